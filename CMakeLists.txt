@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.25)
+project(warpsmith LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(WARPSMITH_TESTS "Build the tests" OFF)
+option(WARPSMITH_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/Dependencies.cmake)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 12 and 13 report these inside std::string and std::optional.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(WARPSMITH_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+# One library a folder, each linking only those before it.
+function(add_folder folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+  add_library(warpsmith_${folder} STATIC ${sources})
+  target_include_directories(warpsmith_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(warpsmith_${folder} PUBLIC ${ARGN})
+endfunction()
+
+add_folder(ir abseil)
+add_folder(generators warpsmith_ir)
+add_folder(runtime warpsmith_generators Threads::Threads ${CMAKE_DL_LIBS})
+add_folder(oracles warpsmith_runtime)
+add_folder(triage warpsmith_oracles sqlite nlohmann_json::nlohmann_json)
+add_folder(fuzz warpsmith_triage CLI11::CLI11)
+
+add_executable(warpsmith fuzz/main.cc)
+target_link_libraries(warpsmith PRIVATE warpsmith_fuzz)
+
+if(WARPSMITH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,18 @@
+# Abseil and SQLite are linked statically, so that a binary built on one machine runs on a GPU
+# node that has neither. CUDA is no build dependency: its libraries are loaded at run time.
+
+find_package(Threads REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+
+# The distributions' CMake package for Abseil names only its shared libraries.
+find_library(ABSEIL_STATUS libabsl_status.a REQUIRED)
+cmake_path(GET ABSEIL_STATUS PARENT_PATH abseil_folder)
+file(GLOB abseil_archives ${abseil_folder}/libabsl_*.a)
+list(FILTER abseil_archives EXCLUDE REGEX "flags|test|log_")
+add_library(abseil INTERFACE)
+target_link_libraries(abseil INTERFACE "$<LINK_GROUP:RESCAN,${abseil_archives}>" Threads::Threads)
+
+find_library(SQLITE_ARCHIVE libsqlite3.a REQUIRED)
+add_library(sqlite INTERFACE)
+target_link_libraries(sqlite INTERFACE ${SQLITE_ARCHIVE} ${CMAKE_DL_LIBS} m)

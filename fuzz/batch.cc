@@ -1,0 +1,109 @@
+#include "fuzz/batch.h"
+
+#include "generators/generate.h"
+#include "generators/random.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "oracles/compare.h"
+#include "oracles/screen.h"
+
+namespace warpsmith {
+namespace {
+
+// The build that the batch is for, and then its baselines if it has them.
+std::vector<Build> BuildsOf(const Plan& plan, int64_t batch) {
+  Random random(DeriveSeed(~plan.seed, batch));
+  // NVRTC takes several times as long as ptxas, so a third of the kernels is most of the time.
+  const Route route =
+      plan.routes.size() == 1 ? plan.routes[0] : (batch % 3 == 0 ? Route::kCuda : Route::kPtx);
+  std::vector<Build> builds = {GenerateBuild(random.Next(), route, plan.arch)};
+  if (builds[0].level > Level::kDebug && !plan.fast_compile) builds[0].level = Level::kO3;
+  if (random.Below(10'000) >= plan.baseline_share * 10'000) return builds;
+  for (const Level level : {Level::kO0, Level::kDebug}) {
+    if (level != builds[0].level && (level == Level::kO0 || route == Route::kCuda))
+      builds.push_back({route, level, 0, plan.arch});
+  }
+  return builds;
+}
+
+void Count(const Trial& trial, bool is_run, Totals& totals) {
+  ++totals["cases"];
+  ++totals[Cat("route_", Name(trial.test.build.route))];
+  const Features features = FeaturesOf(trial.test.program);
+  for (size_t i = 0; i < features.size(); ++i)
+    totals[Cat("feature_", kFeatureNames[i])] += features[i] ? 1 : 0;
+  totals["feature_all"] += features.all() ? 1 : 0;
+  if (!is_run) {
+    ++totals["compiled_only"];
+    return;
+  }
+  for (const Buffers& expected : trial.expected) {
+    const BitCounts bits = CountBits(expected);
+    totals["bits_written"] += bits.written;
+    totals["bits_checked"] += bits.checked;
+  }
+}
+
+// Judges a suspect alone and, if it is then right, again among the kernels it failed with.
+absl::StatusOr<Failure> Confirm(const Testbed& testbed, std::span<const Trial> trials,
+                                size_t suspect, const Sighting& sighting, const Build& build) {
+  Failure failure{trials[suspect].test, {}};
+  failure.test.build = build;
+  ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
+  if (failure.verdict.is_failure()) return failure;
+  for (size_t i = sighting.first; i < sighting.first + sighting.count; ++i) {
+    if (i != suspect) failure.test.neighbours.push_back(trials[i].test.program);
+  }
+  failure.test.position = static_cast<int>(suspect - sighting.first);
+  ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
+  if (!failure.verdict.is_failure())
+    failure.verdict = {.kind = Verdict::kFlaky,
+                       .detail = "it failed once in its batch, and never again"};
+  return failure;
+}
+
+}  // namespace
+
+absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Plan& plan, int64_t batch,
+                                     int64_t first, int64_t end) {
+  const std::vector<Build> builds = BuildsOf(plan, batch);
+  BatchResult result;
+  std::vector<Trial> trials;
+  for (int64_t number = (batch * kBatchSize) + first; number < (batch * kBatchSize) + end;
+       ++number) {
+    Trial& trial =
+        trials.emplace_back(GenerateCase(DeriveSeed(plan.seed, number), plan.features, builds[0]));
+    const absl::Status valid = Verify(trial.test);
+    absl::StatusOr<std::vector<Buffers>> expected =
+        valid.ok() ? ExpectedResults(trial.test) : valid;
+    if (!expected.ok())
+      return absl::InternalError(
+          Cat("a bug in Warpsmith: case ", number, " is unsound: ", expected.status().message()));
+    trial.expected = *std::move(expected);
+  }
+
+  std::vector<bool> judged(trials.size());
+  std::vector<bool> failed(trials.size());
+  for (const Build& build : builds) {
+    ASSIGN_OR_RETURN(const std::vector<Sighting> sightings, Screen(testbed, trials, build));
+    for (size_t i = 0; i < trials.size(); ++i) {
+      judged[i] = judged[i] || sightings[i].symptom != Symptom::kNotJudged;
+      if (!sightings[i].suspect() || failed[i]) continue;
+      failed[i] = true;
+      ASSIGN_OR_RETURN(Failure failure, Confirm(testbed, trials, i, sightings[i], build));
+      ++result.totals["failing_cases"];
+      ++result.totals["verdict_" + failure.verdict.name()];
+      result.failures.push_back(std::move(failure));
+    }
+  }
+  for (size_t i = 0; i < trials.size(); ++i) {
+    Count(trials[i], judged[i] && (testbed.device != nullptr || builds[0].route == Route::kCuda),
+          result.totals);
+    result.totals["not_judged"] += judged[i] ? 0 : 1;
+    result.totals["baseline_cases"] += builds.size() > 1 ? 1 : 0;
+  }
+  return result;
+}
+
+}  // namespace warpsmith

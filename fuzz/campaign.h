@@ -1,0 +1,59 @@
+// The campaign loop. Each job runs batches, and reduces failures for a share of its time.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <limits>
+#include <mutex>
+
+#include "absl/time/time.h"
+#include "fuzz/batch.h"
+
+namespace warpsmith {
+
+class Campaign {
+ public:
+  struct Options {
+    Plan plan;
+    Testbed testbed;
+    Environment environment;
+    int jobs = 1;
+    int64_t cases = std::numeric_limits<int64_t>::max();  // In all, with those of earlier runs.
+    absl::Duration duration = absl::InfiniteDuration();
+    // A GPU of the caller's own for reducing faults, each of which ends an executor. May be null.
+    std::function<absl::StatusOr<std::unique_ptr<Device>>()> open_spare_device = nullptr;
+    // Told of new findings and of errors that the campaign survives.
+    std::function<void(const std::string&)> notify = [](const std::string&) {};
+  };
+
+  // The campaign ends soon after `stop` is set, and sets it when its time is up.
+  Campaign(Options options, Store& store, std::atomic<bool>& stop)
+      : options_(std::move(options)), store_(store), stop_(stop) {}
+
+  // Calls `tick` about ten times a second on this thread. An error means that it could not go on.
+  absl::Status Run(const std::function<void()>& tick);
+
+ private:
+  void Work();
+  // Each says whether it found something to do.
+  absl::StatusOr<bool> RunNextBatch();
+  absl::StatusOr<bool> ReduceNext(bool even_familiar);
+  absl::Status ReduceAndRecord(const QueuedFailure& queued);
+  bool MayReduce(double share_of_time) const;
+  void Report(const absl::Status& status);
+
+  Options options_;
+  Store& store_;
+  std::atomic<bool>& stop_;
+  absl::Time start_;
+  std::atomic<int64_t> next_batch_ = 0;
+  std::atomic<int> working_ = 0;
+
+  mutable std::mutex mutex_;
+  int reducing_ = 0;
+  absl::Duration time_reducing_;
+  int errors_in_a_row_ = 0;
+  absl::Status fatal_;
+};
+
+}  // namespace warpsmith

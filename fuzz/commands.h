@@ -1,0 +1,50 @@
+// The commands, after their flags are parsed. Each prints its results and gives its exit status.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fuzz/kernel_file.h"
+#include "fuzz/lab.h"
+
+namespace warpsmith {
+
+enum ExitStatus : uint8_t {
+  kExitOk = 0,
+  kExitBugFound = 1,
+  kExitBadUsage = 2,
+  kExitCannotJudge = 3
+};
+
+struct FuzzOptions {
+  std::string out = "warpsmith-out";
+  std::string duration;
+  std::optional<int64_t> cases;
+  std::optional<uint64_t> seed;
+  int jobs = 0;  // 0 for all cores.
+  std::vector<std::string> routes;
+  std::vector<std::string> features;
+  double baseline_share = 0.05;
+  bool fail_on_new = false;
+};
+
+struct GenOptions {
+  uint64_t seed = 0;
+  std::vector<std::string> features;
+  std::string emit = "ir";
+};
+
+absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOptions& lab_options,
+                                       bool json);
+absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json);
+absl::StatusOr<ExitStatus> GenCommand(const GenOptions& options, const std::string& arch);
+absl::StatusOr<ExitStatus> DoctorCommand(const LabOptions& lab_options, bool json);
+
+// `input_set` counts from 1.
+absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool json);
+absl::StatusOr<ExitStatus> CheckCommand(KernelFile& file, bool json);
+absl::StatusOr<ExitStatus> ReduceCommand(KernelFile& file, const std::string& output, bool json);
+
+}  // namespace warpsmith

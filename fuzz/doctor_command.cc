@@ -1,0 +1,46 @@
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_format.h"
+#include "fuzz/commands.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+
+namespace warpsmith {
+
+absl::StatusOr<ExitStatus> DoctorCommand(const LabOptions& lab_options, bool json) {
+  ASSIGN_OR_RETURN(Lab lab, Lab::Open(lab_options, std::nullopt));
+  std::vector<std::pair<std::string, std::string>> lines;
+  lines.emplace_back(
+      "gpu", lab.gpu ? Cat(lab.gpu->info().name, ", driver for CUDA ", lab.gpu->info().driver)
+                     : Cat("none; ", kNeedsGpuNotice));
+  lines.emplace_back("arch", lab.arch.name());
+  absl::Status health = lab.AddCompilers();
+  for (size_t i = 0; i < lab.compilers.size(); ++i) {
+    const Toolchain& toolchain = lab.toolchains[i];
+    const auto or_missing = [](const Path& path) {
+      return path.empty() ? "missing" : path.string();
+    };
+    lines.insert(lines.end(), {{"toolchain", toolchain.version},
+                               {"ptxas", toolchain.ptxas.string()},
+                               {"nvrtc", or_missing(toolchain.nvrtc)},
+                               {"headers", or_missing(toolchain.headers)}});
+    for (const Route route : {Route::kCuda, Route::kPtx}) {
+      const absl::Status tried = TryToolchain(lab.testbed(i), {.route = route, .arch = lab.arch});
+      lines.emplace_back(Cat(Name(route), " route"), tried.ok() ? "works" : "fails");
+      health.Update(tried);
+    }
+  }
+  nlohmann::ordered_json report = {{"ok", health.ok()},
+                                   {"checks", nlohmann::ordered_json::array()}};
+  for (const auto& [name, value] : lines) {
+    report["checks"].push_back({{"name", name}, {"value", value}});
+    if (!json) std::cout << absl::StreamFormat("%-11s %s\n", name, value);
+  }
+  if (json)
+    std::cout << report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+  RETURN_IF_ERROR(health);
+  return kExitOk;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,69 @@
+#include "fuzz/lab.h"
+
+#include <iostream>
+
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "ir/ws_format.h"
+
+namespace warpsmith {
+
+absl::StatusOr<std::unique_ptr<Gpu>> Lab::OpenGpu() const {
+  return Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
+}
+
+absl::StatusOr<Lab> Lab::Open(const LabOptions& options, const std::optional<Arch>& natural) {
+  Lab lab{options};
+  std::optional<Arch> arch = natural;
+  if (!options.arch.empty()) {
+    ASSIGN_OR_RETURN(arch, ParseArch(options.arch));
+  }
+  lab.arch = arch.value_or(Arch{});
+  if (options.on == "cpu") return lab;
+
+  absl::StatusOr<std::unique_ptr<Gpu>> gpu = lab.OpenGpu();
+  if (gpu.ok() && !arch) lab.arch = (*gpu)->info().native_arch();
+  if (gpu.ok() && !(*gpu)->info().Runs(lab.arch))
+    gpu = BadInput("the ", (*gpu)->info().name, " does not run ", lab.arch.name());
+  if (gpu.ok()) {
+    lab.gpu = *std::move(gpu);
+    if (options.on == "auto") std::cerr << "running on the GPU: " << lab.gpu->info().name << '\n';
+  } else if (options.on == "auto") {
+    std::cerr << "running on the CPU (" << gpu.status().message() << ")\n";
+  } else {
+    return BadInput("--on gpu: ", gpu.status().message(), "; use --on cpu to emulate");
+  }
+  return lab;
+}
+
+absl::Status Lab::AddCompilers(const std::atomic<bool>* stop) {
+  if (!compilers.empty()) return absl::OkStatus();
+  for (const std::string& wanted :
+       options.toolchains.empty() ? std::vector<std::string>{""} : options.toolchains) {
+    ASSIGN_OR_RETURN(toolchains.emplace_back(), FindToolchain(wanted));
+    compilers.emplace_back(NvidiaCompiler::Options{
+        toolchains.back(), options.worker, options.compile_seconds, options.nvrtc_options, stop});
+  }
+  return absl::OkStatus();
+}
+
+absl::Status TryToolchain(const Testbed& testbed, const Build& build) {
+  ASSIGN_OR_RETURN(Case test, ParseCase(R"(warpsmith 1
+      kernel threads 1 in 16 out 16 {
+        var x: f16x2
+        load x, in[0]
+        store out[0], x
+      }
+      inputs { thread 0123456789abcdef0123456789abcdef })"));
+  test.build = build;
+  ASSIGN_OR_RETURN(const Verdict verdict, ExamineCase(testbed, test));
+  if (verdict.kind <= Verdict::kCompiledOnly) return absl::OkStatus();
+  return BadInput("the toolchain fails on a trivial kernel (", ToString(build),
+                  "): ", verdict.detail);
+}
+
+Environment Lab::environment() const {
+  return {toolchains[0].version, gpu ? std::optional(gpu->info()) : std::nullopt};
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,50 @@
+// The compilers and the GPU that a command works with, as its flags choose them.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "oracles/testbed.h"
+#include "runtime/gpu.h"
+#include "triage/finding.h"
+
+namespace warpsmith {
+
+struct LabOptions {
+  std::string on = "auto";
+  std::vector<std::string> toolchains;
+  std::string arch;
+  int compile_seconds = 20;
+  double kernel_seconds = 2;
+  std::vector<std::string> nvrtc_options;
+  Path worker;  // The warpsmith binary.
+};
+
+struct Lab {
+  // The architecture is --arch, else `natural`, else the GPU's, else sm_90a. With --on auto, says
+  // on standard error which it took. Toolchains are not looked for until AddCompilers.
+  static absl::StatusOr<Lab> Open(const LabOptions& options, const std::optional<Arch>& natural);
+  absl::Status AddCompilers(const std::atomic<bool>* stop = nullptr);
+
+  Testbed testbed(size_t toolchain = 0) const { return {&compilers[toolchain], gpu.get()}; }
+  Environment environment() const;
+  // Another executor on the same GPU.
+  absl::StatusOr<std::unique_ptr<Gpu>> OpenGpu() const;
+
+  LabOptions options;
+  Arch arch;
+  std::unique_ptr<Gpu> gpu;
+  std::vector<Toolchain> toolchains;
+  std::vector<NvidiaCompiler> compilers;  // One for each toolchain.
+};
+
+// Builds and runs a kernel that only copies a word, so that a broken set-up is an error up front.
+absl::Status TryToolchain(const Testbed& testbed, const Build& build);
+
+inline constexpr const char* kNeedsGpuNotice =
+    "ptxas wrong code needs a GPU: without one, only ptxas crashes and front end bugs show";
+
+}  // namespace warpsmith

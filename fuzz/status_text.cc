@@ -1,0 +1,115 @@
+#include "fuzz/status_text.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_format.h"
+#include "fuzz/lab.h"
+#include "ir/text.h"
+
+namespace warpsmith {
+namespace {
+
+int64_t Total(const CampaignState& state, const std::string& name) {
+  const auto found = state.totals.find(name);
+  return found == state.totals.end() ? 0 : found->second;
+}
+
+std::string Setting(const CampaignState& state, const std::string& name) {
+  const auto found = state.settings.find(name);
+  return found == state.settings.end() ? "" : found->second;
+}
+
+// Those whose names start with `prefix`, without it.
+Totals Prefixed(const CampaignState& state, std::string_view prefix) {
+  Totals group;
+  for (const auto& [name, value] : state.totals) {
+    if (name.starts_with(prefix)) group[name.substr(prefix.size())] = value;
+  }
+  return group;
+}
+
+std::string Listed(const Totals& totals) {
+  std::string text;
+  for (const auto& [name, value] : totals) Append(text, text.empty() ? "" : ", ", name, " ", value);
+  return text.empty() ? "none" : text;
+}
+
+double Seconds(const CampaignState& state) {
+  return static_cast<double>(Total(state, "milliseconds")) / 1000;
+}
+double Ratio(int64_t part, double whole) {
+  return whole > 0 ? static_cast<double>(part) / whole : 0;
+}
+double CheckedShare(const CampaignState& state) {
+  return Ratio(Total(state, "bits_checked"), static_cast<double>(Total(state, "bits_written")));
+}
+
+}  // namespace
+
+int64_t CountFindings(const CampaignState& state) {
+  return std::ranges::count(state.findings, true, &Finding::is_finding);
+}
+
+std::string ProgressLine(const CampaignState& state) {
+  return absl::StrFormat(
+      "%.0f s: %d cases (%.0f/s), %d failing, %d findings, %d disputed, %d to reduce",
+      Seconds(state), Total(state, "cases"), Ratio(Total(state, "cases"), Seconds(state)),
+      Total(state, "failing_cases"), CountFindings(state), Total(state, "verdict_disputed"),
+      state.waiting);
+}
+
+std::string StatusText(const CampaignState& state) {
+  std::string text = Cat(ProgressLine(state), "\nseed ", Setting(state, "seed"), ", CUDA ",
+                         Setting(state, "toolchain"), ", ", Setting(state, "arch"), ", on the ",
+                         Setting(state, "on") == "gpu" ? "GPU" : "CPU",
+                         "\nroutes:    ", Listed(Prefixed(state, "route_")),
+                         "\nfeatures:  ", Listed(Prefixed(state, "feature_")),
+                         "\nverdicts:  ", Listed(Prefixed(state, "verdict_")), "\n");
+  absl::StrAppendFormat(
+      &text,
+      "checked:   %.1f%% of the output bits of the cases that ran; %d cases were only compiled\n",
+      100 * CheckedShare(state), Total(state, "compiled_only"));
+  if (const int64_t errors = Total(state, "tool_errors"))
+    Append(text, "errors:    ", errors, " of Warpsmith's own; none is a finding\n");
+  if (Setting(state, "on") == "cpu") Append(text, "note:      ", kNeedsGpuNotice, "\n");
+  if (!state.findings.empty())
+    absl::StrAppendFormat(&text, "\n%-20s %4s %5s  %s\n", "folder", "ops", "hits", "title");
+  for (const Finding& finding : state.findings) {
+    absl::StrAppendFormat(&text, "%-20s %4d %5d  %s [%s]\n", finding.folder, finding.operations,
+                          finding.hits, finding.title, finding.build);
+  }
+  return text;
+}
+
+std::string StatusJson(const CampaignState& state) {
+  nlohmann::ordered_json json = {{"cases", Total(state, "cases")},
+                                 {"seconds", Seconds(state)},
+                                 {"failing_cases", Total(state, "failing_cases")},
+                                 {"findings", CountFindings(state)},
+                                 {"disputed", Total(state, "verdict_disputed")},
+                                 {"flaky", Total(state, "verdict_flaky")},
+                                 {"waiting_to_reduce", state.waiting},
+                                 {"checked_bit_share", CheckedShare(state)},
+                                 {"routes", Prefixed(state, "route_")},
+                                 {"features", Prefixed(state, "feature_")},
+                                 {"verdicts", Prefixed(state, "verdict_")},
+                                 {"settings", state.settings}};
+  for (const char* name : {"failures_reduced", "failures_not_kept", "milliseconds_reducing",
+                           "baseline_cases", "compiled_only", "not_judged", "tool_errors"}) {
+    json[name] = Total(state, name);
+  }
+  nlohmann::ordered_json& entries = json["entries"] = nlohmann::ordered_json::array();
+  for (const Finding& finding : state.findings) {
+    entries.push_back({{"id", finding.id},
+                       {"verdict", finding.verdict},
+                       {"title", finding.title},
+                       {"build", finding.build},
+                       {"operations", finding.operations},
+                       {"hits", finding.hits},
+                       {"folder", finding.folder}});
+  }
+  return json.dump(2) + "\n";
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,17 @@
+// A campaign's state for people and for scripts.
+#pragma once
+
+#include <string>
+
+#include "triage/store.h"
+
+namespace warpsmith {
+
+std::string ProgressLine(const CampaignState& state);
+std::string StatusText(const CampaignState& state);
+std::string StatusJson(const CampaignState& state);
+
+// Leaves out disputes and flaky results.
+int64_t CountFindings(const CampaignState& state);
+
+}  // namespace warpsmith

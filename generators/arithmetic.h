@@ -1,0 +1,27 @@
+// Applies the kernel's ops to its recent values.
+#pragma once
+
+#include <functional>
+
+#include "generators/builder.h"
+
+namespace warpsmith {
+
+// An op of the swarm that takes a `type` as operand number `position`.
+struct OpChoice {
+  const Op* op = nullptr;
+  int position = 0;
+};
+OpChoice ChooseOp(Builder& builder, Type type,
+                  const std::function<bool(const Op&)>& filter = nullptr);
+
+// Whether the result of an apply may hold open bits other than a whole NaN.
+bool ResultIsTainted(const Builder& builder, const Statement& apply);
+
+// Gives `apply` a target and perhaps a guard, and adds it. Within a branch or a loop, and under a
+// guard, the target is mostly an older variable, so that values meet at joins and are carried.
+void AddWithTarget(Builder& builder, Statement apply);
+
+void AddScalarOp(Builder& builder);
+
+}  // namespace warpsmith

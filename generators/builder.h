@@ -1,0 +1,66 @@
+// A program under construction: where the next statement goes, and which values it may use.
+//
+// A variable is tainted if it may hold open bits other than a whole NaN of its own type. Tainted
+// values never steer a branch, an index or a memory access, and never flow into an untainted
+// variable, so the emulator can always follow a generated program.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "generators/random.h"
+#include "generators/swarm.h"
+#include "ir/features.h"
+#include "ir/program.h"
+
+namespace warpsmith {
+
+class Builder {
+ public:
+  struct Facts {
+    bool tainted = false;
+    bool used = false;
+    bool visible = true;
+    int depth = 0;  // Of the block that made it.
+  };
+  using Filter = std::function<bool(const Variable&, const Facts&)>;
+
+  Builder(Random& random, Swarm swarm, Features features);
+
+  Random& random() { return random_; }
+  const Swarm& swarm() const { return swarm_; }
+  bool Has(Feature feature) const { return features_[feature]; }
+  Program& program() { return program_; }
+  Type TypeOf(const Operand& operand) const { return program_.Of(operand).type; }
+  Facts& facts(int variable) { return facts_[variable]; }
+  int depth() const { return static_cast<int>(open_blocks_.size()) - 1; }
+  int operations() const { return operations_; }
+
+  int NewVariable(Type type, int size = 1, bool tainted = false,
+                  Variable::Role role = Variable::kRegister);
+  // A visible variable that passes `filter`, with a lean to the recent and the not yet used.
+  std::optional<int> Choose(const Filter& filter);
+
+  // Whether reading `operand` as a `type` may give open bits other than a whole NaN.
+  bool Taints(const Operand& operand, Type type) const;
+
+  // Adds `statement` in a random style, and marks what it reads as used.
+  void Add(Statement statement);
+  void OpenBlock() { open_blocks_.emplace_back(); }
+  Block CloseBlock();
+
+  // The tile that loads may read for now.
+  std::optional<int> readable_tile;
+
+ private:
+  Random& random_;
+  Swarm swarm_;
+  Features features_;
+  Program program_;
+  std::vector<Facts> facts_;
+  std::vector<Block> open_blocks_ = {{}};
+  int operations_ = 0;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,138 @@
+#include "generators/casts.h"
+
+#include <array>
+
+#include "generators/memory.h"
+#include "generators/operands.h"
+#include "generators/tensors.h"
+#include "ir/op_table.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr std::array kCastTypes = {Type::kF64, Type::kF32,  Type::kF32,  Type::kF32,  Type::kF16,
+                                   Type::kF16, Type::kBf16, Type::kE4m3, Type::kE5m2, Type::kS8,
+                                   Type::kU8,  Type::kS16,  Type::kU16,  Type::kS32,  Type::kU32,
+                                   Type::kS64, Type::kU64};
+
+// One of the swarm's allowed ops that pass `filter`, with a lean to those that C++ can spell.
+const Op* AnyOp(Builder& builder, const std::function<bool(const Op&)>& filter) {
+  std::vector<const Op*> ops;
+  for (const Op& op : OpTable::Get().all()) {
+    if ((op.group == Group::kCast || op.group == Group::kMove) && builder.swarm().Allows(op) &&
+        filter(op)) {
+      ops.insert(ops.end(), op.cuda.empty() ? 1 : 4, &op);
+    }
+  }
+  return ops.empty() ? nullptr : builder.random().Pick(ops);
+}
+
+// Returns the new variable.
+int Recast(Builder& builder, Operand source, Type type, int count) {
+  const bool tainted = builder.Taints(source, type);
+  const Operand target{.variable = builder.NewVariable(type, count, tainted), .strides = {1}};
+  if (source.strides.empty()) source.strides = {1};
+  builder.Add(
+      {.kind = Statement::kRecast, .shape = {count}, .target = target, .sources = {source}});
+  return target.variable;
+}
+
+// Converts `groups` times as many elements of `source` as the packed `op` has lanes.
+int ConvertPacked(Builder& builder, const Op& op, int source, int groups) {
+  if (Lanes(op.type) > 1) source = Recast(builder, {source}, op.type, groups * op.arity());
+  Statement apply{.shape = {groups}, .op = &op};
+  for (int i = 0; i < op.arity(); ++i) {
+    apply.sources.push_back(
+        {.variable = source, .start = {op.arity() - 1 - i}, .strides = {op.arity()}});
+  }
+  const int packed = builder.NewVariable(op.result, groups, ResultIsTainted(builder, apply));
+  apply.target = {.variable = packed, .strides = {1}};
+  builder.Add(std::move(apply));
+  return packed;
+}
+
+void CastThroughPacks(Builder& builder, const Op& scalar, const Op& packed_op, int source,
+                      int count) {
+  const int groups = count / Lanes(packed_op.result);
+  const int packed = ConvertPacked(builder, packed_op, source, groups);
+  const int done = groups * Lanes(packed_op.result);
+  if (done == count && builder.random().Percent(40)) return;
+  const int result = Recast(builder, {packed}, scalar.result, done);
+  builder.program().variables[result].size = count;
+  for (int i = done; i < count; ++i) {
+    builder.Add({.op = &scalar, .target = {result, {i}}, .sources = {{source, {i}}}});
+  }
+}
+
+}  // namespace
+
+void AddVectorCast(Builder& builder, int count) {
+  Random& random = builder.random();
+  const bool any_count = count == 0;
+  if (any_count) count = random.Pick({1, 2, 2, 2, 3, 3, 4, 4, 4, 8, 16});
+  const auto draw_type = [&] {
+    return random.Percent(50) ? Element(random.Pick(builder.swarm().types))
+                              : random.Pick(kCastTypes);
+  };
+  auto source = builder.Choose([&](const Variable& variable, const Builder::Facts&) {
+    return variable.size >= count && Lanes(variable.type) == 1 && variable.type != Type::kPred;
+  });
+  if (!source || random.Percent(25)) source = NewTensor(builder, draw_type(), count);
+  const Type from = builder.program().variables[*source].type;
+  const Op* scalar = nullptr;
+  for (int attempt = 0; scalar == nullptr && attempt < 8; ++attempt) {
+    const Type to = draw_type();
+    scalar = AnyOp(builder, [&](const Op& op) {
+      return op.group == Group::kCast && op.type == from && op.result == to;
+    });
+  }
+  if (scalar == nullptr) {  // The target has no conversion from this type.
+    source = LoadVariable(builder, Type::kF32, count);
+    scalar = OpTable::Get().Find("cvt.rn.f16.f32");
+  }
+  const Op* packed = AnyOp(builder, [&](const Op& op) {
+    return op.group == Group::kCast && Lanes(op.result) > 1 && Lanes(op.result) <= count &&
+           Element(op.result) == scalar->result && Element(op.type) == scalar->type;
+  });
+  if (packed != nullptr && any_count && random.Percent(70)) {
+    CastThroughPacks(builder, *scalar, *packed, *source, count);
+    return;
+  }
+  Statement apply{.op = scalar};
+  if (count > 1) apply.shape = {count};
+  apply.sources = {RandomView(builder, *source, apply.shape)};
+  AddWithTarget(builder, std::move(apply));
+}
+
+void AddRecast(Builder& builder) {
+  Random& random = builder.random();
+  const Type type =
+      random.Percent(60) ? random.Pick(builder.swarm().types) : UnsignedType(8 << random.Below(4));
+  const auto source = builder.Choose([&](const Variable& variable, const Builder::Facts&) {
+    return variable.type != Type::kPred && variable.size * Bits(variable.type) >= Bits(type);
+  });
+  if (!source) return;
+  const Variable held = builder.program().variables[*source];
+  // A whole number of the wider elements, and no more than 8 of the new ones.
+  const int unit = std::max(Bits(type), Bits(held.type));
+  const int most = std::min(held.size * Bits(held.type), 8 * Bits(type)) / unit;
+  const int bits = unit * (random.Percent(60) ? most : random.Between(1, most));
+  Recast(builder, RandomView(builder, *source, {bits / Bits(held.type)}), type, bits / Bits(type));
+}
+
+OpChoice Bridge(Builder& builder, Type type) {
+  if (type == Type::kPred) {
+    const Type liked = builder.random().Pick(builder.swarm().types);
+    return {OpTable::Get().Find("selp." + std::string(Name(liked))), 2};
+  }
+  const auto takes = [&](const Op& op) {
+    return Accepts(op.operands[0], type) && !Accepts(op.result, type);
+  };
+  const Op* op = AnyOp(builder, [&](const Op& candidate) {
+    return takes(candidate) && builder.swarm().Likes(candidate.result);
+  });
+  if (op == nullptr) op = AnyOp(builder, takes);
+  return {op != nullptr ? op : &OpTable::Get().Move(type), 0};
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,18 @@
+// Vector casts, element by element or through packed conversions, and bit casts of tensors.
+#pragma once
+
+#include "generators/arithmetic.h"
+#include "generators/builder.h"
+
+namespace warpsmith {
+
+// Converts `count` elements; 0 leaves the number to chance.
+void AddVectorCast(Builder& builder, int count = 0);
+
+// Reads the bytes of a tensor as another element type, which packs or unpacks.
+void AddRecast(Builder& builder);
+
+// An op that takes a `type` that the swarm has no use for to one that it has.
+OpChoice Bridge(Builder& builder, Type type);
+
+}  // namespace warpsmith

@@ -1,0 +1,135 @@
+#include "generators/control.h"
+
+#include "generators/arithmetic.h"
+#include "generators/casts.h"
+#include "generators/idioms.h"
+#include "generators/memory.h"
+#include "generators/operands.h"
+#include "generators/tensors.h"
+#include "ir/op_table.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int kDeepest = 3;
+constexpr int kMostRepeats = 40;
+
+// A value that the block made and never read flows into an older variable, is stored, or stays
+// visible (as zero on the other paths). Everything else of the block goes out of sight.
+void SettleBlock(Builder& builder, int first_variable) {
+  const int end = static_cast<int>(builder.program().variables.size());
+  for (int variable = first_variable; variable < end; ++variable) {
+    const Variable made = builder.program().variables[variable];
+    const Builder::Facts facts = builder.facts(variable);
+    if (facts.used || !facts.visible || builder.random().Percent(20)) continue;
+    const auto older =
+        builder.Choose([&](const Variable& other, const Builder::Facts& other_facts) {
+          return other_facts.depth < builder.depth() && other.writable() &&
+                 Accepts(made.type, other.type) && other.size >= made.size &&
+                 (other_facts.tainted || !facts.tainted);
+        });
+    if (!older || builder.random().Percent(15)) {
+      StoreVariable(builder, variable);
+      continue;
+    }
+    Statement copy{.op = &OpTable::Get().Move(made.type),
+                   .sources = {Contiguous(variable, made.size)}};
+    if (made.size > 1) copy.shape = {made.size};
+    copy.target = RandomView(builder, *older, copy.shape);
+    builder.Add(std::move(copy));
+  }
+  for (int variable = first_variable; variable < std::ssize(builder.program().variables);
+       ++variable) {
+    Builder::Facts& facts = builder.facts(variable);
+    facts.visible = facts.visible && !facts.used;
+    facts.depth = builder.depth() - 1;
+  }
+}
+
+Block NestedBlock(Builder& builder, const Scope& scope, int operations) {
+  const int first_variable = static_cast<int>(builder.program().variables.size());
+  builder.OpenBlock();
+  AddStatements(builder, scope, operations);
+  SettleBlock(builder, first_variable);
+  return builder.CloseBlock();
+}
+
+void AddLoop(Builder& builder, Scope scope) {
+  Random& random = builder.random();
+  const int trips = std::min(random.Pick({2, 3, 4, 4, 5, 8, 9, 17}), kMostRepeats / scope.repeats);
+  Statement loop{.kind = Statement::kLoop, .index = {trips}};
+  if (random.Percent(65)) {
+    loop.index = RunTimeIndex(builder, trips, 1);
+    loop.index.offset = random.Below(2);
+  }
+  if (random.Percent(40)) loop.target = {builder.NewVariable(Type::kS32)};
+  scope.repeats *= trips;
+  scope.in_loop = true;
+  loop.blocks.push_back(NestedBlock(builder, scope, random.Between(1, 7)));
+  const Operand counter = loop.target;
+  builder.Add(std::move(loop));
+  if (!counter.is_constant()) builder.facts(counter.variable).used = true;
+}
+
+void AddJump(Builder& builder, const Scope& scope) {
+  Statement jump{.kind = Statement::kExit};
+  if (scope.in_loop && builder.random().Percent(85)) {
+    jump.kind = builder.random().Pick({Statement::kBreak, Statement::kContinue});
+  } else if (scope.may_exit && builder.random().Percent(35)) {
+    StoreUnused(builder);  // Threads that leave still report what they have.
+  } else {
+    return;
+  }
+  jump.guard = Condition(builder);
+  builder.Add(std::move(jump));
+}
+
+}  // namespace
+
+void AddControl(Builder& builder, const Scope& scope) {
+  Random& random = builder.random();
+  const int kind = random.Below(10);
+  if (kind < 3 && 2 * scope.repeats <= kMostRepeats) {
+    AddLoop(builder, scope);
+    return;
+  }
+  Statement branch{.kind = kind == 3 ? Statement::kSwitch : Statement::kIf};
+  int cases = 2;
+  if (branch.kind == Statement::kSwitch) {
+    cases = random.Between(3, 5);
+    branch.index = RunTimeIndex(builder, cases, 1);
+  } else {
+    branch.guard = Condition(builder);
+  }
+  for (int i = 0; i < cases; ++i) {
+    const bool empty = i > 0 && random.Percent(40);
+    branch.blocks.push_back(
+        empty ? Block{} : NestedBlock(builder, scope, random.Between(1, cases > 2 ? 2 : 5)));
+  }
+  builder.Add(std::move(branch));
+}
+
+void AddStatements(Builder& builder, const Scope& scope, int operations) {
+  Random& random = builder.random();
+  for (const int goal = builder.operations() + operations; builder.operations() < goal;) {
+    if (builder.Has(kBranches) && builder.depth() < kDeepest && random.Percent(16)) {
+      AddControl(builder, scope);
+    } else if (builder.Has(kBranches) && random.Percent(scope.in_loop ? 12 : 4)) {
+      AddJump(builder, scope);
+    } else if (builder.Has(kTensors) && random.Percent(13)) {
+      AddTensorOp(builder);
+    } else if (builder.Has(kCasts) && random.Percent(9)) {
+      AddVectorCast(builder);
+    } else if ((builder.Has(kCasts) || builder.Has(kTensors)) && random.Percent(6)) {
+      AddRecast(builder);
+    } else if (random.Percent(builder.swarm().idiom_percent)) {
+      AddIdiom(builder);
+    } else if (builder.depth() == 0 && random.Percent(5)) {
+      StoreUnused(builder);  // Ends the chains, so that one that collapses hides little.
+    } else {
+      AddScalarOp(builder);
+    }
+  }
+}
+
+}  // namespace warpsmith

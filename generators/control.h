@@ -1,0 +1,20 @@
+// Fills blocks with statements, and nests them in branches, switches and loops.
+#pragma once
+
+#include "generators/builder.h"
+
+namespace warpsmith {
+
+struct Scope {
+  int repeats = 1;  // How often the enclosing loops may run the block.
+  bool in_loop = false;
+  bool may_exit = true;
+};
+
+// Adds statements of the kernel's features until about `operations` more are there.
+void AddStatements(Builder& builder, const Scope& scope, int operations);
+
+// Adds one if, switch or loop.
+void AddControl(Builder& builder, const Scope& scope);
+
+}  // namespace warpsmith

@@ -1,0 +1,153 @@
+#include "generators/emit/cuda.h"
+
+#include <algorithm>
+
+#include "generators/emit/cuda_prelude.h"
+#include "generators/emit/cuda_values.h"
+#include "generators/emit/cuda_writer.h"
+#include "generators/emit/launches.h"
+
+namespace warpsmith {
+namespace {
+
+void EmitBlock(CudaWriter& writer, const Block& block, int depth);
+
+void EmitApply(CudaWriter& writer, const Statement& apply) {
+  const Program& program = writer.program();
+  std::vector<std::string> position;
+  for (const int extent : apply.shape) {
+    const std::string& counter = position.emplace_back(1, "ijk"[position.size()]);
+    if (apply.style >= 4) writer.Line(apply.style == 11 ? "#pragma unroll 1" : "#pragma unroll");
+    writer.Open("for (int ", counter, " = 0; ", counter, " < ", extent, "; ++", counter, ") ");
+  }
+  std::vector<std::string> sources;
+  for (int i = 0; i < apply.op->arity(); ++i) {
+    const Operand& source = apply.sources[i];
+    const Type type = apply.op->operands[i];
+    sources.push_back(source.is_constant() ? CudaLiteral(type, source.constant)
+                                           : CudaBitCast(writer.ElementText(source, position),
+                                                         program.Of(source).type, type));
+  }
+  writer.Line(CudaAssignment(*apply.op, apply.style, writer.ElementText(apply.target, position),
+                             program.Of(apply.target).type, sources));
+  for (size_t i = 0; i < position.size(); ++i) writer.Close();
+}
+
+// Whether a `break` in `block` leaves a loop outside it.
+bool Breaks(const Block& block) {
+  return std::ranges::any_of(block, [](const Statement& statement) {
+    return statement.kind == Statement::kBreak ||
+           (statement.kind != Statement::kLoop && std::ranges::any_of(statement.blocks, Breaks));
+  });
+}
+
+void EmitSwitch(CudaWriter& writer, const Statement& branch, int depth) {
+  const size_t last = branch.blocks.size() - 1;
+  if (!std::ranges::any_of(branch.blocks, Breaks)) {
+    writer.Open("switch (", CudaWriter::IndexText(branch.index), ") ");
+    for (size_t i = 0; i <= last; ++i) {
+      writer.Open(i == last && branch.style % 2 == 0 ? "default: " : Cat("case ", i, ": "));
+      EmitBlock(writer, branch.blocks[i], depth + 1);
+      writer.Line("break;");
+      writer.Close();
+    }
+    writer.Close();
+    return;
+  }
+  // In a C++ switch, `break` would mean the switch.
+  writer.Open();
+  writer.Line("const int choice", depth, " = ", CudaWriter::IndexText(branch.index), ";");
+  for (size_t i = 0; i <= last; ++i) {
+    writer.Open(i > 0 ? "else " : "", "if (choice", depth, " == ", i, ") ");
+    EmitBlock(writer, branch.blocks[i], depth + 1);
+    writer.Close();
+  }
+  writer.Close();
+}
+
+void EmitLoop(CudaWriter& writer, const Statement& loop, int depth) {
+  const std::string trips = CudaWriter::IndexText(loop.index);
+  const std::string pass = Cat("pass", depth);
+  if (loop.style % 4 == 3) writer.Line("#pragma unroll 1");
+  if (loop.style % 3 == 2 && !loop.has_target()) {
+    writer.Open("for (int ", pass, " = ", trips, "; ", pass, " > 0; --", pass, ") ");
+  } else {
+    writer.Open("for (int ", pass, " = 0, trips", depth, " = ", trips, "; ", pass, " < trips",
+                depth, "; ++", pass, ") ");
+  }
+  if (loop.has_target()) {
+    writer.Line(writer.ElementText(loop.target), " = ",
+                CudaBitCast(pass, Type::kS32, writer.program().Of(loop.target).type), ";");
+  }
+  EmitBlock(writer, loop.blocks[0], depth + 1);
+  writer.Close();
+}
+
+void EmitBlock(CudaWriter& writer, const Block& block, int depth) {
+  for (const Statement& statement : block) {
+    const std::optional<Guard>& guard = statement.guard;
+    if (guard)
+      writer.Open("if (", guard->negated ? "!" : "", writer.ElementText(guard->predicate), ") ");
+    switch (statement.kind) {
+      case Statement::kApply: EmitApply(writer, statement); break;
+      case Statement::kRecast: EmitCudaRecast(writer, statement); break;
+      case Statement::kLoad:
+      case Statement::kStore: EmitCudaAccess(writer, statement); break;
+      case Statement::kIf:
+        EmitBlock(writer, statement.blocks[0], depth + 1);
+        if (!statement.blocks[1].empty()) writer.Else();
+        EmitBlock(writer, statement.blocks[1], depth + 1);
+        break;
+      case Statement::kSwitch: EmitSwitch(writer, statement, depth); break;
+      case Statement::kLoop: EmitLoop(writer, statement, depth); break;
+      case Statement::kBreak: writer.Line("break;"); break;
+      case Statement::kContinue: writer.Line("continue;"); break;
+      case Statement::kExit: writer.Line("return;"); break;
+      case Statement::kTmaLoad:
+      case Statement::kTmaStore: EmitCudaTma(writer, statement); break;
+    }
+    if (guard) writer.Close();
+  }
+}
+
+std::string EmitKernel(const Program& program, const std::string& name) {
+  std::string parameters = "uint8_t* out, const uint8_t* uniform";
+  for (size_t i = 0; i < program.variables.size(); ++i) {
+    const Variable& variable = program.variables[i];
+    if (variable.role == Variable::kParameter)
+      Append(parameters, ", ", CudaType(variable.type), " v", i);
+  }
+  for (size_t i = 0; i < program.tensors.size(); ++i)
+    Append(parameters, ", const __grid_constant__ TensorMap tensor", i);
+
+  CudaWriter writer(program);
+  writer.Open("\nextern \"C\" __global__ void ", name, "(", parameters, ") ");
+  writer.Line("const uint8_t* in = uniform + threadIdx.x * ", program.input_bytes, ";");
+  writer.Line("out += threadIdx.x * ", program.output_bytes, ";");
+  for (size_t i = 0; i < program.tiles.size(); ++i) {
+    writer.Line("__shared__ __align__(128) uint8_t tile", i, "[", program.tiles[i].bytes, "];");
+    writer.Line("__shared__ uint64_t barrier", i, ";");
+    writer.Line("uint8_t* slice", i, " = tile", i, " + threadIdx.x * ", program.tiles[i].slice,
+                ";");
+  }
+  for (size_t i = 0; i < program.variables.size(); ++i) {
+    const Variable& variable = program.variables[i];
+    if (variable.role == Variable::kThreadId) writer.Line("const uint32_t v", i, " = threadIdx.x;");
+    if (variable.writable())
+      writer.Line(CudaType(variable.type), " v", i,
+                  variable.size > 1 ? Cat("[", variable.size, "]") : "", " = {};");
+  }
+  EmitBlock(writer, program.body, 0);
+  writer.Close();
+  return writer.text();
+}
+
+}  // namespace
+
+std::string EmitCuda(std::span<const Program* const> programs) {
+  std::string code;
+  for (int i = 0; i < std::ssize(programs); ++i) code += EmitKernel(*programs[i], KernelName(i));
+  return WithCudaPrelude(std::move(code));
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace warpsmith {
+
+// `code`, after just those headers and helpers that it uses.
+std::string WithCudaPrelude(std::string code);
+
+}  // namespace warpsmith

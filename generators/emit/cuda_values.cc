@@ -1,0 +1,138 @@
+#include "generators/emit/cuda_values.h"
+
+#include <cmath>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "generators/emit/ptx_template.h"
+#include "generators/emit/ptx_writer.h"
+#include "ir/text.h"
+
+namespace warpsmith {
+namespace {
+
+std::string ToBits(const std::string& value, Type type) {
+  switch (type) {
+    case Type::kF16: return Cat("__half_as_ushort(", value, ")");
+    case Type::kBf16: return Cat("__bfloat16_as_ushort(", value, ")");
+    case Type::kF32: return Cat("__float_as_uint(", value, ")");
+    case Type::kF64: return Cat("uint64_t(__double_as_longlong(", value, "))");
+    case Type::kF16x2: return Cat("half2_bits(", value, ")");
+    case Type::kBf16x2: return Cat("bfloat162_bits(", value, ")");
+    default: return IsFloat(type) ? Cat(value, ".__x") : value;
+  }
+}
+
+// `bits` is an integer of either sign.
+std::string FromBits(const std::string& bits, Type type) {
+  switch (type) {
+    case Type::kF16: return Cat("__ushort_as_half(", bits, ")");
+    case Type::kBf16: return Cat("__ushort_as_bfloat16(", bits, ")");
+    case Type::kF32: return Cat("__uint_as_float(", bits, ")");
+    case Type::kF64: return Cat("__longlong_as_double(", bits, ")");
+    case Type::kF16x2: return Cat("as_half2(", bits, ")");
+    case Type::kBf16x2: return Cat("as_bfloat162(", bits, ")");
+    default:
+      return IsFloat(type) ? Cat("from_storage<", CudaType(type), ">(", bits, ")")
+                           : Cat(CudaType(type), "(", bits, ")");
+  }
+}
+
+// The type in which an asm statement passes a `type`.
+Type AsmType(Type type) {
+  if (type == Type::kF32 || type == Type::kF64) return type;
+  return UnsignedType(type == Type::kPred ? 32 : RegisterBits(Bits(type)));
+}
+
+const char* Constraint(Type type) {
+  switch (AsmType(type)) {
+    case Type::kF32: return "f";
+    case Type::kF64: return "d";
+    case Type::kU16: return "h";
+    case Type::kU32: return "r";
+    default: return "l";
+  }
+}
+
+std::string InlinePtx(const Op& op, const std::string& target, Type target_type,
+                      const std::vector<std::string>& sources) {
+  std::string code;
+  int temporaries = 0;
+  const auto temporary = [&](int bits) {
+    std::string name = Cat("t", temporaries++);
+    Append(code, ".reg .", RegisterType(bits), " ", name, "; ");
+    return name;
+  };
+  std::vector<std::string> registers;
+  std::vector<std::string> inputs;
+  for (int i = 0; i < op.arity(); ++i) {
+    const Type type = op.operands[i];
+    registers.push_back(Cat("%", i + 1));
+    std::string value = sources[i];
+    if (type == Type::kPred) {  // C++ cannot pass a predicate.
+      registers.back() = temporary(1);
+      Append(code, "setp.ne.u32 ", registers.back(), ", %", i + 1, ", 0; ");
+    } else if (Bits(type) == 8) {
+      value = CudaBitCast(value, type, Type::kU8);
+    }
+    value =
+        Bits(type) <= 8 ? FromBits(value, AsmType(type)) : CudaBitCast(value, type, AsmType(type));
+    inputs.push_back(
+        Cat("\"", i == op.literal_operand ? "n" : Constraint(type), "\"(", value, ")"));
+  }
+  const bool predicate = op.result == Type::kPred;
+  const std::string result = predicate ? temporary(1) : "%0";
+  const std::vector<std::string> lines = FillPtxTemplate(op, result, registers, temporary);
+  Append(code, absl::StrJoin(lines, "; "), ";",
+         predicate ? Cat(" selp.u32 %0, 1, 0, ", result, ";") : "");
+  const std::string value = Bits(op.result) <= 8
+                                ? FromBits("r", target_type)
+                                : CudaBitCast("r", AsmType(op.result), target_type);
+  return Cat("{ ", CudaType(AsmType(op.result)), " r; asm(\"",
+             temporaries > 0 ? Cat("{ ", code, " }") : code, "\" : \"=", Constraint(op.result),
+             "\"(r) : ", absl::StrJoin(inputs, ", "), "); ", target, " = ", value, "; }");
+}
+
+}  // namespace
+
+std::string CudaType(Type type) { return std::string(Info(type).cuda); }
+
+std::string CudaLiteral(Type type, uint64_t bits) {
+  type = VariableType(type);
+  if (type == Type::kPred) return bits != 0 ? "true" : "false";
+  if ((type == Type::kF32 || type == Type::kF64) && std::isfinite(ToDouble(Format(type), bits))) {
+    const std::string digits =
+        absl::StrFormat(type == Type::kF32 ? "%.9g" : "%.17g", ToDouble(Format(type), bits));
+    const std::string number =
+        Cat(digits, digits.find_first_of(".e") == std::string::npos ? ".0" : "",
+            type == Type::kF32 ? "f" : "");
+    return number.starts_with('-') ? Cat("(", number, ")") : number;
+  }
+  const std::string digits = IsFloat(type) ? Cat("0x", absl::Hex(bits)) : PtxLiteral(type, bits);
+  return type == Type::kU32 ? Cat(digits, "u") : FromBits(digits, type);
+}
+
+std::string CudaBitCast(const std::string& value, Type from, Type to) {
+  from = VariableType(from);
+  to = VariableType(to);
+  if (from == to) return value;
+  const std::string bits = ToBits(value, from);
+  return IsFloat(from) && to == UnsignedType(Bits(to)) ? bits : FromBits(bits, to);
+}
+
+bool IsPlainCuda(const Op& op, int style) {
+  return !op.cuda.empty() && !op.cuda[style % op.cuda.size()].empty();
+}
+
+std::string CudaAssignment(const Op& op, int style, const std::string& target, Type target_type,
+                           const std::vector<std::string>& sources) {
+  if (!IsPlainCuda(op, style)) return InlinePtx(op, target, target_type, sources);
+  std::vector<std::pair<std::string, std::string>> operands;
+  operands.reserve(sources.size());
+  for (size_t i = 0; i < sources.size(); ++i) operands.emplace_back(Cat("$", i), sources[i]);
+  const std::string value = absl::StrReplaceAll(op.cuda[style % op.cuda.size()], operands);
+  return Cat(target, " = ", CudaBitCast(value, op.result, target_type), ";");
+}
+
+}  // namespace warpsmith

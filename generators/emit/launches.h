@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/launch.h"
+#include "ir/program.h"
+
+namespace warpsmith {
+
+// The name of the `position`th kernel of an emitted module.
+std::string KernelName(int position);
+
+// One launch for each input set, of a kernel as the emitters write it. The output starts out
+// poisoned, so that a missing store shows.
+std::vector<Launch> LaunchesOf(const Case& test, int position);
+
+// How long a kernel waits for a TMA copy before it traps.
+inline constexpr int kTmaWaitNanoseconds = 500'000'000;
+
+}  // namespace warpsmith

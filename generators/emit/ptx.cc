@@ -1,0 +1,157 @@
+#include "generators/emit/ptx.h"
+
+#include "absl/strings/str_join.h"
+#include "generators/emit/launches.h"
+#include "generators/emit/ptx_writer.h"
+
+namespace warpsmith {
+namespace {
+
+struct LoopLabels {
+  std::string next;
+  std::string end;
+};
+
+void EmitBlock(PtxWriter& writer, const Block& block, const LoopLabels& loop);
+
+// What a nested block assigns does not count after it, as it may not have run.
+void EmitNested(PtxWriter& writer, const Block& block, const LoopLabels& loop) {
+  const auto before = writer.assigned;
+  EmitBlock(writer, block, loop);
+  writer.assigned = before;
+}
+
+void EmitIf(PtxWriter& writer, const Statement& branch, const LoopLabels& loop) {
+  const bool else_first = branch.style % 3 == 2;
+  const Block& first = branch.blocks[else_first ? 1 : 0];
+  const Block& second = branch.blocks[else_first ? 0 : 1];
+  const std::string other = writer.NewLabel();
+  const std::string end = second.empty() ? other : writer.NewLabel();
+  writer.Line("@", writer.Predicate(!else_first), " bra ", other);
+  EmitNested(writer, first, loop);
+  if (!second.empty()) {
+    writer.Line("bra ", end);
+    writer.Label(other);
+    EmitNested(writer, second, loop);
+  }
+  writer.Label(end);
+}
+
+void EmitSwitch(PtxWriter& writer, const Statement& branch, const LoopLabels& loop) {
+  const std::string selector = writer.IndexRegister(branch.index);
+  std::vector<std::string> cases(branch.blocks.size());
+  for (std::string& label : cases) label = writer.NewLabel();
+  const std::string end = writer.NewLabel();
+  if (branch.style % 2 == 1) {
+    const std::string table = writer.NewLabel();
+    writer.Line(table, ": .branchtargets ", absl::StrJoin(cases, ", "));
+    writer.Line("brx.idx ", selector, ", ", table);
+  } else {
+    for (size_t i = 1; i < cases.size(); ++i) {
+      const std::string matches = writer.Temporary(1);
+      writer.Line("setp.eq.u32 ", matches, ", ", selector, ", ", i);
+      writer.Line("@", matches, " bra ", cases[i]);
+    }
+  }
+  for (size_t i = 0; i < cases.size(); ++i) {
+    if (i > 0) writer.Line("bra ", end);
+    writer.Label(cases[i]);
+    EmitNested(writer, branch.blocks[i], loop);
+  }
+  writer.Label(end);
+}
+
+// The style chooses the direction of the counter, where it is tested, and whether to unroll.
+void EmitLoop(PtxWriter& writer, const Statement& loop) {
+  const bool test_last = loop.style % 3 != 0;
+  const bool count_down = loop.style % 3 == 2 && !loop.has_target();
+  const std::string varying = loop.index.dynamic() ? writer.IndexRegister(loop.index) : "0";
+  const std::string trips = writer.Temporary(32);
+  const std::string pass = count_down ? trips : writer.Temporary(32);
+  const std::string more = writer.Temporary(1);
+  const std::string top = writer.NewLabel();
+  const LoopLabels labels{writer.NewLabel(), writer.NewLabel()};
+  const std::string test = Cat("setp.lt.s32 ", more, ", ", count_down ? "0" : pass, ", ", trips);
+  writer.Line("add.s32 ", trips, ", ", varying, ", ", loop.index.offset);
+  if (!count_down) writer.Line("mov.b32 ", pass, ", 0");
+  if (test_last && loop.index.offset == 0)
+    writer.Line(test, ";\n    @!", more, " bra ", labels.end);
+  writer.Label(top);
+  if (loop.style % 4 == 3) writer.Line(".pragma \"nounroll\"");
+  if (!test_last) writer.Line(test, ";\n    @!", more, " bra ", labels.end);
+
+  const auto before = writer.assigned;
+  if (loop.has_target()) {
+    writer.BeginStatement(std::nullopt);
+    const std::string destination = writer.Destination(loop.target, loop.target.start.offset);
+    writer.Line("mov.b32 ", destination, ", ", pass);
+    writer.Commit(loop.target, loop.target.start.offset, destination);
+  }
+  EmitBlock(writer, loop.blocks[0], labels);
+  writer.assigned = before;
+
+  writer.Label(labels.next);
+  writer.Line(count_down ? "sub.s32 " : "add.s32 ", pass, ", ", pass, ", 1");
+  writer.Line(test_last ? Cat(test, ";\n    @", more, " ") : "", "bra ", top);
+  writer.Label(labels.end);
+}
+
+void EmitBlock(PtxWriter& writer, const Block& block, const LoopLabels& loop) {
+  for (const Statement& statement : block) {
+    writer.BeginStatement(statement.guard);
+    switch (statement.kind) {
+      case Statement::kIf: EmitIf(writer, statement, loop); break;
+      case Statement::kSwitch: EmitSwitch(writer, statement, loop); break;
+      case Statement::kLoop: EmitLoop(writer, statement); break;
+      case Statement::kBreak: writer.Guarded("bra ", loop.end); break;
+      case Statement::kContinue: writer.Guarded("bra ", loop.next); break;
+      case Statement::kExit: writer.Guarded(statement.style % 2 == 0 ? "ret" : "exit"); break;
+      case Statement::kTmaLoad:
+      case Statement::kTmaStore: EmitPtxTma(writer, statement); break;
+      default: EmitPtxData(writer, statement);
+    }
+  }
+}
+
+std::string EmitKernel(const Program& program, const std::string& name) {
+  PtxWriter writer(program);
+  std::string parameters = ".param .u64 out, .param .u64 in";
+  std::string declarations = "    .reg .b32 %thread;\n    .reg .b64 %out, %in, %uniform;\n";
+  writer.Line("mov.u32 %thread, %tid.x");
+  writer.Line("ld.param.u64 %out, [out]");
+  writer.Line("ld.param.u64 %uniform, [in]");
+  writer.Line("mad.wide.u32 %out, %thread, ", program.output_bytes, ", %out");
+  writer.Line("mad.wide.u32 %in, %thread, ", program.input_bytes, ", %uniform");
+  for (size_t i = 0; i < program.variables.size(); ++i) {
+    const Variable& variable = program.variables[i];
+    if (variable.role == Variable::kThreadId) writer.Line("mov.u32 %v", i, ", %thread");
+    if (variable.role != Variable::kParameter) continue;
+    Append(parameters, ", .param .", Name(variable.type), " v", i);
+    writer.Line("ld.param.", Name(variable.type), " %v", i, ", [v", i, "]");
+  }
+  for (size_t i = 0; i < program.tensors.size(); ++i) {
+    Append(parameters, ", .param .align 64 .b8 tensor", i, "[", kTensorMapBytes, "]");
+  }
+  for (size_t i = 0; i < program.tiles.size(); ++i) {
+    Append(declarations, "    .shared .align 128 .b8 tile", i, "[", program.tiles[i].bytes, "];\n",
+           "    .shared .align 8 .b64 barrier", i, ";\n    .reg .b32 %slice", i, ";\n");
+    writer.Line("mov.u32 %slice", i, ", tile", i);
+    writer.Line("mad.lo.u32 %slice", i, ", %thread, ", program.tiles[i].slice, ", %slice", i);
+  }
+  EmitBlock(writer, program.body, {});
+  writer.Line("ret");
+  return Cat("\n.visible .entry ", name, "(", parameters, ")\n{\n", declarations, writer.Finish(),
+             "}\n");
+}
+
+}  // namespace
+
+std::string EmitPtx(std::span<const Program* const> programs, const Arch& arch) {
+  // The oldest version that has the target and every op.
+  const char* version = arch.number >= 100 ? "8.8" : "8.1";
+  std::string text = Cat(".version ", version, "\n.target ", arch.name(), "\n.address_size 64\n");
+  for (int i = 0; i < std::ssize(programs); ++i) text += EmitKernel(*programs[i], KernelName(i));
+  return text;
+}
+
+}  // namespace warpsmith

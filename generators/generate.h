@@ -1,0 +1,16 @@
+// From a seed to a case. The same seed and request give the same case on any machine.
+#pragma once
+
+#include <cstdint>
+
+#include "ir/features.h"
+#include "ir/program.h"
+
+namespace warpsmith {
+
+Case GenerateCase(uint64_t seed, const FeatureRequest& request, const Build& build);
+
+// A level and perhaps a register cap.
+Build GenerateBuild(uint64_t seed, Route route, const Arch& arch);
+
+}  // namespace warpsmith

@@ -1,0 +1,42 @@
+#include "ir/features.h"
+
+#include <algorithm>
+
+#include "ir/text.h"
+
+namespace warpsmith {
+
+absl::StatusOr<FeatureRequest> ParseFeatures(const std::vector<std::string>& names,
+                                             const Arch& arch) {
+  FeatureRequest request;
+  for (const std::string& name : names) {
+    const bool forbid = name.starts_with("no-");
+    const auto* known = std::ranges::find(kFeatureNames, name.substr(forbid ? 3 : 0));
+    if (known == kFeatureNames.end()) {
+      return BadInput("unknown feature ", Quoted(name),
+                      "; the features are tensors, casts, tma and branches");
+    }
+    (forbid ? request.forbidden : request.required).set(known - kFeatureNames.begin());
+  }
+  if ((request.required & request.forbidden).any())
+    return BadInput("a feature is both required and forbidden");
+  if (arch.number < 90) {
+    if (request.required[kTma]) return BadInput("tma needs sm_90 or later, not ", arch.name());
+    request.forbidden.set(kTma);
+  }
+  return request;
+}
+
+Features FeaturesOf(const Program& program) {
+  Features features;
+  ForEachStatement(program.body, [&](const Statement& statement) {
+    if (statement.kind == Statement::kApply && statement.elements() > 1) {
+      features.set(statement.op->group == Group::kCast ? kCasts : kTensors);
+    }
+    if (statement.is_tma()) features.set(kTma);
+    if (!statement.blocks.empty()) features.set(kBranches);
+  });
+  return features;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,34 @@
+// The kinds of code that a kernel can be asked to hold.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "ir/program.h"
+
+namespace warpsmith {
+
+enum Feature : uint8_t { kTensors, kCasts, kTma, kBranches };
+
+inline constexpr auto kFeatureNames =
+    std::to_array<std::string_view>({"tensors", "casts", "tma", "branches"});
+
+using Features = std::bitset<kFeatureNames.size()>;
+
+// Features in neither set are left to chance.
+struct FeatureRequest {
+  Features required;
+  Features forbidden;
+};
+
+// A name requires its feature, and "no-" before it forbids it.
+absl::StatusOr<FeatureRequest> ParseFeatures(const std::vector<std::string>& names,
+                                             const Arch& arch);
+
+Features FeaturesOf(const Program& program);
+
+}  // namespace warpsmith

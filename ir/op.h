@@ -1,0 +1,72 @@
+// An op: one concrete form of an instruction, such as add.rn.ftz.f32, with what it means and how
+// each language spells it. The rows in ir/ops/ expand to these.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/type.h"
+#include "ir/value.h"
+
+namespace warpsmith {
+
+struct Op;
+
+inline constexpr int kMaxOperands = 4;
+
+// `in` holds the operands, each cut to its type's width. The result must fit the result type.
+using Meaning = Value (*)(const Op& op, const Value* in);
+
+// Modifiers that a meaning asks about.
+// clang-format off
+enum class Flag : uint8_t {
+  kFtz, kSat, kSatFinite, kRelu, kIntegral, kHi, kWide, kNan, kXorSign, kClamp, kLeft, kShiftAmount,
+  kAnd, kOr, kXor,
+};
+// clang-format on
+
+// A comparison is the set of outcomes for which it holds.
+enum Outcome : uint8_t { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8 };
+
+// What the generator may expect of a result whose operands are fully known.
+enum class Certainty : uint8_t {
+  kExact,
+  kExactOrNan,  // Exact, or some NaN.
+  kMayBeOpen,   // As a division by zero is.
+  kCopy,        // As certain as its operands.
+};
+
+enum class Group : uint8_t { kInteger, kBit, kFloat, kHalf, kCompare, kMove, kCast };
+
+struct Op {
+  std::string name;
+  std::string_view mnemonic;
+  int row = 0;  // Ops of one row differ only in types and modifiers.
+  Group group = Group::kInteger;
+  int min_arch = 0;
+  bool generated = true;  // False for forms that only compilers emit.
+
+  Type type = Type::kB32;  // The last type in the name.
+  Type result = Type::kB32;
+  std::vector<Type> operands;
+  int literal_operand = -1;  // An operand that must be an 8-bit constant.
+
+  Rounding rounding = Rounding::kNearestEven;
+  uint32_t flags = 0;
+  uint8_t outcomes = 0;
+  Meaning meaning = nullptr;  // Null when `ptx` is a sequence of other ops.
+  Certainty certainty = Certainty::kExact;
+
+  // $0 to $3 are the operands and $d the result. Instructions are separated by "; ", only the
+  // last writes $d, and $p0, $h0, $r0, $q0 and so on are fresh registers of 1, 16, 32 and 64 bits.
+  std::string ptx;
+  // C++ expressions over $0 to $3. With none, the op is written as inline PTX.
+  std::vector<std::string> cuda;
+
+  bool Has(Flag flag) const { return ((flags >> static_cast<int>(flag)) & 1) != 0; }
+  int arity() const { return static_cast<int>(operands.size()); }
+};
+
+}  // namespace warpsmith

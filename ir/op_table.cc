@@ -1,0 +1,245 @@
+#include "ir/op_table.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "ir/ops/row.h"
+
+namespace warpsmith {
+namespace {
+
+struct NameParts {
+  std::string_view mnemonic;
+  std::vector<std::string_view> modifiers;
+  std::vector<Type> types;
+};
+
+NameParts SplitName(std::string_view name) {
+  NameParts parts;
+  for (size_t start = 0; start <= name.size();) {
+    const std::string_view word = name.substr(start, name.find('.', start) - start);
+    if (start == 0) {
+      parts.mnemonic = word;
+    } else if (const auto type = ParseType(word)) {
+      parts.types.push_back(*type);
+    } else {
+      parts.modifiers.push_back(word);
+    }
+    start += word.size() + 1;
+  }
+  return parts;
+}
+
+std::string Key(NameParts parts) {
+  std::ranges::sort(parts.modifiers);
+  std::string key(parts.mnemonic);
+  for (const std::string_view modifier : parts.modifiers) key.append(".").append(modifier);
+  for (const Type type : parts.types) key.append(".").append(Name(type));
+  return key;
+}
+
+template <typename T, size_t N>
+std::optional<T> LookUp(const std::array<std::pair<std::string_view, T>, N>& table,
+                        std::string_view word) {
+  for (const auto& [name, value] : table) {
+    if (name == word) return value;
+  }
+  return std::nullopt;
+}
+
+void ApplyModifier(std::string_view word, Op& op) {
+  // clang-format off
+  constexpr auto kFlags = std::to_array<std::pair<std::string_view, Flag>>({
+      {"ftz", Flag::kFtz}, {"sat", Flag::kSat}, {"satfinite", Flag::kSatFinite}, {"relu", Flag::kRelu},
+      {"rni", Flag::kIntegral}, {"rzi", Flag::kIntegral}, {"rmi", Flag::kIntegral}, {"rpi", Flag::kIntegral},
+      {"hi", Flag::kHi}, {"wide", Flag::kWide}, {"NaN", Flag::kNan}, {"xorsign", Flag::kXorSign},
+      {"clamp", Flag::kClamp}, {"l", Flag::kLeft}, {"shiftamt", Flag::kShiftAmount},
+      {"and", Flag::kAnd}, {"or", Flag::kOr}, {"xor", Flag::kXor}});
+  constexpr auto kRoundings = std::to_array<std::pair<std::string_view, Rounding>>({
+      {"rz", Rounding::kTowardZero}, {"rzi", Rounding::kTowardZero}, {"rm", Rounding::kDown},
+      {"rmi", Rounding::kDown}, {"rp", Rounding::kUp}, {"rpi", Rounding::kUp}, {"rna", Rounding::kNearestAway}});
+  constexpr auto kComparisons = std::to_array<std::pair<std::string_view, int>>({
+      {"eq", kEqual}, {"ne", kLess | kGreater}, {"lt", kLess}, {"le", kLess | kEqual},
+      {"gt", kGreater}, {"ge", kGreater | kEqual},
+      {"lo", kLess}, {"ls", kLess | kEqual}, {"hi", kGreater}, {"hs", kGreater | kEqual},
+      {"equ", kUnordered | kEqual}, {"neu", kUnordered | kLess | kGreater},
+      {"ltu", kUnordered | kLess}, {"leu", kUnordered | kLess | kEqual},
+      {"gtu", kUnordered | kGreater}, {"geu", kUnordered | kGreater | kEqual},
+      {"num", kLess | kEqual | kGreater}, {"nan", kUnordered}});
+  // clang-format on
+  if (const auto flag = LookUp(kFlags, word)) op.flags |= 1U << static_cast<int>(*flag);
+  if (const auto rounding = LookUp(kRoundings, word)) op.rounding = *rounding;
+  if (const auto outcomes = LookUp(kComparisons, word))
+    op.outcomes = static_cast<uint8_t>(*outcomes);
+}
+
+void ApplySignature(std::string_view signature, Type first, Op& op) {
+  const std::vector<std::string> words =
+      absl::StrSplit(std::string(signature), absl::ByAnyChar("=,"));
+  for (const std::string& word : words) {
+    Type type = ParseType(word).value_or(op.type);
+    if (word == "D") type = first;
+    if (word == "W") type = (IsSigned(op.type) ? SignedType : UnsignedType)(2 * Bits(op.type));
+    if (word == "#") op.literal_operand = op.arity();
+    if (&word == words.data()) {
+      op.result = type;
+    } else {
+      op.operands.push_back(type);
+    }
+  }
+}
+
+// What CUDA's conversion intrinsics call a type.
+std::string IntrinsicName(Type type) {
+  // clang-format off
+  constexpr auto kNames = std::to_array<std::pair<std::string_view, const char*>>({
+      {"s8", "char"}, {"u8", "uchar"}, {"s16", "short"}, {"u16", "ushort"}, {"s32", "int"}, {"u32", "uint"},
+      {"s64", "ll"}, {"u64", "ull"}, {"f16", "half"}, {"bf16", "bfloat16"}, {"f32", "float"}, {"f64", "double"}});
+  // clang-format on
+  return LookUp(kNames, Name(type)).value_or("");
+}
+
+// For an unordered comparison other than "not equal", the operator of its negation.
+std::string ComparisonOperator(int outcomes) {
+  constexpr std::array kOperators = {"", "<", "==", "<=", ">", "!=", ">=", ""};
+  if (outcomes == (kUnordered | kLess | kGreater)) return "!=";
+  return kOperators[((outcomes & kUnordered) != 0 ? ~outcomes : outcomes) & 7];
+}
+
+std::string CudaCode(std::string_view code, const Op& op) {
+  constexpr std::array kRoundingSuffixes = {"rn", "rz", "rd", "ru", ""};
+  return absl::StrReplaceAll(std::string(code),
+                             {{"$T", std::string(Info(op.type).cuda)},
+                              {"$D", std::string(Info(op.result).cuda)},
+                              {"$U", Bits(op.type) > 32 ? "uint64_t" : "uint32_t"},
+                              {"$R", kRoundingSuffixes[static_cast<int>(op.rounding)]},
+                              {"$N", absl::StrCat(Bits(op.type))},
+                              {"$t", IntrinsicName(op.type)},
+                              {"$e", IntrinsicName(op.result)},
+                              {"$C", ComparisonOperator(op.outcomes)}});
+}
+
+std::string PtxCode(std::string_view code, Type first, const Op& op) {
+  if (code.empty()) {
+    std::string instruction = op.name + " $d";
+    for (int i = 0; i < op.arity(); ++i) absl::StrAppend(&instruction, ", $", i);
+    return instruction;
+  }
+  return absl::StrReplaceAll(std::string(code), {{"$F", std::string(Name(first))},
+                                                 {"$G", std::string(Name(op.type))},
+                                                 {"$E", std::string(Name(Element(first)))},
+                                                 {"$H", std::string(Name(Element(op.type)))},
+                                                 {"$B", absl::StrCat(Bits(first))},
+                                                 {"$N-1", absl::StrCat(Bits(op.type) - 1)}});
+}
+
+Op MakeOp(const Row& row, std::string_view mnemonic, std::string name) {
+  Op op;
+  op.name = std::move(name);
+  op.mnemonic = mnemonic;
+  op.min_arch = row.min_arch;
+  op.generated = row.generated;
+  op.meaning = row.meaning;
+  const NameParts parts = SplitName(op.name);
+  op.type = parts.types.back();
+  for (const std::string_view modifier : parts.modifiers) ApplyModifier(modifier, op);
+  ApplySignature(row.signature, parts.types.front(), op);
+  const bool may_flush_late = op.Has(Flag::kFtz) && op.arity() > 1 && IsFloat(op.result);
+  op.certainty = may_flush_late ? Certainty::kMayBeOpen : row.certainty;
+  op.ptx = PtxCode(row.ptx, parts.types.front(), op);
+  return op;
+}
+
+bool MatchesAny(const std::vector<std::string>& patterns, const std::string& name) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+  });
+}
+
+std::vector<Op> ExpandRow(const Row& row) {
+  std::vector<Op> ops;
+  const std::string_view mnemonic = row.forms.substr(0, row.forms.find_first_of(".{"));
+  for (std::string& name : ExpandBraces(row.forms))
+    ops.push_back(MakeOp(row, mnemonic, std::move(name)));
+  for (const Spelling& spelling : row.cuda) {
+    const std::vector<std::string> patterns = ExpandBraces(spelling.forms);
+    for (Op& op : ops) {
+      if (MatchesAny(patterns, op.name)) op.cuda.push_back(CudaCode(spelling.code, op));
+    }
+  }
+  return ops;
+}
+
+void ExpandInto(const std::string& pattern, std::vector<std::string>& names) {
+  const size_t open = pattern.find('{');
+  const size_t close = pattern.find('}', open);
+  if (close == std::string::npos) {
+    names.push_back(pattern);
+    return;
+  }
+  const std::vector<std::string> choices =
+      absl::StrSplit(pattern.substr(open + 1, close - open - 1), ',');
+  for (const std::string& choice : choices) {
+    ExpandInto(absl::StrCat(pattern.substr(0, open), choice, pattern.substr(close + 1)), names);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> ExpandBraces(std::string_view patterns) {
+  std::vector<std::string> names;
+  const std::vector<std::string> words =
+      absl::StrSplit(std::string(patterns), ' ', absl::SkipEmpty());
+  for (const std::string& word : words) ExpandInto(word, names);
+  return names;
+}
+
+bool MatchesPattern(std::string_view patterns, const std::string& name) {
+  return MatchesAny(ExpandBraces(patterns), name);
+}
+
+OpTable::OpTable() {
+  const std::array groups = {
+      std::pair(Group::kInteger, IntegerRows()), std::pair(Group::kBit, BitRows()),
+      std::pair(Group::kFloat, FloatRows()),     std::pair(Group::kHalf, HalfRows()),
+      std::pair(Group::kCompare, CompareRows()), std::pair(Group::kMove, MoveRows()),
+      std::pair(Group::kCast, CastRows())};
+  for (const auto& [group, rows] : groups) {
+    for (const Row& row : rows) {
+      row_starts_.push_back(ops_.size());
+      for (Op& op : ExpandRow(row)) {
+        op.group = group;
+        op.row = static_cast<int>(row_starts_.size()) - 1;
+        by_key_[Key(SplitName(op.name))] = ops_.size();
+        ops_.push_back(std::move(op));
+      }
+    }
+  }
+  row_starts_.push_back(ops_.size());
+}
+
+const OpTable& OpTable::Get() {
+  static const OpTable table;
+  return table;
+}
+
+const Op* OpTable::Find(std::string_view name) const {
+  const auto found = by_key_.find(Key(SplitName(name)));
+  return found == by_key_.end() ? nullptr : &ops_[found->second];
+}
+
+const Op& OpTable::Move(Type type) const {
+  return *Find("mov." + std::string(Name(VariableType(type))));
+}
+
+std::span<const Op> OpTable::InRow(int row) const {
+  return all().subspan(row_starts_[row], row_starts_[row + 1] - row_starts_[row]);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,160 @@
+// Logic, shifts and bit fields.
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/ops/lifting.h"
+#include "ir/ops/row.h"
+
+namespace warpsmith {
+namespace {
+
+// Each result bit is looked up in `table` by one bit of each operand. It stays known when every
+// choice for the open operand bits gives the same.
+Value LookUp(const Op& op, const Value* in, int operands, uint64_t table) {
+  uint64_t bits = 0;
+  uint64_t may_be_one = 0;
+  uint64_t may_be_zero = 0;
+  for (int entry = 0; entry < (1 << operands); ++entry) {
+    uint64_t chosen = LowMask(Bits(op.type));
+    uint64_t possible = chosen;
+    for (int i = 0; i < operands; ++i) {
+      const uint64_t matches = ((entry >> (operands - 1 - i)) & 1) != 0 ? in[i].bits : ~in[i].bits;
+      chosen &= matches;
+      possible &= matches | in[i].open;
+    }
+    const bool one = ((table >> entry) & 1) != 0;
+    if (one) bits |= chosen;
+    (one ? may_be_one : may_be_zero) |= possible;
+  }
+  return {bits, may_be_one & may_be_zero};
+}
+
+template <uint64_t Table>
+Value Logic(const Op& op, const Value* in) {
+  return LookUp(op, in, op.arity(), Table);
+}
+
+Value Logic3(const Op& op, const Value* in) { return LookUp(op, in, 3, in[3].bits); }
+
+uint64_t LogicalNot(const Op& /*op*/, const Words& in) { return in[0] == 0 ? 1 : 0; }
+uint64_t ShiftLeft(const Op& /*op*/, const Words& in) { return in[1] >= 64 ? 0 : in[0] << in[1]; }
+
+uint64_t ShiftRight(const Op& op, const Words& in) {
+  return static_cast<uint64_t>(IntegerValue(op.type, in[0]) >> std::min<uint64_t>(in[1], 64));
+}
+
+uint64_t Amount(const Op& op, uint64_t operand) {
+  return op.Has(Flag::kClamp) ? std::min<uint64_t>(operand, 32) : operand & 31;
+}
+
+uint64_t Funnel(const Op& op, const Words& in) {
+  const uint64_t both = (in[1] << 32) | in[0];
+  return op.Has(Flag::kLeft) ? (both << Amount(op, in[2])) >> 32 : both >> Amount(op, in[2]);
+}
+
+uint64_t Permute(const Op& /*op*/, const Words& in) {
+  const uint64_t both = (in[1] << 32) | in[0];
+  uint64_t result = 0;
+  for (int i = 0; i < 4; ++i) {
+    const uint64_t selector = in[2] >> (4 * i);
+    uint64_t byte = (both >> (8 * (selector & 7))) & 0xff;
+    if ((selector & 8) != 0) byte = byte >= 0x80 ? 0xff : 0;
+    result |= byte << (8 * i);
+  }
+  return result;
+}
+
+uint64_t CountOnes(const Op& /*op*/, const Words& in) { return std::popcount(in[0]); }
+uint64_t LeadingZeros(const Op& op, const Words& in) {
+  return std::countl_zero(in[0]) - (64 - Bits(op.type));
+}
+
+uint64_t Reverse(const Op& op, const Words& in) {
+  uint64_t result = 0;
+  for (int i = 0; i < Bits(op.type); ++i) result = (result << 1) | ((in[0] >> i) & 1);
+  return result;
+}
+
+uint64_t FindHighest(const Op& op, const Words& in) {
+  const Int128 value = IntegerValue(op.type, in[0]);
+  const int position = 63 - std::countl_zero(static_cast<uint64_t>(value < 0 ? ~value : value));
+  return position >= 0 && op.Has(Flag::kShiftAmount) ? Bits(op.type) - 1 - position : position;
+}
+
+uint64_t Field(const Op& op, uint64_t bits, uint64_t position, uint64_t length) {
+  if (length == 0) return 0;
+  const auto shifted =
+      static_cast<uint64_t>(IntegerValue(op.type, bits) >> std::min<uint64_t>(position, 64));
+  const int width = static_cast<int>(std::min<uint64_t>(length, 64));
+  return IsSigned(op.type) ? static_cast<uint64_t>(SignExtend(shifted, width))
+                           : shifted & LowMask(width);
+}
+
+uint64_t Extract(const Op& op, const Words& in) {
+  return Field(op, in[0], in[1] & 0xff, in[2] & 0xff);
+}
+uint64_t ExtendField(const Op& op, const Words& in) {
+  return Field(op, in[0], 0, Amount(op, in[1]));
+}
+
+uint64_t Insert(const Op& /*op*/, const Words& in) {
+  const uint64_t position = in[2] & 0xff;
+  if (position >= 64) return in[1];
+  const uint64_t mask = LowMask(static_cast<int>(in[3] & 0xff)) << position;
+  return (in[1] & ~mask) | ((in[0] << position) & mask);
+}
+
+uint64_t Mask(const Op& op, const Words& in) {
+  return LowMask(static_cast<int>(Amount(op, in[1]))) << Amount(op, in[0]);
+}
+
+}  // namespace
+
+// clang-format off
+std::vector<Row> BitRows() {
+  return {
+      {"and.b{16,32,64}", "T=T,T", Logic<0b1000>, {{"*", "$T($0 & $1)"}}},
+      {"or.b{16,32,64}", "T=T,T", Logic<0b1110>, {{"*", "$T($0 | $1)"}}},
+      {"xor.b{16,32,64}", "T=T,T", Logic<0b0110>, {{"*", "$T($0 ^ $1)"}}},
+      {"not.b{16,32,64}", "T=T", Logic<0b01>, {{"*", "$T(~$0)"}}},
+      {"and.pred", "T=T,T", Logic<0b1000>, {{"*", "($0 && $1)"}, {"*", "bool($0 & $1)"}}},
+      {"or.pred", "T=T,T", Logic<0b1110>, {{"*", "($0 || $1)"}, {"*", "bool($0 | $1)"}}},
+      {"xor.pred", "T=T,T", Logic<0b0110>, {{"*", "($0 != $1)"}}},
+      {"not.pred", "T=T", Logic<0b01>, {{"*", "!$0"}}},
+      {"cnot.b{16,32,64}", "T=T", Whole<LogicalNot>, {{"*", "$T($0 == 0)"}}},
+      {"lop3.b32", "T=T,T,T,#", Logic3},
+      {"shl.b{16,32,64}", "T=T,u32", Moving<ShiftLeft>, {{"*", "($1 < $N ? $T($U($0) << $1) : $T(0))"}}},
+      {"shr.{s,u,b}{16,32,64}", "T=T,u32", Moving<ShiftRight>,
+       {{"shr.{u,b}*", "($1 < $N ? $T($0 >> $1) : $T(0))"}, {"shr.s*", "$T($0 >> min($1, $Nu - 1))"}}},
+      {"shf.{l,r}.{wrap,clamp}.b32", "T=T,T,u32", Moving<Funnel, 2>,
+       {{"*.l.wrap.*", "__funnelshift_l($0, $1, $2)"}, {"*.l.clamp.*", "__funnelshift_lc($0, $1, $2)"},
+        {"*.r.wrap.*", "__funnelshift_r($0, $1, $2)"}, {"*.r.clamp.*", "__funnelshift_rc($0, $1, $2)"},
+        {"*.r.wrap.*", "$T((uint64_t($1) << 32 | $0) >> ($2 & 31))"}}},
+      {"prmt.b32", "T=T,T,T", Moving<Permute, 2>},
+      // __byte_perm reads three bits of each selector, so it cannot replicate a sign.
+      {"byteperm.b32", "T=T,T,T", nullptr, {{"*", "__byte_perm($0, $1, $2)"}},
+       "and.b32 $r0, $2, 0x7777; prmt.b32 $d, $0, $1, $r0"},
+      {"popc.b{32,64}", "u32=T", Whole<CountOnes>, {{"*32", "$D(__popc($0))"}, {"*64", "$D(__popcll($0))"}}},
+      {"clz.b{32,64}", "u32=T", Whole<LeadingZeros>,
+       {{"*32", "$D(__clz(int32_t($0)))"}, {"*64", "$D(__clzll(int64_t($0)))"}}},
+      {"brev.b{32,64}", "T=T", Moving<Reverse>, {{"*32", "__brev($0)"}, {"*64", "__brevll($0)"}}},
+      {"bfind{,.shiftamt}.{s,u}{32,64}", "u32=T", Whole<FindHighest>,
+       {{"bfind.u32", "$D(31 - __clz(int32_t($0)))"}, {"bfind.u64", "$D(63 - __clzll(int64_t($0)))"}}},
+      // The ISA restricts a field's position and length to 0..255, so the generator masks them.
+      {.forms = "bfe.{s,u}{32,64}", .signature = "T=T,u32,u32", .meaning = Moving<Extract>, .generated = false},
+      {.forms = "bfi.b{32,64}", .signature = "T=T,T,u32,u32", .meaning = Moving<Insert, 2>, .generated = false},
+      {"extract.{s,u}{32,64}", "T=T,u32,u32", nullptr,
+       {{"extract.u*", "$T($0 >> ($1 & ($N - 1)) & (($T(1) << ($2 & ($N - 1))) - 1))"}, {"*", ""}},
+       "and.b32 $r0, $1, $N-1; and.b32 $r1, $2, $N-1; bfe.$G $d, $0, $r0, $r1"},
+      {"insert.b{32,64}", "T=T,T,u32,u32", nullptr,
+       {{"*", "insert_bits($0, $1, $2 & ($N - 1), $3 & ($N - 1))"}, {"*", ""}},
+       "and.b32 $r0, $2, $N-1; and.b32 $r1, $3, $N-1; bfi.$G $d, $0, $1, $r0, $r1"},
+      {"szext.{clamp,wrap}.{s,u}32", "T=T,u32", Moving<ExtendField>,
+       {{"*.wrap.u32", "($0 & ((1u << ($1 & 31)) - 1))"}}},
+      {"bmsk.{clamp,wrap}.b32", "T=T,T", Whole<Mask>, {{"*.wrap.*", "(((1u << ($1 & 31)) - 1) << ($0 & 31))"}}},
+  };
+}
+// clang-format on
+
+}  // namespace warpsmith

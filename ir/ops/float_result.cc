@@ -1,0 +1,17 @@
+#include "ir/ops/float_result.h"
+
+#include <algorithm>
+
+namespace warpsmith {
+
+Value RoundResult(const Op& op, Type type, const Real& real) {
+  const FloatFormat& format = Format(type);
+  const int padding = Info(type).padding;
+  if (real.kind == Real::kNan) return op.Has(Flag::kSat) ? Value{} : SomeNan(type);
+  uint64_t bits = Encode(format, real, op.rounding, op.Has(Flag::kSatFinite));
+  if (real.negative && (op.Has(Flag::kSat) || op.Has(Flag::kRelu))) bits = 0;
+  if (op.Has(Flag::kSat)) bits = std::min(bits, format.one());
+  return {bits << padding, LowMask(padding)};
+}
+
+}  // namespace warpsmith

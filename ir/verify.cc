@@ -1,0 +1,357 @@
+#include "ir/verify.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/status_macros.h"
+#include "ir/text.h"
+
+namespace warpsmith {
+namespace {
+
+absl::Status Require(bool holds, std::string_view rule) {
+  return holds ? absl::OkStatus() : BadInput(rule);
+}
+
+template <typename T>
+bool InRange(int index, const std::vector<T>& list) {
+  return index >= 0 && static_cast<size_t>(index) < list.size();
+}
+
+class Verifier {
+ public:
+  Verifier(const Program& program, const Arch& arch)
+      : program_(program),
+        arch_(arch),
+        tile_loaded_(program.tiles.size()),
+        tensor_used_(program.tensors.size()) {}
+
+  absl::Status Run() {
+    RETURN_IF_ERROR(CheckDeclarations());
+    return CheckBlock(program_.body, {});
+  }
+
+  int current_statement() const { return statement_number_; }
+
+ private:
+  struct Context {
+    int depth = 0;
+    bool in_loop = false;
+    int64_t repeats = 1;
+  };
+
+  absl::Status CheckDeclarations() const {
+    RETURN_IF_ERROR(Require(program_.threads >= 1 && program_.threads <= kMaxThreads,
+                            "a kernel has 1 to 1024 threads"));
+    for (const int bytes : {program_.input_bytes, program_.output_bytes}) {
+      RETURN_IF_ERROR(Require(bytes >= 16 && bytes <= kMaxRecordBytes && bytes % 16 == 0,
+                              "a record is a multiple of 16 bytes, from 16 to 4096"));
+    }
+    RETURN_IF_ERROR(Require(program_.variables.size() <= kMaxVariables,
+                            "a kernel has at most 20000 variables"));
+    for (const Variable& variable : program_.variables) RETURN_IF_ERROR(CheckVariable(variable));
+    RETURN_IF_ERROR(Require(program_.tensors.size() <= 8 && program_.tiles.size() <= 8,
+                            "a kernel has at most 8 tensors and 8 tiles"));
+    for (const TensorShape& tensor : program_.tensors) RETURN_IF_ERROR(CheckTensorShape(tensor));
+    int64_t shared = 0;
+    for (const Tile& tile : program_.tiles) {
+      shared += tile.bytes;
+      RETURN_IF_ERROR(
+          Require(tile.slice >= 1 && int64_t{tile.slice} * program_.threads <= tile.bytes,
+                  "a tile holds a slice for every thread"));
+    }
+    return Require(shared <= kMaxTileBytes, "tiles take at most 32 KiB together");
+  }
+
+  static absl::Status CheckVariable(const Variable& variable) {
+    RETURN_IF_ERROR(Require(variable.size >= 1 && variable.size <= kMaxElements,
+                            "a variable has 1 to 256 elements"));
+    if (variable.type != VariableType(variable.type)) {
+      return BadInput("no variable has the type ", Name(variable.type), "; use ",
+                      Name(VariableType(variable.type)));
+    }
+    switch (variable.role) {
+      case Variable::kRegister: return absl::OkStatus();
+      case Variable::kLocal: return Require(variable.type != Type::kPred, "a pred cannot be local");
+      case Variable::kThreadId:
+        return Require(variable.type == Type::kU32 && variable.size == 1, "a thread id is one u32");
+      case Variable::kParameter:
+        return Require(variable.size == 1 &&
+                           Bits(variable.type) >= (IsFloat(variable.type) ? 32 : 16) &&
+                           Lanes(variable.type) == 1,
+                       "a parameter is one f32, f64 or integer of 16 bits or more");
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckIndex(const Index& index) const {
+    if (!index.dynamic())
+      return Require(index.count == 1 && index.step == 0, "a constant index has no step");
+    RETURN_IF_ERROR(Require(InRange(index.variable, program_.variables), "unknown variable"));
+    const Variable& variable = program_.variables[index.variable];
+    RETURN_IF_ERROR(
+        Require(variable.size == 1 && IsInteger(variable.type) && Bits(variable.type) == 32,
+                "a run-time index is one 32-bit integer"));
+    return Require(index.count >= 1 && index.count <= kMaxElements && index.step >= 1 &&
+                       index.step <= kMaxRecordBytes,
+                   "a run-time index has 1 to 256 values and a step of 1 to 4096");
+  }
+
+  // With `bits` 0, the variable may have any width but a pred's.
+  absl::Status CheckView(const Operand& view, const std::vector<int>& shape, int elements,
+                         int bits) const {
+    RETURN_IF_ERROR(
+        Require(InRange(view.variable, program_.variables), "a variable is needed here"));
+    const Variable& variable = program_.Of(view);
+    if (bits == 0 ? variable.type == Type::kPred : Bits(variable.type) != bits) {
+      return BadInput("a variable of type ", Name(variable.type), " has the wrong width here");
+    }
+    RETURN_IF_ERROR(Require(view.strides.empty() || view.strides.size() == shape.size(),
+                            "a view has one stride for each dimension of the shape"));
+    RETURN_IF_ERROR(Require(
+        std::ranges::all_of(view.strides, [](int s) { return std::abs(s) <= kMaxElements; }),
+        "a stride is at most 256"));
+    for (int step = 0; step < elements; ++step) {
+      const int element = ElementAt(view, shape, step);
+      RETURN_IF_ERROR(Require(
+          element >= 0 && element + view.start.highest() - view.start.offset < variable.size,
+          "a view reaches past its variable"));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckTarget(const Statement& statement, int bits) const {
+    RETURN_IF_ERROR(CheckView(statement.target, statement.shape, statement.elements(), bits));
+    RETURN_IF_ERROR(
+        Require(program_.Of(statement.target).writable(), "a parameter or thread id is read-only"));
+    const std::vector<int>& strides = statement.target.strides;
+    RETURN_IF_ERROR(Require(statement.kind == Statement::kApply || statement.elements() == 1 ||
+                                (!strides.empty() && strides[0] != 0),
+                            "a load or recast writes each element once"));
+    // Otherwise one element's result could change the guard or the index of the next.
+    bool steers_itself =
+        statement.guard && statement.guard->predicate.variable == statement.target.variable;
+    ForEachIndex(statement, [&](const Index& index) {
+      steers_itself |= index.variable == statement.target.variable;
+    });
+    return Require(!steers_itself || statement.elements() == 1,
+                   "a statement over a shape writes its own guard or index");
+  }
+
+  absl::Status CheckApply(const Statement& statement) const {
+    const Op& op = *statement.op;
+    if (!op.generated)
+      return BadInput(op.name, " has no exact meaning in every build, so programs may not use it");
+    if (op.min_arch > arch_.number) return BadInput(op.name, " needs sm_", op.min_arch);
+    if (statement.sources.size() != op.operands.size())
+      return BadInput(op.name, " takes ", op.arity(), " operands");
+    for (int i = 0; i < op.arity(); ++i) {
+      const Operand& source = statement.sources[i];
+      const int bits = i == op.literal_operand ? 8 : Bits(op.operands[i]);
+      if (source.is_constant()) {
+        if (source.constant > LowMask(bits))
+          return BadInput("operand ", i + 1, " is wider than ", bits, " bits");
+      } else {
+        RETURN_IF_ERROR(Require(i != op.literal_operand, "this operand must be a constant"));
+        RETURN_IF_ERROR(CheckView(source, statement.shape, statement.elements(), bits));
+      }
+    }
+    return CheckTarget(statement, Bits(op.result));
+  }
+
+  absl::Status CheckRecast(const Statement& statement) const {
+    RETURN_IF_ERROR(Require(statement.shape.size() == 1 && statement.sources.size() == 1,
+                            "a recast has one dimension and one source"));
+    const Operand& source = statement.sources[0];
+    RETURN_IF_ERROR(CheckTarget(statement, 0));
+    RETURN_IF_ERROR(CheckView(source, statement.shape, 1, 0));
+    RETURN_IF_ERROR(
+        Require(source.variable != statement.target.variable, "a recast needs two variables"));
+    RETURN_IF_ERROR(Require(statement.elements() * Bits(program_.Of(statement.target).type) %
+                                    Bits(program_.Of(source).type) ==
+                                0,
+                            "a recast covers whole source elements"));
+    return CheckView(source, statement.shape, program_.RecastSources(statement), 0);
+  }
+
+  absl::Status CheckAccess(const Statement& statement) const {
+    const bool load = statement.kind == Statement::kLoad;
+    RETURN_IF_ERROR(
+        Require(statement.shape.size() <= 1 && statement.sources.size() == (load ? 0 : 1),
+                "a load or store has one view of at most one dimension"));
+    RETURN_IF_ERROR(
+        load ? CheckTarget(statement, 0)
+             : CheckView(statement.sources[0], statement.shape, statement.elements(), 0));
+    int room = load ? program_.input_bytes : program_.output_bytes;
+    if (statement.space == Space::kTile) {
+      RETURN_IF_ERROR(
+          Require(InRange(statement.tile, program_.tiles) && tile_loaded_[statement.tile],
+                  "a tile is used before its tma_load"));
+      room = program_.tiles[statement.tile].slice;
+    } else {
+      RETURN_IF_ERROR(Require(load != (statement.space == Space::kOutput),
+                              "inputs are read-only and outputs write-only"));
+    }
+    const int width = statement.width;
+    const int bytes = program_.AccessBytes(statement);
+    RETURN_IF_ERROR(
+        Require(std::has_single_bit(static_cast<unsigned>(width)) && width <= 16 &&
+                    width >= SizeOf(program_.Of(statement.accessed()).type) && bytes % width == 0,
+                "an access is 1, 2, 4, 8 or 16 bytes of whole elements, and divides the view"));
+    const Index& at = statement.index;
+    RETURN_IF_ERROR(Require(at.offset % width == 0 && at.step % width == 0 && room % width == 0,
+                            "misaligned access"));
+    return Require(at.offset >= 0 && at.highest() + bytes <= room,
+                   "an access reaches past its record or slice");
+  }
+
+  absl::Status CheckTma(const Statement& statement, const Context& context) {
+    const bool load = statement.kind == Statement::kTmaLoad;
+    RETURN_IF_ERROR(Require(arch_.number >= 90, "TMA needs sm_90"));
+    RETURN_IF_ERROR(
+        Require(context.depth == 0 && !statement.guard && !may_have_exited_,
+                "every thread must reach a TMA copy: no guard, branch or exit before it"));
+    RETURN_IF_ERROR(Require(
+        InRange(statement.tile, program_.tiles) && InRange(statement.tensor, program_.tensors),
+        "unknown tile or tensor"));
+    RETURN_IF_ERROR(Require(tile_loaded_[statement.tile] != load,
+                            "a tile is loaded once, before any other use"));
+    RETURN_IF_ERROR(Require(!tensor_used_[statement.tensor], "a tensor takes part in one copy"));
+    tile_loaded_[statement.tile] = true;
+    tensor_used_[statement.tensor] = true;
+    const TensorShape& tensor = program_.tensors[statement.tensor];
+    RETURN_IF_ERROR(Require(tensor.box_bytes() == program_.tiles[statement.tile].bytes,
+                            "the box and the tile differ in size"));
+    RETURN_IF_ERROR(Require(statement.coordinates.size() == tensor.extents.size(),
+                            "a copy has a coordinate for each dimension"));
+    const Index& inner = statement.coordinates[0];
+    const int size = SizeOf(tensor.element);
+    RETURN_IF_ERROR(Require(inner.offset * size % 16 == 0 && inner.step * size % 16 == 0,
+                            "a box starts on a 16-byte boundary"));
+    return Require(load || std::ranges::all_of(statement.coordinates,
+                                               [](const Index& c) { return c.offset >= 0; }),
+                   "a TMA store has no negative coordinate");
+  }
+
+  absl::Status CheckControl(const Statement& statement, Context context) {
+    const Index& index = statement.index;
+    const auto blocks = static_cast<int>(statement.blocks.size());
+    if (statement.kind == Statement::kIf) {
+      RETURN_IF_ERROR(
+          Require(statement.guard && blocks == 2, "an if has a condition and two blocks"));
+    } else if (statement.kind == Statement::kSwitch) {
+      RETURN_IF_ERROR(Require(!statement.guard && index.dynamic() && index.offset == 0 &&
+                                  index.step == 1 && index.count == blocks,
+                              "a switch on v%N has N cases and no guard"));
+    } else {
+      RETURN_IF_ERROR(Require(!statement.guard && blocks == 1 && index.offset >= 0,
+                              "a loop has a count and no guard"));
+      if (statement.has_target()) RETURN_IF_ERROR(CheckTarget(statement, 32));
+      context.in_loop = true;
+      context.repeats *= std::max(index.highest(), 1);
+    }
+    ++context.depth;
+    RETURN_IF_ERROR(Require(context.depth <= kMaxNesting, "blocks nest at most 32 deep"));
+    RETURN_IF_ERROR(
+        Require(context.repeats <= kMaxWork, "loops repeat at most 1048576 times in all"));
+    for (const Block& block : statement.blocks) RETURN_IF_ERROR(CheckBlock(block, context));
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckCommon(const Statement& statement, const Context& context) {
+    RETURN_IF_ERROR(
+        Require(statement.shape.size() <= 3 &&
+                    std::ranges::all_of(statement.shape,
+                                        [](int n) { return n >= 1 && n <= kMaxElements; }) &&
+                    statement.elements() <= kMaxElements,
+                "a shape has at most 3 dimensions and 256 elements"));
+    work_ += context.repeats * statement.elements();
+    RETURN_IF_ERROR(Require(work_ <= kMaxWork, "a thread computes at most 1048576 elements"));
+    absl::Status indices;
+    ForEachIndex(statement, [&](const Index& index) { indices.Update(CheckIndex(index)); });
+    RETURN_IF_ERROR(indices);
+    return statement.guard ? CheckView(statement.guard->predicate, {}, 1, 1) : absl::OkStatus();
+  }
+
+  absl::Status CheckStatement(const Statement& statement, const Context& context) {
+    ++statement_number_;
+    RETURN_IF_ERROR(CheckCommon(statement, context));
+    switch (statement.kind) {
+      case Statement::kApply: return CheckApply(statement);
+      case Statement::kRecast: return CheckRecast(statement);
+      case Statement::kLoad:
+      case Statement::kStore: return CheckAccess(statement);
+      case Statement::kIf:
+      case Statement::kSwitch:
+      case Statement::kLoop: return CheckControl(statement, context);
+      case Statement::kBreak:
+      case Statement::kContinue:
+        return Require(context.in_loop, "break or continue outside a loop");
+      case Statement::kExit: may_have_exited_ = true; break;
+      case Statement::kTmaLoad:
+      case Statement::kTmaStore: return CheckTma(statement, context);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckBlock(const Block& block, const Context& context) {
+    for (const Statement& statement : block) RETURN_IF_ERROR(CheckStatement(statement, context));
+    return absl::OkStatus();
+  }
+
+  const Program& program_;
+  const Arch& arch_;
+  std::vector<bool> tile_loaded_;
+  std::vector<bool> tensor_used_;
+  bool may_have_exited_ = false;
+  int64_t work_ = 0;
+  int statement_number_ = -1;
+};
+
+absl::Status CheckInputs(const Program& program, const InputSet& inputs) {
+  const auto whole = [&](const Bytes& record) { return std::ssize(record) == program.input_bytes; };
+  if (std::ssize(inputs.records) != program.threads ||
+      !std::ranges::all_of(inputs.records, whole)) {
+    return BadInput("it needs ", program.threads, " thread records of ", program.input_bytes,
+                    " bytes");
+  }
+  size_t next = 0;
+  for (const Variable& variable : program.variables) {
+    if (variable.role != Variable::kParameter) continue;
+    RETURN_IF_ERROR(Require(
+        next < inputs.parameters.size() && inputs.parameters[next] <= LowMask(Bits(variable.type)),
+        "a parameter has no value, or one too wide"));
+    ++next;
+  }
+  RETURN_IF_ERROR(Require(next == inputs.parameters.size(),
+                          "it has more values than the kernel has parameters"));
+  return Require(std::ranges::equal(inputs.tensors, program.tensors,
+                                    [](const Bytes& bytes, const TensorShape& shape) {
+                                      return std::ssize(bytes) == shape.bytes();
+                                    }),
+                 "it needs the bytes of each tensor");
+}
+
+}  // namespace
+
+absl::Status Verify(const Program& program, const Arch& arch, int* statement_at_fault) {
+  Verifier verifier(program, arch);
+  absl::Status status = verifier.Run();
+  if (statement_at_fault != nullptr) *statement_at_fault = verifier.current_statement();
+  return status;
+}
+
+absl::Status Verify(const Case& test) {
+  RETURN_IF_ERROR(Verify(test.program, test.build.arch));
+  for (const Program& neighbour : test.neighbours)
+    RETURN_IF_ERROR(Verify(neighbour, test.build.arch));
+  RETURN_IF_ERROR(Require(!test.inputs.empty() && test.inputs.size() <= kMaxInputSets,
+                          "a case has 1 to 64 input sets"));
+  for (size_t i = 0; i < test.inputs.size(); ++i) {
+    RETURN_IF_ERROR(
+        WithContext(CheckInputs(test.program, test.inputs[i]), Cat("input set ", i + 1)));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace warpsmith

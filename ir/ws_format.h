@@ -1,0 +1,31 @@
+// The text form of a case, as .ws files hold it. docs/formats.md gives the grammar.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "ir/program.h"
+
+namespace warpsmith {
+
+inline constexpr int kWsVersion = 1;
+
+// In the order of Statement::Kind, Variable::Role and Space.
+inline constexpr auto kStatementWords =
+    std::to_array<std::string_view>({"", "recast", "load", "store", "if", "switch", "loop", "break",
+                                     "continue", "exit", "tma_load", "tma_store"});
+inline constexpr auto kRoleWords =
+    std::to_array<std::string_view>({"var", "local", "param", "tid"});
+inline constexpr auto kSpaceWords =
+    std::to_array<std::string_view>({"in", "uniform", "out", "tile"});
+
+std::string PrintCase(const Case& test);
+// Only the statements, for a person to read.
+std::string PrintBody(const Program& program);
+
+// The case that comes back is verified. An error names its line.
+absl::StatusOr<Case> ParseCase(std::string_view text);
+
+}  // namespace warpsmith

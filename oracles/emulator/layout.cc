@@ -1,0 +1,131 @@
+#include "oracles/emulator/layout.h"
+
+#include <array>
+
+#include "ir/text.h"
+#include "oracles/emulator/memory.h"
+
+namespace warpsmith {
+namespace {
+
+uint64_t Take(int64_t& used, int64_t bytes, int alignment) {
+  const int64_t start = (used + alignment - 1) / alignment * alignment;
+  used = start + bytes;
+  return kFirstOffset + start;
+}
+
+}  // namespace
+
+Layout::Layout(const ptx::Module& module, const std::vector<const ptx::Function*>& functions,
+               Kernel& kernel)
+    : module_(module), kernel_(kernel) {
+  for (const int parameter : functions[0]->parameters) {
+    addresses_[parameter] = RegionAddress(kernel.regions.size());
+    kernel.regions.push_back(module.symbols[parameter]);
+  }
+  kernel.parameter_count = kernel.regions.size();
+  for (const ptx::Function* function : functions) {
+    for (const int symbol : function->parameters) Allocate(symbol);
+    for (const int symbol : function->results) Allocate(symbol);
+    for (const ptx::Instruction& instruction : function->instructions) {
+      for (const ptx::Operand& operand : instruction.operands) AllocateUsed(operand);
+    }
+  }
+  int alignment = 1;
+  for (const int symbol : dynamic_shared_)
+    alignment = std::max(alignment, module.symbols[symbol].alignment);
+  const uint64_t dynamic = Take(kernel.shared_bytes, 0, alignment);
+  for (const int symbol : dynamic_shared_) addresses_[symbol] = dynamic;
+}
+
+void Layout::Allocate(int symbol) {
+  const auto [entry, is_new] = addresses_.try_emplace(symbol);
+  if (!is_new) return;
+  const ptx::Symbol& variable = module_.symbols[symbol];
+  if (variable.space == ptx::StateSpace::kGlobal || variable.space == ptx::StateSpace::kConst) {
+    entry->second = RegionAddress(kernel_.regions.size());
+    kernel_.regions.push_back(variable);
+  } else if (variable.space !=
+             ptx::StateSpace::kShared) {  // A function's parameters are locals too.
+    entry->second = Take(kernel_.local_bytes, variable.bytes, variable.alignment);
+  } else if (variable.bytes == 0) {
+    dynamic_shared_.push_back(symbol);
+  } else {
+    entry->second = Take(kernel_.shared_bytes, variable.bytes, variable.alignment);
+  }
+}
+
+void Layout::AllocateUsed(const ptx::Operand& operand) {
+  if (operand.kind == ptx::Operand::kSymbol) Allocate(operand.index);
+  for (const ptx::Operand& item : operand.items) AllocateUsed(item);
+}
+
+void Layout::Enter(const ptx::Function& function) {
+  function_ = &function;
+  first_register_ = kernel_.slots;
+  kernel_.slots += static_cast<int>(function.register_bits.size());
+}
+
+Slot Layout::Constant(uint64_t bits) {
+  const auto [entry, is_new] = constants_.try_emplace(bits);
+  if (is_new) {
+    entry->second = NewSlot();
+    kernel_.constants.push_back({entry->second.index, bits});
+  }
+  return entry->second;
+}
+
+absl::StatusOr<Slot> Layout::Named(const std::string& name) {
+  using Special = Kernel::Special;
+  constexpr auto kSpecials =
+      std::to_array<std::pair<std::string_view, Special>>({{"%tid", Special::kThread},
+                                                           {"%ntid", Special::kBlockSize},
+                                                           {"%ctaid", Special::kBlock},
+                                                           {"%nctaid", Special::kGridSize},
+                                                           {"%laneid", Special::kLane},
+                                                           {"%globaltimer", Special::kUnknown},
+                                                           {"%clock", Special::kUnknown},
+                                                           {"%clock64", Special::kUnknown},
+                                                           {"%smid", Special::kUnknown},
+                                                           {"%warpid", Special::kUnknown}});
+  if (name == "WARP_SZ") return Constant(32);
+  const std::vector<std::string> words = Split(name, '.');
+  const size_t axis = words.size() == 2 ? std::string_view("xyz").find(words[1]) : 0;
+  for (const auto& [known, what] : kSpecials) {
+    if (words[0] != known || axis > 2) continue;
+    const Slot slot = NewSlot();
+    kernel_.specials.push_back({slot.index, what, static_cast<int>(axis)});
+    return slot;
+  }
+  return absl::UnimplementedError(Cat(Quoted(name), " is not declared, or the emulator lacks it"));
+}
+
+absl::StatusOr<Slot> Layout::Source(const ptx::Operand& operand, Type type) {
+  switch (operand.kind) {
+    case ptx::Operand::kRegister:
+      return Slot{first_register_ + operand.index, function_->register_bits[operand.index],
+                  operand.negated};
+    case ptx::Operand::kSymbol: return Constant(AddressOf(operand.index) + operand.bits);
+    case ptx::Operand::kInteger:
+      return Constant(type == Type::kPred && operand.bits != 0 ? 1 : operand.bits);
+    case ptx::Operand::kFloat32:
+    case ptx::Operand::kFloat64: {
+      const Type written = operand.kind == ptx::Operand::kFloat32 ? Type::kF32 : Type::kF64;
+      if (type == written || !IsFloat(type)) return Constant(operand.bits);
+      return Constant(
+          Encode(Format(type), Decode(Format(written), operand.bits), Rounding::kNearestEven));
+    }
+    case ptx::Operand::kName: return Named(operand.name);
+    default: return absl::UnimplementedError("the emulator lacks this form of operand");
+  }
+}
+
+absl::StatusOr<Slot> Layout::Result(const ptx::Operand& operand) const {
+  if (operand.kind == ptx::Operand::kRegister)
+    return Slot{first_register_ + operand.index, function_->register_bits[operand.index]};
+  if (operand.name == "_") return Slot{};
+  return absl::UnimplementedError(
+      "a result is no declared register, or has a form that the emulator lacks");
+}
+
+}  // namespace warpsmith

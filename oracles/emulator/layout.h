@@ -1,0 +1,41 @@
+// Gives each register, constant and variable of a kernel its place.
+#pragma once
+
+#include "absl/container/flat_hash_map.h"
+#include "oracles/emulator/kernel.h"
+
+namespace warpsmith {
+
+class Layout {
+ public:
+  // Lays out the memory of `functions`, of which the first is the kernel.
+  Layout(const ptx::Module& module, const std::vector<const ptx::Function*>& functions,
+         Kernel& kernel);
+
+  // Registers that follow are this function's.
+  void Enter(const ptx::Function& function);
+
+  Slot NewSlot() { return {kernel_.slots++}; }
+  Slot Constant(uint64_t bits);
+  // In the symbol's own state space.
+  uint64_t AddressOf(int symbol) const { return addresses_.at(symbol); }
+
+  // `type` says how to read a literal.
+  absl::StatusOr<Slot> Source(const ptx::Operand& operand, Type type);
+  absl::StatusOr<Slot> Result(const ptx::Operand& operand) const;
+
+ private:
+  void Allocate(int symbol);
+  void AllocateUsed(const ptx::Operand& operand);
+  absl::StatusOr<Slot> Named(const std::string& name);
+
+  const ptx::Module& module_;
+  Kernel& kernel_;
+  const ptx::Function* function_ = nullptr;
+  int first_register_ = 0;
+  absl::flat_hash_map<int, uint64_t> addresses_;
+  absl::flat_hash_map<uint64_t, Slot> constants_;
+  std::vector<int> dynamic_shared_;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,47 @@
+// The emulator's memory, which keeps track of open bits as its registers do.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "ir/bits.h"
+#include "ir/value.h"
+
+namespace warpsmith {
+
+// One byte; the first four fields are as in Value.
+struct Cell {
+  uint8_t bits = 0xcd;
+  uint8_t open = 0xff;
+  uint8_t nan_tag = 0;
+  bool unwritten : 1 = true;
+  bool stored : 1 = false;  // By the kernel.
+};
+
+using Cells = std::vector<Cell>;
+
+Cells KnownCells(std::span<const uint8_t> bytes);
+Bytes BitsOf(std::span<const Cell> cells);
+
+// `size` is at most 8.
+Value LoadValue(std::span<const Cell> memory, size_t at, int size);
+void StoreValue(const Value& value, std::span<Cell> memory, size_t at, int size);
+// Copies `size` bytes, with the NaNs that lie wholly in them.
+void CopyCells(std::span<const Cell> from, size_t from_at, std::span<Cell> to, size_t to_at,
+               size_t size);
+
+// Generic addresses. Each global buffer, module variable and kernel parameter is a region of its
+// own, far from the next, so that an access past its end is caught.
+inline constexpr uint64_t kSharedWindow = uint64_t{1} << 40;
+inline constexpr uint64_t kLocalWindow = uint64_t{2} << 40;
+inline constexpr uint64_t kFirstRegion = uint64_t{4} << 40;
+inline constexpr int kRegionShift = 34;
+constexpr uint64_t RegionAddress(size_t region) {
+  return kFirstRegion + (uint64_t{region} << kRegionShift);
+}
+
+// Shared and local memory start here, so that a null pointer is no address.
+inline constexpr uint64_t kFirstOffset = 1024;
+
+}  // namespace warpsmith

@@ -1,0 +1,142 @@
+#include "oracles/emulator/scheduler.h"
+
+#include <map>
+#include <numeric>
+
+#include "oracles/emulator/async_steps.h"
+#include "oracles/emulator/data_steps.h"
+
+namespace warpsmith {
+namespace {
+
+using Threads = std::vector<int>;
+using Groups = std::map<int, Threads>;  // By the step that they are at.
+
+// All threads at one step take it together. The lowest step goes first, so threads that have
+// diverged meet again at the join.
+class Scheduler {
+ public:
+  explicit Scheduler(Machine& machine) : machine_(machine), steps_(machine.kernel.steps) {
+    ready_[0].resize(machine.threads);
+    std::iota(ready_[0].begin(), ready_[0].end(), 0);
+  }
+
+  absl::Status Run(int64_t& budget) {
+    while (machine_.status.ok() && (!ready_.empty() || Wake())) {
+      auto group = ready_.extract(ready_.begin());
+      const Step& step = steps_[group.key()];
+      budget -= std::ssize(group.mapped()) + kStepOverhead;
+      if (budget < 0)
+        machine_.Fail(step, absl::UnimplementedError(
+                                "the kernel does not end within the emulator's limit of steps"));
+      Execute(group.key(), group.mapped());
+      if (group.mapped().empty()) continue;
+      ++group.key();
+      auto merged = ready_.insert(std::move(group));
+      if (!merged.inserted) Join(merged.position->second, merged.node.mapped());
+    }
+    if (!waiting_.empty())
+      machine_.Undefined(steps_[waiting_.begin()->first], "threads wait here for good");
+    return machine_.status;
+  }
+
+ private:
+  static constexpr int kStepOverhead = 2;
+
+  static void Join(Threads& threads, const Threads& more) {
+    threads.insert(threads.end(), more.begin(), more.end());
+  }
+
+  bool Takes(const Step& step, int thread) {
+    // An op under an open guard runs, and Machine::Write keeps both outcomes.
+    const bool only_writes_registers =
+        step.kind == Step::kOp || step.kind == Step::kPack || step.kind == Step::kUnpack;
+    if (only_writes_registers && machine_.strictness == Strictness::kReference &&
+        machine_.At(step.guard, thread).open != 0)
+      return true;
+    return (machine_.Steering(step, step.guard, thread, "a branch or guard") & 1) != 0;
+  }
+
+  // Leaves in `threads` those that go on to the next step.
+  void Execute(int at, Threads& threads) {
+    const Step& step = steps_[at];
+    skipping_.clear();
+    if (step.guard.index >= 0) {
+      std::erase_if(threads, [&](int thread) {
+        const bool skips = !Takes(step, thread);
+        if (skips) skipping_.push_back(thread);
+        return skips;
+      });
+    }
+    switch (step.kind) {
+      case Step::kJump:
+      case Step::kCall:
+      case Step::kReturn:
+        for (const int thread : threads) ready_[Destination(at, thread)].push_back(thread);
+        threads.clear();
+        break;
+      case Step::kBarrier:
+      case Step::kMbarrierWait:
+        if (!threads.empty()) Join(waiting_[at], threads);
+        threads.clear();
+        break;
+      case Step::kExit: threads.clear(); break;
+      default: RunDataStep(machine_, step, threads);
+    }
+    Join(threads, skipping_);
+  }
+
+  int Destination(int at, int thread) {
+    const Step& step = steps_[at];
+    if (step.kind == Step::kReturn)
+      return static_cast<int>(machine_.At(step.operands[0], thread).bits);
+    if (step.kind == Step::kCall)
+      machine_.At(step.results[0], thread) = {static_cast<uint64_t>(at) + 1};
+    const uint64_t choice =
+        step.operands.empty() ? 0 : machine_.Steering(step, step.operands[0], thread, "a branch");
+    if (choice < step.targets.size()) return step.targets[choice];
+    machine_.Undefined(step, "brx.idx past the end of its table");
+    return at;
+  }
+
+  // Called when no thread can run. Says whether some can now.
+  bool Wake() {
+    bool all_at_one_barrier = true;
+    std::optional<uint64_t> barrier;
+    for (auto& [at, threads] : waiting_) {
+      const Step& step = steps_[at];
+      const int next = at + 1;
+      std::erase_if(threads, [&](int thread) {
+        if (step.kind == Step::kBarrier) {
+          const uint64_t number =
+              machine_.Steering(step, step.operands[0], thread, "a barrier's number");
+          all_at_one_barrier = all_at_one_barrier && barrier.value_or(number) == number;
+          barrier = number;
+          return false;
+        }
+        all_at_one_barrier = false;
+        const bool over = TryMbarrierWait(machine_, step, thread);
+        if (over) ready_[next].push_back(thread);
+        return over;
+      });
+    }
+    std::erase_if(waiting_, [](const auto& group) { return group.second.empty(); });
+    if (all_at_one_barrier) {
+      for (auto& [at, threads] : waiting_) ready_[at + 1] = std::move(threads);
+      waiting_.clear();
+    }
+    return !ready_.empty();
+  }
+
+  Machine& machine_;
+  const std::vector<Step>& steps_;
+  Groups ready_;
+  Groups waiting_;
+  Threads skipping_;
+};
+
+}  // namespace
+
+absl::Status RunBlock(Machine& machine, int64_t& budget) { return Scheduler(machine).Run(budget); }
+
+}  // namespace warpsmith

@@ -1,0 +1,13 @@
+// Runs the threads of one block to their end.
+#pragma once
+
+#include <cstdint>
+
+#include "oracles/emulator/machine.h"
+
+namespace warpsmith {
+
+// Each step that a thread takes comes out of `budget`.
+absl::Status RunBlock(Machine& machine, int64_t& budget);
+
+}  // namespace warpsmith

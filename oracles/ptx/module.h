@@ -1,0 +1,84 @@
+// PTX as it was read, with names resolved but instructions not yet understood.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "ir/bits.h"
+
+namespace warpsmith::ptx {
+
+enum class StateSpace : uint8_t { kGeneric, kGlobal, kConst, kShared, kLocal, kParam };
+
+// A variable in memory, or a parameter.
+struct Symbol {
+  std::string name;
+  StateSpace space = StateSpace::kGlobal;
+  int64_t bytes = 0;  // 0 for an array of open size, such as dynamic shared memory.
+  int alignment = 1;
+  Bytes initial;
+};
+
+struct Operand {
+  enum Kind : uint8_t {
+    kRegister,  // `index` into Function::register_bits
+    kSymbol,    // `index` into Module::symbols
+    kLabel,     // `index` into Function::labels
+    kInteger,
+    kFloat32,
+    kFloat64,
+    kName,     // A special register, a function, or the sink "_".
+    kList,     // {a, b}, (a, b) or a|b
+    kAddress,  // [items]
+  };
+
+  Kind kind = kName;
+  int index = 0;
+  uint64_t bits = 0;  // Of a literal, or the offset from a register or symbol.
+  bool negated = false;
+  std::string name = {};
+  std::vector<Operand> items = {};
+};
+
+struct Instruction {
+  std::string opcode;          // With its modifiers and types.
+  std::vector<Operand> guard;  // None or one.
+  std::vector<Operand> operands;
+  int line = 0;
+  size_t text_begin = 0;  // Where it stands in the text, with its semicolon.
+  size_t text_end = 0;
+};
+
+struct Label {
+  int instruction = -1;
+  std::vector<Operand> targets = {};  // For .branchtargets.
+};
+
+struct Function {
+  std::string name;
+  bool is_kernel = false;
+  std::vector<int> parameters;  // Into Module::symbols, as are `results`.
+  std::vector<int> results;
+  std::vector<int> required_threads;  // From .reqntid.
+  std::vector<int> register_bits;
+  std::vector<Label> labels;
+  std::vector<Instruction> instructions;
+};
+
+struct Module {
+  std::string target;
+  std::vector<Symbol> symbols;
+  std::vector<Function> functions;  // Only those with a body.
+
+  const Function* Find(std::string_view name) const;
+  // With an empty `name`, the only kernel.
+  absl::StatusOr<const Function*> FindKernel(std::string_view name) const;
+};
+
+// An error names its line. It is Unimplemented for valid PTX that the reader does not know.
+absl::StatusOr<Module> ReadModule(std::string_view text);
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,331 @@
+#include <bit>
+#include <charconv>
+
+#include "absl/strings/ascii.h"
+#include "ir/scanner.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "ir/type.h"
+#include "oracles/ptx/module.h"
+#include "oracles/ptx/scopes.h"
+
+namespace warpsmith::ptx {
+namespace {
+
+constexpr size_t kMaxScopeDepth = 256;
+constexpr int kMaxOperandDepth = 4;
+constexpr int64_t kMaxSymbolBytes = int64_t{1} << 26;
+
+std::optional<StateSpace> SpaceNamed(std::string_view word) {
+  if (word == ".global") return StateSpace::kGlobal;
+  if (word == ".const") return StateSpace::kConst;
+  if (word == ".shared") return StateSpace::kShared;
+  if (word == ".local") return StateSpace::kLocal;
+  if (word == ".param") return StateSpace::kParam;
+  return std::nullopt;
+}
+
+std::optional<Operand> NumberNamed(std::string_view word) {
+  const auto in_base = [](std::string_view digits, int base,
+                          Operand::Kind kind) -> std::optional<Operand> {
+    uint64_t bits = 0;
+    const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), bits, base);
+    if (error != std::errc() || stop != digits.end()) return std::nullopt;
+    return Operand{.kind = kind, .bits = bits};
+  };
+  const char marker = word.size() > 2 && word[0] == '0' ? absl::ascii_tolower(word[1]) : '\0';
+  if (marker == 'f' || marker == 'd')
+    return in_base(word.substr(2), 16, marker == 'f' ? Operand::kFloat32 : Operand::kFloat64);
+  if (word.ends_with('U')) word.remove_suffix(1);
+  if (marker == 'x' || marker == 'b')
+    return in_base(word.substr(2), marker == 'x' ? 16 : 2, Operand::kInteger);
+  if (word.find_first_of(".eE") == std::string_view::npos)
+    return in_base(word, word.starts_with('0') ? 8 : 10, Operand::kInteger);
+  double value = 0;
+  if (std::from_chars(word.begin(), word.end(), value).ptr != word.end()) return std::nullopt;
+  return Operand{.kind = Operand::kFloat64, .bits = std::bit_cast<uint64_t>(value)};
+}
+
+class Reader {
+ public:
+  explicit Reader(std::string_view text) : in_(text, "_$%.") {}
+
+  absl::StatusOr<Module> Read() {
+    if (in_.Peek() != ".version") in_.FailExpecting(".version, which starts a PTX file");
+    while (!in_.AtEnd()) ReadTopLevel();
+    RETURN_IF_ERROR(in_.status());
+    return std::move(module_);
+  }
+
+ private:
+  void Lack(std::string_view what) {
+    in_.Fail(absl::UnimplementedError(Cat("the emulator lacks ", what)));
+  }
+
+  bool AtNumber() const {
+    return !in_.AtEnd() && (in_.Peek() == "-" || absl::ascii_isdigit(in_.Peek()[0]));
+  }
+
+  std::string_view Name() {
+    const std::string_view word = in_.Peek();
+    if (word.empty() || !(absl::ascii_isalpha(word[0]) || word.find_first_of("_$%") == 0))
+      in_.FailExpecting("a name");
+    return in_.Take();
+  }
+
+  void SkipPast(std::string_view closer) {
+    while (in_.Until(closer)) in_.Take();
+  }
+
+  Operand Number() {
+    const bool negative = in_.TakeIf("-");
+    std::string word(in_.Take());
+    const bool split_exponent = word.find_first_of("xXfFdD") == std::string::npos &&
+                                (word.ends_with('e') || word.ends_with('E'));
+    if (split_exponent) word += in_.Take();
+    if (split_exponent) word += in_.Take();
+    Operand number = NumberNamed(word).value_or(Operand{});
+    if (number.kind == Operand::kName) in_.Fail(Cat(Quoted(word), " is not a number"));
+    if (negative && number.kind == Operand::kInteger) number.bits = -number.bits;
+    if (negative && number.kind != Operand::kInteger)
+      number.bits ^= uint64_t{1} << (number.kind == Operand::kFloat32 ? 31 : 63);
+    return number;
+  }
+
+  void ReadTopLevel() {
+    const std::string_view word = in_.Peek();
+    if (word == ".entry" || word == ".func") {
+      ReadFunction();
+    } else if (SpaceNamed(word)) {
+      ReadVariables();
+    } else if (in_.TakeIf(".target")) {
+      module_.target = in_.Take();
+      while (in_.TakeIf(",")) in_.Take();
+    } else if (in_.TakeIf(".version")) {
+      in_.Take();
+    } else if (in_.TakeIf(".address_size")) {
+      if (in_.Take() != "64") Lack("32-bit addresses");
+    } else if (word == ".file") {
+      in_.TakeRestOfLine();
+    } else if (word == ".section" || word == ".pragma") {
+      SkipPast(word == ".section" ? "}" : ";");
+    } else if (word == ".visible" || word == ".extern" || word == ".weak" || word == ".common") {
+      in_.Take();
+    } else {
+      in_.FailExpecting("a directive");
+    }
+  }
+
+  // The state space and type that the names of one declaration share. `bytes` is one element's.
+  Symbol ReadSymbolType() {
+    Symbol symbol{.space = SpaceNamed(in_.Take()).value_or(StateSpace::kParam), .alignment = 0};
+    int lanes = 1;
+    bool pointer = false;  // After .ptr, the qualifiers describe what is pointed to.
+    while (in_.Peek().starts_with('.')) {
+      for (const std::string& word : Split(in_.Take().substr(1), '.')) {
+        pointer = pointer || word == "ptr";
+        const int alignment = word == "align" ? static_cast<int>(in_.TakeUnsigned(1 << 16)) : 0;
+        if (pointer) continue;
+        if (const auto type = ParseType(word)) {
+          symbol.bytes = int64_t{SizeOf(*type)} * lanes;
+        } else if (word == "v2" || word == "v4") {
+          lanes = word[1] - '0';
+        } else if (word == "align") {
+          symbol.alignment = alignment;
+        } else {
+          Lack(Cat("variables with .", word));
+        }
+      }
+    }
+    if (symbol.bytes == 0) in_.FailExpecting("a type");
+    symbol.alignment = std::max<int>({symbol.alignment, static_cast<int>(symbol.bytes), 1});
+    return symbol;
+  }
+
+  void ReadInitializer(int element_bytes, Symbol& symbol) {
+    while (in_.ok() && in_.Peek() != ";") {
+      if (in_.TakeIf("{") || in_.TakeIf("}") || in_.TakeIf(",")) continue;
+      if (!AtNumber() || element_bytes > 8) Lack("initializers other than plain numbers");
+      const Operand number = Number();
+      const bool narrowed = number.kind == Operand::kFloat64 && element_bytes == 4;
+      const uint64_t bits = narrowed
+                                ? FromDouble(Format(Type::kF32), std::bit_cast<double>(number.bits))
+                                : number.bits;
+      std::ranges::copy(LittleEndianBytes(bits, std::min(element_bytes, 8)),
+                        std::back_inserter(symbol.initial));
+    }
+    if (symbol.bytes == 0) symbol.bytes = std::ssize(symbol.initial);
+    if (std::ssize(symbol.initial) > symbol.bytes) in_.Fail("more initial values than elements");
+  }
+
+  int ReadSymbolName(Symbol symbol) {
+    const std::string_view name = Name();
+    const auto element_bytes = static_cast<int>(symbol.bytes);
+    symbol.name = name;
+    while (in_.TakeIf("[")) {
+      symbol.bytes *=
+          in_.Peek() == "]" ? 0 : static_cast<int64_t>(in_.TakeUnsigned(kMaxSymbolBytes));
+      if (symbol.bytes > kMaxSymbolBytes) Lack("room for variables over 64 MiB");
+      in_.Expect("]");
+    }
+    if (in_.TakeIf("=")) ReadInitializer(element_bytes, symbol);
+    const int index = static_cast<int>(module_.symbols.size());
+    module_.symbols.push_back(std::move(symbol));
+    scopes_.DeclareSymbol(name, index);
+    return index;
+  }
+
+  void ReadVariables() {
+    const Symbol shared_part = ReadSymbolType();
+    do {
+      ReadSymbolName(shared_part);
+    } while (in_.TakeIf(","));
+    in_.Expect(";");
+  }
+
+  std::vector<int> ReadParameters() {
+    std::vector<int> parameters;
+    if (!in_.TakeIf("(")) return parameters;
+    while (in_.Until(")")) {
+      if (!parameters.empty()) in_.Expect(",");
+      if (in_.Peek() == ".reg") Lack("parameters in registers");
+      if (in_.Peek() != ".param") in_.FailExpecting("'.param'");
+      parameters.push_back(ReadSymbolName(ReadSymbolType()));
+    }
+    return parameters;
+  }
+
+  void ReadFunction() {
+    function_ = {.is_kernel = in_.Take() == ".entry"};
+    scopes_.Open();
+    function_.results = ReadParameters();
+    function_.name = Name();
+    function_.parameters = ReadParameters();
+    while (in_.Peek().starts_with('.')) {
+      const std::string_view directive = in_.Take();
+      if (directive == ".pragma") SkipPast(";");
+      while (AtNumber()) {
+        const int number = static_cast<int>(in_.TakeUnsigned(1 << 30));
+        if (directive == ".reqntid") function_.required_threads.push_back(number);
+        in_.TakeIf(",");
+      }
+    }
+    const bool has_body = !in_.TakeIf(";");
+    if (has_body) ReadScope();
+    scopes_.Close(function_);
+    if (has_body) module_.functions.push_back(std::move(function_));
+  }
+
+  // `type` is as ".b32".
+  void ReadRegisters(std::string_view type) {
+    if (type.starts_with(".v") || type == ".b128") Lack(Cat(type, " registers"));
+    const auto known = type.starts_with('.') ? ParseType(type.substr(1)) : std::nullopt;
+    if (!known) in_.Fail(Cat(Quoted(type), " is not a register type"));
+    do {
+      const std::string_view name = Name();
+      uint64_t count = 0;
+      if (in_.TakeIf("<")) {
+        count = in_.TakeUnsigned(1 << 30);
+        in_.Expect(">");
+      }
+      scopes_.DeclareRegister(name, count, Bits(known.value_or(Type::kB32)));
+    } while (in_.TakeIf(","));
+    in_.Expect(";");
+  }
+
+  void ReadScope() {
+    if (scopes_.depth() > kMaxScopeDepth)
+      in_.Fail(Cat("scopes nest at most ", kMaxScopeDepth, " deep"));
+    in_.Expect("{");
+    scopes_.Open();
+    while (in_.Until("}")) {
+      const std::string_view word = in_.Peek();
+      if (word == "{") {
+        ReadScope();
+      } else if (word == ".reg" || word.starts_with(".reg.")) {
+        in_.Take();
+        ReadRegisters(word == ".reg" ? in_.Take() : word.substr(4));
+      } else if (SpaceNamed(word)) {
+        ReadVariables();
+      } else if (word == ".loc") {
+        in_.TakeRestOfLine();
+      } else if (word == ".pragma") {
+        SkipPast(";");
+      } else if (!in_.TakeIf(";")) {
+        ReadLabelOrInstruction();
+      }
+    }
+    scopes_.Close(function_);
+  }
+
+  Operand LabelOperand() { return {Operand::kLabel, scopes_.LabelNumber(Name(), function_)}; }
+
+  void ReadLabel(std::string_view name) {
+    Label label{static_cast<int>(function_.instructions.size())};
+    if (in_.Peek() == ".callprototype" || in_.Peek() == ".calltargets") SkipPast(";");
+    if (in_.TakeIf(".branchtargets")) {
+      do {
+        label.targets.push_back(LabelOperand());
+      } while (in_.TakeIf(","));
+      in_.Expect(";");
+    }
+    if (!scopes_.DefineLabel(name, std::move(label), function_))
+      in_.Fail(Cat("the label ", Quoted(name), " is defined twice"));
+  }
+
+  void ReadLabelOrInstruction() {
+    Instruction instruction{.line = in_.line(), .text_begin = in_.offset()};
+    if (in_.TakeIf("@")) instruction.guard = {ReadOperand(kMaxOperandDepth)};
+    const std::string_view word = Name();
+    if (instruction.guard.empty() && in_.TakeIf(":")) {
+      ReadLabel(word);
+      return;
+    }
+    instruction.opcode = word;
+    const bool branch = word == "bra" || word.starts_with("bra.");
+    while (in_.ok() && in_.Peek() != ";") {
+      if (!instruction.operands.empty()) in_.Expect(",");
+      const bool label = branch || (word.starts_with("brx.") && !instruction.operands.empty());
+      instruction.operands.push_back(label ? LabelOperand() : ReadOperand(0));
+    }
+    instruction.text_end = in_.offset() + 1;
+    in_.Expect(";");
+    function_.instructions.push_back(std::move(instruction));
+  }
+
+  Operand ReadList(Operand::Kind kind, std::string_view closer, int depth) {
+    if (depth >= kMaxOperandDepth) in_.Fail("brackets nest too deep");
+    Operand list{kind};
+    while (in_.Until(closer)) {
+      if (!list.items.empty()) in_.Expect(",");
+      list.items.push_back(ReadOperand(depth + 1));
+    }
+    return list;
+  }
+
+  Operand ReadOperand(int depth) {
+    if (in_.TakeIf("[")) return ReadList(Operand::kAddress, "]", depth);
+    if (in_.TakeIf("{")) return ReadList(Operand::kList, "}", depth);
+    if (in_.TakeIf("(")) return ReadList(Operand::kList, ")", depth);
+    if (AtNumber()) return Number();
+    const bool negated = in_.TakeIf("!");
+    const std::string_view name = Name();
+    Operand operand = scopes_.Find(name, function_).value_or(Operand{.name = std::string(name)});
+    operand.negated = negated;
+    if (in_.TakeIf("+") || in_.Peek() == "-") operand.bits = Number().bits;
+    if (depth == 0 && in_.TakeIf("|"))
+      return {.kind = Operand::kList, .items = {operand, ReadOperand(kMaxOperandDepth)}};
+    return operand;
+  }
+
+  Scanner in_;
+  Module module_;
+  Scopes scopes_;
+  Function function_;
+};
+
+}  // namespace
+
+absl::StatusOr<Module> ReadModule(std::string_view text) { return Reader(text).Read(); }
+
+}  // namespace warpsmith::ptx

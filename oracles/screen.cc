@@ -1,0 +1,67 @@
+#include "oracles/screen.h"
+
+#include <algorithm>
+
+#include "generators/emit/launches.h"
+#include "ir/status_macros.h"
+#include "oracles/compare.h"
+#include "oracles/subject.h"
+
+namespace warpsmith {
+namespace {
+
+Symptom SymptomOf(const RunResult& result, const Buffers& expected) {
+  if (result.outcome == RunResult::kRefused) return Symptom::kNotJudged;
+  if (result.outcome != RunResult::kOk) return Symptom::kRunFailure;
+  return WrongBytes(expected, result.buffers).empty() ? Symptom::kNone : Symptom::kMismatch;
+}
+
+absl::Status ScreenPart(const Testbed& testbed, std::span<const Trial> trials, const Build& build,
+                        size_t first, std::span<Sighting> sightings) {
+  std::vector<const Program*> programs;
+  std::vector<Launch> launches;
+  for (const Trial& trial : trials) {
+    std::ranges::move(LaunchesOf(trial.test, static_cast<int>(programs.size())),
+                      std::back_inserter(launches));
+    programs.push_back(&trial.test.program);
+  }
+  ASSIGN_OR_RETURN(const Observation seen,
+                   testbed.Observe(EmitModule(programs, build.route, build.arch), build, launches));
+
+  if (seen.failed_stage != Stage::kNone) {
+    const bool limit = seen.compiled.outcome == Compiled::kResourceLimit;
+    if (const size_t half = trials.size() / 2; half > 0) {
+      RETURN_IF_ERROR(ScreenPart(testbed, trials.first(half), build, first, sightings.first(half)));
+      RETURN_IF_ERROR(
+          ScreenPart(testbed, trials.subspan(half), build, first + half, sightings.subspan(half)));
+      const auto explains = [](const Sighting& sighting) {
+        return sighting.symptom == Symptom::kCompileFailure;
+      };
+      // A batch may run out of time by its size alone.
+      if (limit || seen.compiled.outcome == Compiled::kHang ||
+          std::ranges::any_of(sightings, explains))
+        return absl::OkStatus();
+    }
+    sightings[0] = {limit ? Symptom::kNotJudged : Symptom::kCompileFailure, first, trials.size()};
+    return absl::OkStatus();
+  }
+  auto result = seen.results.begin();
+  for (size_t i = 0; i < trials.size() && result != seen.results.end(); ++i) {
+    sightings[i] = {Symptom::kNone, first, trials.size()};
+    for (const Buffers& expected : trials[i].expected) {
+      sightings[i].symptom = std::max(sightings[i].symptom, SymptomOf(*result++, expected));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Sighting>> Screen(const Testbed& testbed, std::span<const Trial> trials,
+                                             const Build& build) {
+  std::vector<Sighting> sightings(trials.size());
+  if (!trials.empty()) RETURN_IF_ERROR(ScreenPart(testbed, trials, build, 0, sightings));
+  return sightings;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,40 @@
+#include "oracles/subject.h"
+
+#include "generators/emit/cuda.h"
+#include "generators/emit/launches.h"
+#include "generators/emit/ptx.h"
+#include "ir/status_macros.h"
+
+namespace warpsmith {
+
+absl::StatusOr<std::vector<Buffers>> ExpectedResults(const std::string& ptx,
+                                                     std::span<const Launch> launches) {
+  ASSIGN_OR_RETURN(const ptx::Module module, ptx::ReadModule(ptx));
+  ASSIGN_OR_RETURN(const Kernel kernel, DecodeKernel(module, launches[0].kernel));
+  std::vector<Buffers> expected;
+  for (const Launch& launch : launches) {
+    ASSIGN_OR_RETURN(expected.emplace_back(), Emulate(kernel, launch, Strictness::kReference));
+  }
+  return expected;
+}
+
+absl::StatusOr<std::vector<Buffers>> ExpectedResults(const Case& test) {
+  return ExpectedResults(EmitPtx(std::array{&test.program}, test.build.arch), LaunchesOf(test, 0));
+}
+
+absl::StatusOr<Subject> MakeSubject(const Case& test) {
+  std::vector<const Program*> programs;
+  programs.reserve(test.neighbours.size() + 1);
+  for (const Program& neighbour : test.neighbours) programs.push_back(&neighbour);
+  programs.insert(programs.begin() + test.position, &test.program);
+  Subject subject{
+      EmitCuda(programs), EmitPtx(programs, test.build.arch), LaunchesOf(test, test.position), {}};
+  ASSIGN_OR_RETURN(subject.expected, ExpectedResults(subject.ptx, subject.launches));
+  return subject;
+}
+
+std::string EmitModule(std::span<const Program* const> programs, Route route, const Arch& arch) {
+  return route == Route::kCuda ? EmitCuda(programs) : EmitPtx(programs, arch);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,31 @@
+// A kernel under test, with the right answer for each of its launches.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ir/program.h"
+#include "oracles/emulator/emulator.h"
+
+namespace warpsmith {
+
+struct Subject {
+  // What each route compiles; empty if the kernel cannot take that route.
+  std::string cuda;
+  std::string ptx;
+  std::vector<Launch> launches;
+  std::vector<Buffers> expected;
+
+  const std::string& Source(Route route) const { return route == Route::kCuda ? cuda : ptx; }
+};
+
+// Errors are the emulator's.
+absl::StatusOr<std::vector<Buffers>> ExpectedResults(const std::string& ptx,
+                                                     std::span<const Launch> launches);
+absl::StatusOr<std::vector<Buffers>> ExpectedResults(const Case& test);
+absl::StatusOr<Subject> MakeSubject(const Case& test);
+
+std::string EmitModule(std::span<const Program* const> programs, Route route, const Arch& arch);
+
+}  // namespace warpsmith

@@ -1,0 +1,39 @@
+// Builds a module and runs it: on the GPU if there is one, else by emulating what NVRTC made.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "oracles/emulator/emulator.h"
+#include "runtime/compiler.h"
+#include "runtime/device.h"
+
+namespace warpsmith {
+
+enum class Stage : uint8_t { kNone, kFrontEnd, kPtxas };
+
+struct Observation {
+  Stage failed_stage = Stage::kNone;
+  Compiled compiled;  // The failure, or else the cubin.
+  std::string ptx;
+  // One for each launch. None if the module was only compiled, as PTX is when there is no GPU.
+  std::vector<RunResult> results;
+};
+
+struct Testbed {
+  const Compiler* compiler = nullptr;
+  Device* device = nullptr;  // Null when there is no GPU.
+
+  // `source` is in the language of the build's route.
+  absl::StatusOr<Observation> Observe(const std::string& source, const Build& build,
+                                      std::span<const Launch> launches) const;
+};
+
+// One legal execution of a compiler's PTX, in the form that a GPU reports. What is beyond the
+// emulator is refused. `open`, if given, gets the buffers with their open bits.
+std::vector<RunResult> EmulateCompiled(const std::string& ptx, std::span<const Launch> launches,
+                                       std::vector<Buffers>* open = nullptr);
+
+}  // namespace warpsmith

@@ -1,0 +1,188 @@
+#include "oracles/verdict.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/ascii.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "oracles/compare.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int kRepeats = 2;
+
+class Examiner {
+ public:
+  Examiner(const Testbed& testbed, const Subject& subject, const Build& build)
+      : testbed_(testbed), subject_(subject), build_(build) {}
+
+  absl::StatusOr<Verdict> Run() {
+    ASSIGN_OR_RETURN(seen_,
+                     testbed_.Observe(subject_.Source(build_.route), build_, subject_.launches));
+    verdict_.ptx = seen_.ptx;
+    if (seen_.failed_stage != Stage::kNone) {
+      RETURN_IF_ERROR(JudgeCompileFailure());
+    } else if (seen_.results.empty()) {
+      verdict_.kind = Verdict::kCompiledOnly;
+    } else if (FindWrongLaunch()) {
+      RETURN_IF_ERROR(JudgeWrongRun());
+    }
+    return std::move(verdict_);
+  }
+
+ private:
+  std::span<const Launch> launch() const {
+    return std::span(subject_.launches).subspan(verdict_.launch, 1);
+  }
+  const Buffers& expected() const { return subject_.expected[verdict_.launch]; }
+  const RunResult& result() const { return seen_.results[verdict_.launch]; }
+
+  Build AtLevel(Level level, Route route) const { return {route, level, 0, build_.arch}; }
+
+  // The front end's baseline is -G; the baseline of a -G build is an optimised one.
+  Build OtherFrontEnd() const {
+    return AtLevel(build_.level == Level::kDebug ? Level::kO3 : Level::kDebug, Route::kCuda);
+  }
+
+  // A refusal is the compiler's fault only if another build shows that the program is valid.
+  absl::Status JudgeCompileFailure() {
+    constexpr std::array kKinds = {Verdict::kPass, Verdict::kCrash, Verdict::kHang,
+                                   Verdict::kReject, Verdict::kNotJudged};
+    verdict_.kind = kKinds[seen_.compiled.outcome];
+    verdict_.stage = seen_.failed_stage;
+    verdict_.built = false;
+    verdict_.detail = std::string(absl::StripAsciiWhitespace(seen_.compiled.log));
+    if (verdict_.kind != Verdict::kReject) return absl::OkStatus();
+    const Testbed no_gpu{testbed_.compiler};
+    for (const Build& other :
+         {AtLevel(Level::kO0, build_.route), AtLevel(Level::kO3, build_.route), OtherFrontEnd()}) {
+      if (other == build_ || other.route != build_.route) continue;
+      ASSIGN_OR_RETURN(const Observation seen,
+                       no_gpu.Observe(subject_.Source(other.route), other, {}));
+      if (seen.failed_stage == Stage::kNone) verdict_.agrees.push_back(ToString(other));
+    }
+    if (verdict_.agrees.empty()) verdict_.kind = Verdict::kDisputed;
+    return absl::OkStatus();
+  }
+
+  bool FindWrongLaunch() {
+    for (size_t i = 0; i < seen_.results.size(); ++i) {
+      const RunResult& run = seen_.results[i];
+      if (run.outcome == RunResult::kOk) wrong_ = WrongBytes(subject_.expected[i], run.buffers);
+      if (run.outcome == RunResult::kOk && wrong_.empty()) continue;
+      verdict_.detail = run.outcome == RunResult::kOk
+                            ? Describe(subject_.expected[i], run.buffers, wrong_[0])
+                            : run.message;
+      verdict_.kind = Verdict::kNotJudged;
+      if (run.outcome == RunResult::kRefused) continue;
+      verdict_.launch = i;
+      verdict_.actual = run.buffers;
+      return true;
+    }
+    return false;
+  }
+
+  // Whether `buffers` is right by `truth` wherever this build was wrong. Elsewhere it may be
+  // wrong itself: one kernel can meet two bugs.
+  bool RightWhereWrong(const Buffers& truth, const std::vector<Bytes>& buffers) const {
+    return std::ranges::none_of(WrongBytes(truth, buffers), [&](BytePlace place) {
+      return std::ranges::binary_search(wrong_, place);
+    });
+  }
+
+  bool Vouches(const std::vector<RunResult>& runs) const {
+    return !runs.empty() && runs[0].outcome == RunResult::kOk &&
+           RightWhereWrong(expected(), runs[0].buffers);
+  }
+
+  absl::StatusOr<bool> IsFlaky() const {
+    // Each fault costs a new executor, and the screen has already seen this one once.
+    for (int i = 0; testbed_.device != nullptr && i < (wrong_.empty() ? 1 : kRepeats); ++i) {
+      ASSIGN_OR_RETURN(const std::vector<RunResult> again,
+                       testbed_.device->Run(seen_.compiled.output,
+                                            wrong_.empty() ? subject_.launches : launch()));
+      if (again[wrong_.empty() ? verdict_.launch : 0].outcome != result().outcome) return true;
+      const auto changed = [&](BytePlace p) {
+        return again[0].buffers[p.buffer][p.byte] != result().buffers[p.buffer][p.byte];
+      };
+      if (std::ranges::any_of(wrong_, changed)) return true;
+    }
+    return false;
+  }
+
+  // Whether the compiled PTX explains what the GPU did; nothing if the emulator cannot tell.
+  std::optional<bool> FrontEndExplains() const {
+    if (build_.route == Route::kPtx) return false;
+    if (testbed_.device == nullptr) return true;
+    std::vector<Buffers> allowed;
+    const RunResult emulated = EmulateCompiled(seen_.ptx, launch(), &allowed)[0];
+    if (emulated.outcome == RunResult::kRefused) return std::nullopt;
+    if (emulated.outcome != RunResult::kOk) return true;
+    return result().outcome == RunResult::kOk && RightWhereWrong(allowed[0], result().buffers);
+  }
+
+  absl::StatusOr<bool> OtherPtxasLevelAgrees() {
+    if (testbed_.device == nullptr) return false;
+    for (const Level level : {Level::kO0, Level::kO3, Level::kO1}) {
+      if (level == build_.level && build_.max_registers == 0) continue;
+      ASSIGN_OR_RETURN(const Observation seen,
+                       testbed_.Observe(seen_.ptx, AtLevel(level, Route::kPtx), launch()));
+      if (!Vouches(seen.results)) continue;
+      verdict_.agrees.push_back(Cat("ptxas ", Name(level), " on the same PTX"));
+      return true;
+    }
+    return false;
+  }
+
+  absl::StatusOr<bool> OtherFrontEndAgrees() {
+    if (build_.route == Route::kPtx) return false;
+    ASSIGN_OR_RETURN(const Observation seen,
+                     testbed_.Observe(subject_.cuda, OtherFrontEnd(), launch()));
+    if (!Vouches(seen.results)) return false;
+    verdict_.agrees.push_back(ToString(OtherFrontEnd()));
+    return true;
+  }
+
+  absl::Status JudgeWrongRun() {
+    ASSIGN_OR_RETURN(const bool flaky, IsFlaky());
+    ASSIGN_OR_RETURN(const bool ptxas_agrees, OtherPtxasLevelAgrees());
+    ASSIGN_OR_RETURN(const bool front_end_agrees, OtherFrontEndAgrees());
+    const bool front_end = FrontEndExplains().value_or(!ptxas_agrees);
+    if (!ptxas_agrees && !front_end_agrees) {
+      verdict_.kind = Verdict::kDisputed;
+    } else if (flaky) {
+      verdict_.kind = Verdict::kFlaky;
+    } else if (wrong_.empty() && !front_end) {
+      verdict_.kind = Verdict::kRuntimeFault;
+    } else {
+      verdict_.kind = Verdict::kWrongCode;
+      verdict_.stage = front_end ? Stage::kFrontEnd : Stage::kPtxas;
+    }
+    return absl::OkStatus();
+  }
+
+  const Testbed& testbed_;
+  const Subject& subject_;
+  const Build& build_;
+  Observation seen_;
+  Verdict verdict_;
+  std::vector<BytePlace> wrong_;  // Empty if the launch faulted.
+};
+
+}  // namespace
+
+std::string Verdict::name() const {
+  constexpr std::array kKinds = {"pass",       "compiled only", "not judged", "disputed", "flaky",
+                                 "wrong code", "runtime fault", "crash",      "hang",     "reject"};
+  constexpr std::array kStages = {"", "front end ", "ptxas "};
+  return Cat(is_bug() ? kStages[static_cast<size_t>(stage)] : "", kKinds[kind]);
+}
+
+absl::StatusOr<Verdict> Examine(const Testbed& testbed, const Subject& subject,
+                                const Build& build) {
+  return Examiner(testbed, subject, build).Run();
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,45 @@
+// What the evidence says of one build of one kernel. docs/oracles.md gives the rules.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "oracles/subject.h"
+#include "oracles/testbed.h"
+
+namespace warpsmith {
+
+struct Verdict {
+  enum Kind : uint8_t {
+    kPass,
+    kCompiledOnly,  // It builds, and there is no GPU to run it.
+    kNotJudged,     // A resource limit, or something beyond the emulator.
+    kDisputed,
+    kFlaky,
+    kWrongCode,
+    kRuntimeFault,
+    kCrash,
+    kHang,
+    kReject,
+  };
+
+  Kind kind = kPass;
+  Stage stage = Stage::kNone;
+  std::string detail = {};               // The first wrong value, the fault, or the compiler's log.
+  std::vector<std::string> agrees = {};  // Other builds that get right what this one gets wrong.
+  bool built = true;                     // False if a compiler stage failed.
+  std::string ptx = {};
+  size_t launch = 0;               // The one that went wrong,
+  std::vector<Bytes> actual = {};  // and its buffers.
+
+  bool is_failure() const { return kind >= kDisputed; }
+  bool is_bug() const { return kind >= kFlaky; }
+  // As "ptxas wrong code". Equal names mean equal verdicts.
+  std::string name() const;
+};
+
+absl::StatusOr<Verdict> Examine(const Testbed& testbed, const Subject& subject, const Build& build);
+
+}  // namespace warpsmith

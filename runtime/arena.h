@@ -1,0 +1,30 @@
+// The buffers of many launches, laid out in one block of memory with a guard band around each.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "runtime/device.h"
+
+namespace warpsmith {
+
+class Arena {
+ public:
+  // `launches` must outlive the arena.
+  explicit Arena(std::span<const Launch> launches);
+
+  // To copy to the device before the launches, and back after them.
+  Bytes& bytes() { return bytes_; }
+  size_t OffsetOf(size_t launch, size_t argument) const { return offsets_[launch][argument]; }
+
+  // The launch's buffers as they are now, or a fault if a guard band beside one has changed.
+  RunResult Collect(size_t launch) const;
+
+ private:
+  std::span<const Launch> launches_;
+  std::vector<std::vector<size_t>> offsets_;
+  Bytes bytes_;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,74 @@
+// The part of the CUDA Driver API that Warpsmith uses, declared here so that the build needs no
+// toolkit. Every function gives a CUresult.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "runtime/shared_library.h"
+
+namespace warpsmith {
+
+struct CudaDriver {
+  using Handle = void*;
+  using Address = uint64_t;
+
+  struct LaunchAttribute {  // CUlaunchAttribute
+    int id;
+    alignas(8) std::array<uint32_t, 16> value;
+  };
+  struct LaunchConfig {  // CUlaunchConfig
+    std::array<uint32_t, 3> grid;
+    std::array<uint32_t, 3> block;
+    uint32_t shared_bytes;
+    Handle stream;
+    LaunchAttribute* attributes;
+    uint32_t attribute_count;
+  };
+
+  static constexpr int kNotReady = 600;
+  static constexpr int kMultiprocessorCount = 16;
+  static constexpr int kCapabilityMajor = 75;
+  static constexpr int kCapabilityMinor = 76;
+  static constexpr int kStaticSharedBytes = 1;
+  static constexpr int kMaxDynamicSharedBytes = 8;
+  static constexpr int kClusterDimension = 4;
+
+  absl::Status Check(int result) const {
+    if (result == 0) return absl::OkStatus();
+    const char* name = nullptr;
+    return absl::UnavailableError(error_name(result, &name) == 0 ? name : "an unknown CUDA error");
+  }
+
+  // clang-format off
+  SharedLibrary library{"libcuda.so.1"};
+#define WARPSMITH_DRIVER_CALL(name, symbol, ...) int (*name)(__VA_ARGS__) = library.Function<int(__VA_ARGS__)>(symbol)
+  WARPSMITH_DRIVER_CALL(init, "cuInit", unsigned);
+  WARPSMITH_DRIVER_CALL(error_name, "cuGetErrorName", int, const char**);
+  WARPSMITH_DRIVER_CALL(driver_version, "cuDriverGetVersion", int*);
+  WARPSMITH_DRIVER_CALL(get_device, "cuDeviceGet", int*, int);
+  WARPSMITH_DRIVER_CALL(device_name, "cuDeviceGetName", char*, int, int);
+  WARPSMITH_DRIVER_CALL(device_attribute, "cuDeviceGetAttribute", int*, int, int);
+  WARPSMITH_DRIVER_CALL(retain_context, "cuDevicePrimaryCtxRetain", Handle*, int);
+  WARPSMITH_DRIVER_CALL(release_context, "cuDevicePrimaryCtxRelease_v2", int);
+  WARPSMITH_DRIVER_CALL(set_context, "cuCtxSetCurrent", Handle);
+  WARPSMITH_DRIVER_CALL(load_module, "cuModuleLoadData", Handle*, const void*);
+  WARPSMITH_DRIVER_CALL(unload_module, "cuModuleUnload", Handle);
+  WARPSMITH_DRIVER_CALL(get_function, "cuModuleGetFunction", Handle*, Handle, const char*);
+  WARPSMITH_DRIVER_CALL(function_attribute, "cuFuncGetAttribute", int*, int, Handle);
+  WARPSMITH_DRIVER_CALL(set_function_attribute, "cuFuncSetAttribute", Handle, int, int);
+  WARPSMITH_DRIVER_CALL(allocate, "cuMemAlloc_v2", Address*, size_t);
+  WARPSMITH_DRIVER_CALL(free, "cuMemFree_v2", Address);
+  WARPSMITH_DRIVER_CALL(copy_to_device, "cuMemcpyHtoD_v2", Address, const void*, size_t);
+  WARPSMITH_DRIVER_CALL(copy_to_host, "cuMemcpyDtoH_v2", void*, Address, size_t);
+  WARPSMITH_DRIVER_CALL(launch, "cuLaunchKernelEx", const LaunchConfig*, Handle, void**, void**);
+  WARPSMITH_DRIVER_CALL(query_stream, "cuStreamQuery", Handle);
+  WARPSMITH_DRIVER_CALL(encode_tiled, "cuTensorMapEncodeTiled", void*, int, uint32_t, Address, const uint64_t*,
+                        const uint64_t*, const uint32_t*, const uint32_t*, int, int, int, int);
+#undef WARPSMITH_DRIVER_CALL
+  // clang-format on
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,81 @@
+#include "runtime/files.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "ir/text.h"
+
+namespace warpsmith {
+
+absl::Status SystemError(std::string_view doing) {
+  return absl::UnavailableError(
+      Cat("cannot ", doing, ": ", std::generic_category().message(errno)));
+}
+
+FileDescriptor::~FileDescriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+absl::StatusOr<std::string> ReadFile(const Path& path) {
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.get() < 0) return SystemError("read " + path.string());
+  std::string content;
+  std::array<char, 1 << 16> chunk;
+  while (const ssize_t count = read(file.get(), chunk.data(), chunk.size())) {
+    if (count < 0) return SystemError("read " + path.string());
+    content.append(chunk.data(), count);
+    if (content.size() > kMaxFileBytes)
+      return BadInput(path.string(), " is over the limit of ", kMaxFileBytes >> 20, " MiB");
+  }
+  return content;
+}
+
+absl::Status WriteFile(const Path& path, std::string_view content) {
+  const FileDescriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (file.get() < 0) return SystemError("write " + path.string());
+  while (!content.empty()) {
+    const ssize_t count = write(file.get(), content.data(), content.size());
+    if (count < 0) return SystemError("write " + path.string());
+    content.remove_prefix(count);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReplaceFile(const Path& path, std::string_view content) {
+  std::error_code error;
+  // Renaming over a device or a link would replace the node itself.
+  if (std::filesystem::is_other(path, error) || std::filesystem::is_symlink(path, error))
+    return WriteFile(path, content);
+  const Path draft = Cat(path.string(), ".", getpid(), ".part");
+  absl::Status status = WriteFile(draft, content);
+  if (status.ok() && rename(draft.c_str(), path.c_str()) != 0)
+    status = SystemError("write " + path.string());
+  if (!status.ok()) unlink(draft.c_str());
+  return status;
+}
+
+absl::Status MakeFolders(const Path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  return error ? absl::UnavailableError(
+                     Cat("cannot make the folder ", path.string(), ": ", error.message()))
+               : absl::OkStatus();
+}
+
+absl::StatusOr<TemporaryFolder> TemporaryFolder::Make() {
+  std::error_code error;
+  const Path parent = std::filesystem::temp_directory_path(error);
+  std::string name = std::filesystem::absolute(error ? Path("/tmp") : parent) / "warpsmith-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) return SystemError("make the temporary folder " + name);
+  return TemporaryFolder(name);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,35 @@
+// The first visible GPU, behind an executor process that is started again after each fault.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "runtime/device.h"
+#include "runtime/executor_protocol.h"
+#include "runtime/process.h"
+
+namespace warpsmith {
+
+class Gpu : public Device {
+ public:
+  // `worker` is the warpsmith binary. A launch that takes over `timeout` is stopped.
+  static absl::StatusOr<std::unique_ptr<Gpu>> Open(const Path& worker, absl::Duration timeout);
+
+  const DeviceInfo& info() const { return info_; }
+  absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
+                                             std::span<const Launch> launches) override;
+
+ private:
+  Gpu(Path worker, absl::Duration timeout) : worker_(std::move(worker)), timeout_(timeout) {}
+
+  absl::StatusOr<DeviceInfo> StartExecutor();
+  absl::StatusOr<Reply> Ask(Request request);
+
+  Path worker_;
+  absl::Duration timeout_;
+  DeviceInfo info_;
+  std::mutex mutex_;
+  std::unique_ptr<Process> executor_;
+};
+
+}  // namespace warpsmith

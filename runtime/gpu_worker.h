@@ -1,0 +1,9 @@
+// The GPU executor, which the warpsmith binary runs in a child process.
+#pragma once
+
+namespace warpsmith {
+
+// Serves requests on standard input and output until they close, or a kernel faults or hangs.
+int RunGpuWorker();
+
+}  // namespace warpsmith

@@ -1,0 +1,101 @@
+#include "runtime/process.h"
+
+#include <poll.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/time/clock.h"
+#include "ir/status_macros.h"
+
+namespace warpsmith {
+
+absl::StatusOr<Process> Process::Start(const Options& options) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return SystemError("make a socket pair");
+  FileDescriptor ours(ends[0]);
+  const FileDescriptor theirs(ends[1]);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawnattr_t attributes;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawnattr_init(&attributes);
+  const absl::Cleanup destroy = [&] {
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+  };
+  for (int stream = 0; stream < (options.capture_errors ? 3 : 2); ++stream) {
+    posix_spawn_file_actions_adddup2(&actions, theirs.get(), stream);
+  }
+  if (!options.folder.empty())
+    posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
+  // In a group of its own it is spared the terminal's Ctrl-C, which would look like a crash.
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+
+  std::vector<std::string> words = options.command;
+  std::vector<char*> argv(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
+  pid_t pid = 0;
+  errno = posix_spawn(&pid, argv[0], &actions, &attributes, argv.data(), environ);
+  if (errno != 0) return SystemError("start " + words[0]);
+
+  const rlimit no_core{0, 0};
+  prlimit(pid, RLIMIT_CORE, &no_core, nullptr);
+  if (options.cpu_seconds > 0) {
+    const auto seconds = static_cast<rlim_t>(options.cpu_seconds);
+    const rlimit cpu{seconds, seconds + 5};
+    prlimit(pid, RLIMIT_CPU, &cpu, nullptr);
+  }
+  return Process(pid, std::move(ours));
+}
+
+Process::~Process() {
+  if (pid_ == 0) return;
+  kill(-pid_, SIGKILL);
+  Wait();
+}
+
+int Process::Wait() {
+  int status = 0;
+  while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+  }
+  pid_ = 0;
+  return status;
+}
+
+absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
+                                         const std::atomic<bool>* stop) {
+  constexpr size_t kMostOutput = 1 << 20;
+  ASSIGN_OR_RETURN(Process process, Process::Start(options));
+  // A hang is judged by CPU time, which a busy machine does not inflate. This deadline only
+  // catches a process that sleeps for good.
+  const absl::Time deadline = absl::Now() + absl::Seconds(60 + (20 * options.cpu_seconds));
+  ProcessResult result;
+  std::array<char, 4096> chunk;
+  while (true) {
+    if (stop != nullptr && *stop) return absl::CancelledError("stopped");
+    if (absl::Now() > deadline)
+      return absl::DeadlineExceededError(options.command[0] + " neither ends nor uses the CPU");
+    pollfd readable{process.socket(), POLLIN, 0};
+    if (poll(&readable, 1, 100) <= 0) continue;
+    const ssize_t count = read(process.socket(), chunk.data(), chunk.size());
+    if (count <= 0) break;
+    if (result.output.size() < kMostOutput) result.output.append(chunk.data(), count);
+  }
+  const int status = process.Wait();
+  result.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  return result;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,53 @@
+// Child processes. Compilers crash and keep state, and a GPU fault ends a CUDA process for good, so
+// none of them runs in ours.
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "runtime/files.h"
+
+namespace warpsmith {
+
+// Killed, if it still runs, when this goes.
+class Process {
+ public:
+  struct Options {
+    std::vector<std::string> command;
+    Path folder = {};
+    bool capture_errors = true;  // Send its standard error down the socket too.
+    int cpu_seconds = 0;         // Past this it gets SIGXCPU. 0 for no limit.
+  };
+
+  static absl::StatusOr<Process> Start(const Options& options);
+  Process(Process&& other) noexcept
+      : pid_(std::exchange(other.pid_, 0)), socket_(std::move(other.socket_)) {}
+  ~Process();
+
+  // Its standard input and output.
+  int socket() const { return socket_.get(); }
+  // The status as waitpid gives it.
+  int Wait();
+
+ private:
+  Process(pid_t pid, FileDescriptor socket) : pid_(pid), socket_(std::move(socket)) {}
+
+  pid_t pid_;
+  FileDescriptor socket_;
+};
+
+struct ProcessResult {
+  int exit_code = 0;
+  int signal = 0;  // That ended it, or 0.
+  std::string output;
+};
+
+// Runs a process to its end. Gives a Cancelled error soon after `stop`, if any, is set.
+absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
+                                         const std::atomic<bool>* stop = nullptr);
+
+}  // namespace warpsmith

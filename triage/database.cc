@@ -1,0 +1,66 @@
+#include "triage/database.h"
+
+#include <sqlite3.h>
+
+#include "ir/status_macros.h"
+#include "ir/text.h"
+
+namespace warpsmith {
+
+Database::Database(sqlite3* connection, Path file)
+    : connection_(connection, sqlite3_close), file_(std::move(file)) {}
+
+absl::StatusOr<Database> Database::Open(const Path& file, bool writable) {
+  sqlite3* connection = nullptr;
+  // A reader too must be able to roll back what a killed writer left half done. On a file that
+  // cannot be written, SQLite falls back to reading.
+  const int flags = SQLITE_OPEN_READWRITE | (writable ? SQLITE_OPEN_CREATE : 0);
+  const int result =
+      sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &connection, flags, nullptr);
+  Database database(connection, file);
+  if (result != SQLITE_OK) return database.LastError();
+  sqlite3_busy_timeout(connection, 30'000);
+  return database;
+}
+
+absl::Status Database::LastError() const {
+  return absl::UnavailableError(Cat(file_.string(), ": ", sqlite3_errmsg(connection_.get())));
+}
+
+absl::StatusOr<std::vector<Database::Row>> Database::Query(
+    const std::string& sql, const std::vector<Parameter>& parameters) {
+  sqlite3_stmt* prepared = nullptr;
+  if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr) != SQLITE_OK)
+    return LastError();
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
+  int position = 0;
+  for (const Parameter& parameter : parameters) {
+    if (const auto* text = std::get_if<std::string>(&parameter)) {
+      sqlite3_bind_text64(prepared, ++position, text->data(), text->size(), nullptr, SQLITE_UTF8);
+    } else {
+      sqlite3_bind_int64(prepared, ++position, std::get<int64_t>(parameter));
+    }
+  }
+  std::vector<Row> rows;
+  int result = SQLITE_ROW;
+  while ((result = sqlite3_step(prepared)) == SQLITE_ROW) {
+    Row& row = rows.emplace_back();
+    for (int column = 0; column < sqlite3_column_count(prepared); ++column) {
+      const int64_t number = sqlite3_column_int64(prepared, column);
+      const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(prepared, column));
+      row.push_back({number, text == nullptr ? "" : text});
+    }
+  }
+  if (result != SQLITE_DONE) return LastError();
+  return rows;
+}
+
+absl::Status Database::Transaction(const std::function<absl::Status()>& work) {
+  RETURN_IF_ERROR(Execute("BEGIN IMMEDIATE"));
+  absl::Status status = work();
+  if (status.ok()) status = Execute("COMMIT");
+  if (!status.ok()) Execute("ROLLBACK").IgnoreError();
+  return status;
+}
+
+}  // namespace warpsmith

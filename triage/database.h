@@ -1,0 +1,46 @@
+// A thin layer over SQLite. Values always travel as bound parameters.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "runtime/files.h"
+
+struct sqlite3;
+
+namespace warpsmith {
+
+class Database {
+ public:
+  using Parameter = std::variant<int64_t, std::string>;
+  struct Field {
+    int64_t number = 0;
+    std::string text;
+  };
+  using Row = std::vector<Field>;
+
+  static absl::StatusOr<Database> Open(const Path& file, bool writable);
+
+  absl::StatusOr<std::vector<Row>> Query(const std::string& sql,
+                                         const std::vector<Parameter>& parameters = {});
+  absl::Status Execute(const std::string& sql, const std::vector<Parameter>& parameters = {}) {
+    return Query(sql, parameters).status();
+  }
+  // All that `work` does is kept, or none of it.
+  absl::Status Transaction(const std::function<absl::Status()>& work);
+
+ private:
+  Database(sqlite3* connection, Path file);
+
+  absl::Status LastError() const;
+
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+  Path file_;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,59 @@
+#include "triage/reduce/cost.h"
+
+#include <algorithm>
+
+#include "ir/op_table.h"
+
+namespace warpsmith {
+namespace {
+
+// In rough order of weight: operations, then what makes one harder to follow, then the inputs.
+constexpr int64_t kOperation = 100'000;
+constexpr int64_t kDetail = 1'000;
+
+int64_t StatementCost(const Statement& statement) {
+  int64_t cost = kOperation * statement.elements();
+  if (statement.kind == Statement::kLoad)
+    cost = cost * (statement.space == Space::kInput ? 6 : 7) / 10;
+  if (statement.kind == Statement::kApply) {
+    cost += statement.op - OpTable::Get().InRow(statement.op->row).data();
+    if (statement.op->mnemonic == "mov") cost = cost / 2;
+  }
+  cost += kOperation * static_cast<int64_t>(statement.blocks.size() * statement.blocks.size()) / 4;
+  if (statement.kind == Statement::kIf && statement.blocks[0].empty()) cost += kDetail;
+  if (statement.kind == Statement::kLoop)
+    cost += statement.index.highest() + (statement.has_target() ? kDetail : 0);
+  if (statement.guard) cost += 10 * kDetail;
+  if (statement.style != 0) cost += kDetail;
+  if (statement.elements() > 1)
+    cost += statement.kind == Statement::kRecast ? kOperation / 2 : 20 * kDetail;
+  ForEachIndex(statement, [&](const Index& index) { cost += index.dynamic() ? 20 * kDetail : 0; });
+  for (const Operand& source : statement.sources)
+    cost += source.is_constant() ? static_cast<int64_t>(std::min<uint64_t>(source.constant, 2)) : 2;
+  return cost;
+}
+
+}  // namespace
+
+int64_t Cost(const Case& test) {
+  const Program& program = test.program;
+  int64_t cost = 1000 * kOperation * std::ssize(test.neighbours);
+  ForEachStatement(program.body,
+                   [&](const Statement& statement) { cost += StatementCost(statement); });
+  for (const Variable& variable : program.variables)
+    cost += variable.role == Variable::kRegister ? 100 : 5 * kDetail;
+  cost += (test.build.level != Level::kO3 ? kDetail : 0) +
+          (test.build.max_registers != 0 ? kDetail : 0);
+  cost += program.input_bytes + program.output_bytes +
+          (int64_t{10} * program.threads * std::ssize(test.inputs));
+  const auto in_use = [](const auto& values) {
+    return std::ranges::count_if(values, [](uint64_t value) { return value != 0; });
+  };
+  for (const InputSet& inputs : test.inputs) {
+    cost += in_use(inputs.parameters) + in_use(inputs.records.back());
+    for (const Bytes& tensor : inputs.tensors) cost += std::min<int64_t>(in_use(tensor), 1);
+  }
+  return cost;
+}
+
+}  // namespace warpsmith

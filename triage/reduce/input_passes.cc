@@ -1,0 +1,118 @@
+// Passes over what surrounds the statements: the module, the inputs and the build.
+
+#include <algorithm>
+
+#include "triage/reduce/passes.h"
+
+namespace warpsmith {
+namespace {
+
+// Gives each access of a record its own bytes, with no gaps. Overlaps that matter fail the check.
+void PackSpace(Case& test, bool output) {
+  Program& program = test.program;
+  std::vector<InputSet> packed = test.inputs;
+  int used = 0;
+  ForEachStatement(program.body, [&](Statement& access) {
+    if (!access.is_access() || access.space == Space::kTile ||
+        (access.space == Space::kOutput) != output)
+      return;
+    const int from = access.index.offset;
+    const int bytes = access.index.highest() - from + program.AccessBytes(access);
+    access.index.offset = RoundUp(used, access.width);
+    used = access.index.offset + bytes;
+    for (size_t set = 0; set < packed.size() && !output; ++set) {
+      for (int thread = 0; thread < program.threads; ++thread) {
+        Bytes& record = packed[set].records[thread];
+        record.resize(access.index.offset);
+        std::copy_n(test.inputs[set].records[thread].begin() + from, bytes,
+                    std::back_inserter(record));
+      }
+    }
+  });
+  (output ? program.output_bytes : program.input_bytes) = RoundUp(std::max(used, 1), 16);
+  for (InputSet& inputs : packed) {
+    for (Bytes& record : inputs.records) {
+      if (!output) record.resize(used);
+      record.resize(program.input_bytes);
+    }
+  }
+  test.inputs = std::move(packed);
+}
+
+}  // namespace
+
+Candidates DropNeighbours(const Case& test) {
+  Candidates candidates;
+  const int total = static_cast<int>(test.neighbours.size());
+  for (int count = total; count > 0; count /= 2) {
+    for (int first = 0; first + count <= total; first += count) {
+      Case& fewer = candidates.emplace_back(test);
+      fewer.neighbours.erase(fewer.neighbours.begin() + first,
+                             fewer.neighbours.begin() + first + count);
+      fewer.position -= std::clamp(test.position - first, 0, count);
+    }
+  }
+  return candidates;
+}
+
+Candidates DropInputSets(const Case& test) {
+  Candidates candidates;
+  for (const InputSet& inputs : test.inputs) candidates.emplace_back(test).inputs = {inputs};
+  return candidates;
+}
+
+// Thread 0 has the uniform values, so it may have to stay beside the thread that fails.
+Candidates DropThreads(const Case& test) {
+  Candidates candidates;
+  const int threads = test.program.threads;
+  const auto keep = [&](int first, int count, bool with_thread_zero) {
+    Case& fewer = candidates.emplace_back(test);
+    fewer.program.threads = count + (with_thread_zero ? 1 : 0);
+    for (InputSet& inputs : fewer.inputs) {
+      inputs.records.resize(first + count);
+      inputs.records.erase(inputs.records.begin() + (with_thread_zero ? 1 : 0),
+                           inputs.records.begin() + first);
+    }
+  };
+  for (const int parts : {8, 2}) {
+    const int count = (threads + parts - 1) / parts;
+    for (int first = 0; first < threads; first += count)
+      keep(first, std::min(count, threads - first), false);
+    for (int first = count; first < threads; first += count)
+      keep(first, std::min(count, threads - first), true);
+  }
+  return candidates;
+}
+
+Candidates PackRecords(const Case& test) {
+  Candidates candidates(3, test);
+  for (const size_t i : {0, 1}) PackSpace(candidates[i], false);
+  for (const size_t i : {0, 2}) PackSpace(candidates[i], true);
+  return candidates;
+}
+
+Candidates SimplifyInputs(const Case& test) {
+  Candidates candidates;
+  const auto change = [&](const auto& simplify) {
+    for (InputSet& inputs : candidates.emplace_back(test).inputs) simplify(inputs);
+  };
+  for (size_t i = 0; i < test.program.tensors.size(); ++i)
+    change([&](InputSet& inputs) { std::ranges::fill(inputs.tensors[i], 0); });
+  for (size_t i = 0; i < test.inputs[0].parameters.size(); ++i)
+    change([&](InputSet& inputs) { inputs.parameters[i] = 0; });
+  for (int at = 0; at < test.program.input_bytes; at += 4) {
+    change([&](InputSet& inputs) {
+      for (Bytes& record : inputs.records) std::fill_n(record.begin() + at, 4, 0);
+    });
+  }
+  return candidates;
+}
+
+Candidates SimplifyBuild(const Case& test) {
+  Candidates candidates(2, test);
+  candidates[0].build.max_registers = 0;
+  candidates[1].build.level = Level::kO3;
+  return candidates;
+}
+
+}  // namespace warpsmith

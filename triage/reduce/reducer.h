@@ -1,0 +1,21 @@
+// Shrinks a failing case while its verdict stays the same.
+#pragma once
+
+#include "absl/time/time.h"
+#include "ir/program.h"
+#include "oracles/verdict.h"
+
+namespace warpsmith {
+
+struct Failure {
+  Case test;
+  Verdict verdict;
+};
+
+// The verdict on `test` under its own build.
+absl::StatusOr<Verdict> ExamineCase(const Testbed& testbed, const Case& test);
+
+// At `deadline` it gives what it has by then.
+absl::StatusOr<Failure> Reduce(const Testbed& testbed, Failure failure, absl::Time deadline);
+
+}  // namespace warpsmith
