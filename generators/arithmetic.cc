@@ -87,7 +87,9 @@ void AddWithTarget(Builder& builder, Statement apply) {
 
 void AddScalarOp(Builder& builder) {
   Random& random = builder.random();
-  auto variable = builder.Choose([](const Variable&, const Builder::Facts&) { return true; });
+  auto variable = builder.Choose([](const Variable& candidate, const Builder::Facts& facts) {
+    return candidate.type != Type::kPred || !facts.used;
+  });
   if (!variable || random.Percent(8))
     variable = LoadVariable(builder, random.Pick(builder.swarm().types));
   const Operand seed = RandomElement(builder, *variable);

@@ -29,7 +29,10 @@ const Op* AnyOp(Builder& builder, const std::function<bool(const Op&)>& filter) 
 
 // Returns the new variable.
 int Recast(Builder& builder, Operand source, Type type, int count) {
-  const bool tainted = builder.Taints(source, type);
+  // Bytes are packed with shifts and masks, which lose track of a NaN.
+  const bool splits_bytes =
+      IsFloat(builder.TypeOf(source)) && (Bits(type) == 8 || Bits(builder.TypeOf(source)) == 8);
+  const bool tainted = splits_bytes || builder.Taints(source, type);
   const Operand target{.variable = builder.NewVariable(type, count, tainted), .strides = {1}};
   if (source.strides.empty()) source.strides = {1};
   builder.Add(

@@ -28,7 +28,7 @@ void SettleBlock(Builder& builder, int first_variable) {
                  Accepts(made.type, other.type) && other.size >= made.size &&
                  (other_facts.tainted || !facts.tainted);
         });
-    if (!older || builder.random().Percent(15)) {
+    if (!older || (made.size > 1 && !builder.Has(kTensors)) || builder.random().Percent(15)) {
       StoreVariable(builder, variable);
       continue;
     }

@@ -21,7 +21,8 @@ void Allocate(Builder& builder, Statement& access, int& record_bytes) {
 // Predicates cannot be stored, and a narrow store makes compilers drop high bits early.
 int Storable(Builder& builder, int variable) {
   const Variable held = builder.program().variables[variable];
-  const bool narrow = IsInteger(held.type) && Bits(held.type) > 8 && builder.random().Percent(10);
+  const bool narrow = IsInteger(held.type) && Bits(held.type) > 8 &&
+                      (held.size == 1 || builder.Has(kCasts)) && builder.random().Percent(10);
   if (held.type != Type::kPred && !narrow) return variable;
   Statement convert;
   if (held.size > 1) convert.shape = {held.size};

@@ -84,6 +84,15 @@ uint64_t Encode(const FloatFormat& format, const Real& real, Rounding rounding, 
   return sign | (format.max_finite() + (saturate ? 0 : 1));
 }
 
+bool IsTiny(const FloatFormat& format, const Real& real, Rounding rounding) {
+  if (real.kind != Real::kFinite) return false;
+  // Rounding can only carry a number up from the binade just below the normals, which doubling
+  // makes normal.
+  Real doubled = real;
+  ++doubled.exponent;
+  return (Encode(format, doubled, rounding) & format.nan()) < 2 * format.min_normal();
+}
+
 Real Negate(Real a) {
   a.negative = !a.negative;
   return a;

@@ -57,6 +57,10 @@ Real FromInteger(Int128 value);
 uint64_t Encode(const FloatFormat& format, const Real& real, Rounding rounding,
                 bool saturate = false);
 
+// Whether `real` is below the normal numbers after rounding as if the exponent had no limit, which
+// is when .ftz flushes it.
+bool IsTiny(const FloatFormat& format, const Real& real, Rounding rounding);
+
 Real Negate(Real a);
 // `rounding` only decides the sign of an exact zero. Operands have at most 106 significant bits.
 Real Add(const Real& a, const Real& b, Rounding rounding);

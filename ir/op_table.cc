@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "ir/ops/deviations.h"
 #include "ir/ops/row.h"
 
 namespace warpsmith {
@@ -222,6 +223,12 @@ OpTable::OpTable() {
     }
   }
   row_starts_.push_back(ops_.size());
+  for (const Deviation& deviation : kDeviations) {
+    const std::vector<std::string> patterns = ExpandBraces(deviation.forms);
+    for (Op& op : ops_) {
+      if (MatchesAny(patterns, op.name)) op.flags &= ~(1U << static_cast<int>(deviation.ignored));
+    }
+  }
 }
 
 const OpTable& OpTable::Get() {

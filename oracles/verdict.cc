@@ -7,6 +7,7 @@
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "oracles/compare.h"
+#include "oracles/respell.h"
 
 namespace warpsmith {
 namespace {
@@ -145,10 +146,26 @@ class Examiner {
     return true;
   }
 
+  absl::StatusOr<bool> RespelledPtxAgrees() {
+    for (const Respelling& how : kRespellings) {
+      const absl::StatusOr<std::string> ptx = Respell(seen_.ptx, how);
+      if (testbed_.device == nullptr || !ptx.ok()) break;
+      ASSIGN_OR_RETURN(const Observation seen,
+                       testbed_.Observe(*ptx, AtLevel(Level::kO0, Route::kPtx), launch()));
+      if (!Vouches(seen.results)) continue;
+      verdict_.agrees.push_back(Cat("ptxas -O0 with ", how.name, " (", how.citation, ")"));
+      return true;
+    }
+    return false;
+  }
+
   absl::Status JudgeWrongRun() {
     ASSIGN_OR_RETURN(const bool flaky, IsFlaky());
-    ASSIGN_OR_RETURN(const bool ptxas_agrees, OtherPtxasLevelAgrees());
+    ASSIGN_OR_RETURN(bool ptxas_agrees, OtherPtxasLevelAgrees());
     ASSIGN_OR_RETURN(const bool front_end_agrees, OtherFrontEndAgrees());
+    if (!ptxas_agrees && !front_end_agrees) {
+      ASSIGN_OR_RETURN(ptxas_agrees, RespelledPtxAgrees());
+    }
     const bool front_end = FrontEndExplains().value_or(!ptxas_agrees);
     if (!ptxas_agrees && !front_end_agrees) {
       verdict_.kind = Verdict::kDisputed;

@@ -38,11 +38,15 @@ std::vector<Row> InstructionRows() {
       {"cvt.{rni,rzi,rmi,rpi}.{s,u}{16,32,64}.bf16", "D=T", Convert, {{"*", "__$t2$e_$R($0)"}}, {},
        Certainty::kExact, 90},
 
+      // ptxas takes these only with .b8 registers, which cuda_bf16.h uses and generated PTX does not.
+      {.forms = "cvt.{rni,rzi,rmi,rpi}.{s,u}8.bf16 cvt.{rn,rz,rm,rp}.bf16.{s,u}8", .signature = "D=T", .meaning = Convert,
+       .min_arch = 90, .generated = false},
+
       {"cvt{,.sat}.{f32.f16,f64.f16,f64.f32} cvt.ftz{,.sat}.{f32.f16,f64.f32}", "D=T", Convert,
        {{"cvt.f32.f16", "__half2float($0)"}, {"cvt.{f32.f16,f64.f32}", "$D($0)"}, {"cvt.f64.f16", "$D(float($0))"},
         {"cvt.sat.f32.f16", "__saturatef(__half2float($0))"}}, {}, kOrNan},
       {"cvt.{rn,rz,rm,rp}{,.ftz}{,.sat}.{f16.f32,f32.f64} cvt.{rn,rz,rm,rp}{,.sat}.f16.f64", "D=T", Convert,
-       {{"cvt.r?.{f16.f32,f32.f64}", "__$t2$e_$R($0)"}, {"cvt.rn.f??.*", "$D($0)"},
+       {{"cvt.r?.{f16.f32,f32.f64}", "__$t2$e_$R($0)"}, {"cvt.rn.f{16,32}.*", "$D($0)"},
         {"cvt.rn.f16.f64", "__double2half($0)"}}, {}, kOrNan},
       {"cvt{,.rn,.rz,.rm,.rp}.{f32.bf16,ftz.f32.bf16,f64.bf16,f16.bf16,bf16.f16} "
        "cvt.{rn,rz,rm,rp}.{bf16.f32,ftz.bf16.f32,bf16.f64}", "D=T", Convert,

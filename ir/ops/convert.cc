@@ -33,7 +33,8 @@ Value ConvertScalar(const Op& op, Type from, Type to, const Value& in) {
                   : FromInteger(IntegerValue(from, in.bits));
   if (op.Has(Flag::kIntegral)) real = RoundToIntegral(real, op.rounding);
   Value result = IsFloat(to) ? RoundResult(op, to, real) : Value{FloatToInteger(from, to, real)};
-  if (flush && to == Type::kF32) result.bits = Format(to).Flush(result.bits);
+  if (flush && to == Type::kF32 && IsTiny(Format(to), real, op.rounding))
+    result.bits &= Format(to).sign_bit();
   return IsUncertain(in, from) ? Value{result.bits, LowMask(Bits(to))} : result;
 }
 

@@ -22,6 +22,12 @@ struct Symbol {
   Bytes initial;
 };
 
+// A stretch of the module's text.
+struct Span {
+  size_t begin = 0;
+  size_t end = 0;
+};
+
 struct Operand {
   enum Kind : uint8_t {
     kRegister,  // `index` into Function::register_bits
@@ -41,6 +47,7 @@ struct Operand {
   bool negated = false;
   std::string name = {};
   std::vector<Operand> items = {};
+  Span text = {};  // Only of an instruction's guard and outermost operands.
 };
 
 struct Instruction {
@@ -48,8 +55,7 @@ struct Instruction {
   std::vector<Operand> guard;  // None or one.
   std::vector<Operand> operands;
   int line = 0;
-  size_t text_begin = 0;  // Where it stands in the text, with its semicolon.
-  size_t text_end = 0;
+  Span text;  // With its guard and semicolon.
 };
 
 struct Label {

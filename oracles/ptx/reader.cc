@@ -274,8 +274,8 @@ class Reader {
   }
 
   void ReadLabelOrInstruction() {
-    Instruction instruction{.line = in_.line(), .text_begin = in_.offset()};
-    if (in_.TakeIf("@")) instruction.guard = {ReadOperand(kMaxOperandDepth)};
+    Instruction instruction{.line = in_.line(), .text = {in_.offset()}};
+    if (in_.TakeIf("@")) instruction.guard = {ReadOperandWithSpan(kMaxOperandDepth)};
     const std::string_view word = Name();
     if (instruction.guard.empty() && in_.TakeIf(":")) {
       ReadLabel(word);
@@ -286,11 +286,18 @@ class Reader {
     while (in_.ok() && in_.Peek() != ";") {
       if (!instruction.operands.empty()) in_.Expect(",");
       const bool label = branch || (word.starts_with("brx.") && !instruction.operands.empty());
-      instruction.operands.push_back(label ? LabelOperand() : ReadOperand(0));
+      instruction.operands.push_back(label ? LabelOperand() : ReadOperandWithSpan(0));
     }
-    instruction.text_end = in_.offset() + 1;
+    instruction.text.end = in_.offset() + 1;
     in_.Expect(";");
     function_.instructions.push_back(std::move(instruction));
+  }
+
+  Operand ReadOperandWithSpan(int depth) {
+    const size_t begin = in_.offset();
+    Operand operand = ReadOperand(depth);
+    operand.text = {begin, in_.offset()};
+    return operand;
   }
 
   Operand ReadList(Operand::Kind kind, std::string_view closer, int depth) {

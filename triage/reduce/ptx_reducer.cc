@@ -7,17 +7,14 @@
 namespace warpsmith {
 namespace {
 
-struct Span {
-  size_t begin;
-  size_t end;
-};
+using ptx::Span;
 
 absl::StatusOr<std::vector<Span>> InstructionSpans(const std::string& text) {
   ASSIGN_OR_RETURN(const ptx::Module module, ptx::ReadModule(text));
   std::vector<Span> spans;
   for (const ptx::Function& function : module.functions) {
     for (const ptx::Instruction& instruction : function.instructions)
-      spans.push_back({instruction.text_begin, instruction.text_end});
+      spans.push_back(instruction.text);
   }
   return spans;
 }

@@ -1,0 +1,67 @@
+#include "oracles/respell.h"
+
+#include "ir/op_table.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "oracles/ptx/module.h"
+
+namespace warpsmith {
+namespace {
+
+bool IsPlainLiteral(const ptx::Operand& operand, Type type) {
+  if (operand.kind == ptx::Operand::kInteger) return IsInteger(type) && Bits(type) >= 16;
+  return (operand.kind == ptx::Operand::kFloat32 && Bits(type) == 32) ||
+         (operand.kind == ptx::Operand::kFloat64 && Bits(type) == 64);
+}
+
+// `number` makes the new names unique.
+std::string RespellInstruction(std::string_view text, const ptx::Instruction& instruction,
+                               const Respelling& how, int number) {
+  const Op* op = OpTable::Get().Find(instruction.opcode);
+  const auto between = [&](size_t begin, size_t end) { return text.substr(begin, end - begin); };
+  if (op == nullptr || instruction.operands.size() != op->operands.size() + 1)
+    return std::string(between(instruction.text.begin, instruction.text.end));
+  std::string loads;
+  std::string body = instruction.opcode;
+  for (int i = -1; i < op->arity(); ++i) {
+    const ptx::Operand& operand = instruction.operands[i + 1];
+    std::string written(between(operand.text.begin, operand.text.end));
+    if (how.load_constants && i >= 0 && i != op->literal_operand &&
+        IsPlainLiteral(operand, op->operands[i])) {
+      const int bits = Bits(op->operands[i]);
+      written = Cat("respelled_", number, "_", i);
+      Append(loads, ".global .b64 ", written, "_home = 0x", absl::Hex(operand.bits), "; .reg .b",
+             bits, " ", written, "; ld.volatile.global.b", bits, " ", written, ", [", written,
+             "_home]; ");
+    }
+    Append(body, i < 0 ? " " : ", ", written);
+  }
+  body += ";";
+  for (const ptx::Operand& guard : instruction.guard) {
+    const std::string_view predicate = between(guard.text.begin, guard.text.end);
+    const std::string label = Cat("respelled_", number);
+    body = how.branch_around_guards ? Cat("@", predicate, " bra ", label, "; bra ", label, "_end; ",
+                                          label, ": ", body, " ", label, "_end:")
+                                    : Cat("@", predicate, " ", body);
+  }
+  return Cat("{ ", loads, body, " }");
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> Respell(const std::string& ptx, const Respelling& how) {
+  ASSIGN_OR_RETURN(const ptx::Module module, ptx::ReadModule(ptx));
+  std::string result;
+  size_t copied = 0;
+  int number = 0;
+  for (const ptx::Function& function : module.functions) {
+    for (const ptx::Instruction& instruction : function.instructions) {
+      Append(result, ptx.substr(copied, instruction.text.begin - copied),
+             RespellInstruction(ptx, instruction, how, number++));
+      copied = instruction.text.end;
+    }
+  }
+  return result + ptx.substr(copied);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,31 @@
+// Rewrites of PTX that keep its meaning, for disputes: kernels that every ptxas level gets wrong.
+//
+// If the same instructions give the emulator's answer once they are written another way, the
+// hardware has confirmed that answer, and the fault is in every level of ptxas.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace warpsmith {
+
+struct Respelling {
+  std::string_view name;
+  std::string_view citation;  // Where the PTX ISA says that the two ways mean the same.
+  bool branch_around_guards;
+  bool load_constants;
+};
+
+inline constexpr auto kRespellings = std::to_array<Respelling>({
+    {"guards written as branches", "PTX ISA, Predicated Execution", true, false},
+    {"constants loaded at run time", "PTX ISA, Source Operands", false, true},
+    {"guards as branches and constants loaded", "PTX ISA, Predicated Execution and Source Operands",
+     true, true},
+});
+
+absl::StatusOr<std::string> Respell(const std::string& ptx, const Respelling& how);
+
+}  // namespace warpsmith

@@ -1,0 +1,85 @@
+#include "generators/generate.h"
+
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "ir/ws_format.h"
+#include "oracles/compare.h"
+#include "oracles/screen.h"
+#include "oracles/subject.h"
+#include "tests/support/support.h"
+
+namespace warpsmith {
+namespace {
+
+TEST(Generate, ProgramsVerifyAndSurvivePrintingAndParsing) {
+  for (uint64_t seed = 0; seed < 500; ++seed) {
+    const Case test = GenerateCase(seed, {}, GenerateBuild(seed, Route::kCuda, {}));
+    ASSERT_EQ(Verify(test), absl::OkStatus()) << "seed " << seed;
+    const absl::StatusOr<Case> parsed = ParseCase(PrintCase(test));
+    ASSERT_EQ(parsed.status(), absl::OkStatus()) << "seed " << seed;
+    ASSERT_TRUE(*parsed == test) << "seed " << seed;
+  }
+}
+
+TEST(Generate, TheEmulatorFollowsEveryProgramAndKnowsMostOfItsOutput) {
+  BitCounts total;
+  for (uint64_t seed = 0; seed < 1500; ++seed) {
+    const auto expected = ExpectedResults(GenerateCase(seed, {}, {}));
+    EXPECT_EQ(expected.status(), absl::OkStatus()) << "seed " << seed;
+    if (!expected.ok()) continue;
+    total.written += CountBits(expected->front()).written;
+    total.checked += CountBits(expected->front()).checked;
+  }
+  EXPECT_GT(total.checked, total.written * 9 / 10);
+  EXPECT_LT(total.checked, total.written);
+}
+
+class Compiles : public ::testing::TestWithParam<const char*> {};
+
+// On the cuda route this also emulates what NVRTC made of them.
+TEST_P(Compiles, AndTheResultIsRight) {
+  const Build build = Must(ParseBuild(Split(GetParam(), ' ')));
+  const FeatureRequest features = Must(ParseFeatures({}, build.arch));
+  std::vector<Trial> trials;
+  for (uint64_t seed = 0; seed < 48; ++seed) {
+    Trial& trial = trials.emplace_back(GenerateCase(seed, features, build));
+    ASSERT_EQ(Verify(trial.test), absl::OkStatus());
+    trial.expected = Must(ExpectedResults(trial.test));
+  }
+  const NvidiaCompiler compiler = RealCompiler();
+  const std::vector<Sighting> sightings = Must(Screen({&compiler}, trials, build));
+  for (size_t seed = 0; seed < trials.size(); ++seed)
+    EXPECT_EQ(sightings[seed].symptom, Symptom::kNone) << "seed " << seed;
+}
+
+INSTANTIATE_TEST_SUITE_P(Generate, Compiles,
+                         ::testing::Values("ptx -O0", "ptx -O0 sm_80", "cuda -O0", "cuda -O0 sm_80",
+                                           "cuda -G"));
+
+TEST(Generate, ListedFeaturesArePresentAndForbiddenOnesAbsent) {
+  for (const std::string_view name : kFeatureNames) {
+    const FeatureRequest with = Must(ParseFeatures({std::string(name)}, {}));
+    const FeatureRequest without = Must(ParseFeatures({"no-" + std::string(name)}, {}));
+    for (uint64_t seed = 0; seed < 150; ++seed) {
+      EXPECT_EQ(FeaturesOf(GenerateCase(seed, with, {}).program) & with.required, with.required)
+          << name << " " << seed;
+      EXPECT_TRUE((FeaturesOf(GenerateCase(seed, without, {}).program) & without.forbidden).none())
+          << name << " " << seed;
+    }
+  }
+}
+
+TEST(Generate, OneKernelInTenHasAllFeatures) {
+  int all = 0;
+  for (uint64_t seed = 0; seed < 1000; ++seed)
+    all += FeaturesOf(GenerateCase(seed, {}, {}).program).all() ? 1 : 0;
+  EXPECT_GE(all, 100);
+}
+
+TEST(Generate, ASeedAlwaysGivesTheSameCase) {
+  EXPECT_TRUE(GenerateCase(5, {}, {}) == GenerateCase(5, {}, {}));
+  EXPECT_FALSE(GenerateCase(5, {}, {}) == GenerateCase(6, {}, {}));
+}
+
+}  // namespace
+}  // namespace warpsmith

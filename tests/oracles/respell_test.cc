@@ -1,0 +1,32 @@
+#include "oracles/respell.h"
+
+#include "oracles/subject.h"
+#include "tests/support/support.h"
+
+namespace warpsmith {
+namespace {
+
+TEST(Respell, KeepsTheMeaningAndBuilds) {
+  const std::string ptx = PtxKernel(R"(
+    ld.global.b32 %r0, [%in];
+    setp.eq.u32 %p0, %r0, 5;
+    mov.f32 %r1, 0f3F800000;
+    @%p0 add.s32 %r0, %r0, -2;
+    @!%p0 lop3.b32 %r1, %r0, %r0, 9, 0xf0;
+    st.global.v2.b32 [%out], {%r0, %r1};)");
+  const Launch launch{
+      .kernel = "k",
+      .arguments = {{Argument::kBuffer, Bytes(8)}, {Argument::kBuffer, {5, 0, 0, 0}}}};
+  for (const Respelling& how : kRespellings) {
+    const std::string respelled = Must(Respell(ptx, how));
+    EXPECT_EQ(respelled.find("@%p0  add") == std::string::npos, how.branch_around_guards)
+        << respelled;
+    EXPECT_EQ(respelled.find("-2") == std::string::npos, how.load_constants) << respelled;
+    EXPECT_EQ(ToHex(BitsOf(Must(ExpectedResults(respelled, {&launch, 1}))[0][0])),
+              "030000000000803f");
+    EXPECT_EQ(Must(RealCompiler().Assemble(respelled, {Route::kPtx, Level::kO0})).log, "");
+  }
+}
+
+}  // namespace
+}  // namespace warpsmith

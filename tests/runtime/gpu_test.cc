@@ -1,0 +1,85 @@
+// These need a GPU, and are skipped without one.
+
+#include "runtime/gpu.h"
+
+#include "absl/strings/str_join.h"
+#include "tests/support/op_cases.h"
+#include "tests/support/support.h"
+
+namespace warpsmith {
+namespace {
+
+class OnGpu : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    auto opened = Gpu::Open(WarpsmithBinary(), absl::Milliseconds(200));
+    if (!opened.ok()) GTEST_SKIP() << opened.status().message();
+    gpu_ = *std::move(opened);
+    if (!gpu_->info().Runs(Arch{})) GTEST_SKIP() << "the GPU does not run sm_90a";
+  }
+
+  // Runs `body` as kernel k, between two launches of a kernel that stores 7.
+  std::vector<RunResult> RunBetweenGoodKernels(const std::string& body,
+                                               const Dim3& cluster = {1, 1, 1}) {
+    const std::string ptx = PtxKernel(body) +
+                            ".visible .entry good(.param .u64 out, .param .u64 in) {\n"
+                            ".reg .b64 %a; ld.param.u64 %a, [out]; st.global.b32 [%a], 7; }\n";
+    const Compiled cubin = Must(compiler_.Assemble(ptx, {Route::kPtx}));
+    EXPECT_EQ(cubin.log, "");
+    const Launch good{.kernel = "good",
+                      .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}};
+    const Launch tested{
+        .kernel = "k", .grid = cluster, .cluster = cluster, .arguments = good.arguments};
+    std::vector<RunResult> results = Must(gpu_->Run(cubin.output, std::array{good, tested, good}));
+    for (const size_t i : {0, 2})
+      EXPECT_EQ(results[i].buffers, (std::vector<Bytes>{{7, 0, 0, 0}, Bytes(4)}));
+    return results;
+  }
+
+  NvidiaCompiler compiler_ = RealCompiler();
+  std::unique_ptr<Gpu> gpu_;
+};
+
+TEST_F(OnGpu, AFaultSpoilsNoOtherKernel) {
+  EXPECT_EQ(RunBetweenGoodKernels("trap;")[1].outcome, RunResult::kFault);
+}
+
+TEST_F(OnGpu, TheWatchdogStopsASlowKernel) {
+  // It would end by itself after two seconds.
+  EXPECT_EQ(
+      RunBetweenGoodKernels(
+          "mov.u64 %q0, %globaltimer;\nAGAIN: mov.u64 %q1, %globaltimer; sub.u64 %q1, %q1, %q0;\n"
+          "setp.lt.u64 %p0, %q1, 2000000000; @%p0 bra AGAIN; st.global.b32 [%out], 1;")[1]
+          .outcome,
+      RunResult::kTimeout);
+}
+
+TEST_F(OnGpu, AWritePastABufferHitsItsGuardBand) {
+  EXPECT_THAT(RunBetweenGoodKernels("st.global.b32 [%out+4], 1;")[1].message,
+              HasSubstr("outside the buffer of argument 0"));
+}
+
+TEST_F(OnGpu, SharedMemoryStartsOutPoisoned) {
+  const auto results = RunBetweenGoodKernels(
+      ".shared .align 4 .b8 s[64]; ld.volatile.shared.b32 %r0, [s]; st.global.b32 [%out], %r0;");
+  EXPECT_EQ(results[1].buffers[0], Bytes(4, 0xd3));
+}
+
+TEST_F(OnGpu, ClustersAreLaunched) {
+  const auto results = RunBetweenGoodKernels(
+      "mov.u32 %r0, %cluster_nctarank; st.global.b32 [%out], %r0;", {2, 1, 1});
+  EXPECT_EQ(results[1].buffers[0], (Bytes{2, 0, 0, 0}));
+}
+
+TEST_F(OnGpu, EveryOpDoesWhatTheEmulatorSays) {
+  const std::vector<Trial> trials = EverySpelling();
+  for (const Route route : {Route::kPtx, Route::kCuda}) {
+    EXPECT_EQ(
+        absl::StrJoin(WrongSpellings({&compiler_, gpu_.get()}, trials, {route, Level::kO0}), "\n"),
+        "")
+        << Name(route);
+  }
+}
+
+}  // namespace
+}  // namespace warpsmith
