@@ -34,6 +34,9 @@ add_folder(ir abseil)
 add_folder(generators warpsmith_ir)
 add_folder(runtime warpsmith_generators Threads::Threads ${CMAKE_DL_LIBS})
 add_folder(oracles warpsmith_runtime)
+# The emulator's inner loops need the inlining.
+file(GLOB emulator_sources oracles/emulator/*.cc)
+set_source_files_properties(${emulator_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 add_folder(triage warpsmith_oracles sqlite nlohmann_json::nlohmann_json)
 add_folder(fuzz warpsmith_triage CLI11::CLI11)
 

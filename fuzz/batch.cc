@@ -14,9 +14,9 @@ namespace {
 // The build that the batch is for, and then its baselines if it has them.
 std::vector<Build> BuildsOf(const Plan& plan, int64_t batch) {
   Random random(DeriveSeed(~plan.seed, batch));
-  // NVRTC takes several times as long as ptxas, so a third of the kernels is most of the time.
+  // NVRTC takes several times as long as ptxas, so three batches in ten take half of the time.
   const Route route =
-      plan.routes.size() == 1 ? plan.routes[0] : (batch % 3 == 0 ? Route::kCuda : Route::kPtx);
+      plan.routes.size() == 1 ? plan.routes[0] : (batch * 3 % 10 < 3 ? Route::kCuda : Route::kPtx);
   std::vector<Build> builds = {GenerateBuild(random.Next(), route, plan.arch)};
   if (builds[0].level > Level::kDebug && !plan.fast_compile) builds[0].level = Level::kO3;
   if (random.Below(10'000) >= plan.baseline_share * 10'000) return builds;

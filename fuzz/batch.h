@@ -9,7 +9,7 @@
 
 namespace warpsmith {
 
-inline constexpr int64_t kBatchSize = 32;
+inline constexpr int64_t kBatchSize = 64;
 
 // All that decides which cases a campaign makes.
 struct Plan {

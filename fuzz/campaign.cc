@@ -11,8 +11,8 @@ namespace warpsmith {
 namespace {
 
 // The most of the jobs' time that goes to reducing, and below which familiar failures get any.
-constexpr double kReducingShare = 0.3;
-constexpr double kFamiliarShare = 0.15;
+constexpr double kReducingShare = 0.25;
+constexpr double kFamiliarShare = 0.1;
 constexpr absl::Duration kLongestReduction = absl::Seconds(120);
 constexpr int kMostErrorsInARow = 8;
 
@@ -56,7 +56,7 @@ void Campaign::Work() {
 
 bool Campaign::MayReduce(double share_of_time) const {
   const std::lock_guard lock(mutex_);
-  return reducing_ < std::max(1, options_.jobs / 3) &&
+  return reducing_ < std::max(1, options_.jobs / 4) &&
          time_reducing_ <= (absl::Now() - start_) * options_.jobs * share_of_time;
 }
 

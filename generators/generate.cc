@@ -30,7 +30,7 @@ Program GenerateProgram(const FeatureRequest& request, const Arch& arch, Random&
   program.input_bytes = program.output_bytes = 0;
 
   // Each feature gets one sure statement, between stretches of random ones.
-  const int stretch = random.Between(3, 12);
+  const int stretch = random.Between(2, 8);
   Scope scope{.may_exit = !features[kTma]};
   if (features[kTma]) {
     AddStatements(builder, scope, random.Below(4));

@@ -8,15 +8,23 @@
 namespace warpsmith {
 namespace {
 
-bool IsPlainLiteral(const ptx::Operand& operand, Type type) {
-  if (operand.kind == ptx::Operand::kInteger) return IsInteger(type) && Bits(type) >= 16;
-  return (operand.kind == ptx::Operand::kFloat32 && Bits(type) == 32) ||
-         (operand.kind == ptx::Operand::kFloat64 && Bits(type) == 64);
+// The width in which the operand can be xored, or 0.
+int XorWidth(const ptx::Function& function, const ptx::Operand& operand, Type type) {
+  if (operand.kind == ptx::Operand::kRegister) {
+    const int bits = function.register_bits[operand.index];
+    return bits >= 16 ? bits : 0;
+  }
+  const bool plain_literal =
+      (operand.kind == ptx::Operand::kInteger && IsInteger(type) && Bits(type) >= 16) ||
+      (operand.kind == ptx::Operand::kFloat32 && Bits(type) == 32) ||
+      (operand.kind == ptx::Operand::kFloat64 && Bits(type) == 64);
+  return plain_literal ? Bits(type) : 0;
 }
 
 // `number` makes the new names unique.
-std::string RespellInstruction(std::string_view text, const ptx::Instruction& instruction,
-                               const Respelling& how, int number) {
+std::string RespellInstruction(std::string_view text, const ptx::Function& function,
+                               const ptx::Instruction& instruction, const Respelling& how,
+                               int number) {
   const Op* op = OpTable::Get().Find(instruction.opcode);
   const auto between = [&](size_t begin, size_t end) { return text.substr(begin, end - begin); };
   if (op == nullptr || instruction.operands.size() != op->operands.size() + 1)
@@ -26,13 +34,15 @@ std::string RespellInstruction(std::string_view text, const ptx::Instruction& in
   for (int i = -1; i < op->arity(); ++i) {
     const ptx::Operand& operand = instruction.operands[i + 1];
     std::string written(between(operand.text.begin, operand.text.end));
-    if (how.load_constants && i >= 0 && i != op->literal_operand &&
-        IsPlainLiteral(operand, op->operands[i])) {
-      const int bits = Bits(op->operands[i]);
+    const bool hides = how.hide_operands && i >= 0 && i != op->literal_operand;
+    if (const int bits = hides ? XorWidth(function, operand, op->operands[i]) : 0) {
+      const std::string value = operand.kind == ptx::Operand::kRegister
+                                    ? written
+                                    : Cat("0x", absl::Hex(operand.bits & LowMask(bits)));
       written = Cat("respelled_", number, "_", i);
-      Append(loads, ".global .b64 ", written, "_home = 0x", absl::Hex(operand.bits), "; .reg .b",
-             bits, " ", written, "; ld.volatile.global.b", bits, " ", written, ", [", written,
-             "_home]; ");
+      Append(loads, ".global .b64 ", written, "_zero; .reg .b", bits, " ", written,
+             "; ld.volatile.global.b", bits, " ", written, ", [", written, "_zero]; xor.b", bits,
+             " ", written, ", ", written, ", ", value, "; ");
     }
     Append(body, i < 0 ? " " : ", ", written);
   }
@@ -57,7 +67,7 @@ absl::StatusOr<std::string> Respell(const std::string& ptx, const Respelling& ho
   for (const ptx::Function& function : module.functions) {
     for (const ptx::Instruction& instruction : function.instructions) {
       Append(result, ptx.substr(copied, instruction.text.begin - copied),
-             RespellInstruction(ptx, instruction, how, number++));
+             RespellInstruction(ptx, function, instruction, how, number++));
       copied = instruction.text.end;
     }
   }

@@ -16,14 +16,14 @@ struct Respelling {
   std::string_view name;
   std::string_view citation;  // Where the PTX ISA says that the two ways mean the same.
   bool branch_around_guards;
-  bool load_constants;
+  bool hide_operands;  // Each source is xored with a zero that is loaded at run time.
 };
 
 inline constexpr auto kRespellings = std::to_array<Respelling>({
     {"guards written as branches", "PTX ISA, Predicated Execution", true, false},
-    {"constants loaded at run time", "PTX ISA, Source Operands", false, true},
-    {"guards as branches and constants loaded", "PTX ISA, Predicated Execution and Source Operands",
-     true, true},
+    {"operands hidden behind an xor with zero", "PTX ISA, Operand Type Information", false, true},
+    {"guards as branches and operands hidden",
+     "PTX ISA, Predicated Execution and Operand Type Information", true, true},
 });
 
 absl::StatusOr<std::string> Respell(const std::string& ptx, const Respelling& how);

@@ -12,6 +12,12 @@
 namespace warpsmith {
 namespace {
 
+// Both compilers spend about a fifth of their time on malloc and page faults without this.
+constexpr const char* kFastMalloc =
+    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.trim_"
+    "threshold=1073741824"
+    ":glibc.malloc.mmap_threshold=33554432:glibc.malloc.tcache_count=1000";
+
 bool Mentions(const std::string& log, std::initializer_list<const char*> phrases) {
   return std::ranges::any_of(
       phrases, [&](const char* phrase) { return log.find(phrase) != std::string::npos; });
@@ -112,6 +118,7 @@ absl::StatusOr<Compiled> NvidiaCompiler::Run(std::vector<std::string> command,
   ASSIGN_OR_RETURN(const ProcessResult result,
                    RunProcess({.command = std::move(command),
                                .folder = folder.path(),
+                               .environment = kFastMalloc,
                                .cpu_seconds = options_.cpu_seconds +
                                               static_cast<int>(input.size() / kBytesASecond)},
                               options_.stop));

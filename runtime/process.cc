@@ -45,8 +45,14 @@ absl::StatusOr<Process> Process::Start(const Options& options) {
   std::vector<std::string> words = options.command;
   std::vector<char*> argv(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
+  std::string extra = options.environment;
+  std::vector<char*> environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) environment.push_back(*entry);
+  if (!extra.empty() && std::getenv(extra.substr(0, extra.find('=')).c_str()) == nullptr)
+    environment.push_back(extra.data());
+  environment.push_back(nullptr);
   pid_t pid = 0;
-  errno = posix_spawn(&pid, argv[0], &actions, &attributes, argv.data(), environ);
+  errno = posix_spawn(&pid, argv[0], &actions, &attributes, argv.data(), environment.data());
   if (errno != 0) return SystemError("start " + words[0]);
 
   const rlimit no_core{0, 0};

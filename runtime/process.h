@@ -19,8 +19,9 @@ class Process {
   struct Options {
     std::vector<std::string> command;
     Path folder = {};
-    bool capture_errors = true;  // Send its standard error down the socket too.
-    int cpu_seconds = 0;         // Past this it gets SIGXCPU. 0 for no limit.
+    bool capture_errors = true;    // Send its standard error down the socket too.
+    std::string environment = {};  // One more NAME=VALUE, unless the user has set NAME.
+    int cpu_seconds = 0;           // Past this it gets SIGXCPU. 0 for no limit.
   };
 
   static absl::StatusOr<Process> Start(const Options& options);

@@ -43,6 +43,14 @@ Machine::Machine(const Kernel& decoded, const Launch& launched, Strictness how,
   }
 }
 
+// The register may as well keep what it had.
+Value Machine::UnderOpenGuard(const Step& step, int thread, const Value& fresh, const Value& old) {
+  if (strictness != Strictness::kReference) return fresh;
+  Value result = Read(step.guard, thread, 1).bits != 0 ? Either(fresh, old) : Either(old, fresh);
+  result.unwritten = result.open != 0 && (result.unwritten || At(step.guard, thread).unwritten);
+  return result;
+}
+
 void Machine::Fail(const Step& step, const absl::Status& error) {
   status.Update(WithContext(error, Cat("line ", step.line)));
 }

@@ -46,19 +46,16 @@ struct Machine {
     if (slot.negated) value.bits ^= 1;
     return value;
   }
-  // `value` is a `type`. Under a guard that is open, the register may also keep what it had.
+  // `value` is a `type`.
   void Write(const Step& step, const Slot& slot, int thread, const Value& value, Type type) {
     if (slot.index < 0) return;
     const Value extended = Extend(value, type, slot.bits);
-    const bool certain = step.guard.index < 0 || At(step.guard, thread).open == 0 ||
-                         strictness != Strictness::kReference;
     Value& old = At(slot, thread);
-    if (certain) {
-      old = extended;
-    } else {
-      old = Read(step.guard, thread, 1).bits != 0 ? Either(extended, old) : Either(old, extended);
-    }
+    old = step.guard.index < 0 || At(step.guard, thread).open == 0
+              ? extended
+              : UnderOpenGuard(step, thread, extended, old);
   }
+  Value UnderOpenGuard(const Step& step, int thread, const Value& fresh, const Value& old);
 
   // The bits of a value that steers a thread, where `use` says how.
   uint64_t Steering(const Step& step, const Slot& slot, int thread, const char* use);

@@ -21,7 +21,7 @@ TEST(Respell, KeepsTheMeaningAndBuilds) {
     const std::string respelled = Must(Respell(ptx, how));
     EXPECT_EQ(respelled.find("@%p0  add") == std::string::npos, how.branch_around_guards)
         << respelled;
-    EXPECT_EQ(respelled.find("-2") == std::string::npos, how.load_constants) << respelled;
+    EXPECT_EQ(respelled.find("-2") == std::string::npos, how.hide_operands) << respelled;
     EXPECT_EQ(ToHex(BitsOf(Must(ExpectedResults(respelled, {&launch, 1}))[0][0])),
               "030000000000803f");
     EXPECT_EQ(Must(RealCompiler().Assemble(respelled, {Route::kPtx, Level::kO0})).log, "");
