@@ -60,10 +60,10 @@ class Loader {
     const std::string extension = absl::AsciiStrToLower(Path(options_.file).extension().string());
     if (extension != ".ws" && extension != ".ptx" && extension != ".cu")
       return BadInput("expected a .ws, .ptx or .cu file");
-    ASSIGN_OR_RETURN(std::string text, ReadSource(options_.file));
+    ASSIGN_OR_RETURN(const std::string text, ReadSource(options_.file));
     if (extension == ".ws") RETURN_IF_ERROR(LoadWs(text));
-    if (extension == ".ptx") RETURN_IF_ERROR(LoadPtx(std::move(text)));
-    if (extension == ".cu") RETURN_IF_ERROR(LoadCuda(std::move(text)));
+    if (extension == ".ptx") RETURN_IF_ERROR(LoadPtx(text));
+    if (extension == ".cu") RETURN_IF_ERROR(LoadCuda(text));
     if (file_.subject.Source(file_.build.route).empty())
       return BadInput("a ", extension, " file cannot take the ", Name(file_.build.route), " route");
     return std::move(file_);
@@ -104,13 +104,13 @@ class Loader {
     return absl::OkStatus();
   }
 
-  absl::Status LoadPtx(std::string text) {
+  absl::Status LoadPtx(const std::string& text) {
     ASSIGN_OR_RETURN(const ptx::Module module, ptx::ReadModule(text));
     // PTX for a plain target also builds for any later GPU.
     const absl::StatusOr<Arch> target = ParseArch(module.target);
     RETURN_IF_ERROR(OpenLab({.route = Route::kPtx, .arch = target.value_or(Arch{})},
                             target.ok() && (!target->suffix.empty() || target->number > 90)));
-    file_.subject.ptx = std::move(text);
+    file_.subject.ptx = text;
     absl::Status emulated = Emulate(file_.subject.ptx, module);
     if (!absl::IsUnimplemented(emulated) || !file_.lab.AddCompilers().ok()) return emulated;
     // What the emulator does not know may be a mistake in the file, and ptxas can tell.
@@ -122,7 +122,7 @@ class Loader {
   }
 
   // With no program behind it, a .cu file means what its -G build does.
-  absl::Status LoadCuda(std::string text) {
+  absl::Status LoadCuda(const std::string& text) {
     std::vector<std::string>& flags = lab_options_.nvrtc_options;
     flags.push_back("-I" + std::filesystem::absolute(options_.file).parent_path().string());
     for (const std::string& folder : options_.includes)
@@ -130,7 +130,7 @@ class Loader {
     for (const std::string& define : options_.defines) flags.push_back("-D" + define);
     RETURN_IF_ERROR(OpenLab({.route = Route::kCuda}, false));
     RETURN_IF_ERROR(file_.lab.AddCompilers());
-    file_.subject.cuda = std::move(text);
+    file_.subject.cuda = text;
     ASSIGN_OR_RETURN(const Compiled compiled,
                      file_.lab.compilers[0].CompileCuda(
                          file_.subject.cuda, {Route::kCuda, Level::kDebug, 0, file_.build.arch}));

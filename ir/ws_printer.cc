@@ -84,8 +84,7 @@ void PrintBlock(const Program& program, const Block& block, const std::string& i
 void PrintProgram(std::string_view keyword, const Program& program, std::string& out) {
   Append(out, "\n", keyword, " threads ", program.threads, " in ", program.input_bytes, " out ",
          program.output_bytes, " {\n");
-  for (size_t i = 0; i < program.tensors.size(); ++i) {
-    const TensorShape& tensor = program.tensors[i];
+  for (const TensorShape& tensor : program.tensors) {
     Append(out, "  tensor ", Name(tensor.element), "<", absl::StrJoin(tensor.extents, ","),
            "> box <", absl::StrJoin(tensor.box, ","), ">\n");
   }

@@ -147,7 +147,7 @@ std::string EmitKernel(const Program& program, const std::string& name) {
 std::string EmitCuda(std::span<const Program* const> programs) {
   std::string code;
   for (int i = 0; i < std::ssize(programs); ++i) code += EmitKernel(*programs[i], KernelName(i));
-  return WithCudaPrelude(std::move(code));
+  return WithCudaPrelude(code);
 }
 
 }  // namespace warpsmith

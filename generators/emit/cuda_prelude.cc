@@ -119,7 +119,7 @@ __device__ inline void wait_for(uint32_t barrier) {
 
 }  // namespace
 
-std::string WithCudaPrelude(std::string code) {
+std::string WithCudaPrelude(const std::string& code) {
   std::string_view last;
   std::string prelude;
   for (const Helper& helper : std::views::reverse(kHelpers)) {

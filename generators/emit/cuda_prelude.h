@@ -5,6 +5,6 @@
 namespace warpsmith {
 
 // `code`, after just those headers and helpers that it uses.
-std::string WithCudaPrelude(std::string code);
+std::string WithCudaPrelude(const std::string& code);
 
 }  // namespace warpsmith

@@ -103,7 +103,7 @@ std::string CudaLiteral(Type type, uint64_t bits) {
   if (type == Type::kPred) return bits != 0 ? "true" : "false";
   if ((type == Type::kF32 || type == Type::kF64) && std::isfinite(ToDouble(Format(type), bits))) {
     const std::string digits =
-        absl::StrFormat(type == Type::kF32 ? "%.9g" : "%.17g", ToDouble(Format(type), bits));
+        absl::StrFormat("%.*g", type == Type::kF32 ? 9 : 17, ToDouble(Format(type), bits));
     const std::string number =
         Cat(digits, digits.find_first_of(".e") == std::string::npos ? ".0" : "",
             type == Type::kF32 ? "f" : "");

@@ -68,7 +68,7 @@ class Reader {
 
   std::string_view Name() {
     const std::string_view word = in_.Peek();
-    if (word.empty() || !(absl::ascii_isalpha(word[0]) || word.find_first_of("_$%") == 0))
+    if (word.empty() || (!absl::ascii_isalpha(word[0]) && word.find_first_of("_$%") != 0))
       in_.FailExpecting("a name");
     return in_.Take();
   }
@@ -102,7 +102,7 @@ class Reader {
       module_.target = in_.Take();
       while (in_.TakeIf(",")) in_.Take();
     } else if (in_.TakeIf(".version")) {
-      in_.Take();
+      Number();
     } else if (in_.TakeIf(".address_size")) {
       if (in_.Take() != "64") Lack("32-bit addresses");
     } else if (word == ".file") {

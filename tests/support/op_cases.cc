@@ -58,10 +58,10 @@ void AddOp(Program& program, const Op& op, int style, Random& random) {
 std::string OpAt(const Program& program, int slot) {
   std::string name;
   for (const Statement& statement : program.body) {
-    const bool helper = statement.op != nullptr && statement.op->name == "selp.u32" &&
-                        statement.sources[0].is_constant();
-    if (statement.kind == Statement::kApply && !helper)
+    // A selp of constants only makes a predicate storable.
+    if (statement.op != nullptr && !statement.sources[0].is_constant()) {
       name = Cat(statement.op->name, " style ", statement.style);
+    }
     if (statement.kind == Statement::kStore && statement.index.offset == slot * kSlot) break;
   }
   return name;

@@ -1,0 +1,103 @@
+#include "fuzz/campaign.h"
+
+#include "ir/ws_format.h"
+#include "tests/support/fakes.h"
+#include "tests/support/support.h"
+
+namespace warpsmith {
+namespace {
+
+class CampaignTest : public ::testing::Test {
+ protected:
+  absl::Status Fuzz(const Compiler& compiler, int64_t cases, int jobs = 2,
+                    double baseline_share = 0) {
+    std::atomic<bool> stop = false;
+    const Campaign::Options options{
+        {.seed = 1, .routes = {Route::kPtx}, .baseline_share = baseline_share},
+        {&compiler, &gpu_},
+        {"13.0"},
+        jobs,
+        cases};
+    return Campaign(options, *store_, stop).Run([] {});
+  }
+  CampaignState State() { return Must(store_->Read()); }
+
+  EmulatedGpu gpu_;
+  TemporaryFolder folder_ = Must(TemporaryFolder::Make());
+  std::unique_ptr<Store> store_ = Must(Store::Open(folder_.path(), true));
+};
+
+FakePtxas CrashingOn(const std::string& text) {
+  return FakePtxas([text](const std::string& ptx, const Build&) {
+    return Compiled{ptx.find(text) == std::string::npos ? Compiled::kOk : Compiled::kCrash, ptx,
+                    "died"};
+  });
+}
+
+TEST_F(CampaignTest, WritesAFindingThatReplaysFromItsFolder) {
+  const FakePtxas ptxas = FakePtxas::Miscompiling(Replacing("xor.b32", "or.b32"));
+  ASSERT_EQ(Fuzz(ptxas, 192), absl::OkStatus());
+  const CampaignState state = State();
+  ASSERT_FALSE(state.findings.empty());
+  EXPECT_EQ(state.findings[0].title, "ptxas wrong code: xor.b32");
+  const Path folder = folder_.path() / state.findings[0].folder;
+  EXPECT_EQ(Must(ExamineCase({&ptxas, &gpu_}, Must(ParseCase(Must(ReadFile(folder / "case.ws"))))))
+                .name(),
+            "ptxas wrong code");
+  EXPECT_NE(Must(ReadFile(folder / "expected.txt")), Must(ReadFile(folder / "actual.txt")));
+  EXPECT_THAT(Must(ReadFile(folder / "kernel.ptx")), HasSubstr("xor.b32"));
+  EXPECT_THAT(Must(ReadFile(folder / "summary.txt")),
+              HasSubstr("warpsmith check case.ws --build 'ptx sm_90a -O3' --toolchain 13.0"));
+}
+
+TEST_F(CampaignTest, ACrashIsAFindingAndTheCampaignGoesOn) {
+  ASSERT_EQ(Fuzz(CrashingOn("brx.idx"), 64), absl::OkStatus());
+  CampaignState state = State();
+  EXPECT_EQ(state.totals["cases"], 64);
+  EXPECT_GT(state.totals["failing_cases"], 0);
+  EXPECT_LT(state.totals["failing_cases"], 32);
+  ASSERT_EQ(state.findings.size(), 1);
+  EXPECT_EQ(state.findings[0].title, "ptxas crash: switch");
+}
+
+TEST_F(CampaignTest, ABatchThatFailsOnlyTogetherIsKept) {
+  ASSERT_EQ(Fuzz(CrashingOn(".entry k2("), 4, 1), absl::OkStatus());
+  const CampaignState state = State();
+  ASSERT_EQ(state.findings.size(), 1);
+  EXPECT_EQ(Must(ParseCase(Must(ReadFile(folder_.path() / state.findings[0].folder / "case.ws"))))
+                .neighbours.size(),
+            2);
+}
+
+TEST_F(CampaignTest, BaselinesCatchWhatOnlyO0GetsWrong) {
+  const FakePtxas ptxas([](const std::string& ptx, const Build& build) {
+    return Compiled{
+        .output = build.level == Level::kO0 ? Replacing(R"(st\.global\.b16[^;]*;)", "")(ptx) : ptx};
+  });
+  ASSERT_EQ(Fuzz(ptxas, 16, 1, 0), absl::OkStatus());
+  EXPECT_EQ(State().totals["failing_cases"], 0);
+  ASSERT_EQ(Fuzz(ptxas, 32, 1, 1), absl::OkStatus());
+  ASSERT_FALSE(State().findings.empty());
+  EXPECT_EQ(State().findings[0].build, "ptx sm_90a -O0");
+}
+
+TEST_F(CampaignTest, ResumingAndMoreJobsGiveTheSameCases) {
+  const FakePtxas ptxas = CrashingOn("no such text");
+  ASSERT_EQ(Fuzz(ptxas, 150, 1), absl::OkStatus());
+  Totals at_once = State().totals;
+  store_ = Must(Store::Open(folder_.path() / "second", true));
+  for (const int cases : {70, 70, 150}) ASSERT_EQ(Fuzz(ptxas, cases, 3), absl::OkStatus());
+  Totals resumed = State().totals;
+  EXPECT_EQ(resumed["cases"], 150);
+  EXPECT_EQ(resumed["bits_written"], at_once["bits_written"]);
+}
+
+TEST_F(CampaignTest, BrokenToolsStopItAndFileNothing) {
+  const NvidiaCompiler missing({.toolchain = {.ptxas = "/no/such/ptxas"}});
+  EXPECT_THAT(Fuzz(missing, 100000).ToString(),
+              HasSubstr("can make no progress: cannot start /no/such/ptxas"));
+  EXPECT_TRUE(State().findings.empty());
+}
+
+}  // namespace
+}  // namespace warpsmith

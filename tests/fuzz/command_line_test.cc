@@ -1,0 +1,126 @@
+// The binary, as a user runs it.
+
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_replace.h"
+#include "ir/text.h"
+#include "runtime/process.h"
+#include "tests/support/support.h"
+
+namespace warpsmith {
+namespace {
+
+class CommandLine : public ::testing::Test {
+ protected:
+  // Runs a shell command in which `warpsmith` is the binary, and expects this exit status.
+  std::string Shell(const std::string& command, int status = 0) {
+    const std::string script =
+        Cat("PATH=", ShellWord(WarpsmithBinary().parent_path().string()), ":$PATH; ", command);
+    const ProcessResult result = Must(RunProcess(
+        {.command = {"/bin/sh", "-c", script}, .folder = folder_.path(), .cpu_seconds = 300}));
+    EXPECT_EQ(result.exit_code, status) << command << "\n" << result.output;
+    return result.output;
+  }
+  void Write(const std::string& name, const std::string& content) {
+    ASSERT_EQ(WriteFile(folder_.path() / name, content), absl::OkStatus());
+  }
+
+  TemporaryFolder folder_ = Must(TemporaryFolder::Make());
+};
+
+TEST_F(CommandLine, RunPrintsEachBufferHoweverTheFileWasSaved) {
+  const std::string ptx = PtxKernel(
+      "ld.global.b16 %h0, [%in]; neg.f16x2 %r0, %r1; neg.f16 %h0, %h0; st.global.b16 [%out+2], "
+      "%h0;");
+  Write("clean.ptx", ptx);
+  Write("my kernel.PTX", "\xef\xbb\xbf" + absl::StrReplaceAll(ptx, {{"\n", "\r\n  "}}));
+  EXPECT_EQ(Shell("warpsmith run clean.ptx --on cpu --arg zeros:4 --arg hex:003c"),
+            "000000bc\n003c\n");
+  EXPECT_EQ(Shell("warpsmith run --on cpu --arg zeros:4 --arg hex:007e 'my kernel.PTX'"),
+            "0000????\n007e\n");
+  EXPECT_THAT(Shell("warpsmith check 'my kernel.PTX' --on cpu --arg zeros:4 --arg hex:007e"),
+              HasSubstr("ptxas wrong code needs a GPU"));
+}
+
+TEST_F(CommandLine, RunAndCheckTakeCuda) {
+  Write("scale.h", "constexpr int kScale = SCALE;\n");
+  Write("k.cu",
+        "#include \"scale.h\"\n__global__ void scale(int* out, int x) { out[threadIdx.x] = x * "
+        "kScale + threadIdx.x; }\n");
+  const std::string flags =
+      " k.cu --on cpu -DSCALE=3 --kernel scale --block 2 --arg zeros:8 --arg s32:2";
+  EXPECT_EQ(Shell("warpsmith run" + flags), "0600000007000000\n");
+  EXPECT_THAT(Shell("warpsmith check" + flags), HasSubstr("verdict: pass"));
+}
+
+TEST_F(CommandLine, AGeneratedKernelChecks) {
+  const auto report =
+      nlohmann::json::parse(Shell("warpsmith gen --seed 1 --features tma,casts > a.ws && warpsmith "
+                                  "check a.ws --on cpu --json 2>/dev/null"));
+  EXPECT_EQ(report["verdict"], "pass");
+  EXPECT_GE(report["builds"].size(), 11);
+  EXPECT_THAT(Shell("warpsmith gen --seed 1 --features tma --emit ptx"),
+              HasSubstr("cp.async.bulk.tensor.2d"));
+  EXPECT_THAT(Shell("warpsmith reduce a.ws --on cpu -o b.ws", 2), HasSubstr("nothing to reduce"));
+}
+
+TEST_F(CommandLine, ACrashingPtxasIsFoundReducedAndReplayed) {
+  Write("ptxas", Cat("#!/bin/sh\ngrep -qs brx.idx -- \"$1\" && kill -SEGV $$\nexec ",
+                     ShellWord(Must(FindToolchain()).ptxas.string()), " \"$@\"\n"));
+  const std::string flags = " --on cpu --toolchain ./ptxas";
+  EXPECT_THAT(Shell("chmod +x ptxas; warpsmith fuzz --route ptx --seed 1 --cases 24 --fail-on-new "
+                    "--out 'a b'" +
+                        flags,
+                    1),
+              HasSubstr("ptxas crash: switch"));
+  Shell("warpsmith fuzz --cases 24 --fail-on-new --out 'a b'" + flags);
+  const auto status = nlohmann::json::parse(Shell("warpsmith status 'a b' --json"));
+  EXPECT_EQ(status["cases"], 24);
+  EXPECT_EQ(status["findings"], 1);
+  EXPECT_EQ(status["disputed"], 0);
+  EXPECT_GT(status["failing_cases"], 0);
+  EXPECT_GT(status["seconds"], 0);
+  EXPECT_THAT(Shell("cp 'a b'/findings/*/* .; warpsmith check case.ws" + flags, 1),
+              HasSubstr("verdict: ptxas crash"));
+  EXPECT_THAT(Shell("warpsmith check kernel.ptx $(cat inputs.txt)" + flags, 1),
+              HasSubstr("verdict: ptxas crash"));
+  Shell("warpsmith reduce original.ws -o again.ws" + flags + " && cmp again.ws case.ws");
+  EXPECT_THAT(Shell("warpsmith fuzz --seed 2 --out 'a b'" + flags, 2),
+              HasSubstr("has seed '1', not '2'"));
+}
+
+TEST_F(CommandLine, ASignalEndsACampaignWithASummary) {
+  EXPECT_THAT(Shell("warpsmith fuzz --on cpu --out c & until [ -e c/campaign.db ]; do sleep 0.1; "
+                    "done; sleep 2; kill $!; wait $!"),
+              HasSubstr("verdicts:"));
+}
+
+TEST_F(CommandLine, BadInputExits2AndAKernelThatCannotBeJudged3) {
+  Write("undefined.ptx", PtxKernel("st.global.b32 [%out], %r0;"));
+  Write("typo.ptx", PtxKernel("mvo.b32 %r0, 1;"));
+  Write("beyond.ptx", PtxKernel("ex2.approx.f32 %r0, 0f00000000;"));
+  const std::string flags = " --on cpu --arg zeros:4 --arg zeros:4";
+  EXPECT_THAT(Shell("warpsmith check undefined.ptx" + flags, 3),
+              HasSubstr("undefined.ptx: line 10: undefined behaviour"));
+  EXPECT_THAT(Shell("warpsmith run beyond.ptx" + flags, 3),
+              HasSubstr("line 10: the emulator lacks"));
+  EXPECT_THAT(Shell("warpsmith run typo.ptx" + flags, 2), HasSubstr("ptxas refuses it"));
+  EXPECT_THAT(Shell("warpsmith run undefined.ptx --on cpu --arg u32:1 --arg zeros:4", 2),
+              HasSubstr("passes 4 bytes"));
+  EXPECT_THAT(Shell("warpsmith run missing.ws", 2), HasSubstr("No such file"));
+  EXPECT_THAT(Shell("warpsmith fuzz --duration soon", 2), HasSubstr("90s, 5m or 8h"));
+  EXPECT_THAT(Shell("warpsmith gen --seed 1 --features warp", 2),
+              HasSubstr("unknown feature 'warp'"));
+  EXPECT_THAT(Shell("warpsmith status .", 2), HasSubstr("not a campaign's folder"));
+  Shell("warpsmith gen --seed -1", 2);
+  Shell("warpsmith", 2);
+}
+
+TEST_F(CommandLine, DoctorTriesBothRoutes) {
+  EXPECT_THAT(Shell("warpsmith doctor --on cpu"),
+              HasSubstr("cuda route  works\nptx route   works"));
+  Shell("warpsmith doctor --on cpu --toolchain /no/such", 2);
+}
+
+}  // namespace
+}  // namespace warpsmith

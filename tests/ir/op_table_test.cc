@@ -1,0 +1,94 @@
+#include "ir/op_table.h"
+
+#include "tests/support/support.h"
+
+namespace warpsmith {
+namespace {
+
+Value Apply(const std::string& name, std::vector<Value> operands) {
+  const Op* op = OpTable::Get().Find(name);
+  EXPECT_NE(op, nullptr) << name;
+  return op == nullptr ? Value{} : op->meaning(*op, operands.data());
+}
+
+struct Example {
+  const char* op;
+  std::vector<uint64_t> operands;
+  uint64_t result;
+};
+
+TEST(OpTable, GivesTheResultsThatTheIsaDefines) {
+  const std::vector<Example> examples = {
+      {"neg.s16", {0x8000}, 0x8000},
+      {"add.sat.s32", {0x7fffffff, 1}, 0x7fffffff},
+      {"mad.hi.s32", {0xffffffff, 2, 5}, 4},
+      {"mul24.hi.s32", {0x800000, 0x10000}, 0xff800000},
+      {"dp4a.s32.u32", {0xff000001, 0xff000002, 10}, 0xffffff0d},
+      {"add.s16x2", {0x0001ffff, 0x00010001}, 0x00020000},
+      {"shl.b16", {1, 0x80000001}, 0},
+      {"shr.s32", {0x80000000, 99}, 0xffffffff},
+      {"bfe.s32", {0x00000f00, 8, 4}, 0xffffffff},
+      {"bfi.b32", {0xff, 0, 28, 8}, 0xf0000000},
+      {"prmt.b32", {0x80112233, 0x44556677, 0xb740}, 0xff447733},
+      {"lop3.b32", {0xf0, 0xcc, 0xaa, 0x96}, 0x96},
+      {"bfind.s32", {0xffffffff}, 0xffffffff},
+      {"min.f32", {0, 0x80000000}, 0x80000000},
+      {"max.f16", {0x7fff, 0xbc00}, 0xbc00},
+      {"add.rm.f32", {0x3f800000, 0xbf800000}, 0x80000000},
+      {"fma.rn.relu.f16x2", {0x3c00bc00, 0x40004000, 0}, 0x40000000},
+      {"setp.ltu.f32", {0x7fc00000, 0}, 1},
+      {"set.lt.u32.f16x2", {0x3c004000, 0x40003c00}, 0xffff0000},
+      {"cvt.rn.f16.f32", {0x477ff000}, 0x7c00},
+      {"cvt.rn.satfinite.e4m3x2.f32", {0x3f800000, 0x7f800000}, 0x387e},
+      {"cvt.rzi.s32.f32", {0x7fc00000}, 0},
+      {"cvt.rzi.s16.f64", {0x7ff8000000000000}, 0x8000},
+      {"cvt.sat.u8.s32", {0xffffffff}, 0},
+      // Tiny after rounding to 24 bits, though it would round up to the least normal f32.
+      {"cvt.rn.ftz.f32.f64", {0x380fffffe0000001}, 0},
+      {"cvt.rn.ftz.f32.f64", {0x380ffffff0000000}, 0x00800000},
+      // The GPU's deviation: only the conversion to bf16 flushes its input.
+      {"cvt.rp.ftz.f16.f32", {1}, 1},
+      {"cvt.rp.ftz.bf16.f32", {1}, 0},
+  };
+  for (const Example& example : examples) {
+    std::vector<Value> operands;
+    operands.reserve(example.operands.size());
+    for (const uint64_t bits : example.operands) operands.push_back({bits});
+    const Value result = Apply(example.op, operands);
+    EXPECT_EQ(result.bits, example.result) << example.op;
+    EXPECT_EQ(result.open, 0) << example.op;
+  }
+}
+
+TEST(OpTable, ANanHasAnOpenPayloadButStillComparesAndConverts) {
+  const Value nan = Apply("add.rn.f32", {{0x7f800000}, {0xff800000}});
+  EXPECT_EQ(nan.open, 0x807fffff);
+  EXPECT_EQ(Apply("setp.lt.f32", {nan, {0}}).open, 0);
+  EXPECT_EQ(Apply("cvt.rzi.s32.f32", {nan}).open, 0);
+  EXPECT_EQ(Apply("min.f32", {nan, {0x3f800000}}).open, 0);
+  EXPECT_EQ(Apply("add.s32", {nan, {1}}).open, 0xffffffff);
+  // Its top half may be an infinity as a bf16.
+  EXPECT_EQ(Apply("setp.lt.bf16", {Slice(nan, 16, 16), {0}}).open, 1);
+}
+
+TEST(OpTable, OpenBitsFollowMasksAndShifts) {
+  const Value half_open{0x1200, 0x00ff};
+  EXPECT_EQ(Apply("and.b32", {half_open, {0x0f0f}}).open, 0x000f);
+  EXPECT_EQ(Apply("or.b32", {half_open, {0x0f0f}}).open, 0x00f0);
+  EXPECT_EQ(Apply("shl.b32", {half_open, {8}}).open, 0xff00);
+  EXPECT_EQ(Apply("shl.b32", {{1}, half_open}).open, 0xffffffff);
+  EXPECT_EQ(Apply("cvt.s32.s8", {Slice(half_open, 0, 8)}).open, 0xffffffff);
+  EXPECT_EQ(Apply("selp.b32", {{5}, {4}, {1, 1}}).open, 1);
+  EXPECT_EQ(Apply("div.u32", {{5}, {0}}).open, 0xffffffff);
+}
+
+TEST(OpTable, FindsModifiersInAnyOrderAndNamesEachOpOnce) {
+  EXPECT_EQ(OpTable::Get().Find("cvt.satfinite.rn.e4m3x2.f32"),
+            OpTable::Get().Find("cvt.rn.satfinite.e4m3x2.f32"));
+  EXPECT_EQ(OpTable::Get().Find("cvt.rn.e4m3x2.f32"), nullptr);
+  EXPECT_EQ(OpTable::Get().Find(""), nullptr);
+  for (const Op& op : OpTable::Get().all()) ASSERT_EQ(OpTable::Get().Find(op.name), &op) << op.name;
+}
+
+}  // namespace
+}  // namespace warpsmith

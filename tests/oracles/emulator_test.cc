@@ -1,0 +1,123 @@
+#include "oracles/emulator/emulator.h"
+
+#include "oracles/compare.h"
+#include "oracles/subject.h"
+#include "tests/support/support.h"
+
+namespace warpsmith {
+namespace {
+
+// The output in hex, or the error. `before` goes ahead of the kernel.
+std::string Output(const std::string& body, int bytes = 4, uint32_t threads = 1,
+                   const std::string& before = "") {
+  std::string ptx = PtxKernel(body);
+  ptx.insert(ptx.find(".visible"), before);
+  const Launch launch{
+      .kernel = "k",
+      .block = {threads, 1, 1},
+      .arguments = {{Argument::kBuffer, Bytes(bytes)}, {Argument::kBuffer, {0x80, 1, 2, 3}}}};
+  const auto expected = ExpectedResults(ptx, {&launch, 1});
+  return expected.ok() ? MaskedHex((*expected)[0][0], BitsOf((*expected)[0][0]))
+                       : ErrorOf(expected);
+}
+
+constexpr const char* kOwnByte = "mov.u32 %r0, %tid.x; mad.wide.u32 %out, %r0, 1, %out;\n";
+
+TEST(Emulator, ExtendsNarrowLoadsByTheirType) {
+  EXPECT_EQ(
+      Output(
+          "ld.global.s8 %r0, [%in]; ld.global.u8 %r1, [%in]; st.global.v2.b32 [%out], {%r0, %r1};",
+          8),
+      "80ffffff80000000");
+}
+
+TEST(Emulator, DivergentThreadsLoopAndMeetAgain) {
+  EXPECT_EQ(Output(std::string(kOwnByte) +
+                       "mov.b32 %r1, 0; L: add.s32 %r1, %r1, 16; sub.s32 %r0, %r0, 1;"
+                       "setp.ge.s32 %p0, %r0, 0; @%p0 bra L; st.global.b8 [%out], %r1;",
+                   4, 4),
+            "10203040");
+}
+
+TEST(Emulator, ABarrierOrdersSharedMemory) {
+  EXPECT_EQ(Output(std::string(kOwnByte) +
+                       ".shared .b8 s[4]; mov.u32 %r1, s; add.u32 %r2, %r1, %r0;"
+                       "setp.lt.u32 %p0, %r0, 2; @%p0 bra LATE; st.shared.b8 [%r2], %r0;"
+                       "SYNC: bar.sync 0; xor.b32 %r2, %r2, 3; ld.shared.b8 %r3, [%r2]; "
+                       "st.global.b8 [%out], %r3; ret;"
+                       "LATE: st.shared.b8 [%r2], %r0; bra SYNC;",
+                   4, 4),
+            "03020100");
+}
+
+TEST(Emulator, CallsFunctionsAndReadsTables) {
+  EXPECT_EQ(Output("{ .param .b32 a; .param .b32 r; st.param.b32 [a], 1; call.uni (r), pick, (a); "
+                   "ld.param.b32 %r0, [r]; }"
+                   "st.global.b32 [%out], %r0;",
+                   4, 1,
+                   ".const .b8 table[2] = {5, 6};\n.func (.param .b32 y) pick(.param .b32 x) { "
+                   ".reg .b32 %i; .reg .b64 %a;"
+                   "ld.param.b32 %i, [x]; mov.u64 %a, table; mad.wide.u32 %a, %i, 1, %a; "
+                   "ld.const.u8 %i, [%a]; st.param.b32 [y], %i; ret; }\n"),
+            "06000000");
+}
+
+TEST(Emulator, InnerScopesHaveTheirOwnRegistersAndLabels) {
+  const std::string scope =
+      "{ .reg .b32 %r0; mov.b32 %r0, 1; bra SKIP; mov.b32 %r0, 9; SKIP: add.s32 %r1, %r1, %r0; }\n";
+  EXPECT_EQ(Output("mov.b32 %r0, 4; mov.b32 %r1, 0;" + scope + scope +
+                   "add.s32 %r1, %r1, %r0; st.global.b32 [%out], %r1;"),
+            "06000000");
+}
+
+TEST(Emulator, ShowsOpenBytes) {
+  EXPECT_EQ(Output("mov.b16 %h0, 0x7e00; neg.f16 %h0, %h0; st.global.b16 [%out], %h0;"),
+            "????0000");
+}
+
+TEST(Emulator, NamesTheLineOfWhatItCannotJudge) {
+  const std::vector<std::pair<std::string, std::string>> errors = {
+      {"st.global.b32 [%out], %r0;",
+       "undefined behaviour: a value that was never written reaches a buffer"},
+      {"@%p0 bra END; END:",
+       "undefined behaviour: a branch or guard depends on a value that was never written"},
+      {"st.global.b32 [%out+4], 1;",
+       "undefined behaviour: thread 0 writes 4 bytes outside any buffer"},
+      {"ld.global.b16 %h0, [%in+1];",
+       "undefined behaviour: thread 0 reads 2 bytes at an address that is no multiple of 2"},
+      {"mov.b32 %r0, %clock; setp.eq.s32 %p0, %r0, 0; @%p0 ret;",
+       "a branch or guard depends on bits that the ISA leaves open"},
+      {"trap;", "the kernel traps"},
+      {"ex2.approx.f32 %r0, 0f00000000;", "the emulator lacks ex2.approx.f32"},
+      {"bra NOWHERE;", "a branch to a label that is not defined"},
+      {".shared .align 8 .b64 b; mbarrier.init.shared.b64 [b], 2; mbarrier.arrive.shared.b64 _, "
+       "[b];"
+       "mbarrier.try_wait.parity.shared.b64 %p0, [b], 0;",
+       "undefined behaviour: threads wait here for good"},
+  };
+  for (const auto& [body, error] : errors) EXPECT_EQ(Output(body), "line 10: " + error);
+}
+
+TEST(Emulator, AnUnwrittenValueThatIsMaskedAwayIsHarmless) {
+  EXPECT_EQ(Output("mov.b16 %h0, 7; mov.b32 %r0, {%h0, %h1}; and.b32 %r0, %r0, 255; st.global.b32 "
+                   "[%out], %r0;"),
+            "07000000");
+}
+
+TEST(Emulator, TmaFillsWhatIsOutsideWithZerosAndClipsStores) {
+  Case test = CaseOf("var x: u32");
+  test.program.tensors = {{Type::kU64, {2, 2}, {4, 2}}, {Type::kU64, {4, 2}, {4, 2}}};
+  test.program.tiles = {{64, 64}};
+  test.program.body = {{.kind = Statement::kTmaLoad, .tensor = 0, .coordinates = {{-2}, {1}}},
+                       {.kind = Statement::kTmaStore, .tensor = 1, .coordinates = {{0}, {1}}}};
+  Bytes source(16, 1);
+  source.resize(32, 2);
+  test.inputs[0].tensors = {source, Bytes(64, 9)};
+  Bytes expected(32, 9);
+  expected.resize(48, 0);
+  expected.resize(64, 2);
+  EXPECT_EQ(BitsOf(Must(ExpectedResults(test))[0][3]), expected);
+}
+
+}  // namespace
+}  // namespace warpsmith

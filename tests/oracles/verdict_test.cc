@@ -1,0 +1,111 @@
+#include "oracles/verdict.h"
+
+#include "tests/support/fakes.h"
+#include "tests/support/support.h"
+
+namespace warpsmith {
+namespace {
+
+class Verdicts : public ::testing::Test {
+ protected:
+  Verdict Of(const Compiler& compiler, const Build& build) {
+    return Must(Examine({&compiler, &gpu_}, subject_, build));
+  }
+
+  static FakePtxas Failing(Compiled::Outcome outcome, bool at_every_level) {
+    return FakePtxas([=](const std::string& ptx, const Build& build) {
+      return Compiled{at_every_level || build.level == Level::kO3 ? outcome : Compiled::kOk, ptx,
+                      "the log"};
+    });
+  }
+
+  EmulatedGpu gpu_;
+  Subject subject_ =
+      Must(MakeSubject(CaseOf("var x: u32 var p: pred\nload x, in[0]\nsetp.eq.u32 p, x, 0\n"
+                              "@p not.b32 x, x\npopc.b32 x, x\nstore out[0], x",
+                              "07")));
+  PtxEdit wrong_op_ = Replacing("popc", "clz");
+};
+
+TEST_F(Verdicts, ARightBuildPasses) {
+  EXPECT_EQ(Of(FakePtxas::Miscompiling(Replacing("absent", "")), {Route::kCuda}).name(), "pass");
+}
+
+TEST_F(Verdicts, PtxasIsBlamedWhenThePtxIsRight) {
+  for (const Build& build : {Build{Route::kPtx}, Build{Route::kCuda}}) {
+    const Verdict verdict = Of(FakePtxas::Miscompiling(wrong_op_), build);
+    EXPECT_EQ(verdict.name(), "ptxas wrong code");
+    EXPECT_EQ(verdict.detail, "buffer 0, byte 0: expected 03000000, got 1d000000");
+    EXPECT_THAT(verdict.agrees, ::testing::Contains("ptxas -O0 on the same PTX"));
+  }
+}
+
+TEST_F(Verdicts, TheWrongSideMayBeO0) {
+  const FakePtxas ptxas([&](const std::string& ptx, const Build& build) {
+    return Compiled{.output = build.level == Level::kO0 ? wrong_op_(ptx) : ptx};
+  });
+  EXPECT_EQ(Of(ptxas, {Route::kPtx, Level::kO0}).name(), "ptxas wrong code");
+}
+
+TEST_F(Verdicts, TheFrontEndIsBlamedWhenItsPtxIsWrong) {
+  class WrongFrontEnd : public FaultyFrontEnd {
+    using FaultyFrontEnd::FaultyFrontEnd;
+    absl::StatusOr<Compiled> Assemble(const std::string& ptx,
+                                      const Build& /*build*/) const override {
+      return Compiled{.output = ptx};
+    }
+  };
+  EXPECT_EQ(Of(WrongFrontEnd(wrong_op_), {Route::kCuda}).name(), "front end wrong code");
+}
+
+TEST_F(Verdicts, WhenNoBuildAgreesItIsDisputed) {
+  const FakePtxas ptxas(
+      [&](const std::string& ptx, const Build&) { return Compiled{.output = wrong_op_(ptx)}; });
+  EXPECT_EQ(Of(ptxas, {Route::kPtx}).name(), "disputed");
+  EXPECT_EQ(Of(ptxas, {Route::kCuda}).name(), "disputed");
+}
+
+TEST_F(Verdicts, AnotherSpellingSettlesABugOfEveryLevel) {
+  const PtxEdit drops_guard = Replacing(R"(@%v1\s+not)", "not");
+  const Verdict verdict = Of(FakePtxas([&](const std::string& ptx, const Build&) {
+                               return Compiled{.output = drops_guard(ptx)};
+                             }),
+                             {Route::kPtx});
+  EXPECT_EQ(verdict.name(), "ptxas wrong code");
+  EXPECT_THAT(verdict.agrees, ::testing::ElementsAre(HasSubstr("guards written as branches")));
+}
+
+TEST_F(Verdicts, AFaultOfOneBuildIsARuntimeFault) {
+  EXPECT_EQ(Of(FakePtxas::Miscompiling(Replacing("ret;", "trap;")), {Route::kPtx}).name(),
+            "runtime fault");
+}
+
+TEST_F(Verdicts, AResultThatChangesIsFlaky) {
+  class WrongOnce : public EmulatedGpu {
+    absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
+                                               std::span<const Launch> launches) override {
+      auto results = EmulatedGpu::Run(cubin, launches);
+      if (runs_++ == 0) ++(*results)[0].buffers[0][0];
+      return results;
+    }
+    int runs_ = 0;
+  } gpu;
+  const FakePtxas ptxas = Failing(Compiled::kOk, false);
+  EXPECT_EQ(Must(Examine({&ptxas, &gpu}, subject_, {Route::kPtx})).name(), "flaky");
+}
+
+TEST_F(Verdicts, CompileFailuresNameTheirStage) {
+  EXPECT_EQ(Of(Failing(Compiled::kCrash, true), {Route::kPtx}).name(), "ptxas crash");
+  EXPECT_EQ(Of(Failing(Compiled::kHang, false), {Route::kCuda}).name(), "ptxas hang");
+  EXPECT_EQ(Of(Failing(Compiled::kReject, false), {Route::kPtx}).name(), "ptxas reject");
+  EXPECT_EQ(Of(Failing(Compiled::kReject, true), {Route::kPtx}).name(), "disputed");
+  EXPECT_FALSE(Of(Failing(Compiled::kResourceLimit, false), {Route::kPtx}).is_failure());
+}
+
+TEST_F(Verdicts, WithNoGpuPtxIsOnlyCompiled) {
+  const NvidiaCompiler compiler = RealCompiler();
+  EXPECT_EQ(Must(Examine({&compiler}, subject_, {Route::kPtx})).name(), "compiled only");
+}
+
+}  // namespace
+}  // namespace warpsmith

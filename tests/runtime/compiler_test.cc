@@ -1,0 +1,45 @@
+#include "runtime/compiler.h"
+
+#include "tests/support/support.h"
+
+namespace warpsmith {
+namespace {
+
+// What comes of a ptxas that is this shell script.
+absl::StatusOr<Compiled> AssembleWith(const std::string& script) {
+  const TemporaryFolder folder = Must(TemporaryFolder::Make());
+  const Path ptxas = folder.path() / "a ptxas";
+  EXPECT_EQ(WriteFile(ptxas, "#!/bin/sh\n" + script), absl::OkStatus());
+  std::filesystem::permissions(ptxas, std::filesystem::perms::owner_all);
+  return NvidiaCompiler({.toolchain = {.ptxas = ptxas}, .cpu_seconds = 1}).Assemble("", {});
+}
+
+TEST(Compiler, TellsTheWaysToFailApart) {
+  EXPECT_EQ(Must(AssembleWith("kill -SEGV $$")).outcome, Compiled::kCrash);
+  EXPECT_EQ(
+      Must(AssembleWith("echo 'ptxas fatal : (C7907) Internal compiler error.'; exit 255")).outcome,
+      Compiled::kCrash);
+  EXPECT_EQ(Must(AssembleWith("while :; do :; done")).outcome, Compiled::kHang);
+  EXPECT_EQ(Must(AssembleWith("echo 'error : Arguments mismatch'; exit 255")).outcome,
+            Compiled::kReject);
+  EXPECT_EQ(Must(AssembleWith("echo 'Register allocation failed'; exit 255")).outcome,
+            Compiled::kResourceLimit);
+}
+
+TEST(Compiler, AFailureOfTheMachineIsNoCompilerBug) {
+  EXPECT_THAT(ErrorOf(AssembleWith("kill -KILL $$")), HasSubstr("killed from outside"));
+  EXPECT_THAT(ErrorOf(AssembleWith("echo 'No space left on device'; exit 1")),
+              HasSubstr("cannot do its work"));
+}
+
+TEST(Compiler, NvrtcGivesPtxOrItsLog) {
+  const NvidiaCompiler compiler = RealCompiler();
+  EXPECT_THAT(Must(compiler.CompileCuda("extern \"C\" __global__ void k() {}", {})).output,
+              HasSubstr(".entry k("));
+  const Compiled refused = Must(compiler.CompileCuda("int broken(", {}));
+  EXPECT_EQ(refused.outcome, Compiled::kReject);
+  EXPECT_THAT(refused.log, HasSubstr("kernel.cu(1)"));
+}
+
+}  // namespace
+}  // namespace warpsmith

@@ -1,0 +1,70 @@
+// Faults planted in the PTX that NVRTC gives must be caught by blind generation, and reduced.
+
+#include <regex>
+
+#include "generators/generate.h"
+#include "ir/ws_format.h"
+#include "oracles/screen.h"
+#include "tests/support/fakes.h"
+#include "tests/support/support.h"
+#include "triage/reduce/reducer.h"
+
+namespace warpsmith {
+namespace {
+
+struct Planted {
+  const char* name;
+  const char* feature;
+  const char* pattern;
+  const char* replacement;
+  const char* must_remain;  // In the reduced program.
+};
+
+void PrintTo(const Planted& planted, std::ostream* out) { *out << planted.name; }
+
+class PlantedFault : public ::testing::TestWithParam<Planted> {};
+
+TEST_P(PlantedFault, IsCaughtAndReduced) {
+  const Planted& planted = GetParam();
+  const FaultyFrontEnd compiler(Replacing(planted.pattern, planted.replacement));
+  const FeatureRequest features = Must(ParseFeatures({planted.feature}, {}));
+  std::vector<Trial> trials;
+  for (uint64_t seed = 0; seed < 64; ++seed) {
+    Trial& trial = trials.emplace_back(GenerateCase(seed, features, {}));
+    trial.expected = Must(ExpectedResults(trial.test));
+  }
+  const std::vector<Sighting> sightings = Must(Screen({&compiler}, trials, {}));
+  const auto caught = std::ranges::find(sightings, Symptom::kMismatch, &Sighting::symptom);
+  ASSERT_NE(caught, sightings.end());
+  const Case& test = trials[caught - sightings.begin()].test;
+  const Verdict verdict = Must(ExamineCase({&compiler}, test));
+  ASSERT_EQ(verdict.name(), "front end wrong code");
+
+  const Failure reduced = Must(Reduce({&compiler}, {test, verdict}, absl::InfiniteFuture()));
+  const std::string text = PrintCase(reduced.test);
+  EXPECT_LE(CountOperations(reduced.test.program), 6) << text;
+  EXPECT_EQ(reduced.test.inputs.size(), 1);
+  EXPECT_TRUE(std::regex_search(PrintBody(reduced.test.program), std::regex(planted.must_remain)))
+      << text;
+  const Case replayed = Must(ParseCase(text));
+  const NvidiaCompiler honest = RealCompiler();
+  EXPECT_EQ(Must(ExamineCase({&compiler}, replayed)).name(), "front end wrong code");
+  EXPECT_EQ(Must(ExamineCase({&honest}, replayed)).name(), "pass");
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Triage, PlantedFault,
+    ::testing::Values(
+        Planted{"DroppedStore", "tensors", R"(st\.global\.v4[^;]*;)", "", "store"},
+        Planted{"SwappedCastLanes", "casts", R"((x2\.f32\s+[^,]+),([^,]+),([^;]+);)", "$1,$3,$2;",
+                "(cvt|cast).*(f32|x2)"},
+        Planted{"ChangedRounding", "casts", R"(cvt\.rn\.(f16|bf16|f32)\.)", "cvt.rz.$1.", "cvt.rn"},
+        Planted{"InvertedGuard", "branches", R"(@(%p\d+)( bra\s+\S+;\s+st\.))", "@!$1$2",
+                "@|if|switch"},
+        Planted{"ShiftedTmaCoordinate", "tma",
+                R"((cp\.async\.bulk\.tensor\.2d\.shared[^{]*\{[^,]+), ([^}]+)(\}[^;]*;))",
+                "{ .reg .b32 shifted; add.s32 shifted, $2, 1; $1, shifted$3 }", "tma_load"}),
+    [](const auto& instance) { return instance.param.name; });
+
+}  // namespace
+}  // namespace warpsmith

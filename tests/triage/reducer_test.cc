@@ -1,0 +1,116 @@
+#include "triage/reduce/reducer.h"
+
+#include "generators/generate.h"
+#include "ir/verify.h"
+#include "ir/ws_format.h"
+#include "oracles/compare.h"
+#include "tests/support/fakes.h"
+#include "tests/support/support.h"
+#include "triage/reduce/ptx_reducer.h"
+#include "triage/reduce/tidy.h"
+
+namespace warpsmith {
+namespace {
+
+Failure Reduced(const Compiler& compiler, Case test) {
+  EmulatedGpu gpu;
+  test.build = {Route::kPtx, Level::kO2, 32};
+  const Verdict verdict = Must(ExamineCase({&compiler, &gpu}, test));
+  EXPECT_TRUE(verdict.is_bug());
+  Failure reduced = Must(Reduce({&compiler, &gpu}, {test, verdict}, absl::InfiniteFuture()));
+  EXPECT_EQ(reduced.verdict.name(), verdict.name());
+  return reduced;
+}
+
+constexpr const char* kBuried = R"(var t: u32[4] var u: u32[4] var i: u32 var s: u32 var p: pred
+    load<4> t[0:1], in[0]
+    load i, in[16]
+    setp.ne.u32 p, i, 0
+    loop 1+i%3 {
+      if p { popc.b32<2,2> u[0:1,2], t[0:2,1] } else { mov.u32<4> u[0:1], 7 }
+      add.u32<4> s, s, u[0:1]
+    }
+    xor.b32 s, s, t[i%4]
+    store out[0], s
+    store<4> out[16], t[0:1])";
+
+TEST(Reducer, ShrinksControlFlowShapesOperandsInputsAndOptions) {
+  const Failure reduced = Reduced(FakePtxas::Miscompiling(Replacing("popc", "clz")),
+                                  CaseOf(kBuried, std::string(40, '3')));
+  EXPECT_EQ(PrintBody(reduced.test.program), "popc.b32 v0, 0\nstore out[0], v0\n");
+  EXPECT_EQ(ToString(reduced.test.build), "ptx sm_90a -O3");
+  EXPECT_EQ(reduced.test.inputs[0].records, std::vector<Bytes>{Bytes(16)});
+}
+
+TEST(Reducer, KeepsDeadCodeThatACrashNeeds) {
+  const FakePtxas ptxas([](const std::string& ptx, const Build&) {
+    return Compiled{ptx.find("brev") == std::string::npos ? Compiled::kOk : Compiled::kCrash, ptx};
+  });
+  EXPECT_EQ(
+      PrintBody(Reduced(ptxas, CaseOf(std::string(kBuried) + "\nvar dead: u32\nbrev.b32 dead, s"))
+                    .test.program),
+      "brev.b32 v0, 0\n");
+}
+
+// The second fault is in every level, so a case that has only that one is disputed.
+TEST(Reducer, DoesNotSlipToAnotherVerdict) {
+  const FakePtxas ptxas([](const std::string& ptx, const Build& build) {
+    const std::string always_wrong = Replacing("brev", "not")(ptx);
+    return Compiled{.output = build.level == Level::kO0 ? always_wrong
+                                                        : Replacing("popc", "clz")(always_wrong)};
+  });
+  const Case test = CaseOf(
+      "var x: u32 var y: u32 var z: u32\nload x, in[0]\nmul.lo.u32 y, x, 3\npopc.b32 y, y\nstore "
+      "out[0], y\n"
+      "brev.b32 z, x\nand.b32 z, z, 0\nstore out[4], z",
+      "07");
+  EXPECT_THAT(PrintBody(Reduced(ptxas, test).test.program), HasSubstr("popc"));
+}
+
+TEST(Reducer, KeepsOnlyTheNeighboursThatAFailureNeeds) {
+  const FakePtxas ptxas([](const std::string& ptx, const Build&) {
+    const bool both =
+        ptx.find("brev") != std::string::npos && ptx.find("popc") != std::string::npos;
+    return Compiled{both ? Compiled::kCrash : Compiled::kOk, ptx};
+  });
+  Case test = CaseOf(kBuried);
+  test.neighbours.assign(5, CaseOf("var x: u32\nstore out[0], x").program);
+  test.neighbours[3] = CaseOf("var x: u32\nbrev.b32 x, x").program;
+  test.position = 2;
+  const Failure reduced = Reduced(ptxas, test);
+  EXPECT_EQ(reduced.test.neighbours.size(), 1);
+  EXPECT_EQ(reduced.test.position, 0);
+}
+
+TEST(Reducer, TidyingKeepsWhatACaseComputes) {
+  for (uint64_t seed = 0; seed < 150; ++seed) {
+    Case test = GenerateCase(seed, {}, {});
+    const std::vector<Buffers> before = Must(ExpectedResults(test));
+    RemoveDeadCode(test.program);
+    Compact(test);
+    ASSERT_EQ(Verify(test), absl::OkStatus()) << seed;
+    const std::vector<Buffers> after = Must(ExpectedResults(test));
+    for (size_t set = 0; set < before.size(); ++set)
+      ASSERT_EQ(BitsOf(after[set][0]), BitsOf(before[set][0])) << seed;
+  }
+}
+
+TEST(PtxReducer, DeletesAllThatIsNotNeededButLeavesNothingUndefined) {
+  const FakePtxas ptxas = FakePtxas::Miscompiling(Replacing("popc", "clz"));
+  EmulatedGpu gpu;
+  const Build build{Route::kPtx};
+  Subject subject{
+      .ptx = PtxKernel("    ld.global.b32 %r0, [%in];\n    add.s32 %r1, %r0, 1;\n    st.global.b32 "
+                       "[%out+4], %r1;\n"
+                       "    popc.b32 %r2, %r0;\n    st.global.b32 [%out], %r2;"),
+      .launches = {{.kernel = "k",
+                    .arguments = {{Argument::kBuffer, Bytes(8)}, {Argument::kBuffer, Bytes(4)}}}}};
+  subject.expected = Must(ExpectedResults(subject.ptx, subject.launches));
+  const std::string reduced = Must(
+      ReducePtx({&ptxas, &gpu}, subject, build, Must(Examine({&ptxas, &gpu}, subject, build))));
+  EXPECT_THAT(reduced, HasSubstr("[in];\n    ld.global.b32 %r0, [%in];\n    popc.b32 %r2, %r0;\n   "
+                                 " st.global.b32 [%out], %r2;\n}"));
+}
+
+}  // namespace
+}  // namespace warpsmith
