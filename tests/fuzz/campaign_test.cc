@@ -71,8 +71,7 @@ TEST_F(CampaignTest, ABatchThatFailsOnlyTogetherIsKept) {
 
 TEST_F(CampaignTest, BaselinesCatchWhatOnlyO0GetsWrong) {
   const FakePtxas ptxas([](const std::string& ptx, const Build& build) {
-    return Compiled{
-        .output = build.level == Level::kO0 ? Replacing(R"(st\.global\.b16[^;]*;)", "")(ptx) : ptx};
+    return Compiled{.output = build.level == Level::kO0 ? Replacing("shr.u", "shl.b")(ptx) : ptx};
   });
   ASSERT_EQ(Fuzz(ptxas, 16, 1, 0), absl::OkStatus());
   EXPECT_EQ(State().totals["failing_cases"], 0);
