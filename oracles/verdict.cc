@@ -113,7 +113,8 @@ class Examiner {
     return false;
   }
 
-  // Whether the compiled PTX explains what the GPU did; nothing if the emulator cannot tell.
+  // Whether the compiled PTX is wrong in the way that the GPU is; nothing if the emulator cannot
+  // tell.
   std::optional<bool> FrontEndExplains() const {
     if (build_.route == Route::kPtx) return false;
     if (testbed_.device == nullptr) return true;
@@ -121,7 +122,8 @@ class Examiner {
     const RunResult emulated = EmulateCompiled(seen_.ptx, launch(), &allowed)[0];
     if (emulated.outcome == RunResult::kRefused) return std::nullopt;
     if (emulated.outcome != RunResult::kOk) return true;
-    return result().outcome == RunResult::kOk && RightWhereWrong(allowed[0], result().buffers);
+    return result().outcome == RunResult::kOk && !RightWhereWrong(expected(), emulated.buffers) &&
+           RightWhereWrong(allowed[0], result().buffers);
   }
 
   absl::StatusOr<bool> OtherPtxasLevelAgrees() {

@@ -105,7 +105,10 @@ absl::StatusOr<Compiled> NvidiaCompiler::Assemble(const std::string& ptx,
   std::vector<std::string> command = {options_.toolchain.ptxas, "kernel.ptx", "-o", "kernel.cubin",
                                       "-w"};
   std::ranges::copy(PtxasOptions(build), std::back_inserter(command));
-  return Run(std::move(command), ptx, "kernel.ptx", "kernel.cubin");
+  // ptxas refuses text that is not ASCII even in a comment, where it does no harm.
+  std::string ascii = ptx;
+  std::ranges::replace_if(ascii, [](char c) { return static_cast<unsigned char>(c) > 127; }, '?');
+  return Run(std::move(command), ascii, "kernel.ptx", "kernel.cubin");
 }
 
 absl::StatusOr<Compiled> NvidiaCompiler::Run(std::vector<std::string> command,

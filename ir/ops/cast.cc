@@ -48,11 +48,14 @@ std::vector<Row> InstructionRows() {
       {"cvt.{rn,rz,rm,rp}{,.ftz}{,.sat}.{f16.f32,f32.f64} cvt.{rn,rz,rm,rp}{,.sat}.f16.f64", "D=T", Convert,
        {{"cvt.r?.{f16.f32,f32.f64}", "__$t2$e_$R($0)"}, {"cvt.rn.f{16,32}.*", "$D($0)"},
         {"cvt.rn.f16.f64", "__double2half($0)"}}, {}, kOrNan},
-      {"cvt{,.rn,.rz,.rm,.rp}.{f32.bf16,ftz.f32.bf16,f64.bf16,f16.bf16,bf16.f16} "
-       "cvt.{rn,rz,rm,rp}.{bf16.f32,ftz.bf16.f32,bf16.f64}", "D=T", Convert,
-       {{"cvt{,.r?}.f32.bf16", "__bfloat162float($0)"}, {"cvt{,.r?}.f64.bf16", "$D(float($0))"},
+      {"cvt.{f32.bf16,ftz.f32.bf16,f64.bf16} "
+       "cvt.{rn,rz,rm,rp}.{bf16.f32,ftz.bf16.f32,bf16.f64,f16.bf16,bf16.f16}", "D=T", Convert,
+       {{"cvt.f32.bf16", "__bfloat162float($0)"}, {"cvt.f64.bf16", "$D(float($0))"},
         {"cvt.r?.bf16.f32", "__float2bfloat16_$R($0)"}, {"cvt.rn.bf16.f{32,64}", "$D($0)"},
-        {"cvt{,.r?}.{f16.bf16,bf16.f16}", "__float2$e_$R(float($0))"}}, {}, kOrNan, 90},
+        {"cvt.r?.{f16.bf16,bf16.f16}", "__float2$e_$R(float($0))"}}, {}, kOrNan, 90},
+      // ptxas takes these, though the ISA wants a rounding modifier exactly where precision is lost.
+      {.forms = "cvt.{f16.bf16,bf16.f16} cvt.{rn,rz,rm,rp}.{f32.bf16,ftz.f32.bf16,f64.bf16}", .signature = "D=T",
+       .meaning = Convert, .min_arch = 90, .generated = false},
       {"cvt.{rn,rz}.{relu,satfinite,relu.satfinite}.{f16,bf16}.f32", "D=T", Convert, {}, {}, kOrNan},
       {"cvt{,.rni,.rzi,.rmi,.rpi}{,.sat}.{f16.f16,f32.f32,f64.f64} cvt{,.rni,.rzi,.rmi,.rpi}.ftz{,.sat}.f32.f32 "
        "cvt{,.rni,.rzi,.rmi,.rpi}.bf16.bf16", "D=T", Convert,
@@ -93,8 +96,10 @@ std::vector<Row> SequenceRows() {
        "selp.b32 $r2, $r1, $r0, $p0; cvt.rn.satfinite.$Fx2.f32 $d, $r2, $r2", kOrNan, 89},
       {"cast.f16.{e4m3,e5m2}", "D=T", nullptr, {{"*", "$D($0)"}},
        "cvt.rn.f16x2.$Gx2 $r0, $0; cvt.u16.u32 $d, $r0", kOrNan, 89},
-      {"cast.{f32,f64,bf16}.{e4m3,e5m2}", "D=T", nullptr, {{"*", "$D($0)"}},
-       "cvt.rn.f16x2.$Gx2 $r0, $0; mov.b32 {$h0, $h1}, $r0; cvt.$F.f16 $d, $h0", kOrNan, 90},
+      {"cast.bf16.{e4m3,e5m2}", "D=T", nullptr, {{"*", "$D($0)"}},
+       "cvt.rn.f16x2.$Gx2 $r0, $0; mov.b32 {$h0, $h1}, $r0; cvt.rn.bf16.f16 $d, $h0", kOrNan, 90},
+      {"cast.{f32,f64}.{e4m3,e5m2}", "D=T", nullptr, {{"*", "$D($0)"}},
+       "cvt.rn.f16x2.$Gx2 $r0, $0; mov.b32 {$h0, $h1}, $r0; cvt.$F.f16 $d, $h0", kOrNan, 89},
       {"cast.{s,u}{8,16,32,64}.{e4m3,e5m2}", "D=T", nullptr, {{"*", "$D($0)"}},
        "cvt.rn.f16x2.$Gx2 $r0, $0; mov.b32 {$h0, $h1}, $r0; cvt.rzi.$F.f16 $d, $h0", Certainty::kExact, 89},
       {"cast.{e4m3.e5m2,e5m2.e4m3}", "D=T", nullptr, {{"*", "$D(float($0))"}, {"*", "$D(__half($0))"}},

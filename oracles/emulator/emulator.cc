@@ -1,5 +1,7 @@
 #include "oracles/emulator/emulator.h"
 
+#include <algorithm>
+
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "oracles/emulator/scheduler.h"
@@ -8,6 +10,8 @@ namespace warpsmith {
 namespace {
 
 constexpr int64_t kMostSteps = 1'000'000'000;  // Of all threads together: some tens of seconds.
+// A miscompiled loop may never end, and each candidate of its reduction would wait for the limit.
+constexpr int64_t kMostCompiledStepsOfAThread = 1'000'000;
 constexpr int64_t kMostBlockBytes = int64_t{1} << 31;
 
 Bytes ParameterBytes(const Argument& argument, size_t number, uint64_t buffer_address) {
@@ -75,6 +79,10 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Stri
     return absl::UnimplementedError("one block would take over the emulator's limit of 2 GiB");
   std::vector<Region> regions = MakeRegions(kernel, launch);
   int64_t budget = kMostSteps;
+  if (strictness == Strictness::kOneExecution && Volume(launch.grid) == 1) {
+    budget = std::min(budget,
+                      kMostCompiledStepsOfAThread * static_cast<int64_t>(Volume(launch.block) + 2));
+  }
   const Dim3& grid = launch.grid;
   for (uint64_t number = 0; number < Volume(grid); ++number) {
     const Dim3 block = {static_cast<uint32_t>(number % grid[0]),

@@ -58,6 +58,18 @@ TEST_F(Verdicts, TheFrontEndIsBlamedWhenItsPtxIsWrong) {
   EXPECT_EQ(Of(WrongFrontEnd(wrong_op_), {Route::kCuda}).name(), "front end wrong code");
 }
 
+// cuda_fp8.h takes this NaN apart with integer ops, so the emulator knows little of what the
+// compiled PTX gives. That it could give anything must not shift the blame.
+TEST_F(Verdicts, WhatIsMerelyOpenInTheCompiledPtxDoesNotBlameTheFrontEnd) {
+  subject_ = Must(
+      MakeSubject(CaseOf("var x: f32 var y: e5m2 var z: f16\nload x, in[0]\ncast.e5m2.f32 y, x\n"
+                         "cast.f16.e5m2 z, y\nstore out[0], z",
+                         "ffffff7f")));
+  const FakePtxas ptxas =
+      FakePtxas::Miscompiling(Replacing(R"((st\.global\.\w16\s+[^,]+),[^;]*;)", "$1, 0;"));
+  EXPECT_EQ(Of(ptxas, {Route::kCuda}).name(), "ptxas wrong code");
+}
+
 TEST_F(Verdicts, WhenNoBuildAgreesItIsDisputed) {
   const FakePtxas ptxas(
       [&](const std::string& ptx, const Build&) { return Compiled{.output = wrong_op_(ptx)}; });

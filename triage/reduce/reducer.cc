@@ -57,6 +57,9 @@ class Reducer {
       }
       for (const Pass pass : kShrinking) RETURN_IF_ERROR(RunPass(pass));
       for (const Pass pass : kPolishing) RETURN_IF_ERROR(RunPass(pass));
+      // Dropping one statement may make another dead that the failure still needs.
+      remove_dead_code_ = false;
+      RETURN_IF_ERROR(RunPass(DropStatements));
       RETURN_IF_ERROR(Confirm());
       if (rolled_back_) before = Cost(best_) + 1;
       rolled_back_ = false;

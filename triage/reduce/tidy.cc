@@ -65,18 +65,21 @@ void ForEachView(Program& program, const Visitor& visit) {
   });
 }
 
+// A tensor that some statement needs as one shrinks to the elements in use; any other becomes
+// scalars.
 void SplitTensors(Program& program) {
-  std::map<int, int> size_needed;  // Of the variables that must stay tensors.
+  std::set<int> whole;
+  std::map<int, std::set<int>> used;
   ForEachView(program, [&](const Statement& statement, const Operand& view) {
-    if (ElementsTouched(program, statement, view).size() > 1 ||
-        program.Of(view).role != Variable::kRegister)
-      size_needed[view.variable] = 0;
+    const std::vector<int> elements = ElementsTouched(program, statement, view);
+    if (elements.size() > 1 || program.Of(view).role != Variable::kRegister)
+      whole.insert(view.variable);
+    used[view.variable].insert(elements.begin(), elements.end());
   });
   std::map<std::pair<int, int>, int> scalars;
-  ForEachView(program, [&](const Statement& statement, Operand& view) {
-    if (const auto tensor = size_needed.find(view.variable); tensor != size_needed.end()) {
-      tensor->second =
-          std::max(tensor->second, std::ranges::max(ElementsTouched(program, statement, view)) + 1);
+  ForEachView(program, [&](const Statement& /*statement*/, Operand& view) {
+    if (whole.contains(view.variable)) {
+      view.start.offset -= *used[view.variable].begin();
     } else if (program.Of(view).size > 1) {
       const auto [scalar, is_new] = scalars.try_emplace({view.variable, view.start.offset});
       if (is_new) scalar->second = program.AddVariable(program.Of(view).type);
@@ -85,7 +88,8 @@ void SplitTensors(Program& program) {
       view = {view.variable};
     }
   });
-  for (const auto& [variable, size] : size_needed) program.variables[variable].size = size;
+  for (const int variable : whole)
+    program.variables[variable].size = *used[variable].rbegin() - *used[variable].begin() + 1;
 }
 
 // Gives new numbers in the order in which they are asked for.
