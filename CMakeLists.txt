@@ -34,9 +34,14 @@ add_folder(ir abseil)
 add_folder(generators warpsmith_ir)
 add_folder(runtime warpsmith_generators Threads::Threads ${CMAKE_DL_LIBS})
 add_folder(oracles warpsmith_runtime)
-# The emulator's inner loops need the inlining.
-file(GLOB emulator_sources oracles/emulator/*.cc)
-set_source_files_properties(${emulator_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+# The inner loops of the emulator and the sweep need the inlining.
+file(GLOB hot_sources oracles/emulator/*.cc oracles/sweep/host_hash*.cc)
+set_property(SOURCE ${hot_sources} APPEND PROPERTY COMPILE_OPTIONS -O3 -Wno-psabi)
+# The sweep chooses among these at run time.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  set_property(SOURCE oracles/sweep/host_hash_avx2.cc APPEND PROPERTY COMPILE_OPTIONS -mavx2)
+  set_property(SOURCE oracles/sweep/host_hash_avx512.cc APPEND PROPERTY COMPILE_OPTIONS -mavx512dq)
+endif()
 add_folder(triage warpsmith_oracles sqlite nlohmann_json::nlohmann_json)
 add_folder(fuzz warpsmith_triage CLI11::CLI11)
 

@@ -68,12 +68,14 @@ absl::StatusOr<Failure> Confirm(const Testbed& testbed, std::span<const Trial> t
 absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Plan& plan, int64_t batch,
                                      int64_t first, int64_t end) {
   const std::vector<Build> builds = BuildsOf(plan, batch);
+  FeatureRequest features = plan.features;
+  features.header_conversions = plan.narrow_headers && builds[0].route == Route::kCuda;
   BatchResult result;
   std::vector<Trial> trials;
   for (int64_t number = (batch * kBatchSize) + first; number < (batch * kBatchSize) + end;
        ++number) {
     Trial& trial =
-        trials.emplace_back(GenerateCase(DeriveSeed(plan.seed, number), plan.features, builds[0]));
+        trials.emplace_back(GenerateCase(DeriveSeed(plan.seed, number), features, builds[0]));
     const absl::Status valid = Verify(trial.test);
     absl::StatusOr<std::vector<Buffers>> expected =
         valid.ok() ? ExpectedResults(trial.test) : valid;

@@ -17,7 +17,8 @@ struct Plan {
   std::vector<Route> routes;
   FeatureRequest features;
   Arch arch;
-  bool fast_compile = true;   // Whether the toolchain has --Ofast-compile.
+  bool fast_compile = true;  // Whether the toolchain has --Ofast-compile.
+  bool narrow_headers = false;
   double baseline_share = 0;  // Of batches, those that are also built at -O0 and -G.
 };
 

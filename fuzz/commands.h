@@ -36,6 +36,17 @@ struct GenOptions {
   std::string emit = "ir";
 };
 
+struct SweepOptions {
+  std::string pattern = "*";
+  std::vector<std::string> spellings = {"ptx"};
+  std::string out = "warpsmith-sweep";
+  std::string record;
+  int jobs = 0;  // 0 for all cores.
+};
+
+absl::StatusOr<ExitStatus> EvalCommand(bool json);
+absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options, const LabOptions& lab_options,
+                                        bool json);
 absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOptions& lab_options,
                                        bool json);
 absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json);

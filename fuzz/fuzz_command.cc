@@ -1,48 +1,19 @@
-#include <sched.h>
-#include <unistd.h>
-
 #include <csignal>
 #include <iostream>
 #include <random>
 #include <set>
 
 #include "absl/strings/str_join.h"
-#include "absl/time/clock.h"
 #include "fuzz/campaign.h"
 #include "fuzz/commands.h"
+#include "fuzz/progress.h"
 #include "fuzz/status_text.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "runtime/parallel.h"
 
 namespace warpsmith {
 namespace {
-
-// One line that rewrites itself on a terminal, and a line now and then in a log.
-class Progress {
- public:
-  void Notify(const std::string& message) {
-    const std::lock_guard lock(mutex_);
-    std::cerr << Cat(terminal_ ? kClearLine : "", message, "\n");
-  }
-
-  void Update(Store& store) {
-    if (absl::Now() < last_ + absl::Seconds(terminal_ ? 0.5 : 10)) return;
-    last_ = absl::Now();
-    const absl::StatusOr<CampaignState> state = store.Read();
-    const std::lock_guard lock(mutex_);
-    if (state.ok())
-      std::cerr << (terminal_ ? kClearLine + ProgressLine(*state) : ProgressLine(*state) + "\n");
-  }
-
-  void Finish() const { std::cerr << (terminal_ ? kClearLine : ""); }
-
- private:
-  static constexpr const char* kClearLine = "\r\033[K";
-
-  bool terminal_ = isatty(STDERR_FILENO) != 0;
-  absl::Time last_ = absl::Now();
-  std::mutex mutex_;
-};
 
 // Blocks the signals that end a campaign, in this thread and those it starts, so that they can be
 // polled.
@@ -63,11 +34,6 @@ class StopSignals {
  private:
   sigset_t signals_{};
 };
-
-int AllowedCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 absl::StatusOr<absl::Duration> ParseDuration(const std::string& text) {
   absl::Duration duration = absl::InfiniteDuration();
@@ -139,6 +105,7 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOpti
   ASSIGN_OR_RETURN(const Settings settings, Reconcile(given, before.settings, options.out));
   ASSIGN_OR_RETURN(Plan plan, MakePlan(settings));
   plan.fast_compile = lab.toolchains[0].has_fast_compile;
+  plan.narrow_headers = lab.toolchains[0].has_narrow_headers();
   plan.baseline_share = options.baseline_share;
   for (const Route route : plan.routes)
     RETURN_IF_ERROR(TryToolchain(lab.testbed(), {.route = route, .arch = plan.arch}));
@@ -160,9 +127,9 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOpti
   if (!lab.gpu) progress.Notify(kNeedsGpuNotice);
   const absl::Status ended = Campaign(std::move(campaign), *store, stop).Run([&] {
     if (signals.Came()) stop = true;
-    progress.Update(*store);
+    progress.Update([&] { return ProgressLine(store->Read().value_or(CampaignState{})); });
   });
-  progress.Finish();
+  progress.Clear();
 
   ASSIGN_OR_RETURN(const CampaignState after, store->Read());
   std::cout << (json ? StatusJson(after) : StatusText(after));

@@ -94,6 +94,9 @@ class Loader {
     absl::StatusOr<Subject> subject = MakeSubject(test);
     RETURN_IF_ERROR(WithContext(subject.status(), "in its PTX"));
     file_.subject = *std::move(subject);
+    Case as_ptx = test;
+    as_ptx.build.route = Route::kPtx;
+    if (!Verify(as_ptx).ok()) file_.subject.ptx.clear();  // It has ops that only the headers have.
     file_.test = std::move(test);
     return absl::OkStatus();
   }
@@ -157,9 +160,9 @@ std::vector<Build> KernelFile::AllBuilds() const {
   std::vector<Build> builds = {build};
   for (const Route route : {Route::kCuda, Route::kPtx}) {
     if (build_was_given || subject.Source(route).empty()) continue;
-    std::vector<Build> spread = {{route, Level::kO3, 24, build.arch}};
+    std::vector<Build> spread = {{route, Level::kO3, 24, build.arch, build.front_end_arch}};
     for (int level = 0; level <= static_cast<int>(Level::kFastMax); ++level)
-      spread.push_back({route, static_cast<Level>(level), 0, build.arch});
+      spread.push_back({route, static_cast<Level>(level), 0, build.arch, build.front_end_arch});
     std::ranges::rotate(spread, spread.begin() + 1);
     std::ranges::copy_if(spread, std::back_inserter(builds), [&](const Build& other) {
       return other != build && (route == Route::kCuda || other.level != Level::kDebug);

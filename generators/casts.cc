@@ -13,7 +13,7 @@ namespace {
 constexpr std::array kCastTypes = {Type::kF64, Type::kF32,  Type::kF32,  Type::kF32,  Type::kF16,
                                    Type::kF16, Type::kBf16, Type::kE4m3, Type::kE5m2, Type::kS8,
                                    Type::kU8,  Type::kS16,  Type::kU16,  Type::kS32,  Type::kU32,
-                                   Type::kS64, Type::kU64};
+                                   Type::kS64, Type::kU64,  Type::kE2m3, Type::kE3m2, Type::kE2m1};
 
 // One of the swarm's allowed ops that pass `filter`, with a lean to those that C++ can spell.
 const Op* AnyOp(Builder& builder, const std::function<bool(const Op&)>& filter) {
@@ -59,7 +59,8 @@ void CastThroughPacks(Builder& builder, const Op& scalar, const Op& packed_op, i
   const int groups = count / Lanes(packed_op.result);
   const int packed = ConvertPacked(builder, packed_op, source, groups);
   const int done = groups * Lanes(packed_op.result);
-  if (done == count && builder.random().Percent(40)) return;
+  // fp4 lanes are no whole bytes, so they stay packed.
+  if (LaneBits(packed_op.result) < 8 || (done == count && builder.random().Percent(40))) return;
   const int result = Recast(builder, {packed}, scalar.result, done);
   builder.program().variables[result].size = count;
   for (int i = done; i < count; ++i) {
@@ -86,7 +87,7 @@ void AddVectorCast(Builder& builder, int count) {
   for (int attempt = 0; scalar == nullptr && attempt < 8; ++attempt) {
     const Type to = draw_type();
     scalar = AnyOp(builder, [&](const Op& op) {
-      return op.group == Group::kCast && op.type == from && op.result == to;
+      return op.group == Group::kCast && op.arity() == 1 && op.type == from && op.result == to;
     });
   }
   if (scalar == nullptr) {  // The target has no conversion from this type.
@@ -94,8 +95,9 @@ void AddVectorCast(Builder& builder, int count) {
     scalar = OpTable::Get().Find("cvt.rn.f16.f32");
   }
   const Op* packed = AnyOp(builder, [&](const Op& op) {
-    return op.group == Group::kCast && Lanes(op.result) > 1 && Lanes(op.result) <= count &&
-           Element(op.result) == scalar->result && Element(op.type) == scalar->type;
+    return op.group == Group::kCast && LaneBits(op.type) >= 8 && Lanes(op.result) > 1 &&
+           Lanes(op.result) <= count && Element(op.result) == scalar->result &&
+           Element(op.type) == scalar->type;
   });
   if (packed != nullptr && any_count && random.Percent(70)) {
     CastThroughPacks(builder, *scalar, *packed, *source, count);
@@ -105,6 +107,73 @@ void AddVectorCast(Builder& builder, int count) {
   if (count > 1) apply.shape = {count};
   apply.sources = {RandomView(builder, *source, apply.shape)};
   AddWithTarget(builder, std::move(apply));
+}
+
+void AddConversionChain(Builder& builder) {
+  Random& random = builder.random();
+  const Type start = random.Pick({Type::kF32, Type::kF32, Type::kF32, Type::kF16, Type::kBf16,
+                                  Type::kF64, Type::kS32, Type::kF16x2});
+  Operand value = ScalarOperand(builder, start);
+  for (int steps = random.Between(2, 4); steps > 0; --steps) {
+    const Type held = builder.TypeOf(value);
+    // The last step mostly comes back; the others narrow, widen, pack or unpack.
+    const bool returns = steps == 1 && random.Percent(70);
+    const auto takes = [&](const Op& op) {
+      return op.group == Group::kCast && op.operands[0] == held;
+    };
+    const Op* op =
+        returns
+            ? AnyOp(builder, [&](const Op& other) { return takes(other) && other.result == start; })
+            : nullptr;
+    if (const Op* sample = op == nullptr ? AnyOp(builder, takes) : nullptr) {
+      // Most forms give integers, so a second draw gives the narrow floats their share.
+      const Op* narrow = AnyOp(builder, [&](const Op& other) {
+        return takes(other) && IsFloat(other.result) && LaneBits(other.result) <= 8;
+      });
+      op = narrow != nullptr && random.Percent(50) ? narrow : sample;
+    }
+    if (op == nullptr) return;
+    Statement apply{.op = op, .sources = {value}};
+    for (int i = 1; i < op->arity(); ++i) apply.sources.push_back(OperandFor(builder, *op, i));
+    apply.guard = MaybeGuard(builder);
+    value = apply.target = {builder.NewVariable(op->result, 1, ResultIsTainted(builder, apply))};
+    builder.Add(std::move(apply));
+  }
+}
+
+void AddBlockScaling(Builder& builder) {
+  const OpTable& table = OpTable::Get();
+  Random& random = builder.random();
+  const Op& to_scale = *table.Find(random.Pick(
+      {"cvt.rp.satfinite.ue8m0x2.f32", "cvt.rz.satfinite.ue8m0x2.f32", "cvt.rp.ue8m0x2.f32"}));
+  if (!builder.swarm().Allows(to_scale)) return;
+  const auto add = [&](const Op& op, int size, const std::vector<Operand>& sources) {
+    Statement apply{
+        .shape = size > 1 ? std::vector{size} : std::vector<int>{}, .op = &op, .sources = sources};
+    const Operand result = apply.target =
+        Contiguous(builder.NewVariable(op.result, size, ResultIsTainted(builder, apply)), size);
+    builder.Add(std::move(apply));
+    return result;
+  };
+  const int size = random.Pick({2, 4, 8});
+  const Operand block = Contiguous(NewTensor(builder, Type::kF32, size), size);
+  const Operand magnitudes = add(*table.Find("abs.f32"), size, {block});
+  const Operand largest = add(table.Move(Type::kF32), 1, {{magnitudes.variable}});
+  builder.Add({.shape = {size},
+               .op = table.Find("max.f32"),
+               .target = largest,
+               .sources = {largest, magnitudes}});
+  const Operand scales = add(to_scale, 1, {OperandFor(builder, to_scale, 0), largest});
+  const Operand scale = add(*table.Find("cast.lo.f32.bf16x2"), 1,
+                            {add(*table.Find("cvt.rn.bf16x2.ue8m0x2"), 1, {scales})});
+  const Operand scaled =
+      add(*table.Find("mul.rn.f32"), size, {block, add(*table.Find("rcp.rn.f32"), 1, {scale})});
+  const std::string format = random.Pick({"e2m1x2", "e2m3x2", "e3m2x2", "e4m3x2", "e5m2x2"});
+  const Op& quantise = *table.Find("cvt.rn.satfinite." + format + ".f32");
+  if (!builder.swarm().Allows(quantise)) return;
+  const Operand quantised =
+      Contiguous(ConvertPacked(builder, quantise, scaled.variable, size / 2), size / 2);
+  if (random.Percent(60)) add(*table.Find("cvt.rn.f16x2." + format), size / 2, {quantised});
 }
 
 void AddRecast(Builder& builder) {

@@ -9,6 +9,12 @@ namespace warpsmith {
 // Converts `count` elements; 0 leaves the number to chance.
 void AddVectorCast(Builder& builder, int count = 0);
 
+// Two to four conversions of one value: round trips and double rounding.
+void AddConversionChain(Builder& builder);
+
+// Quantises a block by a ue8m0 scale made from its largest value, where the target can.
+void AddBlockScaling(Builder& builder);
+
 // Reads the bytes of a tensor as another element type, which packs or unpacks.
 void AddRecast(Builder& builder);
 

@@ -120,6 +120,10 @@ void AddStatements(Builder& builder, const Scope& scope, int operations) {
       AddTensorOp(builder);
     } else if (builder.Has(kCasts) && random.Percent(9)) {
       AddVectorCast(builder);
+    } else if (builder.Has(kCasts) && random.Percent(8)) {
+      AddConversionChain(builder);
+    } else if (builder.Has(kCasts) && builder.Has(kTensors) && random.Percent(3)) {
+      AddBlockScaling(builder);
     } else if ((builder.Has(kCasts) || builder.Has(kTensors)) && random.Percent(6)) {
       AddRecast(builder);
     } else if (random.Percent(builder.swarm().idiom_percent)) {

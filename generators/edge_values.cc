@@ -25,7 +25,8 @@ uint64_t EdgeInteger(int bits, Random& random) {
 // Halfway between two numbers of a narrower format, or one step to either side.
 uint64_t NearTie(const FloatFormat& format, Random& random) {
   const FloatFormat& narrow =
-      Format(random.Pick({Type::kE4m3, Type::kE5m2, Type::kF16, Type::kBf16, Type::kF32}));
+      Format(random.Pick({Type::kE4m3, Type::kE5m2, Type::kF16, Type::kBf16, Type::kF32,
+                          Type::kTf32, Type::kE2m3, Type::kE3m2, Type::kE2m1}));
   const uint64_t anywhere = random.Next() % (narrow.max_finite() + 1);
   const uint64_t below =
       random.Pick({anywhere, anywhere, uint64_t{0}, narrow.min_normal() - 1, narrow.max_finite()});
@@ -76,10 +77,15 @@ uint64_t EdgeValue(Type type, Random& random) {
   if (Lanes(type) > 1) {
     uint64_t bits = 0;
     for (int lane = 0; lane < Lanes(type); ++lane)
-      bits = (bits << Bits(Element(type))) | EdgeValue(Element(type), random);
+      bits = (bits << LaneBits(type)) | EdgeValue(Element(type), random);
     return bits;
   }
   if (!IsFloat(type)) return EdgeInteger(Bits(type), random) & LowMask(Bits(type));
+  if (Format(type).specials >=
+      FloatFormat::kNone) {  // These have few values, and no edges but their ends.
+    return random.Pick({random.Next(), random.Next(), random.Next(), uint64_t{0}, ~uint64_t{0}}) &
+           ValidBits(type);
+  }
   const uint64_t sign = random.Percent(40) ? Format(type).sign_bit() : 0;
   return (sign | EdgeMagnitude(Format(type), random)) << Info(type).padding;
 }

@@ -24,7 +24,9 @@ Features DrawFeatures(const FeatureRequest& request, Random& random) {
 
 Program GenerateProgram(const FeatureRequest& request, const Arch& arch, Random& random) {
   const Features features = DrawFeatures(request, random);
-  Builder builder(random, Swarm::Draw(arch, random), features);
+  const bool headers = request.header_conversions && random.Percent(25);
+  const Build target{.route = headers ? Route::kCuda : Route::kPtx, .arch = arch};
+  Builder builder(random, Swarm::Draw(target, random), features);
   Program& program = builder.program();
   program.threads = random.Pick({64, 64, 64, 80, 96});
   program.input_bytes = program.output_bytes = 0;

@@ -40,7 +40,7 @@ Operand Comparison(Builder& builder) {
   Random& random = builder.random();
   const auto comparable = [&](const Variable& variable, const Builder::Facts& facts) {
     return !facts.tainted && Lanes(variable.type) == 1 && Bits(variable.type) >= 16 &&
-           (builder.swarm().arch >= 90 || IsInteger(variable.type));
+           (builder.swarm().target.arch.number >= 90 || IsInteger(variable.type));
   };
   Operand left;
   if (random.Percent(20)) {

@@ -37,9 +37,9 @@ bool Swarm::Likes(Type type) const {
          std::ranges::any_of(types, [&](Type liked) { return Accepts(type, liked); });
 }
 
-Swarm Swarm::Draw(const Arch& arch, Random& random) {
+Swarm Swarm::Draw(const Build& target, Random& random) {
   const OpTable& table = OpTable::Get();
-  Swarm swarm{.arch = arch.number};
+  Swarm swarm{.target = target};
   for (int count = random.Between(1, 4); count > 0; --count)
     swarm.types.push_back(random.Pick(kPalette));
   // Starting from a form that takes a chosen type keeps rows and types in step.

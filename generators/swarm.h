@@ -11,12 +11,13 @@
 namespace warpsmith {
 
 struct Swarm {
-  static Swarm Draw(const Arch& arch, Random& random);
+  // Its ops are those that `target` builds.
+  static Swarm Draw(const Build& target, Random& random);
 
-  bool Allows(const Op& op) const { return op.generated && op.min_arch <= arch; }
+  bool Allows(const Op& op) const { return op.generated && op.BuildsWith(target); }
   bool Likes(Type type) const;
 
-  int arch = 0;
+  Build target;
   std::vector<int> rows;
   std::vector<Type> types;
   int constant_percent = 0;

@@ -39,6 +39,7 @@ absl::StatusOr<Arch> ParseArch(std::string_view name) {
 
 std::string ToString(const Build& build) {
   std::string text = Cat(Name(build.route), " ", build.arch.name(), " ", Name(build.level));
+  if (build.front_end_arch != 0) Append(text, " compute_", build.front_end_arch);
   if (build.max_registers != 0) Append(text, " ", kRegisterCap, build.max_registers);
   return text;
 }
@@ -51,14 +52,18 @@ absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, Build ba
       const uint64_t cap = ParseUnsigned(word.substr(kRegisterCap.size())).value_or(0);
       if (cap < 16 || cap > 255) return BadInput("a register cap is 16 to 255, not ", Quoted(word));
       base.max_registers = static_cast<int>(cap);
+    } else if (word.starts_with("compute_")) {
+      const uint64_t number = ParseUnsigned(word.substr(word.find('_') + 1)).value_or(0);
+      if (number < 50 || number > 999) return BadInput("unknown front end target ", Quoted(word));
+      base.front_end_arch = static_cast<int>(number);
     } else if (word.starts_with("sm_")) {
       ASSIGN_OR_RETURN(base.arch, ParseArch(word));
     } else if (const auto route = ParseRoute(word); route.ok()) {
       base.route = *route;
     } else {
-      return BadInput(
-          "unknown build option ", Quoted(word),
-          "; known are cuda, ptx, sm_NN, -O0 to -O3, -G, -Ofc=min|mid|max and -maxrregcount=N");
+      return BadInput("unknown build option ", Quoted(word),
+                      "; known are cuda, ptx, sm_NN, compute_NN, -O0 to -O3, -G, -Ofc=min|mid|max "
+                      "and -maxrregcount=N");
     }
   }
   return base;

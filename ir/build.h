@@ -20,6 +20,10 @@ struct Arch {
   std::string suffix = "a";
 
   std::string name() const;
+  // What came with Blackwell needs a target such as sm_100a.
+  bool Supports(int min_arch) const {
+    return number >= min_arch && (min_arch < 100 || !suffix.empty());
+  }
   bool operator==(const Arch&) const = default;
 };
 
@@ -28,6 +32,8 @@ struct Build {
   Level level = Level::kO3;
   int max_registers = 0;  // 0 for no cap.
   Arch arch = {};
+  int front_end_arch =
+      0;  // An older target for NVRTC alone, which makes the headers convert in software.
 
   bool operator==(const Build&) const = default;
 };

@@ -23,6 +23,8 @@ using Features = std::bitset<kFeatureNames.size()>;
 struct FeatureRequest {
   Features required;
   Features forbidden;
+  // Also draw conversions that the target has no instruction for. Only the cuda route builds those.
+  bool header_conversions = false;
 };
 
 // A name requires its feature, and "no-" before it forbids it.

@@ -56,6 +56,9 @@ Real Decode(const FloatFormat& format, uint64_t bits) {
   const bool negative = (bits & format.sign_bit()) != 0;
   const uint64_t magnitude = bits & format.nan();
   if (format.IsNan(bits)) return {Real::kNan, negative};
+  if (format.specials == FloatFormat::kScale) {
+    return {Real::kFinite, false, static_cast<int>(magnitude) - format.bias(), 1};
+  }
   if (magnitude > format.max_finite()) return {Real::kInfinity, negative};
   if (magnitude == 0) return {Real::kZero, negative};
   const int field = static_cast<int>(magnitude >> format.mantissa_bits);
@@ -81,16 +84,7 @@ uint64_t Encode(const FloatFormat& format, const Real& real, Rounding rounding, 
     if (magnitude <= format.max_finite()) return sign | static_cast<uint64_t>(magnitude);
     saturate = saturate || RoundsInward(rounding, real.negative);
   }
-  return sign | (format.max_finite() + (saturate ? 0 : 1));
-}
-
-bool IsTiny(const FloatFormat& format, const Real& real, Rounding rounding) {
-  if (real.kind != Real::kFinite) return false;
-  // Rounding can only carry a number up from the binade just below the normals, which doubling
-  // makes normal.
-  Real doubled = real;
-  ++doubled.exponent;
-  return (Encode(format, doubled, rounding) & format.nan()) < 2 * format.min_normal();
+  return sign | (format.max_finite() + (saturate || format.specials == FloatFormat::kNone ? 0 : 1));
 }
 
 Real Negate(Real a) {
@@ -153,28 +147,8 @@ Real SquareRoot(const Real& a) {
   return {Real::kFinite, false, wide.exponent / 2, root | (inexact ? 1 : 0)};
 }
 
-Real RoundToIntegral(const Real& a, Rounding rounding) {
-  if (a.kind != Real::kFinite || a.exponent >= 0) return a;
-  const Uint128 whole = RoundToUnit(a, 0, rounding);
-  return {whole == 0 ? Real::kZero : Real::kFinite, a.negative, 0, whole};
-}
-
-Int128 ClampToInteger(const Real& integral, Int128 lowest, Int128 highest) {
-  if (integral.kind == Real::kZero) return 0;
-  if (integral.kind != Real::kFinite || integral.exponent + BitWidth(integral.significand) > 64) {
-    return integral.negative ? lowest : highest;
-  }
-  const auto magnitude = static_cast<Int128>(integral.significand << integral.exponent);
-  return std::clamp(integral.negative ? -magnitude : magnitude, lowest, highest);
-}
-
 double ToDouble(const FloatFormat& format, uint64_t bits) {
   return std::bit_cast<double>(Encode(kDoubleFormat, Decode(format, bits), Rounding::kNearestEven));
-}
-
-uint64_t FromDouble(const FloatFormat& format, double value) {
-  return Encode(format, Decode(kDoubleFormat, std::bit_cast<uint64_t>(value)),
-                Rounding::kNearestEven, format.specials != FloatFormat::kIeee);
 }
 
 }  // namespace warpsmith

@@ -14,6 +14,8 @@ struct FloatFormat {
   enum Specials : uint8_t {
     kIeee,     // The top exponent holds the infinities and NaNs.
     kNanOnly,  // No infinity; all ones is NaN (e4m3).
+    kNone,     // Every pattern is a number (fp6, fp4).
+    kScale,    // As kNanOnly, with no sign, zero or subnormals (ue8m0).
   };
 
   int exponent_bits = 0;
@@ -28,10 +30,10 @@ struct FloatFormat {
   constexpr uint64_t one() const { return static_cast<uint64_t>(bias()) << mantissa_bits; }
   constexpr uint64_t min_normal() const { return uint64_t{1} << mantissa_bits; }
   constexpr uint64_t max_finite() const {
-    return (specials == kIeee ? exponent_mask() : nan()) - 1;
+    return specials == kNone ? nan() : (specials == kIeee ? exponent_mask() : nan()) - 1;
   }
   constexpr bool IsNan(uint64_t bits) const {
-    return specials == kIeee ? (bits & nan()) > exponent_mask() : (bits & nan()) == nan();
+    return (bits & nan()) > max_finite() + (specials == kIeee ? 1 : 0);
   }
   // Replaces a subnormal by the zero of its sign.
   constexpr uint64_t Flush(uint64_t bits) const {
@@ -53,13 +55,9 @@ struct Real {
 Real Decode(const FloatFormat& format, uint64_t bits);
 Real FromInteger(Int128 value);
 
-// With `saturate`, infinities and overflow give the largest finite number.
+// With `saturate`, infinities and overflow give the largest finite number. Not for ue8m0.
 uint64_t Encode(const FloatFormat& format, const Real& real, Rounding rounding,
                 bool saturate = false);
-
-// Whether `real` is below the normal numbers after rounding as if the exponent had no limit, which
-// is when .ftz flushes it.
-bool IsTiny(const FloatFormat& format, const Real& real, Rounding rounding);
 
 Real Negate(Real a);
 // `rounding` only decides the sign of an exact zero. Operands have at most 106 significant bits.
@@ -69,13 +67,8 @@ Real Multiply(const Real& a, const Real& b);
 Real Divide(const Real& a, const Real& b);
 Real SquareRoot(const Real& a);
 
-Real RoundToIntegral(const Real& a, Rounding rounding);
-// `integral` is not a NaN.
-Int128 ClampToInteger(const Real& integral, Int128 lowest, Int128 highest);
-
-// For display and for choosing inputs; exact for every format up to f64.
+// For display; exact for every format up to f64.
 double ToDouble(const FloatFormat& format, uint64_t bits);
-uint64_t FromDouble(const FloatFormat& format, double value);
 
 inline constexpr FloatFormat kDoubleFormat{11, 52};
 

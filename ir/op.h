@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/build.h"
+#include "ir/conversion.h"
 #include "ir/type.h"
 #include "ir/value.h"
 
@@ -23,7 +25,7 @@ using Meaning = Value (*)(const Op& op, const Value* in);
 // clang-format off
 enum class Flag : uint8_t {
   kFtz, kSat, kSatFinite, kRelu, kIntegral, kHi, kWide, kNan, kXorSign, kClamp, kLeft, kShiftAmount,
-  kAnd, kOr, kXor,
+  kAnd, kOr, kXor, kPack, kNoSat, kLaneY, kLaneZ, kTruncatesNan,
 };
 // clang-format on
 
@@ -40,13 +42,28 @@ enum class Certainty : uint8_t {
 
 enum class Group : uint8_t { kInteger, kBit, kFloat, kHalf, kCompare, kMove, kCast };
 
+// The min_arch of an op that only CUDA's headers have. Its PTX is for the emulator alone.
+inline constexpr int kNoInstruction = 1000;
+
+// The style that writes any op as inline PTX.
+inline constexpr int kInlinePtxStyle = 1000;
+
 struct Op {
+  struct Lane {
+    int operand;
+    int from_bit;
+    int to_bit;
+
+    auto operator<=>(const Lane&) const = default;
+  };
+
   std::string name;
   std::string_view mnemonic;
   int row = 0;  // Ops of one row differ only in types and modifiers.
   Group group = Group::kInteger;
   int min_arch = 0;
-  bool generated = true;  // False for forms that only compilers emit.
+  bool in_headers = false;  // Its C++ spellings work on targets below min_arch too.
+  bool generated = true;    // False for forms that only compilers emit.
 
   Type type = Type::kB32;  // The last type in the name.
   Type result = Type::kB32;
@@ -56,8 +73,13 @@ struct Op {
   Rounding rounding = Rounding::kNearestEven;
   uint32_t flags = 0;
   uint8_t outcomes = 0;
-  Meaning meaning = nullptr;  // Null when `ptx` is a sequence of other ops.
+  Meaning meaning = nullptr;  // May be null when `ptx` is a sequence of other ops.
   Certainty certainty = Certainty::kExact;
+
+  // Only of a conversion.
+  Conversion conversion;
+  Type converts_to = Type::kB32;
+  std::vector<Lane> lanes;
 
   // $0 to $3 are the operands and $d the result. Instructions are separated by "; ", only the
   // last writes $d, and $p0, $h0, $r0, $q0 and so on are fresh registers of 1, 16, 32 and 64 bits.
@@ -66,6 +88,14 @@ struct Op {
   std::vector<std::string> cuda;
 
   bool Has(Flag flag) const { return ((flags >> static_cast<int>(flag)) & 1) != 0; }
+  bool is_one_instruction() const {
+    return ptx.starts_with(name) && ptx.find(';') == std::string::npos;
+  }
+  // In cvt.pack, the bits above the two lanes come from a third operand.
+  bool fills_from_last_operand() const { return Has(Flag::kPack) && arity() == 3; }
+  bool BuildsWith(const Build& build) const {
+    return build.arch.Supports(min_arch) || (in_headers && build.route == Route::kCuda);
+  }
   int arity() const { return static_cast<int>(operands.size()); }
 };
 

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "ir/ops/convert.h"
 #include "ir/ops/deviations.h"
 #include "ir/ops/row.h"
 
@@ -61,7 +63,8 @@ void ApplyModifier(std::string_view word, Op& op) {
       {"rni", Flag::kIntegral}, {"rzi", Flag::kIntegral}, {"rmi", Flag::kIntegral}, {"rpi", Flag::kIntegral},
       {"hi", Flag::kHi}, {"wide", Flag::kWide}, {"NaN", Flag::kNan}, {"xorsign", Flag::kXorSign},
       {"clamp", Flag::kClamp}, {"l", Flag::kLeft}, {"shiftamt", Flag::kShiftAmount},
-      {"and", Flag::kAnd}, {"or", Flag::kOr}, {"xor", Flag::kXor}});
+      {"and", Flag::kAnd}, {"or", Flag::kOr}, {"xor", Flag::kXor},
+      {"pack", Flag::kPack}, {"nosat", Flag::kNoSat}, {"y", Flag::kLaneY}, {"z", Flag::kLaneZ}});
   constexpr auto kRoundings = std::to_array<std::pair<std::string_view, Rounding>>({
       {"rz", Rounding::kTowardZero}, {"rzi", Rounding::kTowardZero}, {"rm", Rounding::kDown},
       {"rmi", Rounding::kDown}, {"rp", Rounding::kUp}, {"rpi", Rounding::kUp}, {"rna", Rounding::kNearestAway}});
@@ -101,7 +104,8 @@ std::string IntrinsicName(Type type) {
   // clang-format off
   constexpr auto kNames = std::to_array<std::pair<std::string_view, const char*>>({
       {"s8", "char"}, {"u8", "uchar"}, {"s16", "short"}, {"u16", "ushort"}, {"s32", "int"}, {"u32", "uint"},
-      {"s64", "ll"}, {"u64", "ull"}, {"f16", "half"}, {"bf16", "bfloat16"}, {"f32", "float"}, {"f64", "double"}});
+      {"s64", "ll"}, {"u64", "ull"}, {"f16", "half"}, {"bf16", "bfloat16"}, {"f32", "float"}, {"f64", "double"},
+      {"e2m3", "fp6"}, {"e3m2", "fp6"}, {"e2m1", "fp4"}});
   // clang-format on
   return LookUp(kNames, Name(type)).value_or("");
 }
@@ -115,15 +119,19 @@ std::string ComparisonOperator(int outcomes) {
 
 std::string CudaCode(std::string_view code, const Op& op) {
   constexpr std::array kRoundingSuffixes = {"rn", "rz", "rd", "ru", ""};
-  return absl::StrReplaceAll(std::string(code),
-                             {{"$T", std::string(Info(op.type).cuda)},
-                              {"$D", std::string(Info(op.result).cuda)},
-                              {"$U", Bits(op.type) > 32 ? "uint64_t" : "uint32_t"},
-                              {"$R", kRoundingSuffixes[static_cast<int>(op.rounding)]},
-                              {"$N", absl::StrCat(Bits(op.type))},
-                              {"$t", IntrinsicName(op.type)},
-                              {"$e", IntrinsicName(op.result)},
-                              {"$C", ComparisonOperator(op.outcomes)}});
+  return absl::StrReplaceAll(
+      std::string(code),
+      {{"$T", std::string(Info(op.type).cuda)},
+       {"$D", std::string(Info(op.result).cuda)},
+       {"$U", Bits(op.type) > 32 ? "uint64_t" : "uint32_t"},
+       {"$R", kRoundingSuffixes[static_cast<int>(op.rounding)]},
+       {"$N", absl::StrCat(Bits(op.type))},
+       {"$S", op.conversion.how.finite ? "__NV_SATFINITE" : "__NV_NOSAT"},
+       {"$M", op.rounding == Rounding::kUp ? "cudaRoundPosInf" : "cudaRoundZero"},
+       {"$I", "__NV_" + absl::AsciiStrToUpper(std::string(Name(op.converts_to)))},
+       {"$t", IntrinsicName(op.type)},
+       {"$e", IntrinsicName(op.result)},
+       {"$C", ComparisonOperator(op.outcomes)}});
 }
 
 std::string PtxCode(std::string_view code, Type first, const Op& op) {
@@ -136,6 +144,7 @@ std::string PtxCode(std::string_view code, Type first, const Op& op) {
                                                  {"$G", std::string(Name(op.type))},
                                                  {"$E", std::string(Name(Element(first)))},
                                                  {"$H", std::string(Name(Element(op.type)))},
+                                                 {"$O", op.name},
                                                  {"$B", absl::StrCat(Bits(first))},
                                                  {"$N-1", absl::StrCat(Bits(op.type) - 1)}});
 }
@@ -153,6 +162,14 @@ Op MakeOp(const Row& row, std::string_view mnemonic, std::string name) {
   ApplySignature(row.signature, parts.types.front(), op);
   const bool may_flush_late = op.Has(Flag::kFtz) && op.arity() > 1 && IsFloat(op.result);
   op.certainty = may_flush_late ? Certainty::kMayBeOpen : row.certainty;
+  if (op.meaning == Convert) {
+    for (const Deviation& deviation : kDeviations) {
+      if (!MatchesPattern(deviation.forms, op.name)) continue;
+      const uint32_t bit = 1U << static_cast<int>(deviation.flag);
+      op.flags = deviation.acts_as_if_set ? op.flags | bit : op.flags & ~bit;
+    }
+    PlanConversion(parts.types.front(), op);
+  }
   op.ptx = PtxCode(row.ptx, parts.types.front(), op);
   return op;
 }
@@ -174,6 +191,7 @@ std::vector<Op> ExpandRow(const Row& row) {
       if (MatchesAny(patterns, op.name)) op.cuda.push_back(CudaCode(spelling.code, op));
     }
   }
+  for (Op& op : ops) op.in_headers = row.in_headers && !op.cuda.empty();
   return ops;
 }
 
@@ -210,7 +228,7 @@ OpTable::OpTable() {
       std::pair(Group::kInteger, IntegerRows()), std::pair(Group::kBit, BitRows()),
       std::pair(Group::kFloat, FloatRows()),     std::pair(Group::kHalf, HalfRows()),
       std::pair(Group::kCompare, CompareRows()), std::pair(Group::kMove, MoveRows()),
-      std::pair(Group::kCast, CastRows())};
+      std::pair(Group::kCast, CastRows()),       std::pair(Group::kCast, NarrowCastRows())};
   for (const auto& [group, rows] : groups) {
     for (const Row& row : rows) {
       row_starts_.push_back(ops_.size());
@@ -223,12 +241,6 @@ OpTable::OpTable() {
     }
   }
   row_starts_.push_back(ops_.size());
-  for (const Deviation& deviation : kDeviations) {
-    const std::vector<std::string> patterns = ExpandBraces(deviation.forms);
-    for (Op& op : ops_) {
-      if (MatchesAny(patterns, op.name)) op.flags &= ~(1U << static_cast<int>(deviation.ignored));
-    }
-  }
 }
 
 const OpTable& OpTable::Get() {

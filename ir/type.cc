@@ -24,6 +24,7 @@ Type SignedType(int bits) { return OfWidth(Type::kS8, bits); }
 
 Type VariableType(Type type) {
   if (type == Type::kPred) return type;
+  if (Bits(type) < 8) return Type::kU8;
   const Type plain = UnsignedType(Bits(type));
   return Info(type).cuda == Info(plain).cuda ? plain : type;
 }

@@ -18,6 +18,9 @@ enum class Type : uint8_t {
   kS8, kS16, kS32, kS64,
   kF16, kBf16, kF32, kF64, kTf32, kE4m3, kE5m2,
   kU16x2, kS16x2, kF16x2, kBf16x2, kE4m3x2, kE5m2x2, kE4m3x4, kE5m2x4,
+  kE2m3, kE3m2, kE2m1, kUe8m0,
+  kE2m3x2, kE3m2x2, kE2m1x2, kUe8m0x2, kE2m3x4, kE3m2x4, kE2m1x4, kUe8m0x4,
+  kU4, kS4, kU2, kS2,  // Only as the lanes of cvt.pack.
 };
 // clang-format on
 
@@ -64,6 +67,23 @@ inline constexpr auto kTypes = std::to_array<TypeInfo>({
     {"e5m2x2", 16, TypeInfo::kFloat, "__nv_fp8x2_e5m2", Type::kE5m2, 2},
     {"e4m3x4", 32, TypeInfo::kFloat, "__nv_fp8x4_e4m3", Type::kE4m3, 4},
     {"e5m2x4", 32, TypeInfo::kFloat, "__nv_fp8x4_e5m2", Type::kE5m2, 4},
+    // In a byte of its own, an fp6 or fp4 has zeros above it.
+    {"e2m3", 8, TypeInfo::kFloat, "__nv_fp6_e2m3", Type::kE2m3, 1, {2, 3, FloatFormat::kNone}},
+    {"e3m2", 8, TypeInfo::kFloat, "__nv_fp6_e3m2", Type::kE3m2, 1, {3, 2, FloatFormat::kNone}},
+    {"e2m1", 8, TypeInfo::kFloat, "__nv_fp4_e2m1", Type::kE2m1, 1, {2, 1, FloatFormat::kNone}},
+    {"ue8m0", 8, TypeInfo::kFloat, "__nv_fp8_e8m0", Type::kUe8m0, 1, {8, 0, FloatFormat::kScale}},
+    {"e2m3x2", 16, TypeInfo::kFloat, "__nv_fp6x2_e2m3", Type::kE2m3, 2},
+    {"e3m2x2", 16, TypeInfo::kFloat, "__nv_fp6x2_e3m2", Type::kE3m2, 2},
+    {"e2m1x2", 8, TypeInfo::kFloat, "__nv_fp4x2_e2m1", Type::kE2m1, 2},
+    {"ue8m0x2", 16, TypeInfo::kFloat, "__nv_fp8x2_e8m0", Type::kUe8m0, 2},
+    {"e2m3x4", 32, TypeInfo::kFloat, "__nv_fp6x4_e2m3", Type::kE2m3, 4},
+    {"e3m2x4", 32, TypeInfo::kFloat, "__nv_fp6x4_e3m2", Type::kE3m2, 4},
+    {"e2m1x4", 16, TypeInfo::kFloat, "__nv_fp4x4_e2m1", Type::kE2m1, 4},
+    {"ue8m0x4", 32, TypeInfo::kFloat, "__nv_fp8x4_e8m0", Type::kUe8m0, 4},
+    {"u4", 4, TypeInfo::kUnsigned, "", Type::kU4},
+    {"s4", 4, TypeInfo::kSigned, "", Type::kS4},
+    {"u2", 2, TypeInfo::kUnsigned, "", Type::kU2},
+    {"s2", 2, TypeInfo::kSigned, "", Type::kS2},
 });
 
 constexpr const TypeInfo& Info(Type type) { return kTypes[static_cast<size_t>(type)]; }
@@ -76,6 +96,17 @@ constexpr bool IsFloat(Type type) { return Info(type).kind == TypeInfo::kFloat; 
 constexpr bool IsSigned(Type type) { return Info(type).kind == TypeInfo::kSigned; }
 constexpr bool IsInteger(Type type) { return type != Type::kPred && !IsFloat(type); }
 constexpr const FloatFormat& Format(Type type) { return Info(Element(type)).format; }
+
+constexpr int LaneBits(Type type) { return Bits(type) / Lanes(type); }
+
+// The bits that a `type` may have set.
+constexpr uint64_t ValidBits(Type type) {
+  if (!IsFloat(type) || Format(type).specials != FloatFormat::kNone) return LowMask(Bits(type));
+  uint64_t valid = 0;
+  for (int lane = 0; lane < Lanes(type); ++lane)
+    valid |= ((2 * Format(type).sign_bit()) - 1) << (lane * LaneBits(type));
+  return valid;
+}
 
 // The range and the value of a scalar integer.
 constexpr Int128 Lowest(Type type) { return IsSigned(type) ? -(Int128{1} << (Bits(type) - 1)) : 0; }

@@ -6,7 +6,9 @@ namespace warpsmith {
 
 Value SomeNan(Type type) {
   const FloatFormat& format = Format(type);
-  if (format.specials != FloatFormat::kIeee) return {format.nan(), format.sign_bit()};
+  if (format.specials != FloatFormat::kIeee) {
+    return {format.nan(), format.sign_bit() & LowMask(Bits(type))};
+  }
   const int padding = Info(type).padding;
   const auto tag = std::ranges::find(kNanTagTypes, type) - kNanTagTypes.begin() + 1;
   return {format.nan() << padding, LowMask(Bits(type)) & ~(format.exponent_mask() << padding),

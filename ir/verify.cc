@@ -20,9 +20,9 @@ bool InRange(int index, const std::vector<T>& list) {
 
 class Verifier {
  public:
-  Verifier(const Program& program, const Arch& arch)
+  Verifier(const Program& program, const Build& build)
       : program_(program),
-        arch_(arch),
+        build_(build),
         tile_loaded_(program.tiles.size()),
         tensor_used_(program.tensors.size()) {}
 
@@ -140,9 +140,17 @@ class Verifier {
 
   absl::Status CheckApply(const Statement& statement) const {
     const Op& op = *statement.op;
-    if (!op.generated)
+    if (!op.generated && op.group != Group::kCast)
       return BadInput(op.name, " has no exact meaning in every build, so programs may not use it");
-    if (op.min_arch > arch_.number) return BadInput(op.name, " needs sm_", op.min_arch);
+    const Build build = statement.style == kInlinePtxStyle
+                            ? Build{Route::kPtx, Level::kO3, 0, build_.arch}
+                            : build_;
+    if (!op.BuildsWith(build)) {
+      return BadInput(op.name, " needs ",
+                      op.min_arch == kNoInstruction
+                          ? "the cuda route"
+                          : Arch{op.min_arch, op.min_arch < 100 ? "" : "a"}.name());
+    }
     if (statement.sources.size() != op.operands.size())
       return BadInput(op.name, " takes ", op.arity(), " operands");
     for (int i = 0; i < op.arity(); ++i) {
@@ -207,7 +215,7 @@ class Verifier {
 
   absl::Status CheckTma(const Statement& statement, const Context& context) {
     const bool load = statement.kind == Statement::kTmaLoad;
-    RETURN_IF_ERROR(Require(arch_.number >= 90, "TMA needs sm_90"));
+    RETURN_IF_ERROR(Require(build_.arch.number >= 90, "TMA needs sm_90"));
     RETURN_IF_ERROR(
         Require(context.depth == 0 && !statement.guard && !may_have_exited_,
                 "every thread must reach a TMA copy: no guard, branch or exit before it"));
@@ -300,7 +308,7 @@ class Verifier {
   }
 
   const Program& program_;
-  const Arch& arch_;
+  const Build& build_;
   std::vector<bool> tile_loaded_;
   std::vector<bool> tensor_used_;
   bool may_have_exited_ = false;
@@ -334,17 +342,16 @@ absl::Status CheckInputs(const Program& program, const InputSet& inputs) {
 
 }  // namespace
 
-absl::Status Verify(const Program& program, const Arch& arch, int* statement_at_fault) {
-  Verifier verifier(program, arch);
+absl::Status Verify(const Program& program, const Build& build, int* statement_at_fault) {
+  Verifier verifier(program, build);
   absl::Status status = verifier.Run();
   if (statement_at_fault != nullptr) *statement_at_fault = verifier.current_statement();
   return status;
 }
 
 absl::Status Verify(const Case& test) {
-  RETURN_IF_ERROR(Verify(test.program, test.build.arch));
-  for (const Program& neighbour : test.neighbours)
-    RETURN_IF_ERROR(Verify(neighbour, test.build.arch));
+  RETURN_IF_ERROR(Verify(test.program, test.build));
+  for (const Program& neighbour : test.neighbours) RETURN_IF_ERROR(Verify(neighbour, test.build));
   RETURN_IF_ERROR(Require(!test.inputs.empty() && test.inputs.size() <= kMaxInputSets,
                           "a case has 1 to 64 input sets"));
   for (size_t i = 0; i < test.inputs.size(); ++i) {

@@ -19,7 +19,7 @@ inline constexpr int64_t kMaxWork = 1 << 20;  // Elements that one thread may co
 
 // With `statement_at_fault`, also says which statement is wrong: its number in program order, or
 // -1.
-absl::Status Verify(const Program& program, const Arch& arch, int* statement_at_fault = nullptr);
+absl::Status Verify(const Program& program, const Build& build, int* statement_at_fault = nullptr);
 absl::Status Verify(const Case& test);
 
 }  // namespace warpsmith

@@ -26,7 +26,7 @@ class ProgramParser {
  public:
   explicit ProgramParser(Scanner& in) : in_(in) {}
 
-  absl::StatusOr<Program> Parse(const Arch& arch) {
+  absl::StatusOr<Program> Parse(const Build& build) {
     const int first_line = in_.line();
     program_.threads = NumberAfter("threads");
     program_.input_bytes = NumberAfter("in");
@@ -34,7 +34,7 @@ class ProgramParser {
     program_.body = ParseBlock(0);
     RETURN_IF_ERROR(in_.status());
     int at_fault = -1;
-    const absl::Status verified = Verify(program_, arch, &at_fault);
+    const absl::Status verified = Verify(program_, build, &at_fault);
     RETURN_IF_ERROR(WithContext(
         verified, Cat("line ", at_fault < 0 ? first_line : statement_lines_[at_fault])));
     return std::move(program_);
@@ -317,9 +317,9 @@ absl::StatusOr<Case> ParseCase(std::string_view text) {
     } else if (!has_kernel && in.TakeIf("kernel")) {
       has_kernel = true;
       test.position = static_cast<int>(test.neighbours.size());
-      ASSIGN_OR_RETURN(test.program, ProgramParser(in).Parse(test.build.arch));
+      ASSIGN_OR_RETURN(test.program, ProgramParser(in).Parse(test.build));
     } else if (test.neighbours.size() < kMaxNeighbours && in.TakeIf("neighbour")) {
-      ASSIGN_OR_RETURN(test.neighbours.emplace_back(), ProgramParser(in).Parse(test.build.arch));
+      ASSIGN_OR_RETURN(test.neighbours.emplace_back(), ProgramParser(in).Parse(test.build));
     } else {
       in.FailExpecting(has_kernel ? "'inputs'" : "'kernel'");
     }

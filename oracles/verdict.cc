@@ -40,7 +40,9 @@ class Examiner {
   const Buffers& expected() const { return subject_.expected[verdict_.launch]; }
   const RunResult& result() const { return seen_.results[verdict_.launch]; }
 
-  Build AtLevel(Level level, Route route) const { return {route, level, 0, build_.arch}; }
+  Build AtLevel(Level level, Route route) const {
+    return {route, level, 0, build_.arch, build_.front_end_arch};
+  }
 
   // The front end's baseline is -G; the baseline of a -G build is an optimised one.
   Build OtherFrontEnd() const {

@@ -63,6 +63,7 @@ absl::StatusOr<Compiled> Failure(const std::string& tool, const ProcessResult& r
 std::vector<std::string> NvrtcOptions(const Build& build) {
   std::vector<std::string> options = {Cat("-arch=compute_", build.arch.number, build.arch.suffix),
                                       "--fmad=false"};
+  if (build.front_end_arch != 0) options[0] = Cat("-arch=compute_", build.front_end_arch);
   if (build.level >= Level::kDebug) options.emplace_back(Name(build.level));
   return options;
 }

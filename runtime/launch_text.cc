@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "generators/random.h"
+#include "ir/conversion.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "runtime/files.h"
@@ -44,23 +45,6 @@ absl::StatusOr<Bytes> ParseBuffer(std::string_view text, uint64_t seed) {
   if (kind == "random")
     std::ranges::generate(bytes, [&] { return static_cast<uint8_t>(random.Next()); });
   return bytes;
-}
-
-absl::StatusOr<uint64_t> ParseScalar(Type type, std::string_view text) {
-  const bool hex = text.starts_with("0x") || text.starts_with("0X");
-  if (IsFloat(type) && Lanes(type) == 1 && !hex) {
-    double value = 0;
-    if (!absl::SimpleAtod(ForAbseil(text), &value))
-      return BadInput(Quoted(text), " is not a number");
-    return FromDouble(Format(type), value) << Info(type).padding;
-  }
-  const bool negative = text.starts_with('-');
-  const std::optional<uint64_t> magnitude = ParseUnsigned(text.substr(negative ? 1 : 0));
-  if (!magnitude) return BadInput(Quoted(text), " is not an integer");
-  const Int128 value = negative ? -Int128{*magnitude} : *magnitude;
-  if (value < Lowest(type) || value > (hex ? LowMask(Bits(type)) : Highest(type)))
-    return BadInput(text, " does not fit ", Name(type));
-  return static_cast<uint64_t>(value);
 }
 
 absl::StatusOr<std::vector<int>> ParseNumbers(std::string_view text, char separator) {
@@ -103,6 +87,23 @@ std::string ArgumentText(const Argument& argument) {
 }
 
 }  // namespace
+
+absl::StatusOr<uint64_t> ParseScalar(Type type, std::string_view text) {
+  const bool hex = text.starts_with("0x") || text.starts_with("0X");
+  if (IsFloat(type) && Lanes(type) == 1 && !hex) {
+    double value = 0;
+    if (!absl::SimpleAtod(ForAbseil(text), &value))
+      return BadInput(Quoted(text), " is not a number");
+    return FromDouble(type, value);
+  }
+  const bool negative = text.starts_with('-');
+  const std::optional<uint64_t> magnitude = ParseUnsigned(text.substr(negative ? 1 : 0));
+  if (!magnitude) return BadInput(Quoted(text), " is not an integer");
+  const Int128 value = negative ? -Int128{*magnitude} : *magnitude;
+  if (value < Lowest(type) || value > (hex ? LowMask(Bits(type)) : Highest(type)))
+    return BadInput(text, " does not fit ", Name(type));
+  return static_cast<uint64_t>(value) & LowMask(Bits(type));
+}
 
 absl::StatusOr<Argument> ParseArgument(std::string_view text, uint64_t seed) {
   std::string_view rest = text;

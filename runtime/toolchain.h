@@ -16,6 +16,8 @@ struct Toolchain {
   Path headers;                   // The folder of cuda_fp16.h, or empty.
   bool has_fast_compile = false;  // --Ofast-compile
 
+  // cuda_fp6.h and cuda_fp4.h have had every conversion that Warpsmith uses since CUDA 13.
+  bool has_narrow_headers() const { return version >= "13"; }
   bool compiles_cuda() const { return !nvrtc.empty() && !headers.empty(); }
 };
 

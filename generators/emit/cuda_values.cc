@@ -122,7 +122,7 @@ std::string CudaBitCast(const std::string& value, Type from, Type to) {
 }
 
 bool IsPlainCuda(const Op& op, int style) {
-  return !op.cuda.empty() && !op.cuda[style % op.cuda.size()].empty();
+  return style != kInlinePtxStyle && !op.cuda.empty() && !op.cuda[style % op.cuda.size()].empty();
 }
 
 std::string CudaAssignment(const Op& op, int style, const std::string& target, Type target_type,

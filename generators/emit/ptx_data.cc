@@ -23,7 +23,7 @@ std::string SourceText(PtxWriter& writer, const Statement& apply, int position, 
   // Narrow floats have no literals, and a sequence may use an operand where none is allowed.
   const bool has_literals = type == Type::kF32 || type == Type::kF64 ||
                             (IsInteger(type) && Bits(type) >= 16 && Lanes(type) == 1);
-  if (op.meaning != nullptr && has_literals) return PtxLiteral(type, source.constant);
+  if (op.is_one_instruction() && has_literals) return PtxLiteral(type, source.constant);
   const std::string name = writer.Temporary(Bits(type));
   writer.Line("mov.", RegisterType(Bits(type)), " ", name, ", ",
               PtxLiteral(Type::kB64, source.constant));

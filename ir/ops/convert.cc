@@ -1,57 +1,66 @@
 #include "ir/ops/convert.h"
 
-#include <algorithm>
-
-#include "ir/ops/float_result.h"
 #include "ir/ops/lifting.h"
 
 namespace warpsmith {
 namespace {
 
-Value IntegerToInteger(const Op& op, Type from, Type to, const Value& in) {
-  if (!op.Has(Flag::kSat)) return Slice(Extend(in, from, 64), 0, Bits(to));
-  const Int128 clamped = std::clamp(IntegerValue(from, in.bits), Lowest(to), Highest(to));
-  const uint64_t mask = LowMask(Bits(to));
-  return {static_cast<uint64_t>(clamped) & mask, in.open != 0 ? mask : 0};
-}
-
-uint64_t FloatToInteger(Type from, Type to, const Real& integral) {
-  if (integral.kind == Real::kNan) {
-    return from == Type::kF64 || Bits(to) == 64 ? uint64_t{1} << (Bits(to) - 1) : 0;
-  }
-  return static_cast<uint64_t>(ClampToInteger(integral, Lowest(to), Highest(to))) &
-         LowMask(Bits(to));
-}
-
-Value ConvertScalar(const Op& op, Type from, Type to, const Value& in) {
-  if (!IsFloat(from) && !IsFloat(to)) return IntegerToInteger(op, from, to, in);
-  // .ftz touches only the f32 side.
-  const bool flush = op.Has(Flag::kFtz);
-  Real real = IsFloat(from)
-                  ? Decode(Format(from),
-                           flush && from == Type::kF32 ? Format(from).Flush(in.bits) : in.bits)
-                  : FromInteger(IntegerValue(from, in.bits));
-  if (op.Has(Flag::kIntegral)) real = RoundToIntegral(real, op.rounding);
-  Value result = IsFloat(to) ? RoundResult(op, to, real) : Value{FloatToInteger(from, to, real)};
-  if (flush && to == Type::kF32 && IsTiny(Format(to), real, op.rounding))
-    result.bits &= Format(to).sign_bit();
-  return IsUncertain(in, from) ? Value{result.bits, LowMask(Bits(to))} : result;
+Value ConvertLane(const Op& op, const Value& in) {
+  const Type from = Element(op.operands[0]);
+  const Type to = op.converts_to;
+  const uint64_t valid = ValidBits(from);
+  const uint64_t bits = Converter<uint64_t>(op.conversion)(in.bits & valid);
+  if (!IsFloat(from) && !IsFloat(to) && !op.Has(Flag::kSat))
+    return {bits, Slice(Extend(in, from, 64), 0, Bits(to)).open};
+  // Whether an open NaN keeps a payload bit through truncation is open too.
+  const bool uncertain = op.conversion.how.truncates_nan ? in.open != 0 : IsUncertain(in, from);
+  if (uncertain || (in.bits & ~valid) != 0) return {bits, LowMask(Bits(to))};
+  if (!IsFloat(to)) return {bits};
+  const int padding = Info(to).padding;
+  return Format(to).IsNan(bits >> padding) ? SomeNan(to) : Value{bits, LowMask(padding)};
 }
 
 }  // namespace
 
-Value Convert(const Op& op, const Value* in) {
-  const int lanes = Lanes(op.result);
-  const Type from = Element(op.type);
-  const Type to = Element(op.result);
-  if (lanes == 1) return ConvertScalar(op, from, to, in[0]);
-  Value result;
-  for (int lane = 0; lane < lanes; ++lane) {
-    // Of several operands, the first goes to the highest lane.
-    const Value source =
-        op.arity() > 1 ? in[lanes - 1 - lane] : Slice(in[0], lane * Bits(from), Bits(from));
-    Place(ConvertScalar(op, from, to, source), lane * Bits(to), result);
+void PlanConversion(Type first, Op& op) {
+  const Type source = op.operands[0];
+  const Type from = Element(source);
+  const Type to = op.converts_to = Element(first);
+  ConversionModifiers how{
+      op.rounding,         op.Has(Flag::kIntegral),  op.Has(Flag::kFtz),         op.Has(Flag::kSat),
+      op.Has(Flag::kRelu), op.Has(Flag::kSatFinite), op.Has(Flag::kTruncatesNan)};
+  if (op.mnemonic == "cast") {  // As C++ does: see cast.cc.
+    how.finite = Bits(to) == 8 && IsFloat(to) && !op.Has(Flag::kNoSat);
+    how.integral = !IsFloat(to);
+    if (how.integral) how.rounding = Rounding::kTowardZero;
   }
+  op.conversion = Conversion::Make(from, to, how);
+
+  const int from_width = LaneBits(source);
+  const int lanes = op.Has(Flag::kPack) ? 2 : Lanes(first);
+  op.lanes.clear();
+  if (lanes == 1) {  // Of a packed source, the modifier chooses one lane.
+    const int middle = op.Has(Flag::kLaneY) ? 1 : 2 * static_cast<int>(op.Has(Flag::kLaneZ));
+    op.lanes.push_back({0, (op.Has(Flag::kHi) ? Lanes(source) - 1 : middle) * from_width, 0});
+    return;
+  }
+  // Of several operands, the first goes to the highest lanes.
+  for (int lane = 0; lane < lanes; ++lane) {
+    op.lanes.push_back({(lanes - 1 - lane) / Lanes(source), lane % Lanes(source) * from_width,
+                        lane * LaneBits(first)});
+  }
+}
+
+Value Convert(const Op& op, const Value* in) {
+  const int width = LaneBits(op.operands[0]);
+  const int result_width = op.lanes.size() > 1 ? op.lanes[1].to_bit : Bits(op.result);
+  Value result;
+  for (const Op::Lane& lane : op.lanes) {
+    Place(Slice(ConvertLane(op, Slice(in[lane.operand], lane.from_bit, width)), 0, result_width),
+          lane.to_bit, result);
+  }
+  if (op.fills_from_last_operand())
+    Place(Slice(in[2], 0, 32 - (2 * result_width)), 2 * result_width, result);
   return result;
 }
 

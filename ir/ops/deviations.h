@@ -11,15 +11,19 @@ namespace warpsmith {
 
 struct Deviation {
   std::string_view forms;  // As in Spelling::forms.
-  Flag ignored;
+  Flag flag;
+  bool acts_as_if_set;
   std::string_view citation;
 };
 
 inline constexpr auto kDeviations = std::to_array<Deviation>({
-    {"cvt.r?.ftz{,.sat}.f16.f32", Flag::kFtz,
+    {"cvt.r?.ftz{,.sat}.f16.f32", Flag::kFtz, false,
      "PTX ISA, cvt, Floating Point Notes: .ftz flushes f32 subnormal inputs. Converting to f16 "
      "does not, so "
      ".rm and .rp round such an input away from zero"},
+    {"cvt.rna{,.satfinite}.tf32.f32", Flag::kTruncatesNan, true,
+     "PTX ISA, cvt: a NaN converts to a NaN. With .rna, one whose payload is all in the low 13 "
+     "bits is taken for infinity"},
 });
 
 }  // namespace warpsmith

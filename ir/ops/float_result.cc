@@ -6,12 +6,12 @@ namespace warpsmith {
 
 Value RoundResult(const Op& op, Type type, const Real& real) {
   const FloatFormat& format = Format(type);
-  const int padding = Info(type).padding;
+
   if (real.kind == Real::kNan) return op.Has(Flag::kSat) ? Value{} : SomeNan(type);
-  uint64_t bits = Encode(format, real, op.rounding, op.Has(Flag::kSatFinite));
+  uint64_t bits = Encode(format, real, op.rounding);
   if (real.negative && (op.Has(Flag::kSat) || op.Has(Flag::kRelu))) bits = 0;
   if (op.Has(Flag::kSat)) bits = std::min(bits, format.one());
-  return {bits << padding, LowMask(padding)};
+  return {bits};
 }
 
 }  // namespace warpsmith

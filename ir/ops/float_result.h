@@ -1,11 +1,11 @@
-// The steps that floating-point arithmetic and conversions share on the way in and out.
+// What floating-point arithmetic and comparisons share.
 #pragma once
 
 #include "ir/op.h"
 
 namespace warpsmith {
 
-// Rounds `real` to the scalar float `type`, with the op's .sat, .relu and .satfinite.
+// Rounds `real` to the scalar float `type`, with the op's .sat and .relu.
 Value RoundResult(const Op& op, Type type, const Real& real);
 
 // Where a number of `format` stands among the others; -0 comes just before +0.

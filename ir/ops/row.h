@@ -13,6 +13,7 @@ namespace warpsmith {
 //   $U  an unsigned type that $T's arithmetic wraps in without being promoted to int
 //   $R  CUDA's rounding suffix: rn, rz, rd, ru  $N  the bits in $T
 //   $t, $e  what CUDA's intrinsics call $T and $D, as in __$t2$e_$R
+//   $S, $M, $I  the saturation, rounding mode and interpretation that __nv_cvt_* takes
 //   $C  the C++ operator of a comparison
 struct Spelling {
   std::string_view forms;  // A pattern as in Row::forms, with the wildcards * and ?.
@@ -28,11 +29,13 @@ struct Row {
   Meaning meaning = nullptr;
   std::vector<Spelling> cuda = {};
   // As Op::ptx; empty for the instruction of the op's own name. $F and $G stand for the name's
-  // first and last types, $E and $H for their elements, and $B and $N for their bits.
+  // first and last types, $E and $H for their elements, $B and $N for their bits, and $O for the
+  // name.
   std::string_view ptx = {};
   Certainty certainty = Certainty::kExact;
   int min_arch = 0;
   bool generated = true;
+  bool in_headers = false;
 };
 
 std::vector<Row> IntegerRows();
@@ -42,5 +45,6 @@ std::vector<Row> HalfRows();
 std::vector<Row> CompareRows();
 std::vector<Row> MoveRows();
 std::vector<Row> CastRows();
+std::vector<Row> NarrowCastRows();
 
 }  // namespace warpsmith

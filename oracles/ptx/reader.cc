@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include "absl/strings/ascii.h"
+#include "ir/conversion.h"
 #include "ir/scanner.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
@@ -148,9 +149,8 @@ class Reader {
       if (!AtNumber() || element_bytes > 8) Lack("initializers other than plain numbers");
       const Operand number = Number();
       const bool narrowed = number.kind == Operand::kFloat64 && element_bytes == 4;
-      const uint64_t bits = narrowed
-                                ? FromDouble(Format(Type::kF32), std::bit_cast<double>(number.bits))
-                                : number.bits;
+      const uint64_t bits =
+          narrowed ? FromDouble(Type::kF32, std::bit_cast<double>(number.bits)) : number.bits;
       std::ranges::copy(LittleEndianBytes(bits, std::min(element_bytes, 8)),
                         std::back_inserter(symbol.initial));
     }

@@ -1,18 +1,21 @@
-#include "absl/strings/str_join.h"
+#include "ir/text.h"
 #include "tests/support/op_cases.h"
 #include "tests/support/support.h"
 
 namespace warpsmith {
 namespace {
 
-std::string Wrong(Route route, Level level) {
+class Spellings : public ::testing::TestWithParam<const char*> {};
+
+// The ptx route is only compiled. On the cuda route, what NVRTC made is also emulated.
+TEST_P(Spellings, BuildAndMeanWhatThePtxDoes) {
   const NvidiaCompiler compiler = RealCompiler();
-  return absl::StrJoin(WrongSpellings({&compiler}, EverySpelling(), {route, level}), "\n");
+  EXPECT_EQ(WrongSpellings({&compiler}, Must(ParseBuild(Split(GetParam(), ' ')))), "");
 }
 
-TEST(Spellings, PtxasAcceptsEveryOp) { EXPECT_EQ(Wrong(Route::kPtx, Level::kO0), ""); }
-TEST(Spellings, CudaMeansWhatThePtxDoes) { EXPECT_EQ(Wrong(Route::kCuda, Level::kO0), ""); }
-TEST(Spellings, CudaMeansTheSameUnoptimised) { EXPECT_EQ(Wrong(Route::kCuda, Level::kDebug), ""); }
+INSTANTIATE_TEST_SUITE_P(Every, Spellings,
+                         ::testing::Values("ptx -O0", "ptx -O0 sm_100a", "ptx -O0 sm_120a",
+                                           "cuda -O0", "cuda -O0 sm_100a", "cuda -G"));
 
 }  // namespace
 }  // namespace warpsmith

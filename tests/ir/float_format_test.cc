@@ -23,13 +23,12 @@ void CompareWithHost(Type type, Rounding rounding) {
     const volatile Float c = std::bit_cast<Float>(static_cast<Word>(bits[2]));
     const Real x = Decode(format, bits[0]);
     const Real y = Decode(format, bits[1]);
-    const std::array<std::pair<Real, Float>, 6> results = {
+    const std::array<std::pair<Real, Float>, 5> results = {
         {{Add(x, y, rounding), a + b},
          {Multiply(x, y), a * b},
          {Divide(x, y), a / b},
          {SquareRoot(x), std::sqrt(a)},
-         {Add(Multiply(x, y), Decode(format, bits[2]), rounding), std::fma(a, b, c)},
-         {RoundToIntegral(x, rounding), std::nearbyint(a)}}};
+         {Add(Multiply(x, y), Decode(format, bits[2]), rounding), std::fma(a, b, c)}}};
     for (const auto& [ours, host] : results) {
       ASSERT_EQ(Encode(format, ours, rounding),
                 std::isnan(host) ? format.nan() : std::bit_cast<Word>(host))

@@ -2,7 +2,6 @@
 
 #include "runtime/gpu.h"
 
-#include "absl/strings/str_join.h"
 #include "tests/support/op_cases.h"
 #include "tests/support/support.h"
 
@@ -72,12 +71,8 @@ TEST_F(OnGpu, ClustersAreLaunched) {
 }
 
 TEST_F(OnGpu, EveryOpDoesWhatTheEmulatorSays) {
-  const std::vector<Trial> trials = EverySpelling();
   for (const Route route : {Route::kPtx, Route::kCuda}) {
-    EXPECT_EQ(
-        absl::StrJoin(WrongSpellings({&compiler_, gpu_.get()}, trials, {route, Level::kO0}), "\n"),
-        "")
-        << Name(route);
+    EXPECT_EQ(WrongSpellings({&compiler_, gpu_.get()}, {route, Level::kO0}), "") << Name(route);
   }
 }
 

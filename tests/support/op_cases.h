@@ -1,17 +1,13 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "oracles/screen.h"
+#include "oracles/testbed.h"
 
 namespace warpsmith {
 
-// Cases that together apply each generated op in each of its C++ spellings to edge values.
-std::vector<Trial> EverySpelling();
-
-// Screens them, and names the ops that are wrong.
-std::vector<std::string> WrongSpellings(const Testbed& testbed, const std::vector<Trial>& trials,
-                                        const Build& build);
+// Applies each op that `build` has, in each of its spellings, to edge values. Gives a line for
+// each that is wrong.
+std::string WrongSpellings(const Testbed& testbed, const Build& build);
 
 }  // namespace warpsmith

@@ -1,0 +1,43 @@
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "fuzz/commands.h"
+#include "ir/text.h"
+#include "oracles/eval.h"
+
+namespace warpsmith {
+
+absl::StatusOr<ExitStatus> EvalCommand(bool json) {
+  ExitStatus status = kExitOk;
+  int64_t number = 0;
+  for (std::string line; std::getline(std::cin, line);) {
+    ++number;
+    line = absl::StrReplaceAll(ForAbseil(WithoutByteOrderMark(line)), {{"\xc2\xa0", " "}});
+    line.erase(std::min({line.find('#'), line.find("//"), line.size()}));
+    absl::StripAsciiWhitespace(&line);
+    if (line.empty()) continue;
+    const absl::StatusOr<Evaluation> answer = Evaluate(line);
+    if (!answer.ok()) {
+      // It still gets its line of output, so that answers stay beside their questions.
+      const std::string message = Cat("line ", number, ": ", answer.status().message());
+      std::cerr << "warpsmith: " << message << '\n';
+      std::cout << (json ? nlohmann::json{{"error", message}}.dump(
+                               -1, ' ', false, nlohmann::json::error_handler_t::replace)
+                         : "error")
+                << '\n';
+      status = kExitBadUsage;
+    } else if (json) {
+      std::cout << nlohmann::ordered_json{{"result", answer->result},
+                                          {"open", answer->open},
+                                          {"explanation", answer->explanation}}
+                << '\n';
+    } else {
+      std::cout << answer->result << "  " << answer->explanation << '\n';
+    }
+  }
+  return status;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,20 @@
+// Answers one conversion, and explains it for a person.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace warpsmith {
+
+struct Evaluation {
+  std::string result;  // In hex, at the destination's width.
+  std::string open;    // The bits of it that the ISA leaves open, likewise.
+  std::string explanation;
+};
+
+// `line` is as "cvt.rn.f16.f32 0x3f800000". An operand is its bits in hex, or its value in decimal.
+absl::StatusOr<Evaluation> Evaluate(std::string_view line);
+
+}  // namespace warpsmith

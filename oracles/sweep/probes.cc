@@ -1,0 +1,112 @@
+#include "oracles/sweep/probes.h"
+
+#include <map>
+
+#include "generators/edge_values.h"
+#include "ir/op_table.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "oracles/compare.h"
+#include "oracles/subject.h"
+
+namespace warpsmith {
+namespace {
+
+Operand Load(const Probe& probe, int position, Case& test) {
+  Program& program = test.program;
+  const Type type = probe.op->operands[position];
+  const Operand value{program.AddVariable(type == Type::kPred ? Type::kU16 : type)};
+  program.body.push_back({.kind = Statement::kLoad,
+                          .target = value,
+                          .index = {program.input_bytes},
+                          .width = SizeOf(program.Of(value).type)});
+  program.input_bytes += kProbeBytes;
+  for (int thread = 0; thread < program.threads; ++thread) {
+    std::ranges::copy(LittleEndianBytes(probe.values[thread][position], kProbeBytes),
+                      std::back_inserter(test.inputs[0].records[thread]));
+  }
+  if (type != Type::kPred) return value;
+  const Operand predicate{program.AddVariable(type)};
+  program.body.push_back({.op = OpTable::Get().Find("setp.ne.u16"),
+                          .target = predicate,
+                          .sources = {value, Operand::Constant(0)}});
+  return predicate;
+}
+
+void AddProbe(const Probe& probe, Case& test) {
+  Program& program = test.program;
+  const Op& op = *probe.op;
+  Statement apply{.op = &op, .style = probe.style};
+  for (int i = 0; i < op.arity(); ++i) {
+    apply.sources.push_back(probe.constant || i == op.literal_operand
+                                ? Operand::Constant(probe.values[0][i])
+                                : Load(probe, i, test));
+  }
+  Operand result = apply.target = {program.AddVariable(op.result)};
+  program.body.push_back(apply);
+  if (op.result == Type::kPred) {
+    result = {program.AddVariable(Type::kU32)};
+    program.body.push_back({.op = OpTable::Get().Find("selp.u32"),
+                            .target = result,
+                            .sources = {Operand::Constant(1), Operand::Constant(0), apply.target}});
+  }
+  program.body.push_back({.kind = Statement::kStore,
+                          .sources = {result},
+                          .index = {program.output_bytes},
+                          .space = Space::kOutput,
+                          .width = SizeOf(program.Of(result).type)});
+  program.output_bytes += kProbeBytes;
+}
+
+}  // namespace
+
+std::vector<Operands> SampleOperands(const Op& op, int count, Random& random) {
+  std::vector<Operands> samples(count);
+  for (int sample = 0; sample < count; ++sample) {
+    for (int i = 0; i < op.arity(); ++i) {
+      const Type type = op.operands[i];
+      const bool counts = i == 0 && Bits(type) == 8 && count >= 256;
+      const uint64_t value = counts ? sample & ValidBits(type) : EdgeValue(type, random);
+      samples[sample].push_back(i == op.literal_operand ? random.Below(256) : value);
+    }
+  }
+  return samples;
+}
+
+Case ProbeCase(std::span<const Probe> probes, const Build& build) {
+  Case test{
+      build,
+      {.threads = static_cast<int>(probes[0].values.size()), .input_bytes = 0, .output_bytes = 0}};
+  Program& program = test.program;
+  test.inputs = {{.records = std::vector<Bytes>(program.threads)}};
+  for (const Probe& probe : probes) AddProbe(probe, test);
+  program.input_bytes = RoundUp(std::max(program.input_bytes, 1), 16);
+  program.output_bytes = RoundUp(program.output_bytes, 16);
+  for (Bytes& record : test.inputs[0].records) record.resize(program.input_bytes);
+  return test;
+}
+
+absl::StatusOr<std::vector<WrongProbe>> FindWrongProbes(const Testbed& testbed, const Case& test) {
+  RETURN_IF_ERROR(Verify(test));
+  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
+  ASSIGN_OR_RETURN(const Observation seen,
+                   testbed.Observe(subject.Source(test.build.route), test.build, subject.launches));
+  if (!seen.compiled.ok())
+    return absl::UnavailableError(
+        Cat("it does not build with ", ToString(test.build), ":\n", seen.compiled.log));
+  std::vector<WrongProbe> wrong;
+  if (seen.results.empty()) return wrong;
+  if (seen.results[0].outcome != RunResult::kOk)
+    return absl::UnavailableError(seen.results[0].message);
+  std::map<size_t, size_t> first_wrong;
+  const size_t record = test.program.output_bytes;
+  for (const BytePlace place : WrongBytes(subject.expected[0], seen.results[0].buffers)) {
+    first_wrong.emplace(place.byte % record / kProbeBytes, place.byte / record);
+  }
+  wrong.reserve(first_wrong.size());
+  for (const auto& [probe, value] : first_wrong) wrong.push_back({probe, value});
+  return wrong;
+}
+
+}  // namespace warpsmith

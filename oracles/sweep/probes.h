@@ -1,0 +1,40 @@
+// Small cases that apply ops to chosen values, many ops to a kernel.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "generators/random.h"
+#include "ir/program.h"
+#include "oracles/testbed.h"
+
+namespace warpsmith {
+
+using Operands = std::vector<uint64_t>;
+
+struct Probe {
+  const Op* op = nullptr;
+  int style = 0;
+  std::vector<Operands> values;  // One for each thread.
+  bool constant = false;         // The one set of operands is written in the code, not loaded.
+};
+
+// Edge values. Of 256 or more, an 8-bit first operand takes every value.
+std::vector<Operands> SampleOperands(const Op& op, int count, Random& random);
+
+inline constexpr int kProbeBytes = 8;  // Of output, for each probe of each thread.
+inline constexpr size_t kProbesInCase = 64;
+
+// The probes have equally many values.
+Case ProbeCase(std::span<const Probe> probes, const Build& build);
+
+struct WrongProbe {
+  size_t probe;
+  size_t value;  // The first that it gets wrong.
+};
+
+// Builds and runs a ProbeCase. It is an error if that fails.
+absl::StatusOr<std::vector<WrongProbe>> FindWrongProbes(const Testbed& testbed, const Case& test);
+
+}  // namespace warpsmith

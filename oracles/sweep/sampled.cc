@@ -1,0 +1,74 @@
+#include <atomic>
+
+#include "ir/status_macros.h"
+#include "oracles/sweep/sweep.h"
+#include "runtime/parallel.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int kLoadedSamples = 256;  // A block of this many threads fits any number of registers.
+constexpr int kLoadedRounds = 4;
+constexpr int kConstantSamples = 32;
+
+struct Bundle {
+  Build build;
+  std::vector<Probe> probes;
+  std::vector<const SweepTarget*> targets;  // One for each probe.
+};
+
+std::vector<Bundle> Bundles(std::span<const SweepTarget> targets, bool has_gpu) {
+  std::vector<Bundle> bundles;
+  for (const Route route : {Route::kCuda, Route::kPtx}) {
+    for (const SweepTarget& target : targets) {
+      Build build = target.build;
+      if (!has_gpu) build.route = Route::kCuda;  // As inline PTX it comes back to be emulated.
+      if (build.route != route) continue;
+      const bool folded = target.kind == SpellingKind::kFolded;
+      Random random(StableHash(target.op->name));
+      for (int i = 0; i < (folded ? kConstantSamples : kLoadedRounds); ++i) {
+        const size_t room = folded ? 4 * kProbesInCase : kProbesInCase;
+        if (bundles.empty() || bundles.back().probes.size() == room ||
+            bundles.back().build != build)
+          bundles.push_back({build});
+        bundles.back().probes.push_back(
+            {target.op, target.style,
+             SampleOperands(*target.op, folded ? 1 : kLoadedSamples, random), folded});
+        bundles.back().targets.push_back(&target);
+      }
+    }
+  }
+  return bundles;
+}
+
+}  // namespace
+
+absl::StatusOr<SweepResult> SweepSample(const SweepSetup& setup,
+                                        std::span<const SweepTarget> targets) {
+  const std::vector<Bundle> bundles = Bundles(targets, setup.testbed.device != nullptr);
+  std::vector<std::vector<WrongProbe>> wrong(bundles.size());
+  std::atomic<int> done = 0;
+  RETURN_IF_ERROR(ParallelFor(bundles.size(), setup.jobs, [&](size_t i) -> absl::Status {
+    ASSIGN_OR_RETURN(
+        wrong[i], FindWrongProbes(setup.testbed, ProbeCase(bundles[i].probes, bundles[i].build)));
+    setup.progress("sampling", ++done / static_cast<double>(bundles.size()));
+    return absl::OkStatus();
+  }));
+
+  SweepResult result;
+  const SweepTarget* reported = nullptr;
+  for (size_t i = 0; i < bundles.size(); ++i) {
+    const Bundle& bundle = bundles[i];
+    result.inputs += bundle.probes.size() * bundle.probes[0].values.size();
+    for (const auto [number, value] : wrong[i]) {
+      if (std::exchange(reported, bundle.targets[number]) == bundle.targets[number]) continue;
+      Probe alone = bundle.probes[number];
+      alone.values = {Operands(alone.values[value])};
+      result.mismatches.push_back({*reported, alone.values[0], ProbeCase({&alone, 1}, bundle.build),
+                                   ProbeCase(bundle.probes, bundle.build)});
+    }
+  }
+  return result;
+}
+
+}  // namespace warpsmith

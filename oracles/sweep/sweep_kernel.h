@@ -1,0 +1,21 @@
+// The GPU's side of an exhaustive sweep.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "ir/launch.h"
+#include "oracles/sweep/host_hash.h"
+#include "oracles/sweep/targets.h"
+
+namespace warpsmith {
+
+// CUDA C++ with one kernel for each target.
+std::string SweepSource(std::span<const SweepTarget> targets);
+
+// Each gives 8 bytes for a chunk, or for an input of one chunk.
+Launch HashLaunch(const HashPlan& plan, int kernel);
+Launch ValuesLaunch(const HashPlan& plan, int kernel, uint64_t chunk);
+
+}  // namespace warpsmith

@@ -1,0 +1,76 @@
+#include "oracles/sweep/targets.h"
+
+#include <algorithm>
+
+#include "generators/emit/cuda_values.h"
+#include "ir/op_table.h"
+#include "ir/text.h"
+
+namespace warpsmith {
+namespace {
+
+// The oldest target of CUDA 13. It has no instruction for bf16 or anything narrower.
+constexpr int kSoftwareArch = 75;
+
+bool NeedsHeader(Type type) { return IsFloat(type) && type != Type::kF32 && type != Type::kF64; }
+
+SpellingKind KindOf(const Op& op, int style) {
+  if (op.cuda[style].find("twiddled_") != std::string::npos) return SpellingKind::kBits;
+  return NeedsHeader(op.operands[0]) || NeedsHeader(op.result) ? SpellingKind::kHeader
+                                                               : SpellingKind::kCuda;
+}
+
+void AddTargets(const Op& op, SpellingKind kind, const Arch& arch,
+                std::vector<SweepTarget>& targets) {
+  const bool instruction = op.mnemonic == "cvt" && arch.Supports(op.min_arch);
+  if (instruction && (kind == SpellingKind::kPtx || kind == SpellingKind::kFolded)) {
+    targets.push_back({&op, kInlinePtxStyle, kind, {.route = Route::kPtx, .arch = arch}});
+  }
+  const bool software = kind == SpellingKind::kSoftware;
+  const Build build{.arch = arch, .front_end_arch = software ? kSoftwareArch : 0};
+  for (int style = 0; style < std::ssize(op.cuda) && op.BuildsWith(build); ++style) {
+    if (!IsPlainCuda(op, style)) continue;
+    if (kind == SpellingKind::kFolded ||
+        KindOf(op, style) == (software ? SpellingKind::kHeader : kind)) {
+      targets.push_back({&op, style, kind, build});
+    }
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<SpellingKind>> ParseSpellings(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (name != "all" && std::ranges::count(kSpellingNames, name) == 0) {
+      return BadInput("unknown spelling ", Quoted(name),
+                      "; the spellings are ptx, cuda, header, software, bits, folded and all");
+    }
+  }
+  std::vector<SpellingKind> kinds;
+  for (size_t i = 0; i < kSpellingNames.size(); ++i) {
+    if (std::ranges::count(names, kSpellingNames[i]) + std::ranges::count(names, "all") > 0)
+      kinds.push_back(static_cast<SpellingKind>(i));
+  }
+  return kinds;
+}
+
+std::string SweepTarget::name() const {
+  return Cat(op->name, " [", kSpellingNames[static_cast<size_t>(kind)],
+             IsPlainCuda(*op, style) ? ": " + op->cuda[style] : "", "]");
+}
+
+std::vector<SweepTarget> ListTargets(const std::string& pattern, SpellingKind kind,
+                                     const Arch& arch, bool narrow_headers) {
+  const bool literal =
+      pattern.find_first_of("*?{[") != std::string::npos || OpTable::Get().Find(pattern) != nullptr;
+  const std::string patterns = literal ? pattern : Cat("*", pattern, "*");
+  std::vector<SweepTarget> targets;
+  for (const Op& op : OpTable::Get().all()) {
+    const bool has_headers = narrow_headers || !op.in_headers || kind == SpellingKind::kPtx;
+    if (op.group == Group::kCast && has_headers && MatchesPattern(patterns, op.name))
+      AddTargets(op, kind, arch, targets);
+  }
+  return targets;
+}
+
+}  // namespace warpsmith
