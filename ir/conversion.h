@@ -65,7 +65,14 @@ class Converter {
     Number number = c_.from.is_float ? FromFloat(source) : FromInteger(source);
     if (!c_.to.is_float) return ToInteger(number);
     if (c_.how.integral) RoundToWhole(number);
-    return ToFloat(number) << c_.to.padding;
+    Word result = ToFloat(number);
+    if (c_.how.truncates_nan && c_.how.finite) {
+      // Saturation steps back by one from whatever is not finite, which takes the least NaN to
+      // infinity.
+      const Word kept = source >> c_.to.padding;
+      result = (kept & c_.to.magnitude_mask) == c_.to.max_finite + 2 ? kept - 1 : result;
+    }
+    return result << c_.to.padding;
   }
 
  private:

@@ -3,6 +3,7 @@
 #include "generators/emit/cuda.h"
 #include "generators/emit/launches.h"
 #include "generators/emit/ptx.h"
+#include "ir/ops/deviations.h"
 #include "ir/status_macros.h"
 
 namespace warpsmith {
@@ -30,6 +31,15 @@ absl::StatusOr<Subject> MakeSubject(const Case& test) {
   Subject subject{
       EmitCuda(programs), EmitPtx(programs, test.build.arch), LaunchesOf(test, test.position), {}};
   ASSIGN_OR_RETURN(subject.expected, ExpectedResults(subject.ptx, subject.launches));
+  Program changed = test.program;
+  ForEachStatement(changed.body, [&](Statement& statement) {
+    if (const HeaderBug* bug = statement.op != nullptr ? FindHeaderBug(*statement.op) : nullptr) {
+      statement.style = kWorkaroundStyle;
+      subject.citation = bug->citation;
+    }
+  });
+  programs[test.position] = &changed;
+  if (!subject.citation.empty()) subject.worked_around = EmitCuda(programs);
   return subject;
 }
 

@@ -16,6 +16,9 @@ struct Subject {
   std::string ptx;
   std::vector<Launch> launches;
   std::vector<Buffers> expected;
+  // If the kernel meets a known bug of CUDA's headers: its source with the workaround, and why.
+  std::string worked_around = {};
+  std::string_view citation = {};
 
   const std::string& Source(Route route) const { return route == Route::kCuda ? cuda : ptx; }
 };

@@ -145,8 +145,16 @@ class Examiner {
     if (build_.route == Route::kPtx) return false;
     ASSIGN_OR_RETURN(const Observation seen,
                      testbed_.Observe(subject_.cuda, OtherFrontEnd(), launch()));
-    if (!Vouches(seen.results)) return false;
-    verdict_.agrees.push_back(ToString(OtherFrontEnd()));
+    if (Vouches(seen.results)) {
+      verdict_.agrees.push_back(ToString(OtherFrontEnd()));
+      return true;
+    }
+    if (subject_.worked_around.empty()) return false;
+    ASSIGN_OR_RETURN(const Observation changed,
+                     testbed_.Observe(subject_.worked_around, OtherFrontEnd(), launch()));
+    if (!Vouches(changed.results)) return false;
+    verdict_.agrees.push_back(
+        Cat("a spelling that avoids a bug of the header (", subject_.citation, ")"));
     return true;
   }
 

@@ -3,10 +3,11 @@ include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_executable(warpsmith_tests ${sources})
-target_link_libraries(warpsmith_tests PRIVATE warpsmith_fuzz GTest::gmock GTest::gtest_main)
+target_link_libraries(warpsmith_tests PRIVATE warpsmith_fuzz GTest::gmock GTest::gtest_main mpfr)
 # The tests start the binary, as a worker and as a user would. They find it beside themselves.
 set_target_properties(warpsmith_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(warpsmith_tests warpsmith)
 # Their own code need not be fast, and optimising it takes longer than running it.
 target_compile_options(warpsmith_tests PRIVATE -O0)
 gtest_discover_tests(warpsmith_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+target_compile_definitions(warpsmith_tests PRIVATE WARPSMITH_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")

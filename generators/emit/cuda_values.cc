@@ -7,6 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "generators/emit/ptx_template.h"
 #include "generators/emit/ptx_writer.h"
+#include "ir/ops/deviations.h"
 #include "ir/text.h"
 
 namespace warpsmith {
@@ -131,7 +132,9 @@ std::string CudaAssignment(const Op& op, int style, const std::string& target, T
   std::vector<std::pair<std::string, std::string>> operands;
   operands.reserve(sources.size());
   for (size_t i = 0; i < sources.size(); ++i) operands.emplace_back(Cat("$", i), sources[i]);
-  const std::string value = absl::StrReplaceAll(op.cuda[style % op.cuda.size()], operands);
+  const HeaderBug* bug = style == kWorkaroundStyle ? FindHeaderBug(op) : nullptr;
+  const std::string value = absl::StrReplaceAll(
+      bug != nullptr ? std::string(bug->workaround) : op.cuda[style % op.cuda.size()], operands);
   return Cat(target, " = ", CudaBitCast(value, op.result, target_type), ";");
 }
 

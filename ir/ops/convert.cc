@@ -10,8 +10,9 @@ Value ConvertLane(const Op& op, const Value& in) {
   const Type to = op.converts_to;
   const uint64_t valid = ValidBits(from);
   const uint64_t bits = Converter<uint64_t>(op.conversion)(in.bits & valid);
+  // This only moves bits, so what is known of them moves along.
   if (!IsFloat(from) && !IsFloat(to) && !op.Has(Flag::kSat))
-    return {bits, Slice(Extend(in, from, 64), 0, Bits(to)).open};
+    return Slice(Extend(in, from, 64), 0, Bits(to));
   // Whether an open NaN keeps a payload bit through truncation is open too.
   const bool uncertain = op.conversion.how.truncates_nan ? in.open != 0 : IsUncertain(in, from);
   if (uncertain || (in.bits & ~valid) != 0) return {bits, LowMask(Bits(to))};

@@ -23,7 +23,34 @@ inline constexpr auto kDeviations = std::to_array<Deviation>({
      ".rm and .rp round such an input away from zero"},
     {"cvt.rna{,.satfinite}.tf32.f32", Flag::kTruncatesNan, true,
      "PTX ISA, cvt: a NaN converts to a NaN. With .rna, one whose payload is all in the low 13 "
-     "bits is taken for infinity"},
+     "bits is taken for infinity, and with "
+     ".satfinite the next one up gives infinity"},
 });
+
+// Where one of CUDA's headers breaks its own documentation in every build. The op keeps its
+// documented meaning. A case that is right once it uses the workaround is the header's fault.
+struct HeaderBug {
+  std::string_view op;
+  std::string_view workaround;  // As in Op::cuda.
+  std::string_view citation;
+};
+
+inline constexpr auto kHeaderBugs = std::to_array<HeaderBug>({
+    {"cast.rz.nosat.ue8m0.f64",
+     "from_storage<__nv_fp8_e8m0>(fabs($0) >= 0x1p128 ? 255 : __nv_cvt_double_to_e8m0($0, "
+     "__NV_NOSAT, cudaRoundZero))",
+     "cuda_fp8.h, __nv_cvt_bfloat16raw_to_e8m0: with __NV_NOSAT, results above 2^127 convert to "
+     "NaN"},
+});
+
+inline const HeaderBug* FindHeaderBug(const Op& op) {
+  for (const HeaderBug& bug : kHeaderBugs) {
+    if (bug.op == op.name) return &bug;
+  }
+  return nullptr;
+}
+
+// The style that writes such an op as its workaround.
+inline constexpr int kWorkaroundStyle = kInlinePtxStyle + 1;
 
 }  // namespace warpsmith

@@ -31,7 +31,8 @@ struct HashPlan {
 // The sum of HashTerm over the results of one chunk, with the widest vectors that this CPU has.
 uint64_t HashChunk(const HashPlan& plan, uint64_t chunk);
 
-// Each is built with its own instruction set. `count` is a multiple of 8.
+// Each is built with its own instruction set. `count` is a power of two from 8 up, and divides
+// `first`.
 uint64_t HashPortably(const HashPlan& plan, uint64_t first, uint64_t count);
 uint64_t HashWithAvx2(const HashPlan& plan, uint64_t first, uint64_t count);
 uint64_t HashWithAvx512(const HashPlan& plan, uint64_t first, uint64_t count);

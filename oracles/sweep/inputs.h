@@ -16,9 +16,9 @@ WARPSMITH_SHARED_CODE(
   constexpr uint64_t kBoundaryInputs = uint64_t{1} << 23;
   constexpr uint64_t kWideInputs = kBoundaryInputs + (uint64_t{1} << 26);
 
-  // Each operand takes every value once, and no other ever equals the first.
+  // Each operand takes every value once, no two are ever equal, and an aligned run stays one.
   template <class Word> WARPSMITH_ON_BOTH Word NarrowOperand(Word index, uint64_t operand) {
-    return operand == 0 ? index : (index * (0x9e3779b1 + (4 * operand))) + ((2 * operand) - 1);
+    return index ^ (operand * 0x9e3779b1);
   }
 
   template <class Word> WARPSMITH_ON_BOTH Word Scramble(Word x) {

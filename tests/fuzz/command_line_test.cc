@@ -117,6 +117,28 @@ TEST_F(CommandLine, BadInputExits2AndAKernelThatCannotBeJudged3) {
   Shell("warpsmith", 2);
 }
 
+TEST_F(CommandLine, EvalAnswersEachLineAndNamesABadOne) {
+  Write("lines",
+        "\xef\xbb\xbf  cvt.rn.satfinite.e4m3x2.f32 0x3f800000, 2.0\r\n\r\ncvt.rn.f16.f32 0x1 "
+        "0x2\ncvt.f32.f16 0x7e00 # a NaN");
+  EXPECT_EQ(Shell("warpsmith eval < lines 2> errors", 2),
+            "0x3840  f32 1, f32 2 -> e4m3 (1, 2); no bit is open\nerror\n"
+            "0x7fffffff  f16 NaN -> f32 NaN; bits 0x807fffff are open: a NaN's sign and payload\n");
+  EXPECT_EQ(Shell("cat errors"), "warpsmith: line 3: cvt.rn.f16.f32 takes 1 operands, not 2\n");
+  EXPECT_THAT(Shell("echo cvt.f32.f16 0x10000 | warpsmith eval", 2),
+              HasSubstr("line 1: 0x10000 does not fit f16"));
+}
+
+TEST_F(CommandLine, SweepTakesAPatternAndSpellings) {
+  const auto report =
+      nlohmann::json::parse(Shell("warpsmith sweep satfinite.e2m1x2 --arch sm_120a --spelling "
+                                  "ptx,header --on cpu --json 2>/dev/null"));
+  EXPECT_EQ(report["spellings"][0]["forms"], 2);
+  EXPECT_EQ(report["spellings"][1]["name"], "header");
+  EXPECT_TRUE(report["mismatches"].empty());
+  EXPECT_THAT(Shell("warpsmith sweep nothing --on cpu", 2), HasSubstr("matches 'nothing'"));
+}
+
 TEST_F(CommandLine, DoctorTriesBothRoutes) {
   EXPECT_THAT(Shell("warpsmith doctor --on cpu"),
               HasSubstr("cuda route  works\nptx route   works"));

@@ -24,7 +24,10 @@ TEST(Generate, ProgramsVerifyAndSurvivePrintingAndParsing) {
 TEST(Generate, TheEmulatorFollowsEveryProgramAndKnowsMostOfItsOutput) {
   BitCounts total;
   for (uint64_t seed = 0; seed < 1500; ++seed) {
-    const auto expected = ExpectedResults(GenerateCase(seed, {}, {}));
+    const Build build{.arch = {seed % 3 == 0 ? 100 : 90}};
+    const Case test = GenerateCase(seed, {.header_conversions = seed % 2 == 0}, build);
+    ASSERT_EQ(Verify(test), absl::OkStatus()) << "seed " << seed;
+    const auto expected = ExpectedResults(test);
     EXPECT_EQ(expected.status(), absl::OkStatus()) << "seed " << seed;
     if (!expected.ok()) continue;
     total.written += CountBits(expected->front()).written;
@@ -54,7 +57,7 @@ TEST_P(Compiles, AndTheResultIsRight) {
 
 INSTANTIATE_TEST_SUITE_P(Generate, Compiles,
                          ::testing::Values("ptx -O0", "ptx -O0 sm_80", "cuda -O0", "cuda -O0 sm_80",
-                                           "cuda -G"));
+                                           "cuda -G", "ptx -O0 sm_100a", "cuda -O0 sm_120a"));
 
 TEST(Generate, ListedFeaturesArePresentAndForbiddenOnesAbsent) {
   for (const std::string_view name : kFeatureNames) {

@@ -49,6 +49,11 @@ TEST(OpTable, GivesTheResultsThatTheIsaDefines) {
       // The GPU's deviation: only the conversion to bf16 flushes its input.
       {"cvt.rp.ftz.f16.f32", {1}, 1},
       {"cvt.rp.ftz.bf16.f32", {1}, 0},
+      {"cvt.pack.sat.s4.s32.b32", {0xfffffff7, 3, 0xabc}, 0xabc83},
+      {"cvt.rn.satfinite.e2m1x2.f32", {0xffc00000, 0xc0200000}, 0x7c},
+      {"cvt.rp.ue8m0x2.f32", {0x7f000001, 0x80000000}, 0xff00},
+      {"cvt.rz.satfinite.ue8m0x2.f32", {0x7f800000, 0xc0400000}, 0xfe80},
+      {"cvt.rn.bf16x2.ue8m0x2", {0x007f}, 0x00403f80},
   };
   for (const Example& example : examples) {
     std::vector<Value> operands;

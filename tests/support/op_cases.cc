@@ -1,6 +1,7 @@
 #include "tests/support/op_cases.h"
 
 #include "ir/op_table.h"
+#include "ir/ops/deviations.h"
 #include "ir/text.h"
 #include "oracles/sweep/probes.h"
 
@@ -12,7 +13,9 @@ std::string WrongSpellings(const Testbed& testbed, const Build& build) {
   for (const Op& op : OpTable::Get().all()) {
     const size_t styles = build.route == Route::kCuda ? std::max<size_t>(op.cuda.size(), 1) : 1;
     for (size_t style = 0; op.generated && op.BuildsWith(build) && style < styles; ++style) {
-      probes.push_back({&op, static_cast<int>(style), SampleOperands(op, 256, random)});
+      probes.push_back({&op,
+                        FindHeaderBug(op) != nullptr ? kWorkaroundStyle : static_cast<int>(style),
+                        SampleOperands(op, 256, random)});
     }
   }
   std::string report;
