@@ -69,7 +69,9 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Plan& plan, i
                                      int64_t first, int64_t end) {
   const std::vector<Build> builds = BuildsOf(plan, batch);
   FeatureRequest features = plan.features;
-  features.header_conversions = plan.narrow_headers && builds[0].route == Route::kCuda;
+  // Their software paths take NVRTC several times as long, so only some batches have them.
+  features.header_conversions = plan.narrow_headers && builds[0].route == Route::kCuda &&
+                                Random(DeriveSeed(plan.seed, ~batch)).Percent(15);
   BatchResult result;
   std::vector<Trial> trials;
   for (int64_t number = (batch * kBatchSize) + first; number < (batch * kBatchSize) + end;

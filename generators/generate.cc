@@ -24,7 +24,7 @@ Features DrawFeatures(const FeatureRequest& request, Random& random) {
 
 Program GenerateProgram(const FeatureRequest& request, const Arch& arch, Random& random) {
   const Features features = DrawFeatures(request, random);
-  const bool headers = request.header_conversions && random.Percent(25);
+  const bool headers = request.header_conversions && random.Percent(50);
   const Build target{.route = headers ? Route::kCuda : Route::kPtx, .arch = arch};
   Builder builder(random, Swarm::Draw(target, random), features);
   Program& program = builder.program();
