@@ -59,7 +59,9 @@ std::string ProgressLine(const CampaignState& state) {
       state.waiting);
 }
 
-std::string StatusText(const CampaignState& state) {
+namespace {
+
+std::string TotalsText(const CampaignState& state) {
   std::string text = Cat(ProgressLine(state), "\nseed ", Setting(state, "seed"), ", CUDA ",
                          Setting(state, "toolchain"), ", ", Setting(state, "arch"), ", on the ",
                          Setting(state, "on") == "gpu" ? "GPU" : "CPU",
@@ -73,6 +75,14 @@ std::string StatusText(const CampaignState& state) {
   if (const int64_t errors = Total(state, "tool_errors"))
     Append(text, "errors:    ", errors, " of Warpsmith's own; none is a finding\n");
   if (Setting(state, "on") == "cpu") Append(text, "note:      ", kNeedsGpuNotice, "\n");
+  return text;
+}
+
+}  // namespace
+
+std::string StatusText(const CampaignState& state) {
+  // A sweep leaves findings, but no campaign.
+  std::string text = state.settings.empty() ? "" : TotalsText(state);
   if (!state.findings.empty())
     absl::StrAppendFormat(&text, "\n%-20s %4s %5s  %s\n", "folder", "ops", "hits", "title");
   for (const Finding& finding : state.findings) {
