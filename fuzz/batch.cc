@@ -1,5 +1,8 @@
 #include "fuzz/batch.h"
 
+#include <algorithm>
+
+#include "generators/coverage.h"
 #include "generators/generate.h"
 #include "generators/random.h"
 #include "ir/status_macros.h"
@@ -33,16 +36,29 @@ void Count(const Trial& trial, bool is_run, Totals& totals) {
   const Features features = FeaturesOf(trial.test.program);
   for (size_t i = 0; i < features.size(); ++i)
     totals[Cat("feature_", kFeatureNames[i])] += features[i] ? 1 : 0;
-  totals["feature_all"] += features.all() ? 1 : 0;
+  totals["feature_all"] +=
+      features[kTensors] && features[kCasts] && features[kTma] && features[kBranches] ? 1 : 0;
   if (!is_run) {
     ++totals["compiled_only"];
     return;
   }
+  for (const std::string& item : CoveredBy(trial.test.program, trial.test.build))
+    ++totals[CoverageTotal(trial.test.build.route, item)];
   for (const Buffers& expected : trial.expected) {
     const BitCounts bits = CountBits(expected);
     totals["bits_written"] += bits.written;
     totals["bits_checked"] += bits.checked;
   }
+}
+
+// Optimised PTX with no local array has a stack frame only for registers that it spills.
+bool Spills(const Program& program, const Build& build, const Sighting& sighting) {
+  const auto in_memory = [&](const Variable& variable) {
+    return variable.role == Variable::kLocal;
+  };
+  return sighting.has_stack_frame && build.route == Route::kPtx && build.max_registers != 0 &&
+         build.level >= Level::kO1 && build.level <= Level::kO3 &&
+         std::ranges::none_of(program.variables, in_memory);
 }
 
 // Judges a suspect alone and, if it is then right, again among the kernels it failed with.
@@ -65,6 +81,10 @@ absl::StatusOr<Failure> Confirm(const Testbed& testbed, std::span<const Trial> t
 
 }  // namespace
 
+std::string CoverageTotal(Route route, const std::string& item) {
+  return Cat("covers_", Name(route), "_", item);
+}
+
 absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Plan& plan, int64_t batch,
                                      int64_t first, int64_t end) {
   const std::vector<Build> builds = BuildsOf(plan, batch);
@@ -72,6 +92,10 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Plan& plan, i
   // Their software paths take NVRTC several times as long, so only some batches have them.
   features.header_conversions = plan.narrow_headers && builds[0].route == Route::kCuda &&
                                 Random(DeriveSeed(plan.seed, ~batch)).Percent(15);
+  // So do libcu++'s headers.
+  features.library =
+      builds[0].route == Route::kCuda &&
+      Random(DeriveSeed(~plan.seed, ~batch)).Percent(plan.features.required[kTma] ? 25 : 8);
   BatchResult result;
   std::vector<Trial> trials;
   for (int64_t number = (batch * kBatchSize) + first; number < (batch * kBatchSize) + end;
@@ -93,6 +117,8 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Plan& plan, i
     ASSIGN_OR_RETURN(const std::vector<Sighting> sightings, Screen(testbed, trials, build));
     for (size_t i = 0; i < trials.size(); ++i) {
       judged[i] = judged[i] || sightings[i].symptom != Symptom::kNotJudged;
+      if (Spills(trials[i].test.program, build, sightings[i]))
+        ++result.totals[CoverageTotal(build.route, kSpillsItem)];
       if (!sightings[i].suspect() || failed[i]) continue;
       failed[i] = true;
       ASSIGN_OR_RETURN(Failure failure, Confirm(testbed, trials, i, sightings[i], build));

@@ -27,6 +27,9 @@ struct BatchResult {
   std::vector<Failure> failures;
 };
 
+// The name of the total that counts the cases which ran with this item of the coverage table.
+std::string CoverageTotal(Route route, const std::string& item);
+
 // Runs the cases from `first` to before `end`, counted within batch number `batch`.
 absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Plan& plan, int64_t batch,
                                      int64_t first, int64_t end);

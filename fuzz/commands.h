@@ -49,7 +49,7 @@ absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options, const LabOp
                                         bool json);
 absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOptions& lab_options,
                                        bool json);
-absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json);
+absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json, bool coverage);
 absl::StatusOr<ExitStatus> GenCommand(const GenOptions& options, const std::string& arch);
 absl::StatusOr<ExitStatus> DoctorCommand(const LabOptions& lab_options, bool json);
 

@@ -144,10 +144,14 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOpti
              : kExitOk;
 }
 
-absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json) {
+absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json, bool coverage) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, false));
   ASSIGN_OR_RETURN(const CampaignState state, store->Read());
-  std::cout << (json ? StatusJson(state) : StatusText(state));
+  if (json) {
+    std::cout << StatusJson(state);
+  } else {
+    std::cout << (coverage ? CoverageText(state) : StatusText(state));
+  }
   return kExitOk;
 }
 

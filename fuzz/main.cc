@@ -25,8 +25,10 @@ class CommandLine {
         ->add_flag("--json", json_, "Print a line of JSON for each");
     CLI::App* status =
         Add("status", "Print a campaign's totals and findings", "status warpsmith-out --json",
-            [this] { return StatusCommand(folder_, json_); });
+            [this] { return StatusCommand(folder_, json_, coverage_); });
     status->add_option("DIR", folder_, "The campaign's folder")->required();
+    status->add_flag("--coverage", coverage_,
+                     "Print how many cases ran each form of copy and cooperation");
     status->add_flag("--json", json_, "Print JSON");
     AddLabOptions(Add("doctor", "Check the toolchain and the GPU",
                       "doctor --toolchain /usr/local/cuda",
@@ -192,7 +194,8 @@ class CommandLine {
   }
 
   static constexpr const char* kFeaturesHelp =
-      "Features that every kernel has: tensors, casts, tma, branches; no-tma and the like rule one "
+      "Features that every kernel has: tensors, casts, tma, branches, cooperation; no-tma and the "
+      "like rule one "
       "out";
 
   CLI::App app_{"Warpsmith: a fuzzer for GPU code generation and number conversion", "warpsmith"};
@@ -206,6 +209,7 @@ class CommandLine {
   std::string output_;
   size_t input_set_ = 1;
   bool json_ = false;
+  bool coverage_ = false;
 };
 
 }  // namespace

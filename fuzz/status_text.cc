@@ -4,7 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_format.h"
+#include "fuzz/batch.h"
 #include "fuzz/lab.h"
+#include "generators/coverage.h"
 #include "ir/text.h"
 
 namespace warpsmith {
@@ -92,6 +94,18 @@ std::string StatusText(const CampaignState& state) {
   return text;
 }
 
+std::string CoverageText(const CampaignState& state) {
+  std::string text = absl::StrFormat("%-44s %9s %9s\n", "cases that ran with", "ptx", "cuda");
+  int missing = 0;
+  for (const std::string& item : CoverageItems()) {
+    const int64_t ptx = Total(state, CoverageTotal(Route::kPtx, item));
+    const int64_t cuda = Total(state, CoverageTotal(Route::kCuda, item));
+    absl::StrAppendFormat(&text, "%-44s %9d %9d\n", item, ptx, cuda);
+    missing += ptx + cuda == 0 ? 1 : 0;
+  }
+  return Cat(text, missing, " of ", CoverageItems().size(), " items never ran\n");
+}
+
 std::string StatusJson(const CampaignState& state) {
   nlohmann::ordered_json json = {{"cases", Total(state, "cases")},
                                  {"seconds", Seconds(state)},
@@ -108,6 +122,10 @@ std::string StatusJson(const CampaignState& state) {
   for (const char* name : {"failures_reduced", "failures_not_kept", "milliseconds_reducing",
                            "baseline_cases", "compiled_only", "not_judged", "tool_errors"}) {
     json[name] = Total(state, name);
+  }
+  for (const std::string& item : CoverageItems()) {
+    for (const Route route : {Route::kPtx, Route::kCuda})
+      json["coverage"][item][std::string(Name(route))] = Total(state, CoverageTotal(route, item));
   }
   nlohmann::ordered_json& entries = json["entries"] = nlohmann::ordered_json::array();
   for (const Finding& finding : state.findings) {

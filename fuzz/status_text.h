@@ -9,6 +9,7 @@ namespace warpsmith {
 
 std::string ProgressLine(const CampaignState& state);
 std::string StatusText(const CampaignState& state);
+std::string CoverageText(const CampaignState& state);
 std::string StatusJson(const CampaignState& state);
 
 // Leaves out disputes and flaky results.

@@ -1,5 +1,6 @@
 #include "generators/builder.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace warpsmith {
@@ -31,8 +32,23 @@ bool Builder::Taints(const Operand& operand, Type type) const {
   return facts_[operand.variable].tainted || (IsFloat(held) && Element(held) != Element(type));
 }
 
+bool Builder::MayUse(const Statement& statement) const {
+  return std::ranges::all_of(OwnUses(program_, statement), [&](const TileUse& use) {
+    const auto races = [&](const TileUse& earlier) {
+      return BarrierBetween(earlier, use) != Reach::kThread;
+    };
+    if ((use.writes || use.reach == Reach::kCluster) &&
+        std::ranges::count(pipeline_tiles, use.tile) > 0)
+      return false;
+    return company == Company::kBlock || std::ranges::none_of(since_barrier_, races);
+  });
+}
+
 void Builder::Add(Statement statement) {
-  statement.style = random_.Below(12);
+  // A protocol has many more choices of spelling, which the style makes by its remainders.
+  statement.style = random_.Below(statement.is_copy() ? 840 : 12);
+  std::ranges::copy(OwnUses(program_, statement), std::back_inserter(since_barrier_));
+  if (company == Company::kBlock) since_barrier_.clear();
   ForEachSource(statement, [&](const Operand& source) {
     if (!source.is_constant()) facts_[source.variable].used = true;
   });

@@ -12,7 +12,7 @@
 #include "generators/random.h"
 #include "generators/swarm.h"
 #include "ir/features.h"
-#include "ir/program.h"
+#include "ir/sharing.h"
 
 namespace warpsmith {
 
@@ -50,8 +50,15 @@ class Builder {
   void OpenBlock() { open_blocks_.emplace_back(); }
   Block CloseBlock();
 
-  // The tile that loads may read for now.
-  std::optional<int> readable_tile;
+  // Whether `statement` can use its tile here with no race.
+  bool MayUse(const Statement& statement) const;
+
+  Company company = Company::kBlock;  // Of the place where the next statement goes.
+  bool uses_library = false;
+  std::optional<int> readable_tile;  // An untainted tile that any load may read.
+  std::vector<bool> tainted_tiles;
+  std::vector<int> scratch_tiles;
+  std::vector<int> pipeline_tiles;  // Of the pipelines whose blocks are open.
 
  private:
   Random& random_;
@@ -61,6 +68,7 @@ class Builder {
   std::vector<Facts> facts_;
   std::vector<Block> open_blocks_ = {{}};
   int operations_ = 0;
+  std::vector<TileUse> since_barrier_;
 };
 
 }  // namespace warpsmith

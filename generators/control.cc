@@ -2,10 +2,13 @@
 
 #include "generators/arithmetic.h"
 #include "generators/casts.h"
+#include "generators/cooperation.h"
 #include "generators/idioms.h"
 #include "generators/memory.h"
 #include "generators/operands.h"
 #include "generators/tensors.h"
+#include "generators/tiles.h"
+#include "generators/tma.h"
 #include "ir/op_table.h"
 
 namespace warpsmith {
@@ -46,12 +49,18 @@ void SettleBlock(Builder& builder, int first_variable) {
   }
 }
 
-Block NestedBlock(Builder& builder, const Scope& scope, int operations) {
-  const int first_variable = static_cast<int>(builder.program().variables.size());
-  builder.OpenBlock();
-  AddStatements(builder, scope, operations);
-  SettleBlock(builder, first_variable);
-  return builder.CloseBlock();
+// The index of a loop or a switch. A parameter keeps the threads of a cooperative kernel together.
+Index ControlIndex(Builder& builder, int count) {
+  const bool together =
+      (builder.Has(kCooperation) || builder.Has(kTma)) && builder.random().Percent(40);
+  return together ? UniformIndex(builder, count) : RunTimeIndex(builder, count, 1);
+}
+
+Block BlockOf(Builder& builder, const Statement& control, const Scope& scope, int operations) {
+  const Company company = scope.in_loop
+                              ? Company::kUnknown
+                              : CompanyInside(builder.program(), control, Company::kBlock);
+  return NestedBlock(builder, company, [&] { AddStatements(builder, scope, operations); });
 }
 
 void AddLoop(Builder& builder, Scope scope) {
@@ -59,13 +68,13 @@ void AddLoop(Builder& builder, Scope scope) {
   const int trips = std::min(random.Pick({2, 3, 4, 4, 5, 8, 9, 17}), kMostRepeats / scope.repeats);
   Statement loop{.kind = Statement::kLoop, .index = {trips}};
   if (random.Percent(65)) {
-    loop.index = RunTimeIndex(builder, trips, 1);
+    loop.index = ControlIndex(builder, trips);
     loop.index.offset = random.Below(2);
   }
   if (random.Percent(40)) loop.target = {builder.NewVariable(Type::kS32)};
   scope.repeats *= trips;
-  scope.in_loop = true;
-  loop.blocks.push_back(NestedBlock(builder, scope, random.Between(1, 7)));
+  scope.in_loop = scope.in_loop || builder.company == Company::kUnknown || random.Percent(25);
+  loop.blocks.push_back(BlockOf(builder, loop, scope, random.Between(1, 7)));
   const Operand counter = loop.target;
   builder.Add(std::move(loop));
   if (!counter.is_constant()) builder.facts(counter.variable).used = true;
@@ -86,6 +95,16 @@ void AddJump(Builder& builder, const Scope& scope) {
 
 }  // namespace
 
+Block NestedBlock(Builder& builder, Company company, const std::function<void()>& fill) {
+  const int first_variable = static_cast<int>(builder.program().variables.size());
+  const Company outside = std::exchange(builder.company, std::min(builder.company, company));
+  builder.OpenBlock();
+  fill();
+  SettleBlock(builder, first_variable);
+  builder.company = outside;
+  return builder.CloseBlock();
+}
+
 void AddControl(Builder& builder, const Scope& scope) {
   Random& random = builder.random();
   const int kind = random.Below(10);
@@ -97,14 +116,14 @@ void AddControl(Builder& builder, const Scope& scope) {
   int cases = 2;
   if (branch.kind == Statement::kSwitch) {
     cases = random.Between(3, 5);
-    branch.index = RunTimeIndex(builder, cases, 1);
+    branch.index = ControlIndex(builder, cases);
   } else {
     branch.guard = Condition(builder);
   }
   for (int i = 0; i < cases; ++i) {
     const bool empty = i > 0 && random.Percent(40);
     branch.blocks.push_back(
-        empty ? Block{} : NestedBlock(builder, scope, random.Between(1, cases > 2 ? 2 : 5)));
+        empty ? Block{} : BlockOf(builder, branch, scope, random.Between(1, cases > 2 ? 2 : 5)));
   }
   builder.Add(std::move(branch));
 }
@@ -116,6 +135,11 @@ void AddStatements(Builder& builder, const Scope& scope, int operations) {
       AddControl(builder, scope);
     } else if (builder.Has(kBranches) && random.Percent(scope.in_loop ? 12 : 4)) {
       AddJump(builder, scope);
+    } else if (builder.Has(kCooperation) && random.Percent(25)) {
+      AddCooperation(builder, scope);
+    } else if (builder.Has(kTma) && builder.company == Company::kBlock && HasRoom(builder) &&
+               random.Percent(builder.depth() > 0 ? 12 : 3)) {
+      AddAnyCopy(builder, scope);
     } else if (builder.Has(kTensors) && random.Percent(13)) {
       AddTensorOp(builder);
     } else if (builder.Has(kCasts) && random.Percent(9)) {

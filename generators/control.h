@@ -6,13 +6,16 @@
 namespace warpsmith {
 
 struct Scope {
-  int repeats = 1;  // How often the enclosing loops may run the block.
-  bool in_loop = false;
+  int repeats = 1;       // How often the enclosing loops may run the block.
+  bool in_loop = false;  // One that break and continue may leave.
   bool may_exit = true;
 };
 
 // Adds statements of the kernel's features until about `operations` more are there.
 void AddStatements(Builder& builder, const Scope& scope, int operations);
+
+// The block that `fill` adds to, where at most `company` is present.
+Block NestedBlock(Builder& builder, Company company, const std::function<void()>& fill);
 
 // Adds one if, switch or loop.
 void AddControl(Builder& builder, const Scope& scope);

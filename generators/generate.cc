@@ -1,10 +1,15 @@
 #include "generators/generate.h"
 
+#include <algorithm>
+
 #include "generators/casts.h"
 #include "generators/control.h"
+#include "generators/cooperation.h"
 #include "generators/inputs.h"
 #include "generators/memory.h"
+#include "generators/requantise.h"
 #include "generators/tensors.h"
+#include "generators/tiles.h"
 #include "generators/tma.h"
 
 namespace warpsmith {
@@ -19,33 +24,63 @@ Features DrawFeatures(const FeatureRequest& request, Random& random) {
   features[kCasts] = all || random.Percent(55);
   features[kTma] = all || random.Percent(12);
   features[kBranches] = all || random.Percent(65);
+  features[kCooperation] = random.Percent((features | request.required)[kTma] ? 30 : 10);
   return (features | request.required) & ~request.forbidden;
 }
 
-Program GenerateProgram(const FeatureRequest& request, const Arch& arch, Random& random) {
-  const Features features = DrawFeatures(request, random);
-  const bool headers = request.header_conversions && random.Percent(50);
-  const Build target{.route = headers ? Route::kCuda : Route::kPtx, .arch = arch};
-  Builder builder(random, Swarm::Draw(target, random), features);
+void DrawGeometry(Builder& builder) {
+  Random& random = builder.random();
   Program& program = builder.program();
   program.threads = random.Pick({64, 64, 64, 80, 96});
+  if (!builder.Has(kTma) && !builder.Has(kCooperation)) return;
+  if (builder.Has(kCooperation)) program.threads = random.Pick({32, 64, 64, 96});
+  if (builder.Has(kCooperation) &&
+      std::ranges::count(builder.swarm().teamwork, Teamwork::kWgmma) > 0)
+    program.threads = random.Pick({128, 128, 128, 160, 160, 256});
+  if (random.Percent(75)) return;
+  program.blocks = program.threads > 96 ? 2 : random.Pick({2, 2, 3, 4});
+  if (builder.swarm().target.arch.number >= 90 && random.Percent(70))
+    program.cluster = program.blocks == 4 ? random.Pick({2, 4}) : program.blocks;
+}
+
+Program GenerateProgram(const FeatureRequest& request, Build target, Random& random) {
+  const Features features = DrawFeatures(request, random);
+  const bool headers = request.header_conversions && random.Percent(50);
+  target.route = headers ? Route::kCuda : Route::kPtx;
+  Builder builder(random, Swarm::Draw(target, random), features);
+  Program& program = builder.program();
+  DrawGeometry(builder);
+  builder.uses_library = request.library;
   program.input_bytes = program.output_bytes = 0;
 
   // Each feature gets one sure statement, between stretches of random ones.
-  const int stretch = random.Between(2, 8);
-  Scope scope{.may_exit = !features[kTma]};
-  if (features[kTma]) {
-    AddStatements(builder, scope, random.Below(4));
-    AddTmaLoad(builder);
+  const bool together = features[kTma] || features[kCooperation];
+  const int stretch = random.Between(2, together ? 5 : 8);
+  Scope scope{.may_exit = !together};
+  if (!together) builder.company = Company::kUnknown;
+  const int held =
+      features[kCooperation] && random.Percent(10) ? HoldRegisters(builder) : kNoVariable;
+  const bool requantises =
+      features[kTma] && features[kCasts] && features[kTensors] && random.Percent(50);
+  if (requantises) {
+    AddRequantise(builder, scope);
+  } else if (features[kTma]) {
+    AddLoad(builder, scope, Engine::kTensorMap);
   }
   AddStatements(builder, scope, stretch);
+  if (features[kCooperation]) AddCooperation(builder, scope);
   if (features[kCasts]) AddVectorCast(builder, random.Pick({2, 2, 3, 4, 4, 8}));
   if (features[kTensors]) AddTensorOp(builder);
   AddStatements(builder, scope, stretch);
   if (features[kBranches]) AddControl(builder, scope);
+  if (features[kCooperation]) AddWarpCollective(builder);
   AddStatements(builder, scope, stretch);
-  if (features[kTma]) AddTmaStore(builder);
+  if (features[kTma] && !requantises && HasRoom(builder) && random.Percent(75))
+    AddStore(builder, Engine::kTensorMap);
+  ReportScratchTiles(builder);
+  if (held != kNoVariable) ReleaseRegisters(builder, held);
   scope.may_exit = true;
+  builder.company = Company::kUnknown;
   AddStatements(builder, scope, stretch);
   StoreUnused(builder);
 
@@ -59,7 +94,7 @@ Program GenerateProgram(const FeatureRequest& request, const Arch& arch, Random&
 
 Case GenerateCase(uint64_t seed, const FeatureRequest& request, const Build& build) {
   Random random(seed);
-  Case test{build, GenerateProgram(request, build.arch, random)};
+  Case test{build, GenerateProgram(request, build, random)};
   for (int i = 0; i < kInputSets; ++i) test.inputs.push_back(GenerateInputs(test.program, random));
   return test;
 }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "generators/edge_values.h"
+#include "generators/matrices.h"
 
 namespace warpsmith {
 namespace {
@@ -43,12 +44,28 @@ class ValueSource {
   std::array<uint64_t, 9> last_ = {};
 };
 
+bool FeedsWgmma(const Program& program, int tensor) {
+  return AnyStatement(program.body, [&](const Statement& load) {
+    return load.kind == Statement::kTmaLoad && load.tensor == tensor &&
+           AnyStatement(program.body, [&](const Statement& user) {
+             return user.collective != nullptr && user.collective->kind == Collective::kWgmma &&
+                    user.tile == load.tile;
+           });
+  });
+}
+
+void FillWithSmallValues(Type type, Random& random, std::span<uint8_t> bytes) {
+  const auto [keep, set] = NarrowingOf(type);
+  for (size_t at = 0; at < bytes.size(); at += 8)
+    WriteLittleEndian((random.Next() & keep) | set, bytes.subspan(at, 8));
+}
+
 }  // namespace
 
 InputSet GenerateInputs(const Program& program, Random& random) {
   ValueSource values(program, random);
   InputSet inputs;
-  inputs.records.assign(program.threads, Bytes(program.input_bytes));
+  inputs.records.assign(program.all_threads(), Bytes(program.input_bytes));
   for (Bytes& record : inputs.records) {
     ForEachStatement(program.body, [&](const Statement& load) {
       if (load.kind != Statement::kLoad || load.space == Space::kTile) return;
@@ -61,8 +78,16 @@ InputSet GenerateInputs(const Program& program, Random& random) {
     if (variable.role == Variable::kParameter)
       inputs.parameters.push_back(values.Draw(variable.type));
   }
-  for (const TensorShape& tensor : program.tensors)
-    values.Fill(tensor.element, inputs.tensors.emplace_back(tensor.bytes()));
+  for (int i = 0; i < std::ssize(program.tensors); ++i) {
+    const TensorShape& shape = program.tensors[i].shape;
+    Bytes& bytes = inputs.tensors.emplace_back(shape.bytes());
+    if (IsFloat(shape.element) && FeedsWgmma(program, i)) {
+      FillWithSmallValues(shape.element, random, bytes);
+    } else {
+      // A tf32 map rounds what it loads.
+      values.Fill(shape.element == Type::kTf32 ? Type::kF32 : shape.element, bytes);
+    }
+  }
   return inputs;
 }
 

@@ -70,7 +70,9 @@ int LoadVariable(Builder& builder, Type type, int size, bool uniform) {
   const int bytes = size * SizeOf(type);
   const int tile = builder.readable_tile.value_or(-1);
   const bool from_tile =
-      !uniform && tile >= 0 && bytes <= program.tiles[tile].slice && random.Percent(50);
+      !uniform && tile >= 0 && bytes <= program.tiles[tile].slice &&
+      program.tiles[tile].slice % SizeOf(type) == 0 && random.Percent(50) &&
+      builder.MayUse({.kind = Statement::kLoad, .space = Space::kTile, .tile = tile});
   const int room = from_tile ? program.tiles[tile].slice : 16;
   Statement load = MakeAccess(builder, Statement::kLoad, Contiguous(variable, size), size, room);
   if (from_tile) {

@@ -25,8 +25,10 @@ Operand UniformOperand(Builder& builder, Type type) {
   return {LoadVariable(builder, type, 1, true)};
 }
 
-// The thread's number, or one that is uniform within a warp.
+// The thread's number, or one that is uniform within a warp or a block.
 Operand ThreadOperand(Builder& builder) {
+  if (builder.program().blocks > 1 && builder.random().Percent(40))
+    return {builder.NewVariable(Type::kU32, 1, false, Variable::kBlockId)};
   const Operand thread{builder.NewVariable(Type::kU32, 1, false, Variable::kThreadId)};
   if (builder.random().Percent(60)) return thread;
   const Operand warp{builder.NewVariable(Type::kU32)};
@@ -150,6 +152,12 @@ Index RunTimeIndex(Builder& builder, int count, int step) {
   }
   builder.facts(*variable).used = true;
   return {.variable = *variable, .count = count, .step = step};
+}
+
+Index UniformIndex(Builder& builder, int count) {
+  const int parameter = builder.NewVariable(Type::kU32, 1, false, Variable::kParameter);
+  builder.facts(parameter).used = true;
+  return {.variable = parameter, .count = count, .step = 1};
 }
 
 Guard Condition(Builder& builder) {

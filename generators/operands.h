@@ -25,6 +25,9 @@ Operand OperandFor(Builder& builder, const Op& op, int position);
 
 Index RunTimeIndex(Builder& builder, int count, int step);
 
+// The same in all threads.
+Index UniformIndex(Builder& builder, int count);
+
 // An untainted predicate, uniform or divergent.
 Guard Condition(Builder& builder);
 std::optional<Guard> MaybeGuard(Builder& builder);

@@ -53,6 +53,12 @@ Swarm Swarm::Draw(const Build& target, Random& random) {
   for (const char* name : kGlue) {
     if (random.Percent(20)) swarm.rows.push_back(table.Find(name)->row);
   }
+  for (int count = random.Between(1, 3); count > 0; --count) {
+    using enum Teamwork;
+    swarm.teamwork.push_back(
+        random.Pick({kWarp, kWarp, kWarp, kWarp, kBlockVote, kExchange, kExchange, kAtomic, kAtomic,
+                     kAsyncLoad, kMatrixMove, kMma, kWgmma}));
+  }
   swarm.constant_percent = random.Pick({10, 25, 40, 55});
   swarm.uniform_percent = random.Pick({0, 5, 15, 50});
   swarm.guard_percent = random.Pick({0, 5, 20});

@@ -10,6 +10,17 @@
 
 namespace warpsmith {
 
+enum class Teamwork : uint8_t {
+  kWarp,
+  kBlockVote,
+  kExchange,
+  kAtomic,
+  kAsyncLoad,
+  kMatrixMove,
+  kMma,
+  kWgmma
+};
+
 struct Swarm {
   // Its ops are those that `target` builds.
   static Swarm Draw(const Build& target, Random& random);
@@ -20,6 +31,7 @@ struct Swarm {
   Build target;
   std::vector<int> rows;
   std::vector<Type> types;
+  std::vector<Teamwork> teamwork;
   int constant_percent = 0;
   int uniform_percent = 0;
   int guard_percent = 0;

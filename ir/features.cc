@@ -14,7 +14,7 @@ absl::StatusOr<FeatureRequest> ParseFeatures(const std::vector<std::string>& nam
     const auto* known = std::ranges::find(kFeatureNames, name.substr(forbid ? 3 : 0));
     if (known == kFeatureNames.end()) {
       return BadInput("unknown feature ", Quoted(name),
-                      "; the features are tensors, casts, tma and branches");
+                      "; the features are tensors, casts, tma, branches and cooperation");
     }
     (forbid ? request.forbidden : request.required).set(known - kFeatureNames.begin());
   }
@@ -33,8 +33,11 @@ Features FeaturesOf(const Program& program) {
     if (statement.kind == Statement::kApply && statement.elements() > 1) {
       features.set(statement.op->group == Group::kCast ? kCasts : kTensors);
     }
-    if (statement.is_tma()) features.set(kTma);
-    if (!statement.blocks.empty()) features.set(kBranches);
+    if (statement.is_copy() && statement.kind != Statement::kAsyncLoad) features.set(kTma);
+    if (statement.kind == Statement::kAtomic || statement.kind == Statement::kCollective ||
+        statement.peer != Index{} || statement.rank != Index{} || statement.Has(Option::kAbsolute))
+      features.set(kCooperation);
+    if (statement.is_control()) features.set(kBranches);
   });
   return features;
 }

@@ -12,10 +12,10 @@
 
 namespace warpsmith {
 
-enum Feature : uint8_t { kTensors, kCasts, kTma, kBranches };
+enum Feature : uint8_t { kTensors, kCasts, kTma, kBranches, kCooperation };
 
 inline constexpr auto kFeatureNames =
-    std::to_array<std::string_view>({"tensors", "casts", "tma", "branches"});
+    std::to_array<std::string_view>({"tensors", "casts", "tma", "branches", "cooperation"});
 
 using Features = std::bitset<kFeatureNames.size()>;
 
@@ -25,6 +25,8 @@ struct FeatureRequest {
   Features forbidden;
   // Also draw conversions that the target has no instruction for. Only the cuda route builds those.
   bool header_conversions = false;
+  // Let some kernels use libcu++.
+  bool library = false;
 };
 
 // A name requires its feature, and "no-" before it forbids it.

@@ -6,40 +6,27 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "ir/bits.h"
-#include "ir/type.h"
+#include "ir/tensor_map.h"
 
 namespace warpsmith {
-
-// A dense tensor in global memory, and the box that one TMA copy moves. Innermost dimension first.
-struct TensorShape {
-  Type element = Type::kU8;
-  std::vector<int> extents;
-  std::vector<int> box;
-
-  int64_t bytes() const;
-  int64_t box_bytes() const;
-  bool operator==(const TensorShape&) const = default;
-};
-
-// The rules of cuTensorMapEncodeTiled.
-absl::Status CheckTensorShape(const TensorShape& shape);
-
-inline constexpr int kTensorMapBytes = 128;
 
 struct Argument {
   enum Kind : uint8_t {
     kValue,      // `bytes` is the parameter itself.
     kBuffer,     // The parameter points to a buffer that starts out as `bytes`.
     kTensorMap,  // The parameter is a descriptor of `tensor` over such a buffer.
+    kGlobalMap,  // It points to that descriptor, in global memory.
+    kModuleMap,  // It is no parameter: the descriptor goes in the module's variable `symbol`.
   };
 
   Kind kind = kValue;
   Bytes bytes;
   TensorShape tensor = {};
+  std::string symbol = {};
 
   bool has_buffer() const { return kind != kValue; }
+  bool has_map() const { return kind >= kTensorMap; }
 };
 
 using Dim3 = std::array<uint32_t, 3>;

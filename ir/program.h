@@ -11,8 +11,10 @@
 #include <vector>
 
 #include "ir/build.h"
+#include "ir/collectives.h"
 #include "ir/launch.h"
 #include "ir/op.h"
+#include "ir/reduction.h"
 
 namespace warpsmith {
 
@@ -23,7 +25,8 @@ struct Variable {
     kRegister,
     kLocal,      // PTX keeps it in local memory; to C++ it is an array like any other.
     kParameter,  // A read-only scalar, the same in all threads.
-    kThreadId,
+    kThreadId,   // Within its block.
+    kBlockId,
   };
 
   Type type = Type::kU32;
@@ -71,7 +74,23 @@ enum class Space : uint8_t {
   kInput,    // This thread's input record.
   kUniform,  // Thread 0's input record, so that all threads read one address.
   kOutput,   // This thread's output record.
-  kTile,     // This thread's slice of a tile in shared memory.
+  kTile,     // A thread's slice of a tile in shared memory.
+  kTensor,   // A tensor with no map, for atomics.
+};
+
+// How a statement goes about its work.
+enum class Option : uint8_t {
+  kAbsolute,   // `peer` is a thread's number, not a distance.
+  kElect,      // elect.sync picks the thread that issues a copy.
+  kLate,       // A copy is waited for only when its tile is next used.
+  kMulticast,  // The first block of a cluster loads for all.
+  kMbarrier,   // An async_load completes on an mbarrier, not in a group.
+  kRelease,    // A pipeline's stages are handed back through mbarriers.
+  kProducer,   // Likewise, and the last warp only issues the copies: it skips the block.
+  kLiteralPolicy,
+  kRuntimePolicy,
+  kCreatedPolicy,
+  kLibrary,  // C++ uses libcu++.
 };
 
 struct Statement;
@@ -89,8 +108,15 @@ struct Statement {
     kBreak,
     kContinue,
     kExit,
-    kTmaLoad,   // tile = the box of `tensor` at `coordinates`; all threads take part
-    kTmaStore,  // the reverse
+    // All threads take part in a copy. A load with a block is a pipeline: it loads `index` boxes in
+    // turn, and runs the block on each.
+    kTmaLoad,   // tile = the box of `tensor` at `coordinates`
+    kTmaStore,  // the reverse, or with `reduction`, combined with what is there
+    kTmaPrefetch,
+    kAsyncLoad,    // each thread's slice = its part of the box, `width` bytes at a time
+    kAtomic,       // memory = reduction(memory, sources[0])
+    kCollective,   // target = collective(sources)
+    kInstruction,  // target = instruction(sources); only in a lowered program
   };
 
   Kind kind = kApply;
@@ -106,35 +132,82 @@ struct Statement {
   int tile = 0;
   int tensor = 0;
   std::vector<Index> coordinates = {};
+  // Whose slice it is: the thread so many further on, in the block so many further on in the
+  // cluster.
+  Index peer = {};
+  Index rank = {};
+  std::optional<Index> kept =
+      {};  // The bytes of each piece that an async_load reads; zeros follow.
+  Reduction reduction = Reduction::kNone;
+  const Collective* collective = nullptr;
+  uint32_t options = 0;
+  // Only in a lowered program, where variables hold the place of a slice in its tile and the rank
+  // of another block.
+  const Instruction* instruction = nullptr;
+  int place_variable = kNoVariable;
+  int rank_variable = kNoVariable;
   // Chooses among ways to write the statement that mean the same. 0 is the plainest.
   int style = 0;
 
   int elements() const;
   bool has_target() const { return !target.is_constant(); }
   bool is_access() const { return kind == kLoad || kind == kStore; }
-  bool is_tma() const { return kind == kTmaLoad || kind == kTmaStore; }
+  bool is_copy() const { return kind >= kTmaLoad && kind <= kAsyncLoad; }
+  bool is_control() const { return kind >= kIf && kind <= kLoop; }
+  bool is_pipeline() const { return is_copy() && !blocks.empty(); }
+  bool uses_tensor() const { return is_copy() || space == Space::kTensor; }
+  bool uses_tile() const {
+    return space == Space::kTile || (is_copy() && kind != kTmaPrefetch) ||
+           (collective != nullptr && collective->uses_tile());
+  }
+  bool Has(Option option) const { return ((options >> static_cast<int>(option)) & 1) != 0; }
+  void Set(Option option) { options |= 1U << static_cast<int>(option); }
+  void Clear(Option option) { options &= ~(1U << static_cast<int>(option)); }
   // The registers of a load or store.
   const Operand& accessed() const { return kind == kLoad ? target : sources[0]; }
   bool operator==(const Statement&) const = default;
 };
 
+// Shared memory, which starts at zero.
 struct Tile {
   int bytes = 0;
   int slice = 0;  // Thread t owns `slice` bytes from t * slice on.
 
+  int swizzle = 0;  // Threads address it through this, as TMA does.
+  int stages = 1;   // The boxes that a pipeline has in flight.
+
   bool operator==(const Tile&) const = default;
 };
 
-// The kernel's parameters are: out, in, each kParameter variable, and a map of each tensor.
+struct Tensor {
+  // Where its descriptor is.
+  enum Home : uint8_t {
+    kParameter,
+    kConstant,
+    kGlobal,
+    kEdited,  // The kernel makes it from that of `original`.
+    kNoMap,   // A plain buffer of one dimension.
+  };
+
+  TensorShape shape;
+  Home home = kParameter;
+  TensorShape original = {};
+
+  bool operator==(const Tensor&) const = default;
+};
+
 struct Program {
-  int threads = 1;
+  int threads = 1;  // Of one block.
+  int blocks = 1;
+  int cluster = 1;
   int input_bytes = 16;  // Of one thread's record, as is output_bytes.
   int output_bytes = 16;
   std::vector<Variable> variables;
-  std::vector<TensorShape> tensors;
+  std::vector<Tensor> tensors;
   std::vector<Tile> tiles;
   Block body;
 
+  int all_threads() const { return threads * blocks; }
   int AddVariable(Type type, int size = 1, Variable::Role role = Variable::kRegister);
   const Variable& Of(const Operand& operand) const { return variables[operand.variable]; }
   // The bytes that a load or store covers.
@@ -145,7 +218,7 @@ struct Program {
 };
 
 struct InputSet {
-  std::vector<Bytes> records;        // One for each thread.
+  std::vector<Bytes> records;        // One for each thread of each block.
   std::vector<uint64_t> parameters;  // One for each kParameter variable.
   std::vector<Bytes> tensors;
 
@@ -167,6 +240,9 @@ struct Case {
 // The element of `operand` at the `step`th point of `shape`, leaving out a run-time start.
 int ElementAt(const Operand& operand, const std::vector<int>& shape, int step);
 
+// The `number`th register of a collective's operand or target.
+inline int FragmentElement(const Operand& view, int number) { return ElementAt(view, {1}, number); }
+
 // Visits statements in program order, a nested block after its owner.
 template <typename BlockType, typename Visitor>
 void ForEachStatement(BlockType& block, const Visitor& visit) {
@@ -174,6 +250,13 @@ void ForEachStatement(BlockType& block, const Visitor& visit) {
     visit(statement);
     for (auto& nested : statement.blocks) ForEachStatement(nested, visit);
   }
+}
+
+template <typename Predicate>
+bool AnyStatement(const Block& block, const Predicate& holds) {
+  bool found = false;
+  ForEachStatement(block, [&](const Statement& statement) { found = found || holds(statement); });
+  return found;
 }
 
 // Visits the operands that a statement reads, not those of its blocks.
@@ -189,6 +272,9 @@ void ForEachIndex(StatementType& statement, const Visitor& visit) {
   visit(statement.target.start);
   visit(statement.index);
   for (auto& coordinate : statement.coordinates) visit(coordinate);
+  visit(statement.peer);
+  visit(statement.rank);
+  if (statement.kept) visit(*statement.kept);
 }
 
 // Loads, stores and control statements count as one, and a statement over a shape once an element.

@@ -31,6 +31,10 @@ absl::Status BadInput(const Pieces&... pieces) {
   return absl::InvalidArgumentError(Cat(pieces...));
 }
 
+inline absl::Status Require(bool holds, std::string_view rule) {
+  return holds ? absl::OkStatus() : BadInput(rule);
+}
+
 // The same error, with where it arose in front.
 inline absl::Status WithContext(const absl::Status& status, std::string_view context) {
   return status.ok() ? status : absl::Status(status.code(), Cat(context, ": ", status.message()));

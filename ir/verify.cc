@@ -5,13 +5,10 @@
 
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "ir/verify_sharing.h"
 
 namespace warpsmith {
 namespace {
-
-absl::Status Require(bool holds, std::string_view rule) {
-  return holds ? absl::OkStatus() : BadInput(rule);
-}
 
 template <typename T>
 bool InRange(int index, const std::vector<T>& list) {
@@ -21,10 +18,7 @@ bool InRange(int index, const std::vector<T>& list) {
 class Verifier {
  public:
   Verifier(const Program& program, const Build& build)
-      : program_(program),
-        build_(build),
-        tile_loaded_(program.tiles.size()),
-        tensor_used_(program.tensors.size()) {}
+      : program_(program), build_(build), sharing_(program, build.arch) {}
 
   absl::Status Run() {
     RETURN_IF_ERROR(CheckDeclarations());
@@ -38,6 +32,7 @@ class Verifier {
     int depth = 0;
     bool in_loop = false;
     int64_t repeats = 1;
+    Company company = Company::kBlock;
   };
 
   absl::Status CheckDeclarations() const {
@@ -50,17 +45,7 @@ class Verifier {
     RETURN_IF_ERROR(Require(program_.variables.size() <= kMaxVariables,
                             "a kernel has at most 20000 variables"));
     for (const Variable& variable : program_.variables) RETURN_IF_ERROR(CheckVariable(variable));
-    RETURN_IF_ERROR(Require(program_.tensors.size() <= 8 && program_.tiles.size() <= 8,
-                            "a kernel has at most 8 tensors and 8 tiles"));
-    for (const TensorShape& tensor : program_.tensors) RETURN_IF_ERROR(CheckTensorShape(tensor));
-    int64_t shared = 0;
-    for (const Tile& tile : program_.tiles) {
-      shared += tile.bytes;
-      RETURN_IF_ERROR(
-          Require(tile.slice >= 1 && int64_t{tile.slice} * program_.threads <= tile.bytes,
-                  "a tile holds a slice for every thread"));
-    }
-    return Require(shared <= kMaxTileBytes, "tiles take at most 32 KiB together");
+    return sharing_.CheckDeclarations();
   }
 
   static absl::Status CheckVariable(const Variable& variable) {
@@ -74,7 +59,9 @@ class Verifier {
       case Variable::kRegister: return absl::OkStatus();
       case Variable::kLocal: return Require(variable.type != Type::kPred, "a pred cannot be local");
       case Variable::kThreadId:
-        return Require(variable.type == Type::kU32 && variable.size == 1, "a thread id is one u32");
+      case Variable::kBlockId:
+        return Require(variable.type == Type::kU32 && variable.size == 1,
+                       "a thread or block id is one u32");
       case Variable::kParameter:
         return Require(variable.size == 1 &&
                            Bits(variable.type) >= (IsFloat(variable.type) ? 32 : 16) &&
@@ -192,13 +179,11 @@ class Verifier {
              : CheckView(statement.sources[0], statement.shape, statement.elements(), 0));
     int room = load ? program_.input_bytes : program_.output_bytes;
     if (statement.space == Space::kTile) {
-      RETURN_IF_ERROR(
-          Require(InRange(statement.tile, program_.tiles) && tile_loaded_[statement.tile],
-                  "a tile is used before its tma_load"));
       room = program_.tiles[statement.tile].slice;
     } else {
-      RETURN_IF_ERROR(Require(load != (statement.space == Space::kOutput),
-                              "inputs are read-only and outputs write-only"));
+      RETURN_IF_ERROR(
+          Require(load != (statement.space == Space::kOutput) && statement.space != Space::kTensor,
+                  "inputs are read-only, outputs write-only, and tensors for copies and atomics"));
     }
     const int width = statement.width;
     const int bytes = program_.AccessBytes(statement);
@@ -206,39 +191,54 @@ class Verifier {
         Require(std::has_single_bit(static_cast<unsigned>(width)) && width <= 16 &&
                     width >= SizeOf(program_.Of(statement.accessed()).type) && bytes % width == 0,
                 "an access is 1, 2, 4, 8 or 16 bytes of whole elements, and divides the view"));
-    const Index& at = statement.index;
+    return CheckPlace(statement.index, width, bytes, room);
+  }
+
+  static absl::Status CheckPlace(const Index& at, int width, int bytes, int64_t room) {
     RETURN_IF_ERROR(Require(at.offset % width == 0 && at.step % width == 0 && room % width == 0,
                             "misaligned access"));
     return Require(at.offset >= 0 && at.highest() + bytes <= room,
                    "an access reaches past its record or slice");
   }
 
-  absl::Status CheckTma(const Statement& statement, const Context& context) {
-    const bool load = statement.kind == Statement::kTmaLoad;
-    RETURN_IF_ERROR(Require(build_.arch.number >= 90, "TMA needs sm_90"));
+  absl::Status CheckFragment(const Operand& view, const Fragment& fragment) const {
+    return CheckView(view, {fragment.count}, fragment.count, Bits(fragment.type));
+  }
+
+  absl::Status CheckCollectiveOperands(const Statement& statement) const {
+    const Collective& collective = *statement.collective;
+    const Instruction& instruction = collective.instruction;
+    if (statement.sources.size() != instruction.operands.size())
+      return BadInput(collective.name, " takes ", instruction.operands.size(), " operands");
+    for (size_t i = 0; i < instruction.operands.size(); ++i) {
+      const Operand& source = statement.sources[i];
+      RETURN_IF_ERROR(collective.kind == Collective::kShuffle && i == 1 && source.is_constant()
+                          ? Require(source.constant < kWarpSize, "a lane is 0 to 31")
+                          : CheckFragment(source, instruction.operands[i]));
+    }
+    if (instruction.result.count == 0) return absl::OkStatus();
+    const Operand& target = statement.target;
+    RETURN_IF_ERROR(CheckFragment(target, instruction.result));
+    return Require(program_.Of(target).writable() && !target.start.dynamic() &&
+                       (instruction.result.count == 1 ||
+                        FragmentElement(target, 0) != FragmentElement(target, 1)),
+                   "a collective writes each element once, at a constant index");
+  }
+
+  absl::Status CheckAtomic(const Statement& statement) const {
+    RETURN_IF_ERROR(CheckView(statement.sources[0], {}, 1, 0));
+    const Type type = program_.Of(statement.sources[0]).type;
     RETURN_IF_ERROR(
-        Require(context.depth == 0 && !statement.guard && !may_have_exited_,
-                "every thread must reach a TMA copy: no guard, branch or exit before it"));
-    RETURN_IF_ERROR(Require(
-        InRange(statement.tile, program_.tiles) && InRange(statement.tensor, program_.tensors),
-        "unknown tile or tensor"));
-    RETURN_IF_ERROR(Require(tile_loaded_[statement.tile] != load,
-                            "a tile is loaded once, before any other use"));
-    RETURN_IF_ERROR(Require(!tensor_used_[statement.tensor], "a tensor takes part in one copy"));
-    tile_loaded_[statement.tile] = true;
-    tensor_used_[statement.tensor] = true;
-    const TensorShape& tensor = program_.tensors[statement.tensor];
-    RETURN_IF_ERROR(Require(tensor.box_bytes() == program_.tiles[statement.tile].bytes,
-                            "the box and the tile differ in size"));
-    RETURN_IF_ERROR(Require(statement.coordinates.size() == tensor.extents.size(),
-                            "a copy has a coordinate for each dimension"));
-    const Index& inner = statement.coordinates[0];
-    const int size = SizeOf(tensor.element);
-    RETURN_IF_ERROR(Require(inner.offset * size % 16 == 0 && inner.step * size % 16 == 0,
-                            "a box starts on a 16-byte boundary"));
-    return Require(load || std::ranges::all_of(statement.coordinates,
-                                               [](const Index& c) { return c.offset >= 0; }),
-                   "a TMA store has no negative coordinate");
+        Require(IsInteger(type) && Bits(type) >= 32 && Commutes(statement.reduction, type),
+                "an atomic is the add, min, max, and, or or xor of a 32- or 64-bit integer"));
+    if (statement.space == Space::kTile)
+      return CheckPlace(statement.index, SizeOf(type), SizeOf(type),
+                        program_.tiles[statement.tile].slice);
+    RETURN_IF_ERROR(Require(statement.space == Space::kTensor &&
+                                program_.tensors[statement.tensor].home == Tensor::kNoMap,
+                            "an atomic goes to a tile or a buffer"));
+    return CheckPlace(statement.index, SizeOf(type), SizeOf(type),
+                      program_.tensors[statement.tensor].shape.bytes());
   }
 
   absl::Status CheckControl(const Statement& statement, Context context) {
@@ -256,8 +256,14 @@ class Verifier {
                               "a loop has a count and no guard"));
       if (statement.has_target()) RETURN_IF_ERROR(CheckTarget(statement, 32));
       context.in_loop = true;
-      context.repeats *= std::max(index.highest(), 1);
     }
+    return CheckNested(statement, context);
+  }
+
+  absl::Status CheckNested(const Statement& statement, Context context) {
+    if (statement.kind != Statement::kSwitch)
+      context.repeats *= std::max(statement.index.highest(), 1);
+    context.company = CompanyInside(program_, statement, context.company);
     ++context.depth;
     RETURN_IF_ERROR(Require(context.depth <= kMaxNesting, "blocks nest at most 32 deep"));
     RETURN_IF_ERROR(
@@ -281,9 +287,18 @@ class Verifier {
     return statement.guard ? CheckView(statement.guard->predicate, {}, 1, 1) : absl::OkStatus();
   }
 
-  absl::Status CheckStatement(const Statement& statement, const Context& context) {
-    ++statement_number_;
+  absl::Status CheckStatement(const Statement& statement, Context context) {
+    const int number = ++statement_number_;
+    if (may_have_exited_) context.company = Company::kUnknown;
     RETURN_IF_ERROR(CheckCommon(statement, context));
+    RETURN_IF_ERROR(sharing_.CheckStatement(statement, context.company));
+    RETURN_IF_ERROR(CheckKind(statement, context));
+    absl::Status races = sharing_.CheckRaces(statement, context.company);
+    if (!races.ok()) statement_number_ = number;
+    return races;
+  }
+
+  absl::Status CheckKind(const Statement& statement, const Context& context) {
     switch (statement.kind) {
       case Statement::kApply: return CheckApply(statement);
       case Statement::kRecast: return CheckRecast(statement);
@@ -296,8 +311,9 @@ class Verifier {
       case Statement::kContinue:
         return Require(context.in_loop, "break or continue outside a loop");
       case Statement::kExit: may_have_exited_ = true; break;
-      case Statement::kTmaLoad:
-      case Statement::kTmaStore: return CheckTma(statement, context);
+      case Statement::kAtomic: return CheckAtomic(statement);
+      case Statement::kCollective: return CheckCollectiveOperands(statement);
+      default: return CheckNested(statement, context);
     }
     return absl::OkStatus();
   }
@@ -309,8 +325,7 @@ class Verifier {
 
   const Program& program_;
   const Build& build_;
-  std::vector<bool> tile_loaded_;
-  std::vector<bool> tensor_used_;
+  SharingVerifier sharing_;
   bool may_have_exited_ = false;
   int64_t work_ = 0;
   int statement_number_ = -1;
@@ -318,9 +333,9 @@ class Verifier {
 
 absl::Status CheckInputs(const Program& program, const InputSet& inputs) {
   const auto whole = [&](const Bytes& record) { return std::ssize(record) == program.input_bytes; };
-  if (std::ssize(inputs.records) != program.threads ||
+  if (std::ssize(inputs.records) != program.all_threads() ||
       !std::ranges::all_of(inputs.records, whole)) {
-    return BadInput("it needs ", program.threads, " thread records of ", program.input_bytes,
+    return BadInput("it needs ", program.all_threads(), " thread records of ", program.input_bytes,
                     " bytes");
   }
   size_t next = 0;
@@ -334,8 +349,8 @@ absl::Status CheckInputs(const Program& program, const InputSet& inputs) {
   RETURN_IF_ERROR(Require(next == inputs.parameters.size(),
                           "it has more values than the kernel has parameters"));
   return Require(std::ranges::equal(inputs.tensors, program.tensors,
-                                    [](const Bytes& bytes, const TensorShape& shape) {
-                                      return std::ssize(bytes) == shape.bytes();
+                                    [](const Bytes& bytes, const Tensor& tensor) {
+                                      return std::ssize(bytes) == tensor.shape.bytes();
                                     }),
                  "it needs the bytes of each tensor");
 }

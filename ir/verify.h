@@ -13,7 +13,8 @@ inline constexpr int kMaxRecordBytes = 4096;
 inline constexpr int kMaxVariables = 20000;
 inline constexpr int kMaxElements = 256;  // Of a variable, and of a statement's shape.
 inline constexpr int kMaxNesting = 32;
-inline constexpr int kMaxTileBytes = 32 * 1024;  // Of all tiles together.
+inline constexpr int kMaxTileBytes = 40 * 1024;  // Of all stages of all tiles, each in whole KiB.
+inline constexpr int kMaxBlocks = 16;
 inline constexpr int kMaxInputSets = 64;
 inline constexpr int64_t kMaxWork = 1 << 20;  // Elements that one thread may compute.
 

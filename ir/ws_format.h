@@ -10,16 +10,19 @@
 
 namespace warpsmith {
 
-inline constexpr int kWsVersion = 1;
+inline constexpr int kWsVersion = 2;
 
-// In the order of Statement::Kind, Variable::Role and Space.
-inline constexpr auto kStatementWords =
-    std::to_array<std::string_view>({"", "recast", "load", "store", "if", "switch", "loop", "break",
-                                     "continue", "exit", "tma_load", "tma_store"});
+// In the order of Statement::Kind, Variable::Role, Space and Option.
+inline constexpr auto kStatementWords = std::to_array<std::string_view>(
+    {"", "recast", "load", "store", "if", "switch", "loop", "break", "continue", "exit", "tma_load",
+     "tma_store", "tma_prefetch", "async_load", "atomic"});
 inline constexpr auto kRoleWords =
-    std::to_array<std::string_view>({"var", "local", "param", "tid"});
+    std::to_array<std::string_view>({"var", "local", "param", "tid", "bid"});
 inline constexpr auto kSpaceWords =
-    std::to_array<std::string_view>({"in", "uniform", "out", "tile"});
+    std::to_array<std::string_view>({"in", "uniform", "out", "tile", "tensor"});
+inline constexpr auto kOptionWords = std::to_array<std::string_view>(
+    {"absolute", "elect", "late", "multicast", "mbarrier", "release", "producer", "literal_policy",
+     "runtime_policy", "created_policy", "library"});
 
 std::string PrintCase(const Case& test);
 // Only the statements, for a person to read.

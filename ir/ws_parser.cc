@@ -29,6 +29,8 @@ class ProgramParser {
   absl::StatusOr<Program> Parse(const Build& build) {
     const int first_line = in_.line();
     program_.threads = NumberAfter("threads");
+    if (in_.TakeIf("blocks")) program_.blocks = Number();
+    if (in_.TakeIf("cluster")) program_.cluster = Number();
     program_.input_bytes = NumberAfter("in");
     program_.output_bytes = NumberAfter("out");
     program_.body = ParseBlock(0);
@@ -138,11 +140,14 @@ class ProgramParser {
     if (in_.Peek().starts_with("tile")) {
       access.space = Space::kTile;
       access.tile = Numbered("tile");
+    } else if (in_.Peek().starts_with("tensor")) {
+      access.space = Space::kTensor;
+      access.tensor = Numbered("tensor");
     } else if (const int space = PositionIn(kSpaceWords, in_.Peek()); space >= 0) {
       access.space = static_cast<Space>(space);
       in_.Take();
     } else {
-      in_.FailExpecting("in, uniform, out or tileN");
+      in_.FailExpecting("in, uniform, out, tileN or tensorN");
     }
     in_.Expect("[");
     access.index = ParseIndex();
@@ -167,11 +172,52 @@ class ProgramParser {
       in_.Expect(",");
       access.sources = {ParseOperand()};
     }
+    if (access.kind == Statement::kAtomic) return;
     if (in_.TakeIf("by")) {
       access.width = Number();
     } else if (in_.ok() && !access.accessed().is_constant() && access.shape.size() <= 1) {
       access.width = program_.AccessBytes(access);
     }
+  }
+
+  void ParseCollective(Statement& statement) {
+    const Instruction& instruction = statement.collective->instruction;
+    if (instruction.result.count > 0) statement.target = ParseOperand();
+    for (size_t i = 0; i < instruction.operands.size(); ++i) {
+      if (i > 0 || instruction.result.count > 0) in_.Expect(",");
+      statement.sources.push_back(ParseOperand());
+    }
+    if (!statement.uses_tile()) return;
+    in_.Expect(",");
+    statement.tile = Numbered("tile");
+    in_.Expect("[");
+    statement.index = ParseIndex();
+    in_.Expect("]");
+  }
+
+  bool ParseAttribute(Statement& statement) {
+    if (statement.is_copy() && in_.TakeIf("passes")) {
+      statement.index = ParseIndex();
+    } else if (in_.TakeIf("peer")) {
+      statement.peer = ParseIndex();
+    } else if (in_.TakeIf("rank")) {
+      statement.rank = ParseIndex();
+    } else if (in_.TakeIf("kept")) {
+      statement.kept = ParseIndex();
+    } else if (in_.TakeIf("reduce")) {
+      statement.reduction = ParseReduction(in_.Peek()).value_or(Reduction::kNone);
+      if (statement.reduction == Reduction::kNone)
+        in_.FailExpecting("add, min, max, and, or, xor, inc or dec");
+      in_.Take();
+    } else if (in_.TakeIf("style")) {
+      statement.style = static_cast<int>(in_.TakeUnsigned(kLargestNumber));
+    } else if (const int option = PositionIn(kOptionWords, in_.Peek()); option >= 0) {
+      statement.Set(static_cast<Option>(option));
+      in_.Take();
+    } else {
+      return false;
+    }
+    return true;
   }
 
   void ParseOperands(Statement& statement) {
@@ -182,17 +228,22 @@ class ProgramParser {
         while (in_.TakeIf(",")) statement.sources.push_back(ParseOperand());
         break;
       case Statement::kLoad:
+      case Statement::kAtomic:
       case Statement::kStore: ParseAccess(statement); break;
+      case Statement::kCollective: ParseCollective(statement); break;
+      case Statement::kTmaPrefetch: ParseBox(statement); break;
       case Statement::kIf: statement.guard = ParseGuard(); break;
       case Statement::kSwitch: statement.index = ParseIndex(); break;
       case Statement::kLoop:
         statement.index = ParseIndex();
         if (in_.TakeIf(",")) statement.target = ParseOperand();
         break;
+      case Statement::kAsyncLoad:
       case Statement::kTmaLoad:
         statement.tile = Numbered("tile");
         in_.Expect(",");
         ParseBox(statement);
+        if (statement.kind == Statement::kAsyncLoad) statement.width = NumberAfter("by");
         break;
       case Statement::kTmaStore:
         ParseBox(statement);
@@ -211,14 +262,23 @@ class ProgramParser {
       statement.kind = static_cast<Statement::Kind>(kind);
     } else {
       statement.op = OpTable::Get().Find(in_.Peek());
-      if (statement.op == nullptr) in_.FailExpecting("an op, a statement or a declaration");
+      if (statement.op == nullptr) {
+        statement.kind = Statement::kCollective;
+        statement.collective = FindCollective(in_.Peek());
+      }
+      if (statement.op == nullptr && statement.collective == nullptr) {
+        in_.FailExpecting("an op, a statement or a declaration");
+        return {};
+      }
     }
     in_.Take();
     if (statement.guard && statement.kind == Statement::kIf) in_.Fail("an if takes no guard");
     if (in_.Peek() == "<" && statement.kind <= Statement::kStore) statement.shape = Shape();
     ParseOperands(statement);
-    if (in_.TakeIf("style")) statement.style = static_cast<int>(in_.TakeUnsigned(kLargestNumber));
-    if (statement.kind == Statement::kIf || statement.kind == Statement::kLoop) {
+    while (ParseAttribute(statement)) {
+    }
+    if (statement.kind == Statement::kIf || statement.kind == Statement::kLoop ||
+        (statement.is_copy() && in_.Peek() == "{")) {
       statement.blocks.push_back(ParseBlock(depth + 1));
     }
     if (statement.kind == Statement::kIf)
@@ -228,15 +288,39 @@ class ProgramParser {
     return statement;
   }
 
+  TensorShape ParseTensorShape() {
+    TensorShape shape{ParseTypeName(), Shape(), {}};
+    in_.Expect("box");
+    shape.box = Shape();
+    while (IsTensorOption(in_.Peek())) {
+      const std::string_view name = in_.Take();
+      in_.Fail(SetOption(shape, {name, in_.Peek() == "<" ? Shape() : std::vector{Number()}}));
+    }
+    return shape;
+  }
+
+  Tensor ParseTensor() {
+    Tensor tensor{ParseTensorShape()};
+    in_.Fail(CheckTensorShape(tensor.shape));
+    if (in_.TakeIf("from")) {
+      tensor.home = Tensor::kEdited;
+      tensor.original = ParseTensorShape();
+    } else if (in_.TakeIf("in")) {
+      tensor.home = in_.TakeIf("const") ? Tensor::kConstant : Tensor::kGlobal;
+      if (tensor.home == Tensor::kGlobal) in_.Expect("global");
+    }
+    return tensor;
+  }
+
   bool ParseDeclaration() {
     if (in_.TakeIf("tensor")) {
-      TensorShape tensor{ParseTypeName(), Shape(), {}};
-      in_.Expect("box");
-      tensor.box = Shape();
-      in_.Fail(CheckTensorShape(tensor));
-      program_.tensors.push_back(tensor);
+      program_.tensors.push_back(ParseTensor());
+    } else if (in_.TakeIf("buffer")) {
+      program_.tensors.push_back({ParseTensorShape(), Tensor::kNoMap});
     } else if (in_.TakeIf("tile")) {
-      program_.tiles.push_back({Number(), NumberAfter("slice")});
+      Tile& tile = program_.tiles.emplace_back(Tile{Number(), NumberAfter("slice")});
+      if (in_.TakeIf("swizzle")) tile.swizzle = Number();
+      if (in_.TakeIf("stages")) tile.stages = Number();
     } else if (const int role = PositionIn(kRoleWords, in_.Peek()); role >= 0) {
       in_.Take();
       if (in_.AtEnd() || !absl::ascii_isalpha(in_.Peek()[0])) in_.FailExpecting("a name");
@@ -294,8 +378,8 @@ Build ParseHeader(Scanner& in) {
   in.Expect("warpsmith");
   const uint64_t version = in.TakeUnsigned(kLargestNumber);
   if (version < 1 || version > kWsVersion) {
-    in.Fail(
-        Cat("this is format version ", version, ", and this release reads version ", kWsVersion));
+    in.Fail(Cat("this is format version ", version, ", and this release reads up to version ",
+                kWsVersion));
   }
   if (!in.TakeIf("build")) return {};
   const auto build = ParseBuild(

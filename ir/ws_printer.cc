@@ -26,9 +26,10 @@ std::string GuardText(const Program& program, const Guard& guard) {
 }
 
 std::string MemoryText(const Statement& access) {
-  return Cat(kSpaceWords[static_cast<size_t>(access.space)],
-             access.space == Space::kTile ? Cat(access.tile) : "", "[", IndexText(access.index),
-             "]");
+  std::string place(kSpaceWords[static_cast<size_t>(access.space)]);
+  if (access.uses_tile()) place = Cat("tile", access.tile);
+  if (access.uses_tensor()) place = Cat("tensor", access.tensor);
+  return Cat(place, "[", IndexText(access.index), "]");
 }
 
 std::string BoxText(const Statement& copy) {
@@ -45,15 +46,65 @@ std::string OperandsText(const Program& program, const Statement& statement) {
     case Statement::kApply:
     case Statement::kRecast: return Cat(" ", target, sources);
     case Statement::kLoad: return Cat(" ", target, ", ", MemoryText(statement));
+    case Statement::kCollective:
+      return Cat(" ", target, target.empty() ? sources.substr(2) : sources,
+                 statement.uses_tile() ? ", " + MemoryText(statement) : "");
+    case Statement::kAtomic:
     case Statement::kStore: return Cat(" ", MemoryText(statement), sources);
     case Statement::kIf:
       return statement.guard ? Cat(" ", GuardText(program, *statement.guard)) : "";
     case Statement::kSwitch:
     case Statement::kLoop:
       return Cat(" ", IndexText(statement.index), target.empty() ? "" : ", ", target);
+    case Statement::kTmaPrefetch: return " " + BoxText(statement);
+    case Statement::kAsyncLoad:
     case Statement::kTmaLoad: return Cat(" tile", statement.tile, ", ", BoxText(statement));
     case Statement::kTmaStore: return Cat(" ", BoxText(statement), ", tile", statement.tile);
     default: return "";
+  }
+}
+
+std::string AttributesText(const Program& program, const Statement& statement) {
+  std::string text;
+  if (statement.kind == Statement::kAsyncLoad ||
+      (statement.is_access() && statement.width != program.AccessBytes(statement)))
+    Append(text, " by ", statement.width);
+  if (statement.is_pipeline()) Append(text, " passes ", IndexText(statement.index));
+  if (statement.peer != Index{}) Append(text, " peer ", IndexText(statement.peer));
+  if (statement.rank != Index{}) Append(text, " rank ", IndexText(statement.rank));
+  if (statement.kept) Append(text, " kept ", IndexText(*statement.kept));
+  if (statement.reduction != Reduction::kNone) Append(text, " reduce ", Name(statement.reduction));
+  for (size_t i = 0; i < kOptionWords.size(); ++i) {
+    if (statement.Has(static_cast<Option>(i))) Append(text, " ", kOptionWords[i]);
+  }
+  if (statement.style != 0) Append(text, " style ", statement.style);
+  return text;
+}
+
+std::string_view FirstWord(const Statement& statement) {
+  if (statement.kind == Statement::kApply) return statement.op->name;
+  if (statement.kind == Statement::kCollective) return statement.collective->name;
+  return kStatementWords[statement.kind];
+}
+
+std::string ShapeText(const TensorShape& shape) {
+  std::string text = Cat(Name(shape.element), "<", absl::StrJoin(shape.extents, ","), "> box <",
+                         absl::StrJoin(shape.box, ","), ">");
+  for (const auto& [name, values] : OptionsOf(shape)) {
+    Append(text, " ", name, " ",
+           values.size() == 1 ? Cat(values[0]) : Cat("<", absl::StrJoin(values, ","), ">"));
+  }
+  return text;
+}
+
+std::string TensorText(const Tensor& tensor) {
+  const std::string shape = ShapeText(tensor.shape);
+  switch (tensor.home) {
+    case Tensor::kConstant: return Cat("tensor ", shape, " in const");
+    case Tensor::kGlobal: return Cat("tensor ", shape, " in global");
+    case Tensor::kEdited: return Cat("tensor ", shape, " from ", ShapeText(tensor.original));
+    case Tensor::kNoMap: return "buffer " + shape;
+    default: return "tensor " + shape;
   }
 }
 
@@ -63,13 +114,9 @@ void PrintBlock(const Program& program, const Block& block, const std::string& i
     out += indent;
     if (statement.guard && statement.kind != Statement::kIf)
       Append(out, "@", GuardText(program, *statement.guard), " ");
-    out +=
-        statement.kind == Statement::kApply ? statement.op->name : kStatementWords[statement.kind];
+    out += FirstWord(statement);
     if (!statement.shape.empty()) Append(out, "<", absl::StrJoin(statement.shape, ","), ">");
-    out += OperandsText(program, statement);
-    if (statement.is_access() && statement.width != program.AccessBytes(statement))
-      Append(out, " by ", statement.width);
-    if (statement.style != 0) Append(out, " style ", statement.style);
+    Append(out, OperandsText(program, statement), AttributesText(program, statement));
     for (size_t i = 0; i < statement.blocks.size(); ++i) {
       if (statement.kind == Statement::kIf && i == 1 && statement.blocks[i].empty()) break;
       if (statement.kind == Statement::kSwitch) out += " case";
@@ -82,14 +129,16 @@ void PrintBlock(const Program& program, const Block& block, const std::string& i
 }
 
 void PrintProgram(std::string_view keyword, const Program& program, std::string& out) {
-  Append(out, "\n", keyword, " threads ", program.threads, " in ", program.input_bytes, " out ",
-         program.output_bytes, " {\n");
-  for (const TensorShape& tensor : program.tensors) {
-    Append(out, "  tensor ", Name(tensor.element), "<", absl::StrJoin(tensor.extents, ","),
-           "> box <", absl::StrJoin(tensor.box, ","), ">\n");
+  Append(out, "\n", keyword, " threads ", program.threads,
+         program.blocks > 1 ? Cat(" blocks ", program.blocks) : "",
+         program.cluster > 1 ? Cat(" cluster ", program.cluster) : "", " in ", program.input_bytes,
+         " out ", program.output_bytes, " {\n");
+  for (const Tensor& tensor : program.tensors) Append(out, "  ", TensorText(tensor), "\n");
+  for (const Tile& tile : program.tiles) {
+    Append(out, "  tile ", tile.bytes, " slice ", tile.slice,
+           tile.swizzle != 0 ? Cat(" swizzle ", tile.swizzle) : "",
+           tile.stages > 1 ? Cat(" stages ", tile.stages) : "", "\n");
   }
-  for (const Tile& tile : program.tiles)
-    Append(out, "  tile ", tile.bytes, " slice ", tile.slice, "\n");
   for (size_t i = 0; i < program.variables.size(); ++i) {
     const Variable& variable = program.variables[i];
     Append(out, "  ", kRoleWords[variable.role], " v", i, ": ", Name(variable.type),

@@ -47,7 +47,7 @@ absl::Status ScreenPart(const Testbed& testbed, std::span<const Trial> trials, c
   }
   auto result = seen.results.begin();
   for (size_t i = 0; i < trials.size() && result != seen.results.end(); ++i) {
-    sightings[i] = {Symptom::kNone, first, trials.size()};
+    sightings[i] = {Symptom::kNone, first, trials.size(), result->local_bytes > 0};
     for (const Buffers& expected : trials[i].expected) {
       sightings[i].symptom = std::max(sightings[i].symptom, SymptomOf(*result++, expected));
     }

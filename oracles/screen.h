@@ -28,6 +28,7 @@ struct Sighting {
   // The trials that were in the module: the smallest batch that failed, for a compile failure.
   size_t first = 0;
   size_t count = 1;
+  bool has_stack_frame = false;
 
   bool suspect() const { return symptom > Symptom::kNotJudged; }
 };

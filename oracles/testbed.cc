@@ -3,6 +3,30 @@
 #include "ir/status_macros.h"
 
 namespace warpsmith {
+namespace {
+
+// The waits that Warpsmith writes are bounded by time, and libcu++'s are not.
+bool MayWaitForEver(const std::string& source) {
+  return source.find("cuda::barrier") != std::string::npos;
+}
+
+// A launch that the emulator cannot see to its end keeps the emulator's result.
+absl::StatusOr<std::vector<RunResult>> RunThoseThatEnd(Device& device, const Observation& built,
+                                                       std::span<const Launch> launches) {
+  std::vector<RunResult> results = EmulateCompiled(built.ptx, launches);
+  std::vector<Launch> ending;
+  for (size_t i = 0; i < launches.size(); ++i) {
+    if (results[i].outcome == RunResult::kOk) ending.push_back(launches[i]);
+  }
+  ASSIGN_OR_RETURN(std::vector<RunResult> ran, device.Run(built.compiled.output, ending));
+  auto next = ran.begin();
+  for (RunResult& result : results) {
+    if (result.outcome == RunResult::kOk) result = std::move(*next++);
+  }
+  return results;
+}
+
+}  // namespace
 
 absl::StatusOr<Observation> Testbed::Observe(const std::string& source, const Build& build,
                                              std::span<const Launch> launches) const {
@@ -18,7 +42,9 @@ absl::StatusOr<Observation> Testbed::Observe(const std::string& source, const Bu
   }
   if (seen.failed_stage != Stage::kNone) return seen;
   if (device != nullptr) {
-    ASSIGN_OR_RETURN(seen.results, device->Run(seen.compiled.output, launches));
+    ASSIGN_OR_RETURN(seen.results, MayWaitForEver(source)
+                                       ? RunThoseThatEnd(*device, seen, launches)
+                                       : device->Run(seen.compiled.output, launches));
   } else if (build.route == Route::kCuda) {
     seen.results = EmulateCompiled(seen.ptx, launches);
   }

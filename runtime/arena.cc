@@ -20,6 +20,7 @@ Arena::Arena(std::span<const Launch> launches) : launches_(launches) {
   for (const Launch& launch : launches) {
     std::vector<size_t>& offsets = offsets_.emplace_back();
     for (const Argument& argument : launch.arguments) {
+      if (argument.kind == Argument::kGlobalMap) bytes_.resize(bytes_.size() + kBand);
       offsets.push_back(bytes_.size() + kBand);
       if (!argument.has_buffer()) continue;
       bytes_.resize(offsets.back(), kBandByte);
@@ -27,6 +28,10 @@ Arena::Arena(std::span<const Launch> launches) : launches_(launches) {
       bytes_.resize(EndOfBand(bytes_.size()), kBandByte);
     }
   }
+}
+
+size_t Arena::MapOffsetOf(size_t launch, size_t argument) const {
+  return OffsetOf(launch, argument) - (2 * kBand);
 }
 
 RunResult Arena::Collect(size_t launch) const {

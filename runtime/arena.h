@@ -18,6 +18,9 @@ class Arena {
   Bytes& bytes() { return bytes_; }
   size_t OffsetOf(size_t launch, size_t argument) const { return offsets_[launch][argument]; }
 
+  // Room for the descriptor of a kGlobalMap argument.
+  size_t MapOffsetOf(size_t launch, size_t argument) const;
+
   // The launch's buffers as they are now, or a fault if a guard band beside one has changed.
   RunResult Collect(size_t launch) const;
 

@@ -33,6 +33,7 @@ struct CudaDriver {
   static constexpr int kCapabilityMajor = 75;
   static constexpr int kCapabilityMinor = 76;
   static constexpr int kStaticSharedBytes = 1;
+  static constexpr int kLocalBytes = 3;
   static constexpr int kMaxDynamicSharedBytes = 8;
   static constexpr int kClusterDimension = 4;
 
@@ -67,6 +68,9 @@ struct CudaDriver {
   WARPSMITH_DRIVER_CALL(query_stream, "cuStreamQuery", Handle);
   WARPSMITH_DRIVER_CALL(encode_tiled, "cuTensorMapEncodeTiled", void*, int, uint32_t, Address, const uint64_t*,
                         const uint64_t*, const uint32_t*, const uint32_t*, int, int, int, int);
+  WARPSMITH_DRIVER_CALL(encode_im2col, "cuTensorMapEncodeIm2col", void*, int, uint32_t, Address, const uint64_t*,
+                        const uint64_t*, const int*, const int*, uint32_t, uint32_t, const uint32_t*, int, int, int, int);
+  WARPSMITH_DRIVER_CALL(get_global, "cuModuleGetGlobal_v2", Address*, size_t*, Handle, const char*);
 #undef WARPSMITH_DRIVER_CALL
   // clang-format on
 };

@@ -23,6 +23,7 @@ struct RunResult {
   Outcome outcome = kOk;
   std::string message;
   std::vector<Bytes> buffers;  // One for each argument that has a buffer.
+  int local_bytes = 0;         // Of a thread's stack frame.
 };
 
 struct DeviceInfo {

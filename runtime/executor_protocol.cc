@@ -54,13 +54,15 @@ class Wire {
     }
   }
 
-  void Fields(Argument& a) {
-    Pass(a.kind, a.bytes, a.tensor.element, a.tensor.extents, a.tensor.box);
+  void Fields(TensorShape& t) {
+    Pass(t.element, t.extents, t.box, t.pitches, t.steps, t.lower, t.upper, t.interleave, t.swizzle,
+         t.promotion, t.nan_fill, t.ftz);
   }
+  void Fields(Argument& a) { Pass(a.kind, a.bytes, a.tensor, a.symbol); }
   void Fields(Launch& l) {
     Pass(l.kernel, l.grid, l.block, l.cluster, l.shared_bytes, l.arguments);
   }
-  void Fields(RunResult& r) { Pass(r.outcome, r.message, r.buffers); }
+  void Fields(RunResult& r) { Pass(r.outcome, r.message, r.buffers, r.local_bytes); }
   void Fields(Greeting& g) { Pass(g.error, g.device.name, g.device.capability, g.device.driver); }
   void Fields(Request& r) { Pass(r.cubin, r.launches, r.timeout_ms); }
   void Fields(Reply& r) { Pass(r.error, r.fatal_launch, r.results); }

@@ -45,17 +45,10 @@ FILL:
     ret;
 })";
 
-// CUtensorMapDataType
-int TensorMapType(Type element) {
-  switch (element) {
-    case Type::kS32: return 3;
-    case Type::kS64: return 5;
-    case Type::kF16: return 6;
-    case Type::kF32: return 7;
-    case Type::kF64: return 8;
-    case Type::kBf16: return 9;
-    default: return SizeOf(element) / 2;  // The unsigned types are 0, 1, 2 and 4.
-  }
+// CUtensorMapDataType, which has f32 with ftz two places later than tensormap.replace does.
+int TensorMapType(const TensorShape& shape) {
+  constexpr std::array kTypesByCode = {0, 1, 2, 3, 4, 5, 6, 7, 10, 8, 9, 11, 12};
+  return kTypesByCode[ElementCode(shape)];
 }
 
 class Executor {
@@ -110,7 +103,11 @@ class Executor {
     }
     RETURN_IF_ERROR(cuda_.Check(cuda_.copy_to_host(bytes.data(), memory_address_, bytes.size())));
     for (size_t i = 0; i < reply.results.size(); ++i) {
-      if (reply.results[i].outcome == RunResult::kOk) reply.results[i] = arena.Collect(i);
+      if (reply.results[i].outcome != RunResult::kOk) continue;
+      reply.results[i] = arena.Collect(i);
+      CudaDriver::Handle function = nullptr;
+      cuda_.get_function(&function, module.get(), request.launches[i].kernel.c_str());
+      cuda_.function_attribute(&reply.results[i].local_bytes, CudaDriver::kLocalBytes, function);
     }
     return reply;
   }
@@ -135,12 +132,34 @@ class Executor {
   absl::Status Encode(const TensorShape& shape, CudaDriver::Address address, TensorMap& map) const {
     const std::vector<uint64_t> extents(shape.extents.begin(), shape.extents.end());
     const std::vector<uint32_t> box(shape.box.begin(), shape.box.end());
-    const std::vector<uint32_t> element_strides(box.size(), 1);
-    std::vector<uint64_t> strides = {extents[0] * SizeOf(shape.element)};
-    for (size_t i = 1; i < extents.size(); ++i) strides.push_back(strides.back() * extents[i]);
-    return cuda_.Check(cuda_.encode_tiled(&map, TensorMapType(shape.element), extents.size(),
-                                          address, extents.data(), strides.data(), box.data(),
-                                          element_strides.data(), 0, 0, 0, 0));
+    std::vector<uint32_t> steps(extents.size());
+    std::vector<uint64_t> pitches(extents.size());
+    for (int i = 0; i < shape.rank(); ++i) {
+      steps[i] = shape.steps.empty() ? 1 : shape.steps[i];
+      if (i > 0) pitches[i - 1] = shape.pitch(i);
+    }
+    const int interleave = shape.interleave / 16;
+    const int swizzle = std::min(shape.swizzle / 32, 3);
+    const int promotion = std::min(shape.promotion / 64, 3);
+    const int result =
+        shape.im2col()
+            ? cuda_.encode_im2col(&map, TensorMapType(shape), extents.size(), address,
+                                  extents.data(), pitches.data(), shape.lower.data(),
+                                  shape.upper.data(), box[0], box[1], steps.data(), interleave,
+                                  swizzle, promotion, shape.nan_fill)
+            : cuda_.encode_tiled(&map, TensorMapType(shape), extents.size(), address,
+                                 extents.data(), pitches.data(), box.data(), steps.data(),
+                                 interleave, swizzle, promotion, shape.nan_fill);
+    return WithContext(cuda_.Check(result), "the driver refuses a tensor map");
+  }
+
+  absl::Status StoreInModule(CudaDriver::Handle module, const std::string& symbol,
+                             const TensorMap& map) const {
+    CudaDriver::Address address = 0;
+    size_t size = 0;
+    if (cuda_.get_global(&address, &size, module, symbol.c_str()) != 0 || size < sizeof map)
+      return BadInput("the module has no variable ", Quoted(symbol), " of 128 bytes");
+    return cuda_.Check(cuda_.copy_to_device(address, &map, sizeof map));
   }
 
   absl::Status PrepareSharedMemory(CudaDriver::Handle function, uint32_t dynamic_bytes) const {
@@ -167,12 +186,20 @@ class Executor {
       Argument& argument = launch.arguments[i];
       CudaDriver::Address& address =
           addresses.emplace_back(memory_address_ + arena.OffsetOf(number, i));
+      if (argument.has_map())
+        RETURN_IF_ERROR(Encode(argument.tensor, address, maps.emplace_back()));
       switch (argument.kind) {
         case Argument::kValue: parameters.push_back(argument.bytes.data()); break;
         case Argument::kBuffer: parameters.push_back(&address); break;
-        case Argument::kTensorMap:
-          RETURN_IF_ERROR(Encode(argument.tensor, address, maps.emplace_back()));
-          parameters.push_back(&maps.back());
+        case Argument::kTensorMap: parameters.push_back(&maps.back()); break;
+        case Argument::kGlobalMap:
+          address = memory_address_ + arena.MapOffsetOf(number, i);
+          RETURN_IF_ERROR(
+              cuda_.Check(cuda_.copy_to_device(address, &maps.back(), kTensorMapBytes)));
+          parameters.push_back(&address);
+          break;
+        case Argument::kModuleMap:
+          RETURN_IF_ERROR(StoreInModule(module, argument.symbol, maps.back()));
       }
     }
     CudaDriver::LaunchAttribute cluster{CudaDriver::kClusterDimension,

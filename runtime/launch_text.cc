@@ -58,6 +58,28 @@ absl::StatusOr<std::vector<int>> ParseNumbers(std::string_view text, char separa
   return numbers;
 }
 
+// As swizzle=128, steps=1x2, in=global or symbol=NAME.
+absl::Status ParseMapOption(std::string_view text, Argument& map) {
+  const std::string_view name = text.substr(0, text.find('='));
+  const std::string_view value = text.substr(name.size() + 1);
+  if (name == "in") {
+    map.kind = Argument::kGlobalMap;
+    return Require(value == "global",
+                   "a map is in=global, or in the module's variable symbol=NAME");
+  }
+  if (name == "symbol") {
+    map.kind = Argument::kModuleMap;
+    map.symbol = value;
+    return absl::OkStatus();
+  }
+  TensorOption option{name, {}};
+  for (const std::string& word : Split(value, 'x')) {
+    if (!absl::SimpleAtoi(word, &option.values.emplace_back()))
+      return BadInput(Quoted(word), " is not a number");
+  }
+  return SetOption(map.tensor, option);
+}
+
 absl::StatusOr<Argument> ParseTensorMap(std::string_view text, uint64_t seed) {
   Argument map{Argument::kTensorMap};
   const std::optional<Type> element = ParseType(TakeField(text));
@@ -67,6 +89,7 @@ absl::StatusOr<Argument> ParseTensorMap(std::string_view text, uint64_t seed) {
   map.tensor.element = *element;
   ASSIGN_OR_RETURN(map.tensor.extents, ParseNumbers(TakeField(text), 'x'));
   ASSIGN_OR_RETURN(map.tensor.box, ParseNumbers(TakeField(text), 'x'));
+  while (text.find('=') < text.find(':')) RETURN_IF_ERROR(ParseMapOption(TakeField(text), map));
   RETURN_IF_ERROR(CheckTensorShape(map.tensor));
   ASSIGN_OR_RETURN(map.bytes, ParseBuffer(text, seed));
   if (std::ssize(map.bytes) != map.tensor.bytes())
@@ -78,9 +101,13 @@ std::string ArgumentText(const Argument& argument) {
   const Bytes& bytes = argument.bytes;
   const TensorShape& tensor = argument.tensor;
   if (argument.kind == Argument::kBuffer) return "hex:" + ToHex(bytes);
-  if (argument.kind == Argument::kTensorMap) {
+  if (argument.has_map()) {
+    std::string options = argument.kind == Argument::kGlobalMap ? ":in=global" : "";
+    if (argument.kind == Argument::kModuleMap) options = ":symbol=" + argument.symbol;
+    for (const auto& [name, values] : OptionsOf(tensor))
+      Append(options, ":", name, "=", absl::StrJoin(values, "x"));
     return Cat("tensormap:", Name(tensor.element), ":", absl::StrJoin(tensor.extents, "x"), ":",
-               absl::StrJoin(tensor.box, "x"), ":hex:", ToHex(bytes));
+               absl::StrJoin(tensor.box, "x"), options, ":hex:", ToHex(bytes));
   }
   if (bytes.size() > 8 || !std::has_single_bit(bytes.size())) return "struct:hex:" + ToHex(bytes);
   return Cat("u", 8 * bytes.size(), ":0x", absl::Hex(ReadLittleEndian(bytes)));

@@ -23,6 +23,10 @@ std::vector<std::string> Words(const Program& program) {
     } else if (statement.kind == Statement::kRecast) {
       words.push_back(Cat("recast.b", Bits(program.Of(statement.target).type), ".b",
                           Bits(program.Of(statement.sources[0]).type)));
+    } else if (statement.collective != nullptr) {
+      words.push_back(statement.collective->name);
+    } else if (statement.reduction != Reduction::kNone) {
+      words.push_back(Cat(kStatementWords[statement.kind], ".", Name(statement.reduction)));
     } else if (statement.kind != Statement::kApply) {
       words.emplace_back(kStatementWords[statement.kind]);
     } else if (statement.op->mnemonic != "mov") {

@@ -6,6 +6,7 @@
 #include "generators/emit/cuda_values.h"
 #include "generators/emit/cuda_writer.h"
 #include "generators/emit/launches.h"
+#include "generators/lower/lower.h"
 
 namespace warpsmith {
 namespace {
@@ -31,6 +32,25 @@ void EmitApply(CudaWriter& writer, const Statement& apply) {
   writer.Line(CudaAssignment(*apply.op, apply.style, writer.ElementText(apply.target, position),
                              program.Of(apply.target).type, sources));
   for (size_t i = 0; i < position.size(); ++i) writer.Close();
+}
+
+void EmitInstruction(CudaWriter& writer, const Statement& statement) {
+  const Instruction& instruction = *statement.instruction;
+  const auto elements = [&](const Operand& view, const Fragment& fragment) {
+    CudaFragment text{view.is_constant() ? std::nullopt
+                                         : std::optional(writer.program().Of(view).type)};
+    for (int number = 0; number < fragment.count; ++number) {
+      text.elements.push_back(view.is_constant() ? Cat(SignExtend(view.constant, 32))
+                                                 : writer.ElementText(view, {Cat(number)}));
+    }
+    return text;
+  };
+  std::vector<CudaFragment> sources;
+  sources.reserve(statement.sources.size());
+  for (size_t i = 0; i < statement.sources.size(); ++i)
+    sources.push_back(elements(statement.sources[i], instruction.operands[i]));
+  writer.Line(
+      CudaInstruction(instruction, elements(statement.target, instruction.result), sources));
 }
 
 // Whether a `break` in `block` leaves a loop outside it.
@@ -103,35 +123,60 @@ void EmitBlock(CudaWriter& writer, const Block& block, int depth) {
       case Statement::kBreak: writer.Line("break;"); break;
       case Statement::kContinue: writer.Line("continue;"); break;
       case Statement::kExit: writer.Line("return;"); break;
-      case Statement::kTmaLoad:
-      case Statement::kTmaStore: EmitCudaTma(writer, statement); break;
+      default: EmitInstruction(writer, statement);
     }
     if (guard) writer.Close();
   }
 }
 
-std::string EmitKernel(const Program& program, const std::string& name) {
+void Declare(const Binding& binding, int blocks, std::string& parameters, std::string& module) {
+  switch (binding.kind) {
+    case Binding::kMapParameter:
+    case Binding::kOriginalMap:
+      Append(parameters, ", const __grid_constant__ TensorMap ", binding.name);
+      break;
+    case Binding::kConstantMap:
+      Append(module, "extern \"C\" { __constant__ TensorMap ", binding.name, "; }\n");
+      break;
+    case Binding::kWorkspace:
+      Append(module, "__device__ __align__(128) TensorMap ", binding.name, "[", blocks, "];\n");
+      break;
+    case Binding::kMapPointer: Append(parameters, ", const TensorMap* ", binding.name); break;
+    case Binding::kDataPointer: Append(parameters, ", void* ", binding.name); break;
+    case Binding::kPolicy: Append(parameters, ", uint64_t ", binding.name);
+  }
+}
+
+std::string EmitKernel(const Program& source, const std::string& name) {
+  const Lowered lowered = Lower(source, Route::kCuda, name);
+  const Program& program = lowered.program;
+  std::string module;
   std::string parameters = "uint8_t* out, const uint8_t* uniform";
   for (size_t i = 0; i < program.variables.size(); ++i) {
     const Variable& variable = program.variables[i];
     if (variable.role == Variable::kParameter)
       Append(parameters, ", ", CudaType(variable.type), " v", i);
   }
-  for (size_t i = 0; i < program.tensors.size(); ++i)
-    Append(parameters, ", const __grid_constant__ TensorMap tensor", i);
+  for (const Binding& binding : BindingsOf(source, name))
+    Declare(binding, program.blocks, parameters, module);
 
   CudaWriter writer(program);
-  writer.Open("\nextern \"C\" __global__ void ", name, "(", parameters, ") ");
-  writer.Line("const uint8_t* in = uniform + threadIdx.x * ", program.input_bytes, ";");
-  writer.Line("out += threadIdx.x * ", program.output_bytes, ";");
+  writer.Open("\n", module, "extern \"C\" __global__ void ",
+              program.cluster > 1 ? Cat("__cluster_dims__(", program.cluster, ", 1, 1) ") : "",
+              name, "(", parameters, ") ");
+  const std::string record = program.blocks > 1
+                                 ? Cat("(blockIdx.x * ", program.threads, " + threadIdx.x)")
+                                 : "threadIdx.x";
+  writer.Line("const uint8_t* in = uniform + ", record, " * ", program.input_bytes, ";");
+  writer.Line("out += ", record, " * ", program.output_bytes, ";");
   for (size_t i = 0; i < program.tiles.size(); ++i) {
-    writer.Line("__shared__ __align__(128) uint8_t tile", i, "[", program.tiles[i].bytes, "];");
-    writer.Line("__shared__ uint64_t barrier", i, ";");
-    writer.Line("uint8_t* slice", i, " = tile", i, " + threadIdx.x * ", program.tiles[i].slice,
-                ";");
+    writer.Line("__shared__ __align__(", lowered.tile_alignment, ") uint8_t tile", i, "[",
+                program.tiles[i].bytes, "];");
   }
+  if (lowered.mbarriers > 0) writer.Line("__shared__ uint64_t mbarriers[", lowered.mbarriers, "];");
   for (size_t i = 0; i < program.variables.size(); ++i) {
     const Variable& variable = program.variables[i];
+    if (variable.role == Variable::kBlockId) writer.Line("const uint32_t v", i, " = blockIdx.x;");
     if (variable.role == Variable::kThreadId) writer.Line("const uint32_t v", i, " = threadIdx.x;");
     if (variable.writable())
       writer.Line(CudaType(variable.type), " v", i,

@@ -61,9 +61,12 @@ class AccessWriter {
     constexpr std::array kBases = {"in", "uniform", "out"};
     Index index = access_.index;
     index.offset += first * SizeOf(type_);
-    return Cat(access_.space == Space::kTile ? Cat("slice", access_.tile)
-                                             : kBases[static_cast<size_t>(access_.space)],
-               " + ", CudaWriter::IndexText(index));
+    std::string base = access_.space == Space::kTile
+                           ? Cat("tile", access_.tile, " + v", access_.place_variable)
+                           : kBases[static_cast<size_t>(access_.space)];
+    if (access_.rank_variable != kNoVariable)
+      base = Cat("(uint8_t*)__cluster_map_shared_rank(", base, ", v", access_.rank_variable, ")");
+    return Cat(base, " + ", CudaWriter::IndexText(index));
   }
 
   std::string Through(const std::string& type, int first) const {

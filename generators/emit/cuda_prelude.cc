@@ -4,8 +4,6 @@
 #include <ranges>
 #include <string_view>
 
-#include "absl/strings/str_replace.h"
-#include "generators/emit/launches.h"
 #include "ir/text.h"
 
 namespace warpsmith {
@@ -24,6 +22,8 @@ constexpr auto kHelpers = std::to_array<Helper>({
     {"__nv_fp8", "#include <cuda_fp8.h>\n"},
     {"__nv_fp6", "#include <cuda_fp6.h>\n"},
     {"__nv_fp4", "#include <cuda_fp4.h>\n"},
+    {"cuda::barrier<", "#include <cuda/barrier>\n"},
+    {"cuda::ptx::", "#include <cuda/ptx>\n"},
     // In a namespace of their own, as under nvcc the C library has its own idea of int64_t.
     {"", R"(
 namespace warpsmith {
@@ -155,21 +155,18 @@ __device__ inline __nv_fp4_e2m1 twiddled_e2m1(float x) {
 )"},
     {"TensorMap", R"(
 struct alignas(64) TensorMap { uint64_t opaque[16]; };
+)"},
+    {"BlockBarrier", R"(
+using BlockBarrier = cuda::barrier<cuda::thread_scope_block>;
+)"},
+    {"shared_address(", R"(
 __device__ inline uint32_t shared_address(const void* p) { return uint32_t(__cvta_generic_to_shared(p)); }
-__device__ inline uint64_t nanoseconds() {
-  uint64_t now;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  return now;
-}
-__device__ inline void wait_for(uint32_t barrier) {
-  for (const uint64_t start = nanoseconds();;) {
-    uint32_t done;
-    asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }"
-                 : "=r"(done) : "r"(barrier) : "memory");
-    if (done) return;
-    if (nanoseconds() - start > $WAIT) __trap();
-  }
-}
+)"},
+    {"from_shared<", R"(
+template <class T> __device__ T* from_shared(uint32_t address) { return (T*)__cvta_shared_to_generic(address); }
+)"},
+    {"match_all(", R"(
+template <class T> __device__ uint32_t match_all(uint32_t members, T x) { int same; return __match_all_sync(members, x, &same); }
 )"},
 });
 
@@ -185,8 +182,7 @@ std::string WithCudaPrelude(const std::string& code) {
     last = helper.definition;
     prelude.insert(0, helper.definition);
   }
-  return Cat(absl::StrReplaceAll(prelude, {{"$WAIT", Cat(kTmaWaitNanoseconds)}}), code,
-             "\n}  // namespace warpsmith\n");
+  return Cat(prelude, code, "\n}  // namespace warpsmith\n");
 }
 
 }  // namespace warpsmith

@@ -84,7 +84,7 @@ std::string InlinePtx(const Op& op, const std::string& target, Type target_type,
   }
   const bool predicate = op.result == Type::kPred;
   const std::string result = predicate ? temporary(1) : "%0";
-  const std::vector<std::string> lines = FillPtxTemplate(op, result, registers, temporary);
+  const std::vector<std::string> lines = FillPtxTemplate(op.ptx, result, registers, temporary);
   Append(code, absl::StrJoin(lines, "; "), ";",
          predicate ? Cat(" selp.u32 %0, 1, 0, ", result, ";") : "");
   const std::string value = Bits(op.result) <= 8
@@ -95,7 +95,78 @@ std::string InlinePtx(const Op& op, const std::string& target, Type target_type,
              "\"(r) : ", absl::StrJoin(inputs, ", "), "); ", target, " = ", value, "; }");
 }
 
+// A volatile asm statement, which also keeps its place among the accesses to memory.
+std::string InlineInstruction(const Instruction& instruction, const CudaFragment& target,
+                              const std::vector<CudaFragment>& sources) {
+  std::string code;
+  int temporaries = 0;
+  const auto temporary = [&](int bits) {
+    std::string name = Cat("t", temporaries++);
+    Append(code, ".reg .", RegisterType(bits), " ", name, "; ");
+    return name;
+  };
+  const Type result = AsmType(instruction.result.type);
+  const Type held = target.held.value_or(result);
+  std::string before;
+  std::string after;
+  std::vector<std::string> outputs;
+  std::vector<std::string> registers;
+  for (const std::string& element : target.elements) {
+    const std::string name = Cat("r", outputs.size());
+    Append(before, CudaType(result), " ", name,
+           instruction.updates_result ? " = " + CudaBitCast(element, held, result) : "", "; ");
+    Append(after, " ", element, " = ", held == Type::kPred ? name : CudaBitCast(name, result, held),
+           ";");
+    registers.push_back(Cat("%", outputs.size()));
+    outputs.push_back(
+        Cat(instruction.updates_result ? "\"+" : "\"=", Constraint(result), "\"(", name, ")"));
+  }
+  const std::string destination =
+      held == Type::kPred ? temporary(1) : absl::StrJoin(registers, ", ");
+  std::vector<std::string> inputs;
+  std::vector<std::string> operands;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const Type type = instruction.operands[i].type;
+    registers = sources[i].elements;
+    for (size_t number = 0; sources[i].held && number < registers.size(); ++number) {
+      const std::string value =
+          CudaBitCast(registers[number], sources[i].held.value_or(type), AsmType(type));
+      registers[number] = Cat("%", outputs.size() + inputs.size());
+      inputs.push_back(Cat("\"", Constraint(type), "\"(", value, ")"));
+      if (type != Type::kPred) continue;
+      const std::string predicate = temporary(1);
+      Append(code, "setp.ne.u32 ", predicate, ", ", std::exchange(registers[number], predicate),
+             ", 0; ");
+    }
+    operands.push_back(absl::StrJoin(registers, ", "));
+  }
+  const std::vector<std::string> lines = FillPtxTemplate(
+      absl::StrReplaceAll(instruction.ptx, {{"%", "%%"}}), destination, operands, temporary);
+  Append(code, absl::StrJoin(lines, "; "), ";",
+         held == Type::kPred ? Cat(" selp.u32 %0, 1, 0, ", destination, ";") : "");
+  const std::string statement = Cat(
+      "asm volatile(\"", temporaries > 0 ? Cat("{ ", code, " }") : code,
+      "\" : ", absl::StrJoin(outputs, ", "), " : ", absl::StrJoin(inputs, ", "), " : \"memory\");");
+  return outputs.empty() ? statement : Cat("{ ", before, statement, after, " }");
+}
+
 }  // namespace
+
+std::string CudaInstruction(const Instruction& instruction, const CudaFragment& target,
+                            const std::vector<CudaFragment>& sources) {
+  if (instruction.cuda.empty()) return InlineInstruction(instruction, target, sources);
+  std::vector<std::pair<std::string, std::string>> operands;
+  operands.reserve(sources.size());
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const Type type = instruction.operands[i].type;
+    operands.emplace_back(
+        Cat("$", i), CudaBitCast(sources[i].elements[0], sources[i].held.value_or(type), type));
+  }
+  const std::string value = absl::StrReplaceAll(instruction.cuda, operands);
+  if (!target.held) return value + ";";
+  return Cat(target.elements[0], " = ", CudaBitCast(value, instruction.result.type, *target.held),
+             ";");
+}
 
 std::string CudaType(Type type) { return std::string(Info(type).cuda); }
 

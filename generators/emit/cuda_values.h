@@ -1,9 +1,11 @@
 // C++ expressions for values: literals, bit casts, and one application of an op.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "ir/collectives.h"
 #include "ir/op.h"
 
 namespace warpsmith {
@@ -18,6 +20,14 @@ std::string CudaBitCast(const std::string& value, Type from, Type to);
 // operand types. `style` chooses among the op's spellings.
 std::string CudaAssignment(const Op& op, int style, const std::string& target, Type target_type,
                            const std::vector<std::string>& sources);
+
+// The C++ expressions for an operand's or a result's registers.
+struct CudaFragment {
+  std::optional<Type> held;  // None for a constant.
+  std::vector<std::string> elements = {};
+};
+std::string CudaInstruction(const Instruction& instruction, const CudaFragment& target,
+                            const std::vector<CudaFragment>& sources);
 
 // Whether that style of `op` is plain C++, with no inline PTX.
 bool IsPlainCuda(const Op& op, int style);

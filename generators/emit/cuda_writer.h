@@ -46,6 +46,5 @@ class CudaWriter {
 
 void EmitCudaAccess(CudaWriter& writer, const Statement& access);
 void EmitCudaRecast(CudaWriter& writer, const Statement& recast);
-void EmitCudaTma(CudaWriter& writer, const Statement& copy);
 
 }  // namespace warpsmith

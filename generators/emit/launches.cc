@@ -1,8 +1,28 @@
 #include "generators/emit/launches.h"
 
+#include "generators/lower/lower.h"
 #include "ir/text.h"
 
 namespace warpsmith {
+namespace {
+
+Argument ArgumentFor(const Binding& binding, const Program& program, const InputSet& inputs) {
+  const Tensor& tensor = program.tensors[binding.tensor];
+  const Bytes& bytes = inputs.tensors[binding.tensor];
+  switch (binding.kind) {
+    case Binding::kMapParameter: return {Argument::kTensorMap, bytes, tensor.shape};
+    case Binding::kMapPointer: return {Argument::kGlobalMap, bytes, tensor.shape};
+    case Binding::kConstantMap: return {Argument::kModuleMap, bytes, tensor.shape, binding.name};
+    case Binding::kOriginalMap:
+      return {Argument::kTensorMap, Bytes(tensor.original.bytes(), 0x3c), tensor.original};
+    case Binding::kPolicy:
+      return {Argument::kValue,
+              LittleEndianBytes(kCachePolicies[bytes[0] % kCachePolicies.size()], 8)};
+    default: return {Argument::kBuffer, bytes};
+  }
+}
+
+}  // namespace
 
 std::string KernelName(int position) { return Cat("k", position); }
 
@@ -15,9 +35,11 @@ std::vector<Launch> LaunchesOf(const Case& test, int position) {
     Launch& launch = launches.emplace_back();
     launch.kernel = KernelName(position);
     launch.block[0] = program.threads;
+    launch.grid[0] = program.blocks;
+    launch.cluster[0] = program.cluster;
     launch.arguments.push_back(
         {Argument::kBuffer,
-         Bytes(static_cast<size_t>(program.threads) * program.output_bytes, poison)});
+         Bytes(static_cast<size_t>(program.all_threads()) * program.output_bytes, poison)});
     Bytes records;
     for (const Bytes& record : inputs.records)
       records.insert(records.end(), record.begin(), record.end());
@@ -28,8 +50,9 @@ std::vector<Launch> LaunchesOf(const Case& test, int position) {
       launch.arguments.push_back(
           {Argument::kValue, LittleEndianBytes(inputs.parameters[next++], SizeOf(variable.type))});
     }
-    for (size_t i = 0; i < program.tensors.size(); ++i) {
-      launch.arguments.push_back({Argument::kTensorMap, inputs.tensors[i], program.tensors[i]});
+    for (const Binding& binding : BindingsOf(program, launch.kernel)) {
+      if (binding.kind != Binding::kWorkspace)
+        launch.arguments.push_back(ArgumentFor(binding, program, inputs));
     }
   }
   return launches;

@@ -15,7 +15,4 @@ std::string KernelName(int position);
 // poisoned, so that a missing store shows.
 std::vector<Launch> LaunchesOf(const Case& test, int position);
 
-// How long a kernel waits for a TMA copy before it traps.
-inline constexpr int kTmaWaitNanoseconds = 500'000'000;
-
 }  // namespace warpsmith

@@ -3,6 +3,7 @@
 #include "absl/strings/str_join.h"
 #include "generators/emit/launches.h"
 #include "generators/emit/ptx_writer.h"
+#include "generators/lower/lower.h"
 
 namespace warpsmith {
 namespace {
@@ -106,49 +107,71 @@ void EmitBlock(PtxWriter& writer, const Block& block, const LoopLabels& loop) {
       case Statement::kBreak: writer.Guarded("bra ", loop.end); break;
       case Statement::kContinue: writer.Guarded("bra ", loop.next); break;
       case Statement::kExit: writer.Guarded(statement.style % 2 == 0 ? "ret" : "exit"); break;
-      case Statement::kTmaLoad:
-      case Statement::kTmaStore: EmitPtxTma(writer, statement); break;
+
       default: EmitPtxData(writer, statement);
     }
   }
 }
 
-std::string EmitKernel(const Program& program, const std::string& name) {
+void Declare(const Binding& binding, int blocks, std::string& parameters, std::string& module) {
+  const std::string map = Cat(".b8 ", binding.name, "[", kTensorMapBytes, "]");
+  switch (binding.kind) {
+    case Binding::kMapParameter:
+    case Binding::kOriginalMap: Append(parameters, ", .param .align 64 ", map); break;
+    case Binding::kConstantMap: Append(module, ".visible .const .align 64 ", map, ";\n"); break;
+    case Binding::kWorkspace:
+      Append(module, ".global .align 128 .b8 ", binding.name, "[", blocks * kTensorMapBytes,
+             "];\n");
+      break;
+    default: Append(parameters, ", .param .u64 ", binding.name);
+  }
+}
+
+std::string EmitKernel(const Program& source, const std::string& name) {
+  const Lowered lowered = Lower(source, Route::kPtx, name);
+  const Program& program = lowered.program;
   PtxWriter writer(program);
+  std::string module;
   std::string parameters = ".param .u64 out, .param .u64 in";
   std::string declarations = "    .reg .b32 %thread;\n    .reg .b64 %out, %in, %uniform;\n";
   writer.Line("mov.u32 %thread, %tid.x");
+  const std::string record = program.blocks > 1 ? writer.Temporary(32) : "%thread";
+  if (program.blocks > 1) {
+    writer.Line("mov.u32 ", record, ", %ctaid.x");
+    writer.Line("mad.lo.u32 ", record, ", ", record, ", ", program.threads, ", %thread");
+  }
   writer.Line("ld.param.u64 %out, [out]");
   writer.Line("ld.param.u64 %uniform, [in]");
-  writer.Line("mad.wide.u32 %out, %thread, ", program.output_bytes, ", %out");
-  writer.Line("mad.wide.u32 %in, %thread, ", program.input_bytes, ", %uniform");
+  writer.Line("mad.wide.u32 %out, ", record, ", ", program.output_bytes, ", %out");
+  writer.Line("mad.wide.u32 %in, ", record, ", ", program.input_bytes, ", %uniform");
   for (size_t i = 0; i < program.variables.size(); ++i) {
     const Variable& variable = program.variables[i];
     if (variable.role == Variable::kThreadId) writer.Line("mov.u32 %v", i, ", %thread");
+    if (variable.role == Variable::kBlockId) writer.Line("mov.u32 %v", i, ", %ctaid.x");
     if (variable.role != Variable::kParameter) continue;
     Append(parameters, ", .param .", Name(variable.type), " v", i);
     writer.Line("ld.param.", Name(variable.type), " %v", i, ", [v", i, "]");
   }
-  for (size_t i = 0; i < program.tensors.size(); ++i) {
-    Append(parameters, ", .param .align 64 .b8 tensor", i, "[", kTensorMapBytes, "]");
-  }
+  for (const Binding& binding : BindingsOf(source, name))
+    Declare(binding, program.blocks, parameters, module);
   for (size_t i = 0; i < program.tiles.size(); ++i) {
-    Append(declarations, "    .shared .align 128 .b8 tile", i, "[", program.tiles[i].bytes, "];\n",
-           "    .shared .align 8 .b64 barrier", i, ";\n    .reg .b32 %slice", i, ";\n");
-    writer.Line("mov.u32 %slice", i, ", tile", i);
-    writer.Line("mad.lo.u32 %slice", i, ", %thread, ", program.tiles[i].slice, ", %slice", i);
+    Append(declarations, "    .shared .align ", lowered.tile_alignment, " .b8 tile", i, "[",
+           program.tiles[i].bytes, "];\n");
   }
+  if (lowered.mbarriers > 0)
+    Append(declarations, "    .shared .align 8 .b64 mbarriers[", lowered.mbarriers, "];\n");
   EmitBlock(writer, program.body, {});
   writer.Line("ret");
-  return Cat("\n.visible .entry ", name, "(", parameters, ")\n{\n", declarations, writer.Finish(),
-             "}\n");
+  return Cat("\n", module, ".visible .entry ", name, "(", parameters, ")\n",
+             program.cluster > 1 ? Cat(".reqnctapercluster ", program.cluster, ", 1, 1\n") : "",
+             "{\n", declarations, writer.Finish(), "}\n");
 }
 
 }  // namespace
 
 std::string EmitPtx(std::span<const Program* const> programs, const Arch& arch) {
   // The oldest version that has the target and every op.
-  const char* version = arch.number >= 100 ? "8.8" : "8.1";
+  const char* version = arch.number >= 100 ? "8.8" : "8.4";
   std::string text = Cat(".version ", version, "\n.target ", arch.name(), "\n.address_size 64\n");
   for (int i = 0; i < std::ssize(programs); ++i) text += EmitKernel(*programs[i], KernelName(i));
   return text;

@@ -37,12 +37,36 @@ void EmitApply(PtxWriter& writer, const Statement& apply) {
       sources.push_back(SourceText(writer, apply, i, step));
     const int element = ElementAt(apply.target, apply.shape, step);
     const std::string destination = writer.Destination(apply.target, element);
-    const Registers lines = FillPtxTemplate(*apply.op, destination, sources,
+    const Registers lines = FillPtxTemplate(apply.op->ptx, destination, sources,
                                             [&](int bits) { return writer.Temporary(bits); });
     for (size_t i = 0; i + 1 < lines.size(); ++i) writer.Line(lines[i]);
     writer.Guarded(lines.back());
     writer.Commit(apply.target, element, destination);
   }
+}
+
+void EmitInstruction(PtxWriter& writer, const Statement& statement) {
+  const Instruction& instruction = *statement.instruction;
+  Registers sources;
+  for (size_t i = 0; i < statement.sources.size(); ++i) {
+    const Operand& source = statement.sources[i];
+    Registers fragment;
+    for (int number = 0; number < instruction.operands[i].count; ++number) {
+      fragment.push_back(source.is_constant()
+                             ? PtxLiteral(Type::kS32, source.constant)
+                             : writer.Read(source, FragmentElement(source, number)));
+    }
+    sources.push_back(absl::StrJoin(fragment, ", "));
+  }
+  const Operand& target = statement.target;
+  Registers results(instruction.result.count);
+  for (int number = 0; number < instruction.result.count; ++number)
+    results[number] = writer.Destination(target, FragmentElement(target, number));
+  const Registers lines = FillPtxTemplate(instruction.ptx, absl::StrJoin(results, ", "), sources,
+                                          [&](int bits) { return writer.Temporary(bits); });
+  for (const std::string& line : lines) writer.Guarded(line);
+  for (int number = 0; number < instruction.result.count; ++number)
+    writer.Commit(target, FragmentElement(target, number), results[number]);
 }
 
 // Turns registers of `from` bits into registers of `to` bits, with the same bytes in the same
@@ -125,16 +149,27 @@ Words WordsOf(const Statement& access, int element_bits) {
 std::string Opcode(const Statement& access, Words words, bool is_signed) {
   const bool load = access.kind == Statement::kLoad;
   const char* space = access.space == Space::kTile ? ".shared" : ".global";
+  if (access.rank_variable != kNoVariable) space = ".shared::cluster";
   const bool read_only = load && access.space != Space::kTile && access.style % 3 == 2;
   return Cat(load ? "ld" : "st", space, read_only ? ".nc" : "",
              words.count > 1 ? Cat(".v", words.count) : "", load && is_signed ? ".s" : ".b",
              words.bits);
 }
 
+std::string TileAddress(PtxWriter& writer, const Statement& access) {
+  std::string address = writer.Temporary(32);
+  writer.Line("mov.u32 ", address, ", tile", access.tile);
+  writer.Line("add.u32 ", address, ", ", address, ", ", writer.Read({access.place_variable}, 0));
+  if (access.rank_variable != kNoVariable)
+    writer.Line("mapa.shared::cluster.u32 ", address, ", ", address, ", ",
+                writer.Read({access.rank_variable}, 0));
+  return address;
+}
+
 std::string BaseAddress(PtxWriter& writer, const Statement& access) {
   constexpr std::array kBases = {"%in", "%uniform", "%out"};
   const bool tile = access.space == Space::kTile;
-  std::string base = tile ? Cat("%slice", access.tile) : kBases[static_cast<size_t>(access.space)];
+  std::string base = tile ? TileAddress(writer, access) : kBases[static_cast<size_t>(access.space)];
   if (!access.index.dynamic()) return base;
   const std::string offset = writer.IndexRegister(access.index);
   std::string address = writer.Temporary(tile ? 32 : 64);
@@ -188,6 +223,8 @@ void EmitAccess(PtxWriter& writer, const Statement& access) {
 void EmitPtxData(PtxWriter& writer, const Statement& statement) {
   if (statement.kind == Statement::kApply) {
     EmitApply(writer, statement);
+  } else if (statement.kind == Statement::kInstruction) {
+    EmitInstruction(writer, statement);
   } else if (statement.kind == Statement::kRecast) {
     EmitRecast(writer, statement);
   } else {

@@ -1,17 +1,18 @@
 #include "generators/emit/ptx_template.h"
 
+#include <array>
 #include <map>
 
 #include "absl/strings/ascii.h"
 
 namespace warpsmith {
 
-std::vector<std::string> FillPtxTemplate(const Op& op, const std::string& destination,
+std::vector<std::string> FillPtxTemplate(std::string_view code, const std::string& destination,
                                          const std::vector<std::string>& sources,
                                          const std::function<std::string(int bits)>& temporary) {
   constexpr std::string_view kLetters = "phrq";
   constexpr std::array kWidths = {1, 16, 32, 64};
-  const std::string_view code = op.ptx;
+
   std::map<std::string_view, std::string> temporaries;
   std::vector<std::string> lines(1);
   for (size_t at = 0; at < code.size(); ++at) {
@@ -23,7 +24,10 @@ std::vector<std::string> FillPtxTemplate(const Op& op, const std::string& destin
     } else if (const char letter = code[++at]; letter == 'd') {
       lines.back() += destination;
     } else if (absl::ascii_isdigit(letter)) {
-      lines.back() += sources[letter - '0'];
+      int position = letter - '0';
+      while (at + 1 < code.size() && absl::ascii_isdigit(code[at + 1]))
+        position = (10 * position) + (code[++at] - '0');
+      lines.back() += sources[position];
     } else {
       std::string& name = temporaries[code.substr(at++, 2)];
       if (name.empty()) name = temporary(kWidths[kLetters.find(letter)]);

@@ -2,15 +2,14 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
-
-#include "ir/op.h"
 
 namespace warpsmith {
 
-// The instructions of `op` (see Op::ptx), without semicolons. `temporary` names a fresh register
-// of so many bits.
-std::vector<std::string> FillPtxTemplate(const Op& op, const std::string& destination,
+// The instructions of a template (see Op::ptx), without semicolons. `temporary` names a fresh
+// register of so many bits.
+std::vector<std::string> FillPtxTemplate(std::string_view code, const std::string& destination,
                                          const std::vector<std::string>& sources,
                                          const std::function<std::string(int bits)>& temporary);
 

@@ -77,8 +77,7 @@ class PtxWriter {
   std::vector<std::pair<Index, std::string>> index_registers_;  // Of the current statement.
 };
 
-// Apply, recast, load and store.
+// Apply, recast, load, store and instruction.
 void EmitPtxData(PtxWriter& writer, const Statement& statement);
-void EmitPtxTma(PtxWriter& writer, const Statement& statement);
 
 }  // namespace warpsmith

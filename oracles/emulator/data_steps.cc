@@ -3,7 +3,10 @@
 #include <array>
 #include <new>
 
-#include "oracles/emulator/async_steps.h"
+#include "oracles/emulator/combine.h"
+#include "oracles/emulator/copy_steps.h"
+#include "oracles/emulator/map_steps.h"
+#include "oracles/emulator/mbarrier_steps.h"
 
 namespace warpsmith {
 namespace {
@@ -72,28 +75,82 @@ void Unpack(Machine& machine, const Step& step, int thread) {
 
 void Load(Machine& machine, const Step& step, int thread) {
   const int size = SizeOf(step.type);
-  const Machine::Place place =
-      machine.LocateOperand(step, 0, thread, size * std::ssize(step.results), false);
+  const int64_t bytes = size * std::ssize(step.results);
+  const Machine::Place place = machine.LocateAddress(step, 0, thread, bytes, bytes, false);
+  const bool sound = machine.Touch(step, place, bytes, thread, Access::kRead);
   for (size_t i = 0; i < step.results.size() && machine.status.ok(); ++i) {
     machine.Write(step, step.results[i], thread,
-                  LoadValue(place.memory, place.at + (i * size), size), step.type);
+                  sound ? LoadValue(place.memory, place.at + (i * size), size)
+                        : Slice(kUnwritten, 0, 8 * size),
+                  step.type);
   }
 }
 
 void Store(Machine& machine, const Step& step, int thread) {
   const int size = SizeOf(step.type);
-  const int64_t count = std::ssize(step.operands) - 1;
-  const Machine::Place place = machine.LocateOperand(step, 0, thread, size * count, true);
+  const int64_t bytes = size * std::ssize(step.operands);
+  const Machine::Place place = machine.LocateAddress(step, 0, thread, bytes, bytes, true);
   if (!machine.status.ok()) return;
-  for (int64_t i = 0; i < count; ++i)
-    StoreValue(machine.At(step.operands[i + 1], thread), place.memory, place.at + (i * size), size);
-  machine.CheckOutput(step, place, size * count);
+  bool same = true;
+  for (size_t i = 0; i < step.operands.size(); ++i) {
+    const size_t at = place.at + (i * size);
+    const Value value = Slice(machine.At(step.operands[i], thread), 0, 8 * size);
+    if (same) {
+      const Value old =
+          place.memory[at].stored ? LoadValue(place.memory, at, size) : Value{~value.bits};
+      same = old.bits == value.bits && old.open == value.open;
+    }
+    StoreValue(value, place.memory, at, size);
+  }
+  machine.Touch(step, place, bytes, thread, same ? Access::kSameStore : Access::kWrite);
+  machine.CheckOutput(step, place, bytes);
 }
 
 void CopyLocal(Machine& machine, const Step& step, int thread) {
-  const Machine::Place to = machine.LocateOperand(step, 0, thread, step.size, true);
-  const Machine::Place from = machine.LocateOperand(step, 1, thread, step.size, false);
+  const Machine::Place to = machine.LocateAddress(step, 0, thread, step.size, 1, true);
+  const Machine::Place from = machine.LocateAddress(step, 1, thread, step.size, 1, false);
   if (machine.status.ok()) CopyCells(from.memory, from.at, to.memory, to.at, step.size);
+}
+
+void QueryAddress(Machine& machine, const Step& step, int thread) {
+  const uint64_t address = machine.Steering(step, step.operands[0], thread, "an address");
+  const int block = machine.BlockOfAddress(address, thread);
+  uint64_t result = block;
+  if (step.kind == Step::kMapToBlock) {
+    const uint64_t rank =
+        machine.Steering(step, step.operands[1], thread, "a block's rank") & LowMask(32);
+    if (std::cmp_greater_equal(rank, machine.blocks))
+      machine.Undefined(step, "the cluster has no block of this rank");
+    const uint64_t named = std::cmp_equal(rank, machine.BlockOf(thread)) ? 0 : rank + 1;
+    result = (address & ~(uint64_t{0xff} << kRankShift)) | (named << kRankShift);
+  } else if (step.kind == Step::kIsInSpace) {
+    ptx::StateSpace space =
+        address >= kFirstRegion ? ptx::StateSpace::kGlobal : ptx::StateSpace::kLocal;
+    if (address < kLocalWindow) space = ptx::StateSpace::kShared;
+    const bool reached = space != ptx::StateSpace::kShared || step.mode == Mode::kAny ||
+                         block == machine.BlockOf(thread);
+    result = address >= kSharedWindow && space == step.space && reached ? 1 : 0;
+  }
+  machine.Write(step, step.results[0], thread, {result}, Type::kB64);
+}
+
+// Which lanes run together is the hardware's choice, so the mask is open.
+void ReadActiveMasks(Machine& machine, const Step& step, std::span<const int> threads) {
+  const auto lane = [&](int thread) { return thread % machine.block_threads % kWarpSize; };
+  absl::flat_hash_map<int, uint64_t> masks;
+  for (const int thread : threads) masks[thread - lane(thread)] |= uint64_t{1} << lane(thread);
+  for (const int thread : threads)
+    machine.Write(step, step.results[0], thread, {masks[thread - lane(thread)], LowMask(32)},
+                  Type::kB32);
+}
+
+void RunGroupStep(Order& order, const Step& step, int thread) {
+  for (const Queue queue : {kAsyncCopies, kBulkReads, kBulkWrites, kMatrixReads}) {
+    // A bulk copy that has written has also read.
+    if (queue != step.queue && (queue != kBulkReads || step.queue != kBulkWrites)) continue;
+    if (step.kind == Step::kCommitGroup || step.mode == Mode::kAll) order.Commit(thread, queue);
+    if (step.kind == Step::kAwaitGroups) order.AwaitGroups(thread, queue, step.size);
+  }
 }
 
 }  // namespace
@@ -117,7 +174,20 @@ void RunDataStep(Machine& machine, const Step& step, std::span<const int> thread
       case Step::kCopyLocal: CopyLocal(machine, step, thread); break;
       case Step::kTensorLoad:
       case Step::kTensorStore: CopyTensor(machine, step, thread); break;
-      default: UpdateMbarrier(machine, step, thread);
+      case Step::kBulkCopy: CopyBulk(machine, step, thread); break;
+      case Step::kAsyncCopy: CopyAsync(machine, step, thread); break;
+      case Step::kAtomic: RunAtomic(machine, step, thread); break;
+      case Step::kActiveMask: ReadActiveMasks(machine, step, threads); return;
+      case Step::kMapToBlock:
+      case Step::kBlockOfAddress:
+      case Step::kIsInSpace: QueryAddress(machine, step, thread); break;
+      case Step::kCommitGroup:
+      case Step::kAwaitGroups: RunGroupStep(machine.order, step, thread); break;
+      case Step::kProxyFence: machine.order.FenceProxy(thread); break;
+      case Step::kMapReplace: ReplaceMapField(machine, step, thread); break;
+      case Step::kMapRelease: machine.maps_released = true; break;
+      case Step::kMapAcquire: AcquireMap(machine, step, thread); break;
+      default: RunMbarrierStep(machine, step, thread);
     }
   }
 }

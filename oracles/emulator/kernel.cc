@@ -4,8 +4,8 @@
 
 #include "ir/status_macros.h"
 #include "ir/text.h"
-#include "oracles/emulator/decode_step.h"
 #include "oracles/emulator/layout.h"
+#include "oracles/emulator/step_decoder.h"
 
 namespace warpsmith {
 namespace {
@@ -69,6 +69,7 @@ class Linker {
   Kernel Link() {
     for (const ptx::Function* function : functions_) DecodeFunction(*function);
     for (const auto& [step, callee] : calls_) kernel_.steps[step].targets = {frames_[callee].entry};
+    kernel_.required_cluster = functions_[0]->required_cluster;
     return std::move(kernel_);
   }
 
@@ -118,7 +119,7 @@ class Linker {
     } else if (mnemonic == "exit" || mnemonic == "trap") {
       step.kind = mnemonic == "exit" ? Step::kExit : Step::kTrap;
     } else {
-      return DecodeStep(instruction, layout_, step);
+      return StepDecoder(instruction, layout_, step).Decode();
     }
     return absl::OkStatus();
   }
@@ -148,14 +149,12 @@ class Linker {
     for (size_t i = 0; i < ours.size(); ++i) {
       if (ours[i].kind != ptx::Operand::kSymbol)
         return absl::UnimplementedError("the emulator lacks arguments in registers");
-      Step copy{.kind = Step::kCopyLocal,
-                .line = call.line,
-                .guard = call.guard,
-                .space = ptx::StateSpace::kParam};
+      Step copy{.kind = Step::kCopyLocal, .line = call.line, .guard = call.guard};
       copy.size = module_.symbols[theirs[i]].bytes;
-      copy.operands = {layout_.Constant(layout_.AddressOf(ours[i].index)),
-                       layout_.Constant(layout_.AddressOf(theirs[i]))};
-      if (outward) std::swap(copy.operands[0], copy.operands[1]);
+      for (const int symbol : {ours[i].index, theirs[i]})
+        copy.addresses.push_back(
+            {layout_.Constant(layout_.AddressOf(symbol)), 0, ptx::StateSpace::kParam});
+      if (outward) std::swap(copy.addresses[0], copy.addresses[1]);
       kernel_.steps.push_back(std::move(copy));
     }
     return absl::OkStatus();

@@ -10,7 +10,10 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
+#include "ir/matrix.h"
 #include "ir/op.h"
+#include "ir/reduction.h"
+#include "oracles/emulator/order.h"
 #include "oracles/ptx/module.h"
 
 namespace warpsmith {
@@ -21,6 +24,26 @@ struct Slot {
   bool negated = false;
 };
 
+struct Address {
+  Slot base;
+  int64_t offset = 0;
+  ptx::StateSpace space = ptx::StateSpace::kGeneric;
+};
+
+// The modifier that tells the forms of one kind of step apart.
+// clang-format off
+enum class Mode : uint8_t {
+  kPlain, kUp, kDown, kButterfly, kIndex, kAll, kAny, kUniform, kBallot, kCount, kArrive, kExpect,
+  kMulticast, kTransposed, kSaturating, kStrong,
+};
+
+// Those that tensormap.replace can name come first.
+enum class MapField : uint8_t {
+  kAddress, kRank, kExtent, kPitch, kBox, kStep, kElement, kInterleave, kSwizzle, kFill,
+  kIm2col, kLower, kUpper,
+};
+// clang-format on
+
 struct Step {
   enum Kind : uint8_t {
     kNothing,
@@ -28,23 +51,59 @@ struct Step {
     kOp,
     kPack,  // results[0] = the operands, the first lowest
     kUnpack,
-    kLoad,  // From operands[0] + offset, as are the other addresses.
+    kLoad,
     kStore,
-    kCopyLocal,  // `size` bytes from operands[1] to operands[0], for a call
+    kAtomic,     // With no `reduction`, an exchange; with two operands, a compare and swap.
+    kCopyLocal,  // `size` bytes, for a call. Every copy goes to addresses[0] from addresses[1].
     kJump,       // To targets[0], or with an operand, to targets[operands[0]].
     kCall,       // To targets[0], with the way back in results[0].
     kReturn,
     kExit,
     kTrap,
-    kBarrier,
-    kMbarrierInit,
+    kActiveMask,
+    kMapToBlock,
+    kBlockOfAddress,
+    kIsInSpace,     // With Mode::kAny, the shared memory of any block.
+    kMbarrierInit,  // operands[0] is a count of arrivals or of bytes, or a phase.
     kMbarrierExpect,
     kMbarrierArrive,
-    kMbarrierArriveExpect,
+    kMbarrierTrackCopies,
+    kAsyncCopy,    // `size` bytes, of which it reads operands[0], if it has that.
+    kBulkCopy,     // operands[0] bytes. It may have an mbarrier, and last a multicast's mask.
+    kTensorLoad,   // Addresses: tile, map, mbarrier. Operands: `size` coordinates, offsets, mask.
+    kTensorStore,  // Addresses: tile, map.
+    kCommitGroup,
+    kAwaitGroups,  // All but the newest `size`.
+    kProxyFence,
+    kMapReplace,
+    kMapRelease,
+    kMapAcquire,
+
+    // From here on, a thread waits for others.
+    kBarrier,  // Operands: its number, its count or 0, and for a vote a predicate.
+    kClusterArrive,
+    kClusterWait,
     kMbarrierWait,
-    kTensorLoad,   // Operands: tile, tensor map, mbarrier, coordinates.
-    kTensorStore,  // Operands: tile, tensor map, coordinates.
+    // For the lanes that the last operand names.
+    kWarpBarrier,
+    kShuffle,
+    kVote,
+    kMatch,
+    kRedux,
+    kElect,
+    // For the whole warp.
+    kLoadMatrix,
+    kStoreMatrix,
+    kMoveMatrix,
+    kMma,
+    kWgmma,  // Operands: a, b, whether to accumulate, two signs, two transposes.
+    kAwaitMatrices,
+    kMapPublish,
   };
+
+  bool waits() const { return kind >= kBarrier; }
+  bool is_of_warp() const { return kind >= kWarpBarrier; }
+  bool takes_mask() const { return kind >= kWarpBarrier && kind <= kElect; }
 
   Kind kind = kNothing;
   int line = 0;
@@ -52,18 +111,27 @@ struct Step {
   const Op* op = nullptr;
   absl::InlinedVector<Slot, 4> operands;
   absl::InlinedVector<Slot, 1> results;
+  absl::InlinedVector<Address, 1> addresses;
   Type type = Type::kB32;
-  ptx::StateSpace space = ptx::StateSpace::kGeneric;
-  int64_t offset = 0;
-  int64_t map_offset = 0;
-  int64_t barrier_offset = 0;
+  Mode mode = Mode::kPlain;
+  Reduction reduction = Reduction::kNone;
+  Queue queue = kProgram;
+  MapField field = MapField::kAddress;
+  ptx::StateSpace space = ptx::StateSpace::kGeneric;  // That kIsInSpace asks about.
+  bool im2col = false;
   int64_t size = 0;
+  MatrixForm matrix;
   std::vector<int> targets;
   absl::Status problem;
 };
 
 struct Kernel {
-  enum class Special : uint8_t { kThread, kBlockSize, kBlock, kGridSize, kLane, kUnknown };
+  // clang-format off
+  enum class Special : uint8_t {
+    kThread, kBlockSize, kBlock, kGridSize, kLane, kBlockInCluster, kClusterSize, kCluster, kClusters,
+    kRank, kRanks, kLaneEqual, kLanesBelow, kLanesUpTo, kLanesAbove, kLanesFrom, kUnknown,
+  };
+  // clang-format on
   struct SpecialSlot {
     int slot;
     Special what;
@@ -83,6 +151,7 @@ struct Kernel {
   size_t parameter_count = 0;
   int64_t shared_bytes = 0;  // Static, up to where dynamic shared memory starts.
   int64_t local_bytes = 0;
+  std::vector<int> required_cluster;
 };
 
 absl::StatusOr<Kernel> DecodeKernel(const ptx::Module& module, std::string_view name);

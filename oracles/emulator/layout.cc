@@ -1,5 +1,6 @@
 #include "oracles/emulator/layout.h"
 
+#include <algorithm>
 #include <array>
 
 #include "ir/text.h"
@@ -75,27 +76,43 @@ Slot Layout::Constant(uint64_t bits) {
   return entry->second;
 }
 
+Slot Layout::Special(Kernel::Special what, int axis) {
+  const Slot slot = NewSlot();
+  kernel_.specials.push_back({slot.index, what, axis});
+  return slot;
+}
+
 absl::StatusOr<Slot> Layout::Named(const std::string& name) {
-  using Special = Kernel::Special;
-  constexpr auto kSpecials =
-      std::to_array<std::pair<std::string_view, Special>>({{"%tid", Special::kThread},
-                                                           {"%ntid", Special::kBlockSize},
-                                                           {"%ctaid", Special::kBlock},
-                                                           {"%nctaid", Special::kGridSize},
-                                                           {"%laneid", Special::kLane},
-                                                           {"%globaltimer", Special::kUnknown},
-                                                           {"%clock", Special::kUnknown},
-                                                           {"%clock64", Special::kUnknown},
-                                                           {"%smid", Special::kUnknown},
-                                                           {"%warpid", Special::kUnknown}});
+  // In the order of Kernel::Special, and all after the last are unknown too.
+  constexpr auto kSpecials = std::to_array<std::string_view>({"%tid",
+                                                              "%ntid",
+                                                              "%ctaid",
+                                                              "%nctaid",
+                                                              "%laneid",
+                                                              "%cluster_ctaid",
+                                                              "%cluster_nctaid",
+                                                              "%clusterid",
+                                                              "%nclusterid",
+                                                              "%cluster_ctarank",
+                                                              "%cluster_nctarank",
+                                                              "%lanemask_eq",
+                                                              "%lanemask_lt",
+                                                              "%lanemask_le",
+                                                              "%lanemask_gt",
+                                                              "%lanemask_ge",
+                                                              "%globaltimer",
+                                                              "%clock",
+                                                              "%clock64",
+                                                              "%smid",
+                                                              "%warpid"});
   if (name == "WARP_SZ") return Constant(32);
   const std::vector<std::string> words = Split(name, '.');
   const size_t axis = words.size() == 2 ? std::string_view("xyz").find(words[1]) : 0;
-  for (const auto& [known, what] : kSpecials) {
-    if (words[0] != known || axis > 2) continue;
-    const Slot slot = NewSlot();
-    kernel_.specials.push_back({slot.index, what, static_cast<int>(axis)});
-    return slot;
+  const auto* known = std::ranges::find(kSpecials, words[0]);
+  if (known != kSpecials.end() && axis <= 2) {
+    return Special(std::min(static_cast<Kernel::Special>(known - kSpecials.begin()),
+                            Kernel::Special::kUnknown),
+                   static_cast<int>(axis));
   }
   return absl::UnimplementedError(Cat(Quoted(name), " is not declared, or the emulator lacks it"));
 }

@@ -17,6 +17,9 @@ class Layout {
 
   Slot NewSlot() { return {kernel_.slots++}; }
   Slot Constant(uint64_t bits);
+  // A value whose bits are all open.
+  Slot Unknown() { return Special(Kernel::Special::kUnknown, 0); }
+  ptx::StateSpace SpaceOf(int symbol) const { return module_.symbols[symbol].space; }
   // In the symbol's own state space.
   uint64_t AddressOf(int symbol) const { return addresses_.at(symbol); }
 
@@ -25,6 +28,7 @@ class Layout {
   absl::StatusOr<Slot> Result(const ptx::Operand& operand) const;
 
  private:
+  Slot Special(Kernel::Special what, int axis);
   void Allocate(int symbol);
   void AllocateUsed(const ptx::Operand& operand);
   absl::StatusOr<Slot> Named(const std::string& name);

@@ -7,40 +7,91 @@ namespace {
 
 using ptx::StateSpace;
 
-Value SpecialValue(const Kernel::SpecialSlot& special, const Launch& launch, const Dim3& block,
-                   uint32_t thread) {
-  const Dim3& size = launch.block;
+Dim3 Unflatten(uint32_t number, const Dim3& size) {
+  return {number % size[0], number / size[0] % size[1], number / size[0] / size[1]};
+}
+
+Value SpecialValue(const Kernel::SpecialSlot& special, const Machine& machine, int thread) {
+  using Special = Kernel::Special;
+  const Launch& launch = machine.launch;
+  const int axis = special.axis;
+  const auto rank = static_cast<uint32_t>(machine.BlockOf(thread));
+  const auto in_block = static_cast<uint32_t>(thread % machine.block_threads);
+  const int lane = static_cast<int>(in_block % kWarpSize);
+  if (special.what == Special::kThread) return {Unflatten(in_block, launch.block)[axis]};
+  const Dim3 clusters = {launch.grid[0] / launch.cluster[0], launch.grid[1] / launch.cluster[1],
+                         launch.grid[2] / launch.cluster[2]};
+  const uint64_t cluster = Unflatten(machine.cluster, clusters)[axis];
+  const uint64_t in_cluster = Unflatten(rank, launch.cluster)[axis];
   switch (special.what) {
-    case Kernel::Special::kThread:
-      return {Dim3{thread % size[0], thread / size[0] % size[1],
-                   thread / size[0] / size[1]}[special.axis]};
-    case Kernel::Special::kBlockSize: return {size[special.axis]};
-    case Kernel::Special::kBlock: return {block[special.axis]};
-    case Kernel::Special::kGridSize: return {launch.grid[special.axis]};
-    case Kernel::Special::kLane: return {thread % 32};
+    case Special::kBlockSize: return {launch.block[axis]};
+    case Special::kBlock: return {(cluster * launch.cluster[axis]) + in_cluster};
+    case Special::kGridSize: return {launch.grid[axis]};
+    case Special::kLane: return {in_block % kWarpSize};
+    case Special::kBlockInCluster: return {in_cluster};
+    case Special::kClusterSize: return {launch.cluster[axis]};
+    case Special::kCluster: return {cluster};
+    case Special::kClusters: return {clusters[axis]};
+    case Special::kRank: return {rank};
+    case Special::kRanks: return {Volume(launch.cluster)};
+    case Special::kLaneEqual: return {uint64_t{1} << lane};
+    case Special::kLanesBelow: return {LowMask(lane)};
+    case Special::kLanesUpTo: return {LowMask(lane + 1)};
+    case Special::kLanesAbove: return {LowMask(32) ^ LowMask(lane + 1)};
+    case Special::kLanesFrom: return {LowMask(32) ^ LowMask(lane)};
     default: return {0, ~uint64_t{0}};
   }
 }
 
+std::string DescribeRace(const Machine& machine, const Race& race, Access::Kind kind, bool global) {
+  const Access& earlier = race.earlier;
+  const Order& order = machine.order;
+  const std::string access = Cat(kind == Access::kRead ? "a read" : "a write", " of ",
+                                 global ? "global" : "shared", " memory ");
+  const std::string other =
+      Cat("the ", earlier.kind == Access::kRead ? "read" : "write", " of line ", earlier.line);
+  if (race.only_unfenced)
+    return Cat(access, "in the async proxy, with no fence.proxy.async after ", other);
+  if (earlier.cluster != machine.cluster)
+    return Cat("a race: ", access, "meets ", other, " in another block");
+  if (order.QueueOf(earlier.event.actor) != kProgram)
+    return Cat(access, "before the asynchronous work of line ", earlier.line,
+               " is known to have completed");
+  return Cat("a race: ", access, "with no barrier after ", other, " by thread ",
+             order.ThreadOf(earlier.event.actor));
+}
+
 }  // namespace
 
+absl::Status UndefinedAt(const Step& step, const std::string& what) {
+  return absl::FailedPreconditionError(Cat("line ", step.line, ": undefined behaviour: ", what));
+}
+
 Machine::Machine(const Kernel& decoded, const Launch& launched, Strictness how,
-                 std::vector<Region>& all_regions, const Dim3& block)
+                 std::vector<Region>& all_regions, uint32_t cluster_number)
     : kernel(decoded),
       launch(launched),
       strictness(how),
       regions(all_regions),
-      threads(static_cast<int>(Volume(launch.block))),
-      registers(static_cast<size_t>(kernel.slots) * threads,
-                Value{0xcdcdcdcdcdcdcdcd, ~uint64_t{0}, 0, true}),
-      shared(kernel.shared_bytes + launch.shared_bytes),
-      local(kernel.local_bytes * threads) {
-  for (int thread = 0; thread < threads; ++thread) {
-    for (const Kernel::ConstantSlot& constant : kernel.constants)
-      At({constant.slot}, thread) = {constant.bits};
-    for (const Kernel::SpecialSlot& special : kernel.specials)
-      At({special.slot}, thread) = SpecialValue(special, launch, block, thread);
+      cluster(cluster_number),
+      blocks(static_cast<int>(Volume(launch.cluster))),
+      block_threads(static_cast<int>(Volume(launch.block))),
+      threads(blocks * block_threads),
+      registers(static_cast<size_t>(kernel.slots) * threads, kUnwritten),
+      shared(blocks, {Cells(kernel.shared_bytes + launch.shared_bytes)}),
+      local(kernel.local_bytes * threads),
+      order(threads) {
+  for (const Kernel::ConstantSlot& constant : kernel.constants)
+    std::fill_n(&At({constant.slot}, 0), threads, Value{constant.bits});
+  for (const Kernel::SpecialSlot& special : kernel.specials) {
+    for (int thread = 0; thread < threads; ++thread)
+      At({special.slot}, thread) = SpecialValue(special, *this, thread);
   }
+}
+
+int Machine::BlockOfAddress(uint64_t address, int thread) const {
+  const int named = static_cast<int>((address & LowMask(32)) >> kRankShift);
+  return named == 0 ? BlockOf(thread) : named - 1;
 }
 
 // The register may as well keep what it had.
@@ -56,7 +107,7 @@ void Machine::Fail(const Step& step, const absl::Status& error) {
 }
 
 void Machine::Undefined(const Step& step, const std::string& what) {
-  if (status.ok()) Fail(step, absl::FailedPreconditionError("undefined behaviour: " + what));
+  if (status.ok()) status = UndefinedAt(step, what);
 }
 
 uint64_t Machine::Steering(const Step& step, const Slot& slot, int thread, const char* use) {
@@ -77,16 +128,20 @@ Machine::Place Machine::Locate(const Step& step, StateSpace space, uint64_t addr
   const char* name = "any buffer";
   if (address >= kFirstRegion) {
     const uint64_t number = (address - kFirstRegion) >> kRegionShift;
-    if (number < regions.size())
-      place = {regions[number].cells, address - RegionAddress(number), true};
-    if (number < regions.size() && write && !regions[number].writable)
-      Undefined(step, "a store to read-only memory");
+    if (number < regions.size()) {
+      Region& region = regions[number];
+      place = {region.cells, address - RegionAddress(number), true,
+               region.writable ? &region.shadow : nullptr};
+      if (write && !region.writable) Undefined(step, "a store to read-only memory");
+    }
   } else if (address >= kLocalWindow && space != StateSpace::kGlobal) {
     place = {std::span(local).subspan(thread * kernel.local_bytes, kernel.local_bytes),
              address - kLocalWindow - kFirstOffset};
     name = "local memory";
   } else if (address >= kSharedWindow && space != StateSpace::kGlobal) {
-    place = {shared, address - kSharedWindow - kFirstOffset};
+    const int block = BlockOfAddress(address, thread);
+    if (block < blocks && address - kSharedWindow <= LowMask(32))
+      place = InShared(block, (address & LowMask(kRankShift)) - kFirstOffset);
     name = "shared memory";
   }
   const auto access = [&] {
@@ -101,12 +156,51 @@ Machine::Place Machine::Locate(const Step& step, StateSpace space, uint64_t addr
   return status.ok() ? place : Place{};
 }
 
-Machine::Place Machine::LocateOperand(const Step& step, int position, int thread, int64_t size,
-                                      bool write) {
-  const uint64_t address =
-      Steering(step, step.operands[position], thread, "an address") + step.offset;
-  return Locate(step, step.space, address, thread, size, step.kind == Step::kCopyLocal ? 1 : size,
-                write);
+Machine::Place Machine::LocateAddress(const Step& step, int position, int thread, int64_t size,
+                                      int64_t alignment, bool write) {
+  const Address& address = step.addresses[position];
+  return Locate(step, address.space,
+                Steering(step, address.base, thread, "an address") + address.offset, thread, size,
+                alignment, write);
+}
+
+bool Machine::Touch(const Step& step, const Place& place, size_t size, int thread,
+                    Access::Kind kind, std::optional<Event> event) {
+  if (place.shadow == nullptr) return true;
+  const Access access{event.value_or(order.Now(thread)), kind, 0, step.line, cluster};
+  const bool async_proxy = event && order.QueueOf(event->actor) != kAsyncCopies;
+  const std::optional<Race> race =
+      place.shadow->Add(place.at, size, access, thread, async_proxy, order);
+  if (!race) return true;
+  if (access.is_atomic() && race->earlier.is_atomic() && !race->only_unfenced) {
+    // No race, but the result depends on which came first.
+    for (Cell& cell : place.memory.subspan(place.at, size))
+      cell = {cell.bits, 0xff, 0, cell.unwritten, true};
+    return true;
+  }
+  if (strictness != Strictness::kReference) return false;
+  if (step.mode == Mode::kStrong)
+    Fail(step, absl::UnimplementedError(
+                   "the emulator lacks synchronisation through volatile or relaxed accesses"));
+  Undefined(step, Cat("in thread ", thread, ", ", DescribeRace(*this, *race, kind, place.global)));
+  return false;
+}
+
+void Machine::CheckEnd() {
+  for (int block = 0; block < blocks && strictness == Strictness::kReference; ++block) {
+    if (shared[block].cells.empty()) return;
+    // One thread takes in what any thread of the block knew at its end.
+    const int first = block * block_threads;
+    Gathering ends;
+    for (int thread = first; thread < first + block_threads; ++thread) order.Release(thread, ends);
+    order.Acquire(first, ends.Snapshot());
+    const std::optional<Access> late = shared[block].shadow.Find([&](const Access& access) {
+      return order.QueueOf(access.event.actor) != kAsyncCopies && !order.Knows(first, access.event);
+    });
+    if (late)
+      Undefined({.line = late->line},
+                "a block may end before this access of its shared memory has completed");
+  }
 }
 
 void Machine::CheckOutput(const Step& step, const Place& place, size_t size) {

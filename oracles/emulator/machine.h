@@ -1,42 +1,59 @@
-// The registers and memory of one thread block while it runs.
+// The registers and memory of one cluster while it runs.
 //
 // The first error sticks and ends the run, so a step can go on through its threads regardless.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "oracles/emulator/emulator.h"
+#include "oracles/emulator/shadow.h"
 
 namespace warpsmith {
 
 struct Region {
   Cells cells;
   bool writable = false;
+  Shadow shadow = {};
 };
 
-// What a tensor map holds in the emulator: this mark, then the number of its argument.
-inline constexpr uint64_t kTensorMapMark = 0x70616d726f736e65;
-
 struct Mbarrier {
+  // Of the copies that complete in this phase.
+  Event copies() const { return {actor, static_cast<uint32_t>(phase + 1)}; }
+
   int64_t expected = 0;  // Arrivals in each phase.
   int64_t pending = 0;
   int64_t bytes = 0;  // Expected, less those that have come.
   uint64_t phase = 0;
+  int actor = 0;
+  Event initialised;
+  Gathering arrived;
+  Clock completed;
 };
 
+absl::Status UndefinedAt(const Step& step, const std::string& what);
+
+// Threads are numbered through the blocks of the cluster.
 struct Machine {
   // Where an access landed. After an error, `memory` is empty.
   struct Place {
+    Place After(size_t bytes) const { return {memory, at + bytes, global, shadow, block}; }
+
     std::span<Cell> memory;
     size_t at = 0;
     bool global = false;
+    Shadow* shadow = nullptr;  // None where no thread can race with another.
+    int block = -1;            // Whose shared memory it is.
   };
 
   Machine(const Kernel& decoded, const Launch& launched, Strictness how,
-          std::vector<Region>& all_regions, const Dim3& block);
+          std::vector<Region>& all_regions, uint32_t cluster_number);
+
+  int BlockOf(int thread) const { return thread / block_threads; }
+  int BlockOfAddress(uint64_t address, int thread) const;
 
   Value& At(const Slot& slot, int thread) {
     return registers[(static_cast<size_t>(slot.index) * threads) + thread];
@@ -61,8 +78,18 @@ struct Machine {
   uint64_t Steering(const Step& step, const Slot& slot, int thread, const char* use);
   Place Locate(const Step& step, ptx::StateSpace space, uint64_t address, int thread, int64_t size,
                int64_t alignment, bool write);
-  // The same for the address in operand number `position`.
-  Place LocateOperand(const Step& step, int position, int thread, int64_t size, bool write);
+  // The same for the step's address number `position`.
+  Place LocateAddress(const Step& step, int position, int thread, int64_t size, int64_t alignment,
+                      bool write);
+  Place InShared(int block, size_t at) {
+    return {shared[block].cells, at, false, &shared[block].shadow, block};
+  }
+  // Checks an access for races; `event` is given for one that is asynchronous. In one execution a
+  // race is no error, as compilers add harmless ones, but a read that gives false has read garbage.
+  bool Touch(const Step& step, const Place& place, size_t size, int thread, Access::Kind kind,
+             std::optional<Event> event = std::nullopt);
+  // Call when all threads have ended.
+  void CheckEnd();
   // Call after writing there.
   void CheckOutput(const Step& step, const Place& place, size_t size);
 
@@ -73,11 +100,19 @@ struct Machine {
   const Launch& launch;
   Strictness strictness;
   std::vector<Region>& regions;  // The kernel's, then one for each argument.
+  uint32_t cluster;
+  int blocks;
+  int block_threads;
   int threads;
   std::vector<Value> registers;
-  Cells shared;
+  std::vector<Region> shared;  // One for each block.
   Cells local;
-  absl::flat_hash_map<size_t, Mbarrier> mbarriers;  // By place in `shared`.
+  Order order;
+  absl::flat_hash_map<std::pair<int, size_t>, Mbarrier> mbarriers;  // By block and place.
+  // What each block last saw in a tensor map that the kernel wrote.
+  absl::flat_hash_map<std::pair<int, const Cell*>, Bytes> acquired_maps;
+  bool maps_released = false;
+  int64_t progress = 0;  // How many barriers and phases have completed.
   absl::Status status;
 };
 

@@ -19,6 +19,8 @@ struct Cell {
   bool stored : 1 = false;  // By the kernel.
 };
 
+inline constexpr Value kUnwritten = {0xcdcdcdcdcdcdcdcd, ~uint64_t{0}, 0, true};
+
 using Cells = std::vector<Cell>;
 
 Cells KnownCells(std::span<const uint8_t> bytes);
@@ -40,6 +42,9 @@ inline constexpr int kRegionShift = 34;
 constexpr uint64_t RegionAddress(size_t region) {
   return kFirstRegion + (uint64_t{region} << kRegionShift);
 }
+
+// Above these bits, a shared address holds 0 for the thread's own block, or 1 more than a rank.
+inline constexpr int kRankShift = 24;
 
 // Shared and local memory start here, so that a null pointer is no address.
 inline constexpr uint64_t kFirstOffset = 1024;

@@ -3,8 +3,8 @@
 #include <map>
 #include <numeric>
 
-#include "oracles/emulator/async_steps.h"
 #include "oracles/emulator/data_steps.h"
+#include "oracles/emulator/rendezvous.h"
 
 namespace warpsmith {
 namespace {
@@ -16,7 +16,8 @@ using Groups = std::map<int, Threads>;  // By the step that they are at.
 // diverged meet again at the join.
 class Scheduler {
  public:
-  explicit Scheduler(Machine& machine) : machine_(machine), steps_(machine.kernel.steps) {
+  explicit Scheduler(Machine& machine)
+      : machine_(machine), steps_(machine.kernel.steps), rendezvous_(machine) {
     ready_[0].resize(machine.threads);
     std::iota(ready_[0].begin(), ready_[0].end(), 0);
   }
@@ -35,13 +36,15 @@ class Scheduler {
       auto merged = ready_.insert(std::move(group));
       if (!merged.inserted) Join(merged.position->second, merged.node.mapped());
     }
-    if (!waiting_.empty())
-      machine_.Undefined(steps_[waiting_.begin()->first], "threads wait here for good");
+    // A bounded wait gives up with a trap or a look at the clock, but the cause is the deadlock.
+    if (!machine_.status.ok() && stalled_at_ == machine_.progress) return deadlock_;
+    if (machine_.status.ok()) machine_.CheckEnd();
     return machine_.status;
   }
 
  private:
   static constexpr int kStepOverhead = 2;
+  static constexpr int kMostTimeOuts = 64;
 
   static void Join(Threads& threads, const Threads& more) {
     threads.insert(threads.end(), more.begin(), more.end());
@@ -75,13 +78,15 @@ class Scheduler {
         for (const int thread : threads) ready_[Destination(at, thread)].push_back(thread);
         threads.clear();
         break;
-      case Step::kBarrier:
-      case Step::kMbarrierWait:
-        if (!threads.empty()) Join(waiting_[at], threads);
-        threads.clear();
-        break;
+
       case Step::kExit: threads.clear(); break;
-      default: RunDataStep(machine_, step, threads);
+      default:
+        if (!step.waits()) {
+          RunDataStep(machine_, step, threads);
+          break;
+        }
+        for (const int thread : threads) rendezvous_.Park(thread, at);
+        threads.clear();
     }
     Join(threads, skipping_);
   }
@@ -101,42 +106,34 @@ class Scheduler {
 
   // Called when no thread can run. Says whether some can now.
   bool Wake() {
-    bool all_at_one_barrier = true;
-    std::optional<uint64_t> barrier;
-    for (auto& [at, threads] : waiting_) {
-      const Step& step = steps_[at];
-      const int next = at + 1;
-      std::erase_if(threads, [&](int thread) {
-        if (step.kind == Step::kBarrier) {
-          const uint64_t number =
-              machine_.Steering(step, step.operands[0], thread, "a barrier's number");
-          all_at_one_barrier = all_at_one_barrier && barrier.value_or(number) == number;
-          barrier = number;
-          return false;
-        }
-        all_at_one_barrier = false;
-        const bool over = TryMbarrierWait(machine_, step, thread);
-        if (over) ready_[next].push_back(thread);
-        return over;
-      });
+    std::vector<Rendezvous::Waiter> released = rendezvous_.Release();
+    if (released.empty() && machine_.status.ok()) {
+      const absl::Status deadlock = rendezvous_.Deadlock();
+      if (deadlock.ok()) return false;
+      if (std::exchange(stalled_at_, machine_.progress) != machine_.progress) time_outs_ = 0;
+      deadlock_ = deadlock;
+      // A thread may only be looking whether a phase has ended, with other work to do if not.
+      if (++time_outs_ <= kMostTimeOuts) released = rendezvous_.TimeOut();
+      if (released.empty()) machine_.status = deadlock;
     }
-    std::erase_if(waiting_, [](const auto& group) { return group.second.empty(); });
-    if (all_at_one_barrier) {
-      for (auto& [at, threads] : waiting_) ready_[at + 1] = std::move(threads);
-      waiting_.clear();
-    }
-    return !ready_.empty();
+    for (const auto& [thread, at] : released) ready_[at + 1].push_back(thread);
+    return !ready_.empty() && machine_.status.ok();
   }
 
   Machine& machine_;
   const std::vector<Step>& steps_;
   Groups ready_;
-  Groups waiting_;
   Threads skipping_;
+  Rendezvous rendezvous_;
+  int64_t stalled_at_ = -1;  // The machine's progress when no thread could last go on.
+  int time_outs_ = 0;
+  absl::Status deadlock_;
 };
 
 }  // namespace
 
-absl::Status RunBlock(Machine& machine, int64_t& budget) { return Scheduler(machine).Run(budget); }
+absl::Status RunCluster(Machine& machine, int64_t& budget) {
+  return Scheduler(machine).Run(budget);
+}
 
 }  // namespace warpsmith

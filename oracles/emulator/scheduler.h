@@ -1,4 +1,4 @@
-// Runs the threads of one block to their end.
+// Runs the threads of one cluster to their end.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,6 @@
 namespace warpsmith {
 
 // Each step that a thread takes comes out of `budget`.
-absl::Status RunBlock(Machine& machine, int64_t& budget);
+absl::Status RunCluster(Machine& machine, int64_t& budget);
 
 }  // namespace warpsmith

@@ -69,6 +69,7 @@ struct Function {
   std::vector<int> parameters;  // Into Module::symbols, as are `results`.
   std::vector<int> results;
   std::vector<int> required_threads;  // From .reqntid.
+  std::vector<int> required_cluster;  // From .reqnctapercluster.
   std::vector<int> register_bits;
   std::vector<Label> labels;
   std::vector<Instruction> instructions;

@@ -207,6 +207,7 @@ class Reader {
       while (AtNumber()) {
         const int number = static_cast<int>(in_.TakeUnsigned(1 << 30));
         if (directive == ".reqntid") function_.required_threads.push_back(number);
+        if (directive == ".reqnctapercluster") function_.required_cluster.push_back(number);
         in_.TakeIf(",");
       }
     }

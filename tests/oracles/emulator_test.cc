@@ -106,7 +106,7 @@ TEST(Emulator, AnUnwrittenValueThatIsMaskedAwayIsHarmless) {
 
 TEST(Emulator, TmaFillsWhatIsOutsideWithZerosAndClipsStores) {
   Case test = CaseOf("var x: u32");
-  test.program.tensors = {{Type::kU64, {2, 2}, {4, 2}}, {Type::kU64, {4, 2}, {4, 2}}};
+  test.program.tensors = {{{Type::kU64, {2, 2}, {4, 2}}}, {{Type::kU64, {4, 2}, {4, 2}}}};
   test.program.tiles = {{64, 64}};
   test.program.body = {{.kind = Statement::kTmaLoad, .tensor = 0, .coordinates = {{-2}, {1}}},
                        {.kind = Statement::kTmaStore, .tensor = 1, .coordinates = {{0}, {1}}}};

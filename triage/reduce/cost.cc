@@ -1,6 +1,7 @@
 #include "triage/reduce/cost.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "ir/op_table.h"
 
@@ -21,10 +22,18 @@ int64_t StatementCost(const Statement& statement) {
   }
   cost += kOperation * static_cast<int64_t>(statement.blocks.size() * statement.blocks.size()) / 4;
   if (statement.kind == Statement::kIf && statement.blocks[0].empty()) cost += kDetail;
-  if (statement.kind == Statement::kLoop)
+  cost += 10 * kDetail * std::popcount(statement.options);
+  for (const bool detail : {statement.peer != Index{}, statement.rank != Index{},
+                            statement.kept.has_value(), statement.reduction != Reduction::kNone})
+    cost += detail ? 10 * kDetail : 0;
+  for (const Index& coordinate : statement.coordinates)
+    cost += coordinate.offset != 0 ? 2 * kDetail : kDetail;
+  if (statement.collective != nullptr)
+    cost += kOperation * statement.collective->instruction.result.count;
+  if (statement.kind == Statement::kLoop || statement.is_pipeline())
     cost += statement.index.highest() + (statement.has_target() ? kDetail : 0);
   if (statement.guard) cost += 10 * kDetail;
-  if (statement.style != 0) cost += kDetail;
+  if (statement.style != 0) cost += kDetail + (statement.is_copy() ? statement.style : 0);
   if (statement.elements() > 1)
     cost += statement.kind == Statement::kRecast ? kOperation / 2 : 20 * kDetail;
   ForEachIndex(statement, [&](const Index& index) { cost += index.dynamic() ? 20 * kDetail : 0; });
@@ -42,10 +51,18 @@ int64_t Cost(const Case& test) {
                    [&](const Statement& statement) { cost += StatementCost(statement); });
   for (const Variable& variable : program.variables)
     cost += variable.role == Variable::kRegister ? 100 : 5 * kDetail;
+  for (const Tile& tile : program.tiles)
+    cost += (kDetail * (tile.stages + (tile.swizzle != 0 ? 1 : 0))) + (tile.bytes / kChunkBytes);
+  for (const Tensor& tensor : program.tensors) {
+    cost += (kDetail * std::ssize(OptionsOf(tensor.shape))) + (tensor.shape.bytes() / kChunkBytes);
+    if (tensor.home != Tensor::kParameter && tensor.home != Tensor::kNoMap) cost += 10 * kDetail;
+    if (tensor.home == Tensor::kEdited && tensor.original != tensor.shape) cost += 10 * kDetail;
+  }
+  cost += 10 * kDetail * (program.blocks + program.cluster);
   cost += (test.build.level != Level::kO3 ? kDetail : 0) +
           (test.build.max_registers != 0 ? kDetail : 0);
   cost += program.input_bytes + program.output_bytes +
-          (int64_t{10} * program.threads * std::ssize(test.inputs));
+          (int64_t{10} * program.all_threads() * std::ssize(test.inputs));
   const auto in_use = [](const auto& values) {
     return std::ranges::count_if(values, [](uint64_t value) { return value != 0; });
   };

@@ -53,10 +53,18 @@ std::vector<int> ElementsTouched(const Program& program, const Statement& statem
   if (view.is_constant()) return elements;
   const bool recast_source =
       statement.kind == Statement::kRecast && &view == statement.sources.data();
-  const int count = recast_source ? program.RecastSources(statement) : statement.elements();
+  int count = recast_source ? program.RecastSources(statement) : statement.elements();
+  std::vector<int> shape = statement.shape;
+  if (statement.collective != nullptr && !view.strides.empty()) {
+    const Instruction& instruction = statement.collective->instruction;
+    count = &view == &statement.target
+                ? instruction.result.count
+                : instruction.operands[&view - statement.sources.data()].count;
+    shape = {count};
+  }
   for (int step = 0; step < (view.strides.empty() ? 1 : count); ++step) {
     for (int choice = 0; choice < view.start.count; ++choice) {
-      elements.push_back(ElementAt(view, statement.shape, step) + (choice * view.start.step));
+      elements.push_back(ElementAt(view, shape, step) + (choice * view.start.step));
     }
   }
   return elements;

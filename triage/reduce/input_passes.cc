@@ -21,7 +21,7 @@ void PackSpace(Case& test, bool output) {
     access.index.offset = RoundUp(used, access.width);
     used = access.index.offset + bytes;
     for (size_t set = 0; set < packed.size() && !output; ++set) {
-      for (int thread = 0; thread < program.threads; ++thread) {
+      for (int thread = 0; thread < program.all_threads(); ++thread) {
         Bytes& record = packed[set].records[thread];
         record.resize(access.index.offset);
         std::copy_n(test.inputs[set].records[thread].begin() + from, bytes,
@@ -65,6 +65,7 @@ Candidates DropInputSets(const Case& test) {
 Candidates DropThreads(const Case& test) {
   Candidates candidates;
   const int threads = test.program.threads;
+  if (test.program.blocks > 1) return candidates;
   const auto keep = [&](int first, int count, bool with_thread_zero) {
     Case& fewer = candidates.emplace_back(test);
     fewer.program.threads = count + (with_thread_zero ? 1 : 0);
@@ -74,6 +75,10 @@ Candidates DropThreads(const Case& test) {
                            inputs.records.begin() + first);
     }
   };
+  // Collectives need whole warps.
+  for (int first = 0; first + kWarpSize <= threads; first += kWarpSize)
+    keep(first, kWarpSize, false);
+  if (threads > kWarpSize) keep(0, threads - kWarpSize, false);
   for (const int parts : {8, 2}) {
     const int count = (threads + parts - 1) / parts;
     for (int first = 0; first < threads; first += count)
@@ -81,6 +86,31 @@ Candidates DropThreads(const Case& test) {
     for (int first = count; first < threads; first += count)
       keep(first, std::min(count, threads - first), true);
   }
+  return candidates;
+}
+
+Candidates DropBlocks(const Case& test) {
+  Candidates candidates;
+  const Program& program = test.program;
+  const auto keep = [&](int first, int count, int cluster) {
+    Case& fewer = candidates.emplace_back(test);
+    fewer.program.blocks = count;
+    fewer.program.cluster = cluster;
+    for (InputSet& inputs : fewer.inputs) {
+      inputs.records.erase(
+          inputs.records.begin(),
+          inputs.records.begin() + static_cast<ptrdiff_t>(first) * program.threads);
+      inputs.records.resize(fewer.program.all_threads());
+    }
+    if (cluster > 1) return;
+    ForEachStatement(fewer.program.body, [](Statement& statement) {
+      statement.rank = {};
+      statement.Clear(Option::kMulticast);
+    });
+  };
+  for (int first = 0; first < program.blocks && program.blocks > 1; ++first) keep(first, 1, 1);
+  if (program.cluster > 1) keep(0, program.blocks, 1);
+  if (program.blocks > 2) keep(0, 2, std::min(program.cluster, 2));
   return candidates;
 }
 

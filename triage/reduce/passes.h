@@ -14,6 +14,7 @@ using Pass = Candidates (*)(const Case& test);
 // input_passes.cc
 Candidates DropNeighbours(const Case& test);
 Candidates DropInputSets(const Case& test);
+Candidates DropBlocks(const Case& test);
 Candidates DropThreads(const Case& test);
 Candidates PackRecords(const Case& test);
 Candidates SimplifyInputs(const Case& test);
@@ -25,6 +26,10 @@ Candidates DropStatements(const Case& test);
 Candidates FlattenControl(const Case& test);
 Candidates ShrinkShapes(const Case& test);
 Candidates PlainStyles(const Case& test);
+
+// sharing_passes.cc
+Candidates SimplifySharing(const Case& test);
+Candidates SimplifyTensors(const Case& test);
 
 // value_passes.cc
 Candidates StoreEarlierValue(const Case& test);

@@ -17,10 +17,10 @@ namespace warpsmith {
 namespace {
 
 // These shrink the program. Those that make candidates cheap to try come first.
-constexpr std::array<Pass, 11> kShrinking = {
-    DropNeighbours,         DropInputSets, KeepOneOutput,  DropThreads,    StoreEarlierValue,
-    LoadInsteadOfComputing, ShrinkShapes,  FlattenControl, DropStatements, BypassOps,
-    SimplifyOperands};
+constexpr std::array<Pass, 14> kShrinking = {
+    DropNeighbours,    DropInputSets,          KeepOneOutput,   DropBlocks,     DropThreads,
+    StoreEarlierValue, LoadInsteadOfComputing, ShrinkShapes,    FlattenControl, DropStatements,
+    BypassOps,         SimplifyOperands,       SimplifySharing, SimplifyTensors};
 // These make it canonical.
 constexpr std::array<Pass, 5> kPolishing = {SimplifyBuild, PlainStyles, SimplifyOps, PackRecords,
                                             SimplifyInputs};

@@ -9,7 +9,7 @@ namespace warpsmith {
 namespace {
 
 bool IsOutput(const Statement& statement) {
-  return statement.kind == Statement::kTmaStore ||
+  return statement.kind == Statement::kTmaStore || statement.space == Space::kTensor ||
          (statement.kind == Statement::kStore && statement.space == Space::kOutput);
 }
 
@@ -49,6 +49,18 @@ std::vector<Block> SimplerControl(const Statement& statement) {
     Statement& fewer = changed();
     fewer.blocks.erase(fewer.blocks.begin() + static_cast<ptrdiff_t>(i));
     --fewer.index.count;
+  }
+  if (statement.is_pipeline()) {
+    for (const int passes : {1, 2, statement.index.highest() - 1, statement.index.highest()})
+      changed().index = {passes};
+    // One box, loaded before the block.
+    Statement& once = changed();
+    once.blocks.clear();
+    once.index = {};
+    once.Clear(Option::kRelease);
+    once.Clear(Option::kProducer);
+    simpler.back().insert(simpler.back().end(), statement.blocks[0].begin(),
+                          statement.blocks[0].end());
   }
   if (statement.kind == Statement::kLoop) {
     for (const int trips : {2, 4, statement.index.highest() / 2, statement.index.highest()})

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "ir/sharing.h"
 #include "triage/reduce/edit.h"
 
 namespace warpsmith {
@@ -22,10 +23,12 @@ class Liveness {
   }
 
   bool IsNeeded(const Statement& statement) const {
-    if (statement.kind == Statement::kTmaLoad) return tiles_.contains(statement.tile);
-    if (statement.kind == Statement::kStore && statement.space == Space::kTile)
-      return tiles_.contains(statement.tile);
-    if (!statement.has_target() && statement.blocks.empty()) return true;
+    const std::vector<TileUse> uses = OwnUses(program_, statement);
+    if (!uses.empty() && uses[0].writes) {
+      if (tiles_.contains(statement.tile)) return true;
+    } else if (!statement.has_target() && statement.blocks.empty()) {
+      return true;
+    }
     const auto needed = [&](const Block& block) {
       return std::ranges::any_of(block, [&](const auto& s) { return IsNeeded(s); });
     };
@@ -45,8 +48,9 @@ class Liveness {
         elements_.insert({source.variable, element});
     });
     ForEachIndex(statement, [&](const Index& index) { elements_.insert({index.variable, 0}); });
-    const bool loads_tile = statement.kind == Statement::kLoad && statement.space == Space::kTile;
-    if (loads_tile || statement.kind == Statement::kTmaStore) tiles_.insert(statement.tile);
+    for (const TileUse& use : OwnUses(program_, statement)) {
+      if (!use.writes) tiles_.insert(use.tile);
+    }
   }
 
   const Program& program_;
@@ -153,8 +157,8 @@ void Compact(Case& test) {
     ForEachIndex(statement, renumber);
     ForEachSource(statement, renumber);
     renumber(statement.target);
-    if (statement.is_tma()) tensors.Apply(statement.tensor);
-    if (statement.is_tma() || statement.space == Space::kTile) tiles.Apply(statement.tile);
+    if (statement.uses_tensor()) tensors.Apply(statement.tensor);
+    if (statement.uses_tile()) tiles.Apply(statement.tile);
   });
   for (InputSet& inputs : test.inputs) {
     KeepParameters(program.variables, variables, inputs);

@@ -16,17 +16,26 @@ bool ComputesData(const Program& program, const Statement& statement) {
          (statement.elements() == 1 || !statement.target.strides.empty());
 }
 
+// A collective has no shape, yet may write several elements.
+std::vector<int> ShapeOfTarget(const Statement& statement) {
+  const int count =
+      statement.collective != nullptr ? statement.collective->instruction.result.count : 1;
+  return count > 1 ? std::vector{count} : statement.shape;
+}
+
 // A load or store of what `statement` wrote, at `offset` in a record.
 Statement AccessOfTarget(const Program& program, const Statement& statement, Statement::Kind kind,
                          int offset) {
   Statement access{.kind = kind,
-                   .shape = statement.shape,
+                   .shape = ShapeOfTarget(statement),
                    .index = {offset},
                    .width = SizeOf(program.Of(statement.target).type)};
+  Operand view = statement.target;
+  if (access.shape.empty()) view.strides.clear();
   if (kind == Statement::kLoad) {
-    access.target = statement.target;
+    access.target = view;
   } else {
-    access.sources = {statement.target};
+    access.sources = {view};
     access.space = Space::kOutput;
   }
   return access;
@@ -43,7 +52,7 @@ std::vector<std::vector<Bytes>> ValuesAfter(const Case& test, size_t number,
   std::vector<std::vector<Bytes>> values;
   for (const Buffers& buffers : ExpectedResults(probe).value_or(std::vector<Buffers>{})) {
     values.emplace_back();
-    for (int thread = 0; thread < test.program.threads; ++thread) {
+    for (int thread = 0; thread < test.program.all_threads(); ++thread) {
       values.back().push_back(
           BitsOf(std::span(buffers[0])
                      .subspan((thread * probe.program.output_bytes) + store.index.offset, bytes)));
@@ -122,8 +131,8 @@ Candidates StoreEarlierValue(const Case& test) {
       if (at_end) shorter.program.body.push_back(store);
       shorter.program.output_bytes += RoundUp(test.program.AccessBytes(store), 16);
       Rewrite(shorter.program.body, [&](Statement other) {
-        const bool drop = other.kind == Statement::kTmaStore ||
-                          (other.kind == Statement::kStore && other != store);
+        const bool drop = other.kind == Statement::kTmaStore || other.space == Space::kTensor ||
+                          (other.space == Space::kOutput && other != store);
         return drop ? Block{} : Block{std::move(other)};
       });
       if (std::ranges::any_of(test.program.body,
@@ -149,7 +158,7 @@ Candidates LoadInsteadOfComputing(const Case& test) {
     Case& loaded = candidates.emplace_back(Replaced(test, number, {load}));
     loaded.program.input_bytes += RoundUp(test.program.AccessBytes(load), 16);
     for (size_t set = 0; set < values.size(); ++set) {
-      for (int thread = 0; thread < test.program.threads; ++thread) {
+      for (int thread = 0; thread < test.program.all_threads(); ++thread) {
         Bytes& record = loaded.inputs[set].records[thread];
         std::ranges::copy(values[set][thread], std::back_inserter(record));
         record.resize(loaded.program.input_bytes);
@@ -175,7 +184,7 @@ Candidates BypassOps(const Case& test) {
     const Variable& target = program.Of(statement.target);
     const Op* copy = &OpTable::Get().Move(target.type);
     for (const Operand& source : statement.sources) {
-      if (source.is_constant() ? statement.op->mnemonic != "mov"
+      if (source.is_constant() ? statement.op == nullptr || statement.op->mnemonic != "mov"
                                : Bits(program.Of(source).type) != Bits(target.type))
         continue;
       if (target.size == 1 && statement.elements() == 1) {

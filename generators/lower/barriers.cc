@@ -1,0 +1,147 @@
+#include "generators/lower/barriers.h"
+
+#include <algorithm>
+
+namespace warpsmith {
+
+void Barriers::Before(std::span<const TileUse> uses) {
+  Reach needed = Reach::kThread;
+  Reach after_fence = Reach::kThread;
+  for (const TileUse& use : uses) {
+    for (const Past& past : history_) {
+      const Reach between = BarrierBetween(past.use, use);
+      if (between > past.ordered) needed = std::max(needed, between);
+      if (use.async && past.use.tile == use.tile && past.use.writes && !past.use.async &&
+          !past.fenced)
+        after_fence = std::max(after_fence, between);
+    }
+  }
+  if (after_fence != Reach::kThread) FenceProxy();
+  Sync(std::max(needed, after_fence));
+}
+
+void Barriers::FenceProxy() {
+  if (code_.source().cluster > 1 || code_.style() % 2 == 1) {
+    code_.Do({"fence.proxy.async", "", "cuda::ptx::fence_proxy_async()"});
+  } else {
+    code_.Do({"fence.proxy.async.shared::cta", "",
+              "cuda::ptx::fence_proxy_async(cuda::ptx::space_shared)"});
+  }
+  for (Past& past : history_) {
+    // A barrier from before the fence does not carry it to the thread that issues a copy.
+    if (past.use.writes && !past.use.async && !past.fenced) past = {past.use, Reach::kThread, true};
+  }
+}
+
+void Barriers::SyncBlock() {
+  const int threads = code_.source().threads;
+  const int flavour = code_.style() % 6;
+  if (flavour == 3) {
+    code_.Do({"barrier.sync 1"});
+  } else if (flavour == 4 && threads % kWarpSize == 0) {
+    code_.Do({Cat("bar.sync 2, ", threads)});
+  } else if (flavour == 5) {
+    if (!block_mbarrier_) {
+      block_mbarrier_ = static_cast<int>(mbarriers_.size());
+      mbarriers_.push_back({threads, code_.uses_library()});
+    }
+    const Operand address = MbarrierAddress(*block_mbarrier_);
+    if (code_.uses_library() && mbarriers_[*block_mbarrier_].library) {
+      code_.Do({"", "", SharedPointer("BlockBarrier", address) + "->arrive_and_wait()"});
+      return;
+    }
+    const Operand state =
+        code_.Ask(Type::kU64, {Cat("mbarrier.arrive.shared::cta.b64 $d, [", Ref(address), "]")});
+    Await({Cat("mbarrier.test_wait.shared::cta.b64 $d, [", Ref(address), "], ", Ref(state))});
+  } else {
+    code_.Do({"bar.sync 0", "__syncthreads()"});
+  }
+}
+
+void Barriers::Sync(Reach reach) {
+  if (reach == Reach::kWarp) code_.Do({"bar.warp.sync -1", "__syncwarp()"});
+  if (reach == Reach::kBlock) SyncBlock();
+  if (reach == Reach::kCluster) {
+    const bool plain = code_.style() % 2 == 0;
+    code_.Do({plain ? "barrier.cluster.arrive" : "barrier.cluster.arrive.release.aligned",
+              plain ? "__cluster_barrier_arrive()" : "", "cuda::ptx::barrier_cluster_arrive()"});
+    code_.Do({plain ? "barrier.cluster.wait" : "barrier.cluster.wait.acquire.aligned",
+              plain ? "__cluster_barrier_wait()" : "", "cuda::ptx::barrier_cluster_wait()"});
+  }
+  for (Past& past : history_) past.ordered = std::max(past.ordered, reach);
+}
+
+void Barriers::BeforeExit() {
+  const auto remote = [](const Past& past) {
+    return past.use.reach == Reach::kCluster && past.ordered != Reach::kCluster;
+  };
+  if (std::ranges::any_of(history_, remote)) Sync(Reach::kCluster);
+}
+
+void Barriers::After(std::span<const TileUse> uses) {
+  for (const TileUse& use : uses) Merge({{use}});
+}
+
+void Barriers::Merge(const History& other) {
+  for (const Past& past : other) {
+    if (std::ranges::find(history_, past) == history_.end()) history_.push_back(past);
+  }
+}
+
+Operand Barriers::MbarrierAddress(int number) {
+  return code_.Ask(Type::kU32, {Cat("mov.u32 $d, mbarriers+", 8 * number),
+                                Cat("shared_address(&mbarriers[", number, "])")});
+}
+
+Operand Barriers::NewMbarriers(int count, int arrivals) {
+  mbarriers_.insert(mbarriers_.end(), count, {arrivals, code_.uses_library()});
+  return MbarrierAddress(static_cast<int>(mbarriers_.size()) - count);
+}
+
+void Barriers::Await(const Spelling& attempt) {
+  constexpr int kNotUnrolled = 3;
+  const Spelling clock = {"mov.u64 $d, %globaltimer"};
+  const Operand start = code_.Ask(Type::kU64, clock);
+  code_.Loop({INT32_MAX}, kNotUnrolled, [&](const Operand&) {
+    code_.Append({.kind = Statement::kBreak, .guard = Guard{code_.Ask(Type::kPred, attempt)}});
+    const Operand waited = code_.Compute("sub.u64", {code_.Ask(Type::kU64, clock), start});
+    code_.If(code_.Compute("setp.gt.u64", {waited, Number(kWaitNanoseconds)}),
+             [&] { code_.Do({"trap", "__trap()"}); });
+  });
+}
+
+void Barriers::AwaitParity(const Operand& mbarrier, const Operand& parity, bool poll) {
+  if (code_.uses_library() && code_.style() % 2 == 1) {
+    code_.Do(
+        {"", "", Cat(SharedPointer("BlockBarrier", mbarrier), "->wait_parity(", Ref(parity), ")")});
+    return;
+  }
+  const char* wait = poll || code_.style() % 7 == 3 ? "test_wait" : "try_wait";
+  const bool hinted = !poll && code_.style() % 7 == 5;
+  const std::string rest = Cat(Ref(parity), hinted ? ", 1000000" : "");
+  Await(
+      {Cat("mbarrier.", wait, ".parity", !poll && code_.style() % 7 == 6 ? ".acquire.cluster" : "",
+           ".shared::cta.b64 $d, [", Ref(mbarrier), "], ", rest),
+       "",
+       Cat("cuda::ptx::mbarrier_", wait, "_parity(", SharedPointer("uint64_t", mbarrier), ", ",
+           rest, ")")});
+}
+
+bool Barriers::InitialiseMbarriers() {
+  code_.lowered().mbarriers = static_cast<int>(mbarriers_.size());
+  if (mbarriers_.empty()) return false;
+  code_.If(code_.Compute("setp.eq.u32", {code_.Thread(), Number(0)}), [&] {
+    for (int i = 0; i < std::ssize(mbarriers_); ++i) {
+      const Operand address = MbarrierAddress(i);
+      const int arrivals = mbarriers_[i].arrivals;
+      code_.Do({Cat("mbarrier.init.shared::cta.b64 [", Ref(address), "], ", arrivals),
+                mbarriers_[i].library
+                    ? Cat("init(", SharedPointer("BlockBarrier", address), ", ", arrivals, ")")
+                    : ""});
+    }
+    if (code_.source().cluster > 1) code_.Do({"fence.mbarrier_init.release.cluster"});
+  });
+  return true;
+}
+
+}  // namespace warpsmith

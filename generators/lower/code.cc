@@ -1,0 +1,204 @@
+#include "generators/lower/code.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/op_table.h"
+
+namespace warpsmith {
+namespace {
+
+// Turns each Ref in `text` into the number of an operand, and adds new ones to `sources`.
+std::string NumberOperands(const std::string& text, std::vector<Operand>& sources) {
+  std::string numbered;
+  bool is_variable = false;
+  for (const std::string& piece : Split(text, '`')) {
+    if (std::exchange(is_variable, !is_variable)) {
+      const Operand variable{static_cast<int>(ParseUnsigned(piece).value_or(0))};
+      const auto position = std::ranges::find(sources, variable) - sources.begin();
+      if (position == std::ssize(sources)) sources.push_back(variable);
+      Append(numbered, "$", position);
+    } else {
+      numbered += piece;
+    }
+  }
+  return numbered;
+}
+
+}  // namespace
+
+std::string Ref(const Operand& value) {
+  if (!value.is_constant()) return Cat("`", value.variable, "`");
+  return value.constant > LowMask(32) ? Cat("0x", absl::Hex(value.constant))
+                                      : Cat(SignExtend(value.constant, 32));
+}
+
+std::string SharedPointer(std::string_view type, const Operand& address) {
+  return Cat("from_shared<", type, ">(", Ref(address), ")");
+}
+
+Code::Code(const Program& source, Route route, const std::string& kernel_name)
+    : source_(source), route_(route), bindings_(BindingsOf(source, kernel_name)) {
+  lowered_.program = source;
+  // A swizzle follows the address, and repeats every 1024 bytes at most.
+  if (std::ranges::any_of(source.tiles, [](const Tile& tile) { return tile.swizzle != 0; }) ||
+      std::ranges::any_of(source.tensors, [](const Tensor& t) { return t.shape.swizzle != 0; }))
+    lowered_.tile_alignment = 1024;
+  for (int i = 0; i < std::ssize(source.tiles); ++i) {
+    const Tile& tile = source.tiles[i];
+    stages_.push_back(tile.stages > 1 ? Fresh(Type::kU32) : Number(0));
+    lowered_.program.tiles[i].bytes =
+        ((tile.stages - 1) * StageBytes(i)) + RoundUp(tile.bytes, kChunkBytes);
+  }
+}
+
+const std::string& Code::NameOf(Binding::Kind kind, int tensor) const {
+  return std::ranges::find_if(bindings_,
+                              [&](const Binding& binding) {
+                                return binding.kind == kind && binding.tensor == tensor;
+                              })
+      ->name;
+}
+
+void Code::Follow(const Statement& statement) {
+  style_ = statement.style;
+  library_ = route_ == Route::kCuda && statement.Has(Option::kLibrary);
+}
+
+Block Code::Collect(const Writing& write) {
+  blocks_.emplace_back();
+  write();
+  Block block = std::move(blocks_.back());
+  blocks_.pop_back();
+  return block;
+}
+
+Operand Code::Special(Variable::Role role) {
+  std::vector<Variable>& variables = lowered_.program.variables;
+  const auto found = std::ranges::find(variables, role, &Variable::role);
+  if (found != variables.end()) return {static_cast<int>(found - variables.begin())};
+  return {lowered_.program.AddVariable(Type::kU32, 1, role)};
+}
+
+Operand Code::RankInCluster() {
+  return Ask(Type::kU32, {"mov.u32 $d, %cluster_ctarank", "__clusterRelativeBlockRank()"});
+}
+
+void Code::Assign(const Operand& target, std::string_view op, std::vector<Operand> sources) {
+  Append({.op = OpTable::Get().Find(op), .target = target, .sources = std::move(sources)});
+}
+
+Operand Code::Compute(std::string_view op, std::vector<Operand> sources) {
+  const Operand result = Fresh(OpTable::Get().Find(op)->result);
+  Assign(result, op, std::move(sources));
+  return result;
+}
+
+Operand Code::MultiplyAdd(const Operand& a, int factor, const Operand& b) {
+  if (a.is_constant()) {
+    const int64_t product = static_cast<int64_t>(a.constant) * factor;
+    if (b.is_constant()) return Number(product + static_cast<int64_t>(b.constant));
+    return product == 0 ? b : Compute("add.u32", {b, Number(product)});
+  }
+  if (b == Number(0)) return factor == 1 ? a : Compute("mul.lo.u32", {a, Number(factor)});
+  return factor == 1 ? Compute("add.u32", {a, b}) : Compute("mad.lo.u32", {a, Number(factor), b});
+}
+
+Operand Code::Quotient(const Operand& a, int divisor) {
+  if (a.is_constant()) return Operand::Constant(a.constant / divisor);
+  return divisor == 1 ? a : Compute("div.u32", {a, Number(divisor)});
+}
+
+Operand Code::Remainder(const Operand& a, int divisor) {
+  if (a.is_constant() || divisor == 1) return Operand::Constant(a.constant % divisor);
+  return std::has_single_bit(static_cast<unsigned>(divisor))
+             ? Compute("and.b32", {a, Number(divisor - 1)})
+             : Compute("rem.u32", {a, Number(divisor)});
+}
+
+Operand Code::ValueOf(const Index& index) {
+  if (!index.dynamic()) return Number(index.offset);
+  return MultiplyAdd(Remainder({index.variable}, index.count), index.step, Number(index.offset));
+}
+
+void Code::Run(Instruction instruction, const Operand& target, std::vector<Operand> sources) {
+  for (size_t i = instruction.operands.size(); i < sources.size(); ++i) {
+    instruction.operands.push_back(
+        {sources[i].is_constant() ? Type::kU32 : lowered_.program.Of(sources[i]).type});
+  }
+  Append({.kind = Statement::kInstruction,
+          .target = target,
+          .sources = std::move(sources),
+          .instruction = &lowered_.instructions.emplace_back(std::move(instruction))});
+}
+
+void Code::Issue(const Spelling& spelling, const Operand& target) {
+  std::vector<Operand> sources;
+  Instruction instruction{NumberOperands(spelling.ptx, sources)};
+  instruction.cuda = NumberOperands(
+      library_ && !spelling.library.empty() ? spelling.library : spelling.cuda, sources);
+  if (!target.is_constant()) instruction.result = {lowered_.program.Of(target).type};
+  Run(std::move(instruction), target, std::move(sources));
+}
+
+Operand Code::Ask(Type result, const Spelling& spelling) {
+  const Operand target = Fresh(result);
+  Issue(spelling, target);
+  return target;
+}
+
+void Code::If(const Operand& predicate, const Writing& then, const Writing& otherwise) {
+  Append({.kind = Statement::kIf,
+          .guard = Guard{predicate},
+          .blocks = {Collect(then), Collect(otherwise)}});
+}
+
+void Code::Guarded(const Operand& predicate, const Writing& then) {
+  const bool by_guards = style_ % 5 == 4;
+  Block block = Collect(then);
+  if (!by_guards ||
+      AnyStatement(block, [](const Statement& s) { return s.guard || s.is_control(); })) {
+    Append({.kind = Statement::kIf, .guard = Guard{predicate}, .blocks = {std::move(block), {}}});
+    return;
+  }
+  for (Statement& statement : block) {
+    if (!statement.has_target()) statement.guard = Guard{predicate};
+    Append(std::move(statement));
+  }
+}
+
+void Code::Loop(const Index& trips, int style,
+                const std::function<void(const Operand& pass)>& body) {
+  const Operand pass = Fresh(Type::kU32);
+  Append({.kind = Statement::kLoop,
+          .target = pass,
+          .index = trips,
+          .blocks = {Collect([&] { body(pass); })},
+          .style = style});
+}
+
+Operand Code::Pointer(Binding::Kind kind, int tensor) {
+  const std::string& name = NameOf(kind, tensor);
+  const auto of_variable = [&](const char* space) {
+    return Ask(Type::kU64, {Cat("mov.u64 $q0, ", name, "; cvta.", space, ".u64 $d, $q0"),
+                            Cat("uint64_t(&", name, ")")});
+  };
+  switch (kind) {
+    case Binding::kMapParameter:
+    case Binding::kOriginalMap: return of_variable("param");
+    case Binding::kConstantMap: return of_variable("const");
+    case Binding::kWorkspace: return of_variable("global");
+    default:
+      return Ask(Type::kU64, {Cat("ld.param.u64 $d, [", name, "]"), Cat("uint64_t(", name, ")")});
+  }
+}
+
+Operand Code::TileAddress(int tile) {
+  return Ask(Type::kU32, {Cat("mov.u32 $d, tile", tile), Cat("shared_address(tile", tile, ")")});
+}
+
+int Code::StageBytes(int tile) const {
+  return RoundUp(source_.tiles[tile].bytes, lowered_.tile_alignment);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,100 @@
+#include "generators/lower/collectives.h"
+
+#include "generators/lower/slices.h"
+#include "ir/op_table.h"
+
+namespace warpsmith {
+namespace {
+
+Operand Descriptor(Code& code, const Statement& wgmma, bool of_b) {
+  const int swizzle = code.source().tiles[wgmma.tile].swizzle;
+  const WgmmaLayout layout = LayoutOf(*wgmma.collective, swizzle, of_b);
+  const uint64_t mode = swizzle == 0 ? 0 : std::min(128 / swizzle, 3);
+  const uint64_t fields = (mode << 62) | (static_cast<uint64_t>(layout.stride / 16) << 32) |
+                          (static_cast<uint64_t>(layout.leading / 16) << 16);
+  const Operand stage = code.Add(code.TileAddress(wgmma.tile), code.Stage(wgmma.tile));
+  const Operand start = code.Add(stage, Number(of_b ? wgmma.index.offset : 0));
+  const Operand encoded = code.Compute("bfe.u32", {start, Number(4), Number(14)});
+  return code.Compute("or.b64",
+                      {code.Compute("cvt.u64.u32", {encoded}), Operand::Constant(fields)});
+}
+
+// The operands after the descriptors: whether to accumulate, the signs, and the transposes.
+std::string WgmmaModifiers(const Collective& wgmma) {
+  std::string text = ", 1";
+  if (IsFloat(wgmma.matrix.a)) text += wgmma.b_negated ? ", 1, -1" : ", 1, 1";
+  if (Bits(wgmma.matrix.a) == 16)
+    Append(text, wgmma.a_in_tile ? ", 0" : "", wgmma.b_transposed ? ", 1" : ", 0");
+  return text;
+}
+
+// One piece of assembly, so that no compiler can move the accumulators while they are in flight.
+void LowerWgmma(Code& code, const Statement& statement) {
+  const Collective& wgmma = *statement.collective;
+  const Fragment sums = wgmma.instruction.result;
+  Operand held = code.Fresh(sums.type, sums.count);
+  held.strides = {1};
+  const auto copy = [&](const Operand& to, const Operand& from) {
+    code.Append({.shape = {sums.count},
+                 .op = &OpTable::Get().Move(sums.type),
+                 .target = to,
+                 .sources = {from}});
+  };
+  Instruction instruction{"wgmma.fence.sync.aligned; ", "", sums, {}, true};
+  std::vector<Operand> sources;
+  if (!wgmma.a_in_tile) {
+    instruction.operands = {wgmma.instruction.operands[0]};
+    sources = {statement.sources[0]};
+  }
+  const auto source = [&](const Operand& descriptor, int step) {
+    sources.push_back(step == 0 ? descriptor
+                                : code.Compute("add.u64", {descriptor, Number(2L * step)}));
+    return Cat("$", sources.size() - 1);
+  };
+  const Operand a = wgmma.a_in_tile ? Descriptor(code, statement, false) : Operand{};
+  const Operand b = Descriptor(code, statement, true);
+  const int steps = LayoutOf(wgmma, code.source().tiles[statement.tile].swizzle, true).steps;
+  for (int step = 0; step < steps; ++step) {
+    Append(instruction.ptx, wgmma.instruction.ptx, " {$d}, ",
+           wgmma.a_in_tile ? source(a, step) : "{$0}");
+    Append(instruction.ptx, ", ", source(b, step), WgmmaModifiers(wgmma), "; ");
+  }
+  instruction.ptx += "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0";
+  copy(held, statement.sources.back());
+  code.Run(std::move(instruction), held, std::move(sources));
+  copy(statement.target, held);
+}
+
+}  // namespace
+
+void LowerCollective(Code& code, const Statement& statement, const Operand& members) {
+  const Collective& collective = *statement.collective;
+  if (collective.kind == Collective::kWgmma) {
+    const int threads = code.source().threads;
+    if (threads % kWarpgroupSize == 0) {
+      LowerWgmma(code, statement);
+    } else {
+      code.If(code.Compute("setp.lt.u32",
+                           {code.Thread(), Number(threads - (threads % kWarpgroupSize))}),
+              [&] { LowerWgmma(code, statement); });
+    }
+    return;
+  }
+  Instruction instruction = collective.instruction;
+  if (statement.style % 4 == 3) instruction.cuda.clear();
+  std::vector<Operand> sources = statement.sources;
+  if (collective.takes_mask()) sources.push_back(members);
+  if (collective.uses_tile()) sources.push_back(SliceAddress(code, statement));
+  code.Run(std::move(instruction), statement.target, std::move(sources));
+}
+
+Operand AskWarp(Code& code, std::string_view name, std::vector<Operand> sources,
+                const Operand& members) {
+  const Instruction& instruction = FindCollective(name)->instruction;
+  const Operand result = code.Fresh(instruction.result.type);
+  sources.push_back(members);
+  code.Run(instruction, result, std::move(sources));
+  return result;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,48 @@
+// Spells out what threads do together: barriers, fences, mbarrier phases, masks and addresses.
+// Each protocol is written once here, and the emitters only print the result.
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "ir/program.h"
+
+namespace warpsmith {
+
+// How long a kernel waits on an mbarrier before it traps.
+inline constexpr int kWaitNanoseconds = 500'000'000;
+
+// Cache policies as CUTLASS passes them: evict normal, first and last.
+inline constexpr std::array<uint64_t, 3> kCachePolicies = {0x1000000000000000, 0x12f0000000000000,
+                                                           0x14f0000000000000};
+
+// A program with no copy, atomic or collective. A tile holds all of its stages.
+struct Lowered {
+  Program program;
+  std::deque<Instruction> instructions;  // Statements point to these.
+  int tile_alignment = 128;
+  int mbarriers = 0;  // The size of the shared array `mbarriers`.
+};
+
+Lowered Lower(const Program& program, Route route, const std::string& kernel_name);
+
+// A name that a kernel needs for its tensors. Parameters follow the kParameter variables.
+struct Binding {
+  enum Kind : uint8_t {
+    kMapParameter,
+    kMapPointer,
+    kConstantMap,  // A variable of the module, as is kWorkspace.
+    kOriginalMap,
+    kDataPointer,
+    kWorkspace,  // Room for one edited map for each block.
+    kPolicy,
+  };
+
+  Kind kind;
+  std::string name;
+  int tensor = 0;
+};
+std::vector<Binding> BindingsOf(const Program& program, const std::string& kernel_name);
+
+}  // namespace warpsmith

@@ -1,0 +1,173 @@
+#include "generators/lower/transfers.h"
+
+#include "generators/lower/collectives.h"
+#include "generators/lower/maps.h"
+#include "generators/lower/slices.h"
+#include "ir/sharing.h"
+
+namespace warpsmith {
+
+Transfer::Transfer(Code& code, const Statement& copy)
+    : code_(code),
+      copy_(copy),
+      tensor_(code.source().tensors[copy.tensor]),
+      first_thread_(copy.Has(Option::kProducer) ? code.source().threads - kWarpSize : 0) {
+  for (const Index& index : copy.coordinates) {
+    const Operand& value = corner_.emplace_back(code.ValueOf(index));
+    // Whichever lane is elected, the coordinates are those of the first.
+    if (copy.Has(Option::kElect) && !IsUniform(code.source(), index))
+      corner_.back() = AskWarp(code, "shfl.idx.b32", {value, Number(0)});
+  }
+  if (copy.kept) kept_ = code.ValueOf(*copy.kept);
+}
+
+Operand Transfer::InLeadingWarp() const {
+  Operand warp = code_.Compute("shr.u32", {code_.Thread(), Number(5)});
+  // This tells ptxas that the branch is uniform.
+  if (copy_.style % 2 == 1) warp = AskWarp(code_, "shfl.idx.b32", {warp, Number(0)});
+  return code_.Compute("setp.eq.u32", {warp, Number(first_thread_ / kWarpSize)});
+}
+
+void Transfer::AsLeader(const Code::Writing& write) const {
+  if (!copy_.Has(Option::kElect)) {
+    code_.Guarded(code_.Compute("setp.eq.u32", {code_.Thread(), Number(first_thread_)}), write);
+    return;
+  }
+  code_.If(InLeadingWarp(),
+           [&] { code_.Guarded(code_.Ask(Type::kPred, {"elect.sync _|$d, -1"}), write); });
+}
+
+std::vector<Operand> Transfer::CornerAfter(const Operand& boxes) const {
+  std::vector<Operand> corner = corner_;
+  Operand& outermost = corner[tensor_.shape.rank() - 1];
+  outermost = code_.MultiplyAdd(boxes, Advance(code_.source(), copy_), outermost);
+  return corner;
+}
+
+Operand Transfer::BufferAddress(const Operand& boxes) const {
+  const Operand first = CornerAfter(boxes)[0];
+  return code_.Compute("mad.wide.u32", {first, Number(SizeOf(tensor_.shape.element)),
+                                        code_.Pointer(Binding::kDataPointer, copy_.tensor)});
+}
+
+Transfer::Box Transfer::BoxAfter(const Operand& boxes) const {
+  const TensorShape& shape = tensor_.shape;
+  if (tensor_.home == Tensor::kNoMap) {
+    const std::string address = Ref(BufferAddress(boxes));
+    return {"", Cat("[", address, "]"), "(void*)" + address, Cat(", ", shape.box_bytes()), ""};
+  }
+  if (copy_.style % 4 == 3) PrefetchMap(code_, copy_.tensor);
+  const std::string map = Ref(MapAddress(code_, copy_.tensor));
+  const std::vector<Operand> corner = CornerAfter(boxes);
+  std::string coordinates;
+  std::string integers;
+  std::string offsets;
+  for (int i = 0; i < shape.rank(); ++i) {
+    Append(coordinates, i > 0 ? ", " : "", Ref(corner[i]));
+    Append(integers, i > 0 ? ", " : "", "int(", Ref(corner[i]), ")");
+  }
+  for (size_t i = shape.rank(); i < corner.size(); ++i) {
+    Append(offsets, offsets.empty() ? ", {" : ", ",
+           Ref(corner[i].is_constant() ? corner[i] : code_.Compute("cvt.u16.u32", {corner[i]})));
+  }
+  return {Cat(".tensor.", shape.rank(), "d"), Cat("[", map, ", {", coordinates, "}]"),
+          Cat("(void*)", map, ", {", integers, "}"), "", offsets.empty() ? "" : offsets + "}"};
+}
+
+Transfer::Policy Transfer::MakePolicy() const {
+  constexpr std::array kCreations = {"L2::evict_first.b64 $d, 1.0", "L2::evict_last.b64 $d",
+                                     "L2::evict_last.L2::evict_first.b64 $d, 0.5",
+                                     "L2::evict_normal.L2::evict_unchanged.b64 $d, 0.25"};
+  Operand policy;
+  if (copy_.Has(Option::kLiteralPolicy)) {
+    policy = Operand::Constant(kCachePolicies[copy_.style % kCachePolicies.size()]);
+    if (copy_.style % 2 == 1) policy = code_.Compute("mov.u64", {policy});
+  } else if (copy_.Has(Option::kRuntimePolicy)) {
+    policy = code_.Pointer(Binding::kPolicy, 0);
+  } else if (copy_.Has(Option::kCreatedPolicy)) {
+    policy = code_.Ask(
+        Type::kU64, {Cat("createpolicy.fractional.", kCreations[copy_.style % kCreations.size()])});
+  } else {
+    return {};
+  }
+  return {".L2::cache_hint", ", " + Ref(policy)};
+}
+
+void Transfer::Load(const Operand& tile, const Operand& mbarrier, const Operand& boxes) const {
+  const bool im2col = tensor_.shape.im2col();
+  const bool multicast = copy_.Has(Option::kMulticast);
+  const Box box = BoxAfter(boxes);
+  const Policy policy = MakePolicy();
+  const std::string mask = multicast ? Cat(", ", LowMask(code_.source().cluster)) : "";
+  Spelling spelling{Cat("cp.async.bulk", box.opcode, ".shared::cluster.global",
+                        im2col ? ".im2col" : "", ".mbarrier::complete_tx::bytes",
+                        multicast ? ".multicast::cluster" : "", policy.modifier, " [", Ref(tile),
+                        "], ", box.ptx, box.size, ", [", Ref(mbarrier), "]", box.offsets, mask,
+                        policy.operand)};
+  if (!im2col && policy.operand.empty()) {
+    spelling.library =
+        Cat("cuda::ptx::cp_async_bulk", box.opcode.empty() ? "" : "_tensor",
+            "(cuda::ptx::space_cluster, cuda::ptx::space_global, ", SharedPointer("void", tile),
+            ", ", box.library, box.size, ", ", SharedPointer("uint64_t", mbarrier), mask, ")");
+  }
+  if (!multicast) {
+    code_.Do(spelling);
+    return;
+  }
+  code_.If(code_.Compute("setp.eq.u32", {code_.RankInCluster(), Number(0)}),
+           [&] { code_.Do(spelling); });
+}
+
+void Transfer::Store(const Operand& tile) const {
+  const TensorShape& shape = tensor_.shape;
+  const Reduction reduction = copy_.reduction;
+  const bool reduces = reduction != Reduction::kNone;
+  const bool buffer = tensor_.home == Tensor::kNoMap;
+  const Box box = BoxAfter(code_.BlockNumber());
+  const Policy policy = MakePolicy();
+  std::string how = reduces ? Cat(".", Name(reduction)) : "";
+  if (reduces && buffer) {
+    Append(how, reduction == Reduction::kAdd && Bits(shape.element) == 16 ? ".noftz." : ".",
+           ReducedTypeName(reduction, shape.element));
+  }
+  Spelling spelling{Cat(
+      reduces ? "cp.reduce" : "cp", ".async.bulk", box.opcode, ".global.shared::cta",
+      buffer ? "" : how, shape.im2col() ? ".im2col_no_offs" : "", ".bulk_group", policy.modifier,
+      buffer ? how : "", " ", box.ptx, ", [", Ref(tile), "]", box.size, policy.operand)};
+  if (!shape.im2col() && policy.operand.empty() && !(reduces && buffer)) {
+    spelling.library =
+        Cat("cuda::ptx::cp_", reduces ? "reduce_" : "", "async_bulk", buffer ? "" : "_tensor",
+            "(cuda::ptx::space_global, cuda::ptx::space_shared, ",
+            reduces ? Cat("cuda::ptx::op_", Name(reduction), IsBitwise(reduction) ? "_op, " : ", ")
+                    : "",
+            box.library, ", ", SharedPointer("void", tile), box.size, ")");
+  }
+  code_.Do(spelling);
+}
+
+void Transfer::Prefetch() const {
+  const Box box = BoxAfter(Number(0));
+  const Policy policy = MakePolicy();
+  code_.Do({Cat("cp.async.bulk.prefetch", box.opcode, ".L2.global",
+                tensor_.shape.im2col() ? ".im2col" : "", policy.modifier, " ", box.ptx, box.size,
+                box.offsets, policy.operand)});
+}
+
+void Transfer::LoadSlice(const Operand& tile, const Operand& boxes) const {
+  const int slice = code_.source().tiles[copy_.tile].slice;
+  const Operand start = BufferAddress(boxes);
+  const Operand from = code_.Compute("mad.wide.u32", {code_.Thread(), Number(slice), start});
+  const Policy policy = MakePolicy();
+  std::string kept = copy_.kept ? ", " + Ref(kept_) : "";
+  // All or nothing can also be said with a predicate.
+  if (copy_.kept && copy_.kept->step == copy_.width && copy_.style % 2 == 1)
+    kept = ", " + Ref(code_.Compute("setp.eq.u32", {kept_, Number(0)}));
+  for (int at = 0; at < slice; at += copy_.width) {
+    const Operand to = code_.Add(PlaceInStage(code_, copy_, Number(at)), tile);
+    code_.Do({Cat("cp.async.", copy_.width == 16 && copy_.style % 3 != 0 ? "cg" : "ca",
+                  ".shared.global", policy.modifier, copy_.style % 4 == 2 ? ".L2::128B" : "", " [",
+                  Ref(to), "], [", Ref(from), "+", at, "], ", copy_.width, kept, policy.operand)});
+  }
+}
+
+}  // namespace warpsmith

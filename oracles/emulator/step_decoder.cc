@@ -1,0 +1,227 @@
+#include "oracles/emulator/step_decoder.h"
+
+#include <algorithm>
+
+#include "ir/op_table.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "oracles/emulator/combine.h"
+#include "oracles/emulator/memory.h"
+
+namespace warpsmith {
+
+using ptx::StateSpace;
+
+absl::Status StepDecoder::Decode() {
+  const bool has_list =
+      std::ranges::any_of(operands_, [](const auto& o) { return o.kind == ptx::Operand::kList; });
+  const Op* op = OpTable::Get().Find(instruction_.opcode);
+  if (op != nullptr && op->meaning != nullptr && !has_list) return DecodeOp(*op);
+
+  words_ = Split(instruction_.opcode, '.');
+  // These change only the timing.
+  if (Take("membar") || Take("prefetch") || Take("nanosleep") || Take("setmaxnreg") ||
+      Take("griddepcontrol"))
+    return absl::OkStatus();
+  const std::string mnemonic = words_[0];
+  words_.erase(words_.begin());
+  RETURN_IF_ERROR(DecodeFamily(mnemonic));
+  // A qualifier that nothing took could change the meaning.
+  return words_.empty() ? absl::OkStatus() : Lacks();
+}
+
+std::span<const ptx::Operand> StepDecoder::Items(const ptx::Operand& operand) {
+  return operand.kind == ptx::Operand::kList ? std::span(operand.items) : std::span(&operand, 1);
+}
+
+absl::Status StepDecoder::Lacks() const {
+  return absl::UnimplementedError("the emulator lacks this form of " + instruction_.opcode);
+}
+
+void StepDecoder::Ignore(Words words) {
+  for (const std::string_view word : words) Take(word);
+}
+
+void StepDecoder::IgnoreOrdering() {
+  Ignore({"weak", "relaxed", "acquire", "release", "acq_rel", "volatile", "cta", "cluster", "gpu",
+          "sys"});
+}
+
+void StepDecoder::IgnoreCacheHints() {
+  if (Take("L2::cache_hint") && !operands_.empty())
+    operands_ = operands_.first(operands_.size() - 1);
+  std::erase_if(words_, [](const std::string& word) {
+    return word.starts_with("L1::") || word.starts_with("L2::");
+  });
+}
+
+absl::Status StepDecoder::TakeType() {
+  const auto word = std::find_if(words_.rbegin(), words_.rend(),
+                                 [](const std::string& w) { return ParseType(w).has_value(); });
+  if (word == words_.rend()) return Lacks();
+  step_.type = ParseType(*word).value_or(Type::kB32);
+  words_.erase(std::next(word).base());
+  return absl::OkStatus();
+}
+
+StateSpace StepDecoder::TakeSpace() {
+  if (Take("global")) return StateSpace::kGlobal;
+  if (Take("const")) return StateSpace::kConst;
+  if (Take("shared") || Take("shared::cta") || Take("shared::cluster")) return StateSpace::kShared;
+  if (Take("local")) return StateSpace::kLocal;
+  if (Take("param") || Take("param::entry") || Take("param::func")) return StateSpace::kParam;
+  return StateSpace::kGeneric;
+}
+
+void StepDecoder::TakeReduction() {
+  for (size_t i = 1; i < kReductionNames.size(); ++i) {
+    if (Take(kReductionNames[i])) step_.reduction = static_cast<Reduction>(i);
+  }
+}
+
+void StepDecoder::TakeMode(std::initializer_list<std::pair<std::string_view, Mode>> modes) {
+  for (const auto& [word, mode] : modes) {
+    if (Take(word)) step_.mode = mode;
+  }
+}
+
+absl::Status StepDecoder::AddSources(std::span<const ptx::Operand> operands, Type type) {
+  for (const ptx::Operand& operand : operands) {
+    for (const ptx::Operand& item : Items(operand)) {
+      ASSIGN_OR_RETURN(step_.operands.emplace_back(), layout_.Source(item, type));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status StepDecoder::AddResults(const ptx::Operand& operand) {
+  for (const ptx::Operand& item : Items(operand)) {
+    ASSIGN_OR_RETURN(step_.results.emplace_back(), layout_.Result(item));
+  }
+  return step_.results.empty() ? Lacks() : absl::OkStatus();
+}
+
+absl::Status StepDecoder::AddAddress(const ptx::Operand& address, StateSpace space) {
+  if (address.kind != ptx::Operand::kAddress || address.items.empty()) return Lacks();
+  const ptx::Operand& base = address.items[0];
+  ASSIGN_OR_RETURN(const Slot slot, layout_.Source(base, Type::kU64));
+  step_.addresses.push_back(
+      {slot, base.kind == ptx::Operand::kRegister ? static_cast<int64_t>(base.bits) : 0,
+       base.kind == ptx::Operand::kSymbol ? layout_.SpaceOf(base.index) : space});
+  return absl::OkStatus();
+}
+
+absl::Status StepDecoder::AddOperands(size_t count, Type type) {
+  if (operands_.size() != count) return Lacks();
+  RETURN_IF_ERROR(AddResults(operands_[0]));
+  RETURN_IF_ERROR(AddSources(operands_.subspan(1), type));
+  return step_.operands.size() + 1 >= count ? absl::OkStatus() : Lacks();
+}
+
+absl::Status StepDecoder::DecodeOp(const Op& op) {
+  if (operands_.size() != op.operands.size() + 1) return Lacks();
+  step_.kind = Step::kOp;
+  step_.op = &op;
+  for (int i = 0; i < op.arity(); ++i)
+    RETURN_IF_ERROR(AddSources({&operands_[i + 1], 1}, op.operands[i]));
+  return AddResults(operands_[0]);
+}
+
+absl::Status StepDecoder::DecodeFamily(const std::string& mnemonic) {
+  const auto is = [&](Words names) { return std::ranges::find(names, mnemonic) != names.end(); };
+  if (is({"mov"})) return DecodePacking();
+  if (is({"cvta"})) return DecodeCvta();
+  if (is({"mapa", "getctarank", "isspacep"})) return DecodeAddressQuery(mnemonic);
+  if (is({"ld", "ldu", "st"})) return DecodeAccess(mnemonic != "st");
+  if (is({"atom", "red"})) return DecodeAtomic(mnemonic == "atom");
+  if (is({"bar", "barrier"})) return DecodeBarrier();
+  if (is({"shfl", "vote", "match", "redux", "elect", "activemask"})) return DecodeWarp(mnemonic);
+  if (is({"ldmatrix", "stmatrix", "movmatrix"})) return DecodeMatrixMove(mnemonic);
+  if (is({"mma"})) return DecodeMma();
+  if (is({"wgmma"})) return DecodeWgmma();
+  if (is({"fence"})) return DecodeFence();
+  if (is({"mbarrier"})) return DecodeMbarrier();
+  if (is({"cp"}) && Take("async")) return DecodeCopy();
+  if (is({"tensormap"})) return DecodeTensorMap();
+  if (is({"createpolicy"}) && !operands_.empty()) {
+    words_.clear();
+    step_.kind = Step::kPack;
+    step_.type = Type::kB64;
+    step_.operands = {layout_.Unknown()};
+    return AddResults(operands_[0]);
+  }
+  return absl::UnimplementedError("the emulator lacks " + instruction_.opcode);
+}
+
+absl::Status StepDecoder::DecodePacking() {
+  RETURN_IF_ERROR(TakeType());
+  RETURN_IF_ERROR(AddOperands(2, Type::kB64));
+  step_.kind = step_.results.size() > 1 ? Step::kUnpack : Step::kPack;
+  const size_t parts = step_.results.size() * step_.operands.size();
+  const bool fits = (parts == 1 || parts == 2 || parts == 4) &&
+                    (step_.results.size() == 1 || step_.operands.size() == 1);
+  return fits ? absl::OkStatus() : Lacks();
+}
+
+// Generic addresses are windows, so this is an addition.
+absl::Status StepDecoder::DecodeCvta() {
+  RETURN_IF_ERROR(TakeType());
+  const StateSpace space = TakeSpace();
+  if (step_.type != Type::kU64) return Lacks();
+  step_.kind = Step::kOp;
+  step_.op = OpTable::Get().Find(Take("to") ? "sub.u64" : "add.u64");
+  RETURN_IF_ERROR(AddOperands(2, Type::kU64));
+  uint64_t window = space == StateSpace::kShared ? kSharedWindow : 0;
+  if (space == StateSpace::kLocal) window = kLocalWindow;
+  step_.operands.push_back(layout_.Constant(window));
+  return absl::OkStatus();
+}
+
+absl::Status StepDecoder::DecodeAddressQuery(const std::string& mnemonic) {
+  if (Take("shared::cluster")) step_.mode = Mode::kAny;
+  if (mnemonic == "isspacep") {
+    step_.kind = Step::kIsInSpace;
+    step_.space = step_.mode == Mode::kAny ? StateSpace::kShared : TakeSpace();
+    if (step_.space == StateSpace::kConst || step_.space == StateSpace::kParam) return Lacks();
+  } else {
+    step_.kind = mnemonic == "mapa" ? Step::kMapToBlock : Step::kBlockOfAddress;
+    RETURN_IF_ERROR(TakeType());
+  }
+  return AddOperands(mnemonic == "mapa" ? 3 : 2, Type::kU64);
+}
+
+absl::Status StepDecoder::DecodeAccess(bool load) {
+  RETURN_IF_ERROR(TakeType());
+  const StateSpace space = TakeSpace();
+  if (Take("volatile") || Take("relaxed") || Take("acquire") || Take("release"))
+    step_.mode = Mode::kStrong;
+  IgnoreOrdering();
+  IgnoreCacheHints();
+  Ignore({"nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "v2", "v4", "v8"});
+  if (operands_.size() < 2 || Items(operands_[load ? 0 : 1]).empty()) return Lacks();
+  step_.kind = load ? Step::kLoad : Step::kStore;
+  RETURN_IF_ERROR(AddAddress(operands_[load ? 1 : 0], space));
+  return load ? AddResults(operands_[0]) : AddSources(operands_.subspan(1, 1), step_.type);
+}
+
+absl::Status StepDecoder::DecodeAtomic(bool has_result) {
+  RETURN_IF_ERROR(TakeType());
+  const StateSpace space = TakeSpace();
+  IgnoreOrdering();
+  IgnoreCacheHints();
+  Take("noftz");
+  TakeReduction();
+  const bool compares = Take("cas");
+  const bool swaps = compares || Take("exch");
+  const size_t first = has_result ? 1 : 0;
+  if (operands_.size() != first + (compares ? 3 : 2)) return Lacks();
+  step_.kind = Step::kAtomic;
+  step_.op = CombiningOp(step_.reduction, step_.type, false);
+  if (step_.op == nullptr && !swaps && step_.reduction < Reduction::kInc) return Lacks();
+  if (has_result) RETURN_IF_ERROR(AddResults(operands_[0]));
+  RETURN_IF_ERROR(AddAddress(operands_[first], space));
+  RETURN_IF_ERROR(AddSources(operands_.subspan(first + 1), step_.type));
+  return step_.operands.empty() ? Lacks() : absl::OkStatus();
+}
+
+}  // namespace warpsmith

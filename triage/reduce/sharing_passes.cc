@@ -1,0 +1,96 @@
+// Passes over how threads share memory, and over tensors and their maps. The emitters work out each
+// protocol afresh, so no change here can break one.
+
+#include "ir/ws_format.h"
+#include "triage/reduce/edit.h"
+#include "triage/reduce/passes.h"
+
+namespace warpsmith {
+namespace {
+
+std::vector<Statement> SimplerSharing(const Statement& statement) {
+  std::vector<Statement> simpler;
+  const auto changed = [&]() -> Statement& { return simpler.emplace_back(statement); };
+  changed().options = 0;
+  for (size_t i = 0; i < kOptionWords.size(); ++i) changed().Clear(static_cast<Option>(i));
+  changed().peer = {};
+  changed().rank = {};
+  changed().kept.reset();
+  changed().reduction = Reduction::kNone;
+  for (size_t i = 0; i < statement.coordinates.size(); ++i) changed().coordinates[i] = {};
+  // The remainders of a copy's style each make one choice, and the least style makes the fewest.
+  for (int style = 1; statement.is_copy() && style < std::min(statement.style, 12); ++style)
+    changed().style = style;
+  std::erase(simpler, statement);
+  return simpler;
+}
+
+// The first `rank` dimensions of a tiled tensor, in the copies too.
+void DropDimensions(Program& program, int tensor, int rank) {
+  TensorShape& shape = program.tensors[tensor].shape;
+  shape.extents.resize(rank);
+  shape.box.resize(rank);
+  if (!shape.steps.empty()) shape.steps.resize(rank);
+  if (!shape.pitches.empty()) shape.pitches.resize(rank - 1);
+  ForEachStatement(program.body, [&](Statement& copy) {
+    if (copy.is_copy() && copy.tensor == tensor) copy.coordinates.resize(rank);
+  });
+}
+
+void AddTensorVariants(const Case& test, int number, Candidates& candidates) {
+  const Tensor& tensor = test.program.tensors[number];
+  const TensorShape& shape = tensor.shape;
+  const size_t first = candidates.size();
+  const auto changed = [&]() -> Tensor& {
+    return candidates.emplace_back(test).program.tensors[number];
+  };
+  if (tensor.home != Tensor::kNoMap) changed() = {shape};
+  if (tensor.home == Tensor::kEdited) changed().original = shape;
+  for (const TensorOption& option : OptionsOf(shape))
+    SetOption(changed().shape, {option.name, {}}).IgnoreError();
+  for (int rank = 1; !shape.im2col() && rank < shape.rank(); ++rank)
+    DropDimensions(candidates.emplace_back(test).program, number, rank);
+  for (size_t i = 0; i < shape.box.size(); ++i) {
+    const int least = i == 0 ? kChunkBytes / SizeOf(shape.element) : 1;
+    for (const int size : {least, RoundUp(shape.box[i] / 2, least)}) {
+      TensorShape& smaller = changed().shape;
+      smaller.box[i] = std::max(size, 1);
+      if (!shape.im2col()) smaller.extents[i] = std::min(shape.extents[i], 2 * smaller.box[i]);
+    }
+  }
+  for (int i = 0; i < shape.rank(); ++i) changed().shape.extents[i] = (shape.extents[i] + 1) / 2;
+  for (size_t i = first; i < candidates.size(); ++i) {
+    for (InputSet& inputs : candidates[i].inputs)
+      inputs.tensors[number].resize(candidates[i].program.tensors[number].shape.bytes());
+  }
+}
+
+}  // namespace
+
+Candidates SimplifySharing(const Case& test) {
+  Candidates candidates;
+  const std::vector<const Statement*> statements = AllStatements(test.program);
+  for (size_t number = 0; number < statements.size(); ++number) {
+    for (Statement& simpler : SimplerSharing(*statements[number]))
+      candidates.push_back(Replaced(test, number, {std::move(simpler)}));
+  }
+  return candidates;
+}
+
+Candidates SimplifyTensors(const Case& test) {
+  Candidates candidates;
+  const Program& program = test.program;
+  for (int i = 0; i < std::ssize(program.tensors); ++i) AddTensorVariants(test, i, candidates);
+  for (size_t i = 0; i < program.tiles.size(); ++i) {
+    const auto changed = [&]() -> Tile& { return candidates.emplace_back(test).program.tiles[i]; };
+    const Tile& tile = program.tiles[i];
+    changed().swizzle = 0;
+    changed().stages = 1;
+    changed().stages = tile.stages - 1;
+    for (const int bytes : {tile.slice * program.threads, tile.bytes / 2})
+      changed().bytes = RoundUp(bytes, std::max(tile.swizzle, kChunkBytes));
+  }
+  return candidates;
+}
+
+}  // namespace warpsmith
