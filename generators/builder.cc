@@ -45,6 +45,18 @@ bool Builder::MayUse(const Statement& statement) const {
 }
 
 void Builder::Add(Statement statement) {
+  // A kernel without the feature gets the same work one element at a time.
+  if (statement.kind == Statement::kApply && statement.elements() > 1 &&
+      !Has(statement.op->group == Group::kCast ? kCasts : kTensors)) {
+    for (int step = 0; step < statement.elements(); ++step) {
+      Statement one = statement;
+      one.shape.clear();
+      one.target = ElementOf(one.target, statement.shape, step);
+      for (Operand& source : one.sources) source = ElementOf(source, statement.shape, step);
+      Add(std::move(one));
+    }
+    return;
+  }
   // A protocol has many more choices of spelling, which the style makes by its remainders.
   statement.style = random_.Below(statement.is_copy() ? 840 : 12);
   std::ranges::copy(OwnUses(program_, statement), std::back_inserter(since_barrier_));

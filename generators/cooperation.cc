@@ -94,13 +94,12 @@ void AddScalarCollective(Builder& builder, Collective::Kind kind) {
 
 // ptxas refuses an instruction whose operands leave it too few registers under a cap.
 bool FitsRegisters(const Collective& collective, const Build& build) {
-  constexpr int kSpare = 22;
-  int registers = 0;
+  if (build.max_registers == 0 || collective.matrix.m == 0) return true;
+  int registers =
+      collective.kind == Collective::kWgmma || collective.matrix.a == Type::kF64 ? 30 : 22;
   for (const Fragment& operand : collective.instruction.operands)
     registers += operand.count * SizeOf(operand.type) / 4;
-  return build.max_registers == 0 ||
-         (collective.kind != Collective::kMma && collective.kind != Collective::kWgmma) ||
-         registers + kSpare <= build.max_registers;
+  return registers <= build.max_registers;
 }
 
 }  // namespace

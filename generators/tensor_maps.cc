@@ -106,7 +106,12 @@ TensorShape DrawValidShape(const Tile& tile, const BoxRequest& request, bool im2
 
 // As real kernels do, mostly change only where the tensor is and how large.
 TensorShape DrawOriginal(const Tile& tile, const TensorShape& shape, Random& random) {
-  if (random.Percent(50)) return DrawValidShape(tile, {}, false, random);
+  if (random.Percent(50)) {
+    TensorShape any = DrawValidShape(tile, {}, false, random);
+    // ptxas cannot edit a tf32 map into another type. That mostly faults, which costs a campaign
+    // seconds.
+    if (any.element != Type::kTf32 || random.Percent(2)) return any;
+  }
   TensorShape original = shape;
   original.pitches.clear();
   for (int& extent : original.extents)

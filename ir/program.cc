@@ -32,6 +32,12 @@ int ElementAt(const Operand& operand, const std::vector<int>& shape, int step) {
   return element;
 }
 
+Operand ElementOf(Operand view, const std::vector<int>& shape, int step) {
+  view.start.offset = ElementAt(view, shape, step);
+  view.strides.clear();
+  return view;
+}
+
 int CountOperations(const Program& program) {
   int count = 0;
   ForEachStatement(program.body, [&](const Statement& statement) {

@@ -240,6 +240,9 @@ struct Case {
 // The element of `operand` at the `step`th point of `shape`, leaving out a run-time start.
 int ElementAt(const Operand& operand, const std::vector<int>& shape, int step);
 
+// That element as a view of its own.
+Operand ElementOf(Operand view, const std::vector<int>& shape, int step);
+
 // The `number`th register of a collective's operand or target.
 inline int FragmentElement(const Operand& view, int number) { return ElementAt(view, {1}, number); }
 

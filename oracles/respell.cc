@@ -21,12 +21,32 @@ int XorWidth(const ptx::Function& function, const ptx::Operand& operand, Type ty
   return plain_literal ? Bits(type) : 0;
 }
 
+// ptxas sets this bit for the types 11 and 12, and leaves it as it was for the others.
+std::string ClearTf32(std::string_view text, const ptx::Instruction& instruction) {
+  const auto written = [&](const ptx::Span& span) {
+    return text.substr(span.begin, span.end - span.begin);
+  };
+  const std::vector<ptx::Operand>& operands = instruction.operands;
+  if (!instruction.opcode.starts_with("tensormap.replace.tile.elemtype") || operands.size() != 2 ||
+      operands[1].bits >= 11)
+    return "";
+  const std::vector<std::string> words = Split(instruction.opcode, '.');
+  const std::string space = words.size() == 7 ? "." + words[4] : "";
+  const std::string guard =
+      instruction.guard.empty() ? "" : Cat(" @", written(instruction.guard[0].text));
+  const std::string_view address = written(operands[0].text);
+  return Cat(guard, " red", space, ".and.b32 ", address.substr(0, address.rfind(']')),
+             "+8], 0xfffeffff;");
+}
+
 // `number` makes the new names unique.
 std::string RespellInstruction(std::string_view text, const ptx::Function& function,
                                const ptx::Instruction& instruction, const Respelling& how,
                                int number) {
   const Op* op = OpTable::Get().Find(instruction.opcode);
   const auto between = [&](size_t begin, size_t end) { return text.substr(begin, end - begin); };
+  if (how.clear_tf32)
+    return Cat(between(instruction.text.begin, instruction.text.end), ClearTf32(text, instruction));
   if (op == nullptr || instruction.operands.size() != op->operands.size() + 1)
     return std::string(between(instruction.text.begin, instruction.text.end));
   std::string loads;

@@ -21,7 +21,8 @@ absl::StatusOr<std::vector<RunResult>> RunThoseThatEnd(Device& device, const Obs
   ASSIGN_OR_RETURN(std::vector<RunResult> ran, device.Run(built.compiled.output, ending));
   auto next = ran.begin();
   for (RunResult& result : results) {
-    if (result.outcome == RunResult::kOk) result = std::move(*next++);
+    result.withheld = result.outcome != RunResult::kOk;
+    if (!result.withheld) result = std::move(*next++);
   }
   return results;
 }
@@ -42,13 +43,18 @@ absl::StatusOr<Observation> Testbed::Observe(const std::string& source, const Bu
   }
   if (seen.failed_stage != Stage::kNone) return seen;
   if (device != nullptr) {
-    ASSIGN_OR_RETURN(seen.results, MayWaitForEver(source)
-                                       ? RunThoseThatEnd(*device, seen, launches)
-                                       : device->Run(seen.compiled.output, launches));
+    ASSIGN_OR_RETURN(seen.results, Run(source, seen, launches));
   } else if (build.route == Route::kCuda) {
     seen.results = EmulateCompiled(seen.ptx, launches);
   }
   return seen;
+}
+
+absl::StatusOr<std::vector<RunResult>> Testbed::Run(const std::string& source,
+                                                    const Observation& built,
+                                                    std::span<const Launch> launches) const {
+  return MayWaitForEver(source) ? RunThoseThatEnd(*device, built, launches)
+                                : device->Run(built.compiled.output, launches);
 }
 
 std::vector<RunResult> EmulateCompiled(const std::string& ptx, std::span<const Launch> launches,

@@ -29,6 +29,9 @@ struct Testbed {
   // `source` is in the language of the build's route.
   absl::StatusOr<Observation> Observe(const std::string& source, const Build& build,
                                       std::span<const Launch> launches) const;
+  // Runs what `source` was built into, on the device.
+  absl::StatusOr<std::vector<RunResult>> Run(const std::string& source, const Observation& built,
+                                             std::span<const Launch> launches) const;
 };
 
 // One legal execution of a compiler's PTX, in the form that a GPU reports. What is beyond the

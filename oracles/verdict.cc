@@ -40,6 +40,8 @@ class Examiner {
   const Buffers& expected() const { return subject_.expected[verdict_.launch]; }
   const RunResult& result() const { return seen_.results[verdict_.launch]; }
 
+  bool RanOnGpu() const { return testbed_.device != nullptr && !result().withheld; }
+
   Build AtLevel(Level level, Route route) const {
     return {route, level, 0, build_.arch, build_.front_end_arch};
   }
@@ -102,10 +104,10 @@ class Examiner {
 
   absl::StatusOr<bool> IsFlaky() const {
     // Each fault costs a new executor, and the screen has already seen this one once.
-    for (int i = 0; testbed_.device != nullptr && i < (wrong_.empty() ? 1 : kRepeats); ++i) {
+    for (int i = 0; RanOnGpu() && i < (wrong_.empty() ? 1 : kRepeats); ++i) {
       ASSIGN_OR_RETURN(const std::vector<RunResult> again,
-                       testbed_.device->Run(seen_.compiled.output,
-                                            wrong_.empty() ? subject_.launches : launch()));
+                       testbed_.Run(subject_.Source(build_.route), seen_,
+                                    wrong_.empty() ? subject_.launches : launch()));
       if (again[wrong_.empty() ? verdict_.launch : 0].outcome != result().outcome) return true;
       const auto changed = [&](BytePlace p) {
         return again[0].buffers[p.buffer][p.byte] != result().buffers[p.buffer][p.byte];
@@ -119,7 +121,7 @@ class Examiner {
   // tell.
   std::optional<bool> FrontEndExplains() const {
     if (build_.route == Route::kPtx) return false;
-    if (testbed_.device == nullptr) return true;
+    if (!RanOnGpu()) return true;
     std::vector<Buffers> allowed;
     const RunResult emulated = EmulateCompiled(seen_.ptx, launch(), &allowed)[0];
     if (emulated.outcome == RunResult::kRefused) return std::nullopt;
@@ -129,7 +131,7 @@ class Examiner {
   }
 
   absl::StatusOr<bool> OtherPtxasLevelAgrees() {
-    if (testbed_.device == nullptr) return false;
+    if (!RanOnGpu()) return false;
     for (const Level level : {Level::kO0, Level::kO3, Level::kO1}) {
       if (level == build_.level && build_.max_registers == 0) continue;
       ASSIGN_OR_RETURN(const Observation seen,
@@ -161,7 +163,8 @@ class Examiner {
   absl::StatusOr<bool> RespelledPtxAgrees() {
     for (const Respelling& how : kRespellings) {
       const absl::StatusOr<std::string> ptx = Respell(seen_.ptx, how);
-      if (testbed_.device == nullptr || !ptx.ok()) break;
+      if (!RanOnGpu() || !ptx.ok()) break;
+      if (*ptx == seen_.ptx) continue;
       ASSIGN_OR_RETURN(const Observation seen,
                        testbed_.Observe(*ptx, AtLevel(Level::kO0, Route::kPtx), launch()));
       if (!Vouches(seen.results)) continue;

@@ -31,8 +31,9 @@ absl::StatusOr<Compiled> Failure(const std::string& tool, const ProcessResult& r
       result.exit_code == kNvrtcWorkerBroken) {
     return absl::UnavailableError(Cat(tool, " cannot do its work: ", log));
   }
-  if (Mentions(log, {"Register allocation failed", "Insufficient registers", "uses too much",
-                     "Memory allocation failure", "out of memory", "bad_alloc"})) {
+  if (Mentions(log, {"Register allocation failed", "Insufficient registers",
+                     "register target constraints", "uses too much", "Memory allocation failure",
+                     "out of memory", "bad_alloc"})) {
     return Compiled{Compiled::kResourceLimit, "", log};
   }
   switch (result.signal) {

@@ -24,6 +24,7 @@ struct RunResult {
   std::string message;
   std::vector<Bytes> buffers;  // One for each argument that has a buffer.
   int local_bytes = 0;         // Of a thread's stack frame.
+  bool withheld = false;       // It was only emulated, as it might never have ended.
 };
 
 struct DeviceInfo {

@@ -100,12 +100,19 @@ Operand Barriers::NewMbarriers(int count, int arrivals) {
 
 void Barriers::Await(const Spelling& attempt) {
   constexpr int kNotUnrolled = 3;
-  const Spelling clock = {"mov.u64 $d, %globaltimer"};
-  const Operand start = code_.Ask(Type::kU64, clock);
+  const Spelling clock = {"mov.u32 $d, %globaltimer_lo"};
+  const Operand last = code_.Ask(Type::kU32, clock);
+  const Operand waited = code_.Compute("mov.u32", {Number(0)});
   code_.Loop({INT32_MAX}, kNotUnrolled, [&](const Operand&) {
     code_.Append({.kind = Statement::kBreak, .guard = Guard{code_.Ask(Type::kPred, attempt)}});
-    const Operand waited = code_.Compute("sub.u64", {code_.Ask(Type::kU64, clock), start});
-    code_.If(code_.Compute("setp.gt.u64", {waited, Number(kWaitNanoseconds)}),
+    const Operand now = code_.Ask(Type::kU32, clock);
+    // The clock also runs while another process has the GPU, so one attempt counts for only so
+    // much.
+    const Operand took = code_.Compute(
+        "min.u32", {code_.Compute("sub.u32", {now, last}), Number(kWaitNanoseconds / 16)});
+    code_.Assign(waited, "add.u32", {waited, took});
+    code_.Assign(last, "mov.u32", {now});
+    code_.If(code_.Compute("setp.gt.u32", {waited, Number(kWaitNanoseconds)}),
              [&] { code_.Do({"trap", "__trap()"}); });
   });
 }

@@ -101,6 +101,7 @@ absl::StatusOr<Slot> Layout::Named(const std::string& name) {
                                                               "%lanemask_gt",
                                                               "%lanemask_ge",
                                                               "%globaltimer",
+                                                              "%globaltimer_lo",
                                                               "%clock",
                                                               "%clock64",
                                                               "%smid",

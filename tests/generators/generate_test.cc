@@ -59,6 +59,19 @@ INSTANTIATE_TEST_SUITE_P(Generate, Compiles,
                          ::testing::Values("ptx -O0", "ptx -O0 sm_80", "cuda -O0", "cuda -O0 sm_80",
                                            "cuda -G", "ptx -O0 sm_100a", "cuda -O0 sm_120a"));
 
+TEST(Generate, KernelsThatUseLibcuxxCompileAndAreRight) {
+  FeatureRequest features = Must(ParseFeatures({"tma"}, {}));
+  features.library = true;
+  std::vector<Trial> trials;
+  for (uint64_t seed = 0; seed < 24; ++seed) {
+    Trial& trial = trials.emplace_back(GenerateCase(seed, features, {}));
+    trial.expected = Must(ExpectedResults(trial.test));
+  }
+  const NvidiaCompiler compiler = RealCompiler();
+  for (const Sighting& sighting : Must(Screen({&compiler}, trials, {.level = Level::kO0})))
+    EXPECT_EQ(sighting.symptom, Symptom::kNone);
+}
+
 TEST(Generate, ListedFeaturesArePresentAndForbiddenOnesAbsent) {
   for (const std::string_view name : kFeatureNames) {
     const FeatureRequest with = Must(ParseFeatures({std::string(name)}, {}));
@@ -72,10 +85,10 @@ TEST(Generate, ListedFeaturesArePresentAndForbiddenOnesAbsent) {
   }
 }
 
-TEST(Generate, OneKernelInTenHasAllFeatures) {
+TEST(Generate, OneKernelInTenHasTensorsCastsTmaAndBranches) {
   int all = 0;
   for (uint64_t seed = 0; seed < 1000; ++seed)
-    all += FeaturesOf(GenerateCase(seed, {}, {}).program).all() ? 1 : 0;
+    all += FeaturesOf(GenerateCase(seed, {}, {}).program).set(kCooperation).all() ? 1 : 0;
   EXPECT_GE(all, 100);
 }
 

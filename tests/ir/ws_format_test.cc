@@ -58,7 +58,7 @@ if v4 {
 
 TEST(WsFormat, AnErrorNamesItsLineAndCause) {
   EXPECT_THAT(ErrorOf(ParseCase("")), HasSubstr("expected 'warpsmith', found the end of the file"));
-  EXPECT_THAT(ErrorOf(ParseCase("warpsmith 2\n")), HasSubstr("format version 2"));
+  EXPECT_THAT(ErrorOf(ParseCase("warpsmith 3\n")), HasSubstr("format version 3"));
   EXPECT_THAT(ErrorOf(ParseCase("warpsmith 1\nbuild -O7\n")),
               HasSubstr("line 2: unknown build option '-O7'"));
   EXPECT_THAT(ErrorOf(ParseCase(CaseText("var x: u32\nfrob.u32 x, x"))),

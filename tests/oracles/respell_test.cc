@@ -19,6 +19,10 @@ TEST(Respell, KeepsTheMeaningAndBuilds) {
       .arguments = {{Argument::kBuffer, Bytes(8)}, {Argument::kBuffer, {5, 0, 0, 0}}}};
   for (const Respelling& how : kRespellings) {
     const std::string respelled = Must(Respell(ptx, how));
+    if (how.clear_tf32) {
+      EXPECT_EQ(respelled, ptx);
+      continue;
+    }
     EXPECT_EQ(respelled.find("@%p0  add") == std::string::npos, how.branch_around_guards)
         << respelled;
     EXPECT_EQ(respelled.find("-2") == std::string::npos, how.hide_operands) << respelled;
@@ -26,6 +30,17 @@ TEST(Respell, KeepsTheMeaningAndBuilds) {
               "030000000000803f");
     EXPECT_EQ(Must(RealCompiler().Assemble(respelled, {Route::kPtx, Level::kO0})).log, "");
   }
+}
+
+TEST(Respell, ClearsTheTf32BitOnlyAfterAnotherType) {
+  const auto respelled = [](const std::string& type) {
+    return Must(
+        Respell(PtxKernel("tensormap.replace.tile.elemtype.global.b1024.b32 [%out], " + type + ";"),
+                kRespellings[0]));
+  };
+  EXPECT_THAT(respelled("7"), HasSubstr("7; red.global.and.b32 [%out+8], 0xfffeffff;"));
+  EXPECT_EQ(Must(RealCompiler().Assemble(respelled("7"), {Route::kPtx})).log, "");
+  EXPECT_THAT(respelled("11"), Not(HasSubstr("red.")));
 }
 
 }  // namespace

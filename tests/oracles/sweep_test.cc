@@ -85,20 +85,9 @@ TEST(Sweep, PtxSequencesMeanWhatTheirConversionDoes) {
 
 class SweepOfBytes : public ::testing::Test {
  protected:
-  // The emulator has no atomics, and with one thread running at a time needs none.
-  static std::string WithoutAtomics(const std::string& ptx) {
-    return Replacing(
-        R"(atom\.global\.add\.u64\s+(\S+), (\S+), (\S+);)",
-        "{ .reg .pred turn; .reg .b32 me, now; mov.u32 me, %tid.x; mov.u32 now, 0;\n"
-        "NEXT: setp.eq.u32 turn, me, now; @turn ld.global.u64 $1, $2; @turn add.u64 $1, $1, $3;\n"
-        "@turn st.global.u64 $2, $1; add.u32 now, now, 1; setp.lt.u32 turn, now, 256; @turn bra "
-        "NEXT; }")(ptx);
-  }
-
   SweepResult Exhaust(const PtxEdit& fault) {
-    const FakePtxas ptxas([&](const std::string& ptx, const Build&) {
-      return Compiled{.output = fault(WithoutAtomics(ptx))};
-    });
+    const FakePtxas ptxas(
+        [&](const std::string& ptx, const Build&) { return Compiled{.output = fault(ptx)}; });
     HostHashes hashes;
     return Must(SweepExhaustively(
         {{&ptxas, &gpu_}},

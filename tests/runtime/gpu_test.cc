@@ -2,7 +2,10 @@
 
 #include "runtime/gpu.h"
 
+#include "oracles/subject.h"
 #include "tests/support/op_cases.h"
+#include "tests/support/protocols.h"
+#include "tests/support/recorded_copies.h"
 #include "tests/support/support.h"
 
 namespace warpsmith {
@@ -33,6 +36,16 @@ class OnGpu : public ::testing::Test {
     for (const size_t i : {0, 2})
       EXPECT_EQ(results[i].buffers, (std::vector<Bytes>{{7, 0, 0, 0}, Bytes(4)}));
     return results;
+  }
+
+  // The emulator goes first, to show that the kernel ends.
+  std::vector<Bytes> BuffersOf(const std::string& ptx, const Launch& launch) {
+    Must(ExpectedResults(ptx, {&launch, 1}));
+    RunResult result =
+        Must(gpu_->Run(Must(compiler_.Assemble(ptx, {Route::kPtx})).output, {&launch, 1}))[0];
+    EXPECT_EQ(result.message, "");
+    result.buffers.resize(launch.arguments.size());
+    return result.buffers;
   }
 
   NvidiaCompiler compiler_ = RealCompiler();
@@ -68,6 +81,20 @@ TEST_F(OnGpu, ClustersAreLaunched) {
   const auto results = RunBetweenGoodKernels(
       "mov.u32 %r0, %cluster_nctarank; st.global.b32 [%out], %r0;", {2, 1, 1});
   EXPECT_EQ(results[1].buffers[0], (Bytes{2, 0, 0, 0}));
+}
+
+TEST_F(OnGpu, ProtocolsGiveWhatTheyDoInTheEmulator) {
+  for (const Protocol& protocol : Protocols())
+    EXPECT_EQ(ToHex(BuffersOf(protocol.Ptx(), protocol.launch())[0]), protocol.output)
+        << protocol.name;
+}
+
+// To record a new copy, add its line with no answer: this prints the whole line.
+TEST_F(OnGpu, CopiesGiveWhatWasRecorded) {
+  for (const RecordedCopy& copy : RecordedCopies()) {
+    const Bytes answer = BuffersOf(copy.ptx, copy.launch)[copy.buffer];
+    EXPECT_TRUE(answer == copy.answer) << copy.question << " " << ToHex(answer);
+  }
 }
 
 TEST_F(OnGpu, EveryOpDoesWhatTheEmulatorSays) {

@@ -33,8 +33,13 @@ TEST(LaunchText, SaysWhatIsWrong) {
 }
 
 TEST(LaunchText, PrintsFlagsThatReadBack) {
-  const std::vector<std::string> arguments = {"hex:0102", "u16:0x7", "struct:hex:010203",
-                                              "tensormap:u8:16x1:16x1:hex:" + std::string(32, 'f')};
+  const std::vector<std::string> arguments = {
+      "hex:0102",
+      "u16:0x7",
+      "struct:hex:010203",
+      "tensormap:u8:16x1:16x1:hex:" + std::string(32, 'f'),
+      "tensormap:u8:16x1:16x1:in=global:steps=1x2:swizzle=32:hex:" + std::string(32, 'f'),
+      "tensormap:u8:16x1x1:16x2:symbol=map:lower=-1:upper=0:hex:" + std::string(32, 'f')};
   Launch launch{.kernel = "k", .block = Must(ParseDim3("4,2"))};
   std::vector<std::string> expected = {"--kernel", "k", "--block", "4,2,1"};
   for (const std::string& text : arguments) {

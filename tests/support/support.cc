@@ -22,7 +22,7 @@ Case CaseOf(const std::string& body, const std::string& input) {
 }
 
 std::string PtxKernel(const std::string& body) {
-  return Cat(R"(.version 8.1
+  return Cat(R"(.version 8.4
 .target sm_90a
 .address_size 64
 .visible .entry k(.param .u64 out, .param .u64 in)

@@ -18,6 +18,7 @@ struct Planted {
   const char* pattern;
   const char* replacement;
   const char* must_remain;  // In the reduced program.
+  Symptom symptom = Symptom::kMismatch;
 };
 
 void PrintTo(const Planted& planted, std::ostream* out) { *out << planted.name; }
@@ -34,7 +35,7 @@ TEST_P(PlantedFault, IsCaughtAndReduced) {
     trial.expected = Must(ExpectedResults(trial.test));
   }
   const std::vector<Sighting> sightings = Must(Screen({&compiler}, trials, {}));
-  const auto caught = std::ranges::find(sightings, Symptom::kMismatch, &Sighting::symptom);
+  const auto caught = std::ranges::find(sightings, planted.symptom, &Sighting::symptom);
   ASSERT_NE(caught, sightings.end());
   const Case& test = trials[caught - sightings.begin()].test;
   const Verdict verdict = Must(ExamineCase({&compiler}, test));
@@ -63,7 +64,13 @@ INSTANTIATE_TEST_SUITE_P(
                 "@|if|switch"},
         Planted{"ShiftedTmaCoordinate", "tma",
                 R"((cp\.async\.bulk\.tensor\.2d\.shared[^{]*\{[^,]+), ([^}]+)(\}[^;]*;))",
-                "{ .reg .b32 shifted; add.s32 shifted, $2, 1; $1, shifted$3 }", "tma_load"}),
+                "{ .reg .b32 shifted; add.s32 shifted, $2, 1; $1, shifted$3 }", "tma_load"},
+        Planted{"WrongSwizzle", "tma", R"((swizzle_mode\S* \S+) [12];)", "$1 3;", "tma_"},
+        Planted{"WrongFill", "tma", R"((fill_mode\S* \S+) 1;)", "$1 0;", "tma_load"},
+        Planted{"ShortByteCount", "tma", R"((expect_tx\S* _, \S+) \d\d\d+;)", "$1 16;", "tma_load",
+                Symptom::kRunFailure},
+        Planted{"MissingWait", "tma", R"(mbarrier\.try_wait\S* ([^,]+),[^;]*;)",
+                "setp.eq.u32 $1, 0, 0;", "tma_load"}),
     [](const auto& instance) { return instance.param.name; });
 
 }  // namespace

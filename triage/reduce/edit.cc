@@ -41,12 +41,6 @@ void Rewrite(Block& block, const std::function<Block(Statement)>& change) {
   block = std::move(rewritten);
 }
 
-Operand ElementOf(Operand view, const std::vector<int>& shape, int step) {
-  view.start.offset = ElementAt(view, shape, step);
-  view.strides.clear();
-  return view;
-}
-
 std::vector<int> ElementsTouched(const Program& program, const Statement& statement,
                                  const Operand& view) {
   std::vector<int> elements;

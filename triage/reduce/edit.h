@@ -18,9 +18,6 @@ Case Replaced(Case test, size_t number, Block replacement);
 // that it gives takes the statement's place.
 void Rewrite(Block& block, const std::function<Block(Statement)>& change);
 
-// The one element of `view` at the `step`th point of `shape`.
-Operand ElementOf(Operand view, const std::vector<int>& shape, int step);
-
 // The elements that `view`, an operand or the target of `statement`, may touch.
 std::vector<int> ElementsTouched(const Program& program, const Statement& statement,
                                  const Operand& view);

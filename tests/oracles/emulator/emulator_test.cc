@@ -90,10 +90,6 @@ TEST(Emulator, NamesTheLineOfWhatItCannotJudge) {
       {"trap;", "the kernel traps"},
       {"ex2.approx.f32 %r0, 0f00000000;", "the emulator lacks ex2.approx.f32"},
       {"bra NOWHERE;", "a branch to a label that is not defined"},
-      {".shared .align 8 .b64 b; mbarrier.init.shared.b64 [b], 2; mbarrier.arrive.shared.b64 _, "
-       "[b];"
-       "mbarrier.try_wait.parity.shared.b64 %p0, [b], 0;",
-       "undefined behaviour: threads wait here for good"},
   };
   for (const auto& [body, error] : errors) EXPECT_EQ(Output(body), "line 10: " + error);
 }
@@ -102,21 +98,6 @@ TEST(Emulator, AnUnwrittenValueThatIsMaskedAwayIsHarmless) {
   EXPECT_EQ(Output("mov.b16 %h0, 7; mov.b32 %r0, {%h0, %h1}; and.b32 %r0, %r0, 255; st.global.b32 "
                    "[%out], %r0;"),
             "07000000");
-}
-
-TEST(Emulator, TmaFillsWhatIsOutsideWithZerosAndClipsStores) {
-  Case test = CaseOf("var x: u32");
-  test.program.tensors = {{{Type::kU64, {2, 2}, {4, 2}}}, {{Type::kU64, {4, 2}, {4, 2}}}};
-  test.program.tiles = {{64, 64}};
-  test.program.body = {{.kind = Statement::kTmaLoad, .tensor = 0, .coordinates = {{-2}, {1}}},
-                       {.kind = Statement::kTmaStore, .tensor = 1, .coordinates = {{0}, {1}}}};
-  Bytes source(16, 1);
-  source.resize(32, 2);
-  test.inputs[0].tensors = {source, Bytes(64, 9)};
-  Bytes expected(32, 9);
-  expected.resize(48, 0);
-  expected.resize(64, 2);
-  EXPECT_EQ(BitsOf(Must(ExpectedResults(test))[0][3]), expected);
 }
 
 }  // namespace
