@@ -105,12 +105,7 @@ absl::StatusOr<bool> Campaign::ReduceNext(bool even_familiar) {
 }
 
 absl::Status Campaign::ReduceAndRecord(const QueuedFailure& queued) {
-  Testbed testbed = options_.testbed;
-  std::unique_ptr<Device> spare;
-  if (queued.verdict == Verdict{Verdict::kRuntimeFault}.name() && options_.open_spare_device) {
-    ASSIGN_OR_RETURN(spare, options_.open_spare_device());
-    testbed.device = spare.get();
-  }
+  const Testbed& testbed = options_.testbed;
   Failure failure{queued.test, {}};
   ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
   if (failure.verdict.is_failure()) {

@@ -20,8 +20,6 @@ class Campaign {
     int jobs = 1;
     int64_t cases = std::numeric_limits<int64_t>::max();  // In all, with those of earlier runs.
     absl::Duration duration = absl::InfiniteDuration();
-    // A GPU of the caller's own for reducing faults, each of which ends an executor. May be null.
-    std::function<absl::StatusOr<std::unique_ptr<Device>>()> open_spare_device = nullptr;
     // Told of new findings and of errors that the campaign survives.
     std::function<void(const std::string&)> notify = [](const std::string&) {};
   };

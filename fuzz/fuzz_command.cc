@@ -117,10 +117,6 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOpti
   campaign.cases = options.cases.value_or(campaign.cases);
   campaign.duration = duration;
   campaign.notify = [&](const std::string& message) { progress.Notify(message); };
-  if (lab.gpu)
-    campaign.open_spare_device = [&]() -> absl::StatusOr<std::unique_ptr<Device>> {
-      return lab.OpenGpu();
-    };
   progress.Notify(Cat(before.settings.empty() ? "starting" : "resuming", " the campaign in ",
                       options.out, ": seed ", plan.seed, ", CUDA ", lab.toolchains[0].version, ", ",
                       plan.arch.name(), ", ", campaign.jobs, " jobs"));

@@ -8,10 +8,6 @@
 
 namespace warpsmith {
 
-absl::StatusOr<std::unique_ptr<Gpu>> Lab::OpenGpu() const {
-  return Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
-}
-
 absl::StatusOr<Lab> Lab::Open(const LabOptions& options, const std::optional<Arch>& natural) {
   Lab lab{options};
   std::optional<Arch> arch = natural;
@@ -21,7 +17,8 @@ absl::StatusOr<Lab> Lab::Open(const LabOptions& options, const std::optional<Arc
   lab.arch = arch.value_or(Arch{});
   if (options.on == "cpu") return lab;
 
-  absl::StatusOr<std::unique_ptr<Gpu>> gpu = lab.OpenGpu();
+  absl::StatusOr<std::unique_ptr<Gpu>> gpu =
+      Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
   if (gpu.ok() && !arch) lab.arch = (*gpu)->info().native_arch();
   if (gpu.ok() && !(*gpu)->info().Runs(lab.arch))
     gpu = BadInput("the ", (*gpu)->info().name, " does not run ", lab.arch.name());

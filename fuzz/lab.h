@@ -31,8 +31,6 @@ struct Lab {
 
   Testbed testbed(size_t toolchain = 0) const { return {&compilers[toolchain], gpu.get()}; }
   Environment environment() const;
-  // Another executor on the same GPU.
-  absl::StatusOr<std::unique_ptr<Gpu>> OpenGpu() const;
 
   LabOptions options;
   Arch arch;

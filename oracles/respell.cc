@@ -1,5 +1,8 @@
 #include "oracles/respell.h"
 
+#include <algorithm>
+
+#include "absl/strings/substitute.h"
 #include "ir/op_table.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
@@ -21,61 +24,117 @@ int XorWidth(const ptx::Function& function, const ptx::Operand& operand, Type ty
   return plain_literal ? Bits(type) : 0;
 }
 
-// ptxas sets this bit for the types 11 and 12, and leaves it as it was for the others.
-std::string ClearTf32(std::string_view text, const ptx::Instruction& instruction) {
-  const auto written = [&](const ptx::Span& span) {
-    return text.substr(span.begin, span.end - span.begin);
-  };
-  const std::vector<ptx::Operand>& operands = instruction.operands;
-  if (!instruction.opcode.starts_with("tensormap.replace.tile.elemtype") || operands.size() != 2 ||
-      operands[1].bits >= 11)
-    return "";
-  const std::vector<std::string> words = Split(instruction.opcode, '.');
-  const std::string space = words.size() == 7 ? "." + words[4] : "";
-  const std::string guard =
-      instruction.guard.empty() ? "" : Cat(" @", written(instruction.guard[0].text));
-  const std::string_view address = written(operands[0].text);
-  return Cat(guard, " red", space, ".and.b32 ", address.substr(0, address.rfind(']')),
-             "+8], 0xfffeffff;");
-}
+class Respeller {
+ public:
+  // `number` makes the new names unique.
+  Respeller(std::string_view text, const ptx::Function& function,
+            const ptx::Instruction& instruction, int number)
+      : text_(text),
+        function_(function),
+        instruction_(instruction),
+        name_(Cat("respelled_", number)) {}
 
-// `number` makes the new names unique.
-std::string RespellInstruction(std::string_view text, const ptx::Function& function,
-                               const ptx::Instruction& instruction, const Respelling& how,
-                               int number) {
-  const Op* op = OpTable::Get().Find(instruction.opcode);
-  const auto between = [&](size_t begin, size_t end) { return text.substr(begin, end - begin); };
-  if (how.clear_tf32)
-    return Cat(between(instruction.text.begin, instruction.text.end), ClearTf32(text, instruction));
-  if (op == nullptr || instruction.operands.size() != op->operands.size() + 1)
-    return std::string(between(instruction.text.begin, instruction.text.end));
-  std::string loads;
-  std::string body = instruction.opcode;
-  for (int i = -1; i < op->arity(); ++i) {
-    const ptx::Operand& operand = instruction.operands[i + 1];
-    std::string written(between(operand.text.begin, operand.text.end));
-    const bool hides = how.hide_operands && i >= 0 && i != op->literal_operand;
-    if (const int bits = hides ? XorWidth(function, operand, op->operands[i]) : 0) {
-      const std::string value = operand.kind == ptx::Operand::kRegister
-                                    ? written
-                                    : Cat("0x", absl::Hex(operand.bits & LowMask(bits)));
-      written = Cat("respelled_", number, "_", i);
-      Append(loads, ".global .b64 ", written, "_zero; .reg .b", bits, " ", written,
-             "; ld.volatile.global.b", bits, " ", written, ", [", written, "_zero]; xor.b", bits,
-             " ", written, ", ", written, ", ", value, "; ");
+  std::string Write(const Respelling& how) const {
+    const Op* op = OpTable::Get().Find(instruction_.opcode);
+    if (how.Has(Respelling::kClearTf32) && MayLeaveTf32()) return ClearTf32();
+    if (how.Has(Respelling::kSwapInLoop) && IsWideAtomicInCluster()) return SwapInLoop();
+    const bool branches = how.Has(Respelling::kBranchAroundGuards);
+    const bool hides = how.Has(Respelling::kHideOperands);
+    if (op == nullptr || instruction_.operands.size() != op->operands.size() + 1 ||
+        !(branches || hides))
+      return Written(instruction_.text);
+    std::string loads;
+    std::string body = Cat(instruction_.opcode, " ", OperandText(0));
+    for (int i = 0; i < op->arity(); ++i)
+      Append(body, ", ",
+             hides && i != op->literal_operand ? Hidden(i + 1, op->operands[i], loads)
+                                               : OperandText(i + 1));
+    return Cat("{ ", loads, branches ? Branching(body + ";") : Cat(Guard(), body, ";"), " }");
+  }
+
+ private:
+  std::string Written(const ptx::Span& span) const {
+    return std::string(text_.substr(span.begin, span.end - span.begin));
+  }
+  std::string OperandText(size_t position) const {
+    return Written(instruction_.operands[position].text);
+  }
+  std::string Guard() const {
+    return instruction_.guard.empty() ? "" : Cat("@", Written(instruction_.guard[0].text), " ");
+  }
+  bool Says(std::string_view word) const {
+    return std::ranges::count(Split(instruction_.opcode, '.'), word) > 0;
+  }
+
+  std::string Branching(const std::string& body) const {
+    if (instruction_.guard.empty()) return body;
+    return Cat(Guard(), "bra ", name_, "; bra ", name_, "_end; ", name_, ": ", body, " ", name_,
+               "_end:");
+  }
+
+  std::string Hidden(int position, Type type, std::string& loads) const {
+    const ptx::Operand& operand = instruction_.operands[position];
+    const int bits = XorWidth(function_, operand, type);
+    if (bits == 0) return OperandText(position);
+    const std::string value = operand.kind == ptx::Operand::kRegister
+                                  ? OperandText(position)
+                                  : Cat("0x", absl::Hex(operand.bits & LowMask(bits)));
+    loads += absl::Substitute(
+        ".global .b64 $0_$1_zero; .reg .b$2 $0_$1; ld.volatile.global.b$2 $0_$1, [$0_$1_zero]; "
+        "xor.b$2 $0_$1, $0_$1, $3; ",
+        name_, position, bits, value);
+    return Cat(name_, "_", position);
+  }
+
+  // ptxas sets the bit for the types 11 and 12, and leaves it as it was for the others.
+  bool MayLeaveTf32() const {
+    return Says("elemtype") && instruction_.operands.size() == 2 &&
+           instruction_.operands[1].bits < 11;
+  }
+
+  std::string ClearTf32() const {
+    const std::string address = OperandText(0);
+    return Cat(Written(instruction_.text), " ", Guard(), "red", Says("global") ? ".global" : "",
+               Says("shared::cta") ? ".shared" : "", ".and.b32 ",
+               address.substr(0, address.rfind(']')), "+8], 0xfffeffff;");
+  }
+
+  // The op of a 64-bit atomic that ptxas expands, or nothing.
+  std::string ExpandedOp() const {
+    for (const char* op : {"and", "or", "xor", "min", "max"}) {
+      for (const char* type : {"b64", "u64", "s64"}) {
+        if (Says(op) && Says(type)) return Cat(op, ".", type);
+      }
     }
-    Append(body, i < 0 ? " " : ", ", written);
+    return "";
   }
-  body += ";";
-  for (const ptx::Operand& guard : instruction.guard) {
-    const std::string_view predicate = between(guard.text.begin, guard.text.end);
-    const std::string label = Cat("respelled_", number);
-    body = how.branch_around_guards ? Cat("@", predicate, " bra ", label, "; bra ", label, "_end; ",
-                                          label, ": ", body, " ", label, "_end:")
-                                    : Cat("@", predicate, " ", body);
+
+  bool IsWideAtomicInCluster() const {
+    return (Says("atom") || Says("red")) && !Says("global") && !ExpandedOp().empty() &&
+           instruction_.operands.size() == (Says("atom") ? 3 : 2);
   }
-  return Cat("{ ", loads, body, " }");
-}
+
+  std::string SwapInLoop() const {
+    const size_t address = instruction_.operands.size() - 2;
+    const bool shared = instruction_.opcode.find(".shared") != std::string::npos;
+    const std::string result = address == 0 ? "_" : OperandText(0);
+    const std::string loop = absl::Substitute(
+        "mov.b64 $0_seen, 0; $0_loop: mov.b64 $0_old, $0_seen; $1 $0_new, $0_old, $2; "
+        "atom$3.cas.b64 $0_seen, $4, $0_old, $0_new; setp.ne.b64 $0_again, $0_seen, $0_old; "
+        "@$0_again bra $0_loop;",
+        name_, ExpandedOp(), OperandText(address + 1), shared ? ".shared::cluster" : "",
+        OperandText(address));
+    return absl::Substitute(
+        "{ .reg .b64 $0_seen, $0_old, $0_new; .reg .pred $0_again; $1 }", name_,
+        Branching(result.starts_with("_") ? loop
+                                          : Cat(loop, " mov.b64 ", result, ", ", name_, "_old;")));
+  }
+
+  std::string_view text_;
+  const ptx::Function& function_;
+  const ptx::Instruction& instruction_;
+  std::string name_;
+};
 
 }  // namespace
 
@@ -87,7 +146,7 @@ absl::StatusOr<std::string> Respell(const std::string& ptx, const Respelling& ho
   for (const ptx::Function& function : module.functions) {
     for (const ptx::Instruction& instruction : function.instructions) {
       Append(result, ptx.substr(copied, instruction.text.begin - copied),
-             RespellInstruction(ptx, function, instruction, how, number++));
+             Respeller(ptx, function, instruction, number++).Write(how));
       copied = instruction.text.end;
     }
   }

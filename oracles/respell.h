@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -13,21 +14,31 @@
 namespace warpsmith {
 
 struct Respelling {
+  enum Change : uint8_t {
+    kBranchAroundGuards = 1,
+    kHideOperands = 2,  // Each source is xored with a zero that is loaded at run time.
+    kClearTf32 = 4,     // Of a tensor map, after a tensormap.replace of its type.
+    kSwapInLoop = 8,    // For a 64-bit atomic that may reach another block's shared memory.
+    kAll = 15,
+  };
+
+  bool Has(Change change) const { return (changes & change) != 0; }
+
   std::string_view name;
   std::string_view citation;  // Where the PTX ISA says that the two ways mean the same.
-  bool branch_around_guards;
-  bool hide_operands;  // Each source is xored with a zero that is loaded at run time.
-  // Clears the bit that makes a tensor map tf32, after a tensormap.replace of its type.
-  bool clear_tf32 = false;
+  Change changes;
 };
 
 inline constexpr auto kRespellings = std::to_array<Respelling>({
-    {"the tf32 bit of an edited tensor map cleared by hand", "PTX ISA, tensormap.replace", false,
-     false, true},
-    {"guards written as branches", "PTX ISA, Predicated Execution", true, false},
-    {"operands hidden behind an xor with zero", "PTX ISA, Operand Type Information", false, true},
-    {"guards as branches and operands hidden",
-     "PTX ISA, Predicated Execution and Operand Type Information", true, true},
+    {"the tf32 bit of an edited tensor map cleared by hand", "PTX ISA, tensormap.replace",
+     Respelling::kClearTf32},
+    {"64-bit atomics written as loops of atom.cas", "PTX ISA, atom", Respelling::kSwapInLoop},
+    {"guards written as branches", "PTX ISA, Predicated Execution",
+     Respelling::kBranchAroundGuards},
+    {"operands hidden behind an xor with zero", "PTX ISA, Operand Type Information",
+     Respelling::kHideOperands},
+    {"all respellings at once", "PTX ISA, Predicated Execution and Operand Type Information",
+     Respelling::kAll},
 });
 
 // Gives `ptx` itself if it has nothing to respell.

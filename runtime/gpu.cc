@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "absl/cleanup/cleanup.h"
 #include "ir/status_macros.h"
 
 namespace warpsmith {
@@ -9,32 +10,55 @@ namespace {
 
 // For the driver to start, or to load a module.
 constexpr absl::Duration kPatience = absl::Seconds(60);
+constexpr int kMostExecutors = 4;
+constexpr std::chrono::milliseconds kWaitBeforeAnother{100};
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Gpu>> Gpu::Open(const Path& worker, absl::Duration timeout) {
   std::unique_ptr<Gpu> gpu(new Gpu(worker, timeout));
-  ASSIGN_OR_RETURN(gpu->info_, gpu->StartExecutor());
+  ASSIGN_OR_RETURN(gpu->idle_.emplace_back(), gpu->StartExecutor(gpu->info_));
   return gpu;
 }
 
-absl::StatusOr<DeviceInfo> Gpu::StartExecutor() {
+absl::StatusOr<std::unique_ptr<Process>> Gpu::StartExecutor(DeviceInfo& info) const {
   ASSIGN_OR_RETURN(Process process,
                    Process::Start({.command = {worker_, "gpu-worker"}, .capture_errors = false}));
   ASSIGN_OR_RETURN(const Greeting greeting, Receive<Greeting>(process.socket(), kPatience));
   if (!greeting.error.empty()) return absl::UnavailableError(greeting.error);
-  executor_ = std::make_unique<Process>(std::move(process));
-  return greeting.device;
+  info = greeting.device;
+  return std::make_unique<Process>(std::move(process));
+}
+
+std::unique_ptr<Process> Gpu::TakeExecutor() {
+  std::unique_lock lock(mutex_);
+  given_back_.wait_for(lock, kWaitBeforeAnother, [&] { return !idle_.empty() || taken_ == 0; });
+  given_back_.wait(lock, [&] { return taken_ < kMostExecutors; });
+  ++taken_;
+  if (idle_.empty()) return nullptr;
+  std::unique_ptr<Process> executor = std::move(idle_.back());
+  idle_.pop_back();
+  return executor;
+}
+
+void Gpu::GiveBack(std::unique_ptr<Process> executor) {
+  const std::lock_guard lock(mutex_);
+  if (executor) idle_.push_back(std::move(executor));
+  --taken_;
+  given_back_.notify_all();
 }
 
 absl::StatusOr<Reply> Gpu::Ask(Request request) {
   const absl::Duration patience = kPatience + (timeout_ * std::ssize(request.launches));
-  const std::lock_guard lock(mutex_);
-  if (!executor_) RETURN_IF_ERROR(StartExecutor().status());
-  const absl::Status sent = Send(executor_->socket(), std::move(request));
-  absl::StatusOr<Reply> reply = sent.ok() ? Receive<Reply>(executor_->socket(), patience) : sent;
+  std::unique_ptr<Process> executor = TakeExecutor();
+  const absl::Cleanup give_back = [&] { GiveBack(std::move(executor)); };
+  if (DeviceInfo same; !executor) {
+    ASSIGN_OR_RETURN(executor, StartExecutor(same));
+  }
+  const absl::Status sent = Send(executor->socket(), std::move(request));
+  absl::StatusOr<Reply> reply = sent.ok() ? Receive<Reply>(executor->socket(), patience) : sent;
   if (reply.ok() && !reply->error.empty()) reply = absl::UnavailableError(reply->error);
-  if (!reply.ok() || reply->fatal_launch >= 0) executor_.reset();
+  if (!reply.ok() || reply->fatal_launch >= 0) executor.reset();
   return reply;
 }
 

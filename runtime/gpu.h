@@ -1,6 +1,8 @@
-// The first visible GPU, behind an executor process that is started again after each fault.
+// The first visible GPU, behind executor processes. One is enough while all goes well, but a fault
+// ends its process and takes about a second, so others start when callers have to wait.
 #pragma once
 
+#include <condition_variable>
 #include <memory>
 #include <mutex>
 
@@ -22,14 +24,19 @@ class Gpu : public Device {
  private:
   Gpu(Path worker, absl::Duration timeout) : worker_(std::move(worker)), timeout_(timeout) {}
 
-  absl::StatusOr<DeviceInfo> StartExecutor();
+  absl::StatusOr<std::unique_ptr<Process>> StartExecutor(DeviceInfo& info) const;
+  // An idle executor, or null if the caller may start one. Either way, GiveBack must follow.
+  std::unique_ptr<Process> TakeExecutor();
+  void GiveBack(std::unique_ptr<Process> executor);
   absl::StatusOr<Reply> Ask(Request request);
 
   Path worker_;
   absl::Duration timeout_;
   DeviceInfo info_;
   std::mutex mutex_;
-  std::unique_ptr<Process> executor_;
+  std::condition_variable given_back_;
+  std::vector<std::unique_ptr<Process>> idle_;
+  int taken_ = 0;
 };
 
 }  // namespace warpsmith

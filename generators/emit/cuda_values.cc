@@ -133,6 +133,12 @@ std::string InlineInstruction(const Instruction& instruction, const CudaFragment
           CudaBitCast(registers[number], sources[i].held.value_or(type), AsmType(type));
       registers[number] = Cat("%", outputs.size() + inputs.size());
       inputs.push_back(Cat("\"", Constraint(type), "\"(", value, ")"));
+      if (instruction.updates_result && AsmType(type) == result) {
+        // The compiler may pass one register for an input and an equal result, which then changes.
+        const std::string copy = temporary(Bits(result));
+        Append(code, "mov.b", Bits(result), " ", copy, ", ", std::exchange(registers[number], copy),
+               "; ");
+      }
       if (type != Type::kPred) continue;
       const std::string predicate = temporary(1);
       Append(code, "setp.ne.u32 ", predicate, ", ", std::exchange(registers[number], predicate),

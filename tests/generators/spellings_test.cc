@@ -1,4 +1,9 @@
+#include <regex>
+
+#include "ir/op_table.h"
 #include "ir/text.h"
+#include "ir/ws_format.h"
+#include "oracles/verdict.h"
 #include "tests/support/op_cases.h"
 #include "tests/support/support.h"
 
@@ -16,6 +21,33 @@ TEST_P(Spellings, BuildAndMeanWhatThePtxDoes) {
 INSTANTIATE_TEST_SUITE_P(Every, Spellings,
                          ::testing::Values("ptx -O0", "ptx -O0 sm_100a", "ptx -O0 sm_120a",
                                            "cuda -O0", "cuda -O0 sm_100a", "cuda -G"));
+
+// In an asm statement, a result may share its register with an input.
+TEST(Spellings, NoSequenceReadsASourceAfterWritingItsResult) {
+  const std::regex late_read(R"(\$d[^;]*;.*\$\d)");
+  for (const Op& op : OpTable::Get().all())
+    EXPECT_FALSE(std::regex_search(op.ptx, late_read)) << op.name;
+  for (const Collective& collective : AllCollectives())
+    EXPECT_FALSE(std::regex_search(collective.instruction.ptx, late_read)) << collective.name;
+}
+
+TEST(Spellings, AChainOfWgmmaKeepsAnInputThatEqualsItsAccumulator) {
+  std::string text = R"(warpsmith 2
+      kernel threads 128 in 16 out 16 {
+        tile 2048 slice 16 swizzle 64
+        var half: u32 var a: u32[4] var sums: u32[4]
+        mov.b32 half, 0x38003800
+        store tile0[0], half
+        load a[3], in[0]
+        wgmma.m64n16k16.f16.f16.f16.rs sums[0:1], a[0:1], sums[0:1], tile0[0]
+        store<4> out[0], sums[0:1]
+      }
+      inputs {)";
+  for (int thread = 0; thread < 128; ++thread) text += " thread 003c003c003c003c003c003c003c003c";
+  const NvidiaCompiler compiler = RealCompiler();
+  EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(Must(ParseCase(text + "}")))), {})).name(),
+            "pass");
+}
 
 }  // namespace
 }  // namespace warpsmith

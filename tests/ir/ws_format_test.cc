@@ -56,6 +56,34 @@ if v4 {
   EXPECT_EQ(test.inputs[0].parameters, std::vector<uint64_t>{7});
 }
 
+// So must this.
+TEST(WsFormat, OpensVersion2) {
+  const std::string body = R"(tma_prefetch tensor0[0, 0] created_policy
+tma_load tile0, tensor0[0, v0%2] passes 3 elect producer {
+  load v1, tile0[0] peer 1
+}
+async_load tile1, tensor1[0] by 4 kept 2 mbarrier
+atomic tile1[0], v1 rank 1 reduce max absolute
+shfl.idx.b32 v1, v1, 3
+tma_store tensor2[0], tile1 reduce add late
+)";
+  std::string text = R"(warpsmith 2
+      kernel threads 64 blocks 2 cluster 2 in 16 out 16 {
+        tensor u8<16,1> box <32,8> pitches 32 steps <1,1> swizzle 32 promotion 64 in const
+        buffer u32<64> box <64>
+        tensor f32<4> box <4> nan_fill 1 ftz 1 from u8<16> box <16>
+        tile 256 slice 4 swizzle 32 stages 2 tile 256 slice 4
+        bid v0: u32 var v1: u32
+      )" + body + "} inputs {";
+  for (int thread = 0; thread < 128; ++thread) text += " thread " + std::string(32, '1');
+  for (const int bytes : {16, 256, 16}) text += " tensor " + std::string(size_t{2} * bytes, '2');
+  const Program program = Must(ParseCase(text + "}")).program;
+  EXPECT_EQ(PrintBody(program), body);
+  EXPECT_EQ(program.tensors[0].home, Tensor::kConstant);
+  EXPECT_EQ(program.tensors[2].original.element, Type::kU8);
+  EXPECT_EQ(program.tiles[0].stages, 2);
+}
+
 TEST(WsFormat, AnErrorNamesItsLineAndCause) {
   EXPECT_THAT(ErrorOf(ParseCase("")), HasSubstr("expected 'warpsmith', found the end of the file"));
   EXPECT_THAT(ErrorOf(ParseCase("warpsmith 3\n")), HasSubstr("format version 3"));

@@ -19,13 +19,15 @@ TEST(Respell, KeepsTheMeaningAndBuilds) {
       .arguments = {{Argument::kBuffer, Bytes(8)}, {Argument::kBuffer, {5, 0, 0, 0}}}};
   for (const Respelling& how : kRespellings) {
     const std::string respelled = Must(Respell(ptx, how));
-    if (how.clear_tf32) {
+    if (!how.Has(Respelling::kBranchAroundGuards) && !how.Has(Respelling::kHideOperands)) {
       EXPECT_EQ(respelled, ptx);
       continue;
     }
-    EXPECT_EQ(respelled.find("@%p0  add") == std::string::npos, how.branch_around_guards)
+    EXPECT_EQ(respelled.find("@%p0  add") == std::string::npos,
+              how.Has(Respelling::kBranchAroundGuards))
         << respelled;
-    EXPECT_EQ(respelled.find("-2") == std::string::npos, how.hide_operands) << respelled;
+    EXPECT_EQ(respelled.find("-2") == std::string::npos, how.Has(Respelling::kHideOperands))
+        << respelled;
     EXPECT_EQ(ToHex(BitsOf(Must(ExpectedResults(respelled, {&launch, 1}))[0][0])),
               "030000000000803f");
     EXPECT_EQ(Must(RealCompiler().Assemble(respelled, {Route::kPtx, Level::kO0})).log, "");
@@ -41,6 +43,23 @@ TEST(Respell, ClearsTheTf32BitOnlyAfterAnotherType) {
   EXPECT_THAT(respelled("7"), HasSubstr("7; red.global.and.b32 [%out+8], 0xfffeffff;"));
   EXPECT_EQ(Must(RealCompiler().Assemble(respelled("7"), {Route::kPtx})).log, "");
   EXPECT_THAT(respelled("11"), Not(HasSubstr("red.")));
+}
+
+TEST(Respell, ALoopOfSwapsDoesWhatTheAtomicDid) {
+  const std::string ptx = Must(Respell(PtxKernel(R"(
+    setp.eq.u64 %p0, %in, 0;
+    @!%p0 atom.max.s64 %q0, [%in], 9;
+    @%p0 red.xor.b64 [%in], 1;
+    st.global.b64 [%out], %q0;)"),
+                                       kRespellings[1]));
+  EXPECT_THAT(ptx, Not(HasSubstr("atom.max")));
+  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {Route::kPtx})).log, "");
+  const Launch launch{
+      .kernel = "k",
+      .arguments = {{Argument::kBuffer, Bytes(8)}, {Argument::kBuffer, LittleEndianBytes(5, 8)}}};
+  const Buffers buffers = Must(ExpectedResults(ptx, {&launch, 1}))[0];
+  EXPECT_EQ(BitsOf(buffers[0]), LittleEndianBytes(5, 8));
+  EXPECT_EQ(BitsOf(buffers[1]), LittleEndianBytes(9, 8));
 }
 
 }  // namespace

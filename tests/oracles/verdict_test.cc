@@ -1,6 +1,7 @@
 #include "oracles/verdict.h"
 
 #include "tests/support/fakes.h"
+#include "tests/support/protocols.h"
 #include "tests/support/support.h"
 
 namespace warpsmith {
@@ -104,6 +105,29 @@ TEST_F(Verdicts, AResultThatChangesIsFlaky) {
   } gpu;
   const FakePtxas ptxas = Failing(Compiled::kOk, false);
   EXPECT_EQ(Must(Examine({&ptxas, &gpu}, subject_, {Route::kPtx})).name(), "flaky");
+}
+
+TEST_F(Verdicts, AnUnboundedWaitThatDoesNotEndInEmulationIsNeverLaunched) {
+  class CountingGpu : public EmulatedGpu {
+   public:
+    absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
+                                               std::span<const Launch> launches) override {
+      launched += launches.size();
+      return EmulatedGpu::Run(cubin, launches);
+    }
+    size_t launched = 0;
+  } gpu;
+  const FakePtxas ptxas = Failing(Compiled::kOk, false);
+  const Protocol protocol = ProtocolNamed("bulk load");
+  const auto observe = [&](const std::string& ptx) {
+    return Must(Testbed{&ptxas, &gpu}.Observe(ptx + "// cuda::barrier", {Route::kPtx},
+                                              std::array{protocol.launch()}));
+  };
+  EXPECT_THAT(observe(protocol.Ptx("[b], 16", "[b], 32")).results[0].message,
+              HasSubstr("deadlock"));
+  EXPECT_EQ(gpu.launched, 0);
+  EXPECT_EQ(observe(protocol.Ptx()).results[0].outcome, RunResult::kOk);
+  EXPECT_EQ(gpu.launched, 1);
 }
 
 TEST_F(Verdicts, CompileFailuresNameTheirStage) {
