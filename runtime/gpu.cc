@@ -10,8 +10,8 @@ namespace {
 
 // For the driver to start, or to load a module.
 constexpr absl::Duration kPatience = absl::Seconds(60);
-constexpr int kMostExecutors = 4;
-constexpr std::chrono::milliseconds kWaitBeforeAnother{100};
+constexpr size_t kMostExecutors = 4;
+constexpr std::chrono::milliseconds kStall{200};
 
 }  // namespace
 
@@ -30,28 +30,30 @@ absl::StatusOr<std::unique_ptr<Process>> Gpu::StartExecutor(DeviceInfo& info) co
   return std::make_unique<Process>(std::move(process));
 }
 
-std::unique_ptr<Process> Gpu::TakeExecutor() {
+Gpu::Turn Gpu::BeginTurn() {
   std::unique_lock lock(mutex_);
-  given_back_.wait_for(lock, kWaitBeforeAnother, [&] { return !idle_.empty() || taken_ == 0; });
-  given_back_.wait(lock, [&] { return taken_ < kMostExecutors; });
-  ++taken_;
-  if (idle_.empty()) return nullptr;
-  std::unique_ptr<Process> executor = std::move(idle_.back());
+  while (!turns_.empty() &&
+         (turns_.size() >= kMostExecutors || Clock::now() - *turns_.rbegin() < kStall))
+    turn_ended_.wait_for(lock, kStall / 4);
+  Turn turn{turns_.insert(Clock::now()), nullptr};
+  if (idle_.empty()) return turn;
+  turn.executor = std::move(idle_.back());
   idle_.pop_back();
-  return executor;
+  return turn;
 }
 
-void Gpu::GiveBack(std::unique_ptr<Process> executor) {
+void Gpu::EndTurn(Turn turn) {
   const std::lock_guard lock(mutex_);
-  if (executor) idle_.push_back(std::move(executor));
-  --taken_;
-  given_back_.notify_all();
+  if (turn.executor) idle_.push_back(std::move(turn.executor));
+  turns_.erase(turn.start);
+  turn_ended_.notify_one();
 }
 
 absl::StatusOr<Reply> Gpu::Ask(Request request) {
   const absl::Duration patience = kPatience + (timeout_ * std::ssize(request.launches));
-  std::unique_ptr<Process> executor = TakeExecutor();
-  const absl::Cleanup give_back = [&] { GiveBack(std::move(executor)); };
+  Turn turn = BeginTurn();
+  const absl::Cleanup end = [&] { EndTurn(std::move(turn)); };
+  std::unique_ptr<Process>& executor = turn.executor;
   if (DeviceInfo same; !executor) {
     ASSIGN_OR_RETURN(executor, StartExecutor(same));
   }

@@ -1,10 +1,12 @@
-// The first visible GPU, behind executor processes. One is enough while all goes well, but a fault
-// ends its process and takes about a second, so others start when callers have to wait.
+// The first visible GPU, behind executor processes. Callers take turns, as contexts that share a
+// GPU slow each other. But a fault ends its process and takes about a second, so a turn that
+// stalls lets the next begin in another.
 #pragma once
 
 #include <condition_variable>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "runtime/device.h"
 #include "runtime/executor_protocol.h"
@@ -22,21 +24,26 @@ class Gpu : public Device {
                                              std::span<const Launch> launches) override;
 
  private:
+  using Clock = std::chrono::steady_clock;
+  struct Turn {
+    std::multiset<Clock::time_point>::iterator start;
+    std::unique_ptr<Process> executor;  // Null if none was idle.
+  };
+
   Gpu(Path worker, absl::Duration timeout) : worker_(std::move(worker)), timeout_(timeout) {}
 
   absl::StatusOr<std::unique_ptr<Process>> StartExecutor(DeviceInfo& info) const;
-  // An idle executor, or null if the caller may start one. Either way, GiveBack must follow.
-  std::unique_ptr<Process> TakeExecutor();
-  void GiveBack(std::unique_ptr<Process> executor);
+  Turn BeginTurn();
+  void EndTurn(Turn turn);
   absl::StatusOr<Reply> Ask(Request request);
 
   Path worker_;
   absl::Duration timeout_;
   DeviceInfo info_;
   std::mutex mutex_;
-  std::condition_variable given_back_;
+  std::condition_variable turn_ended_;
   std::vector<std::unique_ptr<Process>> idle_;
-  int taken_ = 0;
+  std::multiset<Clock::time_point> turns_;
 };
 
 }  // namespace warpsmith

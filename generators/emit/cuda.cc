@@ -89,13 +89,15 @@ void EmitLoop(CudaWriter& writer, const Statement& loop, int depth) {
   const std::string trips = CudaWriter::IndexText(loop.index);
   const std::string pass = Cat("pass", depth);
   if (loop.style % 4 == 3) writer.Line("#pragma unroll 1");
-  if (loop.style % 3 == 2 && !loop.has_target()) {
+  if (loop.index == kEndless) {
+    writer.Open("while (true) ");
+  } else if (loop.style % 3 == 2 && !loop.has_target()) {
     writer.Open("for (int ", pass, " = ", trips, "; ", pass, " > 0; --", pass, ") ");
   } else {
     writer.Open("for (int ", pass, " = 0, trips", depth, " = ", trips, "; ", pass, " < trips",
                 depth, "; ++", pass, ") ");
   }
-  if (loop.has_target()) {
+  if (loop.has_target() && loop.index != kEndless) {
     writer.Line(writer.ElementText(loop.target), " = ",
                 CudaBitCast(pass, Type::kS32, writer.program().Of(loop.target).type), ";");
   }

@@ -62,6 +62,14 @@ void EmitSwitch(PtxWriter& writer, const Statement& branch, const LoopLabels& lo
   writer.Label(end);
 }
 
+void EmitEndlessLoop(PtxWriter& writer, const Statement& loop) {
+  const LoopLabels labels{writer.NewLabel(), writer.NewLabel()};
+  writer.Label(labels.next);
+  EmitNested(writer, loop.blocks[0], labels);
+  writer.Line("bra ", labels.next);
+  writer.Label(labels.end);
+}
+
 // The style chooses the direction of the counter, where it is tested, and whether to unroll.
 void EmitLoop(PtxWriter& writer, const Statement& loop) {
   const bool test_last = loop.style % 3 != 0;
@@ -103,7 +111,9 @@ void EmitBlock(PtxWriter& writer, const Block& block, const LoopLabels& loop) {
     switch (statement.kind) {
       case Statement::kIf: EmitIf(writer, statement, loop); break;
       case Statement::kSwitch: EmitSwitch(writer, statement, loop); break;
-      case Statement::kLoop: EmitLoop(writer, statement); break;
+      case Statement::kLoop:
+        (statement.index == kEndless ? EmitEndlessLoop : EmitLoop)(writer, statement);
+        break;
       case Statement::kBreak: writer.Guarded("bra ", loop.end); break;
       case Statement::kContinue: writer.Guarded("bra ", loop.next); break;
       case Statement::kExit: writer.Guarded(statement.style % 2 == 0 ? "ret" : "exit"); break;

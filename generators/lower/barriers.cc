@@ -99,11 +99,10 @@ Operand Barriers::NewMbarriers(int count, int arrivals) {
 }
 
 void Barriers::Await(const Spelling& attempt) {
-  constexpr int kNotUnrolled = 3;
   const Spelling clock = {"mov.u32 $d, %globaltimer_lo"};
   const Operand last = code_.Ask(Type::kU32, clock);
   const Operand waited = code_.Compute("mov.u32", {Number(0)});
-  code_.Loop({INT32_MAX}, kNotUnrolled, [&](const Operand&) {
+  code_.Loop(kEndless, 0, [&](const Operand&) {
     code_.Append({.kind = Statement::kBreak, .guard = Guard{code_.Ask(Type::kPred, attempt)}});
     const Operand now = code_.Ask(Type::kU32, clock);
     // The clock also runs while another process has the GPU, so one attempt counts for only so

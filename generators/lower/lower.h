@@ -13,6 +13,10 @@ namespace warpsmith {
 // How long a kernel waits on an mbarrier before it traps.
 inline constexpr int kWaitNanoseconds = 500'000'000;
 
+// The passes of a loop that only a break ends. A wait must not count its passes: ptxas lets a
+// warp's other lanes run during a loop only if that might not end by itself.
+inline constexpr Index kEndless = {-1};
+
 // Cache policies as CUTLASS passes them: evict normal, first and last.
 inline constexpr std::array<uint64_t, 3> kCachePolicies = {0x1000000000000000, 0x12f0000000000000,
                                                            0x14f0000000000000};

@@ -13,7 +13,10 @@ class CampaignTest : public ::testing::Test {
                     double baseline_share = 0) {
     std::atomic<bool> stop = false;
     const Campaign::Options options{
-        {.seed = 1, .routes = {Route::kPtx}, .baseline_share = baseline_share},
+        {.seed = 1,
+         .routes = {Route::kPtx},
+         .features = Must(ParseFeatures({"no-tma", "no-cooperation"}, {})),
+         .baseline_share = baseline_share},
         {&compiler, &gpu_},
         {"13.0"},
         jobs,

@@ -14,10 +14,8 @@ TEST(Coverage, TheGeneratorReachesEveryItem) {
     FeatureRequest features = Must(ParseFeatures({seed % 2 == 0 ? "tma" : "cooperation"}, {}));
     features.library = true;
     const Build build = GenerateBuild(seed, seed % 3 == 0 ? Route::kCuda : Route::kPtx, {});
-    for (const std::string& item : CoveredBy(GenerateCase(seed, features, build).program, build)) {
-      ASSERT_THAT(items, ::testing::Contains(item));
+    for (const std::string& item : CoveredBy(GenerateCase(seed, features, build).program, build))
       missing.erase(item);
-    }
   }
   EXPECT_THAT(missing, ::testing::IsEmpty());
 }

@@ -65,7 +65,7 @@ INSTANTIATE_TEST_SUITE_P(
         Planted{"ShiftedTmaCoordinate", "tma",
                 R"((cp\.async\.bulk\.tensor\.2d\.shared[^{]*\{[^,]+), ([^}]+)(\}[^;]*;))",
                 "{ .reg .b32 shifted; add.s32 shifted, $2, 1; $1, shifted$3 }", "tma_load"},
-        Planted{"WrongSwizzle", "tma", R"((swizzle_mode\S* \S+) [12];)", "$1 3;", "tma_"},
+        Planted{"WrongSwizzle", "tma", R"((and\.b32\s+\S+ \S+) 112;)", "$1 48;", "tma_"},
         Planted{"WrongFill", "tma", R"((fill_mode\S* \S+) 1;)", "$1 0;", "tma_load"},
         Planted{"ShortByteCount", "tma", R"((expect_tx\S* _, \S+) \d\d\d+;)", "$1 16;", "tma_load",
                 Symptom::kRunFailure},
