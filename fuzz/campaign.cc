@@ -10,9 +10,8 @@
 namespace warpsmith {
 namespace {
 
-// The most of the jobs' time that goes to reducing, and below which familiar failures get any.
-constexpr double kReducingShare = 0.25;
-constexpr double kFamiliarShare = 0.1;
+// Familiar failures get time only while reducing has had under this much of its share.
+constexpr double kFamiliarPart = 0.4;
 constexpr absl::Duration kLongestReduction = absl::Seconds(120);
 constexpr int kMostErrorsInARow = 8;
 
@@ -43,8 +42,9 @@ absl::Status Campaign::Run(const std::function<void()>& tick) {
 
 void Campaign::Work() {
   while (!stop_) {
+    const double share = options_.reduce_share;
     absl::StatusOr<bool> worked =
-        MayReduce(kReducingShare) ? ReduceNext(MayReduce(kFamiliarShare)) : false;
+        MayReduce(share) ? ReduceNext(MayReduce(share * kFamiliarPart)) : false;
     if (worked.ok() && !*worked) worked = RunNextBatch();
     // With all cases run, what is still unfamiliar gets all the time.
     if (worked.ok() && !*worked) worked = ReduceNext(false);
@@ -56,8 +56,8 @@ void Campaign::Work() {
 
 bool Campaign::MayReduce(double share_of_time) const {
   const std::lock_guard lock(mutex_);
-  return reducing_ < std::max(1, options_.jobs / 4) &&
-         time_reducing_ <= (absl::Now() - start_) * options_.jobs * share_of_time;
+  return reducing_ < std::max(1.0, options_.jobs * options_.reduce_share) &&
+         time_reducing_ < (absl::Now() - start_) * options_.jobs * share_of_time;
 }
 
 void Campaign::Report(const absl::Status& status) {

@@ -18,9 +18,11 @@ class Campaign {
     Testbed testbed;
     Environment environment;
     int jobs = 1;
+
     int64_t cases = std::numeric_limits<int64_t>::max();  // In all, with those of earlier runs.
     absl::Duration duration = absl::InfiniteDuration();
-    // Told of new findings and of errors that the campaign survives.
+    double reduce_share = 0.25;  // Of the jobs' time, while there are cases to run.
+                                 // Told of new findings and of errors that the campaign survives.
     std::function<void(const std::string&)> notify = [](const std::string&) {};
   };
 

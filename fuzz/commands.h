@@ -27,6 +27,7 @@ struct FuzzOptions {
   std::vector<std::string> routes;
   std::vector<std::string> features;
   double baseline_share = 0.05;
+  double reduce_share = 0.25;
   bool fail_on_new = false;
 };
 

@@ -116,6 +116,7 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOpti
                              options.jobs > 0 ? options.jobs : AllowedCores()};
   campaign.cases = options.cases.value_or(campaign.cases);
   campaign.duration = duration;
+  campaign.reduce_share = options.reduce_share;
   campaign.notify = [&](const std::string& message) { progress.Notify(message); };
   progress.Notify(Cat(before.settings.empty() ? "starting" : "resuming", " the campaign in ",
                       options.out, ": seed ", plan.seed, ", CUDA ", lab.toolchains[0].version, ", ",

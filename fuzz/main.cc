@@ -116,6 +116,11 @@ class CommandLine {
                      "The share of batches that are also built at -O0 and -G; 1 means all")
         ->check(CLI::Range(0.0, 1.0))
         ->capture_default_str();
+    command
+        ->add_option("--reduce-share", fuzz_.reduce_share,
+                     "The most of the time that goes to reducing while there are cases to run")
+        ->check(CLI::Range(0.0, 1.0))
+        ->capture_default_str();
     command->add_flag("--fail-on-new", fuzz_.fail_on_new, "Exit 1 if this run finds something new");
     AddLabOptions(command);
   }

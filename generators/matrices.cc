@@ -125,8 +125,9 @@ void AddMatrixMove(Builder& builder, int tile) {
   Statement move{.kind = Statement::kCollective, .collective = collective};
   if (collective->uses_tile()) {
     move.tile = tile;
-    move.index = rows > 1 && random.Percent(40) ? RunTimeIndex(builder, rows, kChunkBytes)
-                                                : Index{kChunkBytes * random.Below(rows)};
+    move.index = rows > 1 && random.Percent(40)
+                     ? RunTimeIndex(builder, rows, kChunkBytes)
+                     : Index{kChunkBytes * random.Below(std::max(rows, 1))};
   }
   if (collective->kind == Collective::kLoadMatrix && random.Percent(70)) FillSlice(builder, tile);
   for (const Fragment& fragment : instruction.operands)
