@@ -200,8 +200,7 @@ class CommandLine {
 
   static constexpr const char* kFeaturesHelp =
       "Features that every kernel has: tensors, casts, tma, branches, cooperation; no-tma and the "
-      "like rule one "
-      "out";
+      "like rule one out, and faults allows what is known to fault a GPU";
 
   CLI::App app_{"Warpsmith: a fuzzer for GPU code generation and number conversion", "warpsmith"};
   Command chosen_;

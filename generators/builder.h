@@ -55,6 +55,7 @@ class Builder {
 
   Company company = Company::kBlock;  // Of the place where the next statement goes.
   bool uses_library = false;
+  bool draws_faults = false;
   std::optional<int> readable_tile;  // An untainted tile that any load may read.
   std::vector<bool> tainted_tiles;
   std::vector<int> scratch_tiles;

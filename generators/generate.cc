@@ -51,6 +51,7 @@ Program GenerateProgram(const FeatureRequest& request, Build target, Random& ran
   Program& program = builder.program();
   DrawGeometry(builder);
   builder.uses_library = request.library;
+  builder.draws_faults = request.faults;
   program.input_bytes = program.output_bytes = 0;
 
   // Each feature gets one sure statement, between stretches of random ones.

@@ -105,12 +105,12 @@ TensorShape DrawValidShape(const Tile& tile, const BoxRequest& request, bool im2
 }
 
 // As real kernels do, mostly change only where the tensor is and how large.
-TensorShape DrawOriginal(const Tile& tile, const TensorShape& shape, Random& random) {
+TensorShape DrawOriginal(const Tile& tile, const TensorShape& shape, bool may_fault,
+                         Random& random) {
   if (random.Percent(50)) {
     TensorShape any = DrawValidShape(tile, {}, false, random);
-    // ptxas cannot edit a tf32 map into another type. That mostly faults, which costs a campaign
-    // seconds.
-    if (any.element != Type::kTf32 || random.Percent(2)) return any;
+    // ptxas cannot edit a tf32 map into another type, and that mostly faults.
+    if (any.element != Type::kTf32 || may_fault) return any;
   }
   TensorShape original = shape;
   original.pitches.clear();
@@ -163,7 +163,8 @@ void AddMappedTensor(Builder& builder, const BoxRequest& request, Statement& cop
                              Tensor::kConstant, Tensor::kGlobal, Tensor::kEdited})};
   if (tensor.home == Tensor::kEdited && (im2col || builder.swarm().target.arch.suffix.empty()))
     tensor.home = Tensor::kGlobal;
-  if (tensor.home == Tensor::kEdited) tensor.original = DrawOriginal(tile, tensor.shape, random);
+  if (tensor.home == Tensor::kEdited)
+    tensor.original = DrawOriginal(tile, tensor.shape, builder.draws_faults, random);
   copy.tensor = static_cast<int>(program.tensors.size());
   program.tensors.push_back(tensor);
   copy.coordinates = Coordinates(builder, tensor.shape, request.store);

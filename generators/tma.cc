@@ -14,9 +14,9 @@ void DrawCommonOptions(Builder& builder, Statement& copy) {
   Random& random = builder.random();
   if (copy.kind != Statement::kAsyncLoad && HasWholeWarps(builder) && random.Percent(45))
     copy.Set(Option::kElect);
-  // ptxas up to 13.0 often turns a cp.async with a policy into an illegal instruction, and each
-  // fault costs a campaign seconds.
-  if (random.Percent(30) && (copy.kind != Statement::kAsyncLoad || random.Percent(2)))
+  // ptxas often turns a cp.async with a policy into an illegal instruction.
+  if (random.Percent(30) &&
+      (copy.kind != Statement::kAsyncLoad || (builder.draws_faults && random.Percent(10))))
     copy.Set(random.Pick({Option::kLiteralPolicy, Option::kRuntimePolicy, Option::kCreatedPolicy}));
   if (builder.uses_library) copy.Set(Option::kLibrary);
 }

@@ -10,11 +10,15 @@ absl::StatusOr<FeatureRequest> ParseFeatures(const std::vector<std::string>& nam
                                              const Arch& arch) {
   FeatureRequest request;
   for (const std::string& name : names) {
+    if (name == "faults") {
+      request.faults = true;
+      continue;
+    }
     const bool forbid = name.starts_with("no-");
     const auto* known = std::ranges::find(kFeatureNames, name.substr(forbid ? 3 : 0));
     if (known == kFeatureNames.end()) {
       return BadInput("unknown feature ", Quoted(name),
-                      "; the features are tensors, casts, tma, branches and cooperation");
+                      "; the features are tensors, casts, tma, branches, cooperation and faults");
     }
     (forbid ? request.forbidden : request.required).set(known - kFeatureNames.begin());
   }

@@ -27,6 +27,8 @@ struct FeatureRequest {
   bool header_conversions = false;
   // Let some kernels use libcu++.
   bool library = false;
+  // Also draw the two constructs that ptxas is known to turn into GPU faults.
+  bool faults = false;
 };
 
 // A name requires its feature, and "no-" before it forbids it.

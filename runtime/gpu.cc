@@ -2,65 +2,46 @@
 
 #include <numeric>
 
-#include "absl/cleanup/cleanup.h"
 #include "ir/status_macros.h"
+#include "ir/text.h"
 
 namespace warpsmith {
 namespace {
 
 // For the driver to start, or to load a module.
 constexpr absl::Duration kPatience = absl::Seconds(60);
-constexpr size_t kMostExecutors = 4;
-constexpr std::chrono::milliseconds kStall{200};
+// A launch that overruns ends its request, so few can be slow.
+constexpr int64_t kMostSlowLaunches = 8;
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Gpu>> Gpu::Open(const Path& worker, absl::Duration timeout) {
   std::unique_ptr<Gpu> gpu(new Gpu(worker, timeout));
-  ASSIGN_OR_RETURN(gpu->idle_.emplace_back(), gpu->StartExecutor(gpu->info_));
+  ASSIGN_OR_RETURN(gpu->info_, gpu->StartExecutor());
   return gpu;
 }
 
-absl::StatusOr<std::unique_ptr<Process>> Gpu::StartExecutor(DeviceInfo& info) const {
+absl::StatusOr<DeviceInfo> Gpu::StartExecutor() {
   ASSIGN_OR_RETURN(Process process,
                    Process::Start({.command = {worker_, "gpu-worker"}, .capture_errors = false}));
   ASSIGN_OR_RETURN(const Greeting greeting, Receive<Greeting>(process.socket(), kPatience));
   if (!greeting.error.empty()) return absl::UnavailableError(greeting.error);
-  info = greeting.device;
-  return std::make_unique<Process>(std::move(process));
-}
-
-Gpu::Turn Gpu::BeginTurn() {
-  std::unique_lock lock(mutex_);
-  while (!turns_.empty() &&
-         (turns_.size() >= kMostExecutors || Clock::now() - *turns_.rbegin() < kStall))
-    turn_ended_.wait_for(lock, kStall / 4);
-  Turn turn{turns_.insert(Clock::now()), nullptr};
-  if (idle_.empty()) return turn;
-  turn.executor = std::move(idle_.back());
-  idle_.pop_back();
-  return turn;
-}
-
-void Gpu::EndTurn(Turn turn) {
-  const std::lock_guard lock(mutex_);
-  if (turn.executor) idle_.push_back(std::move(turn.executor));
-  turns_.erase(turn.start);
-  turn_ended_.notify_one();
+  executor_.emplace(std::move(process));
+  return greeting.device;
 }
 
 absl::StatusOr<Reply> Gpu::Ask(Request request) {
-  const absl::Duration patience = kPatience + (timeout_ * std::ssize(request.launches));
-  Turn turn = BeginTurn();
-  const absl::Cleanup end = [&] { EndTurn(std::move(turn)); };
-  std::unique_ptr<Process>& executor = turn.executor;
-  if (DeviceInfo same; !executor) {
-    ASSIGN_OR_RETURN(executor, StartExecutor(same));
-  }
-  const absl::Status sent = Send(executor->socket(), std::move(request));
-  absl::StatusOr<Reply> reply = sent.ok() ? Receive<Reply>(executor->socket(), patience) : sent;
+  const absl::Duration patience =
+      kPatience + (timeout_ * std::min<int64_t>(std::ssize(request.launches), kMostSlowLaunches));
+  const std::lock_guard lock(mutex_);
+  RETURN_IF_ERROR(lost_);
+  absl::Status sent = executor_ ? absl::OkStatus() : StartExecutor().status();
+  if (sent.ok()) sent = Send(executor_->socket(), std::move(request));
+  absl::StatusOr<Reply> reply = sent.ok() ? Receive<Reply>(executor_->socket(), patience) : sent;
+  if (absl::IsDeadlineExceeded(reply.status()))
+    lost_ = WithContext(reply.status(), "the GPU is lost");
   if (reply.ok() && !reply->error.empty()) reply = absl::UnavailableError(reply->error);
-  if (!reply.ok() || reply->fatal_launch >= 0) executor.reset();
+  if (!reply.ok() || reply->fatal_launch >= 0) executor_.reset();
   return reply;
 }
 

@@ -1,12 +1,12 @@
-// The first visible GPU, behind executor processes. Callers take turns, as contexts that share a
-// GPU slow each other. But a fault ends its process and takes about a second, so a turn that
-// stalls lets the next begin in another.
+// The first visible GPU, behind an executor process that is started again after each fault.
+//
+// There is never more than one, and it is gone before the next starts. An H100 stopped answering
+// for good while several shared it and some of their kernels faulted.
 #pragma once
 
-#include <condition_variable>
 #include <memory>
 #include <mutex>
-#include <set>
+#include <optional>
 
 #include "runtime/device.h"
 #include "runtime/executor_protocol.h"
@@ -24,26 +24,17 @@ class Gpu : public Device {
                                              std::span<const Launch> launches) override;
 
  private:
-  using Clock = std::chrono::steady_clock;
-  struct Turn {
-    std::multiset<Clock::time_point>::iterator start;
-    std::unique_ptr<Process> executor;  // Null if none was idle.
-  };
-
   Gpu(Path worker, absl::Duration timeout) : worker_(std::move(worker)), timeout_(timeout) {}
 
-  absl::StatusOr<std::unique_ptr<Process>> StartExecutor(DeviceInfo& info) const;
-  Turn BeginTurn();
-  void EndTurn(Turn turn);
+  absl::StatusOr<DeviceInfo> StartExecutor();
   absl::StatusOr<Reply> Ask(Request request);
 
   Path worker_;
   absl::Duration timeout_;
   DeviceInfo info_;
   std::mutex mutex_;
-  std::condition_variable turn_ended_;
-  std::vector<std::unique_ptr<Process>> idle_;
-  std::multiset<Clock::time_point> turns_;
+  std::optional<Process> executor_;
+  absl::Status lost_;  // Once the driver has stopped answering, it is given no more work.
 };
 
 }  // namespace warpsmith
