@@ -14,25 +14,12 @@
 namespace warpsmith {
 namespace {
 
-// The build that the batch is for, and then its baselines if it has them.
-std::vector<Build> BuildsOf(const Plan& plan, int64_t batch) {
-  Random random(DeriveSeed(~plan.seed, batch));
-  // NVRTC takes several times as long as ptxas, so three batches in ten take half of the time.
-  const Route route =
-      plan.routes.size() == 1 ? plan.routes[0] : (batch * 3 % 10 < 3 ? Route::kCuda : Route::kPtx);
-  std::vector<Build> builds = {GenerateBuild(random.Next(), route, plan.arch)};
-  if (builds[0].level > Level::kDebug && !plan.fast_compile) builds[0].level = Level::kO3;
-  if (random.Below(10'000) >= plan.baseline_share * 10'000) return builds;
-  for (const Level level : {Level::kO0, Level::kDebug}) {
-    if (level != builds[0].level && (level == Level::kO0 || route == Route::kCuda))
-      builds.push_back({route, level, 0, plan.arch});
-  }
-  return builds;
-}
-
 void Count(const Trial& trial, bool is_run, Totals& totals) {
   ++totals["cases"];
   ++totals[Cat("route_", Name(trial.test.build.route))];
+  for (const std::string& word : Split(ToString(trial.test.build), ' ')) {
+    if (word != Name(trial.test.build.route)) ++totals["option_" + word];
+  }
   const Features features = FeaturesOf(trial.test.program);
   for (size_t i = 0; i < features.size(); ++i)
     totals[Cat("feature_", kFeatureNames[i])] += features[i] ? 1 : 0;
@@ -57,7 +44,7 @@ bool Spills(const Program& program, const Build& build, const Sighting& sighting
     return variable.role == Variable::kLocal;
   };
   return sighting.has_stack_frame && build.route == Route::kPtx && build.max_registers != 0 &&
-         build.level >= Level::kO1 && build.level <= Level::kO3 &&
+         !FeaturesOf(program)[kCalls] && build.level >= Level::kO1 && build.level <= Level::kO3 &&
          std::ranges::none_of(program.variables, in_memory);
 }
 
@@ -85,29 +72,20 @@ std::string CoverageTotal(Route route, const std::string& item) {
   return Cat("covers_", Name(route), "_", item);
 }
 
-absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Plan& plan, int64_t batch,
+absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Assignment& assignment,
                                      int64_t first, int64_t end) {
-  const std::vector<Build> builds = BuildsOf(plan, batch);
-  FeatureRequest features = plan.features;
-  // Their software paths take NVRTC several times as long, so only some batches have them.
-  features.header_conversions = plan.narrow_headers && builds[0].route == Route::kCuda &&
-                                Random(DeriveSeed(plan.seed, ~batch)).Percent(15);
-  // So do libcu++'s headers.
-  features.library =
-      builds[0].route == Route::kCuda &&
-      Random(DeriveSeed(~plan.seed, ~batch)).Percent(plan.features.required[kTma] ? 25 : 8);
+  const auto& [seed, batch, toolchain, builds, features] = assignment;
   BatchResult result;
   std::vector<Trial> trials;
   for (int64_t number = (batch * kBatchSize) + first; number < (batch * kBatchSize) + end;
        ++number) {
-    Trial& trial =
-        trials.emplace_back(GenerateCase(DeriveSeed(plan.seed, number), features, builds[0]));
+    Trial& trial = trials.emplace_back(GenerateCase(DeriveSeed(seed, number), features, builds[0]));
     const absl::Status valid = Verify(trial.test);
     absl::StatusOr<std::vector<Buffers>> expected =
         valid.ok() ? ExpectedResults(trial.test) : valid;
     if (!expected.ok())
-      return absl::InternalError(
-          Cat("a bug in Warpsmith: case ", number, " is unsound: ", expected.status().message()));
+      return absl::InternalError(Cat("a bug in Warpsmith: case ", number, " (", ToString(builds[0]),
+                                     ") is unsound: ", expected.status().message()));
     trial.expected = *std::move(expected);
   }
 
@@ -128,8 +106,10 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Plan& plan, i
     }
   }
   for (size_t i = 0; i < trials.size(); ++i) {
-    Count(trials[i], judged[i] && (testbed.device != nullptr || builds[0].route == Route::kCuda),
-          result.totals);
+    Count(
+        trials[i],
+        judged[i] && (testbed.For(builds[0]).device != nullptr || builds[0].route == Route::kCuda),
+        result.totals);
     result.totals["not_judged"] += judged[i] ? 0 : 1;
     result.totals["baseline_cases"] += builds.size() > 1 ? 1 : 0;
   }

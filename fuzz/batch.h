@@ -4,23 +4,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "ir/features.h"
+#include "fuzz/plan.h"
 #include "triage/store.h"
 
 namespace warpsmith {
 
 inline constexpr int64_t kBatchSize = 64;
-
-// All that decides which cases a campaign makes.
-struct Plan {
-  uint64_t seed = 0;
-  std::vector<Route> routes;
-  FeatureRequest features;
-  Arch arch;
-  bool fast_compile = true;  // Whether the toolchain has --Ofast-compile.
-  bool narrow_headers = false;
-  double baseline_share = 0;  // Of batches, those that are also built at -O0 and -G.
-};
 
 struct BatchResult {
   Totals totals;
@@ -30,8 +19,8 @@ struct BatchResult {
 // The name of the total that counts the cases which ran with this item of the coverage table.
 std::string CoverageTotal(Route route, const std::string& item);
 
-// Runs the cases from `first` to before `end`, counted within batch number `batch`.
-absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Plan& plan, int64_t batch,
+// Runs the cases from `first` to before `end`, counted within the batch.
+absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Assignment& assignment,
                                      int64_t first, int64_t end);
 
 }  // namespace warpsmith

@@ -18,6 +18,7 @@ constexpr int kMostErrorsInARow = 8;
 }  // namespace
 
 absl::Status Campaign::Run(const std::function<void()>& tick) {
+  ASSIGN_OR_RETURN(dealer_, Dealer::Make(options_.plan));
   ASSIGN_OR_RETURN(next_batch_, store_.FirstUnfinishedBatch(kBatchSize));
   start_ = absl::Now();
   working_ = options_.jobs;
@@ -78,8 +79,12 @@ absl::StatusOr<bool> Campaign::RunNextBatch() {
   if (end <= 0) return false;
   ASSIGN_OR_RETURN(const int64_t done, store_.CasesDone(batch));
   if (done >= end) return true;
-  ASSIGN_OR_RETURN(const BatchResult result,
-                   RunBatch(options_.testbed, options_.plan, batch, done, end));
+  const Assignment assignment = dealer_.At(batch);
+  ASSIGN_OR_RETURN(BatchResult result,
+                   RunBatch(options_.testbeds[assignment.toolchain], assignment, done, end));
+  const std::string toolchain = options_.plan.toolchains[assignment.toolchain].name();
+  result.totals["toolchain_" + toolchain] = end - done;
+  for (Failure& failure : result.failures) failure.toolchain = toolchain;
   RETURN_IF_ERROR(store_.RecordBatch(batch, end, result.totals, result.failures));
   return true;
 }
@@ -105,7 +110,10 @@ absl::StatusOr<bool> Campaign::ReduceNext(bool even_familiar) {
 }
 
 absl::Status Campaign::ReduceAndRecord(const QueuedFailure& queued) {
-  const Testbed& testbed = options_.testbed;
+  const std::vector<Toolchain>& toolchains = options_.plan.toolchains;
+  const auto named = std::ranges::find(toolchains, queued.toolchain, &Toolchain::name);
+  const size_t toolchain = named == toolchains.end() ? 0 : named - toolchains.begin();
+  const Testbed& testbed = options_.testbeds[toolchain];
   Failure failure{queued.test, {}};
   ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
   if (failure.verdict.is_failure()) {
@@ -114,7 +122,8 @@ absl::Status Campaign::ReduceAndRecord(const QueuedFailure& queued) {
     failure.verdict = {.kind = Verdict::kFlaky,
                        .detail = Cat("first seen as ", queued.verdict, ", and then it passed")};
   }
-  ASSIGN_OR_RETURN(const bool is_new, store_.RecordReduced(queued, failure, options_.environment));
+  ASSIGN_OR_RETURN(const bool is_new,
+                   store_.RecordReduced(queued, failure, {toolchains[toolchain], options_.gpu}));
   const Finding finding = Summarize(failure);
   if (is_new) options_.notify(Cat("new: ", finding.folder, "  ", finding.title));
   return absl::OkStatus();

@@ -15,8 +15,8 @@ class Campaign {
  public:
   struct Options {
     Plan plan;
-    Testbed testbed;
-    Environment environment;
+    std::vector<Testbed> testbeds;  // One for each of the plan's toolchains.
+    std::optional<DeviceInfo> gpu;
     int jobs = 1;
 
     int64_t cases = std::numeric_limits<int64_t>::max();  // In all, with those of earlier runs.
@@ -43,6 +43,7 @@ class Campaign {
   void Report(const absl::Status& status);
 
   Options options_;
+  Dealer dealer_;
   Store& store_;
   std::atomic<bool>& stop_;
   absl::Time start_;

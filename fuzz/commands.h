@@ -26,6 +26,7 @@ struct FuzzOptions {
   int jobs = 0;  // 0 for all cores.
   std::vector<std::string> routes;
   std::vector<std::string> features;
+  std::string build;
   double baseline_share = 0.05;
   double reduce_share = 0.25;
   bool fail_on_new = false;
@@ -35,6 +36,7 @@ struct GenOptions {
   uint64_t seed = 0;
   std::vector<std::string> features;
   std::string emit = "ir";
+  std::string build;
 };
 
 struct SweepOptions {
@@ -45,6 +47,18 @@ struct SweepOptions {
   int jobs = 0;  // 0 for all cores.
 };
 
+struct ReduceOptions {
+  std::string output;
+  std::string duration;
+};
+
+// As 90s, 5m or 8h. For ever if it is empty.
+absl::StatusOr<absl::Duration> ParseDuration(const std::string& text);
+
+absl::StatusOr<ExitStatus> ListToolchainsCommand(const LabOptions& lab_options, bool json);
+// `fetcher` is pip, micromamba, or auto for the first that works.
+absl::StatusOr<ExitStatus> AddToolchainCommand(const std::string& version,
+                                               const std::string& fetcher, bool json);
 absl::StatusOr<ExitStatus> EvalCommand(bool json);
 absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options, const LabOptions& lab_options,
                                         bool json);
@@ -57,6 +71,6 @@ absl::StatusOr<ExitStatus> DoctorCommand(const LabOptions& lab_options, bool jso
 // `input_set` counts from 1.
 absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool json);
 absl::StatusOr<ExitStatus> CheckCommand(KernelFile& file, bool json);
-absl::StatusOr<ExitStatus> ReduceCommand(KernelFile& file, const std::string& output, bool json);
+absl::StatusOr<ExitStatus> ReduceCommand(KernelFile& file, const ReduceOptions& options, bool json);
 
 }  // namespace warpsmith

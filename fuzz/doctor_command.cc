@@ -1,8 +1,8 @@
 #include <iostream>
-#include <nlohmann/json.hpp>
 
 #include "absl/strings/str_format.h"
 #include "fuzz/commands.h"
+#include "fuzz/json.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
 
@@ -21,24 +21,25 @@ absl::StatusOr<ExitStatus> DoctorCommand(const LabOptions& lab_options, bool jso
     const auto or_missing = [](const Path& path) {
       return path.empty() ? "missing" : path.string();
     };
-    lines.insert(lines.end(), {{"toolchain", toolchain.version},
-                               {"ptxas", toolchain.ptxas.string()},
-                               {"nvrtc", or_missing(toolchain.nvrtc)},
-                               {"headers", or_missing(toolchain.headers)}});
+    lines.insert(
+        lines.end(),
+        {{"toolchain", toolchain.name()},
+         {"ptxas", toolchain.ptxas.string()},
+         {"nvrtc", or_missing(toolchain.nvrtc)},
+         {"nvjitlink", or_missing(toolchain.linker)},
+         {"headers", toolchain.headers.empty() ? "missing" : toolchain.headers[0].string()}});
     for (const Route route : {Route::kCuda, Route::kPtx}) {
       const absl::Status tried = TryToolchain(lab.testbed(i), {.route = route, .arch = lab.arch});
       lines.emplace_back(Cat(Name(route), " route"), tried.ok() ? "works" : "fails");
       health.Update(tried);
     }
   }
-  nlohmann::ordered_json report = {{"ok", health.ok()},
-                                   {"checks", nlohmann::ordered_json::array()}};
+  Json report = {{"ok", health.ok()}, {"checks", Json::array()}};
   for (const auto& [name, value] : lines) {
     report["checks"].push_back({{"name", name}, {"value", value}});
     if (!json) std::cout << absl::StreamFormat("%-11s %s\n", name, value);
   }
-  if (json)
-    std::cout << report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+  if (json) PrintJson(report);
   RETURN_IF_ERROR(health);
   return kExitOk;
 }

@@ -35,15 +35,6 @@ class StopSignals {
   sigset_t signals_{};
 };
 
-absl::StatusOr<absl::Duration> ParseDuration(const std::string& text) {
-  absl::Duration duration = absl::InfiniteDuration();
-  const bool parsed = text.empty() || absl::ParseDuration(text, &duration) ||
-                      absl::ParseDuration(text + "s", &duration);
-  if (!parsed || duration <= absl::ZeroDuration())
-    return BadInput("--duration: write it as 90s, 5m or 8h, not ", Quoted(text));
-  return duration;
-}
-
 std::string Sorted(const std::vector<std::string>& words) {
   return absl::StrJoin(std::set(words.begin(), words.end()), ",");
 }
@@ -60,26 +51,71 @@ absl::StatusOr<Settings> Reconcile(Settings given, const Settings& stored,
   given.emplace("seed", Cat(std::random_device()()));
   given.emplace("routes", "cuda,ptx");
   given.emplace("features", "");
+  given.emplace("targets", "all");
+  given.emplace("build", "");
   return given;
 }
 
-absl::StatusOr<Plan> MakePlan(const Settings& settings) {
-  Plan plan{.seed = ParseUnsigned(settings.at("seed")).value_or(0)};
-  ASSIGN_OR_RETURN(plan.arch, ParseArch(settings.at("arch")));
+// Of two routes, one that no toolchain has or that --build rules out is dropped.
+absl::StatusOr<Plan> MakePlan(const Settings& settings, const Lab& lab) {
+  Plan plan{.seed = ParseUnsigned(settings.at("seed")).value_or(0),
+            .toolchains = lab.toolchains,
+            .targets = {lab.arch},
+            .pinned = BuildWords(settings.at("build"))};
+  for (const Arch& arch : AllTargets()) {
+    if (settings.at("targets") == "all" && arch != lab.arch) plan.targets.push_back(arch);
+  }
   for (const std::string& name : Split(settings.at("routes"), ',')) {
     ASSIGN_OR_RETURN(plan.routes.emplace_back(), ParseRoute(name));
+  }
+  if (plan.routes.size() > 1) {
+    std::erase_if(plan.routes, [&](Route route) {
+      const absl::StatusOr<Build> pinned = ParseBuild(plan.pinned, {route});
+      return route == Route::kPtx ? !pinned.ok() || pinned->level == Level::kDebug
+                                  : std::ranges::none_of(lab.toolchains, &Toolchain::compiles_cuda);
+    });
+    if (plan.routes.empty()) plan.routes = {Route::kCuda};
+  }
+  for (const std::string& word : plan.pinned) {
+    if (ParseRoute(word).ok() || word.starts_with("sm_"))
+      return BadInput("--build: give ", word, " with --route or --arch");
   }
   const std::string& features = settings.at("features");
   ASSIGN_OR_RETURN(plan.features, ParseFeatures(features.empty() ? std::vector<std::string>{}
                                                                  : Split(features, ','),
-                                                plan.arch));
+                                                lab.arch));
+  RETURN_IF_ERROR(Dealer::Make(plan).status());
   return plan;
 }
 
+// A broken set-up is an error up front. A front end of the user's is asked for each target too.
+absl::Status TryToolchains(const Lab& lab, Plan& plan) {
+  for (size_t i = 0; i < plan.toolchains.size(); ++i) {
+    Toolchain& toolchain = plan.toolchains[i];
+    if (toolchain.kind != Toolchain::kDriver && toolchain.release() < kOldestRelease)
+      return BadInput("a campaign needs CUDA 12.4 or later, not ", toolchain.version);
+    for (const Route route : plan.routes) {
+      if (route == Route::kPtx || toolchain.compiles_cuda())
+        RETURN_IF_ERROR(WithContext(
+            TryToolchain(lab.testbed(i), {.route = route, .arch = lab.arch}), toolchain.name()));
+    }
+    for (const Arch& arch : std::span(plan.targets).subspan(1)) {
+      if (toolchain.has_own_front_end() && !TryToolchain(lab.testbed(i), {.arch = arch}).ok())
+        std::erase(toolchain.targets, arch.name());
+    }
+  }
+  return absl::OkStatus();
+}
+
 Settings GivenSettings(const FuzzOptions& options, const Lab& lab) {
+  const auto name = [](std::string* out, const Toolchain& toolchain) {
+    out->append(toolchain.name());
+  };
   Settings given = {{"arch", lab.arch.name()},
-                    {"toolchain", lab.toolchains[0].version},
+                    {"toolchain", absl::StrJoin(lab.toolchains, ",", name)},
                     {"on", lab.gpu ? "gpu" : "cpu"}};
+  if (!lab.options.arch.empty()) given["targets"] = lab.arch.name();
+  if (!options.build.empty()) given["build"] = absl::StrJoin(BuildWords(options.build), " ");
   if (options.seed) given["seed"] = Cat(*options.seed);
   if (!options.routes.empty()) given["routes"] = Sorted(options.routes);
   if (!options.features.empty()) given["features"] = Sorted(options.features);
@@ -88,9 +124,17 @@ Settings GivenSettings(const FuzzOptions& options, const Lab& lab) {
 
 }  // namespace
 
+absl::StatusOr<absl::Duration> ParseDuration(const std::string& text) {
+  absl::Duration duration = absl::InfiniteDuration();
+  const bool parsed = text.empty() || absl::ParseDuration(text, &duration) ||
+                      absl::ParseDuration(text + "s", &duration);
+  if (!parsed || duration <= absl::ZeroDuration())
+    return BadInput("--duration: write it as 90s, 5m or 8h, not ", Quoted(text));
+  return duration;
+}
+
 absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOptions& lab_options,
                                        bool json) {
-  if (lab_options.toolchains.size() > 1) return BadInput("a campaign takes one --toolchain");
   ASSIGN_OR_RETURN(const absl::Duration duration, ParseDuration(options.duration));
   const StopSignals signals;
   std::atomic<bool> stop = false;
@@ -98,29 +142,27 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOpti
   RETURN_IF_ERROR(lab.AddCompilers(&stop));
   const Settings given = GivenSettings(options, lab);
   ASSIGN_OR_RETURN(const Settings fresh, Reconcile(given, {}, options.out));
-  RETURN_IF_ERROR(MakePlan(fresh).status());  // Bad flags leave no folder behind.
+  RETURN_IF_ERROR(MakePlan(fresh, lab).status());  // Bad flags leave no folder behind.
 
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(options.out, true));
   ASSIGN_OR_RETURN(const CampaignState before, store->Read());
   ASSIGN_OR_RETURN(const Settings settings, Reconcile(given, before.settings, options.out));
-  ASSIGN_OR_RETURN(Plan plan, MakePlan(settings));
-  plan.fast_compile = lab.toolchains[0].has_fast_compile;
-  plan.narrow_headers = lab.toolchains[0].has_narrow_headers();
+  ASSIGN_OR_RETURN(Plan plan, MakePlan(settings, lab));
   plan.baseline_share = options.baseline_share;
-  for (const Route route : plan.routes)
-    RETURN_IF_ERROR(TryToolchain(lab.testbed(), {.route = route, .arch = plan.arch}));
+  RETURN_IF_ERROR(TryToolchains(lab, plan));
   RETURN_IF_ERROR(store->SaveSettings(settings));
 
   Progress progress;
-  Campaign::Options campaign{plan, lab.testbed(), lab.environment(),
-                             options.jobs > 0 ? options.jobs : AllowedCores()};
+  Campaign::Options campaign{
+      plan, {}, lab.gpu_info(), options.jobs > 0 ? options.jobs : AllowedCores()};
+  for (size_t i = 0; i < lab.toolchains.size(); ++i) campaign.testbeds.push_back(lab.testbed(i));
   campaign.cases = options.cases.value_or(campaign.cases);
   campaign.duration = duration;
   campaign.reduce_share = options.reduce_share;
   campaign.notify = [&](const std::string& message) { progress.Notify(message); };
   progress.Notify(Cat(before.settings.empty() ? "starting" : "resuming", " the campaign in ",
-                      options.out, ": seed ", plan.seed, ", CUDA ", lab.toolchains[0].version, ", ",
-                      plan.arch.name(), ", ", campaign.jobs, " jobs"));
+                      options.out, ": seed ", plan.seed, ", CUDA ", settings.at("toolchain"), ", ",
+                      lab.arch.name(), ", ", campaign.jobs, " jobs"));
   if (!lab.gpu) progress.Notify(kNeedsGpuNotice);
   const absl::Status ended = Campaign(std::move(campaign), *store, stop).Run([&] {
     if (signals.Came()) stop = true;

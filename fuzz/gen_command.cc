@@ -9,7 +9,7 @@
 namespace warpsmith {
 
 absl::StatusOr<ExitStatus> GenCommand(const GenOptions& options, const std::string& arch) {
-  Build build;
+  ASSIGN_OR_RETURN(Build build, ParseBuild(BuildWords(options.build)));
   if (!arch.empty()) {
     ASSIGN_OR_RETURN(build.arch, ParseArch(arch));
   }
@@ -20,7 +20,7 @@ absl::StatusOr<ExitStatus> GenCommand(const GenOptions& options, const std::stri
     return kExitOk;
   }
   ASSIGN_OR_RETURN(const Route route, ParseRoute(options.emit));
-  std::cout << EmitModule(std::array{&test.program}, route, build.arch);
+  std::cout << EmitModule(std::array{&test.program}, build.At(build.level, route));
   return kExitOk;
 }
 

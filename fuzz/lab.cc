@@ -1,14 +1,17 @@
 #include "fuzz/lab.h"
 
+#include <algorithm>
 #include <iostream>
 
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "ir/ws_format.h"
+#include "runtime/toolchain_search.h"
 
 namespace warpsmith {
 
-absl::StatusOr<Lab> Lab::Open(const LabOptions& options, const std::optional<Arch>& natural) {
+absl::StatusOr<Lab> Lab::Open(const LabOptions& options, const std::optional<Arch>& natural,
+                              const std::function<bool(const Arch&)>& may_retarget) {
   Lab lab{options};
   std::optional<Arch> arch = natural;
   if (!options.arch.empty()) {
@@ -19,7 +22,9 @@ absl::StatusOr<Lab> Lab::Open(const LabOptions& options, const std::optional<Arc
 
   absl::StatusOr<std::unique_ptr<Gpu>> gpu =
       Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
-  if (gpu.ok() && !arch) lab.arch = (*gpu)->info().native_arch();
+  const bool retargets = gpu.ok() && options.arch.empty() && !(*gpu)->Runs(lab.arch) &&
+                         may_retarget && may_retarget((*gpu)->info().native_arch());
+  if (gpu.ok() && (!arch || retargets)) lab.arch = (*gpu)->info().native_arch();
   if (gpu.ok() && !(*gpu)->info().Runs(lab.arch))
     gpu = BadInput("the ", (*gpu)->info().name, " does not run ", lab.arch.name());
   if (gpu.ok()) {
@@ -35,12 +40,28 @@ absl::StatusOr<Lab> Lab::Open(const LabOptions& options, const std::optional<Arc
 
 absl::Status Lab::AddCompilers(const std::atomic<bool>* stop) {
   if (!compilers.empty()) return absl::OkStatus();
+  const auto add = [&](Toolchain toolchain) {
+    if (std::ranges::count(toolchains, toolchain.selector, &Toolchain::selector) > 0) return;
+    if (std::ranges::count(toolchains, toolchain.name(), &Toolchain::name) > 0)
+      toolchain.label = Cat(toolchain.name(), "#", toolchains.size() + 1);
+    toolchains.push_back(std::move(toolchain));
+  };
   for (const std::string& wanted :
        options.toolchains.empty() ? std::vector<std::string>{""} : options.toolchains) {
-    ASSIGN_OR_RETURN(toolchains.emplace_back(), FindToolchain(wanted));
-    compilers.emplace_back(NvidiaCompiler::Options{
-        toolchains.back(), options.worker, options.compile_seconds, options.nvrtc_options, stop});
+    ASSIGN_OR_RETURN(Toolchain toolchain, FindToolchain(wanted, gpu_info()));
+    add(std::move(toolchain));
   }
+  if (options.toolchains.empty() && options.all_toolchains) {
+    for (Toolchain& toolchain : InstalledToolchains()) {
+      if (toolchain.version != toolchains[0].version && toolchain.release() >= kOldestRelease)
+        add(std::move(toolchain));
+    }
+    if (absl::StatusOr<Toolchain> driver = FindToolchain("driver", gpu_info()); driver.ok())
+      add(*std::move(driver));
+  }
+  for (const Toolchain& toolchain : toolchains)
+    compilers.emplace_back(NvidiaCompiler::Options{
+        toolchain, options.worker, options.compile_seconds, options.nvrtc_options, stop});
   return absl::OkStatus();
 }
 
@@ -57,10 +78,6 @@ absl::Status TryToolchain(const Testbed& testbed, const Build& build) {
   if (verdict.kind <= Verdict::kCompiledOnly) return absl::OkStatus();
   return BadInput("the toolchain fails on a trivial kernel (", ToString(build),
                   "): ", verdict.detail);
-}
-
-Environment Lab::environment() const {
-  return {toolchains[0].version, gpu ? std::optional(gpu->info()) : std::nullopt};
 }
 
 }  // namespace warpsmith

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,6 +17,7 @@ namespace warpsmith {
 struct LabOptions {
   std::string on = "auto";
   std::vector<std::string> toolchains;
+  bool all_toolchains = false;
   std::string arch;
   int compile_seconds = 20;
   double kernel_seconds = 2;
@@ -24,13 +26,18 @@ struct LabOptions {
 };
 
 struct Lab {
-  // The architecture is --arch, else `natural`, else the GPU's, else sm_90a. With --on auto, says
-  // on standard error which it took. Toolchains are not looked for until AddCompilers.
-  static absl::StatusOr<Lab> Open(const LabOptions& options, const std::optional<Arch>& natural);
+  // The architecture is --arch, else `natural`, else the GPU's, else sm_90a. If the GPU does not
+  // run `natural`, its own wins where `may_retarget` agrees. With --on auto, says on standard error
+  // which it took. Toolchains are not looked for until AddCompilers.
+  static absl::StatusOr<Lab> Open(const LabOptions& options, const std::optional<Arch>& natural,
+                                  const std::function<bool(const Arch&)>& may_retarget = nullptr);
+  // Those of --toolchain, or else the usual one, and after it with `all_toolchains` every other.
   absl::Status AddCompilers(const std::atomic<bool>* stop = nullptr);
 
   Testbed testbed(size_t toolchain = 0) const { return {&compilers[toolchain], gpu.get()}; }
-  Environment environment() const;
+  std::optional<DeviceInfo> gpu_info() const {
+    return gpu ? std::optional(gpu->info()) : std::nullopt;
+  }
 
   LabOptions options;
   Arch arch;

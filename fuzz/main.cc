@@ -5,8 +5,8 @@
 
 #include "fuzz/commands.h"
 #include "ir/status_macros.h"
+#include "runtime/compile_workers.h"
 #include "runtime/gpu_worker.h"
-#include "runtime/nvrtc_worker.h"
 
 namespace warpsmith {
 namespace {
@@ -19,6 +19,7 @@ class CommandLine {
     AddGen();
     AddKernelCommands();
     AddSweep();
+    AddToolchain();
     Add("eval", "Answer and explain the conversion on each line of standard input",
         "eval <<< 'cvt.rn.satfinite.e4m3x2.f32 0x3f800000 2.0'",
         [this] { return EvalCommand(json_); })
@@ -57,8 +58,9 @@ class CommandLine {
   using Command = std::function<absl::StatusOr<ExitStatus>()>;
 
   CLI::App* Add(const std::string& name, const std::string& purpose, const std::string& example,
-                const Command& command) {
-    return app_.add_subcommand(name, purpose)
+                const Command& command, CLI::App* group = nullptr) {
+    return (group != nullptr ? group : &app_)
+        ->add_subcommand(name, purpose)
         ->footer("Example: warpsmith " + example)
         ->callback([this, command] { chosen_ = command; });
   }
@@ -73,7 +75,8 @@ class CommandLine {
     command->add_option("--on", lab_.on, "Where kernels run; auto takes a GPU if there is one")
         ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
     AddRepeatable(command, "--toolchain", lab_.toolchains,
-                  "A toolkit folder, a ptxas, or a version such as 13.0");
+                  "A version such as 13.0, a toolkit folder, a ptxas, driver, a clang, or "
+                  "'cmd:COMMAND {in} -o {out}'");
     command->add_option("--arch", lab_.arch,
                         "The target; by default the file's, the GPU's or sm_90a");
     command
@@ -121,8 +124,28 @@ class CommandLine {
                      "The most of the time that goes to reducing while there are cases to run")
         ->check(CLI::Range(0.0, 1.0))
         ->capture_default_str();
+    command->add_option("--build", fuzz_.build,
+                        "Options that every build has, as '-O3 -rdc'; by default they vary");
     command->add_flag("--fail-on-new", fuzz_.fail_on_new, "Exit 1 if this run finds something new");
     AddLabOptions(command);
+  }
+
+  void AddToolchain() {
+    CLI::App* group = app_.add_subcommand("toolchain", "List and fetch NVIDIA's compilers")
+                          ->require_subcommand(1)
+                          ->footer("Example: warpsmith toolchain add 12.9");
+    Add(
+        "list", "List the toolchains that are installed", "toolchain list",
+        [this] { return ListToolchainsCommand(lab_, json_); }, group)
+        ->add_flag("--json", json_, "Print JSON");
+    CLI::App* add = Add(
+        "add", "Fetch NVIDIA's packages into the user cache", "toolchain add 12.9",
+        [this] { return AddToolchainCommand(version_, fetcher_, json_); }, group);
+    add->add_option("VERSION", version_, "As 12.9, 13.2.51 or newest")->required();
+    add->add_option("--with", fetcher_, "auto tries pip, and then micromamba")
+        ->check(CLI::IsMember({"auto", "pip", "micromamba"}))
+        ->capture_default_str();
+    add->add_flag("--json", json_, "Print JSON");
   }
 
   void AddSweep() {
@@ -153,28 +176,31 @@ class CommandLine {
         ->check(CLI::IsMember({"ir", "ptx", "cuda"}))
         ->capture_default_str();
     command->add_option("--arch", lab_.arch, "The target; by default sm_90a");
+    command->add_option("--build", gen_.build, "The build that it is for, as '-rdc --ftz=true'");
   }
 
   CLI::App* AddKernelCommand(const std::string& name, const std::string& purpose,
                              const std::string& example,
                              const std::function<absl::StatusOr<ExitStatus>(KernelFile&)>& action) {
-    CLI::App* command = Add(name, purpose, example, [this, action]() -> absl::StatusOr<ExitStatus> {
-      ASSIGN_OR_RETURN(KernelFile file, KernelFile::Load(kernel_, lab_));
-      return action(file);
-    });
+    CLI::App* command =
+        Add(name, purpose, example, [this, action, name]() -> absl::StatusOr<ExitStatus> {
+          lab_.all_toolchains = name != "run";
+          ASSIGN_OR_RETURN(KernelFile file, KernelFile::Load(kernel_, lab_));
+          return action(file);
+        });
     command->add_option("FILE", kernel_.file, "A .ws, .ptx or .cu file")->required();
     command->add_option("--build", kernel_.build,
                         "Use only this build, as 'cuda -O2 -maxrregcount=32'");
-    command->add_option("--kernel", kernel_.kernel, "Which kernel, if there are several");
-    command->add_option("--grid", kernel_.grid, "X[,Y,Z]");
-    command->add_option("--block", kernel_.block, "X[,Y,Z]");
-    command->add_option("--cluster", kernel_.cluster, "X[,Y,Z]");
-    command->add_option("--shared", kernel_.shared_bytes, "Bytes of dynamic shared memory")
-        ->check(CLI::Range(0, 1 << 20));
-    AddRepeatable(command, "--arg", kernel_.arguments,
-                  "One for each parameter: zeros:BYTES, random:BYTES, hex:DIGITS, file:PATH, a "
-                  "scalar as u32:7 or f32:1.5, "
-                  "struct:BUFFER, or tensormap:TYPE:EXTENTS:BOX:BUFFER");
+    command->add_option("--kernel", kernel_.launch.kernel, "Which kernel, if there are several");
+    command->add_option("--grid", kernel_.launch.grid, "X[,Y,Z]");
+    command->add_option("--block", kernel_.launch.block, "X[,Y,Z]");
+    command->add_option("--cluster", kernel_.launch.cluster, "X[,Y,Z]");
+    command->add_option("--shared", kernel_.launch.shared_bytes, "Bytes of dynamic shared memory");
+    AddRepeatable(command, "--arg", kernel_.launch.arguments,
+                  "One for each parameter, or none to have them guessed: zeros:BYTES, "
+                  "random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, hex:DIGITS, file:PATH, a "
+                  "scalar as u32:7 or f32:1.5, struct:BUFFER, or "
+                  "tensormap:TYPE:EXTENTS:BOX:BUFFER. After a +, the next field of a struct");
     AddRepeatable(command, "-I", kernel_.includes, "An include folder for a .cu file");
     AddRepeatable(command, "-D", kernel_.defines, "A macro for a .cu file");
     AddRepeatable(command, "--nvrtc-option", lab_.nvrtc_options,
@@ -192,14 +218,18 @@ class CommandLine {
         ->capture_default_str();
     AddKernelCommand("check", "Hold a kernel against every oracle and build", "check case.ws",
                      [this](KernelFile& file) { return CheckCommand(file, json_); });
-    AddKernelCommand("reduce", "Shrink a failing kernel", "reduce original.ws -o small.ws",
-                     [this](KernelFile& file) { return ReduceCommand(file, output_, json_); })
-        ->add_option("-o,--output", output_, "Where to write it, in FILE's language")
+    CLI::App* reduce =
+        AddKernelCommand("reduce", "Shrink a failing kernel", "reduce original.ws -o small.ws",
+                         [this](KernelFile& file) { return ReduceCommand(file, reduce_, json_); });
+    reduce->add_option("-o,--output", reduce_.output, "Where to write it, in FILE's language")
         ->required();
+    reduce->add_option("--duration", reduce_.duration,
+                       "Stop with what it has by then, as 90s or 5m");
   }
 
   static constexpr const char* kFeaturesHelp =
-      "Features that every kernel has: tensors, casts, tma, branches, cooperation; no-tma and the "
+      "Features that every kernel has: tensors, casts, tma, branches, cooperation, calls; no-tma "
+      "and the "
       "like rule one out, and faults allows what is known to fault a GPU";
 
   CLI::App app_{"Warpsmith: a fuzzer for GPU code generation and number conversion", "warpsmith"};
@@ -210,7 +240,9 @@ class CommandLine {
   SweepOptions sweep_;
   KernelOptions kernel_;
   std::string folder_;
-  std::string output_;
+  ReduceOptions reduce_;
+  std::string version_;
+  std::string fetcher_ = "auto";
   size_t input_set_ = 1;
   bool json_ = false;
   bool coverage_ = false;
@@ -223,7 +255,15 @@ int main(int argc, char** argv) {
   try {
     const std::string_view first = argc > 1 ? argv[1] : "";
     if (first == "gpu-worker") return warpsmith::RunGpuWorker();
-    if (first == "nvrtc-worker") return warpsmith::RunNvrtcWorker({argv + 2, argv + argc});
+    for (const auto& [name, worker] : {std::pair("nvrtc-worker", &warpsmith::RunNvrtcWorker),
+                                       {"link-worker", &warpsmith::RunLinkWorker},
+                                       {"jit-worker", &warpsmith::RunJitWorker}}) {
+      if (first != name) continue;
+      const absl::StatusOr<bool> compiled = worker({argv + 2, argv + argc});
+      if (compiled.ok()) return *compiled ? 0 : 1;
+      std::cerr << compiled.status().message() << '\n';
+      return warpsmith::kWorkerBroken;
+    }
     return warpsmith::CommandLine().Run(argc, argv);
   } catch (const std::exception& error) {
     std::cerr << "warpsmith: " << error.what() << '\n';

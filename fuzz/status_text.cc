@@ -68,6 +68,7 @@ std::string TotalsText(const CampaignState& state) {
                          Setting(state, "toolchain"), ", ", Setting(state, "arch"), ", on the ",
                          Setting(state, "on") == "gpu" ? "GPU" : "CPU",
                          "\nroutes:    ", Listed(Prefixed(state, "route_")),
+                         "\ncompilers: ", Listed(Prefixed(state, "toolchain_")),
                          "\nfeatures:  ", Listed(Prefixed(state, "feature_")),
                          "\nverdicts:  ", Listed(Prefixed(state, "verdict_")), "\n");
   absl::StrAppendFormat(
@@ -88,8 +89,8 @@ std::string StatusText(const CampaignState& state) {
   if (!state.findings.empty())
     absl::StrAppendFormat(&text, "\n%-20s %4s %5s  %s\n", "folder", "ops", "hits", "title");
   for (const Finding& finding : state.findings) {
-    absl::StrAppendFormat(&text, "%-20s %4d %5d  %s [%s]\n", finding.folder, finding.operations,
-                          finding.hits, finding.title, finding.build);
+    absl::StrAppendFormat(&text, "%-20s %4d %5d  %s [%s, %s]\n", finding.folder, finding.operations,
+                          finding.hits, finding.title, finding.toolchain, finding.build);
   }
   return text;
 }
@@ -116,6 +117,8 @@ std::string StatusJson(const CampaignState& state) {
                                  {"waiting_to_reduce", state.waiting},
                                  {"checked_bit_share", CheckedShare(state)},
                                  {"routes", Prefixed(state, "route_")},
+                                 {"toolchains", Prefixed(state, "toolchain_")},
+                                 {"options", Prefixed(state, "option_")},
                                  {"features", Prefixed(state, "feature_")},
                                  {"verdicts", Prefixed(state, "verdict_")},
                                  {"settings", state.settings}};
@@ -133,6 +136,7 @@ std::string StatusJson(const CampaignState& state) {
                        {"verdict", finding.verdict},
                        {"title", finding.title},
                        {"build", finding.build},
+                       {"toolchain", finding.toolchain},
                        {"operations", finding.operations},
                        {"hits", finding.hits},
                        {"folder", finding.folder}});

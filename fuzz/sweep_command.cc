@@ -85,7 +85,9 @@ class Sweeper {
       ASSIGN_OR_RETURN(failures[i], Explain(setup_.testbed, mismatches[i]));
       RETURN_IF_ERROR(
           store->AddTotals({{"failing_cases", 1}, {"verdict_" + failures[i].verdict.name(), 1}}));
-      return store->RecordReduced({.test = mismatches[i].context}, failures[i], lab_.environment())
+      return store
+          ->RecordReduced({.test = mismatches[i].context}, failures[i],
+                          {lab_.toolchains[0], lab_.gpu_info()})
           .status();
     }));
     for (size_t i = 0; i < failures.size(); ++i) {

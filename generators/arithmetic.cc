@@ -5,6 +5,7 @@
 #include "generators/casts.h"
 #include "generators/memory.h"
 #include "generators/operands.h"
+#include "ir/leeway.h"
 #include "ir/op_table.h"
 
 namespace warpsmith {
@@ -63,7 +64,8 @@ OpChoice ChooseOp(Builder& builder, Type type, const std::function<bool(const Op
 }
 
 bool ResultIsTainted(const Builder& builder, const Statement& apply) {
-  bool tainted = apply.op->certainty == Certainty::kMayBeOpen;
+  bool tainted =
+      apply.op->certainty == Certainty::kMayBeOpen || LeewayOf(*apply.op, builder.build).any();
   for (int i = 0; i < apply.op->arity(); ++i)
     tainted = tainted || builder.Taints(apply.sources[i], apply.op->operands[i]);
   return tainted;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/leeway.h"
+
 namespace warpsmith {
 
 Builder::Builder(Random& random, Swarm swarm, Features features)
@@ -59,6 +61,10 @@ void Builder::Add(Statement statement) {
   }
   // A protocol has many more choices of spelling, which the style makes by its remainders.
   statement.style = random_.Below(statement.is_copy() ? 840 : 12);
+  // The build's options do not reach into inline PTX.
+  if (statement.op != nullptr && !facts_[statement.target.variable].tainted &&
+      LeewayOf(*statement.op, build).any())
+    statement.style = kInlinePtxStyle;
   std::ranges::copy(OwnUses(program_, statement), std::back_inserter(since_barrier_));
   if (company == Company::kBlock) since_barrier_.clear();
   ForEachSource(statement, [&](const Operand& source) {

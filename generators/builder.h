@@ -54,8 +54,9 @@ class Builder {
   bool MayUse(const Statement& statement) const;
 
   Company company = Company::kBlock;  // Of the place where the next statement goes.
-  bool uses_library = false;
-  bool draws_faults = false;
+  bool in_call = false;
+  FeatureRequest request;
+  Build build;
   std::optional<int> readable_tile;  // An untainted tile that any load may read.
   std::vector<bool> tainted_tiles;
   std::vector<int> scratch_tiles;

@@ -128,6 +128,21 @@ void AddControl(Builder& builder, const Scope& scope) {
   builder.Add(std::move(branch));
 }
 
+void AddCall(Builder& builder, const Scope& scope) {
+  Random& random = builder.random();
+  Statement call{.kind = Statement::kCall, .guard = MaybeGuard(builder)};
+  if (random.Percent(50)) call.Set(Option::kNoInline);
+  if (random.Percent(builder.build.links() ? 70 : 20)) call.Set(Option::kExtern);
+  const bool was_in_call = std::exchange(builder.in_call, true);
+  const std::optional<int> tile = std::exchange(builder.readable_tile, std::nullopt);
+  call.blocks.push_back(NestedBlock(builder, Company::kUnknown, [&] {
+    AddStatements(builder, {.repeats = scope.repeats, .may_exit = false}, random.Between(2, 8));
+  }));
+  builder.in_call = was_in_call;
+  builder.readable_tile = tile;
+  builder.Add(std::move(call));
+}
+
 void AddStatements(Builder& builder, const Scope& scope, int operations) {
   Random& random = builder.random();
   for (const int goal = builder.operations() + operations; builder.operations() < goal;) {
@@ -135,7 +150,9 @@ void AddStatements(Builder& builder, const Scope& scope, int operations) {
       AddControl(builder, scope);
     } else if (builder.Has(kBranches) && random.Percent(scope.in_loop ? 12 : 4)) {
       AddJump(builder, scope);
-    } else if (builder.Has(kCooperation) && random.Percent(25)) {
+    } else if (builder.Has(kCalls) && builder.depth() < kDeepest && random.Percent(7)) {
+      AddCall(builder, scope);
+    } else if (builder.Has(kCooperation) && !builder.in_call && random.Percent(25)) {
       AddCooperation(builder, scope);
     } else if (builder.Has(kTma) && builder.company == Company::kBlock && HasRoom(builder) &&
                random.Percent(builder.depth() > 0 ? 12 : 3)) {

@@ -20,4 +20,6 @@ Block NestedBlock(Builder& builder, Company company, const std::function<void()>
 // Adds one if, switch or loop.
 void AddControl(Builder& builder, const Scope& scope);
 
+void AddCall(Builder& builder, const Scope& scope);
+
 }  // namespace warpsmith

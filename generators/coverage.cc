@@ -112,7 +112,7 @@ class Collector {
 
   void VisitCopy(const Statement& copy, int loops) {
     const Tensor& tensor = program_.tensors[copy.tensor];
-    for (size_t i = 1; i + 1 < kOptionWords.size(); ++i)
+    for (size_t i = 1; i < static_cast<size_t>(Option::kLibrary); ++i)
       Mark(copy.Has(static_cast<Option>(i)), Cat("copy option ", kOptionWords[i]));
     if (copy.kind == Statement::kTmaPrefetch) return;
     const int stages = program_.tiles[copy.tile].stages;
@@ -183,7 +183,7 @@ std::vector<std::string> CoverageItems() {
   };
   add_patterns(kTensorItems);
   items.insert(items.end(), kHomeItems.begin(), kHomeItems.end());
-  for (size_t i = 1; i + 1 < kOptionWords.size(); ++i)
+  for (size_t i = 1; i < static_cast<size_t>(Option::kLibrary); ++i)
     items.push_back(Cat("copy option ", kOptionWords[i]));
   for (const auto& [item, text] : kByText) items.emplace_back(item);
   items.insert(items.end(), kCollectiveItems.begin(), kCollectiveItems.end());
@@ -195,14 +195,14 @@ std::vector<std::string> CoverageItems() {
 std::set<std::string> CoveredBy(const Program& program, const Build& build) {
   std::set<std::string> items = Collector(program).Run();
   if (program.tiles.empty()) return items;
-  const std::string ptx = EmitPtx(std::array{&program}, build.arch);
+  const std::string ptx = EmitPtx(std::array{&program}, build);
   for (const auto& [item, text] : kByText) {
     if (ptx.find(text) != std::string::npos) items.emplace(item);
   }
   const bool library =
       AnyStatement(program.body, [](const Statement& s) { return s.Has(Option::kLibrary); });
   const std::string cuda =
-      library && build.route == Route::kCuda ? EmitCuda(std::array{&program}) : "";
+      library && build.route == Route::kCuda ? EmitCuda(std::array{&program}, build) : "";
   for (const char* name : {"cuda::ptx", "cuda::barrier"}) {
     if (cuda.find(name) != std::string::npos) items.insert(name);
   }

@@ -17,7 +17,7 @@ namespace {
 
 constexpr int kInputSets = 3;
 
-Features DrawFeatures(const FeatureRequest& request, Random& random) {
+Features DrawFeatures(const FeatureRequest& request, const Build& build, Random& random) {
   Features features;
   const bool all = random.Percent(10);
   features[kTensors] = all || random.Percent(45);
@@ -25,6 +25,7 @@ Features DrawFeatures(const FeatureRequest& request, Random& random) {
   features[kTma] = all || random.Percent(12);
   features[kBranches] = all || random.Percent(65);
   features[kCooperation] = random.Percent((features | request.required)[kTma] ? 30 : 10);
+  features[kCalls] = random.Percent(build.links() ? 80 : 12);
   return (features | request.required) & ~request.forbidden;
 }
 
@@ -43,15 +44,18 @@ void DrawGeometry(Builder& builder) {
     program.cluster = program.blocks == 4 ? random.Pick({2, 4}) : program.blocks;
 }
 
-Program GenerateProgram(const FeatureRequest& request, Build target, Random& random) {
-  const Features features = DrawFeatures(request, random);
-  const bool headers = request.header_conversions && random.Percent(50);
+Program GenerateProgram(const FeatureRequest& request, const Build& build, Random& random) {
+  const Features features = DrawFeatures(request, build, random);
+  // Those have no inline PTX, which is how a result stays exact whatever the options.
+  const bool headers =
+      request.header_conversions && !build.Allows(BuildOption::kFtz) && random.Percent(50);
+  Build target = build;
   target.route = headers ? Route::kCuda : Route::kPtx;
   Builder builder(random, Swarm::Draw(target, random), features);
+  builder.build = build;
   Program& program = builder.program();
   DrawGeometry(builder);
-  builder.uses_library = request.library;
-  builder.draws_faults = request.faults;
+  builder.request = request;
   program.input_bytes = program.output_bytes = 0;
 
   // Each feature gets one sure statement, between stretches of random ones.
@@ -75,6 +79,7 @@ Program GenerateProgram(const FeatureRequest& request, Build target, Random& ran
   AddStatements(builder, scope, stretch);
   if (features[kBranches]) AddControl(builder, scope);
   if (features[kCooperation]) AddWarpCollective(builder);
+  if (features[kCalls]) AddCall(builder, scope);
   AddStatements(builder, scope, stretch);
   if (features[kTma] && !requantises && HasRoom(builder) && random.Percent(75))
     AddStore(builder, Engine::kTensorMap);
@@ -98,20 +103,6 @@ Case GenerateCase(uint64_t seed, const FeatureRequest& request, const Build& bui
   Case test{build, GenerateProgram(request, build, random)};
   for (int i = 0; i < kInputSets; ++i) test.inputs.push_back(GenerateInputs(test.program, random));
   return test;
-}
-
-Build GenerateBuild(uint64_t seed, Route route, const Arch& arch) {
-  Random random(seed);
-  Build build{.route = route, .arch = arch};
-  // Most builds that ship are -O3. -O0 and -G also run as baselines.
-  if (random.Percent(50)) {
-    build.level =
-        random.Pick({Level::kO1, Level::kO1, Level::kO1, Level::kO2, Level::kO2, Level::kO2,
-                     Level::kO0, Level::kFastMin, Level::kFastMin, Level::kFastMid, Level::kFastMid,
-                     Level::kFastMax, route == Route::kCuda ? Level::kDebug : Level::kO0});
-  }
-  if (random.Percent(20)) build.max_registers = random.Pick({24, 24, 32, 40});
-  return build;
 }
 
 }  // namespace warpsmith

@@ -10,7 +10,4 @@ namespace warpsmith {
 
 Case GenerateCase(uint64_t seed, const FeatureRequest& request, const Build& build);
 
-// A level and perhaps a register cap.
-Build GenerateBuild(uint64_t seed, Route route, const Arch& arch);
-
 }  // namespace warpsmith

@@ -161,10 +161,11 @@ void AddMappedTensor(Builder& builder, const BoxRequest& request, Statement& cop
   Tensor tensor{DrawValidShape(tile, request, im2col, random),
                 random.Pick({Tensor::kParameter, Tensor::kParameter, Tensor::kParameter,
                              Tensor::kConstant, Tensor::kGlobal, Tensor::kEdited})};
-  if (tensor.home == Tensor::kEdited && (im2col || builder.swarm().target.arch.suffix.empty()))
+  if (tensor.home == Tensor::kEdited &&
+      (im2col || !builder.request.edited_maps || builder.swarm().target.arch.suffix.empty()))
     tensor.home = Tensor::kGlobal;
   if (tensor.home == Tensor::kEdited)
-    tensor.original = DrawOriginal(tile, tensor.shape, builder.draws_faults, random);
+    tensor.original = DrawOriginal(tile, tensor.shape, builder.request.faults, random);
   copy.tensor = static_cast<int>(program.tensors.size());
   program.tensors.push_back(tensor);
   copy.coordinates = Coordinates(builder, tensor.shape, request.store);

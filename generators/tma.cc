@@ -16,9 +16,9 @@ void DrawCommonOptions(Builder& builder, Statement& copy) {
     copy.Set(Option::kElect);
   // ptxas often turns a cp.async with a policy into an illegal instruction.
   if (random.Percent(30) &&
-      (copy.kind != Statement::kAsyncLoad || (builder.draws_faults && random.Percent(10))))
+      (copy.kind != Statement::kAsyncLoad || (builder.request.faults && random.Percent(10))))
     copy.Set(random.Pick({Option::kLiteralPolicy, Option::kRuntimePolicy, Option::kCreatedPolicy}));
-  if (builder.uses_library) copy.Set(Option::kLibrary);
+  if (builder.request.library) copy.Set(Option::kLibrary);
 }
 
 void DrawPieces(Builder& builder, Statement& load) {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
+#include "absl/strings/str_split.h"
 #include "ir/bits.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
@@ -14,9 +16,55 @@ constexpr auto kLevelNames = std::to_array<std::string_view>(
     {"-O0", "-O1", "-O2", "-O3", "-G", "-Ofc=min", "-Ofc=mid", "-Ofc=max"});
 constexpr std::string_view kRegisterCap = "-maxrregcount=";
 
+std::string_view WithoutDashes(std::string_view word) {
+  return word.substr(std::min(word.find_first_not_of('-'), word.size()));
+}
+
+std::string KnownWords() {
+  std::string words =
+      "cuda, ptx, sm_NN, compute_NN, -O0 to -O3, -G, -Ofc=min|mid|max, -maxrregcount=N";
+  for (const BuildOptionRow& row : kBuildOptions) Append(words, ", ", row.word);
+  return words;
+}
+
 }  // namespace
 
+void Build::Set(BuildOption option) {
+  const std::string_view choice = kBuildOptions[static_cast<size_t>(option)].choice;
+  for (size_t i = 0; i < kBuildOptions.size() && !choice.empty(); ++i) {
+    if (kBuildOptions[i].choice == choice) Clear(static_cast<BuildOption>(i));
+  }
+  options |= 1U << static_cast<int>(option);
+}
+
+Build Build::At(Level other_level, Route other_route) const {
+  Build other{other_route, other_level, 0, arch, front_end_arch, options};
+  other.Clear(BuildOption::kOptimisedDebug);
+  for (size_t i = 0; i < kBuildOptions.size() && other_route == Route::kPtx; ++i) {
+    if (kBuildOptions[i].takers == BuildOptionRow::kFrontEnd)
+      other.Clear(static_cast<BuildOption>(i));
+  }
+  return other;
+}
+
+std::optional<BuildOption> FindBuildOption(std::string_view word) {
+  for (size_t i = 0; i < kBuildOptions.size(); ++i) {
+    const std::string_view known = WithoutDashes(kBuildOptions[i].word);
+    if (known == WithoutDashes(word) || known == Cat(WithoutDashes(word), "=true"))
+      return static_cast<BuildOption>(i);
+  }
+  return std::nullopt;
+}
+
 std::string Arch::name() const { return Cat("sm_", number, suffix); }
+
+int Arch::oldest_ptx_version() const {
+  if (number < 100) return suffix.empty() ? 78 : 80;
+  if (number == 110) return 90;
+  if (suffix == "f" || number == 103 || number > 120) return 88;
+  return number == 120 ? 87 : 86;
+}
+
 std::string_view Name(Route route) { return route == Route::kCuda ? "cuda" : "ptx"; }
 std::string_view Name(Level level) { return kLevelNames[static_cast<size_t>(level)]; }
 
@@ -37,14 +85,22 @@ absl::StatusOr<Arch> ParseArch(std::string_view name) {
   return Arch{static_cast<int>(number), std::string(name.substr(end))};
 }
 
+std::vector<std::string> BuildWords(std::string_view text) {
+  return absl::StrSplit(ForAbseil(text), absl::ByAnyChar(" \t"), absl::SkipEmpty());
+}
+
 std::string ToString(const Build& build) {
   std::string text = Cat(Name(build.route), " ", build.arch.name(), " ", Name(build.level));
   if (build.front_end_arch != 0) Append(text, " compute_", build.front_end_arch);
   if (build.max_registers != 0) Append(text, " ", kRegisterCap, build.max_registers);
+  for (size_t i = 0; i < kBuildOptions.size(); ++i) {
+    if (build.Has(static_cast<BuildOption>(i))) Append(text, " ", kBuildOptions[i].word);
+  }
   return text;
 }
 
 absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, Build base) {
+  Build given;
   for (const std::string& word : words) {
     if (const auto* level = std::ranges::find(kLevelNames, word); level != kLevelNames.end()) {
       base.level = static_cast<Level>(level - kLevelNames.begin());
@@ -60,11 +116,21 @@ absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, Build ba
       ASSIGN_OR_RETURN(base.arch, ParseArch(word));
     } else if (const auto route = ParseRoute(word); route.ok()) {
       base.route = *route;
+    } else if (const auto option = FindBuildOption(word)) {
+      base.Set(*option);
+      given.Set(*option);
     } else {
-      return BadInput("unknown build option ", Quoted(word),
-                      "; known are cuda, ptx, sm_NN, compute_NN, -O0 to -O3, -G, -Ofc=min|mid|max "
-                      "and -maxrregcount=N");
+      return BadInput("unknown build option ", Quoted(word), "; known are ", KnownWords());
     }
+  }
+  // What `base` had and these words rule out goes quietly.
+  const bool optimised_debug = base.Has(BuildOption::kOptimisedDebug) &&
+                               base.level == Level::kDebug && base.route == Route::kCuda;
+  base.options = base.At(base.level, base.route).options;
+  if (optimised_debug) base.Set(BuildOption::kOptimisedDebug);
+  if (const uint32_t lost = given.options & ~base.options; lost != 0) {
+    return BadInput(kBuildOptions[std::countr_zero(lost)].word,
+                    base.route == Route::kPtx ? " needs the cuda route" : " needs -G");
   }
   return base;
 }

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "ir/build_options.h"
 
 namespace warpsmith {
 
@@ -20,6 +22,7 @@ struct Arch {
   std::string suffix = "a";
 
   std::string name() const;
+  int oldest_ptx_version() const;  // 80 for 8.0.
   // What came with Blackwell needs a target such as sm_100a.
   bool Supports(int min_arch) const {
     return number >= min_arch && (min_arch < 100 || !suffix.empty());
@@ -32,9 +35,19 @@ struct Build {
   Level level = Level::kO3;
   int max_registers = 0;  // 0 for no cap.
   Arch arch = {};
-  int front_end_arch =
-      0;  // An older target for NVRTC alone, which makes the headers convert in software.
+  // An older target for NVRTC alone, which makes the headers convert in software.
+  int front_end_arch = 0;
+  uint32_t options = 0;
 
+  bool Has(BuildOption option) const { return ((options >> static_cast<int>(option)) & 1) != 0; }
+  // Also clears the other options of its choice.
+  void Set(BuildOption option);
+  void Clear(BuildOption option) { options &= ~(1U << static_cast<int>(option)); }
+  // Whether --use_fast_math or the option itself is on.
+  bool Allows(BuildOption option) const { return Has(option) || Has(BuildOption::kFastMath); }
+  bool links() const { return Has(BuildOption::kRdc) || Has(BuildOption::kLto); }
+  // The same with no register cap, and no option that the other level or route cannot take.
+  Build At(Level other_level, Route other_route) const;
   bool operator==(const Build&) const = default;
 };
 
@@ -42,6 +55,11 @@ std::string_view Name(Route route);
 std::string_view Name(Level level);
 absl::StatusOr<Route> ParseRoute(std::string_view name);
 absl::StatusOr<Arch> ParseArch(std::string_view name);
+
+// The option that a word names, also as nvcc spells it: -use_fast_math, --std=c++20, -rdc.
+std::optional<BuildOption> FindBuildOption(std::string_view word);
+
+std::vector<std::string> BuildWords(std::string_view text);
 
 // As "cuda sm_90a -O2 -maxrregcount=32". Parsing takes the words in any order, over `base`.
 std::string ToString(const Build& build);

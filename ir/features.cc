@@ -17,8 +17,9 @@ absl::StatusOr<FeatureRequest> ParseFeatures(const std::vector<std::string>& nam
     const bool forbid = name.starts_with("no-");
     const auto* known = std::ranges::find(kFeatureNames, name.substr(forbid ? 3 : 0));
     if (known == kFeatureNames.end()) {
-      return BadInput("unknown feature ", Quoted(name),
-                      "; the features are tensors, casts, tma, branches, cooperation and faults");
+      return BadInput(
+          "unknown feature ", Quoted(name),
+          "; the features are tensors, casts, tma, branches, cooperation, calls and faults");
     }
     (forbid ? request.forbidden : request.required).set(known - kFeatureNames.begin());
   }
@@ -42,6 +43,7 @@ Features FeaturesOf(const Program& program) {
         statement.peer != Index{} || statement.rank != Index{} || statement.Has(Option::kAbsolute))
       features.set(kCooperation);
     if (statement.is_control()) features.set(kBranches);
+    if (statement.kind == Statement::kCall) features.set(kCalls);
   });
   return features;
 }

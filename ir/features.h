@@ -12,10 +12,10 @@
 
 namespace warpsmith {
 
-enum Feature : uint8_t { kTensors, kCasts, kTma, kBranches, kCooperation };
+enum Feature : uint8_t { kTensors, kCasts, kTma, kBranches, kCooperation, kCalls };
 
-inline constexpr auto kFeatureNames =
-    std::to_array<std::string_view>({"tensors", "casts", "tma", "branches", "cooperation"});
+inline constexpr auto kFeatureNames = std::to_array<std::string_view>(
+    {"tensors", "casts", "tma", "branches", "cooperation", "calls"});
 
 using Features = std::bitset<kFeatureNames.size()>;
 
@@ -29,6 +29,8 @@ struct FeatureRequest {
   bool library = false;
   // Also draw the two constructs that ptxas is known to turn into GPU faults.
   bool faults = false;
+  // Before CUDA 12.5, tensormap.replace takes a pitch in other units.
+  bool edited_maps = true;
 };
 
 // A name requires its feature, and "no-" before it forbids it.

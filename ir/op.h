@@ -40,7 +40,7 @@ enum class Certainty : uint8_t {
   kCopy,        // As certain as its operands.
 };
 
-enum class Group : uint8_t { kInteger, kBit, kFloat, kHalf, kCompare, kMove, kCast };
+enum class Group : uint8_t { kInteger, kBit, kFloat, kHalf, kCompare, kMove, kCast, kApproximate };
 
 // The min_arch of an op that only CUDA's headers have. Its PTX is for the emulator alone.
 inline constexpr int kNoInstruction = 1000;

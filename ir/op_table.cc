@@ -224,11 +224,15 @@ bool MatchesPattern(std::string_view patterns, const std::string& name) {
 }
 
 OpTable::OpTable() {
-  const std::array groups = {
-      std::pair(Group::kInteger, IntegerRows()), std::pair(Group::kBit, BitRows()),
-      std::pair(Group::kFloat, FloatRows()),     std::pair(Group::kHalf, HalfRows()),
-      std::pair(Group::kCompare, CompareRows()), std::pair(Group::kMove, MoveRows()),
-      std::pair(Group::kCast, CastRows()),       std::pair(Group::kCast, NarrowCastRows())};
+  const std::array groups = {std::pair(Group::kInteger, IntegerRows()),
+                             std::pair(Group::kBit, BitRows()),
+                             std::pair(Group::kFloat, FloatRows()),
+                             std::pair(Group::kHalf, HalfRows()),
+                             std::pair(Group::kCompare, CompareRows()),
+                             std::pair(Group::kMove, MoveRows()),
+                             std::pair(Group::kCast, CastRows()),
+                             std::pair(Group::kCast, NarrowCastRows()),
+                             std::pair(Group::kApproximate, ApproximateRows())};
   for (const auto& [group, rows] : groups) {
     for (const Row& row : rows) {
       row_starts_.push_back(ops_.size());

@@ -90,7 +90,9 @@ enum class Option : uint8_t {
   kLiteralPolicy,
   kRuntimePolicy,
   kCreatedPolicy,
-  kLibrary,  // C++ uses libcu++.
+  kLibrary,   // C++ uses libcu++.
+  kNoInline,  // Of a call, as is kExtern.
+  kExtern,    // The function is in another unit, if the build links several.
 };
 
 struct Statement;
@@ -115,6 +117,7 @@ struct Statement {
     kTmaPrefetch,
     kAsyncLoad,    // each thread's slice = its part of the box, `width` bytes at a time
     kAtomic,       // memory = reduction(memory, sources[0])
+    kCall,         // blocks[0], as a device function that is passed the variables it uses
     kCollective,   // target = collective(sources)
     kInstruction,  // target = instruction(sources); only in a lowered program
   };

@@ -56,6 +56,7 @@ void Scanner::Advance() {
 std::string_view Scanner::Take() {
   const std::string_view token = token_;
   taken_line_ = token_line_;
+  taken_end_ = token_offset_ + token.size();
   Advance();
   return token;
 }

@@ -22,6 +22,8 @@ class Scanner {
   int line() const { return token_line_; }
   // Where the next token starts in the text.
   size_t offset() const { return token_offset_; }
+  // Where the last one that was taken ends.
+  size_t taken_end() const { return taken_end_; }
 
   std::string_view Take();
   bool TakeIf(std::string_view token);
@@ -50,6 +52,7 @@ class Scanner {
   int line_ = 1;
   std::string_view token_;
   size_t token_offset_ = 0;
+  size_t taken_end_ = 0;
   int token_line_ = 1;
   int taken_line_ = 1;
   absl::Status status_;

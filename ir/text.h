@@ -37,7 +37,9 @@ inline absl::Status Require(bool holds, std::string_view rule) {
 
 // The same error, with where it arose in front.
 inline absl::Status WithContext(const absl::Status& status, std::string_view context) {
-  return status.ok() ? status : absl::Status(status.code(), Cat(context, ": ", status.message()));
+  return status.ok() || context.empty()
+             ? status
+             : absl::Status(status.code(), Cat(context, ": ", status.message()));
 }
 
 std::vector<std::string> Split(std::string_view text, char separator);

@@ -25,7 +25,7 @@ bool IsSurelyNan(const Value& value, Type type) {
 Value Either(const Value& chosen, const Value& other) {
   return {chosen.bits, chosen.open | other.open | (chosen.bits ^ other.bits),
           chosen.nan_tags == other.nan_tags ? chosen.nan_tags : 0,
-          chosen.unwritten || other.unwritten};
+          chosen.unwritten || other.unwritten, chosen.unrounded || other.unrounded};
 }
 
 }  // namespace warpsmith

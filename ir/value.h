@@ -1,6 +1,7 @@
 // A value as the emulator knows it: its bits, and which of them the PTX ISA leaves open.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 
@@ -17,6 +18,8 @@ struct Value {
   uint32_t nan_tags = 0;
   // The open bits may stem from a register or a byte that was never written.
   bool unwritten = false;
+  // It stems from an inexact product that a compiler may fuse into a sum.
+  bool unrounded = false;
 };
 
 // Tags run from 1; 0 is "no NaN starts here".
@@ -37,6 +40,7 @@ bool IsSurelyNan(const Value& value, Type type);
 inline Value Slice(const Value& value, int first, int width) {
   const uint64_t mask = LowMask(width);
   Value part{(value.bits >> first) & mask, (value.open >> first) & mask};
+  part.unrounded = value.unrounded;
   if (part.open == 0) return part;
   part.unwritten = value.unwritten;
   if (value.nan_tags == 0 || first % 8 != 0) return part;
@@ -53,6 +57,7 @@ inline void Place(const Value& part, int first, Value& whole) {
   whole.open |= part.open << first;
   if (first % 8 == 0) whole.nan_tags |= part.nan_tags << (first / 2);
   whole.unwritten = whole.unwritten || part.unwritten;
+  whole.unrounded = whole.unrounded || part.unrounded;
 }
 
 // Widens a `type` to a register of `width` bits, by sign or by zero as the type says.
@@ -62,6 +67,11 @@ inline Value Extend(Value value, Type type, int width) {
     value.open = static_cast<uint64_t>(SignExtend(value.open, Bits(type))) & LowMask(width);
   }
   return value;
+}
+
+// The bits that differ anywhere between two magnitudes.
+constexpr uint64_t BitsBetween(uint64_t a, uint64_t b) {
+  return LowMask(static_cast<int>(std::bit_width(a ^ b)));
 }
 
 // `chosen`, when it might as well have been `other`.

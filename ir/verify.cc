@@ -260,6 +260,18 @@ class Verifier {
     return CheckNested(statement, context);
   }
 
+  absl::Status CheckCall(const Statement& call, Context context) {
+    const auto reaches_out = [](const Statement& inner) {
+      return inner.uses_tile() || inner.uses_tensor() || inner.collective != nullptr ||
+             inner.kind == Statement::kExit;
+    };
+    RETURN_IF_ERROR(
+        Require(call.blocks.size() == 1 && !AnyStatement(call.blocks[0], reaches_out),
+                "a call holds no exit, and nothing that uses a tile, a tensor or other threads"));
+    context.in_loop = false;
+    return CheckNested(call, context);
+  }
+
   absl::Status CheckNested(const Statement& statement, Context context) {
     if (statement.kind != Statement::kSwitch)
       context.repeats *= std::max(statement.index.highest(), 1);
@@ -312,6 +324,7 @@ class Verifier {
         return Require(context.in_loop, "break or continue outside a loop");
       case Statement::kExit: may_have_exited_ = true; break;
       case Statement::kAtomic: return CheckAtomic(statement);
+      case Statement::kCall: return CheckCall(statement, context);
       case Statement::kCollective: return CheckCollectiveOperands(statement);
       default: return CheckNested(statement, context);
     }

@@ -16,6 +16,8 @@ bool Fits(const Statement& statement, Option option) {
     case Option::kAbsolute:
       return statement.space == Space::kTile && statement.kind != Statement::kStore;
     case Option::kElect: return tma;
+    case Option::kNoInline:
+    case Option::kExtern: return statement.kind == Statement::kCall;
     case Option::kLate:
       return statement.is_copy() && statement.uses_tile() && !statement.is_pipeline();
     case Option::kMulticast: return statement.kind == Statement::kTmaLoad;

@@ -15,14 +15,14 @@ inline constexpr int kWsVersion = 2;
 // In the order of Statement::Kind, Variable::Role, Space and Option.
 inline constexpr auto kStatementWords = std::to_array<std::string_view>(
     {"", "recast", "load", "store", "if", "switch", "loop", "break", "continue", "exit", "tma_load",
-     "tma_store", "tma_prefetch", "async_load", "atomic"});
+     "tma_store", "tma_prefetch", "async_load", "atomic", "call"});
 inline constexpr auto kRoleWords =
     std::to_array<std::string_view>({"var", "local", "param", "tid", "bid"});
 inline constexpr auto kSpaceWords =
     std::to_array<std::string_view>({"in", "uniform", "out", "tile", "tensor"});
 inline constexpr auto kOptionWords = std::to_array<std::string_view>(
     {"absolute", "elect", "late", "multicast", "mbarrier", "release", "producer", "literal_policy",
-     "runtime_policy", "created_policy", "library"});
+     "runtime_policy", "created_policy", "library", "noinline", "extern"});
 
 std::string PrintCase(const Case& test);
 // Only the statements, for a person to read.

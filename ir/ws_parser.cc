@@ -2,7 +2,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
 #include "ir/op_table.h"
 #include "ir/scanner.h"
 #include "ir/status_macros.h"
@@ -278,7 +277,7 @@ class ProgramParser {
     while (ParseAttribute(statement)) {
     }
     if (statement.kind == Statement::kIf || statement.kind == Statement::kLoop ||
-        (statement.is_copy() && in_.Peek() == "{")) {
+        statement.kind == Statement::kCall || (statement.is_copy() && in_.Peek() == "{")) {
       statement.blocks.push_back(ParseBlock(depth + 1));
     }
     if (statement.kind == Statement::kIf)
@@ -382,8 +381,7 @@ Build ParseHeader(Scanner& in) {
                 kWsVersion));
   }
   if (!in.TakeIf("build")) return {};
-  const auto build = ParseBuild(
-      absl::StrSplit(ForAbseil(in.TakeRestOfLine()), absl::ByAnyChar(" \t"), absl::SkipEmpty()));
+  const auto build = ParseBuild(BuildWords(in.TakeRestOfLine()));
   in.Fail(build.status());
   return build.value_or(Build{});
 }

@@ -26,7 +26,7 @@ absl::Status ScreenPart(const Testbed& testbed, std::span<const Trial> trials, c
     programs.push_back(&trial.test.program);
   }
   ASSIGN_OR_RETURN(const Observation seen,
-                   testbed.Observe(EmitModule(programs, build.route, build.arch), build, launches));
+                   testbed.Observe(EmitModule(programs, build), build, launches));
 
   if (seen.failed_stage != Stage::kNone) {
     const bool limit = seen.compiled.outcome == Compiled::kResourceLimit;

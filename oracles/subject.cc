@@ -9,9 +9,10 @@
 namespace warpsmith {
 
 absl::StatusOr<std::vector<Buffers>> ExpectedResults(const std::string& ptx,
-                                                     std::span<const Launch> launches) {
+                                                     std::span<const Launch> launches,
+                                                     const DecodeOptions& options) {
   ASSIGN_OR_RETURN(const ptx::Module module, ptx::ReadModule(ptx));
-  ASSIGN_OR_RETURN(const Kernel kernel, DecodeKernel(module, launches[0].kernel));
+  ASSIGN_OR_RETURN(const Kernel kernel, DecodeKernel(module, launches[0].kernel, options));
   std::vector<Buffers> expected;
   for (const Launch& launch : launches) {
     ASSIGN_OR_RETURN(expected.emplace_back(), Emulate(kernel, launch, Strictness::kReference));
@@ -20,7 +21,7 @@ absl::StatusOr<std::vector<Buffers>> ExpectedResults(const std::string& ptx,
 }
 
 absl::StatusOr<std::vector<Buffers>> ExpectedResults(const Case& test) {
-  return ExpectedResults(EmitPtx(std::array{&test.program}, test.build.arch), LaunchesOf(test, 0));
+  return ExpectedResults(EmitReferencePtx(test.program, test.build, 0), LaunchesOf(test, 0));
 }
 
 absl::StatusOr<Subject> MakeSubject(const Case& test) {
@@ -28,9 +29,11 @@ absl::StatusOr<Subject> MakeSubject(const Case& test) {
   programs.reserve(test.neighbours.size() + 1);
   for (const Program& neighbour : test.neighbours) programs.push_back(&neighbour);
   programs.insert(programs.begin() + test.position, &test.program);
-  Subject subject{
-      EmitCuda(programs), EmitPtx(programs, test.build.arch), LaunchesOf(test, test.position), {}};
-  ASSIGN_OR_RETURN(subject.expected, ExpectedResults(subject.ptx, subject.launches));
+  Subject subject{EmitCuda(programs, test.build),
+                  EmitPtx(programs, test.build.At(test.build.level, Route::kPtx)),
+                  LaunchesOf(test, test.position),
+                  {}};
+  ASSIGN_OR_RETURN(subject.expected, ExpectedResults(test));
   Program changed = test.program;
   ForEachStatement(changed.body, [&](Statement& statement) {
     if (const HeaderBug* bug = statement.op != nullptr ? FindHeaderBug(*statement.op) : nullptr) {
@@ -39,12 +42,12 @@ absl::StatusOr<Subject> MakeSubject(const Case& test) {
     }
   });
   programs[test.position] = &changed;
-  if (!subject.citation.empty()) subject.worked_around = EmitCuda(programs);
+  if (!subject.citation.empty()) subject.worked_around = EmitCuda(programs, test.build);
   return subject;
 }
 
-std::string EmitModule(std::span<const Program* const> programs, Route route, const Arch& arch) {
-  return route == Route::kCuda ? EmitCuda(programs) : EmitPtx(programs, arch);
+std::string EmitModule(std::span<const Program* const> programs, const Build& build) {
+  return build.route == Route::kCuda ? EmitCuda(programs, build) : EmitPtx(programs, build);
 }
 
 }  // namespace warpsmith

@@ -19,16 +19,21 @@ struct Subject {
   // If the kernel meets a known bug of CUDA's headers: its source with the workaround, and why.
   std::string worked_around = {};
   std::string_view citation = {};
+  // Why the emulator could not follow it, if so. `expected` is then partly or wholly what an
+  // unoptimised build gave, or there are no launches.
+  absl::Status doubt = {};
+  bool seen_to_be_safe = true;  // False if the emulator could not even follow it to its end.
 
   const std::string& Source(Route route) const { return route == Route::kCuda ? cuda : ptx; }
 };
 
 // Errors are the emulator's.
 absl::StatusOr<std::vector<Buffers>> ExpectedResults(const std::string& ptx,
-                                                     std::span<const Launch> launches);
+                                                     std::span<const Launch> launches,
+                                                     const DecodeOptions& options = {});
 absl::StatusOr<std::vector<Buffers>> ExpectedResults(const Case& test);
 absl::StatusOr<Subject> MakeSubject(const Case& test);
 
-std::string EmitModule(std::span<const Program* const> programs, Route route, const Arch& arch);
+std::string EmitModule(std::span<const Program* const> programs, const Build& build);
 
 }  // namespace warpsmith

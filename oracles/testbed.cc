@@ -42,7 +42,7 @@ absl::StatusOr<Observation> Testbed::Observe(const std::string& source, const Bu
     if (!seen.compiled.ok()) seen.failed_stage = Stage::kPtxas;
   }
   if (seen.failed_stage != Stage::kNone) return seen;
-  if (device != nullptr) {
+  if (For(build).device != nullptr) {
     ASSIGN_OR_RETURN(seen.results, Run(source, seen, launches));
   } else if (build.route == Route::kCuda) {
     seen.results = EmulateCompiled(seen.ptx, launches);
@@ -58,13 +58,13 @@ absl::StatusOr<std::vector<RunResult>> Testbed::Run(const std::string& source,
 }
 
 std::vector<RunResult> EmulateCompiled(const std::string& ptx, std::span<const Launch> launches,
-                                       std::vector<Buffers>* open) {
+                                       std::vector<Buffers>* open, const DecodeOptions& options) {
   const absl::StatusOr<ptx::Module> module = ptx::ReadModule(ptx);
   absl::StatusOr<Kernel> kernel = module.status().ok() ? absl::UnknownError("") : module.status();
   std::vector<RunResult> results;
   for (size_t i = 0; i < launches.size(); ++i) {
     if (module.ok() && (i == 0 || launches[i].kernel != launches[i - 1].kernel))
-      kernel = DecodeKernel(*module, launches[i].kernel);
+      kernel = DecodeKernel(*module, launches[i].kernel, options);
     absl::StatusOr<Buffers> buffers =
         kernel.ok() ? Emulate(*kernel, launches[i], Strictness::kOneExecution) : kernel.status();
     RunResult& result = results.emplace_back();

@@ -26,6 +26,11 @@ struct Testbed {
   const Compiler* compiler = nullptr;
   Device* device = nullptr;  // Null when there is no GPU.
 
+  // With no device if it cannot run that build's target.
+  Testbed For(const Build& build) const {
+    return {compiler, device != nullptr && device->Runs(build.arch) ? device : nullptr};
+  }
+
   // `source` is in the language of the build's route.
   absl::StatusOr<Observation> Observe(const std::string& source, const Build& build,
                                       std::span<const Launch> launches) const;
@@ -37,6 +42,7 @@ struct Testbed {
 // One legal execution of a compiler's PTX, in the form that a GPU reports. What is beyond the
 // emulator is refused. `open`, if given, gets the buffers with their open bits.
 std::vector<RunResult> EmulateCompiled(const std::string& ptx, std::span<const Launch> launches,
-                                       std::vector<Buffers>* open = nullptr);
+                                       std::vector<Buffers>* open = nullptr,
+                                       const DecodeOptions& options = {});
 
 }  // namespace warpsmith

@@ -17,7 +17,7 @@ constexpr int kRepeats = 2;
 class Examiner {
  public:
   Examiner(const Testbed& testbed, const Subject& subject, const Build& build)
-      : testbed_(testbed), subject_(subject), build_(build) {}
+      : testbed_(testbed.For(build)), subject_(subject), build_(build) {}
 
   absl::StatusOr<Verdict> Run() {
     ASSIGN_OR_RETURN(seen_,
@@ -42,13 +42,12 @@ class Examiner {
 
   bool RanOnGpu() const { return testbed_.device != nullptr && !result().withheld; }
 
-  Build AtLevel(Level level, Route route) const {
-    return {route, level, 0, build_.arch, build_.front_end_arch};
-  }
+  Build AtLevel(Level level, Route route) const { return build_.At(level, route); }
 
   // The front end's baseline is -G; the baseline of a -G build is an optimised one.
   Build OtherFrontEnd() const {
-    return AtLevel(build_.level == Level::kDebug ? Level::kO3 : Level::kDebug, Route::kCuda);
+    const bool debug = build_.level == Level::kDebug && !build_.Has(BuildOption::kOptimisedDebug);
+    return AtLevel(debug ? Level::kO3 : Level::kDebug, Route::kCuda);
   }
 
   // A refusal is the compiler's fault only if another build shows that the program is valid.
@@ -60,15 +59,47 @@ class Examiner {
     verdict_.built = false;
     verdict_.detail = std::string(absl::StripAsciiWhitespace(seen_.compiled.log));
     if (verdict_.kind != Verdict::kReject) return absl::OkStatus();
-    const Testbed no_gpu{testbed_.compiler};
-    for (const Build& other :
-         {AtLevel(Level::kO0, build_.route), AtLevel(Level::kO3, build_.route), OtherFrontEnd()}) {
-      if (other == build_ || other.route != build_.route) continue;
-      ASSIGN_OR_RETURN(const Observation seen,
-                       no_gpu.Observe(subject_.Source(other.route), other, {}));
-      if (seen.failed_stage == Stage::kNone) verdict_.agrees.push_back(ToString(other));
+    const bool made_ptx = build_.route == Route::kCuda && verdict_.stage == Stage::kPtxas;
+    bool ptxas_takes_it = false;
+    for (const Level level : {Level::kO0, Level::kO3}) {
+      if (made_ptx || build_.route == Route::kPtx) {
+        ASSIGN_OR_RETURN(const bool builds, Builds(seen_.ptx, AtLevel(level, Route::kPtx)));
+        ptxas_takes_it = ptxas_takes_it || builds;
+      }
     }
+    if (build_.route == Route::kCuda) {
+      RETURN_IF_ERROR(Builds(subject_.cuda, OtherFrontEnd()).status());
+      Build plain{.arch = build_.arch, .front_end_arch = build_.front_end_arch};
+      // Source that needs a standard or another unit is rightly refused without them.
+      if (!subject_.ptx.empty()) RETURN_IF_ERROR(Builds(subject_.cuda, plain).status());
+    }
+    if (made_ptx && !ptxas_takes_it) RETURN_IF_ERROR(BlameFrontEnd());
     if (verdict_.agrees.empty()) verdict_.kind = Verdict::kDisputed;
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<bool> Builds(const std::string& source, const Build& other) {
+    if (other == build_) return false;
+    ASSIGN_OR_RETURN(const Observation seen, Testbed{testbed_.compiler}.Observe(source, other, {}));
+    if (seen.failed_stage == Stage::kNone) verdict_.agrees.push_back(ToString(other));
+    return seen.failed_stage == Stage::kNone;
+  }
+
+  // What ptxas refuses is the front end's own work, unless it may come from the source: from inline
+  // PTX, or from a function that is nowhere defined.
+  absl::Status BlameFrontEnd() {
+    const auto has = [](const std::string& text, const char* word) {
+      return text.find(word) != std::string::npos;
+    };
+    if (!subject_.ptx.empty()) {
+      RETURN_IF_ERROR(Builds(subject_.ptx, AtLevel(Level::kO0, Route::kPtx)).status());
+    } else if (!has(seen_.ptx, "inline asm") && !has(verdict_.detail, "Unresolved") &&
+               !has(verdict_.detail, "Undefined reference")) {
+      verdict_.agrees.emplace_back(
+          "the front end, which took the source and was given no inline PTX");
+    }
+    verdict_.kind = Verdict::kInvalidPtx;
+    verdict_.stage = Stage::kFrontEnd;
     return absl::OkStatus();
   }
 
@@ -123,7 +154,10 @@ class Examiner {
     if (build_.route == Route::kPtx) return false;
     if (!RanOnGpu()) return true;
     std::vector<Buffers> allowed;
-    const RunResult emulated = EmulateCompiled(seen_.ptx, launch(), &allowed)[0];
+    const RunResult emulated =
+        EmulateCompiled(seen_.ptx, launch(), &allowed,
+                        {build_.Allows(BuildOption::kFmad) ? DecodeOptions::kUnnamed
+                                                           : DecodeOptions::kNoFusing})[0];
     if (emulated.outcome == RunResult::kRefused) return std::nullopt;
     if (emulated.outcome != RunResult::kOk) return true;
     return result().outcome == RunResult::kOk && !RightWhereWrong(expected(), emulated.buffers) &&
@@ -195,7 +229,7 @@ class Examiner {
     return absl::OkStatus();
   }
 
-  const Testbed& testbed_;
+  Testbed testbed_;
   const Subject& subject_;
   const Build& build_;
   Observation seen_;
@@ -206,8 +240,9 @@ class Examiner {
 }  // namespace
 
 std::string Verdict::name() const {
-  constexpr std::array kKinds = {"pass",       "compiled only", "not judged", "disputed", "flaky",
-                                 "wrong code", "runtime fault", "crash",      "hang",     "reject"};
+  constexpr std::array kKinds = {"pass",  "compiled only", "not judged",    "disputed",
+                                 "flaky", "wrong code",    "runtime fault", "crash",
+                                 "hang",  "reject",        "invalid PTX"};
   constexpr std::array kStages = {"", "front end ", "ptxas "};
   return Cat(is_bug() ? kStages[static_cast<size_t>(stage)] : "", kKinds[kind]);
 }

@@ -23,6 +23,7 @@ struct Verdict {
     kCrash,
     kHang,
     kReject,
+    kInvalidPtx,  // The front end made PTX that ptxas refuses.
   };
 
   Kind kind = kPass;

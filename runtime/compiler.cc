@@ -4,9 +4,12 @@
 #include <csignal>
 #include <cstring>
 
+#include "absl/strings/str_replace.h"
+#include "generators/emit/cuda.h"
+#include "ir/op_table.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
-#include "runtime/nvrtc_worker.h"
+#include "runtime/compile_workers.h"
 #include "runtime/process.h"
 
 namespace warpsmith {
@@ -18,6 +21,8 @@ constexpr const char* kFastMalloc =
     "threshold=1073741824"
     ":glibc.malloc.mmap_threshold=33554432:glibc.malloc.tcache_count=1000";
 
+constexpr const char* kSource = "kernel.cu";
+
 bool Mentions(const std::string& log, std::initializer_list<const char*> phrases) {
   return std::ranges::any_of(
       phrases, [&](const char* phrase) { return log.find(phrase) != std::string::npos; });
@@ -28,18 +33,19 @@ absl::StatusOr<Compiled> Failure(const std::string& tool, const ProcessResult& r
   if (Mentions(log, {"No space left", "Could not open output", "could not be opened",
                      "Unknown option", "unrecognized option", "is not defined for option",
                      "invalid value for", "error while loading shared"}) ||
-      result.exit_code == kNvrtcWorkerBroken) {
+      (result.exit_code >= kWorkerBroken && result.exit_code <= 127)) {
     return absl::UnavailableError(Cat(tool, " cannot do its work: ", log));
   }
   if (Mentions(log, {"Register allocation failed", "Insufficient registers",
-                     "register target constraints", "uses too much", "Memory allocation failure",
-                     "out of memory", "bad_alloc"})) {
+                     "register target constraints", "with max regcount", "Too big maxrregcount",
+                     "uses too much", "Memory allocation failure", "out of memory", "bad_alloc"})) {
     return Compiled{Compiled::kResourceLimit, "", log};
   }
   switch (result.signal) {
     case 0:
       return Compiled{Mentions(log, {"Internal error", "internal error", "Internal compiler error",
-                                     "Internal Compiler Error"})
+                                     "Internal Compiler Error", "PLEASE submit a bug report",
+                                     "error in backend"})
                           ? Compiled::kCrash
                           : Compiled::kReject,
                       "", log};
@@ -59,77 +65,153 @@ absl::StatusOr<Compiled> Failure(const std::string& tool, const ProcessResult& r
   }
 }
 
-}  // namespace
-
-std::vector<std::string> NvrtcOptions(const Build& build) {
-  std::vector<std::string> options = {Cat("-arch=compute_", build.arch.number, build.arch.suffix),
-                                      "--fmad=false"};
-  if (build.front_end_arch != 0) options[0] = Cat("-arch=compute_", build.front_end_arch);
-  if (build.level >= Level::kDebug) options.emplace_back(Name(build.level));
-  return options;
+void AddAll(std::vector<std::string>& words, const std::vector<std::string>& more) {
+  words.insert(words.end(), more.begin(), more.end());
 }
 
-std::vector<std::string> PtxasOptions(const Build& build) {
-  std::vector<std::string> options = {"-arch=" + build.arch.name(), "--fmad=false"};
-  if (build.level == Level::kDebug) {
-    options.insert(options.end(),
-                   {"-g", "--dont-merge-basicblocks", "--return-at-end"});  // As nvcc -G passes.
-  } else {
-    options.emplace_back(Name(build.level));
+std::vector<std::string> UnitsOf(const std::string& ptx, const Build& build) {
+  constexpr std::string_view kStart = "\n.version ";
+  const size_t first = ptx.starts_with(kStart.substr(1)) ? 0 : ptx.find(kStart);
+  const size_t second = first == std::string::npos ? first : ptx.find(kStart, first + 1);
+  if (!build.Has(BuildOption::kRdc) || second == std::string::npos) return {ptx};
+  return {ptx.substr(0, second + 1), ptx.substr(second + 1)};
+}
+
+// The driver has no --fmad, but never fuses what names its rounding.
+std::string WithRoundingsNamed(const std::string& ptx) {
+  std::vector<std::pair<std::string, std::string>> changes;
+  for (const std::string& name : ExpandBraces("{add,sub,mul}{,.ftz}{,.sat}.{f16,f32,f64,bf16}"))
+    changes.emplace_back(name, Cat(name.substr(0, 3), ".rn", name.substr(3)));
+  // The same words end the names of atomics.
+  for (const char* name : {".add.f", ".add.bf"}) changes.emplace_back(name, name);
+  return absl::StrReplaceAll(ptx, changes);
+}
+
+}  // namespace
+
+NvidiaCompiler::Words NvidiaCompiler::FrontEndCommand(const Build& build,
+                                                      const std::string& output) const {
+  const Toolchain& toolchain = options_.toolchain;
+  Words command;
+  if (toolchain.kind == Toolchain::kCommand) {
+    const std::string level =
+        build.level == Level::kDebug ? "0" : Cat(std::max(static_cast<int>(build.level), 1));
+    for (const std::string& word : toolchain.front_end) {
+      AddAll(command, word == "{options}"
+                          ? NvrtcOptions(build)
+                          : Words{absl::StrReplaceAll(word, {{"{in}", kSource},
+                                                             {"{out}", output},
+                                                             {"{arch}", build.arch.name()},
+                                                             {"{O}", level}})});
+    }
+    AddAll(command, options_.user_options);
+    return command;
   }
-  if (build.max_registers != 0) options.push_back(Cat("-maxrregcount=", build.max_registers));
-  return options;
+  if (toolchain.kind == Toolchain::kClang) {
+    command = {toolchain.front_end[0],
+               "-xcuda",
+               "--cuda-device-only",
+               "-S",
+               kSource,
+               "-o",
+               output,
+               "-idirafter.",
+               "--cuda-path=" + toolchain.ptxas.parent_path().parent_path().string()};
+  } else {
+    command = {options_.worker, "nvrtc-worker", toolchain.nvrtc, kSource, output};
+  }
+  if (options_.user_options.empty()) command.emplace_back("-w");
+  for (const Path& folder : toolchain.headers) command.push_back("-I" + folder.string());
+  AddAll(command, options_.user_options);
+  AddAll(command, toolchain.kind == Toolchain::kClang ? ClangOptions(build) : NvrtcOptions(build));
+  return command;
 }
 
 absl::StatusOr<Compiled> NvidiaCompiler::CompileCuda(const std::string& source,
                                                      const Build& build) const {
   const Toolchain& toolchain = options_.toolchain;
-  if (!toolchain.compiles_cuda()) {
-    return absl::NotFoundError(
-        Cat("the toolchain of ", toolchain.ptxas.string(),
-            " has no NVRTC or no headers; use the PTX route, or a whole toolkit"));
+  RETURN_IF_ERROR(toolchain.Supports(build));
+  ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
+  RETURN_IF_ERROR(WriteFile(folder.path() / kSource, source));
+  if (toolchain.kind == Toolchain::kClang) {
+    // clang includes these for every file, and some toolkits and all wheels are without them.
+    for (const char* header : {"texture_fetch_functions.h", "curand_mtgp32_kernel.h"})
+      RETURN_IF_ERROR(WriteFile(folder.path() / header, ""));
   }
-  std::vector<std::string> command = {options_.worker,
-                                      "nvrtc-worker",
-                                      toolchain.nvrtc,
-                                      "kernel.cu",
-                                      "kernel.ptx",
-                                      "-w",
-                                      "-I" + toolchain.headers.string(),
-                                      "-I" + (toolchain.headers / "cccl").string()};
-  std::ranges::copy(options_.user_options, std::back_inserter(command));
-  std::ranges::copy(NvrtcOptions(build), std::back_inserter(command));
-  return Run(std::move(command), source, "kernel.cu", "kernel.ptx");
+  const bool two_units = build.links() && source.find(kUnitMacro) != std::string::npos;
+  Compiled whole;
+  Words units;
+  for (int unit = 1; unit <= (two_units ? 2 : 1); ++unit) {
+    units.push_back(Cat("unit", unit, build.Has(BuildOption::kLto) ? ".ltoir" : ".ptx"));
+    Words command = FrontEndCommand(build, units.back());
+    if (two_units) command.push_back(Cat("-D", kUnitMacro, "=", unit));
+    ASSIGN_OR_RETURN(const Compiled part,
+                     Run(toolchain.has_own_front_end() ? toolchain.name() : "NVRTC",
+                         std::move(command), folder.path(), units.back(), source.size()));
+    if (!part.ok()) return part;
+    Append(whole.output, unit > 1 ? "\n" : "", part.output);
+    whole.log += part.log;
+  }
+  if (build.Has(BuildOption::kLto))
+    return Link(folder.path(), units, LtoOptions(build), source.size());
+  return whole;
 }
 
 absl::StatusOr<Compiled> NvidiaCompiler::Assemble(const std::string& ptx,
                                                   const Build& build) const {
-  std::vector<std::string> command = {options_.toolchain.ptxas, "kernel.ptx", "-o", "kernel.cubin",
-                                      "-w"};
-  std::ranges::copy(PtxasOptions(build), std::back_inserter(command));
+  const bool in_driver = options_.toolchain.kind == Toolchain::kDriver;
   // ptxas refuses text that is not ASCII even in a comment, where it does no harm.
-  std::string ascii = ptx;
-  std::ranges::replace_if(ascii, [](char c) { return static_cast<unsigned char>(c) > 127; }, '?');
-  return Run(std::move(command), ascii, "kernel.ptx", "kernel.cubin");
+  std::string text = in_driver && !build.Allows(BuildOption::kFmad) ? WithRoundingsNamed(ptx) : ptx;
+  std::ranges::replace_if(text, [](char c) { return static_cast<unsigned char>(c) > 127; }, '?');
+  ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
+  Words units;
+  for (const std::string& unit : UnitsOf(text, build)) {
+    units.emplace_back(units.empty() ? "kernel.ptx" : "unit2.ptx");
+    RETURN_IF_ERROR(WriteFile(folder.path() / units.back(), unit));
+  }
+  if (in_driver) return CompileInDriver(folder.path(), units, build, ptx.size());
+  for (std::string& unit : units) {
+    const std::string cubin = Path(unit).replace_extension("cubin");
+    Words command = {options_.toolchain.ptxas, std::exchange(unit, cubin), "-o", cubin, "-w"};
+    AddAll(command, PtxasOptions(build));
+    ASSIGN_OR_RETURN(Compiled part,
+                     Run("ptxas", std::move(command), folder.path(), cubin, ptx.size()));
+    if (!part.ok() || !build.Has(BuildOption::kRdc)) return part;
+  }
+  return Link(folder.path(), units, {"-arch=" + build.arch.name()}, ptx.size());
 }
 
-absl::StatusOr<Compiled> NvidiaCompiler::Run(std::vector<std::string> command,
-                                             const std::string& input, const char* input_name,
-                                             const char* output_name) const {
-  constexpr size_t kBytesASecond = 20'000;  // Far below what either compiler manages.
-  const std::string tool = command[0] == options_.worker ? "NVRTC" : "ptxas";
-  ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
-  RETURN_IF_ERROR(WriteFile(folder.path() / input_name, input));
+absl::StatusOr<Compiled> NvidiaCompiler::Link(const Path& folder, const Words& units,
+                                              const Words& flags, size_t input_bytes) const {
+  Words command = {options_.worker, "link-worker", options_.toolchain.linker, "linked"};
+  AddAll(command, units);
+  AddAll(command, flags);
+  return Run("nvJitLink", std::move(command), folder, "linked", input_bytes);
+}
+
+absl::StatusOr<Compiled> NvidiaCompiler::CompileInDriver(const Path& folder, const Words& units,
+                                                         const Build& build,
+                                                         size_t input_bytes) const {
+  Words command = {options_.worker, "jit-worker", ToString(build), "linked"};
+  AddAll(command, units);
+  return Run("the driver's JIT", std::move(command), folder, "linked", input_bytes);
+}
+
+absl::StatusOr<Compiled> NvidiaCompiler::Run(const std::string& tool, Words command,
+                                             const Path& folder, const std::string& output,
+                                             size_t input_bytes) const {
+  constexpr size_t kBytesASecond = 20'000;  // Far below what any of them manages.
   ASSIGN_OR_RETURN(const ProcessResult result,
                    RunProcess({.command = std::move(command),
-                               .folder = folder.path(),
+                               .folder = folder,
                                .environment = kFastMalloc,
                                .cpu_seconds = options_.cpu_seconds +
-                                              static_cast<int>(input.size() / kBytesASecond)},
+                                              static_cast<int>(input_bytes / kBytesASecond)},
                               options_.stop));
   if (result.exit_code != 0) return Failure(tool, result);
-  ASSIGN_OR_RETURN(std::string output, ReadFile(folder.path() / output_name));
-  return Compiled{Compiled::kOk, std::move(output), result.output};
+  absl::StatusOr<std::string> written = ReadFile(folder / output);
+  RETURN_IF_ERROR(WithContext(written.status(), Cat(tool, " left no output")));
+  return Compiled{Compiled::kOk, *std::move(written), result.output};
 }
 
 }  // namespace warpsmith

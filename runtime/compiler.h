@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "ir/build.h"
+#include "runtime/flags.h"
 #include "runtime/toolchain.h"
 
 namespace warpsmith {
@@ -17,7 +18,7 @@ struct Compiled {
   enum Outcome : uint8_t { kOk, kCrash, kHang, kReject, kResourceLimit };
 
   Outcome outcome = kOk;
-  std::string output;  // PTX or a cubin.
+  std::string output;  // A cubin, or PTX: each unit from its own .version on.
   std::string log;
 
   bool ok() const { return outcome == kOk; }
@@ -32,10 +33,6 @@ class Compiler {
   virtual absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const = 0;
 };
 
-// No build may fuse a multiply and an add, so every result is exact.
-std::vector<std::string> NvrtcOptions(const Build& build);
-std::vector<std::string> PtxasOptions(const Build& build);
-
 // Each call is a fresh process, so no compile can leave state for the next.
 class NvidiaCompiler : public Compiler {
  public:
@@ -43,7 +40,7 @@ class NvidiaCompiler : public Compiler {
     Toolchain toolchain;
     Path worker;           // The warpsmith binary.
     int cpu_seconds = 20;  // Before a compile counts as a hang; more for long inputs.
-    std::vector<std::string> user_options = {};  // For NVRTC.
+    std::vector<std::string> user_options = {};  // For the front end.
     const std::atomic<bool>* stop = nullptr;
   };
 
@@ -54,8 +51,16 @@ class NvidiaCompiler : public Compiler {
   absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override;
 
  private:
-  absl::StatusOr<Compiled> Run(std::vector<std::string> command, const std::string& input,
-                               const char* input_name, const char* output_name) const;
+  using Words = std::vector<std::string>;
+
+  // Runs one tool in `folder`, and reads what it wrote to `output`.
+  absl::StatusOr<Compiled> Run(const std::string& tool, Words command, const Path& folder,
+                               const std::string& output, size_t input_bytes) const;
+  Words FrontEndCommand(const Build& build, const std::string& output) const;
+  absl::StatusOr<Compiled> Link(const Path& folder, const Words& units, const Words& flags,
+                                size_t input_bytes) const;
+  absl::StatusOr<Compiled> CompileInDriver(const Path& folder, const Words& units,
+                                           const Build& build, size_t input_bytes) const;
 
   Options options_;
 };

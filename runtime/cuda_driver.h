@@ -71,6 +71,10 @@ struct CudaDriver {
   WARPSMITH_DRIVER_CALL(encode_im2col, "cuTensorMapEncodeIm2col", void*, int, uint32_t, Address, const uint64_t*,
                         const uint64_t*, const int*, const int*, uint32_t, uint32_t, const uint32_t*, int, int, int, int);
   WARPSMITH_DRIVER_CALL(get_global, "cuModuleGetGlobal_v2", Address*, size_t*, Handle, const char*);
+  WARPSMITH_DRIVER_CALL(create_link, "cuLinkCreate_v2", unsigned, int*, uint64_t*, Handle*);
+  WARPSMITH_DRIVER_CALL(add_file_to_link, "cuLinkAddFile_v2", Handle, int, const char*, unsigned, int*, void**);
+  WARPSMITH_DRIVER_CALL(complete_link, "cuLinkComplete", Handle, const char**, size_t*);
+  WARPSMITH_DRIVER_CALL(destroy_link, "cuLinkDestroy", Handle);
 #undef WARPSMITH_DRIVER_CALL
   // clang-format on
 };

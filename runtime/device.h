@@ -43,6 +43,7 @@ struct DeviceInfo {
 class Device {
  public:
   virtual ~Device() = default;
+  virtual bool Runs(const Arch& /*arch*/) const { return true; }
   // One result for each launch. A kernel that faults does not spoil the results of the others.
   virtual absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
                                                      std::span<const Launch> launches) = 0;

@@ -58,9 +58,9 @@ class Wire {
     Pass(t.element, t.extents, t.box, t.pitches, t.steps, t.lower, t.upper, t.interleave, t.swizzle,
          t.promotion, t.nan_fill, t.ftz);
   }
-  void Fields(Argument& a) { Pass(a.kind, a.bytes, a.tensor, a.symbol); }
+  void Fields(Argument& a) { Pass(a.kind, a.bytes, a.tensor, a.symbol, a.joined); }
   void Fields(Launch& l) {
-    Pass(l.kernel, l.grid, l.block, l.cluster, l.shared_bytes, l.arguments);
+    Pass(l.kernel, l.grid, l.block, l.cluster, l.shared_bytes, l.arguments, l.fresh_module);
   }
   void Fields(RunResult& r) { Pass(r.outcome, r.message, r.buffers, r.local_bytes); }
   void Fields(Greeting& g) { Pass(g.error, g.device.name, g.device.capability, g.device.driver); }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -19,7 +20,7 @@ FileDescriptor::~FileDescriptor() {
   if (number_ >= 0) close(number_);
 }
 
-absl::StatusOr<std::string> ReadFile(const Path& path) {
+absl::StatusOr<std::string> ReadFile(const Path& path, size_t most_bytes) {
   const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.get() < 0) return SystemError("read " + path.string());
   std::string content;
@@ -27,8 +28,8 @@ absl::StatusOr<std::string> ReadFile(const Path& path) {
   while (const ssize_t count = read(file.get(), chunk.data(), chunk.size())) {
     if (count < 0) return SystemError("read " + path.string());
     content.append(chunk.data(), count);
-    if (content.size() > kMaxFileBytes)
-      return BadInput(path.string(), " is over the limit of ", kMaxFileBytes >> 20, " MiB");
+    if (content.size() > most_bytes)
+      return BadInput(path.string(), " is over the limit of ", most_bytes >> 20, " MiB");
   }
   return content;
 }
@@ -65,9 +66,24 @@ absl::Status MakeFolders(const Path& path) {
                : absl::OkStatus();
 }
 
-absl::StatusOr<TemporaryFolder> TemporaryFolder::Make() {
+bool IsFile(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
+}
+
+std::vector<Path> EntriesOf(const Path& folder, std::string_view prefix) {
+  std::vector<Path> entries;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (entry.path().filename().string().starts_with(prefix)) entries.push_back(entry.path());
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
+absl::StatusOr<TemporaryFolder> TemporaryFolder::Make(const Path& within) {
   std::error_code error;
-  const Path parent = std::filesystem::temp_directory_path(error);
+  const Path parent = within.empty() ? std::filesystem::temp_directory_path(error) : within;
   std::string name = std::filesystem::absolute(error ? Path("/tmp") : parent) / "warpsmith-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) return SystemError("make the temporary folder " + name);
   return TemporaryFolder(name);

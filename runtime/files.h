@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -13,11 +14,15 @@ using Path = std::filesystem::path;
 
 inline constexpr size_t kMaxFileBytes = size_t{256} << 20;
 
-absl::StatusOr<std::string> ReadFile(const Path& path);
+absl::StatusOr<std::string> ReadFile(const Path& path, size_t most_bytes = kMaxFileBytes);
 absl::Status WriteFile(const Path& path, std::string_view content);
 // Whatever happens, `path` holds either what it held before or all of `content`.
 absl::Status ReplaceFile(const Path& path, std::string_view content);
 absl::Status MakeFolders(const Path& path);
+
+bool IsFile(const Path& path);
+// Those whose names start with `prefix`, sorted. None if the folder cannot be read.
+std::vector<Path> EntriesOf(const Path& folder, std::string_view prefix = "");
 
 // The error in `errno`, after what was being done.
 absl::Status SystemError(std::string_view doing);
@@ -41,7 +46,8 @@ class FileDescriptor {
 // A fresh folder that goes, with all in it, when this does.
 class TemporaryFolder {
  public:
-  static absl::StatusOr<TemporaryFolder> Make();
+  // By default in the system's place for them.
+  static absl::StatusOr<TemporaryFolder> Make(const Path& within = {});
   TemporaryFolder(TemporaryFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
   ~TemporaryFolder();
 

@@ -20,6 +20,7 @@ class Gpu : public Device {
   static absl::StatusOr<std::unique_ptr<Gpu>> Open(const Path& worker, absl::Duration timeout);
 
   const DeviceInfo& info() const { return info_; }
+  bool Runs(const Arch& arch) const override { return info_.Runs(arch); }
   absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
                                              std::span<const Launch> launches) override;
 

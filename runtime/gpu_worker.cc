@@ -1,8 +1,9 @@
 #include "runtime/gpu_worker.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
-#include <deque>
+#include <algorithm>
 #include <functional>
 #include <memory>
 
@@ -12,6 +13,7 @@
 #include "runtime/arena.h"
 #include "runtime/cuda_driver.h"
 #include "runtime/executor_protocol.h"
+#include "runtime/files.h"
 
 namespace warpsmith {
 namespace {
@@ -90,6 +92,9 @@ class Executor {
     RETURN_IF_ERROR(cuda_.Check(cuda_.copy_to_device(memory_address_, bytes.data(), bytes.size())));
     Reply reply;
     for (size_t i = 0; i < request.launches.size(); ++i) {
+      if (i > 0 && request.launches[i].fresh_module) {
+        ASSIGN_OR_RETURN(module, Load(request.cubin.c_str()));
+      }
       const absl::Status started = StartLaunch(module.get(), request.launches[i], arena, i);
       RunResult result = Await(absl::Milliseconds(request.timeout_ms));
       if (result.outcome != RunResult::kOk) {
@@ -174,34 +179,42 @@ class Executor {
     return cuda_.Check(cuda_.launch(&everywhere, poison_, nullptr, nullptr));
   }
 
-  absl::Status StartLaunch(CudaDriver::Handle module, Launch launch, const Arena& arena,
+  // Puts an argument's map where it belongs, and gives what the kernel is passed for it.
+  absl::StatusOr<Bytes> Place(CudaDriver::Handle module, const Argument& argument,
+                              const Arena& arena, size_t launch, size_t position) const {
+    if (!argument.has_buffer()) return argument.bytes;
+    CudaDriver::Address address = memory_address_ + arena.OffsetOf(launch, position);
+    TensorMap map{};
+    if (argument.has_map()) RETURN_IF_ERROR(Encode(argument.tensor, address, map));
+    if (argument.kind == Argument::kTensorMap) return Bytes(map.opaque.begin(), map.opaque.end());
+    if (argument.kind == Argument::kModuleMap)
+      RETURN_IF_ERROR(StoreInModule(module, argument.symbol, map));
+    if (argument.kind == Argument::kGlobalMap) {
+      address = memory_address_ + arena.MapOffsetOf(launch, position);
+      RETURN_IF_ERROR(cuda_.Check(cuda_.copy_to_device(address, &map, sizeof map)));
+    }
+    return LittleEndianBytes(address, 8);
+  }
+
+  absl::Status StartLaunch(CudaDriver::Handle module, const Launch& launch, const Arena& arena,
                            size_t number) const {
     CudaDriver::Handle function = nullptr;
     RETURN_IF_ERROR(cuda_.Check(cuda_.get_function(&function, module, launch.kernel.c_str())));
     RETURN_IF_ERROR(PrepareSharedMemory(function, launch.shared_bytes));
-    std::deque<CudaDriver::Address> addresses;
-    std::deque<TensorMap> maps;
-    std::vector<void*> parameters;
+    std::vector<Bytes> passed;
     for (size_t i = 0; i < launch.arguments.size(); ++i) {
-      Argument& argument = launch.arguments[i];
-      CudaDriver::Address& address =
-          addresses.emplace_back(memory_address_ + arena.OffsetOf(number, i));
-      if (argument.has_map())
-        RETURN_IF_ERROR(Encode(argument.tensor, address, maps.emplace_back()));
-      switch (argument.kind) {
-        case Argument::kValue: parameters.push_back(argument.bytes.data()); break;
-        case Argument::kBuffer: parameters.push_back(&address); break;
-        case Argument::kTensorMap: parameters.push_back(&maps.back()); break;
-        case Argument::kGlobalMap:
-          address = memory_address_ + arena.MapOffsetOf(number, i);
-          RETURN_IF_ERROR(
-              cuda_.Check(cuda_.copy_to_device(address, &maps.back(), kTensorMapBytes)));
-          parameters.push_back(&address);
-          break;
-        case Argument::kModuleMap:
-          RETURN_IF_ERROR(StoreInModule(module, argument.symbol, maps.back()));
-      }
+      ASSIGN_OR_RETURN(passed.emplace_back(), Place(module, launch.arguments[i], arena, number, i));
     }
+    std::vector<Bytes> values;
+    for (const Field& field : FieldsOf(launch)) {
+      values.resize(field.parameter + 1);
+      // With room for the padding at a struct's end.
+      values.back().resize(field.offset + field.size + kTensorMapBytes);
+      std::ranges::copy(passed[field.argument], values.back().begin() + field.offset);
+    }
+    std::vector<void*> parameters;
+    parameters.reserve(values.size());
+    for (Bytes& value : values) parameters.push_back(value.data());
     CudaDriver::LaunchAttribute cluster{CudaDriver::kClusterDimension,
                                         {launch.cluster[0], launch.cluster[1], launch.cluster[2]}};
     const CudaDriver::LaunchConfig config{
@@ -239,10 +252,13 @@ class Executor {
 }  // namespace
 
 int RunGpuWorker() {
+  // What a kernel prints must not get among the replies.
+  const FileDescriptor replies(dup(STDOUT_FILENO));
+  dup2(FileDescriptor(open("/dev/null", O_WRONLY)).get(), STDOUT_FILENO);
   Executor executor;
   const absl::StatusOr<DeviceInfo> device = executor.Start();
   const Greeting greeting{std::string(device.status().message()), device.value_or(DeviceInfo{})};
-  if (!Send(STDOUT_FILENO, greeting).ok() || !device.ok()) return 1;
+  if (!Send(replies.get(), greeting).ok() || !device.ok()) return 1;
   while (true) {
     const absl::StatusOr<Request> request =
         Receive<Request>(STDIN_FILENO, absl::InfiniteDuration());
@@ -252,7 +268,7 @@ int RunGpuWorker() {
         served.ok() ? *std::move(served) : Reply{.error = std::string(served.status().message())};
     const bool fatal = reply.fatal_launch >= 0;
     // Only the end of the process stops a kernel, and destructors would wait for it.
-    if (!Send(STDOUT_FILENO, std::move(reply)).ok() || fatal) _exit(1);
+    if (!Send(replies.get(), std::move(reply)).ok() || fatal) _exit(1);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "generators/edge_values.h"
 #include "generators/random.h"
 #include "ir/conversion.h"
 #include "ir/status_macros.h"
@@ -21,30 +22,60 @@ std::string_view TakeField(std::string_view& text) {
   return field;
 }
 
-absl::StatusOr<Bytes> ParseBuffer(std::string_view text, uint64_t seed) {
-  const std::string_view kind = TakeField(text);
-  if (kind == "hex") {
-    if (std::optional<Bytes> bytes = FromHex(text)) return *std::move(bytes);
-    return BadInput("hex: takes pairs of hex digits");
-  }
-  if (kind == "file") {
-    ASSIGN_OR_RETURN(const std::string content, ReadFile(text));
-    return Bytes(content.begin(), content.end());
-  }
-  if (kind != "zeros" && kind != "random") {
-    return BadInput(
-        "expected zeros:BYTES, random:BYTES, hex:DIGITS, file:PATH, a scalar such as u32:7, "
-        "struct:BUFFER "
-        "or tensormap:TYPE:EXTENTS:BOX:BUFFER");
-  }
-  const uint64_t size = ParseUnsigned(text).value_or(kMaxFileBytes + 1);
+// Of a size that sums and products take far, and that is safe as an index.
+uint64_t SmallValue(Type type, Random& random) {
+  if (!IsFloat(type)) return random.Below(16);
+  uint64_t lanes = 0;
+  for (int lane = 0; lane < Lanes(type); ++lane)
+    lanes |= FromDouble(Element(type), random.Between(-4000, 4000) / 1000.0)
+             << (lane * LaneBits(type));
+  return lanes;
+}
+
+// A longer buffer starts as a shorter one does.
+absl::StatusOr<Bytes> MakeBuffer(std::string_view kind, std::string_view text, uint64_t seed) {
+  const std::optional<Type> type =
+      kind == "edges" || kind == "small" ? ParseType(TakeField(text)) : Type::kU8;
+  if (!type || Bits(*type) < 8)
+    return BadInput("expected ", kind, ":TYPE:BYTES, as ", kind, ":f32:4096");
+  const uint64_t size = ParseUnsigned(TakeField(text)).value_or(kMaxFileBytes + 1);
   if (size > kMaxFileBytes)
     return BadInput("a buffer's size is a number of bytes, up to ", kMaxFileBytes);
-  Bytes bytes(size);
-  Random random(seed);
-  if (kind == "random")
-    std::ranges::generate(bytes, [&] { return static_cast<uint8_t>(random.Next()); });
+  const std::optional<uint64_t> start = text.empty() ? seed : ParseUnsigned(text);
+  if (!start) return BadInput("the seed ", Quoted(text), " is not a number");
+  Random random(*start);
+  const size_t width = SizeOf(*type);
+  Bytes bytes(size + width);
+  for (size_t at = 0; at < size && kind != "zeros"; at += width) {
+    const uint64_t value = kind == "random"
+                               ? random.Next()
+                               : (kind == "edges" ? EdgeValue : SmallValue)(*type, random);
+    WriteLittleEndian(value, std::span(bytes).subspan(at, width));
+  }
+  bytes.resize(size);
   return bytes;
+}
+
+absl::Status ParseBuffer(std::string_view text, uint64_t seed, Argument& argument) {
+  const std::string_view whole = text;
+  const std::string_view kind = TakeField(text);
+  if (kind == "hex") {
+    std::optional<Bytes> bytes = FromHex(text);
+    if (!bytes) return BadInput("hex: takes pairs of hex digits");
+    argument.bytes = *std::move(bytes);
+  } else if (kind == "file") {
+    ASSIGN_OR_RETURN(const std::string content, ReadFile(text));
+    argument.bytes.assign(content.begin(), content.end());
+  } else if (kind == "zeros" || kind == "random" || kind == "edges" || kind == "small") {
+    ASSIGN_OR_RETURN(argument.bytes, MakeBuffer(kind, text, seed));
+    argument.recipe = whole;
+  } else {
+    return BadInput(
+        "expected zeros:BYTES, random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, hex:DIGITS, "
+        "file:PATH, "
+        "a scalar such as u32:7, struct:BUFFER or tensormap:TYPE:EXTENTS:BOX:BUFFER");
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<int>> ParseNumbers(std::string_view text, char separator) {
@@ -91,7 +122,7 @@ absl::StatusOr<Argument> ParseTensorMap(std::string_view text, uint64_t seed) {
   ASSIGN_OR_RETURN(map.tensor.box, ParseNumbers(TakeField(text), 'x'));
   while (text.find('=') < text.find(':')) RETURN_IF_ERROR(ParseMapOption(TakeField(text), map));
   RETURN_IF_ERROR(CheckTensorShape(map.tensor));
-  ASSIGN_OR_RETURN(map.bytes, ParseBuffer(text, seed));
+  RETURN_IF_ERROR(ParseBuffer(text, seed, map));
   if (std::ssize(map.bytes) != map.tensor.bytes())
     return BadInput("the tensor takes ", map.tensor.bytes(), " bytes, not ", map.bytes.size());
   return map;
@@ -100,16 +131,17 @@ absl::StatusOr<Argument> ParseTensorMap(std::string_view text, uint64_t seed) {
 std::string ArgumentText(const Argument& argument) {
   const Bytes& bytes = argument.bytes;
   const TensorShape& tensor = argument.tensor;
-  if (argument.kind == Argument::kBuffer) return "hex:" + ToHex(bytes);
+  const std::string buffer = argument.recipe.empty() ? "hex:" + ToHex(bytes) : argument.recipe;
+  if (argument.kind == Argument::kBuffer) return buffer;
   if (argument.has_map()) {
     std::string options = argument.kind == Argument::kGlobalMap ? ":in=global" : "";
     if (argument.kind == Argument::kModuleMap) options = ":symbol=" + argument.symbol;
     for (const auto& [name, values] : OptionsOf(tensor))
       Append(options, ":", name, "=", absl::StrJoin(values, "x"));
     return Cat("tensormap:", Name(tensor.element), ":", absl::StrJoin(tensor.extents, "x"), ":",
-               absl::StrJoin(tensor.box, "x"), options, ":hex:", ToHex(bytes));
+               absl::StrJoin(tensor.box, "x"), options, ":", buffer);
   }
-  if (bytes.size() > 8 || !std::has_single_bit(bytes.size())) return "struct:hex:" + ToHex(bytes);
+  if (bytes.size() > 8 || !std::has_single_bit(bytes.size())) return "struct:" + buffer;
   return Cat("u", 8 * bytes.size(), ":0x", absl::Hex(ReadLittleEndian(bytes)));
 }
 
@@ -133,6 +165,11 @@ absl::StatusOr<uint64_t> ParseScalar(Type type, std::string_view text) {
 }
 
 absl::StatusOr<Argument> ParseArgument(std::string_view text, uint64_t seed) {
+  if (text.starts_with('+') && !text.starts_with("++")) {
+    ASSIGN_OR_RETURN(Argument field, ParseArgument(text.substr(1), seed));
+    field.joined = true;
+    return field;
+  }
   std::string_view rest = text;
   const std::string_view kind = TakeField(rest);
   if (kind == "tensormap") return ParseTensorMap(rest, seed);
@@ -140,8 +177,9 @@ absl::StatusOr<Argument> ParseArgument(std::string_view text, uint64_t seed) {
     ASSIGN_OR_RETURN(const uint64_t bits, ParseScalar(*type, rest));
     return Argument{Argument::kValue, LittleEndianBytes(bits, SizeOf(*type))};
   }
-  ASSIGN_OR_RETURN(Bytes bytes, ParseBuffer(kind == "struct" ? rest : text, seed));
-  return Argument{kind == "struct" ? Argument::kValue : Argument::kBuffer, std::move(bytes)};
+  Argument argument{kind == "struct" ? Argument::kValue : Argument::kBuffer};
+  RETURN_IF_ERROR(ParseBuffer(kind == "struct" ? rest : text, seed, argument));
+  return argument;
 }
 
 absl::StatusOr<Dim3> ParseDim3(std::string_view text) {
@@ -149,9 +187,7 @@ absl::StatusOr<Dim3> ParseDim3(std::string_view text) {
   if (numbers.size() > 3) return BadInput("expected X, X,Y or X,Y,Z");
   if (numbers.size() > 1 && *std::max_element(numbers.begin() + 1, numbers.end()) > 65535)
     return BadInput("Y and Z are at most 65535");
-  Dim3 dim = {1, 1, 1};
-  std::ranges::copy(numbers, dim.begin());
-  return dim;
+  return ToDim3(numbers);
 }
 
 std::vector<std::string> LaunchFlags(const Launch& launch) {
@@ -165,7 +201,7 @@ std::vector<std::string> LaunchFlags(const Launch& launch) {
   }
   if (launch.shared_bytes > 0) flags.insert(flags.end(), {"--shared", Cat(launch.shared_bytes)});
   for (const Argument& argument : launch.arguments)
-    flags.insert(flags.end(), {"--arg", ArgumentText(argument)});
+    flags.insert(flags.end(), {"--arg", Cat(argument.joined ? "+" : "", ArgumentText(argument))});
   return flags;
 }
 

@@ -10,11 +10,12 @@
 
 namespace warpsmith {
 
-// A buffer: zeros:BYTES, random:BYTES, hex:DIGITS or file:PATH.
+// A buffer: zeros:BYTES, random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, hex:DIGITS or file:PATH.
 // A scalar: TYPE:VALUE, as u32:7 or f32:1.5. In hex, a float's value is its bits.
 // A struct by value: struct:BUFFER.
 // A tensor map: tensormap:TYPE:EXTENTS:BOX:BUFFER, as tensormap:f16:64x32:16x8:zeros:4096.
-// `seed` chooses what random: gives.
+// After a +, any of these is the next field of a struct.
+// `seed` chooses the random bytes, unless :SEED follows BYTES.
 absl::StatusOr<Argument> ParseArgument(std::string_view text, uint64_t seed);
 
 // The bits of one scalar's VALUE.

@@ -1,10 +1,10 @@
-#include "runtime/nvrtc_worker.h"
-
+#include <algorithm>
 #include <iostream>
 
 #include "absl/cleanup/cleanup.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "runtime/compile_workers.h"
 #include "runtime/files.h"
 #include "runtime/shared_library.h"
 
@@ -15,17 +15,15 @@ using NvrtcProgram = void*;
 constexpr int kCompilationError = 6;
 constexpr int kInternalError = 11;
 
-// Whether the source compiled.
-absl::StatusOr<bool> Compile(const std::vector<std::string>& arguments) {
+}  // namespace
+
+absl::StatusOr<bool> RunNvrtcWorker(const std::vector<std::string>& arguments) {
   if (arguments.size() < 3) return BadInput("nvrtc-worker takes a library, a source and an output");
   // NVRTC opens this by its bare name, which finds nothing outside the loader's path.
   std::vector<SharedLibrary> built_ins;
-  std::error_code ignored;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(Path(arguments[0]).parent_path(), ignored)) {
-    if (entry.path().filename().string().starts_with("libnvrtc-builtins.so."))
-      built_ins.emplace_back(entry.path());
-  }
+  for (const Path& library : EntriesOf(Path(arguments[0]).parent_path(), "libnvrtc-builtins.so."))
+    built_ins.emplace_back(library);
+  const bool lto = std::ranges::count(arguments, "-dlto") > 0;
   SharedLibrary nvrtc(arguments[0]);
   auto* create = nvrtc.Function<int(NvrtcProgram*, const char*, const char*, int, void*, void*)>(
       "nvrtcCreateProgram");
@@ -35,8 +33,10 @@ absl::StatusOr<bool> Compile(const std::vector<std::string>& arguments) {
   auto* version = nvrtc.Function<int(int*, int*)>("nvrtcVersion");
   auto* log_size = nvrtc.Function<int(NvrtcProgram, size_t*)>("nvrtcGetProgramLogSize");
   auto* get_log = nvrtc.Function<int(NvrtcProgram, char*)>("nvrtcGetProgramLog");
-  auto* ptx_size = nvrtc.Function<int(NvrtcProgram, size_t*)>("nvrtcGetPTXSize");
-  auto* get_ptx = nvrtc.Function<int(NvrtcProgram, char*)>("nvrtcGetPTX");
+  auto* output_size =
+      nvrtc.Function<int(NvrtcProgram, size_t*)>(lto ? "nvrtcGetLTOIRSize" : "nvrtcGetPTXSize");
+  auto* get_output =
+      nvrtc.Function<int(NvrtcProgram, char*)>(lto ? "nvrtcGetLTOIR" : "nvrtcGetPTX");
   RETURN_IF_ERROR(nvrtc.status());
 
   ASSIGN_OR_RETURN(const std::string source, ReadFile(arguments[1]));
@@ -51,7 +51,7 @@ absl::StatusOr<bool> Compile(const std::vector<std::string>& arguments) {
     size_of(program, &size);
     std::string text(size, '\0');
     get(program, text.data());
-    text.pop_back();
+    if (!lto || get == get_log) text.pop_back();
     return text;
   };
 
@@ -68,17 +68,8 @@ absl::StatusOr<bool> Compile(const std::vector<std::string>& arguments) {
             << (result == kInternalError ? "\nNVRTC: internal error\n" : "") << std::flush;
   if (result == kCompilationError || result == kInternalError) return false;
   if (result != 0) return absl::InternalError(describe(result));
-  RETURN_IF_ERROR(WriteFile(arguments[2], fetch(ptx_size, get_ptx)));
+  RETURN_IF_ERROR(WriteFile(arguments[2], fetch(output_size, get_output)));
   return true;
-}
-
-}  // namespace
-
-int RunNvrtcWorker(const std::vector<std::string>& arguments) {
-  const absl::StatusOr<bool> compiled = Compile(arguments);
-  if (compiled.ok()) return *compiled ? 0 : 1;
-  std::cerr << compiled.status().message() << '\n';
-  return kNvrtcWorkerBroken;
 }
 
 }  // namespace warpsmith

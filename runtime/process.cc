@@ -52,7 +52,7 @@ absl::StatusOr<Process> Process::Start(const Options& options) {
     environment.push_back(extra.data());
   environment.push_back(nullptr);
   pid_t pid = 0;
-  errno = posix_spawn(&pid, argv[0], &actions, &attributes, argv.data(), environment.data());
+  errno = posix_spawnp(&pid, argv[0], &actions, &attributes, argv.data(), environment.data());
   if (errno != 0) return SystemError("start " + words[0]);
 
   const rlimit no_core{0, 0};

@@ -1,11 +1,8 @@
 #include "runtime/toolchain.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <functional>
 
+#include "generators/builds.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "runtime/process.h"
@@ -15,94 +12,192 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string Environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-bool IsFile(const Path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
-
-// Those whose names start with `prefix`, highest first.
-std::vector<Path> Entries(const Path& folder, std::string_view prefix) {
-  std::vector<Path> entries;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-    if (entry.path().filename().string().starts_with(prefix)) entries.push_back(entry.path());
-  }
-  std::ranges::sort(entries, std::greater<>());
-  return entries;
-}
-
 // Toolkits, Debian's packages, conda and the wheels of CUDA 12 and 13 each have their own layout.
 Toolchain LookIn(const Path& root) {
   Toolchain found;
-  for (const char* part : {"", "targets/x86_64-linux", "targets/sbsa-linux", "nvidia/cu13",
-                           "nvidia/cuda_nvcc", "nvidia/cuda_nvrtc", "nvidia/cuda_runtime"}) {
+  bool has_headers = false;
+  for (const char* part :
+       {"", "targets/x86_64-linux", "targets/sbsa-linux", "nvidia/cu13", "nvidia/cuda_nvcc",
+        "nvidia/cuda_nvrtc", "nvidia/cuda_runtime", "nvidia/cuda_cccl", "nvidia/nvjitlink"}) {
     const Path base = root / part;
     if (found.ptxas.empty() && IsFile(base / "bin/ptxas")) found.ptxas = base / "bin/ptxas";
-    if (found.headers.empty() && IsFile(base / "include/cuda_fp8.h"))
-      found.headers = base / "include";
-    for (const char* libraries : {"lib64", "lib", "lib/x86_64-linux-gnu"}) {
-      const std::vector<Path> candidates = Entries(base / libraries, "libnvrtc.so.");
-      if (found.nvrtc.empty() && !candidates.empty()) found.nvrtc = candidates.back();
+    has_headers = has_headers || IsFile(base / "include/cuda_fp8.h");
+    for (const Path& folder : {base / "include", base / "include/cccl"}) {
+      const auto holds = [&](const char* header) { return IsFile(folder / header); };
+      if (holds("cuda_fp8.h") || holds("crt/host_defines.h") || holds("cuda/barrier"))
+        found.headers.push_back(folder);
+    }
+    for (const char* folder : {"lib64", "lib", "lib/x86_64-linux-gnu"}) {
+      for (const auto& [library, prefix] :
+           {std::pair(&found.nvrtc, "libnvrtc.so."), {&found.linker, "libnvJitLink.so."}}) {
+        const std::vector<Path> candidates = EntriesOf(base / folder, prefix);
+        if (library->empty() && !candidates.empty()) *library = candidates.front();
+      }
     }
   }
+  if (!has_headers) found.headers.clear();
   return found;
 }
 
-absl::StatusOr<Toolchain> Open(const Path& path) {
-  std::error_code error;
-  const Path real = fs::canonical(path, error);
-  if (error) return BadInput("no toolchain at ", path.string(), ": ", error.message());
-  Toolchain toolchain = LookIn(IsFile(real) ? real.parent_path().parent_path() : real);
-  // A ptxas that is not the one of the toolkit around it stands alone.
-  if (IsFile(real) && !fs::equivalent(real, toolchain.ptxas, error)) toolchain = {.ptxas = real};
-  if (toolchain.ptxas.empty()) return BadInput("no bin/ptxas in ", path.string());
-  ASSIGN_OR_RETURN(const ProcessResult banner,
-                   RunProcess({.command = {toolchain.ptxas, "--version"}, .cpu_seconds = 5}));
-  const size_t mark = banner.output.find(", V");
-  if (mark == std::string::npos)
-    return BadInput(toolchain.ptxas.string(), " does not answer --version as ptxas does");
-  toolchain.version = banner.output.substr(
-      mark + 3, banner.output.find_first_not_of("0123456789.", mark + 3) - mark - 3);
-  ASSIGN_OR_RETURN(const ProcessResult help,
-                   RunProcess({.command = {toolchain.ptxas, "--help"}, .cpu_seconds = 5}));
-  toolchain.has_fast_compile = help.output.find("<0|min|mid|max>") != std::string::npos;
-  return toolchain;
+Path RootOf(const Path& ptxas) {
+  const Path folder = ptxas.parent_path().parent_path();
+  return folder.filename() == "cuda_nvcc" ? folder.parent_path().parent_path() : folder;
 }
 
-std::vector<Path> UsualPlaces() {
-  std::vector<Path> places = {Environment("CUDA_HOME"), Environment("CUDA_PATH")};
-  for (const std::string& folder : Split(Environment("PATH"), ':'))
-    places.push_back(Path(folder) / "ptxas");
-  places.emplace_back("/usr/local/cuda");
-  std::ranges::copy(Entries("/usr/local", "cuda-"), std::back_inserter(places));
-  const Path cache = Environment("XDG_CACHE_HOME").empty() ? Path(Environment("HOME")) / ".cache"
-                                                           : Path(Environment("XDG_CACHE_HOME"));
-  std::ranges::copy(Entries(cache / "warpsmith/toolchains", "1"), std::back_inserter(places));
-  return places;
+absl::StatusOr<std::string> AnswerOf(const Path& tool, const char* question) {
+  ASSIGN_OR_RETURN(ProcessResult answer,
+                   RunProcess({.command = {tool, question}, .cpu_seconds = 5}));
+  return std::move(answer.output);
+}
+
+// The digits and dots after `mark`.
+std::string VersionAfter(const std::string& text, std::string_view mark) {
+  const size_t found = text.find(mark);
+  if (found == std::string::npos) return "";
+  const size_t first = found + mark.size();
+  return text.substr(first, text.find_first_not_of("0123456789.", first) - first);
+}
+
+// The two have kept in step since CUDA 12.0, but for 12.6, which brought no new PTX.
+int PtxVersionOf(int release) {
+  const int minor = release % 100;
+  return (10 * ((release / 100) - 4)) + (release >= 1206 && release < 1300 ? minor - 1 : minor);
+}
+
+int ReleaseOf(std::string_view version) {
+  std::vector<int> numbers = VersionNumbers(version);
+  numbers.resize(2);
+  return (100 * numbers[0]) + numbers[1];
+}
+
+// Splits at spaces outside quotes, as a shell does. Nothing is expanded.
+absl::StatusOr<std::vector<std::string>> WordsOf(std::string_view command) {
+  std::vector<std::string> words(1);
+  char quote = 0;
+  for (const char c : command) {
+    if (c == quote || (quote == 0 && (c == '\'' || c == '"'))) {
+      quote = c == quote ? '\0' : c;
+    } else if (quote != 0 || c != ' ') {
+      words.back() += c;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  std::erase(words, "");
+  if (quote != 0) return BadInput("a quote in the command is not closed");
+  return words;
+}
+
+bool ClangTakes(BuildOption option) {
+  using enum BuildOption;
+  return std::ranges::count(std::array{kLineInfo, kCpp14, kCpp20, kFmad, kFtz, kRdc}, option) > 0;
 }
 
 }  // namespace
 
-absl::StatusOr<Toolchain> FindToolchain(const std::string& wanted) {
-  const bool is_version = wanted.find_first_not_of("0123456789.") == std::string::npos;
-  if (!is_version || access(wanted.c_str(), F_OK) == 0) return Open(wanted);
-  absl::StatusOr<Toolchain> best = absl::NotFoundError(
-      Cat("found no CUDA toolchain", wanted.empty() ? "" : " of version " + wanted,
-          "; run scripts/setup to fetch one, or name a toolkit folder with --toolchain"));
-  for (const Path& place : UsualPlaces()) {
-    absl::StatusOr<Toolchain> toolchain = Open(place);
-    if (!toolchain.ok() ||
-        (!wanted.empty() && !(toolchain->version + ".").starts_with(wanted + ".")))
-      continue;
-    if (toolchain->compiles_cuda()) return toolchain;
-    if (!best.ok()) best = std::move(toolchain);
+std::vector<int> VersionNumbers(std::string_view version) {
+  std::vector<int> numbers;
+  for (const std::string& word : Split(version, '.'))
+    numbers.push_back(
+        static_cast<int>(std::min<uint64_t>(ParseUnsigned(word).value_or(0), 1'000'000)));
+  return numbers;
+}
+
+int Toolchain::release() const { return ReleaseOf(version); }
+bool Toolchain::always_fuses() const {
+  return kind == kCommand && std::ranges::count(front_end, "{options}") == 0;
+}
+bool Toolchain::HasTarget(const Arch& arch) const {
+  return std::ranges::count(targets, arch.name()) > 0;
+}
+
+absl::Status Toolchain::Supports(const Build& build) const {
+  const auto lacks = [&](std::string_view what) {
+    return BadInput("the toolchain ", name(), " has no ", what);
+  };
+  const bool cuda = build.route == Route::kCuda;
+  if (!HasTarget(build.arch)) return lacks(build.arch.name());
+  if (cuda && !compiles_cuda())
+    return lacks("NVRTC or no headers; use the PTX route, or a whole toolkit");
+  if (build.level > Level::kDebug && (!has_fast_compile || (cuda && has_own_front_end())))
+    return lacks("--Ofast-compile");
+  if (build.links() && linker.empty() && kind != kDriver) return lacks("nvJitLink");
+  if (build.Has(BuildOption::kLto) && (kind != kNvidia || build.front_end_arch != 0))
+    return lacks("link-time optimisation");
+  for (size_t i = 0; i < kBuildOptions.size() && cuda && has_own_front_end(); ++i) {
+    const auto option = static_cast<BuildOption>(i);
+    if (!build.Has(option) || kBuildOptions[i].takers == BuildOptionRow::kEmitter) continue;
+    if (kind == kClang ? !ClangTakes(option) : always_fuses() && option != BuildOption::kFmad)
+      return lacks(kBuildOptions[i].word);
   }
-  return best;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Toolchain> OpenToolchain(const Path& path) {
+  std::error_code error;
+  const Path real = fs::canonical(path, error);
+  if (error) return BadInput("no toolchain at ", path.string(), ": ", error.message());
+  Toolchain toolchain = LookIn(IsFile(real) ? RootOf(real) : real);
+  // A ptxas that is not the one of the toolkit around it stands alone.
+  if (IsFile(real) && !fs::equivalent(real, toolchain.ptxas, error)) toolchain = {.ptxas = real};
+  if (toolchain.ptxas.empty()) return BadInput("no bin/ptxas in ", path.string());
+  toolchain.selector = real;
+  ASSIGN_OR_RETURN(const std::string banner, AnswerOf(toolchain.ptxas, "--version"));
+  toolchain.version = VersionAfter(banner, ", V");
+  if (toolchain.version.empty()) {
+    return BadInput(toolchain.ptxas.string(),
+                    " does not answer --version as ptxas does; write another compiler as "
+                    "'cmd:COMMAND {in} -o {out}'");
+  }
+  ASSIGN_OR_RETURN(const std::string help, AnswerOf(toolchain.ptxas, "--help"));
+  toolchain.has_fast_compile = help.find("<0|min|mid|max>") != std::string::npos;
+  for (const std::string& word : Split(help, '\'')) {
+    if (ParseArch(word).ok()) toolchain.targets.push_back(word);
+  }
+  toolchain.ptx_version = PtxVersionOf(toolchain.release());
+  return toolchain;
+}
+
+absl::StatusOr<Toolchain> WithClang(Toolchain base, const std::string& clang) {
+  ASSIGN_OR_RETURN(const std::string banner, AnswerOf(clang, "--version"));
+  const std::string version = VersionAfter(banner, "clang version ");
+  if (version.empty()) return BadInput(clang, " does not answer --version as clang does");
+  base.kind = Toolchain::kClang;
+  base.label = "clang-" + version;
+  base.selector = clang.find('/') == std::string::npos ? clang : fs::absolute(clang).string();
+  base.front_end = {base.selector};
+  return base;
+}
+
+absl::StatusOr<Toolchain> WithCommand(Toolchain base, const std::string& command) {
+  ASSIGN_OR_RETURN(base.front_end, WordsOf(command));
+  if (command.find("{in}") == std::string::npos || command.find("{out}") == std::string::npos)
+    return BadInput(
+        "a front end's command needs {in} and {out}, as in 'cmd:nvcc -ptx {options} {in} -o "
+        "{out}'");
+  // It runs in a folder of its own.
+  std::string& program = base.front_end[0];
+  if (program.find('/') != std::string::npos) program = fs::absolute(program).lexically_normal();
+  base.kind = Toolchain::kCommand;
+  base.label = "cmd-" + Path(program).filename().string();
+  base.selector = "cmd:";
+  for (const std::string& word : base.front_end)
+    Append(base.selector, &word == &program ? "" : " ", ShellWord(word));
+  return base;
+}
+
+Toolchain WithDriver(Toolchain base, const DeviceInfo& gpu) {
+  base.kind = Toolchain::kDriver;
+  base.label = "driver-" + gpu.driver;
+  base.selector = "driver";
+  base.has_fast_compile = false;
+  base.ptx_version = PtxVersionOf(ReleaseOf(gpu.driver));
+  if (base.release() > ReleaseOf(gpu.driver)) base.nvrtc.clear();  // Its PTX is too new.
+  base.targets = {gpu.native_arch().name()};
+  for (const Arch& arch : AllTargets()) {
+    if (gpu.Runs(arch)) base.targets.push_back(arch.name());
+  }
+  return base;
 }
 
 }  // namespace warpsmith

@@ -1,29 +1,64 @@
-// Finds NVIDIA's compilers: in a toolkit, in unpacked wheels, or in the user cache.
+// What turns a kernel into machine code, and what it can take.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "ir/build.h"
+#include "runtime/device.h"
 #include "runtime/files.h"
 
 namespace warpsmith {
 
-struct Toolchain {
-  std::string version;  // Of ptxas, as 13.0.88.
-  Path ptxas;
-  Path nvrtc;                     // Empty if there is none.
-  Path headers;                   // The folder of cuda_fp16.h, or empty.
-  bool has_fast_compile = false;  // --Ofast-compile
+// The first with all the PTX that Warpsmith writes.
+inline constexpr int kOldestRelease = 1204;
 
+struct Toolchain {
+  enum Kind : uint8_t {
+    kNvidia,
+    kDriver,  // The driver's JIT stands in for ptxas.
+    kClang,   // This, or the next, stands in for NVRTC.
+    kCommand,
+  };
+
+  // As 13.0.88, driver-13.0 or clang-19.1.7.
+  std::string name() const { return label.empty() ? version : label; }
+  std::string title() const { return label.empty() ? "CUDA " + version : label; }
+  bool has_own_front_end() const { return kind >= kClang; }
+  bool compiles_cuda() const { return (!nvrtc.empty() || has_own_front_end()) && !headers.empty(); }
   // cuda_fp6.h and cuda_fp4.h have had every conversion that Warpsmith uses since CUDA 13.
-  bool has_narrow_headers() const { return version >= "13"; }
-  bool compiles_cuda() const { return !nvrtc.empty() && !headers.empty(); }
+  bool has_narrow_headers() const { return release() >= 1300; }
+  // A command that is not given {options} cannot be told to keep products and sums apart.
+  bool always_fuses() const;
+  int release() const;  // 1204 for CUDA 12.4.
+  bool HasTarget(const Arch& arch) const;
+  // If not, the error says what is missing.
+  absl::Status Supports(const Build& build) const;
+
+  Kind kind = kNvidia;
+  std::string version;  // Of ptxas, as 13.0.88.
+  std::string label;
+  std::string selector;  // What --toolchain takes to get this one.
+  Path ptxas;
+  Path nvrtc;  // Empty if there is none, as is the next.
+  Path linker;
+  std::vector<Path> headers;
+  std::vector<std::string> front_end;  // The words of its command.
+  std::vector<std::string> targets;
+  int ptx_version = 0;            // The newest: 90 for 9.0.
+  bool has_fast_compile = false;  // --Ofast-compile
 };
 
-// `wanted` is a toolkit folder, a ptxas, or the start of a version such as 13.0. When it is empty,
-// the first complete toolchain wins of: $CUDA_HOME, $CUDA_PATH, the ptxas on $PATH,
-// /usr/local/cuda*, and the user cache.
-absl::StatusOr<Toolchain> FindToolchain(const std::string& wanted = "");
+// "13.0.88" as numbers, which compare as versions do.
+std::vector<int> VersionNumbers(std::string_view version);
+
+// A toolkit folder, a folder of wheels, a conda environment, or a ptxas.
+absl::StatusOr<Toolchain> OpenToolchain(const Path& path);
+
+// These take the rest from `base`.
+absl::StatusOr<Toolchain> WithClang(Toolchain base, const std::string& clang);
+absl::StatusOr<Toolchain> WithCommand(Toolchain base, const std::string& command);
+Toolchain WithDriver(Toolchain base, const DeviceInfo& gpu);
 
 }  // namespace warpsmith

@@ -48,8 +48,11 @@ bool RestsOnSixteenBitWrapping(const Failure& reduced) {
 }
 
 std::string ReplayCommand(const Failure& reduced, const Environment& environment) {
-  return Cat("warpsmith check case.ws --build ", ShellWord(ToString(reduced.test.build)),
-             " --toolchain ", environment.toolchain, " --on ", environment.gpu ? "gpu" : "cpu");
+  const Toolchain& toolchain = environment.toolchain;
+  return Cat(
+      "warpsmith check case.ws --build ", ShellWord(ToString(reduced.test.build)), " --toolchain ",
+      ShellWord(toolchain.kind == Toolchain::kNvidia ? toolchain.version : toolchain.selector),
+      " --on ", environment.gpu && environment.gpu->Runs(reduced.test.build.arch) ? "gpu" : "cpu");
 }
 
 std::string Summary(const Finding& finding, const Failure& reduced,
@@ -57,8 +60,11 @@ std::string Summary(const Finding& finding, const Failure& reduced,
   const Verdict& verdict = reduced.verdict;
   std::string text =
       Cat(finding.title, "\n\n", PrintBody(reduced.test.program), "\n", verdict.detail,
-          "\n\nbuild:     ", finding.build, "\ntoolchain: CUDA ", environment.toolchain,
-          "\nran on:    ", environment.gpu ? environment.gpu->name : "the emulator", "\n");
+          "\n\nbuild:     ", finding.build, "\ntoolchain: ", environment.toolchain.title(),
+          "\nran on:    ",
+          environment.gpu && environment.gpu->Runs(reduced.test.build.arch) ? environment.gpu->name
+                                                                            : "the emulator",
+          "\n");
   if (!verdict.agrees.empty())
     Append(text, "right in:  ", absl::StrJoin(verdict.agrees, "; "), "\n");
   Append(text, "replay:    ", ReplayCommand(reduced, environment), "\n");
@@ -75,13 +81,18 @@ std::string Summary(const Finding& finding, const Failure& reduced,
 std::string Json(const Finding& finding, const Failure& reduced, const Launch& launch,
                  const Environment& environment) {
   const Build& build = reduced.test.build;
-  nlohmann::ordered_json json = {
-      {"format_version", kFindingVersion},  {"id", finding.id},
-      {"verdict", finding.verdict},         {"title", finding.title},
-      {"operations", finding.operations},   {"detail", reduced.verdict.detail},
-      {"agrees", reduced.verdict.agrees},   {"build", finding.build},
-      {"toolchain", environment.toolchain}, {"ptxas_options", PtxasOptions(build)},
-      {"launch", LaunchFlags(launch)},      {"replay", ReplayCommand(reduced, environment)}};
+  nlohmann::ordered_json json = {{"format_version", kFindingVersion},
+                                 {"id", finding.id},
+                                 {"verdict", finding.verdict},
+                                 {"title", finding.title},
+                                 {"operations", finding.operations},
+                                 {"detail", reduced.verdict.detail},
+                                 {"agrees", reduced.verdict.agrees},
+                                 {"build", finding.build},
+                                 {"toolchain", environment.toolchain.name()},
+                                 {"ptxas_options", PtxasOptions(build)},
+                                 {"launch", LaunchFlags(launch)},
+                                 {"replay", ReplayCommand(reduced, environment)}};
   if (build.route == Route::kCuda) json["nvrtc_options"] = NvrtcOptions(build);
   if (environment.gpu)
     json["gpu"] = {{"name", environment.gpu->name}, {"driver", environment.gpu->driver}};

@@ -24,14 +24,15 @@ struct Finding {
   std::string build;
   std::string folder;  // Within the campaign's.
   int operations = 0;
-  bool is_finding = true;  // False for a dispute or a flaky result, which are kept apart.
-  int64_t hits = 1;        // How many failures reduced to it.
+  bool is_finding = true;      // False for a dispute or a flaky result, which are kept apart.
+  int64_t hits = 1;            // How many failures reduced to it.
+  std::string toolchain = {};  // That first showed it.
 };
 
 Finding Summarize(const Failure& reduced);
 
 struct Environment {
-  std::string toolchain;  // Its version.
+  Toolchain toolchain;
   std::optional<DeviceInfo> gpu;
 };
 

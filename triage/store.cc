@@ -28,6 +28,11 @@ constexpr std::array kSchema = {
     " build TEXT NOT NULL, folder TEXT NOT NULL, operations INTEGER NOT NULL, is_finding INTEGER "
     "NOT NULL, hits INTEGER NOT NULL)"};
 
+// From version 1, which is the schema above.
+constexpr std::array kToVersion2 = {
+    "ALTER TABLE queue ADD COLUMN toolchain TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE findings ADD COLUMN toolchain TEXT NOT NULL DEFAULT ''"};
+
 // Whether `form` has every word of `part`, at least as often.
 bool Includes(const std::string& form, const std::string& part) {
   return std::ranges::includes(Split(form, ' '), Split(part, ' '));
@@ -56,18 +61,20 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Path& folder, bool writ
 
 absl::Status Store::Prepare(bool writable) {
   ASSIGN_OR_RETURN(const auto rows, database_.Query("PRAGMA user_version"));
-  const int64_t version = rows[0][0].number;
-  if (version != kCampaignVersion && (version != 0 || !writable)) {
+  const int64_t version = version_ = rows[0][0].number;
+  if (version > kCampaignVersion || version < (writable ? 0 : 1)) {
     return BadInput(folder_.string(), " has format version ", version,
-                    ", and this release reads version ", kCampaignVersion);
+                    ", and this release reads up to version  ", kCampaignVersion);
   }
   if (!writable) return absl::OkStatus();
   // A commit for every batch must not wait for the disk.
   RETURN_IF_ERROR(database_.Execute("PRAGMA journal_mode = WAL"));
   RETURN_IF_ERROR(database_.Execute("PRAGMA synchronous = NORMAL"));
-  if (version != 0) return absl::OkStatus();
+  if (std::exchange(version_, kCampaignVersion) == kCampaignVersion) return absl::OkStatus();
   return database_.Transaction([&] {
-    for (const char* table : kSchema) RETURN_IF_ERROR(database_.Execute(table));
+    for (size_t i = 0; i < kSchema.size() && version == 0; ++i)
+      RETURN_IF_ERROR(database_.Execute(kSchema[i]));
+    for (const char* change : kToVersion2) RETURN_IF_ERROR(database_.Execute(change));
     return database_.Execute(Cat("PRAGMA user_version = ", kCampaignVersion));
   });
 }
@@ -81,15 +88,18 @@ absl::StatusOr<CampaignState> Store::Read() {
       database_.Query("SELECT count(*), sum(NOT familiar AND verdict != 'disputed') FROM queue"));
   ASSIGN_OR_RETURN(
       const auto findings,
-      database_.Query("SELECT id, verdict, title, form, build, folder, operations, is_finding, hits"
-                      " FROM findings ORDER BY operations, hits DESC, id"));
+      database_.Query(Cat(
+          "SELECT id, verdict, title, form, build, folder, operations, is_finding, hits, ",
+          version_ < 2 ? "''" : "toolchain", " FROM findings ORDER BY operations, hits DESC, id")));
   CampaignState state{.waiting = waiting[0][0].number, .unfamiliar_bugs = waiting[0][1].number};
   for (const Database::Row& row : settings) state.settings[row[0].text] = row[1].text;
   for (const Database::Row& row : totals) state.totals[row[0].text] = row[1].number;
   for (const Database::Row& row : findings) {
-    state.findings.push_back({row[0].text, row[1].text, row[2].text, row[3].text, row[4].text,
-                              row[5].text, static_cast<int>(row[6].number), row[7].number != 0,
-                              row[8].number});
+    state.findings.push_back(
+        {row[0].text, row[1].text, row[2].text, row[3].text, row[4].text, row[5].text,
+         static_cast<int>(row[6].number), row[7].number != 0, row[8].number,
+         row[9].text.empty() && state.settings.contains("toolchain") ? state.settings["toolchain"]
+                                                                     : row[9].text});
   }
   return state;
 }
@@ -145,8 +155,8 @@ absl::Status Store::Enqueue(const Failure& failure) {
       known, [&](const Database::Row& row) { return Includes(form, row[0].text); });
   if (familiar && waiting[0][0].number >= kMostWaiting)
     return AddTotalsLocked({{"failures_not_kept", 1}});
-  RETURN_IF_ERROR(database_.Execute("INSERT INTO queue VALUES (NULL, ?, ?, ?)",
-                                    {familiar ? 1 : 0, verdict, form}));
+  RETURN_IF_ERROR(database_.Execute("INSERT INTO queue VALUES (NULL, ?, ?, ?, ?)",
+                                    {familiar ? 1 : 0, verdict, form, failure.toolchain}));
   return database_.Execute("INSERT INTO queued_cases VALUES (last_insert_rowid(), ?)",
                            {PrintCase(failure.test)});
 }
@@ -168,7 +178,8 @@ absl::StatusOr<std::optional<QueuedFailure>> Store::TakeFailure(bool even_famili
   ASSIGN_OR_RETURN(
       const auto rows,
       database_.Query(
-          "SELECT id, verdict FROM queue LEFT JOIN (SELECT verdict, count(*) AS known FROM "
+          "SELECT id, verdict, toolchain FROM queue LEFT JOIN (SELECT verdict, count(*) AS known "
+          "FROM "
           "findings GROUP BY verdict)"
           " USING (verdict) WHERE familiar <= ? ORDER BY familiar, known, length(form) LIMIT ?",
           {even_familiar ? 1 : 0, std::ssize(taken_) + 1}));
@@ -177,7 +188,7 @@ absl::StatusOr<std::optional<QueuedFailure>> Store::TakeFailure(bool even_famili
     ASSIGN_OR_RETURN(const auto text,
                      database_.Query("SELECT ws FROM queued_cases WHERE id = ?", {row[0].number}));
     ASSIGN_OR_RETURN(Case test, ParseCase(text.empty() ? "" : text[0][0].text));
-    return QueuedFailure{row[0].number, row[1].text, std::move(test)};
+    return QueuedFailure{row[0].number, row[1].text, std::move(test), row[2].text};
   }
   return std::nullopt;
 }
@@ -197,14 +208,16 @@ absl::Status Store::AddFinding(const Finding& finding) {
       RETURN_IF_ERROR(
           database_.Execute("UPDATE queue SET familiar = 1 WHERE id = ?", {row[0].number}));
   }
-  return database_.Execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)",
-                           {finding.id, finding.verdict, finding.title, finding.form, finding.build,
-                            finding.folder, finding.operations, finding.is_finding ? 1 : 0});
+  return database_.Execute(
+      "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1, ?)",
+      {finding.id, finding.verdict, finding.title, finding.form, finding.build, finding.folder,
+       finding.operations, finding.is_finding ? 1 : 0, finding.toolchain});
 }
 
 absl::StatusOr<bool> Store::RecordReduced(const QueuedFailure& original, const Failure& reduced,
                                           const Environment& environment) {
-  const Finding finding = Summarize(reduced);
+  Finding finding = Summarize(reduced);
+  finding.toolchain = environment.toolchain.name();
   const std::lock_guard lock(mutex_);
   ASSIGN_OR_RETURN(const auto known,
                    database_.Query("SELECT 1 FROM findings WHERE id = ?", {finding.id}));

@@ -15,7 +15,7 @@
 
 namespace warpsmith {
 
-inline constexpr int kCampaignVersion = 1;
+inline constexpr int kCampaignVersion = 2;
 
 using Settings = std::map<std::string, std::string>;
 using Totals = std::map<std::string, int64_t>;
@@ -32,6 +32,7 @@ struct QueuedFailure {
   int64_t id = 0;
   std::string verdict;
   Case test;
+  std::string toolchain = {};  // Empty in a campaign that began with only one.
 };
 
 // Safe to call from many threads. Each call that writes is one transaction.
@@ -72,6 +73,7 @@ class Store {
   std::mutex mutex_;
   Database database_;
   std::set<int64_t> taken_;
+  int64_t version_ = 0;
 };
 
 }  // namespace warpsmith

@@ -11,7 +11,15 @@
 namespace warpsmith {
 namespace {
 
-void EmitBlock(CudaWriter& writer, const Block& block, int depth);
+std::string ConstantText(CudaWriter& writer, const Op& op, int position, uint64_t bits) {
+  const Type type = op.operands[position];
+  if (!writer.constants || position == op.literal_operand || type == Type::kPred)
+    return CudaLiteral(type, bits);
+  const Type raw = UnsignedType(Bits(type));
+  writer.constants->push_back(bits);
+  return CudaBitCast(Cat(CudaType(raw), "(constants[", writer.constants->size() - 1, "])"), raw,
+                     type);
+}
 
 void EmitApply(CudaWriter& writer, const Statement& apply) {
   const Program& program = writer.program();
@@ -25,7 +33,7 @@ void EmitApply(CudaWriter& writer, const Statement& apply) {
   for (int i = 0; i < apply.op->arity(); ++i) {
     const Operand& source = apply.sources[i];
     const Type type = apply.op->operands[i];
-    sources.push_back(source.is_constant() ? CudaLiteral(type, source.constant)
+    sources.push_back(source.is_constant() ? ConstantText(writer, *apply.op, i, source.constant)
                                            : CudaBitCast(writer.ElementText(source, position),
                                                          program.Of(source).type, type));
   }
@@ -67,7 +75,7 @@ void EmitSwitch(CudaWriter& writer, const Statement& branch, int depth) {
     writer.Open("switch (", CudaWriter::IndexText(branch.index), ") ");
     for (size_t i = 0; i <= last; ++i) {
       writer.Open(i == last && branch.style % 2 == 0 ? "default: " : Cat("case ", i, ": "));
-      EmitBlock(writer, branch.blocks[i], depth + 1);
+      EmitCudaBlock(writer, branch.blocks[i], depth + 1);
       writer.Line("break;");
       writer.Close();
     }
@@ -79,7 +87,7 @@ void EmitSwitch(CudaWriter& writer, const Statement& branch, int depth) {
   writer.Line("const int choice", depth, " = ", CudaWriter::IndexText(branch.index), ";");
   for (size_t i = 0; i <= last; ++i) {
     writer.Open(i > 0 ? "else " : "", "if (choice", depth, " == ", i, ") ");
-    EmitBlock(writer, branch.blocks[i], depth + 1);
+    EmitCudaBlock(writer, branch.blocks[i], depth + 1);
     writer.Close();
   }
   writer.Close();
@@ -101,34 +109,8 @@ void EmitLoop(CudaWriter& writer, const Statement& loop, int depth) {
     writer.Line(writer.ElementText(loop.target), " = ",
                 CudaBitCast(pass, Type::kS32, writer.program().Of(loop.target).type), ";");
   }
-  EmitBlock(writer, loop.blocks[0], depth + 1);
+  EmitCudaBlock(writer, loop.blocks[0], depth + 1);
   writer.Close();
-}
-
-void EmitBlock(CudaWriter& writer, const Block& block, int depth) {
-  for (const Statement& statement : block) {
-    const std::optional<Guard>& guard = statement.guard;
-    if (guard)
-      writer.Open("if (", guard->negated ? "!" : "", writer.ElementText(guard->predicate), ") ");
-    switch (statement.kind) {
-      case Statement::kApply: EmitApply(writer, statement); break;
-      case Statement::kRecast: EmitCudaRecast(writer, statement); break;
-      case Statement::kLoad:
-      case Statement::kStore: EmitCudaAccess(writer, statement); break;
-      case Statement::kIf:
-        EmitBlock(writer, statement.blocks[0], depth + 1);
-        if (!statement.blocks[1].empty()) writer.Else();
-        EmitBlock(writer, statement.blocks[1], depth + 1);
-        break;
-      case Statement::kSwitch: EmitSwitch(writer, statement, depth); break;
-      case Statement::kLoop: EmitLoop(writer, statement, depth); break;
-      case Statement::kBreak: writer.Line("break;"); break;
-      case Statement::kContinue: writer.Line("continue;"); break;
-      case Statement::kExit: writer.Line("return;"); break;
-      default: EmitInstruction(writer, statement);
-    }
-    if (guard) writer.Close();
-  }
 }
 
 void Declare(const Binding& binding, int blocks, std::string& parameters, std::string& module) {
@@ -149,7 +131,18 @@ void Declare(const Binding& binding, int blocks, std::string& parameters, std::s
   }
 }
 
-std::string EmitKernel(const Program& source, const std::string& name) {
+std::string Attributes(const Program& program, const Build& build) {
+  std::string text =
+      program.cluster > 1 ? Cat("__cluster_dims__(", program.cluster, ", 1, 1) ") : "";
+  if (build.Has(BuildOption::kBoundThreads))
+    Append(text, "__launch_bounds__(", program.threads, ") ");
+  if (build.Has(BuildOption::kBoundBlocks))
+    Append(text, "__launch_bounds__(", program.threads, ", ", ResidentBlocks(program), ") ");
+  return text;
+}
+
+void EmitKernel(const Program& source, const std::string& name, const Build& build,
+                CudaModule& whole) {
   const Lowered lowered = Lower(source, Route::kCuda, name);
   const Program& program = lowered.program;
   std::string module;
@@ -162,10 +155,10 @@ std::string EmitKernel(const Program& source, const std::string& name) {
   for (const Binding& binding : BindingsOf(source, name))
     Declare(binding, program.blocks, parameters, module);
 
-  CudaWriter writer(program);
-  writer.Open("\n", module, "extern \"C\" __global__ void ",
-              program.cluster > 1 ? Cat("__cluster_dims__(", program.cluster, ", 1, 1) ") : "",
-              name, "(", parameters, ") ");
+  whole.functions = PlanFunctions(program, name, build);
+  CudaWriter writer(program, whole);
+  writer.Open("\n", module, "extern \"C\" __global__ void ", Attributes(program, build), name, "(",
+              parameters, ") ");
   const std::string record = program.blocks > 1
                                  ? Cat("(blockIdx.x * ", program.threads, " + threadIdx.x)")
                                  : "threadIdx.x";
@@ -180,21 +173,50 @@ std::string EmitKernel(const Program& source, const std::string& name) {
     const Variable& variable = program.variables[i];
     if (variable.role == Variable::kBlockId) writer.Line("const uint32_t v", i, " = blockIdx.x;");
     if (variable.role == Variable::kThreadId) writer.Line("const uint32_t v", i, " = threadIdx.x;");
-    if (variable.writable())
-      writer.Line(CudaType(variable.type), " v", i,
-                  variable.size > 1 ? Cat("[", variable.size, "]") : "", " = {};");
+    if (variable.writable()) writer.DeclareZeroed(static_cast<int>(i));
   }
-  EmitBlock(writer, program.body, 0);
+  EmitCudaBlock(writer, program.body, 0);
   writer.Close();
-  return writer.text();
+  whole.units[0] += writer.text();
 }
 
 }  // namespace
 
-std::string EmitCuda(std::span<const Program* const> programs) {
-  std::string code;
-  for (int i = 0; i < std::ssize(programs); ++i) code += EmitKernel(*programs[i], KernelName(i));
-  return WithCudaPrelude(code);
+void EmitCudaBlock(CudaWriter& writer, const Block& block, int depth) {
+  for (const Statement& statement : block) {
+    const std::optional<Guard>& guard = statement.guard;
+    if (guard)
+      writer.Open("if (", guard->negated ? "!" : "", writer.ElementText(guard->predicate), ") ");
+    switch (statement.kind) {
+      case Statement::kApply: EmitApply(writer, statement); break;
+      case Statement::kRecast: EmitCudaRecast(writer, statement); break;
+      case Statement::kLoad:
+      case Statement::kStore: EmitCudaAccess(writer, statement); break;
+      case Statement::kIf:
+        EmitCudaBlock(writer, statement.blocks[0], depth + 1);
+        if (!statement.blocks[1].empty()) writer.Else();
+        EmitCudaBlock(writer, statement.blocks[1], depth + 1);
+        break;
+      case Statement::kSwitch: EmitSwitch(writer, statement, depth); break;
+      case Statement::kLoop: EmitLoop(writer, statement, depth); break;
+      case Statement::kBreak: writer.Line("break;"); break;
+      case Statement::kContinue: writer.Line("continue;"); break;
+      case Statement::kCall: EmitCudaCall(writer, statement); break;
+      case Statement::kExit: writer.Line("return;"); break;
+      default: EmitInstruction(writer, statement);
+    }
+    if (guard) writer.Close();
+  }
+}
+
+std::string EmitCuda(std::span<const Program* const> programs, const Build& build) {
+  CudaModule module;
+  for (int i = 0; i < std::ssize(programs); ++i)
+    EmitKernel(*programs[i], KernelName(i, build), build, module);
+  const auto& [first, second] = module.units;
+  if (second.empty()) return WithCudaPrelude(module.declarations + first);
+  return WithCudaPrelude(Cat(module.declarations, "\n#if ", kUnitMacro, " != 2\n", first,
+                             "#endif\n\n#if ", kUnitMacro, " != 1\n", second, "#endif\n"));
 }
 
 }  // namespace warpsmith

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "generators/emit/cuda_values.h"
 
 namespace warpsmith {
 
@@ -10,6 +11,12 @@ std::string CudaWriter::IndexText(const Index& index) {
   return Cat(index.offset != 0 ? Cat(index.offset, " + ") : "",
              index.step != 1 ? Cat(index.step, " * ") : "", "int(v", index.variable, " % ",
              index.count, "u)");
+}
+
+void CudaWriter::DeclareZeroed(int variable) {
+  const Variable& declared = program_.variables[variable];
+  Line(CudaType(declared.type), " v", variable,
+       declared.size > 1 ? Cat("[", declared.size, "]") : "", " = {};");
 }
 
 std::string CudaWriter::ElementText(const Operand& view,

@@ -1,18 +1,28 @@
 // The lines of one CUDA C++ kernel while it is written.
 #pragma once
 
+#include <array>
 #include <string>
 
+#include "generators/emit/functions.h"
 #include "ir/program.h"
 #include "ir/text.h"
 
 namespace warpsmith {
 
+// What the kernel and its device functions share while they are written.
+struct CudaModule {
+  DeviceFunctions functions;
+  std::string declarations = {};
+  std::array<std::string, 2> units = {};
+};
+
 class CudaWriter {
  public:
-  explicit CudaWriter(const Program& program) : program_(program) {}
+  CudaWriter(const Program& program, CudaModule& module) : program_(program), module_(module) {}
 
   const Program& program() const { return program_; }
+  CudaModule& module() const { return module_; }
   const std::string& text() const { return text_; }
 
   template <typename... Pieces>
@@ -38,12 +48,20 @@ class CudaWriter {
   // An element of `view`, given a C++ expression for the position in each dimension.
   std::string ElementText(const Operand& view, const std::vector<std::string>& position = {}) const;
 
+  void DeclareZeroed(int variable);
+
+  // If present, the constants of ops go here, and the code reads them from `constants`.
+  std::optional<std::vector<uint64_t>> constants;
+
  private:
   const Program& program_;
+  CudaModule& module_;
   std::string text_;
   size_t depth_ = 0;
 };
 
+void EmitCudaBlock(CudaWriter& writer, const Block& block, int depth);
+void EmitCudaCall(CudaWriter& writer, const Statement& call);
 void EmitCudaAccess(CudaWriter& writer, const Statement& access);
 void EmitCudaRecast(CudaWriter& writer, const Statement& recast);
 

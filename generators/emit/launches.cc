@@ -24,7 +24,14 @@ Argument ArgumentFor(const Binding& binding, const Program& program, const Input
 
 }  // namespace
 
-std::string KernelName(int position) { return Cat("k", position); }
+// ptxas makes other choices for a kernel with this in its name.
+std::string KernelName(int position, const Build& build) {
+  return Cat(build.Has(BuildOption::kCutlassName) ? "cutlass_k" : "k", position);
+}
+
+int ResidentBlocks(const Program& program) {
+  return std::min(16, 1024 / RoundUp(program.threads, 32));
+}
 
 std::vector<Launch> LaunchesOf(const Case& test, int position) {
   const Program& program = test.program;
@@ -33,7 +40,7 @@ std::vector<Launch> LaunchesOf(const Case& test, int position) {
     // Sets differ in their poison, so no stored byte can equal it in all of them.
     const uint8_t poison = launches.size() % 2 == 0 ? 0xa5 : 0x5a;
     Launch& launch = launches.emplace_back();
-    launch.kernel = KernelName(position);
+    launch.kernel = KernelName(position, test.build);
     launch.block[0] = program.threads;
     launch.grid[0] = program.blocks;
     launch.cluster[0] = program.cluster;

@@ -117,7 +117,7 @@ void EmitBlock(PtxWriter& writer, const Block& block, const LoopLabels& loop) {
       case Statement::kBreak: writer.Guarded("bra ", loop.end); break;
       case Statement::kContinue: writer.Guarded("bra ", loop.next); break;
       case Statement::kExit: writer.Guarded(statement.style % 2 == 0 ? "ret" : "exit"); break;
-
+      case Statement::kCall: EmitPtxCall(writer, statement); break;
       default: EmitPtxData(writer, statement);
     }
   }
@@ -137,10 +137,22 @@ void Declare(const Binding& binding, int blocks, std::string& parameters, std::s
   }
 }
 
-std::string EmitKernel(const Program& source, const std::string& name) {
+std::string Directives(const Program& program, const Build& build) {
+  std::string text =
+      program.cluster > 1 ? Cat(".reqnctapercluster ", program.cluster, ", 1, 1\n") : "";
+  if (build.Has(BuildOption::kBoundThreads) || build.Has(BuildOption::kBoundBlocks))
+    Append(text, ".maxntid ", program.threads, ", 1, 1\n");
+  if (build.Has(BuildOption::kBoundBlocks))
+    Append(text, ".minnctapersm ", ResidentBlocks(program), "\n");
+  return text;
+}
+
+void EmitKernel(const Program& source, int position, PtxModule& whole) {
+  const std::string name = KernelName(position, whole.build);
   const Lowered lowered = Lower(source, Route::kPtx, name);
   const Program& program = lowered.program;
-  PtxWriter writer(program);
+  whole.functions = PlanFunctions(program, name, whole.build);
+  PtxWriter writer(program, whole);
   std::string module;
   std::string parameters = ".param .u64 out, .param .u64 in";
   std::string declarations = "    .reg .b32 %thread;\n    .reg .b64 %out, %in, %uniform;\n";
@@ -172,19 +184,35 @@ std::string EmitKernel(const Program& source, const std::string& name) {
     Append(declarations, "    .shared .align 8 .b64 mbarriers[", lowered.mbarriers, "];\n");
   EmitBlock(writer, program.body, {});
   writer.Line("ret");
-  return Cat("\n", module, ".visible .entry ", name, "(", parameters, ")\n",
-             program.cluster > 1 ? Cat(".reqnctapercluster ", program.cluster, ", 1, 1\n") : "",
-             "{\n", declarations, writer.Finish(), "}\n");
+  Append(whole.units[0], "\n", module, ".visible .entry ", name, "(", parameters, ")\n",
+         Directives(program, whole.build), "{\n", declarations, writer.Finish(), "}\n");
+}
+
+std::string TextOf(const PtxModule& module) {
+  const Arch& arch = module.build.arch;
+  const int version = std::max(arch.oldest_ptx_version(), 84);  // Every op is in 8.4.
+  std::string text;
+  for (size_t unit = 0; unit < module.units.size() && !module.units[unit].empty(); ++unit) {
+    Append(text, unit > 0 ? "\n" : "", ".version ", version / 10, ".", version % 10, "\n.target ",
+           arch.name(), "\n.address_size 64\n", module.declarations[unit], module.units[unit]);
+  }
+  return text;
 }
 
 }  // namespace
 
-std::string EmitPtx(std::span<const Program* const> programs, const Arch& arch) {
-  // The oldest version that has the target and every op.
-  const char* version = arch.number >= 100 ? "8.8" : "8.4";
-  std::string text = Cat(".version ", version, "\n.target ", arch.name(), "\n.address_size 64\n");
-  for (int i = 0; i < std::ssize(programs); ++i) text += EmitKernel(*programs[i], KernelName(i));
-  return text;
+void EmitPtxBody(PtxWriter& writer, const Block& body) { EmitBlock(writer, body, {}); }
+
+std::string EmitPtx(std::span<const Program* const> programs, const Build& build) {
+  PtxModule module{build};
+  for (int i = 0; i < std::ssize(programs); ++i) EmitKernel(*programs[i], i, module);
+  return TextOf(module);
+}
+
+std::string EmitReferencePtx(const Program& program, const Build& build, int position) {
+  PtxModule module{build, true};
+  EmitKernel(program, position, module);
+  return TextOf(module);
 }
 
 }  // namespace warpsmith

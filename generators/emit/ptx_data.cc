@@ -3,8 +3,12 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "generators/emit/cuda_values.h"
 #include "generators/emit/ptx_template.h"
 #include "generators/emit/ptx_writer.h"
+#include "ir/leeway.h"
 
 namespace warpsmith {
 namespace {
@@ -30,14 +34,32 @@ std::string SourceText(PtxWriter& writer, const Statement& apply, int position, 
   return name;
 }
 
+// The op's template, which in a reference also says what leeway its C++ spelling has.
+std::string CodeOf(const PtxModule& module, const Statement& apply) {
+  const Op& op = *apply.op;
+  if (!module.is_reference || !IsPlainCuda(op, apply.style)) return op.ptx;
+  const Leeway leeway = LeewayOf(op, module.build, op.cuda[apply.style % op.cuda.size()]);
+  if (!leeway.any()) return op.ptx;
+  std::string code = op.ptx;
+  if (leeway.approximate) {
+    code = op.mnemonic == "rcp" ? "div.approx.f32 $d, 0f3F800000, $0"
+                                : absl::StrReplaceAll(code, {{".rn", ".approx"}});
+  }
+  std::vector<std::string> lines = absl::StrSplit(code, "; ");
+  for (std::string& line : lines)
+    line.insert(line.find(' '), Cat(leeway.fuse ? kMayFuse : "", leeway.flush ? kMayFlush : ""));
+  return absl::StrJoin(lines, "; ");
+}
+
 void EmitApply(PtxWriter& writer, const Statement& apply) {
+  const std::string code = CodeOf(writer.module(), apply);
   for (int step = 0; step < apply.elements(); ++step) {
     Registers sources;
     for (int i = 0; i < apply.op->arity(); ++i)
       sources.push_back(SourceText(writer, apply, i, step));
     const int element = ElementAt(apply.target, apply.shape, step);
     const std::string destination = writer.Destination(apply.target, element);
-    const Registers lines = FillPtxTemplate(apply.op->ptx, destination, sources,
+    const Registers lines = FillPtxTemplate(code, destination, sources,
                                             [&](int bits) { return writer.Temporary(bits); });
     for (size_t i = 0; i + 1 < lines.size(); ++i) writer.Line(lines[i]);
     writer.Guarded(lines.back());

@@ -1,5 +1,6 @@
 #include "generators/emit/ptx_writer.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "absl/strings/str_format.h"
@@ -135,13 +136,17 @@ void PtxWriter::Commit(const Operand& view, int element, const std::string& dest
   }
 }
 
-std::string PtxWriter::Finish() const {
+std::string PtxWriter::Finish(const DeviceFunction* function) const {
   std::string text;
   for (const auto& [bits, count] : temporaries_) {
     Append(text, "    .reg .", RegisterType(bits), " ", TemporaryPrefix(bits), "<", count, ">;\n");
   }
   for (size_t i = 0; i < program_.variables.size(); ++i) {
     const Variable& variable = program_.variables[i];
+    if (function != nullptr && std::ranges::count(function->own, i) +
+                                       std::ranges::count(function->passed, i, &Passed::variable) ==
+                                   0)
+      continue;
     if (variable.role == Variable::kLocal) {
       Append(text, "    .local .align 16 .b8 local", i, "[", variable.size * SizeOf(variable.type),
              "];\n");

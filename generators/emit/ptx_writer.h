@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "generators/emit/functions.h"
 #include "ir/program.h"
 #include "ir/text.h"
 
@@ -22,13 +23,23 @@ std::string RegisterType(int bits);
 
 std::string PtxLiteral(Type type, uint64_t bits);
 
+// What the kernel and its device functions share while they are written.
+struct PtxModule {
+  Build build;
+  bool is_reference = false;
+  DeviceFunctions functions = {};
+  std::array<std::string, 2> declarations = {};  // For each unit, of the other's functions.
+  std::array<std::string, 2> units = {};
+};
+
 class PtxWriter {
  public:
   using Element = std::pair<int, int>;  // Variable and position.
 
-  explicit PtxWriter(const Program& program) : program_(program) {}
+  PtxWriter(const Program& program, PtxModule& module) : program_(program), module_(module) {}
 
   const Program& program() const { return program_; }
+  PtxModule& module() const { return module_; }
 
   template <typename... Pieces>
   void Line(const Pieces&... pieces) {
@@ -58,8 +69,8 @@ class PtxWriter {
   // The elements that are written on every path to here. Others get their zero if they are read.
   std::set<Element> assigned;
 
-  // Register declarations and zeros, then the lines.
-  std::string Finish() const;
+  // Declarations and zeros, then the lines. A device function declares only what it uses.
+  std::string Finish(const DeviceFunction* function = nullptr) const;
 
  private:
   std::string Register(Element element) const;
@@ -69,6 +80,7 @@ class PtxWriter {
   bool IsPlain(const Operand& view) const;
 
   const Program& program_;
+  PtxModule& module_;
   std::string body_;
   std::string guard_;
   std::map<int, int> temporaries_;  // How many of each width.
@@ -77,6 +89,8 @@ class PtxWriter {
   std::vector<std::pair<Index, std::string>> index_registers_;  // Of the current statement.
 };
 
+void EmitPtxBody(PtxWriter& writer, const Block& body);
+void EmitPtxCall(PtxWriter& writer, const Statement& call);
 // Apply, recast, load, store and instruction.
 void EmitPtxData(PtxWriter& writer, const Statement& statement);
 

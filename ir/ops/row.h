@@ -42,6 +42,7 @@ std::vector<Row> IntegerRows();
 std::vector<Row> BitRows();
 std::vector<Row> FloatRows();
 std::vector<Row> HalfRows();
+std::vector<Row> ApproximateRows();
 std::vector<Row> CompareRows();
 std::vector<Row> MoveRows();
 std::vector<Row> CastRows();

@@ -5,6 +5,7 @@
 
 #include "oracles/emulator/combine.h"
 #include "oracles/emulator/copy_steps.h"
+#include "oracles/emulator/leeway_steps.h"
 #include "oracles/emulator/map_steps.h"
 #include "oracles/emulator/mbarrier_steps.h"
 
@@ -16,7 +17,9 @@ namespace {
 size_t RunKnownOp(Machine& machine, const Step& step, std::span<const int> threads) {
   const Op& op = *step.op;
   const Slot& target = step.results[0];
-  if (step.guard.index >= 0 || target.index < 0 || target.bits != Bits(op.result)) return 0;
+  if (machine.kernel.has_leeway || step.results.size() > 1 || step.guard.index >= 0 ||
+      target.index < 0 || target.bits != Bits(op.result))
+    return 0;
   const int arity = op.arity();
   std::array<const Value*, kMaxOperands> rows{};
   std::array<uint64_t, kMaxOperands> masks{};
@@ -50,10 +53,53 @@ void RunOp(Machine& machine, const Step& step, std::span<const int> threads) {
       in[i] = machine.Read(step.operands[i], thread, widths[i]);
       unwritten |= in[i].unwritten;
     }
-    Value result = op.meaning(op, in.data());
-    result.unwritten = unwritten && result.open != 0;
+    const auto apply = [&] {
+      Value result =
+          machine.kernel.has_leeway ? ApplyWithLeeway(step, in) : op.meaning(op, in.data());
+      result.unwritten = unwritten && result.open != 0;
+      return result;
+    };
+    const Value result = apply();
+    if (step.results.size() > 1) {
+      Value second = result;
+      second.bits ^= 1;
+      if (step.mode == Mode::kUp) {
+        for (int i = 0; i < arity; ++i) in[i] = Slice(machine.At(step.operands[i], thread), 16, 16);
+        second = apply();
+      }
+      machine.Write(step, step.results[1], thread, second, op.result);
+    }
     machine.Write(step, step.results[0], thread, result, op.result);
   }
+}
+
+void RunCarry(Machine& machine, const Step& step, int thread) {
+  const Op& op = *step.op;
+  const int bits = Bits(op.type);
+  std::array<Value, kMaxOperands> in;
+  const Value carry = machine.Read(step.operands.back(), thread, 1);
+  Value any = carry;
+  for (int i = 0; i < op.arity(); ++i) {
+    in[i] = machine.Read(step.operands[i], thread, bits);
+    any.open |= in[i].open;
+    any.unwritten = any.unwritten || in[i].unwritten;
+  }
+  // With its last operand at zero, each of these ops gives its first term.
+  const Uint128 last = Uint128{std::exchange(in[op.arity() - 1], {}).bits} + carry.bits;
+  const Uint128 first = op.meaning(op, in.data()).bits;
+  const Uint128 sum = op.mnemonic == "sub" ? first - last : first + last;
+  const uint64_t open = any.open != 0 ? ~uint64_t{0} : 0;
+  machine.Write(step, step.results[0], thread,
+                Slice({static_cast<uint64_t>(sum), open, 0, any.unwritten}, 0, bits), op.type);
+  machine.Write(step, step.results[1], thread,
+                Slice({static_cast<uint64_t>(sum >> bits), open, 0, any.unwritten}, 0, 1),
+                Type::kPred);
+}
+
+void Fill(Machine& machine, const Step& step, int thread) {
+  for (const Slot& result : step.results)
+    machine.Write(step, result, thread, machine.Read(step.operands[0], thread, result.bits),
+                  Type::kB64);
 }
 
 void Pack(Machine& machine, const Step& step, int thread) {
@@ -167,6 +213,8 @@ void RunDataStep(Machine& machine, const Step& step, std::span<const int> thread
       case Step::kTrap:
         machine.Fail(step, absl::FailedPreconditionError("the kernel traps"));
         return;
+      case Step::kCarry: RunCarry(machine, step, thread); break;
+      case Step::kFill: Fill(machine, step, thread); break;
       case Step::kPack: Pack(machine, step, thread); break;
       case Step::kUnpack: Unpack(machine, step, thread); break;
       case Step::kLoad: Load(machine, step, thread); break;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "ir/verify.h"
@@ -18,19 +19,6 @@ constexpr int64_t kMostBlockBytes = int64_t{1} << 31;
 
 constexpr int64_t kMostSharedBytes = int64_t{1} << 20;
 
-std::vector<size_t> ParameterArguments(const Launch& launch) {
-  std::vector<size_t> numbers;
-  for (size_t i = 0; i < launch.arguments.size(); ++i) {
-    if (launch.arguments[i].kind != Argument::kModuleMap) numbers.push_back(i);
-  }
-  return numbers;
-}
-
-int64_t ParameterSize(const Argument& argument) {
-  if (argument.kind == Argument::kValue) return std::ssize(argument.bytes);
-  return argument.kind == Argument::kTensorMap ? kTensorMapBytes : 8;
-}
-
 // The kernel's regions, then one for each argument's buffer, then the maps in global memory.
 std::vector<Region> MakeRegions(const Kernel& kernel, const Launch& launch) {
   std::vector<Region> regions;
@@ -38,13 +26,15 @@ std::vector<Region> MakeRegions(const Kernel& kernel, const Launch& launch) {
     Bytes bytes = symbol.initial;
     bytes.resize(symbol.bytes);
     regions.push_back({KnownCells(bytes), symbol.space == ptx::StateSpace::kGlobal});
+    if (symbol.unknown_initial) std::ranges::fill(regions.back().cells, Cell{0, 0xff, 0, false});
   }
   for (const Argument& argument : launch.arguments)
     regions.push_back({KnownCells(argument.bytes), true});
   const auto pointer = [](size_t region) {
     return KnownCells(LittleEndianBytes(RegionAddress(region), 8));
   };
-  size_t parameter = 0;
+  const std::vector<Field> fields = FieldsOf(launch);
+  auto field = fields.begin();
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
     const Argument& argument = launch.arguments[i];
     const size_t buffer = kernel.regions.size() + i;
@@ -54,7 +44,8 @@ std::vector<Region> MakeRegions(const Kernel& kernel, const Launch& launch) {
       regions.push_back({std::exchange(passed, pointer(regions.size())), true});
     }
     if (argument.kind != Argument::kModuleMap) {
-      regions[parameter++].cells = std::move(passed);
+      std::ranges::copy(passed, regions[field->parameter].cells.begin() + field->offset);
+      ++field;
       continue;
     }
     // A variable that the kernel never names has no region.
@@ -67,36 +58,54 @@ std::vector<Region> MakeRegions(const Kernel& kernel, const Launch& launch) {
 
 // A kernel that states its cluster needs none in its launch.
 Dim3 ClusterOf(const Kernel& kernel, const Launch& launch) {
-  if (kernel.required_cluster.empty()) return launch.cluster;
-  Dim3 cluster = {1, 1, 1};
-  std::copy_n(kernel.required_cluster.begin(), std::min<size_t>(kernel.required_cluster.size(), 3),
-              cluster.begin());
-  return cluster;
+  return kernel.required_cluster.empty() ? launch.cluster : ToDim3(kernel.required_cluster);
 }
 
-}  // namespace
-
-absl::Status CheckLaunch(const Kernel& kernel, const Launch& launch) {
-  const std::vector<size_t> passed = ParameterArguments(launch);
-  if (passed.size() != kernel.parameter_count) {
+absl::Status CheckArguments(const Kernel& kernel, const Launch& launch) {
+  const std::vector<Field> fields = FieldsOf(launch);
+  if (const size_t count = fields.empty() ? 0 : fields.back().parameter + 1;
+      count != kernel.parameter_count) {
     std::string parameters;
     for (size_t i = 0; i < kernel.parameter_count; ++i) {
       Append(parameters, i == 0 ? ": " : ", ", kernel.regions[i].name, " (",
              kernel.regions[i].bytes, " bytes)");
     }
-    return BadInput("got ", passed.size(), " --arg, and the kernel takes ", kernel.parameter_count,
+    return BadInput("got ", count, " --arg, and the kernel takes ", kernel.parameter_count,
                     parameters);
   }
-  for (size_t i = 0; i < kernel.parameter_count; ++i) {
-    const int64_t size = ParameterSize(launch.arguments[passed[i]]);
-    if (size != kernel.regions[i].bytes) {
-      return BadInput("--arg number ", passed[i] + 1, " passes ", size,
-                      " bytes, and the parameter ", kernel.regions[i].name, " takes ",
-                      kernel.regions[i].bytes);
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (i + 1 < fields.size() && fields[i + 1].offset > 0) continue;
+    const ptx::Symbol& parameter = kernel.regions[fields[i].parameter];
+    const int size = fields[i].offset + fields[i].size;
+    if (size != parameter.bytes &&
+        (fields[i].offset == 0 || RoundUp(size, parameter.alignment) != parameter.bytes)) {
+      return BadInput("--arg number ", fields[i].argument + 1, " passes ", size,
+                      " bytes, and the parameter ", parameter.name, " takes ", parameter.bytes);
     }
   }
-  if (Volume(launch.block) < 1 || Volume(launch.block) > 1024)
+  return absl::OkStatus();
+}
+
+absl::Status CheckBlock(const Kernel& kernel, const Dim3& block) {
+  if (std::ranges::max(block) > 1024 || Volume(block) < 1 || Volume(block) > 1024)
     return BadInput("a block has 1 to 1024 threads");
+  if (!kernel.required_threads.empty() && block != ToDim3(kernel.required_threads))
+    return BadInput("--block differs from the kernel's .reqntid");
+  if (!kernel.most_threads.empty() && Volume(block) > Volume(ToDim3(kernel.most_threads)))
+    return BadInput("--block has more threads than the kernel's .maxntid");
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+bool IsBeyondEmulator(const absl::Status& error) {
+  const auto says = [&](const char* words) { return absl::StrContains(error.message(), words); };
+  return absl::IsUnimplemented(error) && (says("the emulator lacks") || says("leaves open"));
+}
+
+absl::Status CheckLaunch(const Kernel& kernel, const Launch& launch) {
+  RETURN_IF_ERROR(CheckArguments(kernel, launch));
+  RETURN_IF_ERROR(CheckBlock(kernel, launch.block));
   const Dim3 cluster = ClusterOf(kernel, launch);
   if (Volume(launch.cluster) > 1 && launch.cluster != cluster)
     return BadInput("--cluster differs from the cluster that the kernel states");
@@ -110,7 +119,8 @@ absl::Status CheckLaunch(const Kernel& kernel, const Launch& launch) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Strictness strictness) {
+absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Strictness strictness,
+                                Rehearsal* rehearsal) {
   RETURN_IF_ERROR(CheckLaunch(kernel, launch));
   const int64_t thread_bytes =
       (kernel.slots * int64_t{sizeof(Value)}) + (kernel.local_bytes * int64_t{sizeof(Cell)});
@@ -118,12 +128,17 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Stri
                               ((kernel.shared_bytes + launch.shared_bytes) * int64_t{sizeof(Cell)});
   Launch geometry{"", launch.grid, launch.block, ClusterOf(kernel, launch), launch.shared_bytes};
   const auto blocks = static_cast<int64_t>(Volume(geometry.cluster));
-  if (block_bytes * blocks > kMostBlockBytes ||
+  int64_t variable_bytes = 0;
+  for (const ptx::Symbol& symbol : kernel.regions)
+    variable_bytes += symbol.bytes * int64_t{sizeof(Cell)};
+  if ((block_bytes * blocks) + variable_bytes > kMostBlockBytes ||
       kernel.shared_bytes + launch.shared_bytes > kMostSharedBytes)
     return absl::UnimplementedError(
         "the emulator's limits are 2 GiB for a cluster and 1 MiB of shared memory for a block");
   std::vector<Region> regions = MakeRegions(kernel, launch);
-  int64_t budget = kMostSteps;
+  Rehearsal unasked{kMostSteps};
+  Rehearsal& report = rehearsal != nullptr ? *rehearsal : unasked;
+  int64_t& budget = report.steps;
   if (strictness == Strictness::kOneExecution && Volume(launch.grid) <= kMaxBlocks) {
     budget = std::min(budget,
                       kMostCompiledStepsOfAThread *
@@ -133,9 +148,13 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Stri
     Machine machine(kernel, geometry, strictness, regions, number);
     budget -= block_bytes * blocks / 64;
     RETURN_IF_ERROR(RunCluster(machine, budget));
+    for (const Region& shared : machine.shared)
+      report.dynamic_shared_reach = std::max(
+          report.dynamic_shared_reach, static_cast<int64_t>(shared.reach) - kernel.shared_bytes);
   }
   Buffers buffers;
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
+    report.reach.push_back(regions[kernel.regions.size() + i].reach);
     if (launch.arguments[i].has_buffer())
       buffers.push_back(std::move(regions[kernel.regions.size() + i].cells));
   }

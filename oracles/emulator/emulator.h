@@ -23,10 +23,23 @@ enum class Strictness : uint8_t {
 // One for each argument that has a buffer.
 using Buffers = std::vector<Cells>;
 
+// For trying out a launch: how far it may go, and how far it went.
+struct Rehearsal {
+  int64_t steps = 0;  // Of all threads. Emulate takes off those that it uses.
+  std::vector<size_t> reach =
+      {};  // For each argument, the end of the furthest access of its buffer.
+  int64_t dynamic_shared_reach = 0;
+};
+
 // Errors name the line. They are InvalidArgument for a launch that does not fit the kernel,
 // FailedPrecondition for a kernel that traps or has undefined behaviour, and Unimplemented for
 // one that is beyond the emulator.
-absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Strictness strictness);
+absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Strictness strictness,
+                                Rehearsal* rehearsal = nullptr);
+
+// Whether the error is about what the emulator cannot follow, and not about a kernel that is too
+// large or may never end.
+bool IsBeyondEmulator(const absl::Status& error);
 
 // That the arguments match the parameters, and the geometry is one that a GPU accepts.
 absl::Status CheckLaunch(const Kernel& kernel, const Launch& launch);

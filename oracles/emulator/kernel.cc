@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_set.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "oracles/emulator/layout.h"
@@ -12,10 +13,6 @@ namespace {
 
 constexpr size_t kMaxCallDepth = 256;
 
-std::string_view Mnemonic(const ptx::Instruction& instruction) {
-  return std::string_view(instruction.opcode).substr(0, instruction.opcode.find('.'));
-}
-
 // "call (results), name, (arguments)", where either list may be missing.
 struct Call {
   const ptx::Function* callee = nullptr;
@@ -24,14 +21,15 @@ struct Call {
   std::span<const ptx::Operand> arguments;
 };
 
-Call ReadCall(const ptx::Module& module, const ptx::Instruction& instruction) {
+Call ReadCall(const ptx::Module& module, const ptx::Function& caller,
+              const ptx::Instruction& instruction) {
   Call call;
   for (const ptx::Operand& operand : instruction.operands) {
     if (operand.kind == ptx::Operand::kList) {
       (call.name.empty() ? call.results : call.arguments) = operand.items;
     } else if (call.name.empty()) {
       call.name = operand.kind == ptx::Operand::kName ? operand.name : "a pointer";
-      call.callee = module.Find(call.name);
+      call.callee = module.Find(call.name, caller.unit);
     }
   }
   return call;
@@ -40,20 +38,21 @@ Call ReadCall(const ptx::Module& module, const ptx::Instruction& instruction) {
 // Adds `function` and all that it calls to `found`.
 absl::Status Collect(const ptx::Module& module, const ptx::Function& function,
                      std::vector<const ptx::Function*>& callers,
-                     std::vector<const ptx::Function*>& found) {
+                     std::vector<const ptx::Function*>& found,
+                     absl::flat_hash_set<const ptx::Function*>& seen) {
   if (std::ranges::find(callers, &function) != callers.end() || callers.size() > kMaxCallDepth) {
     return absl::UnimplementedError(
         "the emulator lacks recursion, and calls over 256 deep, as of " + function.name);
   }
-  if (std::ranges::find(found, &function) != found.end()) return absl::OkStatus();
+  if (!seen.insert(&function).second) return absl::OkStatus();
   found.push_back(&function);
   callers.push_back(&function);
   for (const ptx::Instruction& instruction : function.instructions) {
     const ptx::Function* callee =
-        Mnemonic(instruction) == "call" ? ReadCall(module, instruction).callee : nullptr;
+        instruction.mnemonic() == "call" ? ReadCall(module, function, instruction).callee : nullptr;
     if (callee != nullptr)
-      RETURN_IF_ERROR(
-          WithContext(Collect(module, *callee, callers, found), Cat("line ", instruction.line)));
+      RETURN_IF_ERROR(WithContext(Collect(module, *callee, callers, found, seen),
+                                  Cat("line ", instruction.line)));
   }
   callers.pop_back();
   return absl::OkStatus();
@@ -61,8 +60,12 @@ absl::Status Collect(const ptx::Module& module, const ptx::Function& function,
 
 class Linker {
  public:
-  Linker(const ptx::Module& module, std::vector<const ptx::Function*> functions)
-      : module_(module), functions_(std::move(functions)), layout_(module, functions_, kernel_) {
+  Linker(const ptx::Module& module, std::vector<const ptx::Function*> functions,
+         const DecodeOptions& options)
+      : module_(module),
+        options_(options),
+        functions_(std::move(functions)),
+        layout_(module, functions_, kernel_) {
     for (const ptx::Function* function : functions_) frames_[function].way_back = layout_.NewSlot();
   }
 
@@ -70,6 +73,12 @@ class Linker {
     for (const ptx::Function* function : functions_) DecodeFunction(*function);
     for (const auto& [step, callee] : calls_) kernel_.steps[step].targets = {frames_[callee].entry};
     kernel_.required_cluster = functions_[0]->required_cluster;
+    kernel_.required_threads = functions_[0]->required_threads;
+    kernel_.most_threads = functions_[0]->most_threads;
+    kernel_.has_leeway = std::ranges::any_of(kernel_.steps, [](const Step& step) {
+      return step.may_fuse || step.may_flush ||
+             (step.op != nullptr && step.op->group == Group::kApproximate);
+    });
     return std::move(kernel_);
   }
 
@@ -110,16 +119,16 @@ class Linker {
     for (const ptx::Operand& guard : instruction.guard) {
       ASSIGN_OR_RETURN(step.guard, layout_.Source(guard, Type::kPred));
     }
-    const std::string_view mnemonic = Mnemonic(instruction);
+    const std::string_view mnemonic = instruction.mnemonic();
     if (mnemonic == "bra" || mnemonic == "brx")
       return DecodeJump(function, instruction.operands, step);
-    if (mnemonic == "call") return DecodeCall(ReadCall(module_, instruction), step);
+    if (mnemonic == "call") return DecodeCall(ReadCall(module_, function, instruction), step);
     if (mnemonic == "ret") {
       DecodeReturn(function, step);
     } else if (mnemonic == "exit" || mnemonic == "trap") {
       step.kind = mnemonic == "exit" ? Step::kExit : Step::kTrap;
     } else {
-      return StepDecoder(instruction, layout_, step).Decode();
+      return StepDecoder(instruction, layout_, step).Decode(options_);
     }
     return absl::OkStatus();
   }
@@ -142,37 +151,68 @@ class Linker {
     return absl::OkStatus();
   }
 
-  absl::Status AddCopies(std::span<const ptx::Operand> ours, const std::vector<int>& theirs,
+  // One argument or result, between a register or a variable of ours and the callee's.
+  absl::StatusOr<Step> DecodeCopy(const ptx::Operand& ours, const ptx::Function& callee, int theirs,
+                                  bool outward) {
+    const ptx::Symbol& parameter = module_.symbols[theirs];
+    const bool in_memory = ours.kind == ptx::Operand::kSymbol;
+    const auto place = [&](int symbol) {
+      return Address{layout_.Constant(layout_.AddressOf(symbol)), 0, ptx::StateSpace::kParam};
+    };
+    Step copy{.kind = Step::kCopyLocal, .type = parameter.type, .size = parameter.bytes};
+    if (in_memory && parameter.in_register < 0) {
+      copy.addresses = {place(outward ? theirs : ours.index), place(outward ? ours.index : theirs)};
+      return copy;
+    }
+    if (parameter.bytes != SizeOf(parameter.type))
+      return BadInput("a register is passed for an array");
+    if (!in_memory) {
+      ASSIGN_OR_RETURN((outward ? copy.operands.emplace_back() : copy.results.emplace_back()),
+                       outward ? layout_.Source(ours, parameter.type) : layout_.Result(ours));
+    }
+    if (parameter.in_register >= 0) {
+      (outward ? copy.results.emplace_back() : copy.operands.emplace_back()) =
+          layout_.Register(callee, parameter.in_register);
+    }
+    if (in_memory || parameter.in_register < 0)
+      copy.addresses = {place(in_memory ? ours.index : theirs)};
+    copy.kind = copy.results.empty() ? Step::kStore : Step::kLoad;
+    if (copy.addresses.empty()) copy.kind = Step::kPack;
+    return copy;
+  }
+
+  absl::Status AddCopies(std::span<const ptx::Operand> ours, const ptx::Function& callee,
                          bool outward, const Step& call) {
+    const std::vector<int>& theirs = outward ? callee.parameters : callee.results;
     if (ours.size() != theirs.size())
       return BadInput("a call and its function differ in their parameters");
     for (size_t i = 0; i < ours.size(); ++i) {
-      if (ours[i].kind != ptx::Operand::kSymbol)
-        return absl::UnimplementedError("the emulator lacks arguments in registers");
-      Step copy{.kind = Step::kCopyLocal, .line = call.line, .guard = call.guard};
-      copy.size = module_.symbols[theirs[i]].bytes;
-      for (const int symbol : {ours[i].index, theirs[i]})
-        copy.addresses.push_back(
-            {layout_.Constant(layout_.AddressOf(symbol)), 0, ptx::StateSpace::kParam});
-      if (outward) std::swap(copy.addresses[0], copy.addresses[1]);
+      ASSIGN_OR_RETURN(Step copy, DecodeCopy(ours[i], callee, theirs[i], outward));
+      copy.line = call.line;
+      copy.guard = call.guard;
       kernel_.steps.push_back(std::move(copy));
     }
     return absl::OkStatus();
   }
 
-  absl::Status DecodeCall(const Call& call, const Step& step) {
-    if (call.callee == nullptr)
+  absl::Status DecodeCall(const Call& call, Step& step) {
+    if (call.callee == nullptr && (call.name == "vprintf" || call.name == "__assertfail")) {
+      step.kind = call.name == "vprintf" ? Step::kNothing : Step::kTrap;
+      return absl::OkStatus();
+    }
+    if (call.callee == nullptr || call.callee->is_kernel)
       return absl::UnimplementedError("the emulator lacks calls to " + call.name);
-    RETURN_IF_ERROR(AddCopies(call.arguments, call.callee->parameters, true, step));
+    RETURN_IF_ERROR(AddCopies(call.arguments, *call.callee, true, step));
     calls_.emplace_back(next_step(), call.callee);
     kernel_.steps.push_back({.kind = Step::kCall,
                              .line = step.line,
                              .guard = step.guard,
                              .results = {frames_[call.callee].way_back}});
-    return AddCopies(call.results, call.callee->results, false, step);
+    return AddCopies(call.results, *call.callee, false, step);
   }
 
   const ptx::Module& module_;
+  DecodeOptions options_;
   std::vector<const ptx::Function*> functions_;
   Kernel kernel_;
   Layout layout_;
@@ -182,12 +222,14 @@ class Linker {
 
 }  // namespace
 
-absl::StatusOr<Kernel> DecodeKernel(const ptx::Module& module, std::string_view name) {
+absl::StatusOr<Kernel> DecodeKernel(const ptx::Module& module, std::string_view name,
+                                    const DecodeOptions& options) {
   ASSIGN_OR_RETURN(const ptx::Function* kernel, module.FindKernel(name));
   std::vector<const ptx::Function*> callers;
   std::vector<const ptx::Function*> functions;
-  RETURN_IF_ERROR(Collect(module, *kernel, callers, functions));
-  return Linker(module, std::move(functions)).Link();
+  absl::flat_hash_set<const ptx::Function*> seen;
+  RETURN_IF_ERROR(Collect(module, *kernel, callers, functions, seen));
+  return Linker(module, std::move(functions), options).Link();
 }
 
 }  // namespace warpsmith

@@ -48,8 +48,11 @@ struct Step {
   enum Kind : uint8_t {
     kNothing,
     kUnsupported,  // An error, `problem`, if a thread gets here.
-    kOp,
-    kPack,  // results[0] = the operands, the first lowest
+    kOp,           // A second result of a comparison gets its opposite, or the upper lane's.
+    kCarry,  // `op` of the operands, an add, a sub or a mad. The last operand and result are the
+             // carry.
+    kFill,   // Each result = operands[0].
+    kPack,   // results[0] = the operands, the first lowest
     kUnpack,
     kLoad,
     kStore,
@@ -119,6 +122,8 @@ struct Step {
   MapField field = MapField::kAddress;
   ptx::StateSpace space = ptx::StateSpace::kGeneric;  // That kIsInSpace asks about.
   bool im2col = false;
+  bool may_fuse = false;
+  bool may_flush = false;
   int64_t size = 0;
   MatrixForm matrix;
   std::vector<int> targets;
@@ -129,7 +134,7 @@ struct Kernel {
   // clang-format off
   enum class Special : uint8_t {
     kThread, kBlockSize, kBlock, kGridSize, kLane, kBlockInCluster, kClusterSize, kCluster, kClusters,
-    kRank, kRanks, kLaneEqual, kLanesBelow, kLanesUpTo, kLanesAbove, kLanesFrom, kUnknown,
+    kRank, kRanks, kDynamicShared, kLaneEqual, kLanesBelow, kLanesUpTo, kLanesAbove, kLanesFrom, kUnknown,
   };
   // clang-format on
   struct SpecialSlot {
@@ -152,8 +157,24 @@ struct Kernel {
   int64_t shared_bytes = 0;  // Static, up to where dynamic shared memory starts.
   int64_t local_bytes = 0;
   std::vector<int> required_cluster;
+  std::vector<int> required_threads;
+  std::vector<int> most_threads;
+  bool has_leeway = false;  // Some step is approximate, or may fuse or flush.
 };
 
-absl::StatusOr<Kernel> DecodeKernel(const ptx::Module& module, std::string_view name);
+struct DecodeOptions {
+  // Which products a compiler may fuse into sums: those that name no rounding, as ptxas may, or
+  // all.
+  enum Fusing : uint8_t { kNoFusing, kUnnamed, kAllFusing };
+  // What an instruction on registers alone does if the emulator lacks it.
+  enum Unknown : uint8_t { kFails, kGivesOpenBits, kGivesZero };
+
+  Fusing fusing = kNoFusing;
+  bool may_flush = false;
+  Unknown unknown = kFails;
+};
+
+absl::StatusOr<Kernel> DecodeKernel(const ptx::Module& module, std::string_view name,
+                                    const DecodeOptions& options = {});
 
 }  // namespace warpsmith

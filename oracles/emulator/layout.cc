@@ -26,6 +26,8 @@ Layout::Layout(const ptx::Module& module, const std::vector<const ptx::Function*
   }
   kernel.parameter_count = kernel.regions.size();
   for (const ptx::Function* function : functions) {
+    first_registers_[function] = kernel.slots;
+    kernel.slots += static_cast<int>(function->register_bits.size());
     for (const int symbol : function->parameters) Allocate(symbol);
     for (const int symbol : function->results) Allocate(symbol);
     for (const ptx::Instruction& instruction : function->instructions) {
@@ -61,10 +63,9 @@ void Layout::AllocateUsed(const ptx::Operand& operand) {
   for (const ptx::Operand& item : operand.items) AllocateUsed(item);
 }
 
-void Layout::Enter(const ptx::Function& function) {
-  function_ = &function;
-  first_register_ = kernel_.slots;
-  kernel_.slots += static_cast<int>(function.register_bits.size());
+Slot Layout::Carry() {
+  if (carry_.index < 0) carry_ = {NewSlot().index, 1};
+  return carry_;
 }
 
 Slot Layout::Constant(uint64_t bits) {
@@ -77,9 +78,12 @@ Slot Layout::Constant(uint64_t bits) {
 }
 
 Slot Layout::Special(Kernel::Special what, int axis) {
-  const Slot slot = NewSlot();
-  kernel_.specials.push_back({slot.index, what, axis});
-  return slot;
+  const auto [entry, is_new] = specials_.try_emplace({what, axis});
+  if (is_new) {
+    entry->second = NewSlot();
+    kernel_.specials.push_back({entry->second.index, what, axis});
+  }
+  return entry->second;
 }
 
 absl::StatusOr<Slot> Layout::Named(const std::string& name) {
@@ -95,6 +99,7 @@ absl::StatusOr<Slot> Layout::Named(const std::string& name) {
                                                               "%nclusterid",
                                                               "%cluster_ctarank",
                                                               "%cluster_nctarank",
+                                                              "%dynamic_smem_size",
                                                               "%lanemask_eq",
                                                               "%lanemask_lt",
                                                               "%lanemask_le",
@@ -105,7 +110,13 @@ absl::StatusOr<Slot> Layout::Named(const std::string& name) {
                                                               "%clock",
                                                               "%clock64",
                                                               "%smid",
-                                                              "%warpid"});
+                                                              "%warpid",
+                                                              "%nsmid",
+                                                              "%nwarpid",
+                                                              "%gridid",
+                                                              "%clock_hi",
+                                                              "%globaltimer_hi",
+                                                              "%total_smem_size"});
   if (name == "WARP_SZ") return Constant(32);
   const std::vector<std::string> words = Split(name, '.');
   const size_t axis = words.size() == 2 ? std::string_view("xyz").find(words[1]) : 0;
@@ -120,9 +131,11 @@ absl::StatusOr<Slot> Layout::Named(const std::string& name) {
 
 absl::StatusOr<Slot> Layout::Source(const ptx::Operand& operand, Type type) {
   switch (operand.kind) {
-    case ptx::Operand::kRegister:
-      return Slot{first_register_ + operand.index, function_->register_bits[operand.index],
-                  operand.negated};
+    case ptx::Operand::kRegister: {
+      Slot slot = Register(*function_, operand.index);
+      slot.negated = operand.negated;
+      return slot;
+    }
     case ptx::Operand::kSymbol: return Constant(AddressOf(operand.index) + operand.bits);
     case ptx::Operand::kInteger:
       return Constant(type == Type::kPred && operand.bits != 0 ? 1 : operand.bits);
@@ -139,8 +152,7 @@ absl::StatusOr<Slot> Layout::Source(const ptx::Operand& operand, Type type) {
 }
 
 absl::StatusOr<Slot> Layout::Result(const ptx::Operand& operand) const {
-  if (operand.kind == ptx::Operand::kRegister)
-    return Slot{first_register_ + operand.index, function_->register_bits[operand.index]};
+  if (operand.kind == ptx::Operand::kRegister) return Register(*function_, operand.index);
   if (operand.name == "_") return Slot{};
   return absl::UnimplementedError(
       "a result is no declared register, or has a form that the emulator lacks");

@@ -13,7 +13,12 @@ class Layout {
          Kernel& kernel);
 
   // Registers that follow are this function's.
-  void Enter(const ptx::Function& function);
+  void Enter(const ptx::Function& function) { function_ = &function; }
+  Slot Register(const ptx::Function& function, int number) const {
+    return {first_registers_.at(&function) + number, function.register_bits[number]};
+  }
+  // The carry flag.
+  Slot Carry();
 
   Slot NewSlot() { return {kernel_.slots++}; }
   Slot Constant(uint64_t bits);
@@ -36,7 +41,9 @@ class Layout {
   const ptx::Module& module_;
   Kernel& kernel_;
   const ptx::Function* function_ = nullptr;
-  int first_register_ = 0;
+  absl::flat_hash_map<const ptx::Function*, int> first_registers_;
+  Slot carry_;
+  absl::flat_hash_map<std::pair<Kernel::Special, int>, Slot> specials_;
   absl::flat_hash_map<int, uint64_t> addresses_;
   absl::flat_hash_map<uint64_t, Slot> constants_;
   std::vector<int> dynamic_shared_;

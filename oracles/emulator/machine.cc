@@ -34,6 +34,7 @@ Value SpecialValue(const Kernel::SpecialSlot& special, const Machine& machine, i
     case Special::kClusters: return {clusters[axis]};
     case Special::kRank: return {rank};
     case Special::kRanks: return {Volume(launch.cluster)};
+    case Special::kDynamicShared: return {launch.shared_bytes};
     case Special::kLaneEqual: return {uint64_t{1} << lane};
     case Special::kLanesBelow: return {LowMask(lane)};
     case Special::kLanesUpTo: return {LowMask(lane + 1)};
@@ -125,11 +126,13 @@ Machine::Place Machine::Locate(const Step& step, StateSpace space, uint64_t addr
   if (space == StateSpace::kLocal || (space == StateSpace::kParam && address < kFirstRegion))
     address += kLocalWindow;
   Place place;
+  Region* reached = nullptr;
   const char* name = "any buffer";
   if (address >= kFirstRegion) {
     const uint64_t number = (address - kFirstRegion) >> kRegionShift;
     if (number < regions.size()) {
-      Region& region = regions[number];
+      reached = &regions[number];
+      Region& region = *reached;
       place = {region.cells, address - RegionAddress(number), true,
                region.writable ? &region.shadow : nullptr};
       if (write && !region.writable) Undefined(step, "a store to read-only memory");
@@ -140,8 +143,10 @@ Machine::Place Machine::Locate(const Step& step, StateSpace space, uint64_t addr
     name = "local memory";
   } else if (address >= kSharedWindow && space != StateSpace::kGlobal) {
     const int block = BlockOfAddress(address, thread);
-    if (block < blocks && address - kSharedWindow <= LowMask(32))
+    if (block < blocks && address - kSharedWindow <= LowMask(32)) {
       place = InShared(block, (address & LowMask(kRankShift)) - kFirstOffset);
+      reached = &shared[block];
+    }
     name = "shared memory";
   }
   const auto access = [&] {
@@ -152,6 +157,8 @@ Machine::Place Machine::Locate(const Step& step, StateSpace space, uint64_t addr
     Undefined(step, Cat(access(), "outside ", name));
   } else if (address % alignment != 0) {
     Undefined(step, Cat(access(), "at an address that is no multiple of ", alignment));
+  } else if (reached != nullptr) {
+    reached->reach = std::max<size_t>(reached->reach, place.at + size);
   }
   return status.ok() ? place : Place{};
 }

@@ -18,6 +18,7 @@ struct Region {
   Cells cells;
   bool writable = false;
   Shadow shadow = {};
+  size_t reach = 0;  // The end of the furthest access.
 };
 
 struct Mbarrier {

@@ -35,7 +35,8 @@ Value LoadValue(std::span<const Cell> memory, size_t at, int size) {
   Value value;
   for (int i = 0; i < size; ++i) {
     const Cell& cell = memory[at + i];
-    Place({cell.bits, cell.open, NanEndsBy(cell, i, size) ? cell.nan_tag : 0U, cell.unwritten},
+    Place({cell.bits, cell.open, NanEndsBy(cell, i, size) ? cell.nan_tag : 0U, cell.unwritten,
+           cell.unrounded},
           8 * i, value);
   }
   return value;
@@ -46,8 +47,12 @@ void StoreValue(const Value& value, std::span<Cell> memory, size_t at, int size)
   const Value whole = Slice(value, 0, 8 * size);
   for (int i = 0; i < size; ++i) {
     const auto open = static_cast<uint8_t>(whole.open >> (8 * i));
-    memory[at + i] = {static_cast<uint8_t>(whole.bits >> (8 * i)), open,
-                      static_cast<uint8_t>(NanTagAt(whole, i)), whole.unwritten && open != 0, true};
+    memory[at + i] = {static_cast<uint8_t>(whole.bits >> (8 * i)),
+                      open,
+                      static_cast<uint8_t>(NanTagAt(whole, i)),
+                      whole.unwritten && open != 0,
+                      true,
+                      whole.unrounded};
   }
 }
 

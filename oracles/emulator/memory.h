@@ -10,13 +10,14 @@
 
 namespace warpsmith {
 
-// One byte; the first four fields are as in Value.
+// One byte; all but `stored` is as in Value.
 struct Cell {
   uint8_t bits = 0xcd;
   uint8_t open = 0xff;
   uint8_t nan_tag = 0;
   bool unwritten : 1 = true;
   bool stored : 1 = false;  // By the kernel.
+  bool unrounded : 1 = false;
 };
 
 inline constexpr Value kUnwritten = {0xcdcdcdcdcdcdcdcd, ~uint64_t{0}, 0, true};

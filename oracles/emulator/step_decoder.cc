@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_join.h"
+#include "ir/leeway.h"
 #include "ir/op_table.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
@@ -12,16 +14,58 @@ namespace warpsmith {
 
 using ptx::StateSpace;
 
-absl::Status StepDecoder::Decode() {
+absl::Status StepDecoder::Decode(const DecodeOptions& options) {
+  absl::Status known = DecodeKnown();
+  if (absl::IsUnimplemented(known) && options.unknown != DecodeOptions::kFails &&
+      DecodeUnknown(options.unknown == DecodeOptions::kGivesZero ? layout_.Constant(0)
+                                                                 : layout_.Unknown()))
+    return absl::OkStatus();
+  if (step_.kind != Step::kOp || step_.op == nullptr) return known;
+  const Op& op = *step_.op;
+  const bool unnamed = op.name.find(".r") == std::string::npos &&
+                       (op.mnemonic == "add" || op.mnemonic == "sub" || op.mnemonic == "mul");
+  step_.may_fuse |= CanFuse(op) && (options.fusing == DecodeOptions::kAllFusing ||
+                                    (options.fusing == DecodeOptions::kUnnamed && unnamed));
+  step_.may_flush |= options.may_flush && CanFlush(op);
+  return known;
+}
+
+// Only an instruction that plainly does nothing but write registers.
+bool StepDecoder::DecodeUnknown(Slot value) {
+  const auto is_address = [](const ptx::Operand& operand) {
+    return operand.kind == ptx::Operand::kAddress;
+  };
+  const std::string_view mnemonic = instruction_.mnemonic();
+  const bool steers = mnemonic.starts_with("bar") || mnemonic.starts_with("stack") ||
+                      mnemonic == "wgmma" || mnemonic == "tcgen05";
+  if (operands_.size() < 2 || std::ranges::any_of(instruction_.operands, is_address) || steers)
+    return false;
+  step_ = {.kind = Step::kFill, .line = step_.line, .guard = step_.guard, .operands = {value}};
+  // One that the reader did not declare is never read either.
+  for (const ptx::Operand& item : Items(operands_[0]))
+    step_.results.push_back(layout_.Result(item).value_or(Slot{}));
+  return true;
+}
+
+absl::Status StepDecoder::DecodeKnown() {
+  words_ = Split(instruction_.opcode, '.');
+  step_.may_fuse = Take(kMayFuse.substr(1));
+  step_.may_flush = Take(kMayFlush.substr(1));
   const bool has_list =
       std::ranges::any_of(operands_, [](const auto& o) { return o.kind == ptx::Operand::kList; });
-  const Op* op = OpTable::Get().Find(instruction_.opcode);
+  const Op* op = OpTable::Get().Find(step_.may_fuse || step_.may_flush ? absl::StrJoin(words_, ".")
+                                                                       : instruction_.opcode);
   if (op != nullptr && op->meaning != nullptr && !has_list) return DecodeOp(*op);
-
-  words_ = Split(instruction_.opcode, '.');
+  if (words_[0] == "setp" && operands_.size() == 3 && Items(operands_[0]).size() == 2) {
+    const bool packed = words_.back().ends_with("x2");
+    step_.mode = packed ? Mode::kUp : Mode::kPlain;
+    op = OpTable::Get().Find(
+        instruction_.opcode.substr(0, instruction_.opcode.size() - (packed ? 2 : 0)));
+    return op != nullptr ? DecodeOp(*op) : Lacks();
+  }
   // These change only the timing.
-  if (Take("membar") || Take("prefetch") || Take("nanosleep") || Take("setmaxnreg") ||
-      Take("griddepcontrol"))
+  if (Take("membar") || Take("prefetchu") || Take("applypriority") || Take("pmevent") ||
+      Take("prefetch") || Take("nanosleep") || Take("setmaxnreg") || Take("griddepcontrol"))
     return absl::OkStatus();
   const std::string mnemonic = words_[0];
   words_.erase(words_.begin());
@@ -124,12 +168,28 @@ absl::Status StepDecoder::DecodeOp(const Op& op) {
   step_.op = &op;
   for (int i = 0; i < op.arity(); ++i)
     RETURN_IF_ERROR(AddSources({&operands_[i + 1], 1}, op.operands[i]));
-  return AddResults(operands_[0]);
+  return step_.operands.size() == op.operands.size() ? AddResults(operands_[0]) : Lacks();
+}
+
+absl::Status StepDecoder::DecodeCarry(const std::string& mnemonic) {
+  const bool writes = Take("cc");
+  const bool reads = mnemonic.size() == 4;
+  const Op* op = OpTable::Get().Find(
+      Cat(mnemonic.substr(0, 3), ".", absl::StrJoin(std::exchange(words_, {}), ".")));
+  if (op == nullptr || !IsInteger(op->type) || op->result != op->type || Lanes(op->type) > 1 ||
+      op->Has(Flag::kSat))
+    return Lacks();
+  RETURN_IF_ERROR(DecodeOp(*op));
+  step_.kind = Step::kCarry;
+  step_.operands.push_back(reads ? layout_.Carry() : layout_.Constant(0));
+  step_.results.push_back(writes ? layout_.Carry() : Slot{});
+  return step_.results.size() == 2 ? absl::OkStatus() : Lacks();
 }
 
 absl::Status StepDecoder::DecodeFamily(const std::string& mnemonic) {
   const auto is = [&](Words names) { return std::ranges::find(names, mnemonic) != names.end(); };
   if (is({"mov"})) return DecodePacking();
+  if (is({"add", "addc", "sub", "subc", "mad", "madc"})) return DecodeCarry(mnemonic);
   if (is({"cvta"})) return DecodeCvta();
   if (is({"mapa", "getctarank", "isspacep"})) return DecodeAddressQuery(mnemonic);
   if (is({"ld", "ldu", "st"})) return DecodeAccess(mnemonic != "st");
@@ -197,7 +257,7 @@ absl::Status StepDecoder::DecodeAccess(bool load) {
     step_.mode = Mode::kStrong;
   IgnoreOrdering();
   IgnoreCacheHints();
-  Ignore({"nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "v2", "v4", "v8"});
+  Ignore({"unified", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "v2", "v4", "v8"});
   if (operands_.size() < 2 || Items(operands_[load ? 0 : 1]).empty()) return Lacks();
   step_.kind = load ? Step::kLoad : Step::kStore;
   RETURN_IF_ERROR(AddAddress(operands_[load ? 1 : 0], space));

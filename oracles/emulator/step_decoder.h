@@ -15,7 +15,7 @@ class StepDecoder {
       : instruction_(instruction), operands_(instruction.operands), layout_(layout), step_(step) {}
 
   // All but branches, calls and the ends of threads.
-  absl::Status Decode();
+  absl::Status Decode(const DecodeOptions& options);
 
  private:
   using Words = std::initializer_list<std::string_view>;
@@ -38,7 +38,10 @@ class StepDecoder {
   absl::Status AddOperands(size_t count, Type type);
 
   // step_decoder.cc
+  absl::Status DecodeKnown();
   absl::Status DecodeOp(const Op& op);
+  absl::Status DecodeCarry(const std::string& mnemonic);
+  bool DecodeUnknown(Slot value);
   absl::Status DecodeFamily(const std::string& mnemonic);
   absl::Status DecodePacking();
   absl::Status DecodeCvta();

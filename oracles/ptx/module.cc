@@ -6,21 +6,28 @@
 
 namespace warpsmith::ptx {
 
-const Function* Module::Find(std::string_view name) const {
-  const auto found = std::ranges::find(functions, name, &Function::name);
-  return found == functions.end() ? nullptr : &*found;
+const Function* Module::Find(std::string_view name, int unit) const {
+  const auto found = functions_by_name.find(std::string(name));
+  if (found == functions_by_name.end()) return nullptr;
+  for (const size_t number : found->second) {
+    if (functions[number].unit == unit) return &functions[number];
+  }
+  return &functions[found->second[0]];
 }
 
 absl::StatusOr<const Function*> Module::FindKernel(std::string_view name) const {
+  constexpr size_t kMostListed = 40;
   std::vector<const Function*> kernels;
   std::vector<const Function*> mangled;
   std::string names;
   for (const Function& function : functions) {
     if (!function.is_kernel) continue;
     if (function.name == name) return &function;
-    if (function.name.starts_with(Cat("_Z", name.size(), name))) mangled.push_back(&function);
+    if (!name.empty() && function.name.starts_with("_Z") &&
+        function.name.find(Cat(name.size(), name)) != std::string::npos)
+      mangled.push_back(&function);
     kernels.push_back(&function);
-    Append(names, " ", function.name);
+    if (kernels.size() <= kMostListed) Append(names, " ", function.name);
   }
   if (mangled.size() == 1) return mangled[0];
   if (kernels.empty()) return BadInput("there is no kernel (.entry) in it");

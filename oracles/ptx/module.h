@@ -6,8 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "ir/bits.h"
+#include "ir/type.h"
 
 namespace warpsmith::ptx {
 
@@ -20,6 +22,11 @@ struct Symbol {
   int64_t bytes = 0;  // 0 for an array of open size, such as dynamic shared memory.
   int alignment = 1;
   Bytes initial;
+  Type type = Type::kB8;
+  bool is_pointer = false;  // A parameter with .ptr.
+  bool unknown_initial =
+      false;             // It starts out with addresses, or what else the reader cannot work out.
+  int in_register = -1;  // For a .reg parameter, into Function::register_bits.
 };
 
 // A stretch of the module's text.
@@ -47,7 +54,7 @@ struct Operand {
   bool negated = false;
   std::string name = {};
   std::vector<Operand> items = {};
-  Span text = {};  // Only of an instruction's guard and outermost operands.
+  Span text = {};  // Not of a label, or of the sides of a|b.
 };
 
 struct Instruction {
@@ -56,6 +63,8 @@ struct Instruction {
   std::vector<Operand> operands;
   int line = 0;
   Span text;  // With its guard and semicolon.
+
+  std::string_view mnemonic() const { return std::string_view(opcode).substr(0, opcode.find('.')); }
 };
 
 struct Label {
@@ -69,21 +78,43 @@ struct Function {
   std::vector<int> parameters;  // Into Module::symbols, as are `results`.
   std::vector<int> results;
   std::vector<int> required_threads;  // From .reqntid.
+  std::vector<int> most_threads;      // From .maxntid.
   std::vector<int> required_cluster;  // From .reqnctapercluster.
   std::vector<int> register_bits;
   std::vector<Label> labels;
   std::vector<Instruction> instructions;
+  int unit = 0;  // Each .version starts another.
+};
+
+// Text other than instructions that a kernel may do without.
+struct Piece {
+  // That it declares; "%r<" for a range of registers. Debug directives and empty scopes have none.
+  std::vector<std::string> names;
+  Span text;
 };
 
 struct Module {
+  int version = 0;  // 84 for 8.4.
   std::string target;
+  Span version_text;
+  Span target_text;
   std::vector<Symbol> symbols;
   std::vector<Function> functions;  // Only those with a body.
+  absl::flat_hash_map<std::string, std::vector<size_t>> functions_by_name;
+  std::vector<Piece> pieces;
 
-  const Function* Find(std::string_view name) const;
+  // Of several with that name, the one in `unit`.
+  const Function* Find(std::string_view name, int unit = 0) const;
   // With an empty `name`, the only kernel.
   absl::StatusOr<const Function*> FindKernel(std::string_view name) const;
 };
+
+// Visits an operand and all that is nested in it.
+template <typename Visitor>
+void ForEachOperand(const Operand& operand, const Visitor& visit) {
+  visit(operand);
+  for (const Operand& item : operand.items) ForEachOperand(item, visit);
+}
 
 // An error names its line. It is Unimplemented for valid PTX that the reader does not know.
 absl::StatusOr<Module> ReadModule(std::string_view text);

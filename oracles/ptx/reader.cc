@@ -78,6 +78,14 @@ class Reader {
     while (in_.Until(closer)) in_.Take();
   }
 
+  void SkipBrackets() {
+    in_.Expect("(");
+    for (int depth = 1; depth > 0 && !in_.AtEnd();) {
+      const std::string_view token = in_.Take();
+      depth += (token == "(" ? 1 : 0) - (token == ")" ? 1 : 0);
+    }
+  }
+
   Operand Number() {
     const bool negative = in_.TakeIf("-");
     std::string word(in_.Take());
@@ -93,25 +101,57 @@ class Reader {
     return number;
   }
 
+  // The next token, and where it is.
+  std::string_view TakeWithSpan(Span& span) {
+    span = {in_.offset(), in_.offset() + in_.Peek().size()};
+    return in_.Take();
+  }
+
+  void ReadVersion() {
+    Span span;
+    const std::vector<std::string> parts = Split(TakeWithSpan(span), '.');
+    const uint64_t major = ParseUnsigned(parts[0]).value_or(0);
+    const uint64_t minor = ParseUnsigned(parts.back()).value_or(10);
+    if (parts.size() != 2 || major == 0 || major > 99 || minor > 9)
+      in_.Fail("a .version is written as 8.4");
+    if (++unit_ > 0) return;
+    module_.version = static_cast<int>((10 * (major % 100)) + (minor % 10));
+    module_.version_text = span;
+  }
+
+  // Notes the text from `begin` to here as a piece, with the names declared since the last.
+  void EndPiece(size_t begin) {
+    module_.pieces.push_back({std::exchange(declared_, {}), {begin, in_.taken_end()}});
+  }
+
   void ReadTopLevel() {
+    const size_t begin = in_.offset();
+    while (in_.TakeIf(".visible") || in_.TakeIf(".extern") || in_.TakeIf(".weak") ||
+           in_.TakeIf(".common")) {
+    }
     const std::string_view word = in_.Peek();
+    if (in_.TakeIf(".version")) {
+      ReadVersion();
+    } else if (in_.TakeIf(".target")) {
+      module_.target = TakeWithSpan(module_.target_text);
+      while (in_.TakeIf(",")) in_.Take();
+    } else if (in_.TakeIf(".address_size")) {
+      if (in_.Take() != "64") Lack("32-bit addresses");
+    } else {
+      ReadPiece(word);
+      EndPiece(begin);
+    }
+  }
+
+  void ReadPiece(std::string_view word) {
     if (word == ".entry" || word == ".func") {
       ReadFunction();
     } else if (SpaceNamed(word)) {
       ReadVariables();
-    } else if (in_.TakeIf(".target")) {
-      module_.target = in_.Take();
-      while (in_.TakeIf(",")) in_.Take();
-    } else if (in_.TakeIf(".version")) {
-      Number();
-    } else if (in_.TakeIf(".address_size")) {
-      if (in_.Take() != "64") Lack("32-bit addresses");
     } else if (word == ".file") {
       in_.TakeRestOfLine();
-    } else if (word == ".section" || word == ".pragma") {
+    } else if (word == ".section" || word == ".pragma" || word == ".alias") {
       SkipPast(word == ".section" ? "}" : ";");
-    } else if (word == ".visible" || word == ".extern" || word == ".weak" || word == ".common") {
-      in_.Take();
     } else {
       in_.FailExpecting("a directive");
     }
@@ -128,16 +168,24 @@ class Reader {
         const int alignment = word == "align" ? static_cast<int>(in_.TakeUnsigned(1 << 16)) : 0;
         if (pointer) continue;
         if (const auto type = ParseType(word)) {
+          symbol.type = *type;
           symbol.bytes = int64_t{SizeOf(*type)} * lanes;
-        } else if (word == "v2" || word == "v4") {
+        } else if (word == "b128") {
+          symbol.bytes = 16;
+        } else if (word == "texref" || word == "surfref" || word == "samplerref") {
+          symbol.bytes = 8;
+        } else if (word == "v2" || word == "v4" || word == "v8") {
           lanes = word[1] - '0';
         } else if (word == "align") {
           symbol.alignment = alignment;
+        } else if (word == "attribute") {
+          SkipBrackets();
         } else {
-          Lack(Cat("variables with .", word));
+          in_.Fail(Cat(Quoted("." + word), " is no type or qualifier of a variable"));
         }
       }
     }
+    symbol.is_pointer = pointer;
     if (symbol.bytes == 0) in_.FailExpecting("a type");
     symbol.alignment = std::max<int>({symbol.alignment, static_cast<int>(symbol.bytes), 1});
     return symbol;
@@ -146,8 +194,14 @@ class Reader {
   void ReadInitializer(int element_bytes, Symbol& symbol) {
     while (in_.ok() && in_.Peek() != ";") {
       if (in_.TakeIf("{") || in_.TakeIf("}") || in_.TakeIf(",")) continue;
-      if (!AtNumber() || element_bytes > 8) Lack("initializers other than plain numbers");
-      const Operand number = Number();
+      const Operand number = AtNumber() ? Number() : Operand{};
+      const auto at_end = [&] {
+        return in_.Peek() == "," || in_.Peek() == "}" || in_.Peek() == ";";
+      };
+      symbol.unknown_initial =
+          symbol.unknown_initial || number.kind == Operand::kName || !at_end() || element_bytes > 8;
+      while (!in_.AtEnd() && !at_end()) in_.Take();
+      if (in_.AtEnd()) in_.FailExpecting("';'");
       const bool narrowed = number.kind == Operand::kFloat64 && element_bytes == 4;
       const uint64_t bits =
           narrowed ? FromDouble(Type::kF32, std::bit_cast<double>(number.bits)) : number.bits;
@@ -164,14 +218,16 @@ class Reader {
     symbol.name = name;
     while (in_.TakeIf("[")) {
       symbol.bytes *=
-          in_.Peek() == "]" ? 0 : static_cast<int64_t>(in_.TakeUnsigned(kMaxSymbolBytes));
+          in_.Peek() == "]" ? 0 : static_cast<int64_t>(in_.TakeUnsigned(uint64_t{1} << 36));
       if (symbol.bytes > kMaxSymbolBytes) Lack("room for variables over 64 MiB");
+      symbol.bytes = std::min(symbol.bytes, kMaxSymbolBytes);
       in_.Expect("]");
     }
     if (in_.TakeIf("=")) ReadInitializer(element_bytes, symbol);
     const int index = static_cast<int>(module_.symbols.size());
     module_.symbols.push_back(std::move(symbol));
     scopes_.DeclareSymbol(name, index);
+    declared_.emplace_back(name);
     return index;
   }
 
@@ -183,30 +239,45 @@ class Reader {
     in_.Expect(";");
   }
 
+  int ReadRegisterParameter() {
+    Symbol symbol = ReadSymbolType();
+    const std::string_view name = Name();
+    if (function_.is_kernel) in_.Fail("a kernel's parameters are in .param");
+    scopes_.DeclareRegister(name, 0, Bits(symbol.type));
+    const Operand found = scopes_.Find(name, function_).value_or(Operand{});
+    if (found.kind != Operand::kRegister) in_.Fail(Cat(Quoted(name), " is declared twice"));
+    symbol.in_register = found.index;
+    module_.symbols.push_back(std::move(symbol));
+    return static_cast<int>(module_.symbols.size()) - 1;
+  }
+
   std::vector<int> ReadParameters() {
     std::vector<int> parameters;
     if (!in_.TakeIf("(")) return parameters;
     while (in_.Until(")")) {
       if (!parameters.empty()) in_.Expect(",");
-      if (in_.Peek() == ".reg") Lack("parameters in registers");
-      if (in_.Peek() != ".param") in_.FailExpecting("'.param'");
-      parameters.push_back(ReadSymbolName(ReadSymbolType()));
+      if (in_.Peek() != ".param" && in_.Peek() != ".reg") in_.FailExpecting("'.param'");
+      parameters.push_back(in_.Peek() == ".reg" ? ReadRegisterParameter()
+                                                : ReadSymbolName(ReadSymbolType()));
     }
     return parameters;
   }
 
   void ReadFunction() {
-    function_ = {.is_kernel = in_.Take() == ".entry"};
+    function_ = {.is_kernel = in_.Take() == ".entry", .unit = unit_};
+    if (in_.TakeIf(".attribute")) SkipBrackets();
     scopes_.Open();
     function_.results = ReadParameters();
     function_.name = Name();
     function_.parameters = ReadParameters();
+    declared_.clear();
     while (in_.Peek().starts_with('.')) {
       const std::string_view directive = in_.Take();
       if (directive == ".pragma") SkipPast(";");
       while (AtNumber()) {
         const int number = static_cast<int>(in_.TakeUnsigned(1 << 30));
         if (directive == ".reqntid") function_.required_threads.push_back(number);
+        if (directive == ".maxntid") function_.most_threads.push_back(number);
         if (directive == ".reqnctapercluster") function_.required_cluster.push_back(number);
         in_.TakeIf(",");
       }
@@ -214,12 +285,20 @@ class Reader {
     const bool has_body = !in_.TakeIf(";");
     if (has_body) ReadScope();
     scopes_.Close(function_);
-    if (has_body) module_.functions.push_back(std::move(function_));
+    declared_ = {function_.name};
+    if (!has_body) return;
+    module_.functions_by_name[function_.name].push_back(module_.functions.size());
+    module_.functions.push_back(std::move(function_));
   }
 
   // `type` is as ".b32".
   void ReadRegisters(std::string_view type) {
-    if (type.starts_with(".v") || type == ".b128") Lack(Cat(type, " registers"));
+    // These stay undeclared, so only an instruction that uses one is beyond the emulator.
+    if (type.starts_with(".v") || type == ".b128") {
+      SkipPast(";");
+      declared_ = {".reg"};
+      return;
+    }
     const auto known = type.starts_with('.') ? ParseType(type.substr(1)) : std::nullopt;
     if (!known) in_.Fail(Cat(Quoted(type), " is not a register type"));
     do {
@@ -230,6 +309,7 @@ class Reader {
         in_.Expect(">");
       }
       scopes_.DeclareRegister(name, count, Bits(known.value_or(Type::kB32)));
+      declared_.push_back(Cat(name, count > 0 ? "<" : ""));
     } while (in_.TakeIf(","));
     in_.Expect(";");
   }
@@ -241,6 +321,8 @@ class Reader {
     scopes_.Open();
     while (in_.Until("}")) {
       const std::string_view word = in_.Peek();
+      const size_t begin = in_.offset();
+      const size_t instructions = function_.instructions.size();
       if (word == "{") {
         ReadScope();
       } else if (word == ".reg" || word.starts_with(".reg.")) {
@@ -248,13 +330,14 @@ class Reader {
         ReadRegisters(word == ".reg" ? in_.Take() : word.substr(4));
       } else if (SpaceNamed(word)) {
         ReadVariables();
-      } else if (word == ".loc") {
+      } else if (word == ".loc" || word == ".file") {
         in_.TakeRestOfLine();
       } else if (word == ".pragma") {
         SkipPast(";");
       } else if (!in_.TakeIf(";")) {
         ReadLabelOrInstruction();
       }
+      if (function_.instructions.size() == instructions) EndPiece(begin);
     }
     scopes_.Close(function_);
   }
@@ -263,6 +346,7 @@ class Reader {
 
   void ReadLabel(std::string_view name) {
     Label label{static_cast<int>(function_.instructions.size())};
+    declared_.emplace_back(name);
     if (in_.Peek() == ".callprototype" || in_.Peek() == ".calltargets") SkipPast(";");
     if (in_.TakeIf(".branchtargets")) {
       do {
@@ -297,7 +381,7 @@ class Reader {
   Operand ReadOperandWithSpan(int depth) {
     const size_t begin = in_.offset();
     Operand operand = ReadOperand(depth);
-    operand.text = {begin, in_.offset()};
+    operand.text = {begin, in_.taken_end()};
     return operand;
   }
 
@@ -306,7 +390,7 @@ class Reader {
     Operand list{kind};
     while (in_.Until(closer)) {
       if (!list.items.empty()) in_.Expect(",");
-      list.items.push_back(ReadOperand(depth + 1));
+      list.items.push_back(ReadOperandWithSpan(depth + 1));
     }
     return list;
   }
@@ -330,6 +414,8 @@ class Reader {
   Module module_;
   Scopes scopes_;
   Function function_;
+  std::vector<std::string> declared_;
+  int unit_ = -1;
 };
 
 }  // namespace

@@ -21,9 +21,9 @@ absl::StatusOr<std::string> RecordResults(const Testbed& testbed,
     }
     const Build build{Route::kPtx, Level::kO0, 0, targets[0].build.arch};
     const Case test = ProbeCase(probes, build);
-    ASSIGN_OR_RETURN(const Observation seen,
-                     testbed.Observe(EmitModule(std::array{&test.program}, build.route, build.arch),
-                                     build, LaunchesOf(test, 0)));
+    ASSIGN_OR_RETURN(
+        const Observation seen,
+        testbed.Observe(EmitModule(std::array{&test.program}, build), build, LaunchesOf(test, 0)));
     if (seen.results.empty() || seen.results[0].outcome != RunResult::kOk) {
       return absl::UnavailableError(Cat(
           "cannot record: ", seen.results.empty() ? seen.compiled.log : seen.results[0].message));

@@ -142,6 +142,12 @@ Candidates SimplifyBuild(const Case& test) {
   Candidates candidates(2, test);
   candidates[0].build.max_registers = 0;
   candidates[1].build.level = Level::kO3;
+  candidates[1].build.Clear(BuildOption::kOptimisedDebug);
+  candidates.emplace_back(test).build.options = 0;
+  for (size_t i = 0; i < kBuildOptions.size(); ++i) {
+    const auto option = static_cast<BuildOption>(i);
+    if (test.build.Has(option)) candidates.emplace_back(test).build.Clear(option);
+  }
   return candidates;
 }
 

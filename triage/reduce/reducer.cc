@@ -73,7 +73,8 @@ class Reducer {
   absl::StatusOr<bool> KeepsVerdict(const Case& test) {
     ASSIGN_OR_RETURN(Verdict verdict, ExamineCase(testbed_, test));
     if (verdict.name() != confirmed_.verdict.name() || SymptomOf(verdict) != symptom_) return false;
-    confirmed_ = {test, std::move(verdict)};
+    confirmed_.test = test;
+    confirmed_.verdict = std::move(verdict);
     return true;
   }
 

@@ -10,6 +10,7 @@ namespace warpsmith {
 struct Failure {
   Case test;
   Verdict verdict;
+  std::string toolchain = {};  // Its name.
 };
 
 // The verdict on `test` under its own build.

@@ -1,0 +1,55 @@
+#include <iostream>
+
+#include "fuzz/commands.h"
+#include "fuzz/examination.h"
+#include "fuzz/json.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "oracles/compare.h"
+#include "runtime/launch_text.h"
+
+namespace warpsmith {
+
+absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool json) {
+  const bool builds = file.lab.gpu || (file.build_was_given && file.build.route == Route::kCuda);
+  if (builds) RETURN_IF_ERROR(file.lab.AddCompilers());
+  if (!file.test && file.launches.size() >= input_set && input_set == 1) file.launches.resize(1);
+  ASSIGN_OR_RETURN(const auto subject,
+                   file.SubjectFor(builds ? std::optional<size_t>(0) : std::nullopt, file.build));
+  if (!subject->doubt.ok()) {
+    RETURN_IF_ERROR(RefuseIfMistyped(file));
+    return WithContext(subject->doubt, file.name);
+  }
+  if (input_set > subject->launches.size())
+    return BadInput("--input-set: the file has only ", subject->launches.size());
+  const Launch& launch = subject->launches[input_set - 1];
+  if (file.guessed) std::cerr << "launch: " << LaunchText(launch) << '\n';
+  const Buffers& expected = subject->expected[input_set - 1];
+  std::vector<Bytes> buffers;
+  for (const Cells& cells : expected) buffers.push_back(BitsOf(cells));
+  if (builds) {
+    ASSIGN_OR_RETURN(Observation seen, file.lab.testbed().Observe(subject->Source(file.build.route),
+                                                                  file.build, {&launch, 1}));
+    if (seen.compiled.outcome == Compiled::kReject)
+      return BadInput("it does not build:\n", seen.compiled.log);
+    if (seen.results.empty() || seen.results[0].outcome != RunResult::kOk) {
+      return absl::FailedPreconditionError(
+          Cat("it does not run, and `warpsmith check` will say who is at fault: ",
+              seen.results.empty() ? seen.compiled.log : seen.results[0].message));
+    }
+    buffers = std::move(seen.results[0].buffers);
+  }
+  std::vector<std::string> lines;
+  lines.reserve(buffers.size());
+  for (size_t i = 0; i < buffers.size(); ++i) lines.push_back(MaskedHex(expected[i], buffers[i]));
+  if (json) {
+    Json report = {{"on", file.lab.gpu ? "gpu" : "cpu"}, {"buffers", lines}};
+    if (file.guessed) report["launch"] = LaunchFlags(launch);
+    PrintJson(report);
+  } else {
+    for (const std::string& line : lines) std::cout << line << '\n';
+  }
+  return kExitOk;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,148 @@
+#include "generators/builds.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "generators/random.h"
+#include "ir/text.h"
+
+namespace warpsmith {
+namespace {
+
+using Choices = std::vector<std::vector<std::string>>;
+
+// Greedy: each row starts from a pair that is still missing, and leaves a choice at its usual
+// alternative unless another covers more.
+class CoveringArray {
+ public:
+  CoveringArray(const Choices& choices, const Build& plain, const BuildSchedule::Filter& supported)
+      : choices_(choices), plain_(plain), supported_(supported) {
+    for (size_t a = 0; a < choices.size(); ++a) {
+      for (size_t b = a + 1; b < choices.size(); ++b) {
+        for (size_t i = 0; i < choices[a].size() * choices[b].size(); ++i) {
+          const Pair pair = {a, i / choices[b].size(), b, i % choices[b].size()};
+          if (BuildOf(RowWith(pair))) missing_.insert(pair);
+        }
+      }
+    }
+  }
+
+  std::vector<Build> Rows(Random& random) {
+    std::vector<Build> builds;
+    while (!missing_.empty()) {
+      const Pair start = *std::next(missing_.begin(), random.Below(std::ssize(missing_)));
+      Row row = RowWith(start);
+      for (size_t choice = 0; choice < row.size(); ++choice) {
+        if (choice != start[0] && choice != start[2]) Improve(row, choice);
+      }
+      for (const Pair& pair : PairsOf(row)) missing_.erase(pair);
+      builds.push_back(BuildOf(row).value_or(plain_));
+    }
+    return builds;
+  }
+
+ private:
+  using Row = std::vector<size_t>;
+  using Pair = std::array<size_t, 4>;  // A choice and its alternative, twice.
+
+  Row RowWith(const Pair& pair) const {
+    Row row(choices_.size());
+    row[pair[0]] = pair[1];
+    row[pair[2]] = pair[3];
+    return row;
+  }
+
+  static std::vector<Pair> PairsOf(const Row& row) {
+    std::vector<Pair> pairs;
+    for (size_t a = 0; a < row.size(); ++a) {
+      for (size_t b = a + 1; b < row.size(); ++b) pairs.push_back({a, row[a], b, row[b]});
+    }
+    return pairs;
+  }
+
+  std::optional<Build> BuildOf(const Row& row) const {
+    std::vector<std::string> words;
+    for (size_t i = 0; i < row.size(); ++i) {
+      std::ranges::copy(BuildWords(choices_[i][row[i]]), std::back_inserter(words));
+    }
+    const absl::StatusOr<Build> build = ParseBuild(words, plain_);
+    return build.ok() && supported_(*build) ? std::optional(*build) : std::nullopt;
+  }
+
+  void Improve(Row& row, size_t choice) const {
+    const auto gain = [&](const Row& candidate) {
+      return std::ranges::count_if(PairsOf(candidate),
+                                   [&](const Pair& pair) { return missing_.contains(pair); });
+    };
+    Row other = row;
+    for (other[choice] = 1; other[choice] < choices_[choice].size(); ++other[choice]) {
+      if (gain(other) > gain(row) && BuildOf(other)) row = other;
+    }
+  }
+
+  const Choices& choices_;
+  const Build& plain_;
+  const BuildSchedule::Filter& supported_;
+  std::set<Pair> missing_;
+};
+
+// Of each eight turns, three are rows on the first target and one a row on any. A GPU runs few
+// targets, and what it does not run shows few bugs.
+constexpr int64_t kRound = 8;
+
+}  // namespace
+
+std::vector<Arch> AllTargets() {
+  return {{80, ""}, {86, ""}, {89, ""}, {90, ""}, {90, "a"}, {100, "a"}, {120, "a"}};
+}
+
+Choices BuildChoices(Route route, const std::vector<Arch>& targets) {
+  Choices choices = {{"-O3", "-O0", "-O1", "-O2", "-Ofc=min", "-Ofc=mid", "-Ofc=max"},
+                     {"", "-maxrregcount=24", "-maxrregcount=40"}};
+  if (route == Route::kCuda) choices[0].insert(choices[0].end(), {"-G", "-G --dopt=on"});
+  std::map<std::string_view, size_t> places;
+  for (const BuildOptionRow& row : kBuildOptions) {
+    if (row.choice == "level" || (route == Route::kPtx && row.takers == BuildOptionRow::kFrontEnd))
+      continue;
+    const auto [place, is_new] =
+        places.emplace(row.choice.empty() ? row.word : row.choice, choices.size());
+    if (is_new) choices.push_back({""});
+    choices[place->second].emplace_back(row.word);
+  }
+  choices.emplace_back();
+  for (const Arch& target : targets) choices.back().push_back(target.name());
+  return choices;
+}
+
+BuildSchedule::BuildSchedule(Route route, const std::vector<Arch>& targets, uint64_t seed,
+                             Filter supported)
+    : plain_{.route = route, .arch = targets[0]}, seed_(seed), supported_(std::move(supported)) {
+  Random random(seed);
+  on_first_target_ =
+      CoveringArray(BuildChoices(route, {targets[0]}), plain_, supported_).Rows(random);
+  on_all_targets_ = CoveringArray(BuildChoices(route, targets), plain_, supported_).Rows(random);
+}
+
+int64_t BuildSchedule::period() const { return kRound * std::ssize(on_all_targets_); }
+
+Build BuildSchedule::At(int64_t turn) const {
+  if (turn % 2 == 0 || on_all_targets_.empty()) return DrawUsual(turn);
+  const int64_t round = turn / kRound;
+  if (turn % kRound == kRound - 1) return on_all_targets_[round % on_all_targets_.size()];
+  return on_first_target_[((3 * round) + (turn % kRound / 2)) % on_first_target_.size()];
+}
+
+Build BuildSchedule::DrawUsual(int64_t turn) const {
+  Random random(DeriveSeed(seed_, turn));
+  Build build = plain_;
+  if (random.Percent(25)) build.level = random.Pick({Level::kO1, Level::kO2, Level::kO2});
+  if (random.Percent(10)) build.max_registers = random.Pick({24, 32, 40, 64});
+  for (size_t i = 0; i < kBuildOptions.size(); ++i) {
+    if (random.Percent(5)) build.Set(static_cast<BuildOption>(i));
+  }
+  build.options = build.At(build.level, build.route).options;
+  return supported_(build) ? build : plain_;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,43 @@
+// The builds that a campaign takes in turn, for one route of one toolchain.
+//
+// Half are as people ship them: mostly -O3, with an option now and then. The rest are the rows of a
+// covering array, in which every pair of choices comes up.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "ir/build.h"
+
+namespace warpsmith {
+
+// The targets that campaigns draw from.
+std::vector<Arch> AllTargets();
+
+// Each choice lists the words of its alternatives, the usual one first. The target comes last.
+std::vector<std::vector<std::string>> BuildChoices(Route route, const std::vector<Arch>& targets);
+
+class BuildSchedule {
+ public:
+  using Filter = std::function<bool(const Build&)>;
+
+  // Most builds are for the first of `targets`, which `supported` must allow with no options.
+  BuildSchedule(Route route, const std::vector<Arch>& targets, uint64_t seed, Filter supported);
+
+  Build At(int64_t turn) const;
+  // The turns after which every pair has come up.
+  int64_t period() const;
+
+ private:
+  Build DrawUsual(int64_t turn) const;
+
+  Build plain_;
+  uint64_t seed_;
+  Filter supported_;
+  std::vector<Build> on_first_target_;
+  std::vector<Build> on_all_targets_;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,56 @@
+// The options that a build may have beside its level, target and register cap. Parsing, printing,
+// the compilers' flags, the campaign's draw and the reducer all read this table.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace warpsmith {
+
+// clang-format off
+enum class BuildOption : uint8_t {
+  kOptimisedDebug, kLineInfo, kRestrict, kVectorize, kCpp14, kCpp20,
+  kFmad, kFtz, kApproximateDivision, kApproximateRoot, kFastMath,
+  kRdc, kLto, kBoundThreads, kBoundBlocks, kCutlassName,
+};
+// clang-format on
+
+struct BuildOptionRow {
+  enum Taker : uint8_t {
+    kFrontEnd =
+        1,         // NVRTC gets the word as it is. With no other taker, only the cuda route has it.
+    kPtxas = 2,    // PtxasOptions says how.
+    kEmitter = 4,  // It changes a generated kernel's source.
+  };
+
+  std::string_view word;
+  int takers;
+  std::string_view choice = {};  // Options of one choice exclude each other.
+  bool changes_results = false;
+};
+
+// In the order of BuildOption.
+inline constexpr auto kBuildOptions = [] {
+  using enum BuildOptionRow::Taker;
+  return std::to_array<BuildOptionRow>({
+      {"--dopt=on", kFrontEnd, "level"},  // Only with -G.
+      {"-lineinfo", kFrontEnd | kPtxas},
+      {"--restrict", kFrontEnd},
+      {"--extra-device-vectorization", kFrontEnd},
+      {"-std=c++14", kFrontEnd, "standard"},
+      {"-std=c++20", kFrontEnd, "standard"},
+      {"--fmad=true", kFrontEnd | kPtxas, {}, true},
+      {"--ftz=true", kFrontEnd, {}, true},
+      {"--prec-div=false", kFrontEnd, {}, true},
+      {"--prec-sqrt=false", kFrontEnd, {}, true},
+      {"--use_fast_math", kFrontEnd, {}, true},
+      {"-rdc=true", kFrontEnd | kPtxas, "linking"},
+      {"-dlto", kFrontEnd, "linking"},
+      {"bounds=threads", kEmitter, "bounds"},
+      {"bounds=blocks", kEmitter, "bounds"},
+      {"name=cutlass", kEmitter},
+  });
+}();
+
+}  // namespace warpsmith

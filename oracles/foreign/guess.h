@@ -1,0 +1,30 @@
+// Launches for a kernel that came with none. Each is a guess that the emulator has seen to be safe.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "oracles/emulator/emulator.h"
+#include "oracles/foreign/signature.h"
+
+namespace warpsmith {
+
+// What the user said of the launch.
+struct Geometry {
+  std::optional<Dim3> grid;
+  std::optional<Dim3> block;
+  std::optional<Dim3> cluster;
+  std::optional<uint32_t> shared_bytes;
+};
+
+struct Guesses {
+  std::vector<Launch> launches;  // The one that checks most comes first.
+  int dropped = 0;
+  absl::Status first_error;  // Of those dropped.
+};
+
+// The error, if no guess is safe, is that of the first.
+absl::StatusOr<Guesses> GuessLaunches(const Kernel& kernel, const std::string& name,
+                                      const Signature& signature, const Geometry& given);
+
+}  // namespace warpsmith

@@ -1,0 +1,27 @@
+// NVIDIA's compiler libraries as commands, which the warpsmith binary runs in child processes.
+//
+// Each prints the library's log and says whether the input compiled. An error is a failure that is
+// neither the input's nor the compiler's.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace warpsmith {
+
+// The exit code for such an error.
+inline constexpr int kWorkerBroken = 125;
+
+// The library, the source file, the file to write, and NVRTC's options. With -dlto it writes LTO
+// IR.
+absl::StatusOr<bool> RunNvrtcWorker(const std::vector<std::string>& arguments);
+
+// The library, the file to write, and then inputs and nvJitLink's options. With -ptx it writes PTX.
+absl::StatusOr<bool> RunLinkWorker(const std::vector<std::string>& arguments);
+
+// The build, the cubin to write, and PTX files.
+absl::StatusOr<bool> RunJitWorker(const std::vector<std::string>& arguments);
+
+}  // namespace warpsmith

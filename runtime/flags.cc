@@ -1,0 +1,67 @@
+#include "runtime/flags.h"
+
+#include <algorithm>
+
+#include "ir/text.h"
+
+namespace warpsmith {
+
+using enum BuildOption;
+
+std::vector<std::string> NvrtcOptions(const Build& build) {
+  std::vector<std::string> options = {Cat("-arch=compute_", build.arch.number, build.arch.suffix)};
+  if (build.front_end_arch != 0) options[0] = Cat("-arch=compute_", build.front_end_arch);
+  if (!build.Allows(kFmad)) options.emplace_back("--fmad=false");
+  if (build.level >= Level::kDebug) options.emplace_back(Name(build.level));
+  for (size_t i = 0; i < kBuildOptions.size(); ++i) {
+    if (build.Has(static_cast<BuildOption>(i)) &&
+        (kBuildOptions[i].takers & BuildOptionRow::kFrontEnd) != 0)
+      options.emplace_back(kBuildOptions[i].word);
+  }
+  if (build.Has(kLto)) options.emplace_back("-rdc=true");
+  return options;
+}
+
+std::vector<std::string> ClangOptions(const Build& build) {
+  std::vector<std::string> options = {
+      "--cuda-gpu-arch=" + build.arch.name(),
+      std::string(build.level == Level::kDebug ? "-O0" : Name(std::max(build.level, Level::kO1))),
+      build.Has(kFmad) ? "-ffp-contract=fast" : "-ffp-contract=off"};
+  for (const auto& [option, flag] : {std::pair(kLineInfo, "-gline-tables-only"),
+                                     {kCpp14, "-std=c++14"},
+                                     {kCpp20, "-std=c++20"},
+                                     {kFtz, "-fgpu-flush-denormals-to-zero"},
+                                     {kRdc, "-fgpu-rdc"}}) {
+    if (build.Has(option)) options.emplace_back(flag);
+  }
+  return options;
+}
+
+// As nvcc passes them.
+std::vector<std::string> PtxasOptions(const Build& build) {
+  std::vector<std::string> options = {"-arch=" + build.arch.name(),
+                                      build.Allows(kFmad) ? "--fmad=true" : "--fmad=false"};
+  const bool debug = build.level == Level::kDebug && !build.Has(kOptimisedDebug);
+  if (debug) options.insert(options.end(), {"-g", "--dont-merge-basicblocks", "--return-at-end"});
+  if (build.level != Level::kDebug) options.emplace_back(Name(build.level));
+  if (!debug && (build.Has(kLineInfo) || build.Has(kOptimisedDebug)))
+    options.emplace_back("--generate-line-info");
+  if (build.max_registers != 0) options.push_back(Cat("-maxrregcount=", build.max_registers));
+  if (build.Has(kRdc)) options.emplace_back("--compile-only");
+  return options;
+}
+
+std::vector<std::string> LtoOptions(const Build& build) {
+  std::vector<std::string> options = {"-arch=" + build.arch.name(),
+                                      "-lto",
+                                      "-ptx",
+                                      Cat("-fma=", build.Allows(kFmad) ? 1 : 0),
+                                      Cat("-ftz=", build.Allows(kFtz) ? 1 : 0),
+                                      Cat("-prec-div=", build.Allows(kApproximateDivision) ? 0 : 1),
+                                      Cat("-prec-sqrt=", build.Allows(kApproximateRoot) ? 0 : 1)};
+  if (build.level == Level::kDebug && !build.Has(kOptimisedDebug))
+    options.insert(options.end(), {"-g", "-O0"});
+  return options;
+}
+
+}  // namespace warpsmith

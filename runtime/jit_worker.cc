@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+
+#include "absl/cleanup/cleanup.h"
+#include "ir/build.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "runtime/compile_workers.h"
+#include "runtime/cuda_driver.h"
+#include "runtime/files.h"
+
+namespace warpsmith {
+namespace {
+
+// CUjit_option
+enum JitOption : uint8_t {
+  kMaxRegisters = 0,
+  kErrorLog = 5,
+  kErrorLogBytes = 6,
+  kLevel = 7,
+  kDebugInfo = 11,
+  kLineInfo = 13
+};
+constexpr int kPtxInput = 1;
+
+struct JitOptions {
+  void Add(JitOption name, uint64_t value) {
+    names.push_back(name);
+    values.push_back(value);
+  }
+
+  std::vector<int> names;
+  std::vector<uint64_t> values;  // Each a number or a pointer.
+};
+
+JitOptions OptionsOf(const Build& build, std::string& log) {
+  JitOptions options;
+  options.Add(kErrorLog, reinterpret_cast<uint64_t>(log.data()));
+  options.Add(kErrorLogBytes, log.size());
+  const bool debug = build.level == Level::kDebug && !build.Has(BuildOption::kOptimisedDebug);
+  // Its levels go up to 4, the default.
+  options.Add(kLevel, debug ? 0
+                            : static_cast<uint64_t>(
+                                  build.level >= Level::kO3 ? 4 : static_cast<int>(build.level)));
+  if (debug) options.Add(kDebugInfo, 1);
+  if (!debug && build.Has(BuildOption::kLineInfo)) options.Add(kLineInfo, 1);
+  if (build.max_registers != 0) options.Add(kMaxRegisters, build.max_registers);
+  return options;
+}
+
+}  // namespace
+
+// The JIT needs a context, in which nothing is ever launched.
+absl::StatusOr<bool> RunJitWorker(const std::vector<std::string>& arguments) {
+  if (arguments.size() < 3) return BadInput("jit-worker takes a build, an output and inputs");
+  ASSIGN_OR_RETURN(const Build build, ParseBuild(Split(arguments[0], ' ')));
+  setenv("CUDA_CACHE_DISABLE", "1", 1);
+  CudaDriver cuda;
+  RETURN_IF_ERROR(cuda.library.status());
+  RETURN_IF_ERROR(cuda.Check(cuda.init(0)));
+  int device = 0;
+  CudaDriver::Handle context = nullptr;
+  RETURN_IF_ERROR(cuda.Check(cuda.get_device(&device, 0)));
+  RETURN_IF_ERROR(cuda.Check(cuda.retain_context(&context, device)));
+  const absl::Cleanup release = [&] { cuda.release_context(device); };
+  RETURN_IF_ERROR(cuda.Check(cuda.set_context(context)));
+
+  std::string log(size_t{1} << 16, '\0');
+  JitOptions options = OptionsOf(build, log);
+  CudaDriver::Handle link = nullptr;
+  RETURN_IF_ERROR(cuda.Check(
+      cuda.create_link(options.names.size(), options.names.data(), options.values.data(), &link)));
+  const absl::Cleanup destroy = [&] { cuda.destroy_link(link); };
+  int result = 0;
+  for (size_t i = 2; i < arguments.size() && result == 0; ++i)
+    result = cuda.add_file_to_link(link, kPtxInput, arguments[i].c_str(), 0, nullptr, nullptr);
+  const char* cubin = nullptr;
+  size_t size = 0;
+  if (result == 0) result = cuda.complete_link(link, &cubin, &size);
+  if (result != 0) {
+    // With no log, the fault is not in the PTX.
+    if (log[0] == '\0') return cuda.Check(result);
+    std::cout << log.substr(0, log.find('\0')) << '\n' << std::flush;
+    return false;
+  }
+  RETURN_IF_ERROR(WriteFile(arguments[1], {cubin, size}));
+  return true;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,107 @@
+#include "runtime/toolchain_fetch.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "runtime/process.h"
+#include "runtime/toolchain_search.h"
+
+namespace warpsmith {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr std::string_view kNewest = "newest";
+
+absl::Status Run(Words command, const Words& more) {
+  constexpr size_t kLogBytes = 1500;
+  command.insert(command.end(), more.begin(), more.end());
+  ASSIGN_OR_RETURN(const ProcessResult result,
+                   RunProcess({.command = command, .cpu_seconds = 600}));
+  if (result.exit_code == 0) return absl::OkStatus();
+  const std::string& log = result.output;
+  return absl::UnavailableError(
+      Cat(command[0], " failed:\n",
+          absl::StripAsciiWhitespace(log.substr(log.size() - std::min(log.size(), kLogBytes)))));
+}
+
+absl::Status Pip(const char* verb, const Words& more) {
+  return Run({"python3", "-m", "pip", verb, "--quiet", "--disable-pip-version-check", "--no-deps",
+              "--only-binary=:all:"},
+             more);
+}
+
+// The parts of one release differ in their last number, so the wheel with ptxas comes first and
+// settles the version.
+absl::Status FetchWheels(const std::string& version, const Path& downloads, const Path& folder) {
+  const std::string suffix = version.starts_with("12.") ? "-cu12" : "";
+  const std::string wanted =
+      version == kNewest ? "" : Cat("==", version, Split(version, '.').size() < 3 ? ".*" : "");
+  RETURN_IF_ERROR(Pip("download", {"--dest", downloads, Cat("nvidia-cuda-nvcc", suffix, wanted)}));
+  const std::vector<Path> wheels = EntriesOf(downloads, "nvidia_cuda_nvcc");
+  const Words name = Split(wheels.empty() ? "" : wheels[0].filename().string(), '-');
+  const std::vector<int> numbers = VersionNumbers(name.size() < 2 ? "" : name[1]);
+  if (numbers.size() < 3) return absl::UnavailableError("pip fetched no wheel of nvidia-cuda-nvcc");
+  const std::string release = Cat("==", numbers[0], ".", numbers[1], ".*");
+  const std::string same_build = Cat(release, ",<=", name[1]);
+  // From CUDA 13.3 on, CCCL's wheels carry its own version after the 13.
+  const std::string cccl = numbers < std::vector{13, 3}
+                               ? release
+                               : Cat(">=", numbers[0], ",<", numbers[0], ".3.", numbers[1] + 1);
+  Words packages = {"--target",
+                    folder,
+                    wheels[0],
+                    Cat("nvidia-cuda-nvrtc", suffix, same_build),
+                    Cat("nvidia-nvjitlink", suffix, release),
+                    Cat("nvidia-cuda-runtime", suffix, release),
+                    Cat("nvidia-cuda-cccl", suffix, cccl)};
+  if (suffix.empty())
+    packages.insert(packages.end(), {"nvidia-cuda-crt" + same_build, "nvidia-nvvm" + same_build});
+  return Pip("install", packages);
+}
+
+absl::Status FetchFromConda(const std::string& version, const Path& folder) {
+  return Run({"micromamba", "create", "--yes", "--quiet", "--override-channels", "--channel",
+              "conda-forge", "--prefix", folder},
+             {version == kNewest ? "cuda-nvcc-tools" : "cuda-nvcc-tools=" + version, "cuda-nvrtc",
+              "libnvjitlink", "cuda-cudart-dev", "cuda-cccl", "cuda-crt"});
+}
+
+}  // namespace
+
+absl::Status CheckFetchable(const std::string& version) {
+  const Words parts = Split(version, '.');
+  const bool numeric = (parts.size() == 2 || parts.size() == 3) &&
+                       version.find_first_not_of("0123456789.") == std::string::npos &&
+                       std::ranges::count(parts, "") == 0;
+  if (version == kNewest || (numeric && VersionNumbers(version) >= std::vector{12, 4}))
+    return absl::OkStatus();
+  return BadInput("a version is written as 12.9, 13.2.51 or newest, from 12.4 on; not ",
+                  Quoted(version));
+}
+
+absl::StatusOr<Toolchain> FetchToolchain(const std::string& version, Fetcher fetcher) {
+  RETURN_IF_ERROR(CheckFetchable(version));
+  const Path cache = ToolchainCache();
+  RETURN_IF_ERROR(MakeFolders(cache));
+  ASSIGN_OR_RETURN(const TemporaryFolder work, TemporaryFolder::Make(cache));
+  const Path draft = work.path() / "toolchain";
+  RETURN_IF_ERROR(fetcher == Fetcher::kPip ? FetchWheels(version, work.path(), draft)
+                                           : FetchFromConda(version, draft));
+  ASSIGN_OR_RETURN(const Toolchain fetched, OpenToolchain(draft));
+  const Path folder = cache / fetched.version;
+  if (const absl::StatusOr<Toolchain> old = OpenToolchain(folder);
+      old.ok() && old->compiles_cuda() && !old->linker.empty())
+    return old;
+  // A part of one goes with the work folder.
+  std::error_code error;
+  std::filesystem::rename(folder, work.path() / "old", error);
+  std::filesystem::rename(draft, folder, error);
+  if (error)
+    return absl::UnavailableError(Cat("cannot write ", folder.string(), ": ", error.message()));
+  return OpenToolchain(folder);
+}
+
+}  // namespace warpsmith

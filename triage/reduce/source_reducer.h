@@ -1,0 +1,24 @@
+// Shrinks CUDA C++ with C-Vise, whose test is `warpsmith check`.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "ir/launch.h"
+
+namespace warpsmith {
+
+struct SourceReduction {
+  std::vector<std::string> check;  // The command, less its file and launch.
+  std::vector<Launch> launches;    // None or one.
+  std::string verdict;
+  int jobs = 1;
+  absl::Duration duration;
+};
+
+// The error is NotFound if C-Vise is not installed.
+absl::StatusOr<std::string> ReduceSource(const std::string& source, const SourceReduction& how);
+
+}  // namespace warpsmith
