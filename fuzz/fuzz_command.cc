@@ -99,8 +99,10 @@ absl::Status TryToolchains(const Lab& lab, Plan& plan) {
         RETURN_IF_ERROR(WithContext(
             TryToolchain(lab.testbed(i), {.route = route, .arch = lab.arch}), toolchain.name()));
     }
+    if (!toolchain.has_own_front_end()) continue;
+    toolchain.has_grid_constant = HasGridConstant(lab.testbed(i));
     for (const Arch& arch : std::span(plan.targets).subspan(1)) {
-      if (toolchain.has_own_front_end() && !TryToolchain(lab.testbed(i), {.arch = arch}).ok())
+      if (!TryToolchain(lab.testbed(i), {.arch = arch}).ok())
         std::erase(toolchain.targets, arch.name());
     }
   }

@@ -59,10 +59,34 @@ absl::Status Lab::AddCompilers(const std::atomic<bool>* stop) {
     if (absl::StatusOr<Toolchain> driver = FindToolchain("driver", gpu_info()); driver.ok())
       add(*std::move(driver));
   }
-  for (const Toolchain& toolchain : toolchains)
-    compilers.emplace_back(NvidiaCompiler::Options{
-        toolchain, options.worker, options.compile_seconds, options.nvrtc_options, stop});
+  for (const Toolchain& toolchain : toolchains) {
+    NvidiaCompiler::Options how{toolchain, options.worker, options.compile_seconds,
+                                options.nvrtc_options, stop};
+    compilers.emplace_back(how);
+    how.toolchain.kind = Toolchain::kNvidia;
+    if (toolchain.has_own_front_end() && how.toolchain.compiles_cuda()) nvrtc.emplace(how);
+  }
   return absl::OkStatus();
+}
+
+Testbed Lab::testbed(size_t toolchain) const {
+  return {&compilers[toolchain], gpu.get(),
+          nvrtc && toolchains[toolchain].has_own_front_end() ? &*nvrtc : nullptr};
+}
+
+bool HasGridConstant(const Testbed& testbed) {
+  const absl::StatusOr<Case> test = ParseCase(R"(warpsmith 2
+      kernel threads 1 in 16 out 16 {
+        tensor u32<4> box <4>
+        tile 16 slice 16
+        tma_load tile0, tensor0[0]
+      }
+      inputs { thread 0123456789abcdef0123456789abcdef tensor 0123456789abcdef0123456789abcdef })");
+  if (!test.ok()) return false;
+
+  // Only emulated, as a map that was copied would fault.
+  const absl::StatusOr<Verdict> verdict = ExamineCase({testbed.compiler}, *test);
+  return verdict.ok() && !verdict->is_failure();
 }
 
 absl::Status TryToolchain(const Testbed& testbed, const Build& build) {

@@ -34,7 +34,7 @@ struct Lab {
   // Those of --toolchain, or else the usual one, and after it with `all_toolchains` every other.
   absl::Status AddCompilers(const std::atomic<bool>* stop = nullptr);
 
-  Testbed testbed(size_t toolchain = 0) const { return {&compilers[toolchain], gpu.get()}; }
+  Testbed testbed(size_t toolchain = 0) const;
   std::optional<DeviceInfo> gpu_info() const {
     return gpu ? std::optional(gpu->info()) : std::nullopt;
   }
@@ -44,10 +44,13 @@ struct Lab {
   std::unique_ptr<Gpu> gpu;
   std::vector<Toolchain> toolchains;
   std::vector<NvidiaCompiler> compilers;  // One for each toolchain.
+  std::optional<NvidiaCompiler> nvrtc;    // If some toolchain has a front end of its own.
 };
 
 // Builds and runs a kernel that only copies a word, so that a broken set-up is an error up front.
 absl::Status TryToolchain(const Testbed& testbed, const Build& build);
+// Whether its front end takes a tensor map as a parameter. Older clangs make a copy of it.
+bool HasGridConstant(const Testbed& testbed);
 
 inline constexpr const char* kNeedsGpuNotice =
     "ptxas wrong code needs a GPU: without one, only ptxas crashes and front end bugs show";

@@ -28,6 +28,8 @@ FeatureRequest FeaturesFor(FeatureRequest features, const Toolchain& toolchain, 
   features.library = random.Percent(features.required[kTma] ? 25 : 8) && cuda &&
                      toolchain.release() >= 1208 && !toolchain.has_own_front_end() &&
                      !build.Has(BuildOption::kCpp14);
+  features.narrow_types = !cuda || toolchain.has_narrow_headers();
+  features.parameter_maps = !cuda || toolchain.has_grid_constant;
   features.edited_maps = toolchain.release() >= 1205;
   if (build.arch.number < 90) features.forbidden.set(kTma);
   return features;

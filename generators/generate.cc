@@ -51,7 +51,7 @@ Program GenerateProgram(const FeatureRequest& request, const Build& build, Rando
       request.header_conversions && !build.Allows(BuildOption::kFtz) && random.Percent(50);
   Build target = build;
   target.route = headers ? Route::kCuda : Route::kPtx;
-  Builder builder(random, Swarm::Draw(target, random), features);
+  Builder builder(random, Swarm::Draw(target, request.narrow_types, random), features);
   builder.build = build;
   Program& program = builder.program();
   DrawGeometry(builder);

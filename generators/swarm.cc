@@ -37,9 +37,15 @@ bool Swarm::Likes(Type type) const {
          std::ranges::any_of(types, [&](Type liked) { return Accepts(type, liked); });
 }
 
-Swarm Swarm::Draw(const Build& target, Random& random) {
+bool Swarm::CanWrite(const Op& op) const {
+  const auto is_narrow = [](Type type) { return IsFloat(type) && Element(type) >= Type::kE2m3; };
+  return op.BuildsWith(target) &&
+         (narrow_types || !(is_narrow(op.result) || std::ranges::any_of(op.operands, is_narrow)));
+}
+
+Swarm Swarm::Draw(const Build& target, bool narrow_types, Random& random) {
   const OpTable& table = OpTable::Get();
-  Swarm swarm{.target = target};
+  Swarm swarm{.target = target, .narrow_types = narrow_types};
   for (int count = random.Between(1, 4); count > 0; --count)
     swarm.types.push_back(random.Pick(kPalette));
   // Starting from a form that takes a chosen type keeps rows and types in step.

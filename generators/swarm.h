@@ -23,12 +23,14 @@ enum class Teamwork : uint8_t {
 
 struct Swarm {
   // Its ops are those that `target` builds.
-  static Swarm Draw(const Build& target, Random& random);
+  static Swarm Draw(const Build& target, bool narrow_types, Random& random);
 
-  bool Allows(const Op& op) const { return op.generated && op.BuildsWith(target); }
+  bool Allows(const Op& op) const { return op.generated && CanWrite(op); }
+  bool CanWrite(const Op& op) const;
   bool Likes(Type type) const;
 
   Build target;
+  bool narrow_types = true;
   std::vector<int> rows;
   std::vector<Type> types;
   std::vector<Teamwork> teamwork;

@@ -164,6 +164,8 @@ void AddMappedTensor(Builder& builder, const BoxRequest& request, Statement& cop
   if (tensor.home == Tensor::kEdited &&
       (im2col || !builder.request.edited_maps || builder.swarm().target.arch.suffix.empty()))
     tensor.home = Tensor::kGlobal;
+  if (tensor.home == Tensor::kParameter && !builder.request.parameter_maps)
+    tensor.home = Tensor::kGlobal;
   if (tensor.home == Tensor::kEdited)
     tensor.original = DrawOriginal(tile, tensor.shape, builder.request.faults, random);
   copy.tensor = static_cast<int>(program.tensors.size());

@@ -31,6 +31,10 @@ struct FeatureRequest {
   bool faults = false;
   // Before CUDA 12.5, tensormap.replace takes a pitch in other units.
   bool edited_maps = true;
+  // fp6, fp4 and ue8m0, for which C++ needs new headers.
+  bool narrow_types = true;
+  // Maps in a __grid_constant__ parameter.
+  bool parameter_maps = true;
 };
 
 // A name requires its feature, and "no-" before it forbids it.

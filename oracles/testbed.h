@@ -25,10 +25,13 @@ struct Observation {
 struct Testbed {
   const Compiler* compiler = nullptr;
   Device* device = nullptr;  // Null when there is no GPU.
+  // NVRTC, beside a front end of the user's. It can show that a generated source is right.
+  const Compiler* second_opinion = nullptr;
 
   // With no device if it cannot run that build's target.
   Testbed For(const Build& build) const {
-    return {compiler, device != nullptr && device->Runs(build.arch) ? device : nullptr};
+    return {compiler, device != nullptr && device->Runs(build.arch) ? device : nullptr,
+            second_opinion};
   }
 
   // `source` is in the language of the build's route.

@@ -185,6 +185,16 @@ class Examiner {
       verdict_.agrees.push_back(ToString(OtherFrontEnd()));
       return true;
     }
+    if (testbed_.second_opinion != nullptr && !subject_.ptx.empty()) {
+      const Testbed nvrtc{testbed_.second_opinion, testbed_.device};
+      ASSIGN_OR_RETURN(
+          const Observation other,
+          nvrtc.Observe(subject_.cuda, AtLevel(Level::kDebug, Route::kCuda), launch()));
+      if (Vouches(other.results)) {
+        verdict_.agrees.emplace_back("NVRTC -G on the same source");
+        return true;
+      }
+    }
     if (subject_.worked_around.empty()) return false;
     ASSIGN_OR_RETURN(const Observation changed,
                      testbed_.Observe(subject_.worked_around, OtherFrontEnd(), launch()));

@@ -77,6 +77,18 @@ std::vector<std::string> UnitsOf(const std::string& ptx, const Build& build) {
   return {ptx.substr(0, second + 1), ptx.substr(second + 1)};
 }
 
+// ptxas refuses to optimise PTX whose .target says "debug".
+void DropDebugMarks(std::string& ptx) {
+  for (size_t at = ptx.find(".target"); at != std::string::npos; at = ptx.find(".target", at + 1)) {
+    const std::string_view line =
+        std::string_view(ptx).substr(at, ptx.find_first_of("\n/", at) - at);
+    const size_t mark = line.find("debug");
+    const size_t comma = line.rfind(',', mark);
+    if (mark != std::string::npos && comma != std::string::npos)
+      std::fill_n(&ptx[at + comma], mark + 5 - comma, ' ');
+  }
+}
+
 // The driver has no --fmad, but never fuses what names its rounding.
 std::string WithRoundingsNamed(const std::string& ptx) {
   std::vector<std::pair<std::string, std::string>> changes;
@@ -163,6 +175,7 @@ absl::StatusOr<Compiled> NvidiaCompiler::Assemble(const std::string& ptx,
   // ptxas refuses text that is not ASCII even in a comment, where it does no harm.
   std::string text = in_driver && !build.Allows(BuildOption::kFmad) ? WithRoundingsNamed(ptx) : ptx;
   std::ranges::replace_if(text, [](char c) { return static_cast<unsigned char>(c) > 127; }, '?');
+  if (build.level != Level::kDebug || build.Has(BuildOption::kOptimisedDebug)) DropDebugMarks(text);
   ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
   Words units;
   for (const std::string& unit : UnitsOf(text, build)) {

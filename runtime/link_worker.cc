@@ -34,7 +34,10 @@ absl::StatusOr<bool> RunLinkWorker(const std::vector<std::string>& arguments) {
   for (size_t i = 2; i < arguments.size(); ++i)
     (arguments[i].starts_with('-') ? options : inputs).push_back(arguments[i].c_str());
   Linker linker = nullptr;
-  if (const int error = create(&linker, options.size(), options.data()))
+  int error = create(&linker, options.size(), options.data());
+  // Older releases have no cache to turn off.
+  if (error != 0) error = create(&linker, options.size() - 1, options.data() + 1);
+  if (error != 0)
     return absl::InternalError(Cat("nvJitLink does not take these options: error ", error));
   const absl::Cleanup release = [&] { destroy(&linker); };
   const auto fetch = [&](auto* size_of, auto* get) {

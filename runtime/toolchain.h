@@ -48,6 +48,7 @@ struct Toolchain {
   std::vector<std::string> targets;
   int ptx_version = 0;            // The newest: 90 for 9.0.
   bool has_fast_compile = false;  // --Ofast-compile
+  bool has_grid_constant = true;
 };
 
 // "13.0.88" as numbers, which compare as versions do.

@@ -47,7 +47,8 @@ std::string CodeOf(const PtxModule& module, const Statement& apply) {
   }
   std::vector<std::string> lines = absl::StrSplit(code, "; ");
   for (std::string& line : lines)
-    line.insert(line.find(' '), Cat(leeway.fuse ? kMayFuse : "", leeway.flush ? kMayFlush : ""));
+    line.insert(line.find(' ', line.starts_with('@') ? line.find(' ') + 1 : 0),
+                Cat(leeway.fuse ? kMayFuse : "", leeway.flush ? kMayFlush : ""));
   return absl::StrJoin(lines, "; ");
 }
 

@@ -148,6 +148,9 @@ class Tracer {
     if (mnemonic == "ld" || mnemonic == "ldu")
       return VisitAccess(instruction, operands[1], operands[0], true);
     if (mnemonic == "st") return VisitAccess(instruction, operands[0], operands[1], false);
+    if (Says(instruction, ".global_address"))
+      std::ranges::for_each(Of(operands.back()).origins,
+                            [&](const Place& origin) { MarkBuffer(origin); });
     if (Says(instruction, "expect_tx")) Keep(Of(operands.back()).constant, signature_.byte_counts);
     if (mnemonic == "setp") Keep(Of(operands.back()).constant, signature_.compared);
     if (mnemonic == "mov" || mnemonic == "cvta" || mnemonic == "selp") {
@@ -178,18 +181,26 @@ class Tracer {
     const int rank = is_map ? static_cast<int>(operand.items[1].items.size()) : 0;
     if (is_map && base.points_at) MarkMap(*base.points_at, Item::kMap, rank);
     for (const Place& origin : base.origins) {
-      if (is_map) MarkMap(origin, Item::kMapPointer, rank);
+      // Where the kernel builds a map, it needs only room.
+      if (instruction.mnemonic() == "tensormap" && &operand == instruction.operands.data()) {
+        built_maps_.insert(origin);
+        ItemAt(origin, 8).kind = Item::kBuffer;
+      }
+      if (is_map && !built_maps_.contains(origin)) MarkMap(origin, Item::kMapPointer, rank);
       MarkBuffer(origin);
     }
   }
 
   void NoticeTypes(const Instruction& instruction) {
     for (size_t i = 1; i < instruction.operands.size(); ++i) {
-      const std::optional<Place> source = Of(instruction.operands[i]).value_of;
-      const Op* op = source ? OpTable::Get().Find(instruction.opcode) : nullptr;
-      if (op == nullptr || i > op->operands.size()) continue;
+      const Facts source = Of(instruction.operands[i]);
+      const Op* op = source.value_of ? OpTable::Get().Find(instruction.opcode) : nullptr;
+      if (op == nullptr || !source.value_of || i > op->operands.size()) continue;
       const Type type = Element(op->operands[i - 1]);
-      if (Type& known = ItemAt(*source, 8).type; !IsFloat(known) && Bits(type) >= 8) known = type;
+      // Arithmetic on a pointer says nothing of its elements.
+      if (!source.origins.empty() && !IsFloat(type)) continue;
+      if (Type& known = ItemAt(*source.value_of, 8).type; !IsFloat(known) && Bits(type) >= 8)
+        known = type;
     }
   }
 
@@ -228,6 +239,7 @@ class Tracer {
                        Parameter(place.first).is_pointer, place});
       } else if (load && !pointer.origins.empty()) {
         Assign(value, {.value_of = pointer.origins[0]});
+        if (IsFloat(type)) ItemAt(pointer.origins[0], 8).type = type;
       } else if (load) {
         Assign(value, Facts(facts_[SlotAt(base, offset)]));
       } else if (pointer.origins.empty()) {
@@ -272,6 +284,7 @@ class Tracer {
   absl::flat_hash_map<int, int> parameter_numbers_;
   absl::flat_hash_map<Node, Facts> facts_;
   std::map<Place, Item> items_;
+  std::set<Place> built_maps_;
   Signature signature_;
 };
 
