@@ -8,6 +8,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(WARPSMITH_TESTS "Build the tests" OFF)
+option(WARPSMITH_FUZZERS "Build the readers' libFuzzer targets, with clang and its sanitizers" OFF)
 option(WARPSMITH_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Dependencies.cmake)
@@ -21,10 +22,15 @@ if(WARPSMITH_WERROR)
   add_compile_options(-Werror)
 endif()
 
+if(WARPSMITH_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=fuzzer,address,undefined)
+endif()
+
 # One library a folder, each linking only those before it.
 function(add_folder folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+  list(FILTER sources EXCLUDE REGEX "/fuzz/(main\\.cc$|targets/)")
   add_library(warpsmith_${folder} STATIC ${sources})
   target_include_directories(warpsmith_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(warpsmith_${folder} PUBLIC ${ARGN})
@@ -47,6 +53,16 @@ add_folder(fuzz warpsmith_triage CLI11::CLI11)
 
 add_executable(warpsmith fuzz/main.cc)
 target_link_libraries(warpsmith PRIVATE warpsmith_fuzz)
+
+# Without libFuzzer these are only compiled, so that they keep up with the code.
+foreach(reader ptx_reader ws_reader)
+  if(WARPSMITH_FUZZERS)
+    add_executable(${reader} fuzz/targets/${reader}.cc)
+  else()
+    add_library(${reader} OBJECT fuzz/targets/${reader}.cc)
+  endif()
+  target_link_libraries(${reader} PRIVATE warpsmith_triage)
+endforeach()
 
 if(WARPSMITH_TESTS)
   enable_testing()

@@ -21,6 +21,14 @@ std::string ConstantText(CudaWriter& writer, const Op& op, int position, uint64_
                      type);
 }
 
+// twiddled_widen computes with subnormal f32s, so it is right only where they are kept.
+int StyleIn(const Build& build, const Statement& apply) {
+  const Op& op = *apply.op;
+  const bool unfit = build.Allows(BuildOption::kFtz) && IsPlainCuda(op, apply.style) &&
+                     op.cuda[apply.style % op.cuda.size()].starts_with("twiddled_widen");
+  return unfit ? 0 : apply.style;
+}
+
 void EmitApply(CudaWriter& writer, const Statement& apply) {
   const Program& program = writer.program();
   std::vector<std::string> position;
@@ -37,7 +45,8 @@ void EmitApply(CudaWriter& writer, const Statement& apply) {
                                            : CudaBitCast(writer.ElementText(source, position),
                                                          program.Of(source).type, type));
   }
-  writer.Line(CudaAssignment(*apply.op, apply.style, writer.ElementText(apply.target, position),
+  writer.Line(CudaAssignment(*apply.op, StyleIn(writer.module().build, apply),
+                             writer.ElementText(apply.target, position),
                              program.Of(apply.target).type, sources));
   for (size_t i = 0; i < position.size(); ++i) writer.Close();
 }
@@ -141,8 +150,8 @@ std::string Attributes(const Program& program, const Build& build) {
   return text;
 }
 
-void EmitKernel(const Program& source, const std::string& name, const Build& build,
-                CudaModule& whole) {
+void EmitKernel(const Program& source, const std::string& name, CudaModule& whole) {
+  const Build& build = whole.build;
   const Lowered lowered = Lower(source, Route::kCuda, name);
   const Program& program = lowered.program;
   std::string module;
@@ -210,9 +219,9 @@ void EmitCudaBlock(CudaWriter& writer, const Block& block, int depth) {
 }
 
 std::string EmitCuda(std::span<const Program* const> programs, const Build& build) {
-  CudaModule module;
+  CudaModule module{build};
   for (int i = 0; i < std::ssize(programs); ++i)
-    EmitKernel(*programs[i], KernelName(i, build), build, module);
+    EmitKernel(*programs[i], KernelName(i, build), module);
   const auto& [first, second] = module.units;
   if (second.empty()) return WithCudaPrelude(module.declarations + first);
   return WithCudaPrelude(Cat(module.declarations, "\n#if ", kUnitMacro, " != 2\n", first,

@@ -12,7 +12,8 @@ namespace warpsmith {
 
 // What the kernel and its device functions share while they are written.
 struct CudaModule {
-  DeviceFunctions functions;
+  Build build;
+  DeviceFunctions functions = {};
   std::string declarations = {};
   std::array<std::string, 2> units = {};
 };

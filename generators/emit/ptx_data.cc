@@ -46,9 +46,12 @@ std::string CodeOf(const PtxModule& module, const Statement& apply) {
                                 : absl::StrReplaceAll(code, {{".rn", ".approx"}});
   }
   std::vector<std::string> lines = absl::StrSplit(code, "; ");
-  for (std::string& line : lines)
-    line.insert(line.find(' ', line.starts_with('@') ? line.find(' ') + 1 : 0),
-                Cat(leeway.fuse ? kMayFuse : "", leeway.flush ? kMayFlush : ""));
+  for (std::string& line : lines) {
+    const size_t opcode = line.find_first_not_of("{} ", line.starts_with('@') ? line.find(' ') : 0);
+    if (line[opcode] != '.')
+      line.insert(line.find(' ', opcode),
+                  Cat(leeway.fuse ? kMayFuse : "", leeway.flush ? kMayFlush : ""));
+  }
   return absl::StrJoin(lines, "; ");
 }
 

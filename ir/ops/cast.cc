@@ -135,11 +135,12 @@ std::vector<Row> SequenceRows() {
       {"cast.hi.f32.{f16x2,bf16x2}", "D=T", Convert,
        {{"*", "__high2float($0)"}, {"*.f16x2", "__half22float2($0).y"}, {"*.bf16x2", "__bfloat1622float2($0).y"}},
        "mov.b32 {$h0, $h1}, $0; cvt.f32.$H $d, $h1", kOrNan},
-      {"cast.lo.f32.{e4m3x2,e5m2x2}", "D=T", Convert, {{"*", "float2($0).x"}},
+      // In C++20 NVRTC takes float2(x) for an aggregate's initialiser, and refuses it.
+      {"cast.lo.f32.{e4m3x2,e5m2x2}", "D=T", Convert, {{"*", "$0.operator float2().x"}},
        "cvt.rn.f16x2.$G $r0, $0; mov.b32 {$h0, $h1}, $r0; cvt.f32.f16 $d, $h0", kOrNan, 89},
-      {"cast.hi.f32.{e4m3x2,e5m2x2}", "D=T", Convert, {{"*", "float2($0).y"}},
+      {"cast.hi.f32.{e4m3x2,e5m2x2}", "D=T", Convert, {{"*", "$0.operator float2().y"}},
        "cvt.rn.f16x2.$G $r0, $0; mov.b32 {$h0, $h1}, $r0; cvt.f32.f16 $d, $h1", kOrNan, 89},
-      {"cast.hi.f32.{e4m3x4,e5m2x4}", "D=T", Convert, {{"*", "float4($0).w"}},
+      {"cast.hi.f32.{e4m3x4,e5m2x4}", "D=T", Convert, {{"*", "$0.operator float4().w"}},
        "mov.b32 {$h0, $h1}, $0; cvt.rn.f16x2.$Hx2 $r0, $h1; mov.b32 {$h2, $h3}, $r0; cvt.f32.f16 $d, $h3", kOrNan, 89},
   };
 }

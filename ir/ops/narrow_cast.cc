@@ -45,9 +45,9 @@ std::vector<Row> HeaderRows() {
       {"cast.{e2m3x4,e3m2x4,e2m1x4}.{f16x2,bf16x2} cast.{e4m3x4,e5m2x4}.bf16x2 cast.rp.ue8m0x4.{f16x2,bf16x2}", "D=T,T", Convert,
        {{"*", "$D($1, $0)"}}, {}, kOrNan},
       {"cast.{lo,hi}.f32.{e2m3x2,e3m2x2,e2m1x2,ue8m0x2}", "D=T", Convert,
-       {{"cast.lo.*", "float2($0).x"}, {"cast.hi.*", "float2($0).y"}}, {}, kIfValid},
+       {{"cast.lo.*", "$0.operator float2().x"}, {"cast.hi.*", "$0.operator float2().y"}}, {}, kIfValid},
       {"cast.{lo,y,z,hi}.f32.{e2m3x4,e3m2x4,e2m1x4,ue8m0x4} cast.{lo,y,z}.f32.{e4m3x4,e5m2x4}", "D=T", Convert,
-       {{"cast.lo.*", "float4($0).x"}, {"cast.y.*", "float4($0).y"}, {"cast.z.*", "float4($0).z"}, {"cast.hi.*", "float4($0).w"}},
+       {{"cast.lo.*", "$0.operator float4().x"}, {"cast.y.*", "$0.operator float4().y"}, {"cast.z.*", "$0.operator float4().z"}, {"cast.hi.*", "$0.operator float4().w"}},
        {}, kIfValid},
 
       // Overflow gives e5m2's infinity, and e4m3's NaN.

@@ -16,9 +16,10 @@ class CampaignTest : public ::testing::Test {
         {.seed = 1,
          .routes = {Route::kPtx},
          .features = Must(ParseFeatures({"no-tma", "no-cooperation"}, {})),
+         .toolchains = {Must(FindToolchain())},
          .baseline_share = baseline_share},
-        {&compiler, &gpu_},
-        {"13.0"},
+        {{&compiler, &gpu_}},
+        std::nullopt,
         jobs,
         cases};
     return Campaign(options, *store_, stop).Run([] {});

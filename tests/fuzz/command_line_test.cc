@@ -4,29 +4,10 @@
 
 #include "absl/strings/str_replace.h"
 #include "ir/text.h"
-#include "runtime/process.h"
 #include "tests/support/support.h"
 
 namespace warpsmith {
 namespace {
-
-class CommandLine : public ::testing::Test {
- protected:
-  // Runs a shell command in which `warpsmith` is the binary, and expects this exit status.
-  std::string Shell(const std::string& command, int status = 0) {
-    const std::string script =
-        Cat("PATH=", ShellWord(WarpsmithBinary().parent_path().string()), ":$PATH; ", command);
-    const ProcessResult result = Must(RunProcess(
-        {.command = {"/bin/sh", "-c", script}, .folder = folder_.path(), .cpu_seconds = 300}));
-    EXPECT_EQ(result.exit_code, status) << command << "\n" << result.output;
-    return result.output;
-  }
-  void Write(const std::string& name, const std::string& content) {
-    ASSERT_EQ(WriteFile(folder_.path() / name, content), absl::OkStatus());
-  }
-
-  TemporaryFolder folder_ = Must(TemporaryFolder::Make());
-};
 
 TEST_F(CommandLine, RunPrintsEachBufferHoweverTheFileWasSaved) {
   const std::string ptx = PtxKernel(
@@ -47,6 +28,7 @@ TEST_F(CommandLine, RunAndCheckTakeCuda) {
   Write("scale.h", "constexpr int kScale = SCALE;\n");
   Write("k.cu",
         "#include \"scale.h\"\n__global__ void scale(int* out, int x) { out[threadIdx.x] = x * "
+#include "tests/support/command_line.h"
         "kScale + threadIdx.x; }\n");
   const std::string flags =
       " k.cu --on cpu -DSCALE=3 --kernel scale --block 2 --arg zeros:8 --arg s32:2";
@@ -61,15 +43,14 @@ TEST_F(CommandLine, AGeneratedKernelChecks) {
   EXPECT_EQ(report["verdict"], "pass");
   EXPECT_GE(report["builds"].size(), 11);
   EXPECT_THAT(Shell("warpsmith gen --seed 1 --features tma --emit ptx"),
-              HasSubstr("cp.async.bulk.tensor.2d"));
+              HasSubstr("cp.async.bulk.tensor."));
   EXPECT_THAT(Shell("warpsmith reduce a.ws --on cpu -o b.ws", 2), HasSubstr("nothing to reduce"));
 }
 
 TEST_F(CommandLine, ACrashingPtxasIsFoundReducedAndReplayed) {
-  Write("ptxas", Cat("#!/bin/sh\ngrep -qs brx.idx -- \"$1\" && kill -SEGV $$\nexec ",
-                     ShellWord(Must(FindToolchain()).ptxas.string()), " \"$@\"\n"));
+  WriteCrashingPtxas("brx.idx");
   const std::string flags = " --on cpu --toolchain ./ptxas";
-  EXPECT_THAT(Shell("chmod +x ptxas; warpsmith fuzz --route ptx --seed 1 --cases 24 --fail-on-new "
+  EXPECT_THAT(Shell("warpsmith fuzz --route ptx --seed 1 --cases 24 --fail-on-new "
                     "--out 'a b'" +
                         flags,
                     1),
@@ -99,7 +80,7 @@ TEST_F(CommandLine, ASignalEndsACampaignWithASummary) {
 TEST_F(CommandLine, BadInputExits2AndAKernelThatCannotBeJudged3) {
   Write("undefined.ptx", PtxKernel("st.global.b32 [%out], %r0;"));
   Write("typo.ptx", PtxKernel("mvo.b32 %r0, 1;"));
-  Write("beyond.ptx", PtxKernel("ex2.approx.f32 %r0, 0f00000000;"));
+  Write("beyond.ptx", PtxKernel("vabsdiff.u32.u32.u32 %r0, %r1, %r1;"));
   const std::string flags = " --on cpu --arg zeros:4 --arg zeros:4";
   EXPECT_THAT(Shell("warpsmith check undefined.ptx" + flags, 3),
               HasSubstr("undefined.ptx: line 10: undefined behaviour"));

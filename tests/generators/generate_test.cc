@@ -1,5 +1,6 @@
 #include "generators/generate.h"
 
+#include "generators/builds.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "ir/ws_format.h"
@@ -12,12 +13,14 @@ namespace warpsmith {
 namespace {
 
 TEST(Generate, ProgramsVerifyAndSurvivePrintingAndParsing) {
-  for (uint64_t seed = 0; seed < 500; ++seed) {
-    const Case test = GenerateCase(seed, {}, GenerateBuild(seed, Route::kCuda, {}));
+  const BuildSchedule builds(Route::kCuda, {Arch{}}, 1, [](const Build&) { return true; });
+  for (int seed = 0; seed < 500; ++seed) {
+    const Case test = GenerateCase(seed, {}, builds.At(seed));
     ASSERT_EQ(Verify(test), absl::OkStatus()) << "seed " << seed;
     const absl::StatusOr<Case> parsed = ParseCase(PrintCase(test));
     ASSERT_EQ(parsed.status(), absl::OkStatus()) << "seed " << seed;
     ASSERT_TRUE(*parsed == test) << "seed " << seed;
+    ASSERT_EQ(ExpectedResults(test).status(), absl::OkStatus()) << "seed " << seed;
   }
 }
 
@@ -57,7 +60,10 @@ TEST_P(Compiles, AndTheResultIsRight) {
 
 INSTANTIATE_TEST_SUITE_P(Generate, Compiles,
                          ::testing::Values("ptx -O0", "ptx -O0 sm_80", "cuda -O0", "cuda -O0 sm_80",
-                                           "cuda -G", "ptx -O0 sm_100a", "cuda -O0 sm_120a"));
+                                           "cuda -G", "ptx -O0 sm_100a", "cuda -O0 sm_120a",
+                                           "ptx -O0 -rdc bounds=blocks name=cutlass",
+                                           "cuda -O0 -rdc -std=c++14 --fmad=true --restrict",
+                                           "cuda -O0 -dlto --use_fast_math bounds=threads"));
 
 TEST(Generate, KernelsThatUseLibcuxxCompileAndAreRight) {
   FeatureRequest features = Must(ParseFeatures({"tma"}, {}));
@@ -88,7 +94,8 @@ TEST(Generate, ListedFeaturesArePresentAndForbiddenOnesAbsent) {
 TEST(Generate, OneKernelInTenHasTensorsCastsTmaAndBranches) {
   int all = 0;
   for (uint64_t seed = 0; seed < 1000; ++seed)
-    all += FeaturesOf(GenerateCase(seed, {}, {}).program).set(kCooperation).all() ? 1 : 0;
+    all +=
+        FeaturesOf(GenerateCase(seed, {}, {}).program).set(kCooperation).set(kCalls).all() ? 1 : 0;
   EXPECT_GE(all, 100);
 }
 

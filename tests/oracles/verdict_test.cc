@@ -41,6 +41,21 @@ TEST_F(Verdicts, PtxasIsBlamedWhenThePtxIsRight) {
   }
 }
 
+TEST_F(Verdicts, PtxThatPtxasRefusesIsTheFrontEndsFault) {
+  const FaultyFrontEnd front_end(Replacing("ld.global", "ld.volatile.const"));
+  const Verdict verdict = Must(Examine({&front_end}, subject_, {}));
+  EXPECT_EQ(verdict.name(), "front end invalid PTX");
+  EXPECT_THAT(verdict.detail, HasSubstr(".volatile"));
+}
+
+TEST_F(Verdicts, AUsersBadInlinePtxIsNoFinding) {
+  const NvidiaCompiler compiler = RealCompiler();
+  EXPECT_EQ(
+      Must(Examine({&compiler}, {.cuda = "__global__ void k() { asm volatile(\"frob;\"); }"}, {}))
+          .name(),
+      "disputed");
+}
+
 TEST_F(Verdicts, TheWrongSideMayBeO0) {
   const FakePtxas ptxas([&](const std::string& ptx, const Build& build) {
     return Compiled{.output = build.level == Level::kO0 ? wrong_op_(ptx) : ptx};

@@ -2,7 +2,13 @@
 
 #include "runtime/gpu.h"
 
+#include "absl/strings/substitute.h"
+#include "ir/op_table.h"
+#include "ir/text.h"
+#include "oracles/compare.h"
 #include "oracles/subject.h"
+#include "oracles/verdict.h"
+#include "runtime/launch_text.h"
 #include "tests/support/op_cases.h"
 #include "tests/support/protocols.h"
 #include "tests/support/recorded_copies.h"
@@ -95,6 +101,44 @@ TEST_F(OnGpu, CopiesGiveWhatWasRecorded) {
     const Bytes answer = BuffersOf(copy.ptx, copy.launch)[copy.buffer];
     EXPECT_TRUE(answer == copy.answer) << copy.question << " " << ToHex(answer);
   }
+}
+
+TEST_F(OnGpu, ApproximateInstructionsStayWithinTheirBounds) {
+  constexpr size_t kThreads = 1024;
+  for (const Op& op : OpTable::Get().all()) {
+    if (op.group != Group::kApproximate) continue;
+    const std::string value =
+        Bits(op.type) == 16 ? "%h" : Cat("%", Bits(op.type) == 32 ? "r" : "q");
+    const std::string ptx = PtxKernel(absl::Substitute(
+        "mov.u32 %r7, %tid.x; mad.wide.u32 %in, %r7, $0, %in; mad.wide.u32 %out, %r7, $0, %out;"
+        "ld.global.b$1 $2$5, [%in]; ld.global.b$1 $2$6, [%in+$0]; $3 $2$5, $2$5$4; st.global.b$1 "
+        "[%out], $2$5;",
+        SizeOf(op.type), Bits(op.type), value, op.name, op.arity() == 2 ? Cat(", ", value, 1) : "",
+        0, 1));
+    for (const char* kind : {"edges:", "small:"}) {
+      const Launch launch{.kernel = "k",
+                          .block = {kThreads, 1, 1},
+                          .arguments = {{Argument::kBuffer, Bytes(8 * kThreads)},
+                                        Must(ParseArgument(Cat(kind, Name(op.type), ":8200"), 1))}};
+      const Buffers expected = Must(ExpectedResults(ptx, {&launch, 1}))[0];
+      const std::vector<Bytes> actual = BuffersOf(ptx, launch);
+      const std::vector<BytePlace> wrong = WrongBytes(expected, actual);
+      EXPECT_EQ(wrong.empty() ? "" : Describe(expected, actual, wrong[0]), "")
+          << op.name << " " << kind;
+    }
+  }
+}
+
+TEST_F(OnGpu, TheDriversJitBuildsLinksAndRefuses) {
+  const NvidiaCompiler jit({Must(FindToolchain("driver", gpu_->info())), WarpsmithBinary()});
+  Case test =
+      CaseOf("var x: u32\nload x, in[0]\ncall extern { not.b32 x, x }\nstore out[0], x", "07");
+  for (const char* words : {"ptx -O0", "ptx -rdc", "cuda -G", "cuda -maxrregcount=32"}) {
+    test.build = Must(ParseBuild(BuildWords(words)));
+    EXPECT_EQ(Must(Examine({&jit, gpu_.get()}, Must(MakeSubject(test)), test.build)).name(), "pass")
+        << words;
+  }
+  EXPECT_EQ(Must(jit.Assemble(PtxKernel("frob;"), {Route::kPtx})).outcome, Compiled::kReject);
 }
 
 TEST_F(OnGpu, EveryOpDoesWhatTheEmulatorSays) {

@@ -10,6 +10,7 @@
 
 #include "ir/program.h"
 #include "runtime/compiler.h"
+#include "runtime/toolchain_search.h"
 
 namespace warpsmith {
 

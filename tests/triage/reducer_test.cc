@@ -6,7 +6,6 @@
 #include "oracles/compare.h"
 #include "tests/support/fakes.h"
 #include "tests/support/support.h"
-#include "triage/reduce/ptx_reducer.h"
 #include "triage/reduce/tidy.h"
 
 namespace warpsmith {
@@ -93,23 +92,6 @@ TEST(Reducer, TidyingKeepsWhatACaseComputes) {
     for (size_t set = 0; set < before.size(); ++set)
       ASSERT_EQ(BitsOf(after[set][0]), BitsOf(before[set][0])) << seed;
   }
-}
-
-TEST(PtxReducer, DeletesAllThatIsNotNeededButLeavesNothingUndefined) {
-  const FakePtxas ptxas = FakePtxas::Miscompiling(Replacing("popc", "clz"));
-  EmulatedGpu gpu;
-  const Build build{Route::kPtx};
-  Subject subject{
-      .ptx = PtxKernel("    ld.global.b32 %r0, [%in];\n    add.s32 %r1, %r0, 1;\n    st.global.b32 "
-                       "[%out+4], %r1;\n"
-                       "    popc.b32 %r2, %r0;\n    st.global.b32 [%out], %r2;"),
-      .launches = {{.kernel = "k",
-                    .arguments = {{Argument::kBuffer, Bytes(8)}, {Argument::kBuffer, Bytes(4)}}}}};
-  subject.expected = Must(ExpectedResults(subject.ptx, subject.launches));
-  const std::string reduced = Must(
-      ReducePtx({&ptxas, &gpu}, subject, build, Must(Examine({&ptxas, &gpu}, subject, build))));
-  EXPECT_THAT(reduced, HasSubstr("[in];\n    ld.global.b32 %r0, [%in];\n    popc.b32 %r2, %r0;\n   "
-                                 " st.global.b32 [%out], %r2;\n}"));
 }
 
 }  // namespace

@@ -20,6 +20,23 @@ class StoreTest : public ::testing::Test {
   std::unique_ptr<Store> store_ = Must(Store::Open(folder_.path(), true));
 };
 
+TEST_F(StoreTest, AFolderOfVersion1OpensAndGoesOn) {
+  ASSERT_EQ(store_->SaveSettings({{"toolchain", "13.0.88"}}), absl::OkStatus());
+  ASSERT_EQ(store_->RecordBatch(0, 2, {}, {Wrong("not.b32 x, x"), Wrong("popc.b32 x, x")}),
+            absl::OkStatus());
+  ASSERT_TRUE(Must(store_->RecordReduced(Take(false), Wrong("not.b32 x, x"), {})));
+  store_.reset();
+  for (const char* undo : {"ALTER TABLE queue DROP COLUMN toolchain",
+                           "ALTER TABLE findings DROP COLUMN toolchain", "PRAGMA user_version = 1"})
+    ASSERT_EQ(Must(Database::Open(folder_.path() / "campaign.db", true)).Execute(undo),
+              absl::OkStatus());
+  for (const bool writable : {false, true}) {
+    store_ = Must(Store::Open(folder_.path(), writable));
+    EXPECT_EQ(Must(store_->Read()).findings.at(0).toolchain, "13.0.88");
+  }
+  EXPECT_EQ(Take(false).verdict, "ptxas wrong code");
+}
+
 TEST_F(StoreTest, GroupsEqualFormsAndPutsFamiliarFailuresLast) {
   const std::vector failures = {Wrong("shl.b32 x, x, 1"), Wrong("shl.b32 x, x, 2\nnot.b32 x, x"),
                                 Wrong("popc.b32 x, x\nbrev.b32 x, x\nnot.b32 x, x")};

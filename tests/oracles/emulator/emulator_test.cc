@@ -31,6 +31,41 @@ TEST(Emulator, ExtendsNarrowLoadsByTheirType) {
       "80ffffff80000000");
 }
 
+TEST(Emulator, CarriesAndBorrows) {
+  EXPECT_EQ(Output("add.cc.u32 %r0, 0xffffffff, 2; addc.cc.u32 %r1, 0xffffffff, 0; addc.u32 %r2, "
+                   "0, 0; sub.cc.u32 %r3, 0, 1;"
+                   "subc.u32 %r3, 5, 1; st.global.v4.b32 [%out], {%r0, %r1, %r2, %r3};",
+                   16),
+            "01000000000000000100000003000000");
+  EXPECT_EQ(Output("mad.lo.cc.u32 %r0, -1, -1, -1; madc.hi.u32 %r1, -1, -1, 0; st.global.v2.b32 "
+                   "[%out], {%r0, %r1};",
+                   8),
+            "00000000ffffffff");
+}
+
+TEST(Emulator, AComparisonMayWriteTwoPredicates) {
+  const std::string store =
+      "selp.b32 %r1, 1, 0, %p0; @%p1 add.s32 %r1, %r1, 2; st.global.b32 [%out], %r1;";
+  EXPECT_EQ(Output("setp.lt.s32 %p0|%p1, 2, 1;" + store), "02000000");
+  EXPECT_EQ(
+      Output("mov.b32 %r0, 0x3c003c00; mov.b32 %r2, 0; setp.gt.f16x2 %p0|%p1, %r0, %r2;" + store),
+      "03000000");
+}
+
+TEST(Emulator, PassesRegistersToFunctions) {
+  EXPECT_EQ(Output("call (%r0), twice, (21); st.global.b32 [%out], %r0;", 4, 1,
+                   ".func (.reg .b32 %y) twice(.reg .b32 %x) { add.s32 %y, %x, %x; ret; }"),
+            "2a000000");
+}
+
+TEST(Emulator, WhatItCannotReadMattersOnlyWhereItIsUsed) {
+  const std::string table = ".global .u64 a; .global .u64 table[2] = {generic(a)+8, 0};";
+  EXPECT_EQ(Output(".reg .v4 .f32 v; .reg .b128 w; st.global.b32 [%out], 1;", 4, 1, table),
+            "01000000");
+  EXPECT_EQ(Output("ld.global.b32 %r0, [table]; st.global.b32 [%out], %r0;", 4, 1, table),
+            "????????");
+}
+
 TEST(Emulator, DivergentThreadsLoopAndMeetAgain) {
   EXPECT_EQ(Output(std::string(kOwnByte) +
                        "mov.b32 %r1, 0; L: add.s32 %r1, %r1, 16; sub.s32 %r0, %r0, 1;"

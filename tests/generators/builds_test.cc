@@ -1,0 +1,60 @@
+#include "generators/builds.h"
+
+#include <set>
+
+#include "tests/support/support.h"
+
+namespace warpsmith {
+namespace {
+
+// Which alternative of a choice the build has.
+std::string AlternativeOf(const Build& build, const std::vector<std::string>& choice) {
+  std::string found;
+  for (const std::string& words : choice) {
+    if (ParseBuild(BuildWords(words), build).value_or(Build{}) == build &&
+        words.size() > found.size())
+      found = words;
+  }
+  return found;
+}
+
+TEST(BuildSchedule, CoversEveryPairThatTheToolchainHas) {
+  const auto supported = [](const Build& build) {
+    return !build.Has(BuildOption::kLto) || build.arch.number != 80;
+  };
+  for (const Route route : {Route::kCuda, Route::kPtx}) {
+    std::vector<Arch> targets = AllTargets();
+    std::swap(targets[0], targets[4]);
+    const auto choices = BuildChoices(route, targets);
+    const BuildSchedule schedule(route, targets, 7, supported);
+    std::set<std::tuple<size_t, std::string, size_t, std::string>> seen;
+    for (int64_t turn = 7; turn < schedule.period(); turn += 8) {
+      const Build build = schedule.At(turn);
+      ASSERT_TRUE(supported(build));
+      for (size_t a = 0; a < choices.size(); ++a) {
+        for (size_t b = a + 1; b < choices.size(); ++b)
+          seen.emplace(a, AlternativeOf(build, choices[a]), b, AlternativeOf(build, choices[b]));
+      }
+    }
+    size_t pairs = 0;
+    for (size_t a = 0; a < choices.size(); ++a) {
+      for (size_t b = a + 1; b < choices.size(); ++b)
+        pairs += choices[a].size() * choices[b].size();
+    }
+    EXPECT_EQ(seen.size(), pairs - (route == Route::kCuda ? 1 : 0));
+  }
+}
+
+TEST(BuildSchedule, EveryBuildSurvivesPrintingAndParsing) {
+  const BuildSchedule schedule(Route::kCuda, AllTargets(), 1, [](const Build&) { return true; });
+  for (int64_t turn = 0; turn < schedule.period(); ++turn)
+    EXPECT_TRUE(Must(ParseBuild(BuildWords(ToString(schedule.At(turn))))) == schedule.At(turn))
+        << turn;
+  EXPECT_THAT(ErrorOf(ParseBuild({"ptx", "--ftz=true"})), HasSubstr("needs the cuda route"));
+  EXPECT_THAT(ErrorOf(ParseBuild({"--dopt=on"})), HasSubstr("needs -G"));
+  EXPECT_EQ(ToString(Must(ParseBuild({"-use_fast_math", "-dlto", "-rdc"}))),
+            "cuda sm_90a -O3 --use_fast_math -rdc=true");
+}
+
+}  // namespace
+}  // namespace warpsmith

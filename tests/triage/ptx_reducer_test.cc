@@ -1,0 +1,70 @@
+#include "triage/reduce/ptx_reducer.h"
+
+#include "ir/text.h"
+#include "tests/support/fakes.h"
+#include "tests/support/support.h"
+#include "triage/reduce/ptx_edit.h"
+
+namespace warpsmith {
+namespace {
+
+// The popc stands in a loop, behind a branch, between two long chains that are all live.
+std::string BuriedKernel() {
+  std::string body =
+      "    .reg .b32 %c<130>;\n    .loc 1 2 3\n    ld.global.b32 %c0, [%in]; // the input\n";
+  for (int i = 1; i < 128; ++i) {
+    Append(body, "    ", i % 2 == 0 ? "add.s32" : "xor.b32", " %c", i, ", %c", i - 1, ", ", i,
+           ";\n");
+    if (i % 16 == 0) Append(body, "    st.global.b32 [%out+", i / 4, "], %c", i, ";\n");
+    if (i != 60) continue;
+    body +=
+        "    mov.b32 %r0, 0;\n    setp.eq.s32 %p1, %c60, 77;\n    @%p1 bra SKIP;\nAGAIN:\n    { "
+        ".reg .b32 t; popc.b32 t, %c60; add.s32 %c60, %c60, t; }\n"
+        "    add.s32 %r0, %r0, 1;\n    setp.lt.s32 %p0, %r0, 3;\n    @%p0 bra AGAIN;\nSKIP:\n";
+  }
+  return PtxKernel(body + "    st.global.b32 [%out], %c127;") +
+         ".visible .entry other() { ret; }\n";
+}
+
+PtxFailure Reduced(const FakePtxas& ptxas, int jobs) {
+  EmulatedGpu gpu;
+  const Build build{Route::kPtx};
+  Subject subject{.ptx = BuriedKernel(),
+                  .launches = {{.kernel = "k",
+                                .block = {4, 1, 1},
+                                .arguments = {{Argument::kBuffer, Bytes(256)},
+                                              {Argument::kBuffer, Bytes(64, 3)}}}}};
+  subject.expected = Must(ExpectedResults(subject.ptx, subject.launches));
+  const Verdict verdict = Must(Examine({&ptxas, &gpu}, subject, build));
+  EXPECT_TRUE(verdict.is_bug());
+  return Must(ReducePtx({&ptxas, &gpu}, {subject, verdict}, {.build = build, .jobs = jobs}));
+}
+
+TEST(PtxReducer, LeavesOnlyWhatTheFaultNeedsWithAnyNumberOfJobs) {
+  const FakePtxas ptxas = FakePtxas::Miscompiling(Replacing("popc", "clz"));
+  const PtxFailure reduced = Reduced(ptxas, 1);
+  EXPECT_EQ(reduced.verdict.name(), "ptxas wrong code");
+  EXPECT_EQ(Must(PtxText::Read(reduced.subject.ptx)).lines().size(), 3) << reduced.subject.ptx;
+  for (const char* gone : {"other", "AGAIN", ".loc", "//", "%h<"})
+    EXPECT_THAT(reduced.subject.ptx, Not(HasSubstr(gone)));
+  const Launch& launch = reduced.subject.launches[0];
+  EXPECT_EQ(launch.block[0], 1);
+  EXPECT_EQ(launch.arguments[1].bytes, Bytes(16));
+  EXPECT_EQ(Reduced(ptxas, 4).subject.ptx, reduced.subject.ptx);
+}
+
+TEST(PtxReducer, ACrashIsNotReducedToUndefinedBehaviour) {
+  const FakePtxas ptxas([](const std::string& ptx, const Build&) {
+    const bool crashes =
+        ptx.find("st.global") != std::string::npos && ptx.find("popc") != std::string::npos;
+    return Compiled{crashes ? Compiled::kCrash : Compiled::kOk, ptx, ""};
+  });
+  const PtxFailure reduced = Reduced(ptxas, 2);
+  EXPECT_THAT(reduced.subject.ptx, HasSubstr("ld.param.u64 %out"));
+  EXPECT_EQ(ExpectedResults(reduced.subject.ptx, reduced.subject.launches).status(),
+            absl::OkStatus());
+  EXPECT_EQ(Must(PtxText::Read(reduced.subject.ptx)).lines().size(), 3) << reduced.subject.ptx;
+}
+
+}  // namespace
+}  // namespace warpsmith
