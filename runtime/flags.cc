@@ -48,6 +48,9 @@ std::vector<std::string> PtxasOptions(const Build& build) {
     options.emplace_back("--generate-line-info");
   if (build.max_registers != 0) options.push_back(Cat("-maxrregcount=", build.max_registers));
   if (build.Has(kRdc)) options.emplace_back("--compile-only");
+  // A kernel's launch bounds do not reach the functions of another unit.
+  if (build.Has(kRdc) && build.Has(kBoundBlocks) && build.max_registers == 0)
+    options.emplace_back("-maxrregcount=64");
   return options;
 }
 

@@ -135,7 +135,8 @@ Machine::Place Machine::Locate(const Step& step, StateSpace space, uint64_t addr
       Region& region = *reached;
       place = {region.cells, address - RegionAddress(number), true,
                region.writable ? &region.shadow : nullptr};
-      if (write && !region.writable) Undefined(step, "a store to read-only memory");
+      if (write && !region.writable && place.at < region.cells.size())
+        Undefined(step, "a store to read-only memory");
     }
   } else if (address >= kLocalWindow && space != StateSpace::kGlobal) {
     place = {std::span(local).subspan(thread * kernel.local_bytes, kernel.local_bytes),

@@ -1,10 +1,11 @@
 // The binary, as a user runs it.
 
+#include "tests/support/command_line.h"
+
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_replace.h"
 #include "ir/text.h"
-#include "tests/support/support.h"
 
 namespace warpsmith {
 namespace {
@@ -28,7 +29,6 @@ TEST_F(CommandLine, RunAndCheckTakeCuda) {
   Write("scale.h", "constexpr int kScale = SCALE;\n");
   Write("k.cu",
         "#include \"scale.h\"\n__global__ void scale(int* out, int x) { out[threadIdx.x] = x * "
-#include "tests/support/command_line.h"
         "kScale + threadIdx.x; }\n");
   const std::string flags =
       " k.cu --on cpu -DSCALE=3 --kernel scale --block 2 --arg zeros:8 --arg s32:2";

@@ -43,7 +43,8 @@ TEST_F(ForeignKernels, OnGpuTheyGiveWhatTheEmulatorSays) {
 TEST_F(ForeignKernels, ThePrintedLaunchGivesTheSameResult) {
   const std::string run =
       Cat("warpsmith run --on cpu ", ShellWord(Cat(WARPSMITH_TEST_DATA, "/foreign/transpose.cu")));
-  EXPECT_EQ(Shell(run + " 2> notes"), Shell(run + " $(sed -n 's/^launch: //p' notes)"));
+  const std::string guessed = Shell(run + " 2> notes");
+  EXPECT_EQ(guessed, Shell(run + " $(sed -n 's/^launch: //p' notes)"));
 }
 
 TEST_F(ForeignKernels, UndefinedBehaviourExits3WithOrWithoutALaunch) {

@@ -23,7 +23,7 @@ TEST(Respell, KeepsTheMeaningAndBuilds) {
       EXPECT_EQ(respelled, ptx);
       continue;
     }
-    EXPECT_EQ(respelled.find("@%p0  add") == std::string::npos,
+    EXPECT_EQ(respelled.find("@%p0 add") == std::string::npos,
               how.Has(Respelling::kBranchAroundGuards))
         << respelled;
     EXPECT_EQ(respelled.find("-2") == std::string::npos, how.Has(Respelling::kHideOperands))

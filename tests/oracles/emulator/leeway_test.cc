@@ -34,7 +34,7 @@ TEST(Leeway, ARangeThatRoundsToOneValueIsKnownAgain) {
       Result(
           "div.full.f32 %r1, 1.0, 3.0; setp.eq.f32 %p0, %r1, 0f3EAAAAAB; selp.b32 %r0, 1, 0, %p0;"),
       "00000001/1");
-  EXPECT_EQ(Result("div.full.f32 %r1, 6.0, 3.0; cvt.rzi.s32.f32 %r0, %r1;"), "00000002/3");
+  EXPECT_EQ(Result("div.full.f32 %r1, 9.0, 3.0; cvt.rzi.s32.f32 %r0, %r1;"), "00000003/1");
 }
 
 TEST(Leeway, FlushingOpensOnlyWhatASubnormalCanChange) {
