@@ -216,6 +216,15 @@ absl::StatusOr<Compiled> KernelFile::CompileReference(size_t toolchain, const Bu
 
 absl::StatusOr<std::vector<Build>> KernelFile::BuildsFor(size_t toolchain) const {
   const Toolchain& tools = lab.toolchains[toolchain];
+  const auto has_map = [&](Tensor::Home home) {
+    return test && std::ranges::count(test->program.tensors, home, &Tensor::home) > 0;
+  };
+  if (!tools.edits_maps() &&
+      (has_map(Tensor::kEdited) || text.find(".global_stride") != std::string::npos))
+    return BadInput("the toolchain ", tools.name(), " takes a tensor map's pitch in other units");
+  if (tools.has_own_front_end() && has_map(Tensor::kParameter) &&
+      !HasGridConstant(lab.testbed(toolchain)))
+    return BadInput("the toolchain ", tools.name(), " has no __grid_constant__");
   Build own = build;
   if (language == kPtx && !tools.HasTarget(own.arch) && !lab.gpu && lab.options.arch.empty())
     own.arch = {};

@@ -30,7 +30,7 @@ FeatureRequest FeaturesFor(FeatureRequest features, const Toolchain& toolchain, 
                      !build.Has(BuildOption::kCpp14);
   features.narrow_types = !cuda || toolchain.has_narrow_headers();
   features.parameter_maps = !cuda || toolchain.has_grid_constant;
-  features.edited_maps = toolchain.release() >= 1205;
+  features.edited_maps = toolchain.edits_maps();
   if (build.arch.number < 90) features.forbidden.set(kTma);
   return features;
 }

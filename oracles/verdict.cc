@@ -14,6 +14,20 @@ namespace {
 
 constexpr int kRepeats = 2;
 
+// Whether the line that ptxas's log first names is between a front end's marks of inline PTX.
+bool NamesInlinePtx(const std::string& log, const std::string& ptx) {
+  const size_t mark = log.find("line ");
+  if (mark == std::string::npos) return ptx.find("inline asm") != std::string::npos;
+  const size_t first = mark + 5;
+  uint64_t line =
+      ParseUnsigned(log.substr(first, log.find_first_not_of("0123456789", first) - first))
+          .value_or(0);
+  size_t at = 0;
+  for (; line > 1 && at != std::string::npos; --line) at = ptx.find('\n', at + 1);
+  const size_t begin = ptx.rfind("begin inline asm", at);
+  return begin != std::string::npos && ptx.find("end inline asm", begin) > at;
+}
+
 class Examiner {
  public:
   Examiner(const Testbed& testbed, const Subject& subject, const Build& build)
@@ -88,15 +102,17 @@ class Examiner {
   // What ptxas refuses is the front end's own work, unless it may come from the source: from inline
   // PTX, or from a function that is nowhere defined.
   absl::Status BlameFrontEnd() {
-    const auto has = [](const std::string& text, const char* word) {
-      return text.find(word) != std::string::npos;
+    const auto says = [&](const char* word) {
+      return verdict_.detail.find(word) != std::string::npos;
     };
     if (!subject_.ptx.empty()) {
       RETURN_IF_ERROR(Builds(subject_.ptx, AtLevel(Level::kO0, Route::kPtx)).status());
-    } else if (!has(seen_.ptx, "inline asm") && !has(verdict_.detail, "Unresolved") &&
-               !has(verdict_.detail, "Undefined reference")) {
+    } else if (NamesInlinePtx(verdict_.detail, seen_.ptx) || says("Unresolved") ||
+               says("Undefined reference")) {
+      verdict_.agrees.clear();  // A user's label may clash only where it is inlined twice.
+    } else {
       verdict_.agrees.emplace_back(
-          "the front end, which took the source and was given no inline PTX");
+          "the front end, which took the source and wrote that line itself");
     }
     verdict_.kind = Verdict::kInvalidPtx;
     verdict_.stage = Stage::kFrontEnd;

@@ -29,6 +29,8 @@ struct Toolchain {
   bool compiles_cuda() const { return (!nvrtc.empty() || has_own_front_end()) && !headers.empty(); }
   // cuda_fp6.h and cuda_fp4.h have had every conversion that Warpsmith uses since CUDA 13.
   bool has_narrow_headers() const { return release() >= 1300; }
+  // Before CUDA 12.5, tensormap.replace does not take a pitch in bytes.
+  bool edits_maps() const { return ptx_version >= 85; }
   // A command that is not given {options} cannot be told to keep products and sums apart.
   bool always_fuses() const;
   int release() const;  // 1204 for CUDA 12.4.

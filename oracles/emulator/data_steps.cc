@@ -53,6 +53,7 @@ void RunOp(Machine& machine, const Step& step, std::span<const int> threads) {
       in[i] = machine.Read(step.operands[i], thread, widths[i]);
       unwritten |= in[i].unwritten;
     }
+    machine.computed_with_unwritten |= unwritten;
     const auto apply = [&] {
       Value result =
           machine.kernel.has_leeway ? ApplyWithLeeway(step, in) : op.meaning(op, in.data());

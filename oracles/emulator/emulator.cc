@@ -148,6 +148,7 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Stri
     Machine machine(kernel, geometry, strictness, regions, number);
     budget -= block_bytes * blocks / 64;
     RETURN_IF_ERROR(RunCluster(machine, budget));
+    report.computed_with_unwritten |= machine.computed_with_unwritten;
     for (const Region& shared : machine.shared)
       report.dynamic_shared_reach = std::max(
           report.dynamic_shared_reach, static_cast<int64_t>(shared.reach) - kernel.shared_bytes);

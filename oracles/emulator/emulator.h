@@ -29,6 +29,7 @@ struct Rehearsal {
   std::vector<size_t> reach =
       {};  // For each argument, the end of the furthest access of its buffer.
   int64_t dynamic_shared_reach = 0;
+  bool computed_with_unwritten = false;  // Even if nothing came of it.
 };
 
 // Errors name the line. They are InvalidArgument for a launch that does not fit the kernel,

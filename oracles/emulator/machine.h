@@ -113,6 +113,7 @@ struct Machine {
   // What each block last saw in a tensor map that the kernel wrote.
   absl::flat_hash_map<std::pair<int, const Cell*>, Bytes> acquired_maps;
   bool maps_released = false;
+  bool computed_with_unwritten = false;
   int64_t progress = 0;  // How many barriers and phases have completed.
   absl::Status status;
 };

@@ -108,6 +108,7 @@ class Reducer {
     if (Rehearsal first{kMostSteps}; !launches().empty()) {
       RETURN_IF_ERROR(Rehearse(ptx_.module(), launches()[0], first).status());
       steps_ = (4 * (kMostSteps - first.steps)) + kSpareSteps;
+      may_use_unwritten_ = first.computed_with_unwritten;
     }
     if (!how_.keeps_launch) RETURN_IF_ERROR(ReduceLaunch());
     for (auto before = std::tuple(SIZE_MAX, SIZE_MAX, SIZE_MAX);
@@ -141,7 +142,8 @@ class Reducer {
     for (const Launch& launch : subject.launches) {
       Rehearsal rehearsal{steps_};  // A cut may leave a loop with no end.
       absl::StatusOr<Buffers> expected = Rehearse(ptx.module(), launch, rehearsal);
-      if (!expected.ok()) return std::nullopt;
+      if (!expected.ok() || (rehearsal.computed_with_unwritten && !may_use_unwritten_))
+        return std::nullopt;
       subject.expected.push_back(*std::move(expected));
     }
     if (!best_.subject.doubt.ok() && !subject.launches.empty() &&
@@ -241,6 +243,7 @@ class Reducer {
   PtxText ptx_;
   std::string kernel_;
   int64_t steps_ = 0;
+  bool may_use_unwritten_ = false;  // Only if the original does, as it makes a poor reproducer.
   bool remove_dead_code_ = false;
   absl::flat_hash_set<uint64_t> tried_;
 };
