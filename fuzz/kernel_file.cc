@@ -151,7 +151,13 @@ absl::Status KernelFile::LoadCuda(const KernelOptions& options, LabOptions lab_o
   const auto front_end = std::ranges::find_if(lab.toolchains, &Toolchain::compiles_cuda);
   const size_t toolchain =
       front_end == lab.toolchains.end() ? 0 : front_end - lab.toolchains.begin();
-  ASSIGN_OR_RETURN(const Compiled plain, CompileReference(toolchain, build));
+  ASSIGN_OR_RETURN(Compiled plain, CompileReference(toolchain, build));
+  // NVRTC has no C++ library and takes no host code.
+  if (plain.outcome == Compiled::kReject && !build.Has(BuildOption::kLto) && lab.SwitchToNvcc()) {
+    std::cerr << "NVRTC does not take it, so nvcc is the front end wherever there is one\n";
+    references_.clear();
+    ASSIGN_OR_RETURN(plain, CompileReference(toolchain, build));
+  }
   if (plain.outcome == Compiled::kReject) return BadInput("it does not compile:\n", plain.log);
   if (!plain.ok()) {
     unlaunchable = absl::UnimplementedError("no build of it gives PTX to emulate");

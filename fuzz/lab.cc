@@ -69,6 +69,21 @@ absl::Status Lab::AddCompilers(const std::atomic<bool>* stop) {
   return absl::OkStatus();
 }
 
+bool Lab::SwitchToNvcc() {
+  bool switched = false;
+  for (size_t i = 0; i < toolchains.size(); ++i) {
+    Toolchain& toolchain = toolchains[i];
+    const Path nvcc = toolchain.ptxas.parent_path() / "nvcc";
+    if (toolchain.kind != Toolchain::kNvidia || !IsFile(nvcc)) continue;
+    toolchain.kind = Toolchain::kCommand;
+    toolchain.front_end = {nvcc, "-ptx", "{options}", "{in}", "-o", "{out}"};
+    compilers[i] =
+        NvidiaCompiler({toolchain, options.worker, options.compile_seconds, options.nvrtc_options});
+    switched = true;
+  }
+  return switched;
+}
+
 Testbed Lab::testbed(size_t toolchain) const {
   return {&compilers[toolchain], gpu.get(),
           nvrtc && toolchains[toolchain].has_own_front_end() ? &*nvrtc : nullptr};

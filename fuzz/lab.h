@@ -34,6 +34,9 @@ struct Lab {
   // Those of --toolchain, or else the usual one, and after it with `all_toolchains` every other.
   absl::Status AddCompilers(const std::atomic<bool>* stop = nullptr);
 
+  // Puts its nvcc in the place of NVRTC in each toolchain that has one, and says whether any has.
+  bool SwitchToNvcc();
+
   Testbed testbed(size_t toolchain = 0) const;
   std::optional<DeviceInfo> gpu_info() const {
     return gpu ? std::optional(gpu->info()) : std::nullopt;

@@ -40,6 +40,14 @@ TEST_F(ForeignKernels, OnGpuTheyGiveWhatTheEmulatorSays) {
   ExpectSamplesPass(" --on gpu");
 }
 
+TEST_F(ForeignKernels, AWholeProgramGoesToNvcc) {
+  if (!IsFile(toolchain_.ptxas.parent_path() / "nvcc")) GTEST_SKIP() << "the toolchain has no nvcc";
+  Write("k.cu",
+        "#include <cstdint>\n__global__ void k(std::uint8_t* out) { *out = 7; }\nint main() { "
+        "k<<<1, 1>>>(nullptr); }\n");
+  EXPECT_EQ(Shell("warpsmith run k.cu --on cpu --arg zeros:1 2>/dev/null"), "07\n");
+}
+
 TEST_F(ForeignKernels, ThePrintedLaunchGivesTheSameResult) {
   const std::string run =
       Cat("warpsmith run --on cpu ", ShellWord(Cat(WARPSMITH_TEST_DATA, "/foreign/transpose.cu")));
