@@ -14,6 +14,11 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr std::string_view kNewest = "newest";
+#ifdef __aarch64__
+constexpr std::string_view kCondaMachine = "aarch64";
+#else
+constexpr std::string_view kCondaMachine = "64";
+#endif
 
 absl::Status Run(Words command, const Words& more) {
   constexpr size_t kLogBytes = 1500;
@@ -63,10 +68,11 @@ absl::Status FetchWheels(const std::string& version, const Path& downloads, cons
 }
 
 absl::Status FetchFromConda(const std::string& version, const Path& folder) {
-  return Run({"micromamba", "create", "--yes", "--quiet", "--override-channels", "--channel",
-              "conda-forge", "--prefix", folder},
+  return Run({"micromamba", "create", "--yes", "--override-channels", "--channel", "conda-forge",
+              "--prefix", folder},
              {version == kNewest ? "cuda-nvcc-tools" : "cuda-nvcc-tools=" + version, "cuda-nvrtc",
-              "libnvjitlink", "cuda-cudart-dev", "cuda-cccl", "cuda-crt"});
+              "libnvjitlink", "cuda-cudart-dev", "cuda-cccl",
+              "cuda-crt-dev_linux-" + std::string(kCondaMachine)});
 }
 
 }  // namespace

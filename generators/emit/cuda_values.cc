@@ -56,15 +56,20 @@ const char* Constraint(Type type) {
   }
 }
 
+// Makes fresh registers, and declares them in `code`.
+std::function<std::string(int bits)> TemporariesIn(std::string& code, int& count) {
+  return [&](int bits) {
+    std::string name = Cat("t", count++);
+    Append(code, ".reg .", RegisterType(bits), " ", name, "; ");
+    return name;
+  };
+}
+
 std::string InlinePtx(const Op& op, const std::string& target, Type target_type,
                       const std::vector<std::string>& sources) {
   std::string code;
   int temporaries = 0;
-  const auto temporary = [&](int bits) {
-    std::string name = Cat("t", temporaries++);
-    Append(code, ".reg .", RegisterType(bits), " ", name, "; ");
-    return name;
-  };
+  const auto temporary = TemporariesIn(code, temporaries);
   std::vector<std::string> registers;
   std::vector<std::string> inputs;
   for (int i = 0; i < op.arity(); ++i) {
@@ -100,11 +105,7 @@ std::string InlineInstruction(const Instruction& instruction, const CudaFragment
                               const std::vector<CudaFragment>& sources) {
   std::string code;
   int temporaries = 0;
-  const auto temporary = [&](int bits) {
-    std::string name = Cat("t", temporaries++);
-    Append(code, ".reg .", RegisterType(bits), " ", name, "; ");
-    return name;
-  };
+  const auto temporary = TemporariesIn(code, temporaries);
   const Type result = AsmType(instruction.result.type);
   const Type held = target.held.value_or(result);
   std::string before;
