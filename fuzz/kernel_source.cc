@@ -38,7 +38,9 @@ absl::StatusOr<LaunchOptions> ParseLaunchWords(const std::vector<std::string>& w
 
 absl::StatusOr<std::string> ReadSource(const Path& path) {
   ASSIGN_OR_RETURN(const std::string content, ReadFile(path, kMaxSourceBytes));
-  const std::string_view text = WithoutByteOrderMark(content);
+  // PTX that was dumped from memory often still has its terminator.
+  const std::string_view text =
+      WithoutByteOrderMark(std::string_view(content).substr(0, content.find_last_not_of('\0') + 1));
   std::string clean;
   for (size_t i = 0; i < text.size(); ++i) {
     if (text[i] == '\0')

@@ -14,7 +14,7 @@ TEST_F(CommandLine, RunPrintsEachBufferHoweverTheFileWasSaved) {
   const std::string ptx = PtxKernel(
       "ld.global.b16 %h0, [%in]; neg.f16x2 %r0, %r1; neg.f16 %h0, %h0; st.global.b16 [%out+2], "
       "%h0;");
-  Write("clean.ptx", ptx);
+  Write("clean.ptx", ptx + '\0');
   Write("my kernel.PTX",
         "\xef\xbb\xbf" + absl::StrReplaceAll(ptx, {{"\n", " // caf\xc3\xa9\r\n  "}}));
   EXPECT_EQ(Shell("warpsmith run clean.ptx --on cpu --arg zeros:4 --arg hex:003c"),

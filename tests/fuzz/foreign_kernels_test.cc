@@ -69,7 +69,7 @@ TEST_F(ForeignKernels, UndefinedBehaviourExits3WithOrWithoutALaunch) {
 
 TEST_F(ForeignKernels, AFileThatIsNoKernelGetsItsLine) {
   Write("empty.ptx", " \n");
-  Write("binary.ptx", std::string(".version 8.4\n\0", 14));
+  Write("binary.ptx", std::string(".version 8.4\n\0x", 15));
   Write("prose.ptx", "\n\nhello");
   Write("launch.ptx", "\n// launch: --arg file:/etc/passwd\n" + PtxKernel(""));
   EXPECT_THAT(Shell("warpsmith check empty.ptx --on cpu", 2),
