@@ -20,8 +20,8 @@ std::string Table(const Lab& lab, const std::vector<Examination>& examinations) 
   std::vector<size_t> order;
   for (const Examination& one : examinations) order.push_back(one.toolchain);
   order.erase(std::ranges::unique(order).begin(), order.end());
-  std::ranges::stable_sort(order, {}, [&](size_t i) {
-    return std::pair(lab.toolchains[i].kind, VersionNumbers(lab.toolchains[i].version));
+  std::ranges::sort(order, {}, [&](size_t i) {
+    return std::tuple(lab.toolchains[i].kind, VersionNumbers(lab.toolchains[i].version), i);
   });
   std::vector<std::vector<std::string>> rows = {{"build"}};
   for (const size_t toolchain : order) rows[0].push_back(lab.toolchains[toolchain].name());

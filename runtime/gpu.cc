@@ -26,7 +26,7 @@ absl::StatusOr<DeviceInfo> Gpu::StartExecutor() {
                    Process::Start({.command = {worker_, "gpu-worker"}, .capture_errors = false}));
   ASSIGN_OR_RETURN(const Greeting greeting, Receive<Greeting>(process.socket(), kPatience));
   if (!greeting.error.empty()) return absl::UnavailableError(greeting.error);
-  executor_.emplace(std::move(process));
+  executor_ = std::make_unique<Process>(std::move(process));
   return greeting.device;
 }
 

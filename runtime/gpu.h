@@ -6,7 +6,6 @@
 
 #include <memory>
 #include <mutex>
-#include <optional>
 
 #include "runtime/device.h"
 #include "runtime/executor_protocol.h"
@@ -34,7 +33,7 @@ class Gpu : public Device {
   absl::Duration timeout_;
   DeviceInfo info_;
   std::mutex mutex_;
-  std::optional<Process> executor_;
+  std::unique_ptr<Process> executor_;
   absl::Status lost_;  // Once the driver has stopped answering, it is given no more work.
 };
 

@@ -254,7 +254,8 @@ class Executor {
 int RunGpuWorker() {
   // What a kernel prints must not get among the replies.
   const FileDescriptor replies(dup(STDOUT_FILENO));
-  dup2(FileDescriptor(open("/dev/null", O_WRONLY)).get(), STDOUT_FILENO);
+  const FileDescriptor nowhere(open("/dev/null", O_WRONLY));
+  if (nowhere.get() >= 0) dup2(nowhere.get(), STDOUT_FILENO);
   Executor executor;
   const absl::StatusOr<DeviceInfo> device = executor.Start();
   const Greeting greeting{std::string(device.status().message()), device.value_or(DeviceInfo{})};

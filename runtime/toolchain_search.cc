@@ -24,9 +24,9 @@ std::string Environment(const char* name) {
 void AddNewestFirst(Places entries, Places& places) {
   const auto version = [](const Path& path) {
     const std::string name = path.filename();
-    return VersionNumbers(name.substr(name.rfind('-') + 1));
+    return std::pair(VersionNumbers(name.substr(name.rfind('-') + 1)), name);
   };
-  std::ranges::stable_sort(entries, std::greater<>(), version);
+  std::ranges::sort(entries, std::greater<>(), version);
   places.insert(places.end(), entries.begin(), entries.end());
 }
 
