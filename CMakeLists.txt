@@ -27,6 +27,10 @@ if(WARPSMITH_FUZZERS)
   add_link_options(-fsanitize=fuzzer,address,undefined)
 endif()
 
+# Nearly every source includes these, and reading them is much of the build.
+set(common_headers <algorithm> <array> <filesystem> <functional> <map> <memory> <optional> <set> <span>
+    <string> <vector> <absl/status/statusor.h> <absl/strings/str_cat.h> <absl/container/flat_hash_map.h>)
+
 # One library a folder, each linking only those before it.
 function(add_folder folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
@@ -34,6 +38,7 @@ function(add_folder folder)
   add_library(warpsmith_${folder} STATIC ${sources})
   target_include_directories(warpsmith_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(warpsmith_${folder} PUBLIC ${ARGN})
+  target_precompile_headers(warpsmith_${folder} PRIVATE ${common_headers})
 endfunction()
 
 add_folder(ir abseil)
@@ -43,6 +48,7 @@ add_folder(oracles warpsmith_runtime)
 # The inner loops of the emulator and the sweep need the inlining.
 file(GLOB hot_sources oracles/emulator/*.cc oracles/sweep/host_hash*.cc)
 set_property(SOURCE ${hot_sources} APPEND PROPERTY COMPILE_OPTIONS -O3 -Wno-psabi)
+set_property(SOURCE ${hot_sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 # The sweep chooses among these at run time.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_property(SOURCE oracles/sweep/host_hash_avx2.cc APPEND PROPERTY COMPILE_OPTIONS -mavx2)

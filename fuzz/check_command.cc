@@ -18,6 +18,7 @@ namespace {
 // A row for each build and a column for each toolchain, oldest first.
 std::string Table(const Lab& lab, const std::vector<Examination>& examinations) {
   std::vector<size_t> order;
+  order.reserve(examinations.size());
   for (const Examination& one : examinations) order.push_back(one.toolchain);
   order.erase(std::ranges::unique(order).begin(), order.end());
   std::ranges::sort(order, {}, [&](size_t i) {

@@ -58,7 +58,7 @@ void Deliver(Machine& machine, const Step& step, int thread, int block, int64_t 
   }
   if (block < 0)
     machine.Undefined(step, "a copy that completes on an mbarrier goes to shared memory");
-  if (!machine.status.ok()) return;
+  if (block < 0 || !machine.status.ok()) return;
   const bool multicast = step.mode == Mode::kMulticast;
   const uint64_t blocks =
       multicast

@@ -13,6 +13,7 @@
 namespace warpsmith {
 
 struct Access {
+  // NOLINTNEXTLINE(performance-enum-size): AtomicKind counts on from the last.
   enum Kind : uint16_t {
     kRead,
     kWrite,

@@ -64,10 +64,10 @@ class Guess {
     for (size_t parameter = 0; parameter < kernel_.parameter_count; ++parameter) {
       int64_t offset = 0;
       const auto add = [&](const std::string& text, int64_t bytes) {
-        absl::StatusOr<Argument> argument = ParseArgument(Cat(offset > 0 ? "+" : "", text), 0);
-        if (argument.ok()) arguments.push_back(*std::move(argument));
+        ASSIGN_OR_RETURN(arguments.emplace_back(),
+                         ParseArgument(Cat(offset > 0 ? "+" : "", text), 0));
         offset += bytes;
-        return argument.status();
+        return absl::OkStatus();
       };
       const auto pad_to = [&](int64_t end) {
         // A field of 2, 4 or 8 bytes would be aligned.
