@@ -43,7 +43,7 @@ std::string Describe(const Buffers& expected, const std::vector<Bytes>& actual, 
 std::string MaskedHex(std::span<const Cell> expected, std::span<const uint8_t> bytes) {
   std::string text = ToHex(bytes);
   for (size_t i = 0; i < expected.size(); ++i) {
-    if (expected[i].open != 0) text.replace(2 * i, 2, "??");
+    if (expected[i].open != 0) text[2 * i] = text[(2 * i) + 1] = '?';
   }
   return text;
 }
