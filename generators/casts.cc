@@ -15,6 +15,11 @@ constexpr std::array kCastTypes = {Type::kF64, Type::kF32,  Type::kF32,  Type::k
                                    Type::kU8,  Type::kS16,  Type::kU16,  Type::kS32,  Type::kU32,
                                    Type::kS64, Type::kU64,  Type::kE2m3, Type::kE3m2, Type::kE2m1};
 
+Type DrawCastType(Builder& builder) {
+  const Type type = builder.random().Pick(kCastTypes);
+  return type < Type::kE2m3 || builder.swarm().narrow_types ? type : Type::kE4m3;
+}
+
 // One of the swarm's allowed ops that pass `filter`, with a lean to those that C++ can spell.
 const Op* AnyOp(Builder& builder, const std::function<bool(const Op&)>& filter) {
   std::vector<const Op*> ops;
@@ -75,8 +80,7 @@ void AddVectorCast(Builder& builder, int count) {
   const bool any_count = count == 0;
   if (any_count) count = random.Pick({1, 2, 2, 2, 3, 3, 4, 4, 4, 8, 16});
   const auto draw_type = [&] {
-    return random.Percent(50) ? Element(random.Pick(builder.swarm().types))
-                              : random.Pick(kCastTypes);
+    return random.Percent(50) ? Element(random.Pick(builder.swarm().types)) : DrawCastType(builder);
   };
   auto source = builder.Choose([&](const Variable& variable, const Builder::Facts&) {
     return variable.size >= count && Lanes(variable.type) == 1 && variable.type != Type::kPred;

@@ -201,7 +201,10 @@ class Examiner {
       verdict_.agrees.push_back(ToString(OtherFrontEnd()));
       return true;
     }
-    if (testbed_.second_opinion != nullptr && !subject_.ptx.empty()) {
+    // A front end that has no __grid_constant__ rightly copies the map, where TMA cannot read it.
+    const bool copied_map = subject_.cuda.find("__grid_constant__") != std::string::npos &&
+                            seen_.ptx.find("cvta.param") == std::string::npos;
+    if (testbed_.second_opinion != nullptr && !subject_.ptx.empty() && !copied_map) {
       const Testbed nvrtc{testbed_.second_opinion, testbed_.device};
       ASSIGN_OR_RETURN(
           const Observation other,

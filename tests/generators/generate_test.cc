@@ -99,6 +99,14 @@ TEST(Generate, OneKernelInTenHasTensorsCastsTmaAndBranches) {
   EXPECT_GE(all, 100);
 }
 
+TEST(Generate, AnOldToolchainGetsNoTypeThatItsHeadersLack) {
+  for (uint64_t seed = 0; seed < 600; ++seed) {
+    const Case test = GenerateCase(seed, {.narrow_types = false}, {});
+    for (const Variable& variable : test.program.variables)
+      ASSERT_LT(Element(variable.type), Type::kE2m3) << "seed " << seed;
+  }
+}
+
 TEST(Generate, ASeedAlwaysGivesTheSameCase) {
   EXPECT_TRUE(GenerateCase(5, {}, {}) == GenerateCase(5, {}, {}));
   EXPECT_FALSE(GenerateCase(5, {}, {}) == GenerateCase(6, {}, {}));
