@@ -10,6 +10,7 @@
 #include "ir/verify.h"
 #include "oracles/compare.h"
 #include "oracles/screen.h"
+#include "triage/group/attribute.h"
 
 namespace warpsmith {
 namespace {
@@ -48,6 +49,16 @@ bool Spills(const Program& program, const Build& build, const Sighting& sighting
          std::ranges::none_of(program.variables, in_memory);
 }
 
+// Says whether it changed the trial, which then has its right answer too.
+bool Avoid(const Causes& avoided, Trial& trial) {
+  std::optional<Case> changed = Avoiding(trial.test, avoided);
+  if (!changed) return false;
+  absl::StatusOr<std::vector<Buffers>> expected = ExpectedResults(*changed);
+  // Dropping a statement may leave a later one with a value that is open.
+  if (expected.ok()) trial = {*std::move(changed), *std::move(expected)};
+  return expected.ok();
+}
+
 // Judges a suspect alone and, if it is then right, again among the kernels it failed with.
 absl::StatusOr<Failure> Confirm(const Testbed& testbed, std::span<const Trial> trials,
                                 size_t suspect, const Sighting& sighting, const Build& build) {
@@ -73,7 +84,7 @@ std::string CoverageTotal(Route route, const std::string& item) {
 }
 
 absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Assignment& assignment,
-                                     int64_t first, int64_t end) {
+                                     int64_t first, int64_t end, const Causes& avoided) {
   const auto& [seed, batch, toolchain, builds, features] = assignment;
   BatchResult result;
   std::vector<Trial> trials;
@@ -81,6 +92,10 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Assignment& a
        ++number) {
     Trial& trial = trials.emplace_back(GenerateCase(DeriveSeed(seed, number), features, builds[0]));
     const absl::Status valid = Verify(trial.test);
+    if (valid.ok() && Avoid(avoided, trial)) {
+      ++result.totals["cases_steered"];
+      continue;
+    }
     absl::StatusOr<std::vector<Buffers>> expected =
         valid.ok() ? ExpectedResults(trial.test) : valid;
     if (!expected.ok())

@@ -19,8 +19,9 @@ struct BatchResult {
 // The name of the total that counts the cases which ran with this item of the coverage table.
 std::string CoverageTotal(Route route, const std::string& item);
 
-// Runs the cases from `first` to before `end`, counted within the batch.
+// Runs the cases from `first` to before `end`, counted within the batch, with the patterns of
+// `avoided` taken out.
 absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Assignment& assignment,
-                                     int64_t first, int64_t end);
+                                     int64_t first, int64_t end, const Causes& avoided);
 
 }  // namespace warpsmith

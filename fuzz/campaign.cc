@@ -1,6 +1,7 @@
 #include "fuzz/campaign.h"
 
 #include <algorithm>
+#include <cmath>
 #include <thread>
 
 #include "absl/time/clock.h"
@@ -10,9 +11,11 @@
 namespace warpsmith {
 namespace {
 
-// Familiar failures get time only while reducing has had under this much of its share.
-constexpr double kFamiliarPart = 0.4;
-constexpr absl::Duration kLongestReduction = absl::Seconds(120);
+// At first every failure is new, and each finding lets many be attributed.
+constexpr absl::Duration kStartingTime = absl::Minutes(2);
+// What each job can save up for triage. Familiar failures get time only while half of it is there.
+constexpr absl::Duration kMostCredit = absl::Milliseconds(500);
+constexpr absl::Duration kBetweenMoments = absl::Seconds(5);
 constexpr int kMostErrorsInARow = 8;
 
 }  // namespace
@@ -20,45 +23,88 @@ constexpr int kMostErrorsInARow = 8;
 absl::Status Campaign::Run(const std::function<void()>& tick) {
   ASSIGN_OR_RETURN(dealer_, Dealer::Make(options_.plan));
   ASSIGN_OR_RETURN(next_batch_, store_.FirstUnfinishedBatch(kBatchSize));
-  start_ = absl::Now();
+  RETURN_IF_ERROR(triage_.Load());
+  start_ = counted_ = recorded_ = absl::Now();
   working_ = options_.jobs;
   std::vector<std::jthread> jobs;
   jobs.reserve(options_.jobs);
   for (int i = 0; i < options_.jobs; ++i) jobs.emplace_back([this] { Work(); });
-  int64_t recorded = 0;
-  const auto record_time = [&] {
-    const int64_t elapsed = absl::ToInt64Milliseconds(absl::Now() - start_);
-    return store_.AddTotals({{"milliseconds", elapsed - std::exchange(recorded, elapsed)}});
-  };
-  while (working_ > 0) {
+  for (absl::Time next_moment = start_; working_ > 0;) {
+    absl::Status recorded = RecordTime();
+    if (absl::Now() >= next_moment) {
+      recorded.Update(store_.AddMoment());
+      // A long campaign needs fewer of them.
+      next_moment = absl::Now() + std::max(kBetweenMoments, (absl::Now() - start_) / 200);
+    }
+    if (!recorded.ok()) Report(recorded);
     absl::SleepFor(absl::Milliseconds(100));
     if (absl::Now() - start_ >= options_.duration) stop_ = true;
-    if (const absl::Status status = record_time(); !status.ok()) Report(status);
     tick();
   }
   jobs.clear();
   RETURN_IF_ERROR(fatal_);
-  return record_time();
+  RETURN_IF_ERROR(RecordTime());
+  return store_.AddMoment();
+}
+
+absl::Status Campaign::RecordTime() {
+  std::unique_lock lock(mutex_);
+  CountTriageTime();
+  const int64_t elapsed = absl::ToInt64Milliseconds(counted_ - recorded_);
+  const int64_t in_triage = absl::ToInt64Milliseconds(unrecorded_triage_);
+  recorded_ += absl::Milliseconds(elapsed);
+  unrecorded_triage_ -= absl::Milliseconds(in_triage);
+  lock.unlock();
+  return store_.AddTotals({{"milliseconds", elapsed},
+                           {"milliseconds_of_jobs", elapsed * options_.jobs},
+                           {"milliseconds_reducing", in_triage}});
 }
 
 void Campaign::Work() {
   while (!stop_) {
-    const double share = options_.reduce_share;
-    absl::StatusOr<bool> worked =
-        MayReduce(share) ? ReduceNext(MayReduce(share * kFamiliarPart)) : false;
+    absl::StatusOr<bool> worked = DoTriage(true);
     if (worked.ok() && !*worked) worked = RunNextBatch();
     // With all cases run, what is still unfamiliar gets all the time.
-    if (worked.ok() && !*worked) worked = ReduceNext(false);
+    if (worked.ok() && !*worked) worked = DoTriage(false);
     Report(worked.status());
     if (worked.ok() && !*worked) break;
   }
   --working_;
 }
 
-bool Campaign::MayReduce(double share_of_time) const {
-  const std::lock_guard lock(mutex_);
-  return reducing_ < std::max(1.0, options_.jobs * options_.reduce_share) &&
-         time_reducing_ < (absl::Now() - start_) * options_.jobs * share_of_time;
+double Campaign::TriageJobs() const {
+  const double share = options_.reduce_share;
+  const bool starting = absl::Now() - start_ < kStartingTime;
+  return options_.jobs * (starting ? std::max(share, std::min(2 * share, 0.5)) : share);
+}
+
+void Campaign::CountTriageTime() {
+  const absl::Time now = absl::Now();
+  const absl::Duration passed = now - std::exchange(counted_, now);
+  unrecorded_triage_ += passed * in_triage_;
+  triage_credit_ = std::min(triage_credit_ + (passed * (TriageJobs() - in_triage_)),
+                            kMostCredit * options_.jobs);
+}
+
+absl::StatusOr<bool> Campaign::DoTriage(bool within_share) {
+  std::unique_lock lock(mutex_);
+  CountTriageTime();
+  if (within_share && (triage_credit_ <= absl::ZeroDuration() ||
+                       in_triage_ >= std::max(1.0, std::floor(TriageJobs()))))
+    return false;
+  ++in_triage_;
+  const bool even_familiar = within_share && triage_credit_ > kMostCredit * options_.jobs / 2;
+  lock.unlock();
+  const absl::Time start = absl::Now();
+  absl::StatusOr<bool> worked;
+  // A batch between two quick steps would leave the share unused.
+  do {
+    worked = triage_.Step(even_familiar, options_.notify);
+  } while (worked.value_or(false) && !stop_ && absl::Now() - start < kMostCredit);
+  lock.lock();
+  CountTriageTime();
+  --in_triage_;
+  return worked;
 }
 
 void Campaign::Report(const absl::Status& status) {
@@ -80,53 +126,13 @@ absl::StatusOr<bool> Campaign::RunNextBatch() {
   ASSIGN_OR_RETURN(const int64_t done, store_.CasesDone(batch));
   if (done >= end) return true;
   const Assignment assignment = dealer_.At(batch);
-  ASSIGN_OR_RETURN(BatchResult result,
-                   RunBatch(options_.testbeds[assignment.toolchain], assignment, done, end));
+  ASSIGN_OR_RETURN(BatchResult result, RunBatch(options_.triage.rigs[assignment.toolchain].testbed,
+                                                assignment, done, end, triage_.Avoided()));
   const std::string toolchain = options_.plan.toolchains[assignment.toolchain].name();
   result.totals["toolchain_" + toolchain] = end - done;
   for (Failure& failure : result.failures) failure.toolchain = toolchain;
   RETURN_IF_ERROR(store_.RecordBatch(batch, end, result.totals, result.failures));
   return true;
-}
-
-absl::StatusOr<bool> Campaign::ReduceNext(bool even_familiar) {
-  ASSIGN_OR_RETURN(const std::optional<QueuedFailure> queued, store_.TakeFailure(even_familiar));
-  if (!queued) return false;
-  const absl::Time start = absl::Now();
-  {
-    const std::lock_guard lock(mutex_);
-    ++reducing_;
-  }
-  const absl::Status status = ReduceAndRecord(*queued);
-  const absl::Duration taken = absl::Now() - start;
-  {
-    const std::lock_guard lock(mutex_);
-    --reducing_;
-    time_reducing_ += taken;
-  }
-  RETURN_IF_ERROR(store_.AddTotals({{"milliseconds_reducing", absl::ToInt64Milliseconds(taken)}}));
-  RETURN_IF_ERROR(status);
-  return true;
-}
-
-absl::Status Campaign::ReduceAndRecord(const QueuedFailure& queued) {
-  const std::vector<Toolchain>& toolchains = options_.plan.toolchains;
-  const auto named = std::ranges::find(toolchains, queued.toolchain, &Toolchain::name);
-  const size_t toolchain = named == toolchains.end() ? 0 : named - toolchains.begin();
-  const Testbed& testbed = options_.testbeds[toolchain];
-  Failure failure{queued.test, {}};
-  ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
-  if (failure.verdict.is_failure()) {
-    ASSIGN_OR_RETURN(failure, Reduce(testbed, std::move(failure), absl::Now() + kLongestReduction));
-  } else {
-    failure.verdict = {.kind = Verdict::kFlaky,
-                       .detail = Cat("first seen as ", queued.verdict, ", and then it passed")};
-  }
-  ASSIGN_OR_RETURN(const bool is_new,
-                   store_.RecordReduced(queued, failure, {toolchains[toolchain], options_.gpu}));
-  const Finding finding = Summarize(failure);
-  if (is_new) options_.notify(Cat("new: ", finding.folder, "  ", finding.title));
-  return absl::OkStatus();
 }
 
 }  // namespace warpsmith

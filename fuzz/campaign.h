@@ -1,4 +1,4 @@
-// The campaign loop. Each job runs batches, and reduces failures for a share of its time.
+// The campaign loop. Each job runs batches, and does triage for a share of its time.
 #pragma once
 
 #include <atomic>
@@ -8,6 +8,7 @@
 
 #include "absl/time/time.h"
 #include "fuzz/batch.h"
+#include "triage/triage.h"
 
 namespace warpsmith {
 
@@ -15,20 +16,20 @@ class Campaign {
  public:
   struct Options {
     Plan plan;
-    std::vector<Testbed> testbeds;  // One for each of the plan's toolchains.
-    std::optional<DeviceInfo> gpu;
+    Triage::Options triage;  // Its first rigs are those of the plan's toolchains.
     int jobs = 1;
 
     int64_t cases = std::numeric_limits<int64_t>::max();  // In all, with those of earlier runs.
     absl::Duration duration = absl::InfiniteDuration();
     double reduce_share = 0.25;  // Of the jobs' time, while there are cases to run.
-                                 // Told of new findings and of errors that the campaign survives.
+
+    // Told of new findings and of errors that the campaign survives.
     std::function<void(const std::string&)> notify = [](const std::string&) {};
   };
 
   // The campaign ends soon after `stop` is set, and sets it when its time is up.
   Campaign(Options options, Store& store, std::atomic<bool>& stop)
-      : options_(std::move(options)), store_(store), stop_(stop) {}
+      : options_(std::move(options)), triage_(options_.triage, store), store_(store), stop_(stop) {}
 
   // Calls `tick` about ten times a second on this thread. An error means that it could not go on.
   absl::Status Run(const std::function<void()>& tick);
@@ -37,13 +38,16 @@ class Campaign {
   void Work();
   // Each says whether it found something to do.
   absl::StatusOr<bool> RunNextBatch();
-  absl::StatusOr<bool> ReduceNext(bool even_familiar);
-  absl::Status ReduceAndRecord(const QueuedFailure& queued);
-  bool MayReduce(double share_of_time) const;
+  absl::StatusOr<bool> DoTriage(bool within_share);
+  double TriageJobs() const;
+  // With the mutex held.
+  void CountTriageTime();
+  absl::Status RecordTime();
   void Report(const absl::Status& status);
 
   Options options_;
   Dealer dealer_;
+  Triage triage_;
   Store& store_;
   std::atomic<bool>& stop_;
   absl::Time start_;
@@ -51,8 +55,11 @@ class Campaign {
   std::atomic<int> working_ = 0;
 
   mutable std::mutex mutex_;
-  int reducing_ = 0;
-  absl::Duration time_reducing_;
+  int in_triage_ = 0;   // Jobs.
+  absl::Time counted_;  // Up to when the next two are.
+  absl::Duration triage_credit_;
+  absl::Duration unrecorded_triage_;
+  absl::Time recorded_;
   int errors_in_a_row_ = 0;
   absl::Status fatal_;
 };

@@ -29,6 +29,9 @@ struct FuzzOptions {
   std::string build;
   double baseline_share = 0.05;
   double reduce_share = 0.25;
+  double audit_share = 0.02;
+  std::vector<std::string> known;
+  std::string avoid = "frequent";
   bool fail_on_new = false;
 };
 

@@ -10,7 +10,9 @@
 #include "fuzz/status_text.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "runtime/disassembler.h"
 #include "runtime/parallel.h"
+#include "triage/known.h"
 
 namespace warpsmith {
 namespace {
@@ -124,6 +126,30 @@ Settings GivenSettings(const FuzzOptions& options, const Lab& lab) {
   return given;
 }
 
+absl::StatusOr<Triage::Options> MakeTriage(const FuzzOptions& options, const Lab& lab,
+                                           const Lab& others, int jobs) {
+  Triage::Options triage{
+      .rigs = lab.rigs(), .gpu = lab.gpu_info(), .audit_share = options.audit_share};
+  if (options.avoid != "frequent")
+    triage.avoidance = options.avoid == "known" ? Triage::kAvoidKnown : Triage::kAvoidNone;
+  for (const std::string& folder : options.known) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(folder, options.out, ignored))
+      return BadInput("--known: a campaign knows its own findings; leave out ", folder);
+    ASSIGN_OR_RETURN(const std::vector<Cause> known, ReadKnown(folder, triage.rigs, jobs));
+    std::cerr << known.size() << " bugs are known from " << folder << '\n';
+    triage.known.insert(triage.known.end(), known.begin(), known.end());
+  }
+  for (Rig rig : others.rigs()) {
+    rig.testbed.device = lab.gpu.get();
+    triage.rigs.push_back(std::move(rig));
+  }
+  std::vector<Toolchain> all = lab.toolchains;
+  all.insert(all.end(), others.toolchains.begin(), others.toolchains.end());
+  triage.nvdisasm = FindDisassembler(all);
+  return triage;
+}
+
 }  // namespace
 
 absl::StatusOr<absl::Duration> ParseDuration(const std::string& text) {
@@ -145,8 +171,13 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOpti
   const Settings given = GivenSettings(options, lab);
   ASSIGN_OR_RETURN(const Settings fresh, Reconcile(given, {}, options.out));
   RETURN_IF_ERROR(MakePlan(fresh, lab).status());  // Bad flags leave no folder behind.
+  const int jobs = options.jobs > 0 ? options.jobs : AllowedCores();
+  // The other toolchains show which versions have a bug.
+  Lab others{lab.options, lab.arch};
+  others.AddOtherReleases(lab.toolchains, &stop);
+  ASSIGN_OR_RETURN(Triage::Options triage, MakeTriage(options, lab, others, jobs));
 
-  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(options.out, true));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(options.out, Store::kRun));
   ASSIGN_OR_RETURN(const CampaignState before, store->Read());
   ASSIGN_OR_RETURN(const Settings settings, Reconcile(given, before.settings, options.out));
   ASSIGN_OR_RETURN(Plan plan, MakePlan(settings, lab));
@@ -155,9 +186,9 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOpti
   RETURN_IF_ERROR(store->SaveSettings(settings));
 
   Progress progress;
-  Campaign::Options campaign{
-      plan, {}, lab.gpu_info(), options.jobs > 0 ? options.jobs : AllowedCores()};
-  for (size_t i = 0; i < lab.toolchains.size(); ++i) campaign.testbeds.push_back(lab.testbed(i));
+  RETURN_IF_ERROR(
+      StudyOldFindings(*store, std::span(triage.rigs).first(lab.toolchains.size()), jobs));
+  Campaign::Options campaign{plan, std::move(triage), jobs};
   campaign.cases = options.cases.value_or(campaign.cases);
   campaign.duration = duration;
   campaign.reduce_share = options.reduce_share;
@@ -186,7 +217,7 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOpti
 }
 
 absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json, bool coverage) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, false));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kRead));
   ASSIGN_OR_RETURN(const CampaignState state, store->Read());
   if (json) {
     std::cout << StatusJson(state);

@@ -69,6 +69,24 @@ absl::Status Lab::AddCompilers(const std::atomic<bool>* stop) {
   return absl::OkStatus();
 }
 
+void Lab::AddOtherReleases(const std::vector<Toolchain>& had, const std::atomic<bool>* stop) {
+  for (Toolchain& toolchain : InstalledToolchains()) {
+    if (toolchain.release() < kOldestRelease ||
+        std::ranges::count(had, toolchain.name(), &Toolchain::name) > 0)
+      continue;
+    compilers.emplace_back(
+        NvidiaCompiler::Options{toolchain, options.worker, options.compile_seconds, {}, stop});
+    toolchains.push_back(std::move(toolchain));
+  }
+}
+
+std::vector<Rig> Lab::rigs() const {
+  std::vector<Rig> all;
+  all.reserve(toolchains.size());
+  for (size_t i = 0; i < toolchains.size(); ++i) all.push_back({toolchains[i], testbed(i)});
+  return all;
+}
+
 bool Lab::SwitchToNvcc() {
   bool switched = false;
   for (size_t i = 0; i < toolchains.size(); ++i) {

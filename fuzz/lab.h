@@ -10,7 +10,7 @@
 
 #include "oracles/testbed.h"
 #include "runtime/gpu.h"
-#include "triage/finding.h"
+#include "triage/explain/versions.h"
 
 namespace warpsmith {
 
@@ -34,10 +34,14 @@ struct Lab {
   // Those of --toolchain, or else the usual one, and after it with `all_toolchains` every other.
   absl::Status AddCompilers(const std::atomic<bool>* stop = nullptr);
 
+  // The installed releases of CUDA that `had` lacks.
+  void AddOtherReleases(const std::vector<Toolchain>& had, const std::atomic<bool>* stop);
+
   // Puts its nvcc in the place of NVRTC in each toolchain that has one, and says whether any has.
   bool SwitchToNvcc();
 
   Testbed testbed(size_t toolchain = 0) const;
+  std::vector<Rig> rigs() const;
   std::optional<DeviceInfo> gpu_info() const {
     return gpu ? std::optional(gpu->info()) : std::nullopt;
   }

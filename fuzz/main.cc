@@ -121,8 +121,21 @@ class CommandLine {
         ->capture_default_str();
     command
         ->add_option("--reduce-share", fuzz_.reduce_share,
-                     "The most of the time that goes to reducing while there are cases to run")
+                     "The most of the time that goes to triage, after the first two minutes")
         ->check(CLI::Range(0.0, 1.0))
+        ->capture_default_str();
+    command
+        ->add_option("--audit-share", fuzz_.audit_share,
+                     "The share of attributed failures that are reduced all the same")
+        ->check(CLI::Range(0.0, 1.0))
+        ->capture_default_str();
+    AddRepeatable(command, "--known", fuzz_.known,
+                  "An earlier campaign or a corpus, whose bugs are avoided and are not new");
+    command
+        ->add_option("--avoid", fuzz_.avoid,
+                     "Which bugs kernels are steered around: those of --known and those hit often, "
+                     "only the former, or none")
+        ->check(CLI::IsMember({"frequent", "known", "none"}))
         ->capture_default_str();
     command->add_option("--build", fuzz_.build,
                         "Options that every build has, as '-O3 -rdc'; by default they vary");

@@ -1,21 +1,16 @@
 #include "fuzz/status_text.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "absl/strings/str_format.h"
 #include "fuzz/batch.h"
 #include "fuzz/lab.h"
 #include "generators/coverage.h"
 #include "ir/text.h"
+#include "triage/json.h"
 
 namespace warpsmith {
 namespace {
-
-int64_t Total(const CampaignState& state, const std::string& name) {
-  const auto found = state.totals.find(name);
-  return found == state.totals.end() ? 0 : found->second;
-}
 
 std::string Setting(const CampaignState& state, const std::string& name) {
   const auto found = state.settings.find(name);
@@ -38,13 +33,21 @@ std::string Listed(const Totals& totals) {
 }
 
 double Seconds(const CampaignState& state) {
-  return static_cast<double>(Total(state, "milliseconds")) / 1000;
+  return static_cast<double>(state.total("milliseconds")) / 1000;
 }
 double Ratio(int64_t part, double whole) {
   return whole > 0 ? static_cast<double>(part) / whole : 0;
 }
+double MedianReduction(const CampaignState& state) {
+  return Ratio(state.median_reduction_milliseconds, 1000);
+}
+int64_t HitsOfKnown(const CampaignState& state) {
+  int64_t hits = 0;
+  for (const KnownHits& known : state.known) hits += known.hits;
+  return hits;
+}
 double CheckedShare(const CampaignState& state) {
-  return Ratio(Total(state, "bits_checked"), static_cast<double>(Total(state, "bits_written")));
+  return Ratio(state.total("bits_checked"), static_cast<double>(state.total("bits_written")));
 }
 
 }  // namespace
@@ -56,8 +59,8 @@ int64_t CountFindings(const CampaignState& state) {
 std::string ProgressLine(const CampaignState& state) {
   return absl::StrFormat(
       "%.0f s: %d cases (%.0f/s), %d failing, %d findings, %d disputed, %d to reduce",
-      Seconds(state), Total(state, "cases"), Ratio(Total(state, "cases"), Seconds(state)),
-      Total(state, "failing_cases"), CountFindings(state), Total(state, "verdict_disputed"),
+      Seconds(state), state.total("cases"), Ratio(state.total("cases"), Seconds(state)),
+      state.total("failing_cases"), CountFindings(state), state.total("verdict_disputed"),
       state.waiting);
 }
 
@@ -74,8 +77,16 @@ std::string TotalsText(const CampaignState& state) {
   absl::StrAppendFormat(
       &text,
       "checked:   %.1f%% of the output bits of the cases that ran; %d cases were only compiled\n",
-      100 * CheckedShare(state), Total(state, "compiled_only"));
-  if (const int64_t errors = Total(state, "tool_errors"))
+      100 * CheckedShare(state), state.total("compiled_only"));
+  absl::StrAppendFormat(&text,
+                        "triage:    %d failures attributed and %d reduced, in a median of %.1f s; "
+                        "%d of %d audits disagreed\n",
+                        state.total("failures_attributed"), state.total("failures_reduced"),
+                        MedianReduction(state), state.total("audits_wrong"), state.total("audits"));
+  if (!state.known.empty())
+    Append(text, "known:     ", HitsOfKnown(state), " failures were of ", state.known.size(),
+           " bugs found before\n");
+  if (const int64_t errors = state.total("tool_errors"))
     Append(text, "errors:    ", errors, " of Warpsmith's own; none is a finding\n");
   if (Setting(state, "on") == "cpu") Append(text, "note:      ", kNeedsGpuNotice, "\n");
   return text;
@@ -99,49 +110,67 @@ std::string CoverageText(const CampaignState& state) {
   std::string text = absl::StrFormat("%-44s %9s %9s\n", "cases that ran with", "ptx", "cuda");
   int missing = 0;
   for (const std::string& item : CoverageItems()) {
-    const int64_t ptx = Total(state, CoverageTotal(Route::kPtx, item));
-    const int64_t cuda = Total(state, CoverageTotal(Route::kCuda, item));
+    const int64_t ptx = state.total(CoverageTotal(Route::kPtx, item));
+    const int64_t cuda = state.total(CoverageTotal(Route::kCuda, item));
     absl::StrAppendFormat(&text, "%-44s %9d %9d\n", item, ptx, cuda);
     missing += ptx + cuda == 0 ? 1 : 0;
   }
   return Cat(text, missing, " of ", CoverageItems().size(), " items never ran\n");
 }
 
+Json JsonOf(const Finding& finding) {
+  Json json = {{"id", finding.id},
+               {"verdict", finding.verdict},
+               {"title", finding.title},
+               {"build", finding.build},
+               {"toolchain", finding.toolchain},
+               {"operations", finding.operations},
+               {"hits", finding.hits},
+               {"folder", finding.folder},
+               {"state", finding.state},
+               {"from_cpp", finding.from_cpp},
+               {"first_bad", finding.first_bad},
+               {"first_fixed", finding.first_fixed},
+               {"first_seen_seconds", Ratio(finding.first_milliseconds, 1000)}};
+  if (!finding.link.empty())
+    json[finding.state == "duplicate" ? "duplicate_of" : "link"] = finding.link;
+  return json;
+}
+
 std::string StatusJson(const CampaignState& state) {
-  nlohmann::ordered_json json = {{"cases", Total(state, "cases")},
-                                 {"seconds", Seconds(state)},
-                                 {"failing_cases", Total(state, "failing_cases")},
-                                 {"findings", CountFindings(state)},
-                                 {"disputed", Total(state, "verdict_disputed")},
-                                 {"flaky", Total(state, "verdict_flaky")},
-                                 {"waiting_to_reduce", state.waiting},
-                                 {"checked_bit_share", CheckedShare(state)},
-                                 {"routes", Prefixed(state, "route_")},
-                                 {"toolchains", Prefixed(state, "toolchain_")},
-                                 {"options", Prefixed(state, "option_")},
-                                 {"features", Prefixed(state, "feature_")},
-                                 {"verdicts", Prefixed(state, "verdict_")},
-                                 {"settings", state.settings}};
-  for (const char* name : {"failures_reduced", "failures_not_kept", "milliseconds_reducing",
+  Json json = {{"cases", state.total("cases")},
+               {"seconds", Seconds(state)},
+               {"failing_cases", state.total("failing_cases")},
+               {"findings", CountFindings(state)},
+               {"disputed", state.total("verdict_disputed")},
+               {"flaky", state.total("verdict_flaky")},
+               {"waiting_to_reduce", state.waiting},
+               {"median_reduction_seconds", MedianReduction(state)},
+               {"triage_share", Ratio(state.total("milliseconds_reducing"),
+                                      static_cast<double>(state.total("milliseconds_of_jobs")))},
+               {"known_hits", HitsOfKnown(state)},
+               {"checked_bit_share", CheckedShare(state)},
+               {"routes", Prefixed(state, "route_")},
+               {"toolchains", Prefixed(state, "toolchain_")},
+               {"options", Prefixed(state, "option_")},
+               {"features", Prefixed(state, "feature_")},
+               {"verdicts", Prefixed(state, "verdict_")},
+               {"settings", state.settings}};
+  for (const char* name : {"failures_reduced", "failures_attributed", "audits", "audits_wrong",
+                           "cases_steered", "failures_not_kept", "milliseconds_reducing",
                            "baseline_cases", "compiled_only", "not_judged", "tool_errors"}) {
-    json[name] = Total(state, name);
+    json[name] = state.total(name);
   }
   for (const std::string& item : CoverageItems()) {
     for (const Route route : {Route::kPtx, Route::kCuda})
-      json["coverage"][item][std::string(Name(route))] = Total(state, CoverageTotal(route, item));
+      json["coverage"][item][std::string(Name(route))] = state.total(CoverageTotal(route, item));
   }
-  nlohmann::ordered_json& entries = json["entries"] = nlohmann::ordered_json::array();
-  for (const Finding& finding : state.findings) {
-    entries.push_back({{"id", finding.id},
-                       {"verdict", finding.verdict},
-                       {"title", finding.title},
-                       {"build", finding.build},
-                       {"toolchain", finding.toolchain},
-                       {"operations", finding.operations},
-                       {"hits", finding.hits},
-                       {"folder", finding.folder}});
-  }
-  return json.dump(2) + "\n";
+  json["known"] = Json::array();
+  for (const auto& [id, title, origin, hits] : state.known)
+    json["known"].push_back({{"id", id}, {"title", title}, {"origin", origin}, {"hits", hits}});
+  json["entries"] = Json::array();
+  for (const Finding& finding : state.findings) json["entries"].push_back(JsonOf(finding));
+  return Dump(json) + "\n";
 }
 
 }  // namespace warpsmith

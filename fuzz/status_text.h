@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "triage/json.h"
 #include "triage/store.h"
 
 namespace warpsmith {
@@ -10,6 +11,7 @@ namespace warpsmith {
 std::string ProgressLine(const CampaignState& state);
 std::string StatusText(const CampaignState& state);
 std::string CoverageText(const CampaignState& state);
+Json JsonOf(const Finding& finding);
 std::string StatusJson(const CampaignState& state);
 
 // Leaves out disputes and flaky results.

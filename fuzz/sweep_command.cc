@@ -17,7 +17,7 @@ namespace warpsmith {
 namespace {
 
 // The conversion alone mostly fails too. Otherwise it needs some of the kernel around it.
-absl::StatusOr<Failure> Explain(const Testbed& testbed, const Mismatch& mismatch) {
+absl::StatusOr<Failure> FailureOf(const Testbed& testbed, const Mismatch& mismatch) {
   Failure failure{mismatch.alone, {}};
   ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
   if (failure.verdict.is_failure()) return failure;
@@ -79,16 +79,18 @@ class Sweeper {
  private:
   absl::Status File(const std::vector<Mismatch>& mismatches) {
     if (mismatches.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(options_.out, true));
+    ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(options_.out, Store::kRun));
     std::vector<Failure> failures(mismatches.size());
     RETURN_IF_ERROR(ParallelFor(failures.size(), setup_.jobs, [&](size_t i) -> absl::Status {
-      ASSIGN_OR_RETURN(failures[i], Explain(setup_.testbed, mismatches[i]));
+      ASSIGN_OR_RETURN(failures[i], FailureOf(setup_.testbed, mismatches[i]));
       RETURN_IF_ERROR(
           store->AddTotals({{"failing_cases", 1}, {"verdict_" + failures[i].verdict.name(), 1}}));
-      return store
-          ->RecordReduced({.test = mismatches[i].context}, failures[i],
-                          {lab_.toolchains[0], lab_.gpu_info()})
-          .status();
+      Dossier dossier{Summarize(failures[i]),
+                      failures[i],
+                      mismatches[i].context,
+                      {lab_.toolchains[0], lab_.gpu_info()}};
+      dossier.finding.toolchain = lab_.toolchains[0].name();
+      return store->RecordByForm(dossier);
     }));
     for (size_t i = 0; i < failures.size(); ++i) {
       const Verdict& verdict = failures[i].verdict;

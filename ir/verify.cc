@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "ir/hiding.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "ir/verify_sharing.h"
@@ -127,9 +128,9 @@ class Verifier {
 
   absl::Status CheckApply(const Statement& statement) const {
     const Op& op = *statement.op;
-    if (!op.generated && op.group != Group::kCast)
+    if (!op.generated && op.group != Group::kCast && !IsHiding(op))
       return BadInput(op.name, " has no exact meaning in every build, so programs may not use it");
-    const Build build = statement.style == kInlinePtxStyle
+    const Build build = statement.style == kInlinePtxStyle || statement.style == kHiddenStepsStyle
                             ? Build{Route::kPtx, Level::kO3, 0, build_.arch}
                             : build_;
     if (!op.BuildsWith(build)) {

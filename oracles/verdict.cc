@@ -276,6 +276,16 @@ std::string Verdict::name() const {
   return Cat(is_bug() ? kStages[static_cast<size_t>(stage)] : "", kKinds[kind]);
 }
 
+Verdict Verdict::FromName(std::string_view name) {
+  for (int kind = kPass; kind <= kInvalidPtx; ++kind) {
+    for (const Stage stage : {Stage::kNone, Stage::kFrontEnd, Stage::kPtxas}) {
+      Verdict verdict{.kind = static_cast<Kind>(kind), .stage = stage, .built = kind < kCrash};
+      if (verdict.name() == name) return verdict;
+    }
+  }
+  return {};
+}
+
 absl::StatusOr<Verdict> Examine(const Testbed& testbed, const Subject& subject,
                                 const Build& build) {
   return Examiner(testbed, subject, build).Run();

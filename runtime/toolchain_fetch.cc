@@ -64,14 +64,22 @@ absl::Status FetchWheels(const std::string& version, const Path& downloads, cons
                     Cat("nvidia-cuda-cccl", suffix, cccl)};
   if (suffix.empty())
     packages.insert(packages.end(), {"nvidia-cuda-crt" + same_build, "nvidia-nvvm" + same_build});
-  return Pip("install", packages);
+  RETURN_IF_ERROR(Pip("install", packages));
+  // Only for showing SASS, and not every release has it. pip would not merge it into the folder.
+  const Path extra = downloads / "nvdisasm";
+  if (suffix.empty() &&
+      Pip("install", {"--target", extra, "nvidia-cuda-nvdisasm" + release}).ok()) {
+    std::error_code ignored;
+    std::filesystem::copy(extra, folder, std::filesystem::copy_options::recursive, ignored);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status FetchFromConda(const std::string& version, const Path& folder) {
   return Run({"micromamba", "create", "--yes", "--override-channels", "--channel", "conda-forge",
               "--prefix", folder},
              {version == kNewest ? "cuda-nvcc-tools" : "cuda-nvcc-tools=" + version, "cuda-nvrtc",
-              "libnvjitlink", "cuda-cudart-dev", "cuda-cccl",
+              "libnvjitlink", "cuda-nvdisasm", "cuda-cudart-dev", "cuda-cccl",
               "cuda-crt-dev_linux-" + std::string(kCondaMachine)});
 }
 

@@ -55,6 +55,20 @@ absl::StatusOr<std::vector<Database::Row>> Database::Query(
   return rows;
 }
 
+absl::Status Database::MoveToMemory() {
+  sqlite3* connection = nullptr;
+  const int opened = sqlite3_open(":memory:", &connection);
+  Database copy(connection, file_);
+  sqlite3_backup* backup = opened == SQLITE_OK
+                               ? sqlite3_backup_init(connection, "main", connection_.get(), "main")
+                               : nullptr;
+  if (backup == nullptr) return copy.LastError();
+  const int copied = sqlite3_backup_step(backup, -1);
+  if (sqlite3_backup_finish(backup) != SQLITE_OK || copied != SQLITE_DONE) return copy.LastError();
+  *this = std::move(copy);
+  return absl::OkStatus();
+}
+
 absl::Status Database::Transaction(const std::function<absl::Status()>& work) {
   RETURN_IF_ERROR(Execute("BEGIN IMMEDIATE"));
   absl::Status status = work();

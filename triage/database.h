@@ -31,6 +31,8 @@ class Database {
   absl::Status Execute(const std::string& sql, const std::vector<Parameter>& parameters = {}) {
     return Query(sql, parameters).status();
   }
+  // From now on it works on a copy, and the file stays as it is.
+  absl::Status MoveToMemory();
   // All that `work` does is kept, or none of it.
   absl::Status Transaction(const std::function<absl::Status()>& work);
 

@@ -1,23 +1,24 @@
-// A reduced failure as the user sees it: its name, its group and its folder.
+// A bug as the user sees it in a list.
 #pragma once
 
+#include <array>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "runtime/device.h"
-#include "runtime/files.h"
 #include "triage/reduce/reducer.h"
 
 namespace warpsmith {
 
-inline constexpr int kFindingVersion = 1;
+inline constexpr auto kStates = std::to_array<std::string_view>(
+    {"new", "confirmed", "reported", "fixed", "duplicate", "invalid"});
 
 // The ops and control statements of a program, sorted, with repeats. Constants, inputs and plain
 // copies are left out, so reduced cases that differ only in those have the same form.
 std::vector<std::string> FormOf(const Program& program);
 
 struct Finding {
-  std::string id;  // The same for the same verdict and form, in any campaign.
+  std::string id;
   std::string verdict;
   std::string title;
   std::string form;  // Joined by spaces.
@@ -25,19 +26,24 @@ struct Finding {
   std::string folder;  // Within the campaign's.
   int operations = 0;
   bool is_finding = true;      // False for a dispute or a flaky result, which are kept apart.
-  int64_t hits = 1;            // How many failures reduced to it.
-  std::string toolchain = {};  // That first showed it.
+  int64_t hits = 1;            // Failures that were reduced to it or attributed to it.
+  std::string toolchain = {};  // That showed its example.
+  std::string state = "new";
+  std::string link = {};  // The report, or the id that it duplicates.
+  int64_t first_milliseconds = 0;
+  bool from_cpp = false;  // CUDA C++ with no inline PTX reaches it.
+  std::string first_bad = {};
+  std::string first_fixed = {};
+
+  bool is_open() const { return state == "new" || state == "confirmed" || state == "reported"; }
 };
 
+// Named by its verdict and form, as the sweep's findings are.
 Finding Summarize(const Failure& reduced);
+// Gives it another id, and the folder that goes with that.
+void Rename(Finding& finding, const std::string& id);
 
-struct Environment {
-  Toolchain toolchain;
-  std::optional<DeviceInfo> gpu;
-};
-
-// Writes the whole folder under another name first, so that it is never seen half done.
-absl::Status WriteFindingFolder(const Path& campaign, const Failure& reduced, const Case& original,
-                                const Environment& environment);
+// Puts first what most deserves a person's time.
+void Rank(std::vector<Finding>& findings);
 
 }  // namespace warpsmith

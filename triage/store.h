@@ -1,4 +1,4 @@
-// A campaign's folder: what has been run, the failures that wait to be reduced, and the findings.
+// A campaign's folder: what has been run, the failures that wait for triage, and the findings.
 #pragma once
 
 #include <cstdint>
@@ -11,21 +11,38 @@
 #include <vector>
 
 #include "triage/database.h"
-#include "triage/finding.h"
+#include "triage/dossier.h"
 
 namespace warpsmith {
-
-inline constexpr int kCampaignVersion = 2;
 
 using Settings = std::map<std::string, std::string>;
 using Totals = std::map<std::string, int64_t>;
 
+// Of a bug that an earlier campaign or a corpus has.
+struct KnownHits {
+  std::string id;
+  std::string title;
+  std::string origin;
+  int64_t hits = 0;
+};
+
 struct CampaignState {
   Settings settings;
   Totals totals;
-  std::vector<Finding> findings;  // Disputes and flaky results too.
-  int64_t waiting = 0;            // Failures not yet reduced.
-  int64_t unfamiliar_bugs = 0;    // Those of them that are not disputed, and like no finding.
+  std::vector<Finding> findings;  // Ranked. Disputes and flaky results too.
+  std::vector<KnownHits> known = {};
+  int64_t waiting = 0;          // Failures that are neither attributed nor reduced.
+  int64_t unfamiliar_bugs = 0;  // Those of them that are not disputed, and like no finding.
+  int64_t median_reduction_milliseconds = 0;
+
+  int64_t total(const std::string& name) const;
+};
+
+struct Moment {
+  int64_t milliseconds = 0;
+  int64_t cases = 0;
+  int64_t failing = 0;
+  int64_t milliseconds_in_triage = 0;
 };
 
 struct QueuedFailure {
@@ -33,47 +50,88 @@ struct QueuedFailure {
   std::string verdict;
   Case test;
   std::string toolchain = {};  // Empty in a campaign that began with only one.
+  bool tried = false;          // Attribution has been.
+  bool familiar = false;       // It has the pattern of a bug that cannot be attributed.
+  std::string audit_of = {};   // It was attributed to this, and is reduced to check that.
+};
+
+// What came of reducing a failure.
+struct Filing {
+  Cause cause;  // As it now stands.
+  Case reduced;
+  Cause evidence;  // From this case alone.
+  int64_t milliseconds = 0;
+  std::optional<Dossier> example = {};  // If it is the finding's first, or a better one.
+  std::optional<Case> from_cpp = {};
 };
 
 // Safe to call from many threads. Each call that writes is one transaction.
 class Store {
  public:
-  // A store that is opened to be written is made if need be, and locked against other writers.
-  static absl::StatusOr<std::unique_ptr<Store>> Open(const Path& folder, bool writable);
+  enum Access : uint8_t {
+    kRead,
+    kAnnotate,  // Beside a campaign that may be running.
+    kRun,       // It is made if need be, and locked against other campaigns.
+  };
 
+  static absl::StatusOr<std::unique_ptr<Store>> Open(const Path& folder, Access access);
+
+  const Path& folder() const { return folder_; }
+
+  // store.cc
   absl::StatusOr<CampaignState> Read();
+  absl::StatusOr<std::vector<Moment>> ReadTimeline();
   absl::Status SaveSettings(const Settings& settings);
   absl::Status AddTotals(const Totals& more);
-
+  absl::Status AddMoment();
   // How many of the batch's cases are done.
   absl::StatusOr<int64_t> CasesDone(int64_t batch);
   absl::StatusOr<int64_t> FirstUnfinishedBatch(int64_t batch_size);
   absl::Status RecordBatch(int64_t batch, int64_t cases_done, const Totals& more,
                            const std::vector<Failure>& failures);
 
-  // The failure to reduce next, which no other caller then gets. A failure is familiar if it has
-  // the verdict and all the ops of some finding; those come last, and only if `even_familiar`.
+  // store_queue.cc
+  // The failure to work on next, which no other caller gets until it is put back. Familiar ones
+  // come last, and only if `even_familiar`.
   absl::StatusOr<std::optional<QueuedFailure>> TakeFailure(bool even_familiar);
-  // Files the reduced failure under the finding of its form, and says whether that is new.
-  absl::StatusOr<bool> RecordReduced(const QueuedFailure& original, const Failure& reduced,
-                                     const Environment& environment);
+  absl::Status PutBack(const QueuedFailure& queued);
+  // It stays queued if it has an `audit_of`.
+  absl::Status RecordAttributed(const QueuedFailure& queued, const Cause& cause);
+  absl::Status RecordReduced(const QueuedFailure& queued, const Filing& filing);
+
+  // store_findings.cc
+  absl::StatusOr<std::vector<Finding>> ReadFindings();
+  // By its id, or a start of it that no other has.
+  absl::StatusOr<Finding> Find(const std::string& id);
+  // Each with its hits.
+  absl::StatusOr<std::vector<std::pair<Cause, int64_t>>> ReadCauses();
+  // The first few failures that reduced to it, as .ws text.
+  absl::StatusOr<std::vector<std::string>> ReadVariants(const std::string& id);
+  absl::Status SaveCause(const Cause& cause, int64_t hits);
+  // For findings that have no cause, and are told apart by their ids alone.
+  absl::Status RecordByForm(const Dossier& dossier);
+  absl::Status Mark(const std::string& id, const std::string& state, const std::string& link);
+  absl::Status SaveVersions(const Finding& finding, const std::vector<VersionResult>& versions);
 
  private:
   Store(Path folder, FileDescriptor lock, Database database)
       : folder_(std::move(folder)), lock_(std::move(lock)), database_(std::move(database)) {}
 
-  absl::Status Prepare(bool writable);
-  absl::Status AddTotalsLocked(const Totals& more);
+  absl::Status Prepare(Access access);
+  absl::Status Transaction(const std::function<absl::Status()>& work);
+  // These are for use within one.
+  absl::Status Add(const Totals& more);
   absl::Status Enqueue(const Failure& failure);
   absl::Status Dequeue(int64_t id);
-  absl::Status AddFinding(const Finding& finding);
+  absl::Status AddHits(const std::string& id, int64_t hits);
+  absl::Status PutCause(const Cause& cause);
+  absl::Status PutFinding(const Dossier& dossier);
 
   Path folder_;
   FileDescriptor lock_;
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;
   Database database_;
   std::set<int64_t> taken_;
-  int64_t version_ = 0;
 };
 
 }  // namespace warpsmith

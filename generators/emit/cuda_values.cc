@@ -7,6 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "generators/emit/ptx_template.h"
 #include "generators/emit/ptx_writer.h"
+#include "ir/hiding.h"
 #include "ir/ops/deviations.h"
 #include "ir/text.h"
 
@@ -65,7 +66,7 @@ std::function<std::string(int bits)> TemporariesIn(std::string& code, int& count
   };
 }
 
-std::string InlinePtx(const Op& op, const std::string& target, Type target_type,
+std::string InlinePtx(const Op& op, int style, const std::string& target, Type target_type,
                       const std::vector<std::string>& sources) {
   std::string code;
   int temporaries = 0;
@@ -89,7 +90,8 @@ std::string InlinePtx(const Op& op, const std::string& target, Type target_type,
   }
   const bool predicate = op.result == Type::kPred;
   const std::string result = predicate ? temporary(1) : "%0";
-  const std::vector<std::string> lines = FillPtxTemplate(op.ptx, result, registers, temporary);
+  const std::vector<std::string> lines = FillPtxTemplate(
+      absl::StrReplaceAll(PtxOf(op, style), {{"%", "%%"}}), result, registers, temporary);
   Append(code, absl::StrJoin(lines, "; "), ";",
          predicate ? Cat(" selp.u32 %0, 1, 0, ", result, ";") : "");
   const std::string value = Bits(op.result) <= 8
@@ -201,12 +203,13 @@ std::string CudaBitCast(const std::string& value, Type from, Type to) {
 }
 
 bool IsPlainCuda(const Op& op, int style) {
-  return style != kInlinePtxStyle && !op.cuda.empty() && !op.cuda[style % op.cuda.size()].empty();
+  return style != kInlinePtxStyle && style != kHiddenStepsStyle && !op.cuda.empty() &&
+         !op.cuda[style % op.cuda.size()].empty();
 }
 
 std::string CudaAssignment(const Op& op, int style, const std::string& target, Type target_type,
                            const std::vector<std::string>& sources) {
-  if (!IsPlainCuda(op, style)) return InlinePtx(op, target, target_type, sources);
+  if (!IsPlainCuda(op, style)) return InlinePtx(op, style, target, target_type, sources);
   std::vector<std::pair<std::string, std::string>> operands;
   operands.reserve(sources.size());
   for (size_t i = 0; i < sources.size(); ++i) operands.emplace_back(Cat("$", i), sources[i]);

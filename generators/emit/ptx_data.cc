@@ -8,6 +8,7 @@
 #include "generators/emit/cuda_values.h"
 #include "generators/emit/ptx_template.h"
 #include "generators/emit/ptx_writer.h"
+#include "ir/hiding.h"
 #include "ir/leeway.h"
 
 namespace warpsmith {
@@ -37,7 +38,7 @@ std::string SourceText(PtxWriter& writer, const Statement& apply, int position, 
 // The op's template, which in a reference also says what leeway its C++ spelling has.
 std::string CodeOf(const PtxModule& module, const Statement& apply) {
   const Op& op = *apply.op;
-  if (!module.is_reference || !IsPlainCuda(op, apply.style)) return op.ptx;
+  if (!module.is_reference || !IsPlainCuda(op, apply.style)) return PtxOf(op, apply.style);
   const Leeway leeway = LeewayOf(op, module.build, op.cuda[apply.style % op.cuda.size()]);
   if (!leeway.any()) return op.ptx;
   std::string code = op.ptx;

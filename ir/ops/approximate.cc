@@ -37,6 +37,9 @@ Value Scalar(const Op& op, const Value* in) {
   const uint64_t bits = flushed(FromDouble(type, value));
   if (IsUncertain(in[0], type) || IsUncertain(second, type) || error == kUnbounded)
     return {bits, LowMask(Bits(type))};
+  // These read only the upper word, where such a NaN looks like an infinity.
+  if (type == Type::kF64 && op.Has(Flag::kFtz) && std::isnan(a) && (in[0].bits << 12 >> 44) == 0)
+    return {bits, LowMask(64)};
   if (std::isnan(value)) return SomeNan(type);
   const double magnitude = std::abs(value);
   // What zeros and infinities give is exact, and so is a result far past the largest number.

@@ -32,6 +32,8 @@ Value LookUp(const Op& op, const Value* in, int operands, uint64_t table) {
 
 template <uint64_t Table>
 Value Logic(const Op& op, const Value* in) {
+  // An xor with zero leaves a NaN a NaN.
+  if (in[0].open != 0 && op.mnemonic == "xor" && (in[1].bits | in[1].open) == 0) return in[0];
   return LookUp(op, in, op.arity(), Table);
 }
 

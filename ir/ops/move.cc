@@ -1,5 +1,6 @@
 // Copies, selects, and the packing and unpacking of scalars.
 
+#include "ir/hiding.h"
 #include "ir/ops/row.h"
 
 namespace warpsmith {
@@ -14,6 +15,10 @@ Value Select(const Op& /*op*/, const Value* in) {
 }
 
 constexpr Certainty kCopy = Certainty::kCopy;
+
+Row Hiding(std::string_view forms, std::string_view ptx) {
+  return {.forms = forms, .signature = "T=T", .ptx = ptx, .certainty = kCopy, .generated = false};
+}
 
 }  // namespace
 
@@ -52,6 +57,11 @@ std::vector<Row> MoveRows() {
       {"unpack.lo.b32.b64", "D=T", nullptr, {{"*", "$D($0)"}}, "mov.b64 {$d, $r0}, $0", kCopy},
       {"unpack.hi.b32.b64", "D=T", nullptr, {{"*", "$D($0 >> 32)"}}, "mov.b64 {$r0, $d}, $0", kCopy},
       {"unpack.hi.b8.b16", "D=T", nullptr, {{"*", "$D($0 >> 8)"}}, "shr.u16 $d, $0, 8", kCopy},
+
+      Hiding("hide.pred", WARPSMITH_HIDDEN_ZERO "setp.ne.u32 $p9, $r9, 0; xor.pred $d, $0, $p9"),
+      Hiding("hide.b{8,16}", WARPSMITH_HIDDEN_ZERO "cvt.u16.u32 $h9, $r9; xor.b16 $d, $0, $h9"),
+      Hiding("hide.b32", WARPSMITH_HIDDEN_ZERO "xor.b32 $d, $0, $r9"),
+      Hiding("hide.b64", WARPSMITH_HIDDEN_ZERO "cvt.u64.u32 $q9, $r9; xor.b64 $d, $0, $q9"),
   };
 }
 // clang-format on

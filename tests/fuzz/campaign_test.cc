@@ -18,8 +18,7 @@ class CampaignTest : public ::testing::Test {
          .features = Must(ParseFeatures({"no-tma", "no-cooperation"}, {})),
          .toolchains = {Must(FindToolchain())},
          .baseline_share = baseline_share},
-        {{&compiler, &gpu_}},
-        std::nullopt,
+        {{{Must(FindToolchain()), {&compiler, &gpu_}}}},
         jobs,
         cases};
     return Campaign(options, *store_, stop).Run([] {});
@@ -28,7 +27,7 @@ class CampaignTest : public ::testing::Test {
 
   EmulatedGpu gpu_;
   TemporaryFolder folder_ = Must(TemporaryFolder::Make());
-  std::unique_ptr<Store> store_ = Must(Store::Open(folder_.path(), true));
+  std::unique_ptr<Store> store_ = Must(Store::Open(folder_.path(), Store::kRun));
 };
 
 FakePtxas CrashingOn(const std::string& text) {
@@ -39,17 +38,17 @@ FakePtxas CrashingOn(const std::string& text) {
 }
 
 TEST_F(CampaignTest, WritesAFindingThatReplaysFromItsFolder) {
-  const FakePtxas ptxas = FakePtxas::Miscompiling(Replacing("xor.b32", "or.b32"));
+  const FakePtxas ptxas = FakePtxas::Miscompiling(Replacing("popc.b32", "clz.b32"));
   ASSERT_EQ(Fuzz(ptxas, 192), absl::OkStatus());
   const CampaignState state = State();
   ASSERT_FALSE(state.findings.empty());
-  EXPECT_EQ(state.findings[0].title, "ptxas wrong code: xor.b32");
+  EXPECT_THAT(state.findings[0].title, HasSubstr("ptxas -O1: popc.b32 gives "));
   const Path folder = folder_.path() / state.findings[0].folder;
   EXPECT_EQ(Must(ExamineCase({&ptxas, &gpu_}, Must(ParseCase(Must(ReadFile(folder / "case.ws"))))))
                 .name(),
             "ptxas wrong code");
   EXPECT_NE(Must(ReadFile(folder / "expected.txt")), Must(ReadFile(folder / "actual.txt")));
-  EXPECT_THAT(Must(ReadFile(folder / "kernel.ptx")), HasSubstr("xor.b32"));
+  EXPECT_THAT(Must(ReadFile(folder / "kernel.ptx")), HasSubstr("popc.b32"));
   EXPECT_THAT(Must(ReadFile(folder / "summary.txt")),
               HasSubstr("warpsmith check case.ws --build 'ptx sm_90a -O3' --toolchain 13.0"));
 }
@@ -61,7 +60,7 @@ TEST_F(CampaignTest, ACrashIsAFindingAndTheCampaignGoesOn) {
   EXPECT_GT(state.totals["failing_cases"], 0);
   EXPECT_LT(state.totals["failing_cases"], 32);
   ASSERT_EQ(state.findings.size(), 1);
-  EXPECT_EQ(state.findings[0].title, "ptxas crash: switch");
+  EXPECT_EQ(state.findings[0].title, "ptxas -O0: switch crashes it");
 }
 
 TEST_F(CampaignTest, ABatchThatFailsOnlyTogetherIsKept) {
@@ -88,7 +87,7 @@ TEST_F(CampaignTest, ResumingAndMoreJobsGiveTheSameCases) {
   const FakePtxas ptxas = CrashingOn("no such text");
   ASSERT_EQ(Fuzz(ptxas, 150, 1), absl::OkStatus());
   Totals at_once = State().totals;
-  store_ = Must(Store::Open(folder_.path() / "second", true));
+  store_ = Must(Store::Open(folder_.path() / "second", Store::kRun));
   for (const int cases : {70, 70, 150}) ASSERT_EQ(Fuzz(ptxas, cases, 3), absl::OkStatus());
   Totals resumed = State().totals;
   EXPECT_EQ(resumed["cases"], 150);

@@ -37,9 +37,11 @@ Symptom SymptomOf(const Verdict& verdict) {
 // confirmed after each round of passes.
 class Reducer {
  public:
-  Reducer(const Testbed& testbed, Failure failure, absl::Time deadline)
+  Reducer(const Testbed& testbed, Failure failure, absl::Time deadline,
+          const ProgramTest& forbidden)
       : testbed_(testbed),
         deadline_(deadline),
+        forbidden_(forbidden),
         symptom_(SymptomOf(failure.verdict)),
         confirmed_(std::move(failure)),
         best_(confirmed_.test) {}
@@ -94,7 +96,8 @@ class Reducer {
     if (remove_dead_code_) RemoveDeadCode(candidate.program);
     Compact(candidate);
     if (Cost(candidate) >= Cost(best_) || !Verify(candidate).ok() ||
-        tried_.contains(StableHash(PrintCase(candidate))))
+        tried_.contains(StableHash(PrintCase(candidate))) ||
+        (forbidden_ && forbidden_(candidate.program)))
       return std::nullopt;
     absl::StatusOr<std::vector<Buffers>> expected = ExpectedResults(candidate);
     if (!expected.ok()) return std::nullopt;
@@ -151,6 +154,7 @@ class Reducer {
 
   const Testbed& testbed_;
   absl::Time deadline_;
+  const ProgramTest& forbidden_;
   Symptom symptom_;
   Failure confirmed_;
   Case best_;  // Shows the symptom; its verdict may not be known yet.
@@ -167,8 +171,9 @@ absl::StatusOr<Verdict> ExamineCase(const Testbed& testbed, const Case& test) {
   return Examine(testbed, subject, test.build);
 }
 
-absl::StatusOr<Failure> Reduce(const Testbed& testbed, Failure failure, absl::Time deadline) {
-  return Reducer(testbed, std::move(failure), deadline).Run();
+absl::StatusOr<Failure> Reduce(const Testbed& testbed, Failure failure, absl::Time deadline,
+                               const ProgramTest& forbidden) {
+  return Reducer(testbed, std::move(failure), deadline, forbidden).Run();
 }
 
 }  // namespace warpsmith

@@ -1,6 +1,8 @@
 // Shrinks a failing case while its verdict stays the same.
 #pragma once
 
+#include <functional>
+
 #include "absl/time/time.h"
 #include "ir/program.h"
 #include "oracles/verdict.h"
@@ -16,7 +18,10 @@ struct Failure {
 // The verdict on `test` under its own build.
 absl::StatusOr<Verdict> ExamineCase(const Testbed& testbed, const Case& test);
 
-// At `deadline` it gives what it has by then.
-absl::StatusOr<Failure> Reduce(const Testbed& testbed, Failure failure, absl::Time deadline);
+using ProgramTest = std::function<bool(const Program&)>;
+
+// At `deadline` it gives what it has by then. It takes no step to a program that is `forbidden`.
+absl::StatusOr<Failure> Reduce(const Testbed& testbed, Failure failure, absl::Time deadline,
+                               const ProgramTest& forbidden = nullptr);
 
 }  // namespace warpsmith

@@ -1,0 +1,41 @@
+#include "triage/group/neutralise.h"
+
+#include "generators/generate.h"
+#include "ir/ws_format.h"
+#include "oracles/compare.h"
+#include "oracles/screen.h"
+#include "oracles/subject.h"
+#include "tests/support/support.h"
+
+namespace warpsmith {
+namespace {
+
+TEST(Neutralise, NoEditChangesAResultByEitherRoute) {
+  const NvidiaCompiler compiler = RealCompiler();
+  for (const Route route : {Route::kPtx, Route::kCuda}) {
+    std::vector<Trial> trials;
+    for (uint64_t seed = 0; seed < (route == Route::kPtx ? 60 : 16); ++seed) {
+      const Case test = GenerateCase(seed, {}, {route});
+      const Flow flow = FlowOf(test.program);
+      std::set<Site> sites;
+      for (int i = 0; i < std::ssize(flow); ++i) {
+        sites.insert({{i, Cure::kBranch}, {i, Cure::kHideSteps}, {i, Cure::kHideConstant, i % 2}});
+        if (i % 3 == 0) sites.insert({i, Cure::kHideResult});
+      }
+      const Case edited = Neutralised(test, sites).value_or(test);
+      ASSERT_FALSE(edited == test) << seed;
+      trials.push_back({Must(ParseCase(PrintCase(edited))), Must(ExpectedResults(test))});
+      const std::vector<Buffers> after = Must(ExpectedResults(edited));
+      for (size_t set = 0; set < after.size(); ++set) {
+        std::vector<Bytes> bits;
+        for (const Cells& cells : after[set]) bits.push_back(BitsOf(cells));
+        EXPECT_TRUE(WrongBytes(trials.back().expected[set], bits).empty()) << seed;
+      }
+    }
+    for (const Sighting& sighting : Must(Screen({&compiler}, trials, {route, Level::kO0})))
+      EXPECT_FALSE(sighting.suspect()) << Name(route);
+  }
+}
+
+}  // namespace
+}  // namespace warpsmith

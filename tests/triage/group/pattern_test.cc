@@ -1,0 +1,56 @@
+#include "triage/group/pattern.h"
+
+#include "tests/support/support.h"
+#include "triage/group/cause.h"
+
+namespace warpsmith {
+namespace {
+
+PatternNode Node(const std::string& label, Constants needed = {}) {
+  return {label, {{label, needed}}};
+}
+
+Pattern Pair(const std::string& producer, const std::string& consumer) {
+  return {{Node(producer), Node(consumer)}, {{0, 1}}, Cure::kHideResult};
+}
+
+bool IsIn(const Pattern& pattern, const std::string& statements) {
+  const Case test =
+      CaseOf("var x: s32\nvar y: s32\nvar z: s32\nvar p: pred\nload x, in[0]\n" + statements);
+  return !MatchesOf(pattern, FlowOf(test.program)).empty();
+}
+
+TEST(Pattern, FollowsValuesThroughCopiesSelectsBranchesAndLoops) {
+  const Pattern pattern = Pair("neg.s32", "popc.b32");
+  EXPECT_TRUE(IsIn(pattern, "neg.s32 y, x\nmov.s32 z, y\npopc.b32 z, z"));
+  EXPECT_TRUE(IsIn(pattern, "neg.s32 y, x\nselp.s32 z, y, x, p\npopc.b32 z, z"));
+  EXPECT_TRUE(IsIn(pattern, "neg.s32 y, x\nif p { not.b32 y, x }\npopc.b32 z, y"));
+  EXPECT_TRUE(IsIn(pattern, "loop 2 { popc.b32 z, y\nneg.s32 y, x }"));
+  EXPECT_FALSE(IsIn(pattern, "popc.b32 z, y\nneg.s32 y, x"));
+  EXPECT_FALSE(IsIn(pattern, "neg.s32 y, x\nnot.b32 y, y\npopc.b32 z, y"));
+  EXPECT_FALSE(IsIn(pattern, "neg.s32 y, x\nhide.b32 y, y\npopc.b32 z, y"));
+}
+
+TEST(Pattern, TellsKindsOfConstantApart) {
+  const Pattern pattern{{Node("shr.s32", {0, kNegativeConstant})}, {}, Cure::kHideConstant};
+  EXPECT_TRUE(IsIn(pattern, "shr.s32 y, x, 0x80000000"));
+  EXPECT_TRUE(IsIn(pattern, "not.b32 z, 5\nshr.s32 y, x, z"));
+  EXPECT_FALSE(IsIn(pattern, "shr.s32 y, x, 3"));
+  EXPECT_FALSE(IsIn(pattern, "shr.s32 y, 0x80000000, x"));
+}
+
+TEST(Cause, VariantsInTypeAreOneBugUnlessAVersionSeparatesThem) {
+  const auto cause = [](const Pattern& pattern, bool newest_fails) {
+    return Cause{"", "", "ptxas wrong code", {pattern}, {"-O3"}, {{"13.2.51", newest_fails}}};
+  };
+  const Cause one = cause(Pair("cvt.rn.f16.bf16", "cvt.rzi.s32.f16"), true);
+  const Pattern variant = Pair("cvt.rp.bf16.f16", "cvt.rzi.s16.bf16");
+  EXPECT_TRUE(AreOneBug(one, cause(variant, true)));
+  EXPECT_FALSE(AreOneBug(one, cause(variant, false)));
+  EXPECT_FALSE(AreOneBug(one, cause(Pair("cvt.rni.u32.f32", "cvt.sat.s16.u32"), true)));
+  EXPECT_EQ(Must(ParseCause(PrintCause(one))), one);
+  EXPECT_THAT(ErrorOf(ParseCause("{}")), HasSubstr("damaged"));
+}
+
+}  // namespace
+}  // namespace warpsmith

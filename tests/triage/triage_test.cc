@@ -1,0 +1,127 @@
+// Two planted faults that each need a pair of instructions, as most real ones do.
+
+#include "triage/triage.h"
+
+#include "ir/text.h"
+#include "tests/support/fakes.h"
+#include "tests/support/support.h"
+#include "triage/group/attribute.h"
+
+namespace warpsmith {
+namespace {
+
+// A negation or an absolute value is lost on its way into a count of bits, and a `not` on its way
+// into a reversal.
+std::string TwoFaults(const std::string& ptx) {
+  const PtxEdit sign =
+      Replacing(R"((neg|abs)\.s32 (%\w+),([^;]*;\s*(popc|clz)\.b32 \S+ \2;))", "mov.s32 $2,$3");
+  const PtxEdit inversion =
+      Replacing(R"(not\.b32 (%\w+),([^;]*;\s*brev\.b32 \S+ \1;))", "mov.b32 $1,$2");
+  return inversion(sign(ptx));
+}
+
+constexpr const char* kNegation = "neg.s32 a, x\npopc.b32 b, a\nstore out[0], b\n";
+constexpr const char* kAbsolute = "abs.s32 a, x\nclz.b32 b, a\nstore out[0], b\n";
+constexpr const char* kInversion = "not.b32 c, x\nbrev.b32 d, c\nstore out[4], d\n";
+
+Case CaseWith(const std::string& statements) {
+  Case test = CaseOf(Cat("var x: s32\nvar a: s32\nvar b: u32\nvar c: u32\nvar d: u32\nvar e: u32\n"
+                         "load x, in[0]\nmul.lo.u32 e, x, x\nstore out[8], e\n",
+                         statements),
+                     "f3ffffff");
+  test.build.route = Route::kPtx;
+  return test;
+}
+
+class TriageTest : public ::testing::Test {
+ protected:
+  Triage::Options Options() { return {.rigs = {rig_}, .audit_share = 0}; }
+
+  CampaignState Feed(const std::vector<std::string>& bodies, const Triage::Options& options) {
+    Triage triage(options, *store_);
+    EXPECT_EQ(triage.Load(), absl::OkStatus());
+    for (const std::string& body : bodies) {
+      const Case test = CaseWith(body);
+      EXPECT_EQ(store_->RecordBatch(0, 1, {}, {{test, Must(ExamineCase(rig_.testbed, test))}}),
+                absl::OkStatus());
+      while (Must(triage.Step(true, [](const std::string&) {}))) {
+      }
+    }
+    avoided_ = triage.Avoided();
+    return Must(store_->Read());
+  }
+
+  FakePtxas ptxas_ = FakePtxas::Miscompiling(TwoFaults);
+  EmulatedGpu gpu_;
+  Rig rig_{Must(FindToolchain()), {&ptxas_, &gpu_}};
+  TemporaryFolder folder_ = Must(TemporaryFolder::Make());
+  std::unique_ptr<Store> store_ = Must(Store::Open(folder_.path(), Store::kRun));
+  Causes avoided_;
+};
+
+TEST_F(TriageTest, AVariantIsAttributedUnreducedAndANewBugDoesNotHideBehindAnOldOne) {
+  CampaignState state = Feed({kNegation, kAbsolute}, Options());
+  ASSERT_EQ(state.findings.size(), 1);
+  EXPECT_EQ(state.findings[0].title, "ptxas -O1: neg.s32 then popc.b32 gives 1 for 32");
+  EXPECT_EQ(state.findings[0].hits, 2);
+  EXPECT_EQ(state.total("failures_attributed"), 1);
+  const Explanation explanation = Must(ReadDossier(folder_.path(), state.findings[0])).explanation;
+  EXPECT_EQ(explanation.levels, "-O1 -O2 -O3");
+  EXPECT_THAT(explanation.workarounds.at(0), HasSubstr("xor the result of neg.s32"));
+  EXPECT_EQ(explanation.values.at(0).expected, "32 (0x00000020)");
+  EXPECT_EQ(explanation.good.value_or(GoodBuild{}).build.level, Level::kO0);
+
+  state = Feed({Cat(kNegation, kInversion)}, Options());
+  ASSERT_EQ(state.findings.size(), 2);
+  EXPECT_THAT(state.findings[1].title, HasSubstr("not.b32 then brev.b32"));
+}
+
+TEST_F(TriageTest, APatternThatIsThereButHarmlessGetsNoHit) {
+  const CampaignState state =
+      Feed({kNegation,
+            Cat("neg.s32 a, x\nstore out[12], a\npopc.b32 b, a\nstore out[0], b\n", kInversion)},
+           Options());
+  ASSERT_EQ(state.findings.size(), 2);
+  EXPECT_EQ(state.findings[0].hits + state.findings[1].hits, 2);
+  EXPECT_EQ(state.total("failures_attributed"), 0);
+}
+
+TEST_F(TriageTest, AFailureAtOtherLevelsIsReduced) {
+  Feed({kNegation}, Options());
+  ptxas_ = FakePtxas([](const std::string& ptx, const Build& build) {
+    return Compiled{.output = build.level == Level::kO3 ? TwoFaults(ptx) : ptx};
+  });
+  EXPECT_EQ(Feed({kNegation}, Options()).total("failures_attributed"), 0);
+}
+
+TEST_F(TriageTest, AnAuditReducesWhatWasAttributed) {
+  Triage::Options options = Options();
+  options.audit_share = 1;
+  const CampaignState state = Feed({kNegation, kAbsolute}, options);
+  EXPECT_EQ(state.total("audits"), 1);
+  EXPECT_EQ(state.total("audits_wrong"), 0);
+  EXPECT_EQ(state.findings.at(0).hits, 2);
+}
+
+TEST_F(TriageTest, AKnownBugIsAvoidedAndIsNotNewAndKeepsItsId) {
+  const std::string id = Feed({kNegation}, Options()).findings.at(0).id;
+  EXPECT_TRUE(avoided_.empty());
+  Triage::Options options = Options();
+  options.known = {Must(store_->ReadCauses()).at(0).first};
+  options.known[0].origin = "first";
+  store_ = Must(Store::Open(folder_.path() / "second", Store::kRun));
+  const CampaignState state = Feed({kAbsolute}, options);
+  EXPECT_TRUE(state.findings.empty());
+  EXPECT_EQ(state.known.at(0).id, id);
+
+  const Case steered = Avoiding(CaseWith(kAbsolute), avoided_).value_or(CaseWith(kAbsolute));
+  EXPECT_EQ(Must(ExamineCase(rig_.testbed, steered)).name(), "pass");
+  EXPECT_THAT(FormOf(steered.program), ::testing::IsSupersetOf({"abs.s32", "clz.b32"}));
+  EXPECT_FALSE(Avoiding(CaseWith("abs.s32 a, x\nstore out[0], a"), avoided_));
+
+  store_ = Must(Store::Open(folder_.path() / "third", Store::kRun));
+  EXPECT_EQ(Feed({kAbsolute}, Options()).findings.at(0).id, id);
+}
+
+}  // namespace
+}  // namespace warpsmith

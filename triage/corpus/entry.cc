@@ -1,0 +1,172 @@
+#include "triage/corpus/entry.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "oracles/verdict.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr std::string_view kFirstKey = "warpsmith corpus entry";
+
+std::string Trimmed(std::string_view text) {
+  return std::string(absl::StripAsciiWhitespace(ForAbseil(text)));
+}
+
+std::vector<std::string> ListOf(const std::string& text) {
+  std::vector<std::string> items;
+  for (const std::string& item : Split(text, ',')) {
+    if (!Trimmed(item).empty()) items.push_back(Trimmed(item));
+  }
+  return items;
+}
+
+// Compares only as many numbers as `bound` has, so that 13.0.88 is neither below nor above 13.0.
+std::strong_ordering Compare(const std::string& version, const std::string& bound) {
+  const std::vector<int> wanted = VersionNumbers(bound);
+  std::vector<int> numbers = VersionNumbers(version);
+  numbers.resize(wanted.size());
+  return numbers <=> wanted;
+}
+
+bool IsVersion(const std::string& text) {
+  return !text.empty() && text.find_first_not_of("0123456789.") == std::string::npos;
+}
+
+bool Names(const std::string& item, const std::string& toolchain) {
+  if (!IsVersion(item) || !IsVersion(toolchain)) return item == toolchain;
+  const size_t dots = item.find("..");
+  if (dots == std::string::npos) return std::is_eq(Compare(toolchain, item));
+  return (dots == 0 || std::is_gteq(Compare(toolchain, item.substr(0, dots)))) &&
+         (dots + 2 == item.size() || std::is_lteq(Compare(toolchain, item.substr(dots + 2))));
+}
+
+absl::Status SetField(const std::string& key, const std::string& value, CorpusEntry& entry) {
+  if (key == "title") {
+    entry.title = value;
+  } else if (key == "id") {
+    entry.id = value;
+  } else if (key == "build") {
+    entry.build = value;
+  } else if (key == "verdict") {
+    if (!Verdict::FromName(value).is_bug()) return BadInput(Quoted(value), " is no bug's verdict");
+    entry.verdict = value;
+  } else if (key == "fails" || key == "passes") {
+    std::ranges::copy(ListOf(value),
+                      std::back_inserter(key == "fails" ? entry.fails : entry.passes));
+  } else if (key == "expected") {
+    entry.expected.push_back(absl::AsciiStrToLower(value));
+  } else if (key == "note") {
+    entry.notes.push_back(value);
+  } else {
+    return BadInput("an entry has no key ", Quoted(key), "; write remarks after \"note:\"");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Parse(const std::string& content, CorpusEntry& entry) {
+  const std::vector<std::string> lines = Split(
+      absl::StrReplaceAll(ForAbseil(WithoutByteOrderMark(content)), {{"\r\n", "\n"}, {"\r", "\n"}}),
+      '\n');
+  size_t number = 0;
+  while (number < lines.size() && Trimmed(lines[number]).empty()) ++number;
+  const size_t first = number;
+  for (; number < lines.size() && Trimmed(lines[number]).starts_with("//"); ++number) {
+    const std::string line = Trimmed(lines[number]).substr(2);
+    const size_t colon = std::min(line.find(':'), line.size());
+    const std::string key = Trimmed(line.substr(0, colon));
+    const std::string value = Trimmed(line.substr(std::min(colon + 1, line.size())));
+    if (number > first) {
+      RETURN_IF_ERROR(WithContext(SetField(key, value, entry), Cat("line ", number + 1)));
+    } else if (key != kFirstKey) {
+      break;
+    } else if (value != Cat(kCorpusVersion)) {
+      return BadInput("it has format version ", Quoted(value), ", and this release reads version ",
+                      kCorpusVersion);
+    }
+  }
+  if (number == first)
+    return BadInput("it does not start with \"// ", kFirstKey,
+                    ": 1\"; make entries with `corpus add`");
+  if (!entry.fails.empty() && entry.verdict.empty())
+    return BadInput("it names toolchains that fail, and no verdict");
+  entry.kernel = Trimmed(absl::StrJoin(std::span(lines).subspan(number), "\n")) + "\n";
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+bool CorpusEntry::IsKnownToFail(const std::string& toolchain) const {
+  return std::ranges::any_of(fails,
+                             [&](const std::string& item) { return Names(item, toolchain); });
+}
+
+std::string PrintEntry(const CorpusEntry& entry) {
+  std::string text = Cat("// ", kFirstKey, ": ", kCorpusVersion, "\n");
+  const auto line = [&](const char* key, const std::string& value) {
+    if (!value.empty())
+      Append(text, "// ", key, ": ",
+             absl::StrReplaceAll(value, {{"\n", " "}, {"\r", " "}, {"\\", "/"}}), "\n");
+  };
+  line("title", entry.title);
+  line("id", entry.id);
+  line("build", entry.build);
+  line("verdict", entry.verdict);
+  line("fails", absl::StrJoin(entry.fails, ", "));
+  line("passes", absl::StrJoin(entry.passes, ", "));
+  for (const std::string& note : entry.notes) line("note", note);
+  for (const std::string& buffer : entry.expected) line("expected", buffer);
+  return Cat(text, "\n", entry.kernel);
+}
+
+absl::StatusOr<CorpusEntry> ReadEntry(const Path& file) {
+  ASSIGN_OR_RETURN(const std::string content, ReadFile(file));
+  CorpusEntry entry{file, file.stem()};
+  RETURN_IF_ERROR(WithContext(Parse(content, entry), file.string()));
+  return entry;
+}
+
+absl::StatusOr<std::vector<CorpusEntry>> ReadEntries(const Path& path) {
+  std::vector<Path> files;
+  if (IsFile(path)) files.push_back(path);
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator at(path, error), end; !error && at != end;
+       at.increment(error)) {
+    const Path& file = at->path();
+    // Archivers and editors leave files whose names start with a dot.
+    if (IsFile(file) && !file.filename().string().starts_with('.') &&
+        (file.extension() == ".ws" || file.extension() == ".ptx" || file.extension() == ".cu"))
+      files.push_back(file);
+  }
+  if (files.empty())
+    return BadInput(path.string(), ": ",
+                    error ? error.message() : "it has no .ws, .ptx or .cu file");
+  std::ranges::sort(files);
+  std::vector<CorpusEntry> entries;
+  for (const Path& file : files) {
+    ASSIGN_OR_RETURN(entries.emplace_back(), ReadEntry(file));
+  }
+  return entries;
+}
+
+std::string NameFor(const std::string& title) {
+  constexpr size_t kLongest = 64;
+  std::string name;
+  for (const char c : title) {
+    if (absl::ascii_isalnum(c)) {
+      name += absl::ascii_tolower(c);
+    } else if (!name.empty() && !name.ends_with('_')) {
+      name += '_';
+    }
+  }
+  if (name.size() > kLongest) name.resize(std::min(name.rfind('_', kLongest), kLongest));
+  if (name.ends_with('_')) name.pop_back();
+  return name.empty() ? "entry" : name;
+}
+
+}  // namespace warpsmith

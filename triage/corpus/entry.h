@@ -1,0 +1,38 @@
+// An entry of a regression corpus: a kernel's own file, under a head of comments that say what is
+// right and what is known to fail. docs/corpus.md describes it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/files.h"
+
+namespace warpsmith {
+
+inline constexpr int kCorpusVersion = 1;
+
+struct CorpusEntry {
+  Path file;
+  std::string title;
+  std::string id = {};  // Of the finding that it came from.
+  std::string build = {};
+  std::string verdict = {};  // Of the known failure.
+  // Toolchains: a name, the start of a version as 13.0, or a range as 12.4..13.2.
+  std::vector<std::string> fails = {};
+  std::vector<std::string> passes = {};
+  std::vector<std::string> notes = {};
+  std::vector<std::string> expected = {};  // Masked hex, for each buffer of each launch.
+  std::string kernel = {};                 // The rest of the file.
+
+  bool IsKnownToFail(const std::string& toolchain) const;
+};
+
+std::string PrintEntry(const CorpusEntry& entry);
+absl::StatusOr<CorpusEntry> ReadEntry(const Path& file);
+// Of a folder and those in it, by name, or of one file. None is an error.
+absl::StatusOr<std::vector<CorpusEntry>> ReadEntries(const Path& path);
+
+// A file's name for it, less the extension.
+std::string NameFor(const std::string& title);
+
+}  // namespace warpsmith

@@ -1,0 +1,41 @@
+#include "triage/explain/good_build.h"
+
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "oracles/respell.h"
+#include "triage/group/probe.h"
+
+namespace warpsmith {
+
+absl::StatusOr<std::optional<GoodBuild>> FindGoodBuild(const Testbed& testbed,
+                                                       const Subject& subject, const Build& bad,
+                                                       const Verdict& verdict,
+                                                       const GoodBuild& workaround) {
+  const bool front_end = verdict.stage == Stage::kFrontEnd;
+  std::vector<GoodBuild> candidates;
+  for (const Level level : {Level::kO0, Level::kO3, Level::kO1, Level::kDebug}) {
+    const Build other = bad.At(level, bad.route);
+    const bool changes_front_end =
+        (level == Level::kDebug) != (bad.level == Level::kDebug) || bad.level > Level::kDebug;
+    if (other != bad && (level != Level::kDebug || bad.route == Route::kCuda) &&
+        (changes_front_end || !front_end))
+      candidates.push_back({other});
+  }
+  if (!workaround.source.empty()) candidates.push_back(workaround);
+  if (!subject.worked_around.empty() && bad.route == Route::kCuda)
+    candidates.push_back({bad, subject.worked_around, "a spelling that avoids the header's bug"});
+  for (const Respelling& how : kRespellings) {
+    const absl::StatusOr<std::string> ptx = Respell(verdict.ptx, how);
+    if (!front_end && ptx.ok() && *ptx != verdict.ptx)
+      candidates.push_back({bad.At(Level::kO0, Route::kPtx), *ptx, std::string(how.name)});
+  }
+  for (GoodBuild& good : candidates) {
+    ASSIGN_OR_RETURN(const Observation seen,
+                     testbed.Observe(good.source.empty() ? subject.Source(bad.route) : good.source,
+                                     good.build, subject.launches));
+    if (seen.failed_stage == Stage::kNone && !Fails(seen, subject)) return std::move(good);
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,104 @@
+#include "triage/explain/versions.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "triage/group/probe.h"
+
+namespace warpsmith {
+namespace {
+
+bool IsRelease(const VersionResult& result) {
+  return !result.toolchain.empty() && absl::ascii_isdigit(result.toolchain[0]);
+}
+
+}  // namespace
+
+std::string VersionResult::text() const {
+  if (runs == 0) return obstacle;
+  return failures > 0 ? Cat("fails ", failures, " of ", runs) : Cat("passes ", runs, " of ", runs);
+}
+
+absl::StatusOr<VersionResult> TryVersion(const Rig& rig, const Subject& subject, const Build& build,
+                                         const Verdict& like, int runs) {
+  VersionResult result{rig.toolchain.name()};
+  const auto untried = [&](std::string why) {
+    result.obstacle = std::move(why);
+    return result;
+  };
+  if (!rig.toolchain.Supports(build).ok() ||
+      (!rig.toolchain.edits_maps() && subject.ptx.find("tensormap.replace") != std::string::npos))
+    return untried("lacks this build");
+  const Testbed testbed = rig.testbed.For(build);
+  if (like.built && like.stage != Stage::kFrontEnd && testbed.device == nullptr)
+    return untried("needs a GPU");
+  const std::string& source = subject.Source(build.route);
+  Observation seen;
+  for (; result.runs < (IsCostlyToRepeat(like) ? 1 : runs); ++result.runs) {
+    if (like.built && result.runs > 0 && testbed.device != nullptr) {
+      ASSIGN_OR_RETURN(seen.results, testbed.Run(source, seen, subject.launches));
+    } else {
+      ASSIGN_OR_RETURN(
+          seen, testbed.Observe(
+                    source, build,
+                    std::span(subject.launches).first(like.built ? subject.launches.size() : 0)));
+    }
+    const bool refused = seen.compiled.outcome == Compiled::kReject ||
+                         seen.compiled.outcome == Compiled::kResourceLimit;
+    const bool traces_refusal = like.kind == Verdict::kReject || like.kind == Verdict::kInvalidPtx;
+    if (result.runs == 0 && seen.failed_stage != Stage::kNone &&
+        (like.built || (refused && !traces_refusal)))
+      return untried("does not build it");
+    result.failures += Fails(seen, subject) ? 1 : 0;
+  }
+  return result;
+}
+
+absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Rig> rigs,
+                                                       const Failure& failure, int runs) {
+  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(failure.test));
+  std::vector<VersionResult> results;
+  for (const Rig& rig : rigs) {
+    absl::StatusOr<VersionResult> result =
+        TryVersion(rig, subject, failure.test.build, failure.verdict, runs);
+    if (absl::IsCancelled(result.status())) return result.status();
+    // One broken installation must not cost the finding.
+    results.push_back(result.value_or(VersionResult{rig.toolchain.name(), 0, 0, "does not work"}));
+  }
+  SortByVersion(results);
+  return results;
+}
+
+void SortByVersion(std::vector<VersionResult>& results) {
+  std::ranges::sort(results, {}, [](const VersionResult& result) {
+    return std::tuple(!IsRelease(result), VersionNumbers(result.toolchain), result.toolchain);
+  });
+}
+
+Bisection Bisect(const std::vector<VersionResult>& sorted) {
+  Bisection found;
+  for (const VersionResult& result : sorted) {
+    if (!IsRelease(result) || result.runs == 0) continue;
+    if (result.failures > 0) {
+      if (found.first_bad.empty()) found.first_bad = result.toolchain;
+      found.first_fixed.clear();
+    } else if (found.first_bad.empty()) {
+      found.last_good = result.toolchain;
+    } else if (found.first_fixed.empty()) {
+      found.first_fixed = result.toolchain;
+    }
+  }
+  if (found.first_bad.empty()) found.last_good.clear();
+  return found;
+}
+
+std::string Bisection::text() const {
+  if (first_bad.empty()) return "no release that was tried fails";
+  return Cat("first bad ", first_bad,
+             last_good.empty() ? " (the oldest tried)" : Cat(" (", last_good, " is good)"), ", ",
+             first_fixed.empty() ? "not fixed in any tried" : "first fixed " + first_fixed);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,32 @@
+// Tells whether a failure is a known bug without reducing it, and keeps known bugs out of kernels.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "triage/group/cause.h"
+#include "triage/reduce/reducer.h"
+
+namespace warpsmith {
+
+struct Attribution {
+  std::string cause = {};  // Its id, or empty if none was proven.
+  // Else, if it still fails with every known pattern taken out: that case.
+  std::optional<Case> cleared = {};
+};
+
+// A cause is proven if the failure passes with that cause's patterns taken out, still fails after
+// as many edits elsewhere, and fails at the levels that the cause does. Of the verdict it needs
+// only the kind and the stage.
+absl::StatusOr<Attribution> Attribute(const Testbed& testbed, const Failure& failure,
+                                      const Causes& causes);
+
+// Those that could give this verdict.
+Causes CausesOf(const std::string& verdict, Causes causes);
+// Whether the program has a pattern of theirs that has a cure, or one that has none.
+bool HasPattern(const Program& program, const Causes& causes, bool with_cure);
+
+// The case with their patterns cured, and those with no cure broken up. Nothing if it has none.
+std::optional<Case> Avoiding(const Case& test, const Causes& causes);
+
+}  // namespace warpsmith

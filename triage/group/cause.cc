@@ -1,0 +1,171 @@
+#include "triage/group/cause.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "ir/text.h"
+#include "triage/json.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr size_t kMostPatterns = 48;
+
+bool IsFlaky(const Cause& cause) { return cause.verdict == "flaky"; }
+
+bool FailsUnoptimised(const Cause& cause) {
+  return std::ranges::any_of(cause.levels, [](const std::string& levels) {
+    return levels.starts_with("-O0") || levels.starts_with("-G");
+  });
+}
+
+template <typename Test>
+bool AnyPair(const Cause& a, const Cause& b, const Test& holds) {
+  return std::ranges::any_of(a.patterns, [&](const Pattern& one) {
+    return std::ranges::any_of(b.patterns, [&](const Pattern& other) { return holds(one, other); });
+  });
+}
+
+Json JsonOf(const Pattern& pattern) {
+  Json nodes = Json::array();
+  for (const PatternNode& node : pattern.nodes) {
+    // Most forms of a node need the same constants.
+    std::map<Constants, std::vector<std::string>> forms;
+    for (const auto& [label, needed] : node.forms) forms[needed].push_back(label);
+    nodes.push_back({{"label", node.label},
+                     {"forms", forms},
+                     {"traits", node.traits},
+                     {"generic", node.generic}});
+  }
+  return {{"nodes", nodes},
+          {"edges", pattern.edges},
+          {"cure", pattern.cure ? static_cast<int>(*pattern.cure) : -1},
+          {"cured_node", pattern.cured_node}};
+}
+
+absl::StatusOr<Pattern> PatternOf(const Json& json) {
+  Pattern pattern;
+  bool whole = true;
+  for (const Json& entry : json.at("nodes")) {
+    PatternNode node{entry.at("label"), {}, entry.at("traits"), entry.at("generic")};
+    for (const Json& group : entry.at("forms")) {
+      for (const Json& label : group.at(1)) node.forms[label] = group.at(0).get<Constants>();
+    }
+    whole = whole && node.forms.contains(node.label);
+    pattern.nodes.push_back(std::move(node));
+  }
+  json.at("edges").get_to(pattern.edges);
+  const int cure = json.at("cure");
+  if (cure >= 0) pattern.cure = static_cast<Cure>(cure);
+  pattern.cured_node = json.at("cured_node");
+  const auto is_node = [&](int node) { return node >= 0 && node < std::ssize(pattern.nodes); };
+  for (const auto& [from, to] : pattern.edges) whole = whole && is_node(from) && is_node(to);
+  if (!whole || (!pattern.nodes.empty() && !is_node(pattern.cured_node)))
+    return BadInput("a stored pattern is damaged");
+  return pattern;
+}
+
+}  // namespace
+
+std::string MessageOf(const Verdict& verdict) {
+  if (verdict.built) return "";
+  for (const std::string& line : Split(verdict.detail, '\n')) {
+    const size_t start = absl::AsciiStrToLower(line).find("error");
+    if (start == std::string::npos) continue;
+    std::string message;
+    bool quoted = false;
+    for (const char c : line.substr(start)) {
+      if (c == '"' || c == '\'') quoted = !quoted;
+      if (!quoted && (absl::ascii_isalpha(c) || (c == ' ' && !message.ends_with(' '))))
+        message += c;
+    }
+    return message;
+  }
+  return "";
+}
+
+bool MayShareACause(const std::string& verdict, const std::string& other) {
+  const auto is_wrong_run = [](const std::string& name) {
+    return name == "flaky" || name == "ptxas wrong code";
+  };
+  return verdict == other || (is_wrong_run(verdict) && is_wrong_run(other));
+}
+
+bool EvidenceAgrees(const Cause& a, const Cause& b) {
+  if (!MayShareACause(a.verdict, b.verdict) || a.message != b.message) return false;
+  if (IsFlaky(a) || IsFlaky(b)) return true;
+  return FailsUnoptimised(a) == FailsUnoptimised(b) &&
+         std::ranges::all_of(a.toolchains, [&](const auto& entry) {
+           const auto same = b.toolchains.find(entry.first);
+           return same == b.toolchains.end() || same->second == entry.second;
+         });
+}
+
+bool IsCoveredBy(const Cause& cause, const Cause& wider) {
+  return EvidenceAgrees(cause, wider) && AnyPair(wider, cause, Covers);
+}
+
+bool AreOneBug(const Cause& a, const Cause& b) {
+  // A refusal names its reason, where a crash's message is that of many.
+  const Verdict::Kind kind = Verdict::FromName(a.verdict).kind;
+  const bool named = !a.message.empty() && kind != Verdict::kCrash;
+  return EvidenceAgrees(a, b) && (named || AnyPair(a, b, AreVariants));
+}
+
+void Absorb(Cause& cause, const Cause& variant) {
+  for (const Pattern& pattern : variant.patterns) {
+    if (cause.patterns.size() < kMostPatterns &&
+        std::ranges::none_of(cause.patterns,
+                             [&](const Pattern& wider) { return Covers(wider, pattern); }))
+      cause.patterns.push_back(pattern);
+  }
+  if (IsFlaky(variant) && !IsFlaky(cause)) return;
+  if (IsFlaky(cause) && !IsFlaky(variant)) {
+    cause.verdict = variant.verdict;
+    cause.levels.clear();
+    cause.toolchains.clear();
+  }
+  cause.levels.insert(variant.levels.begin(), variant.levels.end());
+  cause.toolchains.insert(variant.toolchains.begin(), variant.toolchains.end());
+}
+
+std::string IdOf(const Cause& cause, int attempt) {
+  const std::string key =
+      Cat(cause.verdict, ":", FailsUnoptimised(cause) ? "always" : "optimised", ":", cause.message,
+          ":", cause.patterns.empty() ? "" : KeyOf(cause.patterns[0]), ":", attempt);
+  // The last bytes of a text barely reach the top of its hash.
+  return absl::StrFormat("%010x", StableHash(Cat(StableHash(key), key)) >> 24);
+}
+
+std::string PrintCause(const Cause& cause) {
+  Json patterns = Json::array();
+  for (const Pattern& pattern : cause.patterns) patterns.push_back(JsonOf(pattern));
+  return Dump({{"id", cause.id},
+               {"title", cause.title},
+               {"verdict", cause.verdict},
+               {"patterns", patterns},
+               {"levels", cause.levels},
+               {"toolchains", cause.toolchains},
+               {"message", cause.message},
+               {"origin", cause.origin}},
+              -1);
+}
+
+absl::StatusOr<Cause> ParseCause(const std::string& text) {
+  try {
+    const Json json = Json::parse(text);
+    Cause cause{json.at("id"),     json.at("title"),      json.at("verdict"), {},
+                json.at("levels"), json.at("toolchains"), json.at("message"), json.at("origin")};
+    for (const Json& entry : json.at("patterns")) {
+      absl::StatusOr<Pattern> pattern = PatternOf(entry);
+      if (!pattern.ok()) return pattern.status();
+      cause.patterns.push_back(*std::move(pattern));
+    }
+    return cause;
+  } catch (const Json::exception& error) {
+    return BadInput("a stored cause is damaged: ", error.what());
+  }
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,50 @@
+// One bug, as far as the evidence can tell bugs apart. docs/triage.md gives the rules.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "oracles/verdict.h"
+#include "triage/group/pattern.h"
+
+namespace warpsmith {
+
+struct Cause {
+  std::string id;
+  std::string title;
+  std::string verdict;
+  std::vector<Pattern> patterns;
+  std::set<std::string> levels;  // Each list of failing levels that a reduced case had.
+  std::map<std::string, bool> toolchains = {};  // Whether each fails.
+  std::string message = {};  // What the compiler said, less names and numbers, if it said anything.
+  std::string origin = {};   // The campaign or corpus that it is known from. Empty for our own.
+
+  bool operator==(const Cause&) const = default;
+};
+
+using Causes = std::vector<std::shared_ptr<const Cause>>;
+
+// Of a verdict whose build failed; else empty.
+std::string MessageOf(const Verdict& verdict);
+
+// A result that changes between runs may stem from wrong code in ptxas.
+bool MayShareACause(const std::string& verdict, const std::string& other);
+// Whether nothing but their patterns could tell them apart.
+bool EvidenceAgrees(const Cause& a, const Cause& b);
+// Whether `wider` has one of its patterns already, and the evidence agrees.
+bool IsCoveredBy(const Cause& cause, const Cause& wider);
+bool AreOneBug(const Cause& a, const Cause& b);
+// Adds what `variant` has to tell.
+void Absorb(Cause& cause, const Cause& variant);
+
+// Ten hex digits, the same in any campaign that generalises the bug alike. Each `attempt` gives
+// another, for a bug whose id is taken.
+std::string IdOf(const Cause& cause, int attempt = 0);
+
+std::string PrintCause(const Cause& cause);
+absl::StatusOr<Cause> ParseCause(const std::string& text);
+
+}  // namespace warpsmith

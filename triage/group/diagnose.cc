@@ -1,0 +1,115 @@
+#include "triage/group/diagnose.h"
+
+#include <algorithm>
+
+#include "ir/status_macros.h"
+#include "triage/group/neutralise.h"
+#include "triage/group/probe.h"
+
+namespace warpsmith {
+namespace {
+
+// Each edit that is no cure hangs the compiler or faults the GPU again.
+constexpr size_t kMostCostlyEdits = 6;
+constexpr size_t kMostEdits = 256;
+
+absl::StatusOr<std::vector<Site>> FindCures(const Testbed& testbed, const Failure& reduced,
+                                            const Flow& flow) {
+  std::vector<Site> sites;
+  if (!reduced.test.neighbours.empty()) return sites;
+  for (const Cure cure :
+       {Cure::kBranch, Cure::kHideSteps, Cure::kHideResult, Cure::kHideConstant}) {
+    for (int statement = 0; statement < std::ssize(flow); ++statement) {
+      for (int i = 0; i < (cure == Cure::kHideConstant ? kMaxOperands : 1); ++i) {
+        if (CanEdit(flow, {statement, cure, i})) sites.push_back({statement, cure, i});
+      }
+    }
+  }
+  sites.resize(
+      std::min(sites.size(), IsCostlyToRepeat(reduced.verdict) ? kMostCostlyEdits : kMostEdits));
+  std::vector<std::optional<Case>> edited;
+  edited.reserve(sites.size());
+  for (const Site& site : sites) edited.push_back(Neutralised(reduced.test, {site}));
+  // A result that changes between runs may be right by luck.
+  for (int round = 0; round < (reduced.verdict.kind == Verdict::kFlaky ? 3 : 1); ++round) {
+    ASSIGN_OR_RETURN(const std::vector<Probed> results,
+                     Probe(testbed, edited, reduced.test.build, reduced.verdict));
+    for (size_t i = 0; i < sites.size(); ++i) {
+      if (results[i] != Probed::kPasses) edited[i].reset();
+    }
+  }
+  std::vector<Site> cures;
+  for (size_t i = 0; i < sites.size(); ++i) {
+    if (edited[i]) cures.push_back(sites[i]);
+  }
+  return cures;
+}
+
+// All that does something: loads, stores and control flow count only where there is nothing else.
+std::set<int> WorkingStatements(const Flow& flow) {
+  std::array<std::set<int>, 3> by_rank;
+  for (int i = 0; i < std::ssize(flow); ++i) {
+    const Statement& statement = *flow[i].statement;
+    if (flow[i].label.empty()) continue;
+    const bool steers = statement.is_control() || statement.kind == Statement::kCall;
+    const bool carries = statement.is_access() || flow[i].label.starts_with("mov.");
+    by_rank[carries ? 2 : steers ? 1 : 0].insert(i);
+  }
+  for (const std::set<int>& statements : by_rank) {
+    if (!statements.empty()) return statements;
+  }
+  return {};
+}
+
+}  // namespace
+
+absl::StatusOr<Diagnosis> Diagnose(const Testbed& testbed, const Failure& reduced) {
+  const Flow flow = FlowOf(reduced.test.program);
+  Diagnosis diagnosis;
+  ASSIGN_OR_RETURN(diagnosis.cures, FindCures(testbed, reduced, flow));
+  const std::vector<Site>& cures = diagnosis.cures;
+  const auto is_cure = [&](const Site& site) { return std::ranges::count(cures, site) > 0; };
+  std::set<int> needed = cures.empty() ? WorkingStatements(flow) : std::set<int>{};
+  for (const Site& site : cures) needed.insert(site.statement);
+  std::set<std::pair<int, int>> edges;
+  for (int consumer = 0; consumer < std::ssize(flow); ++consumer) {
+    for (const int producer : flow[consumer].producers) {
+      if (flow[consumer].label.empty() ||
+          !(cures.empty() ? needed.contains(producer) && needed.contains(consumer)
+                          : is_cure({producer, Cure::kHideResult})))
+        continue;
+      edges.insert({producer, consumer});
+      needed.insert(consumer);
+    }
+  }
+
+  diagnosis.statements.assign(needed.begin(), needed.end());
+  const auto node_of = [&](int statement) {
+    return static_cast<int>(std::distance(needed.begin(), needed.find(statement)));
+  };
+  // Hiding an operand also parts it from its producer, which may be all that matters.
+  const auto only_cuts_an_edge = [&](const FlowNode& node) {
+    return !node.producers.empty() && std::ranges::none_of(cures, [&](const Site& site) {
+      return site.cure == Cure::kHideConstant && node.producers.contains(site.statement);
+    });
+  };
+  Pattern& pattern = diagnosis.pattern;
+  for (const int statement : needed) {
+    const FlowNode& node = flow[statement];
+    Constants constants = {};
+    for (int i = 0; i < kMaxOperands; ++i) {
+      if (is_cure({statement, Cure::kHideConstant, i}) &&
+          (node.statement->sources[i].is_constant() || !only_cuts_an_edge(node)))
+        constants[i] = node.constants[i];
+    }
+    pattern.nodes.push_back({node.label, {{node.label, constants}}, node.traits});
+  }
+  for (const auto& [from, to] : edges) pattern.edges.insert({node_of(from), node_of(to)});
+  if (!cures.empty()) {
+    pattern.cure = cures[0].cure;
+    pattern.cured_node = node_of(cures[0].statement);
+  }
+  return diagnosis;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,250 @@
+#include "triage/group/generalise.h"
+
+#include <algorithm>
+
+#include "absl/time/clock.h"
+#include "generators/edge_values.h"
+#include "ir/op_table.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "triage/group/neutralise.h"
+#include "triage/group/probe.h"
+#include "triage/group/substitute.h"
+#include "triage/reduce/edit.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr size_t kMostNodes = 6;
+constexpr size_t kFamiliesOfGenericNode = 6;
+constexpr size_t kMostPassing = 4;
+
+using Ops = std::vector<const Op*>;
+
+struct Variant {
+  Case test;
+  std::string label;
+  Constants needed;
+};
+
+class Generaliser {
+ public:
+  Generaliser(const Testbed& testbed, const Failure& reduced, const Diagnosis& diagnosis,
+              const std::string& levels, absl::Time deadline)
+      : testbed_(testbed),
+        verdict_(reduced.verdict),
+        diagnosis_(diagnosis),
+        fails_unoptimised_(levels.starts_with("-O0")),
+        deadline_(deadline),
+        base_(WithMoreThreads(reduced.test, random_)),
+        // NVRTC and a compiler that crashes cost several times as much for each variant.
+        thrift_(reduced.test.build.route == Route::kCuda || !verdict_.built ? 4 : 1),
+        statements_(diagnosis.statements),
+        result_{diagnosis.pattern} {}
+
+  absl::StatusOr<Generalisation> Run() {
+    RETURN_IF_ERROR(LoadFreeLiterals());
+    for (node_ = 0; node_ < std::min(diagnosis_.statements.size(), kMostNodes); ++node_) {
+      if (statement().op == nullptr) continue;
+      RETURN_IF_ERROR(TryConstants());
+      RETURN_IF_ERROR(TryOps());
+    }
+    return std::move(result_);
+  }
+
+ private:
+  int number() const { return statements_[node_]; }
+  const Statement& statement() const { return *AllStatements(base_.program)[number()]; }
+  PatternNode& node() { return result_.pattern.nodes[node_]; }
+
+  // The one value that showed the bug in this op may not show it in another.
+  absl::Status LoadFreeLiterals() {
+    Case loaded = base_;
+    std::vector<int> moved = statements_;
+    for (size_t i = 0; i < moved.size(); ++i) {
+      const std::vector<const Statement*> all = AllStatements(loaded.program);
+      const Op* op = all[moved[i]]->op;
+      const PatternNode& one = result_.pattern.nodes[i];
+      if (op == nullptr || op->mnemonic == "mov") continue;
+      std::optional<Substituted> changed =
+          Substitute(loaded, {moved[i], op, one.forms.at(one.label), false}, random_);
+      if (changed) loaded = std::move(changed->test);
+      for (int& later : std::span(moved).subspan(i))
+        later += static_cast<int>(AllStatements(loaded.program).size() - all.size());
+    }
+    ASSIGN_OR_RETURN(const std::vector<Probed> result,
+                     Probe(testbed_, {loaded}, base_.build, verdict_));
+    if (result[0] != Probed::kFails) return absl::OkStatus();
+    base_ = std::move(loaded);
+    statements_ = std::move(moved);
+    return absl::OkStatus();
+  }
+
+  absl::Status TryConstants() {
+    constexpr int kDraws = 24;
+    std::vector<Variant> variants;
+    const Constants needed = node().forms[node().label];
+    for (int i = 0; i < statement().op->arity(); ++i) {
+      const Type type = statement().op->operands[i];
+      for (int draw = 0; draw < kDraws && needed[i] != 0 && statement().sources[i].is_constant();
+           ++draw) {
+        Statement changed = statement();
+        const uint64_t bits = (draw < 2 ? draw : EdgeValue(type, random_)) & LowMask(Bits(type));
+        changed.sources[i] = Operand::Constant(bits);
+        variants.push_back({Replaced(base_, number(), {changed}), node().label, needed});
+        variants.back().needed[i] = KindOfConstant(bits, Bits(type));
+      }
+    }
+    return Try(variants);
+  }
+
+  // A few of each family are tried, and then more of those in which one fails. With no cure to
+  // show that a failure is the same one, only the op's own row is.
+  absl::Status TryOps() {
+    const Op& own = *statement().op;
+    const std::string own_family = FamilyOf(own.name);
+    std::map<std::string, Ops> families;
+    for (const Op& op : OpTable::Get().all()) {
+      if (&op == &own || !op.generated || !op.BuildsWith(base_.build) ||
+          (op.in_headers && !own.in_headers) || (op.mnemonic == "mov") != (own.mnemonic == "mov") ||
+          (!diagnosis_.pattern.cure && op.row != own.row) || VariantsWith({&op}).empty())
+        continue;
+      families[op.row == own.row ? own_family : FamilyOf(op.name)].push_back(&op);
+    }
+    Ops chosen = Draw(families[own_family], 256 / thrift_);
+    const Ops nearest = chosen;
+    for (auto& [family, ops] : families)
+      std::ranges::copy(Draw(ops, 4 / thrift_), std::back_inserter(chosen));
+    RETURN_IF_ERROR(Try(VariantsWith(chosen)));
+
+    std::set<std::string> failing;
+    for (const auto& [label, needed] : node().forms) failing.insert(FamilyOf(label));
+    node().generic = failing.size() >= kFamiliesOfGenericNode;
+    chosen.clear();
+    for (const std::string& family : failing)
+      std::ranges::copy(Draw(families[family], 128 / thrift_), std::back_inserter(chosen));
+    RETURN_IF_ERROR(Try(VariantsWith(chosen)));
+    NotePassing(own, nearest);
+    return absl::OkStatus();
+  }
+
+  void NotePassing(const Op& own, Ops ops) {
+    std::erase_if(ops, [&](const Op* op) {
+      return node().forms.contains(op->name) || !passed_.contains(op->name) ||
+             doubted_.contains(op->name);
+    });
+    const auto distance = [&](const Op* op) {
+      return std::tuple(op->operands != own.operands, op->result != own.result,
+                        std::popcount(op->flags ^ own.flags), op);
+    };
+    std::ranges::sort(ops, {}, distance);
+    for (const Op* op : std::span(ops).first(std::min(ops.size(), kMostPassing)))
+      result_.passing.push_back(Cat(op->name, " for ", own.name));
+  }
+
+  // Takes them out of `ops`.
+  Ops Draw(Ops& ops, size_t count) {
+    Ops drawn;
+    while (!ops.empty() && drawn.size() < count) {
+      std::swap(ops[random_.Below(std::ssize(ops))], ops.back());
+      drawn.push_back(ops.back());
+      ops.pop_back();
+    }
+    return drawn;
+  }
+
+  // The pattern, with this variant in place of the present node.
+  Pattern PatternOf(const Variant& variant) const {
+    Pattern pattern = diagnosis_.pattern;
+    pattern.nodes[node_].forms = {{variant.label, variant.needed}};
+    return pattern;
+  }
+
+  std::vector<Variant> VariantsWith(const Ops& ops) {
+    const bool is_last = std::ranges::none_of(diagnosis_.pattern.edges, [&](const auto& edge) {
+      return std::cmp_equal(edge.first, node_);
+    });
+    const Constants needed = node().forms[node().label];
+    std::vector<Variant> variants;
+    for (const Op* op : ops) {
+      std::optional<Substituted> changed =
+          Substitute(base_, {number(), op, needed, true, is_last}, random_);
+      if (!changed) continue;
+      Variant variant{std::move(changed->test), op->name, changed->needed};
+      if (!MatchesOf(PatternOf(variant), FlowOf(variant.test.program)).empty())
+        variants.push_back(std::move(variant));
+    }
+    return variants;
+  }
+
+  // Keeps those of `cases` that give `wanted`.
+  absl::StatusOr<std::vector<Probed>> Sift(std::vector<std::optional<Case>>& cases,
+                                           const Build& build, Probed wanted) const {
+    ASSIGN_OR_RETURN(std::vector<Probed> results, Probe(testbed_, cases, build, verdict_));
+    for (size_t i = 0; i < cases.size(); ++i) {
+      if (results[i] != wanted) cases[i].reset();
+    }
+    return results;
+  }
+
+  absl::Status Try(std::span<const Variant> variants) {
+    const size_t together = 512 / (thrift_ * thrift_);
+    for (size_t at = 0; at < variants.size() && absl::Now() < deadline_; at += together)
+      RETURN_IF_ERROR(TryTogether(variants.subspan(at, std::min(together, variants.size() - at))));
+    return absl::OkStatus();
+  }
+
+  absl::Status TryTogether(std::span<const Variant> variants) {
+    std::vector<std::optional<Case>> cases;
+    for (const Variant& variant : variants) cases.emplace_back(variant.test);
+    const Build& build = base_.build;
+    ASSIGN_OR_RETURN(const std::vector<Probed> results, Sift(cases, build, Probed::kFails));
+    for (size_t i = 0; i < variants.size(); ++i)
+      (results[i] == Probed::kPasses ? passed_ : doubted_).insert(variants[i].label);
+    if (verdict_.stage != Stage::kFrontEnd && build.level != Level::kO0) {
+      RETURN_IF_ERROR(Sift(cases, build.At(Level::kO0, build.route),
+                           fails_unoptimised_ ? Probed::kFails : Probed::kPasses)
+                          .status());
+    }
+    if (diagnosis_.pattern.cure) {
+      for (size_t i = 0; i < variants.size(); ++i) {
+        const Case& test = variants[i].test;
+        if (cases[i])
+          cases[i] = Neutralised(test, SitesOf(PatternOf(variants[i]), FlowOf(test.program)));
+      }
+      RETURN_IF_ERROR(Sift(cases, build, Probed::kPasses).status());
+    }
+    for (size_t i = 0; i < variants.size(); ++i) {
+      for (int operand = 0; cases[i] && operand < kMaxOperands; ++operand)
+        node().forms[variants[i].label][operand] |= variants[i].needed[operand];
+    }
+    return absl::OkStatus();
+  }
+
+  const Testbed& testbed_;
+  const Verdict& verdict_;
+  const Diagnosis& diagnosis_;
+  bool fails_unoptimised_;
+  absl::Time deadline_;
+  Random random_{1};
+  Case base_;
+  size_t thrift_;
+  std::vector<int> statements_;  // Of `base_`, one for each node.
+  Generalisation result_;
+  size_t node_ = 0;
+  std::set<std::string> passed_;
+  std::set<std::string> doubted_;
+};
+
+}  // namespace
+
+absl::StatusOr<Generalisation> Generalise(const Testbed& testbed, const Failure& reduced,
+                                          const Diagnosis& diagnosis, const std::string& levels,
+                                          absl::Time deadline) {
+  const Verdict& verdict = reduced.verdict;
+  if (IsCostlyToRepeat(verdict) || !verdict.is_bug() || !reduced.test.neighbours.empty())
+    return Generalisation{diagnosis.pattern};
+  return Generaliser(testbed, reduced, diagnosis, levels, deadline).Run();
+}
+
+}  // namespace warpsmith

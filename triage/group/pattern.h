@@ -1,0 +1,66 @@
+// The piece of data flow that a bug needs, and the edit that takes it out of a kernel.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "triage/group/flow.h"
+
+namespace warpsmith {
+
+// An edit of one statement that changes no result. In order of preference, as the later ones also
+// hide more of what is innocent.
+enum class Cure : uint8_t {
+  kBranch,     // Its guard becomes a branch.
+  kHideSteps,  // Within the sequence that it stands for.
+  kHideResult,
+  kHideConstant,
+};
+
+struct PatternNode {
+  std::string label;                       // As in the reduced case.
+  std::map<std::string, Constants> forms;  // Each label that fails, with the constants it needs.
+  std::set<std::string> traits;
+  bool generic = false;  // So many families fail here that the statement says little of the cause.
+
+  bool operator==(const PatternNode&) const = default;
+};
+
+struct Pattern {
+  std::vector<PatternNode> nodes;
+  std::set<std::pair<int, int>> edges;  // From producer to consumer.
+  // With none, no edit was found, and the nodes are all that the reduced case does.
+  std::optional<Cure> cure = {};
+  int cured_node = 0;
+
+  bool operator==(const Pattern&) const = default;
+};
+
+struct Site {
+  int statement = 0;
+  Cure cure = Cure::kHideResult;
+  int operand = 0;  // For kHideConstant.
+
+  auto operator<=>(const Site&) const = default;
+};
+
+// The statements that are the cured node of some match.
+std::set<int> MatchesOf(const Pattern& pattern, const Flow& flow);
+// The edits that would leave no match. None for a pattern with no cure.
+std::set<Site> SitesOf(const Pattern& pattern, const Flow& flow);
+
+// Whether `wider` has every match that `pattern` has.
+bool Covers(const Pattern& wider, const Pattern& pattern);
+// Whether they are variants of each other, so that no workaround would separate them.
+bool AreVariants(const Pattern& a, const Pattern& b);
+
+// The same for patterns that differ only in their examples.
+std::string KeyOf(const Pattern& pattern);
+// As "neg.s16 then cvt.s32.s16".
+std::string Describe(const Pattern& pattern);
+
+}  // namespace warpsmith

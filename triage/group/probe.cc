@@ -1,0 +1,85 @@
+#include "triage/group/probe.h"
+
+#include "absl/strings/str_join.h"
+#include "ir/status_macros.h"
+#include "ir/verify.h"
+#include "oracles/compare.h"
+#include "oracles/screen.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr size_t kCasesInModule = 128;
+// A module that breaks the compiler is split until each culprit stands alone.
+constexpr size_t kCrashingCasesInModule = 8;
+
+Probed ProbedOf(Symptom symptom, const Verdict& like) {
+  if (symptom == Symptom::kNone) return Probed::kPasses;
+  if (symptom == Symptom::kNotJudged) return Probed::kUnknown;
+  return (symptom == Symptom::kCompileFailure) == like.built ? Probed::kUnknown : Probed::kFails;
+}
+
+}  // namespace
+
+bool Fails(const Observation& seen, const Subject& subject) {
+  if (seen.failed_stage != Stage::kNone) return seen.compiled.outcome != Compiled::kResourceLimit;
+  for (size_t i = 0; i < seen.results.size(); ++i) {
+    const RunResult& run = seen.results[i];
+    if (run.outcome == RunResult::kOk ? !WrongBytes(subject.expected[i], run.buffers).empty()
+                                      : run.outcome != RunResult::kRefused)
+      return true;
+  }
+  return false;
+}
+
+absl::StatusOr<std::vector<Probed>> Probe(const Testbed& testbed,
+                                          const std::vector<std::optional<Case>>& cases,
+                                          const Build& build, const Verdict& like) {
+  std::vector<Probed> results(cases.size());
+  const size_t together = like.built ? kCasesInModule : kCrashingCasesInModule;
+  for (size_t next = 0; next < cases.size();) {
+    std::vector<Trial> trials;
+    std::vector<size_t> numbers;
+    for (; next < cases.size() && trials.size() < together; ++next) {
+      const std::optional<Case>& given = cases[next];
+      if (!given) continue;
+      Case test = *given;
+      test.build = build;
+      if (!Verify(test).ok()) continue;
+      absl::StatusOr<std::vector<Buffers>> expected = ExpectedResults(test);
+      if (!expected.ok()) continue;
+      trials.push_back({std::move(test), *std::move(expected)});
+      numbers.push_back(next);
+    }
+    ASSIGN_OR_RETURN(const std::vector<Sighting> sightings, Screen(testbed, trials, build));
+    for (size_t i = 0; i < numbers.size(); ++i)
+      results[numbers[i]] = ProbedOf(sightings[i].symptom, like);
+  }
+  return results;
+}
+
+absl::StatusOr<std::string> FailingLevels(const Testbed& testbed, const Failure& failure) {
+  if (IsCostlyToRepeat(failure.verdict)) return "";
+  const Build& own = failure.test.build;
+  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(failure.test));
+  const bool front_end = failure.verdict.stage == Stage::kFrontEnd;
+  std::string source = subject.Source(own.route);
+  if (own.route == Route::kCuda && !front_end) {
+    ASSIGN_OR_RETURN(Compiled compiled, testbed.compiler->CompileCuda(source, own));
+    if (!compiled.ok()) return "";
+    source = std::move(compiled.output);
+  }
+  std::vector<std::string> failing;
+  for (const Level level : front_end
+                               ? std::vector{Level::kDebug, Level::kO3}
+                               : std::vector{Level::kO0, Level::kO1, Level::kO2, Level::kO3}) {
+    Build build = own.At(level, front_end ? Route::kCuda : Route::kPtx);
+    build.max_registers = own.max_registers;
+    if (own.Allows(BuildOption::kFmad)) build.Set(BuildOption::kFmad);
+    ASSIGN_OR_RETURN(const Observation seen, testbed.Observe(source, build, subject.launches));
+    if (Fails(seen, subject)) failing.emplace_back(Name(level));
+  }
+  return absl::StrJoin(failing, " ");
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,31 @@
+// Asks of many cases at once whether they still fail.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "triage/reduce/reducer.h"
+
+namespace warpsmith {
+
+// A resource limit, or a launch that is refused, is no failure.
+bool Fails(const Observation& seen, const Subject& subject);
+
+enum class Probed : uint8_t { kUnknown, kPasses, kFails };
+
+// All are built as `build` says. One that is missing, invalid or beyond a limit is unknown, as is
+// one that fails at another point than `like` does: in the compiler, or in the run.
+absl::StatusOr<std::vector<Probed>> Probe(const Testbed& testbed,
+                                          const std::vector<std::optional<Case>>& cases,
+                                          const Build& build, const Verdict& like);
+
+// As "-O1 -O2 -O3": of ptxas's levels, or of -G and -O3 for a fault of the front end. Empty for a
+// hang or a fault of the GPU, which cost too much to repeat.
+absl::StatusOr<std::string> FailingLevels(const Testbed& testbed, const Failure& failure);
+
+inline bool IsCostlyToRepeat(const Verdict& verdict) {
+  return verdict.kind == Verdict::kHang || verdict.kind == Verdict::kRuntimeFault;
+}
+
+}  // namespace warpsmith

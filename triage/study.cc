@@ -1,0 +1,41 @@
+#include "triage/study.h"
+
+#include <algorithm>
+
+#include "absl/time/clock.h"
+#include "ir/status_macros.h"
+#include "triage/group/generalise.h"
+#include "triage/group/probe.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int kRunsOfAVersion = 3;
+constexpr absl::Duration kLongestGeneralising = absl::Seconds(20);
+
+}  // namespace
+
+absl::StatusOr<Study> StudyFailure(const Testbed& testbed, std::span<const Rig> rigs,
+                                   const Failure& reduced, const Causes& known) {
+  Study study;
+  ASSIGN_OR_RETURN(study.diagnosis, Diagnose(testbed, reduced));
+  ASSIGN_OR_RETURN(study.levels, FailingLevels(testbed, reduced));
+  ASSIGN_OR_RETURN(study.versions, TryVersions(rigs, reduced, kRunsOfAVersion));
+  study.cause = {.verdict = reduced.verdict.name(),
+                 .patterns = {study.diagnosis.pattern},
+                 .levels = {study.levels},
+                 .message = MessageOf(reduced.verdict)};
+  for (const VersionResult& result : study.versions) {
+    if (result.runs > 0) study.cause.toolchains[result.toolchain] = result.failures > 0;
+  }
+  if (std::ranges::any_of(known,
+                          [&](const auto& wider) { return IsCoveredBy(study.cause, *wider); }))
+    return study;
+  ASSIGN_OR_RETURN(Generalisation wider, Generalise(testbed, reduced, study.diagnosis, study.levels,
+                                                    absl::Now() + kLongestGeneralising));
+  study.cause.patterns = {std::move(wider.pattern)};
+  study.passing = std::move(wider.passing);
+  return study;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,73 @@
+// Works through a store's queue: attributes what it can, reduces the rest, and files each under its
+// cause.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "triage/store.h"
+
+namespace warpsmith {
+
+// Safe to call from many threads.
+class Triage {
+ public:
+  enum Avoidance : uint8_t { kAvoidNone, kAvoidKnown, kAvoidFrequent };
+
+  struct Options {
+    std::vector<Rig> rigs;  // The campaign's toolchains, and then any others for the evidence.
+    std::optional<DeviceInfo> gpu = {};
+    std::vector<Cause> known = {};
+    Avoidance avoidance = kAvoidFrequent;
+    double audit_share = 0.02;  // Of attributed failures, those that are reduced all the same.
+    Path nvdisasm = {};
+  };
+
+  Triage(Options options, Store& store) : options_(std::move(options)), store_(store) {}
+
+  absl::Status Load();
+  // Takes one failure a step further. Gives false if none waits. `notify` hears of new findings.
+  absl::StatusOr<bool> Step(bool even_familiar,
+                            const std::function<void(const std::string&)>& notify);
+  // What the generator should keep out of its kernels by now.
+  Causes Avoided() const;
+
+ private:
+  struct Entry {
+    std::shared_ptr<const Cause> cause;
+    int64_t hits = 0;
+    std::optional<Finding> finding = {};  // None for a bug that was known before.
+  };
+
+  struct Reduced {
+    Failure failure;
+    std::optional<Case> in_cuda;  // Its last form by that route, if it left it.
+    bool is_reproducible = true;
+    absl::Duration time = {};
+    bool was_held_back = false;  // From the patterns of known bugs.
+  };
+
+  Causes All() const;
+  const Rig& RigOf(const QueuedFailure& queued) const;
+  absl::StatusOr<bool> TryToAttribute(QueuedFailure& queued, std::optional<Case>& cleared);
+  absl::StatusOr<Reduced> ReduceFailure(const QueuedFailure& queued, std::optional<Case> cleared);
+  // The cause of the known bug that it would have slipped into, if one workaround cures both.
+  absl::StatusOr<std::optional<Cause>> SlipsInto(const Rig& rig, const Failure& reduced,
+                                                 const Study& study);
+  // Gives the finding if it is new.
+  absl::StatusOr<std::optional<Finding>> File(const QueuedFailure& queued, const Reduced& reduced);
+  // With the mutex held. Null if it is a new bug.
+  Entry* EntryLike(const Cause& cause);
+  std::string FreeId(const Cause& cause) const;
+
+  Options options_;
+  Store& store_;
+  Causes known_;  // As they were given, for a campaign whose cases must not depend on its findings.
+  mutable std::mutex mutex_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace warpsmith
