@@ -15,6 +15,8 @@ namespace {
 constexpr absl::Duration kStartingTime = absl::Minutes(2);
 // What each job can save up for triage. Familiar failures get time only while half of it is there.
 constexpr absl::Duration kMostCredit = absl::Milliseconds(500);
+// Of the GPU's time after the start, what reducing its faults may take.
+constexpr double kFaultShare = 0.1;
 constexpr absl::Duration kBetweenMoments = absl::Seconds(5);
 constexpr int kMostErrorsInARow = 8;
 
@@ -93,17 +95,23 @@ absl::StatusOr<bool> Campaign::DoTriage(bool within_share) {
                        in_triage_ >= std::max(1.0, std::floor(TriageJobs()))))
     return false;
   ++in_triage_;
-  const bool even_familiar = within_share && triage_credit_ > kMostCredit * options_.jobs / 2;
-  lock.unlock();
   const absl::Time start = absl::Now();
+  // One job is kept for attribution, as a reduction may take minutes.
+  const bool reduces = !within_share || reducing_ < std::max(1.0, std::floor(TriageJobs()) - 1);
+  reducing_ += reduces ? 1 : 0;
+  const Appetite appetite{
+      reduces, within_share && triage_credit_ > kMostCredit * options_.jobs / 2,
+      !within_share || triage_.time_on_faults() < (start - start_ - kStartingTime) * kFaultShare};
+  lock.unlock();
   absl::StatusOr<bool> worked;
   // A batch between two quick steps would leave the share unused.
   do {
-    worked = triage_.Step(even_familiar, options_.notify);
+    worked = triage_.Step(appetite, options_.notify);
   } while (worked.value_or(false) && !stop_ && absl::Now() - start < kMostCredit);
   lock.lock();
   CountTriageTime();
   --in_triage_;
+  reducing_ -= reduces ? 1 : 0;
   return worked;
 }
 

@@ -55,7 +55,8 @@ class Campaign {
   std::atomic<int> working_ = 0;
 
   mutable std::mutex mutex_;
-  int in_triage_ = 0;   // Jobs.
+  int in_triage_ = 0;   // Jobs,
+  int reducing_ = 0;    // and those of them that may reduce.
   absl::Time counted_;  // Up to when the next two are.
   absl::Duration triage_credit_;
   absl::Duration unrecorded_triage_;

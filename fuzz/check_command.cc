@@ -44,11 +44,6 @@ std::string Table(const Lab& lab, const std::vector<Examination>& examinations) 
   return absl::StrJoin(lines, "\n") + "\n";
 }
 
-std::string StageOf(const Verdict& verdict) {
-  if (!verdict.is_bug() || verdict.kind == Verdict::kFlaky) return "";
-  return verdict.stage == Stage::kFrontEnd ? "front end" : "ptxas";
-}
-
 double CheckedShare(const Subject& subject) {
   BitCounts all;
   for (const Buffers& buffers : subject.expected) {

@@ -55,6 +55,29 @@ struct ReduceOptions {
   std::string duration;
 };
 
+struct ListOptions {
+  std::vector<std::string> states;
+  std::string verdict;
+  std::string match;
+  bool from_cpp = false;
+  bool unfixed = false;
+};
+
+// What `bisect`, `export` and `corpus add` work on: with an id, the file is a campaign's folder.
+struct Target {
+  KernelOptions kernel;
+  std::string id;
+  LabOptions lab;
+};
+
+struct CorpusOptions {
+  std::string folder;  // Empty for the usual one.
+  std::string name;
+  std::string title;
+  std::string junit;
+  bool accept = false;
+};
+
 // As 90s, 5m or 8h. For ever if it is empty.
 absl::StatusOr<absl::Duration> ParseDuration(const std::string& text);
 
@@ -70,6 +93,22 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOpti
 absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json, bool coverage);
 absl::StatusOr<ExitStatus> GenCommand(const GenOptions& options, const std::string& arch);
 absl::StatusOr<ExitStatus> DoctorCommand(const LabOptions& lab_options, bool json);
+
+absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOptions& options,
+                                       bool json);
+absl::StatusOr<ExitStatus> ShowCommand(const std::string& folder, const std::string& id, bool json);
+// `link` is the report's address, or the id that it duplicates.
+absl::StatusOr<ExitStatus> MarkCommand(const std::string& folder, const std::string& id,
+                                       const std::string& state, std::string link, bool json);
+absl::StatusOr<ExitStatus> ReportCommand(const std::string& folder, const std::string& output,
+                                         bool json);
+absl::StatusOr<ExitStatus> BisectCommand(const Target& target, int runs, bool json);
+absl::StatusOr<ExitStatus> ExportCommand(const Target& target, const std::string& output,
+                                         bool json);
+absl::StatusOr<ExitStatus> CorpusAddCommand(const Target& target, const CorpusOptions& options,
+                                            bool json);
+absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
+                                            const LabOptions& lab_options, bool json);
 
 // `input_set` counts from 1.
 absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool json);

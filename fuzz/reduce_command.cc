@@ -6,6 +6,7 @@
 #include "fuzz/commands.h"
 #include "fuzz/examination.h"
 #include "fuzz/json.h"
+#include "fuzz/target.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "ir/ws_format.h"
@@ -77,13 +78,7 @@ class FileReducer {
   }
 
   absl::Status WriteCompiledPtx(const Path& output) {
-    const Build build = [&] {
-      Build same = failing_.build.At(failing_.build.level, Route::kPtx);
-      same.max_registers = failing_.build.max_registers;
-      if (failing_.build.Has(BuildOption::kOptimisedDebug)) same.level = Level::kO3;
-      if (failing_.build.Allows(BuildOption::kFmad)) same.Set(BuildOption::kFmad);
-      return same;
-    }();
+    const Build build = failing_.build.PtxasPart();
     Subject subject{.ptx = verdict().ptx, .launches = FailingLaunch()};
     if (!subject.launches.empty())
       RETURN_IF_ERROR(
@@ -154,13 +149,7 @@ absl::StatusOr<ExitStatus> ReduceCommand(KernelFile& file, const ReduceOptions& 
   ASSIGN_OR_RETURN(const absl::Duration duration, ParseDuration(options.duration));
   const Path folder = std::filesystem::absolute(options.output).parent_path();
   if (access(folder.c_str(), W_OK) != 0) return SystemError("write in " + folder.string());
-  ASSIGN_OR_RETURN(const std::vector<Examination> examinations, ExamineFile(file, true));
-  const Examination& failing = Worst(examinations);
-  if (!failing.verdict.is_failure()) {
-    RETURN_IF_ERROR(WithContext(failing.subject->doubt, file.name));
-    return BadInput("there is nothing to reduce: no build fails",
-                    file.lab.gpu ? "" : Cat(" (", kNeedsGpuNotice, ")"));
-  }
+  ASSIGN_OR_RETURN(const Examination failing, FindFailure(file, "reduce"));
   std::cerr << "reducing: " << failing.verdict.name() << " with "
             << file.lab.toolchains[failing.toolchain].name() << ", " << ToString(failing.build)
             << '\n';

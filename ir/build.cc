@@ -37,6 +37,14 @@ void Build::Set(BuildOption option) {
   options |= 1U << static_cast<int>(option);
 }
 
+Build Build::PtxasPart() const {
+  Build same = At(Has(BuildOption::kOptimisedDebug) ? Level::kO3 : level, Route::kPtx);
+  same.max_registers = max_registers;
+  if (Allows(BuildOption::kFmad)) same.Set(BuildOption::kFmad);
+  if (Has(BuildOption::kOptimisedDebug)) same.Set(BuildOption::kLineInfo);
+  return same;
+}
+
 Build Build::At(Level other_level, Route other_route) const {
   Build other{other_route, other_level, 0, arch, front_end_arch, options};
   other.Clear(BuildOption::kOptimisedDebug);

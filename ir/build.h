@@ -48,6 +48,8 @@ struct Build {
   bool links() const { return Has(BuildOption::kRdc) || Has(BuildOption::kLto); }
   // The same with no register cap, and no option that the other level or route cannot take.
   Build At(Level other_level, Route other_route) const;
+  // The build of PTX that gives ptxas what this one does.
+  Build PtxasPart() const;
   bool operator==(const Build&) const = default;
 };
 

@@ -230,6 +230,13 @@ int ElementCode(const TensorShape& shape) {
                                   : static_cast<int>(found - kElements.begin());
 }
 
+DriverCodes DriverCodesOf(const TensorShape& shape) {
+  // CUtensorMapDataType has f32 with ftz two places later than tensormap.replace does.
+  constexpr std::array kTypesByCode = {0, 1, 2, 3, 4, 5, 6, 7, 10, 8, 9, 11, 12};
+  return {kTypesByCode[ElementCode(shape)], shape.interleave / 16, std::min(shape.swizzle / 32, 3),
+          std::min(shape.promotion / 64, 3)};
+}
+
 bool SetElementCode(TensorShape& shape, uint64_t code) {
   if (code >= kElements.size()) return false;
   std::tie(shape.element, shape.ftz) = kElements[code];

@@ -67,6 +67,15 @@ constexpr uint64_t Swizzled(uint64_t address, int swizzle) {
 int ElementCode(const TensorShape& shape);
 bool SetElementCode(TensorShape& shape, uint64_t code);
 
+// The values of the driver's enumerations, for cuTensorMapEncodeTiled and its like.
+struct DriverCodes {
+  int type;
+  int interleave;
+  int swizzle;
+  int promotion;
+};
+DriverCodes DriverCodesOf(const TensorShape& shape);
+
 // The fields after `box`, by name, for the text forms. Those at their default are left out.
 struct TensorOption {
   std::string_view name;

@@ -5,11 +5,6 @@
 namespace warpsmith {
 namespace {
 
-// The waits that Warpsmith writes are bounded by time, and libcu++'s are not.
-bool MayWaitForEver(const std::string& source) {
-  return source.find("cuda::barrier") != std::string::npos;
-}
-
 // A launch that the emulator cannot see to its end keeps the emulator's result.
 absl::StatusOr<std::vector<RunResult>> RunThoseThatEnd(Device& device, const Observation& built,
                                                        std::span<const Launch> launches) {
@@ -28,6 +23,10 @@ absl::StatusOr<std::vector<RunResult>> RunThoseThatEnd(Device& device, const Obs
 }
 
 }  // namespace
+
+bool MayWaitForEver(const std::string& source) {
+  return source.find("cuda::barrier") != std::string::npos;
+}
 
 absl::StatusOr<Observation> Testbed::Observe(const std::string& source, const Build& build,
                                              std::span<const Launch> launches) const {

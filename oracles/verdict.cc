@@ -286,6 +286,11 @@ Verdict Verdict::FromName(std::string_view name) {
   return {};
 }
 
+std::string StageOf(const Verdict& verdict) {
+  if (!verdict.is_bug() || verdict.kind == Verdict::kFlaky) return "";
+  return verdict.stage == Stage::kFrontEnd ? "front end" : "ptxas";
+}
+
 absl::StatusOr<Verdict> Examine(const Testbed& testbed, const Subject& subject,
                                 const Build& build) {
   return Examiner(testbed, subject, build).Run();

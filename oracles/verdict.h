@@ -43,6 +43,9 @@ struct Verdict {
   static Verdict FromName(std::string_view name);
 };
 
+// "front end" or "ptxas". Empty if it blames neither.
+std::string StageOf(const Verdict& verdict);
+
 absl::StatusOr<Verdict> Examine(const Testbed& testbed, const Subject& subject, const Build& build);
 
 }  // namespace warpsmith

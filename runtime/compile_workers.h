@@ -5,6 +5,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -20,6 +21,11 @@ absl::StatusOr<bool> RunNvrtcWorker(const std::vector<std::string>& arguments);
 
 // The library, the file to write, and then inputs and nvJitLink's options. With -ptx it writes PTX.
 absl::StatusOr<bool> RunLinkWorker(const std::vector<std::string>& arguments);
+
+// Runs a command to its end or its first bad access. For the latter it prints kFaultMark and the
+// place in the program, as ptxas+0x1a2b, and gives false.
+inline constexpr std::string_view kFaultMark = "fault at ";
+absl::StatusOr<bool> RunTraceWorker(const std::vector<std::string>& arguments);
 
 // The build, the cubin to write, and PTX files.
 absl::StatusOr<bool> RunJitWorker(const std::vector<std::string>& arguments);

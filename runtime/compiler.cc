@@ -194,6 +194,19 @@ absl::StatusOr<Compiled> NvidiaCompiler::Assemble(const std::string& ptx,
   return Link(folder.path(), units, {"-arch=" + build.arch.name()}, ptx.size());
 }
 
+std::string NvidiaCompiler::FaultSite(const std::string& source, const Build& build) const {
+  NvidiaCompiler tracing(options_);
+  tracing.traces_ = true;
+  absl::StatusOr<Compiled> compiled = Compiled{.output = source};
+  if (build.route == Route::kCuda) compiled = tracing.CompileCuda(source, build);
+  if (compiled.ok() && compiled->ok()) compiled = tracing.Assemble(compiled->output, build);
+  for (const std::string& line : Split(compiled.ok() ? compiled->log : "", '\n')) {
+    if (line.starts_with(kFaultMark) && line.size() > kFaultMark.size())
+      return Cat(options_.toolchain.name(), " ", line.substr(kFaultMark.size()));
+  }
+  return "";
+}
+
 absl::StatusOr<Compiled> NvidiaCompiler::Link(const Path& folder, const Words& units,
                                               const Words& flags, size_t input_bytes) const {
   Words command = {options_.worker, "link-worker", options_.toolchain.linker, "linked"};
@@ -214,6 +227,7 @@ absl::StatusOr<Compiled> NvidiaCompiler::Run(const std::string& tool, Words comm
                                              const Path& folder, const std::string& output,
                                              size_t input_bytes) const {
   constexpr size_t kBytesASecond = 20'000;  // Far below what any of them manages.
+  if (traces_) command.insert(command.begin(), {options_.worker, "trace-worker"});
   ASSIGN_OR_RETURN(const ProcessResult result,
                    RunProcess({.command = std::move(command),
                                .folder = folder,

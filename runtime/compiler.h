@@ -31,6 +31,11 @@ class Compiler {
   virtual absl::StatusOr<Compiled> CompileCuda(const std::string& source,
                                                const Build& build) const = 0;
   virtual absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const = 0;
+  // Builds it again under a tracer, for where a compiler makes a bad access: as
+  // "13.0.88 ptxas+0x1a2b". Empty if none does, or if that cannot be told.
+  virtual std::string FaultSite(const std::string& /*source*/, const Build& /*build*/) const {
+    return "";
+  }
 };
 
 // Each call is a fresh process, so no compile can leave state for the next.
@@ -49,6 +54,7 @@ class NvidiaCompiler : public Compiler {
   absl::StatusOr<Compiled> CompileCuda(const std::string& source,
                                        const Build& build) const override;
   absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override;
+  std::string FaultSite(const std::string& source, const Build& build) const override;
 
  private:
   using Words = std::vector<std::string>;
@@ -63,6 +69,7 @@ class NvidiaCompiler : public Compiler {
                                            const Build& build, size_t input_bytes) const;
 
   Options options_;
+  bool traces_ = false;
 };
 
 }  // namespace warpsmith

@@ -47,12 +47,6 @@ FILL:
     ret;
 })";
 
-// CUtensorMapDataType, which has f32 with ftz two places later than tensormap.replace does.
-int TensorMapType(const TensorShape& shape) {
-  constexpr std::array kTypesByCode = {0, 1, 2, 3, 4, 5, 6, 7, 10, 8, 9, 11, 12};
-  return kTypesByCode[ElementCode(shape)];
-}
-
 class Executor {
  public:
   absl::StatusOr<DeviceInfo> Start() {
@@ -143,18 +137,15 @@ class Executor {
       steps[i] = shape.steps.empty() ? 1 : shape.steps[i];
       if (i > 0) pitches[i - 1] = shape.pitch(i);
     }
-    const int interleave = shape.interleave / 16;
-    const int swizzle = std::min(shape.swizzle / 32, 3);
-    const int promotion = std::min(shape.promotion / 64, 3);
-    const int result =
-        shape.im2col()
-            ? cuda_.encode_im2col(&map, TensorMapType(shape), extents.size(), address,
-                                  extents.data(), pitches.data(), shape.lower.data(),
-                                  shape.upper.data(), box[0], box[1], steps.data(), interleave,
-                                  swizzle, promotion, shape.nan_fill)
-            : cuda_.encode_tiled(&map, TensorMapType(shape), extents.size(), address,
-                                 extents.data(), pitches.data(), box.data(), steps.data(),
-                                 interleave, swizzle, promotion, shape.nan_fill);
+    const auto [type, interleave, swizzle, promotion] = DriverCodesOf(shape);
+    const int result = shape.im2col()
+                           ? cuda_.encode_im2col(&map, type, extents.size(), address,
+                                                 extents.data(), pitches.data(), shape.lower.data(),
+                                                 shape.upper.data(), box[0], box[1], steps.data(),
+                                                 interleave, swizzle, promotion, shape.nan_fill)
+                           : cuda_.encode_tiled(&map, type, extents.size(), address, extents.data(),
+                                                pitches.data(), box.data(), steps.data(),
+                                                interleave, swizzle, promotion, shape.nan_fill);
     return WithContext(cuda_.Check(result), "the driver refuses a tensor map");
   }
 

@@ -76,13 +76,6 @@ Json JsonOf(const Dossier& dossier, const Launch& launch) {
   return json;
 }
 
-absl::StatusOr<Json> ReadFindingJson(const Path& folder) {
-  ASSIGN_OR_RETURN(const std::string text, ReadFile(folder / "finding.json"));
-  Json json = Json::parse(text, nullptr, false);
-  if (!json.is_object()) return BadInput((folder / "finding.json").string(), " is no JSON object");
-  return json;
-}
-
 absl::Status FillFromJson(const Json& json, const Path& folder, Dossier& dossier) {
   if (json.value("format_version", 0) > kFindingVersion)
     return BadInput("a later release wrote it; this one reads up to version ", kFindingVersion);
@@ -234,6 +227,13 @@ absl::Status WriteVersions(const Path& folder, const std::vector<VersionResult>&
   ASSIGN_OR_RETURN(Json json, ReadFindingJson(folder));
   json["versions"] = nlohmann::json(versions);
   return ReplaceFile(folder / "finding.json", Dump(json) + "\n");
+}
+
+absl::StatusOr<Json> ReadFindingJson(const Path& folder) {
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(folder / "finding.json"));
+  Json json = Json::parse(text, nullptr, false);
+  if (!json.is_object()) return BadInput((folder / "finding.json").string(), " is no JSON object");
+  return json;
 }
 
 absl::StatusOr<Dossier> ReadDossier(const Path& campaign, const Finding& finding) {

@@ -8,6 +8,7 @@
 #include "runtime/files.h"
 #include "triage/explain/explanation.h"
 #include "triage/finding.h"
+#include "triage/json.h"
 
 namespace warpsmith {
 
@@ -34,6 +35,7 @@ absl::Status WriteDossier(const Path& campaign, const Dossier& dossier,
 absl::Status WriteCppCase(const Path& folder, const Case& test);
 absl::Status WriteVersions(const Path& folder, const std::vector<VersionResult>& versions);
 
+absl::StatusOr<Json> ReadFindingJson(const Path& folder);
 // All but the original. Of the environment it has only the names.
 absl::StatusOr<Dossier> ReadDossier(const Path& campaign, const Finding& finding);
 

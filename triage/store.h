@@ -55,6 +55,13 @@ struct QueuedFailure {
   std::string audit_of = {};   // It was attributed to this, and is reduced to check that.
 };
 
+// Which failures a job may take. One that attribution has not tried always.
+struct Appetite {
+  bool reductions = true;
+  bool familiar = true;
+  bool gpu_faults = true;  // Reducing one keeps the GPU from every other job.
+};
+
 // What came of reducing a failure.
 struct Filing {
   Cause cause;  // As it now stands.
@@ -92,8 +99,8 @@ class Store {
 
   // store_queue.cc
   // The failure to work on next, which no other caller gets until it is put back. Familiar ones
-  // come last, and only if `even_familiar`.
-  absl::StatusOr<std::optional<QueuedFailure>> TakeFailure(bool even_familiar);
+  // come last.
+  absl::StatusOr<std::optional<QueuedFailure>> TakeFailure(const Appetite& appetite);
   absl::Status PutBack(const QueuedFailure& queued);
   // It stays queued if it has an `audit_of`.
   absl::Status RecordAttributed(const QueuedFailure& queued, const Cause& cause);

@@ -29,7 +29,7 @@ absl::Status Store::Dequeue(int64_t id) {
   return database_.Execute("DELETE FROM queued_cases WHERE id = ?", {id});
 }
 
-absl::StatusOr<std::optional<QueuedFailure>> Store::TakeFailure(bool even_familiar) {
+absl::StatusOr<std::optional<QueuedFailure>> Store::TakeFailure(const Appetite& appetite) {
   const std::lock_guard lock(mutex_);
   // Attribution is quick, so it goes first. Then verdicts with few findings, so that a common one
   // cannot starve the rest. Short programs reduce fastest.
@@ -38,9 +38,11 @@ absl::StatusOr<std::optional<QueuedFailure>> Store::TakeFailure(bool even_famili
       database_.Query(
           "SELECT id, verdict, toolchain, tried, familiar, audit_of FROM queue LEFT JOIN"
           " (SELECT verdict, count(*) AS known FROM findings GROUP BY verdict)"
-          " USING (verdict) WHERE NOT tried OR familiar <= ?"
+          " USING (verdict) WHERE NOT tried OR (? AND familiar <= ?"
+          " AND (? OR verdict != 'runtime fault'))"
           " ORDER BY tried, familiar, known, length(form) LIMIT ?",
-          {even_familiar ? 1 : 0, std::ssize(taken_) + 1}));
+          {appetite.reductions ? 1 : 0, appetite.familiar ? 1 : 0, appetite.gpu_faults ? 1 : 0,
+           std::ssize(taken_) + 1}));
   for (const Database::Row& row : rows) {
     if (!taken_.insert(row[0].number).second) continue;
     ASSIGN_OR_RETURN(const auto text,

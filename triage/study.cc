@@ -25,6 +25,10 @@ absl::StatusOr<Study> StudyFailure(const Testbed& testbed, std::span<const Rig> 
                  .patterns = {study.diagnosis.pattern},
                  .levels = {study.levels},
                  .message = MessageOf(reduced.verdict)};
+  if (const std::string site = FaultSiteOf(testbed, reduced); !site.empty())
+    study.cause.fault_sites = {site};
+  if (reduced.test.build.level >= Level::kDebug)
+    study.cause.only_at = Name(reduced.test.build.level);
   for (const VersionResult& result : study.versions) {
     if (result.runs > 0) study.cause.toolchains[result.toolchain] = result.failures > 0;
   }

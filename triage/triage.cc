@@ -79,6 +79,11 @@ Causes Triage::Avoided() const {
   return causes;
 }
 
+absl::Duration Triage::time_on_faults() const {
+  const std::lock_guard lock(mutex_);
+  return time_on_faults_;
+}
+
 const Rig& Triage::RigOf(const QueuedFailure& queued) const {
   const auto named = std::ranges::find(options_.rigs, queued.toolchain,
                                        [](const Rig& rig) { return rig.toolchain.name(); });
@@ -103,9 +108,9 @@ std::string Triage::FreeId(const Cause& cause) const {
   }
 }
 
-absl::StatusOr<bool> Triage::Step(bool even_familiar,
+absl::StatusOr<bool> Triage::Step(const Appetite& appetite,
                                   const std::function<void(const std::string&)>& notify) {
-  ASSIGN_OR_RETURN(std::optional<QueuedFailure> taken, store_.TakeFailure(even_familiar));
+  ASSIGN_OR_RETURN(std::optional<QueuedFailure> taken, store_.TakeFailure(appetite));
   if (!taken) return false;
   QueuedFailure& queued = *taken;
   std::optional<Case> cleared;
@@ -119,7 +124,13 @@ absl::StatusOr<bool> Triage::Step(bool even_familiar,
       return true;
     }
   }
+  const auto count_fault_time = [&](absl::Duration time) {
+    const std::lock_guard lock(mutex_);
+    if (Verdict::FromName(queued.verdict).kind == Verdict::kRuntimeFault) time_on_faults_ += time;
+  };
+  count_fault_time(kLongestReduction);
   ASSIGN_OR_RETURN(const Reduced reduced, ReduceFailure(queued, std::move(cleared)));
+  count_fault_time(reduced.time - kLongestReduction);
   ASSIGN_OR_RETURN(const std::optional<Finding> fresh, File(queued, reduced));
   if (fresh) notify(Cat("new: ", fresh->folder, "  ", fresh->title));
   return true;
@@ -166,8 +177,7 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const QueuedFailure& queue
   // A bug of ptxas is the same by either route, and plainer as PTX.
   Failure as_ptx{reduced.failure.test, {}};
   const Build& build = reduced.failure.test.build;
-  as_ptx.test.build = build.At(build.level, Route::kPtx);
-  as_ptx.test.build.max_registers = build.max_registers;
+  as_ptx.test.build = build.PtxasPart();
   if (build.route == Route::kCuda && reduced.failure.verdict.stage != Stage::kFrontEnd &&
       Verify(as_ptx.test).ok()) {
     ASSIGN_OR_RETURN(as_ptx.verdict, ExamineCase(testbed, as_ptx.test));

@@ -30,8 +30,10 @@ class Triage {
 
   absl::Status Load();
   // Takes one failure a step further. Gives false if none waits. `notify` hears of new findings.
-  absl::StatusOr<bool> Step(bool even_familiar,
+  absl::StatusOr<bool> Step(const Appetite& appetite,
                             const std::function<void(const std::string&)>& notify);
+  // Of reductions that fault the GPU, those under way as if they had run to their limit.
+  absl::Duration time_on_faults() const;
   // What the generator should keep out of its kernels by now.
   Causes Avoided() const;
 
@@ -68,6 +70,7 @@ class Triage {
   Causes known_;  // As they were given, for a campaign whose cases must not depend on its findings.
   mutable std::mutex mutex_;
   std::vector<Entry> entries_;
+  absl::Duration time_on_faults_;
 };
 
 }  // namespace warpsmith

@@ -60,7 +60,7 @@ TEST_F(CampaignTest, ACrashIsAFindingAndTheCampaignGoesOn) {
   EXPECT_GT(state.totals["failing_cases"], 0);
   EXPECT_LT(state.totals["failing_cases"], 32);
   ASSERT_EQ(state.findings.size(), 1);
-  EXPECT_EQ(state.findings[0].title, "ptxas -O0: switch crashes it");
+  EXPECT_EQ(state.findings[0].title, "ptxas, any level: switch crashes it");
 }
 
 TEST_F(CampaignTest, ABatchThatFailsOnlyTogetherIsKept) {

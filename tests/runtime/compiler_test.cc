@@ -41,5 +41,17 @@ TEST(Compiler, NvrtcGivesPtxOrItsLog) {
   EXPECT_THAT(refused.log, HasSubstr("kernel.cu(1)"));
 }
 
+TEST(Compiler, SaysWhereItFaultsAndOnlyIfItDoes) {
+  const NvidiaCompiler compiler = RealCompiler();
+  const std::string crash = PtxKernel(
+      "ld.global.u32 %r0, [%in]; lop3.b32 %r1, %r0, 1, 0, 0xfa; setp.eq.s32 %p0, %r1, 0; @%p0 "
+      "st.global.u32 [%out], %r0;");
+  if (Must(compiler.Assemble(crash, {Route::kPtx})).ok()) GTEST_SKIP() << "this ptxas is mended";
+  const std::string site = compiler.FaultSite(crash, {Route::kPtx});
+  EXPECT_THAT(site, HasSubstr(" ptxas+0x"));
+  EXPECT_EQ(compiler.FaultSite(crash, {Route::kPtx, Level::kO2}), site);
+  EXPECT_EQ(compiler.FaultSite(crash, {Route::kPtx, Level::kO0}), "");
+}
+
 }  // namespace
 }  // namespace warpsmith

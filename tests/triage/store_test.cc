@@ -20,7 +20,7 @@ Filing FilingOf(const Failure& reduced, const std::string& id) {
 class StoreTest : public ::testing::Test {
  protected:
   QueuedFailure Take(bool even_familiar) {
-    return Must(store_->TakeFailure(even_familiar)).value_or(QueuedFailure{});
+    return Must(store_->TakeFailure({.familiar = even_familiar})).value_or(QueuedFailure{});
   }
 
   TemporaryFolder folder_ = Must(TemporaryFolder::Make());

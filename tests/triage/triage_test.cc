@@ -44,7 +44,7 @@ class TriageTest : public ::testing::Test {
       const Case test = CaseWith(body);
       EXPECT_EQ(store_->RecordBatch(0, 1, {}, {{test, Must(ExamineCase(rig_.testbed, test))}}),
                 absl::OkStatus());
-      while (Must(triage.Step(true, [](const std::string&) {}))) {
+      while (Must(triage.Step({}, [](const std::string&) {}))) {
       }
     }
     avoided_ = triage.Avoided();

@@ -61,6 +61,11 @@ absl::Status SetField(const std::string& key, const std::string& value, CorpusEn
                       std::back_inserter(key == "fails" ? entry.fails : entry.passes));
   } else if (key == "expected") {
     entry.expected.push_back(absl::AsciiStrToLower(value));
+  } else if (key == "option") {
+    // Other options could make a compiler run a program.
+    if (!value.starts_with("-D") && !value.starts_with("-I"))
+      return BadInput("an option starts with -D or -I");
+    entry.options.push_back(value);
   } else if (key == "note") {
     entry.notes.push_back(value);
   } else {
@@ -120,6 +125,7 @@ std::string PrintEntry(const CorpusEntry& entry) {
   line("fails", absl::StrJoin(entry.fails, ", "));
   line("passes", absl::StrJoin(entry.passes, ", "));
   for (const std::string& note : entry.notes) line("note", note);
+  for (const std::string& option : entry.options) line("option", option);
   for (const std::string& buffer : entry.expected) line("expected", buffer);
   return Cat(text, "\n", entry.kernel);
 }

@@ -21,7 +21,8 @@ struct CorpusEntry {
   std::vector<std::string> fails = {};
   std::vector<std::string> passes = {};
   std::vector<std::string> notes = {};
-  std::vector<std::string> expected = {};  // Masked hex, for each buffer of each launch.
+  std::vector<std::string> options = {};   // -D and -I, for a .cu file.
+  std::vector<std::string> expected = {};  // For each buffer of each launch.
   std::string kernel = {};                 // The rest of the file.
 
   bool IsKnownToFail(const std::string& toolchain) const;

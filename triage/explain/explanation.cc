@@ -21,6 +21,8 @@ std::string TitleOf(const Failure& reduced, const Study& study, const std::strin
   if (!verdict.is_bug() || verdict.kind == Verdict::kFlaky) where = verdict.name();
   if (study.levels == "-O0") {
     where += " -O0 only";
+  } else if (study.levels == "-O0 -O1 -O2 -O3") {
+    where += ", any level";
   } else if (!front_end || !study.levels.starts_with("-G ")) {
     Append(where, " ",
            study.levels.empty() ? std::string(Name(build.level)) : Split(study.levels, ' ')[0]);

@@ -26,7 +26,7 @@ absl::StatusOr<std::optional<GoodBuild>> FindGoodBuild(const Testbed& testbed,
     candidates.push_back({bad, subject.worked_around, "a spelling that avoids the header's bug"});
   for (const Respelling& how : kRespellings) {
     const absl::StatusOr<std::string> ptx = Respell(verdict.ptx, how);
-    if (!front_end && ptx.ok() && *ptx != verdict.ptx)
+    if (!front_end && !MayWaitForEver(subject.cuda) && ptx.ok() && *ptx != verdict.ptx)
       candidates.push_back({bad.At(Level::kO0, Route::kPtx), *ptx, std::string(how.name)});
   }
   for (GoodBuild& good : candidates) {

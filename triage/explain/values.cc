@@ -20,12 +20,19 @@ struct Stored {
 Stored StoredAt(const Program& program, const Launch& launch, BytePlace place) {
   if (place.buffer == 0) {
     const int offset = static_cast<int>(place.byte % program.output_bytes);
-    Type type = Type::kB8;
+    const Operand* stored = nullptr;
     ForEachStatement(program.body, [&](const Statement& store) {
       if (store.kind == Statement::kStore && store.space == Space::kOutput &&
           offset >= store.index.offset &&
           offset < store.index.highest() + program.AccessBytes(store))
-        type = program.Of(store.accessed()).type;
+        stored = &store.accessed();
+    });
+    Type type = stored != nullptr ? program.Of(*stored).type : Type::kB8;
+    // The op that made the value knows better than its variable whether it is signed, or a float.
+    ForEachStatement(program.body, [&](const Statement& maker) {
+      if (stored != nullptr && maker.op != nullptr && maker.target.variable == stored->variable &&
+          Info(maker.op->result).kind != TypeInfo::kBits && maker.op->result != Type::kTf32)
+        type = maker.op->result;
     });
     return {type, Cat("thread ", place.byte / program.output_bytes, ", out[",
                       offset / SizeOf(type) * SizeOf(type), "]")};

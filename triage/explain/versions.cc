@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "oracles/foreign/retarget.h"
 #include "triage/group/probe.h"
 
 namespace warpsmith {
@@ -58,11 +59,20 @@ absl::StatusOr<VersionResult> TryVersion(const Rig& rig, const Subject& subject,
 
 absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Rig> rigs,
                                                        const Failure& failure, int runs) {
-  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(failure.test));
+  ASSIGN_OR_RETURN(Subject subject, MakeSubject(failure.test));
+  // Each ptxas gets the very PTX that failed, as another front end might only step around the bug.
+  const Verdict& verdict = failure.verdict;
+  Build build = failure.test.build;
+  absl::StatusOr<ptx::Module> compiled = absl::NotFoundError("");
+  if (build.route == Route::kCuda && verdict.stage != Stage::kFrontEnd &&
+      !MayWaitForEver(subject.cuda))
+    compiled = ptx::ReadModule(verdict.ptx);
+  if (compiled.ok()) build = build.PtxasPart();
   std::vector<VersionResult> results;
   for (const Rig& rig : rigs) {
-    absl::StatusOr<VersionResult> result =
-        TryVersion(rig, subject, failure.test.build, failure.verdict, runs);
+    if (compiled.ok())
+      subject.ptx = Retarget(verdict.ptx, *compiled, build.arch, rig.toolchain.ptx_version).ptx;
+    absl::StatusOr<VersionResult> result = TryVersion(rig, subject, build, verdict, runs);
     if (absl::IsCancelled(result.status())) return result.status();
     // One broken installation must not cost the finding.
     results.push_back(result.value_or(VersionResult{rig.toolchain.name(), 0, 0, "does not work"}));

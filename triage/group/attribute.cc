@@ -41,9 +41,22 @@ bool BearsOn(const Cause& cause, const Build& build) {
   return build.route == Route::kCuda || !cause.verdict.starts_with("front end");
 }
 
-// Dropping each statement that such a pattern matches would turn an op off.
-bool IsWholeOp(const Pattern& pattern) {
-  return pattern.nodes.size() == 1 && pattern.nodes[0].traits.empty();
+// What to drop for a pattern with no cure.
+std::set<int> StatementsToDrop(const Cause& cause, const Pattern& pattern, const Build& build,
+                               const Flow& flow) {
+  if (cause.only_at.empty()) {
+    // That would turn an op off.
+    const bool is_whole_op = pattern.nodes.size() == 1 && pattern.nodes[0].traits.empty();
+    return is_whole_op ? std::set<int>{} : MatchesOf(pattern, flow);
+  }
+  if (cause.only_at != Name(build.level)) return {};
+  // The other levels still test it all, so this one may go without the copies that it trips on.
+  std::set<int> dropped = MatchesOf(pattern, flow);
+  const auto is_copy = [](const auto& node) { return node.label.starts_with("tma_"); };
+  for (int i = 0; i < std::ssize(flow) && std::ranges::any_of(pattern.nodes, is_copy); ++i) {
+    if (is_copy(flow[i])) dropped.insert(i);
+  }
+  return dropped;
 }
 
 }  // namespace
@@ -58,6 +71,10 @@ absl::StatusOr<Attribution> Attribute(const Testbed& testbed, const Failure& fai
                                       const Causes& causes) {
   const Case& test = failure.test;
   if (!test.neighbours.empty()) return Attribution{};
+  const std::string site = FaultSiteOf(testbed, failure);
+  for (const auto& cause : causes) {
+    if (!cause->has_cure() && cause->fault_sites.contains(site)) return Attribution{cause->id};
+  }
   const Flow flow = FlowOf(test.program);
   std::vector<std::pair<std::set<Site>, const Cause*>> suspects;
   std::set<Site> all;
@@ -108,8 +125,8 @@ std::optional<Case> Avoiding(const Case& test, const Causes& causes) {
   std::set<int> dropped;
   for (const auto& cause : causes) {
     for (const Pattern& pattern : cause->patterns) {
-      if (BearsOn(*cause, test.build) && !pattern.cure && !IsWholeOp(pattern))
-        dropped.merge(MatchesOf(pattern, flow));
+      if (BearsOn(*cause, test.build) && !pattern.cure)
+        dropped.merge(StatementsToDrop(*cause, pattern, test.build, flow));
     }
   }
   std::optional<Case> shorter;

@@ -27,6 +27,18 @@ bool AnyPair(const Cause& a, const Cause& b, const Test& holds) {
   });
 }
 
+// Nothing if they were never traced in the same toolchain.
+std::optional<bool> FaultAlike(const Cause& a, const Cause& b) {
+  std::optional<bool> alike;
+  for (const std::string& one : a.fault_sites) {
+    for (const std::string& other : b.fault_sites) {
+      if (one == other) return true;
+      if (Split(one, ' ')[0] == Split(other, ' ')[0]) alike = false;
+    }
+  }
+  return alike;
+}
+
 Json JsonOf(const Pattern& pattern) {
   Json nodes = Json::array();
   for (const PatternNode& node : pattern.nodes) {
@@ -68,6 +80,11 @@ absl::StatusOr<Pattern> PatternOf(const Json& json) {
 
 }  // namespace
 
+bool Cause::has_cure() const {
+  return std::ranges::any_of(patterns,
+                             [](const Pattern& pattern) { return pattern.cure.has_value(); });
+}
+
 std::string MessageOf(const Verdict& verdict) {
   if (verdict.built) return "";
   for (const std::string& line : Split(verdict.detail, '\n')) {
@@ -95,6 +112,7 @@ bool MayShareACause(const std::string& verdict, const std::string& other) {
 bool EvidenceAgrees(const Cause& a, const Cause& b) {
   if (!MayShareACause(a.verdict, b.verdict) || a.message != b.message) return false;
   if (IsFlaky(a) || IsFlaky(b)) return true;
+  if (const std::optional<bool> alike = FaultAlike(a, b)) return *alike;
   return FailsUnoptimised(a) == FailsUnoptimised(b) &&
          std::ranges::all_of(a.toolchains, [&](const auto& entry) {
            const auto same = b.toolchains.find(entry.first);
@@ -110,7 +128,8 @@ bool AreOneBug(const Cause& a, const Cause& b) {
   // A refusal names its reason, where a crash's message is that of many.
   const Verdict::Kind kind = Verdict::FromName(a.verdict).kind;
   const bool named = !a.message.empty() && kind != Verdict::kCrash;
-  return EvidenceAgrees(a, b) && (named || AnyPair(a, b, AreVariants));
+  return EvidenceAgrees(a, b) &&
+         (named || FaultAlike(a, b).value_or(false) || AnyPair(a, b, AreVariants));
 }
 
 void Absorb(Cause& cause, const Cause& variant) {
@@ -126,14 +145,17 @@ void Absorb(Cause& cause, const Cause& variant) {
     cause.levels.clear();
     cause.toolchains.clear();
   }
+  if (variant.only_at != cause.only_at) cause.only_at.clear();
+  cause.fault_sites.insert(variant.fault_sites.begin(), variant.fault_sites.end());
   cause.levels.insert(variant.levels.begin(), variant.levels.end());
   cause.toolchains.insert(variant.toolchains.begin(), variant.toolchains.end());
 }
 
 std::string IdOf(const Cause& cause, int attempt) {
-  const std::string key =
-      Cat(cause.verdict, ":", FailsUnoptimised(cause) ? "always" : "optimised", ":", cause.message,
-          ":", cause.patterns.empty() ? "" : KeyOf(cause.patterns[0]), ":", attempt);
+  std::string what = cause.patterns.empty() ? "" : KeyOf(cause.patterns[0]);
+  if (!cause.has_cure() && !cause.fault_sites.empty()) what = *cause.fault_sites.begin();
+  const std::string key = Cat(cause.verdict, ":", FailsUnoptimised(cause) ? "always" : "optimised",
+                              ":", cause.message, ":", what, ":", attempt);
   // The last bytes of a text barely reach the top of its hash.
   return absl::StrFormat("%010x", StableHash(Cat(StableHash(key), key)) >> 24);
 }
@@ -148,15 +170,19 @@ std::string PrintCause(const Cause& cause) {
                {"levels", cause.levels},
                {"toolchains", cause.toolchains},
                {"message", cause.message},
-               {"origin", cause.origin}},
+               {"origin", cause.origin},
+               {"fault_sites", cause.fault_sites},
+               {"only_at", cause.only_at}},
               -1);
 }
 
 absl::StatusOr<Cause> ParseCause(const std::string& text) {
   try {
     const Json json = Json::parse(text);
-    Cause cause{json.at("id"),     json.at("title"),      json.at("verdict"), {},
-                json.at("levels"), json.at("toolchains"), json.at("message"), json.at("origin")};
+    Cause cause{
+        json.at("id"),          json.at("title"),      json.at("verdict"), {},
+        json.at("levels"),      json.at("toolchains"), json.at("message"), json.at("origin"),
+        json.at("fault_sites"), json.at("only_at")};
     for (const Json& entry : json.at("patterns")) {
       absl::StatusOr<Pattern> pattern = PatternOf(entry);
       if (!pattern.ok()) return pattern.status();

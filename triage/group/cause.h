@@ -21,6 +21,10 @@ struct Cause {
   std::map<std::string, bool> toolchains = {};  // Whether each fails.
   std::string message = {};  // What the compiler said, less names and numbers, if it said anything.
   std::string origin = {};   // The campaign or corpus that it is known from. Empty for our own.
+  std::set<std::string> fault_sites = {};  // Of a crash.
+  std::string only_at = {};  // As -G, if it needs a level that is none of ptxas's four.
+
+  bool has_cure() const;
 
   bool operator==(const Cause&) const = default;
 };

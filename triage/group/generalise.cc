@@ -16,7 +16,8 @@ namespace warpsmith {
 namespace {
 
 constexpr size_t kMostNodes = 6;
-constexpr size_t kFamiliesOfGenericNode = 6;
+constexpr size_t kFamiliesOfWideNode = 3;
+constexpr size_t kFamiliesOfGenericNode = 7;
 constexpr size_t kMostPassing = 4;
 
 using Ops = std::vector<const Op*>;
@@ -117,15 +118,24 @@ class Generaliser {
       std::ranges::copy(Draw(ops, 4 / thrift_), std::back_inserter(chosen));
     RETURN_IF_ERROR(Try(VariantsWith(chosen)));
 
-    std::set<std::string> failing;
-    for (const auto& [label, needed] : node().forms) failing.insert(FamilyOf(label));
-    node().generic = failing.size() >= kFamiliesOfGenericNode;
+    const std::set<std::string> failing = FailingFamilies();
+    // Where several families fail, a few draws may well have missed the ops of another that do.
+    const bool is_wide = failing.size() >= kFamiliesOfWideNode;
     chosen.clear();
-    for (const std::string& family : failing)
-      std::ranges::copy(Draw(families[family], 128 / thrift_), std::back_inserter(chosen));
+    for (auto& [family, ops] : families) {
+      if (is_wide || failing.contains(family))
+        std::ranges::copy(Draw(ops, 256 / (thrift_ * thrift_)), std::back_inserter(chosen));
+    }
     RETURN_IF_ERROR(Try(VariantsWith(chosen)));
+    node().generic = FailingFamilies().size() >= kFamiliesOfGenericNode;
     NotePassing(own, nearest);
     return absl::OkStatus();
+  }
+
+  std::set<std::string> FailingFamilies() {
+    std::set<std::string> families;
+    for (const auto& [label, needed] : node().forms) families.insert(FamilyOf(label));
+    return families;
   }
 
   void NotePassing(const Op& own, Ops ops) {

@@ -97,8 +97,23 @@ bool ShareAForm(const PatternNode& part, const PatternNode& whole) {
 bool NeedsConstant(const PatternNode& node) { return node.forms.at(node.label) != Constants{}; }
 
 bool AreOfOneFamily(const PatternNode& a, const PatternNode& b) {
-  return ShareAForm(a, b) ||
-         (FamilyOf(a.label) == FamilyOf(b.label) && a.forms.at(a.label) == b.forms.at(b.label));
+  const std::string family = FamilyOf(a.label);
+  return ShareAForm(a, b) || std::ranges::any_of(b.forms, [&](const auto& form) {
+           return form.second == a.forms.at(a.label) && FamilyOf(form.first) == family;
+         });
+}
+
+// A constant is folded wrongly there, and what follows only lets that show.
+bool StartsWithAFold(const Pattern& pattern) {
+  return pattern.edges.contains({0, 1}) && NeedsConstant(pattern.nodes[0]) &&
+         NeedsConstant(pattern.nodes[1]);
+}
+
+// No edit of a value cures it, so it is a bug of control flow, which any ops can show.
+bool IsOfControlFlow(const Pattern& pattern) {
+  return !pattern.cure && std::ranges::any_of(pattern.nodes, [](const PatternNode& node) {
+    return std::ranges::any_of(node.traits, IsContext);
+  });
 }
 
 // A cure of `part` also cures `whole`, as that needs all that `part` does.
@@ -163,7 +178,13 @@ bool Covers(const Pattern& wider, const Pattern& pattern) {
 }
 
 bool AreVariants(const Pattern& a, const Pattern& b) {
-  return IsPartOf(a, b) || IsPartOf(b, a) || Ingredients(a) == Ingredients(b) ||
+  const std::set<std::string> in_a = Ingredients(a);
+  const std::set<std::string> in_b = Ingredients(b);
+  if (IsOfControlFlow(a) && IsOfControlFlow(b) &&
+      (std::ranges::includes(in_a, in_b) || std::ranges::includes(in_b, in_a)))
+    return true;
+  if (StartsWithAFold(a) && StartsWithAFold(b) && ShareAForm(a.nodes[0], b.nodes[0])) return true;
+  return IsPartOf(a, b) || IsPartOf(b, a) || in_a == in_b ||
          (LiesIn(a, b, AreOfOneFamily) && LiesIn(b, a, AreOfOneFamily));
 }
 
@@ -180,7 +201,10 @@ std::string Describe(const Pattern& pattern) {
     if (std::cmp_greater_equal(i, kMostNodes)) continue;
     if (i > 0) text += pattern.edges.contains({i - 1, i}) ? " then " : " and ";
     Append(text, node.traits.contains("guard") ? "guarded " : "", node.label,
-           NeedsConstant(node) && !node.label.starts_with("mov.") ? " with a constant" : "");
+           NeedsConstant(node) && !node.label.starts_with("mov.") &&
+                   !(i > 0 && StartsWithAFold(pattern))
+               ? " with a constant"
+               : "");
   }
   traits.erase("guard");
   return traits.empty() ? text : Cat(text, " (", absl::StrJoin(traits, ", "), ")");

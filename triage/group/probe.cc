@@ -58,13 +58,21 @@ absl::StatusOr<std::vector<Probed>> Probe(const Testbed& testbed,
   return results;
 }
 
+std::string FaultSiteOf(const Testbed& testbed, const Failure& failure) {
+  if (failure.verdict.kind != Verdict::kCrash) return "";
+  const absl::StatusOr<Subject> subject = MakeSubject(failure.test);
+  const Build& build = failure.test.build;
+  return subject.ok() ? testbed.compiler->FaultSite(subject->Source(build.route), build) : "";
+}
+
 absl::StatusOr<std::string> FailingLevels(const Testbed& testbed, const Failure& failure) {
   if (IsCostlyToRepeat(failure.verdict)) return "";
   const Build& own = failure.test.build;
   ASSIGN_OR_RETURN(const Subject subject, MakeSubject(failure.test));
   const bool front_end = failure.verdict.stage == Stage::kFrontEnd;
   std::string source = subject.Source(own.route);
-  if (own.route == Route::kCuda && !front_end) {
+  const bool as_ptx = !front_end && !MayWaitForEver(source);
+  if (own.route == Route::kCuda && as_ptx) {
     ASSIGN_OR_RETURN(Compiled compiled, testbed.compiler->CompileCuda(source, own));
     if (!compiled.ok()) return "";
     source = std::move(compiled.output);
@@ -73,7 +81,7 @@ absl::StatusOr<std::string> FailingLevels(const Testbed& testbed, const Failure&
   for (const Level level : front_end
                                ? std::vector{Level::kDebug, Level::kO3}
                                : std::vector{Level::kO0, Level::kO1, Level::kO2, Level::kO3}) {
-    Build build = own.At(level, front_end ? Route::kCuda : Route::kPtx);
+    Build build = own.At(level, as_ptx ? Route::kPtx : Route::kCuda);
     build.max_registers = own.max_registers;
     if (own.Allows(BuildOption::kFmad)) build.Set(BuildOption::kFmad);
     ASSIGN_OR_RETURN(const Observation seen, testbed.Observe(source, build, subject.launches));

@@ -24,6 +24,9 @@ absl::StatusOr<std::vector<Probed>> Probe(const Testbed& testbed,
 // hang or a fault of the GPU, which cost too much to repeat.
 absl::StatusOr<std::string> FailingLevels(const Testbed& testbed, const Failure& failure);
 
+// Empty but for a crash whose place can be told.
+std::string FaultSiteOf(const Testbed& testbed, const Failure& failure);
+
 inline bool IsCostlyToRepeat(const Verdict& verdict) {
   return verdict.kind == Verdict::kHang || verdict.kind == Verdict::kRuntimeFault;
 }

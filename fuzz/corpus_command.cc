@@ -1,0 +1,260 @@
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
+#include "fuzz/json.h"
+#include "fuzz/target.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "ir/ws_format.h"
+#include "runtime/parallel.h"
+#include "triage/corpus/judge.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr const char* kUsualFolder = "seeds";
+constexpr int kRunsOfAVersion = 3;
+
+// The user's own, or else the one beside the binary, in a checkout or an installation.
+Path CorpusToRun(const Path& binary) {
+  std::error_code ignored;
+  const Path above = std::filesystem::canonical(binary, ignored).parent_path().parent_path();
+  for (const Path& folder :
+       {Path(kUsualFolder), above / kUsualFolder, above / "share/warpsmith" / kUsualFolder}) {
+    if (std::filesystem::is_directory(folder, ignored)) return folder;
+  }
+  return kUsualFolder;
+}
+
+void NoteVersions(const std::vector<VersionResult>& versions, CorpusEntry& entry) {
+  for (const VersionResult& result : versions) {
+    if (result.runs > 0)
+      (result.failures > 0 ? entry.fails : entry.passes).push_back(result.toolchain);
+  }
+}
+
+absl::StatusOr<CorpusEntry> EntryOfFinding(const Target& target) {
+  ASSIGN_OR_RETURN(const StoredFinding found, OpenFinding(target, Store::kRead));
+  const auto& [finding, reduced, original, environment, explanation] = found.dossier;
+  if (!reduced.verdict.is_bug())
+    return absl::FailedPreconditionError(
+        Cat(finding.id, " is disputed, so its right answer is not known"));
+  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(reduced.test));
+  CorpusEntry entry{.file = "entry.ws",
+                    .title = finding.title,
+                    .id = finding.id,
+                    .verdict = finding.verdict,
+                    .expected = AnswerOf(subject),
+                    .kernel = PrintCase(reduced.test)};
+  NoteVersions(explanation.versions, entry);
+  if (!entry.IsKnownToFail(finding.toolchain)) {
+    std::erase(entry.passes, finding.toolchain);
+    entry.fails.push_back(finding.toolchain);
+  }
+  if (finding.from_cpp) entry.notes.emplace_back("CUDA C++ with no inline PTX reaches it.");
+  if (!finding.link.empty()) entry.notes.push_back(Cat(finding.state, ": ", finding.link));
+  return entry;
+}
+
+absl::StatusOr<CorpusEntry> EntryOfFile(const Target& target) {
+  ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
+  ASSIGN_OR_RETURN(const std::vector<Examination> examinations, ExamineFile(file, true));
+  const Examination& worst = Worst(examinations);
+  const Verdict& verdict = worst.verdict;
+  Subject subject = *worst.subject;
+  if (verdict.built || !subject.launches.empty())
+    RETURN_IF_ERROR(WithContext(subject.doubt, file.name));
+  if (verdict.kind == Verdict::kDisputed)
+    return absl::FailedPreconditionError(
+        Cat(file.name, " is disputed, so its right answer is not known: ", verdict.detail));
+  const Path name = Path(file.name).filename();
+  constexpr std::array kExtensions = {".ws", ".ptx", ".cu"};
+  CorpusEntry entry{.file = Cat("entry", kExtensions[file.language]),
+                    .title = name.stem(),
+                    .build = ToString(worst.build),
+                    .kernel = file.text};
+  if (const absl::StatusOr<CorpusEntry> old = ReadEntry(file.name); old.ok())
+    entry.kernel = old->kernel;
+  if (!file.test && !subject.launches.empty()) {
+    subject.launches = {subject.launches[verdict.launch]};
+    subject.expected = {subject.expected[verdict.launch]};
+    entry.kernel.insert(0, LaunchComment(subject.launches[0]));
+  }
+  entry.expected = AnswerOf(subject);
+  for (const std::string& option : file.lab.options.nvrtc_options) {
+    if (!option.starts_with("-D") && !option.starts_with("-I"))
+      return BadInput("an entry can hold -D, -I and the options of --build, but not ", option);
+    // The source's own folder comes first, and matters only if it includes from there.
+    if (&option != file.lab.options.nvrtc_options.data() ||
+        file.text.find("#include \"") != std::string::npos)
+      entry.options.push_back(option);
+  }
+  if (!verdict.is_bug()) {
+    if (!file.lab.gpu) std::cerr << "no failure is recorded; " << kNeedsGpuNotice << '\n';
+    return entry;
+  }
+  entry.verdict = verdict.name();
+  ASSIGN_OR_RETURN(const std::vector<VersionResult> versions,
+                   TryEachToolchain(file, worst.build, verdict, kRunsOfAVersion));
+  NoteVersions(versions, entry);
+  return entry;
+}
+
+absl::StatusOr<EntryResult> TimedJudge(const CorpusEntry& entry, const Rig& rig,
+                                       const Subject& subject, const Build& build) {
+  const absl::Time start = absl::Now();
+  ASSIGN_OR_RETURN(EntryResult result, Judge(entry, rig, subject, build));
+  result.seconds = absl::ToDoubleSeconds(absl::Now() - start);
+  return result;
+}
+
+absl::StatusOr<std::vector<EntryResult>> RunCase(const CorpusEntry& entry,
+                                                 const std::vector<Rig>& rigs) {
+  ASSIGN_OR_RETURN(const std::string text, ReadSource(entry.file));
+  ASSIGN_OR_RETURN(Case test, ParseCase(text));
+  if (!entry.build.empty()) {
+    ASSIGN_OR_RETURN(test.build, ParseBuild(BuildWords(entry.build)));
+    RETURN_IF_ERROR(Verify(test));
+  }
+  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
+  std::vector<EntryResult> results;
+  for (const Rig& rig : rigs) {
+    ASSIGN_OR_RETURN(results.emplace_back(), TimedJudge(entry, rig, subject, test.build));
+  }
+  return results;
+}
+
+absl::StatusOr<std::vector<EntryResult>> RunForeign(const CorpusEntry& entry,
+                                                    LabOptions lab_options) {
+  lab_options.nvrtc_options = entry.options;
+  ASSIGN_OR_RETURN(KernelFile file, KernelFile::Load({entry.file, entry.build}, lab_options));
+  RETURN_IF_ERROR(file.lab.AddCompilers());
+  std::vector<EntryResult> results;
+  for (const Rig& rig : file.lab.rigs()) {
+    Subject subject;
+    if (rig.toolchain.Supports(file.build).ok()) {
+      ASSIGN_OR_RETURN(const auto made, file.SubjectFor(results.size(), file.build));
+      subject = *made;
+    }
+    ASSIGN_OR_RETURN(results.emplace_back(), TimedJudge(entry, rig, subject, file.build));
+  }
+  return results;
+}
+
+// For each entry, a result for each toolchain.
+absl::StatusOr<std::vector<std::vector<EntryResult>>> RunEntries(
+    const std::vector<CorpusEntry>& entries, LabOptions lab_options) {
+  std::vector<std::vector<EntryResult>> results(entries.size());
+  const auto keep = [&](size_t i, absl::StatusOr<std::vector<EntryResult>> some) {
+    if (some.ok()) results[i] = *std::move(some);
+    return WithContext(some.status(), entries[i].file.string());
+  };
+  {
+    ASSIGN_OR_RETURN(Lab lab, Lab::Open(lab_options, std::nullopt));
+    RETURN_IF_ERROR(lab.AddCompilers());
+    lab_options.on = lab.gpu ? "auto" : "cpu";
+    RETURN_IF_ERROR(ParallelFor(entries.size(), AllowedCores(), [&](size_t i) {
+      return entries[i].file.extension() == ".ws" ? keep(i, RunCase(entries[i], lab.rigs()))
+                                                  : absl::OkStatus();
+    }));
+  }
+  // Each of these opens the GPU for itself, and only one may have it at a time.
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (entries[i].file.extension() != ".ws")
+      RETURN_IF_ERROR(keep(i, RunForeign(entries[i], lab_options)));
+  }
+  return results;
+}
+
+absl::Status Accept(CorpusEntry entry, const std::vector<EntryResult>& results) {
+  const std::string before = PrintEntry(entry);
+  for (const EntryResult& result : results) {
+    const bool passed =
+        result.outcome == EntryResult::kPass || result.outcome == EntryResult::kNewlyFixed;
+    if (!passed &&
+        (result.outcome != EntryResult::kRegression || !Verdict::FromName(result.verdict).is_bug()))
+      continue;
+    std::erase(entry.fails, result.toolchain);
+    std::erase(entry.passes, result.toolchain);
+    (passed ? entry.passes : entry.fails).push_back(result.toolchain);
+    if (!passed && entry.verdict.empty()) entry.verdict = result.verdict;
+  }
+  for (std::vector<std::string>* list : {&entry.fails, &entry.passes})
+    std::ranges::sort(*list, {}, [](const std::string& name) { return VersionNumbers(name); });
+  return PrintEntry(entry) == before ? absl::OkStatus()
+                                     : ReplaceFile(entry.file, PrintEntry(entry));
+}
+
+void Print(const std::vector<EntryResult>& results, bool json) {
+  Json report = {{"results", Json::array()}};
+  for (const EntryResult& one : results) {
+    report["results"].push_back({{"entry", one.entry},
+                                 {"toolchain", one.toolchain},
+                                 {"outcome", kOutcomeNames[one.outcome]},
+                                 {"detail", one.detail}});
+    if (json) continue;
+    std::cout << absl::StreamFormat("%-13s  %-8s  %s\n", kOutcomeNames[one.outcome], one.toolchain,
+                                    one.entry);
+    if (one.outcome == EntryResult::kRegression) std::cout << "    " << one.detail << '\n';
+  }
+  std::string totals;
+  for (size_t outcome = 0; outcome < kOutcomeNames.size(); ++outcome) {
+    const auto count = std::ranges::count(results, outcome, &EntryResult::outcome);
+    report["totals"][kOutcomeNames[outcome]] = count;
+    if (count > 0) Append(totals, totals.empty() ? "" : ", ", count, " ", kOutcomeNames[outcome]);
+  }
+  std::cout << (json ? Dump(report) : totals) << '\n';
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> CorpusAddCommand(const Target& target, const CorpusOptions& options,
+                                            bool json) {
+  ASSIGN_OR_RETURN(CorpusEntry entry,
+                   target.id.empty() ? EntryOfFile(target) : EntryOfFinding(target));
+  if (!options.title.empty()) entry.title = options.title;
+  const Path folder = options.folder.empty() ? kUsualFolder : options.folder;
+  const std::string name = NameFor(options.name.empty() ? entry.title : options.name);
+  const Path file = folder / (name + entry.file.extension().string());
+  const std::string text = PrintEntry(entry);
+  if (const absl::StatusOr<std::string> old = ReadFile(file); old.ok() && *old != text)
+    return BadInput(file.string(),
+                    " is there already, and differs; remove it, or give another --name");
+  RETURN_IF_ERROR(MakeFolders(folder));
+  RETURN_IF_ERROR(ReplaceFile(file, text));
+  if (json) {
+    PrintJson({{"output", file},
+               {"verdict", entry.verdict},
+               {"fails", entry.fails},
+               {"passes", entry.passes}});
+  } else {
+    std::cout << "wrote " << file.string() << '\n';
+  }
+  return kExitOk;
+}
+
+absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
+                                            const LabOptions& lab_options, bool json) {
+  const Path folder =
+      options.folder.empty() ? CorpusToRun(lab_options.worker) : Path(options.folder);
+  ASSIGN_OR_RETURN(const std::vector<CorpusEntry> entries, ReadEntries(folder));
+  std::cerr << entries.size() << " entries in " << folder.string() << '\n';
+  ASSIGN_OR_RETURN(const auto by_entry, RunEntries(entries, lab_options));
+  std::vector<EntryResult> results;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    results.insert(results.end(), by_entry[i].begin(), by_entry[i].end());
+    if (options.accept) RETURN_IF_ERROR(Accept(entries[i], by_entry[i]));
+  }
+  Print(results, json);
+  if (!options.junit.empty()) RETURN_IF_ERROR(ReplaceFile(options.junit, JunitOf(results)));
+  const bool regressed =
+      std::ranges::count(results, EntryResult::kRegression, &EntryResult::outcome) > 0;
+  if (regressed && !options.accept)
+    std::cerr
+        << "if a toolchain was only never tried before, --accept records its failures as known\n";
+  return regressed ? kExitBugFound : kExitOk;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,94 @@
+#include "fuzz/json.h"
+#include "fuzz/target.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "runtime/disassembler.h"
+#include "triage/export/export.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int kRunsOfAVersion = 3;
+
+absl::StatusOr<Reproducer> ExportFile(const Target& target, const Path& output) {
+  ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
+  ASSIGN_OR_RETURN(const Examination failing, FindFailure(file, "export"));
+  const Verdict& verdict = failing.verdict;
+  if (!verdict.is_bug())
+    return absl::FailedPreconditionError(
+        Cat(file.name, " is disputed, so it shows no bug: ", verdict.detail));
+  const Testbed testbed = file.lab.testbed(failing.toolchain);
+  Dossier dossier{.reduced = {.verdict = verdict},
+                  .environment = {file.lab.toolchains[failing.toolchain], file.lab.gpu_info()}};
+  Explanation& explanation = dossier.explanation;
+  if (file.test) {
+    dossier.reduced.test = *file.test;
+    dossier.reduced.test.build = failing.build;
+    ASSIGN_OR_RETURN(const Study study,
+                     StudyFailure(testbed, file.lab.rigs(), dossier.reduced, {}));
+    ASSIGN_OR_RETURN(explanation, Explain(testbed, dossier.reduced, study,
+                                          FindDisassembler(file.lab.toolchains)));
+  } else {
+    explanation.title = Cat(verdict.name(), " in ", Path(file.name).filename().string());
+    ASSIGN_OR_RETURN(explanation.versions,
+                     TryEachToolchain(file, failing.build, verdict, kRunsOfAVersion));
+    ASSIGN_OR_RETURN(explanation.good,
+                     FindGoodBuild(testbed, *failing.subject, failing.build, verdict));
+  }
+  return Export({explanation.title, *failing.subject, failing.build, verdict, explanation.good,
+                 file.lab.options.nvrtc_options},
+                dossier, output);
+}
+
+absl::StatusOr<Reproducer> ExportFinding(Target target, const Path& output) {
+  ASSIGN_OR_RETURN(const StoredFinding found, OpenFinding(target, Store::kRead));
+  const auto& [finding, reduced, original, environment, explanation] = found.dossier;
+  const Path folder = Path(target.kernel.file) / finding.folder;
+  if (!reduced.verdict.is_bug())
+    return absl::FailedPreconditionError(Cat(finding.id, " is disputed, so it shows no bug"));
+  ASSIGN_OR_RETURN(Subject subject, MakeSubject(reduced.test));
+  // A later release may print the case in another way.
+  const bool cuda = reduced.test.build.route == Route::kCuda;
+  ASSIGN_OR_RETURN((cuda ? subject.cuda : subject.ptx),
+                   ReadFile(folder / (cuda ? "kernel.cu" : "kernel.ptx")));
+
+  if (explanation.versions.empty()) {
+    // The sweep and format 1 stored no good build, so it is looked for now.
+    target.kernel = {folder / "case.ws", finding.build};
+    if (const absl::StatusOr<Reproducer> afresh = ExportFile(target, output); afresh.ok())
+      return afresh;
+  }
+  if (finding.from_cpp) {
+    ASSIGN_OR_RETURN(const std::string cpp, ReadFile(folder / "from_cpp.cu"));
+    RETURN_IF_ERROR(MakeFolders(output));
+    RETURN_IF_ERROR(ReplaceFile(output / "from_cpp.cu", cpp));
+  }
+  return Export({finding.title, subject, reduced.test.build, reduced.verdict, explanation.good},
+                found.dossier, output);
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> ExportCommand(const Target& target, const std::string& output,
+                                         bool json) {
+  std::error_code ignored;
+  for (const char* name : {kReproducerName, "kernel.ptx"}) {
+    if (std::filesystem::equivalent(target.kernel.file, Path(output) / name, ignored))
+      return BadInput("that would overwrite ", target.kernel.file, "; give another folder to -o");
+  }
+  ASSIGN_OR_RETURN(const Reproducer made,
+                   target.id.empty() ? ExportFile(target, output) : ExportFinding(target, output));
+  if (made.good_command.empty()) std::cerr << "no build is known that gets it right\n";
+  if (json) {
+    PrintJson({{"output", output},
+               {"bad_command", made.bad_command},
+               {"good_command", made.good_command}});
+    return kExitOk;
+  }
+  std::cout << "wrote " << kReproducerName << ", its PTX and report.md in " << output
+            << "\nbad:  " << made.bad_command << " && ./bad\n";
+  if (!made.good_command.empty()) std::cout << "good: " << made.good_command << " && ./good\n";
+  return kExitOk;
+}
+
+}  // namespace warpsmith

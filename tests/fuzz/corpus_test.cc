@@ -1,0 +1,59 @@
+#include "tests/support/command_line.h"
+
+namespace warpsmith {
+namespace {
+
+class Corpus : public CommandLine {
+ protected:
+  void SetUp() override {
+    WriteCrashingPtxas("popc.b32");
+    Write("count.ptx",
+          PtxKernel("ld.global.u32 %r0, [%in]; popc.b32 %r0, %r0; st.global.u32 [%out], %r0;"));
+    Write("plain.ws", CaseText("var x: u32\nload x, in[0]\nnot.b32 x, x\nstore out[0], x", "0f"));
+  }
+};
+
+TEST_F(Corpus, TellsKnownFailuresFixesAndRegressionsApart) {
+  Shell(
+      "warpsmith corpus add count.ptx --on cpu --toolchain ./ptxas --arg zeros:4 --arg "
+      "hex:07000000");
+  EXPECT_THAT(Shell("cat seeds/count.ptx"),
+              HasSubstr("// expected: 03000000\n// expected: unchanged\n"));
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas"),
+              HasSubstr("1 known failure"));
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu"), HasSubstr("1 newly fixed"));
+  Shell("warpsmith corpus run --on cpu --accept");
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu"), HasSubstr("1 pass"));
+  Shell("warpsmith corpus run seeds --on cpu --toolchain ./ptxas --junit out.xml", 1);
+  EXPECT_THAT(Shell("cat out.xml"), HasSubstr("<failure message=\"regression: ptxas crash"));
+  Shell("sed -i s/03000000/04000000/ seeds/count.ptx");
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu", 1), HasSubstr("not the entry's answer"));
+}
+
+TEST_F(Corpus, WrongCodeIsNeitherPassedNorFixedWithNoGpu) {
+  Shell("warpsmith corpus add plain.ws --on cpu -o 'my seeds'");
+  Shell("sed -i '1a // verdict: ptxas wrong code\\n// fails: 12.4..' 'my seeds/plain.ws'");
+  // As an editor on another system may save it.
+  Shell("sed -i '1s/^/\\xef\\xbb\\xbf/; 2,$s/^/  /; s/$/\\r/' 'my seeds/plain.ws'");
+  EXPECT_THAT(Shell("warpsmith corpus run 'my seeds' --on cpu --junit out.xml"),
+              HasSubstr("\n1 skipped\n"));
+  EXPECT_THAT(Shell("cat out.xml"), HasSubstr("failures=\"0\" errors=\"0\" skipped=\"1\""));
+}
+
+TEST_F(Corpus, BadEntriesAreNamedAndNothingIsOverwritten) {
+  Shell("warpsmith corpus add plain.ws --on cpu");
+  EXPECT_THAT(Shell("warpsmith corpus add plain.ws --on cpu --title other --name plain", 2),
+              HasSubstr("is there already"));
+  for (const auto& [edit, error] : {std::pair("1s/1/9/", "format version"),
+                                    {"1d", "does not start with"},
+                                    {"2s/title/tilte/", "line 2"},
+                                    {"1a // option: -ccbin=x", "starts with -D or -I"}}) {
+    EXPECT_THAT(
+        Shell(Cat("sed '", edit, "' seeds/plain.ws > bad.ws; warpsmith corpus run bad.ws --on cpu"),
+              2),
+        HasSubstr(error));
+  }
+}
+
+}  // namespace
+}  // namespace warpsmith

@@ -1,0 +1,63 @@
+#include "triage/export/reproducer.h"
+
+#include "generators/generate.h"
+#include "ir/text.h"
+#include "runtime/gpu.h"
+#include "runtime/parallel.h"
+#include "tests/support/command_line.h"
+
+namespace warpsmith {
+namespace {
+
+class Reproducers : public CommandLine {
+ protected:
+  void SetUp() override {
+    if (!IsFile(tools_ / "nvcc")) GTEST_SKIP() << "the toolchain has no nvcc";
+  }
+
+  // Builds it in a folder of that name, and gives the start of a command that runs there.
+  std::string Built(const std::string& name, const Subject& subject, const Build& build) {
+    const Reproducer made = MakeReproducer({"a */ title \\", subject, build, {}});
+    const std::string there = Cat("cd ", name, " && ");
+    Shell("mkdir " + name);
+    Write(Cat(name, "/", kReproducerName), made.source);
+    Shell(Cat(there, "export PATH=", ShellWord(tools_.string()), ":$PATH && ", made.bad_command));
+    return there;
+  }
+
+  static std::pair<Subject, Build> Generated(uint64_t seed, const char* words,
+                                             const std::vector<std::string>& features) {
+    const Build build = Must(ParseBuild(BuildWords(words)));
+    return {Must(MakeSubject(GenerateCase(seed, Must(ParseFeatures(features, {})), build))), build};
+  }
+
+  Path tools_ = toolchain_.ptxas.parent_path();
+};
+
+TEST_F(Reproducers, BuildWithNvccAloneByEitherRoute) {
+  for (const char* words : {"ptx -O1 -rdc", "cuda -G"}) {
+    const auto [subject, build] = Generated(3, words, {"tma", "calls"});
+    Shell(Built(std::string(Name(build.route)), subject, build) + "grep -q k0 bad");
+  }
+}
+
+TEST_F(Reproducers, OnGpuTheyPassUnlessTheAnswerIsWrong) {
+  if (!Gpu::Open(WarpsmithBinary(), absl::Seconds(2)).ok()) GTEST_SKIP() << "no GPU";
+  constexpr std::array kBuilds = {"ptx -O0",       "cuda -G",        "ptx -O0 -rdc",
+                                  "cuda -O0 -rdc", "cuda -O0 -dlto", "ptx -O0 name=cutlass"};
+  std::vector<std::string> folders(2 * kBuilds.size());
+  ASSERT_EQ(ParallelFor(folders.size(), AllowedCores(),
+                        [&](size_t i) {
+                          auto [subject, build] = Generated(
+                              i, kBuilds[i / 2], {i % 2 == 0 ? "tma" : "cooperation", "calls"});
+                          if (i == 0) subject.expected[0][1][0].bits ^= 1;
+                          folders[i] = Built(Cat(i), subject, build);
+                          return absl::OkStatus();
+                        }),
+            absl::OkStatus());
+  for (size_t i = 0; i < folders.size(); ++i)
+    EXPECT_THAT(Shell(folders[i] + "./bad", i == 0 ? 1 : 0), HasSubstr(i == 0 ? "FAIL" : "PASS"));
+}
+
+}  // namespace
+}  // namespace warpsmith

@@ -1,0 +1,112 @@
+#include "triage/export/export.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+
+namespace warpsmith {
+namespace {
+
+std::string Prose(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (std::string_view("\\`*_[]<>|#&").find(c) != std::string::npos) escaped += '\\';
+    escaped += c == '\n' || c == '\r' ? ' ' : c;
+  }
+  return escaped;
+}
+
+// The fence is longer than any run of backticks within.
+std::string Fenced(std::string_view language, const std::string& text) {
+  std::string fence = "```";
+  while (text.find(fence) != std::string::npos) fence += '`';
+  return Cat(fence, language, "\n", absl::StripTrailingAsciiWhitespace(text), "\n", fence, "\n\n");
+}
+
+std::string Excerpt(std::string_view language, const std::string& text, std::string_view file) {
+  constexpr int kMostLines = 150;
+  return std::ranges::count(text, '\n') > kMostLines ? Cat("See `", file, "`.\n\n")
+                                                     : Fenced(language, text);
+}
+
+std::string ResultsOf(const Verdict& verdict, const Explanation& explanation) {
+  if (explanation.values.empty()) return Fenced("text", verdict.detail);
+  std::string table = "| Where | Type | Expected | Actual |\n|---|---|---|---|\n";
+  for (const auto& [place, type, expected, actual] : explanation.values)
+    Append(table, "| ", Prose(place), " | ", Prose(type), " | ", Prose(expected), " | ",
+           Prose(actual), " |\n");
+  return table + "\n";
+}
+
+std::string ReportOf(const Reproduction& failure, const Dossier& dossier,
+                     const Reproducer& reproducer) {
+  const auto& [finding, reduced, original, environment, explanation] = dossier;
+  const Verdict& verdict = failure.verdict;
+  const bool front_end = verdict.stage == Stage::kFrontEnd;
+  std::string text = Cat("# ", Prose(failure.title), "\n\n");
+  const auto item = [&](const char* name, const std::string& value) {
+    if (!value.empty()) Append(text, "- **", name, ":** ", Prose(value), "\n");
+  };
+  item("Kind", verdict.name());
+  item("Stage at fault", front_end ? "the front end, from CUDA C++ to PTX" : "ptxas");
+  item("Toolchain", environment.toolchain.title());
+  if (environment.gpu)
+    item("GPU", Cat(environment.gpu->name, ", with a driver for CUDA ", environment.gpu->driver));
+  item("Options", ToString(failure.bad));
+  item("Failing levels", explanation.levels);
+  item("Needs", explanation.pattern);
+  if (finding.from_cpp) item("Reached from CUDA C++ with no inline PTX", "yes, in from_cpp.cu");
+  Append(text, "\n## To reproduce\n\n", Fenced("sh", reproducer.bad_command + " && ./bad"),
+         verdict.built ? "prints `FAIL` and exits 1" : "fails in the compiler");
+  if (failure.good) {
+    Append(
+        text, ", while\n\n", Fenced("sh", reproducer.good_command + " && ./good"), "prints `PASS`",
+        failure.good->change.empty() ? ""
+                                     : Cat(". Its source differs: ", Prose(failure.good->change)));
+  }
+  Append(text, ".\n\n## Result\n\n", ResultsOf(verdict, explanation));
+  if (verdict.built) {
+    text += "The expected values come from an emulator of the PTX ISA";
+    Append(text,
+           verdict.agrees.empty()
+               ? ""
+               : Cat(", and this build agrees with them: ", Prose(verdict.agrees[0])),
+           ".\n\n");
+  }
+  if (const std::string caveat = CaveatOf(dossier); !caveat.empty()) Append(text, caveat, "\n");
+  if (!explanation.versions.empty()) {
+    text += "## Versions\n\n| Toolchain | Result |\n|---|---|\n";
+    for (const VersionResult& result : explanation.versions)
+      Append(text, "| ", Prose(result.toolchain), " | ", Prose(result.text()), " |\n");
+    text += "\n";
+  }
+  if (!explanation.workarounds.empty()) text += "## It passes if you\n\n";
+  for (const std::string& workaround : explanation.workarounds)
+    Append(text, "- ", Prose(workaround), "\n");
+  if (!explanation.workarounds.empty()) text += "\n";
+  if (!verdict.ptx.empty()) Append(text, "## PTX\n\n", Excerpt("ptx", verdict.ptx, "kernel.ptx"));
+  if (!explanation.bad_sass.empty())
+    Append(text, "## SASS of the bad build\n\n", Excerpt("text", explanation.bad_sass, "bad.sass"));
+  return text + "Found and reduced by Warpsmith.\n";
+}
+
+}  // namespace
+
+absl::StatusOr<Reproducer> Export(const Reproduction& failure, const Dossier& dossier,
+                                  const Path& folder) {
+  const Reproducer reproducer = MakeReproducer(failure);
+  RETURN_IF_ERROR(MakeFolders(folder));
+  for (const auto& [name, content] : {std::pair(kReproducerName, reproducer.source),
+                                      {"kernel.ptx", failure.verdict.ptx},
+                                      {"report.md", ReportOf(failure, dossier, reproducer)},
+                                      {"bad.sass", dossier.explanation.bad_sass},
+                                      {"good.sass", dossier.explanation.good_sass}}) {
+    if (!content.empty()) RETURN_IF_ERROR(ReplaceFile(folder / name, content));
+  }
+  return reproducer;
+}
+
+}  // namespace warpsmith

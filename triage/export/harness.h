@@ -1,0 +1,13 @@
+// The host code of a reproducer: one launch, and the check of its buffers.
+#pragma once
+
+#include <string>
+
+#include "oracles/subject.h"
+
+namespace warpsmith {
+
+// With no launch, it only has to build.
+std::string HarnessOf(const Subject& subject, size_t launch);
+
+}  // namespace warpsmith

@@ -1,0 +1,118 @@
+#include "triage/export/reproducer.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "generators/emit/cuda.h"
+#include "ir/text.h"
+#include "runtime/flags.h"
+#include "triage/export/harness.h"
+
+namespace warpsmith {
+namespace {
+
+using enum BuildOption;
+
+// nvcc writes the head of the module itself, and passes the rest to ptxas as it is.
+std::string AsmOf(const std::string& ptx) {
+  std::vector<std::string> units;
+  for (const std::string& line : Split(ptx, '\n')) {
+    const std::string code(absl::StripAsciiWhitespace(line));
+    if (code.starts_with(".version") || units.empty()) units.emplace_back();
+    // Debug sections come last, and they and the .loc lines would clash with nvcc's own.
+    if (code.starts_with(".section")) break;
+    const auto starts = [&](const char* word) { return code.starts_with(word); };
+    if (std::ranges::any_of(
+            std::array{".version", ".target", ".address_size", ".file", ".loc ", ".loc\t", "//"},
+            starts) ||
+        (code.empty() && (units.back().empty() || units.back().ends_with("\n\n"))))
+      continue;
+    Append(units.back(), line, "\n");
+  }
+  std::erase(units, "");
+  std::string text = "#ifdef __CUDA_ARCH__\n";
+  for (size_t i = 0; i < units.size(); ++i) {
+    const bool alone = units.size() == 1;
+    Append(text, alone ? "" : Cat("#if ", kUnitMacro, " == ", i + 1, "\n"), "asm(R\"ptx(\n",
+           absl::StrReplaceAll(units[i], {{")ptx\"", ")ptx \""}}), ")ptx\");\n",
+           alone ? "" : "#endif\n");
+  }
+  return text + "#endif\n";
+}
+
+std::string DeviceCode(const std::string& source, Route route) {
+  return route == Route::kPtx ? AsmOf(source) : source;
+}
+
+// nvcc takes NVRTC's options, but for the target and the levels of ptxas.
+std::vector<std::string> NvccOptions(const Build& build) {
+  std::vector<std::string> options = NvrtcOptions(build);
+  const std::string target = Cat(build.arch.number, build.arch.suffix);
+  options[0] =
+      Cat("-gencode=arch=compute_", build.front_end_arch != 0 ? Cat(build.front_end_arch) : target,
+          ",code=", build.Has(kLto) ? "lto_" : "sm_", target);
+  std::erase(options, "-dlto");
+  if (build.level < Level::kO3) options.push_back(Cat("-Xptxas=", Name(build.level)));
+  for (const std::string& option : PtxasOptions(build)) {
+    if (option.starts_with("-maxrregcount")) options.push_back(option);
+    // In a build of PTX, nvcc's -G would only be for the anchor.
+    if (build.route == Route::kPtx && option == "-g") options.emplace_back("-Xptxas=-O0");
+  }
+  if (build.route == Route::kPtx) std::erase(options, "-G");
+  return options;
+}
+
+std::string CommandOf(const Build& build, const std::string& code, std::vector<std::string> more,
+                      const std::string& program) {
+  std::vector<std::string> options = NvccOptions(build);
+  std::ranges::transform(more, std::back_inserter(options), ShellWord);
+  const std::string nvcc = Cat("nvcc -w ", absl::StrJoin(options, " "), " ", kReproducerName);
+  if (!build.links()) return Cat(nvcc, " -o ", program);
+  const bool two_units = code.find(kUnitMacro) != std::string::npos;
+  std::string command;
+  std::string objects;
+  for (int unit = 1; unit <= (two_units ? 2 : 1); ++unit) {
+    Append(objects, " ", program, unit, ".o");
+    Append(command, nvcc, two_units ? Cat(" -D", kUnitMacro, "=", unit) : "", " -c -o ", program,
+           unit, ".o && ");
+  }
+  // The linker would drop a kernel that the host code does not name.
+  return Cat(command, "nvcc -gencode=arch=compute_", build.arch.number, build.arch.suffix,
+             ",code=", build.arch.name(), build.Has(kLto) ? " -dlto" : "",
+             " -Xnvlink=-ignore-host-info", objects, " -o ", program);
+}
+
+}  // namespace
+
+Reproducer MakeReproducer(const Reproduction& failure) {
+  const Build& bad = failure.bad;
+  const std::string bad_code = DeviceCode(failure.subject.Source(bad.route), bad.route);
+  Reproducer reproducer{.bad_command = CommandOf(bad, bad_code, failure.user_options, "bad")};
+  std::string code = bad_code;
+  if (const std::optional<GoodBuild>& good = failure.good) {
+    std::vector<std::string> options = failure.user_options;
+    const std::string good_code =
+        good->source.empty() ? bad_code : DeviceCode(good->source, good->build.route);
+    if (!good->source.empty()) {
+      options.emplace_back("-DWORKAROUND");
+      code = Cat("#ifndef WORKAROUND\n", bad_code, "#else  // The same, but: ", good->change, "\n",
+                 good_code, "#endif\n");
+    }
+    reproducer.good_command = CommandOf(good->build, good_code, options, "good");
+  }
+  std::string harness = HarnessOf(failure.subject, failure.verdict.launch);
+  if (code.find(kUnitMacro) != std::string::npos)
+    harness = Cat("#if ", kUnitMacro, " != 2\n", harness, "#endif\n");
+  reproducer.source = Cat(
+      "// ", absl::StrReplaceAll(failure.title, {{"\n", " "}, {"\r", " "}, {"\\", "/"}}),
+      "\n//\n// ",
+      failure.verdict.built ? "Prints FAIL and exits 1:" : "The compiler fails:", "\n//   ",
+      reproducer.bad_command, " && ./bad\n",
+      failure.good ? Cat("// Prints PASS:\n//   ", reproducer.good_command, " && ./good\n") : "",
+      "\n", code, "\n", harness);
+  return reproducer;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,213 @@
+#include "triage/report/page.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "ir/ws_format.h"
+#include "triage/markup.h"
+#include "triage/report/assets.h"
+#include "triage/report/plots.h"
+
+namespace warpsmith {
+namespace {
+
+// Text becomes markup only through these two.
+std::string Tag(std::string_view tag, const std::string& markup) {
+  return Cat("<", tag, ">", markup, "</", tag.substr(0, tag.find(' ')), ">");
+}
+std::string Text(std::string_view tag, const std::string& text) { return Tag(tag, Escaped(text)); }
+
+std::string Pane(const std::string& title, const std::string& text) {
+  constexpr size_t kMostBytes = 40'000;
+  if (text.empty()) return "";
+  return Tag("div",
+             Text("h3", title) + Text("pre", Cat(std::string_view(text).substr(0, kMostBytes),
+                                                 text.size() > kMostBytes ? "\n(cut short)" : "")));
+}
+
+std::string Section(const std::string& title, std::string_view tag, const std::string& markup) {
+  return markup.empty() ? "" : Tag("div", Text("h3", title) + Tag(tag, markup));
+}
+
+std::string Facts(const Dossier& dossier) {
+  const Finding& finding = dossier.finding;
+  std::string facts;
+  const auto fact = [&](const char* name, const std::string& value) {
+    if (!value.empty()) Append(facts, Text("dt", name), Text("dd", value));
+  };
+  fact("Stage at fault", StageOf(dossier.reduced.verdict));
+  fact("Least options", finding.build);
+  fact("Failing levels", dossier.explanation.levels);
+  fact("Toolchain", finding.toolchain);
+  fact("Right in", absl::StrJoin(dossier.reduced.verdict.agrees, "; "));
+  fact("Folder", finding.folder);
+  if (finding.link.starts_with("https://") || finding.link.starts_with("http://")) {
+    Append(facts, "<dt>Report</dt>",
+           Tag("dd", Text(Cat("a rel=\"noreferrer\" href=\"", Escaped(finding.link), "\""),
+                          finding.link)));
+  } else {
+    fact(finding.state == "duplicate" ? "Duplicate of" : "Report", finding.link);
+  }
+  return Tag("dl", facts);
+}
+
+std::string Details(const Path& campaign, const Finding& finding) {
+  const absl::StatusOr<Dossier> dossier = ReadDossier(campaign, finding);
+  if (!dossier.ok()) return Text("p class=bad", std::string(dossier.status().message()));
+  const Explanation& explanation = dossier->explanation;
+  const Failure& reduced = dossier->reduced;
+  std::string values;
+  for (const auto& [place, type, expected, actual] : explanation.values)
+    values += Tag("tr", Text("td", place) + Text("td", type) + Text("td class=good", expected) +
+                            Text("td class=bad", actual));
+  if (!values.empty()) values.insert(0, "<tr><th>Where<th>Type<th>Expected<th>Actual</tr>");
+  std::string versions;
+  for (const VersionResult& result : explanation.versions) {
+    const char* cell = result.failures > 0 ? "td class=bad"
+                       : result.runs > 0   ? "td class=good"
+                                           : "td class=dim";
+    versions += Tag("tr", Text("td", result.toolchain) + Text(cell, result.text()));
+  }
+  std::string workarounds;
+  for (const std::string& workaround : explanation.workarounds)
+    workarounds += Text("li", workaround);
+  const Path folder = campaign / finding.folder;
+  const bool cuda = reduced.test.build.route == Route::kCuda;
+  const std::string cpp =
+      ReadFile(folder / (finding.from_cpp ? "from_cpp.cu" : "kernel.cu")).value_or("");
+  const std::string caveat = CaveatOf(*dossier);
+  return Cat(Tag("div class=row", Facts(*dossier) + Section("Wrong values", "table", values) +
+                                      Section("Versions", "table", versions) +
+                                      Section("It passes if you", "ul", workarounds)),
+             caveat.empty() ? "" : Text("p class=dim", caveat),
+             explanation.values.empty()
+                 ? Pane(reduced.verdict.built ? "What went wrong" : "The compiler's log",
+                        reduced.verdict.detail)
+                 : "",
+             Tag("div class=panes",
+                 Pane("Source", PrintBody(reduced.test.program) +
+                                    (cuda || finding.from_cpp ? "\n// As CUDA C++:\n" + cpp : "")) +
+                     Pane("PTX", reduced.verdict.ptx) + Pane("SASS, bad", explanation.bad_sass) +
+                     Pane("SASS, good", explanation.good_sass)));
+}
+
+std::string Entry(const Path& campaign, const Finding& finding, size_t rank) {
+  const std::string id = Escaped(finding.id);
+  const std::string head = Cat(
+      Text("td", Cat(rank)), Tag("td", Tag(Cat("a href=\"#", id, "\""), Tag("code", id))),
+      Text("td class=title", finding.title), Text("td", finding.verdict),
+      Text("td", finding.from_cpp ? "C++" : ""), Text("td", finding.first_bad),
+      Text("td", finding.first_fixed), Text("td", Cat(finding.hits)), Text("td", finding.state));
+  return Tag(Cat("tbody id=\"", id, "\" data-verdict=\"", Escaped(finding.verdict),
+                 "\" data-state=\"", Escaped(finding.state), "\""),
+             Tag("tr class=head", head) +
+                 Tag("tr class=more", Tag("td colspan=9", Details(campaign, finding)))) +
+         "\n";
+}
+
+std::string Choice(const char* name, const std::vector<Finding>& findings,
+                   std::string Finding::* field) {
+  std::set<std::string> values;
+  for (const Finding& finding : findings) values.insert(finding.*field);
+  std::string options = Text("option value=\"\"", Cat("any ", name));
+  for (const std::string& value : values) options += Text("option", value);
+  return Tag(Cat("select id=", name, " aria-label=", name), options);
+}
+
+std::string FindingsTable(const Path& campaign, const std::vector<Finding>& findings) {
+  std::string headers;
+  for (const char* name : {"Rank", "Id", "Title", "Verdict", "Reached from", "Oldest bad",
+                           "Fixed in", "Hits", "State"})
+    headers += Tag("th", Text("button", name));
+  std::string table = Tag("thead", Tag("tr", headers));
+  for (size_t i = 0; i < findings.size(); ++i) table += Entry(campaign, findings[i], i + 1);
+  return Cat("<h2>Findings</h2>",
+             Tag("div class=row", Cat("<input id=words type=search placeholder=\"Filter by words\" "
+                                      "aria-label=\"Filter by words\">",
+                                      Choice("verdict", findings, &Finding::verdict),
+                                      Choice("state", findings, &Finding::state),
+                                      "<span id=shown class=dim></span>")),
+             Tag("table id=findings", table));
+}
+
+std::string Plots(const CampaignState& state, const std::vector<Moment>& timeline) {
+  const auto seconds = [](int64_t milliseconds) {
+    return static_cast<double>(milliseconds) / 1000;
+  };
+  std::multiset<int64_t> times;
+  for (const Finding& finding : state.findings) {
+    if (finding.is_finding) times.insert(finding.first_milliseconds);
+  }
+  std::vector<std::pair<double, double>> found = {{0, 0}};
+  for (const int64_t time : times) {
+    const double before = found.back().second;
+    found.insert(found.end(), {{seconds(time), before}, {seconds(time), before + 1}});
+  }
+  const double in_all = found.back().second;
+  found.emplace_back(seconds(state.total("milliseconds")), in_all);
+  // Batches end in bursts, so the rate is taken over a fortieth of the campaign or more.
+  std::vector<std::pair<double, double>> rates;
+  Moment last;
+  for (const Moment& moment : timeline) {
+    const int64_t span = moment.milliseconds - last.milliseconds;
+    if (span < std::max<int64_t>(state.total("milliseconds") / 40, 1000)) continue;
+    rates.emplace_back(seconds(moment.milliseconds),
+                       static_cast<double>(moment.cases - last.cases) / seconds(span));
+    last = moment;
+  }
+  std::vector<std::pair<std::string, int64_t>> features;
+  for (const auto& [name, count] : state.totals) {
+    if (name.starts_with("feature_") && name != "feature_all")
+      features.emplace_back(name.substr(8), count);
+    if (name.starts_with("route_")) features.emplace_back(name.substr(6) + " route", count);
+  }
+  return Tag("div class=row",
+             LinePlot("Findings over time", found) + LinePlot("Kernels a second", rates) +
+                 BarPlot("Kernels with each feature", features, state.total("cases")));
+}
+
+std::string Figures(const CampaignState& state) {
+  std::string figures;
+  for (const auto& [count, name] :
+       {std::pair<int64_t, const char*>(
+            std::ranges::count(state.findings, true, &Finding::is_finding), "findings"),
+        {state.total("cases"), "kernels"},
+        {state.total("milliseconds") / 1000, "seconds"},
+        {state.total("failing_cases"), "failed"},
+        {state.total("failures_attributed"), "attributed"},
+        {state.total("failures_reduced"), "reduced"},
+        {state.waiting, "queued"},
+        {state.total("verdict_disputed"), "disputed"}})
+    figures += Tag("div", Text("b", Cat(count)) + Text("span class=dim", name));
+  return Tag("div class=\"row figures\"", figures);
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> ReportPage(Store& store) {
+  ASSIGN_OR_RETURN(const CampaignState state, store.Read());
+  ASSIGN_OR_RETURN(const std::vector<Moment> timeline, store.ReadTimeline());
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : state.settings) {
+    if (!value.empty()) settings.push_back(Cat(name, " ", value));
+  }
+  std::string known;
+  for (const auto& [id, title, origin, hits] : state.known)
+    known += Tag("tr", Tag("td", Text("code", id)) + Text("td", title) + Text("td", origin) +
+                           Text("td", Cat(hits, " hits")));
+  const std::string title = "Warpsmith: " + store.folder().string();
+  return Cat(
+      "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8>\n"
+      "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
+      "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
+      "'unsafe-inline'; script-src 'unsafe-inline'\">\n",
+      Text("title", title), Tag("style", std::string(kReportStyle)), "\n<body>", Text("h1", title),
+      Text("div class=dim", absl::StrJoin(settings, "; ")), Figures(state), Plots(state, timeline),
+      FindingsTable(store.folder(), state.findings),
+      known.empty() ? "" : "<h2>Known bugs that were hit again</h2>" + Tag("table", known),
+      Tag("script", std::string(kReportScript)), "</body></html>\n");
+}
+
+}  // namespace warpsmith
