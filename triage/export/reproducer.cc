@@ -15,7 +15,7 @@ namespace {
 
 using enum BuildOption;
 
-// nvcc writes the head of the module itself, and passes the rest to ptxas as it is.
+// nvcc passes asm to ptxas only from within a function, so the text closes that one first.
 std::string AsmOf(const std::string& ptx) {
   std::vector<std::string> units;
   for (const std::string& line : Split(ptx, '\n')) {
@@ -32,14 +32,16 @@ std::string AsmOf(const std::string& ptx) {
     Append(units.back(), line, "\n");
   }
   std::erase(units, "");
-  std::string text = "#ifdef __CUDA_ARCH__\n";
+  std::string text =
+      "// The braces end the holder, so that ptxas gets the PTX between them as it is.\n";
   for (size_t i = 0; i < units.size(); ++i) {
     const bool alone = units.size() == 1;
-    Append(text, alone ? "" : Cat("#if ", kUnitMacro, " == ", i + 1, "\n"), "asm(R\"ptx(\n",
-           absl::StrReplaceAll(units[i], {{")ptx\"", ")ptx \""}}), ")ptx\");\n",
-           alone ? "" : "#endif\n");
+    Append(text, alone ? "" : Cat("#if ", kUnitMacro, " == ", i + 1, "\n"),
+           "__global__ void repro_holder", i + 1, "() { asm volatile(R\"ptx(ret; }\n\n",
+           absl::StrReplaceAll(units[i], {{")ptx\"", ")ptx \""}}), ".entry repro_end", i + 1,
+           "() {)ptx\"); }\n", alone ? "" : "#endif\n");
   }
-  return text + "#endif\n";
+  return text;
 }
 
 std::string DeviceCode(const std::string& source, Route route) {
@@ -54,13 +56,18 @@ std::vector<std::string> NvccOptions(const Build& build) {
       Cat("-gencode=arch=compute_", build.front_end_arch != 0 ? Cat(build.front_end_arch) : target,
           ",code=", build.Has(kLto) ? "lto_" : "sm_", target);
   std::erase(options, "-dlto");
-  if (build.level < Level::kO3) options.push_back(Cat("-Xptxas=", Name(build.level)));
+  // For PTX they go to ptxas alone, as the front end has only the holder to compile.
+  if (build.route == Route::kPtx) options.resize(build.Allows(kFmad) ? 1 : 2);
   for (const std::string& option : PtxasOptions(build)) {
-    if (option.starts_with("-maxrregcount")) options.push_back(option);
-    // In a build of PTX, nvcc's -G would only be for the anchor.
-    if (build.route == Route::kPtx && option == "-g") options.emplace_back("-Xptxas=-O0");
+    if (option.starts_with("-maxrregcount")) {
+      options.push_back(option);
+    } else if (option == "--compile-only") {
+      if (build.route == Route::kPtx) options.emplace_back("-rdc=true");
+    } else if (!option.starts_with("-arch") && !option.starts_with("--fmad") && option != "-O3" &&
+               (build.route == Route::kPtx || build.level < Level::kO3)) {
+      options.push_back("-Xptxas=" + option);
+    }
   }
-  if (build.route == Route::kPtx) std::erase(options, "-G");
   return options;
 }
 

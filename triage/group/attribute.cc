@@ -29,7 +29,8 @@ std::set<Site> SitesElsewhere(const std::set<Site>& sites, const Flow& flow) {
   }
   std::vector<Site> free;
   for (int i = 0; i < std::ssize(flow); ++i) {
-    if (!near.contains(i) && CanEdit(flow, {i, Cure::kHideResult})) free.push_back({i});
+    if (!near.contains(i) && !flow[i].is_copy && CanEdit(flow, {i, Cure::kHideResult}))
+      free.push_back({i});
   }
   Random random(flow.size());
   std::set<Site> chosen;

@@ -46,6 +46,7 @@ Json JsonOf(const Pattern& pattern) {
     std::map<Constants, std::vector<std::string>> forms;
     for (const auto& [label, needed] : node.forms) forms[needed].push_back(label);
     nodes.push_back({{"label", node.label},
+                     {"needed", node.needed},
                      {"forms", forms},
                      {"traits", node.traits},
                      {"generic", node.generic}});
@@ -60,9 +61,13 @@ absl::StatusOr<Pattern> PatternOf(const Json& json) {
   Pattern pattern;
   bool whole = true;
   for (const Json& entry : json.at("nodes")) {
-    PatternNode node{entry.at("label"), {}, entry.at("traits"), entry.at("generic")};
+    PatternNode node{entry.at("label"),
+                     entry.at("needed").get<Constants>(),
+                     entry.at("traits"),
+                     {},
+                     entry.at("generic")};
     for (const Json& group : entry.at("forms")) {
-      for (const Json& label : group.at(1)) node.forms[label] = group.at(0).get<Constants>();
+      for (const Json& label : group.at(1)) node.forms.emplace(label, group.at(0).get<Constants>());
     }
     whole = whole && node.forms.contains(node.label);
     pattern.nodes.push_back(std::move(node));
@@ -134,10 +139,10 @@ bool AreOneBug(const Cause& a, const Cause& b) {
 
 void Absorb(Cause& cause, const Cause& variant) {
   for (const Pattern& pattern : variant.patterns) {
-    if (cause.patterns.size() < kMostPatterns &&
-        std::ranges::none_of(cause.patterns,
-                             [&](const Pattern& wider) { return Covers(wider, pattern); }))
-      cause.patterns.push_back(pattern);
+    bool taken_in = false;
+    for (Pattern& old : cause.patterns)
+      taken_in = taken_in || Covers(old, pattern) || Widen(old, pattern);
+    if (!taken_in && cause.patterns.size() < kMostPatterns) cause.patterns.push_back(pattern);
   }
   if (IsFlaky(variant) && !IsFlaky(cause)) return;
   if (IsFlaky(cause) && !IsFlaky(variant)) {

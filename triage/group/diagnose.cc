@@ -42,6 +42,9 @@ absl::StatusOr<std::vector<Site>> FindCures(const Testbed& testbed, const Failur
   for (size_t i = 0; i < sites.size(); ++i) {
     if (edited[i]) cures.push_back(sites[i]);
   }
+  // A copy mostly just passes on the value that matters.
+  const auto is_at_copy = [&](const Site& site) { return flow[site.statement].is_copy; };
+  if (!std::ranges::all_of(cures, is_at_copy)) std::erase_if(cures, is_at_copy);
   return cures;
 }
 
@@ -50,7 +53,7 @@ std::set<int> WorkingStatements(const Flow& flow) {
   std::array<std::set<int>, 3> by_rank;
   for (int i = 0; i < std::ssize(flow); ++i) {
     const Statement& statement = *flow[i].statement;
-    if (flow[i].label.empty()) continue;
+    if (flow[i].is_copy) continue;
     const bool steers = statement.is_control() || statement.kind == Statement::kCall;
     const bool carries = statement.is_access() || flow[i].label.starts_with("mov.");
     by_rank[carries ? 2 : steers ? 1 : 0].insert(i);
@@ -73,8 +76,9 @@ absl::StatusOr<Diagnosis> Diagnose(const Testbed& testbed, const Failure& reduce
   for (const Site& site : cures) needed.insert(site.statement);
   std::set<std::pair<int, int>> edges;
   for (int consumer = 0; consumer < std::ssize(flow); ++consumer) {
-    for (const int producer : flow[consumer].producers) {
-      if (flow[consumer].label.empty() ||
+    for (const int producer : flow[consumer].origins) {
+      if (!flow[producer].is_copy && !flow[consumer].producers.contains(producer)) continue;
+      if (flow[consumer].is_copy ||
           !(cures.empty() ? needed.contains(producer) && needed.contains(consumer)
                           : is_cure({producer, Cure::kHideResult})))
         continue;
@@ -87,11 +91,11 @@ absl::StatusOr<Diagnosis> Diagnose(const Testbed& testbed, const Failure& reduce
   const auto node_of = [&](int statement) {
     return static_cast<int>(std::distance(needed.begin(), needed.find(statement)));
   };
-  // Hiding an operand also parts it from its producer, which may be all that matters.
+  // Hiding an operand also parts it from its producer. That is all it does, unless the producer
+  // needs to be folded whole.
+  std::set<int> folded;
   const auto only_cuts_an_edge = [&](const FlowNode& node) {
-    return !node.producers.empty() && std::ranges::none_of(cures, [&](const Site& site) {
-      return site.cure == Cure::kHideConstant && node.producers.contains(site.statement);
-    });
+    return !std::ranges::includes(folded, node.producers);
   };
   Pattern& pattern = diagnosis.pattern;
   for (const int statement : needed) {
@@ -102,7 +106,10 @@ absl::StatusOr<Diagnosis> Diagnose(const Testbed& testbed, const Failure& reduce
           (node.statement->sources[i].is_constant() || !only_cuts_an_edge(node)))
         constants[i] = node.constants[i];
     }
-    pattern.nodes.push_back({node.label, {{node.label, constants}}, node.traits});
+    const Op* op = node.statement->op;
+    if (op != nullptr && std::count(constants.begin(), constants.begin() + op->arity(), 0) == 0)
+      folded.insert(statement);
+    pattern.nodes.push_back({node.label, constants, node.traits});
   }
   for (const auto& [from, to] : edges) pattern.edges.insert({node_of(from), node_of(to)});
   if (!cures.empty()) {

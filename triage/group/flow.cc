@@ -21,10 +21,8 @@ bool IsPlainCopy(const Statement& statement) {
 
 std::string LabelOf(const Program& program, const Statement& statement) {
   const auto bits = [&](const Operand& view) { return Bits(program.Of(view).type); };
-  if (statement.op != nullptr) {
-    if (IsPlainCopy(statement)) return "";
+  if (statement.op != nullptr)
     return Cat(statement.style == kHiddenStepsStyle ? "hidden " : "", statement.op->name);
-  }
   if (statement.collective != nullptr) return statement.collective->name;
   const std::string_view word = kStatementWords[statement.kind];
   if (statement.is_access()) return Cat(word, ".b", 8 * statement.width);
@@ -89,6 +87,7 @@ class FlowBuilder {
     for (const Statement& statement : block) {
       numbers_[&statement] = static_cast<int>(flow_.size());
       flow_.push_back({&statement, LabelOf(program_, statement), TraitsOf(program_, statement)});
+      flow_.back().is_copy = IsPlainCopy(statement);
       flow_.back().traits.insert(context.begin(), context.end());
       const bool repeats = statement.kind == Statement::kLoop || statement.is_pipeline();
       context.emplace_back(repeats                              ? "in loop"
@@ -156,7 +155,7 @@ class FlowBuilder {
     if (writer == kNeverWritten || !seen.insert({writer, direct}).second) return;
     const Statement& statement = *flow_[writer].statement;
     const bool copy = IsPlainCopy(statement);
-    if (!copy) consumer.origins.insert(writer);
+    consumer.origins.insert(writer);
     if (!copy && direct) consumer.producers.insert(writer);
     const bool moves = statement.op != nullptr
                            ? statement.op->certainty == Certainty::kCopy && !IsHiding(*statement.op)
@@ -222,8 +221,17 @@ std::string FamilyOf(const std::string& label) {
   const Op* op = OpTable::Get().Find(label);
   if (op == nullptr) {
     const std::string word = label.substr(0, label.find('.'));
+    const std::vector<std::string> parts = Split(label, '.');
+    if (word == "recast" && parts.size() == 3)
+      return ParseUnsigned(parts[1].substr(1)) < ParseUnsigned(parts[2].substr(1)) ? "unpack"
+                                                                                   : "pack";
     return word == "atomic" ? word + label.substr(label.rfind('.')) : word;
   }
+  const bool truncates = op->group == Group::kCast && IsInteger(op->type) &&
+                         IsInteger(op->result) && Bits(op->result) < Bits(op->type) &&
+                         !op->Has(Flag::kSat);
+  if (truncates || op->mnemonic == "unpack") return "unpack";
+  if (op->mnemonic == "pack") return "pack";
   if (op->group == Group::kCast)
     return Cat(op->Has(Flag::kSat) && IsInteger(op->type) ? "cvt.sat." : "cvt.",
                ClassOf(op->result, false), ".", ClassOf(op->type, false));

@@ -25,11 +25,12 @@ ConstantKind KindOfConstant(uint64_t bits, int width);
 
 struct FlowNode {
   const Statement* statement = nullptr;
-  std::string label;  // An op's name, or as store.b16. Empty for a plain copy, which edges skip.
+  std::string label;             // An op's name, or as store.b16.
   std::set<std::string> traits;  // As "guard", "in loop" or "cluster".
   Constants constants = {};
-  std::set<int> producers;
-  // Those, and the ones behind selects and packing, which a compiler may see through.
+  bool is_copy = false;     // Of a variable.
+  std::set<int> producers;  // With no regard to copies.
+  // Those, the copies, and what is behind selects and packing, which a compiler may see through.
   std::set<int> origins;
 };
 

@@ -68,7 +68,7 @@ class Generaliser {
       const PatternNode& one = result_.pattern.nodes[i];
       if (op == nullptr || op->mnemonic == "mov") continue;
       std::optional<Substituted> changed =
-          Substitute(loaded, {moved[i], op, one.forms.at(one.label), false}, random_);
+          Substitute(loaded, {moved[i], op, one.needed, false}, random_);
       if (changed) loaded = std::move(changed->test);
       for (int& later : std::span(moved).subspan(i))
         later += static_cast<int>(AllStatements(loaded.program).size() - all.size());
@@ -84,7 +84,7 @@ class Generaliser {
   absl::Status TryConstants() {
     constexpr int kDraws = 24;
     std::vector<Variant> variants;
-    const Constants needed = node().forms[node().label];
+    const Constants needed = node().needed;
     for (int i = 0; i < statement().op->arity(); ++i) {
       const Type type = statement().op->operands[i];
       for (int draw = 0; draw < kDraws && needed[i] != 0 && statement().sources[i].is_constant();
@@ -113,6 +113,7 @@ class Generaliser {
       families[op.row == own.row ? own_family : FamilyOf(op.name)].push_back(&op);
     }
     Ops chosen = Draw(families[own_family], 256 / thrift_);
+    chosen.push_back(&own);  // For its operands the other way round.
     const Ops nearest = chosen;
     for (auto& [family, ops] : families)
       std::ranges::copy(Draw(ops, 4 / thrift_), std::back_inserter(chosen));
@@ -134,13 +135,15 @@ class Generaliser {
 
   std::set<std::string> FailingFamilies() {
     std::set<std::string> families;
-    for (const auto& [label, needed] : node().forms) families.insert(FamilyOf(label));
+    for (const auto& [label, needed] : node().forms) {
+      if (needed == Constants{} || node().needed != Constants{}) families.insert(FamilyOf(label));
+    }
     return families;
   }
 
   void NotePassing(const Op& own, Ops ops) {
     std::erase_if(ops, [&](const Op* op) {
-      return node().forms.contains(op->name) || !passed_.contains(op->name) ||
+      return node().forms.contains(op->name) || op == &own || !passed_.contains(op->name) ||
              doubted_.contains(op->name);
     });
     const auto distance = [&](const Op* op) {
@@ -174,15 +177,27 @@ class Generaliser {
     const bool is_last = std::ranges::none_of(diagnosis_.pattern.edges, [&](const auto& edge) {
       return std::cmp_equal(edge.first, node_);
     });
-    const Constants needed = node().forms[node().label];
+    const Constants needed = node().needed;
     std::vector<Variant> variants;
-    for (const Op* op : ops) {
-      std::optional<Substituted> changed =
-          Substitute(base_, {number(), op, needed, true, is_last}, random_);
-      if (!changed) continue;
-      Variant variant{std::move(changed->test), op->name, changed->needed};
+    const auto add = [&](const Substitution& change) {
+      std::optional<Substituted> changed = Substitute(base_, change, random_);
+      if (!changed) return;
+      Variant variant{std::move(changed->test), change.op->name, changed->needed};
       if (!MatchesOf(PatternOf(variant), FlowOf(variant.test.program)).empty())
         variants.push_back(std::move(variant));
+    };
+    const Op& own = *statement().op;
+    for (const Op* op : ops) {
+      add({number(), op, needed, true, is_last});
+      const bool is_even = op->arity() == 2 && op->operands[0] == op->operands[1];
+      if (is_even && needed[0] != needed[1]) add({number(), op, needed, true, is_last, true});
+      // With such a constant, a compiler may turn an op of two operands into one of one.
+      for (const uint64_t filler : {uint64_t{0}, uint64_t{1}, ~uint64_t{0}}) {
+        if (!is_even || own.arity() != 1 || op->group > Group::kBit || own.group > Group::kBit)
+          break;
+        for (const bool swaps : {false, true})
+          add({number(), op, needed, true, is_last, swaps, filler});
+      }
     }
     return variants;
   }
@@ -225,8 +240,7 @@ class Generaliser {
       RETURN_IF_ERROR(Sift(cases, build, Probed::kPasses).status());
     }
     for (size_t i = 0; i < variants.size(); ++i) {
-      for (int operand = 0; cases[i] && operand < kMaxOperands; ++operand)
-        node().forms[variants[i].label][operand] |= variants[i].needed[operand];
+      if (cases[i]) node().AddForm(variants[i].label, variants[i].needed);
     }
     return absl::OkStatus();
   }

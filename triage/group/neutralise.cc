@@ -70,8 +70,7 @@ Block Edited(Program& program, Statement statement, std::span<const Site> sites)
 bool CanEdit(const Flow& flow, const Site& site) {
   const FlowNode& node = flow[site.statement];
   const Statement& statement = *node.statement;
-  if (node.label.empty() || !statement.blocks.empty() ||
-      (statement.op != nullptr && IsHiding(*statement.op)))
+  if (!statement.blocks.empty() || (statement.op != nullptr && IsHiding(*statement.op)))
     return false;
   switch (site.cure) {
     case Cure::kBranch: return statement.guard.has_value();

@@ -76,6 +76,21 @@ bool HasConstants(const Constants& needed, const Constants& present) {
   return true;
 }
 
+// The first form of that label whose constants pass the test.
+template <typename Test>
+const Constants* FindForm(const PatternNode& node, const std::string& label, const Test& passes) {
+  for (auto [form, end] = node.forms.equal_range(label); form != end; ++form) {
+    if (passes(form->second)) return &form->second;
+  }
+  return nullptr;
+}
+
+const Constants* FormFor(const PatternNode& node, const std::string& label,
+                         const Constants& present) {
+  return FindForm(node, label,
+                  [&](const Constants& needed) { return HasConstants(needed, present); });
+}
+
 using NodeTest = std::function<bool(const PatternNode& part, const PatternNode& whole)>;
 
 bool LiesIn(const Pattern& part, const Pattern& whole, const NodeTest& alike) {
@@ -88,18 +103,17 @@ bool LiesIn(const Pattern& part, const Pattern& whole, const NodeTest& alike) {
 }
 
 bool ShareAForm(const PatternNode& part, const PatternNode& whole) {
-  return std::ranges::any_of(part.forms, [&](const auto& form) {
-    const auto same = whole.forms.find(form.first);
-    return same != whole.forms.end() && HasConstants(form.second, same->second);
+  return std::ranges::any_of(whole.forms, [&](const auto& form) {
+    return FormFor(part, form.first, form.second) != nullptr;
   });
 }
 
-bool NeedsConstant(const PatternNode& node) { return node.forms.at(node.label) != Constants{}; }
+bool NeedsConstant(const PatternNode& node) { return node.needed != Constants{}; }
 
 bool AreOfOneFamily(const PatternNode& a, const PatternNode& b) {
   const std::string family = FamilyOf(a.label);
   return ShareAForm(a, b) || std::ranges::any_of(b.forms, [&](const auto& form) {
-           return form.second == a.forms.at(a.label) && FamilyOf(form.first) == family;
+           return form.second == a.needed && FamilyOf(form.first) == family;
          });
 }
 
@@ -109,11 +123,24 @@ bool StartsWithAFold(const Pattern& pattern) {
          NeedsConstant(pattern.nodes[1]);
 }
 
-// No edit of a value cures it, so it is a bug of control flow, which any ops can show.
-bool IsOfControlFlow(const Pattern& pattern) {
+// With no cure, the ops around a branch, a loop or a shared access may only be what shows the bug.
+bool IsMoreThanOps(const Pattern& pattern) {
   return !pattern.cure && std::ranges::any_of(pattern.nodes, [](const PatternNode& node) {
-    return std::ranges::any_of(node.traits, IsContext);
+    return node.traits.size() > (node.traits.contains("guard") ? 1 : 0);
   });
+}
+
+// That nearly the same many ops fail in one place is no chance.
+bool ShareAGenericNode(const Pattern& a, const Pattern& b) {
+  for (const PatternNode& one : a.nodes) {
+    for (const PatternNode& other : b.nodes) {
+      if (!one.generic || !other.generic) continue;
+      const size_t shared = std::ranges::count_if(
+          one.forms, [&](const auto& form) { return other.forms.contains(form.first); });
+      if (3 * shared >= 2 * std::max(one.forms.size(), other.forms.size())) return true;
+    }
+  }
+  return false;
 }
 
 // A cure of `part` also cures `whole`, as that needs all that `part` does.
@@ -135,16 +162,30 @@ std::set<std::string> Ingredients(const Pattern& pattern) {
       if (!IsContext(trait)) words.insert(trait);
     }
   }
+  // Every kernel has these.
+  if (words.size() > words.count("load") + words.count("store")) {
+    words.erase("load");
+    words.erase("store");
+  }
   return words;
 }
 
 }  // namespace
 
+void PatternNode::AddForm(const std::string& other, const Constants& constants) {
+  const auto alike = [](uint8_t a, uint8_t b) { return (a == 0) == (b == 0); };
+  for (auto [form, end] = forms.equal_range(other); form != end; ++form) {
+    if (!std::ranges::equal(form->second, constants, alike)) continue;
+    for (size_t i = 0; i < constants.size(); ++i) form->second[i] |= constants[i];
+    return;
+  }
+  forms.emplace(other, constants);
+}
+
 std::set<int> MatchesOf(const Pattern& pattern, const Flow& flow) {
   const auto fits = [&](int node, int place) {
     const PatternNode& wanted = pattern.nodes[node];
-    const auto form = wanted.forms.find(flow[place].label);
-    return form != wanted.forms.end() && HasConstants(form->second, flow[place].constants) &&
+    return FormFor(wanted, flow[place].label, flow[place].constants) != nullptr &&
            std::ranges::includes(flow[place].traits, wanted.traits);
   };
   const auto linked = [&](int from, int to) { return flow[to].origins.contains(from); };
@@ -159,7 +200,8 @@ std::set<Site> SitesOf(const Pattern& pattern, const Flow& flow) {
       sites.insert({statement, *pattern.cure});
       continue;
     }
-    const Constants& needed = pattern.nodes[pattern.cured_node].forms.at(flow[statement].label);
+    const Constants& needed = *FormFor(pattern.nodes[pattern.cured_node], flow[statement].label,
+                                       flow[statement].constants);
     for (int i = 0; i < kMaxOperands; ++i) {
       if (needed[i] != 0) sites.insert({statement, Cure::kHideConstant, i});
     }
@@ -171,8 +213,7 @@ bool Covers(const Pattern& wider, const Pattern& pattern) {
   if (!wider.cure && (pattern.cure || wider.nodes.size() != pattern.nodes.size())) return false;
   return LiesIn(wider, pattern, [](const PatternNode& wide, const PatternNode& node) {
     return std::ranges::all_of(node.forms, [&](const auto& form) {
-      const auto same = wide.forms.find(form.first);
-      return same != wide.forms.end() && HasConstants(same->second, form.second);
+      return FormFor(wide, form.first, form.second) != nullptr;
     });
   });
 }
@@ -180,12 +221,36 @@ bool Covers(const Pattern& wider, const Pattern& pattern) {
 bool AreVariants(const Pattern& a, const Pattern& b) {
   const std::set<std::string> in_a = Ingredients(a);
   const std::set<std::string> in_b = Ingredients(b);
-  if (IsOfControlFlow(a) && IsOfControlFlow(b) &&
+  if (IsMoreThanOps(a) && IsMoreThanOps(b) &&
       (std::ranges::includes(in_a, in_b) || std::ranges::includes(in_b, in_a)))
     return true;
   if (StartsWithAFold(a) && StartsWithAFold(b) && ShareAForm(a.nodes[0], b.nodes[0])) return true;
-  return IsPartOf(a, b) || IsPartOf(b, a) || in_a == in_b ||
+  return IsPartOf(a, b) || IsPartOf(b, a) || in_a == in_b || ShareAGenericNode(a, b) ||
          (LiesIn(a, b, AreOfOneFamily) && LiesIn(b, a, AreOfOneFamily));
+}
+
+bool Widen(Pattern& pattern, const Pattern& variant) {
+  if (!pattern.cure || pattern.cure != variant.cure) return false;
+  const auto take = [&](size_t node, const PatternNode& from) {
+    for (const auto& [label, needed] : from.forms) pattern.nodes[node].AddForm(label, needed);
+    pattern.nodes[node].generic |= from.generic;
+  };
+  const bool same_shape = pattern.edges == variant.edges &&
+                          pattern.cured_node == variant.cured_node &&
+                          std::ranges::equal(pattern.nodes, variant.nodes, {}, &PatternNode::traits,
+                                             &PatternNode::traits);
+  size_t strangers = 0;
+  for (size_t i = 0; same_shape && i < pattern.nodes.size(); ++i)
+    strangers += AreOfOneFamily(variant.nodes[i], pattern.nodes[i]) ? 0 : 1;
+  if (same_shape && strangers <= 1) {
+    for (size_t i = 0; i < pattern.nodes.size(); ++i) take(i, variant.nodes[i]);
+    return true;
+  }
+  // Other spellings of the op that the cure is for would fail here too.
+  const PatternNode& cured = variant.nodes[variant.cured_node];
+  if (!cured.generic && ShareAForm(pattern.nodes[pattern.cured_node], cured))
+    take(pattern.cured_node, cured);
+  return false;
 }
 
 std::string KeyOf(const Pattern& pattern) { return absl::StrJoin(Ingredients(pattern), ","); }

@@ -22,11 +22,14 @@ enum class Cure : uint8_t {
 };
 
 struct PatternNode {
-  std::string label;                       // As in the reduced case.
-  std::map<std::string, Constants> forms;  // Each label that fails, with the constants it needs.
-  std::set<std::string> traits;
+  std::string label;  // As in the reduced case, with the constants that it needs.
+  Constants needed = {};
+  std::set<std::string> traits = {};
+  // All that fail here, the above among them.
+  std::multimap<std::string, Constants> forms = {{label, needed}};
   bool generic = false;  // So many families fail here that the statement says little of the cause.
 
+  void AddForm(const std::string& other, const Constants& constants);
   bool operator==(const PatternNode&) const = default;
 };
 
@@ -57,6 +60,10 @@ std::set<Site> SitesOf(const Pattern& pattern, const Flow& flow);
 bool Covers(const Pattern& wider, const Pattern& pattern);
 // Whether they are variants of each other, so that no workaround would separate them.
 bool AreVariants(const Pattern& a, const Pattern& b);
+
+// Lets `pattern` match the ops that `variant` has in the same places. Says whether that took in all
+// of it.
+bool Widen(Pattern& pattern, const Pattern& variant);
 
 // The same for patterns that differ only in their examples.
 std::string KeyOf(const Pattern& pattern);

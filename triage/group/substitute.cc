@@ -38,11 +38,20 @@ class Substituter {
     for (int i = 0; i < op_.arity(); ++i) {
       if (i == op_.literal_operand && !sources_[i])
         sources_[i] = Operand::Constant(random_.Below(256));
+      if (change_.filler && !sources_[i]) {
+        const int bits = Bits(op_.operands[i]);
+        sources_[i] = Operand::Constant(*change_.filler & LowMask(bits));
+        needed_[i] = KindOfConstant(*change_.filler & LowMask(bits), bits);
+      }
       const std::optional<Operand>& placed = sources_[i];
       const bool was_literal = &op_ == old_.op && old_.sources[i].is_constant();
       changed.sources.push_back(
           placed ? *placed
                  : Input(op_.operands[i], was_literal ? &old_.sources[i].constant : nullptr));
+    }
+    if (change_.swaps) {
+      std::swap(changed.sources[0], changed.sources[1]);
+      std::swap(needed_[0], needed_[1]);
     }
     const bool fits = Bits(op_.result) == Bits(old_.op->result);
     if (!fits) changed.target = Input(op_.result);  // What a guard keeps is an input too.

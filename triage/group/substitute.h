@@ -15,9 +15,11 @@ Case WithMoreThreads(Case test, Random& random);
 struct Substitution {
   int statement = 0;
   const Op* op = nullptr;
-  Constants needed = {};          // Operands that must stay constant.
-  bool keeps_literals = true;     // If not, the other constants become inputs.
-  bool may_change_width = false;  // Of the result, which is then stored at once.
+  Constants needed = {};                // Operands that must stay constant.
+  bool keeps_literals = true;           // If not, the other constants become inputs.
+  bool may_change_width = false;        // Of the result, which is then stored at once.
+  bool swaps = false;                   // Its first two operands.
+  std::optional<uint64_t> filler = {};  // A constant for the operands that the old op has none for.
 };
 
 struct Substituted {

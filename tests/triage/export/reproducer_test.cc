@@ -21,7 +21,8 @@ class Reproducers : public CommandLine {
     const std::string there = Cat("cd ", name, " && ");
     Shell("mkdir " + name);
     Write(Cat(name, "/", kReproducerName), made.source);
-    Shell(Cat(there, "export PATH=", ShellWord(tools_.string()), ":$PATH && ", made.bad_command));
+    Shell(Cat(there, "export PATH=", ShellWord(tools_.string()),
+              ":$PATH NVCC_APPEND_FLAGS=--no-compress && ", made.bad_command));
     return there;
   }
 
@@ -35,9 +36,9 @@ class Reproducers : public CommandLine {
 };
 
 TEST_F(Reproducers, BuildWithNvccAloneByEitherRoute) {
-  for (const char* words : {"ptx -O1 -rdc", "cuda -G"}) {
+  for (const char* words : {"ptx -O1 -rdc", "cuda -O2"}) {
     const auto [subject, build] = Generated(3, words, {"tma", "calls"});
-    Shell(Built(std::string(Name(build.route)), subject, build) + "grep -q k0 bad");
+    Shell(Built(std::string(Name(build.route)), subject, build) + "grep -q .text.k0 bad");
   }
 }
 

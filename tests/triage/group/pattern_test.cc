@@ -6,9 +6,7 @@
 namespace warpsmith {
 namespace {
 
-PatternNode Node(const std::string& label, Constants needed = {}) {
-  return {label, {{label, needed}}};
-}
+PatternNode Node(const std::string& label, Constants needed = {}) { return {label, needed}; }
 
 Pattern Pair(const std::string& producer, const std::string& consumer) {
   return {{Node(producer), Node(consumer)}, {{0, 1}}, Cure::kHideResult};
