@@ -85,10 +85,11 @@ std::string CommandOf(const Build& build, const std::string& code, std::vector<s
     Append(command, nvcc, two_units ? Cat(" -D", kUnitMacro, "=", unit) : "", " -c -o ", program,
            unit, ".o && ");
   }
-  // The linker would drop a kernel that the host code does not name.
-  return Cat(command, "nvcc -gencode=arch=compute_", build.arch.number, build.arch.suffix,
-             ",code=", build.arch.name(), build.Has(kLto) ? " -dlto" : "",
-             " -Xnvlink=-ignore-host-info", objects, " -o ", program);
+  // With LTO the linker makes the code, and so takes the options too.
+  std::string link = absl::StrReplaceAll(options[0], {{"lto_", "sm_"}});
+  if (build.Has(kLto)) Append(link, " -dlto ", absl::StrJoin(std::span(options).subspan(1), " "));
+  // It would drop a kernel that the host code does not name.
+  return Cat(command, "nvcc ", link, " -Xnvlink=-ignore-host-info", objects, " -o ", program);
 }
 
 }  // namespace

@@ -28,6 +28,20 @@ struct Variant {
   Constants needed;
 };
 
+// Statements that are no ops cannot be substituted, so these go untried: a load is like one of
+// another width, and a recast is the packing that it is printed as.
+void AddOtherSpellings(PatternNode& node) {
+  for (int bits = 8; bits <= 128 && node.label.starts_with("load."); bits *= 2)
+    node.AddForm(Cat("load.b", bits), node.needed);
+  if (node.needed != Constants{}) return;
+  for (const Op& op : OpTable::Get().all()) {
+    if (op.mnemonic != "pack" && op.mnemonic != "unpack") continue;
+    const std::string recast = Cat("recast.b", Bits(op.result), ".b", Bits(op.type));
+    if (node.label == recast) node.AddForm(op.name, {});
+    if (node.forms.contains(op.name)) node.AddForm(recast, {});
+  }
+}
+
 class Generaliser {
  public:
   Generaliser(const Testbed& testbed, const Failure& reduced, const Diagnosis& diagnosis,
@@ -49,6 +63,9 @@ class Generaliser {
       if (statement().op == nullptr) continue;
       RETURN_IF_ERROR(TryConstants());
       RETURN_IF_ERROR(TryOps());
+    }
+    for (PatternNode& one : result_.pattern.nodes) {
+      if (diagnosis_.pattern.cure) AddOtherSpellings(one);
     }
     return std::move(result_);
   }

@@ -151,13 +151,21 @@ bool IsPartOf(const Pattern& part, const Pattern& whole) {
          });
 }
 
+// That of most of its forms, which depends little on the example.
+std::string ChiefFamily(const PatternNode& node) {
+  std::map<std::string, int> counts;
+  for (const auto& [label, needed] : node.forms) ++counts[FamilyOf(label)];
+  return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })
+      ->first;
+}
+
 // The families and traits that matter, with no regard to how they are joined.
 std::set<std::string> Ingredients(const Pattern& pattern) {
   const bool has_anchor = std::ranges::count(pattern.nodes, false, &PatternNode::generic) > 0;
   std::set<std::string> words;
   for (const PatternNode& node : pattern.nodes) {
     if (node.generic && has_anchor) continue;
-    words.insert(FamilyOf(node.forms.begin()->first) + (NeedsConstant(node) ? " constant" : ""));
+    words.insert(ChiefFamily(node) + (NeedsConstant(node) ? " constant" : ""));
     for (const std::string& trait : node.traits) {
       if (!IsContext(trait)) words.insert(trait);
     }

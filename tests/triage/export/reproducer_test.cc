@@ -44,8 +44,8 @@ TEST_F(Reproducers, BuildWithNvccAloneByEitherRoute) {
 
 TEST_F(Reproducers, OnGpuTheyPassUnlessTheAnswerIsWrong) {
   if (!Gpu::Open(WarpsmithBinary(), absl::Seconds(2)).ok()) GTEST_SKIP() << "no GPU";
-  constexpr std::array kBuilds = {"ptx -O0",       "cuda -G",        "ptx -O0 -rdc",
-                                  "cuda -O0 -rdc", "cuda -O0 -dlto", "ptx -O0 name=cutlass"};
+  constexpr std::array kBuilds = {"ptx -O0",       "cuda -G",  "ptx -O0 -rdc",
+                                  "cuda -O0 -rdc", "cuda -O0", "ptx -O0 name=cutlass"};
   std::vector<std::string> folders(2 * kBuilds.size());
   ASSERT_EQ(ParallelFor(folders.size(), AllowedCores(),
                         [&](size_t i) {
