@@ -54,7 +54,7 @@ TEST_F(CommandLine, ACrashingPtxasIsFoundReducedAndReplayed) {
                     "--out 'a b'" +
                         flags,
                     1),
-              HasSubstr("ptxas crash: switch"));
+              HasSubstr("ptxas, any level: switch crashes it"));
   Shell("warpsmith fuzz --cases 24 --fail-on-new --out 'a b'" + flags);
   const auto status = nlohmann::json::parse(Shell("warpsmith status 'a b' --json"));
   EXPECT_EQ(status["cases"], 24);

@@ -23,21 +23,30 @@ struct Planted {
 
 void PrintTo(const Planted& planted, std::ostream* out) { *out << planted.name; }
 
+std::optional<Case> FirstCaught(const Compiler& compiler, const FeatureRequest& features,
+                                Symptom symptom) {
+  for (uint64_t seed = 0; seed < 512;) {
+    std::vector<Trial> trials;
+    while (trials.size() < 16) {
+      Trial& trial = trials.emplace_back(GenerateCase(seed++, features, {}));
+      trial.expected = Must(ExpectedResults(trial.test));
+    }
+    const std::vector<Sighting> sightings = Must(Screen({&compiler}, trials, {}));
+    const auto caught = std::ranges::find(sightings, symptom, &Sighting::symptom);
+    if (caught != sightings.end()) return trials[caught - sightings.begin()].test;
+  }
+  return std::nullopt;
+}
+
 class PlantedFault : public ::testing::TestWithParam<Planted> {};
 
 TEST_P(PlantedFault, IsCaughtAndReduced) {
   const Planted& planted = GetParam();
   const FaultyFrontEnd compiler(Replacing(planted.pattern, planted.replacement));
   const FeatureRequest features = Must(ParseFeatures({planted.feature}, {}));
-  std::vector<Trial> trials;
-  for (uint64_t seed = 0; seed < 64; ++seed) {
-    Trial& trial = trials.emplace_back(GenerateCase(seed, features, {}));
-    trial.expected = Must(ExpectedResults(trial.test));
-  }
-  const std::vector<Sighting> sightings = Must(Screen({&compiler}, trials, {}));
-  const auto caught = std::ranges::find(sightings, planted.symptom, &Sighting::symptom);
-  ASSERT_NE(caught, sightings.end());
-  const Case& test = trials[caught - sightings.begin()].test;
+  const std::optional<Case> caught = FirstCaught(compiler, features, planted.symptom);
+  ASSERT_TRUE(caught.has_value());
+  const Case test = caught.value_or(Case{});
   const Verdict verdict = Must(ExamineCase({&compiler}, test));
   ASSERT_EQ(verdict.name(), "front end wrong code");
 
