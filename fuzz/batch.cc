@@ -55,8 +55,9 @@ bool Avoid(const Causes& avoided, Trial& trial) {
   if (!changed) return false;
   absl::StatusOr<std::vector<Buffers>> expected = ExpectedResults(*changed);
   // Dropping a statement may leave a later one with a value that is open.
-  if (expected.ok()) trial = {*std::move(changed), *std::move(expected)};
-  return expected.ok();
+  if (!expected.ok()) return false;
+  trial = {*std::move(changed), *std::move(expected)};
+  return true;
 }
 
 // Judges a suspect alone and, if it is then right, again among the kernels it failed with.

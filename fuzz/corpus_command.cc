@@ -15,7 +15,6 @@ namespace warpsmith {
 namespace {
 
 constexpr const char* kUsualFolder = "seeds";
-constexpr int kRunsOfAVersion = 3;
 
 // The user's own, or else the one beside the binary, in a checkout or an installation.
 Path CorpusToRun(const Path& binary) {
@@ -148,8 +147,9 @@ absl::StatusOr<std::vector<std::vector<EntryResult>>> RunEntries(
     const std::vector<CorpusEntry>& entries, LabOptions lab_options) {
   std::vector<std::vector<EntryResult>> results(entries.size());
   const auto keep = [&](size_t i, absl::StatusOr<std::vector<EntryResult>> some) {
-    if (some.ok()) results[i] = *std::move(some);
-    return WithContext(some.status(), entries[i].file.string());
+    if (!some.ok()) return WithContext(some.status(), entries[i].file.string());
+    results[i] = *std::move(some);
+    return absl::OkStatus();
   };
   {
     ASSIGN_OR_RETURN(Lab lab, Lab::Open(lab_options, std::nullopt));

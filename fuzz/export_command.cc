@@ -8,8 +8,6 @@
 namespace warpsmith {
 namespace {
 
-constexpr int kRunsOfAVersion = 3;
-
 absl::StatusOr<Reproducer> ExportFile(const Target& target, const Path& output) {
   ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
   ASSIGN_OR_RETURN(const Examination failing, FindFailure(file, "export"));

@@ -128,8 +128,10 @@ Settings GivenSettings(const FuzzOptions& options, const Lab& lab) {
 
 absl::StatusOr<Triage::Options> MakeTriage(const FuzzOptions& options, const Lab& lab,
                                            const Lab& others, int jobs) {
-  Triage::Options triage{
-      .rigs = lab.rigs(), .gpu = lab.gpu_info(), .audit_share = options.audit_share};
+  Triage::Options triage{.rigs = lab.rigs(),
+                         .gpu = lab.gpu_info(),
+                         .audit_share = options.audit_share,
+                         .home = lab.arch};
   if (options.avoid != "frequent")
     triage.avoidance = options.avoid == "known" ? Triage::kAvoidKnown : Triage::kAvoidNone;
   for (const std::string& folder : options.known) {

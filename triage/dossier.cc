@@ -223,6 +223,14 @@ absl::Status WriteCppCase(const Path& folder, const Case& test) {
   return ReplaceFile(folder / kCppFiles[1], EmitModule(std::array{&test.program}, test.build));
 }
 
+absl::Status CopyCppCase(const Path& from, const Path& to) {
+  for (const char* name : kCppFiles) {
+    ASSIGN_OR_RETURN(const std::string content, ReadFile(from / name));
+    RETURN_IF_ERROR(ReplaceFile(to / name, content));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status WriteVersions(const Path& folder, const std::vector<VersionResult>& versions) {
   ASSIGN_OR_RETURN(Json json, ReadFindingJson(folder));
   json["versions"] = nlohmann::json(versions);

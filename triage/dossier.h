@@ -33,6 +33,7 @@ absl::Status WriteDossier(const Path& campaign, const Dossier& dossier,
                           const std::string& before = "");
 // Adds a case that reaches the bug from C++.
 absl::Status WriteCppCase(const Path& folder, const Case& test);
+absl::Status CopyCppCase(const Path& from, const Path& to);
 absl::Status WriteVersions(const Path& folder, const std::vector<VersionResult>& versions);
 
 absl::StatusOr<Json> ReadFindingJson(const Path& folder);

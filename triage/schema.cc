@@ -34,6 +34,7 @@ absl::Status Migrate(Database& database) {
        " audit_of TEXT NOT NULL, ws TEXT NOT NULL, evidence TEXT NOT NULL)",
        "CREATE INDEX reductions_by_cause ON reductions (cause)",
        "CREATE INDEX reductions_by_time ON reductions (milliseconds)",
+       "CREATE TABLE former_ids (id TEXT PRIMARY KEY, now TEXT NOT NULL)",
        "CREATE TABLE timeline (milliseconds INTEGER PRIMARY KEY, cases INTEGER NOT NULL,"
        " failing INTEGER NOT NULL, milliseconds_in_triage INTEGER NOT NULL)"}}};
   // clang-format on

@@ -115,6 +115,9 @@ class Store {
   // The first few failures that reduced to it, as .ws text.
   absl::StatusOr<std::vector<std::string>> ReadVariants(const std::string& id);
   absl::Status SaveCause(const Cause& cause, int64_t hits);
+  // Makes the finding `id` a part of `both`, to which its id then leads. Gives false, and does
+  // nothing, if there is no such finding or a person has marked it.
+  absl::StatusOr<bool> Join(const std::string& id, const Cause& both);
   // For findings that have no cause, and are told apart by their ids alone.
   absl::Status RecordByForm(const Dossier& dossier);
   absl::Status Mark(const std::string& id, const std::string& state, const std::string& link);

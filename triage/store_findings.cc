@@ -28,9 +28,15 @@ absl::StatusOr<std::vector<Finding>> Store::ReadFindings() {
 }
 
 absl::StatusOr<Finding> Store::Find(const std::string& id) {
+  const std::lock_guard lock(mutex_);
   ASSIGN_OR_RETURN(std::vector<Finding> found, ReadFindings());
+  ASSIGN_OR_RETURN(const auto former, database_.Query("SELECT id, now FROM former_ids"));
   std::erase_if(found, [&](const Finding& finding) {
-    return id.empty() || (!finding.id.starts_with(id) && finding.folder != id);
+    const auto led_here = [&](const Database::Row& row) {
+      return row[0].text.starts_with(id) && row[1].text == finding.id;
+    };
+    return id.empty() || (!finding.id.starts_with(id) && finding.folder != id &&
+                          std::ranges::none_of(former, led_here));
   });
   if (found.size() == 1) return found[0];
   if (found.empty())
@@ -99,6 +105,45 @@ absl::Status Store::PutFinding(const Dossier& dossier) {
       {finding.id, finding.verdict, finding.title, finding.form, finding.build, finding.folder,
        finding.operations, finding.is_finding ? 1 : 0, finding.toolchain, finding.first_bad,
        finding.first_fixed});
+}
+
+absl::StatusOr<bool> Store::Join(const std::string& id, const Cause& both) {
+  std::vector<Database::Row> gone;
+  RETURN_IF_ERROR(Transaction([&] {
+    ASSIGN_OR_RETURN(
+        gone,
+        database_.Query(
+            "SELECT folder, hits, from_cpp FROM findings WHERE id = ? AND state = 'new'", {id}));
+    if (gone.empty()) return absl::OkStatus();
+    RETURN_IF_ERROR(PutCause(both));
+    RETURN_IF_ERROR(AddHits(both.id, gone[0][1].number));
+    ASSIGN_OR_RETURN(
+        const auto lacking,
+        database_.Query("SELECT folder FROM findings WHERE id = ? AND NOT from_cpp", {both.id}));
+    if (gone[0][2].number != 0 && !lacking.empty()) {
+      RETURN_IF_ERROR(CopyCppCase(folder_ / gone[0][0].text, folder_ / lacking[0][0].text));
+      RETURN_IF_ERROR(
+          database_.Execute("UPDATE findings SET from_cpp = 1 WHERE id = ?", {both.id}));
+    }
+    for (const char* change :
+         {"UPDATE reductions SET cause = ?2 WHERE cause = ?1",
+          "UPDATE reductions SET audit_of = ?2 WHERE audit_of = ?1",
+          "UPDATE queue SET audit_of = ?2 WHERE audit_of = ?1",
+          "UPDATE findings SET link = ?2 WHERE state = 'duplicate' AND link = ?1",
+          "UPDATE former_ids SET now = ?2 WHERE now = ?1",
+          "REPLACE INTO former_ids VALUES (?1, ?2)"})
+      RETURN_IF_ERROR(database_.Execute(change, {id, both.id}));
+    RETURN_IF_ERROR(database_.Execute(
+        "UPDATE findings SET state = 'new', link = '' WHERE state = 'duplicate' AND link = id"));
+    RETURN_IF_ERROR(
+        database_.Execute("UPDATE totals SET value = (SELECT count(*) FROM reductions WHERE "
+                          "audit_of NOT IN ('', cause)) WHERE name = 'audits_wrong'"));
+    RETURN_IF_ERROR(database_.Execute("DELETE FROM causes WHERE id = ?", {id}));
+    return database_.Execute("DELETE FROM findings WHERE id = ?", {id});
+  }));
+  std::error_code ignored;
+  if (!gone.empty()) std::filesystem::remove_all(folder_ / gone[0][0].text, ignored);
+  return !gone.empty();
 }
 
 absl::Status Store::RecordByForm(const Dossier& dossier) {

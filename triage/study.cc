@@ -10,7 +10,6 @@
 namespace warpsmith {
 namespace {
 
-constexpr int kRunsOfAVersion = 3;
 constexpr absl::Duration kLongestGeneralising = absl::Seconds(20);
 
 }  // namespace
@@ -24,7 +23,8 @@ absl::StatusOr<Study> StudyFailure(const Testbed& testbed, std::span<const Rig> 
   study.cause = {.verdict = reduced.verdict.name(),
                  .patterns = {study.diagnosis.pattern},
                  .levels = {study.levels},
-                 .message = MessageOf(reduced.verdict)};
+                 .message = MessageOf(reduced.verdict),
+                 .is_costly = IsCostlyToRepeat(reduced.verdict)};
   if (const std::string site = FaultSiteOf(testbed, reduced); !site.empty())
     study.cause.fault_sites = {site};
   if (reduced.test.build.level >= Level::kDebug)

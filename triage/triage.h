@@ -3,12 +3,11 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
 
-#include "triage/store.h"
+#include "triage/ledger.h"
 
 namespace warpsmith {
 
@@ -24,6 +23,7 @@ class Triage {
     Avoidance avoidance = kAvoidFrequent;
     double audit_share = 0.02;  // Of attributed failures, those that are reduced all the same.
     Path nvdisasm = {};
+    Arch home = {};  // The target that an example has if the bug needs no other.
   };
 
   Triage(Options options, Store& store) : options_(std::move(options)), store_(store) {}
@@ -38,12 +38,6 @@ class Triage {
   Causes Avoided() const;
 
  private:
-  struct Entry {
-    std::shared_ptr<const Cause> cause;
-    int64_t hits = 0;
-    std::optional<Finding> finding = {};  // None for a bug that was known before.
-  };
-
   struct Reduced {
     Failure failure;
     std::optional<Case> in_cuda;  // Its last form by that route, if it left it.
@@ -52,24 +46,21 @@ class Triage {
     bool was_held_back = false;  // From the patterns of known bugs.
   };
 
-  Causes All() const;
   const Rig& RigOf(const QueuedFailure& queued) const;
-  absl::StatusOr<bool> TryToAttribute(QueuedFailure& queued, std::optional<Case>& cleared);
+  absl::StatusOr<bool> TryToAttribute(const QueuedFailure& queued, std::optional<Case>& cleared);
   absl::StatusOr<Reduced> ReduceFailure(const QueuedFailure& queued, std::optional<Case> cleared);
   // The cause of the known bug that it would have slipped into, if one workaround cures both.
   absl::StatusOr<std::optional<Cause>> SlipsInto(const Rig& rig, const Failure& reduced,
                                                  const Study& study);
   // Gives the finding if it is new.
   absl::StatusOr<std::optional<Finding>> File(const QueuedFailure& queued, const Reduced& reduced);
-  // With the mutex held. Null if it is a new bug.
-  Entry* EntryLike(const Cause& cause);
-  std::string FreeId(const Cause& cause) const;
 
   Options options_;
   Store& store_;
+  Ledger ledger_{store_};
   Causes known_;  // As they were given, for a campaign whose cases must not depend on its findings.
   mutable std::mutex mutex_;
-  std::vector<Entry> entries_;
+
   absl::Duration time_on_faults_;
 };
 

@@ -122,7 +122,8 @@ void EmitLoop(CudaWriter& writer, const Statement& loop, int depth) {
   writer.Close();
 }
 
-void Declare(const Binding& binding, int blocks, std::string& parameters, std::string& module) {
+void DeclareBinding(const Binding& binding, int blocks, std::string& parameters,
+                    std::string& module) {
   switch (binding.kind) {
     case Binding::kMapParameter:
     case Binding::kOriginalMap:
@@ -162,7 +163,7 @@ void EmitKernel(const Program& source, const std::string& name, CudaModule& whol
       Append(parameters, ", ", CudaType(variable.type), " v", i);
   }
   for (const Binding& binding : BindingsOf(source, name))
-    Declare(binding, program.blocks, parameters, module);
+    DeclareBinding(binding, program.blocks, parameters, module);
 
   whole.functions = PlanFunctions(program, name, build);
   CudaWriter writer(program, whole);

@@ -7,9 +7,9 @@
 namespace warpsmith {
 namespace {
 
-class CallWriter {
+class CudaCallWriter {
  public:
-  CallWriter(CudaWriter& caller, const Statement& call)
+  CudaCallWriter(CudaWriter& caller, const Statement& call)
       : caller_(caller),
         program_(caller.program()),
         call_(call),
@@ -160,6 +160,8 @@ class CallWriter {
 
 }  // namespace
 
-void EmitCudaCall(CudaWriter& writer, const Statement& call) { CallWriter(writer, call).Write(); }
+void EmitCudaCall(CudaWriter& writer, const Statement& call) {
+  CudaCallWriter(writer, call).Write();
+}
 
 }  // namespace warpsmith

@@ -71,7 +71,7 @@ void EmitEndlessLoop(PtxWriter& writer, const Statement& loop) {
 }
 
 // The style chooses the direction of the counter, where it is tested, and whether to unroll.
-void EmitLoop(PtxWriter& writer, const Statement& loop) {
+void EmitCountedLoop(PtxWriter& writer, const Statement& loop) {
   const bool test_last = loop.style % 3 != 0;
   const bool count_down = loop.style % 3 == 2 && !loop.has_target();
   const std::string varying = loop.index.dynamic() ? writer.IndexRegister(loop.index) : "0";
@@ -112,7 +112,7 @@ void EmitBlock(PtxWriter& writer, const Block& block, const LoopLabels& loop) {
       case Statement::kIf: EmitIf(writer, statement, loop); break;
       case Statement::kSwitch: EmitSwitch(writer, statement, loop); break;
       case Statement::kLoop:
-        (statement.index == kEndless ? EmitEndlessLoop : EmitLoop)(writer, statement);
+        (statement.index == kEndless ? EmitEndlessLoop : EmitCountedLoop)(writer, statement);
         break;
       case Statement::kBreak: writer.Guarded("bra ", loop.end); break;
       case Statement::kContinue: writer.Guarded("bra ", loop.next); break;

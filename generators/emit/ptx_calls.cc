@@ -6,9 +6,9 @@
 namespace warpsmith {
 namespace {
 
-class CallWriter {
+class PtxCallWriter {
  public:
-  CallWriter(PtxWriter& caller, const Statement& call)
+  PtxCallWriter(PtxWriter& caller, const Statement& call)
       : caller_(caller),
         program_(caller.program()),
         call_(call),
@@ -167,6 +167,6 @@ class CallWriter {
 
 }  // namespace
 
-void EmitPtxCall(PtxWriter& writer, const Statement& call) { CallWriter(writer, call).Write(); }
+void EmitPtxCall(PtxWriter& writer, const Statement& call) { PtxCallWriter(writer, call).Write(); }
 
 }  // namespace warpsmith

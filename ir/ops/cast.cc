@@ -7,8 +7,6 @@
 namespace warpsmith {
 namespace {
 
-constexpr Certainty kOrNan = Certainty::kExactOrNan;
-
 // clang-format off
 std::vector<Row> InstructionRows() {
   return {

@@ -85,8 +85,6 @@ Value CopySign(const Op& op, const Value* in) {
   return {(in[0].bits & sign) | (in[1].bits & ~sign), in[0].open & sign};
 }
 
-constexpr Certainty kOrNan = Certainty::kExactOrNan;
-
 }  // namespace
 
 // clang-format off

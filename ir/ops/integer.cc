@@ -8,7 +8,7 @@
 namespace warpsmith {
 namespace {
 
-Int128 Operand(const Op& op, uint64_t bits) { return IntegerValue(Element(op.type), bits); }
+Int128 ValueOf(const Op& op, uint64_t bits) { return IntegerValue(Element(op.type), bits); }
 
 uint64_t Finish(const Op& op, Int128 value) {
   if (op.Has(Flag::kSat)) value = std::clamp(value, Lowest(op.type), Highest(op.type));
@@ -17,17 +17,17 @@ uint64_t Finish(const Op& op, Int128 value) {
 }
 
 uint64_t Sum(const Op& op, const Words& in) {
-  return Finish(op, Operand(op, in[0]) + Operand(op, in[1]));
+  return Finish(op, ValueOf(op, in[0]) + ValueOf(op, in[1]));
 }
 
 uint64_t Difference(const Op& op, const Words& in) {
-  return Finish(op, Operand(op, in[0]) - Operand(op, in[1]));
+  return Finish(op, ValueOf(op, in[0]) - ValueOf(op, in[1]));
 }
 
 // mul and mad alike: an absent addend is zero.
 uint64_t Product(const Op& op, const Words& in) {
   Uint128 product =
-      static_cast<Uint128>(Operand(op, in[0])) * static_cast<Uint128>(Operand(op, in[1]));
+      static_cast<Uint128>(ValueOf(op, in[0])) * static_cast<Uint128>(ValueOf(op, in[1]));
   if (op.Has(Flag::kHi)) product >>= Bits(op.type);
   return Finish(
       op, IntegerValue(op.result, static_cast<uint64_t>(product)) + IntegerValue(op.result, in[2]));
@@ -42,27 +42,27 @@ uint64_t Product24(const Op& op, const Words& in) {
 }
 
 uint64_t AbsoluteDifference(const Op& op, const Words& in) {
-  const Int128 difference = Operand(op, in[0]) - Operand(op, in[1]);
+  const Int128 difference = ValueOf(op, in[0]) - ValueOf(op, in[1]);
   return static_cast<uint64_t>(difference < 0 ? -difference : difference) + in[2];
 }
 
 uint64_t Negative(const Op& /*op*/, const Words& in) { return -in[0]; }
-uint64_t Absolute(const Op& op, const Words& in) { return Operand(op, in[0]) < 0 ? -in[0] : in[0]; }
+uint64_t Absolute(const Op& op, const Words& in) { return ValueOf(op, in[0]) < 0 ? -in[0] : in[0]; }
 
 uint64_t Minimum(const Op& op, const Words& in) {
-  return Finish(op, std::min(Operand(op, in[0]), Operand(op, in[1])));
+  return Finish(op, std::min(ValueOf(op, in[0]), ValueOf(op, in[1])));
 }
 
 uint64_t Maximum(const Op& op, const Words& in) {
-  return Finish(op, std::max(Operand(op, in[0]), Operand(op, in[1])));
+  return Finish(op, std::max(ValueOf(op, in[0]), ValueOf(op, in[1])));
 }
 
 // Division truncates, as NVVM relies on. By zero, or of the lowest integer by -1, it is open.
 template <bool Remainder>
 Value Division(const Op& op, const Value* in) {
   const uint64_t mask = LowMask(Bits(op.type));
-  const Int128 a = Operand(op, in[0].bits);
-  const Int128 b = Operand(op, in[1].bits);
+  const Int128 a = ValueOf(op, in[0].bits);
+  const Int128 b = ValueOf(op, in[1].bits);
   if (b == 0) return {mask, mask};
   const bool open = (in[0].open | in[1].open) != 0 || a / b > Highest(op.type);
   return {static_cast<uint64_t>(Remainder ? a % b : a / b) & mask, open ? mask : 0};

@@ -9,10 +9,9 @@ namespace {
 
 // An fp6 or fp4 whose unused high bits are not zero has no meaning.
 constexpr Certainty kIfValid = Certainty::kMayBeOpen;
-constexpr Certainty kOrNan = Certainty::kExactOrNan;
 
 // clang-format off
-std::vector<Row> InstructionRows() {
+std::vector<Row> BlackwellRows() {
   return {
       {"cvt.rn{,.relu}.satfinite.{e2m3x2,e3m2x2}.f32", "D=T,T", Convert, {{"cvt.rn.satfinite.*", "$D(make_float2($1, $0))"}}},
       // A pair of fp4 must be in a .b8 register.
@@ -74,7 +73,7 @@ std::vector<Row> HeaderRows() {
 std::vector<Row> NarrowCastRows() {
   std::vector<Row> rows;
   for (const auto& [min_arch, some] :
-       {std::pair(100, InstructionRows()), {kNoInstruction, HeaderRows()}}) {
+       {std::pair(100, BlackwellRows()), {kNoInstruction, HeaderRows()}}) {
     for (Row row : some) {
       row.min_arch = min_arch;
       row.in_headers = true;

@@ -38,6 +38,8 @@ struct Row {
   bool in_headers = false;
 };
 
+inline constexpr Certainty kOrNan = Certainty::kExactOrNan;
+
 std::vector<Row> IntegerRows();
 std::vector<Row> BitRows();
 std::vector<Row> FloatRows();

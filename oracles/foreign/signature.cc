@@ -13,8 +13,6 @@
 namespace warpsmith {
 namespace {
 
-using ptx::Instruction;
-using ptx::Operand;
 using Item = Signature::Item;
 using Place = std::pair<int, int>;  // A parameter, and an offset in it.
 
@@ -43,12 +41,12 @@ struct Facts {
   std::optional<int64_t> constant = {};
 };
 
-bool Says(const Instruction& instruction, std::string_view word) {
+bool Says(const ptx::Instruction& instruction, std::string_view word) {
   return instruction.opcode.find(word) != std::string::npos;
 }
 
-std::span<const Operand> Items(const Operand& operand) {
-  return operand.kind == Operand::kList ? std::span(operand.items) : std::span(&operand, 1);
+std::span<const ptx::Operand> Items(const ptx::Operand& operand) {
+  return operand.kind == ptx::Operand::kList ? std::span(operand.items) : std::span(&operand, 1);
 }
 
 class Tracer {
@@ -64,7 +62,7 @@ class Tracer {
       // A call adds to the list.
       for (size_t next = 0; next < functions_.size();) {
         function_ = functions_[next++];
-        for (const Instruction& instruction : function_->instructions) Visit(instruction);
+        for (const ptx::Instruction& instruction : function_->instructions) Visit(instruction);
       }
     }
     for (size_t i = 0; i < kernel_.parameters.size(); ++i) AddWholeParameter(static_cast<int>(i));
@@ -112,22 +110,24 @@ class Tracer {
     if (rank >= 1 && rank <= 5) item.rank = rank;
   }
 
-  Facts Of(const Operand& operand) {
-    if (operand.kind == Operand::kInteger) return {.constant = static_cast<int64_t>(operand.bits)};
-    if (operand.kind == Operand::kRegister) return facts_[{function_, operand.index, kItself}];
+  Facts Of(const ptx::Operand& operand) {
+    if (operand.kind == ptx::Operand::kInteger)
+      return {.constant = static_cast<int64_t>(operand.bits)};
+    if (operand.kind == ptx::Operand::kRegister) return facts_[{function_, operand.index, kItself}];
     const auto parameter = parameter_numbers_.find(operand.index);
-    if (operand.kind != Operand::kSymbol || parameter == parameter_numbers_.end()) return {};
+    if (operand.kind != ptx::Operand::kSymbol || parameter == parameter_numbers_.end()) return {};
     return {.points_at = Place{parameter->second, 0}};
   }
 
-  void Assign(const Operand& target, const Facts& facts) {
-    for (const Operand& item : Items(target)) {
-      if (item.kind == Operand::kRegister) facts_[{function_, item.index, kItself}].Merge(facts);
+  void Assign(const ptx::Operand& target, const Facts& facts) {
+    for (const ptx::Operand& item : Items(target)) {
+      if (item.kind == ptx::Operand::kRegister)
+        facts_[{function_, item.index, kItself}].Merge(facts);
     }
   }
 
-  Node SlotAt(const Operand& base, int64_t more) const {
-    return {base.kind == Operand::kSymbol ? nullptr : function_, base.index,
+  Node SlotAt(const ptx::Operand& base, int64_t more) const {
+    return {base.kind == ptx::Operand::kSymbol ? nullptr : function_, base.index,
             static_cast<int32_t>(base.bits) + more};
   }
 
@@ -137,10 +137,10 @@ class Tracer {
                 place.second + static_cast<int64_t>(static_cast<int32_t>(bytes)), -1, 1 << 20))};
   }
 
-  void Visit(const Instruction& instruction) {
-    const std::vector<Operand>& operands = instruction.operands;
-    for (const Operand& operand : operands) {
-      ptx::ForEachOperand(operand, [&](const Operand& part) { Notice(instruction, part); });
+  void Visit(const ptx::Instruction& instruction) {
+    const std::vector<ptx::Operand>& operands = instruction.operands;
+    for (const ptx::Operand& operand : operands) {
+      ptx::ForEachOperand(operand, [&](const ptx::Operand& part) { Notice(instruction, part); });
     }
     const std::string_view mnemonic = instruction.mnemonic();
     if (mnemonic == "call") VisitCall(instruction);
@@ -154,7 +154,8 @@ class Tracer {
     if (Says(instruction, "expect_tx")) Keep(Of(operands.back()).constant, signature_.byte_counts);
     if (mnemonic == "setp") Keep(Of(operands.back()).constant, signature_.compared);
     if (mnemonic == "mov" || mnemonic == "cvta" || mnemonic == "selp") {
-      for (const Operand& source : std::span(operands).subspan(1)) Assign(operands[0], Of(source));
+      for (const ptx::Operand& source : std::span(operands).subspan(1))
+        Assign(operands[0], Of(source));
       if (mnemonic == "cvta") Assign(operands[0], {.is_pointer = true});
       return;
     }
@@ -167,15 +168,15 @@ class Tracer {
     if (constant && constants.size() < kMostConstants) constants.insert(*constant);
   }
 
-  void Notice(const Instruction& instruction, const Operand& operand) {
-    if (operand.kind == Operand::kName && operand.name.starts_with('%'))
+  void Notice(const ptx::Instruction& instruction, const ptx::Operand& operand) {
+    if (operand.kind == ptx::Operand::kName && operand.name.starts_with('%'))
       signature_.special_registers.insert(operand.name);
-    if (operand.kind == Operand::kSymbol) {
+    if (operand.kind == ptx::Operand::kSymbol) {
       const ptx::Symbol& symbol = module_.symbols[operand.index];
       signature_.has_dynamic_shared |=
           symbol.space == ptx::StateSpace::kShared && symbol.bytes == 0;
     }
-    if (operand.kind != Operand::kAddress || operand.items.empty()) return;
+    if (operand.kind != ptx::Operand::kAddress || operand.items.empty()) return;
     const Facts base = Of(operand.items[0]);
     const bool is_map = Says(instruction, ".tensor") && operand.items.size() > 1;
     const int rank = is_map ? static_cast<int>(operand.items[1].items.size()) : 0;
@@ -191,7 +192,7 @@ class Tracer {
     }
   }
 
-  void NoticeTypes(const Instruction& instruction) {
+  void NoticeTypes(const ptx::Instruction& instruction) {
     for (size_t i = 1; i < instruction.operands.size(); ++i) {
       const Facts source = Of(instruction.operands[i]);
       const Op* op = source.value_of ? OpTable::Get().Find(instruction.opcode) : nullptr;
@@ -206,8 +207,8 @@ class Tracer {
 
   // An address comes from the one term that is known to be a pointer, or else from the earlier
   // parameter.
-  void VisitArithmetic(const Instruction& instruction) {
-    const std::vector<Operand>& operands = instruction.operands;
+  void VisitArithmetic(const ptx::Instruction& instruction) {
+    const std::vector<ptx::Operand>& operands = instruction.operands;
     const std::string_view mnemonic = instruction.mnemonic();
     if (mnemonic != "add" && mnemonic != "sub" && mnemonic != "mad" && mnemonic != "and" &&
         mnemonic != "or")
@@ -221,15 +222,15 @@ class Tracer {
     Assign(operands[0], {sum.origins, sum.is_pointer, std::nullopt, sum.points_at});
   }
 
-  void VisitAccess(const Instruction& instruction, const Operand& address, const Operand& values,
-                   bool load) {
+  void VisitAccess(const ptx::Instruction& instruction, const ptx::Operand& address,
+                   const ptx::Operand& values, bool load) {
     const Type type = ParseType(instruction.opcode.substr(instruction.opcode.rfind('.') + 1))
                           .value_or(Type::kB64);
     if (address.items.empty()) return;
-    const Operand& base = address.items[0];
+    const ptx::Operand& base = address.items[0];
     const Facts pointer = Of(base);
     int64_t offset = 0;
-    for (const Operand& value : Items(values)) {
+    for (const ptx::Operand& value : Items(values)) {
       if (load && pointer.points_at) {
         const Place place =
             Moved(Moved(*pointer.points_at, static_cast<int64_t>(base.bits)), offset);
@@ -250,20 +251,22 @@ class Tracer {
     }
   }
 
-  void VisitCall(const Instruction& call) {
+  void VisitCall(const ptx::Instruction& call) {
     constexpr int64_t kMostBytes = 256;
-    const auto name = std::ranges::find(call.operands, Operand::kName, &Operand::kind);
+    const auto name = std::ranges::find(call.operands, ptx::Operand::kName, &ptx::Operand::kind);
     const ptx::Function* callee =
         name == call.operands.end() ? nullptr : module_.Find(name->name, function_->unit);
     if (callee == nullptr) return;
     if (called_.insert(callee).second) functions_.push_back(callee);
-    const auto connect = [&](const Operand& list, const std::vector<int>& theirs, bool outward) {
+    const auto connect = [&](const ptx::Operand& list, const std::vector<int>& theirs,
+                             bool outward) {
       for (size_t i = 0; i < list.items.size() && i < theirs.size(); ++i) {
-        const Operand& ours = list.items[i];
+        const ptx::Operand& ours = list.items[i];
         const ptx::Symbol& parameter = module_.symbols[theirs[i]];
         for (int64_t offset = 0; offset < std::min(parameter.bytes, kMostBytes); offset += 4) {
-          const Node here = ours.kind == Operand::kSymbol ? SlotAt(ours, offset)
-                                                          : Node{function_, ours.index, kItself};
+          const Node here = ours.kind == ptx::Operand::kSymbol
+                                ? SlotAt(ours, offset)
+                                : Node{function_, ours.index, kItself};
           const Node there = parameter.in_register < 0
                                  ? Node{nullptr, theirs[i], offset}
                                  : Node{callee, parameter.in_register, kItself};

@@ -19,20 +19,23 @@ struct Planted {
   const char* replacement;
   const char* must_remain;  // In the reduced program.
   Symptom symptom = Symptom::kMismatch;
+  const char* rare_word = "";  // Kernels without it cannot show the fault, and are not built.
 };
 
 void PrintTo(const Planted& planted, std::ostream* out) { *out << planted.name; }
 
-std::optional<Case> FirstCaught(const Compiler& compiler, const FeatureRequest& features,
-                                Symptom symptom) {
-  for (uint64_t seed = 0; seed < 512;) {
+std::optional<Case> FirstCaught(const Compiler& compiler, const Planted& planted) {
+  const FeatureRequest features = Must(ParseFeatures({planted.feature}, {}));
+  constexpr uint64_t kMostCases = 1000;
+  for (uint64_t seed = 0; seed < kMostCases;) {
     std::vector<Trial> trials;
-    while (trials.size() < 16) {
-      Trial& trial = trials.emplace_back(GenerateCase(seed++, features, {}));
-      trial.expected = Must(ExpectedResults(trial.test));
+    for (; trials.size() < 16 && seed < kMostCases; ++seed) {
+      const Case test = GenerateCase(seed, features, {});
+      if (PrintCase(test).find(planted.rare_word) != std::string::npos)
+        trials.push_back({test, Must(ExpectedResults(test))});
     }
     const std::vector<Sighting> sightings = Must(Screen({&compiler}, trials, {}));
-    const auto caught = std::ranges::find(sightings, symptom, &Sighting::symptom);
+    const auto caught = std::ranges::find(sightings, planted.symptom, &Sighting::symptom);
     if (caught != sightings.end()) return trials[caught - sightings.begin()].test;
   }
   return std::nullopt;
@@ -43,8 +46,7 @@ class PlantedFault : public ::testing::TestWithParam<Planted> {};
 TEST_P(PlantedFault, IsCaughtAndReduced) {
   const Planted& planted = GetParam();
   const FaultyFrontEnd compiler(Replacing(planted.pattern, planted.replacement));
-  const FeatureRequest features = Must(ParseFeatures({planted.feature}, {}));
-  const std::optional<Case> caught = FirstCaught(compiler, features, planted.symptom);
+  const std::optional<Case> caught = FirstCaught(compiler, planted);
   ASSERT_TRUE(caught.has_value());
   const Case test = caught.value_or(Case{});
   const Verdict verdict = Must(ExamineCase({&compiler}, test));
@@ -75,7 +77,8 @@ INSTANTIATE_TEST_SUITE_P(
                 R"((cp\.async\.bulk\.tensor\.2d\.shared[^{]*\{[^,]+), ([^}]+)(\}[^;]*;))",
                 "{ .reg .b32 shifted; add.s32 shifted, $2, 1; $1, shifted$3 }", "tma_load"},
         Planted{"WrongSwizzle", "tma", R"((and\.b32\s+\S+ \S+) 112;)", "$1 48;", "tma_"},
-        Planted{"WrongFill", "tma", R"((fill_mode\S* \S+) 1;)", "$1 0;", "tma_load"},
+        Planted{"WrongFill", "tma", R"((fill_mode\S* \S+) 1;)", "$1 0;", "tma_load",
+                Symptom::kMismatch, "nan_fill"},
         Planted{"ShortByteCount", "tma", R"((expect_tx\S* _, \S+) \d\d\d+;)", "$1 16;", "tma_load",
                 Symptom::kRunFailure},
         Planted{"MissingWait", "tma", R"(mbarrier\.try_wait\S* ([^,]+),[^;]*;)",

@@ -38,8 +38,8 @@ TEST_F(StoreTest, FoldersOfVersions1And2OpenAndGoOn) {
         "CREATE TABLE batches (number INTEGER PRIMARY KEY, cases_done INTEGER NOT NULL)",
         "CREATE TABLE queue (id INTEGER PRIMARY KEY AUTOINCREMENT, familiar, verdict, form)",
         "CREATE TABLE queued_cases (id INTEGER PRIMARY KEY, ws TEXT NOT NULL)",
-        "CREATE TABLE findings (id, verdict, title, form, build, folder, operations, is_finding, "
-        "hits)",
+        ("CREATE TABLE findings (id, verdict, title, form, build, folder, operations, is_finding, "
+         "hits)"),
         "INSERT INTO settings VALUES ('toolchain', '13.0.88')",
         "INSERT INTO queue VALUES (1, 1, 'ptxas wrong code', 'not.b32')",
         "INSERT INTO queued_cases VALUES (1, '" + PrintCase(Wrong("not.b32 x, x").test) + "')",

@@ -41,7 +41,8 @@ class TriageTest : public ::testing::Test {
     Triage triage(options, *store_);
     EXPECT_EQ(triage.Load(), absl::OkStatus());
     for (const std::string& body : bodies) {
-      const Case test = CaseWith(body);
+      Case test = CaseWith(body);
+      test.build.arch = target_;
       EXPECT_EQ(store_->RecordBatch(0, 1, {}, {{test, Must(ExamineCase(rig_.testbed, test))}}),
                 absl::OkStatus());
       while (Must(triage.Step({}, [](const std::string&) {}))) {
@@ -57,6 +58,7 @@ class TriageTest : public ::testing::Test {
   TemporaryFolder folder_ = Must(TemporaryFolder::Make());
   std::unique_ptr<Store> store_ = Must(Store::Open(folder_.path(), Store::kRun));
   Causes avoided_;
+  Arch target_;
 };
 
 TEST_F(TriageTest, AVariantIsAttributedUnreducedAndANewBugDoesNotHideBehindAnOldOne) {
@@ -121,6 +123,17 @@ TEST_F(TriageTest, AKnownBugIsAvoidedAndIsNotNewAndKeepsItsId) {
 
   store_ = Must(Store::Open(folder_.path() / "third", Store::kRun));
   EXPECT_EQ(Feed({kAbsolute}, Options()).findings.at(0).id, id);
+}
+
+TEST_F(TriageTest, AnExampleKeepsAnotherTargetOnlyIfItNeedsIt) {
+  target_ = {89, ""};
+  EXPECT_EQ(Feed({kNegation}, Options()).findings.at(0).build, "ptx sm_90a -O3");
+  ptxas_ = FakePtxas([](const std::string& ptx, const Build& build) {
+    return Compiled{.output = build.arch.number == 89 && build.level == Level::kO3 ? TwoFaults(ptx)
+                                                                                   : ptx};
+  });
+  store_ = Must(Store::Open(folder_.path() / "second", Store::kRun));
+  EXPECT_EQ(Feed({kNegation}, Options()).findings.at(0).build, "ptx sm_89 -O3");
 }
 
 }  // namespace

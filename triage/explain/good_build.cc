@@ -1,5 +1,7 @@
 #include "triage/explain/good_build.h"
 
+#include <algorithm>
+
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "oracles/respell.h"
@@ -13,6 +15,13 @@ absl::StatusOr<std::optional<GoodBuild>> FindGoodBuild(const Testbed& testbed,
                                                        const GoodBuild& workaround) {
   const bool front_end = verdict.stage == Stage::kFrontEnd;
   std::vector<GoodBuild> candidates;
+  const auto respell = [&](const Respelling& how) {
+    const absl::StatusOr<std::string> ptx = Respell(verdict.ptx, how);
+    if (!front_end && !MayWaitForEver(subject.cuda) && ptx.ok() && *ptx != verdict.ptx)
+      candidates.push_back({bad.At(Level::kO0, Route::kPtx), *ptx, std::string(how.name)});
+  };
+  // Without this one every level may have a race, and pass only by luck.
+  respell(*std::ranges::find(kRespellings, Respelling::kSwapInLoop, &Respelling::changes));
   for (const Level level : {Level::kO0, Level::kO3, Level::kO1, Level::kDebug}) {
     const Build other = bad.At(level, bad.route);
     const bool changes_front_end =
@@ -24,11 +33,7 @@ absl::StatusOr<std::optional<GoodBuild>> FindGoodBuild(const Testbed& testbed,
   if (!workaround.source.empty()) candidates.push_back(workaround);
   if (!subject.worked_around.empty() && bad.route == Route::kCuda)
     candidates.push_back({bad, subject.worked_around, "a spelling that avoids the header's bug"});
-  for (const Respelling& how : kRespellings) {
-    const absl::StatusOr<std::string> ptx = Respell(verdict.ptx, how);
-    if (!front_end && !MayWaitForEver(subject.cuda) && ptx.ok() && *ptx != verdict.ptx)
-      candidates.push_back({bad.At(Level::kO0, Route::kPtx), *ptx, std::string(how.name)});
-  }
+  for (const Respelling& how : kRespellings) respell(how);
   for (GoodBuild& good : candidates) {
     ASSIGN_OR_RETURN(const Observation seen,
                      testbed.Observe(good.source.empty() ? subject.Source(bad.route) : good.source,

@@ -9,6 +9,8 @@
 
 namespace warpsmith {
 
+inline constexpr int kRunsOfAVersion = 3;  // Unless the user says.
+
 struct Rig {
   Toolchain toolchain;
   Testbed testbed;

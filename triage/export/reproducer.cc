@@ -71,9 +71,13 @@ std::vector<std::string> NvccOptions(const Build& build) {
   return options;
 }
 
-std::string CommandOf(const Build& build, const std::string& code, std::vector<std::string> more,
-                      const std::string& program) {
+std::string CommandOf(const Reproduction& failure, const Build& build, const std::string& code,
+                      std::vector<std::string> more, const std::string& program) {
   std::vector<std::string> options = NvccOptions(build);
+  // A fault of the front end is in the PTX, which any later GPU can then run too.
+  if (failure.verdict.stage == Stage::kFrontEnd && build.arch.suffix.empty() && !build.links() &&
+      build.front_end_arch == 0)
+    options[0] = "-arch=" + build.arch.name();
   std::ranges::transform(more, std::back_inserter(options), ShellWord);
   const std::string nvcc = Cat("nvcc -w ", absl::StrJoin(options, " "), " ", kReproducerName);
   if (!build.links()) return Cat(nvcc, " -o ", program);
@@ -97,7 +101,8 @@ std::string CommandOf(const Build& build, const std::string& code, std::vector<s
 Reproducer MakeReproducer(const Reproduction& failure) {
   const Build& bad = failure.bad;
   const std::string bad_code = DeviceCode(failure.subject.Source(bad.route), bad.route);
-  Reproducer reproducer{.bad_command = CommandOf(bad, bad_code, failure.user_options, "bad")};
+  Reproducer reproducer{.bad_command =
+                            CommandOf(failure, bad, bad_code, failure.user_options, "bad")};
   std::string code = bad_code;
   if (const std::optional<GoodBuild>& good = failure.good) {
     std::vector<std::string> options = failure.user_options;
@@ -108,7 +113,7 @@ Reproducer MakeReproducer(const Reproduction& failure) {
       code = Cat("#ifndef WORKAROUND\n", bad_code, "#else  // The same, but: ", good->change, "\n",
                  good_code, "#endif\n");
     }
-    reproducer.good_command = CommandOf(good->build, good_code, options, "good");
+    reproducer.good_command = CommandOf(failure, good->build, good_code, options, "good");
   }
   std::string harness = HarnessOf(failure.subject, failure.verdict.launch);
   if (code.find(kUnitMacro) != std::string::npos)

@@ -63,8 +63,11 @@ std::set<int> StatementsToDrop(const Cause& cause, const Pattern& pattern, const
 }  // namespace
 
 Causes CausesOf(const std::string& verdict, Causes causes) {
-  std::erase_if(causes,
-                [&](const auto& cause) { return !MayShareACause(verdict, cause->verdict); });
+  // Each try of a cause that is not the right one faults the GPU again.
+  const bool costly = IsCostlyToRepeat(Verdict::FromName(verdict));
+  std::erase_if(causes, [&](const auto& cause) {
+    return !MayShareACause(verdict, cause->verdict) || (costly && !cause->is_costly);
+  });
   return causes;
 }
 
@@ -123,7 +126,7 @@ bool HasPattern(const Program& program, const Causes& causes, bool with_cure) {
 std::optional<Case> Avoiding(const Case& test, const Causes& causes) {
   if (causes.empty()) return std::nullopt;
   Flow flow = FlowOf(test.program);
-  std::set<int> dropped;
+  std::set<int, std::greater<>> dropped;  // Later ones go first, so the rest keep their numbers.
   for (const auto& cause : causes) {
     for (const Pattern& pattern : cause->patterns) {
       if (BearsOn(*cause, test.build) && !pattern.cure)
@@ -131,8 +134,8 @@ std::optional<Case> Avoiding(const Case& test, const Causes& causes) {
     }
   }
   std::optional<Case> shorter;
-  for (auto last = dropped.rbegin(); last != dropped.rend(); ++last)
-    shorter = Replaced(std::move(shorter).value_or(test), *last, {});
+  for (const int number : dropped)
+    shorter = Replaced(std::move(shorter).value_or(test), number, {});
   if (shorter && !Verify(*shorter).ok()) shorter.reset();
   if (shorter) flow = FlowOf(shorter->program);
   std::set<Site> sites;

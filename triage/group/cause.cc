@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "ir/text.h"
+#include "runtime/toolchain.h"
 #include "triage/json.h"
 
 namespace warpsmith {
@@ -13,6 +14,27 @@ namespace {
 constexpr size_t kMostPatterns = 48;
 
 bool IsFlaky(const Cause& cause) { return cause.verdict == "flaky"; }
+
+// The less a verdict says of its cause, the higher.
+int Vagueness(const Cause& cause) {
+  return IsFlaky(cause) ? 2 : cause.verdict == "runtime fault" ? 1 : 0;
+}
+
+bool HasTellingLevels(const Cause& cause) {
+  return Vagueness(cause) == 0 && std::ranges::none_of(cause.patterns, MayBeARace);
+}
+
+// Given that the evidence agrees.
+bool WereFixedTogether(const Cause& a, const Cause& b) {
+  const auto is_fix = [&](const auto& entry) {
+    const auto is_earlier_failure = [&](const auto& other) {
+      return other.second && VersionNumbers(other.first) < VersionNumbers(entry.first);
+    };
+    return !entry.second && b.toolchains.contains(entry.first) &&
+           std::ranges::any_of(a.toolchains, is_earlier_failure);
+  };
+  return std::ranges::any_of(a.toolchains, is_fix);
+}
 
 bool FailsUnoptimised(const Cause& cause) {
   return std::ranges::any_of(cause.levels, [](const std::string& levels) {
@@ -109,7 +131,7 @@ std::string MessageOf(const Verdict& verdict) {
 
 bool MayShareACause(const std::string& verdict, const std::string& other) {
   const auto is_wrong_run = [](const std::string& name) {
-    return name == "flaky" || name == "ptxas wrong code";
+    return name == "flaky" || name == "runtime fault" || name == "ptxas wrong code";
   };
   return verdict == other || (is_wrong_run(verdict) && is_wrong_run(other));
 }
@@ -118,11 +140,12 @@ bool EvidenceAgrees(const Cause& a, const Cause& b) {
   if (!MayShareACause(a.verdict, b.verdict) || a.message != b.message) return false;
   if (IsFlaky(a) || IsFlaky(b)) return true;
   if (const std::optional<bool> alike = FaultAlike(a, b)) return *alike;
-  return FailsUnoptimised(a) == FailsUnoptimised(b) &&
-         std::ranges::all_of(a.toolchains, [&](const auto& entry) {
-           const auto same = b.toolchains.find(entry.first);
-           return same == b.toolchains.end() || same->second == entry.second;
-         });
+  if (HasTellingLevels(a) && HasTellingLevels(b) && FailsUnoptimised(a) != FailsUnoptimised(b))
+    return false;
+  return std::ranges::all_of(a.toolchains, [&](const auto& entry) {
+    const auto same = b.toolchains.find(entry.first);
+    return same == b.toolchains.end() || same->second == entry.second;
+  });
 }
 
 bool IsCoveredBy(const Cause& cause, const Cause& wider) {
@@ -134,7 +157,8 @@ bool AreOneBug(const Cause& a, const Cause& b) {
   const Verdict::Kind kind = Verdict::FromName(a.verdict).kind;
   const bool named = !a.message.empty() && kind != Verdict::kCrash;
   return EvidenceAgrees(a, b) &&
-         (named || FaultAlike(a, b).value_or(false) || AnyPair(a, b, AreVariants));
+         (named || FaultAlike(a, b).value_or(false) || AnyPair(a, b, AreVariants) ||
+          (WereFixedTogether(a, b) && AnyPair(a, b, AreCuredAtOneOp)));
 }
 
 void Absorb(Cause& cause, const Cause& variant) {
@@ -146,10 +170,11 @@ void Absorb(Cause& cause, const Cause& variant) {
   }
   if (IsFlaky(variant) && !IsFlaky(cause)) return;
   if (IsFlaky(cause) && !IsFlaky(variant)) {
-    cause.verdict = variant.verdict;
     cause.levels.clear();
     cause.toolchains.clear();
   }
+  if (Vagueness(variant) < Vagueness(cause)) cause.verdict = variant.verdict;
+  cause.is_costly |= variant.is_costly;
   if (variant.only_at != cause.only_at) cause.only_at.clear();
   cause.fault_sites.insert(variant.fault_sites.begin(), variant.fault_sites.end());
   cause.levels.insert(variant.levels.begin(), variant.levels.end());
@@ -159,8 +184,10 @@ void Absorb(Cause& cause, const Cause& variant) {
 std::string IdOf(const Cause& cause, int attempt) {
   std::string what = cause.patterns.empty() ? "" : KeyOf(cause.patterns[0]);
   if (!cause.has_cure() && !cause.fault_sites.empty()) what = *cause.fault_sites.begin();
-  const std::string key = Cat(cause.verdict, ":", FailsUnoptimised(cause) ? "always" : "optimised",
-                              ":", cause.message, ":", what, ":", attempt);
+  const std::string key =
+      Cat(cause.verdict, ":",
+          HasTellingLevels(cause) && FailsUnoptimised(cause) ? "always" : "optimised", ":",
+          cause.message, ":", what, ":", attempt);
   // The last bytes of a text barely reach the top of its hash.
   return absl::StrFormat("%010x", StableHash(Cat(StableHash(key), key)) >> 24);
 }
@@ -177,17 +204,25 @@ std::string PrintCause(const Cause& cause) {
                {"message", cause.message},
                {"origin", cause.origin},
                {"fault_sites", cause.fault_sites},
-               {"only_at", cause.only_at}},
+               {"only_at", cause.only_at},
+               {"is_costly", cause.is_costly}},
               -1);
 }
 
 absl::StatusOr<Cause> ParseCause(const std::string& text) {
   try {
     const Json json = Json::parse(text);
-    Cause cause{
-        json.at("id"),          json.at("title"),      json.at("verdict"), {},
-        json.at("levels"),      json.at("toolchains"), json.at("message"), json.at("origin"),
-        json.at("fault_sites"), json.at("only_at")};
+    Cause cause{json.at("id"),
+                json.at("title"),
+                json.at("verdict"),
+                {},
+                json.at("levels"),
+                json.at("toolchains"),
+                json.at("message"),
+                json.at("origin"),
+                json.at("fault_sites"),
+                json.at("only_at"),
+                json.value("is_costly", false)};
     for (const Json& entry : json.at("patterns")) {
       absl::StatusOr<Pattern> pattern = PatternOf(entry);
       if (!pattern.ok()) return pattern.status();

@@ -23,6 +23,7 @@ struct Cause {
   std::string origin = {};   // The campaign or corpus that it is known from. Empty for our own.
   std::set<std::string> fault_sites = {};  // Of a crash.
   std::string only_at = {};  // As -G, if it needs a level that is none of ptxas's four.
+  bool is_costly = false;    // Some case of it hangs the compiler or faults the GPU.
 
   bool has_cure() const;
 
@@ -34,7 +35,7 @@ using Causes = std::vector<std::shared_ptr<const Cause>>;
 // Of a verdict whose build failed; else empty.
 std::string MessageOf(const Verdict& verdict);
 
-// A result that changes between runs may stem from wrong code in ptxas.
+// A fault, or a result that changes between runs, may stem from wrong code in ptxas.
 bool MayShareACause(const std::string& verdict, const std::string& other);
 // Whether nothing but their patterns could tell them apart.
 bool EvidenceAgrees(const Cause& a, const Cause& b);

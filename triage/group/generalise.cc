@@ -19,6 +19,7 @@ constexpr size_t kMostNodes = 6;
 constexpr size_t kFamiliesOfWideNode = 3;
 constexpr size_t kFamiliesOfGenericNode = 7;
 constexpr size_t kMostPassing = 4;
+constexpr size_t kLeastSample = 6;
 
 using Ops = std::vector<const Op*>;
 
@@ -42,6 +43,23 @@ void AddOtherSpellings(PatternNode& node) {
   }
 }
 
+// The same front end, and then ptxas at -O0. Another level in the build would change both.
+class UnoptimisedPtxas : public Compiler {
+ public:
+  explicit UnoptimisedPtxas(const Compiler& compiler) : compiler_(compiler) {}
+
+  absl::StatusOr<Compiled> CompileCuda(const std::string& source,
+                                       const Build& build) const override {
+    return compiler_.CompileCuda(source, build);
+  }
+  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
+    return compiler_.Assemble(ptx, build.PtxasPart().At(Level::kO0, Route::kPtx));
+  }
+
+ private:
+  const Compiler& compiler_;
+};
+
 class Generaliser {
  public:
   Generaliser(const Testbed& testbed, const Failure& reduced, const Diagnosis& diagnosis,
@@ -61,6 +79,8 @@ class Generaliser {
     RETURN_IF_ERROR(LoadFreeLiterals());
     for (node_ = 0; node_ < std::min(diagnosis_.statements.size(), kMostNodes); ++node_) {
       if (statement().op == nullptr) continue;
+      passed_.clear();
+      doubted_.clear();
       RETURN_IF_ERROR(TryConstants());
       RETURN_IF_ERROR(TryOps());
     }
@@ -129,6 +149,7 @@ class Generaliser {
         continue;
       families[op.row == own.row ? own_family : FamilyOf(op.name)].push_back(&op);
     }
+    const std::map<std::string, Ops> whole_families = families;
     Ops chosen = Draw(families[own_family], 256 / thrift_);
     chosen.push_back(&own);  // For its operands the other way round.
     const Ops nearest = chosen;
@@ -145,9 +166,28 @@ class Generaliser {
         std::ranges::copy(Draw(ops, 256 / (thrift_ * thrift_)), std::back_inserter(chosen));
     }
     RETURN_IF_ERROR(Try(VariantsWith(chosen)));
+    for (const auto& [family, ops] : whole_families) PresumeUntried(ops);
     node().generic = FailingFamilies().size() >= kFamiliesOfGenericNode;
     NotePassing(own, nearest);
     return absl::OkStatus();
+  }
+
+  // Where most of a sample fails, so will most of the rest. Attribution still proves each hit.
+  void PresumeUntried(const Ops& family) {
+    size_t failing = 0;
+    size_t tried = 0;
+    for (const Op* op : family) {
+      failing += node().forms.contains(op->name) ? 1 : 0;
+      tried += WasTried(*op) ? 1 : 0;
+    }
+    if (!diagnosis_.pattern.cure || failing < kLeastSample || 3 * failing < 2 * tried) return;
+    for (const Op* op : family) {
+      if (!WasTried(*op)) node().AddForm(op->name, node().needed);
+    }
+  }
+
+  bool WasTried(const Op& op) const {
+    return passed_.contains(op.name) || doubted_.contains(op.name);
   }
 
   std::set<std::string> FailingFamilies() {
@@ -221,8 +261,8 @@ class Generaliser {
 
   // Keeps those of `cases` that give `wanted`.
   absl::StatusOr<std::vector<Probed>> Sift(std::vector<std::optional<Case>>& cases,
-                                           const Build& build, Probed wanted) const {
-    ASSIGN_OR_RETURN(std::vector<Probed> results, Probe(testbed_, cases, build, verdict_));
+                                           const Testbed& testbed, Probed wanted) const {
+    ASSIGN_OR_RETURN(std::vector<Probed> results, Probe(testbed, cases, base_.build, verdict_));
     for (size_t i = 0; i < cases.size(); ++i) {
       if (results[i] != wanted) cases[i].reset();
     }
@@ -239,12 +279,12 @@ class Generaliser {
   absl::Status TryTogether(std::span<const Variant> variants) {
     std::vector<std::optional<Case>> cases;
     for (const Variant& variant : variants) cases.emplace_back(variant.test);
-    const Build& build = base_.build;
-    ASSIGN_OR_RETURN(const std::vector<Probed> results, Sift(cases, build, Probed::kFails));
+    ASSIGN_OR_RETURN(const std::vector<Probed> results, Sift(cases, testbed_, Probed::kFails));
     for (size_t i = 0; i < variants.size(); ++i)
       (results[i] == Probed::kPasses ? passed_ : doubted_).insert(variants[i].label);
-    if (verdict_.stage != Stage::kFrontEnd && build.level != Level::kO0) {
-      RETURN_IF_ERROR(Sift(cases, build.At(Level::kO0, build.route),
+    if (verdict_.stage != Stage::kFrontEnd && base_.build.level != Level::kO0) {
+      const UnoptimisedPtxas unoptimised(*testbed_.compiler);
+      RETURN_IF_ERROR(Sift(cases, {&unoptimised, testbed_.device},
                            fails_unoptimised_ ? Probed::kFails : Probed::kPasses)
                           .status());
     }
@@ -254,7 +294,7 @@ class Generaliser {
         if (cases[i])
           cases[i] = Neutralised(test, SitesOf(PatternOf(variants[i]), FlowOf(test.program)));
       }
-      RETURN_IF_ERROR(Sift(cases, build, Probed::kPasses).status());
+      RETURN_IF_ERROR(Sift(cases, testbed_, Probed::kPasses).status());
     }
     for (size_t i = 0; i < variants.size(); ++i) {
       if (cases[i]) node().AddForm(variants[i].label, variants[i].needed);

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "absl/strings/str_join.h"
+#include "ir/op_table.h"
 #include "ir/text.h"
 
 namespace warpsmith {
@@ -143,6 +144,29 @@ bool ShareAGenericNode(const Pattern& a, const Pattern& b) {
   return false;
 }
 
+bool IsOp(const PatternNode& node) { return OpTable::Get().Find(node.label) != nullptr; }
+
+// One pair of ops goes wrong in both, and what feeds it or follows it only lets that show.
+bool ShareAnEdge(const Pattern& a, const Pattern& b) {
+  const auto same = [&](int in_a, int in_b) {
+    const PatternNode& one = a.nodes[in_a];
+    const PatternNode& other = b.nodes[in_b];
+    return IsOp(one) && IsOp(other) && !one.generic && !other.generic && ShareAForm(one, other) &&
+           ShareAForm(other, one);
+  };
+  for (const auto& [from_a, to_a] : a.edges) {
+    for (const auto& [from_b, to_b] : b.edges) {
+      if (a.cure && b.cure && same(from_a, from_b) && same(to_a, to_b)) return true;
+    }
+  }
+  return false;
+}
+
+// The fault is within the last op, whatever feeds it.
+bool GoesWrongWithin(const Pattern& pattern) {
+  return pattern.cure == Cure::kHideSteps && pattern.cured_node + 1 == std::ssize(pattern.nodes);
+}
+
 // A cure of `part` also cures `whole`, as that needs all that `part` does.
 bool IsPartOf(const Pattern& part, const Pattern& whole) {
   const bool has_anchor = std::ranges::count(part.nodes, false, &PatternNode::generic) > 0;
@@ -226,6 +250,19 @@ bool Covers(const Pattern& wider, const Pattern& pattern) {
   });
 }
 
+bool AreCuredAtOneOp(const Pattern& a, const Pattern& b) {
+  if (!a.cure || !b.cure) return false;
+  const PatternNode& one = a.nodes[a.cured_node];
+  const PatternNode& other = b.nodes[b.cured_node];
+  return IsOp(one) && IsOp(other) && (ShareAForm(one, other) || ShareAForm(other, one));
+}
+
+bool MayBeARace(const Pattern& pattern) {
+  return !pattern.cure && std::ranges::any_of(pattern.nodes, [](const PatternNode& node) {
+    return node.label.starts_with("atomic.");
+  });
+}
+
 bool AreVariants(const Pattern& a, const Pattern& b) {
   const std::set<std::string> in_a = Ingredients(a);
   const std::set<std::string> in_b = Ingredients(b);
@@ -233,6 +270,8 @@ bool AreVariants(const Pattern& a, const Pattern& b) {
       (std::ranges::includes(in_a, in_b) || std::ranges::includes(in_b, in_a)))
     return true;
   if (StartsWithAFold(a) && StartsWithAFold(b) && ShareAForm(a.nodes[0], b.nodes[0])) return true;
+  if (ShareAnEdge(a, b) || (GoesWrongWithin(a) && GoesWrongWithin(b) && AreCuredAtOneOp(a, b)))
+    return true;
   return IsPartOf(a, b) || IsPartOf(b, a) || in_a == in_b || ShareAGenericNode(a, b) ||
          (LiesIn(a, b, AreOfOneFamily) && LiesIn(b, a, AreOfOneFamily));
 }
@@ -256,28 +295,26 @@ bool Widen(Pattern& pattern, const Pattern& variant) {
   }
   // Other spellings of the op that the cure is for would fail here too.
   const PatternNode& cured = variant.nodes[variant.cured_node];
-  if (!cured.generic && ShareAForm(pattern.nodes[pattern.cured_node], cured))
-    take(pattern.cured_node, cured);
+  const PatternNode& own = pattern.nodes[pattern.cured_node];
+  if ((own.generic || !cured.generic) && ShareAForm(own, cured)) take(pattern.cured_node, cured);
   return false;
 }
 
 std::string KeyOf(const Pattern& pattern) { return absl::StrJoin(Ingredients(pattern), ","); }
 
 std::string Describe(const Pattern& pattern) {
-  constexpr size_t kMostNodes = 4;
+  constexpr size_t kMostNamed = 4;
   std::string text;
   std::set<std::string> traits;
   for (int i = 0; i < std::ssize(pattern.nodes); ++i) {
     const PatternNode& node = pattern.nodes[i];
     traits.insert(node.traits.begin(), node.traits.end());
-    if (std::cmp_equal(i, kMostNodes)) text += " and more";
-    if (std::cmp_greater_equal(i, kMostNodes)) continue;
+    if (std::cmp_equal(i, kMostNamed)) text += " and more";
+    if (std::cmp_greater_equal(i, kMostNamed)) continue;
     if (i > 0) text += pattern.edges.contains({i - 1, i}) ? " then " : " and ";
+    const bool is_folded = node.label.starts_with("mov.") || (i > 0 && StartsWithAFold(pattern));
     Append(text, node.traits.contains("guard") ? "guarded " : "", node.label,
-           NeedsConstant(node) && !node.label.starts_with("mov.") &&
-                   !(i > 0 && StartsWithAFold(pattern))
-               ? " with a constant"
-               : "");
+           NeedsConstant(node) && !is_folded ? " with a constant" : "");
   }
   traits.erase("guard");
   return traits.empty() ? text : Cat(text, " (", absl::StrJoin(traits, ", "), ")");

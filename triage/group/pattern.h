@@ -58,6 +58,10 @@ std::set<Site> SitesOf(const Pattern& pattern, const Flow& flow);
 
 // Whether `wider` has every match that `pattern` has.
 bool Covers(const Pattern& wider, const Pattern& pattern);
+// Whether one op's edit is a workaround for both.
+bool AreCuredAtOneOp(const Pattern& a, const Pattern& b);
+// Whether it may show only when threads happen to meet, so that a level can pass by luck.
+bool MayBeARace(const Pattern& pattern);
 // Whether they are variants of each other, so that no workaround would separate them.
 bool AreVariants(const Pattern& a, const Pattern& b);
 

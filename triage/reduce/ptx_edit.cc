@@ -11,8 +11,6 @@
 namespace warpsmith {
 namespace {
 
-using ptx::Instruction;
-using ptx::Operand;
 using Register = std::pair<const ptx::Function*, int>;
 
 constexpr std::string_view kWordMarks = "_$%.";
@@ -24,26 +22,26 @@ bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> word
 // Calls `visit` with each register that the line reads, or with each that it writes.
 template <typename Visitor>
 void ForEachRegister(const PtxText::Line& line, bool written, const Visitor& visit) {
-  const auto each = [&](const Operand& whole) {
-    ptx::ForEachOperand(whole, [&](const Operand& operand) {
-      if (operand.kind == Operand::kRegister)
+  const auto each = [&](const ptx::Operand& whole) {
+    ptx::ForEachOperand(whole, [&](const ptx::Operand& operand) {
+      if (operand.kind == ptx::Operand::kRegister)
         visit(Register{line.function, operand.index}, operand);
     });
   };
-  const Instruction& instruction = *line.instruction;
+  const ptx::Instruction& instruction = *line.instruction;
   if (!written) std::ranges::for_each(instruction.guard, each);
   for (size_t i = 0; i < instruction.operands.size(); ++i) {
     if (written == (i == 0 && WritesRegisters(instruction))) each(instruction.operands[i]);
   }
 }
 
-bool OnlyWritesRegisters(const Instruction& instruction) {
+bool OnlyWritesRegisters(const ptx::Instruction& instruction) {
   return WritesRegisters(instruction) && instruction.opcode.find(".cc") == std::string::npos &&
          !IsOneOf(instruction.mnemonic(), {"atom", "mbarrier", "bar", "barrier", "wgmma", "call"});
 }
 
 // Without a ! before it or an offset after it. The sides of a|b have no text of their own.
-std::optional<ptx::Span> NameSpan(const std::string& text, const Operand& operand) {
+std::optional<ptx::Span> NameSpan(const std::string& text, const ptx::Operand& operand) {
   if (operand.text.end == 0) return std::nullopt;
   const size_t begin = text.find_first_not_of("! \t", operand.text.begin);
   return ptx::Span{begin, std::min(text.find_first_of("+- \t\n,];}", begin), operand.text.end)};
@@ -51,14 +49,15 @@ std::optional<ptx::Span> NameSpan(const std::string& text, const Operand& operan
 
 }  // namespace
 
-bool WritesRegisters(const Instruction& instruction) {
+bool WritesRegisters(const ptx::Instruction& instruction) {
   if (instruction.operands.empty() ||
       IsOneOf(instruction.mnemonic(), {"brx", "nanosleep", "stackrestore"}))
     return false;
   if (IsOneOf(instruction.mnemonic(), {"bar", "barrier"}))
     return instruction.opcode.find(".red") != std::string::npos;
-  const Operand::Kind kind = instruction.operands[0].kind;
-  return kind == Operand::kList || (kind == Operand::kRegister && instruction.mnemonic() != "call");
+  const ptx::Operand::Kind kind = instruction.operands[0].kind;
+  return kind == ptx::Operand::kList ||
+         (kind == ptx::Operand::kRegister && instruction.mnemonic() != "call");
 }
 
 absl::StatusOr<PtxText> PtxText::Read(std::string text) {
@@ -66,7 +65,7 @@ absl::StatusOr<PtxText> PtxText::Read(std::string text) {
   read.text_ = std::move(text);
   ASSIGN_OR_RETURN(read.module_, ptx::ReadModule(read.text_));
   for (const ptx::Function& function : read.module_.functions) {
-    for (const Instruction& instruction : function.instructions) {
+    for (const ptx::Instruction& instruction : function.instructions) {
       if (&instruction != &function.instructions.back() || instruction.opcode != "ret")
         read.lines_.push_back({&function, &instruction});
     }
@@ -77,7 +76,7 @@ absl::StatusOr<PtxText> PtxText::Read(std::string text) {
 std::tuple<size_t, size_t, size_t> PtxText::Cost() const {
   size_t registers = 0;
   for (const Line& line : lines_)
-    ForEachRegister(line, false, [&](const Register&, const Operand&) { ++registers; });
+    ForEachRegister(line, false, [&](const Register&, const ptx::Operand&) { ++registers; });
   return {lines_.size(), registers, text_.size()};
 }
 
@@ -110,18 +109,18 @@ Edit PtxText::Cut(size_t first, size_t end, Orphans orphans) const {
       if (i < first || i >= end) ForEachRegister(lines_[i], writes, visit);
     }
   };
-  for_each_kept(true, [&](const Register& one, const Operand&) { written.insert(one); });
-  for_each_kept(false, [&](const Register& one, const Operand&) { read.insert(one); });
+  for_each_kept(true, [&](const Register& one, const ptx::Operand&) { written.insert(one); });
+  for_each_kept(false, [&](const Register& one, const ptx::Operand&) { read.insert(one); });
 
   Edit edit;
   absl::flat_hash_map<Register, std::string> renamed;
   for (const Line& line : std::span(lines_).subspan(first, end - first)) {
     std::string stand_ins;
-    ForEachRegister(line, true, [&](const Register& result, const Operand& operand) {
+    ForEachRegister(line, true, [&](const Register& result, const ptx::Operand& operand) {
       const int bits = line.function->register_bits[result.second];
       const auto name = NameSpan(text_, operand);
       if (written.contains(result) || renamed.contains(result) || !name) return;
-      ForEachRegister(line, false, [&](const Register& source, const Operand& used) {
+      ForEachRegister(line, false, [&](const Register& source, const ptx::Operand& used) {
         const auto source_name = NameSpan(text_, used);
         if (orphans != Orphans::kTakeASource ||
             line.function->register_bits[source.second] != bits || !source_name)
@@ -136,7 +135,7 @@ Edit PtxText::Cut(size_t first, size_t end, Orphans orphans) const {
     });
     edit.push_back({line.instruction->text, stand_ins});
   }
-  for_each_kept(false, [&](const Register& one, const Operand& operand) {
+  for_each_kept(false, [&](const Register& one, const ptx::Operand& operand) {
     const auto name = NameSpan(text_, operand);
     if (renamed.contains(one) && name) edit.push_back({*name, renamed[one]});
   });
@@ -148,7 +147,7 @@ Edit PtxText::DeadCode() const {
   std::vector<size_t> needed;
   for (size_t i = 0; i < lines_.size(); ++i) {
     bool is_needed = !OnlyWritesRegisters(*lines_[i].instruction);
-    ForEachRegister(lines_[i], true, [&](const Register& one, const Operand&) {
+    ForEachRegister(lines_[i], true, [&](const Register& one, const ptx::Operand&) {
       writers[one].push_back(i);
       const auto returns = [&](int symbol) {
         return module_.symbols[symbol].in_register == one.second;
@@ -162,7 +161,7 @@ Edit PtxText::DeadCode() const {
     const size_t line = needed.back();
     needed.pop_back();
     live[line] = true;
-    ForEachRegister(lines_[line], false, [&](const Register& one, const Operand&) {
+    ForEachRegister(lines_[line], false, [&](const Register& one, const ptx::Operand&) {
       std::ranges::copy(std::exchange(writers[one], {}), std::back_inserter(needed));
     });
   }

@@ -68,7 +68,7 @@ Edits CutStores(const PtxText& ptx) {
 }
 
 // Guards go, and a source becomes a constant or one of the instruction's other sources.
-Edits SimplifyOperands(const PtxText& ptx) {
+Edits PlainerOperands(const PtxText& ptx) {
   Edits edits;
   const auto add = [&](const ptx::Span& span, const std::string& text) {
     edits.emplace_back([=] { return Edit{{span, text}}; });
@@ -95,9 +95,9 @@ Edits SimplifyOperands(const PtxText& ptx) {
   return edits;
 }
 
-class Reducer {
+class PtxReducer {
  public:
-  Reducer(const Testbed& testbed, PtxFailure failure, PtxText ptx, const PtxReduction& how)
+  PtxReducer(const Testbed& testbed, PtxFailure failure, PtxText ptx, const PtxReduction& how)
       : testbed_(failure.verdict.built ? testbed : Testbed{testbed.compiler}),
         how_(how),
         best_(std::move(failure)),
@@ -213,7 +213,7 @@ class Reducer {
     for (size_t length = ptx_.lines().size() / 2; length > 1; length /= 2)
       RETURN_IF_ERROR(RunPass([&] { return CutRuns(ptx_, length); }));
     RETURN_IF_ERROR(RunPass([&] { return CutRuns(ptx_, 1); }));
-    RETURN_IF_ERROR(RunPass([&] { return SimplifyOperands(ptx_); }));
+    RETURN_IF_ERROR(RunPass([&] { return PlainerOperands(ptx_); }));
     remove_dead_code_ = false;
     RETURN_IF_ERROR(RunPass([&] { return CutRuns(ptx_, 1); }));
     return Tidy();
@@ -263,7 +263,7 @@ absl::StatusOr<PtxFailure> ReducePtx(const Testbed& testbed, PtxFailure failure,
     subject.launches = {Launch(subject.launches[failure.verdict.launch])};
     subject.expected = {Buffers(subject.expected[std::exchange(failure.verdict.launch, 0)])};
   }
-  return Reducer(testbed, std::move(failure), std::move(ptx), how).Run(kernel);
+  return PtxReducer(testbed, std::move(failure), std::move(ptx), how).Run(kernel);
 }
 
 }  // namespace warpsmith

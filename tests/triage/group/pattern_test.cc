@@ -50,5 +50,47 @@ TEST(Cause, VariantsInTypeAreOneBugUnlessAVersionSeparatesThem) {
   EXPECT_THAT(ErrorOf(ParseCause("{}")), HasSubstr("damaged"));
 }
 
+Cause CauseOf(const Pattern& pattern, const std::string& levels = "-O3", bool is_fixed = false) {
+  return {"",        "",       "ptxas wrong code",
+          {pattern}, {levels}, {{"13.0.88", true}, {"13.2.51", !is_fixed}}};
+}
+
+TEST(Cause, OneOpThatReachesTwoConsumersIsOneBugOnlyIfOneReleaseFixedBoth) {
+  const Pattern a = Pair("neg.s32", "popc.b32");
+  const Pattern b = Pair("neg.s32", "min.s32");
+  EXPECT_FALSE(AreOneBug(CauseOf(a), CauseOf(b)));
+  EXPECT_TRUE(AreOneBug(CauseOf(a, "-O3", true), CauseOf(b, "-O3", true)));
+  EXPECT_FALSE(
+      AreOneBug(CauseOf(a, "-O3", true), CauseOf(Pair("not.b32", "min.s32"), "-O3", true)));
+}
+
+TEST(Cause, WhatFeedsTheFaultyOpsDoesNotMakeAnotherBug) {
+  const auto chain = [](const char* first, const char* last) {
+    return CauseOf(
+        {{Node(first), Node("neg.s32"), Node(last)}, {{0, 1}, {1, 2}}, Cure::kHideResult});
+  };
+  EXPECT_TRUE(AreOneBug(chain("not.b32", "min.s32"), chain("popc.b32", "min.s32")));
+  EXPECT_FALSE(AreOneBug(chain("not.b32", "min.s32"), chain("popc.b32", "brev.b32")));
+  EXPECT_FALSE(AreOneBug(chain("not.b32", "store.b32"), chain("popc.b32", "store.b32")));
+  const auto within = [](const char* first) {
+    return CauseOf({{Node(first), Node("pack.add.b32.b16")}, {{0, 1}}, Cure::kHideSteps, 1});
+  };
+  EXPECT_TRUE(AreOneBug(within("load.b32"), within("not.b16")));
+}
+
+TEST(Cause, LevelsSeparateBugsButForRacesAndFaults) {
+  const Pattern pair = Pair("neg.s32", "popc.b32");
+  EXPECT_FALSE(AreOneBug(CauseOf(pair), CauseOf(pair, "-O0 -O3")));
+  const Pattern race{{Node("atomic.xor.b64")}};
+  EXPECT_TRUE(AreOneBug(CauseOf(race), CauseOf(race, "-O0 -O3")));
+  Cause fault = CauseOf(pair, "");
+  fault.verdict = "runtime fault";
+  fault.is_costly = true;
+  ASSERT_TRUE(AreOneBug(fault, CauseOf(pair, "-O0 -O3")));
+  Absorb(fault, CauseOf(pair));
+  EXPECT_EQ(fault.verdict, "ptxas wrong code");
+  EXPECT_TRUE(Must(ParseCause(PrintCause(fault))).is_costly);
+}
+
 }  // namespace
 }  // namespace warpsmith
