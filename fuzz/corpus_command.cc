@@ -48,10 +48,7 @@ absl::StatusOr<CorpusEntry> EntryOfFinding(const Target& target) {
                     .expected = AnswerOf(subject),
                     .kernel = PrintCase(reduced.test)};
   NoteVersions(explanation.versions, entry);
-  if (!entry.IsKnownToFail(finding.toolchain)) {
-    std::erase(entry.passes, finding.toolchain);
-    entry.fails.push_back(finding.toolchain);
-  }
+  entry.Record(finding.toolchain, finding.verdict);
   if (finding.from_cpp) entry.notes.emplace_back("CUDA C++ with no inline PTX reaches it.");
   if (!finding.link.empty()) entry.notes.push_back(Cat(finding.state, ": ", finding.link));
   return entry;
@@ -171,18 +168,11 @@ absl::StatusOr<std::vector<std::vector<EntryResult>>> RunEntries(
 absl::Status Accept(CorpusEntry entry, const std::vector<EntryResult>& results) {
   const std::string before = PrintEntry(entry);
   for (const EntryResult& result : results) {
-    const bool passed =
-        result.outcome == EntryResult::kPass || result.outcome == EntryResult::kNewlyFixed;
-    if (!passed &&
-        (result.outcome != EntryResult::kRegression || !Verdict::FromName(result.verdict).is_bug()))
-      continue;
-    std::erase(entry.fails, result.toolchain);
-    std::erase(entry.passes, result.toolchain);
-    (passed ? entry.passes : entry.fails).push_back(result.toolchain);
-    if (!passed && entry.verdict.empty()) entry.verdict = result.verdict;
+    if (result.outcome == EntryResult::kPass || result.outcome == EntryResult::kNewlyFixed)
+      entry.Record(result.toolchain, "");
+    if (result.outcome == EntryResult::kRegression && Verdict::FromName(result.verdict).is_bug())
+      entry.Record(result.toolchain, result.verdict);
   }
-  for (std::vector<std::string>* list : {&entry.fails, &entry.passes})
-    std::ranges::sort(*list, {}, [](const std::string& name) { return VersionNumbers(name); });
   return PrintEntry(entry) == before ? absl::OkStatus()
                                      : ReplaceFile(entry.file, PrintEntry(entry));
 }
@@ -197,7 +187,8 @@ void Print(const std::vector<EntryResult>& results, bool json) {
     if (json) continue;
     std::cout << absl::StreamFormat("%-13s  %-8s  %s\n", kOutcomeNames[one.outcome], one.toolchain,
                                     one.entry);
-    if (one.outcome == EntryResult::kRegression) std::cout << "    " << one.detail << '\n';
+    if (one.outcome == EntryResult::kRegression)
+      std::cout << "    " << one.detail.substr(0, one.detail.find('\n')) << '\n';
   }
   std::string totals;
   for (size_t outcome = 0; outcome < kOutcomeNames.size(); ++outcome) {

@@ -30,6 +30,24 @@ TEST_F(Corpus, TellsKnownFailuresFixesAndRegressionsApart) {
   EXPECT_THAT(Shell("warpsmith corpus run --on cpu", 1), HasSubstr("not the entry's answer"));
 }
 
+TEST_F(Corpus, AFailureOfAnotherKindIsARegressionUntilItIsAccepted) {
+  Shell("warpsmith corpus add count.ptx --on cpu --arg zeros:4 --arg hex:07000000");
+  Shell("sed -i '1a // verdict: ptxas hang\\n// fails: 12.4..' seeds/count.ptx");
+  Shell("warpsmith corpus run --on cpu --toolchain ./ptxas --accept", 1);
+  EXPECT_THAT(Shell("cat seeds/count.ptx"), HasSubstr(" as ptxas crash\n"));
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas"),
+              HasSubstr("1 known failure"));
+}
+
+TEST_F(Corpus, ARefusalIsARegressionUnlessTheToolchainIsOlderThanAllThatWereTried) {
+  Shell("warpsmith corpus add plain.ws --on cpu --build ptx");
+  Shell(R"(sed -i 's/popc.b32/not.b32/; s/kill -SEGV $\$/exit 1/' ptxas)");
+  Shell("sed -i '1a // passes: 12.4' seeds/plain.ws");
+  Shell("warpsmith corpus run --on cpu --toolchain ./ptxas", 1);
+  Shell("sed -i 's/passes: 12.4/passes: 99.0/' seeds/plain.ws");
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas"), HasSubstr("1 skipped"));
+}
+
 TEST_F(Corpus, WrongCodeIsNeitherPassedNorFixedWithNoGpu) {
   Shell("warpsmith corpus add plain.ws --on cpu -o 'my seeds'");
   Shell("sed -i '1a // verdict: ptxas wrong code\\n// fails: 12.4..' 'my seeds/plain.ws'");

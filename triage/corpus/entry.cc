@@ -38,6 +38,10 @@ bool IsVersion(const std::string& text) {
   return !text.empty() && text.find_first_not_of("0123456789.") == std::string::npos;
 }
 
+constexpr std::string_view kAs = " as ";
+
+std::string ToolchainOf(const std::string& item) { return item.substr(0, item.rfind(kAs)); }
+
 bool Names(const std::string& item, const std::string& toolchain) {
   if (!IsVersion(item) || !IsVersion(toolchain)) return item == toolchain;
   const size_t dots = item.find("..");
@@ -57,8 +61,12 @@ absl::Status SetField(const std::string& key, const std::string& value, CorpusEn
     if (!Verdict::FromName(value).is_bug()) return BadInput(Quoted(value), " is no bug's verdict");
     entry.verdict = value;
   } else if (key == "fails" || key == "passes") {
-    std::ranges::copy(ListOf(value),
-                      std::back_inserter(key == "fails" ? entry.fails : entry.passes));
+    for (const std::string& item : ListOf(value)) {
+      const size_t as = item.rfind(kAs);
+      if (as != std::string::npos && !Verdict::FromName(item.substr(as + kAs.size())).is_bug())
+        return BadInput(Quoted(item), " ends in no bug's verdict");
+      (key == "fails" ? entry.fails : entry.passes).push_back(item);
+    }
   } else if (key == "expected") {
     entry.expected.push_back(absl::AsciiStrToLower(value));
   } else if (key == "option") {
@@ -106,9 +114,36 @@ absl::Status Parse(const std::string& content, CorpusEntry& entry) {
 
 }  // namespace
 
-bool CorpusEntry::IsKnownToFail(const std::string& toolchain) const {
-  return std::ranges::any_of(fails,
-                             [&](const std::string& item) { return Names(item, toolchain); });
+std::string CorpusEntry::KnownVerdict(const std::string& toolchain) const {
+  // What is said of this very toolchain counts before a range.
+  if (std::ranges::count(passes, toolchain) > 0) return "";
+  auto item = std::ranges::find(fails, toolchain, ToolchainOf);
+  if (item == fails.end())
+    item = std::ranges::find_if(
+        fails, [&](const std::string& one) { return Names(ToolchainOf(one), toolchain); });
+  if (item == fails.end()) return "";
+  return *item == ToolchainOf(*item) ? verdict : item->substr(item->rfind(kAs) + kAs.size());
+}
+
+bool CorpusEntry::IsOlderThanAllTried(const std::string& toolchain) const {
+  const auto is_newer = [&](const std::string& item) {
+    const std::string version = ToolchainOf(item);
+    return IsVersion(version) &&
+           std::is_lt(Compare(toolchain, version.substr(0, version.find(".."))));
+  };
+  return IsVersion(toolchain) && !(fails.empty() && passes.empty()) &&
+         std::ranges::all_of(fails, is_newer) && std::ranges::all_of(passes, is_newer);
+}
+
+void CorpusEntry::Record(const std::string& toolchain, const std::string& seen) {
+  if (verdict.empty()) verdict = seen;
+  std::erase_if(fails, [&](const std::string& item) { return ToolchainOf(item) == toolchain; });
+  std::erase(passes, toolchain);
+  std::vector<std::string>& list = seen.empty() ? passes : fails;
+  list.push_back(seen.empty() || seen == verdict ? toolchain : Cat(toolchain, kAs, seen));
+  std::ranges::sort(list, {}, [](const std::string& item) {
+    return std::pair(VersionNumbers(ToolchainOf(item)), item);
+  });
 }
 
 std::string PrintEntry(const CorpusEntry& entry) {

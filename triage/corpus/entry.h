@@ -17,7 +17,8 @@ struct CorpusEntry {
   std::string id = {};  // Of the finding that it came from.
   std::string build = {};
   std::string verdict = {};  // Of the known failure.
-  // Toolchains: a name, the start of a version as 13.0, or a range as 12.4..13.2.
+  // Toolchains: a name, the start of a version as 13.0, or a range as 12.4..13.2. One that fails
+  // in another way is followed by " as " and that verdict.
   std::vector<std::string> fails = {};
   std::vector<std::string> passes = {};
   std::vector<std::string> notes = {};
@@ -25,7 +26,11 @@ struct CorpusEntry {
   std::vector<std::string> expected = {};  // For each buffer of each launch.
   std::string kernel = {};                 // The rest of the file.
 
-  bool IsKnownToFail(const std::string& toolchain) const;
+  // Empty if it is not known to fail.
+  std::string KnownVerdict(const std::string& toolchain) const;
+  bool IsOlderThanAllTried(const std::string& toolchain) const;
+  // In place of what it said of that toolchain. No verdict is a pass.
+  void Record(const std::string& toolchain, const std::string& seen);
 };
 
 std::string PrintEntry(const CorpusEntry& entry);

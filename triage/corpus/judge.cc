@@ -59,17 +59,20 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Rig& rig, cons
   if (!rig.toolchain.edits_maps() && subject.ptx.find("tensormap.replace") != std::string::npos)
     return result(kSkipped, "the toolchain edits tensor maps in other units");
 
-  const Verdict known = Verdict::FromName(entry.verdict);
-  const bool should_fail = entry.IsKnownToFail(toolchain);
+  const bool should_fail = !entry.KnownVerdict(toolchain).empty();
+  const Verdict known =
+      Verdict::FromName(should_fail ? entry.KnownVerdict(toolchain) : entry.verdict);
   const bool decides = rig.testbed.For(build).device != nullptr || ShowsWithNoGpu(known);
   Verdict verdict;
   for (int i = 0; i < (should_fail && decides ? kTriesBeforeFixed : 1) && !verdict.is_failure();
        ++i) {
     ASSIGN_OR_RETURN(verdict, Examine(rig.testbed, subject, build));
   }
+  if (verdict.kind == Verdict::kDisputed && !verdict.built && entry.IsOlderThanAllTried(toolchain))
+    return result(kSkipped, "the toolchain is too old to build it");
   if (verdict.is_failure()) {
     const bool is_known =
-        should_fail && (verdict.name() == entry.verdict ||
+        should_fail && (verdict.name() == known.name() ||
                         (verdict.built && known.built &&
                          (verdict.stage == Stage::kFrontEnd) == (known.stage == Stage::kFrontEnd)));
     return result(is_known ? kKnownFailure : kRegression, Cat(verdict.name(), ": ", verdict.detail),
@@ -78,7 +81,7 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Rig& rig, cons
   if (verdict.kind == Verdict::kNotJudged) return result(kSkipped, verdict.detail);
   if (!decides)
     return result(kSkipped, Cat("it builds, and running it needs a GPU for ", build.arch.name()));
-  return result(should_fail ? kNewlyFixed : kPass, should_fail ? "it was: " + entry.verdict : "");
+  return result(should_fail ? kNewlyFixed : kPass, should_fail ? "it was: " + known.name() : "");
 }
 
 std::string JunitOf(std::span<const EntryResult> results) {

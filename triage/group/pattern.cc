@@ -304,14 +304,17 @@ std::string KeyOf(const Pattern& pattern) { return absl::StrJoin(Ingredients(pat
 
 std::string Describe(const Pattern& pattern) {
   constexpr size_t kMostNamed = 4;
+  size_t named = 0;
   std::string text;
   std::set<std::string> traits;
   for (int i = 0; i < std::ssize(pattern.nodes); ++i) {
     const PatternNode& node = pattern.nodes[i];
     traits.insert(node.traits.begin(), node.traits.end());
-    if (std::cmp_equal(i, kMostNamed)) text += " and more";
-    if (std::cmp_greater_equal(i, kMostNamed)) continue;
-    if (i > 0) text += pattern.edges.contains({i - 1, i}) ? " then " : " and ";
+    const bool follows = pattern.edges.contains({i - 1, i});
+    if (i > 0 && !follows && node.label == pattern.nodes[i - 1].label) continue;
+    if (++named == kMostNamed + 1) text += " and more";
+    if (named > kMostNamed) continue;
+    if (i > 0) text += follows ? " then " : " and ";
     const bool is_folded = node.label.starts_with("mov.") || (i > 0 && StartsWithAFold(pattern));
     Append(text, node.traits.contains("guard") ? "guarded " : "", node.label,
            NeedsConstant(node) && !is_folded ? " with a constant" : "");

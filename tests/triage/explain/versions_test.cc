@@ -15,11 +15,12 @@ TEST(Versions, AFixIsThePassAfterTheLastFailure) {
 }
 
 TEST(Versions, AnEntryNamesThemWholeByTheirStartOrAsARange) {
-  const CorpusEntry entry{.fails = {"12.4", "12.9..13.2", "clang-19.1.7"}};
+  const CorpusEntry entry{.verdict = "ptxas crash",
+                          .fails = {"12.4", "12.9..13.2", "clang-19.1.7"}};
   for (const char* name : {"12.4.131", "12.9.86", "13.0.88", "13.2.51", "clang-19.1.7"})
-    EXPECT_TRUE(entry.IsKnownToFail(name)) << name;
+    EXPECT_EQ(entry.KnownVerdict(name), "ptxas crash") << name;
   for (const char* name : {"12.8.93", "13.20.1", "driver-13.0"})
-    EXPECT_FALSE(entry.IsKnownToFail(name)) << name;
+    EXPECT_EQ(entry.KnownVerdict(name), "") << name;
 }
 
 }  // namespace
