@@ -1,0 +1,23 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: add.s32 with a constant then add.sat.s32 gives 32 for -2147483648
+// id: 878ce5d594
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: 00000080a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u32
+  var v1: s32
+  load v0, in[0]
+  add.s32 v0, v0, 0x7fffffff
+  add.sat.s32 v1, v0, 0x80000001
+  store out[0], v1
+}
+
+inputs {
+  thread 20000000000000000000000000000000
+}

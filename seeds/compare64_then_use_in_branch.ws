@@ -1,0 +1,26 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: setp.ne.s64 with a constant then if gives 0 for 255
+// id: e05f61cfd4
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: ffa5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: s64
+  var v1: pred
+  var v2: u8[8]
+  load v0, in[0]
+  setp.ne.s64 v1, v0, 0xffffffffffff8000
+  if !v1 {
+    recast<8> v2[0:1], v0
+    store out[0], v2[4]
+  }
+}
+
+inputs {
+  thread 0080ffffffffffff0000000000000000
+}

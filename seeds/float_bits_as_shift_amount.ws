@@ -1,0 +1,22 @@
+// warpsmith corpus entry: 1
+// title: ptxas, any level: mov.f32 then shl.b64 gives 1 for 2
+// id: 98c02c1447
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: 0200000000000000a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: f32
+  var v1: u64
+  mov.f32 v0, 1
+  shl.b64 v1, 1, v0
+  store out[0], v1
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}

@@ -1,0 +1,22 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: cvt.rni.u64.f16 then cvt.sat.u32.u64 gives 0 for 4294967295
+// id: 1be43386e5
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: ffffffffa5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u64
+  var v1: u32
+  cvt.rni.u64.f16 v0, 0x7fff
+  cvt.sat.u32.u64 v1, v0
+  store out[0], v1
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}

@@ -1,0 +1,24 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: add.s16x2 with a constant then cvt.s16.s32 then store.b16 gives 0 for 1
+// id: 3abb6a8ee0
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88
+// passes: 13.2.51
+// note: CUDA C++ with no inline PTX reaches it.
+// expected: 0100a5a5a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u32
+  var v1: u16
+  add.s16x2 v0, 0, 1
+  cvt.s16.s32 v1, v0
+  store out[0], v1
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}

@@ -1,0 +1,21 @@
+// warpsmith corpus entry: 1
+// title: ptxas, any level: guarded testp.finite.f32 goes wrong under its guard
+// id: c922f85ac3
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: pred
+  var v1: f16x2
+  @v0 testp.finite.f32 v0, 0
+  @!v0 store out[0], v1
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}

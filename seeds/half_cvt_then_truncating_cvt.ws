@@ -1,0 +1,22 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: cast.bf16.e4m3 then cvt.rzi.s8.bf16 gives 127 for 6
+// id: cadb72f0f0
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: 06a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: bf16
+  var v1: s8
+  cast.bf16.e4m3 v0, 76
+  cvt.rzi.s8.bf16 v1, v0
+  store out[0], v1
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}

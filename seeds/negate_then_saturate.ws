@@ -1,0 +1,24 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: neg.s32 then cvt.sat.s8.s32 gives 127 for -128
+// id: 0e82548815
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: 80a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u32
+  var v1: s32
+  var v2: s8
+  load v0, in[0]
+  neg.s32 v1, v0
+  cvt.sat.s8.s32 v2, v1
+  store out[0], v2
+}
+
+inputs {
+  thread 00000080000000000000000000000000
+}

@@ -1,0 +1,27 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: neg.s32 then min.s32 then min.s32 gives 0 for -24448
+// id: 50e70550a9
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// note: CUDA C++ with no inline PTX reaches it.
+// expected: 80a0ffffa5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: s32
+  var v1: s32
+  var v2: s32
+  var v3: s32
+  load v0, in[0]
+  neg.s32 v1, v0
+  min.s32 v2, v0, v1
+  min.s32 v3, v2, 0
+  store out[0], v3
+}
+
+inputs {
+  thread 805f0000000000000000000000000000
+}

@@ -1,0 +1,22 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: load.b32 then pack.add.b32.b16 gives 2147483672 for 1605632
+// id: 82e4356a82
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: 00801800a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u16[6]
+  var v1: u32
+  load<6> v0[0:1], in[0] by 4
+  pack.add.b32.b16 v1, v0[3], v0[2]
+  store out[0], v1
+}
+
+inputs {
+  thread 00000000180000800000000000000000
+}

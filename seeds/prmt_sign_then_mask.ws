@@ -1,0 +1,26 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: prmt.b32 with a constant then shl.b32 then shr.u32 gives 0 for 65535
+// id: e9ebb995c7
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: ffff0000a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build cuda sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u32
+  var v1: u32
+  var v2: u32
+  var v3: u32
+  load v0, in[0]
+  prmt.b32 v1, v0, v0, 0x1593af9b
+  shl.b32 v2, v1, 16
+  shr.u32 v3, v2, 16
+  store out[0], v3
+}
+
+inputs {
+  thread 8ffeffff000000000000000000000000
+}

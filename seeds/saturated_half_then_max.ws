@@ -1,0 +1,23 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: sub.rn.sat.f16 then max.NaN.f16 with a constant gives 51 for 1
+// id: f72bb96fd4
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// note: CUDA C++ with no inline PTX reaches it.
+// expected: 003ca5a5a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: f16
+  var v1: f16
+  sub.rn.sat.f16 v0, 0, 0xd260
+  max.NaN.f16 v1, v0, 0
+  store out[0], v1
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}

@@ -1,0 +1,24 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: set.eq.u32.s32 then set.eq.u32.s32 with a constant gives 4294967295 for 0
+// id: c431c84e14
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: f32
+  var v1: s32
+  var v2: f32
+  load v0, in[0]
+  set.eq.u32.s32 v1, v0, 0
+  set.eq.u32.s32 v2, v1, 1
+  store out[0], v2
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}

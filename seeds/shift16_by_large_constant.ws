@@ -1,0 +1,20 @@
+// warpsmith corpus entry: 1
+// title: ptxas, any level: shr.s16 with a constant gives 1 for 0
+// id: 448aea6465
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u16
+  shr.s16 v0, 1, 0xff800000
+  store out[0], v0
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}

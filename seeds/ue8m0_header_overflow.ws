@@ -1,0 +1,21 @@
+// warpsmith corpus entry: 1
+// title: front end: __nv_cvt_double_to_e8m0 with __NV_NOSAT gives 0xfe for NaN on overflow
+// id: 1f83a63028
+// verdict: front end wrong code
+// fails: 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// note: CUDA C++ with no inline PTX reaches it.
+// expected: ffa5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build cuda sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: ue8m0
+  cast.rz.nosat.ue8m0.f64 v0, 0x7f00016effe07f05
+  store out[0], v0
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}

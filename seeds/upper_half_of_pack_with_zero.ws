@@ -1,0 +1,26 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: pack.or.b32.b16 with a constant then unpack.hi.b16.b32 gives 1 for 0
+// id: 3b7b59c668
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u16
+  var v1: u32
+  var v2: u16
+  call style 2 {
+    mov.b16 v0, 1
+  }
+  pack.or.b32.b16 v1, v0, 0
+  unpack.hi.b16.b32 v2, v1
+  store out[0], v2
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}

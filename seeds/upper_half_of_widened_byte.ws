@@ -1,0 +1,24 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: load.b8 then cvt.s32.u8 then unpack.hi.b16.b32 gives 255 for 0
+// id: 0e1cfea41c
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u8
+  var v1: s32
+  var v2: u16
+  load v0, in[0]
+  cvt.s32.u8 v1, v0
+  unpack.hi.b16.b32 v2, v1
+  store out[0], v2
+}
+
+inputs {
+  thread ff000000000000000000000000000000
+}

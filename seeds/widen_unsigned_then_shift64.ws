@@ -1,0 +1,24 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: cvt.s64.u32 then shl.b64 with a constant gets the upper half wrong
+// id: 218f64fb59
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// expected: ffffffff00000000a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u32
+  var v1: s64
+  var v2: u64
+  load v0, in[0]
+  cvt.s64.u32 v1, v0
+  shl.b64 v2, v1, 0
+  store out[0], v2
+}
+
+inputs {
+  thread ffffffff000000000000000000000000
+}
