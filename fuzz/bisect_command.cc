@@ -23,9 +23,20 @@ absl::StatusOr<std::vector<VersionResult>> BisectFinding(Target target, int runs
   target.kernel.file = Path(target.kernel.file) / dossier.finding.folder / "case.ws";
   ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
   RETURN_IF_ERROR(file.lab.AddCompilers());
+  // Another compiler of the same version says nothing of the one that showed it.
+  std::vector<Rig> rigs = file.lab.rigs();
+  const Toolchain& own = dossier.environment.toolchain;
+  const auto is_own = [&](const Rig& rig) { return rig.toolchain.selector == own.selector; };
+  if (!own.is_stock && std::ranges::none_of(rigs, is_own)) {
+    std::cerr << "it was found with " << own.selector
+              << ", which is tried only if --toolchain names it\n";
+    for (Rig& rig : rigs) {
+      if (rig.toolchain.name() == own.name()) rig.toolchain.label = "stock-" + own.name();
+    }
+  }
   Failure failure = dossier.reduced;
   failure.test.build = file.build;
-  ASSIGN_OR_RETURN(std::vector<VersionResult> results, TryVersions(file.lab.rigs(), failure, runs));
+  ASSIGN_OR_RETURN(std::vector<VersionResult> results, TryVersions(rigs, failure, runs));
   if (std::ranges::count(results, 0, &VersionResult::runs) == std::ssize(results))
     return BadInput("no toolchain could be tried: ", results[0].toolchain, " ",
                     results[0].obstacle);

@@ -40,7 +40,9 @@ absl::Status Campaign::Run(const std::function<void()>& tick) {
     }
     if (!recorded.ok()) Report(recorded);
     absl::SleepFor(absl::Milliseconds(100));
-    if (absl::Now() - start_ >= options_.duration) stop_ = true;
+    const absl::Duration over = absl::Now() - start_ - options_.duration;
+    out_of_time_ = over >= absl::ZeroDuration();
+    if (out_of_time_ && (!WantsOvertime() || over >= options_.overtime)) stop_ = true;
     tick();
   }
   jobs.clear();
@@ -100,13 +102,16 @@ absl::StatusOr<bool> Campaign::DoTriage(bool within_share) {
   const bool reduces = !within_share || reducing_ < std::max(1.0, std::floor(TriageJobs()) - 1);
   reducing_ += reduces ? 1 : 0;
   const Appetite appetite{
-      reduces, within_share && triage_credit_ > kMostCredit * options_.jobs / 2,
+      reduces, within_share ? triage_credit_ > kMostCredit * options_.jobs / 2 : WantsOvertime(),
       !within_share || triage_.time_on_faults() < (start - start_ - kStartingTime) * kFaultShare};
   lock.unlock();
   absl::StatusOr<bool> worked;
   // A batch between two quick steps would leave the share unused.
   do {
-    worked = triage_.Step(appetite, options_.notify);
+    worked = triage_.Step(appetite, [&](const Finding& finding) {
+      if (finding.verdict != "disputed") found_new_ = true;
+      options_.notify(Cat("new: ", finding.folder, "  ", finding.title));
+    });
   } while (worked.value_or(false) && !stop_ && absl::Now() - start < kMostCredit);
   lock.lock();
   CountTriageTime();
@@ -130,7 +135,7 @@ void Campaign::Report(const absl::Status& status) {
 absl::StatusOr<bool> Campaign::RunNextBatch() {
   const int64_t batch = next_batch_++;
   const int64_t end = std::min(kBatchSize, options_.cases - (batch * kBatchSize));
-  if (end <= 0) return false;
+  if (end <= 0 || out_of_time_) return false;
   ASSIGN_OR_RETURN(const int64_t done, store_.CasesDone(batch));
   if (done >= end) return true;
   const Assignment assignment = dealer_.At(batch);

@@ -21,6 +21,9 @@ class Campaign {
 
     int64_t cases = std::numeric_limits<int64_t>::max();  // In all, with those of earlier runs.
     absl::Duration duration = absl::InfiniteDuration();
+    // With this, failures that wait when the cases or the time run out get so much longer, unless a
+    // new bug has shown already.
+    absl::Duration overtime = absl::ZeroDuration();
     double reduce_share = 0.25;  // Of the jobs' time, while there are cases to run.
 
     // Told of new findings and of errors that the campaign survives.
@@ -40,6 +43,7 @@ class Campaign {
   absl::StatusOr<bool> RunNextBatch();
   absl::StatusOr<bool> DoTriage(bool within_share);
   double TriageJobs() const;
+  bool WantsOvertime() const { return options_.overtime > absl::ZeroDuration() && !found_new_; }
   // With the mutex held.
   void CountTriageTime();
   absl::Status RecordTime();
@@ -53,6 +57,8 @@ class Campaign {
   absl::Time start_;
   std::atomic<int64_t> next_batch_ = 0;
   std::atomic<int> working_ = 0;
+  std::atomic<bool> out_of_time_ = false;
+  std::atomic<bool> found_new_ = false;
 
   mutable std::mutex mutex_;
   int in_triage_ = 0;   // Jobs,

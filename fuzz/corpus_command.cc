@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
+#include "fuzz/bundle.h"
 #include "fuzz/json.h"
 #include "fuzz/target.h"
 #include "ir/status_macros.h"
@@ -48,7 +49,7 @@ absl::StatusOr<CorpusEntry> EntryOfFinding(const Target& target) {
                     .expected = AnswerOf(subject),
                     .kernel = PrintCase(reduced.test)};
   NoteVersions(explanation.versions, entry);
-  entry.Record(finding.toolchain, finding.verdict);
+  entry.Record(finding.toolchain, finding.verdict, reduced.verdict.message());
   if (finding.from_cpp) entry.notes.emplace_back("CUDA C++ with no inline PTX reaches it.");
   if (!finding.link.empty()) entry.notes.push_back(Cat(finding.state, ": ", finding.link));
   return entry;
@@ -79,13 +80,11 @@ absl::StatusOr<CorpusEntry> EntryOfFile(const Target& target) {
     entry.kernel.insert(0, LaunchComment(subject.launches[0]));
   }
   entry.expected = AnswerOf(subject);
-  for (const std::string& option : file.lab.options.nvrtc_options) {
+  entry.options = file.lab.options.nvrtc_options;
+  if (file.language == KernelFile::kCuda) BundleHeaders(entry.kernel, entry.options);
+  for (const std::string& option : entry.options) {
     if (!option.starts_with("-D") && !option.starts_with("-I"))
       return BadInput("an entry can hold -D, -I and the options of --build, but not ", option);
-    // The source's own folder comes first, and matters only if it includes from there.
-    if (&option != file.lab.options.nvrtc_options.data() ||
-        file.text.find("#include \"") != std::string::npos)
-      entry.options.push_back(option);
   }
   if (!verdict.is_bug()) {
     if (!file.lab.gpu) std::cerr << "no failure is recorded; " << kNeedsGpuNotice << '\n';
@@ -95,6 +94,7 @@ absl::StatusOr<CorpusEntry> EntryOfFile(const Target& target) {
   ASSIGN_OR_RETURN(const std::vector<VersionResult> versions,
                    TryEachToolchain(file, worst.build, verdict, kRunsOfAVersion));
   NoteVersions(versions, entry);
+  entry.Record(file.lab.toolchains[worst.toolchain].name(), entry.verdict, verdict.message());
   return entry;
 }
 
@@ -171,7 +171,7 @@ absl::Status Accept(CorpusEntry entry, const std::vector<EntryResult>& results) 
     if (result.outcome == EntryResult::kPass || result.outcome == EntryResult::kNewlyFixed)
       entry.Record(result.toolchain, "");
     if (result.outcome == EntryResult::kRegression && Verdict::FromName(result.verdict).is_bug())
-      entry.Record(result.toolchain, result.verdict);
+      entry.Record(result.toolchain, result.verdict, result.message);
   }
   return PrintEntry(entry) == before ? absl::OkStatus()
                                      : ReplaceFile(entry.file, PrintEntry(entry));
@@ -231,6 +231,11 @@ absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
   const Path folder =
       options.folder.empty() ? CorpusToRun(lab_options.worker) : Path(options.folder);
   ASSIGN_OR_RETURN(const std::vector<CorpusEntry> entries, ReadEntries(folder));
+  for (const CorpusEntry& entry : entries) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(entry.file, options.junit, ignored))
+      return BadInput("--junit would overwrite the entry ", options.junit);
+  }
   std::cerr << entries.size() << " entries in " << folder.string() << '\n';
   ASSIGN_OR_RETURN(const auto by_entry, RunEntries(entries, lab_options));
   std::vector<EntryResult> results;

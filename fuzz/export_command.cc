@@ -1,3 +1,4 @@
+#include "fuzz/bundle.h"
 #include "fuzz/json.h"
 #include "fuzz/target.h"
 #include "ir/status_macros.h"
@@ -33,9 +34,11 @@ absl::StatusOr<Reproducer> ExportFile(const Target& target, const Path& output) 
     ASSIGN_OR_RETURN(explanation.good,
                      FindGoodBuild(testbed, *failing.subject, failing.build, verdict));
   }
-  return Export({explanation.title, *failing.subject, failing.build, verdict, explanation.good,
-                 file.lab.options.nvrtc_options},
-                dossier, output);
+  Reproduction reproduction{explanation.title, *failing.subject, failing.build,
+                            verdict,           explanation.good, file.lab.options.nvrtc_options};
+  if (file.language == KernelFile::kCuda)
+    BundleHeaders(reproduction.subject.cuda, reproduction.user_options);
+  return Export(reproduction, dossier, output);
 }
 
 absl::StatusOr<Reproducer> ExportFinding(Target target, const Path& output) {
@@ -56,13 +59,12 @@ absl::StatusOr<Reproducer> ExportFinding(Target target, const Path& output) {
     if (const absl::StatusOr<Reproducer> afresh = ExportFile(target, output); afresh.ok())
       return afresh;
   }
+  Reproduction reproduction{finding.title, subject, reduced.test.build, reduced.verdict,
+                            explanation.good};
   if (finding.from_cpp) {
-    ASSIGN_OR_RETURN(const std::string cpp, ReadFile(folder / "from_cpp.cu"));
-    RETURN_IF_ERROR(MakeFolders(output));
-    RETURN_IF_ERROR(ReplaceFile(output / "from_cpp.cu", cpp));
+    ASSIGN_OR_RETURN(reproduction.from_cpp, ReadFile(folder / "from_cpp.cu"));
   }
-  return Export({finding.title, subject, reduced.test.build, reduced.verdict, explanation.good},
-                found.dossier, output);
+  return Export(reproduction, found.dossier, output);
 }
 
 }  // namespace

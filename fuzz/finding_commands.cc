@@ -77,7 +77,7 @@ absl::StatusOr<ExitStatus> ShowCommand(const std::string& folder, const std::str
     ASSIGN_OR_RETURN(Json report, ReadFindingJson(Path(folder) / finding.folder));
     report.update(JsonOf(finding));
     report["stage"] = StageOf(dossier.reduced.verdict);
-    report["source"] = PrintBody(dossier.reduced.test.program);
+    report["source"] = PrintBodies(dossier.reduced.test);
     report["variants"] = variants;
     PrintJson(report);
     return kExitOk;
@@ -129,6 +129,10 @@ absl::StatusOr<ExitStatus> ReportCommand(const std::string& folder, const std::s
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kRead));
   ASSIGN_OR_RETURN(const std::string page, ReportPage(*store));
   const Path file = output.empty() ? Path(folder) / "report.html" : Path(output);
+  std::error_code ignored;
+  const Path within = std::filesystem::relative(file, folder, ignored);
+  if (IsFile(file) && file.extension() != ".html" && !within.empty() && *within.begin() != "..")
+    return BadInput(file.string(), " is part of the campaign; give -o another name");
   RETURN_IF_ERROR(ReplaceFile(file, page));
   if (json) {
     PrintJson({{"output", file}});

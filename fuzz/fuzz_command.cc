@@ -152,6 +152,21 @@ absl::StatusOr<Triage::Options> MakeTriage(const FuzzOptions& options, const Lab
   return triage;
 }
 
+// Empty if a run found nothing new.
+std::string NewsOf(const CampaignState& before, const CampaignState& after) {
+  for (const Finding& finding : after.findings) {
+    const auto old = std::ranges::find(before.findings, finding.id, &Finding::id);
+    if (old == before.findings.end()) {
+      if (finding.verdict != "disputed") return Cat(finding.id, " is new");
+    } else if (old->state == "fixed" && finding.hits > old->hits) {
+      return Cat(finding.id, " is marked fixed, and was hit again");
+    }
+  }
+  return after.unfamiliar_bugs > before.unfamiliar_bugs
+             ? "failures that may be new still wait; resume the campaign to triage them"
+             : "";
+}
+
 }  // namespace
 
 absl::StatusOr<absl::Duration> ParseDuration(const std::string& text) {
@@ -193,6 +208,7 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOpti
   Campaign::Options campaign{plan, std::move(triage), jobs};
   campaign.cases = options.cases.value_or(campaign.cases);
   campaign.duration = duration;
+  if (options.fail_on_new) campaign.overtime = absl::Minutes(1);
   campaign.reduce_share = options.reduce_share;
   campaign.notify = [&](const std::string& message) { progress.Notify(message); };
   progress.Notify(Cat(before.settings.empty() ? "starting" : "resuming", " the campaign in ",
@@ -208,14 +224,12 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOpti
   ASSIGN_OR_RETURN(const CampaignState after, store->Read());
   std::cout << (json ? StatusJson(after) : StatusText(after));
   RETURN_IF_ERROR(ended);
-  const auto bugs = [](const CampaignState& state) {
-    return std::ranges::count_if(
-        state.findings, [](const Finding& finding) { return finding.verdict != "disputed"; });
-  };
-  return options.fail_on_new &&
-                 (bugs(after) > bugs(before) || after.unfamiliar_bugs > before.unfamiliar_bugs)
-             ? kExitBugFound
-             : kExitOk;
+  if (after.total("cases") == 0)
+    std::cerr << "warning: the run was too short for any batch to finish, so nothing was judged\n";
+  const std::string news = NewsOf(before, after);
+  if (!options.fail_on_new || news.empty()) return kExitOk;
+  std::cerr << "--fail-on-new: " << news << '\n';
+  return kExitBugFound;
 }
 
 absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json, bool coverage) {

@@ -59,7 +59,7 @@ class FileReducer {
     test.build = failing_.build;
     ASSIGN_OR_RETURN(const Failure reduced, Reduce(testbed_, {test, verdict()}, deadline_));
     summary_["build"] = ToString(reduced.test.build);
-    summary_["operations"] = CountOperations(reduced.test.program);
+    summary_["operations"] = CountOperations(reduced.test);
     return ReplaceFile(output, PrintCase(reduced.test));
   }
 

@@ -38,6 +38,12 @@ Operand ElementOf(Operand view, const std::vector<int>& shape, int step) {
   return view;
 }
 
+int CountOperations(const Case& test) {
+  int count = CountOperations(test.program);
+  for (const Program& neighbour : test.neighbours) count += 1 + CountOperations(neighbour);
+  return count;
+}
+
 int CountOperations(const Program& program) {
   int count = 0;
   ForEachStatement(program.body, [&](const Statement& statement) {

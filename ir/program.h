@@ -286,4 +286,7 @@ void ForEachIndex(StatementType& statement, const Visitor& visit) {
 // Loads, stores and control statements count as one, and a statement over a shape once an element.
 int CountOperations(const Program& program);
 
+// With those of its neighbours, each of which counts as one more.
+int CountOperations(const Case& test);
+
 }  // namespace warpsmith

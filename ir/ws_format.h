@@ -27,6 +27,7 @@ inline constexpr auto kOptionWords = std::to_array<std::string_view>(
 std::string PrintCase(const Case& test);
 // Only the statements, for a person to read.
 std::string PrintBody(const Program& program);
+std::string PrintBodies(const Case& test);  // Its neighbours' too.
 
 // The case that comes back is verified. An error names its line.
 absl::StatusOr<Case> ParseCase(std::string_view text);

@@ -174,4 +174,11 @@ std::string PrintBody(const Program& program) {
   return out;
 }
 
+std::string PrintBodies(const Case& test) {
+  std::string out = PrintBody(test.program);
+  for (const Program& neighbour : test.neighbours)
+    Append(out, "// In another kernel of the module:\n", PrintBody(neighbour));
+  return out;
+}
+
 }  // namespace warpsmith

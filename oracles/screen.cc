@@ -30,10 +30,14 @@ absl::Status ScreenPart(const Testbed& testbed, std::span<const Trial> trials, c
 
   if (seen.failed_stage != Stage::kNone) {
     const bool limit = seen.compiled.outcome == Compiled::kResourceLimit;
-    if (const size_t half = trials.size() / 2; half > 0) {
-      RETURN_IF_ERROR(ScreenPart(testbed, trials.first(half), build, first, sightings.first(half)));
-      RETURN_IF_ERROR(
-          ScreenPart(testbed, trials.subspan(half), build, first + half, sightings.subspan(half)));
+    // Each half with a hang in it would cost the whole time limit again.
+    const size_t part = seen.compiled.outcome == Compiled::kHang ? 1 : (trials.size() + 1) / 2;
+    if (trials.size() > 1) {
+      for (size_t at = 0; at < trials.size(); at += part) {
+        const size_t count = std::min(part, trials.size() - at);
+        RETURN_IF_ERROR(ScreenPart(testbed, trials.subspan(at, count), build, first + at,
+                                   sightings.subspan(at, count)));
+      }
       const auto explains = [](const Sighting& sighting) {
         return sighting.symptom == Symptom::kCompileFailure;
       };
@@ -42,7 +46,8 @@ absl::Status ScreenPart(const Testbed& testbed, std::span<const Trial> trials, c
           std::ranges::any_of(sightings, explains))
         return absl::OkStatus();
     }
-    sightings[0] = {limit ? Symptom::kNotJudged : Symptom::kCompileFailure, first, trials.size()};
+    sightings[0] = {limit ? Symptom::kNotJudged : Symptom::kCompileFailure, first, trials.size(),
+                    false, MessageOf(seen.compiled.log)};
     return absl::OkStatus();
   }
   auto result = seen.results.begin();

@@ -29,6 +29,7 @@ struct Sighting {
   size_t first = 0;
   size_t count = 1;
   bool has_stack_frame = false;
+  std::string message = {};  // Of the compiler, if it failed.
 
   bool suspect() const { return symptom > Symptom::kNotJudged; }
 };

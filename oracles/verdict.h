@@ -39,6 +39,8 @@ struct Verdict {
   bool is_bug() const { return kind >= kFlaky; }
   // As "ptxas wrong code". Equal names mean equal verdicts.
   std::string name() const;
+  // Of the compiler that failed, if one did.
+  std::string message() const { return built ? "" : MessageOf(detail); }
   // Only its kind and stage. A name that is none gives a pass.
   static Verdict FromName(std::string_view name);
 };

@@ -4,6 +4,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "generators/emit/cuda.h"
 #include "ir/op_table.h"
@@ -22,6 +24,7 @@ constexpr const char* kFastMalloc =
     ":glibc.malloc.mmap_threshold=33554432:glibc.malloc.tcache_count=1000";
 
 constexpr const char* kSource = "kernel.cu";
+constexpr const char* kDriverTool = "the driver's JIT";
 
 bool Mentions(const std::string& log, std::initializer_list<const char*> phrases) {
   return std::ranges::any_of(
@@ -41,7 +44,13 @@ absl::StatusOr<Compiled> Failure(const std::string& tool, const ProcessResult& r
                      "uses too much", "Memory allocation failure", "out of memory", "bad_alloc"})) {
     return Compiled{Compiled::kResourceLimit, "", log};
   }
-  switch (result.signal) {
+  // The driver may wait for the GPU, which is no fault of its compiler.
+  if (result.stalled && tool == kDriverTool)
+    return absl::UnavailableError("the driver does not answer");
+  // A shell or nvcc passes on in its exit code the signal that ended its child.
+  const bool passed_on = result.exit_code > 128 && result.exit_code <= 128 + SIGSYS;
+  const int signal = result.stalled ? SIGXCPU : passed_on ? result.exit_code - 128 : result.signal;
+  switch (signal) {
     case 0:
       return Compiled{Mentions(log, {"Internal error", "internal error", "Internal compiler error",
                                      "Internal Compiler Error", "PLEASE submit a bug report",
@@ -58,10 +67,9 @@ absl::StatusOr<Compiled> Failure(const std::string& tool, const ProcessResult& r
     case SIGTRAP:
     case SIGABRT:
       return Compiled{Compiled::kCrash, "",
-                      Cat(tool, " died of SIG", sigabbrev_np(result.signal), "\n", log)};
+                      Cat(tool, " died of SIG", sigabbrev_np(signal), "\n", log)};
     default:
-      return absl::UnavailableError(
-          Cat(tool, " was killed from outside, by signal ", result.signal));
+      return absl::UnavailableError(Cat(tool, " was killed from outside, by signal ", signal));
   }
 }
 
@@ -75,6 +83,19 @@ std::vector<std::string> UnitsOf(const std::string& ptx, const Build& build) {
   const size_t second = first == std::string::npos ? first : ptx.find(kStart, first + 1);
   if (!build.Has(BuildOption::kRdc) || second == std::string::npos) return {ptx};
   return {ptx.substr(0, second + 1), ptx.substr(second + 1)};
+}
+
+// The seconds that a compile may take beyond the limit, for its size. The rates are far below what
+// any compiler manages, and a long kernel is slower than many short ones.
+int SecondsFor(std::string_view source) {
+  const std::string_view mark =
+      source.find(".entry") != std::string::npos ? ".entry" : "__global__";
+  size_t longest = 0;
+  for (size_t at = 0; at < source.size();) {
+    const size_t next = std::min(source.find(mark, at + 1), source.size());
+    longest = std::max(longest, next - std::exchange(at, next));
+  }
+  return static_cast<int>(std::max(longest / 20'000, source.size() / 200'000));
 }
 
 // ptxas refuses to optimise PTX whose .target says "debug".
@@ -100,6 +121,30 @@ std::string WithRoundingsNamed(const std::string& ptx) {
 }
 
 }  // namespace
+
+std::string MessageOf(const std::string& log) {
+  constexpr std::string_view kDeath = " died of ";
+  std::vector<std::string> parts;
+  for (const std::string& line : Split(log, '\n')) {
+    if (const size_t death = line.find(kDeath); parts.empty() && death != std::string::npos) {
+      parts.push_back(line.substr(death + kDeath.size()));
+      continue;
+    }
+    const std::string lower = absl::AsciiStrToLower(line);
+    const size_t start = std::min(lower.find("error"), lower.find("assert"));
+    if (start == std::string::npos) continue;
+    std::string& message = parts.emplace_back();
+    bool quoted = false;
+    for (const char c : line.substr(start)) {
+      if (c == '"' || c == '\'') quoted = !quoted;
+      if (!quoted && (absl::ascii_isalpha(c) || (c == ' ' && !message.ends_with(' '))))
+        message += c;
+    }
+    absl::StripTrailingAsciiWhitespace(&message);
+    break;
+  }
+  return absl::StrJoin(parts, ": ");
+}
 
 NvidiaCompiler::Words NvidiaCompiler::FrontEndCommand(const Build& build,
                                                       const std::string& output) const {
@@ -159,13 +204,13 @@ absl::StatusOr<Compiled> NvidiaCompiler::CompileCuda(const std::string& source,
     if (two_units) command.push_back(Cat("-D", kUnitMacro, "=", unit));
     ASSIGN_OR_RETURN(const Compiled part,
                      Run(toolchain.has_own_front_end() ? toolchain.name() : "NVRTC",
-                         std::move(command), folder.path(), units.back(), source.size()));
+                         std::move(command), folder.path(), units.back(), SecondsFor(source)));
     if (!part.ok()) return part;
     Append(whole.output, unit > 1 ? "\n" : "", part.output);
     whole.log += part.log;
   }
   if (build.Has(BuildOption::kLto))
-    return Link(folder.path(), units, LtoOptions(build), source.size());
+    return Link(folder.path(), units, LtoOptions(build), SecondsFor(source));
   return whole;
 }
 
@@ -182,16 +227,16 @@ absl::StatusOr<Compiled> NvidiaCompiler::Assemble(const std::string& ptx,
     units.emplace_back(units.empty() ? "kernel.ptx" : "unit2.ptx");
     RETURN_IF_ERROR(WriteFile(folder.path() / units.back(), unit));
   }
-  if (in_driver) return CompileInDriver(folder.path(), units, build, ptx.size());
+  if (in_driver) return CompileInDriver(folder.path(), units, build, SecondsFor(ptx));
   for (std::string& unit : units) {
     const std::string cubin = Path(unit).replace_extension("cubin");
     Words command = {options_.toolchain.ptxas, std::exchange(unit, cubin), "-o", cubin, "-w"};
     AddAll(command, PtxasOptions(build));
     ASSIGN_OR_RETURN(Compiled part,
-                     Run("ptxas", std::move(command), folder.path(), cubin, ptx.size()));
+                     Run("ptxas", std::move(command), folder.path(), cubin, SecondsFor(ptx)));
     if (!part.ok() || !build.Has(BuildOption::kRdc)) return part;
   }
-  return Link(folder.path(), units, {"-arch=" + build.arch.name()}, ptx.size());
+  return Link(folder.path(), units, {"-arch=" + build.arch.name()}, SecondsFor(ptx));
 }
 
 std::string NvidiaCompiler::FaultSite(const std::string& source, const Build& build) const {
@@ -208,32 +253,30 @@ std::string NvidiaCompiler::FaultSite(const std::string& source, const Build& bu
 }
 
 absl::StatusOr<Compiled> NvidiaCompiler::Link(const Path& folder, const Words& units,
-                                              const Words& flags, size_t input_bytes) const {
+                                              const Words& flags, int more_seconds) const {
   Words command = {options_.worker, "link-worker", options_.toolchain.linker, "linked"};
   AddAll(command, units);
   AddAll(command, flags);
-  return Run("nvJitLink", std::move(command), folder, "linked", input_bytes);
+  return Run("nvJitLink", std::move(command), folder, "linked", more_seconds);
 }
 
 absl::StatusOr<Compiled> NvidiaCompiler::CompileInDriver(const Path& folder, const Words& units,
                                                          const Build& build,
-                                                         size_t input_bytes) const {
+                                                         int more_seconds) const {
   Words command = {options_.worker, "jit-worker", ToString(build), "linked"};
   AddAll(command, units);
-  return Run("the driver's JIT", std::move(command), folder, "linked", input_bytes);
+  return Run(kDriverTool, std::move(command), folder, "linked", more_seconds);
 }
 
 absl::StatusOr<Compiled> NvidiaCompiler::Run(const std::string& tool, Words command,
                                              const Path& folder, const std::string& output,
-                                             size_t input_bytes) const {
-  constexpr size_t kBytesASecond = 20'000;  // Far below what any of them manages.
+                                             int more_seconds) const {
   if (traces_) command.insert(command.begin(), {options_.worker, "trace-worker"});
   ASSIGN_OR_RETURN(const ProcessResult result,
                    RunProcess({.command = std::move(command),
                                .folder = folder,
                                .environment = kFastMalloc,
-                               .cpu_seconds = options_.cpu_seconds +
-                                              static_cast<int>(input_bytes / kBytesASecond)},
+                               .cpu_seconds = options_.cpu_seconds + more_seconds},
                               options_.stop));
   if (result.exit_code != 0) return Failure(tool, result);
   absl::StatusOr<std::string> written = ReadFile(folder / output);

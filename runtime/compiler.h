@@ -24,6 +24,10 @@ struct Compiled {
   bool ok() const { return outcome == kOk; }
 };
 
+// What tells one failure's log from another's: the signal, and the first error or assertion less
+// its names and numbers.
+std::string MessageOf(const std::string& log);
+
 // Safe to call from many threads.
 class Compiler {
  public:
@@ -61,12 +65,12 @@ class NvidiaCompiler : public Compiler {
 
   // Runs one tool in `folder`, and reads what it wrote to `output`.
   absl::StatusOr<Compiled> Run(const std::string& tool, Words command, const Path& folder,
-                               const std::string& output, size_t input_bytes) const;
+                               const std::string& output, int more_seconds) const;
   Words FrontEndCommand(const Build& build, const std::string& output) const;
   absl::StatusOr<Compiled> Link(const Path& folder, const Words& units, const Words& flags,
-                                size_t input_bytes) const;
+                                int more_seconds) const;
   absl::StatusOr<Compiled> CompileInDriver(const Path& folder, const Words& units,
-                                           const Build& build, size_t input_bytes) const;
+                                           const Build& build, int more_seconds) const;
 
   Options options_;
   bool traces_ = false;

@@ -9,10 +9,13 @@
 
 #include <array>
 #include <csignal>
+#include <span>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
+#include "ir/bits.h"
 #include "ir/status_macros.h"
+#include "ir/text.h"
 
 namespace warpsmith {
 
@@ -71,6 +74,21 @@ Process::~Process() {
   Wait();
 }
 
+std::optional<uint64_t> Process::TicksIfAsleep() const {
+  uint64_t ticks = 0;
+  for (const Path& entry : EntriesOf("/proc")) {
+    const std::string stat = ReadFile(entry / "stat").value_or("");
+    if (stat.find(") ") == std::string::npos) continue;
+    // After the name come the state, the parent, the group, and in places 11 to 14 the times.
+    const std::vector<std::string> fields = Split(stat.substr(stat.rfind(") ") + 2), ' ');
+    if (fields.size() < 15 || fields[2] != Cat(pid_)) continue;
+    if (fields[0] != "S" && fields[0] != "Z") return std::nullopt;
+    for (const std::string& time : std::span(fields).subspan(11, 4))
+      ticks += ParseUnsigned(time).value_or(0);
+  }
+  return ticks;
+}
+
 int Process::Wait() {
   int status = 0;
   while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
@@ -83,15 +101,24 @@ absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
                                          const std::atomic<bool>* stop) {
   constexpr size_t kMostOutput = 1 << 20;
   ASSIGN_OR_RETURN(Process process, Process::Start(options));
-  // A hang is judged by CPU time, which a busy machine does not inflate. This deadline only
-  // catches a process that sleeps for good.
+  // A hang is judged by CPU time or by sleep, which a busy machine does not inflate. The deadline
+  // only catches a process that is stopped, or waits for a device.
   const absl::Time deadline = absl::Now() + absl::Seconds(60 + (20 * options.cpu_seconds));
+  absl::Time next_look = absl::Now() + absl::Seconds(1);
+  std::optional<uint64_t> ticks;
+  int seconds_asleep = 0;
   ProcessResult result;
   std::array<char, 4096> chunk;
   while (true) {
     if (stop != nullptr && *stop) return absl::CancelledError("stopped");
     if (absl::Now() > deadline)
       return absl::DeadlineExceededError(options.command[0] + " neither ends nor uses the CPU");
+    if (options.cpu_seconds > 0 && absl::Now() > next_look) {
+      next_look = absl::Now() + absl::Seconds(1);
+      const std::optional<uint64_t> before = std::exchange(ticks, process.TicksIfAsleep());
+      seconds_asleep = ticks && ticks == before ? seconds_asleep + 1 : 0;
+      if (seconds_asleep >= options.cpu_seconds) return ProcessResult{-1, 0, result.output, true};
+    }
     pollfd readable{process.socket(), POLLIN, 0};
     if (poll(&readable, 1, 100) <= 0) continue;
     const ssize_t count = read(process.socket(), chunk.data(), chunk.size());

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include <atomic>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ class Process {
 
   // Its standard input and output.
   int socket() const { return socket_.get(); }
+  // The CPU time of its group, in ticks, if all of that is asleep.
+  std::optional<uint64_t> TicksIfAsleep() const;
   // The status as waitpid gives it.
   int Wait();
 
@@ -45,6 +48,7 @@ struct ProcessResult {
   int exit_code = 0;
   int signal = 0;  // That ended it, or 0.
   std::string output;
+  bool stalled = false;  // It slept for as long as it might have run, and was ended.
 };
 
 // Runs a process to its end. Gives a Cancelled error soon after `stop`, if any, is set.

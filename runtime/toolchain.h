@@ -25,6 +25,8 @@ struct Toolchain {
   // As 13.0.88, driver-13.0 or clang-19.1.7.
   std::string name() const { return label.empty() ? version : label; }
   std::string title() const { return label.empty() ? "CUDA " + version : label; }
+  // A version finds a stock toolchain on any machine.
+  std::string portable_selector() const { return is_stock && kind == kNvidia ? version : selector; }
   bool has_own_front_end() const { return kind >= kClang; }
   bool compiles_cuda() const { return (!nvrtc.empty() || has_own_front_end()) && !headers.empty(); }
   // cuda_fp6.h and cuda_fp4.h have had every conversion that Warpsmith uses since CUDA 13.
@@ -42,6 +44,7 @@ struct Toolchain {
   std::string version;  // Of ptxas, as 13.0.88.
   std::string label;
   std::string selector;  // What --toolchain takes to get this one.
+  bool is_stock = true;  // False if a path chose it, as it may be the user's own build.
   Path ptxas;
   Path nvrtc;  // Empty if there is none, as is the next.
   Path linker;

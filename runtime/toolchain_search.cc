@@ -156,9 +156,11 @@ absl::StatusOr<Toolchain> FindToolchain(const std::string& wanted,
   }
   const bool is_version = wanted.find_first_not_of("0123456789.") == std::string::npos;
   // A folder named as a version may hold anything, such as a campaign.
-  if (!is_version || (access(wanted.c_str(), F_OK) == 0 && OpenToolchain(wanted).ok()))
-    return OpenToolchain(wanted);
-  return FindVersion(wanted);
+  if (is_version && (access(wanted.c_str(), F_OK) != 0 || !OpenToolchain(wanted).ok()))
+    return FindVersion(wanted);
+  ASSIGN_OR_RETURN(Toolchain toolchain, OpenToolchain(wanted));
+  toolchain.is_stock = false;
+  return toolchain;
 }
 
 }  // namespace warpsmith

@@ -4,6 +4,8 @@
 // verdict: ptxas crash
 // fails: 12.9.86, 13.0.88, 13.5.37 as front end reject
 // passes: 12.4.131, 12.8.93, 13.2.51
+// message: SIGSEGV
+// message: Error unsupported operation
 // expected: unchanged
 // expected: unchanged
 // expected: 00000000000000000000000000000000

@@ -1,7 +1,9 @@
 #include "triage/database.h"
 
 #include <sqlite3.h>
+#include <unistd.h>
 
+#include "absl/strings/str_replace.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
 
@@ -14,9 +16,15 @@ absl::StatusOr<Database> Database::Open(const Path& file, bool writable) {
   sqlite3* connection = nullptr;
   // A reader too must be able to roll back what a killed writer left half done. On a file that
   // cannot be written, SQLite falls back to reading.
-  const int flags = SQLITE_OPEN_READWRITE | (writable ? SQLITE_OPEN_CREATE : 0);
-  const int result =
-      sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &connection, flags, nullptr);
+  const int flags = SQLITE_OPEN_URI | SQLITE_OPEN_READWRITE | (writable ? SQLITE_OPEN_CREATE : 0);
+  const Path path = std::filesystem::absolute(file);
+  // Reading would have to make a log beside it. With none there, no writer has it open.
+  const bool frozen =
+      !writable && access(path.parent_path().c_str(), W_OK) != 0 && !IsFile(path.string() + "-wal");
+  const std::string uri =
+      Cat("file://", absl::StrReplaceAll(path.string(), {{"%", "%25"}, {"?", "%3f"}, {"#", "%23"}}),
+          frozen ? "?immutable=1" : "");
+  const int result = sqlite3_open_v2(uri.c_str(), &connection, flags, nullptr);
   Database database(connection, file);
   if (result != SQLITE_OK) return database.LastError();
   sqlite3_busy_timeout(connection, 30'000);

@@ -32,11 +32,9 @@ bool RanOnGpu(const Dossier& dossier) {
 }
 
 std::string ReplayCommand(const Dossier& dossier) {
-  const Toolchain& toolchain = dossier.environment.toolchain;
-  return Cat(
-      "warpsmith check case.ws --build ", ShellWord(dossier.finding.build), " --toolchain ",
-      ShellWord(toolchain.kind == Toolchain::kNvidia ? toolchain.version : toolchain.selector),
-      " --on ", RanOnGpu(dossier) ? "gpu" : "cpu");
+  return Cat("warpsmith check case.ws --build ", ShellWord(dossier.finding.build), " --toolchain ",
+             ShellWord(dossier.environment.toolchain.portable_selector()), " --on ",
+             RanOnGpu(dossier) ? "gpu" : "cpu");
 }
 
 Json JsonOf(const Dossier& dossier, const Launch& launch) {
@@ -51,9 +49,7 @@ Json JsonOf(const Dossier& dossier, const Launch& launch) {
                {"agrees", reduced.verdict.agrees},
                {"build", finding.build},
                {"toolchain", environment.toolchain.name()},
-               {"selector", environment.toolchain.kind == Toolchain::kNvidia
-                                ? environment.toolchain.version
-                                : environment.toolchain.selector},
+               {"selector", environment.toolchain.portable_selector()},
                {"ptxas_options", PtxasOptions(build)},
                {"launch", LaunchFlags(launch)},
                {"input_set", reduced.verdict.launch + 1},
@@ -87,10 +83,9 @@ absl::Status FillFromJson(const Json& json, const Path& folder, Dossier& dossier
   Toolchain& toolchain = dossier.environment.toolchain;
   toolchain.version = json.value("toolchain", "");
   toolchain.selector = json.value("selector", toolchain.version);
-  if (toolchain.selector != toolchain.version) {
-    toolchain.kind = Toolchain::kCommand;
+  toolchain.is_stock = toolchain.selector == toolchain.version;
+  if (toolchain.version.find_first_not_of("0123456789.") != std::string::npos)
     toolchain.label = toolchain.version;
-  }
   if (json.contains("gpu")) {
     const Json& gpu = json["gpu"];
     dossier.environment.gpu = {gpu.value("name", ""),
@@ -149,7 +144,7 @@ std::string SummaryOf(const Dossier& dossier) {
   const auto& [finding, reduced, original, environment, explanation] = dossier;
   const Verdict& verdict = reduced.verdict;
   std::string text =
-      Cat(finding.title, "\n\n", PrintBody(reduced.test.program), "\n", verdict.detail, "\n");
+      Cat(finding.title, "\n\n", PrintBodies(reduced.test), "\n", verdict.detail, "\n");
   for (const WrongValue& value : explanation.values)
     Append(text, "  ", value.place, ", ", value.type, ": expected ", value.expected, ", got ",
            value.actual, "\n");

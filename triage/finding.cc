@@ -46,7 +46,7 @@ Finding Summarize(const Failure& reduced) {
   Finding finding{.verdict = reduced.verdict.name(),
                   .form = absl::StrJoin(FormOf(reduced.test.program), " "),
                   .build = ToString(reduced.test.build),
-                  .operations = CountOperations(reduced.test.program),
+                  .operations = CountOperations(reduced.test),
                   .is_finding = kind != Verdict::kDisputed && kind != Verdict::kFlaky};
   Rename(finding,
          absl::StrFormat("%010x", StableHash(Cat(finding.verdict, ":", finding.form)) >> 24));

@@ -13,10 +13,10 @@ constexpr int64_t kFrequentCostlyHits = 3;
 
 bool IsBetterExample(const Failure& reduced, const std::optional<Finding>& old) {
   const bool is_finding = reduced.verdict.is_bug() && reduced.verdict.kind != Verdict::kFlaky;
-  return old && std::tuple(!is_finding, IsCostlyToRepeat(reduced.verdict),
-                           CountOperations(reduced.test.program)) <
-                    std::tuple(!old->is_finding, IsCostlyToRepeat(Verdict::FromName(old->verdict)),
-                               old->operations);
+  return old &&
+         std::tuple(!is_finding, IsCostlyToRepeat(reduced.verdict), CountOperations(reduced.test)) <
+             std::tuple(!old->is_finding, IsCostlyToRepeat(Verdict::FromName(old->verdict)),
+                        old->operations);
 }
 
 std::shared_ptr<const Cause> Both(Cause cause, const Cause& variant) {

@@ -23,7 +23,7 @@ absl::StatusOr<Study> StudyFailure(const Testbed& testbed, std::span<const Rig> 
   study.cause = {.verdict = reduced.verdict.name(),
                  .patterns = {study.diagnosis.pattern},
                  .levels = {study.levels},
-                 .message = MessageOf(reduced.verdict),
+                 .message = reduced.verdict.message(),
                  .is_costly = IsCostlyToRepeat(reduced.verdict)};
   if (const std::string site = FaultSiteOf(testbed, reduced); !site.empty())
     study.cause.fault_sites = {site};

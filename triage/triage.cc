@@ -45,7 +45,7 @@ const Rig& Triage::RigOf(const QueuedFailure& queued) const {
 }
 
 absl::StatusOr<bool> Triage::Step(const Appetite& appetite,
-                                  const std::function<void(const std::string&)>& notify) {
+                                  const std::function<void(const Finding&)>& notify) {
   ASSIGN_OR_RETURN(std::optional<QueuedFailure> taken, store_.TakeFailure(appetite));
   if (!taken) return false;
   QueuedFailure& queued = *taken;
@@ -69,7 +69,7 @@ absl::StatusOr<bool> Triage::Step(const Appetite& appetite,
   ASSIGN_OR_RETURN(const Reduced reduced, ReduceFailure(queued, std::move(cleared)));
   count_fault_time(reduced.time - kLongestReduction);
   ASSIGN_OR_RETURN(const std::optional<Finding> fresh, File(queued, reduced));
-  if (fresh) notify(Cat("new: ", fresh->folder, "  ", fresh->title));
+  if (fresh) notify(*fresh);
   return true;
 }
 

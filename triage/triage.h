@@ -31,7 +31,7 @@ class Triage {
   absl::Status Load();
   // Takes one failure a step further. Gives false if none waits. `notify` hears of new findings.
   absl::StatusOr<bool> Step(const Appetite& appetite,
-                            const std::function<void(const std::string&)>& notify);
+                            const std::function<void(const Finding&)>& notify);
   // Of reductions that fault the GPU, those under way as if they had run to their limit.
   absl::Duration time_on_faults() const;
   // What the generator should keep out of its kernels by now.

@@ -1,6 +1,7 @@
 #include "fuzz/campaign.h"
 
 #include "ir/ws_format.h"
+#include "oracles/screen.h"
 #include "tests/support/fakes.h"
 #include "tests/support/support.h"
 
@@ -99,6 +100,49 @@ TEST_F(CampaignTest, BrokenToolsStopItAndFileNothing) {
   EXPECT_THAT(Fuzz(missing, 100000).ToString(),
               HasSubstr("can make no progress: cannot start /no/such/ptxas"));
   EXPECT_TRUE(State().findings.empty());
+}
+
+TEST_F(CampaignTest, CrashesWithOtherMessagesAreOtherBugsAndAreAttributedUnreduced) {
+  const FakePtxas ptxas([](const std::string& ptx, const Build&) {
+    for (const auto& [op, log] :
+         {std::pair("popc.b32", "ptxas died of SIGSEGV"), {"popc.b64", "ptxas died of SIGABRT"}}) {
+      if (ptx.find(op) != std::string::npos) return Compiled{Compiled::kCrash, "", log};
+    }
+    return Compiled{.output = ptx};
+  });
+  ASSERT_EQ(Fuzz(ptxas, 512), absl::OkStatus());
+  const CampaignState state = State();
+  ASSERT_EQ(state.findings.size(), 2);
+  EXPECT_THAT((std::array{state.findings[0].form, state.findings[1].form}),
+              ::testing::UnorderedElementsAre("popc.b32", "popc.b64"));
+  EXPECT_GT(state.total("failures_attributed"), 0);
+}
+
+TEST_F(CampaignTest, OpsThatCrashTogetherAreOneBugInOneKernelOrInTwo) {
+  const FakePtxas ptxas([](const std::string& ptx, const Build&) {
+    const bool both =
+        ptx.find("popc.b") != std::string::npos && ptx.find("brev.b") != std::string::npos;
+    return Compiled{both ? Compiled::kCrash : Compiled::kOk, ptx};
+  });
+  ASSERT_EQ(Fuzz(ptxas, 256), absl::OkStatus());
+  ASSERT_EQ(State().findings.size(), 1);
+  EXPECT_THAT(State().findings[0].title,
+              ::testing::AllOf(HasSubstr("popc.b"), HasSubstr("brev.b")));
+  EXPECT_LE(State().findings[0].operations, 4);
+}
+
+TEST_F(CampaignTest, AHangCostsItsTimeLimitOnceForTheBatchAndOnceForTheKernel) {
+  std::atomic<int> batches_that_hung = 0;
+  const FakePtxas ptxas([&](const std::string& ptx, const Build&) {
+    const bool hangs = ptx.find("popc.b32") != std::string::npos;
+    batches_that_hung += hangs && ptx.find(".entry k1(") != std::string::npos ? 1 : 0;
+    return Compiled{hangs ? Compiled::kHang : Compiled::kOk, ptx};
+  });
+  std::vector<Trial> trials(8, {CaseOf("var x: u32")});
+  trials[5].test = CaseOf("var x: u32\npopc.b32 x, x");
+  const std::vector<Sighting> sightings = Must(Screen({&ptxas}, trials, {Route::kPtx}));
+  EXPECT_EQ(std::ranges::find_if(sightings, &Sighting::suspect) - sightings.begin(), 5);
+  EXPECT_EQ(batches_that_hung, 1);
 }
 
 }  // namespace

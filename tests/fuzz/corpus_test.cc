@@ -39,6 +39,14 @@ TEST_F(Corpus, AFailureOfAnotherKindIsARegressionUntilItIsAccepted) {
               HasSubstr("1 known failure"));
 }
 
+TEST_F(Corpus, ACrashWithAnotherMessageIsARegression) {
+  Shell("warpsmith corpus add count.ptx --on cpu --toolchain ./ptxas --arg zeros:4 --arg zeros:4");
+  Shell("sed -i s/SEGV/ABRT/ ptxas");
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas", 1), HasSubstr("SIGABRT"));
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --junit seeds/count.ptx", 2),
+              HasSubstr("would overwrite"));
+}
+
 TEST_F(Corpus, ARefusalIsARegressionUnlessTheToolchainIsOlderThanAllThatWereTried) {
   Shell("warpsmith corpus add plain.ws --on cpu --build ptx");
   Shell(R"(sed -i 's/popc.b32/not.b32/; s/kill -SEGV $\$/exit 1/' ptxas)");

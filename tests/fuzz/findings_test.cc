@@ -43,7 +43,21 @@ TEST_F(Findings, AreListedShownMarkedAndExported) {
   EXPECT_THAT(Shell("warpsmith show 'a night' zz", 2), HasSubstr("has no finding"));
   EXPECT_THAT(Shell("warpsmith export 'a night' -o bug", 2), HasSubstr("give a finding's id"));
 
+  EXPECT_THAT(Shell("warpsmith report 'a night' -o 'a night/campaign.db'", 2),
+              HasSubstr("part of the campaign"));
+  Shell("mkdir 'a bug' && touch 'a bug/repro.cu' 'a bug/from_cpp.cu' 'a bug/mine.txt'");
   Shell(Cat("warpsmith export ", finding, " -o 'a bug'"));
+  Shell("test ! -e 'a bug/from_cpp.cu' && test -e 'a bug/mine.txt'");
+  EXPECT_THAT(Shell("warpsmith show " + finding), HasSubstr((folder_.path() / "ptxas").string()));
+  EXPECT_THAT(Shell(Cat("warpsmith bisect ", finding, " --on cpu --runs 1")),
+              HasSubstr("fails 3 of 3"));
+  // For root nothing is read-only.
+  Shell(
+      Cat("cp -r 'a night' 'r?o'; cp \"$(command -v warpsmith)\" copy; chmod -R a+rX-w 'r?o'; "
+          "chmod a+rx .; "
+          "[ $(id -u) != 0 ] || as='setpriv --reuid=65534 --regid=65534 --clear-groups'; $as "
+          "./copy show 'r?o' ",
+          id, " && chmod -R u+w 'r?o'"));
   EXPECT_THAT(Shell("cat 'a bug/report.md'"), HasSubstr("SIGSEGV"));
   Shell("grep -q popc.b32 'a bug/repro.cu' && grep -q popc.b32 'a bug/kernel.ptx'");
   EXPECT_THAT(Shell(Cat("warpsmith bisect ", finding,
@@ -58,9 +72,13 @@ TEST_F(Findings, ASecondNightReportsOnlyWhatIsNew) {
   const Json second = Json::parse(Shell("warpsmith status second --json"));
   EXPECT_EQ(second.at("findings"), 0);
   EXPECT_EQ(second.at("known").at(0).at("id"), id);
-  Shell(Cat(kFuzz, "third --known seeds --fail-on-new"));
+  Shell(Cat(kFuzz, "third --known seeds --fail-on-new --duration 0.2s"));
   Shell(Cat("warpsmith mark 'a night' ", id, " fixed"));
-  Shell(Cat(kFuzz, "fourth --known 'a night' --fail-on-new"), 1);
+  Shell(Cat(kFuzz, "fourth --known 'a night' --fail-on-new --duration 0.2s"), 1);
+  EXPECT_THAT(
+      Shell("warpsmith fuzz --on cpu --toolchain ./ptxas --cases 384 --out 'a night' --fail-on-new",
+            1),
+      HasSubstr("is marked fixed, and was hit again"));
   EXPECT_THAT(Shell(Cat(kFuzz, "fifth --known nowhere"), 2), HasSubstr("--known takes"));
   Shell("test ! -e fifth");
 }

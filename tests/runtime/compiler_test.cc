@@ -19,7 +19,9 @@ TEST(Compiler, TellsTheWaysToFailApart) {
   EXPECT_EQ(
       Must(AssembleWith("echo 'ptxas fatal : (C7907) Internal compiler error.'; exit 255")).outcome,
       Compiled::kCrash);
+  EXPECT_EQ(Must(AssembleWith("sh -c 'kill -SEGV $$'; exit $?")).outcome, Compiled::kCrash);
   EXPECT_EQ(Must(AssembleWith("while :; do :; done")).outcome, Compiled::kHang);
+  EXPECT_EQ(Must(AssembleWith("sleep 100")).outcome, Compiled::kHang);
   EXPECT_EQ(Must(AssembleWith("echo 'error : Arguments mismatch'; exit 255")).outcome,
             Compiled::kReject);
   EXPECT_EQ(Must(AssembleWith("echo 'Register allocation failed'; exit 255")).outcome,
@@ -51,6 +53,13 @@ TEST(Compiler, SaysWhereItFaultsAndOnlyIfItDoes) {
   EXPECT_THAT(site, HasSubstr(" ptxas+0x"));
   EXPECT_EQ(compiler.FaultSite(crash, {Route::kPtx, Level::kO2}), site);
   EXPECT_EQ(compiler.FaultSite(crash, {Route::kPtx, Level::kO0}), "");
+}
+
+TEST(Compiler, AMessageHasTheSignalAndTheFirstErrorLessNamesAndNumbers) {
+  EXPECT_EQ(MessageOf("ptxas died of SIGSEGV\n"), "SIGSEGV");
+  EXPECT_EQ(MessageOf("NVRTC died of SIGABRT\nnote\nx.cc:7: Assertion 'a' failed at 12\nerror"),
+            "SIGABRT: Assertion failed at");
+  EXPECT_EQ(MessageOf("kernel.ptx, line 9; error : Unknown symbol 'v1'"), "error Unknown symbol");
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ class TriageTest : public ::testing::Test {
       test.build.arch = target_;
       EXPECT_EQ(store_->RecordBatch(0, 1, {}, {{test, Must(ExamineCase(rig_.testbed, test))}}),
                 absl::OkStatus());
-      while (Must(triage.Step({}, [](const std::string&) {}))) {
+      while (Must(triage.Step({}, [](const Finding&) {}))) {
       }
     }
     avoided_ = triage.Avoided();

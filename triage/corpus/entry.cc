@@ -74,6 +74,8 @@ absl::Status SetField(const std::string& key, const std::string& value, CorpusEn
     if (!value.starts_with("-D") && !value.starts_with("-I"))
       return BadInput("an option starts with -D or -I");
     entry.options.push_back(value);
+  } else if (key == "message") {
+    entry.messages.push_back(value);
   } else if (key == "note") {
     entry.notes.push_back(value);
   } else {
@@ -135,7 +137,9 @@ bool CorpusEntry::IsOlderThanAllTried(const std::string& toolchain) const {
          std::ranges::all_of(fails, is_newer) && std::ranges::all_of(passes, is_newer);
 }
 
-void CorpusEntry::Record(const std::string& toolchain, const std::string& seen) {
+void CorpusEntry::Record(const std::string& toolchain, const std::string& seen,
+                         const std::string& message) {
+  if (!message.empty() && std::ranges::count(messages, message) == 0) messages.push_back(message);
   if (verdict.empty()) verdict = seen;
   std::erase_if(fails, [&](const std::string& item) { return ToolchainOf(item) == toolchain; });
   std::erase(passes, toolchain);
@@ -159,6 +163,7 @@ std::string PrintEntry(const CorpusEntry& entry) {
   line("verdict", entry.verdict);
   line("fails", absl::StrJoin(entry.fails, ", "));
   line("passes", absl::StrJoin(entry.passes, ", "));
+  for (const std::string& message : entry.messages) line("message", message);
   for (const std::string& note : entry.notes) line("note", note);
   for (const std::string& option : entry.options) line("option", option);
   for (const std::string& buffer : entry.expected) line("expected", buffer);

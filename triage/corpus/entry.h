@@ -21,6 +21,7 @@ struct CorpusEntry {
   // in another way is followed by " as " and that verdict.
   std::vector<std::string> fails = {};
   std::vector<std::string> passes = {};
+  std::vector<std::string> messages = {};  // What a compiler that fails is known to say.
   std::vector<std::string> notes = {};
   std::vector<std::string> options = {};   // -D and -I, for a .cu file.
   std::vector<std::string> expected = {};  // For each buffer of each launch.
@@ -30,7 +31,8 @@ struct CorpusEntry {
   std::string KnownVerdict(const std::string& toolchain) const;
   bool IsOlderThanAllTried(const std::string& toolchain) const;
   // In place of what it said of that toolchain. No verdict is a pass.
-  void Record(const std::string& toolchain, const std::string& seen);
+  void Record(const std::string& toolchain, const std::string& seen,
+              const std::string& message = "");
 };
 
 std::string PrintEntry(const CorpusEntry& entry);

@@ -20,6 +20,14 @@ bool Agree(const std::string& written, const std::string& emulated) {
                             [](char a, char b) { return a == b || a == '?' || b == '?'; });
 }
 
+// Wrong code may also show as a fault, or only now and then.
+bool IsAsKnown(const Verdict& seen, const Verdict& known, const CorpusEntry& entry) {
+  if (seen.built && known.built)
+    return (seen.stage == Stage::kFrontEnd) == (known.stage == Stage::kFrontEnd);
+  return seen.name() == known.name() && (entry.messages.empty() || seen.message().empty() ||
+                                         std::ranges::count(entry.messages, seen.message()) > 0);
+}
+
 bool ShowsWithNoGpu(const Verdict& verdict) {
   return verdict.is_bug() && (!verdict.built || verdict.stage == Stage::kFrontEnd);
 }
@@ -45,10 +53,8 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Rig& rig, cons
                                   const Build& build) {
   using enum EntryResult::Outcome;
   const std::string toolchain = rig.toolchain.name();
-  const auto result = [&](EntryResult::Outcome outcome, std::string detail,
-                          std::string verdict = "") {
-    return EntryResult{entry.file.filename(), toolchain, outcome, std::move(detail),
-                       std::move(verdict)};
+  const auto result = [&](EntryResult::Outcome outcome, std::string detail) {
+    return EntryResult{entry.file.filename(), toolchain, outcome, std::move(detail)};
   };
   const std::vector<std::string> answer = AnswerOf(subject);
   if (!subject.launches.empty() && !std::ranges::equal(entry.expected, answer, Agree))
@@ -71,12 +77,12 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Rig& rig, cons
   if (verdict.kind == Verdict::kDisputed && !verdict.built && entry.IsOlderThanAllTried(toolchain))
     return result(kSkipped, "the toolchain is too old to build it");
   if (verdict.is_failure()) {
-    const bool is_known =
-        should_fail && (verdict.name() == known.name() ||
-                        (verdict.built && known.built &&
-                         (verdict.stage == Stage::kFrontEnd) == (known.stage == Stage::kFrontEnd)));
-    return result(is_known ? kKnownFailure : kRegression, Cat(verdict.name(), ": ", verdict.detail),
-                  verdict.name());
+    EntryResult failed =
+        result(should_fail && IsAsKnown(verdict, known, entry) ? kKnownFailure : kRegression,
+               Cat(verdict.name(), ": ", verdict.detail));
+    failed.verdict = verdict.name();
+    failed.message = verdict.message();
+    return failed;
   }
   if (verdict.kind == Verdict::kNotJudged) return result(kSkipped, verdict.detail);
   if (!decides)

@@ -19,6 +19,7 @@ struct EntryResult {
   Outcome outcome = kPass;
   std::string detail = {};
   std::string verdict = {};  // If a toolchain was seen to fail.
+  std::string message = {};  // And what it said.
   double seconds = 0;
 };
 

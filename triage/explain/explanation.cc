@@ -38,7 +38,11 @@ std::string TitleOf(const Failure& reduced, const Study& study, const std::strin
   if (verdict.kind == Verdict::kInvalidPtx) what = "becomes invalid PTX";
   if (verdict.built && verdict.actual.empty())
     what = verdict.kind == Verdict::kFlaky ? "fails now and then" : "faults";
-  return Cat(where, ": ", pattern.nodes.empty() ? "any kernel" : Describe(pattern), " ", what);
+  return Cat(where, ": ", pattern.nodes.empty() ? "any kernel" : Describe(pattern),
+             reduced.test.neighbours.empty()
+                 ? ""
+                 : Cat(", in a module of ", reduced.test.neighbours.size() + 1, " kernels,"),
+             " ", what);
 }
 
 absl::StatusOr<std::string> SassOf(const Testbed& testbed, const std::string& source,

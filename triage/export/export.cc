@@ -99,12 +99,17 @@ absl::StatusOr<Reproducer> Export(const Reproduction& failure, const Dossier& do
                                   const Path& folder) {
   const Reproducer reproducer = MakeReproducer(failure);
   RETURN_IF_ERROR(MakeFolders(folder));
+  const bool replaces = IsFile(folder / kReproducerName);
   for (const auto& [name, content] : {std::pair(kReproducerName, reproducer.source),
                                       {"kernel.ptx", failure.verdict.ptx},
                                       {"report.md", ReportOf(failure, dossier, reproducer)},
+                                      {"from_cpp.cu", failure.from_cpp},
                                       {"bad.sass", dossier.explanation.bad_sass},
                                       {"good.sass", dossier.explanation.good_sass}}) {
     if (!content.empty()) RETURN_IF_ERROR(ReplaceFile(folder / name, content));
+    std::error_code ignored;
+    // What an earlier export left would seem to be of this bug.
+    if (content.empty() && replaces) std::filesystem::remove(folder / name, ignored);
   }
   return reproducer;
 }

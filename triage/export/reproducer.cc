@@ -15,21 +15,46 @@ namespace {
 
 using enum BuildOption;
 
+// With no comments, and each directive that a module starts with on a line of its own.
+std::string WithPlainLayout(const std::string& ptx) {
+  std::string text;
+  bool in_header = false;
+  for (size_t at = 0; at < ptx.size();) {
+    const std::string_view rest = std::string_view(ptx).substr(at);
+    const auto end_of = [&](const char* mark) { return std::min(rest.find(mark, 1), rest.size()); };
+    if (rest.starts_with("//") || rest.starts_with("/*")) {
+      at += rest[1] == '/' ? end_of("\n") : std::min(rest.find("*/", 2), rest.size()) + 2;
+      text += ' ';
+      continue;
+    }
+    if (rest[0] == '.' && rest.size() > 1 && absl::ascii_isalpha(rest[1])) {
+      const bool was_in_header = in_header;
+      in_header = rest.starts_with(".version") || rest.starts_with(".target") ||
+                  rest.starts_with(".address_size");
+      if (in_header || was_in_header) text += '\n';
+    }
+    const size_t length = rest[0] == '"' ? end_of("\"") + 1 : 1;
+    if (!in_header || rest[0] != '\n') text += rest.substr(0, length);
+    at += length;
+  }
+  return text;
+}
+
 // nvcc passes asm to ptxas only from within a function, so the text closes that one first.
 std::string AsmOf(const std::string& ptx) {
   std::vector<std::string> units;
-  for (const std::string& line : Split(ptx, '\n')) {
+  for (const std::string& line : Split(WithPlainLayout(ptx), '\n')) {
     const std::string code(absl::StripAsciiWhitespace(line));
     if (code.starts_with(".version") || units.empty()) units.emplace_back();
     // Debug sections come last, and they and the .loc lines would clash with nvcc's own.
     if (code.starts_with(".section")) break;
     const auto starts = [&](const char* word) { return code.starts_with(word); };
     if (std::ranges::any_of(
-            std::array{".version", ".target", ".address_size", ".file", ".loc ", ".loc\t", "//"},
+            std::array{".version", ".target", ".address_size", ".file", ".loc ", ".loc\t"},
             starts) ||
         (code.empty() && (units.back().empty() || units.back().ends_with("\n\n"))))
       continue;
-    Append(units.back(), line, "\n");
+    Append(units.back(), absl::StripTrailingAsciiWhitespace(line), "\n");
   }
   std::erase(units, "");
   std::string text =

@@ -17,6 +17,7 @@ struct Reproduction {
   Verdict verdict;
   std::optional<GoodBuild> good = {};
   std::vector<std::string> user_options = {};  // For the front end of a user's .cu file.
+  std::string from_cpp = {};                   // A kernel with no inline PTX that reaches the bug.
 };
 
 struct Reproducer {

@@ -38,6 +38,59 @@ std::set<Site> SitesElsewhere(const std::set<Site>& sites, const Flow& flow) {
   return chosen;
 }
 
+Case Without(Case test, const std::set<int>& statements) {
+  // Later ones go first, so that the rest keep their numbers.
+  for (const int number : std::vector(statements.rbegin(), statements.rend()))
+    test = Replaced(std::move(test), number, {});
+  return test;
+}
+
+// A failure's known pattern, and the cases that can prove it to be the cause.
+struct Suspect {
+  const Cause* cause;
+  size_t edits;
+  std::optional<Case> neutralised;
+  std::optional<Case> control;
+};
+
+// A kernel that only has to compile need not keep its results, so statements may simply go.
+std::set<int> UncuredMatches(const Cause& cause, const Flow& flow) {
+  std::set<int> matches;
+  for (const Pattern& pattern : cause.patterns) {
+    if (!pattern.cure) matches.merge(MatchesOf(pattern, flow));
+  }
+  return matches;
+}
+
+std::set<int> StatementsElsewhere(const std::set<int>& statements, const Cause& cause,
+                                  const Flow& flow) {
+  std::set<int> chosen;
+  for (int i = static_cast<int>(flow.size()); i-- > 0 && chosen.size() < statements.size();) {
+    const auto has_it = [&](const Pattern& pattern) {
+      return std::ranges::any_of(pattern.nodes, [&](const PatternNode& node) {
+        return node.forms.contains(flow[i].label);
+      });
+    };
+    if (flow[i].statement->op != nullptr && std::ranges::none_of(cause.patterns, has_it))
+      chosen.insert(i);
+  }
+  return chosen;
+}
+
+// Those whose message is that of the failure, if it is a compiler's.
+absl::StatusOr<Causes> PossibleCauses(const Testbed& testbed, const Failure& failure,
+                                      const Causes& all) {
+  Causes causes = CausesOf(failure.verdict.name(), all);
+  if (failure.verdict.built || causes.empty() || IsCostlyToRepeat(failure.verdict)) return causes;
+  const Case& test = failure.test;
+  ASSIGN_OR_RETURN(const Observation seen,
+                   Testbed{testbed.compiler}.Observe(
+                       EmitModule(std::array{&test.program}, test.build), test.build, {}));
+  const std::string message = MessageOf(seen.compiled.log);
+  std::erase_if(causes, [&](const auto& cause) { return cause->message != message; });
+  return causes;
+}
+
 bool BearsOn(const Cause& cause, const Build& build) {
   return build.route == Route::kCuda || !cause.verdict.starts_with("front end");
 }
@@ -79,25 +132,33 @@ absl::StatusOr<Attribution> Attribute(const Testbed& testbed, const Failure& fai
   for (const auto& cause : causes) {
     if (!cause->has_cure() && cause->fault_sites.contains(site)) return Attribution{cause->id};
   }
+  ASSIGN_OR_RETURN(const Causes possible, PossibleCauses(testbed, failure, causes));
   const Flow flow = FlowOf(test.program);
-  std::vector<std::pair<std::set<Site>, const Cause*>> suspects;
-  std::set<Site> all;
-  for (const auto& cause : CausesOf(failure.verdict.name(), causes)) {
+  std::vector<Suspect> suspects;
+  std::set<Site> all_sites;
+  std::set<int> all_dropped;
+  for (const auto& cause : possible) {
     std::set<Site> sites = SitesOf(*cause, flow);
-    all.insert(sites.begin(), sites.end());
-    if (!sites.empty()) suspects.emplace_back(std::move(sites), cause.get());
+    std::set<int> dropped =
+        failure.verdict.built || !site.empty() ? std::set<int>{} : UncuredMatches(*cause, flow);
+    if (!sites.empty()) {
+      suspects.push_back({cause.get(), sites.size(), Neutralised(test, sites),
+                          Neutralised(test, SitesElsewhere(sites, flow))});
+      all_sites.merge(sites);
+    } else if (!dropped.empty()) {
+      suspects.push_back({cause.get(), dropped.size(), Without(test, dropped),
+                          Without(test, StatementsElsewhere(dropped, *cause, flow))});
+      all_dropped.merge(dropped);
+    }
   }
   if (suspects.empty()) return Attribution{};
   // The fewer edits cure it, the less likely that is chance.
-  std::ranges::sort(suspects, {}, [](const auto& suspect) {
-    return std::pair(suspect.first.size(), suspect.second->id);
-  });
+  std::ranges::sort(suspects, {},
+                    [](const Suspect& one) { return std::pair(one.edits, one.cause->id); });
 
-  std::vector<std::optional<Case>> cases = {Neutralised(test, all)};
-  for (const auto& [sites, cause] : suspects) {
-    cases.push_back(Neutralised(test, sites));
-    cases.push_back(Neutralised(test, SitesElsewhere(sites, flow)));
-  }
+  std::vector<std::optional<Case>> cases = {all_sites.empty() ? Without(test, all_dropped)
+                                                              : Neutralised(test, all_sites)};
+  for (const Suspect& one : suspects) cases.insert(cases.end(), {one.neutralised, one.control});
   ASSIGN_OR_RETURN(const std::vector<Probed> results,
                    Probe(testbed, cases, test.build, failure.verdict));
   if (results[0] == Probed::kFails) return Attribution{.cleared = std::move(cases[0])};
@@ -107,7 +168,7 @@ absl::StatusOr<Attribution> Attribute(const Testbed& testbed, const Failure& fai
     if (!levels) {
       ASSIGN_OR_RETURN(levels, FailingLevels(testbed, failure));
     }
-    const Cause& cause = *suspects[i].second;
+    const Cause& cause = *suspects[i].cause;
     if (cause.levels.contains(levels.value_or(""))) return Attribution{cause.id};
   }
   return Attribution{};
@@ -126,7 +187,7 @@ bool HasPattern(const Program& program, const Causes& causes, bool with_cure) {
 std::optional<Case> Avoiding(const Case& test, const Causes& causes) {
   if (causes.empty()) return std::nullopt;
   Flow flow = FlowOf(test.program);
-  std::set<int, std::greater<>> dropped;  // Later ones go first, so the rest keep their numbers.
+  std::set<int> dropped;
   for (const auto& cause : causes) {
     for (const Pattern& pattern : cause->patterns) {
       if (BearsOn(*cause, test.build) && !pattern.cure)
@@ -134,8 +195,7 @@ std::optional<Case> Avoiding(const Case& test, const Causes& causes) {
     }
   }
   std::optional<Case> shorter;
-  for (const int number : dropped)
-    shorter = Replaced(std::move(shorter).value_or(test), number, {});
+  if (!dropped.empty()) shorter = Without(test, dropped);
   if (shorter && !Verify(*shorter).ok()) shorter.reset();
   if (shorter) flow = FlowOf(shorter->program);
   std::set<Site> sites;

@@ -17,7 +17,8 @@ struct Attribution {
 
 // A cause is proven if the failure passes with that cause's patterns taken out, still fails after
 // as many edits elsewhere, and fails at the levels that the cause does. Of the verdict it needs
-// only the kind and the stage. A crash that no edit is known to cure goes by where it faults.
+// only the kind and the stage. A crash that no edit is known to cure goes by where it faults,
+// or if that cannot be told, has its pattern taken out by dropping statements.
 absl::StatusOr<Attribution> Attribute(const Testbed& testbed, const Failure& failure,
                                       const Causes& causes);
 

@@ -112,23 +112,6 @@ bool Cause::has_cure() const {
                              [](const Pattern& pattern) { return pattern.cure.has_value(); });
 }
 
-std::string MessageOf(const Verdict& verdict) {
-  if (verdict.built) return "";
-  for (const std::string& line : Split(verdict.detail, '\n')) {
-    const size_t start = absl::AsciiStrToLower(line).find("error");
-    if (start == std::string::npos) continue;
-    std::string message;
-    bool quoted = false;
-    for (const char c : line.substr(start)) {
-      if (c == '"' || c == '\'') quoted = !quoted;
-      if (!quoted && (absl::ascii_isalpha(c) || (c == ' ' && !message.ends_with(' '))))
-        message += c;
-    }
-    return message;
-  }
-  return "";
-}
-
 bool MayShareACause(const std::string& verdict, const std::string& other) {
   const auto is_wrong_run = [](const std::string& name) {
     return name == "flaky" || name == "runtime fault" || name == "ptxas wrong code";

@@ -32,9 +32,6 @@ struct Cause {
 
 using Causes = std::vector<std::shared_ptr<const Cause>>;
 
-// Of a verdict whose build failed; else empty.
-std::string MessageOf(const Verdict& verdict);
-
 // A fault, or a result that changes between runs, may stem from wrong code in ptxas.
 bool MayShareACause(const std::string& verdict, const std::string& other);
 // Whether nothing but their patterns could tell them apart.

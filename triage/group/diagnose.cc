@@ -111,6 +111,11 @@ absl::StatusOr<Diagnosis> Diagnose(const Testbed& testbed, const Failure& reduce
       folded.insert(statement);
     pattern.nodes.push_back({node.label, constants, node.traits});
   }
+  for (const Program& neighbour : reduced.test.neighbours) {
+    const Flow other = FlowOf(neighbour);
+    for (const int statement : WorkingStatements(other))
+      pattern.nodes.push_back({other[statement].label, {}, other[statement].traits});
+  }
   for (const auto& [from, to] : edges) pattern.edges.insert({node_of(from), node_of(to)});
   if (!cures.empty()) {
     pattern.cure = cures[0].cure;

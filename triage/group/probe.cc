@@ -13,9 +13,12 @@ constexpr size_t kCasesInModule = 128;
 // A module that breaks the compiler is split until each culprit stands alone.
 constexpr size_t kCrashingCasesInModule = 8;
 
-Probed ProbedOf(Symptom symptom, const Verdict& like) {
+Probed ProbedOf(const Sighting& sighting, const Verdict& like) {
+  const Symptom symptom = sighting.symptom;
   if (symptom == Symptom::kNone) return Probed::kPasses;
-  if (symptom == Symptom::kNotJudged) return Probed::kUnknown;
+  if (symptom == Symptom::kNotJudged ||
+      (!like.detail.empty() && sighting.message != like.message()))
+    return Probed::kUnknown;
   return (symptom == Symptom::kCompileFailure) == like.built ? Probed::kUnknown : Probed::kFails;
 }
 
@@ -52,8 +55,7 @@ absl::StatusOr<std::vector<Probed>> Probe(const Testbed& testbed,
       numbers.push_back(next);
     }
     ASSIGN_OR_RETURN(const std::vector<Sighting> sightings, Screen(testbed, trials, build));
-    for (size_t i = 0; i < numbers.size(); ++i)
-      results[numbers[i]] = ProbedOf(sightings[i].symptom, like);
+    for (size_t i = 0; i < numbers.size(); ++i) results[numbers[i]] = ProbedOf(sightings[i], like);
   }
   return results;
 }

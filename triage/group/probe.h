@@ -15,7 +15,8 @@ bool Fails(const Observation& seen, const Subject& subject);
 enum class Probed : uint8_t { kUnknown, kPasses, kFails };
 
 // All are built as `build` says. One that is missing, invalid or beyond a limit is unknown, as is
-// one that fails at another point than `like` does: in the compiler, or in the run.
+// one that fails at another point than `like` does: in the compiler, or in the run. If `like` has
+// its log, so is one with another message.
 absl::StatusOr<std::vector<Probed>> Probe(const Testbed& testbed,
                                           const std::vector<std::optional<Case>>& cases,
                                           const Build& build, const Verdict& like);

@@ -47,8 +47,9 @@ int64_t StatementCost(const Statement& statement) {
 int64_t Cost(const Case& test) {
   const Program& program = test.program;
   int64_t cost = 1000 * kOperation * std::ssize(test.neighbours);
-  ForEachStatement(program.body,
-                   [&](const Statement& statement) { cost += StatementCost(statement); });
+  const auto add = [&](const Statement& statement) { cost += StatementCost(statement); };
+  ForEachStatement(program.body, add);
+  for (const Program& neighbour : test.neighbours) ForEachStatement(neighbour.body, add);
   for (const Variable& variable : program.variables)
     cost += variable.role == Variable::kRegister ? 100 : 5 * kDetail;
   for (const Tile& tile : program.tiles)

@@ -23,6 +23,7 @@ Candidates SimplifyBuild(const Case& test);
 // statement_passes.cc
 Candidates KeepOneOutput(const Case& test);
 Candidates DropStatements(const Case& test);
+Candidates ShrinkNeighbours(const Case& test);
 Candidates FlattenControl(const Case& test);
 Candidates ShrinkShapes(const Case& test);
 Candidates PlainStyles(const Case& test);

@@ -150,7 +150,8 @@ class PtxReducer {
         !SetReference(testbed_, how_.build, subject.ptx, subject).ok())
       return std::nullopt;
     ASSIGN_OR_RETURN(Verdict verdict, Examine(testbed_, subject, how_.build));
-    if (verdict.name() != best_.verdict.name() || verdict.built != best_.verdict.built)
+    if (verdict.name() != best_.verdict.name() || verdict.built != best_.verdict.built ||
+        verdict.message() != best_.verdict.message())
       return std::nullopt;
     return PtxFailure{std::move(subject), std::move(verdict)};
   }

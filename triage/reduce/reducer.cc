@@ -17,10 +17,10 @@ namespace warpsmith {
 namespace {
 
 // These shrink the program. Those that make candidates cheap to try come first.
-constexpr std::array<Pass, 14> kShrinking = {
-    DropNeighbours,    DropInputSets,          KeepOneOutput,   DropBlocks,     DropThreads,
-    StoreEarlierValue, LoadInsteadOfComputing, ShrinkShapes,    FlattenControl, DropStatements,
-    BypassOps,         SimplifyOperands,       SimplifySharing, SimplifyTensors};
+constexpr std::array<Pass, 15> kShrinking = {
+    DropNeighbours, ShrinkNeighbours,  DropInputSets,          KeepOneOutput,   DropBlocks,
+    DropThreads,    StoreEarlierValue, LoadInsteadOfComputing, ShrinkShapes,    FlattenControl,
+    DropStatements, BypassOps,         SimplifyOperands,       SimplifySharing, SimplifyTensors};
 // These make it canonical.
 constexpr std::array<Pass, 5> kPolishing = {SimplifyBuild, PlainStyles, SimplifyOps, PackRecords,
                                             SimplifyInputs};
@@ -43,6 +43,7 @@ class Reducer {
         deadline_(deadline),
         forbidden_(forbidden),
         symptom_(SymptomOf(failure.verdict)),
+        message_(failure.verdict.message()),
         confirmed_(std::move(failure)),
         best_(confirmed_.test) {}
 
@@ -74,7 +75,9 @@ class Reducer {
 
   absl::StatusOr<bool> KeepsVerdict(const Case& test) {
     ASSIGN_OR_RETURN(Verdict verdict, ExamineCase(testbed_, test));
-    if (verdict.name() != confirmed_.verdict.name() || SymptomOf(verdict) != symptom_) return false;
+    if (verdict.name() != confirmed_.verdict.name() || SymptomOf(verdict) != symptom_ ||
+        verdict.message() != message_)
+      return false;
     confirmed_.test = test;
     confirmed_.verdict = std::move(verdict);
     return true;
@@ -108,13 +111,13 @@ class Reducer {
   absl::StatusOr<bool> TakeBest(const std::vector<Trial>& trials) {
     if (trials.empty()) return false;
     const bool by_verdict = !trials[0].test.neighbours.empty() || !best_.neighbours.empty();
-    std::vector<Sighting> sightings(trials.size(), {symptom_});
+    std::vector<Sighting> sightings(trials.size(), {.symptom = symptom_, .message = message_});
     if (!by_verdict) {
       ASSIGN_OR_RETURN(sightings, Screen(testbed_, trials, trials[0].test.build));
     }
     std::multimap<int64_t, const Case*> failing;
     for (size_t i = 0; i < trials.size(); ++i) {
-      if (sightings[i].symptom == symptom_) {
+      if (sightings[i].symptom == symptom_ && sightings[i].message == message_) {
         failing.emplace(Cost(trials[i].test), &trials[i].test);
       } else {
         tried_.insert(StableHash(PrintCase(trials[i].test)));
@@ -156,6 +159,7 @@ class Reducer {
   absl::Time deadline_;
   const ProgramTest& forbidden_;
   Symptom symptom_;
+  std::string message_;
   Failure confirmed_;
   Case best_;  // Shows the symptom; its verdict may not be known yet.
   absl::flat_hash_set<uint64_t> tried_;

@@ -4,6 +4,7 @@
 
 #include "triage/reduce/edit.h"
 #include "triage/reduce/passes.h"
+#include "triage/reduce/tidy.h"
 
 namespace warpsmith {
 namespace {
@@ -166,6 +167,22 @@ Candidates ShrinkShapes(const Case& test) {
   for (size_t i = 0; i < test.program.variables.size(); ++i) {
     if (test.program.variables[i].role == Variable::kLocal)
       candidates.emplace_back(test).program.variables[i].role = Variable::kRegister;
+  }
+  return candidates;
+}
+
+Candidates ShrinkNeighbours(const Case& test) {
+  Candidates candidates;
+  for (size_t i = 0; i < test.neighbours.size(); ++i) {
+    const Case alone{.build = test.build, .program = test.neighbours[i]};
+    for (const Pass pass : {DropStatements, FlattenControl, ShrinkShapes}) {
+      for (Case& smaller : pass(alone)) {
+        Compact(smaller);
+        candidates.emplace_back(test).neighbours[i] = std::move(smaller.program);
+      }
+    }
+    // A module that needs many kernels needs no particular code in them.
+    if (candidates.size() > 500) break;
   }
   return candidates;
 }

@@ -87,7 +87,7 @@ std::string Details(const Path& campaign, const Finding& finding) {
                         reduced.verdict.detail)
                  : "",
              Tag("div class=panes",
-                 Pane("Source", PrintBody(reduced.test.program) +
+                 Pane("Source", PrintBodies(reduced.test) +
                                     (cuda || finding.from_cpp ? "\n// As CUDA C++:\n" + cpp : "")) +
                      Pane("PTX", reduced.verdict.ptx) + Pane("SASS, bad", explanation.bad_sass) +
                      Pane("SASS, good", explanation.good_sass)));

@@ -42,6 +42,14 @@ TEST_F(Reproducers, BuildWithNvccAloneByEitherRoute) {
   }
 }
 
+TEST_F(Reproducers, TakePtxInAnyLayout) {
+  const Subject subject{.ptx = R"x(/* a comment
+      .version 1.0 */ .version 8.0 .target
+      sm_90a .address_size 64 .visible .entry k0() { // )ptx"
+      .pragma "nounroll"; ret; })x"};
+  Shell(Built("layout", subject, {Route::kPtx}) + "grep -q .text.k0 bad");
+}
+
 TEST_F(Reproducers, OnGpuTheyPassUnlessTheAnswerIsWrong) {
   if (!Gpu::Open(WarpsmithBinary(), absl::Seconds(2)).ok()) GTEST_SKIP() << "no GPU";
   constexpr std::array kBuilds = {"ptx -O0",       "cuda -G",  "ptx -O0 -rdc",
