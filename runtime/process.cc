@@ -100,11 +100,12 @@ int Process::Wait() {
 absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
                                          const std::atomic<bool>* stop) {
   constexpr size_t kMostOutput = 1 << 20;
+  constexpr int kSecondsAsleep = 2;
   ASSIGN_OR_RETURN(Process process, Process::Start(options));
   // A hang is judged by CPU time or by sleep, which a busy machine does not inflate. The deadline
   // only catches a process that is stopped, or waits for a device.
   const absl::Time deadline = absl::Now() + absl::Seconds(60 + (20 * options.cpu_seconds));
-  absl::Time next_look = absl::Now() + absl::Seconds(1);
+  absl::Time next_look = absl::Now() + absl::Seconds(options.cpu_seconds);
   std::optional<uint64_t> ticks;
   int seconds_asleep = 0;
   ProcessResult result;
@@ -117,7 +118,7 @@ absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
       next_look = absl::Now() + absl::Seconds(1);
       const std::optional<uint64_t> before = std::exchange(ticks, process.TicksIfAsleep());
       seconds_asleep = ticks && ticks == before ? seconds_asleep + 1 : 0;
-      if (seconds_asleep >= options.cpu_seconds) return ProcessResult{-1, 0, result.output, true};
+      if (seconds_asleep >= kSecondsAsleep) return ProcessResult{-1, 0, result.output, true};
     }
     pollfd readable{process.socket(), POLLIN, 0};
     if (poll(&readable, 1, 100) <= 0) continue;

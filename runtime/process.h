@@ -48,7 +48,7 @@ struct ProcessResult {
   int exit_code = 0;
   int signal = 0;  // That ended it, or 0.
   std::string output;
-  bool stalled = false;  // It slept for as long as it might have run, and was ended.
+  bool stalled = false;  // It was asleep when the time that it might have run was over.
 };
 
 // Runs a process to its end. Gives a Cancelled error soon after `stop`, if any, is set.
