@@ -95,6 +95,10 @@ bool ClangTakes(BuildOption option) {
 
 }  // namespace
 
+bool IsVersion(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789.") == std::string::npos;
+}
+
 std::vector<int> VersionNumbers(std::string_view version) {
   std::vector<int> numbers;
   for (const std::string& word : Split(version, '.'))

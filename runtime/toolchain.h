@@ -56,6 +56,8 @@ struct Toolchain {
   bool has_grid_constant = true;
 };
 
+// Whether it has only digits and dots, as a release of CUDA or a range of them does.
+bool IsVersion(std::string_view text);
 // "13.0.88" as numbers, which compare as versions do.
 std::vector<int> VersionNumbers(std::string_view version);
 

@@ -87,8 +87,7 @@ absl::Status FetchFromConda(const std::string& version, const Path& folder) {
 
 absl::Status CheckFetchable(const std::string& version) {
   const Words parts = Split(version, '.');
-  const bool numeric = (parts.size() == 2 || parts.size() == 3) &&
-                       version.find_first_not_of("0123456789.") == std::string::npos &&
+  const bool numeric = (parts.size() == 2 || parts.size() == 3) && IsVersion(version) &&
                        std::ranges::count(parts, "") == 0;
   if (version == kNewest || (numeric && VersionNumbers(version) >= std::vector{12, 4}))
     return absl::OkStatus();

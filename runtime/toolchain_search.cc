@@ -154,7 +154,7 @@ absl::StatusOr<Toolchain> FindToolchain(const std::string& wanted,
                ? WithCommand(std::move(base), wanted.substr(kCommand.size()))
                : WithClang(std::move(base), wanted);
   }
-  const bool is_version = wanted.find_first_not_of("0123456789.") == std::string::npos;
+  const bool is_version = wanted.empty() || IsVersion(wanted);
   // A folder named as a version may hold anything, such as a campaign.
   if (is_version && (access(wanted.c_str(), F_OK) != 0 || !OpenToolchain(wanted).ok()))
     return FindVersion(wanted);

@@ -84,8 +84,7 @@ absl::Status FillFromJson(const Json& json, const Path& folder, Dossier& dossier
   toolchain.version = json.value("toolchain", "");
   toolchain.selector = json.value("selector", toolchain.version);
   toolchain.is_stock = toolchain.selector == toolchain.version;
-  if (toolchain.version.find_first_not_of("0123456789.") != std::string::npos)
-    toolchain.label = toolchain.version;
+  if (!IsVersion(toolchain.version)) toolchain.label = toolchain.version;
   if (json.contains("gpu")) {
     const Json& gpu = json["gpu"];
     dossier.environment.gpu = {gpu.value("name", ""),

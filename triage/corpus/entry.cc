@@ -34,10 +34,6 @@ std::strong_ordering Compare(const std::string& version, const std::string& boun
   return numbers <=> wanted;
 }
 
-bool IsVersion(const std::string& text) {
-  return !text.empty() && text.find_first_not_of("0123456789.") == std::string::npos;
-}
-
 constexpr std::string_view kAs = " as ";
 
 std::string ToolchainOf(const std::string& item) { return item.substr(0, item.rfind(kAs)); }

@@ -60,10 +60,8 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Rig& rig, cons
   if (!subject.launches.empty() && !std::ranges::equal(entry.expected, answer, Agree))
     return result(kRegression, Cat("the emulator gives ", Quoted(absl::StrJoin(answer, " ")),
                                    ", which is not the entry's answer"));
-  if (const absl::Status supported = rig.toolchain.Supports(build); !supported.ok())
-    return result(kSkipped, std::string(supported.message()));
-  if (!rig.toolchain.edits_maps() && subject.ptx.find("tensormap.replace") != std::string::npos)
-    return result(kSkipped, "the toolchain edits tensor maps in other units");
+  if (const absl::Status taken = rig.Takes(subject, build); !taken.ok())
+    return result(kSkipped, std::string(taken.message()));
 
   const bool should_fail = !entry.KnownVerdict(toolchain).empty();
   const Verdict known =

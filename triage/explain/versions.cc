@@ -17,6 +17,13 @@ bool IsRelease(const VersionResult& result) {
 
 }  // namespace
 
+absl::Status Rig::Takes(const Subject& subject, const Build& build) const {
+  RETURN_IF_ERROR(toolchain.Supports(build));
+  if (!toolchain.edits_maps() && subject.ptx.find("tensormap.replace") != std::string::npos)
+    return BadInput("the toolchain edits tensor maps in other units");
+  return absl::OkStatus();
+}
+
 std::string VersionResult::text() const {
   if (runs == 0) return obstacle;
   return failures > 0 ? Cat("fails ", failures, " of ", runs) : Cat("passes ", runs, " of ", runs);
@@ -29,9 +36,7 @@ absl::StatusOr<VersionResult> TryVersion(const Rig& rig, const Subject& subject,
     result.obstacle = std::move(why);
     return result;
   };
-  if (!rig.toolchain.Supports(build).ok() ||
-      (!rig.toolchain.edits_maps() && subject.ptx.find("tensormap.replace") != std::string::npos))
-    return untried("lacks this build");
+  if (!rig.Takes(subject, build).ok()) return untried("lacks this build");
   const Testbed testbed = rig.testbed.For(build);
   if (like.built && like.stage != Stage::kFrontEnd && testbed.device == nullptr)
     return untried("needs a GPU");

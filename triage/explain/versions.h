@@ -14,6 +14,9 @@ inline constexpr int kRunsOfAVersion = 3;  // Unless the user says.
 struct Rig {
   Toolchain toolchain;
   Testbed testbed;
+
+  // If not, the error says what the toolchain lacks.
+  absl::Status Takes(const Subject& subject, const Build& build) const;
 };
 
 struct VersionResult {
