@@ -3,6 +3,7 @@
 // id: dab946e4da
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// passes: 13.5.37
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: ffffa5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

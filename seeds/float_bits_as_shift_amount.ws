@@ -2,7 +2,7 @@
 // title: ptxas, any level: mov.f32 then shl.b64 gives 1 for 2
 // id: 98c02c1447
 // verdict: ptxas wrong code
-// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // expected: 0200000000000000a5a5a5a5a5a5a5a5
 // expected: unchanged
 

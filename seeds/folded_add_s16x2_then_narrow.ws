@@ -3,7 +3,7 @@
 // id: 3abb6a8ee0
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88
-// passes: 13.2.51
+// passes: 13.2.51, 13.5.37
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 0100a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

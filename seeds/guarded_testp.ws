@@ -2,7 +2,7 @@
 // title: ptxas, any level: guarded testp.finite.f32 goes wrong under its guard
 // id: c922f85ac3
 // verdict: ptxas wrong code
-// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

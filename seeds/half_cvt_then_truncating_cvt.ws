@@ -2,7 +2,7 @@
 // title: ptxas -O1: cast.bf16.e4m3 then cvt.rzi.s8.bf16 gives 127 for 6
 // id: cadb72f0f0
 // verdict: ptxas wrong code
-// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // expected: 06a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -2,7 +2,7 @@
 // title: ptxas -O1: neg.s32 then cvt.sat.s8.s32 gives 127 for -128
 // id: 0e82548815
 // verdict: ptxas wrong code
-// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // expected: 80a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -2,7 +2,7 @@
 // title: ptxas -O1: load.b32 then pack.add.b32.b16 gives 2147483672 for 1605632
 // id: 82e4356a82
 // verdict: ptxas wrong code
-// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // expected: 00801800a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

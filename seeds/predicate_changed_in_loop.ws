@@ -3,7 +3,7 @@
 // id: 98974a77d0
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88
-// passes: 13.2.51
+// passes: 13.2.51, 13.5.37
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

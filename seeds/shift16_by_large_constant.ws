@@ -2,7 +2,7 @@
 // title: ptxas, any level: shr.s16 with a constant gives 1 for 0
 // id: 448aea6465
 // verdict: ptxas wrong code
-// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -2,7 +2,7 @@
 // title: ptxas -O1: shl.b64 with a constant then recast.b16.b64 then cast.lo.f32.e4m3x2 gives 0.015625 for 0
 // id: 57473041a5
 // verdict: ptxas wrong code
-// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -3,6 +3,7 @@
 // id: 54bff20bec
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// passes: 13.5.37
 // expected: fcffffffa5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -2,7 +2,7 @@
 // title: ptxas -O1: load.b8 then cvt.s32.u8 then unpack.hi.b16.b32 gives 255 for 0
 // id: 0e1cfea41c
 // verdict: ptxas wrong code
-// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

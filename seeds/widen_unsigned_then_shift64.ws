@@ -2,7 +2,7 @@
 // title: ptxas -O1: cvt.s64.u32 then shl.b64 with a constant gets the upper half wrong
 // id: 218f64fb59
 // verdict: ptxas wrong code
-// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // expected: ffffffff00000000a5a5a5a5a5a5a5a5
 // expected: unchanged
 
