@@ -195,10 +195,14 @@ class Examiner {
 
   absl::StatusOr<bool> OtherFrontEndAgrees() {
     if (build_.route == Route::kPtx) return false;
-    ASSIGN_OR_RETURN(const Observation seen,
-                     testbed_.Observe(subject_.cuda, OtherFrontEnd(), launch()));
-    if (Vouches(seen.results)) {
-      verdict_.agrees.push_back(ToString(OtherFrontEnd()));
+    std::vector<Build> baselines = {OtherFrontEnd()};
+    // -G with LTO has bugs of its own.
+    if (build_.Has(BuildOption::kLto))
+      baselines.emplace_back(OtherFrontEnd()).Set(BuildOption::kRdc);
+    for (const Build& baseline : baselines) {
+      ASSIGN_OR_RETURN(const Observation seen, testbed_.Observe(subject_.cuda, baseline, launch()));
+      if (!Vouches(seen.results)) continue;
+      verdict_.agrees.push_back(ToString(baseline));
       return true;
     }
     // A front end that has no __grid_constant__ rightly copies the map, where TMA cannot read it.

@@ -75,12 +75,12 @@ template <class T> __device__ T insert_bits(T field, T base, uint32_t position, 
 }
 )"},
     {"minimum(", R"(
-// fmin may give either of two zeros.
-template <class T> __device__ T minimum(T a, T b) { return a == 0 && b == 0 ? -(-a - b) : fmin(a, b); }
+// fmin may give either of two zeros. With --ftz a subnormal equals zero, so only the signs are used.
+template <class T> __device__ T minimum(T a, T b) { return a == 0 && b == 0 ? copysign(T(0), signbit(a) ? a : b) : fmin(a, b); }
 )"},
     {"maximum(", R"(
-// fmax may give either of two zeros.
-template <class T> __device__ T maximum(T a, T b) { return a == 0 && b == 0 ? a + b : fmax(a, b); }
+// fmax may give either of two zeros. With --ftz a subnormal equals zero, so only the signs are used.
+template <class T> __device__ T maximum(T a, T b) { return a == 0 && b == 0 ? copysign(T(0), signbit(a) ? b : a) : fmax(a, b); }
 )"},
     {"half2_bits(", R"(
 __device__ inline uint32_t half2_bits(__half2_raw x) { return x.x | uint32_t(x.y) << 16; }

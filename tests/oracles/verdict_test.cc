@@ -158,5 +158,34 @@ TEST_F(Verdicts, WithNoGpuPtxIsOnlyCompiled) {
   EXPECT_EQ(Must(Examine({&compiler}, subject_, {Route::kPtx})).name(), "compiled only");
 }
 
+TEST_F(Verdicts, AnLtoBuildHasABaselineWithoutLto) {
+  class WrongInLto : public FaultyFrontEnd {
+    using FaultyFrontEnd::FaultyFrontEnd;
+    absl::StatusOr<Compiled> CompileCuda(const std::string& source,
+                                         const Build& build) const override {
+      if (build.level == Level::kDebug && build.Has(BuildOption::kLto))
+        return Compiled{Compiled::kCrash};
+      return FaultyFrontEnd::CompileCuda(source, build);
+    }
+  };
+  const WrongInLto front_end(wrong_op_);
+  const Verdict verdict = Must(Examine({&front_end}, subject_, Must(ParseBuild({"-dlto"}))));
+  EXPECT_EQ(verdict.name(), "front end wrong code");
+  EXPECT_THAT(verdict.agrees, ::testing::Contains("cuda sm_90a -G -rdc=true"));
+}
+
+TEST_F(Verdicts, ASubnormalThatEqualsZeroIsNeverTheLesserOrGreater) {
+  const NvidiaCompiler compiler = RealCompiler();
+  for (const char* input : {"01000000", "01000080", "00000080"}) {
+    Case test = CaseOf(
+        "var x: f32 var y: f32\nload x, in[0]\nmin.f32 y, x, 0\nstore out[0], y\n"
+        "max.f32 y, 0x80000000, x\nstore out[4], y",
+        input);
+    test.build = Must(ParseBuild({"--ftz=true"}));
+    EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(), "pass")
+        << input;
+  }
+}
+
 }  // namespace
 }  // namespace warpsmith

@@ -30,6 +30,8 @@ absl::StatusOr<std::optional<GoodBuild>> FindGoodBuild(const Testbed& testbed,
         (changes_front_end || !front_end))
       candidates.push_back({other});
   }
+  if (bad.Has(BuildOption::kLto))
+    candidates.emplace_back(bad.At(Level::kDebug, bad.route)).build.Set(BuildOption::kRdc);
   if (!workaround.source.empty()) candidates.push_back(workaround);
   if (!subject.worked_around.empty() && bad.route == Route::kCuda)
     candidates.push_back({bad, subject.worked_around, "a spelling that avoids the header's bug"});
