@@ -21,6 +21,15 @@ Study StudyOfUnrepeatable() {
   return {.cause = {.title = kUnrepeatable, .verdict = "flaky", .message = kUnrepeatable}};
 }
 
+// Code that reads a stale register repeats itself when run twice in a row, but not once other
+// kernels have run between.
+bool PassedInStudy(const Rig& rig, const Verdict& verdict, const Study& study) {
+  return verdict.built && verdict.is_bug() &&
+         std::ranges::any_of(study.versions, [&](const VersionResult& result) {
+           return result.toolchain == rig.toolchain.name() && result.failures < result.runs;
+         });
+}
+
 }  // namespace
 
 absl::Status Triage::Load() {
@@ -157,10 +166,15 @@ absl::StatusOr<std::optional<Cause>> Triage::SlipsInto(const Rig& rig, const Fai
 absl::StatusOr<std::optional<Finding>> Triage::File(const QueuedFailure& queued,
                                                     const Reduced& reduced) {
   const Rig& rig = RigOf(queued);
-  const Failure& failure = reduced.failure;
+  Failure failure = reduced.failure;
   Study study = StudyOfUnrepeatable();
   if (reduced.is_reproducible) {
     ASSIGN_OR_RETURN(study, StudyFailure(rig.testbed, options_.rigs, failure, ledger_.All()));
+  }
+  if (PassedInStudy(rig, failure.verdict, study)) {
+    failure.verdict.kind = Verdict::kFlaky;
+    failure.verdict.stage = Stage::kNone;
+    study.cause.verdict = failure.verdict.name();
   }
   // Explaining takes long, so what it is needed for is guessed first, and settled after.
   Cause likeness = study.cause;

@@ -130,7 +130,9 @@ void DeclareBinding(const Binding& binding, int blocks, std::string& parameters,
       Append(parameters, ", const __grid_constant__ TensorMap ", binding.name);
       break;
     case Binding::kConstantMap:
-      Append(module, "extern \"C\" { __constant__ TensorMap ", binding.name, "; }\n");
+      // nvcc's host code looks for it outside the namespace.
+      Append(module, "}  // namespace warpsmith\n__constant__ warpsmith::TensorMap ", binding.name,
+             ";\nnamespace warpsmith {\n");
       break;
     case Binding::kWorkspace:
       Append(module, "__device__ __align__(128) TensorMap ", binding.name, "[", blocks, "];\n");

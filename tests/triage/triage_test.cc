@@ -136,5 +136,16 @@ TEST_F(TriageTest, AnExampleKeepsAnotherTargetOnlyIfItNeedsIt) {
   EXPECT_EQ(Feed({kNegation}, Options()).findings.at(0).build, "ptx sm_89 -O3");
 }
 
+TEST_F(TriageTest, WhatPassesWhenItIsStudiedIsKeptApartAsFlaky) {
+  // The study builds it afresh for each toolchain, and here that build is right.
+  const FakePtxas right = FakePtxas::Miscompiling(Replacing("absent", ""));
+  Triage::Options options = Options();
+  options.rigs.push_back({rig_.toolchain, {&right, &gpu_}});
+  const CampaignState state = Feed({kNegation}, options);
+  ASSERT_EQ(state.findings.size(), 1);
+  EXPECT_EQ(state.findings[0].verdict, "flaky");
+  EXPECT_FALSE(state.findings[0].is_finding);
+}
+
 }  // namespace
 }  // namespace warpsmith

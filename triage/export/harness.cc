@@ -206,7 +206,8 @@ std::string CheckCode(const Cells& cells, size_t number) {
 
 }  // namespace
 
-std::string HarnessOf(const Subject& subject, size_t launch) {
+std::string HarnessOf(const Subject& subject, const Verdict& verdict) {
+  const size_t launch = verdict.launch;
   if (subject.launches.empty())
     return "#include <cstdio>\n\nint main() { std::puts(\"PASS: it builds\"); }\n";
   std::string checks;
@@ -216,6 +217,12 @@ std::string HarnessOf(const Subject& subject, size_t launch) {
              checks.find("expect_nan") == std::string::npos ? "" : kNanCheck, "\nint run() {\n",
              LaunchCode(subject.launches[launch]), "  int wrong = 0;\n", checks,
              "  return wrong;\n}\n\n}  // namespace repro\n\n", R"(int main() {
+  cudaFuncAttributes attributes;
+  if (cudaFuncGetAttributes(&attributes, repro_anchor) == cudaErrorNoKernelImageForDevice) {
+    std::puts(")",
+             verdict.built ? "cannot run the test: " : "PASS: it builds. It did not run, as ",
+             "it needs another GPU\");\n    return ", verdict.built ? 2 : 0, R"(;
+  }
   // Some miscompiled kernels are right now and then.
   int wrong = 0;
   for (int attempt = 0; attempt < )",

@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "oracles/subject.h"
+#include "oracles/verdict.h"
 
 namespace warpsmith {
 
 // With no launch, it only has to build.
-std::string HarnessOf(const Subject& subject, size_t launch);
+std::string HarnessOf(const Subject& subject, const Verdict& verdict);
 
 }  // namespace warpsmith

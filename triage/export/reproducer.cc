@@ -140,7 +140,7 @@ Reproducer MakeReproducer(const Reproduction& failure) {
     }
     reproducer.good_command = CommandOf(failure, good->build, good_code, options, "good");
   }
-  std::string harness = HarnessOf(failure.subject, failure.verdict.launch);
+  std::string harness = HarnessOf(failure.subject, failure.verdict);
   if (code.find(kUnitMacro) != std::string::npos)
     harness = Cat("#if ", kUnitMacro, " != 2\n", harness, "#endif\n");
   reproducer.source = Cat(

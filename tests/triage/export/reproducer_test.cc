@@ -42,6 +42,15 @@ TEST_F(Reproducers, BuildWithNvccAloneByEitherRoute) {
   }
 }
 
+TEST_F(Reproducers, BuildWithAMapInConstantMemory) {
+  for (uint64_t seed = 0;; ++seed) {
+    const auto [subject, build] = Generated(seed, "cuda -O2", {"tma"});
+    if (subject.cuda.find("\n__constant__ warpsmith::TensorMap") == std::string::npos) continue;
+    Shell(Built("constant", subject, build) + "grep -q .text.k0 bad");
+    return;
+  }
+}
+
 TEST_F(Reproducers, TakePtxInAnyLayout) {
   const Subject subject{.ptx = R"x(/* a comment
       .version 1.0 */ .version 8.0 .target
