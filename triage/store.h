@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "triage/database.h"
 #include "triage/dossier.h"
 
@@ -98,8 +99,8 @@ class Store {
                            const std::vector<Failure>& failures);
 
   // store_queue.cc
-  // The failure to work on next, which no other caller gets until it is put back. Familiar ones
-  // come last.
+  // The failure to work on next, which no other caller gets until it is put back. Untried ones come
+  // first and familiar ones last. Each verdict gets time in proportion to its findings.
   absl::StatusOr<std::optional<QueuedFailure>> TakeFailure(const Appetite& appetite);
   absl::Status PutBack(const QueuedFailure& queued);
   // It stays queued if it has an `audit_of`.
@@ -133,6 +134,8 @@ class Store {
   absl::Status Add(const Totals& more);
   absl::Status Enqueue(const Failure& failure);
   absl::Status Dequeue(int64_t id);
+  void Release(int64_t id);
+  absl::Duration TimeOn(const std::string& verdict) const;
   absl::Status AddHits(const std::string& id, int64_t hits);
   absl::Status PutCause(const Cause& cause);
   absl::Status PutFinding(const Dossier& dossier);
@@ -141,7 +144,12 @@ class Store {
   FileDescriptor lock_;
   std::recursive_mutex mutex_;
   Database database_;
-  std::set<int64_t> taken_;
+  struct Taken {
+    std::string verdict;
+    absl::Time since;
+  };
+  std::map<int64_t, Taken> taken_;
+  std::map<std::string, absl::Duration> time_on_verdict_;
 };
 
 }  // namespace warpsmith

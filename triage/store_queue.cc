@@ -1,6 +1,9 @@
 // The failures that wait in a store, and what becomes of them.
 
+#include <algorithm>
+
 #include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
 #include "ir/status_macros.h"
 #include "ir/ws_format.h"
 #include "triage/store.h"
@@ -24,39 +27,68 @@ absl::Status Store::Enqueue(const Failure& failure) {
 }
 
 absl::Status Store::Dequeue(int64_t id) {
-  taken_.erase(id);
+  Release(id);
   RETURN_IF_ERROR(database_.Execute("DELETE FROM queue WHERE id = ?", {id}));
   return database_.Execute("DELETE FROM queued_cases WHERE id = ?", {id});
 }
 
+void Store::Release(int64_t id) {
+  if (const auto taken = taken_.extract(id))
+    time_on_verdict_[taken.mapped().verdict] += absl::Now() - taken.mapped().since;
+}
+
+absl::Duration Store::TimeOn(const std::string& verdict) const {
+  const auto past = time_on_verdict_.find(verdict);
+  absl::Duration time = past == time_on_verdict_.end() ? absl::ZeroDuration() : past->second;
+  // Work under way counts as taking as long again, or all jobs would pile onto one verdict.
+  for (const auto& [id, taken] : taken_) {
+    if (taken.verdict == verdict) time += absl::Seconds(1) + (2 * (absl::Now() - taken.since));
+  }
+  return time;
+}
+
 absl::StatusOr<std::optional<QueuedFailure>> Store::TakeFailure(const Appetite& appetite) {
   const std::lock_guard lock(mutex_);
-  // Attribution is quick, so it goes first. Then verdicts with few findings, so that a common one
-  // cannot starve the rest. Short programs reduce fastest.
   ASSIGN_OR_RETURN(
-      const auto rows,
+      const auto verdicts,
       database_.Query(
-          "SELECT id, verdict, toolchain, tried, familiar, audit_of FROM queue LEFT JOIN"
-          " (SELECT verdict, count(*) AS known FROM findings GROUP BY verdict)"
-          " USING (verdict) WHERE NOT tried OR (? AND familiar <= ?"
-          " AND (? OR verdict != 'runtime fault'))"
-          " ORDER BY tried, familiar, known, length(form) LIMIT ?",
-          {appetite.reductions ? 1 : 0, appetite.familiar ? 1 : 0, appetite.gpu_faults ? 1 : 0,
-           std::ssize(taken_) + 1}));
-  for (const Database::Row& row : rows) {
-    if (!taken_.insert(row[0].number).second) continue;
-    ASSIGN_OR_RETURN(const auto text,
-                     database_.Query("SELECT ws FROM queued_cases WHERE id = ?", {row[0].number}));
-    ASSIGN_OR_RETURN(Case test, ParseCase(text.empty() ? "" : text[0][0].text));
-    return QueuedFailure{row[0].number,      row[1].text,        std::move(test), row[2].text,
-                         row[3].number != 0, row[4].number != 0, row[5].text};
+          "SELECT verdict, (SELECT count(*) FROM findings AS f WHERE f.verdict = q.verdict)"
+          " FROM queue AS q GROUP BY verdict"));
+  std::optional<QueuedFailure> best;
+  std::tuple<bool, bool, absl::Duration> best_rank;
+  for (const Database::Row& group : verdicts) {
+    const std::string& verdict = group[0].text;
+    const bool reduces = appetite.reductions && (appetite.gpu_faults || verdict != "runtime fault");
+    // Short programs reduce fastest.
+    ASSIGN_OR_RETURN(
+        const auto rows,
+        database_.Query(
+            "SELECT id, toolchain, tried, familiar, audit_of FROM queue WHERE verdict = ?"
+            " AND (NOT tried OR (? AND familiar <= ?)) ORDER BY tried, familiar, length(form) "
+            "LIMIT ?",
+            {verdict, reduces ? 1 : 0, appetite.familiar ? 1 : 0, std::ssize(taken_) + 1}));
+    const auto free = std::ranges::find_if(
+        rows, [&](const Database::Row& row) { return !taken_.contains(row[0].number); });
+    if (free == rows.end()) continue;
+    const Database::Row& row = *free;
+    const std::tuple rank(row[2].number != 0, row[3].number != 0,
+                          TimeOn(verdict) / (group[1].number + 1));
+    if (best && rank >= best_rank) continue;
+    best = {row[0].number,      verdict,    {}, row[1].text, row[2].number != 0,
+            row[3].number != 0, row[4].text};
+    best_rank = rank;
   }
-  return std::nullopt;
+  if (!best) return best;
+  taken_[best->id] = {best->verdict, absl::Now()};
+  ASSIGN_OR_RETURN(const auto text,
+                   database_.Query("SELECT ws FROM queued_cases WHERE id = ?", {best->id}));
+  ASSIGN_OR_RETURN(best->test, ParseCase(text.empty() ? "" : text[0][0].text));
+  return best;
 }
 
 absl::Status Store::PutBack(const QueuedFailure& queued) {
   return Transaction([&] {
-    taken_.erase(queued.id);
+    Release(queued.id);
     ASSIGN_OR_RETURN(const auto familiar, database_.Query("SELECT sum(familiar) FROM queue"));
     if (queued.familiar && familiar[0][0].number >= kMostFamiliar) {
       RETURN_IF_ERROR(Dequeue(queued.id));
@@ -75,7 +107,7 @@ absl::Status Store::RecordAttributed(const QueuedFailure& queued, const Cause& c
     RETURN_IF_ERROR(AddHits(cause.id, 1));
     RETURN_IF_ERROR(Add({{"failures_attributed", 1}}));
     if (queued.audit_of.empty()) return Dequeue(queued.id);
-    taken_.erase(queued.id);
+    Release(queued.id);
     return database_.Execute("UPDATE queue SET tried = 1, familiar = 0, audit_of = ? WHERE id = ?",
                              {queued.audit_of, queued.id});
   });

@@ -37,8 +37,9 @@ struct HeaderBug {
 
 inline constexpr auto kHeaderBugs = std::to_array<HeaderBug>({
     {"cast.rz.nosat.ue8m0.f64",
-     "from_storage<__nv_fp8_e8m0>(fabs($0) >= 0x1p128 ? 255 : __nv_cvt_double_to_e8m0($0, "
-     "__NV_NOSAT, cudaRoundZero))",
+     // 2^128 in decimal, as C++14 has no hexadecimal floats.
+     "from_storage<__nv_fp8_e8m0>(fabs($0) >= 340282366920938463463374607431768211456.0 ? 255 : "
+     "__nv_cvt_double_to_e8m0($0, __NV_NOSAT, cudaRoundZero))",
      "cuda_fp8.h, __nv_cvt_bfloat16raw_to_e8m0: with __NV_NOSAT, results above 2^127 convert to "
      "NaN"},
 });

@@ -187,5 +187,17 @@ TEST_F(Verdicts, ASubnormalThatEqualsZeroIsNeverTheLesserOrGreater) {
   }
 }
 
+TEST_F(Verdicts, AHeadersBugIsNoDisputeInAnyStandard) {
+  const NvidiaCompiler compiler = RealCompiler();
+  Case test =
+      CaseOf("var x: ue8m0\ncast.rz.nosat.ue8m0.f64 x, 0x47f0000000000000\nstore out[0], x");
+  for (const char* standard : {"-std=c++14", "-std=c++20"}) {
+    test.build = Must(ParseBuild({standard}));
+    EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(),
+              "front end wrong code")
+        << standard;
+  }
+}
+
 }  // namespace
 }  // namespace warpsmith

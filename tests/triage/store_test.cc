@@ -78,6 +78,16 @@ TEST_F(StoreTest, UntriedFailuresComeFirstAndFamiliarOnesLast) {
   EXPECT_TRUE(Take(true).test == failures[0].test);
 }
 
+TEST_F(StoreTest, AVerdictWithManyFailuresDoesNotStarveAnother) {
+  Failure crash = Wrong("not.b32 x, x");
+  crash.verdict.kind = Verdict::kCrash;
+  const Failure wrong = Wrong("not.b32 x, x\nnot.b32 x, x");
+  ASSERT_EQ(store_->RecordReduced({}, FilingOf(wrong, "aa")), absl::OkStatus());
+  ASSERT_EQ(store_->RecordBatch(0, 64, {}, {crash, crash, crash, wrong}), absl::OkStatus());
+  EXPECT_EQ(Take(false).verdict, "ptxas crash");
+  EXPECT_EQ(Take(false).verdict, "ptxas wrong code");
+}
+
 TEST_F(StoreTest, AnAuditThatDisagreesMovesTheHit) {
   const Failure failure = Wrong("not.b32 x, x");
   ASSERT_EQ(store_->RecordBatch(0, 64, {}, {failure, failure}), absl::OkStatus());

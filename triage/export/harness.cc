@@ -213,21 +213,23 @@ std::string HarnessOf(const Subject& subject, const Verdict& verdict) {
   std::string checks;
   for (size_t i = 0; i < subject.expected[launch].size(); ++i)
     checks += CheckCode(subject.expected[launch][i], i);
-  return Cat("#include <unistd.h>\n", kCommon,
-             checks.find("expect_nan") == std::string::npos ? "" : kNanCheck, "\nint run() {\n",
-             LaunchCode(subject.launches[launch]), "  int wrong = 0;\n", checks,
-             "  return wrong;\n}\n\n}  // namespace repro\n\n", R"(int main() {
+  return Cat(
+      "#include <unistd.h>\n", kCommon,
+      checks.find("expect_nan") == std::string::npos ? "" : kNanCheck, "\nint run() {\n",
+      LaunchCode(subject.launches[launch]), "  int wrong = 0;\n", checks,
+      "  return wrong;\n}\n\n}  // namespace repro\n\n", R"(int main() {
   cudaFuncAttributes attributes;
-  if (cudaFuncGetAttributes(&attributes, repro_anchor) == cudaErrorNoKernelImageForDevice) {
-    std::puts(")",
-             verdict.built ? "cannot run the test: " : "PASS: it builds. It did not run, as ",
-             "it needs another GPU\");\n    return ", verdict.built ? 2 : 0, R"(;
+  if (const cudaError_t error = cudaFuncGetAttributes(&attributes, repro_anchor)) {
+    std::printf(")",
+      verdict.built ? "cannot run the test: " : "PASS: it builds. It did not run, as ",
+      "it needs a GPU that runs its target (%s)\\n\", cudaGetErrorString(error));\n    return ",
+      verdict.built ? 2 : 0, R"(;
   }
   // Some miscompiled kernels are right now and then.
   int wrong = 0;
   for (int attempt = 0; attempt < )",
-             subject.launches[launch].fresh_module ? 1 : 20,
-             R"( && wrong == 0; ++attempt) wrong = repro::run();
+      subject.launches[launch].fresh_module ? 1 : 20,
+      R"( && wrong == 0; ++attempt) wrong = repro::run();
   std::puts(wrong == 0 ? "PASS" : "FAIL");
   return wrong == 0 ? 0 : 1;
 }
