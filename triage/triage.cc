@@ -85,7 +85,7 @@ absl::StatusOr<bool> Triage::Step(const Appetite& appetite,
 absl::StatusOr<bool> Triage::TryToAttribute(const QueuedFailure& queued,
                                             std::optional<Case>& cleared) {
   ASSIGN_OR_RETURN(Attribution found,
-                   Attribute(RigOf(queued).testbed,
+                   Attribute(RigOf(queued).testbed, options_.rigs,
                              {queued.test, Verdict::FromName(queued.verdict)}, ledger_.All()));
   cleared = std::move(found.cleared);
   if (found.cause.empty()) return false;

@@ -96,6 +96,20 @@ TEST_F(TriageTest, AFailureAtOtherLevelsIsReduced) {
   EXPECT_EQ(Feed({kNegation}, Options()).total("failures_attributed"), 0);
 }
 
+TEST_F(TriageTest, TwoBugsWithOneCureAreToldApartByTheReleaseThatFixesOne) {
+  const FakePtxas newer = FakePtxas::Miscompiling(
+      Replacing(R"(neg\.s32 (%\w+),([^;]*;\s*popc\.b32 \S+ \1;))", "mov.s32 $1,$2"));
+  Triage::Options options = Options();
+  options.rigs.push_back({rig_.toolchain, {&newer, &gpu_}});
+  options.rigs[1].toolchain.version = "99.0.0";
+  const CampaignState state =
+      Feed({kNegation, kAbsolute, kNegation, kAbsolute, kAbsolute}, options);
+  ASSERT_EQ(state.findings.size(), 2);
+  EXPECT_EQ(state.total("failures_attributed"), 3);
+  for (const Finding& finding : state.findings)
+    EXPECT_EQ(finding.hits, finding.first_fixed.empty() ? 2 : 3) << finding.title;
+}
+
 TEST_F(TriageTest, AnAuditReducesWhatWasAttributed) {
   Triage::Options options = Options();
   options.audit_share = 1;

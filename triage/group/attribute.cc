@@ -91,6 +91,47 @@ absl::StatusOr<Causes> PossibleCauses(const Testbed& testbed, const Failure& fai
   return causes;
 }
 
+// One edit may cure two bugs, which then differ only in this.
+struct Evidence {
+  std::string levels;
+  std::vector<VersionResult> versions = {};
+
+  bool Fits(const Cause& cause) const {
+    const auto agrees = [&](const VersionResult& result) {
+      const auto known = cause.toolchains.find(result.toolchain);
+      return result.runs == 0 || known == cause.toolchains.end() ||
+             known->second == (result.failures > 0);
+    };
+    return cause.levels.contains(levels) &&
+           (cause.verdict == "flaky" || std::ranges::all_of(versions, agrees));
+  }
+};
+
+absl::StatusOr<Evidence> GatherEvidence(const Testbed& testbed, std::span<const Rig> rigs,
+                                        Failure failure) {
+  Evidence evidence;
+  ASSIGN_OR_RETURN(evidence.levels, FailingLevels(testbed, failure));
+  std::vector<Rig> others;
+  for (const Rig& rig : rigs) {
+    if (rig.testbed.compiler == testbed.compiler) {
+      evidence.versions.push_back({rig.toolchain.name(), 1, 1});
+    } else {
+      others.push_back(rig);
+    }
+  }
+  if (others.empty() || IsCostlyToRepeat(failure.verdict)) return evidence;
+  const Case& test = failure.test;
+  if (test.build.route == Route::kCuda && failure.verdict.stage != Stage::kFrontEnd) {
+    ASSIGN_OR_RETURN(Compiled compiled,
+                     testbed.compiler->CompileCuda(
+                         EmitModule(std::array{&test.program}, test.build), test.build));
+    failure.verdict.ptx = std::move(compiled.output);
+  }
+  ASSIGN_OR_RETURN(const std::vector<VersionResult> tried, TryVersions(others, failure, 1));
+  evidence.versions.insert(evidence.versions.end(), tried.begin(), tried.end());
+  return evidence;
+}
+
 bool BearsOn(const Cause& cause, const Build& build) {
   return build.route == Route::kCuda || !cause.verdict.starts_with("front end");
 }
@@ -124,13 +165,13 @@ Causes CausesOf(const std::string& verdict, Causes causes) {
   return causes;
 }
 
-absl::StatusOr<Attribution> Attribute(const Testbed& testbed, const Failure& failure,
-                                      const Causes& causes) {
+absl::StatusOr<Attribution> Attribute(const Testbed& testbed, std::span<const Rig> rigs,
+                                      const Failure& failure, const Causes& causes) {
   const Case& test = failure.test;
   if (!test.neighbours.empty()) return Attribution{};
   const std::string site = FaultSiteOf(testbed, failure);
   for (const auto& cause : causes) {
-    if (!cause->has_cure() && cause->fault_sites.contains(site)) return Attribution{cause->id};
+    if (cause->fault_sites.contains(site)) return Attribution{cause->id};
   }
   ASSIGN_OR_RETURN(const Causes possible, PossibleCauses(testbed, failure, causes));
   const Flow flow = FlowOf(test.program);
@@ -162,14 +203,13 @@ absl::StatusOr<Attribution> Attribute(const Testbed& testbed, const Failure& fai
   ASSIGN_OR_RETURN(const std::vector<Probed> results,
                    Probe(testbed, cases, test.build, failure.verdict));
   if (results[0] == Probed::kFails) return Attribution{.cleared = std::move(cases[0])};
-  std::optional<std::string> levels;
+  std::optional<Evidence> evidence;
   for (size_t i = 0; i < suspects.size(); ++i) {
     if (results[(2 * i) + 1] != Probed::kPasses || results[(2 * i) + 2] != Probed::kFails) continue;
-    if (!levels) {
-      ASSIGN_OR_RETURN(levels, FailingLevels(testbed, failure));
+    if (!evidence) {
+      ASSIGN_OR_RETURN(evidence, GatherEvidence(testbed, rigs, failure));
     }
-    const Cause& cause = *suspects[i].cause;
-    if (cause.levels.contains(levels.value_or(""))) return Attribution{cause.id};
+    if (evidence && evidence->Fits(*suspects[i].cause)) return Attribution{suspects[i].cause->id};
   }
   return Attribution{};
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
+#include "triage/explain/versions.h"
 #include "triage/group/cause.h"
 #include "triage/reduce/reducer.h"
 
@@ -16,11 +18,11 @@ struct Attribution {
 };
 
 // A cause is proven if the failure passes with that cause's patterns taken out, still fails after
-// as many edits elsewhere, and fails at the levels that the cause does. Of the verdict it needs
-// only the kind and the stage. A crash that no edit is known to cure goes by where it faults,
-// or if that cannot be told, has its pattern taken out by dropping statements.
-absl::StatusOr<Attribution> Attribute(const Testbed& testbed, const Failure& failure,
-                                      const Causes& causes);
+// as many edits elsewhere, and fails at the levels and in those of `rigs` that the cause does. Of
+// the verdict it needs only the kind and the stage. A crash goes by where it faults. If that cannot
+// be told, a pattern with no cure is taken out by dropping statements.
+absl::StatusOr<Attribution> Attribute(const Testbed& testbed, std::span<const Rig> rigs,
+                                      const Failure& failure, const Causes& causes);
 
 // Those that could give this verdict.
 Causes CausesOf(const std::string& verdict, Causes causes);
