@@ -46,6 +46,11 @@ struct Build {
   // Whether --use_fast_math or the option itself is on.
   bool Allows(BuildOption option) const { return Has(option) || Has(BuildOption::kFastMath); }
   bool links() const { return Has(BuildOption::kRdc) || Has(BuildOption::kLto); }
+  // Whether the units of a source are compiled one by one. NVVM, which LTO gives them all to,
+  // supports only one unit with debug information.
+  bool keeps_units_apart() const {
+    return links() && !(Has(BuildOption::kLto) && level == Level::kDebug);
+  }
   // The same with no register cap, and no option that the other level or route cannot take.
   Build At(Level other_level, Route other_route) const;
   // The build of PTX that gives ptxas what this one does.

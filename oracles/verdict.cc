@@ -196,7 +196,7 @@ class Examiner {
   absl::StatusOr<bool> OtherFrontEndAgrees() {
     if (build_.route == Route::kPtx) return false;
     std::vector<Build> baselines = {OtherFrontEnd()};
-    // -G with LTO has bugs of its own.
+    // LTO may be what is wrong, under -G too.
     if (build_.Has(BuildOption::kLto))
       baselines.emplace_back(OtherFrontEnd()).Set(BuildOption::kRdc);
     for (const Build& baseline : baselines) {

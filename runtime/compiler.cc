@@ -195,7 +195,7 @@ absl::StatusOr<Compiled> NvidiaCompiler::CompileCuda(const std::string& source,
     for (const char* header : {"texture_fetch_functions.h", "curand_mtgp32_kernel.h"})
       RETURN_IF_ERROR(WriteFile(folder.path() / header, ""));
   }
-  const bool two_units = build.links() && source.find(kUnitMacro) != std::string::npos;
+  const bool two_units = build.keeps_units_apart() && source.find(kUnitMacro) != std::string::npos;
   Compiled whole;
   Words units;
   for (int unit = 1; unit <= (two_units ? 2 : 1); ++unit) {

@@ -199,5 +199,12 @@ TEST_F(Verdicts, AHeadersBugIsNoDisputeInAnyStandard) {
   }
 }
 
+TEST_F(Verdicts, ADebugBuildWithLtoIsNotGivenTwoUnits) {
+  const NvidiaCompiler compiler = RealCompiler();
+  Case test = CaseOf("var x: u32\ncall extern {\nnot.b32 x, x\n}\nstore out[0], x");
+  test.build = Must(ParseBuild({"sm_100a", "-G", "-dlto"}));
+  EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(), "pass");
+}
+
 }  // namespace
 }  // namespace warpsmith

@@ -106,7 +106,7 @@ std::string CommandOf(const Reproduction& failure, const Build& build, const std
   std::ranges::transform(more, std::back_inserter(options), ShellWord);
   const std::string nvcc = Cat("nvcc -w ", absl::StrJoin(options, " "), " ", kReproducerName);
   if (!build.links()) return Cat(nvcc, " -o ", program);
-  const bool two_units = code.find(kUnitMacro) != std::string::npos;
+  const bool two_units = build.keeps_units_apart() && code.find(kUnitMacro) != std::string::npos;
   std::string command;
   std::string objects;
   for (int unit = 1; unit <= (two_units ? 2 : 1); ++unit) {
