@@ -83,6 +83,7 @@ class Generaliser {
       doubted_.clear();
       RETURN_IF_ERROR(TryConstants());
       RETURN_IF_ERROR(TryOps());
+      PresumeConstants();
     }
     for (PatternNode& one : result_.pattern.nodes) {
       if (diagnosis_.pattern.cure) AddOtherSpellings(one);
@@ -183,6 +184,17 @@ class Generaliser {
     if (!diagnosis_.pattern.cure || failing < kLeastSample || 3 * failing < 2 * tried) return;
     for (const Op* op : family) {
       if (!WasTried(*op)) node().AddForm(op->name, node().needed);
+    }
+  }
+
+  // Other ops were tried only with the example's constants, and will fail with the kinds that it
+  // does.
+  void PresumeConstants() {
+    if (!diagnosis_.pattern.cure) return;
+    // Of the forms of one label, the example's is the first.
+    const Constants kinds = node().forms.lower_bound(node().label)->second;
+    for (auto& [label, needed] : node().forms) {
+      if (needed == node().needed) needed = kinds;
     }
   }
 

@@ -45,5 +45,21 @@ TEST(Generalise, AFaultOfEveryLevelIsFollowedUnderTheFrontEndThatLeadsToIt) {
   EXPECT_FALSE(forms.contains("not.b32"));
 }
 
+TEST(Generalise, OtherOpsTakeTheKindsOfConstantThatTheExampleFailsWith) {
+  const FakePtxas ptxas =
+      FakePtxas::Miscompiling(Replacing(R"(min(\.[su]32 %\w+, %\w+, [-\d]))", "max$1"));
+  EmulatedGpu gpu;
+  const Testbed testbed{&ptxas, &gpu};
+  Case test = CaseOf("var x: u32\nload x, in[0]\nmin.u32 x, x, 5\nstore out[0], x", "07");
+  test.build.route = Route::kPtx;
+  const Study study = Must(StudyFailure(testbed, {}, {test, Must(ExamineCase(testbed, test))}, {}));
+  const auto matches = [&](const std::string& statement) {
+    const Case other = CaseOf("var x: s32\nload x, in[0]\n" + statement + "\nstore out[0], x");
+    return !MatchesOf(study.cause.patterns.at(0), FlowOf(other.program)).empty();
+  };
+  EXPECT_TRUE(matches("min.s32 x, x, 0x12345"));
+  EXPECT_FALSE(matches("min.s32 x, x, x"));
+}
+
 }  // namespace
 }  // namespace warpsmith
