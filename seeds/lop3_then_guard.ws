@@ -1,0 +1,24 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: lop3.b32 then setp.ne.s32 with a constant then guarded store.b8 crashes it
+// id: 973d575dac
+// verdict: ptxas crash
+// fails: 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// message: SIGSEGV
+// expected: unchanged
+// expected: unchanged
+
+warpsmith 2
+build cuda sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u32
+  var v1: pred
+  var v2: e4m3
+  lop3.b32 v0, 0, 0, 0, 0
+  setp.ne.s32 v1, v0, 0
+  @v1 store out[0], v2
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}

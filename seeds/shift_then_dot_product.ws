@@ -1,0 +1,25 @@
+// warpsmith corpus entry: 1
+// title: front end -O3: shl.b32 by 16 then dp2a.hi.s32.s32 loses the shift
+// build: cuda sm_90a -O3
+// verdict: front end wrong code
+// fails: 13.5.37
+// passes: 12.9.86, 13.0.88, 13.2.51
+// expected: 1e000000a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build cuda sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u32
+  var v1: u32
+  var v2: u32
+  load v0, in[0]
+  shl.b32 v1, v0, 16
+  dp2a.hi.s32.s32 v2, 1, v1, 0
+  store out[0], v2
+}
+
+inputs {
+  thread 1e030000000000000000000000000000
+}
