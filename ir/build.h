@@ -49,7 +49,7 @@ struct Build {
   // Whether the units of a source are compiled one by one. NVVM, which LTO gives them all to,
   // supports only one unit with debug information.
   bool keeps_units_apart() const {
-    return links() && !(Has(BuildOption::kLto) && level == Level::kDebug);
+    return links() && (!Has(BuildOption::kLto) || level != Level::kDebug);
   }
   // The same with no register cap, and no option that the other level or route cannot take.
   Build At(Level other_level, Route other_route) const;

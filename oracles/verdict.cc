@@ -195,13 +195,16 @@ class Examiner {
 
   absl::StatusOr<bool> OtherFrontEndAgrees() {
     if (build_.route == Route::kPtx) return false;
-    std::vector<Build> baselines = {OtherFrontEnd()};
-    // LTO may be what is wrong, under -G too.
-    if (build_.Has(BuildOption::kLto))
-      baselines.emplace_back(OtherFrontEnd()).Set(BuildOption::kRdc);
-    for (const Build& baseline : baselines) {
-      ASSIGN_OR_RETURN(const Observation seen, testbed_.Observe(subject_.cuda, baseline, launch()));
-      if (!Vouches(seen.results)) continue;
+    // The baseline may meet a bug of its own. With and without LTO, it takes other ways through
+    // NVVM.
+    Build relinked = OtherFrontEnd();
+    relinked.Set(build_.Has(BuildOption::kLto) ? BuildOption::kRdc : BuildOption::kLto);
+    for (const Build& baseline : {OtherFrontEnd(), relinked}) {
+      const absl::StatusOr<Observation> seen = testbed_.Observe(subject_.cuda, baseline, launch());
+      // Not every toolchain has a linker.
+      if (baseline == relinked && absl::IsInvalidArgument(seen.status())) continue;
+      RETURN_IF_ERROR(seen.status());
+      if (!Vouches(seen->results)) continue;
       verdict_.agrees.push_back(ToString(baseline));
       return true;
     }

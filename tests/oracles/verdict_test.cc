@@ -158,20 +158,28 @@ TEST_F(Verdicts, WithNoGpuPtxIsOnlyCompiled) {
   EXPECT_EQ(Must(Examine({&compiler}, subject_, {Route::kPtx})).name(), "compiled only");
 }
 
-TEST_F(Verdicts, AnLtoBuildHasABaselineWithoutLto) {
-  class WrongInLto : public FaultyFrontEnd {
-    using FaultyFrontEnd::FaultyFrontEnd;
+TEST_F(Verdicts, WhereTheBaselineBreaksOneThatIsLinkedTheOtherWayStandsIn) {
+  class BrokenBaseline : public FaultyFrontEnd {
+   public:
+    BrokenBaseline(PtxEdit fault, bool lto) : FaultyFrontEnd(std::move(fault)), lto_(lto) {}
     absl::StatusOr<Compiled> CompileCuda(const std::string& source,
                                          const Build& build) const override {
-      if (build.level == Level::kDebug && build.Has(BuildOption::kLto))
+      if (build.level == Level::kDebug && build.Has(BuildOption::kLto) == lto_)
         return Compiled{Compiled::kCrash};
       return FaultyFrontEnd::CompileCuda(source, build);
     }
+
+   private:
+    bool lto_;
   };
-  const WrongInLto front_end(wrong_op_);
-  const Verdict verdict = Must(Examine({&front_end}, subject_, Must(ParseBuild({"-dlto"}))));
-  EXPECT_EQ(verdict.name(), "front end wrong code");
-  EXPECT_THAT(verdict.agrees, ::testing::Contains("cuda sm_90a -G -rdc=true"));
+  for (const bool lto : {true, false}) {
+    const BrokenBaseline front_end(wrong_op_, lto);
+    const Verdict verdict =
+        Must(Examine({&front_end}, subject_, Must(ParseBuild({lto ? "-dlto" : "-O3"}))));
+    EXPECT_EQ(verdict.name(), "front end wrong code");
+    EXPECT_THAT(verdict.agrees,
+                ::testing::Contains(lto ? "cuda sm_90a -G -rdc=true" : "cuda sm_90a -G -dlto"));
+  }
 }
 
 TEST_F(Verdicts, ASubnormalThatEqualsZeroIsNeverTheLesserOrGreater) {
