@@ -53,6 +53,12 @@ struct Build {
   }
   // The same with no register cap, and no option that the other level or route cannot take.
   Build At(Level other_level, Route other_route) const;
+  // The same without LTO if it has that, and else with it: another way through NVVM.
+  Build Relinked() const {
+    Build other = *this;
+    other.Set(Has(BuildOption::kLto) ? BuildOption::kRdc : BuildOption::kLto);
+    return other;
+  }
   // The build of PTX that gives ptxas what this one does.
   Build PtxasPart() const;
   bool operator==(const Build&) const = default;

@@ -195,10 +195,8 @@ class Examiner {
 
   absl::StatusOr<bool> OtherFrontEndAgrees() {
     if (build_.route == Route::kPtx) return false;
-    // The baseline may meet a bug of its own. With and without LTO, it takes other ways through
-    // NVVM.
-    Build relinked = OtherFrontEnd();
-    relinked.Set(build_.Has(BuildOption::kLto) ? BuildOption::kRdc : BuildOption::kLto);
+    // The baseline may meet a bug of its own.
+    const Build relinked = OtherFrontEnd().Relinked();
     for (const Build& baseline : {OtherFrontEnd(), relinked}) {
       const absl::StatusOr<Observation> seen = testbed_.Observe(subject_.cuda, baseline, launch());
       // Not every toolchain has a linker.

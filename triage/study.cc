@@ -29,9 +29,7 @@ absl::StatusOr<Study> StudyFailure(const Testbed& testbed, std::span<const Rig> 
     study.cause.fault_sites = {site};
   if (reduced.test.build.level >= Level::kDebug)
     study.cause.only_at = Name(reduced.test.build.level);
-  for (const VersionResult& result : study.versions) {
-    if (result.runs > 0) study.cause.toolchains[result.toolchain] = result.failures > 0;
-  }
+  study.cause.toolchains = FailsByToolchain(study.versions);
   if (std::ranges::any_of(known,
                           [&](const auto& wider) { return IsCoveredBy(study.cause, *wider); }))
     return study;

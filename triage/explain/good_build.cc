@@ -30,8 +30,9 @@ absl::StatusOr<std::optional<GoodBuild>> FindGoodBuild(const Testbed& testbed,
         (changes_front_end || !front_end))
       candidates.push_back({other});
   }
-  if (bad.Has(BuildOption::kLto))
-    candidates.emplace_back(bad.At(Level::kDebug, bad.route)).build.Set(BuildOption::kRdc);
+  if (const Build relinked = bad.At(Level::kDebug, bad.route).Relinked();
+      std::ranges::count(verdict.agrees, ToString(relinked)) > 0 || bad.Has(BuildOption::kLto))
+    candidates.push_back({relinked});
   if (!workaround.source.empty()) candidates.push_back(workaround);
   if (!subject.worked_around.empty() && bad.route == Route::kCuda)
     candidates.push_back({bad, subject.worked_around, "a spelling that avoids the header's bug"});

@@ -92,6 +92,14 @@ void SortByVersion(std::vector<VersionResult>& results) {
   });
 }
 
+std::map<std::string, bool> FailsByToolchain(const std::vector<VersionResult>& results) {
+  std::map<std::string, bool> fails;
+  for (const VersionResult& result : results) {
+    if (result.runs > 0) fails[result.toolchain] = result.failures > 0;
+  }
+  return fails;
+}
+
 Bisection Bisect(const std::vector<VersionResult>& sorted) {
   Bisection found;
   for (const VersionResult& result : sorted) {

@@ -1,6 +1,7 @@
 // Which toolchains have a bug.
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,6 +38,8 @@ absl::StatusOr<VersionResult> TryVersion(const Rig& rig, const Subject& subject,
 absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Rig> rigs,
                                                        const Failure& failure, int runs);
 void SortByVersion(std::vector<VersionResult>& results);
+// For each toolchain that could be tried, whether it fails.
+std::map<std::string, bool> FailsByToolchain(const std::vector<VersionResult>& results);
 
 // Among the releases that were tried; each is empty if there is none.
 struct Bisection {

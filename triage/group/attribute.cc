@@ -91,30 +91,15 @@ absl::StatusOr<Causes> PossibleCauses(const Testbed& testbed, const Failure& fai
   return causes;
 }
 
-// One edit may cure two bugs, which then differ only in this.
-struct Evidence {
-  std::string levels;
-  std::vector<VersionResult> versions = {};
-
-  bool Fits(const Cause& cause) const {
-    const auto agrees = [&](const VersionResult& result) {
-      const auto known = cause.toolchains.find(result.toolchain);
-      return result.runs == 0 || known == cause.toolchains.end() ||
-             known->second == (result.failures > 0);
-    };
-    return cause.levels.contains(levels) &&
-           (cause.verdict == "flaky" || std::ranges::all_of(versions, agrees));
-  }
-};
-
-absl::StatusOr<Evidence> GatherEvidence(const Testbed& testbed, std::span<const Rig> rigs,
-                                        Failure failure) {
-  Evidence evidence;
-  ASSIGN_OR_RETURN(evidence.levels, FailingLevels(testbed, failure));
+// Its levels and toolchains. One edit may cure two bugs, which then differ only in those.
+absl::StatusOr<Cause> GatherEvidence(const Testbed& testbed, std::span<const Rig> rigs,
+                                     Failure failure) {
+  ASSIGN_OR_RETURN(const std::string levels, FailingLevels(testbed, failure));
+  Cause evidence{.levels = {levels}};
   std::vector<Rig> others;
   for (const Rig& rig : rigs) {
     if (rig.testbed.compiler == testbed.compiler) {
-      evidence.versions.push_back({rig.toolchain.name(), 1, 1});
+      evidence.toolchains[rig.toolchain.name()] = true;
     } else {
       others.push_back(rig);
     }
@@ -128,7 +113,7 @@ absl::StatusOr<Evidence> GatherEvidence(const Testbed& testbed, std::span<const 
     failure.verdict.ptx = std::move(compiled.output);
   }
   ASSIGN_OR_RETURN(const std::vector<VersionResult> tried, TryVersions(others, failure, 1));
-  evidence.versions.insert(evidence.versions.end(), tried.begin(), tried.end());
+  evidence.toolchains.merge(FailsByToolchain(tried));
   return evidence;
 }
 
@@ -203,13 +188,16 @@ absl::StatusOr<Attribution> Attribute(const Testbed& testbed, std::span<const Ri
   ASSIGN_OR_RETURN(const std::vector<Probed> results,
                    Probe(testbed, cases, test.build, failure.verdict));
   if (results[0] == Probed::kFails) return Attribution{.cleared = std::move(cases[0])};
-  std::optional<Evidence> evidence;
+  std::optional<Cause> evidence;
   for (size_t i = 0; i < suspects.size(); ++i) {
     if (results[(2 * i) + 1] != Probed::kPasses || results[(2 * i) + 2] != Probed::kFails) continue;
     if (!evidence) {
       ASSIGN_OR_RETURN(evidence, GatherEvidence(testbed, rigs, failure));
     }
-    if (evidence && evidence->Fits(*suspects[i].cause)) return Attribution{suspects[i].cause->id};
+    const Cause& cause = *suspects[i].cause;
+    if (evidence && std::ranges::includes(cause.levels, evidence->levels) &&
+        ToolchainsAgree(cause, *evidence))
+      return Attribution{cause.id};
   }
   return Attribution{};
 }

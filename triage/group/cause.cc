@@ -119,16 +119,20 @@ bool MayShareACause(const std::string& verdict, const std::string& other) {
   return verdict == other || (is_wrong_run(verdict) && is_wrong_run(other));
 }
 
+bool ToolchainsAgree(const Cause& a, const Cause& b) {
+  return IsFlaky(a) || IsFlaky(b) || std::ranges::all_of(a.toolchains, [&](const auto& entry) {
+           const auto same = b.toolchains.find(entry.first);
+           return same == b.toolchains.end() || same->second == entry.second;
+         });
+}
+
 bool EvidenceAgrees(const Cause& a, const Cause& b) {
   if (!MayShareACause(a.verdict, b.verdict) || a.message != b.message) return false;
   if (IsFlaky(a) || IsFlaky(b)) return true;
   if (const std::optional<bool> alike = FaultAlike(a, b)) return *alike;
   if (HasTellingLevels(a) && HasTellingLevels(b) && FailsUnoptimised(a) != FailsUnoptimised(b))
     return false;
-  return std::ranges::all_of(a.toolchains, [&](const auto& entry) {
-    const auto same = b.toolchains.find(entry.first);
-    return same == b.toolchains.end() || same->second == entry.second;
-  });
+  return ToolchainsAgree(a, b);
 }
 
 bool IsCoveredBy(const Cause& cause, const Cause& wider) {

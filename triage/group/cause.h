@@ -34,6 +34,8 @@ using Causes = std::vector<std::shared_ptr<const Cause>>;
 
 // A fault, or a result that changes between runs, may stem from wrong code in ptxas.
 bool MayShareACause(const std::string& verdict, const std::string& other);
+// Whether no toolchain fails one and passes the other. What is flaky may pass anywhere.
+bool ToolchainsAgree(const Cause& a, const Cause& b);
 // Whether nothing but their patterns could tell them apart.
 bool EvidenceAgrees(const Cause& a, const Cause& b);
 // Whether `wider` has one of its patterns already, and the evidence agrees.
