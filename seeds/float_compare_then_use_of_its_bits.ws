@@ -1,0 +1,26 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: cast.e5m2x4.f16x2 with a constant then setp.eq.f32 and store.b32 gives {nan, 0, nan, 0} for {0, 0, 0, 0}
+// id: 18c484d56a
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// note: CUDA C++ with no inline PTX reaches it.
+// expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: e5m2x4
+  var v1: pred
+  cast.e5m2x4.f16x2 v0, 1, 0
+  setp.eq.f32 v1, 0, v0
+  if v1 {
+    cast.e5m2x4.f16x2 v0, 1, 1
+  }
+  store out[0], v0
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}

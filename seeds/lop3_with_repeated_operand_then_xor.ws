@@ -1,0 +1,24 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: lop3.b32 then xor.b32 gives 0 for 1
+// id: 3c10d2ba26
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// passes: 13.5.37
+// expected: 01000000a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u32
+  var v1: u32
+  load v0, in[0]
+  lop3.b32 v1, v0, 0, v0, 92
+  xor.b32 v0, v1, v0
+  store out[0], v0
+}
+
+inputs {
+  thread 01000000000000000000000000000000
+}
