@@ -47,6 +47,11 @@ class Device {
   // One result for each launch. A kernel that faults does not spoil the results of the others.
   virtual absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
                                                      std::span<const Launch> launches) = 0;
+  // The same with nothing left from earlier kernels, as in a reproducer. It is far slower.
+  virtual absl::StatusOr<std::vector<RunResult>> RunAfresh(const std::string& cubin,
+                                                           std::span<const Launch> launches) {
+    return Run(cubin, launches);
+  }
 };
 
 }  // namespace warpsmith

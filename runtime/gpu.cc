@@ -68,4 +68,11 @@ absl::StatusOr<std::vector<RunResult>> Gpu::Run(const std::string& cubin,
   return results;
 }
 
+absl::StatusOr<std::vector<RunResult>> Gpu::RunAfresh(const std::string& cubin,
+                                                      std::span<const Launch> launches) {
+  const std::lock_guard lock(mutex_);
+  executor_.reset();
+  return Run(cubin, launches);
+}
+
 }  // namespace warpsmith

@@ -22,6 +22,8 @@ class Gpu : public Device {
   bool Runs(const Arch& arch) const override { return info_.Runs(arch); }
   absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
                                              std::span<const Launch> launches) override;
+  absl::StatusOr<std::vector<RunResult>> RunAfresh(const std::string& cubin,
+                                                   std::span<const Launch> launches) override;
 
  private:
   Gpu(Path worker, absl::Duration timeout) : worker_(std::move(worker)), timeout_(timeout) {}
@@ -32,7 +34,7 @@ class Gpu : public Device {
   Path worker_;
   absl::Duration timeout_;
   DeviceInfo info_;
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;
   std::unique_ptr<Process> executor_;
   absl::Status lost_;  // Once the driver has stopped answering, it is given no more work.
 };

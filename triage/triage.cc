@@ -21,13 +21,36 @@ Study StudyOfUnrepeatable() {
   return {.cause = {.title = kUnrepeatable, .verdict = "flaky", .message = kUnrepeatable}};
 }
 
-// Code that reads a stale register repeats itself when run twice in a row, but not once other
-// kernels have run between.
-bool PassedInStudy(const Rig& rig, const Verdict& verdict, const Study& study) {
-  return verdict.built && verdict.is_bug() &&
-         std::ranges::any_of(study.versions, [&](const VersionResult& result) {
-           return result.toolchain == rig.toolchain.name() && result.failures < result.runs;
-         });
+// Code that reads a stale register or constant repeats itself when run twice in a row, but not
+// once other kernels have run between.
+bool PassedInStudy(const Rig& rig, const Study& study) {
+  return std::ranges::any_of(study.versions, [&](const VersionResult& result) {
+    return result.failures < result.runs &&
+           (result.failures > 0 || result.toolchain == rig.toolchain.name());
+  });
+}
+
+class FreshDevice : public Device {
+ public:
+  explicit FreshDevice(Device& device) : device_(device) {}
+
+  bool Runs(const Arch& arch) const override { return device_.Runs(arch); }
+  absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
+                                             std::span<const Launch> launches) override {
+    return device_.RunAfresh(cubin, launches);
+  }
+
+ private:
+  Device& device_;
+};
+
+// What is stale may also be the same in every run of a campaign, and yet another in a reproducer.
+absl::StatusOr<bool> PassesAfresh(Rig rig, const Failure& failure) {
+  if (rig.testbed.device == nullptr || failure.verdict.stage == Stage::kFrontEnd) return false;
+  FreshDevice fresh(*rig.testbed.device);
+  rig.testbed.device = &fresh;
+  ASSIGN_OR_RETURN(const std::vector<VersionResult> tried, TryVersions({&rig, 1}, failure, 1));
+  return tried[0].failures < tried[0].runs;
 }
 
 }  // namespace
@@ -171,10 +194,16 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const QueuedFailure& queued,
   if (reduced.is_reproducible) {
     ASSIGN_OR_RETURN(study, StudyFailure(rig.testbed, options_.rigs, failure, ledger_.All()));
   }
-  if (PassedInStudy(rig, failure.verdict, study)) {
-    failure.verdict.kind = Verdict::kFlaky;
-    failure.verdict.stage = Stage::kNone;
-    study.cause.verdict = failure.verdict.name();
+  if (failure.verdict.built && failure.verdict.is_bug() && reduced.is_reproducible) {
+    bool is_flaky = PassedInStudy(rig, study);
+    if (!is_flaky && ledger_.WantsOf(study.cause, failure).example) {
+      ASSIGN_OR_RETURN(is_flaky, PassesAfresh(rig, failure));
+    }
+    if (is_flaky) {
+      failure.verdict.kind = Verdict::kFlaky;
+      failure.verdict.stage = Stage::kNone;
+      study.cause.verdict = failure.verdict.name();
+    }
   }
   // Explaining takes long, so what it is needed for is guessed first, and settled after.
   Cause likeness = study.cause;

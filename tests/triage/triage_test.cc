@@ -161,5 +161,18 @@ TEST_F(TriageTest, WhatPassesWhenItIsStudiedIsKeptApartAsFlaky) {
   EXPECT_FALSE(state.findings[0].is_finding);
 }
 
+TEST_F(TriageTest, WhatPassesInAFreshProcessIsKeptApartAsFlaky) {
+  class ForgetfulGpu : public EmulatedGpu {
+    absl::StatusOr<std::vector<RunResult>> RunAfresh(const std::string& cubin,
+                                                     std::span<const Launch> launches) override {
+      return Run(Replacing(R"(mov\.s32)", "neg.s32")(cubin), launches);
+    }
+  } gpu;
+  rig_.testbed.device = &gpu;
+  const CampaignState state = Feed({kNegation}, Options());
+  ASSERT_EQ(state.findings.size(), 1);
+  EXPECT_EQ(state.findings[0].verdict, "flaky");
+}
+
 }  // namespace
 }  // namespace warpsmith
