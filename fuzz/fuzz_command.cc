@@ -143,7 +143,7 @@ absl::StatusOr<Triage::Options> MakeTriage(const FuzzOptions& options, const Lab
     triage.known.insert(triage.known.end(), known.begin(), known.end());
   }
   for (Rig rig : others.rigs()) {
-    rig.testbed.device = lab.gpu.get();
+    rig.testbed.device = lab.device();
     triage.rigs.push_back(std::move(rig));
   }
   std::vector<Toolchain> all = lab.toolchains;

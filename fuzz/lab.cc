@@ -60,8 +60,9 @@ absl::Status Lab::AddCompilers(const std::atomic<bool>* stop) {
       add(*std::move(driver));
   }
   for (const Toolchain& toolchain : toolchains) {
-    NvidiaCompiler::Options how{toolchain, options.worker, options.compile_seconds,
-                                options.nvrtc_options, stop};
+    NvidiaCompiler::Options how{
+        toolchain, options.worker,           options.compile_seconds, options.nvrtc_options,
+        stop,      options.compile_megabytes};
     compilers.emplace_back(how);
     how.toolchain.kind = Toolchain::kNvidia;
     if (toolchain.has_own_front_end() && how.toolchain.compiles_cuda()) nvrtc.emplace(how);
@@ -69,13 +70,29 @@ absl::Status Lab::AddCompilers(const std::atomic<bool>* stop) {
   return absl::OkStatus();
 }
 
+void Lab::AddOtherGpus() {
+  std::vector<Device*> all = {gpu.get()};
+  for (int ordinal = 1; gpu && ordinal < gpu->visible(); ++ordinal) {
+    absl::StatusOr<std::unique_ptr<Gpu>> other =
+        Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds), ordinal);
+    if (other.ok() && (*other)->info().capability != gpu->info().capability)
+      other = BadInput("the ", (*other)->info().name, " is of another kind than the first");
+    if (other.ok()) {
+      all.push_back(other_gpus.emplace_back(*std::move(other)).get());
+    } else {
+      std::cerr << "leaving out GPU " << ordinal << ": " << other.status().message() << '\n';
+    }
+  }
+  if (all.size() > 1) pool = std::make_unique<DevicePool>(all);
+}
+
 void Lab::AddOtherReleases(const std::vector<Toolchain>& had, const std::atomic<bool>* stop) {
   for (Toolchain& toolchain : InstalledToolchains()) {
     if (toolchain.release() < kOldestRelease ||
         std::ranges::count(had, toolchain.name(), &Toolchain::name) > 0)
       continue;
-    compilers.emplace_back(
-        NvidiaCompiler::Options{toolchain, options.worker, options.compile_seconds, {}, stop});
+    compilers.emplace_back(NvidiaCompiler::Options{
+        toolchain, options.worker, options.compile_seconds, {}, stop, options.compile_megabytes});
     toolchains.push_back(std::move(toolchain));
   }
 }
@@ -95,15 +112,15 @@ bool Lab::SwitchToNvcc() {
     if (toolchain.kind != Toolchain::kNvidia || !IsFile(nvcc)) continue;
     toolchain.kind = Toolchain::kCommand;
     toolchain.front_end = {nvcc, "-ptx", "{options}", "{in}", "-o", "{out}"};
-    compilers[i] =
-        NvidiaCompiler({toolchain, options.worker, options.compile_seconds, options.nvrtc_options});
+    compilers[i] = NvidiaCompiler({toolchain, options.worker, options.compile_seconds,
+                                   options.nvrtc_options, nullptr, options.compile_megabytes});
     switched = true;
   }
   return switched;
 }
 
 Testbed Lab::testbed(size_t toolchain) const {
-  return {&compilers[toolchain], gpu.get(),
+  return {&compilers[toolchain], device(),
           nvrtc && toolchains[toolchain].has_own_front_end() ? &*nvrtc : nullptr};
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "oracles/testbed.h"
+#include "runtime/device_pool.h"
 #include "runtime/gpu.h"
 #include "triage/explain/versions.h"
 
@@ -20,6 +21,7 @@ struct LabOptions {
   bool all_toolchains = false;
   std::string arch;
   int compile_seconds = 20;
+  int compile_megabytes = kCompileMegabytes;
   double kernel_seconds = 2;
   std::vector<std::string> nvrtc_options;
   Path worker;  // The warpsmith binary.
@@ -34,12 +36,17 @@ struct Lab {
   // Those of --toolchain, or else the usual one, and after it with `all_toolchains` every other.
   absl::Status AddCompilers(const std::atomic<bool>* stop = nullptr);
 
+  // Adds every visible GPU that is of the first one's kind, and says on standard error which are
+  // not.
+  void AddOtherGpus();
+
   // The installed releases of CUDA that `had` lacks.
   void AddOtherReleases(const std::vector<Toolchain>& had, const std::atomic<bool>* stop);
 
   // Puts its nvcc in the place of NVRTC in each toolchain that has one, and says whether any has.
   bool SwitchToNvcc();
 
+  Device* device() const { return pool ? static_cast<Device*>(pool.get()) : gpu.get(); }
   Testbed testbed(size_t toolchain = 0) const;
   std::vector<Rig> rigs() const;
   std::optional<DeviceInfo> gpu_info() const {
@@ -52,6 +59,8 @@ struct Lab {
   std::vector<Toolchain> toolchains;
   std::vector<NvidiaCompiler> compilers;  // One for each toolchain.
   std::optional<NvidiaCompiler> nvrtc;    // If some toolchain has a front end of its own.
+  std::vector<std::unique_ptr<Gpu>> other_gpus;
+  std::unique_ptr<DevicePool> pool;  // Of all, if there are others.
 };
 
 // Builds and runs a kernel that only copies a word, so that a broken set-up is an error up front.

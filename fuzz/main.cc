@@ -5,8 +5,8 @@
 
 #include "fuzz/commands.h"
 #include "ir/status_macros.h"
-#include "runtime/compile_workers.h"
-#include "runtime/gpu_worker.h"
+#include "runtime/janitor.h"
+#include "runtime/workers.h"
 #include "triage/finding.h"
 
 namespace warpsmith {
@@ -45,8 +45,9 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? kExitOk : kExitBadUsage;
     }
-    // This names the running binary even after a rebuild has replaced the file.
-    lab_.worker = "/proc/" + std::to_string(getpid()) + "/exe";
+    lab_.worker = OwnBinary();
+    // With no place for temporary files, a command that needs one says so.
+    const absl::StatusOr<Janitor> janitor = Janitor::Start(lab_.worker);
     const absl::StatusOr<ExitStatus> result = chosen_();
     if (result.ok() && std::cout.flush()) return *result;
     std::cerr << "warpsmith: "
@@ -86,6 +87,11 @@ class CommandLine {
         ->add_option("--compile-timeout", lab_.compile_seconds,
                      "CPU seconds before a compile counts as a hang")
         ->check(CLI::Range(1, 86400))
+        ->capture_default_str();
+    command
+        ->add_option("--compile-memory", lab_.compile_megabytes,
+                     "MiB that a compile may take; past that its kernel is not judged")
+        ->check(CLI::Range(16, 1 << 24))
         ->capture_default_str();
     command
         ->add_option("--kernel-timeout", lab_.kernel_seconds, "Seconds before a launch is stopped")
@@ -366,18 +372,7 @@ class CommandLine {
 
 int main(int argc, char** argv) {
   try {
-    const std::string_view first = argc > 1 ? argv[1] : "";
-    if (first == "gpu-worker") return warpsmith::RunGpuWorker();
-    for (const auto& [name, worker] : {std::pair("nvrtc-worker", &warpsmith::RunNvrtcWorker),
-                                       {"link-worker", &warpsmith::RunLinkWorker},
-                                       {"trace-worker", &warpsmith::RunTraceWorker},
-                                       {"jit-worker", &warpsmith::RunJitWorker}}) {
-      if (first != name) continue;
-      const absl::StatusOr<bool> compiled = worker({argv + 2, argv + argc});
-      if (compiled.ok()) return *compiled ? 0 : 1;
-      std::cerr << compiled.status().message() << '\n';
-      return warpsmith::kWorkerBroken;
-    }
+    if (const std::optional<int> code = warpsmith::RunWorker(argc, argv)) return *code;
     return warpsmith::CommandLine().Run(argc, argv);
   } catch (const std::exception& error) {
     std::cerr << "warpsmith: " << error.what() << '\n';

@@ -39,6 +39,8 @@ absl::StatusOr<Compiled> Failure(const std::string& tool, const ProcessResult& r
       (result.exit_code >= kWorkerBroken && result.exit_code <= 127)) {
     return absl::UnavailableError(Cat(tool, " cannot do its work: ", log));
   }
+  if (result.too_large)
+    return Compiled{Compiled::kResourceLimit, "", Cat(tool, " ran past its memory limit\n", log)};
   if (Mentions(log, {"Register allocation failed", "Insufficient registers",
                      "register target constraints", "with max regcount", "Too big maxrregcount",
                      "uses too much", "Memory allocation failure", "out of memory", "bad_alloc"})) {
@@ -71,6 +73,19 @@ absl::StatusOr<Compiled> Failure(const std::string& tool, const ProcessResult& r
     default:
       return absl::UnavailableError(Cat(tool, " was killed from outside, by signal ", signal));
   }
+}
+
+// A tool that could not write may say anything, or leave half of its output and say nothing.
+absl::Status CheckRoom(const Path& folder) {
+  constexpr uintmax_t kLeastRoom = 1 << 20;
+  std::error_code unknown;
+  if (std::filesystem::space(folder, unknown).available >= kLeastRoom) return absl::OkStatus();
+  return absl::UnavailableError(Cat("No space left for temporary files in ", folder.string()));
+}
+
+absl::StatusOr<Compiled> After(absl::Duration earlier_steps, absl::StatusOr<Compiled> last) {
+  if (last.ok()) last->cpu_time += earlier_steps;
+  return last;
 }
 
 void AddAll(std::vector<std::string>& words, const std::vector<std::string>& more) {
@@ -208,9 +223,10 @@ absl::StatusOr<Compiled> NvidiaCompiler::CompileCuda(const std::string& source,
     if (!part.ok()) return part;
     Append(whole.output, unit > 1 ? "\n" : "", part.output);
     whole.log += part.log;
+    whole.cpu_time += part.cpu_time;
   }
   if (build.Has(BuildOption::kLto))
-    return Link(folder.path(), units, LtoOptions(build), SecondsFor(source));
+    return After(whole.cpu_time, Link(folder.path(), units, LtoOptions(build), SecondsFor(source)));
   return whole;
 }
 
@@ -228,6 +244,7 @@ absl::StatusOr<Compiled> NvidiaCompiler::Assemble(const std::string& ptx,
     RETURN_IF_ERROR(WriteFile(folder.path() / units.back(), unit));
   }
   if (in_driver) return CompileInDriver(folder.path(), units, build, SecondsFor(ptx));
+  absl::Duration cpu_time;
   for (std::string& unit : units) {
     const std::string cubin = Path(unit).replace_extension("cubin");
     Words command = {options_.toolchain.ptxas, std::exchange(unit, cubin), "-o", cubin, "-w"};
@@ -235,8 +252,10 @@ absl::StatusOr<Compiled> NvidiaCompiler::Assemble(const std::string& ptx,
     ASSIGN_OR_RETURN(Compiled part,
                      Run("ptxas", std::move(command), folder.path(), cubin, SecondsFor(ptx)));
     if (!part.ok() || !build.Has(BuildOption::kRdc)) return part;
+    cpu_time += part.cpu_time;
   }
-  return Link(folder.path(), units, {"-arch=" + build.arch.name()}, SecondsFor(ptx));
+  return After(cpu_time,
+               Link(folder.path(), units, {"-arch=" + build.arch.name()}, SecondsFor(ptx)));
 }
 
 std::string NvidiaCompiler::FaultSite(const std::string& source, const Build& build) const {
@@ -272,16 +291,17 @@ absl::StatusOr<Compiled> NvidiaCompiler::Run(const std::string& tool, Words comm
                                              const Path& folder, const std::string& output,
                                              int more_seconds) const {
   if (traces_) command.insert(command.begin(), {options_.worker, "trace-worker"});
-  ASSIGN_OR_RETURN(const ProcessResult result,
-                   RunProcess({.command = std::move(command),
-                               .folder = folder,
-                               .environment = kFastMalloc,
-                               .cpu_seconds = options_.cpu_seconds + more_seconds},
-                              options_.stop));
-  if (result.exit_code != 0) return Failure(tool, result);
+  const Process::Options how{.command = std::move(command),
+                             .folder = folder,
+                             .environment = kFastMalloc,
+                             .cpu_seconds = options_.cpu_seconds + more_seconds,
+                             .megabytes = options_.megabytes};
+  ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(how, options_.stop));
+  RETURN_IF_ERROR(CheckRoom(folder));
+  if (result.exit_code != 0) return After(result.cpu_time, Failure(tool, result));
   absl::StatusOr<std::string> written = ReadFile(folder / output);
   RETURN_IF_ERROR(WithContext(written.status(), Cat(tool, " left no output")));
-  return Compiled{Compiled::kOk, *std::move(written), result.output};
+  return Compiled{Compiled::kOk, *std::move(written), result.output, result.cpu_time};
 }
 
 }  // namespace warpsmith

@@ -7,11 +7,14 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "ir/build.h"
 #include "runtime/flags.h"
 #include "runtime/toolchain.h"
 
 namespace warpsmith {
+
+inline constexpr int kCompileMegabytes = 4096;
 
 // What a compiler did. A failure of our own tooling is an absl::Status, and never one of these.
 struct Compiled {
@@ -20,6 +23,7 @@ struct Compiled {
   Outcome outcome = kOk;
   std::string output;  // A cubin, or PTX: each unit from its own .version on.
   std::string log;
+  absl::Duration cpu_time = {};
 
   bool ok() const { return outcome == kOk; }
 };
@@ -51,6 +55,7 @@ class NvidiaCompiler : public Compiler {
     int cpu_seconds = 20;  // Before a compile counts as a hang; more for long inputs.
     std::vector<std::string> user_options = {};  // For the front end.
     const std::atomic<bool>* stop = nullptr;
+    int megabytes = kCompileMegabytes;  // Past this a compile has met a resource limit.
   };
 
   explicit NvidiaCompiler(Options options) : options_(std::move(options)) {}

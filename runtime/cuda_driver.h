@@ -50,6 +50,7 @@ struct CudaDriver {
   WARPSMITH_DRIVER_CALL(error_name, "cuGetErrorName", int, const char**);
   WARPSMITH_DRIVER_CALL(driver_version, "cuDriverGetVersion", int*);
   WARPSMITH_DRIVER_CALL(get_device, "cuDeviceGet", int*, int);
+  WARPSMITH_DRIVER_CALL(device_count, "cuDeviceGetCount", int*);
   WARPSMITH_DRIVER_CALL(device_name, "cuDeviceGetName", char*, int, int);
   WARPSMITH_DRIVER_CALL(device_attribute, "cuDeviceGetAttribute", int*, int, int);
   WARPSMITH_DRIVER_CALL(retain_context, "cuDevicePrimaryCtxRetain", Handle*, int);

@@ -63,7 +63,9 @@ class Wire {
     Pass(l.kernel, l.grid, l.block, l.cluster, l.shared_bytes, l.arguments, l.fresh_module);
   }
   void Fields(RunResult& r) { Pass(r.outcome, r.message, r.buffers, r.local_bytes); }
-  void Fields(Greeting& g) { Pass(g.error, g.device.name, g.device.capability, g.device.driver); }
+  void Fields(Greeting& g) {
+    Pass(g.error, g.device.name, g.device.capability, g.device.driver, g.visible);
+  }
   void Fields(Request& r) { Pass(r.cubin, r.launches, r.timeout_ms); }
   void Fields(Reply& r) { Pass(r.error, r.fatal_launch, r.results); }
 

@@ -15,6 +15,7 @@ namespace warpsmith {
 struct Greeting {
   std::string error;  // Why there is no GPU to use, or empty.
   DeviceInfo device;
+  int visible = 0;  // How many GPUs there are.
 };
 
 struct Request {

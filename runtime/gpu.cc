@@ -13,21 +13,37 @@ constexpr absl::Duration kPatience = absl::Seconds(60);
 // A launch that overruns ends its request, so few can be slow.
 constexpr int64_t kMostSlowLaunches = 8;
 
+// After this many requests, or past this much memory, an executor makes way for a fresh one.
+constexpr int kMostRequests = 20'000;
+constexpr int kMostMegabytes = 900;
+constexpr int kRequestsBetweenLooks = 100;
+
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Gpu>> Gpu::Open(const Path& worker, absl::Duration timeout) {
-  std::unique_ptr<Gpu> gpu(new Gpu(worker, timeout));
-  ASSIGN_OR_RETURN(gpu->info_, gpu->StartExecutor());
+absl::StatusOr<std::unique_ptr<Gpu>> Gpu::Open(const Path& worker, absl::Duration timeout,
+                                               int ordinal) {
+  std::unique_ptr<Gpu> gpu(new Gpu(worker, timeout, ordinal));
+  ASSIGN_OR_RETURN(const Greeting greeting, gpu->StartExecutor());
+  gpu->info_ = greeting.device;
+  gpu->visible_ = greeting.visible;
   return gpu;
 }
 
-absl::StatusOr<DeviceInfo> Gpu::StartExecutor() {
-  ASSIGN_OR_RETURN(Process process,
-                   Process::Start({.command = {worker_, "gpu-worker"}, .capture_errors = false}));
-  ASSIGN_OR_RETURN(const Greeting greeting, Receive<Greeting>(process.socket(), kPatience));
-  if (!greeting.error.empty()) return absl::UnavailableError(greeting.error);
+absl::StatusOr<Greeting> Gpu::StartExecutor() {
+  ASSIGN_OR_RETURN(
+      Process process,
+      Process::Start({.command = {worker_, "gpu-worker", Cat(ordinal_)}, .capture_errors = false}));
   executor_ = std::make_unique<Process>(std::move(process));
-  return greeting.device;
+  served_ = 0;
+  ASSIGN_OR_RETURN(const Greeting greeting, Receive<Greeting>(executor_->socket(), kPatience));
+  if (!greeting.error.empty()) return absl::UnavailableError(greeting.error);
+  return greeting;
+}
+
+void Gpu::EndExecutor() {
+  if (executor_ && !executor_->Kill(lost_.ok() ? kPatience : absl::Seconds(1)))
+    lost_.Update(absl::UnavailableError("the GPU is lost: its executor cannot be ended"));
+  executor_.reset();
 }
 
 absl::StatusOr<Reply> Gpu::Ask(Request request) {
@@ -41,7 +57,9 @@ absl::StatusOr<Reply> Gpu::Ask(Request request) {
   if (absl::IsDeadlineExceeded(reply.status()))
     lost_ = WithContext(reply.status(), "the GPU is lost");
   if (reply.ok() && !reply->error.empty()) reply = absl::UnavailableError(reply->error);
-  if (!reply.ok() || reply->fatal_launch >= 0) executor_.reset();
+  if (!reply.ok() || reply->fatal_launch >= 0 || ++served_ >= kMostRequests ||
+      (served_ % kRequestsBetweenLooks == 0 && executor_->Megabytes() > kMostMegabytes))
+    EndExecutor();
   return reply;
 }
 
@@ -71,7 +89,7 @@ absl::StatusOr<std::vector<RunResult>> Gpu::Run(const std::string& cubin,
 absl::StatusOr<std::vector<RunResult>> Gpu::RunAfresh(const std::string& cubin,
                                                       std::span<const Launch> launches) {
   const std::lock_guard lock(mutex_);
-  executor_.reset();
+  EndExecutor();
   return Run(cubin, launches);
 }
 

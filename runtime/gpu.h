@@ -1,4 +1,4 @@
-// The first visible GPU, behind an executor process that is started again after each fault.
+// A GPU, behind an executor process that is started again after each fault, and now and then.
 //
 // There is never more than one, and it is gone before the next starts. An H100 stopped answering
 // for good while several shared it and some of their kernels faulted.
@@ -16,9 +16,12 @@ namespace warpsmith {
 class Gpu : public Device {
  public:
   // `worker` is the warpsmith binary. A launch that takes over `timeout` is stopped.
-  static absl::StatusOr<std::unique_ptr<Gpu>> Open(const Path& worker, absl::Duration timeout);
+  static absl::StatusOr<std::unique_ptr<Gpu>> Open(const Path& worker, absl::Duration timeout,
+                                                   int ordinal = 0);
 
   const DeviceInfo& info() const { return info_; }
+  // How many GPUs there are, with this one.
+  int visible() const { return visible_; }
   bool Runs(const Arch& arch) const override { return info_.Runs(arch); }
   absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
                                              std::span<const Launch> launches) override;
@@ -26,16 +29,21 @@ class Gpu : public Device {
                                                    std::span<const Launch> launches) override;
 
  private:
-  Gpu(Path worker, absl::Duration timeout) : worker_(std::move(worker)), timeout_(timeout) {}
+  Gpu(Path worker, absl::Duration timeout, int ordinal)
+      : worker_(std::move(worker)), timeout_(timeout), ordinal_(ordinal) {}
 
-  absl::StatusOr<DeviceInfo> StartExecutor();
+  absl::StatusOr<Greeting> StartExecutor();
+  void EndExecutor();
   absl::StatusOr<Reply> Ask(Request request);
 
   Path worker_;
   absl::Duration timeout_;
+  int ordinal_;
   DeviceInfo info_;
+  int visible_ = 1;
   std::recursive_mutex mutex_;
   std::unique_ptr<Process> executor_;
+  int served_ = 0;     // Requests, by this executor.
   absl::Status lost_;  // Once the driver has stopped answering, it is given no more work.
 };
 

@@ -49,12 +49,12 @@ FILL:
 
 class Executor {
  public:
-  absl::StatusOr<DeviceInfo> Start() {
+  absl::StatusOr<Greeting> Start(int ordinal) {
     RETURN_IF_ERROR(WithContext(cuda_.library.status(), "no usable CUDA driver"));
     RETURN_IF_ERROR(WithContext(cuda_.Check(cuda_.init(0)), "the CUDA driver does not start"));
     int device = 0;
     CudaDriver::Handle context = nullptr;
-    RETURN_IF_ERROR(cuda_.Check(cuda_.get_device(&device, 0)));
+    RETURN_IF_ERROR(cuda_.Check(cuda_.get_device(&device, ordinal)));
     RETURN_IF_ERROR(cuda_.Check(cuda_.retain_context(&context, device)));
     context_ = Owned(context, [this, device](void*) { cuda_.release_context(device); });
     RETURN_IF_ERROR(cuda_.Check(cuda_.set_context(context)));
@@ -75,7 +75,9 @@ class Executor {
     int version = 0;
     cuda_.device_name(name.data(), name.size() - 1, device);
     cuda_.driver_version(&version);
-    return DeviceInfo{name.data(), capability, Cat(version / 1000, ".", version % 1000 / 10)};
+    Greeting greeting{"", {name.data(), capability, Cat(version / 1000, ".", version % 1000 / 10)}};
+    cuda_.device_count(&greeting.visible);
+    return greeting;
   }
 
   absl::StatusOr<Reply> Serve(const Request& request) {
@@ -242,15 +244,15 @@ class Executor {
 
 }  // namespace
 
-int RunGpuWorker() {
+int RunGpuWorker(int ordinal) {
   // What a kernel prints must not get among the replies.
   const FileDescriptor replies(dup(STDOUT_FILENO));
   const FileDescriptor nowhere(open("/dev/null", O_WRONLY));
   if (nowhere.get() >= 0) dup2(nowhere.get(), STDOUT_FILENO);
   Executor executor;
-  const absl::StatusOr<DeviceInfo> device = executor.Start();
-  const Greeting greeting{std::string(device.status().message()), device.value_or(DeviceInfo{})};
-  if (!Send(replies.get(), greeting).ok() || !device.ok()) return 1;
+  const absl::StatusOr<Greeting> started = executor.Start(ordinal);
+  const Greeting greeting = started.value_or(Greeting{std::string(started.status().message())});
+  if (!Send(replies.get(), greeting).ok() || !started.ok()) return 1;
   while (true) {
     const absl::StatusOr<Request> request =
         Receive<Request>(STDIN_FILENO, absl::InfiniteDuration());

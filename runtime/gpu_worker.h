@@ -4,6 +4,6 @@
 namespace warpsmith {
 
 // Serves requests on standard input and output until they close, or a kernel faults or hangs.
-int RunGpuWorker();
+int RunGpuWorker(int ordinal);
 
 }  // namespace warpsmith

@@ -68,10 +68,33 @@ absl::StatusOr<Process> Process::Start(const Options& options) {
   return Process(pid, std::move(ours));
 }
 
-Process::~Process() {
-  if (pid_ == 0) return;
-  kill(-pid_, SIGKILL);
-  Wait();
+Process::~Process() { Kill(absl::Seconds(2)); }
+
+bool Process::Kill(absl::Duration patience) {
+  if (pid_ == 0) return true;
+  const pid_t pid = std::exchange(pid_, 0);
+  kill(-pid, SIGKILL);
+  const absl::Time deadline = absl::Now() + patience;
+  while (waitpid(pid, nullptr, WNOHANG) == 0) {
+    if (absl::Now() > deadline) return false;
+    absl::SleepFor(absl::Microseconds(200));
+  }
+  return true;
+}
+
+int Process::Megabytes() const {
+  uint64_t pages = 0;
+  for (std::vector<std::string> left = {Cat(pid_)}; !left.empty();) {
+    const Path folder = Path("/proc") / left.back();
+    const Path children = folder / "task" / left.back() / "children";
+    left.pop_back();
+    const std::vector<std::string> sizes = Split(ReadFile(folder / "statm").value_or(""), ' ');
+    if (sizes.size() > 1) pages += ParseUnsigned(sizes[1]).value_or(0);
+    for (const std::string& child : Split(ReadFile(children).value_or(""), ' ')) {
+      if (ParseUnsigned(child)) left.push_back(child);
+    }
+  }
+  return static_cast<int>((pages * getpagesize()) >> 20);
 }
 
 std::optional<uint64_t> Process::TicksIfAsleep() const {
@@ -89,10 +112,14 @@ std::optional<uint64_t> Process::TicksIfAsleep() const {
   return ticks;
 }
 
-int Process::Wait() {
+int Process::Wait(absl::Duration* cpu_time) {
   int status = 0;
-  while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+  rusage usage{};
+  while (wait4(pid_, &status, 0, &usage) < 0 && errno == EINTR) {
   }
+  if (cpu_time != nullptr)
+    *cpu_time =
+        absl::DurationFromTimeval(usage.ru_utime) + absl::DurationFromTimeval(usage.ru_stime);
   pid_ = 0;
   return status;
 }
@@ -121,12 +148,16 @@ absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
       if (seconds_asleep >= kSecondsAsleep) return ProcessResult{-1, 0, result.output, true};
     }
     pollfd readable{process.socket(), POLLIN, 0};
-    if (poll(&readable, 1, 100) <= 0) continue;
+    if (poll(&readable, 1, 100) <= 0) {
+      if (options.megabytes > 0 && process.Megabytes() > options.megabytes)
+        return ProcessResult{.exit_code = -1, .output = result.output, .too_large = true};
+      continue;
+    }
     const ssize_t count = read(process.socket(), chunk.data(), chunk.size());
     if (count <= 0) break;
     if (result.output.size() < kMostOutput) result.output.append(chunk.data(), count);
   }
-  const int status = process.Wait();
+  const int status = process.Wait(&result.cpu_time);
   result.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   return result;

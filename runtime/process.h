@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "runtime/files.h"
 
 namespace warpsmith {
@@ -23,6 +24,7 @@ class Process {
     bool capture_errors = true;    // Send its standard error down the socket too.
     std::string environment = {};  // One more NAME=VALUE, unless the user has set NAME.
     int cpu_seconds = 0;           // Past this it gets SIGXCPU. 0 for no limit.
+    int megabytes = 0;  // Past this much resident memory RunProcess ends it. 0 for no limit.
   };
 
   static absl::StatusOr<Process> Start(const Options& options);
@@ -34,8 +36,12 @@ class Process {
   int socket() const { return socket_.get(); }
   // The CPU time of its group, in ticks, if all of that is asleep.
   std::optional<uint64_t> TicksIfAsleep() const;
-  // The status as waitpid gives it.
-  int Wait();
+  // Resident, with that of its descendants.
+  int Megabytes() const;
+  // The status as waitpid gives it. `cpu_time` gets what it and its children used.
+  int Wait(absl::Duration* cpu_time = nullptr);
+  // Kills it, and says whether it was gone in time. One that is stuck in a driver may never go.
+  bool Kill(absl::Duration patience);
 
  private:
   Process(pid_t pid, FileDescriptor socket) : pid_(pid), socket_(std::move(socket)) {}
@@ -48,7 +54,9 @@ struct ProcessResult {
   int exit_code = 0;
   int signal = 0;  // That ended it, or 0.
   std::string output;
-  bool stalled = false;  // It was asleep when the time that it might have run was over.
+  bool stalled = false;    // It was asleep when the time that it might have run was over.
+  bool too_large = false;  // It passed its limit of memory.
+  absl::Duration cpu_time = {};
 };
 
 // Runs a process to its end. Gives a Cancelled error soon after `stop`, if any, is set.

@@ -1,0 +1,57 @@
+#include "runtime/janitor.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+
+#include "absl/time/clock.h"
+#include "ir/bits.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+
+namespace warpsmith {
+namespace {
+
+// Says whether there was any.
+bool KillThoseWith(const std::string& variable) {
+  bool found = false;
+  for (const Path& entry : EntriesOf("/proc")) {
+    const std::optional<uint64_t> pid = ParseUnsigned(entry.filename().string());
+    if (!pid ||
+        std::ranges::count(Split(ReadFile(entry / "environ").value_or(""), '\0'), variable) == 0)
+      continue;
+    kill(static_cast<pid_t>(*pid), SIGKILL);
+    found = true;
+  }
+  return found;
+}
+
+}  // namespace
+
+absl::StatusOr<Janitor> Janitor::Start(const Path& worker) {
+  ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Make());
+  ASSIGN_OR_RETURN(Process process,
+                   Process::Start({.command = {worker, "janitor-worker", folder.path()}}));
+  setenv("TMPDIR", folder.path().c_str(), 1);
+  return Janitor(std::move(folder), std::move(process));
+}
+
+absl::StatusOr<bool> RunJanitorWorker(const std::vector<std::string>& arguments) {
+  constexpr int kMostRounds = 100;
+  if (arguments.size() != 1 || !Path(arguments[0]).filename().string().starts_with("warpsmith-"))
+    return BadInput("janitor-worker takes a temporary folder of Warpsmith's");
+  // A batch system sends this to every process of a job.
+  (void)signal(SIGTERM, SIG_IGN);
+  for (char byte = 0; read(STDIN_FILENO, &byte, 1) > 0;) {
+  }
+  // One may start another as it goes.
+  for (int round = 0; round < kMostRounds && KillThoseWith("TMPDIR=" + arguments[0]); ++round)
+    absl::SleepFor(absl::Milliseconds(10));
+  std::error_code ignored;
+  std::filesystem::remove_all(arguments[0], ignored);
+  return true;
+}
+
+}  // namespace warpsmith

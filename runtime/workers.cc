@@ -1,0 +1,35 @@
+#include "runtime/workers.h"
+
+#include <unistd.h>
+
+#include <iostream>
+
+#include "ir/bits.h"
+#include "ir/text.h"
+#include "runtime/compile_workers.h"
+#include "runtime/gpu_worker.h"
+#include "runtime/janitor.h"
+
+namespace warpsmith {
+
+std::optional<int> RunWorker(int argc, char** argv) {
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  if (first == "gpu-worker")
+    return RunGpuWorker(static_cast<int>(ParseUnsigned(argc > 2 ? argv[2] : "").value_or(0)));
+  for (const auto& [name, worker] : {std::pair("nvrtc-worker", &RunNvrtcWorker),
+                                     {"link-worker", &RunLinkWorker},
+                                     {"trace-worker", &RunTraceWorker},
+                                     {"jit-worker", &RunJitWorker},
+                                     {"janitor-worker", &RunJanitorWorker}}) {
+    if (first != name) continue;
+    const absl::StatusOr<bool> done = worker({argv + 2, argv + argc});
+    if (done.ok()) return *done ? 0 : 1;
+    std::cerr << done.status().message() << '\n';
+    return kWorkerBroken;
+  }
+  return std::nullopt;
+}
+
+Path OwnBinary() { return Cat("/proc/", getpid(), "/exe"); }
+
+}  // namespace warpsmith
