@@ -57,8 +57,14 @@ endif()
 add_folder(triage warpsmith_oracles sqlite nlohmann_json::nlohmann_json)
 add_folder(fuzz warpsmith_triage CLI11::CLI11)
 
-add_executable(warpsmith fuzz/main.cc)
-target_link_libraries(warpsmith PRIVATE warpsmith_fuzz)
+# The sanitized build has clang's own libFuzzer, and is only for the readers.
+if(NOT WARPSMITH_FUZZERS)
+  add_executable(warpsmith fuzz/main.cc fuzz/targets/guide_worker.cc)
+  add_executable(warpsmith-libfuzzer fuzz/targets/kernel_fuzzer.cc)
+  foreach(program warpsmith warpsmith-libfuzzer)
+    target_link_libraries(${program} PRIVATE warpsmith_fuzz ${LIBFUZZER_ARCHIVE})
+  endforeach()
+endif()
 
 # Without libFuzzer these are only compiled, so that they keep up with the code.
 foreach(reader ptx_reader ws_reader)

@@ -16,3 +16,12 @@ target_link_libraries(abseil INTERFACE "$<LINK_GROUP:RESCAN,${abseil_archives}>"
 find_library(SQLITE_ARCHIVE libsqlite3.a REQUIRED)
 add_library(sqlite INTERFACE)
 target_link_libraries(sqlite INTERFACE ${SQLITE_ARCHIVE} ${CMAKE_DL_LIBS} m)
+
+find_path(TOML_HEADERS toml++/toml.h REQUIRED)
+
+# libFuzzer comes with clang's runtime libraries, and links into a program of any compiler.
+file(GLOB clang_runtimes /usr/lib/llvm-*/lib/clang/*/lib/linux)
+list(SORT clang_runtimes COMPARE NATURAL ORDER DESCENDING)
+find_library(LIBFUZZER_ARCHIVE
+  NAMES libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a libclang_rt.fuzzer_no_main.a
+  PATHS ${clang_runtimes} REQUIRED)

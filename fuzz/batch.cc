@@ -2,21 +2,27 @@
 
 #include <algorithm>
 
+#include "fuzz/guidance/unit.h"
 #include "generators/coverage.h"
-#include "generators/generate.h"
-#include "generators/random.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
-#include "ir/verify.h"
+#include "ir/ws_format.h"
 #include "oracles/compare.h"
 #include "oracles/screen.h"
-#include "triage/group/attribute.h"
 
 namespace warpsmith {
 namespace {
 
+uint64_t DigestOf(const Trial& trial) {
+  const Case& test = trial.test;
+  return StableHash(
+      Cat(ToString(test.build), PrintBody(test.program), ToHex(test.inputs[0].records[0])));
+}
+
 void Count(const Trial& trial, bool is_run, Totals& totals) {
   ++totals["cases"];
+  // A sum, so that it does not depend on the order or on how the cases are shared out.
+  totals["digest"] += static_cast<int64_t>(DigestOf(trial) >> 34);
   ++totals[Cat("route_", Name(trial.test.build.route))];
   for (const std::string& word : Split(ToString(trial.test.build), ' ')) {
     if (word != Name(trial.test.build.route)) ++totals["option_" + word];
@@ -49,17 +55,6 @@ bool Spills(const Program& program, const Build& build, const Sighting& sighting
          std::ranges::none_of(program.variables, in_memory);
 }
 
-// Says whether it changed the trial, which then has its right answer too.
-bool Avoid(const Causes& avoided, Trial& trial) {
-  std::optional<Case> changed = Avoiding(trial.test, avoided);
-  if (!changed) return false;
-  absl::StatusOr<std::vector<Buffers>> expected = ExpectedResults(*changed);
-  // Dropping a statement may leave a later one with a value that is open.
-  if (!expected.ok()) return false;
-  trial = {*std::move(changed), *std::move(expected)};
-  return true;
-}
-
 // Judges a suspect alone and, if it is then right, again among the kernels it failed with.
 absl::StatusOr<Failure> Confirm(const Testbed& testbed, std::span<const Trial> trials,
                                 size_t suspect, const Sighting& sighting, const Build& build) {
@@ -84,31 +79,39 @@ std::string CoverageTotal(Route route, const std::string& item) {
   return Cat("covers_", Name(route), "_", item);
 }
 
-absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Assignment& assignment,
-                                     int64_t first, int64_t end, const Causes& avoided) {
-  const auto& [seed, batch, toolchain, builds, features] = assignment;
-  BatchResult result;
-  std::vector<Trial> trials;
-  for (int64_t number = (batch * kBatchSize) + first; number < (batch * kBatchSize) + end;
-       ++number) {
-    Trial& trial = trials.emplace_back(GenerateCase(DeriveSeed(seed, number), features, builds[0]));
-    const absl::Status valid = Verify(trial.test);
-    if (valid.ok() && Avoid(avoided, trial)) {
-      ++result.totals["cases_steered"];
-      continue;
-    }
-    absl::StatusOr<std::vector<Buffers>> expected =
-        valid.ok() ? ExpectedResults(trial.test) : valid;
-    if (!expected.ok())
-      return absl::InternalError(Cat("a bug in Warpsmith: case ", number, " (", ToString(builds[0]),
-                                     ") is unsound: ", expected.status().message()));
-    trial.expected = *std::move(expected);
-  }
+absl::StatusOr<Compiled> OneFrontEnd::CompileCuda(const std::string& source,
+                                                  const Build& build) const {
+  std::vector<std::string> request = NvrtcOptions(build);
+  std::ranges::copy(ClangOptions(build), std::back_inserter(request));
+  request.push_back(source);
+  if (request == last_request_) return Compiled{last_.outcome, last_.output, last_.log};
+  ASSIGN_OR_RETURN(last_, compiler_.CompileCuda(source, build));
+  last_request_ = std::move(request);
+  return last_;
+}
 
+absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const BatchOrder& order) {
+  const std::vector<Build>& builds = order.assignment.builds;
+  BatchResult result;
+  ASSIGN_OR_RETURN(Trials made, MakeTrials(order, result.totals));
+  const std::vector<Trial>& trials = made.all;
+  CpuClock clock(result.totals);
+  result.signals.resize(trials.size());
+  const OneFrontEnd compiler(*testbed.compiler);
   std::vector<bool> judged(trials.size());
   std::vector<bool> failed(trials.size());
   for (const Build& build : builds) {
-    ASSIGN_OR_RETURN(const std::vector<Sighting> sightings, Screen(testbed, trials, build));
+    const Watcher watcher = [&](const Observation& seen, size_t first, size_t count) {
+      clock.Charge("front_end", seen.front_end_time);
+      clock.Charge("ptxas", seen.compiled.cpu_time);
+      if (&build != builds.data() || seen.failed_stage != Stage::kNone) return;
+      clock.Charge("screening");
+      std::ranges::move(SignalsOf(seen.ptx, seen.compiled.output, count), &result.signals[first]);
+
+      clock.Charge("signals");
+    };
+    ASSIGN_OR_RETURN(const std::vector<Sighting> sightings,
+                     Screen({&compiler, testbed.device}, trials, build, watcher));
     for (size_t i = 0; i < trials.size(); ++i) {
       judged[i] = judged[i] || sightings[i].symptom != Symptom::kNotJudged;
       if (Spills(trials[i].test.program, build, sightings[i]))
@@ -128,7 +131,13 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Assignment& a
         result.totals);
     result.totals["not_judged"] += judged[i] ? 0 : 1;
     result.totals["baseline_cases"] += builds.size() > 1 ? 1 : 0;
+    if (order.guided && !failed[i])
+      result.units.push_back(made.units[i] + SignalsLine(result.signals[i]));
   }
+  clock.Charge("screening");
+  if (result.totals["not_judged"] == kBatchSize)
+    return absl::UnavailableError(Cat("every kernel of a batch (", ToString(builds[0]),
+                                      ") met a resource limit, or was refused a launch"));
   return result;
 }
 

@@ -4,24 +4,38 @@
 #include <cstdint>
 #include <vector>
 
-#include "fuzz/plan.h"
-#include "triage/store.h"
+#include "fuzz/trials.h"
 
 namespace warpsmith {
-
-inline constexpr int64_t kBatchSize = 64;
 
 struct BatchResult {
   Totals totals;
   std::vector<Failure> failures;
+  std::vector<Signals> signals;    // For each case.
+  std::vector<std::string> units;  // If it is guided: those of the cases that did not fail.
 };
 
 // The name of the total that counts the cases which ran with this item of the coverage table.
 std::string CoverageTotal(Route route, const std::string& item);
 
-// Runs the cases from `first` to before `end`, counted within the batch, with the patterns of
-// `avoided` taken out.
-absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const Assignment& assignment,
-                                     int64_t first, int64_t end, const Causes& avoided);
+absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const BatchOrder& order);
+
+// The builds of a batch mostly differ only in what ptxas gets, so the front end need run but once.
+// For one thread.
+class OneFrontEnd : public Compiler {
+ public:
+  explicit OneFrontEnd(const Compiler& compiler) : compiler_(compiler) {}
+
+  absl::StatusOr<Compiled> CompileCuda(const std::string& source,
+                                       const Build& build) const override;
+  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
+    return compiler_.Assemble(ptx, build);
+  }
+
+ private:
+  const Compiler& compiler_;
+  mutable std::vector<std::string> last_request_;
+  mutable Compiled last_;
+};
 
 }  // namespace warpsmith

@@ -18,25 +18,46 @@ constexpr absl::Duration kMostCredit = absl::Milliseconds(500);
 // Of the GPU's time after the start, what reducing its faults may take.
 constexpr double kFaultShare = 0.1;
 constexpr absl::Duration kBetweenMoments = absl::Seconds(5);
+constexpr absl::Duration kBetweenRecords = absl::Seconds(1);
+constexpr int kTriesOfABatch = 3;
+// Beside one for each job, as one event may kill all their workers.
 constexpr int kMostErrorsInARow = 8;
+// Past this many failures in the queue, of some 60 KB each, triage gets all the time.
+constexpr int64_t kMostBacklog = 5000;
 
 }  // namespace
 
+Campaign::Campaign(Options options, Store& store, std::atomic<bool>& stop)
+    : slots_(options.jobs),
+      options_(std::move(options)),
+      triage_(options_.triage, store),
+      store_(store),
+      stop_(stop) {
+  // Triage has its own copy of the rigs, and keeps its slot.
+  for (Rig& rig : options_.triage.rigs) rig.testbed.device = slots_.Yielding(rig.testbed.device);
+}
+
 absl::Status Campaign::Run(const std::function<void()>& tick) {
   ASSIGN_OR_RETURN(dealer_, Dealer::Make(options_.plan));
-  ASSIGN_OR_RETURN(next_batch_, store_.FirstUnfinishedBatch(kBatchSize));
+  ASSIGN_OR_RETURN(const int64_t unfinished, store_.FirstUnfinishedBatch(kBatchSize));
+  next_round_ = unfinished / options_.shard.count;
   RETURN_IF_ERROR(triage_.Load());
   start_ = counted_ = recorded_ = absl::Now();
-  working_ = options_.jobs;
-  std::vector<std::jthread> jobs;
-  jobs.reserve(options_.jobs);
-  for (int i = 0; i < options_.jobs; ++i) jobs.emplace_back([this] { Work(); });
+  working_ = slots_.threads();
+  std::vector<std::jthread> jobs(slots_.threads());
+  for (std::jthread& job : jobs) job = std::jthread([this] { Work(); });
+  absl::Time next_record = start_;
   for (absl::Time next_moment = start_; working_ > 0;) {
-    absl::Status recorded = RecordTime();
-    if (absl::Now() >= next_moment) {
-      recorded.Update(store_.AddMoment());
-      // A long campaign needs fewer of them.
-      next_moment = absl::Now() + std::max(kBetweenMoments, (absl::Now() - start_) / 200);
+    absl::Status recorded;
+    if (absl::Now() >= next_record) {
+      next_record = absl::Now() + kBetweenRecords;
+      recorded = RecordTime();
+      is_swamped_ = store_.CountBacklog().value_or(0) >= kMostBacklog;
+      if (absl::Now() >= next_moment) {
+        recorded.Update(store_.AddMoment());
+        // A long campaign needs fewer of them.
+        next_moment = absl::Now() + std::max(kBetweenMoments, (absl::Now() - start_) / 200);
+      }
     }
     if (!recorded.ok()) Report(recorded);
     absl::SleepFor(absl::Milliseconds(100));
@@ -46,6 +67,7 @@ absl::Status Campaign::Run(const std::function<void()>& tick) {
     tick();
   }
   jobs.clear();
+  stop_ = true;
   RETURN_IF_ERROR(fatal_);
   RETURN_IF_ERROR(RecordTime());
   return store_.AddMoment();
@@ -64,15 +86,25 @@ absl::Status Campaign::RecordTime() {
                            {"milliseconds_reducing", in_triage}});
 }
 
+absl::Duration Campaign::BusyTime() const {
+  absl::Duration sum;
+  for (const absl::Duration time : std::span(finished_after_).last(options_.jobs)) sum += time;
+  return sum / options_.jobs;
+}
+
 void Campaign::Work() {
+  slots_.Take();
   while (!stop_) {
-    absl::StatusOr<bool> worked = DoTriage(true);
+    absl::StatusOr<bool> worked = DoTriage(!is_swamped_);
     if (worked.ok() && !*worked) worked = RunNextBatch();
     // With all cases run, what is still unfamiliar gets all the time.
-    if (worked.ok() && !*worked) worked = DoTriage(false);
-    Report(worked.status());
+    if (worked.ok() && !*worked && options_.finishes_triage) worked = DoTriage(false);
+    if (!worked.ok() || *worked) Report(worked.status());
     if (worked.ok() && !*worked) break;
   }
+  slots_.Give();
+  const std::lock_guard lock(mutex_);
+  finished_after_.push_back(absl::Now() - start_);
   --working_;
 }
 
@@ -127,25 +159,61 @@ void Campaign::Report(const absl::Status& status) {
   if (status.ok()) return;
   options_.notify(Cat("warning: ", status.message()));
   store_.AddTotals({{"tool_errors", 1}}).IgnoreError();
-  if (errors_in_a_row_ < kMostErrorsInARow) return;
+  if (errors_in_a_row_ < kMostErrorsInARow + options_.jobs) return;
   fatal_.Update(WithContext(status, "the campaign can make no progress"));
   stop_ = true;
 }
 
 absl::StatusOr<bool> Campaign::RunNextBatch() {
-  const int64_t batch = next_batch_++;
-  const int64_t end = std::min(kBatchSize, options_.cases - (batch * kBatchSize));
-  if (end <= 0 || out_of_time_) return false;
-  ASSIGN_OR_RETURN(const int64_t done, store_.CasesDone(batch));
-  if (done >= end) return true;
-  const Assignment assignment = dealer_.At(batch);
-  ASSIGN_OR_RETURN(BatchResult result, RunBatch(options_.triage.rigs[assignment.toolchain].testbed,
-                                                assignment, done, end, triage_.Avoided()));
-  const std::string toolchain = options_.plan.toolchains[assignment.toolchain].name();
-  result.totals["toolchain_" + toolchain] = end - done;
-  for (Failure& failure : result.failures) failure.toolchain = toolchain;
-  RETURN_IF_ERROR(store_.RecordBatch(batch, end, result.totals, result.failures));
+  BatchOrder order{.first = kBatchSize};
+  int64_t batch = 0;
+  while (order.first >= order.end) {
+    batch = options_.shard.Batch(next_round_++);
+    order.end = std::min(kBatchSize, options_.cases - (batch * kBatchSize));
+    if (order.end <= 0 || out_of_time_ || stop_) return false;
+    ASSIGN_OR_RETURN(order.first, store_.CasesDone(batch));
+  }
+  order.assignment = dealer_.At(batch);
+  order.avoided = triage_.Avoided();
+  absl::Status status = RunAndRecord(order);
+  for (int tries = 1; !status.ok() && tries < kTriesOfABatch && !stop_; ++tries) {
+    Report(status);
+    status = RunAndRecord(order);
+  }
+  RETURN_IF_ERROR(status);
   return true;
+}
+
+absl::Status Campaign::RunAndRecord(BatchOrder order) {
+  const Assignment& assignment = order.assignment;
+  order.guided = options_.guide != nullptr;
+  if (options_.guide != nullptr) {
+    ASSIGN_OR_RETURN(order.picks,
+                     options_.guide->Picks(static_cast<int>(std::lround(
+                         options_.guided_share * static_cast<double>(order.end - order.first)))));
+  }
+  ASSIGN_OR_RETURN(BatchResult result,
+                   RunBatch(options_.triage.rigs[assignment.toolchain].testbed, order));
+  const std::string toolchain = options_.plan.toolchains[assignment.toolchain].name();
+  result.totals["toolchain_" + toolchain] = order.end - order.first;
+  for (Failure& failure : result.failures) failure.toolchain = toolchain;
+  if (options_.guide != nullptr) RETURN_IF_ERROR(options_.guide->Report(std::move(result.units)));
+  const Signals unseen = Unseen(result.signals);
+  RETURN_IF_ERROR(
+      store_.RecordBatch(assignment.batch, order.end, result.totals, result.failures, unseen));
+  const std::lock_guard lock(mutex_);
+  seen_.insert(unseen.begin(), unseen.end());
+  return absl::OkStatus();
+}
+
+Signals Campaign::Unseen(const std::vector<Signals>& signals) const {
+  const std::lock_guard lock(mutex_);
+  std::set<Signal> unseen;
+  for (const Signals& of_one : signals) {
+    std::ranges::copy_if(of_one, std::inserter(unseen, unseen.end()),
+                         [&](Signal one) { return !seen_.contains(one); });
+  }
+  return {unseen.begin(), unseen.end()};
 }
 
 }  // namespace warpsmith

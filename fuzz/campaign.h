@@ -6,8 +6,11 @@
 #include <limits>
 #include <mutex>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/time/time.h"
 #include "fuzz/batch.h"
+#include "fuzz/job_slots.h"
+#include "fuzz/shard.h"
 #include "triage/triage.h"
 
 namespace warpsmith {
@@ -24,24 +27,33 @@ class Campaign {
     // With this, failures that wait when the cases or the time run out get so much longer, unless a
     // new bug has shown already.
     absl::Duration overtime = absl::ZeroDuration();
-    double reduce_share = 0.25;  // Of the jobs' time, while there are cases to run.
+    double reduce_share = 0.25;   // Of the jobs' time, while there are cases to run.
+    bool finishes_triage = true;  // When they have run.
+
+    Shard shard = {};
+    Guide* guide = nullptr;
+    double guided_share = 0;  // Of the cases, those that are mutants of the guide's picks.
 
     // Told of new findings and of errors that the campaign survives.
     std::function<void(const std::string&)> notify = [](const std::string&) {};
   };
 
-  // The campaign ends soon after `stop` is set, and sets it when its time is up.
-  Campaign(Options options, Store& store, std::atomic<bool>& stop)
-      : options_(std::move(options)), triage_(options_.triage, store), store_(store), stop_(stop) {}
+  // The campaign ends soon after `stop` is set, and sets it when it ends.
+  Campaign(Options options, Store& store, std::atomic<bool>& stop);
 
   // Calls `tick` about ten times a second on this thread. An error means that it could not go on.
   absl::Status Run(const std::function<void()>& tick);
+  // After Run: how long the jobs had work, on average.
+  absl::Duration BusyTime() const;
 
  private:
   void Work();
   // Each says whether it found something to do.
   absl::StatusOr<bool> RunNextBatch();
   absl::StatusOr<bool> DoTriage(bool within_share);
+  absl::Status RunAndRecord(BatchOrder order);
+  // Those that no batch before has had.
+  Signals Unseen(const std::vector<Signals>& signals) const;
   double TriageJobs() const;
   bool WantsOvertime() const { return options_.overtime > absl::ZeroDuration() && !found_new_; }
   // With the mutex held.
@@ -49,13 +61,15 @@ class Campaign {
   absl::Status RecordTime();
   void Report(const absl::Status& status);
 
+  JobSlots slots_;
   Options options_;
   Dealer dealer_;
   Triage triage_;
   Store& store_;
   std::atomic<bool>& stop_;
   absl::Time start_;
-  std::atomic<int64_t> next_batch_ = 0;
+  std::atomic<int64_t> next_round_ = 0;
+  std::atomic<bool> is_swamped_ = false;
   std::atomic<int> working_ = 0;
   std::atomic<bool> out_of_time_ = false;
   std::atomic<bool> found_new_ = false;
@@ -67,6 +81,8 @@ class Campaign {
   absl::Duration triage_credit_;
   absl::Duration unrecorded_triage_;
   absl::Time recorded_;
+  absl::flat_hash_set<Signal> seen_;
+  std::vector<absl::Duration> finished_after_;  // For each thread, in order.
   int errors_in_a_row_ = 0;
   absl::Status fatal_;
 };

@@ -33,6 +33,11 @@ struct FuzzOptions {
   std::vector<std::string> known;
   std::string avoid = "frequent";
   bool fail_on_new = false;
+  std::string total;
+  std::string shard;
+  bool guided = false;
+  std::optional<double> guided_share;
+  std::string corpus;  // That guidance starts from.
 };
 
 struct GenOptions {
@@ -79,7 +84,8 @@ struct CorpusOptions {
 };
 
 // As 90s, 5m or 8h. For ever if it is empty.
-absl::StatusOr<absl::Duration> ParseDuration(const std::string& text);
+absl::StatusOr<absl::Duration> ParseDuration(const std::string& text,
+                                             const char* flag = "--duration");
 
 absl::StatusOr<ExitStatus> ListToolchainsCommand(const LabOptions& lab_options, bool json);
 // `fetcher` is pip, micromamba, or auto for the first that works.
@@ -90,6 +96,10 @@ absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options, const LabOp
                                         bool json);
 absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOptions& lab_options,
                                        bool json);
+absl::StatusOr<ExitStatus> BenchCommand(FuzzOptions options, const LabOptions& lab_options,
+                                        bool json);
+absl::StatusOr<ExitStatus> MergeCommand(const std::vector<std::string>& folders,
+                                        const std::string& output, bool json);
 absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json, bool coverage);
 absl::StatusOr<ExitStatus> GenCommand(const GenOptions& options, const std::string& arch);
 absl::StatusOr<ExitStatus> DoctorCommand(const LabOptions& lab_options, bool json);

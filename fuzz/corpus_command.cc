@@ -4,6 +4,7 @@
 #include "absl/time/clock.h"
 #include "fuzz/bundle.h"
 #include "fuzz/json.h"
+#include "fuzz/outfit.h"
 #include "fuzz/target.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
@@ -16,17 +17,6 @@ namespace warpsmith {
 namespace {
 
 constexpr const char* kUsualFolder = "seeds";
-
-// The user's own, or else the one beside the binary, in a checkout or an installation.
-Path CorpusToRun(const Path& binary) {
-  std::error_code ignored;
-  const Path above = std::filesystem::canonical(binary, ignored).parent_path().parent_path();
-  for (const Path& folder :
-       {Path(kUsualFolder), above / kUsualFolder, above / "share/warpsmith" / kUsualFolder}) {
-    if (std::filesystem::is_directory(folder, ignored)) return folder;
-  }
-  return kUsualFolder;
-}
 
 void NoteVersions(const std::vector<VersionResult>& versions, CorpusEntry& entry) {
   for (const VersionResult& result : versions) {
@@ -229,7 +219,7 @@ absl::StatusOr<ExitStatus> CorpusAddCommand(const Target& target, const CorpusOp
 absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
                                             const LabOptions& lab_options, bool json) {
   const Path folder =
-      options.folder.empty() ? CorpusToRun(lab_options.worker) : Path(options.folder);
+      options.folder.empty() ? UsualCorpus(lab_options.worker) : Path(options.folder);
   ASSIGN_OR_RETURN(const std::vector<CorpusEntry> entries, ReadEntries(folder));
   for (const CorpusEntry& entry : entries) {
     std::error_code ignored;

@@ -1,5 +1,5 @@
-// Progress on standard error: one line that rewrites itself on a terminal, and a line now and then
-// in a log. Safe to call from many threads.
+// Progress on standard error: lines that rewrite themselves on a terminal, and one plain line now
+// and then in a log. Safe to call from many threads.
 #pragma once
 
 #include <functional>
@@ -16,14 +16,18 @@ class Progress {
 
   // A line that stays.
   void Notify(const std::string& message);
-  // `line` is called only when one is due.
-  void Update(const std::function<std::string()>& line);
-  void Clear() const;
+  // `text` is called only when it is due. If it is told that it is live, it may give several lines.
+  void Update(const std::function<std::string(bool live)>& text);
+  // Takes the live lines away.
+  void Clear();
 
  private:
-  bool terminal_;
+  void Show(const std::string& lasting, const std::string& live);
+
+  bool is_live_;
   absl::Time last_;
   std::mutex mutex_;
+  std::string shown_;
 };
 
 }  // namespace warpsmith

@@ -66,10 +66,27 @@ std::string ProgressLine(const CampaignState& state) {
 
 namespace {
 
+std::string SignalsText(const CampaignState& state) {
+  return Cat(
+      "reached:   ", state.signals[kSassOpcode], " SASS opcodes, ", state.signals[kSassPair],
+      " pairs of them, ", state.signals[kPtxForm], " PTX forms",
+      state.total("mutants") > 0 ? Cat("; ", state.total("mutants"), " cases were mutants") : "",
+      "\n");
+}
+
+std::string TriageText(const CampaignState& state) {
+  return absl::StrFormat(
+      "triage:    %d failures attributed and %d reduced, in a median of %.1f s; "
+      "%d of %d audits disagreed\n",
+      state.total("failures_attributed"), state.total("failures_reduced"), MedianReduction(state),
+      state.total("audits_wrong"), state.total("audits"));
+}
+
 std::string TotalsText(const CampaignState& state) {
-  std::string text = Cat(ProgressLine(state), "\nseed ", Setting(state, "seed"), ", CUDA ",
-                         Setting(state, "toolchain"), ", ", Setting(state, "arch"), ", on the ",
-                         Setting(state, "on") == "gpu" ? "GPU" : "CPU",
+  std::string text = Cat(ProgressLine(state), "\nseed ", Setting(state, "seed"),
+                         Setting(state, "shard").empty() ? "" : ", shard ", Setting(state, "shard"),
+                         ", CUDA ", Setting(state, "toolchain"), ", ", Setting(state, "arch"),
+                         ", on the ", Setting(state, "on") == "gpu" ? "GPU" : "CPU",
                          "\nroutes:    ", Listed(Prefixed(state, "route_")),
                          "\ncompilers: ", Listed(Prefixed(state, "toolchain_")),
                          "\nfeatures:  ", Listed(Prefixed(state, "feature_")),
@@ -78,11 +95,7 @@ std::string TotalsText(const CampaignState& state) {
       &text,
       "checked:   %.1f%% of the output bits of the cases that ran; %d cases were only compiled\n",
       100 * CheckedShare(state), state.total("compiled_only"));
-  absl::StrAppendFormat(&text,
-                        "triage:    %d failures attributed and %d reduced, in a median of %.1f s; "
-                        "%d of %d audits disagreed\n",
-                        state.total("failures_attributed"), state.total("failures_reduced"),
-                        MedianReduction(state), state.total("audits_wrong"), state.total("audits"));
+  Append(text, SignalsText(state), TriageText(state));
   if (!state.known.empty())
     Append(text, "known:     ", HitsOfKnown(state), " failures were of ", state.known.size(),
            " bugs found before\n");
@@ -93,6 +106,12 @@ std::string TotalsText(const CampaignState& state) {
 }
 
 }  // namespace
+
+std::string LiveText(const CampaignState& state) {
+  return Cat(ProgressLine(state), "\nroutes:    ", Listed(Prefixed(state, "route_")),
+             "\nverdicts:  ", Listed(Prefixed(state, "verdict_")), "\n", SignalsText(state),
+             TriageText(state));
+}
 
 std::string StatusText(const CampaignState& state) {
   // A sweep leaves findings, but no campaign.
@@ -156,11 +175,14 @@ std::string StatusJson(const CampaignState& state) {
                {"features", Prefixed(state, "feature_")},
                {"verdicts", Prefixed(state, "verdict_")},
                {"settings", state.settings}};
-  for (const char* name : {"failures_reduced", "failures_attributed", "audits", "audits_wrong",
-                           "cases_steered", "failures_not_kept", "milliseconds_reducing",
-                           "baseline_cases", "compiled_only", "not_judged", "tool_errors"}) {
+  for (const char* name :
+       {"failures_reduced", "failures_attributed", "audits", "audits_wrong", "cases_steered",
+        "failures_not_kept", "milliseconds_reducing", "baseline_cases", "compiled_only",
+        "not_judged", "tool_errors", "mutants", "digest"}) {
     json[name] = state.total(name);
   }
+  for (size_t kind = 0; kind < kSignalNames.size(); ++kind)
+    json[kSignalNames[kind]] = state.signals[kind];
   for (const std::string& item : CoverageItems()) {
     for (const Route route : {Route::kPtx, Route::kCuda})
       json["coverage"][item][std::string(Name(route))] = state.total(CoverageTotal(route, item));

@@ -9,6 +9,8 @@
 namespace warpsmith {
 
 std::string ProgressLine(const CampaignState& state);
+// For a terminal, while it runs.
+std::string LiveText(const CampaignState& state);
 std::string StatusText(const CampaignState& state);
 std::string CoverageText(const CampaignState& state);
 Json JsonOf(const Finding& finding);

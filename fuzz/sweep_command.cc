@@ -44,7 +44,7 @@ class Sweeper {
     const auto seconds = [&] { return absl::ToDoubleSeconds(absl::Now() - start); };
     SweepSetup setup = setup_;
     setup.progress = [&](const char* stage, double done) {
-      progress_.Update([&] {
+      progress_.Update([&](bool /*live*/) {
         return absl::StrFormat("%.0f s: %s: %s, %.0f%%", seconds(), name, stage, 100 * done);
       });
     };

@@ -15,8 +15,6 @@
 namespace warpsmith {
 namespace {
 
-constexpr int kInputSets = 3;
-
 Features DrawFeatures(const FeatureRequest& request, const Build& build, Random& random) {
   Features features;
   const bool all = random.Percent(10);
@@ -100,9 +98,7 @@ Program GenerateProgram(const FeatureRequest& request, const Build& build, Rando
 
 Case GenerateCase(uint64_t seed, const FeatureRequest& request, const Build& build) {
   Random random(seed);
-  Case test{build, GenerateProgram(request, build, random)};
-  for (int i = 0; i < kInputSets; ++i) test.inputs.push_back(GenerateInputs(test.program, random));
-  return test;
+  return WithInputs({build, GenerateProgram(request, build, random)}, random);
 }
 
 }  // namespace warpsmith

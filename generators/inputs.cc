@@ -66,13 +66,15 @@ InputSet GenerateInputs(const Program& program, Random& random) {
   ValueSource values(program, random);
   InputSet inputs;
   inputs.records.assign(program.all_threads(), Bytes(program.input_bytes));
+  std::vector<std::tuple<Type, int, int>> loads;
+  ForEachStatement(program.body, [&](const Statement& load) {
+    if (load.kind != Statement::kLoad || load.space == Space::kTile) return;
+    loads.emplace_back(program.Of(load.target).type, load.index.offset,
+                       load.index.highest() - load.index.offset + program.AccessBytes(load));
+  });
   for (Bytes& record : inputs.records) {
-    ForEachStatement(program.body, [&](const Statement& load) {
-      if (load.kind != Statement::kLoad || load.space == Space::kTile) return;
-      const int bytes = load.index.highest() - load.index.offset + program.AccessBytes(load);
-      values.Fill(program.Of(load.target).type,
-                  std::span(record).subspan(load.index.offset, bytes));
-    });
+    for (const auto& [type, offset, bytes] : loads)
+      values.Fill(type, std::span(record).subspan(offset, bytes));
   }
   for (const Variable& variable : program.variables) {
     if (variable.role == Variable::kParameter)
@@ -89,6 +91,13 @@ InputSet GenerateInputs(const Program& program, Random& random) {
     }
   }
   return inputs;
+}
+
+Case WithInputs(Case test, Random& random) {
+  constexpr int kInputSets = 3;
+  test.inputs.clear();
+  for (int i = 0; i < kInputSets; ++i) test.inputs.push_back(GenerateInputs(test.program, random));
+  return test;
 }
 
 }  // namespace warpsmith

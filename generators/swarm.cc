@@ -20,13 +20,12 @@ constexpr std::array kPalette = {
     Type::kF32,  Type::kF32,  Type::kF16,   Type::kF16,    Type::kBf16,   Type::kF64,
     Type::kE4m3, Type::kE5m2, Type::kF16x2, Type::kBf16x2, Type::kE4m3x2, Type::kE5m2x2};
 
-// Each of these expands to a subroutine, which takes ptxas as long as a small kernel does.
+}  // namespace
+
 bool IsSlowToCompile(const Op& op) {
   return op.mnemonic == "div" || op.mnemonic == "rem" || op.mnemonic == "sqrt" ||
          op.mnemonic == "rcp";
 }
-
-}  // namespace
 
 bool Accepts(Type wanted, Type held) {
   return wanted == held || (IsInteger(wanted) && IsInteger(held) && Bits(wanted) == Bits(held));

@@ -40,6 +40,9 @@ struct Swarm {
   int idiom_percent = 0;
 };
 
+// Such an op expands to a subroutine, which takes ptxas as long as a small kernel does.
+bool IsSlowToCompile(const Op& op);
+
 // Whether an operand of type `wanted` takes a variable of type `held` with no bit cast.
 bool Accepts(Type wanted, Type held);
 

@@ -31,5 +31,7 @@ std::string PrintBodies(const Case& test);  // Its neighbours' too.
 
 // The case that comes back is verified. An error names its line.
 absl::StatusOr<Case> ParseCase(std::string_view text);
+// The same, but it needs no inputs, and those that it has are not verified.
+absl::StatusOr<Case> ParseKernel(std::string_view text);
 
 }  // namespace warpsmith

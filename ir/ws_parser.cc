@@ -388,7 +388,7 @@ Build ParseHeader(Scanner& in) {
 
 }  // namespace
 
-absl::StatusOr<Case> ParseCase(std::string_view text) {
+absl::StatusOr<Case> ParseKernel(std::string_view text) {
   Scanner in(text, "_.");
   Case test;
   test.build = ParseHeader(in);
@@ -408,6 +408,11 @@ absl::StatusOr<Case> ParseCase(std::string_view text) {
   }
   if (!has_kernel) in.FailExpecting("'kernel'");
   RETURN_IF_ERROR(in.status());
+  return test;
+}
+
+absl::StatusOr<Case> ParseCase(std::string_view text) {
+  ASSIGN_OR_RETURN(Case test, ParseKernel(text));
   RETURN_IF_ERROR(Verify(test));
   return test;
 }

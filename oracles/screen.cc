@@ -17,7 +17,7 @@ Symptom SymptomOf(const RunResult& result, const Buffers& expected) {
 }
 
 absl::Status ScreenPart(const Testbed& testbed, std::span<const Trial> trials, const Build& build,
-                        size_t first, std::span<Sighting> sightings) {
+                        const Watcher& watcher, size_t first, std::span<Sighting> sightings) {
   std::vector<const Program*> programs;
   std::vector<Launch> launches;
   for (const Trial& trial : trials) {
@@ -27,6 +27,7 @@ absl::Status ScreenPart(const Testbed& testbed, std::span<const Trial> trials, c
   }
   ASSIGN_OR_RETURN(const Observation seen,
                    testbed.Observe(EmitModule(programs, build), build, launches));
+  if (watcher) watcher(seen, first, trials.size());
 
   if (seen.failed_stage != Stage::kNone) {
     const bool limit = seen.compiled.outcome == Compiled::kResourceLimit;
@@ -35,7 +36,7 @@ absl::Status ScreenPart(const Testbed& testbed, std::span<const Trial> trials, c
     if (trials.size() > 1) {
       for (size_t at = 0; at < trials.size(); at += part) {
         const size_t count = std::min(part, trials.size() - at);
-        RETURN_IF_ERROR(ScreenPart(testbed, trials.subspan(at, count), build, first + at,
+        RETURN_IF_ERROR(ScreenPart(testbed, trials.subspan(at, count), build, watcher, first + at,
                                    sightings.subspan(at, count)));
       }
       const auto explains = [](const Sighting& sighting) {
@@ -63,9 +64,9 @@ absl::Status ScreenPart(const Testbed& testbed, std::span<const Trial> trials, c
 }  // namespace
 
 absl::StatusOr<std::vector<Sighting>> Screen(const Testbed& testbed, std::span<const Trial> trials,
-                                             const Build& build) {
+                                             const Build& build, const Watcher& watcher) {
   std::vector<Sighting> sightings(trials.size());
-  if (!trials.empty()) RETURN_IF_ERROR(ScreenPart(testbed, trials, build, 0, sightings));
+  if (!trials.empty()) RETURN_IF_ERROR(ScreenPart(testbed, trials, build, watcher, 0, sightings));
   return sightings;
 }
 

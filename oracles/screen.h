@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -34,8 +35,11 @@ struct Sighting {
   bool suspect() const { return symptom > Symptom::kNotJudged; }
 };
 
+// Hears of each module that is built, which holds `count` trials from `first` on.
+using Watcher = std::function<void(const Observation& seen, size_t first, size_t count)>;
+
 // One for each trial, all built as `build` says.
 absl::StatusOr<std::vector<Sighting>> Screen(const Testbed& testbed, std::span<const Trial> trials,
-                                             const Build& build);
+                                             const Build& build, const Watcher& watcher = nullptr);
 
 }  // namespace warpsmith

@@ -34,6 +34,7 @@ absl::StatusOr<Observation> Testbed::Observe(const std::string& source, const Bu
   if (build.route == Route::kCuda) {
     ASSIGN_OR_RETURN(seen.compiled, compiler->CompileCuda(source, build));
     seen.ptx = std::move(seen.compiled.output);
+    seen.front_end_time = std::exchange(seen.compiled.cpu_time, {});
     if (!seen.compiled.ok()) seen.failed_stage = Stage::kFrontEnd;
   }
   if (seen.failed_stage == Stage::kNone) {

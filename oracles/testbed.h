@@ -20,6 +20,7 @@ struct Observation {
   std::string ptx;
   // One for each launch. None if the module was only compiled, as PTX is when there is no GPU.
   std::vector<RunResult> results;
+  absl::Duration front_end_time = {};  // Of the CPU.
 };
 
 struct Testbed {

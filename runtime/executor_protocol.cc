@@ -66,6 +66,7 @@ class Wire {
   void Fields(Greeting& g) {
     Pass(g.error, g.device.name, g.device.capability, g.device.driver, g.visible);
   }
+  void Fields(GuideMessage& m) { Pass(m.units, m.wanted); }
   void Fields(Request& r) { Pass(r.cubin, r.launches, r.timeout_ms); }
   void Fields(Reply& r) { Pass(r.error, r.fatal_launch, r.results); }
 
@@ -127,6 +128,8 @@ absl::StatusOr<Message> Receive(int socket, absl::Duration patience) {
 template absl::Status Send(int, Greeting);
 template absl::Status Send(int, Request);
 template absl::Status Send(int, Reply);
+template absl::Status Send(int, GuideMessage);
+template absl::StatusOr<GuideMessage> Receive(int, absl::Duration);
 template absl::StatusOr<Greeting> Receive(int, absl::Duration);
 template absl::StatusOr<Request> Receive(int, absl::Duration);
 template absl::StatusOr<Reply> Receive(int, absl::Duration);

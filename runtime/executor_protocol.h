@@ -31,7 +31,14 @@ struct Reply {
   std::vector<RunResult> results;
 };
 
-// For the three types above.
+// The guide of a campaign uses the same wire: it is sent units, and answers with those that it
+// picks.
+struct GuideMessage {
+  std::vector<std::string> units;
+  int wanted = 0;  // Picks.
+};
+
+// For the types above.
 template <typename Message>
 absl::Status Send(int socket, Message message);
 template <typename Message>

@@ -1,6 +1,8 @@
 #include "runtime/files.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -69,6 +71,15 @@ absl::Status MakeFolders(const Path& path) {
 bool IsFile(const Path& path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path, ignored);
+}
+
+bool IsOnLocalDisk(const Path& path) {
+  constexpr int64_t kZfs = 0x2fc12fc1;
+  constexpr auto kLocal =
+      std::to_array<int64_t>({EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+                              F2FS_SUPER_MAGIC, TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC, kZfs});
+  struct statfs system{};
+  return statfs(path.c_str(), &system) == 0 && std::ranges::count(kLocal, system.f_type) > 0;
 }
 
 std::vector<Path> EntriesOf(const Path& folder, std::string_view prefix) {

@@ -21,6 +21,8 @@ absl::Status ReplaceFile(const Path& path, std::string_view content);
 absl::Status MakeFolders(const Path& path);
 
 bool IsFile(const Path& path);
+// False for NFS, Lustre and whatever else is not known to be a disk or the memory of this machine.
+bool IsOnLocalDisk(const Path& path);
 // Those whose names start with `prefix`, sorted. None if the folder cannot be read.
 std::vector<Path> EntriesOf(const Path& folder, std::string_view prefix = "");
 

@@ -6,7 +6,7 @@ add_executable(warpsmith_tests ${sources})
 target_link_libraries(warpsmith_tests PRIVATE warpsmith_fuzz GTest::gmock GTest::gtest_main mpfr)
 # The tests start the binary, as a worker and as a user would. They find it beside themselves.
 set_target_properties(warpsmith_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(warpsmith_tests warpsmith)
+add_dependencies(warpsmith_tests warpsmith warpsmith-libfuzzer)
 # Their own code need not be fast, and optimising it takes longer than running it.
 target_compile_options(warpsmith_tests PRIVATE -O0)
 target_precompile_headers(warpsmith_tests PRIVATE ${common_headers} <gmock/gmock.h>)

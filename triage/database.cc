@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_replace.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
@@ -10,7 +11,7 @@
 namespace warpsmith {
 
 Database::Database(sqlite3* connection, Path file)
-    : connection_(connection, sqlite3_close), file_(std::move(file)) {}
+    : connection_(connection, sqlite3_close_v2), file_(std::move(file)) {}
 
 absl::StatusOr<Database> Database::Open(const Path& file, bool writable) {
   sqlite3* connection = nullptr;
@@ -19,8 +20,8 @@ absl::StatusOr<Database> Database::Open(const Path& file, bool writable) {
   const int flags = SQLITE_OPEN_URI | SQLITE_OPEN_READWRITE | (writable ? SQLITE_OPEN_CREATE : 0);
   const Path path = std::filesystem::absolute(file);
   // Reading would have to make a log beside it. With none there, no writer has it open.
-  const bool frozen =
-      !writable && access(path.parent_path().c_str(), W_OK) != 0 && !IsFile(path.string() + "-wal");
+  const bool frozen = !writable && access(path.parent_path().c_str(), W_OK) != 0 &&
+                      !IsFile(path.string() + "-wal") && !IsFile(path.string() + "-journal");
   const std::string uri =
       Cat("file://", absl::StrReplaceAll(path.string(), {{"%", "%25"}, {"?", "%3f"}, {"#", "%23"}}),
           frozen ? "?immutable=1" : "");
@@ -28,6 +29,11 @@ absl::StatusOr<Database> Database::Open(const Path& file, bool writable) {
   Database database(connection, file);
   if (result != SQLITE_OK) return database.LastError();
   sqlite3_busy_timeout(connection, 30'000);
+  // On a full disk there is no room for the index of the log, which is then kept in memory.
+  std::error_code ignored;
+  if (!writable && std::filesystem::space(path.parent_path(), ignored).available < (64 << 10) &&
+      !frozen && !IsFile(path.string() + "-shm"))
+    RETURN_IF_ERROR(database.Execute("PRAGMA locking_mode = EXCLUSIVE"));
   return database;
 }
 
@@ -37,10 +43,17 @@ absl::Status Database::LastError() const {
 
 absl::StatusOr<std::vector<Database::Row>> Database::Query(
     const std::string& sql, const std::vector<Parameter>& parameters) {
-  sqlite3_stmt* prepared = nullptr;
-  if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr) != SQLITE_OK)
-    return LastError();
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
+  auto& kept = prepared_.try_emplace(sql, nullptr, sqlite3_finalize).first->second;
+  sqlite3_stmt* prepared = kept.get();
+  if (prepared == nullptr) {
+    if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr) != SQLITE_OK)
+      return LastError();
+    kept.reset(prepared);
+  }
+  const absl::Cleanup rewind = [prepared] {
+    sqlite3_reset(prepared);
+    sqlite3_clear_bindings(prepared);
+  };
   int position = 0;
   for (const Parameter& parameter : parameters) {
     if (const auto* text = std::get_if<std::string>(&parameter)) {
@@ -61,6 +74,13 @@ absl::StatusOr<std::vector<Database::Row>> Database::Query(
   }
   if (result != SQLITE_DONE) return LastError();
   return rows;
+}
+
+absl::Status Database::ChooseJournal(bool on_one_machine) {
+  // With a write-ahead log a commit need not wait for the disk, but it is unsafe across machines.
+  RETURN_IF_ERROR(
+      Execute(on_one_machine ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = TRUNCATE"));
+  return Execute("PRAGMA synchronous = NORMAL");
 }
 
 absl::Status Database::MoveToMemory() {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <variant>
@@ -12,6 +13,7 @@
 #include "runtime/files.h"
 
 struct sqlite3;
+struct sqlite3_stmt;
 
 namespace warpsmith {
 
@@ -31,6 +33,8 @@ class Database {
   absl::Status Execute(const std::string& sql, const std::vector<Parameter>& parameters = {}) {
     return Query(sql, parameters).status();
   }
+  // Before a campaign writes. With `on_one_machine`, all who open it share that machine's memory.
+  absl::Status ChooseJournal(bool on_one_machine);
   // From now on it works on a copy, and the file stays as it is.
   absl::Status MoveToMemory();
   // All that `work` does is kept, or none of it.
@@ -43,6 +47,8 @@ class Database {
 
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   Path file_;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>>
+      prepared_;  // By SQL.
 };
 
 }  // namespace warpsmith

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <cstdio>
+#include <set>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -21,6 +22,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongValue, place, type, expected, actual)
 namespace {
 
 constexpr std::array kCppFiles = {"from_cpp.ws", "from_cpp.cu"};
+
+constexpr const char* kOldSuffix = ".old";
 
 const char* GoodFile(const Build& build) {
   return build.route == Route::kCuda ? "good.cu" : "good.ptx";
@@ -114,11 +117,28 @@ absl::Status PutInPlace(const Path& draft, const Path& folder) {
     return absl::OkStatus();
   }
   // There is none yet, or this file system cannot swap.
-  std::filesystem::remove_all(folder, error);
+  const Path old = folder.string() + kOldSuffix;
+  std::filesystem::rename(folder, old, error);
   std::filesystem::rename(draft, folder, error);
+  if (std::error_code ignored; !error) std::filesystem::remove_all(old, ignored);
   return error
              ? absl::UnavailableError(Cat("cannot write ", folder.string(), ": ", error.message()))
              : absl::OkStatus();
+}
+
+using Files = std::vector<std::pair<std::string, std::string>>;
+
+absl::Status WriteFolder(const Path& campaign, const Finding& finding, const Files& files) {
+  const Path draft = campaign / "draft";
+  const Path folder = campaign / finding.folder;
+  std::error_code ignored;
+  std::filesystem::remove_all(draft, ignored);  // Left by a write that failed.
+  RETURN_IF_ERROR(MakeFolders(draft));
+  RETURN_IF_ERROR(MakeFolders(folder.parent_path()));
+  for (const auto& [name, content] : files) {
+    if (!content.empty()) RETURN_IF_ERROR(WriteFile(draft / name, content));
+  }
+  return PutInPlace(draft, folder);
 }
 
 }  // namespace
@@ -182,34 +202,59 @@ absl::Status WriteDossier(const Path& campaign, const Dossier& dossier, const st
     Append(expected, MaskedHex(cells, BitsOf(cells)), "\n");
   for (const Bytes& bytes : verdict.actual) Append(actual, ToHex(bytes), "\n");
   const Launch& launch = subject.launches[verdict.launch];
-  std::vector<std::pair<const char*, std::string>> files = {
-      {"summary.txt", SummaryOf(dossier)},
-      {"finding.json", Dump(JsonOf(dossier, launch)) + "\n"},
-      {"case.ws", PrintCase(dossier.reduced.test)},
-      {"original.ws", PrintCase(dossier.original)},
-      {"kernel.cu", subject.cuda},
-      {"kernel.ptx", verdict.ptx.empty() ? subject.ptx : verdict.ptx},
-      {"inputs.txt", absl::StrJoin(LaunchFlags(launch), " ") + "\n"},
-      {"expected.txt", expected},
-      {"actual.txt", actual.empty() ? verdict.detail + "\n" : actual},
-      {"bad.sass", explanation.bad_sass},
-      {"good.sass", explanation.good_sass}};
+  Files files = {{"summary.txt", SummaryOf(dossier)},
+                 {"finding.json", Dump(JsonOf(dossier, launch)) + "\n"},
+                 {"case.ws", PrintCase(dossier.reduced.test)},
+                 {"original.ws", PrintCase(dossier.original)},
+                 {"kernel.cu", subject.cuda},
+                 {"kernel.ptx", verdict.ptx.empty() ? subject.ptx : verdict.ptx},
+                 {"inputs.txt", absl::StrJoin(LaunchFlags(launch), " ") + "\n"},
+                 {"expected.txt", expected},
+                 {"actual.txt", actual.empty() ? verdict.detail + "\n" : actual},
+                 {"bad.sass", explanation.bad_sass},
+                 {"good.sass", explanation.good_sass}};
   if (explanation.good)
     files.emplace_back(GoodFile(explanation.good->build), explanation.good->source);
   for (const char* name : kCppFiles) {
     if (!before.empty()) files.emplace_back(name, ReadFile(campaign / before / name).value_or(""));
   }
 
-  const Path draft = campaign / "draft";
-  const Path folder = campaign / dossier.finding.folder;
-  std::error_code ignored;
-  std::filesystem::remove_all(draft, ignored);  // Left by a run that died.
-  RETURN_IF_ERROR(MakeFolders(draft));
-  RETURN_IF_ERROR(MakeFolders(folder.parent_path()));
-  for (const auto& [name, content] : files) {
-    if (!content.empty()) RETURN_IF_ERROR(WriteFile(draft / name, content));
+  return WriteFolder(campaign, dossier.finding, files);
+}
+
+absl::Status CopyDossier(const Path& from, const Path& campaign, const Finding& finding) {
+  ASSIGN_OR_RETURN(Json json, ReadFindingJson(from));
+  json["id"] = finding.id;
+  Files files;
+  for (const Path& file : EntriesOf(from)) {
+    if (!IsFile(file)) continue;
+    ASSIGN_OR_RETURN(std::string content, ReadFile(file));
+    files.emplace_back(file.filename(), std::move(content));
   }
-  return PutInPlace(draft, folder);
+  files.emplace_back("finding.json", Dump(json) + "\n");
+  for (const char* name : kCppFiles)
+    files.emplace_back(name, ReadFile(campaign / finding.folder / name).value_or(""));
+  return WriteFolder(campaign, finding, files);
+}
+
+void RecoverDossiers(const Path& campaign, const std::vector<Finding>& findings) {
+  constexpr size_t kIdDigits = 10;
+  std::error_code ignored;
+  std::set<Path> recorded;
+  for (const Finding& finding : findings) {
+    const Path folder = *recorded.insert(campaign / finding.folder).first;
+    // This fails if the new one is there.
+    std::filesystem::rename(folder.string() + kOldSuffix, folder, ignored);
+    std::filesystem::remove_all(folder.string() + kOldSuffix, ignored);
+  }
+  for (const char* group : kDossierGroups) {
+    for (const Path& folder : EntriesOf(campaign / group)) {
+      const std::string name = folder.filename();
+      if (name.size() == kIdDigits && FromHex(name) && !recorded.contains(folder))
+        std::filesystem::remove_all(folder, ignored);
+    }
+  }
+  std::filesystem::remove_all(campaign / "draft", ignored);
 }
 
 absl::Status WriteCppCase(const Path& folder, const Case& test) {

@@ -14,6 +14,8 @@ namespace warpsmith {
 
 inline constexpr int kFindingVersion = 2;
 
+inline constexpr std::array kDossierGroups = {"findings", "flaky", "disputed"};
+
 struct Environment {
   Toolchain toolchain;
   std::optional<DeviceInfo> gpu;
@@ -31,6 +33,11 @@ struct Dossier {
 // finding had a folder, `before`, this takes its place.
 absl::Status WriteDossier(const Path& campaign, const Dossier& dossier,
                           const std::string& before = "");
+// Another campaign's folder `from`, as that of `finding`. A case from C++ that it had stays.
+absl::Status CopyDossier(const Path& from, const Path& campaign, const Finding& finding);
+// After a run that died while it filed one: leaves the folders of `findings`, and no others. What
+// it was filing is still queued.
+void RecoverDossiers(const Path& campaign, const std::vector<Finding>& findings);
 // Adds a case that reaches the bug from C++.
 absl::Status WriteCppCase(const Path& folder, const Case& test);
 absl::Status CopyCppCase(const Path& from, const Path& to);

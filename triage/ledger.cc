@@ -11,12 +11,14 @@ namespace {
 constexpr int64_t kFrequentHits = 50;
 constexpr int64_t kFrequentCostlyHits = 3;
 
+// The least is the best.
+auto RankOfExample(const Finding& finding) {
+  return std::tuple(!finding.is_finding, IsCostlyToRepeat(Verdict::FromName(finding.verdict)),
+                    finding.operations);
+}
+
 bool IsBetterExample(const Failure& reduced, const std::optional<Finding>& old) {
-  const bool is_finding = reduced.verdict.is_bug() && reduced.verdict.kind != Verdict::kFlaky;
-  return old &&
-         std::tuple(!is_finding, IsCostlyToRepeat(reduced.verdict), CountOperations(reduced.test)) <
-             std::tuple(!old->is_finding, IsCostlyToRepeat(Verdict::FromName(old->verdict)),
-                        old->operations);
+  return old && RankOfExample(Summarize(reduced)) < RankOfExample(*old);
 }
 
 std::shared_ptr<const Cause> Both(Cause cause, const Cause& variant) {
@@ -110,6 +112,33 @@ absl::StatusOr<std::optional<Finding>> Ledger::RecordReduced(QueuedFailure queue
   *entry = std::move(updated);
   RETURN_IF_ERROR(JoinEntriesLike(filing.cause.id));
   return std::nullopt;
+}
+
+absl::StatusOr<std::string> Ledger::Adopt(const Cause& cause, Adoption adoption) {
+  const std::lock_guard lock(mutex_);
+  // A finding of an old release or of a sweep has no cause, and goes by its id.
+  Entry* entry = cause.verdict.empty() ? EntryOf(cause.id) : EntryLike(cause);
+  Cause both = entry != nullptr ? *Both(*entry->cause, cause) : cause;
+  if (entry == nullptr) {
+    if (EntryOf(cause.id) != nullptr) both.id = FreeId(cause);
+    entry = &entries_.emplace_back();
+  }
+  adoption.is_better = adoption.finding && (!entry->finding || RankOfExample(*adoption.finding) <
+                                                                   RankOfExample(*entry->finding));
+  if (adoption.finding && adoption.is_better) {
+    entry->finding = adoption.finding;
+    both.title = adoption.finding->title;
+    both.origin.clear();
+  }
+  entry->cause = std::make_shared<const Cause>(both);
+  RETURN_IF_ERROR(store_.Adopt(both, adoption));
+  if (!cause.verdict.empty()) RETURN_IF_ERROR(JoinEntriesLike(both.id));
+  return both.id;
+}
+
+std::string Ledger::PresentId(const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  return EntryOf(id)->cause->id;
 }
 
 Ledger::Entry* Ledger::EntryLike(const Cause& cause) {

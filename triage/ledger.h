@@ -36,6 +36,10 @@ class Ledger {
   // best so far. Gives the finding if it is new.
   absl::StatusOr<std::optional<Finding>> RecordReduced(QueuedFailure queued, const Cause& likeness,
                                                        Filing filing);
+  // Files another campaign's entry, and gives the id that leads to it here.
+  absl::StatusOr<std::string> Adopt(const Cause& cause, Adoption adoption);
+  // The id that it has now, after any joins.
+  std::string PresentId(const std::string& id);
 
  private:
   struct Entry {

@@ -36,7 +36,9 @@ absl::Status Migrate(Database& database) {
        "CREATE INDEX reductions_by_time ON reductions (milliseconds)",
        "CREATE TABLE former_ids (id TEXT PRIMARY KEY, now TEXT NOT NULL)",
        "CREATE TABLE timeline (milliseconds INTEGER PRIMARY KEY, cases INTEGER NOT NULL,"
-       " failing INTEGER NOT NULL, milliseconds_in_triage INTEGER NOT NULL)"}}};
+       " failing INTEGER NOT NULL, milliseconds_in_triage INTEGER NOT NULL)"},
+      {"CREATE TABLE signals (id INTEGER PRIMARY KEY)",
+       "CREATE INDEX queue_in_order ON queue (verdict, tried, familiar, length(form))"}}};
   // clang-format on
   return database.Transaction([&] {
     ASSIGN_OR_RETURN(const auto rows, database.Query("PRAGMA user_version"));

@@ -18,16 +18,18 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Path& folder, Access ac
   const Path file = folder / "campaign.db";
   FileDescriptor lock;
   std::error_code ignored;
-  if (access == kRun) {
+  if (access >= kRun) {
     RETURN_IF_ERROR(MakeFolders(folder));
     lock = FileDescriptor(open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     if (lock.get() < 0) return SystemError("write in " + folder.string());
-    if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0)
-      return BadInput("another campaign is running in ", folder.string());
+    if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
+      return errno == EWOULDBLOCK ? BadInput("another campaign is running in ", folder.string())
+                                  : SystemError("lock " + folder.string());
+    }
   } else if (!std::filesystem::exists(file, ignored)) {
     return BadInput(folder.string(), " is not a campaign's folder: it has no campaign.db");
   }
-  ASSIGN_OR_RETURN(Database database, Database::Open(file, access == kRun));
+  ASSIGN_OR_RETURN(Database database, Database::Open(file, access >= kRun));
   std::unique_ptr<Store> store(new Store(folder, std::move(lock), std::move(database)));
   RETURN_IF_ERROR(store->Prepare(access));
   return store;
@@ -36,19 +38,20 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Path& folder, Access ac
 absl::Status Store::Prepare(Access access) {
   ASSIGN_OR_RETURN(const auto rows, database_.Query("PRAGMA user_version"));
   const int64_t version = rows[0][0].number;
-  if (version > kCampaignVersion || version < (access == kRun ? 0 : 1)) {
+  if (version > kCampaignVersion || version < (access >= kRun ? 0 : 1)) {
     return BadInput(folder_.string(), " has format version ", version,
                     ", and this release reads up to version ", kCampaignVersion);
   }
-  if (access == kRun) {
-    // A commit for every batch must not wait for the disk.
-    RETURN_IF_ERROR(database_.Execute("PRAGMA journal_mode = WAL"));
-    RETURN_IF_ERROR(database_.Execute("PRAGMA synchronous = NORMAL"));
-  }
-  if (version == kCampaignVersion) return absl::OkStatus();
+  if (access >= kRun)
+    RETURN_IF_ERROR(database_.ChooseJournal(access == kRun && IsOnLocalDisk(folder_)));
   // A reader leaves an old folder as it is.
-  if (access == kRead) RETURN_IF_ERROR(database_.MoveToMemory());
-  return Migrate(database_);
+  if (access == kSnapshot || (access == kRead && version != kCampaignVersion))
+    RETURN_IF_ERROR(database_.MoveToMemory());
+  if (version != kCampaignVersion) RETURN_IF_ERROR(Migrate(database_));
+  if (access < kRun || version == 0) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<Finding> findings, ReadFindings());
+  RecoverDossiers(folder_, findings);
+  return absl::OkStatus();
 }
 
 absl::Status Store::Transaction(const std::function<absl::Status()>& work) {
@@ -76,6 +79,9 @@ absl::StatusOr<CampaignState> Store::Read() {
   for (const Database::Row& row : totals) state.totals[row[0].text] = row[1].number;
   for (const Database::Row& row : known)
     state.known.push_back({row[0].text, row[1].text, row[2].text, row[3].number});
+  ASSIGN_OR_RETURN(const auto signals,
+                   database_.Query("SELECT id >> 30 & 3, count(*) FROM signals GROUP BY 1"));
+  for (const Database::Row& row : signals) state.signals[row[0].number] = row[1].number;
   ASSIGN_OR_RETURN(state.findings, ReadFindings());
   return state;
 }
@@ -141,8 +147,10 @@ absl::StatusOr<int64_t> Store::FirstUnfinishedBatch(int64_t batch_size) {
 }
 
 absl::Status Store::RecordBatch(int64_t batch, int64_t cases_done, const Totals& more,
-                                const std::vector<Failure>& failures) {
+                                const std::vector<Failure>& failures, const Signals& signals) {
   return Transaction([&] {
+    for (const Signal signal : signals)
+      RETURN_IF_ERROR(database_.Execute("INSERT OR IGNORE INTO signals VALUES (?)", {signal}));
     for (const Failure& failure : failures) RETURN_IF_ERROR(Enqueue(failure));
     RETURN_IF_ERROR(Add(more));
     return database_.Execute("REPLACE INTO batches VALUES (?, ?)", {batch, cases_done});

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/time/time.h"
+#include "oracles/signals.h"
 #include "triage/database.h"
 #include "triage/dossier.h"
 
@@ -35,6 +36,7 @@ struct CampaignState {
   int64_t waiting = 0;          // Failures that are neither attributed nor reduced.
   int64_t unfamiliar_bugs = 0;  // Those of them that are not disputed, and like no finding.
   int64_t median_reduction_milliseconds = 0;
+  std::array<int64_t, kSignalNames.size()> signals = {};  // Distinct ones, by kind.
 
   int64_t total(const std::string& name) const;
 };
@@ -73,13 +75,23 @@ struct Filing {
   std::optional<Case> from_cpp = {};
 };
 
+// An entry of another store.
+struct Adoption {
+  int64_t hits = 0;
+  std::optional<Finding> finding = {};
+  Path campaign = {};
+  bool is_better = true;  // Its example is to take the place of ours.
+};
+
 // Safe to call from many threads. Each call that writes is one transaction.
 class Store {
  public:
   enum Access : uint8_t {
     kRead,
+    kSnapshot,  // For reading it as it is now, however a campaign goes on.
     kAnnotate,  // Beside a campaign that may be running.
     kRun,       // It is made if need be, and locked against other campaigns.
+    kRunShard,  // Likewise, and other machines may open it whatever the file system.
   };
 
   static absl::StatusOr<std::unique_ptr<Store>> Open(const Path& folder, Access access);
@@ -96,13 +108,17 @@ class Store {
   absl::StatusOr<int64_t> CasesDone(int64_t batch);
   absl::StatusOr<int64_t> FirstUnfinishedBatch(int64_t batch_size);
   absl::Status RecordBatch(int64_t batch, int64_t cases_done, const Totals& more,
-                           const std::vector<Failure>& failures);
+                           const std::vector<Failure>& failures, const Signals& signals = {});
 
   // store_queue.cc
   // The failure to work on next, which no other caller gets until it is put back. Untried ones come
   // first and familiar ones last. Each verdict gets time in proportion to its findings.
   absl::StatusOr<std::optional<QueuedFailure>> TakeFailure(const Appetite& appetite);
   absl::Status PutBack(const QueuedFailure& queued);
+  // After an error. It is given out a few times more, and then left for the next run.
+  void GiveUp(int64_t id);
+  // Those that cannot be dropped as familiar.
+  absl::StatusOr<int64_t> CountBacklog();
   // It stays queued if it has an `audit_of`.
   absl::Status RecordAttributed(const QueuedFailure& queued, const Cause& cause);
   absl::Status RecordReduced(const QueuedFailure& queued, const Filing& filing);
@@ -124,6 +140,14 @@ class Store {
   absl::Status Mark(const std::string& id, const std::string& state, const std::string& link);
   absl::Status SaveVersions(const Finding& finding, const std::vector<VersionResult>& versions);
 
+  // store_merge.cc
+  // Takes in another store's entry under the id of `cause`, which is as it now stands.
+  absl::Status Adopt(const Cause& cause, const Adoption& adoption);
+  // Takes in all else: totals, batches, signals, the queue and the reductions. `ids` leads from its
+  // ids to ours. Gives the number of batches that both had.
+  absl::StatusOr<int64_t> AdoptRecords(Store& other, const std::map<std::string, std::string>& ids);
+  absl::Status SaveTimeline(const std::vector<Moment>& timeline);
+
  private:
   Store(Path folder, FileDescriptor lock, Database database)
       : folder_(std::move(folder)), lock_(std::move(lock)), database_(std::move(database)) {}
@@ -139,6 +163,7 @@ class Store {
   absl::Status AddHits(const std::string& id, int64_t hits);
   absl::Status PutCause(const Cause& cause);
   absl::Status PutFinding(const Dossier& dossier);
+  absl::Status PutFindingRow(const Finding& finding);
 
   Path folder_;
   FileDescriptor lock_;
@@ -149,6 +174,7 @@ class Store {
     absl::Time since;
   };
   std::map<int64_t, Taken> taken_;
+  std::map<int64_t, int> errors_;  // By failure.
   std::map<std::string, absl::Duration> time_on_verdict_;
 };
 

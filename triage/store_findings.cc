@@ -94,6 +94,10 @@ absl::Status Store::PutFinding(const Dossier& dossier) {
   ASSIGN_OR_RETURN(const auto old,
                    database_.Query("SELECT folder FROM findings WHERE id = ?", {finding.id}));
   RETURN_IF_ERROR(WriteDossier(folder_, dossier, old.empty() ? "" : old[0][0].text));
+  return PutFindingRow(finding);
+}
+
+absl::Status Store::PutFindingRow(const Finding& finding) {
   return database_.Execute(
       "INSERT INTO findings (id, verdict, title, form, build, folder, operations, is_finding,"
       " toolchain, first_bad, first_fixed, hits, first_milliseconds)"

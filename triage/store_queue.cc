@@ -53,7 +53,7 @@ absl::StatusOr<std::optional<QueuedFailure>> Store::TakeFailure(const Appetite& 
       const auto verdicts,
       database_.Query(
           "SELECT verdict, (SELECT count(*) FROM findings AS f WHERE f.verdict = q.verdict)"
-          " FROM queue AS q GROUP BY verdict"));
+          " FROM (SELECT DISTINCT verdict FROM queue) AS q"));
   std::optional<QueuedFailure> best;
   std::tuple<bool, bool, absl::Duration> best_rank;
   for (const Database::Row& group : verdicts) {
@@ -97,6 +97,20 @@ absl::Status Store::PutBack(const QueuedFailure& queued) {
     return database_.Execute("UPDATE queue SET tried = 1, familiar = ? WHERE id = ?",
                              {queued.familiar ? 1 : 0, queued.id});
   });
+}
+
+void Store::GiveUp(int64_t id) {
+  constexpr int kMostErrors = 3;
+  const std::lock_guard lock(mutex_);
+  Release(id);
+  if (++errors_[id] >= kMostErrors) taken_[id] = {};
+}
+
+absl::StatusOr<int64_t> Store::CountBacklog() {
+  const std::lock_guard lock(mutex_);
+  ASSIGN_OR_RETURN(const auto rows,
+                   database_.Query("SELECT count(*) FROM queue WHERE NOT familiar"));
+  return rows[0][0].number;
 }
 
 absl::Status Store::RecordAttributed(const QueuedFailure& queued, const Cause& cause) {

@@ -80,17 +80,23 @@ absl::StatusOr<bool> Triage::Step(const Appetite& appetite,
                                   const std::function<void(const Finding&)>& notify) {
   ASSIGN_OR_RETURN(std::optional<QueuedFailure> taken, store_.TakeFailure(appetite));
   if (!taken) return false;
-  QueuedFailure& queued = *taken;
+  const absl::Status status = Advance(*taken, notify);
+  if (status.ok()) return true;
+  store_.GiveUp(taken->id);
+  return status;
+}
+
+absl::Status Triage::Advance(QueuedFailure& queued,
+                             const std::function<void(const Finding&)>& notify) {
   std::optional<Case> cleared;
   if (queued.audit_of.empty()) {
     ASSIGN_OR_RETURN(const bool attributed, TryToAttribute(queued, cleared));
-    if (attributed) return true;
+    if (attributed) return absl::OkStatus();
     const bool familiar =
         HasPattern(queued.test.program, CausesOf(queued.verdict, ledger_.All()), false);
     if (!queued.tried || (familiar && !queued.familiar)) {
       queued.familiar = familiar;
-      RETURN_IF_ERROR(store_.PutBack(queued));
-      return true;
+      return store_.PutBack(queued);
     }
   }
   const auto count_fault_time = [&](absl::Duration time) {
@@ -98,11 +104,12 @@ absl::StatusOr<bool> Triage::Step(const Appetite& appetite,
     if (Verdict::FromName(queued.verdict).kind == Verdict::kRuntimeFault) time_on_faults_ += time;
   };
   count_fault_time(kLongestReduction);
-  ASSIGN_OR_RETURN(const Reduced reduced, ReduceFailure(queued, std::move(cleared)));
-  count_fault_time(reduced.time - kLongestReduction);
-  ASSIGN_OR_RETURN(const std::optional<Finding> fresh, File(queued, reduced));
+  const absl::StatusOr<Reduced> reduced = ReduceFailure(queued, std::move(cleared));
+  count_fault_time((reduced.ok() ? reduced->time : absl::ZeroDuration()) - kLongestReduction);
+  RETURN_IF_ERROR(reduced.status());
+  ASSIGN_OR_RETURN(const std::optional<Finding> fresh, File(queued, *reduced));
   if (fresh) notify(*fresh);
-  return true;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<bool> Triage::TryToAttribute(const QueuedFailure& queued,

@@ -47,6 +47,7 @@ class Triage {
   };
 
   const Rig& RigOf(const QueuedFailure& queued) const;
+  absl::Status Advance(QueuedFailure& queued, const std::function<void(const Finding&)>& notify);
   absl::StatusOr<bool> TryToAttribute(const QueuedFailure& queued, std::optional<Case>& cleared);
   absl::StatusOr<Reduced> ReduceFailure(const QueuedFailure& queued, std::optional<Case> cleared);
   // The cause of the known bug that it would have slipped into, if one workaround cures both.

@@ -1,12 +1,12 @@
 #include "triage/reduce/reducer.h"
 
 #include "generators/generate.h"
+#include "ir/tidy.h"
 #include "ir/verify.h"
 #include "ir/ws_format.h"
 #include "oracles/compare.h"
 #include "tests/support/fakes.h"
 #include "tests/support/support.h"
-#include "triage/reduce/tidy.h"
 
 namespace warpsmith {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "generators/random.h"
+#include "ir/edit.h"
 #include "ir/status_macros.h"
 #include "ir/verify.h"
 #include "triage/group/neutralise.h"
 #include "triage/group/probe.h"
-#include "triage/reduce/edit.h"
 
 namespace warpsmith {
 namespace {

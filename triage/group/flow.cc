@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
+#include "ir/edit.h"
 #include "ir/hiding.h"
 #include "ir/op_table.h"
 #include "ir/text.h"
 #include "ir/ws_format.h"
-#include "triage/reduce/edit.h"
 
 namespace warpsmith {
 namespace {

@@ -4,13 +4,13 @@
 
 #include "absl/time/clock.h"
 #include "generators/edge_values.h"
+#include "ir/edit.h"
 #include "ir/op_table.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "triage/group/neutralise.h"
 #include "triage/group/probe.h"
 #include "triage/group/substitute.h"
-#include "triage/reduce/edit.h"
 
 namespace warpsmith {
 namespace {

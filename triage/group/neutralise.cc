@@ -1,9 +1,9 @@
 #include "triage/group/neutralise.h"
 
+#include "ir/edit.h"
 #include "ir/hiding.h"
 #include "ir/text.h"
 #include "ir/verify.h"
-#include "triage/reduce/edit.h"
 
 namespace warpsmith {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "generators/edge_values.h"
 #include "generators/inputs.h"
+#include "ir/edit.h"
 #include "ir/op_table.h"
-#include "triage/reduce/edit.h"
 
 namespace warpsmith {
 namespace {

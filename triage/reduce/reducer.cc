@@ -6,12 +6,12 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/time/clock.h"
 #include "ir/status_macros.h"
+#include "ir/tidy.h"
 #include "ir/verify.h"
 #include "ir/ws_format.h"
 #include "oracles/screen.h"
 #include "triage/reduce/cost.h"
 #include "triage/reduce/passes.h"
-#include "triage/reduce/tidy.h"
 
 namespace warpsmith {
 namespace {

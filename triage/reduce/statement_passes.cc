@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "triage/reduce/edit.h"
+#include "ir/edit.h"
+#include "ir/tidy.h"
 #include "triage/reduce/passes.h"
-#include "triage/reduce/tidy.h"
 
 namespace warpsmith {
 namespace {

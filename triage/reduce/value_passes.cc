@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "ir/edit.h"
 #include "ir/op_table.h"
 #include "oracles/subject.h"
-#include "triage/reduce/edit.h"
 #include "triage/reduce/passes.h"
 
 namespace warpsmith {

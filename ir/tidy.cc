@@ -1,11 +1,11 @@
-#include "triage/reduce/tidy.h"
+#include "ir/tidy.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
+#include "ir/edit.h"
 #include "ir/sharing.h"
-#include "triage/reduce/edit.h"
 
 namespace warpsmith {
 namespace {

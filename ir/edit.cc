@@ -1,4 +1,4 @@
-#include "triage/reduce/edit.h"
+#include "ir/edit.h"
 
 #include <algorithm>
 

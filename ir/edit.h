@@ -1,4 +1,4 @@
-// Tools that the reduction passes share.
+// Tools for the passes that reduce and mutate programs.
 #pragma once
 
 #include <functional>

@@ -1,0 +1,49 @@
+// libFuzzer as a campaign's guide. It keeps the corpus, judges what is new and picks the parents,
+// while the campaign's jobs mutate, compile and run in batches. It has global state and one thread,
+// so it lives in a worker: fuzz/targets/guide_worker.cc.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "runtime/executor_protocol.h"
+#include "runtime/process.h"
+
+namespace warpsmith {
+
+// Units. Either may be one that does not parse.
+struct Pick {
+  std::string parent;
+  std::string donor = {};  // For a crossover.
+};
+
+// Safe to call from many threads.
+class Guide {
+ public:
+  // `seeds` are the first picks, unless the folder has a corpus already.
+  Guide(Path worker, Path corpus, uint64_t seed, std::vector<std::string> seeds);
+
+  absl::StatusOr<std::vector<Pick>> Picks(int count);
+  // Of kernels that were built and did not fail.
+  absl::Status Report(std::vector<std::string> units);
+
+ private:
+  absl::StatusOr<GuideMessage> Ask(GuideMessage request);
+
+  Path worker_;
+  Path corpus_;
+  uint64_t seed_;
+  std::mutex mutex_;
+  std::vector<std::string> seeds_;
+  std::unique_ptr<Process> process_;
+};
+
+// The corpus's folder, and a seed. It does not return.
+int RunGuideWorker(const std::vector<std::string>& arguments);
+
+// The .ws entries of a regression corpus, as units, less those that hang a compiler or fault a GPU.
+absl::StatusOr<std::vector<std::string>> ReadSeeds(const Path& corpus);
+
+}  // namespace warpsmith

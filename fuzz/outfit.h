@@ -1,0 +1,43 @@
+// From the flags of a campaign to all that it runs with.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "fuzz/campaign.h"
+#include "fuzz/commands.h"
+
+namespace warpsmith {
+
+class Outfit {
+ public:
+  // Finds the compilers and the GPUs, and studies the known bugs. It writes nothing, so bad flags
+  // leave no folder behind.
+  static absl::StatusOr<std::unique_ptr<Outfit>> Open(const FuzzOptions& options,
+                                                      const LabOptions& lab_options,
+                                                      const std::atomic<bool>& stop);
+
+  const Lab& lab() const { return lab_; }
+  const Shard& shard() const { return shard_; }
+
+  // Holds the flags against the settings that the store has, and saves them. The result needs this.
+  absl::StatusOr<Campaign::Options> Prepare(Store& store);
+
+ private:
+  Outfit(FuzzOptions options, Lab lab)
+      : options_(std::move(options)), lab_(std::move(lab)), others_{lab_.options, lab_.arch} {}
+
+  FuzzOptions options_;
+  Lab lab_;
+  Lab others_;  // The other toolchains show which versions have a bug.
+  Shard shard_;
+  Settings given_;
+  Triage::Options triage_;
+  std::vector<std::string> seeds_;
+  std::unique_ptr<Guide> guide_;
+};
+
+// The user's ./seeds, or else the corpus beside the binary, in a checkout or an installation.
+Path UsualCorpus(const Path& binary);
+
+}  // namespace warpsmith

@@ -1,0 +1,22 @@
+// From kernels that did well to a new one.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "ir/features.h"
+#include "ir/program.h"
+
+namespace warpsmith {
+
+// A mutant of `parent` for `build`, crossed with `donor` if there is one. It has fresh inputs, is
+// verified, and holds nothing that GenerateCase would keep out for this request. The emulator may
+// still find that it cannot be judged. Nothing if the parent cannot be made to fit.
+std::optional<Case> Mutate(const Case& parent, const Program* donor, uint64_t seed,
+                           const FeatureRequest& request, const Build& build);
+
+// The parent less one statement and all that only it needs, with no inputs. Nothing if that is not
+// valid.
+std::optional<Case> Shrink(const Case& parent, uint64_t seed);
+
+}  // namespace warpsmith

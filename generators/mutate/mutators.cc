@@ -1,0 +1,213 @@
+#include "generators/mutate/mutators.h"
+
+#include <algorithm>
+
+#include "ir/op_table.h"
+#include "ir/tidy.h"
+
+namespace warpsmith {
+namespace {
+
+bool IsOutput(const Statement& statement) { return statement.space == Space::kOutput; }
+bool HasOp(const Statement& statement) { return statement.op != nullptr; }
+
+bool Takes(const Op& op, int position, int bits) {
+  return position != op.literal_operand && Bits(op.operands[position]) == bits;
+}
+
+// Keeps only what computes one output, and gives an element of that. Nothing if that needs a tile
+// or a tensor.
+std::optional<Operand> KeepOneOutput(Program& program, Random& random) {
+  std::vector<Statement*> outputs;
+  ForEachStatement(program.body, [&](Statement& statement) {
+    if (IsOutput(statement)) outputs.push_back(&statement);
+  });
+  if (outputs.empty()) return std::nullopt;
+  const Statement* kept = random.Pick(outputs);
+  ForEachStatement(program.body, [&](Statement& statement) {
+    const bool has_effect = IsOutput(statement) || statement.kind == Statement::kExit ||
+                            statement.kind == Statement::kAtomic ||
+                            statement.kind == Statement::kTmaStore ||
+                            statement.kind == Statement::kTmaPrefetch;
+    // An empty loop is dead code.
+    if (has_effect && &statement != kept) statement = {.kind = Statement::kLoop, .blocks = {{}}};
+  });
+  const Operand value{kept->sources[0].variable, {kept->sources[0].start.offset}};
+  RemoveDeadCode(program);
+  if (AnyStatement(program.body,
+                   [](const Statement& one) { return one.uses_tile() || one.uses_tensor(); }))
+    return std::nullopt;
+  return value;
+}
+
+// Gives the donor variables and bytes of its own in the host.
+void MoveIn(Program& donor, Program& host) {
+  const int first = static_cast<int>(host.variables.size());
+  ForEachStatement(donor.body, [&](Statement& statement) {
+    const auto renumber = [&](auto& user) {
+      if (user.variable != kNoVariable) user.variable += first;
+    };
+    ForEachIndex(statement, renumber);
+    ForEachSource(statement, renumber);
+    renumber(statement.target);
+    if (statement.is_access())
+      statement.index.offset += IsOutput(statement) ? host.output_bytes : host.input_bytes;
+  });
+  std::ranges::copy(donor.variables, std::back_inserter(host.variables));
+  host.input_bytes += donor.input_bytes;
+  host.output_bytes += donor.output_bytes;
+}
+
+}  // namespace
+
+bool Lengthen(Workbench& bench) {
+  Random& random = bench.random();
+  const std::optional<int> number = bench.PickStatement(
+      [](const Statement& one) { return one.has_target() && one.blocks.empty(); });
+  if (!number) return false;
+  Block code = {*bench.Statements()[*number]};
+  const bool uniform = random.Percent(25);
+  Operand value = bench.ResultOf(code[0]);
+  if (uniform && random.Percent(50)) value = bench.Input(bench.TypeOf(value), true, code);
+  for (int length = random.Between(1, 3); length > 0; --length) {
+    const int bits = Bits(bench.TypeOf(value));
+    int position = 0;
+    const Op* op = bench.PickOp([&](const Op& one) {
+      position = random.Below(one.arity());
+      return Takes(one, position, bits);
+    });
+    if (op == nullptr) return false;
+    Statement apply{.op = op, .style = random.Below(12)};
+    for (int i = 0; i < op->arity(); ++i)
+      apply.sources.push_back(i == position ? value
+                                            : bench.OperandFor(*op, i, *number, uniform, code));
+    apply.target = value = {bench.program().AddVariable(VariableType(op->result))};
+    code.push_back(std::move(apply));
+  }
+  if (random.Percent(30) || !bench.FeedFrom(*number + 1, value)) bench.Store(value, code);
+  bench.Replace(*number, std::move(code));
+  return true;
+}
+
+bool SwapOp(Workbench& bench) {
+  const std::optional<int> number = bench.PickStatement(HasOp);
+  if (!number) return false;
+  Statement apply = *bench.Statements()[*number];
+  const Op& old = *apply.op;
+  const Op* op = bench.PickOp([&](const Op& one) {
+    return Bits(one.result) == Bits(old.result) && Takes(one, 0, Bits(old.operands[0]));
+  });
+  if (op == nullptr) return false;
+  Block code;
+  apply.op = op;
+  apply.sources.resize(op->arity());
+  for (int i = 0; i < op->arity(); ++i) {
+    if (i >= old.arity() || !Takes(*op, i, Bits(old.operands[i])))
+      apply.sources[i] = bench.OperandFor(*op, i, *number, false, code);
+  }
+  // A variable's type says whether it may hold a NaN, and so which uses of it are open.
+  if (!Accepts(op->result, bench.TypeOf(apply.target)) && IsFloat(op->result)) {
+    const Operand result{bench.program().AddVariable(op->result)};
+    if (!apply.shape.empty()) return false;
+    Statement copy{.guard = apply.guard,
+                   .op = &OpTable::Get().Move(bench.TypeOf(apply.target)),
+                   .target = std::exchange(apply.target, result),
+                   .sources = {result}};
+    code.push_back(std::exchange(apply, std::move(copy)));
+  }
+  code.push_back(std::move(apply));
+  bench.Replace(*number, std::move(code));
+  return true;
+}
+
+bool Rewire(Workbench& bench) {
+  const std::optional<int> number = bench.PickStatement(HasOp);
+  if (!number) return false;
+  Statement apply = *bench.Statements()[*number];
+  const int position = bench.random().Below(apply.op->arity());
+  Block code;
+  apply.sources[position] =
+      bench.OperandFor(*apply.op, position, *number, bench.random().Percent(20), code);
+  code.push_back(std::move(apply));
+  bench.Replace(*number, std::move(code));
+  return true;
+}
+
+bool MakeUniform(Workbench& bench) {
+  const std::optional<int> number = bench.PickStatement([](const Statement& one) {
+    return one.kind == Statement::kLoad && one.space == Space::kInput;
+  });
+  if (!number) return false;
+  Statement load = *bench.Statements()[*number];
+  Block code;
+  if (load.elements() > 1) {
+    load.space = Space::kUniform;
+    code.push_back(std::move(load));
+  } else {
+    const Type type = bench.TypeOf(load.target);
+    const Operand value = bench.Input(type, true, code);
+    code.push_back({.guard = load.guard,
+                    .op = &OpTable::Get().Move(type),
+                    .target = {load.target.variable, load.target.start},
+                    .sources = {value}});
+  }
+  bench.Replace(*number, std::move(code));
+  return true;
+}
+
+bool Enclose(Workbench& bench) {
+  Random& random = bench.random();
+  const std::optional<int> number =
+      bench.PickStatement([](const Statement& one) { return HasOp(one) || IsOutput(one); });
+  if (!number) return false;
+  Statement inner = *bench.Statements()[*number];
+  Block code;
+  const std::optional<Operand> earlier = bench.ValueBefore(*number, 1);
+  const Operand predicate = earlier ? *earlier : bench.Input(Type::kPred, random.Percent(30), code);
+  const Guard guard{predicate, random.Percent(35)};
+  if (inner.guard || random.Percent(50)) {
+    inner.guard = inner.guard ? std::nullopt : std::optional(guard);
+    code.push_back(std::move(inner));
+  } else if (random.Percent(70)) {
+    code.push_back({.kind = Statement::kIf, .guard = guard, .blocks = {{std::move(inner)}, {}}});
+  } else {
+    const int trips = bench.Input(Type::kU32, random.Percent(50), code).variable;
+    code.push_back(
+        {.kind = Statement::kLoop, .index = {1, trips, 3, 1}, .blocks = {{std::move(inner)}}});
+  }
+  bench.Replace(*number, std::move(code));
+  return true;
+}
+
+bool Prune(Workbench& bench) {
+  const std::optional<int> number = bench.PickStatement(IsOutput);
+  if (!number) return false;
+  bench.Replace(*number, {});
+  RemoveDeadCode(bench.program());
+  return AnyStatement(bench.program().body, IsOutput);
+}
+
+bool Graft(Workbench& bench, Program donor) {
+  Random& random = bench.random();
+  Program& host = bench.program();
+  std::optional<Operand> value = KeepOneOutput(donor, random);
+  const std::optional<int> number = bench.PickStatement(
+      [](const Statement& one) { return one.blocks.empty() && one.has_target(); });
+  if (!value || !number) return false;
+  value->variable += static_cast<int>(host.variables.size());
+  MoveIn(donor, host);
+  ForEachStatement(donor.body, [&](Statement& load) {
+    if (load.kind != Statement::kLoad || load.elements() > 1 || random.Percent(30)) return;
+    const Type type = bench.TypeOf(load.target);
+    if (const std::optional<Operand> own = bench.ValueBefore(*number + 1, Bits(type)))
+      load = {.op = &OpTable::Get().Move(type),
+              .target = {load.target.variable, load.target.start},
+              .sources = {*own}};
+  });
+  bench.FeedFrom(*number + 1, *value);
+  donor.body.insert(donor.body.begin(), *bench.Statements()[*number]);
+  bench.Replace(*number, std::move(donor.body));
+  return true;
+}
+
+}  // namespace warpsmith

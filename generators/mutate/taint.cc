@@ -1,0 +1,74 @@
+#include "generators/mutate/taint.h"
+
+#include "ir/leeway.h"
+
+namespace warpsmith {
+namespace {
+
+class Taint {
+ public:
+  Taint(const Program& program, const Build& build)
+      : program_(program),
+        build_(build),
+        tainted_(program.variables.size()),
+        tiles_(program.tiles.size()) {
+    while (std::exchange(grew_, false))
+      ForEachStatement(program.body, [&](const Statement& statement) { Spread(statement); });
+  }
+
+  int UsesIn(const Statement& statement) const {
+    int uses = statement.guard && Has(statement.guard->predicate) ? 1 : 0;
+    ForEachIndex(statement, [&](const Index& index) { uses += Has({index.variable}) ? 1 : 0; });
+    if (statement.kind != Statement::kCollective && statement.kind != Statement::kAtomic &&
+        statement.space != Space::kTile)
+      return uses;
+    for (const Operand& source : statement.sources) uses += Has(source) ? 1 : 0;
+    return uses;
+  }
+
+ private:
+  bool Has(const Operand& view) const { return !view.is_constant() && tainted_[view.variable]; }
+
+  // A float may be some NaN, whose bits are open once they are read as another type.
+  bool Taints(const Operand& view, Type read_as) const {
+    if (view.is_constant()) return false;
+    const Type held = program_.Of(view).type;
+    return Has(view) || (IsFloat(held) && Element(held) != Element(read_as));
+  }
+
+  void Spread(const Statement& statement) {
+    const Op* op = statement.op;
+    bool taints = statement.uses_tile() && tiles_[statement.tile];
+    if (op != nullptr) {
+      taints = op->certainty == Certainty::kMayBeOpen ||
+               (statement.style != kInlinePtxStyle && LeewayOf(*op, build_).any());
+    }
+    for (size_t i = 0; i < statement.sources.size(); ++i)
+      taints = taints || Taints(statement.sources[i], op != nullptr ? op->operands[i] : Type::kB32);
+    if (!taints) return;
+    const auto mark = [&](std::vector<bool>& marks, int number) {
+      grew_ = grew_ || !marks[number];
+      marks[number] = true;
+    };
+    if (statement.has_target()) mark(tainted_, statement.target.variable);
+    if (statement.space == Space::kTile) mark(tiles_, statement.tile);
+  }
+
+  const Program& program_;
+  const Build& build_;
+  std::vector<bool> tainted_;
+  std::vector<bool> tiles_;
+  bool grew_ = true;
+};
+
+}  // namespace
+
+int CountTaintedUses(const Program& program, const Build& build) {
+  const Taint taint(program, build);
+  int uses = 0;
+  ForEachStatement(program.body,
+                   [&](const Statement& statement) { uses += taint.UsesIn(statement); });
+  return uses;
+}
+
+}  // namespace warpsmith

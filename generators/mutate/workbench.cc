@@ -1,0 +1,138 @@
+#include "generators/mutate/workbench.h"
+
+#include <algorithm>
+#include <map>
+
+#include "generators/edge_values.h"
+#include "ir/edit.h"
+#include "ir/op_table.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int kMostUniformParameters = 16;
+
+// Takes fresh bytes at the end of a record.
+Index NewPlace(int& record_bytes) { return {std::exchange(record_bytes, record_bytes + 16)}; }
+
+}  // namespace
+
+std::vector<Statement*> Workbench::Statements() {
+  std::vector<Statement*> all;
+  ForEachStatement(program_.body, [&](Statement& statement) { all.push_back(&statement); });
+  return all;
+}
+
+std::optional<int> Workbench::PickStatement(const std::function<bool(const Statement&)>& filter) {
+  std::map<std::pair<int, int>, std::vector<int>> kinds;
+  int number = 0;
+  for (const Statement* statement : Statements()) {
+    int variety =
+        statement->op != nullptr ? statement->op->row : static_cast<int>(statement->space);
+    if (statement->collective != nullptr) variety = statement->collective->kind;
+    if (filter(*statement)) kinds[{statement->kind, variety}].push_back(number);
+    ++number;
+  }
+  if (kinds.empty()) return std::nullopt;
+  return random_.Pick(std::next(kinds.begin(), random_.Below(std::ssize(kinds)))->second);
+}
+
+const Op* Workbench::PickOp(const std::function<bool(const Op&)>& filter) {
+  const OpTable& table = OpTable::Get();
+  for (int rows = 0; rows < 64; ++rows) {
+    const std::span<const Op> row = table.InRow(random_.Below(table.rows()));
+    if (IsSlowToCompile(row[0]) && random_.Percent(80)) continue;
+    for (size_t sample = 0; sample < std::min<size_t>(row.size(), 8); ++sample) {
+      const Op& op = random_.Pick(row);
+      if (filter(op) && swarm_.Allows(op)) return &op;
+    }
+  }
+  return nullptr;
+}
+
+Operand Workbench::ResultOf(const Statement& statement) {
+  return {statement.target.variable,
+          {random_.Pick(ElementsTouched(program_, statement, statement.target))}};
+}
+
+std::optional<Operand> Workbench::ValueBefore(int number, int bits) {
+  const std::vector<Statement*> all = Statements();
+  std::optional<Operand> value;
+  for (int i = number - 1; i >= 0; --i) {
+    if (!all[i]->has_target() || Bits(TypeOf(all[i]->target)) != bits) continue;
+    value = ResultOf(*all[i]);
+    if (random_.Percent(35)) break;
+  }
+  return value;
+}
+
+Operand Workbench::Input(Type type, bool uniform, Block& code) {
+  if (type == Type::kPred) {
+    const Operand number = Input(Type::kS32, uniform, code);
+    const Operand predicate{program_.AddVariable(Type::kPred)};
+    code.push_back({.op = OpTable::Get().Find("setp.lt.s32"),
+                    .target = predicate,
+                    .sources = {number, Operand::Constant(0)}});
+    return predicate;
+  }
+  if (uniform && Bits(type) >= 16 &&
+      std::ranges::count(program_.variables, Variable::kParameter, &Variable::role) <
+          kMostUniformParameters) {
+    const bool as_it_is = type == Type::kF32 || type == Type::kF64;
+    return {
+        program_.AddVariable(as_it_is ? type : UnsignedType(Bits(type)), 1, Variable::kParameter)};
+  }
+  const Operand value{program_.AddVariable(VariableType(type))};
+  code.push_back({.kind = Statement::kLoad,
+                  .target = value,
+                  .index = NewPlace(program_.input_bytes),
+                  .space = uniform ? Space::kUniform : Space::kInput,
+                  .width = SizeOf(type)});
+  return value;
+}
+
+Operand Workbench::OperandFor(const Op& op, int position, int before, bool uniform, Block& code) {
+  const Type type = op.operands[position];
+  if (position == op.literal_operand) return Operand::Constant(random_.Below(256));
+  if (type != Type::kPred && random_.Percent(20))
+    return Operand::Constant(EdgeValue(type, random_));
+  const std::optional<Operand> earlier =
+      uniform || random_.Percent(15) ? std::nullopt : ValueBefore(before, Bits(type));
+  return earlier ? *earlier : Input(type, uniform, code);
+}
+
+void Workbench::Store(Operand value, Block& code) {
+  if (TypeOf(value) == Type::kPred) {
+    const Operand number{program_.AddVariable(Type::kU32)};
+    code.push_back({.op = OpTable::Get().Find("selp.u32"),
+                    .target = number,
+                    .sources = {Operand::Constant(1), Operand::Constant(0), value}});
+    value = number;
+  }
+  code.push_back({.kind = Statement::kStore,
+                  .sources = {value},
+                  .index = NewPlace(program_.output_bytes),
+                  .space = Space::kOutput,
+                  .width = SizeOf(TypeOf(value))});
+}
+
+bool Workbench::FeedFrom(int number, const Operand& value) {
+  const std::vector<Statement*> all = Statements();
+  std::vector<Operand*> places;
+  for (Statement* user : std::span(all).subspan(number)) {
+    if (user->guard && TypeOf(value) == Type::kPred) places.push_back(&user->guard->predicate);
+    for (int i = 0; user->op != nullptr && i < user->op->arity(); ++i) {
+      if (i != user->op->literal_operand && Bits(user->op->operands[i]) == Bits(TypeOf(value)))
+        places.push_back(&user->sources[i]);
+    }
+  }
+  if (places.empty()) return false;
+  *random_.Pick(places) = value;
+  return true;
+}
+
+void Workbench::Replace(int number, Block code) {
+  program_ = Replaced({.program = std::move(program_)}, number, std::move(code)).program;
+}
+
+}  // namespace warpsmith
