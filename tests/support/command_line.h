@@ -4,6 +4,7 @@
 #include "ir/text.h"
 #include "runtime/process.h"
 #include "tests/support/support.h"
+#include "triage/store.h"
 
 namespace warpsmith {
 
@@ -29,6 +30,23 @@ class CommandLine : public ::testing::Test {
     Write("ptxas", Cat("#!/bin/sh\ngrep -qs ", text, " -- \"$1\" && kill -SEGV $$\nexec ",
                        ShellWord(toolchain_.ptxas.string()), " \"$@\"\n"));
     Shell("chmod +x ptxas");
+  }
+
+  // One that does no work, and fails in three ways: on popc, on brev and on bfind.
+  void WriteQuickPtxas() {
+    Write("ptxas", Cat("#!/bin/sh\n[ \"$1\" = kernel.ptx ] || exec ",
+                       ShellWord(toolchain_.ptxas.string()), " \"$@\"\n",
+                       "case $(grep -om1 'popc\\.b32\\|brev\\.b32\\|bfind\\.u32' kernel.ptx) in\n"
+                       "popc*) kill -SEGV $$;; brev*) kill -ABRT $$;; bfind*) kill -FPE $$;; "
+                       "esac\necho > kernel.cubin\n"));
+    Shell("chmod +x ptxas");
+  }
+  static constexpr const char* kQuickFuzz =
+      "warpsmith fuzz --on cpu --toolchain ./ptxas --route ptx --seed 3 --avoid none --features "
+      "no-tma,no-cooperation,no-calls --arch sm_90a --baseline-share 0";
+
+  CampaignState StateOf(const std::string& name) {
+    return Must(Must(Store::Open(folder_.path() / name, Store::kRead))->Read());
   }
 
   Toolchain toolchain_ = Must(FindToolchain());

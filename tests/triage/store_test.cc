@@ -138,5 +138,41 @@ TEST_F(StoreTest, RefusesASecondWriterAndALaterFormat) {
   EXPECT_THAT(ErrorOf(Store::Open(folder_.path(), Store::kRead)), HasSubstr("format version 99"));
 }
 
+TEST_F(StoreTest, AFolderOfVersion3GoesOn) {
+  ASSERT_EQ(store_->RecordBatch(0, 1, {{"cases", 1}}, {Wrong("not.b32 x, x")}), absl::OkStatus());
+  store_.reset();
+  for (const char* sql :
+       {"DROP TABLE signals", "DROP INDEX queue_in_order", "PRAGMA user_version = 3"})
+    ASSERT_EQ(Must(Database::Open(folder_.path() / "campaign.db", true)).Execute(sql),
+              absl::OkStatus());
+  EXPECT_EQ(Must(Must(Store::Open(folder_.path(), Store::kRead))->Read()).waiting, 1);
+  store_ = Must(Store::Open(folder_.path(), Store::kRun));
+  ASSERT_EQ(store_->RecordBatch(1, 1, {}, {}, {7}), absl::OkStatus());
+  EXPECT_EQ(Must(store_->Read()).signals[kSassOpcode], 1);
+  EXPECT_EQ(Take(false).verdict, "ptxas wrong code");
+}
+
+TEST_F(StoreTest, ARunThatDiedWhileFilingLeavesTheFindingsThatWereRecorded) {
+  ASSERT_EQ(store_->RecordReduced({}, FilingOf(Wrong("not.b32 x, x"), "aaaaaaaaaa")),
+            absl::OkStatus());
+  store_.reset();
+  const Path findings = folder_.path() / "findings";
+  std::filesystem::copy(findings / "aaaaaaaaaa", findings / "bbbbbbbbbb");
+  std::filesystem::copy(findings / "aaaaaaaaaa", findings / "my notes");
+  std::filesystem::rename(findings / "aaaaaaaaaa", findings / "aaaaaaaaaa.old");
+  store_ = Must(Store::Open(folder_.path(), Store::kRun));
+  EXPECT_THAT(EntriesOf(findings),
+              ::testing::ElementsAre(findings / "aaaaaaaaaa", findings / "my notes"));
+}
+
+TEST_F(StoreTest, AFailureThatOurToolsFailOnIsTriedThreeTimes) {
+  ASSERT_EQ(store_->RecordBatch(0, 1, {}, {Wrong("not.b32 x, x")}), absl::OkStatus());
+  int tries = 0;
+  for (QueuedFailure taken = Take(true); taken.id != 0 && tries < 9; taken = Take(true), ++tries)
+    store_->GiveUp(taken.id);
+  EXPECT_EQ(tries, 3);
+  EXPECT_EQ(Must(store_->Read()).waiting, 1);
+}
+
 }  // namespace
 }  // namespace warpsmith

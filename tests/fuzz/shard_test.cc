@@ -1,0 +1,66 @@
+#include "fuzz/shard.h"
+
+#include <set>
+
+#include "tests/support/command_line.h"
+
+namespace warpsmith {
+namespace {
+
+TEST(Shard, TheShardsShareOutEveryBatchAndEachGetsEveryPlace) {
+  std::multiset<int64_t> batches;
+  for (const char* text : {"1/4", "2/4", "3/4", "4/4"}) {
+    std::set<int64_t> places;
+    for (int round = 0; round < 50; ++round)
+      places.insert(*batches.insert(Must(ParseShard(text)).Batch(round)) % 4);
+    EXPECT_EQ(places.size(), 4);
+  }
+  EXPECT_EQ(std::set(batches.begin(), batches.end()).size(), 200);
+  EXPECT_EQ(*batches.rbegin(), 199);
+  for (const char* text : {"5/4", "1", "-1/4", "0/0", "a/b", "1/2/3"})
+    EXPECT_THAT(ErrorOf(ParseShard(text)), HasSubstr("I/N")) << text;
+}
+
+class Shards : public CommandLine {
+ protected:
+  std::map<std::string, int64_t> HitsById(const std::string& name) {
+    std::map<std::string, int64_t> hits;
+    for (const Finding& finding : StateOf(name).findings) hits[finding.id] = finding.hits;
+    return hits;
+  }
+};
+
+TEST_F(Shards, MergedTheyAreOneRun) {
+  WriteQuickPtxas();
+  const std::string fuzz = Cat(kQuickFuzz, " --cases 1000 --out ");
+  Shell(fuzz + "whole; for i in 0 1 2 3; do " + fuzz + "\"shard $i\" --shard $i/4 || exit; done");
+  EXPECT_FALSE(IsFile(folder_.path() / "shard 0/campaign.db-wal"));
+  const std::string id = StateOf("shard 1").findings.at(0).id;
+  Shell("warpsmith mark 'shard 1' " + id +
+        " confirmed && warpsmith merge shard* -o all && warpsmith report all");
+  for (const char* total : {"cases", "digest", "failing_cases"})
+    EXPECT_EQ(StateOf("all").total(total), StateOf("whole").total(total)) << total;
+  EXPECT_EQ(HitsById("all").size(), 3);
+  EXPECT_EQ(HitsById("all"), HitsById("whole"));
+  EXPECT_THAT(Shell("warpsmith list all --state confirmed"), HasSubstr(id));
+
+  // Merging again keeps what was marked and what was put there.
+  Shell("warpsmith mark all " + id +
+        " invalid && warpsmith merge shard* -o all && test -s all/report.html");
+  EXPECT_EQ(HitsById("all"), HitsById("whole"));
+  EXPECT_THAT(Shell("warpsmith list all --state invalid"), HasSubstr(id));
+
+  EXPECT_THAT(Shell("warpsmith merge whole all -o twice"), HasSubstr("they count twice"));
+  EXPECT_THAT(Shell("warpsmith merge shard* -o whole", 2), HasSubstr("holds a campaign"));
+  EXPECT_THAT(Shell("warpsmith merge whole ./whole -o x", 2), HasSubstr("given twice"));
+  EXPECT_THAT(Shell(fuzz + "whole --shard 1/4", 2), HasSubstr("has shard"));
+  EXPECT_THAT(Shell("warpsmith fuzz --shard 1/4", 2), HasSubstr("needs a --seed"));
+
+  // It goes on as one campaign, and is then no longer a merge's to replace.
+  Shell(Cat(kQuickFuzz, " --cases 1100 --out all"));
+  EXPECT_EQ(StateOf("all").total("cases"), 1100);
+  Shell("warpsmith merge shard* -o all", 2);
+}
+
+}  // namespace
+}  // namespace warpsmith
