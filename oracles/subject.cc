@@ -21,7 +21,8 @@ absl::StatusOr<std::vector<Buffers>> ExpectedResults(const std::string& ptx,
 }
 
 absl::StatusOr<std::vector<Buffers>> ExpectedResults(const Case& test) {
-  return ExpectedResults(EmitReferencePtx(test.program, test.build, 0), LaunchesOf(test, 0));
+  return ExpectedResults(EmitReferencePtx(test.program, test.build, 0), LaunchesOf(test, 0),
+                         {.has_records = true});
 }
 
 absl::StatusOr<Subject> MakeSubject(const Case& test) {

@@ -1,45 +1,16 @@
 #include "oracles/emulator/data_steps.h"
 
 #include <array>
-#include <new>
 
 #include "oracles/emulator/combine.h"
 #include "oracles/emulator/copy_steps.h"
+#include "oracles/emulator/known_steps.h"
 #include "oracles/emulator/leeway_steps.h"
 #include "oracles/emulator/map_steps.h"
 #include "oracles/emulator/mbarrier_steps.h"
 
 namespace warpsmith {
 namespace {
-
-// Runs the op in the leading threads for which nothing is open, and says how many those are. This
-// is most of the emulator's time, and copying whole Values would stall on their narrow fields.
-size_t RunKnownOp(Machine& machine, const Step& step, std::span<const int> threads) {
-  const Op& op = *step.op;
-  const Slot& target = step.results[0];
-  if (machine.kernel.has_leeway || step.results.size() > 1 || step.guard.index >= 0 ||
-      target.index < 0 || target.bits != Bits(op.result))
-    return 0;
-  const int arity = op.arity();
-  std::array<const Value*, kMaxOperands> rows{};
-  std::array<uint64_t, kMaxOperands> masks{};
-  for (int i = 0; i < arity; ++i) {
-    if (step.operands[i].negated) return 0;
-    rows[i] = &machine.At(step.operands[i], 0);
-    masks[i] = LowMask(Bits(op.operands[i]));
-  }
-  Value* results = &machine.At(target, 0);
-  std::array<Value, kMaxOperands> in;
-  for (size_t done = 0; done < threads.size(); ++done) {
-    const int thread = threads[done];
-    for (int i = 0; i < arity; ++i) {
-      if (rows[i][thread].open != 0) return done;
-      in[i].bits = rows[i][thread].bits & masks[i];
-    }
-    new (&results[thread]) Value(op.meaning(op, in.data()));
-  }
-  return threads.size();
-}
 
 void RunOp(Machine& machine, const Step& step, std::span<const int> threads) {
   const Op& op = *step.op;
@@ -203,8 +174,9 @@ void RunGroupStep(Order& order, const Step& step, int thread) {
 }  // namespace
 
 void RunDataStep(Machine& machine, const Step& step, std::span<const int> threads) {
+  threads = RunKnownStep(machine, step, threads, machine.slow_threads);
   if (step.kind == Step::kOp) {
-    RunOp(machine, step, threads.subspan(RunKnownOp(machine, step, threads)));
+    RunOp(machine, step, threads);
     return;
   }
   for (const int thread : threads) {

@@ -30,6 +30,8 @@ std::vector<Region> MakeRegions(const Kernel& kernel, const Launch& launch) {
   }
   for (const Argument& argument : launch.arguments)
     regions.push_back({KnownCells(argument.bytes), true});
+  for (size_t i = 0; i < 2 && kernel.has_records; ++i)
+    regions[kernel.regions.size() + i].may_race = false;
   const auto pointer = [](size_t region) {
     return KnownCells(LittleEndianBytes(RegionAddress(region), 8));
   };

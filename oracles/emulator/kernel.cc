@@ -79,6 +79,7 @@ class Linker {
       return step.may_fuse || step.may_flush ||
              (step.op != nullptr && step.op->group == Group::kApproximate);
     });
+    kernel_.has_records = options_.has_records;
     return std::move(kernel_);
   }
 

@@ -159,7 +159,8 @@ struct Kernel {
   std::vector<int> required_cluster;
   std::vector<int> required_threads;
   std::vector<int> most_threads;
-  bool has_leeway = false;  // Some step is approximate, or may fuse or flush.
+  bool has_leeway = false;   // Some step is approximate, or may fuse or flush.
+  bool has_records = false;  // As in DecodeOptions.
 };
 
 struct DecodeOptions {
@@ -172,6 +173,8 @@ struct DecodeOptions {
   Fusing fusing = kNoFusing;
   bool may_flush = false;
   Unknown unknown = kFails;
+  // Its first two buffers are the records of a verified program, in which no thread can race.
+  bool has_records = false;
 };
 
 absl::StatusOr<Kernel> DecodeKernel(const ptx::Module& module, std::string_view name,

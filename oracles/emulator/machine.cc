@@ -134,7 +134,7 @@ Machine::Place Machine::Locate(const Step& step, StateSpace space, uint64_t addr
       reached = &regions[number];
       Region& region = *reached;
       place = {region.cells, address - RegionAddress(number), true,
-               region.writable ? &region.shadow : nullptr};
+               region.writable && region.may_race ? &region.shadow : nullptr};
       if (write && !region.writable && place.at < region.cells.size())
         Undefined(step, "a store to read-only memory");
     }

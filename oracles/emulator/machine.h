@@ -18,6 +18,7 @@ struct Region {
   Cells cells;
   bool writable = false;
   Shadow shadow = {};
+  bool may_race = true;
   size_t reach = 0;  // The end of the furthest access.
 };
 
@@ -108,6 +109,7 @@ struct Machine {
   std::vector<Value> registers;
   std::vector<Region> shared;  // One for each block.
   Cells local;
+  std::vector<int> slow_threads;  // Room for those of a step that RunKnownStep leaves.
   Order order;
   absl::flat_hash_map<std::pair<int, size_t>, Mbarrier> mbarriers;  // By block and place.
   // What each block last saw in a tensor map that the kernel wrote.

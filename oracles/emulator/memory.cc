@@ -9,19 +9,17 @@ bool NanEndsBy(const Cell& cell, size_t at, size_t end) {
   return cell.nan_tag == 0 || at + SizeOf(NanTagType(cell.nan_tag)) <= end;
 }
 
-// A NaN that is partly overwritten is a NaN no longer.
+}  // namespace
+
 void CutNansAt(std::span<Cell> memory, size_t at) {
   for (size_t before = at - std::min<size_t>(at, 7); before < at; ++before) {
     if (!NanEndsBy(memory[before], before, at)) memory[before].nan_tag = 0;
   }
 }
 
-}  // namespace
-
 Cells KnownCells(std::span<const uint8_t> bytes) {
-  Cells cells(bytes.size());
-  std::ranges::transform(bytes, cells.begin(),
-                         [](uint8_t byte) { return Cell{byte, 0, 0, false, false}; });
+  Cells cells(bytes.size(), {0, 0, 0, false, false});
+  for (size_t i = 0; i < bytes.size(); ++i) cells[i].bits = bytes[i];
   return cells;
 }
 

@@ -11,7 +11,7 @@
 namespace warpsmith {
 
 // One byte; all but `stored` is as in Value.
-struct Cell {
+struct alignas(4) Cell {
   uint8_t bits = 0xcd;
   uint8_t open = 0xff;
   uint8_t nan_tag = 0;
@@ -27,6 +27,8 @@ using Cells = std::vector<Cell>;
 Cells KnownCells(std::span<const uint8_t> bytes);
 Bytes BitsOf(std::span<const Cell> cells);
 
+// Before a write at `at`: a NaN that is partly overwritten is a NaN no longer.
+void CutNansAt(std::span<Cell> memory, size_t at);
 // `size` is at most 8.
 Value LoadValue(std::span<const Cell> memory, size_t at, int size);
 void StoreValue(const Value& value, std::span<Cell> memory, size_t at, int size);

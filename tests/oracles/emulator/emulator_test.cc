@@ -1,5 +1,8 @@
 #include "oracles/emulator/emulator.h"
 
+#include "generators/emit/launches.h"
+#include "generators/emit/ptx.h"
+#include "generators/generate.h"
 #include "oracles/compare.h"
 #include "oracles/subject.h"
 #include "tests/support/support.h"
@@ -133,6 +136,20 @@ TEST(Emulator, AnUnwrittenValueThatIsMaskedAwayIsHarmless) {
   EXPECT_EQ(Output("mov.b16 %h0, 7; mov.b32 %r0, {%h0, %h1}; and.b32 %r0, %r0, 255; st.global.b32 "
                    "[%out], %r0;"),
             "07000000");
+}
+
+TEST(Emulator, TheShortcutsForRecordsChangeNothing) {
+  for (uint64_t seed = 0; seed < 150; ++seed) {
+    const Case test = GenerateCase(seed, {}, {Route::kPtx});
+    const std::vector<Buffers> quick = Must(ExpectedResults(test));
+    const std::vector<Buffers> checked =
+        Must(ExpectedResults(EmitReferencePtx(test.program, test.build, 0), LaunchesOf(test, 0)));
+    const auto same = [](const Cell& a, const Cell& b) {
+      return a.bits == b.bits && a.open == b.open && a.nan_tag == b.nan_tag && a.stored == b.stored;
+    };
+    for (size_t i = 0; i < quick.size(); ++i)
+      EXPECT_TRUE(std::ranges::equal(quick[i][0], checked[i][0], same)) << seed;
+  }
 }
 
 }  // namespace

@@ -1,0 +1,15 @@
+// The common steps again, for threads in which no bit is open. Those are most of the emulator's
+// work, so what a step has in common is worked out once, and only the bits are carried.
+#pragma once
+
+#include <span>
+
+#include "oracles/emulator/machine.h"
+
+namespace warpsmith {
+
+// Runs the step in those threads that it can, and gives the rest, in order. They may lie in `rest`.
+std::span<const int> RunKnownStep(Machine& machine, const Step& step, std::span<const int> threads,
+                                  std::vector<int>& rest);
+
+}  // namespace warpsmith
