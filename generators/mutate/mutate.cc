@@ -13,9 +13,9 @@
 namespace warpsmith {
 namespace {
 
-// A parent is first pruned to about this, or its line would grow ever slower to compile.
-constexpr int kUsualOperations = 50;
-constexpr int kLeastThreads = 64;
+// A parent is first pruned to about this, as compiling what is old again finds little.
+constexpr int kUsualOperations = 15;
+constexpr int kUsualThreads = 64;
 // Likewise for the emulator, as loops come to nest.
 constexpr int64_t kMostMutantWork = 1500;
 
@@ -70,9 +70,8 @@ void Adapt(Program& program, const Build& old, const Build& build, const Feature
         (tensor.home == Tensor::kParameter && !request.parameter_maps))
       tensor = {tensor.shape, Tensor::kGlobal};
   }
-  // A reduced case has one thread.
-  if (program.tiles.empty() && program.tensors.empty())
-    program.threads = std::max(program.threads, kLeastThreads);
+  // A reduced case has one thread, and collectives need whole warps.
+  if (program.tiles.empty() && program.tensors.empty()) program.threads = kUsualThreads;
 }
 
 // Drops the 16-byte chunks of a record that nothing touches.
@@ -126,14 +125,14 @@ std::optional<Case> Mutate(const Case& parent, const Program* donor, uint64_t se
     Workbench bench(changed, swarm, random);
     if (mutator(bench) && is_sound(changed)) program = std::move(changed);
   };
-  for (int tries = 0; tries < 4 && CountOperations(program) > kUsualOperations; ++tries)
+  for (int tries = 0; tries < 10 && CountOperations(program) > kUsualOperations; ++tries)
     apply(Prune);
   if (donor != nullptr) {
     Program adapted = *donor;
     Adapt(adapted, {}, build, request, random);
     apply([&](Workbench& bench) { return Graft(bench, adapted); });
   }
-  for (int count = random.Between(4, 12); count > 0; --count) apply(random.Pick(kMutators));
+  for (int count = random.Between(8, 24); count > 0; --count) apply(random.Pick(kMutators));
   Case mutant = Tidied({build, std::move(program)});
   if (!is_sound(mutant.program)) return std::nullopt;
   return WithInputs(std::move(mutant), random);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/op_table.h"
+#include "ir/text.h"
 #include "ir/tidy.h"
 
 namespace warpsmith {
@@ -13,6 +14,54 @@ bool HasOp(const Statement& statement) { return statement.op != nullptr; }
 
 bool Takes(const Op& op, int position, int bits) {
   return position != op.literal_operand && Bits(op.operands[position]) == bits;
+}
+
+// These add a statement that takes `value`, which becomes its result, and say whether they could.
+bool AddOp(Workbench& bench, int before, bool uniform, Operand& value, Block& code) {
+  int position = 0;
+  const Op* op = bench.PickOp([&](const Op& one) {
+    position = bench.random().Below(one.arity());
+    return Takes(one, position, Bits(bench.TypeOf(value)));
+  });
+  if (op == nullptr) return false;
+  Statement apply{.op = op, .style = bench.random().Below(12)};
+  for (int i = 0; i < op->arity(); ++i)
+    apply.sources.push_back(i == position ? value
+                                          : bench.OperandFor(*op, i, before, uniform, code));
+  apply.target = value = {bench.program().AddVariable(VariableType(op->result))};
+  code.push_back(std::move(apply));
+  return true;
+}
+
+// Machine code needs no instruction for this, so ops of different widths come to meet.
+void AddRepacking(Workbench& bench, int before, Operand& value, Block& code) {
+  const int bits = Bits(bench.TypeOf(value));
+  const bool splits = bits == 64 || (bits == 32 && bench.random().Percent(40));
+  const Op* op = OpTable::Get().Find(
+      splits ? Cat("unpack.", bench.random().Pick({"lo", "hi"}), ".b", bits / 2, ".b", bits)
+             : Cat("pack.b", 2 * bits, ".b", bits));
+  if (op == nullptr) return;
+  Statement repack{.op = op, .sources = {value}};
+  if (!splits) repack.sources.push_back(bench.OperandFor(*op, 1, before, false, code));
+  repack.target = value = {bench.program().AddVariable(VariableType(op->result))};
+  code.push_back(std::move(repack));
+}
+
+bool AddCollective(Workbench& bench, Operand& value, Block& code) {
+  Random& random = bench.random();
+  std::vector<const Collective*> fitting;
+  for (const Collective& one : AllCollectives()) {
+    if (one.takes_mask() && Bits(one.instruction.operands[0].type) == Bits(bench.TypeOf(value)))
+      fitting.push_back(&one);
+  }
+  if (fitting.empty() || IsFloat(bench.TypeOf(value))) return false;
+  const Collective* collective = random.Pick(fitting);
+  Statement share{.kind = Statement::kCollective, .sources = {value}, .collective = collective};
+  if (collective->kind == Collective::kShuffle)
+    share.sources.push_back(Operand::Constant(random.Below(kWarpSize)));
+  share.target = value = {bench.program().AddVariable(collective->instruction.result.type)};
+  code.push_back(std::move(share));
+  return true;
 }
 
 // Keeps only what computes one output, and gives an element of that. Nothing if that needs a tile
@@ -66,23 +115,13 @@ bool Lengthen(Workbench& bench) {
       [](const Statement& one) { return one.has_target() && one.blocks.empty(); });
   if (!number) return false;
   Block code = {*bench.Statements()[*number]};
-  const bool uniform = random.Percent(25);
+  const bool uniform = random.Percent(35);
   Operand value = bench.ResultOf(code[0]);
   if (uniform && random.Percent(50)) value = bench.Input(bench.TypeOf(value), true, code);
-  for (int length = random.Between(1, 3); length > 0; --length) {
-    const int bits = Bits(bench.TypeOf(value));
-    int position = 0;
-    const Op* op = bench.PickOp([&](const Op& one) {
-      position = random.Below(one.arity());
-      return Takes(one, position, bits);
-    });
-    if (op == nullptr) return false;
-    Statement apply{.op = op, .style = random.Below(12)};
-    for (int i = 0; i < op->arity(); ++i)
-      apply.sources.push_back(i == position ? value
-                                            : bench.OperandFor(*op, i, *number, uniform, code));
-    apply.target = value = {bench.program().AddVariable(VariableType(op->result))};
-    code.push_back(std::move(apply));
+  for (int length = random.Between(1, 6); length > 0; --length) {
+    if (random.Percent(45)) AddRepacking(bench, *number, value, code);
+    const bool shares = random.Percent(20) && AddCollective(bench, value, code);
+    if (!shares && !AddOp(bench, *number, uniform, value, code)) return false;
   }
   if (random.Percent(30) || !bench.FeedFrom(*number + 1, value)) bench.Store(value, code);
   bench.Replace(*number, std::move(code));

@@ -12,6 +12,29 @@ namespace {
 
 constexpr int kMostUniformParameters = 16;
 
+using Sorts = std::vector<std::vector<const Op*>>;
+
+Sorts SortOps(bool by_type) {
+  const auto size = [&](Type type) {
+    if (!by_type) return 0;
+    return IsFloat(type) ? std::max(LaneBits(type), 8) : -std::max(Bits(type), 32);
+  };
+  std::map<std::tuple<int, int, int>, std::vector<const Op*>> by_key;
+  for (const Op& op : OpTable::Get().all()) {
+    if (op.generated) by_key[{op.row, size(op.result), size(op.operands[0])}].push_back(&op);
+  }
+  Sorts sorts;
+  sorts.reserve(by_key.size());
+  for (auto& [key, ops] : by_key) sorts.push_back(std::move(ops));
+  return sorts;
+}
+
+// The ops by row, or also by the types for which a row mostly has different instructions.
+const Sorts& SortsOfOp(bool by_type) {
+  static const std::array<Sorts, 2> kSorts = {SortOps(false), SortOps(true)};
+  return kSorts[by_type ? 1 : 0];
+}
+
 // Takes fresh bytes at the end of a record.
 Index NewPlace(int& record_bytes) { return {std::exchange(record_bytes, record_bytes + 16)}; }
 
@@ -38,12 +61,12 @@ std::optional<int> Workbench::PickStatement(const std::function<bool(const State
 }
 
 const Op* Workbench::PickOp(const std::function<bool(const Op&)>& filter) {
-  const OpTable& table = OpTable::Get();
-  for (int rows = 0; rows < 64; ++rows) {
-    const std::span<const Op> row = table.InRow(random_.Below(table.rows()));
-    if (IsSlowToCompile(row[0]) && random_.Percent(80)) continue;
-    for (size_t sample = 0; sample < std::min<size_t>(row.size(), 8); ++sample) {
-      const Op& op = random_.Pick(row);
+  const Sorts& sorts = SortsOfOp(random_.Percent(60));
+  for (int tries = 0; tries < 64; ++tries) {
+    const std::vector<const Op*>& sort = random_.Pick(sorts);
+    if (IsSlowToCompile(*sort[0]) && random_.Percent(90)) continue;
+    for (size_t sample = 0; sample < std::min<size_t>(sort.size(), 5); ++sample) {
+      const Op& op = *random_.Pick(sort);
       if (filter(op) && swarm_.Allows(op)) return &op;
     }
   }
