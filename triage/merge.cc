@@ -99,6 +99,23 @@ absl::Status CarryMarks(const std::vector<Finding>& findings,
   return absl::OkStatus();
 }
 
+// One for each seed of which some shards are given, but not all.
+std::vector<std::string> WarningsOfMissingShards(const std::vector<Part>& parts) {
+  std::map<std::pair<std::string, uint64_t>, std::set<std::string>> given;  // By seed and count.
+  for (const Part& part : parts) {
+    Settings settings = part.state.settings;
+    const std::vector<std::string> shard = Split(settings["shard"], '/');
+    if (shard.size() == 2)
+      given[{settings["seed"], ParseUnsigned(shard[1]).value_or(0)}].insert(shard[0]);
+  }
+  std::vector<std::string> warnings;
+  for (const auto& [whole, shards] : given) {
+    if (shards.size() < whole.second)
+      warnings.push_back(Cat("only ", shards.size(), " of the ", whole.second, " shards of seed ", whole.first, " are given"));
+  }
+  return warnings;
+}
+
 absl::StatusOr<std::vector<std::string>> Fill(Store& whole, std::vector<Part>& parts,
                                               const std::vector<Finding>& marked_before) {
   const Settings settings = SettingsOfAll(parts);
@@ -109,9 +126,8 @@ absl::StatusOr<std::vector<std::string>> Fill(Store& whole, std::vector<Part>& p
   const bool one_plan = std::ranges::none_of(settings, [](const auto& setting) {
     return setting.second.find(kMergedSeparator) != std::string::npos;
   });
-  std::vector<std::string> warnings;
-  for (Part& part : parts) {
-    for (auto& [id, now] : part.ids) now = ledger.PresentId(now);
+  std::vector<std::string> warnings = WarningsOfMissingShards(parts);
+ for (Part& part : parts) { for (auto& [id, now] : part.ids) now = ledger.PresentId(now);
     ASSIGN_OR_RETURN(const int64_t shared, whole.AdoptRecords(*part.store, part.ids));
     if (shared > 0 && one_plan)
       warnings.push_back(Cat(part.store->folder().string(), " ran ", shared,

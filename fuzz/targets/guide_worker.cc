@@ -69,7 +69,6 @@ int RunGuideWorker(const std::vector<std::string>& arguments) {
                                     "-entropic=0",
                                     "-mutate_depth=1",
                                     "-shrink=1",
-                                    "-shrink=1",
                                     "-len_control=0",
                                     "-reload=0",
                                     "-timeout=0",

@@ -1,6 +1,7 @@
 #include "fuzz/shard.h"
 
 #include <set>
+#include <cstring>
 
 #include "tests/support/command_line.h"
 
@@ -50,7 +51,8 @@ TEST_F(Shards, MergedTheyAreOneRun) {
   EXPECT_EQ(HitsById("all"), HitsById("whole"));
   EXPECT_THAT(Shell("warpsmith list all --state invalid"), HasSubstr(id));
 
-  EXPECT_THAT(Shell("warpsmith merge whole all -o twice"), HasSubstr("they count twice"));
+  EXPECT_THAT(Shell("warpsmith merge 'shard 0' 'shard 2' -o half"), HasSubstr("only 2 of the 4 shards of seed 3"));
+EXPECT_THAT(Shell("warpsmith merge whole all -o twice"), HasSubstr("they count twice"));
   EXPECT_THAT(Shell("warpsmith merge shard* -o whole", 2), HasSubstr("holds a campaign"));
   EXPECT_THAT(Shell("warpsmith merge whole ./whole -o x", 2), HasSubstr("given twice"));
   EXPECT_THAT(Shell(fuzz + "whole --shard 1/4", 2), HasSubstr("has shard"));
@@ -60,6 +62,34 @@ TEST_F(Shards, MergedTheyAreOneRun) {
   Shell(Cat(kQuickFuzz, " --cases 1100 --out all"));
   EXPECT_EQ(StateOf("all").total("cases"), 1100);
   Shell("warpsmith merge shard* -o all", 2);
+}
+
+TEST_F(Shards, TheSlurmScriptsRunThemAndThenMergeThem) {
+  WriteQuickPtxas();
+  // It runs each job at once.
+  Write("sbatch", R"(#!/bin/sh
+last=0
+while case $1 in --array=*) last=${1#*0-};; -*) ;; *) false;; esac; do
+  printf '%s ' "$1" >> asked
+  shift
+done
+echo >> asked
+for task in $(seq 0 "$last"); do
+  SLURM_ARRAY_TASK_ID=$task SLURM_CPUS_ON_NODE=2 "$@" >> log 2>&1 || exit
+done
+echo "4$last;cluster"
+)");
+  const std::string submit = Cat("chmod +x sbatch; PATH=$PWD:$PATH WARPSMITH=warpsmith ",
+                                 ShellWord(WARPSMITH_TEST_DATA "/../../scripts/slurm-submit"), " 'a night' ");
+  const std::string options = std::string(kQuickFuzz).substr(std::strlen("warpsmith fuzz"));
+  EXPECT_EQ(Shell(Cat(submit, "3 --gpus=1 --partition=long --", options, " --cases 300")), "shards: 42\nmerge: 40\n");
+  EXPECT_EQ(StateOf("a night/merged").total("cases"), 300);
+  EXPECT_TRUE(IsFile(folder_.path() / "a night/merged/report.html"));
+  const std::string of_merge = Shell("tail -1 asked");
+  EXPECT_THAT(of_merge, HasSubstr("--partition=long --dependency=afterany:42"));
+  EXPECT_THAT(of_merge, ::testing::Not(HasSubstr("--gpus")));
+  EXPECT_THAT(Shell(submit + "3 -- --cases 300", 2), HasSubstr("give --seed"));
+  EXPECT_THAT(Shell(submit + "0 -- --seed 1", 2), HasSubstr("number of shards"));
 }
 
 }  // namespace
