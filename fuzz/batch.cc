@@ -107,7 +107,7 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const BatchOrder& o
       if (&build != builds.data() || seen.failed_stage != Stage::kNone) return;
       clock.Charge("screening");
       std::ranges::move(SignalsOf(seen.ptx, seen.compiled.output, count), &result.signals[first]);
-clock.Charge("signals");
+      clock.Charge("signals");
     };
     ASSIGN_OR_RETURN(const std::vector<Sighting> sightings,
                      Screen({&compiler, testbed.device}, trials, build, watcher));

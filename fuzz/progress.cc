@@ -59,7 +59,7 @@ void Progress::Update(const std::function<std::string(bool live)>& text) {
 
 void Progress::Clear() {
   const std::lock_guard lock(mutex_);
-Show("", "");
+  Show("", "");
 }
 
 }  // namespace warpsmith

@@ -111,7 +111,8 @@ std::vector<std::string> WarningsOfMissingShards(const std::vector<Part>& parts)
   std::vector<std::string> warnings;
   for (const auto& [whole, shards] : given) {
     if (shards.size() < whole.second)
-      warnings.push_back(Cat("only ", shards.size(), " of the ", whole.second, " shards of seed ", whole.first, " are given"));
+      warnings.push_back(Cat("only ", shards.size(), " of the ", whole.second, " shards of seed ",
+                             whole.first, " are given"));
   }
   return warnings;
 }
@@ -127,7 +128,8 @@ absl::StatusOr<std::vector<std::string>> Fill(Store& whole, std::vector<Part>& p
     return setting.second.find(kMergedSeparator) != std::string::npos;
   });
   std::vector<std::string> warnings = WarningsOfMissingShards(parts);
- for (Part& part : parts) { for (auto& [id, now] : part.ids) now = ledger.PresentId(now);
+  for (Part& part : parts) {
+    for (auto& [id, now] : part.ids) now = ledger.PresentId(now);
     ASSIGN_OR_RETURN(const int64_t shared, whole.AdoptRecords(*part.store, part.ids));
     if (shared > 0 && one_plan)
       warnings.push_back(Cat(part.store->folder().string(), " ran ", shared,

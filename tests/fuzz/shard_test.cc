@@ -1,7 +1,7 @@
 #include "fuzz/shard.h"
 
-#include <set>
 #include <cstring>
+#include <set>
 
 #include "tests/support/command_line.h"
 
@@ -51,8 +51,9 @@ TEST_F(Shards, MergedTheyAreOneRun) {
   EXPECT_EQ(HitsById("all"), HitsById("whole"));
   EXPECT_THAT(Shell("warpsmith list all --state invalid"), HasSubstr(id));
 
-  EXPECT_THAT(Shell("warpsmith merge 'shard 0' 'shard 2' -o half"), HasSubstr("only 2 of the 4 shards of seed 3"));
-EXPECT_THAT(Shell("warpsmith merge whole all -o twice"), HasSubstr("they count twice"));
+  EXPECT_THAT(Shell("warpsmith merge 'shard 0' 'shard 2' -o half"),
+              HasSubstr("only 2 of the 4 shards of seed 3"));
+  EXPECT_THAT(Shell("warpsmith merge whole all -o twice"), HasSubstr("they count twice"));
   EXPECT_THAT(Shell("warpsmith merge shard* -o whole", 2), HasSubstr("holds a campaign"));
   EXPECT_THAT(Shell("warpsmith merge whole ./whole -o x", 2), HasSubstr("given twice"));
   EXPECT_THAT(Shell(fuzz + "whole --shard 1/4", 2), HasSubstr("has shard"));
@@ -79,10 +80,12 @@ for task in $(seq 0 "$last"); do
 done
 echo "4$last;cluster"
 )");
-  const std::string submit = Cat("chmod +x sbatch; PATH=$PWD:$PATH WARPSMITH=warpsmith ",
-                                 ShellWord(WARPSMITH_TEST_DATA "/../../scripts/slurm-submit"), " 'a night' ");
+  const std::string submit =
+      Cat("chmod +x sbatch; PATH=$PWD:$PATH WARPSMITH=warpsmith ",
+          ShellWord(WARPSMITH_TEST_DATA "/../../scripts/slurm-submit"), " 'a night' ");
   const std::string options = std::string(kQuickFuzz).substr(std::strlen("warpsmith fuzz"));
-  EXPECT_EQ(Shell(Cat(submit, "3 --gpus=1 --partition=long --", options, " --cases 300")), "shards: 42\nmerge: 40\n");
+  EXPECT_EQ(Shell(Cat(submit, "3 --gpus=1 --partition=long --", options, " --cases 300")),
+            "shards: 42\nmerge: 40\n");
   EXPECT_EQ(StateOf("a night/merged").total("cases"), 300);
   EXPECT_TRUE(IsFile(folder_.path() / "a night/merged/report.html"));
   const std::string of_merge = Shell("tail -1 asked");
