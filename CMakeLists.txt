@@ -46,7 +46,7 @@ add_folder(generators warpsmith_ir)
 add_folder(runtime warpsmith_generators Threads::Threads ${CMAKE_DL_LIBS})
 add_folder(oracles warpsmith_runtime)
 # The inner loops of the emulator and the sweep need the inlining.
-file(GLOB hot_sources oracles/emulator/*.cc oracles/sweep/host_hash*.cc)
+file(GLOB hot_sources ir/ops/*.cc oracles/compare.cc oracles/emulator/*.cc oracles/sweep/host_hash*.cc)
 set_property(SOURCE ${hot_sources} APPEND PROPERTY COMPILE_OPTIONS -O3 -Wno-psabi)
 set_property(SOURCE ${hot_sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 # The sweep chooses among these at run time.

@@ -90,8 +90,9 @@ absl::StatusOr<Compiled> OneFrontEnd::CompileCuda(const std::string& source,
   return last_;
 }
 
-absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const BatchOrder& order) {
+absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order) {
   const std::vector<Build>& builds = order.assignment.builds;
+  order.is_run = testbed.For(builds[0]).device != nullptr || builds[0].route == Route::kCuda;
   BatchResult result;
   ASSIGN_OR_RETURN(Trials made, MakeTrials(order, result.totals));
   const std::vector<Trial>& trials = made.all;
@@ -124,10 +125,7 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const BatchOrder& o
     }
   }
   for (size_t i = 0; i < trials.size(); ++i) {
-    Count(
-        trials[i],
-        judged[i] && (testbed.For(builds[0]).device != nullptr || builds[0].route == Route::kCuda),
-        result.totals);
+    Count(trials[i], judged[i] && order.is_run, result.totals);
     result.totals["not_judged"] += judged[i] ? 0 : 1;
     result.totals["baseline_cases"] += builds.size() > 1 ? 1 : 0;
     if (order.guided && !failed[i])

@@ -18,7 +18,7 @@ struct BatchResult {
 // The name of the total that counts the cases which ran with this item of the coverage table.
 std::string CoverageTotal(Route route, const std::string& item);
 
-absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, const BatchOrder& order);
+absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order);
 
 // The builds of a batch mostly differ only in what ptxas gets, so the front end need run but once.
 // For one thread.

@@ -23,8 +23,8 @@ std::optional<Case> MutantOf(const Pick& pick, uint64_t seed, const Assignment& 
                 assignment.builds[0]);
 }
 
-absl::Status AddTrial(Case test, const BatchOrder& order, CpuClock& clock, Totals& totals,
-                      Trials& trials) {
+absl::Status AddTrial(Case test, bool is_mutant, const BatchOrder& order, CpuClock& clock,
+                      Totals& totals, Trials& trials) {
   std::string unit = order.guided ? UnitOf(test.build, test.program) : "";
   RETURN_IF_ERROR(Verify(test));
   clock.Charge("generating");
@@ -37,7 +37,8 @@ absl::Status AddTrial(Case test, const BatchOrder& order, CpuClock& clock, Total
     ++totals["cases_steered"];
     test = *std::move(steered);
   } else {
-    expected = ExpectedResults(test);
+    // A fresh case is sound as it is made, so it needs emulating only to be compared with.
+    expected = order.is_run || is_mutant ? ExpectedResults(test) : std::vector<Buffers>{};
   }
   clock.Charge("emulating");
   RETURN_IF_ERROR(expected.status());
@@ -72,12 +73,12 @@ absl::StatusOr<Trials> MakeTrials(const BatchOrder& order, Totals& totals) {
     const uint64_t seed = DeriveSeed(assignment.seed, number);
     std::optional<Case> mutant =
         i < std::ssize(order.picks) ? MutantOf(order.picks[i], seed, assignment) : std::nullopt;
-    if (mutant && AddTrial(*std::move(mutant), order, clock, totals, trials).ok()) {
+    if (mutant && AddTrial(*std::move(mutant), true, order, clock, totals, trials).ok()) {
       ++totals["mutants"];
       continue;
     }
     const absl::Status added =
-        AddTrial(GenerateCase(seed, assignment.features, assignment.builds[0]), order, clock,
+        AddTrial(GenerateCase(seed, assignment.features, assignment.builds[0]), false, order, clock,
                  totals, trials);
     if (!added.ok())
       return absl::InternalError(Cat("a bug in Warpsmith: case ", number, " (",

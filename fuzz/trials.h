@@ -18,9 +18,10 @@ struct BatchOrder {
   int64_t first = 0;  // Counted within the batch, as is `end`.
   int64_t end = kBatchSize;
   Causes avoided = {};  // Their patterns are taken out.
+  bool is_run = true;   // False if its kernels are only compiled.
   bool guided = false;
   std::vector<Pick> picks = {};  // The first cases are mutants of these.
-};
+};  // namespace warpsmith
 
 // Adds this thread's CPU time to totals.
 class CpuClock {

@@ -21,12 +21,13 @@ Type DrawCastType(Builder& builder) {
 }
 
 // One of the swarm's allowed ops that pass `filter`, with a lean to those that C++ can spell.
-const Op* AnyOp(Builder& builder, const std::function<bool(const Op&)>& filter) {
+template <typename Filter>
+const Op* AnyOp(Builder& builder, const Filter& filter) {
   std::vector<const Op*> ops;
-  for (const Op& op : OpTable::Get().all()) {
-    if ((op.group == Group::kCast || op.group == Group::kMove) && builder.swarm().Allows(op) &&
-        filter(op)) {
-      ops.insert(ops.end(), op.cuda.empty() ? 1 : 4, &op);
+  for (const Group group : {Group::kMove, Group::kCast}) {
+    for (const Op& op : OpTable::Get().InGroup(group)) {
+      if (filter(op) && builder.swarm().Allows(op))
+        ops.insert(ops.end(), op.cuda.empty() ? 1 : 4, &op);
     }
   }
   return ops.empty() ? nullptr : builder.random().Pick(ops);

@@ -9,17 +9,11 @@
 
 #include "ir/build.h"
 #include "ir/conversion.h"
+#include "ir/meaning.h"
 #include "ir/type.h"
 #include "ir/value.h"
 
 namespace warpsmith {
-
-struct Op;
-
-inline constexpr int kMaxOperands = 4;
-
-// `in` holds the operands, each cut to its type's width. The result must fit the result type.
-using Meaning = Value (*)(const Op& op, const Value* in);
 
 // Modifiers that a meaning asks about.
 // clang-format off

@@ -13,6 +13,7 @@
 #include "ir/ops/convert.h"
 #include "ir/ops/deviations.h"
 #include "ir/ops/row.h"
+#include "ir/text.h"
 
 namespace warpsmith {
 namespace {
@@ -169,6 +170,7 @@ Op MakeOp(const Row& row, std::string_view mnemonic, std::string name) {
       op.flags = deviation.acts_as_if_set ? op.flags | bit : op.flags & ~bit;
     }
     PlanConversion(parts.types.front(), op);
+    op.meaning.of_many = ConvertColumns;
   }
   op.ptx = PtxCode(row.ptx, parts.types.front(), op);
   return op;
@@ -239,7 +241,7 @@ OpTable::OpTable() {
       for (Op& op : ExpandRow(row)) {
         op.group = group;
         op.row = static_cast<int>(row_starts_.size()) - 1;
-        by_key_[Key(SplitName(op.name))] = ops_.size();
+        by_key_[op.name] = by_key_[Key(SplitName(op.name))] = ops_.size();
         ops_.push_back(std::move(op));
       }
     }
@@ -253,7 +255,9 @@ const OpTable& OpTable::Get() {
 }
 
 const Op* OpTable::Find(std::string_view name) const {
-  const auto found = by_key_.find(Key(SplitName(name)));
+  // Most names are spelled as their rows spell them.
+  auto found = by_key_.find(ForAbseil(name));
+  if (found == by_key_.end()) found = by_key_.find(Key(SplitName(name)));
   return found == by_key_.end() ? nullptr : &ops_[found->second];
 }
 
@@ -263,6 +267,10 @@ const Op& OpTable::Move(Type type) const {
 
 std::span<const Op> OpTable::InRow(int row) const {
   return all().subspan(row_starts_[row], row_starts_[row + 1] - row_starts_[row]);
+}
+
+std::span<const Op> OpTable::InGroup(Group group) const {
+  return std::ranges::equal_range(ops_, group, {}, &Op::group);
 }
 
 }  // namespace warpsmith

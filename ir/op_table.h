@@ -25,6 +25,7 @@ class OpTable {
   std::span<const Op> all() const { return ops_; }
   int rows() const { return static_cast<int>(row_starts_.size()) - 1; }
   std::span<const Op> InRow(int row) const;
+  std::span<const Op> InGroup(Group group) const;
 
  private:
   OpTable();

@@ -9,13 +9,19 @@
 namespace warpsmith {
 
 Scanner::Scanner(std::string_view text, std::string_view word_marks)
-    : text_(text), word_marks_(word_marks), at_(text.size() - WithoutByteOrderMark(text).size()) {
+    : text_(text), at_(text.size() - WithoutByteOrderMark(text).size()) {
+  for (size_t c = 0; c < is_of_word_.size(); ++c) is_of_word_[c] = absl::ascii_isalnum(c);
+  for (const unsigned char mark : word_marks) is_of_word_[mark] = true;
   Advance();
 }
 
 void Scanner::SkipBlanks() {
   constexpr std::string_view kNoBreakSpace = "\xc2\xa0";  // Comes with text pasted from a web page.
-  while (at_ < text_.size()) {
+  while (at_ < text_.size() && !InWord(at_)) {
+    if (text_[at_] == ' ') {
+      ++at_;
+      continue;
+    }
     const std::string_view rest = text_.substr(at_);
     size_t length = 1;
     if (rest.starts_with("//")) {
@@ -34,8 +40,7 @@ void Scanner::SkipBlanks() {
 }
 
 bool Scanner::InWord(size_t at) const {
-  return at < text_.size() &&
-         (absl::ascii_isalnum(text_[at]) || word_marks_.find(text_[at]) != std::string_view::npos);
+  return at < text_.size() && is_of_word_[static_cast<unsigned char>(text_[at])];
 }
 
 void Scanner::Advance() {
@@ -59,12 +64,6 @@ std::string_view Scanner::Take() {
   taken_end_ = token_offset_ + token.size();
   Advance();
   return token;
-}
-
-bool Scanner::TakeIf(std::string_view token) {
-  if (token_ != token) return false;
-  Take();
-  return true;
 }
 
 void Scanner::Expect(std::string_view token) {

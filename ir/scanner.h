@@ -3,6 +3,7 @@
 // The first error sticks and ends the input, so a reader can run straight on and ask once.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -26,7 +27,11 @@ class Scanner {
   size_t taken_end() const { return taken_end_; }
 
   std::string_view Take();
-  bool TakeIf(std::string_view token);
+  bool TakeIf(std::string_view token) {
+    if (token_ != token) return false;
+    Take();
+    return true;
+  }
   void Expect(std::string_view token);
   // For a loop over a list that `closer` ends: false once that is taken, or on an error.
   bool Until(std::string_view closer);
@@ -47,7 +52,7 @@ class Scanner {
   bool InWord(size_t at) const;
 
   std::string_view text_;
-  std::string_view word_marks_;
+  std::array<bool, 256> is_of_word_ = {};
   size_t at_ = 0;
   int line_ = 1;
   std::string_view token_;

@@ -23,9 +23,9 @@ class Lowerer {
         copies_(code_, barriers_) {}
 
   Lowered Run() {
-    const Block body = code_.Collect([&] { LowerBody(); });
+    Block body = code_.Collect([&] { LowerBody(); });
     Block whole = code_.Collect([&] { WritePrologue(); });
-    whole.insert(whole.end(), body.begin(), body.end());
+    std::ranges::move(body, std::back_inserter(whole));
     code_.lowered().program.body = std::move(whole);
     return std::move(code_.lowered());
   }

@@ -30,11 +30,11 @@ Value LookUp(const Op& op, const Value* in, int operands, uint64_t table) {
   return {bits, may_be_one & may_be_zero};
 }
 
-template <uint64_t Table>
+template <uint64_t Table, int Operands = 2>
 Value Logic(const Op& op, const Value* in) {
   // An xor with zero leaves a NaN a NaN.
   if (in[0].open != 0 && op.mnemonic == "xor" && (in[1].bits | in[1].open) == 0) return in[0];
-  return LookUp(op, in, op.arity(), Table);
+  return LookUp(op, in, Operands, Table);
 }
 
 Value Logic3(const Op& op, const Value* in) { return LookUp(op, in, 3, in[3].bits); }
@@ -116,14 +116,14 @@ uint64_t Mask(const Op& op, const Words& in) {
 // clang-format off
 std::vector<Row> BitRows() {
   return {
-      {"and.b{16,32,64}", "T=T,T", Logic<0b1000>, {{"*", "$T($0 & $1)"}}},
-      {"or.b{16,32,64}", "T=T,T", Logic<0b1110>, {{"*", "$T($0 | $1)"}}},
-      {"xor.b{16,32,64}", "T=T,T", Logic<0b0110>, {{"*", "$T($0 ^ $1)"}}},
-      {"not.b{16,32,64}", "T=T", Logic<0b01>, {{"*", "$T(~$0)"}}},
-      {"and.pred", "T=T,T", Logic<0b1000>, {{"*", "($0 && $1)"}, {"*", "bool($0 & $1)"}}},
-      {"or.pred", "T=T,T", Logic<0b1110>, {{"*", "($0 || $1)"}, {"*", "bool($0 | $1)"}}},
-      {"xor.pred", "T=T,T", Logic<0b0110>, {{"*", "($0 != $1)"}}},
-      {"not.pred", "T=T", Logic<0b01>, {{"*", "!$0"}}},
+      {"and.b{16,32,64}", "T=T,T", Inlined<Logic<0b1000>>, {{"*", "$T($0 & $1)"}}},
+      {"or.b{16,32,64}", "T=T,T", Inlined<Logic<0b1110>>, {{"*", "$T($0 | $1)"}}},
+      {"xor.b{16,32,64}", "T=T,T", Inlined<Logic<0b0110>>, {{"*", "$T($0 ^ $1)"}}},
+      {"not.b{16,32,64}", "T=T", Inlined<Logic<0b01, 1>>, {{"*", "$T(~$0)"}}},
+      {"and.pred", "T=T,T", Inlined<Logic<0b1000>>, {{"*", "($0 && $1)"}, {"*", "bool($0 & $1)"}}},
+      {"or.pred", "T=T,T", Inlined<Logic<0b1110>>, {{"*", "($0 || $1)"}, {"*", "bool($0 | $1)"}}},
+      {"xor.pred", "T=T,T", Inlined<Logic<0b0110>>, {{"*", "($0 != $1)"}}},
+      {"not.pred", "T=T", Inlined<Logic<0b01, 1>>, {{"*", "!$0"}}},
       {"cnot.b{16,32,64}", "T=T", Whole<LogicalNot>, {{"*", "$T($0 == 0)"}}},
       {"lop3.b32", "T=T,T,T,#", Logic3},
       {"shl.b{16,32,64}", "T=T,u32", Moving<ShiftLeft>, {{"*", "($1 < $N ? $T($U($0) << $1) : $T(0))"}}},

@@ -65,4 +65,15 @@ Value Convert(const Op& op, const Value* in) {
   return result;
 }
 
+int ConvertColumns(const Op& op, const Columns& columns) {
+  const Type from = op.operands[0];
+  if (IsFloat(from) || IsFloat(op.result) || op.Has(Flag::kSat) || Lanes(from) > 1)
+    return InlinedLoop<Convert>(op, columns);
+  // Most are these, in the arithmetic of addresses and of packing.
+  const uint64_t mask = LowMask(Bits(op.result));
+  return columns.Apply(op, [=](const Op& /*op*/, const Value* in) {
+    return Value{Extend(in[0], from, 64).bits & mask};
+  });
+}
+
 }  // namespace warpsmith

@@ -10,5 +10,6 @@ namespace warpsmith {
 void PlanConversion(Type first, Op& op);
 
 Value Convert(const Op& op, const Value* in);
+int ConvertColumns(const Op& op, const Columns& columns);
 
 }  // namespace warpsmith

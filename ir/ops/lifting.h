@@ -13,22 +13,24 @@ using PlainMeaning = uint64_t (*)(const Op& op, const Words& in);
 
 // Any open bit in an operand opens the whole result.
 template <PlainMeaning Function>
-Value Whole(const Op& op, const Value* in) {
+Value WholeValue(const Op& op, const Value* in) {
   Words bits{};
   uint64_t open = 0;
-  for (int i = 0; i < op.arity(); ++i) {
+  for (int i = 0; i < kMaxOperands && i < op.arity(); ++i) {
     bits[i] = in[i].bits;
     open |= in[i].open;
   }
   const uint64_t mask = LowMask(Bits(op.result));
   return {Function(op, bits) & mask, open != 0 ? mask : 0};
 }
+template <PlainMeaning Function>
+inline constexpr Meaning Whole = Inlined<WholeValue<Function>>;
 
 // For ops that only move or copy the bits of their first `DataOperands`, as the other operands
 // direct: open bits travel the same way.
-template <PlainMeaning Function, int DataOperands = 1>
-Value Moving(const Op& op, const Value* in) {
-  Value result = Whole<Function>(op, in);
+template <PlainMeaning Function, int DataOperands>
+Value MovingValue(const Op& op, const Value* in) {
+  Value result = WholeValue<Function>(op, in);
   if (result.open == 0) return result;
   Words open{};
   for (int i = 0; i < op.arity(); ++i) {
@@ -38,10 +40,12 @@ Value Moving(const Op& op, const Value* in) {
   result.open &= Function(op, open);
   return result;
 }
+template <PlainMeaning Function, int DataOperands = 1>
+inline constexpr Meaning Moving = {MovingValue<Function, DataOperands>, Whole<Function>.of_many};
 
 // Applies `Function` to each lane of packed operands; for scalars it is `Function` itself.
 // `Function` reads its types from Element(op.type) and Element(op.result).
-template <Meaning Function>
+template <Meaning::OfOne Function>
 Value PerLane(const Op& op, const Value* in) {
   const int lanes = Lanes(op.type);
   if (lanes == 1) return Function(op, in);

@@ -174,7 +174,8 @@ void RunGroupStep(Order& order, const Step& step, int thread) {
 }  // namespace
 
 void RunDataStep(Machine& machine, const Step& step, std::span<const int> threads) {
-  threads = RunKnownStep(machine, step, threads, machine.slow_threads);
+  threads = RunKnownStep(machine, step, threads);
+  if (threads.empty()) return;
   if (step.kind == Step::kOp) {
     RunOp(machine, step, threads);
     return;

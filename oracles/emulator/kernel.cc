@@ -70,6 +70,7 @@ class Linker {
   }
 
   Kernel Link() {
+    kernel_.steps.reserve(functions_[0]->instructions.size() + 1);
     for (const ptx::Function* function : functions_) DecodeFunction(*function);
     for (const auto& [step, callee] : calls_) kernel_.steps[step].targets = {frames_[callee].entry};
     kernel_.required_cluster = functions_[0]->required_cluster;

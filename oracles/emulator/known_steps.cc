@@ -2,203 +2,200 @@
 
 #include <algorithm>
 #include <array>
-#include <new>
 
 namespace warpsmith {
 namespace {
 
 constexpr size_t kMostParts = 4;
 
-// The rows of some slots in the register file.
-class Rows {
- public:
-  Rows(Machine& machine, std::span<const Slot> slots) : count_(static_cast<int>(slots.size())) {
-    for (int i = 0; i < count_; ++i) rows_[i] = &machine.At(slots[i], 0);
-  }
+using Threads = std::span<const int>;
 
-  int size() const { return count_; }
-  uint64_t BitsOf(int i, int thread) const { return rows_[i][thread].bits; }
-  bool AreKnown(int thread) const {
-    uint64_t open = 0;
-    for (int i = 0; i < count_; ++i) open |= rows_[i][thread].open;
-    return open == 0;
-  }
-  // In place, as copying a whole Value would stall on its narrow fields.
-  void Set(int i, int thread, uint64_t bits) const { new (&rows_[i][thread]) Value{bits}; }
-
- private:
-  std::array<Value*, kMostParts> rows_{};
-  int count_;
-};
-
-bool ArePlain(std::span<const Slot> slots) {
+bool AreSimple(std::span<const Slot> slots) {
   return slots.size() <= kMostParts && std::ranges::none_of(slots, [](const Slot& slot) {
            return slot.index < 0 || slot.negated;
          });
 }
 
-// `run` says whether it could.
-template <typename Run>
-std::span<const int> ForKnown(Machine& machine, const Step& step, std::span<const int> threads,
-                              std::vector<int>& rest, const Run& run) {
-  const Value* guards = step.guard.index >= 0 ? &machine.At(step.guard, 0) : nullptr;
-  rest.clear();
+std::array<uint64_t*, kMostParts> ColumnsOf(Machine& machine, std::span<const Slot> slots) {
+  std::array<uint64_t*, kMostParts> columns{};
+  for (size_t i = 0; i < slots.size(); ++i) columns[i] = machine.registers.Column(slots[i].index);
+  return columns;
+}
+
+// Gives the threads in which all that the step reads is plain. The others go to `slow_threads`.
+Threads Sift(Machine& machine, const Step& step, Threads threads) {
+  const Registers& registers = machine.registers;
+  absl::InlinedVector<int, kMostParts + 2> doubtful;
+  const auto note = [&](const Slot& slot) {
+    if (slot.index >= 0 && !registers.IsAllPlain(slot.index)) doubtful.push_back(slot.index);
+  };
+  note(step.guard);
+  for (const Slot& slot : step.operands) note(slot);
+  for (const Address& address : step.addresses) note(address.base);
+  machine.slow_threads.clear();
+  const auto is_plain_in_all = [&](int slot) {
+    return std::ranges::all_of(threads,
+                               [&](int thread) { return registers.IsPlain(slot, thread); });
+  };
+  if (std::ranges::all_of(doubtful, is_plain_in_all)) return threads;
+  machine.quick_threads.clear();
   for (const int thread : threads) {
-    if ((guards != nullptr && guards[thread].open != 0) || !run(thread)) rest.push_back(thread);
+    const bool plain =
+        std::ranges::all_of(doubtful, [&](int slot) { return registers.IsPlain(slot, thread); });
+    (plain ? machine.quick_threads : machine.slow_threads).push_back(thread);
   }
-  return rest;
+  return machine.quick_threads;
 }
 
-template <int Arity>
-std::span<const int> RunKnownOp(Machine& machine, const Step& step, std::span<const int> threads,
-                                std::vector<int>& rest) {
+// The step has written the bits of its results in `threads`, but for those that it left.
+void Finish(Machine& machine, const Step& step, Threads threads, Threads left) {
+  if (left.empty()) {
+    for (const Slot& slot : step.results) machine.registers.MarkPlain(slot.index, threads);
+    return;
+  }
+  machine.slow_threads.insert(machine.slow_threads.end(), left.begin(), left.end());
+  for (const int& thread : threads) {
+    if (!left.empty() && left.front() == thread) {
+      left = left.subspan(1);
+      continue;
+    }
+    for (const Slot& slot : step.results) machine.registers.MarkPlain(slot.index, {&thread, 1});
+  }
+}
+
+void RunKnownOp(Machine& machine, const Step& step, Threads threads) {
   const Op& op = *step.op;
-  std::array<const Value*, Arity> rows{};
-  std::array<uint64_t, Arity> masks{};
-  for (int i = 0; i < Arity; ++i) {
-    rows[i] = &machine.At(step.operands[i], 0);
-    masks[i] = LowMask(Bits(op.operands[i]));
+  Columns columns{.threads = threads,
+                  .results = machine.registers.Column(step.results[0].index),
+                  .open_threads = machine.left_threads.data()};
+  for (int i = 0; i < kMaxOperands; ++i) {
+    columns.operands[i] = machine.registers.Column(step.operands[i < op.arity() ? i : 0].index);
+    columns.masks[i] = i < op.arity() ? LowMask(Bits(op.operands[i])) : 0;
   }
-  Value* results = &machine.At(step.results[0], 0);
-  std::array<Value, kMaxOperands> in;
-  const Value* last = nullptr;  // The result for `in`, if it is known. Many operands are uniform.
-  return ForKnown(machine, step, threads, rest, [&](int thread) {
-    uint64_t open = 0;
-    for (int i = 0; i < Arity; ++i) open |= rows[i][thread].open;
-    if (open != 0) return false;
-    uint64_t changes = 0;
-    for (int i = 0; i < Arity; ++i) {
-      const uint64_t bits = rows[i][thread].bits & masks[i];
-      changes |= bits ^ std::exchange(in[i].bits, bits);
-    }
-    if (changes == 0 && last != nullptr) {
-      new (&results[thread]) Value{last->bits};
-    } else {
-      last = new (&results[thread]) Value(op.meaning(op, in.data()));
-      if (last->open != 0) last = nullptr;
-    }
-    return true;
-  });
+  Finish(machine, step, threads, Threads(machine.left_threads).first(op.meaning(op, columns)));
 }
 
-// Finds where each thread's access lands, for memory in which no thread can race. It does not keep
-// a region's reach, which only the launch of a foreign kernel needs.
-class QuickPlace {
- public:
-  QuickPlace(Machine& machine, const Step& step, int64_t bytes, bool write)
-      : machine_(machine),
-        step_(step),
-        address_(step.addresses[0]),
-        bases_(&machine.At(address_.base, 0)),
-        bytes_(bytes),
-        write_(write) {}
-
-  // False if it takes the whole check.
-  bool Find(int thread) {
-    if (bases_[thread].open != 0 || is_watched_) return false;
-    const uint64_t address = (bases_[thread].bits & LowMask(address_.base.bits)) + address_.offset;
-    place.at = address - start_;
-    // Within a buffer that one thread has reached, the others need only stay in bounds.
-    if (place.global && place.at <= last_ && (address & (bytes_ - 1)) == 0) return true;
-    place = machine_.Locate(step_, address_.space, address, thread, bytes_, bytes_, write_);
-    is_watched_ = place.shadow != nullptr || place.memory.empty();
-    start_ = address - place.at;
-    last_ = place.memory.size() - bytes_;
-    return !is_watched_;
+// Calls `access` with the memory and the place that each thread reaches, where no thread can race.
+// It leaves the others, and those for which `access` gives false. It does not keep a region's
+// reach, which only the launch of a foreign kernel needs.
+template <typename Access>
+void ForEachPlace(Machine& machine, const Step& step, Threads threads, uint64_t bytes,
+                  const Access& access) {
+  const Address address = step.addresses[0];
+  const uint64_t* bases = machine.registers.Column(address.base.index);
+  const uint64_t mask = LowMask(address.base.bits);
+  int* left = machine.left_threads.data();
+  // Within memory that one thread has reached, the others need only stay in bounds.
+  Cell* memory = nullptr;
+  uint64_t start = 0;
+  uint64_t last = 0;
+  size_t thread_stride = 0;
+  bool is_watched = false;
+  for (const int thread : threads) {
+    const uint64_t where = (bases[thread] & mask) + address.offset;
+    if (!is_watched && (memory == nullptr || where - start > last || (where & (bytes - 1)) != 0)) {
+      const Machine::Place place = machine.Locate(step, address.space, where, thread, bytes, bytes,
+                                                  step.kind == Step::kStore);
+      is_watched = place.shadow != nullptr || place.memory.empty();
+      thread_stride = place.global || is_watched ? 0 : place.memory.size();
+      memory = place.memory.data() - (thread * thread_stride);
+      start = where - place.at;
+      last = place.memory.size() - bytes;
+    }
+    if (is_watched ||
+        !access(thread, std::span(memory + (thread * thread_stride), last + bytes), where - start))
+      *left++ = thread;
   }
-
-  Machine::Place place;
-
- private:
-  Machine& machine_;
-  const Step& step_;
-  const Address& address_;
-  const Value* bases_;
-  uint64_t bytes_;
-  bool write_;
-  bool is_watched_ = false;
-  uint64_t start_ = 0;
-  size_t last_ = 0;
-};
-
-std::span<const int> RunKnownLoad(Machine& machine, const Step& step, std::span<const int> threads,
-                                  std::vector<int>& rest) {
-  const Rows results(machine, step.results);
-  const int size = SizeOf(step.type);
-  const int bytes = size * results.size();
-  QuickPlace quick(machine, step, bytes, false);
-  return ForKnown(machine, step, threads, rest, [&](int thread) {
-    if (!quick.Find(thread)) return false;
-    const std::span<const Cell> cells = quick.place.memory.subspan(quick.place.at, bytes);
-    if (std::ranges::any_of(cells, &Cell::open)) return false;
-    for (int i = 0; i < results.size(); ++i) {
-      uint64_t bits = 0;
-      for (int byte = size; byte-- > 0;) bits = (bits << 8) | cells[(i * size) + byte].bits;
-      results.Set(i, thread, Extend({bits}, step.type, step.results[i].bits).bits);
-    }
-    return true;
-  });
+  Finish(machine, step, threads, {machine.left_threads.data(), left});
 }
 
-std::span<const int> RunKnownStore(Machine& machine, const Step& step, std::span<const int> threads,
-                                   std::vector<int>& rest) {
-  const Rows values(machine, step.operands);
-  const int size = SizeOf(step.type);
-  QuickPlace quick(machine, step, int64_t{size} * values.size(), true);
-  return ForKnown(machine, step, threads, rest, [&](int thread) {
-    if (!values.AreKnown(thread) || !quick.Find(thread)) return false;
-    CutNansAt(quick.place.memory, quick.place.at);
-    Cell* cell = &quick.place.memory[quick.place.at];
-    for (int i = 0; i < values.size(); ++i) {
-      uint64_t bits = values.BitsOf(i, thread);
-      for (int byte = 0; byte < size; ++byte, bits >>= 8)
-        *cell++ = {static_cast<uint8_t>(bits), 0, 0, false, true};
+template <int Size>
+void RunKnownLoad(Machine& machine, const Step& step, Threads threads) {
+  const auto results = ColumnsOf(machine, step.results);
+  const size_t count = step.results.size();
+  const auto load = [&](int thread, std::span<const Cell> memory, size_t at) {
+    std::array<uint64_t, kMostParts> parts{};
+    unsigned open = 0;
+    for (size_t i = 0; i < count; ++i) {
+      for (int byte = 0; byte < Size; ++byte, ++at) {
+        parts[i] |= uint64_t{memory[at].bits} << (8 * byte);
+        open |= memory[at].open;
+      }
     }
-    return true;
-  });
+    for (size_t i = 0; i < count && open == 0; ++i)
+      results[i][thread] = Extend({parts[i]}, step.type, step.results[i].bits).bits;
+    return open == 0;
+  };
+  ForEachPlace(machine, step, threads, Size * count, load);
 }
 
-std::span<const int> RunKnownPacking(Machine& machine, const Step& step,
-                                     std::span<const int> threads, std::vector<int>& rest) {
-  const Rows from(machine, step.operands);
-  const Rows to(machine, step.results);
-  const int from_bits = Bits(step.type) / from.size();
-  const int to_bits = Bits(step.type) / to.size();
-  return ForKnown(machine, step, threads, rest, [&](int thread) {
-    if (!from.AreKnown(thread)) return false;
+template <int Size>
+void RunKnownStore(Machine& machine, const Step& step, Threads threads) {
+  const auto values = ColumnsOf(machine, step.operands);
+  const size_t count = step.operands.size();
+  const auto store = [&](int thread, std::span<Cell> memory, size_t at) {
+    CutNansAt(memory, at);
+    for (size_t i = 0; i < count; ++i) {
+      const uint64_t bits = values[i][thread];
+      for (int byte = 0; byte < Size; ++byte)
+        memory[at++] = KnownCell(static_cast<uint8_t>(bits >> (8 * byte)), true);
+    }
+    return true;
+  };
+  ForEachPlace(machine, step, threads, Size * count, store);
+}
+
+void RunKnownPacking(Machine& machine, const Step& step, Threads threads) {
+  const auto from = ColumnsOf(machine, step.operands);
+  const auto to = ColumnsOf(machine, step.results);
+  const int sources = static_cast<int>(step.operands.size());
+  const int targets = static_cast<int>(step.results.size());
+  const int from_bits = Bits(step.type) / sources;
+  const int to_bits = Bits(step.type) / targets;
+  for (const int thread : threads) {
     uint64_t whole = 0;
-    for (int i = 0; i < from.size(); ++i)
-      whole |= (from.BitsOf(i, thread) & LowMask(from_bits)) << (i * from_bits);
-    for (int i = 0; i < to.size(); ++i)
-      to.Set(i, thread, (whole >> (i * to_bits)) & LowMask(to_bits));
-    return true;
-  });
+    for (int i = 0; i < sources; ++i)
+      whole |= (from[i][thread] & LowMask(from_bits)) << (i * from_bits);
+    for (int i = 0; i < targets; ++i) to[i][thread] = (whole >> (i * to_bits)) & LowMask(to_bits);
+  }
+  Finish(machine, step, threads, {});
+}
+
+using Runner = void (*)(Machine&, const Step&, Threads);
+
+Runner RunnerOf(const Kernel& kernel, const Step& step) {
+  // With leeway, even a known value says whether it may be fused.
+  if (kernel.has_leeway || !AreSimple(step.operands) || !AreSimple(step.results)) return nullptr;
+  switch (step.kind) {
+    case Step::kOp: {
+      const Op& op = *step.op;
+      const bool extends = IsSigned(op.result) && step.results[0].bits > Bits(op.result);
+      return step.results.size() > 1 || extends || op.arity() == 0 ? nullptr : RunKnownOp;
+    }
+    case Step::kLoad:
+    case Step::kStore: {
+      constexpr std::array kLoads = {RunKnownLoad<1>, RunKnownLoad<2>, RunKnownLoad<4>,
+                                     RunKnownLoad<8>};
+      constexpr std::array kStores = {RunKnownStore<1>, RunKnownStore<2>, RunKnownStore<4>,
+                                      RunKnownStore<8>};
+      if (!kernel.has_records || step.addresses[0].space == ptx::StateSpace::kShared)
+        return nullptr;
+      return (step.kind == Step::kLoad ? kLoads
+                                       : kStores)[std::countr_zero<unsigned>(SizeOf(step.type))];
+    }
+    case Step::kPack:
+    case Step::kUnpack: return RunKnownPacking;
+    default: return nullptr;
+  }
 }
 
 }  // namespace
 
-std::span<const int> RunKnownStep(Machine& machine, const Step& step, std::span<const int> threads,
-                                  std::vector<int>& rest) {
-  // With leeway, even a known value says whether it may be fused.
-  if (machine.kernel.has_leeway || !ArePlain(step.operands) || !ArePlain(step.results))
-    return threads;
-  switch (step.kind) {
-    case Step::kOp: {
-      constexpr std::array kByArity = {RunKnownOp<1>, RunKnownOp<2>, RunKnownOp<3>, RunKnownOp<4>};
-      const Op& op = *step.op;
-      const bool extends = IsSigned(op.result) && step.results[0].bits > Bits(op.result);
-      return step.results.size() > 1 || extends || op.arity() == 0
-                 ? threads
-                 : kByArity[op.arity() - 1](machine, step, threads, rest);
-    }
-    case Step::kLoad:
-      return machine.kernel.has_records ? RunKnownLoad(machine, step, threads, rest) : threads;
-    case Step::kStore:
-      return machine.kernel.has_records ? RunKnownStore(machine, step, threads, rest) : threads;
-    case Step::kPack:
-    case Step::kUnpack: return RunKnownPacking(machine, step, threads, rest);
-    default: return threads;
-  }
+Threads RunKnownStep(Machine& machine, const Step& step, Threads threads) {
+  const Runner run = RunnerOf(machine.kernel, step);
+  if (run == nullptr) return threads;
+  run(machine, step, Sift(machine, step, threads));
+  return machine.slow_threads;
 }
 
 }  // namespace warpsmith

@@ -8,8 +8,7 @@
 
 namespace warpsmith {
 
-// Runs the step in those threads that it can, and gives the rest, in order. They may lie in `rest`.
-std::span<const int> RunKnownStep(Machine& machine, const Step& step, std::span<const int> threads,
-                                  std::vector<int>& rest);
+// Runs the step in those threads that it can, and gives the rest, which last until the next call.
+std::span<const int> RunKnownStep(Machine& machine, const Step& step, std::span<const int> threads);
 
 }  // namespace warpsmith

@@ -78,15 +78,18 @@ Machine::Machine(const Kernel& decoded, const Launch& launched, Strictness how,
       blocks(static_cast<int>(Volume(launch.cluster))),
       block_threads(static_cast<int>(Volume(launch.block))),
       threads(blocks * block_threads),
-      registers(static_cast<size_t>(kernel.slots) * threads, kUnwritten),
+      registers(kernel.slots, threads),
       shared(blocks, {Cells(kernel.shared_bytes + launch.shared_bytes)}),
       local(kernel.local_bytes * threads),
+      left_threads(threads),
       order(threads) {
-  for (const Kernel::ConstantSlot& constant : kernel.constants)
-    std::fill_n(&At({constant.slot}, 0), threads, Value{constant.bits});
+  for (const Kernel::ConstantSlot& constant : kernel.constants) {
+    std::fill_n(registers.Column(constant.slot), threads, constant.bits);
+    registers.MarkAllPlain(constant.slot);
+  }
   for (const Kernel::SpecialSlot& special : kernel.specials) {
     for (int thread = 0; thread < threads; ++thread)
-      At({special.slot}, thread) = SpecialValue(special, *this, thread);
+      registers.Set(special.slot, thread, SpecialValue(special, *this, thread));
   }
 }
 
@@ -96,7 +99,8 @@ int Machine::BlockOfAddress(uint64_t address, int thread) const {
 }
 
 // The register may as well keep what it had.
-Value Machine::UnderOpenGuard(const Step& step, int thread, const Value& fresh, const Value& old) {
+Value Machine::UnderOpenGuard(const Step& step, int thread, const Value& fresh,
+                              const Value& old) const {
   if (strictness != Strictness::kReference) return fresh;
   Value result = Read(step.guard, thread, 1).bits != 0 ? Either(fresh, old) : Either(old, fresh);
   result.unwritten = result.open != 0 && (result.unwritten || At(step.guard, thread).unwritten);

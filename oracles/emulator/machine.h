@@ -10,6 +10,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "oracles/emulator/emulator.h"
+#include "oracles/emulator/registers.h"
 #include "oracles/emulator/shadow.h"
 
 namespace warpsmith {
@@ -57,10 +58,8 @@ struct Machine {
   int BlockOf(int thread) const { return thread / block_threads; }
   int BlockOfAddress(uint64_t address, int thread) const;
 
-  Value& At(const Slot& slot, int thread) {
-    return registers[(static_cast<size_t>(slot.index) * threads) + thread];
-  }
-  Value Read(const Slot& slot, int thread, int bits) {
+  Value At(const Slot& slot, int thread) const { return registers.Get(slot.index, thread); }
+  Value Read(const Slot& slot, int thread, int bits) const {
     Value value = Slice(At(slot, thread), 0, bits);
     if (slot.negated) value.bits ^= 1;
     return value;
@@ -69,12 +68,11 @@ struct Machine {
   void Write(const Step& step, const Slot& slot, int thread, const Value& value, Type type) {
     if (slot.index < 0) return;
     const Value extended = Extend(value, type, slot.bits);
-    Value& old = At(slot, thread);
-    old = step.guard.index < 0 || At(step.guard, thread).open == 0
-              ? extended
-              : UnderOpenGuard(step, thread, extended, old);
+    const bool is_sure = step.guard.index < 0 || At(step.guard, thread).open == 0;
+    registers.Set(slot.index, thread,
+                  is_sure ? extended : UnderOpenGuard(step, thread, extended, At(slot, thread)));
   }
-  Value UnderOpenGuard(const Step& step, int thread, const Value& fresh, const Value& old);
+  Value UnderOpenGuard(const Step& step, int thread, const Value& fresh, const Value& old) const;
 
   // The bits of a value that steers a thread, where `use` says how.
   uint64_t Steering(const Step& step, const Slot& slot, int thread, const char* use);
@@ -106,10 +104,13 @@ struct Machine {
   int blocks;
   int block_threads;
   int threads;
-  std::vector<Value> registers;
+  Registers registers;
   std::vector<Region> shared;  // One for each block.
   Cells local;
-  std::vector<int> slow_threads;  // Room for those of a step that RunKnownStep leaves.
+  // Room for RunKnownStep to sort the threads of a step.
+  std::vector<int> quick_threads;
+  std::vector<int> slow_threads;
+  std::vector<int> left_threads;
   Order order;
   absl::flat_hash_map<std::pair<int, size_t>, Mbarrier> mbarriers;  // By block and place.
   // What each block last saw in a tensor map that the kernel wrote.

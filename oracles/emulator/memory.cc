@@ -18,8 +18,8 @@ void CutNansAt(std::span<Cell> memory, size_t at) {
 }
 
 Cells KnownCells(std::span<const uint8_t> bytes) {
-  Cells cells(bytes.size(), {0, 0, 0, false, false});
-  for (size_t i = 0; i < bytes.size(); ++i) cells[i].bits = bytes[i];
+  Cells cells(bytes.size());
+  std::ranges::transform(bytes, cells.begin(), [](uint8_t byte) { return KnownCell(byte); });
   return cells;
 }
 

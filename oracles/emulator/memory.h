@@ -18,12 +18,14 @@ struct alignas(4) Cell {
   bool unwritten : 1 = true;
   bool stored : 1 = false;  // By the kernel.
   bool unrounded : 1 = false;
+  uint8_t unused : 5 = 0;  // With no padding, a cell is stored in one go.
 };
 
 inline constexpr Value kUnwritten = {0xcdcdcdcdcdcdcdcd, ~uint64_t{0}, 0, true};
 
 using Cells = std::vector<Cell>;
 
+inline Cell KnownCell(uint8_t bits, bool stored = false) { return {bits, 0, 0, false, stored}; }
 Cells KnownCells(std::span<const uint8_t> bytes);
 Bytes BitsOf(std::span<const Cell> cells);
 

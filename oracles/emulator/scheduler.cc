@@ -51,6 +51,8 @@ class Scheduler {
   }
 
   bool Takes(const Step& step, int thread) {
+    if (machine_.registers.IsPlain(step.guard.index, thread))
+      return ((machine_.registers.Column(step.guard.index)[thread] & 1) != 0) != step.guard.negated;
     // An op under an open guard runs, and Machine::Write keeps both outcomes.
     const bool only_writes_registers =
         step.kind == Step::kOp || step.kind == Step::kPack || step.kind == Step::kUnpack;
@@ -75,6 +77,10 @@ class Scheduler {
       case Step::kJump:
       case Step::kCall:
       case Step::kReturn:
+        if (step.kind == Step::kJump && step.operands.empty() && !threads.empty()) {
+          Join(ready_[step.targets[0]], threads);
+          threads.clear();
+        }
         for (const int thread : threads) ready_[Destination(at, thread)].push_back(thread);
         threads.clear();
         break;
@@ -96,7 +102,7 @@ class Scheduler {
     if (step.kind == Step::kReturn)
       return static_cast<int>(machine_.At(step.operands[0], thread).bits);
     if (step.kind == Step::kCall)
-      machine_.At(step.results[0], thread) = {static_cast<uint64_t>(at) + 1};
+      machine_.registers.Set(step.results[0].index, thread, {static_cast<uint64_t>(at) + 1});
     const uint64_t choice =
         step.operands.empty() ? 0 : machine_.Steering(step, step.operands[0], thread, "a branch");
     if (choice < step.targets.size()) return step.targets[choice];

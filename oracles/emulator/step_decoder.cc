@@ -48,14 +48,18 @@ bool StepDecoder::DecodeUnknown(Slot value) {
 }
 
 absl::Status StepDecoder::DecodeKnown() {
+  const bool has_list =
+      std::ranges::any_of(operands_, [](const auto& o) { return o.kind == ptx::Operand::kList; });
+  const auto runs = [&](const Op* op) {
+    return op != nullptr && op->meaning != nullptr && !has_list;
+  };
+  const Op* op = OpTable::Get().Find(instruction_.opcode);
+  if (runs(op)) return DecodeOp(*op);
   words_ = Split(instruction_.opcode, '.');
   step_.may_fuse = Take(kMayFuse.substr(1));
   step_.may_flush = Take(kMayFlush.substr(1));
-  const bool has_list =
-      std::ranges::any_of(operands_, [](const auto& o) { return o.kind == ptx::Operand::kList; });
-  const Op* op = OpTable::Get().Find(step_.may_fuse || step_.may_flush ? absl::StrJoin(words_, ".")
-                                                                       : instruction_.opcode);
-  if (op != nullptr && op->meaning != nullptr && !has_list) return DecodeOp(*op);
+  if (step_.may_fuse || step_.may_flush) op = OpTable::Get().Find(absl::StrJoin(words_, "."));
+  if (runs(op)) return DecodeOp(*op);
   if (words_[0] == "setp" && operands_.size() == 3 && Items(operands_[0]).size() == 2) {
     const bool packed = words_.back().ends_with("x2");
     step_.mode = packed ? Mode::kUp : Mode::kPlain;

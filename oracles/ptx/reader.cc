@@ -15,6 +15,7 @@ namespace {
 
 constexpr size_t kMaxScopeDepth = 256;
 constexpr int kMaxOperandDepth = 4;
+constexpr size_t kUsualOperands = 3;
 constexpr int64_t kMaxSymbolBytes = int64_t{1} << 26;
 
 std::optional<StateSpace> SpaceNamed(std::string_view word) {
@@ -367,6 +368,7 @@ class Reader {
       return;
     }
     instruction.opcode = word;
+    instruction.operands.reserve(kUsualOperands);
     const bool branch = word == "bra" || word.starts_with("bra.");
     while (in_.ok() && in_.Peek() != ";") {
       if (!instruction.operands.empty()) in_.Expect(",");
@@ -402,7 +404,8 @@ class Reader {
     if (AtNumber()) return Number();
     const bool negated = in_.TakeIf("!");
     const std::string_view name = Name();
-    Operand operand = scopes_.Find(name, function_).value_or(Operand{.name = std::string(name)});
+    std::optional<Operand> known = scopes_.Find(name, function_);
+    Operand operand = known ? *std::move(known) : Operand{.name = std::string(name)};
     operand.negated = negated;
     if (in_.TakeIf("+") || in_.Peek() == "-") operand.bits = Number().bits;
     if (depth == 0 && in_.TakeIf("|"))

@@ -1,8 +1,10 @@
 #include "triage/group/flow.h"
 
 #include <algorithm>
-#include <map>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
 #include "ir/edit.h"
 #include "ir/hiding.h"
 #include "ir/op_table.h"
@@ -63,25 +65,22 @@ class FlowBuilder {
     for (const Variable& variable : program_.variables) {
       first_element_.push_back(writers.size());
       writers.resize(writers.size() + variable.size,
-                     variable.writable() ? std::vector{kNeverWritten} : std::vector<int>{});
+                     variable.writable() ? Nodes{kNeverWritten} : Nodes{});
     }
     Walk(program_.body, writers);
     for (size_t i = 0; i < flow_.size(); ++i) {
-      for (const Operand* source : Operands(*flow_[i].statement)) Link(i, source);
+      Seen seen;
+      Link(i, nullptr, seen);  // The run-time indices.
+      ForEachSource(*flow_[i].statement, [&](const Operand& source) { Link(i, &source, seen); });
       FindConstants(i);
     }
     return std::move(flow_);
   }
 
  private:
-  using Writers = std::vector<std::vector<int>>;  // For each element, the nodes that may be last.
-
-  // The null one stands for the run-time indices.
-  static std::vector<const Operand*> Operands(const Statement& statement) {
-    std::vector<const Operand*> operands = {nullptr};
-    ForEachSource(statement, [&](const Operand& source) { operands.push_back(&source); });
-    return operands;
-  }
+  using Seen = absl::flat_hash_set<std::pair<int, bool>>;
+  using Nodes = absl::InlinedVector<int, 4>;
+  using Writers = std::vector<Nodes>;  // For each element, the nodes that may be last.
 
   void AddNodes(const Block& block, std::vector<std::string>& context) {
     for (const Statement& statement : block) {
@@ -98,20 +97,23 @@ class FlowBuilder {
     }
   }
 
-  static void Join(const Writers& from, Writers& into) {
-    for (size_t i = 0; i < from.size(); ++i) {
-      for (const int writer : from[i]) {
-        if (std::ranges::count(into[i], writer) == 0) into[i].push_back(writer);
-      }
+  static void Join(const Nodes& from, Nodes& into) {
+    for (const int writer : from) {
+      if (std::ranges::count(into, writer) == 0) into.push_back(writer);
     }
+  }
+
+  const Nodes& ReadBy(size_t number, const Operand* operand) const {
+    const auto found = reads_.find({number, operand});
+    return found == reads_.end() ? none_ : found->second;
   }
 
   void Walk(const Block& block, Writers& writers) {
     for (const Statement& statement : block) {
       const int number = numbers_[&statement];
       const auto read = [&](const Operand* operand, int variable, int element) {
-        const std::vector<int>& last = writers[first_element_[variable] + element];
-        reads_[{number, operand}].insert(last.begin(), last.end());
+        const Nodes& last = writers[first_element_[variable] + element];
+        Join(last, reads_[{number, operand}]);
       };
       ForEachSource(statement, [&](const Operand& source) {
         for (const int element : ElementsTouched(program_, statement, source))
@@ -121,7 +123,7 @@ class FlowBuilder {
         if (index.dynamic()) read(nullptr, index.variable, 0);
       });
       for (const int element : ElementsTouched(program_, statement, statement.target)) {
-        std::vector<int>& last = writers[first_element_[statement.target.variable] + element];
+        Nodes& last = writers[first_element_[statement.target.variable] + element];
         if (!statement.guard && !statement.target.start.dynamic()) last.clear();
         if (std::ranges::count(last, number) == 0) last.push_back(number);
       }
@@ -138,20 +140,18 @@ class FlowBuilder {
       for (const Block& nested : statement.blocks) {
         Writers inside = writers;
         Walk(nested, inside);
-        Join(inside, after);
+        for (size_t i = 0; i < inside.size(); ++i) Join(inside[i], after[i]);
       }
       depth_ -= repeats ? 1 : 0;
       writers = std::move(after);
     }
   }
 
-  void Link(size_t consumer, const Operand* operand) {
-    std::set<std::pair<int, bool>> seen;
-    for (const int writer : reads_[{consumer, operand}])
-      Follow(flow_[consumer], writer, true, seen);
+  void Link(size_t consumer, const Operand* operand, Seen& seen) {
+    for (const int writer : ReadBy(consumer, operand)) Follow(flow_[consumer], writer, true, seen);
   }
 
-  void Follow(FlowNode& consumer, int writer, bool direct, std::set<std::pair<int, bool>>& seen) {
+  void Follow(FlowNode& consumer, int writer, bool direct, Seen& seen) {
     if (writer == kNeverWritten || !seen.insert({writer, direct}).second) return;
     const Statement& statement = *flow_[writer].statement;
     const bool copy = IsPlainCopy(statement);
@@ -161,7 +161,7 @@ class FlowBuilder {
                            ? statement.op->certainty == Certainty::kCopy && !IsHiding(*statement.op)
                            : statement.kind == Statement::kRecast;
     for (size_t i = 0; moves && i < statement.sources.size(); ++i) {
-      for (const int earlier : reads_[{writer, &statement.sources[i]}])
+      for (const int earlier : ReadBy(writer, &statement.sources[i]))
         Follow(consumer, earlier, direct && copy, seen);
     }
   }
@@ -177,7 +177,7 @@ class FlowBuilder {
             source.constant, statement.op != nullptr ? Bits(statement.op->operands[i]) : 32);
         continue;
       }
-      for (const int writer : reads_[{number, &source}])
+      for (const int writer : ReadBy(number, &source))
         constants[i] |= writer == kNeverWritten ? uint8_t{kZeroConstant} : ResultOf(writer);
     }
   }
@@ -195,9 +195,10 @@ class FlowBuilder {
 
   const Program& program_;
   Flow flow_;
-  std::map<const Statement*, int> numbers_;
+  absl::flat_hash_map<const Statement*, int> numbers_;
   std::vector<size_t> first_element_;
-  std::map<std::pair<size_t, const Operand*>, std::set<int>> reads_;
+  absl::flat_hash_map<std::pair<size_t, const Operand*>, Nodes> reads_;
+  Nodes none_;
   int depth_ = 0;
 };
 

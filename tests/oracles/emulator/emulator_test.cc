@@ -138,12 +138,16 @@ TEST(Emulator, AnUnwrittenValueThatIsMaskedAwayIsHarmless) {
             "07000000");
 }
 
-TEST(Emulator, TheShortcutsForRecordsChangeNothing) {
-  for (uint64_t seed = 0; seed < 150; ++seed) {
+TEST(Emulator, TheShortcutsChangeNothing) {
+  for (uint64_t seed = 0; seed < 400; ++seed) {
     const Case test = GenerateCase(seed, {}, {Route::kPtx});
     const std::vector<Buffers> quick = Must(ExpectedResults(test));
-    const std::vector<Buffers> checked =
-        Must(ExpectedResults(EmitReferencePtx(test.program, test.build, 0), LaunchesOf(test, 0)));
+    Kernel kernel = Must(
+        DecodeKernel(Must(ptx::ReadModule(EmitReferencePtx(test.program, test.build, 0))), ""));
+    kernel.has_leeway = true;  // That rules them all out.
+    std::vector<Buffers> checked;
+    for (const Launch& launch : LaunchesOf(test, 0))
+      checked.push_back(Must(Emulate(kernel, launch, Strictness::kReference)));
     const auto same = [](const Cell& a, const Cell& b) {
       return a.bits == b.bits && a.open == b.open && a.nan_tag == b.nan_tag && a.stored == b.stored;
     };
