@@ -80,6 +80,8 @@ class Linker {
       return step.may_fuse || step.may_flush ||
              (step.op != nullptr && step.op->group == Group::kApproximate);
     });
+    // With leeway, even a known value says whether it may be fused.
+    kernel_.takes_shortcuts = !kernel_.has_leeway;
     kernel_.has_records = options_.has_records;
     return std::move(kernel_);
   }

@@ -159,8 +159,9 @@ struct Kernel {
   std::vector<int> required_cluster;
   std::vector<int> required_threads;
   std::vector<int> most_threads;
-  bool has_leeway = false;   // Some step is approximate, or may fuse or flush.
-  bool has_records = false;  // As in DecodeOptions.
+  bool has_leeway = false;       // Some step is approximate, or may fuse or flush.
+  bool takes_shortcuts = false;  // Those of known_steps.h.
+  bool has_records = false;      // As in DecodeOptions.
 };
 
 struct DecodeOptions {

@@ -164,8 +164,8 @@ void RunKnownPacking(Machine& machine, const Step& step, Threads threads) {
 using Runner = void (*)(Machine&, const Step&, Threads);
 
 Runner RunnerOf(const Kernel& kernel, const Step& step) {
-  // With leeway, even a known value says whether it may be fused.
-  if (kernel.has_leeway || !AreSimple(step.operands) || !AreSimple(step.results)) return nullptr;
+  if (!kernel.takes_shortcuts || !AreSimple(step.operands) || !AreSimple(step.results))
+    return nullptr;
   switch (step.kind) {
     case Step::kOp: {
       const Op& op = *step.op;

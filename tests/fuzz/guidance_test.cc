@@ -52,7 +52,7 @@ TEST_F(CommandLine, ThePlainTargetTakesLibFuzzersFlags) {
   Shell(crashing + "-minimize_crash=1 -runs=30 -exact_artifact_path=small crash; true");
   EXPECT_LT(2 * Must(ReadFile(folder_.path() / "small")).size(),
             Must(ReadFile(folder_.path() / "crash")).size());
-  EXPECT_THAT(Shell(crashing + "small 2>log; sed -n '/^warpsmith 2/,/^== End/{/^==/!p}' log "
+  EXPECT_THAT(Shell(crashing + "small 2>log; sed -n '/^warpsmith 2$/,/^== End/{/^==/!p}' log "
                                ">case.ws; warpsmith check case.ws --toolchain ./ptxas",
                     1),
               HasSubstr("ptxas crash"));
@@ -65,7 +65,7 @@ TEST_F(CommandLine, BenchGivesBothRatesAndWhereTheTimeGoes) {
   EXPECT_EQ(route["cases"], 128);
   EXPECT_GT(route["ptx_instructions"], 100);
   for (const char* place :
-       {"/campaign_rate", "/compile_only_rate", "/time_shares/ptxas", "/time_shares/emulating"})
+       {"/campaign_rate", "/compile_only_rate", "/time_shares/ptxas", "/time_shares/generating"})
     EXPECT_GT(route.at(Json::json_pointer(place)), 0) << place;
 }
 

@@ -1,6 +1,7 @@
 #include "fuzz/shard.h"
 
 #include <cstring>
+#include <ranges>
 #include <set>
 
 #include "tests/support/command_line.h"
@@ -41,14 +42,20 @@ TEST_F(Shards, MergedTheyAreOneRun) {
         " confirmed && warpsmith merge shard* -o all && warpsmith report all");
   for (const char* total : {"cases", "digest", "failing_cases"})
     EXPECT_EQ(StateOf("all").total(total), StateOf("whole").total(total)) << total;
-  EXPECT_EQ(HitsById("all").size(), 3);
-  EXPECT_EQ(HitsById("all"), HitsById("whole"));
+  const auto whole = HitsById("whole");
+  const auto merged = HitsById("all");
+  EXPECT_EQ(merged.size(), 3);
+  // Which familiar failures are left in the queue depends on the timing.
+  EXPECT_TRUE(std::ranges::equal(std::views::keys(merged), std::views::keys(whole)));
+  int64_t accounted = StateOf("all").waiting;
+  for (const int64_t hits : std::views::values(merged)) accounted += hits;
+  EXPECT_EQ(accounted, StateOf("whole").total("failing_cases"));
   EXPECT_THAT(Shell("warpsmith list all --state confirmed"), HasSubstr(id));
 
   // Merging again keeps what was marked and what was put there.
   Shell("warpsmith mark all " + id +
         " invalid && warpsmith merge shard* -o all && test -s all/report.html");
-  EXPECT_EQ(HitsById("all"), HitsById("whole"));
+  EXPECT_EQ(HitsById("all"), merged);
   EXPECT_THAT(Shell("warpsmith list all --state invalid"), HasSubstr(id));
 
   EXPECT_THAT(Shell("warpsmith merge 'shard 0' 'shard 2' -o half"),

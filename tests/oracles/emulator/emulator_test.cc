@@ -144,7 +144,7 @@ TEST(Emulator, TheShortcutsChangeNothing) {
     const std::vector<Buffers> quick = Must(ExpectedResults(test));
     Kernel kernel = Must(
         DecodeKernel(Must(ptx::ReadModule(EmitReferencePtx(test.program, test.build, 0))), ""));
-    kernel.has_leeway = true;  // That rules them all out.
+    ASSERT_TRUE(std::exchange(kernel.takes_shortcuts, false));
     std::vector<Buffers> checked;
     for (const Launch& launch : LaunchesOf(test, 0))
       checked.push_back(Must(Emulate(kernel, launch, Strictness::kReference)));
