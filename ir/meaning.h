@@ -67,6 +67,6 @@ template <Meaning::OfOne Function>
   return columns.Apply(op, [](const Op& same, const Value* in) { return Function(same, in); });
 }
 template <Meaning::OfOne Function>
-inline constexpr Meaning Inlined = {Function, InlinedLoop<Function>};
+inline constexpr Meaning kInlined = {Function, InlinedLoop<Function>};
 
 }  // namespace warpsmith

@@ -57,7 +57,8 @@ absl::StatusOr<Reply> Gpu::Ask(Request request) {
   if (absl::IsDeadlineExceeded(reply.status()))
     lost_ = WithContext(reply.status(), "the GPU is lost");
   if (reply.ok() && !reply->error.empty()) reply = absl::UnavailableError(reply->error);
-  if (!reply.ok() || reply->fatal_launch >= 0 || ++served_ >= kMostRequests ||
+  ++served_;
+  if (!reply.ok() || reply->fatal_launch >= 0 || served_ >= kMostRequests ||
       (served_ % kRequestsBetweenLooks == 0 && executor_->Megabytes() > kMostMegabytes))
     EndExecutor();
   return reply;

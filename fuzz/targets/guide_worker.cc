@@ -60,6 +60,7 @@ Exchange& TheExchange() {
 int RunGuideWorker(const std::vector<std::string>& arguments) {
   if (arguments.size() != 2) return 2;
   const FileDescriptor nowhere(open("/dev/null", O_WRONLY));
+  if (nowhere.get() < 0) return 2;
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.get(), stream);
   // The entropic schedule would credit a mutant to the wrong parent.
   std::vector<std::string> words = {"guide-worker",

@@ -31,8 +31,8 @@ Sorts SortOps(bool by_type) {
 
 // The ops by row, or also by the types for which a row mostly has different instructions.
 const Sorts& SortsOfOp(bool by_type) {
-  static const std::array<Sorts, 2> kSorts = {SortOps(false), SortOps(true)};
-  return kSorts[by_type ? 1 : 0];
+  static const std::array<Sorts, 2> sorts = {SortOps(false), SortOps(true)};
+  return sorts[by_type ? 1 : 0];
 }
 
 // Takes fresh bytes at the end of a record.

@@ -78,10 +78,10 @@ Value SelectBySign(const Op& op, const Value* in) {
 // clang-format off
 std::vector<Row> CompareRows() {
   return {
-      {"setp.{eq,ne,lt,le,gt,ge}.{s,u}{16,32,64}", "pred=T,T", Inlined<Test>, {{"*", "($0 $C $1)"}}},
+      {"setp.{eq,ne,lt,le,gt,ge}.{s,u}{16,32,64}", "pred=T,T", kInlined<Test>, {{"*", "($0 $C $1)"}}},
       {"setp.{eq,ne,lt,le,gt,ge}.{and,or,xor}.{s,u}{16,32,64}", "pred=T,T,pred", Test,
        {{"*.and.*", "($0 $C $1 && $2)"}, {"*.or.*", "($0 $C $1 || $2)"}, {"*.xor.*", "(($0 $C $1) != $2)"}}},
-      {"setp.{eq,ne,lt,le,gt,ge,equ,neu,ltu,leu,gtu,geu,num,nan}.{f32,ftz.f32,f64,f16,ftz.f16,bf16}", "pred=T,T", Inlined<Test>,
+      {"setp.{eq,ne,lt,le,gt,ge,equ,neu,ltu,leu,gtu,geu,num,nan}.{f32,ftz.f32,f64,f16,ftz.f16,bf16}", "pred=T,T", kInlined<Test>,
        {{"setp.{eq,neu,lt,le,gt,ge}.{f32,f64}", "($0 $C $1)"}, {"setp.{eq,lt,le,gt,ge}.{f16,bf16}", "($0 $C $1)"},
         {"setp.{ltu,leu,gtu,geu}.{f32,f64,f16,bf16}", "!($0 $C $1)"}, {"setp.ne.{f32,f64}", "($0 < $1 || $0 > $1)"},
         {"setp.equ.{f32,f64}", "!($0 < $1 || $0 > $1)"}, {"setp.nan.{f32,f64}", "(isnan($0) || isnan($1))"},
@@ -107,7 +107,7 @@ std::vector<Row> CompareRows() {
       {"testp.number.f{32,64}", "pred=T", Classify<Number>, {{"*", "!isnan($0)"}}},
       {"testp.notanumber.f{32,64}", "pred=T", Classify<NotANumber>, {{"*", "bool(isnan($0))"}}},
       {"testp.subnormal.f{32,64}", "pred=T", Classify<Subnormal>},
-      {.forms = "setp.{eq,ne}.b{16,32,64} setp.{lo,ls,hi,hs}.u{16,32,64}", .signature = "pred=T,T", .meaning = Inlined<Test>,
+      {.forms = "setp.{eq,ne}.b{16,32,64} setp.{lo,ls,hi,hs}.u{16,32,64}", .signature = "pred=T,T", .meaning = kInlined<Test>,
        .generated = false},
       {.forms = "set.{eq,ne,lt,le,gt,ge,equ,neu,ltu,leu,gtu,geu,num,nan}.{bf16.bf16,u32.f16,u32.bf16} "
                 "set.{equ,neu,ltu,leu,gtu,geu,num,nan}.{u32,s32,f32}.{f32,f64}",

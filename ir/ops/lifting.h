@@ -24,7 +24,7 @@ Value WholeValue(const Op& op, const Value* in) {
   return {Function(op, bits) & mask, open != 0 ? mask : 0};
 }
 template <PlainMeaning Function>
-inline constexpr Meaning Whole = Inlined<WholeValue<Function>>;
+inline constexpr Meaning kWhole = kInlined<WholeValue<Function>>;
 
 // For ops that only move or copy the bits of their first `DataOperands`, as the other operands
 // direct: open bits travel the same way.
@@ -41,7 +41,7 @@ Value MovingValue(const Op& op, const Value* in) {
   return result;
 }
 template <PlainMeaning Function, int DataOperands = 1>
-inline constexpr Meaning Moving = {MovingValue<Function, DataOperands>, Whole<Function>.of_many};
+inline constexpr Meaning kMoving = {MovingValue<Function, DataOperands>, kWhole<Function>.of_many};
 
 // Applies `Function` to each lane of packed operands; for scalars it is `Function` itself.
 // `Function` reads its types from Element(op.type) and Element(op.result).

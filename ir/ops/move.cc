@@ -25,11 +25,11 @@ Row Hiding(std::string_view forms, std::string_view ptx) {
 // clang-format off
 std::vector<Row> MoveRows() {
   return {
-      {"mov.{pred,b16,b32,b64,u16,u32,u64,s16,s32,s64,f32,f64}", "T=T", Inlined<Copy>, {{"*", "$0"}}, {}, kCopy},
+      {"mov.{pred,b16,b32,b64,u16,u32,u64,s16,s32,s64,f32,f64}", "T=T", kInlined<Copy>, {{"*", "$0"}}, {}, kCopy},
       {"mov.{u8,s8,e4m3,e5m2,f16,bf16,e4m3x2,e5m2x2,e2m3,e3m2,e2m1,ue8m0,e2m3x2,e3m2x2,e2m1x2,ue8m0x2,e2m1x4}",
        "T=T", nullptr, {{"*", "$0"}}, "mov.b16 $d, $0", kCopy},
       {"mov.{f16x2,bf16x2,e4m3x4,e5m2x4,e2m3x4,e3m2x4,ue8m0x4}", "T=T", nullptr, {{"*", "$0"}}, "mov.b32 $d, $0", kCopy},
-      {"selp.{b16,b32,b64,u16,u32,u64,s16,s32,s64,f32,f64}", "T=T,T,pred", Inlined<Select>, {{"*", "($2 ? $0 : $1)"}}, {}, kCopy},
+      {"selp.{b16,b32,b64,u16,u32,u64,s16,s32,s64,f32,f64}", "T=T,T,pred", kInlined<Select>, {{"*", "($2 ? $0 : $1)"}}, {}, kCopy},
       {"selp.{u8,s8,e4m3,e5m2,f16,bf16,e4m3x2,e5m2x2,e2m3,e3m2,e2m1,ue8m0,e2m3x2,e3m2x2,e2m1x2,ue8m0x2,e2m1x4}",
        "T=T,T,pred", nullptr, {{"*", "($2 ? $0 : $1)"}},
        "selp.b16 $d, $0, $1, $2", kCopy},

@@ -79,7 +79,7 @@ void RunKnownOp(Machine& machine, const Step& step, Threads threads) {
 // It leaves the others, and those for which `access` gives false. It does not keep a region's
 // reach, which only the launch of a foreign kernel needs.
 template <typename Access>
-void ForEachPlace(Machine& machine, const Step& step, Threads threads, uint64_t bytes,
+void ForEachPlace(Machine& machine, const Step& step, Threads threads, int64_t bytes,
                   const Access& access) {
   const Address address = step.addresses[0];
   const uint64_t* bases = machine.registers.Column(address.base.index);
@@ -126,7 +126,7 @@ void RunKnownLoad(Machine& machine, const Step& step, Threads threads) {
       results[i][thread] = Extend({parts[i]}, step.type, step.results[i].bits).bits;
     return open == 0;
   };
-  ForEachPlace(machine, step, threads, Size * count, load);
+  ForEachPlace(machine, step, threads, Size * static_cast<int64_t>(count), load);
 }
 
 template <int Size>
@@ -142,7 +142,7 @@ void RunKnownStore(Machine& machine, const Step& step, Threads threads) {
     }
     return true;
   };
-  ForEachPlace(machine, step, threads, Size * count, store);
+  ForEachPlace(machine, step, threads, Size * static_cast<int64_t>(count), store);
 }
 
 void RunKnownPacking(Machine& machine, const Step& step, Threads threads) {
