@@ -109,6 +109,11 @@ bool ShareAForm(const PatternNode& part, const PatternNode& whole) {
   });
 }
 
+// This says more than a shared form, as generalising may have slipped into another bug.
+bool HasTheExampleOf(const PatternNode& node, const PatternNode& other) {
+  return FormFor(node, other.label, other.needed) != nullptr;
+}
+
 bool NeedsConstant(const PatternNode& node) { return node.needed != Constants{}; }
 
 bool AreOfOneFamily(const PatternNode& a, const PatternNode& b) {
@@ -151,8 +156,8 @@ bool ShareAnEdge(const Pattern& a, const Pattern& b) {
   const auto same = [&](int in_a, int in_b) {
     const PatternNode& one = a.nodes[in_a];
     const PatternNode& other = b.nodes[in_b];
-    return IsOp(one) && IsOp(other) && !one.generic && !other.generic && ShareAForm(one, other) &&
-           ShareAForm(other, one);
+    return IsOp(one) && IsOp(other) && !one.generic && !other.generic &&
+           HasTheExampleOf(one, other) && HasTheExampleOf(other, one);
   };
   for (const auto& [from_a, to_a] : a.edges) {
     for (const auto& [from_b, to_b] : b.edges) {
@@ -169,10 +174,15 @@ bool GoesWrongWithin(const Pattern& pattern) {
 
 // A cure of `part` also cures `whole`, as that needs all that `part` does.
 bool IsPartOf(const Pattern& part, const Pattern& whole) {
-  const bool has_anchor = std::ranges::count(part.nodes, false, &PatternNode::generic) > 0;
-  return part.cure && LiesIn(part, whole, [&](const PatternNode& a, const PatternNode& b) {
-           return (a.generic && has_anchor) || ShareAForm(a, b);
-         });
+  if (!part.cure) return false;
+  if (std::ranges::none_of(part.nodes, &PatternNode::generic))
+    return LiesIn(part, whole, ShareAForm);
+  // A generic node stands for any op only if another op, and no mere access, pins the bug down.
+  const bool has_anchor = std::ranges::any_of(
+      part.nodes, [](const PatternNode& node) { return !node.generic && IsOp(node); });
+  return LiesIn(part, whole, [&](const PatternNode& a, const PatternNode& b) {
+    return (a.generic && has_anchor) || HasTheExampleOf(a, b);
+  });
 }
 
 // That of most of its forms, which depends little on the example.

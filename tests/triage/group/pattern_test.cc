@@ -78,6 +78,32 @@ TEST(Cause, WhatFeedsTheFaultyOpsDoesNotMakeAnotherBug) {
   EXPECT_TRUE(AreOneBug(within("load.b32"), within("not.b16")));
 }
 
+TEST(Cause, AGenericOpStandsForAnyOnlyBesideTheOtherExamplesOp) {
+  const auto any_then = [](const std::string& consumer) {
+    Pattern pattern = Pair("mul.rn.f16x2", consumer);
+    pattern.nodes[0].generic = true;
+    return pattern;
+  };
+  Pattern to_tf32 = any_then("cvt.rn.tf32.f32");
+  EXPECT_TRUE(AreVariants(to_tf32, Pair("add.s16x2", "cvt.rn.tf32.f32")));
+  Pattern to_half = Pair("add.s16x2", "unpack.hi.b16.b32");
+  to_half.nodes[1].AddForm("cvt.rn.tf32.f32", {});
+  EXPECT_FALSE(AreVariants(to_tf32, to_half));
+  EXPECT_FALSE(AreVariants(any_then("store.b16"), Pair("shl.b16", "store.b16")));
+}
+
+TEST(Cause, APairIsSharedOnlyIfEachWasGeneralisedToTheOthers) {
+  Pattern a = Pair("cvt.s32.u16", "unpack.hi.b16.b32");
+  Pattern b = Pair("set.ne.f32.s64", "unpack.hi.b16.b32");
+  a.nodes.push_back(Node("not.b16"));
+  b.nodes.push_back(Node("cvt.rni.s64.f16"));
+  for (Pattern* pattern : {&a, &b}) pattern->edges.emplace(1, 2);
+  b.nodes[0].AddForm("cvt.s32.u16", {});
+  EXPECT_FALSE(AreVariants(a, b));
+  a.nodes[0].AddForm("set.ne.f32.s64", {});
+  EXPECT_TRUE(AreVariants(a, b));
+}
+
 TEST(Cause, LevelsSeparateBugsButForRacesAndFaults) {
   const Pattern pair = Pair("neg.s32", "popc.b32");
   EXPECT_FALSE(AreOneBug(CauseOf(pair), CauseOf(pair, "-O0 -O3")));
