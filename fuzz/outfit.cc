@@ -16,8 +16,8 @@
 namespace warpsmith {
 namespace {
 
-constexpr double kShareWhenGuided = 0.75;
-constexpr double kUsualGuidedShare = 0;
+// It found more pairs of opcodes than a blind campaign, and no fewer bugs. See docs/benchmarks.md.
+constexpr double kUsualGuidedShare = 0.75;
 
 std::string Sorted(const std::vector<std::string>& words) {
   return absl::StrJoin(std::set(words.begin(), words.end()), ",");
@@ -137,9 +137,8 @@ absl::StatusOr<Triage::Options> MakeTriage(const FuzzOptions& options, const Lab
 
 double GuidedShare(const FuzzOptions& options) {
   // With bugs frozen, the cases are to depend on the seed alone.
-  const double unasked = options.avoid == "frequent" ? kUsualGuidedShare : 0;
-  return options.guided_share.value_or(options.guided || !options.corpus.empty() ? kShareWhenGuided
-                                                                                 : unasked);
+  const bool is_guided = options.guided || !options.corpus.empty() || options.avoid == "frequent";
+  return options.guided_share.value_or(is_guided ? kUsualGuidedShare : 0);
 }
 
 }  // namespace
