@@ -132,10 +132,11 @@ class CommandLine {
     command->add_option("--shard", fuzz_.shard,
                         "As 0/4: run one of four shares of the seed's cases, and of --cases");
     command->add_flag("--guided", fuzz_.guided,
-                      "Let libFuzzer guide most cases, starting from the regression corpus");
+                      "Start libFuzzer's guidance from the regression corpus");
     command
         ->add_option("--guided-share", fuzz_.guided_share,
-                     "The share of cases that are mutants; 0 is blind")
+                     "The share of cases that are mutants; 0 is blind. By default 0.75, and 0 with "
+                     "--avoid known or none")
         ->check(CLI::Range(0.0, 1.0));
     command->add_option("--corpus", fuzz_.corpus,
                         "The regression corpus that guidance starts from, or none");
