@@ -64,6 +64,7 @@ if(NOT WARPSMITH_FUZZERS)
   foreach(program warpsmith warpsmith-libfuzzer)
     target_link_libraries(${program} PRIVATE warpsmith_fuzz ${LIBFUZZER_ARCHIVE})
   endforeach()
+  target_link_libraries(warpsmith PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${TCMALLOC_ARCHIVE}>")
 endif()
 
 # Without libFuzzer these are only compiled, so that they keep up with the code.

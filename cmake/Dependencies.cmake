@@ -17,6 +17,9 @@ find_library(SQLITE_ARCHIVE libsqlite3.a REQUIRED)
 add_library(sqlite INTERFACE)
 target_link_libraries(sqlite INTERFACE ${SQLITE_ARCHIVE} ${CMAKE_DL_LIBS} m)
 
+# glibc's malloc would take a ninth of a campaign's own time.
+find_library(TCMALLOC_ARCHIVE libtcmalloc_minimal.a REQUIRED)
+
 find_path(TOML_HEADERS toml++/toml.h REQUIRED)
 
 # libFuzzer comes with clang's runtime libraries, and links into a program of any compiler.

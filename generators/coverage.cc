@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "generators/emit/cuda.h"
-#include "generators/emit/ptx.h"
+#include "generators/lower/lower.h"
 #include "ir/op_table.h"
 #include "ir/sharing.h"
 #include "ir/text.h"
@@ -195,7 +195,9 @@ std::vector<std::string> CoverageItems() {
 std::set<std::string> CoveredBy(const Program& program, const Build& build) {
   std::set<std::string> items = Collector(program).Run();
   if (program.tiles.empty()) return items;
-  const std::string ptx = EmitPtx(std::array{&program}, build);
+  std::string ptx;
+  for (const Instruction& instruction : Lower(program, Route::kPtx, "").instructions)
+    Append(ptx, instruction.ptx, "\n");
   for (const auto& [item, text] : kByText) {
     if (ptx.find(text) != std::string::npos) items.emplace(item);
   }

@@ -1,5 +1,6 @@
 #include "generators/inputs.h"
 
+#include <algorithm>
 #include <array>
 
 #include "generators/edge_values.h"
@@ -36,6 +37,15 @@ class ValueSource {
     const size_t size = SizeOf(type);
     for (size_t at = 0; at + size <= bytes.size(); at += size)
       WriteLittleEndian(Draw(type), bytes.subspan(at, size));
+  }
+
+  // Edge values are slow to draw, so a long tensor repeats its first ones in a random order.
+  void FillTensor(Type type, std::span<uint8_t> bytes) {
+    constexpr size_t kFreshValues = 256;
+    const size_t size = SizeOf(type);
+    Fill(type, bytes.first(std::min(bytes.size(), kFreshValues * size)));
+    for (size_t at = kFreshValues * size; at + size <= bytes.size(); at += size)
+      std::copy_n(&bytes[random_.Below(kFreshValues) * size], size, &bytes[at]);
   }
 
  private:
@@ -87,7 +97,7 @@ InputSet GenerateInputs(const Program& program, Random& random) {
       FillWithSmallValues(shape.element, random, bytes);
     } else {
       // A tf32 map rounds what it loads.
-      values.Fill(shape.element == Type::kTf32 ? Type::kF32 : shape.element, bytes);
+      values.FillTensor(shape.element == Type::kTf32 ? Type::kF32 : shape.element, bytes);
     }
   }
   return inputs;

@@ -8,6 +8,21 @@
 namespace warpsmith {
 namespace {
 
+// std::popcount would be a call.
+uint32_t OnesIn(uint32_t byte) {
+  const uint32_t pairs = byte - ((byte >> 1) & 0x55);
+  const uint32_t nibbles = (pairs & 0x33) + ((pairs >> 2) & 0x33);
+  return (nibbles + (nibbles >> 4)) & 15;
+}
+
+// With no branch, for the usual buffer that has no open bit and is right.
+bool AreEqual(std::span<const Cell> cells, std::span<const uint8_t> bytes) {
+  uint8_t differences = 0;
+  for (size_t i = 0; i < bytes.size(); ++i)
+    differences |= (cells[i].bits ^ bytes[i]) | cells[i].nan_tag;
+  return differences == 0;
+}
+
 bool IsWrong(const Cell& cell, std::span<const uint8_t> from_here) {
   if (((cell.bits ^ from_here[0]) & ~cell.open) != 0) return true;
   if (cell.nan_tag == 0) return false;
@@ -23,6 +38,7 @@ std::vector<BytePlace> WrongBytes(const Buffers& expected, const std::vector<Byt
   std::vector<BytePlace> wrong;
   for (size_t buffer = 0; buffer < expected.size(); ++buffer) {
     const std::span<const uint8_t> bytes = actual[buffer];
+    if (AreEqual(expected[buffer], bytes)) continue;
     for (size_t byte = 0; byte < bytes.size(); ++byte) {
       if (IsWrong(expected[buffer][byte], bytes.subspan(byte))) wrong.push_back({buffer, byte});
     }
@@ -49,13 +65,19 @@ std::string MaskedHex(std::span<const Cell> expected, std::span<const uint8_t> b
 }
 
 BitCounts CountBits(const Buffers& expected) {
+  const auto stored_bit = std::bit_cast<uint32_t>(KnownCell(0, true));
   BitCounts counts;
   for (const Cells& cells : expected) {
-    for (const Cell& cell : cells) {
-      if (!cell.stored) continue;
-      counts.written += 8;
-      counts.checked += 8 - std::popcount(cell.open);
+    uint32_t written = 0;
+    uint32_t open = 0;
+    for (const Cell& cell : cells) {  // With no branch, so that it is vectorised.
+      const auto word = std::bit_cast<uint32_t>(cell);
+      const uint32_t stored = (word & stored_bit) != 0 ? 1 : 0;
+      written += stored;
+      open += stored * OnesIn((word >> 8) & 0xff);
     }
+    counts.written += int64_t{8} * written;
+    counts.checked += (int64_t{8} * written) - open;
   }
   return counts;
 }

@@ -39,7 +39,9 @@ std::string SharedPointer(std::string_view type, const Operand& address) {
 
 Code::Code(const Program& source, Route route, const std::string& kernel_name)
     : source_(source), route_(route), bindings_(BindingsOf(source, kernel_name)) {
-  lowered_.program = source;
+  lowered_.program = {source.threads,     source.blocks,       source.cluster,
+                      source.input_bytes, source.output_bytes, source.variables,
+                      source.tensors,     source.tiles,        {}};
   // A swizzle follows the address, and repeats every 1024 bytes at most.
   if (std::ranges::any_of(source.tiles, [](const Tile& tile) { return tile.swizzle != 0; }) ||
       std::ranges::any_of(source.tensors, [](const Tensor& t) { return t.shape.swizzle != 0; }))

@@ -1,5 +1,7 @@
 #include "ir/ops/convert.h"
 
+#include <algorithm>
+
 #include "ir/ops/lifting.h"
 
 namespace warpsmith {
@@ -19,6 +21,47 @@ Value ConvertLane(const Op& op, const Value& in) {
   if (!IsFloat(to)) return {bits};
   const int padding = Info(to).padding;
   return Format(to).IsNan(bits >> padding) ? SomeNan(to) : Value{bits, LowMask(padding)};
+}
+
+// As Convert, for several threads at once. A NaN is open, as is what has a bit outside its format.
+#ifdef __x86_64__
+// All is inlined, as the clones pass vectors in different ways.
+[[gnu::flatten, gnu::target_clones("arch=x86-64-v4", "avx2", "default")]]
+#endif
+int ConvertVectors(const Op& op, const Columns& columns) {
+  constexpr size_t kWidth = 4;
+  using Word [[gnu::vector_size(8 * kWidth)]] = uint64_t;
+  const Conversion conversion = op.conversion;
+  const Converter<Word> convert(conversion);
+  const uint64_t lane_mask = LowMask(LaneBits(op.operands[0]));
+  const uint64_t valid = ValidBits(Element(op.operands[0]));
+  const uint64_t result_mask = LowMask(op.lanes.size() > 1 ? op.lanes[1].to_bit : Bits(op.result));
+  const Conversion::Side& to = conversion.to;
+  const uint64_t highest = to.has_nan ? to.max_finite + (to.has_infinity ? 1 : 0) : ~uint64_t{0};
+  int open_count = 0;
+  for (size_t first = 0; first < columns.threads.size(); first += kWidth) {
+    const auto threads =
+        columns.threads.subspan(first, std::min(kWidth, columns.threads.size() - first));
+    Word result{};
+    Word open{};
+    for (const Op::Lane& lane : op.lanes) {
+      const auto at = [&](size_t i) {
+        return columns.operands[lane.operand][threads[std::min(i, threads.size() - 1)]];
+      };
+      const Word source = (Word{at(0), at(1), at(2), at(3)} >> lane.from_bit) & lane_mask;
+      const Word bits = convert(source & valid);
+      open |= (bits & to.magnitude_mask) > highest ? bits : source & ~valid;
+      result |= (bits & result_mask) << lane.to_bit;
+    }
+    for (size_t i = 0; i < threads.size(); ++i) {
+      if (open[i] == 0) {
+        columns.results[threads[i]] = result[i];
+      } else {
+        columns.open_threads[open_count++] = threads[i];
+      }
+    }
+  }
+  return open_count;
 }
 
 }  // namespace
@@ -67,8 +110,10 @@ Value Convert(const Op& op, const Value* in) {
 
 int ConvertColumns(const Op& op, const Columns& columns) {
   const Type from = op.operands[0];
-  if (IsFloat(from) || IsFloat(op.result) || op.Has(Flag::kSat) || Lanes(from) > 1)
+  if (op.fills_from_last_operand() || Info(op.converts_to).padding != 0)
     return InlinedLoop<Convert>(op, columns);
+  if (IsFloat(from) || IsFloat(op.result) || op.Has(Flag::kSat) || Lanes(from) > 1)
+    return ConvertVectors(op, columns);
   // Most are these, in the arithmetic of addresses and of packing.
   const uint64_t mask = LowMask(Bits(op.result));
   return columns.Apply(op, [=](const Op& /*op*/, const Value* in) {

@@ -1,6 +1,7 @@
 #include "oracles/emulator/memory.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace warpsmith {
 namespace {
@@ -12,14 +13,22 @@ bool NanEndsBy(const Cell& cell, size_t at, size_t end) {
 }  // namespace
 
 void CutNansAt(std::span<Cell> memory, size_t at) {
+  if (at >= 8) {  // Mostly there is none, which takes no branch for each byte to see.
+    unsigned tags = 0;
+    for (const Cell& cell : memory.subspan(at - 8).first<8>()) tags |= cell.nan_tag;
+    if (tags == 0) return;
+  }
   for (size_t before = at - std::min<size_t>(at, 7); before < at; ++before) {
     if (!NanEndsBy(memory[before], before, at)) memory[before].nan_tag = 0;
   }
 }
 
 Cells KnownCells(std::span<const uint8_t> bytes) {
+  // As whole words, which the compiler vectorises. A known cell has no other bit set.
+  static_assert(std::endian::native == std::endian::little && sizeof(Cell) == 4);
   Cells cells(bytes.size());
-  std::ranges::transform(bytes, cells.begin(), [](uint8_t byte) { return KnownCell(byte); });
+  std::ranges::transform(bytes, cells.begin(),
+                         [](uint8_t byte) { return std::bit_cast<Cell>(uint32_t{byte}); });
   return cells;
 }
 
