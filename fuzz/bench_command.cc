@@ -18,6 +18,9 @@ namespace {
 // For each job. That is some twenty seconds.
 constexpr int64_t kPtxBatches = 16;
 constexpr int64_t kCudaBatches = 4;
+// The two measurements take turns, as the speed of a shared machine drifts by more than they
+// differ.
+constexpr int64_t kMostRounds = 4;
 
 constexpr std::array kPurposes = {"front_end", "ptxas",     "generating", "avoiding",
                                   "emulating", "screening", "signals"};
@@ -28,8 +31,10 @@ struct Module {
   std::vector<std::string> sources = {};  // One for each.
 };
 
-struct CompileOnly {
-  absl::Duration busy_time;
+struct Times {
+  absl::Duration campaign;
+  absl::Duration own_cpu;  // In the campaign.
+  absl::Duration compiling;
   int64_t instructions = 0;
 };
 
@@ -45,15 +50,18 @@ int64_t CountInstructions(const std::string& ptx) {
   });
 }
 
+int64_t BatchesOf(int64_t cases) { return (cases + kBatchSize - 1) / kBatchSize; }
+
 // The very modules of the campaign, as its cases depend on its seed alone.
-absl::StatusOr<std::vector<Module>> ModulesOf(const Campaign::Options& campaign) {
+absl::StatusOr<std::vector<Module>> ModulesOf(const Campaign::Options& campaign,
+                                              int64_t first_batch) {
   ASSIGN_OR_RETURN(const Dealer dealer, Dealer::Make(campaign.plan));
   Causes known;
   for (const Cause& cause : campaign.triage.known)
     known.push_back(std::make_shared<const Cause>(cause));
-  std::vector<Module> modules((campaign.cases + kBatchSize - 1) / kBatchSize);
+  std::vector<Module> modules(BatchesOf(campaign.cases) - first_batch);
   RETURN_IF_ERROR(ParallelFor(modules.size(), campaign.jobs, [&](size_t number) {
-    const auto batch = static_cast<int64_t>(number);
+    const int64_t batch = first_batch + static_cast<int64_t>(number);
     const BatchOrder order{dealer.At(batch), 0,
                            std::min(kBatchSize, campaign.cases - (batch * kBatchSize)), known};
     Totals unused;
@@ -68,8 +76,8 @@ absl::StatusOr<std::vector<Module>> ModulesOf(const Campaign::Options& campaign)
   return modules;
 }
 
-absl::StatusOr<CompileOnly> OnlyCompile(const Campaign::Options& campaign) {
-  ASSIGN_OR_RETURN(const std::vector<Module> modules, ModulesOf(campaign));
+absl::Status OnlyCompile(const Campaign::Options& campaign, int64_t first_batch, Times& times) {
+  ASSIGN_OR_RETURN(const std::vector<Module> modules, ModulesOf(campaign, first_batch));
   std::vector<std::string> first_ptx(modules.size());
   std::vector<absl::Duration> done_after(modules.size());
   const absl::Time start = absl::Now();
@@ -91,10 +99,35 @@ absl::StatusOr<CompileOnly> OnlyCompile(const Campaign::Options& campaign) {
   // for all.
   std::ranges::sort(done_after, std::greater());
   done_after.resize(campaign.jobs);
-  CompileOnly result;
-  for (const absl::Duration time : done_after) result.busy_time += time / campaign.jobs;
-  for (const std::string& ptx : first_ptx) result.instructions += CountInstructions(ptx);
-  return result;
+  for (const absl::Duration time : done_after) times.compiling += time / campaign.jobs;
+  for (const std::string& ptx : first_ptx) times.instructions += CountInstructions(ptx);
+  return absl::OkStatus();
+}
+
+// Resumes the campaign in `store`, up to its number of cases.
+absl::Status RunCampaign(const Campaign::Options& campaign, Store& store, Times& times) {
+  std::atomic<bool> stop = false;
+  Campaign run(campaign, store, stop);
+  const absl::Duration cpu_before = OwnCpuTime();
+  RETURN_IF_ERROR(run.Run([] {}));
+  times.own_cpu += OwnCpuTime() - cpu_before;
+  times.campaign += run.BusyTime();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Times> TakeTurns(Campaign::Options campaign, Store& store) {
+  const int64_t cases = campaign.cases;
+  const int64_t batches = BatchesOf(cases);
+  const int64_t rounds = std::clamp<int64_t>(batches / campaign.jobs, 1, kMostRounds);
+  Times times;
+  for (int64_t round = 0; round < rounds; ++round) {
+    const int64_t first_batch = batches * round / rounds;
+    campaign.cases = std::min(cases, batches * (round + 1) / rounds * kBatchSize);
+    if (round % 2 == 0) RETURN_IF_ERROR(RunCampaign(campaign, store, times));
+    RETURN_IF_ERROR(OnlyCompile(campaign, first_batch, times));
+    if (round % 2 == 1) RETURN_IF_ERROR(RunCampaign(campaign, store, times));
+  }
+  return times;
 }
 
 absl::StatusOr<Json> Measure(Campaign::Options campaign, Route route,
@@ -105,27 +138,23 @@ absl::StatusOr<Json> Measure(Campaign::Options campaign, Route route,
   std::cerr << "the " << Name(route) << " route: " << campaign.cases << " kernels, twice\n";
   ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder.path(), Store::kRun));
-  std::atomic<bool> stop = false;
-  Campaign run(campaign, *store, stop);
-  const absl::Duration cpu_before = OwnCpuTime();
-  RETURN_IF_ERROR(run.Run([] {}));
-  absl::Duration other = OwnCpuTime() - cpu_before;
+  ASSIGN_OR_RETURN(const Times times, TakeTurns(campaign, *store));
   ASSIGN_OR_RETURN(const CampaignState state, store->Read());
-  ASSIGN_OR_RETURN(const CompileOnly only, OnlyCompile(campaign));
 
   const auto ran = static_cast<double>(state.total("cases"));
-  const double rate = ran / absl::ToDoubleSeconds(run.BusyTime());
+  const double rate = ran / absl::ToDoubleSeconds(times.campaign);
   const double compile_rate =
-      static_cast<double>(campaign.cases) / absl::ToDoubleSeconds(only.busy_time);
+      static_cast<double>(campaign.cases) / absl::ToDoubleSeconds(times.compiling);
   Json json = {{"route", Name(route)},
                {"cases", state.total("cases")},
                {"failing_cases", state.total("failing_cases")},
                {"ptx_instructions",
-                static_cast<double>(only.instructions) / static_cast<double>(campaign.cases)},
+                static_cast<double>(times.instructions) / static_cast<double>(campaign.cases)},
                {"campaign_rate", rate},
                {"compile_only_rate", compile_rate},
                {"ratio", rate / compile_rate}};
-  const absl::Duration all = run.BusyTime() * campaign.jobs;
+  absl::Duration other = times.own_cpu;
+  const absl::Duration all = times.campaign * campaign.jobs;
   absl::Duration rest = all;
   const auto note = [&](const char* purpose, absl::Duration time) {
     json["time_shares"][purpose] = absl::FDivDuration(time, all);

@@ -196,7 +196,7 @@ std::set<std::string> CoveredBy(const Program& program, const Build& build) {
   std::set<std::string> items = Collector(program).Run();
   if (program.tiles.empty()) return items;
   std::string ptx;
-  for (const Instruction& instruction : Lower(program, Route::kPtx, "").instructions)
+  for (const Instruction& instruction : Lower(program, {.route = Route::kPtx}, "").instructions)
     Append(ptx, instruction.ptx, "\n");
   for (const auto& [item, text] : kByText) {
     if (ptx.find(text) != std::string::npos) items.emplace(item);

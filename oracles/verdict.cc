@@ -105,7 +105,9 @@ class Examiner {
     const auto says = [&](const char* word) {
       return verdict_.detail.find(word) != std::string::npos;
     };
-    if (!subject_.ptx.empty()) {
+    if (says("_is_not_supported_before_")) {
+      verdict_.agrees.clear();  // That is how libcu++ says what a target lacks.
+    } else if (!subject_.ptx.empty()) {
       RETURN_IF_ERROR(Builds(subject_.ptx, AtLevel(Level::kO0, Route::kPtx)).status());
     } else if (NamesInlinePtx(verdict_.detail, seen_.ptx) || says("Unresolved") ||
                says("Undefined reference")) {

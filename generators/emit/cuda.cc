@@ -155,7 +155,7 @@ std::string Attributes(const Program& program, const Build& build) {
 
 void EmitKernel(const Program& source, const std::string& name, CudaModule& whole) {
   const Build& build = whole.build;
-  const Lowered lowered = Lower(source, Route::kCuda, name);
+  const Lowered lowered = Lower(source, {.route = Route::kCuda, .arch = build.arch}, name);
   const Program& program = lowered.program;
   std::string module;
   std::string parameters = "uint8_t* out, const uint8_t* uniform";

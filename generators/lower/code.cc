@@ -37,8 +37,8 @@ std::string SharedPointer(std::string_view type, const Operand& address) {
   return Cat("from_shared<", type, ">(", Ref(address), ")");
 }
 
-Code::Code(const Program& source, Route route, const std::string& kernel_name)
-    : source_(source), route_(route), bindings_(BindingsOf(source, kernel_name)) {
+Code::Code(const Program& source, const Build& build, const std::string& kernel_name)
+    : source_(source), build_(build), bindings_(BindingsOf(source, kernel_name)) {
   lowered_.program = {source.threads,     source.blocks,       source.cluster,
                       source.input_bytes, source.output_bytes, source.variables,
                       source.tensors,     source.tiles,        {}};
@@ -64,7 +64,7 @@ const std::string& Code::NameOf(Binding::Kind kind, int tensor) const {
 
 void Code::Follow(const Statement& statement) {
   style_ = statement.style;
-  library_ = route_ == Route::kCuda && statement.Has(Option::kLibrary);
+  library_ = build_.route == Route::kCuda && statement.Has(Option::kLibrary);
 }
 
 Block Code::Collect(const Writing& write) {

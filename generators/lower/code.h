@@ -30,9 +30,10 @@ class Code {
  public:
   using Writing = std::function<void()>;
 
-  Code(const Program& source, Route route, const std::string& kernel_name);
+  Code(const Program& source, const Build& build, const std::string& kernel_name);
 
   const Program& source() const { return source_; }
+  const Build& build() const { return build_; }
   Lowered& lowered() { return lowered_; }
   const std::string& NameOf(Binding::Kind kind, int tensor) const;
   // The choices of spelling that follow are this statement's.
@@ -78,7 +79,7 @@ class Code {
   void Issue(const Spelling& spelling, const Operand& target);
 
   const Program& source_;
-  Route route_;
+  Build build_;
   std::vector<Binding> bindings_;
   Lowered lowered_;
   std::vector<Block> blocks_;

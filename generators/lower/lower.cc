@@ -16,9 +16,9 @@ bool NeedsMembers(const Block& block) {
 
 class Lowerer {
  public:
-  Lowerer(const Program& program, Route route, const std::string& kernel_name)
+  Lowerer(const Program& program, const Build& build, const std::string& kernel_name)
       : program_(program),
-        code_(program, route, kernel_name),
+        code_(program, build, kernel_name),
         barriers_(code_),
         copies_(code_, barriers_) {}
 
@@ -175,8 +175,8 @@ class Lowerer {
 
 }  // namespace
 
-Lowered Lower(const Program& program, Route route, const std::string& kernel_name) {
-  return Lowerer(program, route, kernel_name).Run();
+Lowered Lower(const Program& program, const Build& build, const std::string& kernel_name) {
+  return Lowerer(program, build, kernel_name).Run();
 }
 
 std::vector<Binding> BindingsOf(const Program& program, const std::string& kernel_name) {

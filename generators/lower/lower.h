@@ -29,7 +29,7 @@ struct Lowered {
   int mbarriers = 0;  // The size of the shared array `mbarriers`.
 };
 
-Lowered Lower(const Program& program, Route route, const std::string& kernel_name);
+Lowered Lower(const Program& program, const Build& build, const std::string& kernel_name);
 
 // A name that a kernel needs for its tensors. Parameters follow the kParameter variables.
 struct Binding {

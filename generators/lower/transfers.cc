@@ -104,7 +104,10 @@ void Transfer::Load(const Operand& tile, const Operand& mbarrier, const Operand&
                         multicast ? ".multicast::cluster" : "", policy.modifier, " [", Ref(tile),
                         "], ", box.ptx, box.size, ", [", Ref(mbarrier), "]", box.offsets, mask,
                         policy.operand)};
-  if (!im2col && policy.operand.empty()) {
+  // libcu++ has multicast only for the targets where it is fast.
+  const Arch& arch = code_.build().arch;
+  const bool library_lacks = multicast && (arch.suffix != "a" || arch.number > 100);
+  if (!im2col && policy.operand.empty() && !library_lacks) {
     spelling.library =
         Cat("cuda::ptx::cp_async_bulk", box.opcode.empty() ? "" : "_tensor",
             "(cuda::ptx::space_cluster, cuda::ptx::space_global, ", SharedPointer("void", tile),

@@ -1,5 +1,6 @@
 #include <regex>
 
+#include "generators/inputs.h"
 #include "ir/op_table.h"
 #include "ir/text.h"
 #include "ir/ws_format.h"
@@ -21,6 +22,23 @@ TEST_P(Spellings, BuildAndMeanWhatThePtxDoes) {
 INSTANTIATE_TEST_SUITE_P(Every, Spellings,
                          ::testing::Values("ptx -O0", "ptx -O0 sm_100a", "ptx -O0 sm_120a",
                                            "cuda -O0", "cuda -O0 sm_100a", "cuda -G"));
+
+TEST(Spellings, LibraryMulticastBuildsForEveryTargetWithClusters) {
+  Case test = Must(ParseKernel(R"(warpsmith 2
+      kernel threads 32 blocks 2 cluster 2 in 16 out 16 {
+        tensor bf16<8> box <16>
+        tile 1024 slice 16
+        tma_load tile0, tensor0[0] multicast library
+      })"));
+  Random random(1);
+  test = WithInputs(test, random);
+  const NvidiaCompiler compiler = RealCompiler();
+  for (const char* target : {"sm_90", "sm_90a", "sm_120a"}) {
+    test.build = Must(ParseBuild({"cuda", target}));
+    EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(), "pass")
+        << target;
+  }
+}
 
 // In an asm statement, a result may share its register with an input.
 TEST(Spellings, NoSequenceReadsASourceAfterWritingItsResult) {
