@@ -75,24 +75,32 @@ absl::StatusOr<Failure> Confirm(const Testbed& testbed, std::span<const Trial> t
 
 }  // namespace
 
+void BatchResult::Add(Failure failure) {
+  ++totals["failing_cases"];
+  ++totals["verdict_" + failure.verdict.name()];
+  failures.push_back(std::move(failure));
+}
+
 std::string CoverageTotal(Route route, const std::string& item) {
   return Cat("covers_", Name(route), "_", item);
 }
 
-absl::StatusOr<Compiled> OneFrontEnd::CompileCuda(const std::string& source,
-                                                  const Build& build) const {
+absl::StatusOr<Compiled> OneFrontEnd::CompileSource(const std::string& source,
+                                                    const Build& build) const {
+  if (build.route == Route::kCute) return compiler_.CompileSource(source, build);
   std::vector<std::string> request = NvrtcOptions(build);
   std::ranges::copy(ClangOptions(build), std::back_inserter(request));
   request.push_back(source);
   if (request == last_request_) return Compiled{last_.outcome, last_.output, last_.log};
-  ASSIGN_OR_RETURN(last_, compiler_.CompileCuda(source, build));
+  ASSIGN_OR_RETURN(last_, compiler_.CompileSource(source, build));
   last_request_ = std::move(request);
   return last_;
 }
 
 absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order) {
   const std::vector<Build>& builds = order.assignment.builds;
-  order.is_run = testbed.For(builds[0]).device != nullptr || builds[0].route == Route::kCuda;
+  order.is_run =
+      testbed.For(builds[0]).device != nullptr || builds[0].has_front_end() || order.keeps_modules;
   BatchResult result;
   ASSIGN_OR_RETURN(Trials made, MakeTrials(order, result.totals));
   const std::vector<Trial>& trials = made.all;
@@ -101,6 +109,7 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order) {
   const OneFrontEnd compiler(*testbed.compiler);
   std::vector<bool> judged(trials.size());
   std::vector<bool> failed(trials.size());
+  std::vector<std::pair<size_t, BuiltModule>> kept;  // Each after the number of its first trial.
   for (const Build& build : builds) {
     const Watcher watcher = [&](const Observation& seen, size_t first, size_t count) {
       clock.Charge("front_end", seen.front_end_time);
@@ -109,6 +118,9 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order) {
       clock.Charge("screening");
       std::ranges::move(SignalsOf(seen.ptx, seen.compiled.output, count), &result.signals[first]);
       clock.Charge("signals");
+      if (order.keeps_modules)
+        kept.emplace_back(
+            first, BuiltModule{std::vector<Case>(count), {}, seen.ptx, seen.compiled.output});
     };
     ASSIGN_OR_RETURN(const std::vector<Sighting> sightings,
                      Screen({&compiler, testbed.device}, trials, build, watcher));
@@ -119,9 +131,7 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order) {
       if (!sightings[i].suspect() || failed[i]) continue;
       failed[i] = true;
       ASSIGN_OR_RETURN(Failure failure, Confirm(testbed, trials, i, sightings[i], build));
-      ++result.totals["failing_cases"];
-      ++result.totals["verdict_" + failure.verdict.name()];
-      result.failures.push_back(std::move(failure));
+      result.Add(std::move(failure));
     }
   }
   for (size_t i = 0; i < trials.size(); ++i) {
@@ -130,6 +140,13 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order) {
     result.totals["baseline_cases"] += builds.size() > 1 ? 1 : 0;
     if (order.guided && !failed[i])
       result.units.push_back(made.units[i] + SignalsLine(result.signals[i]));
+  }
+  for (auto& [first, module] : kept) {
+    for (size_t i = 0; i < module.cases.size(); ++i) {
+      module.cases[i] = trials[first + i].test;
+      module.has_failed.push_back(failed[first + i]);
+    }
+    result.modules.push_back(std::move(module));
   }
   clock.Charge("screening");
   if (result.totals["not_judged"] == kBatchSize)

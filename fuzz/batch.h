@@ -8,11 +8,21 @@
 
 namespace warpsmith {
 
+struct BuiltModule {
+  std::vector<Case> cases;       // Of one build.
+  std::vector<bool> has_failed;  // For each.
+  std::string ptx;
+  std::string cubin;
+  std::string baseline_cubin = {};
+};
+
 struct BatchResult {
+  void Add(Failure failure);
   Totals totals;
   std::vector<Failure> failures;
-  std::vector<Signals> signals;    // For each case.
-  std::vector<std::string> units;  // If it is guided: those of the cases that did not fail.
+  std::vector<Signals> signals;      // For each case.
+  std::vector<std::string> units;    // If it is guided: those of the cases that did not fail.
+  std::vector<BuiltModule> modules;  // If the order keeps them.
 };
 
 // The name of the total that counts the cases which ran with this item of the coverage table.
@@ -26,8 +36,8 @@ class OneFrontEnd : public Compiler {
  public:
   explicit OneFrontEnd(const Compiler& compiler) : compiler_(compiler) {}
 
-  absl::StatusOr<Compiled> CompileCuda(const std::string& source,
-                                       const Build& build) const override;
+  absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                         const Build& build) const override;
   absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
     return compiler_.Assemble(ptx, build);
   }

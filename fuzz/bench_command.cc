@@ -86,8 +86,8 @@ absl::Status OnlyCompile(const Campaign::Options& campaign, int64_t first_batch,
     const OneFrontEnd compiler(*campaign.triage.rigs[module.toolchain].testbed.compiler);
     for (size_t i = module.builds.size(); i-- > 0;) {
       Compiled ptx{.output = module.sources[i]};
-      if (module.builds[i].route == Route::kCuda) {
-        ASSIGN_OR_RETURN(ptx, compiler.CompileCuda(module.sources[i], module.builds[i]));
+      if (module.builds[i].has_front_end()) {
+        ASSIGN_OR_RETURN(ptx, compiler.CompileSource(module.sources[i], module.builds[i]));
       }
       if (ptx.ok()) RETURN_IF_ERROR(compiler.Assemble(ptx.output, module.builds[i]).status());
       first_ptx[number] = std::move(ptx.output);
@@ -213,6 +213,7 @@ absl::StatusOr<ExitStatus> BenchCommand(FuzzOptions options, const LabOptions& l
   campaign.notify = [](const std::string& message) { std::cerr << message + "\n"; };
   Json routes = Json::array();
   for (const Route route : campaign.plan.routes) {
+    if (route == Route::kCute) return BadInput("bench takes the cuda and ptx routes");
     ASSIGN_OR_RETURN(routes.emplace_back(), Measure(campaign, route, options.cases));
   }
   const char* on = outfit->lab().gpu ? "GPU" : "CPU";

@@ -98,6 +98,11 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options, const LabOpti
                                        bool json);
 absl::StatusOr<ExitStatus> BenchCommand(FuzzOptions options, const LabOptions& lab_options,
                                         bool json);
+// Into `options.out`, as is the campaign that the next one writes.
+absl::StatusOr<ExitStatus> WriteBundleCommand(FuzzOptions options, LabOptions lab_options,
+                                              bool json);
+absl::StatusOr<ExitStatus> RunBundleCommand(const std::string& bundle, const FuzzOptions& options,
+                                            LabOptions lab_options, bool json);
 absl::StatusOr<ExitStatus> MergeCommand(const std::vector<std::string>& folders,
                                         const std::string& output, bool json);
 absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json, bool coverage);

@@ -28,8 +28,10 @@ absl::StatusOr<ExitStatus> DoctorCommand(const LabOptions& lab_options, bool jso
          {"nvrtc", or_missing(toolchain.nvrtc)},
          {"nvjitlink", or_missing(toolchain.linker)},
          {"headers", toolchain.headers.empty() ? "missing" : toolchain.headers[0].string()}});
-    for (const Route route : {Route::kCuda, Route::kPtx}) {
-      const absl::Status tried = TryToolchain(lab.testbed(i), {.route = route, .arch = lab.arch});
+    for (const Route route :
+         {toolchain.kind == Toolchain::kCute ? Route::kCute : Route::kCuda, Route::kPtx}) {
+      const absl::Status tried =
+          TryToolchain(lab.testbed(i), Build{.arch = lab.arch}.At(Level::kO3, route));
       lines.emplace_back(Cat(Name(route), " route"), tried.ok() ? "works" : "fails");
       health.Update(tried);
     }

@@ -5,6 +5,7 @@
 #include "ir/text.h"
 #include "runtime/disassembler.h"
 #include "triage/export/export.h"
+#include "triage/export/python.h"
 
 namespace warpsmith {
 namespace {
@@ -49,9 +50,8 @@ absl::StatusOr<Reproducer> ExportFinding(Target target, const Path& output) {
     return absl::FailedPreconditionError(Cat(finding.id, " is disputed, so it shows no bug"));
   ASSIGN_OR_RETURN(Subject subject, MakeSubject(reduced.test));
   // A later release may print the case in another way.
-  const bool cuda = reduced.test.build.route == Route::kCuda;
-  ASSIGN_OR_RETURN((cuda ? subject.cuda : subject.ptx),
-                   ReadFile(folder / (cuda ? "kernel.cu" : "kernel.ptx")));
+  const Route route = reduced.test.build.route;
+  ASSIGN_OR_RETURN(subject.Source(route), ReadFile(folder / Cat("kernel", ExtensionOf(route))));
 
   if (explanation.versions.empty()) {
     // The sweep and format 1 stored no good build, so it is looked for now.
@@ -85,9 +85,9 @@ absl::StatusOr<ExitStatus> ExportCommand(const Target& target, const std::string
                {"good_command", made.good_command}});
     return kExitOk;
   }
-  std::cout << "wrote " << kReproducerName << ", its PTX and report.md in " << output
-            << "\nbad:  " << made.bad_command << " && ./bad\n";
-  if (!made.good_command.empty()) std::cout << "good: " << made.good_command << " && ./good\n";
+  std::cout << "wrote " << (made.is_python ? kPythonReproducerName : kReproducerName)
+            << " and report.md in " << output << "\nbad:  " << made.RunBad() << '\n';
+  if (!made.good_command.empty()) std::cout << "good: " << made.RunGood() << '\n';
   return kExitOk;
 }
 

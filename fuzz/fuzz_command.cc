@@ -59,9 +59,10 @@ absl::Status RunCampaign(const FuzzOptions& options, const LabOptions& lab_optio
   const Lab& lab = outfit->lab();
   ASSIGN_OR_RETURN(const CampaignState begun, store->Read());
   progress.Notify(Cat(before.settings.empty() ? "starting" : "resuming", " the campaign in ",
-                      options.out, ": seed ", campaign.plan.seed, ", CUDA ",
-                      begun.settings.at("toolchain"), ", ", lab.arch.name(), ", ", campaign.jobs,
-                      " jobs", lab.pool ? Cat(", ", lab.other_gpus.size() + 1, " GPUs") : "",
+                      options.out, ": seed ", campaign.plan.seed, ", ",
+                      ToolchainsText(begun.settings.at("toolchain")), ", ", lab.arch.name(), ", ",
+                      campaign.jobs, " jobs",
+                      lab.pool ? Cat(", ", lab.other_gpus.size() + 1, " GPUs") : "",
                       campaign.guide != nullptr ? ", guided" : ""));
   if (!lab.gpu) progress.Notify(kNeedsGpuNotice);
   return Campaign(std::move(campaign), *store, stop).Run([&] {

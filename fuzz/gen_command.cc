@@ -4,6 +4,7 @@
 #include "fuzz/commands.h"
 #include "generators/generate.h"
 #include "ir/status_macros.h"
+#include "ir/text.h"
 #include "ir/ws_format.h"
 
 namespace warpsmith {
@@ -14,6 +15,9 @@ absl::StatusOr<ExitStatus> GenCommand(const GenOptions& options, const std::stri
     ASSIGN_OR_RETURN(build.arch, ParseArch(arch));
   }
   ASSIGN_OR_RETURN(const FeatureRequest features, ParseFeatures(options.features, build.arch));
+  if (options.emit == "cute") build = build.At(build.level, Route::kCute);
+  if (build.route == Route::kCute && features.required[kCooperation])
+    return BadInput("the cute route has no cooperation");
   const Case test = GenerateCase(options.seed, features, build);
   if (options.emit == "ir") {
     std::cout << PrintCase(test);

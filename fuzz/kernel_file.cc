@@ -88,6 +88,7 @@ absl::Status KernelFile::OpenLab(const KernelOptions& options, const LabOptions&
       Lab::Open(lab_options, has_arch || arch_was_given ? std::optional(build.arch) : std::nullopt,
                 may_retarget));
   build.arch = lab.arch;
+  if (build.route == Route::kCute) lab.WantDsl(true);
   return absl::OkStatus();
 }
 
@@ -167,9 +168,9 @@ absl::Status KernelFile::LoadCuda(const KernelOptions& options, LabOptions lab_o
   RETURN_IF_ERROR(WithContext(module.status(), "in its -G PTX"));
   absl::StatusOr<ptx::Module> optimised = absl::NotFoundError("");
   if (options.launch.arguments.empty()) {
-    ASSIGN_OR_RETURN(
-        const Compiled compiled,
-        lab.compilers[toolchain].CompileCuda(text, EssenceOf(build).At(Level::kO3, Route::kCuda)));
+    ASSIGN_OR_RETURN(const Compiled compiled,
+                     lab.compilers[toolchain].CompileSource(
+                         text, EssenceOf(build).At(Level::kO3, Route::kCuda)));
     optimised = ptx::ReadModule(compiled.output);
   }
   return FindLaunches(options.launch, *module, optimised.ok() ? *optimised : *module);
@@ -211,9 +212,9 @@ absl::StatusOr<Compiled> KernelFile::CompileReference(size_t toolchain, const Bu
   const Build plain = EssenceOf(with);
   const std::string key = Cat(toolchain, " ", ToString(plain));
   if (references_.contains(key)) return references_[key];
-  ASSIGN_OR_RETURN(Compiled compiled, lab.compilers[toolchain].CompileCuda(text, plain));
+  ASSIGN_OR_RETURN(Compiled compiled, lab.compilers[toolchain].CompileSource(text, plain));
   if (!compiled.ok()) {  // The bug may be in -G itself.
-    ASSIGN_OR_RETURN(Compiled optimised, lab.compilers[toolchain].CompileCuda(
+    ASSIGN_OR_RETURN(Compiled optimised, lab.compilers[toolchain].CompileSource(
                                              text, plain.At(Level::kO3, Route::kCuda)));
     if (optimised.ok()) compiled = std::move(optimised);
   }
@@ -235,8 +236,11 @@ absl::StatusOr<std::vector<Build>> KernelFile::BuildsFor(size_t toolchain) const
   if (language == kPtx && !tools.HasTarget(own.arch) && !lab.gpu && lab.options.arch.empty())
     own.arch = {};
   std::vector<Build> builds = {own};
-  for (const Route route : {Route::kCuda, Route::kPtx}) {
-    if (build_was_given || (language != kWs && route != own.route)) continue;
+  for (const Route route : kRoutes) {
+    const bool is_dsl = route == Route::kCute;
+    if (build_was_given || (language != kWs && route != own.route) ||
+        is_dsl != (tools.kind == Toolchain::kCute))
+      continue;
     for (const char* words : kSpread) {
       const absl::StatusOr<Build> other = ParseBuild(BuildWords(words), own.At(Level::kO3, route));
       if (!other.ok() || (route == Route::kPtx && other->level == Level::kDebug)) continue;

@@ -38,6 +38,20 @@ absl::StatusOr<Lab> Lab::Open(const LabOptions& options, const std::optional<Arc
   return lab;
 }
 
+void Lab::WantDsl(bool alone) {
+  std::vector<std::string>& wanted = options.toolchains;
+  if (std::ranges::any_of(wanted, [](const std::string& name) {
+        return name == "cute" || name.starts_with(kCutePrefix);
+      }))
+    return;
+  if (wanted.empty() && options.all_toolchains) {
+    for (const Path& folder : InstalledDsls()) wanted.push_back(folder.filename());
+    if (!wanted.empty()) return;
+  }
+  if (wanted.empty() && !alone) wanted.emplace_back();
+  wanted.emplace_back("cute");
+}
+
 absl::Status Lab::AddCompilers(const std::atomic<bool>* stop) {
   if (!compilers.empty()) return absl::OkStatus();
   const auto add = [&](Toolchain toolchain) {
@@ -65,7 +79,9 @@ absl::Status Lab::AddCompilers(const std::atomic<bool>* stop) {
         stop,      options.compile_megabytes};
     compilers.emplace_back(how);
     how.toolchain.kind = Toolchain::kNvidia;
-    if (toolchain.has_own_front_end() && how.toolchain.compiles_cuda()) nvrtc.emplace(how);
+    if (toolchain.has_own_front_end() && toolchain.kind != Toolchain::kCute &&
+        how.toolchain.compiles_cuda())
+      nvrtc.emplace(how);
   }
   return absl::OkStatus();
 }
@@ -87,7 +103,14 @@ void Lab::AddOtherGpus() {
 }
 
 void Lab::AddOtherReleases(const std::vector<Toolchain>& had, const std::atomic<bool>* stop) {
-  for (Toolchain& toolchain : InstalledToolchains()) {
+  std::vector<Toolchain> installed = InstalledToolchains();
+  if (std::ranges::count(had, Toolchain::kCute, &Toolchain::kind) > 0) {
+    for (const Path& folder : InstalledDsls()) {
+      if (absl::StatusOr<Toolchain> dsl = FindToolchain(folder.filename()); dsl.ok())
+        installed.push_back(*std::move(dsl));
+    }
+  }
+  for (Toolchain& toolchain : installed) {
     if (toolchain.release() < kOldestRelease ||
         std::ranges::count(had, toolchain.name(), &Toolchain::name) > 0)
       continue;

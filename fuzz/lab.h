@@ -33,6 +33,10 @@ struct Lab {
   // which it took. Toolchains are not looked for until AddCompilers.
   static absl::StatusOr<Lab> Open(const LabOptions& options, const std::optional<Arch>& natural,
                                   const std::function<bool(const Arch&)>& may_retarget = nullptr);
+  // Before AddCompilers: if --toolchain names no CuTe DSL, takes the newest, `alone` or with the
+  // usual
+  // toolchain.
+  void WantDsl(bool alone);
   // Those of --toolchain, or else the usual one, and after it with `all_toolchains` every other.
   absl::Status AddCompilers(const std::atomic<bool>* stop = nullptr);
 
@@ -40,7 +44,7 @@ struct Lab {
   // not.
   void AddOtherGpus();
 
-  // The installed releases of CUDA that `had` lacks.
+  // The installed releases of CUDA that `had` lacks, and of CuTe DSL if it has one.
   void AddOtherReleases(const std::vector<Toolchain>& had, const std::atomic<bool>* stop);
 
   // Puts its nvcc in the place of NVRTC in each toolchain that has one, and says whether any has.

@@ -21,6 +21,7 @@ class CommandLine {
     app_.require_subcommand(1);
     AddFuzz();
     AddBench();
+    AddBundle();
     AddGen();
     AddKernelCommands();
     AddFindingCommands();
@@ -180,12 +181,38 @@ class CommandLine {
     AddLabOptions(command);
   }
 
+  void AddBundle() {
+    CLI::App* group = app_.add_subcommand("bundle", "Compile on one machine, and run on another")
+                          ->require_subcommand(1)
+                          ->footer("Example: warpsmith bundle write compiled --route cute");
+    CLI::App* write = Add(
+        "write", "Compile a blind campaign's cases, with no GPU",
+        "bundle write compiled --route cute --cases 2048",
+        [this] { return WriteBundleCommand(fuzz_, lab_, json_); }, group);
+    write->add_option("BUNDLE", fuzz_.out, "A new folder, or one to go on with")->required();
+    write->add_option("--cases", fuzz_.cases, "By default 4096")->check(CLI::Range(1, 100'000'000));
+    AddCaseOptions(write);
+    AddLabOptions(write);
+    for (const char* unused : {"--on", "--baseline-share", "--kernel-timeout"})
+      write->remove_option(write->get_option(unused));
+    CLI::App* run = Add(
+        "run", "Run a bundle, with no compiler, and record its verdicts",
+        "bundle run compiled --out night",
+        [this] { return RunBundleCommand(folder_, fuzz_, lab_, json_); }, group);
+    run->add_option("BUNDLE", folder_)->required();
+    run->add_option("--out", fuzz_.out, "The campaign's folder")->capture_default_str();
+    run->add_option("--jobs", fuzz_.jobs, "By default one for each core")
+        ->check(CLI::Range(1, 4096));
+    AddLabOptions(run);
+    run->remove_option(run->get_option("--arch"));
+  }
+
   void AddCaseOptions(CLI::App* command) {
     command->add_option("--seed", fuzz_.seed, "By default a random one, and 1 for bench")
         ->check(Whole());
     command->add_option("--jobs", fuzz_.jobs, "By default one for each core")
         ->check(CLI::Range(1, 4096));
-    AddRepeatable(command, "--route", fuzz_.routes, "cuda, ptx, or by default both")
+    AddRepeatable(command, "--route", fuzz_.routes, "cuda, ptx or cute; by default the first two")
         ->delimiter(',');
     AddRepeatable(command, "--features", fuzz_.features, kFeaturesHelp)->delimiter(',');
     command->add_option("--build", fuzz_.build,
@@ -229,7 +256,9 @@ class CommandLine {
     CLI::App* add = Add(
         "add", "Fetch NVIDIA's packages into the user cache", "toolchain add 12.9",
         [this] { return AddToolchainCommand(version_, fetcher_, json_); }, group);
-    add->add_option("VERSION", version_, "As 12.9, 13.2.51 or newest")->required();
+    add->add_option("VERSION", version_,
+                    "As 12.9, 13.2.51, newest, cute-4.6.2, cute-4.6.2-cu13 or cute-newest")
+        ->required();
     add->add_option("--with", fetcher_, "auto tries pip, and then micromamba")
         ->check(CLI::IsMember({"auto", "pip", "micromamba"}))
         ->capture_default_str();
@@ -261,7 +290,7 @@ class CommandLine {
     command->add_option("--seed", gen_.seed)->required()->check(Whole());
     AddRepeatable(command, "--features", gen_.features, kFeaturesHelp)->delimiter(',');
     command->add_option("--emit", gen_.emit, "ir is a .ws file")
-        ->check(CLI::IsMember({"ir", "ptx", "cuda"}))
+        ->check(CLI::IsMember({"ir", "ptx", "cuda", "cute"}))
         ->capture_default_str();
     command->add_option("--arch", lab_.arch, "The target; by default sm_90a");
     command->add_option("--build", gen_.build, "The build that it is for, as '-rdc --ftz=true'");

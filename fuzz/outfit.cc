@@ -56,6 +56,7 @@ absl::StatusOr<Plan> MakePlan(const Settings& settings, const Lab& lab) {
   if (plan.routes.size() > 1) {
     std::erase_if(plan.routes, [&](Route route) {
       const absl::StatusOr<Build> pinned = ParseBuild(plan.pinned, {route});
+      if (route == Route::kCute) return false;
       return route == Route::kPtx ? !pinned.ok() || pinned->level == Level::kDebug
                                   : std::ranges::none_of(lab.toolchains, &Toolchain::compiles_cuda);
     });
@@ -69,6 +70,8 @@ absl::StatusOr<Plan> MakePlan(const Settings& settings, const Lab& lab) {
   ASSIGN_OR_RETURN(plan.features, ParseFeatures(features.empty() ? std::vector<std::string>{}
                                                                  : Split(features, ','),
                                                 lab.arch));
+  if (plan.features.required[kCooperation] && std::ranges::count(plan.routes, Route::kCute) > 0)
+    return BadInput("the cute route has no cooperation");
   RETURN_IF_ERROR(Dealer::Make(plan).status());
   return plan;
 }
@@ -80,11 +83,11 @@ absl::Status TryToolchains(const Lab& lab, Plan& plan) {
     if (toolchain.kind != Toolchain::kDriver && toolchain.release() < kOldestRelease)
       return BadInput("a campaign needs CUDA 12.4 or later, not ", toolchain.version);
     for (const Route route : plan.routes) {
-      if (route == Route::kPtx || toolchain.compiles_cuda())
-        RETURN_IF_ERROR(WithContext(
-            TryToolchain(lab.testbed(i), {.route = route, .arch = lab.arch}), toolchain.name()));
+      const Build plain = Build{.arch = lab.arch}.At(Level::kO3, route);
+      if (route == Route::kPtx || toolchain.Supports(plain).ok())
+        RETURN_IF_ERROR(WithContext(TryToolchain(lab.testbed(i), plain), toolchain.name()));
     }
-    if (!toolchain.has_own_front_end()) continue;
+    if (!toolchain.has_own_front_end() || toolchain.kind == Toolchain::kCute) continue;
     toolchain.has_grid_constant = HasGridConstant(lab.testbed(i));
     for (const Arch& arch : std::span(plan.targets).subspan(1)) {
       if (!TryToolchain(lab.testbed(i), {.arch = arch}).ok())
@@ -104,6 +107,8 @@ Settings GivenSettings(const FuzzOptions& options, const Lab& lab) {
   if (!lab.options.arch.empty()) given["targets"] = lab.arch.name();
   if (!options.build.empty()) given["build"] = absl::StrJoin(BuildWords(options.build), " ");
   if (options.seed) given["seed"] = Cat(*options.seed);
+  const auto dsls = std::ranges::count(lab.toolchains, Toolchain::kCute, &Toolchain::kind);
+  if (dsls > 0) given["routes"] = dsls == std::ssize(lab.toolchains) ? "cute" : "cuda,cute,ptx";
   if (!options.routes.empty()) given["routes"] = Sorted(options.routes);
   if (!options.features.empty()) given["features"] = Sorted(options.features);
   return given;
@@ -162,6 +167,7 @@ absl::StatusOr<std::unique_ptr<Outfit>> Outfit::Open(const FuzzOptions& options,
   ASSIGN_OR_RETURN(Lab opened, Lab::Open(lab_options, std::nullopt));
   std::unique_ptr<Outfit> outfit(new Outfit(options, std::move(opened)));
   Lab& lab = outfit->lab_;
+  if (std::ranges::count(options.routes, "cute") > 0) lab.WantDsl(options.routes.size() == 1);
   RETURN_IF_ERROR(lab.AddCompilers(&stop));
   lab.AddOtherGpus();
   outfit->shard_ = shard;

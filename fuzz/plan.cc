@@ -9,12 +9,22 @@ namespace warpsmith {
 namespace {
 
 // The route's place in the plan, and how many batches it has had before. NVRTC takes several times
-// as long as ptxas, so with both routes three batches in ten take half of the time.
-std::pair<size_t, int64_t> RouteOf(const std::vector<Route>& routes, int64_t batch) {
-  if (routes.size() == 1) return {0, batch};
+// as long as ptxas, so with both routes three batches in ten take half of the time. CuTe DSL takes
+// longer still, and beside another route has one batch in twenty.
+std::pair<size_t, int64_t> RouteOf(std::vector<Route> routes, int64_t batch) {
+  constexpr int64_t kCuteEvery = 20;
+  const std::vector<Route> all = routes;
+  const auto place = [&](Route route) {
+    return static_cast<size_t>(std::ranges::find(all, route) - all.begin());
+  };
+  if (routes.size() > 1 && std::erase(routes, Route::kCute) > 0) {
+    if (batch % kCuteEvery == 0) return {place(Route::kCute), batch / kCuteEvery};
+    batch -= (batch / kCuteEvery) + 1;
+  }
+  if (routes.size() == 1) return {place(routes[0]), batch};
   const auto cuda_before = [](int64_t number) { return ((3 * number) + 9) / 10; };
   const bool cuda = cuda_before(batch + 1) > cuda_before(batch);
-  return {cuda == (routes[0] == Route::kCuda) ? 0 : 1,
+  return {place(cuda ? Route::kCuda : Route::kPtx),
           cuda ? cuda_before(batch) : batch - cuda_before(batch)};
 }
 
@@ -56,7 +66,9 @@ absl::StatusOr<Dealer> Dealer::Make(const Plan& plan) {
       if (!supported.ok()) continue;
       std::vector<Arch> targets = plan.targets;
       std::erase_if(targets, [&](const Arch& arch) {
-        return !toolchain.HasTarget(arch) || (arch.number < 90 && plan.features.required[kTma]);
+        // Each target of the DSL needs workers of its own.
+        return !toolchain.HasTarget(arch) || (arch.number < 90 && plan.features.required[kTma]) ||
+               (route == Route::kCute && arch != plan.targets[0]);
       });
       hands.push_back(
           {i,
@@ -85,7 +97,9 @@ Assignment Dealer::At(int64_t batch) const {
                         FeaturesFor(plan_.features, toolchain, build, random)};
   if (random.Below(10'000) >= plan_.baseline_share * 10'000) return assignment;
   for (const Level level : {Level::kO0, Level::kDebug}) {
-    if (level != build.level && (level == Level::kO0 || build.route == Route::kCuda))
+    // The DSL is slow, so it has only one baseline.
+    if (level != build.level &&
+        (level == Level::kO0 ? build.route != Route::kCute : build.has_front_end()))
       assignment.builds.push_back(build.At(level, build.route));
   }
   return assignment;

@@ -11,7 +11,7 @@
 namespace warpsmith {
 
 absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool json) {
-  const bool builds = file.lab.gpu || (file.build_was_given && file.build.route == Route::kCuda);
+  const bool builds = file.lab.gpu || (file.build_was_given && file.build.has_front_end());
   if (builds) RETURN_IF_ERROR(file.lab.AddCompilers());
   if (!file.test && file.launches.size() >= input_set && input_set == 1) file.launches.resize(1);
   ASSIGN_OR_RETURN(const auto subject,

@@ -83,14 +83,15 @@ std::string TriageText(const CampaignState& state) {
 }
 
 std::string TotalsText(const CampaignState& state) {
-  std::string text = Cat(ProgressLine(state), "\nseed ", Setting(state, "seed"),
-                         Setting(state, "shard").empty() ? "" : ", shard ", Setting(state, "shard"),
-                         ", CUDA ", Setting(state, "toolchain"), ", ", Setting(state, "arch"),
-                         ", on the ", Setting(state, "on") == "gpu" ? "GPU" : "CPU",
-                         "\nroutes:    ", Listed(Prefixed(state, "route_")),
-                         "\ncompilers: ", Listed(Prefixed(state, "toolchain_")),
-                         "\nfeatures:  ", Listed(Prefixed(state, "feature_")),
-                         "\nverdicts:  ", Listed(Prefixed(state, "verdict_")), "\n");
+  std::string text =
+      Cat(ProgressLine(state), "\nseed ", Setting(state, "seed"),
+          Setting(state, "shard").empty() ? "" : ", shard ", Setting(state, "shard"), ", ",
+          ToolchainsText(Setting(state, "toolchain")), ", ", Setting(state, "arch"), ", on the ",
+          Setting(state, "on") == "gpu" ? "GPU" : "CPU",
+          "\nroutes:    ", Listed(Prefixed(state, "route_")),
+          "\ncompilers: ", Listed(Prefixed(state, "toolchain_")),
+          "\nfeatures:  ", Listed(Prefixed(state, "feature_")),
+          "\nverdicts:  ", Listed(Prefixed(state, "verdict_")), "\n");
   absl::StrAppendFormat(
       &text,
       "checked:   %.1f%% of the output bits of the cases that ran; %d cases were only compiled\n",
@@ -111,6 +112,10 @@ std::string LiveText(const CampaignState& state) {
   return Cat(ProgressLine(state), "\nroutes:    ", Listed(Prefixed(state, "route_")),
              "\nverdicts:  ", Listed(Prefixed(state, "verdict_")), "\n", SignalsText(state),
              TriageText(state));
+}
+
+std::string ToolchainsText(const std::string& names) {
+  return names.starts_with(kCutePrefix) ? names : "CUDA " + names;
 }
 
 std::string StatusText(const CampaignState& state) {

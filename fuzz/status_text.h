@@ -19,4 +19,7 @@ std::string StatusJson(const CampaignState& state);
 // Leaves out disputes and flaky results.
 int64_t CountFindings(const CampaignState& state);
 
+// "CUDA 13.0.88" for a campaign's setting "13.0.88".
+std::string ToolchainsText(const std::string& names);
+
 }  // namespace warpsmith

@@ -21,7 +21,8 @@ struct BatchOrder {
   bool is_run = true;   // False if its kernels are only compiled.
   bool guided = false;
   std::vector<Pick> picks = {};  // The first cases are mutants of these.
-};  // namespace warpsmith
+  bool keeps_modules = false;    // For another machine to run.
+};
 
 // Adds this thread's CPU time to totals.
 class CpuClock {

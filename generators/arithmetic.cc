@@ -51,8 +51,8 @@ OpChoice ChooseOp(Builder& builder, Type type, const std::function<bool(const Op
         continue;
       if (filter && !filter(op)) continue;
       // Lean to the kernel's types, and to the plain forms that real code mostly has.
-      const int score =
-          random.Below(4) + (swarm.Likes(op.result) ? 2 : 0) + (op.cuda.empty() ? 0 : 1);
+      const int score = random.Below(4) + (swarm.Likes(op.result) ? 2 : 0) +
+                        std::min(builder.WeightOf(op) / 4, 3);
       if (score > best_score) {
         best = {&op, position};
         best_score = score;

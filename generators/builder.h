@@ -45,6 +45,12 @@ class Builder {
   // Whether reading `operand` as a `type` may give open bits other than a whole NaN.
   bool Taints(const Operand& operand, Type type) const;
 
+  // How often to draw an op beside others. The DSL spells few, and those are what it may get wrong.
+  int WeightOf(const Op& op) const {
+    if (build.route == Route::kCute) return op.cute.empty() ? 1 : 24;
+    return op.cuda.empty() ? 1 : 4;
+  }
+
   // Adds `statement` in a random style, and marks what it reads as used.
   void Add(Statement statement);
   void OpenBlock() { open_blocks_.emplace_back(); }

@@ -100,11 +100,11 @@ std::vector<Arch> AllTargets() {
 Choices BuildChoices(Route route, const std::vector<Arch>& targets) {
   Choices choices = {{"-O3", "-O0", "-O1", "-O2", "-Ofc=min", "-Ofc=mid", "-Ofc=max"},
                      {"", "-maxrregcount=24", "-maxrregcount=40"}};
-  if (route == Route::kCuda) choices[0].insert(choices[0].end(), {"-G", "-G --dopt=on"});
+  if (route != Route::kPtx) choices[0].emplace_back("-G");
+  if (route == Route::kCuda) choices[0].emplace_back("-G --dopt=on");
   std::map<std::string_view, size_t> places;
   for (const BuildOptionRow& row : kBuildOptions) {
-    if (row.choice == "level" || (route == Route::kPtx && row.takers == BuildOptionRow::kFrontEnd))
-      continue;
+    if (row.choice == "level" || !Takes(route, row)) continue;
     const auto [place, is_new] =
         places.emplace(row.choice.empty() ? row.word : row.choice, choices.size());
     if (is_new) choices.push_back({""});
@@ -117,7 +117,9 @@ Choices BuildChoices(Route route, const std::vector<Arch>& targets) {
 
 BuildSchedule::BuildSchedule(Route route, const std::vector<Arch>& targets, uint64_t seed,
                              Filter supported)
-    : plain_{.route = route, .arch = targets[0]}, seed_(seed), supported_(std::move(supported)) {
+    : plain_(Build{.arch = targets[0]}.At(Level::kO3, route)),
+      seed_(seed),
+      supported_(std::move(supported)) {
   Random random(seed);
   on_first_target_ =
       CoveringArray(BuildChoices(route, {targets[0]}), plain_, supported_).Rows(random);

@@ -20,14 +20,15 @@ Type DrawCastType(Builder& builder) {
   return type < Type::kE2m3 || builder.swarm().narrow_types ? type : Type::kE4m3;
 }
 
-// One of the swarm's allowed ops that pass `filter`, with a lean to those that C++ can spell.
+// One of the swarm's allowed ops that pass `filter`, with a lean to those that the language can
+// spell.
 template <typename Filter>
 const Op* AnyOp(Builder& builder, const Filter& filter) {
   std::vector<const Op*> ops;
   for (const Group group : {Group::kMove, Group::kCast}) {
     for (const Op& op : OpTable::Get().InGroup(group)) {
       if (filter(op) && builder.swarm().Allows(op))
-        ops.insert(ops.end(), op.cuda.empty() ? 1 : 4, &op);
+        ops.insert(ops.end(), builder.WeightOf(op), &op);
     }
   }
   return ops.empty() ? nullptr : builder.random().Pick(ops);

@@ -132,7 +132,8 @@ void AddCall(Builder& builder, const Scope& scope) {
   Random& random = builder.random();
   Statement call{.kind = Statement::kCall, .guard = MaybeGuard(builder)};
   if (random.Percent(50)) call.Set(Option::kNoInline);
-  if (random.Percent(builder.build.links() ? 70 : 20)) call.Set(Option::kExtern);
+  if (random.Percent(builder.build.links() || builder.build.route == Route::kCute ? 70 : 20))
+    call.Set(Option::kExtern);
   const bool was_in_call = std::exchange(builder.in_call, true);
   const std::optional<int> tile = std::exchange(builder.readable_tile, std::nullopt);
   call.blocks.push_back(NestedBlock(builder, Company::kUnknown, [&] {

@@ -96,8 +96,8 @@ class Collector {
 
   void VisitMap(const Statement& copy, const Tensor& tensor) {
     const TensorShape& shape = tensor.shape;
-    items_.insert({kHomeItems[tensor.home], Cat("rank ", shape.rank()),
-                   Cat("swizzle ", shape.swizzle),
+    items_.insert({kHomeItems[tensor.home == Tensor::kOverride ? Tensor::kGlobal : tensor.home],
+                   Cat("rank ", shape.rank()), Cat("swizzle ", shape.swizzle),
                    Cat("element ", Name(shape.element), shape.ftz != 0 ? ".ftz" : "")});
     for (int i = 0; i < shape.rank(); ++i) Mark(shape.step(i) > 1, "element strides");
     Mark(!shape.pitches.empty(), "padded rows");

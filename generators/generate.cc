@@ -11,6 +11,7 @@
 #include "generators/tensors.h"
 #include "generators/tiles.h"
 #include "generators/tma.h"
+#include "ir/sharing.h"
 
 namespace warpsmith {
 namespace {
@@ -24,6 +25,7 @@ Features DrawFeatures(const FeatureRequest& request, const Build& build, Random&
   features[kBranches] = all || random.Percent(65);
   features[kCooperation] = random.Percent((features | request.required)[kTma] ? 30 : 10);
   features[kCalls] = random.Percent(build.links() ? 80 : 12);
+  if (build.route == Route::kCute) features.reset(kCooperation);
   return (features | request.required) & ~request.forbidden;
 }
 
@@ -32,6 +34,7 @@ void DrawGeometry(Builder& builder) {
   Program& program = builder.program();
   program.threads = random.Pick({64, 64, 64, 80, 96});
   if (!builder.Has(kTma) && !builder.Has(kCooperation)) return;
+  if (builder.build.route == Route::kCute) program.threads = RoundUp(program.threads, kWarpSize);
   if (builder.Has(kCooperation)) program.threads = random.Pick({32, 64, 64, 96});
   if (builder.Has(kCooperation) &&
       std::ranges::count(builder.swarm().teamwork, Teamwork::kWgmma) > 0)

@@ -49,7 +49,7 @@ const Op& AnyCast(Builder& builder, Type to, Type from) {
   for (const Op& op : OpTable::Get().all()) {
     if (op.group == Group::kCast && op.arity() == 1 && op.result == to && op.type == from &&
         builder.swarm().Allows(op))
-      ops.insert(ops.end(), op.cuda.empty() ? 1 : 4, &op);
+      ops.insert(ops.end(), builder.WeightOf(op), &op);
   }
   return *builder.random().Pick(ops);
 }

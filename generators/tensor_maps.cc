@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generators/operands.h"
+#include "ir/verify_cute.h"
 
 namespace warpsmith {
 namespace {
@@ -104,6 +105,14 @@ TensorShape DrawValidShape(const Tile& tile, const BoxRequest& request, bool im2
   }
 }
 
+Tensor DrawForAtom(const Tile& tile, const BoxRequest& request, Random& random) {
+  while (true) {
+    TensorShape shape = DrawValidShape(tile, request, false, random);
+    shape.promotion = shape.nan_fill = 0;
+    if (HasAtom(shape)) return {shape, random.Percent(60) ? Tensor::kParameter : Tensor::kOverride};
+  }
+}
+
 // As real kernels do, mostly change only where the tensor is and how large.
 TensorShape DrawOriginal(const Tile& tile, const TensorShape& shape, bool may_fault,
                          Random& random) {
@@ -150,12 +159,11 @@ std::vector<Index> Coordinates(Builder& builder, const TensorShape& shape, bool 
   return coordinates;
 }
 
-}  // namespace
-
-void AddMappedTensor(Builder& builder, const BoxRequest& request, Statement& copy) {
+Tensor DrawTensor(Builder& builder, const BoxRequest& request) {
   Random& random = builder.random();
-  Program& program = builder.program();
+  const Program& program = builder.program();
   const Tile tile = program.tiles[request.tile];
+  if (builder.build.route == Route::kCute) return DrawForAtom(tile, request, random);
   const bool im2col =
       !request.element && random.Percent(20) && (!request.store || program.blocks == 1);
   Tensor tensor{DrawValidShape(tile, request, im2col, random),
@@ -168,8 +176,15 @@ void AddMappedTensor(Builder& builder, const BoxRequest& request, Statement& cop
     tensor.home = Tensor::kGlobal;
   if (tensor.home == Tensor::kEdited)
     tensor.original = DrawOriginal(tile, tensor.shape, builder.request.faults, random);
-  copy.tensor = static_cast<int>(program.tensors.size());
-  program.tensors.push_back(tensor);
+  return tensor;
+}
+
+}  // namespace
+
+void AddMappedTensor(Builder& builder, const BoxRequest& request, Statement& copy) {
+  const Tensor tensor = DrawTensor(builder, request);
+  copy.tensor = static_cast<int>(builder.program().tensors.size());
+  builder.program().tensors.push_back(tensor);
   copy.coordinates = Coordinates(builder, tensor.shape, request.store);
 }
 

@@ -12,7 +12,8 @@ bool HasWholeWarps(Builder& builder) { return builder.program().threads % kWarpS
 
 void DrawCommonOptions(Builder& builder, Statement& copy) {
   Random& random = builder.random();
-  if (copy.kind != Statement::kAsyncLoad && HasWholeWarps(builder) && random.Percent(45))
+  if (copy.kind != Statement::kAsyncLoad && HasWholeWarps(builder) &&
+      (random.Percent(45) || builder.build.route == Route::kCute))
     copy.Set(Option::kElect);
   // ptxas often turns a cp.async with a policy into an illegal instruction.
   if (random.Percent(30) &&

@@ -12,6 +12,7 @@
 namespace warpsmith {
 namespace {
 
+constexpr auto kRouteNames = std::to_array<std::string_view>({"cuda", "ptx", "cute"});
 constexpr auto kLevelNames = std::to_array<std::string_view>(
     {"-O0", "-O1", "-O2", "-O3", "-G", "-Ofc=min", "-Ofc=mid", "-Ofc=max"});
 constexpr std::string_view kRegisterCap = "-maxrregcount=";
@@ -22,7 +23,7 @@ std::string_view WithoutDashes(std::string_view word) {
 
 std::string KnownWords() {
   std::string words =
-      "cuda, ptx, sm_NN, compute_NN, -O0 to -O3, -G, -Ofc=min|mid|max, -maxrregcount=N";
+      "cuda, ptx, cute, sm_NN, compute_NN, -O0 to -O3, -G, -Ofc=min|mid|max, -maxrregcount=N";
   for (const BuildOptionRow& row : kBuildOptions) Append(words, ", ", row.word);
   return words;
 }
@@ -48,11 +49,21 @@ Build Build::PtxasPart() const {
 Build Build::At(Level other_level, Route other_route) const {
   Build other{other_route, other_level, 0, arch, front_end_arch, options};
   other.Clear(BuildOption::kOptimisedDebug);
-  for (size_t i = 0; i < kBuildOptions.size() && other_route == Route::kPtx; ++i) {
-    if (kBuildOptions[i].takers == BuildOptionRow::kFrontEnd)
+  for (size_t i = 0; i < kBuildOptions.size(); ++i) {
+    const BuildOptionRow& row = kBuildOptions[i];
+    if (!Takes(other_route, row) ||
+        (other_level == Level::kDebug && row.takers == BuildOptionRow::kDsl))
       other.Clear(static_cast<BuildOption>(i));
   }
+  // The DSL cannot be told to keep products and sums apart.
+  if (other_route == Route::kCute) other.Set(BuildOption::kFmad);
   return other;
+}
+
+bool Takes(Route route, const BuildOptionRow& option) {
+  using enum BuildOptionRow::Taker;
+  constexpr std::array<int, 3> kTakers = {kFrontEnd | kPtxas | kEmitter, kPtxas | kEmitter, kDsl};
+  return (option.takers & kTakers[static_cast<size_t>(route)]) != 0;
 }
 
 std::optional<BuildOption> FindBuildOption(std::string_view word) {
@@ -73,14 +84,18 @@ int Arch::oldest_ptx_version() const {
   return number == 120 ? 87 : 86;
 }
 
-std::string_view Name(Route route) { return route == Route::kCuda ? "cuda" : "ptx"; }
+std::string_view Name(Route route) { return kRouteNames[static_cast<size_t>(route)]; }
+std::string_view ExtensionOf(Route route) {
+  constexpr std::array kExtensions = {".cu", ".ptx", ".py"};
+  return kExtensions[static_cast<size_t>(route)];
+}
 std::string_view Name(Level level) { return kLevelNames[static_cast<size_t>(level)]; }
 
 absl::StatusOr<Route> ParseRoute(std::string_view name) {
-  for (const Route route : {Route::kCuda, Route::kPtx}) {
+  for (const Route route : kRoutes) {
     if (name == Name(route)) return route;
   }
-  return BadInput("unknown route ", Quoted(name), "; the routes are cuda and ptx");
+  return BadInput("unknown route ", Quoted(name), "; the routes are cuda, ptx and cute");
 }
 
 absl::StatusOr<Arch> ParseArch(std::string_view name) {
@@ -137,8 +152,11 @@ absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, Build ba
   base.options = base.At(base.level, base.route).options;
   if (optimised_debug) base.Set(BuildOption::kOptimisedDebug);
   if (const uint32_t lost = given.options & ~base.options; lost != 0) {
-    return BadInput(kBuildOptions[std::countr_zero(lost)].word,
-                    base.route == Route::kPtx ? " needs the cuda route" : " needs -G");
+    const BuildOptionRow& row = kBuildOptions[std::countr_zero(lost)];
+    const bool of_dsl = row.takers == BuildOptionRow::kDsl;
+    if (Takes(base.route, row))
+      return BadInput(row.word, of_dsl ? " does not go with -G" : " needs -G");
+    return BadInput(row.word, " needs the ", of_dsl ? "cute" : "cuda", " route");
   }
   return base;
 }

@@ -1,6 +1,7 @@
 // One way to turn a kernel into machine code.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,9 +13,11 @@
 
 namespace warpsmith {
 
-enum class Route : uint8_t { kCuda, kPtx };
+enum class Route : uint8_t { kCuda, kPtx, kCute };
+inline constexpr std::array kRoutes = {Route::kCuda, Route::kPtx, Route::kCute};
 
-// -G and --Ofast-compile each bring their own ptxas level, so all are one choice.
+// -G and --Ofast-compile each bring their own ptxas level, so all are one choice. In CuTe
+// DSL, -G stands for --opt-level 0.
 enum class Level : uint8_t { kO0, kO1, kO2, kO3, kDebug, kFastMin, kFastMid, kFastMax };
 
 struct Arch {
@@ -45,6 +48,7 @@ struct Build {
   void Clear(BuildOption option) { options &= ~(1U << static_cast<int>(option)); }
   // Whether --use_fast_math or the option itself is on.
   bool Allows(BuildOption option) const { return Has(option) || Has(BuildOption::kFastMath); }
+  bool has_front_end() const { return route != Route::kPtx; }
   bool links() const { return Has(BuildOption::kRdc) || Has(BuildOption::kLto); }
   // Whether the units of a source are compiled one by one. NVVM, which LTO gives them all to,
   // supports only one unit with debug information.
@@ -64,7 +68,10 @@ struct Build {
   bool operator==(const Build&) const = default;
 };
 
+bool Takes(Route route, const BuildOptionRow& option);
+
 std::string_view Name(Route route);
+std::string_view ExtensionOf(Route route);  // Of its source files, with the dot.
 std::string_view Name(Level level);
 absl::StatusOr<Route> ParseRoute(std::string_view name);
 absl::StatusOr<Arch> ParseArch(std::string_view name);

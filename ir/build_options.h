@@ -12,16 +12,16 @@ namespace warpsmith {
 enum class BuildOption : uint8_t {
   kOptimisedDebug, kLineInfo, kRestrict, kVectorize, kCpp14, kCpp20,
   kFmad, kFtz, kApproximateDivision, kApproximateRoot, kFastMath,
-  kRdc, kLto, kBoundThreads, kBoundBlocks, kCutlassName,
+  kRdc, kLto, kBoundThreads, kBoundBlocks, kCutlassName, kDslLevel1, kDslLevel2,
 };
 // clang-format on
 
 struct BuildOptionRow {
   enum Taker : uint8_t {
-    kFrontEnd =
-        1,         // NVRTC gets the word as it is. With no other taker, only the cuda route has it.
-    kPtxas = 2,    // PtxasOptions says how.
-    kEmitter = 4,  // It changes a generated kernel's source.
+    kFrontEnd = 1,  // NVRTC gets the word as it is.
+    kPtxas = 2,     // PtxasOptions says how.
+    kEmitter = 4,   // It changes a generated kernel's source.
+    kDsl = 8,       // CuteOptions says how.
   };
 
   std::string_view word;
@@ -35,12 +35,12 @@ inline constexpr auto kBuildOptions = [] {
   using enum BuildOptionRow::Taker;
   return std::to_array<BuildOptionRow>({
       {"--dopt=on", kFrontEnd, "level"},  // Only with -G.
-      {"-lineinfo", kFrontEnd | kPtxas},
+      {"-lineinfo", kFrontEnd | kPtxas | kDsl},
       {"--restrict", kFrontEnd},
       {"--extra-device-vectorization", kFrontEnd},
       {"-std=c++14", kFrontEnd, "standard"},
       {"-std=c++20", kFrontEnd, "standard"},
-      {"--fmad=true", kFrontEnd | kPtxas, {}, true},
+      {"--fmad=true", kFrontEnd | kPtxas | kDsl, {}, true},
       {"--ftz=true", kFrontEnd, {}, true},
       {"--prec-div=false", kFrontEnd, {}, true},
       {"--prec-sqrt=false", kFrontEnd, {}, true},
@@ -50,6 +50,8 @@ inline constexpr auto kBuildOptions = [] {
       {"bounds=threads", kEmitter, "bounds"},
       {"bounds=blocks", kEmitter, "bounds"},
       {"name=cutlass", kEmitter},
+      {"--opt-level=1", kDsl, "dsl level"},
+      {"--opt-level=2", kDsl, "dsl level"},
   });
 }();
 

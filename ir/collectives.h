@@ -27,6 +27,7 @@ struct Instruction {
   Fragment result = {Type::kU32, 0};
   std::vector<Fragment> operands = {};
   bool updates_result = false;  // It reads the result's registers too.
+  std::string cute = {};        // As `cuda`.
 };
 
 struct Collective {

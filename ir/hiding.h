@@ -8,9 +8,6 @@
 
 namespace warpsmith {
 
-// The style that hides what each instruction of a sequence passes to the next.
-inline constexpr int kHiddenStepsStyle = kInlinePtxStyle + 2;
-
 // A template that leaves 0 in $r9. No compiler can know that, or that all threads have the same.
 #define WARPSMITH_HIDDEN_ZERO "mov.u32 $r7, %laneid; mov.u32 $r8, %ctaid.z; and.b32 $r9, $r7, $r8; "
 

@@ -39,7 +39,7 @@ bool CanFlush(const Op& op) {
 }
 
 Leeway LeewayOf(const Op& op, const Build& build, std::string_view spelling) {
-  if (build.route != Route::kCuda || build.options == 0 || spelling.empty()) return {};
+  if (!build.has_front_end() || build.options == 0 || spelling.empty()) return {};
   const bool plain = !NamesRounding(spelling);
   const bool rough =
       (IsOneOf(op.mnemonic, {"div", "rcp"}) && build.Allows(BuildOption::kApproximateDivision)) ||
@@ -50,7 +50,7 @@ Leeway LeewayOf(const Op& op, const Build& build, std::string_view spelling) {
 
 Leeway LeewayOf(const Op& op, const Build& build) {
   Leeway most;
-  for (const std::string& spelling : op.cuda) {
+  for (const std::string& spelling : build.route == Route::kCute ? op.cute : op.cuda) {
     const Leeway one = LeewayOf(op, build, spelling);
     most = {most.fuse || one.fuse, most.flush || one.flush, most.approximate || one.approximate};
   }

@@ -41,6 +41,8 @@ inline constexpr int kNoInstruction = 1000;
 
 // The style that writes any op as inline PTX.
 inline constexpr int kInlinePtxStyle = 1000;
+// The style that hides what each instruction of a sequence passes to the next.
+inline constexpr int kHiddenStepsStyle = kInlinePtxStyle + 2;
 
 struct Op {
   struct Lane {
@@ -80,6 +82,8 @@ struct Op {
   std::string ptx;
   // C++ expressions over $0 to $3. With none, the op is written as inline PTX.
   std::vector<std::string> cuda;
+  // Likewise in CuTe DSL. Each takes scalars and vectors alike.
+  std::vector<std::string> cute;
 
   bool Has(Flag flag) const { return ((flags >> static_cast<int>(flag)) & 1) != 0; }
   bool is_one_instruction() const {
@@ -89,6 +93,13 @@ struct Op {
   bool fills_from_last_operand() const { return Has(Flag::kPack) && arity() == 3; }
   bool BuildsWith(const Build& build) const {
     return build.arch.Supports(min_arch) || (in_headers && build.route == Route::kCuda);
+  }
+  // How that route's language writes it in that style. Empty if as PTX.
+  std::string_view SpellingFor(Route route, int style) const {
+    const std::vector<std::string>& all = route == Route::kCute ? cute : cuda;
+    return all.empty() || style == kInlinePtxStyle || style == kHiddenStepsStyle
+               ? std::string_view()
+               : all[style % all.size()];
   }
   int arity() const { return static_cast<int>(operands.size()); }
 };

@@ -135,6 +135,14 @@ std::string CudaCode(std::string_view code, const Op& op) {
        {"$C", ComparisonOperator(op.outcomes)}});
 }
 
+std::string CuteCode(std::string_view code, const Op& op) {
+  return absl::StrReplaceAll(std::string(code), {{"$T", CuteType(op.type)},
+                                                 {"$D", CuteType(op.result)},
+                                                 {"$S", absl::StrCat("Int", Bits(op.result))},
+                                                 {"$N", absl::StrCat(Bits(op.type))},
+                                                 {"$C", ComparisonOperator(op.outcomes)}});
+}
+
 std::string PtxCode(std::string_view code, Type first, const Op& op) {
   if (code.empty()) {
     std::string instruction = op.name + " $d";
@@ -247,6 +255,16 @@ OpTable::OpTable() {
     }
   }
   row_starts_.push_back(ops_.size());
+  for (const Spelling& spelling : CuteSpellings()) {
+    for (const std::string& pattern : ExpandBraces(spelling.forms)) {
+      const std::string start = pattern.substr(0, pattern.find('*'));
+      const auto exact = by_key_.find(pattern);
+      for (Op& op : exact == by_key_.end() ? std::span(ops_) : std::span(&ops_[exact->second], 1)) {
+        if (op.name == pattern || (start != pattern && op.name.starts_with(start)))
+          op.cute.push_back(CuteCode(spelling.code, op));
+      }
+    }
+  }
 }
 
 const OpTable& OpTable::Get() {

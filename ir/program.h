@@ -188,8 +188,9 @@ struct Tensor {
     kParameter,
     kConstant,
     kGlobal,
-    kEdited,  // The kernel makes it from that of `original`.
-    kNoMap,   // A plain buffer of one dimension.
+    kEdited,    // The kernel makes it from that of `original`.
+    kOverride,  // In global memory, beside a parameter that describes other data and goes unused.
+    kNoMap,     // A plain buffer of one dimension.
   };
 
   TensorShape shape;

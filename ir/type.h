@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "ir/float_format.h"
@@ -124,5 +125,8 @@ Type SignedType(int bits);
 // The type of a variable that holds a `type`. Untyped bits, packed integers and tf32 have no C++
 // type of their own, and are held as unsigned.
 Type VariableType(Type type);
+
+// The type of CuTe DSL that holds it. What has none, as a packed type, is held as its bits.
+std::string CuteType(Type type);
 
 }  // namespace warpsmith

@@ -6,6 +6,7 @@
 #include "ir/hiding.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "ir/verify_cute.h"
 #include "ir/verify_sharing.h"
 
 namespace warpsmith {
@@ -375,11 +376,15 @@ absl::Status Verify(const Program& program, const Build& build, int* statement_a
   Verifier verifier(program, build);
   absl::Status status = verifier.Run();
   if (statement_at_fault != nullptr) *statement_at_fault = verifier.current_statement();
-  return status;
+  if (!status.ok() || build.route != Route::kCute) return status;
+  if (statement_at_fault != nullptr) *statement_at_fault = -1;
+  return VerifyForCute(program);
 }
 
 absl::Status Verify(const Case& test) {
   RETURN_IF_ERROR(Verify(test.program, test.build));
+  RETURN_IF_ERROR(Require(test.neighbours.empty() || test.build.route != Route::kCute,
+                          "on the cute route a kernel has no neighbours"));
   for (const Program& neighbour : test.neighbours) RETURN_IF_ERROR(Verify(neighbour, test.build));
   RETURN_IF_ERROR(Require(!test.inputs.empty() && test.inputs.size() <= kMaxInputSets,
                           "a case has 1 to 64 input sets"));

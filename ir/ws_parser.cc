@@ -304,6 +304,8 @@ class ProgramParser {
     if (in_.TakeIf("from")) {
       tensor.home = Tensor::kEdited;
       tensor.original = ParseTensorShape();
+    } else if (in_.TakeIf("override")) {
+      tensor.home = Tensor::kOverride;
     } else if (in_.TakeIf("in")) {
       tensor.home = in_.TakeIf("const") ? Tensor::kConstant : Tensor::kGlobal;
       if (tensor.home == Tensor::kGlobal) in_.Expect("global");

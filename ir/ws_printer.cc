@@ -103,6 +103,7 @@ std::string TensorText(const Tensor& tensor) {
     case Tensor::kConstant: return Cat("tensor ", shape, " in const");
     case Tensor::kGlobal: return Cat("tensor ", shape, " in global");
     case Tensor::kEdited: return Cat("tensor ", shape, " from ", ShapeText(tensor.original));
+    case Tensor::kOverride: return Cat("tensor ", shape, " override");
     case Tensor::kNoMap: return "buffer " + shape;
     default: return "tensor " + shape;
   }

@@ -30,7 +30,7 @@ absl::Status ScreenPart(const Testbed& testbed, std::span<const Trial> trials, c
   if (watcher) watcher(seen, first, trials.size());
 
   if (seen.failed_stage != Stage::kNone) {
-    const bool limit = seen.compiled.outcome == Compiled::kResourceLimit;
+    const bool limit = seen.compiled.declined();
     // Each half with a hang in it would cost the whole time limit again.
     const size_t part = seen.compiled.outcome == Compiled::kHang ? 1 : (trials.size() + 1) / 2;
     if (trials.size() > 1) {
@@ -66,7 +66,10 @@ absl::Status ScreenPart(const Testbed& testbed, std::span<const Trial> trials, c
 absl::StatusOr<std::vector<Sighting>> Screen(const Testbed& testbed, std::span<const Trial> trials,
                                              const Build& build, const Watcher& watcher) {
   std::vector<Sighting> sightings(trials.size());
-  if (!trials.empty()) RETURN_IF_ERROR(ScreenPart(testbed, trials, build, watcher, 0, sightings));
+  const size_t part = MostInModule(build, trials.size());
+  for (size_t at = 0; at < trials.size(); at += part)
+    RETURN_IF_ERROR(ScreenPart(testbed, trials.subspan(at, part), build, watcher, at,
+                               std::span(sightings).subspan(at, part)));
   return sightings;
 }
 

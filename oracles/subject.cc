@@ -1,6 +1,7 @@
 #include "oracles/subject.h"
 
 #include "generators/emit/cuda.h"
+#include "generators/emit/cute.h"
 #include "generators/emit/launches.h"
 #include "generators/emit/ptx.h"
 #include "ir/ops/deviations.h"
@@ -35,6 +36,11 @@ absl::StatusOr<Subject> MakeSubject(const Case& test) {
                   LaunchesOf(test, test.position),
                   {}};
   ASSIGN_OR_RETURN(subject.expected, ExpectedResults(test));
+  if (test.build.route == Route::kCute) {
+    subject.cute = EmitCute(test.program, test.build);
+    subject.worked_around = EmitCute(PlainlyForCute(test.program), test.build);
+    return subject;
+  }
   Program changed = test.program;
   ForEachStatement(changed.body, [&](Statement& statement) {
     if (const HeaderBug* bug = statement.op != nullptr ? FindHeaderBug(*statement.op) : nullptr) {
@@ -48,6 +54,7 @@ absl::StatusOr<Subject> MakeSubject(const Case& test) {
 }
 
 std::string EmitModule(std::span<const Program* const> programs, const Build& build) {
+  if (build.route == Route::kCute) return EmitCute(*programs[0], build);
   return build.route == Route::kCuda ? EmitCuda(programs, build) : EmitPtx(programs, build);
 }
 

@@ -16,7 +16,8 @@ struct Subject {
   std::string ptx;
   std::vector<Launch> launches;
   std::vector<Buffers> expected;
-  // If the kernel meets a known bug of CUDA's headers: its source with the workaround, and why.
+  // If the kernel meets a known bug of CUDA's headers: its source with the workaround, and why. On
+  // the cute route, its plainest spelling.
   std::string worked_around = {};
   std::string_view citation = {};
   // Why the emulator could not follow it, if so. `expected` is then partly or wholly what an
@@ -24,7 +25,14 @@ struct Subject {
   absl::Status doubt = {};
   bool seen_to_be_safe = true;  // False if the emulator could not even follow it to its end.
 
-  const std::string& Source(Route route) const { return route == Route::kCuda ? cuda : ptx; }
+  std::string cute = {};  // Only for a case of that route.
+
+  std::string& Source(Route route) {
+    return route == Route::kPtx ? ptx : route == Route::kCuda ? cuda : cute;
+  }
+  const std::string& Source(Route route) const {
+    return route == Route::kPtx ? ptx : route == Route::kCuda ? cuda : cute;
+  }
 };
 
 // Errors are the emulator's.
@@ -34,6 +42,10 @@ absl::StatusOr<std::vector<Buffers>> ExpectedResults(const std::string& ptx,
 absl::StatusOr<std::vector<Buffers>> ExpectedResults(const Case& test);
 absl::StatusOr<Subject> MakeSubject(const Case& test);
 
+// CuTe DSL takes no longer for kernels one by one, so its modules hold only one.
+inline size_t MostInModule(const Build& build, size_t wanted) {
+  return build.route == Route::kCute ? 1 : wanted;
+}
 std::string EmitModule(std::span<const Program* const> programs, const Build& build);
 
 }  // namespace warpsmith

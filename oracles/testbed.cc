@@ -1,5 +1,6 @@
 #include "oracles/testbed.h"
 
+#include "generators/emit/cute.h"
 #include "ir/status_macros.h"
 
 namespace warpsmith {
@@ -25,26 +26,28 @@ absl::StatusOr<std::vector<RunResult>> RunThoseThatEnd(Device& device, const Obs
 }  // namespace
 
 bool MayWaitForEver(const std::string& source) {
-  return source.find("cuda::barrier") != std::string::npos;
+  return source.find("cuda::barrier") != std::string::npos || IsCuteSource(source);
 }
 
 absl::StatusOr<Observation> Testbed::Observe(const std::string& source, const Build& build,
                                              std::span<const Launch> launches) const {
   Observation seen{.ptx = source};
-  if (build.route == Route::kCuda) {
-    ASSIGN_OR_RETURN(seen.compiled, compiler->CompileCuda(source, build));
+  if (build.has_front_end()) {
+    ASSIGN_OR_RETURN(seen.compiled, compiler->CompileSource(source, build));
     seen.ptx = std::move(seen.compiled.output);
     seen.front_end_time = std::exchange(seen.compiled.cpu_time, {});
     if (!seen.compiled.ok()) seen.failed_stage = Stage::kFrontEnd;
   }
-  if (seen.failed_stage == Stage::kNone) {
+  if (!seen.compiled.cubin.empty()) {
+    seen.compiled.output = std::exchange(seen.compiled.cubin, {});
+  } else if (seen.failed_stage == Stage::kNone) {
     ASSIGN_OR_RETURN(seen.compiled, compiler->Assemble(seen.ptx, build));
     if (!seen.compiled.ok()) seen.failed_stage = Stage::kPtxas;
   }
   if (seen.failed_stage != Stage::kNone) return seen;
   if (For(build).device != nullptr) {
     ASSIGN_OR_RETURN(seen.results, Run(source, seen, launches));
-  } else if (build.route == Route::kCuda) {
+  } else if (build.has_front_end()) {
     seen.results = EmulateCompiled(seen.ptx, launches);
   }
   return seen;

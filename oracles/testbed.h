@@ -43,8 +43,9 @@ struct Testbed {
                                              std::span<const Launch> launches) const;
 };
 
-// The waits that Warpsmith writes are bounded by time, and libcu++'s are not. Such a source is
-// emulated before each launch, which its PTX alone would not be.
+// The waits that Warpsmith writes are bounded by time, and libcu++'s are not. CuTe DSL may
+// change a kernel's parameters. Such a source is emulated before each launch, which its PTX alone
+// would not be.
 bool MayWaitForEver(const std::string& source);
 
 // One legal execution of a compiler's PTX, in the form that a GPU reports. What is beyond the

@@ -61,13 +61,13 @@ class Examiner {
   // The front end's baseline is -G; the baseline of a -G build is an optimised one.
   Build OtherFrontEnd() const {
     const bool debug = build_.level == Level::kDebug && !build_.Has(BuildOption::kOptimisedDebug);
-    return AtLevel(debug ? Level::kO3 : Level::kDebug, Route::kCuda);
+    return AtLevel(debug ? Level::kO3 : Level::kDebug, build_.route);
   }
 
   // A refusal is the compiler's fault only if another build shows that the program is valid.
   absl::Status JudgeCompileFailure() {
-    constexpr std::array kKinds = {Verdict::kPass, Verdict::kCrash, Verdict::kHang,
-                                   Verdict::kReject, Verdict::kNotJudged};
+    constexpr std::array kKinds = {Verdict::kPass,   Verdict::kCrash,     Verdict::kHang,
+                                   Verdict::kReject, Verdict::kNotJudged, Verdict::kNotJudged};
     verdict_.kind = kKinds[seen_.compiled.outcome];
     verdict_.stage = seen_.failed_stage;
     verdict_.built = false;
@@ -87,6 +87,8 @@ class Examiner {
       // Source that needs a standard or another unit is rightly refused without them.
       if (!subject_.ptx.empty()) RETURN_IF_ERROR(Builds(subject_.cuda, plain).status());
     }
+    if (build_.route == Route::kCute)
+      RETURN_IF_ERROR(Builds(subject_.cute, OtherFrontEnd()).status());
     if (made_ptx && !ptxas_takes_it) RETURN_IF_ERROR(BlameFrontEnd());
     if (verdict_.agrees.empty()) verdict_.kind = Verdict::kDisputed;
     return absl::OkStatus();
@@ -186,8 +188,12 @@ class Examiner {
     if (!RanOnGpu()) return false;
     for (const Level level : {Level::kO0, Level::kO3, Level::kO1}) {
       if (level == build_.level && build_.max_registers == 0) continue;
-      ASSIGN_OR_RETURN(const Observation seen,
-                       testbed_.Observe(seen_.ptx, AtLevel(level, Route::kPtx), launch()));
+      // The DSL's ptxas takes only what the DSL gives it.
+      const bool cute = build_.route == Route::kCute;
+      ASSIGN_OR_RETURN(
+          const Observation seen,
+          testbed_.Observe(cute ? subject_.cute : seen_.ptx,
+                           AtLevel(level, cute ? Route::kCute : Route::kPtx), launch()));
       if (!Vouches(seen.results)) continue;
       verdict_.agrees.push_back(Cat("ptxas ", Name(level), " on the same PTX"));
       return true;
@@ -195,8 +201,22 @@ class Examiner {
     return false;
   }
 
+  absl::StatusOr<bool> OtherDslBuildAgrees() {
+    for (const bool plainly : {false, true}) {
+      ASSIGN_OR_RETURN(const Observation seen,
+                       testbed_.Observe(plainly ? subject_.worked_around : subject_.cute,
+                                        plainly ? build_ : OtherFrontEnd(), launch()));
+      if (!Vouches(seen.results)) continue;
+      verdict_.agrees.push_back(plainly ? "the same kernel with scalar accesses and inline PTX"
+                                        : ToString(OtherFrontEnd()));
+      return true;
+    }
+    return false;
+  }
+
   absl::StatusOr<bool> OtherFrontEndAgrees() {
     if (build_.route == Route::kPtx) return false;
+    if (build_.route == Route::kCute) return OtherDslBuildAgrees();
     // The baseline may meet a bug of its own.
     const Build relinked = OtherFrontEnd().Relinked();
     for (const Build& baseline : {OtherFrontEnd(), relinked}) {

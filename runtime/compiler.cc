@@ -31,6 +31,13 @@ bool Mentions(const std::string& log, std::initializer_list<const char*> phrases
       phrases, [&](const char* phrase) { return log.find(phrase) != std::string::npos; });
 }
 
+bool MentionsResources(const std::string& log) {
+  return Mentions(
+      log, {"Register allocation failed", "Insufficient registers", "register target constraints",
+            "with max regcount", "Too big maxrregcount", "uses too much",
+            "Memory allocation failure", "out of memory", "bad_alloc"});
+}
+
 absl::StatusOr<Compiled> Failure(const std::string& tool, const ProcessResult& result) {
   const std::string& log = result.output;
   if (Mentions(log, {"No space left", "Could not open output", "could not be opened",
@@ -41,11 +48,7 @@ absl::StatusOr<Compiled> Failure(const std::string& tool, const ProcessResult& r
   }
   if (result.too_large)
     return Compiled{Compiled::kResourceLimit, "", Cat(tool, " ran past its memory limit\n", log)};
-  if (Mentions(log, {"Register allocation failed", "Insufficient registers",
-                     "register target constraints", "with max regcount", "Too big maxrregcount",
-                     "uses too much", "Memory allocation failure", "out of memory", "bad_alloc"})) {
-    return Compiled{Compiled::kResourceLimit, "", log};
-  }
+  if (MentionsResources(log)) return Compiled{Compiled::kResourceLimit, "", log};
   // The driver may wait for the GPU, which is no fault of its compiler.
   if (result.stalled && tool == kDriverTool)
     return absl::UnavailableError("the driver does not answer");
@@ -199,10 +202,11 @@ NvidiaCompiler::Words NvidiaCompiler::FrontEndCommand(const Build& build,
   return command;
 }
 
-absl::StatusOr<Compiled> NvidiaCompiler::CompileCuda(const std::string& source,
-                                                     const Build& build) const {
+absl::StatusOr<Compiled> NvidiaCompiler::CompileSource(const std::string& source,
+                                                       const Build& build) const {
   const Toolchain& toolchain = options_.toolchain;
   RETURN_IF_ERROR(toolchain.Supports(build));
+  if (build.route == Route::kCute) return CompileCute(source, build);
   ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
   RETURN_IF_ERROR(WriteFile(folder.path() / kSource, source));
   if (toolchain.kind == Toolchain::kClang) {
@@ -228,6 +232,35 @@ absl::StatusOr<Compiled> NvidiaCompiler::CompileCuda(const std::string& source,
   if (build.Has(BuildOption::kLto))
     return After(whole.cpu_time, Link(folder.path(), units, LtoOptions(build), SecondsFor(source)));
   return whole;
+}
+
+absl::StatusOr<Compiled> NvidiaCompiler::CompileCute(const std::string& source,
+                                                     const Build& build) const {
+  ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
+  RETURN_IF_ERROR(WriteFile(folder.path() / "kernel.py", source));
+  // Python traces a kernel far more slowly than NVRTC reads one.
+  constexpr int kSlowness = 3;
+  ASSIGN_OR_RETURN(const ProcessResult result,
+                   cute_workers_->Compile({folder.path(), build.arch.name(), CuteOptions(build),
+                                           kSlowness * options_.cpu_seconds, options_.megabytes},
+                                          options_.stop));
+  RETURN_IF_ERROR(CheckRoom(folder.path()));
+  Compiled compiled{.log = result.output, .cpu_time = result.cpu_time};
+  switch (result.exit_code) {
+    case CuteWorkers::kCompiled: {
+      ASSIGN_OR_RETURN(compiled.output, ReadFile(folder.path() / "kernel.ptx"));
+      ASSIGN_OR_RETURN(compiled.cubin, ReadFile(folder.path() / "kernel.cubin"));
+      return compiled;
+    }
+    case CuteWorkers::kCrashed:
+      compiled.outcome =
+          MentionsResources(compiled.log) ? Compiled::kResourceLimit : Compiled::kCrash;
+      break;
+    case CuteWorkers::kUnsupported: compiled.outcome = Compiled::kUnsupported; break;
+    case CuteWorkers::kRejected: compiled.outcome = Compiled::kReject; break;
+    default: return After(result.cpu_time, Failure("CuTe DSL", result));
+  }
+  return compiled;
 }
 
 absl::StatusOr<Compiled> NvidiaCompiler::Assemble(const std::string& ptx,
@@ -259,10 +292,11 @@ absl::StatusOr<Compiled> NvidiaCompiler::Assemble(const std::string& ptx,
 }
 
 std::string NvidiaCompiler::FaultSite(const std::string& source, const Build& build) const {
+  if (build.route == Route::kCute) return "";
   NvidiaCompiler tracing(options_);
   tracing.traces_ = true;
   absl::StatusOr<Compiled> compiled = Compiled{.output = source};
-  if (build.route == Route::kCuda) compiled = tracing.CompileCuda(source, build);
+  if (build.route == Route::kCuda) compiled = tracing.CompileSource(source, build);
   if (compiled.ok() && compiled->ok()) compiled = tracing.Assemble(compiled->output, build);
   for (const std::string& line : Split(compiled.ok() ? compiled->log : "", '\n')) {
     if (line.starts_with(kFaultMark) && line.size() > kFaultMark.size())

@@ -1,14 +1,16 @@
-// The two stages of a build: CUDA C++ to PTX, and PTX to a cubin.
+// The two stages of a build: CUDA C++ or CuTe DSL to PTX, and PTX to a cubin.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "ir/build.h"
+#include "runtime/cute_workers.h"
 #include "runtime/flags.h"
 #include "runtime/toolchain.h"
 
@@ -18,14 +20,17 @@ inline constexpr int kCompileMegabytes = 4096;
 
 // What a compiler did. A failure of our own tooling is an absl::Status, and never one of these.
 struct Compiled {
-  enum Outcome : uint8_t { kOk, kCrash, kHang, kReject, kResourceLimit };
+  enum Outcome : uint8_t { kOk, kCrash, kHang, kReject, kResourceLimit, kUnsupported };
 
   Outcome outcome = kOk;
   std::string output;  // A cubin, or PTX: each unit from its own .version on.
   std::string log;
   absl::Duration cpu_time = {};
+  std::string cubin = {};  // Beside the PTX, from a front end that has a ptxas of its own.
 
   bool ok() const { return outcome == kOk; }
+  // It failed for a reason that is nobody's fault.
+  bool declined() const { return outcome >= kResourceLimit; }
 };
 
 // What tells one failure's log from another's: the signal, and the first error or assertion less
@@ -36,8 +41,8 @@ std::string MessageOf(const std::string& log);
 class Compiler {
  public:
   virtual ~Compiler() = default;
-  virtual absl::StatusOr<Compiled> CompileCuda(const std::string& source,
-                                               const Build& build) const = 0;
+  virtual absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                                 const Build& build) const = 0;
   virtual absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const = 0;
   // Builds it again under a tracer, for where a compiler makes a bad access: as
   // "13.0.88 ptxas+0x1a2b". Empty if none does, or if that cannot be told.
@@ -58,10 +63,12 @@ class NvidiaCompiler : public Compiler {
     int megabytes = kCompileMegabytes;  // Past this a compile has met a resource limit.
   };
 
-  explicit NvidiaCompiler(Options options) : options_(std::move(options)) {}
+  explicit NvidiaCompiler(Options options)
+      : options_(std::move(options)),
+        cute_workers_(std::make_shared<CuteWorkers>(options_.toolchain.dsl)) {}
 
-  absl::StatusOr<Compiled> CompileCuda(const std::string& source,
-                                       const Build& build) const override;
+  absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                         const Build& build) const override;
   absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override;
   std::string FaultSite(const std::string& source, const Build& build) const override;
 
@@ -71,6 +78,7 @@ class NvidiaCompiler : public Compiler {
   // Runs one tool in `folder`, and reads what it wrote to `output`.
   absl::StatusOr<Compiled> Run(const std::string& tool, Words command, const Path& folder,
                                const std::string& output, int more_seconds) const;
+  absl::StatusOr<Compiled> CompileCute(const std::string& source, const Build& build) const;
   Words FrontEndCommand(const Build& build, const std::string& output) const;
   absl::StatusOr<Compiled> Link(const Path& folder, const Words& units, const Words& flags,
                                 int more_seconds) const;
@@ -78,6 +86,7 @@ class NvidiaCompiler : public Compiler {
                                            const Build& build, int more_seconds) const;
 
   Options options_;
+  std::shared_ptr<CuteWorkers> cute_workers_;
   bool traces_ = false;
 };
 

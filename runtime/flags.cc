@@ -67,4 +67,16 @@ std::vector<std::string> LtoOptions(const Build& build) {
   return options;
 }
 
+std::string CuteOptions(const Build& build) {
+  std::string options = "--gpu-arch " + build.arch.name();
+  if (build.level == Level::kDebug) options += " --opt-level 0";
+  if (build.Has(kDslLevel1)) options += " --opt-level 1";
+  if (build.Has(kDslLevel2)) options += " --opt-level 2";
+  if (build.Has(kLineInfo)) options += " --generate-line-info";
+  std::string for_ptxas;
+  if (build.level < Level::kO3) Append(for_ptxas, " --opt-level=", static_cast<int>(build.level));
+  if (build.max_registers != 0) Append(for_ptxas, " --maxrregcount=", build.max_registers);
+  return for_ptxas.empty() ? options : Cat(options, " --ptxas-options='", for_ptxas.substr(1), "'");
+}
+
 }  // namespace warpsmith

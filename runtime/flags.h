@@ -15,4 +15,7 @@ std::vector<std::string> PtxasOptions(const Build& build);
 // For nvJitLink, from LTO IR to PTX.
 std::vector<std::string> LtoOptions(const Build& build);
 
+// As cute.compile takes them.
+std::string CuteOptions(const Build& build);
+
 }  // namespace warpsmith

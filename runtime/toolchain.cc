@@ -100,8 +100,9 @@ bool IsVersion(std::string_view text) {
 }
 
 std::vector<int> VersionNumbers(std::string_view version) {
+  if (version.starts_with(kCutePrefix)) version.remove_prefix(kCutePrefix.size());
   std::vector<int> numbers;
-  for (const std::string& word : Split(version, '.'))
+  for (const std::string& word : Split(version.substr(0, version.find("-cu")), '.'))
     numbers.push_back(
         static_cast<int>(std::min<uint64_t>(ParseUnsigned(word).value_or(0), 1'000'000)));
   return numbers;
@@ -121,6 +122,11 @@ absl::Status Toolchain::Supports(const Build& build) const {
   };
   const bool cuda = build.route == Route::kCuda;
   if (!HasTarget(build.arch)) return lacks(build.arch.name());
+  if (build.route == Route::kCute && kind != kCute)
+    return lacks(
+        "CuTe DSL; `warpsmith toolchain add cute-newest` fetches it, and --toolchain cute takes "
+        "it");
+  if (build.route == Route::kCute && build.level > Level::kDebug) return lacks("--Ofast-compile");
   if (cuda && !compiles_cuda())
     return lacks("NVRTC or no headers; use the PTX route, or a whole toolkit");
   if (build.level > Level::kDebug && (!has_fast_compile || (cuda && has_own_front_end())))
@@ -187,6 +193,16 @@ absl::StatusOr<Toolchain> WithCommand(Toolchain base, const std::string& command
   base.selector = "cmd:";
   for (const std::string& word : base.front_end)
     Append(base.selector, &word == &program ? "" : " ", ShellWord(word));
+  return base;
+}
+
+absl::StatusOr<Toolchain> WithCute(Toolchain base, const Path& folder) {
+  if (!IsFile(folder / "python"))
+    return BadInput("the Python that ", folder.string(),
+                    " was made for is gone; remove the folder, and add it again");
+  base.kind = Toolchain::kCute;
+  base.label = base.selector = folder.filename();
+  base.dsl = folder;
   return base;
 }
 

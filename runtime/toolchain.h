@@ -11,6 +11,8 @@
 
 namespace warpsmith {
 
+inline constexpr std::string_view kCutePrefix = "cute-";
+
 // The first with all the PTX that Warpsmith writes.
 inline constexpr int kOldestRelease = 1204;
 
@@ -20,6 +22,7 @@ struct Toolchain {
     kDriver,  // The driver's JIT stands in for ptxas.
     kClang,   // This, or the next, stands in for NVRTC.
     kCommand,
+    kCute,  // CuTe DSL, beside a toolkit for the ptx route.
   };
 
   // As 13.0.88, driver-13.0 or clang-19.1.7.
@@ -28,7 +31,9 @@ struct Toolchain {
   // A version finds a stock toolchain on any machine.
   std::string portable_selector() const { return is_stock && kind == kNvidia ? version : selector; }
   bool has_own_front_end() const { return kind >= kClang; }
-  bool compiles_cuda() const { return (!nvrtc.empty() || has_own_front_end()) && !headers.empty(); }
+  bool compiles_cuda() const {
+    return kind != kCute && (!nvrtc.empty() || has_own_front_end()) && !headers.empty();
+  }
   // cuda_fp6.h and cuda_fp4.h have had every conversion that Warpsmith uses since CUDA 13.
   bool has_narrow_headers() const { return release() >= 1300; }
   // Before CUDA 12.5, tensormap.replace does not take a pitch in bytes.
@@ -48,6 +53,7 @@ struct Toolchain {
   Path ptxas;
   Path nvrtc;  // Empty if there is none, as is the next.
   Path linker;
+  Path dsl;  // The folder of CuTe DSL, with a link to its Python.
   std::vector<Path> headers;
   std::vector<std::string> front_end;  // The words of its command.
   std::vector<std::string> targets;
@@ -58,7 +64,7 @@ struct Toolchain {
 
 // Whether it has only digits and dots, as a release of CUDA or a range of them does.
 bool IsVersion(std::string_view text);
-// "13.0.88" as numbers, which compare as versions do.
+// "13.0.88" or "cute-4.6.2" as numbers, which compare as versions do.
 std::vector<int> VersionNumbers(std::string_view version);
 
 // A toolkit folder, a folder of wheels, a conda environment, or a ptxas.
@@ -67,6 +73,7 @@ absl::StatusOr<Toolchain> OpenToolchain(const Path& path);
 // These take the rest from `base`.
 absl::StatusOr<Toolchain> WithClang(Toolchain base, const std::string& clang);
 absl::StatusOr<Toolchain> WithCommand(Toolchain base, const std::string& command);
+absl::StatusOr<Toolchain> WithCute(Toolchain base, const Path& folder);
 Toolchain WithDriver(Toolchain base, const DeviceInfo& gpu);
 
 }  // namespace warpsmith

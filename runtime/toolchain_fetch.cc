@@ -83,6 +83,38 @@ absl::Status FetchFromConda(const std::string& version, const Path& folder) {
               "cuda-crt-dev_linux-" + std::string(kCondaMachine)});
 }
 
+// Gives the version that it installed.
+absl::StatusOr<std::string> InstallDsl(const std::string& version, const Path& folder) {
+  RETURN_IF_ERROR(Run({"python3", "-m", "pip", "install", "--quiet", "--disable-pip-version-check",
+                       "--only-binary=:all:", "--target", folder},
+                      {Cat("nvidia-cutlass-dsl", version == kNewest ? "" : "==" + version)}));
+  // The wheels are for this very Python.
+  RETURN_IF_ERROR(Run({"python3", "-c",
+                       "import os, sys; os.symlink(os.path.realpath(sys.executable), sys.argv[1])"},
+                      {folder / "python"}));
+  const std::vector<Path> records = EntriesOf(folder, "nvidia_cutlass_dsl-");
+  if (records.empty()) return absl::UnavailableError("pip installed no nvidia-cutlass-dsl");
+  return Split(records[0].stem().string(), '-')[1];
+}
+
+// The two flavours share file names up to 4.5, and later the DSL chooses between them by the
+// driver.
+absl::Status SwitchToCuda13(const std::string& version, const Path& extra, const Path& folder) {
+  namespace fs = std::filesystem;
+  RETURN_IF_ERROR(Pip("install", {"--target", extra, "nvidia-cutlass-dsl-libs-cu13==" + version}));
+  std::error_code error;
+  std::vector<Path> old = {folder / "nvidia_cutlass_dsl/cu12"};
+  for (const auto& entry : fs::recursive_directory_iterator(folder, error)) {
+    if (entry.path().filename().string().find(".cu12.") != std::string::npos) old.push_back(entry);
+  }
+  for (const Path& path : old) fs::remove_all(path, error);
+  fs::copy(extra, folder, fs::copy_options::recursive | fs::copy_options::overwrite_existing,
+           error);
+  return error
+             ? absl::UnavailableError(Cat("cannot write ", folder.string(), ": ", error.message()))
+             : absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status CheckFetchable(const std::string& version) {
@@ -93,6 +125,33 @@ absl::Status CheckFetchable(const std::string& version) {
     return absl::OkStatus();
   return BadInput("a version is written as 12.9, 13.2.51 or newest, from 12.4 on; not ",
                   Quoted(version));
+}
+
+absl::StatusOr<Path> FetchDsl(const std::string& name) {
+  std::string version = name.substr(kCutePrefix.size());
+  const bool cu13 = version.ends_with("-cu13");
+  if (cu13 || version.ends_with("-cu12")) version.resize(version.size() - 5);
+  const bool is_whole = IsVersion(version) && Split(version, '.').size() == 3;
+  if (version != kNewest && (!is_whole || VersionNumbers(version) < std::vector{4, 4}))
+    return BadInput(
+        "CuTe DSL is named as cute-4.6.2, cute-4.6.2-cu13 or cute-newest, from 4.4 on; not ",
+        Quoted(name));
+  const auto folder_of = [&] {
+    return ToolchainCache() / Cat(kCutePrefix, version, cu13 ? "-cu13" : "");
+  };
+  if (IsFile(folder_of() / "python")) return folder_of();
+  RETURN_IF_ERROR(MakeFolders(ToolchainCache()));
+  ASSIGN_OR_RETURN(const TemporaryFolder work, TemporaryFolder::Make(ToolchainCache()));
+  const Path draft = work.path() / "toolchain";
+  ASSIGN_OR_RETURN(version, InstallDsl(version, draft));
+  if (cu13) RETURN_IF_ERROR(SwitchToCuda13(version, work.path() / "cu13", draft));
+  std::error_code error;
+  std::filesystem::rename(folder_of(), work.path() / "old", error);
+  std::filesystem::rename(draft, folder_of(), error);
+  if (error)
+    return absl::UnavailableError(
+        Cat("cannot write ", folder_of().string(), ": ", error.message()));
+  return folder_of();
 }
 
 absl::StatusOr<Toolchain> FetchToolchain(const std::string& version, Fetcher fetcher) {

@@ -14,4 +14,7 @@ absl::Status CheckFetchable(const std::string& version);
 // The toolchain appears in the cache whole or not at all.
 absl::StatusOr<Toolchain> FetchToolchain(const std::string& version, Fetcher fetcher);
 
+// Takes cute-4.6.2, cute-4.6.2-cu13 or cute-newest, and gives its folder in the cache.
+absl::StatusOr<Path> FetchDsl(const std::string& name);
+
 }  // namespace warpsmith

@@ -19,4 +19,7 @@ std::vector<Toolchain> InstalledToolchains();
 absl::StatusOr<Toolchain> FindToolchain(const std::string& wanted = "",
                                         const std::optional<DeviceInfo>& gpu = std::nullopt);
 
+// The folders of CuTe DSL in the cache, oldest first. Each has its toolchain's name.
+std::vector<Path> InstalledDsls();
+
 }  // namespace warpsmith

@@ -25,9 +25,7 @@ constexpr std::array kCppFiles = {"from_cpp.ws", "from_cpp.cu"};
 
 constexpr const char* kOldSuffix = ".old";
 
-const char* GoodFile(const Build& build) {
-  return build.route == Route::kCuda ? "good.cu" : "good.ptx";
-}
+std::string GoodFile(const Build& build) { return Cat("good", ExtensionOf(build.route)); }
 
 bool RanOnGpu(const Dossier& dossier) {
   const std::optional<DeviceInfo>& gpu = dossier.environment.gpu;
@@ -63,6 +61,7 @@ Json JsonOf(const Dossier& dossier, const Launch& launch) {
                {"workarounds", explanation.workarounds},
                {"versions", nlohmann::json(explanation.versions)}};
   if (build.route == Route::kCuda) json["nvrtc_options"] = NvrtcOptions(build);
+  if (build.route == Route::kCute) json["cute_options"] = CuteOptions(build);
   if (explanation.good) {
     json["good"] = {{"build", ToString(explanation.good->build)},
                     {"change", explanation.good->change}};
@@ -179,8 +178,9 @@ std::string SummaryOf(const Dossier& dossier) {
   line("right in:", absl::StrJoin(verdict.agrees, "; "));
   line("needs:", explanation.pattern);
   if (!explanation.versions.empty()) {
-    line("plain C++:",
-         finding.from_cpp ? "reaches it (from_cpp.cu)" : "none found that reaches it");
+    if (reduced.test.build.route != Route::kCute)
+      line("plain C++:",
+           finding.from_cpp ? "reaches it (from_cpp.cu)" : "none found that reaches it");
     line("versions:", Bisect(explanation.versions).text());
   }
   for (const VersionResult& result : explanation.versions)
@@ -207,6 +207,7 @@ absl::Status WriteDossier(const Path& campaign, const Dossier& dossier, const st
                  {"case.ws", PrintCase(dossier.reduced.test)},
                  {"original.ws", PrintCase(dossier.original)},
                  {"kernel.cu", subject.cuda},
+                 {"kernel.py", subject.cute},
                  {"kernel.ptx", verdict.ptx.empty() ? subject.ptx : verdict.ptx},
                  {"inputs.txt", absl::StrJoin(LaunchFlags(launch), " ") + "\n"},
                  {"expected.txt", expected},

@@ -1,18 +1,13 @@
 #include "generators/emit/cuda_prelude.h"
 
 #include <array>
-#include <ranges>
 #include <string_view>
 
+#include "generators/emit/helpers.h"
 #include "ir/text.h"
 
 namespace warpsmith {
 namespace {
-
-struct Helper {
-  std::string_view needed_by;  // A piece of text in the code.
-  std::string_view definition;
-};
 
 // A helper may use those above it.
 constexpr auto kHelpers = std::to_array<Helper>({
@@ -173,16 +168,7 @@ template <class T> __device__ uint32_t match_all(uint32_t members, T x) { int sa
 }  // namespace
 
 std::string WithCudaPrelude(const std::string& code) {
-  std::string_view last;
-  std::string prelude;
-  for (const Helper& helper : std::views::reverse(kHelpers)) {
-    const bool needed = code.find(helper.needed_by) != std::string::npos ||
-                        prelude.find(helper.needed_by) != std::string::npos;
-    if (!needed || helper.definition == last) continue;
-    last = helper.definition;
-    prelude.insert(0, helper.definition);
-  }
-  return Cat(prelude, code, "\n}  // namespace warpsmith\n");
+  return Cat(HelpersOf(code, kHelpers), code, "\n}  // namespace warpsmith\n");
 }
 
 }  // namespace warpsmith

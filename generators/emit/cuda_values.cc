@@ -202,10 +202,7 @@ std::string CudaBitCast(const std::string& value, Type from, Type to) {
   return IsFloat(from) && to == UnsignedType(Bits(to)) ? bits : FromBits(bits, to);
 }
 
-bool IsPlainCuda(const Op& op, int style) {
-  return style != kInlinePtxStyle && style != kHiddenStepsStyle && !op.cuda.empty() &&
-         !op.cuda[style % op.cuda.size()].empty();
-}
+bool IsPlainCuda(const Op& op, int style) { return !op.SpellingFor(Route::kCuda, style).empty(); }
 
 std::string CudaAssignment(const Op& op, int style, const std::string& target, Type target_type,
                            const std::vector<std::string>& sources) {

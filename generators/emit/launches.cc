@@ -13,8 +13,10 @@ Argument ArgumentFor(const Binding& binding, const Program& program, const Input
     case Binding::kMapParameter: return {Argument::kTensorMap, bytes, tensor.shape};
     case Binding::kMapPointer: return {Argument::kGlobalMap, bytes, tensor.shape};
     case Binding::kConstantMap: return {Argument::kModuleMap, bytes, tensor.shape, binding.name};
-    case Binding::kOriginalMap:
-      return {Argument::kTensorMap, Bytes(tensor.original.bytes(), 0x3c), tensor.original};
+    case Binding::kOriginalMap: {
+      const TensorShape& shape = tensor.home == Tensor::kEdited ? tensor.original : tensor.shape;
+      return {Argument::kTensorMap, Bytes(shape.bytes(), 0x3c), shape};
+    }
     case Binding::kPolicy:
       return {Argument::kValue,
               LittleEndianBytes(kCachePolicies[bytes[0] % kCachePolicies.size()], 8)};

@@ -35,11 +35,12 @@ std::string SourceText(PtxWriter& writer, const Statement& apply, int position, 
   return name;
 }
 
-// The op's template, which in a reference also says what leeway its C++ spelling has.
+// The op's template, which in a reference also says what leeway its spelling has.
 std::string CodeOf(const PtxModule& module, const Statement& apply) {
   const Op& op = *apply.op;
-  if (!module.is_reference || !IsPlainCuda(op, apply.style)) return PtxOf(op, apply.style);
-  const Leeway leeway = LeewayOf(op, module.build, op.cuda[apply.style % op.cuda.size()]);
+  const std::string_view spelling = op.SpellingFor(module.build.route, apply.style);
+  if (!module.is_reference || spelling.empty()) return PtxOf(op, apply.style);
+  const Leeway leeway = LeewayOf(op, module.build, spelling);
   if (!leeway.any()) return op.ptx;
   std::string code = op.ptx;
   if (leeway.approximate) {

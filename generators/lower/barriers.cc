@@ -37,9 +37,10 @@ void Barriers::SyncBlock() {
   const int threads = code_.source().threads;
   const int flavour = code_.style() % 6;
   if (flavour == 3) {
-    code_.Do({"barrier.sync 1"});
+    code_.Do({"barrier.sync 1", "", "", "cute.arch.barrier(barrier_id=1)"});
   } else if (flavour == 4 && threads % kWarpSize == 0) {
-    code_.Do({Cat("bar.sync 2, ", threads)});
+    code_.Do({Cat("bar.sync 2, ", threads), "", "",
+              Cat("cute.arch.barrier(barrier_id=2, number_of_threads=", threads, ")")});
   } else if (flavour == 5) {
     if (!block_mbarrier_) {
       block_mbarrier_ = static_cast<int>(mbarriers_.size());
@@ -54,19 +55,22 @@ void Barriers::SyncBlock() {
         code_.Ask(Type::kU64, {Cat("mbarrier.arrive.shared::cta.b64 $d, [", Ref(address), "]")});
     Await({Cat("mbarrier.test_wait.shared::cta.b64 $d, [", Ref(address), "], ", Ref(state))});
   } else {
-    code_.Do({"bar.sync 0", "__syncthreads()"});
+    code_.Do({"bar.sync 0", "__syncthreads()", "", "cute.arch.sync_threads()"});
   }
 }
 
 void Barriers::Sync(Reach reach) {
-  if (reach == Reach::kWarp) code_.Do({"bar.warp.sync -1", "__syncwarp()"});
+  if (reach == Reach::kWarp)
+    code_.Do({"bar.warp.sync -1", "__syncwarp()", "", "cute.arch.sync_warp()"});
   if (reach == Reach::kBlock) SyncBlock();
   if (reach == Reach::kCluster) {
     const bool plain = code_.style() % 2 == 0;
     code_.Do({plain ? "barrier.cluster.arrive" : "barrier.cluster.arrive.release.aligned",
-              plain ? "__cluster_barrier_arrive()" : "", "cuda::ptx::barrier_cluster_arrive()"});
+              plain ? "__cluster_barrier_arrive()" : "", "cuda::ptx::barrier_cluster_arrive()",
+              "cute.arch.cluster_arrive()"});
     code_.Do({plain ? "barrier.cluster.wait" : "barrier.cluster.wait.acquire.aligned",
-              plain ? "__cluster_barrier_wait()" : "", "cuda::ptx::barrier_cluster_wait()"});
+              plain ? "__cluster_barrier_wait()" : "", "cuda::ptx::barrier_cluster_wait()",
+              "cute.arch.cluster_wait()"});
   }
   for (Past& past : history_) past.ordered = std::max(past.ordered, reach);
 }
@@ -90,7 +94,8 @@ void Barriers::Merge(const History& other) {
 
 Operand Barriers::MbarrierAddress(int number) {
   return code_.Ask(Type::kU32, {Cat("mov.u32 $d, mbarriers+", 8 * number),
-                                Cat("shared_address(&mbarriers[", number, "])")});
+                                Cat("shared_address(&mbarriers[", number, "])"), "",
+                                Cat("(mbarriers + ", number, ").toint()")});
 }
 
 Operand Barriers::NewMbarriers(int count, int arrivals) {
@@ -130,7 +135,10 @@ void Barriers::AwaitParity(const Operand& mbarrier, const Operand& parity, bool 
            ".shared::cta.b64 $d, [", Ref(mbarrier), "], ", rest),
        "",
        Cat("cuda::ptx::mbarrier_", wait, "_parity(", SharedPointer("uint64_t", mbarrier), ", ",
-           rest, ")")});
+           rest, ")"),
+       poll || code_.style() % 7 >= 3
+           ? ""
+           : Cat("cute.arch.mbarrier_try_wait(", CuteMbarrier(mbarrier), ", ", rest, ")")});
 }
 
 bool Barriers::InitialiseMbarriers() {
@@ -143,9 +151,11 @@ bool Barriers::InitialiseMbarriers() {
       code_.Do({Cat("mbarrier.init.shared::cta.b64 [", Ref(address), "], ", arrivals),
                 mbarriers_[i].library
                     ? Cat("init(", SharedPointer("BlockBarrier", address), ", ", arrivals, ")")
-                    : ""});
+                    : "",
+                "", Cat("cute.arch.mbarrier_init(", CuteMbarrier(address), ", ", arrivals, ")")});
     }
-    if (code_.source().cluster > 1) code_.Do({"fence.mbarrier_init.release.cluster"});
+    if (code_.source().cluster > 1)
+      code_.Do({"fence.mbarrier_init.release.cluster", "", "", "cute.arch.mbarrier_init_fence()"});
   });
   return true;
 }

@@ -83,7 +83,8 @@ Operand Code::Special(Variable::Role role) {
 }
 
 Operand Code::RankInCluster() {
-  return Ask(Type::kU32, {"mov.u32 $d, %cluster_ctarank", "__clusterRelativeBlockRank()"});
+  return Ask(Type::kU32, {"mov.u32 $d, %cluster_ctarank", "__clusterRelativeBlockRank()", "",
+                          "cute.arch.block_idx_in_cluster()"});
 }
 
 void Code::Assign(const Operand& target, std::string_view op, std::vector<Operand> sources) {
@@ -139,6 +140,7 @@ void Code::Issue(const Spelling& spelling, const Operand& target) {
   Instruction instruction{NumberOperands(spelling.ptx, sources)};
   instruction.cuda = NumberOperands(
       library_ && !spelling.library.empty() ? spelling.library : spelling.cuda, sources);
+  if (build_.route == Route::kCute) instruction.cute = NumberOperands(spelling.cute, sources);
   if (!target.is_constant()) instruction.result = {lowered_.program.Of(target).type};
   Run(std::move(instruction), target, std::move(sources));
 }
@@ -191,12 +193,14 @@ Operand Code::Pointer(Binding::Kind kind, int tensor) {
     case Binding::kConstantMap: return of_variable("const");
     case Binding::kWorkspace: return of_variable("global");
     default:
-      return Ask(Type::kU64, {Cat("ld.param.u64 $d, [", name, "]"), Cat("uint64_t(", name, ")")});
+      return Ask(Type::kU64, {Cat("ld.param.u64 $d, [", name, "]"), Cat("uint64_t(", name, ")"), "",
+                              kind == Binding::kPolicy ? name : name + ".toint()"});
   }
 }
 
 Operand Code::TileAddress(int tile) {
-  return Ask(Type::kU32, {Cat("mov.u32 $d, tile", tile), Cat("shared_address(tile", tile, ")")});
+  return Ask(Type::kU32, {Cat("mov.u32 $d, tile", tile), Cat("shared_address(tile", tile, ")"), "",
+                          Cat("tile", tile, ".toint()")});
 }
 
 int Code::StageBytes(int tile) const {

@@ -16,12 +16,18 @@ struct Spelling {
   std::string ptx;
   std::string cuda = {};     // With none, C++ holds the PTX inline.
   std::string library = {};  // In libcu++.
+  std::string cute = {};     // With none, CuTe DSL holds the PTX inline.
 };
 
 // A scalar variable or a constant, for a Spelling.
 std::string Ref(const Operand& value);
 // The same for a shared address, as a C++ pointer to `type`.
 std::string SharedPointer(std::string_view type, const Operand& address);
+
+// Likewise in CuTe DSL, for an mbarrier.
+inline std::string CuteMbarrier(const Operand& address) {
+  return Cat("mbarrier_at(", Ref(address), ")");
+}
 
 inline Operand Number(int64_t value) { return Operand::Constant(value & LowMask(32)); }
 

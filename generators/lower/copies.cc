@@ -77,7 +77,7 @@ class Ring {
       Arrive(empty);
       return;
     }
-    code_.Do({"bar.warp.sync -1", "__syncwarp()"});
+    code_.Do({"bar.warp.sync -1", "__syncwarp()", "", "cute.arch.sync_warp()"});
     const Operand lane = code_.Remainder(code_.Thread(), kWarpSize);
     code_.Guarded(code_.Compute("setp.eq.u32", {lane, Number(0)}), [&] { Arrive(empty); });
   }
@@ -106,21 +106,29 @@ class Ring {
 
   void Arrive(const Operand& mbarrier) const {
     code_.Do({Cat("mbarrier.arrive.shared::cta.b64 _, [", Ref(mbarrier), "]"), "",
-              Cat("(void)", SharedPointer("BlockBarrier", mbarrier), "->arrive()")});
+              Cat("(void)", SharedPointer("BlockBarrier", mbarrier), "->arrive()"),
+              Cat("cute.arch.mbarrier_arrive(", CuteMbarrier(mbarrier), ")")});
   }
 
   void IssueAndArrive(const Operand& tile, const Operand& full, const Operand& pass) const {
     const int64_t bytes = code_.source().tensors[load_.tensor].shape.box_bytes();
     const std::string operands = Cat("[", Ref(full), "], ", bytes);
-    const Spelling both{"mbarrier.arrive.expect_tx.shared::cta.b64 _, " + operands, "",
-                        Cat("(void)cuda::device::barrier_arrive_tx(*",
-                            SharedPointer("BlockBarrier", full), ", 1, ", bytes, ")")};
+    const Spelling both{
+        "mbarrier.arrive.expect_tx.shared::cta.b64 _, " + operands, "",
+        Cat("(void)cuda::device::barrier_arrive_tx(*", SharedPointer("BlockBarrier", full), ", 1, ",
+            bytes, ")"),
+        Cat("cute.arch.mbarrier_arrive_and_expect_tx(", CuteMbarrier(full), ", ", bytes, ")")};
     const int order = load_.style % 4;
-    if (order < 2) code_.Do(both);
-    if (order == 2) code_.Do({"mbarrier.expect_tx.relaxed.cta.shared::cta.b64 " + operands});
+    if (order < 3) {
+      transfer_.Once([&] {
+        code_.Do(order < 2
+                     ? both
+                     : Spelling{"mbarrier.expect_tx.relaxed.cta.shared::cta.b64 " + operands});
+      });
+    }
     transfer_.Load(tile, full, pass);
-    if (order == 2) Arrive(full);
-    if (order == 3) code_.Do(both);
+    if (order == 2) transfer_.Once([&] { Arrive(full); });
+    if (order == 3) transfer_.Once([&] { code_.Do(both); });
   }
 
   Code& code_;
@@ -189,7 +197,8 @@ Code::Writing Copies::StartStore(const Statement& store, bool top_level) {
   const Operand tile = code_.Add(code_.TileAddress(store.tile), code_.Stage(store.tile));
   transfer.AsLeader([&] {
     transfer.Store(tile);
-    code_.Do({"cp.async.bulk.commit_group", "", "cuda::ptx::cp_async_bulk_commit_group()"});
+    code_.Do({"cp.async.bulk.commit_group", "", "cuda::ptx::cp_async_bulk_commit_group()",
+              "cute.arch.cp_async_bulk_commit_group()"});
   });
   int& committed = bulk_groups_[store.Has(Option::kElect) ? 1 : 0];
   if (top_level) ++committed;
@@ -199,7 +208,9 @@ Code::Writing Copies::StartStore(const Statement& store, bool top_level) {
     transfer.AsLeader([&] {
       code_.Do({Cat("cp.async.bulk.wait_group", read ? ".read " : " ", committed - groups), "",
                 Cat("cuda::ptx::cp_async_bulk_wait_group", read ? "_read" : "",
-                    "(cuda::ptx::n32_t<", committed - groups, ">{})")});
+                    "(cuda::ptx::n32_t<", committed - groups, ">{})"),
+                Cat("cute.arch.cp_async_bulk_wait_group(", committed - groups,
+                    read ? ", read=True)" : ")")});
     });
     barriers_.After(OwnUses(code_.source(), store));
   };

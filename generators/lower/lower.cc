@@ -187,6 +187,9 @@ std::vector<Binding> BindingsOf(const Program& program, const std::string& kerne
     switch (program.tensors[i].home) {
       case Tensor::kParameter: bindings.push_back({Binding::kMapParameter, name, i}); break;
       case Tensor::kConstant: bindings.push_back({Binding::kConstantMap, in_module, i}); break;
+      case Tensor::kOverride:
+        bindings.push_back({Binding::kOriginalMap, Cat("original", i), i});
+        [[fallthrough]];
       case Tensor::kGlobal: bindings.push_back({Binding::kMapPointer, name, i}); break;
       case Tensor::kEdited:
         bindings.push_back({Binding::kOriginalMap, Cat("original", i), i});

@@ -126,6 +126,7 @@ Operand MapAddress(Code& code, int tensor) {
   switch (code.source().tensors[tensor].home) {
     case Tensor::kParameter: return code.Pointer(Binding::kMapParameter, tensor);
     case Tensor::kConstant: return code.Pointer(Binding::kConstantMap, tensor);
+    case Tensor::kOverride:
     case Tensor::kGlobal: return code.Pointer(Binding::kMapPointer, tensor);
     default: break;
   }
@@ -165,9 +166,9 @@ void AcquireMaps(Code& code) {
   const Program& program = code.source();
   for (int i = 0; i < std::ssize(program.tensors); ++i) {
     const Tensor::Home home = program.tensors[i].home;
-    if (home != Tensor::kEdited && home != Tensor::kGlobal) continue;
+    if (home < Tensor::kGlobal || home == Tensor::kNoMap) continue;
     FollowUser(code, i);
-    const char* scope = home == Tensor::kGlobal ? "sys" : "gpu";  // The host wrote the former.
+    const char* scope = home == Tensor::kEdited ? "gpu" : "sys";  // The host wrote the others.
     const std::string map = Ref(MapAddress(code, i));
     code.Do(
         {Cat("fence.proxy.tensormap::generic.acquire.", scope, " [", map, "], 128"), "",

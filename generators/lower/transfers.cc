@@ -1,5 +1,6 @@
 #include "generators/lower/transfers.h"
 
+#include "absl/strings/str_join.h"
 #include "generators/lower/collectives.h"
 #include "generators/lower/maps.h"
 #include "generators/lower/slices.h"
@@ -11,6 +12,7 @@ Transfer::Transfer(Code& code, const Statement& copy)
     : code_(code),
       copy_(copy),
       tensor_(code.source().tensors[copy.tensor]),
+      by_atom_(code.build().route == Route::kCute && tensor_.home != Tensor::kNoMap),
       first_thread_(copy.Has(Option::kProducer) ? code.source().threads - kWarpSize : 0) {
   for (const Index& index : copy.coordinates) {
     const Operand& value = corner_.emplace_back(code.ValueOf(index));
@@ -33,8 +35,33 @@ void Transfer::AsLeader(const Code::Writing& write) const {
     code_.Guarded(code_.Compute("setp.eq.u32", {code_.Thread(), Number(first_thread_)}), write);
     return;
   }
-  code_.If(InLeadingWarp(),
-           [&] { code_.Guarded(code_.Ask(Type::kPred, {"elect.sync _|$d, -1"}), write); });
+  code_.If(InLeadingWarp(), by_atom_ ? write : [&] { AsElected(write); });
+}
+
+void Transfer::AsElected(const Code::Writing& write) const {
+  code_.Guarded(code_.Ask(Type::kPred, {"elect.sync _|$d, -1"}), write);
+}
+
+void Transfer::Once(const Code::Writing& write) const { by_atom_ ? AsElected(write) : write(); }
+
+void Transfer::CopyByAtom(const char* helper, const Operand& tile, const Operand& boxes,
+                          std::string more) const {
+  const TensorShape& shape = tensor_.shape;
+  const std::string atom = Cat("atom", copy_.tensor);
+  if (copy_.style % 4 == 3) code_.Do({.cute = Cat("cpasync.prefetch_descriptor(", atom, ")")});
+  std::string corner;
+  for (const Operand& coordinate : CornerAfter(boxes))
+    Append(corner, "Int32(", Ref(coordinate), "), ");
+  if (const Policy policy = MakePolicy();
+      !policy.operand.empty() && copy_.kind != Statement::kTmaPrefetch)
+    Append(more, ", cache_policy=Int64(", policy.operand.substr(2), ")");
+  if (tensor_.home == Tensor::kOverride && copy_.kind != Statement::kTmaPrefetch) {
+    Append(more, ", tma_desc_ptr=descriptor_at(", code_.NameOf(Binding::kMapPointer, copy_.tensor),
+           copy_.style % 3 == 1 ? ", AddressSpace.gmem)" : ", AddressSpace.generic)");
+  }
+  code_.Do(
+      {.cute = Cat(helper, "(", atom, ", ", CuteType(shape.element), ", (",
+                   absl::StrJoin(shape.box, ", "), ",), (", corner, "), ", Ref(tile), more, ")")});
 }
 
 std::vector<Operand> Transfer::CornerAfter(const Operand& boxes) const {
@@ -96,9 +123,21 @@ Transfer::Policy Transfer::MakePolicy() const {
 void Transfer::Load(const Operand& tile, const Operand& mbarrier, const Operand& boxes) const {
   const bool im2col = tensor_.shape.im2col();
   const bool multicast = copy_.Has(Option::kMulticast);
+  const std::string mask = multicast ? Cat(", ", LowMask(code_.source().cluster)) : "";
+  const auto in_first_block = [&](const Code::Writing& write) {
+    multicast ? code_.If(code_.Compute("setp.eq.u32", {code_.RankInCluster(), Number(0)}), write)
+              : write();
+  };
+  if (by_atom_) {
+    in_first_block([&] {
+      CopyByAtom("tma_load", tile, boxes,
+                 Cat(", tma_bar_ptr=", CuteMbarrier(mbarrier),
+                     multicast ? Cat(", mcast_mask=Int16(", mask.substr(2), ")") : ""));
+    });
+    return;
+  }
   const Box box = BoxAfter(boxes);
   const Policy policy = MakePolicy();
-  const std::string mask = multicast ? Cat(", ", LowMask(code_.source().cluster)) : "";
   Spelling spelling{Cat("cp.async.bulk", box.opcode, ".shared::cluster.global",
                         im2col ? ".im2col" : "", ".mbarrier::complete_tx::bytes",
                         multicast ? ".multicast::cluster" : "", policy.modifier, " [", Ref(tile),
@@ -113,15 +152,11 @@ void Transfer::Load(const Operand& tile, const Operand& mbarrier, const Operand&
             "(cuda::ptx::space_cluster, cuda::ptx::space_global, ", SharedPointer("void", tile),
             ", ", box.library, box.size, ", ", SharedPointer("uint64_t", mbarrier), mask, ")");
   }
-  if (!multicast) {
-    code_.Do(spelling);
-    return;
-  }
-  code_.If(code_.Compute("setp.eq.u32", {code_.RankInCluster(), Number(0)}),
-           [&] { code_.Do(spelling); });
+  in_first_block([&] { code_.Do(spelling); });
 }
 
 void Transfer::Store(const Operand& tile) const {
+  if (by_atom_) return CopyByAtom("tma_store", tile, code_.BlockNumber(), "");
   const TensorShape& shape = tensor_.shape;
   const Reduction reduction = copy_.reduction;
   const bool reduces = reduction != Reduction::kNone;
@@ -149,6 +184,7 @@ void Transfer::Store(const Operand& tile) const {
 }
 
 void Transfer::Prefetch() const {
+  if (by_atom_) return CopyByAtom("tma_prefetch", Number(0), Number(0), "");
   const Box box = BoxAfter(Number(0));
   const Policy policy = MakePolicy();
   code_.Do({Cat("cp.async.bulk.prefetch", box.opcode, ".L2.global",

@@ -12,8 +12,11 @@ class Transfer {
   // Reads the coordinates, so every thread must get here.
   Transfer(Code& code, const Statement& copy);
 
-  // Runs `write` in the one thread that issues a TMA copy.
+  // Runs `write` in the one thread that issues a TMA copy. An atom of CuTe DSL elects that thread
+  // itself, so there its whole warp runs it.
   void AsLeader(const Code::Writing& write) const;
+  // Within AsLeader, for what only that thread may do.
+  void Once(const Code::Writing& write) const;
   // Whether this thread is in that thread's warp.
   Operand InLeadingWarp() const;
 
@@ -43,10 +46,15 @@ class Transfer {
   Operand BufferAddress(const Operand& boxes) const;
   Box BoxAfter(const Operand& boxes) const;
   Policy MakePolicy() const;
+  void AsElected(const Code::Writing& write) const;
+  // `more` has the keyword arguments that only this kind of copy takes.
+  void CopyByAtom(const char* helper, const Operand& tile, const Operand& boxes,
+                  std::string more) const;
 
   Code& code_;
   const Statement& copy_;
   const Tensor& tensor_;
+  bool by_atom_;
   int first_thread_;  // Of the leading warp.
   std::vector<Operand> corner_;
   Operand kept_;

@@ -67,7 +67,8 @@ void Adapt(Program& program, const Build& old, const Build& build, const Feature
   });
   for (Tensor& tensor : program.tensors) {
     if ((tensor.home == Tensor::kEdited && (!request.edited_maps || build.arch.suffix.empty())) ||
-        (tensor.home == Tensor::kParameter && !request.parameter_maps))
+        ((tensor.home == Tensor::kParameter || tensor.home == Tensor::kOverride) &&
+         !request.parameter_maps))
       tensor = {tensor.shape, Tensor::kGlobal};
   }
   // A reduced case has one thread, and collectives need whole warps.

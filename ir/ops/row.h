@@ -50,4 +50,8 @@ std::vector<Row> MoveRows();
 std::vector<Row> CastRows();
 std::vector<Row> NarrowCastRows();
 
+// For the ops of any row; a * may only end a pattern. $T and $D are the DSL's types, and $S is the
+// signed one of $D's width.
+std::vector<Spelling> CuteSpellings();
+
 }  // namespace warpsmith

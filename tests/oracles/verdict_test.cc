@@ -162,11 +162,11 @@ TEST_F(Verdicts, WhereTheBaselineBreaksOneThatIsLinkedTheOtherWayStandsIn) {
   class BrokenBaseline : public FaultyFrontEnd {
    public:
     BrokenBaseline(PtxEdit fault, bool lto) : FaultyFrontEnd(std::move(fault)), lto_(lto) {}
-    absl::StatusOr<Compiled> CompileCuda(const std::string& source,
-                                         const Build& build) const override {
+    absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                           const Build& build) const override {
       if (build.level == Level::kDebug && build.Has(BuildOption::kLto) == lto_)
         return Compiled{Compiled::kCrash};
-      return FaultyFrontEnd::CompileCuda(source, build);
+      return FaultyFrontEnd::CompileSource(source, build);
     }
 
    private:

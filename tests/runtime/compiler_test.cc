@@ -36,9 +36,9 @@ TEST(Compiler, AFailureOfTheMachineIsNoCompilerBug) {
 
 TEST(Compiler, NvrtcGivesPtxOrItsLog) {
   const NvidiaCompiler compiler = RealCompiler();
-  EXPECT_THAT(Must(compiler.CompileCuda("extern \"C\" __global__ void k() {}", {})).output,
+  EXPECT_THAT(Must(compiler.CompileSource("extern \"C\" __global__ void k() {}", {})).output,
               HasSubstr(".entry k("));
-  const Compiled refused = Must(compiler.CompileCuda("int broken(", {}));
+  const Compiled refused = Must(compiler.CompileSource("int broken(", {}));
   EXPECT_EQ(refused.outcome, Compiled::kReject);
   EXPECT_THAT(refused.log, HasSubstr("kernel.cu(1)"));
 }

@@ -14,9 +14,9 @@ PtxEdit Replacing(const std::string& pattern, const std::string& replacement) {
 
 FaultyFrontEnd::FaultyFrontEnd(PtxEdit fault) : real_(RealCompiler()), fault_(std::move(fault)) {}
 
-absl::StatusOr<Compiled> FaultyFrontEnd::CompileCuda(const std::string& source,
-                                                     const Build& build) const {
-  absl::StatusOr<Compiled> compiled = real_.CompileCuda(source, build);
+absl::StatusOr<Compiled> FaultyFrontEnd::CompileSource(const std::string& source,
+                                                       const Build& build) const {
+  absl::StatusOr<Compiled> compiled = real_.CompileSource(source, build);
   if (compiled.ok() && build.level != Level::kDebug) compiled->output = fault_(compiled->output);
   return compiled;
 }

@@ -17,8 +17,8 @@ PtxEdit Replacing(const std::string& pattern, const std::string& replacement);
 class FaultyFrontEnd : public Compiler {
  public:
   explicit FaultyFrontEnd(PtxEdit fault);
-  absl::StatusOr<Compiled> CompileCuda(const std::string& source,
-                                       const Build& build) const override;
+  absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                         const Build& build) const override;
   absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
     return real_.Assemble(ptx, build);
   }
@@ -37,9 +37,9 @@ class FakePtxas : public Compiler {
   // Plants `fault` at every level but -O0 and -G.
   static FakePtxas Miscompiling(const PtxEdit& fault);
 
-  absl::StatusOr<Compiled> CompileCuda(const std::string& source,
-                                       const Build& build) const override {
-    return real_.CompileCuda(source, build);
+  absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                         const Build& build) const override {
+    return real_.CompileSource(source, build);
   }
   absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
     return behaviour_(ptx, build);

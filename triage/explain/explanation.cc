@@ -94,7 +94,9 @@ absl::StatusOr<std::optional<Case>> ReachFromCpp(const Rig& rig, const Failure& 
   constexpr int kSpellings = 4;
   Build build = reduced.test.build;
   build.route = Route::kCuda;
-  if (!reduced.verdict.is_bug() || !rig.toolchain.Supports(build).ok()) return std::nullopt;
+  if (reduced.test.build.route == Route::kCute || !reduced.verdict.is_bug() ||
+      !rig.toolchain.Supports(build).ok())
+    return std::nullopt;
   std::vector<std::optional<Case>> spelled;
   for (int shift = 0; shift < kSpellings; ++shift) {
     Case test = reduced.test;

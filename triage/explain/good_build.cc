@@ -17,7 +17,7 @@ absl::StatusOr<std::optional<GoodBuild>> FindGoodBuild(const Testbed& testbed,
   std::vector<GoodBuild> candidates;
   const auto respell = [&](const Respelling& how) {
     const absl::StatusOr<std::string> ptx = Respell(verdict.ptx, how);
-    if (!front_end && !MayWaitForEver(subject.cuda) && ptx.ok() && *ptx != verdict.ptx)
+    if (!front_end && !MayWaitForEver(subject.Source(bad.route)) && ptx.ok() && *ptx != verdict.ptx)
       candidates.push_back({bad.At(Level::kO0, Route::kPtx), *ptx, std::string(how.name)});
   };
   // Without this one every level may have a race, and pass only by luck.
@@ -26,7 +26,7 @@ absl::StatusOr<std::optional<GoodBuild>> FindGoodBuild(const Testbed& testbed,
     const Build other = bad.At(level, bad.route);
     const bool changes_front_end =
         (level == Level::kDebug) != (bad.level == Level::kDebug) || bad.level > Level::kDebug;
-    if (other != bad && (level != Level::kDebug || bad.route == Route::kCuda) &&
+    if (other != bad && (level != Level::kDebug || bad.has_front_end()) &&
         (changes_front_end || !front_end))
       candidates.push_back({other});
   }
@@ -34,8 +34,10 @@ absl::StatusOr<std::optional<GoodBuild>> FindGoodBuild(const Testbed& testbed,
       std::ranges::count(verdict.agrees, ToString(relinked)) > 0 || bad.Has(BuildOption::kLto))
     candidates.push_back({relinked});
   if (!workaround.source.empty()) candidates.push_back(workaround);
-  if (!subject.worked_around.empty() && bad.route == Route::kCuda)
-    candidates.push_back({bad, subject.worked_around, "a spelling that avoids the header's bug"});
+  if (!subject.worked_around.empty() && bad.has_front_end())
+    candidates.push_back({bad, subject.worked_around,
+                          bad.route == Route::kCute ? "scalar accesses and inline PTX"
+                                                    : "a spelling that avoids the header's bug"});
   for (const Respelling& how : kRespellings) respell(how);
   for (GoodBuild& good : candidates) {
     ASSIGN_OR_RETURN(const Observation seen,

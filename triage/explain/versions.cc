@@ -12,7 +12,8 @@ namespace warpsmith {
 namespace {
 
 bool IsRelease(const VersionResult& result) {
-  return !result.toolchain.empty() && absl::ascii_isdigit(result.toolchain[0]);
+  return result.toolchain.starts_with(kCutePrefix) ||
+         (!result.toolchain.empty() && absl::ascii_isdigit(result.toolchain[0]));
 }
 
 }  // namespace
@@ -51,8 +52,7 @@ absl::StatusOr<VersionResult> TryVersion(const Rig& rig, const Subject& subject,
                     source, build,
                     std::span(subject.launches).first(like.built ? subject.launches.size() : 0)));
     }
-    const bool refused = seen.compiled.outcome == Compiled::kReject ||
-                         seen.compiled.outcome == Compiled::kResourceLimit;
+    const bool refused = seen.compiled.outcome == Compiled::kReject || seen.compiled.declined();
     const bool traces_refusal = like.kind == Verdict::kReject || like.kind == Verdict::kInvalidPtx;
     if (result.runs == 0 && seen.failed_stage != Stage::kNone &&
         (like.built || (refused && !traces_refusal)))
@@ -75,6 +75,7 @@ absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Rig> rigs
   if (compiled.ok()) build = build.PtxasPart();
   std::vector<VersionResult> results;
   for (const Rig& rig : rigs) {
+    if ((rig.toolchain.kind == Toolchain::kCute) != (build.route == Route::kCute)) continue;
     if (compiled.ok())
       subject.ptx = Retarget(verdict.ptx, *compiled, build.arch, rig.toolchain.ptx_version).ptx;
     absl::StatusOr<VersionResult> result = TryVersion(rig, subject, build, verdict, runs);

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "triage/export/python.h"
 
 namespace warpsmith {
 namespace {
@@ -51,7 +52,9 @@ std::string ReportOf(const Reproduction& failure, const Dossier& dossier,
     if (!value.empty()) Append(text, "- **", name, ":** ", Prose(value), "\n");
   };
   item("Kind", verdict.name());
-  item("Stage at fault", front_end ? "the front end, from CUDA C++ to PTX" : "ptxas");
+  item("Stage at fault", front_end ? Cat("the front end, from ",
+                                         reproducer.is_python ? "CuTe DSL" : "CUDA C++", " to PTX")
+                                   : "ptxas");
   item("Toolchain", environment.toolchain.title());
   if (environment.gpu)
     item("GPU", Cat(environment.gpu->name, ", with a driver for CUDA ", environment.gpu->driver));
@@ -59,13 +62,13 @@ std::string ReportOf(const Reproduction& failure, const Dossier& dossier,
   item("Failing levels", explanation.levels);
   item("Needs", explanation.pattern);
   if (finding.from_cpp) item("Reached from CUDA C++ with no inline PTX", "yes, in from_cpp.cu");
-  Append(text, "\n## To reproduce\n\n", Fenced("sh", reproducer.bad_command + " && ./bad"),
+  Append(text, "\n## To reproduce\n\n", Fenced("sh", reproducer.RunBad()),
          verdict.built ? "prints `FAIL` and exits 1" : "fails in the compiler");
-  if (failure.good) {
-    Append(
-        text, ", while\n\n", Fenced("sh", reproducer.good_command + " && ./good"), "prints `PASS`",
-        failure.good->change.empty() ? ""
-                                     : Cat(". Its source differs: ", Prose(failure.good->change)));
+  if (failure.good && !reproducer.good_command.empty()) {
+    Append(text, ", while\n\n", Fenced("sh", reproducer.RunGood()), "prints `PASS`",
+           failure.good->change.empty()
+               ? ""
+               : Cat(". Its source differs: ", Prose(failure.good->change)));
   }
   Append(text, ".\n\n## Result\n\n", ResultsOf(verdict, explanation));
   if (verdict.built) {
@@ -97,15 +100,19 @@ std::string ReportOf(const Reproduction& failure, const Dossier& dossier,
 
 absl::StatusOr<Reproducer> Export(const Reproduction& failure, const Dossier& dossier,
                                   const Path& folder) {
-  const Reproducer reproducer = MakeReproducer(failure);
+  const Reproducer reproducer =
+      failure.bad.route == Route::kCute ? MakePythonReproducer(failure) : MakeReproducer(failure);
   RETURN_IF_ERROR(MakeFolders(folder));
-  const bool replaces = IsFile(folder / kReproducerName);
-  for (const auto& [name, content] : {std::pair(kReproducerName, reproducer.source),
-                                      {"kernel.ptx", failure.verdict.ptx},
-                                      {"report.md", ReportOf(failure, dossier, reproducer)},
-                                      {"from_cpp.cu", failure.from_cpp},
-                                      {"bad.sass", dossier.explanation.bad_sass},
-                                      {"good.sass", dossier.explanation.good_sass}}) {
+  const bool replaces = IsFile(folder / kReproducerName) || IsFile(folder / kPythonReproducerName);
+  for (const auto& [name, content] :
+       {std::pair(kReproducerName, reproducer.is_python ? "" : reproducer.source),
+        {kPythonReproducerName, reproducer.is_python ? reproducer.source : ""},
+        {kGoodPythonName, reproducer.good_source},
+        {"kernel.ptx", failure.verdict.ptx},
+        {"report.md", ReportOf(failure, dossier, reproducer)},
+        {"from_cpp.cu", failure.from_cpp},
+        {"bad.sass", dossier.explanation.bad_sass},
+        {"good.sass", dossier.explanation.good_sass}}) {
     if (!content.empty()) RETURN_IF_ERROR(ReplaceFile(folder / name, content));
     std::error_code ignored;
     // What an earlier export left would seem to be of this bug.

@@ -24,7 +24,12 @@ struct Reproducer {
   std::string source;
   // For a shell in its folder. Each leaves a program of its name, unless the compiler fails.
   std::string bad_command;
-  std::string good_command;  // Empty if no build is known to be right.
+  std::string good_command;      // Empty if no build is known to be right.
+  bool is_python = false;        // Then the commands also run it,
+  std::string good_source = {};  // and the good build has a file of its own.
+
+  std::string RunBad() const { return is_python ? bad_command : bad_command + " && ./bad"; }
+  std::string RunGood() const { return is_python ? good_command : good_command + " && ./good"; }
 };
 
 Reproducer MakeReproducer(const Reproduction& failure);

@@ -108,7 +108,7 @@ absl::StatusOr<Cause> GatherEvidence(const Testbed& testbed, std::span<const Rig
   const Case& test = failure.test;
   if (test.build.route == Route::kCuda && failure.verdict.stage != Stage::kFrontEnd) {
     ASSIGN_OR_RETURN(Compiled compiled,
-                     testbed.compiler->CompileCuda(
+                     testbed.compiler->CompileSource(
                          EmitModule(std::array{&test.program}, test.build), test.build));
     failure.verdict.ptx = std::move(compiled.output);
   }
@@ -118,7 +118,7 @@ absl::StatusOr<Cause> GatherEvidence(const Testbed& testbed, std::span<const Rig
 }
 
 bool BearsOn(const Cause& cause, const Build& build) {
-  return build.route == Route::kCuda || !cause.verdict.starts_with("front end");
+  return build.has_front_end() || !cause.verdict.starts_with("front end");
 }
 
 // What to drop for a pattern with no cure.

@@ -50,6 +50,7 @@ std::set<std::string> TraitsOf(const Program& program, const Statement& statemen
   if (!statement.is_copy()) return traits;
   const Tensor& tensor = program.tensors[statement.tensor];
   if (tensor.home == Tensor::kEdited) traits.insert("edited map");
+  if (tensor.home == Tensor::kOverride) traits.insert("overriding map");
   for (const TensorOption& option : OptionsOf(tensor.shape)) traits.emplace(option.name);
   return traits;
 }

@@ -48,9 +48,11 @@ class UnoptimisedPtxas : public Compiler {
  public:
   explicit UnoptimisedPtxas(const Compiler& compiler) : compiler_(compiler) {}
 
-  absl::StatusOr<Compiled> CompileCuda(const std::string& source,
-                                       const Build& build) const override {
-    return compiler_.CompileCuda(source, build);
+  absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                         const Build& build) const override {
+    // The DSL has a ptxas of its own.
+    return compiler_.CompileSource(
+        source, build.route == Route::kCute ? build.At(Level::kO0, build.route) : build);
   }
   absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
     return compiler_.Assemble(ptx, build.PtxasPart().At(Level::kO0, Route::kPtx));
@@ -59,6 +61,12 @@ class UnoptimisedPtxas : public Compiler {
  private:
   const Compiler& compiler_;
 };
+
+// How many times as much a variant costs as it does through ptxas.
+int ThriftOf(const Failure& reduced) {
+  if (reduced.test.build.route == Route::kCute) return 16;
+  return reduced.test.build.route == Route::kCuda || !reduced.verdict.built ? 4 : 1;
+}
 
 class Generaliser {
  public:
@@ -70,8 +78,7 @@ class Generaliser {
         fails_unoptimised_(levels.starts_with("-O0")),
         deadline_(deadline),
         base_(WithMoreThreads(reduced.test, random_)),
-        // NVRTC and a compiler that crashes cost several times as much for each variant.
-        thrift_(reduced.test.build.route == Route::kCuda || !verdict_.built ? 4 : 1),
+        thrift_(ThriftOf(reduced)),
         statements_(diagnosis.statements),
         result_{diagnosis.pattern} {}
 

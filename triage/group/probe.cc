@@ -25,7 +25,7 @@ Probed ProbedOf(const Sighting& sighting, const Verdict& like) {
 }  // namespace
 
 bool Fails(const Observation& seen, const Subject& subject) {
-  if (seen.failed_stage != Stage::kNone) return seen.compiled.outcome != Compiled::kResourceLimit;
+  if (seen.failed_stage != Stage::kNone) return !seen.compiled.declined();
   for (size_t i = 0; i < seen.results.size(); ++i) {
     const RunResult& run = seen.results[i];
     if (run.outcome == RunResult::kOk ? !WrongBytes(subject.expected[i], run.buffers).empty()
@@ -75,7 +75,7 @@ absl::StatusOr<std::string> FailingLevels(const Testbed& testbed, const Failure&
   std::string source = subject.Source(own.route);
   const bool as_ptx = !front_end && !MayWaitForEver(source);
   if (own.route == Route::kCuda && as_ptx) {
-    ASSIGN_OR_RETURN(Compiled compiled, testbed.compiler->CompileCuda(source, own));
+    ASSIGN_OR_RETURN(Compiled compiled, testbed.compiler->CompileSource(source, own));
     if (!compiled.ok()) return "";
     source = std::move(compiled.output);
   }
@@ -83,7 +83,7 @@ absl::StatusOr<std::string> FailingLevels(const Testbed& testbed, const Failure&
   for (const Level level : front_end
                                ? std::vector{Level::kDebug, Level::kO3}
                                : std::vector{Level::kO0, Level::kO1, Level::kO2, Level::kO3}) {
-    Build build = own.At(level, as_ptx ? Route::kPtx : Route::kCuda);
+    Build build = own.At(level, as_ptx ? Route::kPtx : own.route);
     build.max_registers = own.max_registers;
     if (own.Allows(BuildOption::kFmad)) build.Set(BuildOption::kFmad);
     ASSIGN_OR_RETURN(const Observation seen, testbed.Observe(source, build, subject.launches));

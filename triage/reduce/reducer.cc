@@ -137,7 +137,8 @@ class Reducer {
 
   absl::Status RunPass(Pass pass) {
     // One kernel that breaks the compiler or the GPU would take the whole module with it.
-    const size_t together = symptom_ == Symptom::kMismatch ? kCandidatesInModule : 1;
+    const size_t together =
+        MostInModule(best_.build, symptom_ == Symptom::kMismatch ? kCandidatesInModule : 1);
     Candidates candidates = pass(best_);
     for (size_t next = 0; next < candidates.size() && InTime();) {
       const size_t first = next;

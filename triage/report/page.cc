@@ -74,23 +74,27 @@ std::string Details(const Path& campaign, const Finding& finding) {
   for (const std::string& workaround : explanation.workarounds)
     workarounds += Text("li", workaround);
   const Path folder = campaign / finding.folder;
-  const bool cuda = reduced.test.build.route == Route::kCuda;
-  const std::string cpp =
-      ReadFile(folder / (finding.from_cpp ? "from_cpp.cu" : "kernel.cu")).value_or("");
+  const Build& build = reduced.test.build;
+  std::string source;
+  if (finding.from_cpp || build.has_front_end()) {
+    source = Cat("\n// As ", build.route == Route::kCute ? "CuTe DSL" : "CUDA C++", ":\n",
+                 ReadFile(folder / (finding.from_cpp ? "from_cpp.cu"
+                                                     : Cat("kernel", ExtensionOf(build.route))))
+                     .value_or(""));
+  }
   const std::string caveat = CaveatOf(*dossier);
-  return Cat(Tag("div class=row", Facts(*dossier) + Section("Wrong values", "table", values) +
-                                      Section("Versions", "table", versions) +
-                                      Section("It passes if you", "ul", workarounds)),
-             caveat.empty() ? "" : Text("p class=dim", caveat),
-             explanation.values.empty()
-                 ? Pane(reduced.verdict.built ? "What went wrong" : "The compiler's log",
-                        reduced.verdict.detail)
-                 : "",
-             Tag("div class=panes",
-                 Pane("Source", PrintBodies(reduced.test) +
-                                    (cuda || finding.from_cpp ? "\n// As CUDA C++:\n" + cpp : "")) +
-                     Pane("PTX", reduced.verdict.ptx) + Pane("SASS, bad", explanation.bad_sass) +
-                     Pane("SASS, good", explanation.good_sass)));
+  return Cat(
+      Tag("div class=row", Facts(*dossier) + Section("Wrong values", "table", values) +
+                               Section("Versions", "table", versions) +
+                               Section("It passes if you", "ul", workarounds)),
+      caveat.empty() ? "" : Text("p class=dim", caveat),
+      explanation.values.empty()
+          ? Pane(reduced.verdict.built ? "What went wrong" : "The compiler's log",
+                 reduced.verdict.detail)
+          : "",
+      Tag("div class=panes",
+          Pane("Source", PrintBodies(reduced.test) + source) + Pane("PTX", reduced.verdict.ptx) +
+              Pane("SASS, bad", explanation.bad_sass) + Pane("SASS, good", explanation.good_sass)));
 }
 
 std::string Entry(const Path& campaign, const Finding& finding, size_t rank) {

@@ -12,9 +12,9 @@ namespace {
 // integer. Only the front end of -Ofc=min leads there.
 class QuickBuildsMeetAFault : public Compiler {
  public:
-  absl::StatusOr<Compiled> CompileCuda(const std::string& source,
-                                       const Build& build) const override {
-    absl::StatusOr<Compiled> compiled = RealCompiler().CompileCuda(source, build);
+  absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                         const Build& build) const override {
+    absl::StatusOr<Compiled> compiled = RealCompiler().CompileSource(source, build);
     if (compiled.ok() && build.level == Level::kFastMin) compiled->output += kMark;
     return compiled;
   }

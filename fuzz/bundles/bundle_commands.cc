@@ -1,0 +1,146 @@
+#include <iostream>
+
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "fuzz/bundles/bundle_format.h"
+#include "fuzz/bundles/bundled_module.h"
+#include "fuzz/json.h"
+#include "fuzz/outfit.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "ir/ws_format.h"
+#include "runtime/parallel.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int64_t kUsualCases = 4096;
+
+absl::Status CompileBatch(const Campaign::Options& campaign, BatchOrder order, const Path& bundle) {
+  const int64_t number = order.assignment.batch;
+  if (const auto old = ReadBatch(BatchFile(bundle, number));
+      old.ok() && old->totals.contains("cases") && old->totals.at("cases") >= order.end)
+    return absl::OkStatus();
+  const Rig& rig = campaign.triage.rigs[order.assignment.toolchain];
+  order.keeps_modules = true;
+  order.assignment.builds.resize(1);
+  ASSIGN_OR_RETURN(BatchResult result, RunBatch(rig.testbed, order));
+  for (BuiltModule& module : result.modules)
+    RETURN_IF_ERROR(AddBaseline(*rig.testbed.compiler, module));
+  result.totals["toolchain_" + rig.toolchain.name()] = order.end;
+  std::cerr << Cat("batch ", number, ": ", order.end, " cases, ", result.failures.size(),
+                   " failing\n");
+  return WriteBatch(bundle, {number, rig.toolchain.name(), result.totals, result.failures,
+                             std::move(result.modules)});
+}
+
+// For a person, and for `check` and `reduce` on a machine that lacks the campaign's compilers.
+absl::Status WriteFailure(const Path& folder, const Failure& failure) {
+  const auto& [test, verdict, toolchain] = failure;
+  RETURN_IF_ERROR(MakeFolders(folder));
+  RETURN_IF_ERROR(ReplaceFile(folder / "case.ws", PrintCase(test)));
+  if (!verdict.ptx.empty()) RETURN_IF_ERROR(ReplaceFile(folder / "module.ptx", verdict.ptx));
+  return ReplaceFile(
+      folder / "verdict.txt",
+      Cat(verdict.name(), "\n", toolchain, ", ", ToString(test.build), "\n", verdict.detail, "\n",
+          verdict.agrees.empty() ? ""
+                                 : Cat("right in: ", absl::StrJoin(verdict.agrees, "; "), "\n")));
+}
+
+absl::Status RunBatchFile(const Path& file, const Testbed& testbed, Store& store) {
+  ASSIGN_OR_RETURN(BundledBatch batch, ReadBatch(file));
+  const int64_t cases = batch.totals["cases"];
+  ASSIGN_OR_RETURN(const int64_t done, store.CasesDone(batch.number));
+  if (done > 0) return absl::OkStatus();
+  BatchResult result{std::move(batch.totals), std::move(batch.failures)};
+  for (const BuiltModule& module : batch.modules)
+    RETURN_IF_ERROR(RunModule(testbed, module, result));
+  for (size_t i = 0; i < result.failures.size(); ++i) {
+    Failure& failure = result.failures[i];
+    failure.toolchain = batch.toolchain;
+    const Path folder = store.folder() / "verdicts" / Cat(batch.number, "-", i);
+    RETURN_IF_ERROR(WriteFailure(folder, failure));
+    std::cerr << Cat(failure.verdict.name(), ": ", folder.string(), "\n");
+  }
+  return store.RecordBatch(batch.number, cases, result.totals, result.failures);
+}
+
+// The campaign is the bundle's own, so that `fuzz` can resume it.
+absl::Status AdoptSettings(Settings settings, bool on_gpu, Store& store) {
+  settings["on"] = on_gpu ? "gpu" : "cpu";
+  ASSIGN_OR_RETURN(const CampaignState before, store.Read());
+  if (!before.settings.empty() && before.settings != settings)
+    return BadInput(store.folder().string(),
+                    " holds another campaign than the bundle's; use another --out");
+  return store.SaveSettings(settings);
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> WriteBundleCommand(FuzzOptions options, LabOptions lab_options,
+                                              bool json) {
+  const Path bundle = options.out;
+  lab_options.on = "cpu";
+  if (lab_options.arch.empty()) lab_options.arch = Arch{}.name();
+  options.avoid = "known";
+  const std::atomic<bool> never = false;
+  ASSIGN_OR_RETURN(const std::unique_ptr<Outfit> outfit, Outfit::Open(options, lab_options, never));
+  // Its settings are settled as a campaign's are, also against those of a bundle that was begun.
+  ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Make());
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(scratch.path(), Store::kRun));
+  const absl::StatusOr<Settings> begun = ReadBundleSettings(bundle);
+  if (!absl::IsNotFound(begun.status()))
+    RETURN_IF_ERROR(begun.ok() ? store->SaveSettings(*begun) : begun.status());
+  ASSIGN_OR_RETURN(const Campaign::Options campaign, outfit->Prepare(*store));
+  ASSIGN_OR_RETURN(const CampaignState state, store->Read());
+  RETURN_IF_ERROR(WriteBundleSettings(bundle, state.settings));
+
+  ASSIGN_OR_RETURN(const Dealer dealer, Dealer::Make(campaign.plan));
+  Causes known;
+  for (const Cause& cause : campaign.triage.known)
+    known.push_back(std::make_shared<const Cause>(cause));
+  const int64_t cases = options.cases.value_or(kUsualCases);
+  RETURN_IF_ERROR(
+      ParallelFor((cases + kBatchSize - 1) / kBatchSize, campaign.jobs, [&](size_t number) {
+        const auto batch = static_cast<int64_t>(number);
+        return CompileBatch(
+            campaign,
+            {dealer.At(batch), 0, std::min(kBatchSize, cases - (batch * kBatchSize)), known},
+            bundle);
+      }));
+  if (json) {
+    PrintJson({{"bundle", bundle.string()}, {"cases", cases}, {"seed", campaign.plan.seed}});
+  } else {
+    std::cout << "compiled " << cases << " cases of seed " << campaign.plan.seed << " into "
+              << bundle.string() << '\n';
+  }
+  return kExitOk;
+}
+
+absl::StatusOr<ExitStatus> RunBundleCommand(const std::string& bundle, const FuzzOptions& options,
+                                            LabOptions lab_options, bool json) {
+  ASSIGN_OR_RETURN(Settings settings, ReadBundleSettings(bundle));
+  lab_options.arch = settings["arch"];
+  ASSIGN_OR_RETURN(Lab lab, Lab::Open(lab_options, std::nullopt));
+  // It needs none.
+  const absl::Status has_compiler = lab.AddCompilers();
+  if (!lab_options.toolchains.empty()) RETURN_IF_ERROR(has_compiler);
+  lab.AddOtherGpus();
+  const Testbed testbed = has_compiler.ok() ? lab.testbed() : Testbed{nullptr, lab.device()};
+  {
+    ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(options.out, Store::kRun));
+    RETURN_IF_ERROR(AdoptSettings(settings, lab.gpu != nullptr, *store));
+    const std::vector<Path> files = BatchFiles(bundle);
+    const absl::Time start = absl::Now();
+    RETURN_IF_ERROR(ParallelFor(files.size(), options.jobs > 0 ? options.jobs : AllowedCores(),
+                                [&](size_t i) { return RunBatchFile(files[i], testbed, *store); }));
+    RETURN_IF_ERROR(
+        store->AddTotals({{"milliseconds", absl::ToInt64Milliseconds(absl::Now() - start)}}));
+    ASSIGN_OR_RETURN(const CampaignState state, store->Read());
+    std::cerr << state.total("bundled_cases_run") << " cases ran on the "
+              << (lab.gpu ? "GPU" : "emulator") << '\n';
+  }
+  return StatusCommand(options.out, json, false);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,122 @@
+#include "fuzz/bundles/bundle_format.h"
+
+#include "absl/strings/str_format.h"
+#include "ir/status_macros.h"
+#include "ir/text.h"
+#include "ir/ws_format.h"
+#include "triage/json.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr const char* kSettingsFile = "bundle.json";
+constexpr size_t kDigestDigits = 16;
+
+Json Binary(const std::string& bytes) { return Json::binary({bytes.begin(), bytes.end()}); }
+std::string BytesOf(const Json& binary) {
+  return {binary.get_binary().begin(), binary.get_binary().end()};
+}
+
+// A cubin that was damaged on its way could fault the GPU, and would be filed as a bug.
+std::string DigestOf(std::string_view content) {
+  return absl::StrFormat("%016x", StableHash(content));
+}
+
+absl::StatusOr<BundledBatch> BatchOf(const Json& json) {
+  BundledBatch batch{json.at("number"), json.at("toolchain"), json.at("totals")};
+  for (const Json& one : json.at("failures")) {
+    ASSIGN_OR_RETURN(Case test, ParseCase(one.at("case").get<std::string>()));
+    batch.failures.push_back(
+        {std::move(test), Verdict::FromName(one.at("verdict").get<std::string>())});
+    batch.failures.back().verdict.detail = BytesOf(one.at("detail"));
+    batch.failures.back().verdict.ptx = BytesOf(one.at("ptx"));
+  }
+  for (const Json& one : json.at("modules")) {
+    BuiltModule module{.has_failed = one.at("has_failed"),
+                       .ptx = BytesOf(one.at("ptx")),
+                       .cubin = BytesOf(one.at("cubin")),
+                       .baseline_cubin = BytesOf(one.at("baseline_cubin"))};
+    for (const Json& text : one.at("cases")) {
+      ASSIGN_OR_RETURN(module.cases.emplace_back(), ParseCase(text.get<std::string>()));
+    }
+    if (module.cases.empty() || module.cases.size() != module.has_failed.size())
+      return BadInput("a module is incomplete");
+    batch.modules.push_back(std::move(module));
+  }
+  return batch;
+}
+
+}  // namespace
+
+absl::Status WriteBundleSettings(const Path& bundle, const Settings& settings) {
+  RETURN_IF_ERROR(MakeFolders(bundle));
+  return ReplaceFile(bundle / kSettingsFile,
+                     Dump({{"format_version", kBundleVersion}, {"settings", settings}}) + "\n");
+}
+
+absl::StatusOr<Settings> ReadBundleSettings(const Path& bundle) {
+  if (!IsFile(bundle / kSettingsFile))
+    return absl::NotFoundError(Cat(bundle.string(), " is no bundle: it has no ", kSettingsFile));
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(bundle / kSettingsFile));
+  try {
+    const Json json = Json::parse(text);
+    if (json.at("format_version") > kBundleVersion)
+      return BadInput("a later release wrote ", bundle.string(), "; this one reads up to version ",
+                      kBundleVersion);
+    return json.at("settings").get<Settings>();
+  } catch (const Json::exception& error) {
+    return BadInput((bundle / kSettingsFile).string(), " is damaged: ", error.what());
+  }
+}
+
+Path BatchFile(const Path& bundle, int64_t number) {
+  return bundle / absl::StrFormat("batch-%08d.cbor", number);
+}
+
+std::vector<Path> BatchFiles(const Path& bundle) {
+  std::vector<Path> files = EntriesOf(bundle, "batch-");
+  std::erase_if(files, [](const Path& file) { return file.extension() != ".cbor"; });
+  return files;
+}
+
+absl::Status WriteBatch(const Path& bundle, const BundledBatch& batch) {
+  Json json = {{"number", batch.number},
+               {"toolchain", batch.toolchain},
+               {"totals", batch.totals},
+               {"failures", Json::array()},
+               {"modules", Json::array()}};
+  for (const auto& [test, verdict, toolchain] : batch.failures) {
+    json["failures"].push_back({{"case", PrintCase(test)},
+                                {"verdict", verdict.name()},
+                                {"detail", Binary(verdict.detail)},
+                                {"ptx", Binary(verdict.ptx)}});
+  }
+  for (const BuiltModule& module : batch.modules) {
+    Json& one =
+        json["modules"].emplace_back(Json{{"has_failed", module.has_failed},
+                                          {"ptx", Binary(module.ptx)},
+                                          {"cubin", Binary(module.cubin)},
+                                          {"baseline_cubin", Binary(module.baseline_cubin)}});
+    for (const Case& test : module.cases) one["cases"].push_back(PrintCase(test));
+  }
+  std::string content;
+  Json::to_cbor(json, content);
+  return ReplaceFile(BatchFile(bundle, batch.number), content + DigestOf(content));
+}
+
+absl::StatusOr<BundledBatch> ReadBatch(const Path& file) {
+  ASSIGN_OR_RETURN(const std::string whole, ReadFile(file));
+  const std::string_view content =
+      std::string_view(whole).substr(0, whole.size() - std::min(whole.size(), kDigestDigits));
+  if (!whole.ends_with(DigestOf(content)))
+    return BadInput(file.string(), " is damaged; copy it again");
+  try {
+    absl::StatusOr<BundledBatch> batch = BatchOf(Json::from_cbor(content));
+    RETURN_IF_ERROR(WithContext(batch.status(), file.string()));
+    return batch;
+  } catch (const Json::exception& error) {
+    return BadInput(file.string(), " is damaged: ", error.what());
+  }
+}
+
+}  // namespace warpsmith

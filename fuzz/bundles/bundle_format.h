@@ -1,0 +1,31 @@
+// A bundle: cases that one machine has compiled, for another to run. docs/formats.md describes it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fuzz/batch.h"
+#include "runtime/files.h"
+
+namespace warpsmith {
+
+inline constexpr int kBundleVersion = 1;
+
+struct BundledBatch {
+  int64_t number = 0;
+  std::string toolchain;
+  Totals totals;
+  std::vector<Failure> failures;  // That showed with no GPU.
+  std::vector<BuiltModule> modules;
+};
+
+// As a campaign's.
+absl::Status WriteBundleSettings(const Path& bundle, const Settings& settings);
+absl::StatusOr<Settings> ReadBundleSettings(const Path& bundle);
+
+Path BatchFile(const Path& bundle, int64_t number);
+std::vector<Path> BatchFiles(const Path& bundle);
+absl::Status WriteBatch(const Path& bundle, const BundledBatch& batch);
+absl::StatusOr<BundledBatch> ReadBatch(const Path& file);
+
+}  // namespace warpsmith

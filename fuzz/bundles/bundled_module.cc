@@ -1,0 +1,117 @@
+#include "fuzz/bundles/bundled_module.h"
+
+#include <set>
+
+#include "generators/emit/launches.h"
+#include "ir/status_macros.h"
+#include "oracles/compare.h"
+
+namespace warpsmith {
+namespace {
+
+Level BaselineOf(const Build& build) { return build.level == Level::kO0 ? Level::kO3 : Level::kO0; }
+
+// Answers from the bundle, and declines what is not in it.
+class RecordedCompiler : public Compiler {
+ public:
+  RecordedCompiler(const BuiltModule& module, const Compiler* local)
+      : module_(module), own_(module.cases[0].build), local_(local) {}
+
+  absl::StatusOr<Compiled> CompileSource(const std::string& /*source*/,
+                                         const Build& build) const override {
+    const std::string cubin = CubinOf(build);
+    if (build.route == Route::kCute && !cubin.empty())
+      return Compiled{.output = module_.ptx, .cubin = cubin};
+    return build == own_ ? Compiled{.output = module_.ptx} : Compiled{Compiled::kUnsupported};
+  }
+
+  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
+    if (const std::string cubin = CubinOf(build); ptx == module_.ptx && !cubin.empty())
+      return Compiled{.output = cubin};
+    const Compiled declined{Compiled::kUnsupported};
+    return local_ == nullptr ? declined : local_->Assemble(ptx, build).value_or(declined);
+  }
+
+ private:
+  std::string CubinOf(const Build& build) const {
+    if (build == own_) return module_.cubin;
+    return build == own_.At(BaselineOf(own_), build.route) ? module_.baseline_cubin : "";
+  }
+
+  const BuiltModule& module_;
+  const Build& own_;
+  const Compiler* local_;
+};
+
+// The case where it lies in the module.
+absl::StatusOr<Subject> SubjectOf(const BuiltModule& module, size_t position) {
+  Case test = module.cases[position];
+  for (size_t i = 0; i < module.cases.size(); ++i) {
+    if (i != position) test.neighbours.push_back(module.cases[i].program);
+  }
+  test.position = static_cast<int>(position);
+  ASSIGN_OR_RETURN(Subject subject, MakeSubject(test));
+  if (!test.build.has_front_end()) subject.ptx = module.ptx;
+  return subject;
+}
+
+}  // namespace
+
+absl::Status AddBaseline(const Compiler& compiler, BuiltModule& module) {
+  const Case& first = module.cases[0];
+  const Level level = BaselineOf(first.build);
+  ASSIGN_OR_RETURN(Compiled baseline,
+                   compiler.Assemble(module.ptx, first.build.At(level, Route::kPtx)));
+  if (!baseline.ok() && first.build.route == Route::kCute) {
+    // Its PTX is too new for the toolkit's ptxas, which is the quicker way.
+    const Build other = first.build.At(level, Route::kCute);
+    ASSIGN_OR_RETURN(baseline,
+                     compiler.CompileSource(EmitModule(std::array{&first.program}, other), other));
+    baseline.output = std::move(baseline.cubin);
+  }
+  if (baseline.ok()) module.baseline_cubin = std::move(baseline.output);
+  return absl::OkStatus();
+}
+
+absl::Status RunModule(const Testbed& testbed, const BuiltModule& module, BatchResult& result) {
+  const Build& build = module.cases[0].build;
+  const RecordedCompiler compiler(module, testbed.compiler);
+  const Testbed recorded{&compiler, testbed.device};
+  std::vector<const Program*> programs;
+  std::vector<Launch> launches;
+  std::vector<size_t> owners;
+  std::vector<Buffers> expected;
+  for (size_t i = 0; i < module.cases.size(); ++i) {
+    programs.push_back(&module.cases[i].program);
+    if (module.has_failed[i]) continue;
+    ASSIGN_OR_RETURN(const std::vector<Buffers> answers, ExpectedResults(module.cases[i]));
+    std::ranges::copy(answers, std::back_inserter(expected));
+    std::ranges::move(LaunchesOf(module.cases[i], static_cast<int>(i)),
+                      std::back_inserter(launches));
+    owners.resize(launches.size(), i);
+  }
+  ASSIGN_OR_RETURN(
+      const Observation seen,
+      recorded.Observe(build.has_front_end() ? EmitModule(programs, build) : module.ptx, build,
+                       launches));
+  std::set<size_t> ran;
+  std::set<size_t> suspects;
+  for (size_t i = 0; i < seen.results.size(); ++i) {
+    const RunResult& run = seen.results[i];
+    if (run.outcome == RunResult::kRefused) continue;
+    if (!run.withheld) ran.insert(owners[i]);
+    if (run.outcome != RunResult::kOk || !WrongBytes(expected[i], run.buffers).empty())
+      suspects.insert(owners[i]);
+  }
+  result.totals["bundled_cases_run"] += std::ssize(ran);
+  for (const size_t suspect : suspects) {
+    ASSIGN_OR_RETURN(const Subject subject, SubjectOf(module, suspect));
+    ASSIGN_OR_RETURN(Verdict verdict, Examine(recorded, subject, build));
+    if (!verdict.is_failure())
+      verdict = {.kind = Verdict::kFlaky, .detail = "it failed once in its batch, and never again"};
+    result.Add({module.cases[suspect], std::move(verdict)});
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,17 @@
+// The two halves of judging a module, on machines that share nothing but the bundle.
+#pragma once
+
+#include <vector>
+
+#include "fuzz/batch.h"
+
+namespace warpsmith {
+
+// Assembles its PTX once more, at a level that can vouch for the reference.
+absl::Status AddBaseline(const Compiler& compiler, BuiltModule& module);
+
+// Runs the cases that have not failed yet, and adds to `result`. The testbed's compiler may be
+// null; if not, it gives a verdict the further builds of PTX that it asks for.
+absl::Status RunModule(const Testbed& testbed, const BuiltModule& module, BatchResult& result);
+
+}  // namespace warpsmith

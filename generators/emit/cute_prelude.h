@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace warpsmith {
+
+// `code`, after just those imports and helpers that it uses.
+std::string WithCutePrelude(const std::string& code);
+
+}  // namespace warpsmith

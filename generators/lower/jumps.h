@@ -1,0 +1,12 @@
+// For a language with no break, continue or return.
+#pragma once
+
+#include "ir/program.h"
+
+namespace warpsmith {
+
+// Each jump sets flags instead, and what it would skip is under an `if`. A loop that only a break
+// ends gets one source: the flag that says it has ended.
+void RemoveJumps(Program& lowered);
+
+}  // namespace warpsmith
