@@ -229,7 +229,7 @@ absl::StatusOr<std::vector<Build>> KernelFile::BuildsFor(size_t toolchain) const
   if (!tools.edits_maps() &&
       (has_map(Tensor::kEdited) || text.find(".global_stride") != std::string::npos))
     return BadInput("the toolchain ", tools.name(), " takes a tensor map's pitch in other units");
-  if (tools.has_own_front_end() && has_map(Tensor::kParameter) &&
+  if (tools.has_own_front_end() && tools.kind != Toolchain::kCute && has_map(Tensor::kParameter) &&
       !HasGridConstant(lab.testbed(toolchain)))
     return BadInput("the toolchain ", tools.name(), " has no __grid_constant__");
   Build own = build;

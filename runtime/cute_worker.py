@@ -27,6 +27,7 @@ REJECTED = 3
 BROKEN = 125
 
 SOURCE = "kernel.py"
+LOG = Path("log.txt")
 COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 # How a pass says that it does not do something.
 DECLINED = re.compile(r"unsupported|not supported|only support", re.IGNORECASE)
@@ -54,14 +55,17 @@ def outcome_of(error: BaseException) -> int:
     return REJECTED if isinstance(first, NameError | SyntaxError | AttributeError) else UNSUPPORTED
 
 
-def describe(error: BaseException) -> str:
-    """The first line is the one that tells failures apart."""
+def describe(error: BaseException, printed: str) -> str:
+    """The first line that says "error" or "assert" is the one that tells failures apart."""
     chain = causes_of(error)
-    text = COLOURS.sub("", "\n".join(str(one) for one in chain))
-    place = traceback.extract_tb(chain[-1].__traceback__)[-1:]
-    if isinstance(chain[-1], AssertionError) and place:
+    first = chain[-1]
+    lines = [line for line in printed.splitlines() if line and not line.startswith("warning")]
+    # LLVM's verifier prints what is wrong, and then the DSL raises the same error for anything.
+    text = "error: " + "\n".join(lines) + "\n" if lines else ""
+    place = traceback.extract_tb(first.__traceback__)[-1:]
+    if isinstance(first, AssertionError) and place:
         text = f"assertion in {place[0].name}: {place[0].line}\n{text}"
-    return f"{text}\n{type(chain[-1]).__name__}"
+    return COLOURS.sub("", text + "\n".join([*(str(one) for one in chain), type(first).__name__]))
 
 
 def only_file(pattern: str) -> Path:
@@ -90,7 +94,8 @@ def compile_here(options: str) -> int:
         options += " --keep-ptx --keep-cubin --dump-dir dump"
         cute.compile(module.launch, *module.EXAMPLE_ARGUMENTS, options=options)
     except Exception as error:  # The DSL has no common base for its errors.
-        print(describe(error))
+        sys.stdout.flush()
+        LOG.write_text(describe(error, LOG.read_text(errors="replace")))
         return outcome_of(error)
     keep_outputs()
     return COMPILED
@@ -99,7 +104,7 @@ def compile_here(options: str) -> int:
 def run_child(folder: str, options: str, seconds: int) -> int:
     os.chdir(folder)
     tempfile.tempdir = folder
-    log = os.open("log.txt", os.O_WRONLY | os.O_CREAT)
+    log = os.open(LOG, os.O_WRONLY | os.O_CREAT)
     os.dup2(log, 1)
     os.dup2(log, 2)
     resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 5))

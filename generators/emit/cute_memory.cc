@@ -37,7 +37,11 @@ void MoveElements(CuteWriter& writer, const Operand& view, const std::string& te
   if (count > 1) writer.Open("for ", i, " in cutlass.range_constexpr(", count, ")");
   const std::string own = writer.ElementText(view, {i});
   const std::string other = Cat(tensor, "[", i, "]");
-  writer.Line(to_view ? own : other, " = ", to_view ? other : own);
+  const Type type = writer.program().Of(view).type;
+  // What is read through a pointer is signed, whatever the pointer was made as.
+  const std::string read =
+      CuteType(type).starts_with("Uint") ? Cat(CuteType(type), "(", other, ")") : other;
+  writer.Line(to_view ? own : other, " = ", to_view ? read : own);
   if (count > 1) writer.Close();
 }
 
@@ -92,9 +96,10 @@ void EmitCuteRecast(CuteWriter& writer, const Statement& recast) {
   const int count = program.RecastSources(recast);
   const std::string packed = NewRegisters(writer, program.Of(recast.sources[0]).type, count);
   MoveElements(writer, recast.sources[0], packed, count, false);
+  const Type type = program.Of(recast.target).type;
   MoveElements(
       writer, recast.target,
-      Cat("cute.recast_tensor(", packed, ", ", CuteType(program.Of(recast.target).type), ")"),
+      Cat("memory(", packed, ".iterator, 0, 1, ", CuteType(type), ", ", recast.elements(), ")"),
       recast.elements(), true);
 }
 

@@ -57,20 +57,30 @@ std::string Filled(std::string_view spelling, const std::vector<Given>& argument
   return absl::StrReplaceAll(std::string(spelling), operands);
 }
 
+bool IsShift(const Op& op) { return op.mnemonic == "shl" || op.mnemonic == "shr"; }
+
+bool IsWhole(const Program& program, const Statement& apply, const Operand& view) {
+  return view.start == Index{} && view.strides == std::vector{1} &&
+         apply.elements() == program.Of(view).size;
+}
+
 // A vector is read whole before it is written, where a statement takes one element at a time.
 bool MayBeVector(const CuteWriter& writer, const Statement& apply) {
   std::set<int> written;
   for (int step = 0; step < apply.elements(); ++step)
     written.insert(ElementAt(apply.target, apply.shape, step));
-  const auto is_forward = [](const Operand& view) {
+  const Program& program = writer.program();
+  const auto has_view = [&](const Operand& view) {
+    // A view of predicates is one of bytes.
+    if (!view.strides.empty() && program.Of(view).type == Type::kPred)
+      return IsWhole(program, apply, view);
     return std::ranges::all_of(view.strides, [](int stride) { return stride >= 0; });
   };
   const auto is_fit = [&](const Operand& source) {
-    return is_forward(source) &&
-           (source.variable != apply.target.variable || source == apply.target);
+    return has_view(source) && (source.variable != apply.target.variable || source == apply.target);
   };
   return apply.elements() > 1 && writer.IsTensor(apply.target.variable) &&
-         std::ssize(written) == apply.elements() && is_forward(apply.target) &&
+         std::ssize(written) == apply.elements() && has_view(apply.target) &&
          std::ranges::all_of(apply.sources, is_fit);
 }
 
@@ -85,7 +95,8 @@ class ApplyWriter {
 
   void Write() {
     const Type held = writer_.program().Of(apply_.target).type;
-    if (!spelling_.empty() && !is_extern_ && apply_.style % 4 != 3 &&
+    // Vectors have no shifts.
+    if (!spelling_.empty() && !IsShift(op_) && !is_extern_ && apply_.style % 4 != 3 &&
         MayBeVector(writer_, apply_)) {
       const std::string value =
           Filled(spelling_,
@@ -128,9 +139,7 @@ class ApplyWriter {
   }
 
   std::string View(const Operand& view) const {
-    if (view.start == Index{} && view.strides == std::vector{1} &&
-        apply_.elements() == writer_.program().Of(view).size)
-      return Cat("v", view.variable);
+    if (IsWhole(writer_.program(), apply_, view)) return Cat("v", view.variable);
     return Cat("view(v", view.variable, ", ", writer_.IndexText(view.start), ", ", Shape(), ", ",
                view.strides.size() == 1 ? Cat(view.strides[0]) : CuteTuple(view.strides), ")");
   }
@@ -141,11 +150,21 @@ class ApplyWriter {
   std::string Vector(const Operand& source, Type type) const {
     if (source.is_constant() || source.strides.empty() || !writer_.IsTensor(source.variable))
       return Cat("spread(", Shape(), ", ", Scalar(source, type, {}), ")");
-    return CuteBitCast(View(source) + ".load()", writer_.program().Of(source).type, type);
+    const std::string view = View(source);
+    const Type held = writer_.program().Of(source).type;
+    // A view is signed, whatever its tensor is.
+    const bool loses_type = view.starts_with("view") && CuteType(held).starts_with("Uint");
+    return CuteBitCast(Cat(view, ".load()", loses_type ? Cat(".to(", CuteType(held), ")") : ""),
+                       held, type);
   }
 
   // In an extern call, each op is a function of its own.
   std::string ScalarValue(const std::vector<Given>& arguments) const {
+    const Operand& amount = apply_.sources.back();
+    if (!is_extern_ && !spelling_.empty() && IsShift(op_) && amount.is_constant() &&
+        std::cmp_less(amount.constant, Bits(op_.type)))
+      return Cat(arguments[0].text, op_.mnemonic == "shl" ? " << " : " >> ",
+                 CuteConstant(op_.type, amount.constant));
     if (!spelling_.empty() && !is_extern_) return Filled(spelling_, arguments);
     const std::string code = InlinePtx(PtxOf(op_, apply_.style), op_.result, arguments);
     if (!is_extern_) return Cat("ptx(", code, ")");
