@@ -94,9 +94,11 @@ def compile_here(options: str) -> int:
         options += " --keep-ptx --keep-cubin --dump-dir dump"
         cute.compile(module.launch, *module.EXAMPLE_ARGUMENTS, options=options)
     except Exception as error:  # The DSL has no common base for its errors.
-        sys.stdout.flush()
-        LOG.write_text(describe(error, LOG.read_text(errors="replace")))
-        return outcome_of(error)
+        # Release 4.4 goes on to load the kernel, which needs a driver.
+        if not any(type(one).__name__ == "CudaDriverDependencyError" for one in causes_of(error)):
+            sys.stdout.flush()
+            LOG.write_text(describe(error, LOG.read_text(errors="replace")))
+            return outcome_of(error)
     keep_outputs()
     return COMPILED
 

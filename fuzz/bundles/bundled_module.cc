@@ -107,6 +107,11 @@ absl::Status RunModule(const Testbed& testbed, const BuiltModule& module, BatchR
   for (const size_t suspect : suspects) {
     ASSIGN_OR_RETURN(const Subject subject, SubjectOf(module, suspect));
     ASSIGN_OR_RETURN(Verdict verdict, Examine(recorded, subject, build));
+    if (verdict.kind == Verdict::kDisputed && testbed.compiler != nullptr) {
+      // This machine's own compilers may settle it, with the case alone and every build at hand.
+      const absl::StatusOr<Verdict> alone = ExamineCase(testbed, module.cases[suspect]);
+      if (alone.ok() && alone->is_bug()) verdict = *alone;
+    }
     if (!verdict.is_failure())
       verdict = {.kind = Verdict::kFlaky, .detail = "it failed once in its batch, and never again"};
     result.Add({module.cases[suspect], std::move(verdict)});
