@@ -13,6 +13,7 @@ namespace {
 
 // At first every failure is new, and each finding lets many be attributed.
 constexpr absl::Duration kStartingTime = absl::Minutes(2);
+constexpr int64_t kStartingBatches = 32;  // If those take longer.
 // What each job can save up for triage. Familiar failures get time only while half of it is there.
 constexpr absl::Duration kMostCredit = absl::Milliseconds(500);
 // Of the GPU's time after the start, what reducing its faults may take.
@@ -110,16 +111,20 @@ void Campaign::Work() {
 
 double Campaign::TriageJobs() const {
   const double share = options_.reduce_share;
-  const bool starting = absl::Now() - start_ < kStartingTime;
+  const bool starting = absl::Now() - start_ < kStartingTime || next_round_ < kStartingBatches;
   return options_.jobs * (starting ? std::max(share, std::min(2 * share, 0.5)) : share);
+}
+
+// Jobs come to triage only between batches, so what a slow batch earns must keep until its end.
+absl::Duration Campaign::MostCredit() const {
+  return std::max(kMostCredit * options_.jobs, last_batch_time_ * TriageJobs());
 }
 
 void Campaign::CountTriageTime() {
   const absl::Time now = absl::Now();
   const absl::Duration passed = now - std::exchange(counted_, now);
   unrecorded_triage_ += passed * in_triage_;
-  triage_credit_ = std::min(triage_credit_ + (passed * (TriageJobs() - in_triage_)),
-                            kMostCredit * options_.jobs);
+  triage_credit_ = std::min(triage_credit_ + (passed * (TriageJobs() - in_triage_)), MostCredit());
 }
 
 absl::StatusOr<bool> Campaign::DoTriage(bool within_share) {
@@ -175,12 +180,15 @@ absl::StatusOr<bool> Campaign::RunNextBatch() {
   }
   order.assignment = dealer_.At(batch);
   order.avoided = triage_.Avoided();
+  const absl::Time start = absl::Now();
   absl::Status status = RunAndRecord(order);
   for (int tries = 1; !status.ok() && tries < kTriesOfABatch && !stop_; ++tries) {
     Report(status);
     status = RunAndRecord(order);
   }
   RETURN_IF_ERROR(status);
+  const std::lock_guard lock(mutex_);
+  last_batch_time_ = absl::Now() - start;
   return true;
 }
 

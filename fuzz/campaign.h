@@ -57,6 +57,7 @@ class Campaign {
   double TriageJobs() const;
   bool WantsOvertime() const { return options_.overtime > absl::ZeroDuration() && !found_new_; }
   // With the mutex held.
+  absl::Duration MostCredit() const;
   void CountTriageTime();
   absl::Status RecordTime();
   void Report(const absl::Status& status);
@@ -79,6 +80,7 @@ class Campaign {
   int reducing_ = 0;    // and those of them that may reduce.
   absl::Time counted_;  // Up to when the next two are.
   absl::Duration triage_credit_;
+  absl::Duration last_batch_time_;
   absl::Duration unrecorded_triage_;
   absl::Time recorded_;
   absl::flat_hash_set<Signal> seen_;

@@ -378,6 +378,7 @@ absl::Status Verify(const Program& program, const Build& build, int* statement_a
   if (statement_at_fault != nullptr) *statement_at_fault = verifier.current_statement();
   if (!status.ok() || build.route != Route::kCute) return status;
   if (statement_at_fault != nullptr) *statement_at_fault = -1;
+  RETURN_IF_ERROR(Require(build.Has(BuildOption::kFmad), "CuTe DSL always fuses"));
   return VerifyForCute(program);
 }
 

@@ -1,9 +1,9 @@
 """Compiles CuTe DSL kernels with no GPU. It imports the DSL once, and forks for each kernel.
 
 The one argument is the folder that the DSL is installed in. Each line of standard input is a JSON
-request: a folder that holds kernel.py, the DSL's options, and a limit of CPU seconds. The reply is a
-line with the child's wait status and its CPU microseconds. The child leaves log.txt in the folder,
-and if it exits with 0, kernel.ptx and kernel.cubin.
+request: a folder that holds kernel.py, the DSL's options, and a limit of CPU seconds. The reply is
+a line with the child's wait status and its CPU microseconds. The child leaves log.txt in the
+folder, and if it exits with 0, kernel.ptx and kernel.cubin.
 """
 
 import importlib
@@ -50,7 +50,10 @@ def outcome_of(error: BaseException) -> int:
     if isinstance(first, AssertionError) and not str(first):
         return CRASHED
     # The passes start only when the DSL's own checks have passed.
-    if any(frame.name == "compile" and frame.filename.endswith("base_dsl/compiler.py") for frame in frames):
+    if any(
+        frame.name == "compile" and frame.filename.endswith("base_dsl/compiler.py")
+        for frame in frames
+    ):
         return UNSUPPORTED if DECLINED.search(str(first)) else CRASHED
     return REJECTED if isinstance(first, NameError | SyntaxError | AttributeError) else UNSUPPORTED
 
@@ -74,7 +77,7 @@ def only_file(pattern: str) -> Path:
 
 
 def keep_outputs() -> None:
-    """Gives the kernel the name that it has in the source, in place of a long one with its types."""
+    """Gives the kernel the name that it has in the source, for a long one with its types."""
     ptx = only_file("*.ptx").read_text().rstrip("\0")
     cubin = only_file("*.cubin").read_bytes()
     for long, short in re.findall(r"\.entry (kernel_cutlass_(k\d+)_\w*)", ptx):
@@ -132,7 +135,9 @@ def serve(request: str) -> str:
 
 def main() -> None:
     # Threads do not survive a fork, and a cache would hide a compile.
-    os.environ.update(OPENBLAS_NUM_THREADS="1", CUTE_DSL_NO_CACHE="1", CUTE_DSL_DISABLE_FILE_CACHING="1")
+    os.environ.update(
+        OPENBLAS_NUM_THREADS="1", CUTE_DSL_NO_CACHE="1", CUTE_DSL_DISABLE_FILE_CACHING="1"
+    )
     sys.dont_write_bytecode = True
     site.addsitedir(sys.argv[1])
     for name in ("cutlass.cute", "cutlass.utils"):

@@ -9,7 +9,9 @@ Path WarpsmithBinary() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "warpsmith";
 }
 
-NvidiaCompiler RealCompiler() { return NvidiaCompiler({Must(FindToolchain()), WarpsmithBinary()}); }
+NvidiaCompiler RealCompiler(const std::string& toolchain) {
+  return NvidiaCompiler({Must(FindToolchain(toolchain)), WarpsmithBinary()});
+}
 
 std::string CaseText(const std::string& body, std::string input) {
   input.resize(128, '0');

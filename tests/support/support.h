@@ -33,7 +33,7 @@ std::string ErrorOf(const absl::StatusOr<T>& result) {
 }
 
 Path WarpsmithBinary();
-NvidiaCompiler RealCompiler();
+NvidiaCompiler RealCompiler(const std::string& toolchain = "");
 
 // A case of one thread around `body`, with 64 bytes each way. `input` is hex, padded with zeros.
 std::string CaseText(const std::string& body, std::string input = "");

@@ -20,6 +20,8 @@ bool IsRelease(const VersionResult& result) {
 
 absl::Status Rig::Takes(const Subject& subject, const Build& build) const {
   RETURN_IF_ERROR(toolchain.Supports(build));
+  if (toolchain.kind == Toolchain::kCute && build.route != Route::kCute)
+    return BadInput("it is no kernel of CuTe DSL");
   if (!toolchain.edits_maps() && subject.ptx.find("tensormap.replace") != std::string::npos)
     return BadInput("the toolchain edits tensor maps in other units");
   return absl::OkStatus();

@@ -1,0 +1,60 @@
+#include "fuzz/bundles/bundle_format.h"
+#include "fuzz/bundles/bundled_module.h"
+#include "tests/support/command_line.h"
+#include "tests/support/fakes.h"
+
+namespace warpsmith {
+namespace {
+
+TEST(Bundles, APlantedPtxasFaultIsJudgedWithNoCompiler) {
+  const FakePtxas compiler = FakePtxas::Miscompiling(Replacing(R"(xor\.b32)", "or.b32"));
+  const TemporaryFolder folder = Must(TemporaryFolder::Make());
+  BatchOrder order{{.seed = 1,
+                    .builds = {{.route = Route::kPtx}},
+                    .features = Must(ParseFeatures({"no-tma", "no-cooperation"}, {}))}};
+  order.keeps_modules = true;
+  BatchResult built = Must(RunBatch({&compiler}, order));
+  ASSERT_EQ(built.modules.size(), 1);
+  ASSERT_EQ(AddBaseline(compiler, built.modules[0]), absl::OkStatus());
+  ASSERT_EQ(WriteBatch(folder.path(), {.modules = built.modules}), absl::OkStatus());
+
+  EmulatedGpu gpu;
+  BatchResult ran;
+  ASSERT_EQ(
+      RunModule({nullptr, &gpu}, Must(ReadBatch(BatchFile(folder.path(), 0))).modules[0], ran),
+      absl::OkStatus());
+  EXPECT_EQ(ran.totals["bundled_cases_run"], kBatchSize);
+  const BatchResult together = Must(RunBatch({&compiler, &gpu}, {order.assignment}));
+  ASSERT_EQ(ran.failures.size(), together.failures.size());
+  ASSERT_FALSE(ran.failures.empty());
+  for (size_t i = 0; i < ran.failures.size(); ++i) {
+    EXPECT_EQ(ran.failures[i].test, together.failures[i].test);
+    EXPECT_EQ(ran.failures[i].verdict.name(), "ptxas wrong code");
+  }
+}
+
+TEST_F(CommandLine, ABundleBecomesACampaignThatResumes) {
+  WriteQuickPtxas();
+  const std::string cases =
+      " --toolchain ./ptxas --route ptx --seed 3 --features no-tma,no-cooperation,no-calls --arch "
+      "sm_90a --cases 128";
+  Shell("warpsmith bundle write 'my bundle'" + cases);
+  EXPECT_THAT(Shell("warpsmith bundle write 'my bundle'" + cases), Not(HasSubstr("batch 0")));
+  EXPECT_THAT(Shell("warpsmith bundle write 'my bundle' --toolchain ./ptxas --seed 4", 2),
+              HasSubstr("has seed '3'"));
+  for (int i = 0; i < 2; ++i) Shell("warpsmith bundle run 'my bundle' --on cpu --out ran");
+  Shell(Cat(kQuickFuzz, " --cases 128 --out direct"));
+  for (const char* total : {"cases", "digest", "failing_cases"})
+    EXPECT_EQ(StateOf("ran").total(total), StateOf("direct").total(total)) << total;
+  EXPECT_THAT(Shell("cat ran/verdicts/*/verdict.txt"), HasSubstr("ptxas crash"));
+  Shell(Cat(kQuickFuzz, " --cases 128 --out ran"));
+  EXPECT_EQ(StateOf("ran").findings.size(), StateOf("direct").findings.size());
+
+  Shell("printf x | dd of='my bundle/batch-00000001.cbor' bs=1 seek=5000 conv=notrunc 2>/dev/null");
+  EXPECT_THAT(Shell("warpsmith bundle run 'my bundle' --on cpu --out again", 2),
+              HasSubstr("is damaged"));
+  EXPECT_THAT(Shell("warpsmith bundle run nowhere --on cpu", 2), HasSubstr("is no bundle"));
+}
+
+}  // namespace
+}  // namespace warpsmith
