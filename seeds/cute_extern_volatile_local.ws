@@ -1,0 +1,23 @@
+// warpsmith corpus entry: 1
+// title: CuTe DSL: an extern function that reads a volatile local does not compile
+// id: a1f27c1f56
+// verdict: front end crash
+// fails: cute-4.6.0, cute-4.6.2
+// passes: cute-4.5.1, cute-4.9.0, cute-4.9.0-cu13
+// message: error NVVM backend compilation failed
+// expected: unchanged
+// expected: unchanged
+
+warpsmith 2
+build cute sm_90a -O3 --fmad=true
+
+kernel threads 1 in 16 out 16 {
+  var v0: u8
+  call extern style 8 {
+    mov.u8 v0, 0
+  }
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}
