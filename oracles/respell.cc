@@ -15,7 +15,7 @@ namespace {
 int XorWidth(const ptx::Function& function, const ptx::Operand& operand, Type type) {
   if (operand.kind == ptx::Operand::kRegister) {
     const int bits = function.register_bits[operand.index];
-    return bits >= 16 ? bits : 0;
+    return bits >= 16 && bits <= 64 ? bits : 0;
   }
   const bool plain_literal =
       (operand.kind == ptx::Operand::kInteger && IsInteger(type) && Bits(type) >= 16) ||
@@ -40,6 +40,7 @@ class Respeller {
     if (how.Has(Respelling::kSwapInLoop) && IsWideAtomicInCluster()) return SwapInLoop();
     const bool branches = how.Has(Respelling::kBranchAroundGuards);
     const bool hides = how.Has(Respelling::kHideOperands);
+    if (hides && IsPlainStore()) return StoreHidden();
     if (op == nullptr || instruction_.operands.size() != op->operands.size() + 1 ||
         !(branches || hides))
       return Written(instruction_.text);
@@ -47,8 +48,9 @@ class Respeller {
     std::string body = Cat(instruction_.opcode, " ", OperandText(0));
     for (int i = 0; i < op->arity(); ++i)
       Append(body, ", ",
-             hides && i != op->literal_operand ? Hidden(i + 1, op->operands[i], loads)
-                                               : OperandText(i + 1));
+             hides && i != op->literal_operand
+                 ? Hidden(instruction_.operands[i + 1], i + 1, op->operands[i], loads)
+                 : OperandText(i + 1));
     return Cat("{ ", loads, branches ? Branching(body + ";") : Cat(Guard(), body, ";"), " }");
   }
 
@@ -72,12 +74,30 @@ class Respeller {
                "_end:");
   }
 
-  std::string Hidden(int position, Type type, std::string& loads) const {
-    const ptx::Operand& operand = instruction_.operands[position];
+  bool IsPlainStore() const {
+    return instruction_.mnemonic() == "st" && !Says("param") && !Says("async") &&
+           instruction_.operands.size() == 2;
+  }
+
+  // ptxas may take a store that is narrower than its register back into the op before it.
+  std::string StoreHidden() const {
+    const ptx::Operand& stored = instruction_.operands[1];
+    const bool is_vector = stored.kind == ptx::Operand::kList;
+    std::string loads;
+    std::string values;
+    int position = 0;
+    for (const ptx::Operand& one : is_vector ? stored.items : std::vector{stored})
+      Append(values, values.empty() ? "" : ", ", Hidden(one, ++position, Type::kB8, loads));
+    return Cat("{ ", loads, Guard(), instruction_.opcode, " ", OperandText(0), ", ",
+               is_vector ? Cat("{", values, "}") : values, "; }");
+  }
+
+  std::string Hidden(const ptx::Operand& operand, int position, Type type,
+                     std::string& loads) const {
     const int bits = XorWidth(function_, operand, type);
-    if (bits == 0) return OperandText(position);
+    if (bits == 0) return Written(operand.text);
     const std::string value = operand.kind == ptx::Operand::kRegister
-                                  ? OperandText(position)
+                                  ? Written(operand.text)
                                   : Cat("0x", absl::Hex(operand.bits & LowMask(bits)));
     loads += absl::Substitute(
         ".global .b64 $0_$1_zero; .reg .b$2 $0_$1; ld.volatile.global.b$2 $0_$1, [$0_$1_zero]; "

@@ -14,11 +14,12 @@ Level BaselineOf(const Build& build) { return build.level == Level::kO0 ? Level:
 // Answers from the bundle, and declines what is not in it.
 class RecordedCompiler : public Compiler {
  public:
-  RecordedCompiler(const BuiltModule& module, const Compiler* local)
-      : module_(module), own_(module.cases[0].build), local_(local) {}
+  RecordedCompiler(const BuiltModule& module, std::string source, const Compiler* local)
+      : module_(module), source_(std::move(source)), own_(module.cases[0].build), local_(local) {}
 
-  absl::StatusOr<Compiled> CompileSource(const std::string& /*source*/,
+  absl::StatusOr<Compiled> CompileSource(const std::string& source,
                                          const Build& build) const override {
+    if (source != source_) return Compiled{Compiled::kUnsupported};
     const std::string cubin = CubinOf(build);
     if (build.route == Route::kCute && !cubin.empty())
       return Compiled{.output = module_.ptx, .cubin = cubin};
@@ -39,6 +40,7 @@ class RecordedCompiler : public Compiler {
   }
 
   const BuiltModule& module_;
+  std::string source_;  // As this release prints it.
   const Build& own_;
   const Compiler* local_;
 };
@@ -75,8 +77,6 @@ absl::Status AddBaseline(const Compiler& compiler, BuiltModule& module) {
 
 absl::Status RunModule(const Testbed& testbed, const BuiltModule& module, BatchResult& result) {
   const Build& build = module.cases[0].build;
-  const RecordedCompiler compiler(module, testbed.compiler);
-  const Testbed recorded{&compiler, testbed.device};
   std::vector<const Program*> programs;
   std::vector<Launch> launches;
   std::vector<size_t> owners;
@@ -90,10 +90,10 @@ absl::Status RunModule(const Testbed& testbed, const BuiltModule& module, BatchR
                       std::back_inserter(launches));
     owners.resize(launches.size(), i);
   }
-  ASSIGN_OR_RETURN(
-      const Observation seen,
-      recorded.Observe(build.has_front_end() ? EmitModule(programs, build) : module.ptx, build,
-                       launches));
+  const std::string source = build.has_front_end() ? EmitModule(programs, build) : module.ptx;
+  const RecordedCompiler compiler(module, source, testbed.compiler);
+  const Testbed recorded{&compiler, testbed.device};
+  ASSIGN_OR_RETURN(const Observation seen, recorded.Observe(source, build, launches));
   std::set<size_t> ran;
   std::set<size_t> suspects;
   for (size_t i = 0; i < seen.results.size(); ++i) {

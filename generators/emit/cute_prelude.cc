@@ -84,6 +84,14 @@ def to_integer(x, dtype):
     result = choose(wide <= like(wide, lowest), like(result, lowest), result)
     return choose(wide != wide, like(result, for_nan), result)
 )py"},
+    {"saturated(", R"py(
+
+def saturated(narrow, x):
+    """`narrow` is x in fp8. Past that format's range the DSL promises nothing."""
+    most = 448 if narrow.dtype is Float8E4M3FN else 57344
+    narrow = choose(x > like(x, most), like(narrow, most), narrow)
+    return choose(x < like(x, -most), like(narrow, -most), narrow)
+)py"},
     {"index(", R"py(
 
 def index(x, count):

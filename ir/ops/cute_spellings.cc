@@ -1,7 +1,7 @@
 // The ops that CuTe DSL has operators for. generators/emit/cute_prelude.cc has the helpers.
 //
 // What the DSL leaves undefined is kept out of reach: a shift past the width, a division by zero,
-// and a float that no integer holds.
+// and a float that its new type does not hold.
 
 #include "ir/ops/row.h"
 
@@ -43,7 +43,9 @@ std::vector<Spelling> CuteSpellings() {
       {"cvt.rzi{,.sat}.{s,u}{8,16,32,64}.{f16,bf16,f32,f64} cast.{s,u}8.bf16", "to_integer($0, $D)"},
       {"cvt.{f32.f16,f64.f16,f64.f32,f32.bf16,f64.bf16} "
        "cvt.rn.{f16.f32,f32.f64,f16.f64,bf16.f32,bf16.f64,f16.bf16,bf16.f16}", "$0.to($D)"},
-      {"cast.{e4m3,e5m2}.{f16,bf16,f32} cast.{f16,bf16,f32}.{e4m3,e5m2}", "$0.to($D)"},
+      {"cast.{f16,bf16,f32}.{e4m3,e5m2}", "$0.to($D)"},
+      // It saturates at run time, but not when it folds a constant, and promises neither.
+      {"cast.{e4m3,e5m2}.{f16,bf16,f32}", "saturated($0.to($D), $0)"},
   };
 }
 // clang-format on

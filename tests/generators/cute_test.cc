@@ -103,6 +103,10 @@ TEST_F(WithDsl, JumpsBecomeFlags) {
             "pass");
 }
 
+TEST_F(WithDsl, AConstantPastFp8sRangeSaturatesToo) {
+  EXPECT_EQ(VerdictOn(CuteCase("var x: e5m2 cast.e5m2.f16 x, 0xfc00 store out[0], x")).name(), "pass");
+}
+
 TEST_F(WithDsl, AnOverridingMapIsTheOneThatIsRead) {
   const Case test = CuteCase(R"(tensor u32<32> box <32> override  tile 128 slice 4  var x: u32
       tma_load tile0, tensor0[0] elect  load x, tile0[0]  store out[0], x)");
