@@ -171,7 +171,8 @@ def ptx(code, dtype, *operands, volatile=False):
 def keep(*arguments):
     """The DSL would drop a parameter that the kernel does not use."""
     for x in arguments:
-        ptx("", None, x.toint() if hasattr(x, "toint") else x, volatile=True)
+        number = Int64(x.toint() if hasattr(x, "toint") else x)
+        llvm.inline_asm(None, [number.ir_value()], "", "l", has_side_effects=True)
 )py"},
     {"extern(", R"py(
 

@@ -1,0 +1,23 @@
+// warpsmith corpus entry: 1
+// title: CuTe DSL: a vector of u8 is taken for signed on its way to bf16
+// id: d326bcc400
+// verdict: front end wrong code
+// fails: cute-4.4.2, cute-4.5.1, cute-4.6.0, cute-4.6.2
+// passes: cute-4.9.0, cute-4.9.0-cu13
+// expected: 6843a5a5a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 2
+build cute sm_90a -O3 --fmad=true
+
+kernel threads 1 in 16 out 16 {
+  var v0: u8[2]
+  var v1: bf16[2]
+  load v0[0], in[0]
+  cast.bf16.u8<2> v1[0:1], v0[0:1]
+  store out[0], v1[0]
+}
+
+inputs {
+  thread e8000000000000000000000000000000
+}
