@@ -107,11 +107,11 @@ class Examiner {
     const auto says = [&](const char* word) {
       return verdict_.detail.find(word) != std::string::npos;
     };
-    if (says("_is_not_supported_before_")) {
-      verdict_.agrees.clear();  // That is how libcu++ says what a target lacks.
-    } else if (!subject_.ptx.empty()) {
+    // That is how libcu++ says what a target lacks.
+    const bool is_lacking = says("_is_not_supported_before_");
+    if (!subject_.ptx.empty() && !is_lacking) {
       RETURN_IF_ERROR(Builds(subject_.ptx, AtLevel(Level::kO0, Route::kPtx)).status());
-    } else if (NamesInlinePtx(verdict_.detail, seen_.ptx) || says("Unresolved") ||
+    } else if (is_lacking || NamesInlinePtx(verdict_.detail, seen_.ptx) || says("Unresolved") ||
                says("Undefined reference")) {
       verdict_.agrees.clear();  // A user's label may clash only where it is inlined twice.
     } else {

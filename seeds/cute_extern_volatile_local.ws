@@ -1,6 +1,5 @@
 // warpsmith corpus entry: 1
 // title: CuTe DSL: an extern function that reads a volatile local does not compile
-// id: a1f27c1f56
 // verdict: front end crash
 // fails: cute-4.6.0, cute-4.6.2
 // passes: cute-4.5.1, cute-4.9.0, cute-4.9.0-cu13

@@ -1,6 +1,5 @@
 // warpsmith corpus entry: 1
 // title: CuTe DSL: fp8 to bf16 does not compile
-// id: af6d09c9aa
 // verdict: front end crash
 // fails: cute-4.6.0
 // passes: cute-4.6.2, cute-4.9.0, cute-4.9.0-cu13

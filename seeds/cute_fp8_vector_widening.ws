@@ -1,6 +1,5 @@
 // warpsmith corpus entry: 1
 // title: CuTe DSL: widening a vector of two fp8 does not compile
-// id: 35af92c72d
 // verdict: front end crash
 // fails: cute-4.6.0
 // passes: cute-4.6.2, cute-4.9.0, cute-4.9.0-cu13

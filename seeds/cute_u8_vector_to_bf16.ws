@@ -1,6 +1,5 @@
 // warpsmith corpus entry: 1
 // title: CuTe DSL: a vector of u8 is taken for signed on its way to bf16
-// id: d326bcc400
 // verdict: front end wrong code
 // fails: cute-4.4.2, cute-4.5.1, cute-4.6.0, cute-4.6.2
 // passes: cute-4.9.0, cute-4.9.0-cu13

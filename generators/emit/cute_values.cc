@@ -190,6 +190,7 @@ void EmitCuteApply(CuteWriter& writer, const Statement& apply) {
 void EmitCuteInstruction(CuteWriter& writer, const Statement& statement) {
   const Program& program = writer.program();
   std::vector<Given> arguments;
+  arguments.reserve(statement.sources.size());
   for (const Operand& source : statement.sources) {
     arguments.push_back(source.is_constant()
                             ? Given{Type::kS32, Cat(SignExtend(source.constant, 32)), true}

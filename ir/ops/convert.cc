@@ -24,8 +24,8 @@ Value ConvertLane(const Op& op, const Value& in) {
 }
 
 // As Convert, for several threads at once. A NaN is open, as is what has a bit outside its format.
-#ifdef __x86_64__
-// All is inlined, as the clones pass vectors in different ways.
+#if defined(__x86_64__) && !defined(__clang__)
+// All is inlined, as the clones pass vectors in different ways. clang cannot do both.
 [[gnu::flatten, gnu::target_clones("arch=x86-64-v4", "avx2", "default")]]
 #endif
 int ConvertVectors(const Op& op, const Columns& columns) {

@@ -104,7 +104,8 @@ TEST_F(WithDsl, JumpsBecomeFlags) {
 }
 
 TEST_F(WithDsl, AConstantPastFp8sRangeSaturatesToo) {
-  EXPECT_EQ(VerdictOn(CuteCase("var x: e5m2 cast.e5m2.f16 x, 0xfc00 store out[0], x")).name(), "pass");
+  EXPECT_EQ(VerdictOn(CuteCase("var x: e5m2 cast.e5m2.f16 x, 0xfc00 store out[0], x")).name(),
+            "pass");
 }
 
 TEST_F(WithDsl, AnOverridingMapIsTheOneThatIsRead) {

@@ -35,11 +35,15 @@ TEST(Respell, KeepsTheMeaningAndBuilds) {
 }
 
 TEST(Respell, HidesWhatANarrowStoreTakes) {
-  const std::string ptx = Must(Respell(PtxKernel("mov.b32 %r0, 0x1234; mov.b16 %h0, 0x56; st.global.b8 [%out], %r0; st.global.v2.b8 [%out+2], {%h0, 7};"), kRespellings[3]));
+  const std::string ptx =
+      Must(Respell(PtxKernel("mov.b32 %r0, 0x1234; mov.b16 %h0, 0x56; st.global.b8 [%out], %r0; "
+                             "st.global.v2.b8 [%out+2], {%h0, 7};"),
+                   kRespellings[3]));
   EXPECT_THAT(ptx, Not(HasSubstr("[%out], %r0")));
   EXPECT_THAT(ptx, Not(HasSubstr("{%h0, 7}")));
   EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {Route::kPtx, Level::kO0})).log, "");
-  const Launch launch{.kernel = "k", .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}};
+  const Launch launch{.kernel = "k",
+                      .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}};
   EXPECT_EQ(ToHex(BitsOf(Must(ExpectedResults(ptx, {&launch, 1}))[0][0])), "34005607");
 }
 
