@@ -137,7 +137,8 @@ TEST_F(WithDsl, OnlyAFailureAfterTheDslsOwnChecksIsABug) {
   EXPECT_EQ(outcome("pass"), Compiled::kOk);
   EXPECT_EQ(outcome("cute.make_rmem_tensor(2, Int8).store(3)"), Compiled::kUnsupported);
   EXPECT_EQ(outcome("no_such_helper()"), Compiled::kReject);
-  EXPECT_EQ(outcome("ptx('no.such.instruction;', None, volatile=True)"), Compiled::kCrash);
+  EXPECT_EQ(outcome("llvm.inline_asm(None, [], 'no.such.instruction;', '', has_side_effects=True)"),
+            Compiled::kCrash);
   EXPECT_EQ(outcome("__import__('os').abort()"), Compiled::kCrash);
   EXPECT_EQ(outcome("pass"), Compiled::kOk);
 }
