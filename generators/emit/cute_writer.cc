@@ -1,6 +1,7 @@
 #include "generators/emit/cute_writer.h"
 
 #include "absl/strings/str_join.h"
+#include "generators/emit/subscript.h"
 
 namespace warpsmith {
 
@@ -14,18 +15,8 @@ std::string CuteWriter::IndexText(const Index& index) const {
 std::string CuteWriter::ElementText(const Operand& view,
                                     const std::vector<std::string>& position) const {
   if (!IsTensor(view.variable)) return Cat("v", view.variable);
-  Index start = view.start;
-  std::vector<std::string> terms;
-  for (size_t i = 0; i < view.strides.size() && i < position.size(); ++i) {
-    const int stride = view.strides[i];
-    if (const auto number = ParseUnsigned(position[i])) {
-      start.offset += stride * static_cast<int>(*number);
-    } else if (stride != 0) {
-      terms.push_back(stride == 1 ? position[i] : Cat(stride, " * ", position[i]));
-    }
-  }
-  if (start != Index{} || terms.empty()) terms.insert(terms.begin(), IndexText(start));
-  return Cat("v", view.variable, "[", absl::StrJoin(terms, " + "), "]");
+  const auto index_text = [&](const Index& index) { return IndexText(index); };
+  return Cat("v", view.variable, "[", SubscriptOf(view, position, index_text), "]");
 }
 
 std::string CuteTuple(const std::vector<int>& numbers) {
