@@ -72,6 +72,7 @@ void Builder::Add(Statement statement) {
   });
   if (statement.has_target()) facts_[statement.target.variable].used = false;
   operations_ += statement.kind == Statement::kApply ? statement.elements() : 1;
+  if (statement.kind == Statement::kApply && statement.shape.empty()) history_.push_back(statement);
   open_blocks_.back().push_back(std::move(statement));
 }
 

@@ -53,6 +53,8 @@ class Builder {
 
   // Adds `statement` in a random style, and marks what it reads as used.
   void Add(Statement statement);
+  // The ops on scalars so far, oldest first.
+  const std::vector<Statement>& history() const { return history_; }
   void OpenBlock() { open_blocks_.emplace_back(); }
   Block CloseBlock();
 
@@ -76,6 +78,7 @@ class Builder {
   std::vector<Facts> facts_;
   std::vector<Block> open_blocks_ = {{}};
   int operations_ = 0;
+  std::vector<Statement> history_;
   std::vector<TileUse> since_barrier_;
 };
 

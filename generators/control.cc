@@ -4,6 +4,7 @@
 #include "generators/casts.h"
 #include "generators/cooperation.h"
 #include "generators/idioms.h"
+#include "generators/lanes.h"
 #include "generators/memory.h"
 #include "generators/operands.h"
 #include "generators/tensors.h"
@@ -56,25 +57,52 @@ Index ControlIndex(Builder& builder, int count) {
   return together ? UniformIndex(builder, count) : RunTimeIndex(builder, count, 1);
 }
 
-Block BlockOf(Builder& builder, const Statement& control, const Scope& scope, int operations) {
-  const Company company = scope.in_loop
+Block BlockOf(Builder& builder, const Statement& control, const Scope& scope,
+              const std::function<void()>& fill) {
+  const Company company = scope.loops > 0
                               ? Company::kUnknown
                               : CompanyInside(builder.program(), control, Company::kBlock);
-  return NestedBlock(builder, company, [&] { AddStatements(builder, scope, operations); });
+  return NestedBlock(builder, company, fill);
+}
+
+// An op that takes its own result, with operands that the loop does not change: what compilers
+// unroll, hoist and put in closed form.
+std::optional<Statement> Recurrence(Builder& builder) {
+  const Operand start = ScalarOperand(builder, builder.random().Pick(builder.swarm().types));
+  const Type type = builder.TypeOf(start);
+  const OpChoice choice =
+      ChooseOp(builder, type, [&](const Op& op) { return Accepts(op.result, type); });
+  if (choice.op == nullptr) return std::nullopt;
+  Statement step{.op = choice.op};
+  for (int i = 0; i < choice.op->arity(); ++i)
+    step.sources.push_back(i == choice.position ? start : OperandFor(builder, *choice.op, i));
+  step.target = {builder.NewVariable(type, 1, ResultIsTainted(builder, step))};
+  builder.Add({.op = &OpTable::Get().Move(type), .target = step.target, .sources = {start}});
+  step.sources[choice.position] = step.target;
+  return step;
 }
 
 void AddLoop(Builder& builder, Scope scope) {
   Random& random = builder.random();
-  const int trips = std::min(random.Pick({2, 3, 4, 4, 5, 8, 9, 17}), kMostRepeats / scope.repeats);
+  // One pass makes a block that a break leaves, as in a short-circuit condition.
+  const int trips =
+      std::min(random.Pick({1, 1, 2, 3, 4, 4, 5, 8, 9, 17}), kMostRepeats / scope.repeats);
   Statement loop{.kind = Statement::kLoop, .index = {trips}};
-  if (random.Percent(65)) {
+  if (trips > 1 && random.Percent(65)) {
     loop.index = ControlIndex(builder, trips);
     loop.index.offset = random.Below(2);
   }
   if (random.Percent(40)) loop.target = {builder.NewVariable(Type::kS32)};
   scope.repeats *= trips;
-  scope.in_loop = scope.in_loop || builder.company == Company::kUnknown || random.Percent(25);
-  loop.blocks.push_back(BlockOf(builder, loop, scope, random.Between(1, 7)));
+  if (scope.loops > 0 || builder.company == Company::kUnknown || random.Percent(25)) ++scope.loops;
+  if (scope.loops > 0 && loop.index.dynamic() && random.Percent(20)) loop.Set(Option::kSideEntry);
+  const std::optional<Statement> step =
+      trips > 2 && random.Percent(45) ? Recurrence(builder) : std::nullopt;
+  const int operations = step && random.Percent(60) ? 0 : random.Between(1, 7);
+  loop.blocks.push_back(BlockOf(builder, loop, scope, [&] {
+    if (step) builder.Add(*step);
+    AddStatements(builder, scope, operations);
+  }));
   const Operand counter = loop.target;
   builder.Add(std::move(loop));
   if (!counter.is_constant()) builder.facts(counter.variable).used = true;
@@ -82,8 +110,9 @@ void AddLoop(Builder& builder, Scope scope) {
 
 void AddJump(Builder& builder, const Scope& scope) {
   Statement jump{.kind = Statement::kExit};
-  if (scope.in_loop && builder.random().Percent(85)) {
+  if (scope.loops > 0 && builder.random().Percent(85)) {
     jump.kind = builder.random().Pick({Statement::kBreak, Statement::kContinue});
+    if (scope.loops > 1 && builder.random().Percent(50)) jump.Set(Option::kOuter);
   } else if (scope.may_exit && builder.random().Percent(35)) {
     StoreUnused(builder);  // Threads that leave still report what they have.
   } else {
@@ -108,7 +137,7 @@ Block NestedBlock(Builder& builder, Company company, const std::function<void()>
 void AddControl(Builder& builder, const Scope& scope) {
   Random& random = builder.random();
   const int kind = random.Below(10);
-  if (kind < 3 && 2 * scope.repeats <= kMostRepeats) {
+  if (kind < (scope.loops > 0 ? 5 : 3) && 2 * scope.repeats <= kMostRepeats) {
     AddLoop(builder, scope);
     return;
   }
@@ -122,8 +151,8 @@ void AddControl(Builder& builder, const Scope& scope) {
   }
   for (int i = 0; i < cases; ++i) {
     const bool empty = i > 0 && random.Percent(40);
-    branch.blocks.push_back(
-        empty ? Block{} : BlockOf(builder, branch, scope, random.Between(1, cases > 2 ? 2 : 5)));
+    const auto fill = [&] { AddStatements(builder, scope, random.Between(1, cases > 2 ? 2 : 5)); };
+    branch.blocks.push_back(empty ? Block{} : BlockOf(builder, branch, scope, fill));
   }
   builder.Add(std::move(branch));
 }
@@ -149,7 +178,8 @@ void AddStatements(Builder& builder, const Scope& scope, int operations) {
   for (const int goal = builder.operations() + operations; builder.operations() < goal;) {
     if (builder.Has(kBranches) && builder.depth() < kDeepest && random.Percent(16)) {
       AddControl(builder, scope);
-    } else if (builder.Has(kBranches) && random.Percent(scope.in_loop ? 12 : 4)) {
+    } else if (builder.Has(kBranches) &&
+               random.Percent(scope.loops > 0 ? 8 + (8 * scope.loops) : 4)) {
       AddJump(builder, scope);
     } else if (builder.Has(kCalls) && builder.depth() < kDeepest && random.Percent(7)) {
       AddCall(builder, scope);
@@ -158,6 +188,8 @@ void AddStatements(Builder& builder, const Scope& scope, int operations) {
     } else if (builder.Has(kTma) && builder.company == Company::kBlock && HasRoom(builder) &&
                random.Percent(builder.depth() > 0 ? 12 : 3)) {
       AddAnyCopy(builder, scope);
+    } else if (random.Percent(builder.swarm().lane_percent)) {
+      AddLaneOp(builder);
     } else if (builder.Has(kTensors) && random.Percent(13)) {
       AddTensorOp(builder);
     } else if (builder.Has(kCasts) && random.Percent(9)) {

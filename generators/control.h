@@ -6,8 +6,8 @@
 namespace warpsmith {
 
 struct Scope {
-  int repeats = 1;       // How often the enclosing loops may run the block.
-  bool in_loop = false;  // One that break and continue may leave.
+  int repeats = 1;  // How often the enclosing loops may run the block.
+  int loops = 0;    // How many of the innermost a break or continue may leave.
   bool may_exit = true;
 };
 

@@ -72,6 +72,12 @@ uint64_t EdgeMagnitude(const FloatFormat& format, Random& random) {
 
 }  // namespace
 
+uint64_t InEveryLane(Type type, uint64_t lane) {
+  uint64_t bits = 0;
+  for (int i = 0; i < Lanes(type); ++i) bits |= lane << (i * LaneBits(type));
+  return bits;
+}
+
 uint64_t EdgeValue(Type type, Random& random) {
   if (type == Type::kPred) return random.Below(2);
   if (Lanes(type) > 1) {

@@ -8,4 +8,6 @@ namespace warpsmith {
 
 uint64_t EdgeValue(Type type, Random& random);
 
+uint64_t InEveryLane(Type type, uint64_t lane);
+
 }  // namespace warpsmith

@@ -6,6 +6,7 @@
 #include "generators/control.h"
 #include "generators/cooperation.h"
 #include "generators/inputs.h"
+#include "generators/lanes.h"
 #include "generators/memory.h"
 #include "generators/requantise.h"
 #include "generators/tensors.h"
@@ -66,6 +67,7 @@ Program GenerateProgram(const FeatureRequest& request, const Build& build, Rando
   if (!together) builder.company = Company::kUnknown;
   const int held =
       features[kCooperation] && random.Percent(10) ? HoldRegisters(builder) : kNoVariable;
+  if (builder.swarm().lane_percent > 0) AddWideRegisters(builder);
   const bool requantises =
       features[kTma] && features[kCasts] && features[kTensors] && random.Percent(50);
   if (requantises) {

@@ -114,8 +114,19 @@ void StoreUnused(Builder& builder) {
   const int count = static_cast<int>(builder.program().variables.size());
   for (int variable = 0; variable < count; ++variable) {
     const Builder::Facts facts = builder.facts(variable);
-    if (!facts.used && facts.visible && facts.depth >= builder.depth())
+    if (facts.used || !facts.visible || facts.depth < builder.depth()) continue;
+    const Variable held = builder.program().variables[variable];
+    if (held.type != Type::kU64 || held.size > 1 ||
+        !builder.random().Percent(builder.swarm().lane_percent + 15)) {
       StoreVariable(builder, variable);
+      continue;
+    }
+    // Its halves then need not stay in a pair of registers.
+    for (const char* name : {"unpack.lo.b32.b64", "unpack.hi.b32.b64"}) {
+      const int half = builder.NewVariable(Type::kU32, 1, facts.tainted);
+      builder.Add({.op = OpTable::Get().Find(name), .target = {half}, .sources = {{variable}}});
+      StoreVariable(builder, half);
+    }
   }
 }
 

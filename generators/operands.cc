@@ -38,14 +38,37 @@ Operand ThreadOperand(Builder& builder) {
   return warp;
 }
 
+// The operands of a recent comparison. A compiler that has seen that one may think it knows the
+// next.
+std::optional<std::pair<Operand, Operand>> ComparedBefore(Builder& builder) {
+  const std::vector<Statement>& history = builder.history();
+  for (auto earlier = history.rbegin(); earlier != history.rend(); ++earlier) {
+    if (earlier->op->mnemonic != "setp" || earlier->sources[0].is_constant() ||
+        builder.facts(earlier->target.variable).tainted ||
+        !Accepts(earlier->op->type, builder.TypeOf(earlier->sources[0])) ||
+        builder.random().Percent(25))
+      continue;
+    Operand right = earlier->sources[1];
+    if (right.is_constant() && builder.random().Percent(30))
+      right.constant =
+          (right.constant + builder.random().Pick({-1, 1})) & LowMask(Bits(earlier->op->type));
+    return std::pair(earlier->sources[0], right);
+  }
+  return std::nullopt;
+}
+
 Operand Comparison(Builder& builder) {
   Random& random = builder.random();
   const auto comparable = [&](const Variable& variable, const Builder::Facts& facts) {
     return !facts.tainted && Lanes(variable.type) == 1 && Bits(variable.type) >= 16 &&
-           (builder.swarm().target.arch.number >= 90 || IsInteger(variable.type));
+           (builder.swarm().target.arch.number >= 90 || variable.type != Type::kBf16);
   };
+  const auto before =
+      random.Percent(builder.depth() > 0 ? 35 : 15) ? ComparedBefore(builder) : std::nullopt;
   Operand left;
-  if (random.Percent(20)) {
+  if (before) {
+    left = before->first;
+  } else if (random.Percent(20)) {
     left = UniformOperand(builder, Type::kS32);
   } else if (const auto chosen = builder.Choose(comparable); chosen && random.Percent(85)) {
     left = RandomElement(builder, *chosen);
@@ -58,9 +81,13 @@ Operand Comparison(Builder& builder) {
   const char* relation = IsFloat(type) && random.Percent(30)
                              ? random.Pick({"ltu", "geu", "neu", "num"})
                              : random.Pick({"lt", "lt", "gt", "gt", "le", "ge", "eq", "ne"});
-  const Operand right = random.Percent(50)
-                            ? Operand::Constant(random.Percent(30) ? 0 : EdgeValue(type, random))
-                            : ScalarOperand(builder, type, true);
+  Operand right;
+  if (before) {
+    right = before->second;
+  } else {
+    right = random.Percent(50) ? Operand::Constant(random.Percent(30) ? 0 : EdgeValue(type, random))
+                               : ScalarOperand(builder, type, true);
+  }
   const Operand predicate{builder.NewVariable(Type::kPred)};
   builder.Add({.op = OpTable::Get().Find(Cat("setp.", relation, ".", Name(type))),
                .target = predicate,

@@ -68,6 +68,7 @@ Swarm Swarm::Draw(const Build& target, bool narrow_types, Random& random) {
   swarm.uniform_percent = random.Pick({0, 5, 15, 50});
   swarm.guard_percent = random.Pick({0, 5, 20});
   swarm.idiom_percent = random.Pick({0, 5, 20});
+  swarm.lane_percent = random.Pick({0, 0, 0, 0, 10, 45});
   return swarm;
 }
 

@@ -4,22 +4,32 @@
 
 #include "absl/strings/str_split.h"
 #include "ir/op_table.h"
+#include "ir/ops/video.h"
 #include "ir/text.h"
 
 namespace warpsmith {
+namespace {
+
+std::string StepsOf(const Op& op) {
+  std::string written_out = WrittenOut(op);
+  return written_out.empty() ? op.ptx : written_out;
+}
+
+}  // namespace
 
 const Op& HideOp(int bits) {
   return *OpTable::Get().Find(bits == 1 ? "hide.pred" : Cat("hide.b", bits));
 }
 
 bool HasSteps(const Op& op) {
-  return op.ptx.find(';') != std::string::npos && op.min_arch != kNoInstruction && !IsHiding(op);
+  return StepsOf(op).find(';') != std::string::npos && op.min_arch != kNoInstruction &&
+         !IsHiding(op);
 }
 
 std::string PtxOf(const Op& op, int style) {
   if (style != kHiddenStepsStyle) return op.ptx;
   std::string code = WARPSMITH_HIDDEN_ZERO "cvt.u16.u32 $h9, $r9; cvt.u64.u32 $q9, $r9; ";
-  const std::vector<std::string> lines = absl::StrSplit(op.ptx, "; ");
+  const std::vector<std::string> lines = absl::StrSplit(StepsOf(op), "; ");
   std::set<std::string> written;
   for (const std::string& line : std::span(lines).first(lines.size() - 1)) {
     Append(code, line, "; ");

@@ -54,7 +54,7 @@ struct Op {
   };
 
   std::string name;
-  std::string_view mnemonic;
+  std::string mnemonic;
   int row = 0;  // Ops of one row differ only in types and modifiers.
   Group group = Group::kInteger;
   int min_arch = 0;
@@ -86,6 +86,8 @@ struct Op {
   std::vector<std::string> cute;
 
   bool Has(Flag flag) const { return ((flags >> static_cast<int>(flag)) & 1) != 0; }
+  // For a modifier that is too rare to have a flag.
+  bool Says(std::string_view modifier) const;
   bool is_one_instruction() const {
     return ptx.starts_with(name) && ptx.find(';') == std::string::npos;
   }

@@ -84,12 +84,13 @@ void ApplyModifier(std::string_view word, Op& op) {
     op.outcomes = static_cast<uint8_t>(*outcomes);
 }
 
-void ApplySignature(std::string_view signature, Type first, Op& op) {
+void ApplySignature(std::string_view signature, const NameParts& parts, Op& op) {
   const std::vector<std::string> words =
       absl::StrSplit(std::string(signature), absl::ByAnyChar("=,"));
   for (const std::string& word : words) {
     Type type = ParseType(word).value_or(op.type);
-    if (word == "D") type = first;
+    if (word == "D") type = parts.types.front();
+    if (word == "M") type = parts.types.at(1);
     if (word == "W") type = (IsSigned(op.type) ? SignedType : UnsignedType)(2 * Bits(op.type));
     if (word == "#") op.literal_operand = op.arity();
     if (&word == words.data()) {
@@ -143,13 +144,21 @@ std::string CuteCode(std::string_view code, const Op& op) {
                                                  {"$C", ComparisonOperator(op.outcomes)}});
 }
 
-std::string PtxCode(std::string_view code, Type first, const Op& op) {
+std::string PtxCode(std::string_view code, const NameParts& parts, const Op& op) {
   if (code.empty()) {
     std::string instruction = op.name + " $d";
     for (int i = 0; i < op.arity(); ++i) absl::StrAppend(&instruction, ", $", i);
     return instruction;
   }
-  return absl::StrReplaceAll(std::string(code), {{"$F", std::string(Name(first))},
+  const Type first = parts.types.front();
+  const auto modifier = [&](size_t i) {
+    return std::string(i < parts.modifiers.size() ? parts.modifiers[i] : "");
+  };
+  const char* temporary = Bits(op.type) == 64 ? "$q" : "$r";
+  return absl::StrReplaceAll(std::string(code), {{"$X", modifier(0)},
+                                                 {"$Y", modifier(1)},
+                                                 {"$W", temporary},
+                                                 {"$F", std::string(Name(first))},
                                                  {"$G", std::string(Name(op.type))},
                                                  {"$E", std::string(Name(Element(first)))},
                                                  {"$H", std::string(Name(Element(op.type)))},
@@ -158,17 +167,18 @@ std::string PtxCode(std::string_view code, Type first, const Op& op) {
                                                  {"$N-1", absl::StrCat(Bits(op.type) - 1)}});
 }
 
-Op MakeOp(const Row& row, std::string_view mnemonic, std::string name) {
+Op MakeOp(const Row& row, std::string name) {
   Op op;
   op.name = std::move(name);
-  op.mnemonic = mnemonic;
+
   op.min_arch = row.min_arch;
   op.generated = row.generated;
   op.meaning = row.meaning;
   const NameParts parts = SplitName(op.name);
+  op.mnemonic = parts.mnemonic;
   op.type = parts.types.back();
   for (const std::string_view modifier : parts.modifiers) ApplyModifier(modifier, op);
-  ApplySignature(row.signature, parts.types.front(), op);
+  ApplySignature(row.signature, parts, op);
   const bool may_flush_late = op.Has(Flag::kFtz) && op.arity() > 1 && IsFloat(op.result);
   op.certainty = may_flush_late ? Certainty::kMayBeOpen : row.certainty;
   if (op.meaning == Convert) {
@@ -180,7 +190,7 @@ Op MakeOp(const Row& row, std::string_view mnemonic, std::string name) {
     PlanConversion(parts.types.front(), op);
     op.meaning.of_many = ConvertColumns;
   }
-  op.ptx = PtxCode(row.ptx, parts.types.front(), op);
+  op.ptx = PtxCode(row.ptx, parts, op);
   return op;
 }
 
@@ -192,9 +202,8 @@ bool MatchesAny(const std::vector<std::string>& patterns, const std::string& nam
 
 std::vector<Op> ExpandRow(const Row& row) {
   std::vector<Op> ops;
-  const std::string_view mnemonic = row.forms.substr(0, row.forms.find_first_of(".{"));
-  for (std::string& name : ExpandBraces(row.forms))
-    ops.push_back(MakeOp(row, mnemonic, std::move(name)));
+
+  for (std::string& name : ExpandBraces(row.forms)) ops.push_back(MakeOp(row, std::move(name)));
   for (const Spelling& spelling : row.cuda) {
     const std::vector<std::string> patterns = ExpandBraces(spelling.forms);
     for (Op& op : ops) {
@@ -235,6 +244,8 @@ bool MatchesPattern(std::string_view patterns, const std::string& name) {
 
 OpTable::OpTable() {
   const std::array groups = {std::pair(Group::kInteger, IntegerRows()),
+                             std::pair(Group::kInteger, CarryRows()),
+                             std::pair(Group::kInteger, VideoRows()),
                              std::pair(Group::kBit, BitRows()),
                              std::pair(Group::kFloat, FloatRows()),
                              std::pair(Group::kHalf, HalfRows()),

@@ -90,9 +90,11 @@ enum class Option : uint8_t {
   kLiteralPolicy,
   kRuntimePolicy,
   kCreatedPolicy,
-  kLibrary,   // C++ uses libcu++.
-  kNoInline,  // Of a call, as is kExtern.
-  kExtern,    // The function is in another unit, if the build links several.
+  kLibrary,    // C++ uses libcu++.
+  kNoInline,   // Of a call, as is kExtern.
+  kExtern,     // The function is in another unit, if the build links several.
+  kOuter,      // A break or continue is for the loop around its own.
+  kSideEntry,  // With an odd count, a loop's first pass starts in a copy and jumps into the middle.
 };
 
 struct Statement;

@@ -2,17 +2,10 @@
 
 #include <algorithm>
 
+#include "ir/jumps.h"
+
 namespace warpsmith {
 namespace {
-
-// Whether a break or continue in `block` belongs to a loop outside it.
-bool LeavesPass(const Block& block) {
-  return std::ranges::any_of(block, [](const Statement& statement) {
-    return statement.kind == Statement::kBreak || statement.kind == Statement::kContinue ||
-           (statement.kind != Statement::kLoop &&
-            std::ranges::any_of(statement.blocks, LeavesPass));
-  });
-}
 
 Reach ReachOf(const Statement& access) {
   if (access.rank != Index{}) return Reach::kCluster;
@@ -33,7 +26,8 @@ bool IsUniform(const Program& program, const Index& index) {
 }
 
 Company CompanyInside(const Program& program, const Statement& statement, Company outside) {
-  if (HasExit(statement) || std::ranges::any_of(statement.blocks, LeavesPass))
+  const auto leaves_pass = [](const Block& block) { return LoopsLeft(block) > 0; };
+  if (HasExit(statement) || std::ranges::any_of(statement.blocks, leaves_pass))
     return Company::kUnknown;
   if (statement.kind == Statement::kIf || !IsUniform(program, statement.index))
     return std::min(outside, Company::kLanes);

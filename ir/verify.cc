@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "ir/hiding.h"
+#include "ir/jumps.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "ir/verify_cute.h"
@@ -32,7 +33,7 @@ class Verifier {
  private:
   struct Context {
     int depth = 0;
-    bool in_loop = false;
+    int loops = 0;
     int64_t repeats = 1;
     Company company = Company::kBlock;
   };
@@ -257,7 +258,7 @@ class Verifier {
       RETURN_IF_ERROR(Require(!statement.guard && blocks == 1 && index.offset >= 0,
                               "a loop has a count and no guard"));
       if (statement.has_target()) RETURN_IF_ERROR(CheckTarget(statement, 32));
-      context.in_loop = true;
+      ++context.loops;
     }
     return CheckNested(statement, context);
   }
@@ -270,7 +271,7 @@ class Verifier {
     RETURN_IF_ERROR(
         Require(call.blocks.size() == 1 && !AnyStatement(call.blocks[0], reaches_out),
                 "a call holds no exit, and nothing that uses a tile, a tensor or other threads"));
-    context.in_loop = false;
+    context.loops = 0;
     return CheckNested(call, context);
   }
 
@@ -323,7 +324,8 @@ class Verifier {
       case Statement::kLoop: return CheckControl(statement, context);
       case Statement::kBreak:
       case Statement::kContinue:
-        return Require(context.in_loop, "break or continue outside a loop");
+        RETURN_IF_ERROR(Require(context.loops > 0, "break or continue outside a loop"));
+        return Require(context.loops >= LoopsLeft(statement), "there is no outer loop");
       case Statement::kExit: may_have_exited_ = true; break;
       case Statement::kAtomic: return CheckAtomic(statement);
       case Statement::kCall: return CheckCall(statement, context);

@@ -16,6 +16,9 @@ bool Fits(const Statement& statement, Option option) {
     case Option::kAbsolute:
       return statement.space == Space::kTile && statement.kind != Statement::kStore;
     case Option::kElect: return tma;
+    case Option::kOuter:
+      return statement.kind == Statement::kBreak || statement.kind == Statement::kContinue;
+    case Option::kSideEntry: return statement.kind == Statement::kLoop;
     case Option::kNoInline:
     case Option::kExtern: return statement.kind == Statement::kCall;
     case Option::kLate:

@@ -10,7 +10,7 @@
 
 namespace warpsmith {
 
-inline constexpr int kWsVersion = 2;
+inline constexpr int kWsVersion = 3;
 
 // In the order of Statement::Kind, Variable::Role, Space and Option.
 inline constexpr auto kStatementWords = std::to_array<std::string_view>(
@@ -22,7 +22,7 @@ inline constexpr auto kSpaceWords =
     std::to_array<std::string_view>({"in", "uniform", "out", "tile", "tensor"});
 inline constexpr auto kOptionWords = std::to_array<std::string_view>(
     {"absolute", "elect", "late", "multicast", "mbarrier", "release", "producer", "literal_policy",
-     "runtime_policy", "created_policy", "library", "noinline", "extern"});
+     "runtime_policy", "created_policy", "library", "noinline", "extern", "outer", "side_entry"});
 
 std::string PrintCase(const Case& test);
 // Only the statements, for a person to read.

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/substitute.h"
+#include "generators/emit/ptx_template.h"
 #include "ir/op_table.h"
+#include "ir/ops/video.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "oracles/ptx/module.h"
@@ -38,6 +40,9 @@ class Respeller {
     const Op* op = OpTable::Get().Find(instruction_.opcode);
     if (how.Has(Respelling::kClearTf32) && MayLeaveTf32()) return ClearTf32();
     if (how.Has(Respelling::kSwapInLoop) && IsWideAtomicInCluster()) return SwapInLoop();
+    if (how.Has(Respelling::kWriteOutVideo) && op != nullptr &&
+        instruction_.operands.size() == op->operands.size() + 1 && !WrittenOut(*op).empty())
+      return WriteOut(*op);
     const bool branches = how.Has(Respelling::kBranchAroundGuards);
     const bool hides = how.Has(Respelling::kHideOperands);
     if (hides && IsPlainStore()) return StoreHidden();
@@ -104,6 +109,24 @@ class Respeller {
         "xor.b$2 $0_$1, $0_$1, $3; ",
         name_, position, bits, value);
     return Cat(name_, "_", position);
+  }
+
+  std::string WriteOut(const Op& op) const {
+    std::string code;
+    int count = 0;
+    const auto temporary = [&](int bits) {
+      std::string name = Cat(name_, "_", count++);
+      Append(code, ".reg .b", bits, " ", name, "; ");
+      return name;
+    };
+    std::string body;
+    std::vector<std::string> sources;
+    for (int i = 0; i < op.arity(); ++i)
+      Append(body, "mov.b32 ", sources.emplace_back(temporary(32)), ", ", OperandText(i + 1), "; ");
+    for (const std::string& line :
+         FillPtxTemplate(WrittenOut(op), OperandText(0), sources, temporary))
+      Append(body, line, "; ");
+    return Cat("{ ", code, Branching(body), " }");
   }
 
   // ptxas sets the bit for the types 11 and 12, and leaves it as it was for the others.

@@ -19,7 +19,8 @@ struct Respelling {
     kHideOperands = 2,  // Each source is xored with a zero that is loaded at run time.
     kClearTf32 = 4,     // Of a tensor map, after a tensormap.replace of its type.
     kSwapInLoop = 8,    // For a 64-bit atomic that may reach another block's shared memory.
-    kAll = 15,
+    kWriteOutVideo = 16,
+    kAll = 31,
   };
 
   bool Has(Change change) const { return (changes & change) != 0; }
@@ -33,6 +34,8 @@ inline constexpr auto kRespellings = std::to_array<Respelling>({
     {"the tf32 bit of an edited tensor map cleared by hand", "PTX ISA, tensormap.replace",
      Respelling::kClearTf32},
     {"64-bit atomics written as loops of atom.cas", "PTX ISA, atom", Respelling::kSwapInLoop},
+    {"video instructions written out in 64-bit arithmetic", "PTX ISA, Scalar Video Instructions",
+     Respelling::kWriteOutVideo},
     {"guards written as branches", "PTX ISA, Predicated Execution",
      Respelling::kBranchAroundGuards},
     {"operands hidden behind an xor with zero", "PTX ISA, Operand Type Information",

@@ -7,6 +7,7 @@
 #include "generators/emit/cuda_writer.h"
 #include "generators/emit/launches.h"
 #include "generators/lower/lower.h"
+#include "ir/jumps.h"
 
 namespace warpsmith {
 namespace {
@@ -102,7 +103,54 @@ void EmitSwitch(CudaWriter& writer, const Statement& branch, int depth) {
   writer.Close();
 }
 
+void AssignCounter(CudaWriter& writer, const Statement& loop, const std::string& pass) {
+  if (!loop.has_target()) return;
+  writer.Line(writer.ElementText(loop.target), " = ",
+              CudaBitCast(pass, Type::kS32, writer.program().Of(loop.target).type), ";");
+}
+
+bool HasOuterJump(const Statement& loop) {
+  return AnyStatement(loop.blocks[0], [](const Statement& one) { return one.Has(Option::kOuter); });
+}
+
+// A goto may not pass a declaration, so each part of such a loop has braces of its own.
+void EmitLoopWithLabels(CudaWriter& writer, const Statement& loop, int depth) {
+  const std::span<const Statement> first = BeforeSideEntry(loop);
+  const std::string pass = Cat("pass", depth);
+  const std::string trips = Cat("trips", depth);
+  const std::string name = writer.NewLabel();
+  const auto part = [&](std::span<const Statement> statements, bool starts_pass) {
+    writer.Open();
+    if (starts_pass) AssignCounter(writer, loop, pass);
+    EmitCudaBlock(writer, statements, depth + 1);
+    writer.Close();
+  };
+  writer.loops.push_back(name);
+  writer.Open();
+  writer.Line("int ", pass, " = 0, ", trips, " = ", CudaWriter::IndexText(loop.index), ";");
+  if (!first.empty()) {
+    writer.Open("if (", trips, " % 2 == 1) ");
+    part(first, true);
+    writer.Line("goto ", name, "_middle;");
+    writer.Close();
+  }
+  if (loop.style % 4 == 3) writer.Line("#pragma unroll 1");
+  writer.Open("for (; ", pass, " < ", trips, "; ++", pass, ") ");
+  part(first, true);
+  writer.Line(name, "_middle:");
+  part(std::span(loop.blocks[0]).subspan(first.size()), false);
+  writer.Line(name, "_next:;");
+  writer.Close();
+  writer.Line(name, "_end:;");
+  writer.Close();
+  writer.loops.pop_back();
+}
+
 void EmitLoop(CudaWriter& writer, const Statement& loop, int depth) {
+  if (HasOuterJump(loop) || !BeforeSideEntry(loop).empty()) {
+    EmitLoopWithLabels(writer, loop, depth);
+    return;
+  }
   const std::string trips = CudaWriter::IndexText(loop.index);
   const std::string pass = Cat("pass", depth);
   if (loop.style % 4 == 3) writer.Line("#pragma unroll 1");
@@ -114,12 +162,16 @@ void EmitLoop(CudaWriter& writer, const Statement& loop, int depth) {
     writer.Open("for (int ", pass, " = 0, trips", depth, " = ", trips, "; ", pass, " < trips",
                 depth, "; ++", pass, ") ");
   }
-  if (loop.has_target() && loop.index != kEndless) {
-    writer.Line(writer.ElementText(loop.target), " = ",
-                CudaBitCast(pass, Type::kS32, writer.program().Of(loop.target).type), ";");
-  }
+  if (loop.index != kEndless) AssignCounter(writer, loop, pass);
   EmitCudaBlock(writer, loop.blocks[0], depth + 1);
   writer.Close();
+}
+
+// Both loops that an outer jump leaves have labels.
+std::string JumpText(const CudaWriter& writer, const Statement& jump) {
+  const bool breaks = jump.kind == Statement::kBreak;
+  if (!jump.Has(Option::kOuter)) return breaks ? "break;" : "continue;";
+  return Cat("goto ", writer.loops.end()[-2], breaks ? "_end;" : "_next;");
 }
 
 void DeclareBinding(const Binding& binding, int blocks, std::string& parameters,
@@ -194,7 +246,7 @@ void EmitKernel(const Program& source, const std::string& name, CudaModule& whol
 
 }  // namespace
 
-void EmitCudaBlock(CudaWriter& writer, const Block& block, int depth) {
+void EmitCudaBlock(CudaWriter& writer, std::span<const Statement> block, int depth) {
   for (const Statement& statement : block) {
     const std::optional<Guard>& guard = statement.guard;
     if (guard)
@@ -211,8 +263,8 @@ void EmitCudaBlock(CudaWriter& writer, const Block& block, int depth) {
         break;
       case Statement::kSwitch: EmitSwitch(writer, statement, depth); break;
       case Statement::kLoop: EmitLoop(writer, statement, depth); break;
-      case Statement::kBreak: writer.Line("break;"); break;
-      case Statement::kContinue: writer.Line("continue;"); break;
+      case Statement::kBreak:
+      case Statement::kContinue: writer.Line(JumpText(writer, statement)); break;
       case Statement::kCall: EmitCudaCall(writer, statement); break;
       case Statement::kExit: writer.Line("return;"); break;
       default: EmitInstruction(writer, statement);

@@ -45,6 +45,8 @@ class CudaWriter {
     Open("} else ");
   }
 
+  std::string NewLabel() { return Cat("loop", labels_++); }
+
   static std::string IndexText(const Index& index);
   // An element of `view`, given a C++ expression for the position in each dimension.
   std::string ElementText(const Operand& view, const std::vector<std::string>& position = {}) const;
@@ -53,15 +55,17 @@ class CudaWriter {
 
   // If present, the constants of ops go here, and the code reads them from `constants`.
   std::optional<std::vector<uint64_t>> constants;
+  std::vector<std::string> loops;  // The labels of those that are open, and have any.
 
  private:
   const Program& program_;
   CudaModule& module_;
   std::string text_;
   size_t depth_ = 0;
+  int labels_ = 0;
 };
 
-void EmitCudaBlock(CudaWriter& writer, const Block& block, int depth);
+void EmitCudaBlock(CudaWriter& writer, std::span<const Statement> block, int depth);
 void EmitCudaCall(CudaWriter& writer, const Statement& call);
 void EmitCudaAccess(CudaWriter& writer, const Statement& access);
 void EmitCudaRecast(CudaWriter& writer, const Statement& recast);

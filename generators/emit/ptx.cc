@@ -4,6 +4,7 @@
 #include "generators/emit/launches.h"
 #include "generators/emit/ptx_writer.h"
 #include "generators/lower/lower.h"
+#include "ir/jumps.h"
 
 namespace warpsmith {
 namespace {
@@ -11,12 +12,13 @@ namespace {
 struct LoopLabels {
   std::string next;
   std::string end;
+  const LoopLabels* outer = nullptr;
 };
 
-void EmitBlock(PtxWriter& writer, const Block& block, const LoopLabels& loop);
+void EmitBlock(PtxWriter& writer, std::span<const Statement> block, const LoopLabels& loop);
 
 // What a nested block assigns does not count after it, as it may not have run.
-void EmitNested(PtxWriter& writer, const Block& block, const LoopLabels& loop) {
+void EmitNested(PtxWriter& writer, std::span<const Statement> block, const LoopLabels& loop) {
   const auto before = writer.assigned;
   EmitBlock(writer, block, loop);
   writer.assigned = before;
@@ -71,7 +73,7 @@ void EmitEndlessLoop(PtxWriter& writer, const Statement& loop) {
 }
 
 // The style chooses the direction of the counter, where it is tested, and whether to unroll.
-void EmitCountedLoop(PtxWriter& writer, const Statement& loop) {
+void EmitCountedLoop(PtxWriter& writer, const Statement& loop, const LoopLabels& outer) {
   const bool test_last = loop.style % 3 != 0;
   const bool count_down = loop.style % 3 == 2 && !loop.has_target();
   const std::string varying = loop.index.dynamic() ? writer.IndexRegister(loop.index) : "0";
@@ -79,43 +81,63 @@ void EmitCountedLoop(PtxWriter& writer, const Statement& loop) {
   const std::string pass = count_down ? trips : writer.Temporary(32);
   const std::string more = writer.Temporary(1);
   const std::string top = writer.NewLabel();
-  const LoopLabels labels{writer.NewLabel(), writer.NewLabel()};
+  const LoopLabels labels{writer.NewLabel(), writer.NewLabel(), &outer};
   const std::string test = Cat("setp.lt.s32 ", more, ", ", count_down ? "0" : pass, ", ", trips);
   writer.Line("add.s32 ", trips, ", ", varying, ", ", loop.index.offset);
   if (!count_down) writer.Line("mov.b32 ", pass, ", 0");
+  const auto before = writer.assigned;
+  const std::span<const Statement> first = BeforeSideEntry(loop);
+  const auto start_pass = [&] {
+    if (loop.has_target()) {
+      writer.BeginStatement(std::nullopt);
+      const std::string destination = writer.Destination(loop.target, loop.target.start.offset);
+      writer.Line("mov.b32 ", destination, ", ", pass);
+      writer.Commit(loop.target, loop.target.start.offset, destination);
+    }
+    EmitBlock(writer, first, labels);
+  };
+  const std::string middle = first.empty() ? "" : writer.NewLabel();
+  if (!first.empty()) {
+    const std::string odd = writer.Temporary(32);
+    const std::string usual = writer.NewLabel();
+    writer.Line("and.b32 ", odd, ", ", trips, ", 1");
+    writer.Line("setp.eq.u32 ", more, ", ", odd, ", 0;\n    @", more, " bra ", usual);
+    start_pass();
+    writer.assigned = before;
+    writer.Line("bra ", middle);
+    writer.Label(usual);
+  }
   if (test_last && loop.index.offset == 0)
     writer.Line(test, ";\n    @!", more, " bra ", labels.end);
   writer.Label(top);
   if (loop.style % 4 == 3) writer.Line(".pragma \"nounroll\"");
   if (!test_last) writer.Line(test, ";\n    @!", more, " bra ", labels.end);
-
-  const auto before = writer.assigned;
-  if (loop.has_target()) {
-    writer.BeginStatement(std::nullopt);
-    const std::string destination = writer.Destination(loop.target, loop.target.start.offset);
-    writer.Line("mov.b32 ", destination, ", ", pass);
-    writer.Commit(loop.target, loop.target.start.offset, destination);
-  }
-  EmitBlock(writer, loop.blocks[0], labels);
+  start_pass();
+  if (!first.empty()) writer.Label(middle);
+  EmitBlock(writer, std::span(loop.blocks[0]).subspan(first.size()), labels);
   writer.assigned = before;
-
   writer.Label(labels.next);
   writer.Line(count_down ? "sub.s32 " : "add.s32 ", pass, ", ", pass, ", 1");
   writer.Line(test_last ? Cat(test, ";\n    @", more, " ") : "", "bra ", top);
   writer.Label(labels.end);
 }
 
-void EmitBlock(PtxWriter& writer, const Block& block, const LoopLabels& loop) {
+void EmitBlock(PtxWriter& writer, std::span<const Statement> block, const LoopLabels& loop) {
   for (const Statement& statement : block) {
     writer.BeginStatement(statement.guard);
+    const LoopLabels& left = statement.Has(Option::kOuter) ? *loop.outer : loop;
     switch (statement.kind) {
       case Statement::kIf: EmitIf(writer, statement, loop); break;
       case Statement::kSwitch: EmitSwitch(writer, statement, loop); break;
       case Statement::kLoop:
-        (statement.index == kEndless ? EmitEndlessLoop : EmitCountedLoop)(writer, statement);
+        if (statement.index == kEndless) {
+          EmitEndlessLoop(writer, statement);
+        } else {
+          EmitCountedLoop(writer, statement, loop);
+        }
         break;
-      case Statement::kBreak: writer.Guarded("bra ", loop.end); break;
-      case Statement::kContinue: writer.Guarded("bra ", loop.next); break;
+      case Statement::kBreak: writer.Guarded("bra ", left.end); break;
+      case Statement::kContinue: writer.Guarded("bra ", left.next); break;
       case Statement::kExit: writer.Guarded(statement.style % 2 == 0 ? "ret" : "exit"); break;
       case Statement::kCall: EmitPtxCall(writer, statement); break;
       default: EmitPtxData(writer, statement);

@@ -3,22 +3,15 @@
 #include <algorithm>
 
 #include "generators/lower/lower.h"
+#include "ir/jumps.h"
 #include "ir/op_table.h"
+#include "ir/sharing.h"
 
 namespace warpsmith {
 namespace {
 
 // Whether it may skip what follows it in its block.
-bool Jumps(const Statement& statement, bool in_own_loop = false) {
-  if (statement.kind == Statement::kExit) return true;
-  if (statement.kind == Statement::kBreak || statement.kind == Statement::kContinue)
-    return !in_own_loop;
-  const auto jumps = [&](const Statement& inner) {
-    return Jumps(inner, in_own_loop || statement.kind == Statement::kLoop);
-  };
-  return std::ranges::any_of(statement.blocks,
-                             [&](const Block& block) { return std::ranges::any_of(block, jumps); });
-}
+bool Jumps(const Statement& statement) { return HasExit(statement) || LoopsLeft(statement) > 0; }
 
 Statement Copy(const Operand& flag, const Operand& value) {
   return {.op = &OpTable::Get().Move(Type::kPred), .target = flag, .sources = {value}};
@@ -49,12 +42,14 @@ class JumpRemover {
     levels_.push_back({skips, {program_.AddVariable(Type::kPred)}});
   }
 
-  Block FlagsOf(Statement::Kind jump) const {
+  Block FlagsOf(const Statement& jump) const {
+    const auto left =
+        std::span(levels_).last(jump.kind == Statement::kExit ? levels_.size() : LoopsLeft(jump));
     Block block;
-    for (const Flags& flags :
-         std::span(levels_).last(jump == Statement::kExit ? levels_.size() : 1)) {
+    for (const Flags& flags : left) {
       block.push_back(Copy(flags.skips, Operand::Constant(1)));
-      if (jump != Statement::kContinue && &flags != levels_.data())
+      const bool goes_on = jump.kind == Statement::kContinue && &flags == left.data();
+      if (!goes_on && &flags != levels_.data())
         block.push_back(Copy(flags.ended, Operand::Constant(1)));
     }
     return block;
@@ -86,14 +81,14 @@ class JumpRemover {
     Block result;
     for (size_t i = 0; i < block.size(); ++i) {
       Statement statement = block[i];
-      const auto jumps = [](const Statement& inner) { return Jumps(inner); };
+
       if (statement.kind >= Statement::kBreak && statement.kind <= Statement::kExit) {
-        Block flags = FlagsOf(statement.kind);
+        Block flags = FlagsOf(statement);
         if (statement.guard)
           flags = {{.kind = Statement::kIf, .guard = statement.guard, .blocks = {flags, {}}}};
         result.insert(result.end(), flags.begin(), flags.end());
       } else if (statement.kind == Statement::kLoop &&
-                 std::ranges::any_of(statement.blocks[0], jumps)) {
+                 std::ranges::any_of(statement.blocks[0], Jumps)) {
         RewriteLoop(std::move(statement), result);
       } else {
         for (Block& nested : statement.blocks) nested = Rewrite(nested);

@@ -67,6 +67,20 @@ uint64_t Permute(const Op& /*op*/, const Words& in) {
   return result;
 }
 
+// A mode stands for four selectors, of which the low bits of the last operand choose one.
+uint64_t PermuteByMode(const Op& op, const Words& in) {
+  constexpr auto kModes =
+      std::to_array<std::pair<std::string_view, uint64_t>>({{"f4e", 0x6543'5432'4321'3210},
+                                                            {"b4e", 0x0123'7012'6701'5670},
+                                                            {"rc8", 0x3333'2222'1111'0000},
+                                                            {"ecl", 0x3333'3222'3211'3210},
+                                                            {"ecr", 0x3210'2210'1110'0000},
+                                                            {"rc16", 0x3232'1010'3232'1010}});
+  const auto* mode =
+      std::ranges::find_if(kModes, [&](const auto& one) { return op.Says(one.first); });
+  return Permute(op, {in[0], in[1], mode->second >> (16 * (in[2] & 3))});
+}
+
 uint64_t CountOnes(const Op& /*op*/, const Words& in) { return std::popcount(in[0]); }
 uint64_t LeadingZeros(const Op& op, const Words& in) {
   return std::countl_zero(in[0]) - (64 - Bits(op.type));
@@ -134,6 +148,7 @@ std::vector<Row> BitRows() {
         {"*.r.wrap.*", "__funnelshift_r($0, $1, $2)"}, {"*.r.clamp.*", "__funnelshift_rc($0, $1, $2)"},
         {"*.r.wrap.*", "$T((uint64_t($1) << 32 | $0) >> ($2 & 31))"}}},
       {"prmt.b32", "T=T,T,T", kMoving<Permute, 2>},
+      {"prmt.b32.{f4e,b4e,rc8,ecl,ecr,rc16}", "T=T,T,T", kMoving<PermuteByMode, 2>},
       // __byte_perm reads three bits of each selector, so it cannot replicate a sign.
       {"byteperm.b32", "T=T,T,T", nullptr, {{"*", "__byte_perm($0, $1, $2)"}},
        "and.b32 $r0, $2, 0x7777; prmt.b32 $d, $0, $1, $r0"},

@@ -37,8 +37,8 @@ uint64_t Product24(const Op& op, const Words& in) {
   const auto low24 = [&](uint64_t bits) {
     return IsSigned(op.type) ? SignExtend(bits, 24) : static_cast<int64_t>(bits & LowMask(24));
   };
-  return static_cast<uint64_t>((low24(in[0]) * low24(in[1])) >> (op.Has(Flag::kHi) ? 16 : 0)) +
-         in[2];
+  const int64_t product = (low24(in[0]) * low24(in[1])) >> (op.Has(Flag::kHi) ? 16 : 0);
+  return Finish(op, ValueOf(op, product) + ValueOf(op, in[2]));
 }
 
 uint64_t AbsoluteDifference(const Op& op, const Words& in) {
@@ -108,7 +108,7 @@ std::vector<Row> IntegerRows() {
         {"*32", "$D(uint64_t($D($0) * $D($1)) + uint64_t($2))"}}},
       {"mul24.{lo,hi}.{s,u}32", "T=T,T", kWhole<Product24>,
        {{"*.lo.s32", "__mul24($0, $1)"}, {"*.lo.u32", "__umul24($0, $1)"}}},
-      {"mad24.{lo,hi}.{s,u}32", "T=T,T,T", kWhole<Product24>,
+      {"mad24.{lo,hi}.{s,u}32 mad24.hi.sat.s32", "T=T,T,T", kWhole<Product24>,
        {{"*.lo.s32", "$T($U(__mul24($0, $1)) + $U($2))"}, {"*.lo.u32", "__umul24($0, $1) + $2"}}},
       {"sad.{s,u}{16,32,64}", "T=T,T,T", kWhole<AbsoluteDifference>,
        {{"*", "$T($U($2) + ($0 < $1 ? $U($1) - $U($0) : $U($0) - $U($1)))"},
@@ -122,11 +122,9 @@ std::vector<Row> IntegerRows() {
        {{"*", "($0 > $1 ? $0 : $1)"}, {"*{32,64}", "max($0, $1)"}}},
       {.forms = "div.{s,u}{16,32,64}", .signature = "T=T,T", .meaning = Division<false>,
        .cuda = {{"*", "(can_divide($0, $1) ? $T($0 / $1) : $T(0))"}}, .certainty = Certainty::kMayBeOpen},
-      {.forms = "rem.u{16,32,64}", .signature = "T=T,T", .meaning = Division<true>,
+      // The ISA lets the remainder of a negative number depend on how division rounds.
+      {.forms = "rem.{s,u}{16,32,64}", .signature = "T=T,T", .meaning = Division<true>,
        .cuda = {{"*", "(can_divide($0, $1) ? $T($0 % $1) : $T(0))"}}, .certainty = Certainty::kMayBeOpen},
-      // The ISA calls the remainder of negative numbers machine-dependent.
-      {.forms = "rem.s{16,32,64}", .signature = "T=T,T", .meaning = Division<true>,
-       .certainty = Certainty::kMayBeOpen, .generated = false},
       {"dp4a.{s,u}32.{s,u}32", "u32=D,T,u32", kWhole<DotProduct<4>>,
        {{"*.s32.s32", "$D(__dp4a($0, $1, int32_t($2)))"}, {"*.u32.u32", "__dp4a($0, $1, $2)"}}},
       {"dp2a.{lo,hi}.{s,u}32.{s,u}32", "u32=D,T,u32", kWhole<DotProduct<2>>,
@@ -142,6 +140,16 @@ std::vector<Row> IntegerRows() {
        .cuda = {{"max.s16x2", "__vmaxs2($0, $1)"}, {"max.u16x2", "__vmaxu2($0, $1)"},
                 {"*.relu.s16x2", "__vimax_s16x2_relu($0, $1)"}, {"*.relu.s32", "__vimax_s32_relu($0, $1)"}},
        .min_arch = 90},
+      // Hopper has one instruction for each of these pairs.
+      {.forms = "addthen.{min,max}.{s,u}{32,16x2}", .signature = "T=T,T,T",
+       .cuda = {{"*.min.u32", "__viaddmin_u32($0, $1, $2)"}, {"*.max.u32", "__viaddmax_u32($0, $1, $2)"},
+                {"*.min.u16x2", "__viaddmin_u16x2($0, $1, $2)"}, {"*.max.s16x2", "__viaddmax_s16x2($0, $1, $2)"}},
+       .ptx = "add.$G $r0, $0, $1; $X.$G $d, $r0, $2", .min_arch = 90},
+      {.forms = "thenrelu.{add.min,add.max,min.min,max.max}.s{32,16x2}", .signature = "T=T,T,T",
+       .cuda = {{"*.max.max.s32", "__vimax3_s32_relu($0, $1, $2)"}, {"*.min.min.s32", "__vimin3_s32_relu($0, $1, $2)"},
+                {"*.max.max.s16x2", "__vimax3_s16x2_relu($0, $1, $2)"},
+                {"*.add.min.s16x2", "__viaddmin_s16x2_relu($0, $1, $2)"}},
+       .ptx = "$X.$G $r0, $0, $1; $Y.relu.$G $d, $r0, $2", .min_arch = 90},
   };
 }
 // clang-format on

@@ -23,14 +23,14 @@ struct Spelling {
 struct Row {
   // Op names, with alternatives in braces: "add{,.sat}.s32". Spaces separate patterns.
   std::string_view forms;
-  // "result=operand,operand". Each is a type, or T (the name's last type), D (its first), W (T at
-  // twice the width) or # (an 8-bit constant).
+  // "result=operand,operand". Each is a type, or T (the name's last type), D (its first), M (its
+  // second), W (T at twice the width) or # (an 8-bit constant).
   std::string_view signature;
   Meaning meaning = nullptr;
   std::vector<Spelling> cuda = {};
   // As Op::ptx; empty for the instruction of the op's own name. $F and $G stand for the name's
-  // first and last types, $E and $H for their elements, $B and $N for their bits, and $O for the
-  // name.
+  // first and last types, $E and $H for their elements, $B and $N for their bits, $X and $Y for its
+  // first two modifiers, and $O for the name. $W0 is $r0 or $q0, whichever holds a $G.
   std::string_view ptx = {};
   Certainty certainty = Certainty::kExact;
   int min_arch = 0;
@@ -41,6 +41,8 @@ struct Row {
 inline constexpr Certainty kOrNan = Certainty::kExactOrNan;
 
 std::vector<Row> IntegerRows();
+std::vector<Row> CarryRows();
+std::vector<Row> VideoRows();
 std::vector<Row> BitRows();
 std::vector<Row> FloatRows();
 std::vector<Row> HalfRows();

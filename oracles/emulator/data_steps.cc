@@ -12,6 +12,13 @@
 namespace warpsmith {
 namespace {
 
+// The second result of a setp, given its first and the predicate that it is combined with.
+Value Opposite(const Op& setp, Value first, const Value& other) {
+  const bool settled = other.bits == 0 ? setp.Has(Flag::kAnd) : setp.Has(Flag::kOr);
+  if (!settled) first.bits ^= 1;
+  return first;
+}
+
 void RunOp(Machine& machine, const Step& step, std::span<const int> threads) {
   const Op& op = *step.op;
   const int arity = op.arity();
@@ -33,13 +40,11 @@ void RunOp(Machine& machine, const Step& step, std::span<const int> threads) {
     };
     const Value result = apply();
     if (step.results.size() > 1) {
-      Value second = result;
-      second.bits ^= 1;
       if (step.mode == Mode::kUp) {
-        for (int i = 0; i < arity; ++i) in[i] = Slice(machine.At(step.operands[i], thread), 16, 16);
-        second = apply();
+        for (int i = 0; i < 2; ++i) in[i] = Slice(machine.At(step.operands[i], thread), 16, 16);
       }
-      machine.Write(step, step.results[1], thread, second, op.result);
+      machine.Write(step, step.results[1], thread,
+                    step.mode == Mode::kUp ? apply() : Opposite(op, result, in[2]), op.result);
     }
     machine.Write(step, step.results[0], thread, result, op.result);
   }

@@ -60,11 +60,11 @@ absl::Status StepDecoder::DecodeKnown() {
   step_.may_flush = Take(kMayFlush.substr(1));
   if (step_.may_fuse || step_.may_flush) op = OpTable::Get().Find(absl::StrJoin(words_, "."));
   if (runs(op)) return DecodeOp(*op);
-  if (words_[0] == "setp" && operands_.size() == 3 && Items(operands_[0]).size() == 2) {
+  if (words_[0] == "setp" && operands_.size() >= 3 && Items(operands_[0]).size() == 2) {
     const bool packed = words_.back().ends_with("x2");
     step_.mode = packed ? Mode::kUp : Mode::kPlain;
-    op = OpTable::Get().Find(
-        instruction_.opcode.substr(0, instruction_.opcode.size() - (packed ? 2 : 0)));
+    const std::string name = absl::StrJoin(words_, ".");
+    op = OpTable::Get().Find(name.substr(0, name.size() - (packed ? 2 : 0)));
     return op != nullptr ? DecodeOp(*op) : Lacks();
   }
   // These change only the timing.

@@ -80,7 +80,7 @@ TEST_F(CommandLine, ASignalEndsACampaignWithASummary) {
 TEST_F(CommandLine, BadInputExits2AndAKernelThatCannotBeJudged3) {
   Write("undefined.ptx", PtxKernel("st.global.b32 [%out], %r0;"));
   Write("typo.ptx", PtxKernel("mvo.b32 %r0, 1;"));
-  Write("beyond.ptx", PtxKernel("vabsdiff.u32.u32.u32 %r0, %r1, %r1;"));
+  Write("beyond.ptx", PtxKernel("vshl.u32.u32.u32.sat.wrap %r0, %r1, %r1;"));
   const std::string flags = " --on cpu --arg zeros:4 --arg zeros:4";
   EXPECT_THAT(Shell("warpsmith check undefined.ptx" + flags, 3),
               HasSubstr("undefined.ptx: line 10: undefined behaviour"));

@@ -52,7 +52,7 @@ TEST_F(CommandLine, ThePlainTargetTakesLibFuzzersFlags) {
   Shell(crashing + "-minimize_crash=1 -runs=30 -exact_artifact_path=small crash; true");
   EXPECT_LT(2 * Must(ReadFile(folder_.path() / "small")).size(),
             Must(ReadFile(folder_.path() / "crash")).size());
-  EXPECT_THAT(Shell(crashing + "small 2>log; sed -n '/^warpsmith 2$/,/^== End/{/^==/!p}' log "
+  EXPECT_THAT(Shell(crashing + "small 2>log; sed -n '/^warpsmith 3$/,/^== End/{/^==/!p}' log "
                                ">case.ws; warpsmith check case.ws --toolchain ./ptxas",
                     1),
               HasSubstr("ptxas crash"));

@@ -86,7 +86,7 @@ tma_store tensor2[0], tile1 reduce add late
 
 TEST(WsFormat, AnErrorNamesItsLineAndCause) {
   EXPECT_THAT(ErrorOf(ParseCase("")), HasSubstr("expected 'warpsmith', found the end of the file"));
-  EXPECT_THAT(ErrorOf(ParseCase("warpsmith 3\n")), HasSubstr("format version 3"));
+  EXPECT_THAT(ErrorOf(ParseCase("warpsmith 4\n")), HasSubstr("format version 4"));
   EXPECT_THAT(ErrorOf(ParseCase("warpsmith 1\nbuild -O7\n")),
               HasSubstr("line 2: unknown build option '-O7'"));
   EXPECT_THAT(ErrorOf(ParseCase(CaseText("var x: u32\nfrob.u32 x, x"))),

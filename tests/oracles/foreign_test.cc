@@ -64,7 +64,7 @@ class BeyondTheEmulator : public ::testing::Test {
   Verdict Of(const std::string& optimised, Device* device) {
     // This GPU knows the instruction by another name.
     const FakePtxas ptxas([&](const std::string& ptx, const Build& build) {
-      return Compiled{.output = Replacing("vabsdiff.u32.u32.u32",
+      return Compiled{.output = Replacing("vshl.u32.u32.u32.sat.wrap",
                                           build.level == Level::kO0 ? "sub.u32" : optimised)(ptx)};
     });
     EXPECT_EQ(SetReference({&ptxas, device}, {Route::kPtx}, subject_.ptx, subject_),
@@ -75,7 +75,7 @@ class BeyondTheEmulator : public ::testing::Test {
 
   EmulatedGpu gpu_;
   Subject subject_{
-      .ptx = PtxKernel("vabsdiff.u32.u32.u32 %r0, 9, 2; st.global.b32 [%out], %r0;"),
+      .ptx = PtxKernel("vshl.u32.u32.u32.sat.wrap %r0, 9, 2; st.global.b32 [%out], %r0;"),
       .launches = {{.kernel = "k",
                     .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}}}};
 };

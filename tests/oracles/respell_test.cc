@@ -38,7 +38,7 @@ TEST(Respell, HidesWhatANarrowStoreTakes) {
   const std::string ptx =
       Must(Respell(PtxKernel("mov.b32 %r0, 0x1234; mov.b16 %h0, 0x56; st.global.b8 [%out], %r0; "
                              "st.global.v2.b8 [%out+2], {%h0, 7};"),
-                   kRespellings[3]));
+                   kRespellings[4]));
   EXPECT_THAT(ptx, Not(HasSubstr("[%out], %r0")));
   EXPECT_THAT(ptx, Not(HasSubstr("{%h0, 7}")));
   EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {Route::kPtx, Level::kO0})).log, "");
@@ -56,6 +56,20 @@ TEST(Respell, ClearsTheTf32BitOnlyAfterAnotherType) {
   EXPECT_THAT(respelled("7"), HasSubstr("7; red.global.and.b32 [%out+8], 0xfffeffff;"));
   EXPECT_EQ(Must(RealCompiler().Assemble(respelled("7"), {Route::kPtx})).log, "");
   EXPECT_THAT(respelled("11"), Not(HasSubstr("red.")));
+}
+
+TEST(Respell, WritesOutAVideoInstructionUnderItsGuard) {
+  const std::string ptx = Must(Respell(PtxKernel(R"(
+    setp.eq.u64 %p0, %in, 0;
+    @!%p0 vadd.u32.u32.u32.sat %r0, 0xffffffff, 2;
+    @%p0 vmad.u32.u32.u32.shr7 %r0, %r0, 1, 0;
+    st.global.b32 [%out], %r0;)"),
+                                       kRespellings[2]));
+  EXPECT_THAT(ptx, Not(HasSubstr("vadd")));
+  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {Route::kPtx})).log, "");
+  const Launch launch{.kernel = "k",
+                      .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}};
+  EXPECT_EQ(ToHex(BitsOf(Must(ExpectedResults(ptx, {&launch, 1}))[0][0])), "ffffffff");
 }
 
 TEST(Respell, ALoopOfSwapsDoesWhatTheAtomicDid) {

@@ -105,7 +105,10 @@ std::string Describe(const Flow& flow, const Site& site) {
   const std::string& label = flow[site.statement].label;
   switch (site.cure) {
     case Cure::kBranch: return Cat("branch around ", label, " in place of its guard");
-    case Cure::kHideSteps: return Cat("xor the values within ", label, kHow);
+    case Cure::kHideSteps:
+      return flow[site.statement].statement->op->is_one_instruction()
+                 ? Cat("write ", label, " out in 64-bit arithmetic")
+                 : Cat("xor the values within ", label, kHow);
     case Cure::kHideResult: return Cat("xor the result of ", label, kHow);
     case Cure::kHideConstant: return Cat("xor operand ", site.operand + 1, " of ", label, kHow);
   }
