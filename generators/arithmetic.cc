@@ -87,13 +87,41 @@ void AddWithTarget(Builder& builder, Statement apply) {
   builder.Add(std::move(apply));
 }
 
+Operand Compute(Builder& builder, std::string_view name, std::vector<Operand> sources,
+                std::optional<Type> type) {
+  Statement apply{.op = OpTable::Get().Find(name), .sources = std::move(sources)};
+  const Operand result = apply.target = {
+      builder.NewVariable(type.value_or(apply.op->result), 1, ResultIsTainted(builder, apply))};
+  builder.Add(std::move(apply));
+  return result;
+}
+
+void AddEcho(Builder& builder) {
+  Random& random = builder.random();
+  const std::vector<Statement>& history = builder.history();
+  if (history.empty()) return;
+  const Statement earlier =
+      history.end()[-random.Between(1, std::min<int>(static_cast<int>(history.size()), 6))];
+  Statement echo{.op = earlier.op, .sources = earlier.sources};
+  const std::span<const Op> row = OpTable::Get().InRow(earlier.op->row);
+  for (int attempt = random.Percent(80) ? 40 : 0; attempt > 0 && echo.op == earlier.op; --attempt) {
+    const Op& other = random.Pick(row);
+    if (builder.swarm().Allows(other) &&
+        std::ranges::equal(other.operands, earlier.op->operands, Accepts))
+      echo.op = &other;
+  }
+  if (echo.op->arity() > 1 && echo.op->operands[0] == echo.op->operands[1] && random.Percent(30))
+    std::swap(echo.sources[0], echo.sources[1]);
+  AddWithTarget(builder, std::move(echo));
+}
+
 void AddScalarOp(Builder& builder) {
   Random& random = builder.random();
   auto variable = builder.Choose([](const Variable& candidate, const Builder::Facts& facts) {
     return candidate.type != Type::kPred || !facts.used;
   });
   if (!variable || random.Percent(8))
-    variable = LoadVariable(builder, random.Pick(builder.swarm().types));
+    variable = FreshOperand(builder, random.Pick(builder.swarm().types)).variable;
   const Operand seed = RandomElement(builder, *variable);
   const Type held = builder.TypeOf(seed);
   const bool bit_cast = held != Type::kPred && random.Percent(IsFloat(held) ? 8 : 3);

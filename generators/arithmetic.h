@@ -24,4 +24,13 @@ void AddWithTarget(Builder& builder, Statement apply);
 
 void AddScalarOp(Builder& builder);
 
+// A recent op again on the same operands, mostly with other modifiers. Compilers must tell the two
+// apart when they look for common work.
+void AddEcho(Builder& builder);
+
+// Adds the op of that name, and gives its new variable. That may have another `type` of the
+// result's width.
+Operand Compute(Builder& builder, std::string_view name, std::vector<Operand> sources,
+                std::optional<Type> type = {});
+
 }  // namespace warpsmith

@@ -60,7 +60,9 @@ void Builder::Add(Statement statement) {
     return;
   }
   // A protocol has many more choices of spelling, which the style makes by its remainders.
-  statement.style = random_.Below(statement.is_copy() ? 840 : 12);
+  statement.style = random_.Below(statement.is_copy()                ? 840
+                                  : statement.kind == Statement::kIf ? 24
+                                                                     : 12);
   // The build's options do not reach into inline PTX.
   if (statement.op != nullptr && !facts_[statement.target.variable].tainted &&
       LeewayOf(*statement.op, build).any())

@@ -7,6 +7,7 @@
 #include "generators/lanes.h"
 #include "generators/memory.h"
 #include "generators/operands.h"
+#include "generators/predicates.h"
 #include "generators/tensors.h"
 #include "generators/tiles.h"
 #include "generators/tma.h"
@@ -190,6 +191,10 @@ void AddStatements(Builder& builder, const Scope& scope, int operations) {
       AddAnyCopy(builder, scope);
     } else if (random.Percent(builder.swarm().lane_percent)) {
       AddLaneOp(builder);
+    } else if (random.Percent(builder.swarm().echo_percent)) {
+      AddEcho(builder);
+    } else if (random.Percent(builder.swarm().predicate_percent)) {
+      AddPredicateLogic(builder);
     } else if (builder.Has(kTensors) && random.Percent(13)) {
       AddTensorOp(builder);
     } else if (builder.Has(kCasts) && random.Percent(9)) {

@@ -9,22 +9,11 @@
 namespace warpsmith {
 namespace {
 
-const Op* Named(const std::string& name) { return OpTable::Get().Find(name); }
-
 Type AnyTypeOf(int bits, Random& random) {
   if (bits == 8) return random.Pick({Type::kU8, Type::kS8});
   if (bits == 32) return random.Pick({Type::kU32, Type::kU32, Type::kF32, Type::kF16x2});
   return random.Pick(
       {Type::kU16, Type::kU16, Type::kF16, Type::kBf16, Type::kE4m3x2, Type::kE5m2x2});
-}
-
-// Into a new variable, which may have another type of the result's width.
-Operand Compute(Builder& builder, const Op* op, std::vector<Operand> sources, Type type) {
-  Statement apply{.op = op, .sources = std::move(sources)};
-  const Operand result{builder.NewVariable(type, 1, ResultIsTainted(builder, apply))};
-  apply.target = result;
-  builder.Add(std::move(apply));
-  return result;
 }
 
 // What a conversion gives, from a value that is there or a fresh one.
@@ -39,7 +28,7 @@ Operand Converted(Builder& builder, int bits) {
   if (op == nullptr) return {LoadVariable(builder, type)};
   std::vector<Operand> sources(op->arity());
   for (int i = 0; i < op->arity(); ++i) sources[i] = ScalarOperand(builder, op->operands[i]);
-  return Compute(builder, op, std::move(sources), op->result);
+  return Compute(builder, op->name, std::move(sources));
 }
 
 // Any value of that width, whatever its type, or a narrower one that is widened.
@@ -47,8 +36,8 @@ Operand LaneValue(Builder& builder, int bits) {
   Random& random = builder.random();
   if (bits > 8 && random.Percent(bits == 32 ? 45 : 10)) {
     const char* sign = random.Pick({"u", "u", "s"});
-    const Op* widen = Named(Cat("cvt.", sign, bits, ".", sign, bits / 2));
-    return Compute(builder, widen, {LaneValue(builder, bits / 2)}, widen->result);
+    return Compute(builder, Cat("cvt.", sign, bits, ".", sign, bits / 2),
+                   {LaneValue(builder, bits / 2)});
   }
   const auto chosen = builder.Choose([&](const Variable& variable, const Builder::Facts& facts) {
     return Bits(variable.type) == bits && facts.depth >= builder.depth();
@@ -59,14 +48,15 @@ Operand LaneValue(Builder& builder, int bits) {
 }
 
 const Op* Packing(int lane_bits, Random& random) {
-  if (lane_bits == 32) return Named("pack.b64.b32");
-  return Named(random.Pick({"pack.b32.b16", "pack.b32.b16", "pack.or.b32.b16"}));
+  return OpTable::Get().Find(
+      lane_bits == 32 ? "pack.b64.b32"
+                      : random.Pick({"pack.b32.b16", "pack.b32.b16", "pack.or.b32.b16"}));
 }
 
 Operand Unpack(Builder& builder, const Operand& whole, bool upper, Type type) {
   const int bits = Bits(type);
-  return Compute(builder, Named(Cat(upper ? "unpack.hi.b" : "unpack.lo.b", bits, ".b", 2 * bits)),
-                 {whole}, type);
+  return Compute(builder, Cat(upper ? "unpack.hi.b" : "unpack.lo.b", bits, ".b", 2 * bits), {whole},
+                 type);
 }
 
 // The second lane may be the first again, or zero.

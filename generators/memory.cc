@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generators/arithmetic.h"
 #include "generators/operands.h"
 #include "ir/op_table.h"
 
@@ -122,11 +123,8 @@ void StoreUnused(Builder& builder) {
       continue;
     }
     // Its halves then need not stay in a pair of registers.
-    for (const char* name : {"unpack.lo.b32.b64", "unpack.hi.b32.b64"}) {
-      const int half = builder.NewVariable(Type::kU32, 1, facts.tainted);
-      builder.Add({.op = OpTable::Get().Find(name), .target = {half}, .sources = {{variable}}});
-      StoreVariable(builder, half);
-    }
+    for (const char* half : {"unpack.lo.b32.b64", "unpack.hi.b32.b64"})
+      StoreVariable(builder, Compute(builder, half, {{variable}}).variable);
   }
 }
 

@@ -20,7 +20,7 @@ Operand UniformOperand(Builder& builder, Type type) {
   const bool can_be_parameter =
       Lanes(type) == 1 && Bits(type) >= (IsFloat(type) ? 32 : 16) &&
       std::ranges::count_if(builder.program().variables, is_parameter) < kMostParameters;
-  if (can_be_parameter && builder.random().Percent(70))
+  if (can_be_parameter && builder.random().Percent(std::max(70, builder.swarm().uniform_percent)))
     return {builder.NewVariable(type, 1, false, Variable::kParameter)};
   return {LoadVariable(builder, type, 1, true)};
 }
@@ -38,37 +38,48 @@ Operand ThreadOperand(Builder& builder) {
   return warp;
 }
 
-// The operands of a recent comparison. A compiler that has seen that one may think it knows the
-// next.
-std::optional<std::pair<Operand, Operand>> ComparedBefore(Builder& builder) {
-  const std::vector<Statement>& history = builder.history();
-  for (auto earlier = history.rbegin(); earlier != history.rend(); ++earlier) {
-    if (earlier->op->mnemonic != "setp" || earlier->sources[0].is_constant() ||
-        builder.facts(earlier->target.variable).tainted ||
-        !Accepts(earlier->op->type, builder.TypeOf(earlier->sources[0])) ||
-        builder.random().Percent(25))
-      continue;
-    Operand right = earlier->sources[1];
-    if (right.is_constant() && builder.random().Percent(30))
-      right.constant =
-          (right.constant + builder.random().Pick({-1, 1})) & LowMask(Bits(earlier->op->type));
-    return std::pair(earlier->sources[0], right);
-  }
-  return std::nullopt;
+const char* AnyRelation(Type type, Random& random) {
+  return IsFloat(type) && random.Percent(30)
+             ? random.Pick({"ltu", "geu", "neu", "num"})
+             : random.Pick({"lt", "lt", "gt", "gt", "le", "ge", "eq", "ne"});
 }
 
-Operand Comparison(Builder& builder) {
+// A recent comparison with one thing changed. A compiler that has seen that one may think that it
+// knows this.
+std::optional<Statement> NearComparison(Builder& builder) {
+  Random& random = builder.random();
+  const std::vector<Statement>& history = builder.history();
+  const auto earlier = std::find_if(history.rbegin(), history.rend(), [&](const Statement& one) {
+    return one.op->mnemonic == "setp" && one.op->arity() == 2 &&
+           !builder.facts(one.target.variable).tainted && random.Percent(75);
+  });
+  if (earlier == history.rend()) return std::nullopt;
+  Statement compare{.sources = earlier->sources};
+  Type type = earlier->op->type;
+  std::string relation = Split(earlier->op->name, '.')[1];
+  Operand& right = compare.sources[1];
+  const int change = random.Below(5);
+  if (change < 2 && IsInteger(type)) {
+    type = (IsSigned(type) ? UnsignedType : SignedType)(Bits(type));
+  } else if (change == 2 && right.is_constant()) {
+    right.constant = (right.constant + random.Pick({-1, 1})) & LowMask(Bits(type));
+  } else if (change == 2) {
+    std::swap(compare.sources[0], right);
+  } else {
+    relation = AnyRelation(type, random);
+  }
+  compare.op = OpTable::Get().Find(Cat("setp.", relation, ".", Name(type)));
+  return compare;
+}
+
+Statement FreshComparison(Builder& builder) {
   Random& random = builder.random();
   const auto comparable = [&](const Variable& variable, const Builder::Facts& facts) {
     return !facts.tainted && Lanes(variable.type) == 1 && Bits(variable.type) >= 16 &&
            (builder.swarm().target.arch.number >= 90 || variable.type != Type::kBf16);
   };
-  const auto before =
-      random.Percent(builder.depth() > 0 ? 35 : 15) ? ComparedBefore(builder) : std::nullopt;
   Operand left;
-  if (before) {
-    left = before->first;
-  } else if (random.Percent(20)) {
+  if (random.Percent(std::max(20, builder.swarm().uniform_percent - 20))) {
     left = UniformOperand(builder, Type::kS32);
   } else if (const auto chosen = builder.Choose(comparable); chosen && random.Percent(85)) {
     left = RandomElement(builder, *chosen);
@@ -78,21 +89,27 @@ Operand Comparison(Builder& builder) {
   Type type = builder.TypeOf(left);
   if (IsInteger(type))
     type = random.Percent(50) ? SignedType(Bits(type)) : UnsignedType(Bits(type));
-  const char* relation = IsFloat(type) && random.Percent(30)
-                             ? random.Pick({"ltu", "geu", "neu", "num"})
-                             : random.Pick({"lt", "lt", "gt", "gt", "le", "ge", "eq", "ne"});
-  Operand right;
-  if (before) {
-    right = before->second;
-  } else {
-    right = random.Percent(50) ? Operand::Constant(random.Percent(30) ? 0 : EdgeValue(type, random))
-                               : ScalarOperand(builder, type, true);
+  const char* relation = AnyRelation(type, random);
+  const Operand right = random.Percent(50)
+                            ? Operand::Constant(random.Percent(30) ? 0 : EdgeValue(type, random))
+                            : ScalarOperand(builder, type, true);
+  return {.op = OpTable::Get().Find(Cat("setp.", relation, ".", Name(type))),
+          .sources = {left, right}};
+}
+
+// What peepholes look for: 0, 1, -1 and -0, or a constant that the kernel has already.
+uint64_t PlainConstant(Builder& builder, Type type) {
+  Random& random = builder.random();
+  if (!builder.history().empty() && random.Percent(40)) {
+    const Statement& earlier = random.Pick(builder.history());
+    const Operand& source = random.Pick(earlier.sources);
+    if (source.is_constant()) return source.constant & ValidBits(type);
   }
-  const Operand predicate{builder.NewVariable(Type::kPred)};
-  builder.Add({.op = OpTable::Get().Find(Cat("setp.", relation, ".", Name(type))),
-               .target = predicate,
-               .sources = {left, right}});
-  return predicate;
+  if (!IsFloat(type))
+    return InEveryLane(type, random.Pick({uint64_t{0}, uint64_t{1}, LowMask(LaneBits(type))}));
+  if (LaneBits(type) < 16 || type == Type::kTf32) return 0;
+  const uint64_t magnitude = random.Pick({uint64_t{0}, Format(type).one()});
+  return InEveryLane(type, magnitude | (random.Percent(35) ? Format(type).sign_bit() : 0));
 }
 
 bool IsBitCount(const Op& op, int position) {
@@ -100,6 +117,21 @@ bool IsBitCount(const Op& op, int position) {
 }
 
 }  // namespace
+
+Operand Comparison(Builder& builder) {
+  std::optional<Statement> compare;
+  if (builder.random().Percent(builder.depth() > 0 ? 45 : 15)) compare = NearComparison(builder);
+  if (!compare) compare = FreshComparison(builder);
+  const Operand predicate = compare->target = {builder.NewVariable(Type::kPred)};
+  builder.Add(*std::move(compare));
+  return predicate;
+}
+
+Operand FreshOperand(Builder& builder, Type type) {
+  return builder.random().Percent(builder.swarm().uniform_percent)
+             ? UniformOperand(builder, type)
+             : Operand{LoadVariable(builder, type)};
+}
 
 Operand Contiguous(int variable, int count) {
   return {.variable = variable, .strides = count > 1 ? std::vector{1} : std::vector<int>{}};
@@ -146,12 +178,12 @@ Operand ScalarOperand(Builder& builder, Type type, bool untainted) {
     return bit_cast ? Bits(variable.type) == Bits(type) : Accepts(type, variable.type);
   });
   if (type == Type::kPred)
-    return chosen && random.Percent(60) ? RandomElement(builder, *chosen) : Comparison(builder);
-  if (random.Percent(builder.swarm().uniform_percent / 2)) return UniformOperand(builder, type);
+    return chosen && random.Percent(45) ? RandomElement(builder, *chosen) : Comparison(builder);
+  if (random.Percent(std::min(builder.swarm().uniform_percent / 2, 25)))
+    return UniformOperand(builder, type);
   if (chosen && random.Percent(82)) return RandomElement(builder, *chosen);
   if (Accepts(type, Type::kU32) && random.Percent(8)) return ThreadOperand(builder);
-  return random.Percent(builder.swarm().uniform_percent) ? UniformOperand(builder, type)
-                                                         : Operand{LoadVariable(builder, type)};
+  return FreshOperand(builder, type);
 }
 
 Operand OperandFor(Builder& builder, const Op& op, int position) {
@@ -164,7 +196,9 @@ Operand OperandFor(Builder& builder, const Op& op, int position) {
                                                 : random.Pick({1, 8, 16, 24, bits / 2, bits - 1}));
   }
   if (random.Percent(type == Type::kPred ? 2 : builder.swarm().constant_percent)) {
-    return Operand::Constant(EdgeValue(type, random));
+    return Operand::Constant(random.Percent(builder.swarm().plain_percent)
+                                 ? PlainConstant(builder, type)
+                                 : EdgeValue(type, random));
   }
   return ScalarOperand(builder, type);
 }

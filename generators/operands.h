@@ -17,6 +17,12 @@ Operand RandomElement(Builder& builder, int variable);
 // has at least as many elements as the shape.
 Operand RandomView(Builder& builder, int variable, const std::vector<int>& shape);
 
+// A value that the kernel has not seen: a load, or a uniform one.
+Operand FreshOperand(Builder& builder, Type type);
+
+// A new untainted predicate.
+Operand Comparison(Builder& builder);
+
 // A scalar that is no constant: one already computed, a uniform one, or a fresh load.
 Operand ScalarOperand(Builder& builder, Type type, bool untainted = false);
 

@@ -65,10 +65,13 @@ Swarm Swarm::Draw(const Build& target, bool narrow_types, Random& random) {
                      kAsyncLoad, kMatrixMove, kMma, kWgmma}));
   }
   swarm.constant_percent = random.Pick({10, 25, 40, 55});
-  swarm.uniform_percent = random.Pick({0, 5, 15, 50});
+  swarm.uniform_percent = random.Pick({0, 0, 5, 5, 15, 15, 50, 100});
   swarm.guard_percent = random.Pick({0, 5, 20});
   swarm.idiom_percent = random.Pick({0, 5, 20});
   swarm.lane_percent = random.Pick({0, 0, 0, 0, 10, 45});
+  swarm.plain_percent = random.Pick({0, 15, 50});
+  swarm.echo_percent = random.Pick({0, 5, 20});
+  swarm.predicate_percent = random.Pick({0, 0, 0, 3, 12});
   return swarm;
 }
 

@@ -38,7 +38,7 @@ struct Swarm {
   int uniform_percent = 0;
   int guard_percent = 0;
   int idiom_percent = 0;
-  int plain_percent = 0;  // Of constants: 0, 1, -1, and those that the kernel has already.
+  int plain_percent = 0;  // Of the constants.
   int echo_percent = 0;
   int lane_percent = 0;
   int predicate_percent = 0;

@@ -30,7 +30,13 @@ void EmitIf(PtxWriter& writer, const Statement& branch, const LoopLabels& loop) 
   const Block& second = branch.blocks[else_first ? 0 : 1];
   const std::string other = writer.NewLabel();
   const std::string end = second.empty() ? other : writer.NewLabel();
-  writer.Line("@", writer.Predicate(!else_first), " bra ", other);
+  if (branch.style / 12 == 1) {  // As front ends write it: both ways are jumps.
+    const std::string taken = writer.NewLabel();
+    writer.Line("@", writer.Predicate(else_first), " bra ", taken, ";\n    bra ", other);
+    writer.Label(taken);
+  } else {
+    writer.Line("@", writer.Predicate(!else_first), " bra ", other);
+  }
   EmitNested(writer, first, loop);
   if (!second.empty()) {
     writer.Line("bra ", end);

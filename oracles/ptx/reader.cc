@@ -56,6 +56,12 @@ class Reader {
     if (in_.Peek() != ".version") in_.FailExpecting(".version, which starts a PTX file");
     while (!in_.AtEnd()) ReadTopLevel();
     RETURN_IF_ERROR(in_.status());
+    for (const auto& [alias, name] : aliases_) {
+      const auto found = module_.functions_by_name.find(name);
+      if (found == module_.functions_by_name.end()) continue;
+      std::vector<size_t> functions = found->second;
+      module_.functions_by_name.emplace(alias, std::move(functions));
+    }
     return std::move(module_);
   }
 
@@ -151,7 +157,12 @@ class Reader {
       ReadVariables();
     } else if (word == ".file") {
       in_.TakeRestOfLine();
-    } else if (word == ".section" || word == ".pragma" || word == ".alias") {
+    } else if (in_.TakeIf(".alias")) {
+      const std::string alias(Name());
+      in_.Expect(",");
+      aliases_.emplace_back(alias, Name());
+      in_.Expect(";");
+    } else if (word == ".section" || word == ".pragma") {
       SkipPast(word == ".section" ? "}" : ";");
     } else {
       in_.FailExpecting("a directive");
@@ -418,6 +429,7 @@ class Reader {
   Scopes scopes_;
   Function function_;
   std::vector<std::string> declared_;
+  std::vector<std::pair<std::string, std::string>> aliases_;  // Each before its function.
   int unit_ = -1;
 };
 

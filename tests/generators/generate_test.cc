@@ -58,7 +58,12 @@ TEST_P(Compiles, AndTheResultIsRight) {
   const auto meets_bug = [](const Statement& one) {  // seeds/mul24_overflow.ws
     return one.op != nullptr && MatchesPattern("m{ul,ad}24.lo.s32", one.op->name);
   };
+  // With -G, an array of a class is copied through a pointer to a function, which the emulator
+  // lacks.
+  EXPECT_LE(std::ranges::count(sightings, Symptom::kNotJudged, &Sighting::symptom),
+            build.level == Level::kDebug ? 2 : 0);
   for (size_t seed = 0; seed < trials.size(); ++seed) {
+    if (sightings[seed].symptom == Symptom::kNotJudged) continue;
     if (sightings[seed].symptom == Symptom::kMismatch &&
         AnyStatement(trials[seed].test.program.body, meets_bug))
       continue;

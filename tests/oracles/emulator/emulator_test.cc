@@ -100,6 +100,13 @@ TEST(Emulator, CallsFunctionsAndReadsTables) {
             "06000000");
 }
 
+TEST(Emulator, CallsAFunctionByItsAlias) {
+  EXPECT_EQ(Output("call.uni (%r0), other, (); st.global.b32 [%out], %r0;", 4, 1,
+                   ".func (.reg .b32 y) seven() { mov.b32 y, 7; ret; }\n"
+                   ".func (.reg .b32 y) other();\n.alias other, seven;\n"),
+            "07000000");
+}
+
 TEST(Emulator, InnerScopesHaveTheirOwnRegistersAndLabels) {
   const std::string scope =
       "{ .reg .b32 %r0; mov.b32 %r0, 1; bra SKIP; mov.b32 %r0, 9; SKIP: add.s32 %r1, %r1, %r0; }\n";
