@@ -10,7 +10,7 @@ namespace warpsmith {
 namespace {
 
 // A helper may use those above it.
-constexpr auto kHelpers = std::to_array<Helper>({
+constexpr auto kCudaHelpers = std::to_array<Helper>({
     {"__half", "#include <cuda_fp16.h>\n"},
     {"2half", "#include <cuda_fp16.h>\n"},
     {"bfloat16", "#include <cuda_bf16.h>\n"},
@@ -168,7 +168,7 @@ template <class T> __device__ uint32_t match_all(uint32_t members, T x) { int sa
 }  // namespace
 
 std::string WithCudaPrelude(const std::string& code) {
-  return Cat(HelpersOf(code, kHelpers), code, "\n}  // namespace warpsmith\n");
+  return Cat(HelpersOf(code, kCudaHelpers), code, "\n}  // namespace warpsmith\n");
 }
 
 }  // namespace warpsmith

@@ -9,7 +9,7 @@ namespace warpsmith {
 namespace {
 
 // They keep to what every release from 4.4 on has, or ask first.
-constexpr auto kHelpers = std::to_array<Helper>({
+constexpr auto kCuteHelpers = std::to_array<Helper>({
     {"os.path", "import os\n"},
     {"shutil.", "import shutil\n"},
     {"subprocess.", "import subprocess\n"},
@@ -269,7 +269,7 @@ def tma_prefetch(atom, *place):
 }  // namespace
 
 std::string WithCutePrelude(const std::string& code) {
-  return Cat(HelpersOf(code, kHelpers), code);
+  return Cat(HelpersOf(code, kCuteHelpers), code);
 }
 
 }  // namespace warpsmith

@@ -9,8 +9,8 @@
 namespace warpsmith {
 namespace {
 
-using Threads = std::vector<int>;
-using Groups = std::map<int, Threads>;  // By the step that they are at.
+using Members = std::vector<int>;
+using Groups = std::map<int, Members>;  // By the step that they are at.
 
 // All threads at one step take it together. The lowest step goes first, so threads that have
 // diverged meet again at the join.
@@ -46,7 +46,7 @@ class Scheduler {
   static constexpr int kStepOverhead = 2;
   static constexpr int kMostTimeOuts = 64;
 
-  static void Join(Threads& threads, const Threads& more) {
+  static void Join(Members& threads, const Members& more) {
     threads.insert(threads.end(), more.begin(), more.end());
   }
 
@@ -63,7 +63,7 @@ class Scheduler {
   }
 
   // Leaves in `threads` those that go on to the next step.
-  void Execute(int at, Threads& threads) {
+  void Execute(int at, Members& threads) {
     const Step& step = steps_[at];
     skipping_.clear();
     if (step.guard.index >= 0) {
@@ -129,7 +129,7 @@ class Scheduler {
   Machine& machine_;
   const std::vector<Step>& steps_;
   Groups ready_;
-  Threads skipping_;
+  Members skipping_;
   Rendezvous rendezvous_;
   int64_t stalled_at_ = -1;  // The machine's progress when no thread could last go on.
   int time_outs_ = 0;

@@ -112,7 +112,7 @@ absl::StatusOr<std::optional<Case>> ReachFromCpp(const Rig& rig, const Failure& 
       spelled.emplace_back(std::move(test));
   }
   ASSIGN_OR_RETURN(const std::vector<Probed> results,
-                   Probe(rig.testbed, spelled, build, reduced.verdict));
+                   ProbeEach(rig.testbed, spelled, build, reduced.verdict));
   for (size_t i = 0; i < spelled.size(); ++i) {
     const std::optional<Case>& test = spelled[i];
     if (results[i] != Probed::kFails || !test) continue;

@@ -186,7 +186,7 @@ absl::StatusOr<Attribution> Attribute(const Testbed& testbed, std::span<const Ri
                                                               : Neutralised(test, all_sites)};
   for (const Suspect& one : suspects) cases.insert(cases.end(), {one.neutralised, one.control});
   ASSIGN_OR_RETURN(const std::vector<Probed> results,
-                   Probe(testbed, cases, test.build, failure.verdict));
+                   ProbeEach(testbed, cases, test.build, failure.verdict));
   if (results[0] == Probed::kFails) return Attribution{.cleared = std::move(cases[0])};
   std::optional<Cause> evidence;
   for (size_t i = 0; i < suspects.size(); ++i) {

@@ -33,7 +33,7 @@ absl::StatusOr<std::vector<Site>> FindCures(const Testbed& testbed, const Failur
   // A result that changes between runs may be right by luck.
   for (int round = 0; round < (reduced.verdict.kind == Verdict::kFlaky ? 3 : 1); ++round) {
     ASSIGN_OR_RETURN(const std::vector<Probed> results,
-                     Probe(testbed, edited, reduced.test.build, reduced.verdict));
+                     ProbeEach(testbed, edited, reduced.test.build, reduced.verdict));
     for (size_t i = 0; i < sites.size(); ++i) {
       if (results[i] != Probed::kPasses) edited[i].reset();
     }

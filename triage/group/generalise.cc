@@ -119,7 +119,7 @@ class Generaliser {
         later += static_cast<int>(AllStatements(loaded.program).size() - all.size());
     }
     ASSIGN_OR_RETURN(const std::vector<Probed> result,
-                     Probe(testbed_, {loaded}, base_.build, verdict_));
+                     ProbeEach(testbed_, {loaded}, base_.build, verdict_));
     if (result[0] != Probed::kFails) return absl::OkStatus();
     base_ = std::move(loaded);
     statements_ = std::move(moved);
@@ -281,7 +281,7 @@ class Generaliser {
   // Keeps those of `cases` that give `wanted`.
   absl::StatusOr<std::vector<Probed>> Sift(std::vector<std::optional<Case>>& cases,
                                            const Testbed& testbed, Probed wanted) const {
-    ASSIGN_OR_RETURN(std::vector<Probed> results, Probe(testbed, cases, base_.build, verdict_));
+    ASSIGN_OR_RETURN(std::vector<Probed> results, ProbeEach(testbed, cases, base_.build, verdict_));
     for (size_t i = 0; i < cases.size(); ++i) {
       if (results[i] != wanted) cases[i].reset();
     }

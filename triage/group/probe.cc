@@ -35,9 +35,9 @@ bool Fails(const Observation& seen, const Subject& subject) {
   return false;
 }
 
-absl::StatusOr<std::vector<Probed>> Probe(const Testbed& testbed,
-                                          const std::vector<std::optional<Case>>& cases,
-                                          const Build& build, const Verdict& like) {
+absl::StatusOr<std::vector<Probed>> ProbeEach(const Testbed& testbed,
+                                              const std::vector<std::optional<Case>>& cases,
+                                              const Build& build, const Verdict& like) {
   std::vector<Probed> results(cases.size());
   const size_t together = like.built ? kCasesInModule : kCrashingCasesInModule;
   for (size_t next = 0; next < cases.size();) {

@@ -17,9 +17,9 @@ enum class Probed : uint8_t { kUnknown, kPasses, kFails };
 // All are built as `build` says. One that is missing, invalid or beyond a limit is unknown, as is
 // one that fails at another point than `like` does: in the compiler, or in the run. If `like` has
 // its log, so is one with another message.
-absl::StatusOr<std::vector<Probed>> Probe(const Testbed& testbed,
-                                          const std::vector<std::optional<Case>>& cases,
-                                          const Build& build, const Verdict& like);
+absl::StatusOr<std::vector<Probed>> ProbeEach(const Testbed& testbed,
+                                              const std::vector<std::optional<Case>>& cases,
+                                              const Build& build, const Verdict& like);
 
 // As "-O1 -O2 -O3": of ptxas's levels, or of -G and -O3 for a fault of the front end. Empty for a
 // hang or a fault of the GPU, which cost too much to repeat.

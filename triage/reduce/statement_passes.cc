@@ -72,7 +72,7 @@ std::vector<Block> SimplerControl(const Statement& statement) {
 }
 
 // The part of a statement from element `first` on, `count` long.
-Statement Part(const Program& program, Statement statement, int first, int count) {
+Statement PartOf(const Program& program, Statement statement, int first, int count) {
   const std::vector<int> shape = std::exchange(statement.shape, {count});
   if (statement.is_access()) {
     const int size = SizeOf(program.Of(statement.accessed()).type);
@@ -101,10 +101,10 @@ std::vector<Block> SmallerShapes(const Program& program, const Statement& statem
                        : 1;
   std::vector<Block> smaller(1);
   for (int first = 0; first < elements; first += unit)
-    smaller[0].push_back(Part(program, statement, first, unit));
+    smaller[0].push_back(PartOf(program, statement, first, unit));
   if (const int half = elements / 2; statement.shape.size() == 1 && half > 0 && half % unit == 0) {
-    smaller.push_back({Part(program, statement, 0, half)});
-    smaller.push_back({Part(program, statement, elements - half, half)});
+    smaller.push_back({PartOf(program, statement, 0, half)});
+    smaller.push_back({PartOf(program, statement, elements - half, half)});
   }
   for (size_t dimension = 0; dimension < statement.shape.size(); ++dimension) {
     --smaller.emplace_back(1, statement)[0].shape[dimension];
