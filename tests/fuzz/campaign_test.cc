@@ -40,7 +40,7 @@ FakePtxas CrashingOn(const std::string& text) {
 
 TEST_F(CampaignTest, WritesAFindingThatReplaysFromItsFolder) {
   const FakePtxas ptxas = FakePtxas::Miscompiling(Replacing("popc.b32", "clz.b32"));
-  ASSERT_EQ(Fuzz(ptxas, 192), absl::OkStatus());
+  ASSERT_EQ(Fuzz(ptxas, 768), absl::OkStatus());
   const CampaignState state = State();
   ASSERT_FALSE(state.findings.empty());
   EXPECT_THAT(state.findings[0].title, HasSubstr("ptxas -O1: popc.b32 gives "));
@@ -110,7 +110,7 @@ TEST_F(CampaignTest, CrashesWithOtherMessagesAreOtherBugsAndAreAttributedUnreduc
     }
     return Compiled{.output = ptx};
   });
-  ASSERT_EQ(Fuzz(ptxas, 512), absl::OkStatus());
+  ASSERT_EQ(Fuzz(ptxas, 768), absl::OkStatus());
   const CampaignState state = State();
   ASSERT_EQ(state.findings.size(), 2);
   EXPECT_THAT((std::array{state.findings[0].form, state.findings[1].form}),
@@ -124,7 +124,7 @@ TEST_F(CampaignTest, OpsThatCrashTogetherAreOneBugInOneKernelOrInTwo) {
         ptx.find("popc.b") != std::string::npos && ptx.find("brev.b") != std::string::npos;
     return Compiled{both ? Compiled::kCrash : Compiled::kOk, ptx};
   });
-  ASSERT_EQ(Fuzz(ptxas, 256), absl::OkStatus());
+  ASSERT_EQ(Fuzz(ptxas, 768), absl::OkStatus());
   ASSERT_EQ(State().findings.size(), 1);
   EXPECT_THAT(State().findings[0].title,
               ::testing::AllOf(HasSubstr("popc.b"), HasSubstr("brev.b")));

@@ -1,4 +1,5 @@
-// The commands around a campaign's findings, with a ptxas that crashes on one instruction.
+// The commands around a campaign's findings, with a ptxas that crashes on one instruction. It is
+// a common one, so that they hit it however the op table grows.
 
 #include "tests/support/command_line.h"
 #include "triage/json.h"
@@ -11,7 +12,7 @@ class Findings : public CommandLine {
   // Gives the id of the one finding. The compiler's log has `log` in it.
   std::string Fuzz(const std::string& log = "") {
     Write("log", log);
-    Write("ptxas", Cat("#!/bin/sh\ngrep -qs popc.b32 -- \"$1\" && cat ",
+    Write("ptxas", Cat("#!/bin/sh\ngrep -qs brx.idx -- \"$1\" && cat ",
                        ShellWord((folder_.path() / "log").string()), " && kill -SEGV $$\nexec ",
                        ShellWord(toolchain_.ptxas.string()), " \"$@\"\n"));
     Shell("chmod +x ptxas");
@@ -23,19 +24,18 @@ class Findings : public CommandLine {
 
   static constexpr const char* kFuzz =
       "warpsmith fuzz --on cpu --toolchain ./ptxas --route ptx --arch sm_90a --build -O3 --seed 1 "
-      "--cases 192 --out ";
+      "--features branches,no-tma,no-cooperation --cases 64 --out ";
 };
 
 TEST_F(Findings, AreListedShownMarkedAndExported) {
   const std::string id = Fuzz();
   const std::string finding = Cat("'a night' ", id.substr(0, 4));
-  EXPECT_THAT(Shell("warpsmith show " + finding),
-              HasSubstr("ptxas, any level: popc.b32 crashes it"));
+  EXPECT_THAT(Shell("warpsmith show " + finding), HasSubstr("ptxas, any level: switch crashes it"));
   Shell(Cat("warpsmith mark ", finding, " reported https://example.com/1"));
   Shell(Cat("warpsmith mark ", finding, " fixed"));
   EXPECT_EQ(Json::parse(Shell(Cat("warpsmith show ", finding, " --json"))).at("link"),
             "https://example.com/1");
-  EXPECT_THAT(Shell("warpsmith list 'a night' --state fixed --verdict crash --match POPC"),
+  EXPECT_THAT(Shell("warpsmith list 'a night' --state fixed --verdict crash --match SWITCH"),
               HasSubstr(id));
   EXPECT_THAT(Shell("warpsmith list 'a night' --state new,confirmed"), Not(HasSubstr(id)));
   EXPECT_THAT(Shell(Cat("warpsmith mark ", finding, " duplicate ", id), 2), HasSubstr("of itself"));
@@ -59,7 +59,7 @@ TEST_F(Findings, AreListedShownMarkedAndExported) {
           "./copy show 'r?o' ",
           id, " && chmod -R u+w 'r?o'"));
   EXPECT_THAT(Shell("cat 'a bug/report.md'"), HasSubstr("SIGSEGV"));
-  Shell("grep -q popc.b32 'a bug/repro.cu' && grep -q popc.b32 'a bug/kernel.ptx'");
+  Shell("grep -q brx.idx 'a bug/repro.cu' && grep -q brx.idx 'a bug/kernel.ptx'");
   EXPECT_THAT(Shell(Cat("warpsmith bisect ", finding,
                         " --on cpu --runs 2 --toolchain ./ptxas --toolchain \"$CUDA_HOME\"")),
               ::testing::AllOf(HasSubstr("fails 2 of 2"), HasSubstr("passes 2 of 2")));
@@ -76,7 +76,7 @@ TEST_F(Findings, ASecondNightReportsOnlyWhatIsNew) {
   Shell(Cat("warpsmith mark 'a night' ", id, " fixed"));
   Shell(Cat(kFuzz, "fourth --known 'a night' --fail-on-new --duration 0.2s"), 1);
   EXPECT_THAT(
-      Shell("warpsmith fuzz --on cpu --toolchain ./ptxas --cases 384 --out 'a night' --fail-on-new",
+      Shell("warpsmith fuzz --on cpu --toolchain ./ptxas --cases 192 --out 'a night' --fail-on-new",
             1),
       HasSubstr("is marked fixed, and was hit again"));
   EXPECT_THAT(Shell(Cat(kFuzz, "fifth --known nowhere"), 2), HasSubstr("--known takes"));

@@ -2,10 +2,20 @@
 
 #include "ir/op_table.h"
 #include "ir/ops/deviations.h"
+#include "ir/ops/video.h"
 #include "ir/text.h"
 #include "oracles/sweep/probes.h"
 
 namespace warpsmith {
+namespace {
+
+// What every build is known to get wrong is tried in its workaround. The corpus holds the bugs.
+int StyleThatWorks(const Op& op, size_t style) {
+  if (FindHeaderBug(op) != nullptr) return kWorkaroundStyle;
+  return WrittenOut(op).empty() ? static_cast<int>(style) : kHiddenStepsStyle;
+}
+
+}  // namespace
 
 std::string WrongSpellings(const Testbed& testbed, const Build& build) {
   Random random(1);
@@ -13,9 +23,7 @@ std::string WrongSpellings(const Testbed& testbed, const Build& build) {
   for (const Op& op : OpTable::Get().all()) {
     const size_t styles = build.route == Route::kCuda ? std::max<size_t>(op.cuda.size(), 1) : 1;
     for (size_t style = 0; op.generated && op.BuildsWith(build) && style < styles; ++style) {
-      probes.push_back({&op,
-                        FindHeaderBug(op) != nullptr ? kWorkaroundStyle : static_cast<int>(style),
-                        SampleOperands(op, 256, random)});
+      probes.push_back({&op, StyleThatWorks(op, style), SampleOperands(op, 256, random)});
     }
   }
   std::string report;

@@ -133,7 +133,7 @@ TEST(Emulator, NamesTheLineOfWhatItCannotJudge) {
       {"mov.b32 %r0, %clock; setp.eq.s32 %p0, %r0, 0; @%p0 ret;",
        "a branch or guard depends on bits that the ISA leaves open"},
       {"trap;", "the kernel traps"},
-      {"fns.b32 %r0, 1, 0, 1;", "the emulator lacks fns.b32"},
+      {"suq.width.b32 %r0, [%q0];", "the emulator lacks suq.width.b32"},
       {"bra NOWHERE;", "a branch to a label that is not defined"},
   };
   for (const auto& [body, error] : errors) EXPECT_EQ(Output(body), "line 10: " + error);
