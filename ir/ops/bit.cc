@@ -125,6 +125,20 @@ uint64_t Mask(const Op& op, const Words& in) {
   return LowMask(static_cast<int>(Amount(op, in[1]))) << Amount(op, in[0]);
 }
 
+// The place of the nth set bit from `base`, upwards or downwards. `base` itself counts.
+Value FindNthSet(const Op& /*op*/, const Value* in) {
+  const uint64_t base = in[1].bits;
+  const int64_t nth = SignExtend(in[2].bits, 32);
+  if ((in[0].open | in[1].open | in[2].open) != 0 || base > 31) return {0, LowMask(32)};
+  int64_t left = std::max<int64_t>(std::abs(nth), 1);
+  for (uint64_t place = base; place < 32; place += nth < 0 ? -1 : 1) {
+    left -= static_cast<int64_t>((in[0].bits >> place) & 1);
+    if (left == 0) return {place};
+    if (nth == 0) break;
+  }
+  return {LowMask(32)};
+}
+
 }  // namespace
 
 // clang-format off
@@ -158,6 +172,10 @@ std::vector<Row> BitRows() {
       {"brev.b{32,64}", "T=T", kMoving<Reverse>, {{"*32", "__brev($0)"}, {"*64", "__brevll($0)"}}},
       {"bfind{,.shiftamt}.{s,u}{32,64}", "u32=T", kWhole<FindHighest>,
        {{"bfind.u32", "$D(31 - __clz(int32_t($0)))"}, {"bfind.u64", "$D(63 - __clzll(int64_t($0)))"}}},
+      // The ISA restricts the base to 0..31, so the generator masks it.
+      {.forms = "fns.b32", .signature = "T=T,T,s32", .meaning = FindNthSet, .generated = false},
+      {"nthset.b32", "T=T,T,s32", nullptr, {{"*", "__fns($0, $1 & 31, $2 % 8)"}},
+       "and.b32 $r0, $1, 31; rem.s32 $r1, $2, 8; fns.b32 $d, $0, $r0, $r1"},
       // The ISA restricts a field's position and length to 0..255, so the generator masks them.
       {.forms = "bfe.{s,u}{32,64}", .signature = "T=T,u32,u32", .meaning = kMoving<Extract>, .generated = false},
       {.forms = "bfi.b{32,64}", .signature = "T=T,T,u32,u32", .meaning = kMoving<Insert, 2>, .generated = false},
