@@ -66,13 +66,29 @@ Block BlockOf(Builder& builder, const Statement& control, const Scope& scope,
   return NestedBlock(builder, company, fill);
 }
 
+// One that adds to its last operand, as in a dot product. Few rows have one, so it need not be of
+// the kernel's own.
+OpChoice Accumulator(Builder& builder) {
+  const OpTable& table = OpTable::Get();
+  for (int attempt = 0; attempt < 50; ++attempt) {
+    const Op& op = builder.random().Pick(table.InRow(builder.random().Below(table.rows())));
+    if (op.arity() == 3 && op.ptx.empty() && op.operands[2] == op.result &&
+        builder.swarm().Allows(op))
+      return {&op, 2};
+  }
+  return {};
+}
+
 // An op that takes its own result, with operands that the loop does not change: what compilers
 // unroll, hoist and put in closed form.
 std::optional<Statement> Recurrence(Builder& builder) {
-  const Operand start = ScalarOperand(builder, builder.random().Pick(builder.swarm().types));
+  OpChoice choice = builder.random().Percent(40) ? Accumulator(builder) : OpChoice{};
+  const Operand start =
+      ScalarOperand(builder, choice.op != nullptr ? choice.op->result
+                                                  : builder.random().Pick(builder.swarm().types));
   const Type type = builder.TypeOf(start);
-  const OpChoice choice =
-      ChooseOp(builder, type, [&](const Op& op) { return Accepts(op.result, type); });
+  if (choice.op == nullptr)
+    choice = ChooseOp(builder, type, [&](const Op& op) { return Accepts(op.result, type); });
   if (choice.op == nullptr) return std::nullopt;
   Statement step{.op = choice.op};
   for (int i = 0; i < choice.op->arity(); ++i)
