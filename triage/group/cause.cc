@@ -61,6 +61,13 @@ std::optional<bool> FaultAlike(const Cause& a, const Cause& b) {
   return alike;
 }
 
+void AddPattern(const Pattern& pattern, Cause& cause) {
+  for (Pattern& old : cause.patterns) {
+    if (Covers(old, pattern) || Widen(old, pattern)) return;
+  }
+  if (cause.patterns.size() < kMostPatterns) cause.patterns.push_back(pattern);
+}
+
 Json JsonOf(const Pattern& pattern) {
   Json nodes = Json::array();
   for (const PatternNode& node : pattern.nodes) {
@@ -149,12 +156,8 @@ bool AreOneBug(const Cause& a, const Cause& b) {
 }
 
 void Absorb(Cause& cause, const Cause& variant) {
-  for (const Pattern& pattern : variant.patterns) {
-    bool taken_in = false;
-    for (Pattern& old : cause.patterns)
-      taken_in = taken_in || Covers(old, pattern) || Widen(old, pattern);
-    if (!taken_in && cause.patterns.size() < kMostPatterns) cause.patterns.push_back(pattern);
-  }
+  for (const Pattern& pattern : variant.patterns) AddPattern(pattern, cause);
+  if (const std::optional<Pattern> core = CoreOf(cause.patterns)) AddPattern(*core, cause);
   if (IsFlaky(variant) && !IsFlaky(cause)) return;
   if (IsFlaky(cause) && !IsFlaky(variant)) {
     cause.levels.clear();

@@ -151,13 +151,15 @@ bool ShareAGenericNode(const Pattern& a, const Pattern& b) {
 
 bool IsOp(const PatternNode& node) { return OpTable::Get().Find(node.label) != nullptr; }
 
+bool IsSpecificOp(const PatternNode& node) { return IsOp(node) && !node.generic; }
+
 // One pair of ops goes wrong in both, and what feeds it or follows it only lets that show.
 bool ShareAnEdge(const Pattern& a, const Pattern& b) {
   const auto same = [&](int in_a, int in_b) {
     const PatternNode& one = a.nodes[in_a];
     const PatternNode& other = b.nodes[in_b];
-    return IsOp(one) && IsOp(other) && !one.generic && !other.generic &&
-           HasTheExampleOf(one, other) && HasTheExampleOf(other, one);
+    return IsSpecificOp(one) && IsSpecificOp(other) && HasTheExampleOf(one, other) &&
+           HasTheExampleOf(other, one);
   };
   for (const auto& [from_a, to_a] : a.edges) {
     for (const auto& [from_b, to_b] : b.edges) {
@@ -178,8 +180,7 @@ bool IsPartOf(const Pattern& part, const Pattern& whole) {
   if (std::ranges::none_of(part.nodes, &PatternNode::generic))
     return LiesIn(part, whole, ShareAForm);
   // A generic node stands for any op only if another op, and no mere access, pins the bug down.
-  const bool has_anchor = std::ranges::any_of(
-      part.nodes, [](const PatternNode& node) { return !node.generic && IsOp(node); });
+  const bool has_anchor = std::ranges::any_of(part.nodes, IsSpecificOp);
   return LiesIn(part, whole, [&](const PatternNode& a, const PatternNode& b) {
     return (a.generic && has_anchor) || HasTheExampleOf(a, b);
   });
@@ -264,6 +265,9 @@ bool AreCuredAtOneOp(const Pattern& a, const Pattern& b) {
   if (!a.cure || !b.cure) return false;
   const PatternNode& one = a.nodes[a.cured_node];
   const PatternNode& other = b.nodes[b.cured_node];
+  // A generic node shares a form with nearly anything.
+  if (one.generic || other.generic)
+    return IsOp(one) && FamilyOf(one.label) == FamilyOf(other.label);
   return IsOp(one) && IsOp(other) && (ShareAForm(one, other) || ShareAForm(other, one));
 }
 
@@ -308,6 +312,38 @@ bool Widen(Pattern& pattern, const Pattern& variant) {
   const PatternNode& own = pattern.nodes[pattern.cured_node];
   if ((own.generic || !cured.generic) && ShareAForm(own, cured)) take(pattern.cured_node, cured);
   return false;
+}
+
+std::optional<Pattern> CoreOf(const std::vector<Pattern>& patterns) {
+  constexpr size_t kFewestWitnesses = 3;
+  using Ends = std::array<const PatternNode*, 2>;
+  std::map<std::string, std::map<const Pattern*, Ends>> witnesses;
+  size_t longer = 0;
+  for (const Pattern& pattern : patterns) {
+    if (!pattern.cure || pattern.nodes.size() <= 2) continue;
+    ++longer;
+    for (const auto& [from, to] : pattern.edges) {
+      const Ends ends = {&pattern.nodes[from], &pattern.nodes[to]};
+      if (from != to && std::ranges::all_of(ends, [](auto* end) { return IsSpecificOp(*end); }))
+        witnesses[Cat(FamilyOf(ends[0]->label), " ", FamilyOf(ends[1]->label))][&pattern] = ends;
+    }
+  }
+  const auto most = std::ranges::max_element(witnesses, {},
+                                             [](const auto& entry) { return entry.second.size(); });
+  if (most == witnesses.end() || most->second.size() < std::max(kFewestWitnesses, (longer + 1) / 2))
+    return std::nullopt;
+  // An edge is in a pattern only if hiding its producer's result is a cure.
+  const Ends& first = most->second.begin()->second;
+  Pattern core{{*first[0], *first[1]}, {{0, 1}}, Cure::kHideResult};
+  for (const auto& [pattern, ends] : most->second) {
+    for (size_t i = 0; i < ends.size(); ++i) {
+      const PatternNode& end = *ends[i];
+      for (const auto& [label, needed] : end.forms) core.nodes[i].AddForm(label, needed);
+      std::erase_if(core.nodes[i].traits,
+                    [&](const auto& trait) { return !end.traits.contains(trait); });
+    }
+  }
+  return core;
 }
 
 std::string KeyOf(const Pattern& pattern) { return absl::StrJoin(Ingredients(pattern), ","); }

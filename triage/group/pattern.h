@@ -69,6 +69,10 @@ bool AreVariants(const Pattern& a, const Pattern& b);
 // of it.
 bool Widen(Pattern& pattern, const Pattern& variant);
 
+// The pair of ops that most of the longer patterns have, if there is one. A bug that shows among
+// ever other ops is attributed and avoided by it.
+std::optional<Pattern> CoreOf(const std::vector<Pattern>& patterns);
+
 // The same for patterns that differ only in their examples.
 std::string KeyOf(const Pattern& pattern);
 // As "neg.s16 then cvt.s32.s16".

@@ -55,6 +55,33 @@ Cause CauseOf(const Pattern& pattern, const std::string& levels = "-O3", bool is
           {pattern}, {levels}, {{"13.0.88", true}, {"13.2.51", !is_fixed}}};
 }
 
+TEST(Cause, APairThatItsCasesShareIsFoundAmongOtherOps) {
+  const auto fed_by = [](const std::string& op) {
+    return CauseOf({{Node(op), Node("neg.s32"), Node("popc.b32"), Node(op)},
+                    {{0, 1}, {1, 2}, {2, 3}},
+                    Cure::kHideResult});
+  };
+  const auto is_in = [](const Cause& cause, const std::string& statements) {
+    return std::ranges::any_of(cause.patterns,
+                               [&](const Pattern& one) { return IsIn(one, statements); });
+  };
+  Cause cause = fed_by("not.b32");
+  Absorb(cause, fed_by("brev.b32"));
+  EXPECT_FALSE(is_in(cause, "neg.s32 y, x\npopc.b32 z, y"));
+  Absorb(cause, fed_by("abs.s32"));
+  EXPECT_TRUE(is_in(cause, "neg.s32 y, x\npopc.b32 z, y"));
+  EXPECT_FALSE(is_in(cause, "not.b32 y, x\nneg.s32 z, y"));
+  EXPECT_EQ(Must(ParseCause(PrintCause(cause))), cause);
+}
+
+TEST(Cause, AGenericOpDoesNotJoinBugsThatOneReleaseFixed) {
+  Pattern wide = Pair("not.b32", "popc.b32");
+  wide.nodes[0].generic = true;
+  wide.nodes[0].AddForm("neg.s32", {});
+  EXPECT_FALSE(
+      AreOneBug(CauseOf(wide, "-O3", true), CauseOf(Pair("neg.s32", "min.s32"), "-O3", true)));
+}
+
 TEST(Cause, OneOpThatReachesTwoConsumersIsOneBugOnlyIfOneReleaseFixedBoth) {
   const Pattern a = Pair("neg.s32", "popc.b32");
   const Pattern b = Pair("neg.s32", "min.s32");
