@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(warpsmith LANGUAGES CXX)
+project(warpsmith VERSION 1.0.0 LANGUAGES CXX
+  DESCRIPTION "A fuzzer for GPU code generation and number conversion")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -9,11 +10,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(WARPSMITH_TESTS "Build the tests" OFF)
 option(WARPSMITH_FUZZERS "Build the readers' libFuzzer targets, with clang and its sanitizers" OFF)
+option(WARPSMITH_SANITIZE "Build with ASan and UBSan" OFF)
 option(WARPSMITH_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Dependencies.cmake)
 
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 and 13 report these inside std::string and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
@@ -22,14 +24,14 @@ if(WARPSMITH_WERROR)
   add_compile_options(-Werror)
 endif()
 
-if(WARPSMITH_FUZZERS)
-  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=fuzzer,address,undefined)
+if(WARPSMITH_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
 endif()
-
-# Nearly every source includes these, and reading them is much of the build.
-set(common_headers <algorithm> <array> <filesystem> <functional> <map> <memory> <optional> <set> <span>
-    <string> <vector> <absl/status/statusor.h> <absl/strings/str_cat.h> <absl/container/flat_hash_map.h>)
+if(WARPSMITH_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer)
+endif()
 
 # One library a folder, each linking only those before it.
 function(add_folder folder)
@@ -38,8 +40,7 @@ function(add_folder folder)
   add_library(warpsmith_${folder} STATIC ${sources})
   target_include_directories(warpsmith_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(warpsmith_${folder} PUBLIC ${ARGN})
-  target_precompile_headers(warpsmith_${folder} PRIVATE ${common_headers})
-endfunction()
+  endfunction()
 
 add_folder(ir abseil)
 add_folder(generators warpsmith_ir)
@@ -50,9 +51,10 @@ configure_file(cmake/cute_worker_text.h.in generated/cute_worker_text.h @ONLY)
 target_include_directories(warpsmith_runtime SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 add_folder(oracles warpsmith_runtime)
 # The inner loops of the emulator and the sweep need the inlining.
-file(GLOB hot_sources ir/ops/*.cc oracles/compare.cc oracles/emulator/*.cc oracles/sweep/host_hash*.cc)
-set_property(SOURCE ${hot_sources} APPEND PROPERTY COMPILE_OPTIONS -O3 -Wno-psabi)
-set_property(SOURCE ${hot_sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+if(NOT WARPSMITH_SANITIZE)
+  file(GLOB hot_sources ir/ops/*.cc oracles/compare.cc oracles/emulator/*.cc oracles/sweep/host_hash*.cc)
+  set_property(SOURCE ${hot_sources} APPEND PROPERTY COMPILE_OPTIONS -O3)
+endif()
 # The sweep chooses among these at run time.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_property(SOURCE oracles/sweep/host_hash_avx2.cc APPEND PROPERTY COMPILE_OPTIONS -mavx2)
@@ -60,15 +62,19 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 add_folder(triage warpsmith_oracles sqlite nlohmann_json::nlohmann_json)
 add_folder(fuzz warpsmith_triage CLI11::CLI11)
+target_compile_definitions(warpsmith_fuzz PUBLIC WARPSMITH_VERSION="${PROJECT_VERSION}")
 
-# The sanitized build has clang's own libFuzzer, and is only for the readers.
+# The fuzzers' build has clang's own libFuzzer, and is only for the readers.
 if(NOT WARPSMITH_FUZZERS)
   add_executable(warpsmith fuzz/main.cc fuzz/targets/guide_worker.cc)
   add_executable(warpsmith-libfuzzer fuzz/targets/kernel_fuzzer.cc)
   foreach(program warpsmith warpsmith-libfuzzer)
     target_link_libraries(${program} PRIVATE warpsmith_fuzz ${LIBFUZZER_ARCHIVE})
   endforeach()
-  target_link_libraries(warpsmith PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${TCMALLOC_ARCHIVE}>")
+  if(NOT WARPSMITH_SANITIZE)  # ASan has a malloc of its own.
+    target_link_libraries(warpsmith PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${TCMALLOC_ARCHIVE}>")
+  endif()
+  include(cmake/Packaging.cmake)
 endif()
 
 # Without libFuzzer these are only compiled, so that they keep up with the code.

@@ -152,7 +152,7 @@ Path UsualCorpus(const Path& binary) {
   constexpr const char* kName = "seeds";
   std::error_code ignored;
   const Path above = std::filesystem::canonical(binary, ignored).parent_path().parent_path();
-  for (const Path& folder : {Path(kName), above / kName, above / "share/warpsmith" / kName}) {
+  for (const Path& folder : {Path(kName), above / "share/warpsmith" / kName, above / kName}) {
     if (std::filesystem::is_directory(folder, ignored)) return folder;
   }
   return kName;

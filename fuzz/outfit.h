@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "fuzz/campaign.h"
-#include "fuzz/commands.h"
+#include "fuzz/commands/commands.h"
 
 namespace warpsmith {
 

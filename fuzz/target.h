@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "fuzz/commands.h"
+#include "fuzz/commands/commands.h"
 #include "fuzz/examination.h"
 #include "triage/store.h"
 

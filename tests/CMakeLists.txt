@@ -9,6 +9,5 @@ set_target_properties(warpsmith_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJ
 add_dependencies(warpsmith_tests warpsmith warpsmith-libfuzzer)
 # Their own code need not be fast, and optimising it takes longer than running it.
 target_compile_options(warpsmith_tests PRIVATE -O0)
-target_precompile_headers(warpsmith_tests PRIVATE ${common_headers} <gmock/gmock.h>)
 gtest_discover_tests(warpsmith_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 target_compile_definitions(warpsmith_tests PRIVATE WARPSMITH_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")

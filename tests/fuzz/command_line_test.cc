@@ -25,6 +25,23 @@ TEST_F(CommandLine, RunPrintsEachBufferHoweverTheFileWasSaved) {
               HasSubstr("ptxas wrong code needs a GPU"));
 }
 
+TEST_F(CommandLine, EveryHelpHasAnExample) {
+  std::vector<std::string> commands = {"warpsmith"};
+  for (size_t i = 0; i < commands.size(); ++i) {
+    const std::string command = commands[i];
+    const std::string help = Shell(command + " --help");
+    EXPECT_THAT(help, HasSubstr("Example: " + command));
+    const size_t list = help.find("Subcommands:");
+    if (list == std::string::npos) continue;
+    for (const std::string& line : Split(help.substr(list), '\n')) {
+      if (line.size() > 2 && line.starts_with("  ") && line[2] != ' ')
+        commands.push_back(Cat(command, " ", line.substr(2, line.find(' ', 2) - 2)));
+    }
+  }
+  EXPECT_THAT(commands, ::testing::Contains("warpsmith corpus run"));
+  EXPECT_THAT(Shell("warpsmith", 2), HasSubstr("Example: "));
+}
+
 TEST_F(CommandLine, RunAndCheckTakeCuda) {
   Write("scale.h", "constexpr int kScale = SCALE;\n");
   Write("k.cu",
@@ -50,14 +67,15 @@ TEST_F(CommandLine, AGeneratedKernelChecks) {
 TEST_F(CommandLine, ACrashingPtxasIsFoundReducedAndReplayed) {
   WriteCrashingPtxas("brx.idx");
   const std::string flags = " --on cpu --toolchain ./ptxas";
-  EXPECT_THAT(Shell("warpsmith fuzz --route ptx --seed 1 --cases 24 --fail-on-new "
-                    "--out 'a b'" +
-                        flags,
-                    1),
-              HasSubstr("ptxas, any level: switch crashes it"));
-  Shell("warpsmith fuzz --cases 24 --fail-on-new --out 'a b'" + flags);
+  EXPECT_THAT(
+      Shell("warpsmith fuzz --route ptx --seed 1 --cases 48 --features branches --fail-on-new "
+            "--out 'a b'" +
+                flags,
+            1),
+      HasSubstr("ptxas, any level: switch crashes it"));
+  Shell("warpsmith fuzz --cases 48 --fail-on-new --out 'a b'" + flags);
   const auto status = nlohmann::json::parse(Shell("warpsmith status 'a b' --json"));
-  EXPECT_EQ(status["cases"], 24);
+  EXPECT_EQ(status["cases"], 48);
   EXPECT_EQ(status["findings"], 1);
   EXPECT_EQ(status["disputed"], 0);
   EXPECT_GT(status["failing_cases"], 0);

@@ -3,7 +3,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "fuzz/commands.h"
+#include "fuzz/commands/commands.h"
 #include "ir/text.h"
 #include "oracles/eval.h"
 

@@ -9,6 +9,6 @@ namespace warpsmith {
 // Writes out in `source` the headers that the -I of `options` hold, and drops those options. If
 // that would be too long, or a macro names a header, it changes neither and warns on standard
 // error.
-void BundleHeaders(std::string& source, std::vector<std::string>& options);
+void InlineHeaders(std::string& source, std::vector<std::string>& options);
 
 }  // namespace warpsmith

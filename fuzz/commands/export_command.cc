@@ -1,4 +1,4 @@
-#include "fuzz/bundle.h"
+#include "fuzz/inline_headers.h"
 #include "fuzz/json.h"
 #include "fuzz/target.h"
 #include "ir/status_macros.h"
@@ -38,7 +38,7 @@ absl::StatusOr<Reproducer> ExportFile(const Target& target, const Path& output) 
   Reproduction reproduction{explanation.title, *failing.subject, failing.build,
                             verdict,           explanation.good, file.lab.options.nvrtc_options};
   if (file.language == KernelFile::kCuda)
-    BundleHeaders(reproduction.subject.cuda, reproduction.user_options);
+    InlineHeaders(reproduction.subject.cuda, reproduction.user_options);
   return Export(reproduction, dossier, output);
 }
 

@@ -4,7 +4,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
-#include "fuzz/commands.h"
+#include "fuzz/commands/commands.h"
 #include "fuzz/progress.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"

@@ -1,11 +1,11 @@
-#include "fuzz/bundle.h"
+#include "fuzz/inline_headers.h"
 
 #include "tests/support/command_line.h"
 
 namespace warpsmith {
 namespace {
 
-class Bundle : public CommandLine {
+class InlinedHeaders : public CommandLine {
  protected:
   void SetUp() override {
     Shell("mkdir -p 'my src/inc/deep'");
@@ -22,7 +22,7 @@ class Bundle : public CommandLine {
   }
 };
 
-TEST_F(Bundle, AnEntryOutlivesTheFolderOfItsHeaders) {
+TEST_F(InlinedHeaders, AnEntryOutlivesTheFolderOfItsHeaders) {
   Shell(
       "warpsmith corpus add 'my src/k.cu' -I 'my src/inc' --on cpu --build cuda --arg zeros:4 && "
       "rm -r 'my src'");
@@ -30,10 +30,10 @@ TEST_F(Bundle, AnEntryOutlivesTheFolderOfItsHeaders) {
   Shell("warpsmith corpus run --on cpu");
 }
 
-TEST_F(Bundle, AHeaderThatAMacroNamesKeepsTheFolders) {
+TEST_F(InlinedHeaders, AHeaderThatAMacroNamesKeepsTheFolders) {
   std::string source = "#include HEADER\n";
   std::vector<std::string> options = {"-I" + folder_.path().string()};
-  BundleHeaders(source, options);
+  InlineHeaders(source, options);
   EXPECT_EQ(options.size(), 1);
 }
 

@@ -4,7 +4,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "fuzz/commands.h"
+#include "fuzz/commands/commands.h"
 #include "fuzz/examination.h"
 #include "fuzz/json.h"
 #include "ir/status_macros.h"

@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "fuzz/commands.h"
+#include "fuzz/commands/commands.h"
 #include "fuzz/examination.h"
 #include "fuzz/json.h"
 #include "ir/status_macros.h"

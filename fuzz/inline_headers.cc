@@ -1,4 +1,4 @@
-#include "fuzz/bundle.h"
+#include "fuzz/inline_headers.h"
 
 #include <algorithm>
 #include <iostream>
@@ -12,7 +12,7 @@
 namespace warpsmith {
 namespace {
 
-constexpr size_t kMostBundledBytes = size_t{4} << 20;
+constexpr size_t kMostInlinedBytes = size_t{4} << 20;
 
 // What follows `#word` on the line, if that is how it starts.
 std::optional<std::string> Directive(const std::string& line, const char* word) {
@@ -23,14 +23,14 @@ std::optional<std::string> Directive(const std::string& line, const char* word) 
   return std::string(absl::StripLeadingAsciiWhitespace(rest));
 }
 
-class Bundler {
+class Inliner {
  public:
-  explicit Bundler(std::vector<Path> folders) : folders_(std::move(folders)) {}
+  explicit Inliner(std::vector<Path> folders) : folders_(std::move(folders)) {}
 
   // A header is written wherever it is included, as only the preprocessor knows which place counts.
   absl::Status Add(const std::string& source) {
     for (const std::string& line : Split(source, '\n')) {
-      if (text_.size() > kMostBundledBytes) return BadInput("its headers are over 4 MiB");
+      if (text_.size() > kMostInlinedBytes) return BadInput("its headers are over 4 MiB");
       const std::optional<std::string> named = Directive(line, "include");
       if (named && named->find_first_of("\"<") != 0) return BadInput("a macro names a header");
       const Path header = named ? Find(*named) : Path();
@@ -65,7 +65,7 @@ class Bundler {
 
   absl::Status AddHeader(const Path& header) {
     if (std::ranges::count(open_, header) > 0) return absl::OkStatus();  // Its guard would stop it.
-    ASSIGN_OR_RETURN(const std::string content, ReadFile(header, kMostBundledBytes));
+    ASSIGN_OR_RETURN(const std::string content, ReadFile(header, kMostInlinedBytes));
     const std::string source(WithoutByteOrderMark(content));
     const bool once = std::ranges::any_of(Split(source, '\n'), IsPragmaOnce);
     if (std::ranges::count(seen_, header) == 0) seen_.push_back(header);
@@ -87,18 +87,18 @@ class Bundler {
 
 }  // namespace
 
-void BundleHeaders(std::string& source, std::vector<std::string>& options) {
+void InlineHeaders(std::string& source, std::vector<std::string>& options) {
   const auto is_folder = [](const std::string& option) { return option.starts_with("-I"); };
   std::vector<Path> folders;
   for (const std::string& option : options) {
     if (is_folder(option)) folders.emplace_back(option.substr(2));
   }
-  Bundler bundler(std::move(folders));
-  if (const absl::Status added = bundler.Add(source); !added.ok()) {
+  Inliner inliner(std::move(folders));
+  if (const absl::Status added = inliner.Add(source); !added.ok()) {
     std::cerr << "warning: it will need its include folders, as " << added.message() << '\n';
     return;
   }
-  source = bundler.text();
+  source = inliner.text();
   std::erase_if(options, is_folder);
 }
 

@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "fuzz/commands.h"
+#include "fuzz/commands/commands.h"
 #include "fuzz/json.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"

@@ -1,7 +1,7 @@
 #include <array>
 #include <iostream>
 
-#include "fuzz/commands.h"
+#include "fuzz/commands/commands.h"
 #include "generators/generate.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"

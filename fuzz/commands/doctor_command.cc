@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "absl/strings/str_format.h"
-#include "fuzz/commands.h"
+#include "fuzz/commands/commands.h"
 #include "fuzz/json.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"

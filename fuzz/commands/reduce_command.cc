@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "absl/time/clock.h"
-#include "fuzz/commands.h"
+#include "fuzz/commands/commands.h"
 #include "fuzz/examination.h"
 #include "fuzz/json.h"
 #include "fuzz/target.h"

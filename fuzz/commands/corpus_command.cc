@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
-#include "fuzz/bundle.h"
+#include "fuzz/inline_headers.h"
 #include "fuzz/json.h"
 #include "fuzz/outfit.h"
 #include "fuzz/target.h"
@@ -71,7 +71,7 @@ absl::StatusOr<CorpusEntry> EntryOfFile(const Target& target) {
   }
   entry.expected = AnswerOf(subject);
   entry.options = file.lab.options.nvrtc_options;
-  if (file.language == KernelFile::kCuda) BundleHeaders(entry.kernel, entry.options);
+  if (file.language == KernelFile::kCuda) InlineHeaders(entry.kernel, entry.options);
   for (const std::string& option : entry.options) {
     if (!option.starts_with("-D") && !option.starts_with("-I"))
       return BadInput("an entry can hold -D, -I and the options of --build, but not ", option);
