@@ -1,0 +1,25 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: add.s32 then sub.sat.s32 gives -1845489150 for 2147483647
+// id: edfb76ac08
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// passes: 13.5.37
+// expected: ffffff7fa5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 3
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u32
+  var v1: u32
+  var v2: s32
+  load v0, in[0]
+  add.s32 v1, 0x6dffedfe, v0
+  sub.sat.s32 v2, v0, v1
+  store out[0], v2
+}
+
+inputs {
+  thread 00240024000000000000000000000000
+}

@@ -1,0 +1,22 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: set.eq.f16.f16 with a constant then pack.b32.b16 gets the upper half wrong
+// id: 3edfca79f8
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// expected: 003c0000a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 3
+build cuda sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: f16
+  var v1: u32
+  set.eq.f16.f16 v0, 0, 0
+  pack.b32.b16 v1, v0, 0
+  store out[0], v1
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}

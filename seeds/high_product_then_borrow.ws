@@ -1,0 +1,24 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: mul.hi.s32 then carry.sub.both.s32 gives -4294967296 for 0
+// id: 20cbb39645
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// expected: 0000000000000000a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 3
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: f32
+  var v1: s32
+  var v2: u64
+  load v0, in[0]
+  mul.hi.s32 v1, 0xc0000000, v0
+  carry.sub.both.s32 v2, v1, 0, v0, 0
+  store out[0], v2
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}
