@@ -13,8 +13,10 @@ namespace {
 std::optional<int> ScratchTile(Builder& builder) {
   Random& random = builder.random();
   std::vector<int>& tiles = builder.scratch_tiles;
-  if (HasRoom(builder) && (tiles.empty() || random.Percent(25)))
-    tiles.push_back(NewTile(builder, random.Percent(50), {.slice = random.Pick({8, 16, 16, 32})}));
+  if (HasRoom(builder) && (tiles.empty() || random.Percent(25))) {
+    const int slice = random.Pick({8, 16, 16, 32});
+    tiles.push_back(NewTile(builder, random.Percent(50), {.slice = slice}));
+  }
   if (tiles.empty()) return std::nullopt;
   return random.Pick(tiles);
 }

@@ -9,7 +9,7 @@
 
 namespace warpsmith {
 
-// SplitMix64.
+// SplitMix64. Never draw in two arguments of one call: compilers evaluate them in different orders.
 class Random {
  public:
   explicit Random(uint64_t seed) : state_(seed) {}

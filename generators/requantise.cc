@@ -71,8 +71,8 @@ void AddRequantise(Builder& builder, const Scope& scope) {
 
   const Operand narrow = LoadFragment(builder, source, from, count);
   const bool by_guard = random.Percent(40);
-  Operand values = Map(builder, AnyCast(builder, wide, from), count, {narrow},
-                       by_guard ? std::optional(Condition(builder)) : std::nullopt);
+  const auto guard = by_guard ? std::optional(Condition(builder)) : std::nullopt;
+  Operand values = Map(builder, AnyCast(builder, wide, from), count, {narrow}, guard);
   if (!by_guard) {
     const Operand columns = Whole(LoadVariable(builder, Type::kS16, count));
     const Operand mask = Map(builder, *table.Find("setp.lt.s16"), count,

@@ -54,10 +54,12 @@ struct Conversion {
 uint64_t FromDouble(Type type, double value);
 
 // `Word` is uint64_t or a vector of them.
+// All of it is inlined, even in a debug build. Files that are compiled for different processors
+// pass vectors in different ways, and the linker would give them one copy.
 template <typename Word>
 class Converter {
  public:
-  explicit Converter(const Conversion& conversion) : c_(conversion) {}
+  [[gnu::always_inline]] explicit Converter(const Conversion& conversion) : c_(conversion) {}
 
   // `source` has no bits above its type's. A NaN comes out positive, with all payload bits set.
   [[gnu::always_inline]] Word operator()(Word source) const {
@@ -89,9 +91,9 @@ class Converter {
     Word nan;
   };
 
-  static Word All(uint64_t value) { return Word{} + value; }
-  static Word Min(Word a, Word b) { return a < b ? a : b; }
-  static Word Max(Word a, Word b) { return a > b ? a : b; }
+  [[gnu::always_inline]] static Word All(uint64_t value) { return Word{} + value; }
+  [[gnu::always_inline]] static Word Min(Word a, Word b) { return a < b ? a : b; }
+  [[gnu::always_inline]] static Word Max(Word a, Word b) { return a > b ? a : b; }
   static uint64_t Ones(uint64_t bits) { return ~uint64_t{0} >> (64 - bits); }
 
   // Shifts the leading one, which is among the top `width` bits, to the top.
