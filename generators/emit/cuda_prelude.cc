@@ -11,7 +11,7 @@ namespace {
 
 // A helper may use those above it.
 constexpr auto kCudaHelpers = std::to_array<Helper>({
-    {"__half", "#include <cuda_fp16.h>\n"},
+    {"_half", "#include <cuda_fp16.h>\n"},
     {"2half", "#include <cuda_fp16.h>\n"},
     {"bfloat16", "#include <cuda_bf16.h>\n"},
     {"__nv_fp8", "#include <cuda_fp8.h>\n"},

@@ -40,6 +40,14 @@ TEST(Spellings, LibraryMulticastBuildsForEveryTargetWithClusters) {
   }
 }
 
+TEST(Spellings, AConstantAloneBringsInItsHeader) {
+  const NvidiaCompiler compiler = RealCompiler();
+  for (const char* op : {"cvt.f64.f16", "cvt.f64.bf16", "cast.f64.e4m3"}) {
+    const Case test = CaseOf(Cat("var x: f64\n", op, " x, 1\nstore out[0], x"));
+    EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), {})).name(), "pass") << op;
+  }
+}
+
 // In an asm statement, a result may share its register with an input.
 TEST(Spellings, NoSequenceReadsASourceAfterWritingItsResult) {
   const std::regex late_read(R"(\$d[^;]*;.*\$\d)");
