@@ -49,6 +49,15 @@ bool AnyPair(const Cause& a, const Cause& b, const Test& holds) {
   });
 }
 
+// One pair alike would do for small entries. A large one would reach, link by link, into every bug.
+bool AreMuchAlike(const Cause& a, const Cause& b) {
+  size_t alike = 0;
+  for (const Pattern& one : a.patterns) {
+    for (const Pattern& other : b.patterns) alike += AreVariants(one, other) ? 1 : 0;
+  }
+  return alike > 0 && 4 * alike >= a.patterns.size() * b.patterns.size();
+}
+
 // Nothing if they were never traced in the same toolchain.
 std::optional<bool> FaultAlike(const Cause& a, const Cause& b) {
   std::optional<bool> alike;
@@ -150,9 +159,8 @@ bool AreOneBug(const Cause& a, const Cause& b) {
   // A refusal names its reason, where a crash's message is that of many.
   const Verdict::Kind kind = Verdict::FromName(a.verdict).kind;
   const bool named = !a.message.empty() && kind != Verdict::kCrash;
-  return EvidenceAgrees(a, b) &&
-         (named || FaultAlike(a, b).value_or(false) || AnyPair(a, b, AreVariants) ||
-          (WereFixedTogether(a, b) && AnyPair(a, b, AreCuredAtOneOp)));
+  return EvidenceAgrees(a, b) && (named || FaultAlike(a, b).value_or(false) || AreMuchAlike(a, b) ||
+                                  (WereFixedTogether(a, b) && AnyPair(a, b, AreCuredAtOneOp)));
 }
 
 void Absorb(Cause& cause, const Cause& variant) {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "ir/op_table.h"
 #include "ir/text.h"
 
@@ -118,7 +119,8 @@ bool NeedsConstant(const PatternNode& node) { return node.needed != Constants{};
 
 bool AreOfOneFamily(const PatternNode& a, const PatternNode& b) {
   const std::string family = FamilyOf(a.label);
-  return ShareAForm(a, b) || std::ranges::any_of(b.forms, [&](const auto& form) {
+  return HasTheExampleOf(a, b) || HasTheExampleOf(b, a) ||
+         std::ranges::any_of(b.forms, [&](const auto& form) {
            return form.second == a.needed && FamilyOf(form.first) == family;
          });
 }
@@ -136,17 +138,15 @@ bool IsMoreThanOps(const Pattern& pattern) {
   });
 }
 
-// That nearly the same many ops fail in one place is no chance.
+// That nearly the same many ops go wrong in one place is no chance. That they all show it is.
 bool ShareAGenericNode(const Pattern& a, const Pattern& b) {
-  for (const PatternNode& one : a.nodes) {
-    for (const PatternNode& other : b.nodes) {
-      if (!one.generic || !other.generic) continue;
-      const size_t shared = std::ranges::count_if(
-          one.forms, [&](const auto& form) { return other.forms.contains(form.first); });
-      if (3 * shared >= 2 * std::max(one.forms.size(), other.forms.size())) return true;
-    }
-  }
-  return false;
+  if (!a.cure || !b.cure) return false;
+  const PatternNode& one = a.nodes[a.cured_node];
+  const PatternNode& other = b.nodes[b.cured_node];
+  if (!one.generic || !other.generic) return false;
+  const size_t shared = std::ranges::count_if(
+      one.forms, [&](const auto& form) { return other.forms.contains(form.first); });
+  return 3 * shared >= 2 * std::max(one.forms.size(), other.forms.size());
 }
 
 bool IsOp(const PatternNode& node) { return OpTable::Get().Find(node.label) != nullptr; }
@@ -169,19 +169,51 @@ bool ShareAnEdge(const Pattern& a, const Pattern& b) {
   return false;
 }
 
+// A comparison is obeyed wrongly, and it does not matter by what.
+bool SteerByOneComparison(const Pattern& a, const Pattern& b) {
+  const auto comparison = [](const Pattern& pattern) -> const Op* {
+    if (pattern.cure != Cure::kHideResult || pattern.nodes.size() != 2 || pattern.cured_node != 0)
+      return nullptr;
+    const Op* op = OpTable::Get().Find(pattern.nodes[0].label);
+    const bool steers = pattern.nodes[1].label == "if" || pattern.nodes[1].traits.contains("guard");
+    return steers && op != nullptr && op->result == Type::kPred ? op : nullptr;
+  };
+  const Op* one = comparison(a);
+  const Op* other = comparison(b);
+  return one != nullptr && other != nullptr && one->type == other->type &&
+         one->Has(Flag::kFtz) == other->Has(Flag::kFtz) && ShareAForm(a.nodes[0], b.nodes[0]);
+}
+
+// The same ops with the same modifiers and constants, but on floats of another width. It takes a
+// constant or a clamp, as widths are all that tells plain conversions apart.
+bool DifferOnlyInWidth(const Pattern& a, const Pattern& b) {
+  const auto kind_of = [](const PatternNode& node) {
+    const Op* op = OpTable::Get().Find(node.label);
+    return std::tuple(absl::StrReplaceAll(FamilyOf(node.label), {{".half", ".float"}}),
+                      op != nullptr ? op->flags : 0, node.needed, node.traits);
+  };
+  return a.cure && a.cure == b.cure && a.edges == b.edges &&
+         std::ranges::equal(a.nodes, b.nodes, {}, kind_of, kind_of) &&
+         std::ranges::any_of(a.nodes, [](const PatternNode& node) {
+           const Op* op = OpTable::Get().Find(node.label);
+           return NeedsConstant(node) || (op != nullptr && op->Has(Flag::kSat));
+         });
+}
+
 // The fault is within the last op, whatever feeds it.
 bool GoesWrongWithin(const Pattern& pattern) {
   return pattern.cure == Cure::kHideSteps && pattern.cured_node + 1 == std::ssize(pattern.nodes);
 }
 
-// A cure of `part` also cures `whole`, as that needs all that `part` does.
+// A cure of `part` also cures `whole`, as that needs all that `part` does. Forms that neither has
+// as its example prove nothing, as generalising may have slipped into a third bug.
 bool IsPartOf(const Pattern& part, const Pattern& whole) {
   if (!part.cure) return false;
-  if (std::ranges::none_of(part.nodes, &PatternNode::generic))
-    return LiesIn(part, whole, ShareAForm);
   // A generic node stands for any op only if another op, and no mere access, pins the bug down.
-  const bool has_anchor = std::ranges::any_of(part.nodes, IsSpecificOp);
+const bool has_anchor = std::ranges::any_of(part.nodes, IsSpecificOp);
+  const PatternNode& cured = part.nodes[part.cured_node];
   return LiesIn(part, whole, [&](const PatternNode& a, const PatternNode& b) {
+    if (&a == &cured && !a.generic && !b.generic && HasTheExampleOf(b, a)) return true;
     return (a.generic && has_anchor) || HasTheExampleOf(a, b);
   });
 }
@@ -286,32 +318,26 @@ bool AreVariants(const Pattern& a, const Pattern& b) {
   if (StartsWithAFold(a) && StartsWithAFold(b) && ShareAForm(a.nodes[0], b.nodes[0])) return true;
   if (ShareAnEdge(a, b) || (GoesWrongWithin(a) && GoesWrongWithin(b) && AreCuredAtOneOp(a, b)))
     return true;
+  if (SteerByOneComparison(a, b) || DifferOnlyInWidth(a, b)) return true;
   return IsPartOf(a, b) || IsPartOf(b, a) || in_a == in_b || ShareAGenericNode(a, b) ||
          (LiesIn(a, b, AreOfOneFamily) && LiesIn(b, a, AreOfOneFamily));
 }
 
 bool Widen(Pattern& pattern, const Pattern& variant) {
-  if (!pattern.cure || pattern.cure != variant.cure) return false;
-  const auto take = [&](size_t node, const PatternNode& from) {
-    for (const auto& [label, needed] : from.forms) pattern.nodes[node].AddForm(label, needed);
-    pattern.nodes[node].generic |= from.generic;
+  // By the examples, which never change. By all the forms, a pattern would drift into other bugs.
+  const auto kind_of = [](const PatternNode& node) {
+    return std::tuple(FamilyOf(node.label), NeedsConstant(node), node.traits);
   };
-  const bool same_shape = pattern.edges == variant.edges &&
-                          pattern.cured_node == variant.cured_node &&
-                          std::ranges::equal(pattern.nodes, variant.nodes, {}, &PatternNode::traits,
-                                             &PatternNode::traits);
-  size_t strangers = 0;
-  for (size_t i = 0; same_shape && i < pattern.nodes.size(); ++i)
-    strangers += AreOfOneFamily(variant.nodes[i], pattern.nodes[i]) ? 0 : 1;
-  if (same_shape && strangers <= 1) {
-    for (size_t i = 0; i < pattern.nodes.size(); ++i) take(i, variant.nodes[i]);
-    return true;
+  if (!pattern.cure || pattern.cure != variant.cure || pattern.edges != variant.edges ||
+      pattern.cured_node != variant.cured_node ||
+      !std::ranges::equal(pattern.nodes, variant.nodes, {}, kind_of, kind_of))
+    return false;
+  for (size_t i = 0; i < pattern.nodes.size(); ++i) {
+    for (const auto& [label, needed] : variant.nodes[i].forms)
+      pattern.nodes[i].AddForm(label, needed);
+    pattern.nodes[i].generic |= variant.nodes[i].generic;
   }
-  // Other spellings of the op that the cure is for would fail here too.
-  const PatternNode& cured = variant.nodes[variant.cured_node];
-  const PatternNode& own = pattern.nodes[pattern.cured_node];
-  if ((own.generic || !cured.generic) && ShareAForm(own, cured)) take(pattern.cured_node, cured);
-  return false;
+  return true;
 }
 
 std::optional<Pattern> CoreOf(const std::vector<Pattern>& patterns) {

@@ -65,8 +65,8 @@ bool MayBeARace(const Pattern& pattern);
 // Whether they are variants of each other, so that no workaround would separate them.
 bool AreVariants(const Pattern& a, const Pattern& b);
 
-// Lets `pattern` match the ops that `variant` has in the same places. Says whether that took in all
-// of it.
+// Lets `pattern` match the forms of `variant`, if their examples have the same shape and families.
+// Says whether they do.
 bool Widen(Pattern& pattern, const Pattern& variant);
 
 // The pair of ops that most of the longer patterns have, if there is one. A bug that shows among

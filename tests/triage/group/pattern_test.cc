@@ -74,6 +74,47 @@ TEST(Cause, APairThatItsCasesShareIsFoundAmongOtherOps) {
   EXPECT_EQ(Must(ParseCause(PrintCause(cause))), cause);
 }
 
+TEST(Cause, AComparisonThatIsObeyedWronglyIsOneBugWhateverItGuards) {
+  const auto guarding = [](const std::string& comparison, const std::string& statement) {
+    Pattern pattern = Pair(comparison, statement);
+    pattern.nodes[1].traits = {"guard"};
+    return CauseOf(pattern);
+  };
+  const Cause branch = CauseOf(Pair("setp.eq.ftz.f32", "if"));
+  EXPECT_TRUE(AreOneBug(branch, guarding("setp.eq.ftz.f32", "store.b8")));
+  EXPECT_FALSE(AreOneBug(branch, guarding("setp.eq.s64", "store.b8")));
+  EXPECT_FALSE(AreOneBug(branch, CauseOf(Pair("setp.eq.ftz.f32", "selp.b32"))));
+}
+
+TEST(Cause, TheWidthOfAFloatPartsOnlyPlainConversions) {
+  EXPECT_TRUE(AreOneBug(CauseOf(Pair("cvt.sat.s16.s32", "cvt.sat.f32.f16")),
+                        CauseOf(Pair("cvt.sat.s64.u64", "cvt.rn.sat.f16.f64"))));
+  EXPECT_FALSE(AreOneBug(CauseOf(Pair("cvt.rn.f16.bf16", "cvt.rzi.s32.f16")),
+                         CauseOf(Pair("cvt.rn.f32.f64", "cvt.rzi.s32.f32"))));
+}
+
+TEST(Cause, AFormThatBothOnlySlippedIntoDoesNotJoinThem) {
+  Pattern one = Pair("neg.s32", "popc.b32");
+  Pattern other = Pair("brev.b32", "popc.b32");
+  for (Pattern* pattern : {&one, &other}) pattern->nodes[0].AddForm("not.b32", {});
+  EXPECT_FALSE(AreOneBug(CauseOf(one), CauseOf(other)));
+  one.nodes[0].AddForm("brev.b32", {});
+  EXPECT_TRUE(AreOneBug(CauseOf(one), CauseOf(other)));
+}
+
+TEST(Cause, ALargeEntryTakesInOnlyWhatIsLikeMuchOfIt) {
+  Cause entry = CauseOf(Pair("neg.s32", "popc.b32"));
+  const Cause variant = CauseOf(Pair("neg.s64", "popc.b64"));
+  EXPECT_TRUE(AreOneBug(entry, variant));
+  for (const char* op : {"clz.b32", "brev.b32", "not.b32", "abs.s32"})
+    Absorb(entry, CauseOf(Pair("cnot.b32", op)));
+  EXPECT_FALSE(AreOneBug(entry, variant));
+  EXPECT_TRUE(IsCoveredBy(CauseOf(Pair("neg.s32", "popc.b32")), entry));
+  // Nor do its patterns take on each other's ops.
+  for (const Pattern& pattern : entry.patterns)
+    EXPECT_FALSE(IsIn(pattern, "neg.s32 y, x\nclz.b32 z, y"));
+}
+
 TEST(Cause, AGenericOpDoesNotJoinBugsThatOneReleaseFixed) {
   Pattern wide = Pair("not.b32", "popc.b32");
   wide.nodes[0].generic = true;
