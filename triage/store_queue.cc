@@ -1,6 +1,7 @@
 // The failures that wait in a store, and what becomes of them.
 
 #include <algorithm>
+#include <cmath>
 
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
@@ -71,8 +72,9 @@ absl::StatusOr<std::optional<QueuedFailure>> Store::TakeFailure(const Appetite& 
         rows, [&](const Database::Row& row) { return !taken_.contains(row[0].number); });
     if (free == rows.end()) continue;
     const Database::Row& row = *free;
-    const std::tuple rank(row[2].number != 0, row[3].number != 0,
-                          TimeOn(verdict) / (group[1].number + 1));
+    // In plain proportion to its findings, wrong code would leave a rare crash waiting for hours.
+    const double weight = std::sqrt(static_cast<double>(group[1].number + 1));
+    const std::tuple rank(row[2].number != 0, row[3].number != 0, TimeOn(verdict) / weight);
     if (best && rank >= best_rank) continue;
     best = {row[0].number,      verdict,    {}, row[1].text, row[2].number != 0,
             row[3].number != 0, row[4].text};
