@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 1
-// title: ptxas -O1: set.ne.f16.s16 then cvt.s8.s16 and slct.b64.s32 gives 1 for 0
+// title: ptxas -O1: the 1.0 that set gives is taken for the integer 1
 // id: 0a235e4f96
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 1
-// title: ptxas -O2: load.b32 and unpack.hi.b32.b64 then pack.b64.b32 then store.b64 (in loop) gives 140054588555264 for 0
+// title: ptxas -O2: the upper half of a 64-bit value is lost in the loop of a TMA pipeline
 // id: 8cffaf6bf2
 // verdict: ptxas wrong code
 // fails: 13.0.88

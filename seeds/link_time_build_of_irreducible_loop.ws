@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 1
-// title: front end -O3: load.b8 then recast.b16.b8 then store.b16 (in loop) is refused
+// title: front end -dlto: a load in a loop with two entries makes it refuse its own code
 // id: 4e17451be3
 // verdict: front end reject
 // fails: 12.9.86, 13.0.88, 13.2.51, 13.5.37

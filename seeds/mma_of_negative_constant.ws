@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 1
-// title: ptxas -O1: mov.b32 then mma.m16n8k8.f32.bf16.bf16 gets the upper half wrong
+// title: ptxas -O1: mma with a constant pair of negative bf16 gets one sign wrong
 // id: 4fee8cc6a8
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 1
-// title: ptxas, any level: vmad.u32.u32.u32.shr15 gets the upper half wrong
+// title: ptxas, any level: vmad multiplies unsigned values as signed ones
 // id: 9219f1446e
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

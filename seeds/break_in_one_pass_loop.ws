@@ -1,0 +1,29 @@
+// warpsmith corpus entry: 1
+// title: ptxas: a break that the branch around its loop decides crashes it, in a kernel named cutlass
+// build: ptx sm_90a -O3 name=cutlass
+// verdict: ptxas crash
+// fails: 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// message: SIGSEGV
+// expected: unchanged
+// expected: unchanged
+
+warpsmith 3
+build ptx sm_90a -O3 name=cutlass
+
+kernel threads 1 in 16 out 16 {
+  param v0: s32
+  var v1: pred
+  var v2: s32
+  setp.eq.s32 v1, v0, 0
+  if v1 {
+    loop 1 {
+      @v1 break
+      load v2, in[0]
+    }
+  }
+}
+
+inputs {
+  param 0x0
+  thread 00000000000000000000000000000000
+}
