@@ -90,8 +90,9 @@ TEST_F(CommandLine, ACrashingPtxasIsFoundReducedAndReplayed) {
 }
 
 TEST_F(CommandLine, ASignalEndsACampaignWithASummary) {
-  EXPECT_THAT(Shell("warpsmith fuzz --on cpu --out c & until [ -e c/campaign.db ]; do sleep 0.1; "
-                    "done; sleep 2; kill $!; wait $!"),
+  EXPECT_THAT(Shell("warpsmith fuzz --on cpu --route ptx --out c --duration 5m & "
+                    "until warpsmith status c --json 2>/dev/null | grep -q '^  .cases.: [1-9]'; do "
+                    "kill -0 $! || exit; sleep 0.1; done; kill $!; wait $!"),
               HasSubstr("verdicts:"));
 }
 
