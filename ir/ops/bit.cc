@@ -129,14 +129,14 @@ uint64_t Mask(const Op& op, const Words& in) {
 Value FindNthSet(const Op& /*op*/, const Value* in) {
   const uint64_t base = in[1].bits;
   const int64_t nth = SignExtend(in[2].bits, 32);
-  if ((in[0].open | in[1].open | in[2].open) != 0 || base > 31) return {0, LowMask(32)};
+  const uint64_t open = (in[0].open | in[1].open | in[2].open) != 0 || base > 31 ? LowMask(32) : 0;
   int64_t left = std::max<int64_t>(std::abs(nth), 1);
   for (uint64_t place = base; place < 32; place += nth < 0 ? -1 : 1) {
     left -= static_cast<int64_t>((in[0].bits >> place) & 1);
-    if (left == 0) return {place};
+    if (left == 0) return {place, open};
     if (nth == 0) break;
   }
-  return {LowMask(32)};
+  return {LowMask(32), open};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "ir/op_table.h"
 
+#include "generators/edge_values.h"
 #include "tests/support/support.h"
 
 namespace warpsmith {
@@ -99,6 +100,31 @@ TEST(OpTable, OpenBitsFollowMasksAndShifts) {
   EXPECT_EQ(Apply("cvt.s32.s8", {Slice(half_open, 0, 8)}).open, 0xffffffff);
   EXPECT_EQ(Apply("selp.b32", {{5}, {4}, {1, 1}}).open, 1);
   EXPECT_EQ(Apply("div.u32", {{5}, {0}}).open, 0xffffffff);
+}
+
+// A compiler's PTX is judged by the bits under the mask too, so they must be a result that can be.
+TEST(OpTable, AnOpenOperandGivesItsOwnResultAndOpensAllThatItCanChange) {
+  Random random(1);
+  for (const Op& op : OpTable::Get().all()) {
+    if (op.meaning.of_one == nullptr) continue;  // It means what its instructions do.
+    for (int trial = 0; trial < 24; ++trial) {
+      std::array<Value, kMaxOperands> known{};
+      for (int i = 0; i < op.arity(); ++i) known[i] = {EdgeValue(op.operands[i], random)};
+      const int position = random.Below(op.arity());
+      if (position == op.literal_operand) continue;
+      const Type type = op.operands[position];
+      const uint64_t bit = (uint64_t{1} << random.Below(Bits(type))) & ValidBits(type);
+      auto open = known;
+      open[position].open = bit;
+      auto flipped = known;
+      flipped[position].bits ^= bit;
+
+      const Value result = op.meaning(op, open.data());
+      const Value other = op.meaning(op, flipped.data());
+      EXPECT_EQ(result.bits, op.meaning(op, known.data()).bits) << op.name;
+      EXPECT_EQ(((result.bits ^ other.bits) | other.open) & ~result.open, 0) << op.name;
+    }
+  }
 }
 
 TEST(OpTable, FindsModifiersInAnyOrderAndNamesEachOpOnce) {
