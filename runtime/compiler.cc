@@ -202,6 +202,14 @@ NvidiaCompiler::Words NvidiaCompiler::FrontEndCommand(const Build& build,
   return command;
 }
 
+NvidiaCompiler::NvidiaCompiler(Options options)
+    : options_(std::move(options)),
+      cute_workers_(std::make_shared<CuteWorkers>(options_.toolchain.dsl)) {
+  auto hasty = std::make_shared<NvidiaCompiler>(*this);
+  hasty->options_.cpu_seconds = std::max(1, options_.cpu_seconds / 10);
+  hasty_ = std::move(hasty);
+}
+
 absl::StatusOr<Compiled> NvidiaCompiler::CompileSource(const std::string& source,
                                                        const Build& build) const {
   const Toolchain& toolchain = options_.toolchain;

@@ -49,6 +49,8 @@ class Compiler {
   virtual std::string FaultSite(const std::string& /*source*/, const Build& /*build*/) const {
     return "";
   }
+  // The same compiler with a tenth of the time limit, for the many tries that shrink a hang.
+  virtual const Compiler& Hasty() const { return *this; }
 };
 
 // Each call is a fresh process, so no compile can leave state for the next.
@@ -63,14 +65,13 @@ class NvidiaCompiler : public Compiler {
     int megabytes = kCompileMegabytes;  // Past this a compile has met a resource limit.
   };
 
-  explicit NvidiaCompiler(Options options)
-      : options_(std::move(options)),
-        cute_workers_(std::make_shared<CuteWorkers>(options_.toolchain.dsl)) {}
+  explicit NvidiaCompiler(Options options);
 
   absl::StatusOr<Compiled> CompileSource(const std::string& source,
                                          const Build& build) const override;
   absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override;
   std::string FaultSite(const std::string& source, const Build& build) const override;
+  const Compiler& Hasty() const override { return hasty_ ? *hasty_ : *this; }
 
  private:
   using Words = std::vector<std::string>;
@@ -87,6 +88,7 @@ class NvidiaCompiler : public Compiler {
 
   Options options_;
   std::shared_ptr<CuteWorkers> cute_workers_;
+  std::shared_ptr<const NvidiaCompiler> hasty_;
   bool traces_ = false;
 };
 

@@ -5,13 +5,18 @@
 namespace warpsmith {
 namespace {
 
+Path Script(const TemporaryFolder& folder, const std::string& script) {
+  Path ptxas = folder.path() / "a ptxas";
+  EXPECT_EQ(WriteFile(ptxas, "#!/bin/sh\n" + script), absl::OkStatus());
+  std::filesystem::permissions(ptxas, std::filesystem::perms::owner_all);
+  return ptxas;
+}
+
 // What comes of a ptxas that is this shell script.
 absl::StatusOr<Compiled> AssembleWith(const std::string& script) {
   const TemporaryFolder folder = Must(TemporaryFolder::Make());
-  const Path ptxas = folder.path() / "a ptxas";
-  EXPECT_EQ(WriteFile(ptxas, "#!/bin/sh\n" + script), absl::OkStatus());
-  std::filesystem::permissions(ptxas, std::filesystem::perms::owner_all);
-  return NvidiaCompiler({.toolchain = {.ptxas = ptxas}, .cpu_seconds = 1}).Assemble("", {});
+  return NvidiaCompiler({.toolchain = {.ptxas = Script(folder, script)}, .cpu_seconds = 1})
+      .Assemble("", {});
 }
 
 TEST(Compiler, TellsTheWaysToFailApart) {
@@ -26,6 +31,14 @@ TEST(Compiler, TellsTheWaysToFailApart) {
             Compiled::kReject);
   EXPECT_EQ(Must(AssembleWith("echo 'Register allocation failed'; exit 255")).outcome,
             Compiled::kResourceLimit);
+}
+
+TEST(Compiler, ItsHastyTwinHasATenthOfTheTime) {
+  const TemporaryFolder folder = Must(TemporaryFolder::Make());
+  const NvidiaCompiler compiler(
+      {.toolchain = {.ptxas = Script(folder, "ulimit -St; exit 255")}, .cpu_seconds = 730});
+  EXPECT_THAT(Must(compiler.Assemble("", {})).log, HasSubstr("730\n"));
+  EXPECT_THAT(Must(compiler.Hasty().Assemble("", {})).log, HasSubstr("73\n"));
 }
 
 TEST(Compiler, AFailureOfTheMachineIsNoCompilerBug) {

@@ -54,7 +54,8 @@ absl::StatusOr<std::vector<Probed>> ProbeEach(const Testbed& testbed,
       trials.push_back({std::move(test), *std::move(expected)});
       numbers.push_back(next);
     }
-    ASSIGN_OR_RETURN(const std::vector<Sighting> sightings, Screen(testbed, trials, build));
+    ASSIGN_OR_RETURN(const std::vector<Sighting> sightings,
+                     Screen(ForVariants(testbed, like), trials, build));
     for (size_t i = 0; i < numbers.size(); ++i) results[numbers[i]] = ProbedOf(sightings[i], like);
   }
   return results;

@@ -113,7 +113,8 @@ class Reducer {
     const bool by_verdict = !trials[0].test.neighbours.empty() || !best_.neighbours.empty();
     std::vector<Sighting> sightings(trials.size(), {.symptom = symptom_, .message = message_});
     if (!by_verdict) {
-      ASSIGN_OR_RETURN(sightings, Screen(testbed_, trials, trials[0].test.build));
+      ASSIGN_OR_RETURN(sightings, Screen(ForVariants(testbed_, confirmed_.verdict), trials,
+                                         trials[0].test.build));
     }
     std::multimap<int64_t, const Case*> failing;
     for (size_t i = 0; i < trials.size(); ++i) {
@@ -174,6 +175,11 @@ class Reducer {
 absl::StatusOr<Verdict> ExamineCase(const Testbed& testbed, const Case& test) {
   ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
   return Examine(testbed, subject, test.build);
+}
+
+Testbed ForVariants(Testbed testbed, const Verdict& like) {
+  if (like.kind == Verdict::kHang) testbed.compiler = &testbed.compiler->Hasty();
+  return testbed;
 }
 
 absl::StatusOr<Failure> Reduce(const Testbed& testbed, Failure failure, absl::Time deadline,

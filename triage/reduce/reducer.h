@@ -18,6 +18,9 @@ struct Failure {
 // The verdict on `test` under its own build.
 absl::StatusOr<Verdict> ExamineCase(const Testbed& testbed, const Case& test);
 
+// For a first look at cases that are like a failure. After a hang, its compiler gives up sooner.
+Testbed ForVariants(Testbed testbed, const Verdict& like);
+
 using ProgramTest = std::function<bool(const Program&)>;
 
 // At `deadline` it gives what it has by then. It takes no step to a program that is `forbidden`.
