@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "fuzz/inline_headers.h"
@@ -96,6 +97,16 @@ absl::StatusOr<EntryResult> TimedJudge(const CorpusEntry& entry, const Rig& rig,
   return result;
 }
 
+absl::StatusOr<std::vector<EntryResult>> JudgeWithEach(const CorpusEntry& entry,
+                                                       const std::vector<Rig>& rigs,
+                                                       const Subject& subject, const Build& build) {
+  std::vector<EntryResult> results;
+  for (const Rig& rig : rigs) {
+    ASSIGN_OR_RETURN(results.emplace_back(), TimedJudge(entry, rig, subject, build));
+  }
+  return results;
+}
+
 absl::StatusOr<std::vector<EntryResult>> RunCase(const CorpusEntry& entry,
                                                  const std::vector<Rig>& rigs) {
   ASSIGN_OR_RETURN(const std::string text, ReadSource(entry.file));
@@ -105,11 +116,7 @@ absl::StatusOr<std::vector<EntryResult>> RunCase(const CorpusEntry& entry,
     RETURN_IF_ERROR(Verify(test));
   }
   ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
-  std::vector<EntryResult> results;
-  for (const Rig& rig : rigs) {
-    ASSIGN_OR_RETURN(results.emplace_back(), TimedJudge(entry, rig, subject, test.build));
-  }
-  return results;
+  return JudgeWithEach(entry, rigs, subject, test.build);
 }
 
 absl::StatusOr<std::vector<EntryResult>> RunForeign(const CorpusEntry& entry,
@@ -134,7 +141,10 @@ absl::StatusOr<std::vector<std::vector<EntryResult>>> RunEntries(
     const std::vector<CorpusEntry>& entries, LabOptions lab_options) {
   std::vector<std::vector<EntryResult>> results(entries.size());
   const auto keep = [&](size_t i, absl::StatusOr<std::vector<EntryResult>> some) {
-    if (!some.ok()) return WithContext(some.status(), entries[i].file.string());
+    const std::string file = entries[i].file.string();
+    if (!some.ok())
+      return absl::StartsWith(some.status().message(), file) ? some.status()
+                                                             : WithContext(some.status(), file);
     results[i] = *std::move(some);
     return absl::OkStatus();
   };
@@ -142,15 +152,19 @@ absl::StatusOr<std::vector<std::vector<EntryResult>>> RunEntries(
     ASSIGN_OR_RETURN(Lab lab, Lab::Open(lab_options, std::nullopt));
     RETURN_IF_ERROR(lab.AddCompilers());
     lab_options.on = lab.gpu ? "auto" : "cpu";
+    const bool compiles_cuda = std::ranges::any_of(lab.toolchains, &Toolchain::compiles_cuda);
     RETURN_IF_ERROR(ParallelFor(entries.size(), AllowedCores(), [&](size_t i) {
-      return entries[i].file.extension() == ".ws" ? keep(i, RunCase(entries[i], lab.rigs()))
-                                                  : absl::OkStatus();
+      const Path extension = entries[i].file.extension();
+      if (extension == ".ws") return keep(i, RunCase(entries[i], lab.rigs()));
+      // It cannot even be read without a front end, so each toolchain skips it.
+      if (extension == ".cu" && !compiles_cuda)
+        return keep(i, JudgeWithEach(entries[i], lab.rigs(), {}, {.route = Route::kCuda}));
+      return absl::OkStatus();
     }));
   }
   // Each of these opens the GPU for itself, and only one may have it at a time.
   for (size_t i = 0; i < entries.size(); ++i) {
-    if (entries[i].file.extension() != ".ws")
-      RETURN_IF_ERROR(keep(i, RunForeign(entries[i], lab_options)));
+    if (results[i].empty()) RETURN_IF_ERROR(keep(i, RunForeign(entries[i], lab_options)));
   }
   return results;
 }

@@ -56,6 +56,13 @@ TEST_F(Corpus, ARefusalIsARegressionUnlessTheToolchainIsOlderThanAllThatWereTrie
   EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas"), HasSubstr("1 skipped"));
 }
 
+TEST_F(Corpus, AToolchainWithNoFrontEndSkipsCuda) {
+  Write("seven.cu", "extern \"C\" __global__ void k(int* out) { *out = 7; }");
+  Shell("warpsmith corpus add seven.cu --on cpu --arg zeros:4 --build -O3");
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas"),
+              HasSubstr("\n1 skipped\n"));
+}
+
 TEST_F(Corpus, WrongCodeIsNeitherPassedNorFixedWithNoGpu) {
   Shell("warpsmith corpus add plain.ws --on cpu -o 'my seeds'");
   Shell("sed -i '1a // verdict: ptxas wrong code\\n// fails: 12.4..' 'my seeds/plain.ws'");
