@@ -7,6 +7,9 @@ install(PROGRAMS scripts/slurm-submit scripts/slurm-shard scripts/slurm-merge
   DESTINATION share/warpsmith/scripts)
 install(FILES README.md LICENSE DESTINATION share/doc/warpsmith)
 install(DIRECTORY docs DESTINATION share/doc/warpsmith)
+# The table of bugs links to the entries.
+file(CREATE_LINK ../../warpsmith/seeds ${PROJECT_BINARY_DIR}/seeds-link SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/seeds-link DESTINATION share/doc/warpsmith RENAME seeds)
 
 # These libraries are inside the programs, and their licences ask that their notices go along.
 foreach(package libabsl-dev libcli11-dev nlohmann-json3-dev libsqlite3-dev libtomlplusplus-dev
