@@ -107,10 +107,10 @@ TEST_F(Survival, WhatACompilerStartedGoesWhenTheCampaignIsKilled) {
 }
 
 TEST_F(Survival, ACompileThatTakesTooMuchMemoryIsNoFinding) {
-  Write("ptxas", Cat("#!/bin/sh\ngrep -qs popc.b32 -- \"$1\" && head -c 300000000 /dev/zero | { "
+  Write("ptxas", Cat("#!/bin/sh\ngrep -qs setp -- \"$1\" && head -c 300000000 /dev/zero | { "
                      "cat; sleep 5; } | tail >/dev/null\nexec ",
                      ShellWord(toolchain_.ptxas.string()), " \"$@\"\n"));
-  Shell(Cat("chmod +x ptxas; ", kQuickFuzz, " --out night --cases 64 --compile-memory 150"));
+  Shell(Cat("chmod +x ptxas; ", kQuickFuzz, " --out night --cases 8 --compile-memory 150"));
   EXPECT_GT(StateOf("night").total("not_judged"), 0);
   EXPECT_EQ(StateOf("night").total("failing_cases"), 0);
 }

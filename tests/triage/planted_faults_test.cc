@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "generators/generate.h"
+#include "ir/text.h"
 #include "ir/ws_format.h"
 #include "oracles/screen.h"
 #include "tests/support/fakes.h"
@@ -14,7 +15,7 @@ namespace {
 
 struct Planted {
   const char* name;
-  const char* feature;
+  const char* features;
   const char* pattern;
   const char* replacement;
   const char* must_remain;  // In the reduced program.
@@ -25,7 +26,7 @@ struct Planted {
 void PrintTo(const Planted& planted, std::ostream* out) { *out << planted.name; }
 
 std::optional<Case> FirstCaught(const Compiler& compiler, const Planted& planted) {
-  const FeatureRequest features = Must(ParseFeatures({planted.feature}, {}));
+  const FeatureRequest features = Must(ParseFeatures(Split(planted.features, ','), {}));
   constexpr uint64_t kMostCases = 1000;
   for (uint64_t seed = 0; seed < kMostCases;) {
     std::vector<Trial> trials;
@@ -71,8 +72,9 @@ INSTANTIATE_TEST_SUITE_P(
         Planted{"SwappedCastLanes", "casts", R"((x2\.f32\s+[^,]+),([^,]+),([^;]+);)", "$1,$3,$2;",
                 "(cvt|cast).*(f32|x2)"},
         Planted{"ChangedRounding", "casts", R"(cvt\.rn\.(f16|bf16|f32)\.)", "cvt.rz.$1.", "cvt.rn"},
-        Planted{"InvertedGuard", "branches", R"(@(%p\d+)( bra\s+\S+;\s+st\.))", "@!$1$2",
-                "@|if|switch"},
+        // The waits of a copy have such branches too.
+        Planted{"InvertedGuard", "branches,no-tma,no-cooperation",
+                R"(@(%p\d+)( bra\s+\S+;\s+st\.))", "@!$1$2", "@|if|switch"},
         Planted{"ShiftedTmaCoordinate", "tma",
                 R"((cp\.async\.bulk\.tensor\.2d\.shared[^{]*\{[^,]+), ([^}]+)(\}[^;]*;))",
                 "{ .reg .b32 shifted; add.s32 shifted, $2, 1; $1, shifted$3 }", "tma_load"},

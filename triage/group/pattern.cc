@@ -210,7 +210,7 @@ bool GoesWrongWithin(const Pattern& pattern) {
 bool IsPartOf(const Pattern& part, const Pattern& whole) {
   if (!part.cure) return false;
   // A generic node stands for any op only if another op, and no mere access, pins the bug down.
-const bool has_anchor = std::ranges::any_of(part.nodes, IsSpecificOp);
+  const bool has_anchor = std::ranges::any_of(part.nodes, IsSpecificOp);
   const PatternNode& cured = part.nodes[part.cured_node];
   return LiesIn(part, whole, [&](const PatternNode& a, const PatternNode& b) {
     if (&a == &cured && !a.generic && !b.generic && HasTheExampleOf(b, a)) return true;
