@@ -35,8 +35,10 @@ TEST(Compiler, TellsTheWaysToFailApart) {
 
 TEST(Compiler, ItsHastyTwinHasATenthOfTheTime) {
   const TemporaryFolder folder = Must(TemporaryFolder::Make());
-  const NvidiaCompiler compiler(
-      {.toolchain = {.ptxas = Script(folder, "ulimit -St; exit 255")}, .cpu_seconds = 730});
+  // A child gets its limit just after it has started.
+  const Path ptxas = Script(
+      folder, "while [ $(ulimit -St) = unlimited ]; do sleep 0.01; done; ulimit -St; exit 255");
+  const NvidiaCompiler compiler({.toolchain = {.ptxas = ptxas}, .cpu_seconds = 730});
   EXPECT_THAT(Must(compiler.Assemble("", {})).log, HasSubstr("730\n"));
   EXPECT_THAT(Must(compiler.Hasty().Assemble("", {})).log, HasSubstr("73\n"));
 }
