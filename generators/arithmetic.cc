@@ -96,6 +96,22 @@ Operand Compute(Builder& builder, std::string_view name, std::vector<Operand> so
   return result;
 }
 
+std::optional<Operand> ComputeAnyInteger(Builder& builder) {
+  Random& random = builder.random();
+  const Type type = random.Percent(40) ? Type::kS32 : random.Pick(builder.swarm().types);
+  const OpChoice choice = ChooseOp(builder, type, [](const Op& op) {
+    return IsInteger(op.result) && Lanes(op.result) == 1 && Bits(op.result) >= 16;
+  });
+  if (choice.op == nullptr) return std::nullopt;
+  Statement apply{.op = choice.op};
+  for (int i = 0; i < choice.op->arity(); ++i) {
+    apply.sources.push_back(i == choice.position ? ScalarOperand(builder, type, true)
+                                                 : OperandFor(builder, *choice.op, i));
+  }
+  if (ResultIsTainted(builder, apply)) return std::nullopt;
+  return Compute(builder, choice.op->name, std::move(apply.sources));
+}
+
 void AddEcho(Builder& builder) {
   Random& random = builder.random();
   const std::vector<Statement>& history = builder.history();

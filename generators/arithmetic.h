@@ -24,6 +24,9 @@ void AddWithTarget(Builder& builder, Statement apply);
 
 void AddScalarOp(Builder& builder);
 
+// Adds one of the kernel's ops, if it finds one that gives an untainted integer of 16 bits or more.
+std::optional<Operand> ComputeAnyInteger(Builder& builder);
+
 // A recent op again on the same operands, mostly with other modifiers. Compilers must tell the two
 // apart when they look for common work.
 void AddEcho(Builder& builder);

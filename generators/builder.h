@@ -65,7 +65,8 @@ class Builder {
   bool in_call = false;
   FeatureRequest request;
   Build build;
-  std::optional<int> readable_tile;  // An untainted tile that any load may read.
+  std::optional<int> readable_tile;     // An untainted tile that any load may read.
+  std::vector<Operand> wide_registers;  // Whose lanes are replaced together.
   std::vector<bool> tainted_tiles;
   std::vector<int> scratch_tiles;
   std::vector<int> pipeline_tiles;  // Of the pipelines whose blocks are open.

@@ -139,6 +139,23 @@ void AddJump(Builder& builder, const Scope& scope) {
   builder.Add(std::move(jump));
 }
 
+// Ifs that each lead straight to the next, and all ask nearly the same.
+void AddLadder(Builder& builder, const Scope& scope, const Statement& compare, int rungs) {
+  Random& random = builder.random();
+  Statement branch{.kind = Statement::kIf, .guard = Guard{compare.target, random.Percent(35)}};
+  const int onward = random.Percent(70) ? 1 : 0;
+  for (int arm = 0; arm < 2; ++arm) {
+    branch.blocks.push_back(BlockOf(builder, branch, scope, [&] {
+      if (arm == onward && rungs > 1) {
+        AddLadder(builder, scope, AddNearComparison(builder, compare), rungs - 1);
+      } else {
+        AddStatements(builder, scope, random.Between(arm == 0 ? 1 : 0, 2));
+      }
+    }));
+  }
+  builder.Add(std::move(branch));
+}
+
 }  // namespace
 
 Block NestedBlock(Builder& builder, Company company, const std::function<void()>& fill) {
@@ -158,6 +175,11 @@ void AddControl(Builder& builder, const Scope& scope) {
     AddLoop(builder, scope);
     return;
   }
+  if (random.Percent(builder.swarm().ladder_percent)) {
+    const int rungs = random.Pick({2, 2, 3});
+    AddLadder(builder, scope, AddComparison(builder), rungs);
+    return;
+  }
   Statement branch{.kind = kind == 3 ? Statement::kSwitch : Statement::kIf};
   int cases = 2;
   if (branch.kind == Statement::kSwitch) {
@@ -166,9 +188,11 @@ void AddControl(Builder& builder, const Scope& scope) {
   } else {
     branch.guard = Condition(builder);
   }
+  const int longest_of_two = builder.depth() > 0 ? 5 : builder.swarm().longest_arm;
+  const int longest = cases > 2 ? 2 : longest_of_two;
   for (int i = 0; i < cases; ++i) {
     const bool empty = i > 0 && random.Percent(40);
-    const auto fill = [&] { AddStatements(builder, scope, random.Between(1, cases > 2 ? 2 : 5)); };
+    const auto fill = [&] { AddStatements(builder, scope, random.Between(1, longest)); };
     branch.blocks.push_back(empty ? Block{} : BlockOf(builder, branch, scope, fill));
   }
   builder.Add(std::move(branch));

@@ -70,14 +70,24 @@ Statement Pair(Builder& builder, int lane_bits) {
   return pack;
 }
 
-Statement WithOneLaneReplaced(Builder& builder, const Operand& whole) {
-  Random& random = builder.random();
+Statement WithOneLaneReplaced(Builder& builder, const Operand& whole, bool upper) {
   const int lane_bits = Bits(builder.TypeOf(whole)) / 2;
   const Operand fresh = LaneValue(builder, lane_bits);
-  const bool upper = random.Percent(60);
   const Operand kept = Unpack(builder, whole, !upper, UnsignedType(lane_bits));
-  return {.op = Packing(lane_bits, random),
+  return {.op = Packing(lane_bits, builder.random()),
           .sources = {upper ? kept : fresh, upper ? fresh : kept}};
+}
+
+// The same lanes of each, as an unrolled loop over a fragment does it.
+void ReplaceLanes(Builder& builder, const std::vector<Operand>& registers) {
+  const bool both = builder.random().Percent(35);
+  const bool upper = builder.random().Percent(60);
+  for (const Operand& whole : registers) {
+    Statement pack = both ? Pair(builder, Bits(builder.TypeOf(whole)) / 2)
+                          : WithOneLaneReplaced(builder, whole, upper);
+    pack.target = whole;
+    builder.Add(std::move(pack));
+  }
 }
 
 }  // namespace
@@ -85,6 +95,10 @@ Statement WithOneLaneReplaced(Builder& builder, const Operand& whole) {
 void AddLaneOp(Builder& builder) {
   Random& random = builder.random();
   const bool in_place = random.Percent(builder.depth() > 0 ? 80 : 25);
+  if (in_place && !builder.wide_registers.empty() && random.Percent(40)) {
+    ReplaceLanes(builder, builder.wide_registers);
+    return;
+  }
   const auto wide = builder.Choose([&](const Variable& variable, const Builder::Facts& facts) {
     return Bits(variable.type) >= 32 &&
            (!in_place || (variable.writable() && facts.tainted && IsInteger(variable.type) &&
@@ -95,21 +109,19 @@ void AddLaneOp(Builder& builder) {
     return;
   }
   const Operand whole = RandomElement(builder, *wide);
-  const int lane_bits = Bits(builder.TypeOf(whole)) / 2;
-  if (!in_place) {
-    const bool upper = random.Percent(60);
-    Unpack(builder, whole, upper, AnyTypeOf(lane_bits, random));
+  if (in_place) {
+    ReplaceLanes(builder, {whole});
     return;
   }
-  Statement pack =
-      random.Percent(35) ? Pair(builder, lane_bits) : WithOneLaneReplaced(builder, whole);
-  pack.target = whole;
-  builder.Add(std::move(pack));
+  const bool upper = random.Percent(60);
+  Unpack(builder, whole, upper, AnyTypeOf(Bits(builder.TypeOf(whole)) / 2, random));
 }
 
 void AddWideRegisters(Builder& builder) {
-  for (int count = builder.random().Between(1, 3); count > 0; --count)
-    builder.NewVariable(builder.random().Pick({Type::kU64, Type::kU64, Type::kU32}), 1, true);
+  const Type type = builder.random().Pick({Type::kU64, Type::kU64, Type::kU32});
+  for (int count = builder.random().Pick({1, 2, 3, 4, 4, 6}); count > 0; --count)
+    builder.wide_registers.push_back({builder.NewVariable(type, 1, true)});
+  if (builder.random().Percent(50)) ReplaceLanes(builder, builder.wide_registers);
 }
 
 }  // namespace warpsmith

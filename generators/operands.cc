@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "generators/arithmetic.h"
 #include "generators/edge_values.h"
 #include "generators/memory.h"
 #include "ir/op_table.h"
@@ -44,19 +45,19 @@ const char* AnyRelation(Type type, Random& random) {
              : random.Pick({"lt", "lt", "gt", "gt", "le", "ge", "eq", "ne"});
 }
 
-// A recent comparison with one thing changed. A compiler that has seen that one may think that it
-// knows this.
-std::optional<Statement> NearComparison(Builder& builder) {
-  Random& random = builder.random();
+std::optional<Statement> RecentComparison(Builder& builder) {
   const std::vector<Statement>& history = builder.history();
   const auto earlier = std::find_if(history.rbegin(), history.rend(), [&](const Statement& one) {
     return one.op->mnemonic == "setp" && one.op->arity() == 2 &&
-           !builder.facts(one.target.variable).tainted && random.Percent(75);
+           !builder.facts(one.target.variable).tainted && builder.random().Percent(75);
   });
-  if (earlier == history.rend()) return std::nullopt;
-  Statement compare{.sources = earlier->sources};
-  Type type = earlier->op->type;
-  std::string relation = Split(earlier->op->name, '.')[1];
+  return earlier == history.rend() ? std::nullopt : std::optional(*earlier);
+}
+
+Statement WithOneChange(const Statement& earlier, Random& random) {
+  Statement compare{.sources = earlier.sources};
+  Type type = earlier.op->type;
+  std::string relation = Split(earlier.op->name, '.')[1];
   Operand& right = compare.sources[1];
   const int change = random.Below(5);
   if (change < 2 && IsInteger(type)) {
@@ -72,8 +73,21 @@ std::optional<Statement> NearComparison(Builder& builder) {
   return compare;
 }
 
+// As `if (x & mask)`. Compilers fold such a test into the op, if nothing else reads its result.
+std::optional<Statement> TestForZero(Builder& builder) {
+  const std::optional<Operand> value = ComputeAnyInteger(builder);
+  if (!value) return std::nullopt;
+  const char* relation = builder.random().Pick({"eq", "eq", "ne", "ne", "lt", "gt"});
+  const Type type = SignedType(Bits(builder.TypeOf(*value)));
+  return Statement{.op = OpTable::Get().Find(Cat("setp.", relation, ".", Name(type))),
+                   .sources = {*value, Operand::Constant(0)}};
+}
+
 Statement FreshComparison(Builder& builder) {
   Random& random = builder.random();
+  if (random.Percent(25)) {
+    if (std::optional<Statement> test = TestForZero(builder)) return *std::move(test);
+  }
   const auto comparable = [&](const Variable& variable, const Builder::Facts& facts) {
     return !facts.tainted && Lanes(variable.type) == 1 && Bits(variable.type) >= 16 &&
            (builder.swarm().target.arch.number >= 90 || variable.type != Type::kBf16);
@@ -116,15 +130,24 @@ bool IsBitCount(const Op& op, int position) {
   return op.group == Group::kBit && position > 0 && op.operands[position] == Type::kU32;
 }
 
+Statement AddWithNewPredicate(Builder& builder, Statement compare) {
+  compare.target = {builder.NewVariable(Type::kPred)};
+  builder.Add(compare);
+  return compare;
+}
+
 }  // namespace
 
-Operand Comparison(Builder& builder) {
-  std::optional<Statement> compare;
-  if (builder.random().Percent(builder.depth() > 0 ? 45 : 15)) compare = NearComparison(builder);
-  if (!compare) compare = FreshComparison(builder);
-  const Operand predicate = compare->target = {builder.NewVariable(Type::kPred)};
-  builder.Add(*std::move(compare));
-  return predicate;
+Statement AddComparison(Builder& builder) {
+  const std::optional<Statement> earlier = builder.random().Percent(builder.depth() > 0 ? 45 : 15)
+                                               ? RecentComparison(builder)
+                                               : std::nullopt;
+  return earlier ? AddNearComparison(builder, *earlier)
+                 : AddWithNewPredicate(builder, FreshComparison(builder));
+}
+
+Statement AddNearComparison(Builder& builder, const Statement& earlier) {
+  return AddWithNewPredicate(builder, WithOneChange(earlier, builder.random()));
 }
 
 Operand FreshOperand(Builder& builder, Type type) {
@@ -178,7 +201,8 @@ Operand ScalarOperand(Builder& builder, Type type, bool untainted) {
     return bit_cast ? Bits(variable.type) == Bits(type) : Accepts(type, variable.type);
   });
   if (type == Type::kPred)
-    return chosen && random.Percent(45) ? RandomElement(builder, *chosen) : Comparison(builder);
+    return chosen && random.Percent(45) ? RandomElement(builder, *chosen)
+                                        : AddComparison(builder).target;
   if (random.Percent(std::min(builder.swarm().uniform_percent / 2, 25)))
     return UniformOperand(builder, type);
   if (chosen && random.Percent(82)) return RandomElement(builder, *chosen);

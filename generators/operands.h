@@ -20,8 +20,12 @@ Operand RandomView(Builder& builder, int variable, const std::vector<int>& shape
 // A value that the kernel has not seen: a load, or a uniform one.
 Operand FreshOperand(Builder& builder, Type type);
 
-// A new untainted predicate.
-Operand Comparison(Builder& builder);
+// Its target is a new untainted predicate.
+Statement AddComparison(Builder& builder);
+
+// Such a comparison again, with one thing changed. A compiler that has seen the first may think
+// that it knows the second.
+Statement AddNearComparison(Builder& builder, const Statement& earlier);
 
 // A scalar that is no constant: one already computed, a uniform one, or a fresh load.
 Operand ScalarOperand(Builder& builder, Type type, bool untainted = false);

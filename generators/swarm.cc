@@ -72,6 +72,8 @@ Swarm Swarm::Draw(const Build& target, bool narrow_types, Random& random) {
   swarm.plain_percent = random.Pick({0, 15, 50});
   swarm.echo_percent = random.Pick({0, 5, 20});
   swarm.predicate_percent = random.Pick({0, 0, 0, 3, 12});
+  swarm.ladder_percent = random.Pick({0, 10, 40});
+  swarm.longest_arm = random.Pick({5, 5, 5, 12, 24});
   return swarm;
 }
 

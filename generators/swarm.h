@@ -42,6 +42,8 @@ struct Swarm {
   int echo_percent = 0;
   int lane_percent = 0;
   int predicate_percent = 0;
+  int ladder_percent = 0;  // Of the branches.
+  int longest_arm = 5;  // In operations. Compilers predicate a short arm, and jump over a long one.
 };
 
 // Such an op expands to a subroutine, which takes ptxas as long as a small kernel does.

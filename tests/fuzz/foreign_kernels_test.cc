@@ -140,10 +140,10 @@ TEST_F(ForeignKernels, ToolchainAddLeavesAWholeToolchainOrNothing) {
 TEST_F(ForeignKernels, ACampaignDealsItsBatchesToEachToolchain) {
   WriteCrashingPtxas("brx.idx");
   const nlohmann::json status = Report(
-      "fuzz --on cpu --seed 1 --cases 80 --route ptx --build=-O0 --toolchain $CUDA_HOME "
-      "--toolchain ./ptxas");
+      "fuzz --on cpu --seed 1 --cases 112 --route ptx --features branches --build=-O0 "
+      "--toolchain $CUDA_HOME --toolchain ./ptxas");
   EXPECT_EQ(status["toolchains"][toolchain_.version], 64);
-  EXPECT_EQ(status["options"]["-O0"], 80);
+  EXPECT_EQ(status["options"]["-O0"], 112);
   ASSERT_EQ(status["entries"].size(), 1);
   EXPECT_EQ(status["entries"][0]["toolchain"], toolchain_.version + "#2");
 }

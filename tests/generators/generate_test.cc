@@ -112,6 +112,52 @@ TEST(Generate, OneKernelInTenHasTensorsCastsTmaAndBranches) {
   EXPECT_GE(all, 100);
 }
 
+int KernelsOfAThousandWith(const std::function<bool(const Statement&)>& shape) {
+  const FeatureRequest features = Must(ParseFeatures({"branches", "no-tma"}, {}));
+  int kernels = 0;
+  for (uint64_t seed = 0; seed < 1000; ++seed)
+    kernels += AnyStatement(GenerateCase(seed, features, {}).program.body, shape) ? 1 : 0;
+  return kernels;
+}
+
+TEST(Generate, SomeElseArmsHoldOnlyTheNextComparisonAndItsBranch) {
+  const auto is_ladder = [](const Statement& one) {
+    if (one.kind != Statement::kIf || one.blocks[1].size() != 2) return false;
+    const Block& arm = one.blocks[1];
+    return arm[0].op != nullptr && arm[0].op->mnemonic == "setp" && arm[1].kind == Statement::kIf;
+  };
+  EXPECT_GE(KernelsOfAThousandWith(is_ladder), 50);
+}
+
+TEST(Generate, SomeBranchesTestAnOpsResultForZeroAtOnce) {
+  const FeatureRequest features = Must(ParseFeatures({"branches", "no-tma"}, {}));
+  int branches = 0;
+  for (uint64_t seed = 0; seed < 1000; ++seed) {
+    const Block body = GenerateCase(seed, features, {}).program.body;
+    for (size_t i = 2; i < body.size(); ++i) {
+      const Statement& apply = body[i - 2];
+      const Statement& test = body[i - 1];
+      if (body[i].kind == Statement::kIf && apply.op != nullptr && test.op != nullptr &&
+          test.op->name == "setp.eq.s32" &&
+          test.sources == std::vector{apply.target, Operand::Constant(0)})
+        ++branches;
+    }
+  }
+  EXPECT_GE(branches, 25);
+}
+
+TEST(Generate, SomeArmsReplaceLanesOfFourWideRegisters) {
+  const auto replaces_lanes = [](const Statement& one) {
+    if (one.kind != Statement::kIf) return false;
+    std::set<int> packed;
+    for (const Statement& inner : one.blocks[0])
+      if (inner.op != nullptr && inner.op->name == "pack.b64.b32")
+        packed.insert(inner.target.variable);
+    return packed.size() >= 4;
+  };
+  EXPECT_GE(KernelsOfAThousandWith(replaces_lanes), 10);
+}
+
 TEST(Generate, AnOldToolchainGetsNoTypeThatItsHeadersLack) {
   for (uint64_t seed = 0; seed < 600; ++seed) {
     const Case test = GenerateCase(seed, {.narrow_types = false}, {});

@@ -70,7 +70,7 @@ INSTANTIATE_TEST_SUITE_P(
     ::testing::Values(
         Planted{"DroppedStore", "tensors", R"(st\.global\.v4[^;]*;)", "", "store"},
         Planted{"SwappedCastLanes", "casts", R"((x2\.f32\s+[^,]+),([^,]+),([^;]+);)", "$1,$3,$2;",
-                "(cvt|cast).*(f32|x2)"},
+                "(cvt|cast).*(f32|x2|e4m3|e5m2)"},
         Planted{"ChangedRounding", "casts", R"(cvt\.rn\.(f16|bf16|f32)\.)", "cvt.rz.$1.", "cvt.rn"},
         // The waits of a copy have such branches too.
         Planted{"InvertedGuard", "branches,no-tma,no-cooperation",
