@@ -55,6 +55,11 @@ absl::StatusOr<bool> PassesAfresh(Rig rig, const Failure& failure) {
 
 }  // namespace
 
+Triage::Triage(Options options, Store& store)
+    : options_(std::move(options)), emulated_rigs_(options_.rigs), store_(store) {
+  for (Rig& rig : emulated_rigs_) rig.testbed.device = nullptr;
+}
+
 absl::Status Triage::Load() {
   for (const Cause& known : options_.known) known_.push_back(std::make_shared<const Cause>(known));
   return ledger_.Load(options_.known);
@@ -70,10 +75,19 @@ absl::Duration Triage::time_on_faults() const {
   return time_on_faults_;
 }
 
-const Rig& Triage::RigOf(const QueuedFailure& queued) const {
+absl::StatusOr<Triage::Rigs> Triage::RigsFor(const QueuedFailure& queued) const {
   const auto named = std::ranges::find(options_.rigs, queued.toolchain,
                                        [](const Rig& rig) { return rig.toolchain.name(); });
-  return named == options_.rigs.end() ? options_.rigs[0] : *named;
+  const size_t own = named == options_.rigs.end() ? 0 : named - options_.rigs.begin();
+  const Verdict verdict = Verdict::FromName(queued.verdict);
+  // PTX that faults does so in the emulator too, where that keeps no other job waiting.
+  if (verdict.built && verdict.stage == Stage::kFrontEnd &&
+      options_.rigs[own].testbed.device != nullptr) {
+    ASSIGN_OR_RETURN(const Verdict emulated, ExamineCase(emulated_rigs_[own].testbed, queued.test));
+    if (emulated.name() == queued.verdict && emulated.actual.empty())
+      return Rigs{emulated_rigs_[own], emulated_rigs_};
+  }
+  return Rigs{options_.rigs[own], options_.rigs};
 }
 
 absl::StatusOr<bool> Triage::Step(const Appetite& appetite,
@@ -88,9 +102,10 @@ absl::StatusOr<bool> Triage::Step(const Appetite& appetite,
 
 absl::Status Triage::Advance(QueuedFailure& queued,
                              const std::function<void(const Finding&)>& notify) {
+  ASSIGN_OR_RETURN(const Rigs rigs, RigsFor(queued));
   std::optional<Case> cleared;
   if (queued.audit_of.empty()) {
-    ASSIGN_OR_RETURN(const bool attributed, TryToAttribute(queued, cleared));
+    ASSIGN_OR_RETURN(const bool attributed, TryToAttribute(rigs, queued, cleared));
     if (attributed) return absl::OkStatus();
     const bool familiar =
         HasPattern(queued.test.program, CausesOf(queued.verdict, ledger_.All()), false);
@@ -104,18 +119,18 @@ absl::Status Triage::Advance(QueuedFailure& queued,
     if (Verdict::FromName(queued.verdict).kind == Verdict::kRuntimeFault) time_on_faults_ += time;
   };
   count_fault_time(kLongestReduction);
-  const absl::StatusOr<Reduced> reduced = ReduceFailure(queued, std::move(cleared));
+  const absl::StatusOr<Reduced> reduced = ReduceFailure(rigs.own, queued, std::move(cleared));
   count_fault_time((reduced.ok() ? reduced->time : absl::ZeroDuration()) - kLongestReduction);
   RETURN_IF_ERROR(reduced.status());
-  ASSIGN_OR_RETURN(const std::optional<Finding> fresh, File(queued, *reduced));
+  ASSIGN_OR_RETURN(const std::optional<Finding> fresh, File(rigs, queued, *reduced));
   if (fresh) notify(*fresh);
   return absl::OkStatus();
 }
 
-absl::StatusOr<bool> Triage::TryToAttribute(const QueuedFailure& queued,
+absl::StatusOr<bool> Triage::TryToAttribute(const Rigs& rigs, const QueuedFailure& queued,
                                             std::optional<Case>& cleared) {
   ASSIGN_OR_RETURN(Attribution found,
-                   Attribute(RigOf(queued).testbed, options_.rigs,
+                   Attribute(rigs.own.testbed, rigs.all,
                              {queued.test, Verdict::FromName(queued.verdict)}, ledger_.All()));
   cleared = std::move(found.cleared);
   if (found.cause.empty()) return false;
@@ -124,10 +139,9 @@ absl::StatusOr<bool> Triage::TryToAttribute(const QueuedFailure& queued,
   return true;
 }
 
-absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const QueuedFailure& queued,
+absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Rig& rig, const QueuedFailure& queued,
                                                       std::optional<Case> cleared) {
   const absl::Time start = absl::Now();
-  const Rig& rig = RigOf(queued);
   const Testbed& testbed = rig.testbed;
   // What fails with no known pattern in it must not slip into one on its way down.
   const Causes causes = CausesOf(queued.verdict, ledger_.All());
@@ -173,13 +187,13 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const QueuedFailure& queue
   return reduced;
 }
 
-absl::StatusOr<std::optional<Cause>> Triage::SlipsInto(const Rig& rig, const Failure& reduced,
+absl::StatusOr<std::optional<Cause>> Triage::SlipsInto(const Rigs& rigs, const Failure& reduced,
                                                        const Study& study) {
   ASSIGN_OR_RETURN(const Failure slipped,
-                   Reduce(rig.testbed, reduced, absl::Now() + kLongestReduction));
+                   Reduce(rigs.own.testbed, reduced, absl::Now() + kLongestReduction));
   if (slipped.test == reduced.test) return std::nullopt;
   ASSIGN_OR_RETURN(const Study other,
-                   StudyFailure(rig.testbed, options_.rigs, slipped, ledger_.All()));
+                   StudyFailure(rigs.own.testbed, rigs.all, slipped, ledger_.All()));
   const Flow flow = FlowOf(reduced.test.program);
   const Flow other_flow = FlowOf(slipped.test.program);
   for (const Site& a : study.diagnosis.cures) {
@@ -193,13 +207,13 @@ absl::StatusOr<std::optional<Cause>> Triage::SlipsInto(const Rig& rig, const Fai
   return std::nullopt;
 }
 
-absl::StatusOr<std::optional<Finding>> Triage::File(const QueuedFailure& queued,
+absl::StatusOr<std::optional<Finding>> Triage::File(const Rigs& rigs, const QueuedFailure& queued,
                                                     const Reduced& reduced) {
-  const Rig& rig = RigOf(queued);
+  const Rig& rig = rigs.own;
   Failure failure = reduced.failure;
   Study study = StudyOfUnrepeatable();
   if (reduced.is_reproducible) {
-    ASSIGN_OR_RETURN(study, StudyFailure(rig.testbed, options_.rigs, failure, ledger_.All()));
+    ASSIGN_OR_RETURN(study, StudyFailure(rig.testbed, rigs.all, failure, ledger_.All()));
   }
   if (failure.verdict.built && failure.verdict.is_bug() && reduced.is_reproducible) {
     bool is_flaky = PassedInStudy(rig, study);
@@ -215,14 +229,16 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const QueuedFailure& queued,
   // Explaining takes long, so what it is needed for is guessed first, and settled after.
   Cause likeness = study.cause;
   if (reduced.was_held_back && ledger_.WantsOf(likeness, failure).entry) {
-    ASSIGN_OR_RETURN(const std::optional<Cause> slipped, SlipsInto(rig, failure, study));
+    ASSIGN_OR_RETURN(const std::optional<Cause> slipped, SlipsInto(rigs, failure, study));
     if (slipped && !ledger_.WantsOf(*slipped, failure).entry) likeness = *slipped;
   }
   const Ledger::Wants wants = ledger_.WantsOf(likeness, failure);
   Filing filing{{}, failure.test, study.cause, absl::ToInt64Milliseconds(reduced.time)};
   if (wants.example) {
+    const std::optional<DeviceInfo> gpu =
+        rig.testbed.device != nullptr ? options_.gpu : std::nullopt;
     Dossier dossier{
-        Summarize(failure), failure, queued.test, {rig.toolchain, options_.gpu}, {kUnrepeatable}};
+        Summarize(failure), failure, queued.test, {rig.toolchain, gpu}, {kUnrepeatable}};
     if (reduced.is_reproducible) {
       ASSIGN_OR_RETURN(dossier.explanation,
                        Explain(rig.testbed, failure, study, options_.nvdisasm));

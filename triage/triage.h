@@ -26,7 +26,7 @@ class Triage {
     Arch home = {};  // The target that an example has if the bug needs no other.
   };
 
-  Triage(Options options, Store& store) : options_(std::move(options)), store_(store) {}
+  Triage(Options options, Store& store);
 
   absl::Status Load();
   // Takes one failure a step further. Gives false if none waits. `notify` hears of new findings.
@@ -46,17 +46,27 @@ class Triage {
     bool was_held_back = false;  // From the patterns of known bugs.
   };
 
-  const Rig& RigOf(const QueuedFailure& queued) const;
+  // Those that a failure is tried with.
+  struct Rigs {
+    const Rig& own;
+    std::span<const Rig> all;
+  };
+
+  absl::StatusOr<Rigs> RigsFor(const QueuedFailure& queued) const;
   absl::Status Advance(QueuedFailure& queued, const std::function<void(const Finding&)>& notify);
-  absl::StatusOr<bool> TryToAttribute(const QueuedFailure& queued, std::optional<Case>& cleared);
-  absl::StatusOr<Reduced> ReduceFailure(const QueuedFailure& queued, std::optional<Case> cleared);
+  absl::StatusOr<bool> TryToAttribute(const Rigs& rigs, const QueuedFailure& queued,
+                                      std::optional<Case>& cleared);
+  absl::StatusOr<Reduced> ReduceFailure(const Rig& rig, const QueuedFailure& queued,
+                                        std::optional<Case> cleared);
   // The cause of the known bug that it would have slipped into, if one workaround cures both.
-  absl::StatusOr<std::optional<Cause>> SlipsInto(const Rig& rig, const Failure& reduced,
+  absl::StatusOr<std::optional<Cause>> SlipsInto(const Rigs& rigs, const Failure& reduced,
                                                  const Study& study);
   // Gives the finding if it is new.
-  absl::StatusOr<std::optional<Finding>> File(const QueuedFailure& queued, const Reduced& reduced);
+  absl::StatusOr<std::optional<Finding>> File(const Rigs& rigs, const QueuedFailure& queued,
+                                              const Reduced& reduced);
 
   Options options_;
+  std::vector<Rig> emulated_rigs_;  // The same, with no GPU.
   Store& store_;
   Ledger ledger_{store_};
   Causes known_;  // As they were given, for a campaign whose cases must not depend on its findings.

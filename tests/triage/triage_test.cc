@@ -150,6 +150,36 @@ TEST_F(TriageTest, AnExampleKeepsAnotherTargetOnlyIfItNeedsIt) {
   EXPECT_EQ(Feed({kNegation}, Options()).findings.at(0).build, "ptx sm_89 -O3");
 }
 
+TEST_F(TriageTest, AFaultInTheFrontEndsPtxIsNotRepeatedOnTheGpu) {
+  struct Misaligning : FaultyFrontEnd {
+    using FaultyFrontEnd::FaultyFrontEnd;
+    absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build&) const override {
+      return Compiled{.output = ptx};
+    }
+  } compiler(Replacing(R"((brev[^@]*st\.global\.\w+\s+\[%\w+)[^\]]*)", "$1+2"));
+  struct CountingGpu : EmulatedGpu {
+    absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
+                                               std::span<const Launch> launches) override {
+      ++runs;
+      return EmulatedGpu::Run(cubin, launches);
+    }
+    int runs = 0;
+  } gpu;
+  rig_.testbed = {&compiler, &gpu};
+  Case test = CaseWith(kInversion);
+  test.build.route = Route::kCuda;
+  ASSERT_EQ(store_->RecordBatch(0, 1, {}, {{test, Must(ExamineCase(rig_.testbed, test))}}),
+            absl::OkStatus());
+  gpu.runs = 0;
+  Triage triage(Options(), *store_);
+  while (Must(triage.Step({}, [](const Finding&) {}))) {
+  }
+  const CampaignState state = Must(store_->Read());
+  ASSERT_EQ(state.findings.size(), 1);
+  EXPECT_THAT(state.findings[0].title, ::testing::MatchesRegex("front end -O3: .*brev.* faults"));
+  EXPECT_EQ(gpu.runs, 0);
+}
+
 TEST_F(TriageTest, WhatPassesWhenItIsStudiedIsKeptApartAsFlaky) {
   // The study builds it afresh for each toolchain, and here that build is right.
   const FakePtxas right = FakePtxas::Miscompiling(Replacing("absent", ""));
