@@ -11,7 +11,6 @@
 namespace warpsmith {
 namespace {
 
-// At first every failure is new, and each finding lets many be attributed.
 constexpr absl::Duration kStartingTime = absl::Minutes(2);
 constexpr int64_t kStartingBatches = 32;  // If those take longer.
 // What each job can save up for triage. Familiar failures get time only while half of it is there.
@@ -28,6 +27,11 @@ constexpr int64_t kMostBacklog = 5000;
 
 }  // namespace
 
+double TriageShare(double usual, int64_t batches, absl::Duration since_news) {
+  const bool pays = since_news < kStartingTime || batches < kStartingBatches;
+  return pays ? std::max(usual, std::min(2 * usual, 0.5)) : usual;
+}
+
 Campaign::Campaign(Options options, Store& store, std::atomic<bool>& stop)
     : slots_(options.jobs),
       options_(std::move(options)),
@@ -43,7 +47,7 @@ absl::Status Campaign::Run(const std::function<void()>& tick) {
   ASSIGN_OR_RETURN(const int64_t unfinished, store_.FirstUnfinishedBatch(kBatchSize));
   next_round_ = unfinished / options_.shard.count;
   RETURN_IF_ERROR(triage_.Load());
-  start_ = counted_ = recorded_ = absl::Now();
+  start_ = last_news_ = counted_ = recorded_ = absl::Now();
   working_ = slots_.threads();
   std::vector<std::jthread> jobs(slots_.threads());
   for (std::jthread& job : jobs) job = std::jthread([this] { Work(); });
@@ -110,9 +114,7 @@ void Campaign::Work() {
 }
 
 double Campaign::TriageJobs() const {
-  const double share = options_.reduce_share;
-  const bool starting = absl::Now() - start_ < kStartingTime || next_round_ < kStartingBatches;
-  return options_.jobs * (starting ? std::max(share, std::min(2 * share, 0.5)) : share);
+  return options_.jobs * TriageShare(options_.reduce_share, next_round_, absl::Now() - last_news_);
 }
 
 // Jobs come to triage only between batches, so what a slow batch earns must keep until its end.
@@ -148,6 +150,8 @@ absl::StatusOr<bool> Campaign::DoTriage(bool within_share) {
     worked = triage_.Step(appetite, [&](const Finding& finding) {
       if (finding.verdict != "disputed") found_new_ = true;
       options_.notify(Cat("new: ", finding.folder, "  ", finding.title));
+      const std::lock_guard for_news(mutex_);
+      if (finding.is_finding) last_news_ = absl::Now();
     });
   } while (worked.value_or(false) && !stop_ && absl::Now() - start < kMostCredit);
   lock.lock();

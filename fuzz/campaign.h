@@ -15,6 +15,10 @@
 
 namespace warpsmith {
 
+// The share of the jobs' time that triage may have. It is raised at the start and after each new
+// finding: the failures that wait then hold more new bugs than further kernels would give.
+double TriageShare(double usual, int64_t batches, absl::Duration since_news);
+
 class Campaign {
  public:
   struct Options {
@@ -54,9 +58,9 @@ class Campaign {
   absl::Status RunAndRecord(BatchOrder order);
   // Those that no batch before has had.
   Signals Unseen(const std::vector<Signals>& signals) const;
-  double TriageJobs() const;
   bool WantsOvertime() const { return options_.overtime > absl::ZeroDuration() && !found_new_; }
   // With the mutex held.
+  double TriageJobs() const;
   absl::Duration MostCredit() const;
   void CountTriageTime();
   absl::Status RecordTime();
@@ -83,6 +87,7 @@ class Campaign {
   absl::Duration last_batch_time_;
   absl::Duration unrecorded_triage_;
   absl::Time recorded_;
+  absl::Time last_news_;  // The start, or the latest new finding.
   absl::flat_hash_set<Signal> seen_;
   std::vector<absl::Duration> finished_after_;  // For each thread, in order.
   int errors_in_a_row_ = 0;

@@ -36,7 +36,7 @@ void Cli::AddFuzz() {
   AddCaseOptions(command);
   command
       ->add_option("--reduce-share", fuzz_.reduce_share,
-                   "The most of the time that goes to triage, after the first two minutes")
+                   "The most of the time that goes to triage; doubled while it finds new bugs")
       ->check(CLI::Range(0.0, 1.0))
       ->capture_default_str();
   command

@@ -31,6 +31,15 @@ class CampaignTest : public ::testing::Test {
   std::unique_ptr<Store> store_ = Must(Store::Open(folder_.path(), Store::kRun));
 };
 
+TEST(TriageShare, IsDoubledUpToAHalfWhileBugsAreNew) {
+  EXPECT_EQ(TriageShare(0.25, 9000, absl::Seconds(100)), 0.5);
+  EXPECT_EQ(TriageShare(0.25, 9000, absl::Seconds(130)), 0.25);
+  EXPECT_EQ(TriageShare(0.25, 5, absl::Hours(1)), 0.5) << "a slow machine has hardly begun";
+  EXPECT_EQ(TriageShare(0.4, 9000, absl::ZeroDuration()), 0.5);
+  EXPECT_EQ(TriageShare(0.75, 9000, absl::ZeroDuration()), 0.75);
+  EXPECT_EQ(TriageShare(0, 0, absl::ZeroDuration()), 0);
+}
+
 FakePtxas CrashingOn(const std::string& text) {
   return FakePtxas([text](const std::string& ptx, const Build&) {
     return Compiled{ptx.find(text) == std::string::npos ? Compiled::kOk : Compiled::kCrash, ptx,
