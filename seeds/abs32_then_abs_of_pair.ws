@@ -1,0 +1,24 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: abs.f16x2 after abs.f32 is dropped
+// id: 17761895e1
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// expected: 00003543a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 3
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: f32
+  var v1: f32
+  var v2: f16x2
+  load v0, in[0]
+  abs.f32 v1, v0
+  abs.f16x2 v2, v1
+  store out[0], v2
+}
+
+inputs {
+  thread 00803543000000000000000000000000
+}
