@@ -1,5 +1,8 @@
 #include "triage/group/neutralise.h"
 
+#include <algorithm>
+#include <span>
+
 #include "ir/edit.h"
 #include "ir/hiding.h"
 #include "ir/text.h"
@@ -102,7 +105,12 @@ std::optional<Case> Neutralised(const Case& test, const std::set<Site>& sites) {
 
 std::string Describe(const Flow& flow, const Site& site) {
   constexpr std::string_view kHow = " with a zero that the compiler cannot know";
-  const std::string& label = flow[site.statement].label;
+  std::string label = flow[site.statement].label;
+  if (const auto alike = std::ranges::count(flow, label, &FlowNode::label); alike > 1) {
+    const auto place =
+        std::ranges::count(std::span(flow).first(site.statement + 1), label, &FlowNode::label);
+    label += Cat(" (", place, " of ", alike, ")");
+  }
   switch (site.cure) {
     case Cure::kBranch: return Cat("branch around ", label, " in place of its guard");
     case Cure::kHideSteps:

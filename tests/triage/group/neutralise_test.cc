@@ -37,5 +37,14 @@ TEST(Neutralise, NoEditChangesAResultByEitherRoute) {
   }
 }
 
+TEST(Neutralise, AWorkaroundSaysWhichOfSeveralLikeStatementsItEdits) {
+  const Case test = CaseOf("var x: s32\nload x, in[0]\nnot.b32 x, x\nneg.s32 x, x\nnot.b32 x, x");
+  const Flow flow = FlowOf(test.program);
+  using testing::HasSubstr;
+  EXPECT_THAT(Describe(flow, {1, Cure::kHideResult}), HasSubstr("of not.b32 (1 of 2) with"));
+  EXPECT_THAT(Describe(flow, {2, Cure::kHideResult}), HasSubstr("of neg.s32 with"));
+  EXPECT_THAT(Describe(flow, {3, Cure::kHideResult}), HasSubstr("of not.b32 (2 of 2) with"));
+}
+
 }  // namespace
 }  // namespace warpsmith
