@@ -2,7 +2,7 @@
 // title: ptxas: a break that the branch around its loop decides crashes it, in a kernel named cutlass
 // build: ptx sm_90a -O3 name=cutlass
 // verdict: ptxas crash
-// fails: 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // message: SIGSEGV
 // expected: unchanged
 // expected: unchanged

@@ -1,0 +1,30 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: the low word of a guarded min.f64 comes from the wrong operand
+// id: 12746d277c
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51 as ptxas crash, 13.5.37
+// message: error
+// note: CUDA C++ with no inline PTX reaches it.
+// expected: 01000000a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 3
+build cuda sm_90a -O1
+
+kernel threads 1 in 16 out 16 {
+  var v0: u32
+  var v1: u64
+  param v2: f64
+  var v3: f64
+  var v4: u32
+  load v0, in[0]
+  pack.b64.b32 v1, 1, v0
+  min.f64 v3, v1, v2
+  unpack.lo.b32.b64 v4, v3
+  store out[0], v4
+}
+
+inputs {
+  param 0x0
+  thread 00a068c0000000000000000000000000
+}
