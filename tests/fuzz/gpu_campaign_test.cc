@@ -1,6 +1,10 @@
 // This needs a GPU, and is skipped without one.
 
+#include <mutex>
+#include <set>
+
 #include "fuzz/campaign.h"
+#include "fuzz/trials.h"
 #include "runtime/gpu.h"
 #include "tests/support/fakes.h"
 #include "tests/support/support.h"
@@ -8,12 +12,27 @@
 namespace warpsmith {
 namespace {
 
+constexpr int kBatches = 24;
+
+// How many batches end in a kernel that the real compiler gets wrong.
+int CountRealFailures(const Plan& plan, const Testbed& testbed) {
+  const Dealer dealer = Must(Dealer::Make(plan));
+  int failures = 0;
+  for (int batch = 0; batch < kBatches; ++batch) {
+    Totals unused;
+    const Trials trials = Must(MakeTrials({.assignment = dealer.At(batch)}, unused));
+    failures += Must(ExamineCase(testbed, trials.all.back().test)).is_failure() ? 1 : 0;
+  }
+  return failures;
+}
+
 TEST(CampaignOnGpu, OutlivesTwentyFaultsAndAKernelThatOverruns) {
-  constexpr int kPlanted = 21;
   absl::StatusOr<std::unique_ptr<Gpu>> gpu = Gpu::Open(WarpsmithBinary(), absl::Milliseconds(300));
   if (!gpu.ok() || !(*gpu)->Runs({})) GTEST_SKIP() << "no GPU runs sm_90a";
   const NvidiaCompiler real = RealCompiler();
-  std::atomic<int> batches = 0;
+  std::mutex mutex;
+  std::set<std::string> modules;
+  std::atomic<int> planted = 0;
   // The slow one ends by itself after two seconds.
   const std::array<std::string, 3> plants = {
       "{ .reg .b64 %t<2>; .reg .pred %w; mov.u64 %t0, %globaltimer; add.u64 %t0, %t0, 2000000000;"
@@ -22,16 +41,21 @@ TEST(CampaignOnGpu, OutlivesTwentyFaultsAndAKernelThatOverruns) {
   const FakePtxas ptxas([&](std::string ptx, const Build& build) {
     // Only a whole batch has a last kernel, and it gets its plant once.
     const size_t last = ptx.find("k63(");
-    const int number = last == std::string::npos ? kPlanted : batches++;
-    if (number < kPlanted)
+    std::unique_lock lock(mutex);
+    const size_t number = modules.size();
+    const bool is_new = last != std::string::npos && modules.insert(ptx).second;
+    lock.unlock();
+    if (is_new)
       ptx.insert(ptx.find("mov.u32 %thread", last), plants[number == 0 ? 0 : 1 + (number % 2)]);
-    return Must(real.Assemble(ptx, build));
+    Compiled compiled = Must(real.Assemble(ptx, build));
+    planted += is_new && compiled.ok() ? 1 : 0;
+    return compiled;
   });
   const Toolchain toolchain = Must(FindToolchain());
   Campaign::Options options{{.seed = 1, .routes = {Route::kPtx}, .toolchains = {toolchain}},
                             {{{toolchain, {&ptxas, gpu->get()}}}},
-                            kPlanted + 3,
-                            (kPlanted + 3) * kBatchSize};
+                            kBatches,
+                            kBatches * kBatchSize};
   options.reduce_share = 0;
   options.finishes_triage = false;
   const TemporaryFolder folder = Must(TemporaryFolder::Make());
@@ -41,7 +65,10 @@ TEST(CampaignOnGpu, OutlivesTwentyFaultsAndAKernelThatOverruns) {
   const CampaignState state = Must(store->Read());
   EXPECT_EQ(state.total("cases"), options.cases);
   EXPECT_EQ(state.total("tool_errors"), 0);
-  EXPECT_GE(state.total("verdict_flaky"), kPlanted);
+  // A plant fails but once, so it is flaky unless its kernel also hits a real bug.
+  const int flaky = planted - CountRealFailures(options.plan, {&real, gpu->get()});
+  EXPECT_GE(planted, 21);
+  EXPECT_GE(state.total("verdict_flaky"), flaky) << "of " << planted;
 }
 
 }  // namespace
