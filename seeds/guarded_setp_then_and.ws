@@ -2,7 +2,7 @@
 // title: ptxas -O1: setp.eq.f32 then guarded setp.eq.ftz.f32 then and.pred gives 0 for 1
 // id: 8ff8a4957e
 // verdict: ptxas wrong code
-// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // expected: 01a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

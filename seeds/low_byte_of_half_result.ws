@@ -3,7 +3,7 @@
 // id: d99a4d7c22
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88
-// passes: 13.2.51
+// passes: 13.2.51, 13.5.37
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 01a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -3,6 +3,7 @@
 // id: e9ebb995c7
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// passes: 13.5.37
 // expected: ffff0000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 
