@@ -59,13 +59,17 @@ class MapEditor {
   void Replace(std::string_view field, int ordinal, const Operand& value, const char* type,
                const std::string& cuda_value) {
     const char* space = in_shared_ ? "shared" : "global";
-    code_.Do({Cat("tensormap.replace.tile.", field,
-                  generic_ ? "" : Cat(".", space, in_shared_ ? "::cta" : ""), ".b1024.", type, " [",
-                  Ref(address_), "], ", ordinal < 0 ? "" : Cat(ordinal, ", "), Ref(value)),
-              "",
-              Cat("cuda::ptx::tensormap_replace_", field, "(cuda::ptx::space_", space, ", (void*)",
-                  Ref(map_), ", ", ordinal < 0 ? "" : Cat("cuda::ptx::n32_t<", ordinal, ">{}, "),
-                  cuda_value, ")")});
+    Spelling spelling{Cat("tensormap.replace.tile.", field,
+                          generic_ ? "" : Cat(".", space, in_shared_ ? "::cta" : ""), ".b1024.",
+                          type, " [", Ref(address_), "], ", ordinal < 0 ? "" : Cat(ordinal, ", "),
+                          Ref(value))};
+    if (code_.library_knows_target()) {
+      spelling.library =
+          Cat("cuda::ptx::tensormap_replace_", field, "(cuda::ptx::space_", space, ", (void*)",
+              Ref(map_), ", ", ordinal < 0 ? "" : Cat("cuda::ptx::n32_t<", ordinal, ">{}, "),
+              cuda_value, ")");
+    }
+    code_.Do(spelling);
   }
 
   void ReplaceNumber(std::string_view field, int ordinal, int64_t number, int bits) {

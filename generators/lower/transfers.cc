@@ -143,9 +143,7 @@ void Transfer::Load(const Operand& tile, const Operand& mbarrier, const Operand&
                         multicast ? ".multicast::cluster" : "", policy.modifier, " [", Ref(tile),
                         "], ", box.ptx, box.size, ", [", Ref(mbarrier), "]", box.offsets, mask,
                         policy.operand)};
-  // libcu++ has multicast only for the targets where it is fast.
-  const Arch& arch = code_.build().arch;
-  const bool library_lacks = multicast && (arch.suffix != "a" || arch.number > 100);
+  const bool library_lacks = multicast && !code_.library_knows_target();
   if (!im2col && policy.operand.empty() && !library_lacks) {
     spelling.library =
         Cat("cuda::ptx::cp_async_bulk", box.opcode.empty() ? "" : "_tensor",

@@ -23,21 +23,35 @@ INSTANTIATE_TEST_SUITE_P(Every, Spellings,
                          ::testing::Values("ptx -O0", "ptx -O0 sm_100a", "ptx -O0 sm_120a",
                                            "cuda -O0", "cuda -O0 sm_100a", "cuda -G"));
 
-TEST(Spellings, LibraryMulticastBuildsForEveryTargetWithClusters) {
-  Case test = Must(ParseKernel(R"(warpsmith 2
-      kernel threads 32 blocks 2 cluster 2 in 16 out 16 {
-        tensor bf16<8> box <16>
-        tile 1024 slice 16
-        tma_load tile0, tensor0[0] multicast library
-      })"));
+void ExpectBuildsFor(const std::string& kernel, const std::vector<std::string>& targets) {
   Random random(1);
-  test = WithInputs(test, random);
+  Case test = WithInputs(Must(ParseKernel(kernel)), random);
   const NvidiaCompiler compiler = RealCompiler();
-  for (const char* target : {"sm_90", "sm_90a", "sm_120a"}) {
+  for (const std::string& target : targets) {
     test.build = Must(ParseBuild({"cuda", target}));
     EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(), "pass")
         << target;
   }
+}
+
+TEST(Spellings, LibraryMulticastBuildsForEveryTargetWithClusters) {
+  const std::string kernel = R"(warpsmith 2
+      kernel threads 32 blocks 2 cluster 2 in 16 out 16 {
+        tensor bf16<8> box <16>
+        tile 1024 slice 16
+        tma_load tile0, tensor0[0] multicast library
+      })";
+  ExpectBuildsFor(kernel, {"sm_90", "sm_90a", "sm_100a", "sm_120a"});
+}
+
+TEST(Spellings, LibraryEditsOfAMapBuildForEveryTargetThatHasThem) {
+  const std::string kernel = R"(warpsmith 3
+      kernel threads 1 in 16 out 16 {
+        tensor bf16<8> box <16> from u8<16,2> box <16,2>
+        tile 128 slice 16
+        tma_load tile0, tensor0[0] library
+      })";
+  ExpectBuildsFor(kernel, {"sm_90a", "sm_100a", "sm_120a"});
 }
 
 TEST(Spellings, AConstantAloneBringsInItsHeader) {
