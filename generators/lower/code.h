@@ -46,11 +46,9 @@ class Code {
   void Follow(const Statement& statement);
   int style() const { return style_; }
   bool uses_library() const { return library_; }
-  // Whether libcu++ wraps multicast and tensormap.replace for this target. Later ones have the
-  // instructions, but the wrappers of CUDA 12.8 to 13.0 do not link there.
-  bool library_knows_target() const {
-    return build_.arch.suffix == "a" && build_.arch.number <= 100;
-  }
+  // Whether every libcu++ wraps multicast and tensormap.replace for this target. Later targets have
+  // the instructions, but the wrappers of the releases that brought them do not link.
+  bool library_knows_target() const { return build_.arch.name() == "sm_90a"; }
 
   void Append(Statement statement) { blocks_.back().push_back(std::move(statement)); }
   Block Collect(const Writing& write);
