@@ -63,7 +63,8 @@ class MapEditor {
                           generic_ ? "" : Cat(".", space, in_shared_ ? "::cta" : ""), ".b1024.",
                           type, " [", Ref(address_), "], ", ordinal < 0 ? "" : Cat(ordinal, ", "),
                           Ref(value))};
-    if (code_.library_knows_target()) {
+    // CUDA 12.8 has another name for the wrapper of element_stride.
+    if (code_.library_knows_target() && field != "element_stride") {
       spelling.library =
           Cat("cuda::ptx::tensormap_replace_", field, "(cuda::ptx::space_", space, ", (void*)",
               Ref(map_), ", ", ordinal < 0 ? "" : Cat("cuda::ptx::n32_t<", ordinal, ">{}, "),
