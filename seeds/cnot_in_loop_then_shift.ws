@@ -1,0 +1,29 @@
+// warpsmith corpus entry: 1
+// title: ptxas -O1: a shift by the cnot of a value that a loop changes crashes it
+// id: 85c1994a67
+// verdict: ptxas crash
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// message: SIGSEGV
+// expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 3
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: s32
+  param v1: u32
+  var v2: u32
+  var v3: u16
+  loop 1 {
+    sub.s32 v0, v0, v1
+    cnot.b32 v2, v0
+  }
+  shr.u16 v3, 1, v2
+  store out[0], v3
+}
+
+inputs {
+  param 0x0
+  thread 00000000000000000000000000000000
+}
