@@ -73,7 +73,7 @@ std::string SymptomOf(Type type, uint64_t expected, uint64_t actual, uint64_t be
       return "loses the sign";
   }
   // Any two round floats agree in their lower halves.
-  const bool has_halves = bits >= 16 && !(IsFloat(type) && Lanes(type) == 1);
+  const bool has_halves = bits >= 16 && (!IsFloat(type) || Lanes(type) > 1);
   if (has_halves && expected > 1 && ((expected ^ actual) & LowMask(bits / 2)) == 0)
     return "gets the upper half wrong";
   return Cat("gives ", NumberText(type, actual), " for ", NumberText(type, expected));
