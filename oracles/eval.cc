@@ -10,7 +10,7 @@
 #include "ir/ops/deviations.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
-#include "runtime/launch_text.h"
+#include "runtime/scalar_text.h"
 
 namespace warpsmith {
 namespace {

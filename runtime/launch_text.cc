@@ -11,6 +11,7 @@
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "runtime/files.h"
+#include "runtime/scalar_text.h"
 
 namespace warpsmith {
 namespace {
@@ -146,23 +147,6 @@ std::string ArgumentText(const Argument& argument) {
 }
 
 }  // namespace
-
-absl::StatusOr<uint64_t> ParseScalar(Type type, std::string_view text) {
-  const bool hex = text.starts_with("0x") || text.starts_with("0X");
-  if (IsFloat(type) && Lanes(type) == 1 && !hex) {
-    double value = 0;
-    if (!absl::SimpleAtod(ForAbseil(text), &value))
-      return BadInput(Quoted(text), " is not a number");
-    return FromDouble(type, value);
-  }
-  const bool negative = text.starts_with('-');
-  const std::optional<uint64_t> magnitude = ParseUnsigned(text.substr(negative ? 1 : 0));
-  if (!magnitude) return BadInput(Quoted(text), " is not an integer");
-  const Int128 value = negative ? -Int128{*magnitude} : *magnitude;
-  if (value < Lowest(type) || value > (hex ? LowMask(Bits(type)) : Highest(type)))
-    return BadInput(text, " does not fit ", Name(type));
-  return static_cast<uint64_t>(value) & LowMask(Bits(type));
-}
 
 absl::StatusOr<Argument> ParseArgument(std::string_view text, uint64_t seed) {
   if (text.starts_with('+') && !text.starts_with("++")) {

@@ -18,9 +18,6 @@ namespace warpsmith {
 // `seed` chooses the random bytes, unless :SEED follows BYTES.
 absl::StatusOr<Argument> ParseArgument(std::string_view text, uint64_t seed);
 
-// The bits of one scalar's VALUE.
-absl::StatusOr<uint64_t> ParseScalar(Type type, std::string_view text);
-
 // "X", "X,Y" or "X,Y,Z".
 absl::StatusOr<Dim3> ParseDim3(std::string_view text);
 
