@@ -6,6 +6,11 @@
 
 namespace warpsmith::ptx {
 
+std::string_view Module::FileName(int file, int unit) const {
+  const auto found = files.find({unit, file});
+  return found == files.end() ? std::string_view() : found->second;
+}
+
 const Function* Module::Find(std::string_view name, int unit) const {
   const auto found = functions_by_name.find(std::string(name));
   if (found == functions_by_name.end()) return nullptr;

@@ -57,12 +57,19 @@ struct Operand {
   Span text = {};  // Not of a label, or of the sides of a|b.
 };
 
+// A place in the source that the PTX was compiled from. Both are 0 if it is not known.
+struct SourcePosition {
+  int file = 0;  // See Module::FileName.
+  int line = 0;
+};
+
 struct Instruction {
   std::string opcode;          // With its modifiers and types.
   std::vector<Operand> guard;  // None or one.
   std::vector<Operand> operands;
   int line = 0;
-  Span text;  // With its guard and semicolon.
+  Span text;                   // With its guard and semicolon.
+  SourcePosition source = {};  // From the last .loc before it in its function.
 
   std::string_view mnemonic() const { return std::string_view(opcode).substr(0, opcode.find('.')); }
 };
@@ -102,7 +109,10 @@ struct Module {
   std::vector<Function> functions;  // Only those with a body.
   absl::flat_hash_map<std::string, std::vector<size_t>> functions_by_name;
   std::vector<Piece> pieces;
+  absl::flat_hash_map<std::pair<int, int>, std::string> files;  // From .file, by unit and number.
 
+  // Empty if no .file of that unit has the number.
+  std::string_view FileName(int file, int unit = 0) const;
   // Of several with that name, the one in `unit`.
   const Function* Find(std::string_view name, int unit = 0) const;
   // With an empty `name`, the only kernel.

@@ -131,6 +131,23 @@ class Reader {
     module_.pieces.push_back({std::exchange(declared_, {}), {begin, in_.taken_end()}});
   }
 
+  void ReadFileName() {
+    const int line = in_.line();
+    in_.Take();
+    const int number = static_cast<int>(in_.TakeUnsigned(INT32_MAX));
+    const std::string_view quoted = in_.Take();
+    if (quoted.size() >= 2) module_.files[{unit_, number}] = quoted.substr(1, quoted.size() - 2);
+    if (in_.line() == line) in_.TakeRestOfLine();
+  }
+
+  void ReadSourcePosition() {
+    const int line = in_.line();
+    in_.Take();
+    source_.file = static_cast<int>(in_.TakeUnsigned(INT32_MAX));
+    source_.line = static_cast<int>(in_.TakeUnsigned(UINT32_MAX));
+    if (in_.line() == line) in_.TakeRestOfLine();
+  }
+
   void ReadTopLevel() {
     const size_t begin = in_.offset();
     while (in_.TakeIf(".visible") || in_.TakeIf(".extern") || in_.TakeIf(".weak") ||
@@ -156,7 +173,7 @@ class Reader {
     } else if (SpaceNamed(word)) {
       ReadVariables();
     } else if (word == ".file") {
-      in_.TakeRestOfLine();
+      ReadFileName();
     } else if (in_.TakeIf(".alias")) {
       const std::string alias(Name());
       in_.Expect(",");
@@ -278,6 +295,7 @@ class Reader {
   void ReadFunction() {
     function_ = {.is_kernel = in_.Take() == ".entry", .unit = unit_};
     if (in_.TakeIf(".attribute")) SkipBrackets();
+    source_ = {};
     scopes_.Open();
     function_.results = ReadParameters();
     function_.name = Name();
@@ -342,8 +360,10 @@ class Reader {
         ReadRegisters(word == ".reg" ? in_.Take() : word.substr(4));
       } else if (SpaceNamed(word)) {
         ReadVariables();
-      } else if (word == ".loc" || word == ".file") {
-        in_.TakeRestOfLine();
+      } else if (word == ".loc") {
+        ReadSourcePosition();
+      } else if (word == ".file") {
+        ReadFileName();
       } else if (word == ".pragma") {
         SkipPast(";");
       } else if (!in_.TakeIf(";")) {
@@ -371,7 +391,7 @@ class Reader {
   }
 
   void ReadLabelOrInstruction() {
-    Instruction instruction{.line = in_.line(), .text = {in_.offset()}};
+    Instruction instruction{.line = in_.line(), .text = {in_.offset()}, .source = source_};
     if (in_.TakeIf("@")) instruction.guard = {ReadOperandWithSpan(kMaxOperandDepth)};
     const std::string_view word = Name();
     if (instruction.guard.empty() && in_.TakeIf(":")) {
@@ -428,6 +448,7 @@ class Reader {
   Module module_;
   Scopes scopes_;
   Function function_;
+  SourcePosition source_;
   std::vector<std::string> declared_;
   std::vector<std::pair<std::string, std::string>> aliases_;  // Each before its function.
   int unit_ = -1;
