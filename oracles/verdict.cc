@@ -303,14 +303,19 @@ std::string Verdict::name() const {
   return Cat(is_bug() ? kStages[static_cast<size_t>(stage)] : "", kKinds[kind]);
 }
 
-Verdict Verdict::FromName(std::string_view name) {
+absl::StatusOr<Verdict> Verdict::FromName(std::string_view name) {
   for (int kind = kPass; kind <= kInvalidPtx; ++kind) {
     for (const Stage stage : {Stage::kNone, Stage::kFrontEnd, Stage::kPtxas}) {
       Verdict verdict{.kind = static_cast<Kind>(kind), .stage = stage, .built = kind < kCrash};
       if (verdict.name() == name) return verdict;
     }
   }
-  return {};
+  return BadInput(Quoted(name), " is no verdict that this release knows");
+}
+
+bool NamesABug(std::string_view name) {
+  const absl::StatusOr<Verdict> verdict = Verdict::FromName(name);
+  return verdict.ok() && verdict->is_bug();
 }
 
 std::string StageOf(const Verdict& verdict) {

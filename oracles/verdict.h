@@ -41,9 +41,12 @@ struct Verdict {
   std::string name() const;
   // Of the compiler that failed, if one did.
   std::string message() const { return built ? "" : MessageOf(detail); }
-  // Only its kind and stage. A name that is none gives a pass.
-  static Verdict FromName(std::string_view name);
+  // Only its kind and stage. A name that is none is an error.
+  static absl::StatusOr<Verdict> FromName(std::string_view name);
 };
+
+// Whether it is the name of a bug's verdict.
+bool NamesABug(std::string_view name);
 
 // "front end" or "ptxas". Empty if it blames neither.
 std::string StageOf(const Verdict& verdict);

@@ -290,7 +290,8 @@ absl::StatusOr<Dossier> ReadDossier(const Path& campaign, const Finding& finding
   ASSIGN_OR_RETURN(const std::string text, ReadFile(folder / "case.ws"));
   absl::StatusOr<Case> test = ParseCase(text);
   RETURN_IF_ERROR(WithContext(test.status(), (folder / "case.ws").string()));
-  dossier.reduced = {*std::move(test), Verdict::FromName(finding.verdict), finding.toolchain};
+  ASSIGN_OR_RETURN(Verdict verdict, Verdict::FromName(finding.verdict));
+  dossier.reduced = {*std::move(test), std::move(verdict), finding.toolchain};
   ASSIGN_OR_RETURN(dossier.reduced.verdict.ptx, ReadFile(folder / "kernel.ptx"));
   ASSIGN_OR_RETURN(const Json json, ReadFindingJson(folder));
   try {

@@ -86,7 +86,7 @@ absl::StatusOr<std::vector<Cause>> ReadKnown(const Path& folder, std::span<const
       (IsFile(folder / "campaign.db") ? ReadCampaign : ReadCorpus)(folder, rigs, jobs);
   RETURN_IF_ERROR(WithContext(causes.status(), "--known takes a campaign's folder or a corpus"));
   std::erase_if(*causes, [](const Cause& cause) {
-    return cause.patterns.empty() || !Verdict::FromName(cause.verdict).is_bug();
+    return cause.patterns.empty() || !NamesABug(cause.verdict);
   });
   for (Cause& cause : *causes) {
     if (cause.origin.empty()) cause.origin = folder.string();

@@ -13,7 +13,8 @@ constexpr int64_t kFrequentCostlyHits = 3;
 
 // The least is the best.
 auto RankOfExample(const Finding& finding) {
-  return std::tuple(!finding.is_finding, IsCostlyToRepeat(Verdict::FromName(finding.verdict)),
+  const absl::StatusOr<Verdict> verdict = Verdict::FromName(finding.verdict);
+  return std::tuple(!finding.is_finding, !verdict.ok() || IsCostlyToRepeat(*verdict),
                     finding.operations);
 }
 
@@ -61,8 +62,7 @@ Causes Ledger::KnownOrFrequent() const {
   Causes causes;
   for (const Entry& entry : entries_) {
     const int64_t enough = entry.cause->is_costly ? kFrequentCostlyHits : kFrequentHits;
-    if (Verdict::FromName(entry.cause->verdict).is_bug() &&
-        (!entry.cause->origin.empty() || entry.hits >= enough))
+    if (NamesABug(entry.cause->verdict) && (!entry.cause->origin.empty() || entry.hits >= enough))
       causes.push_back(entry.cause);
   }
   return causes;

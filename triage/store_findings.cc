@@ -18,6 +18,8 @@ absl::StatusOr<std::vector<Finding>> Store::ReadFindings() {
   std::vector<Finding> findings;
   findings.reserve(rows.size());
   for (const Database::Row& row : rows) {
+    RETURN_IF_ERROR(WithContext(Verdict::FromName(row[1].text).status(),
+                                Cat(folder_.string(), ": finding ", row[0].text)));
     findings.push_back({row[0].text, row[1].text, row[2].text, row[3].text, row[4].text,
                         row[5].text, static_cast<int>(row[6].number), row[7].number != 0,
                         row[8].number, row[9].text, row[10].text, row[11].text, row[12].number,

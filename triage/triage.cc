@@ -79,7 +79,7 @@ absl::StatusOr<Triage::Rigs> Triage::RigsFor(const QueuedFailure& queued) const 
   const auto named = std::ranges::find(options_.rigs, queued.toolchain,
                                        [](const Rig& rig) { return rig.toolchain.name(); });
   const size_t own = named == options_.rigs.end() ? 0 : named - options_.rigs.begin();
-  const Verdict verdict = Verdict::FromName(queued.verdict);
+  ASSIGN_OR_RETURN(const Verdict verdict, Verdict::FromName(queued.verdict));
   // PTX that faults does so in the emulator too, where that keeps no other job waiting.
   if (verdict.built && verdict.stage == Stage::kFrontEnd &&
       options_.rigs[own].testbed.device != nullptr) {
@@ -114,9 +114,10 @@ absl::Status Triage::Advance(QueuedFailure& queued,
       return store_.PutBack(queued);
     }
   }
+  ASSIGN_OR_RETURN(const Verdict verdict, Verdict::FromName(queued.verdict));
   const auto count_fault_time = [&](absl::Duration time) {
     const std::lock_guard lock(mutex_);
-    if (Verdict::FromName(queued.verdict).kind == Verdict::kRuntimeFault) time_on_faults_ += time;
+    if (verdict.kind == Verdict::kRuntimeFault) time_on_faults_ += time;
   };
   count_fault_time(kLongestReduction);
   const absl::StatusOr<Reduced> reduced = ReduceFailure(rigs.own, queued, std::move(cleared));
@@ -129,9 +130,9 @@ absl::Status Triage::Advance(QueuedFailure& queued,
 
 absl::StatusOr<bool> Triage::TryToAttribute(const Rigs& rigs, const QueuedFailure& queued,
                                             std::optional<Case>& cleared) {
+  ASSIGN_OR_RETURN(const Verdict verdict, Verdict::FromName(queued.verdict));
   ASSIGN_OR_RETURN(Attribution found,
-                   Attribute(rigs.own.testbed, rigs.all,
-                             {queued.test, Verdict::FromName(queued.verdict)}, ledger_.All()));
+                   Attribute(rigs.own.testbed, rigs.all, {queued.test, verdict}, ledger_.All()));
   cleared = std::move(found.cleared);
   if (found.cause.empty()) return false;
   const bool audits = Random(queued.id).Below(10'000) < options_.audit_share * 10'000;

@@ -26,8 +26,8 @@ absl::StatusOr<BundledBatch> BatchOf(const Json& json) {
   BundledBatch batch{json.at("number"), json.at("toolchain"), json.at("totals")};
   for (const Json& one : json.at("failures")) {
     ASSIGN_OR_RETURN(Case test, ParseCase(one.at("case").get<std::string>()));
-    batch.failures.push_back(
-        {std::move(test), Verdict::FromName(one.at("verdict").get<std::string>())});
+    ASSIGN_OR_RETURN(Verdict verdict, Verdict::FromName(one.at("verdict").get<std::string>()));
+    batch.failures.push_back({std::move(test), std::move(verdict)});
     batch.failures.back().verdict.detail = BytesOf(one.at("detail"));
     batch.failures.back().verdict.ptx = BytesOf(one.at("ptx"));
   }

@@ -140,8 +140,16 @@ absl::StatusOr<std::vector<EntryResult>> RunForeign(const CorpusEntry& entry,
 absl::StatusOr<std::vector<std::vector<EntryResult>>> RunEntries(
     const std::vector<CorpusEntry>& entries, LabOptions lab_options) {
   std::vector<std::vector<EntryResult>> results(entries.size());
+  std::vector<Toolchain> toolchains;
   const auto keep = [&](size_t i, absl::StatusOr<std::vector<EntryResult>> some) {
     const std::string file = entries[i].file.string();
+    // An entry that is beyond the emulator must not hide what the others show.
+    if (absl::IsUnimplemented(some.status())) {
+      for (const Toolchain& toolchain : toolchains)
+        results[i].push_back({entries[i].file.filename(), toolchain.name(), EntryResult::kSkipped,
+                              std::string(some.status().message())});
+      return absl::OkStatus();
+    }
     if (!some.ok())
       return absl::StartsWith(some.status().message(), file) ? some.status()
                                                              : WithContext(some.status(), file);
@@ -151,6 +159,7 @@ absl::StatusOr<std::vector<std::vector<EntryResult>>> RunEntries(
   {
     ASSIGN_OR_RETURN(Lab lab, Lab::Open(lab_options, std::nullopt));
     RETURN_IF_ERROR(lab.AddCompilers());
+    toolchains = lab.toolchains;
     lab_options.on = lab.gpu ? "auto" : "cpu";
     const bool compiles_cuda = std::ranges::any_of(lab.toolchains, &Toolchain::compiles_cuda);
     RETURN_IF_ERROR(ParallelFor(entries.size(), AllowedCores(), [&](size_t i) {
@@ -174,7 +183,8 @@ absl::Status Accept(CorpusEntry entry, const std::vector<EntryResult>& results) 
   for (const EntryResult& result : results) {
     if (result.outcome == EntryResult::kPass || result.outcome == EntryResult::kNewlyFixed)
       entry.Record(result.toolchain, "");
-    if (result.outcome == EntryResult::kRegression && Verdict::FromName(result.verdict).is_bug())
+    const bool is_news = result.outcome == EntryResult::kRegression || !result.is_listed;
+    if (is_news && NamesABug(result.verdict))
       entry.Record(result.toolchain, result.verdict, result.message);
   }
   return PrintEntry(entry) == before ? absl::OkStatus()
@@ -198,7 +208,8 @@ void Print(const std::vector<EntryResult>& results, bool json) {
   for (size_t outcome = 0; outcome < kOutcomeNames.size(); ++outcome) {
     const auto count = std::ranges::count(results, outcome, &EntryResult::outcome);
     report["totals"][kOutcomeNames[outcome]] = count;
-    if (count > 0) Append(totals, totals.empty() ? "" : ", ", count, " ", kOutcomeNames[outcome]);
+    if (count > 0 || outcome == EntryResult::kSkipped)
+      Append(totals, totals.empty() ? "" : ", ", count, " ", kOutcomeNames[outcome]);
   }
   std::cout << (json ? Dump(report) : totals) << '\n';
 }
@@ -252,9 +263,14 @@ absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
   const bool regressed =
       std::ranges::count(results, EntryResult::kRegression, &EntryResult::outcome) > 0;
   if (regressed && !options.accept)
-    std::cerr
-        << "if a toolchain was only never tried before, --accept records its failures as known\n";
-  return regressed ? kExitBugFound : kExitOk;
+    std::cerr << "if these failures are to be expected, --accept records them as known\n";
+  if (regressed) return kExitBugFound;
+  if (std::ranges::count(results, EntryResult::kSkipped, &EntryResult::outcome) <
+      std::ssize(results))
+    return kExitOk;
+  std::cerr << "warpsmith: nothing was judged, as every entry was skipped; " << results[0].entry
+            << ": " << results[0].detail << '\n';
+  return kExitCannotJudge;
 }
 
 }  // namespace warpsmith

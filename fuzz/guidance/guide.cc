@@ -54,9 +54,8 @@ absl::StatusOr<std::vector<std::string>> ReadSeeds(const Path& corpus) {
   ASSIGN_OR_RETURN(const std::vector<CorpusEntry> entries, ReadEntries(corpus));
   std::vector<std::string> seeds;
   for (const CorpusEntry& entry : entries) {
-    if (entry.file.extension() != ".ws" ||
-        (!entry.verdict.empty() && IsCostlyToRepeat(Verdict::FromName(entry.verdict))))
-      continue;
+    const absl::StatusOr<Verdict> known = Verdict::FromName(entry.verdict);  // It may have none.
+    if (entry.file.extension() != ".ws" || (known.ok() && IsCostlyToRepeat(*known))) continue;
     RETURN_IF_ERROR(WithContext(ParseKernel(entry.kernel).status(), entry.file.string()));
     seeds.push_back(entry.kernel);
   }

@@ -21,9 +21,10 @@ TEST_F(Corpus, TellsKnownFailuresFixesAndRegressionsApart) {
               HasSubstr("// expected: 03000000\n// expected: unchanged\n"));
   EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas"),
               HasSubstr("1 known failure"));
-  EXPECT_THAT(Shell("warpsmith corpus run --on cpu"), HasSubstr("1 newly fixed"));
-  Shell("warpsmith corpus run --on cpu --accept");
-  EXPECT_THAT(Shell("warpsmith corpus run --on cpu"), HasSubstr("1 pass"));
+  // It no longer crashes, but nothing ran it.
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --accept", 3), HasSubstr("needs a GPU"));
+  EXPECT_THAT(Shell("cat seeds/count.ptx"), HasSubstr("// fails: "));
+  Shell("sed -i 's/fails:/passes:/' seeds/count.ptx");
   Shell("warpsmith corpus run seeds --on cpu --toolchain ./ptxas --junit out.xml", 1);
   EXPECT_THAT(Shell("cat out.xml"), HasSubstr("<failure message=\"regression: ptxas crash"));
   Shell("sed -i s/03000000/04000000/ seeds/count.ptx");
@@ -53,13 +54,14 @@ TEST_F(Corpus, ARefusalIsARegressionUnlessTheToolchainIsOlderThanAllThatWereTrie
   Shell("sed -i '1a // passes: 12.4' seeds/plain.ws");
   Shell("warpsmith corpus run --on cpu --toolchain ./ptxas", 1);
   Shell("sed -i 's/passes: 12.4/passes: 99.0/' seeds/plain.ws");
-  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas"), HasSubstr("1 skipped"));
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas", 3),
+              HasSubstr("1 skipped"));
 }
 
 TEST_F(Corpus, AToolchainWithNoFrontEndSkipsCuda) {
   Write("seven.cu", "extern \"C\" __global__ void k(int* out) { *out = 7; }");
   Shell("warpsmith corpus add seven.cu --on cpu --arg zeros:4 --build -O3");
-  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas"),
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas", 3),
               HasSubstr("\n1 skipped\n"));
 }
 
@@ -68,7 +70,7 @@ TEST_F(Corpus, WrongCodeIsNeitherPassedNorFixedWithNoGpu) {
   Shell("sed -i '1a // verdict: ptxas wrong code\\n// fails: 12.4..' 'my seeds/plain.ws'");
   // As an editor on another system may save it.
   Shell("sed -i '1s/^/\\xef\\xbb\\xbf/; 2,$s/^/  /; s/$/\\r/' 'my seeds/plain.ws'");
-  EXPECT_THAT(Shell("warpsmith corpus run 'my seeds' --on cpu --junit out.xml"),
+  EXPECT_THAT(Shell("warpsmith corpus run 'my seeds' --on cpu --junit out.xml", 3),
               HasSubstr("\n1 skipped\n"));
   EXPECT_THAT(Shell("cat out.xml"), HasSubstr("failures=\"0\" errors=\"0\" skipped=\"1\""));
 }

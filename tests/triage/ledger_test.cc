@@ -12,7 +12,7 @@ class LedgerTest : public ::testing::Test {
     PatternNode node{ops[0]};
     for (const std::string& op : ops) node.AddForm(op, {});
     const Failure failure{CaseOf("var x: s32\nload x, in[0]\n" + ops[0] + " x, x\nstore out[0], x"),
-                          Verdict::FromName("ptxas wrong code")};
+                          Must(Verdict::FromName("ptxas wrong code"))};
     Filing filing{.reduced = failure.test,
                   .evidence = {"", "", failure.verdict.name(), {{{node}, {}, Cure::kHideResult}}},
                   .example = Dossier{Summarize(failure), failure, failure.test}};

@@ -26,25 +26,7 @@ std::vector<std::string> ListOf(const std::string& text) {
   return items;
 }
 
-// Compares only as many numbers as `bound` has, so that 13.0.88 is neither below nor above 13.0.
-std::strong_ordering Compare(const std::string& version, const std::string& bound) {
-  const std::vector<int> wanted = VersionNumbers(bound);
-  std::vector<int> numbers = VersionNumbers(version);
-  numbers.resize(wanted.size());
-  return numbers <=> wanted;
-}
-
 constexpr std::string_view kAs = " as ";
-
-std::string ToolchainOf(const std::string& item) { return item.substr(0, item.rfind(kAs)); }
-
-bool Names(const std::string& item, const std::string& toolchain) {
-  if (!IsVersion(item) || !IsVersion(toolchain)) return item == toolchain;
-  const size_t dots = item.find("..");
-  if (dots == std::string::npos) return std::is_eq(Compare(toolchain, item));
-  return (dots == 0 || std::is_gteq(Compare(toolchain, item.substr(0, dots)))) &&
-         (dots + 2 == item.size() || std::is_lteq(Compare(toolchain, item.substr(dots + 2))));
-}
 
 absl::Status SetField(const std::string& key, const std::string& value, CorpusEntry& entry) {
   if (key == "title") {
@@ -54,12 +36,12 @@ absl::Status SetField(const std::string& key, const std::string& value, CorpusEn
   } else if (key == "build") {
     entry.build = value;
   } else if (key == "verdict") {
-    if (!Verdict::FromName(value).is_bug()) return BadInput(Quoted(value), " is no bug's verdict");
+    if (!NamesABug(value)) return BadInput(Quoted(value), " is no bug's verdict");
     entry.verdict = value;
   } else if (key == "fails" || key == "passes") {
     for (const std::string& item : ListOf(value)) {
       const size_t as = item.rfind(kAs);
-      if (as != std::string::npos && !Verdict::FromName(item.substr(as + kAs.size())).is_bug())
+      if (as != std::string::npos && !NamesABug(item.substr(as + kAs.size())))
         return BadInput(Quoted(item), " ends in no bug's verdict");
       (key == "fails" ? entry.fails : entry.passes).push_back(item);
     }
@@ -112,25 +94,11 @@ absl::Status Parse(const std::string& content, CorpusEntry& entry) {
 
 }  // namespace
 
-std::string CorpusEntry::KnownVerdict(const std::string& toolchain) const {
-  // What is said of this very toolchain counts before a range.
-  if (std::ranges::count(passes, toolchain) > 0) return "";
-  auto item = std::ranges::find(fails, toolchain, ToolchainOf);
-  if (item == fails.end())
-    item = std::ranges::find_if(
-        fails, [&](const std::string& one) { return Names(ToolchainOf(one), toolchain); });
-  if (item == fails.end()) return "";
-  return *item == ToolchainOf(*item) ? verdict : item->substr(item->rfind(kAs) + kAs.size());
-}
+std::string ToolchainOf(const std::string& item) { return item.substr(0, item.rfind(kAs)); }
 
-bool CorpusEntry::IsOlderThanAllTried(const std::string& toolchain) const {
-  const auto is_newer = [&](const std::string& item) {
-    const std::string version = ToolchainOf(item);
-    return IsVersion(version) &&
-           std::is_lt(Compare(toolchain, version.substr(0, version.find(".."))));
-  };
-  return IsVersion(toolchain) && !(fails.empty() && passes.empty()) &&
-         std::ranges::all_of(fails, is_newer) && std::ranges::all_of(passes, is_newer);
+std::string CorpusEntry::VerdictOf(const std::string& item) const {
+  const size_t as = item.rfind(kAs);
+  return as == std::string::npos ? verdict : item.substr(as + kAs.size());
 }
 
 void CorpusEntry::Record(const std::string& toolchain, const std::string& seen,

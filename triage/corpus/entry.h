@@ -27,13 +27,15 @@ struct CorpusEntry {
   std::vector<std::string> expected = {};  // For each buffer of each launch.
   std::string kernel = {};                 // The rest of the file.
 
-  // Empty if it is not known to fail.
-  std::string KnownVerdict(const std::string& toolchain) const;
-  bool IsOlderThanAllTried(const std::string& toolchain) const;
+  // Of an item of `fails`.
+  std::string VerdictOf(const std::string& item) const;
   // In place of what it said of that toolchain. No verdict is a pass.
   void Record(const std::string& toolchain, const std::string& seen,
               const std::string& message = "");
 };
+
+// An item of `fails` or `passes`, less any verdict.
+std::string ToolchainOf(const std::string& item);
 
 std::string PrintEntry(const CorpusEntry& entry);
 absl::StatusOr<CorpusEntry> ReadEntry(const Path& file);

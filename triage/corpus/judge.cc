@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "ir/ws_format.h"
 #include "oracles/compare.h"
+#include "triage/corpus/expectation.h"
 #include "triage/markup.h"
 
 namespace warpsmith {
@@ -24,12 +27,45 @@ bool Agree(const std::string& written, const std::string& emulated) {
 bool IsAsKnown(const Verdict& seen, const Verdict& known, const CorpusEntry& entry) {
   if (seen.built && known.built)
     return (seen.stage == Stage::kFrontEnd) == (known.stage == Stage::kFrontEnd);
-  return seen.name() == known.name() && (entry.messages.empty() || seen.message().empty() ||
-                                         std::ranges::count(entry.messages, seen.message()) > 0);
+  const bool says_the_same = std::ranges::count(entry.messages, seen.message()) > 0;
+  // Where no other build takes the kernel, the known refusal is a dispute.
+  if (seen.kind == Verdict::kDisputed) return says_the_same;
+  return seen.name() == known.name() &&
+         (entry.messages.empty() || seen.message().empty() || says_the_same);
 }
 
 bool ShowsWithNoGpu(const Verdict& verdict) {
   return verdict.is_bug() && (!verdict.built || verdict.stage == Stage::kFrontEnd);
+}
+
+bool HasResult(const Subject& subject) {
+  const auto is_result = [](const Cell& cell) { return cell.stored && cell.open != 0xff; };
+  return std::ranges::any_of(subject.expected, [&](const Buffers& buffers) {
+    return std::ranges::any_of(
+        buffers, [&](const Cells& cells) { return std::ranges::any_of(cells, is_result); });
+  });
+}
+
+// A toolchain that cannot even copy a word is broken, and its failure says nothing of an entry.
+absl::Status CheckThatItCompiles(const Rig& rig, const Build& like) {
+  ASSIGN_OR_RETURN(Case test, ParseCase(R"(warpsmith 2
+      kernel threads 1 in 16 out 16 {
+        var x: u32
+        load x, in[0]
+        store out[0], x
+      }
+      inputs { thread 0123456789abcdef0123456789abcdef })"));
+  Observation seen;
+  for (const Level level : {Level::kO3, Level::kO0}) {
+    test.build = {.route = like.route, .level = level, .arch = like.arch};
+    ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
+    ASSIGN_OR_RETURN(
+        seen, Testbed{rig.testbed.compiler}.Observe(subject.Source(like.route), test.build, {}));
+    if (seen.failed_stage == Stage::kNone) return absl::OkStatus();
+  }
+  return BadInput("the toolchain ", rig.toolchain.name(), " does not compile a trivial kernel (",
+                  ToString(test.build), "); mend it, or choose another with --toolchain:\n",
+                  absl::StripAsciiWhitespace(seen.compiled.log));
 }
 
 }  // namespace
@@ -63,29 +99,41 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Rig& rig, cons
   if (const absl::Status taken = rig.Takes(subject, build); !taken.ok())
     return result(kSkipped, std::string(taken.message()));
 
-  const bool should_fail = !entry.KnownVerdict(toolchain).empty();
-  const Verdict known =
-      Verdict::FromName(should_fail ? entry.KnownVerdict(toolchain) : entry.verdict);
-  const bool decides = rig.testbed.For(build).device != nullptr || ShowsWithNoGpu(known);
+  const Expectation expected = ExpectationOf(entry, rig.toolchain);
+  std::vector<Verdict> known;
+  for (const std::string& name : expected.known_verdicts) {
+    ASSIGN_OR_RETURN(known.emplace_back(), Verdict::FromName(name));
+  }
+  // With no GPU only a front end's PTX is run, which does not show a bug that comes after it.
+  const std::string& sought = expected.may_fail() ? expected.known_verdicts[0] : entry.verdict;
+  bool decides = true;
+  if (rig.testbed.For(build).device == nullptr && !sought.empty()) {
+    ASSIGN_OR_RETURN(const Verdict bug, Verdict::FromName(sought));
+    decides = ShowsWithNoGpu(bug);
+  }
+  const int tries = expected.may_fail() && decides ? kTriesBeforeFixed : 1;
   Verdict verdict;
-  for (int i = 0; i < (should_fail && decides ? kTriesBeforeFixed : 1) && !verdict.is_failure();
-       ++i) {
+  for (int i = 0; i < tries && verdict.kind == Verdict::kPass; ++i) {
     ASSIGN_OR_RETURN(verdict, Examine(rig.testbed, subject, build));
   }
-  if (verdict.kind == Verdict::kDisputed && !verdict.built && entry.IsOlderThanAllTried(toolchain))
+  if (!verdict.built) RETURN_IF_ERROR(CheckThatItCompiles(rig, build));
+  if (verdict.kind == Verdict::kDisputed && !verdict.built && expected.is_older_than_all)
     return result(kSkipped, "the toolchain is too old to build it");
   if (verdict.is_failure()) {
+    const bool is_known = std::ranges::any_of(
+        known, [&](const Verdict& one) { return IsAsKnown(verdict, one, entry); });
     EntryResult failed =
-        result(should_fail && IsAsKnown(verdict, known, entry) ? kKnownFailure : kRegression,
-               Cat(verdict.name(), ": ", verdict.detail));
+        result(is_known ? kKnownFailure : kRegression, Cat(verdict.name(), ": ", verdict.detail));
     failed.verdict = verdict.name();
     failed.message = verdict.message();
+    failed.is_listed = expected.is_listed;
     return failed;
   }
   if (verdict.kind == Verdict::kNotJudged) return result(kSkipped, verdict.detail);
-  if (!decides)
+  if (!HasResult(subject)) return result(kSkipped, "it builds, and has no result to compare");
+  if (verdict.kind != Verdict::kPass || !decides)
     return result(kSkipped, Cat("it builds, and running it needs a GPU for ", build.arch.name()));
-  return result(should_fail ? kNewlyFixed : kPass, should_fail ? "it was: " + known.name() : "");
+  return expected.should_fail() ? result(kNewlyFixed, "it was: " + sought) : result(kPass, "");
 }
 
 std::string JunitOf(std::span<const EntryResult> results) {

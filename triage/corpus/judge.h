@@ -20,6 +20,7 @@ struct EntryResult {
   std::string detail = {};
   std::string verdict = {};  // If a toolchain was seen to fail.
   std::string message = {};  // And what it said.
+  bool is_listed = false;    // Whether the entry names the toolchain that failed.
   double seconds = 0;
 };
 
@@ -30,6 +31,7 @@ inline constexpr std::array kOutcomeNames = {"pass", "known failure", "newly fix
 // is never written, or a hash for a long one.
 std::vector<std::string> AnswerOf(const Subject& subject);
 
+// A toolchain that compiles nothing is an error.
 absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Rig& rig, const Subject& subject,
                                   const Build& build);
 

@@ -143,7 +143,8 @@ std::set<int> StatementsToDrop(const Cause& cause, const Pattern& pattern, const
 
 Causes CausesOf(const std::string& verdict, Causes causes) {
   // Each try of a cause that is not the right one faults the GPU again.
-  const bool costly = IsCostlyToRepeat(Verdict::FromName(verdict));
+  const absl::StatusOr<Verdict> named = Verdict::FromName(verdict);
+  const bool costly = named.ok() && IsCostlyToRepeat(*named);
   std::erase_if(causes, [&](const auto& cause) {
     return !MayShareACause(verdict, cause->verdict) || (costly && !cause->is_costly);
   });

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "ir/status_macros.h"
 #include "ir/text.h"
 #include "runtime/toolchain.h"
 #include "triage/json.h"
@@ -157,8 +158,8 @@ bool IsCoveredBy(const Cause& cause, const Cause& wider) {
 
 bool AreOneBug(const Cause& a, const Cause& b) {
   // A refusal names its reason, where a crash's message is that of many.
-  const Verdict::Kind kind = Verdict::FromName(a.verdict).kind;
-  const bool named = !a.message.empty() && kind != Verdict::kCrash;
+  const absl::StatusOr<Verdict> verdict = Verdict::FromName(a.verdict);
+  const bool named = !a.message.empty() && verdict.ok() && verdict->kind != Verdict::kCrash;
   return EvidenceAgrees(a, b) && (named || FaultAlike(a, b).value_or(false) || AreMuchAlike(a, b) ||
                                   (WereFixedTogether(a, b) && AnyPair(a, b, AreCuredAtOneOp)));
 }
@@ -221,6 +222,7 @@ absl::StatusOr<Cause> ParseCause(const std::string& text) {
                 json.at("fault_sites"),
                 json.at("only_at"),
                 json.value("is_costly", false)};
+    RETURN_IF_ERROR(WithContext(Verdict::FromName(cause.verdict).status(), "a stored cause"));
     for (const Json& entry : json.at("patterns")) {
       absl::StatusOr<Pattern> pattern = PatternOf(entry);
       if (!pattern.ok()) return pattern.status();

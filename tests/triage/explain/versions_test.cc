@@ -1,7 +1,7 @@
 #include "triage/explain/versions.h"
 
 #include "tests/support/support.h"
-#include "triage/corpus/entry.h"
+#include "triage/corpus/expectation.h"
 
 namespace warpsmith {
 namespace {
@@ -18,9 +18,9 @@ TEST(Versions, AnEntryNamesThemWholeByTheirStartOrAsARange) {
   const CorpusEntry entry{.verdict = "ptxas crash",
                           .fails = {"12.4", "12.9..13.2", "clang-19.1.7"}};
   for (const char* name : {"12.4.131", "12.9.86", "13.0.88", "13.2.51", "clang-19.1.7"})
-    EXPECT_EQ(entry.KnownVerdict(name), "ptxas crash") << name;
+    EXPECT_TRUE(ExpectationOf(entry, {.label = name}).should_fail()) << name;
   for (const char* name : {"12.8.93", "13.20.1", "driver-13.0"})
-    EXPECT_EQ(entry.KnownVerdict(name), "") << name;
+    EXPECT_FALSE(ExpectationOf(entry, {.label = name}).should_fail()) << name;
 }
 
 }  // namespace
