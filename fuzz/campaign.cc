@@ -166,6 +166,12 @@ void Campaign::Report(const absl::Status& status) {
   const std::lock_guard lock(mutex_);
   errors_in_a_row_ = status.ok() ? 0 : errors_in_a_row_ + 1;
   if (status.ok()) return;
+  // What a broken GPU computes cannot be trusted, so nothing is tried again.
+  if (absl::IsAborted(status)) {
+    fatal_.Update(status);
+    stop_ = true;
+    return;
+  }
   options_.notify(Cat("warning: ", status.message()));
   store_.AddTotals({{"tool_errors", 1}}).IgnoreError();
   if (errors_in_a_row_ < kMostErrorsInARow + options_.jobs) return;
@@ -187,6 +193,7 @@ absl::StatusOr<bool> Campaign::RunNextBatch() {
   const absl::Time start = absl::Now();
   absl::Status status = RunAndRecord(order);
   for (int tries = 1; !status.ok() && tries < kTriesOfABatch && !stop_; ++tries) {
+    if (absl::IsAborted(status)) break;
     Report(status);
     status = RunAndRecord(order);
   }

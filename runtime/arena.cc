@@ -16,16 +16,21 @@ size_t EndOfBand(size_t end_of_buffer) {
 
 }  // namespace
 
-Arena::Arena(std::span<const Launch> launches) : launches_(launches) {
+Arena::Arena(std::span<const Launch> launches) {
+  size_t size = 0;
   for (const Launch& launch : launches) {
-    std::vector<size_t>& offsets = offsets_.emplace_back();
+    std::vector<Region>& regions = regions_.emplace_back();
     for (const Argument& argument : launch.arguments) {
-      if (argument.kind == Argument::kGlobalMap) bytes_.resize(bytes_.size() + kBand);
-      offsets.push_back(bytes_.size() + kBand);
-      if (!argument.has_buffer()) continue;
-      bytes_.resize(offsets.back(), kBandByte);
-      bytes_.insert(bytes_.end(), argument.bytes.begin(), argument.bytes.end());
-      bytes_.resize(EndOfBand(bytes_.size()), kBandByte);
+      if (argument.kind == Argument::kGlobalMap) size += kBand;
+      regions.push_back({size + kBand, argument.bytes.size(), argument.has_buffer()});
+      if (argument.has_buffer()) size = EndOfBand(size + kBand + argument.bytes.size());
+    }
+  }
+  bytes_.assign(size, kBandByte);
+  for (size_t launch = 0; launch < launches.size(); ++launch) {
+    for (size_t i = 0; i < regions_[launch].size(); ++i) {
+      if (regions_[launch][i].is_buffer)
+        std::ranges::copy(launches[launch].arguments[i].bytes, &bytes_[OffsetOf(launch, i)]);
     }
   }
 }
@@ -40,11 +45,10 @@ RunResult Arena::Collect(size_t launch) const {
     return std::all_of(at(from), at(to), [](uint8_t byte) { return byte == kBandByte; });
   };
   RunResult result;
-  const std::vector<Argument>& arguments = launches_[launch].arguments;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    if (!arguments[i].has_buffer()) continue;
-    const size_t start = OffsetOf(launch, i);
-    const size_t end = start + arguments[i].bytes.size();
+  for (size_t i = 0; i < regions_[launch].size(); ++i) {
+    const auto [start, size, is_buffer] = regions_[launch][i];
+    if (!is_buffer) continue;
+    const size_t end = start + size;
     if (!intact(start - kBand, start) || !intact(end, EndOfBand(end))) {
       return {RunResult::kFault, Cat("a write outside the buffer of argument ", i), {}};
     }

@@ -11,12 +11,13 @@ namespace warpsmith {
 
 class Arena {
  public:
-  // `launches` must outlive the arena.
   explicit Arena(std::span<const Launch> launches);
 
   // To copy to the device before the launches, and back after them.
   Bytes& bytes() { return bytes_; }
-  size_t OffsetOf(size_t launch, size_t argument) const { return offsets_[launch][argument]; }
+  size_t OffsetOf(size_t launch, size_t argument) const {
+    return regions_[launch][argument].offset;
+  }
 
   // Room for the descriptor of a kGlobalMap argument.
   size_t MapOffsetOf(size_t launch, size_t argument) const;
@@ -25,8 +26,13 @@ class Arena {
   RunResult Collect(size_t launch) const;
 
  private:
-  std::span<const Launch> launches_;
-  std::vector<std::vector<size_t>> offsets_;
+  struct Region {
+    size_t offset;
+    size_t size;
+    bool is_buffer;
+  };
+
+  std::vector<std::vector<Region>> regions_;  // For each argument of each launch.
   Bytes bytes_;
 };
 

@@ -14,6 +14,8 @@ namespace warpsmith {
 
 // The exit code for such an error.
 inline constexpr int kWorkerBroken = 125;
+// And for an Aborted one: the GPU or its driver is broken.
+inline constexpr int kMachineBroken = 123;
 
 // The library, the source file, the file to write, and NVRTC's options. With -dlto it writes LTO
 // IR.

@@ -12,6 +12,7 @@
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "runtime/compile_workers.h"
+#include "runtime/executor_slot.h"
 #include "runtime/process.h"
 
 namespace warpsmith {
@@ -40,6 +41,8 @@ bool MentionsResources(const std::string& log) {
 
 absl::StatusOr<Compiled> Failure(const std::string& tool, const ProcessResult& result) {
   const std::string& log = result.output;
+  if (tool == kDriverTool && result.exit_code == kMachineBroken)
+    return absl::AbortedError(Cat(tool, ": ", absl::StripAsciiWhitespace(log)));
   if (Mentions(log, {"No space left", "Could not open output", "could not be opened",
                      "Unknown option", "unrecognized option", "is not defined for option",
                      "invalid value for", "error while loading shared"}) ||
@@ -326,6 +329,12 @@ absl::StatusOr<Compiled> NvidiaCompiler::CompileInDriver(const Path& folder, con
                                                          int more_seconds) const {
   Words command = {options_.worker, "jit-worker", ToString(build), "linked"};
   AddAll(command, units);
+  std::unique_lock<std::recursive_mutex> turn;
+  if (ExecutorSlot* slot = options_.toolchain.exclusive_gpu.get()) {
+    turn = std::unique_lock(slot->mutex);
+    slot->Vacate();
+    RETURN_IF_ERROR(slot->lost);
+  }
   return Run(kDriverTool, std::move(command), folder, "linked", more_seconds);
 }
 

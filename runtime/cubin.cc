@@ -6,6 +6,9 @@
 #include <cstdint>
 #include <map>
 
+#include "ir/bits.h"
+#include "ir/text.h"
+
 namespace warpsmith {
 namespace {
 
@@ -167,6 +170,25 @@ std::vector<CubinFunction> ReadCubin(std::string_view cubin) {
   functions.reserve(by_section.size());
   for (auto& [section, function] : by_section) functions.push_back(std::move(function));
   return functions;
+}
+
+int ReleaseOfCubin(std::string_view cubin) {
+  if (!cubin.starts_with(ELFMAG)) return 0;
+  // Before version 8 of the format, the header has it as 129.
+  const auto header = ValueAt<Elf64_Ehdr>(cubin, 0);
+  if (header.e_ident[EI_ABIVERSION] < 8)
+    return header.e_version < 100 || header.e_version > 129
+               ? 0
+               : static_cast<int>((header.e_version / 10 * 100) + (header.e_version % 10));
+  constexpr std::string_view kMark = ", release ";
+  const std::string_view note = ElfFile(cubin).Named(".note.nv.tkinfo");
+  const size_t mark = note.find(kMark);
+  if (mark == std::string_view::npos) return 0;
+  const std::string_view rest = note.substr(mark + kMark.size());
+  const std::vector<std::string> numbers = Split(rest.substr(0, rest.find(',')), '.');
+  if (numbers.size() != 2) return 0;
+  return static_cast<int>((100 * ParseUnsigned(numbers[0]).value_or(0)) +
+                          ParseUnsigned(numbers[1]).value_or(0));
 }
 
 }  // namespace warpsmith

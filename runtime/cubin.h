@@ -17,4 +17,7 @@ struct CubinFunction {
 // Of a damaged cubin, what can be read.
 std::vector<CubinFunction> ReadCubin(std::string_view cubin);
 
+// The release of CUDA that made it, as 1209 for 12.9, or 0 if it does not say.
+int ReleaseOfCubin(std::string_view cubin);
+
 }  // namespace warpsmith

@@ -5,8 +5,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <memory>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "runtime/shared_library.h"
 
 namespace warpsmith {
@@ -14,6 +16,8 @@ namespace warpsmith {
 struct CudaDriver {
   using Handle = void*;
   using Address = uint64_t;
+  // A handle that is released when this goes.
+  using Owned = std::unique_ptr<void, std::function<void(void*)>>;
 
   struct LaunchAttribute {  // CUlaunchAttribute
     int id;
@@ -28,20 +32,30 @@ struct CudaDriver {
     uint32_t attribute_count;
   };
 
-  static constexpr int kNotReady = 600;
+  // Attributes of a device.
   static constexpr int kMultiprocessorCount = 16;
+  static constexpr int kKernelTimeLimit = 17;
+  static constexpr int kComputeMode = 20;
   static constexpr int kCapabilityMajor = 75;
   static constexpr int kCapabilityMinor = 76;
+  // Compute modes.
+  static constexpr int kProhibited = 2;
+  static constexpr int kExclusiveProcess = 3;
+  // Attributes of a function.
   static constexpr int kStaticSharedBytes = 1;
   static constexpr int kLocalBytes = 3;
   static constexpr int kMaxDynamicSharedBytes = 8;
+  static constexpr int kNonPortableClusters = 14;
+  // Of a launch.
   static constexpr int kClusterDimension = 4;
 
-  absl::Status Check(int result) const {
-    if (result == 0) return absl::OkStatus();
-    const char* name = nullptr;
-    return absl::UnavailableError(error_name(result, &name) == 0 ? name : "an unknown CUDA error");
-  }
+  // DriverError says what the codes mean.
+  absl::Status Check(int result) const;
+  // Starts the driver, and gives the device of that number.
+  absl::StatusOr<int> Start(int ordinal) const;
+  absl::StatusOr<int> Attribute(int which, int device) const;
+  // The device's primary context, which becomes this thread's.
+  absl::StatusOr<Owned> OpenContext(int device) const;
 
   // clang-format off
   SharedLibrary library{"libcuda.so.1"};

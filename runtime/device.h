@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,7 +18,7 @@ struct RunResult {
     kOk,
     kFault,  // Also a write into the guard band around a buffer.
     kTimeout,
-    kRefused,  // The driver would not launch it, as for too many registers.
+    kRefused,  // The driver would not launch it, or a display's watchdog cut it short.
   };
 
   Outcome outcome = kOk;
@@ -27,19 +28,29 @@ struct RunResult {
   bool withheld = false;       // It was only emulated, as it might never have ended.
 };
 
+struct ExecutorSlot;
+
 struct DeviceInfo {
   std::string name;
-  int capability = 0;  // 90 for sm_90.
-  std::string driver;  // The CUDA version that it supports.
+  int capability = 0;         // 90 for sm_90.
+  std::string driver;         // The CUDA version that it supports.
+  bool has_watchdog = false;  // It drives a display, so its driver stops long kernels.
+  // Set in exclusive-process mode, where the executor has to make way for any other context.
+  std::shared_ptr<ExecutorSlot> exclusive = {};
 
   Arch native_arch() const { return {capability, capability >= 90 ? "a" : ""}; }
   bool Runs(const Arch& arch) const {
-    return arch.suffix == "a" ? arch.number == capability
-                              : arch.number / 10 == capability / 10 && arch.number <= capability;
+    // Tegra's chips share no machine code with others.
+    const bool is_tegra =
+        capability == 87 || capability == 101 || arch.number == 87 || arch.number == 101;
+    return arch.suffix == "a" || is_tegra
+               ? arch.number == capability
+               : arch.number / 10 == capability / 10 && arch.number <= capability;
   }
 };
 
-// Safe to call from many threads.
+// Safe to call from many threads. An Aborted error means that the hardware, its driver or the
+// system is broken. Nothing may be judged after it, so every caller passes it on.
 class Device {
  public:
   virtual ~Device() = default;

@@ -24,6 +24,7 @@ absl::StatusOr<std::vector<RunResult>> DevicePool::Deal(decltype(&Device::Run) r
     absl::StatusOr<std::vector<RunResult>> results = (member->device->*run)(cubin, launches);
     lock.lock();
     --member->load;
+    if (absl::IsAborted(results.status())) return results;
     member->failures = results.ok() ? 0 : member->failures + 1;
     if (results.ok() || untried.empty()) return results;
   }

@@ -9,6 +9,7 @@
 namespace warpsmith {
 
 // A run goes to the least busy. One that fails hands the run on, and is used less from then on.
+// Broken hardware is not passed over, as its earlier results are in doubt too.
 class DevicePool : public Device {
  public:
   // At least one. They must outlive the pool.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -13,9 +14,10 @@
 namespace warpsmith {
 
 struct Greeting {
-  std::string error;  // Why there is no GPU to use, or empty.
+  absl::Status error;  // Why there is no GPU to use.
   DeviceInfo device;
-  int visible = 0;  // How many GPUs there are.
+  int visible = 0;            // How many GPUs there are.
+  bool is_exclusive = false;  // It has room for the context of only one process.
 };
 
 struct Request {
@@ -24,9 +26,16 @@ struct Request {
   int timeout_ms = 0;  // For each launch.
 };
 
+// What is sent for a Request, so that no buffer is copied.
+struct RequestView {
+  std::string_view cubin;
+  std::vector<const Launch*> launches;
+  int timeout_ms = 0;
+};
+
 struct Reply {
-  std::string error;  // A failure that is no kernel's.
-  // With a fault or a timeout, which end the executor, `results` holds only that launch's.
+  absl::Status error;  // A failure that is no kernel's.
+  // After a launch that ends the executor, as a fault does, `results` holds only that launch's.
   int fatal_launch = -1;
   std::vector<RunResult> results;
 };
@@ -40,7 +49,7 @@ struct GuideMessage {
 
 // For the types above.
 template <typename Message>
-absl::Status Send(int socket, Message message);
+absl::Status Send(int socket, const Message& message);
 template <typename Message>
 absl::StatusOr<Message> Receive(int socket, absl::Duration patience);
 

@@ -26,41 +26,41 @@ absl::StatusOr<std::unique_ptr<Gpu>> Gpu::Open(const Path& worker, absl::Duratio
   ASSIGN_OR_RETURN(const Greeting greeting, gpu->StartExecutor());
   gpu->info_ = greeting.device;
   gpu->visible_ = greeting.visible;
+  if (greeting.is_exclusive) gpu->info_.exclusive = gpu->slot_;
   return gpu;
 }
+
+// A toolchain may keep the slot for longer.
+Gpu::~Gpu() { slot_->process.reset(); }
 
 absl::StatusOr<Greeting> Gpu::StartExecutor() {
   ASSIGN_OR_RETURN(
       Process process,
       Process::Start({.command = {worker_, "gpu-worker", Cat(ordinal_)}, .capture_errors = false}));
-  executor_ = std::make_unique<Process>(std::move(process));
+  slot_->process = std::make_unique<Process>(std::move(process));
   served_ = 0;
-  ASSIGN_OR_RETURN(const Greeting greeting, Receive<Greeting>(executor_->socket(), kPatience));
-  if (!greeting.error.empty()) return absl::UnavailableError(greeting.error);
+  ASSIGN_OR_RETURN(const Greeting greeting, Receive<Greeting>(slot_->process->socket(), kPatience));
+  RETURN_IF_ERROR(greeting.error);
   return greeting;
 }
 
-void Gpu::EndExecutor() {
-  if (executor_ && !executor_->Kill(lost_.ok() ? kPatience : absl::Seconds(1)))
-    lost_.Update(absl::UnavailableError("the GPU is lost: its executor cannot be ended"));
-  executor_.reset();
-}
-
-absl::StatusOr<Reply> Gpu::Ask(Request request) {
+absl::StatusOr<Reply> Gpu::Ask(const RequestView& request) {
   const absl::Duration patience =
       kPatience + (timeout_ * std::min<int64_t>(std::ssize(request.launches), kMostSlowLaunches));
-  const std::lock_guard lock(mutex_);
-  RETURN_IF_ERROR(lost_);
-  absl::Status sent = executor_ ? absl::OkStatus() : StartExecutor().status();
-  if (sent.ok()) sent = Send(executor_->socket(), std::move(request));
-  absl::StatusOr<Reply> reply = sent.ok() ? Receive<Reply>(executor_->socket(), patience) : sent;
+  const std::lock_guard lock(slot_->mutex);
+  RETURN_IF_ERROR(slot_->lost);
+  const std::unique_ptr<Process>& executor = slot_->process;
+  absl::Status sent = executor ? absl::OkStatus() : StartExecutor().status();
+  if (sent.ok()) sent = Send(executor->socket(), request);
+  absl::StatusOr<Reply> reply = sent.ok() ? Receive<Reply>(executor->socket(), patience) : sent;
+  if (reply.ok() && !reply->error.ok()) reply = absl::Status(reply->error);
+  if (absl::IsAborted(reply.status())) slot_->lost = reply.status();
   if (absl::IsDeadlineExceeded(reply.status()))
-    lost_ = WithContext(reply.status(), "the GPU is lost");
-  if (reply.ok() && !reply->error.empty()) reply = absl::UnavailableError(reply->error);
+    slot_->lost = WithContext(reply.status(), "the GPU is lost");
   ++served_;
   if (!reply.ok() || reply->fatal_launch >= 0 || served_ >= kMostRequests ||
-      (served_ % kRequestsBetweenLooks == 0 && executor_->Megabytes() > kMostMegabytes))
-    EndExecutor();
+      (served_ % kRequestsBetweenLooks == 0 && executor->Megabytes() > kMostMegabytes))
+    slot_->Vacate();
   return reply;
 }
 
@@ -70,9 +70,9 @@ absl::StatusOr<std::vector<RunResult>> Gpu::Run(const std::string& cubin,
   std::vector<size_t> left(launches.size());
   std::iota(left.begin(), left.end(), 0);
   while (!left.empty()) {
-    Request request{cubin, {}, static_cast<int>(absl::ToInt64Milliseconds(timeout_))};
-    for (const size_t i : left) request.launches.push_back(launches[i]);
-    ASSIGN_OR_RETURN(Reply reply, Ask(std::move(request)));
+    RequestView request{cubin, {}, static_cast<int>(absl::ToInt64Milliseconds(timeout_))};
+    for (const size_t i : left) request.launches.push_back(&launches[i]);
+    ASSIGN_OR_RETURN(Reply reply, Ask(request));
     if (reply.fatal_launch < 0) {
       for (size_t i = 0; i < left.size(); ++i) results[left[i]] = std::move(reply.results[i]);
       break;
@@ -89,8 +89,8 @@ absl::StatusOr<std::vector<RunResult>> Gpu::Run(const std::string& cubin,
 
 absl::StatusOr<std::vector<RunResult>> Gpu::RunAfresh(const std::string& cubin,
                                                       std::span<const Launch> launches) {
-  const std::lock_guard lock(mutex_);
-  EndExecutor();
+  const std::lock_guard lock(slot_->mutex);
+  slot_->Vacate();
   return Run(cubin, launches);
 }
 

@@ -5,11 +5,10 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 
 #include "runtime/device.h"
 #include "runtime/executor_protocol.h"
-#include "runtime/process.h"
+#include "runtime/executor_slot.h"
 
 namespace warpsmith {
 
@@ -18,6 +17,9 @@ class Gpu : public Device {
   // `worker` is the warpsmith binary. A launch that takes over `timeout` is stopped.
   static absl::StatusOr<std::unique_ptr<Gpu>> Open(const Path& worker, absl::Duration timeout,
                                                    int ordinal = 0);
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+  ~Gpu() override;
 
   const DeviceInfo& info() const { return info_; }
   // How many GPUs there are, with this one.
@@ -33,18 +35,15 @@ class Gpu : public Device {
       : worker_(std::move(worker)), timeout_(timeout), ordinal_(ordinal) {}
 
   absl::StatusOr<Greeting> StartExecutor();
-  void EndExecutor();
-  absl::StatusOr<Reply> Ask(Request request);
+  absl::StatusOr<Reply> Ask(const RequestView& request);
 
   Path worker_;
   absl::Duration timeout_;
   int ordinal_;
   DeviceInfo info_;
   int visible_ = 1;
-  std::recursive_mutex mutex_;
-  std::unique_ptr<Process> executor_;
-  int served_ = 0;     // Requests, by this executor.
-  absl::Status lost_;  // Once the driver has stopped answering, it is given no more work.
+  std::shared_ptr<ExecutorSlot> slot_ = std::make_shared<ExecutorSlot>();
+  int served_ = 0;  // Requests, by this executor.
 };
 
 }  // namespace warpsmith

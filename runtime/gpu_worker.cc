@@ -4,24 +4,28 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <functional>
-#include <memory>
+#include <cstdlib>
+#include <optional>
 
 #include "absl/time/clock.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "runtime/arena.h"
+#include "runtime/cubin.h"
 #include "runtime/cuda_driver.h"
+#include "runtime/driver_errors.h"
 #include "runtime/executor_protocol.h"
 #include "runtime/files.h"
 
 namespace warpsmith {
 namespace {
 
-// A CUDA handle that is released when this goes.
-using Owned = std::unique_ptr<void, std::function<void(void*)>>;
+using Owned = CudaDriver::Owned;
 
-struct alignas(64) TensorMap {
+// A larger cluster has to be asked for.
+constexpr uint64_t kPortableClusterBlocks = 8;
+
+struct alignas(128) TensorMap {
   std::array<uint8_t, kTensorMapBytes> opaque;
 };
 
@@ -47,73 +51,109 @@ FILL:
     ret;
 })";
 
+std::string ReleaseName(int release) { return Cat(release / 100, ".", release % 100); }
+
+absl::Status NewerThanDriver(int toolkit, int driver) {
+  return absl::UnavailableError(
+      Cat("the toolchain is of CUDA ", ReleaseName(toolkit),
+          ", which is newer than the driver, for CUDA ", ReleaseName(driver),
+          "; update the driver, or run `warpsmith toolchain add ", ReleaseName(driver),
+          "` and give --toolchain ", ReleaseName(driver)));
+}
+
+// Our callers tell only a broken machine from all other errors.
+absl::Status ForCaller(const absl::Status& status) {
+  return status.ok() || absl::IsAborted(status) ? status : absl::UnavailableError(status.message());
+}
+
 class Executor {
  public:
   absl::StatusOr<Greeting> Start(int ordinal) {
-    RETURN_IF_ERROR(WithContext(cuda_.library.status(), "no usable CUDA driver"));
-    RETURN_IF_ERROR(WithContext(cuda_.Check(cuda_.init(0)), "the CUDA driver does not start"));
-    int device = 0;
-    CudaDriver::Handle context = nullptr;
-    RETURN_IF_ERROR(cuda_.Check(cuda_.get_device(&device, ordinal)));
-    RETURN_IF_ERROR(cuda_.Check(cuda_.retain_context(&context, device)));
-    context_ = Owned(context, [this, device](void*) { cuda_.release_context(device); });
-    RETURN_IF_ERROR(cuda_.Check(cuda_.set_context(context)));
-    const auto attribute = [&](int which) {
-      int value = 0;
-      cuda_.device_attribute(&value, which, device);
-      return value;
-    };
-    const int capability =
-        (10 * attribute(CudaDriver::kCapabilityMajor)) + attribute(CudaDriver::kCapabilityMinor);
+    ASSIGN_OR_RETURN(const int device, cuda_.Start(ordinal));
+    ASSIGN_OR_RETURN(const int major, cuda_.Attribute(CudaDriver::kCapabilityMajor, device));
+    ASSIGN_OR_RETURN(const int minor, cuda_.Attribute(CudaDriver::kCapabilityMinor, device));
+    const int capability = (10 * major) + minor;
     if (capability < 80)
       return absl::UnavailableError(
           Cat("the GPU is sm_", capability, ", and Warpsmith needs sm_80 or later"));
-    multiprocessors_ = attribute(CudaDriver::kMultiprocessorCount);
+    ASSIGN_OR_RETURN(multiprocessors_, cuda_.Attribute(CudaDriver::kMultiprocessorCount, device));
+    ASSIGN_OR_RETURN(const int limited, cuda_.Attribute(CudaDriver::kKernelTimeLimit, device));
+    ASSIGN_OR_RETURN(const int mode, cuda_.Attribute(CudaDriver::kComputeMode, device));
+    ASSIGN_OR_RETURN(context_, cuda_.OpenContext(device));
     ASSIGN_OR_RETURN(poison_module_, Load(kPoisonKernel));
     RETURN_IF_ERROR(cuda_.Check(cuda_.get_function(&poison_, poison_module_.get(), "poison")));
     std::array<char, 256> name{};
     int version = 0;
-    cuda_.device_name(name.data(), name.size() - 1, device);
-    cuda_.driver_version(&version);
-    Greeting greeting{"", {name.data(), capability, Cat(version / 1000, ".", version % 1000 / 10)}};
-    cuda_.device_count(&greeting.visible);
-    return greeting;
+    int visible = 0;
+    RETURN_IF_ERROR(cuda_.Check(cuda_.device_name(name.data(), name.size() - 1, device)));
+    RETURN_IF_ERROR(cuda_.Check(cuda_.driver_version(&version)));
+    RETURN_IF_ERROR(cuda_.Check(cuda_.device_count(&visible)));
+    release_ = (version / 1000 * 100) + (version % 1000 / 10);
+    return Greeting{.device = {name.data(), capability, ReleaseName(release_), limited != 0},
+                    .visible = visible,
+                    .is_exclusive = mode == CudaDriver::kExclusiveProcess};
   }
 
-  absl::StatusOr<Reply> Serve(const Request& request) {
-    ASSIGN_OR_RETURN(Owned module, Load(request.cubin.c_str()));
+  // After an error or a fatal launch the process must end.
+  Reply Serve(Request request) {
+    // NVIDIA promises that a cubin runs on a driver of its own major release or a later one. What
+    // it does on an earlier one would say nothing about the compiler.
+    const int toolkit = ReleaseOfCubin(request.cubin);
+    if (toolkit / 100 > release_ / 100) return {NewerThanDriver(toolkit, release_)};
+    absl::StatusOr<Reply> reply = RunAll(request);
+    if (reply.ok()) return *std::move(reply);
+    // With lazy loading, any call that first needs the code may be the one that refuses it.
+    if (absl::IsDataLoss(reply.status()) && toolkit > release_)
+      return {
+          WithContext(NewerThanDriver(toolkit, release_), std::string(reply.status().message()))};
+    return {ForCaller(reply.status())};
+  }
+
+ private:
+  absl::StatusOr<Reply> RunAll(Request& request) {
+    ASSIGN_OR_RETURN(module_, Load(request.cubin.c_str()));
     Arena arena(request.launches);
+    // Buffers may be large, and the arena has them now.
+    for (Launch& launch : request.launches) {
+      for (Argument& argument : launch.arguments) {
+        if (argument.has_buffer()) argument.bytes = Bytes();
+      }
+    }
     Bytes& bytes = arena.bytes();
     RETURN_IF_ERROR(Reserve(bytes.size()));
-    RETURN_IF_ERROR(cuda_.Check(cuda_.copy_to_device(memory_address_, bytes.data(), bytes.size())));
+    if (!bytes.empty())
+      RETURN_IF_ERROR(
+          cuda_.Check(cuda_.copy_to_device(memory_address_, bytes.data(), bytes.size())));
     Reply reply;
     for (size_t i = 0; i < request.launches.size(); ++i) {
       if (i > 0 && request.launches[i].fresh_module) {
-        ASSIGN_OR_RETURN(module, Load(request.cubin.c_str()));
+        ASSIGN_OR_RETURN(module_, Load(request.cubin.c_str()));
       }
-      const absl::Status started = StartLaunch(module.get(), request.launches[i], arena, i);
-      RunResult result = Await(absl::Milliseconds(request.timeout_ms));
-      if (result.outcome != RunResult::kOk) {
-        // Unloading would wait for a kernel that hangs. The process is about to end anyway.
-        doomed_module_ = std::move(module);
-        return Reply{"", static_cast<int>(i), {std::move(result)}};
-      }
+      const absl::StatusOr<int> local_bytes =
+          StartLaunch(module_.get(), request.launches[i], arena, i);
+      const absl::Status& started = local_bytes.status();
+      if (absl::IsAborted(started)) return started;
+      ASSIGN_OR_RETURN(std::optional<RunResult> fatal,
+                       Await(absl::Milliseconds(request.timeout_ms)));
+      if (fatal) return Reply{{}, static_cast<int>(i), {*std::move(fatal)}};
+      if (!started.ok() && !absl::IsInvalidArgument(started)) return started;
       reply.results.push_back({started.ok() ? RunResult::kOk : RunResult::kRefused,
                                std::string(started.message()),
-                               {}});
+                               {},
+                               local_bytes.value_or(0)});
     }
-    RETURN_IF_ERROR(cuda_.Check(cuda_.copy_to_host(bytes.data(), memory_address_, bytes.size())));
+    if (!bytes.empty())
+      RETURN_IF_ERROR(cuda_.Check(cuda_.copy_to_host(bytes.data(), memory_address_, bytes.size())));
+    module_.reset();
     for (size_t i = 0; i < reply.results.size(); ++i) {
       if (reply.results[i].outcome != RunResult::kOk) continue;
+      const int local_bytes = reply.results[i].local_bytes;
       reply.results[i] = arena.Collect(i);
-      CudaDriver::Handle function = nullptr;
-      cuda_.get_function(&function, module.get(), request.launches[i].kernel.c_str());
-      cuda_.function_attribute(&reply.results[i].local_bytes, CudaDriver::kLocalBytes, function);
+      reply.results[i].local_bytes = local_bytes;
     }
     return reply;
   }
 
- private:
   absl::StatusOr<Owned> Load(const void* image) {
     CudaDriver::Handle module = nullptr;
     RETURN_IF_ERROR(WithContext(cuda_.Check(cuda_.load_module(&module, image)),
@@ -125,7 +165,8 @@ class Executor {
     if (memory_ && size <= memory_size_) return absl::OkStatus();
     memory_.reset();
     memory_size_ = std::max(size, size_t{16} << 20);
-    RETURN_IF_ERROR(cuda_.Check(cuda_.allocate(&memory_address_, memory_size_)));
+    RETURN_IF_ERROR(WithContext(cuda_.Check(cuda_.allocate(&memory_address_, memory_size_)),
+                                Cat("the buffers need ", memory_size_ >> 20, " MiB")));
     memory_ = Owned(this, [this](void*) { cuda_.free(memory_address_); });
     return absl::OkStatus();
   }
@@ -155,7 +196,10 @@ class Executor {
                              const TensorMap& map) const {
     CudaDriver::Address address = 0;
     size_t size = 0;
-    if (cuda_.get_global(&address, &size, module, symbol.c_str()) != 0 || size < sizeof map)
+    const absl::Status found =
+        cuda_.Check(cuda_.get_global(&address, &size, module, symbol.c_str()));
+    if (!absl::IsInvalidArgument(found)) RETURN_IF_ERROR(found);
+    if (!found.ok() || size < sizeof map)
       return BadInput("the module has no variable ", Quoted(symbol), " of 128 bytes");
     return cuda_.Check(cuda_.copy_to_device(address, &map, sizeof map));
   }
@@ -189,10 +233,17 @@ class Executor {
     return LittleEndianBytes(address, 8);
   }
 
-  absl::Status StartLaunch(CudaDriver::Handle module, const Launch& launch, const Arena& arena,
-                           size_t number) const {
+  // Gives the size of a thread's stack frame.
+  absl::StatusOr<int> StartLaunch(CudaDriver::Handle module, const Launch& launch,
+                                  const Arena& arena, size_t number) const {
     CudaDriver::Handle function = nullptr;
     RETURN_IF_ERROR(cuda_.Check(cuda_.get_function(&function, module, launch.kernel.c_str())));
+    int local_bytes = 0;
+    RETURN_IF_ERROR(
+        cuda_.Check(cuda_.function_attribute(&local_bytes, CudaDriver::kLocalBytes, function)));
+    if (Volume(launch.cluster) > kPortableClusterBlocks)
+      RETURN_IF_ERROR(
+          cuda_.Check(cuda_.set_function_attribute(function, CudaDriver::kNonPortableClusters, 1)));
     RETURN_IF_ERROR(PrepareSharedMemory(function, launch.shared_bytes));
     std::vector<Bytes> passed;
     for (size_t i = 0; i < launch.arguments.size(); ++i) {
@@ -213,20 +264,27 @@ class Executor {
     const CudaDriver::LaunchConfig config{
         launch.grid, launch.block, launch.shared_bytes,
         nullptr,     &cluster,     Volume(launch.cluster) > 1 ? 1U : 0U};
-    return cuda_.Check(cuda_.launch(&config, function, parameters.data(), nullptr));
+    RETURN_IF_ERROR(cuda_.Check(cuda_.launch(&config, function, parameters.data(), nullptr)));
+    return local_bytes;
   }
 
-  // The watchdog.
-  RunResult Await(absl::Duration timeout) const {
+  // Our watchdog. Gives the result of a launch after which the context is of no more use.
+  absl::StatusOr<std::optional<RunResult>> Await(absl::Duration timeout) const {
     const absl::Time start = absl::Now();
     while (true) {
       // The clock is read first, so that time spent off the CPU is never held against a kernel.
       const absl::Duration waited = absl::Now() - start;
       const int state = cuda_.query_stream(nullptr);
-      if (state == 0) return {};
-      if (state != CudaDriver::kNotReady)
-        return {RunResult::kFault, std::string(cuda_.Check(state).message()), {}};
-      if (waited > timeout) return {RunResult::kTimeout, "the kernel ran past its time limit", {}};
+      if (state == 0) return std::nullopt;
+      if (state != kCudaNotReady) {
+        const absl::Status error = cuda_.Check(state);
+        // A kernel that a display's watchdog cut short might have ended in its time.
+        if (!IsKernelFault(state) && state != kCudaLaunchTimeout) return error;
+        return RunResult{IsKernelFault(state) ? RunResult::kFault : RunResult::kRefused,
+                         std::string(error.message())};
+      }
+      if (waited > timeout)
+        return RunResult{RunResult::kTimeout, "the kernel ran past its time limit"};
       if (waited > absl::Milliseconds(2)) absl::SleepFor(absl::Microseconds(200));
     }
   }
@@ -234,12 +292,13 @@ class Executor {
   CudaDriver cuda_;
   Owned context_;
   Owned poison_module_;
-  Owned doomed_module_;
+  Owned module_;  // It stays after a failure, as unloading would wait for a kernel that hangs.
   Owned memory_;
   CudaDriver::Handle poison_ = nullptr;
   CudaDriver::Address memory_address_ = 0;
   size_t memory_size_ = 0;
   uint32_t multiprocessors_ = 0;
+  int release_ = 0;  // Of CUDA, that the driver is for: 1208 for 12.8.
 };
 
 }  // namespace
@@ -249,20 +308,21 @@ int RunGpuWorker(int ordinal) {
   const FileDescriptor replies(dup(STDOUT_FILENO));
   const FileDescriptor nowhere(open("/dev/null", O_WRONLY));
   if (nowhere.get() >= 0) dup2(nowhere.get(), STDOUT_FILENO);
+  // With these a launch that hangs or faults would never return, or its cubin would not be used.
+  for (const char* name :
+       {"CUDA_LAUNCH_BLOCKING", "CUDA_DEVICE_WAITS_ON_EXCEPTION",
+        "CUDA_ENABLE_COREDUMP_ON_EXCEPTION", "CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT"})
+    unsetenv(name);
   Executor executor;
   const absl::StatusOr<Greeting> started = executor.Start(ordinal);
-  const Greeting greeting = started.value_or(Greeting{std::string(started.status().message())});
+  const Greeting greeting = started.value_or(Greeting{ForCaller(started.status())});
   if (!Send(replies.get(), greeting).ok() || !started.ok()) return 1;
   while (true) {
-    const absl::StatusOr<Request> request =
-        Receive<Request>(STDIN_FILENO, absl::InfiniteDuration());
+    absl::StatusOr<Request> request = Receive<Request>(STDIN_FILENO, absl::InfiniteDuration());
     if (!request.ok()) return 0;
-    absl::StatusOr<Reply> served = executor.Serve(*request);
-    Reply reply =
-        served.ok() ? *std::move(served) : Reply{.error = std::string(served.status().message())};
-    const bool fatal = reply.fatal_launch >= 0;
+    const Reply reply = executor.Serve(*std::move(request));
     // Only the end of the process stops a kernel, and destructors would wait for it.
-    if (!Send(replies.get(), std::move(reply)).ok() || fatal) _exit(1);
+    if (!Send(replies.get(), reply).ok() || !reply.error.ok() || reply.fatal_launch >= 0) _exit(1);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "ir/text.h"
 #include "runtime/compile_workers.h"
 #include "runtime/cuda_driver.h"
+#include "runtime/driver_errors.h"
 #include "runtime/files.h"
 
 namespace warpsmith {
@@ -49,6 +50,20 @@ JitOptions OptionsOf(const Build& build, std::string& log) {
   return options;
 }
 
+// False if the input or the compiler is at fault, and else an error.
+absl::StatusOr<bool> JudgeJitFailure(const CudaDriver& cuda, int result, const std::string& log) {
+  const absl::Status error = cuda.Check(result);
+  if (result == kCudaUnsupportedPtxVersion)
+    return absl::UnavailableError(Cat(
+        "the PTX is newer than the driver; update the driver, or leave out --toolchain driver\n",
+        log));
+  // The linker has no code of its own for a symbol that it misses.
+  const bool is_of_input = !log.empty() && (result == kCudaUnknown || !absl::IsAborted(error));
+  if (!is_of_input && result != kCudaOutOfMemory) return error;
+  std::cout << log << (result == kCudaOutOfMemory ? "\nout of memory\n" : "\n") << std::flush;
+  return false;
+}
+
 }  // namespace
 
 // The JIT needs a context, in which nothing is ever launched.
@@ -56,15 +71,9 @@ absl::StatusOr<bool> RunJitWorker(const std::vector<std::string>& arguments) {
   if (arguments.size() < 3) return BadInput("jit-worker takes a build, an output and inputs");
   ASSIGN_OR_RETURN(const Build build, ParseBuild(Split(arguments[0], ' ')));
   setenv("CUDA_CACHE_DISABLE", "1", 1);
-  CudaDriver cuda;
-  RETURN_IF_ERROR(cuda.library.status());
-  RETURN_IF_ERROR(cuda.Check(cuda.init(0)));
-  int device = 0;
-  CudaDriver::Handle context = nullptr;
-  RETURN_IF_ERROR(cuda.Check(cuda.get_device(&device, 0)));
-  RETURN_IF_ERROR(cuda.Check(cuda.retain_context(&context, device)));
-  const absl::Cleanup release = [&] { cuda.release_context(device); };
-  RETURN_IF_ERROR(cuda.Check(cuda.set_context(context)));
+  const CudaDriver cuda;
+  ASSIGN_OR_RETURN(const int device, cuda.Start(0));
+  ASSIGN_OR_RETURN(const CudaDriver::Owned context, cuda.OpenContext(device));
 
   std::string log(size_t{1} << 16, '\0');
   JitOptions options = OptionsOf(build, log);
@@ -78,12 +87,7 @@ absl::StatusOr<bool> RunJitWorker(const std::vector<std::string>& arguments) {
   const char* cubin = nullptr;
   size_t size = 0;
   if (result == 0) result = cuda.complete_link(link, &cubin, &size);
-  if (result != 0) {
-    // With no log, the fault is not in the PTX.
-    if (log[0] == '\0') return cuda.Check(result);
-    std::cout << log.substr(0, log.find('\0')) << '\n' << std::flush;
-    return false;
-  }
+  if (result != 0) return JudgeJitFailure(cuda, result, log.substr(0, log.find('\0')));
   RETURN_IF_ERROR(WriteFile(arguments[1], {cubin, size}));
   return true;
 }

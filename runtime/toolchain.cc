@@ -1,6 +1,7 @@
 #include "runtime/toolchain.h"
 
 #include <algorithm>
+#include <array>
 
 #include "generators/builds.h"
 #include "ir/status_macros.h"
@@ -12,13 +13,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// This machine's come first, as those of the other may be there for cross-compiling. Arm's servers
+// are "sbsa", and Tegra is "aarch64".
+#ifdef __aarch64__
+constexpr std::array kTargetFolders = {"targets/sbsa-linux", "targets/aarch64-linux",
+                                       "targets/x86_64-linux"};
+constexpr std::array kLibraryFolders = {"lib64", "lib", "lib/aarch64-linux-gnu",
+                                        "lib/x86_64-linux-gnu"};
+#else
+constexpr std::array kTargetFolders = {"targets/x86_64-linux", "targets/sbsa-linux",
+                                       "targets/aarch64-linux"};
+constexpr std::array kLibraryFolders = {"lib64", "lib", "lib/x86_64-linux-gnu",
+                                        "lib/aarch64-linux-gnu"};
+#endif
+
 // Toolkits, Debian's packages, conda and the wheels of CUDA 12 and 13 each have their own layout.
 Toolchain LookIn(const Path& root) {
   Toolchain found;
   bool has_headers = false;
-  for (const char* part :
-       {"", "targets/x86_64-linux", "targets/sbsa-linux", "nvidia/cu13", "nvidia/cuda_nvcc",
-        "nvidia/cuda_nvrtc", "nvidia/cuda_runtime", "nvidia/cuda_cccl", "nvidia/nvjitlink"}) {
+  for (const char* part : {"", kTargetFolders[0], kTargetFolders[1], kTargetFolders[2],
+                           "nvidia/cu13", "nvidia/cuda_nvcc", "nvidia/cuda_nvrtc",
+                           "nvidia/cuda_runtime", "nvidia/cuda_cccl", "nvidia/nvjitlink"}) {
     const Path base = root / part;
     if (found.ptxas.empty() && IsFile(base / "bin/ptxas")) found.ptxas = base / "bin/ptxas";
     has_headers = has_headers || IsFile(base / "include/cuda_fp8.h");
@@ -27,7 +42,7 @@ Toolchain LookIn(const Path& root) {
       if (holds("cuda_fp8.h") || holds("crt/host_defines.h") || holds("cuda/barrier"))
         found.headers.push_back(folder);
     }
-    for (const char* folder : {"lib64", "lib", "lib/x86_64-linux-gnu"}) {
+    for (const char* folder : kLibraryFolders) {
       for (const auto& [library, prefix] :
            {std::pair(&found.nvrtc, "libnvrtc.so."), {&found.linker, "libnvJitLink.so."}}) {
         const std::vector<Path> candidates = EntriesOf(base / folder, prefix);
@@ -211,6 +226,7 @@ Toolchain WithDriver(Toolchain base, const DeviceInfo& gpu) {
   base.label = "driver-" + gpu.driver;
   base.selector = "driver";
   base.has_fast_compile = false;
+  base.exclusive_gpu = gpu.exclusive;
   base.ptx_version = PtxVersionOf(ReleaseOf(gpu.driver));
   if (base.release() > ReleaseOf(gpu.driver)) base.nvrtc.clear();  // Its PTX is too new.
   base.targets = {gpu.native_arch().name()};

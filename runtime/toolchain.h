@@ -1,6 +1,7 @@
 // What turns a kernel into machine code, and what it can take.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,7 @@ struct Toolchain {
   int ptx_version = 0;            // The newest: 90 for 9.0.
   bool has_fast_compile = false;  // --Ofast-compile
   bool has_grid_constant = true;
+  std::shared_ptr<ExecutorSlot> exclusive_gpu = {};  // For the driver's JIT, as in DeviceInfo.
 };
 
 // Whether it has only digits and dots, as a release of CUDA or a range of them does.

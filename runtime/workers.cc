@@ -25,7 +25,7 @@ std::optional<int> RunWorker(int argc, char** argv) {
     const absl::StatusOr<bool> done = worker({argv + 2, argv + argc});
     if (done.ok()) return *done ? 0 : 1;
     std::cerr << done.status().message() << '\n';
-    return kWorkerBroken;
+    return absl::IsAborted(done.status()) ? kMachineBroken : kWorkerBroken;
   }
   return std::nullopt;
 }

@@ -14,6 +14,10 @@ absl::StatusOr<ExitStatus> DoctorCommand(const LabOptions& lab_options, bool jso
   lines.emplace_back(
       "gpu", lab.gpu ? Cat(lab.gpu->info().name, ", driver for CUDA ", lab.gpu->info().driver)
                      : Cat("none; ", kNeedsGpuNotice));
+  if (lab.gpu && lab.gpu->info().exclusive)
+    lines.emplace_back("mode", "exclusive process: the driver's JIT and the kernels take turns");
+  if (lab.gpu && lab.gpu->info().has_watchdog)
+    lines.emplace_back("watchdog", "the display's: a kernel that it stops is not judged");
   lines.emplace_back("arch", lab.arch.name());
   absl::Status health = lab.AddCompilers();
   for (size_t i = 0; i < lab.compilers.size(); ++i) {
