@@ -16,8 +16,7 @@ class Installed : public CommandLine {
     // One entry is enough to show that they are found.
     Shell(Cat("find ", ShellWord(prefix),
               "/share/warpsmith/seeds -type f ! -name lop3_then_guard.ws -delete"));
-    EXPECT_THAT(Shell("cd elsewhere && ./link corpus run --on cpu", 3),
-                HasSubstr("lop3_then_guard"));
+    EXPECT_THAT(Shell("cd elsewhere && ./link corpus run --on cpu"), HasSubstr("lop3_then_guard"));
     EXPECT_THAT(
         Shell("cd elsewhere && ./link fuzz --on cpu --route ptx --seed 1 --cases 2 --guided "
               "--reduce-share 0 --features no-tma,no-cooperation --json"),
