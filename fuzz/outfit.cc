@@ -10,6 +10,7 @@
 #include "ir/text.h"
 #include "runtime/disassembler.h"
 #include "runtime/parallel.h"
+#include "triage/campaign_folder.h"
 #include "triage/known.h"
 #include "triage/merge.h"
 
@@ -18,6 +19,7 @@ namespace {
 
 // It found more pairs of opcodes than a blind campaign, and no fewer bugs. See docs/benchmarks.md.
 constexpr double kUsualGuidedShare = 0.75;
+constexpr const char* kUnitsFolder = "corpus";
 
 std::string Sorted(const std::vector<std::string>& words) {
   return absl::StrJoin(std::set(words.begin(), words.end()), ",");
@@ -162,8 +164,9 @@ absl::StatusOr<std::unique_ptr<Outfit>> Outfit::Open(const FuzzOptions& options,
                                                      const LabOptions& lab_options,
                                                      const std::atomic<bool>& stop) {
   ASSIGN_OR_RETURN(const Shard shard, ParseShard(options.shard));
-  if (shard.count > 1 && !options.seed && !IsFile(Path(options.out) / "campaign.db"))
+  if (shard.count > 1 && !options.seed && !IsCampaignFolder(options.out))
     return BadInput("--shard needs a --seed, the same for all shards");
+  if (GuidedShare(options) > 0) RETURN_IF_ERROR(CheckFolder(Path(options.out) / kUnitsFolder));
   ASSIGN_OR_RETURN(Lab opened, Lab::Open(lab_options, std::nullopt));
   std::unique_ptr<Outfit> outfit(new Outfit(options, std::move(opened)));
   Lab& lab = outfit->lab_;
@@ -214,7 +217,7 @@ absl::StatusOr<Campaign::Options> Outfit::Prepare(Store& store) {
   ASSIGN_OR_RETURN(campaign.shard, ParseShard(settings.at("shard")));
   campaign.guided_share = GuidedShare(options_);
   if (campaign.guided_share > 0) {
-    guide_ = std::make_unique<Guide>(lab_.options.worker, store.folder() / "corpus",
+    guide_ = std::make_unique<Guide>(lab_.options.worker, store.folder() / kUnitsFolder,
                                      DeriveSeed(plan.seed, campaign.shard.index), seeds_);
     campaign.guide = guide_.get();
   }

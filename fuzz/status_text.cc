@@ -121,6 +121,7 @@ std::string ToolchainsText(const std::string& names) {
 std::string StatusText(const CampaignState& state) {
   // A sweep leaves findings, but no campaign.
   std::string text = state.settings.empty() ? "" : TotalsText(state);
+  if (state.waiting > 0) Append(text, "waiting:   ", WaitingNotice(state), "\n");
   if (!state.findings.empty())
     absl::StrAppendFormat(&text, "\n%-20s %4s %5s  %s\n", "folder", "ops", "hits", "title");
   for (const Finding& finding : state.findings) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -36,8 +37,9 @@ absl::StatusOr<std::string> ReadFile(const Path& path, size_t most_bytes) {
   return content;
 }
 
-absl::Status WriteFile(const Path& path, std::string_view content) {
-  const FileDescriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+namespace {
+
+absl::Status WriteAll(const FileDescriptor& file, const Path& path, std::string_view content) {
   if (file.get() < 0) return SystemError("write " + path.string());
   while (!content.empty()) {
     const ssize_t count = write(file.get(), content.data(), content.size());
@@ -47,13 +49,28 @@ absl::Status WriteFile(const Path& path, std::string_view content) {
   return absl::OkStatus();
 }
 
+}  // namespace
+
+absl::Status WriteFile(const Path& path, std::string_view content) {
+  return WriteAll(
+      FileDescriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)), path,
+      content);
+}
+
 absl::Status ReplaceFile(const Path& path, std::string_view content) {
   std::error_code error;
   // Renaming over a device or a link would replace the node itself.
   if (std::filesystem::is_other(path, error) || std::filesystem::is_symlink(path, error))
     return WriteFile(path, content);
-  const Path draft = Cat(path.string(), ".", getpid(), ".part");
-  absl::Status status = WriteFile(draft, content);
+  Path draft;
+  FileDescriptor file;
+  for (int number = getpid(); file.get() < 0; ++number) {
+    draft = Cat(path.string(), ".", number, ".part");
+    file = FileDescriptor(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (file.get() < 0 && errno != EEXIST) return SystemError("write " + path.string());
+  }
+  if (struct stat old{}; stat(path.c_str(), &old) == 0) fchmod(file.get(), old.st_mode & 0777);
+  absl::Status status = WriteAll(file, path, content);
   if (status.ok() && rename(draft.c_str(), path.c_str()) != 0)
     status = SystemError("write " + path.string());
   if (!status.ok()) unlink(draft.c_str());

@@ -15,12 +15,16 @@ namespace warpsmith {
 namespace {
 
 // Says whether there was any.
-bool KillThoseWith(const std::string& variable) {
+bool KillThoseUsing(const Path& folder) {
+  const std::string variable = "TMPDIR=" + folder.string();
+  const auto is_within = [&](const std::string& one) {
+    return one == variable || one.starts_with(variable + "/");
+  };
   bool found = false;
   for (const Path& entry : EntriesOf("/proc")) {
     const std::optional<uint64_t> pid = ParseUnsigned(entry.filename().string());
     if (!pid ||
-        std::ranges::count(Split(ReadFile(entry / "environ").value_or(""), '\0'), variable) == 0)
+        std::ranges::none_of(Split(ReadFile(entry / "environ").value_or(""), '\0'), is_within))
       continue;
     kill(static_cast<pid_t>(*pid), SIGKILL);
     found = true;
@@ -29,6 +33,13 @@ bool KillThoseWith(const std::string& variable) {
 }
 
 }  // namespace
+
+void EndProcessesIn(const Path& folder) {
+  constexpr int kMostRounds = 100;
+  // One may start another as it goes.
+  for (int round = 0; round < kMostRounds && KillThoseUsing(folder); ++round)
+    absl::SleepFor(absl::Milliseconds(10));
+}
 
 absl::StatusOr<Janitor> Janitor::Start(const Path& worker) {
   ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Make());
@@ -39,16 +50,13 @@ absl::StatusOr<Janitor> Janitor::Start(const Path& worker) {
 }
 
 absl::StatusOr<bool> RunJanitorWorker(const std::vector<std::string>& arguments) {
-  constexpr int kMostRounds = 100;
   if (arguments.size() != 1 || !Path(arguments[0]).filename().string().starts_with("warpsmith-"))
     return BadInput("janitor-worker takes a temporary folder of Warpsmith's");
   // A batch system sends this to every process of a job.
   (void)signal(SIGTERM, SIG_IGN);
   for (char byte = 0; read(STDIN_FILENO, &byte, 1) > 0;) {
   }
-  // One may start another as it goes.
-  for (int round = 0; round < kMostRounds && KillThoseWith("TMPDIR=" + arguments[0]); ++round)
-    absl::SleepFor(absl::Milliseconds(10));
+  EndProcessesIn(arguments[0]);
   std::error_code ignored;
   std::filesystem::remove_all(arguments[0], ignored);
   return true;

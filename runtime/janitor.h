@@ -23,6 +23,9 @@ class Janitor {
   Process process_;
 };
 
+// Kills every process whose TMPDIR is this temporary folder of ours, or is within it.
+void EndProcessesIn(const Path& folder);
+
 // The folder.
 absl::StatusOr<bool> RunJanitorWorker(const std::vector<std::string>& arguments);
 

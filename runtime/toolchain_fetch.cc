@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "runtime/output_file.h"
 #include "runtime/process.h"
 #include "runtime/toolchain_search.h"
 
@@ -115,6 +116,20 @@ absl::Status SwitchToCuda13(const std::string& version, const Path& extra, const
              : absl::OkStatus();
 }
 
+// Moves in what `folder` lacks. What it has stays, as a person may have put it there.
+absl::Status MoveInWhatIsMissing(const Path& draft, const Path& folder) {
+  if (!Exists(folder))
+    return rename(draft.c_str(), folder.c_str()) == 0 ? absl::OkStatus()
+                                                      : SystemError("write " + folder.string());
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(std::filesystem::symlink_status(draft, ignored)))
+    return absl::OkStatus();
+  RETURN_IF_ERROR(CheckFolder(folder));
+  for (const Path& entry : EntriesOf(draft))
+    RETURN_IF_ERROR(MoveInWhatIsMissing(entry, folder / entry.filename()));
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status CheckFetchable(const std::string& version) {
@@ -145,12 +160,9 @@ absl::StatusOr<Path> FetchDsl(const std::string& name) {
   const Path draft = work.path() / "toolchain";
   ASSIGN_OR_RETURN(version, InstallDsl(version, draft));
   if (cu13) RETURN_IF_ERROR(SwitchToCuda13(version, work.path() / "cu13", draft));
-  std::error_code error;
-  std::filesystem::rename(folder_of(), work.path() / "old", error);
-  std::filesystem::rename(draft, folder_of(), error);
-  if (error)
-    return absl::UnavailableError(
-        Cat("cannot write ", folder_of().string(), ": ", error.message()));
+  RETURN_IF_ERROR(MoveInWhatIsMissing(draft, folder_of()));
+  // A link to a Python that has since been removed.
+  if (!IsFile(folder_of() / "python")) return InTheWay(folder_of());
   return folder_of();
 }
 
@@ -167,12 +179,7 @@ absl::StatusOr<Toolchain> FetchToolchain(const std::string& version, Fetcher fet
   if (const absl::StatusOr<Toolchain> old = OpenToolchain(folder);
       old.ok() && old->compiles_cuda() && !old->linker.empty())
     return old;
-  // A part of one goes with the work folder.
-  std::error_code error;
-  std::filesystem::rename(folder, work.path() / "old", error);
-  std::filesystem::rename(draft, folder, error);
-  if (error)
-    return absl::UnavailableError(Cat("cannot write ", folder.string(), ": ", error.message()));
+  RETURN_IF_ERROR(MoveInWhatIsMissing(draft, folder));
   return OpenToolchain(folder);
 }
 

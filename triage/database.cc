@@ -37,8 +37,19 @@ absl::StatusOr<Database> Database::Open(const Path& file, bool writable) {
   return database;
 }
 
+absl::StatusOr<Database> Database::InMemory(const Path& name) {
+  sqlite3* connection = nullptr;
+  const int result = sqlite3_open(":memory:", &connection);
+  Database database(connection, name);
+  if (result != SQLITE_OK) return database.LastError();
+  return database;
+}
+
 absl::Status Database::LastError() const {
-  return absl::UnavailableError(Cat(file_.string(), ": ", sqlite3_errmsg(connection_.get())));
+  const int code = sqlite3_errcode(connection_.get());
+  return {code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? absl::StatusCode::kDataLoss
+                                                          : absl::StatusCode::kUnavailable,
+          Cat(file_.string(), ": ", sqlite3_errmsg(connection_.get()))};
 }
 
 absl::StatusOr<std::vector<Database::Row>> Database::Query(
@@ -84,12 +95,9 @@ absl::Status Database::ChooseJournal(bool on_one_machine) {
 }
 
 absl::Status Database::MoveToMemory() {
-  sqlite3* connection = nullptr;
-  const int opened = sqlite3_open(":memory:", &connection);
-  Database copy(connection, file_);
-  sqlite3_backup* backup = opened == SQLITE_OK
-                               ? sqlite3_backup_init(connection, "main", connection_.get(), "main")
-                               : nullptr;
+  ASSIGN_OR_RETURN(Database copy, InMemory(file_));
+  sqlite3_backup* backup =
+      sqlite3_backup_init(copy.connection_.get(), "main", connection_.get(), "main");
   if (backup == nullptr) return copy.LastError();
   const int copied = sqlite3_backup_step(backup, -1);
   if (sqlite3_backup_finish(backup) != SQLITE_OK || copied != SQLITE_DONE) return copy.LastError();

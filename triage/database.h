@@ -1,4 +1,5 @@
-// A thin layer over SQLite. Values always travel as bound parameters.
+// A thin layer over SQLite. Values always travel as bound parameters. The error of a damaged
+// file is DataLoss.
 #pragma once
 
 #include <cstdint>
@@ -27,6 +28,8 @@ class Database {
   using Row = std::vector<Field>;
 
   static absl::StatusOr<Database> Open(const Path& file, bool writable);
+  // An empty one. Its errors go by `name`.
+  static absl::StatusOr<Database> InMemory(const Path& name);
 
   absl::StatusOr<std::vector<Row>> Query(const std::string& sql,
                                          const std::vector<Parameter>& parameters = {});

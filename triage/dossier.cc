@@ -1,10 +1,5 @@
 #include "triage/dossier.h"
 
-#include <fcntl.h>
-
-#include <cstdio>
-#include <set>
-
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "ir/status_macros.h"
@@ -13,6 +8,7 @@
 #include "oracles/compare.h"
 #include "runtime/launch_text.h"
 #include "triage/json.h"
+#include "triage/reduce/reduced_file.h"
 
 namespace warpsmith {
 
@@ -20,10 +16,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VersionResult, toolchain, runs, failures, obs
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongValue, place, type, expected, actual)
 
 namespace {
-
-constexpr std::array kCppFiles = {"from_cpp.ws", "from_cpp.cu"};
-
-constexpr const char* kOldSuffix = ".old";
 
 std::string GoodFile(const Build& build) { return Cat("good", ExtensionOf(build.route)); }
 
@@ -109,37 +101,6 @@ absl::Status FillFromJson(const Json& json, const Path& folder, Dossier& dossier
   return absl::OkStatus();
 }
 
-absl::Status PutInPlace(const Path& draft, const Path& folder) {
-  std::error_code error;
-  if (renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) == 0) {
-    std::filesystem::remove_all(draft, error);
-    return absl::OkStatus();
-  }
-  // There is none yet, or this file system cannot swap.
-  const Path old = folder.string() + kOldSuffix;
-  std::filesystem::rename(folder, old, error);
-  std::filesystem::rename(draft, folder, error);
-  if (std::error_code ignored; !error) std::filesystem::remove_all(old, ignored);
-  return error
-             ? absl::UnavailableError(Cat("cannot write ", folder.string(), ": ", error.message()))
-             : absl::OkStatus();
-}
-
-using Files = std::vector<std::pair<std::string, std::string>>;
-
-absl::Status WriteFolder(const Path& campaign, const Finding& finding, const Files& files) {
-  const Path draft = campaign / "draft";
-  const Path folder = campaign / finding.folder;
-  std::error_code ignored;
-  std::filesystem::remove_all(draft, ignored);  // Left by a write that failed.
-  RETURN_IF_ERROR(MakeFolders(draft));
-  RETURN_IF_ERROR(MakeFolders(folder.parent_path()));
-  for (const auto& [name, content] : files) {
-    if (!content.empty()) RETURN_IF_ERROR(WriteFile(draft / name, content));
-  }
-  return PutInPlace(draft, folder);
-}
-
 }  // namespace
 
 // The ISA lets 16-bit arithmetic keep extra bits, so only C++ or a later fix proves such a bug.
@@ -192,7 +153,7 @@ std::string SummaryOf(const Dossier& dossier) {
   return caveat.empty() ? text : Cat(text, "\n", caveat);
 }
 
-absl::Status WriteDossier(const Path& campaign, const Dossier& dossier, const std::string& before) {
+absl::StatusOr<Files> FilesOf(const Dossier& dossier) {
   const Verdict& verdict = dossier.reduced.verdict;
   const Explanation& explanation = dossier.explanation;
   ASSIGN_OR_RETURN(const Subject subject, MakeSubject(dossier.reduced.test));
@@ -204,7 +165,7 @@ absl::Status WriteDossier(const Path& campaign, const Dossier& dossier, const st
   const Launch& launch = subject.launches[verdict.launch];
   Files files = {{"summary.txt", SummaryOf(dossier)},
                  {"finding.json", Dump(JsonOf(dossier, launch)) + "\n"},
-                 {"case.ws", PrintCase(dossier.reduced.test)},
+                 {"case.ws", Sealed(PrintCase(dossier.reduced.test), kReducedFile)},
                  {"original.ws", PrintCase(dossier.original)},
                  {"kernel.cu", subject.cuda},
                  {"kernel.py", subject.cute},
@@ -214,61 +175,14 @@ absl::Status WriteDossier(const Path& campaign, const Dossier& dossier, const st
                  {"actual.txt", actual.empty() ? verdict.detail + "\n" : actual},
                  {"bad.sass", explanation.bad_sass},
                  {"good.sass", explanation.good_sass}};
-  if (explanation.good)
-    files.emplace_back(GoodFile(explanation.good->build), explanation.good->source);
-  for (const char* name : kCppFiles) {
-    if (!before.empty()) files.emplace_back(name, ReadFile(campaign / before / name).value_or(""));
-  }
-
-  return WriteFolder(campaign, dossier.finding, files);
+  if (explanation.good) files[GoodFile(explanation.good->build)] = explanation.good->source;
+  for (const char* name : kExampleFiles) files.try_emplace(name);
+  return files;
 }
 
-absl::Status CopyDossier(const Path& from, const Path& campaign, const Finding& finding) {
-  ASSIGN_OR_RETURN(Json json, ReadFindingJson(from));
-  json["id"] = finding.id;
-  Files files;
-  for (const Path& file : EntriesOf(from)) {
-    if (!IsFile(file)) continue;
-    ASSIGN_OR_RETURN(std::string content, ReadFile(file));
-    files.emplace_back(file.filename(), std::move(content));
-  }
-  files.emplace_back("finding.json", Dump(json) + "\n");
-  for (const char* name : kCppFiles)
-    files.emplace_back(name, ReadFile(campaign / finding.folder / name).value_or(""));
-  return WriteFolder(campaign, finding, files);
-}
-
-void RecoverDossiers(const Path& campaign, const std::vector<Finding>& findings) {
-  constexpr size_t kIdDigits = 10;
-  std::error_code ignored;
-  std::set<Path> recorded;
-  for (const Finding& finding : findings) {
-    const Path folder = *recorded.insert(campaign / finding.folder).first;
-    // This fails if the new one is there.
-    std::filesystem::rename(folder.string() + kOldSuffix, folder, ignored);
-    std::filesystem::remove_all(folder.string() + kOldSuffix, ignored);
-  }
-  for (const char* group : kDossierGroups) {
-    for (const Path& folder : EntriesOf(campaign / group)) {
-      const std::string name = folder.filename();
-      if (name.size() == kIdDigits && FromHex(name) && !recorded.contains(folder))
-        std::filesystem::remove_all(folder, ignored);
-    }
-  }
-  std::filesystem::remove_all(campaign / "draft", ignored);
-}
-
-absl::Status WriteCppCase(const Path& folder, const Case& test) {
-  RETURN_IF_ERROR(ReplaceFile(folder / kCppFiles[0], PrintCase(test)));
-  return ReplaceFile(folder / kCppFiles[1], EmitModule(std::array{&test.program}, test.build));
-}
-
-absl::Status CopyCppCase(const Path& from, const Path& to) {
-  for (const char* name : kCppFiles) {
-    ASSIGN_OR_RETURN(const std::string content, ReadFile(from / name));
-    RETURN_IF_ERROR(ReplaceFile(to / name, content));
-  }
-  return absl::OkStatus();
+Files FilesOfCppCase(const Case& test) {
+  return {{kCppFiles[0], PrintCase(test)},
+          {kCppFiles[1], EmitModule(std::array{&test.program}, test.build)}};
 }
 
 absl::Status WriteVersions(const Path& folder, const std::vector<VersionResult>& versions) {
@@ -282,6 +196,32 @@ absl::StatusOr<Json> ReadFindingJson(const Path& folder) {
   Json json = Json::parse(text, nullptr, false);
   if (!json.is_object()) return BadInput((folder / "finding.json").string(), " is no JSON object");
   return json;
+}
+
+absl::StatusOr<Finding> ReadFinding(const Path& campaign, const Path& folder) {
+  ASSIGN_OR_RETURN(const Json json, ReadFindingJson(campaign / folder));
+  Finding finding{.folder = folder,
+                  .is_finding = folder.parent_path() == kDossierGroups[0],
+                  .from_cpp = IsFile(campaign / folder / kCppFiles[1])};
+  try {
+    finding.id = json.at("id");
+    finding.verdict = json.at("verdict");
+    finding.title = json.value("title", finding.verdict);
+    finding.build = json.value("build", "");
+    finding.operations = json.value("operations", 0);
+    finding.toolchain = json.value("toolchain", "");
+    const Bisection found = Bisect(
+        nlohmann::json(json.value("versions", Json::array())).get<std::vector<VersionResult>>());
+    finding.first_bad = found.first_bad;
+    finding.first_fixed = found.first_fixed;
+  } catch (const Json::exception& error) {
+    return BadInput((campaign / folder / "finding.json").string(), " is damaged: ", error.what());
+  }
+  if (folder.stem() != finding.id)
+    return BadInput((campaign / folder).string(), " is a copy of the finding ", finding.id);
+  if (const auto test = ParseCase(ReadFile(campaign / folder / "case.ws").value_or("")); test.ok())
+    finding.form = absl::StrJoin(FormOf(test->program), " ");
+  return finding;
 }
 
 absl::StatusOr<Dossier> ReadDossier(const Path& campaign, const Finding& finding) {

@@ -1,11 +1,11 @@
-// A finding's folder: its example, and all that is known of it. docs/formats.md lists the files.
+// A finding's example and all that is known of it, as files. docs/campaigns.md lists them.
 #pragma once
 
 #include <optional>
 #include <string>
 
 #include "runtime/device.h"
-#include "runtime/files.h"
+#include "runtime/output_folder.h"
 #include "triage/explain/explanation.h"
 #include "triage/finding.h"
 #include "triage/json.h"
@@ -15,6 +15,12 @@ namespace warpsmith {
 inline constexpr int kFindingVersion = 2;
 
 inline constexpr std::array kDossierGroups = {"findings", "flaky", "disputed"};
+// An example has some of these.
+inline constexpr std::array kExampleFiles = {
+    "summary.txt", "finding.json", "case.ws",    "original.ws",  "kernel.cu",
+    "kernel.py",   "kernel.ptx",   "inputs.txt", "expected.txt", "actual.txt",
+    "bad.sass",    "good.sass",    "good.cu",    "good.ptx",     "good.py"};
+inline constexpr std::array kCppFiles = {"from_cpp.ws", "from_cpp.cu"};
 
 struct Environment {
   Toolchain toolchain;
@@ -29,21 +35,16 @@ struct Dossier {
   Explanation explanation = {};
 };
 
-// Writes the whole folder under another name first, so that it is never seen half done. If the
-// finding had a folder, `before`, this takes its place.
-absl::Status WriteDossier(const Path& campaign, const Dossier& dossier,
-                          const std::string& before = "");
-// Another campaign's folder `from`, as that of `finding`. A case from C++ that it had stays.
-absl::Status CopyDossier(const Path& from, const Path& campaign, const Finding& finding);
-// After a run that died while it filed one: leaves the folders of `findings`, and no others. What
-// it was filing is still queued.
-void RecoverDossiers(const Path& campaign, const std::vector<Finding>& findings);
-// Adds a case that reaches the bug from C++.
-absl::Status WriteCppCase(const Path& folder, const Case& test);
-absl::Status CopyCppCase(const Path& from, const Path& to);
+// Each of kExampleFiles.
+absl::StatusOr<Files> FilesOf(const Dossier& dossier);
+// Of a case that reaches the bug from C++.
+Files FilesOfCppCase(const Case& test);
+// It edits finding.json, whose other keys stay.
 absl::Status WriteVersions(const Path& folder, const std::vector<VersionResult>& versions);
 
 absl::StatusOr<Json> ReadFindingJson(const Path& folder);
+// What the files in `folder`, as findings/ID, say of it: all but its mark, its hits and its time.
+absl::StatusOr<Finding> ReadFinding(const Path& campaign, const Path& folder);
 // All but the original. Of the environment it has only the names.
 absl::StatusOr<Dossier> ReadDossier(const Path& campaign, const Finding& finding);
 

@@ -6,6 +6,7 @@
 #include "ir/text.h"
 #include "ir/ws_format.h"
 #include "runtime/parallel.h"
+#include "triage/campaign_folder.h"
 #include "triage/corpus/entry.h"
 
 namespace warpsmith {
@@ -83,7 +84,7 @@ absl::StatusOr<std::vector<Cause>> ReadCorpus(const Path& folder, std::span<cons
 absl::StatusOr<std::vector<Cause>> ReadKnown(const Path& folder, std::span<const Rig> rigs,
                                              int jobs) {
   absl::StatusOr<std::vector<Cause>> causes =
-      (IsFile(folder / "campaign.db") ? ReadCampaign : ReadCorpus)(folder, rigs, jobs);
+      (IsCampaignFolder(folder) ? ReadCampaign : ReadCorpus)(folder, rigs, jobs);
   RETURN_IF_ERROR(WithContext(causes.status(), "--known takes a campaign's folder or a corpus"));
   std::erase_if(*causes, [](const Cause& cause) {
     return cause.patterns.empty() || !NamesABug(cause.verdict);

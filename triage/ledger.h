@@ -1,12 +1,14 @@
 // The bugs that a campaign knows of, one entry for each, kept in step with its store.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "triage/cause_index.h"
 #include "triage/store.h"
 
 namespace warpsmith {
@@ -38,18 +40,22 @@ class Ledger {
                                                        Filing filing);
   // Files another campaign's entry, and gives the id that leads to it here.
   absl::StatusOr<std::string> Adopt(const Cause& cause, Adoption adoption);
-  // The id that it has now, after any joins.
+  // The id that it has now, after any joins. Empty if it leads to no entry.
   std::string PresentId(const std::string& id);
 
  private:
   struct Entry {
-    std::shared_ptr<const Cause> cause;
+    int64_t number = 0;  // The older, the lower.
+    std::shared_ptr<const Cause> cause = {};
     int64_t hits = 0;
-    std::optional<Finding> finding = {};    // None for a bug that was known before.
-    std::set<std::string> former_ids = {};  // Of the entries that it has taken in.
+    std::optional<Finding> finding = {};  // None for a bug that was known before.
+    std::vector<std::string> ids = {};    // Its own, and those of the entries that it has taken in.
+    bool was_loaded = false;              // Its example is the one that the store was opened with.
   };
 
   // These need the mutex held, and give null if there is none.
+  Entry& AddEntry(Cause cause);
+  void SetCause(Entry& entry, Cause cause);
   Entry* EntryLike(const Cause& cause);
   Entry* EntryOf(const std::string& id);
   std::string FreeId(const Cause& cause);
@@ -58,7 +64,10 @@ class Ledger {
 
   Store& store_;
   mutable std::mutex mutex_;
-  std::vector<Entry> entries_;
+  std::map<int64_t, Entry> entries_;        // By number.
+  std::map<std::string, int64_t> numbers_;  // By id.
+  CauseIndex index_;
+  int64_t next_number_ = 0;
 };
 
 }  // namespace warpsmith

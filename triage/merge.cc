@@ -1,10 +1,14 @@
 #include "triage/merge.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "triage/campaign_folder.h"
+#include "triage/finding_folder.h"
 #include "triage/ledger.h"
 
 namespace warpsmith {
@@ -16,19 +20,25 @@ struct Part {
   std::map<std::string, std::string> ids = {};  // From its own to those of the whole.
 };
 
+// The same for any two names of one folder.
+std::optional<std::pair<dev_t, ino_t>> IdentityOf(const Path& folder) {
+  struct stat status{};
+  if (stat(folder.c_str(), &status) != 0) return std::nullopt;
+  return std::pair(status.st_dev, status.st_ino);
+}
+
+// Whatever is wrong with them shows here, before the output is changed.
 absl::StatusOr<std::vector<Part>> OpenParts(const std::vector<Path>& inputs, const Path& output) {
   std::vector<Part> parts;
+  std::set<std::optional<std::pair<dev_t, ino_t>>> seen;
   for (const Path& input : inputs) {
-    const auto is_it = [&](const Path& other) {
-      std::error_code ignored;
-      return std::filesystem::equivalent(input, other, ignored);
-    };
-    if (is_it(output))
-      return BadInput("-o names ", input.string(), ", which is being merged; give a new folder");
-    if (std::ranges::count_if(inputs, is_it) > 1)
-      return BadInput(input.string(), " is given twice");
     ASSIGN_OR_RETURN(std::unique_ptr<Store> store, Store::Open(input, Store::kSnapshot));
+    if (IdentityOf(input) == IdentityOf(output))
+      return BadInput("-o names ", input.string(), ", which is being merged; give a new folder");
+    if (!seen.insert(IdentityOf(input)).second) return BadInput(input.string(), " is given twice");
     ASSIGN_OR_RETURN(CampaignState state, store->Read());
+    for (const Finding& finding : state.findings)
+      RETURN_IF_ERROR(ReadFindingJson(input / finding.folder).status());
     parts.push_back({std::move(store), std::move(state)});
   }
   return parts;
@@ -48,16 +58,16 @@ Settings SettingsOfAll(const std::vector<Part>& parts) {
 
 absl::Status AdoptEntries(Part& part, Ledger& ledger) {
   ASSIGN_OR_RETURN(auto causes, part.store->ReadCauses());
-  const std::vector<Finding>& findings = part.state.findings;
-  for (const Finding& finding : findings) {
-    if (std::ranges::none_of(causes, [&](const auto& one) { return one.first.id == finding.id; }))
-      causes.emplace_back(Cause{finding.id}, finding.hits);
+  std::map<std::string, const Finding*> findings;
+  for (const Finding& finding : part.state.findings) findings[finding.id] = &finding;
+  std::set<std::string> with_cause;
+  for (const auto& [cause, hits] : causes) with_cause.insert(cause.id);
+  for (const Finding& finding : part.state.findings) {
+    if (!with_cause.contains(finding.id)) causes.emplace_back(Cause{finding.id}, finding.hits);
   }
   for (const auto& [cause, hits] : causes) {
     Adoption adoption{.hits = hits, .campaign = part.store->folder()};
-    if (const auto finding = std::ranges::find(findings, cause.id, &Finding::id);
-        finding != findings.end())
-      adoption.finding = *finding;
+    if (findings.contains(cause.id)) adoption.finding = *findings.at(cause.id);
     ASSIGN_OR_RETURN(part.ids[cause.id], ledger.Adopt(cause, std::move(adoption)));
   }
   return absl::OkStatus();
@@ -83,18 +93,20 @@ absl::StatusOr<std::vector<Moment>> TimelineOfAll(const std::vector<Part>& parts
   return whole;
 }
 
-// `ids` may be without those that lead to the same entry as before.
-absl::Status CarryMarks(const std::vector<Finding>& findings,
-                        const std::map<std::string, std::string>& ids, Store& whole) {
-  const auto find = [&](const std::string& id) {
-    return whole.Find(ids.contains(id) ? ids.at(id) : id).value_or(Finding{}).id;
-  };
-  for (const Finding& finding : findings) {
-    if (finding.state == "new") continue;
-    const std::string id = find(finding.id);
-    const std::string link = finding.state == "duplicate" ? find(finding.link) : finding.link;
-    if (finding.state != "duplicate" || (link != id && !link.empty()))
-      RETURN_IF_ERROR(whole.Mark(id, finding.state, link));
+// A mark that the whole had before this merge stays.
+absl::Status CarryMarksAndNotes(const Part& part, const std::set<std::string>& marked_before,
+                                Store& whole) {
+  for (const Finding& finding : part.state.findings) {
+    const std::string& id = part.ids.at(finding.id);
+    ASSIGN_OR_RETURN(const std::string folder, whole.FolderOf(id));
+    if (folder.empty()) continue;
+    RETURN_IF_ERROR(CopyNotes(part.store->folder() / finding.folder, whole.folder() / folder));
+    if (finding.state == "new" || marked_before.contains(id)) continue;
+    if (finding.state != "duplicate") {
+      RETURN_IF_ERROR(whole.Mark(id, finding.state, finding.link));
+    } else if (part.ids.contains(finding.link) && part.ids.at(finding.link) != id) {
+      RETURN_IF_ERROR(whole.Mark(id, finding.state, part.ids.at(finding.link)));
+    }
   }
   return absl::OkStatus();
 }
@@ -117,44 +129,39 @@ std::vector<std::string> WarningsOfMissingShards(const std::vector<Part>& parts)
   return warnings;
 }
 
-absl::StatusOr<std::vector<std::string>> Fill(Store& whole, std::vector<Part>& parts,
-                                              const std::vector<Finding>& marked_before) {
-  const Settings settings = SettingsOfAll(parts);
-  RETURN_IF_ERROR(whole.SaveSettings(settings));
+absl::Status Fill(Store& whole, const Settings& settings, std::vector<Part>& parts,
+                  std::vector<std::string>& warnings) {
+  ASSIGN_OR_RETURN(const std::vector<Finding> earlier, whole.ReadFindings());
+  std::set<std::string> marked_before;
+  for (const Finding& finding : earlier) {
+    if (finding.state != "new") marked_before.insert(finding.id);
+  }
   Ledger ledger(whole);
+  RETURN_IF_ERROR(ledger.Load({}));
   for (Part& part : parts)
     RETURN_IF_ERROR(WithContext(AdoptEntries(part, ledger), part.store->folder().string()));
   const bool one_plan = std::ranges::none_of(settings, [](const auto& setting) {
     return setting.second.find(kMergedSeparator) != std::string::npos;
   });
-  std::vector<std::string> warnings = WarningsOfMissingShards(parts);
   for (Part& part : parts) {
     for (auto& [id, now] : part.ids) now = ledger.PresentId(now);
     ASSIGN_OR_RETURN(const int64_t shared, whole.AdoptRecords(*part.store, part.ids));
     if (shared > 0 && one_plan)
       warnings.push_back(Cat(part.store->folder().string(), " ran ", shared,
                              " batches that another ran too; they count twice"));
-    RETURN_IF_ERROR(CarryMarks(part.state.findings, part.ids, whole));
+    RETURN_IF_ERROR(CarryMarksAndNotes(part, marked_before, whole));
   }
-  RETURN_IF_ERROR(CarryMarks(marked_before, {}, whole));
   ASSIGN_OR_RETURN(const std::vector<Moment> timeline, TimelineOfAll(parts));
-  RETURN_IF_ERROR(whole.SaveTimeline(timeline));
-  return warnings;
+  return whole.SaveTimeline(timeline);
 }
 
-// The database goes last, as it has the marks that a merge which was cut off would need again.
-absl::Status MoveInto(const Path& draft, const Path& output) {
-  std::error_code error;
-  for (const char* group : kDossierGroups) {
-    std::filesystem::remove_all(output / group, error);
-    if (!error && std::filesystem::exists(draft / group, error))
-      std::filesystem::rename(draft / group, output / group, error);
-    if (error) break;
-  }
-  if (!error) std::filesystem::rename(draft / "campaign.db", output / "campaign.db", error);
-  return error ? absl::UnavailableError(
-                     Cat("cannot write in ", output.string(), ": ", error.message()))
-               : absl::OkStatus();
+absl::Status CheckHoldsNoCampaign(const Path& output) {
+  if (!IsCampaignFolder(output)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> earlier, Store::Open(output, Store::kRead));
+  ASSIGN_OR_RETURN(CampaignState before, earlier->Read());
+  const bool is_empty = before.settings.empty() && before.findings.empty() && before.waiting == 0;
+  if (is_empty || !before.settings[kMergedSetting].empty()) return absl::OkStatus();
+  return BadInput(output.string(), " holds a campaign; give a new folder, and merge that one too");
 }
 
 }  // namespace
@@ -162,21 +169,13 @@ absl::Status MoveInto(const Path& draft, const Path& output) {
 absl::StatusOr<std::vector<std::string>> Merge(const std::vector<Path>& inputs,
                                                const Path& output) {
   ASSIGN_OR_RETURN(std::vector<Part> parts, OpenParts(inputs, output));
-  CampaignState before;
-  if (const absl::StatusOr<std::unique_ptr<Store>> earlier = Store::Open(output, Store::kRead);
-      earlier.ok()) {
-    ASSIGN_OR_RETURN(before, (*earlier)->Read());
-  }
-  if ((!before.settings.empty() || !before.findings.empty()) &&
-      before.settings[kMergedSetting].empty())
-    return BadInput(output.string(),
-                    " holds a campaign; give a new folder, and merge that one too");
-  ASSIGN_OR_RETURN(const std::unique_ptr<Store> locked, Store::Open(output, Store::kRunShard));
-  ASSIGN_OR_RETURN(const TemporaryFolder draft, TemporaryFolder::Make(output));
-  ASSIGN_OR_RETURN(std::unique_ptr<Store> whole, Store::Open(draft.path(), Store::kRunShard));
-  ASSIGN_OR_RETURN(std::vector<std::string> warnings, Fill(*whole, parts, before.findings));
-  whole.reset();
-  RETURN_IF_ERROR(MoveInto(draft.path(), output));
+  RETURN_IF_ERROR(CheckHoldsNoCampaign(output));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> whole, Store::Open(output, Store::kRunShard));
+  const Settings settings = SettingsOfAll(parts);
+  // If it is cut off, the folder is known for a merge all the same, and the next one goes on.
+  RETURN_IF_ERROR(whole->SaveSettings({{kMergedSetting, settings.at(kMergedSetting)}}));
+  std::vector<std::string> warnings = WarningsOfMissingShards(parts);
+  RETURN_IF_ERROR(whole->Refill(settings, [&] { return Fill(*whole, settings, parts, warnings); }));
   return warnings;
 }
 

@@ -14,8 +14,8 @@ inline constexpr const char* kMergedSetting = "merged";
 // Between the values of a setting on which they differ.
 inline constexpr const char* kMergedSeparator = " + ";
 
-// The inputs stay as they are. An earlier merge in `output` is replaced, but for its marks. Gives
-// warnings.
+// The inputs stay as they are. An earlier merge in `output` is brought up to date: its totals and
+// queue are replaced, and its findings stay, with their ids, marks and notes. Gives warnings.
 absl::StatusOr<std::vector<std::string>> Merge(const std::vector<Path>& inputs, const Path& output);
 
 }  // namespace warpsmith

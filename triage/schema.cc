@@ -38,7 +38,11 @@ absl::Status Migrate(Database& database) {
        "CREATE TABLE timeline (milliseconds INTEGER PRIMARY KEY, cases INTEGER NOT NULL,"
        " failing INTEGER NOT NULL, milliseconds_in_triage INTEGER NOT NULL)"},
       {"CREATE TABLE signals (id INTEGER PRIMARY KEY)",
-       "CREATE INDEX queue_in_order ON queue (verdict, tried, familiar, length(form))"}}};
+       "CREATE INDEX queue_in_order ON queue (verdict, tried, familiar, length(form))"},
+      {"CREATE INDEX IF NOT EXISTS former_ids_by_now ON former_ids (now)",
+       "CREATE INDEX IF NOT EXISTS findings_by_link ON findings (link)",
+       "CREATE INDEX IF NOT EXISTS audits ON reductions (audit_of, cause) WHERE audit_of != ''",
+       "CREATE INDEX IF NOT EXISTS variants ON reductions (cause) WHERE ws != ''"}}};
   // clang-format on
   return database.Transaction([&] {
     ASSIGN_OR_RETURN(const auto rows, database.Query("PRAGMA user_version"));

@@ -5,7 +5,7 @@
 
 namespace warpsmith {
 
-inline constexpr int kCampaignVersion = 4;
+inline constexpr int kCampaignVersion = 5;
 
 // Brings a database of any earlier version, or an empty one, up to date.
 absl::Status Migrate(Database& database);

@@ -3,60 +3,103 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "absl/time/clock.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "triage/campaign_folder.h"
+#include "triage/finding_folder.h"
 #include "triage/schema.h"
 
 namespace warpsmith {
+namespace {
+
+// The backup of the whole grows with the campaign. Those of findings and failures are never behind.
+constexpr absl::Duration kTimeBetweenBackups = absl::Minutes(1);
+
+absl::StatusOr<FileDescriptor> LockFolder(const Path& folder) {
+  RETURN_IF_ERROR(MakeFolders(folder));
+  FileDescriptor lock(open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (lock.get() < 0) return SystemError("write " + (folder / "lock").string());
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) == 0) return lock;
+  return errno == EWOULDBLOCK ? BadInput("another campaign is running in ", folder.string())
+                              : SystemError("lock " + folder.string());
+}
+
+// A reader leaves an old or a damaged folder as it is.
+absl::StatusOr<Database> DatabaseToRead(const Path& folder, FoundDatabase found, bool snapshot) {
+  if (!found.database || found.health != FoundDatabase::kSound)
+    return Database::InMemory(folder / kDatabaseName);
+  if (snapshot || found.version != kCampaignVersion)
+    RETURN_IF_ERROR(found.database->MoveToMemory());
+  return *std::move(found.database);
+}
+
+absl::StatusOr<Database> DatabaseToWrite(const Path& folder, FoundDatabase found) {
+  found.database.reset();
+  if (found.health == FoundDatabase::kDamaged) RETURN_IF_ERROR(SetDatabaseAside(folder));
+  return Database::Open(folder / kDatabaseName, true);
+}
+
+}  // namespace
 
 int64_t CampaignState::total(const std::string& name) const {
   const auto found = totals.find(name);
   return found == totals.end() ? 0 : found->second;
 }
 
+std::string WaitingNotice(const CampaignState& state) {
+  return Cat(state.waiting, state.waiting == 1 ? " failure waits" : " failures wait",
+             " in the queue, and may be bugs that are not listed yet; `warpsmith fuzz` on this "
+             "folder triages them");
+}
+
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Path& folder, Access access) {
-  const Path file = folder / "campaign.db";
+  if (access < kRun && !IsCampaignFolder(folder))
+    return BadInput(folder.string(), " is not a campaign's folder: it has no ", kDatabaseName,
+                    " and no findings");
+  const bool writes = access >= kAnnotate;
+  if (writes) RETURN_IF_ERROR(CheckLayout(folder));
+  ASSIGN_OR_RETURN(FoundDatabase found, FindDatabase(folder));
+  const bool is_lost = found.health != FoundDatabase::kSound && CanBeRebuilt(folder);
+  const bool is_current = !is_lost && found.version == kCampaignVersion;
+  std::vector<Database::Row> marks;
+  if (found.health == FoundDatabase::kDamaged && found.database)
+    marks = found.database->Query("SELECT id, state, link FROM findings").value_or(marks);
   FileDescriptor lock;
-  std::error_code ignored;
-  if (access >= kRun) {
-    RETURN_IF_ERROR(MakeFolders(folder));
-    lock = FileDescriptor(open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-    if (lock.get() < 0) return SystemError("write in " + folder.string());
-    if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
-      return errno == EWOULDBLOCK ? BadInput("another campaign is running in ", folder.string())
-                                  : SystemError("lock " + folder.string());
-    }
-  } else if (!std::filesystem::exists(file, ignored)) {
-    return BadInput(folder.string(), " is not a campaign's folder: it has no campaign.db");
+  if (access >= kRun || (writes && is_lost)) {
+    ASSIGN_OR_RETURN(lock, LockFolder(folder));
   }
-  ASSIGN_OR_RETURN(Database database, Database::Open(file, access >= kRun));
+  ASSIGN_OR_RETURN(Database database,
+                   writes ? DatabaseToWrite(folder, std::move(found))
+                          : DatabaseToRead(folder, std::move(found), access == kSnapshot));
+  if (access >= kRun)
+    RETURN_IF_ERROR(database.ChooseJournal(access == kRun && IsOnLocalDisk(folder)));
+  ASSIGN_OR_RETURN(const auto version, database.Query("PRAGMA user_version"));
+  if (version[0][0].number != kCampaignVersion) RETURN_IF_ERROR(Migrate(database));
   std::unique_ptr<Store> store(new Store(folder, std::move(lock), std::move(database)));
-  RETURN_IF_ERROR(store->Prepare(access));
+  if (is_lost) RETURN_IF_ERROR(store->Rebuild(marks));
+  // A run may have died between writing a folder and recording it.
+  if (access >= kRun) RETURN_IF_ERROR(store->Transaction([&] { return store->RecoverFindings(); }));
+  if (access >= kRun || (writes && !is_current)) RETURN_IF_ERROR(store->BackUpAll());
   return store;
 }
 
-absl::Status Store::Prepare(Access access) {
-  ASSIGN_OR_RETURN(const auto rows, database_.Query("PRAGMA user_version"));
-  const int64_t version = rows[0][0].number;
-  if (version > kCampaignVersion || version < (access >= kRun ? 0 : 1)) {
-    return BadInput(folder_.string(), " has format version ", version,
-                    ", and this release reads up to version ", kCampaignVersion);
-  }
-  if (access >= kRun)
-    RETURN_IF_ERROR(database_.ChooseJournal(access == kRun && IsOnLocalDisk(folder_)));
-  // A reader leaves an old folder as it is.
-  if (access == kSnapshot || (access == kRead && version != kCampaignVersion))
-    RETURN_IF_ERROR(database_.MoveToMemory());
-  if (version != kCampaignVersion) RETURN_IF_ERROR(Migrate(database_));
-  if (access < kRun || version == 0) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::vector<Finding> findings, ReadFindings());
-  RecoverDossiers(folder_, findings);
-  return absl::OkStatus();
+Store::~Store() {
+  if (last_backup_) BackUpCampaign().IgnoreError();
 }
 
 absl::Status Store::Transaction(const std::function<absl::Status()>& work) {
   const std::lock_guard lock(mutex_);
-  return database_.Transaction(work);
+  if (std::exchange(in_transaction_, true)) return work();
+  const absl::Status status = database_.Transaction([&] {
+    RETURN_IF_ERROR(work());
+    return BackUpChangedFindings();
+  });
+  in_transaction_ = false;
+  for (const Path& folder : std::exchange(retired_, {})) {
+    if (status.ok()) RemoveIfUntouched(folder);
+  }
+  return status;
 }
 
 absl::StatusOr<CampaignState> Store::Read() {
@@ -100,7 +143,7 @@ absl::Status Store::SaveSettings(const Settings& settings) {
   return Transaction([&] {
     for (const auto& [name, value] : settings)
       RETURN_IF_ERROR(database_.Execute("REPLACE INTO settings VALUES (?, ?)", {name, value}));
-    return absl::OkStatus();
+    return BackUpCampaign();
   });
 }
 
@@ -153,7 +196,10 @@ absl::Status Store::RecordBatch(int64_t batch, int64_t cases_done, const Totals&
       RETURN_IF_ERROR(database_.Execute("INSERT OR IGNORE INTO signals VALUES (?)", {signal}));
     for (const Failure& failure : failures) RETURN_IF_ERROR(Enqueue(failure));
     RETURN_IF_ERROR(Add(more));
-    return database_.Execute("REPLACE INTO batches VALUES (?, ?)", {batch, cases_done});
+    RETURN_IF_ERROR(database_.Execute("REPLACE INTO batches VALUES (?, ?)", {batch, cases_done}));
+    const bool is_due =
+        absl::Now() > last_backup_.value_or(absl::InfinitePast()) + kTimeBetweenBackups;
+    return is_due ? BackUpCampaign() : absl::OkStatus();
   });
 }
 

@@ -41,6 +41,9 @@ struct CampaignState {
   int64_t total(const std::string& name) const;
 };
 
+// Says that failures wait, so that nobody takes the findings so far for all there are.
+std::string WaitingNotice(const CampaignState& state);
+
 struct Moment {
   int64_t milliseconds = 0;
   int64_t cases = 0;
@@ -83,7 +86,8 @@ struct Adoption {
   bool is_better = true;  // Its example is to take the place of ours.
 };
 
-// Safe to call from many threads. Each call that writes is one transaction.
+// Safe to call from many threads. Each call that writes is one transaction. A database that is lost
+// or damaged is rebuilt from the rest of the folder: by a reader in memory, by a writer on disk.
 class Store {
  public:
   enum Access : uint8_t {
@@ -96,7 +100,12 @@ class Store {
 
   static absl::StatusOr<std::unique_ptr<Store>> Open(const Path& folder, Access access);
 
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  ~Store();
+
   const Path& folder() const { return folder_; }
+  bool was_rebuilt() const { return was_rebuilt_; }
 
   // store.cc
   absl::StatusOr<CampaignState> Read();
@@ -127,13 +136,17 @@ class Store {
   absl::StatusOr<std::vector<Finding>> ReadFindings();
   // By its id, or a start of it that no other has.
   absl::StatusOr<Finding> Find(const std::string& id);
+  // Within the campaign's. Empty if there is no finding with that very id.
+  absl::StatusOr<std::string> FolderOf(const std::string& id);
+  // The ids of entries that were joined to others, each with the id that it leads to.
+  absl::StatusOr<std::map<std::string, std::string>> ReadFormerIds();
   // Each with its hits.
   absl::StatusOr<std::vector<std::pair<Cause, int64_t>>> ReadCauses();
   // The first few failures that reduced to it, as .ws text.
   absl::StatusOr<std::vector<std::string>> ReadVariants(const std::string& id);
   absl::Status SaveCause(const Cause& cause, int64_t hits);
   // Makes the finding `id` a part of `both`, to which its id then leads. Gives false, and does
-  // nothing, if there is no such finding or a person has marked it.
+  // nothing, if there is no such finding or a person has marked it or touched its folder.
   absl::StatusOr<bool> Join(const std::string& id, const Cause& both);
   // For findings that have no cause, and are told apart by their ids alone.
   absl::Status RecordByForm(const Dossier& dossier);
@@ -141,6 +154,9 @@ class Store {
   absl::Status SaveVersions(const Finding& finding, const std::vector<VersionResult>& versions);
 
   // store_merge.cc
+  // Forgets what earlier parts brought but for the findings, and has `fill` take in the new ones,
+  // all in one transaction. A finding that none of them has keeps its hits and its variants.
+  absl::Status Refill(const Settings& settings, const std::function<absl::Status()>& fill);
   // Takes in another store's entry under the id of `cause`, which is as it now stands.
   absl::Status Adopt(const Cause& cause, const Adoption& adoption);
   // Takes in all else: totals, batches, signals, the queue and the reductions. `ids` leads from its
@@ -152,23 +168,44 @@ class Store {
   Store(Path folder, FileDescriptor lock, Database database)
       : folder_(std::move(folder)), lock_(std::move(lock)), database_(std::move(database)) {}
 
-  absl::Status Prepare(Access access);
+  // One within another is a part of that.
   absl::Status Transaction(const std::function<absl::Status()>& work);
   // These are for use within one.
   absl::Status Add(const Totals& more);
   absl::Status Enqueue(const Failure& failure);
+  // For the row that was just put in the queue.
+  absl::Status AddQueuedCase(const std::string& text);
   absl::Status Dequeue(int64_t id);
   void Release(int64_t id);
   absl::Duration TimeOn(const std::string& verdict) const;
   absl::Status AddHits(const std::string& id, int64_t hits);
   absl::Status PutCause(const Cause& cause);
-  absl::Status PutFinding(const Dossier& dossier);
+  absl::Status PutExample(Finding finding, const Files& files);
+  absl::Status PutCppCase(const std::string& id, const Files& files);
   absl::Status PutFindingRow(const Finding& finding);
+  absl::Status CountWrongAudits();
+
+  // store_rebuild.cc
+  absl::Status BackUpCampaign();
+  absl::Status BackUpChangedFindings();
+  absl::Status BackUpAll();
+  // Take in the folders of findings that the database lacks.
+  absl::Status RecoverFinding(const std::string& folder);
+  absl::Status RecoverFindings();
+  // `marks` are the id, state and link of any that a damaged database still gave.
+  absl::Status Rebuild(const std::vector<Database::Row>& marks);
 
   Path folder_;
   FileDescriptor lock_;
   std::recursive_mutex mutex_;
   Database database_;
+  bool was_rebuilt_ = false;
+  std::optional<absl::Time> last_backup_;  // Of the campaign as a whole.
+  // Of the transaction that is under way: the findings whose backups are due before it commits,
+  // and the folders that are of no finding once it has.
+  bool in_transaction_ = false;
+  std::set<std::string> changed_;
+  std::vector<Path> retired_;
   struct Taken {
     std::string verdict;
     absl::Time since;

@@ -2,6 +2,7 @@
 
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "triage/finding_folder.h"
 #include "triage/store.h"
 
 namespace warpsmith {
@@ -32,18 +33,34 @@ absl::StatusOr<std::vector<Finding>> Store::ReadFindings() {
 absl::StatusOr<Finding> Store::Find(const std::string& id) {
   const std::lock_guard lock(mutex_);
   ASSIGN_OR_RETURN(std::vector<Finding> found, ReadFindings());
-  ASSIGN_OR_RETURN(const auto former, database_.Query("SELECT id, now FROM former_ids"));
+  ASSIGN_OR_RETURN(const auto former_ids, ReadFormerIds());
+  std::set<std::string> led_to;
+  for (const auto& [former, now] : former_ids) {
+    if (former.starts_with(id)) led_to.insert(now);
+  }
   std::erase_if(found, [&](const Finding& finding) {
-    const auto led_here = [&](const Database::Row& row) {
-      return row[0].text.starts_with(id) && row[1].text == finding.id;
-    };
-    return id.empty() || (!finding.id.starts_with(id) && finding.folder != id &&
-                          std::ranges::none_of(former, led_here));
+    return id.empty() ||
+           (!finding.id.starts_with(id) && finding.folder != id && !led_to.contains(finding.id));
   });
   if (found.size() == 1) return found[0];
   if (found.empty())
     return BadInput(folder_.string(), " has no finding ", Quoted(id), "; `list` shows the ids");
   return BadInput(found.size(), " findings have ids that start with ", Quoted(id));
+}
+
+absl::StatusOr<std::string> Store::FolderOf(const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  ASSIGN_OR_RETURN(const auto rows,
+                   database_.Query("SELECT folder FROM findings WHERE id = ?", {id}));
+  return rows.empty() ? "" : rows[0][0].text;
+}
+
+absl::StatusOr<std::map<std::string, std::string>> Store::ReadFormerIds() {
+  const std::lock_guard lock(mutex_);
+  ASSIGN_OR_RETURN(const auto rows, database_.Query("SELECT id, now FROM former_ids"));
+  std::map<std::string, std::string> ids;
+  for (const Database::Row& row : rows) ids[row[0].text] = row[1].text;
+  return ids;
 }
 
 absl::StatusOr<std::vector<std::pair<Cause, int64_t>>> Store::ReadCauses() {
@@ -72,6 +89,7 @@ absl::StatusOr<std::vector<std::string>> Store::ReadVariants(const std::string& 
 }
 
 absl::Status Store::PutCause(const Cause& cause) {
+  changed_.insert(cause.id);
   return database_.Execute(
       "INSERT INTO causes VALUES (?1, ?2, ?3, 0, ?4)"
       " ON CONFLICT (id) DO UPDATE SET title = ?2, cause = ?4",
@@ -86,20 +104,34 @@ absl::Status Store::SaveCause(const Cause& cause, int64_t hits) {
 }
 
 absl::Status Store::AddHits(const std::string& id, int64_t hits) {
+  changed_.insert(id);
   RETURN_IF_ERROR(database_.Execute("UPDATE causes SET hits = hits + ? WHERE id = ?", {hits, id}));
   return database_.Execute("UPDATE findings SET hits = hits + ? WHERE id = ?", {hits, id});
 }
 
 // What a person has said of the finding, and its hits, stay.
-absl::Status Store::PutFinding(const Dossier& dossier) {
-  const Finding& finding = dossier.finding;
-  ASSIGN_OR_RETURN(const auto old,
-                   database_.Query("SELECT folder FROM findings WHERE id = ?", {finding.id}));
-  RETURN_IF_ERROR(WriteDossier(folder_, dossier, old.empty() ? "" : old[0][0].text));
+absl::Status Store::PutExample(Finding finding, const Files& files) {
+  ASSIGN_OR_RETURN(const std::string before, FolderOf(finding.id));
+  ASSIGN_OR_RETURN(const std::optional<std::string> folder,
+                   PlaceExample(folder_, finding, files, before));
+  if (!folder) return absl::OkStatus();
+  finding.folder = *folder;
+  if (!before.empty() && before != *folder) retired_.push_back(folder_ / before);
+  std::erase(retired_, folder_ / *folder);
   return PutFindingRow(finding);
 }
 
+absl::Status Store::PutCppCase(const std::string& id, const Files& files) {
+  ASSIGN_OR_RETURN(
+      const auto lacking,
+      database_.Query("SELECT folder FROM findings WHERE id = ? AND NOT from_cpp", {id}));
+  if (lacking.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const bool added, AddCppCase(folder_, lacking[0][0].text, files));
+  return database_.Execute("UPDATE findings SET from_cpp = ? WHERE id = ?", {added ? 1 : 0, id});
+}
+
 absl::Status Store::PutFindingRow(const Finding& finding) {
+  changed_.insert(finding.id);
   return database_.Execute(
       "INSERT INTO findings (id, verdict, title, form, build, folder, operations, is_finding,"
       " toolchain, first_bad, first_fixed, hits, first_milliseconds)"
@@ -113,51 +145,53 @@ absl::Status Store::PutFindingRow(const Finding& finding) {
        finding.first_fixed});
 }
 
+absl::Status Store::CountWrongAudits() {
+  return database_.Execute(
+      "UPDATE totals SET value = (SELECT count(*) FROM reductions WHERE audit_of != '' AND "
+      "audit_of != cause) WHERE name = 'audits_wrong'");
+}
+
 absl::StatusOr<bool> Store::Join(const std::string& id, const Cause& both) {
-  std::vector<Database::Row> gone;
+  bool joined = false;
   RETURN_IF_ERROR(Transaction([&] {
     ASSIGN_OR_RETURN(
-        gone,
+        const auto gone,
         database_.Query(
             "SELECT folder, hits, from_cpp FROM findings WHERE id = ? AND state = 'new'", {id}));
-    if (gone.empty()) return absl::OkStatus();
+    joined = !gone.empty() && IsUntouched(folder_ / gone[0][0].text);
+    if (!joined) return absl::OkStatus();
+    retired_.push_back(folder_ / gone[0][0].text);
     RETURN_IF_ERROR(PutCause(both));
     RETURN_IF_ERROR(AddHits(both.id, gone[0][1].number));
-    ASSIGN_OR_RETURN(
-        const auto lacking,
-        database_.Query("SELECT folder FROM findings WHERE id = ? AND NOT from_cpp", {both.id}));
-    if (gone[0][2].number != 0 && !lacking.empty()) {
-      RETURN_IF_ERROR(CopyCppCase(folder_ / gone[0][0].text, folder_ / lacking[0][0].text));
-      RETURN_IF_ERROR(
-          database_.Execute("UPDATE findings SET from_cpp = 1 WHERE id = ?", {both.id}));
-    }
+    if (gone[0][2].number != 0) RETURN_IF_ERROR(PutCppCase(both.id, ReadCppCase(retired_.back())));
+    ASSIGN_OR_RETURN(const auto linked,
+                     database_.Query("SELECT id FROM findings WHERE link = ?", {id}));
+    for (const Database::Row& row : linked) changed_.insert(row[0].text);
     for (const char* change :
          {"UPDATE reductions SET cause = ?2 WHERE cause = ?1",
-          "UPDATE reductions SET audit_of = ?2 WHERE audit_of = ?1",
+          "UPDATE reductions SET audit_of = ?2 WHERE audit_of = ?1 AND audit_of != ''",
           "UPDATE queue SET audit_of = ?2 WHERE audit_of = ?1",
+          ("UPDATE findings SET state = 'new', link = '' WHERE state = 'duplicate' AND link = ?1 "
+           "AND id = ?2"),
           "UPDATE findings SET link = ?2 WHERE state = 'duplicate' AND link = ?1",
           "UPDATE former_ids SET now = ?2 WHERE now = ?1",
           "REPLACE INTO former_ids VALUES (?1, ?2)"})
       RETURN_IF_ERROR(database_.Execute(change, {id, both.id}));
-    RETURN_IF_ERROR(database_.Execute(
-        "UPDATE findings SET state = 'new', link = '' WHERE state = 'duplicate' AND link = id"));
-    RETURN_IF_ERROR(
-        database_.Execute("UPDATE totals SET value = (SELECT count(*) FROM reductions WHERE "
-                          "audit_of NOT IN ('', cause)) WHERE name = 'audits_wrong'"));
+    RETURN_IF_ERROR(CountWrongAudits());
     RETURN_IF_ERROR(database_.Execute("DELETE FROM causes WHERE id = ?", {id}));
     return database_.Execute("DELETE FROM findings WHERE id = ?", {id});
   }));
-  std::error_code ignored;
-  if (!gone.empty()) std::filesystem::remove_all(folder_ / gone[0][0].text, ignored);
-  return !gone.empty();
+  return joined;
 }
 
 absl::Status Store::RecordByForm(const Dossier& dossier) {
   const std::string& id = dossier.finding.id;
   return Transaction([&] {
-    ASSIGN_OR_RETURN(const auto known,
-                     database_.Query("SELECT 1 FROM findings WHERE id = ?", {id}));
-    if (known.empty()) RETURN_IF_ERROR(PutFinding(dossier));
+    ASSIGN_OR_RETURN(const std::string folder, FolderOf(id));
+    if (folder.empty()) {
+      ASSIGN_OR_RETURN(const Files files, FilesOf(dossier));
+      RETURN_IF_ERROR(PutExample(dossier.finding, files));
+    }
     RETURN_IF_ERROR(Add({{"failures_reduced", 1}}));
     return AddHits(id, 1);
   });
@@ -165,6 +199,7 @@ absl::Status Store::RecordByForm(const Dossier& dossier) {
 
 absl::Status Store::Mark(const std::string& id, const std::string& state, const std::string& link) {
   return Transaction([&] {
+    changed_.insert(id);
     return database_.Execute("UPDATE findings SET state = ?, link = ? WHERE id = ?",
                              {state, link, id});
   });
@@ -174,6 +209,7 @@ absl::Status Store::SaveVersions(const Finding& finding,
                                  const std::vector<VersionResult>& versions) {
   const Bisection found = Bisect(versions);
   return Transaction([&] {
+    changed_.insert(finding.id);
     RETURN_IF_ERROR(WriteVersions(folder_ / finding.folder, versions));
     return database_.Execute("UPDATE findings SET first_bad = ?, first_fixed = ? WHERE id = ?",
                              {found.first_bad, found.first_fixed, finding.id});

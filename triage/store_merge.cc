@@ -1,9 +1,37 @@
 // How a store takes in what another has.
 
 #include "ir/status_macros.h"
+#include "ir/text.h"
+#include "triage/finding_folder.h"
 #include "triage/store.h"
 
 namespace warpsmith {
+
+absl::Status Store::Refill(const Settings& settings, const std::function<absl::Status()>& fill) {
+  return Transaction([&] {
+    ASSIGN_OR_RETURN(const auto hits, database_.Query("SELECT id, hits FROM findings"));
+    ASSIGN_OR_RETURN(const auto last, database_.Query("SELECT max(rowid) FROM reductions"));
+    ASSIGN_OR_RETURN(const auto queue, database_.Query("SELECT id FROM queue"));
+    for (const Database::Row& row : queue) RETURN_IF_ERROR(Dequeue(row[0].number));
+    for (const char* table : {"settings", "totals", "batches", "signals", "timeline"})
+      RETURN_IF_ERROR(database_.Execute(Cat("DELETE FROM ", table)));
+    for (const char* table : {"findings", "causes"})
+      RETURN_IF_ERROR(database_.Execute(Cat("UPDATE ", table, " SET hits = 0")));
+    RETURN_IF_ERROR(fill());
+    RETURN_IF_ERROR(database_.Execute(
+        "DELETE FROM reductions WHERE rowid <= ? AND cause NOT IN (SELECT id FROM findings WHERE "
+        "hits = 0)",
+        {last[0][0].number}));
+    for (const Database::Row& row : hits) {
+      ASSIGN_OR_RETURN(
+          const auto unhit,
+          database_.Query("SELECT 1 FROM findings WHERE id = ? AND hits = 0", {row[0].text}));
+      if (!unhit.empty()) RETURN_IF_ERROR(AddHits(row[0].text, row[1].number));
+    }
+    RETURN_IF_ERROR(CountWrongAudits());
+    return SaveSettings(settings);
+  });
+}
 
 absl::Status Store::Adopt(const Cause& cause, const Adoption& adoption) {
   return Transaction([&] {
@@ -12,26 +40,16 @@ absl::Status Store::Adopt(const Cause& cause, const Adoption& adoption) {
     Finding finding = *adoption.finding;
     const Path from = adoption.campaign / finding.folder;
     Rename(finding, cause.id);
-    ASSIGN_OR_RETURN(
-        const auto old,
-        database_.Query("SELECT folder, from_cpp FROM findings WHERE id = ?", {cause.id}));
-    const Path old_folder = folder_ / (old.empty() ? finding.folder : old[0][0].text);
-    const bool had_cpp = !old.empty() && old[0][1].number != 0;
-    if (adoption.is_better) {
-      RETURN_IF_ERROR(CopyDossier(from, folder_, finding));
-      RETURN_IF_ERROR(PutFindingRow(finding));
-      if (old_folder != folder_ / finding.folder) {
-        if (had_cpp) RETURN_IF_ERROR(CopyCppCase(old_folder, folder_ / finding.folder));
-        std::error_code ignored;
-        std::filesystem::remove_all(old_folder, ignored);
-      }
-    } else if (finding.from_cpp && !had_cpp) {
-      RETURN_IF_ERROR(CopyCppCase(from, old_folder));
+    ASSIGN_OR_RETURN(const std::string before, FolderOf(cause.id));
+    if (adoption.is_better || !Exists(folder_ / before)) {
+      ASSIGN_OR_RETURN(const Files files, ReadExample(from, cause.id));
+      RETURN_IF_ERROR(PutExample(finding, files));
     }
+    if (finding.from_cpp) RETURN_IF_ERROR(PutCppCase(cause.id, ReadCppCase(from)));
     RETURN_IF_ERROR(database_.Execute(
-        "UPDATE findings SET from_cpp = from_cpp OR ?2, first_milliseconds = iif(?3, ?4, "
-        "min(first_milliseconds, ?4)) WHERE id = ?1",
-        {cause.id, finding.from_cpp ? 1 : 0, old.empty() ? 1 : 0, finding.first_milliseconds}));
+        "UPDATE findings SET first_milliseconds = iif(?2, ?3, min(first_milliseconds, ?3)) "
+        "WHERE id = ?1",
+        {cause.id, before.empty() ? 1 : 0, finding.first_milliseconds}));
     return AddHits(cause.id, adoption.hits);
   });
 }
@@ -80,8 +98,7 @@ absl::StatusOr<int64_t> Store::AdoptRecords(Store& other,
                    "INSERT INTO queue (familiar, verdict, form, toolchain, audit_of, tried) VALUES "
                    "(?, ?, ?, ?, ?5, ?5 != '')",
                    {row[0].number, row[1].text, row[2].text, row[3].text, ours(row[4])}));
-               return database_.Execute("INSERT INTO queued_cases VALUES (last_insert_rowid(), ?)",
-                                        {row[5].text});
+               return AddQueuedCase(row[5].text);
              }));
     const auto lead = [&](const std::string& id, const std::string& now) {
       return database_.Execute(
@@ -90,11 +107,8 @@ absl::StatusOr<int64_t> Store::AdoptRecords(Store& other,
           {id, now});
     };
     for (const auto& [id, now] : ids) RETURN_IF_ERROR(lead(id, now));
-    RETURN_IF_ERROR(each("SELECT id, now FROM former_ids",
-                         [&](const Row& row) { return lead(row[0].text, ours(row[1])); }));
-    return database_.Execute(
-        "UPDATE totals SET value = (SELECT count(*) FROM reductions WHERE audit_of NOT IN ('', "
-        "cause)) WHERE name = 'audits_wrong'");
+    return each("SELECT id, now FROM former_ids",
+                [&](const Row& row) { return lead(row[0].text, ours(row[1])); });
   }));
   return shared;
 }

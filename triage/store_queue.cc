@@ -7,6 +7,7 @@
 #include "absl/time/clock.h"
 #include "ir/status_macros.h"
 #include "ir/ws_format.h"
+#include "triage/backup.h"
 #include "triage/store.h"
 
 namespace warpsmith {
@@ -23,12 +24,19 @@ absl::Status Store::Enqueue(const Failure& failure) {
       "INSERT INTO queue (familiar, verdict, form, toolchain) VALUES (0, ?, ?, ?)",
       {failure.verdict.name(), absl::StrJoin(FormOf(failure.test.program), " "),
        failure.toolchain}));
-  return database_.Execute("INSERT INTO queued_cases VALUES (last_insert_rowid(), ?)",
-                           {PrintCase(failure.test)});
+  return AddQueuedCase(PrintCase(failure.test));
+}
+
+absl::Status Store::AddQueuedCase(const std::string& text) {
+  ASSIGN_OR_RETURN(const auto id, database_.Query("SELECT last_insert_rowid()"));
+  RETURN_IF_ERROR(
+      database_.Execute("INSERT INTO queued_cases VALUES (?, ?)", {id[0][0].number, text}));
+  return Backup::OfFailure(folder_, id[0][0].number).Save(database_);
 }
 
 absl::Status Store::Dequeue(int64_t id) {
   Release(id);
+  Backup::OfFailure(folder_, id).Remove();
   RETURN_IF_ERROR(database_.Execute("DELETE FROM queue WHERE id = ?", {id}));
   return database_.Execute("DELETE FROM queued_cases WHERE id = ?", {id});
 }
@@ -124,22 +132,22 @@ absl::Status Store::RecordAttributed(const QueuedFailure& queued, const Cause& c
     RETURN_IF_ERROR(Add({{"failures_attributed", 1}}));
     if (queued.audit_of.empty()) return Dequeue(queued.id);
     Release(queued.id);
-    return database_.Execute("UPDATE queue SET tried = 1, familiar = 0, audit_of = ? WHERE id = ?",
-                             {queued.audit_of, queued.id});
+    RETURN_IF_ERROR(
+        database_.Execute("UPDATE queue SET tried = 1, familiar = 0, audit_of = ? WHERE id = ?",
+                          {queued.audit_of, queued.id}));
+    return Backup::OfFailure(folder_, queued.id).Save(database_);
   });
 }
 
 absl::Status Store::RecordReduced(const QueuedFailure& queued, const Filing& filing) {
   const std::string& id = filing.cause.id;
-  RETURN_IF_ERROR(Transaction([&] {
+  return Transaction([&] {
     RETURN_IF_ERROR(PutCause(filing.cause));
-    if (filing.example) RETURN_IF_ERROR(PutFinding(*filing.example));
-    ASSIGN_OR_RETURN(const auto folder,
-                     database_.Query("SELECT folder FROM findings WHERE id = ?", {id}));
-    if (filing.from_cpp && !folder.empty()) {
-      RETURN_IF_ERROR(WriteCppCase(folder_ / folder[0][0].text, *filing.from_cpp));
-      RETURN_IF_ERROR(database_.Execute("UPDATE findings SET from_cpp = 1 WHERE id = ?", {id}));
+    if (filing.example) {
+      ASSIGN_OR_RETURN(const Files files, FilesOf(*filing.example));
+      RETURN_IF_ERROR(PutExample(filing.example->finding, files));
     }
+    if (filing.from_cpp) RETURN_IF_ERROR(PutCppCase(id, FilesOfCppCase(*filing.from_cpp)));
     RETURN_IF_ERROR(AddHits(id, 1));
     RETURN_IF_ERROR(Add({{"failures_reduced", 1}}));
     if (!queued.audit_of.empty()) {
@@ -157,12 +165,7 @@ absl::Status Store::RecordReduced(const QueuedFailure& queued, const Filing& fil
         {id, filing.milliseconds, queued.audit_of, keeps ? PrintCase(filing.reduced) : "",
          keeps ? PrintCause(filing.evidence) : ""}));
     return Dequeue(queued.id);
-  }));
-  // An entry that was flaky has moved to the findings.
-  std::error_code ignored;
-  if (filing.example && filing.example->finding.is_finding)
-    std::filesystem::remove_all(folder_ / "flaky" / id, ignored);
-  return absl::OkStatus();
+  });
 }
 
 }  // namespace warpsmith

@@ -4,6 +4,7 @@
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "ir/ws_format.h"
+#include "runtime/output_file.h"
 #include "triage/json.h"
 
 namespace warpsmith {
@@ -20,6 +21,13 @@ std::string BytesOf(const Json& binary) {
 // A cubin that was damaged on its way could fault the GPU, and would be filed as a bug.
 std::string DigestOf(std::string_view content) {
   return absl::StrFormat("%016x", StableHash(content));
+}
+
+// Less its digest. Nothing if that does not match.
+std::optional<std::string_view> IntactContent(std::string_view whole) {
+  const std::string_view content =
+      whole.substr(0, whole.size() - std::min(whole.size(), kDigestDigits));
+  return whole.ends_with(DigestOf(content)) ? std::optional(content) : std::nullopt;
 }
 
 absl::StatusOr<BundledBatch> BatchOf(const Json& json) {
@@ -49,6 +57,7 @@ absl::StatusOr<BundledBatch> BatchOf(const Json& json) {
 }  // namespace
 
 absl::Status WriteBundleSettings(const Path& bundle, const Settings& settings) {
+  if (Exists(bundle / kSettingsFile)) return InTheWay(bundle / kSettingsFile);
   RETURN_IF_ERROR(MakeFolders(bundle));
   return ReplaceFile(bundle / kSettingsFile,
                      Dump({{"format_version", kBundleVersion}, {"settings", settings}}) + "\n");
@@ -79,6 +88,17 @@ std::vector<Path> BatchFiles(const Path& bundle) {
   return files;
 }
 
+absl::Status CheckBatchFiles(const Path& bundle, int64_t count) {
+  for (int64_t number = 0; number < count; ++number) {
+    const Path file = BatchFile(bundle, number);
+    if (!Exists(file)) continue;
+    if (!IsFile(file)) return InTheWay(file);
+    ASSIGN_OR_RETURN(const std::string whole, ReadFile(file));
+    if (!whole.empty() && !IntactContent(whole)) return InTheWay(file);
+  }
+  return absl::OkStatus();
+}
+
 absl::Status WriteBatch(const Path& bundle, const BundledBatch& batch) {
   Json json = {{"number", batch.number},
                {"toolchain", batch.toolchain},
@@ -106,12 +126,10 @@ absl::Status WriteBatch(const Path& bundle, const BundledBatch& batch) {
 
 absl::StatusOr<BundledBatch> ReadBatch(const Path& file) {
   ASSIGN_OR_RETURN(const std::string whole, ReadFile(file));
-  const std::string_view content =
-      std::string_view(whole).substr(0, whole.size() - std::min(whole.size(), kDigestDigits));
-  if (!whole.ends_with(DigestOf(content)))
-    return BadInput(file.string(), " is damaged; copy it again");
+  const std::optional<std::string_view> content = IntactContent(whole);
+  if (!content) return BadInput(file.string(), " is damaged; copy it again");
   try {
-    absl::StatusOr<BundledBatch> batch = BatchOf(Json::from_cbor(content));
+    absl::StatusOr<BundledBatch> batch = BatchOf(Json::from_cbor(*content));
     RETURN_IF_ERROR(WithContext(batch.status(), file.string()));
     return batch;
   } catch (const Json::exception& error) {

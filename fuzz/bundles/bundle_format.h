@@ -25,6 +25,8 @@ absl::StatusOr<Settings> ReadBundleSettings(const Path& bundle);
 
 Path BatchFile(const Path& bundle, int64_t number);
 std::vector<Path> BatchFiles(const Path& bundle);
+// Fails if something other than a whole batch has the name of one of the first `count`.
+absl::Status CheckBatchFiles(const Path& bundle, int64_t count);
 absl::Status WriteBatch(const Path& bundle, const BundledBatch& batch);
 absl::StatusOr<BundledBatch> ReadBatch(const Path& file);
 

@@ -15,6 +15,7 @@ namespace warpsmith {
 namespace {
 
 constexpr int64_t kUsualCases = 4096;
+constexpr const char* kVerdictsFolder = "verdicts";
 
 absl::Status CompileBatch(const Campaign::Options& campaign, BatchOrder order, const Path& bundle) {
   const int64_t number = order.assignment.batch;
@@ -35,16 +36,20 @@ absl::Status CompileBatch(const Campaign::Options& campaign, BatchOrder order, c
 }
 
 // For a person, and for `check` and `reduce` on a machine that lacks the campaign's compilers.
-absl::Status WriteFailure(const Path& folder, const Failure& failure) {
+// Gives the folder that it went to, which is another if a person's files are in the way.
+absl::StatusOr<Path> WriteFailure(const Path& campaign, const std::string& name,
+                                  const Failure& failure) {
   const auto& [test, verdict, toolchain] = failure;
-  RETURN_IF_ERROR(MakeFolders(folder));
-  RETURN_IF_ERROR(ReplaceFile(folder / "case.ws", PrintCase(test)));
-  if (!verdict.ptx.empty()) RETURN_IF_ERROR(ReplaceFile(folder / "module.ptx", verdict.ptx));
-  return ReplaceFile(
-      folder / "verdict.txt",
-      Cat(verdict.name(), "\n", toolchain, ", ", ToString(test.build), "\n", verdict.detail, "\n",
-          verdict.agrees.empty() ? ""
-                                 : Cat("right in: ", absl::StrJoin(verdict.agrees, "; "), "\n")));
+  const std::string agrees =
+      verdict.agrees.empty() ? "" : Cat("right in: ", absl::StrJoin(verdict.agrees, "; "), "\n");
+  const Files files = {
+      {"case.ws", PrintCase(test)},
+      {"module.ptx", verdict.ptx},
+      {"verdict.txt", Cat(verdict.name(), "\n", toolchain, ", ", ToString(test.build), "\n",
+                          verdict.detail, "\n", agrees)}};
+  OutputFolder folder = FreeFolder(campaign / kVerdictsFolder / name, "verdict", files);
+  RETURN_IF_ERROR(folder.Write(files, campaign));
+  return folder.path();
 }
 
 absl::Status RunBatchFile(const Path& file, const Testbed& testbed, Store& store) {
@@ -58,8 +63,8 @@ absl::Status RunBatchFile(const Path& file, const Testbed& testbed, Store& store
   for (size_t i = 0; i < result.failures.size(); ++i) {
     Failure& failure = result.failures[i];
     failure.toolchain = batch.toolchain;
-    const Path folder = store.folder() / "verdicts" / Cat(batch.number, "-", i);
-    RETURN_IF_ERROR(WriteFailure(folder, failure));
+    ASSIGN_OR_RETURN(const Path folder,
+                     WriteFailure(store.folder(), Cat(batch.number, "-", i), failure));
     std::cerr << Cat(failure.verdict.name(), ": ", folder.string(), "\n");
   }
   return store.RecordBatch(batch.number, cases, result.totals, result.failures);
@@ -93,21 +98,21 @@ absl::StatusOr<ExitStatus> WriteBundleCommand(FuzzOptions options, LabOptions la
     RETURN_IF_ERROR(begun.ok() ? store->SaveSettings(*begun) : begun.status());
   ASSIGN_OR_RETURN(const Campaign::Options campaign, outfit->Prepare(*store));
   ASSIGN_OR_RETURN(const CampaignState state, store->Read());
-  RETURN_IF_ERROR(WriteBundleSettings(bundle, state.settings));
+  const int64_t cases = options.cases.value_or(kUsualCases);
+  const int64_t batches = (cases + kBatchSize - 1) / kBatchSize;
+  RETURN_IF_ERROR(CheckBatchFiles(bundle, batches));
+  if (!begun.ok()) RETURN_IF_ERROR(WriteBundleSettings(bundle, state.settings));
 
   ASSIGN_OR_RETURN(const Dealer dealer, Dealer::Make(campaign.plan));
   Causes known;
   for (const Cause& cause : campaign.triage.known)
     known.push_back(std::make_shared<const Cause>(cause));
-  const int64_t cases = options.cases.value_or(kUsualCases);
-  RETURN_IF_ERROR(
-      ParallelFor((cases + kBatchSize - 1) / kBatchSize, campaign.jobs, [&](size_t number) {
-        const auto batch = static_cast<int64_t>(number);
-        return CompileBatch(
-            campaign,
-            {dealer.At(batch), 0, std::min(kBatchSize, cases - (batch * kBatchSize)), known},
-            bundle);
-      }));
+  RETURN_IF_ERROR(ParallelFor(batches, campaign.jobs, [&](size_t number) {
+    const auto batch = static_cast<int64_t>(number);
+    return CompileBatch(
+        campaign, {dealer.At(batch), 0, std::min(kBatchSize, cases - (batch * kBatchSize)), known},
+        bundle);
+  }));
   if (json) {
     PrintJson({{"bundle", bundle.string()}, {"cases", cases}, {"seed", campaign.plan.seed}});
   } else {
@@ -120,6 +125,7 @@ absl::StatusOr<ExitStatus> WriteBundleCommand(FuzzOptions options, LabOptions la
 absl::StatusOr<ExitStatus> RunBundleCommand(const std::string& bundle, const FuzzOptions& options,
                                             LabOptions lab_options, bool json) {
   ASSIGN_OR_RETURN(Settings settings, ReadBundleSettings(bundle));
+  RETURN_IF_ERROR(CheckFolder(Path(options.out) / kVerdictsFolder));
   lab_options.arch = settings["arch"];
   ASSIGN_OR_RETURN(Lab lab, Lab::Open(lab_options, std::nullopt));
   // It needs none.

@@ -11,6 +11,7 @@
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "ir/ws_format.h"
+#include "runtime/output_file.h"
 #include "runtime/parallel.h"
 #include "triage/corpus/judge.h"
 
@@ -18,6 +19,12 @@ namespace warpsmith {
 namespace {
 
 constexpr const char* kUsualFolder = "seeds";
+
+bool ResemblesJunit(const std::string& text) {
+  return text.starts_with("<?xml") && text.ends_with("</testsuites>\n") &&
+         absl::StrContains(text, "<testsuites>\n<testsuite name=\"warpsmith corpus\"");
+}
+constexpr OutputKind kJunitFile = {"warpsmith corpus run", "<!--", "-->", ResemblesJunit};
 
 void NoteVersions(const std::vector<VersionResult>& versions, CorpusEntry& entry) {
   for (const VersionResult& result : versions) {
@@ -187,8 +194,11 @@ absl::Status Accept(CorpusEntry entry, const std::vector<EntryResult>& results) 
     if (is_news && NamesABug(result.verdict))
       entry.Record(result.toolchain, result.verdict, result.message);
   }
-  return PrintEntry(entry) == before ? absl::OkStatus()
-                                     : ReplaceFile(entry.file, PrintEntry(entry));
+  if (PrintEntry(entry) == before) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const CorpusEntry now, ReadEntry(entry.file));
+  if (PrintEntry(now) == before) return SaveResults(entry);
+  std::cerr << entry.file.string() << " was changed during the run, so nothing is recorded in it\n";
+  return absl::OkStatus();
 }
 
 void Print(const std::vector<EntryResult>& results, bool json) {
@@ -225,11 +235,11 @@ absl::StatusOr<ExitStatus> CorpusAddCommand(const Target& target, const CorpusOp
   const std::string name = NameFor(options.name.empty() ? entry.title : options.name);
   const Path file = folder / (name + entry.file.extension().string());
   const std::string text = PrintEntry(entry);
-  if (const absl::StatusOr<std::string> old = ReadFile(file); old.ok() && *old != text)
+  if (Exists(file) && (!IsFile(file) || ReadFile(file).value_or("") != text))
     return BadInput(file.string(),
                     " is there already, and differs; remove it, or give another --name");
   RETURN_IF_ERROR(MakeFolders(folder));
-  RETURN_IF_ERROR(ReplaceFile(file, text));
+  if (!Exists(file)) RETURN_IF_ERROR(ReplaceFile(file, text));
   if (json) {
     PrintJson({{"output", file},
                {"verdict", entry.verdict},
@@ -251,6 +261,7 @@ absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
     if (std::filesystem::equivalent(entry.file, options.junit, ignored))
       return BadInput("--junit would overwrite the entry ", options.junit);
   }
+  if (!options.junit.empty()) RETURN_IF_ERROR(CheckOutput(options.junit, kJunitFile));
   std::cerr << entries.size() << " entries in " << folder.string() << '\n';
   ASSIGN_OR_RETURN(const auto by_entry, RunEntries(entries, lab_options));
   std::vector<EntryResult> results;
@@ -259,7 +270,8 @@ absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
     if (options.accept) RETURN_IF_ERROR(Accept(entries[i], by_entry[i]));
   }
   Print(results, json);
-  if (!options.junit.empty()) RETURN_IF_ERROR(ReplaceFile(options.junit, JunitOf(results)));
+  if (!options.junit.empty())
+    RETURN_IF_ERROR(WriteOutput(options.junit, JunitOf(results), kJunitFile));
   const bool regressed =
       std::ranges::count(results, EntryResult::kRegression, &EntryResult::outcome) > 0;
   if (regressed && !options.accept)

@@ -39,7 +39,7 @@ absl::StatusOr<Reproducer> ExportFile(const Target& target, const Path& output) 
                             verdict,           explanation.good, file.lab.options.nvrtc_options};
   if (file.language == KernelFile::kCuda)
     InlineHeaders(reproduction.subject.cuda, reproduction.user_options);
-  return Export(reproduction, dossier, output);
+  return Export(reproduction, dossier, output, target.kernel.file);
 }
 
 absl::StatusOr<Reproducer> ExportFinding(Target target, const Path& output) {
@@ -71,11 +71,7 @@ absl::StatusOr<Reproducer> ExportFinding(Target target, const Path& output) {
 
 absl::StatusOr<ExitStatus> ExportCommand(const Target& target, const std::string& output,
                                          bool json) {
-  std::error_code ignored;
-  for (const char* name : {kReproducerName, "kernel.ptx"}) {
-    if (std::filesystem::equivalent(target.kernel.file, Path(output) / name, ignored))
-      return BadInput("that would overwrite ", target.kernel.file, "; give another folder to -o");
-  }
+  RETURN_IF_ERROR(CheckFolder(output));
   ASSIGN_OR_RETURN(const Reproducer made,
                    target.id.empty() ? ExportFile(target, output) : ExportFinding(target, output));
   if (made.good_command.empty()) std::cerr << "no build is known that gets it right\n";

@@ -45,16 +45,20 @@ absl::StatusOr<std::vector<std::string>> VariantsOf(Store& store, const Finding&
 absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOptions& options,
                                        bool json) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kRead));
-  ASSIGN_OR_RETURN(std::vector<Finding> findings, store->ReadFindings());
+  ASSIGN_OR_RETURN(const CampaignState state, store->Read());
+  std::vector<Finding> findings = state.findings;
   std::erase_if(findings, [&](const Finding& finding) { return !IsWanted(finding, options); });
   if (json) {
     Json list = Json::array();
     for (const Finding& finding : findings) list.push_back(JsonOf(finding));
     PrintJson(list);
+    if (state.findings.empty() && state.waiting > 0) std::cerr << WaitingNotice(state) << '\n';
     return kExitOk;
   }
   if (findings.empty()) {
-    std::cerr << "no findings\n";
+    if (!state.findings.empty()) std::cerr << "the filters leave none of the findings\n";
+    if (state.waiting > 0) std::cerr << WaitingNotice(state) << '\n';
+    if (state.findings.empty() && state.waiting == 0) std::cerr << "no findings\n";
     return kExitOk;
   }
   constexpr absl::string_view kLine = "%-10s  %-9s %6s  %-3s  %-8s  %s\n";
@@ -64,6 +68,7 @@ absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOpti
         kLine, finding.id, finding.state, Cat(finding.hits), finding.from_cpp ? "yes" : "-",
         finding.first_fixed.empty() ? "-" : finding.first_fixed, finding.title);
   }
+  if (state.waiting > 0) std::cerr << WaitingNotice(state) << '\n';
   return kExitOk;
 }
 
@@ -131,9 +136,11 @@ absl::StatusOr<ExitStatus> ReportCommand(const std::string& folder, const std::s
   const Path file = output.empty() ? Path(folder) / "report.html" : Path(output);
   std::error_code ignored;
   const Path within = std::filesystem::relative(file, folder, ignored);
-  if (IsFile(file) && file.extension() != ".html" && !within.empty() && *within.begin() != "..")
+  // An empty file is fine elsewhere, but here it may be the lock or a journal.
+  if (IsFile(file) && !ReadSealed(file, kReportFile) && file.extension() != ".html" &&
+      !within.empty() && *within.begin() != "..")
     return BadInput(file.string(), " is part of the campaign; give -o another name");
-  RETURN_IF_ERROR(ReplaceFile(file, page));
+  RETURN_IF_ERROR(WriteOutput(file, page, kReportFile));
   if (json) {
     PrintJson({{"output", file}});
   } else {

@@ -50,6 +50,9 @@ absl::Status RunCampaign(const FuzzOptions& options, const LabOptions& lab_optio
       outfit->shard().count > 1 || !StateOf(options.out).settings["shard"].empty();
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> store,
                    Store::Open(options.out, is_shard ? Store::kRunShard : Store::kRun));
+  if (store->was_rebuilt())
+    progress.Notify(Cat("the database of ", options.out, " was lost or damaged, and has been ",
+                        "rebuilt from the folder"));
   ASSIGN_OR_RETURN(const CampaignState before, store->Read());
   ASSIGN_OR_RETURN(Campaign::Options campaign, outfit->Prepare(*store));
   campaign.duration = std::min(duration, total - absl::Milliseconds(before.total("milliseconds")));

@@ -1,11 +1,12 @@
-#include <unistd.h>
-
 #include <iostream>
+#include <map>
+#include <mutex>
 
 #include "absl/time/clock.h"
 #include "fuzz/commands/commands.h"
 #include "fuzz/examination.h"
 #include "fuzz/json.h"
+#include "fuzz/stop_signals.h"
 #include "fuzz/target.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
@@ -15,6 +16,7 @@
 #include "runtime/parallel.h"
 #include "triage/reduce/ptx_edit.h"
 #include "triage/reduce/ptx_reducer.h"
+#include "triage/reduce/reduced_file.h"
 #include "triage/reduce/source_reducer.h"
 
 namespace warpsmith {
@@ -24,52 +26,108 @@ namespace {
 constexpr absl::Duration kSourceTime = absl::Minutes(10);
 constexpr absl::Duration kSourceTimeBesidePtx = absl::Minutes(1);
 
+absl::Status CheckReducedFile(const Path& input, const Path& output) {
+  std::error_code ignored;
+  if (std::filesystem::equivalent(input, output, ignored))
+    return BadInput("writing ", output.string(),
+                    " would overwrite the input; give -o another name");
+  return CheckOutput(output, kReducedFile);
+}
+
+// It holds the smallest case so far for each of its outputs, which another thread may have written
+// at any time.
 class FileReducer {
  public:
-  FileReducer(KernelFile& file, const Examination& failing, absl::Duration duration)
+  FileReducer(KernelFile& file, const Examination& failing, Path output, absl::Duration duration,
+              const std::atomic<bool>& stop)
       : file_(file),
         failing_(failing),
         toolchain_(file.lab.toolchains[failing.toolchain]),
         testbed_(file.lab.testbed(failing.toolchain)),
+        output_(std::move(output)),
         duration_(duration),
-        deadline_(absl::Now() + duration) {}
+        deadline_(absl::Now() + duration),
+        stop_(stop),
+        summary_({{"verdict", verdict().name()},
+                  {"build", ToString(failing.build)},
+                  {"toolchain", toolchain_.name()},
+                  {"output", output_}}) {}
 
-  absl::StatusOr<Json> Run(const Path& output) {
-    summary_ = {{"verdict", verdict().name()},
-                {"build", ToString(failing_.build)},
-                {"toolchain", toolchain_.name()},
-                {"output", output}};
-    if (file_.test) RETURN_IF_ERROR(WriteCase(*file_.test, output));
-    if (file_.language == KernelFile::kPtx)
-      RETURN_IF_ERROR(WritePtx({*failing_.subject, verdict()}, failing_.build, output));
-    if (file_.language == KernelFile::kCuda) RETURN_IF_ERROR(WriteCudaAndPtx(output));
-    return std::move(summary_);
+  absl::Status Run() {
+    if (file_.test) return ShrinkCase(*file_.test);
+    if (file_.language == KernelFile::kCuda) return ShrinkCudaAndPtx();
+    return ShrinkPtx({*failing_.subject, verdict()}, failing_.build, output_);
+  }
+
+  // Writes what it has by now, and says so.
+  absl::Status Finish(bool json) {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(is_finished_, true)) return absl::OkStatus();
+    if (smallest_.empty()) return absl::CancelledError("stopped before there was a case to write");
+    for (const auto& [path, text] : smallest_) {
+      RETURN_IF_ERROR(WriteOutput(path, text, kReducedFile));
+      if (path == output_) continue;
+      summary_["ptx_output"] = path;
+      std::cerr << "wrote " << path.string() << ", the reduced PTX\n";
+    }
+    if (stop_) std::cerr << "stopped, with the smallest case so far\n";
+    if (json) {
+      PrintJson(summary_);
+    } else {
+      std::cout << "wrote " << output_.string() << ": " << verdict().name() << '\n';
+    }
+    std::cout.flush();
+    return absl::OkStatus();
   }
 
  private:
   const Verdict& verdict() const { return failing_.verdict; }
 
-  std::string Heading(const Build& build, std::span<const Launch> launches) {
-    for (const Launch& launch : launches) summary_["launch"] = LaunchFlags(launch);
-    return Cat("// ", verdict().name(), " with ", toolchain_.title(), ", ", ToString(build), "\n",
-               launches.empty() ? "" : LaunchComment(launches[0]));
+  void Keep(const Path& path, std::string text, const Json& facts = Json::object()) {
+    const std::lock_guard lock(mutex_);
+    smallest_[path] = std::move(text);
+    summary_.update(facts);
   }
 
-  absl::Status WriteCase(Case test, const Path& output) {
+  void KeepWithHeading(const Path& path, const Build& build, std::span<const Launch> launches,
+                       const std::string& text, Json facts = Json::object()) {
+    if (!launches.empty() && path == output_) facts["launch"] = LaunchFlags(launches[0]);
+    Keep(path,
+         Cat("// ", verdict().name(), " with ", toolchain_.title(), ", ", ToString(build), "\n",
+             launches.empty() ? "" : LaunchComment(launches[0]), text),
+         facts);
+  }
+
+  absl::Status ShrinkCase(Case test) {
+    const auto keep = [&](const Case& smaller) {
+      Keep(output_, PrintCase(smaller),
+           {{"build", ToString(smaller.build)}, {"operations", CountOperations(smaller)}});
+    };
     test.build = failing_.build;
-    ASSIGN_OR_RETURN(const Failure reduced, Reduce(testbed_, {test, verdict()}, deadline_));
-    summary_["build"] = ToString(reduced.test.build);
-    summary_["operations"] = CountOperations(reduced.test);
-    return ReplaceFile(output, PrintCase(reduced.test));
+    keep(test);
+    ASSIGN_OR_RETURN(const Failure reduced,
+                     Reduce(testbed_, {test, verdict()}, deadline_, nullptr, {&stop_, keep}));
+    keep(reduced.test);
+    return absl::OkStatus();
   }
 
-  absl::Status WritePtx(PtxFailure failure, const Build& build, const Path& output) {
-    ASSIGN_OR_RETURN(const PtxFailure reduced,
-                     ReducePtx(testbed_, std::move(failure),
-                               {build, file_.kernel, AllowedCores(), deadline_, !file_.guessed}));
-    ASSIGN_OR_RETURN(const PtxText ptx, PtxText::Read(reduced.subject.ptx));
-    summary_["instructions"] = ptx.lines().size() + ptx.module().functions.size();
-    return ReplaceFile(output, Heading(build, reduced.subject.launches) + ptx.text());
+  absl::Status ShrinkPtx(PtxFailure failure, const Build& build, const Path& path) {
+    const auto keep = [&](const Subject& smaller, size_t launch = 0) {
+      Json facts = Json::object();
+      if (const absl::StatusOr<PtxText> ptx = PtxText::Read(smaller.ptx); ptx.ok())
+        facts["instructions"] = ptx->lines().size() + ptx->module().functions.size();
+      const std::span launches(smaller.launches);
+      KeepWithHeading(path, build, launches.empty() ? launches : launches.subspan(launch),
+                      smaller.ptx, facts);
+    };
+    keep(failure.subject, failure.verdict.launch);
+    ASSIGN_OR_RETURN(
+        const PtxFailure reduced,
+        ReducePtx(
+            testbed_, std::move(failure),
+            {build, file_.kernel, AllowedCores(), deadline_, !file_.guessed, {&stop_, keep}}));
+    keep(reduced.subject);
+    return absl::OkStatus();
   }
 
   std::vector<Launch> FailingLaunch() const {
@@ -77,7 +135,7 @@ class FileReducer {
     return launches.empty() ? launches : std::vector{launches[verdict().launch]};
   }
 
-  absl::Status WriteCompiledPtx(const Path& output) {
+  absl::Status ShrinkCompiledPtx(const Path& path) {
     const Build build = failing_.build.PtxasPart();
     Subject subject{.ptx = verdict().ptx, .launches = FailingLaunch()};
     if (!subject.launches.empty())
@@ -86,10 +144,14 @@ class FileReducer {
     ASSIGN_OR_RETURN(Verdict as_ptx, Examine(testbed_, subject, build));
     if (!as_ptx.is_failure())
       return absl::FailedPreconditionError("its PTX does not fail by itself");
-    return WritePtx({std::move(subject), std::move(as_ptx)}, build, output);
+    return ShrinkPtx({std::move(subject), std::move(as_ptx)}, build, path);
   }
 
-  absl::StatusOr<std::string> ShrinkSource(absl::Duration usual) const {
+  void KeepSource(const std::string& source) {
+    KeepWithHeading(output_, failing_.build, FailingLaunch(), source);
+  }
+
+  absl::Status ShrinkSource(absl::Duration usual) {
     const LabOptions& lab = file_.lab.options;
     const bool needs_gpu = verdict().built && verdict().stage != Stage::kFrontEnd;
     const bool on_gpu = needs_gpu || toolchain_.kind == Toolchain::kDriver ||
@@ -101,45 +163,48 @@ class FileReducer {
         FailingLaunch(),
         verdict().name(),
         on_gpu ? 1 : AllowedCores(),
-        duration_ == absl::InfiniteDuration() ? usual : deadline_ - absl::Now()};
+        duration_ == absl::InfiniteDuration() ? usual : deadline_ - absl::Now(),
+        {&stop_, [this](const std::string& smaller) { KeepSource(smaller); }}};
     for (const std::string& option : lab.nvrtc_options)
       how.check.push_back("--nvrtc-option=" + option);
     std::cerr << "shrinking the source with C-Vise, for at most "
               << absl::Trunc(how.duration, absl::Seconds(1)) << '\n';
-    return ReduceSource(file_.text, how);
+    return ReduceSource(file_.text, how).status();
   }
 
-  absl::Status WriteCudaAndPtx(const Path& output) {
+  absl::Status ShrinkCudaAndPtx() {
     const bool in_ptxas = verdict().stage != Stage::kFrontEnd;
-    if (output.extension() == ".ptx") {
+    if (output_.extension() == ".ptx") {
       if (!in_ptxas)
         return BadInput(
             "the fault is in the front end, so it has no PTX to reduce; write to a .cu file");
-      return WriteCompiledPtx(output);
+      return ShrinkCompiledPtx(output_);
     }
-    if (in_ptxas) {
-      const Path beside = Cat(output.string(), ".ptx");
-      RETURN_IF_ERROR(WriteCompiledPtx(beside));
-      summary_["ptx_output"] = beside;
-      std::cerr << "wrote " << beside.string() << ", the reduced PTX\n";
-    }
-    absl::StatusOr<std::string> source =
-        ShrinkSource(in_ptxas ? kSourceTimeBesidePtx : kSourceTime);
-    if (in_ptxas && absl::IsNotFound(source.status())) {
-      std::cerr << source.status().message() << "; the source stays as it was\n";
-      source = file_.text;
-    }
-    RETURN_IF_ERROR(source.status());
-    return ReplaceFile(output, Heading(failing_.build, FailingLaunch()) + *source);
+    const Path beside = Cat(output_.string(), ".ptx");
+    const bool has_ptx = in_ptxas && !IsStream(output_);
+    if (has_ptx) RETURN_IF_ERROR(CheckReducedFile(file_.name, beside));
+    KeepSource(file_.text);
+    if (has_ptx) RETURN_IF_ERROR(ShrinkCompiledPtx(beside));
+    if (stop_) return absl::OkStatus();
+    const absl::Status shrunk = ShrinkSource(in_ptxas ? kSourceTimeBesidePtx : kSourceTime);
+    if (!in_ptxas || shrunk.ok() || stop_) return shrunk;
+    // The reduced PTX is worth having all the same.
+    std::cerr << shrunk.message() << "; the source is written as it stands\n";
+    return absl::OkStatus();
   }
 
   KernelFile& file_;
   const Examination& failing_;
   const Toolchain& toolchain_;
   Testbed testbed_;
+  Path output_;
   absl::Duration duration_;
   absl::Time deadline_;
+  const std::atomic<bool>& stop_;
+  std::mutex mutex_;
+  std::map<Path, std::string> smallest_;
   Json summary_;
+  bool is_finished_ = false;
 };
 
 }  // namespace
@@ -147,18 +212,21 @@ class FileReducer {
 absl::StatusOr<ExitStatus> ReduceCommand(KernelFile& file, const ReduceOptions& options,
                                          bool json) {
   ASSIGN_OR_RETURN(const absl::Duration duration, ParseDuration(options.duration));
-  const Path folder = std::filesystem::absolute(options.output).parent_path();
-  if (access(folder.c_str(), W_OK) != 0) return SystemError("write in " + folder.string());
+  RETURN_IF_ERROR(CheckReducedFile(file.name, options.output));
   ASSIGN_OR_RETURN(const Examination failing, FindFailure(file, "reduce"));
+  std::atomic<bool> stop = false;
+  FileReducer reducer(file, failing, options.output, duration, stop);
+  const StopSignals signals(stop, [&] {
+    const absl::Status finished = reducer.Finish(json);
+    if (!finished.ok()) std::cerr << "warpsmith: " << finished.message() << '\n';
+    return finished.ok() ? kExitOk : kExitBadUsage;
+  });
   std::cerr << "reducing: " << failing.verdict.name() << " with "
             << file.lab.toolchains[failing.toolchain].name() << ", " << ToString(failing.build)
             << '\n';
-  ASSIGN_OR_RETURN(const Json summary, FileReducer(file, failing, duration).Run(options.output));
-  if (json) {
-    PrintJson(summary);
-  } else {
-    std::cout << "wrote " << options.output << ": " << failing.verdict.name() << '\n';
-  }
+  // A batch system signals the compilers too, and their end is then no error.
+  if (const absl::Status ran = reducer.Run(); !stop) RETURN_IF_ERROR(ran);
+  RETURN_IF_ERROR(reducer.Finish(json));
   return kExitOk;
 }
 

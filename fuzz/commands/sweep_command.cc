@@ -11,10 +11,16 @@
 #include "oracles/sweep/recording.h"
 #include "oracles/sweep/sweep.h"
 #include "runtime/parallel.h"
+#include "triage/campaign_folder.h"
 #include "triage/store.h"
 
 namespace warpsmith {
 namespace {
+
+bool ResemblesRecording(const std::string& text) {
+  return text.starts_with("# Recorded by `warpsmith sweep --record`");
+}
+constexpr OutputKind kRecordingFile = {"warpsmith sweep", "#", "", ResemblesRecording};
 
 // The conversion alone mostly fails too. Otherwise it needs some of the kernel around it.
 absl::StatusOr<Failure> FailureOf(const Testbed& testbed, const Mismatch& mismatch) {
@@ -94,7 +100,8 @@ class Sweeper {
     }));
     for (size_t i = 0; i < failures.size(); ++i) {
       const Verdict& verdict = failures[i].verdict;
-      const std::string folder = Path(options_.out) / Summarize(failures[i]).folder;
+      ASSIGN_OR_RETURN(const std::string within, store->FolderOf(Summarize(failures[i]).id));
+      const std::string folder = Path(options_.out) / within;
       std::vector<std::string> operands;
       for (const uint64_t bits : mismatches[i].operands)
         operands.push_back(Cat("0x", absl::Hex(bits)));
@@ -129,6 +136,12 @@ absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options, const LabOp
                                         bool json) {
   if (lab_options.toolchains.size() > 1) return BadInput("a sweep takes one --toolchain");
   ASSIGN_OR_RETURN(const std::vector<SpellingKind> kinds, ParseSpellings(options.spellings));
+  if (options.record.empty()) {
+    RETURN_IF_ERROR(CheckLayout(options.out));
+    RETURN_IF_ERROR(FindDatabase(options.out).status());
+  } else {
+    RETURN_IF_ERROR(CheckOutput(options.record, kRecordingFile));
+  }
   ASSIGN_OR_RETURN(Lab lab, Lab::Open(lab_options, std::nullopt));
   RETURN_IF_ERROR(lab.AddCompilers());
   std::map<SpellingKind, std::vector<SweepTarget>> targets;
@@ -146,9 +159,11 @@ absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options, const LabOp
       return BadInput("--record needs a GPU and the ptx spelling");
     ASSIGN_OR_RETURN(const std::string table,
                      RecordResults(lab.testbed(), targets[SpellingKind::kPtx]));
-    RETURN_IF_ERROR(ReplaceFile(
-        options.record, Cat("# Recorded by `warpsmith sweep --record` on an ", lab.gpu->info().name,
-                            " with ptxas ", lab.toolchains[0].version, ".\n", table)));
+    RETURN_IF_ERROR(
+        WriteOutput(options.record,
+                    Cat("# Recorded by `warpsmith sweep --record` on an ", lab.gpu->info().name,
+                        " with ptxas ", lab.toolchains[0].version, ".\n", table),
+                    kRecordingFile));
     return kExitOk;
   }
   if (!lab.gpu)

@@ -17,12 +17,14 @@ Guide::Guide(Path worker, Path corpus, uint64_t seed, std::vector<std::string> s
 absl::StatusOr<GuideMessage> Guide::Ask(GuideMessage request) {
   if (!process_) {
     RETURN_IF_ERROR(MakeFolders(corpus_));
+    ASSIGN_OR_RETURN(TemporaryFolder scratch, TemporaryFolder::Make());
+    mirror_ = std::make_unique<CorpusMirror>(std::move(scratch), corpus_);
     // A resumed campaign must not draw the same picks again.
     const uint64_t seed = DeriveSeed(seed_, EntriesOf(corpus_).size()) % INT32_MAX;
     ASSIGN_OR_RETURN(
         Process process,
-        Process::Start({.command = {worker_, "guide-worker", std::filesystem::absolute(corpus_),
-                                    Cat(seed + 1)}}));
+        Process::Start({.command = {worker_, "guide-worker", mirror_->scratch(),
+                                    std::filesystem::absolute(corpus_), Cat(seed + 1)}}));
     process_ = std::make_unique<Process>(std::move(process));
   }
   if (Send(process_->socket(), std::move(request)).ok()) {
@@ -47,7 +49,8 @@ absl::StatusOr<std::vector<Pick>> Guide::Picks(int count) {
 
 absl::Status Guide::Report(std::vector<std::string> units) {
   const std::lock_guard lock(mutex_);
-  return Ask({std::move(units)}).status();
+  RETURN_IF_ERROR(Ask({std::move(units)}).status());
+  return mirror_->UpdateNowAndThen();
 }
 
 absl::StatusOr<std::vector<std::string>> ReadSeeds(const Path& corpus) {

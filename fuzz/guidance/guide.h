@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "fuzz/guidance/corpus_mirror.h"
 #include "runtime/executor_protocol.h"
 #include "runtime/process.h"
 
@@ -37,10 +38,11 @@ class Guide {
   uint64_t seed_;
   std::mutex mutex_;
   std::vector<std::string> seeds_;
+  std::unique_ptr<CorpusMirror> mirror_;
   std::unique_ptr<Process> process_;
 };
 
-// The corpus's folder, and a seed. It does not return.
+// The folder for new units, that of the corpus so far, and a seed. It does not return.
 int RunGuideWorker(const std::vector<std::string>& arguments);
 
 // The .ws entries of a regression corpus, as units, less those that hang a compiler or fault a GPU.

@@ -58,14 +58,15 @@ Exchange& TheExchange() {
 }  // namespace
 
 int RunGuideWorker(const std::vector<std::string>& arguments) {
-  if (arguments.size() != 2) return 2;
+  if (arguments.size() != 3) return 2;
   const FileDescriptor nowhere(open("/dev/null", O_WRONLY));
   if (nowhere.get() < 0) return 2;
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.get(), stream);
   // The entropic schedule would credit a mutant to the wrong parent.
   std::vector<std::string> words = {"guide-worker",
                                     arguments[0],
-                                    "-seed=" + arguments[1],
+                                    arguments[1],
+                                    "-seed=" + arguments[2],
                                     Cat("-max_len=", kMostUnitBytes),
                                     "-entropic=0",
                                     "-mutate_depth=1",

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "fuzz/guidance/libfuzzer_outputs.h"
 #include "fuzz/guidance/unit.h"
 #include "fuzz/lab.h"
 #include "fuzz/plan.h"
@@ -138,6 +139,21 @@ int TestUnit(const uint8_t* data, size_t size) {
   return 0;
 }
 
+std::string Sha1Of(const std::string& unit) {
+  std::array<uint8_t, 20> digest{};
+  fuzzer::ComputeSHA1(reinterpret_cast<const uint8_t*>(unit.data()), unit.size(), digest.data());
+  return ToHex(digest);
+}
+
+absl::Status SetUp(const std::vector<std::string>& words) {
+  RETURN_IF_ERROR(TheFuzzer().Open(words));
+  // libFuzzer starts this program again for each job, and for each step of a merge or a minimising.
+  constexpr const char* kIsChild = "WARPSMITH_LIBFUZZER_CHILD";
+  if (std::getenv(kIsChild) != nullptr) return absl::OkStatus();
+  setenv(kIsChild, "1", 1);
+  return ProtectFromLibFuzzer(words, Sha1Of);
+}
+
 }  // namespace
 }  // namespace warpsmith
 
@@ -158,8 +174,7 @@ int main(int argc, char** argv) {
   if (const std::optional<int> code = warpsmith::RunWorker(argc, argv)) return *code;
   const absl::StatusOr<warpsmith::Janitor> janitor =
       warpsmith::Janitor::Start(warpsmith::OwnBinary());
-  if (const absl::Status opened = warpsmith::TheFuzzer().Open({argv + 1, argv + argc});
-      !opened.ok()) {
+  if (const absl::Status opened = warpsmith::SetUp({argv + 1, argv + argc}); !opened.ok()) {
     std::cerr << "warpsmith: " << opened.message() << '\n';
     return 2;
   }

@@ -16,6 +16,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned
 size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size, const uint8_t* second,
                                  size_t second_size, uint8_t* out, size_t most, unsigned seed);
 }
+namespace fuzzer {
+void ComputeSHA1(const uint8_t* data, size_t size, uint8_t* out);
+}
 // NOLINTEND(readability-identifier-naming)
 
 namespace warpsmith {

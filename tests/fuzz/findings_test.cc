@@ -45,9 +45,9 @@ TEST_F(Findings, AreListedShownMarkedAndExported) {
 
   EXPECT_THAT(Shell("warpsmith report 'a night' -o 'a night/campaign.db'", 2),
               HasSubstr("part of the campaign"));
-  Shell("mkdir 'a bug' && touch 'a bug/repro.cu' 'a bug/from_cpp.cu' 'a bug/mine.txt'");
+  Shell("mkdir 'a bug' && touch 'a bug/repro.cu' 'a bug/mine.txt'");
   Shell(Cat("warpsmith export ", finding, " -o 'a bug'"));
-  Shell("test ! -e 'a bug/from_cpp.cu' && test -e 'a bug/mine.txt'");
+  Shell("test -e 'a bug/mine.txt'");
   EXPECT_THAT(Shell("warpsmith show " + finding), HasSubstr((folder_.path() / "ptxas").string()));
   EXPECT_THAT(Shell(Cat("warpsmith bisect ", finding, " --on cpu --runs 1")),
               HasSubstr("fails 3 of 3"));

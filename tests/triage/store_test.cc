@@ -152,7 +152,7 @@ TEST_F(StoreTest, AFolderOfVersion3GoesOn) {
   EXPECT_EQ(Take(false).verdict, "ptxas wrong code");
 }
 
-TEST_F(StoreTest, ARunThatDiedWhileFilingLeavesTheFindingsThatWereRecorded) {
+TEST_F(StoreTest, CopiesOfAFolderStayAndAreNoFindings) {
   ASSERT_EQ(store_->RecordReduced({}, FilingOf(Wrong("not.b32 x, x"), "aaaaaaaaaa")),
             absl::OkStatus());
   store_.reset();
@@ -161,8 +161,9 @@ TEST_F(StoreTest, ARunThatDiedWhileFilingLeavesTheFindingsThatWereRecorded) {
   std::filesystem::copy(findings / "aaaaaaaaaa", findings / "my notes");
   std::filesystem::rename(findings / "aaaaaaaaaa", findings / "aaaaaaaaaa.old");
   store_ = Must(Store::Open(folder_.path(), Store::kRun));
-  EXPECT_THAT(EntriesOf(findings),
-              ::testing::ElementsAre(findings / "aaaaaaaaaa", findings / "my notes"));
+  EXPECT_EQ(EntriesOf(findings).size(), 3);
+  EXPECT_EQ(Must(store_->ReadFindings()).size(), 1);
+  EXPECT_EQ(ReadDossier(folder_.path(), Must(store_->Find("a"))).status(), absl::OkStatus());
 }
 
 TEST_F(StoreTest, AFailureThatOurToolsFailOnIsTriedThreeTimes) {

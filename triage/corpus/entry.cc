@@ -1,6 +1,7 @@
 #include "triage/corpus/entry.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
@@ -92,6 +93,29 @@ absl::Status Parse(const std::string& content, CorpusEntry& entry) {
   return absl::OkStatus();
 }
 
+// Each with its own line end.
+std::vector<std::string_view> LinesWithEnds(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    lines.push_back(text.substr(0, end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+    text.remove_prefix(lines.back().size());
+  }
+  return lines;
+}
+
+// Nothing for a line that is no comment.
+std::optional<std::string> KeyOfLine(std::string_view line) {
+  const std::string trimmed = Trimmed(WithoutByteOrderMark(line));
+  if (!trimmed.starts_with("//")) return std::nullopt;
+  return Trimmed(trimmed.substr(2, trimmed.find(':') - 2));
+}
+
+bool RecordsAResult(std::string_view line) {
+  const std::optional<std::string> key = KeyOfLine(line);
+  return key == "verdict" || key == "fails" || key == "passes" || key == "message";
+}
+
 }  // namespace
 
 std::string ToolchainOf(const std::string& item) { return item.substr(0, item.rfind(kAs)); }
@@ -132,6 +156,31 @@ std::string PrintEntry(const CorpusEntry& entry) {
   for (const std::string& option : entry.options) line("option", option);
   for (const std::string& buffer : entry.expected) line("expected", buffer);
   return Cat(text, "\n", entry.kernel);
+}
+
+absl::Status SaveResults(const CorpusEntry& entry) {
+  ASSIGN_OR_RETURN(const std::string old, ReadFile(entry.file));
+  const std::vector<std::string_view> lines = LinesWithEnds(old);
+  const auto has_key = [](std::string_view line) { return KeyOfLine(line).has_value(); };
+  const auto first = std::ranges::find_if(lines, has_key);
+  if (first == lines.end()) return BadInput(entry.file.string(), " is no longer an entry");
+  const auto end = std::find_if_not(first, lines.end(), has_key);
+  // They go where PrintEntry has them: after the lines that name the entry and its build.
+  const auto place = std::find_if(first + 1, end, [](std::string_view line) {
+    return KeyOfLine(line) != "title" && KeyOfLine(line) != "id" && KeyOfLine(line) != "build";
+  });
+  const std::string_view line_end =
+      first->substr(std::min(first->find_first_of("\r\n"), first->size()));
+  std::string text;
+  for (auto line = lines.begin(); line != place; ++line) text += *line;
+  for (const std::string& line : Split(PrintEntry(entry), '\n')) {
+    if (!has_key(line)) break;
+    if (RecordsAResult(line)) Append(text, line, line_end);
+  }
+  for (auto line = place; line != lines.end(); ++line) {
+    if (line >= end || !RecordsAResult(*line)) text += *line;
+  }
+  return ReplaceFile(entry.file, text);
 }
 
 absl::StatusOr<CorpusEntry> ReadEntry(const Path& file) {

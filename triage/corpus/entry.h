@@ -38,6 +38,8 @@ struct CorpusEntry {
 std::string ToolchainOf(const std::string& item);
 
 std::string PrintEntry(const CorpusEntry& entry);
+// Rewrites the lines of its file that record results, and leaves every other byte as it is.
+absl::Status SaveResults(const CorpusEntry& entry);
 absl::StatusOr<CorpusEntry> ReadEntry(const Path& file);
 // Of a folder and those in it, by name, or of one file. None is an error.
 absl::StatusOr<std::vector<CorpusEntry>> ReadEntries(const Path& path);

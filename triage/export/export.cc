@@ -6,10 +6,13 @@
 #include "absl/strings/str_join.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "runtime/output_folder.h"
 #include "triage/export/python.h"
 
 namespace warpsmith {
 namespace {
+
+constexpr const char* kLastLineOfReport = "Found and reduced by Warpsmith.\n";
 
 std::string Prose(std::string_view text) {
   std::string escaped;
@@ -93,31 +96,59 @@ std::string ReportOf(const Reproduction& failure, const Dossier& dossier,
   if (!verdict.ptx.empty()) Append(text, "## PTX\n\n", Excerpt("ptx", verdict.ptx, "kernel.ptx"));
   if (!explanation.bad_sass.empty())
     Append(text, "## SASS of the bad build\n\n", Excerpt("text", explanation.bad_sass, "bad.sass"));
-  return text + "Found and reduced by Warpsmith.\n";
+  return text + kLastLineOfReport;
+}
+
+// The files of an export with no manifest, as far as `files` would replace them and nobody can be
+// seen to have added to them.
+Files UnlistedExport(const OutputFolder& folder, const Files& files) {
+  const auto read = [&](const std::string& name) {
+    return IsFile(folder.path() / name) ? ReadFile(folder.path() / name).value_or("") : "";
+  };
+  const std::string report = read("report.md");
+  if (Exists(folder.path() / folder.manifest_name()) || !report.starts_with("# ") ||
+      !report.ends_with(kLastLineOfReport))
+    return {};
+  Files found;
+  for (const auto& [name, content] : files) {
+    const std::string old = read(name);
+    if (!content.empty() && !old.empty() &&
+        (old == content || old.find(content) == std::string::npos))
+      found[name] = old;
+  }
+  return found;
 }
 
 }  // namespace
 
 absl::StatusOr<Reproducer> Export(const Reproduction& failure, const Dossier& dossier,
-                                  const Path& folder) {
+                                  const Path& folder, const Path& input) {
   const Reproducer reproducer =
       failure.bad.route == Route::kCute ? MakePythonReproducer(failure) : MakeReproducer(failure);
-  RETURN_IF_ERROR(MakeFolders(folder));
-  const bool replaces = IsFile(folder / kReproducerName) || IsFile(folder / kPythonReproducerName);
-  for (const auto& [name, content] :
-       {std::pair(kReproducerName, reproducer.is_python ? "" : reproducer.source),
-        {kPythonReproducerName, reproducer.is_python ? reproducer.source : ""},
-        {kGoodPythonName, reproducer.good_source},
-        {"kernel.ptx", failure.verdict.ptx},
-        {"report.md", ReportOf(failure, dossier, reproducer)},
-        {"from_cpp.cu", failure.from_cpp},
-        {"bad.sass", dossier.explanation.bad_sass},
-        {"good.sass", dossier.explanation.good_sass}}) {
-    if (!content.empty()) RETURN_IF_ERROR(ReplaceFile(folder / name, content));
+  const Files files = {{kReproducerName, reproducer.is_python ? "" : reproducer.source},
+                       {kPythonReproducerName, reproducer.is_python ? reproducer.source : ""},
+                       {kGoodPythonName, reproducer.good_source},
+                       {"kernel.ptx", failure.verdict.ptx},
+                       {"report.md", ReportOf(failure, dossier, reproducer)},
+                       {"from_cpp.cu", failure.from_cpp},
+                       {"bad.sass", dossier.explanation.bad_sass},
+                       {"good.sass", dossier.explanation.good_sass}};
+  OutputFolder output(folder, "export");
+  for (const auto& [name, content] : files) {
     std::error_code ignored;
-    // What an earlier export left would seem to be of this bug.
-    if (content.empty() && replaces) std::filesystem::remove(folder / name, ignored);
+    if (std::filesystem::equivalent(input, folder / name, ignored) &&
+        (!content.empty() || output.Owns(name)))
+      return BadInput("that would overwrite ", input.string(), "; give another folder to -o");
   }
+  // Nothing shows that these are unchanged, so a copy of each that differs is kept.
+  const Files unlisted = UnlistedExport(output, files);
+  for (const auto& [name, content] : unlisted) output.Claim(name);
+  RETURN_IF_ERROR(output.Check(files));
+  for (const auto& [name, content] : unlisted) {
+    if (content != files.at(name)) RETURN_IF_ERROR(KeepCopy(folder / name, content));
+  }
+  RETURN_IF_ERROR(MakeFolders(folder));
+  RETURN_IF_ERROR(output.Write(files, folder));
   return reproducer;
 }
 

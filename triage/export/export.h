@@ -6,8 +6,10 @@
 
 namespace warpsmith {
 
-// Of `dossier`, the report takes the finding, the environment and the explanation.
+// Of `dossier`, the report takes the finding, the environment and the explanation. An earlier
+// export in `folder` is replaced, unless that would touch `input` or a file that a person has
+// changed.
 absl::StatusOr<Reproducer> Export(const Reproduction& failure, const Dossier& dossier,
-                                  const Path& folder);
+                                  const Path& folder, const Path& input = {});
 
 }  // namespace warpsmith

@@ -124,7 +124,7 @@ class PtxReducer {
   static constexpr int64_t kMostSteps = 1'000'000'000;
   static constexpr int64_t kSpareSteps = 100'000;
 
-  bool InTime() const { return absl::Now() < how_.deadline; }
+  bool InTime() const { return absl::Now() < how_.deadline && !how_.watch.stopped(); }
   const std::vector<Launch>& launches() const { return best_.subject.launches; }
 
   absl::StatusOr<Buffers> Rehearse(const ptx::Module& module, const Launch& launch,
@@ -187,6 +187,7 @@ class PtxReducer {
         for (size_t later = i + 1; later < candidates.size(); ++later)
           tried_.erase(StableHash(candidates[later].second.text()));
         best_ = *std::move(failure);
+        how_.watch.Tell(best_.subject);
         ptx_ = std::move(candidates[i].second);
         next = candidates[i].first;
         edits = pass();
@@ -233,6 +234,7 @@ class PtxReducer {
       }
       if (!failure) break;
       best_ = *std::move(failure);
+      how_.watch.Tell(best_.subject);
     }
     tried_.clear();
     return absl::OkStatus();

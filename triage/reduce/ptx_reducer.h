@@ -3,6 +3,7 @@
 
 #include "absl/time/time.h"
 #include "oracles/verdict.h"
+#include "triage/reduce/watch.h"
 
 namespace warpsmith {
 
@@ -18,6 +19,7 @@ struct PtxReduction {
   absl::Time deadline = absl::InfiniteFuture();
   // The result must also fail when it is launched as the original was.
   bool keeps_launch = true;
+  Watch<Subject> watch = {};
 };
 
 // The smallest that it finds with the same verdict, and with at most one launch. The emulator turns

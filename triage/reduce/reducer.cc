@@ -38,10 +38,11 @@ Symptom SymptomOf(const Verdict& verdict) {
 class Reducer {
  public:
   Reducer(const Testbed& testbed, Failure failure, absl::Time deadline,
-          const ProgramTest& forbidden)
+          const ProgramTest& forbidden, const Watch<Case>& watch)
       : testbed_(testbed),
         deadline_(deadline),
         forbidden_(forbidden),
+        watch_(watch),
         symptom_(SymptomOf(failure.verdict)),
         message_(failure.verdict.message()),
         confirmed_(std::move(failure)),
@@ -71,7 +72,7 @@ class Reducer {
   }
 
  private:
-  bool InTime() const { return absl::Now() < deadline_; }
+  bool InTime() const { return absl::Now() < deadline_ && !watch_.stopped(); }
 
   absl::StatusOr<bool> KeepsVerdict(const Case& test) {
     ASSIGN_OR_RETURN(Verdict verdict, ExamineCase(testbed_, test));
@@ -89,6 +90,7 @@ class Reducer {
     ASSIGN_OR_RETURN(const bool kept, KeepsVerdict(best_));
     if (kept) return absl::OkStatus();
     best_ = confirmed_.test;
+    watch_.Tell(best_);
     careful_ = rolled_back_ = true;
     tried_.clear();
     return absl::OkStatus();
@@ -129,6 +131,7 @@ class Reducer {
                        careful_ || by_verdict ? KeepsVerdict(*test) : absl::StatusOr<bool>(true));
       if (kept) {
         best_ = *test;
+        watch_.Tell(best_);
         return true;
       }
       tried_.insert(StableHash(PrintCase(*test)));
@@ -160,6 +163,7 @@ class Reducer {
   const Testbed& testbed_;
   absl::Time deadline_;
   const ProgramTest& forbidden_;
+  const Watch<Case>& watch_;
   Symptom symptom_;
   std::string message_;
   Failure confirmed_;
@@ -183,8 +187,8 @@ Testbed ForVariants(Testbed testbed, const Verdict& like) {
 }
 
 absl::StatusOr<Failure> Reduce(const Testbed& testbed, Failure failure, absl::Time deadline,
-                               const ProgramTest& forbidden) {
-  return Reducer(testbed, std::move(failure), deadline, forbidden).Run();
+                               const ProgramTest& forbidden, const Watch<Case>& watch) {
+  return Reducer(testbed, std::move(failure), deadline, forbidden, watch).Run();
 }
 
 }  // namespace warpsmith

@@ -6,6 +6,7 @@
 #include "absl/time/time.h"
 #include "ir/program.h"
 #include "oracles/verdict.h"
+#include "triage/reduce/watch.h"
 
 namespace warpsmith {
 
@@ -25,6 +26,7 @@ using ProgramTest = std::function<bool(const Program&)>;
 
 // At `deadline` it gives what it has by then. It takes no step to a program that is `forbidden`.
 absl::StatusOr<Failure> Reduce(const Testbed& testbed, Failure failure, absl::Time deadline,
-                               const ProgramTest& forbidden = nullptr);
+                               const ProgramTest& forbidden = nullptr,
+                               const Watch<Case>& watch = {});
 
 }  // namespace warpsmith

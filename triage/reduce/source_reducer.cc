@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <thread>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "runtime/janitor.h"
 #include "runtime/launch_text.h"
 #include "runtime/process.h"
 
@@ -47,10 +49,29 @@ absl::Status WriteTest(const Path& folder, const SourceReduction& how, bool stri
   return error ? absl::UnavailableError(error.message()) : absl::OkStatus();
 }
 
-absl::Status RunFor(const Process::Options& options, absl::Duration duration) {
+// Their names hold their sizes.
+absl::StatusOr<std::string> SmallestKept(const Path& folder, const std::string& source) {
+  const std::vector<Path> kept = EntriesOf(folder / "kept", "cu");
+  const auto size = [](const Path& path) {
+    return ParseUnsigned(path.filename().string().substr(2)).value_or(UINT64_MAX);
+  };
+  return kept.empty() ? source : ReadFile(std::ranges::min(kept, {}, size));
+}
+
+// Everything that it starts has `folder` as its TMPDIR, by which it can be found and ended.
+Process::Options InFolder(const Path& folder, std::vector<std::string> command) {
+  command.insert(command.begin(), {"env", "TMPDIR=" + folder.string()});
+  return {.command = std::move(command), .folder = folder, .cpu_seconds = kAYear};
+}
+
+absl::Status RunCvise(const Path& folder, const SourceReduction& how) {
+  const Process::Options options =
+      InFolder(folder, {"cvise", "--n", Cat(how.jobs), "--not-c", "--tidy", "--skip-key-off",
+                        folder / "test", kSource});
   std::atomic<bool> stop = false;
-  const std::jthread timer([&, deadline = absl::Now() + duration](const std::stop_token& done) {
-    while (!done.stop_requested() && absl::Now() < deadline) absl::SleepFor(absl::Milliseconds(50));
+  const std::jthread timer([&, deadline = absl::Now() + how.duration](const std::stop_token& done) {
+    while (!done.stop_requested() && absl::Now() < deadline && !how.watch.stopped())
+      absl::SleepFor(absl::Milliseconds(50));
     stop = true;
   });
   const absl::StatusOr<ProcessResult> result = RunProcess(options, &stop);
@@ -68,30 +89,24 @@ absl::StatusOr<std::string> ReduceSource(const std::string& source, const Source
         "shrinking C++ needs C-Vise; install it, as with `apt-get install cvise`");
   ASSIGN_OR_RETURN(const TemporaryFolder work, TemporaryFolder::Make());
   const Path& folder = work.path();
+  // C-Vise's tests are in process groups of their own.
+  const absl::Cleanup end_all = [&] { EndProcessesIn(folder); };
   RETURN_IF_ERROR(MakeFolders(folder / "kept"));
   RETURN_IF_ERROR(WriteFile(folder / kSource, source));
   for (const bool strict : {true, false}) {
     RETURN_IF_ERROR(WriteTest(folder, how, strict));
-    ASSIGN_OR_RETURN(
-        const ProcessResult first,
-        RunProcess({.command = {folder / "test"}, .folder = folder, .cpu_seconds = kAYear}));
+    ASSIGN_OR_RETURN(const ProcessResult first,
+                     RunProcess(InFolder(folder, {folder / "test"}), how.watch.stop));
     if (first.exit_code == 0) break;
     if (!strict)
       return absl::FailedPreconditionError(
           "the failure does not show again, so its source cannot be shrunk");
   }
-  RETURN_IF_ERROR(
-      RunFor({.command = {"env", "TMPDIR=" + folder.string(), "cvise", "--n", Cat(how.jobs),
-                          "--not-c", "--tidy", "--skip-key-off", folder / "test", kSource},
-              .folder = folder,
-              .cpu_seconds = kAYear},
-             how.duration));
-  // Their names hold their sizes.
-  const std::vector<Path> kept = EntriesOf(folder / "kept", "cu");
-  const auto size = [](const Path& path) {
-    return ParseUnsigned(path.filename().string().substr(2)).value_or(UINT64_MAX);
-  };
-  return kept.empty() ? source : ReadFile(std::ranges::min(kept, {}, size));
+  const absl::Status ran = RunCvise(folder, how);
+  ASSIGN_OR_RETURN(std::string smallest, SmallestKept(folder, source));
+  how.watch.Tell(smallest);
+  RETURN_IF_ERROR(ran);
+  return smallest;
 }
 
 }  // namespace warpsmith

@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "ir/launch.h"
+#include "triage/reduce/watch.h"
 
 namespace warpsmith {
 
@@ -16,9 +17,10 @@ struct SourceReduction {
   std::string verdict;
   int jobs = 1;
   absl::Duration duration;
+  Watch<std::string> watch = {};
 };
 
-// The error is NotFound if C-Vise is not installed.
+// The error is NotFound if C-Vise is not installed. Nothing that it started outlives it.
 absl::StatusOr<std::string> ReduceSource(const std::string& source, const SourceReduction& how);
 
 }  // namespace warpsmith

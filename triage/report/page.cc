@@ -190,6 +190,12 @@ std::string Figures(const CampaignState& state) {
 
 }  // namespace
 
+bool ResemblesReportPage(const std::string& text) {
+  return text.starts_with("<!DOCTYPE html>\n<html lang=en>") &&
+         text.find("<title>Warpsmith: ") != std::string::npos &&
+         text.ends_with("</script></body></html>\n");
+}
+
 absl::StatusOr<std::string> ReportPage(Store& store) {
   ASSIGN_OR_RETURN(const CampaignState state, store.Read());
   ASSIGN_OR_RETURN(const std::vector<Moment> timeline, store.ReadTimeline());
@@ -209,6 +215,7 @@ absl::StatusOr<std::string> ReportPage(Store& store) {
       "'unsafe-inline'; script-src 'unsafe-inline'\">\n",
       Text("title", title), Tag("style", std::string(kReportStyle)), "\n<body>", Text("h1", title),
       Text("div class=dim", absl::StrJoin(settings, "; ")), Figures(state), Plots(state, timeline),
+      state.waiting > 0 ? Text("p", WaitingNotice(state)) : "",
       FindingsTable(store.folder(), state.findings),
       known.empty() ? "" : "<h2>Known bugs that were hit again</h2>" + Tag("table", known),
       Tag("script", std::string(kReportScript)), "</body></html>\n");

@@ -7,6 +7,9 @@
 
 namespace warpsmith {
 
+bool ResemblesReportPage(const std::string& text);
+inline constexpr OutputKind kReportFile = {"warpsmith report", "<!--", "-->", ResemblesReportPage};
+
 absl::StatusOr<std::string> ReportPage(Store& store);
 
 }  // namespace warpsmith

@@ -1,0 +1,13 @@
+// The file of a reduced case, in any of the three languages.
+#pragma once
+
+#include <string>
+
+#include "runtime/output_file.h"
+
+namespace warpsmith {
+
+bool ResemblesReducedFile(const std::string& text);
+inline constexpr OutputKind kReducedFile = {"warpsmith reduce", "//", "", ResemblesReducedFile};
+
+}  // namespace warpsmith
