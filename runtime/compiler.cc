@@ -1,8 +1,6 @@
 #include "runtime/compiler.h"
 
 #include <algorithm>
-#include <csignal>
-#include <cstring>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
@@ -11,6 +9,7 @@
 #include "ir/op_table.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "runtime/compile_failure.h"
 #include "runtime/compile_workers.h"
 #include "runtime/executor_slot.h"
 #include "runtime/process.h"
@@ -25,61 +24,6 @@ constexpr const char* kFastMalloc =
     ":glibc.malloc.mmap_threshold=33554432:glibc.malloc.tcache_count=1000";
 
 constexpr const char* kSource = "kernel.cu";
-constexpr const char* kDriverTool = "the driver's JIT";
-
-bool Mentions(const std::string& log, std::initializer_list<const char*> phrases) {
-  return std::ranges::any_of(
-      phrases, [&](const char* phrase) { return log.find(phrase) != std::string::npos; });
-}
-
-bool MentionsResources(const std::string& log) {
-  return Mentions(
-      log, {"Register allocation failed", "Insufficient registers", "register target constraints",
-            "with max regcount", "Too big maxrregcount", "uses too much",
-            "Memory allocation failure", "out of memory", "bad_alloc"});
-}
-
-absl::StatusOr<Compiled> Failure(const std::string& tool, const ProcessResult& result) {
-  const std::string& log = result.output;
-  if (tool == kDriverTool && result.exit_code == kMachineBroken)
-    return absl::AbortedError(Cat(tool, ": ", absl::StripAsciiWhitespace(log)));
-  if (Mentions(log, {"No space left", "Could not open output", "could not be opened",
-                     "Unknown option", "unrecognized option", "is not defined for option",
-                     "invalid value for", "error while loading shared"}) ||
-      (result.exit_code >= kWorkerBroken && result.exit_code <= 127)) {
-    return absl::UnavailableError(Cat(tool, " cannot do its work: ", log));
-  }
-  if (result.too_large)
-    return Compiled{Compiled::kResourceLimit, "", Cat(tool, " ran past its memory limit\n", log)};
-  if (MentionsResources(log)) return Compiled{Compiled::kResourceLimit, "", log};
-  // The driver may wait for the GPU, which is no fault of its compiler.
-  if (result.stalled && tool == kDriverTool)
-    return absl::UnavailableError("the driver does not answer");
-  // A shell or nvcc passes on in its exit code the signal that ended its child.
-  const bool passed_on = result.exit_code > 128 && result.exit_code <= 128 + SIGSYS;
-  const int signal = result.stalled ? SIGXCPU : passed_on ? result.exit_code - 128 : result.signal;
-  switch (signal) {
-    case 0:
-      return Compiled{Mentions(log, {"Internal error", "internal error", "Internal compiler error",
-                                     "Internal Compiler Error", "PLEASE submit a bug report",
-                                     "error in backend"})
-                          ? Compiled::kCrash
-                          : Compiled::kReject,
-                      "", log};
-    case SIGXCPU:
-      return Compiled{Compiled::kHang, "", Cat(tool, " ran past its time limit\n", log)};
-    case SIGSEGV:
-    case SIGBUS:
-    case SIGILL:
-    case SIGFPE:
-    case SIGTRAP:
-    case SIGABRT:
-      return Compiled{Compiled::kCrash, "",
-                      Cat(tool, " died of SIG", sigabbrev_np(signal), "\n", log)};
-    default:
-      return absl::UnavailableError(Cat(tool, " was killed from outside, by signal ", signal));
-  }
-}
 
 // A tool that could not write may say anything, or leave half of its output and say nothing.
 absl::Status CheckRoom(const Path& folder) {
@@ -256,22 +200,20 @@ absl::StatusOr<Compiled> NvidiaCompiler::CompileCute(const std::string& source,
                                            kSlowness * options_.cpu_seconds, options_.megabytes},
                                           options_.stop));
   RETURN_IF_ERROR(CheckRoom(folder.path()));
-  Compiled compiled{.log = result.output, .cpu_time = result.cpu_time};
+  std::optional<Compiled::Outcome> by_exit;
   switch (result.exit_code) {
     case CuteWorkers::kCompiled: {
+      Compiled compiled{.log = result.output, .cpu_time = result.cpu_time};
       ASSIGN_OR_RETURN(compiled.output, ReadFile(folder.path() / "kernel.ptx"));
       ASSIGN_OR_RETURN(compiled.cubin, ReadFile(folder.path() / "kernel.cubin"));
       return compiled;
     }
-    case CuteWorkers::kCrashed:
-      compiled.outcome =
-          MentionsResources(compiled.log) ? Compiled::kResourceLimit : Compiled::kCrash;
-      break;
-    case CuteWorkers::kUnsupported: compiled.outcome = Compiled::kUnsupported; break;
-    case CuteWorkers::kRejected: compiled.outcome = Compiled::kReject; break;
-    default: return After(result.cpu_time, Failure("CuTe DSL", result));
+    case CuteWorkers::kCrashed: by_exit = Compiled::kCrash; break;
+    case CuteWorkers::kUnsupported: by_exit = Compiled::kUnsupported; break;
+    case CuteWorkers::kRejected: by_exit = Compiled::kReject; break;
+    default: break;
   }
-  return compiled;
+  return After(result.cpu_time, JudgeFailure("CuTe DSL", result, by_exit));
 }
 
 absl::StatusOr<Compiled> NvidiaCompiler::Assemble(const std::string& ptx,
@@ -349,7 +291,7 @@ absl::StatusOr<Compiled> NvidiaCompiler::Run(const std::string& tool, Words comm
                              .megabytes = options_.megabytes};
   ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(how, options_.stop));
   RETURN_IF_ERROR(CheckRoom(folder));
-  if (result.exit_code != 0) return After(result.cpu_time, Failure(tool, result));
+  if (result.exit_code != 0) return After(result.cpu_time, JudgeFailure(tool, result));
   absl::StatusOr<std::string> written = ReadFile(folder / output);
   RETURN_IF_ERROR(WithContext(written.status(), Cat(tool, " left no output")));
   return Compiled{Compiled::kOk, *std::move(written), result.output, result.cpu_time};

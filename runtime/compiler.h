@@ -26,7 +26,8 @@ struct Compiled {
   std::string output;  // A cubin, or PTX: each unit from its own .version on.
   std::string log;
   absl::Duration cpu_time = {};
-  std::string cubin = {};  // Beside the PTX, from a front end that has a ptxas of its own.
+  std::string cubin = {};      // Beside the PTX, from a front end that has a ptxas of its own.
+  bool out_of_memory = false;  // That is the resource limit that it met.
 
   bool ok() const { return outcome == kOk; }
   // It failed for a reason that is nobody's fault.

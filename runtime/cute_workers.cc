@@ -46,6 +46,7 @@ absl::StatusOr<std::unique_ptr<Process>> CuteWorkers::Take(const std::string& ar
 
 absl::StatusOr<ProcessResult> CuteWorkers::Compile(const Request& request,
                                                    const std::atomic<bool>* stop) {
+  MemoryWatch memory(request.megabytes);
   ASSIGN_OR_RETURN(std::unique_ptr<Process> worker, Take(request.arch));
   const std::string line =
       Cat(R"({"folder": )", JsonString(request.folder.string()), R"(, "options": )",
@@ -57,12 +58,15 @@ absl::StatusOr<ProcessResult> CuteWorkers::Compile(const Request& request,
     if (stop != nullptr && *stop) return absl::CancelledError("stopped");
     pollfd readable{worker->socket(), POLLIN, 0};
     if (poll(&readable, 1, 100) <= 0) {
-      if (worker->Megabytes() > request.megabytes)
-        return ProcessResult{.exit_code = -1, .too_large = true};
+      if (memory.Look(worker->Megabytes()))
+        return ProcessResult{.exit_code = -1, .memory = memory.Use()};
       continue;
     }
     std::array<char, 4096> chunk{};
     const ssize_t count = read(worker->socket(), chunk.data(), chunk.size());
+    // The OOM killer may choose the worker in the place of its child.
+    if (count <= 0 && memory.Use().oom_killer_ran)
+      return ProcessResult{.exit_code = -1, .signal = SIGKILL, .memory = memory.Use()};
     if (count <= 0) return absl::UnavailableError(Cat("the worker of CuTe DSL ended: ", said));
     said.append(chunk.data(), count);
   }
@@ -73,6 +77,7 @@ absl::StatusOr<ProcessResult> CuteWorkers::Compile(const Request& request,
   ProcessResult result{.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
                        .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
                        .output = ReadFile(request.folder / "log.txt").value_or("")};
+  if (result.exit_code != 0) result.memory = memory.Use();
   result.cpu_time = absl::Microseconds(ParseUnsigned(words[2]).value_or(0));
   const std::lock_guard lock(mutex_);
   idle_.emplace(request.arch, std::move(worker));

@@ -128,11 +128,14 @@ absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
                                          const std::atomic<bool>* stop) {
   constexpr size_t kMostOutput = 1 << 20;
   constexpr int kSecondsAsleep = 2;
+  constexpr int kMillisecondsBetweenLooks = 100;
+  MemoryWatch memory(options.megabytes);
   ASSIGN_OR_RETURN(Process process, Process::Start(options));
   // A hang is judged by CPU time or by sleep, which a busy machine does not inflate. The deadline
   // only catches a process that is stopped, or waits for a device.
   const absl::Time deadline = absl::Now() + absl::Seconds(60 + (20 * options.cpu_seconds));
   absl::Time next_look = absl::Now() + absl::Seconds(options.cpu_seconds);
+  absl::Time last_weighed = absl::Now();
   std::optional<uint64_t> ticks;
   int seconds_asleep = 0;
   ProcessResult result;
@@ -145,14 +148,18 @@ absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
       next_look = absl::Now() + absl::Seconds(1);
       const std::optional<uint64_t> before = std::exchange(ticks, process.TicksIfAsleep());
       seconds_asleep = ticks && ticks == before ? seconds_asleep + 1 : 0;
-      if (seconds_asleep >= kSecondsAsleep) return ProcessResult{-1, 0, result.output, true};
+      if (seconds_asleep >= kSecondsAsleep)
+        return ProcessResult{-1, 0, result.output, true, memory.Use()};
+    }
+    // By the clock, as a process that keeps printing is never waited for.
+    if (options.megabytes > 0 &&
+        absl::Now() - last_weighed >= absl::Milliseconds(kMillisecondsBetweenLooks)) {
+      last_weighed = absl::Now();
+      if (memory.Look(process.Megabytes()))
+        return ProcessResult{.exit_code = -1, .output = result.output, .memory = memory.Use()};
     }
     pollfd readable{process.socket(), POLLIN, 0};
-    if (poll(&readable, 1, 100) <= 0) {
-      if (options.megabytes > 0 && process.Megabytes() > options.megabytes)
-        return ProcessResult{.exit_code = -1, .output = result.output, .too_large = true};
-      continue;
-    }
+    if (poll(&readable, 1, kMillisecondsBetweenLooks) <= 0) continue;
     const ssize_t count = read(process.socket(), chunk.data(), chunk.size());
     if (count <= 0) break;
     if (result.output.size() < kMostOutput) result.output.append(chunk.data(), count);
@@ -160,6 +167,7 @@ absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
   const int status = process.Wait(&result.cpu_time);
   result.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  if (result.exit_code != 0) result.memory = memory.Use();
   return result;
 }
 

@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "runtime/files.h"
+#include "runtime/memory_watch.h"
 
 namespace warpsmith {
 
@@ -54,8 +55,8 @@ struct ProcessResult {
   int exit_code = 0;
   int signal = 0;  // That ended it, or 0.
   std::string output;
-  bool stalled = false;    // It was asleep when the time that it might have run was over.
-  bool too_large = false;  // It passed its limit of memory.
+  bool stalled = false;   // It was asleep when the time that it might have run was over.
+  MemoryUse memory = {};  // If it failed, and had a limit of memory.
   absl::Duration cpu_time = {};
 };
 
