@@ -130,6 +130,10 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order) {
         ++result.totals[CoverageTotal(build.route, kSpillsItem)];
       if (!sightings[i].suspect() || failed[i]) continue;
       failed[i] = true;
+      if (!order.confirms) {
+        ++result.totals["failing_cases"];
+        continue;
+      }
       ASSIGN_OR_RETURN(Failure failure, Confirm(testbed, trials, i, sightings[i], build));
       result.Add(std::move(failure));
     }

@@ -97,6 +97,11 @@ absl::Duration Campaign::BusyTime() const {
   return sum / options_.jobs;
 }
 
+double Campaign::FinishedShare() const {
+  return in_batches_ > absl::ZeroDuration() ? absl::FDivDuration(in_finished_batches_, in_batches_)
+                                            : 0;
+}
+
 void Campaign::Work() {
   slots_.Take();
   while (!stop_) {
@@ -190,16 +195,20 @@ absl::StatusOr<bool> Campaign::RunNextBatch() {
   }
   order.assignment = dealer_.At(batch);
   order.avoided = triage_.Avoided();
+  order.confirms = options_.confirms;
   const absl::Time start = absl::Now();
   absl::Status status = RunAndRecord(order);
   for (int tries = 1; !status.ok() && tries < kTriesOfABatch && !stop_; ++tries) {
-    if (absl::IsAborted(status)) break;
+    if (absl::IsAborted(status) || absl::IsCancelled(status)) break;
     Report(status);
     status = RunAndRecord(order);
   }
-  RETURN_IF_ERROR(status);
+  const absl::Duration time = absl::Now() - start;
   const std::lock_guard lock(mutex_);
-  last_batch_time_ = absl::Now() - start;
+  in_batches_ += time;
+  RETURN_IF_ERROR(status);
+  in_finished_batches_ += time;
+  last_batch_time_ = time;
   return true;
 }
 

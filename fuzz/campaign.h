@@ -33,6 +33,7 @@ class Campaign {
     absl::Duration overtime = absl::ZeroDuration();
     double reduce_share = 0.25;   // Of the jobs' time, while there are cases to run.
     bool finishes_triage = true;  // When they have run.
+    bool confirms = true;         // As in BatchOrder.
 
     Shard shard = {};
     Guide* guide = nullptr;
@@ -49,6 +50,8 @@ class Campaign {
   absl::Status Run(const std::function<void()>& tick);
   // After Run: how long the jobs had work, on average.
   absl::Duration BusyTime() const;
+  // Of the time in batches, what went to those that were finished.
+  double FinishedShare() const;
 
  private:
   void Work();
@@ -85,6 +88,8 @@ class Campaign {
   absl::Time counted_;  // Up to when the next two are.
   absl::Duration triage_credit_;
   absl::Duration last_batch_time_;
+  absl::Duration in_batches_;
+  absl::Duration in_finished_batches_;
   absl::Duration unrecorded_triage_;
   absl::Time recorded_;
   absl::Time last_news_;  // The start, or the latest new finding.

@@ -22,6 +22,7 @@ struct BatchOrder {
   bool guided = false;
   std::vector<Pick> picks = {};  // The first cases are mutants of these.
   bool keeps_modules = false;    // For another machine to run.
+  bool confirms = true;          // If not, suspects are only counted.
 };
 
 // Adds this thread's CPU time to totals.

@@ -80,6 +80,9 @@ void Cli::AddBench() {
           "bench --route ptx --known night", [this] { return BenchCommand(fuzz_, lab_, json_); });
   command->add_option("--cases", fuzz_.cases, "For each route; by default about 20 seconds' worth")
       ->check(CLI::Range(1, 1'000'000));
+  command->add_option(
+      "--duration", fuzz_.duration,
+      "The longest that it takes; by default 45s a route, and more with --cases or --known");
   AddCaseOptions(command);
   AddLabOptions(command);
 }
