@@ -14,7 +14,7 @@ struct Evaluation {
   std::string explanation;
 };
 
-// `line` is as "cvt.rn.f16.f32 0x3f800000". An operand is its bits in hex, or its value in decimal.
+// `line` is as "cvt.rn.f16.f32 0x3f800000". An operand is as ParseScalar takes it.
 absl::StatusOr<Evaluation> Evaluate(std::string_view line);
 
 }  // namespace warpsmith

@@ -1,5 +1,6 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
@@ -8,11 +9,26 @@
 #include "oracles/eval.h"
 
 namespace warpsmith {
+namespace {
+
+// A line ends at LF, CR or both. It reads no further, so that each gets its answer at once.
+bool ReadLine(std::istream& in, std::string& line, bool& after_cr) {
+  line.clear();
+  for (char c = 0; in.get(c);) {
+    if (std::exchange(after_cr, c == '\r') && c == '\n') continue;
+    if (c == '\r' || c == '\n') return true;
+    line += c;
+  }
+  return !line.empty();
+}
+
+}  // namespace
 
 absl::StatusOr<ExitStatus> EvalCommand(bool json) {
   ExitStatus status = kExitOk;
   int64_t number = 0;
-  for (std::string line; std::getline(std::cin, line);) {
+  bool after_cr = false;
+  for (std::string line; ReadLine(std::cin, line, after_cr);) {
     ++number;
     line = absl::StrReplaceAll(ForAbseil(WithoutByteOrderMark(line)), {{"\xc2\xa0", " "}});
     line.erase(std::min({line.find('#'), line.find("//"), line.size()}));
