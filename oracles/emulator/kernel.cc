@@ -138,7 +138,7 @@ class Linker {
   }
 
   // The targets are numbers of instructions until DecodeFunction turns them into steps.
-  absl::Status DecodeJump(const ptx::Function& function, const std::vector<ptx::Operand>& operands,
+  absl::Status DecodeJump(const ptx::Function& function, std::span<const ptx::Operand> operands,
                           Step& step) {
     if (operands.empty() || operands.back().kind != ptx::Operand::kLabel)
       return BadInput("a branch needs a label");
