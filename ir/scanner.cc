@@ -15,10 +15,18 @@ Scanner::Scanner(std::string_view text, std::string_view word_marks)
   Advance();
 }
 
+Scanner::Scanner(std::string_view text, Lexer lexer)
+    : text_(text), lexer_(lexer), at_(text.size() - WithoutByteOrderMark(text).size()) {
+  Advance();
+}
+
 void Scanner::SkipBlanks() {
   constexpr std::string_view kNoBreakSpace = "\xc2\xa0";  // Comes with text pasted from a web page.
-  while (at_ < text_.size() && !InWord(at_)) {
-    if (text_[at_] == ' ') {
+  while (at_ < text_.size()) {
+    const char next = text_[at_];
+    if (absl::ascii_isgraph(next) && next != '/') return;
+    if (next == ' ' || next == '\t' || next == '\n') {
+      line_ += next == '\n' ? 1 : 0;
       ++at_;
       continue;
     }
@@ -43,19 +51,37 @@ bool Scanner::InWord(size_t at) const {
   return at < text_.size() && is_of_word_[static_cast<unsigned char>(text_[at])];
 }
 
+size_t Scanner::WordOrMarkLength() const {
+  if (text_[at_] == '"')
+    return std::min(text_.find_first_of("\"\n", at_ + 1), text_.size() - 1) + 1 - at_;
+  if (!InWord(at_)) return 1;
+  // PTX qualifiers such as .shared::cta belong to their word; a label's single colon does not.
+  size_t end = at_;
+  while (InWord(end) || text_.substr(end).starts_with("::")) end += text_[end] == ':' ? 2 : 1;
+  return end - at_;
+}
+
 void Scanner::Advance() {
-  SkipBlanks();
-  token_offset_ = at_;
-  token_line_ = line_;
-  if (InWord(at_)) {
-    // PTX qualifiers such as .shared::cta belong to their word; a label's single colon does not.
-    while (InWord(at_) || text_.substr(at_).starts_with("::")) at_ += text_[at_] == ':' ? 2 : 1;
-  } else if (at_ < text_.size() && text_[at_] == '"') {
-    at_ = std::min(text_.find_first_of("\"\n", at_ + 1), text_.size() - 1) + 1;
-  } else if (at_ < text_.size()) {
-    ++at_;
-  }
-  token_ = text_.substr(token_offset_, at_ - token_offset_);
+  Lexeme next;
+  do {
+    SkipBlanks();
+    token_offset_ = at_;
+    token_line_ = line_;
+    if (at_ == text_.size()) {
+      next = {0};
+    } else {
+      next = lexer_ != nullptr ? lexer_(text_.substr(at_)) : Lexeme{WordOrMarkLength()};
+    }
+    at_ += next.length;
+  } while (next.is_skipped);
+  token_ = text_.substr(token_offset_, next.length);
+  if (token_.starts_with('"')) line_ += static_cast<int>(std::ranges::count(token_, '\n'));
+}
+
+std::string_view Scanner::PeekSecond() const {
+  Scanner ahead = *this;
+  ahead.Advance();
+  return ahead.Peek();
 }
 
 std::string_view Scanner::Take() {
@@ -73,6 +99,17 @@ void Scanner::Expect(std::string_view token) {
 bool Scanner::Until(std::string_view closer) {
   if (AtEnd()) FailExpecting(Quoted(closer));
   return ok() && !TakeIf(closer);
+}
+
+void Scanner::SkipBrackets(std::string_view opener, std::string_view closer) {
+  Expect(opener);
+  for (size_t depth = 1; depth > 0 && ok();) {
+    if (!Until(closer)) {
+      --depth;
+    } else if (Take() == opener) {
+      ++depth;
+    }
+  }
 }
 
 std::string_view Scanner::TakeRestOfLine() {

@@ -3,7 +3,7 @@
 // The first error sticks and ends the input, so a reader can run straight on and ask once.
 #pragma once
 
-#include <array>
+#include <bitset>
 #include <cstdint>
 #include <string_view>
 
@@ -17,8 +17,17 @@ class Scanner {
   // are as in C++. `text` must outlive the scanner.
   Scanner(std::string_view text, std::string_view word_marks);
 
+  // For a language with tokens of its own: `lexer` measures the one that its argument starts with.
+  struct Lexeme {
+    size_t length = 1;
+    bool is_skipped = false;
+  };
+  using Lexer = Lexeme (*)(std::string_view);
+  Scanner(std::string_view text, Lexer lexer);
+
   // Empty at the end.
   std::string_view Peek() const { return token_; }
+  std::string_view PeekSecond() const;
   bool AtEnd() const { return token_.empty(); }
   int line() const { return token_line_; }
   // Where the next token starts in the text.
@@ -35,6 +44,8 @@ class Scanner {
   void Expect(std::string_view token);
   // For a loop over a list that `closer` ends: false once that is taken, or on an error.
   bool Until(std::string_view closer);
+  // From an `opener`, which must be next, to its `closer`.
+  void SkipBrackets(std::string_view opener, std::string_view closer);
   // The text from the next token to the end of its line, less any comment.
   std::string_view TakeRestOfLine();
   uint64_t TakeUnsigned(uint64_t highest);
@@ -50,9 +61,11 @@ class Scanner {
   void SkipBlanks();
   void Advance();
   bool InWord(size_t at) const;
+  size_t WordOrMarkLength() const;
 
   std::string_view text_;
-  std::array<bool, 256> is_of_word_ = {};
+  Lexer lexer_ = nullptr;
+  std::bitset<256> is_of_word_;
   size_t at_ = 0;
   int line_ = 1;
   std::string_view token_;

@@ -80,8 +80,11 @@ class Respeller {
   }
 
   bool IsPlainStore() const {
+    // The lanes of a vector register have no text to put in other places.
+    const auto has_text = [](const ptx::Operand& lane) { return lane.text.end != 0; };
     return instruction_.mnemonic() == "st" && !Says("param") && !Says("async") &&
-           instruction_.operands.size() == 2;
+           instruction_.operands.size() == 2 &&
+           std::ranges::all_of(instruction_.operands[1].items, has_text);
   }
 
   // ptxas may take a store that is narrower than its register back into the op before it.
@@ -91,7 +94,7 @@ class Respeller {
     std::string loads;
     std::string values;
     int position = 0;
-    for (const ptx::Operand& one : is_vector ? stored.items : std::vector{stored})
+    for (const ptx::Operand& one : is_vector ? stored.items : std::span(&stored, 1))
       Append(values, values.empty() ? "" : ", ", Hidden(one, ++position, Type::kB8, loads));
     return Cat("{ ", loads, Guard(), instruction_.opcode, " ", OperandText(0), ", ",
                is_vector ? Cat("{", values, "}") : values, "; }");
@@ -132,14 +135,17 @@ class Respeller {
   // ptxas sets the bit for the types 11 and 12, and leaves it as it was for the others.
   bool MayLeaveTf32() const {
     return Says("elemtype") && instruction_.operands.size() == 2 &&
-           instruction_.operands[1].bits < 11;
+           instruction_.operands[0].items.size() == 1 && instruction_.operands[1].bits < 11;
   }
 
   std::string ClearTf32() const {
-    const std::string address = OperandText(0);
+    // Its offset may be an expression that binds less tightly than a sum.
+    const ptx::Operand& address = instruction_.operands[0].items[0];
+    const std::string written = Written(address.text);
     return Cat(Written(instruction_.text), " ", Guard(), "red", Says("global") ? ".global" : "",
-               Says("shared::cta") ? ".shared" : "", ".and.b32 ",
-               address.substr(0, address.rfind(']')), "+8], 0xfffeffff;");
+               Says("shared::cta") ? ".shared" : "", ".and.b32 [",
+               written.substr(0, written.find('+')), "+", static_cast<int64_t>(address.bits + 8),
+               "], 0xfffeffff;");
   }
 
   // The op of a 64-bit atomic that ptxas expands, or nothing.

@@ -1,5 +1,7 @@
 // Barriers, the instructions of a warp, and matrices.
 
+#include <array>
+
 #include "ir/status_macros.h"
 #include "oracles/emulator/combine.h"
 #include "oracles/emulator/step_decoder.h"
@@ -20,7 +22,9 @@ absl::Status StepDecoder::DecodeBarrier() {
   const bool votes = Take("red");
   if (operands_.size() < (votes ? 3 : 1)) return Lacks();
   if (votes) RETURN_IF_ERROR(AddResults(operands_[0]));
-  RETURN_IF_ERROR(AddSources(operands_.subspan(votes ? 1 : 0), Type::kU32));
+  RETURN_IF_ERROR(
+      AddSources(votes ? operands_.subspan(1, operands_.size() - 2) : operands_, Type::kU32));
+  if (votes) RETURN_IF_ERROR(AddSources(operands_.last(1), Type::kPred));
   const size_t wanted = votes ? 3 : 2;
   if (step_.kind == Step::kBarrier && step_.operands.size() + 1 == wanted)
     step_.operands.insert(step_.operands.begin() + 1, layout_.Constant(0));
@@ -60,7 +64,11 @@ absl::Status StepDecoder::DecodeWarp(const std::string& mnemonic) {
     return AddOperands(5, Type::kB32);
   }
   step_.kind = mnemonic == "vote" ? Step::kVote : Step::kMatch;
-  return AddOperands(3, Type::kB64);
+  RETURN_IF_ERROR(AddOperands(3, Type::kB64));
+  if (step_.kind == Step::kVote && operands_[1].kind == ptx::Operand::kInteger) {
+    ASSIGN_OR_RETURN(step_.operands[0], layout_.Source(operands_[1], Type::kPred));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status StepDecoder::DecodeMatrixMove(const std::string& mnemonic) {
@@ -86,7 +94,17 @@ absl::Status StepDecoder::DecodeMma() {
   Ignore({"sync", "aligned", "row", "col", "rn"});
   // Only the shape and the types may be left.
   if (std::exchange(words_, {}).size() != 5) return Lacks();
-  RETURN_IF_ERROR(AddOperands(4, Type::kB64));
+  if (operands_.size() != 4) return Lacks();
+  RETURN_IF_ERROR(AddResults(operands_[0]));
+  const std::array types = {form->a, form->b, form->accumulator};
+  for (size_t i = 0; i < types.size(); ++i) {
+    for (const ptx::Operand& item : Items(operands_[i + 1])) {
+      // A float literal is of the element's type, and an integer gives a register's bits.
+      const bool is_value =
+          item.kind != ptx::Operand::kInteger && (types[i] == Type::kF32 || types[i] == Type::kF64);
+      RETURN_IF_ERROR(AddSources({&item, 1}, is_value ? types[i] : Type::kB32));
+    }
+  }
   return std::ssize(step_.results) == form->c_registers() &&
                  std::ssize(step_.operands) ==
                      form->a_registers() + form->b_registers() + form->c_registers()

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "ir/op_table.h"
+#include "ir/status_macros.h"
 #include "ir/text.h"
 #include "oracles/emulator/memory.h"
+#include "oracles/ptx/constant.h"
 
 namespace warpsmith {
 namespace {
@@ -34,6 +37,7 @@ Layout::Layout(const ptx::Module& module, const std::vector<const ptx::Function*
       for (const ptx::Operand& operand : instruction.operands) AllocateUsed(operand);
     }
   }
+  FillInAddresses();
   int alignment = 1;
   for (const int symbol : dynamic_shared_)
     alignment = std::max(alignment, module.symbols[symbol].alignment);
@@ -63,6 +67,17 @@ void Layout::AllocateUsed(const ptx::Operand& operand) {
   for (const ptx::Operand& item : operand.items) AllocateUsed(item);
 }
 
+// What a variable points to gets a region too, so the list grows on the way.
+void Layout::FillInAddresses() {
+  for (size_t i = 0; i < kernel_.regions.size(); ++i) {
+    for (const ptx::InitialAddress& address : std::vector(kernel_.regions[i].addresses)) {
+      Allocate(address.symbol);
+      WriteLittleEndian((AddressOf(address.symbol) + address.offset) >> (8 * address.first_byte),
+                        std::span(kernel_.regions[i].initial).subspan(address.at, address.bytes));
+    }
+  }
+}
+
 Slot Layout::Carry() {
   if (carry_.index < 0) carry_ = {NewSlot().index, 1};
   return carry_;
@@ -86,7 +101,7 @@ Slot Layout::Special(Kernel::Special what, int axis) {
   return entry->second;
 }
 
-absl::StatusOr<Slot> Layout::Named(const std::string& name) {
+absl::StatusOr<Slot> Layout::Named(std::string_view name) {
   // In the order of Kernel::Special, and all after the last are unknown too.
   constexpr auto kSpecials = std::to_array<std::string_view>({"%tid",
                                                               "%ntid",
@@ -117,42 +132,87 @@ absl::StatusOr<Slot> Layout::Named(const std::string& name) {
                                                               "%clock_hi",
                                                               "%globaltimer_hi",
                                                               "%total_smem_size"});
-  if (name == "WARP_SZ") return Constant(32);
-  const std::vector<std::string> words = Split(name, '.');
-  const size_t axis = words.size() == 2 ? std::string_view("xyz").find(words[1]) : 0;
-  const auto* known = std::ranges::find(kSpecials, words[0]);
-  if (known != kSpecials.end() && axis <= 2) {
-    return Special(std::min(static_cast<Kernel::Special>(known - kSpecials.begin()),
-                            Kernel::Special::kUnknown),
-                   static_cast<int>(axis));
-  }
-  return absl::UnimplementedError(Cat(Quoted(name), " is not declared, or the emulator lacks it"));
+  const size_t dot = std::min(name.find('.'), name.size());
+  const std::optional<int> axis = dot == name.size() ? 0 : ptx::LaneOfSelector(name.substr(dot));
+  const auto* known = std::ranges::find(kSpecials, name.substr(0, dot));
+  if (known == kSpecials.end() || !axis)
+    return absl::UnimplementedError(
+        Cat(Quoted(name), " is not declared, or the emulator lacks it"));
+  if (*axis == 3) return Constant(0);  // A special vector's fourth lane is unused.
+  return Special(
+      std::min(static_cast<Kernel::Special>(known - kSpecials.begin()), Kernel::Special::kUnknown),
+      *axis);
 }
 
-absl::StatusOr<Slot> Layout::Source(const ptx::Operand& operand, Type type) {
+Slot Layout::Compute(std::string_view name, std::initializer_list<Slot> operands) {
+  const Op* op = OpTable::Get().Find(name);
+  const Slot result = {NewSlot().index, Bits(op->result)};
+  AddStep({.kind = Step::kOp, .op = op, .operands = operands, .results = {result}});
+  return result;
+}
+
+absl::StatusOr<Slot> Layout::Literal(const ptx::Operand& operand, Type type) {
+  if (operand.kind == ptx::Operand::kInteger) {
+    if (type == Type::kF32 || type == Type::kF64)
+      return BadInput("an integer stands where a float is wanted; write it as 1.0 or 0f3F800000");
+    return Constant(type == Type::kPred && operand.bits != 0 ? 1 : operand.bits);
+  }
+  const Type written = operand.kind == ptx::Operand::kFloat32 ? Type::kF32 : Type::kF64;
+  if (written == Type::kF64 && type == Type::kF32)
+    return Constant(ptx::NarrowedToFloat32(operand.bits));
+  // ptxas does not widen an f32 for an f64, but pads its bits with zeros.
+  if (IsFloat(type) ? type != written : Bits(type) < Bits(written))
+    return absl::UnimplementedError(
+        Cat("the emulator lacks an ", Name(written), " literal where the type is ", Name(type)));
+  return Constant(operand.bits);
+}
+
+// The address of a[%r]. As in ptxas, an index of 32 bits is unsigned.
+absl::StatusOr<Slot> Layout::IndexedAddress(const ptx::Operand& array) {
+  ASSIGN_OR_RETURN(const Slot index, Source(array.items[0], Type::kU64));
+  if (array.items[0].kind != ptx::Operand::kRegister || index.bits < 32)
+    return absl::UnimplementedError("the emulator lacks this form of an array's index");
+  return Compute(index.bits == 32 ? "mad.wide.u32" : "mad.lo.u64",
+                 {index, Constant(module_.symbols[array.index].index_scale),
+                  Constant(AddressOf(array.index))});
+}
+
+absl::StatusOr<Slot> Layout::Base(const ptx::Operand& operand, Type type) {
   switch (operand.kind) {
     case ptx::Operand::kRegister: {
       Slot slot = Register(*function_, operand.index);
       slot.negated = operand.negated;
+      if (slot.negated && slot.bits != 1) return BadInput("only a predicate takes a !");
       return slot;
     }
-    case ptx::Operand::kSymbol: return Constant(AddressOf(operand.index) + operand.bits);
+    case ptx::Operand::kSymbol:
+      if (!operand.items.empty()) return IndexedAddress(operand);
+      return Constant(AddressOf(operand.index) + operand.bits);
     case ptx::Operand::kInteger:
-      return Constant(type == Type::kPred && operand.bits != 0 ? 1 : operand.bits);
     case ptx::Operand::kFloat32:
-    case ptx::Operand::kFloat64: {
-      const Type written = operand.kind == ptx::Operand::kFloat32 ? Type::kF32 : Type::kF64;
-      if (type == written || !IsFloat(type)) return Constant(operand.bits);
-      return Constant(
-          Encode(Format(type), Decode(Format(written), operand.bits), Rounding::kNearestEven));
-    }
-    case ptx::Operand::kName: return Named(operand.name);
+    case ptx::Operand::kFloat64: return Literal(operand, type);
+    case ptx::Operand::kName:
+      if (!operand.items.empty())
+        return absl::UnimplementedError(Cat("the emulator lacks the operand ", operand.name));
+      return Named(operand.name);
     default: return absl::UnimplementedError("the emulator lacks this form of operand");
   }
 }
 
+absl::StatusOr<Slot> Layout::Source(const ptx::Operand& operand, Type type) {
+  absl::StatusOr<Slot> base = Base(operand, type);
+  if (!base.ok() || operand.offset() == 0) return base;
+  if (base->bits < 16)
+    return absl::UnimplementedError("the emulator lacks an offset from a predicate or a byte");
+  return Compute(Cat("add.u", base->bits), {*base, Constant(operand.bits)});
+}
+
 absl::StatusOr<Slot> Layout::Result(const ptx::Operand& operand) const {
+  if (operand.offset() != 0 || operand.negated)
+    return BadInput("a result takes no offset and no !");
   if (operand.kind == ptx::Operand::kRegister) return Register(*function_, operand.index);
+  if (operand.kind == ptx::Operand::kName && !operand.items.empty())
+    return absl::UnimplementedError(Cat("the emulator lacks the operand ", operand.name));
   if (operand.name == "_") return Slot{};
   return absl::UnimplementedError(
       "a result is no declared register, or has a form that the emulator lacks");

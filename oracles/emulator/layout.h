@@ -28,15 +28,27 @@ class Layout {
   // In the symbol's own state space.
   uint64_t AddressOf(int symbol) const { return addresses_.at(symbol); }
 
-  // `type` says how to read a literal.
+  // Whether the kernel can reach it, by its name or by an address that another starts out with.
+  bool IsPlaced(int symbol) const { return addresses_.contains(symbol); }
+
+  // `type` says how to read a literal. An operand such as %r+4 or a[%r] adds the steps that compute
+  // it, so its instruction's own step must be added afterwards.
   absl::StatusOr<Slot> Source(const ptx::Operand& operand, Type type);
+  // The same less any offset, which an address adds for itself.
+  absl::StatusOr<Slot> Base(const ptx::Operand& operand, Type type);
+  // Adds a step that puts the result of the op `name` in a new slot.
+  Slot Compute(std::string_view name, std::initializer_list<Slot> operands);
+  void AddStep(Step step) { kernel_.steps.push_back(std::move(step)); }
   absl::StatusOr<Slot> Result(const ptx::Operand& operand) const;
 
  private:
   Slot Special(Kernel::Special what, int axis);
   void Allocate(int symbol);
   void AllocateUsed(const ptx::Operand& operand);
-  absl::StatusOr<Slot> Named(const std::string& name);
+  void FillInAddresses();
+  absl::StatusOr<Slot> Named(std::string_view name);
+  absl::StatusOr<Slot> Literal(const ptx::Operand& operand, Type type);
+  absl::StatusOr<Slot> IndexedAddress(const ptx::Operand& array);
 
   const ptx::Module& module_;
   Kernel& kernel_;

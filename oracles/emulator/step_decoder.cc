@@ -41,9 +41,10 @@ bool StepDecoder::DecodeUnknown(Slot value) {
   if (operands_.size() < 2 || std::ranges::any_of(instruction_.operands, is_address) || steers)
     return false;
   step_ = {.kind = Step::kFill, .line = step_.line, .guard = step_.guard, .operands = {value}};
-  // One that the reader did not declare is never read either.
-  for (const ptx::Operand& item : Items(operands_[0]))
-    step_.results.push_back(layout_.Result(item).value_or(Slot{}));
+  ptx::ForEachOperand(operands_[0], [&](const ptx::Operand& part) {
+    if (part.kind == ptx::Operand::kRegister)
+      step_.results.push_back(layout_.Result(part).value_or(Slot{}));
+  });
   return true;
 }
 
@@ -79,11 +80,11 @@ absl::Status StepDecoder::DecodeKnown() {
 }
 
 std::span<const ptx::Operand> StepDecoder::Items(const ptx::Operand& operand) {
-  return operand.kind == ptx::Operand::kList ? std::span(operand.items) : std::span(&operand, 1);
+  return operand.kind == ptx::Operand::kList ? operand.items : std::span(&operand, 1);
 }
 
 absl::Status StepDecoder::Lacks() const {
-  return absl::UnimplementedError("the emulator lacks this form of " + instruction_.opcode);
+  return absl::UnimplementedError(Cat("the emulator lacks this form of ", instruction_.opcode));
 }
 
 void StepDecoder::Ignore(Words words) {
@@ -152,9 +153,9 @@ absl::Status StepDecoder::AddResults(const ptx::Operand& operand) {
 absl::Status StepDecoder::AddAddress(const ptx::Operand& address, StateSpace space) {
   if (address.kind != ptx::Operand::kAddress || address.items.empty()) return Lacks();
   const ptx::Operand& base = address.items[0];
-  ASSIGN_OR_RETURN(const Slot slot, layout_.Source(base, Type::kU64));
+  ASSIGN_OR_RETURN(const Slot slot, layout_.Base(base, Type::kU64));
   step_.addresses.push_back(
-      {slot, base.kind == ptx::Operand::kRegister ? static_cast<int64_t>(base.bits) : 0,
+      {slot, static_cast<int64_t>(base.offset()),
        base.kind == ptx::Operand::kSymbol ? layout_.SpaceOf(base.index) : space});
   return absl::OkStatus();
 }
@@ -214,17 +215,36 @@ absl::Status StepDecoder::DecodeFamily(const std::string& mnemonic) {
     step_.operands = {layout_.Unknown()};
     return AddResults(operands_[0]);
   }
-  return absl::UnimplementedError("the emulator lacks " + instruction_.opcode);
+  return absl::UnimplementedError(Cat("the emulator lacks ", instruction_.opcode));
 }
 
 absl::Status StepDecoder::DecodePacking() {
   RETURN_IF_ERROR(TakeType());
+  if (Take("v2") || Take("v4")) return DecodeVectorMove();
   RETURN_IF_ERROR(AddOperands(2, Type::kB64));
   step_.kind = step_.results.size() > 1 ? Step::kUnpack : Step::kPack;
   const size_t parts = step_.results.size() * step_.operands.size();
   const bool fits = (parts == 1 || parts == 2 || parts == 4) &&
                     (step_.results.size() == 1 || step_.operands.size() == 1);
   return fits ? absl::OkStatus() : Lacks();
+}
+
+// A move for each lane. All are read first, as they may change places.
+absl::Status StepDecoder::DecodeVectorMove() {
+  RETURN_IF_ERROR(AddOperands(2, step_.type));
+  if (step_.results.size() != step_.operands.size() || Bits(step_.type) < 16) return Lacks();
+  for (Slot& source : step_.operands)
+    source = layout_.Compute(Cat("mov.b", Bits(step_.type)), {source});
+  step_.kind = Step::kPack;
+  while (step_.results.size() > 1) {
+    Step lane = step_;
+    lane.operands = {step_.operands.back()};
+    lane.results = {step_.results.back()};
+    layout_.AddStep(std::move(lane));
+    step_.operands.pop_back();
+    step_.results.pop_back();
+  }
+  return absl::OkStatus();
 }
 
 // Generic addresses are windows, so this is an addition.

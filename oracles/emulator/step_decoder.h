@@ -44,6 +44,7 @@ class StepDecoder {
   bool DecodeUnknown(Slot value);
   absl::Status DecodeFamily(const std::string& mnemonic);
   absl::Status DecodePacking();
+  absl::Status DecodeVectorMove();
   absl::Status DecodeCvta();
   absl::Status DecodeAddressQuery(const std::string& mnemonic);
   absl::Status DecodeAccess(bool load);

@@ -46,7 +46,7 @@ bool Says(const ptx::Instruction& instruction, std::string_view word) {
 }
 
 std::span<const ptx::Operand> Items(const ptx::Operand& operand) {
-  return operand.kind == ptx::Operand::kList ? std::span(operand.items) : std::span(&operand, 1);
+  return operand.kind == ptx::Operand::kList ? operand.items : std::span(&operand, 1);
 }
 
 class Tracer {
@@ -138,7 +138,7 @@ class Tracer {
   }
 
   void Visit(const ptx::Instruction& instruction) {
-    const std::vector<ptx::Operand>& operands = instruction.operands;
+    const std::span<const ptx::Operand> operands = instruction.operands;
     for (const ptx::Operand& operand : operands) {
       ptx::ForEachOperand(operand, [&](const ptx::Operand& part) { Notice(instruction, part); });
     }
@@ -154,8 +154,7 @@ class Tracer {
     if (Says(instruction, "expect_tx")) Keep(Of(operands.back()).constant, signature_.byte_counts);
     if (mnemonic == "setp") Keep(Of(operands.back()).constant, signature_.compared);
     if (mnemonic == "mov" || mnemonic == "cvta" || mnemonic == "selp") {
-      for (const ptx::Operand& source : std::span(operands).subspan(1))
-        Assign(operands[0], Of(source));
+      for (const ptx::Operand& source : operands.subspan(1)) Assign(operands[0], Of(source));
       if (mnemonic == "cvta") Assign(operands[0], {.is_pointer = true});
       return;
     }
@@ -170,7 +169,7 @@ class Tracer {
 
   void Notice(const ptx::Instruction& instruction, const ptx::Operand& operand) {
     if (operand.kind == ptx::Operand::kName && operand.name.starts_with('%'))
-      signature_.special_registers.insert(operand.name);
+      signature_.special_registers.emplace(operand.name);
     if (operand.kind == ptx::Operand::kSymbol) {
       const ptx::Symbol& symbol = module_.symbols[operand.index];
       signature_.has_dynamic_shared |=
@@ -208,7 +207,7 @@ class Tracer {
   // An address comes from the one term that is known to be a pointer, or else from the earlier
   // parameter.
   void VisitArithmetic(const ptx::Instruction& instruction) {
-    const std::vector<ptx::Operand>& operands = instruction.operands;
+    const std::span<const ptx::Operand> operands = instruction.operands;
     const std::string_view mnemonic = instruction.mnemonic();
     if (mnemonic != "add" && mnemonic != "sub" && mnemonic != "mad" && mnemonic != "and" &&
         mnemonic != "or")

@@ -6,6 +6,12 @@
 
 namespace warpsmith::ptx {
 
+std::optional<int> LaneOfSelector(std::string_view selector) {
+  const size_t place = selector.size() == 2 ? std::string_view("xyzwrgba").find(selector[1])
+                                            : std::string_view::npos;
+  return place == std::string_view::npos ? std::nullopt : std::optional<int>(place % 4);
+}
+
 std::string_view Module::FileName(int file, int unit) const {
   const auto found = files.find({unit, file});
   return found == files.end() ? std::string_view() : found->second;

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,10 +13,20 @@
 #include "absl/status/statusor.h"
 #include "ir/bits.h"
 #include "ir/type.h"
+#include "oracles/ptx/pool.h"
 
 namespace warpsmith::ptx {
 
 enum class StateSpace : uint8_t { kGeneric, kGlobal, kConst, kShared, kLocal, kParam };
+
+// A place among a variable's initial bytes that holds some bytes of another's address.
+struct InitialAddress {
+  size_t at = 0;
+  int symbol = 0;  // Into Module::symbols.
+  uint64_t offset = 0;
+  int first_byte = 0;
+  int bytes = 8;
+};
 
 // A variable in memory, or a parameter.
 struct Symbol {
@@ -23,38 +36,49 @@ struct Symbol {
   int alignment = 1;
   Bytes initial;
   Type type = Type::kB8;
-  bool is_pointer = false;  // A parameter with .ptr.
-  bool unknown_initial =
-      false;             // It starts out with addresses, or what else the reader cannot work out.
-  int in_register = -1;  // For a .reg parameter, into Function::register_bits.
+  bool is_pointer = false;       // A parameter with .ptr.
+  bool unknown_initial = false;  // It holds a function's address, or is defined elsewhere.
+  int in_register = -1;          // For a .reg parameter, into Function::register_bits.
+  int index_scale = 0;           // The bytes from a[0] to a[1]; 0 for vectors.
+  std::vector<InitialAddress> addresses = {};  // `initial` has zeros there.
 };
 
 // A stretch of the module's text.
 struct Span {
-  size_t begin = 0;
-  size_t end = 0;
+  Span() = default;
+  Span(size_t first, size_t last)
+      : begin(static_cast<uint32_t>(first)), end(static_cast<uint32_t>(last)) {}
+
+  uint32_t begin = 0;
+  uint32_t end = 0;
 };
 
+// Here and below, views and spans point into Module::pool.
 struct Operand {
   enum Kind : uint8_t {
     kRegister,  // `index` into Function::register_bits
-    kSymbol,    // `index` into Module::symbols
+    kSymbol,    // `index` into Module::symbols. For a[%r], the one item is %r.
     kLabel,     // `index` into Function::labels
     kInteger,
     kFloat32,
     kFloat64,
-    kName,     // A special register, a function, or the sink "_".
-    kList,     // {a, b}, (a, b) or a|b
+    // A special register, a function or the sink "_". Also a form that the emulator lacks, such as
+    // %r.b0, whose one item is what it is made of.
+    kName,
+    kList,     // {a, b}, (a, b), a|b or a vector register
     kAddress,  // [items]
   };
 
   Kind kind = kName;
-  int index = 0;
-  uint64_t bits = 0;  // Of a literal, or the offset from a register or symbol.
   bool negated = false;
-  std::string name = {};
-  std::vector<Operand> items = {};
-  Span text = {};  // Not of a label, or of the sides of a|b.
+  int index = 0;
+  uint64_t bits = 0;  // Of a literal, or the offset from a register, symbol or name.
+  std::string_view name = {};
+  std::span<const Operand> items = {};
+  Span text = {};  // Empty for what has none of its own, as the lanes of a vector register.
+
+  // What is added to a register's value, or to a special register's.
+  uint64_t offset() const { return kind == kRegister || kind == kName ? bits : 0; }
 };
 
 // A place in the source that the PTX was compiled from. Both are 0 if it is not known.
@@ -64,19 +88,19 @@ struct SourcePosition {
 };
 
 struct Instruction {
-  std::string opcode;          // With its modifiers and types.
-  std::vector<Operand> guard;  // None or one.
-  std::vector<Operand> operands;
+  std::string_view opcode = {};         // With its modifiers and types.
+  std::span<const Operand> guard = {};  // None or one.
+  std::span<const Operand> operands = {};
   int line = 0;
-  Span text;                   // With its guard and semicolon.
+  Span text = {};              // With its guard and semicolon.
   SourcePosition source = {};  // From the last .loc before it in its function.
 
-  std::string_view mnemonic() const { return std::string_view(opcode).substr(0, opcode.find('.')); }
+  std::string_view mnemonic() const { return opcode.substr(0, opcode.find('.')); }
 };
 
 struct Label {
   int instruction = -1;
-  std::vector<Operand> targets = {};  // For .branchtargets.
+  std::span<const Operand> targets = {};  // For .branchtargets.
 };
 
 struct Function {
@@ -96,7 +120,7 @@ struct Function {
 // Text other than instructions that a kernel may do without.
 struct Piece {
   // That it declares; "%r<" for a range of registers. Debug directives and empty scopes have none.
-  std::vector<std::string> names;
+  std::span<const std::string_view> names;
   Span text;
 };
 
@@ -110,6 +134,7 @@ struct Module {
   absl::flat_hash_map<std::string, std::vector<size_t>> functions_by_name;
   std::vector<Piece> pieces;
   absl::flat_hash_map<std::pair<int, int>, std::string> files;  // From .file, by unit and number.
+  std::shared_ptr<Pool> pool = std::make_shared<Pool>();
 
   // Empty if no .file of that unit has the number.
   std::string_view FileName(int file, int unit = 0) const;
@@ -118,6 +143,9 @@ struct Module {
   // With an empty `name`, the only kernel.
   absl::StatusOr<const Function*> FindKernel(std::string_view name) const;
 };
+
+// 0 for ".x" or ".r", up to 3 for ".w" or ".a".
+std::optional<int> LaneOfSelector(std::string_view selector);
 
 // Visits an operand and all that is nested in it.
 template <typename Visitor>

@@ -1,59 +1,27 @@
-#include <bit>
-#include <charconv>
+// The statements of a module and of its functions. docs/ptx.md says what is taken and refused.
 
-#include "absl/strings/ascii.h"
-#include "ir/conversion.h"
-#include "ir/scanner.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
-#include "ir/type.h"
+#include "oracles/ptx/constant.h"
 #include "oracles/ptx/module.h"
+#include "oracles/ptx/operands.h"
 #include "oracles/ptx/scopes.h"
+#include "oracles/ptx/tokens.h"
+#include "oracles/ptx/variables.h"
 
 namespace warpsmith::ptx {
 namespace {
 
 constexpr size_t kMaxScopeDepth = 256;
-constexpr int kMaxOperandDepth = 4;
-constexpr size_t kUsualOperands = 3;
-constexpr int64_t kMaxSymbolBytes = int64_t{1} << 26;
 
-std::optional<StateSpace> SpaceNamed(std::string_view word) {
-  if (word == ".global") return StateSpace::kGlobal;
-  if (word == ".const") return StateSpace::kConst;
-  if (word == ".shared") return StateSpace::kShared;
-  if (word == ".local") return StateSpace::kLocal;
-  if (word == ".param") return StateSpace::kParam;
-  return std::nullopt;
-}
-
-std::optional<Operand> NumberNamed(std::string_view word) {
-  const auto in_base = [](std::string_view digits, int base,
-                          Operand::Kind kind) -> std::optional<Operand> {
-    uint64_t bits = 0;
-    const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), bits, base);
-    if (error != std::errc() || stop != digits.end()) return std::nullopt;
-    return Operand{.kind = kind, .bits = bits};
-  };
-  const char marker = word.size() > 2 && word[0] == '0' ? absl::ascii_tolower(word[1]) : '\0';
-  if (marker == 'f' || marker == 'd')
-    return in_base(word.substr(2), 16, marker == 'f' ? Operand::kFloat32 : Operand::kFloat64);
-  if (word.ends_with('U')) word.remove_suffix(1);
-  if (marker == 'x' || marker == 'b')
-    return in_base(word.substr(2), marker == 'x' ? 16 : 2, Operand::kInteger);
-  if (word.find_first_of(".eE") == std::string_view::npos)
-    return in_base(word, word.starts_with('0') ? 8 : 10, Operand::kInteger);
-  double value = 0;
-  if (std::from_chars(word.begin(), word.end(), value).ptr != word.end()) return std::nullopt;
-  return Operand{.kind = Operand::kFloat64, .bits = std::bit_cast<uint64_t>(value)};
-}
+enum class Linkage : uint8_t { kOwn, kShared, kExtern };
 
 class Reader {
  public:
-  explicit Reader(std::string_view text) : in_(text, "_$%.") {}
+  explicit Reader(std::string_view text) : in_(Scan(text)) {}
 
   absl::StatusOr<Module> Read() {
-    if (in_.Peek() != ".version") in_.FailExpecting(".version, which starts a PTX file");
+    if (in_.Peek() != ".version") FailExpecting(".version, which starts a PTX file");
     while (!in_.AtEnd()) ReadTopLevel();
     RETURN_IF_ERROR(in_.status());
     for (const auto& [alias, name] : aliases_) {
@@ -66,52 +34,38 @@ class Reader {
   }
 
  private:
-  void Lack(std::string_view what) {
-    in_.Fail(absl::UnimplementedError(Cat("the emulator lacks ", what)));
-  }
-
-  bool AtNumber() const {
-    return !in_.AtEnd() && (in_.Peek() == "-" || absl::ascii_isdigit(in_.Peek()[0]));
-  }
-
-  std::string_view Name() {
-    const std::string_view word = in_.Peek();
-    if (word.empty() || (!absl::ascii_isalpha(word[0]) && word.find_first_of("_$%") != 0))
-      in_.FailExpecting("a name");
-    return in_.Take();
+  // Where a statement should start. Text that is nearly PTX gets its mend.
+  void FailExpecting(std::string_view what) {
+    if (in_.TakeIf("#")) {
+      in_.Fail("ptxas takes no preprocessor directive; pass the file through `cpp -P` first");
+    } else if (in_.TakeIf("Fatbin")) {
+      in_.Fail(
+          "this is cuobjdump's listing, which ptxas does not take; keep only the lines from one "
+          ".version to the next banner, or get the PTX with `cuobjdump -xptx all`");
+    } else {
+      in_.FailExpecting(what);
+    }
   }
 
   void SkipPast(std::string_view closer) {
     while (in_.Until(closer)) in_.Take();
   }
 
-  void SkipBrackets() {
-    in_.Expect("(");
-    for (int depth = 1; depth > 0 && !in_.AtEnd();) {
-      const std::string_view token = in_.Take();
-      depth += (token == "(" ? 1 : 0) - (token == ")" ? 1 : 0);
-    }
-  }
-
-  Operand Number() {
-    const bool negative = in_.TakeIf("-");
-    std::string word(in_.Take());
-    const bool split_exponent = word.find_first_of("xXfFdD") == std::string::npos &&
-                                (word.ends_with('e') || word.ends_with('E'));
-    if (split_exponent) word += in_.Take();
-    if (split_exponent) word += in_.Take();
-    Operand number = NumberNamed(word).value_or(Operand{});
-    if (number.kind == Operand::kName) in_.Fail(Cat(Quoted(word), " is not a number"));
-    if (negative && number.kind == Operand::kInteger) number.bits = -number.bits;
-    if (negative && number.kind != Operand::kInteger)
-      number.bits ^= uint64_t{1} << (number.kind == Operand::kFloat32 ? 31 : 63);
-    return number;
-  }
+  int ReadSmallCount() { return static_cast<int>(ReadCount(in_, INT32_MAX)); }
 
   // The next token, and where it is.
   std::string_view TakeWithSpan(Span& span) {
     span = {in_.offset(), in_.offset() + in_.Peek().size()};
     return in_.Take();
+  }
+
+  void Declared(std::string_view name) { declared_.push_back(module_.pool->Keep(name)); }
+
+  // Notes the text from `begin` to here as a piece, with the names declared since the last.
+  void EndPiece(size_t begin) {
+    module_.pieces.push_back(
+        {module_.pool->Keep<std::string_view>(declared_), {begin, in_.taken_end()}});
+    declared_.clear();
   }
 
   void ReadVersion() {
@@ -126,157 +80,156 @@ class Reader {
     module_.version_text = span;
   }
 
-  // Notes the text from `begin` to here as a piece, with the names declared since the last.
-  void EndPiece(size_t begin) {
-    module_.pieces.push_back({std::exchange(declared_, {}), {begin, in_.taken_end()}});
+  void ReadTarget() {
+    do {
+      if (in_.Peek() == "map_f64_to_f32") Lack(in_, "the target option map_f64_to_f32");
+      const bool is_option = in_.Peek() == "debug" || in_.Peek().starts_with("texmode_");
+      if (is_option || scopes_.depth() > 1) {
+        in_.Take();
+      } else {
+        module_.target = TakeWithSpan(module_.target_text);
+      }
+    } while (in_.TakeIf(","));
   }
 
   void ReadFileName() {
-    const int line = in_.line();
-    in_.Take();
-    const int number = static_cast<int>(in_.TakeUnsigned(INT32_MAX));
-    const std::string_view quoted = in_.Take();
-    if (quoted.size() >= 2) module_.files[{unit_, number}] = quoted.substr(1, quoted.size() - 2);
-    if (in_.line() == line) in_.TakeRestOfLine();
+    std::string& name = module_.files[{unit_, ReadSmallCount()}];
+    name.clear();
+    if (!in_.Peek().starts_with('"')) in_.FailExpecting("a file's name in quotes");
+    // LLVM may put the folder first.
+    while (in_.Peek().starts_with('"')) {
+      const std::string_view quoted = in_.Take();
+      Append(name, name.empty() ? "" : "/", quoted.substr(1, quoted.size() - 2));
+    }
+    while (in_.TakeIf(",")) ReadCount(in_, UINT64_MAX);  // Its time and size.
   }
 
-  void ReadSourcePosition() {
-    const int line = in_.line();
-    in_.Take();
-    source_.file = static_cast<int>(in_.TakeUnsigned(INT32_MAX));
-    source_.line = static_cast<int>(in_.TakeUnsigned(UINT32_MAX));
-    if (in_.line() == line) in_.TakeRestOfLine();
+  SourcePosition ReadPosition() {
+    const int file = ReadSmallCount();
+    const auto line = static_cast<int>(ReadCount(in_, UINT32_MAX));
+    ReadCount(in_, UINT32_MAX);  // The column.
+    return {file, line};
+  }
+
+  void ReadLoc() {
+    source_ = ReadPosition();
+    while (in_.TakeIf(",")) {
+      if (in_.TakeIf("inlined_at")) {
+        ReadPosition();
+        continue;
+      }
+      in_.Expect("function_name");
+      in_.Take();
+      if (in_.TakeIf("+")) ReadSmallCount();
+    }
   }
 
   void ReadTopLevel() {
     const size_t begin = in_.offset();
-    while (in_.TakeIf(".visible") || in_.TakeIf(".extern") || in_.TakeIf(".weak") ||
-           in_.TakeIf(".common")) {
-    }
-    const std::string_view word = in_.Peek();
     if (in_.TakeIf(".version")) {
       ReadVersion();
     } else if (in_.TakeIf(".target")) {
-      module_.target = TakeWithSpan(module_.target_text);
-      while (in_.TakeIf(",")) in_.Take();
+      ReadTarget();
     } else if (in_.TakeIf(".address_size")) {
-      if (in_.Take() != "64") Lack("32-bit addresses");
+      if (ReadSmallCount() != 64) Lack(in_, "32-bit addresses");
     } else {
-      ReadPiece(word);
+      if (!ReadDirective()) FailExpecting("a directive");
       EndPiece(begin);
     }
   }
 
-  void ReadPiece(std::string_view word) {
-    if (word == ".entry" || word == ".func") {
-      ReadFunction();
-    } else if (SpaceNamed(word)) {
-      ReadVariables();
-    } else if (word == ".file") {
+  Linkage ReadLinkage() {
+    if (in_.TakeIf(".extern")) return Linkage::kExtern;
+    const bool is_shared = in_.TakeIf(".visible") || in_.TakeIf(".weak") || in_.TakeIf(".common");
+    return is_shared ? Linkage::kShared : Linkage::kOwn;
+  }
+
+  // One that may stand in a function or outside. Gives false if none is next.
+  bool ReadDirective() {
+    const Linkage linkage = ReadLinkage();
+    if (StartsDeclaration(in_.Peek())) {
+      ReadVariables(linkage);
+    } else if (in_.TakeIf(".loc")) {
+      ReadLoc();
+    } else if (in_.Peek() == ".entry" || in_.Peek() == ".func") {
+      scopes_.depth() > 1 ? SkipPast(";") : ReadFunction();
+    } else if (in_.TakeIf(".file")) {
       ReadFileName();
     } else if (in_.TakeIf(".alias")) {
-      const std::string alias(Name());
+      const std::string alias(TakeName(in_));
       in_.Expect(",");
-      aliases_.emplace_back(alias, Name());
+      aliases_.emplace_back(alias, TakeName(in_));
       in_.Expect(";");
-    } else if (word == ".section" || word == ".pragma") {
-      SkipPast(word == ".section" ? "}" : ";");
+    } else if (in_.TakeIf(".section")) {
+      SkipPast("}");
+    } else if (in_.TakeIf(".pragma")) {
+      SkipPast(";");
+    } else if (in_.TakeIf(".target")) {
+      ReadTarget();
+    } else if (AtDwarfLine()) {
+      in_.TakeRestOfLine();
     } else {
-      in_.FailExpecting("a directive");
+      return false;
     }
+    return true;
   }
 
-  // The state space and type that the names of one declaration share. `bytes` is one element's.
-  Symbol ReadSymbolType() {
-    Symbol symbol{.space = SpaceNamed(in_.Take()).value_or(StateSpace::kParam), .alignment = 0};
-    int lanes = 1;
-    bool pointer = false;  // After .ptr, the qualifiers describe what is pointed to.
-    while (in_.Peek().starts_with('.')) {
-      for (const std::string& word : Split(in_.Take().substr(1), '.')) {
-        pointer = pointer || word == "ptr";
-        const int alignment = word == "align" ? static_cast<int>(in_.TakeUnsigned(1 << 16)) : 0;
-        if (pointer) continue;
-        if (const auto type = ParseType(word)) {
-          symbol.type = *type;
-          symbol.bytes = int64_t{SizeOf(*type)} * lanes;
-        } else if (word == "b128") {
-          symbol.bytes = 16;
-        } else if (word == "texref" || word == "surfref" || word == "samplerref") {
-          symbol.bytes = 8;
-        } else if (word == "v2" || word == "v4" || word == "v8") {
-          lanes = word[1] - '0';
-        } else if (word == "align") {
-          symbol.alignment = alignment;
-        } else if (word == "attribute") {
-          SkipBrackets();
-        } else {
-          in_.Fail(Cat(Quoted("." + word), " is no type or qualifier of a variable"));
-        }
-      }
-    }
-    symbol.is_pointer = pointer;
-    if (symbol.bytes == 0) in_.FailExpecting("a type");
-    symbol.alignment = std::max<int>({symbol.alignment, static_cast<int>(symbol.bytes), 1});
-    return symbol;
-  }
+  bool AtDwarfLine() const { return in_.Peek() == "@" && in_.PeekSecond() == "@"; }
 
-  void ReadInitializer(int element_bytes, Symbol& symbol) {
-    while (in_.ok() && in_.Peek() != ";") {
-      if (in_.TakeIf("{") || in_.TakeIf("}") || in_.TakeIf(",")) continue;
-      const Operand number = AtNumber() ? Number() : Operand{};
-      const auto at_end = [&] {
-        return in_.Peek() == "," || in_.Peek() == "}" || in_.Peek() == ";";
-      };
-      symbol.unknown_initial =
-          symbol.unknown_initial || number.kind == Operand::kName || !at_end() || element_bytes > 8;
-      while (!in_.AtEnd() && !at_end()) in_.Take();
-      if (in_.AtEnd()) in_.FailExpecting("';'");
-      const bool narrowed = number.kind == Operand::kFloat64 && element_bytes == 4;
-      const uint64_t bits =
-          narrowed ? FromDouble(Type::kF32, std::bit_cast<double>(number.bits)) : number.bits;
-      std::ranges::copy(LittleEndianBytes(bits, std::min(element_bytes, 8)),
-                        std::back_inserter(symbol.initial));
+  // Declarations of one linked name, in one unit or in several, are one variable.
+  int AddSymbol(std::string_view name, Symbol symbol, Linkage linkage) {
+    int index = static_cast<int>(module_.symbols.size());
+    const bool is_linked = linkage != Linkage::kOwn && symbol.space != StateSpace::kShared;
+    if (is_linked) index = linked_.try_emplace(name, index).first->second;
+    if (index == std::ssize(module_.symbols)) {
+      // Until a definition comes, nothing says what it holds.
+      symbol.unknown_initial = symbol.unknown_initial || (is_linked && linkage == Linkage::kExtern);
+      module_.symbols.push_back(std::move(symbol));
+    } else if (linkage != Linkage::kExtern && module_.symbols[index].initial.empty()) {
+      module_.symbols[index] = std::move(symbol);
     }
-    if (symbol.bytes == 0) symbol.bytes = std::ssize(symbol.initial);
-    if (std::ssize(symbol.initial) > symbol.bytes) in_.Fail("more initial values than elements");
-  }
-
-  int ReadSymbolName(Symbol symbol) {
-    const std::string_view name = Name();
-    const auto element_bytes = static_cast<int>(symbol.bytes);
-    symbol.name = name;
-    while (in_.TakeIf("[")) {
-      symbol.bytes *=
-          in_.Peek() == "]" ? 0 : static_cast<int64_t>(in_.TakeUnsigned(uint64_t{1} << 36));
-      if (symbol.bytes > kMaxSymbolBytes) Lack("room for variables over 64 MiB");
-      symbol.bytes = std::min(symbol.bytes, kMaxSymbolBytes);
-      in_.Expect("]");
-    }
-    if (in_.TakeIf("=")) ReadInitializer(element_bytes, symbol);
-    const int index = static_cast<int>(module_.symbols.size());
-    module_.symbols.push_back(std::move(symbol));
     scopes_.DeclareSymbol(name, index);
-    declared_.emplace_back(name);
+    Declared(name);
     return index;
   }
 
-  void ReadVariables() {
-    const Symbol shared_part = ReadSymbolType();
+  int ReadSymbol(const Declaration& declaration, Linkage linkage) {
+    const std::string_view name = in_.Peek();
+    return AddSymbol(name, ReadVariable(in_, declaration, scopes_), linkage);
+  }
+
+  void ReadRegisterName(RegisterType type) {
+    if (scopes_.depth() == 1) Lack(in_, "registers outside a function");
+    const std::string_view name = TakeName(in_);
+    if (in_.TakeIf("<")) {
+      scopes_.DeclareRegisters(name, ReadSmallCount(), type);
+      in_.Expect(">");
+      Declared(Cat(name, "<"));
+    } else {
+      scopes_.DeclareRegister(name, type);
+      Declared(name);
+    }
+  }
+
+  void ReadVariables(Linkage linkage) {
+    const Declaration declaration = ReadDeclaration(in_);
     do {
-      ReadSymbolName(shared_part);
+      if (declaration.in_registers) {
+        ReadRegisterName(declaration.register_type());
+      } else {
+        ReadSymbol(declaration, linkage);
+      }
     } while (in_.TakeIf(","));
     in_.Expect(";");
   }
 
-  int ReadRegisterParameter() {
-    Symbol symbol = ReadSymbolType();
-    const std::string_view name = Name();
+  int ReadRegisterParameter(const Declaration& declaration) {
+    const std::string_view name = TakeName(in_);
     if (function_.is_kernel) in_.Fail("a kernel's parameters are in .param");
-    scopes_.DeclareRegister(name, 0, Bits(symbol.type));
-    const Operand found = scopes_.Find(name, function_).value_or(Operand{});
-    if (found.kind != Operand::kRegister) in_.Fail(Cat(Quoted(name), " is declared twice"));
-    symbol.in_register = found.index;
-    module_.symbols.push_back(std::move(symbol));
+    scopes_.DeclareRegister(name, declaration.register_type());
+    const Operand found = scopes_.Find(name, function_, *module_.pool);
+    if (found.kind != Operand::kRegister) Lack(in_, "parameters in vector or 128-bit registers");
+    module_.symbols.emplace_back(declaration.element).in_register = found.index;
     return static_cast<int>(module_.symbols.size()) - 1;
   }
 
@@ -285,177 +238,119 @@ class Reader {
     if (!in_.TakeIf("(")) return parameters;
     while (in_.Until(")")) {
       if (!parameters.empty()) in_.Expect(",");
-      if (in_.Peek() != ".param" && in_.Peek() != ".reg") in_.FailExpecting("'.param'");
-      parameters.push_back(in_.Peek() == ".reg" ? ReadRegisterParameter()
-                                                : ReadSymbolName(ReadSymbolType()));
+      if (!StartsDeclaration(in_.Peek())) in_.FailExpecting("'.param'");
+      const Declaration declaration = ReadDeclaration(in_);
+      if (declaration.element.space != StateSpace::kParam)
+        in_.Fail("a parameter is in .param or .reg");
+      parameters.push_back(declaration.in_registers ? ReadRegisterParameter(declaration)
+                                                    : ReadSymbol(declaration, Linkage::kOwn));
     }
     return parameters;
   }
 
+  void ReadFunctionDirective() {
+    const std::string_view directive = in_.Take();
+    if (directive == ".pragma") SkipPast(";");
+    // The launch's grid then counts clusters.
+    if (directive == ".blocksareclusters") Lack(in_, directive);
+    while (IsNumber(in_.Peek()) || in_.Peek() == kWarpSizeName) {
+      const int number = ReadSmallCount();
+      if (directive == ".reqntid") function_.required_threads.push_back(number);
+      if (directive == ".maxntid") function_.most_threads.push_back(number);
+      if (directive == ".reqnctapercluster") function_.required_cluster.push_back(number);
+      in_.TakeIf(",");
+    }
+  }
+
   void ReadFunction() {
     function_ = {.is_kernel = in_.Take() == ".entry", .unit = unit_};
-    if (in_.TakeIf(".attribute")) SkipBrackets();
     source_ = {};
+    if (in_.TakeIf(".attribute")) in_.SkipBrackets("(", ")");
     scopes_.Open();
     function_.results = ReadParameters();
-    function_.name = Name();
+    function_.name = TakeName(in_);
     function_.parameters = ReadParameters();
     declared_.clear();
-    while (in_.Peek().starts_with('.')) {
-      const std::string_view directive = in_.Take();
-      if (directive == ".pragma") SkipPast(";");
-      while (AtNumber()) {
-        const int number = static_cast<int>(in_.TakeUnsigned(1 << 30));
-        if (directive == ".reqntid") function_.required_threads.push_back(number);
-        if (directive == ".maxntid") function_.most_threads.push_back(number);
-        if (directive == ".reqnctapercluster") function_.required_cluster.push_back(number);
-        in_.TakeIf(",");
-      }
-    }
+    while (IsDotted(in_.Peek())) ReadFunctionDirective();
     const bool has_body = !in_.TakeIf(";");
     if (has_body) ReadScope();
     scopes_.Close(function_);
-    declared_ = {function_.name};
+    Declared(function_.name);
     if (!has_body) return;
     module_.functions_by_name[function_.name].push_back(module_.functions.size());
     module_.functions.push_back(std::move(function_));
   }
 
-  // `type` is as ".b32".
-  void ReadRegisters(std::string_view type) {
-    // These stay undeclared, so only an instruction that uses one is beyond the emulator.
-    if (type.starts_with(".v") || type == ".b128") {
-      SkipPast(";");
-      declared_ = {".reg"};
-      return;
-    }
-    const auto known = type.starts_with('.') ? ParseType(type.substr(1)) : std::nullopt;
-    if (!known) in_.Fail(Cat(Quoted(type), " is not a register type"));
-    do {
-      const std::string_view name = Name();
-      uint64_t count = 0;
-      if (in_.TakeIf("<")) {
-        count = in_.TakeUnsigned(1 << 30);
-        in_.Expect(">");
-      }
-      scopes_.DeclareRegister(name, count, Bits(known.value_or(Type::kB32)));
-      declared_.push_back(Cat(name, count > 0 ? "<" : ""));
-    } while (in_.TakeIf(","));
-    in_.Expect(";");
-  }
-
   void ReadScope() {
     if (scopes_.depth() > kMaxScopeDepth)
-      in_.Fail(Cat("scopes nest at most ", kMaxScopeDepth, " deep"));
+      Lack(in_, Cat("room for this scope; they nest at most ", kMaxScopeDepth, " deep"));
     in_.Expect("{");
     scopes_.Open();
     while (in_.Until("}")) {
       const std::string_view word = in_.Peek();
       const size_t begin = in_.offset();
       const size_t instructions = function_.instructions.size();
-      if (word == "{") {
-        ReadScope();
-      } else if (word == ".reg" || word.starts_with(".reg.")) {
-        in_.Take();
-        ReadRegisters(word == ".reg" ? in_.Take() : word.substr(4));
-      } else if (SpaceNamed(word)) {
-        ReadVariables();
-      } else if (word == ".loc") {
-        ReadSourcePosition();
-      } else if (word == ".file") {
-        ReadFileName();
-      } else if (word == ".pragma") {
-        SkipPast(";");
-      } else if (!in_.TakeIf(";")) {
+      if (IsName(word) || (word == "@" && !AtDwarfLine())) {
         ReadLabelOrInstruction();
+      } else if (word == "{") {
+        ReadScope();
+      } else if (!in_.TakeIf(";") && !ReadDirective()) {
+        FailExpecting("an instruction or a directive");
       }
       if (function_.instructions.size() == instructions) EndPiece(begin);
     }
     scopes_.Close(function_);
   }
 
-  Operand LabelOperand() { return {Operand::kLabel, scopes_.LabelNumber(Name(), function_)}; }
-
   void ReadLabel(std::string_view name) {
     Label label{static_cast<int>(function_.instructions.size())};
-    declared_.emplace_back(name);
+    Declared(name);
     if (in_.Peek() == ".callprototype" || in_.Peek() == ".calltargets") SkipPast(";");
     if (in_.TakeIf(".branchtargets")) {
-      do {
-        label.targets.push_back(LabelOperand());
-      } while (in_.TakeIf(","));
+      label.targets = operands_.ReadBranchTargets();
       in_.Expect(";");
     }
-    if (!scopes_.DefineLabel(name, std::move(label), function_))
+    if (!scopes_.DefineLabel(name, label, function_))
       in_.Fail(Cat("the label ", Quoted(name), " is defined twice"));
   }
 
   void ReadLabelOrInstruction() {
-    Instruction instruction{.line = in_.line(), .text = {in_.offset()}, .source = source_};
-    if (in_.TakeIf("@")) instruction.guard = {ReadOperandWithSpan(kMaxOperandDepth)};
-    const std::string_view word = Name();
+    const size_t begin = in_.offset();
+    Instruction instruction{.line = in_.line(), .source = source_};
+    if (in_.TakeIf("@")) instruction.guard = operands_.ReadGuard();
+    const std::string_view word = TakeName(in_);
     if (instruction.guard.empty() && in_.TakeIf(":")) {
       ReadLabel(word);
       return;
     }
-    instruction.opcode = word;
-    instruction.operands.reserve(kUsualOperands);
-    const bool branch = word == "bra" || word.starts_with("bra.");
-    while (in_.ok() && in_.Peek() != ";") {
-      if (!instruction.operands.empty()) in_.Expect(",");
-      const bool label = branch || (word.starts_with("brx.") && !instruction.operands.empty());
-      instruction.operands.push_back(label ? LabelOperand() : ReadOperandWithSpan(0));
-    }
-    instruction.text.end = in_.offset() + 1;
+    opcode_ = word;
+    while (IsDotted(in_.Peek())) opcode_ += in_.Take();
+    instruction.opcode = module_.pool->Keep(opcode_);
+    instruction.operands = operands_.ReadOperands(word);
     in_.Expect(";");
-    function_.instructions.push_back(std::move(instruction));
-  }
-
-  Operand ReadOperandWithSpan(int depth) {
-    const size_t begin = in_.offset();
-    Operand operand = ReadOperand(depth);
-    operand.text = {begin, in_.taken_end()};
-    return operand;
-  }
-
-  Operand ReadList(Operand::Kind kind, std::string_view closer, int depth) {
-    if (depth >= kMaxOperandDepth) in_.Fail("brackets nest too deep");
-    Operand list{kind};
-    while (in_.Until(closer)) {
-      if (!list.items.empty()) in_.Expect(",");
-      list.items.push_back(ReadOperandWithSpan(depth + 1));
-    }
-    return list;
-  }
-
-  Operand ReadOperand(int depth) {
-    if (in_.TakeIf("[")) return ReadList(Operand::kAddress, "]", depth);
-    if (in_.TakeIf("{")) return ReadList(Operand::kList, "}", depth);
-    if (in_.TakeIf("(")) return ReadList(Operand::kList, ")", depth);
-    if (AtNumber()) return Number();
-    const bool negated = in_.TakeIf("!");
-    const std::string_view name = Name();
-    std::optional<Operand> known = scopes_.Find(name, function_);
-    Operand operand = known ? *std::move(known) : Operand{.name = std::string(name)};
-    operand.negated = negated;
-    if (in_.TakeIf("+") || in_.Peek() == "-") operand.bits = Number().bits;
-    if (depth == 0 && in_.TakeIf("|"))
-      return {.kind = Operand::kList, .items = {operand, ReadOperand(kMaxOperandDepth)}};
-    return operand;
+    instruction.text = {begin, in_.taken_end()};
+    function_.instructions.push_back(instruction);
   }
 
   Scanner in_;
   Module module_;
   Scopes scopes_;
   Function function_;
+  OperandReader operands_{in_, scopes_, module_, function_};
   SourcePosition source_;
-  std::vector<std::string> declared_;
+  std::string opcode_;  // Kept for its capacity.
+  std::vector<std::string_view> declared_;
+  absl::flat_hash_map<std::string_view, int> linked_;
   std::vector<std::pair<std::string, std::string>> aliases_;  // Each before its function.
   int unit_ = -1;
 };
 
 }  // namespace
 
-absl::StatusOr<Module> ReadModule(std::string_view text) { return Reader(text).Read(); }
+absl::StatusOr<Module> ReadModule(std::string_view text) {
+  if (text.size() > INT32_MAX)
+    return absl::UnimplementedError("the emulator lacks room for PTX over 2 GiB");
+  return Reader(text).Read();
+}
 
 }  // namespace warpsmith::ptx

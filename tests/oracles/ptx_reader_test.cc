@@ -7,7 +7,7 @@ namespace {
 TEST(PtxReader, ReadsEveryFormOfLiteral) {
   const ptx::Module module = Must(ptx::ReadModule(
       PtxKernel("x -1, 0x1fU, 017, 0b11, 0f3F800000, 0d4000000000000000, 5e-1, [%q0+-4];")));
-  const std::vector<ptx::Operand>& operands = module.functions[0].instructions[2].operands;
+  const std::span<const ptx::Operand> operands = module.functions[0].instructions[2].operands;
   const std::array<uint64_t, 7> values = {
       ~uint64_t{0}, 31, 15, 3, 0x3f800000, 0x4000000000000000, 0x3fe0000000000000};
   for (size_t i = 0; i < values.size(); ++i) EXPECT_EQ(operands[i].bits, values[i]) << i;

@@ -4,16 +4,14 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "ir/scanner.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
+#include "oracles/ptx/tokens.h"
 
 namespace warpsmith {
 namespace {
 
 using Register = std::pair<const ptx::Function*, int>;
-
-constexpr std::string_view kWordMarks = "_$%.";
 
 bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
@@ -40,11 +38,15 @@ bool OnlyWritesRegisters(const ptx::Instruction& instruction) {
          !IsOneOf(instruction.mnemonic(), {"atom", "mbarrier", "bar", "barrier", "wgmma", "call"});
 }
 
-// Without a ! before it or an offset after it. The sides of a|b have no text of their own.
-std::optional<ptx::Span> NameSpan(const std::string& text, const ptx::Operand& operand) {
+// Without a ! before it or an offset after it. The lanes of a vector have no text of their own.
+std::optional<ptx::Span> NameSpan(std::string_view text, const ptx::Operand& operand) {
   if (operand.text.end == 0) return std::nullopt;
-  const size_t begin = text.find_first_not_of("! \t", operand.text.begin);
-  return ptx::Span{begin, std::min(text.find_first_of("+- \t\n,];}", begin), operand.text.end)};
+  Scanner in = ptx::Scan(text.substr(operand.text.begin, operand.text.end - operand.text.begin));
+  in.TakeIf("!");
+  const size_t begin = in.offset();
+  in.Take();
+  if (ptx::IsDotted(in.Peek())) in.Take();
+  return ptx::Span{operand.text.begin + begin, operand.text.begin + in.taken_end()};
 }
 
 }  // namespace
@@ -174,20 +176,29 @@ Edit PtxText::DeadCode() const {
 
 Edit PtxText::Unused(const std::string& kernel) const {
   absl::flat_hash_map<std::string, int> mentions = {{kernel, 1}};
-  for (Scanner in(text_, kWordMarks); !in.AtEnd();) {
+  absl::flat_hash_set<std::string_view> numbered_labels;
+  bool in_targets = false;
+  for (Scanner in = ptx::Scan(text_); !in.AtEnd();) {
     const std::string_view word = in.Take();
     ++mentions[std::string(word)];
+    // A list of branch targets may name the labels L0 to L2 as L<3>.
+    if (word == ".branchtargets") in_targets = true;
+    if (word == ";") in_targets = false;
+    if (in_targets && in.Peek() == "<") numbered_labels.insert(word);
     const size_t digits = word.find_last_not_of("0123456789") + 1;
     if (digits < word.size() || in.Peek() == "<") ++mentions[Cat(word.substr(0, digits), "<")];
     if (digits < word.size() && in.Peek() == "<") ++mentions[Cat(word, "<")];
   }
   for (const ptx::Piece& piece : module_.pieces) {
-    for (const std::string& name : piece.names) --mentions[name];
+    for (const std::string_view name : piece.names) --mentions[std::string(name)];
   }
   Edit edit;
   for (const ptx::Piece& piece : module_.pieces) {
     const bool is_scope = text_[piece.text.begin] == '{';
-    const auto unused = [&](const std::string& name) { return mentions[name] <= 0; };
+    const auto unused = [&](std::string_view name) {
+      return mentions[std::string(name)] <= 0 &&
+             !numbered_labels.contains(name.substr(0, name.find_last_not_of("0123456789") + 1));
+    };
     if (is_scope || (!piece.names.empty() && std::ranges::all_of(piece.names, unused)))
       edit.push_back({piece.text});
   }
@@ -195,10 +206,12 @@ Edit PtxText::Unused(const std::string& kernel) const {
 }
 
 Edit PtxText::DebugDirectives() const {
-  Edit edit = {{{module_.target_text.end, text_.find_first_of("\n/", module_.target_text.end)}}};
-  if (edit[0].span.end == std::string::npos ||
-      TextOf(edit[0].span).find("debug") == std::string::npos)
-    edit.clear();
+  Edit edit;
+  const size_t options = module_.target_text.end;
+  Scanner in = ptx::Scan(std::string_view(text_).substr(options));
+  for (size_t begin = 0; in.TakeIf(","); begin = in.taken_end()) {
+    if (in.Take() == "debug") edit.push_back({{options + begin, options + in.taken_end()}});
+  }
   for (const ptx::Piece& piece : module_.pieces) {
     const std::string_view text = std::string_view(text_).substr(piece.text.begin);
     if (piece.names.empty() &&
@@ -210,7 +223,7 @@ Edit PtxText::DebugDirectives() const {
 
 Edit PtxText::Comments() const {
   Edit edit;
-  Scanner in(text_, kWordMarks);
+  Scanner in = ptx::Scan(text_);
   for (size_t begin = 0; begin < text_.size(); in.Take(), begin = in.taken_end()) {
     const std::string gap = TextOf({begin, in.offset()});
     const size_t last_break = gap.rfind('\n');
