@@ -33,13 +33,15 @@ bool IsSqlitesOwn(const Path& file) {
 }
 
 // The error is DataLoss if it is damaged, or no campaign's.
-absl::StatusOr<FoundDatabase::Health> HealthOf(Database& database, int64_t version) {
+absl::StatusOr<FoundDatabase::Health> HealthOf(Database& database, int64_t version,
+                                               bool checks_all) {
   ASSIGN_OR_RETURN(const auto tables,
                    database.Query("SELECT count(*), sum(name IN ('settings', 'totals', 'queue', "
                                   "'findings')) FROM sqlite_master"));
   if (version == 0 && tables[0][0].number == 0) return FoundDatabase::kBlank;
   if (version < 1 || tables[0][1].number != 4) return absl::DataLossError("");
-  ASSIGN_OR_RETURN(const auto check, database.Query("PRAGMA quick_check(1)"));
+  ASSIGN_OR_RETURN(const auto check, database.Query(checks_all ? "PRAGMA quick_check(1)"
+                                                               : "PRAGMA quick_check(findings)"));
   if (check[0][0].text != "ok") return absl::DataLossError("");
   ASSIGN_OR_RETURN(const auto used,
                    database.Query("SELECT 1 FROM settings UNION ALL SELECT 1 FROM totals UNION ALL "
@@ -47,7 +49,9 @@ absl::StatusOr<FoundDatabase::Health> HealthOf(Database& database, int64_t versi
   return used.empty() ? FoundDatabase::kBlank : FoundDatabase::kSound;
 }
 
-absl::Status Inspect(const Path& folder, FoundDatabase& found) {
+absl::Status Inspect(const Path& folder, bool only_reads, FoundDatabase& found) {
+  // Checking all of a larger one would take far longer than what a reader does with it.
+  constexpr uintmax_t kMostBytesChecked = 16 << 20;
   ASSIGN_OR_RETURN(Database opened, Database::Open(folder / kDatabaseName, false));
   Database& database = found.database.emplace(std::move(opened));
   ASSIGN_OR_RETURN(const auto version, database.Query("PRAGMA user_version"));
@@ -56,7 +60,10 @@ absl::Status Inspect(const Path& folder, FoundDatabase& found) {
     return BadInput(folder.string(), " has format version ", found.version,
                     ", and this release reads up to version ", kCampaignVersion);
   }
-  ASSIGN_OR_RETURN(found.health, HealthOf(database, found.version));
+  std::error_code ignored;
+  const bool checks_all = !only_reads || std::filesystem::file_size(folder / kDatabaseName,
+                                                                    ignored) <= kMostBytesChecked;
+  ASSIGN_OR_RETURN(found.health, HealthOf(database, found.version, checks_all));
   return absl::OkStatus();
 }
 
@@ -84,7 +91,7 @@ absl::Status CheckLayout(const Path& folder) {
   return CheckFolder(folder / kQueueBackups);
 }
 
-absl::StatusOr<FoundDatabase> FindDatabase(const Path& folder) {
+absl::StatusOr<FoundDatabase> FindDatabase(const Path& folder, bool only_reads) {
   const Path file = folder / kDatabaseName;
   for (const char* suffix : kSideFiles) {
     if (!IsSqlitesOwn(file.string() + suffix)) return InTheWay(file.string() + suffix);
@@ -92,7 +99,8 @@ absl::StatusOr<FoundDatabase> FindDatabase(const Path& folder) {
   FoundDatabase found;
   if (!Exists(file)) return found;
   if (!IsFile(file)) return InTheWay(file);
-  if (const absl::Status inspected = Inspect(folder, found); !absl::IsDataLoss(inspected)) {
+  if (const absl::Status inspected = Inspect(folder, only_reads, found);
+      !absl::IsDataLoss(inspected)) {
     RETURN_IF_ERROR(inspected);
     return found;
   }

@@ -26,7 +26,7 @@ struct FoundDatabase {
 
 // Fails if the database is of a later release, or if it or one of SQLite's files beside it may be a
 // person's.
-absl::StatusOr<FoundDatabase> FindDatabase(const Path& folder);
+absl::StatusOr<FoundDatabase> FindDatabase(const Path& folder, bool only_reads = false);
 // Renames it to campaign.db.damaged, or the first free name after that.
 absl::Status SetDatabaseAside(const Path& folder);
 

@@ -47,9 +47,9 @@ absl::StatusOr<Database> Database::InMemory(const Path& name) {
 
 absl::Status Database::LastError() const {
   const int code = sqlite3_errcode(connection_.get());
-  return {code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? absl::StatusCode::kDataLoss
-                                                          : absl::StatusCode::kUnavailable,
-          Cat(file_.string(), ": ", sqlite3_errmsg(connection_.get()))};
+  const std::string message = Cat(file_.string(), ": ", sqlite3_errmsg(connection_.get()));
+  if (code != SQLITE_CORRUPT && code != SQLITE_NOTADB) return absl::UnavailableError(message);
+  return absl::DataLossError(message + "; the next command that writes to its folder rebuilds it");
 }
 
 absl::StatusOr<std::vector<Database::Row>> Database::Query(

@@ -59,7 +59,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Path& folder, Access ac
                     " and no findings");
   const bool writes = access >= kAnnotate;
   if (writes) RETURN_IF_ERROR(CheckLayout(folder));
-  ASSIGN_OR_RETURN(FoundDatabase found, FindDatabase(folder));
+  ASSIGN_OR_RETURN(FoundDatabase found, FindDatabase(folder, access == kRead));
   const bool is_lost = found.health != FoundDatabase::kSound && CanBeRebuilt(folder);
   const bool is_current = !is_lost && found.version == kCampaignVersion;
   std::vector<Database::Row> marks;
