@@ -97,14 +97,10 @@ absl::Status StepDecoder::DecodeMma() {
   if (operands_.size() != 4) return Lacks();
   RETURN_IF_ERROR(AddResults(operands_[0]));
   const std::array types = {form->a, form->b, form->accumulator};
-  for (size_t i = 0; i < types.size(); ++i) {
-    for (const ptx::Operand& item : Items(operands_[i + 1])) {
-      // A float literal is of the element's type, and an integer gives a register's bits.
-      const bool is_value =
-          item.kind != ptx::Operand::kInteger && (types[i] == Type::kF32 || types[i] == Type::kF64);
-      RETURN_IF_ERROR(AddSources({&item, 1}, is_value ? types[i] : Type::kB32));
-    }
-  }
+  // Here ptxas cuts an f64 literal off where an f32 is wanted, so as bits such a one is refused.
+  for (size_t i = 0; i < types.size(); ++i)
+    RETURN_IF_ERROR(
+        AddSources(operands_.subspan(i + 1, 1), types[i] == Type::kF64 ? types[i] : Type::kB32));
   return std::ssize(step_.results) == form->c_registers() &&
                  std::ssize(step_.operands) ==
                      form->a_registers() + form->b_registers() + form->c_registers()

@@ -1,4 +1,6 @@
-// Each kernel here is also given to ptxas, so that the tests are of PTX that it takes.
+// ExpectResult and ExpectRefusal also give their kernel to ptxas, to show that it is valid PTX.
+
+#include <algorithm>
 
 #include "ir/status_macros.h"
 #include "ir/text.h"
@@ -19,8 +21,9 @@ class PtxGrammar : public ::testing::Test {
     return text.insert(text.find(".visible"), outside + " ");
   }
 
-  static absl::StatusOr<uint64_t> Emulated(const std::string& text) {
+  static absl::StatusOr<uint64_t> Emulated(const std::string& text, uint32_t threads = 1) {
     const Launch launch{.kernel = "k",
+                        .block = {threads, 1, 1},
                         .arguments = {{Argument::kBuffer, Bytes(4)},
                                       {Argument::kBuffer, {10, 0, 0, 0, 20, 0, 0, 0}}}};
     ASSIGN_OR_RETURN(const std::vector<Buffers> results, ExpectedResults(text, {&launch, 1}));
@@ -74,6 +77,19 @@ TEST_F(PtxGrammar, LiteralsTakeTheInstructionsType) {
   EXPECT_THAT(ErrorOf(Emulated(Text("mov.f32 %r1, 1;"))), HasSubstr("where a float is wanted"));
 }
 
+TEST_F(PtxGrammar, AMatrixTakesOnlyLiteralsOfItsOwnWidth) {
+  const auto with = [](const std::string& accumulator) {
+    return Text(
+        Cat(".reg .f32 f; mov.f32 f, 1.0; mov.b32 %r5, 0;"
+            "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%r1, %r2, %r3, %r4},"
+            "{%r5, %r5}, {%r5}, {",
+            accumulator, ", f, f, f};"));
+  };
+  EXPECT_EQ(Must(Emulated(with("0f40400000"), 32)), 0x40400000);
+  ExpectValid(with("3.0"));
+  EXPECT_THAT(ErrorOf(Emulated(with("3.0"), 32)), HasSubstr("lacks an f64 literal"));
+}
+
 TEST_F(PtxGrammar, VectorRegistersHaveLanes) {
   const std::string load = ".reg .v2 .b32 v<2>; ld.global.v2.b32 v0, [%in];";
   ExpectResult(10, load + "sub.u32 %r1, v0.y, v0.r;");
@@ -107,6 +123,12 @@ TEST_F(PtxGrammar, InitialisersNestAndHoldAddresses) {
   for (int i = 0; i < 8; ++i)
     Append(bytes, i > 0 ? ", " : "", "0xff", std::string(size_t{2} * i, '0'), "(generic(t)+4)");
   ExpectResult(9, follow, Cat(target, ".global .align 8 .u8 p[8] = {", bytes, "};"));
+}
+
+TEST_F(PtxGrammar, AnExternVariableIsTheOneThatAnotherUnitDefines) {
+  const std::string user = Text("ld.global.u32 %r1, [a];", ".extern .global .u32 a;");
+  EXPECT_THAT(ErrorOf(Emulated(user)), HasSubstr("open"));
+  EXPECT_EQ(Must(Emulated(user + ".version 8.4 .target sm_90a .visible .global .u32 a = 6;")), 6);
 }
 
 TEST_F(PtxGrammar, NamesResolveAsInPtxas) {
@@ -168,6 +190,26 @@ TEST_F(PtxGrammar, RespellingAndEditingKeepTheResult) {
     ExpectValid(ptx.With(edit));
     EXPECT_EQ(Must(Emulated(ptx.With(edit))), 41);
   }
+}
+
+TEST_F(PtxGrammar, RespellingAddsToAnOffsetThatIsAnExpression) {
+  const std::string text = Text("tensormap.replace.tile.elemtype.global.b1024.b32 [%out+1<<7], 7;");
+  const auto* how = std::ranges::find_if(
+      kRespellings, [](const Respelling& one) { return one.Has(Respelling::kClearTf32); });
+  EXPECT_THAT(Must(Respell(text, *how)), HasSubstr("[%out+136]"));
+}
+
+TEST_F(PtxGrammar, ManyNamesOfEachKindStayApart) {
+  constexpr int kCount = 10'000;
+  std::string outside;
+  std::string body = Cat(".reg .b32 x<", kCount + 1, ">; mov.b32 x0, 0;");
+  for (int i = 0; i < kCount; ++i) {
+    Append(outside, ".global .u32 g", i, " = ", i, "; .func f", i, "() { ret; }\n");
+    Append(body, "{ .reg .b32 t; ld.global.u32 t, [g", i, "]; add.u32 x", i + 1, ", x", i, ", t;");
+    Append(body, "call f", i, "; bra L", i, "; } trap; L", i, ":\n");
+  }
+  EXPECT_EQ(Must(Emulated(Text(Cat(body, "mov.b32 %r1, x", kCount, ";"), outside))),
+            kCount * (kCount - 1) / 2);
 }
 
 }  // namespace
