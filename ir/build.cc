@@ -23,7 +23,8 @@ std::string_view WithoutDashes(std::string_view word) {
 
 std::string KnownWords() {
   std::string words =
-      "cuda, ptx, cute, sm_NN, compute_NN, -O0 to -O3, -G, -Ofc=min|mid|max, -maxrregcount=N";
+      "cuda, ptx, cute, sm_NN, compute_NN, -O0 to -O3, -G, -Ofc=min|mid|max, -maxrregcount=N, "
+      "--fmad=false";
   for (const BuildOptionRow& row : kBuildOptions) Append(words, ", ", row.word);
   return words;
 }
@@ -74,6 +75,8 @@ std::optional<BuildOption> FindBuildOption(std::string_view word) {
   }
   return std::nullopt;
 }
+
+bool IsNoFmad(std::string_view word) { return WithoutDashes(word) == WithoutDashes(kNoFmad); }
 
 std::string Arch::name() const { return Cat("sm_", number, suffix); }
 
@@ -142,6 +145,12 @@ absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, Build ba
     } else if (const auto option = FindBuildOption(word)) {
       base.Set(*option);
       given.Set(*option);
+    } else if (IsNoFmad(word)) {
+      for (const BuildOption fuses : {BuildOption::kFmad, BuildOption::kFastMath})
+        base.Clear(fuses);
+      given.Clear(BuildOption::kFmad);
+      if (given.Has(BuildOption::kFastMath))
+        return BadInput(word, " does not go with --use_fast_math");
     } else {
       return BadInput("unknown build option ", Quoted(word), "; known are ", KnownWords());
     }
@@ -151,6 +160,8 @@ absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, Build ba
                                base.level == Level::kDebug && base.route == Route::kCuda;
   base.options = base.At(base.level, base.route).options;
   if (optimised_debug) base.Set(BuildOption::kOptimisedDebug);
+  if (base.route == Route::kCute && std::ranges::any_of(words, IsNoFmad))
+    return BadInput("CuTe DSL has no ", kNoFmad);
   if (const uint32_t lost = given.options & ~base.options; lost != 0) {
     const BuildOptionRow& row = kBuildOptions[std::countr_zero(lost)];
     const bool of_dsl = row.takers == BuildOptionRow::kDsl;

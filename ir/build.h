@@ -79,6 +79,11 @@ absl::StatusOr<Arch> ParseArch(std::string_view name);
 // The option that a word names, also as nvcc spells it: -use_fast_math, --std=c++20, -rdc.
 std::optional<BuildOption> FindBuildOption(std::string_view word);
 
+// The word that takes --fmad=true away again. ToString never writes it, as a build that does not
+// say --fmad=true does not fuse.
+inline constexpr std::string_view kNoFmad = "--fmad=false";
+bool IsNoFmad(std::string_view word);
+
 std::vector<std::string> BuildWords(std::string_view text);
 
 // As "cuda sm_90a -O2 -maxrregcount=32". Parsing takes the words in any order, over `base`.

@@ -1,8 +1,35 @@
 #include "ir/launch.h"
 
+#include <algorithm>
 #include <bit>
 
+#include "absl/strings/str_join.h"
+#include "ir/text.h"
+
 namespace warpsmith {
+
+size_t Launch::buffer_count() const {
+  return std::ranges::count_if(arguments, &Argument::has_buffer);
+}
+
+std::string Launch::OutputName(size_t output) const {
+  const size_t other = output - buffer_count();
+  if (output >= buffer_count() && other < variables.size())
+    return "variable " + variables[other].name;
+  return other == variables.size() && printed_bytes > 0 ? "the printed text"
+                                                        : Cat("buffer ", output);
+}
+
+Bytes Launch::PrintedOutput(std::string text) const {
+  if (print_order == PrintOrder::kAnyLetters) std::ranges::sort(text);
+  if (print_order == PrintOrder::kAnyLines && !text.empty()) {
+    std::vector<std::string> lines = Split(text, '\n');
+    std::sort(lines.begin(), lines.end() - 1);  // The last is what follows the last line end.
+    text = absl::StrJoin(lines, "\n");
+  }
+  text.resize(printed_bytes);
+  return {text.begin(), text.end()};
+}
 
 std::vector<Field> FieldsOf(const Launch& launch) {
   std::vector<Field> fields;

@@ -29,6 +29,7 @@ struct Argument {
 
   bool has_buffer() const { return kind != kValue; }
   bool has_map() const { return kind >= kTensorMap; }
+  bool operator==(const Argument&) const = default;
 };
 
 using Dim3 = std::array<uint32_t, 3>;
@@ -42,6 +43,23 @@ inline Dim3 ToDim3(const std::vector<int>& numbers) {
   return dim;
 }
 
+// A variable of the module in global memory, as a __device__ one is.
+struct ModuleVariable {
+  std::string name;
+  size_t bytes = 0;
+
+  bool operator==(const ModuleVariable&) const = default;
+};
+
+// How much of the order of printed text is the kernel's own choice. Threads print in any order.
+enum class PrintOrder : uint8_t {
+  kFixed,       // One thread prints.
+  kAnyLines,    // Each call of printf ends its line.
+  kAnyLetters,  // The text of several threads may mix within a line.
+};
+
+// Its outputs are, in this order: the buffer of each argument that has one, each of `variables`,
+// and the text that it prints, if `printed_bytes` is not 0.
 struct Launch {
   std::string kernel;
   Dim3 grid = {1, 1, 1};
@@ -50,6 +68,17 @@ struct Launch {
   uint32_t shared_bytes = 0;
   std::vector<Argument> arguments;
   bool fresh_module = false;  // Its variables must start out as they are declared.
+  // The output of one that a build's module lacks is empty.
+  std::vector<ModuleVariable> variables = {};
+  size_t printed_bytes = 0;
+  PrintOrder print_order = PrintOrder::kFixed;
+
+  size_t buffer_count() const;
+  // As "buffer 0", "variable total" or "the printed text".
+  std::string OutputName(size_t output) const;
+  // The output for `text`: sorted as far as its order is open, and cut or filled with zeros.
+  Bytes PrintedOutput(std::string text) const;
+  bool operator==(const Launch&) const = default;
 };
 
 // Where an argument goes. Fields of a struct are aligned as in C.

@@ -32,13 +32,22 @@ bool IsWrong(const Cell& cell, std::span<const uint8_t> from_here) {
               .IsNan(ReadLittleEndian(from_here.first(SizeOf(type))));
 }
 
+std::string LineAround(const Bytes& printed, size_t at) {
+  constexpr size_t kMostBefore = 24;
+  const std::string text(printed.begin(), printed.end());
+  size_t first = at;
+  while (first > 0 && at - first < kMostBefore && text[first - 1] != '\n') --first;
+  return Quoted(text.substr(first, text.find_first_of(std::string("\n\0", 2), at) - first));
+}
+
 }  // namespace
 
 std::vector<BytePlace> WrongBytes(const Buffers& expected, const std::vector<Bytes>& actual) {
   std::vector<BytePlace> wrong;
   for (size_t buffer = 0; buffer < expected.size(); ++buffer) {
     const std::span<const uint8_t> bytes = actual[buffer];
-    if (AreEqual(expected[buffer], bytes)) continue;
+    // One side may lack a variable.
+    if (bytes.size() != expected[buffer].size() || AreEqual(expected[buffer], bytes)) continue;
     for (size_t byte = 0; byte < bytes.size(); ++byte) {
       if (IsWrong(expected[buffer][byte], bytes.subspan(byte))) wrong.push_back({buffer, byte});
     }
@@ -46,12 +55,18 @@ std::vector<BytePlace> WrongBytes(const Buffers& expected, const std::vector<Byt
   return wrong;
 }
 
-std::string Describe(const Buffers& expected, const std::vector<Bytes>& actual, BytePlace place) {
+std::string Describe(const Launch& launch, const Buffers& expected,
+                     const std::vector<Bytes>& actual, BytePlace place) {
+  const std::string name = launch.OutputName(place.buffer);
+  if (launch.printed_bytes > 0 && place.buffer + 1 == expected.size()) {
+    return Cat(name, launch.print_order == PrintOrder::kFixed ? "" : ", sorted", ": expected ",
+               LineAround(BitsOf(expected.back()), place.byte), ", got ",
+               LineAround(actual.back(), place.byte));
+  }
   const size_t first = place.byte / 4 * 4;
   const size_t count = std::min<size_t>(4, actual[place.buffer].size() - first);
   const auto cells = std::span(expected[place.buffer]).subspan(first, count);
-  return Cat("buffer ", place.buffer, ", byte ", first, ": expected ",
-             MaskedHex(cells, BitsOf(cells)),
+  return Cat(name, ", byte ", first, ": expected ", MaskedHex(cells, BitsOf(cells)),
              expected[place.buffer][place.byte].nan_tag != 0 ? " (a NaN)" : "", ", got ",
              ToHex(std::span(actual[place.buffer]).subspan(first, count)));
 }
@@ -64,7 +79,18 @@ std::string MaskedHex(std::span<const Cell> expected, std::span<const uint8_t> b
   return text;
 }
 
-BitCounts CountBits(const Buffers& expected) {
+std::string ExcuseFor(const Subject& subject, size_t launch, const std::vector<BytePlace>& wrong) {
+  if (subject.maybe_undefined.contains(launch))
+    return "the source may be undefined on this launch: " + subject.maybe_undefined.at(launch);
+  const auto may_be_padding = [&](BytePlace place) {
+    return subject.maybe_padding.contains(place.buffer);
+  };
+  return !wrong.empty() && std::ranges::all_of(wrong, may_be_padding)
+             ? subject.maybe_padding.at(wrong[0].buffer)
+             : "";
+}
+
+BitCounts CountBits(std::span<const Cells> expected) {
   const auto stored_bit = std::bit_cast<uint32_t>(KnownCell(0, true));
   BitCounts counts;
   for (const Cells& cells : expected) {

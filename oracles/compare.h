@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "oracles/emulator/emulator.h"
+#include "oracles/subject.h"
 
 namespace warpsmith {
 
@@ -20,15 +20,19 @@ struct BytePlace {
 std::vector<BytePlace> WrongBytes(const Buffers& expected, const std::vector<Bytes>& actual);
 
 // As "buffer 0, byte 4: expected 0080ffff, got 00800000", for the 32-bit word around `place`.
-std::string Describe(const Buffers& expected, const std::vector<Bytes>& actual, BytePlace place);
+std::string Describe(const Launch& launch, const Buffers& expected,
+                     const std::vector<Bytes>& actual, BytePlace place);
 
 // Hex of `bytes`, with ?? for each that has an open bit in `expected`.
 std::string MaskedHex(std::span<const Cell> expected, std::span<const uint8_t> bytes);
+
+// Why a front end may rightly be `wrong` in that launch of a user's kernel. Empty if it may not.
+std::string ExcuseFor(const Subject& subject, size_t launch, const std::vector<BytePlace>& wrong);
 
 struct BitCounts {
   int64_t written = 0;  // By the kernel.
   int64_t checked = 0;  // Those of them that are not open.
 };
-BitCounts CountBits(const Buffers& expected);
+BitCounts CountBits(std::span<const Cells> expected);
 
 }  // namespace warpsmith

@@ -1,6 +1,8 @@
 // A kernel under test, with the right answer for each of its launches.
 #pragma once
 
+#include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,8 +26,18 @@ struct Subject {
   // unoptimised build gave, or there are no launches.
   absl::Status doubt = {};
   bool seen_to_be_safe = true;  // False if the emulator could not even follow it to its end.
+  // Where there is a doubt, false also if builds may rightly differ in what they fuse.
+  bool builds_must_agree = true;
 
   std::string cute = {};  // Only for a case of that route.
+
+  // The rest is only for a user's own kernel.
+  // Why a front end may rightly give something else than `expected`: by the number of a launch
+  // that C++ may leave undefined, and by that of an output that may hold padding.
+  std::map<size_t, std::string> maybe_undefined = {};
+  std::map<size_t, std::string> maybe_padding = {};
+  std::set<size_t> declared = {};  // The outputs whose right value the user gave.
+  std::string stores_unset = {};   // Where it first stores a value that was never written.
 
   std::string& Source(Route route) {
     return route == Route::kPtx ? ptx : route == Route::kCuda ? cuda : cute;

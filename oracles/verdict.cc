@@ -41,8 +41,9 @@ class Examiner {
       RETURN_IF_ERROR(JudgeCompileFailure());
     } else if (seen_.results.empty()) {
       verdict_.kind = Verdict::kCompiledOnly;
-    } else if (FindWrongLaunch()) {
-      RETURN_IF_ERROR(JudgeWrongRun());
+    } else {
+      RETURN_IF_ERROR(SeparateFaults());
+      RETURN_IF_ERROR(JudgeRuns());
     }
     return std::move(verdict_);
   }
@@ -71,6 +72,7 @@ class Examiner {
     verdict_.kind = kKinds[seen_.compiled.outcome];
     verdict_.stage = seen_.failed_stage;
     verdict_.built = false;
+    verdict_.out_of_memory = seen_.compiled.out_of_memory;
     verdict_.detail = std::string(absl::StripAsciiWhitespace(seen_.compiled.log));
     if (verdict_.kind != Verdict::kReject) return absl::OkStatus();
     const bool made_ptx = build_.route == Route::kCuda && verdict_.stage == Stage::kPtxas;
@@ -123,21 +125,70 @@ class Examiner {
     return absl::OkStatus();
   }
 
-  bool FindWrongLaunch() {
+  // A GPU gives the fault of one launch to all of the kernel's. If the source may be undefined on
+  // some, it matters which it was.
+  absl::Status SeparateFaults() {
+    const RunResult::Outcome outcome = seen_.results[0].outcome;
+    if (testbed_.device == nullptr || subject_.maybe_undefined.empty() ||
+        outcome == RunResult::kOk || outcome == RunResult::kRefused)
+      return absl::OkStatus();
     for (size_t i = 0; i < seen_.results.size(); ++i) {
-      const RunResult& run = seen_.results[i];
-      if (run.outcome == RunResult::kOk) wrong_ = WrongBytes(subject_.expected[i], run.buffers);
-      if (run.outcome == RunResult::kOk && wrong_.empty()) continue;
-      verdict_.detail = run.outcome == RunResult::kOk
-                            ? Describe(subject_.expected[i], run.buffers, wrong_[0])
-                            : run.message;
-      verdict_.kind = Verdict::kNotJudged;
-      if (run.outcome == RunResult::kRefused) continue;
-      verdict_.launch = i;
-      verdict_.actual = run.buffers;
-      return true;
+      if (subject_.maybe_undefined.contains(i)) continue;
+      ASSIGN_OR_RETURN(
+          std::vector<RunResult> alone,
+          testbed_.Run(subject_.Source(build_.route), seen_, {&subject_.launches[i], 1}));
+      seen_.results[i] = std::move(alone[0]);
+      if (seen_.results[i].outcome != RunResult::kOk) break;
     }
-    return false;
+    return absl::OkStatus();
+  }
+
+  // Makes launch `i` the one that the verdict is about, if it went wrong.
+  bool WentWrong(size_t i) {
+    const RunResult& run = seen_.results[i];
+    if (run.outcome == RunResult::kRefused) return false;
+    wrong_.clear();
+    if (run.outcome == RunResult::kOk) wrong_ = WrongBytes(subject_.expected[i], run.buffers);
+    if (run.outcome == RunResult::kOk && wrong_.empty()) return false;
+    verdict_.detail = wrong_.empty() ? run.message
+                                     : Describe(subject_.launches[i], subject_.expected[i],
+                                                run.buffers, wrong_[0]);
+    verdict_.launch = i;
+    verdict_.actual = run.buffers;
+    return true;
+  }
+
+  // Why a launch that did not go wrong is no pass either. Empty if it is one.
+  std::string WhatWasNotCompared(size_t i) const {
+    const RunResult& run = seen_.results[i];
+    if (run.outcome == RunResult::kRefused)
+      return run.message.empty() ? "it was not launched" : run.message;
+    for (size_t output = 0; output < run.buffers.size(); ++output) {
+      if (run.buffers[output].empty() && CountBits({&subject_.expected[i][output], 1}).written > 0)
+        return Cat("this build lacks the ", subject_.launches[i].OutputName(output));
+    }
+    return "";
+  }
+
+  // A launch that leaves the compiler no excuse comes first.
+  absl::Status JudgeRuns() {
+    std::optional<size_t> excused;
+    for (size_t i = 0; i < seen_.results.size(); ++i) {
+      if (!WentWrong(i)) continue;
+      if (ExcuseFor(subject_, i, wrong_).empty()) return JudgeWrongRun();
+      excused = excused.value_or(i);
+    }
+    if (excused && WentWrong(*excused)) {
+      if (PtxRulesItOut()) return JudgeWrongRun();
+      verdict_.kind = Verdict::kNotJudged;
+      verdict_.detail =
+          Cat("builds differ (", verdict_.detail, "), but ", ExcuseFor(subject_, *excused, wrong_));
+      return absl::OkStatus();
+    }
+    for (size_t i = 0; i < seen_.results.size() && verdict_.detail.empty(); ++i)
+      verdict_.detail = WhatWasNotCompared(i);
+    if (!verdict_.detail.empty()) verdict_.kind = Verdict::kNotJudged;
+    return absl::OkStatus();
   }
 
   // Whether `buffers` is right by `truth` wherever this build was wrong. Elsewhere it may be
@@ -168,16 +219,30 @@ class Examiner {
     return false;
   }
 
+  // One execution of the compiled PTX. `allowed` gets its open bits.
+  RunResult EmulateItsPtx(std::vector<Buffers>& allowed) const {
+    return EmulateCompiled(seen_.ptx, launch(), &allowed,
+                           {build_.Allows(BuildOption::kFmad) ? DecodeOptions::kUnnamed
+                                                              : DecodeOptions::kNoFusing})[0];
+  }
+
+  // Whether the compiled PTX is right, and forbids what the GPU did. Then it does not matter what
+  // the source leaves undefined.
+  bool PtxRulesItOut() const {
+    if (!RanOnGpu() || wrong_.empty()) return false;
+    std::vector<Buffers> allowed;
+    const RunResult emulated = EmulateItsPtx(allowed);
+    return emulated.outcome == RunResult::kOk && RightWhereWrong(expected(), emulated.buffers) &&
+           !RightWhereWrong(allowed[0], result().buffers);
+  }
+
   // Whether the compiled PTX is wrong in the way that the GPU is; nothing if the emulator cannot
   // tell.
   std::optional<bool> FrontEndExplains() const {
     if (build_.route == Route::kPtx) return false;
     if (!RanOnGpu()) return true;
     std::vector<Buffers> allowed;
-    const RunResult emulated =
-        EmulateCompiled(seen_.ptx, launch(), &allowed,
-                        {build_.Allows(BuildOption::kFmad) ? DecodeOptions::kUnnamed
-                                                           : DecodeOptions::kNoFusing})[0];
+    const RunResult emulated = EmulateItsPtx(allowed);
     if (emulated.outcome == RunResult::kRefused) return std::nullopt;
     if (emulated.outcome != RunResult::kOk) return true;
     return result().outcome == RunResult::kOk && !RightWhereWrong(expected(), emulated.buffers) &&
@@ -272,7 +337,17 @@ class Examiner {
       ASSIGN_OR_RETURN(ptxas_agrees, RespelledPtxAgrees());
     }
     const bool front_end = FrontEndExplains().value_or(!ptxas_agrees);
-    if (!ptxas_agrees && !front_end_agrees) {
+    const auto is_declared = [&](BytePlace place) {
+      return subject_.declared.contains(place.buffer);
+    };
+    const bool user_agrees =
+        subject_.doubt.ok() && (wrong_.empty() ? front_end && !subject_.declared.empty()
+                                               : std::ranges::any_of(wrong_, is_declared));
+    if (user_agrees) verdict_.agrees.emplace_back("what --expect says");
+    // What the emulator could not follow, C++ may leave undefined.
+    const bool may_differ = !subject_.builds_must_agree ||
+                            (front_end && !subject_.doubt.ok() && subject_.declared.empty());
+    if ((!ptxas_agrees && !front_end_agrees && !user_agrees) || may_differ) {
       verdict_.kind = Verdict::kDisputed;
     } else if (flaky) {
       verdict_.kind = Verdict::kFlaky;

@@ -34,6 +34,7 @@ struct Verdict {
   std::string ptx = {};
   size_t launch = 0;               // The one that went wrong,
   std::vector<Bytes> actual = {};  // and its buffers.
+  bool out_of_memory = false;      // That is why a compiler stage failed.
 
   bool is_failure() const { return kind >= kDisputed; }
   bool is_bug() const { return kind >= kFlaky; }

@@ -81,6 +81,7 @@ struct CudaDriver {
   WARPSMITH_DRIVER_CALL(copy_to_host, "cuMemcpyDtoH_v2", void*, Address, size_t);
   WARPSMITH_DRIVER_CALL(launch, "cuLaunchKernelEx", const LaunchConfig*, Handle, void**, void**);
   WARPSMITH_DRIVER_CALL(query_stream, "cuStreamQuery", Handle);
+  WARPSMITH_DRIVER_CALL(synchronize_stream, "cuStreamSynchronize", Handle);
   WARPSMITH_DRIVER_CALL(encode_tiled, "cuTensorMapEncodeTiled", void*, int, uint32_t, Address, const uint64_t*,
                         const uint64_t*, const uint32_t*, const uint32_t*, int, int, int, int);
   WARPSMITH_DRIVER_CALL(encode_im2col, "cuTensorMapEncodeIm2col", void*, int, uint32_t, Address, const uint64_t*,

@@ -23,7 +23,7 @@ struct RunResult {
 
   Outcome outcome = kOk;
   std::string message;
-  std::vector<Bytes> buffers;  // One for each argument that has a buffer.
+  std::vector<Bytes> buffers;  // One for each output of the launch.
   int local_bytes = 0;         // Of a thread's stack frame.
   bool withheld = false;       // It was only emulated, as it might never have ended.
 };

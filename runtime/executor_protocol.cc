@@ -73,8 +73,10 @@ class Codec {
          t.promotion, t.nan_fill, t.ftz);
   }
   void Fields(Ref<Argument> a) { Pass(a.kind, a.bytes, a.tensor, a.symbol, a.joined); }
+  void Fields(Ref<ModuleVariable> v) { Pass(v.name, v.bytes); }
   void Fields(Ref<Launch> l) {
-    Pass(l.kernel, l.grid, l.block, l.cluster, l.shared_bytes, l.arguments, l.fresh_module);
+    Pass(l.kernel, l.grid, l.block, l.cluster, l.shared_bytes, l.arguments, l.fresh_module,
+         l.variables, l.printed_bytes, l.print_order);
   }
   void Fields(Ref<RunResult> r) { Pass(r.outcome, r.message, r.buffers, r.local_bytes); }
   void Fields(Ref<DeviceInfo> d) { Pass(d.name, d.capability, d.driver, d.has_watchdog); }

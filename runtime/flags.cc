@@ -27,11 +27,12 @@ std::vector<std::string> ClangOptions(const Build& build) {
       "--cuda-gpu-arch=" + build.arch.name(),
       std::string(build.level == Level::kDebug ? "-O0" : Name(std::max(build.level, Level::kO1))),
       build.Has(kFmad) ? "-ffp-contract=fast" : "-ffp-contract=off"};
-  for (const auto& [option, flag] : {std::pair(kLineInfo, "-gline-tables-only"),
-                                     {kCpp14, "-std=c++14"},
-                                     {kCpp20, "-std=c++20"},
-                                     {kFtz, "-fgpu-flush-denormals-to-zero"},
-                                     {kRdc, "-fgpu-rdc"}}) {
+  for (const auto& [option, flag] :
+       {std::pair(kLineInfo, build.level == Level::kDebug ? "-g" : "-gline-tables-only"),
+        {kCpp14, "-std=c++14"},
+        {kCpp20, "-std=c++20"},
+        {kFtz, "-fgpu-flush-denormals-to-zero"},
+        {kRdc, "-fgpu-rdc"}}) {
     if (build.Has(option)) options.emplace_back(flag);
   }
   return options;

@@ -1,9 +1,11 @@
 #include "runtime/gpu_worker.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <optional>
 
@@ -141,17 +143,49 @@ class Executor {
                                std::string(started.message()),
                                {},
                                local_bytes.value_or(0)});
+      if (started.ok())
+        RETURN_IF_ERROR(ReadOtherOutputs(request.launches[i], reply.results[i].buffers));
     }
     if (!bytes.empty())
       RETURN_IF_ERROR(cuda_.Check(cuda_.copy_to_host(bytes.data(), memory_address_, bytes.size())));
     module_.reset();
     for (size_t i = 0; i < reply.results.size(); ++i) {
       if (reply.results[i].outcome != RunResult::kOk) continue;
-      const int local_bytes = reply.results[i].local_bytes;
-      reply.results[i] = arena.Collect(i);
-      reply.results[i].local_bytes = local_bytes;
+      RunResult others = std::exchange(reply.results[i], arena.Collect(i));
+      reply.results[i].local_bytes = others.local_bytes;
+      if (reply.results[i].outcome == RunResult::kOk)
+        std::ranges::move(others.buffers, std::back_inserter(reply.results[i].buffers));
     }
     return reply;
+  }
+
+  // Those that are not in the arena: the module's variables and the printed text.
+  absl::Status ReadOtherOutputs(const Launch& launch, std::vector<Bytes>& outputs) const {
+    for (const ModuleVariable& variable : launch.variables) {
+      ASSIGN_OR_RETURN(const auto place, FindVariable(module_.get(), variable.name));
+      Bytes& bytes = outputs.emplace_back(place.second == variable.bytes ? variable.bytes : 0);
+      if (!bytes.empty())
+        RETURN_IF_ERROR(cuda_.Check(cuda_.copy_to_host(bytes.data(), place.first, bytes.size())));
+    }
+    if (launch.printed_bytes == 0) return absl::OkStatus();
+    // The driver prints only when the host waits for it. The kernel has ended.
+    RETURN_IF_ERROR(cuda_.Check(cuda_.synchronize_stream(nullptr)));
+    if (std::fflush(stdout) != 0) return SystemError("keep what the kernel printed");
+    ASSIGN_OR_RETURN(std::string text, ReadFile("/proc/self/fd/1"));
+    outputs.push_back(launch.PrintedOutput(std::move(text)));
+    return ftruncate(STDOUT_FILENO, 0) == 0 ? absl::OkStatus()
+                                            : SystemError("clear what the kernel printed");
+  }
+
+  // Its address and its size, which is 0 if the module lacks it.
+  absl::StatusOr<std::pair<CudaDriver::Address, size_t>> FindVariable(
+      CudaDriver::Handle module, const std::string& name) const {
+    std::pair<CudaDriver::Address, size_t> place;
+    const absl::Status found =
+        cuda_.Check(cuda_.get_global(&place.first, &place.second, module, name.c_str()));
+    if (!absl::IsInvalidArgument(found)) RETURN_IF_ERROR(found);
+    if (!found.ok()) place.second = 0;
+    return place;
   }
 
   absl::StatusOr<Owned> Load(const void* image) {
@@ -194,14 +228,10 @@ class Executor {
 
   absl::Status StoreInModule(CudaDriver::Handle module, const std::string& symbol,
                              const TensorMap& map) const {
-    CudaDriver::Address address = 0;
-    size_t size = 0;
-    const absl::Status found =
-        cuda_.Check(cuda_.get_global(&address, &size, module, symbol.c_str()));
-    if (!absl::IsInvalidArgument(found)) RETURN_IF_ERROR(found);
-    if (!found.ok() || size < sizeof map)
+    ASSIGN_OR_RETURN(const auto place, FindVariable(module, symbol));
+    if (place.second < sizeof map)
       return BadInput("the module has no variable ", Quoted(symbol), " of 128 bytes");
-    return cuda_.Check(cuda_.copy_to_device(address, &map, sizeof map));
+    return cuda_.Check(cuda_.copy_to_device(place.first, &map, sizeof map));
   }
 
   absl::Status PrepareSharedMemory(CudaDriver::Handle function, uint32_t dynamic_bytes) const {
@@ -304,10 +334,11 @@ class Executor {
 }  // namespace
 
 int RunGpuWorker(int ordinal) {
-  // What a kernel prints must not get among the replies.
+  // What a kernel prints goes to a file in memory, and not among the replies.
   const FileDescriptor replies(dup(STDOUT_FILENO));
-  const FileDescriptor nowhere(open("/dev/null", O_WRONLY));
-  if (nowhere.get() >= 0) dup2(nowhere.get(), STDOUT_FILENO);
+  const FileDescriptor printed(memfd_create("printed", 0));
+  if (dup2(printed.get(), STDOUT_FILENO) < 0 || fcntl(STDOUT_FILENO, F_SETFL, O_APPEND) != 0)
+    return 1;
   // With these a launch that hangs or faults would never return, or its cubin would not be used.
   for (const char* name :
        {"CUDA_LAUNCH_BLOCKING", "CUDA_DEVICE_WAITS_ON_EXCEPTION",

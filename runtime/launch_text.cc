@@ -33,10 +33,22 @@ uint64_t SmallValue(Type type, Random& random) {
   return lanes;
 }
 
+// Sums and products of a few of these are exact, so it does not matter which a compiler fuses.
+uint64_t WholeValue(Type type, Random& random) {
+  if (!IsFloat(type)) return SmallValue(type, random);
+  uint64_t lanes = 0;
+  for (int lane = 0; lane < Lanes(type); ++lane)
+    lanes |= FromDouble(Element(type), random.Between(-7, 7)) << (lane * LaneBits(type));
+  return lanes;
+}
+
+bool IsTyped(std::string_view kind) {
+  return kind == "edges" || kind == "small" || kind == "whole";
+}
+
 // A longer buffer starts as a shorter one does.
 absl::StatusOr<Bytes> MakeBuffer(std::string_view kind, std::string_view text, uint64_t seed) {
-  const std::optional<Type> type =
-      kind == "edges" || kind == "small" ? ParseType(TakeField(text)) : Type::kU8;
+  const std::optional<Type> type = IsTyped(kind) ? ParseType(TakeField(text)) : Type::kU8;
   if (!type || Bits(*type) < 8)
     return BadInput("expected ", kind, ":TYPE:BYTES, as ", kind, ":f32:4096");
   const uint64_t size = ParseUnsigned(TakeField(text)).value_or(kMaxFileBytes + 1);
@@ -47,10 +59,9 @@ absl::StatusOr<Bytes> MakeBuffer(std::string_view kind, std::string_view text, u
   Random random(*start);
   const size_t width = SizeOf(*type);
   Bytes bytes(size + width);
+  const auto draw = kind == "edges" ? EdgeValue : kind == "small" ? SmallValue : WholeValue;
   for (size_t at = 0; at < size && kind != "zeros"; at += width) {
-    const uint64_t value = kind == "random"
-                               ? random.Next()
-                               : (kind == "edges" ? EdgeValue : SmallValue)(*type, random);
+    const uint64_t value = IsTyped(kind) ? draw(*type, random) : random.Next();
     WriteLittleEndian(value, std::span(bytes).subspan(at, width));
   }
   bytes.resize(size);
@@ -67,13 +78,13 @@ absl::Status ParseBuffer(std::string_view text, uint64_t seed, Argument& argumen
   } else if (kind == "file") {
     ASSIGN_OR_RETURN(const std::string content, ReadFile(text));
     argument.bytes.assign(content.begin(), content.end());
-  } else if (kind == "zeros" || kind == "random" || kind == "edges" || kind == "small") {
+  } else if (kind == "zeros" || kind == "random" || IsTyped(kind)) {
     ASSIGN_OR_RETURN(argument.bytes, MakeBuffer(kind, text, seed));
     argument.recipe = whole;
   } else {
     return BadInput(
-        "expected zeros:BYTES, random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, hex:DIGITS, "
-        "file:PATH, "
+        "expected zeros:BYTES, random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, "
+        "whole:TYPE:BYTES, hex:DIGITS, file:PATH, "
         "a scalar such as u32:7, struct:BUFFER or tensormap:TYPE:EXTENTS:BOX:BUFFER");
   }
   return absl::OkStatus();

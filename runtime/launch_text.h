@@ -10,7 +10,8 @@
 
 namespace warpsmith {
 
-// A buffer: zeros:BYTES, random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, hex:DIGITS or file:PATH.
+// A buffer: zeros:BYTES, random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, whole:TYPE:BYTES,
+// hex:DIGITS or file:PATH.
 // A scalar: TYPE:VALUE, as u32:7 or f32:1.5. In hex, a float's value is its bits.
 // A struct by value: struct:BUFFER.
 // A tensor map: tensormap:TYPE:EXTENTS:BOX:BUFFER, as tensormap:f16:64x32:16x8:zeros:4096.

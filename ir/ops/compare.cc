@@ -35,7 +35,8 @@ Value Test(const Op& op, const Value* in) {
     if (op.Has(Flag::kAnd)) holds = holds && other;
     if (op.Has(Flag::kOr)) holds = holds || other;
     if (op.Has(Flag::kXor)) holds = holds != other;
-    open = open || in[2].open != 0;
+    const bool decides = other ? op.Has(Flag::kOr) : op.Has(Flag::kAnd);
+    open = (open && !decides) || in[2].open != 0;
   }
   return {holds ? 1U : 0U, open ? 1U : 0U};
 }

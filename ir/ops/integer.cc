@@ -57,6 +57,52 @@ uint64_t Maximum(const Op& op, const Words& in) {
   return Finish(op, std::max(ValueOf(op, in[0]), ValueOf(op, in[1])));
 }
 
+// The least and the greatest sum differ in each bit that an uncertain carry can reach.
+Value PartlyOpenSum(const Value& a, const Value& b) {
+  const uint64_t least = (a.bits & ~a.open) + (b.bits & ~b.open);
+  const uint64_t greatest = (a.bits | a.open) + (b.bits | b.open);
+  return {a.bits + b.bits, a.open | b.open | (least ^ greatest)};
+}
+
+// The open bits of a result that wraps around. A half or a lane that nobody set often sits beside
+// one that matters, and must not spoil it.
+uint64_t OpenInSum(const Op& /*op*/, const Value* in) { return PartlyOpenSum(in[0], in[1]).open; }
+
+// a - b is ~(~a + b).
+uint64_t OpenInDifference(const Op& /*op*/, const Value* in) {
+  return PartlyOpenSum({~in[0].bits, in[0].open}, in[1]).open;
+}
+
+uint64_t OpenInNegative(const Op& /*op*/, const Value* in) {
+  return PartlyOpenSum({~uint64_t{0}}, in[0]).open;
+}
+
+// Long multiplication, on top of a mad's addend.
+uint64_t OpenInProduct(const Op& op, const Value* in) {
+  const Value a = Extend(in[0], op.type, 64);
+  const Value b = Extend(in[1], op.type, 64);
+  Value sum = op.arity() > 2 ? in[2] : Value{};
+  for (int bit = 0; bit < Bits(op.result); ++bit) {
+    const Value row{b.bits << bit, b.open << bit};
+    if (((a.open >> bit) & 1) != 0) {
+      sum = PartlyOpenSum(sum, {0, row.bits | row.open});
+    } else if (((a.bits >> bit) & 1) != 0) {
+      sum = PartlyOpenSum(sum, row);
+    }
+  }
+  return sum.open;
+}
+
+template <PlainMeaning Function, uint64_t (*Open)(const Op&, const Value*)>
+Value WrappingValue(const Op& op, const Value* in) {
+  Value result = WholeValue<Function>(op, in);
+  if (result.open != 0) result.open &= Open(op, in);
+  return result;
+}
+template <PlainMeaning Function, uint64_t (*Open)(const Op&, const Value*)>
+constexpr Meaning kWrapping = {WrappingValue<Function, Open>, kWhole<Function>.of_many};
+constexpr Meaning kLowProduct = kWrapping<Product, OpenInProduct>;
+
 // Division truncates, as NVVM relies on. By zero, or of the lowest integer by -1, it is open.
 template <bool Remainder>
 Value Division(const Op& op, const Value* in) {
@@ -82,28 +128,42 @@ uint64_t DotProduct(const Op& op, const Words& in) {
   return static_cast<uint64_t>(sum);
 }
 
+// A lane that is multiplied by zero does not matter.
+template <int Terms>
+uint64_t OpenInDotProduct(const Op& op, const Value* in) {
+  constexpr int kWidth = 32 / Terms;
+  bool is_open = in[2].open != 0;
+  for (int i = 0; i < Terms; ++i) {
+    const Value a = Slice(in[0], i * kWidth, kWidth);
+    const Value b = Slice(in[1], (i * 8) + (op.Has(Flag::kHi) ? 16 : 0), 8);
+    is_open =
+        is_open || ((a.open | b.open) != 0 && (a.bits | a.open) != 0 && (b.bits | b.open) != 0);
+  }
+  return is_open ? ~uint64_t{0} : 0;
+}
+
 }  // namespace
 
 // clang-format off
 std::vector<Row> IntegerRows() {
   return {
-      {"add.{s,u}{16,32,64}", "T=T,T", kWhole<Sum>, {{"*", "$T($U($0) + $U($1))"}}},
-      {"sub.{s,u}{16,32,64}", "T=T,T", kWhole<Difference>, {{"*", "$T($U($0) - $U($1))"}}},
+      {"add.{s,u}{16,32,64}", "T=T,T", kWrapping<Sum, OpenInSum>, {{"*", "$T($U($0) + $U($1))"}}},
+      {"sub.{s,u}{16,32,64}", "T=T,T", kWrapping<Difference, OpenInDifference>, {{"*", "$T($U($0) - $U($1))"}}},
       {"add.sat.s32", "T=T,T", kWhole<Sum>, {{"*", "clamp_to<$T>(int64_t($0) + $1)"}, {"*", ""}}},
       {"sub.sat.s32", "T=T,T", kWhole<Difference>, {{"*", "clamp_to<$T>(int64_t($0) - $1)"}, {"*", ""}}},
-      {"mul.lo.{s,u}{16,32,64}", "T=T,T", kWhole<Product>, {{"*", "$T($U($0) * $U($1))"}}},
+      {"mul.lo.{s,u}{16,32,64}", "T=T,T", kLowProduct, {{"*", "$T($U($0) * $U($1))"}}},
       {"mul.hi.{s,u}{16,32,64}", "T=T,T", kWhole<Product>,
        {{"*.s16", "$T((int32_t($0) * $1) >> 16)"}, {"*.u16", "$T((uint32_t($0) * $1) >> 16)"},
         {"*.s32", "__mulhi($0, $1)"}, {"*.s32", "$T((int64_t($0) * $1) >> 32)"},
         {"*.u32", "__umulhi($0, $1)"}, {"*.u32", "$T((uint64_t($0) * $1) >> 32)"},
         {"*.s64", "__mul64hi($0, $1)"}, {"*.u64", "__umul64hi($0, $1)"}}},
-      {"mul.wide.{s,u}{16,32}", "W=T,T", kWhole<Product>, {{"*", "$D($0) * $D($1)"}}},
-      {"mad.lo.{s,u}{16,32,64}", "T=T,T,T", kWhole<Product>, {{"*", "$T($U($0) * $U($1) + $U($2))"}}},
+      {"mul.wide.{s,u}{16,32}", "W=T,T", kLowProduct, {{"*", "$D($0) * $D($1)"}}},
+      {"mad.lo.{s,u}{16,32,64}", "T=T,T,T", kLowProduct, {{"*", "$T($U($0) * $U($1) + $U($2))"}}},
       {"mad.hi.{s,u}{16,32,64} mad.hi.sat.s32", "T=T,T,T", kWhole<Product>,
        {{"*.s16", "$T(((int32_t($0) * $1) >> 16) + $2)"}, {"*.u16", "$T(((uint32_t($0) * $1) >> 16) + $2)"},
         {"mad.hi.s32", "$T($U(__mulhi($0, $1)) + $U($2))"}, {"*.u32", "__umulhi($0, $1) + $2"},
         {"*.s64", "$T($U(__mul64hi($0, $1)) + $U($2))"}, {"*.u64", "__umul64hi($0, $1) + $2"}}},
-      {"mad.wide.{s,u}{16,32}", "W=T,T,W", kWhole<Product>,
+      {"mad.wide.{s,u}{16,32}", "W=T,T,W", kLowProduct,
        {{"*16", "$D(uint32_t($D($0) * $D($1)) + uint32_t($2))"},
         {"*32", "$D(uint64_t($D($0) * $D($1)) + uint64_t($2))"}}},
       {"mul24.{lo,hi}.{s,u}32", "T=T,T", kWhole<Product24>,
@@ -113,7 +173,7 @@ std::vector<Row> IntegerRows() {
       {"sad.{s,u}{16,32,64}", "T=T,T,T", kWhole<AbsoluteDifference>,
        {{"*", "$T($U($2) + ($0 < $1 ? $U($1) - $U($0) : $U($0) - $U($1)))"},
         {"*.s32", "$T(__sad($0, $1, $U($2)))"}, {"*.u32", "__usad($0, $1, $2)"}}},
-      {"neg.s{16,32,64}", "T=T", kWhole<Negative>, {{"*", "$T(0 - $U($0))"}}},
+      {"neg.s{16,32,64}", "T=T", kWrapping<Negative, OpenInNegative>, {{"*", "$T(0 - $U($0))"}}},
       {"abs.s{16,32,64}", "T=T", kWhole<Absolute>,
        {{"*", "($0 < 0 ? $T(0 - $U($0)) : $0)"}, {"*.s16", "$T(abs(int32_t($0)))"}}},
       {"min.{s,u}{16,32,64}", "T=T,T", kWhole<Minimum>,
@@ -125,9 +185,9 @@ std::vector<Row> IntegerRows() {
       // The ISA lets the remainder of a negative number depend on how division rounds.
       {.forms = "rem.{s,u}{16,32,64}", .signature = "T=T,T", .meaning = Division<true>,
        .cuda = {{"*", "(can_divide($0, $1) ? $T($0 % $1) : $T(0))"}}, .certainty = Certainty::kMayBeOpen},
-      {"dp4a.{s,u}32.{s,u}32", "u32=D,T,u32", kWhole<DotProduct<4>>,
+      {"dp4a.{s,u}32.{s,u}32", "u32=D,T,u32", kWrapping<DotProduct<4>, OpenInDotProduct<4>>,
        {{"*.s32.s32", "$D(__dp4a($0, $1, int32_t($2)))"}, {"*.u32.u32", "__dp4a($0, $1, $2)"}}},
-      {"dp2a.{lo,hi}.{s,u}32.{s,u}32", "u32=D,T,u32", kWhole<DotProduct<2>>,
+      {"dp2a.{lo,hi}.{s,u}32.{s,u}32", "u32=D,T,u32", kWrapping<DotProduct<2>, OpenInDotProduct<2>>,
        {{"*.lo.s32.s32", "$D(__dp2a_lo($0, $1, int32_t($2)))"}, {"*.lo.u32.u32", "__dp2a_lo($0, $1, $2)"},
         {"*.hi.s32.s32", "$D(__dp2a_hi($0, $1, int32_t($2)))"}, {"*.hi.u32.u32", "__dp2a_hi($0, $1, $2)"}}},
       {.forms = "add.{s,u}16x2", .signature = "T=T,T", .meaning = PerLane<WholeValue<Sum>>,

@@ -4,10 +4,12 @@
 
 #include "oracles/emulator/combine.h"
 #include "oracles/emulator/copy_steps.h"
+#include "oracles/emulator/cpp_rules.h"
 #include "oracles/emulator/known_steps.h"
 #include "oracles/emulator/leeway_steps.h"
 #include "oracles/emulator/map_steps.h"
 #include "oracles/emulator/mbarrier_steps.h"
+#include "oracles/emulator/print_steps.h"
 
 namespace warpsmith {
 namespace {
@@ -31,7 +33,7 @@ void RunOp(Machine& machine, const Step& step, std::span<const int> threads) {
       in[i] = machine.Read(step.operands[i], thread, widths[i]);
       unwritten |= in[i].unwritten;
     }
-    machine.computed_with_unwritten |= unwritten;
+    machine.report.computed_with_unwritten |= unwritten;
     const auto apply = [&] {
       Value result =
           machine.kernel.has_leeway ? ApplyWithLeeway(step, in) : op.meaning(op, in.data());
@@ -102,10 +104,13 @@ void Load(Machine& machine, const Step& step, int thread) {
   const Machine::Place place = machine.LocateAddress(step, 0, thread, bytes, bytes, false);
   const bool sound = machine.Touch(step, place, bytes, thread, Access::kRead);
   for (size_t i = 0; i < step.results.size() && machine.status.ok(); ++i) {
-    machine.Write(step, step.results[i], thread,
-                  sound ? LoadValue(place.memory, place.at + (i * size), size)
-                        : Slice(kUnwritten, 0, 8 * size),
-                  step.type);
+    Value value = sound ? LoadValue(place.memory, place.at + (i * size), size)
+                        : Slice(kUnwritten, 0, 8 * size);
+    for (size_t byte = 0; step.unused_bytes != 0 && std::cmp_less(byte, size); ++byte) {
+      if (((uint64_t{step.unused_bytes} >> std::min<size_t>((i * size) + byte, 32)) & 1) != 0)
+        value = {value.bits, value.open | (uint64_t{0xff} << (8 * byte)), 0, true};
+    }
+    machine.Write(step, step.results[i], thread, value, step.type);
   }
 }
 
@@ -124,6 +129,9 @@ void Store(Machine& machine, const Step& step, int thread) {
       same = old.bits == value.bits && old.open == value.open;
     }
     StoreValue(value, place.memory, at, size);
+    if (size == 8 && place.global && !machine.kernel.has_records &&
+        IsAddress(value.bits, machine.kernel, machine.regions))
+      place.region->stored_addresses.insert(at);
   }
   machine.Touch(step, place, bytes, thread, same ? Access::kSameStore : Access::kWrite);
   machine.CheckOutput(step, place, bytes);
@@ -179,6 +187,7 @@ void RunGroupStep(Order& order, const Step& step, int thread) {
 }  // namespace
 
 void RunDataStep(Machine& machine, const Step& step, std::span<const int> threads) {
+  if (step.is_cpp && step.kind == Step::kOp) WatchForUndefinedCpp(machine, step, threads);
   threads = RunKnownStep(machine, step, threads);
   if (threads.empty()) return;
   if (step.kind == Step::kOp) {
@@ -192,6 +201,7 @@ void RunDataStep(Machine& machine, const Step& step, std::span<const int> thread
       case Step::kTrap:
         machine.Fail(step, absl::FailedPreconditionError("the kernel traps"));
         return;
+      case Step::kPrint: RunPrint(machine, step, thread); break;
       case Step::kCarry: RunCarry(machine, step, thread); break;
       case Step::kFill: Fill(machine, step, thread); break;
       case Step::kPack: Pack(machine, step, thread); break;

@@ -7,17 +7,16 @@
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "oracles/emulator/map_steps.h"
+#include "oracles/emulator/outputs.h"
+#include "oracles/emulator/print_steps.h"
 #include "oracles/emulator/scheduler.h"
 
 namespace warpsmith {
 namespace {
 
-constexpr int64_t kMostSteps = 1'000'000'000;  // Of all threads together: some tens of seconds.
 // A miscompiled loop may never end, and each candidate of its reduction would wait for the limit.
 constexpr int64_t kMostCompiledStepsOfAThread = 1'000'000;
 constexpr int64_t kMostBlockBytes = int64_t{1} << 31;
-
-constexpr int64_t kMostSharedBytes = int64_t{1} << 20;
 
 // The kernel's regions, then one for each argument's buffer, then the maps in global memory.
 std::vector<Region> MakeRegions(const Kernel& kernel, const Launch& launch) {
@@ -147,21 +146,29 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Stri
                           static_cast<int64_t>((Volume(launch.grid) * Volume(launch.block)) + 2));
   }
   for (uint64_t number = 0; number < Volume(launch.grid) / blocks; ++number) {
-    Machine machine(kernel, geometry, strictness, regions, number);
+    Machine machine(kernel, geometry, strictness, regions, report, number);
     budget -= block_bytes * blocks / 64;
     RETURN_IF_ERROR(RunCluster(machine, budget));
-    report.computed_with_unwritten |= machine.computed_with_unwritten;
     for (const Region& shared : machine.shared)
       report.dynamic_shared_reach = std::max(
           report.dynamic_shared_reach, static_cast<int64_t>(shared.reach) - kernel.shared_bytes);
   }
-  Buffers buffers;
-  for (size_t i = 0; i < launch.arguments.size(); ++i) {
+  for (size_t i = 0; i < launch.arguments.size(); ++i)
     report.reach.push_back(regions[kernel.regions.size() + i].reach);
-    if (launch.arguments[i].has_buffer())
-      buffers.push_back(std::move(regions[kernel.regions.size() + i].cells));
+  return CollectOutputs(kernel, launch, std::move(regions), report.printed);
+}
+
+void AddOutputs(const Kernel& kernel, Launch& launch, int64_t steps) {
+  for (const ptx::Symbol& symbol : std::span(kernel.regions).subspan(kernel.parameter_count)) {
+    if (IsVisibleToHost(symbol))
+      launch.variables.push_back({symbol.name, static_cast<size_t>(symbol.bytes)});
   }
-  return buffers;
+  if (std::ranges::count(kernel.steps, Step::kPrint, &Step::kind) == 0) return;
+  Rehearsal rehearsal{steps};
+  const bool followed = Emulate(kernel, launch, Strictness::kReference, &rehearsal).ok();
+  // With room to show text that a build prints too much.
+  launch.printed_bytes = followed ? rehearsal.printed.text.size() + 64 : kMostPrintedBytes;
+  launch.print_order = followed ? rehearsal.printed.order() : PrintOrder::kAnyLetters;
 }
 
 }  // namespace warpsmith

@@ -6,6 +6,7 @@
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "oracles/emulator/layout.h"
+#include "oracles/emulator/memory.h"
 #include "oracles/emulator/step_decoder.h"
 
 namespace warpsmith {
@@ -83,6 +84,7 @@ class Linker {
     // With leeway, even a known value says whether it may be fused.
     kernel_.takes_shortcuts = !kernel_.has_leeway;
     kernel_.has_records = options_.has_records;
+    ListVariables();
     return std::move(kernel_);
   }
 
@@ -94,13 +96,46 @@ class Linker {
 
   int next_step() const { return static_cast<int>(kernel_.steps.size()); }
 
+  void ListVariables() {
+    if (options_.has_records) return;
+    absl::flat_hash_map<std::string, uint64_t> frames;
+    for (int i = 0; i < std::ssize(module_.symbols); ++i) {
+      const ptx::Symbol& symbol = module_.symbols[i];
+      if (!layout_.IsPlaced(i)) {
+        if (symbol.space == ptx::StateSpace::kGlobal) kernel_.unused_variables.push_back(symbol);
+      } else if (symbol.space == ptx::StateSpace::kLocal) {
+        frames[symbol.name] = kLocalWindow + layout_.AddressOf(i);
+      } else if (symbol.space == ptx::StateSpace::kShared && symbol.bytes > 0 && options_.is_cpp) {
+        const uint64_t start = kSharedWindow + layout_.AddressOf(i);
+        kernel_.object_ends[start] = start + symbol.bytes;
+      }
+    }
+    for (const LocalObject& object : options_.local_objects) {
+      const auto frame = frames.find(object.frame);
+      if (frame == frames.end()) continue;
+      // Objects that are never alive together may share their place.
+      uint64_t& end = kernel_.object_ends[frame->second + object.offset];
+      end = std::max<uint64_t>(end, frame->second + object.offset + object.bytes);
+    }
+  }
+
+  // The compiler's own functions, such as __mul24, have no lines of source, and wrap around on
+  // purpose. Only the abs of the lowest integer is undefined.
+  bool IsBuiltIn(const ptx::Function& function) const {
+    const auto has_source = [](const ptx::Instruction& one) { return one.source.line > 0; };
+    return !module_.files.empty() && !function.name.ends_with("abs") &&
+           std::ranges::none_of(function.instructions, has_source);
+  }
+
   void DecodeFunction(const ptx::Function& function) {
     layout_.Enter(function);
     frames_[&function].entry = next_step();
+    const bool is_cpp = options_.is_cpp && !IsBuiltIn(function);
     std::vector<int> step_of_instruction;
     for (const ptx::Instruction& instruction : function.instructions) {
       step_of_instruction.push_back(next_step());
-      Step step{.line = instruction.line};
+      Step step{
+          .line = instruction.line, .is_cpp = is_cpp, .unused_bytes = instruction.unused_bytes};
       step.problem = DecodeInstruction(function, instruction, step);
       if (!step.problem.ok()) step.kind = Step::kUnsupported;
       kernel_.steps.push_back(std::move(step));
@@ -199,9 +234,29 @@ class Linker {
     return absl::OkStatus();
   }
 
+  absl::Status DecodePrint(const Call& call, Step& step) {
+    if (call.arguments.size() != 2) return BadInput("vprintf takes two arguments");
+    for (const ptx::Operand& argument : call.arguments) {
+      if (argument.kind != ptx::Operand::kSymbol) {
+        ASSIGN_OR_RETURN(step.operands.emplace_back(), layout_.Source(argument, Type::kU64));
+        continue;
+      }
+      const Slot place = layout_.Constant(layout_.AddressOf(argument.index));
+      kernel_.steps.push_back({.kind = Step::kLoad,
+                               .line = step.line,
+                               .guard = step.guard,
+                               .results = {step.operands.emplace_back(layout_.NewSlot())},
+                               .addresses = {{place, 0, ptx::StateSpace::kParam}},
+                               .type = Type::kU64});
+    }
+    step.kind = Step::kPrint;
+    return absl::OkStatus();
+  }
+
   absl::Status DecodeCall(const Call& call, Step& step) {
-    if (call.callee == nullptr && (call.name == "vprintf" || call.name == "__assertfail")) {
-      step.kind = call.name == "vprintf" ? Step::kNothing : Step::kTrap;
+    if (call.callee == nullptr && call.name == "vprintf") return DecodePrint(call, step);
+    if (call.callee == nullptr && call.name == "__assertfail") {
+      step.kind = Step::kTrap;
       return absl::OkStatus();
     }
     if (call.callee == nullptr || call.callee->is_kernel)

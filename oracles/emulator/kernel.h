@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -63,6 +64,7 @@ struct Step {
     kReturn,
     kExit,
     kTrap,
+    kPrint,  // Operands: the addresses of the format and of the arguments.
     kActiveMask,
     kMapToBlock,
     kBlockOfAddress,
@@ -124,10 +126,19 @@ struct Step {
   bool im2col = false;
   bool may_fuse = false;
   bool may_flush = false;
+  bool is_cpp = false;        // It is watched for what C++ leaves undefined.
+  uint32_t unused_bytes = 0;  // As in ptx::Instruction.
   int64_t size = 0;
   MatrixForm matrix;
   std::vector<int> targets;
   absl::Status problem;
+};
+
+// An array or a struct of the source, in local memory.
+struct LocalObject {
+  std::string frame;  // The variable that holds the locals of its function.
+  int64_t offset = 0;
+  int64_t bytes = 0;
 };
 
 struct Kernel {
@@ -154,6 +165,10 @@ struct Kernel {
   // The first `parameter_count` are the kernel's parameters; then come the module's variables.
   std::vector<ptx::Symbol> regions;
   size_t parameter_count = 0;
+  std::vector<ptx::Symbol> unused_variables;  // Those in global memory that it never names.
+  // Where each variable in shared memory and each LocalObject ends, by the generic address at
+  // which it starts. Only for C++.
+  std::map<uint64_t, uint64_t> object_ends;
   int64_t shared_bytes = 0;  // Static, up to where dynamic shared memory starts.
   int64_t local_bytes = 0;
   std::vector<int> required_cluster;
@@ -176,6 +191,9 @@ struct DecodeOptions {
   Unknown unknown = kFails;
   // Its first two buffers are the records of a verified program, in which no thread can race.
   bool has_records = false;
+  // It is the unoptimised build of C++, and is watched for what C++ leaves undefined.
+  bool is_cpp = false;
+  std::vector<LocalObject> local_objects = {};
 };
 
 absl::StatusOr<Kernel> DecodeKernel(const ptx::Module& module, std::string_view name,

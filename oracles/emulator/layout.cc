@@ -69,6 +69,7 @@ void Layout::AllocateUsed(const ptx::Operand& operand) {
 
 // What a variable points to gets a region too, so the list grows on the way.
 void Layout::FillInAddresses() {
+  // NOLINTNEXTLINE(modernize-loop-convert)
   for (size_t i = 0; i < kernel_.regions.size(); ++i) {
     for (const ptx::InitialAddress& address : std::vector(kernel_.regions[i].addresses)) {
       Allocate(address.symbol);

@@ -64,16 +64,27 @@ std::string DescribeRace(const Machine& machine, const Race& race, Access::Kind 
 
 }  // namespace
 
+bool IsAddress(uint64_t value, const Kernel& kernel, const std::vector<Region>& regions) {
+  const uint64_t offset = (value & LowMask(32)) - kFirstOffset;
+  if (value >> 32 == kSharedWindow >> 32) return std::cmp_less_equal(offset, kMostSharedBytes);
+  if (value >> 32 == kLocalWindow >> 32) return std::cmp_less_equal(offset, kernel.local_bytes);
+  if (value < kFirstRegion) return false;
+  const uint64_t number = (value - kFirstRegion) >> kRegionShift;
+  return number >= kernel.parameter_count && number < regions.size() &&
+         value - RegionAddress(number) <= regions[number].cells.size();
+}
+
 absl::Status UndefinedAt(const Step& step, const std::string& what) {
   return absl::FailedPreconditionError(Cat("line ", step.line, ": undefined behaviour: ", what));
 }
 
 Machine::Machine(const Kernel& decoded, const Launch& launched, Strictness how,
-                 std::vector<Region>& all_regions, uint32_t cluster_number)
+                 std::vector<Region>& all_regions, Rehearsal& notes, uint32_t cluster_number)
     : kernel(decoded),
       launch(launched),
       strictness(how),
       regions(all_regions),
+      report(notes),
       cluster(cluster_number),
       blocks(static_cast<int>(Volume(launch.cluster))),
       block_threads(static_cast<int>(Volume(launch.block))),
@@ -137,8 +148,9 @@ Machine::Place Machine::Locate(const Step& step, StateSpace space, uint64_t addr
     if (number < regions.size()) {
       reached = &regions[number];
       Region& region = *reached;
-      place = {region.cells, address - RegionAddress(number), true,
-               region.writable && region.may_race ? &region.shadow : nullptr};
+      place = {region.cells, address - RegionAddress(number),
+               true,         region.writable && region.may_race ? &region.shadow : nullptr,
+               -1,           reached};
       if (write && !region.writable && place.at < region.cells.size())
         Undefined(step, "a store to read-only memory");
     }
@@ -218,7 +230,10 @@ void Machine::CheckEnd() {
 void Machine::CheckOutput(const Step& step, const Place& place, size_t size) {
   if (!place.global || strictness != Strictness::kReference) return;
   for (const Cell& cell : place.memory.subspan(place.at, size)) {
-    if (cell.unwritten) Undefined(step, "a value that was never written reaches a buffer");
+    if (!cell.unwritten) continue;
+    // In a user's kernel it may be padding. A verified program has no such value.
+    if (kernel.has_records) Undefined(step, "a value that was never written reaches a buffer");
+    if (report.stores_unwritten_at == 0) report.stores_unwritten_at = step.line;
   }
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "oracles/emulator/emulator.h"
 #include "oracles/emulator/registers.h"
 #include "oracles/emulator/shadow.h"
@@ -20,7 +21,8 @@ struct Region {
   bool writable = false;
   Shadow shadow = {};
   bool may_race = true;
-  size_t reach = 0;  // The end of the furthest access.
+  size_t reach = 0;                                   // The end of the furthest access.
+  absl::flat_hash_set<size_t> stored_addresses = {};  // The places that were given one.
 };
 
 struct Mbarrier {
@@ -37,23 +39,27 @@ struct Mbarrier {
   Clock completed;
 };
 
+// Whether `value` points into a buffer or a variable, or into shared or local memory.
+bool IsAddress(uint64_t value, const Kernel& kernel, const std::vector<Region>& regions);
+
 absl::Status UndefinedAt(const Step& step, const std::string& what);
 
 // Threads are numbered through the blocks of the cluster.
 struct Machine {
   // Where an access landed. After an error, `memory` is empty.
   struct Place {
-    Place After(size_t bytes) const { return {memory, at + bytes, global, shadow, block}; }
+    Place After(size_t bytes) const { return {memory, at + bytes, global, shadow, block, region}; }
 
     std::span<Cell> memory;
     size_t at = 0;
     bool global = false;
     Shadow* shadow = nullptr;  // None where no thread can race with another.
     int block = -1;            // Whose shared memory it is.
+    Region* region = nullptr;  // Of global memory.
   };
 
   Machine(const Kernel& decoded, const Launch& launched, Strictness how,
-          std::vector<Region>& all_regions, uint32_t cluster_number);
+          std::vector<Region>& all_regions, Rehearsal& notes, uint32_t cluster_number);
 
   int BlockOf(int thread) const { return thread / block_threads; }
   int BlockOfAddress(uint64_t address, int thread) const;
@@ -100,6 +106,7 @@ struct Machine {
   const Launch& launch;
   Strictness strictness;
   std::vector<Region>& regions;  // The kernel's, then one for each argument.
+  Rehearsal& report;
   uint32_t cluster;
   int blocks;
   int block_threads;
@@ -116,7 +123,6 @@ struct Machine {
   // What each block last saw in a tensor map that the kernel wrote.
   absl::flat_hash_map<std::pair<int, const Cell*>, Bytes> acquired_maps;
   bool maps_released = false;
-  bool computed_with_unwritten = false;
   int64_t progress = 0;  // How many barriers and phases have completed.
   absl::Status status;
 };

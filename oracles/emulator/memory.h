@@ -39,10 +39,11 @@ void CopyCells(std::span<const Cell> from, size_t from_at, std::span<Cell> to, s
                size_t size);
 
 // Generic addresses. Each global buffer, module variable and kernel parameter is a region of its
-// own, far from the next, so that an access past its end is caught.
-inline constexpr uint64_t kSharedWindow = uint64_t{1} << 40;
-inline constexpr uint64_t kLocalWindow = uint64_t{2} << 40;
-inline constexpr uint64_t kFirstRegion = uint64_t{4} << 40;
+// own, far from the next, so that an access past its end is caught. No address is a round number,
+// as a stored one must not look like an ordinary result.
+inline constexpr uint64_t kSharedWindow = uint64_t{0x6d35} << 32;
+inline constexpr uint64_t kLocalWindow = uint64_t{0x6e35} << 32;
+inline constexpr uint64_t kFirstRegion = uint64_t{0x7134} << 32;
 inline constexpr int kRegionShift = 34;
 constexpr uint64_t RegionAddress(size_t region) {
   return kFirstRegion + (uint64_t{region} << kRegionShift);
@@ -51,6 +52,7 @@ constexpr uint64_t RegionAddress(size_t region) {
 // Above these bits, a shared address holds 0 for the thread's own block, or 1 more than a rank.
 inline constexpr int kRankShift = 24;
 
+inline constexpr int64_t kMostSharedBytes = int64_t{1} << 20;  // Of a block.
 // Shared and local memory start here, so that a null pointer is no address.
 inline constexpr uint64_t kFirstOffset = 1024;
 

@@ -89,12 +89,15 @@ void Shadow::Record(Granule& granule, const Access& access) {
 std::optional<Race> Shadow::Add(size_t at, size_t size, Access access, int thread, bool async_proxy,
                                 const Order& order) {
   const size_t end = at + size;
-  if (granules_.size() * kGranuleBytes < end) granules_.resize((end / kGranuleBytes) + 1);
   std::optional<Race> found;
   while (at < end) {
     const size_t count = std::min(end - at, kGranuleBytes - (at % kGranuleBytes));
     access.bytes = LowMask(static_cast<int>(count)) << (at % kGranuleBytes);
-    Granule& granule = granules_[at / kGranuleBytes];
+    const size_t page = at / kGranuleBytes / kGranulesInPage;
+    const size_t place = at / kGranuleBytes % kGranulesInPage;
+    if (pages_.size() <= page) pages_.resize(page + 1);
+    if (pages_[page].size() <= place) pages_[page].resize(place + 1);
+    Granule& granule = pages_[page][place];
     if (!found) found = FindRace(granule, access, thread, async_proxy, order);
     Record(granule, access);
     at += count;
@@ -103,10 +106,12 @@ std::optional<Race> Shadow::Add(size_t at, size_t size, Access access, int threa
 }
 
 std::optional<Access> Shadow::Find(const std::function<bool(const Access&)>& wanted) const {
-  for (const Granule& granule : granules_) {
-    for (const Accesses* list : {&granule.writes, &granule.others}) {
-      const auto* found = std::ranges::find_if(*list, wanted);
-      if (found != list->end()) return *found;
+  for (const std::vector<Granule>& page : pages_) {
+    for (const Granule& granule : page) {
+      for (const Accesses* list : {&granule.writes, &granule.others}) {
+        const auto* found = std::ranges::find_if(*list, wanted);
+        if (found != list->end()) return *found;
+      }
     }
   }
   return std::nullopt;

@@ -60,7 +60,9 @@ class Shadow {
                                       bool async_proxy, const Order& order);
   static void Record(Granule& granule, const Access& access);
 
-  std::vector<Granule> granules_;
+  // A page is made when it is first touched, as a launch may use little of a large buffer.
+  static constexpr size_t kGranulesInPage = 4096;
+  std::vector<std::vector<Granule>> pages_;
 };
 
 }  // namespace warpsmith

@@ -116,7 +116,8 @@ class Guess {
 
   std::string Content(Type type, size_t bytes, Random& random) const {
     const int seed = random.Below(1000);
-    const int kind = number_ < 2 ? 0 : random.Below(5);
+    if (number_ % 5 == 2 && IsFloat(type)) return Cat("whole:", Name(type), ":", bytes, ":", seed);
+    const int kind = number_ < 3 ? 0 : random.Below(5);
     if (kind == 4 || (kind == 0 && type == Type::kPred)) return Cat("random:", bytes, ":", seed);
     return Cat(kind < 2 ? "small:" : "edges:", Name(type == Type::kPred ? Type::kU32 : type), ":",
                bytes, ":", seed);
@@ -151,8 +152,9 @@ class Guess {
     const Type raw = UnsignedType(8 * item.bytes);
     uint64_t bits = DrawInteger(raw, random);
     if (IsFloat(item.type) && Bits(item.type) == Bits(raw))
-      bits = number_ % 2 == 0 ? FromDouble(item.type, random.Pick({0.75, 1.0, 3.0, -1.25}))
-                              : EdgeValue(item.type, random);
+      bits = number_ % 2 == 0 || number_ % 5 == 2
+                 ? FromDouble(item.type, random.Pick({0.75, 1.0, 3.0, -1.25}))
+                 : EdgeValue(item.type, random);
     return Cat(Name(raw), ":", bits & LowMask(Bits(raw)));
   }
 
@@ -166,8 +168,8 @@ class Guess {
 class Search {
  public:
   Search(const Kernel& kernel, const std::string& name, const Signature& signature,
-         const Geometry& given)
-      : kernel_(kernel), name_(name), signature_(signature), given_(given) {}
+         const Geometry& given, const SourceTypes& types)
+      : kernel_(kernel), name_(name), signature_(signature), given_(given), types_(types) {}
 
   absl::StatusOr<Guesses> Run() {
     for (const Room& room : kRooms) {
@@ -201,6 +203,8 @@ class Search {
     Launch launch = guess.DrawGeometry(given_);
     launch.kernel = name_;
     ASSIGN_OR_RETURN(launch.arguments, guess.Arguments([&](size_t) { return room.buffer_bytes; }));
+    types_.MendBools(launch);
+    AddOutputs(kernel_, launch, room.steps);
     const int64_t steps =
         room.steps + (4 * std::ssize(kernel_.steps) * static_cast<int64_t>(Volume(launch.block)));
     Rehearsal rehearsal{steps};
@@ -211,6 +215,7 @@ class Search {
     ASSIGN_OR_RETURN(launch.arguments, guess.Arguments([&](size_t i) {
       return (std::max<size_t>(rehearsal.reach[i], 1) + 15) / 16 * 16;
     }));
+    types_.MendBools(launch);
     if (!given_.shared_bytes)
       launch.shared_bytes = RoundUp(static_cast<int>(rehearsal.dynamic_shared_reach), 16);
     if (seen_.insert(LaunchFlags(launch)).second)
@@ -222,6 +227,7 @@ class Search {
   const std::string& name_;
   const Signature& signature_;
   const Geometry& given_;
+  const SourceTypes& types_;
   std::multimap<int64_t, Launch, std::greater<>> safe_;  // By the bits that each checks.
   std::set<std::vector<std::string>> seen_;
   Guesses guesses_;
@@ -230,9 +236,33 @@ class Search {
 
 }  // namespace
 
+Signature JoinSignatures(Signature optimised, const Signature& unoptimised) {
+  std::vector<Item>& items = optimised.items;
+  for (const Item& item : unoptimised.items) {
+    const auto overlaps = [&](const Item& other) {
+      return other.parameter == item.parameter && other.offset < item.offset + item.bytes &&
+             item.offset < other.offset + other.bytes;
+    };
+    const auto known = std::ranges::find_if(items, overlaps);
+    if (known == items.end()) {
+      items.push_back(item);
+    } else if (known->kind == Item::kScalar && item.kind == Item::kBuffer &&
+               known->bytes == item.bytes) {
+      *known = item;
+    }
+  }
+  std::ranges::sort(items, {},
+                    [](const Item& item) { return std::pair(item.parameter, item.offset); });
+  optimised.special_registers.insert(unoptimised.special_registers.begin(),
+                                     unoptimised.special_registers.end());
+  optimised.has_dynamic_shared |= unoptimised.has_dynamic_shared;
+  return optimised;
+}
+
 absl::StatusOr<Guesses> GuessLaunches(const Kernel& kernel, const std::string& name,
-                                      const Signature& signature, const Geometry& given) {
-  return Search(kernel, name, signature, given).Run();
+                                      const Signature& signature, const Geometry& given,
+                                      const SourceTypes& types) {
+  return Search(kernel, name, signature, given, types).Run();
 }
 
 }  // namespace warpsmith

@@ -6,6 +6,7 @@
 
 #include "oracles/emulator/emulator.h"
 #include "oracles/foreign/signature.h"
+#include "oracles/foreign/source_types.h"
 
 namespace warpsmith {
 
@@ -23,8 +24,13 @@ struct Guesses {
   absl::Status first_error;  // Of those dropped.
 };
 
+// An optimised build shows best how parameters are used, but may have dropped a use that the
+// unoptimised one has.
+Signature JoinSignatures(Signature optimised, const Signature& unoptimised);
+
 // The error, if no guess is safe, is that of the first.
 absl::StatusOr<Guesses> GuessLaunches(const Kernel& kernel, const std::string& name,
-                                      const Signature& signature, const Geometry& given);
+                                      const Signature& signature, const Geometry& given,
+                                      const SourceTypes& types = {});
 
 }  // namespace warpsmith

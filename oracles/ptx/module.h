@@ -94,6 +94,8 @@ struct Instruction {
   int line = 0;
   Span text = {};              // With its guard and semicolon.
   SourcePosition source = {};  // From the last .loc before it in its function.
+  // Of a load, a bit for each byte that .pragma "used_bytes_mask" says nothing needs.
+  uint32_t unused_bytes = 0;
 
   std::string_view mnemonic() const { return opcode.substr(0, opcode.find('.')); }
 };

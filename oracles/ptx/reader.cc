@@ -1,5 +1,6 @@
 // The statements of a module and of its functions. docs/ptx.md says what is taken and refused.
 
+#include "absl/strings/strip.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
 #include "oracles/ptx/constant.h"
@@ -49,6 +50,19 @@ class Reader {
 
   void SkipPast(std::string_view closer) {
     while (in_.Until(closer)) in_.Take();
+  }
+
+  // Only one bears on what a kernel computes.
+  void ReadPragma() {
+    while (in_.Until(";")) {
+      absl::string_view text = ForAbseil(in_.Take());
+      if (!absl::ConsumePrefix(&text, "\"used_bytes_mask") || !absl::ConsumeSuffix(&text, "\""))
+        continue;
+      const std::optional<uint64_t> mask =
+          ParseUnsigned(std::string(absl::StripAsciiWhitespace(text)));
+      if (!mask) Lack(in_, "this form of used_bytes_mask");
+      unused_bytes_ = ~static_cast<uint32_t>(mask.value_or(0));
+    }
   }
 
   int ReadSmallCount() { return static_cast<int>(ReadCount(in_, INT32_MAX)); }
@@ -163,7 +177,7 @@ class Reader {
     } else if (in_.TakeIf(".section")) {
       SkipPast("}");
     } else if (in_.TakeIf(".pragma")) {
-      SkipPast(";");
+      ReadPragma();
     } else if (in_.TakeIf(".target")) {
       ReadTarget();
     } else if (AtDwarfLine()) {
@@ -324,6 +338,8 @@ class Reader {
       return;
     }
     opcode_ = word;
+    if (word == "ld") instruction.unused_bytes = unused_bytes_;
+    unused_bytes_ = 0;
     while (IsDotted(in_.Peek())) opcode_ += in_.Take();
     instruction.opcode = module_.pool->Keep(opcode_);
     instruction.operands = operands_.ReadOperands(word);
@@ -338,7 +354,8 @@ class Reader {
   Function function_;
   OperandReader operands_{in_, scopes_, module_, function_};
   SourcePosition source_;
-  std::string opcode_;  // Kept for its capacity.
+  uint32_t unused_bytes_ = 0;  // For the next instruction.
+  std::string opcode_;         // Kept for its capacity.
   std::vector<std::string_view> declared_;
   absl::flat_hash_map<std::string_view, int> linked_;
   std::vector<std::pair<std::string, std::string>> aliases_;  // Each before its function.

@@ -16,7 +16,7 @@ TEST(Compare, SomeNanMustStillBeANan) {
   EXPECT_TRUE(Allows(cells, 0xff800001));
   EXPECT_FALSE(Allows(cells, 0x7f800000));
   EXPECT_FALSE(Allows(cells, 0x3f800000));
-  EXPECT_EQ(CountBits({cells}).checked, 8);
+  EXPECT_EQ(CountBits({&cells, 1}).checked, 8);
 }
 
 TEST(Compare, ANanThatIsPartlyOverwrittenMayLookLikeInfinity) {

@@ -123,7 +123,7 @@ TEST_F(OnGpu, ApproximateInstructionsStayWithinTheirBounds) {
       const Buffers expected = Must(ExpectedResults(ptx, {&launch, 1}))[0];
       const std::vector<Bytes> actual = BuffersOf(ptx, launch);
       const std::vector<BytePlace> wrong = WrongBytes(expected, actual);
-      EXPECT_EQ(wrong.empty() ? "" : Describe(expected, actual, wrong[0]), "")
+      EXPECT_EQ(wrong.empty() ? "" : Describe({}, expected, actual, wrong[0]), "")
           << op.name << " " << kind;
     }
   }

@@ -165,6 +165,7 @@ int cuLaunchKernelEx(const Config* config, void* function, void** parameters, vo
 }
 
 int cuStreamQuery(void* /*stream*/) { return Setting("cuStreamQuery"); }
+int cuStreamSynchronize(void* /*stream*/) { return 0; }
 int cuTensorMapEncodeTiled() { return 0; }
 int cuTensorMapEncodeIm2col() { return 0; }
 

@@ -78,7 +78,7 @@ TEST_P(LostDatabase, AFolderOfVersion4LosesNoFinding) {
   EXPECT_EQ(Must(store->ReadFindings()).size(), 2);
   for (const Json& entry : whole.at("entries")) {
     const Finding finding = Must(store->Find(entry.at("id")));
-    EXPECT_EQ(finding.title, entry.at("title"));
+    EXPECT_EQ(finding.title, entry.at("title").get<std::string>());
     EXPECT_EQ(ReadDossier(folder_.path(), finding).status(), absl::OkStatus());
   }
   EXPECT_THAT(SnapshotOf(folder_.path() / "findings"), ::testing::IsSupersetOf(before));

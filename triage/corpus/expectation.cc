@@ -38,6 +38,7 @@ Releases ReleasesNamed(const std::string& name) {
 
 std::vector<Releases> ListedIn(const CorpusEntry& entry, std::string_view series) {
   std::vector<Releases> listed;
+  listed.reserve(entry.passes.size() + entry.fails.size());
   for (const std::string& item : entry.passes) listed.push_back(ReleasesNamed(ToolchainOf(item)));
   for (const std::string& item : entry.fails)
     listed.emplace_back(ReleasesNamed(ToolchainOf(item))).verdict = entry.VerdictOf(item);

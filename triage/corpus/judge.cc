@@ -23,6 +23,32 @@ bool Agree(const std::string& written, const std::string& emulated) {
                             [](char a, char b) { return a == b || a == '?' || b == '?'; });
 }
 
+std::vector<std::string> LinesOf(const Subject& subject, bool masks_open_bytes) {
+  constexpr size_t kMostDigits = 4096;
+  std::vector<std::string> lines;
+  for (size_t i = 0; i < subject.expected.size(); ++i) {
+    for (const Cells& cells :
+         std::span(subject.expected[i]).first(subject.launches[i].buffer_count())) {
+      std::string line = masks_open_bytes ? MaskedHex(cells, BitsOf(cells)) : ToHex(BitsOf(cells));
+      if (line.size() > kMostDigits) line = absl::StrFormat("hash %016x", StableHash(line));
+      const bool written =
+          std::ranges::any_of(cells, [](const Cell& cell) -> bool { return cell.stored; });
+      lines.push_back(written ? line : "unchanged");
+    }
+  }
+  return lines;
+}
+
+// A hash may be of bytes that are open now and were not then, as padding is.
+bool HasAnswer(const Subject& subject, const std::vector<std::string>& written) {
+  const std::vector<std::string> masked = LinesOf(subject, true);
+  const std::vector<std::string> whole = LinesOf(subject, false);
+  for (size_t i = 0; i < written.size() && i < masked.size(); ++i) {
+    if (!Agree(written[i], masked[i]) && written[i] != whole[i]) return false;
+  }
+  return written.size() == masked.size();
+}
+
 // Wrong code may also show as a fault, or only now and then.
 bool IsAsKnown(const Verdict& seen, const Verdict& known, const CorpusEntry& entry) {
   if (seen.built && known.built)
@@ -70,20 +96,7 @@ absl::Status CheckThatItCompiles(const Rig& rig, const Build& like) {
 
 }  // namespace
 
-std::vector<std::string> AnswerOf(const Subject& subject) {
-  constexpr size_t kMostDigits = 4096;
-  std::vector<std::string> lines;
-  for (const Buffers& buffers : subject.expected) {
-    for (const Cells& cells : buffers) {
-      std::string line = MaskedHex(cells, BitsOf(cells));
-      if (line.size() > kMostDigits) line = absl::StrFormat("hash %016x", StableHash(line));
-      const bool written =
-          std::ranges::any_of(cells, [](const Cell& cell) -> bool { return cell.stored; });
-      lines.push_back(written ? line : "unchanged");
-    }
-  }
-  return lines;
-}
+std::vector<std::string> AnswerOf(const Subject& subject) { return LinesOf(subject, true); }
 
 absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Rig& rig, const Subject& subject,
                                   const Build& build) {
@@ -92,10 +105,10 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Rig& rig, cons
   const auto result = [&](EntryResult::Outcome outcome, std::string detail) {
     return EntryResult{entry.file.filename(), toolchain, outcome, std::move(detail)};
   };
-  const std::vector<std::string> answer = AnswerOf(subject);
-  if (!subject.launches.empty() && !std::ranges::equal(entry.expected, answer, Agree))
-    return result(kRegression, Cat("the emulator gives ", Quoted(absl::StrJoin(answer, " ")),
-                                   ", which is not the entry's answer"));
+  if (!subject.launches.empty() && !HasAnswer(subject, entry.expected))
+    return result(kRegression,
+                  Cat("the emulator gives ", Quoted(absl::StrJoin(AnswerOf(subject), " ")),
+                      ", which is not the entry's answer"));
   if (const absl::Status taken = rig.Takes(subject, build); !taken.ok())
     return result(kSkipped, std::string(taken.message()));
 

@@ -43,7 +43,7 @@ absl::StatusOr<std::optional<GoodBuild>> FindGoodBuild(const Testbed& testbed,
     ASSIGN_OR_RETURN(const Observation seen,
                      testbed.Observe(good.source.empty() ? subject.Source(bad.route) : good.source,
                                      good.build, subject.launches));
-    if (seen.failed_stage == Stage::kNone && !Fails(seen, subject)) return std::move(good);
+    if (ProbedOf(seen, subject, verdict) == Probed::kPasses) return std::move(good);
   }
   return std::nullopt;
 }

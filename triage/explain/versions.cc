@@ -59,7 +59,10 @@ absl::StatusOr<VersionResult> TryVersion(const Rig& rig, const Subject& subject,
     if (result.runs == 0 && seen.failed_stage != Stage::kNone &&
         (like.built || (refused && !traces_refusal)))
       return untried("does not build it");
-    result.failures += Fails(seen, subject) ? 1 : 0;
+    const Probed probed = ProbedOf(seen, subject, like);
+    if (probed == Probed::kUnknown)
+      return result.runs > 0 ? result : untried(like.built ? "does not run it" : "meets a limit");
+    result.failures += probed == Probed::kFails ? 1 : 0;
   }
   return result;
 }
@@ -81,7 +84,8 @@ absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Rig> rigs
     if (compiled.ok())
       subject.ptx = Retarget(verdict.ptx, *compiled, build.arch, rig.toolchain.ptx_version).ptx;
     absl::StatusOr<VersionResult> result = TryVersion(rig, subject, build, verdict, runs);
-    if (absl::IsCancelled(result.status())) return result.status();
+    if (absl::IsCancelled(result.status()) || absl::IsAborted(result.status()))
+      return result.status();
     // One broken installation must not cost the finding.
     results.push_back(result.value_or(VersionResult{rig.toolchain.name(), 0, 0, "does not work"}));
   }

@@ -11,6 +11,7 @@ namespace {
 constexpr std::string_view kCommon = R"(#include <cuda.h>
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -74,6 +75,30 @@ int expect_nan(const char* name, const void* device, size_t byte, int size, unsi
   std::printf("%s, byte %zu: expected a NaN, got %llx\n", name, byte, bits);
   return 1;
 }
+)";
+
+constexpr std::string_view kPrintCheck = R"(
+// Until finish(), what the kernel prints goes to a file.
+struct Capture {
+  Capture() { std::fflush(stdout); dup2(fileno(file), 1); }
+  void stop() { std::fflush(stdout); dup2(terminal, 1); }
+  // Threads print in any order, so the text may have to be sorted by its lines or its letters.
+  Bytes finish(size_t size, bool sort_lines, bool sort_letters) {
+    check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+    stop();
+    std::rewind(file);
+    std::vector<std::string> lines(1);
+    for (int c; (c = std::fgetc(file)) != EOF;) c == '\n' ? lines.push_back("") : lines.back().push_back(c);
+    if (sort_lines) std::sort(lines.begin(), lines.end() - 1);
+    std::string text = lines[0];
+    for (size_t i = 1; i < lines.size(); ++i) text += "\n" + lines[i];
+    if (sort_letters) std::sort(text.begin(), text.end());
+    text.resize(size);
+    return Bytes(text.begin(), text.end());
+  }
+  std::FILE* file = std::tmpfile();
+  int terminal = dup(1);
+};
 )";
 
 std::string BytesCode(const Bytes& bytes) {
@@ -172,22 +197,43 @@ std::string LaunchCode(const Launch& launch) {
            "  cluster.value.clusterDim = {", absl::StrJoin(launch.cluster, ", "),
            "};\n  config.attrs = &cluster;\n  config.numAttrs = 1;\n");
   }
-  return code + R"(  DRIVER(cuLaunchKernelEx, &config, kernel, parameters, nullptr);
+  const bool prints = launch.printed_bytes > 0;
+  return Cat(
+      code, prints ? "  Capture capture;\n" : "",
+      R"(  DRIVER(cuLaunchKernelEx, &config, kernel, parameters, nullptr);
   // A kernel that is built wrongly may never end. Only the end of the process stops it.
   cudaError_t state = cudaErrorNotReady;
   for (int ms = 0; ms < 3000 && (state = cudaStreamQuery(0)) == cudaErrorNotReady; ++ms) usleep(1000);
   if (state != cudaSuccess) {
-    std::printf("FAIL: %s\n", state == cudaErrorNotReady ? "the kernel does not end" : cudaGetErrorString(state));
+)",
+      prints ? "    capture.stop();\n" : "",
+      R"(    std::printf("FAIL: %s\n", state == cudaErrorNotReady ? "the kernel does not end" : cudaGetErrorString(state));
     std::fflush(stdout);
     _exit(1);
   }
 
-)";
+)");
 }
 
-std::string CheckCode(const Cells& cells, size_t number) {
+// Declares a bufferN for each output that is no argument.
+std::string OtherOutputsCode(const Launch& launch) {
+  size_t number = launch.buffer_count();
+  std::string code;
+  for (const ModuleVariable& variable : launch.variables) {
+    const std::string buffer = Cat("buffer", number++);
+    Append(code, "  void* ", buffer, ";\n  DRIVER(cuModuleGetGlobal, (CUdeviceptr*)&", buffer,
+           ", nullptr, module, \"", variable.name, "\");\n");
+  }
+  const auto is = [&](PrintOrder order) { return launch.print_order == order ? "true" : "false"; };
+  if (launch.printed_bytes > 0)
+    Append(code, "  void* buffer", number, " = upload(capture.finish(", launch.printed_bytes, ", ",
+           is(PrintOrder::kAnyLines), ", ", is(PrintOrder::kAnyLetters), "));\n");
+  return code;
+}
+
+std::string CheckCode(const std::string& name, const Cells& cells, size_t number) {
   constexpr size_t kMostNans = 256;
-  const std::string names = Cat("\"buffer ", number, "\", buffer", number);
+  const std::string names = Cat("\"", name, "\", buffer", number);
   Bytes open;
   std::vector<std::string> nans;
   for (const Cell& cell : cells) {
@@ -212,12 +258,14 @@ std::string HarnessOf(const Subject& subject, const Verdict& verdict) {
     return "#include <cstdio>\n\nint main() { std::puts(\"PASS: it builds\"); }\n";
   std::string checks;
   for (size_t i = 0; i < subject.expected[launch].size(); ++i)
-    checks += CheckCode(subject.expected[launch][i], i);
+    checks += CheckCode(subject.launches[launch].OutputName(i), subject.expected[launch][i], i);
   return Cat(
       "#include <unistd.h>\n", kCommon,
-      checks.find("expect_nan") == std::string::npos ? "" : kNanCheck, "\nint run() {\n",
-      LaunchCode(subject.launches[launch]), "  int wrong = 0;\n", checks,
-      "  return wrong;\n}\n\n}  // namespace repro\n\n", R"(int main() {
+      checks.find("expect_nan") == std::string::npos ? "" : kNanCheck,
+      subject.launches[launch].printed_bytes > 0 ? kPrintCheck : "", "\nint run() {\n",
+      LaunchCode(subject.launches[launch]), OtherOutputsCode(subject.launches[launch]),
+      "  int wrong = 0;\n", checks, "  return wrong;\n}\n\n}  // namespace repro\n\n",
+      R"(int main() {
   cudaFuncAttributes attributes;
   if (const cudaError_t error = cudaFuncGetAttributes(&attributes, repro_anchor)) {
     std::printf(")",

@@ -149,7 +149,10 @@ Reproducer MakeReproducer(const Reproduction& failure) {
       failure.verdict.built ? "Prints FAIL and exits 1:" : "The compiler fails:", "\n//   ",
       reproducer.bad_command, " && ./bad\n",
       failure.good ? Cat("// Prints PASS:\n//   ", reproducer.good_command, " && ./good\n") : "",
-      "\n", code, "\n", harness);
+      // NVRTC knows these with no header.
+      code.find("printf") != std::string::npos ? "\n#include <cstdio>" : "",
+      code.find("assert(") != std::string::npos ? "\n#include <cassert>" : "", "\n", code, "\n",
+      harness);
   return reproducer;
 }
 

@@ -24,15 +24,21 @@ Probed ProbedOf(const Sighting& sighting, const Verdict& like) {
 
 }  // namespace
 
-bool Fails(const Observation& seen, const Subject& subject) {
-  if (seen.failed_stage != Stage::kNone) return !seen.compiled.declined();
+Probed ProbedOf(const Observation& seen, const Subject& subject, const Verdict& like) {
+  if (seen.failed_stage != Stage::kNone)
+    return seen.compiled.declined() ? Probed::kUnknown : Probed::kFails;
+  bool all_ran = !seen.results.empty();
   for (size_t i = 0; i < seen.results.size(); ++i) {
     const RunResult& run = seen.results[i];
-    if (run.outcome == RunResult::kOk ? !WrongBytes(subject.expected[i], run.buffers).empty()
-                                      : run.outcome != RunResult::kRefused)
-      return true;
+    all_ran = all_ran && run.outcome != RunResult::kRefused;
+    const std::vector<BytePlace> wrong = run.outcome == RunResult::kOk
+                                             ? WrongBytes(subject.expected[i], run.buffers)
+                                             : std::vector<BytePlace>{};
+    const bool differs =
+        run.outcome == RunResult::kOk ? !wrong.empty() : run.outcome != RunResult::kRefused;
+    if (differs && ExcuseFor(subject, i, wrong).empty()) return Probed::kFails;
   }
-  return false;
+  return all_ran || !like.built ? Probed::kPasses : Probed::kUnknown;
 }
 
 absl::StatusOr<std::vector<Probed>> ProbeEach(const Testbed& testbed,
@@ -88,7 +94,9 @@ absl::StatusOr<std::string> FailingLevels(const Testbed& testbed, const Failure&
     build.max_registers = own.max_registers;
     if (own.Allows(BuildOption::kFmad)) build.Set(BuildOption::kFmad);
     ASSIGN_OR_RETURN(const Observation seen, testbed.Observe(source, build, subject.launches));
-    if (Fails(seen, subject)) failing.emplace_back(Name(level));
+    const Probed probed = ProbedOf(seen, subject, failure.verdict);
+    if (probed == Probed::kUnknown) return "";
+    if (probed == Probed::kFails) failing.emplace_back(Name(level));
   }
   return absl::StrJoin(failing, " ");
 }

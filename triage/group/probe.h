@@ -9,10 +9,11 @@
 
 namespace warpsmith {
 
-// A resource limit, or a launch that is refused, is no failure.
-bool Fails(const Observation& seen, const Subject& subject);
-
 enum class Probed : uint8_t { kUnknown, kPasses, kFails };
+
+// A resource limit is unknown. So is a launch that was refused or never made, unless `like` is a
+// failure of a compiler, which a build alone disproves.
+Probed ProbedOf(const Observation& seen, const Subject& subject, const Verdict& like);
 
 // All are built as `build` says. One that is missing, invalid or beyond a limit is unknown, as is
 // one that fails at another point than `like` does: in the compiler, or in the run. If `like` has
@@ -22,7 +23,7 @@ absl::StatusOr<std::vector<Probed>> ProbeEach(const Testbed& testbed,
                                               const Build& build, const Verdict& like);
 
 // As "-O1 -O2 -O3": of ptxas's levels, or of -G and -O3 for a fault of the front end. Empty for a
-// hang or a fault of the GPU, which cost too much to repeat.
+// hang or a fault of the GPU, which cost too much to repeat, and if some level cannot be judged.
 absl::StatusOr<std::string> FailingLevels(const Testbed& testbed, const Failure& failure);
 
 // Empty but for a crash whose place can be told.

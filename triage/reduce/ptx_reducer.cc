@@ -95,6 +95,10 @@ Edits PlainerOperands(const PtxText& ptx) {
   return edits;
 }
 
+bool UsesUnwritten(const Rehearsal& rehearsal) {
+  return rehearsal.computed_with_unwritten || rehearsal.stores_unwritten_at != 0;
+}
+
 class PtxReducer {
  public:
   PtxReducer(const Testbed& testbed, PtxFailure failure, PtxText ptx, const PtxReduction& how)
@@ -108,7 +112,7 @@ class PtxReducer {
     if (Rehearsal first{kMostSteps}; !launches().empty()) {
       RETURN_IF_ERROR(Rehearse(ptx_.module(), launches()[0], first).status());
       steps_ = (4 * (kMostSteps - first.steps)) + kSpareSteps;
-      may_use_unwritten_ = first.computed_with_unwritten;
+      may_use_unwritten_ = UsesUnwritten(first);
     }
     if (!how_.keeps_launch) RETURN_IF_ERROR(ReduceLaunch());
     for (auto before = std::tuple(SIZE_MAX, SIZE_MAX, SIZE_MAX);
@@ -121,7 +125,6 @@ class PtxReducer {
   }
 
  private:
-  static constexpr int64_t kMostSteps = 1'000'000'000;
   static constexpr int64_t kSpareSteps = 100'000;
 
   bool InTime() const { return absl::Now() < how_.deadline && !how_.watch.stopped(); }
@@ -142,8 +145,7 @@ class PtxReducer {
     for (const Launch& launch : subject.launches) {
       Rehearsal rehearsal{steps_};  // A cut may leave a loop with no end.
       absl::StatusOr<Buffers> expected = Rehearse(ptx.module(), launch, rehearsal);
-      if (!expected.ok() || (rehearsal.computed_with_unwritten && !may_use_unwritten_))
-        return std::nullopt;
+      if (!expected.ok() || (UsesUnwritten(rehearsal) && !may_use_unwritten_)) return std::nullopt;
       subject.expected.push_back(*std::move(expected));
     }
     if (!best_.subject.doubt.ok() && !subject.launches.empty() &&

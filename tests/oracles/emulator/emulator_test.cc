@@ -115,6 +115,29 @@ TEST(Emulator, InnerScopesHaveTheirOwnRegistersAndLabels) {
             "06000000");
 }
 
+TEST(Emulator, AnUnsetHalfOrLaneSpoilsOnlyTheBitsThatDependOnIt) {
+  const std::string store = "st.global.b32 [%out], %r0;";
+  const std::string low = "mov.b16 %h0, 5; mov.b32 %r0, {%h0, %h1};";
+  EXPECT_EQ(Output(low + "add.u32 %r0, %r0, 1;" + store), "0600????");
+  EXPECT_EQ(Output(low + "neg.s32 %r0, %r0;" + store), "fbff????");
+  EXPECT_EQ(Output(low + "mad.lo.u32 %r0, %r0, %r0, 1;" + store), "1a00????");
+  EXPECT_EQ(Output(low + "dp4a.u32.u32 %r0, %r0, 0x0203, 1;" + store), "10000000");
+  EXPECT_EQ(Output("mov.b16 %h1, 5; mov.b32 %r0, {%h0, %h1}; sub.u32 %r0, %r0, 0x10000;" + store),
+            "????0400");
+  EXPECT_EQ(Output("mad.lo.u32 %r0, %r1, 65536, 7;" + store), "0700????");
+}
+
+TEST(Emulator, TheBytesOfALoadThatAPragmaCallsUnusedAreOpen) {
+  const std::string copy =
+      "ld.global.v2.b16 {%h0, %h1}, [%in]; st.global.v2.b16 [%out], {%h0, %h1};";
+  EXPECT_EQ(Output(".pragma \"used_bytes_mask 0xd\";" + copy), "80??0203");
+  EXPECT_EQ(Output(".pragma \"used_bytes_mask 1\";" + copy + copy), "80010203");
+}
+
+TEST(Emulator, OfAStoredAddressOnlyTheAlignedPartIsKnown) {
+  EXPECT_EQ(Output("add.u64 %q0, %in, 3; st.global.b64 [%out], %q0;", 8), "03??????????????");
+}
+
 TEST(Emulator, ShowsOpenBytes) {
   EXPECT_EQ(Output("mov.b16 %h0, 0x7e00; neg.f16 %h0, %h0; st.global.b16 [%out], %h0;"),
             "????0000");
@@ -122,8 +145,6 @@ TEST(Emulator, ShowsOpenBytes) {
 
 TEST(Emulator, NamesTheLineOfWhatItCannotJudge) {
   const std::vector<std::pair<std::string, std::string>> errors = {
-      {"st.global.b32 [%out], %r0;",
-       "undefined behaviour: a value that was never written reaches a buffer"},
       {"@%p0 bra END; END:",
        "undefined behaviour: a branch or guard depends on a value that was never written"},
       {"st.global.b32 [%out+4], 1;",
