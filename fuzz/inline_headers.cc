@@ -53,7 +53,7 @@ class Inliner {
   // Empty for one of the toolchain's.
   Path Find(const std::string& named) const {
     const std::string name = named.substr(1, named.find_first_of("\">", 1) - 1);
-    std::vector<Path> folders = folders_;
+    std::vector<Path> folders = Path(name).is_absolute() ? std::vector<Path>{"/"} : folders_;
     if (named[0] == '"' && !open_.empty())
       folders.insert(folders.begin(), open_.back().parent_path());
     for (const Path& folder : folders) {

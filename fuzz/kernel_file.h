@@ -7,9 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "fuzz/given_launch.h"
 #include "fuzz/kernel_source.h"
 #include "fuzz/lab.h"
-#include "oracles/subject.h"
+#include "oracles/foreign/reference.h"
 
 namespace warpsmith {
 
@@ -19,22 +20,35 @@ struct KernelOptions {
   LaunchOptions launch;
   std::vector<std::string> includes;
   std::vector<std::string> defines;
+  std::vector<std::string> expected = {};  // Each as INDEX=BUFFER.
+  // As the compilers do. A build that was stored fuses only if it says so.
+  bool fuses_by_default = true;
 };
 
 class KernelFile {
  public:
   enum Language : uint8_t { kWs, kPtx, kCuda };
 
+  // The PTX that says what a .cu file means to one front end.
+  struct Reference {
+    Compiled compiled;
+    bool is_optimised = false;       // The -G build failed.
+    bool hides_assumptions = false;  // They could not be made to trap.
+  };
+
   static absl::StatusOr<KernelFile> Load(const KernelOptions& options, LabOptions lab_options);
 
-  // That of --build, or else the file's own and a spread of levels and options on each route it can
-  // take, as far as the toolchain has them.
-  absl::StatusOr<std::vector<Build>> BuildsFor(size_t toolchain) const;
+  // The words for --build that give `with` back for this file.
+  std::string Words(const Build& with) const;
 
   // Emulates the kernel, so that one that does not end or leaves its buffers is never launched.
   // With no toolchain, which a .cu file needs, the subject is only for the emulator.
   absl::StatusOr<std::shared_ptr<const Subject>> SubjectFor(std::optional<size_t> toolchain,
                                                             const Build& with);
+  absl::StatusOr<Reference> ReferenceOf(const Compiler& front_end, const Build& with);
+  // What NVIDIA's own front end takes a .cu file to mean, where the toolchains have only others.
+  // Nothing if there is no such front end, or it cannot tell.
+  absl::StatusOr<std::optional<Subject>> SecondOpinion(const Build& with);
 
   Lab lab;
   std::string name;
@@ -43,28 +57,46 @@ class KernelFile {
   std::optional<Case> test;  // For a .ws file.
   Build build;
   bool build_was_given = false;
+  std::vector<Arch> targets;  // To try. The first is that of `build`.
   std::string kernel;
-  std::vector<Launch> launches;  // Of a .ptx or .cu file. None if `unlaunchable` says why.
+  std::vector<Launch> launches;    // Of a .ptx or .cu file. None if `unlaunchable` says why.
+  std::vector<Bytes> unused_ends;  // What was cut off each buffer of a launch that was given.
+  Declared declared;
   bool guessed = false;
   absl::Status unlaunchable;
 
  private:
-  absl::Status OpenLab(const KernelOptions& options, const LabOptions& lab_options,
-                       const Build& own, bool has_arch);
+  absl::Status OpenLab(const KernelOptions& options, const LabOptions& lab_options, Build own,
+                       bool has_arch);
   absl::Status LoadWs(const KernelOptions& options, const LabOptions& lab_options);
   absl::Status LoadPtx(const KernelOptions& options, const LabOptions& lab_options);
-  absl::Status LoadCuda(const KernelOptions& options, LabOptions lab_options);
   bool BuildsWhenRetargeted(const LabOptions& lab_options, const Arch& arch) const;
-  // `readable` shows how the parameters are used better than `module` may.
-  absl::Status FindLaunches(const LaunchOptions& given, const ptx::Module& module,
-                            const ptx::Module& readable);
-  absl::StatusOr<Compiled> CompileReference(size_t toolchain, const Build& with);
+  // `optimised` is another build of the same source, if there is one.
+  absl::Status FindLaunches(const KernelOptions& options, const ptx::Module& module,
+                            const ptx::Module* optimised);
+  absl::Status Guess(const LaunchOptions& options, const Kernel& decoded,
+                     const Signature& signature);
   absl::StatusOr<Subject> MakeWsSubject(const Build& with) const;
-  absl::StatusOr<Subject> MakeForeignSubject(std::optional<size_t> toolchain, const Build& with);
+  absl::StatusOr<Subject> MakePtxSubject(std::optional<size_t> toolchain, const Build& with) const;
+
+  // cuda_file.cc
+  absl::Status LoadCuda(KernelOptions options, LabOptions lab_options);
+  absl::Status FitHopperTarget();
+  // The first front end that compiles the file, for the first target that any does. That target
+  // becomes the build's. If none does, the first front end.
+  absl::StatusOr<const Compiler*> FindFrontEnd();
+  absl::Status ReadTypes(const Compiler& front_end, const ptx::Function& function);
+  absl::StatusOr<Subject> MakeCudaSubject(const Testbed& testbed, const Build& with);
 
   std::optional<ptx::Module> module_;  // Of a .ptx file.
-  std::map<std::string, std::shared_ptr<const Subject>> subjects_;
-  std::map<std::string, Compiled> references_;
+  SourceTypes types_;                  // Of a .cu file.
+  bool traps_assumptions_ = true;
+  // A subject may be large, so it stays only while something else holds it.
+  std::map<std::string, std::weak_ptr<const Subject>> subjects_;
+  std::map<std::pair<const Compiler*, std::string>, Reference> references_;
 };
+
+// The part of a build that the right answer of a .ptx or .cu file depends on.
+Build EssenceOf(const Build& build);
 
 }  // namespace warpsmith

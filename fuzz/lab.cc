@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <numeric>
 
 #include "ir/status_macros.h"
 #include "ir/text.h"
@@ -9,6 +10,18 @@
 #include "runtime/toolchain_search.h"
 
 namespace warpsmith {
+namespace {
+
+// In the place of NVRTC, if the toolchain has one.
+bool PutNvccIn(Toolchain& toolchain) {
+  const Path nvcc = toolchain.ptxas.parent_path() / "nvcc";
+  if (toolchain.kind != Toolchain::kNvidia || !IsFile(nvcc)) return false;
+  toolchain.kind = Toolchain::kCommand;
+  toolchain.front_end = {nvcc, "-ptx", "{options}", "{in}", "-o", "{out}"};
+  return true;
+}
+
+}  // namespace
 
 absl::StatusOr<Lab> Lab::Open(const LabOptions& options, const std::optional<Arch>& natural,
                               const std::function<bool(const Arch&)>& may_retarget) {
@@ -22,6 +35,7 @@ absl::StatusOr<Lab> Lab::Open(const LabOptions& options, const std::optional<Arc
 
   absl::StatusOr<std::unique_ptr<Gpu>> gpu =
       Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
+  if (absl::IsAborted(gpu.status())) return gpu.status();
   const bool retargets = gpu.ok() && options.arch.empty() && !(*gpu)->Runs(lab.arch) &&
                          may_retarget && may_retarget((*gpu)->info().native_arch());
   if (gpu.ok() && (!arch || retargets)) lab.arch = (*gpu)->info().native_arch();
@@ -67,7 +81,11 @@ absl::Status Lab::AddCompilers(const std::atomic<bool>* stop) {
   }
   if (options.toolchains.empty() && options.all_toolchains) {
     for (Toolchain& toolchain : InstalledToolchains()) {
-      if (toolchain.version != toolchains[0].version && toolchain.release() >= kOldestRelease)
+      // The driver runs no machine code of a later major release.
+      const bool is_too_new =
+          gpu && VersionNumbers(toolchain.version)[0] > VersionNumbers(gpu->info().driver)[0];
+      if (toolchain.version != toolchains[0].version && toolchain.release() >= kOldestRelease &&
+          !is_too_new)
         add(std::move(toolchain));
     }
     if (absl::StatusOr<Toolchain> driver = FindToolchain("driver", gpu_info()); driver.ok())
@@ -80,17 +98,20 @@ absl::Status Lab::AddCompilers(const std::atomic<bool>* stop) {
     compilers.emplace_back(how);
     how.toolchain.kind = Toolchain::kNvidia;
     if (toolchain.has_own_front_end() && toolchain.kind != Toolchain::kCute &&
-        how.toolchain.compiles_cuda())
-      nvrtc.emplace(how);
+        how.toolchain.compiles_cuda() && second_opinions.empty()) {
+      second_opinions.emplace_back(how);
+      if (PutNvccIn(how.toolchain)) second_opinions.emplace_back(how);
+    }
   }
   return absl::OkStatus();
 }
 
-void Lab::AddOtherGpus() {
+absl::Status Lab::AddOtherGpus() {
   std::vector<Device*> all = {gpu.get()};
   for (int ordinal = 1; gpu && ordinal < gpu->visible(); ++ordinal) {
     absl::StatusOr<std::unique_ptr<Gpu>> other =
         Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds), ordinal);
+    if (absl::IsAborted(other.status())) return other.status();
     if (other.ok() && (*other)->info().capability != gpu->info().capability)
       other = BadInput("the ", (*other)->info().name, " is of another kind than the first");
     if (other.ok()) {
@@ -100,6 +121,7 @@ void Lab::AddOtherGpus() {
     }
   }
   if (all.size() > 1) pool = std::make_unique<DevicePool>(all);
+  return absl::OkStatus();
 }
 
 void Lab::AddOtherReleases(const std::vector<Toolchain>& had, const std::atomic<bool>* stop) {
@@ -131,10 +153,7 @@ bool Lab::SwitchToNvcc() {
   bool switched = false;
   for (size_t i = 0; i < toolchains.size(); ++i) {
     Toolchain& toolchain = toolchains[i];
-    const Path nvcc = toolchain.ptxas.parent_path() / "nvcc";
-    if (toolchain.kind != Toolchain::kNvidia || !IsFile(nvcc)) continue;
-    toolchain.kind = Toolchain::kCommand;
-    toolchain.front_end = {nvcc, "-ptx", "{options}", "{in}", "-o", "{out}"};
+    if (!PutNvccIn(toolchain)) continue;
     compilers[i] = NvidiaCompiler({toolchain, options.worker, options.compile_seconds,
                                    options.nvrtc_options, nullptr, options.compile_megabytes});
     switched = true;
@@ -143,8 +162,20 @@ bool Lab::SwitchToNvcc() {
 }
 
 Testbed Lab::testbed(size_t toolchain) const {
-  return {&compilers[toolchain], device(),
-          nvrtc && toolchains[toolchain].has_own_front_end() ? &*nvrtc : nullptr};
+  const bool needs_second = !second_opinions.empty() && toolchains[toolchain].has_own_front_end();
+  return {&compilers[toolchain], device(), needs_second ? second_opinions.data() : nullptr};
+}
+
+std::vector<size_t> Lab::FixedOrder() const {
+  std::vector<size_t> order(toolchains.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (options.toolchains.empty() || !options.all_toolchains) return order;
+  // NVIDIA's own come first, and of those the newest.
+  std::ranges::sort(order, {}, [&](size_t i) {
+    const Toolchain& one = toolchains[i];
+    return std::tuple(one.kind, !one.is_stock, -one.release(), one.selector);
+  });
+  return order;
 }
 
 bool HasGridConstant(const Testbed& testbed) {

@@ -42,13 +42,16 @@ struct Lab {
 
   // Adds every visible GPU that is of the first one's kind, and says on standard error which are
   // not.
-  void AddOtherGpus();
+  absl::Status AddOtherGpus();
 
   // The installed releases of CUDA that `had` lacks, and of CuTe DSL if it has one.
   void AddOtherReleases(const std::vector<Toolchain>& had, const std::atomic<bool>* stop);
 
   // Puts its nvcc in the place of NVRTC in each toolchain that has one, and says whether any has.
   bool SwitchToNvcc();
+
+  // The numbers of the toolchains, in an order that does not depend on that of the flags.
+  std::vector<size_t> FixedOrder() const;
 
   Device* device() const { return pool ? static_cast<Device*>(pool.get()) : gpu.get(); }
   Testbed testbed(size_t toolchain = 0) const;
@@ -62,7 +65,8 @@ struct Lab {
   std::unique_ptr<Gpu> gpu;
   std::vector<Toolchain> toolchains;
   std::vector<NvidiaCompiler> compilers;  // One for each toolchain.
-  std::optional<NvidiaCompiler> nvrtc;    // If some toolchain has a front end of its own.
+  // If some toolchain has a front end of its own: NVRTC, and then nvcc if there is one.
+  std::vector<NvidiaCompiler> second_opinions;
   std::vector<std::unique_ptr<Gpu>> other_gpus;
   std::unique_ptr<DevicePool> pool;  // Of all, if there are others.
 };

@@ -172,7 +172,7 @@ absl::StatusOr<std::unique_ptr<Outfit>> Outfit::Open(const FuzzOptions& options,
   Lab& lab = outfit->lab_;
   if (std::ranges::count(options.routes, "cute") > 0) lab.WantDsl(options.routes.size() == 1);
   RETURN_IF_ERROR(lab.AddCompilers(&stop));
-  lab.AddOtherGpus();
+  RETURN_IF_ERROR(lab.AddOtherGpus());
   outfit->shard_ = shard;
   outfit->given_ = GivenSettings(options, lab);
   if (!options.shard.empty())

@@ -25,7 +25,9 @@ absl::StatusOr<KernelFile> OpenFile(const Target& target) {
 absl::StatusOr<Examination> FindFailure(KernelFile& file, const std::string& purpose) {
   ASSIGN_OR_RETURN(const std::vector<Examination> examinations, ExamineFile(file, true));
   const Examination& failing = Worst(examinations);
-  if (failing.verdict.is_failure()) return failing;
+  if (failing.verdict.is_failure() && !failing.is_between_toolchains) return failing;
+  if (failing.verdict.kind >= Verdict::kNotJudged)
+    return absl::FailedPreconditionError(Cat(file.name, ": ", failing.verdict.detail));
   RETURN_IF_ERROR(WithContext(failing.subject->doubt, file.name));
   return BadInput("there is nothing to ", purpose, ": no build fails",
                   file.lab.gpu ? "" : Cat(" (", kNeedsGpuNotice, ")"));

@@ -110,6 +110,7 @@ absl::Status RunModule(const Testbed& testbed, const BuiltModule& module, BatchR
     if (verdict.kind == Verdict::kDisputed && testbed.compiler != nullptr) {
       // This machine's own compilers may settle it, with the case alone and every build at hand.
       const absl::StatusOr<Verdict> alone = ExamineCase(testbed, module.cases[suspect]);
+      if (absl::IsAborted(alone.status())) return alone.status();
       if (alone.ok() && alone->is_bug()) verdict = *alone;
     }
     if (!verdict.is_failure())

@@ -42,7 +42,8 @@ void Cli::AddKernelOptions(CLI::App* command) {
   command->add_option("--shared", kernel_.launch.shared_bytes, "Bytes of dynamic shared memory");
   AddRepeatable(command, "--arg", kernel_.launch.arguments,
                 "One for each parameter, or none to have them guessed: zeros:BYTES, "
-                "random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, hex:DIGITS, file:PATH, a "
+                "random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, whole:TYPE:BYTES, hex:DIGITS, "
+                "file:PATH, a "
                 "scalar as u32:7 or f32:1.5, struct:BUFFER, or "
                 "tensormap:TYPE:EXTENTS:BOX:BUFFER. After a +, the next field of a struct");
   AddRepeatable(command, "-I", kernel_.includes, "An include folder for a .cu file");
@@ -59,8 +60,12 @@ void Cli::AddKernelCommands() {
       ->add_option("--input-set", input_set_, "Which of a .ws file's input sets")
       ->check(CLI::Range(1, 1000))
       ->capture_default_str();
-  AddKernelCommand("check", "Hold a kernel against every oracle and build", "check case.ws",
-                   [this](KernelFile& file) { return CheckCommand(file, json_); });
+  CLI::App* check =
+      AddKernelCommand("check", "Hold a kernel against every oracle and build", "check case.ws",
+                       [this](KernelFile& file) { return CheckCommand(file, json_); });
+  AddRepeatable(check, "--expect", kernel_.expected,
+                "What an argument, counted from 0, must hold afterwards, as 0=hex:01ef or "
+                "2=file:want.bin. It also declares that the source is well defined");
   CLI::App* reduce =
       AddKernelCommand("reduce", "Shrink a failing kernel", "reduce original.ws -o small.ws",
                        [this](KernelFile& file) { return ReduceCommand(file, reduce_, json_); });

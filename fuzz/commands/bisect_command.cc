@@ -12,7 +12,7 @@ namespace {
 absl::StatusOr<std::vector<VersionResult>> BisectFile(const Target& target, int runs) {
   ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
   ASSIGN_OR_RETURN(const Examination failing, FindFailure(file, "bisect"));
-  std::cerr << failing.verdict.name() << " with " << ToString(failing.build) << '\n';
+  std::cerr << failing.verdict.name() << " with " << file.Words(failing.build) << '\n';
   return TryEachToolchain(file, failing.build, failing.verdict, runs);
 }
 

@@ -131,7 +131,7 @@ absl::StatusOr<ExitStatus> RunBundleCommand(const std::string& bundle, const Fuz
   // It needs none.
   const absl::Status has_compiler = lab.AddCompilers();
   if (!lab_options.toolchains.empty()) RETURN_IF_ERROR(has_compiler);
-  lab.AddOtherGpus();
+  RETURN_IF_ERROR(lab.AddOtherGpus());
   const Testbed testbed = has_compiler.ok() ? lab.testbed() : Testbed{nullptr, lab.device()};
   {
     ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(options.out, Store::kRun));

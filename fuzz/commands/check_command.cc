@@ -16,18 +16,19 @@ namespace warpsmith {
 namespace {
 
 // A row for each build and a column for each toolchain, oldest first.
-std::string Table(const Lab& lab, const std::vector<Examination>& examinations) {
+std::string Table(const KernelFile& file, const std::vector<Examination>& examinations) {
+  const Lab& lab = file.lab;
   std::vector<size_t> order;
   order.reserve(examinations.size());
   for (const Examination& one : examinations) order.push_back(one.toolchain);
-  order.erase(std::ranges::unique(order).begin(), order.end());
   std::ranges::sort(order, {}, [&](size_t i) {
     return std::tuple(lab.toolchains[i].kind, VersionNumbers(lab.toolchains[i].version), i);
   });
+  order.erase(std::ranges::unique(order).begin(), order.end());
   std::vector<std::vector<std::string>> rows = {{"build"}};
   for (const size_t toolchain : order) rows[0].push_back(lab.toolchains[toolchain].name());
   for (const Examination& one : examinations) {
-    const std::string build = ToString(one.build);
+    const std::string build = file.Words(one.build);
     auto row = std::ranges::find(rows, build, [](const auto& cells) { return cells[0]; });
     if (row == rows.end()) row = rows.emplace(rows.end(), order.size() + 1, "-");
     (*row)[0] = build;
@@ -57,10 +58,10 @@ void PrintText(const KernelFile& file, const std::vector<Examination>& examinati
                const Examination& worst) {
   const Verdict& verdict = worst.verdict;
   const Subject& subject = *worst.subject;
-  std::cout << Table(file.lab, examinations) << "\nverdict: " << verdict.name() << '\n';
-  if (verdict.is_failure())
+  std::cout << Table(file, examinations) << "\nverdict: " << verdict.name() << '\n';
+  if (verdict.kind != Verdict::kPass)
     std::cout << "first in: " << file.lab.toolchains[worst.toolchain].name() << ", "
-              << ToString(worst.build) << '\n';
+              << file.Words(worst.build) << '\n';
   if (!StageOf(verdict).empty()) std::cout << "stage at fault: " << StageOf(verdict) << '\n';
   if (!verdict.detail.empty()) std::cout << verdict.detail << '\n';
   if (!verdict.agrees.empty())
@@ -69,7 +70,7 @@ void PrintText(const KernelFile& file, const std::vector<Examination>& examinati
     std::cout << "launch: " << LaunchText(subject.launches[verdict.launch]) << "\n(one of "
               << subject.launches.size() << " that were guessed and tried)\n";
   }
-  if (subject.doubt.ok())
+  if (subject.doubt.ok() && !subject.launches.empty() && verdict.kind != Verdict::kCompiledOnly)
     std::cout << absl::StreamFormat("checked: %.1f%% of the bits that it writes\n",
                                     100 * CheckedShare(subject));
   if (!subject.doubt.ok() && !subject.launches.empty())
@@ -84,14 +85,15 @@ void PrintAsJson(const KernelFile& file, const std::vector<Examination>& examina
                  {"detail", worst.verdict.detail},
                  {"stage", StageOf(worst.verdict)},
                  {"on", file.lab.gpu ? "gpu" : "cpu"},
-                 {"checked_bit_share", CheckedShare(subject)},
+                 {"checked_bit_share",
+                  worst.verdict.kind == Verdict::kCompiledOnly ? 0 : CheckedShare(subject)},
                  {"builds", Json::array()}};
   if (file.guessed && !subject.launches.empty())
     report["launch"] = LaunchFlags(subject.launches[worst.verdict.launch]);
   if (!subject.doubt.ok()) report["weaker_evidence"] = subject.doubt.message();
   for (const Examination& one : examinations) {
     report["builds"].push_back({{"toolchain", file.lab.toolchains[one.toolchain].name()},
-                                {"build", ToString(one.build)},
+                                {"build", file.Words(one.build)},
                                 {"verdict", one.verdict.name()},
                                 {"detail", one.verdict.detail},
                                 {"agrees", one.verdict.agrees}});
@@ -106,11 +108,9 @@ absl::StatusOr<ExitStatus> CheckCommand(KernelFile& file, bool json) {
   const Examination& worst = Worst(examinations);
   (json ? PrintAsJson : PrintText)(file, examinations, worst);
   if (!file.lab.gpu) std::cerr << kNeedsGpuNotice << '\n';
-  // Where the emulator could not follow it to its end, the kernel itself may be at fault.
-  if (worst.verdict.is_bug() && (worst.subject->seen_to_be_safe || !worst.verdict.built))
-    return kExitBugFound;
-  RETURN_IF_ERROR(WithContext(worst.subject->doubt, file.name));
-  return worst.verdict.kind <= Verdict::kCompiledOnly ? kExitOk : kExitCannotJudge;
+  if (worst.verdict.is_bug()) return kExitBugFound;
+  if (worst.verdict.kind == Verdict::kPass) return kExitOk;
+  return absl::FailedPreconditionError(Cat(file.name, ": ", Split(worst.verdict.detail, '\n')[0]));
 }
 
 }  // namespace warpsmith

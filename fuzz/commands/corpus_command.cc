@@ -61,9 +61,9 @@ absl::StatusOr<CorpusEntry> EntryOfFile(const Target& target) {
   Subject subject = *worst.subject;
   if (verdict.built || !subject.launches.empty())
     RETURN_IF_ERROR(WithContext(subject.doubt, file.name));
-  if (verdict.kind == Verdict::kDisputed)
-    return absl::FailedPreconditionError(
-        Cat(file.name, " is disputed, so its right answer is not known: ", verdict.detail));
+  if (verdict.kind == Verdict::kDisputed || verdict.kind == Verdict::kNotJudged)
+    return absl::FailedPreconditionError(Cat(
+        file.name, " is ", verdict.name(), ", so its right answer is not known: ", verdict.detail));
   const Path name = Path(file.name).filename();
   constexpr std::array kExtensions = {".ws", ".ptx", ".cu"};
   CorpusEntry entry{.file = Cat("entry", kExtensions[file.language]),
@@ -129,7 +129,10 @@ absl::StatusOr<std::vector<EntryResult>> RunCase(const CorpusEntry& entry,
 absl::StatusOr<std::vector<EntryResult>> RunForeign(const CorpusEntry& entry,
                                                     LabOptions lab_options) {
   lab_options.nvrtc_options = entry.options;
-  ASSIGN_OR_RETURN(KernelFile file, KernelFile::Load({entry.file, entry.build}, lab_options));
+  ASSIGN_OR_RETURN(
+      KernelFile file,
+      KernelFile::Load({.file = entry.file, .build = entry.build, .fuses_by_default = false},
+                       lab_options));
   RETURN_IF_ERROR(file.lab.AddCompilers());
   std::vector<EntryResult> results;
   for (const Rig& rig : file.lab.rigs()) {

@@ -49,7 +49,7 @@ class FileReducer {
         deadline_(absl::Now() + duration),
         stop_(stop),
         summary_({{"verdict", verdict().name()},
-                  {"build", ToString(failing.build)},
+                  {"build", file.Words(failing.build)},
                   {"toolchain", toolchain_.name()},
                   {"output", output_}}) {}
 
@@ -93,7 +93,7 @@ class FileReducer {
                        const std::string& text, Json facts = Json::object()) {
     if (!launches.empty() && path == output_) facts["launch"] = LaunchFlags(launches[0]);
     Keep(path,
-         Cat("// ", verdict().name(), " with ", toolchain_.title(), ", ", ToString(build), "\n",
+         Cat("// ", verdict().name(), " with ", toolchain_.title(), ", ", file_.Words(build), "\n",
              launches.empty() ? "" : LaunchComment(launches[0]), text),
          facts);
   }
@@ -157,9 +157,9 @@ class FileReducer {
     const bool on_gpu = needs_gpu || toolchain_.kind == Toolchain::kDriver ||
                         (verdict().built && !failing_.subject->doubt.ok());
     SourceReduction how{
-        {lab.worker, "check", "--on", on_gpu ? "gpu" : "cpu", "--build", ToString(failing_.build),
-         "--toolchain", toolchain_.selector, "--compile-timeout", Cat(lab.compile_seconds),
-         "--kernel-timeout", Cat(lab.kernel_seconds)},
+        {lab.worker, "check", "--on", on_gpu ? "gpu" : "cpu", "--build",
+         file_.Words(failing_.build), "--toolchain", toolchain_.selector, "--compile-timeout",
+         Cat(lab.compile_seconds), "--kernel-timeout", Cat(lab.kernel_seconds)},
         FailingLaunch(),
         verdict().name(),
         on_gpu ? 1 : AllowedCores(),
@@ -222,7 +222,7 @@ absl::StatusOr<ExitStatus> ReduceCommand(KernelFile& file, const ReduceOptions& 
     return finished.ok() ? kExitOk : kExitBadUsage;
   });
   std::cerr << "reducing: " << failing.verdict.name() << " with "
-            << file.lab.toolchains[failing.toolchain].name() << ", " << ToString(failing.build)
+            << file.lab.toolchains[failing.toolchain].name() << ", " << file.Words(failing.build)
             << '\n';
   // A batch system signals the compilers too, and their end is then no error.
   if (const absl::Status ran = reducer.Run(); !stop) RETURN_IF_ERROR(ran);

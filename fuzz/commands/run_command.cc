@@ -39,16 +39,30 @@ absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool j
     }
     buffers = std::move(seen.results[0].buffers);
   }
-  std::vector<std::string> lines;
-  lines.reserve(buffers.size());
-  for (size_t i = 0; i < buffers.size(); ++i) lines.push_back(MaskedHex(expected[i], buffers[i]));
-  if (json) {
-    Json report = {{"on", file.lab.gpu ? "gpu" : "cpu"}, {"buffers", lines}};
-    if (file.guessed) report["launch"] = LaunchFlags(launch);
-    PrintJson(report);
-  } else {
-    for (const std::string& line : lines) std::cout << line << '\n';
+  const auto hex = [&](size_t i) {
+    const std::string end = i < file.unused_ends.size() ? ToHex(file.unused_ends[i]) : "";
+    // A variable that this build lacks is empty.
+    return buffers[i].empty() ? "" : MaskedHex(expected[i], buffers[i]) + end;
+  };
+  Json report = {{"on", file.lab.gpu ? "gpu" : "cpu"}, {"buffers", Json::array()}};
+  for (size_t i = 0; i < launch.buffer_count(); ++i) {
+    if (json) report["buffers"].push_back(hex(i));
+    if (!json) std::cout << hex(i) << '\n';
   }
+  for (size_t i = 0; i < launch.variables.size(); ++i) {
+    const size_t output = launch.buffer_count() + i;
+    if (CountBits({&expected[output], 1}).written == 0) continue;
+    report["variables"][launch.variables[i].name] = hex(output);
+    if (!json) std::cerr << launch.OutputName(output) << ": " << hex(output) << '\n';
+  }
+  if (launch.printed_bytes > 0 && launch.print_order != PrintOrder::kAnyLetters &&
+      expected.back()[0].open == 0) {
+    const std::string printed(buffers.back().begin(), std::ranges::find(buffers.back(), 0));
+    report["printed"] = printed;
+    if (!json) std::cerr << printed;
+  }
+  if (file.guessed) report["launch"] = LaunchFlags(launch);
+  if (json) PrintJson(report);
   return kExitOk;
 }
 

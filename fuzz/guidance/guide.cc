@@ -14,7 +14,7 @@ Guide::Guide(Path worker, Path corpus, uint64_t seed, std::vector<std::string> s
   if (EntriesOf(corpus_).empty()) seeds_ = std::move(seeds);
 }
 
-absl::StatusOr<GuideMessage> Guide::Ask(GuideMessage request) {
+absl::StatusOr<GuideMessage> Guide::Ask(const GuideMessage& request) {
   if (!process_) {
     RETURN_IF_ERROR(MakeFolders(corpus_));
     ASSIGN_OR_RETURN(TemporaryFolder scratch, TemporaryFolder::Make());
@@ -27,7 +27,7 @@ absl::StatusOr<GuideMessage> Guide::Ask(GuideMessage request) {
                                     std::filesystem::absolute(corpus_), Cat(seed + 1)}}));
     process_ = std::make_unique<Process>(std::move(process));
   }
-  if (Send(process_->socket(), std::move(request)).ok()) {
+  if (Send(process_->socket(), request).ok()) {
     absl::StatusOr<GuideMessage> reply =
         Receive<GuideMessage>(process_->socket(), absl::Minutes(5));
     if (reply.ok()) return reply;

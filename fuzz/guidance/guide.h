@@ -31,7 +31,7 @@ class Guide {
   absl::Status Report(std::vector<std::string> units);
 
  private:
-  absl::StatusOr<GuideMessage> Ask(GuideMessage request);
+  absl::StatusOr<GuideMessage> Ask(const GuideMessage& request);
 
   Path worker_;
   Path corpus_;

@@ -21,7 +21,7 @@ TEST_F(CommandLine, RunPrintsEachBufferHoweverTheFileWasSaved) {
             "000000bc\n003c\n");
   EXPECT_EQ(Shell("warpsmith run --on cpu --arg zeros:4 --arg hex:007e 'my kernel.PTX'"),
             "0000????\n007e\n");
-  EXPECT_THAT(Shell("warpsmith check 'my kernel.PTX' --on cpu --arg zeros:4 --arg hex:007e"),
+  EXPECT_THAT(Shell("warpsmith check 'my kernel.PTX' --on cpu --arg zeros:4 --arg hex:007e", 3),
               HasSubstr("ptxas wrong code needs a GPU"));
 }
 
@@ -102,7 +102,7 @@ TEST_F(CommandLine, BadInputExits2AndAKernelThatCannotBeJudged3) {
   Write("beyond.ptx", PtxKernel("vshl.u32.u32.u32.sat.wrap %r0, %r1, %r1;"));
   const std::string flags = " --on cpu --arg zeros:4 --arg zeros:4";
   EXPECT_THAT(Shell("warpsmith check undefined.ptx" + flags, 3),
-              HasSubstr("undefined.ptx: line 10: undefined behaviour"));
+              HasSubstr("undefined.ptx: line 10: a value that was never written"));
   EXPECT_THAT(Shell("warpsmith run beyond.ptx" + flags, 3),
               HasSubstr("line 10: the emulator lacks"));
   EXPECT_THAT(Shell("warpsmith run typo.ptx" + flags, 2), HasSubstr("ptxas refuses it"));

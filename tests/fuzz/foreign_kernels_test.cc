@@ -110,10 +110,10 @@ TEST_F(ForeignKernels, CudaThatPtxasFailsOnIsReducedAsPtx) {
 }
 
 TEST_F(ForeignKernels, AFaultOfACommandIsFoundAndItsSourceShrunk) {
-  Write("cc",
-        Cat("#!/bin/sh\nin=$1 out=$2; shift 2\nwarpsmith nvrtc-worker ",
-            ShellWord(toolchain_.nvrtc.string()),
-            " $in $out \"$@\" || exit\ncase $* in *-G*) ;; *) sed -i s/popc/clz/ $out; esac\n"));
+  Write("cc", Cat("#!/bin/sh\nin=$1 out=$2; shift 2\nwarpsmith nvrtc-worker ",
+                  ShellWord(toolchain_.nvrtc.string()),
+                  " $in $out \"$@\" || exit\ncase \" $* \" in *' -G '*) ;; *) sed -i s/popc/clz/ "
+                  "$out; esac\n"));
   Write("my k.cu",
         "__device__ int unused(int x) { return x; }\n__global__ void k(int* out, int x) {\nout[1] "
         "= x * 5;\nout[0] = __popc(x);\n}\n");

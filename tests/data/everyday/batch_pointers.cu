@@ -1,0 +1,3 @@
+__global__ void point(float* base, int stride, float** pointers) {
+  pointers[threadIdx.x] = base + threadIdx.x * stride;
+}
