@@ -5,7 +5,7 @@ install(TARGETS warpsmith warpsmith-libfuzzer DESTINATION bin)
 install(DIRECTORY seeds DESTINATION share/warpsmith)
 install(PROGRAMS scripts/slurm-submit scripts/slurm-shard scripts/slurm-merge
   DESTINATION share/warpsmith/scripts)
-install(FILES README.md LICENSE DESTINATION share/doc/warpsmith)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/warpsmith)
 install(DIRECTORY docs DESTINATION share/doc/warpsmith)
 # The table of bugs links to the entries.
 file(CREATE_LINK ../../warpsmith/seeds ${PROJECT_BINARY_DIR}/seeds-link SYMBOLIC)
