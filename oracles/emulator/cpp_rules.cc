@@ -40,9 +40,11 @@ bool IsNarrowedNext(const Step& step) {
 bool IsOutOfRange(const Step& step, uint64_t bits) {
   const Op& op = *step.op;
   const double whole = std::trunc(ToDouble(Format(op.operands[0]), bits));
-  const int width = Bits(op.result) < 32 || IsNarrowedNext(step) ? 8 : Bits(op.result);
-  const double end = std::ldexp(1, IsSigned(op.result) ? width - 1 : width);
-  return std::isnan(whole) || whole < (IsSigned(op.result) ? -end : 0) || whole >= end;
+  if (std::isnan(whole)) return true;
+  // Nothing says whether the narrow type was signed, or how narrow it was.
+  if (Bits(op.result) < 32 || IsNarrowedNext(step)) return whole < 0 || whole > INT8_MAX;
+  const double end = std::ldexp(1, IsSigned(op.result) ? Bits(op.result) - 1 : Bits(op.result));
+  return whole < (IsSigned(op.result) ? -end : 0) || whole >= end;
 }
 
 // The arrays of a function lie side by side, so PTX lets an index run from one into the next. A

@@ -143,10 +143,12 @@ void OpenPadding(const Bytes& value_bits, Cells& cells) {
 }
 
 void ApplyTypes(const SourceTypes& types, Subject& subject) {
+  // Debug information need not have a type that only a cast names.
+  const auto says = [&](const char* word) { return absl::StrContains(subject.cuda, word); };
+  const bool may_cast = types.empty() || says("*)") || says("* )") || says("*>") || says("* >");
+  const bool may_cast_to_bool = may_cast && says("bool");
   std::string padded = types.padded_type();
-  if (types.empty() &&
-      (absl::StrContains(subject.cuda, "struct") || absl::StrContains(subject.cuda, "class")))
-    padded = "a struct";
+  if (padded.empty() && may_cast && (says("struct") || says("class"))) padded = "a struct";
   for (size_t i = 0; i < subject.launches.size(); ++i) {
     const std::vector<TypeLayout> layouts = types.OfOutputs(subject.launches[i]);
     for (size_t output = 0; output < layouts.size(); ++output) {
@@ -155,6 +157,15 @@ void ApplyTypes(const SourceTypes& types, Subject& subject) {
       if (layouts[output].value_bits.empty() && !padded.empty())
         subject.maybe_padding[output] = Cat(subject.launches[i].OutputName(output),
                                             " may be cast to ", padded, ", which may have padding");
+    }
+    size_t output = 0;
+    for (const Argument& argument : subject.launches[i].arguments) {
+      if (!argument.has_buffer() || !layouts[output++].value_bits.empty() || !may_cast_to_bool)
+        continue;
+      if (std::ranges::any_of(argument.bytes, [](uint8_t byte) { return byte > 1; }))
+        subject.maybe_undefined.try_emplace(
+            i,
+            Cat("buffer ", output - 1, " may be cast to bool, and has other bytes than 0 and 1"));
     }
     if (Launch mended = subject.launches[i]; !types.MendBools(mended))
       subject.maybe_undefined[i] = "a bool among its arguments is neither 0 nor 1";

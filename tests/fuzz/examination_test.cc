@@ -223,6 +223,13 @@ TEST_F(Check, NamesTheLineThatCppLeavesUndefined) {
   }
 }
 
+TEST_F(Check, BytesThatMayBeCastToBoolBlameNobody) {
+  Write("k.cu", "__global__ void k(const char* in, int* out) { *out = *(const bool*)in ? 1 : 0; }");
+  const std::string check = Cat(kOneBuild, " --toolchain clang++-19 --arg ");
+  EXPECT_THAT(Shell(check + "hex:0e --arg zeros:4", 3), HasSubstr("may be cast to bool"));
+  Shell(check + "hex:01 --arg zeros:4");
+}
+
 TEST_F(Check, ACommandGetsNoOptionThatNobodyGave) {
   Shell("mkdir -- -G; echo '#include \"b.h\"' > ./-G/a.h; echo 'const int five = 5;' > ./-G/b.h");
   Write("-G/k.cu", "#include \"a.h\"\n__global__ void k(int* out, int x) { *out = x ^ five; }");

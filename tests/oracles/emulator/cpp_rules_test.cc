@@ -32,6 +32,7 @@ TEST(CppRules, SeeEachThingFromItsFirstUndefinedValueOn) {
       {"cvt.rzi.u32.f32 %r0, -0.5;", "cvt.rzi.u32.f32 %r0, -1.0;", "a float"},
       {"cvt.rzi.u32.f32 %r0, 256.0;", "cvt.rzi.u32.f32 %r0, 256.0; and.b32 %r1, %r0, 255;",
        "a float"},
+      {"cvt.rzi.s16.f32 %h0, 127.0;", "cvt.rzi.s16.f32 %h0, -1.0;", "a float"},
       {"mov.b32 %r0, %r1;", "add.s32 %r0, %r1, 1;", "never set"},
       {index("12"), index("16"), "an index"}};
   for (const auto& [defined, undefined, what] : rules) {
