@@ -165,6 +165,7 @@ TEST_F(Check, ABuildOrToolchainThatWasNotJudgedSpoilsAPass) {
   EXPECT_THAT(Shell(Cat("warpsmith check k.cu --on cpu --arch sm_90a", kPlanted), 3),
               HasSubstr("the emulator lacks"));
   Shell(Cat(kOneBuild, " --toolchain $CUDA_HOME --toolchain 'cmd:false {in} {out}'"), 3);
+  Shell(Cat(kOneBuild, " --toolchain 'cmd:false {in} {out}' --toolchain $CUDA_HOME"), 3);
 }
 
 TEST_F(Check, TriesOneTargetOfEachFamily) {
@@ -208,6 +209,24 @@ TEST_F(Check, UsesTheCompilersOwnFmadUnlessABuildWasStored) {
   EXPECT_THAT(Shell("warpsmith corpus run old.ptx" + flags, 3), HasSubstr("it builds"));
   Shell("warpsmith corpus add k.ptx --corpus new" + flags);
   EXPECT_THAT(Shell("warpsmith corpus run new" + flags), HasSubstr("1 known failure"));
+}
+
+TEST_F(Check, AnEntryKeepsItsAnswerWhenPaddingInItBecomesOpen) {
+  // The hash is of all that the -G build leaves in the second buffer.
+  const std::string kernel =
+      "// launch: --block 512 --arg zeros:4096 --arg zeros:4096\nstruct S { char c; int v; };\n"
+      "__global__ void k(const S* in, S* out) { out[threadIdx.x] = in[threadIdx.x]; }\n";
+  const auto entry = [&](char digit) {
+    Write("old.cu",
+          Cat("// warpsmith corpus entry: 1\n// build: cuda sm_90a -O3\n// expected: unchanged\n// "
+              "expected: hash ",
+              absl::Hex(StableHash(std::string(8192, digit)), absl::kZeroPad16), "\n\n", kernel));
+  };
+  entry('0');
+  EXPECT_THAT(Shell("warpsmith corpus run old.cu --on cpu"), HasSubstr("1 pass"));
+  entry('1');
+  EXPECT_THAT(Shell("warpsmith corpus run old.cu --on cpu", 1),
+              HasSubstr("not the entry's answer"));
 }
 
 TEST_F(Check, NamesTheLineThatCppLeavesUndefined) {

@@ -187,5 +187,11 @@ TEST_F(ArmToolkit, IsFoundInEachLayout) {
   }
 }
 
+TEST_F(MockGpu, ABrokenGpuIsNoReasonToFallBackToTheCpu) {
+  Write("k.ptx", PtxKernel("st.global.b32 [%out], 7;"));
+  Mocked("cuDevicePrimaryCtxRetain=214");
+  EXPECT_THAT(Shell("./mocked run k.ptx --arg zeros:4 --arg zeros:4", 2), HasSubstr("ECC"));
+}
+
 }  // namespace
 }  // namespace warpsmith
