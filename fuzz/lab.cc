@@ -194,13 +194,7 @@ bool HasGridConstant(const Testbed& testbed) {
 }
 
 absl::Status TryToolchain(const Testbed& testbed, const Build& build) {
-  ASSIGN_OR_RETURN(Case test, ParseCase(R"(warpsmith 1
-      kernel threads 1 in 16 out 16 {
-        var x: f16x2
-        load x, in[0]
-        store out[0], x
-      }
-      inputs { thread 0123456789abcdef0123456789abcdef })"));
+  ASSIGN_OR_RETURN(Case test, TrivialCase());
   test.build = build;
   ASSIGN_OR_RETURN(const Verdict verdict, ExamineCase(testbed, test));
   if (verdict.kind <= Verdict::kCompiledOnly) return absl::OkStatus();

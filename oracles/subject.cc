@@ -6,6 +6,7 @@
 #include "generators/emit/ptx.h"
 #include "ir/ops/deviations.h"
 #include "ir/status_macros.h"
+#include "ir/ws_format.h"
 
 namespace warpsmith {
 
@@ -51,6 +52,16 @@ absl::StatusOr<Subject> MakeSubject(const Case& test) {
   programs[test.position] = &changed;
   if (!subject.citation.empty()) subject.worked_around = EmitCuda(programs, test.build);
   return subject;
+}
+
+absl::StatusOr<Case> TrivialCase() {
+  return ParseCase(R"(warpsmith 1
+      kernel threads 1 in 16 out 16 {
+        var x: f16x2
+        load x, in[0]
+        store out[0], x
+      }
+      inputs { thread 0123456789abcdef0123456789abcdef })");
 }
 
 std::string EmitModule(std::span<const Program* const> programs, const Build& build) {

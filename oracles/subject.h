@@ -54,6 +54,9 @@ absl::StatusOr<std::vector<Buffers>> ExpectedResults(const std::string& ptx,
 absl::StatusOr<std::vector<Buffers>> ExpectedResults(const Case& test);
 absl::StatusOr<Subject> MakeSubject(const Case& test);
 
+// A kernel that only copies a word. A toolchain that fails on it is broken.
+absl::StatusOr<Case> TrivialCase();
+
 // CuTe DSL takes no longer for kernels one by one, so its modules hold only one.
 inline size_t MostInModule(const Build& build, size_t wanted) {
   return build.route == Route::kCute ? 1 : wanted;

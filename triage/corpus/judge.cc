@@ -7,7 +7,6 @@
 #include "absl/strings/str_join.h"
 #include "ir/status_macros.h"
 #include "ir/text.h"
-#include "ir/ws_format.h"
 #include "oracles/compare.h"
 #include "triage/corpus/expectation.h"
 #include "triage/markup.h"
@@ -74,13 +73,7 @@ bool HasResult(const Subject& subject) {
 
 // A toolchain that cannot even copy a word is broken, and its failure says nothing of an entry.
 absl::Status CheckThatItCompiles(const Rig& rig, const Build& like) {
-  ASSIGN_OR_RETURN(Case test, ParseCase(R"(warpsmith 2
-      kernel threads 1 in 16 out 16 {
-        var x: u32
-        load x, in[0]
-        store out[0], x
-      }
-      inputs { thread 0123456789abcdef0123456789abcdef })"));
+  ASSIGN_OR_RETURN(Case test, TrivialCase());
   Observation seen;
   for (const Level level : {Level::kO3, Level::kO0}) {
     test.build = {.route = like.route, .level = level, .arch = like.arch};
