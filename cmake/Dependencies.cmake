@@ -10,12 +10,12 @@ find_library(ABSEIL_STATUS libabsl_status.a REQUIRED)
 cmake_path(GET ABSEIL_STATUS PARENT_PATH abseil_folder)
 file(GLOB abseil_archives ${abseil_folder}/libabsl_*.a)
 list(FILTER abseil_archives EXCLUDE REGEX "flags|test|log_")
-add_library(abseil INTERFACE)
-target_link_libraries(abseil INTERFACE "$<LINK_GROUP:RESCAN,${abseil_archives}>" Threads::Threads)
 
 find_library(SQLITE_ARCHIVE libsqlite3.a REQUIRED)
-add_library(sqlite INTERFACE)
-target_link_libraries(sqlite INTERFACE ${SQLITE_ARCHIVE} ${CMAKE_DL_LIBS} m)
+
+add_library(dependencies INTERFACE)
+target_link_libraries(dependencies INTERFACE "$<LINK_GROUP:RESCAN,${abseil_archives}>"
+  ${SQLITE_ARCHIVE} nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # glibc's malloc would take a ninth of a campaign's own time.
 find_library(TCMALLOC_ARCHIVE libtcmalloc_minimal.a REQUIRED)

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "generators/random.h"
-#include "ir/text.h"
+#include "support/random.h"
+#include "support/text.h"
 
 namespace warpsmith {
 namespace {

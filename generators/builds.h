@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/build.h"
+#include "ir/target/build.h"
 
 namespace warpsmith {
 

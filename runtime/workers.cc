@@ -4,11 +4,11 @@
 
 #include <iostream>
 
-#include "ir/bits.h"
-#include "ir/text.h"
-#include "runtime/compile_workers.h"
-#include "runtime/gpu_worker.h"
-#include "runtime/janitor.h"
+#include "runtime/compile/workers.h"
+#include "runtime/device/gpu_worker.h"
+#include "support/bits.h"
+#include "support/janitor.h"
+#include "support/text.h"
 
 namespace warpsmith {
 

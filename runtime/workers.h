@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "runtime/files.h"
+#include "support/files.h"
 
 namespace warpsmith {
 

@@ -4,7 +4,7 @@ include(GoogleTest)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "/mock_driver\\.cc$")
 add_executable(warpsmith_tests ${sources})
-target_link_libraries(warpsmith_tests PRIVATE warpsmith_fuzz GTest::gmock GTest::gtest_main mpfr)
+target_link_libraries(warpsmith_tests PRIVATE warpsmith_library GTest::gmock GTest::gtest_main mpfr)
 # The tests start the binary, as a worker and as a user would. They find it beside themselves.
 set_target_properties(warpsmith_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(warpsmith_tests warpsmith warpsmith-libfuzzer)
@@ -14,7 +14,7 @@ gtest_discover_tests(warpsmith_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 
 target_compile_definitions(warpsmith_tests PRIVATE WARPSMITH_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 # A libcuda.so.1 in a folder of its own, which only the tests that want it put on the library path.
-add_library(mock_driver MODULE support/mock_driver.cc)
+add_library(mock_driver MODULE testing/mock_driver.cc)
 set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mock_driver)
 target_compile_options(mock_driver PRIVATE -O0 -fno-sanitize=all)

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "absl/time/clock.h"
-#include "generators/random.h"
-#include "ir/status_macros.h"
-#include "ir/text.h"
-#include "ir/verify.h"
-#include "triage/group/attribute.h"
-#include "triage/group/probe.h"
+#include "ir/program/verify.h"
+#include "support/random.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/evidence/probe.h"
+#include "triage/known/attribute.h"
 
 namespace warpsmith {
 namespace {
@@ -23,10 +23,10 @@ Study StudyOfUnrepeatable() {
 
 // Code that reads a stale register or constant repeats itself when run twice in a row, but not
 // once other kernels have run between.
-bool PassedInStudy(const Rig& rig, const Study& study) {
+bool PassedInStudy(const Configuration& config, const Study& study) {
   return std::ranges::any_of(study.versions, [&](const VersionResult& result) {
     return result.failures < result.runs &&
-           (result.failures > 0 || result.toolchain == rig.toolchain.name());
+           (result.failures > 0 || result.toolchain == config.toolchain.name());
   });
 }
 
@@ -45,19 +45,19 @@ class FreshDevice : public Device {
 };
 
 // What is stale may also be the same in every run of a campaign, and yet another in a reproducer.
-absl::StatusOr<bool> PassesAfresh(Rig rig, const Failure& failure) {
-  if (rig.testbed.device == nullptr || failure.verdict.stage == Stage::kFrontEnd) return false;
-  FreshDevice fresh(*rig.testbed.device);
-  rig.testbed.device = &fresh;
-  ASSIGN_OR_RETURN(const std::vector<VersionResult> tried, TryVersions({&rig, 1}, failure, 1));
+absl::StatusOr<bool> PassesAfresh(Configuration config, const Failure& failure) {
+  if (config.testbed.device == nullptr || failure.verdict.stage == Stage::kFrontEnd) return false;
+  FreshDevice fresh(*config.testbed.device);
+  config.testbed.device = &fresh;
+  ASSIGN_OR_RETURN(const std::vector<VersionResult> tried, TryVersions({&config, 1}, failure, 1));
   return tried[0].failures < tried[0].runs;
 }
 
 }  // namespace
 
 Triage::Triage(Options options, Store& store)
-    : options_(std::move(options)), emulated_rigs_(options_.rigs), store_(store) {
-  for (Rig& rig : emulated_rigs_) rig.testbed.device = nullptr;
+    : options_(std::move(options)), emulated_configs_(options_.configs), store_(store) {
+  for (Configuration& config : emulated_configs_) config.testbed.device = nullptr;
 }
 
 absl::Status Triage::Load() {
@@ -75,24 +75,27 @@ absl::Duration Triage::time_on_faults() const {
   return time_on_faults_;
 }
 
-absl::StatusOr<Triage::Rigs> Triage::RigsFor(const QueuedFailure& queued) const {
-  const auto named = std::ranges::find(options_.rigs, queued.toolchain,
-                                       [](const Rig& rig) { return rig.toolchain.name(); });
-  const size_t own = named == options_.rigs.end() ? 0 : named - options_.rigs.begin();
+absl::StatusOr<Triage::Configurations> Triage::ConfigurationsFor(
+    const QueuedFailure& queued) const {
+  const auto named =
+      std::ranges::find(options_.configs, queued.toolchain,
+                        [](const Configuration& config) { return config.toolchain.name(); });
+  const size_t own = named == options_.configs.end() ? 0 : named - options_.configs.begin();
   ASSIGN_OR_RETURN(const Verdict verdict, Verdict::FromName(queued.verdict));
   // PTX that faults does so in the emulator too, where that keeps no other job waiting.
   if (verdict.built && verdict.stage == Stage::kFrontEnd &&
-      options_.rigs[own].testbed.device != nullptr) {
-    ASSIGN_OR_RETURN(const Verdict emulated, ExamineCase(emulated_rigs_[own].testbed, queued.test));
+      options_.configs[own].testbed.device != nullptr) {
+    ASSIGN_OR_RETURN(const Verdict emulated,
+                     ExamineCase(emulated_configs_[own].testbed, queued.test));
     if (emulated.name() == queued.verdict && emulated.actual.empty())
-      return Rigs{emulated_rigs_[own], emulated_rigs_};
+      return Configurations{emulated_configs_[own], emulated_configs_};
   }
-  return Rigs{options_.rigs[own], options_.rigs};
+  return Configurations{options_.configs[own], options_.configs};
 }
 
-absl::StatusOr<bool> Triage::Step(const Appetite& appetite,
+absl::StatusOr<bool> Triage::Step(const QueueFilter& filter,
                                   const std::function<void(const Finding&)>& notify) {
-  ASSIGN_OR_RETURN(std::optional<QueuedFailure> taken, store_.TakeFailure(appetite));
+  ASSIGN_OR_RETURN(std::optional<QueuedFailure> taken, store_.TakeFailure(filter));
   if (!taken) return false;
   const absl::Status status = Advance(*taken, notify);
   if (status.ok()) return true;
@@ -102,10 +105,10 @@ absl::StatusOr<bool> Triage::Step(const Appetite& appetite,
 
 absl::Status Triage::Advance(QueuedFailure& queued,
                              const std::function<void(const Finding&)>& notify) {
-  ASSIGN_OR_RETURN(const Rigs rigs, RigsFor(queued));
+  ASSIGN_OR_RETURN(const Configurations configs, ConfigurationsFor(queued));
   std::optional<Case> cleared;
   if (queued.audit_of.empty()) {
-    ASSIGN_OR_RETURN(const bool attributed, TryToAttribute(rigs, queued, cleared));
+    ASSIGN_OR_RETURN(const bool attributed, TryToAttribute(configs, queued, cleared));
     if (attributed) return absl::OkStatus();
     const bool familiar =
         HasPattern(queued.test.program, CausesOf(queued.verdict, ledger_.All()), false);
@@ -120,19 +123,20 @@ absl::Status Triage::Advance(QueuedFailure& queued,
     if (verdict.kind == Verdict::kRuntimeFault) time_on_faults_ += time;
   };
   count_fault_time(kLongestReduction);
-  const absl::StatusOr<Reduced> reduced = ReduceFailure(rigs.own, queued, std::move(cleared));
+  const absl::StatusOr<Reduced> reduced = ReduceFailure(configs.own, queued, std::move(cleared));
   count_fault_time((reduced.ok() ? reduced->time : absl::ZeroDuration()) - kLongestReduction);
   RETURN_IF_ERROR(reduced.status());
-  ASSIGN_OR_RETURN(const std::optional<Finding> fresh, File(rigs, queued, *reduced));
+  ASSIGN_OR_RETURN(const std::optional<Finding> fresh, File(configs, queued, *reduced));
   if (fresh) notify(*fresh);
   return absl::OkStatus();
 }
 
-absl::StatusOr<bool> Triage::TryToAttribute(const Rigs& rigs, const QueuedFailure& queued,
+absl::StatusOr<bool> Triage::TryToAttribute(const Configurations& configs,
+                                            const QueuedFailure& queued,
                                             std::optional<Case>& cleared) {
   ASSIGN_OR_RETURN(const Verdict verdict, Verdict::FromName(queued.verdict));
-  ASSIGN_OR_RETURN(Attribution found,
-                   Attribute(rigs.own.testbed, rigs.all, {queued.test, verdict}, ledger_.All()));
+  ASSIGN_OR_RETURN(Attribution found, Attribute(configs.own.testbed, configs.all,
+                                                {queued.test, verdict}, ledger_.All()));
   cleared = std::move(found.cleared);
   if (found.cause.empty()) return false;
   const bool audits = Random(queued.id).Below(10'000) < options_.audit_share * 10'000;
@@ -140,10 +144,11 @@ absl::StatusOr<bool> Triage::TryToAttribute(const Rigs& rigs, const QueuedFailur
   return true;
 }
 
-absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Rig& rig, const QueuedFailure& queued,
+absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& config,
+                                                      const QueuedFailure& queued,
                                                       std::optional<Case> cleared) {
   const absl::Time start = absl::Now();
-  const Testbed& testbed = rig.testbed;
+  const Testbed& testbed = config.testbed;
   // What fails with no known pattern in it must not slip into one on its way down.
   const Causes causes = CausesOf(queued.verdict, ledger_.All());
   ProgramTest forbidden = [&](const Program& program) { return HasPattern(program, causes, true); };
@@ -166,7 +171,7 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Rig& rig, const Queu
   const auto move_to = [&](const Build& build) -> absl::StatusOr<bool> {
     Failure moved{reduced.failure.test, {}};
     moved.test.build = build;
-    if (moved.test == reduced.failure.test || !rig.toolchain.Supports(build).ok() ||
+    if (moved.test == reduced.failure.test || !config.toolchain.Supports(build).ok() ||
         !Verify(moved.test).ok())
       return false;
     ASSIGN_OR_RETURN(moved.verdict, ExamineCase(testbed, moved.test));
@@ -188,18 +193,18 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Rig& rig, const Queu
   return reduced;
 }
 
-absl::StatusOr<std::optional<Cause>> Triage::SlipsInto(const Rigs& rigs, const Failure& reduced,
-                                                       const Study& study) {
+absl::StatusOr<std::optional<Cause>> Triage::SlipsInto(const Configurations& configs,
+                                                       const Failure& reduced, const Study& study) {
   ASSIGN_OR_RETURN(const Failure slipped,
-                   Reduce(rigs.own.testbed, reduced, absl::Now() + kLongestReduction));
+                   Reduce(configs.own.testbed, reduced, absl::Now() + kLongestReduction));
   if (slipped.test == reduced.test) return std::nullopt;
   ASSIGN_OR_RETURN(const Study other,
-                   StudyFailure(rigs.own.testbed, rigs.all, slipped, ledger_.All()));
+                   StudyFailure(configs.own.testbed, configs.all, slipped, ledger_.All()));
   const Flow flow = FlowOf(reduced.test.program);
   const Flow other_flow = FlowOf(slipped.test.program);
-  for (const Site& a : study.diagnosis.cures) {
-    for (const Site& b : other.diagnosis.cures) {
-      if (a.cure == b.cure &&
+  for (const Site& a : study.diagnosis.workarounds) {
+    for (const Site& b : other.diagnosis.workarounds) {
+      if (a.workaround == b.workaround &&
           FamilyOf(flow[a.statement].label) == FamilyOf(other_flow[b.statement].label) &&
           EvidenceAgrees(study.cause, other.cause))
         return other.cause;
@@ -208,18 +213,19 @@ absl::StatusOr<std::optional<Cause>> Triage::SlipsInto(const Rigs& rigs, const F
   return std::nullopt;
 }
 
-absl::StatusOr<std::optional<Finding>> Triage::File(const Rigs& rigs, const QueuedFailure& queued,
+absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& configs,
+                                                    const QueuedFailure& queued,
                                                     const Reduced& reduced) {
-  const Rig& rig = rigs.own;
+  const Configuration& config = configs.own;
   Failure failure = reduced.failure;
   Study study = StudyOfUnrepeatable();
   if (reduced.is_reproducible) {
-    ASSIGN_OR_RETURN(study, StudyFailure(rig.testbed, rigs.all, failure, ledger_.All()));
+    ASSIGN_OR_RETURN(study, StudyFailure(config.testbed, configs.all, failure, ledger_.All()));
   }
   if (failure.verdict.built && failure.verdict.is_bug() && reduced.is_reproducible) {
-    bool is_flaky = PassedInStudy(rig, study);
+    bool is_flaky = PassedInStudy(config, study);
     if (!is_flaky && ledger_.WantsOf(study.cause, failure).example) {
-      ASSIGN_OR_RETURN(is_flaky, PassesAfresh(rig, failure));
+      ASSIGN_OR_RETURN(is_flaky, PassesAfresh(config, failure));
     }
     if (is_flaky) {
       failure.verdict.kind = Verdict::kFlaky;
@@ -230,30 +236,30 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Rigs& rigs, const Queu
   // Explaining takes long, so what it is needed for is guessed first, and settled after.
   Cause likeness = study.cause;
   if (reduced.was_held_back && ledger_.WantsOf(likeness, failure).entry) {
-    ASSIGN_OR_RETURN(const std::optional<Cause> slipped, SlipsInto(rigs, failure, study));
+    ASSIGN_OR_RETURN(const std::optional<Cause> slipped, SlipsInto(configs, failure, study));
     if (slipped && !ledger_.WantsOf(*slipped, failure).entry) likeness = *slipped;
   }
   const Ledger::Wants wants = ledger_.WantsOf(likeness, failure);
   Filing filing{{}, failure.test, study.cause, absl::ToInt64Milliseconds(reduced.time)};
   if (wants.example) {
     const std::optional<DeviceInfo> gpu =
-        rig.testbed.device != nullptr ? options_.gpu : std::nullopt;
+        config.testbed.device != nullptr ? options_.gpu : std::nullopt;
     Dossier dossier{
-        Summarize(failure), failure, queued.test, {rig.toolchain, gpu}, {kUnrepeatable}};
+        Summarize(failure), failure, queued.test, {config.toolchain, gpu}, {kUnrepeatable}};
     if (reduced.is_reproducible) {
       ASSIGN_OR_RETURN(dossier.explanation,
-                       Explain(rig.testbed, failure, study, options_.nvdisasm));
+                       Explain(config.testbed, failure, study, options_.nvdisasm));
     }
     const Bisection versions = Bisect(study.versions);
     dossier.finding.title = dossier.explanation.title;
-    dossier.finding.toolchain = rig.toolchain.name();
+    dossier.finding.toolchain = config.toolchain.name();
     dossier.finding.first_bad = versions.first_bad;
     dossier.finding.first_fixed = versions.first_fixed;
     filing.example = std::move(dossier);
   }
   if (wants.cpp_case && reduced.is_reproducible) {
-    ASSIGN_OR_RETURN(filing.from_cpp,
-                     ReachFromCpp(rig, {reduced.in_cuda.value_or(failure.test), failure.verdict}));
+    ASSIGN_OR_RETURN(filing.from_cpp, ReachFromCpp(config, {reduced.in_cuda.value_or(failure.test),
+                                                            failure.verdict}));
   }
   return ledger_.RecordReduced(queued, likeness, std::move(filing));
 }

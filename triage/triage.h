@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "triage/ledger.h"
+#include "triage/group/ledger.h"
 
 namespace warpsmith {
 
@@ -17,7 +17,8 @@ class Triage {
   enum Avoidance : uint8_t { kAvoidNone, kAvoidKnown, kAvoidFrequent };
 
   struct Options {
-    std::vector<Rig> rigs;  // The campaign's toolchains, and then any others for the evidence.
+    std::vector<Configuration>
+        configs;  // The campaign's toolchains, and then any others for the evidence.
     std::optional<DeviceInfo> gpu = {};
     std::vector<Cause> known = {};
     Avoidance avoidance = kAvoidFrequent;
@@ -30,7 +31,7 @@ class Triage {
 
   absl::Status Load();
   // Takes one failure a step further. Gives false if none waits. `notify` hears of new findings.
-  absl::StatusOr<bool> Step(const Appetite& appetite,
+  absl::StatusOr<bool> Step(const QueueFilter& filter,
                             const std::function<void(const Finding&)>& notify);
   // Of reductions that fault the GPU, those under way as if they had run to their limit.
   absl::Duration time_on_faults() const;
@@ -47,26 +48,26 @@ class Triage {
   };
 
   // Those that a failure is tried with.
-  struct Rigs {
-    const Rig& own;
-    std::span<const Rig> all;
+  struct Configurations {
+    const Configuration& own;
+    std::span<const Configuration> all;
   };
 
-  absl::StatusOr<Rigs> RigsFor(const QueuedFailure& queued) const;
+  absl::StatusOr<Configurations> ConfigurationsFor(const QueuedFailure& queued) const;
   absl::Status Advance(QueuedFailure& queued, const std::function<void(const Finding&)>& notify);
-  absl::StatusOr<bool> TryToAttribute(const Rigs& rigs, const QueuedFailure& queued,
+  absl::StatusOr<bool> TryToAttribute(const Configurations& configs, const QueuedFailure& queued,
                                       std::optional<Case>& cleared);
-  absl::StatusOr<Reduced> ReduceFailure(const Rig& rig, const QueuedFailure& queued,
+  absl::StatusOr<Reduced> ReduceFailure(const Configuration& config, const QueuedFailure& queued,
                                         std::optional<Case> cleared);
-  // The cause of the known bug that it would have slipped into, if one workaround cures both.
-  absl::StatusOr<std::optional<Cause>> SlipsInto(const Rigs& rigs, const Failure& reduced,
-                                                 const Study& study);
+  // The cause of the known bug that it would have slipped into, if one edit makes both pass.
+  absl::StatusOr<std::optional<Cause>> SlipsInto(const Configurations& configs,
+                                                 const Failure& reduced, const Study& study);
   // Gives the finding if it is new.
-  absl::StatusOr<std::optional<Finding>> File(const Rigs& rigs, const QueuedFailure& queued,
-                                              const Reduced& reduced);
+  absl::StatusOr<std::optional<Finding>> File(const Configurations& configs,
+                                              const QueuedFailure& queued, const Reduced& reduced);
 
   Options options_;
-  std::vector<Rig> emulated_rigs_;  // The same, with no GPU.
+  std::vector<Configuration> emulated_configs_;  // The same, with no GPU.
   Store& store_;
   Ledger ledger_{store_};
   Causes known_;  // As they were given, for a campaign whose cases must not depend on its findings.

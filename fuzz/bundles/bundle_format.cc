@@ -1,11 +1,11 @@
 #include "fuzz/bundles/bundle_format.h"
 
 #include "absl/strings/str_format.h"
-#include "ir/status_macros.h"
-#include "ir/text.h"
-#include "ir/ws_format.h"
-#include "runtime/output_file.h"
-#include "triage/json.h"
+#include "ir/ws/ws_format.h"
+#include "support/json.h"
+#include "support/output_file.h"
+#include "support/status_macros.h"
+#include "support/text.h"
 
 namespace warpsmith {
 namespace {

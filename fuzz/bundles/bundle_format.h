@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "fuzz/batch.h"
-#include "runtime/files.h"
+#include "fuzz/campaign/batch.h"
+#include "support/files.h"
 
 namespace warpsmith {
 

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "generators/emit/launches.h"
-#include "ir/status_macros.h"
-#include "oracles/compare.h"
+#include "oracles/judge/compare.h"
+#include "routes/print/launches.h"
+#include "support/status_macros.h"
 
 namespace warpsmith {
 namespace {

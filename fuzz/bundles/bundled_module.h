@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "fuzz/batch.h"
+#include "fuzz/campaign/batch.h"
 
 namespace warpsmith {
 

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "ir/bits.h"
-#include "ir/status_macros.h"
-#include "runtime/output_file.h"
+#include "support/bits.h"
+#include "support/output_file.h"
+#include "support/status_macros.h"
 
 namespace warpsmith {
 

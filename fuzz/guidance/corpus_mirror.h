@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "runtime/files.h"
+#include "support/files.h"
 
 namespace warpsmith {
 

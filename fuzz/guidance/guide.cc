@@ -1,11 +1,11 @@
 #include "fuzz/guidance/guide.h"
 
-#include "generators/random.h"
-#include "ir/status_macros.h"
-#include "ir/text.h"
-#include "ir/ws_format.h"
-#include "triage/corpus/entry.h"
-#include "triage/group/probe.h"
+#include "ir/ws/ws_format.h"
+#include "support/random.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/evidence/probe.h"
+#include "triage/regression/entry.h"
 
 namespace warpsmith {
 

@@ -1,6 +1,6 @@
 // libFuzzer as a campaign's guide. It keeps the corpus, judges what is new and picks the parents,
 // while the campaign's jobs mutate, compile and run in batches. It has global state and one thread,
-// so it lives in a worker: fuzz/targets/guide_worker.cc.
+// so it lives in a worker: fuzz/libfuzzer/guide_worker.cc.
 #pragma once
 
 #include <memory>
@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "fuzz/guidance/corpus_mirror.h"
-#include "runtime/executor_protocol.h"
-#include "runtime/process.h"
+#include "runtime/device/protocol.h"
+#include "support/process.h"
 
 namespace warpsmith {
 

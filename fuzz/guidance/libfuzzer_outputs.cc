@@ -3,10 +3,10 @@
 #include <map>
 
 #include "fuzz/guidance/unit.h"
-#include "ir/status_macros.h"
-#include "ir/text.h"
-#include "ir/ws_format.h"
-#include "runtime/output_file.h"
+#include "ir/ws/ws_format.h"
+#include "support/output_file.h"
+#include "support/status_macros.h"
+#include "support/text.h"
 
 namespace warpsmith {
 namespace {

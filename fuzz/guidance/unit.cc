@@ -1,7 +1,7 @@
 #include "fuzz/guidance/unit.h"
 
-#include "ir/text.h"
-#include "ir/ws_format.h"
+#include "ir/ws/ws_format.h"
+#include "support/text.h"
 
 namespace warpsmith {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "ir/program.h"
-#include "oracles/signals.h"
+#include "ir/program/program.h"
+#include "runtime/cubin/signals.h"
 
 namespace warpsmith {
 

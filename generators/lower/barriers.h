@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "generators/lower/code.h"
-#include "ir/sharing.h"
+#include "ir/program/sharing.h"
 
 namespace warpsmith {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "ir/op_table.h"
+#include "ir/ops/op_table.h"
 
 namespace warpsmith {
 namespace {

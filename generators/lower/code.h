@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "generators/lower/lower.h"
-#include "ir/text.h"
+#include "support/text.h"
 
 namespace warpsmith {
 

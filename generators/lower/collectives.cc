@@ -1,7 +1,7 @@
 #include "generators/lower/collectives.h"
 
 #include "generators/lower/slices.h"
-#include "ir/op_table.h"
+#include "ir/ops/op_table.h"
 
 namespace warpsmith {
 namespace {

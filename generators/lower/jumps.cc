@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "generators/lower/lower.h"
-#include "ir/jumps.h"
-#include "ir/op_table.h"
-#include "ir/sharing.h"
+#include "ir/ops/op_table.h"
+#include "ir/program/jumps.h"
+#include "ir/program/sharing.h"
 
 namespace warpsmith {
 namespace {

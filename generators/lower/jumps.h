@@ -1,7 +1,7 @@
 // For a language with no break, continue or return.
 #pragma once
 
-#include "ir/program.h"
+#include "ir/program/program.h"
 
 namespace warpsmith {
 

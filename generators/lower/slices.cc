@@ -1,6 +1,6 @@
 #include "generators/lower/slices.h"
 
-#include "ir/sharing.h"
+#include "ir/program/sharing.h"
 
 namespace warpsmith {
 namespace {

@@ -4,7 +4,7 @@
 #include "generators/lower/collectives.h"
 #include "generators/lower/maps.h"
 #include "generators/lower/slices.h"
-#include "ir/sharing.h"
+#include "ir/program/sharing.h"
 
 namespace warpsmith {
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "generators/inputs.h"
 #include "generators/mutate/mutators.h"
 #include "generators/mutate/taint.h"
-#include "ir/edit.h"
-#include "ir/leeway.h"
-#include "ir/tidy.h"
-#include "ir/verify.h"
+#include "generators/program/inputs.h"
+#include "ir/ops/leeway.h"
+#include "ir/program/edit.h"
+#include "ir/program/tidy.h"
+#include "ir/program/verify.h"
 
 namespace warpsmith {
 namespace {

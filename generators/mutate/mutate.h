@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "ir/features.h"
-#include "ir/program.h"
+#include "ir/program/features.h"
+#include "ir/program/program.h"
 
 namespace warpsmith {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/op_table.h"
-#include "ir/text.h"
-#include "ir/tidy.h"
+#include "ir/ops/op_table.h"
+#include "ir/program/tidy.h"
+#include "support/text.h"
 
 namespace warpsmith {
 namespace {

@@ -1,6 +1,6 @@
 #include "generators/mutate/taint.h"
 
-#include "ir/leeway.h"
+#include "ir/ops/leeway.h"
 
 namespace warpsmith {
 namespace {

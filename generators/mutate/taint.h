@@ -1,7 +1,7 @@
 // What the builder keeps track of while it generates, worked out for a finished program.
 #pragma once
 
-#include "ir/program.h"
+#include "ir/program/program.h"
 
 namespace warpsmith {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "generators/edge_values.h"
-#include "ir/edit.h"
-#include "ir/op_table.h"
+#include "ir/numeric/edge_values.h"
+#include "ir/ops/op_table.h"
+#include "ir/program/edit.h"
 
 namespace warpsmith {
 namespace {

@@ -5,8 +5,8 @@
 #include <functional>
 #include <optional>
 
-#include "generators/swarm.h"
-#include "ir/program.h"
+#include "generators/program/swarm.h"
+#include "ir/program/program.h"
 
 namespace warpsmith {
 

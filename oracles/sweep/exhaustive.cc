@@ -3,12 +3,12 @@
 
 #include <atomic>
 
-#include "ir/status_macros.h"
-#include "ir/text.h"
-#include "oracles/compare.h"
+#include "oracles/judge/compare.h"
 #include "oracles/sweep/sweep.h"
 #include "oracles/sweep/sweep_kernel.h"
-#include "runtime/parallel.h"
+#include "support/parallel.h"
+#include "support/status_macros.h"
+#include "support/text.h"
 
 namespace warpsmith {
 namespace {

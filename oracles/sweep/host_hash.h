@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ir/op.h"
+#include "ir/ops/op.h"
 
 namespace warpsmith {
 

@@ -2,13 +2,13 @@
 
 #include <map>
 
-#include "generators/edge_values.h"
-#include "ir/op_table.h"
-#include "ir/status_macros.h"
-#include "ir/text.h"
-#include "ir/verify.h"
-#include "oracles/compare.h"
-#include "oracles/subject.h"
+#include "ir/numeric/edge_values.h"
+#include "ir/ops/op_table.h"
+#include "ir/program/verify.h"
+#include "oracles/judge/compare.h"
+#include "oracles/judge/subject.h"
+#include "support/status_macros.h"
+#include "support/text.h"
 
 namespace warpsmith {
 namespace {

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "generators/random.h"
-#include "ir/program.h"
-#include "oracles/testbed.h"
+#include "ir/program/program.h"
+#include "oracles/judge/testbed.h"
+#include "support/random.h"
 
 namespace warpsmith {
 

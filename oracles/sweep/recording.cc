@@ -1,10 +1,10 @@
 #include "oracles/sweep/recording.h"
 
-#include "generators/emit/launches.h"
-#include "ir/status_macros.h"
-#include "ir/text.h"
-#include "oracles/subject.h"
+#include "oracles/judge/subject.h"
 #include "oracles/sweep/probes.h"
+#include "routes/print/launches.h"
+#include "support/status_macros.h"
+#include "support/text.h"
 
 namespace warpsmith {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
+#include "oracles/judge/testbed.h"
 #include "oracles/sweep/targets.h"
-#include "oracles/testbed.h"
 
 namespace warpsmith {
 

@@ -1,8 +1,8 @@
 #include <atomic>
 
-#include "ir/status_macros.h"
 #include "oracles/sweep/sweep.h"
-#include "runtime/parallel.h"
+#include "support/parallel.h"
+#include "support/status_macros.h"
 
 namespace warpsmith {
 namespace {

@@ -1,11 +1,11 @@
 #include "oracles/sweep/sweep_kernel.h"
 
 #include "absl/strings/str_replace.h"
-#include "generators/emit/cuda_prelude.h"
-#include "generators/emit/cuda_values.h"
-#include "generators/emit/launches.h"
-#include "ir/text.h"
 #include "oracles/sweep/inputs.h"
+#include "routes/cuda/prelude.h"
+#include "routes/cuda/values.h"
+#include "routes/print/launches.h"
+#include "support/text.h"
 
 namespace warpsmith {
 namespace {

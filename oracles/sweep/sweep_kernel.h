@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "ir/launch.h"
+#include "ir/launch/launch.h"
 #include "oracles/sweep/host_hash.h"
 #include "oracles/sweep/targets.h"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "generators/emit/cuda_values.h"
-#include "ir/op_table.h"
-#include "ir/text.h"
+#include "ir/ops/op_table.h"
+#include "routes/cuda/values.h"
+#include "support/text.h"
 
 namespace warpsmith {
 namespace {

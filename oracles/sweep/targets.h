@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "ir/op.h"
+#include "ir/ops/op.h"
 
 namespace warpsmith {
 

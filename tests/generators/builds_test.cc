@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "tests/support/support.h"
+#include "tests/testing/support.h"
 
 namespace warpsmith {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <regex>
 
-#include "generators/generate.h"
-#include "ir/text.h"
-#include "ir/ws_format.h"
-#include "oracles/screen.h"
-#include "tests/support/fakes.h"
-#include "tests/support/support.h"
+#include "generators/program/generate.h"
+#include "ir/ws/ws_format.h"
+#include "oracles/judge/screen.h"
+#include "support/text.h"
+#include "tests/testing/fakes.h"
+#include "tests/testing/support.h"
 #include "triage/reduce/reducer.h"
 
 namespace warpsmith {

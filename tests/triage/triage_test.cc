@@ -2,10 +2,10 @@
 
 #include "triage/triage.h"
 
-#include "ir/text.h"
-#include "tests/support/fakes.h"
-#include "tests/support/support.h"
-#include "triage/group/attribute.h"
+#include "support/text.h"
+#include "tests/testing/fakes.h"
+#include "tests/testing/support.h"
+#include "triage/known/attribute.h"
 
 namespace warpsmith {
 namespace {
@@ -35,7 +35,7 @@ Case CaseWith(const std::string& statements) {
 
 class TriageTest : public ::testing::Test {
  protected:
-  Triage::Options Options() { return {.rigs = {rig_}, .audit_share = 0}; }
+  Triage::Options Options() { return {.configs = {config_}, .audit_share = 0}; }
 
   CampaignState Feed(const std::vector<std::string>& bodies, const Triage::Options& options) {
     Triage triage(options, *store_);
@@ -43,7 +43,7 @@ class TriageTest : public ::testing::Test {
     for (const std::string& body : bodies) {
       Case test = CaseWith(body);
       test.build.arch = target_;
-      EXPECT_EQ(store_->RecordBatch(0, 1, {}, {{test, Must(ExamineCase(rig_.testbed, test))}}),
+      EXPECT_EQ(store_->RecordBatch(0, 1, {}, {{test, Must(ExamineCase(config_.testbed, test))}}),
                 absl::OkStatus());
       while (Must(triage.Step({}, [](const Finding&) {}))) {
       }
@@ -54,7 +54,7 @@ class TriageTest : public ::testing::Test {
 
   FakePtxas ptxas_ = FakePtxas::Miscompiling(TwoFaults);
   EmulatedGpu gpu_;
-  Rig rig_{Must(FindToolchain()), {&ptxas_, &gpu_}};
+  Configuration config_{Must(FindToolchain()), {&ptxas_, &gpu_}};
   TemporaryFolder folder_ = Must(TemporaryFolder::Make());
   std::unique_ptr<Store> store_ = Must(Store::Open(folder_.path(), Store::kRun));
   Causes avoided_;
@@ -96,12 +96,12 @@ TEST_F(TriageTest, AFailureAtOtherLevelsIsReduced) {
   EXPECT_EQ(Feed({kNegation}, Options()).total("failures_attributed"), 0);
 }
 
-TEST_F(TriageTest, TwoBugsWithOneCureAreToldApartByTheReleaseThatFixesOne) {
+TEST_F(TriageTest, TwoBugsWithOneWorkaroundAreToldApartByTheReleaseThatFixesOne) {
   const FakePtxas newer = FakePtxas::Miscompiling(
       Replacing(R"(neg\.s32 (%\w+),([^;]*;\s*popc\.b32 \S+ \1;))", "mov.s32 $1,$2"));
   Triage::Options options = Options();
-  options.rigs.push_back({rig_.toolchain, {&newer, &gpu_}});
-  options.rigs[1].toolchain.version = "99.0.0";
+  options.configs.push_back({config_.toolchain, {&newer, &gpu_}});
+  options.configs[1].toolchain.version = "99.0.0";
   const CampaignState state =
       Feed({kNegation, kAbsolute, kNegation, kAbsolute, kAbsolute}, options);
   ASSERT_EQ(state.findings.size(), 2);
@@ -131,7 +131,7 @@ TEST_F(TriageTest, AKnownBugIsAvoidedAndIsNotNewAndKeepsItsId) {
   EXPECT_EQ(state.known.at(0).id, id);
 
   const Case steered = Avoiding(CaseWith(kAbsolute), avoided_).value_or(CaseWith(kAbsolute));
-  EXPECT_EQ(Must(ExamineCase(rig_.testbed, steered)).name(), "pass");
+  EXPECT_EQ(Must(ExamineCase(config_.testbed, steered)).name(), "pass");
   EXPECT_THAT(FormOf(steered.program), ::testing::IsSupersetOf({"abs.s32", "clz.b32"}));
   EXPECT_FALSE(Avoiding(CaseWith("abs.s32 a, x\nstore out[0], a"), avoided_));
 
@@ -165,10 +165,10 @@ TEST_F(TriageTest, AFaultInTheFrontEndsPtxIsNotRepeatedOnTheGpu) {
     }
     int runs = 0;
   } gpu;
-  rig_.testbed = {&compiler, &gpu};
+  config_.testbed = {&compiler, &gpu};
   Case test = CaseWith(kInversion);
   test.build.route = Route::kCuda;
-  ASSERT_EQ(store_->RecordBatch(0, 1, {}, {{test, Must(ExamineCase(rig_.testbed, test))}}),
+  ASSERT_EQ(store_->RecordBatch(0, 1, {}, {{test, Must(ExamineCase(config_.testbed, test))}}),
             absl::OkStatus());
   gpu.runs = 0;
   Triage triage(Options(), *store_);
@@ -184,7 +184,7 @@ TEST_F(TriageTest, WhatPassesWhenItIsStudiedIsKeptApartAsFlaky) {
   // The study builds it afresh for each toolchain, and here that build is right.
   const FakePtxas right = FakePtxas::Miscompiling(Replacing("absent", ""));
   Triage::Options options = Options();
-  options.rigs.push_back({rig_.toolchain, {&right, &gpu_}});
+  options.configs.push_back({config_.toolchain, {&right, &gpu_}});
   const CampaignState state = Feed({kNegation}, options);
   ASSERT_EQ(state.findings.size(), 1);
   EXPECT_EQ(state.findings[0].verdict, "flaky");
@@ -198,7 +198,7 @@ TEST_F(TriageTest, WhatPassesInAFreshProcessIsKeptApartAsFlaky) {
       return Run(Replacing(R"(mov\.s32)", "neg.s32")(cubin), launches);
     }
   } gpu;
-  rig_.testbed.device = &gpu;
+  config_.testbed.device = &gpu;
   const CampaignState state = Feed({kNegation}, Options());
   ASSERT_EQ(state.findings.size(), 1);
   EXPECT_EQ(state.findings[0].verdict, "flaky");

@@ -4,9 +4,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
-#include "ir/status_macros.h"
-#include "ir/text.h"
-#include "runtime/output_folder.h"
+#include "support/output_folder.h"
+#include "support/status_macros.h"
+#include "support/text.h"
 #include "triage/export/python.h"
 
 namespace warpsmith {

@@ -1,8 +1,8 @@
 // What to send to a compiler's makers: a reproducer, its PTX, and a report.
 #pragma once
 
-#include "triage/dossier.h"
 #include "triage/export/reproducer.h"
+#include "triage/store/dossier.h"
 
 namespace warpsmith {
 

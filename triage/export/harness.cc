@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
-#include "ir/text.h"
+#include "support/text.h"
 
 namespace warpsmith {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "oracles/verdict.h"
+#include "oracles/judge/verdict.h"
 
 namespace warpsmith {
 

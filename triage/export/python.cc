@@ -2,10 +2,10 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "generators/emit/helpers.h"
-#include "ir/text.h"
-#include "oracles/compare.h"
-#include "runtime/flags.h"
+#include "oracles/judge/compare.h"
+#include "routes/print/helpers.h"
+#include "runtime/compile/flags.h"
+#include "support/text.h"
 
 namespace warpsmith {
 namespace {

@@ -5,9 +5,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "generators/emit/cuda.h"
-#include "ir/text.h"
-#include "runtime/flags.h"
+#include "routes/cuda/print.h"
+#include "runtime/compile/flags.h"
+#include "support/text.h"
 #include "triage/export/harness.h"
 
 namespace warpsmith {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "triage/explain/good_build.h"
+#include "triage/evidence/good_build.h"
 
 namespace warpsmith {
 

@@ -4,10 +4,10 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
-#include "ir/status_macros.h"
-#include "ir/text.h"
-#include "runtime/toolchain.h"
-#include "triage/json.h"
+#include "runtime/toolchain/toolchain.h"
+#include "support/json.h"
+#include "support/status_macros.h"
+#include "support/text.h"
 
 namespace warpsmith {
 namespace {
@@ -92,8 +92,8 @@ Json JsonOf(const Pattern& pattern) {
   }
   return {{"nodes", nodes},
           {"edges", pattern.edges},
-          {"cure", pattern.cure ? static_cast<int>(*pattern.cure) : -1},
-          {"cured_node", pattern.cured_node}};
+          {"cure", pattern.workaround ? static_cast<int>(*pattern.workaround) : -1},
+          {"cured_node", pattern.edited_node}};
 }
 
 absl::StatusOr<Pattern> PatternOf(const Json& json) {
@@ -112,21 +112,21 @@ absl::StatusOr<Pattern> PatternOf(const Json& json) {
     pattern.nodes.push_back(std::move(node));
   }
   json.at("edges").get_to(pattern.edges);
-  const int cure = json.at("cure");
-  if (cure >= 0) pattern.cure = static_cast<Cure>(cure);
-  pattern.cured_node = json.at("cured_node");
+  const int workaround = json.at("cure");
+  if (workaround >= 0) pattern.workaround = static_cast<Workaround>(workaround);
+  pattern.edited_node = json.at("cured_node");
   const auto is_node = [&](int node) { return node >= 0 && node < std::ssize(pattern.nodes); };
   for (const auto& [from, to] : pattern.edges) whole = whole && is_node(from) && is_node(to);
-  if (!whole || (!pattern.nodes.empty() && !is_node(pattern.cured_node)))
+  if (!whole || (!pattern.nodes.empty() && !is_node(pattern.edited_node)))
     return BadInput("a stored pattern is damaged");
   return pattern;
 }
 
 }  // namespace
 
-bool Cause::has_cure() const {
+bool Cause::has_workaround() const {
   return std::ranges::any_of(patterns,
-                             [](const Pattern& pattern) { return pattern.cure.has_value(); });
+                             [](const Pattern& pattern) { return pattern.workaround.has_value(); });
 }
 
 bool MayShareACause(const std::string& verdict, const std::string& other) {
@@ -160,8 +160,9 @@ bool AreOneBug(const Cause& a, const Cause& b) {
   // A refusal names its reason, where a crash's message is that of many.
   const absl::StatusOr<Verdict> verdict = Verdict::FromName(a.verdict);
   const bool named = !a.message.empty() && verdict.ok() && verdict->kind != Verdict::kCrash;
-  return EvidenceAgrees(a, b) && (named || FaultAlike(a, b).value_or(false) || AreMuchAlike(a, b) ||
-                                  (WereFixedTogether(a, b) && AnyPair(a, b, AreCuredAtOneOp)));
+  return EvidenceAgrees(a, b) &&
+         (named || FaultAlike(a, b).value_or(false) || AreMuchAlike(a, b) ||
+          (WereFixedTogether(a, b) && AnyPair(a, b, HaveWorkaroundsAtOneOp)));
 }
 
 void Absorb(Cause& cause, const Cause& variant) {
@@ -182,7 +183,7 @@ void Absorb(Cause& cause, const Cause& variant) {
 
 std::string IdOf(const Cause& cause, int attempt) {
   std::string what = cause.patterns.empty() ? "" : KeyOf(cause.patterns[0]);
-  if (!cause.has_cure() && !cause.fault_sites.empty()) what = *cause.fault_sites.begin();
+  if (!cause.has_workaround() && !cause.fault_sites.empty()) what = *cause.fault_sites.begin();
   const std::string key =
       Cat(cause.verdict, ":",
           HasTellingLevels(cause) && FailsUnoptimised(cause) ? "always" : "optimised", ":",

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "oracles/verdict.h"
-#include "triage/group/pattern.h"
+#include "oracles/judge/verdict.h"
+#include "triage/pattern/pattern.h"
 
 namespace warpsmith {
 
@@ -25,7 +25,7 @@ struct Cause {
   std::string only_at = {};  // As -G, if it needs a level that is none of ptxas's four.
   bool is_costly = false;    // Some case of it hangs the compiler or faults the GPU.
 
-  bool has_cure() const;
+  bool has_workaround() const;
 
   bool operator==(const Cause&) const = default;
 };

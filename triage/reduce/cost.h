@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "ir/program.h"
+#include "ir/program/program.h"
 
 namespace warpsmith {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "ir/launch.h"
+#include "ir/launch/launch.h"
 
 namespace warpsmith {
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "ir/program.h"
+#include "ir/program/program.h"
 
 namespace warpsmith {
 

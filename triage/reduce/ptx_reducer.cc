@@ -5,12 +5,12 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/time/clock.h"
-#include "ir/status_macros.h"
-#include "ir/text.h"
-#include "oracles/foreign/reference.h"
-#include "runtime/parallel.h"
+#include "oracles/judge/reference.h"
+#include "ptx/edit.h"
+#include "support/parallel.h"
+#include "support/status_macros.h"
+#include "support/text.h"
 #include "triage/reduce/launch_passes.h"
-#include "triage/reduce/ptx_edit.h"
 
 namespace warpsmith {
 namespace {

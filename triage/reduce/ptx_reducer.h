@@ -2,7 +2,7 @@
 #pragma once
 
 #include "absl/time/time.h"
-#include "oracles/verdict.h"
+#include "oracles/judge/verdict.h"
 #include "triage/reduce/watch.h"
 
 namespace warpsmith {

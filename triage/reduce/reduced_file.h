@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "runtime/output_file.h"
+#include "support/output_file.h"
 
 namespace warpsmith {
 

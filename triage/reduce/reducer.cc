@@ -5,11 +5,11 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/time/clock.h"
-#include "ir/status_macros.h"
-#include "ir/tidy.h"
-#include "ir/verify.h"
-#include "ir/ws_format.h"
-#include "oracles/screen.h"
+#include "ir/program/tidy.h"
+#include "ir/program/verify.h"
+#include "ir/ws/ws_format.h"
+#include "oracles/judge/screen.h"
+#include "support/status_macros.h"
 #include "triage/reduce/cost.h"
 #include "triage/reduce/passes.h"
 

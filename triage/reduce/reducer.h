@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "absl/time/time.h"
-#include "ir/program.h"
-#include "oracles/verdict.h"
+#include "ir/program/program.h"
+#include "oracles/judge/verdict.h"
 #include "triage/reduce/watch.h"
 
 namespace warpsmith {

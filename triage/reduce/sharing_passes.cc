@@ -1,8 +1,8 @@
 // Passes over how threads share memory, and over tensors and their maps. The emitters work out each
 // protocol afresh, so no change here can break one.
 
-#include "ir/edit.h"
-#include "ir/ws_format.h"
+#include "ir/program/edit.h"
+#include "ir/ws/ws_format.h"
 #include "triage/reduce/passes.h"
 
 namespace warpsmith {

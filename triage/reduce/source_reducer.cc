@@ -5,11 +5,11 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
-#include "ir/status_macros.h"
-#include "ir/text.h"
-#include "runtime/janitor.h"
-#include "runtime/launch_text.h"
-#include "runtime/process.h"
+#include "ir/launch/launch_text.h"
+#include "support/janitor.h"
+#include "support/process.h"
+#include "support/status_macros.h"
+#include "support/text.h"
 
 namespace warpsmith {
 namespace {

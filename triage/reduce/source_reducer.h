@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "ir/launch.h"
+#include "ir/launch/launch.h"
 #include "triage/reduce/watch.h"
 
 namespace warpsmith {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/edit.h"
-#include "ir/tidy.h"
+#include "ir/program/edit.h"
+#include "ir/program/tidy.h"
 #include "triage/reduce/passes.h"
 
 namespace warpsmith {

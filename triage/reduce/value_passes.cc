@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/edit.h"
-#include "ir/op_table.h"
-#include "oracles/subject.h"
+#include "ir/ops/op_table.h"
+#include "ir/program/edit.h"
+#include "oracles/judge/subject.h"
 #include "triage/reduce/passes.h"
 
 namespace warpsmith {

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
-#include "ir/status_macros.h"
-#include "ir/text.h"
-#include "ir/ws_format.h"
-#include "triage/markup.h"
+#include "ir/ws/ws_format.h"
+#include "support/status_macros.h"
+#include "support/text.h"
 #include "triage/report/assets.h"
+#include "triage/report/markup.h"
 #include "triage/report/plots.h"
 
 namespace warpsmith {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "triage/store.h"
+#include "triage/store/store.h"
 
 namespace warpsmith {
 

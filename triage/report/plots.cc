@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "absl/strings/str_format.h"
-#include "ir/text.h"
-#include "triage/markup.h"
+#include "support/text.h"
+#include "triage/report/markup.h"
 
 namespace warpsmith {
 namespace {

@@ -1,7 +1,7 @@
 #include "fuzz/bundles/bundle_format.h"
 #include "fuzz/bundles/bundled_module.h"
-#include "tests/support/command_line.h"
-#include "tests/support/fakes.h"
+#include "tests/testing/command_line.h"
+#include "tests/testing/fakes.h"
 
 namespace warpsmith {
 namespace {

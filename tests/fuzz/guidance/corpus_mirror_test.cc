@@ -1,6 +1,6 @@
 #include "fuzz/guidance/corpus_mirror.h"
 
-#include "tests/support/folders.h"
+#include "tests/testing/folders.h"
 
 namespace warpsmith {
 namespace {

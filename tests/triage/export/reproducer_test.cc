@@ -1,10 +1,10 @@
 #include "triage/export/reproducer.h"
 
-#include "generators/generate.h"
-#include "ir/text.h"
-#include "runtime/gpu.h"
-#include "runtime/parallel.h"
-#include "tests/support/command_line.h"
+#include "generators/program/generate.h"
+#include "runtime/device/gpu.h"
+#include "support/parallel.h"
+#include "support/text.h"
+#include "tests/testing/command_line.h"
 
 namespace warpsmith {
 namespace {

@@ -1,7 +1,7 @@
 #include "absl/strings/match.h"
-#include "ir/ws_format.h"
-#include "tests/support/fakes.h"
-#include "tests/support/support.h"
+#include "ir/ws/ws_format.h"
+#include "tests/testing/fakes.h"
+#include "tests/testing/support.h"
 #include "triage/reduce/reducer.h"
 
 namespace warpsmith {

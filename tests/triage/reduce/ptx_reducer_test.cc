@@ -1,9 +1,9 @@
 #include "triage/reduce/ptx_reducer.h"
 
-#include "ir/text.h"
-#include "tests/support/fakes.h"
-#include "tests/support/support.h"
-#include "triage/reduce/ptx_edit.h"
+#include "ptx/edit.h"
+#include "support/text.h"
+#include "tests/testing/fakes.h"
+#include "tests/testing/support.h"
 
 namespace warpsmith {
 namespace {

@@ -1,12 +1,12 @@
 #include "triage/reduce/reducer.h"
 
-#include "generators/generate.h"
-#include "ir/tidy.h"
-#include "ir/verify.h"
-#include "ir/ws_format.h"
-#include "oracles/compare.h"
-#include "tests/support/fakes.h"
-#include "tests/support/support.h"
+#include "generators/program/generate.h"
+#include "ir/program/tidy.h"
+#include "ir/program/verify.h"
+#include "ir/ws/ws_format.h"
+#include "oracles/judge/compare.h"
+#include "tests/testing/fakes.h"
+#include "tests/testing/support.h"
 
 namespace warpsmith {
 namespace {

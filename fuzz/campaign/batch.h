@@ -1,0 +1,51 @@
+// One batch of a campaign: generated cases that share a build and a module.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "fuzz/campaign/trials.h"
+
+namespace warpsmith {
+
+struct BuiltModule {
+  std::vector<Case> cases;       // Of one build.
+  std::vector<bool> has_failed;  // For each.
+  std::string ptx;
+  std::string cubin;
+  std::string baseline_cubin = {};
+};
+
+struct BatchResult {
+  void Add(Failure failure);
+  Totals totals;
+  std::vector<Failure> failures;
+  std::vector<Signals> signals;      // For each case.
+  std::vector<std::string> units;    // If it is guided: those of the cases that did not fail.
+  std::vector<BuiltModule> modules;  // If the order keeps them.
+};
+
+// The name of the total that counts the cases which ran with this item of the coverage table.
+std::string CoverageTotal(Route route, const std::string& item);
+
+absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order);
+
+// The builds of a batch mostly differ only in what ptxas gets, so the front end need run but once.
+// For one thread.
+class OneFrontEnd : public Compiler {
+ public:
+  explicit OneFrontEnd(const Compiler& compiler) : compiler_(compiler) {}
+
+  absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                         const Build& build) const override;
+  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
+    return compiler_.Assemble(ptx, build);
+  }
+
+ private:
+  const Compiler& compiler_;
+  mutable std::vector<std::string> last_request_;
+  mutable Compiled last_;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,176 @@
+#include "fuzz/campaign/bench.h"
+
+#include <sys/resource.h>
+
+#include <deque>
+
+#include "absl/time/clock.h"
+#include "support/parallel.h"
+#include "support/random.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+// The two measurements take turns, as the speed of a shared machine drifts by more than they
+// differ.
+constexpr int64_t kTurns = 4;
+
+// Ends a batch whose module does not compile. Looking for the kernel at fault would take as long as
+// many batches, and far longer after a hang.
+class DroppingCompiler : public Compiler {
+ public:
+  DroppingCompiler(const Compiler& compiler, std::atomic<int64_t>& dropped)
+      : compiler_(compiler), dropped_(dropped) {}
+
+  absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                         const Build& build) const override {
+    return OrDrop(compiler_.CompileSource(source, build));
+  }
+  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
+    return OrDrop(compiler_.Assemble(ptx, build));
+  }
+
+ private:
+  absl::StatusOr<Compiled> OrDrop(absl::StatusOr<Compiled> compiled) const {
+    if (!compiled.ok() || compiled->ok()) return compiled;
+    ++dropped_;
+    return absl::CancelledError("the module does not compile");
+  }
+
+  const Compiler& compiler_;
+  std::atomic<int64_t>& dropped_;
+};
+
+struct BatchSources {
+  int64_t cases = 0;
+  size_t toolchain = 0;
+  std::vector<Build> builds;
+  std::vector<std::string> sources = {};  // One for each.
+};
+
+absl::Duration OwnCpuTime() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return absl::DurationFromTimeval(usage.ru_utime) + absl::DurationFromTimeval(usage.ru_stime);
+}
+
+int64_t CountInstructions(const std::string& ptx) {
+  return std::ranges::count_if(Split(ptx, '\n'), [](const std::string& line) {
+    return line.ends_with(';') && line[line.find_first_not_of(" \t")] != '.';
+  });
+}
+
+int64_t BatchesOf(int64_t cases) { return (cases + kBatchSize - 1) / kBatchSize; }
+
+// Gives the batches that it finished.
+absl::StatusOr<std::vector<int64_t>> TimeCampaign(Campaign::Options campaign,
+                                                  std::atomic<bool>& stop, Measurement& sum) {
+  std::atomic<int64_t> dropped = 0;
+  std::deque<DroppingCompiler> compilers;
+  for (Configuration& config : campaign.triage.configs)
+    config.testbed.compiler = &compilers.emplace_back(*config.testbed.compiler, dropped);
+  ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder.path(), Store::kRun));
+  Campaign run(campaign, *store, stop);
+  const absl::Duration cpu_before = OwnCpuTime();
+  RETURN_IF_ERROR(run.Run([] {}));
+  sum.own_cpu += (OwnCpuTime() - cpu_before) * run.FinishedShare();
+  sum.campaign += run.BusyTime() * run.FinishedShare();
+  sum.dropped_batches += dropped;
+  ASSIGN_OR_RETURN(const CampaignState state, store->Read());
+  for (const auto& [name, value] : state.totals) sum.totals[name] += value;
+  std::vector<int64_t> finished;
+  for (int64_t batch = 0; batch < BatchesOf(campaign.cases); ++batch) {
+    ASSIGN_OR_RETURN(const int64_t done, store->CasesDone(batch));
+    if (done > 0) finished.push_back(batch);
+  }
+  return finished;
+}
+
+// The very modules of the campaign, as its cases depend on its seed alone.
+absl::StatusOr<std::vector<BatchSources>> SourcesOf(const Campaign::Options& campaign,
+                                                    const std::vector<int64_t>& batches) {
+  ASSIGN_OR_RETURN(const BatchSchedule schedule, BatchSchedule::Make(campaign.plan));
+  Causes known;
+  for (const Cause& cause : campaign.triage.known)
+    known.push_back(std::make_shared<const Cause>(cause));
+  std::vector<BatchSources> modules(batches.size());
+  RETURN_IF_ERROR(ParallelFor(modules.size(), campaign.jobs, [&](size_t number) {
+    const int64_t batch = batches[number];
+    BatchOrder order{schedule.At(batch), 0,
+                     std::min(kBatchSize, campaign.cases - (batch * kBatchSize)), known};
+    order.is_run = false;
+    Totals unused;
+    ASSIGN_OR_RETURN(const Trials trials, MakeTrials(order, unused));
+    std::vector<const Program*> programs;
+    programs.reserve(trials.all.size());
+    for (const Trial& trial : trials.all) programs.push_back(&trial.test.program);
+    BatchSources& module =
+        modules[number] = {order.end, order.assignment.toolchain, order.assignment.builds};
+    for (const Build& build : module.builds) module.sources.push_back(EmitModule(programs, build));
+    return absl::OkStatus();
+  }));
+  return modules;
+}
+
+absl::Status TimeCompiling(const Campaign::Options& campaign,
+                           const std::vector<BatchSources>& modules, Measurement& sum) {
+  std::mutex mutex;
+  const absl::Status status = ParallelFor(modules.size(), campaign.jobs, [&](size_t number) {
+    const BatchSources& module = modules[number];
+    const OneFrontEnd compiler(*campaign.triage.configs[module.toolchain].testbed.compiler);
+    const absl::Time start = absl::Now();
+    Compiled ptx;
+    for (size_t i = module.builds.size(); i-- > 0;) {
+      ptx = {.output = module.sources[i]};
+      if (module.builds[i].has_front_end()) {
+        ASSIGN_OR_RETURN(ptx, compiler.CompileSource(module.sources[i], module.builds[i]));
+      }
+      if (ptx.ok()) RETURN_IF_ERROR(compiler.Assemble(ptx.output, module.builds[i]).status());
+    }
+    // As for the campaign, a job's time ends with its last module, so that a slow one does not
+    // count for all.
+    const absl::Duration time = (absl::Now() - start) / campaign.jobs;
+    const int64_t instructions = CountInstructions(ptx.output);
+    const std::lock_guard lock(mutex);
+    sum.compiling += time;
+    sum.compiled_cases += module.cases;
+    sum.instructions += instructions;
+    return absl::OkStatus();
+  });
+  return absl::IsCancelled(status) ? absl::OkStatus() : status;
+}
+
+}  // namespace
+
+absl::Status Measure(const Campaign::Options& campaign, absl::Time end, TimeLimit& limit,
+                     const std::function<void(const Measurement&)>& report) {
+  Campaign::Options turn = campaign;
+  turn.reduce_share = 0;
+  turn.finishes_triage = false;
+  turn.confirms = false;
+  // It starts batches for this long, and has until its limit to finish them.
+  turn.duration = (end - absl::Now()) / (2 * kTurns);
+  turn.overtime = absl::InfiniteDuration();
+  const int64_t turn_cases =
+      kBatchSize *
+      std::max<int64_t>(campaign.jobs, (BatchesOf(campaign.cases) + kTurns - 1) / kTurns);
+  Measurement sum{campaign.plan.routes[0]};
+  for (uint64_t number = 0; sum.cases() < campaign.cases && absl::Now() + turn.duration < end;
+       ++number) {
+    // Each turn has cases of its own, so a batch that did not end is not met again.
+    if (number > 0) turn.plan.seed = DeriveSeed(campaign.plan.seed, number);
+    turn.cases = std::min(turn_cases, campaign.cases - sum.cases());
+    limit.StopAt(absl::Now() + ((end - absl::Now()) / 2));
+    ASSIGN_OR_RETURN(const std::vector<int64_t> batches, TimeCampaign(turn, limit.stop(), sum));
+    limit.StopAt(end);
+    ASSIGN_OR_RETURN(const std::vector<BatchSources> modules, SourcesOf(turn, batches));
+    RETURN_IF_ERROR(TimeCompiling(turn, modules, sum));
+    report(sum);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,214 @@
+#include "fuzz/campaign/coverage.h"
+
+#include <algorithm>
+
+#include "generators/lower/lower.h"
+#include "ir/ops/op_table.h"
+#include "ir/program/sharing.h"
+#include "ir/ws/ws_format.h"
+#include "routes/cuda/print.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+// These show in the kernel's PTX as the text after the name.
+constexpr auto kByText = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"tensor prefetch", "cp.async.bulk.prefetch.tensor"},
+    {"bulk prefetch", "cp.async.bulk.prefetch.L2"},
+    {"map prefetch by a generic address", "prefetch.tensormap"},
+    {"map prefetch by a param address", "prefetch.param.tensormap"},
+    {"map prefetch by a const address", "prefetch.const.tensormap"},
+    {"tensormap.replace by a generic address", "global_address.b1024"},
+    {"tensormap.replace by a global address", "global_address.global.b1024"},
+    {"tensormap.replace by a shared address", "global_address.shared::cta.b1024"},
+    {"tensormap.cp_fenceproxy", "tensormap.cp_fenceproxy"},
+    {"tensormap release fence", "fence.proxy.tensormap::generic.release"},
+    {"async proxy fence", "fence.proxy.async"},
+    {"mbarrier byte count", "expect_tx"},
+    {"mbarrier wait on a state", "mbarrier.test_wait.shared"},
+    {"bulk group wait for reads", "cp.async.bulk.wait_group.read"},
+    {"bulk group left in flight", "cp.async.bulk.wait_group.read 1"},
+    {"cp.async group left in flight", "cp.async.wait_group 1"},
+    {"block barrier", "bar.sync 0"},
+    {"named barrier", "bar.sync 2"},
+    {"warp barrier", "bar.warp.sync"},
+    {"cluster barrier", "barrier.cluster.wait"},
+});
+
+// In the order of Collective::Kind.
+constexpr std::array kCollectiveItems = {"shuffle",   "vote",     "match",    "redux",    "bar.red",
+                                         "movmatrix", "mma.sync", "ldmatrix", "stmatrix", "wgmma"};
+// In the order of Tensor::Home.
+constexpr std::array kHomeItems = {"map in a parameter", "map in constant memory",
+                                   "map in global memory", "map edited on the device"};
+// For ExpandBraces, with _ for a space.
+constexpr std::string_view kTensorItems =
+    "{tiled,im2col}_{load,store,reducing_store} rank_{1,2,3,4,5} "
+    "element_{u8,u16,u32,s32,u64,s64,f16,bf16,f32,f32.ftz,tf32,tf32.ftz,f64} element_strides "
+    "padded_rows "
+    "interleave_{16,32} swizzle_{0,32,64,128} rows_narrower_than_the_swizzle "
+    "box_{inside,partly_outside,wholly_outside} negative_coordinate run-time_coordinate "
+    "{zero,NaN}_fill "
+    "reduce_{add,min,max,and,or,xor,inc,dec} bulk_{load,store,reducing_store} "
+    "cp.async_of_{4,8,16}_bytes "
+    "cp.async_zero_fill";
+constexpr std::string_view kKernelItems =
+    "pipeline pipeline_of_several_stages pipeline_that_reuses_a_stage copy_in_a_loop "
+    "slice_of_another_thread distributed_shared_memory atomic_in_{shared,global}_memory "
+    "collective_{in,after}_nested_divergence wgmma_in_a_pipeline several_blocks cluster "
+    "swizzled_load,_conversion_and_TMA_store";
+
+class Collector {
+ public:
+  explicit Collector(const Program& program) : program_(program) {}
+
+  std::set<std::string> Run() {
+    Visit(program_.body, 0, 0);
+    Mark(program_.blocks > 1, "several blocks");
+    Mark(program_.cluster > 1, "cluster");
+    return std::move(items_);
+  }
+
+ private:
+  void Mark(bool holds, std::string item) {
+    if (holds) items_.insert(std::move(item));
+  }
+
+  // Only a box with constant coordinates is surely where it seems.
+  void VisitBox(const Statement& copy, const TensorShape& shape) {
+    std::vector<int64_t> corner;
+    for (const Index& index : copy.coordinates) {
+      corner.push_back(index.offset);
+      Mark(index.highest() < 0, "negative coordinate");
+    }
+    if (std::ranges::any_of(copy.coordinates, &Index::dynamic)) {
+      items_.insert("run-time coordinate");
+      return;
+    }
+    int64_t inside = 0;
+    for (const Chunk& chunk : ChunksOfBox(shape, corner)) inside += chunk.inside;
+    Mark(inside == shape.box_bytes(), "box inside");
+    Mark(inside < shape.box_bytes(), inside > 0 ? "box partly outside" : "box wholly outside");
+    Mark(inside < shape.box_bytes() && copy.kind == Statement::kTmaLoad,
+         shape.nan_fill != 0 ? "NaN fill" : "zero fill");
+  }
+
+  void VisitMap(const Statement& copy, const Tensor& tensor) {
+    const TensorShape& shape = tensor.shape;
+    items_.insert({kHomeItems[tensor.home == Tensor::kOverride ? Tensor::kGlobal : tensor.home],
+                   Cat("rank ", shape.rank()), Cat("swizzle ", shape.swizzle),
+                   Cat("element ", Name(shape.element), shape.ftz != 0 ? ".ftz" : "")});
+    for (int i = 0; i < shape.rank(); ++i) Mark(shape.step(i) > 1, "element strides");
+    Mark(!shape.pitches.empty(), "padded rows");
+    Mark(shape.interleave != 0, Cat("interleave ", shape.interleave));
+    Mark(shape.interleave == 0 && shape.box_bytes() < shape.tile_bytes(),
+         "rows narrower than the swizzle");
+    VisitBox(copy, shape);
+    swizzled_load_ = swizzled_load_ || (copy.kind == Statement::kTmaLoad && shape.swizzle != 0);
+    Mark(converted_ && copy.kind == Statement::kTmaStore,
+         "swizzled load, conversion and TMA store");
+  }
+
+  void VisitCopy(const Statement& copy, int loops) {
+    const Tensor& tensor = program_.tensors[copy.tensor];
+    for (size_t i = 1; i < static_cast<size_t>(Option::kLibrary); ++i)
+      Mark(copy.Has(static_cast<Option>(i)), Cat("copy option ", kOptionWords[i]));
+    if (copy.kind == Statement::kTmaPrefetch) return;
+    const int stages = program_.tiles[copy.tile].stages;
+    Mark(copy.is_pipeline(), "pipeline");
+    Mark(copy.is_pipeline() && stages > 1, "pipeline of several stages");
+    Mark(copy.is_pipeline() && copy.index.offset > stages, "pipeline that reuses a stage");
+    Mark(loops > 0, "copy in a loop");
+    if (copy.kind == Statement::kAsyncLoad) {
+      items_.insert(Cat("cp.async of ", copy.width, " bytes"));
+      Mark(copy.kept && copy.kept->offset < copy.width, "cp.async zero fill");
+      return;
+    }
+    const bool reduces = copy.reduction != Reduction::kNone;
+    Mark(reduces, Cat("reduce ", Name(copy.reduction)));
+    const char* layout = tensor.shape.im2col() ? "im2col" : "tiled";
+    items_.insert(Cat(tensor.home == Tensor::kNoMap ? "bulk" : layout, reduces ? " reducing" : "",
+                      copy.kind == Statement::kTmaLoad ? " load" : " store"));
+    if (tensor.home != Tensor::kNoMap) VisitMap(copy, tensor);
+  }
+
+  void Visit(const Block& block, int loops, int divergence) {
+    diverged_ = diverged_ || divergence > 1;
+    for (const Statement& statement : block) {
+      if (statement.is_copy()) VisitCopy(statement, loops);
+      if (statement.collective != nullptr) {
+        items_.insert(kCollectiveItems[statement.collective->kind]);
+        Mark(divergence > 1, "collective in nested divergence");
+        Mark(divergence == 0 && diverged_, "collective after nested divergence");
+      }
+      converted_ = converted_ || (swizzled_load_ && statement.op != nullptr &&
+                                  statement.op->group == Group::kCast);
+      Mark(statement.kind == Statement::kAtomic,
+           statement.uses_tile() ? "atomic in shared memory" : "atomic in global memory");
+      Mark(statement.peer != Index{}, "slice of another thread");
+      Mark(statement.rank != Index{}, "distributed shared memory");
+      const bool diverges = CompanyInside(program_, statement, Company::kBlock) <= Company::kLanes;
+      for (const Block& nested : statement.blocks) {
+        Visit(nested,
+              loops + (statement.kind == Statement::kLoop || statement.is_pipeline() ? 1 : 0),
+              divergence + (diverges ? 1 : 0));
+        Mark(statement.is_pipeline() && AnyStatement(nested,
+                                                     [](const Statement& s) {
+                                                       return s.collective != nullptr &&
+                                                              s.collective->kind ==
+                                                                  Collective::kWgmma;
+                                                     }),
+             "wgmma in a pipeline");
+      }
+    }
+  }
+
+  const Program& program_;
+  std::set<std::string> items_;
+  bool diverged_ = false;
+  bool swizzled_load_ = false;
+  bool converted_ = false;
+};
+
+}  // namespace
+
+std::vector<std::string> CoverageItems() {
+  std::vector<std::string> items;
+  const auto add_patterns = [&](std::string_view patterns) {
+    for (std::string& item : ExpandBraces(patterns)) {
+      std::ranges::replace(item, '_', ' ');
+      items.push_back(std::move(item));
+    }
+  };
+  add_patterns(kTensorItems);
+  items.insert(items.end(), kHomeItems.begin(), kHomeItems.end());
+  for (size_t i = 1; i < static_cast<size_t>(Option::kLibrary); ++i)
+    items.push_back(Cat("copy option ", kOptionWords[i]));
+  for (const auto& [item, text] : kByText) items.emplace_back(item);
+  items.insert(items.end(), kCollectiveItems.begin(), kCollectiveItems.end());
+  add_patterns(kKernelItems);
+  items.insert(items.end(), {kSpillsItem, "cuda::ptx", "cuda::barrier"});
+  return items;
+}
+
+std::set<std::string> CoveredBy(const Program& program, const Build& build) {
+  std::set<std::string> items = Collector(program).Run();
+  if (program.tiles.empty()) return items;
+  std::string ptx;
+  for (const Instruction& instruction : Lower(program, {.route = Route::kPtx}, "").instructions)
+    Append(ptx, instruction.ptx, "\n");
+  for (const auto& [item, text] : kByText) {
+    if (ptx.find(text) != std::string::npos) items.emplace(item);
+  }
+  const bool library =
+      AnyStatement(program.body, [](const Statement& s) { return s.Has(Option::kLibrary); });
+  const std::string cuda =
+      library && build.route == Route::kCuda ? EmitCuda(std::array{&program}, build) : "";
+  for (const char* name : {"cuda::ptx", "cuda::barrier"}) {
+    if (cuda.find(name) != std::string::npos) items.insert(name);
+  }
+  return items;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,51 @@
+// All that decides which cases a campaign makes, and how each batch of them is built.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "generators/builds.h"
+#include "ir/program/features.h"
+#include "runtime/toolchain/toolchain.h"
+
+namespace warpsmith {
+
+struct Plan {
+  uint64_t seed = 0;
+  std::vector<Route> routes;
+  FeatureRequest features;
+  std::vector<Toolchain> toolchains;
+  std::vector<Arch> targets = {Arch{}};  // Most batches are for the first.
+  std::vector<std::string> pinned = {};  // Words that every build has.
+  double baseline_share = 0;             // Of batches, those that are also built at -O0 and -G.
+};
+
+struct Assignment {
+  uint64_t seed = 0;
+  int64_t batch = 0;
+  size_t toolchain = 0;
+  std::vector<Build>
+      builds;  // The one that the batch is for, and then its baselines if it has them.
+  FeatureRequest features;
+};
+
+// Deals the batches to the routes, and those of a route to the toolchains that can take it.
+class BatchSchedule {
+ public:
+  static absl::StatusOr<BatchSchedule> Make(const Plan& plan);
+
+  Assignment At(int64_t batch) const;
+
+ private:
+  struct Hand {
+    size_t toolchain;
+    Build plain;
+    BuildSchedule schedule;
+  };
+
+  Plan plan_;
+  std::vector<std::vector<Hand>> hands_;  // For each route.
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,204 @@
+#include "fuzz/campaign/status_text.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
+#include "fuzz/campaign/batch.h"
+#include "fuzz/campaign/coverage.h"
+#include "fuzz/toolset.h"
+#include "support/json.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+std::string Setting(const CampaignState& state, const std::string& name) {
+  const auto found = state.settings.find(name);
+  return found == state.settings.end() ? "" : found->second;
+}
+
+// Those whose names start with `prefix`, without it.
+Totals Prefixed(const CampaignState& state, std::string_view prefix) {
+  Totals group;
+  for (const auto& [name, value] : state.totals) {
+    if (name.starts_with(prefix)) group[name.substr(prefix.size())] = value;
+  }
+  return group;
+}
+
+std::string Listed(const Totals& totals) {
+  std::string text;
+  for (const auto& [name, value] : totals) Append(text, text.empty() ? "" : ", ", name, " ", value);
+  return text.empty() ? "none" : text;
+}
+
+double Seconds(const CampaignState& state) {
+  return static_cast<double>(state.total("milliseconds")) / 1000;
+}
+double Ratio(int64_t part, double whole) {
+  return whole > 0 ? static_cast<double>(part) / whole : 0;
+}
+double MedianReduction(const CampaignState& state) {
+  return Ratio(state.median_reduction_milliseconds, 1000);
+}
+int64_t HitsOfKnown(const CampaignState& state) {
+  int64_t hits = 0;
+  for (const KnownHits& known : state.known) hits += known.hits;
+  return hits;
+}
+double CheckedShare(const CampaignState& state) {
+  return Ratio(state.total("bits_checked"), static_cast<double>(state.total("bits_written")));
+}
+
+}  // namespace
+
+int64_t CountFindings(const CampaignState& state) {
+  return std::ranges::count(state.findings, true, &Finding::is_finding);
+}
+
+std::string ProgressLine(const CampaignState& state) {
+  return absl::StrFormat(
+      "%.0f s: %d cases (%.0f/s), %d failing, %d findings, %d disputed, %d to reduce",
+      Seconds(state), state.total("cases"), Ratio(state.total("cases"), Seconds(state)),
+      state.total("failing_cases"), CountFindings(state), state.total("verdict_disputed"),
+      state.waiting);
+}
+
+namespace {
+
+std::string SignalsText(const CampaignState& state) {
+  return Cat(
+      "reached:   ", state.signals[kSassOpcode], " SASS opcodes, ", state.signals[kSassPair],
+      " pairs of them, ", state.signals[kPtxForm], " PTX forms",
+      state.total("mutants") > 0 ? Cat("; ", state.total("mutants"), " cases were mutants") : "",
+      "\n");
+}
+
+std::string TriageText(const CampaignState& state) {
+  return absl::StrFormat(
+      "triage:    %d failures attributed and %d reduced, in a median of %.1f s; "
+      "%d of %d audits disagreed\n",
+      state.total("failures_attributed"), state.total("failures_reduced"), MedianReduction(state),
+      state.total("audits_wrong"), state.total("audits"));
+}
+
+std::string TotalsText(const CampaignState& state) {
+  std::string text =
+      Cat(ProgressLine(state), "\nseed ", Setting(state, "seed"),
+          Setting(state, "shard").empty() ? "" : ", shard ", Setting(state, "shard"), ", ",
+          ToolchainsText(Setting(state, "toolchain")), ", ", Setting(state, "arch"), ", on the ",
+          Setting(state, "on") == "gpu" ? "GPU" : "CPU",
+          "\nroutes:    ", Listed(Prefixed(state, "route_")),
+          "\ncompilers: ", Listed(Prefixed(state, "toolchain_")),
+          "\nfeatures:  ", Listed(Prefixed(state, "feature_")),
+          "\nverdicts:  ", Listed(Prefixed(state, "verdict_")), "\n");
+  absl::StrAppendFormat(
+      &text,
+      "checked:   %.1f%% of the output bits of the cases that ran; %d cases were only compiled\n",
+      100 * CheckedShare(state), state.total("compiled_only"));
+  Append(text, SignalsText(state), TriageText(state));
+  if (!state.known.empty())
+    Append(text, "known:     ", HitsOfKnown(state), " failures were of ", state.known.size(),
+           " bugs found before\n");
+  if (const int64_t errors = state.total("tool_errors"))
+    Append(text, "errors:    ", errors, " of Warpsmith's own; none is a finding\n");
+  if (Setting(state, "on") == "cpu") Append(text, "note:      ", kNeedsGpuNotice, "\n");
+  return text;
+}
+
+}  // namespace
+
+std::string LiveText(const CampaignState& state) {
+  return Cat(ProgressLine(state), "\nroutes:    ", Listed(Prefixed(state, "route_")),
+             "\nverdicts:  ", Listed(Prefixed(state, "verdict_")), "\n", SignalsText(state),
+             TriageText(state));
+}
+
+std::string ToolchainsText(const std::string& names) {
+  return names.starts_with(kCutePrefix) ? names : "CUDA " + names;
+}
+
+std::string StatusText(const CampaignState& state) {
+  // A sweep leaves findings, but no campaign.
+  std::string text = state.settings.empty() ? "" : TotalsText(state);
+  if (state.waiting > 0) Append(text, "waiting:   ", WaitingNotice(state), "\n");
+  if (!state.findings.empty())
+    absl::StrAppendFormat(&text, "\n%-20s %4s %5s  %s\n", "folder", "ops", "hits", "title");
+  for (const Finding& finding : state.findings) {
+    absl::StrAppendFormat(&text, "%-20s %4d %5d  %s [%s, %s]\n", finding.folder, finding.operations,
+                          finding.hits, finding.title, finding.toolchain, finding.build);
+  }
+  return text;
+}
+
+std::string CoverageText(const CampaignState& state) {
+  std::string text = absl::StrFormat("%-44s %9s %9s\n", "cases that ran with", "ptx", "cuda");
+  int missing = 0;
+  for (const std::string& item : CoverageItems()) {
+    const int64_t ptx = state.total(CoverageTotal(Route::kPtx, item));
+    const int64_t cuda = state.total(CoverageTotal(Route::kCuda, item));
+    absl::StrAppendFormat(&text, "%-44s %9d %9d\n", item, ptx, cuda);
+    missing += ptx + cuda == 0 ? 1 : 0;
+  }
+  return Cat(text, missing, " of ", CoverageItems().size(), " items never ran\n");
+}
+
+Json JsonOf(const Finding& finding) {
+  Json json = {{"id", finding.id},
+               {"verdict", finding.verdict},
+               {"title", finding.title},
+               {"build", finding.build},
+               {"toolchain", finding.toolchain},
+               {"operations", finding.operations},
+               {"hits", finding.hits},
+               {"folder", finding.folder},
+               {"state", finding.state},
+               {"from_cpp", finding.from_cpp},
+               {"first_bad", finding.first_bad},
+               {"first_fixed", finding.first_fixed},
+               {"first_seen_seconds", Ratio(finding.first_milliseconds, 1000)}};
+  if (!finding.link.empty())
+    json[finding.state == "duplicate" ? "duplicate_of" : "link"] = finding.link;
+  return json;
+}
+
+std::string StatusJson(const CampaignState& state) {
+  Json json = {{"cases", state.total("cases")},
+               {"seconds", Seconds(state)},
+               {"failing_cases", state.total("failing_cases")},
+               {"findings", CountFindings(state)},
+               {"disputed", state.total("verdict_disputed")},
+               {"flaky", state.total("verdict_flaky")},
+               {"waiting_to_reduce", state.waiting},
+               {"median_reduction_seconds", MedianReduction(state)},
+               {"triage_share", Ratio(state.total("milliseconds_reducing"),
+                                      static_cast<double>(state.total("milliseconds_of_jobs")))},
+               {"known_hits", HitsOfKnown(state)},
+               {"checked_bit_share", CheckedShare(state)},
+               {"routes", Prefixed(state, "route_")},
+               {"toolchains", Prefixed(state, "toolchain_")},
+               {"options", Prefixed(state, "option_")},
+               {"features", Prefixed(state, "feature_")},
+               {"verdicts", Prefixed(state, "verdict_")},
+               {"settings", state.settings}};
+  for (const char* name :
+       {"failures_reduced", "failures_attributed", "audits", "audits_wrong", "cases_steered",
+        "failures_not_kept", "milliseconds_reducing", "baseline_cases", "compiled_only",
+        "not_judged", "tool_errors", "mutants", "digest"}) {
+    json[name] = state.total(name);
+  }
+  for (size_t kind = 0; kind < kSignalNames.size(); ++kind)
+    json[kSignalNames[kind]] = state.signals[kind];
+  for (const std::string& item : CoverageItems()) {
+    for (const Route route : {Route::kPtx, Route::kCuda})
+      json["coverage"][item][std::string(Name(route))] = state.total(CoverageTotal(route, item));
+  }
+  json["known"] = Json::array();
+  for (const auto& [id, title, origin, hits] : state.known)
+    json["known"].push_back({{"id", id}, {"title", title}, {"origin", origin}, {"hits", hits}});
+  json["entries"] = Json::array();
+  for (const Finding& finding : state.findings) json["entries"].push_back(JsonOf(finding));
+  return Dump(json) + "\n";
+}
+
+}  // namespace warpsmith

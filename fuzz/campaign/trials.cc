@@ -1,0 +1,91 @@
+#include "fuzz/campaign/trials.h"
+
+#include <ctime>
+
+#include "fuzz/guidance/unit.h"
+#include "generators/mutate/mutate.h"
+#include "generators/program/generate.h"
+#include "ir/program/verify.h"
+#include "ir/ws/ws_format.h"
+#include "support/random.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/known/attribute.h"
+
+namespace warpsmith {
+namespace {
+
+std::optional<Case> MutantOf(const Pick& pick, uint64_t seed, const Assignment& assignment) {
+  const absl::StatusOr<Case> parent = ParseKernel(pick.parent);
+  if (!parent.ok()) return std::nullopt;
+  const absl::StatusOr<Case> donor = ParseKernel(pick.donor);
+  return Mutate(*parent, donor.ok() ? &donor->program : nullptr, seed, assignment.features,
+                assignment.builds[0]);
+}
+
+absl::Status AddTrial(Case test, bool is_mutant, const BatchOrder& order, CpuClock& clock,
+                      Totals& totals, Trials& trials) {
+  std::string unit = order.guided ? UnitOf(test.build, test.program) : "";
+  RETURN_IF_ERROR(Verify(test));
+  clock.Charge("generating");
+  std::optional<Case> steered = Avoiding(test, order.avoided);
+  clock.Charge("avoiding");
+  // Dropping a statement may leave a later one with a value that is open.
+  absl::StatusOr<std::vector<Buffers>> expected =
+      steered ? ExpectedResults(*steered) : absl::UnknownError("");
+  if (steered && expected.ok()) {
+    ++totals["cases_steered"];
+    test = *std::move(steered);
+  } else {
+    // A fresh case is sound as it is made, so it needs emulating only to be compared with.
+    expected = order.is_run || is_mutant ? ExpectedResults(test) : std::vector<Buffers>{};
+  }
+  clock.Charge("emulating");
+  RETURN_IF_ERROR(expected.status());
+  trials.all.push_back({std::move(test), *std::move(expected)});
+  trials.units.push_back(std::move(unit));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Duration CpuClock::Now() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return absl::DurationFromTimespec(time);
+}
+
+void CpuClock::Charge(const std::string& purpose) {
+  const absl::Duration before = std::exchange(last_, Now());
+  Charge(purpose, last_ - before);
+}
+
+void CpuClock::Charge(const std::string& purpose, absl::Duration time) {
+  totals_["microseconds_" + purpose] += absl::ToInt64Microseconds(time);
+}
+
+absl::StatusOr<Trials> MakeTrials(const BatchOrder& order, Totals& totals) {
+  const Assignment& assignment = order.assignment;
+  CpuClock clock(totals);
+  Trials trials;
+  for (int64_t i = 0; i < order.end - order.first; ++i) {
+    const int64_t number = (assignment.batch * kBatchSize) + order.first + i;
+    const uint64_t seed = DeriveSeed(assignment.seed, number);
+    std::optional<Case> mutant =
+        i < std::ssize(order.picks) ? MutantOf(order.picks[i], seed, assignment) : std::nullopt;
+    if (mutant && AddTrial(*std::move(mutant), true, order, clock, totals, trials).ok()) {
+      ++totals["mutants"];
+      continue;
+    }
+    const absl::Status added =
+        AddTrial(GenerateCase(seed, assignment.features, assignment.builds[0]), false, order, clock,
+                 totals, trials);
+    if (!added.ok())
+      return absl::InternalError(Cat("a bug in Warpsmith: case ", number, " (",
+                                     ToString(assignment.builds[0]),
+                                     ") is unsound: ", added.message()));
+  }
+  return trials;
+}
+
+}  // namespace warpsmith

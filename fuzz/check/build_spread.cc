@@ -1,0 +1,95 @@
+#include "fuzz/check/build_spread.h"
+
+#include <algorithm>
+
+#include "ir/program/verify.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+// Words that a route or toolchain lacks are left out. Where products may be fused, much of a float
+// result is open, and only a build that fuses nothing shows it whole.
+constexpr std::array kSpread = {"-O0",
+                                "-O1",
+                                "-O2",
+                                "-O3",
+                                "-Ofc=min",
+                                "-Ofc=mid",
+                                "-Ofc=max",
+                                "-G",
+                                "-G --dopt=on",
+                                "-O3 -maxrregcount=24",
+                                "-O3 -lineinfo",
+                                "-O3 -rdc=true",
+                                "-O3 -dlto",
+                                "-O3 --restrict --extra-device-vectorization",
+                                "-O3 bounds=blocks name=cutlass",
+                                "-O3 --fmad=false"};
+constexpr std::array kSpreadOfOtherTargets = {"-O3", "-O3 --fmad=false"};
+
+absl::Status CheckTensorMaps(const KernelFile& file, size_t toolchain) {
+  const Toolchain& tools = file.toolset.toolchains[toolchain];
+  const auto has_map = [&](Tensor::Home home) {
+    return file.test && std::ranges::count(file.test->program.tensors, home, &Tensor::home) > 0;
+  };
+  if (!tools.edits_maps() &&
+      (has_map(Tensor::kEdited) || file.text.find(".global_stride") != std::string::npos))
+    return BadInput("the toolchain ", tools.name(), " takes a tensor map's pitch in other units");
+  if (tools.has_own_front_end() && tools.kind != Toolchain::kCute && has_map(Tensor::kParameter) &&
+      !HasGridConstant(file.toolset.testbed(toolchain)))
+    return BadInput("the toolchain ", tools.name(), " has no __grid_constant__");
+  return absl::OkStatus();
+}
+
+void AddSpread(const KernelFile& file, const Build& own, Route route, std::vector<Build>& builds) {
+  const bool is_first = file.targets.size() == 1 || own.arch == file.targets[0];
+  for (const char* words :
+       is_first ? std::span<const char* const>(kSpread) : kSpreadOfOtherTargets) {
+    const absl::StatusOr<Build> other = ParseBuild(BuildWords(words), own.At(Level::kO3, route));
+    if (!other.ok() || (route == Route::kPtx && other->level == Level::kDebug)) continue;
+    const bool changes_results =
+        EssenceOf(*other).options != EssenceOf(own.At(Level::kO3, route)).options;
+    const bool can_take = file.test ? !changes_results && Verify(file.test->program, *other).ok()
+                                    : !other->Has(BuildOption::kCutlassName);
+    if (!can_take) continue;
+    std::erase(builds, *other);
+    builds.push_back(*other);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Build>> BuildsToTry(const KernelFile& file, size_t toolchain,
+                                               const Arch& target) {
+  RETURN_IF_ERROR(CheckTensorMaps(file, toolchain));
+  const Toolchain& tools = file.toolset.toolchains[toolchain];
+  Build own = file.build;
+  own.arch = target;
+  if (file.language == KernelFile::kPtx && !tools.HasTarget(own.arch) && !file.toolset.gpu &&
+      file.toolset.options.arch.empty())
+    own.arch = {};
+  std::vector<Build> builds = {own};
+  for (const Route route : kRoutes) {
+    if (!file.build_was_given && (file.test || route == own.route) &&
+        (route == Route::kCute) == (tools.kind == Toolchain::kCute))
+      AddSpread(file, own, route, builds);
+  }
+  std::vector<Build> supported;
+  for (Build one : builds) {
+    if (!tools.Supports(one).ok()) continue;
+    if (one.route == Route::kCuda && tools.always_fuses()) one.Set(BuildOption::kFmad);
+    if (std::ranges::count(supported, one) == 0) supported.push_back(one);
+  }
+  if (supported.empty()) return tools.Supports(own);
+  return supported;
+}
+
+bool IsExtra(const KernelFile& file, const Build& build) {
+  if (file.build_was_given || build == file.build) return false;
+  return build.route != file.build.route || build.max_registers != 0 ||
+         build.Has(BuildOption::kLto) || (build.links() && !file.build.links());
+}
+
+}  // namespace warpsmith

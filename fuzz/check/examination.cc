@@ -1,0 +1,310 @@
+#include "fuzz/check/examination.h"
+
+#include <algorithm>
+#include <iostream>
+
+#include "absl/strings/strip.h"
+#include "fuzz/check/build_spread.h"
+#include "oracles/judge/compared_outputs.h"
+#include "support/parallel.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+// The builds that are tried at once share this, and each needs some eight times its buffers.
+constexpr size_t kBytesOfAllJobs = size_t{4} << 30;
+
+void Withhold(Examination& one, const std::string& why) {
+  one.verdict = {.kind = Verdict::kNotJudged, .detail = why, .built = one.verdict.built};
+}
+
+// What one front end takes a .cu file to mean, for the others to be held against.
+struct Witness {
+  std::string name;
+  std::shared_ptr<const Subject> subject;
+  std::optional<size_t> toolchain = {};
+};
+
+class FileExaminer {
+ public:
+  explicit FileExaminer(KernelFile& file) : file_(file), toolset_(file.toolset) {}
+
+  absl::StatusOr<std::vector<Examination>> Run(bool until_bug) {
+    for (const Arch& target : file_.targets) {
+      witness_.reset();
+      for (const size_t toolchain : toolset_.FixedOrder()) {
+        RETURN_IF_ERROR(ExamineWith(toolchain, target));
+        if (until_bug && !all_.empty() && Worst(all_).verdict.is_bug()) return std::move(all_);
+      }
+    }
+    if (all_.empty()) return left_out_.begin()->second;
+    if (refusals_ == all_.size() && !file_.test) {
+      return BadInput(
+          file_.name, ": ",
+          file_.language == KernelFile::kPtx ? "ptxas refuses it" : "no build accepts it", ":\n",
+          all_[0].verdict.detail);
+    }
+    for (Examination& one : all_) {
+      if (refusals_ == all_.size()) one.verdict.kind = Verdict::kDisputed;
+      if (one.verdict.kind == Verdict::kPass && !has_independent_reference_)
+        Withhold(one, "there is no GPU, and no other build or toolchain to hold this one against");
+    }
+    if (!toolset_.options.toolchains.empty()) RequireEachToolchain();
+    return std::move(all_);
+  }
+
+ private:
+  absl::Status ExamineWith(size_t toolchain, const Arch& target) {
+    const absl::StatusOr<std::vector<Build>> builds = BuildsToTry(file_, toolchain, target);
+    if (!builds.ok()) {
+      if (left_out_.try_emplace(toolchain, builds.status()).second &&
+          toolset_.toolchains.size() > 1 && target == file_.targets[0])
+        std::cerr << "left out: " << builds.status().message() << '\n';
+      return absl::OkStatus();
+    }
+    if (builds->size() > kSpreadThatIsQuick)
+      std::cerr << "trying " << builds->size() << " builds with "
+                << toolset_.toolchains[toolchain].name() << '\n';
+    std::vector<Examination> some;
+    for (const Build& build : *builds) {
+      Examination one{toolchain, build, empty_};
+      // A reference that has failed would only fail again.
+      if (!some.empty() && some.back().subject == empty_ &&
+          EssenceOf(some.back().build) == EssenceOf(build)) {
+        one.verdict = some.back().verdict;
+      } else {
+        RETURN_IF_ERROR(Prepare(one));
+      }
+      some.push_back(std::move(one));
+    }
+    RETURN_IF_ERROR(RunBuilds(some));
+    for (Examination& one : some) RETURN_IF_ERROR(Weigh(one));
+    RequireComparisons(some);
+    const Examination sharpest = some.back();
+    std::ranges::move(some, std::back_inserter(all_));
+    RETURN_IF_ERROR(CompareFrontEnds(sharpest));
+    const Examination& worst = Worst(all_);
+    for (Examination& one : all_) {
+      if (&one == &worst) continue;
+      one.subject = empty_;
+      one.verdict.actual.clear();
+    }
+    return absl::OkStatus();
+  }
+
+  // A build whose reference fails is settled at once, and never launched.
+  absl::Status Prepare(Examination& one) {
+    const absl::StatusOr<std::shared_ptr<const Subject>> subject =
+        file_.SubjectFor(one.toolchain, one.build);
+    one.subject = subject.value_or(empty_);
+    const absl::Status& error = subject.status();
+    if (error.ok()) return error;
+    // Only for the first front end is a launch that does not fit the user's mistake.
+    const bool is_of_kernel = absl::IsFailedPrecondition(error) || absl::IsUnimplemented(error) ||
+                              (absl::IsInvalidArgument(error) && !all_.empty());
+    if (!is_of_kernel || file_.test) return error;
+    Withhold(one, std::string(absl::StripPrefix(error.message(), file_.name + ": ")));
+    if (absl::IsFailedPrecondition(error) && file_.language == KernelFile::kCuda &&
+        !file_.declared.empty()) {
+      one.verdict.kind = Verdict::kWrongCode;
+      one.verdict.stage = Stage::kFrontEnd;
+      one.verdict.agrees = {"what --expect says"};
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status RunBuilds(std::vector<Examination>& some) const {
+    const size_t bytes = file_.launches.empty() ? 0 : BytesOf(file_.launches[0]);
+    const auto jobs = std::clamp<size_t>(kBytesOfAllJobs / ((8 * bytes) + 1), 1, AllowedCores());
+    // Every other build would take as long to meet the same limit.
+    std::atomic<bool> ran_out_of_memory = false;
+    return ParallelFor(some.size(), static_cast<int>(jobs), [&](size_t i) {
+      Examination& one = some[i];
+      if (one.subject == empty_) return absl::OkStatus();
+      if (ran_out_of_memory) {
+        Withhold(one, "it was not tried, as the compiler ran out of memory in another build");
+        return absl::OkStatus();
+      }
+      ASSIGN_OR_RETURN(one.verdict,
+                       Examine(toolset_.testbed(one.toolchain), *one.subject, one.build));
+      if (one.verdict.out_of_memory) ran_out_of_memory = true;
+      if (one.verdict.out_of_memory || one.verdict.kind == Verdict::kHang)
+        std::cerr << Cat(toolset_.toolchains[one.toolchain].name(), ", ", file_.Words(one.build),
+                         ": ", Split(one.verdict.detail, '\n')[0], "\n");
+      return absl::OkStatus();
+    });
+  }
+
+  // What a verdict of one build is worth for the file.
+  absl::Status Weigh(Examination& one) {
+    Verdict& verdict = one.verdict;
+    const absl::Status& doubt = one.subject->doubt;
+    // Another toolchain, target or way of linking may take it, so this one may rightly lack
+    // something that it uses. Nobody said that the file is for a target that was only guessed.
+    const bool is_refused =
+        verdict.kind == Verdict::kReject || verdict.kind == Verdict::kInvalidPtx;
+    if (!verdict.built &&
+        (verdict.kind == Verdict::kDisputed ||
+         (is_refused && one.build.arch != file_.build.arch && file_.targets.size() > 1))) {
+      ++refusals_;
+      verdict.kind = Verdict::kNotJudged;
+      one.is_excused = true;
+    } else if (verdict.kind == Verdict::kNotJudged || verdict.kind == Verdict::kCompiledOnly) {
+      one.is_excused =
+          IsExtra(file_, one.build) && verdict.actual.empty() && !verdict.out_of_memory;
+    }
+    if (verdict.kind == Verdict::kCompiledOnly)
+      verdict.detail =
+          doubt.ok() ? "it builds, and there is no GPU to run it" : std::string(doubt.message());
+    if (verdict.kind == Verdict::kPass && !doubt.ok() && file_.declared.empty())
+      Withhold(one, std::string(doubt.message()));
+    if (verdict.kind == Verdict::kPass && !has_independent_reference_) {
+      ASSIGN_OR_RETURN(has_independent_reference_, HasIndependentReference(one));
+    }
+    return absl::OkStatus();
+  }
+
+  // Emulating the very PTX that the reference is shows nothing.
+  absl::StatusOr<bool> HasIndependentReference(const Examination& one) const {
+    if (file_.language != KernelFile::kCuda || !file_.declared.empty() ||
+        toolset_.testbed(one.toolchain).For(one.build).device != nullptr)
+      return true;
+    const Toolchain& tools = toolset_.toolchains[one.toolchain];
+    const auto takes_level = [](const std::string& word) {
+      return word.find("{O}") != std::string::npos;
+    };
+    ASSIGN_OR_RETURN(const KernelFile::Reference reference,
+                     file_.ReferenceOf(toolset_.compilers[one.toolchain], one.build));
+    return !reference.is_optimised &&
+           (one.build.level != Level::kDebug || one.build.Has(BuildOption::kOptimisedDebug)) &&
+           (!tools.always_fuses() || std::ranges::any_of(tools.front_end, takes_level));
+  }
+
+  void RequireComparisons(std::vector<Examination>& some) const {
+    const auto is_sound = [](const Examination& one) {
+      return one.verdict.kind <= Verdict::kCompiledOnly && !one.subject->launches.empty();
+    };
+    ComparedOutputs compared;
+    const Subject* last = nullptr;
+    for (const Examination& one : some) {
+      if (is_sound(one) && std::exchange(last, one.subject.get()) != one.subject.get())
+        compared.Add(*one.subject);
+    }
+    const std::string gap = compared.Gap(!file_.test);
+    for (Examination& one : some) {
+      if (!is_sound(one) || gap.empty()) continue;
+      if (one.verdict.kind == Verdict::kPass) Withhold(one, gap);
+      one.verdict.detail = gap;
+    }
+  }
+
+  // A bug that is also in a front end's -G build shows only beside another front end.
+  absl::Status CompareFrontEnds(const Examination& one) {
+    if (file_.language != KernelFile::kCuda || one.subject->launches.empty())
+      return absl::OkStatus();
+    const std::string name = toolset_.toolchains[one.toolchain].name();
+    if (!witness_) {
+      absl::StatusOr<std::optional<Subject>> second = file_.SecondOpinion(one.build);
+      if (!second.ok()) {
+        Dispute(one,
+                {.detail = Cat(name, " and NVIDIA's own front end disagree, as for the latter ",
+                               second.status().message())});
+        return absl::OkStatus();
+      }
+      std::optional<Subject>& subject = *second;
+      if (!subject) {
+        witness_ = {name, one.subject, one.toolchain};
+        return absl::OkStatus();
+      }
+      witness_ = {"NVIDIA's own front end, " + toolset_.toolchains[one.toolchain].version,
+                  std::make_shared<const Subject>(*std::move(subject))};
+    }
+    has_independent_reference_ = true;
+    std::optional<Disagreement> found = FindDisagreement(*witness_->subject, *one.subject);
+    if (!found) return absl::OkStatus();
+    found->detail =
+        Cat(name, " disagrees with ", witness_->name, " for ", one.build.arch.name(), " (",
+            found->detail, "), and ",
+            found->excuse.empty() ? "nothing says which is right; give the answer with --expect"
+                                  : found->excuse);
+    Dispute(one, *found);
+    return absl::OkStatus();
+  }
+
+  void Dispute(const Examination& with, const Disagreement& found) {
+    for (Examination& one : all_) {
+      const bool is_party =
+          one.toolchain == with.toolchain || (witness_ && witness_->toolchain == one.toolchain);
+      if (!is_party || one.build.arch != with.build.arch || one.verdict.kind != Verdict::kPass)
+        continue;
+      one.verdict = {.kind = Verdict::kDisputed, .detail = found.detail, .launch = found.launch};
+      one.subject = with.subject;
+      one.is_between_toolchains = true;
+    }
+  }
+
+  // The user asked about each toolchain that a flag names.
+  void RequireEachToolchain() {
+    for (size_t toolchain = 0; toolchain < toolset_.toolchains.size(); ++toolchain) {
+      const auto counts = [&](const Examination& one) {
+        return one.toolchain == toolchain && (!one.is_excused || one.verdict.built);
+      };
+      if (std::ranges::any_of(all_, counts)) continue;
+      const auto first = std::ranges::find(all_, toolchain, &Examination::toolchain);
+      if (first != all_.end()) {
+        first->is_excused = false;
+      } else {
+        Withhold(all_.emplace_back(toolchain, file_.build, empty_),
+                 std::string(left_out_[toolchain].message()));
+      }
+    }
+  }
+
+  static constexpr size_t kSpreadThatIsQuick = 2;
+
+  KernelFile& file_;
+  const Toolset& toolset_;
+  const std::shared_ptr<const Subject> empty_ = std::make_shared<const Subject>();
+  std::vector<Examination> all_;
+  std::map<size_t, absl::Status> left_out_;  // Why a toolchain had no build.
+  size_t refusals_ = 0;
+  std::optional<Witness> witness_;  // For the target at hand.
+  bool has_independent_reference_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Examination>> ExamineFile(KernelFile& file, bool until_bug) {
+  RETURN_IF_ERROR(file.toolset.AddCompilers());
+  return FileExaminer(file).Run(until_bug);
+}
+
+const Examination& Worst(const std::vector<Examination>& examinations) {
+  const auto rank = [](const Examination& one) {
+    const Verdict::Kind kind = one.verdict.kind;
+    // Of bugs, one in the build that people ship is the one to show.
+    const bool ships = one.build == one.build.At(Level::kO3, one.build.route);
+    // Of passes, the one that leaves least open.
+    const bool is_sharp = kind == Verdict::kPass && !one.build.Allows(BuildOption::kFmad);
+    return std::tuple(!one.is_excused || one.verdict.is_failure(),
+                      std::min(kind, Verdict::kWrongCode),
+                      !one.verdict.built && !one.verdict.is_failure(), ships, is_sharp);
+  };
+  return *std::ranges::max_element(examinations, {}, rank);
+}
+
+absl::Status RefuseIfMistyped(KernelFile& file) {
+  if (file.language != KernelFile::kPtx || !file.toolset.AddCompilers().ok())
+    return absl::OkStatus();
+  const Build plain = file.build.At(Level::kO0, Route::kPtx);
+  ASSIGN_OR_RETURN(const auto subject, file.SubjectFor(0, plain));
+  ASSIGN_OR_RETURN(const Compiled compiled,
+                   file.toolset.compilers[0].Assemble(subject->ptx, plain));
+  return compiled.outcome == Compiled::kReject
+             ? BadInput(file.name, ": ptxas refuses it:\n", compiled.log)
+             : absl::OkStatus();
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,105 @@
+#include "fuzz/check/inline_headers.h"
+
+#include <algorithm>
+#include <iostream>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/strip.h"
+#include "support/files.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr size_t kMostInlinedBytes = size_t{4} << 20;
+
+// What follows `#word` on the line, if that is how it starts.
+std::optional<std::string> Directive(const std::string& line, const char* word) {
+  absl::string_view rest = absl::StripAsciiWhitespace(line);
+  if (!absl::ConsumePrefix(&rest, "#")) return std::nullopt;
+  rest = absl::StripLeadingAsciiWhitespace(rest);
+  if (!absl::ConsumePrefix(&rest, word)) return std::nullopt;
+  return std::string(absl::StripLeadingAsciiWhitespace(rest));
+}
+
+class Inliner {
+ public:
+  explicit Inliner(std::vector<Path> folders) : folders_(std::move(folders)) {}
+
+  // A header is written wherever it is included, as only the preprocessor knows which place counts.
+  absl::Status Add(const std::string& source) {
+    for (const std::string& line : Split(source, '\n')) {
+      if (text_.size() > kMostInlinedBytes) return BadInput("its headers are over 4 MiB");
+      const std::optional<std::string> named = Directive(line, "include");
+      if (named && named->find_first_of("\"<") != 0) return BadInput("a macro names a header");
+      const Path header = named ? Find(*named) : Path();
+      if (!header.empty()) {
+        RETURN_IF_ERROR(AddHeader(header));
+      } else if (open_.empty() || !IsPragmaOnce(line)) {
+        Append(text_, line, "\n");
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  std::string text() const { return Cat(absl::StripTrailingAsciiWhitespace(text_), "\n"); }
+
+ private:
+  static bool IsPragmaOnce(const std::string& line) {
+    return Directive(line, "pragma").value_or("").starts_with("once");
+  }
+
+  // Empty for one of the toolchain's.
+  Path Find(const std::string& named) const {
+    const std::string name = named.substr(1, named.find_first_of("\">", 1) - 1);
+    std::vector<Path> folders = Path(name).is_absolute() ? std::vector<Path>{"/"} : folders_;
+    if (named[0] == '"' && !open_.empty())
+      folders.insert(folders.begin(), open_.back().parent_path());
+    for (const Path& folder : folders) {
+      std::error_code ignored;
+      if (IsFile(folder / name)) return std::filesystem::canonical(folder / name, ignored);
+    }
+    return {};
+  }
+
+  absl::Status AddHeader(const Path& header) {
+    if (std::ranges::count(open_, header) > 0) return absl::OkStatus();  // Its guard would stop it.
+    ASSIGN_OR_RETURN(const std::string content, ReadFile(header, kMostInlinedBytes));
+    const std::string source(WithoutByteOrderMark(content));
+    const bool once = std::ranges::any_of(Split(source, '\n'), IsPragmaOnce);
+    if (std::ranges::count(seen_, header) == 0) seen_.push_back(header);
+    const std::string guard =
+        Cat("BUNDLED_HEADER_", std::ranges::find(seen_, header) - seen_.begin());
+    if (once) Append(text_, "#ifndef ", guard, "\n#define ", guard, "\n");
+    open_.push_back(header);
+    RETURN_IF_ERROR(Add(source));
+    open_.pop_back();
+    if (once) text_ += "#endif\n";
+    return absl::OkStatus();
+  }
+
+  std::vector<Path> folders_;
+  std::vector<Path> open_;
+  std::vector<Path> seen_;
+  std::string text_;
+};
+
+}  // namespace
+
+void InlineHeaders(std::string& source, std::vector<std::string>& options) {
+  const auto is_folder = [](const std::string& option) { return option.starts_with("-I"); };
+  std::vector<Path> folders;
+  for (const std::string& option : options) {
+    if (is_folder(option)) folders.emplace_back(option.substr(2));
+  }
+  Inliner inliner(std::move(folders));
+  if (const absl::Status added = inliner.Add(source); !added.ok()) {
+    std::cerr << "warning: it will need its include folders, as " << added.message() << '\n';
+    return;
+  }
+  source = inliner.text();
+  std::erase_if(options, is_folder);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,103 @@
+// A .ws, .ptx or .cu file with its launches, made ready to be run or judged by each toolchain.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fuzz/check/given_launch.h"
+#include "fuzz/check/kernel_source.h"
+#include "fuzz/toolset.h"
+#include "oracles/judge/reference.h"
+
+namespace warpsmith {
+
+struct KernelOptions {
+  std::string file;
+  std::string build;  // As in a .ws file's build line.
+  LaunchOptions launch;
+  std::vector<std::string> includes;
+  std::vector<std::string> defines;
+  std::vector<std::string> expected = {};  // Each as INDEX=BUFFER.
+  // As the compilers do. A build that was stored fuses only if it says so.
+  bool fuses_by_default = true;
+};
+
+class KernelFile {
+ public:
+  enum Language : uint8_t { kWs, kPtx, kCuda };
+
+  // The PTX that says what a .cu file means to one front end.
+  struct Reference {
+    Compiled compiled;
+    bool is_optimised = false;       // The -G build failed.
+    bool hides_assumptions = false;  // They could not be made to trap.
+  };
+
+  static absl::StatusOr<KernelFile> Load(const KernelOptions& options,
+                                         ToolsetOptions toolset_options);
+
+  // The words for --build that give `with` back for this file.
+  std::string Words(const Build& with) const;
+
+  // Emulates the kernel, so that one that does not end or leaves its buffers is never launched.
+  // With no toolchain, which a .cu file needs, the subject is only for the emulator.
+  absl::StatusOr<std::shared_ptr<const Subject>> SubjectFor(std::optional<size_t> toolchain,
+                                                            const Build& with);
+  absl::StatusOr<Reference> ReferenceOf(const Compiler& front_end, const Build& with);
+  // What NVIDIA's own front end takes a .cu file to mean, where the toolchains have only others.
+  // Nothing if there is no such front end, or it cannot tell.
+  absl::StatusOr<std::optional<Subject>> SecondOpinion(const Build& with);
+
+  Toolset toolset;
+  std::string name;
+  Language language = kWs;
+  std::string text;
+  std::optional<Case> test;  // For a .ws file.
+  Build build;
+  bool build_was_given = false;
+  std::vector<Arch> targets;  // To try. The first is that of `build`.
+  std::string kernel;
+  std::vector<Launch> launches;    // Of a .ptx or .cu file. None if `unlaunchable` says why.
+  std::vector<Bytes> unused_ends;  // What was cut off each buffer of a launch that was given.
+  Declared declared;
+  bool guessed = false;
+  absl::Status unlaunchable;
+
+ private:
+  absl::Status OpenToolset(const KernelOptions& options, const ToolsetOptions& toolset_options,
+                           Build own, bool has_arch);
+  absl::Status LoadWs(const KernelOptions& options, const ToolsetOptions& toolset_options);
+  absl::Status LoadPtx(const KernelOptions& options, const ToolsetOptions& toolset_options);
+  bool BuildsWhenRetargeted(const ToolsetOptions& toolset_options, const Arch& arch) const;
+  // `optimised` is another build of the same source, if there is one.
+  absl::Status FindLaunches(const KernelOptions& options, const ptx::Module& module,
+                            const ptx::Module* optimised);
+  absl::Status Guess(const LaunchOptions& options, const Kernel& decoded,
+                     const Signature& signature);
+  absl::StatusOr<Subject> MakeWsSubject(const Build& with) const;
+  absl::StatusOr<Subject> MakePtxSubject(std::optional<size_t> toolchain, const Build& with) const;
+
+  // cuda_file.cc
+  absl::Status LoadCuda(KernelOptions options, ToolsetOptions toolset_options);
+  absl::Status FitHopperTarget();
+  // The first front end that compiles the file, for the first target that any does. That target
+  // becomes the build's. If none does, the first front end.
+  absl::StatusOr<const Compiler*> FindFrontEnd();
+  absl::Status ReadTypes(const Compiler& front_end, const ptx::Function& function);
+  absl::StatusOr<Subject> MakeCudaSubject(const Testbed& testbed, const Build& with);
+
+  std::optional<ptx::Module> module_;  // Of a .ptx file.
+  SourceTypes types_;                  // Of a .cu file.
+  bool traps_assumptions_ = true;
+  // A subject may be large, so it stays only while something else holds it.
+  std::map<std::string, std::weak_ptr<const Subject>> subjects_;
+  std::map<std::pair<const Compiler*, std::string>, Reference> references_;
+};
+
+// The part of a build that the right answer of a .ptx or .cu file depends on.
+Build EssenceOf(const Build& build);
+
+}  // namespace warpsmith

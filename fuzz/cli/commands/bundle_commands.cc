@@ -1,0 +1,154 @@
+#include <iostream>
+
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "fuzz/bundles/bundle_format.h"
+#include "fuzz/bundles/bundled_module.h"
+#include "fuzz/campaign/setup.h"
+#include "fuzz/cli/json.h"
+#include "ir/ws/ws_format.h"
+#include "support/parallel.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int64_t kUsualCases = 4096;
+constexpr const char* kVerdictsFolder = "verdicts";
+
+absl::Status CompileBatch(const Campaign::Options& campaign, BatchOrder order, const Path& bundle) {
+  const int64_t number = order.assignment.batch;
+  if (const auto old = ReadBatch(BatchFile(bundle, number));
+      old.ok() && old->totals.contains("cases") && old->totals.at("cases") >= order.end)
+    return absl::OkStatus();
+  const Configuration& config = campaign.triage.configs[order.assignment.toolchain];
+  order.keeps_modules = true;
+  order.assignment.builds.resize(1);
+  ASSIGN_OR_RETURN(BatchResult result, RunBatch(config.testbed, order));
+  for (BuiltModule& module : result.modules)
+    RETURN_IF_ERROR(AddBaseline(*config.testbed.compiler, module));
+  result.totals["toolchain_" + config.toolchain.name()] = order.end;
+  std::cerr << Cat("batch ", number, ": ", order.end, " cases, ", result.failures.size(),
+                   " failing\n");
+  return WriteBatch(bundle, {number, config.toolchain.name(), result.totals, result.failures,
+                             std::move(result.modules)});
+}
+
+// For a person, and for `check` and `reduce` on a machine that lacks the campaign's compilers.
+// Gives the folder that it went to, which is another if a person's files are in the way.
+absl::StatusOr<Path> WriteFailure(const Path& campaign, const std::string& name,
+                                  const Failure& failure) {
+  const auto& [test, verdict, toolchain] = failure;
+  const std::string agrees =
+      verdict.agrees.empty() ? "" : Cat("right in: ", absl::StrJoin(verdict.agrees, "; "), "\n");
+  const Files files = {
+      {"case.ws", PrintCase(test)},
+      {"module.ptx", verdict.ptx},
+      {"verdict.txt", Cat(verdict.name(), "\n", toolchain, ", ", ToString(test.build), "\n",
+                          verdict.detail, "\n", agrees)}};
+  OutputFolder folder = FreeFolder(campaign / kVerdictsFolder / name, "verdict", files);
+  RETURN_IF_ERROR(folder.Write(files, campaign));
+  return folder.path();
+}
+
+absl::Status RunBatchFile(const Path& file, const Testbed& testbed, Store& store) {
+  ASSIGN_OR_RETURN(BundledBatch batch, ReadBatch(file));
+  const int64_t cases = batch.totals["cases"];
+  ASSIGN_OR_RETURN(const int64_t done, store.CasesDone(batch.number));
+  if (done > 0) return absl::OkStatus();
+  BatchResult result{std::move(batch.totals), std::move(batch.failures)};
+  for (const BuiltModule& module : batch.modules)
+    RETURN_IF_ERROR(RunModule(testbed, module, result));
+  for (size_t i = 0; i < result.failures.size(); ++i) {
+    Failure& failure = result.failures[i];
+    failure.toolchain = batch.toolchain;
+    ASSIGN_OR_RETURN(const Path folder,
+                     WriteFailure(store.folder(), Cat(batch.number, "-", i), failure));
+    std::cerr << Cat(failure.verdict.name(), ": ", folder.string(), "\n");
+  }
+  return store.RecordBatch(batch.number, cases, result.totals, result.failures);
+}
+
+// The campaign is the bundle's own, so that `fuzz` can resume it.
+absl::Status AdoptSettings(Settings settings, bool on_gpu, Store& store) {
+  settings["on"] = on_gpu ? "gpu" : "cpu";
+  ASSIGN_OR_RETURN(const CampaignState before, store.Read());
+  if (!before.settings.empty() && before.settings != settings)
+    return BadInput(store.folder().string(),
+                    " holds another campaign than the bundle's; use another --out");
+  return store.SaveSettings(settings);
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> WriteBundleCommand(FuzzOptions options, ToolsetOptions toolset_options,
+                                              bool json) {
+  const Path bundle = options.out;
+  toolset_options.on = "cpu";
+  if (toolset_options.arch.empty()) toolset_options.arch = Arch{}.name();
+  options.avoid = "known";
+  const std::atomic<bool> never = false;
+  ASSIGN_OR_RETURN(const std::unique_ptr<CampaignSetup> setup,
+                   CampaignSetup::Open(options, toolset_options, never));
+  // Its settings are settled as a campaign's are, also against those of a bundle that was begun.
+  ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Make());
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(scratch.path(), Store::kRun));
+  const absl::StatusOr<Settings> begun = ReadBundleSettings(bundle);
+  if (!absl::IsNotFound(begun.status()))
+    RETURN_IF_ERROR(begun.ok() ? store->SaveSettings(*begun) : begun.status());
+  ASSIGN_OR_RETURN(const Campaign::Options campaign, setup->Prepare(*store));
+  ASSIGN_OR_RETURN(const CampaignState state, store->Read());
+  const int64_t cases = options.cases.value_or(kUsualCases);
+  const int64_t batches = (cases + kBatchSize - 1) / kBatchSize;
+  RETURN_IF_ERROR(CheckBatchFiles(bundle, batches));
+  if (!begun.ok()) RETURN_IF_ERROR(WriteBundleSettings(bundle, state.settings));
+
+  ASSIGN_OR_RETURN(const BatchSchedule schedule, BatchSchedule::Make(campaign.plan));
+  Causes known;
+  for (const Cause& cause : campaign.triage.known)
+    known.push_back(std::make_shared<const Cause>(cause));
+  RETURN_IF_ERROR(ParallelFor(batches, campaign.jobs, [&](size_t number) {
+    const auto batch = static_cast<int64_t>(number);
+    return CompileBatch(
+        campaign,
+        {schedule.At(batch), 0, std::min(kBatchSize, cases - (batch * kBatchSize)), known}, bundle);
+  }));
+  if (json) {
+    PrintJson({{"bundle", bundle.string()}, {"cases", cases}, {"seed", campaign.plan.seed}});
+  } else {
+    std::cout << "compiled " << cases << " cases of seed " << campaign.plan.seed << " into "
+              << bundle.string() << '\n';
+  }
+  return kExitOk;
+}
+
+absl::StatusOr<ExitStatus> RunBundleCommand(const std::string& bundle, const FuzzOptions& options,
+                                            ToolsetOptions toolset_options, bool json) {
+  ASSIGN_OR_RETURN(Settings settings, ReadBundleSettings(bundle));
+  RETURN_IF_ERROR(CheckFolder(Path(options.out) / kVerdictsFolder));
+  toolset_options.arch = settings["arch"];
+  ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options, std::nullopt));
+  // It needs none.
+  const absl::Status has_compiler = toolset.AddCompilers();
+  if (!toolset_options.toolchains.empty()) RETURN_IF_ERROR(has_compiler);
+  RETURN_IF_ERROR(toolset.AddOtherGpus());
+  const Testbed testbed =
+      has_compiler.ok() ? toolset.testbed() : Testbed{nullptr, toolset.device()};
+  {
+    ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(options.out, Store::kRun));
+    RETURN_IF_ERROR(AdoptSettings(settings, toolset.gpu != nullptr, *store));
+    const std::vector<Path> files = BatchFiles(bundle);
+    const absl::Time start = absl::Now();
+    RETURN_IF_ERROR(ParallelFor(files.size(), options.jobs > 0 ? options.jobs : AllowedCores(),
+                                [&](size_t i) { return RunBatchFile(files[i], testbed, *store); }));
+    RETURN_IF_ERROR(
+        store->AddTotals({{"milliseconds", absl::ToInt64Milliseconds(absl::Now() - start)}}));
+    ASSIGN_OR_RETURN(const CampaignState state, store->Read());
+    std::cerr << state.total("bundled_cases_run") << " cases ran on the "
+              << (toolset.gpu ? "GPU" : "emulator") << '\n';
+  }
+  return StatusCommand(options.out, json, false);
+}
+
+}  // namespace warpsmith

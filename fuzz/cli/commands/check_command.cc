@@ -1,0 +1,116 @@
+#include <algorithm>
+#include <iostream>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "fuzz/check/examination.h"
+#include "fuzz/cli/commands/commands.h"
+#include "fuzz/cli/json.h"
+#include "ir/launch/launch_text.h"
+#include "oracles/judge/compare.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+// A row for each build and a column for each toolchain, oldest first.
+std::string Table(const KernelFile& file, const std::vector<Examination>& examinations) {
+  const Toolset& toolset = file.toolset;
+  std::vector<size_t> order;
+  order.reserve(examinations.size());
+  for (const Examination& one : examinations) order.push_back(one.toolchain);
+  std::ranges::sort(order, {}, [&](size_t i) {
+    return std::tuple(toolset.toolchains[i].kind, VersionNumbers(toolset.toolchains[i].version), i);
+  });
+  order.erase(std::ranges::unique(order).begin(), order.end());
+  std::vector<std::vector<std::string>> rows = {{"build"}};
+  for (const size_t toolchain : order) rows[0].push_back(toolset.toolchains[toolchain].name());
+  for (const Examination& one : examinations) {
+    const std::string build = file.Words(one.build);
+    auto row = std::ranges::find(rows, build, [](const auto& cells) { return cells[0]; });
+    if (row == rows.end()) row = rows.emplace(rows.end(), order.size() + 1, "-");
+    (*row)[0] = build;
+    (*row)[1 + std::ranges::find(order, one.toolchain) - order.begin()] = one.verdict.name();
+  }
+  std::vector<std::string> lines(rows.size());
+  for (size_t column = 0; column <= order.size(); ++column) {
+    size_t width = 0;
+    for (const auto& row : rows) width = std::max(width, row[column].size());
+    for (size_t i = 0; i < rows.size(); ++i)
+      absl::StrAppendFormat(&lines[i], "%-*s", width + 2, rows[i][column]);
+  }
+  for (std::string& line : lines) absl::StripTrailingAsciiWhitespace(&line);
+  return absl::StrJoin(lines, "\n") + "\n";
+}
+
+double CheckedShare(const Subject& subject) {
+  BitCounts all;
+  for (const Buffers& buffers : subject.expected) {
+    const BitCounts counts = CountBits(buffers);
+    all = {all.written + counts.written, all.checked + counts.checked};
+  }
+  return all.written == 0 ? 0 : static_cast<double>(all.checked) / static_cast<double>(all.written);
+}
+
+void PrintText(const KernelFile& file, const std::vector<Examination>& examinations,
+               const Examination& worst) {
+  const Verdict& verdict = worst.verdict;
+  const Subject& subject = *worst.subject;
+  std::cout << Table(file, examinations) << "\nverdict: " << verdict.name() << '\n';
+  if (verdict.kind != Verdict::kPass)
+    std::cout << "first in: " << file.toolset.toolchains[worst.toolchain].name() << ", "
+              << file.Words(worst.build) << '\n';
+  if (!StageOf(verdict).empty()) std::cout << "stage at fault: " << StageOf(verdict) << '\n';
+  if (!verdict.detail.empty()) std::cout << verdict.detail << '\n';
+  if (!verdict.agrees.empty())
+    std::cout << "right in: " << absl::StrJoin(verdict.agrees, "; ") << '\n';
+  if (file.guessed && !subject.launches.empty()) {
+    std::cout << "launch: " << LaunchText(subject.launches[verdict.launch]) << "\n(one of "
+              << subject.launches.size() << " that were guessed and tried)\n";
+  }
+  if (subject.doubt.ok() && !subject.launches.empty() && verdict.kind != Verdict::kCompiledOnly)
+    std::cout << absl::StreamFormat("checked: %.1f%% of the bits that it writes\n",
+                                    100 * CheckedShare(subject));
+  if (!subject.doubt.ok() && !subject.launches.empty())
+    std::cout << "the evidence is weaker: builds were compared with each other, as "
+              << subject.doubt.message() << '\n';
+}
+
+void PrintAsJson(const KernelFile& file, const std::vector<Examination>& examinations,
+                 const Examination& worst) {
+  const Subject& subject = *worst.subject;
+  Json report = {{"verdict", worst.verdict.name()},
+                 {"detail", worst.verdict.detail},
+                 {"stage", StageOf(worst.verdict)},
+                 {"on", file.toolset.gpu ? "gpu" : "cpu"},
+                 {"checked_bit_share",
+                  worst.verdict.kind == Verdict::kCompiledOnly ? 0 : CheckedShare(subject)},
+                 {"builds", Json::array()}};
+  if (file.guessed && !subject.launches.empty())
+    report["launch"] = LaunchFlags(subject.launches[worst.verdict.launch]);
+  if (!subject.doubt.ok()) report["weaker_evidence"] = subject.doubt.message();
+  for (const Examination& one : examinations) {
+    report["builds"].push_back({{"toolchain", file.toolset.toolchains[one.toolchain].name()},
+                                {"build", file.Words(one.build)},
+                                {"verdict", one.verdict.name()},
+                                {"detail", one.verdict.detail},
+                                {"agrees", one.verdict.agrees}});
+  }
+  PrintJson(report);
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> CheckCommand(KernelFile& file, bool json) {
+  ASSIGN_OR_RETURN(const std::vector<Examination> examinations, ExamineFile(file, false));
+  const Examination& worst = Worst(examinations);
+  (json ? PrintAsJson : PrintText)(file, examinations, worst);
+  if (!file.toolset.gpu) std::cerr << kNeedsGpuNotice << '\n';
+  if (worst.verdict.is_bug()) return kExitBugFound;
+  if (worst.verdict.kind == Verdict::kPass) return kExitOk;
+  return absl::FailedPreconditionError(Cat(file.name, ": ", Split(worst.verdict.detail, '\n')[0]));
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,133 @@
+// The commands, after their flags are parsed. Each prints its results and gives its exit status.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fuzz/check/kernel_file.h"
+#include "fuzz/toolset.h"
+
+namespace warpsmith {
+
+enum ExitStatus : uint8_t {
+  kExitOk = 0,
+  kExitBugFound = 1,
+  kExitBadUsage = 2,
+  kExitCannotJudge = 3
+};
+
+struct FuzzOptions {
+  std::string out = "warpsmith-out";
+  std::string duration;
+  std::optional<int64_t> cases;
+  std::optional<uint64_t> seed;
+  int jobs = 0;  // 0 for all cores.
+  std::vector<std::string> routes;
+  std::vector<std::string> features;
+  std::string build;
+  double baseline_share = 0.05;
+  double reduce_share = 0.25;
+  double audit_share = 0.02;
+  std::vector<std::string> known;
+  std::string avoid = "frequent";
+  bool fail_on_new = false;
+  std::string total;
+  std::string shard;
+  bool guided = false;
+  std::optional<double> guided_share;
+  std::string corpus;  // That guidance starts from.
+};
+
+struct GenOptions {
+  uint64_t seed = 0;
+  std::vector<std::string> features;
+  std::string emit = "ir";
+  std::string build;
+};
+
+struct SweepOptions {
+  std::string pattern = "*";
+  std::vector<std::string> spellings = {"ptx"};
+  std::string out = "warpsmith-sweep";
+  std::string record;
+  int jobs = 0;  // 0 for all cores.
+};
+
+struct ReduceOptions {
+  std::string output;
+  std::string duration;
+};
+
+struct ListOptions {
+  std::vector<std::string> states;
+  std::string verdict;
+  std::string match;
+  bool from_cpp = false;
+  bool unfixed = false;
+};
+
+// What `bisect`, `export` and `corpus add` work on: with an id, the file is a campaign's folder.
+struct Target {
+  KernelOptions kernel;
+  std::string id;
+  ToolsetOptions toolset;
+};
+
+struct CorpusOptions {
+  std::string folder;  // Empty for the usual one.
+  std::string name;
+  std::string title;
+  std::string junit;
+  bool accept = false;
+};
+
+// As 90s, 5m or 8h. For ever if it is empty.
+absl::StatusOr<absl::Duration> ParseDuration(const std::string& text,
+                                             const char* flag = "--duration");
+
+absl::StatusOr<ExitStatus> ListToolchainsCommand(const ToolsetOptions& toolset_options, bool json);
+// `fetcher` is pip, micromamba, or auto for the first that works.
+absl::StatusOr<ExitStatus> AddToolchainCommand(const std::string& version,
+                                               const std::string& fetcher, bool json);
+absl::StatusOr<ExitStatus> EvalCommand(bool json);
+absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options,
+                                        const ToolsetOptions& toolset_options, bool json);
+absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options,
+                                       const ToolsetOptions& toolset_options, bool json);
+absl::StatusOr<ExitStatus> BenchCommand(FuzzOptions options, const ToolsetOptions& toolset_options,
+                                        bool json);
+// Into `options.out`, as is the campaign that the next one writes.
+absl::StatusOr<ExitStatus> WriteBundleCommand(FuzzOptions options, ToolsetOptions toolset_options,
+                                              bool json);
+absl::StatusOr<ExitStatus> RunBundleCommand(const std::string& bundle, const FuzzOptions& options,
+                                            ToolsetOptions toolset_options, bool json);
+absl::StatusOr<ExitStatus> MergeCommand(const std::vector<std::string>& folders,
+                                        const std::string& output, bool json);
+absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json, bool coverage);
+absl::StatusOr<ExitStatus> GenCommand(const GenOptions& options, const std::string& arch);
+absl::StatusOr<ExitStatus> DoctorCommand(const ToolsetOptions& toolset_options, bool json);
+
+absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOptions& options,
+                                       bool json);
+absl::StatusOr<ExitStatus> ShowCommand(const std::string& folder, const std::string& id, bool json);
+// `link` is the report's address, or the id that it duplicates.
+absl::StatusOr<ExitStatus> MarkCommand(const std::string& folder, const std::string& id,
+                                       const std::string& state, std::string link, bool json);
+absl::StatusOr<ExitStatus> ReportCommand(const std::string& folder, const std::string& output,
+                                         bool json);
+absl::StatusOr<ExitStatus> BisectCommand(const Target& target, int runs, bool json);
+absl::StatusOr<ExitStatus> ExportCommand(const Target& target, const std::string& output,
+                                         bool json);
+absl::StatusOr<ExitStatus> CorpusAddCommand(const Target& target, const CorpusOptions& options,
+                                            bool json);
+absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
+                                            const ToolsetOptions& toolset_options, bool json);
+
+// `input_set` counts from 1.
+absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool json);
+absl::StatusOr<ExitStatus> CheckCommand(KernelFile& file, bool json);
+absl::StatusOr<ExitStatus> ReduceCommand(KernelFile& file, const ReduceOptions& options, bool json);
+
+}  // namespace warpsmith

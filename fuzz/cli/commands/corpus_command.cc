@@ -1,0 +1,291 @@
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
+#include "fuzz/campaign/setup.h"
+#include "fuzz/check/inline_headers.h"
+#include "fuzz/cli/json.h"
+#include "fuzz/cli/target.h"
+#include "ir/program/verify.h"
+#include "ir/ws/ws_format.h"
+#include "support/output_file.h"
+#include "support/parallel.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/regression/judge.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr const char* kUsualFolder = "seeds";
+
+bool ResemblesJunit(const std::string& text) {
+  return text.starts_with("<?xml") && text.ends_with("</testsuites>\n") &&
+         absl::StrContains(text, "<testsuites>\n<testsuite name=\"warpsmith corpus\"");
+}
+constexpr OutputKind kJunitFile = {"warpsmith corpus run", "<!--", "-->", ResemblesJunit};
+
+void NoteVersions(const std::vector<VersionResult>& versions, CorpusEntry& entry) {
+  for (const VersionResult& result : versions) {
+    if (result.runs > 0)
+      (result.failures > 0 ? entry.fails : entry.passes).push_back(result.toolchain);
+  }
+}
+
+absl::StatusOr<CorpusEntry> EntryOfFinding(const Target& target) {
+  ASSIGN_OR_RETURN(const StoredFinding found, OpenFinding(target, Store::kRead));
+  const auto& [finding, reduced, original, environment, explanation] = found.dossier;
+  if (!reduced.verdict.is_bug())
+    return absl::FailedPreconditionError(
+        Cat(finding.id, " is disputed, so its right answer is not known"));
+  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(reduced.test));
+  CorpusEntry entry{.file = "entry.ws",
+                    .title = finding.title,
+                    .id = finding.id,
+                    .verdict = finding.verdict,
+                    .expected = AnswerOf(subject),
+                    .kernel = PrintCase(reduced.test)};
+  NoteVersions(explanation.versions, entry);
+  entry.Record(finding.toolchain, finding.verdict, reduced.verdict.message());
+  if (finding.from_cpp) entry.notes.emplace_back("CUDA C++ with no inline PTX reaches it.");
+  if (!finding.link.empty()) entry.notes.push_back(Cat(finding.state, ": ", finding.link));
+  return entry;
+}
+
+absl::StatusOr<CorpusEntry> EntryOfFile(const Target& target) {
+  ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
+  ASSIGN_OR_RETURN(const std::vector<Examination> examinations, ExamineFile(file, true));
+  const Examination& worst = Worst(examinations);
+  const Verdict& verdict = worst.verdict;
+  Subject subject = *worst.subject;
+  if (verdict.built || !subject.launches.empty())
+    RETURN_IF_ERROR(WithContext(subject.doubt, file.name));
+  if (verdict.kind == Verdict::kDisputed || verdict.kind == Verdict::kNotJudged)
+    return absl::FailedPreconditionError(Cat(
+        file.name, " is ", verdict.name(), ", so its right answer is not known: ", verdict.detail));
+  const Path name = Path(file.name).filename();
+  constexpr std::array kExtensions = {".ws", ".ptx", ".cu"};
+  CorpusEntry entry{.file = Cat("entry", kExtensions[file.language]),
+                    .title = name.stem(),
+                    .build = ToString(worst.build),
+                    .kernel = file.text};
+  if (const absl::StatusOr<CorpusEntry> old = ReadEntry(file.name); old.ok())
+    entry.kernel = old->kernel;
+  if (!file.test && !subject.launches.empty()) {
+    subject.launches = {subject.launches[verdict.launch]};
+    subject.expected = {subject.expected[verdict.launch]};
+    entry.kernel.insert(0, LaunchComment(subject.launches[0]));
+  }
+  entry.expected = AnswerOf(subject);
+  entry.options = file.toolset.options.nvrtc_options;
+  if (file.language == KernelFile::kCuda) InlineHeaders(entry.kernel, entry.options);
+  for (const std::string& option : entry.options) {
+    if (!option.starts_with("-D") && !option.starts_with("-I"))
+      return BadInput("an entry can hold -D, -I and the options of --build, but not ", option);
+  }
+  if (!verdict.is_bug()) {
+    if (!file.toolset.gpu) std::cerr << "no failure is recorded; " << kNeedsGpuNotice << '\n';
+    return entry;
+  }
+  entry.verdict = verdict.name();
+  ASSIGN_OR_RETURN(const std::vector<VersionResult> versions,
+                   TryEachToolchain(file, worst.build, verdict, kRunsOfAVersion));
+  NoteVersions(versions, entry);
+  entry.Record(file.toolset.toolchains[worst.toolchain].name(), entry.verdict, verdict.message());
+  return entry;
+}
+
+absl::StatusOr<EntryResult> TimedJudge(const CorpusEntry& entry, const Configuration& config,
+                                       const Subject& subject, const Build& build) {
+  const absl::Time start = absl::Now();
+  ASSIGN_OR_RETURN(EntryResult result, Judge(entry, config, subject, build));
+  result.seconds = absl::ToDoubleSeconds(absl::Now() - start);
+  return result;
+}
+
+absl::StatusOr<std::vector<EntryResult>> JudgeWithEach(const CorpusEntry& entry,
+                                                       const std::vector<Configuration>& configs,
+                                                       const Subject& subject, const Build& build) {
+  std::vector<EntryResult> results;
+  for (const Configuration& config : configs) {
+    ASSIGN_OR_RETURN(results.emplace_back(), TimedJudge(entry, config, subject, build));
+  }
+  return results;
+}
+
+absl::StatusOr<std::vector<EntryResult>> RunCase(const CorpusEntry& entry,
+                                                 const std::vector<Configuration>& configs) {
+  ASSIGN_OR_RETURN(const std::string text, ReadSource(entry.file));
+  ASSIGN_OR_RETURN(Case test, ParseCase(text));
+  if (!entry.build.empty()) {
+    ASSIGN_OR_RETURN(test.build, ParseBuild(BuildWords(entry.build)));
+    RETURN_IF_ERROR(Verify(test));
+  }
+  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
+  return JudgeWithEach(entry, configs, subject, test.build);
+}
+
+absl::StatusOr<std::vector<EntryResult>> RunForeign(const CorpusEntry& entry,
+                                                    ToolsetOptions toolset_options) {
+  toolset_options.nvrtc_options = entry.options;
+  ASSIGN_OR_RETURN(
+      KernelFile file,
+      KernelFile::Load({.file = entry.file, .build = entry.build, .fuses_by_default = false},
+                       toolset_options));
+  RETURN_IF_ERROR(file.toolset.AddCompilers());
+  std::vector<EntryResult> results;
+  for (const Configuration& config : file.toolset.configs()) {
+    Subject subject;
+    if (config.toolchain.Supports(file.build).ok()) {
+      ASSIGN_OR_RETURN(const auto made, file.SubjectFor(results.size(), file.build));
+      subject = *made;
+    }
+    ASSIGN_OR_RETURN(results.emplace_back(), TimedJudge(entry, config, subject, file.build));
+  }
+  return results;
+}
+
+// For each entry, a result for each toolchain.
+absl::StatusOr<std::vector<std::vector<EntryResult>>> RunEntries(
+    const std::vector<CorpusEntry>& entries, ToolsetOptions toolset_options) {
+  std::vector<std::vector<EntryResult>> results(entries.size());
+  std::vector<Toolchain> toolchains;
+  const auto keep = [&](size_t i, absl::StatusOr<std::vector<EntryResult>> some) {
+    const std::string file = entries[i].file.string();
+    // An entry that is beyond the emulator must not hide what the others show.
+    if (absl::IsUnimplemented(some.status())) {
+      for (const Toolchain& toolchain : toolchains)
+        results[i].push_back({entries[i].file.filename(), toolchain.name(), EntryResult::kSkipped,
+                              std::string(some.status().message())});
+      return absl::OkStatus();
+    }
+    if (!some.ok())
+      return absl::StartsWith(some.status().message(), file) ? some.status()
+                                                             : WithContext(some.status(), file);
+    results[i] = *std::move(some);
+    return absl::OkStatus();
+  };
+  {
+    ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options, std::nullopt));
+    RETURN_IF_ERROR(toolset.AddCompilers());
+    toolchains = toolset.toolchains;
+    toolset_options.on = toolset.gpu ? "auto" : "cpu";
+    const bool compiles_cuda = std::ranges::any_of(toolset.toolchains, &Toolchain::compiles_cuda);
+    RETURN_IF_ERROR(ParallelFor(entries.size(), AllowedCores(), [&](size_t i) {
+      const Path extension = entries[i].file.extension();
+      if (extension == ".ws") return keep(i, RunCase(entries[i], toolset.configs()));
+      // It cannot even be read without a front end, so each toolchain skips it.
+      if (extension == ".cu" && !compiles_cuda)
+        return keep(i, JudgeWithEach(entries[i], toolset.configs(), {}, {.route = Route::kCuda}));
+      return absl::OkStatus();
+    }));
+  }
+  // Each of these opens the GPU for itself, and only one may have it at a time.
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (results[i].empty()) RETURN_IF_ERROR(keep(i, RunForeign(entries[i], toolset_options)));
+  }
+  return results;
+}
+
+absl::Status Accept(CorpusEntry entry, const std::vector<EntryResult>& results) {
+  const std::string before = PrintEntry(entry);
+  for (const EntryResult& result : results) {
+    if (result.outcome == EntryResult::kPass || result.outcome == EntryResult::kNewlyFixed)
+      entry.Record(result.toolchain, "");
+    const bool is_news = result.outcome == EntryResult::kRegression || !result.is_listed;
+    if (is_news && NamesABug(result.verdict))
+      entry.Record(result.toolchain, result.verdict, result.message);
+  }
+  if (PrintEntry(entry) == before) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const CorpusEntry now, ReadEntry(entry.file));
+  if (PrintEntry(now) == before) return SaveResults(entry);
+  std::cerr << entry.file.string() << " was changed during the run, so nothing is recorded in it\n";
+  return absl::OkStatus();
+}
+
+void Print(const std::vector<EntryResult>& results, bool json) {
+  Json report = {{"results", Json::array()}};
+  for (const EntryResult& one : results) {
+    report["results"].push_back({{"entry", one.entry},
+                                 {"toolchain", one.toolchain},
+                                 {"outcome", kOutcomeNames[one.outcome]},
+                                 {"detail", one.detail}});
+    if (json) continue;
+    std::cout << absl::StreamFormat("%-13s  %-8s  %s\n", kOutcomeNames[one.outcome], one.toolchain,
+                                    one.entry);
+    if (one.outcome == EntryResult::kRegression)
+      std::cout << "    " << one.detail.substr(0, one.detail.find('\n')) << '\n';
+  }
+  std::string totals;
+  for (size_t outcome = 0; outcome < kOutcomeNames.size(); ++outcome) {
+    const auto count = std::ranges::count(results, outcome, &EntryResult::outcome);
+    report["totals"][kOutcomeNames[outcome]] = count;
+    if (count > 0 || outcome == EntryResult::kSkipped)
+      Append(totals, totals.empty() ? "" : ", ", count, " ", kOutcomeNames[outcome]);
+  }
+  std::cout << (json ? Dump(report) : totals) << '\n';
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> CorpusAddCommand(const Target& target, const CorpusOptions& options,
+                                            bool json) {
+  ASSIGN_OR_RETURN(CorpusEntry entry,
+                   target.id.empty() ? EntryOfFile(target) : EntryOfFinding(target));
+  if (!options.title.empty()) entry.title = options.title;
+  const Path folder = options.folder.empty() ? kUsualFolder : options.folder;
+  const std::string name = NameFor(options.name.empty() ? entry.title : options.name);
+  const Path file = folder / (name + entry.file.extension().string());
+  const std::string text = PrintEntry(entry);
+  if (Exists(file) && (!IsFile(file) || ReadFile(file).value_or("") != text))
+    return BadInput(file.string(),
+                    " is there already, and differs; remove it, or give another --name");
+  RETURN_IF_ERROR(MakeFolders(folder));
+  if (!Exists(file)) RETURN_IF_ERROR(ReplaceFile(file, text));
+  if (json) {
+    PrintJson({{"output", file},
+               {"verdict", entry.verdict},
+               {"fails", entry.fails},
+               {"passes", entry.passes}});
+  } else {
+    std::cout << "wrote " << file.string() << '\n';
+  }
+  return kExitOk;
+}
+
+absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
+                                            const ToolsetOptions& toolset_options, bool json) {
+  const Path folder =
+      options.folder.empty() ? UsualCorpus(toolset_options.worker) : Path(options.folder);
+  ASSIGN_OR_RETURN(const std::vector<CorpusEntry> entries, ReadEntries(folder));
+  for (const CorpusEntry& entry : entries) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(entry.file, options.junit, ignored))
+      return BadInput("--junit would overwrite the entry ", options.junit);
+  }
+  if (!options.junit.empty()) RETURN_IF_ERROR(CheckOutput(options.junit, kJunitFile));
+  std::cerr << entries.size() << " entries in " << folder.string() << '\n';
+  ASSIGN_OR_RETURN(const auto by_entry, RunEntries(entries, toolset_options));
+  std::vector<EntryResult> results;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    results.insert(results.end(), by_entry[i].begin(), by_entry[i].end());
+    if (options.accept) RETURN_IF_ERROR(Accept(entries[i], by_entry[i]));
+  }
+  Print(results, json);
+  if (!options.junit.empty())
+    RETURN_IF_ERROR(WriteOutput(options.junit, JunitOf(results), kJunitFile));
+  const bool regressed =
+      std::ranges::count(results, EntryResult::kRegression, &EntryResult::outcome) > 0;
+  if (regressed && !options.accept)
+    std::cerr << "if these failures are to be expected, --accept records them as known\n";
+  if (regressed) return kExitBugFound;
+  if (std::ranges::count(results, EntryResult::kSkipped, &EntryResult::outcome) <
+      std::ssize(results))
+    return kExitOk;
+  std::cerr << "warpsmith: nothing was judged, as every entry was skipped; " << results[0].entry
+            << ": " << results[0].detail << '\n';
+  return kExitCannotJudge;
+}
+
+}  // namespace warpsmith

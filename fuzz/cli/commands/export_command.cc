@@ -1,0 +1,92 @@
+#include "fuzz/check/inline_headers.h"
+#include "fuzz/cli/json.h"
+#include "fuzz/cli/target.h"
+#include "runtime/cubin/disassembler.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/export/export.h"
+#include "triage/export/python.h"
+
+namespace warpsmith {
+namespace {
+
+absl::StatusOr<Reproducer> ExportFile(const Target& target, const Path& output) {
+  ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
+  ASSIGN_OR_RETURN(const Examination failing, FindFailure(file, "export"));
+  const Verdict& verdict = failing.verdict;
+  if (!verdict.is_bug())
+    return absl::FailedPreconditionError(
+        Cat(file.name, " is disputed, so it shows no bug: ", verdict.detail));
+  const Testbed testbed = file.toolset.testbed(failing.toolchain);
+  Dossier dossier{
+      .reduced = {.verdict = verdict},
+      .environment = {file.toolset.toolchains[failing.toolchain], file.toolset.gpu_info()}};
+  Explanation& explanation = dossier.explanation;
+  if (file.test) {
+    dossier.reduced.test = *file.test;
+    dossier.reduced.test.build = failing.build;
+    ASSIGN_OR_RETURN(const Study study,
+                     StudyFailure(testbed, file.toolset.configs(), dossier.reduced, {}));
+    ASSIGN_OR_RETURN(explanation, Explain(testbed, dossier.reduced, study,
+                                          FindDisassembler(file.toolset.toolchains)));
+  } else {
+    explanation.title = Cat(verdict.name(), " in ", Path(file.name).filename().string());
+    ASSIGN_OR_RETURN(explanation.versions,
+                     TryEachToolchain(file, failing.build, verdict, kRunsOfAVersion));
+    ASSIGN_OR_RETURN(explanation.good,
+                     FindGoodBuild(testbed, *failing.subject, failing.build, verdict));
+  }
+  Reproduction reproduction{explanation.title, *failing.subject,
+                            failing.build,     verdict,
+                            explanation.good,  file.toolset.options.nvrtc_options};
+  if (file.language == KernelFile::kCuda)
+    InlineHeaders(reproduction.subject.cuda, reproduction.user_options);
+  return Export(reproduction, dossier, output, target.kernel.file);
+}
+
+absl::StatusOr<Reproducer> ExportFinding(Target target, const Path& output) {
+  ASSIGN_OR_RETURN(const StoredFinding found, OpenFinding(target, Store::kRead));
+  const auto& [finding, reduced, original, environment, explanation] = found.dossier;
+  const Path folder = Path(target.kernel.file) / finding.folder;
+  if (!reduced.verdict.is_bug())
+    return absl::FailedPreconditionError(Cat(finding.id, " is disputed, so it shows no bug"));
+  ASSIGN_OR_RETURN(Subject subject, MakeSubject(reduced.test));
+  // A later release may print the case in another way.
+  const Route route = reduced.test.build.route;
+  ASSIGN_OR_RETURN(subject.Source(route), ReadFile(folder / Cat("kernel", ExtensionOf(route))));
+
+  if (explanation.versions.empty()) {
+    // The sweep and format 1 stored no good build, so it is looked for now.
+    target.kernel = {folder / "case.ws", finding.build};
+    if (const absl::StatusOr<Reproducer> afresh = ExportFile(target, output); afresh.ok())
+      return afresh;
+  }
+  Reproduction reproduction{finding.title, subject, reduced.test.build, reduced.verdict,
+                            explanation.good};
+  if (finding.from_cpp) {
+    ASSIGN_OR_RETURN(reproduction.from_cpp, ReadFile(folder / "from_cpp.cu"));
+  }
+  return Export(reproduction, found.dossier, output);
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> ExportCommand(const Target& target, const std::string& output,
+                                         bool json) {
+  RETURN_IF_ERROR(CheckFolder(output));
+  ASSIGN_OR_RETURN(const Reproducer made,
+                   target.id.empty() ? ExportFile(target, output) : ExportFinding(target, output));
+  if (made.good_command.empty()) std::cerr << "no build is known that gets it right\n";
+  if (json) {
+    PrintJson({{"output", output},
+               {"bad_command", made.bad_command},
+               {"good_command", made.good_command}});
+    return kExitOk;
+  }
+  std::cout << "wrote " << (made.is_python ? kPythonReproducerName : kReproducerName)
+            << " and report.md in " << output << "\nbad:  " << made.RunBad() << '\n';
+  if (!made.good_command.empty()) std::cout << "good: " << made.RunGood() << '\n';
+  return kExitOk;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,152 @@
+// The commands that read and annotate a campaign's findings.
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "fuzz/campaign/status_text.h"
+#include "fuzz/cli/commands/commands.h"
+#include "fuzz/cli/json.h"
+#include "ir/ws/ws_format.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/report/page.h"
+
+namespace warpsmith {
+namespace {
+
+bool IsWanted(const Finding& finding, const ListOptions& options) {
+  const auto has = [](const std::string& text, const std::string& part) {
+    return absl::StrContains(absl::AsciiStrToLower(text), absl::AsciiStrToLower(part));
+  };
+  return (options.states.empty() || std::ranges::count(options.states, finding.state) > 0) &&
+         has(finding.verdict, options.verdict) &&
+         has(Cat(finding.title, " ", finding.form), options.match) &&
+         (!options.from_cpp || finding.from_cpp) &&
+         (!options.unfixed || finding.first_fixed.empty());
+}
+
+// The other reduced cases that were filed under it, one for each form.
+absl::StatusOr<std::vector<std::string>> VariantsOf(Store& store, const Finding& finding) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> cases, store.ReadVariants(finding.id));
+  std::set<std::string> forms;
+  for (const std::string& text : cases) {
+    ASSIGN_OR_RETURN(const Case test, ParseCase(text));
+    forms.insert(absl::StrJoin(FormOf(test.program), " "));
+  }
+  forms.erase(finding.form);
+  return std::vector(forms.begin(), forms.end());
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOptions& options,
+                                       bool json) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kRead));
+  ASSIGN_OR_RETURN(const CampaignState state, store->Read());
+  std::vector<Finding> findings = state.findings;
+  std::erase_if(findings, [&](const Finding& finding) { return !IsWanted(finding, options); });
+  if (json) {
+    Json list = Json::array();
+    for (const Finding& finding : findings) list.push_back(JsonOf(finding));
+    PrintJson(list);
+    if (state.findings.empty() && state.waiting > 0) std::cerr << WaitingNotice(state) << '\n';
+    return kExitOk;
+  }
+  if (findings.empty()) {
+    if (!state.findings.empty()) std::cerr << "the filters leave none of the findings\n";
+    if (state.waiting > 0) std::cerr << WaitingNotice(state) << '\n';
+    if (state.findings.empty() && state.waiting == 0) std::cerr << "no findings\n";
+    return kExitOk;
+  }
+  constexpr absl::string_view kLine = "%-10s  %-9s %6s  %-3s  %-8s  %s\n";
+  std::cout << absl::StreamFormat(kLine, "id", "state", "hits", "C++", "fixed in", "title");
+  for (const Finding& finding : findings) {
+    std::cout << absl::StreamFormat(
+        kLine, finding.id, finding.state, Cat(finding.hits), finding.from_cpp ? "yes" : "-",
+        finding.first_fixed.empty() ? "-" : finding.first_fixed, finding.title);
+  }
+  if (state.waiting > 0) std::cerr << WaitingNotice(state) << '\n';
+  return kExitOk;
+}
+
+absl::StatusOr<ExitStatus> ShowCommand(const std::string& folder, const std::string& id,
+                                       bool json) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kRead));
+  ASSIGN_OR_RETURN(const Finding finding, store->Find(id));
+  ASSIGN_OR_RETURN(const Dossier dossier, ReadDossier(folder, finding));
+  ASSIGN_OR_RETURN(const std::vector<std::string> variants, VariantsOf(*store, finding));
+  if (json) {
+    ASSIGN_OR_RETURN(Json report, ReadFindingJson(Path(folder) / finding.folder));
+    report.update(JsonOf(finding));
+    report["stage"] = StageOf(dossier.reduced.verdict);
+    report["source"] = PrintBodies(dossier.reduced.test);
+    report["variants"] = variants;
+    PrintJson(report);
+    return kExitOk;
+  }
+  std::cout << SummaryOf(dossier) << "\nid:         " << finding.id
+            << "\nstate:      " << finding.state
+            << (finding.link.empty()
+                    ? ""
+                    : Cat(finding.state == "duplicate" ? " of " : ", ", finding.link))
+            << "\nhits:       " << finding.hits
+            << "\nfolder:     " << (Path(folder) / finding.folder).string() << '\n';
+  for (const std::string& variant : variants)
+    std::cout << (&variant == variants.data() ? "also as:    " : "            ") << variant << '\n';
+  return kExitOk;
+}
+
+absl::StatusOr<ExitStatus> MarkCommand(const std::string& folder, const std::string& id,
+                                       const std::string& state, std::string link, bool json) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kAnnotate));
+  ASSIGN_OR_RETURN(Finding finding, store->Find(id));
+  if (state == "duplicate") {
+    if (link.empty()) return BadInput("say what it duplicates: mark DIR ID duplicate OTHER_ID");
+    ASSIGN_OR_RETURN(Finding original, store->Find(link));
+    while (original.state == "duplicate" && original.id != finding.id) {
+      ASSIGN_OR_RETURN(original, store->Find(original.link));
+    }
+    if (original.id == finding.id)
+      return BadInput("that would make ", finding.id, " a duplicate of itself");
+    link = original.id;
+  } else if (link.empty() && finding.state != "duplicate") {
+    link = finding.link;  // A bug that is fixed keeps its report.
+  }
+  RETURN_IF_ERROR(store->Mark(finding.id, state, link));
+  ASSIGN_OR_RETURN(finding, store->Find(finding.id));
+  if (json) {
+    PrintJson(JsonOf(finding));
+  } else {
+    std::cout << finding.id << " is " << state
+              << (link.empty()           ? ""
+                  : state == "duplicate" ? " of "
+                                         : ", ")
+              << link << '\n';
+  }
+  return kExitOk;
+}
+
+absl::StatusOr<ExitStatus> ReportCommand(const std::string& folder, const std::string& output,
+                                         bool json) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kRead));
+  ASSIGN_OR_RETURN(const std::string page, ReportPage(*store));
+  const Path file = output.empty() ? Path(folder) / "report.html" : Path(output);
+  std::error_code ignored;
+  const Path within = std::filesystem::relative(file, folder, ignored);
+  // An empty file is fine elsewhere, but here it may be the lock or a journal.
+  if (IsFile(file) && !ReadSealed(file, kReportFile) && file.extension() != ".html" &&
+      !within.empty() && *within.begin() != "..")
+    return BadInput(file.string(), " is part of the campaign; give -o another name");
+  RETURN_IF_ERROR(WriteOutput(file, page, kReportFile));
+  if (json) {
+    PrintJson({{"output", file}});
+  } else {
+    std::cout << "wrote " << file.string() << '\n';
+  }
+  return kExitOk;
+}
+
+}  // namespace warpsmith

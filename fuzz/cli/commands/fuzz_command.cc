@@ -1,0 +1,134 @@
+#include <iostream>
+
+#include "fuzz/campaign/setup.h"
+#include "fuzz/campaign/status_text.h"
+#include "fuzz/cli/progress.h"
+#include "fuzz/cli/stop_signals.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/store/merge.h"
+
+namespace warpsmith {
+namespace {
+
+// Empty if a run found nothing new.
+std::string NewsOf(const CampaignState& before, const CampaignState& after) {
+  for (const Finding& finding : after.findings) {
+    const auto old = std::ranges::find(before.findings, finding.id, &Finding::id);
+    if (old == before.findings.end()) {
+      if (finding.verdict != "disputed") return Cat(finding.id, " is new");
+    } else if (old->state == "fixed" && finding.hits > old->hits) {
+      return Cat(finding.id, " is marked fixed, and was hit again");
+    }
+  }
+  return after.unfamiliar_bugs > before.unfamiliar_bugs
+             ? "failures that may be new still wait; resume the campaign to triage them"
+             : "";
+}
+
+ExitStatus SumUp(const FuzzOptions& options, const CampaignState& before,
+                 const CampaignState& after, bool json) {
+  std::cout << (json ? StatusJson(after) : StatusText(after)) << std::flush;
+  const std::string news = NewsOf(before, after);
+  if (!options.fail_on_new || news.empty()) return kExitOk;
+  std::cerr << "--fail-on-new: " << news << '\n';
+  return kExitBugFound;
+}
+
+// What the folder holds, or nothing.
+CampaignState StateOf(const Path& folder) {
+  const absl::StatusOr<std::unique_ptr<Store>> store = Store::Open(folder, Store::kRead);
+  return store.ok() ? (*store)->Read().value_or(CampaignState{}) : CampaignState{};
+}
+
+absl::Status RunCampaign(const FuzzOptions& options, const ToolsetOptions& toolset_options,
+                         std::atomic<bool>& stop, Progress& progress) {
+  ASSIGN_OR_RETURN(const absl::Duration duration, ParseDuration(options.duration));
+  ASSIGN_OR_RETURN(const absl::Duration total, ParseDuration(options.total, "--total"));
+  ASSIGN_OR_RETURN(const std::unique_ptr<CampaignSetup> setup,
+                   CampaignSetup::Open(options, toolset_options, stop));
+  const bool is_shard = setup->shard().count > 1 || !StateOf(options.out).settings["shard"].empty();
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store,
+                   Store::Open(options.out, is_shard ? Store::kRunShard : Store::kRun));
+  if (store->was_rebuilt())
+    progress.Notify(Cat("the database of ", options.out, " was lost or damaged, and has been ",
+                        "rebuilt from the folder"));
+  ASSIGN_OR_RETURN(const CampaignState before, store->Read());
+  ASSIGN_OR_RETURN(Campaign::Options campaign, setup->Prepare(*store));
+  campaign.duration = std::min(duration, total - absl::Milliseconds(before.total("milliseconds")));
+  if (campaign.duration <= absl::ZeroDuration()) return absl::OkStatus();
+  if (options.fail_on_new) campaign.overtime = absl::Minutes(1);
+  campaign.notify = [&](const std::string& message) { progress.Notify(message); };
+  const Toolset& toolset = setup->toolset();
+  ASSIGN_OR_RETURN(const CampaignState begun, store->Read());
+  progress.Notify(Cat(before.settings.empty() ? "starting" : "resuming", " the campaign in ",
+                      options.out, ": seed ", campaign.plan.seed, ", ",
+                      ToolchainsText(begun.settings.at("toolchain")), ", ", toolset.arch.name(),
+                      ", ", campaign.jobs, " jobs",
+                      toolset.pool ? Cat(", ", toolset.other_gpus.size() + 1, " GPUs") : "",
+                      campaign.guide != nullptr ? ", guided" : ""));
+  if (!toolset.gpu) progress.Notify(kNeedsGpuNotice);
+  return Campaign(std::move(campaign), *store, stop).Run([&] {
+    progress.Update([&](bool live) {
+      const CampaignState state = store->Read().value_or(CampaignState{});
+      return live ? LiveText(state) : ProgressLine(state);
+    });
+  });
+}
+
+}  // namespace
+
+absl::StatusOr<absl::Duration> ParseDuration(const std::string& text, const char* flag) {
+  absl::Duration duration = absl::InfiniteDuration();
+  const bool parsed = text.empty() || absl::ParseDuration(text, &duration) ||
+                      absl::ParseDuration(text + "s", &duration);
+  if (!parsed || duration <= absl::ZeroDuration())
+    return BadInput(flag, ": write it as 90s, 5m or 8h, not ", Quoted(text));
+  return duration;
+}
+
+absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options,
+                                       const ToolsetOptions& toolset_options, bool json) {
+  const CampaignState before = StateOf(options.out);
+  Progress progress;
+  std::atomic<bool> stop = false;
+  absl::Status ended;
+  {
+    const StopSignals signals(stop, [&] {
+      progress.Clear();
+      return SumUp(options, before, StateOf(options.out), json);
+    });
+    ended = RunCampaign(options, toolset_options, stop, progress);
+  }
+  progress.Clear();
+  if (absl::IsCancelled(ended)) ended = absl::OkStatus();
+  // An error that kept it from starting is all there is to say.
+  if (!ended.ok() && !stop) return ended;
+  const CampaignState after = StateOf(options.out);
+  const ExitStatus status = SumUp(options, before, after, json);
+  RETURN_IF_ERROR(ended);
+  if (after.total("cases") == 0)
+    std::cerr << "warning: the run was too short for any batch to finish, so nothing was judged\n";
+  return status;
+}
+
+absl::StatusOr<ExitStatus> MergeCommand(const std::vector<std::string>& folders,
+                                        const std::string& output, bool json) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> warnings,
+                   Merge({folders.begin(), folders.end()}, output));
+  for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
+  return StatusCommand(output, json, false);
+}
+
+absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json, bool coverage) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kRead));
+  ASSIGN_OR_RETURN(const CampaignState state, store->Read());
+  if (json) {
+    std::cout << StatusJson(state);
+  } else {
+    std::cout << (coverage ? CoverageText(state) : StatusText(state));
+  }
+  return kExitOk;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,233 @@
+#include <iostream>
+#include <map>
+#include <mutex>
+
+#include "absl/time/clock.h"
+#include "fuzz/check/examination.h"
+#include "fuzz/cli/commands/commands.h"
+#include "fuzz/cli/json.h"
+#include "fuzz/cli/stop_signals.h"
+#include "fuzz/cli/target.h"
+#include "ir/launch/launch_text.h"
+#include "ir/ws/ws_format.h"
+#include "oracles/judge/reference.h"
+#include "ptx/edit.h"
+#include "support/parallel.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/reduce/ptx_reducer.h"
+#include "triage/reduce/reduced_file.h"
+#include "triage/reduce/source_reducer.h"
+
+namespace warpsmith {
+namespace {
+
+// C-Vise can go on for hours. For a fault of ptxas it is only a second reproducer.
+constexpr absl::Duration kSourceTime = absl::Minutes(10);
+constexpr absl::Duration kSourceTimeBesidePtx = absl::Minutes(1);
+
+absl::Status CheckReducedFile(const Path& input, const Path& output) {
+  std::error_code ignored;
+  if (std::filesystem::equivalent(input, output, ignored))
+    return BadInput("writing ", output.string(),
+                    " would overwrite the input; give -o another name");
+  return CheckOutput(output, kReducedFile);
+}
+
+// It holds the smallest case so far for each of its outputs, which another thread may have written
+// at any time.
+class FileReducer {
+ public:
+  FileReducer(KernelFile& file, const Examination& failing, Path output, absl::Duration duration,
+              const std::atomic<bool>& stop)
+      : file_(file),
+        failing_(failing),
+        toolchain_(file.toolset.toolchains[failing.toolchain]),
+        testbed_(file.toolset.testbed(failing.toolchain)),
+        output_(std::move(output)),
+        duration_(duration),
+        deadline_(absl::Now() + duration),
+        stop_(stop),
+        summary_({{"verdict", verdict().name()},
+                  {"build", file.Words(failing.build)},
+                  {"toolchain", toolchain_.name()},
+                  {"output", output_}}) {}
+
+  absl::Status Run() {
+    if (file_.test) return ShrinkCase(*file_.test);
+    if (file_.language == KernelFile::kCuda) return ShrinkCudaAndPtx();
+    return ShrinkPtx({*failing_.subject, verdict()}, failing_.build, output_);
+  }
+
+  // Writes what it has by now, and says so.
+  absl::Status Finish(bool json) {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(is_finished_, true)) return absl::OkStatus();
+    if (smallest_.empty()) return absl::CancelledError("stopped before there was a case to write");
+    for (const auto& [path, text] : smallest_) {
+      RETURN_IF_ERROR(WriteOutput(path, text, kReducedFile));
+      if (path == output_) continue;
+      summary_["ptx_output"] = path;
+      std::cerr << "wrote " << path.string() << ", the reduced PTX\n";
+    }
+    if (stop_) std::cerr << "stopped, with the smallest case so far\n";
+    if (json) {
+      PrintJson(summary_);
+    } else {
+      std::cout << "wrote " << output_.string() << ": " << verdict().name() << '\n';
+    }
+    std::cout.flush();
+    return absl::OkStatus();
+  }
+
+ private:
+  const Verdict& verdict() const { return failing_.verdict; }
+
+  void Keep(const Path& path, std::string text, const Json& facts = Json::object()) {
+    const std::lock_guard lock(mutex_);
+    smallest_[path] = std::move(text);
+    summary_.update(facts);
+  }
+
+  void KeepWithHeading(const Path& path, const Build& build, std::span<const Launch> launches,
+                       const std::string& text, Json facts = Json::object()) {
+    if (!launches.empty() && path == output_) facts["launch"] = LaunchFlags(launches[0]);
+    Keep(path,
+         Cat("// ", verdict().name(), " with ", toolchain_.title(), ", ", file_.Words(build), "\n",
+             launches.empty() ? "" : LaunchComment(launches[0]), text),
+         facts);
+  }
+
+  absl::Status ShrinkCase(Case test) {
+    const auto keep = [&](const Case& smaller) {
+      Keep(output_, PrintCase(smaller),
+           {{"build", ToString(smaller.build)}, {"operations", CountOperations(smaller)}});
+    };
+    test.build = failing_.build;
+    keep(test);
+    ASSIGN_OR_RETURN(const Failure reduced,
+                     Reduce(testbed_, {test, verdict()}, deadline_, nullptr, {&stop_, keep}));
+    keep(reduced.test);
+    return absl::OkStatus();
+  }
+
+  absl::Status ShrinkPtx(PtxFailure failure, const Build& build, const Path& path) {
+    const auto keep = [&](const Subject& smaller, size_t launch = 0) {
+      Json facts = Json::object();
+      if (const absl::StatusOr<PtxText> ptx = PtxText::Read(smaller.ptx); ptx.ok())
+        facts["instructions"] = ptx->lines().size() + ptx->module().functions.size();
+      const std::span launches(smaller.launches);
+      KeepWithHeading(path, build, launches.empty() ? launches : launches.subspan(launch),
+                      smaller.ptx, facts);
+    };
+    keep(failure.subject, failure.verdict.launch);
+    ASSIGN_OR_RETURN(
+        const PtxFailure reduced,
+        ReducePtx(
+            testbed_, std::move(failure),
+            {build, file_.kernel, AllowedCores(), deadline_, !file_.guessed, {&stop_, keep}}));
+    keep(reduced.subject);
+    return absl::OkStatus();
+  }
+
+  std::vector<Launch> FailingLaunch() const {
+    const std::vector<Launch>& launches = failing_.subject->launches;
+    return launches.empty() ? launches : std::vector{launches[verdict().launch]};
+  }
+
+  absl::Status ShrinkCompiledPtx(const Path& path) {
+    const Build build = failing_.build.PtxasPart();
+    Subject subject{.ptx = verdict().ptx, .launches = FailingLaunch()};
+    if (!subject.launches.empty())
+      RETURN_IF_ERROR(
+          WithContext(SetReference(testbed_, build, subject.ptx, subject), "in its compiled PTX"));
+    ASSIGN_OR_RETURN(Verdict as_ptx, Examine(testbed_, subject, build));
+    if (!as_ptx.is_failure())
+      return absl::FailedPreconditionError("its PTX does not fail by itself");
+    return ShrinkPtx({std::move(subject), std::move(as_ptx)}, build, path);
+  }
+
+  void KeepSource(const std::string& source) {
+    KeepWithHeading(output_, failing_.build, FailingLaunch(), source);
+  }
+
+  absl::Status ShrinkSource(absl::Duration usual) {
+    const ToolsetOptions& toolset = file_.toolset.options;
+    const bool needs_gpu = verdict().built && verdict().stage != Stage::kFrontEnd;
+    const bool on_gpu = needs_gpu || toolchain_.kind == Toolchain::kDriver ||
+                        (verdict().built && !failing_.subject->doubt.ok());
+    SourceReduction how{
+        {toolset.worker, "check", "--on", on_gpu ? "gpu" : "cpu", "--build",
+         file_.Words(failing_.build), "--toolchain", toolchain_.selector, "--compile-timeout",
+         Cat(toolset.compile_seconds), "--kernel-timeout", Cat(toolset.kernel_seconds)},
+        FailingLaunch(),
+        verdict().name(),
+        on_gpu ? 1 : AllowedCores(),
+        duration_ == absl::InfiniteDuration() ? usual : deadline_ - absl::Now(),
+        {&stop_, [this](const std::string& smaller) { KeepSource(smaller); }}};
+    for (const std::string& option : toolset.nvrtc_options)
+      how.check.push_back("--nvrtc-option=" + option);
+    std::cerr << "shrinking the source with C-Vise, for at most "
+              << absl::Trunc(how.duration, absl::Seconds(1)) << '\n';
+    return ReduceSource(file_.text, how).status();
+  }
+
+  absl::Status ShrinkCudaAndPtx() {
+    const bool in_ptxas = verdict().stage != Stage::kFrontEnd;
+    if (output_.extension() == ".ptx") {
+      if (!in_ptxas)
+        return BadInput(
+            "the fault is in the front end, so it has no PTX to reduce; write to a .cu file");
+      return ShrinkCompiledPtx(output_);
+    }
+    const Path beside = Cat(output_.string(), ".ptx");
+    const bool has_ptx = in_ptxas && !IsStream(output_);
+    if (has_ptx) RETURN_IF_ERROR(CheckReducedFile(file_.name, beside));
+    KeepSource(file_.text);
+    if (has_ptx) RETURN_IF_ERROR(ShrinkCompiledPtx(beside));
+    if (stop_) return absl::OkStatus();
+    const absl::Status shrunk = ShrinkSource(in_ptxas ? kSourceTimeBesidePtx : kSourceTime);
+    if (!in_ptxas || shrunk.ok() || stop_) return shrunk;
+    // The reduced PTX is worth having all the same.
+    std::cerr << shrunk.message() << "; the source is written as it stands\n";
+    return absl::OkStatus();
+  }
+
+  KernelFile& file_;
+  const Examination& failing_;
+  const Toolchain& toolchain_;
+  Testbed testbed_;
+  Path output_;
+  absl::Duration duration_;
+  absl::Time deadline_;
+  const std::atomic<bool>& stop_;
+  std::mutex mutex_;
+  std::map<Path, std::string> smallest_;
+  Json summary_;
+  bool is_finished_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> ReduceCommand(KernelFile& file, const ReduceOptions& options,
+                                         bool json) {
+  ASSIGN_OR_RETURN(const absl::Duration duration, ParseDuration(options.duration));
+  RETURN_IF_ERROR(CheckReducedFile(file.name, options.output));
+  ASSIGN_OR_RETURN(const Examination failing, FindFailure(file, "reduce"));
+  std::atomic<bool> stop = false;
+  FileReducer reducer(file, failing, options.output, duration, stop);
+  const StopSignals signals(stop, [&] {
+    const absl::Status finished = reducer.Finish(json);
+    if (!finished.ok()) std::cerr << "warpsmith: " << finished.message() << '\n';
+    return finished.ok() ? kExitOk : kExitBadUsage;
+  });
+  std::cerr << "reducing: " << failing.verdict.name() << " with "
+            << file.toolset.toolchains[failing.toolchain].name() << ", "
+            << file.Words(failing.build) << '\n';
+  // A batch system signals the compilers too, and their end is then no error.
+  if (const absl::Status ran = reducer.Run(); !stop) RETURN_IF_ERROR(ran);
+  RETURN_IF_ERROR(reducer.Finish(json));
+  return kExitOk;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,177 @@
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "fuzz/cli/commands/commands.h"
+#include "fuzz/cli/progress.h"
+#include "oracles/sweep/recording.h"
+#include "oracles/sweep/sweep.h"
+#include "support/parallel.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/store/campaign_folder.h"
+#include "triage/store/store.h"
+
+namespace warpsmith {
+namespace {
+
+bool ResemblesRecording(const std::string& text) {
+  return text.starts_with("# Recorded by `warpsmith sweep --record`");
+}
+constexpr OutputKind kRecordingFile = {"warpsmith sweep", "#", "", ResemblesRecording};
+
+// The conversion alone mostly fails too. Otherwise it needs some of the kernel around it.
+absl::StatusOr<Failure> FailureOf(const Testbed& testbed, const Mismatch& mismatch) {
+  Failure failure{mismatch.alone, {}};
+  ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
+  if (failure.verdict.is_failure()) return failure;
+  ASSIGN_OR_RETURN(Verdict in_context, ExamineCase(testbed, mismatch.context));
+  if (in_context.is_failure())
+    return Reduce(testbed, {mismatch.context, std::move(in_context)},
+                  absl::Now() + absl::Seconds(60));
+  failure.verdict = {.kind = Verdict::kFlaky,
+                     .detail = "wrong in the sweep's kernel, and right in this one"};
+  return failure;
+}
+
+class Sweeper {
+ public:
+  Sweeper(const SweepOptions& options, const Toolset& toolset, bool json)
+      : options_(options), toolset_(toolset), json_(json) {
+    setup_.testbed = toolset.testbed();
+    setup_.jobs = options.jobs > 0 ? options.jobs : AllowedCores();
+  }
+
+  absl::Status Sweep(SpellingKind kind, const std::vector<SweepTarget>& targets) {
+    const std::string name(kSpellingNames[static_cast<size_t>(kind)]);
+    const absl::Time start = absl::Now();
+    const auto seconds = [&] { return absl::ToDoubleSeconds(absl::Now() - start); };
+    SweepSetup setup = setup_;
+    setup.progress = [&](const char* stage, double done) {
+      progress_.Update([&](bool /*live*/) {
+        return absl::StrFormat("%.0f s: %s: %s, %.0f%%", seconds(), name, stage, 100 * done);
+      });
+    };
+    const bool exhaustive = toolset_.gpu && kind != SpellingKind::kFolded;
+    ASSIGN_OR_RETURN(const SweepResult result, exhaustive
+                                                   ? SweepExhaustively(setup, targets, hashes_)
+                                                   : SweepSample(setup, targets));
+    progress_.Clear();
+    RETURN_IF_ERROR(File(result.mismatches));
+    report_["spellings"].push_back({{"name", name},
+                                    {"forms", targets.size()},
+                                    {"exhaustive", exhaustive},
+                                    {"inputs", result.inputs},
+                                    {"mismatches", result.mismatches.size()},
+                                    {"seconds", seconds()}});
+    if (json_) return absl::OkStatus();
+    std::cout << absl::StreamFormat("%s: %d forms, %d inputs (%s), %d mismatches, %.1f s\n", name,
+                                    targets.size(), result.inputs,
+                                    exhaustive ? "exhaustive" : "a sample",
+                                    result.mismatches.size(), seconds())
+              << std::flush;
+    return absl::OkStatus();
+  }
+
+  ExitStatus Finish() {
+    if (json_)
+      std::cout << report_.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+    if (found_bug_) return kExitBugFound;
+    return report_["mismatches"].empty() ? kExitOk : kExitCannotJudge;
+  }
+
+ private:
+  absl::Status File(const std::vector<Mismatch>& mismatches) {
+    if (mismatches.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(options_.out, Store::kRun));
+    std::vector<Failure> failures(mismatches.size());
+    RETURN_IF_ERROR(ParallelFor(failures.size(), setup_.jobs, [&](size_t i) -> absl::Status {
+      ASSIGN_OR_RETURN(failures[i], FailureOf(setup_.testbed, mismatches[i]));
+      RETURN_IF_ERROR(
+          store->AddTotals({{"failing_cases", 1}, {"verdict_" + failures[i].verdict.name(), 1}}));
+      Dossier dossier{Summarize(failures[i]),
+                      failures[i],
+                      mismatches[i].context,
+                      {toolset_.toolchains[0], toolset_.gpu_info()}};
+      dossier.finding.toolchain = toolset_.toolchains[0].name();
+      return store->RecordByForm(dossier);
+    }));
+    for (size_t i = 0; i < failures.size(); ++i) {
+      const Verdict& verdict = failures[i].verdict;
+      ASSIGN_OR_RETURN(const std::string within, store->FolderOf(Summarize(failures[i]).id));
+      const std::string folder = Path(options_.out) / within;
+      std::vector<std::string> operands;
+      for (const uint64_t bits : mismatches[i].operands)
+        operands.push_back(Cat("0x", absl::Hex(bits)));
+      found_bug_ = found_bug_ || verdict.is_bug();
+      report_["mismatches"].push_back({{"form", mismatches[i].target.name()},
+                                       {"operands", operands},
+                                       {"verdict", verdict.name()},
+                                       {"detail", verdict.detail},
+                                       {"folder", folder}});
+      if (!json_) {
+        std::cout << Cat(verdict.name(), ": ", mismatches[i].target.name(), " of ",
+                         absl::StrJoin(operands, " "), ": ", verdict.detail, " (", folder, ")\n");
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  const SweepOptions& options_;
+  const Toolset& toolset_;
+  bool json_;
+  SweepSetup setup_;
+  Progress progress_;
+  HostHashes hashes_;
+  nlohmann::ordered_json report_ = {{"spellings", nlohmann::ordered_json::array()},
+                                    {"mismatches", nlohmann::ordered_json::array()}};
+  bool found_bug_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options,
+                                        const ToolsetOptions& toolset_options, bool json) {
+  if (toolset_options.toolchains.size() > 1) return BadInput("a sweep takes one --toolchain");
+  ASSIGN_OR_RETURN(const std::vector<SpellingKind> kinds, ParseSpellings(options.spellings));
+  if (options.record.empty()) {
+    RETURN_IF_ERROR(CheckLayout(options.out));
+    RETURN_IF_ERROR(FindDatabase(options.out).status());
+  } else {
+    RETURN_IF_ERROR(CheckOutput(options.record, kRecordingFile));
+  }
+  ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options, std::nullopt));
+  RETURN_IF_ERROR(toolset.AddCompilers());
+  std::map<SpellingKind, std::vector<SweepTarget>> targets;
+  for (const SpellingKind kind : kinds) {
+    std::vector<SweepTarget> some = ListTargets(options.pattern, kind, toolset.arch,
+                                                toolset.toolchains[0].has_narrow_headers());
+    if (!some.empty()) targets[kind] = std::move(some);
+  }
+  if (targets.empty())
+    return BadInput("no conversion of ", toolset.arch.name(), " in those spellings matches ",
+                    Quoted(options.pattern));
+
+  if (!options.record.empty()) {
+    if (!toolset.gpu || !targets.contains(SpellingKind::kPtx))
+      return BadInput("--record needs a GPU and the ptx spelling");
+    ASSIGN_OR_RETURN(const std::string table,
+                     RecordResults(toolset.testbed(), targets[SpellingKind::kPtx]));
+    RETURN_IF_ERROR(
+        WriteOutput(options.record,
+                    Cat("# Recorded by `warpsmith sweep --record` on an ", toolset.gpu->info().name,
+                        " with ptxas ", toolset.toolchains[0].version, ".\n", table),
+                    kRecordingFile));
+    return kExitOk;
+  }
+  if (!toolset.gpu)
+    std::cerr << "with no GPU, each spelling's compiled PTX is emulated on a sample; ptxas's part "
+                 "needs a GPU\n";
+  Sweeper sweeper(options, toolset, json);
+  for (const auto& [kind, some] : targets) RETURN_IF_ERROR(sweeper.Sweep(kind, some));
+  return sweeper.Finish();
+}
+
+}  // namespace warpsmith

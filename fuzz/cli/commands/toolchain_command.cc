@@ -1,0 +1,109 @@
+#include <iostream>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "fuzz/cli/commands/commands.h"
+#include "fuzz/cli/json.h"
+#include "runtime/toolchain/fetch.h"
+#include "runtime/toolchain/search.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+std::vector<std::string> PartsOf(const Toolchain& toolchain) {
+  if (toolchain.kind == Toolchain::kDriver) return {"JIT"};
+  if (toolchain.kind == Toolchain::kCute) return {"CuTe DSL"};
+  std::vector<std::string> parts = {"ptxas"};
+  if (toolchain.compiles_cuda()) parts.emplace_back("NVRTC");
+  if (!toolchain.linker.empty()) parts.emplace_back("nvJitLink");
+  return parts;
+}
+
+Json JsonOf(const Toolchain& toolchain) {
+  return {{"name", toolchain.name()},
+          {"version", toolchain.version},
+          {"path", toolchain.selector},
+          {"ptx", Cat(toolchain.ptx_version / 10, ".", toolchain.ptx_version % 10)},
+          {"parts", PartsOf(toolchain)}};
+}
+
+void PrintRow(const Toolchain& toolchain, bool is_usual) {
+  if (toolchain.kind == Toolchain::kCute) {
+    std::cout << absl::StreamFormat("  %-21s %-24s %s\n", toolchain.name(), "CuTe DSL",
+                                    toolchain.dsl.string());
+    return;
+  }
+  std::cout << absl::StreamFormat("%s %-12s PTX %d.%d  %-24s %s\n", is_usual ? "*" : " ",
+                                  toolchain.name(), toolchain.ptx_version / 10,
+                                  toolchain.ptx_version % 10,
+                                  absl::StrJoin(PartsOf(toolchain), ", "), toolchain.selector);
+}
+
+absl::StatusOr<Toolchain> AddDsl(const std::string& name) {
+  std::cerr << "NVIDIA's CuTe DSL comes under NVIDIA's licence, and goes into "
+            << ToolchainCache().string() << '\n';
+  ASSIGN_OR_RETURN(const Path folder, FetchDsl(name));
+  return FindToolchain(folder.filename());
+}
+
+absl::StatusOr<Toolchain> AddCuda(const std::string& version, const std::string& fetcher) {
+  RETURN_IF_ERROR(CheckFetchable(version));
+  absl::StatusOr<Toolchain> toolchain = absl::NotFoundError("");
+  for (const Path& folder : EntriesOf(ToolchainCache(), version)) {
+    absl::StatusOr<Toolchain> cached = OpenToolchain(folder);
+    if (cached.ok() && (cached->version + ".").starts_with(version + ".") &&
+        cached->compiles_cuda() && !cached->linker.empty())
+      toolchain = std::move(cached);
+  }
+  if (!toolchain.ok())
+    std::cerr << "fetching NVIDIA's CUDA compilers (" << version
+              << "), under NVIDIA's licence, into " << ToolchainCache().string() << '\n';
+  std::string errors;
+  for (const auto& [name, tool] :
+       {std::pair("pip", Fetcher::kPip), {"micromamba", Fetcher::kMicromamba}}) {
+    if (toolchain.ok() || (fetcher != "auto" && fetcher != name)) continue;
+    toolchain = FetchToolchain(version, tool);
+    Append(errors, "\nwith ", name, ": ", toolchain.status().message());
+  }
+  if (!toolchain.ok()) return absl::UnavailableError(Cat("cannot fetch CUDA ", version, errors));
+  return toolchain;
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> ListToolchainsCommand(const ToolsetOptions& toolset_options, bool json) {
+  std::vector<Toolchain> toolchains = InstalledToolchains();
+  if (const auto gpu = Gpu::Open(toolset_options.worker, absl::Seconds(1)); gpu.ok()) {
+    ASSIGN_OR_RETURN(toolchains.emplace_back(), FindToolchain("driver", (*gpu)->info()));
+  }
+  for (const Path& folder : InstalledDsls()) {
+    if (const auto dsl = FindToolchain(folder.filename()); dsl.ok()) toolchains.push_back(*dsl);
+  }
+  const std::string usual = FindToolchain().value_or(Toolchain{}).version;
+  Json list = Json::array();
+  for (const Toolchain& toolchain : toolchains) {
+    list.emplace_back(JsonOf(toolchain))["default"] = toolchain.name() == usual;
+    if (!json) PrintRow(toolchain, toolchain.name() == usual);
+  }
+  if (json) PrintJson({{"toolchains", list}});
+  if (toolchains.empty())
+    std::cerr << "found no toolchain; `warpsmith toolchain add 13.0` fetches one\n";
+  return kExitOk;
+}
+
+absl::StatusOr<ExitStatus> AddToolchainCommand(const std::string& version,
+                                               const std::string& fetcher, bool json) {
+  const absl::StatusOr<Toolchain> toolchain =
+      version.starts_with(kCutePrefix) ? AddDsl(version) : AddCuda(version, fetcher);
+  RETURN_IF_ERROR(toolchain.status());
+  if (json) {
+    PrintJson(JsonOf(*toolchain));
+  } else {
+    PrintRow(*toolchain, false);
+  }
+  return kExitOk;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <iostream>
+
+#include "support/json.h"
+
+namespace warpsmith {
+
+inline void PrintJson(const Json& json) { std::cout << Dump(json) << '\n'; }
+
+}  // namespace warpsmith

@@ -1,0 +1,53 @@
+#include "fuzz/cli/target.h"
+
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+
+absl::StatusOr<StoredFinding> OpenFinding(const Target& target, Store::Access access) {
+  StoredFinding found;
+  ASSIGN_OR_RETURN(found.store, Store::Open(target.kernel.file, access));
+  ASSIGN_OR_RETURN(const Finding finding, found.store->Find(target.id));
+  ASSIGN_OR_RETURN(found.dossier, ReadDossier(target.kernel.file, finding));
+  return found;
+}
+
+absl::StatusOr<KernelFile> OpenFile(const Target& target) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(target.kernel.file, ignored))
+    return BadInput(target.kernel.file, " is a folder; give a finding's id after it");
+  ToolsetOptions toolset = target.toolset;
+  toolset.all_toolchains = true;
+  return KernelFile::Load(target.kernel, toolset);
+}
+
+absl::StatusOr<Examination> FindFailure(KernelFile& file, const std::string& purpose) {
+  ASSIGN_OR_RETURN(const std::vector<Examination> examinations, ExamineFile(file, true));
+  const Examination& failing = Worst(examinations);
+  if (failing.verdict.is_failure() && !failing.is_between_toolchains) return failing;
+  if (failing.verdict.kind >= Verdict::kNotJudged)
+    return absl::FailedPreconditionError(Cat(file.name, ": ", failing.verdict.detail));
+  RETURN_IF_ERROR(WithContext(failing.subject->doubt, file.name));
+  return BadInput("there is nothing to ", purpose, ": no build fails",
+                  file.toolset.gpu ? "" : Cat(" (", kNeedsGpuNotice, ")"));
+}
+
+absl::StatusOr<std::vector<VersionResult>> TryEachToolchain(KernelFile& file, const Build& build,
+                                                            const Verdict& like, int runs) {
+  RETURN_IF_ERROR(file.toolset.AddCompilers());
+  const std::vector<Configuration> configs = file.toolset.configs();
+  std::vector<VersionResult> results;
+  for (size_t i = 0; i < configs.size(); ++i) {
+    VersionResult& result =
+        results.emplace_back(configs[i].toolchain.name(), 0, 0, "lacks this build");
+    if (!configs[i].toolchain.Supports(build).ok()) continue;
+    ASSIGN_OR_RETURN(const auto subject, file.SubjectFor(i, build));
+    if (like.built && subject->launches.empty()) continue;
+    ASSIGN_OR_RETURN(result, TryVersion(configs[i], *subject, build, like, runs));
+  }
+  SortByVersion(results);
+  return results;
+}
+
+}  // namespace warpsmith

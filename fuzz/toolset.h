@@ -1,0 +1,83 @@
+// The compilers and the GPU that a command works with, as its flags choose them.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "oracles/judge/testbed.h"
+#include "runtime/device/device_pool.h"
+#include "runtime/device/gpu.h"
+#include "triage/evidence/versions.h"
+
+namespace warpsmith {
+
+struct ToolsetOptions {
+  std::string on = "auto";
+  std::vector<std::string> toolchains;
+  bool all_toolchains = false;
+  std::string arch;
+  int compile_seconds = 20;
+  int compile_megabytes = kCompileMegabytes;
+  double kernel_seconds = 2;
+  std::vector<std::string> nvrtc_options;
+  Path worker;  // The warpsmith binary.
+};
+
+struct Toolset {
+  // The architecture is --arch, else `natural`, else the GPU's, else sm_90a. If the GPU does not
+  // run `natural`, its own wins where `may_retarget` agrees. With --on auto, says on standard error
+  // which it took. Toolchains are not looked for until AddCompilers.
+  static absl::StatusOr<Toolset> Open(
+      const ToolsetOptions& options, const std::optional<Arch>& natural,
+      const std::function<bool(const Arch&)>& may_retarget = nullptr);
+  // Before AddCompilers: if --toolchain names no CuTe DSL, takes the newest, `alone` or with the
+  // usual
+  // toolchain.
+  void WantDsl(bool alone);
+  // Those of --toolchain, or else the usual one, and after it with `all_toolchains` every other.
+  absl::Status AddCompilers(const std::atomic<bool>* stop = nullptr);
+
+  // Adds every visible GPU that is of the first one's kind, and says on standard error which are
+  // not.
+  absl::Status AddOtherGpus();
+
+  // The installed releases of CUDA that `had` lacks, and of CuTe DSL if it has one.
+  void AddOtherReleases(const std::vector<Toolchain>& had, const std::atomic<bool>* stop);
+
+  // Puts its nvcc in the place of NVRTC in each toolchain that has one, and says whether any has.
+  bool SwitchToNvcc();
+
+  // The numbers of the toolchains, in an order that does not depend on that of the flags.
+  std::vector<size_t> FixedOrder() const;
+
+  Device* device() const { return pool ? static_cast<Device*>(pool.get()) : gpu.get(); }
+  Testbed testbed(size_t toolchain = 0) const;
+  std::vector<Configuration> configs() const;
+  std::optional<DeviceInfo> gpu_info() const {
+    return gpu ? std::optional(gpu->info()) : std::nullopt;
+  }
+
+  ToolsetOptions options;
+  Arch arch;
+  std::unique_ptr<Gpu> gpu;
+  std::vector<Toolchain> toolchains;
+  std::vector<NvidiaCompiler> compilers;  // One for each toolchain.
+  // If some toolchain has a front end of its own: NVRTC, and then nvcc if there is one.
+  std::vector<NvidiaCompiler> second_opinions;
+  std::vector<std::unique_ptr<Gpu>> other_gpus;
+  std::unique_ptr<DevicePool> pool;  // Of all, if there are others.
+};
+
+// Builds and runs a kernel that only copies a word, so that a broken set-up is an error up front.
+absl::Status TryToolchain(const Testbed& testbed, const Build& build);
+// Whether its front end takes a tensor map as a parameter. Older clangs make a copy of it.
+bool HasGridConstant(const Testbed& testbed);
+
+inline constexpr const char* kNeedsGpuNotice =
+    "ptxas wrong code needs a GPU: without one, only ptxas crashes and front end bugs show";
+
+}  // namespace warpsmith

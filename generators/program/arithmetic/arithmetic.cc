@@ -1,0 +1,160 @@
+#include "generators/program/arithmetic/arithmetic.h"
+
+#include <algorithm>
+
+#include "generators/program/arithmetic/casts.h"
+#include "generators/program/memory.h"
+#include "generators/program/operands.h"
+#include "ir/ops/leeway.h"
+#include "ir/ops/op_table.h"
+
+namespace warpsmith {
+namespace {
+
+std::optional<int> OlderTarget(Builder& builder, const Statement& apply, bool tainted) {
+  const bool conditional = apply.guard.has_value();
+  const auto fits = [&](const Variable& variable, const Builder::Facts& facts) {
+    // Overwriting a value that nothing has read, on every path, would make it dead code.
+    const bool survives = facts.used || conditional || facts.depth < builder.depth() ||
+                          variable.size > apply.elements();
+    return variable.writable() && Accepts(apply.op->result, variable.type) &&
+           variable.size >= apply.elements() && (facts.tainted || !tainted) && survives;
+  };
+  for (const Operand& source : apply.sources) {
+    if (!source.is_constant() && builder.random().Percent(40) &&
+        fits(builder.program().Of(source), builder.facts(source.variable))) {
+      return source.variable;
+    }
+  }
+  const auto chosen = builder.Choose([&](const Variable& variable, const Builder::Facts& facts) {
+    return fits(variable, facts) &&
+           (conditional || builder.depth() == 0 || facts.depth < builder.depth());
+  });
+  return chosen;
+}
+
+}  // namespace
+
+OpChoice ChooseOp(Builder& builder, Type type, const std::function<bool(const Op&)>& filter) {
+  Random& random = builder.random();
+  const Swarm& swarm = builder.swarm();
+  for (int attempt = 0; attempt < 12; ++attempt) {
+    // The row comes first, so that a row of many forms is no likelier than a row of one.
+    const std::span<const Op> row = OpTable::Get().InRow(random.Pick(swarm.rows));
+    OpChoice best;
+    int best_score = -1;
+    for (int sample = 0; sample < std::min<int>(2 * static_cast<int>(row.size()), 24); ++sample) {
+      const Op& op = random.Pick(row);
+      const int position = random.Below(op.arity());
+      if (!swarm.Allows(op) || position == op.literal_operand ||
+          !Accepts(op.operands[position], type))
+        continue;
+      if (filter && !filter(op)) continue;
+      // Lean to the kernel's types, and to the plain forms that real code mostly has.
+      const int score = random.Below(4) + (swarm.Likes(op.result) ? 2 : 0) +
+                        std::min(builder.WeightOf(op) / 4, 3);
+      if (score > best_score) {
+        best = {&op, position};
+        best_score = score;
+      }
+    }
+    if (best.op != nullptr) return best;
+  }
+  return {};
+}
+
+bool ResultIsTainted(const Builder& builder, const Statement& apply) {
+  bool tainted =
+      apply.op->certainty == Certainty::kMayBeOpen || LeewayOf(*apply.op, builder.build).any();
+  for (int i = 0; i < apply.op->arity(); ++i)
+    tainted = tainted || builder.Taints(apply.sources[i], apply.op->operands[i]);
+  return tainted;
+}
+
+void AddWithTarget(Builder& builder, Statement apply) {
+  apply.guard = MaybeGuard(builder);
+  const bool tainted = ResultIsTainted(builder, apply);
+  int reuse_percent = builder.depth() > 0 ? 55 : 8;
+  if (apply.guard) reuse_percent = 95;
+  const auto older =
+      builder.random().Percent(reuse_percent) ? OlderTarget(builder, apply, tainted) : std::nullopt;
+  const int variable =
+      older ? *older : builder.NewVariable(apply.op->result, apply.elements(), tainted);
+  if (apply.guard && apply.guard->predicate.variable == variable && apply.elements() > 1)
+    apply.guard.reset();
+  apply.target = apply.shape.empty() ? RandomElement(builder, variable)
+                                     : RandomView(builder, variable, apply.shape);
+  builder.Add(std::move(apply));
+}
+
+Operand Compute(Builder& builder, std::string_view name, std::vector<Operand> sources,
+                std::optional<Type> type) {
+  Statement apply{.op = OpTable::Get().Find(name), .sources = std::move(sources)};
+  const Operand result = apply.target = {
+      builder.NewVariable(type.value_or(apply.op->result), 1, ResultIsTainted(builder, apply))};
+  builder.Add(std::move(apply));
+  return result;
+}
+
+std::optional<Operand> ComputeAnyInteger(Builder& builder) {
+  Random& random = builder.random();
+  const Type type = random.Percent(40) ? Type::kS32 : random.Pick(builder.swarm().types);
+  const OpChoice choice = ChooseOp(builder, type, [](const Op& op) {
+    return IsInteger(op.result) && Lanes(op.result) == 1 && Bits(op.result) >= 16;
+  });
+  if (choice.op == nullptr) return std::nullopt;
+  Statement apply{.op = choice.op};
+  for (int i = 0; i < choice.op->arity(); ++i) {
+    apply.sources.push_back(i == choice.position ? ScalarOperand(builder, type, true)
+                                                 : OperandFor(builder, *choice.op, i));
+  }
+  if (ResultIsTainted(builder, apply)) return std::nullopt;
+  return Compute(builder, choice.op->name, std::move(apply.sources));
+}
+
+void AddEcho(Builder& builder) {
+  Random& random = builder.random();
+  const std::vector<Statement>& history = builder.history();
+  if (history.empty()) return;
+  const Statement earlier =
+      history.end()[-random.Between(1, std::min<int>(static_cast<int>(history.size()), 6))];
+  Statement echo{.op = earlier.op, .sources = earlier.sources};
+  const std::span<const Op> row = OpTable::Get().InRow(earlier.op->row);
+  for (int attempt = random.Percent(80) ? 40 : 0; attempt > 0 && echo.op == earlier.op; --attempt) {
+    const Op& other = random.Pick(row);
+    if (builder.swarm().Allows(other) &&
+        std::ranges::equal(other.operands, earlier.op->operands, Accepts))
+      echo.op = &other;
+  }
+  if (echo.op->arity() > 1 && echo.op->operands[0] == echo.op->operands[1] && random.Percent(30))
+    std::swap(echo.sources[0], echo.sources[1]);
+  AddWithTarget(builder, std::move(echo));
+}
+
+void AddScalarOp(Builder& builder) {
+  Random& random = builder.random();
+  auto variable = builder.Choose([](const Variable& candidate, const Builder::Facts& facts) {
+    return candidate.type != Type::kPred || !facts.used;
+  });
+  if (!variable || random.Percent(8))
+    variable = FreshOperand(builder, random.Pick(builder.swarm().types)).variable;
+  const Operand seed = RandomElement(builder, *variable);
+  const Type held = builder.TypeOf(seed);
+  const bool bit_cast = held != Type::kPred && random.Percent(IsFloat(held) ? 8 : 3);
+  Type type = held;
+  if (bit_cast)
+    type = IsFloat(held) ? UnsignedType(Bits(held)) : random.Pick(builder.swarm().types);
+  OpChoice choice = ChooseOp(builder, Bits(type) == Bits(held) ? type : held);
+  if (choice.op == nullptr) choice = Bridge(builder, held);
+
+  Statement apply{.op = choice.op};
+  for (int i = 0; i < choice.op->arity(); ++i) {
+    const bool repeats = i != choice.op->literal_operand && Accepts(choice.op->operands[i], held) &&
+                         random.Percent(7);
+    apply.sources.push_back(i == choice.position || repeats ? seed
+                                                            : OperandFor(builder, *choice.op, i));
+  }
+  AddWithTarget(builder, std::move(apply));
+}
+
+}  // namespace warpsmith

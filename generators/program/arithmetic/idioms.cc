@@ -1,0 +1,147 @@
+#include "generators/program/arithmetic/idioms.h"
+
+#include <array>
+
+#include "absl/strings/str_replace.h"
+#include "generators/program/arithmetic/arithmetic.h"
+#include "generators/program/operands.h"
+#include "ir/numeric/edge_values.h"
+#include "ir/ops/op_table.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+// In an op's name, # is the width, ? is s or u, and ~ is an ordering. Each letter after the name
+// is an operand: a, b, c are values; k, l constants; z is 0 and o is 1; n is a bit count, r the
+// width less n, w the width less 1, p is 2^n, and m a mask of n bits. A digit is that step's
+// result.
+constexpr std::array kIntegerIdioms = {
+    "neg.s# a;max.s# a0",                 // abs
+    "neg.s# a;setp.~.s# az;selp.b# 0a1",  // abs, or its negative
+    "shr.s# aw;xor.b# a0;sub.s# 10",      // abs without a branch
+    "setp.~.?# ab;selp.b# ab0",           // min or max
+    "setp.~.?# ak;selp.b# ak0",
+    "max.?# ak;min.?# 0l",                                // clamp
+    "shl.b# an;shr.u# ar;or.b# 01",                       // rotate
+    "shl.b# an;shr.u# br;add.s# 01",                      // funnel shift
+    "shr.?# ar;and.b# 0m",                                // bit field
+    "shl.b# an;shr.?# 0n",                                // extension in a register
+    "and.b# am;shl.b# bn;or.b# 01",                       // field insertion
+    "not.b# c;and.b# ac;and.b# b0;or.b# 12",              // bitwise select
+    "mul.lo.?# ab;add.?# 0c",                             // multiply and add
+    "shl.b# an;add.?# 0b",                                // scaled index
+    "add.?# ab;add.?# 0k;sub.?# 1c",                      // three-input add
+    "add.u# ab;setp.lt.u# 0a;selp.b# oz1;add.u# c2",      // carry
+    "sub.?# ab;abs.s# 0;add.?# 1c",                       // sum of differences
+    "max.?# ab;min.?# ab;sub.?# 01",                      // absolute difference
+    "add.?# ab;max.?# 0c",                                // fused add and max
+    "min.?# ab;min.?# 0c",                                // three-input min
+    "not.b# a;add.s# 0o",                                 // negate
+    "and.b# ak;setp.ne.?# 0z;selp.b# bc1",                // bit test
+    "setp.~.?# ab;setp.~.?# ck;and.pred 01;selp.b# ac2",  // range test
+    "div.?# ak;mul.lo.?# 0k;sub.?# a1",                   // remainder
+    "div.?# ab;rem.?# ab;xor.b# 01",                      // quotient and remainder
+    "add.?# am;div.?# 0p",                                // division that rounds up
+    "rem.?# ap;setp.eq.?# 0z;selp.b# bc1",                // test for a multiple
+    "sub.?# ao;and.b# a0",                                // clearing the lowest bit
+    "xor.b# ab;shr.?# 0o;and.b# ab;add.?# 12",            // mean
+};
+
+// The same for a float type, which stands for !. Here h is 1/2 or 2, and g is -1.
+constexpr std::array kFloatIdioms = {
+    "max.! az;min.! 0o",  // saturation
+    "fma.rn.! abc;min.! 0o;max.! 1z",
+    "add.rn.! ab;max.! 0z",  // relu
+    "fma.rn.! abc;max.! 0z",
+    "neg.! a;add.rn.! b0",  // a sign that the next op can take
+    "abs.! a;neg.! 0;fma.rn.! 1bc",
+    "mul.rn.! ab;neg.! 0",
+    "mul.rn.! ag;add.rn.! 0b",
+    "mul.rn.! ab;mul.rn.! 0h",             // a scaled product
+    "mul.rn.! ab;add.rn.! 0c",             // what must not be fused
+    "fma.rn.! aob;fma.rn.! 0cz",           // a sum and a product
+    "setp.~.! ab;selp.! ab0",              // min or max
+    "setp.~.! az;neg.! a;selp.! 1a0",      // abs
+    "setp.~.! ab;selp.! oz0;mul.rn.! 1c",  // a mask
+    "abs.! a;abs.! b;max.! 01;max.! 2c",   // the largest magnitude
+    "sub.rn.! ab;setp.~.! 0z;selp.! ac1",  // comparison by difference
+};
+
+// Another op with the same operand and result widths: a sibling, or one from the swarm.
+const Op* NearMiss(Builder& builder, const Op& op) {
+  Random& random = builder.random();
+  const int row = random.Percent(50) ? op.row : random.Pick(builder.swarm().rows);
+  const Op& other = random.Pick(OpTable::Get().InRow(row));
+  const bool fits = builder.swarm().Allows(other) && other.literal_operand < 0 &&
+                    Accepts(op.result, other.result) &&
+                    std::ranges::equal(op.operands, other.operands, Accepts);
+  return fits ? &other : &op;
+}
+
+using Letters = std::array<std::optional<Operand>, 128>;
+
+Letters IntegerLetters(int bits, Random& random) {
+  const int count =
+      random.Percent(50) ? random.Between(1, bits - 1) : random.Pick({8, bits / 2, bits - 8});
+  Letters operands;
+  operands['o'] = Operand::Constant(1);
+  operands['n'] = Operand::Constant(count);
+  operands['r'] = Operand::Constant(bits - count + (random.Percent(15) ? 1 : 0));
+  operands['w'] = Operand::Constant(bits - 1);
+  operands['p'] = Operand::Constant(uint64_t{1} << count);
+  operands['m'] = Operand::Constant(LowMask(count));
+  return operands;
+}
+
+Letters FloatLetters(Type type, Random& random) {
+  const FloatFormat& format = Format(type);
+  const uint64_t octave = format.min_normal();
+  Letters operands;
+  operands['o'] = Operand::Constant(InEveryLane(type, format.one()));
+  operands['g'] = Operand::Constant(InEveryLane(type, format.one() | format.sign_bit()));
+  operands['h'] = Operand::Constant(
+      InEveryLane(type, random.Percent(50) ? format.one() - octave : format.one() + octave));
+  return operands;
+}
+
+}  // namespace
+
+void AddIdiom(Builder& builder) {
+  Random& random = builder.random();
+  const Type liked = random.Pick(builder.swarm().types);
+  const bool floats = IsFloat(liked) && LaneBits(liked) >= 16;
+  const int bits = IsInteger(liked) && Bits(liked) >= 16 ? Bits(liked) : 32;
+  const Type type = floats ? liked : UnsignedType(bits);
+  const char* sign = random.Pick({"s", "u"});
+  Letters operands = floats ? FloatLetters(type, random) : IntegerLetters(bits, random);
+  operands['k'] = Operand::Constant(EdgeValue(type, random));
+  operands['l'] = Operand::Constant(EdgeValue(type, random));
+  operands['z'] = Operand::Constant(0);
+  const std::vector<std::string> steps =
+      Split(floats ? random.Pick(kFloatIdioms) : random.Pick(kIntegerIdioms), ';');
+  for (size_t step = 0; step < steps.size(); ++step) {
+    const std::vector<std::string> words = Split(steps[step], ' ');
+    const char* ordering = random.Pick({"lt", "le", "gt", "ge"});
+    Statement apply{
+        .op = OpTable::Get().Find(absl::StrReplaceAll(
+            words[0], {{"#", Cat(bits)}, {"?", sign}, {"~", ordering}, {"!", Cat(Name(type))}}))};
+    if (apply.op == nullptr || !builder.swarm().Allows(*apply.op))
+      return;  // The type or the target lacks it.
+    if (random.Percent(20)) apply.op = NearMiss(builder, *apply.op);
+    for (const char letter : words[1]) {
+      std::optional<Operand>& operand = operands[static_cast<uint8_t>(letter)];
+      if (!operand) operand = ScalarOperand(builder, type);
+      apply.sources.push_back(*operand);
+    }
+    if (step + 1 == steps.size()) {
+      AddWithTarget(builder, std::move(apply));
+    } else {
+      apply.target = {builder.NewVariable(apply.op->result, 1, ResultIsTainted(builder, apply))};
+      operands['0' + step] = apply.target;
+      builder.Add(std::move(apply));
+    }
+  }
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,10 @@
+// Sequences that compilers match and rewrite, and near misses of them.
+#pragma once
+
+#include "generators/program/builder.h"
+
+namespace warpsmith {
+
+void AddIdiom(Builder& builder);
+
+}  // namespace warpsmith

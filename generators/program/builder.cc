@@ -1,0 +1,87 @@
+#include "generators/program/builder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "ir/ops/leeway.h"
+
+namespace warpsmith {
+
+Builder::Builder(Random& random, Swarm swarm, Features features)
+    : random_(random), swarm_(std::move(swarm)), features_(features) {}
+
+int Builder::NewVariable(Type type, int size, bool tainted, Variable::Role role) {
+  if (size > 1 && type != Type::kPred && random_.Percent(8)) role = Variable::kLocal;
+  facts_.push_back({.tainted = tainted, .depth = depth()});
+  return program_.AddVariable(type, size, role);
+}
+
+std::optional<int> Builder::Choose(const Filter& filter) {
+  std::vector<int> candidates;
+  for (int variable = static_cast<int>(facts_.size()) - 1; variable >= 0; --variable) {
+    if (!facts_[variable].visible || !filter(program_.variables[variable], facts_[variable]))
+      continue;
+    if (random_.Percent(facts_[variable].used ? 20 : 60)) return variable;
+    candidates.push_back(variable);
+  }
+  if (candidates.empty()) return std::nullopt;
+  return random_.Pick(candidates);
+}
+
+bool Builder::Taints(const Operand& operand, Type type) const {
+  if (operand.is_constant()) return false;
+  const Type held = TypeOf(operand);
+  return facts_[operand.variable].tainted || (IsFloat(held) && Element(held) != Element(type));
+}
+
+bool Builder::MayUse(const Statement& statement) const {
+  return std::ranges::all_of(OwnUses(program_, statement), [&](const TileUse& use) {
+    const auto races = [&](const TileUse& earlier) {
+      return BarrierBetween(earlier, use) != Reach::kThread;
+    };
+    if ((use.writes || use.reach == Reach::kCluster) &&
+        std::ranges::count(pipeline_tiles, use.tile) > 0)
+      return false;
+    return company == Company::kBlock || std::ranges::none_of(since_barrier_, races);
+  });
+}
+
+void Builder::Add(Statement statement) {
+  // A kernel without the feature gets the same work one element at a time.
+  if (statement.kind == Statement::kApply && statement.elements() > 1 &&
+      !Has(statement.op->group == Group::kCast ? kCasts : kTensors)) {
+    for (int step = 0; step < statement.elements(); ++step) {
+      Statement one = statement;
+      one.shape.clear();
+      one.target = ElementOf(one.target, statement.shape, step);
+      for (Operand& source : one.sources) source = ElementOf(source, statement.shape, step);
+      Add(std::move(one));
+    }
+    return;
+  }
+  // A protocol has many more choices of spelling, which the style makes by its remainders.
+  statement.style = random_.Below(statement.is_copy()                ? 840
+                                  : statement.kind == Statement::kIf ? 24
+                                                                     : 12);
+  // The build's options do not reach into inline PTX.
+  if (statement.op != nullptr && !facts_[statement.target.variable].tainted &&
+      LeewayOf(*statement.op, build).any())
+    statement.style = kInlinePtxStyle;
+  std::ranges::copy(OwnUses(program_, statement), std::back_inserter(since_barrier_));
+  if (company == Company::kBlock) since_barrier_.clear();
+  ForEachSource(statement, [&](const Operand& source) {
+    if (!source.is_constant()) facts_[source.variable].used = true;
+  });
+  if (statement.has_target()) facts_[statement.target.variable].used = false;
+  operations_ += statement.kind == Statement::kApply ? statement.elements() : 1;
+  if (statement.kind == Statement::kApply && statement.shape.empty()) history_.push_back(statement);
+  open_blocks_.back().push_back(std::move(statement));
+}
+
+Block Builder::CloseBlock() {
+  Block block = std::move(open_blocks_.back());
+  open_blocks_.pop_back();
+  return block;
+}
+
+}  // namespace warpsmith

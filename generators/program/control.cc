@@ -1,0 +1,258 @@
+#include "generators/program/control.h"
+
+#include "generators/program/arithmetic/arithmetic.h"
+#include "generators/program/arithmetic/casts.h"
+#include "generators/program/arithmetic/idioms.h"
+#include "generators/program/arithmetic/lanes.h"
+#include "generators/program/arithmetic/predicates.h"
+#include "generators/program/arithmetic/tensors.h"
+#include "generators/program/cooperation/cooperation.h"
+#include "generators/program/cooperation/tiles.h"
+#include "generators/program/cooperation/tma.h"
+#include "generators/program/memory.h"
+#include "generators/program/operands.h"
+#include "ir/ops/op_table.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int kDeepest = 3;
+constexpr int kMostRepeats = 40;
+
+// A value that the block made and never read flows into an older variable, is stored, or stays
+// visible (as zero on the other paths). Everything else of the block goes out of sight.
+void SettleBlock(Builder& builder, int first_variable) {
+  const int end = static_cast<int>(builder.program().variables.size());
+  for (int variable = first_variable; variable < end; ++variable) {
+    const Variable made = builder.program().variables[variable];
+    const Builder::Facts facts = builder.facts(variable);
+    if (facts.used || !facts.visible || builder.random().Percent(20)) continue;
+    const auto older =
+        builder.Choose([&](const Variable& other, const Builder::Facts& other_facts) {
+          return other_facts.depth < builder.depth() && other.writable() &&
+                 Accepts(made.type, other.type) && other.size >= made.size &&
+                 (other_facts.tainted || !facts.tainted);
+        });
+    if (!older || (made.size > 1 && !builder.Has(kTensors)) || builder.random().Percent(15)) {
+      StoreVariable(builder, variable);
+      continue;
+    }
+    Statement copy{.op = &OpTable::Get().Move(made.type),
+                   .sources = {Contiguous(variable, made.size)}};
+    if (made.size > 1) copy.shape = {made.size};
+    copy.target = RandomView(builder, *older, copy.shape);
+    builder.Add(std::move(copy));
+  }
+  for (int variable = first_variable; variable < std::ssize(builder.program().variables);
+       ++variable) {
+    Builder::Facts& facts = builder.facts(variable);
+    facts.visible = facts.visible && !facts.used;
+    facts.depth = builder.depth() - 1;
+  }
+}
+
+// The index of a loop or a switch. A parameter keeps the threads of a cooperative kernel together.
+Index ControlIndex(Builder& builder, int count) {
+  const bool together =
+      (builder.Has(kCooperation) || builder.Has(kTma)) && builder.random().Percent(40);
+  return together ? UniformIndex(builder, count) : RunTimeIndex(builder, count, 1);
+}
+
+Block BlockOf(Builder& builder, const Statement& control, const Scope& scope,
+              const std::function<void()>& fill) {
+  const Company company = scope.loops > 0
+                              ? Company::kUnknown
+                              : CompanyInside(builder.program(), control, Company::kBlock);
+  return NestedBlock(builder, company, fill);
+}
+
+// One that adds to its last operand, as in a dot product. Few rows have one, so it need not be of
+// the kernel's own.
+OpChoice Accumulator(Builder& builder) {
+  const OpTable& table = OpTable::Get();
+  for (int attempt = 0; attempt < 50; ++attempt) {
+    const Op& op = builder.random().Pick(table.InRow(builder.random().Below(table.rows())));
+    if (op.arity() == 3 && op.ptx.empty() && op.operands[2] == op.result &&
+        builder.swarm().Allows(op))
+      return {&op, 2};
+  }
+  return {};
+}
+
+// An op that takes its own result, with operands that the loop does not change: what compilers
+// unroll, hoist and put in closed form.
+std::optional<Statement> Recurrence(Builder& builder) {
+  OpChoice choice = builder.random().Percent(40) ? Accumulator(builder) : OpChoice{};
+  const Operand start =
+      ScalarOperand(builder, choice.op != nullptr ? choice.op->result
+                                                  : builder.random().Pick(builder.swarm().types));
+  const Type type = builder.TypeOf(start);
+  if (choice.op == nullptr)
+    choice = ChooseOp(builder, type, [&](const Op& op) { return Accepts(op.result, type); });
+  if (choice.op == nullptr) return std::nullopt;
+  Statement step{.op = choice.op};
+  for (int i = 0; i < choice.op->arity(); ++i)
+    step.sources.push_back(i == choice.position ? start : OperandFor(builder, *choice.op, i));
+  step.target = {builder.NewVariable(type, 1, ResultIsTainted(builder, step))};
+  builder.Add({.op = &OpTable::Get().Move(type), .target = step.target, .sources = {start}});
+  step.sources[choice.position] = step.target;
+  return step;
+}
+
+void AddLoop(Builder& builder, Scope scope) {
+  Random& random = builder.random();
+  // One pass makes a block that a break leaves, as in a short-circuit condition.
+  const int trips =
+      std::min(random.Pick({1, 1, 2, 3, 4, 4, 5, 8, 9, 17}), kMostRepeats / scope.repeats);
+  Statement loop{.kind = Statement::kLoop, .index = {trips}};
+  if (trips > 1 && random.Percent(65)) {
+    loop.index = ControlIndex(builder, trips);
+    loop.index.offset = random.Below(2);
+  }
+  if (random.Percent(40)) loop.target = {builder.NewVariable(Type::kS32)};
+  scope.repeats *= trips;
+  if (scope.loops > 0 || builder.company == Company::kUnknown || random.Percent(25)) ++scope.loops;
+  if (scope.loops > 0 && loop.index.dynamic() && random.Percent(20)) loop.Set(Option::kSideEntry);
+  const std::optional<Statement> step =
+      trips > 2 && random.Percent(45) ? Recurrence(builder) : std::nullopt;
+  const int operations = step && random.Percent(60) ? 0 : random.Between(1, 7);
+  loop.blocks.push_back(BlockOf(builder, loop, scope, [&] {
+    if (step) builder.Add(*step);
+    AddStatements(builder, scope, operations);
+  }));
+  const Operand counter = loop.target;
+  builder.Add(std::move(loop));
+  if (!counter.is_constant()) builder.facts(counter.variable).used = true;
+}
+
+void AddJump(Builder& builder, const Scope& scope) {
+  Statement jump{.kind = Statement::kExit};
+  if (scope.loops > 0 && builder.random().Percent(85)) {
+    jump.kind = builder.random().Pick({Statement::kBreak, Statement::kContinue});
+    if (scope.loops > 1 && builder.random().Percent(50)) jump.Set(Option::kOuter);
+  } else if (scope.may_exit && builder.random().Percent(35)) {
+    StoreUnused(builder);  // Threads that leave still report what they have.
+  } else {
+    return;
+  }
+  jump.guard = Condition(builder);
+  builder.Add(std::move(jump));
+}
+
+// Ifs that each lead straight to the next, and all ask nearly the same.
+void AddLadder(Builder& builder, const Scope& scope, const Statement& compare, int rungs) {
+  Random& random = builder.random();
+  Statement branch{.kind = Statement::kIf, .guard = Guard{compare.target, random.Percent(35)}};
+  const int onward = random.Percent(70) ? 1 : 0;
+  for (int arm = 0; arm < 2; ++arm) {
+    branch.blocks.push_back(BlockOf(builder, branch, scope, [&] {
+      if (arm == onward && rungs > 1) {
+        AddLadder(builder, scope, AddNearComparison(builder, compare), rungs - 1);
+      } else {
+        AddStatements(builder, scope, random.Between(arm == 0 ? 1 : 0, 2));
+      }
+    }));
+  }
+  builder.Add(std::move(branch));
+}
+
+}  // namespace
+
+Block NestedBlock(Builder& builder, Company company, const std::function<void()>& fill) {
+  const int first_variable = static_cast<int>(builder.program().variables.size());
+  const Company outside = std::exchange(builder.company, std::min(builder.company, company));
+  builder.OpenBlock();
+  fill();
+  SettleBlock(builder, first_variable);
+  builder.company = outside;
+  return builder.CloseBlock();
+}
+
+void AddControl(Builder& builder, const Scope& scope) {
+  Random& random = builder.random();
+  const int kind = random.Below(10);
+  if (kind < (scope.loops > 0 ? 5 : 3) && 2 * scope.repeats <= kMostRepeats) {
+    AddLoop(builder, scope);
+    return;
+  }
+  if (random.Percent(builder.swarm().ladder_percent)) {
+    const int rungs = random.Pick({2, 2, 3});
+    AddLadder(builder, scope, AddComparison(builder), rungs);
+    return;
+  }
+  Statement branch{.kind = kind == 3 ? Statement::kSwitch : Statement::kIf};
+  int cases = 2;
+  if (branch.kind == Statement::kSwitch) {
+    cases = random.Between(3, 5);
+    branch.index = ControlIndex(builder, cases);
+  } else {
+    branch.guard = Condition(builder);
+  }
+  const int longest_of_two = builder.depth() > 0 ? 5 : builder.swarm().longest_arm;
+  const int longest = cases > 2 ? 2 : longest_of_two;
+  for (int i = 0; i < cases; ++i) {
+    const bool empty = i > 0 && random.Percent(40);
+    const auto fill = [&] { AddStatements(builder, scope, random.Between(1, longest)); };
+    branch.blocks.push_back(empty ? Block{} : BlockOf(builder, branch, scope, fill));
+  }
+  builder.Add(std::move(branch));
+}
+
+void AddCall(Builder& builder, const Scope& scope) {
+  Random& random = builder.random();
+  Statement call{.kind = Statement::kCall, .guard = MaybeGuard(builder)};
+  if (random.Percent(50)) call.Set(Option::kNoInline);
+  if (random.Percent(builder.build.links() || builder.build.route == Route::kCute ? 70 : 20))
+    call.Set(Option::kExtern);
+  const bool was_in_call = std::exchange(builder.in_call, true);
+  const std::optional<int> tile = std::exchange(builder.readable_tile, std::nullopt);
+  call.blocks.push_back(NestedBlock(builder, Company::kUnknown, [&] {
+    AddStatements(builder, {.repeats = scope.repeats, .may_exit = false}, random.Between(2, 8));
+  }));
+  builder.in_call = was_in_call;
+  builder.readable_tile = tile;
+  builder.Add(std::move(call));
+}
+
+void AddStatements(Builder& builder, const Scope& scope, int operations) {
+  Random& random = builder.random();
+  for (const int goal = builder.operations() + operations; builder.operations() < goal;) {
+    if (builder.Has(kBranches) && builder.depth() < kDeepest && random.Percent(16)) {
+      AddControl(builder, scope);
+    } else if (builder.Has(kBranches) &&
+               random.Percent(scope.loops > 0 ? 8 + (8 * scope.loops) : 4)) {
+      AddJump(builder, scope);
+    } else if (builder.Has(kCalls) && builder.depth() < kDeepest && random.Percent(7)) {
+      AddCall(builder, scope);
+    } else if (builder.Has(kCooperation) && !builder.in_call && random.Percent(25)) {
+      AddCooperation(builder, scope);
+    } else if (builder.Has(kTma) && builder.company == Company::kBlock && HasRoom(builder) &&
+               random.Percent(builder.depth() > 0 ? 12 : 3)) {
+      AddAnyCopy(builder, scope);
+    } else if (random.Percent(builder.swarm().lane_percent)) {
+      AddLaneOp(builder);
+    } else if (random.Percent(builder.swarm().echo_percent)) {
+      AddEcho(builder);
+    } else if (random.Percent(builder.swarm().predicate_percent)) {
+      AddPredicateLogic(builder);
+    } else if (builder.Has(kTensors) && random.Percent(13)) {
+      AddTensorOp(builder);
+    } else if (builder.Has(kCasts) && random.Percent(9)) {
+      AddVectorCast(builder);
+    } else if (builder.Has(kCasts) && random.Percent(8)) {
+      AddConversionChain(builder);
+    } else if (builder.Has(kCasts) && builder.Has(kTensors) && random.Percent(3)) {
+      AddBlockScaling(builder);
+    } else if ((builder.Has(kCasts) || builder.Has(kTensors)) && random.Percent(6)) {
+      AddRecast(builder);
+    } else if (random.Percent(builder.swarm().idiom_percent)) {
+      AddIdiom(builder);
+    } else if (builder.depth() == 0 && random.Percent(5)) {
+      StoreUnused(builder);  // Ends the chains, so that one that collapses hides little.
+    } else {
+      AddScalarOp(builder);
+    }
+  }
+}
+
+}  // namespace warpsmith

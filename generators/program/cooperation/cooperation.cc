@@ -1,0 +1,176 @@
+#include "generators/program/cooperation/cooperation.h"
+
+#include "generators/program/cooperation/matrices.h"
+#include "generators/program/cooperation/tiles.h"
+#include "generators/program/cooperation/tma.h"
+#include "generators/program/memory.h"
+#include "generators/program/operands.h"
+#include "ir/ops/op_table.h"
+
+namespace warpsmith {
+namespace {
+
+std::optional<int> ScratchTile(Builder& builder) {
+  Random& random = builder.random();
+  std::vector<int>& tiles = builder.scratch_tiles;
+  if (HasRoom(builder) && (tiles.empty() || random.Percent(25))) {
+    const int slice = random.Pick({8, 16, 16, 32});
+    tiles.push_back(NewTile(builder, random.Percent(50), {.slice = slice}));
+  }
+  if (tiles.empty()) return std::nullopt;
+  return random.Pick(tiles);
+}
+
+void AddExchange(Builder& builder) {
+  const std::optional<int> tile = ScratchTile(builder);
+  if (!tile) return;
+  const bool push = builder.random().Percent(35);
+  if (builder.random().Percent(80)) FillSlice(builder, *tile, push);
+  if (builder.random().Percent(80)) LoadSlice(builder, *tile, !push);
+}
+
+void AddAtomic(Builder& builder) {
+  Random& random = builder.random();
+  Program& program = builder.program();
+  const Type type =
+      random.Pick({Type::kU32, Type::kU32, Type::kS32, Type::kS32, Type::kU64, Type::kS64});
+  Statement atomic{.kind = Statement::kAtomic,
+                   .sources = {ScalarOperand(builder, type, true)},
+                   .reduction = static_cast<Reduction>(random.Pick({1, 1, 1, 2, 3, 4, 5, 6}))};
+  int room = 32;
+  if (HasRoom(builder) && random.Percent(40)) {
+    atomic.space = Space::kTensor;
+    atomic.tensor = static_cast<int>(program.tensors.size());
+    program.tensors.push_back(
+        {{type, {room / SizeOf(type)}, {room / SizeOf(type)}}, Tensor::kNoMap});
+  } else if (const std::optional<int> tile = ScratchTile(builder)) {
+    atomic.space = Space::kTile;
+    atomic.tile = *tile;
+    room = program.tiles[*tile].slice;
+    AimAtPeer(builder, atomic);
+  } else {
+    return;
+  }
+  const int places = room / SizeOf(type);
+  atomic.index = random.Percent(50) ? RunTimeIndex(builder, places, SizeOf(type))
+                                    : Index{SizeOf(type) * random.Below(places)};
+  atomic.guard = MaybeGuard(builder);
+  if (builder.MayUse(atomic)) builder.Add(std::move(atomic));
+}
+
+// With many distinct values, lanes seldom match and votes seldom agree.
+Operand FewValues(Builder& builder, Type type) {
+  const Operand value = ScalarOperand(builder, type, true);
+  if (builder.random().Percent(40)) return value;
+  const Operand masked{builder.NewVariable(type)};
+  const uint64_t mask = builder.random().Pick<uint64_t>({1, 3, 0x80000001}) << (Bits(type) - 32);
+  builder.Add({.op = OpTable::Get().Find(Bits(type) == 32 ? "and.b32" : "and.b64"),
+               .target = masked,
+               .sources = {value, Operand::Constant(mask)}});
+  return masked;
+}
+
+void AddScalarCollective(Builder& builder, Collective::Kind kind) {
+  Random& random = builder.random();
+  const Collective& collective = *DrawCollective(builder, kind);
+  const Type operand = collective.instruction.operands[0].type;
+  Statement statement{.kind = Statement::kCollective, .collective = &collective};
+  Type result = collective.instruction.result.type;
+  bool tainted = false;
+  if (kind == Collective::kShuffle) {
+    const Operand value = ScalarOperand(builder, random.Percent(75) ? Type::kU32 : Type::kF32);
+    statement.sources = {value, random.Percent(60)
+                                    ? Operand::Constant(random.Pick({0, 1, 1, 2, 4, 8, 16, 31}))
+                                    : ScalarOperand(builder, Type::kU32, true)};
+    if (result != Type::kPred) result = builder.TypeOf(value);
+    // After divergence, the source lane may not be there.
+    tainted = result != Type::kPred &&
+              (builder.facts(value.variable).tainted || builder.company < Company::kWarps);
+  } else {
+    statement.sources = {kind == Collective::kMatch ? FewValues(builder, operand)
+                                                    : ScalarOperand(builder, operand, true)};
+  }
+  statement.target = {builder.NewVariable(result, 1, tainted)};
+  builder.Add(std::move(statement));
+}
+
+// ptxas refuses an instruction whose operands leave it too few registers under a cap.
+bool FitsRegisters(const Collective& collective, const Build& build) {
+  if (build.max_registers == 0 || collective.matrix.m == 0) return true;
+  int registers =
+      collective.kind == Collective::kWgmma || collective.matrix.a == Type::kF64 ? 30 : 22;
+  for (const Fragment& operand : collective.instruction.operands)
+    registers += operand.count * SizeOf(operand.type) / 4;
+  return registers <= build.max_registers;
+}
+
+}  // namespace
+
+const Collective* DrawCollective(Builder& builder, Collective::Kind kind) {
+  const Build& target = builder.swarm().target;
+  std::vector<const Collective*> fitting;
+  for (const Collective& collective : AllCollectives()) {
+    if (collective.kind == kind && collective.BuildsFor(target.arch) &&
+        FitsRegisters(collective, target))
+      fitting.insert(fitting.end(), collective.instruction.cuda.empty() ? 1 : 4, &collective);
+  }
+  return fitting.empty() ? nullptr : builder.random().Pick(fitting);
+}
+
+void AddWarpCollective(Builder& builder) {
+  AddScalarCollective(
+      builder, builder.random().Pick({Collective::kShuffle, Collective::kShuffle, Collective::kVote,
+                                      Collective::kMatch, Collective::kRedux}));
+}
+
+void AddCooperation(Builder& builder, const Scope& scope) {
+  const Company company = builder.company;
+  switch (builder.random().Pick(builder.swarm().teamwork)) {
+    case Teamwork::kWarp:
+      if (company >= Company::kLanes) AddWarpCollective(builder);
+      break;
+    case Teamwork::kBlockVote:
+      if (company == Company::kBlock) AddScalarCollective(builder, Collective::kBlockVote);
+      break;
+    case Teamwork::kExchange: AddExchange(builder); break;
+    case Teamwork::kAtomic: AddAtomic(builder); break;
+    case Teamwork::kAsyncLoad:
+      if (company == Company::kBlock && HasRoom(builder)) AddLoad(builder, scope, Engine::kThreads);
+      break;
+    case Teamwork::kMatrixMove:
+      if (const auto tile = company >= Company::kWarps ? ScratchTile(builder) : std::nullopt)
+        AddMatrixMove(builder, *tile);
+      break;
+    case Teamwork::kMma:
+      if (company >= Company::kWarps) AddMma(builder);
+      break;
+    case Teamwork::kWgmma:
+      if (company == Company::kBlock && HasRoom(builder)) AddWgmma(builder, scope);
+  }
+}
+
+void ReportScratchTiles(Builder& builder) {
+  for (const int tile : builder.scratch_tiles) {
+    if (const std::optional<int> words = LoadSlice(builder, tile)) StoreVariable(builder, *words);
+  }
+}
+
+int HoldRegisters(Builder& builder) {
+  const int held = LoadVariable(builder, Type::kU32, builder.random().Pick({24, 32, 48}));
+  builder.program().variables[held].role = Variable::kRegister;
+  builder.facts(held).visible = false;
+  return held;
+}
+
+void ReleaseRegisters(Builder& builder, int held) {
+  const int size = builder.program().variables[held].size;
+  const Operand late = ScalarOperand(builder, Type::kU32, true);
+  builder.Add(
+      {.shape = {size},
+       .op = OpTable::Get().Find(builder.random().Pick({"xor.b32", "add.u32", "mul.lo.u32"})),
+       .target = Contiguous(held, size),
+       .sources = {Contiguous(held, size), late}});
+  StoreVariable(builder, held);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,203 @@
+#include "generators/program/cooperation/tensor_maps.h"
+
+#include <algorithm>
+
+#include "generators/program/operands.h"
+#include "routes/cute/verify.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int64_t kMostTensorBytes = 24 << 10;
+
+void DrawElement(const BoxRequest& request, Random& random, TensorShape& shape) {
+  do {
+    SetElementCode(shape, random.Below(13));
+  } while (request.reduction != Reduction::kNone && !CopyReduces(request.reduction, shape.element));
+  if (request.element) shape = {*request.element};
+}
+
+// Shares `rows` out among the dimensions after the first.
+void DrawTiledBox(int rows, Random& random, TensorShape& shape) {
+  for (int i = 1; i < shape.rank(); ++i) {
+    int visits = i + 1 == shape.rank() ? rows : random.Pick({1, 2, 2, 3, 4, 8});
+    if (rows % visits != 0 || (shape.interleave != 0 && i == shape.rank() - 2)) visits = 1;
+    rows /= visits;
+    shape.box.push_back((visits * shape.step(i)) - random.Below(shape.step(i)));
+  }
+}
+
+void DrawCorners(bool store, Random& random, TensorShape& shape) {
+  for (int i = 0; i < shape.rank() - 2; ++i) {
+    shape.lower.push_back(store ? random.Pick({0, 0, 1}) : random.Pick({0, 0, -1, -1, -2, 1}));
+    shape.upper.push_back(store ? random.Pick({0, 0, -1}) : random.Pick({0, 0, -1, -1, -2, 1, 2}));
+  }
+}
+
+// A tensor about the size of its boxes, so that copies often hang over its edges.
+void DrawExtents(int boxes, Random& random, TensorShape& shape) {
+  const int chunk = shape.interleave != 0 ? 1 : kChunkBytes / SizeOf(shape.element);
+  int pixels = 1;
+  for (int i = 0; i < shape.rank(); ++i) {
+    const bool outermost = i + 1 == shape.rank();
+    int& extent = shape.extents[i];
+    if (!shape.im2col() || (i == 0 && shape.interleave == 0)) {
+      extent = shape.box[i] * (outermost ? boxes : 1);
+    } else {
+      extent = outermost ? (shape.box[1] / pixels) + boxes : random.Between(2, 5);
+      pixels *= extent;
+    }
+    if (random.Percent(150 / shape.rank())) extent += (i == 0 ? chunk : 1) * random.Between(-1, 2);
+    if (i == 0 && random.Percent(15)) extent -= random.Below(chunk);
+  }
+  if (shape.rank() == 1 || std::ranges::min(shape.extents) < 1 || random.Percent(65)) return;
+  int64_t pitch = shape.pitch(1);
+  for (int i = 1; i < shape.rank() && pitch <= kMostTensorBytes; pitch *= shape.extents[i++]) {
+    pitch += random.Percent(50) ? std::max(kChunkBytes, shape.interleave) : 0;
+    shape.pitches.push_back(static_cast<int>(pitch));
+  }
+}
+
+// What comes out may break a rule.
+TensorShape DrawShape(const Tile& tile, const BoxRequest& request, bool im2col, Random& random) {
+  TensorShape shape;
+  DrawElement(request, random, shape);
+  const bool plain = request.element.has_value();
+  shape.extents.resize(im2col ? random.Between(3, 5) : random.Pick({1, 2, 2, 2, 3, 3, 4, 5}));
+  shape.swizzle = plain || random.Percent(80) ? tile.swizzle : random.Pick({0, 32, 64, 128});
+  if (!plain && shape.rank() >= 3 && random.Percent(25))
+    shape.interleave = shape.swizzle == 32 ? random.Pick({16, 32, 32}) : 16;
+  for (int i = random.Percent(25) ? shape.rank() : 0; i > 0; --i)
+    shape.steps.push_back(random.Pick({1, 1, 2, 2, 3, 8}));
+  shape.promotion = random.Pick({0, 0, 64, 128, 256});
+  shape.nan_fill = !plain && IsFloat(shape.element) && random.Percent(50) ? 1 : 0;
+  int row = random.Pick({16, 32, 48, 64, 128, 256});
+  if (shape.rank() == 1)
+    row = std::min(tile.bytes / kChunkBytes * kChunkBytes, 256 * SizeOf(shape.element));
+  if (shape.swizzle != 0 && shape.interleave == 0)
+    row = !plain && random.Percent(15)
+              ? kChunkBytes * random.Between(1, shape.swizzle / kChunkBytes)
+              : shape.swizzle;
+  if (shape.interleave != 0) row = im2col ? shape.interleave : random.Pick({16, 32});
+  shape.box = {row / SizeOf(shape.element)};
+  TensorShape one_row = shape;
+  one_row.box.resize(im2col ? 2 : shape.rank(), 1);
+  if (im2col) one_row.lower = {0};
+  const int64_t row_pitch = shape.interleave != 0 ? one_row.box_bytes() : one_row.tile_bytes();
+  const int rows = std::max(1, static_cast<int>(tile.bytes / row_pitch));
+  if (im2col) {
+    shape.box.push_back(rows);
+    DrawCorners(request.store, random, shape);
+  } else {
+    DrawTiledBox(rows, random, shape);
+  }
+  DrawExtents(request.boxes, random, shape);
+  return shape;
+}
+
+TensorShape DrawValidShape(const Tile& tile, const BoxRequest& request, bool im2col,
+                           Random& random) {
+  while (true) {
+    TensorShape shape = DrawShape(tile, request, im2col, random);
+    if (CheckTensorShape(shape).ok() && shape.bytes() <= kMostTensorBytes &&
+        shape.tile_bytes() <= tile.bytes && (!request.element || shape.tile_bytes() == tile.bytes))
+      return shape;
+  }
+}
+
+Tensor DrawForAtom(const Tile& tile, const BoxRequest& request, Random& random) {
+  while (true) {
+    TensorShape shape = DrawValidShape(tile, request, false, random);
+    shape.promotion = shape.nan_fill = 0;
+    if (HasAtom(shape)) return {shape, random.Percent(60) ? Tensor::kParameter : Tensor::kOverride};
+  }
+}
+
+// As real kernels do, mostly change only where the tensor is and how large.
+TensorShape DrawOriginal(const Tile& tile, const TensorShape& shape, bool may_fault,
+                         Random& random) {
+  if (random.Percent(50)) {
+    TensorShape any = DrawValidShape(tile, {}, false, random);
+    // ptxas cannot edit a tf32 map into another type, and that mostly faults.
+    if (any.element != Type::kTf32 || may_fault) return any;
+  }
+  TensorShape original = shape;
+  original.pitches.clear();
+  for (int& extent : original.extents)
+    extent = random.Percent(50) ? extent : random.Between(1, extent);
+  return original;
+}
+
+// From `lowest` to at most `highest`, in steps.
+Index Coordinate(Builder& builder, int lowest, int highest, int step) {
+  Random& random = builder.random();
+  const int start = lowest + random.Below(highest - lowest + 1);
+  Index index = start < highest && random.Percent(40)
+                    ? RunTimeIndex(builder, highest - start + 1, step)
+                    : Index{};
+  index.offset = start * step;
+  return index;
+}
+
+std::vector<Index> Coordinates(Builder& builder, const TensorShape& shape, bool store) {
+  Random& random = builder.random();
+  std::vector<Index> coordinates(shape.rank() + (store ? 0 : shape.lower.size()));
+  for (int i = 0; i < std::ssize(coordinates); ++i) {
+    const int spatial = i - shape.first_spatial();
+    const int step = i == 0 ? std::max<int>(1, kChunkBytes / static_cast<int>(shape.pitch(0))) : 1;
+    if (i >= shape.rank()) {
+      coordinates[i] = Coordinate(builder, 0, random.Below(3), 1);
+    } else if (spatial >= 0 && spatial < std::ssize(shape.lower)) {
+      coordinates[i] =
+          Coordinate(builder, shape.lower[spatial], shape.extents[i] + shape.upper[spatial] - 1, 1);
+    } else if (random.Percent(2)) {
+      coordinates[i] = {step * (store || random.Percent(50) ? 1000 : -1000)};
+    } else if (random.Percent(130 / shape.rank())) {
+      coordinates[i] = Coordinate(builder, store ? 0 : -1, 1, step);
+    }
+  }
+  return coordinates;
+}
+
+Tensor DrawTensor(Builder& builder, const BoxRequest& request) {
+  Random& random = builder.random();
+  const Program& program = builder.program();
+  const Tile tile = program.tiles[request.tile];
+  if (builder.build.route == Route::kCute) return DrawForAtom(tile, request, random);
+  const bool im2col =
+      !request.element && random.Percent(20) && (!request.store || program.blocks == 1);
+  Tensor tensor{DrawValidShape(tile, request, im2col, random),
+                random.Pick({Tensor::kParameter, Tensor::kParameter, Tensor::kParameter,
+                             Tensor::kConstant, Tensor::kGlobal, Tensor::kEdited})};
+  if (tensor.home == Tensor::kEdited &&
+      (im2col || !builder.request.edited_maps || builder.swarm().target.arch.suffix.empty()))
+    tensor.home = Tensor::kGlobal;
+  if (tensor.home == Tensor::kParameter && !builder.request.parameter_maps)
+    tensor.home = Tensor::kGlobal;
+  if (tensor.home == Tensor::kEdited)
+    tensor.original = DrawOriginal(tile, tensor.shape, builder.request.faults, random);
+  return tensor;
+}
+
+}  // namespace
+
+void AddMappedTensor(Builder& builder, const BoxRequest& request, Statement& copy) {
+  const Tensor tensor = DrawTensor(builder, request);
+  copy.tensor = static_cast<int>(builder.program().tensors.size());
+  builder.program().tensors.push_back(tensor);
+  copy.coordinates = Coordinates(builder, tensor.shape, request.store);
+}
+
+void AddBuffer(Builder& builder, const BoxRequest& request, int box_bytes, Statement& copy) {
+  TensorShape shape;
+  DrawElement(request, builder.random(), shape);
+  shape = {shape.element == Type::kTf32 && !request.element ? Type::kF32 : shape.element};
+  const int chunk = kChunkBytes / SizeOf(shape.element);
+  shape.box = {box_bytes / SizeOf(shape.element)};
+  shape.extents = {request.boxes * (shape.box[0] + (2 * chunk))};
+  copy.tensor = static_cast<int>(builder.program().tensors.size());
+  builder.program().tensors.push_back({shape, Tensor::kNoMap});
+  copy.coordinates = {Coordinate(builder, 0, 2, chunk)};
+}
+
+}  // namespace warpsmith

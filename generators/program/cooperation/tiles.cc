@@ -1,0 +1,98 @@
+#include "generators/program/cooperation/tiles.h"
+
+#include <algorithm>
+
+#include "generators/program/memory.h"
+#include "generators/program/operands.h"
+#include "ir/program/verify.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int kMostTileBytes = 16 << 10;  // With all its stages.
+
+Index Distance(Builder& builder, int count, bool uniform) {
+  Random& random = builder.random();
+  if (random.Percent(50)) return {random.Between(1, count - 1)};
+  return uniform ? UniformIndex(builder, count) : RunTimeIndex(builder, count, 1);
+}
+
+}  // namespace
+
+bool HasRoom(Builder& builder) {
+  const Program& program = builder.program();
+  int bytes = kMostTileBytes;
+  for (const Tile& tile : program.tiles) bytes += RoundUp(tile.bytes, 1024) * tile.stages;
+  return program.tiles.size() < 6 && program.tensors.size() < 6 && bytes <= kMaxTileBytes;
+}
+
+int NewTile(Builder& builder, bool tainted, Tile shape) {
+  Random& random = builder.random();
+  Program& program = builder.program();
+  if (shape.slice == 0) shape.slice = random.Pick({4, 8, 16, 16, 16, 32});
+  if (shape.bytes == 0) {
+    if (shape.swizzle == 0) shape.swizzle = random.Pick({0, 0, 0, 32, 64, 128});
+    shape.bytes = RoundUp(shape.slice * program.threads, std::max(shape.swizzle, kChunkBytes));
+  }
+  shape.stages = std::clamp(kMostTileBytes / RoundUp(shape.bytes, 1024), 1, shape.stages);
+  program.tiles.push_back(shape);
+  builder.tainted_tiles.push_back(tainted);
+  return static_cast<int>(program.tiles.size()) - 1;
+}
+
+void AimAtPeer(Builder& builder, Statement& access) {
+  Random& random = builder.random();
+  const Program& program = builder.program();
+  const bool store = access.kind == Statement::kStore;
+  const bool remote =
+      program.cluster > 1 && builder.company >= Company::kLanes && random.Percent(60);
+  if (remote) access.rank = Distance(builder, program.cluster, store);
+  if (remote && random.Percent(50)) return;
+  access.peer = Distance(builder, random.Pick({2, 8, program.threads}), store);
+  if (!store && random.Percent(30)) access.Set(Option::kAbsolute);
+}
+
+std::optional<int> LoadSlice(Builder& builder, int tile, bool from_peer) {
+  const int slice = builder.program().tiles[tile].slice;
+  Statement aimed{.kind = Statement::kLoad, .space = Space::kTile, .tile = tile};
+  if (from_peer) AimAtPeer(builder, aimed);
+  if (!builder.MayUse(aimed)) return std::nullopt;
+  const int words = builder.NewVariable(Type::kU32, slice / 4, builder.tainted_tiles[tile]);
+  const Statement load =
+      MakeAccess(builder, Statement::kLoad, Contiguous(words, slice / 4), slice / 4, slice);
+  aimed.shape = load.shape;
+  aimed.target = load.target;
+  aimed.width = load.width;
+  builder.Add(std::move(aimed));
+  return words;
+}
+
+void FillSlice(Builder& builder, int tile, bool of_peer) {
+  Random& random = builder.random();
+  const int slice = builder.program().tiles[tile].slice;
+  const bool takes_all = builder.tainted_tiles[tile];
+  for (int at = 0; at < slice && !random.Percent(at == 0 ? 0 : 30);) {
+    const auto variable =
+        builder.Choose([&](const Variable& candidate, const Builder::Facts& facts) {
+          return candidate.type != Type::kPred &&
+                 (takes_all || (IsInteger(candidate.type) && !facts.tainted)) &&
+                 RoundUp(at, SizeOf(candidate.type)) + SizeOf(candidate.type) <= slice;
+        });
+    if (!variable) break;
+    const Variable held = builder.program().variables[*variable];
+    at = RoundUp(at, SizeOf(held.type));
+    const int count = std::min(held.size, (slice - at) / SizeOf(held.type));
+    const Operand view =
+        count > 1 ? RandomView(builder, *variable, {count}) : RandomElement(builder, *variable);
+    Statement store = MakeAccess(builder, Statement::kStore, view, count, at == 0 ? slice : at);
+    store.space = Space::kTile;
+    store.tile = tile;
+    store.index.offset = at;
+    store.guard = MaybeGuard(builder);
+    if (of_peer) AimAtPeer(builder, store);
+    at += builder.program().AccessBytes(store);
+    if (builder.MayUse(store)) builder.Add(std::move(store));
+  }
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,131 @@
+#include "generators/program/memory.h"
+
+#include <algorithm>
+
+#include "generators/program/arithmetic/arithmetic.h"
+#include "generators/program/operands.h"
+#include "ir/ops/op_table.h"
+
+namespace warpsmith {
+namespace {
+
+// Takes fresh bytes at the end of a record, a few times as many if the offset is to be dynamic.
+void Allocate(Builder& builder, Statement& access, int& record_bytes) {
+  const int bytes = builder.program().AccessBytes(access);
+  if (builder.Has(kTensors) && bytes <= 8 && builder.random().Percent(4)) {
+    access.index = RunTimeIndex(builder, builder.random().Between(2, 3), bytes);
+  }
+  access.index.offset = RoundUp(record_bytes, access.width);
+  record_bytes = access.index.highest() + bytes;
+}
+
+// Predicates cannot be stored, and a narrow store makes compilers drop high bits early.
+int Storable(Builder& builder, int variable) {
+  const Variable held = builder.program().variables[variable];
+  const bool narrow = IsInteger(held.type) && Bits(held.type) > 8 &&
+                      (held.size == 1 || builder.Has(kCasts)) && builder.random().Percent(10);
+  if (held.type != Type::kPred && !narrow) return variable;
+  Statement convert;
+  if (held.size > 1) convert.shape = {held.size};
+  convert.sources = {Contiguous(variable, held.size)};
+  if (narrow) {
+    const Type to = UnsignedType(Bits(held.type) / 2);
+    convert.op = OpTable::Get().Find(
+        std::string("cvt.").append(Name(to)).append(".").append(Name(held.type)));
+  } else {
+    convert.op = OpTable::Get().Find(builder.random().Pick({"selp.u8", "selp.u16", "selp.u32"}));
+    convert.sources.insert(convert.sources.begin(), {Operand::Constant(1), Operand::Constant(0)});
+  }
+  const int result =
+      builder.NewVariable(convert.op->result, held.size, builder.facts(variable).tainted);
+  convert.target = Contiguous(result, held.size);
+  builder.Add(std::move(convert));
+  return result;
+}
+
+}  // namespace
+
+Statement MakeAccess(Builder& builder, Statement::Kind kind, const Operand& view, int count,
+                     int room) {
+  Statement access{.kind = kind};
+  if (count > 1) access.shape = {count};
+  if (kind == Statement::kLoad) {
+    access.target = view;
+  } else {
+    access.sources = {view};
+  }
+  const int bytes = builder.program().AccessBytes(access);
+  access.width = SizeOf(builder.TypeOf(view));
+  while (access.width < 16 && bytes % (2 * access.width) == 0 && room % (2 * access.width) == 0 &&
+         builder.random().Percent(85)) {
+    access.width *= 2;
+  }
+  return access;
+}
+
+int LoadVariable(Builder& builder, Type type, int size, bool uniform) {
+  Random& random = builder.random();
+  Program& program = builder.program();
+  const int variable = builder.NewVariable(type, size);
+  builder.facts(variable).visible = false;  // It must not index its own load.
+  const int bytes = size * SizeOf(type);
+  const int tile = builder.readable_tile.value_or(-1);
+  const bool from_tile =
+      !uniform && tile >= 0 && bytes <= program.tiles[tile].slice &&
+      program.tiles[tile].slice % SizeOf(type) == 0 && random.Percent(50) &&
+      builder.MayUse({.kind = Statement::kLoad, .space = Space::kTile, .tile = tile});
+  const int room = from_tile ? program.tiles[tile].slice : 16;
+  Statement load = MakeAccess(builder, Statement::kLoad, Contiguous(variable, size), size, room);
+  if (from_tile) {
+    load.space = Space::kTile;
+    load.tile = tile;
+    load.index.offset = load.width * random.Below(((room - bytes) / load.width) + 1);
+  } else {
+    load.space = uniform ? Space::kUniform : Space::kInput;
+    if (bytes <= program.input_bytes && random.Percent(10)) {  // Overlap earlier loads.
+      load.index.offset =
+          load.width * random.Below(((program.input_bytes - bytes) / load.width) + 1);
+    } else {
+      Allocate(builder, load, program.input_bytes);
+    }
+  }
+  builder.facts(variable).visible = true;
+  builder.Add(std::move(load));
+  return variable;
+}
+
+void StoreVariable(Builder& builder, int variable) {
+  variable = Storable(builder, variable);
+  Program& program = builder.program();
+  const int size = program.variables[variable].size;
+  Statement store = MakeAccess(builder, Statement::kStore, Contiguous(variable, size), size);
+  store.space = Space::kOutput;
+  store.guard = MaybeGuard(builder);
+  const int bytes = program.AccessBytes(store);
+  if (bytes <= 4 && bytes <= program.output_bytes &&
+      builder.random().Percent(4)) {  // Overlap the last store.
+    store.index.offset = (program.output_bytes - bytes) / store.width * store.width;
+  } else {
+    Allocate(builder, store, program.output_bytes);
+  }
+  builder.Add(std::move(store));
+}
+
+void StoreUnused(Builder& builder) {
+  const int count = static_cast<int>(builder.program().variables.size());
+  for (int variable = 0; variable < count; ++variable) {
+    const Builder::Facts facts = builder.facts(variable);
+    if (facts.used || !facts.visible || facts.depth < builder.depth()) continue;
+    const Variable held = builder.program().variables[variable];
+    if (held.type != Type::kU64 || held.size > 1 ||
+        !builder.random().Percent(builder.swarm().lane_percent + 15)) {
+      StoreVariable(builder, variable);
+      continue;
+    }
+    // Its halves then need not stay in a pair of registers.
+    for (const char* half : {"unpack.lo.b32.b64", "unpack.hi.b32.b64"})
+      StoreVariable(builder, Compute(builder, half, {{variable}}).variable);
+  }
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,21 @@
+// Loads that bring values in and stores that take them out.
+#pragma once
+
+#include "generators/program/builder.h"
+
+namespace warpsmith {
+
+// Loads a new variable of `size` elements, and returns it.
+int LoadVariable(Builder& builder, Type type, int size = 1, bool uniform = false);
+
+// Stores all of `variable` in the output record.
+void StoreVariable(Builder& builder, int variable);
+
+// Stores every value of the current block that nothing has read yet.
+void StoreUnused(Builder& builder);
+
+// A load or store of `count` elements from `view`, with an access width that suits `room` bytes.
+Statement MakeAccess(Builder& builder, Statement::Kind kind, const Operand& view, int count,
+                     int room = 16);
+
+}  // namespace warpsmith

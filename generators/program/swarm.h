@@ -1,0 +1,55 @@
+// What one kernel is made of. Each kernel draws a few rows of the op table and a few types, so
+// that rare pairs meet often in the kernels that have them.
+#pragma once
+
+#include <vector>
+
+#include "ir/ops/op.h"
+#include "ir/target/build.h"
+#include "support/random.h"
+
+namespace warpsmith {
+
+enum class Teamwork : uint8_t {
+  kWarp,
+  kBlockVote,
+  kExchange,
+  kAtomic,
+  kAsyncLoad,
+  kMatrixMove,
+  kMma,
+  kWgmma
+};
+
+struct Swarm {
+  // Its ops are those that `target` builds.
+  static Swarm Draw(const Build& target, bool narrow_types, Random& random);
+
+  bool Allows(const Op& op) const { return op.generated && CanWrite(op); }
+  bool CanWrite(const Op& op) const;
+  bool Likes(Type type) const;
+
+  Build target;
+  bool narrow_types = true;
+  std::vector<int> rows;
+  std::vector<Type> types;
+  std::vector<Teamwork> teamwork;
+  int constant_percent = 0;
+  int uniform_percent = 0;
+  int guard_percent = 0;
+  int idiom_percent = 0;
+  int plain_percent = 0;  // Of the constants.
+  int echo_percent = 0;
+  int lane_percent = 0;
+  int predicate_percent = 0;
+  int ladder_percent = 0;  // Of the branches.
+  int longest_arm = 5;  // In operations. Compilers predicate a short arm, and jump over a long one.
+};
+
+// Such an op expands to a subroutine, which takes ptxas as long as a small kernel does.
+bool IsSlowToCompile(const Op& op);
+
+// Whether an operand of type `wanted` takes a variable of type `held` with no bit cast.
+bool Accepts(Type wanted, Type held);
+
+}  // namespace warpsmith

@@ -1,0 +1,28 @@
+// Launches as the command line writes them.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "ir/launch/launch.h"
+
+namespace warpsmith {
+
+// A buffer: zeros:BYTES, random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, whole:TYPE:BYTES,
+// hex:DIGITS or file:PATH.
+// A scalar: TYPE:VALUE, as u32:7 or f32:1.5. In hex, a float's value is its bits.
+// A struct by value: struct:BUFFER.
+// A tensor map: tensormap:TYPE:EXTENTS:BOX:BUFFER, as tensormap:f16:64x32:16x8:zeros:4096.
+// After a +, any of these is the next field of a struct.
+// `seed` chooses the random bytes, unless :SEED follows BYTES.
+absl::StatusOr<Argument> ParseArgument(std::string_view text, uint64_t seed);
+
+// "X", "X,Y" or "X,Y,Z".
+absl::StatusOr<Dim3> ParseDim3(std::string_view text);
+
+// The flags that give `launch` back.
+std::vector<std::string> LaunchFlags(const Launch& launch);
+
+}  // namespace warpsmith

@@ -1,0 +1,46 @@
+#include "ir/numeric/type.h"
+
+#include <bit>
+
+namespace warpsmith {
+namespace {
+
+Type OfWidth(Type narrowest, int bits) {
+  return static_cast<Type>(static_cast<int>(narrowest) +
+                           std::countr_zero(static_cast<unsigned>(bits / 8)));
+}
+
+}  // namespace
+
+std::optional<Type> ParseType(std::string_view name) {
+  for (size_t i = 0; i < kTypes.size(); ++i) {
+    if (kTypes[i].name == name) return static_cast<Type>(i);
+  }
+  return std::nullopt;
+}
+
+Type UnsignedType(int bits) { return OfWidth(Type::kU8, bits); }
+Type SignedType(int bits) { return OfWidth(Type::kS8, bits); }
+
+Type VariableType(Type type) {
+  if (type == Type::kPred) return type;
+  if (Bits(type) < 8) return Type::kU8;
+  const Type plain = UnsignedType(Bits(type));
+  return Info(type).cuda == Info(plain).cuda ? plain : type;
+}
+
+std::string CuteType(Type type) {
+  switch (type) {
+    case Type::kPred: return "Boolean";
+    case Type::kF16: return "Float16";
+    case Type::kBf16: return "BFloat16";
+    case Type::kF32: return "Float32";
+    case Type::kF64: return "Float64";
+    case Type::kE4m3: return "Float8E4M3FN";
+    case Type::kE5m2: return "Float8E5M2";
+    default:
+      return (IsSigned(type) && Lanes(type) == 1 ? "Int" : "Uint") + std::to_string(Bits(type));
+  }
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,44 @@
+// Every op, expanded once from the rows in ir/ops/. The generator, the emitters, the emulator and
+// the reducer all read it, and none of them knows an op that is not here.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "ir/ops/op.h"
+
+namespace warpsmith {
+
+class OpTable {
+ public:
+  // The table is immutable, so one instance serves every thread.
+  static const OpTable& Get();
+
+  // Modifiers may come in any order, as in PTX. Null when there is no such op.
+  const Op* Find(std::string_view name) const;
+  // The op that copies a variable of `type`.
+  const Op& Move(Type type) const;
+
+  std::span<const Op> all() const { return ops_; }
+  int rows() const { return static_cast<int>(row_starts_.size()) - 1; }
+  std::span<const Op> InRow(int row) const;
+  std::span<const Op> InGroup(Group group) const;
+
+ private:
+  OpTable();
+
+  std::vector<Op> ops_;
+  std::vector<size_t> row_starts_;
+  absl::flat_hash_map<std::string, size_t> by_key_;
+};
+
+// "a{b,c} d" gives ab, ac and d.
+std::vector<std::string> ExpandBraces(std::string_view patterns);
+
+// Whether `name` fits one of `patterns`, which may hold braces and the wildcards * and ?.
+bool MatchesPattern(std::string_view patterns, const std::string& name);
+
+}  // namespace warpsmith

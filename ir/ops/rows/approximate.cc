@@ -1,0 +1,124 @@
+// Instructions for which the PTX ISA only bounds the error. Every bit that differs within the bound
+// is open. The host's double arithmetic is far closer than any of these bounds.
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "ir/ops/rows/lifting.h"
+#include "ir/ops/rows/row.h"
+
+namespace warpsmith {
+namespace {
+
+struct Estimate {
+  double value = 0;
+  int ulps = 0;
+  double error = 0;  // Absolute, beside those.
+};
+
+constexpr double kUnbounded = HUGE_VAL;
+
+Estimate Relative(double value, double log2_error) {
+  return {value, 1, std::isfinite(value) ? std::abs(value) * std::exp2(log2_error) : 0};
+}
+
+template <Estimate (*Function)(Type, double, double)>
+Value Scalar(const Op& op, const Value* in) {
+  const Type type = Element(op.type);
+  const FloatFormat& format = Format(type);
+  const auto flushed = [&](uint64_t bits) {
+    return op.Has(Flag::kFtz) ? format.Flush(bits) : bits;
+  };
+  const Value& second = in[op.arity() - 1];
+  const double a = ToDouble(format, flushed(in[0].bits));
+  const double b = ToDouble(format, flushed(second.bits));
+  const auto [value, ulps, error] = Function(type, a, b);
+  const uint64_t bits = flushed(FromDouble(type, value));
+  if (IsUncertain(in[0], type) || IsUncertain(second, type) || error == kUnbounded)
+    return {bits, LowMask(Bits(type))};
+  // These read only the upper word, where such a NaN looks like an infinity.
+  if (type == Type::kF64 && op.Has(Flag::kFtz) && std::isnan(a) && (in[0].bits << 12 >> 44) == 0)
+    return {bits, LowMask(64)};
+  if (std::isnan(value)) return SomeNan(type);
+  const double magnitude = std::abs(value);
+  // What zeros and infinities give is exact, and so is a result far past the largest number.
+  const bool special = a == 0 || b == 0 || std::isinf(a) || std::isinf(b);
+  if ((special && error == 0) || magnitude > 2 * ToDouble(format, format.max_finite()))
+    return {bits};
+  if (error > magnitude) return {bits, LowMask(Bits(type))};
+  const uint64_t low = FromDouble(type, magnitude - error);
+  const uint64_t high =
+      std::min(FromDouble(type, magnitude + error) + ulps, format.exponent_mask());
+  return {bits, BitsBetween(flushed(low - std::min<uint64_t>(low, ulps)), flushed(high))};
+}
+
+Estimate FullQuotient(Type /*type*/, double a, double b) { return {a / b, 2}; }
+
+// It is a * (1 / b), and the bound holds only where that reciprocal is normal.
+Estimate Quotient(Type /*type*/, double a, double b) {
+  const bool bounded = !std::isnormal(b) || (std::abs(b) >= 0x1p-126 && std::abs(b) <= 0x1p126);
+  return {a / b, 2, bounded ? 0 : kUnbounded};
+}
+
+// The ISA gives no bound for f64.
+Estimate Reciprocal(Type type, double a, double /*b*/) {
+  return {1 / a, 1, type == Type::kF64 ? kUnbounded : 0};
+}
+Estimate Root(Type /*type*/, double a, double /*b*/) { return Relative(std::sqrt(a), -23); }
+
+Estimate ReciprocalRoot(Type type, double a, double /*b*/) {
+  return Relative(1 / std::sqrt(a), type == Type::kF64 ? kUnbounded : -22.9);
+}
+
+Estimate Power(Type type, double a, double /*b*/) {
+  if (type == Type::kF32 || a == 0) return {std::exp2(a), 2};
+  return Relative(std::exp2(a), type == Type::kF16 ? -9.9 : -7);
+}
+
+Estimate Logarithm(Type /*type*/, double a, double /*b*/) {
+  return a > 0.5 && a < 2 ? Estimate{std::log2(a), 1, 0x1p-22} : Relative(std::log2(a), -22);
+}
+
+Estimate Wave(double value, double angle) {
+  if (std::abs(angle) <= 2 * std::numbers::pi) return {value, 1, std::exp2(-20.5)};
+  return {value, 1, std::abs(angle) <= 100 * std::numbers::pi ? std::exp2(-14.7) : kUnbounded};
+}
+Estimate Sine(Type /*type*/, double a, double /*b*/) { return Wave(std::sin(a), a); }
+Estimate Cosine(Type /*type*/, double a, double /*b*/) { return Wave(std::cos(a), a); }
+
+Estimate Tanh(Type type, double a, double /*b*/) {
+  if (type == Type::kF32) return Relative(std::tanh(a), -11);
+  return {std::tanh(a), 1, std::exp2(type == Type::kF16 ? -10.987 : -8)};
+}
+
+template <Estimate (*Function)(Type, double, double)>
+Row RowOf(std::string_view forms, std::string_view signature = "T=T", int min_arch = 0) {
+  return {.forms = forms,
+          .signature = signature,
+          .meaning = PerLane<Scalar<Function>>,
+          .certainty = Certainty::kMayBeOpen,
+          .min_arch = min_arch,
+          .generated = false};
+}
+
+}  // namespace
+
+std::vector<Row> ApproximateRows() {
+  return {
+      RowOf<FullQuotient>("div.full{,.ftz}.f32", "T=T,T"),
+      RowOf<Quotient>("div.approx{,.ftz}.f32", "T=T,T"),
+      RowOf<Reciprocal>("rcp.approx{,.ftz}.f32 rcp.approx.ftz.f64"),
+      RowOf<Root>("sqrt.approx{,.ftz}.f32"),
+      RowOf<ReciprocalRoot>("rsqrt.approx{,.ftz}.f{32,64}"),
+      RowOf<Power>("ex2.approx{,.ftz}.f32 ex2.approx.f16{,x2}"),
+      RowOf<Logarithm>("lg2.approx{,.ftz}.f32"),
+      RowOf<Sine>("sin.approx{,.ftz}.f32"),
+      RowOf<Cosine>("cos.approx{,.ftz}.f32"),
+      RowOf<Tanh>("tanh.approx.{f32,f16,f16x2}"),
+      RowOf<Power>("ex2.approx.ftz.bf16{,x2}", "T=T", 90),
+      RowOf<Tanh>("tanh.approx.bf16{,x2}", "T=T", 90),
+  };
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,51 @@
+#include "ir/program/features.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace warpsmith {
+
+absl::StatusOr<FeatureRequest> ParseFeatures(const std::vector<std::string>& names,
+                                             const Arch& arch) {
+  FeatureRequest request;
+  for (const std::string& name : names) {
+    if (name == "faults") {
+      request.faults = true;
+      continue;
+    }
+    const bool forbid = name.starts_with("no-");
+    const auto* known = std::ranges::find(kFeatureNames, name.substr(forbid ? 3 : 0));
+    if (known == kFeatureNames.end()) {
+      return BadInput(
+          "unknown feature ", Quoted(name),
+          "; the features are tensors, casts, tma, branches, cooperation, calls and faults");
+    }
+    (forbid ? request.forbidden : request.required).set(known - kFeatureNames.begin());
+  }
+  if ((request.required & request.forbidden).any())
+    return BadInput("a feature is both required and forbidden");
+  if (arch.number < 90) {
+    if (request.required[kTma]) return BadInput("tma needs sm_90 or later, not ", arch.name());
+    request.forbidden.set(kTma);
+  }
+  return request;
+}
+
+Features FeaturesOf(const Program& program) {
+  Features features;
+  ForEachStatement(program.body, [&](const Statement& statement) {
+    if (statement.kind == Statement::kApply && statement.elements() > 1) {
+      features.set(statement.op->group == Group::kCast ? kCasts : kTensors);
+    }
+    if (statement.is_copy() && statement.kind != Statement::kAsyncLoad) features.set(kTma);
+    if (statement.kind == Statement::kAtomic || statement.kind == Statement::kCollective ||
+        statement.peer != Index{} || statement.rank != Index{} || statement.Has(Option::kAbsolute))
+      features.set(kCooperation);
+    if (statement.is_control()) features.set(kBranches);
+    if (statement.kind == Statement::kCall) features.set(kCalls);
+  });
+  return features;
+}
+
+}  // namespace warpsmith

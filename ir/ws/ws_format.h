@@ -1,0 +1,37 @@
+// The text form of a case, as .ws files hold it. docs/formats.md gives the grammar.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "ir/program/program.h"
+
+namespace warpsmith {
+
+inline constexpr int kWsVersion = 3;
+
+// In the order of Statement::Kind, Variable::Role, Space and Option.
+inline constexpr auto kStatementWords = std::to_array<std::string_view>(
+    {"", "recast", "load", "store", "if", "switch", "loop", "break", "continue", "exit", "tma_load",
+     "tma_store", "tma_prefetch", "async_load", "atomic", "call"});
+inline constexpr auto kRoleWords =
+    std::to_array<std::string_view>({"var", "local", "param", "tid", "bid"});
+inline constexpr auto kSpaceWords =
+    std::to_array<std::string_view>({"in", "uniform", "out", "tile", "tensor"});
+inline constexpr auto kOptionWords = std::to_array<std::string_view>(
+    {"absolute", "elect", "late", "multicast", "mbarrier", "release", "producer", "literal_policy",
+     "runtime_policy", "created_policy", "library", "noinline", "extern", "outer", "side_entry"});
+
+std::string PrintCase(const Case& test);
+// Only the statements, for a person to read.
+std::string PrintBody(const Program& program);
+std::string PrintBodies(const Case& test);  // Its neighbours' too.
+
+// The case that comes back is verified. An error names its line.
+absl::StatusOr<Case> ParseCase(std::string_view text);
+// The same, but it needs no inputs, and those that it has are not verified.
+absl::StatusOr<Case> ParseKernel(std::string_view text);
+
+}  // namespace warpsmith

@@ -1,0 +1,35 @@
+// Whether the references of a user's kernel are enough to pass it: they must agree with each
+// other, and leave something of each output to compare.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "oracles/judge/subject.h"
+
+namespace warpsmith {
+
+struct Disagreement {
+  size_t launch = 0;   // Of the second subject.
+  std::string detail;  // The first subject's value is the one that is "expected".
+  std::string excuse;  // As from ExcuseFor.
+};
+
+// On a launch that both have, in an output that the user did not declare. One with no excuse comes
+// first.
+std::optional<Disagreement> FindDisagreement(const Subject& first, const Subject& second);
+
+// Over the launches of several subjects.
+class ComparedOutputs {
+ public:
+  void Add(const Subject& subject);
+  // Why a pass would be empty. With `each`, every output that is written must be compared in part.
+  std::string Gap(bool each) const;
+
+ private:
+  std::map<std::string, bool> is_compared_;  // For each output that is written.
+  std::string stores_unset_;
+};
+
+}  // namespace warpsmith

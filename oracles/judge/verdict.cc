@@ -1,0 +1,406 @@
+#include "oracles/judge/verdict.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/ascii.h"
+#include "oracles/judge/compare.h"
+#include "ptx/respell.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int kRepeats = 2;
+
+// Whether the line that ptxas's log first names is between a front end's marks of inline PTX.
+bool NamesInlinePtx(const std::string& log, const std::string& ptx) {
+  const size_t mark = log.find("line ");
+  if (mark == std::string::npos) return ptx.find("inline asm") != std::string::npos;
+  const size_t first = mark + 5;
+  uint64_t line =
+      ParseUnsigned(log.substr(first, log.find_first_not_of("0123456789", first) - first))
+          .value_or(0);
+  size_t at = 0;
+  for (; line > 1 && at != std::string::npos; --line) at = ptx.find('\n', at + 1);
+  const size_t begin = ptx.rfind("begin inline asm", at);
+  return begin != std::string::npos && ptx.find("end inline asm", begin) > at;
+}
+
+class Examiner {
+ public:
+  Examiner(const Testbed& testbed, const Subject& subject, const Build& build)
+      : testbed_(testbed.For(build)), subject_(subject), build_(build) {}
+
+  absl::StatusOr<Verdict> Run() {
+    ASSIGN_OR_RETURN(seen_,
+                     testbed_.Observe(subject_.Source(build_.route), build_, subject_.launches));
+    verdict_.ptx = seen_.ptx;
+    if (seen_.failed_stage != Stage::kNone) {
+      RETURN_IF_ERROR(JudgeCompileFailure());
+    } else if (seen_.results.empty()) {
+      verdict_.kind = Verdict::kCompiledOnly;
+    } else {
+      RETURN_IF_ERROR(SeparateFaults());
+      RETURN_IF_ERROR(JudgeRuns());
+    }
+    return std::move(verdict_);
+  }
+
+ private:
+  std::span<const Launch> launch() const {
+    return std::span(subject_.launches).subspan(verdict_.launch, 1);
+  }
+  const Buffers& expected() const { return subject_.expected[verdict_.launch]; }
+  const RunResult& result() const { return seen_.results[verdict_.launch]; }
+
+  bool RanOnGpu() const { return testbed_.device != nullptr && !result().withheld; }
+
+  Build AtLevel(Level level, Route route) const { return build_.At(level, route); }
+
+  // The front end's baseline is -G; the baseline of a -G build is an optimised one.
+  Build OtherFrontEnd() const {
+    const bool debug = build_.level == Level::kDebug && !build_.Has(BuildOption::kOptimisedDebug);
+    return AtLevel(debug ? Level::kO3 : Level::kDebug, build_.route);
+  }
+
+  // A refusal is the compiler's fault only if another build shows that the program is valid.
+  absl::Status JudgeCompileFailure() {
+    constexpr std::array kKinds = {Verdict::kPass,   Verdict::kCrash,     Verdict::kHang,
+                                   Verdict::kReject, Verdict::kNotJudged, Verdict::kNotJudged};
+    verdict_.kind = kKinds[seen_.compiled.outcome];
+    verdict_.stage = seen_.failed_stage;
+    verdict_.built = false;
+    verdict_.out_of_memory = seen_.compiled.out_of_memory;
+    verdict_.detail = std::string(absl::StripAsciiWhitespace(seen_.compiled.log));
+    if (verdict_.kind != Verdict::kReject) return absl::OkStatus();
+    const bool made_ptx = build_.route == Route::kCuda && verdict_.stage == Stage::kPtxas;
+    bool ptxas_takes_it = false;
+    for (const Level level : {Level::kO0, Level::kO3}) {
+      if (made_ptx || build_.route == Route::kPtx) {
+        ASSIGN_OR_RETURN(const bool builds, Builds(seen_.ptx, AtLevel(level, Route::kPtx)));
+        ptxas_takes_it = ptxas_takes_it || builds;
+      }
+    }
+    if (build_.route == Route::kCuda) {
+      RETURN_IF_ERROR(Builds(subject_.cuda, OtherFrontEnd()).status());
+      Build plain{.arch = build_.arch, .front_end_arch = build_.front_end_arch};
+      // Source that needs a standard or another unit is rightly refused without them.
+      if (!subject_.ptx.empty()) RETURN_IF_ERROR(Builds(subject_.cuda, plain).status());
+    }
+    if (build_.route == Route::kCute)
+      RETURN_IF_ERROR(Builds(subject_.cute, OtherFrontEnd()).status());
+    if (made_ptx && !ptxas_takes_it) RETURN_IF_ERROR(BlameFrontEnd());
+    if (verdict_.agrees.empty()) verdict_.kind = Verdict::kDisputed;
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<bool> Builds(const std::string& source, const Build& other) {
+    if (other == build_) return false;
+    ASSIGN_OR_RETURN(const Observation seen, Testbed{testbed_.compiler}.Observe(source, other, {}));
+    if (seen.failed_stage == Stage::kNone) verdict_.agrees.push_back(ToString(other));
+    return seen.failed_stage == Stage::kNone;
+  }
+
+  // What ptxas refuses is the front end's own work, unless it may come from the source: from inline
+  // PTX, or from a function that is nowhere defined.
+  absl::Status BlameFrontEnd() {
+    const auto says = [&](const char* word) {
+      return verdict_.detail.find(word) != std::string::npos;
+    };
+    // That is how libcu++ says what a target lacks.
+    const bool is_lacking = says("_is_not_supported_before_");
+    if (!subject_.ptx.empty() && !is_lacking) {
+      RETURN_IF_ERROR(Builds(subject_.ptx, AtLevel(Level::kO0, Route::kPtx)).status());
+    } else if (is_lacking || NamesInlinePtx(verdict_.detail, seen_.ptx) || says("Unresolved") ||
+               says("Undefined reference")) {
+      verdict_.agrees.clear();  // A user's label may clash only where it is inlined twice.
+    } else {
+      verdict_.agrees.emplace_back(
+          "the front end, which took the source and wrote that line itself");
+    }
+    verdict_.kind = Verdict::kInvalidPtx;
+    verdict_.stage = Stage::kFrontEnd;
+    return absl::OkStatus();
+  }
+
+  // A GPU gives the fault of one launch to all of the kernel's. If the source may be undefined on
+  // some, it matters which it was.
+  absl::Status SeparateFaults() {
+    const RunResult::Outcome outcome = seen_.results[0].outcome;
+    if (testbed_.device == nullptr || subject_.maybe_undefined.empty() ||
+        outcome == RunResult::kOk || outcome == RunResult::kRefused)
+      return absl::OkStatus();
+    for (size_t i = 0; i < seen_.results.size(); ++i) {
+      if (subject_.maybe_undefined.contains(i)) continue;
+      ASSIGN_OR_RETURN(
+          std::vector<RunResult> alone,
+          testbed_.Run(subject_.Source(build_.route), seen_, {&subject_.launches[i], 1}));
+      seen_.results[i] = std::move(alone[0]);
+      if (seen_.results[i].outcome != RunResult::kOk) break;
+    }
+    return absl::OkStatus();
+  }
+
+  // Makes launch `i` the one that the verdict is about, if it went wrong.
+  bool WentWrong(size_t i) {
+    const RunResult& run = seen_.results[i];
+    if (run.outcome == RunResult::kRefused) return false;
+    wrong_.clear();
+    if (run.outcome == RunResult::kOk) wrong_ = WrongBytes(subject_.expected[i], run.buffers);
+    if (run.outcome == RunResult::kOk && wrong_.empty()) return false;
+    verdict_.detail = wrong_.empty() ? run.message
+                                     : Describe(subject_.launches[i], subject_.expected[i],
+                                                run.buffers, wrong_[0]);
+    verdict_.launch = i;
+    verdict_.actual = run.buffers;
+    return true;
+  }
+
+  // Why a launch that did not go wrong is no pass either. Empty if it is one.
+  std::string WhatWasNotCompared(size_t i) const {
+    const RunResult& run = seen_.results[i];
+    if (run.outcome == RunResult::kRefused)
+      return run.message.empty() ? "it was not launched" : run.message;
+    for (size_t output = 0; output < run.buffers.size(); ++output) {
+      if (run.buffers[output].empty() && CountBits({&subject_.expected[i][output], 1}).written > 0)
+        return Cat("this build lacks the ", subject_.launches[i].OutputName(output));
+    }
+    return "";
+  }
+
+  // A launch that leaves the compiler no excuse comes first.
+  absl::Status JudgeRuns() {
+    std::optional<size_t> excused;
+    for (size_t i = 0; i < seen_.results.size(); ++i) {
+      if (!WentWrong(i)) continue;
+      if (ExcuseFor(subject_, i, wrong_).empty()) return JudgeWrongRun();
+      excused = excused.value_or(i);
+    }
+    if (excused && WentWrong(*excused)) {
+      if (PtxRulesItOut()) return JudgeWrongRun();
+      verdict_.kind = Verdict::kNotJudged;
+      verdict_.detail =
+          Cat("builds differ (", verdict_.detail, "), but ", ExcuseFor(subject_, *excused, wrong_));
+      return absl::OkStatus();
+    }
+    for (size_t i = 0; i < seen_.results.size() && verdict_.detail.empty(); ++i)
+      verdict_.detail = WhatWasNotCompared(i);
+    if (!verdict_.detail.empty()) verdict_.kind = Verdict::kNotJudged;
+    return absl::OkStatus();
+  }
+
+  // Whether `buffers` is right by `truth` wherever this build was wrong. Elsewhere it may be
+  // wrong itself: one kernel can meet two bugs.
+  bool RightWhereWrong(const Buffers& truth, const std::vector<Bytes>& buffers) const {
+    return std::ranges::none_of(WrongBytes(truth, buffers), [&](BytePlace place) {
+      return std::ranges::binary_search(wrong_, place);
+    });
+  }
+
+  bool Agrees(const std::vector<RunResult>& runs) const {
+    return !runs.empty() && runs[0].outcome == RunResult::kOk &&
+           RightWhereWrong(expected(), runs[0].buffers);
+  }
+
+  absl::StatusOr<bool> IsFlaky() const {
+    // Each fault costs a new executor, and the screen has already seen this one once.
+    for (int i = 0; RanOnGpu() && i < (wrong_.empty() ? 1 : kRepeats); ++i) {
+      ASSIGN_OR_RETURN(const std::vector<RunResult> again,
+                       testbed_.Run(subject_.Source(build_.route), seen_,
+                                    wrong_.empty() ? subject_.launches : launch()));
+      if (again[wrong_.empty() ? verdict_.launch : 0].outcome != result().outcome) return true;
+      const auto changed = [&](BytePlace p) {
+        return again[0].buffers[p.buffer][p.byte] != result().buffers[p.buffer][p.byte];
+      };
+      if (std::ranges::any_of(wrong_, changed)) return true;
+    }
+    return false;
+  }
+
+  // One execution of the compiled PTX. `allowed` gets its open bits.
+  RunResult EmulateItsPtx(std::vector<Buffers>& allowed) const {
+    return EmulateCompiled(seen_.ptx, launch(), &allowed,
+                           {build_.Allows(BuildOption::kFmad) ? DecodeOptions::kUnnamed
+                                                              : DecodeOptions::kNoFusing})[0];
+  }
+
+  // Whether the compiled PTX is right, and forbids what the GPU did. Then it does not matter what
+  // the source leaves undefined.
+  bool PtxRulesItOut() const {
+    if (!RanOnGpu() || wrong_.empty()) return false;
+    std::vector<Buffers> allowed;
+    const RunResult emulated = EmulateItsPtx(allowed);
+    return emulated.outcome == RunResult::kOk && RightWhereWrong(expected(), emulated.buffers) &&
+           !RightWhereWrong(allowed[0], result().buffers);
+  }
+
+  // Whether the compiled PTX is wrong in the way that the GPU is; nothing if the emulator cannot
+  // tell.
+  std::optional<bool> FrontEndExplains() const {
+    if (build_.route == Route::kPtx) return false;
+    if (!RanOnGpu()) return true;
+    std::vector<Buffers> allowed;
+    const RunResult emulated = EmulateItsPtx(allowed);
+    if (emulated.outcome == RunResult::kRefused) return std::nullopt;
+    if (emulated.outcome != RunResult::kOk) return true;
+    return result().outcome == RunResult::kOk && !RightWhereWrong(expected(), emulated.buffers) &&
+           RightWhereWrong(allowed[0], result().buffers);
+  }
+
+  absl::StatusOr<bool> OtherPtxasLevelAgrees() {
+    if (!RanOnGpu()) return false;
+    for (const Level level : {Level::kO0, Level::kO3, Level::kO1}) {
+      if (level == build_.level && build_.max_registers == 0) continue;
+      // The DSL's ptxas takes only what the DSL gives it.
+      const bool cute = build_.route == Route::kCute;
+      ASSIGN_OR_RETURN(
+          const Observation seen,
+          testbed_.Observe(cute ? subject_.cute : seen_.ptx,
+                           AtLevel(level, cute ? Route::kCute : Route::kPtx), launch()));
+      if (!Agrees(seen.results)) continue;
+      verdict_.agrees.push_back(Cat("ptxas ", Name(level), " on the same PTX"));
+      return true;
+    }
+    return false;
+  }
+
+  absl::StatusOr<bool> OtherDslBuildAgrees() {
+    for (const bool plainly : {false, true}) {
+      ASSIGN_OR_RETURN(const Observation seen,
+                       testbed_.Observe(plainly ? subject_.worked_around : subject_.cute,
+                                        plainly ? build_ : OtherFrontEnd(), launch()));
+      if (!Agrees(seen.results)) continue;
+      verdict_.agrees.push_back(plainly ? "the same kernel with scalar accesses and inline PTX"
+                                        : ToString(OtherFrontEnd()));
+      return true;
+    }
+    return false;
+  }
+
+  absl::StatusOr<bool> OtherFrontEndAgrees() {
+    if (build_.route == Route::kPtx) return false;
+    if (build_.route == Route::kCute) return OtherDslBuildAgrees();
+    // The baseline may meet a bug of its own.
+    const Build relinked = OtherFrontEnd().Relinked();
+    for (const Build& baseline : {OtherFrontEnd(), relinked}) {
+      const absl::StatusOr<Observation> seen = testbed_.Observe(subject_.cuda, baseline, launch());
+      // Not every toolchain has a linker.
+      if (baseline == relinked && absl::IsInvalidArgument(seen.status())) continue;
+      RETURN_IF_ERROR(seen.status());
+      if (!Agrees(seen->results)) continue;
+      verdict_.agrees.push_back(ToString(baseline));
+      return true;
+    }
+    // A front end that has no __grid_constant__ rightly copies the map, where TMA cannot read it.
+    const bool copied_map = subject_.cuda.find("__grid_constant__") != std::string::npos &&
+                            seen_.ptx.find("cvta.param") == std::string::npos;
+    if (testbed_.second_opinion != nullptr && !subject_.ptx.empty() && !copied_map) {
+      const Testbed nvrtc{testbed_.second_opinion, testbed_.device};
+      ASSIGN_OR_RETURN(
+          const Observation other,
+          nvrtc.Observe(subject_.cuda, AtLevel(Level::kDebug, Route::kCuda), launch()));
+      if (Agrees(other.results)) {
+        verdict_.agrees.emplace_back("NVRTC -G on the same source");
+        return true;
+      }
+    }
+    if (subject_.worked_around.empty()) return false;
+    ASSIGN_OR_RETURN(const Observation changed,
+                     testbed_.Observe(subject_.worked_around, OtherFrontEnd(), launch()));
+    if (!Agrees(changed.results)) return false;
+    verdict_.agrees.push_back(
+        Cat("a spelling that avoids a bug of the header (", subject_.citation, ")"));
+    return true;
+  }
+
+  absl::StatusOr<bool> RespelledPtxAgrees() {
+    for (const Respelling& how : kRespellings) {
+      const absl::StatusOr<std::string> ptx = Respell(seen_.ptx, how);
+      if (!RanOnGpu() || !ptx.ok()) break;
+      if (*ptx == seen_.ptx) continue;
+      ASSIGN_OR_RETURN(const Observation seen,
+                       testbed_.Observe(*ptx, AtLevel(Level::kO0, Route::kPtx), launch()));
+      if (!Agrees(seen.results)) continue;
+      verdict_.agrees.push_back(Cat("ptxas -O0 with ", how.name, " (", how.citation, ")"));
+      return true;
+    }
+    return false;
+  }
+
+  absl::Status JudgeWrongRun() {
+    ASSIGN_OR_RETURN(const bool flaky, IsFlaky());
+    ASSIGN_OR_RETURN(bool ptxas_agrees, OtherPtxasLevelAgrees());
+    ASSIGN_OR_RETURN(const bool front_end_agrees, OtherFrontEndAgrees());
+    if (!ptxas_agrees && !front_end_agrees) {
+      ASSIGN_OR_RETURN(ptxas_agrees, RespelledPtxAgrees());
+    }
+    const bool front_end = FrontEndExplains().value_or(!ptxas_agrees);
+    const auto is_declared = [&](BytePlace place) {
+      return subject_.declared.contains(place.buffer);
+    };
+    const bool user_agrees =
+        subject_.doubt.ok() && (wrong_.empty() ? front_end && !subject_.declared.empty()
+                                               : std::ranges::any_of(wrong_, is_declared));
+    if (user_agrees) verdict_.agrees.emplace_back("what --expect says");
+    // What the emulator could not follow, C++ may leave undefined.
+    const bool may_differ = !subject_.builds_must_agree ||
+                            (front_end && !subject_.doubt.ok() && subject_.declared.empty());
+    if ((!ptxas_agrees && !front_end_agrees && !user_agrees) || may_differ) {
+      verdict_.kind = Verdict::kDisputed;
+    } else if (flaky) {
+      verdict_.kind = Verdict::kFlaky;
+    } else if (wrong_.empty() && !front_end) {
+      verdict_.kind = Verdict::kRuntimeFault;
+    } else {
+      verdict_.kind = Verdict::kWrongCode;
+      verdict_.stage = front_end ? Stage::kFrontEnd : Stage::kPtxas;
+    }
+    return absl::OkStatus();
+  }
+
+  Testbed testbed_;
+  const Subject& subject_;
+  const Build& build_;
+  Observation seen_;
+  Verdict verdict_;
+  std::vector<BytePlace> wrong_;  // Empty if the launch faulted.
+};
+
+}  // namespace
+
+std::string Verdict::name() const {
+  constexpr std::array kKinds = {"pass",  "compiled only", "not judged",    "disputed",
+                                 "flaky", "wrong code",    "runtime fault", "crash",
+                                 "hang",  "reject",        "invalid PTX"};
+  constexpr std::array kStages = {"", "front end ", "ptxas "};
+  return Cat(is_bug() ? kStages[static_cast<size_t>(stage)] : "", kKinds[kind]);
+}
+
+absl::StatusOr<Verdict> Verdict::FromName(std::string_view name) {
+  for (int kind = kPass; kind <= kInvalidPtx; ++kind) {
+    for (const Stage stage : {Stage::kNone, Stage::kFrontEnd, Stage::kPtxas}) {
+      Verdict verdict{.kind = static_cast<Kind>(kind), .stage = stage, .built = kind < kCrash};
+      if (verdict.name() == name) return verdict;
+    }
+  }
+  return BadInput(Quoted(name), " is no verdict that this release knows");
+}
+
+bool NamesABug(std::string_view name) {
+  const absl::StatusOr<Verdict> verdict = Verdict::FromName(name);
+  return verdict.ok() && verdict->is_bug();
+}
+
+std::string StageOf(const Verdict& verdict) {
+  if (!verdict.is_bug() || verdict.kind == Verdict::kFlaky) return "";
+  return verdict.stage == Stage::kFrontEnd ? "front end" : "ptxas";
+}
+
+absl::StatusOr<Verdict> Examine(const Testbed& testbed, const Subject& subject,
+                                const Build& build) {
+  return Examiner(testbed, subject, build).Run();
+}
+
+}  // namespace warpsmith

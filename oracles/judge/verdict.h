@@ -1,0 +1,57 @@
+// What the evidence says of one build of one kernel. docs/oracles.md gives the rules.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "oracles/judge/subject.h"
+#include "oracles/judge/testbed.h"
+
+namespace warpsmith {
+
+struct Verdict {
+  enum Kind : uint8_t {
+    kPass,
+    kCompiledOnly,  // It builds, and there is no GPU to run it.
+    kNotJudged,     // A resource limit, or something beyond the emulator.
+    kDisputed,
+    kFlaky,
+    kWrongCode,
+    kRuntimeFault,
+    kCrash,
+    kHang,
+    kReject,
+    kInvalidPtx,  // The front end made PTX that ptxas refuses.
+  };
+
+  Kind kind = kPass;
+  Stage stage = Stage::kNone;
+  std::string detail = {};               // The first wrong value, the fault, or the compiler's log.
+  std::vector<std::string> agrees = {};  // Other builds that get right what this one gets wrong.
+  bool built = true;                     // False if a compiler stage failed.
+  std::string ptx = {};
+  size_t launch = 0;               // The one that went wrong,
+  std::vector<Bytes> actual = {};  // and its buffers.
+  bool out_of_memory = false;      // That is why a compiler stage failed.
+
+  bool is_failure() const { return kind >= kDisputed; }
+  bool is_bug() const { return kind >= kFlaky; }
+  // As "ptxas wrong code". Equal names mean equal verdicts.
+  std::string name() const;
+  // Of the compiler that failed, if one did.
+  std::string message() const { return built ? "" : MessageOf(detail); }
+  // Only its kind and stage. A name that is none is an error.
+  static absl::StatusOr<Verdict> FromName(std::string_view name);
+};
+
+// Whether it is the name of a bug's verdict.
+bool NamesABug(std::string_view name);
+
+// "front end" or "ptxas". Empty if it blames neither.
+std::string StageOf(const Verdict& verdict);
+
+absl::StatusOr<Verdict> Examine(const Testbed& testbed, const Subject& subject, const Build& build);
+
+}  // namespace warpsmith

@@ -1,0 +1,16 @@
+// What PTX defines and C++ does not.
+//
+// An optimiser may assume that none of it happens, so a launch that meets any can blame no front
+// end. PTX does not say whether a sum was signed in the source, so each of these is only possible.
+#pragma once
+
+#include <span>
+
+#include "oracles/ptx_emulator/machine.h"
+
+namespace warpsmith {
+
+// Call before the op runs. The first that it sees goes into the machine's report.
+void WatchForUndefinedCpp(Machine& machine, const Step& step, std::span<const int> threads);
+
+}  // namespace warpsmith

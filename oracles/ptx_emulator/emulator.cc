@@ -1,0 +1,174 @@
+#include "oracles/ptx_emulator/emulator.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "ir/program/verify.h"
+#include "oracles/ptx_emulator/map_steps.h"
+#include "oracles/ptx_emulator/outputs.h"
+#include "oracles/ptx_emulator/print_steps.h"
+#include "oracles/ptx_emulator/scheduler.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+// A miscompiled loop may never end, and each candidate of its reduction would wait for the limit.
+constexpr int64_t kMostCompiledStepsOfAThread = 1'000'000;
+constexpr int64_t kMostBlockBytes = int64_t{1} << 31;
+
+// The kernel's regions, then one for each argument's buffer, then the maps in global memory.
+std::vector<Region> MakeRegions(const Kernel& kernel, const Launch& launch) {
+  std::vector<Region> regions;
+  for (const ptx::Symbol& symbol : kernel.regions) {
+    Bytes bytes = symbol.initial;
+    bytes.resize(symbol.bytes);
+    regions.push_back({KnownCells(bytes), symbol.space == ptx::StateSpace::kGlobal});
+    if (symbol.unknown_initial) std::ranges::fill(regions.back().cells, Cell{0, 0xff, 0, false});
+  }
+  for (const Argument& argument : launch.arguments)
+    regions.push_back({KnownCells(argument.bytes), true});
+  for (size_t i = 0; i < 2 && kernel.has_records; ++i)
+    regions[kernel.regions.size() + i].may_race = false;
+  const auto pointer = [](size_t region) {
+    return KnownCells(LittleEndianBytes(RegionAddress(region), 8));
+  };
+  const std::vector<Field> fields = FieldsOf(launch);
+  auto field = fields.begin();
+  for (size_t i = 0; i < launch.arguments.size(); ++i) {
+    const Argument& argument = launch.arguments[i];
+    const size_t buffer = kernel.regions.size() + i;
+    Cells passed = argument.has_buffer() ? pointer(buffer) : KnownCells(argument.bytes);
+    if (argument.has_map()) passed = EncodeMap({RegionAddress(buffer), argument.tensor});
+    if (argument.kind == Argument::kGlobalMap) {
+      regions.push_back({std::exchange(passed, pointer(regions.size())), true});
+    }
+    if (argument.kind != Argument::kModuleMap) {
+      std::ranges::copy(passed, regions[field->parameter].cells.begin() + field->offset);
+      ++field;
+      continue;
+    }
+    // A variable that the kernel never names has no region.
+    const auto symbol = std::ranges::find(kernel.regions, argument.symbol, &ptx::Symbol::name);
+    if (symbol != kernel.regions.end())
+      regions[symbol - kernel.regions.begin()].cells = std::move(passed);
+  }
+  return regions;
+}
+
+// A kernel that states its cluster needs none in its launch.
+Dim3 ClusterOf(const Kernel& kernel, const Launch& launch) {
+  return kernel.required_cluster.empty() ? launch.cluster : ToDim3(kernel.required_cluster);
+}
+
+absl::Status CheckArguments(const Kernel& kernel, const Launch& launch) {
+  const std::vector<Field> fields = FieldsOf(launch);
+  if (const size_t count = fields.empty() ? 0 : fields.back().parameter + 1;
+      count != kernel.parameter_count) {
+    std::string parameters;
+    for (size_t i = 0; i < kernel.parameter_count; ++i) {
+      Append(parameters, i == 0 ? ": " : ", ", kernel.regions[i].name, " (",
+             kernel.regions[i].bytes, " bytes)");
+    }
+    return BadInput("got ", count, " --arg, and the kernel takes ", kernel.parameter_count,
+                    parameters);
+  }
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (i + 1 < fields.size() && fields[i + 1].offset > 0) continue;
+    const ptx::Symbol& parameter = kernel.regions[fields[i].parameter];
+    const int size = fields[i].offset + fields[i].size;
+    if (size != parameter.bytes &&
+        (fields[i].offset == 0 || RoundUp(size, parameter.alignment) != parameter.bytes)) {
+      return BadInput("--arg number ", fields[i].argument + 1, " passes ", size,
+                      " bytes, and the parameter ", parameter.name, " takes ", parameter.bytes);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckBlock(const Kernel& kernel, const Dim3& block) {
+  if (std::ranges::max(block) > 1024 || Volume(block) < 1 || Volume(block) > 1024)
+    return BadInput("a block has 1 to 1024 threads");
+  if (!kernel.required_threads.empty() && block != ToDim3(kernel.required_threads))
+    return BadInput("--block differs from the kernel's .reqntid");
+  if (!kernel.most_threads.empty() && Volume(block) > Volume(ToDim3(kernel.most_threads)))
+    return BadInput("--block has more threads than the kernel's .maxntid");
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+bool IsBeyondEmulator(const absl::Status& error) {
+  const auto says = [&](const char* words) { return absl::StrContains(error.message(), words); };
+  return absl::IsUnimplemented(error) && (says("the emulator lacks") || says("leaves open"));
+}
+
+absl::Status CheckLaunch(const Kernel& kernel, const Launch& launch) {
+  RETURN_IF_ERROR(CheckArguments(kernel, launch));
+  RETURN_IF_ERROR(CheckBlock(kernel, launch.block));
+  const Dim3 cluster = ClusterOf(kernel, launch);
+  if (Volume(launch.cluster) > 1 && launch.cluster != cluster)
+    return BadInput("--cluster differs from the cluster that the kernel states");
+  if (std::ranges::max(cluster) > 16 || Volume(cluster) > 16)
+    return BadInput("a cluster has at most 16 blocks");
+  for (size_t axis = 0; axis < launch.grid.size(); ++axis) {
+    if (launch.grid[axis] == 0 || cluster[axis] == 0 || launch.grid[axis] % cluster[axis] != 0) {
+      return BadInput("a grid is a whole number of clusters, and not empty");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Strictness strictness,
+                                Rehearsal* rehearsal) {
+  RETURN_IF_ERROR(CheckLaunch(kernel, launch));
+  const int64_t thread_bytes =
+      (kernel.slots * int64_t{sizeof(Value)}) + (kernel.local_bytes * int64_t{sizeof(Cell)});
+  const int64_t block_bytes = (thread_bytes * static_cast<int64_t>(Volume(launch.block))) +
+                              ((kernel.shared_bytes + launch.shared_bytes) * int64_t{sizeof(Cell)});
+  Launch geometry{"", launch.grid, launch.block, ClusterOf(kernel, launch), launch.shared_bytes};
+  const auto blocks = static_cast<int64_t>(Volume(geometry.cluster));
+  int64_t variable_bytes = 0;
+  for (const ptx::Symbol& symbol : kernel.regions)
+    variable_bytes += symbol.bytes * int64_t{sizeof(Cell)};
+  if ((block_bytes * blocks) + variable_bytes > kMostBlockBytes ||
+      kernel.shared_bytes + launch.shared_bytes > kMostSharedBytes)
+    return absl::UnimplementedError(
+        "the emulator's limits are 2 GiB for a cluster and 1 MiB of shared memory for a block");
+  std::vector<Region> regions = MakeRegions(kernel, launch);
+  Rehearsal unasked{kMostSteps};
+  Rehearsal& report = rehearsal != nullptr ? *rehearsal : unasked;
+  int64_t& budget = report.steps;
+  if (strictness == Strictness::kOneExecution && Volume(launch.grid) <= kMaxBlocks) {
+    budget = std::min(budget,
+                      kMostCompiledStepsOfAThread *
+                          static_cast<int64_t>((Volume(launch.grid) * Volume(launch.block)) + 2));
+  }
+  for (uint64_t number = 0; number < Volume(launch.grid) / blocks; ++number) {
+    Machine machine(kernel, geometry, strictness, regions, report, number);
+    budget -= block_bytes * blocks / 64;
+    RETURN_IF_ERROR(RunCluster(machine, budget));
+    for (const Region& shared : machine.shared)
+      report.dynamic_shared_reach = std::max(
+          report.dynamic_shared_reach, static_cast<int64_t>(shared.reach) - kernel.shared_bytes);
+  }
+  for (size_t i = 0; i < launch.arguments.size(); ++i)
+    report.reach.push_back(regions[kernel.regions.size() + i].reach);
+  return CollectOutputs(kernel, launch, std::move(regions), report.printed);
+}
+
+void AddOutputs(const Kernel& kernel, Launch& launch, int64_t steps) {
+  for (const ptx::Symbol& symbol : std::span(kernel.regions).subspan(kernel.parameter_count)) {
+    if (IsVisibleToHost(symbol))
+      launch.variables.push_back({symbol.name, static_cast<size_t>(symbol.bytes)});
+  }
+  if (std::ranges::count(kernel.steps, Step::kPrint, &Step::kind) == 0) return;
+  Rehearsal rehearsal{steps};
+  const bool followed = Emulate(kernel, launch, Strictness::kReference, &rehearsal).ok();
+  // With room to show text that a build prints too much.
+  launch.printed_bytes = followed ? rehearsal.printed.text.size() + 64 : kMostPrintedBytes;
+  launch.print_order = followed ? rehearsal.printed.order() : PrintOrder::kAnyLetters;
+}
+
+}  // namespace warpsmith

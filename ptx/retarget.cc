@@ -1,0 +1,42 @@
+#include "ptx/retarget.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+// One from before sm_80 builds for every later one, as any plain target does.
+bool BuildsFor(const std::string& written, const Arch& arch) {
+  const absl::StatusOr<Arch> target = ParseArch(written);
+  if (!target.ok()) return true;
+  if (target->suffix == "a") return *target == arch;
+  return target->number <= arch.number &&
+         (target->suffix.empty() || target->number / 10 == arch.number / 10);
+}
+
+std::string VersionText(int version) { return Cat(version / 10, ".", version % 10); }
+
+}  // namespace
+
+Retargeted Retarget(std::string ptx, const ptx::Module& module, const Arch& arch,
+                    int newest_version) {
+  std::string changes;
+  const auto change = [&](const char* directive, const ptx::Span& span, const std::string& to) {
+    Append(changes, changes.empty() ? "" : " and ", directive, " ",
+           ptx.substr(span.begin, span.end - span.begin), " to ", to);
+    ptx.replace(span.begin, span.end - span.begin, to);
+  };
+  int version = module.version;
+  // The later text first, so that the other span still holds.
+  if (!BuildsFor(module.target, arch)) {
+    change(".target", module.target_text, arch.name());
+    version = std::max(version, arch.oldest_ptx_version());
+  }
+  version = std::min(version, newest_version);
+  if (version != module.version) change(".version", module.version_text, VersionText(version));
+  return {std::move(ptx), std::move(changes)};
+}
+
+}  // namespace warpsmith

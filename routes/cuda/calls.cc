@@ -1,0 +1,167 @@
+// CUDA C++ for a call and its device function.
+
+#include "absl/strings/str_join.h"
+#include "routes/cuda/values.h"
+#include "routes/cuda/writer.h"
+
+namespace warpsmith {
+namespace {
+
+class CudaCallWriter {
+ public:
+  CudaCallWriter(CudaWriter& caller, const Statement& call)
+      : caller_(caller),
+        program_(caller.program()),
+        call_(call),
+        function_(caller.module().functions.at(&call)),
+        callee_(program_, caller.module()) {}
+
+  void Write() {
+    if (function_.constants_by_pointer) callee_.constants.emplace();
+    caller_.Open();
+    const std::string fields = Fields([](const Passed& p) { return p.way == Passed::kInStruct; });
+    const std::string results = Fields(IsReturned);
+    if (!fields.empty()) {
+      Append(declarations(), "\nstruct ", function_.name, "_values {", fields, " };\n");
+      caller_.Line(function_.name, "_values values;");
+      AddParameter(Cat(function_.name, "_values values"), "values");
+    }
+    if (!results.empty())
+      Append(declarations(), "\nstruct ", function_.name, "_results {", results, " };\n");
+    for (const Passed& passed : function_.passed) Send(passed);
+    if (function_.constants_by_pointer) AddParameter("const uint64_t* constants", "table");
+    const std::string result_type = results.empty() ? "void" : Cat(function_.name, "_results");
+    WriteFunction(result_type);
+    if (callee_.constants) {
+      caller_.Line("static __constant__ uint64_t table[] = {",
+                   absl::StrJoin(*callee_.constants, "ull, "),
+                   callee_.constants->empty() ? "0};" : "ull};");
+    }
+    caller_.Line(results.empty() ? "" : Cat("const ", result_type, " results = "), function_.name,
+                 "(", arguments_, ");");
+    for (const Passed& passed : function_.passed) {
+      if (IsReturned(passed)) Copy(caller_, passed, NameOf(passed), "results." + NameOf(passed));
+      if (IsStaged(passed) && passed.written) Unstage(caller_, passed, "s");
+    }
+    caller_.Close();
+  }
+
+ private:
+  static bool IsReturned(const Passed& passed) { return passed.written && !passed.by_pointer(); }
+  // It travels as its bits in an array of its own, as classes such as __half cannot be volatile.
+  static bool IsStaged(const Passed& passed) { return passed.way > Passed::kLocal; }
+  static std::string NameOf(const Passed& passed) { return Cat("v", passed.variable); }
+
+  std::string& declarations() { return caller_.module().declarations; }
+  const Variable& Of(const Passed& passed) const { return program_.variables[passed.variable]; }
+  std::string Extent(const Passed& passed) const {
+    return Of(passed).size > 1 ? Cat("[", Of(passed).size, "]") : "";
+  }
+  Type RawType(const Passed& passed) const {
+    return Of(passed).type == Type::kPred ? Type::kPred : UnsignedType(Bits(Of(passed).type));
+  }
+
+  template <typename Predicate>
+  std::string Fields(const Predicate& belongs) const {
+    std::string text;
+    for (const Passed& passed : function_.passed) {
+      if (belongs(passed))
+        Append(text, " ", CudaType(Of(passed).type), " ", NameOf(passed), Extent(passed), ";");
+    }
+    return text;
+  }
+
+  void AddParameter(const std::string& parameter, const std::string& argument) {
+    Append(parameters_, ", ", parameter);
+    Append(arguments_, ", ", argument);
+  }
+
+  // What stands before a statement on element `i`.
+  std::string ForEach(const Passed& passed) const {
+    return Of(passed).size > 1 ? Cat("for (int i = 0; i < ", Of(passed).size, "; ++i) ") : "";
+  }
+  std::string At(const Passed& passed) const { return Of(passed).size > 1 ? "[i]" : ""; }
+  std::string Staged(const Passed& passed, const char* prefix) const {
+    return Cat(prefix, passed.variable, Of(passed).size > 1 ? "[i]" : "[0]");
+  }
+
+  void Copy(CudaWriter& writer, const Passed& passed, const std::string& to,
+            const std::string& from) const {
+    writer.Line(ForEach(passed), to, At(passed), " = ", from, At(passed), ";");
+  }
+  void Stage(CudaWriter& writer, const Passed& passed, const char* prefix) const {
+    writer.Line(ForEach(passed), Staged(passed, prefix), " = ",
+                CudaBitCast(NameOf(passed) + At(passed), Of(passed).type, RawType(passed)), ";");
+  }
+  void Unstage(CudaWriter& writer, const Passed& passed, const char* prefix) const {
+    writer.Line(ForEach(passed), NameOf(passed), At(passed), " = ",
+                CudaBitCast(Staged(passed, prefix), RawType(passed), Of(passed).type), ";");
+  }
+
+  void Send(const Passed& passed) {
+    const std::string type = CudaType(Of(passed).type);
+    const std::string name = NameOf(passed);
+    if (passed.way == Passed::kValue) AddParameter(Cat(type, " ", name), name);
+    if (passed.way == Passed::kInStruct) Copy(caller_, passed, "values." + name, name);
+    if (passed.way == Passed::kLocal)
+      AddParameter(
+          Cat(passed.written ? "" : "const ", type, Of(passed).size > 1 ? "* " : "& ", name), name);
+    if (!IsStaged(passed)) return;
+    const std::string raw = CudaType(RawType(passed));
+    const std::string staging = Cat("s", passed.variable);
+    const bool is_volatile = passed.way == Passed::kVolatileLocal;
+    if (is_volatile) {
+      caller_.Line("volatile ", raw, " ", staging, "[", Of(passed).size, "];");
+    } else {
+      const bool shared = passed.way == Passed::kShared;
+      caller_.Line(shared ? "__shared__ " : "static __device__ ", raw, " all_", staging, "[",
+                   shared ? program_.threads : program_.all_threads(), "][", Of(passed).size, "];");
+      caller_.Line(raw, "* ", staging, " = all_", staging, "[",
+                   shared ? "" : "blockIdx.x * blockDim.x + ", "threadIdx.x];");
+    }
+    Stage(caller_, passed, "s");
+    AddParameter(Cat(is_volatile ? "volatile " : "", raw, "* p", passed.variable), staging);
+  }
+
+  void WriteFunction(const std::string& result_type) {
+    const char* inlining = function_.is_extern ? "" : "__forceinline__ ";
+    const std::string head = Cat(function_.is_extern ? "" : "static ", "__device__ ",
+                                 call_.Has(Option::kNoInline) ? "__noinline__ " : inlining,
+                                 result_type, " ", function_.name, "(", parameters_, ")");
+    if (function_.is_extern) Append(declarations(), "extern ", head, ";\n");
+    callee_.Open("\n", head, " ");
+    for (const int variable : function_.own) callee_.DeclareZeroed(variable);
+    for (const Passed& passed : function_.passed) {
+      if (passed.way == Passed::kInStruct)
+        callee_.Line("auto& ", NameOf(passed), " = values.", NameOf(passed), ";");
+      if (!IsStaged(passed)) continue;
+      callee_.DeclareZeroed(passed.variable);
+      Unstage(callee_, passed, "p");
+    }
+    EmitCudaBlock(callee_, call_.blocks[0], 0);
+    if (result_type != "void") callee_.Line(result_type, " results;");
+    for (const Passed& passed : function_.passed) {
+      if (IsReturned(passed)) Copy(callee_, passed, "results." + NameOf(passed), NameOf(passed));
+      if (IsStaged(passed) && passed.written) Stage(callee_, passed, "p");
+    }
+    if (result_type != "void") callee_.Line("return results;");
+    callee_.Close();
+    caller_.module().units[function_.unit] += callee_.text();
+  }
+
+  CudaWriter& caller_;
+  const Program& program_;
+  const Statement& call_;
+  const DeviceFunction& function_;
+  CudaWriter callee_;
+  std::string parameters_ = "uint8_t* out, const uint8_t* in, const uint8_t* uniform";
+  std::string arguments_ = "out, in, uniform";
+};
+
+}  // namespace
+
+void EmitCudaCall(CudaWriter& writer, const Statement& call) {
+  CudaCallWriter(writer, call).Write();
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,163 @@
+// CUDA C++ for loads, stores and recasts.
+
+#include "routes/cuda/values.h"
+#include "routes/cuda/writer.h"
+
+namespace warpsmith {
+namespace {
+
+// CUDA's own vector type of `count` elements, if there is one.
+std::string BuiltInVector(Type type, int count) {
+  constexpr std::array kIntegers = {"uchar", "ushort", "uint", "ulonglong",
+                                    "char",  "short",  "int",  "longlong"};
+  if (count > 4) return "";
+  if (IsInteger(type))
+    return Cat(kIntegers[static_cast<int>(type) - static_cast<int>(Type::kU8)], count);
+  return type == Type::kF32 || type == Type::kF64 ? Cat(CudaType(type), count) : "";
+}
+
+// Reading or writing bytes through two types would break C++'s aliasing rule, which memcpy does
+// not.
+bool SharesBytes(const Program& program, const Statement& access) {
+  const auto record = [](Space space) { return space == Space::kUniform ? Space::kInput : space; };
+  const auto end = [&](const Statement& statement) {
+    return statement.index.highest() + program.AccessBytes(statement);
+  };
+  bool shares = false;
+  ForEachStatement(program.body, [&](const Statement& other) {
+    shares = shares || (other.is_access() && &other != &access &&
+                        record(other.space) == record(access.space) &&
+                        other.index.offset < end(access) && access.index.offset < end(other));
+  });
+  return shares;
+}
+
+class AccessWriter {
+ public:
+  AccessWriter(CudaWriter& writer, const Statement& access)
+      : writer_(writer),
+        access_(access),
+        load_(access.kind == Statement::kLoad),
+        type_(writer.program().Of(access.accessed()).type),
+        count_(access.width / SizeOf(type_)),
+        by_memcpy_(access.style % 6 == 5 || SharesBytes(writer.program(), access)) {}
+
+  void Write() {
+    for (int first = 0; first < access_.elements(); first += count_) {
+      if (count_ == 1 && !by_memcpy_) {
+        Move(Element(first), Through(CudaType(type_), first));
+      } else {
+        WriteVector(first);
+      }
+    }
+  }
+
+ private:
+  std::string Element(int step) const {
+    return writer_.ElementText(access_.accessed(), {Cat(step)});
+  }
+
+  std::string Address(int first) const {
+    constexpr std::array kBases = {"in", "uniform", "out"};
+    Index index = access_.index;
+    index.offset += first * SizeOf(type_);
+    std::string base = access_.space == Space::kTile
+                           ? Cat("tile", access_.tile, " + v", access_.place_variable)
+                           : kBases[static_cast<size_t>(access_.space)];
+    if (access_.rank_variable != kNoVariable)
+      base = Cat("(uint8_t*)__cluster_map_shared_rank(", base, ", v", access_.rank_variable, ")");
+    return Cat(base, " + ", CudaWriter::IndexText(index));
+  }
+
+  std::string Through(const std::string& type, int first) const {
+    return Cat("*reinterpret_cast<", load_ ? "const " : "", type, "*>(", Address(first), ")");
+  }
+
+  void Move(const std::string& registers, const std::string& memory) {
+    writer_.Line(load_ ? registers : memory, " = ", load_ ? memory : registers, ";");
+  }
+
+  void Transfer(const std::string& vector, int first) {
+    const std::string aligned =
+        Cat("__builtin_assume_aligned(", Address(first), ", ", access_.width, ")");
+    if (by_memcpy_) {
+      writer_.Line("memcpy(", load_ ? "&x" : aligned, ", ", load_ ? aligned : "&x", ", sizeof x);");
+    } else {
+      Move("x", Through(vector, first));
+    }
+  }
+
+  void WriteVector(int first) {
+    // Some of CUDA's packed types are not trivially copyable, so memcpy moves their bits.
+    const Type lane = by_memcpy_ && Lanes(type_) > 1 ? UnsignedType(Bits(type_)) : type_;
+    const std::string built_in = access_.style % 2 == 0 ? BuiltInVector(lane, count_) : "";
+    const std::string vector =
+        built_in.empty() ? Cat("Vector<", CudaType(lane), ", ", count_, ">") : built_in;
+    writer_.Open();
+    writer_.Line(vector, " x;");
+    if (load_) Transfer(vector, first);
+    for (int i = 0; i < count_; ++i) {
+      const std::string member =
+          built_in.empty() ? Cat("x.lane[", i, "]") : Cat("x.", std::string(1, "xyzw"[i]));
+      if (load_) {
+        writer_.Line(Element(first + i), " = ", CudaBitCast(member, lane, type_), ";");
+      } else {
+        writer_.Line(member, " = ", CudaBitCast(Element(first + i), type_, lane), ";");
+      }
+    }
+    if (!load_) Transfer(vector, first);
+    writer_.Close();
+  }
+
+  CudaWriter& writer_;
+  const Statement& access_;
+  bool load_;
+  Type type_;
+  int count_;  // Elements in one access.
+  bool by_memcpy_;
+};
+
+}  // namespace
+
+void EmitCudaAccess(CudaWriter& writer, const Statement& access) {
+  AccessWriter(writer, access).Write();
+}
+
+// Through memcpy, or with shifts.
+void EmitCudaRecast(CudaWriter& writer, const Statement& recast) {
+  const Program& program = writer.program();
+  const Type from = program.Of(recast.sources[0]).type;
+  const Type to = program.Of(recast.target).type;
+  const Type from_bits = UnsignedType(Bits(from));
+  const Type to_bits = UnsignedType(Bits(to));
+  const auto source = [&](int i) {
+    return CudaBitCast(writer.ElementText(recast.sources[0], {Cat(i)}), from, from_bits);
+  };
+  const auto assign = [&](int i, const std::string& bits) {
+    writer.Line(writer.ElementText(recast.target, {Cat(i)}), " = ", CudaBitCast(bits, to_bits, to),
+                ";");
+  };
+  if (recast.style % 2 == 1) {
+    std::string values;
+    for (int i = 0; i < program.RecastSources(recast); ++i)
+      Append(values, i > 0 ? ", " : "", source(i));
+    writer.Open();
+    writer.Line("const ", CudaType(from_bits), " from[] = {", values, "};");
+    writer.Line(CudaType(to_bits), " to[", recast.elements(), "];");
+    writer.Line("memcpy(to, from, sizeof to);");
+    for (int i = 0; i < recast.elements(); ++i) assign(i, Cat("to[", i, "]"));
+    writer.Close();
+    return;
+  }
+  for (int i = 0; i < recast.elements(); ++i) {
+    const int first = i * Bits(to) / Bits(from);
+    const int skipped = i * Bits(to) % Bits(from);
+    std::string bits = Cat(source(first), skipped > 0 ? Cat(" >> ", skipped) : "");
+    for (int part = 1; part < Bits(to) / Bits(from); ++part) {
+      Append(bits, " | ", CudaType(to_bits), "(", source(first + part), ") << ", part * Bits(from));
+    }
+    assign(i, Cat(CudaType(to_bits), "(", bits, ")"));
+  }
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,286 @@
+#include "routes/cuda/print.h"
+
+#include <algorithm>
+
+#include "generators/lower/lower.h"
+#include "ir/program/jumps.h"
+#include "routes/cuda/prelude.h"
+#include "routes/cuda/values.h"
+#include "routes/cuda/writer.h"
+#include "routes/print/launches.h"
+
+namespace warpsmith {
+namespace {
+
+std::string ConstantText(CudaWriter& writer, const Op& op, int position, uint64_t bits) {
+  const Type type = op.operands[position];
+  if (!writer.constants || position == op.literal_operand || type == Type::kPred)
+    return CudaLiteral(type, bits);
+  const Type raw = UnsignedType(Bits(type));
+  writer.constants->push_back(bits);
+  return CudaBitCast(Cat(CudaType(raw), "(constants[", writer.constants->size() - 1, "])"), raw,
+                     type);
+}
+
+// twiddled_widen computes with subnormal f32s, so it is right only where they are kept.
+int StyleIn(const Build& build, const Statement& apply) {
+  const Op& op = *apply.op;
+  const bool unfit = build.Allows(BuildOption::kFtz) && IsPlainCuda(op, apply.style) &&
+                     op.cuda[apply.style % op.cuda.size()].starts_with("twiddled_widen");
+  return unfit ? 0 : apply.style;
+}
+
+void EmitApply(CudaWriter& writer, const Statement& apply) {
+  const Program& program = writer.program();
+  std::vector<std::string> position;
+  for (const int extent : apply.shape) {
+    const std::string& counter = position.emplace_back(1, "ijk"[position.size()]);
+    if (apply.style >= 4) writer.Line(apply.style == 11 ? "#pragma unroll 1" : "#pragma unroll");
+    writer.Open("for (int ", counter, " = 0; ", counter, " < ", extent, "; ++", counter, ") ");
+  }
+  std::vector<std::string> sources;
+  for (int i = 0; i < apply.op->arity(); ++i) {
+    const Operand& source = apply.sources[i];
+    const Type type = apply.op->operands[i];
+    sources.push_back(source.is_constant() ? ConstantText(writer, *apply.op, i, source.constant)
+                                           : CudaBitCast(writer.ElementText(source, position),
+                                                         program.Of(source).type, type));
+  }
+  writer.Line(CudaAssignment(*apply.op, StyleIn(writer.module().build, apply),
+                             writer.ElementText(apply.target, position),
+                             program.Of(apply.target).type, sources));
+  for (size_t i = 0; i < position.size(); ++i) writer.Close();
+}
+
+void EmitInstruction(CudaWriter& writer, const Statement& statement) {
+  const Instruction& instruction = *statement.instruction;
+  const auto elements = [&](const Operand& view, const Fragment& fragment) {
+    CudaFragment text{view.is_constant() ? std::nullopt
+                                         : std::optional(writer.program().Of(view).type)};
+    for (int number = 0; number < fragment.count; ++number) {
+      text.elements.push_back(view.is_constant() ? Cat(SignExtend(view.constant, 32))
+                                                 : writer.ElementText(view, {Cat(number)}));
+    }
+    return text;
+  };
+  std::vector<CudaFragment> sources;
+  sources.reserve(statement.sources.size());
+  for (size_t i = 0; i < statement.sources.size(); ++i)
+    sources.push_back(elements(statement.sources[i], instruction.operands[i]));
+  writer.Line(
+      CudaInstruction(instruction, elements(statement.target, instruction.result), sources));
+}
+
+// Whether a `break` in `block` leaves a loop outside it.
+bool Breaks(const Block& block) {
+  return std::ranges::any_of(block, [](const Statement& statement) {
+    return statement.kind == Statement::kBreak ||
+           (statement.kind != Statement::kLoop && std::ranges::any_of(statement.blocks, Breaks));
+  });
+}
+
+void EmitSwitch(CudaWriter& writer, const Statement& branch, int depth) {
+  const size_t last = branch.blocks.size() - 1;
+  if (!std::ranges::any_of(branch.blocks, Breaks)) {
+    writer.Open("switch (", CudaWriter::IndexText(branch.index), ") ");
+    for (size_t i = 0; i <= last; ++i) {
+      writer.Open(i == last && branch.style % 2 == 0 ? "default: " : Cat("case ", i, ": "));
+      EmitCudaBlock(writer, branch.blocks[i], depth + 1);
+      writer.Line("break;");
+      writer.Close();
+    }
+    writer.Close();
+    return;
+  }
+  // In a C++ switch, `break` would mean the switch.
+  writer.Open();
+  writer.Line("const int choice", depth, " = ", CudaWriter::IndexText(branch.index), ";");
+  for (size_t i = 0; i <= last; ++i) {
+    writer.Open(i > 0 ? "else " : "", "if (choice", depth, " == ", i, ") ");
+    EmitCudaBlock(writer, branch.blocks[i], depth + 1);
+    writer.Close();
+  }
+  writer.Close();
+}
+
+void AssignCounter(CudaWriter& writer, const Statement& loop, const std::string& pass) {
+  if (!loop.has_target()) return;
+  writer.Line(writer.ElementText(loop.target), " = ",
+              CudaBitCast(pass, Type::kS32, writer.program().Of(loop.target).type), ";");
+}
+
+bool HasOuterJump(const Statement& loop) {
+  return AnyStatement(loop.blocks[0], [](const Statement& one) { return one.Has(Option::kOuter); });
+}
+
+// A goto may not pass a declaration, so each part of such a loop has braces of its own.
+void EmitLoopWithLabels(CudaWriter& writer, const Statement& loop, int depth) {
+  const std::span<const Statement> first = BeforeSideEntry(loop);
+  const std::string pass = Cat("pass", depth);
+  const std::string trips = Cat("trips", depth);
+  const std::string name = writer.NewLabel();
+  const auto part = [&](std::span<const Statement> statements, bool starts_pass) {
+    writer.Open();
+    if (starts_pass) AssignCounter(writer, loop, pass);
+    EmitCudaBlock(writer, statements, depth + 1);
+    writer.Close();
+  };
+  writer.loops.push_back(name);
+  writer.Open();
+  writer.Line("int ", pass, " = 0, ", trips, " = ", CudaWriter::IndexText(loop.index), ";");
+  if (!first.empty()) {
+    writer.Open("if (", trips, " % 2 == 1) ");
+    part(first, true);
+    writer.Line("goto ", name, "_middle;");
+    writer.Close();
+  }
+  if (loop.style % 4 == 3) writer.Line("#pragma unroll 1");
+  writer.Open("for (; ", pass, " < ", trips, "; ++", pass, ") ");
+  part(first, true);
+  writer.Line(name, "_middle:");
+  part(std::span(loop.blocks[0]).subspan(first.size()), false);
+  writer.Line(name, "_next:;");
+  writer.Close();
+  writer.Line(name, "_end:;");
+  writer.Close();
+  writer.loops.pop_back();
+}
+
+void EmitLoop(CudaWriter& writer, const Statement& loop, int depth) {
+  if (HasOuterJump(loop) || !BeforeSideEntry(loop).empty()) {
+    EmitLoopWithLabels(writer, loop, depth);
+    return;
+  }
+  const std::string trips = CudaWriter::IndexText(loop.index);
+  const std::string pass = Cat("pass", depth);
+  if (loop.style % 4 == 3) writer.Line("#pragma unroll 1");
+  if (loop.index == kEndless) {
+    writer.Open("while (true) ");
+  } else if (loop.style % 3 == 2 && !loop.has_target()) {
+    writer.Open("for (int ", pass, " = ", trips, "; ", pass, " > 0; --", pass, ") ");
+  } else {
+    writer.Open("for (int ", pass, " = 0, trips", depth, " = ", trips, "; ", pass, " < trips",
+                depth, "; ++", pass, ") ");
+  }
+  if (loop.index != kEndless) AssignCounter(writer, loop, pass);
+  EmitCudaBlock(writer, loop.blocks[0], depth + 1);
+  writer.Close();
+}
+
+// Both loops that an outer jump leaves have labels.
+std::string JumpText(const CudaWriter& writer, const Statement& jump) {
+  const bool breaks = jump.kind == Statement::kBreak;
+  if (!jump.Has(Option::kOuter)) return breaks ? "break;" : "continue;";
+  return Cat("goto ", writer.loops.end()[-2], breaks ? "_end;" : "_next;");
+}
+
+void DeclareBinding(const Binding& binding, int blocks, std::string& parameters,
+                    std::string& module) {
+  switch (binding.kind) {
+    case Binding::kMapParameter:
+    case Binding::kOriginalMap:
+      Append(parameters, ", const __grid_constant__ TensorMap ", binding.name);
+      break;
+    case Binding::kConstantMap:
+      // nvcc's host code looks for it outside the namespace.
+      Append(module, "}  // namespace warpsmith\n__constant__ warpsmith::TensorMap ", binding.name,
+             ";\nnamespace warpsmith {\n");
+      break;
+    case Binding::kWorkspace:
+      Append(module, "__device__ __align__(128) TensorMap ", binding.name, "[", blocks, "];\n");
+      break;
+    case Binding::kMapPointer: Append(parameters, ", const TensorMap* ", binding.name); break;
+    case Binding::kDataPointer: Append(parameters, ", void* ", binding.name); break;
+    case Binding::kPolicy: Append(parameters, ", uint64_t ", binding.name);
+  }
+}
+
+std::string Attributes(const Program& program, const Build& build) {
+  std::string text =
+      program.cluster > 1 ? Cat("__cluster_dims__(", program.cluster, ", 1, 1) ") : "";
+  if (build.Has(BuildOption::kBoundThreads))
+    Append(text, "__launch_bounds__(", program.threads, ") ");
+  if (build.Has(BuildOption::kBoundBlocks))
+    Append(text, "__launch_bounds__(", program.threads, ", ", ResidentBlocks(program), ") ");
+  return text;
+}
+
+void EmitKernel(const Program& source, const std::string& name, CudaModule& whole) {
+  const Build& build = whole.build;
+  const Lowered lowered = Lower(source, {.route = Route::kCuda, .arch = build.arch}, name);
+  const Program& program = lowered.program;
+  std::string module;
+  std::string parameters = "uint8_t* out, const uint8_t* uniform";
+  for (size_t i = 0; i < program.variables.size(); ++i) {
+    const Variable& variable = program.variables[i];
+    if (variable.role == Variable::kParameter)
+      Append(parameters, ", ", CudaType(variable.type), " v", i);
+  }
+  for (const Binding& binding : BindingsOf(source, name))
+    DeclareBinding(binding, program.blocks, parameters, module);
+
+  whole.functions = PlanFunctions(program, name, build);
+  CudaWriter writer(program, whole);
+  writer.Open("\n", module, "extern \"C\" __global__ void ", Attributes(program, build), name, "(",
+              parameters, ") ");
+  const std::string record = program.blocks > 1
+                                 ? Cat("(blockIdx.x * ", program.threads, " + threadIdx.x)")
+                                 : "threadIdx.x";
+  writer.Line("const uint8_t* in = uniform + ", record, " * ", program.input_bytes, ";");
+  writer.Line("out += ", record, " * ", program.output_bytes, ";");
+  for (size_t i = 0; i < program.tiles.size(); ++i) {
+    writer.Line("__shared__ __align__(", lowered.tile_alignment, ") uint8_t tile", i, "[",
+                program.tiles[i].bytes, "];");
+  }
+  if (lowered.mbarriers > 0) writer.Line("__shared__ uint64_t mbarriers[", lowered.mbarriers, "];");
+  for (size_t i = 0; i < program.variables.size(); ++i) {
+    const Variable& variable = program.variables[i];
+    if (variable.role == Variable::kBlockId) writer.Line("const uint32_t v", i, " = blockIdx.x;");
+    if (variable.role == Variable::kThreadId) writer.Line("const uint32_t v", i, " = threadIdx.x;");
+    if (variable.writable()) writer.DeclareZeroed(static_cast<int>(i));
+  }
+  EmitCudaBlock(writer, program.body, 0);
+  writer.Close();
+  whole.units[0] += writer.text();
+}
+
+}  // namespace
+
+void EmitCudaBlock(CudaWriter& writer, std::span<const Statement> block, int depth) {
+  for (const Statement& statement : block) {
+    const std::optional<Guard>& guard = statement.guard;
+    if (guard)
+      writer.Open("if (", guard->negated ? "!" : "", writer.ElementText(guard->predicate), ") ");
+    switch (statement.kind) {
+      case Statement::kApply: EmitApply(writer, statement); break;
+      case Statement::kRecast: EmitCudaRecast(writer, statement); break;
+      case Statement::kLoad:
+      case Statement::kStore: EmitCudaAccess(writer, statement); break;
+      case Statement::kIf:
+        EmitCudaBlock(writer, statement.blocks[0], depth + 1);
+        if (!statement.blocks[1].empty()) writer.Else();
+        EmitCudaBlock(writer, statement.blocks[1], depth + 1);
+        break;
+      case Statement::kSwitch: EmitSwitch(writer, statement, depth); break;
+      case Statement::kLoop: EmitLoop(writer, statement, depth); break;
+      case Statement::kBreak:
+      case Statement::kContinue: writer.Line(JumpText(writer, statement)); break;
+      case Statement::kCall: EmitCudaCall(writer, statement); break;
+      case Statement::kExit: writer.Line("return;"); break;
+      default: EmitInstruction(writer, statement);
+    }
+    if (guard) writer.Close();
+  }
+}
+
+std::string EmitCuda(std::span<const Program* const> programs, const Build& build) {
+  CudaModule module{build};
+  for (int i = 0; i < std::ssize(programs); ++i)
+    EmitKernel(*programs[i], KernelName(i, build), module);
+  const auto& [first, second] = module.units;
+  if (second.empty()) return WithCudaPrelude(module.declarations + first);
+  return WithCudaPrelude(Cat(module.declarations, "\n#if ", kUnitMacro, " != 2\n", first,
+                             "#endif\n\n#if ", kUnitMacro, " != 1\n", second, "#endif\n"));
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,106 @@
+// CuTe DSL for loads, stores and recasts.
+
+#include "routes/cute/writer.h"
+
+namespace warpsmith {
+namespace {
+
+enum Way : uint8_t { kByAtom, kByPredicatedAtom, kByAutovec, kByVector, kByElements };
+
+Way WayOf(const Statement& access) {
+  if (access.style >= kInlinePtxStyle || (access.elements() == 1 && access.style == 0))
+    return kByElements;
+  return static_cast<Way>(access.style % (kByElements + 1));
+}
+
+// Whether the registers can be one side of a copy as they lie.
+bool IsInPlace(const Program& program, const Statement& access) {
+  const Operand& view = access.accessed();
+  return access.elements() > 1 && view.strides == std::vector{1} && !view.start.dynamic() &&
+         view.start.offset * SizeOf(program.Of(view).type) % access.width == 0;
+}
+
+std::string MemoryOf(const CuteWriter& writer, const Statement& access) {
+  constexpr std::array kPointers = {"own", "inputs", "out"};
+  const bool in_tile = access.space == Space::kTile;
+  return Cat(
+      "memory(", in_tile ? Cat("tile", access.tile) : kPointers[static_cast<size_t>(access.space)],
+      ", ", in_tile ? Cat("Int32(", writer.ElementText({access.place_variable}), ") + ") : "",
+      writer.IndexText(access.index), ", ", access.width, ", ",
+      CuteType(writer.program().Of(access.accessed()).type), ", ", access.elements(), ")");
+}
+
+// Moves each element between `view` and a tensor of just their number.
+void MoveElements(CuteWriter& writer, const Operand& view, const std::string& tensor, int count,
+                  bool to_view) {
+  const std::string i = count > 1 ? writer.Fresh("i") : "0";
+  if (count > 1) writer.Open("for ", i, " in cutlass.range_constexpr(", count, ")");
+  const std::string own = writer.ElementText(view, {i});
+  const std::string other = Cat(tensor, "[", i, "]");
+  const Type type = writer.program().Of(view).type;
+  // What is read through a pointer is signed, whatever the pointer was made as.
+  const std::string read =
+      CuteType(type).starts_with("Uint") ? Cat(CuteType(type), "(", other, ")") : other;
+  writer.Line(to_view ? own : other, " = ", to_view ? read : own);
+  if (count > 1) writer.Close();
+}
+
+std::string NewRegisters(CuteWriter& writer, Type type, int count) {
+  const std::string name = writer.Fresh("part");
+  writer.Line(name, " = cute.make_rmem_tensor(", count, ", ", CuteType(type), ")");
+  return name;
+}
+
+}  // namespace
+
+bool IsPredicatedCopy(const Program& program, const Statement& access) {
+  return access.is_access() && access.guard && WayOf(access) == kByPredicatedAtom &&
+         (access.kind == Statement::kStore || IsInPlace(program, access));
+}
+
+void EmitCuteAccess(CuteWriter& writer, const Statement& access) {
+  const Program& program = writer.program();
+  const Operand& view = access.accessed();
+  const bool load = access.kind == Statement::kLoad;
+  const int count = access.elements();
+  const Way way = WayOf(access);
+  const std::string memory = MemoryOf(writer, access);
+  if (way == kByElements) return MoveElements(writer, view, memory, count, load);
+
+  const bool in_place = IsInPlace(program, access);
+  std::string registers = Cat("v", view.variable);
+  if (!in_place) {
+    registers = NewRegisters(writer, program.Of(view).type, count);
+  } else if (count != program.Of(view).size) {
+    registers = Cat("view(", registers, ", ", view.start.offset, ", ", count, ", 1)");
+  }
+  if (!in_place && !load) MoveElements(writer, view, registers, count, false);
+  const std::string& from = load ? memory : registers;
+  const std::string& to = load ? registers : memory;
+  if (way == kByVector) {
+    writer.Line(to, ".store(", from, ".load())");
+  } else if (way == kByAutovec) {
+    writer.Line("cute.autovec_copy(", from, ", ", to, ")");
+  } else {
+    writer.Line("copy_by(", 8 * access.width, ", ", from, ", ", to,
+                access.guard && IsPredicatedCopy(program, access)
+                    ? ", when=" + writer.ConditionText(*access.guard)
+                    : "",
+                ")");
+  }
+  if (!in_place && load) MoveElements(writer, view, registers, count, true);
+}
+
+void EmitCuteRecast(CuteWriter& writer, const Statement& recast) {
+  const Program& program = writer.program();
+  const int count = program.RecastSources(recast);
+  const std::string packed = NewRegisters(writer, program.Of(recast.sources[0]).type, count);
+  MoveElements(writer, recast.sources[0], packed, count, false);
+  const Type type = program.Of(recast.target).type;
+  MoveElements(
+      writer, recast.target,
+      Cat("memory(", packed, ".iterator, 0, 1, ", CuteType(type), ", ", recast.elements(), ")"),
+      recast.elements(), true);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,280 @@
+#include "routes/cute/print.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "generators/lower/jumps.h"
+#include "generators/lower/lower.h"
+#include "routes/cute/prelude.h"
+#include "routes/cute/verify.h"
+#include "routes/cute/writer.h"
+#include "routes/print/launches.h"
+
+namespace warpsmith {
+namespace {
+
+void EmitBlock(CuteWriter& writer, const Block& block);
+
+template <typename... Pieces>
+void EmitUnder(CuteWriter& writer, const Block& block, const Pieces&... head) {
+  writer.Open(head...);
+  EmitBlock(writer, block);
+  writer.Close();
+}
+
+void EmitIf(CuteWriter& writer, const Statement& branch, const Guard& guard) {
+  if (branch.style % 6 != 5) {
+    EmitUnder(writer, branch.blocks[0], "if ", writer.ConditionText(guard));
+    if (!branch.blocks[1].empty()) EmitUnder(writer, branch.blocks[1], "else");
+    return;
+  }
+  // The two sides in turn, told apart at compile time.
+  const std::string taken = writer.Fresh("taken");
+  const std::string side = writer.Fresh("side");
+  writer.Line(taken, " = ", writer.ConditionText(guard));
+  writer.Open("for ", side, " in cutlass.range_constexpr(2)");
+  writer.Open("if cutlass.const_expr(", side, " == 0)");
+  EmitUnder(writer, branch.blocks[0], "if ", taken);
+  writer.Close();
+  EmitUnder(writer, branch.blocks[1], "elif not ", taken);
+  writer.Close();
+}
+
+void EmitSwitch(CuteWriter& writer, const Statement& branch) {
+  const std::string choice = writer.Fresh("choice");
+  writer.Line(choice, " = ", writer.IndexText(branch.index));
+  for (size_t i = 0; i < branch.blocks.size(); ++i) {
+    const std::string test = Cat(choice, " == ", i);
+    EmitUnder(writer, branch.blocks[i], i == 0 ? "if " : "elif ",
+              branch.index.dynamic() ? test : Cat("cutlass.const_expr(", test, ")"));
+  }
+}
+
+void EmitLoop(CuteWriter& writer, const Statement& loop) {
+  constexpr int kMostUnrolled = 4;
+  if (loop.index == kEndless)
+    return EmitUnder(writer, loop.blocks[0], "while not ", writer.ElementText(loop.sources[0]));
+  const std::string pass = writer.Fresh("pass");
+  const std::string trips = writer.IndexText(loop.index);
+  const bool counts_itself = loop.style % 6 == 4;
+  if (counts_itself) {
+    const std::string end = writer.Fresh("end");
+    writer.Line(pass, ", ", end, " = Int32(0), ", trips);
+    writer.Open("while ", pass, " < ", end);
+  } else if (loop.style % 2 == 1 && !loop.index.dynamic() && loop.index.offset <= kMostUnrolled) {
+    writer.Open("for ", pass, " in cutlass.range_constexpr(", trips, ")");
+  } else {
+    writer.Open("for ", pass, " in cutlass.range(", trips,
+                loop.style % 3 == 0 ? "" : Cat(", unroll=", loop.style % 3), ")");
+  }
+  if (loop.has_target()) {
+    writer.Line(writer.ElementText(loop.target), " = ",
+                CuteBitCast(Cat("dynamic(Int32(", pass, "))"), Type::kS32,
+                            writer.program().Of(loop.target).type));
+  }
+  EmitBlock(writer, loop.blocks[0]);
+  if (counts_itself) writer.Line(pass, " += 1");
+  writer.Close();
+}
+
+void EmitBlock(CuteWriter& writer, const Block& block) {
+  for (const Statement& statement : block) {
+    const std::optional<Guard>& guard = statement.guard;
+    if (guard && statement.kind == Statement::kIf) {
+      EmitIf(writer, statement, *guard);
+      continue;
+    }
+    const bool branches = guard && !IsPredicatedCopy(writer.program(), statement);
+    if (branches) writer.Open("if ", writer.ConditionText(*guard));
+    switch (statement.kind) {
+      case Statement::kApply: EmitCuteApply(writer, statement); break;
+      case Statement::kRecast: EmitCuteRecast(writer, statement); break;
+      case Statement::kLoad:
+      case Statement::kStore: EmitCuteAccess(writer, statement); break;
+      case Statement::kSwitch: EmitSwitch(writer, statement); break;
+      case Statement::kLoop: EmitLoop(writer, statement); break;
+      case Statement::kCall:
+        writer.call = &statement;
+        EmitBlock(writer, statement.blocks[0]);
+        writer.call = nullptr;
+        break;
+      default: EmitCuteInstruction(writer, statement);
+    }
+    if (branches) writer.Close();
+  }
+}
+
+// Finds the variables that must start at zero: all tensors that are used, and each scalar that is
+// not written first and then used only in the block of that write.
+class ZeroFinder {
+ public:
+  explicit ZeroFinder(const CuteWriter& writer) : writer_(writer) {
+    Walk(writer.program().body, {});
+  }
+
+  const std::set<int>& found() const { return found_; }
+
+ private:
+  void Use(int variable, const std::set<int>& written) {
+    if (variable != kNoVariable && !written.contains(variable)) found_.insert(variable);
+  }
+
+  void Walk(const Block& block, std::set<int> written) {
+    for (const Statement& statement : block) {
+      ForEachSource(statement, [&](const Operand& source) { Use(source.variable, written); });
+      ForEachIndex(statement, [&](const Index& index) { Use(index.variable, written); });
+      Use(statement.place_variable, written);
+      const int target = statement.target.variable;
+      const bool defines = statement.has_target() && !writer_.IsTensor(target) &&
+                           !statement.guard && statement.shape.empty() &&
+                           statement.blocks.empty() && seen_.insert(target).second;
+      if (defines) written.insert(target);
+      Use(target, written);
+      for (const Block& nested : statement.blocks) Walk(nested, written);
+    }
+  }
+
+  const CuteWriter& writer_;
+  std::set<int> seen_;
+  std::set<int> found_;
+};
+
+// One parameter of the kernel, and how the host function comes by it.
+struct Parameter {
+  std::string name;
+  std::string type;       // Of the host function's own parameter.
+  std::string atom = {};  // If not empty, the kernel gets this, made from that pointer.
+};
+
+constexpr const char* kPointer = "cute.Pointer";
+
+std::string AtomOf(const Program& program, int number, const std::string& pointer) {
+  const TensorShape& shape = program.tensors[number].shape;
+  const Statement* copy = CopyOfAtom(program, number);
+  std::string op = "cpasync.CopyBulkTensorTileG2SOp()";
+  if (copy != nullptr && copy->Has(Option::kMulticast))
+    op = "cpasync.CopyBulkTensorTileG2SMulticastOp()";
+  if (copy != nullptr && copy->kind == Statement::kTmaStore) {
+    op = copy->reduction == Reduction::kNone
+             ? "cpasync.CopyBulkTensorTileS2GOp()"
+             : Cat("reducing(\"", absl::AsciiStrToUpper(std::string(Name(copy->reduction))), "\")");
+  }
+  std::vector<int> strides;
+  for (int i = 1; i < shape.rank(); ++i)
+    strides.push_back(static_cast<int>(shape.pitch(i) / SizeOf(shape.element)));
+  return Cat("tma_atom(", op, ", ", pointer, ", ", CuteType(shape.element), ", ",
+             CuteTuple(shape.extents), ", ", CuteTuple(strides), ", ", CuteTuple(shape.box), ", ",
+             shape.swizzle, ")");
+}
+
+std::vector<Parameter> ParametersOf(const Program& program) {
+  std::vector<Parameter> parameters = {{"out", kPointer}, {"inputs", kPointer}};
+  for (size_t i = 0; i < program.variables.size(); ++i) {
+    const Variable& variable = program.variables[i];
+    if (variable.role == Variable::kParameter)
+      parameters.push_back({Cat("bits", i), Cat("Uint", Bits(variable.type))});
+  }
+  for (const Binding& binding : BindingsOf(program, "")) {
+    if (binding.kind == Binding::kMapParameter || binding.kind == Binding::kOriginalMap) {
+      const std::string name = Cat("atom", binding.tensor);
+      parameters.push_back({name, kPointer, AtomOf(program, binding.tensor, name)});
+    } else {
+      parameters.push_back({binding.name, binding.kind == Binding::kPolicy ? "Uint64" : kPointer});
+    }
+  }
+  return parameters;
+}
+
+void EmitDeclarations(CuteWriter& writer, const Lowered& lowered) {
+  const Program& program = lowered.program;
+  writer.Line("record = cute.arch.thread_idx()[0]",
+              program.blocks > 1 ? Cat(" + ", program.threads, " * cute.arch.block_idx()[0]") : "");
+  writer.Line("own = inputs + cute.assume(record * ", program.input_bytes, ", divby=16)");
+  writer.Line("out = out + cute.assume(record * ", program.output_bytes, ", divby=16)");
+  for (size_t i = 0; i < program.tiles.size(); ++i)
+    writer.Line("tile", i, " = cute.arch.alloc_smem(Uint8, ", program.tiles[i].bytes, ", ",
+                lowered.tile_alignment, ")");
+  if (lowered.mbarriers > 0)
+    writer.Line("mbarriers = cute.arch.alloc_smem(Int64, ", lowered.mbarriers, ", 8)");
+  const ZeroFinder zeros(writer);
+  for (const int i : zeros.found()) {
+    const auto& [type, size, role] = program.variables[i];
+    std::string value =
+        writer.IsTensor(i) ? Cat("zeros(", CuteType(type), ", ", size, ")") : CuteConstant(type, 0);
+    if (role == Variable::kParameter)
+      value = CuteBitCast(Cat("bits", i), UnsignedType(Bits(type)), type);
+    if (role >= Variable::kThreadId)
+      value = Cat(CuteType(type), "(cute.arch.", role == Variable::kThreadId ? "thread" : "block",
+                  "_idx()[0])");
+    writer.Line("v", i, " = ", value);
+  }
+}
+
+std::string KernelOf(const Program& source, const Build& build,
+                     const std::vector<Parameter>& parameters) {
+  Lowered lowered = Lower(source, build, "");
+  RemoveJumps(lowered.program);
+  CuteWriter writer(lowered.program);
+  std::vector<std::string> declared;
+  std::vector<std::string> kept;
+  for (const auto& [name, type, atom] : parameters) {
+    declared.push_back(Cat(name, ": ", atom.empty() ? type : "cute.CopyAtom"));
+    if (atom.empty()) kept.push_back(name);
+  }
+  writer.Line("\n\n@cute.kernel");
+  writer.Open("def ", KernelName(0, build), "(", absl::StrJoin(declared, ", "), ")");
+  writer.Line("keep(", absl::StrJoin(kept, ", "), ")");
+  for (size_t i = 0; i < source.tensors.size(); ++i) {
+    // That keeps the atom, which no copy reads, among the parameters.
+    if (source.tensors[i].home == Tensor::kOverride)
+      writer.Line("cpasync.prefetch_descriptor(atom", i, ")");
+  }
+  EmitDeclarations(writer, lowered);
+  EmitBlock(writer, lowered.program.body);
+  writer.Close();
+  return writer.text();
+}
+
+std::string HostOf(const Program& program, const Build& build,
+                   const std::vector<Parameter>& parameters) {
+  std::vector<std::string> declared;
+  std::vector<std::string> passed;
+  std::vector<std::string> examples;
+  std::string atoms;
+  for (const auto& [name, type, atom] : parameters) {
+    declared.push_back(Cat(name, ": ", type));
+    passed.push_back(atom.empty() ? name : name + "_made");
+    if (!atom.empty()) Append(atoms, "    ", passed.back(), " = ", atom, "\n");
+    examples.push_back(type == kPointer ? "pointer(0)" : type + "(0)");
+  }
+  return Cat("\n\n@cute.jit\ndef launch(", absl::StrJoin(declared, ", "), "):\n", atoms, "    ",
+             KernelName(0, build), "(", absl::StrJoin(passed, ", "), ").launch(grid=(",
+             program.blocks, ", 1, 1), block=(", program.threads, ", 1, 1)",
+             program.cluster > 1 ? Cat(", cluster=(", program.cluster, ", 1, 1)") : "", ")\n\n\n",
+             "def pointer(address):\n    return cute.runtime.make_ptr(Uint8, address, "
+             "AddressSpace.gmem, assumed_align=128)\n\n\n",
+             "EXAMPLE_ARGUMENTS = [", absl::StrJoin(examples, ", "), "]\n");
+}
+
+}  // namespace
+
+std::string EmitCute(const Program& program, const Build& build) {
+  const std::vector<Parameter> parameters = ParametersOf(program);
+  return WithCutePrelude(KernelOf(program, build, parameters) + HostOf(program, build, parameters));
+}
+
+Program PlainlyForCute(Program program) {
+  ForEachStatement(program.body, [](Statement& statement) {
+    statement.style = statement.op != nullptr || statement.is_access() ? kInlinePtxStyle : 0;
+    statement.Clear(Option::kExtern);
+  });
+  return program;
+}
+
+bool IsCuteSource(const std::string& source) {
+  return source.find("\n@cute.kernel\n") != std::string::npos;
+}
+
+}  // namespace warpsmith

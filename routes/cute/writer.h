@@ -1,0 +1,69 @@
+// The lines of one CuTe DSL kernel while it is written.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/program/program.h"
+#include "support/text.h"
+
+namespace warpsmith {
+
+class CuteWriter {
+ public:
+  explicit CuteWriter(const Program& program) : program_(program) {}
+
+  const Program& program() const { return program_; }
+  const std::string& text() const { return text_; }
+
+  template <typename... Pieces>
+  void Line(const Pieces&... pieces) {
+    Append(text_, std::string(4 * depth_, ' '), pieces..., "\n");
+  }
+  // A line that ends in a colon.
+  template <typename... Pieces>
+  void Open(const Pieces&... pieces) {
+    Line(pieces..., ":");
+    ++depth_;
+  }
+  void Close() {
+    if (text_.ends_with(":\n")) Line("pass");
+    --depth_;
+  }
+  // The DSL wants a name to keep its type, so no two temporaries share one.
+  std::string Fresh(const char* stem) { return Cat(stem, names_++); }
+
+  // The others are plain Python variables.
+  bool IsTensor(int variable) const {
+    return program_.variables[variable].size > 1 ||
+           program_.variables[variable].role == Variable::kLocal;
+  }
+  std::string IndexText(const Index& index) const;
+  // An element of `view`, given an expression for the position in each dimension.
+  std::string ElementText(const Operand& view, const std::vector<std::string>& position = {}) const;
+  std::string ConditionText(const Guard& guard) const {
+    return Cat(guard.negated ? "not " : "", ElementText(guard.predicate));
+  }
+
+  const Statement* call = nullptr;  // The one that is being written.
+
+ private:
+  const Program& program_;
+  std::string text_;
+  size_t depth_ = 0;
+  int names_ = 0;
+};
+
+// As Python writes it: "(4,)" or "(2, 3)".
+std::string CuteTuple(const std::vector<int>& numbers);
+std::string CuteConstant(Type type, uint64_t bits);
+std::string CuteBitCast(const std::string& value, Type from, Type to);
+
+void EmitCuteApply(CuteWriter& writer, const Statement& apply);
+void EmitCuteInstruction(CuteWriter& writer, const Statement& statement);
+// If so, EmitCuteAccess writes the guard too.
+bool IsPredicatedCopy(const Program& program, const Statement& access);
+void EmitCuteAccess(CuteWriter& writer, const Statement& access);
+void EmitCuteRecast(CuteWriter& writer, const Statement& recast);
+
+}  // namespace warpsmith

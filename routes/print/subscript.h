@@ -1,0 +1,16 @@
+// The subscript of a view's element, which C++ and Python write alike.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "ir/program/program.h"
+
+namespace warpsmith {
+
+// `position` has an expression for each dimension.
+std::string SubscriptOf(const Operand& view, const std::vector<std::string>& position,
+                        const std::function<std::string(const Index&)>& index_text);
+
+}  // namespace warpsmith

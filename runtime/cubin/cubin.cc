@@ -1,0 +1,194 @@
+#include "runtime/cubin/cubin.h"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+
+#include "support/bits.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+std::string_view Part(std::string_view bytes, uint64_t at, uint64_t size = std::string_view::npos) {
+  return at <= bytes.size() ? bytes.substr(at, size) : "";
+}
+
+// Zeros, past the end.
+template <typename T>
+T ValueAt(std::string_view bytes, uint64_t at) {
+  T value{};
+  Part(bytes, at).copy(reinterpret_cast<char*>(&value), sizeof value);
+  return value;
+}
+
+std::string_view StringAt(std::string_view table, uint64_t at) {
+  const std::string_view rest = Part(table, at);
+  return rest.substr(0, rest.find('\0'));
+}
+
+class ElfFile {
+ public:
+  explicit ElfFile(std::string_view bytes) : bytes_(bytes) {
+    const auto header = ValueAt<Elf64_Ehdr>(bytes, 0);
+    for (size_t i = 0; i < header.e_shnum && bytes.starts_with(ELFMAG); ++i)
+      sections_.push_back(ValueAt<Elf64_Shdr>(bytes, header.e_shoff + (i * sizeof(Elf64_Shdr))));
+    names_ = Content(header.e_shstrndx);
+  }
+
+  size_t size() const { return sections_.size(); }
+  std::string_view Name(size_t section) const {
+    return StringAt(names_, sections_[section].sh_name);
+  }
+  std::string_view Content(size_t section) const {
+    return section < size() ? Part(bytes_, sections_[section].sh_offset, sections_[section].sh_size)
+                            : "";
+  }
+  std::string_view Named(std::string_view name) const {
+    size_t section = 0;
+    while (section < size() && Name(section) != name) ++section;
+    return Content(section);
+  }
+
+ private:
+  std::string_view bytes_;
+  std::string_view names_;
+  std::vector<Elf64_Shdr> sections_;
+};
+
+// Runs the DWARF line program that leads from SASS to PTX. Each of its sequences starts with an
+// address that is relocated to a function.
+class LineProgram {
+ public:
+  LineProgram(const ElfFile& elf, std::map<size_t, CubinFunction>& by_section)
+      : program_(elf.Named(".nv_debug_line_sass")) {
+    if (program_.empty()) return;
+    const std::string_view text = elf.Named(".nv_debug_ptx_txt");
+    for (size_t at = 0; at < text.size(); at += lines_.back().size() + 1)
+      lines_.push_back(StringAt(text, at));
+    const std::string_view symbols = elf.Named(".symtab");
+    for (const auto& [name, size] : {std::pair(".rela.nv_debug_line_sass", sizeof(Elf64_Rela)),
+                                     {".rel.nv_debug_line_sass", sizeof(Elf64_Rel)}}) {
+      const std::string_view relocations = elf.Named(name);
+      for (size_t at = 0; at < relocations.size(); at += size) {
+        const auto relocation = ValueAt<Elf64_Rel>(relocations, at);
+        const auto symbol =
+            ValueAt<Elf64_Sym>(symbols, ELF64_R_SYM(relocation.r_info) * sizeof(Elf64_Sym));
+        const auto function = by_section.find(symbol.st_shndx);
+        if (function != by_section.end())
+          starts_[relocation.r_offset] = {&function->second, symbol.st_value};
+      }
+    }
+  }
+
+  void Run() {
+    const auto line_base = ValueAt<int8_t>(program_, 12);
+    const int line_range = std::max<int>(ValueAt<uint8_t>(program_, 13), 1);
+    const int first_special = ValueAt<uint8_t>(program_, 14);
+    for (at_ = size_t{10} + ValueAt<uint32_t>(program_, 6); at_ < program_.size();) {
+      const int opcode = ValueAt<uint8_t>(program_, at_++);
+      if (opcode >= first_special) {
+        AddRow((opcode - first_special) / line_range,
+               line_base + ((opcode - first_special) % line_range));
+      } else if (opcode == kExtended) {
+        RunExtended();
+      } else if (opcode == kCopy) {
+        AddRow(0, 0);
+      } else if (opcode == kAdvanceAddress) {
+        address_ += Number(false);
+      } else if (opcode == kAdvanceLine) {
+        line_ += Number(true);
+      } else {
+        for (int left = ValueAt<uint8_t>(program_, 14 + opcode); left > 0; --left) Number(false);
+      }
+    }
+  }
+
+ private:
+  enum Opcode : uint8_t { kExtended, kCopy, kAdvanceAddress, kAdvanceLine };
+  static constexpr int kEndSequence = 1;
+
+  // LEB128.
+  uint64_t Number(bool is_signed) {
+    uint64_t value = 0;
+    for (int shift = 7; shift < 64; shift += 7) {
+      const auto byte = ValueAt<uint8_t>(program_, at_++);
+      value |= uint64_t{byte & 0x7fU} << (shift - 7);
+      if (byte < 0x80) return is_signed && byte >= 0x40 ? value | (~uint64_t{0} << shift) : value;
+    }
+    return value;
+  }
+
+  void RunExtended() {
+    const uint64_t length = std::min<uint64_t>(Number(false), program_.size());
+    if (ValueAt<uint8_t>(program_, at_) == kEndSequence) {
+      AddRow(0, 0);
+      function_ = nullptr;
+      line_ = 1;
+    } else if (const auto start = starts_.find(at_ + 1); start != starts_.end()) {
+      std::tie(function_, address_) = start->second;
+    }
+    at_ += length;
+  }
+
+  // The instructions since the last row belong to that row's line.
+  void AddRow(int bytes, int lines) {
+    address_ += bytes;
+    line_ += lines;
+    if (function_ == nullptr) return;
+    function_->ptx_lines.resize(
+        std::max<size_t>(function_->ptx_lines.size(),
+                         std::min<uint64_t>(address_, function_->code.size()) / 16),
+        last_);
+    last_ = line_ - 1 < lines_.size() ? lines_[line_ - 1] : "";
+  }
+
+  std::string_view program_;
+  std::vector<std::string_view> lines_;
+  std::map<uint64_t, std::pair<CubinFunction*, uint64_t>> starts_;
+  size_t at_ = 0;
+  CubinFunction* function_ = nullptr;
+  uint64_t address_ = 0;
+  uint64_t line_ = 1;
+  std::string_view last_;
+};
+
+}  // namespace
+
+std::vector<CubinFunction> ReadCubin(std::string_view cubin) {
+  constexpr std::string_view kText = ".text.";
+  const ElfFile elf(cubin);
+  std::map<size_t, CubinFunction> by_section;
+  for (size_t i = 0; i < elf.size(); ++i) {
+    if (elf.Name(i).starts_with(kText))
+      by_section[i] = {elf.Name(i).substr(kText.size()), elf.Content(i)};
+  }
+  LineProgram(elf, by_section).Run();
+  std::vector<CubinFunction> functions;
+  functions.reserve(by_section.size());
+  for (auto& [section, function] : by_section) functions.push_back(std::move(function));
+  return functions;
+}
+
+int ReleaseOfCubin(std::string_view cubin) {
+  if (!cubin.starts_with(ELFMAG)) return 0;
+  // Before version 8 of the format, the header has it as 129.
+  const auto header = ValueAt<Elf64_Ehdr>(cubin, 0);
+  if (header.e_ident[EI_ABIVERSION] < 8)
+    return header.e_version < 100 || header.e_version > 129
+               ? 0
+               : static_cast<int>((header.e_version / 10 * 100) + (header.e_version % 10));
+  constexpr std::string_view kMark = ", release ";
+  const std::string_view note = ElfFile(cubin).Named(".note.nv.tkinfo");
+  const size_t mark = note.find(kMark);
+  if (mark == std::string_view::npos) return 0;
+  const std::string_view rest = note.substr(mark + kMark.size());
+  const std::vector<std::string> numbers = Split(rest.substr(0, rest.find(',')), '.');
+  if (numbers.size() != 2) return 0;
+  return static_cast<int>((100 * ParseUnsigned(numbers[0]).value_or(0)) +
+                          ParseUnsigned(numbers[1]).value_or(0));
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,49 @@
+// A GPU, behind an executor process that is started again after each fault, and now and then.
+//
+// There is never more than one, and it is gone before the next starts. An H100 stopped answering
+// for good while several shared it and some of their kernels faulted.
+#pragma once
+
+#include <memory>
+
+#include "runtime/device/device.h"
+#include "runtime/device/protocol.h"
+#include "runtime/device/worker_slot.h"
+
+namespace warpsmith {
+
+class Gpu : public Device {
+ public:
+  // `worker` is the warpsmith binary. A launch that takes over `timeout` is stopped.
+  static absl::StatusOr<std::unique_ptr<Gpu>> Open(const Path& worker, absl::Duration timeout,
+                                                   int ordinal = 0);
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+  ~Gpu() override;
+
+  const DeviceInfo& info() const { return info_; }
+  // How many GPUs there are, with this one.
+  int visible() const { return visible_; }
+  bool Runs(const Arch& arch) const override { return info_.Runs(arch); }
+  absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
+                                             std::span<const Launch> launches) override;
+  absl::StatusOr<std::vector<RunResult>> RunAfresh(const std::string& cubin,
+                                                   std::span<const Launch> launches) override;
+
+ private:
+  Gpu(Path worker, absl::Duration timeout, int ordinal)
+      : worker_(std::move(worker)), timeout_(timeout), ordinal_(ordinal) {}
+
+  absl::StatusOr<Greeting> StartExecutor();
+  absl::StatusOr<Reply> Ask(const RequestView& request);
+
+  Path worker_;
+  absl::Duration timeout_;
+  int ordinal_;
+  DeviceInfo info_;
+  int visible_ = 1;
+  std::shared_ptr<WorkerSlot> slot_ = std::make_shared<WorkerSlot>();
+  int served_ = 0;  // Requests, by this executor.
+};
+
+}  // namespace warpsmith

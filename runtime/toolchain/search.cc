@@ -1,0 +1,194 @@
+#include "runtime/toolchain/search.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <set>
+
+#include "support/process.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+using Places = std::vector<Path>;
+
+std::string Environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+void AddNewestFirst(Places entries, Places& places) {
+  const auto version = [](const Path& path) {
+    const std::string name = path.filename();
+    return std::pair(VersionNumbers(name.substr(name.rfind('-') + 1)), name);
+  };
+  std::ranges::sort(entries, std::greater<>(), version);
+  places.insert(places.end(), entries.begin(), entries.end());
+}
+
+Places UsualPlaces() {
+  Places places = {Environment("CUDA_HOME"), Environment("CUDA_PATH")};
+  for (const std::string& folder : Split(Environment("PATH"), ':'))
+    places.push_back(Path(folder) / "ptxas");
+  places.emplace_back("/usr/local/cuda");
+  AddNewestFirst(EntriesOf("/usr/local", "cuda-"), places);
+  AddNewestFirst(EntriesOf(ToolchainCache(), "1"), places);
+  AddNewestFirst(EntriesOf("/opt", "cuda"), places);
+  return places;
+}
+
+Places CondaEnvironments() {
+  const Path home = Environment("HOME");
+  Places places = {Environment("CONDA_PREFIX")};
+  std::ranges::copy(Split(ReadFile(home / ".conda/environments.txt").value_or(""), '\n'),
+                    std::back_inserter(places));
+  for (const Path& root : {Path(Environment("MAMBA_ROOT_PREFIX")), home / ".conda",
+                           home / "miniconda3", home / "anaconda3", home / "miniforge3",
+                           home / "micromamba", home / ".local/share/mamba", Path("/opt/conda")}) {
+    if (root.empty()) continue;
+    places.push_back(root);
+    std::ranges::copy(EntriesOf(root / "envs"), std::back_inserter(places));
+  }
+  return places;
+}
+
+// These take longer to find, as Python has to say where its packages are.
+Places EnvironmentPlaces() {
+  Places places = CondaEnvironments();
+  Places prefixes = places;
+  prefixes.emplace_back(Environment("VIRTUAL_ENV"));
+  Places packages;
+  for (const Path& prefix : prefixes) {
+    for (const Path& python : prefix.empty() ? Places{} : EntriesOf(prefix / "lib", "python3"))
+      packages.push_back(python / "site-packages");
+  }
+  // -c would put the current folder first, and nothing there is to be run.
+  const auto answer =
+      RunProcess({.command = {"python3", "-c", "import sys; print(*sys.path[1:], sep='\\n')"},
+                  .folder = "/",
+                  .cpu_seconds = 5});
+  if (answer.ok() && answer->exit_code == 0)
+    std::ranges::copy(Split(answer->output, '\n'), std::back_inserter(packages));
+  for (const Path& folder : packages) {
+    if (!folder.empty()) places.insert(places.end(), {folder, folder / "triton/backends/nvidia"});
+  }
+  return places;
+}
+
+// Calls `visit` with each toolchain in order of preference, until it gives true.
+template <typename Visitor>
+void Search(const Visitor& visit) {
+  std::set<Path> seen;
+  for (const auto places : {UsualPlaces, EnvironmentPlaces}) {
+    for (const Path& place : places()) {
+      std::error_code error;
+      if (!seen.insert(std::filesystem::canonical(place, error)).second || error) continue;
+      if (const absl::StatusOr<Toolchain> toolchain = OpenToolchain(place);
+          toolchain.ok() && visit(*toolchain))
+        return;
+    }
+  }
+}
+
+absl::StatusOr<Toolchain> FindVersion(const std::string& wanted) {
+  absl::StatusOr<Toolchain> best = absl::NotFoundError(
+      Cat("found no CUDA toolchain", wanted.empty() ? "" : " of version " + wanted,
+          "; `warpsmith toolchain add ", wanted.empty() ? "13.0" : wanted,
+          "` fetches one, or name a toolkit folder with --toolchain"));
+  Search([&](const Toolchain& toolchain) {
+    if (!wanted.empty() && !(toolchain.version + ".").starts_with(wanted + ".")) return false;
+    if (!best.ok() || toolchain.compiles_cuda()) best = toolchain;
+    return toolchain.compiles_cuda();
+  });
+  return best;
+}
+
+// The newest whose name starts so. One for CUDA 13 is taken only if asked for, or if there is no
+// other.
+absl::StatusOr<Toolchain> FindDsl(const std::string& wanted) {
+  Path best;
+  for (const Path& folder : InstalledDsls()) {
+    const std::string name = folder.filename();
+    const bool fits = wanted == "cute" || wanted == "cute-newest" || name == wanted ||
+                      name.starts_with(wanted + ".");
+    if (fits && (best.empty() || !name.ends_with("-cu13"))) best = folder;
+  }
+  if (best.empty()) {
+    return absl::NotFoundError(Cat("found no ", wanted == "cute" ? "CuTe DSL" : wanted,
+                                   "; `warpsmith toolchain add ",
+                                   wanted == "cute" ? "cute-newest" : wanted, "` fetches it"));
+  }
+  ASSIGN_OR_RETURN(Toolchain base, FindVersion(""));
+  return WithCute(std::move(base), best);
+}
+
+// Its front end is the newest whose PTX the driver reads.
+Toolchain FindDriver(const DeviceInfo& gpu) {
+  Toolchain best = WithDriver({}, gpu);
+  for (const Toolchain& toolchain : InstalledToolchains()) {
+    if (Toolchain candidate = WithDriver(toolchain, gpu); candidate.compiles_cuda())
+      best = std::move(candidate);
+  }
+  return best;
+}
+
+}  // namespace
+
+Path ToolchainCache() {
+  const Path cache = Environment("XDG_CACHE_HOME");
+  return (cache.empty() ? Path(Environment("HOME")) / ".cache" : cache) / "warpsmith/toolchains";
+}
+
+std::vector<Toolchain> InstalledToolchains() {
+  std::map<std::vector<int>, Toolchain> by_version;
+  Search([&](const Toolchain& toolchain) {
+    const auto [known, is_new] = by_version.emplace(VersionNumbers(toolchain.version), toolchain);
+    if (!is_new && !known->second.compiles_cuda() && toolchain.compiles_cuda())
+      known->second = toolchain;
+    return false;
+  });
+  std::vector<Toolchain> toolchains;
+  toolchains.reserve(by_version.size());
+  for (auto& [version, toolchain] : by_version) toolchains.push_back(std::move(toolchain));
+  return toolchains;
+}
+
+std::vector<Path> InstalledDsls() {
+  std::vector<Path> folders = EntriesOf(ToolchainCache(), kCutePrefix);
+  std::ranges::sort(folders, {}, [](const Path& folder) {
+    return std::pair(VersionNumbers(folder.filename().string()), folder);
+  });
+  return folders;
+}
+
+absl::StatusOr<Toolchain> FindToolchain(const std::string& wanted,
+                                        const std::optional<DeviceInfo>& gpu) {
+  constexpr std::string_view kCommand = "cmd:";
+  if (wanted == "driver") {
+    if (!gpu) return BadInput("the driver's JIT needs a GPU, and this run has none");
+    return FindDriver(*gpu);
+  }
+  if (wanted == "cute" || wanted.starts_with(kCutePrefix)) return FindDsl(wanted);
+  std::error_code ignored;
+  const bool is_clang = Path(wanted).filename().string().starts_with("clang") &&
+                        !std::filesystem::is_directory(wanted, ignored);
+  if (is_clang || wanted.starts_with(kCommand)) {
+    ASSIGN_OR_RETURN(Toolchain base, FindVersion(""));
+    return wanted.starts_with(kCommand)
+               ? WithCommand(std::move(base), wanted.substr(kCommand.size()))
+               : WithClang(std::move(base), wanted);
+  }
+  const bool is_version = wanted.empty() || IsVersion(wanted);
+  // A folder named as a version may hold anything, such as a campaign.
+  if (is_version && (access(wanted.c_str(), F_OK) != 0 || !OpenToolchain(wanted).ok()))
+    return FindVersion(wanted);
+  ASSIGN_OR_RETURN(Toolchain toolchain, OpenToolchain(wanted));
+  toolchain.is_stock = false;
+  return toolchain;
+}
+
+}  // namespace warpsmith

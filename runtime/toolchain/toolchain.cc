@@ -1,0 +1,239 @@
+#include "runtime/toolchain/toolchain.h"
+
+#include <algorithm>
+#include <array>
+
+#include "generators/builds.h"
+#include "support/process.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+namespace fs = std::filesystem;
+
+// This machine's come first, as those of the other may be there for cross-compiling. Arm's servers
+// are "sbsa", and Tegra is "aarch64".
+#ifdef __aarch64__
+constexpr std::array kTargetFolders = {"targets/sbsa-linux", "targets/aarch64-linux",
+                                       "targets/x86_64-linux"};
+constexpr std::array kLibraryFolders = {"lib64", "lib", "lib/aarch64-linux-gnu",
+                                        "lib/x86_64-linux-gnu"};
+#else
+constexpr std::array kTargetFolders = {"targets/x86_64-linux", "targets/sbsa-linux",
+                                       "targets/aarch64-linux"};
+constexpr std::array kLibraryFolders = {"lib64", "lib", "lib/x86_64-linux-gnu",
+                                        "lib/aarch64-linux-gnu"};
+#endif
+
+// Toolkits, Debian's packages, conda and the wheels of CUDA 12 and 13 each have their own layout.
+Toolchain LookIn(const Path& root) {
+  Toolchain found;
+  bool has_headers = false;
+  for (const char* part : {"", kTargetFolders[0], kTargetFolders[1], kTargetFolders[2],
+                           "nvidia/cu13", "nvidia/cuda_nvcc", "nvidia/cuda_nvrtc",
+                           "nvidia/cuda_runtime", "nvidia/cuda_cccl", "nvidia/nvjitlink"}) {
+    const Path base = root / part;
+    if (found.ptxas.empty() && IsFile(base / "bin/ptxas")) found.ptxas = base / "bin/ptxas";
+    has_headers = has_headers || IsFile(base / "include/cuda_fp8.h");
+    for (const Path& folder : {base / "include", base / "include/cccl"}) {
+      const auto holds = [&](const char* header) { return IsFile(folder / header); };
+      if (holds("cuda_fp8.h") || holds("crt/host_defines.h") || holds("cuda/barrier"))
+        found.headers.push_back(folder);
+    }
+    for (const char* folder : kLibraryFolders) {
+      for (const auto& [library, prefix] :
+           {std::pair(&found.nvrtc, "libnvrtc.so."), {&found.linker, "libnvJitLink.so."}}) {
+        const std::vector<Path> candidates = EntriesOf(base / folder, prefix);
+        if (library->empty() && !candidates.empty()) *library = candidates.front();
+      }
+    }
+  }
+  if (!has_headers) found.headers.clear();
+  return found;
+}
+
+Path RootOf(const Path& ptxas) {
+  const Path folder = ptxas.parent_path().parent_path();
+  return folder.filename() == "cuda_nvcc" ? folder.parent_path().parent_path() : folder;
+}
+
+absl::StatusOr<std::string> AnswerOf(const Path& tool, const char* question) {
+  ASSIGN_OR_RETURN(ProcessResult answer,
+                   RunProcess({.command = {tool, question}, .cpu_seconds = 5}));
+  return std::move(answer.output);
+}
+
+// The digits and dots after `mark`.
+std::string VersionAfter(const std::string& text, std::string_view mark) {
+  const size_t found = text.find(mark);
+  if (found == std::string::npos) return "";
+  const size_t first = found + mark.size();
+  return text.substr(first, text.find_first_not_of("0123456789.", first) - first);
+}
+
+// The two have kept in step since CUDA 12.0, but for 12.6, which brought no new PTX.
+int PtxVersionOf(int release) {
+  const int minor = release % 100;
+  return (10 * ((release / 100) - 4)) + (release >= 1206 && release < 1300 ? minor - 1 : minor);
+}
+
+int ReleaseOf(std::string_view version) {
+  std::vector<int> numbers = VersionNumbers(version);
+  numbers.resize(2);
+  return (100 * numbers[0]) + numbers[1];
+}
+
+// Splits at spaces outside quotes, as a shell does. Nothing is expanded.
+absl::StatusOr<std::vector<std::string>> WordsOf(std::string_view command) {
+  std::vector<std::string> words(1);
+  char quote = 0;
+  for (const char c : command) {
+    if (c == quote || (quote == 0 && (c == '\'' || c == '"'))) {
+      quote = c == quote ? '\0' : c;
+    } else if (quote != 0 || c != ' ') {
+      words.back() += c;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  std::erase(words, "");
+  if (quote != 0) return BadInput("a quote in the command is not closed");
+  return words;
+}
+
+bool ClangTakes(BuildOption option) {
+  using enum BuildOption;
+  return std::ranges::count(std::array{kLineInfo, kCpp14, kCpp20, kFmad, kFtz, kRdc}, option) > 0;
+}
+
+}  // namespace
+
+bool IsVersion(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789.") == std::string::npos;
+}
+
+std::vector<int> VersionNumbers(std::string_view version) {
+  if (version.starts_with(kCutePrefix)) version.remove_prefix(kCutePrefix.size());
+  std::vector<int> numbers;
+  for (const std::string& word : Split(version.substr(0, version.find("-cu")), '.'))
+    numbers.push_back(
+        static_cast<int>(std::min<uint64_t>(ParseUnsigned(word).value_or(0), 1'000'000)));
+  return numbers;
+}
+
+int Toolchain::release() const { return ReleaseOf(version); }
+bool Toolchain::always_fuses() const {
+  return kind == kCommand && std::ranges::count(front_end, "{options}") == 0;
+}
+bool Toolchain::HasTarget(const Arch& arch) const {
+  return std::ranges::count(targets, arch.name()) > 0;
+}
+
+absl::Status Toolchain::Supports(const Build& build) const {
+  const auto lacks = [&](std::string_view what) {
+    return BadInput("the toolchain ", name(), " has no ", what);
+  };
+  const bool cuda = build.route == Route::kCuda;
+  if (!HasTarget(build.arch)) return lacks(build.arch.name());
+  if (build.route == Route::kCute && kind != kCute)
+    return lacks(
+        "CuTe DSL; `warpsmith toolchain add cute-newest` fetches it, and --toolchain cute takes "
+        "it");
+  if (build.route == Route::kCute && build.level > Level::kDebug) return lacks("--Ofast-compile");
+  if (cuda && !compiles_cuda())
+    return lacks("NVRTC or no headers; use the PTX route, or a whole toolkit");
+  if (build.level > Level::kDebug && (!has_fast_compile || (cuda && has_own_front_end())))
+    return lacks("--Ofast-compile");
+  if (build.links() && linker.empty() && kind != kDriver) return lacks("nvJitLink");
+  if (build.Has(BuildOption::kLto) && (kind != kNvidia || build.front_end_arch != 0))
+    return lacks("link-time optimisation");
+  for (size_t i = 0; i < kBuildOptions.size() && cuda && has_own_front_end(); ++i) {
+    const auto option = static_cast<BuildOption>(i);
+    if (!build.Has(option) || kBuildOptions[i].takers == BuildOptionRow::kEmitter) continue;
+    if (kind == kClang ? !ClangTakes(option) : always_fuses() && option != BuildOption::kFmad)
+      return lacks(kBuildOptions[i].word);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Toolchain> OpenToolchain(const Path& path) {
+  std::error_code error;
+  const Path real = fs::canonical(path, error);
+  if (error) return BadInput("no toolchain at ", path.string(), ": ", error.message());
+  Toolchain toolchain = LookIn(IsFile(real) ? RootOf(real) : real);
+  // A ptxas that is not the one of the toolkit around it stands alone.
+  if (IsFile(real) && !fs::equivalent(real, toolchain.ptxas, error)) toolchain = {.ptxas = real};
+  if (toolchain.ptxas.empty()) return BadInput("no bin/ptxas in ", path.string());
+  toolchain.selector = real;
+  ASSIGN_OR_RETURN(const std::string banner, AnswerOf(toolchain.ptxas, "--version"));
+  toolchain.version = VersionAfter(banner, ", V");
+  if (toolchain.version.empty()) {
+    return BadInput(toolchain.ptxas.string(),
+                    " does not answer --version as ptxas does; write another compiler as "
+                    "'cmd:COMMAND {in} -o {out}'");
+  }
+  ASSIGN_OR_RETURN(const std::string help, AnswerOf(toolchain.ptxas, "--help"));
+  toolchain.has_fast_compile = help.find("<0|min|mid|max>") != std::string::npos;
+  for (const std::string& word : Split(help, '\'')) {
+    if (ParseArch(word).ok()) toolchain.targets.push_back(word);
+  }
+  toolchain.ptx_version = PtxVersionOf(toolchain.release());
+  return toolchain;
+}
+
+absl::StatusOr<Toolchain> WithClang(Toolchain base, const std::string& clang) {
+  ASSIGN_OR_RETURN(const std::string banner, AnswerOf(clang, "--version"));
+  const std::string version = VersionAfter(banner, "clang version ");
+  if (version.empty()) return BadInput(clang, " does not answer --version as clang does");
+  base.kind = Toolchain::kClang;
+  base.label = "clang-" + version;
+  base.selector = clang.find('/') == std::string::npos ? clang : fs::absolute(clang).string();
+  base.front_end = {base.selector};
+  return base;
+}
+
+absl::StatusOr<Toolchain> WithCommand(Toolchain base, const std::string& command) {
+  ASSIGN_OR_RETURN(base.front_end, WordsOf(command));
+  if (command.find("{in}") == std::string::npos || command.find("{out}") == std::string::npos)
+    return BadInput(
+        "a front end's command needs {in} and {out}, as in 'cmd:nvcc -ptx {options} {in} -o "
+        "{out}'");
+  // It runs in a folder of its own.
+  std::string& program = base.front_end[0];
+  if (program.find('/') != std::string::npos) program = fs::absolute(program).lexically_normal();
+  base.kind = Toolchain::kCommand;
+  base.label = "cmd-" + Path(program).filename().string();
+  base.selector = "cmd:";
+  for (const std::string& word : base.front_end)
+    Append(base.selector, &word == &program ? "" : " ", ShellWord(word));
+  return base;
+}
+
+absl::StatusOr<Toolchain> WithCute(Toolchain base, const Path& folder) {
+  if (!IsFile(folder / "python"))
+    return BadInput("the Python that ", folder.string(),
+                    " was made for is gone; remove the folder, and add it again");
+  base.kind = Toolchain::kCute;
+  base.label = base.selector = folder.filename();
+  base.dsl = folder;
+  return base;
+}
+
+Toolchain WithDriver(Toolchain base, const DeviceInfo& gpu) {
+  base.kind = Toolchain::kDriver;
+  base.label = "driver-" + gpu.driver;
+  base.selector = "driver";
+  base.has_fast_compile = false;
+  base.exclusive_gpu = gpu.exclusive;
+  base.ptx_version = PtxVersionOf(ReleaseOf(gpu.driver));
+  if (base.release() > ReleaseOf(gpu.driver)) base.nvrtc.clear();  // Its PTX is too new.
+  base.targets = {gpu.native_arch().name()};
+  for (const Arch& arch : AllTargets()) {
+    if (gpu.Runs(arch)) base.targets.push_back(arch.name());
+  }
+  return base;
+}
+
+}  // namespace warpsmith

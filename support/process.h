@@ -1,0 +1,67 @@
+// Child processes. Compilers crash and keep state, and a GPU fault ends a CUDA process for good, so
+// none of them runs in ours.
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "support/files.h"
+#include "support/memory_watch.h"
+
+namespace warpsmith {
+
+// Killed, if it still runs, when this goes.
+class Process {
+ public:
+  struct Options {
+    std::vector<std::string> command;
+    Path folder = {};
+    bool capture_errors = true;    // Send its standard error down the socket too.
+    std::string environment = {};  // One more NAME=VALUE, unless the user has set NAME.
+    int cpu_seconds = 0;           // Past this it gets SIGXCPU. 0 for no limit.
+    int megabytes = 0;  // Past this much resident memory RunProcess ends it. 0 for no limit.
+  };
+
+  static absl::StatusOr<Process> Start(const Options& options);
+  Process(Process&& other) noexcept
+      : pid_(std::exchange(other.pid_, 0)), socket_(std::move(other.socket_)) {}
+  ~Process();
+
+  // Its standard input and output.
+  int socket() const { return socket_.get(); }
+  // The CPU time of its group, in ticks, if all of that is asleep.
+  std::optional<uint64_t> TicksIfAsleep() const;
+  // Resident, with that of its descendants.
+  int Megabytes() const;
+  // The status as waitpid gives it. `cpu_time` gets what it and its children used.
+  int Wait(absl::Duration* cpu_time = nullptr);
+  // Kills it, and says whether it was gone in time. One that is stuck in a driver may never go.
+  bool Kill(absl::Duration patience);
+
+ private:
+  Process(pid_t pid, FileDescriptor socket) : pid_(pid), socket_(std::move(socket)) {}
+
+  pid_t pid_;
+  FileDescriptor socket_;
+};
+
+struct ProcessResult {
+  int exit_code = 0;
+  int signal = 0;  // That ended it, or 0.
+  std::string output;
+  bool stalled = false;   // It was asleep when the time that it might have run was over.
+  MemoryUse memory = {};  // If it failed, and had a limit of memory.
+  absl::Duration cpu_time = {};
+};
+
+// Runs a process to its end. Gives a Cancelled error soon after `stop`, if any, is set.
+absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
+                                         const std::atomic<bool>* stop = nullptr);
+
+}  // namespace warpsmith

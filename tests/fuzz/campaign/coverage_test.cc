@@ -1,0 +1,29 @@
+#include "fuzz/campaign/coverage.h"
+
+#include "generators/program/generate.h"
+#include "tests/testing/support.h"
+
+namespace warpsmith {
+namespace {
+
+TEST(Coverage, TheGeneratorReachesEveryItem) {
+  const std::vector<std::string> items = CoverageItems();
+  std::set<std::string> missing(items.begin(), items.end());
+  missing.erase(kSpillsItem);
+  for (uint64_t seed = 0; seed < 6000 && !missing.empty(); ++seed) {
+    FeatureRequest features = Must(ParseFeatures({seed % 2 == 0 ? "tma" : "cooperation"}, {}));
+    features.library = true;
+    const Build build = {seed % 3 == 0 ? Route::kCuda : Route::kPtx};
+    for (const std::string& item : CoveredBy(GenerateCase(seed, features, build).program, build))
+      missing.erase(item);
+  }
+  EXPECT_THAT(missing, ::testing::IsEmpty());
+}
+
+TEST(Coverage, APlainKernelCoversNothing) {
+  EXPECT_THAT(CoveredBy(CaseOf("var x: u32 load x, in[0] store out[0], x").program, {}),
+              ::testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace warpsmith

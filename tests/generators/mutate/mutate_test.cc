@@ -1,0 +1,78 @@
+#include "generators/mutate/mutate.h"
+
+#include "generators/mutate/taint.h"
+#include "generators/program/generate.h"
+#include "ir/program/verify.h"
+#include "ir/ws/ws_format.h"
+#include "oracles/judge/screen.h"
+#include "oracles/judge/subject.h"
+#include "tests/testing/support.h"
+
+namespace warpsmith {
+namespace {
+
+// The last of a line of `generations`, each crossed with a fresh kernel.
+Case Descendant(uint64_t seed, int generations, const FeatureRequest& request, const Build& build) {
+  Case test = GenerateCase(seed, request, build);
+  for (int i = 1; i <= generations; ++i) {
+    const Case donor = GenerateCase(seed + (uint64_t{1000} * i), {}, build);
+    test = Mutate(test, &donor.program, seed + i, request, build).value_or(test);
+  }
+  return test;
+}
+
+TEST(Mutate, MutantsAreValidNewAndKeepToTheRequestAndDoNotGrow) {
+  const FeatureRequest request = Must(ParseFeatures({"casts", "no-branches"}, {}));
+  int judged = 0;
+  int operations = 0;
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    const Case mutant = Descendant(seed, 25, request, {});
+    ASSERT_EQ(Verify(mutant), absl::OkStatus());
+    EXPECT_NE(mutant.program, GenerateCase(seed, request, {}).program);
+    EXPECT_TRUE(FeaturesOf(mutant.program)[kCasts] && !FeaturesOf(mutant.program)[kBranches]);
+    EXPECT_EQ(PrintCase(Must(ParseCase(PrintCase(mutant)))), PrintCase(mutant));
+    judged += ExpectedResults(mutant).ok() ? 1 : 0;
+    operations += CountOperations(mutant);
+  }
+  EXPECT_GE(judged, 36);
+  EXPECT_LT(operations / 40, 120);
+}
+
+TEST(Mutate, MutantsBuildAndTheFrontEndAgreesWithTheirReference) {
+  Build fast;
+  fast.Set(BuildOption::kFastMath);
+  const NvidiaCompiler compiler = RealCompiler();
+  for (const Build& build : {Build{}, fast}) {
+    std::vector<Trial> trials;
+    for (uint64_t seed = 0; seed < 24; ++seed) {
+      const std::optional<Case> mutant =
+          Mutate(Descendant(seed, 4, {}, {}), nullptr, seed, {}, build);
+      if (mutant && ExpectedResults(*mutant).ok())
+        trials.push_back({*mutant, Must(ExpectedResults(*mutant))});
+    }
+    EXPECT_GE(trials.size(), 20);
+    for (const Sighting& sighting : Must(Screen({&compiler}, trials, build)))
+      EXPECT_FALSE(sighting.suspect());
+  }
+}
+
+TEST(Mutate, AParentThatTheTargetCannotTakeHasNoMutant) {
+  const Case parent = GenerateCase(1, Must(ParseFeatures({"tma"}, {})), {});
+  EXPECT_TRUE(Mutate(parent, nullptr, 1, {}, {}));
+  EXPECT_FALSE(Mutate(parent, nullptr, 1, {}, {.arch = {80, ""}}));
+}
+
+TEST(Taint, WhatMayBeOpenIsFollowedToWhereItSteers) {
+  const auto uses = [](const std::string& op) {
+    return CountTaintedUses(CaseOf("var x: u32\nvar y: u32\nvar z: u32\nvar p: pred\nload x, "
+                                   "in[0]\nloop 2 {\nsetp.eq.u32 p, z, 0\nmov.u32 z, y\n" +
+                                   op + " y, x, x\n}\n@p store out[0], x")
+                                .program,
+                            {});
+  };
+  EXPECT_EQ(uses("add.u32"), 0);
+  EXPECT_EQ(uses("div.u32"), 1);
+}
+
+}  // namespace
+}  // namespace warpsmith

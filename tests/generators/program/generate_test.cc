@@ -1,0 +1,175 @@
+#include "generators/program/generate.h"
+
+#include "generators/builds.h"
+#include "ir/ops/op_table.h"
+#include "ir/program/verify.h"
+#include "ir/ws/ws_format.h"
+#include "oracles/judge/compare.h"
+#include "oracles/judge/screen.h"
+#include "oracles/judge/subject.h"
+#include "support/text.h"
+#include "tests/testing/support.h"
+
+namespace warpsmith {
+namespace {
+
+TEST(Generate, ProgramsVerifyAndSurvivePrintingAndParsing) {
+  const BuildSchedule builds(Route::kCuda, {Arch{}}, 1, [](const Build&) { return true; });
+  for (int seed = 0; seed < 500; ++seed) {
+    const Case test = GenerateCase(seed, {}, builds.At(seed));
+    ASSERT_EQ(Verify(test), absl::OkStatus()) << "seed " << seed;
+    const absl::StatusOr<Case> parsed = ParseCase(PrintCase(test));
+    ASSERT_EQ(parsed.status(), absl::OkStatus()) << "seed " << seed;
+    ASSERT_TRUE(*parsed == test) << "seed " << seed;
+    ASSERT_EQ(ExpectedResults(test).status(), absl::OkStatus()) << "seed " << seed;
+  }
+}
+
+TEST(Generate, TheEmulatorFollowsEveryProgramAndKnowsMostOfItsOutput) {
+  BitCounts total;
+  for (uint64_t seed = 0; seed < 1500; ++seed) {
+    const Build build{.arch = {seed % 3 == 0 ? 100 : 90}};
+    const Case test = GenerateCase(seed, {.header_conversions = seed % 2 == 0}, build);
+    ASSERT_EQ(Verify(test), absl::OkStatus()) << "seed " << seed;
+    const auto expected = ExpectedResults(test);
+    EXPECT_EQ(expected.status(), absl::OkStatus()) << "seed " << seed;
+    if (!expected.ok()) continue;
+    total.written += CountBits(expected->front()).written;
+    total.checked += CountBits(expected->front()).checked;
+  }
+  EXPECT_GT(total.checked, total.written * 9 / 10);
+  EXPECT_LT(total.checked, total.written);
+}
+
+class Compiles : public ::testing::TestWithParam<const char*> {};
+
+// On the cuda route this also emulates what NVRTC made of them.
+TEST_P(Compiles, AndTheResultIsRight) {
+  const Build build = Must(ParseBuild(Split(GetParam(), ' ')));
+  const FeatureRequest features = Must(ParseFeatures({}, build.arch));
+  std::vector<Trial> trials;
+  for (uint64_t seed = 0; seed < 48; ++seed) {
+    Trial& trial = trials.emplace_back(GenerateCase(seed, features, build));
+    ASSERT_EQ(Verify(trial.test), absl::OkStatus());
+    trial.expected = Must(ExpectedResults(trial.test));
+  }
+  const NvidiaCompiler compiler = RealCompiler();
+  const std::vector<Sighting> sightings = Must(Screen({&compiler}, trials, build));
+  const auto meets_bug = [](const Statement& one) {  // seeds/mul24_overflow.ws
+    return one.op != nullptr && MatchesPattern("m{ul,ad}24.lo.s32", one.op->name);
+  };
+  // With -G, an array of a class is copied through a pointer to a function, which the emulator
+  // lacks.
+  EXPECT_LE(std::ranges::count(sightings, Symptom::kNotJudged, &Sighting::symptom),
+            build.level == Level::kDebug ? 2 : 0);
+  for (size_t seed = 0; seed < trials.size(); ++seed) {
+    if (sightings[seed].symptom == Symptom::kNotJudged) continue;
+    if (sightings[seed].symptom == Symptom::kMismatch &&
+        AnyStatement(trials[seed].test.program.body, meets_bug))
+      continue;
+    EXPECT_EQ(sightings[seed].symptom, Symptom::kNone) << "seed " << seed;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Generate, Compiles,
+                         ::testing::Values("ptx -O0", "ptx -O0 sm_80", "cuda -O0", "cuda -O0 sm_80",
+                                           "cuda -G", "ptx -O0 sm_100a", "cuda -O0 sm_120a",
+                                           "ptx -O0 -rdc bounds=blocks name=cutlass",
+                                           "cuda -O0 -rdc -std=c++14 --fmad=true --restrict",
+                                           "cuda -O0 -dlto --use_fast_math bounds=threads"));
+
+TEST(Generate, KernelsThatUseLibcuxxCompileAndAreRight) {
+  FeatureRequest features = Must(ParseFeatures({"tma"}, {}));
+  features.library = true;
+  std::vector<Trial> trials;
+  for (uint64_t seed = 0; seed < 24; ++seed) {
+    Trial& trial = trials.emplace_back(GenerateCase(seed, features, {}));
+    trial.expected = Must(ExpectedResults(trial.test));
+  }
+  const NvidiaCompiler compiler = RealCompiler();
+  for (const Sighting& sighting : Must(Screen({&compiler}, trials, {.level = Level::kO0})))
+    EXPECT_EQ(sighting.symptom, Symptom::kNone);
+}
+
+TEST(Generate, ListedFeaturesArePresentAndForbiddenOnesAbsent) {
+  for (const std::string_view name : kFeatureNames) {
+    const FeatureRequest with = Must(ParseFeatures({std::string(name)}, {}));
+    const FeatureRequest without = Must(ParseFeatures({"no-" + std::string(name)}, {}));
+    for (uint64_t seed = 0; seed < 150; ++seed) {
+      EXPECT_EQ(FeaturesOf(GenerateCase(seed, with, {}).program) & with.required, with.required)
+          << name << " " << seed;
+      EXPECT_TRUE((FeaturesOf(GenerateCase(seed, without, {}).program) & without.forbidden).none())
+          << name << " " << seed;
+    }
+  }
+}
+
+TEST(Generate, OneKernelInTenHasTensorsCastsTmaAndBranches) {
+  int all = 0;
+  for (uint64_t seed = 0; seed < 1000; ++seed)
+    all +=
+        FeaturesOf(GenerateCase(seed, {}, {}).program).set(kCooperation).set(kCalls).all() ? 1 : 0;
+  EXPECT_GE(all, 100);
+}
+
+int KernelsOfAThousandWith(const std::function<bool(const Statement&)>& shape) {
+  const FeatureRequest features = Must(ParseFeatures({"branches", "no-tma"}, {}));
+  int kernels = 0;
+  for (uint64_t seed = 0; seed < 1000; ++seed)
+    kernels += AnyStatement(GenerateCase(seed, features, {}).program.body, shape) ? 1 : 0;
+  return kernels;
+}
+
+TEST(Generate, SomeElseArmsHoldOnlyTheNextComparisonAndItsBranch) {
+  const auto is_ladder = [](const Statement& one) {
+    if (one.kind != Statement::kIf || one.blocks[1].size() != 2) return false;
+    const Block& arm = one.blocks[1];
+    return arm[0].op != nullptr && arm[0].op->mnemonic == "setp" && arm[1].kind == Statement::kIf;
+  };
+  EXPECT_GE(KernelsOfAThousandWith(is_ladder), 50);
+}
+
+TEST(Generate, SomeBranchesTestAnOpsResultForZeroAtOnce) {
+  const FeatureRequest features = Must(ParseFeatures({"branches", "no-tma"}, {}));
+  int branches = 0;
+  for (uint64_t seed = 0; seed < 1000; ++seed) {
+    const Block body = GenerateCase(seed, features, {}).program.body;
+    for (size_t i = 2; i < body.size(); ++i) {
+      const Statement& apply = body[i - 2];
+      const Statement& test = body[i - 1];
+      if (body[i].kind == Statement::kIf && apply.op != nullptr && test.op != nullptr &&
+          test.op->name == "setp.eq.s32" &&
+          test.sources == std::vector{apply.target, Operand::Constant(0)})
+        ++branches;
+    }
+  }
+  EXPECT_GE(branches, 25);
+}
+
+TEST(Generate, SomeArmsReplaceLanesOfFourWideRegisters) {
+  const auto replaces_lanes = [](const Statement& one) {
+    if (one.kind != Statement::kIf) return false;
+    std::set<int> packed;
+    for (const Statement& inner : one.blocks[0])
+      if (inner.op != nullptr && inner.op->name == "pack.b64.b32")
+        packed.insert(inner.target.variable);
+    return packed.size() >= 4;
+  };
+  EXPECT_GE(KernelsOfAThousandWith(replaces_lanes), 10);
+}
+
+TEST(Generate, AnOldToolchainGetsNoTypeThatItsHeadersLack) {
+  for (uint64_t seed = 0; seed < 600; ++seed) {
+    const Case test = GenerateCase(seed, {.narrow_types = false}, {});
+    for (const Variable& variable : test.program.variables)
+      ASSERT_LT(Element(variable.type), Type::kE2m3) << "seed " << seed;
+  }
+}
+
+TEST(Generate, ASeedAlwaysGivesTheSameCase) {
+  EXPECT_TRUE(GenerateCase(5, {}, {}) == GenerateCase(5, {}, {}));
+  EXPECT_FALSE(GenerateCase(5, {}, {}) == GenerateCase(6, {}, {}));
+}
+
+}  // namespace
+}  // namespace warpsmith

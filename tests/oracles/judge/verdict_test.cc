@@ -1,0 +1,218 @@
+#include "oracles/judge/verdict.h"
+
+#include "tests/testing/fakes.h"
+#include "tests/testing/protocols.h"
+#include "tests/testing/support.h"
+
+namespace warpsmith {
+namespace {
+
+class Verdicts : public ::testing::Test {
+ protected:
+  Verdict Of(const Compiler& compiler, const Build& build) {
+    return Must(Examine({&compiler, &gpu_}, subject_, build));
+  }
+
+  static FakePtxas Failing(Compiled::Outcome outcome, bool at_every_level) {
+    return FakePtxas([=](const std::string& ptx, const Build& build) {
+      return Compiled{at_every_level || build.level == Level::kO3 ? outcome : Compiled::kOk, ptx,
+                      "the log"};
+    });
+  }
+
+  EmulatedGpu gpu_;
+  Subject subject_ =
+      Must(MakeSubject(CaseOf("var x: u32 var p: pred\nload x, in[0]\nsetp.eq.u32 p, x, 0\n"
+                              "@p not.b32 x, x\npopc.b32 x, x\nstore out[0], x",
+                              "07")));
+  PtxEdit wrong_op_ = Replacing("popc", "clz");
+};
+
+TEST_F(Verdicts, ARightBuildPasses) {
+  EXPECT_EQ(Of(FakePtxas::Miscompiling(Replacing("absent", "")), {Route::kCuda}).name(), "pass");
+}
+
+TEST_F(Verdicts, PtxasIsBlamedWhenThePtxIsRight) {
+  for (const Build& build : {Build{Route::kPtx}, Build{Route::kCuda}}) {
+    const Verdict verdict = Of(FakePtxas::Miscompiling(wrong_op_), build);
+    EXPECT_EQ(verdict.name(), "ptxas wrong code");
+    EXPECT_EQ(verdict.detail, "buffer 0, byte 0: expected 03000000, got 1d000000");
+    EXPECT_THAT(verdict.agrees, ::testing::Contains("ptxas -O0 on the same PTX"));
+  }
+}
+
+TEST_F(Verdicts, PtxThatPtxasRefusesIsTheFrontEndsFault) {
+  const FaultyFrontEnd front_end(Replacing("ld.global", "ld.volatile.const"));
+  const Verdict verdict = Must(Examine({&front_end}, subject_, {}));
+  EXPECT_EQ(verdict.name(), "front end invalid PTX");
+  EXPECT_THAT(verdict.detail, HasSubstr(".volatile"));
+}
+
+TEST_F(Verdicts, AUsersBadInlinePtxIsNoFinding) {
+  const NvidiaCompiler compiler = RealCompiler();
+  EXPECT_EQ(
+      Must(Examine({&compiler}, {.cuda = "__global__ void k() { asm volatile(\"frob;\"); }"}, {}))
+          .name(),
+      "disputed");
+}
+
+TEST_F(Verdicts, TheWrongSideMayBeO0) {
+  const FakePtxas ptxas([&](const std::string& ptx, const Build& build) {
+    return Compiled{.output = build.level == Level::kO0 ? wrong_op_(ptx) : ptx};
+  });
+  EXPECT_EQ(Of(ptxas, {Route::kPtx, Level::kO0}).name(), "ptxas wrong code");
+}
+
+TEST_F(Verdicts, TheFrontEndIsBlamedWhenItsPtxIsWrong) {
+  class WrongFrontEnd : public FaultyFrontEnd {
+    using FaultyFrontEnd::FaultyFrontEnd;
+    absl::StatusOr<Compiled> Assemble(const std::string& ptx,
+                                      const Build& /*build*/) const override {
+      return Compiled{.output = ptx};
+    }
+  };
+  EXPECT_EQ(Of(WrongFrontEnd(wrong_op_), {Route::kCuda}).name(), "front end wrong code");
+}
+
+// cuda_fp8.h takes this NaN apart with integer ops, so the emulator knows little of what the
+// compiled PTX gives. That it could give anything must not shift the blame.
+TEST_F(Verdicts, WhatIsMerelyOpenInTheCompiledPtxDoesNotBlameTheFrontEnd) {
+  subject_ = Must(
+      MakeSubject(CaseOf("var x: f32 var y: e5m2 var z: f16\nload x, in[0]\ncast.e5m2.f32 y, x\n"
+                         "cast.f16.e5m2 z, y\nstore out[0], z",
+                         "ffffff7f")));
+  const FakePtxas ptxas =
+      FakePtxas::Miscompiling(Replacing(R"((st\.global\.\w16\s+[^,]+),[^;]*;)", "$1, 0;"));
+  EXPECT_EQ(Of(ptxas, {Route::kCuda}).name(), "ptxas wrong code");
+}
+
+TEST_F(Verdicts, WhenNoBuildAgreesItIsDisputed) {
+  const FakePtxas ptxas(
+      [&](const std::string& ptx, const Build&) { return Compiled{.output = wrong_op_(ptx)}; });
+  EXPECT_EQ(Of(ptxas, {Route::kPtx}).name(), "disputed");
+  EXPECT_EQ(Of(ptxas, {Route::kCuda}).name(), "disputed");
+}
+
+TEST_F(Verdicts, AnotherSpellingSettlesABugOfEveryLevel) {
+  const PtxEdit drops_guard = Replacing(R"(@%v1\s+not)", "not");
+  const Verdict verdict = Of(FakePtxas([&](const std::string& ptx, const Build&) {
+                               return Compiled{.output = drops_guard(ptx)};
+                             }),
+                             {Route::kPtx});
+  EXPECT_EQ(verdict.name(), "ptxas wrong code");
+  EXPECT_THAT(verdict.agrees, ::testing::ElementsAre(HasSubstr("guards written as branches")));
+}
+
+TEST_F(Verdicts, AFaultOfOneBuildIsARuntimeFault) {
+  EXPECT_EQ(Of(FakePtxas::Miscompiling(Replacing("ret;", "trap;")), {Route::kPtx}).name(),
+            "runtime fault");
+}
+
+TEST_F(Verdicts, AResultThatChangesIsFlaky) {
+  class WrongOnce : public EmulatedGpu {
+    absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
+                                               std::span<const Launch> launches) override {
+      auto results = EmulatedGpu::Run(cubin, launches);
+      if (runs_++ == 0) ++(*results)[0].buffers[0][0];
+      return results;
+    }
+    int runs_ = 0;
+  } gpu;
+  const FakePtxas ptxas = Failing(Compiled::kOk, false);
+  EXPECT_EQ(Must(Examine({&ptxas, &gpu}, subject_, {Route::kPtx})).name(), "flaky");
+}
+
+TEST_F(Verdicts, AnUnboundedWaitThatDoesNotEndInEmulationIsNeverLaunched) {
+  class CountingGpu : public EmulatedGpu {
+   public:
+    absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
+                                               std::span<const Launch> launches) override {
+      launched += launches.size();
+      return EmulatedGpu::Run(cubin, launches);
+    }
+    size_t launched = 0;
+  } gpu;
+  const FakePtxas ptxas = Failing(Compiled::kOk, false);
+  const Protocol protocol = ProtocolNamed("bulk load");
+  const auto observe = [&](const std::string& ptx) {
+    return Must(Testbed{&ptxas, &gpu}.Observe(ptx + "// cuda::barrier", {Route::kPtx},
+                                              std::array{protocol.launch()}));
+  };
+  EXPECT_THAT(observe(protocol.Ptx("[b], 16", "[b], 32")).results[0].message,
+              HasSubstr("deadlock"));
+  EXPECT_EQ(gpu.launched, 0);
+  EXPECT_EQ(observe(protocol.Ptx()).results[0].outcome, RunResult::kOk);
+  EXPECT_EQ(gpu.launched, 1);
+}
+
+TEST_F(Verdicts, CompileFailuresNameTheirStage) {
+  EXPECT_EQ(Of(Failing(Compiled::kCrash, true), {Route::kPtx}).name(), "ptxas crash");
+  EXPECT_EQ(Of(Failing(Compiled::kHang, false), {Route::kCuda}).name(), "ptxas hang");
+  EXPECT_EQ(Of(Failing(Compiled::kReject, false), {Route::kPtx}).name(), "ptxas reject");
+  EXPECT_EQ(Of(Failing(Compiled::kReject, true), {Route::kPtx}).name(), "disputed");
+  EXPECT_FALSE(Of(Failing(Compiled::kResourceLimit, false), {Route::kPtx}).is_failure());
+}
+
+TEST_F(Verdicts, WithNoGpuPtxIsOnlyCompiled) {
+  const NvidiaCompiler compiler = RealCompiler();
+  EXPECT_EQ(Must(Examine({&compiler}, subject_, {Route::kPtx})).name(), "compiled only");
+}
+
+TEST_F(Verdicts, WhereTheBaselineBreaksOneThatIsLinkedTheOtherWayStandsIn) {
+  class BrokenBaseline : public FaultyFrontEnd {
+   public:
+    BrokenBaseline(PtxEdit fault, bool lto) : FaultyFrontEnd(std::move(fault)), lto_(lto) {}
+    absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                           const Build& build) const override {
+      if (build.level == Level::kDebug && build.Has(BuildOption::kLto) == lto_)
+        return Compiled{Compiled::kCrash};
+      return FaultyFrontEnd::CompileSource(source, build);
+    }
+
+   private:
+    bool lto_;
+  };
+  for (const bool lto : {true, false}) {
+    const BrokenBaseline front_end(wrong_op_, lto);
+    const Verdict verdict =
+        Must(Examine({&front_end}, subject_, Must(ParseBuild({lto ? "-dlto" : "-O3"}))));
+    EXPECT_EQ(verdict.name(), "front end wrong code");
+    EXPECT_THAT(verdict.agrees,
+                ::testing::Contains(lto ? "cuda sm_90a -G -rdc=true" : "cuda sm_90a -G -dlto"));
+  }
+}
+
+TEST_F(Verdicts, ASubnormalThatEqualsZeroIsNeverTheLesserOrGreater) {
+  const NvidiaCompiler compiler = RealCompiler();
+  for (const char* input : {"01000000", "01000080", "00000080"}) {
+    Case test = CaseOf(
+        "var x: f32 var y: f32\nload x, in[0]\nmin.f32 y, x, 0\nstore out[0], y\n"
+        "max.f32 y, 0x80000000, x\nstore out[4], y",
+        input);
+    test.build = Must(ParseBuild({"--ftz=true"}));
+    EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(), "pass")
+        << input;
+  }
+}
+
+TEST_F(Verdicts, AHeadersBugIsNoDisputeInAnyStandard) {
+  const NvidiaCompiler compiler = RealCompiler();
+  Case test =
+      CaseOf("var x: ue8m0\ncast.rz.nosat.ue8m0.f64 x, 0x47f0000000000000\nstore out[0], x");
+  for (const char* standard : {"-std=c++14", "-std=c++20"}) {
+    test.build = Must(ParseBuild({standard}));
+    EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(),
+              "front end wrong code")
+        << standard;
+  }
+}
+
+TEST_F(Verdicts, ADebugBuildWithLtoIsNotGivenTwoUnits) {
+  const NvidiaCompiler compiler = RealCompiler();
+  Case test = CaseOf("var x: u32\ncall extern {\nnot.b32 x, x\n}\nstore out[0], x");
+  test.build = Must(ParseBuild({"sm_100a", "-G", "-dlto"}));
+  EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(), "pass");
+}
+
+}  // namespace
+}  // namespace warpsmith

@@ -1,0 +1,189 @@
+// These compile with the real DSL, which scripts/test installs.
+
+#include "routes/cute/print.h"
+
+#include "generators/program/generate.h"
+#include "generators/program/inputs.h"
+#include "ir/ops/op_table.h"
+#include "ir/program/verify.h"
+#include "ir/ws/ws_format.h"
+#include "support/text.h"
+#include "tests/testing/fakes.h"
+#include "tests/testing/support.h"
+#include "triage/reduce/reducer.h"
+
+namespace warpsmith {
+namespace {
+
+Build Cute() { return Must(ParseBuild({"cute"})); }
+
+Case CuteCase(const std::string& body, int threads = 32) {
+  Case test =
+      Must(ParseKernel(Cat("warpsmith 2 kernel threads ", threads, " in 64 out 64 {", body, "}")));
+  test.build = Cute();
+  Random random(1);
+  return WithInputs(std::move(test), random);
+}
+
+std::string SourceOf(uint64_t seed, const std::vector<std::string>& features) {
+  return EmitCute(GenerateCase(seed, Must(ParseFeatures(features, {})), Cute()).program, Cute());
+}
+
+TEST(Cute, GeneratedProgramsSuitTheRoute) {
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    const Case test = GenerateCase(seed, {}, Cute());
+    ASSERT_EQ(Verify(test), absl::OkStatus()) << PrintCase(test);
+    ASSERT_EQ(Must(ParseCase(PrintCase(test))), test);
+    ASSERT_EQ(ExpectedResults(test).status(), absl::OkStatus()) << PrintCase(test);
+  }
+}
+
+TEST(Cute, TheGeneratorReachesEachIdiom) {
+  std::string all;
+  for (uint64_t seed = 0; seed < 200; ++seed) all += SourceOf(seed, {"tma", "casts", "tensors"});
+  for (const char* idiom :
+       {".load().to(Float8E4M3FN)", "copy_by(16,", "copy_by(128,", ", when=v", "cute.autovec_copy(",
+        "cutlass.const_expr(", "cutlass.range(", "cutlass.range_constexpr(",
+        "through=\"load volatile\"", ", inline=False)", ", AddressSpace.gmem)",
+        ", AddressSpace.generic)", "cache_policy=Int64(0x", "cache_policy=Int64(v",
+        "mcast_mask=", "reducing(\""})
+    EXPECT_NE(all.find(idiom), std::string::npos) << idiom;
+}
+
+TEST(Cute, WhatTheDslCannotSayIsRefused) {
+  const auto refusal = [](const std::string& body) {
+    return std::string(Verify(CuteCase(body)).message());
+  };
+  const std::string load = " tile 128 slice 4 tma_load tile0, tensor0[0] ";
+  EXPECT_EQ(refusal("tensor u32<32> box <32>" + load + "elect"), "");
+  EXPECT_THAT(refusal("tensor u32<32> box <32>" + load), HasSubstr("`elect`"));
+  EXPECT_THAT(refusal("tensor u32<32> box <32> in const" + load + "elect"),
+              HasSubstr("a parameter or an override"));
+  EXPECT_THAT(refusal("tensor f32<32> box <32> nan_fill 1" + load + "elect"),
+              HasSubstr("no TMA atom"));
+  EXPECT_THAT(refusal("var x: u32 shfl.idx.b32 x, x, 3"), HasSubstr("no cooperation"));
+  Case unfused = CuteCase("var x: u32");
+  unfused.build.Clear(BuildOption::kFmad);
+  EXPECT_THAT(Verify(unfused).message(), HasSubstr("always fuses"));
+}
+
+class WithDsl : public ::testing::Test {
+ protected:
+  Verdict VerdictOn(const Case& test) { return Must(ExamineCase({&compiler_}, test)); }
+
+  NvidiaCompiler compiler_ = RealCompiler("cute-4.6.2");
+};
+
+TEST_F(WithDsl, GeneratedKernelsMeanWhatTheirPtxDoes) {
+  // Calls and overriding maps meet bugs of this release.
+  int judged = 0;
+  for (uint64_t seed = 0; judged < 8; ++seed) {
+    const Case test = GenerateCase(
+        seed, Must(ParseFeatures({"no-calls", seed % 2 == 0 ? "tma" : "branches"}, {})), Cute());
+    if (std::ranges::count(test.program.tensors, Tensor::kOverride, &Tensor::home) > 0) continue;
+    const Verdict verdict = VerdictOn(test);
+    EXPECT_EQ(verdict.name(), "pass") << seed << ": " << verdict.detail;
+    ++judged;
+  }
+}
+
+TEST_F(WithDsl, JumpsBecomeFlags) {
+  EXPECT_EQ(VerdictOn(CuteCase(R"(var x: u32 var i: u32 var j: u32 var p: pred var sum: u32
+      load x, in[0]
+      loop 1+x%7, i {
+        setp.eq.u32 p, i, 1  @p continue
+        loop 3, j { add.u32 sum, sum, 1  setp.eq.u32 p, j, i  @p break  add.u32 sum, sum, 16 }
+        store out[0], sum
+        setp.eq.u32 p, i, 3
+        if p { switch x%3 case { break } case { exit } case { } }
+        add.u32 sum, sum, 256
+      }
+      store out[4], i  store out[8], j  store out[12], sum)"))
+                .name(),
+            "pass");
+}
+
+TEST_F(WithDsl, AConstantPastFp8sRangeSaturatesToo) {
+  EXPECT_EQ(VerdictOn(CuteCase("var x: e5m2 cast.e5m2.f16 x, 0xfc00 store out[0], x")).name(),
+            "pass");
+}
+
+TEST_F(WithDsl, AnOverridingMapIsTheOneThatIsRead) {
+  const Case test = CuteCase(R"(tensor u32<32> box <32> override  tile 128 slice 4  var x: u32
+      tma_load tile0, tensor0[0] elect  load x, tile0[0]  store out[0], x)");
+  EXPECT_EQ(VerdictOn(test).name(), "pass");
+  Subject ignoring = Must(MakeSubject(test));
+  ignoring.cute = Replacing(R"(, tma_desc_ptr=descriptor_at\(.*?\))", "")(ignoring.cute);
+  EXPECT_EQ(Must(Examine({&compiler_}, ignoring, test.build)).name(), "front end wrong code");
+}
+
+TEST_F(WithDsl, ADescriptorInGlobalSpaceCrashesItAndIsReduced) {
+  const Case test = CuteCase(R"(tensor u32<32> box <32> override  tile 128 slice 4  var x: u32
+      tma_load tile0, tensor0[0] elect style 1  load x, tile0[0]  store out[0], x)");
+  const Verdict verdict = VerdictOn(test);
+  EXPECT_EQ(verdict.name(), "front end crash");
+  EXPECT_THAT(verdict.message(), HasSubstr("Call parameter type"));
+  const Failure reduced = Must(Reduce({&compiler_}, {test, verdict}, absl::InfiniteFuture()));
+  EXPECT_EQ(CountOperations(reduced.test), 1) << PrintBodies(reduced.test);
+}
+
+TEST_F(WithDsl, OnlyAFailureAfterTheDslsOwnChecksIsABug) {
+  const std::string source = Must(MakeSubject(CuteCase("var x: u32"))).cute;
+  const auto outcome = [&](const std::string& line) {
+    return Must(compiler_.CompileSource(
+                    Replacing("    record =", "    " + line + "\n    record =")(source), Cute()))
+        .outcome;
+  };
+  EXPECT_EQ(outcome("pass"), Compiled::kOk);
+  EXPECT_EQ(outcome("cute.make_rmem_tensor(2, Int8).store(3)"), Compiled::kUnsupported);
+  EXPECT_EQ(outcome("no_such_helper()"), Compiled::kReject);
+  EXPECT_EQ(outcome("llvm.inline_asm(None, [], 'no.such.instruction;', '', has_side_effects=True)"),
+            Compiled::kCrash);
+  EXPECT_EQ(outcome("__import__('os').abort()"), Compiled::kCrash);
+  EXPECT_EQ(outcome("pass"), Compiled::kOk);
+}
+
+// One op of each spelling, on scalars and on vectors.
+TEST_F(WithDsl, SpellingsMeanWhatThePtxDoes) {
+  std::map<std::string, std::vector<const Op*>> by_shape;
+  for (const Op& op : OpTable::Get().all()) {
+    // The DSL takes a vector of u8 for signed on its way to bf16: see seeds/.
+    if (op.type == Type::kU8 && op.result == Type::kBf16) continue;
+    if (!op.cute.empty() && op.generated && op.BuildsWith(Cute().PtxasPart()) &&
+        op.mnemonic != "mov")
+      by_shape[Cat(op.row, op.cute[0].substr(0, 8), IsFloat(op.type))].push_back(&op);
+  }
+  Case test{Cute(), {.threads = 64, .input_bytes = 0, .output_bytes = 0}};
+  Program& program = test.program;
+  for (const auto& [shape, ops] : by_shape) {
+    const Op& op = *ops[ops.size() / 2];
+    if (op.result == Type::kPred || std::ranges::count(op.operands, Type::kPred) > 0) continue;
+    const auto access = [&](Statement::Kind kind, Type type, int& bytes) {
+      const Operand view{program.AddVariable(VariableType(type), 2), {}, {1}};
+      Statement one{.kind = kind, .shape = {2}, .index = {bytes}, .width = SizeOf(type)};
+      bytes += 16;
+      one.space = kind == Statement::kLoad ? Space::kInput : Space::kOutput;
+      (kind == Statement::kLoad ? one.target : one.sources.emplace_back()) = view;
+      return one;
+    };
+    Statement apply{.shape = {2}, .op = &op};
+    for (const Type type : op.operands)
+      apply.sources.push_back(
+          program.body.emplace_back(access(Statement::kLoad, type, program.input_bytes)).target);
+    for (const int style : {0, 3}) {
+      const Statement store = access(Statement::kStore, op.result, program.output_bytes);
+      apply.target = store.sources[0];
+      apply.style = style;
+      program.body.insert(program.body.end(), {apply, store});
+    }
+  }
+  Random random(1);
+  test = WithInputs(std::move(test), random);
+  ASSERT_EQ(Verify(test), absl::OkStatus());
+  EXPECT_GT(CountOperations(test), 150);
+  const Verdict verdict = VerdictOn(test);
+  EXPECT_EQ(verdict.name(), "pass") << verdict.detail;
+}
+
+}  // namespace
+}  // namespace warpsmith

@@ -1,0 +1,51 @@
+#include "tests/testing/command_line.h"
+
+namespace warpsmith {
+namespace {
+
+// The DSL that scripts/test installs, in a cache that has no other.
+class CuteRoute : public CommandLine {
+ protected:
+  void SetUp() override {
+    Shell(Cat("mkdir -p cache/warpsmith/toolchains && ln -s ",
+              ShellWord(Must(FindToolchain("cute-4.6.2")).dsl.string()),
+              " cache/warpsmith/toolchains/"));
+  }
+};
+
+TEST_F(CommandLine, WithNoDslTheMessageSaysHowToGetOne) {
+  EXPECT_THAT(Shell("warpsmith fuzz --on cpu --route cute", 2),
+              HasSubstr("toolchain add cute-newest"));
+  EXPECT_THAT(Shell("warpsmith toolchain add cute-4.6", 2), HasSubstr("cute-4.6.2-cu13"));
+  EXPECT_THAT(Shell("warpsmith gen --seed 1 --emit cute --features cooperation", 2),
+              HasSubstr("no cooperation"));
+  EXPECT_THAT(Shell("warpsmith gen --seed 1 --emit cute"), HasSubstr("@cute.kernel"));
+}
+
+TEST_F(CuteRoute, ACampaignTakesTheInstalledDsl) {
+  EXPECT_THAT(Shell("warpsmith toolchain list"), HasSubstr("cute-4.6.2"));
+  Shell(
+      "warpsmith fuzz --on cpu --route cute --cases 3 --seed 1 --features no-tma,no-calls,no-casts "
+      "--avoid none --out 'a b'");
+  const CampaignState state = StateOf("a b");
+  EXPECT_EQ(state.total("route_cute"), 3);
+  EXPECT_EQ(state.total("not_judged") + state.total("failing_cases"), 0);
+  EXPECT_EQ(state.settings.at("toolchain"), "cute-4.6.2");
+}
+
+TEST_F(CuteRoute, AnExportedCrashNeedsOnlyTheDsl) {
+  Write(
+      "case.ws",
+      CaseText("var x: u32 load x, in[0] call extern style 2 { add.u32 x, x, 1 } store out[0], x"));
+  EXPECT_THAT(Shell("warpsmith export case.ws --build cute --on cpu -o bug"),
+              HasSubstr("bad:  python3 repro.py"));
+  const std::string python =
+      "dsl=$PWD/cache/warpsmith/toolchains/cute-4.6.2; "
+      "$dsl/python -I -S -c \"import site, runpy, sys; site.addsitedir('$dsl'); "
+      "runpy.run_path(sys.argv[1], run_name='__main__')\" ";
+  EXPECT_THAT(Shell(python + "bug/repro.py", 1), HasSubstr("NVVM"));
+  EXPECT_THAT(Shell(python + "bug/good.py"), HasSubstr("PASS"));
+}
+
+}  // namespace
+}  // namespace warpsmith

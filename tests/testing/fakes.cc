@@ -1,0 +1,34 @@
+#include "tests/testing/fakes.h"
+
+#include <regex>
+
+#include "tests/testing/support.h"
+
+namespace warpsmith {
+
+PtxEdit Replacing(const std::string& pattern, const std::string& replacement) {
+  return [expression = std::regex(pattern), replacement](const std::string& ptx) {
+    return std::regex_replace(ptx, expression, replacement);
+  };
+}
+
+FaultyFrontEnd::FaultyFrontEnd(PtxEdit fault) : real_(RealCompiler()), fault_(std::move(fault)) {}
+
+absl::StatusOr<Compiled> FaultyFrontEnd::CompileSource(const std::string& source,
+                                                       const Build& build) const {
+  absl::StatusOr<Compiled> compiled = real_.CompileSource(source, build);
+  if (compiled.ok() && build.level != Level::kDebug) compiled->output = fault_(compiled->output);
+  return compiled;
+}
+
+FakePtxas::FakePtxas(Behaviour behaviour)
+    : real_(RealCompiler()), behaviour_(std::move(behaviour)) {}
+
+FakePtxas FakePtxas::Miscompiling(const PtxEdit& fault) {
+  return FakePtxas([fault](const std::string& ptx, const Build& build) {
+    return Compiled{
+        .output = build.level == Level::kO0 || build.level == Level::kDebug ? ptx : fault(ptx)};
+  });
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,61 @@
+// Stand-ins that let tests plant faults, and take the GPU's path through the code without one.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "oracles/judge/testbed.h"
+
+namespace warpsmith {
+
+using PtxEdit = std::function<std::string(const std::string& ptx)>;
+
+// Replaces each match of a regular expression.
+PtxEdit Replacing(const std::string& pattern, const std::string& replacement);
+
+// The real compilers, with a fault planted in the PTX of every front end build but -G.
+class FaultyFrontEnd : public Compiler {
+ public:
+  explicit FaultyFrontEnd(PtxEdit fault);
+  absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                         const Build& build) const override;
+  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
+    return real_.Assemble(ptx, build);
+  }
+
+ private:
+  NvidiaCompiler real_;
+  PtxEdit fault_;
+};
+
+// A ptxas whose cubin is PTX again, for EmulatedGpu. The front end is the real one.
+class FakePtxas : public Compiler {
+ public:
+  using Behaviour = std::function<Compiled(const std::string& ptx, const Build& build)>;
+
+  explicit FakePtxas(Behaviour behaviour);
+  // Plants `fault` at every level but -O0 and -G.
+  static FakePtxas Miscompiling(const PtxEdit& fault);
+
+  absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                         const Build& build) const override {
+    return real_.CompileSource(source, build);
+  }
+  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
+    return behaviour_(ptx, build);
+  }
+
+ private:
+  NvidiaCompiler real_;
+  Behaviour behaviour_;
+};
+
+class EmulatedGpu : public Device {
+ public:
+  absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
+                                             std::span<const Launch> launches) override {
+    return EmulateCompiled(cubin, launches);
+  }
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,37 @@
+#include "triage/evidence/probe.h"
+
+#include "tests/testing/fakes.h"
+#include "tests/testing/support.h"
+#include "triage/evidence/good_build.h"
+#include "triage/evidence/versions.h"
+
+namespace warpsmith {
+namespace {
+
+class RefusingGpu : public Device {
+ public:
+  absl::StatusOr<std::vector<RunResult>> Run(const std::string& /*cubin*/,
+                                             std::span<const Launch> launches) override {
+    return std::vector<RunResult>(launches.size(), {RunResult::kRefused, "too many registers"});
+  }
+};
+
+TEST(Probe, ALaunchThatIsRefusedIsNoPass) {
+  const Subject subject = Must(MakeSubject(CaseOf("var x: u32 load x, in[0] store out[0], x")));
+  const FakePtxas ptxas = FakePtxas::Miscompiling(Replacing("no such text", ""));
+  const Verdict wrong{.kind = Verdict::kWrongCode, .stage = Stage::kPtxas};
+  const Build build{Route::kPtx};
+  const auto outcome = [&](Device& gpu) {
+    const Testbed testbed{&ptxas, &gpu};
+    return std::pair(
+        Must(TryVersion({Must(FindToolchain()), testbed}, subject, build, wrong, 2)).text(),
+        Must(FindGoodBuild(testbed, subject, build, wrong)).has_value());
+  };
+  EmulatedGpu running;
+  RefusingGpu refusing;
+  EXPECT_THAT(outcome(running), ::testing::Pair("passes 2 of 2", true));
+  EXPECT_THAT(outcome(refusing), ::testing::Pair("does not run it", false));
+}
+
+}  // namespace
+}  // namespace warpsmith

@@ -1,0 +1,27 @@
+#include "triage/evidence/versions.h"
+
+#include "tests/testing/support.h"
+#include "triage/regression/expectation.h"
+
+namespace warpsmith {
+namespace {
+
+TEST(Versions, AFixIsThePassAfterTheLastFailure) {
+  std::vector<VersionResult> results = {
+      {"13.10.1", 3, 0}, {"driver-13.0", 3, 3}, {"12.4.131", 3, 0}, {"13.2.51", 3, 1},
+      {"13.0.88", 3, 0}, {"12.9.86", 3, 3},     {"13.5.37", 0, 0}};
+  SortByVersion(results);
+  EXPECT_EQ(Bisect(results).text(), "first bad 12.9.86 (12.4.131 is good), first fixed 13.10.1");
+}
+
+TEST(Versions, AnEntryNamesThemWholeByTheirStartOrAsARange) {
+  const CorpusEntry entry{.verdict = "ptxas crash",
+                          .fails = {"12.4", "12.9..13.2", "clang-19.1.7"}};
+  for (const char* name : {"12.4.131", "12.9.86", "13.0.88", "13.2.51", "clang-19.1.7"})
+    EXPECT_TRUE(ExpectationOf(entry, {.label = name}).should_fail()) << name;
+  for (const char* name : {"12.8.93", "13.20.1", "driver-13.0"})
+    EXPECT_FALSE(ExpectationOf(entry, {.label = name}).should_fail()) << name;
+}
+
+}  // namespace
+}  // namespace warpsmith

@@ -1,0 +1,57 @@
+#include "triage/regression/judge.h"
+
+#include "tests/testing/command_line.h"
+
+namespace warpsmith {
+namespace {
+
+class CorpusVerdicts : public CommandLine {
+ protected:
+  void SetUp() override {
+    WriteCrashingPtxas("popc.b32");
+    Write("count.ptx",
+          PtxKernel("ld.global.u32 %r0, [%in]; popc.b32 %r0, %r0; st.global.u32 [%out], %r0;"));
+    Shell("warpsmith corpus add count.ptx --on cpu --build -O3 --arg zeros:4 --arg zeros:4");
+  }
+};
+
+TEST_F(CorpusVerdicts, AKnownBugIsNoRegressionBetweenTwoReleasesThatFail) {
+  Shell("sed -i '1a // verdict: ptxas crash\\n// fails: 12.0.1, 99.0.1' seeds/count.ptx");
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas --accept"),
+              HasSubstr("\n1 known failure, 0 skipped\n"));
+  EXPECT_THAT(Shell("cat seeds/count.ptx"),
+              HasSubstr(Cat("fails: 12.0.1, ", toolchain_.version, ", 99.0.1")));
+}
+
+TEST_F(CorpusVerdicts, AToolchainThatCompilesNothingIsBroken) {
+  Shell("sed -i s/popc.b32/entry/ ptxas");
+  Shell("sed -i '1a // verdict: ptxas crash\\n// fails: 12.0..' seeds/count.ptx");
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas", 2),
+              HasSubstr("does not compile a trivial kernel"));
+  Shell(R"(sed -i 's/kill -SEGV $\$/exit 1/' ptxas; sed -i s/12.0../99.0/ seeds/count.ptx)");
+  Shell("warpsmith corpus run --on cpu --toolchain ./ptxas", 2);
+}
+
+TEST_F(CorpusVerdicts, OnlyWhatWasRunAndComparedIsFixed) {
+  const auto outcome = [&](const std::string& body) {
+    Case test = CaseOf("var x: u32\nload x, in[0]\n" + body);
+    test.build = {};
+    const Subject subject = Must(MakeSubject(test));
+    const NvidiaCompiler compiler({toolchain_, WarpsmithBinary()});
+    const CorpusEntry entry{
+        .verdict = "ptxas crash", .fails = {"12.0.."}, .expected = AnswerOf(subject)};
+    return Must(Judge(entry, {toolchain_, {&compiler}}, subject, test.build)).outcome;
+  };
+  EXPECT_EQ(outcome("store out[0], x"), EntryResult::kNewlyFixed);
+  EXPECT_EQ(outcome(""), EntryResult::kSkipped);
+}
+
+TEST(VerdictNames, AnUnknownOneIsAnError) {
+  EXPECT_EQ(Must(Verdict::FromName("ptxas hang")).kind, Verdict::kHang);
+  EXPECT_THAT(std::string(Verdict::FromName("ptxas wrong").status().message()),
+              HasSubstr("'ptxas wrong' is no verdict"));
+  EXPECT_FALSE(ParseCause(PrintCause({.verdict = "ptxas wrong"})).ok());
+}
+
+}  // namespace
+}  // namespace warpsmith

@@ -1,0 +1,129 @@
+#include "triage/evidence/diagnose.h"
+
+#include <algorithm>
+
+#include "support/status_macros.h"
+#include "triage/evidence/probe.h"
+#include "triage/pattern/neutralise.h"
+
+namespace warpsmith {
+namespace {
+
+// Each edit that is no workaround hangs the compiler or faults the GPU again.
+constexpr size_t kMostCostlyEdits = 6;
+constexpr size_t kMostEdits = 256;
+
+absl::StatusOr<std::vector<Site>> FindWorkarounds(const Testbed& testbed, const Failure& reduced,
+                                                  const Flow& flow) {
+  std::vector<Site> sites;
+  if (!reduced.test.neighbours.empty()) return sites;
+  for (const Workaround workaround : {Workaround::kBranch, Workaround::kHideSteps,
+                                      Workaround::kHideResult, Workaround::kHideConstant}) {
+    for (int statement = 0; statement < std::ssize(flow); ++statement) {
+      for (int i = 0; i < (workaround == Workaround::kHideConstant ? kMaxOperands : 1); ++i) {
+        if (CanEdit(flow, {statement, workaround, i})) sites.push_back({statement, workaround, i});
+      }
+    }
+  }
+  sites.resize(
+      std::min(sites.size(), IsCostlyToRepeat(reduced.verdict) ? kMostCostlyEdits : kMostEdits));
+  std::vector<std::optional<Case>> edited;
+  edited.reserve(sites.size());
+  for (const Site& site : sites) edited.push_back(Neutralised(reduced.test, {site}));
+  // A result that changes between runs may be right by luck.
+  for (int round = 0; round < (reduced.verdict.kind == Verdict::kFlaky ? 3 : 1); ++round) {
+    ASSIGN_OR_RETURN(const std::vector<Probed> results,
+                     ProbeEach(testbed, edited, reduced.test.build, reduced.verdict));
+    for (size_t i = 0; i < sites.size(); ++i) {
+      if (results[i] != Probed::kPasses) edited[i].reset();
+    }
+  }
+  std::vector<Site> workarounds;
+  for (size_t i = 0; i < sites.size(); ++i) {
+    if (edited[i]) workarounds.push_back(sites[i]);
+  }
+  // A copy mostly just passes on the value that matters.
+  const auto is_at_copy = [&](const Site& site) { return flow[site.statement].is_copy; };
+  if (!std::ranges::all_of(workarounds, is_at_copy)) std::erase_if(workarounds, is_at_copy);
+  return workarounds;
+}
+
+// All that does something: loads, stores and control flow count only where there is nothing else.
+std::set<int> WorkingStatements(const Flow& flow) {
+  std::array<std::set<int>, 3> by_rank;
+  for (int i = 0; i < std::ssize(flow); ++i) {
+    const Statement& statement = *flow[i].statement;
+    if (flow[i].is_copy) continue;
+    const bool steers = statement.is_control() || statement.kind == Statement::kCall;
+    const bool carries = statement.is_access() || flow[i].label.starts_with("mov.");
+    by_rank[carries ? 2 : steers ? 1 : 0].insert(i);
+  }
+  for (const std::set<int>& statements : by_rank) {
+    if (!statements.empty()) return statements;
+  }
+  return {};
+}
+
+}  // namespace
+
+absl::StatusOr<Diagnosis> Diagnose(const Testbed& testbed, const Failure& reduced) {
+  const Flow flow = FlowOf(reduced.test.program);
+  Diagnosis diagnosis;
+  ASSIGN_OR_RETURN(diagnosis.workarounds, FindWorkarounds(testbed, reduced, flow));
+  const std::vector<Site>& workarounds = diagnosis.workarounds;
+  const auto is_workaround = [&](const Site& site) {
+    return std::ranges::count(workarounds, site) > 0;
+  };
+  std::set<int> needed = workarounds.empty() ? WorkingStatements(flow) : std::set<int>{};
+  for (const Site& site : workarounds) needed.insert(site.statement);
+  std::set<std::pair<int, int>> edges;
+  for (int consumer = 0; consumer < std::ssize(flow); ++consumer) {
+    for (const int producer : flow[consumer].origins) {
+      if (!flow[producer].is_copy && !flow[consumer].producers.contains(producer)) continue;
+      if (flow[consumer].is_copy ||
+          !(workarounds.empty() ? needed.contains(producer) && needed.contains(consumer)
+                                : is_workaround({producer, Workaround::kHideResult})))
+        continue;
+      edges.insert({producer, consumer});
+      needed.insert(consumer);
+    }
+  }
+
+  diagnosis.statements.assign(needed.begin(), needed.end());
+  const auto node_of = [&](int statement) {
+    return static_cast<int>(std::distance(needed.begin(), needed.find(statement)));
+  };
+  // Hiding an operand also parts it from its producer. That is all it does, unless the producer
+  // needs to be folded whole.
+  std::set<int> folded;
+  const auto only_cuts_an_edge = [&](const FlowNode& node) {
+    return !std::ranges::includes(folded, node.producers);
+  };
+  Pattern& pattern = diagnosis.pattern;
+  for (const int statement : needed) {
+    const FlowNode& node = flow[statement];
+    Constants constants = {};
+    for (int i = 0; i < kMaxOperands; ++i) {
+      if (is_workaround({statement, Workaround::kHideConstant, i}) &&
+          (node.statement->sources[i].is_constant() || !only_cuts_an_edge(node)))
+        constants[i] = node.constants[i];
+    }
+    const Op* op = node.statement->op;
+    if (op != nullptr && std::count(constants.begin(), constants.begin() + op->arity(), 0) == 0)
+      folded.insert(statement);
+    pattern.nodes.push_back({node.label, constants, node.traits});
+  }
+  for (const Program& neighbour : reduced.test.neighbours) {
+    const Flow other = FlowOf(neighbour);
+    for (const int statement : WorkingStatements(other))
+      pattern.nodes.push_back({other[statement].label, {}, other[statement].traits});
+  }
+  for (const auto& [from, to] : edges) pattern.edges.insert({node_of(from), node_of(to)});
+  if (!workarounds.empty()) {
+    pattern.workaround = workarounds[0].workaround;
+    pattern.edited_node = node_of(workarounds[0].statement);
+  }
+  return diagnosis;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,127 @@
+#include "triage/evidence/explanation.h"
+
+#include <algorithm>
+
+#include "routes/cuda/values.h"
+#include "runtime/cubin/disassembler.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/evidence/probe.h"
+#include "triage/pattern/neutralise.h"
+
+namespace warpsmith {
+namespace {
+
+std::string TitleOf(const Failure& reduced, const Study& study, const std::string& symptom) {
+  const Verdict& verdict = reduced.verdict;
+  const Build& build = reduced.test.build;
+  const Pattern& pattern = study.diagnosis.pattern;
+  const bool front_end = verdict.stage == Stage::kFrontEnd;
+  std::string where = front_end ? "front end" : "ptxas";
+  if (!verdict.is_bug() || verdict.kind == Verdict::kFlaky) where = verdict.name();
+  if (study.levels == "-O0") {
+    where += " -O0 only";
+  } else if (study.levels == "-O0 -O1 -O2 -O3") {
+    where += ", any level";
+  } else if (!front_end || !study.levels.starts_with("-G ")) {
+    Append(where, " ",
+           study.levels.empty() ? std::string(Name(build.level)) : Split(study.levels, ' ')[0]);
+  }
+  std::string what = pattern.workaround == Workaround::kBranch &&
+                             study.diagnosis.workarounds.size() == 1 &&
+                             pattern.nodes[0].label == pattern.nodes.back().label
+                         ? "goes wrong under its guard"
+                         : symptom;
+  if (verdict.kind == Verdict::kCrash) what = "crashes it";
+  if (verdict.kind == Verdict::kHang) what = "hangs it";
+  if (verdict.kind == Verdict::kReject || (!verdict.built && !verdict.is_bug()))
+    what = "is refused";
+  if (verdict.kind == Verdict::kInvalidPtx) what = "becomes invalid PTX";
+  if (verdict.built && verdict.actual.empty())
+    what = verdict.kind == Verdict::kFlaky ? "fails now and then" : "faults";
+  return Cat(where, ": ", pattern.nodes.empty() ? "any kernel" : Describe(pattern),
+             reduced.test.neighbours.empty()
+                 ? ""
+                 : Cat(", in a module of ", reduced.test.neighbours.size() + 1, " kernels,"),
+             " ", what);
+}
+
+absl::StatusOr<std::string> SassOf(const Testbed& testbed, const std::string& source,
+                                   const Build& build, const Path& nvdisasm) {
+  ASSIGN_OR_RETURN(const Observation seen, Testbed{testbed.compiler}.Observe(source, build, {}));
+  if (seen.failed_stage != Stage::kNone) return "";
+  return Disassemble(nvdisasm, seen.compiled.output).value_or("");
+}
+
+}  // namespace
+
+absl::StatusOr<Explanation> Explain(const Testbed& testbed, const Failure& reduced,
+                                    const Study& study, const Path& nvdisasm) {
+  const Case& test = reduced.test;
+  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
+  WrongValues values = DecodeWrongValues(subject, test.program, reduced.verdict);
+  Explanation explanation{.title = TitleOf(reduced, study, values.symptom),
+                          .pattern = Describe(study.diagnosis.pattern),
+                          .levels = study.levels,
+                          .versions = study.versions,
+                          .values = std::move(values.first)};
+  const Flow flow = FlowOf(test.program);
+  GoodBuild workaround{test.build};
+  for (const Site& site : study.diagnosis.workarounds) {
+    explanation.workarounds.push_back(Describe(flow, site));
+    const std::optional<Case> edited = Neutralised(test, {site});
+    if (!workaround.source.empty() || !edited) continue;
+    workaround.source = EmitModule(std::array{&edited->program}, test.build);
+    workaround.change = explanation.workarounds.back();
+  }
+  for (const std::string& variant : study.passing)
+    explanation.workarounds.push_back("use " + variant);
+  ASSIGN_OR_RETURN(explanation.good,
+                   FindGoodBuild(testbed, subject, test.build, reduced.verdict, workaround));
+  if (nvdisasm.empty()) return explanation;
+  const std::string& source = subject.Source(test.build.route);
+  if (reduced.verdict.built) {
+    ASSIGN_OR_RETURN(explanation.bad_sass, SassOf(testbed, source, test.build, nvdisasm));
+  }
+  if (const std::optional<GoodBuild>& good = explanation.good) {
+    ASSIGN_OR_RETURN(
+        explanation.good_sass,
+        SassOf(testbed, good->source.empty() ? source : good->source, good->build, nvdisasm));
+  }
+  return explanation;
+}
+
+absl::StatusOr<std::optional<Case>> ReachFromCpp(const Configuration& config,
+                                                 const Failure& reduced) {
+  constexpr int kSpellings = 4;
+  Build build = reduced.test.build;
+  build.route = Route::kCuda;
+  if (reduced.test.build.route == Route::kCute || !reduced.verdict.is_bug() ||
+      !config.toolchain.Supports(build).ok())
+    return std::nullopt;
+  std::vector<std::optional<Case>> spelled;
+  for (int shift = 0; shift < kSpellings; ++shift) {
+    Case test = reduced.test;
+    test.build = build;
+    ForEachStatement(test.program.body, [&](Statement& statement) {
+      if (statement.op == nullptr) return;
+      statement.style += shift;
+      for (int tries = 0; tries < kSpellings && !IsPlainCuda(*statement.op, statement.style);
+           ++tries)
+        ++statement.style;
+    });
+    if (EmitModule(std::array{&test.program}, build).find("asm") == std::string::npos)
+      spelled.emplace_back(std::move(test));
+  }
+  ASSIGN_OR_RETURN(const std::vector<Probed> results,
+                   ProbeEach(config.testbed, spelled, build, reduced.verdict));
+  for (size_t i = 0; i < spelled.size(); ++i) {
+    const std::optional<Case>& test = spelled[i];
+    if (results[i] != Probed::kFails || !test) continue;
+    ASSIGN_OR_RETURN(const Verdict verdict, ExamineCase(config.testbed, *test));
+    if (MayShareACause(verdict.name(), reduced.verdict.name())) return test;
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpsmith

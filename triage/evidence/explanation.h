@@ -1,0 +1,34 @@
+// All that triage can say of a reduced failure, beyond its verdict.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "triage/evidence/good_build.h"
+#include "triage/evidence/study.h"
+#include "triage/evidence/values.h"
+#include "triage/evidence/versions.h"
+
+namespace warpsmith {
+
+struct Explanation {
+  std::string title;
+  std::string pattern = {};
+  std::string levels = {};
+  std::vector<VersionResult> versions = {};
+  std::vector<std::string> workarounds = {};
+  std::vector<WrongValue> values = {};
+  std::optional<GoodBuild> good = {};
+  std::string good_sass = {};  // Each is empty if it could not be had.
+  std::string bad_sass = {};
+};
+
+absl::StatusOr<Explanation> Explain(const Testbed& testbed, const Failure& reduced,
+                                    const Study& study, const Path& nvdisasm);
+
+// The case by the cuda route, spelled with no inline PTX, if it then fails in the same stage.
+absl::StatusOr<std::optional<Case>> ReachFromCpp(const Configuration& config,
+                                                 const Failure& reduced);
+
+}  // namespace warpsmith

@@ -1,0 +1,43 @@
+#include "triage/evidence/study.h"
+
+#include <algorithm>
+
+#include "absl/time/clock.h"
+#include "support/status_macros.h"
+#include "triage/evidence/generalise.h"
+#include "triage/evidence/probe.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr absl::Duration kLongestGeneralising = absl::Seconds(20);
+
+}  // namespace
+
+absl::StatusOr<Study> StudyFailure(const Testbed& testbed, std::span<const Configuration> configs,
+                                   const Failure& reduced, const Causes& known) {
+  Study study;
+  ASSIGN_OR_RETURN(study.diagnosis, Diagnose(testbed, reduced));
+  ASSIGN_OR_RETURN(study.levels, FailingLevels(testbed, reduced));
+  ASSIGN_OR_RETURN(study.versions, TryVersions(configs, reduced, kRunsOfAVersion));
+  study.cause = {.verdict = reduced.verdict.name(),
+                 .patterns = {study.diagnosis.pattern},
+                 .levels = {study.levels},
+                 .message = reduced.verdict.message(),
+                 .is_costly = IsCostlyToRepeat(reduced.verdict)};
+  if (const std::string site = FaultSiteOf(testbed, reduced); !site.empty())
+    study.cause.fault_sites = {site};
+  if (reduced.test.build.level >= Level::kDebug)
+    study.cause.only_at = Name(reduced.test.build.level);
+  study.cause.toolchains = FailsByToolchain(study.versions);
+  if (std::ranges::any_of(known,
+                          [&](const auto& wider) { return IsCoveredBy(study.cause, *wider); }))
+    return study;
+  ASSIGN_OR_RETURN(Generalisation wider, Generalise(testbed, reduced, study.diagnosis, study.levels,
+                                                    absl::Now() + kLongestGeneralising));
+  study.cause.patterns = {std::move(wider.pattern)};
+  study.passing = std::move(wider.passing);
+  return study;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,135 @@
+#include "triage/evidence/versions.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "ptx/retarget.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/evidence/probe.h"
+
+namespace warpsmith {
+namespace {
+
+bool IsRelease(const VersionResult& result) {
+  return result.toolchain.starts_with(kCutePrefix) ||
+         (!result.toolchain.empty() && absl::ascii_isdigit(result.toolchain[0]));
+}
+
+}  // namespace
+
+absl::Status Configuration::Takes(const Subject& subject, const Build& build) const {
+  RETURN_IF_ERROR(toolchain.Supports(build));
+  if (toolchain.kind == Toolchain::kCute && build.route != Route::kCute)
+    return BadInput("it is no kernel of CuTe DSL");
+  if (!toolchain.edits_maps() && subject.ptx.find("tensormap.replace") != std::string::npos)
+    return BadInput("the toolchain edits tensor maps in other units");
+  return absl::OkStatus();
+}
+
+std::string VersionResult::text() const {
+  if (runs == 0) return obstacle;
+  return failures > 0 ? Cat("fails ", failures, " of ", runs) : Cat("passes ", runs, " of ", runs);
+}
+
+absl::StatusOr<VersionResult> TryVersion(const Configuration& config, const Subject& subject,
+                                         const Build& build, const Verdict& like, int runs) {
+  VersionResult result{config.toolchain.name()};
+  const auto untried = [&](std::string why) {
+    result.obstacle = std::move(why);
+    return result;
+  };
+  if (!config.Takes(subject, build).ok()) return untried("lacks this build");
+  const Testbed testbed = config.testbed.For(build);
+  if (like.built && like.stage != Stage::kFrontEnd && testbed.device == nullptr)
+    return untried("needs a GPU");
+  const std::string& source = subject.Source(build.route);
+  Observation seen;
+  for (; result.runs < (IsCostlyToRepeat(like) ? 1 : runs); ++result.runs) {
+    if (like.built && result.runs > 0 && testbed.device != nullptr) {
+      ASSIGN_OR_RETURN(seen.results, testbed.Run(source, seen, subject.launches));
+    } else {
+      ASSIGN_OR_RETURN(
+          seen, testbed.Observe(
+                    source, build,
+                    std::span(subject.launches).first(like.built ? subject.launches.size() : 0)));
+    }
+    const bool refused = seen.compiled.outcome == Compiled::kReject || seen.compiled.declined();
+    const bool traces_refusal = like.kind == Verdict::kReject || like.kind == Verdict::kInvalidPtx;
+    if (result.runs == 0 && seen.failed_stage != Stage::kNone &&
+        (like.built || (refused && !traces_refusal)))
+      return untried("does not build it");
+    const Probed probed = ProbedOf(seen, subject, like);
+    if (probed == Probed::kUnknown)
+      return result.runs > 0 ? result : untried(like.built ? "does not run it" : "meets a limit");
+    result.failures += probed == Probed::kFails ? 1 : 0;
+  }
+  return result;
+}
+
+absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Configuration> configs,
+                                                       const Failure& failure, int runs) {
+  ASSIGN_OR_RETURN(Subject subject, MakeSubject(failure.test));
+  // Each ptxas gets the very PTX that failed, as another front end might only step around the bug.
+  const Verdict& verdict = failure.verdict;
+  Build build = failure.test.build;
+  absl::StatusOr<ptx::Module> compiled = absl::NotFoundError("");
+  if (build.route == Route::kCuda && verdict.stage != Stage::kFrontEnd &&
+      !MayWaitForEver(subject.cuda))
+    compiled = ptx::ReadModule(verdict.ptx);
+  if (compiled.ok()) build = build.PtxasPart();
+  std::vector<VersionResult> results;
+  for (const Configuration& config : configs) {
+    if ((config.toolchain.kind == Toolchain::kCute) != (build.route == Route::kCute)) continue;
+    if (compiled.ok())
+      subject.ptx = Retarget(verdict.ptx, *compiled, build.arch, config.toolchain.ptx_version).ptx;
+    absl::StatusOr<VersionResult> result = TryVersion(config, subject, build, verdict, runs);
+    if (absl::IsCancelled(result.status()) || absl::IsAborted(result.status()))
+      return result.status();
+    // One broken installation must not cost the finding.
+    results.push_back(
+        result.value_or(VersionResult{config.toolchain.name(), 0, 0, "does not work"}));
+  }
+  SortByVersion(results);
+  return results;
+}
+
+void SortByVersion(std::vector<VersionResult>& results) {
+  std::ranges::sort(results, {}, [](const VersionResult& result) {
+    return std::tuple(!IsRelease(result), VersionNumbers(result.toolchain), result.toolchain);
+  });
+}
+
+std::map<std::string, bool> FailsByToolchain(const std::vector<VersionResult>& results) {
+  std::map<std::string, bool> fails;
+  for (const VersionResult& result : results) {
+    if (result.runs > 0) fails[result.toolchain] = result.failures > 0;
+  }
+  return fails;
+}
+
+Bisection Bisect(const std::vector<VersionResult>& sorted) {
+  Bisection found;
+  for (const VersionResult& result : sorted) {
+    if (!IsRelease(result) || result.runs == 0) continue;
+    if (result.failures > 0) {
+      if (found.first_bad.empty()) found.first_bad = result.toolchain;
+      found.first_fixed.clear();
+    } else if (found.first_bad.empty()) {
+      found.last_good = result.toolchain;
+    } else if (found.first_fixed.empty()) {
+      found.first_fixed = result.toolchain;
+    }
+  }
+  if (found.first_bad.empty()) found.last_good.clear();
+  return found;
+}
+
+std::string Bisection::text() const {
+  if (first_bad.empty()) return "no release that was tried fails";
+  return Cat("first bad ", first_bad,
+             last_good.empty() ? " (the oldest tried)" : Cat(" (", last_good, " is good)"), ", ",
+             first_fixed.empty() ? "not fixed in any tried" : "first fixed " + first_fixed);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,238 @@
+#include "triage/known/attribute.h"
+
+#include <algorithm>
+
+#include "ir/program/edit.h"
+#include "ir/program/verify.h"
+#include "support/random.h"
+#include "support/status_macros.h"
+#include "triage/evidence/probe.h"
+#include "triage/pattern/neutralise.h"
+
+namespace warpsmith {
+namespace {
+
+std::set<Site> SitesOf(const Cause& cause, const Flow& flow) {
+  std::set<Site> sites;
+  for (const Pattern& pattern : cause.patterns) sites.merge(SitesOf(pattern, flow));
+  std::erase_if(sites, [&](const Site& site) { return !CanEdit(flow, site); });
+  return sites;
+}
+
+// As many edits, of statements that are not next to those. Any edit changes how registers are
+// allocated and code is scheduled, which is enough to hide some bugs.
+std::set<Site> SitesElsewhere(const std::set<Site>& sites, const Flow& flow) {
+  std::set<int> near;
+  for (const Site& site : sites) {
+    near.insert(site.statement);
+    near.insert(flow[site.statement].origins.begin(), flow[site.statement].origins.end());
+  }
+  std::vector<Site> free;
+  for (int i = 0; i < std::ssize(flow); ++i) {
+    if (!near.contains(i) && !flow[i].is_copy && CanEdit(flow, {i, Workaround::kHideResult}))
+      free.push_back({i});
+  }
+  Random random(flow.size());
+  std::set<Site> chosen;
+  while (chosen.size() < std::min(sites.size(), free.size())) chosen.insert(random.Pick(free));
+  return chosen;
+}
+
+Case Without(Case test, const std::set<int>& statements) {
+  // Later ones go first, so that the rest keep their numbers.
+  for (const int number : std::vector(statements.rbegin(), statements.rend()))
+    test = Replaced(std::move(test), number, {});
+  return test;
+}
+
+// A failure's known pattern, and the cases that can prove it to be the cause.
+struct Suspect {
+  const Cause* cause;
+  size_t edits;
+  std::optional<Case> neutralised;
+  std::optional<Case> control;
+};
+
+// A kernel that only has to compile need not keep its results, so statements may simply go.
+std::set<int> LiveMatches(const Cause& cause, const Flow& flow) {
+  std::set<int> matches;
+  for (const Pattern& pattern : cause.patterns) {
+    if (!pattern.workaround) matches.merge(MatchesOf(pattern, flow));
+  }
+  return matches;
+}
+
+std::set<int> StatementsElsewhere(const std::set<int>& statements, const Cause& cause,
+                                  const Flow& flow) {
+  std::set<int> chosen;
+  for (int i = static_cast<int>(flow.size()); i-- > 0 && chosen.size() < statements.size();) {
+    const auto has_it = [&](const Pattern& pattern) {
+      return std::ranges::any_of(pattern.nodes, [&](const PatternNode& node) {
+        return node.forms.contains(flow[i].label);
+      });
+    };
+    if (flow[i].statement->op != nullptr && std::ranges::none_of(cause.patterns, has_it))
+      chosen.insert(i);
+  }
+  return chosen;
+}
+
+// Those whose message is that of the failure, if it is a compiler's.
+absl::StatusOr<Causes> PossibleCauses(const Testbed& testbed, const Failure& failure,
+                                      const Causes& all) {
+  Causes causes = CausesOf(failure.verdict.name(), all);
+  if (failure.verdict.built || causes.empty() || IsCostlyToRepeat(failure.verdict)) return causes;
+  const Case& test = failure.test;
+  ASSIGN_OR_RETURN(const Observation seen,
+                   Testbed{testbed.compiler}.Observe(
+                       EmitModule(std::array{&test.program}, test.build), test.build, {}));
+  const std::string message = MessageOf(seen.compiled.log);
+  std::erase_if(causes, [&](const auto& cause) { return cause->message != message; });
+  return causes;
+}
+
+// Its levels and toolchains. One edit may hide two bugs, which then differ only in those.
+absl::StatusOr<Cause> GatherEvidence(const Testbed& testbed, std::span<const Configuration> configs,
+                                     Failure failure) {
+  ASSIGN_OR_RETURN(const std::string levels, FailingLevels(testbed, failure));
+  Cause evidence{.levels = {levels}};
+  std::vector<Configuration> others;
+  for (const Configuration& config : configs) {
+    if (config.testbed.compiler == testbed.compiler) {
+      evidence.toolchains[config.toolchain.name()] = true;
+    } else {
+      others.push_back(config);
+    }
+  }
+  if (others.empty() || IsCostlyToRepeat(failure.verdict)) return evidence;
+  const Case& test = failure.test;
+  if (test.build.route == Route::kCuda && failure.verdict.stage != Stage::kFrontEnd) {
+    ASSIGN_OR_RETURN(Compiled compiled,
+                     testbed.compiler->CompileSource(
+                         EmitModule(std::array{&test.program}, test.build), test.build));
+    failure.verdict.ptx = std::move(compiled.output);
+  }
+  ASSIGN_OR_RETURN(const std::vector<VersionResult> tried, TryVersions(others, failure, 1));
+  evidence.toolchains.merge(FailsByToolchain(tried));
+  return evidence;
+}
+
+bool BearsOn(const Cause& cause, const Build& build) {
+  return build.has_front_end() || !cause.verdict.starts_with("front end");
+}
+
+// What to drop for a pattern with no workaround.
+std::set<int> StatementsToDrop(const Cause& cause, const Pattern& pattern, const Build& build,
+                               const Flow& flow) {
+  if (cause.only_at.empty()) {
+    // That would turn an op off.
+    const bool is_whole_op = pattern.nodes.size() == 1 && pattern.nodes[0].traits.empty();
+    return is_whole_op ? std::set<int>{} : MatchesOf(pattern, flow);
+  }
+  if (cause.only_at != Name(build.level)) return {};
+  // The other levels still test it all, so this one may go without the copies that it trips on.
+  std::set<int> dropped = MatchesOf(pattern, flow);
+  const auto is_copy = [](const auto& node) { return node.label.starts_with("tma_"); };
+  for (int i = 0; i < std::ssize(flow) && std::ranges::any_of(pattern.nodes, is_copy); ++i) {
+    if (is_copy(flow[i])) dropped.insert(i);
+  }
+  return dropped;
+}
+
+}  // namespace
+
+Causes CausesOf(const std::string& verdict, Causes causes) {
+  // Each try of a cause that is not the right one faults the GPU again.
+  const absl::StatusOr<Verdict> named = Verdict::FromName(verdict);
+  const bool costly = named.ok() && IsCostlyToRepeat(*named);
+  std::erase_if(causes, [&](const auto& cause) {
+    return !MayShareACause(verdict, cause->verdict) || (costly && !cause->is_costly);
+  });
+  return causes;
+}
+
+absl::StatusOr<Attribution> Attribute(const Testbed& testbed,
+                                      std::span<const Configuration> configs,
+                                      const Failure& failure, const Causes& causes) {
+  const Case& test = failure.test;
+  if (!test.neighbours.empty()) return Attribution{};
+  const std::string site = FaultSiteOf(testbed, failure);
+  for (const auto& cause : causes) {
+    if (cause->fault_sites.contains(site)) return Attribution{cause->id};
+  }
+  ASSIGN_OR_RETURN(const Causes possible, PossibleCauses(testbed, failure, causes));
+  const Flow flow = FlowOf(test.program);
+  std::vector<Suspect> suspects;
+  std::set<Site> all_sites;
+  std::set<int> all_dropped;
+  for (const auto& cause : possible) {
+    std::set<Site> sites = SitesOf(*cause, flow);
+    std::set<int> dropped =
+        failure.verdict.built || !site.empty() ? std::set<int>{} : LiveMatches(*cause, flow);
+    if (!sites.empty()) {
+      suspects.push_back({cause.get(), sites.size(), Neutralised(test, sites),
+                          Neutralised(test, SitesElsewhere(sites, flow))});
+      all_sites.merge(sites);
+    } else if (!dropped.empty()) {
+      suspects.push_back({cause.get(), dropped.size(), Without(test, dropped),
+                          Without(test, StatementsElsewhere(dropped, *cause, flow))});
+      all_dropped.merge(dropped);
+    }
+  }
+  if (suspects.empty()) return Attribution{};
+  // The fewer edits make it pass, the less likely that is chance.
+  std::ranges::sort(suspects, {},
+                    [](const Suspect& one) { return std::pair(one.edits, one.cause->id); });
+
+  std::vector<std::optional<Case>> cases = {all_sites.empty() ? Without(test, all_dropped)
+                                                              : Neutralised(test, all_sites)};
+  for (const Suspect& one : suspects) cases.insert(cases.end(), {one.neutralised, one.control});
+  ASSIGN_OR_RETURN(const std::vector<Probed> results,
+                   ProbeEach(testbed, cases, test.build, failure.verdict));
+  if (results[0] == Probed::kFails) return Attribution{.cleared = std::move(cases[0])};
+  std::optional<Cause> evidence;
+  for (size_t i = 0; i < suspects.size(); ++i) {
+    if (results[(2 * i) + 1] != Probed::kPasses || results[(2 * i) + 2] != Probed::kFails) continue;
+    if (!evidence) {
+      ASSIGN_OR_RETURN(evidence, GatherEvidence(testbed, configs, failure));
+    }
+    const Cause& cause = *suspects[i].cause;
+    if (evidence && std::ranges::includes(cause.levels, evidence->levels) &&
+        ToolchainsAgree(cause, *evidence))
+      return Attribution{cause.id};
+  }
+  return Attribution{};
+}
+
+bool HasPattern(const Program& program, const Causes& causes, bool with_workaround) {
+  const Flow flow = FlowOf(program);
+  return std::ranges::any_of(causes, [&](const auto& cause) {
+    if (with_workaround) return !SitesOf(*cause, flow).empty();
+    return std::ranges::any_of(cause->patterns, [&](const Pattern& pattern) {
+      return !pattern.workaround && !MatchesOf(pattern, flow).empty();
+    });
+  });
+}
+
+std::optional<Case> Avoiding(const Case& test, const Causes& causes) {
+  if (causes.empty()) return std::nullopt;
+  Flow flow = FlowOf(test.program);
+  std::set<int> dropped;
+  for (const auto& cause : causes) {
+    for (const Pattern& pattern : cause->patterns) {
+      if (BearsOn(*cause, test.build) && !pattern.workaround)
+        dropped.merge(StatementsToDrop(*cause, pattern, test.build, flow));
+    }
+  }
+  std::optional<Case> shorter;
+  if (!dropped.empty()) shorter = Without(test, dropped);
+  if (shorter && !Verify(*shorter).ok()) shorter.reset();
+  if (shorter) flow = FlowOf(shorter->program);
+  std::set<Site> sites;
+  for (const auto& cause : causes) {
+    if (BearsOn(*cause, test.build)) sites.merge(SitesOf(*cause, flow));
+  }
+  return sites.empty() ? shorter : Neutralised(shorter ? *shorter : test, sites);
+}
+
+}  // namespace warpsmith

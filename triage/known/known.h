@@ -1,0 +1,20 @@
+// The causes of bugs that were found before.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "triage/store/store.h"
+
+namespace warpsmith {
+
+// Of a campaign's folder, less those marked fixed, or of a corpus. An entry that holds no cause is
+// studied afresh, and counts only if it fails with one of `configs`.
+absl::StatusOr<std::vector<Cause>> ReadKnown(const Path& folder,
+                                             std::span<const Configuration> configs, int jobs);
+
+// Gives a cause to each finding that has none, as those of the sweep and of format 2 do.
+absl::Status StudyOldFindings(Store& store, std::span<const Configuration> configs, int jobs);
+
+}  // namespace warpsmith

@@ -1,0 +1,244 @@
+#include "triage/pattern/flow.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
+#include "ir/ops/hiding.h"
+#include "ir/ops/op_table.h"
+#include "ir/program/edit.h"
+#include "ir/ws/ws_format.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int kNeverWritten = -1;
+
+bool IsPlainCopy(const Statement& statement) {
+  return statement.op != nullptr && statement.op->mnemonic == "mov" &&
+         !statement.sources[0].is_constant();
+}
+
+std::string LabelOf(const Program& program, const Statement& statement) {
+  const auto bits = [&](const Operand& view) { return Bits(program.Of(view).type); };
+  if (statement.op != nullptr)
+    return Cat(statement.style == kHiddenStepsStyle ? "hidden " : "", statement.op->name);
+  if (statement.collective != nullptr) return statement.collective->name;
+  const std::string_view word = kStatementWords[statement.kind];
+  if (statement.is_access()) return Cat(word, ".b", 8 * statement.width);
+  if (statement.kind == Statement::kRecast)
+    return Cat(word, ".b", bits(statement.target), ".b", bits(statement.sources[0]));
+  if (statement.kind == Statement::kAtomic)
+    return Cat(word, ".", Name(statement.reduction), ".b", bits(statement.sources[0]));
+  return std::string(word);
+}
+
+std::set<std::string> TraitsOf(const Program& program, const Statement& statement) {
+  std::set<std::string> traits;
+  if (statement.guard && statement.kind != Statement::kIf) traits.insert("guard");
+  if (statement.space == Space::kUniform) traits.insert("uniform");
+  if (statement.space == Space::kTile) traits.insert("shared");
+  if (statement.uses_tile() && program.cluster > 1) traits.insert("cluster");
+  if (statement.is_copy() && statement.reduction != Reduction::kNone) traits.insert("reduce");
+  if (statement.is_pipeline()) traits.insert("pipeline");
+  for (size_t i = 0; i < kOptionWords.size(); ++i) {
+    if (statement.Has(static_cast<Option>(i)) && static_cast<Option>(i) != Option::kAbsolute)
+      traits.emplace(kOptionWords[i]);
+  }
+  if (!statement.is_copy()) return traits;
+  const Tensor& tensor = program.tensors[statement.tensor];
+  if (tensor.home == Tensor::kEdited) traits.insert("edited map");
+  if (tensor.home == Tensor::kOverride) traits.insert("overriding map");
+  for (const TensorOption& option : OptionsOf(tensor.shape)) traits.emplace(option.name);
+  return traits;
+}
+
+class FlowBuilder {
+ public:
+  explicit FlowBuilder(const Program& program) : program_(program) {}
+
+  Flow Run() {
+    std::vector<std::string> context;
+    AddNodes(program_.body, context);
+    Writers writers;
+    for (const Variable& variable : program_.variables) {
+      first_element_.push_back(writers.size());
+      writers.resize(writers.size() + variable.size,
+                     variable.writable() ? Nodes{kNeverWritten} : Nodes{});
+    }
+    Walk(program_.body, writers);
+    for (size_t i = 0; i < flow_.size(); ++i) {
+      Seen seen;
+      Link(i, nullptr, seen);  // The run-time indices.
+      ForEachSource(*flow_[i].statement, [&](const Operand& source) { Link(i, &source, seen); });
+      FindConstants(i);
+    }
+    return std::move(flow_);
+  }
+
+ private:
+  using Seen = absl::flat_hash_set<std::pair<int, bool>>;
+  using Nodes = absl::InlinedVector<int, 4>;
+  using Writers = std::vector<Nodes>;  // For each element, the nodes that may be last.
+
+  void AddNodes(const Block& block, std::vector<std::string>& context) {
+    for (const Statement& statement : block) {
+      numbers_[&statement] = static_cast<int>(flow_.size());
+      flow_.push_back({&statement, LabelOf(program_, statement), TraitsOf(program_, statement)});
+      flow_.back().is_copy = IsPlainCopy(statement);
+      flow_.back().traits.insert(context.begin(), context.end());
+      const bool repeats = statement.kind == Statement::kLoop || statement.is_pipeline();
+      context.emplace_back(repeats                              ? "in loop"
+                           : statement.kind == Statement::kCall ? "in call"
+                                                                : "in branch");
+      for (const Block& nested : statement.blocks) AddNodes(nested, context);
+      context.pop_back();
+    }
+  }
+
+  static void Join(const Nodes& from, Nodes& into) {
+    for (const int writer : from) {
+      if (std::ranges::count(into, writer) == 0) into.push_back(writer);
+    }
+  }
+
+  const Nodes& ReadBy(size_t number, const Operand* operand) const {
+    const auto found = reads_.find({number, operand});
+    return found == reads_.end() ? none_ : found->second;
+  }
+
+  void Walk(const Block& block, Writers& writers) {
+    for (const Statement& statement : block) {
+      const int number = numbers_[&statement];
+      const auto read = [&](const Operand* operand, int variable, int element) {
+        const Nodes& last = writers[first_element_[variable] + element];
+        Join(last, reads_[{number, operand}]);
+      };
+      ForEachSource(statement, [&](const Operand& source) {
+        for (const int element : ElementsTouched(program_, statement, source))
+          read(&source, source.variable, element);
+      });
+      ForEachIndex(statement, [&](const Index& index) {
+        if (index.dynamic()) read(nullptr, index.variable, 0);
+      });
+      for (const int element : ElementsTouched(program_, statement, statement.target)) {
+        Nodes& last = writers[first_element_[statement.target.variable] + element];
+        if (!statement.guard && !statement.target.start.dynamic()) last.clear();
+        if (std::ranges::count(last, number) == 0) last.push_back(number);
+      }
+      if (!statement.blocks.empty()) WalkBlocks(statement, writers);
+    }
+  }
+
+  void WalkBlocks(const Statement& statement, Writers& writers) {
+    const bool repeats = statement.kind == Statement::kLoop || statement.is_pipeline();
+    // The second pass over a loop sees what the first wrote.
+    for (int pass = 0; pass < (repeats && depth_ < kDeepestRepeated ? 2 : 1); ++pass) {
+      Writers after = repeats ? writers : Writers(writers.size());
+      depth_ += repeats ? 1 : 0;
+      for (const Block& nested : statement.blocks) {
+        Writers inside = writers;
+        Walk(nested, inside);
+        for (size_t i = 0; i < inside.size(); ++i) Join(inside[i], after[i]);
+      }
+      depth_ -= repeats ? 1 : 0;
+      writers = std::move(after);
+    }
+  }
+
+  void Link(size_t consumer, const Operand* operand, Seen& seen) {
+    for (const int writer : ReadBy(consumer, operand)) Follow(flow_[consumer], writer, true, seen);
+  }
+
+  void Follow(FlowNode& consumer, int writer, bool direct, Seen& seen) {
+    if (writer == kNeverWritten || !seen.insert({writer, direct}).second) return;
+    const Statement& statement = *flow_[writer].statement;
+    const bool copy = IsPlainCopy(statement);
+    consumer.origins.insert(writer);
+    if (!copy && direct) consumer.producers.insert(writer);
+    const bool moves = statement.op != nullptr
+                           ? statement.op->certainty == Certainty::kCopy && !IsHiding(*statement.op)
+                           : statement.kind == Statement::kRecast;
+    for (size_t i = 0; moves && i < statement.sources.size(); ++i) {
+      for (const int earlier : ReadBy(writer, &statement.sources[i]))
+        Follow(consumer, earlier, direct && copy, seen);
+    }
+  }
+
+  // What a compiler can fold. A value that is computed from constants may be of any kind.
+  void FindConstants(size_t number) {
+    const Statement& statement = *flow_[number].statement;
+    Constants& constants = flow_[number].constants;
+    for (size_t i = 0; i < std::min(statement.sources.size(), constants.size()); ++i) {
+      const Operand& source = statement.sources[i];
+      if (source.is_constant()) {
+        constants[i] = KindOfConstant(
+            source.constant, statement.op != nullptr ? Bits(statement.op->operands[i]) : 32);
+        continue;
+      }
+      for (const int writer : ReadBy(number, &source))
+        constants[i] |= writer == kNeverWritten ? uint8_t{kZeroConstant} : ResultOf(writer);
+    }
+  }
+
+  uint8_t ResultOf(int number) const {
+    const FlowNode& node = flow_[number];
+    const Op* op = node.statement->op;
+    if (op == nullptr || IsHiding(*op) ||
+        std::count(node.constants.begin(), node.constants.begin() + op->arity(), 0) > 0)
+      return 0;
+    return op->mnemonic == "mov" ? node.constants[0] : uint8_t{kAnyConstant};
+  }
+
+  static constexpr int kDeepestRepeated = 4;  // Each level doubles the work.
+
+  const Program& program_;
+  Flow flow_;
+  absl::flat_hash_map<const Statement*, int> numbers_;
+  std::vector<size_t> first_element_;
+  absl::flat_hash_map<std::pair<size_t, const Operand*>, Nodes> reads_;
+  Nodes none_;
+  int depth_ = 0;
+};
+
+std::string_view ClassOf(Type type, bool by_width) {
+  if (type == Type::kPred) return "pred";
+  if (IsInteger(type)) return by_width && LaneBits(type) <= 16 ? "short" : "int";
+  if (LaneBits(type) <= 8) return "narrow";
+  return LaneBits(type) == 16 ? "half" : "float";
+}
+
+}  // namespace
+
+ConstantKind KindOfConstant(uint64_t bits, int width) {
+  if (bits < 64) return bits == 0 ? kZeroConstant : kSmallConstant;
+  return (bits >> (width - 1)) != 0 ? kNegativeConstant : kLargeConstant;
+}
+
+Flow FlowOf(const Program& program) { return FlowBuilder(program).Run(); }
+
+std::string FamilyOf(const std::string& label) {
+  const Op* op = OpTable::Get().Find(label);
+  if (op == nullptr) {
+    const std::string word = label.substr(0, label.find('.'));
+    const std::vector<std::string> parts = Split(label, '.');
+    if (word == "recast" && parts.size() == 3)
+      return ParseUnsigned(parts[1].substr(1)) < ParseUnsigned(parts[2].substr(1)) ? "unpack"
+                                                                                   : "pack";
+    return word == "atomic" ? word + label.substr(label.rfind('.')) : word;
+  }
+  const bool truncates = op->group == Group::kCast && IsInteger(op->type) &&
+                         IsInteger(op->result) && Bits(op->result) < Bits(op->type) &&
+                         !op->Has(Flag::kSat);
+  if (truncates || op->mnemonic == "unpack") return "unpack";
+  if (op->mnemonic == "pack") return "pack";
+  if (op->group == Group::kCast)
+    return Cat(op->Has(Flag::kSat) && IsInteger(op->type) ? "cvt.sat." : "cvt.",
+               ClassOf(op->result, false), ".", ClassOf(op->type, false));
+  return Cat(op->mnemonic, op->Has(Flag::kSat) ? ".sat" : "", op->Has(Flag::kHi) ? ".hi" : "", ".",
+             ClassOf(op->type, true));
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,48 @@
+// A program as a graph: a node for each statement, and an edge wherever a value may flow.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "ir/program/program.h"
+
+namespace warpsmith {
+
+// Sets of these say what a constant operand is, or may be.
+enum ConstantKind : uint8_t {
+  kZeroConstant = 1,
+  kSmallConstant = 2,  // Under 64.
+  kLargeConstant = 4,
+  kNegativeConstant = 8,  // Its top bit is set.
+  kAnyConstant = 15,
+};
+using Constants = std::array<uint8_t, kMaxOperands>;  // 0 for an operand that is none.
+
+ConstantKind KindOfConstant(uint64_t bits, int width);
+
+struct FlowNode {
+  const Statement* statement = nullptr;
+  std::string label;             // An op's name, or as store.b16.
+  std::set<std::string> traits;  // As "guard", "in loop" or "cluster".
+  Constants constants = {};
+  bool is_copy = false;     // Of a variable.
+  std::set<int> producers;  // With no regard to copies.
+  // Those, the copies, and what is behind selects and packing, which a compiler may see through.
+  std::set<int> origins;
+};
+
+// Numbered in program order. It points into the program.
+using Flow = std::vector<FlowNode>;
+
+Flow FlowOf(const Program& program);
+
+// What variants in type or modifier have in common, as "cvt.int.half".
+std::string FamilyOf(const std::string& label);
+
+// Whether a trait says where a statement stands, and not what it does.
+inline bool IsContext(const std::string& trait) { return trait.starts_with("in "); }
+
+}  // namespace warpsmith

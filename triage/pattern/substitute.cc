@@ -1,0 +1,158 @@
+#include "triage/pattern/substitute.h"
+
+#include <algorithm>
+
+#include "generators/program/inputs.h"
+#include "ir/numeric/edge_values.h"
+#include "ir/ops/op_table.h"
+#include "ir/program/edit.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int kThreads = 48;
+constexpr int kSlotBytes = 16;
+
+class Substituter {
+ public:
+  Substituter(const Case& test, const Substitution& change, Random& random)
+      : change_(change),
+        old_(*AllStatements(test.program)[change.statement]),
+        op_(*change.op),
+        random_(random),
+        test_(test),
+        sources_(op_.arity()) {}
+
+  Substituted Run() {
+    for (int i = 0; i < old_.op->arity() && old_.op->arity() == op_.arity(); ++i) Place(i, i);
+    // An op with other operands gets the variables first.
+    for (const bool literals : {false, true}) {
+      for (int from = 0; from < old_.op->arity(); ++from) {
+        for (int to = 0; to < op_.arity() && old_.sources[from].is_constant() == literals; ++to)
+          Place(from, to);
+      }
+    }
+    Statement changed = old_;
+    changed.op = &op_;
+    changed.sources.clear();
+    for (int i = 0; i < op_.arity(); ++i) {
+      if (i == op_.literal_operand && !sources_[i])
+        sources_[i] = Operand::Constant(random_.Below(256));
+      if (change_.filler && !sources_[i]) {
+        const int bits = Bits(op_.operands[i]);
+        sources_[i] = Operand::Constant(*change_.filler & LowMask(bits));
+        needed_[i] = KindOfConstant(*change_.filler & LowMask(bits), bits);
+      }
+      const std::optional<Operand>& placed = sources_[i];
+      const bool was_literal = &op_ == old_.op && old_.sources[i].is_constant();
+      changed.sources.push_back(
+          placed ? *placed
+                 : Input(op_.operands[i], was_literal ? &old_.sources[i].constant : nullptr));
+    }
+    if (change_.swaps) {
+      std::swap(changed.sources[0], changed.sources[1]);
+      std::swap(needed_[0], needed_[1]);
+    }
+    const bool fits = Bits(op_.result) == Bits(old_.op->result);
+    if (!fits) changed.target = Input(op_.result);  // What a guard keeps is an input too.
+    block_.push_back(changed);
+    if (!fits) Store(changed.target);
+    return {Replaced(std::move(test_), change_.statement, std::move(block_)), needed_};
+  }
+
+ private:
+  void Place(int from, int to) {
+    Operand source = old_.sources[from];
+    const bool fits = Bits(old_.op->operands[from]) == Bits(op_.operands[to]) &&
+                      (from == old_.op->literal_operand) == (to == op_.literal_operand);
+    if (sources_[to] || placed_.contains(from) || (!fits && to == op_.literal_operand)) return;
+    const bool keeps =
+        change_.needed[from] != 0 || change_.keeps_literals || to == op_.literal_operand;
+    if (source.is_constant() ? !keeps : !fits) return;
+    if (!fits) source.constant = EdgeValue(op_.operands[to], random_);
+    sources_[to] = source;
+    needed_[to] = fits || change_.needed[from] == 0
+                      ? change_.needed[from]
+                      : uint8_t{KindOfConstant(source.constant, Bits(op_.operands[to]))};
+    placed_.insert(from);
+  }
+
+  // Every other thread gets `usual`, if there is one.
+  Operand Input(Type type, const uint64_t* usual = nullptr) {
+    Program& program = test_.program;
+    const Type loaded = type == Type::kPred ? Type::kU32 : VariableType(type);
+    const Operand value{program.AddVariable(loaded)};
+    block_.push_back({.kind = Statement::kLoad,
+                      .target = value,
+                      .index = {program.input_bytes},
+                      .width = SizeOf(loaded)});
+    program.input_bytes += kSlotBytes;
+    for (InputSet& inputs : test_.inputs) {
+      for (Bytes& record : inputs.records) {
+        uint64_t bits = type == Type::kPred ? random_.Below(2) : EdgeValue(type, random_);
+        if (usual != nullptr && (&record - inputs.records.data()) % 2 == 0) bits = *usual;
+        std::ranges::copy(LittleEndianBytes(bits, 8), std::back_inserter(record));
+        record.resize(program.input_bytes);
+      }
+    }
+    return type == Type::kPred ? Apply("setp.ne.u32", {value, Operand::Constant(0)}) : value;
+  }
+
+  Operand Apply(std::string_view name, std::vector<Operand> sources) {
+    const Op* op = OpTable::Get().Find(name);
+    const Operand result{test_.program.AddVariable(op->result)};
+    block_.push_back({.op = op, .target = result, .sources = std::move(sources)});
+    return result;
+  }
+
+  void Store(Operand value) {
+    Program& program = test_.program;
+    if (program.Of(value).type == Type::kPred)
+      value = Apply("selp.u32", {Operand::Constant(1), Operand::Constant(0), value});
+    block_.push_back({.kind = Statement::kStore,
+                      .sources = {value},
+                      .index = {program.output_bytes},
+                      .space = Space::kOutput,
+                      .width = SizeOf(program.Of(value).type)});
+    program.output_bytes += kSlotBytes;
+  }
+
+  const Substitution& change_;
+  const Statement& old_;
+  const Op& op_;
+  Random& random_;
+  Case test_;
+  std::vector<std::optional<Operand>> sources_;
+  std::set<int> placed_;
+  Constants needed_ = {};
+  Block block_;
+};
+
+}  // namespace
+
+Case WithMoreThreads(Case test, Random& random) {
+  Program& program = test.program;
+  const int threads = program.threads;
+  if (threads >= kThreads || program.blocks > 1 || !program.tiles.empty() ||
+      !program.tensors.empty() ||
+      AnyStatement(program.body, [](const Statement& one) { return one.collective != nullptr; }))
+    return test;
+  program.threads = kThreads;
+  for (InputSet& inputs : test.inputs) {
+    const InputSet others = GenerateInputs(program, random);
+    for (int i = threads; i < kThreads; ++i)
+      inputs.records.push_back(i % 2 == 0 ? inputs.records[i / 2 % threads] : others.records[i]);
+  }
+  return test;
+}
+
+std::optional<Substituted> Substitute(const Case& test, const Substitution& change,
+                                      Random& random) {
+  const Statement& old = *AllStatements(test.program)[change.statement];
+  if (Bits(change.op->result) != Bits(old.op->result) &&
+      (!change.may_change_width || !old.shape.empty()))
+    return std::nullopt;
+  return Substituter(test, change, random).Run();
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,33 @@
+// Puts another op in the place of one in a reduced case, with inputs that may show a fault in it.
+#pragma once
+
+#include <optional>
+
+#include "support/random.h"
+#include "triage/pattern/flow.h"
+
+namespace warpsmith {
+
+// The same with more threads: half have its inputs, and half others. A kernel whose threads work
+// together stays as it is.
+Case WithMoreThreads(Case test, Random& random);
+
+struct Substitution {
+  int statement = 0;
+  const Op* op = nullptr;
+  Constants needed = {};                // Operands that must stay constant.
+  bool keeps_literals = true;           // If not, the other constants become inputs.
+  bool may_change_width = false;        // Of the result, which is then stored at once.
+  bool swaps = false;                   // Its first two operands.
+  std::optional<uint64_t> filler = {};  // A constant for the operands that the old op has none for.
+};
+
+struct Substituted {
+  Case test;
+  Constants needed;  // Where those operands went.
+};
+
+// Nothing if the op's result does not fit.
+std::optional<Substituted> Substitute(const Case& test, const Substitution& change, Random& random);
+
+}  // namespace warpsmith

@@ -1,0 +1,50 @@
+// An entry of a regression corpus: a kernel's own file, under a head of comments that say what is
+// right and what is known to fail. docs/corpus.md describes it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/files.h"
+
+namespace warpsmith {
+
+inline constexpr int kCorpusVersion = 1;
+
+struct CorpusEntry {
+  Path file;
+  std::string title;
+  std::string id = {};  // Of the finding that it came from.
+  std::string build = {};
+  std::string verdict = {};  // Of the known failure.
+  // Toolchains: a name, the start of a version as 13.0, or a range as 12.4..13.2. One that fails
+  // in another way is followed by " as " and that verdict.
+  std::vector<std::string> fails = {};
+  std::vector<std::string> passes = {};
+  std::vector<std::string> messages = {};  // What a compiler that fails is known to say.
+  std::vector<std::string> notes = {};
+  std::vector<std::string> options = {};   // -D and -I, for a .cu file.
+  std::vector<std::string> expected = {};  // For each buffer of each launch.
+  std::string kernel = {};                 // The rest of the file.
+
+  // Of an item of `fails`.
+  std::string VerdictOf(const std::string& item) const;
+  // In place of what it said of that toolchain. No verdict is a pass.
+  void Record(const std::string& toolchain, const std::string& seen,
+              const std::string& message = "");
+};
+
+// An item of `fails` or `passes`, less any verdict.
+std::string ToolchainOf(const std::string& item);
+
+std::string PrintEntry(const CorpusEntry& entry);
+// Rewrites the lines of its file that record results, and leaves every other byte as it is.
+absl::Status SaveResults(const CorpusEntry& entry);
+absl::StatusOr<CorpusEntry> ReadEntry(const Path& file);
+// Of a folder and those in it, by name, or of one file. None is an error.
+absl::StatusOr<std::vector<CorpusEntry>> ReadEntries(const Path& path);
+
+// A file's name for it, less the extension.
+std::string NameFor(const std::string& title);
+
+}  // namespace warpsmith

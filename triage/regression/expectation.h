@@ -1,0 +1,24 @@
+// What a corpus entry's `fails` and `passes` give reason to expect of a toolchain.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/toolchain/toolchain.h"
+#include "triage/regression/entry.h"
+
+namespace warpsmith {
+
+struct Expectation {
+  // The verdicts that would be no news. None if it is expected to pass.
+  std::vector<std::string> known_verdicts = {};
+  bool is_listed = false;  // The entry names it, so it is known to fail or to pass.
+  bool is_older_than_all = false;
+
+  bool may_fail() const { return !known_verdicts.empty(); }
+  bool should_fail() const { return is_listed && may_fail(); }
+};
+
+Expectation ExpectationOf(const CorpusEntry& entry, const Toolchain& toolchain);
+
+}  // namespace warpsmith

@@ -1,0 +1,170 @@
+#include "triage/regression/judge.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "oracles/judge/compare.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/regression/expectation.h"
+#include "triage/report/markup.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int kTriesBeforeFixed = 5;  // A bug may show only now and then.
+
+// A later release may know more bits than the one that wrote the entry, or fewer.
+bool Agree(const std::string& written, const std::string& emulated) {
+  return std::ranges::equal(written, emulated,
+                            [](char a, char b) { return a == b || a == '?' || b == '?'; });
+}
+
+std::vector<std::string> LinesOf(const Subject& subject, bool masks_open_bytes) {
+  constexpr size_t kMostDigits = 4096;
+  std::vector<std::string> lines;
+  for (size_t i = 0; i < subject.expected.size(); ++i) {
+    for (const Cells& cells :
+         std::span(subject.expected[i]).first(subject.launches[i].buffer_count())) {
+      std::string line = masks_open_bytes ? MaskedHex(cells, BitsOf(cells)) : ToHex(BitsOf(cells));
+      if (line.size() > kMostDigits) line = absl::StrFormat("hash %016x", StableHash(line));
+      const bool written =
+          std::ranges::any_of(cells, [](const Cell& cell) -> bool { return cell.stored; });
+      lines.push_back(written ? line : "unchanged");
+    }
+  }
+  return lines;
+}
+
+// A hash may be of bytes that are open now and were not then, as padding is.
+bool HasAnswer(const Subject& subject, const std::vector<std::string>& written) {
+  const std::vector<std::string> masked = LinesOf(subject, true);
+  const std::vector<std::string> whole = LinesOf(subject, false);
+  for (size_t i = 0; i < written.size() && i < masked.size(); ++i) {
+    if (!Agree(written[i], masked[i]) && written[i] != whole[i]) return false;
+  }
+  return written.size() == masked.size();
+}
+
+// Wrong code may also show as a fault, or only now and then.
+bool IsAsKnown(const Verdict& seen, const Verdict& known, const CorpusEntry& entry) {
+  if (seen.built && known.built)
+    return (seen.stage == Stage::kFrontEnd) == (known.stage == Stage::kFrontEnd);
+  const bool says_the_same = std::ranges::count(entry.messages, seen.message()) > 0;
+  // Where no other build takes the kernel, the known refusal is a dispute.
+  if (seen.kind == Verdict::kDisputed) return says_the_same;
+  return seen.name() == known.name() &&
+         (entry.messages.empty() || seen.message().empty() || says_the_same);
+}
+
+bool ShowsWithNoGpu(const Verdict& verdict) {
+  return verdict.is_bug() && (!verdict.built || verdict.stage == Stage::kFrontEnd);
+}
+
+bool HasResult(const Subject& subject) {
+  const auto is_result = [](const Cell& cell) { return cell.stored && cell.open != 0xff; };
+  return std::ranges::any_of(subject.expected, [&](const Buffers& buffers) {
+    return std::ranges::any_of(
+        buffers, [&](const Cells& cells) { return std::ranges::any_of(cells, is_result); });
+  });
+}
+
+// A toolchain that cannot even copy a word is broken, and its failure says nothing of an entry.
+absl::Status CheckThatItCompiles(const Configuration& config, const Build& like) {
+  ASSIGN_OR_RETURN(Case test, TrivialCase());
+  Observation seen;
+  for (const Level level : {Level::kO3, Level::kO0}) {
+    test.build = {.route = like.route, .level = level, .arch = like.arch};
+    ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
+    ASSIGN_OR_RETURN(
+        seen, Testbed{config.testbed.compiler}.Observe(subject.Source(like.route), test.build, {}));
+    if (seen.failed_stage == Stage::kNone) return absl::OkStatus();
+  }
+  return BadInput("the toolchain ", config.toolchain.name(), " does not compile a trivial kernel (",
+                  ToString(test.build), "); mend it, or choose another with --toolchain:\n",
+                  absl::StripAsciiWhitespace(seen.compiled.log));
+}
+
+}  // namespace
+
+std::vector<std::string> AnswerOf(const Subject& subject) { return LinesOf(subject, true); }
+
+absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Configuration& config,
+                                  const Subject& subject, const Build& build) {
+  using enum EntryResult::Outcome;
+  const std::string toolchain = config.toolchain.name();
+  const auto result = [&](EntryResult::Outcome outcome, std::string detail) {
+    return EntryResult{entry.file.filename(), toolchain, outcome, std::move(detail)};
+  };
+  if (!subject.launches.empty() && !HasAnswer(subject, entry.expected))
+    return result(kRegression,
+                  Cat("the emulator gives ", Quoted(absl::StrJoin(AnswerOf(subject), " ")),
+                      ", which is not the entry's answer"));
+  if (const absl::Status taken = config.Takes(subject, build); !taken.ok())
+    return result(kSkipped, std::string(taken.message()));
+
+  const Expectation expected = ExpectationOf(entry, config.toolchain);
+  std::vector<Verdict> known;
+  for (const std::string& name : expected.known_verdicts) {
+    ASSIGN_OR_RETURN(known.emplace_back(), Verdict::FromName(name));
+  }
+  // With no GPU only a front end's PTX is run, which does not show a bug that comes after it.
+  const std::string& sought = expected.may_fail() ? expected.known_verdicts[0] : entry.verdict;
+  bool decides = true;
+  if (config.testbed.For(build).device == nullptr && !sought.empty()) {
+    ASSIGN_OR_RETURN(const Verdict bug, Verdict::FromName(sought));
+    decides = ShowsWithNoGpu(bug);
+  }
+  const int tries = expected.may_fail() && decides ? kTriesBeforeFixed : 1;
+  Verdict verdict;
+  for (int i = 0; i < tries && verdict.kind == Verdict::kPass; ++i) {
+    ASSIGN_OR_RETURN(verdict, Examine(config.testbed, subject, build));
+  }
+  if (!verdict.built) RETURN_IF_ERROR(CheckThatItCompiles(config, build));
+  if (verdict.kind == Verdict::kDisputed && !verdict.built && expected.is_older_than_all)
+    return result(kSkipped, "the toolchain is too old to build it");
+  if (verdict.is_failure()) {
+    const bool is_known = std::ranges::any_of(
+        known, [&](const Verdict& one) { return IsAsKnown(verdict, one, entry); });
+    EntryResult failed =
+        result(is_known ? kKnownFailure : kRegression, Cat(verdict.name(), ": ", verdict.detail));
+    failed.verdict = verdict.name();
+    failed.message = verdict.message();
+    failed.is_listed = expected.is_listed;
+    return failed;
+  }
+  if (verdict.kind == Verdict::kNotJudged) return result(kSkipped, verdict.detail);
+  if (!HasResult(subject)) return result(kSkipped, "it builds, and has no result to compare");
+  if (verdict.kind != Verdict::kPass || !decides)
+    return result(kSkipped, Cat("it builds, and running it needs a GPU for ", build.arch.name()));
+  return expected.should_fail() ? result(kNewlyFixed, "it was: " + sought) : result(kPass, "");
+}
+
+std::string JunitOf(std::span<const EntryResult> results) {
+  const auto count = [&](EntryResult::Outcome outcome) {
+    return std::ranges::count(results, outcome, &EntryResult::outcome);
+  };
+  std::string xml = absl::StrFormat(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"warpsmith "
+      "corpus\" "
+      "tests=\"%d\" failures=\"%d\" errors=\"0\" skipped=\"%d\">\n",
+      results.size(), count(EntryResult::kRegression), count(EntryResult::kSkipped));
+  for (const EntryResult& one : results) {
+    const std::string message =
+        Escaped(Cat(kOutcomeNames[one.outcome], one.detail.empty() ? "" : ": ", one.detail));
+    absl::StrAppendFormat(&xml, R"(  <testcase classname="%s" name="%s" time="%.3f">)",
+                          Escaped(one.toolchain), Escaped(one.entry), one.seconds);
+    if (one.outcome >= EntryResult::kSkipped) {
+      Append(xml, one.outcome == EntryResult::kSkipped ? "<skipped" : "<failure", " message=\"",
+             message, "\"/>");
+    } else {
+      Append(xml, "<system-out>", message, "</system-out>");
+    }
+    xml += "</testcase>\n";
+  }
+  return xml + "</testsuite>\n</testsuites>\n";
+}
+
+}  // namespace warpsmith

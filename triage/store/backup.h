@@ -1,0 +1,45 @@
+// Copies of the rows of campaign.db in sealed files beside it, from which a lost database is
+// rebuilt. docs/formats.md lists them.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "triage/store/database.h"
+
+namespace warpsmith {
+
+inline constexpr const char* kQueueBackups = "queue.backup";
+
+class Backup {
+ public:
+  // The settings, totals, batches and all else that is of no one finding or failure.
+  static Backup OfCampaign(const Path& campaign);
+  // Its mark, hits, cause and variants, in its own folder.
+  static Backup OfFinding(const Path& folder, const std::string& id);
+  static Backup OfFailure(const Path& campaign, int64_t id);
+
+  // Its usual name, or the next one if a person's file has that.
+  Path File() const;
+  // Nothing if there is none.
+  std::optional<std::string> Read() const;
+  absl::Status Save(Database& database) const;
+  // Rows that the database has stay as they are.
+  absl::Status Restore(Database& database) const;
+  void Remove() const;
+
+ private:
+  enum Subject : uint8_t { kCampaign, kFinding, kFailure };
+  struct Table;
+
+  Backup(Subject subject, Path file, std::string id)
+      : subject_(subject), file_(std::move(file)), id_(std::move(id)) {}
+
+  std::vector<Table> Tables() const;
+
+  Subject subject_;
+  Path file_;
+  std::string id_;
+};
+
+}  // namespace warpsmith

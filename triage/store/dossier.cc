@@ -1,0 +1,244 @@
+#include "triage/store/dossier.h"
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "ir/launch/launch_text.h"
+#include "ir/ws/ws_format.h"
+#include "oracles/judge/compare.h"
+#include "support/json.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/reduce/reduced_file.h"
+
+namespace warpsmith {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VersionResult, toolchain, runs, failures, obstacle)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongValue, place, type, expected, actual)
+
+namespace {
+
+std::string GoodFile(const Build& build) { return Cat("good", ExtensionOf(build.route)); }
+
+bool RanOnGpu(const Dossier& dossier) {
+  const std::optional<DeviceInfo>& gpu = dossier.environment.gpu;
+  return gpu && gpu->Runs(dossier.reduced.test.build.arch);
+}
+
+std::string ReplayCommand(const Dossier& dossier) {
+  return Cat("warpsmith check case.ws --build ", ShellWord(dossier.finding.build), " --toolchain ",
+             ShellWord(dossier.environment.toolchain.portable_selector()), " --on ",
+             RanOnGpu(dossier) ? "gpu" : "cpu");
+}
+
+Json JsonOf(const Dossier& dossier, const Launch& launch) {
+  const auto& [finding, reduced, original, environment, explanation] = dossier;
+  const Build& build = reduced.test.build;
+  Json json = {{"format_version", kFindingVersion},
+               {"id", finding.id},
+               {"verdict", finding.verdict},
+               {"title", finding.title},
+               {"operations", finding.operations},
+               {"detail", reduced.verdict.detail},
+               {"agrees", reduced.verdict.agrees},
+               {"build", finding.build},
+               {"toolchain", environment.toolchain.name()},
+               {"selector", environment.toolchain.portable_selector()},
+               {"ptxas_options", PtxasOptions(build)},
+               {"launch", LaunchFlags(launch)},
+               {"input_set", reduced.verdict.launch + 1},
+               {"replay", ReplayCommand(dossier)},
+               {"pattern", explanation.pattern},
+               {"levels", explanation.levels},
+               {"values", nlohmann::json(explanation.values)},
+               {"workarounds", explanation.workarounds},
+               {"versions", nlohmann::json(explanation.versions)}};
+  if (build.route == Route::kCuda) json["nvrtc_options"] = NvrtcOptions(build);
+  if (build.route == Route::kCute) json["cute_options"] = CuteOptions(build);
+  if (explanation.good) {
+    json["good"] = {{"build", ToString(explanation.good->build)},
+                    {"change", explanation.good->change}};
+  }
+  if (environment.gpu) {
+    json["gpu"] = {{"name", environment.gpu->name},
+                   {"driver", environment.gpu->driver},
+                   {"capability", environment.gpu->capability}};
+  }
+  return json;
+}
+
+absl::Status FillFromJson(const Json& json, const Path& folder, Dossier& dossier) {
+  if (json.value("format_version", 0) > kFindingVersion)
+    return BadInput("a later release wrote it; this one reads up to version ", kFindingVersion);
+  Verdict& verdict = dossier.reduced.verdict;
+  verdict.detail = json.value("detail", "");
+  verdict.agrees = json.value("agrees", std::vector<std::string>{});
+  verdict.launch =
+      std::min(json.value("input_set", size_t{1}) - 1, dossier.reduced.test.inputs.size() - 1);
+  Toolchain& toolchain = dossier.environment.toolchain;
+  toolchain.version = json.value("toolchain", "");
+  toolchain.selector = json.value("selector", toolchain.version);
+  toolchain.is_stock = toolchain.selector == toolchain.version;
+  if (!IsVersion(toolchain.version)) toolchain.label = toolchain.version;
+  if (json.contains("gpu")) {
+    const Json& gpu = json["gpu"];
+    dossier.environment.gpu = {gpu.value("name", ""),
+                               gpu.value("capability", dossier.reduced.test.build.arch.number),
+                               gpu.value("driver", "")};
+  }
+  Explanation& explanation = dossier.explanation;
+  explanation.pattern = json.value("pattern", "");
+  explanation.levels = json.value("levels", "");
+  explanation.workarounds = json.value("workarounds", std::vector<std::string>{});
+  nlohmann::json(json.value("values", Json::array())).get_to(explanation.values);
+  nlohmann::json(json.value("versions", Json::array())).get_to(explanation.versions);
+  if (!json.contains("good")) return absl::OkStatus();
+  GoodBuild good{.change = json["good"].value("change", "")};
+  ASSIGN_OR_RETURN(good.build, ParseBuild(BuildWords(json["good"].value("build", ""))));
+  if (!good.change.empty()) {
+    ASSIGN_OR_RETURN(good.source, ReadFile(folder / GoodFile(good.build)));
+  }
+  explanation.good = std::move(good);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+// The ISA lets 16-bit arithmetic keep extra bits, so only C++ or a later fix proves such a bug.
+std::string CaveatOf(const Dossier& dossier) {
+  const Failure& reduced = dossier.reduced;
+  if (!Has16BitArithmetic(reduced.test.program) || reduced.test.build.route != Route::kPtx ||
+      reduced.verdict.kind != Verdict::kWrongCode || dossier.finding.from_cpp ||
+      !dossier.finding.first_fixed.empty())
+    return "";
+  return "This has 16-bit integer arithmetic, which the PTX ISA calls machine-specific. Warpsmith "
+         "takes it to\nwrap, as NVVM does. No C++ was found that reaches it, and no later ptxas "
+         "that passes.\n";
+}
+
+std::string SummaryOf(const Dossier& dossier) {
+  const auto& [finding, reduced, original, environment, explanation] = dossier;
+  const Verdict& verdict = reduced.verdict;
+  std::string text =
+      Cat(finding.title, "\n\n", PrintBodies(reduced.test), "\n", verdict.detail, "\n");
+  for (const WrongValue& value : explanation.values)
+    Append(text, "  ", value.place, ", ", value.type, ": expected ", value.expected, ", got ",
+           value.actual, "\n");
+  text += "\n";
+  const auto line = [&](const char* name, const std::string& value) {
+    if (!value.empty()) absl::StrAppendFormat(&text, "%-12s%s\n", name, value);
+  };
+  line("verdict:", finding.verdict);
+  line("build:", finding.build);
+  line("levels:", explanation.levels);
+  line("toolchain:", environment.toolchain.title());
+  line("ran on:", RanOnGpu(dossier) && environment.gpu ? environment.gpu->name : "the emulator");
+  line("right in:", absl::StrJoin(verdict.agrees, "; "));
+  line("needs:", explanation.pattern);
+  if (!explanation.versions.empty()) {
+    if (reduced.test.build.route != Route::kCute)
+      line("plain C++:",
+           finding.from_cpp ? "reaches it (from_cpp.cu)" : "none found that reaches it");
+    line("versions:", Bisect(explanation.versions).text());
+  }
+  for (const VersionResult& result : explanation.versions)
+    line("", Cat(result.toolchain, ": ", result.text()));
+  for (const std::string& workaround : explanation.workarounds)
+    line(&workaround == explanation.workarounds.data() ? "passes if:" : "", "you " + workaround);
+  line("replay:", ReplayCommand(dossier));
+  const std::string caveat = CaveatOf(dossier);
+  return caveat.empty() ? text : Cat(text, "\n", caveat);
+}
+
+absl::StatusOr<Files> FilesOf(const Dossier& dossier) {
+  const Verdict& verdict = dossier.reduced.verdict;
+  const Explanation& explanation = dossier.explanation;
+  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(dossier.reduced.test));
+  std::string expected;
+  std::string actual;
+  for (const Cells& cells : subject.expected[verdict.launch])
+    Append(expected, MaskedHex(cells, BitsOf(cells)), "\n");
+  for (const Bytes& bytes : verdict.actual) Append(actual, ToHex(bytes), "\n");
+  const Launch& launch = subject.launches[verdict.launch];
+  Files files = {{"summary.txt", SummaryOf(dossier)},
+                 {"finding.json", Dump(JsonOf(dossier, launch)) + "\n"},
+                 {"case.ws", Sealed(PrintCase(dossier.reduced.test), kReducedFile)},
+                 {"original.ws", PrintCase(dossier.original)},
+                 {"kernel.cu", subject.cuda},
+                 {"kernel.py", subject.cute},
+                 {"kernel.ptx", verdict.ptx.empty() ? subject.ptx : verdict.ptx},
+                 {"inputs.txt", absl::StrJoin(LaunchFlags(launch), " ") + "\n"},
+                 {"expected.txt", expected},
+                 {"actual.txt", actual.empty() ? verdict.detail + "\n" : actual},
+                 {"bad.sass", explanation.bad_sass},
+                 {"good.sass", explanation.good_sass}};
+  if (explanation.good) files[GoodFile(explanation.good->build)] = explanation.good->source;
+  for (const char* name : kExampleFiles) files.try_emplace(name);
+  return files;
+}
+
+Files FilesOfCppCase(const Case& test) {
+  return {{kCppFiles[0], PrintCase(test)},
+          {kCppFiles[1], EmitModule(std::array{&test.program}, test.build)}};
+}
+
+absl::Status WriteVersions(const Path& folder, const std::vector<VersionResult>& versions) {
+  ASSIGN_OR_RETURN(Json json, ReadFindingJson(folder));
+  json["versions"] = nlohmann::json(versions);
+  return ReplaceFile(folder / "finding.json", Dump(json) + "\n");
+}
+
+absl::StatusOr<Json> ReadFindingJson(const Path& folder) {
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(folder / "finding.json"));
+  Json json = Json::parse(text, nullptr, false);
+  if (!json.is_object()) return BadInput((folder / "finding.json").string(), " is no JSON object");
+  return json;
+}
+
+absl::StatusOr<Finding> ReadFinding(const Path& campaign, const Path& folder) {
+  ASSIGN_OR_RETURN(const Json json, ReadFindingJson(campaign / folder));
+  Finding finding{.folder = folder,
+                  .is_finding = folder.parent_path() == kDossierGroups[0],
+                  .from_cpp = IsFile(campaign / folder / kCppFiles[1])};
+  try {
+    finding.id = json.at("id");
+    finding.verdict = json.at("verdict");
+    finding.title = json.value("title", finding.verdict);
+    finding.build = json.value("build", "");
+    finding.operations = json.value("operations", 0);
+    finding.toolchain = json.value("toolchain", "");
+    const Bisection found = Bisect(
+        nlohmann::json(json.value("versions", Json::array())).get<std::vector<VersionResult>>());
+    finding.first_bad = found.first_bad;
+    finding.first_fixed = found.first_fixed;
+  } catch (const Json::exception& error) {
+    return BadInput((campaign / folder / "finding.json").string(), " is damaged: ", error.what());
+  }
+  if (folder.stem() != finding.id)
+    return BadInput((campaign / folder).string(), " is a copy of the finding ", finding.id);
+  if (const auto test = ParseCase(ReadFile(campaign / folder / "case.ws").value_or("")); test.ok())
+    finding.form = absl::StrJoin(FormOf(test->program), " ");
+  return finding;
+}
+
+absl::StatusOr<Dossier> ReadDossier(const Path& campaign, const Finding& finding) {
+  const Path folder = campaign / finding.folder;
+  Dossier dossier{finding};
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(folder / "case.ws"));
+  absl::StatusOr<Case> test = ParseCase(text);
+  RETURN_IF_ERROR(WithContext(test.status(), (folder / "case.ws").string()));
+  ASSIGN_OR_RETURN(Verdict verdict, Verdict::FromName(finding.verdict));
+  dossier.reduced = {*std::move(test), std::move(verdict), finding.toolchain};
+  ASSIGN_OR_RETURN(dossier.reduced.verdict.ptx, ReadFile(folder / "kernel.ptx"));
+  ASSIGN_OR_RETURN(const Json json, ReadFindingJson(folder));
+  try {
+    RETURN_IF_ERROR(WithContext(FillFromJson(json, folder, dossier), folder.string()));
+  } catch (const Json::exception& error) {
+    return BadInput((folder / "finding.json").string(), " is damaged: ", error.what());
+  }
+  dossier.explanation.title = finding.title;
+  dossier.explanation.bad_sass = ReadFile(folder / "bad.sass").value_or("");
+  dossier.explanation.good_sass = ReadFile(folder / "good.sass").value_or("");
+  return dossier;
+}
+
+}  // namespace warpsmith

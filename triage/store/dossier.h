@@ -1,0 +1,56 @@
+// A finding's example and all that is known of it, as files. docs/campaigns.md lists them.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "runtime/device/device.h"
+#include "support/json.h"
+#include "support/output_folder.h"
+#include "triage/evidence/explanation.h"
+#include "triage/store/finding.h"
+
+namespace warpsmith {
+
+inline constexpr int kFindingVersion = 2;
+
+inline constexpr std::array kDossierGroups = {"findings", "flaky", "disputed"};
+// An example has some of these.
+inline constexpr std::array kExampleFiles = {
+    "summary.txt", "finding.json", "case.ws",    "original.ws",  "kernel.cu",
+    "kernel.py",   "kernel.ptx",   "inputs.txt", "expected.txt", "actual.txt",
+    "bad.sass",    "good.sass",    "good.cu",    "good.ptx",     "good.py"};
+inline constexpr std::array kCppFiles = {"from_cpp.ws", "from_cpp.cu"};
+
+struct Environment {
+  Toolchain toolchain;
+  std::optional<DeviceInfo> gpu;
+};
+
+struct Dossier {
+  Finding finding;
+  Failure reduced;
+  Case original;
+  Environment environment;
+  Explanation explanation = {};
+};
+
+// Each of kExampleFiles.
+absl::StatusOr<Files> FilesOf(const Dossier& dossier);
+// Of a case that reaches the bug from C++.
+Files FilesOfCppCase(const Case& test);
+// It edits finding.json, whose other keys stay.
+absl::Status WriteVersions(const Path& folder, const std::vector<VersionResult>& versions);
+
+absl::StatusOr<Json> ReadFindingJson(const Path& folder);
+// What the files in `folder`, as findings/ID, say of it: all but its mark, its hits and its time.
+absl::StatusOr<Finding> ReadFinding(const Path& campaign, const Path& folder);
+// All but the original. Of the environment it has only the names.
+absl::StatusOr<Dossier> ReadDossier(const Path& campaign, const Finding& finding);
+
+// As `show` prints it.
+std::string SummaryOf(const Dossier& dossier);
+// What to check before reporting it. Empty if there is nothing.
+std::string CaveatOf(const Dossier& dossier);
+
+}  // namespace warpsmith
