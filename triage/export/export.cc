@@ -3,16 +3,26 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_join.h"
+#include "routes/cuda/reproducer.h"
+#include "routes/cute/reproducer.h"
 #include "support/output_folder.h"
 #include "support/status_macros.h"
 #include "support/text.h"
-#include "triage/export/python.h"
 
 namespace warpsmith {
 namespace {
 
 constexpr const char* kLastLineOfReport = "Found and reduced by Warpsmith.\n";
+
+ExpectedOutput OutputOf(const Cells& cells) {
+  ExpectedOutput output{.bytes = BitsOf(cells)};
+  for (const Cell& cell : cells) {
+    if (cell.nan_tag != 0) output.nans[output.open.size()] = NanTagType(cell.nan_tag);
+    output.open.push_back(cell.open);
+    if (cell.stored) output.is_written = true;
+  }
+  return output;
+}
 
 std::string Prose(std::string_view text) {
   std::string escaped;
@@ -45,8 +55,7 @@ std::string ResultsOf(const Verdict& verdict, const Explanation& explanation) {
   return table + "\n";
 }
 
-std::string ReportOf(const Reproduction& failure, const Dossier& dossier,
-                     const Reproducer& reproducer) {
+std::string ReportOf(const Exhibit& failure, const Dossier& dossier, const Reproducer& reproducer) {
   const auto& [finding, reduced, original, environment, explanation] = dossier;
   const Verdict& verdict = failure.verdict;
   const bool front_end = verdict.stage == Stage::kFrontEnd;
@@ -55,9 +64,8 @@ std::string ReportOf(const Reproduction& failure, const Dossier& dossier,
     if (!value.empty()) Append(text, "- **", name, ":** ", Prose(value), "\n");
   };
   item("Kind", verdict.name());
-  item("Stage at fault", front_end ? Cat("the front end, from ",
-                                         reproducer.is_python ? "CuTe DSL" : "CUDA C++", " to PTX")
-                                   : "ptxas");
+  item("Stage at fault",
+       front_end ? Cat("the front end, from ", reproducer.language, " to PTX") : "ptxas");
   item("Toolchain", environment.toolchain.title());
   if (environment.gpu)
     item("GPU", Cat(environment.gpu->name, ", with a driver for CUDA ", environment.gpu->driver));
@@ -65,10 +73,10 @@ std::string ReportOf(const Reproduction& failure, const Dossier& dossier,
   item("Failing levels", explanation.levels);
   item("Needs", explanation.pattern);
   if (finding.from_cpp) item("Reached from CUDA C++ with no inline PTX", "yes, in from_cpp.cu");
-  Append(text, "\n## To reproduce\n\n", Fenced("sh", reproducer.RunBad()),
+  Append(text, "\n## To reproduce\n\n", Fenced("sh", reproducer.bad.both()),
          verdict.built ? "prints `FAIL` and exits 1" : "fails in the compiler");
-  if (failure.good && !reproducer.good_command.empty()) {
-    Append(text, ", while\n\n", Fenced("sh", reproducer.RunGood()), "prints `PASS`",
+  if (failure.good && reproducer.good) {
+    Append(text, ", while\n\n", Fenced("sh", reproducer.good->both()), "prints `PASS`",
            failure.good->change.empty()
                ? ""
                : Cat(". Its source differs: ", Prose(failure.good->change)));
@@ -121,19 +129,38 @@ Files UnlistedExport(const OutputFolder& folder, const Files& files) {
 
 }  // namespace
 
-absl::StatusOr<Reproducer> Export(const Reproduction& failure, const Dossier& dossier,
+Reproducer ReproducerOf(const Exhibit& failure) {
+  const auto& [title, subject, bad, verdict, good, user_options, from_cpp] = failure;
+  Reproduction plain{.title = title,
+                     .bad = bad,
+                     .source = subject.Source(bad.route),
+                     .good = good,
+                     .user_options = user_options,
+                     .builds = verdict.built,
+                     .blames_front_end = verdict.stage == Stage::kFrontEnd};
+  if (!subject.launches.empty()) {
+    plain.launch = subject.launches[verdict.launch];
+    for (const Cells& cells : subject.expected[verdict.launch])
+      plain.expected.push_back(OutputOf(cells));
+  }
+  return bad.route == Route::kCute ? CuteReproducer(plain) : NvccReproducer(plain);
+}
+
+absl::StatusOr<Reproducer> Export(const Exhibit& failure, const Dossier& dossier,
                                   const Path& folder, const Path& input) {
-  const Reproducer reproducer =
-      failure.bad.route == Route::kCute ? MakePythonReproducer(failure) : MakeReproducer(failure);
-  const Files files = {{kReproducerName, reproducer.is_python ? "" : reproducer.source},
-                       {kPythonReproducerName, reproducer.is_python ? reproducer.source : ""},
-                       {kGoodPythonName, reproducer.good_source},
-                       {"kernel.ptx", failure.verdict.ptx},
-                       {"report.md", ReportOf(failure, dossier, reproducer)},
-                       {"from_cpp.cu", failure.from_cpp},
-                       {"bad.sass", dossier.explanation.bad_sass},
-                       {"good.sass", dossier.explanation.good_sass}};
+  const Reproducer reproducer = ReproducerOf(failure);
+  Files files = reproducer.files;
+  files.insert({{"kernel.ptx", failure.verdict.ptx},
+                {"report.md", ReportOf(failure, dossier, reproducer)},
+                {"from_cpp.cu", failure.from_cpp},
+                {"bad.sass", dossier.explanation.bad_sass},
+                {"good.sass", dossier.explanation.good_sass}});
   OutputFolder output(folder, "export");
+  // An earlier export may have been of another route, with files of other names.
+  for (const Path& entry : EntriesOf(folder)) {
+    const std::string name = entry.filename();
+    if (name != output.manifest_name() && output.Owns(name)) files.try_emplace(name);
+  }
   for (const auto& [name, content] : files) {
     std::error_code ignored;
     if (std::filesystem::equivalent(input, folder / name, ignored) &&

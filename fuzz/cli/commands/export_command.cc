@@ -5,7 +5,6 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 #include "triage/export/export.h"
-#include "triage/export/python.h"
 
 namespace warpsmith {
 namespace {
@@ -36,12 +35,10 @@ absl::StatusOr<Reproducer> ExportFile(const Target& target, const Path& output) 
     ASSIGN_OR_RETURN(explanation.good,
                      FindGoodBuild(testbed, *failing.subject, failing.build, verdict));
   }
-  Reproduction reproduction{explanation.title, *failing.subject,
-                            failing.build,     verdict,
-                            explanation.good,  file.toolset.options.nvrtc_options};
-  if (file.language == KernelFile::kCuda)
-    InlineHeaders(reproduction.subject.cuda, reproduction.user_options);
-  return Export(reproduction, dossier, output, target.kernel.file);
+  Exhibit exhibit{explanation.title, *failing.subject, failing.build,
+                  verdict,           explanation.good, file.toolset.options.nvrtc_options};
+  if (file.language == KernelFile::kCuda) InlineHeaders(exhibit.subject.cuda, exhibit.user_options);
+  return Export(exhibit, dossier, output, target.kernel.file);
 }
 
 absl::StatusOr<Reproducer> ExportFinding(Target target, const Path& output) {
@@ -61,12 +58,11 @@ absl::StatusOr<Reproducer> ExportFinding(Target target, const Path& output) {
     if (const absl::StatusOr<Reproducer> afresh = ExportFile(target, output); afresh.ok())
       return afresh;
   }
-  Reproduction reproduction{finding.title, subject, reduced.test.build, reduced.verdict,
-                            explanation.good};
+  Exhibit exhibit{finding.title, subject, reduced.test.build, reduced.verdict, explanation.good};
   if (finding.from_cpp) {
-    ASSIGN_OR_RETURN(reproduction.from_cpp, ReadFile(folder / "from_cpp.cu"));
+    ASSIGN_OR_RETURN(exhibit.from_cpp, ReadFile(folder / "from_cpp.cu"));
   }
-  return Export(reproduction, found.dossier, output);
+  return Export(exhibit, found.dossier, output);
 }
 
 }  // namespace
@@ -76,16 +72,16 @@ absl::StatusOr<ExitStatus> ExportCommand(const Target& target, const std::string
   RETURN_IF_ERROR(CheckFolder(output));
   ASSIGN_OR_RETURN(const Reproducer made,
                    target.id.empty() ? ExportFile(target, output) : ExportFinding(target, output));
-  if (made.good_command.empty()) std::cerr << "no build is known that gets it right\n";
+  if (!made.good) std::cerr << "no build is known that gets it right\n";
   if (json) {
     PrintJson({{"output", output},
-               {"bad_command", made.bad_command},
-               {"good_command", made.good_command}});
+               {"bad_command", made.bad.build},
+               {"good_command", made.good ? made.good->build : ""}});
     return kExitOk;
   }
-  std::cout << "wrote " << (made.is_python ? kPythonReproducerName : kReproducerName)
-            << " and report.md in " << output << "\nbad:  " << made.RunBad() << '\n';
-  if (!made.good_command.empty()) std::cout << "good: " << made.RunGood() << '\n';
+  std::cout << "wrote " << made.main_file << " and report.md in " << output
+            << "\nbad:  " << made.bad.both() << '\n';
+  if (made.good) std::cout << "good: " << made.good->both() << '\n';
   return kExitOk;
 }
 

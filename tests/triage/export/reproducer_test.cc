@@ -1,10 +1,9 @@
-#include "triage/export/reproducer.h"
-
 #include "generators/program/generate.h"
 #include "runtime/device/gpu.h"
 #include "support/parallel.h"
 #include "support/text.h"
 #include "tests/testing/command_line.h"
+#include "triage/export/export.h"
 
 namespace warpsmith {
 namespace {
@@ -17,12 +16,12 @@ class Reproducers : public CommandLine {
 
   // Builds it in a folder of that name, and gives the start of a command that runs there.
   std::string Built(const std::string& name, const Subject& subject, const Build& build) {
-    const Reproducer made = MakeReproducer({"a */ title \\", subject, build, {}});
+    const Reproducer made = ReproducerOf({"a */ title \\", subject, build, {}});
     const std::string there = Cat("cd ", name, " && ");
     Shell("mkdir " + name);
-    Write(Cat(name, "/", kReproducerName), made.source);
+    for (const auto& [file, content] : made.files) Write(Cat(name, "/", file), content);
     Shell(Cat(there, "export PATH=", ShellWord(tools_.string()),
-              ":$PATH NVCC_APPEND_FLAGS=--no-compress && ", made.bad_command));
+              ":$PATH NVCC_APPEND_FLAGS=--no-compress && ", made.bad.build));
     return there;
   }
 

@@ -1,19 +1,19 @@
-#include "triage/export/reproducer.h"
+#include "routes/cuda/reproducer.h"
 
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "routes/cuda/harness.h"
 #include "routes/cuda/print.h"
 #include "runtime/compile/flags.h"
 #include "support/text.h"
-#include "triage/export/harness.h"
 
 namespace warpsmith {
 namespace {
 
-using enum BuildOption;
+constexpr const char* kNvccFile = "repro.cu";
 
 // With no comments, and each directive that a module starts with on a line of its own.
 std::string WithPlainLayout(const std::string& ptx) {
@@ -79,10 +79,10 @@ std::vector<std::string> NvccOptions(const Build& build) {
   const std::string target = Cat(build.arch.number, build.arch.suffix);
   options[0] =
       Cat("-gencode=arch=compute_", build.front_end_arch != 0 ? Cat(build.front_end_arch) : target,
-          ",code=", build.Has(kLto) ? "lto_" : "sm_", target);
+          ",code=", build.Has(BuildOption::kLto) ? "lto_" : "sm_", target);
   std::erase(options, "-dlto");
   // For PTX they go to ptxas alone, as the front end has only the holder to compile.
-  if (build.route == Route::kPtx) options.resize(build.Allows(kFmad) ? 1 : 2);
+  if (build.route == Route::kPtx) options.resize(build.Allows(BuildOption::kFmad) ? 1 : 2);
   for (const std::string& option : PtxasOptions(build)) {
     if (option.starts_with("-maxrregcount")) {
       options.push_back(option);
@@ -100,11 +100,11 @@ std::string CommandOf(const Reproduction& failure, const Build& build, const std
                       std::vector<std::string> more, const std::string& program) {
   std::vector<std::string> options = NvccOptions(build);
   // A fault of the front end is in the PTX, which any later GPU can then run too.
-  if (failure.verdict.stage == Stage::kFrontEnd && build.arch.suffix.empty() && !build.links() &&
+  if (failure.blames_front_end && build.arch.suffix.empty() && !build.links() &&
       build.front_end_arch == 0)
     options[0] = "-arch=" + build.arch.name();
   std::ranges::transform(more, std::back_inserter(options), ShellWord);
-  const std::string nvcc = Cat("nvcc -w ", absl::StrJoin(options, " "), " ", kReproducerName);
+  const std::string nvcc = Cat("nvcc -w ", absl::StrJoin(options, " "), " ", kNvccFile);
   if (!build.links()) return Cat(nvcc, " -o ", program);
   const bool two_units = build.keeps_units_apart() && code.find(kUnitMacro) != std::string::npos;
   std::string command;
@@ -116,18 +116,24 @@ std::string CommandOf(const Reproduction& failure, const Build& build, const std
   }
   // With LTO the linker makes the code, and so takes the options too.
   std::string link = absl::StrReplaceAll(options[0], {{"lto_", "sm_"}});
-  if (build.Has(kLto)) Append(link, " -dlto ", absl::StrJoin(std::span(options).subspan(1), " "));
+  if (build.Has(BuildOption::kLto))
+    Append(link, " -dlto ", absl::StrJoin(std::span(options).subspan(1), " "));
   // It would drop a kernel that the host code does not name.
   return Cat(command, "nvcc ", link, " -Xnvlink=-ignore-host-info", objects, " -o ", program);
 }
 
 }  // namespace
 
-Reproducer MakeReproducer(const Reproduction& failure) {
+Reproducer NvccReproducer(const Reproduction& failure) {
   const Build& bad = failure.bad;
-  const std::string bad_code = DeviceCode(failure.subject.Source(bad.route), bad.route);
-  Reproducer reproducer{.bad_command =
-                            CommandOf(failure, bad, bad_code, failure.user_options, "bad")};
+  const std::string bad_code = DeviceCode(failure.source, bad.route);
+  Reproducer reproducer{
+      .language = "CUDA C++",
+      .main_file = kNvccFile,
+      .bad = {CommandOf(failure, bad, bad_code, failure.user_options, "bad"), "./bad"}};
+  std::string about =
+      Cat(failure.builds ? "Prints FAIL and exits 1:" : "The compiler fails:", "\n//   ",
+          reproducer.bad.both(), "\n");
   std::string code = bad_code;
   if (const std::optional<GoodBuild>& good = failure.good) {
     std::vector<std::string> options = failure.user_options;
@@ -138,21 +144,21 @@ Reproducer MakeReproducer(const Reproduction& failure) {
       code = Cat("#ifndef WORKAROUND\n", bad_code, "#else  // The same, but: ", good->change, "\n",
                  good_code, "#endif\n");
     }
-    reproducer.good_command = CommandOf(failure, good->build, good_code, options, "good");
+    const Reproducer::Commands commands{CommandOf(failure, good->build, good_code, options, "good"),
+                                        "./good"};
+    Append(about, "// Prints PASS:\n//   ", commands.both(), "\n");
+    reproducer.good = commands;
   }
-  std::string harness = HarnessOf(failure.subject, failure.verdict);
+  std::string harness = HarnessOf(failure);
   if (code.find(kUnitMacro) != std::string::npos)
     harness = Cat("#if ", kUnitMacro, " != 2\n", harness, "#endif\n");
-  reproducer.source = Cat(
-      "// ", absl::StrReplaceAll(failure.title, {{"\n", " "}, {"\r", " "}, {"\\", "/"}}),
-      "\n//\n// ",
-      failure.verdict.built ? "Prints FAIL and exits 1:" : "The compiler fails:", "\n//   ",
-      reproducer.bad_command, " && ./bad\n",
-      failure.good ? Cat("// Prints PASS:\n//   ", reproducer.good_command, " && ./good\n") : "",
-      // NVRTC knows these with no header.
-      code.find("printf") != std::string::npos ? "\n#include <cstdio>" : "",
-      code.find("assert(") != std::string::npos ? "\n#include <cassert>" : "", "\n", code, "\n",
-      harness);
+  reproducer.files[kNvccFile] =
+      Cat("// ", absl::StrReplaceAll(failure.title, {{"\n", " "}, {"\r", " "}, {"\\", "/"}}),
+          "\n//\n// ", about,
+          // NVRTC knows these with no header.
+          code.find("printf") != std::string::npos ? "\n#include <cstdio>" : "",
+          code.find("assert(") != std::string::npos ? "\n#include <cassert>" : "", "\n", code, "\n",
+          harness);
   return reproducer;
 }
 

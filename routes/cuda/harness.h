@@ -3,11 +3,10 @@
 
 #include <string>
 
-#include "oracles/judge/verdict.h"
+#include "routes/reproducer.h"
 
 namespace warpsmith {
 
-// With no launch, it only has to build.
-std::string HarnessOf(const Subject& subject, const Verdict& verdict);
+std::string HarnessOf(const Reproduction& failure);
 
 }  // namespace warpsmith

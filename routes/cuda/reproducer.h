@@ -1,0 +1,10 @@
+// A failure of CUDA C++ or of PTX as one file that needs only nvcc.
+#pragma once
+
+#include "routes/reproducer.h"
+
+namespace warpsmith {
+
+Reproducer NvccReproducer(const Reproduction& failure);
+
+}  // namespace warpsmith
