@@ -5,27 +5,11 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "oracles/cpp_source/trapping_assumptions.cuh.h"
 #include "support/text.h"
 
 namespace warpsmith {
 namespace {
-
-// Each line gets a function of its own, so that its one call says where the assumption stands.
-constexpr std::string_view kTrappingAssumptions = R"(#line 1 "assumptions"
-#ifdef __CUDA_ARCH__
-template <int> [[noreturn]] __host__ __device__ void __false_assumption() { for (;;) asm volatile("trap;"); }
-#define __builtin_unreachable() __false_assumption<__LINE__>()
-#define __builtin_assume(...) ((__VA_ARGS__) ? void() : __false_assumption<__LINE__>())
-#define __assume(...) __builtin_assume(__VA_ARGS__)
-template <int Line> __host__ __device__ void* __assumed_alignment(const volatile void* pointer,
-    unsigned long long alignment, unsigned long long offset = 0) {
-  if (((unsigned long long)pointer - offset) % alignment != 0) __false_assumption<Line>();
-  return (void*)pointer;
-}
-#define __builtin_assume_aligned(...) __assumed_alignment<__LINE__>(__VA_ARGS__)
-#endif
-#line 1 "kernel.cu"
-)";
 
 struct Site {
   const ptx::Function* function = nullptr;
@@ -67,8 +51,9 @@ std::string SourceLineOf(uint64_t ptx_line, const ptx::Module& module) {
 
 }  // namespace
 
+// Each line gets a function of its own, so that its one call says where the assumption stands.
 std::string WithTrappingAssumptions(const std::string& source) {
-  return Cat(kTrappingAssumptions, source);
+  return Cat(embedded::trapping_assumptions_cuh, source);
 }
 
 bool MentionsAssumptions(const std::string& source) {

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "oracles/sweep/inputs.h"
+#include "oracles/sweep/sweep_kernel.cu.h"
 #include "routes/cuda/prelude.h"
 #include "routes/cuda/values.h"
 #include "routes/print/launches.h"
@@ -10,24 +11,10 @@
 namespace warpsmith {
 namespace {
 
-// `zero` comes from the host, so that the compiler cannot merge the conversion with its
-// surroundings.
-constexpr const char* kKernel = R"(
-extern "C" __global__ void $NAME(uint64_t* out, uint64_t zero, uint32_t first_chunk, uint32_t give_values) {
-  uint64_t hash = 0;
-  for (uint32_t i = threadIdx.x; i < $COUNT; i += blockDim.x) {
-    const uint64_t index = uint64_t(first_chunk + blockIdx.x) * $COUNT + i;
-$CONVERT
-    if (give_values) out[i] = bits;
-$CANONICAL
-    hash += HashTerm(bits, index);
-  }
-  if (!give_values) atomicAdd(out + blockIdx.x, hash);
-}
-)";
-
 std::string Hex(uint64_t value) { return Cat("0x", absl::Hex(value), "ull"); }
 
+// `zero` comes from the host, so that the compiler cannot merge the conversion with its
+// surroundings.
 std::string ConvertText(const SweepTarget& target, const HashPlan& plan) {
   const Op& op = *target.op;
   const Type word = UnsignedType(plan.operand_bits);
@@ -83,10 +70,11 @@ std::string SweepSource(std::span<const SweepTarget> targets) {
   std::string code = Cat("\n#define WARPSMITH_ON_BOTH __device__\n", kSweepSharedCode, "\n");
   for (int i = 0; i < std::ssize(targets); ++i) {
     const HashPlan plan = HashPlan::Of(*targets[i].op);
-    code += absl::StrReplaceAll(kKernel, {{"$NAME", KernelName(i)},
-                                          {"$COUNT", Cat(plan.chunk_inputs())},
-                                          {"$CONVERT", ConvertText(targets[i], plan)},
-                                          {"$CANONICAL", CanonicalText(*targets[i].op)}});
+    code += "\n" + absl::StrReplaceAll(std::string(embedded::sweep_kernel_cu),
+                                       {{"$NAME", KernelName(i)},
+                                        {"$COUNT", Cat(plan.chunk_inputs())},
+                                        {"$CONVERT", ConvertText(targets[i], plan)},
+                                        {"$CANONICAL", CanonicalText(*targets[i].op)}});
   }
   return WithCudaPrelude(code);
 }

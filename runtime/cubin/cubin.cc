@@ -1,10 +1,11 @@
 #include "runtime/cubin/cubin.h"
 
-#include <elf.h>
+#include <gelf.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <memory>
 
 #include "support/bits.h"
 #include "support/text.h"
@@ -29,58 +30,70 @@ std::string_view StringAt(std::string_view table, uint64_t at) {
   return rest.substr(0, rest.find('\0'));
 }
 
+// All that libelf shares between threads is its version, so each thread may have a file of its own.
 class ElfFile {
  public:
-  explicit ElfFile(std::string_view bytes) : bytes_(bytes) {
-    const auto header = ValueAt<Elf64_Ehdr>(bytes, 0);
-    for (size_t i = 0; i < header.e_shnum && bytes.starts_with(ELFMAG); ++i)
-      sections_.push_back(ValueAt<Elf64_Shdr>(bytes, header.e_shoff + (i * sizeof(Elf64_Shdr))));
-    names_ = Content(header.e_shstrndx);
+  // The views are of the cubin itself, so they outlive libelf's handle.
+  struct Section {
+    std::string_view name;
+    std::string_view bytes;  // As many as a damaged file has.
+    Elf_Scn* handle = nullptr;
+  };
+
+  explicit ElfFile(std::string_view cubin) {
+    [[maybe_unused]] static const unsigned kVersion = elf_version(EV_CURRENT);
+    // It only reads.
+    elf_.reset(elf_memory(const_cast<char*>(cubin.data()), cubin.size()));
+    size_t names = 0;
+    GElf_Shdr table{};
+    if (elf_getshdrstrndx(elf_.get(), &names) != 0 ||
+        gelf_getshdr(elf_getscn(elf_.get(), names), &table) == nullptr)
+      return;
+    for (Elf_Scn* at = nullptr; (at = elf_nextscn(elf_.get(), at)) != nullptr;) {
+      GElf_Shdr header{};
+      gelf_getshdr(at, &header);
+      sections_.push_back({StringAt(Part(cubin, table.sh_offset, table.sh_size), header.sh_name),
+                           Part(cubin, header.sh_offset, header.sh_size), at});
+    }
   }
 
-  size_t size() const { return sections_.size(); }
-  std::string_view Name(size_t section) const {
-    return StringAt(names_, sections_[section].sh_name);
+  const std::vector<Section>& sections() const { return sections_; }
+  // An empty one, if there is none.
+  Section Named(std::string_view name) const {
+    const auto found = std::ranges::find(sections_, name, &Section::name);
+    return found == sections_.end() ? Section{} : *found;
   }
-  std::string_view Content(size_t section) const {
-    return section < size() ? Part(bytes_, sections_[section].sh_offset, sections_[section].sh_size)
-                            : "";
-  }
-  std::string_view Named(std::string_view name) const {
-    size_t section = 0;
-    while (section < size() && Name(section) != name) ++section;
-    return Content(section);
-  }
+  Elf_Data* Table(std::string_view name) const { return elf_getdata(Named(name).handle, nullptr); }
 
  private:
-  std::string_view bytes_;
-  std::string_view names_;
-  std::vector<Elf64_Shdr> sections_;
+  std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
+  std::vector<Section> sections_;
 };
 
 // Runs the DWARF line program that leads from SASS to PTX. Each of its sequences starts with an
-// address that is relocated to a function.
+// address that is relocated to a function. libdw is no help: it reads only .debug_line, and sorts
+// the rows by address, which starts at 0 in every function.
 class LineProgram {
  public:
   LineProgram(const ElfFile& elf, std::map<size_t, CubinFunction>& by_section)
-      : program_(elf.Named(".nv_debug_line_sass")) {
+      : program_(elf.Named(".nv_debug_line_sass").bytes) {
     if (program_.empty()) return;
-    const std::string_view text = elf.Named(".nv_debug_ptx_txt");
+    const std::string_view text = elf.Named(".nv_debug_ptx_txt").bytes;
     for (size_t at = 0; at < text.size(); at += lines_.back().size() + 1)
       lines_.push_back(StringAt(text, at));
-    const std::string_view symbols = elf.Named(".symtab");
-    for (const auto& [name, size] : {std::pair(".rela.nv_debug_line_sass", sizeof(Elf64_Rela)),
-                                     {".rel.nv_debug_line_sass", sizeof(Elf64_Rel)}}) {
-      const std::string_view relocations = elf.Named(name);
-      for (size_t at = 0; at < relocations.size(); at += size) {
-        const auto relocation = ValueAt<Elf64_Rel>(relocations, at);
-        const auto symbol =
-            ValueAt<Elf64_Sym>(symbols, ELF64_R_SYM(relocation.r_info) * sizeof(Elf64_Sym));
-        const auto function = by_section.find(symbol.st_shndx);
-        if (function != by_section.end())
-          starts_[relocation.r_offset] = {&function->second, symbol.st_value};
-      }
-    }
+    Elf_Data* symbols = elf.Table(".symtab");
+    const auto add_start = [&](const auto& relocation) {
+      GElf_Sym symbol{};
+      gelf_getsym(symbols, static_cast<int>(GELF_R_SYM(relocation.r_info)), &symbol);
+      if (const auto function = by_section.find(symbol.st_shndx); function != by_section.end())
+        starts_[relocation.r_offset] = {&function->second, symbol.st_value};
+    };
+    Elf_Data* table = elf.Table(".rela.nv_debug_line_sass");
+    GElf_Rela with_addend;
+    for (int i = 0; gelf_getrela(table, i, &with_addend) != nullptr; ++i) add_start(with_addend);
+    table = elf.Table(".rel.nv_debug_line_sass");
+    GElf_Rel plain;
+    for (int i = 0; gelf_getrel(table, i, &plain) != nullptr; ++i) add_start(plain);
   }
 
   void Run() {
@@ -161,9 +174,9 @@ std::vector<CubinFunction> ReadCubin(std::string_view cubin) {
   constexpr std::string_view kText = ".text.";
   const ElfFile elf(cubin);
   std::map<size_t, CubinFunction> by_section;
-  for (size_t i = 0; i < elf.size(); ++i) {
-    if (elf.Name(i).starts_with(kText))
-      by_section[i] = {elf.Name(i).substr(kText.size()), elf.Content(i)};
+  for (const auto& [name, bytes, handle] : elf.sections()) {
+    if (name.starts_with(kText))
+      by_section[elf_ndxscn(handle)] = {name.substr(kText.size()), bytes};
   }
   LineProgram(elf, by_section).Run();
   std::vector<CubinFunction> functions;
@@ -181,7 +194,7 @@ int ReleaseOfCubin(std::string_view cubin) {
                ? 0
                : static_cast<int>((header.e_version / 10 * 100) + (header.e_version % 10));
   constexpr std::string_view kMark = ", release ";
-  const std::string_view note = ElfFile(cubin).Named(".note.nv.tkinfo");
+  const std::string_view note = ElfFile(cubin).Named(".note.nv.tkinfo").bytes;
   const size_t mark = note.find(kMark);
   if (mark == std::string_view::npos) return 0;
   const std::string_view rest = note.substr(mark + kMark.size());

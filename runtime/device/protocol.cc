@@ -4,11 +4,62 @@
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <cstring>
-#include <type_traits>
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/array.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/vector.hpp>
+#include <istream>
+#include <ostream>
 
 #include "support/files.h"
-#include "support/status_macros.h"
+
+// The fields that travel. Both ends are the same binary, so there are no versions.
+// NOLINTBEGIN(readability-identifier-naming): cereal chooses the names.
+namespace cereal {
+
+void serialize(auto& archive, warpsmith::TensorShape& t) {
+  archive(t.element, t.extents, t.box, t.pitches, t.steps, t.lower, t.upper, t.interleave,
+          t.swizzle, t.promotion, t.nan_fill, t.ftz);
+}
+void serialize(auto& archive, warpsmith::Argument& a) {
+  archive(a.kind, a.bytes, a.tensor, a.symbol, a.joined);
+}
+void serialize(auto& archive, warpsmith::ModuleVariable& v) { archive(v.name, v.bytes); }
+void serialize(auto& archive, warpsmith::Launch& l) {
+  archive(l.kernel, l.grid, l.block, l.cluster, l.shared_bytes, l.arguments, l.fresh_module,
+          l.variables, l.printed_bytes, l.print_order);
+}
+void serialize(auto& archive, warpsmith::RunResult& r) {
+  archive(r.outcome, r.message, r.buffers, r.local_bytes);
+}
+void serialize(auto& archive, warpsmith::DeviceInfo& d) {
+  archive(d.name, d.capability, d.driver, d.has_watchdog);
+}
+void serialize(auto& archive, warpsmith::Greeting& g) {
+  archive(g.error, g.device, g.visible, g.is_exclusive);
+}
+void serialize(auto& archive, warpsmith::GuideMessage& m) { archive(m.units, m.wanted); }
+void serialize(auto& archive, warpsmith::Reply& r) { archive(r.error, r.fatal_launch, r.results); }
+void serialize(auto& archive, warpsmith::Request& r) { archive(r.cubin, r.launches, r.timeout_ms); }
+// The same bytes as for a Request.
+void save(auto& archive, const warpsmith::RequestView& r) {
+  archive(make_size_tag(size_type{r.cubin.size()}), binary_data(r.cubin.data(), r.cubin.size()),
+          make_size_tag(size_type{r.launches.size()}));
+  for (const warpsmith::Launch* launch : r.launches) archive(*launch);
+  archive(r.timeout_ms);
+}
+void save(auto& archive, const absl::Status& status) {
+  archive(status.code(), std::string(status.message()));
+}
+void load(auto& archive, absl::Status& status) {
+  absl::StatusCode code{};
+  std::string message;
+  archive(code, message);
+  status = absl::Status(code, message);
+}
+
+}  // namespace cereal
+// NOLINTEND(readability-identifier-naming)
 
 namespace warpsmith {
 namespace {
@@ -18,98 +69,19 @@ constexpr uint64_t kMessageMark = 0x68746d7370726177;
 // Small fields travel together. One of this size or more goes straight from its place to its place.
 constexpr size_t kChunkBytes = size_t{1} << 16;
 
-// Both ends are the same binary, so plain values travel as their bytes. One list of fields serves
-// both directions. A Wire is one of the three classes below.
-template <typename Wire>
-class Codec {
- public:
-  explicit Codec(Wire& wire) : wire_(wire) {}
-
-  template <typename... Values>
-  void Pass(Values&... values) {
-    (PassOne(values), ...);
+// Neither this nor the writer ever takes less than it is given, so cereal does not throw.
+struct WireCounter : std::streambuf {
+  std::streamsize xsputn(const char* /*bytes*/, std::streamsize size) override {
+    total += size;
+    return size;
   }
-
- private:
-  template <typename T>
-  void PassOne(T& value) {
-    using Plain = std::remove_const_t<T>;
-    if constexpr (std::is_pointer_v<Plain>) {
-      PassOne(*value);
-    } else if constexpr (
-        requires { value.data(); } && !requires { std::tuple_size<Plain>::value; }) {
-      PassSequence(value);
-    } else if constexpr (std::is_trivially_copyable_v<Plain>) {
-      wire_.Raw(&value, sizeof value);
-    } else {
-      Fields(value);
-    }
-  }
-
-  template <typename T>
-  void PassSequence(T& items) {
-    using Item = typename T::value_type;
-    size_t size = items.size();
-    PassOne(size);
-    if constexpr (Wire::kReads) items.resize(size);
-    if constexpr (std::is_trivially_copyable_v<Item> && !std::is_pointer_v<Item>) {
-      if (size > 0) wire_.Raw(items.data(), size * sizeof(Item));
-    } else {
-      for (auto& item : items) PassOne(item);
-    }
-  }
-
-  template <typename T>
-  using Ref = std::conditional_t<Wire::kReads, T&, const T&>;
-
-  void Fields(Ref<absl::Status> status) {
-    absl::StatusCode code = status.code();
-    std::string message(status.message());
-    Pass(code, message);
-    if constexpr (Wire::kReads) status = absl::Status(code, message);
-  }
-  void Fields(Ref<TensorShape> t) {
-    Pass(t.element, t.extents, t.box, t.pitches, t.steps, t.lower, t.upper, t.interleave, t.swizzle,
-         t.promotion, t.nan_fill, t.ftz);
-  }
-  void Fields(Ref<Argument> a) { Pass(a.kind, a.bytes, a.tensor, a.symbol, a.joined); }
-  void Fields(Ref<ModuleVariable> v) { Pass(v.name, v.bytes); }
-  void Fields(Ref<Launch> l) {
-    Pass(l.kernel, l.grid, l.block, l.cluster, l.shared_bytes, l.arguments, l.fresh_module,
-         l.variables, l.printed_bytes, l.print_order);
-  }
-  void Fields(Ref<RunResult> r) { Pass(r.outcome, r.message, r.buffers, r.local_bytes); }
-  void Fields(Ref<DeviceInfo> d) { Pass(d.name, d.capability, d.driver, d.has_watchdog); }
-  void Fields(Ref<Greeting> g) { Pass(g.error, g.device, g.visible, g.is_exclusive); }
-  void Fields(Ref<GuideMessage> m) { Pass(m.units, m.wanted); }
-  void Fields(Ref<Request> r) { Pass(r.cubin, r.launches, r.timeout_ms); }
-  void Fields(Ref<RequestView> r) { Pass(r.cubin, r.launches, r.timeout_ms); }
-  void Fields(Ref<Reply> r) { Pass(r.error, r.fatal_launch, r.results); }
-
-  Wire& wire_;
-};
-
-struct WireCounter {
-  static constexpr bool kReads = false;
-  void Raw(const void* /*bytes*/, size_t size) { total += size; }
 
   uint64_t total = 0;
 };
 
-class WireWriter {
+class WireWriter : public std::streambuf {
  public:
-  static constexpr bool kReads = false;
   explicit WireWriter(int socket) : socket_(socket) {}
-
-  void Raw(const void* bytes, size_t size) {
-    if (chunk_.size() + size > kChunkBytes) Flush().IgnoreError();
-    const std::string_view data(static_cast<const char*>(bytes), size);
-    if (size < kChunkBytes) {
-      chunk_ += data;
-    } else {
-      SendAll(data);
-    }
-  }
 
   // Gives the first error.
   absl::Status Flush() {
@@ -119,6 +91,17 @@ class WireWriter {
   }
 
  private:
+  std::streamsize xsputn(const char* bytes, std::streamsize size) override {
+    const std::string_view data(bytes, size);
+    if (chunk_.size() + data.size() > kChunkBytes) Flush().IgnoreError();
+    if (data.size() < kChunkBytes) {
+      chunk_ += data;
+    } else {
+      SendAll(data);
+    }
+    return size;
+  }
+
   void SendAll(std::string_view data) {
     while (!data.empty() && status_.ok()) {
       const ssize_t count = send(socket_, data.data(), data.size(), MSG_NOSIGNAL);
@@ -132,37 +115,36 @@ class WireWriter {
   absl::Status status_;
 };
 
-// After an error it gives zeros, so that all that follows is empty.
-class WireReader {
+class WireReader : public std::streambuf {
  public:
-  static constexpr bool kReads = true;
   WireReader(int socket, absl::Duration patience) : socket_(socket), patience_(patience) {}
 
   // It never takes more from the socket than it was told to expect.
   void Expect(uint64_t size) { unreceived_ = size; }
   const absl::Status& status() const { return status_; }
 
-  void Raw(void* bytes, size_t size) {
-    char* const start = static_cast<char*>(bytes);
-    const size_t had = chunk_.copy(start, size, at_);
+ private:
+  // When this gives less than `size`, cereal throws.
+  std::streamsize xsgetn(char* bytes, std::streamsize size) override {
+    const size_t had = chunk_.copy(bytes, size, at_);
     const size_t rest = size - had;
     at_ += had;
+    if (rest > unreceived_) return 0;
     if (rest >= kChunkBytes) {
-      ReceiveAll(start + had, rest);
+      ReceiveAll(bytes + had, rest);
     } else if (rest > 0) {
-      chunk_.resize(std::clamp<uint64_t>(unreceived_, rest, kChunkBytes));
+      chunk_.resize(std::min<uint64_t>(unreceived_, kChunkBytes));
       ReceiveAll(chunk_.data(), chunk_.size());
-      at_ = chunk_.copy(start + had, rest);
+      at_ = chunk_.copy(bytes + had, rest);
     }
-    if (!status_.ok()) std::memset(bytes, 0, size);
+    return status_.ok() ? size : 0;
   }
 
- private:
   void ReceiveAll(char* data, size_t size) {
     const int milliseconds = patience_ == absl::InfiniteDuration()
                                  ? -1
                                  : static_cast<int>(absl::ToInt64Milliseconds(patience_));
-    unreceived_ -= std::min<uint64_t>(unreceived_, size);
+    unreceived_ -= size;
     for (size_t done = 0; done < size && status_.ok();) {
       pollfd readable{socket_, POLLIN, 0};
       const int ready = poll(&readable, 1, milliseconds);
@@ -182,32 +164,44 @@ class WireReader {
   absl::Status status_;
 };
 
+void WriteTo(std::streambuf& wire, const auto&... values) {
+  std::ostream stream(&wire);
+  cereal::BinaryOutputArchive archive(stream);
+  archive(values...);
+}
+
 }  // namespace
 
 template <typename Message>
 absl::Status Send(int socket, const Message& message) {
   WireCounter counter;
-  Codec(counter).Pass(message);
+  WriteTo(counter, message);
   WireWriter writer(socket);
-  Codec(writer).Pass(kMessageMark, counter.total, message);
+  WriteTo(writer, kMessageMark, counter.total, message);
   return writer.Flush();
 }
 
 template <typename Message>
 absl::StatusOr<Message> Receive(int socket, absl::Duration patience) {
   WireReader reader(socket, patience);
-  uint64_t mark = 0;
-  uint64_t size = 0;
-  reader.Expect(sizeof mark + sizeof size);
-  Codec(reader).Pass(mark, size);
-  RETURN_IF_ERROR(reader.status());
-  if (mark != kMessageMark)
-    return absl::DataLossError("the GPU executor sent something that is no message");
-  reader.Expect(size);
-  Message message;
-  Codec(reader).Pass(message);
-  RETURN_IF_ERROR(reader.status());
-  return message;
+  std::istream stream(&reader);
+  cereal::BinaryInputArchive archive(stream);
+  try {
+    uint64_t mark = 0;
+    uint64_t size = 0;
+    reader.Expect(sizeof mark + sizeof size);
+    archive(mark, size);
+    if (mark == kMessageMark) {
+      reader.Expect(size);
+      Message message;
+      archive(message);
+      return message;
+    }
+  } catch (const std::exception&) {
+    // The socket failed, or a field is longer than its message or than memory.
+    if (!reader.status().ok()) return reader.status();
+  }
+  return absl::DataLossError("the GPU executor sent something that is no message");
 }
 
 template absl::Status Send(int, const Greeting&);

@@ -43,5 +43,23 @@ TEST_F(ExecutorProtocol, StrayOutputIsNoMessage) {
   EXPECT_THAT(ErrorOf(Receive<Reply>(ours_.get(), absl::Minutes(1))), HasSubstr("no message"));
 }
 
+TEST_F(ExecutorProtocol, ADamagedMessageIsAnError) {
+  ASSERT_EQ(Send(theirs_.get(), GuideMessage{{"unit"}}), absl::OkStatus());
+  std::string sent(256, 0);
+  sent.resize(read(ours_.get(), sent.data(), sent.size()));
+  const auto error_of = [&](const std::string& bytes, bool then_dies) {
+    EXPECT_EQ(write(theirs_.get(), bytes.data(), bytes.size()), std::ssize(bytes));
+    if (then_dies) shutdown(theirs_.get(), SHUT_WR);
+    return ErrorOf(Receive<GuideMessage>(ours_.get(), absl::Minutes(1)));
+  };
+  // The mark and the size are followed by the count of units, and the length of the first.
+  for (const size_t at : {23, 24}) {
+    std::string damaged = sent;
+    damaged[at] = 0x7f;
+    EXPECT_THAT(error_of(damaged, false), HasSubstr("no message"));
+  }
+  EXPECT_THAT(error_of(sent.substr(0, sent.size() - 1), true), HasSubstr("died"));
+}
+
 }  // namespace
 }  // namespace warpsmith
