@@ -1,6 +1,7 @@
 #include "ptx/edit.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
@@ -75,11 +76,11 @@ absl::StatusOr<PtxText> PtxText::Read(std::string text) {
   return read;
 }
 
-std::tuple<size_t, size_t, size_t> PtxText::Cost() const {
-  size_t registers = 0;
+std::vector<int64_t> PtxText::Cost() const {
+  int64_t registers = 0;
   for (const Line& line : lines_)
     ForEachRegister(line, false, [&](const Register&, const ptx::Operand&) { ++registers; });
-  return {lines_.size(), registers, text_.size()};
+  return {std::ssize(lines_), registers, std::ssize(text_)};
 }
 
 std::string PtxText::With(Edit edit) const {

@@ -1,7 +1,7 @@
 // Changes to PTX as text, so that all that they do not touch stays as its author wrote it.
 #pragma once
 
-#include <optional>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -34,7 +34,7 @@ class PtxText {
     return text_.substr(span.begin, span.end - span.begin);
   }
   // Lower is simpler: first by instructions, then by the registers that they name, then by length.
-  std::tuple<size_t, size_t, size_t> Cost() const;
+  std::vector<int64_t> Cost() const;
 
   // Of replacements that overlap, the outer one holds.
   std::string With(Edit edit) const;

@@ -1,184 +1,196 @@
 #include "triage/reduce/reducer.h"
 
-#include <array>
+#include <algorithm>
 #include <map>
+#include <optional>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/time/clock.h"
-#include "ir/program/tidy.h"
-#include "ir/program/verify.h"
-#include "ir/ws/ws_format.h"
-#include "oracles/judge/screen.h"
+#include "support/parallel.h"
 #include "support/status_macros.h"
-#include "triage/reduce/cost.h"
-#include "triage/reduce/passes.h"
+#include "triage/reduce/test_case.h"
+#include "triage/reduce/ws_case.h"
 
 namespace warpsmith {
 namespace {
-
-// These shrink the program. Those that make candidates cheap to try come first.
-constexpr std::array<Pass, 15> kShrinking = {
-    DropNeighbours, ShrinkNeighbours,  DropInputSets,          KeepOneOutput,   DropBlocks,
-    DropThreads,    StoreEarlierValue, LoadInsteadOfComputing, ShrinkShapes,    FlattenControl,
-    DropStatements, BypassOps,         SimplifyOperands,       SimplifySharing, SimplifyTensors};
-// These make it canonical.
-constexpr std::array<Pass, 5> kPolishing = {SimplifyBuild, PlainStyles, SimplifyOps, PackRecords,
-                                            SimplifyInputs};
-
-// A compiler takes as long to start as to compile many small kernels, so candidates share a module.
-constexpr size_t kCandidatesInModule = 16;
 
 Symptom SymptomOf(const Verdict& verdict) {
   if (!verdict.built) return Symptom::kCompileFailure;
   return verdict.actual.empty() ? Symptom::kRunFailure : Symptom::kMismatch;
 }
 
-// A full verdict costs several builds, so candidates are taken on their symptom, and the verdict is
-// confirmed after each round of passes.
+// A full verdict costs several builds, and for a hang the whole time limit. So where there is a
+// quicker look, candidates are taken on that, and the verdict is confirmed after each round.
 class Reducer {
  public:
-  Reducer(const Testbed& testbed, Failure failure, absl::Time deadline,
-          const ProgramTest& forbidden, const Watch<Case>& watch)
+  Reducer(const Testbed& testbed, FailingCase failure, const ReducerOptions& options)
       : testbed_(testbed),
-        deadline_(deadline),
-        forbidden_(forbidden),
-        watch_(watch),
+        hasty_(ForVariants(testbed, failure.verdict)),
+        options_(options),
         symptom_(SymptomOf(failure.verdict)),
         message_(failure.verdict.message()),
         confirmed_(std::move(failure)),
         best_(confirmed_.test) {}
 
-  absl::StatusOr<Failure> Run() {
-    for (int64_t before = Cost(best_) + 1; Cost(best_) < before && InTime();) {
-      before = Cost(best_);
-      // A crash may need dead code. If this one does not, every candidate loses its own.
-      remove_dead_code_ = true;
-      Case alive = best_;
-      RemoveDeadCode(alive.program);
-      if (alive != best_) {
-        RETURN_IF_ERROR(RunPass([](const Case& test) { return Candidates{test}; }));
-        remove_dead_code_ = Cost(best_) < before;
+  absl::StatusOr<FailingCase> Run() {
+    using enum ReductionPass::When;
+    for (const ReductionPass::When when : {kBeforeRounds, kEachRound, kAfterRounds}) {
+      for (bool again = true; again && InTime();) {
+        const TestCasePtr before = best_;
+        const std::vector<ReductionPass> passes = before->Passes();
+        for (size_t i = 0; i < passes.size() && InTime(); ++i) {
+          if (passes[i].when == when) RETURN_IF_ERROR(RunPass(i));
+        }
+        ASSIGN_OR_RETURN(const bool holds, Confirm());
+        again = !holds || (when == kEachRound && best_ != before);
       }
-      for (const Pass pass : kShrinking) RETURN_IF_ERROR(RunPass(pass));
-      for (const Pass pass : kPolishing) RETURN_IF_ERROR(RunPass(pass));
-      // Dropping one statement may make another dead that the failure still needs.
-      remove_dead_code_ = false;
-      RETURN_IF_ERROR(RunPass(DropStatements));
-      RETURN_IF_ERROR(Confirm());
-      if (rolled_back_) before = Cost(best_) + 1;
-      rolled_back_ = false;
     }
     return std::move(confirmed_);
   }
 
  private:
-  bool InTime() const { return absl::Now() < deadline_ && !watch_.stopped(); }
+  // Candidates that one job tries together, and the cheapest of them that still fails.
+  struct Batch {
+    size_t first = 0;  // Among the proposals of its pass.
+    std::vector<TestCasePtr> candidates = {};
+    TestCasePtr failing = nullptr;
+    std::optional<Verdict> verdict = {};  // Of that one, if it had more than a quick look.
+  };
 
-  absl::StatusOr<bool> KeepsVerdict(const Case& test) {
-    ASSIGN_OR_RETURN(Verdict verdict, ExamineCase(testbed_, test));
+  bool InTime() const { return absl::Now() < options_.deadline && !options_.watch.stopped(); }
+
+  // Its verdict, if it is well defined and fails as the original does.
+  absl::StatusOr<std::optional<Verdict>> SameVerdict(const Testbed& testbed,
+                                                     const TestCase& test) const {
+    const absl::StatusOr<Subject> subject = test.ToSubject(testbed);
+    if (absl::IsAborted(subject.status())) return subject.status();
+    if (!subject.ok()) return std::nullopt;
+    ASSIGN_OR_RETURN(Verdict verdict, Examine(testbed, *subject, test.build()));
     if (verdict.name() != confirmed_.verdict.name() || SymptomOf(verdict) != symptom_ ||
         verdict.message() != message_)
-      return false;
-    confirmed_.test = test;
-    confirmed_.verdict = std::move(verdict);
-    return true;
-  }
-
-  // If the symptom has slipped to another verdict, goes back and from then on checks every step.
-  absl::Status Confirm() {
-    if (best_ == confirmed_.test) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const bool kept, KeepsVerdict(best_));
-    if (kept) return absl::OkStatus();
-    best_ = confirmed_.test;
-    watch_.Tell(best_);
-    careful_ = rolled_back_ = true;
-    tried_.clear();
-    return absl::OkStatus();
-  }
-
-  std::optional<Trial> Prepare(Case candidate) {
-    if (!Verify(candidate).ok()) return std::nullopt;
-    if (remove_dead_code_) RemoveDeadCode(candidate.program);
-    Compact(candidate);
-    if (Cost(candidate) >= Cost(best_) || !Verify(candidate).ok() ||
-        tried_.contains(StableHash(PrintCase(candidate))) ||
-        (forbidden_ && forbidden_(candidate.program)))
       return std::nullopt;
-    absl::StatusOr<std::vector<Buffers>> expected = ExpectedResults(candidate);
-    if (!expected.ok()) return std::nullopt;
-    return Trial{std::move(candidate), *std::move(expected)};
+    return verdict;
   }
 
-  // Takes the cheapest of `trials` that still fails, if any does.
-  absl::StatusOr<bool> TakeBest(const std::vector<Trial>& trials) {
-    if (trials.empty()) return false;
-    const bool by_verdict = !trials[0].test.neighbours.empty() || !best_.neighbours.empty();
-    std::vector<Sighting> sightings(trials.size(), {.symptom = symptom_, .message = message_});
-    if (!by_verdict) {
-      ASSIGN_OR_RETURN(sightings, Screen(ForVariants(testbed_, confirmed_.verdict), trials,
-                                         trials[0].test.build));
+  // If the best has slipped to another verdict, goes back and from then on checks every step.
+  absl::StatusOr<bool> Confirm() {
+    if (best_ == confirmed_.test) return true;
+    ASSIGN_OR_RETURN(std::optional<Verdict> verdict, SameVerdict(testbed_, *best_));
+    if (verdict) {
+      confirmed_ = {best_, *std::move(verdict)};
+      return true;
     }
-    std::multimap<int64_t, const Case*> failing;
-    for (size_t i = 0; i < trials.size(); ++i) {
-      if (sightings[i].symptom == symptom_ && sightings[i].message == message_) {
-        failing.emplace(Cost(trials[i].test), &trials[i].test);
-      } else {
-        tried_.insert(StableHash(PrintCase(trials[i].test)));
-      }
-    }
-    for (const auto& [cost, test] : failing) {
-      ASSIGN_OR_RETURN(const bool kept,
-                       careful_ || by_verdict ? KeepsVerdict(*test) : absl::StatusOr<bool>(true));
-      if (kept) {
-        best_ = *test;
-        watch_.Tell(best_);
-        return true;
-      }
-      tried_.insert(StableHash(PrintCase(*test)));
-    }
+    best_ = confirmed_.test;
+    options_.watch.Tell(*best_);
+    careful_ = true;
+    tried_.clear();
     return false;
   }
 
-  absl::Status RunPass(Pass pass) {
-    // One kernel that breaks the compiler or the GPU would take the whole module with it.
-    const size_t together =
-        MostInModule(best_.build, symptom_ == Symptom::kMismatch ? kCandidatesInModule : 1);
-    Candidates candidates = pass(best_);
-    for (size_t next = 0; next < candidates.size() && InTime();) {
-      const size_t first = next;
-      std::vector<Trial> trials;
-      while (next < candidates.size() && trials.size() < together &&
-             (trials.empty() || candidates[next].build == trials[0].test.build)) {
-        if (auto trial = Prepare(std::move(candidates[next++])))
-          trials.push_back(*std::move(trial));
+  bool HasQuickLook() const {
+    return best_->most_screened() > 0 || hasty_.compiler != testbed_.compiler;
+  }
+
+  // Those that seem to fail as the original does; all, if there is no quick look.
+  absl::StatusOr<std::vector<TestCasePtr>> Suspects(
+      const std::vector<TestCasePtr>& candidates) const {
+    if (!HasQuickLook()) return candidates;
+    std::vector<TestCasePtr> suspects;
+    if (best_->most_screened() > 0) {
+      ASSIGN_OR_RETURN(const std::vector<Sighting> seen,
+                       best_->ScreenCandidates(hasty_, candidates));
+      for (size_t i = 0; i < seen.size(); ++i) {
+        if (seen[i].symptom == symptom_ && seen[i].message == message_)
+          suspects.push_back(candidates[i]);
       }
-      ASSIGN_OR_RETURN(const bool taken, TakeBest(trials));
-      if (!taken) continue;
-      candidates = pass(best_);
-      next = first;
+      return suspects;
+    }
+    for (const TestCasePtr& candidate : candidates) {
+      ASSIGN_OR_RETURN(const std::optional<Verdict> verdict, SameVerdict(hasty_, *candidate));
+      if (verdict) suspects.push_back(candidate);
+    }
+    return suspects;
+  }
+
+  absl::Status Try(Batch& batch) const {
+    ASSIGN_OR_RETURN(const std::vector<TestCasePtr> suspects, Suspects(batch.candidates));
+    std::multimap<std::vector<int64_t>, TestCasePtr> by_cost;
+    for (const TestCasePtr& suspect : suspects) by_cost.emplace(suspect->cost(), suspect);
+    for (const auto& [cost, suspect] : by_cost) {
+      if (careful_ || !HasQuickLook()) {
+        ASSIGN_OR_RETURN(batch.verdict, SameVerdict(testbed_, *suspect));
+        if (!batch.verdict) continue;
+      }
+      batch.failing = suspect;
+      break;
+    }
+    return absl::OkStatus();
+  }
+
+  // The next candidates that are cheaper than the best and new.
+  Batch NextBatch(const Proposals& proposals, size_t& next) {
+    // One kernel that breaks the compiler or the GPU would take the others with it.
+    const size_t most =
+        symptom_ == Symptom::kMismatch ? std::max<size_t>(best_->most_screened(), 1) : 1;
+    Batch batch;
+    for (; next < proposals.size() && batch.candidates.size() < most && InTime(); ++next) {
+      TestCasePtr candidate = proposals[next]();
+      if (!candidate || candidate->cost() >= best_->cost()) continue;
+      if (batch.candidates.empty()) {
+        batch.first = next;
+      } else if (candidate->build() != batch.candidates[0]->build()) {
+        break;
+      }
+      if (tried_.insert(candidate->Hash()).second) batch.candidates.push_back(std::move(candidate));
+    }
+    return batch;
+  }
+
+  // Tries one batch on each job at a time, takes from the first that has a failing candidate and
+  // forgets those after it, so that the result is the same with any number of jobs.
+  absl::Status RunPass(size_t pass) {
+    Proposals proposals = best_->Passes()[pass].propose();
+    for (size_t next = 0; next < proposals.size() && InTime();) {
+      std::vector<Batch> batches;
+      while (std::ssize(batches) < options_.jobs) {
+        Batch batch = NextBatch(proposals, next);
+        if (batch.candidates.empty()) break;
+        batches.push_back(std::move(batch));
+      }
+      const auto try_one = [&](size_t i) { return Try(batches[i]); };
+      RETURN_IF_ERROR(batches.size() == 1 ? try_one(0)
+                                          : ParallelFor(batches.size(), options_.jobs, try_one));
+      const auto taken = std::ranges::find_if(
+          batches, [](const Batch& batch) { return batch.failing != nullptr; });
+      if (taken == batches.end()) continue;
+      for (const Batch& later : std::span(taken + 1, batches.end())) {
+        for (const TestCasePtr& candidate : later.candidates) tried_.erase(candidate->Hash());
+      }
+      best_ = taken->failing;
+      if (const std::optional<Verdict>& verdict = taken->verdict) confirmed_ = {best_, *verdict};
+      options_.watch.Tell(*best_);
+      proposals = best_->Passes()[pass].propose();
+      next = taken->first;
     }
     return absl::OkStatus();
   }
 
   const Testbed& testbed_;
-  absl::Time deadline_;
-  const ProgramTest& forbidden_;
-  const Watch<Case>& watch_;
+  Testbed hasty_;
+  const ReducerOptions& options_;
   Symptom symptom_;
   std::string message_;
-  Failure confirmed_;
-  Case best_;  // Shows the symptom; its verdict may not be known yet.
+  FailingCase confirmed_;
+  TestCasePtr best_;  // It may have had only a quick look.
   absl::flat_hash_set<uint64_t> tried_;
-  bool remove_dead_code_ = true;
   bool careful_ = false;
-  bool rolled_back_ = false;
 };
 
 }  // namespace
 
-absl::StatusOr<Verdict> ExamineCase(const Testbed& testbed, const Case& test) {
-  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
-  return Examine(testbed, subject, test.build);
+absl::StatusOr<FailingCase> Reduce(const Testbed& testbed, FailingCase failure,
+                                   const ReducerOptions& options) {
+  return Reducer(testbed, std::move(failure), options).Run();
 }
 
 Testbed ForVariants(Testbed testbed, const Verdict& like) {
@@ -186,9 +198,22 @@ Testbed ForVariants(Testbed testbed, const Verdict& like) {
   return testbed;
 }
 
+absl::StatusOr<Verdict> ExamineCase(const Testbed& testbed, const Case& test) {
+  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
+  return Examine(testbed, subject, test.build);
+}
+
 absl::StatusOr<Failure> Reduce(const Testbed& testbed, Failure failure, absl::Time deadline,
                                const ProgramTest& forbidden, const Watch<Case>& watch) {
-  return Reducer(testbed, std::move(failure), deadline, forbidden, watch).Run();
+  const auto tell = [&](const TestCase& smaller) { watch.Tell(WsTestOf(smaller)); };
+  ASSIGN_OR_RETURN(FailingCase reduced,
+                   Reduce(testbed,
+                          {std::make_shared<WsCase>(std::move(failure.test), forbidden),
+                           std::move(failure.verdict)},
+                          {.deadline = deadline, .watch = {watch.stop, tell}}));
+  failure.test = WsTestOf(*reduced.test);
+  failure.verdict = std::move(reduced.verdict);
+  return failure;
 }
 
 }  // namespace warpsmith

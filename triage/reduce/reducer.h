@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "absl/time/time.h"
 #include "ir/program/program.h"
@@ -9,6 +10,28 @@
 #include "triage/reduce/watch.h"
 
 namespace warpsmith {
+
+class TestCase;
+
+struct FailingCase {
+  std::shared_ptr<const TestCase> test;
+  Verdict verdict;
+};
+
+struct ReducerOptions {
+  absl::Time deadline = absl::InfiniteFuture();  // It then gives what it has.
+  int jobs = 1;                                  // The result is the same with any number.
+  Watch<TestCase> watch = {};
+};
+
+// The cheapest that it finds with the same verdict and, if a compiler fails, the same message.
+absl::StatusOr<FailingCase> Reduce(const Testbed& testbed, FailingCase failure,
+                                   const ReducerOptions& options);
+
+// For a first look at cases that are like a failure. After a hang, its compiler gives up sooner.
+Testbed ForVariants(Testbed testbed, const Verdict& like);
+
+// The rest is for those who have a .ws case.
 
 struct Failure {
   Case test;
@@ -18,9 +41,6 @@ struct Failure {
 
 // The verdict on `test` under its own build.
 absl::StatusOr<Verdict> ExamineCase(const Testbed& testbed, const Case& test);
-
-// For a first look at cases that are like a failure. After a hang, its compiler gives up sooner.
-Testbed ForVariants(Testbed testbed, const Verdict& like);
 
 using ProgramTest = std::function<bool(const Program&)>;
 

@@ -9,15 +9,14 @@
 #include "fuzz/cli/stop_signals.h"
 #include "fuzz/cli/target.h"
 #include "ir/launch/launch_text.h"
-#include "ir/ws/ws_format.h"
 #include "oracles/judge/reference.h"
-#include "ptx/edit.h"
 #include "support/parallel.h"
 #include "support/status_macros.h"
 #include "support/text.h"
-#include "triage/reduce/ptx_reducer.h"
+#include "triage/reduce/ptx_case.h"
 #include "triage/reduce/reduced_file.h"
 #include "triage/reduce/source_reducer.h"
+#include "triage/reduce/ws_case.h"
 
 namespace warpsmith {
 namespace {
@@ -54,9 +53,13 @@ class FileReducer {
                   {"output", output_}}) {}
 
   absl::Status Run() {
-    if (file_.test) return ShrinkCase(*file_.test);
+    if (file_.test) {
+      file_.test->build = failing_.build;
+      // Its candidates share a module, so more jobs would gain little.
+      return Shrink({std::make_shared<WsCase>(*file_.test), verdict()}, output_, "", 1);
+    }
     if (file_.language == KernelFile::kCuda) return ShrinkCudaAndPtx();
-    return ShrinkPtx({*failing_.subject, verdict()}, failing_.build, output_);
+    return ShrinkPtx(*failing_.subject, verdict(), failing_.build, output_);
   }
 
   // Writes what it has by now, and says so.
@@ -83,51 +86,38 @@ class FileReducer {
  private:
   const Verdict& verdict() const { return failing_.verdict; }
 
-  void Keep(const Path& path, std::string text, const Json& facts = Json::object()) {
+  std::string Heading(const Build& build) const {
+    return Cat("// ", verdict().name(), " with ", toolchain_.title(), ", ", file_.Words(build),
+               "\n");
+  }
+
+  void Keep(const Path& path, const std::string& heading, const Launch* launch,
+            const std::string& text, Json facts = Json::object()) {
+    if (launch != nullptr && path == output_) facts["launch"] = LaunchFlags(*launch);
     const std::lock_guard lock(mutex_);
-    smallest_[path] = std::move(text);
+    smallest_[path] = Cat(heading, launch != nullptr ? LaunchComment(*launch) : "", text);
     summary_.update(facts);
   }
 
-  void KeepWithHeading(const Path& path, const Build& build, std::span<const Launch> launches,
-                       const std::string& text, Json facts = Json::object()) {
-    if (!launches.empty() && path == output_) facts["launch"] = LaunchFlags(launches[0]);
-    Keep(path,
-         Cat("// ", verdict().name(), " with ", toolchain_.title(), ", ", file_.Words(build), "\n",
-             launches.empty() ? "" : LaunchComment(launches[0]), text),
-         facts);
-  }
-
-  absl::Status ShrinkCase(Case test) {
-    const auto keep = [&](const Case& smaller) {
-      Keep(output_, PrintCase(smaller),
-           {{"build", ToString(smaller.build)}, {"operations", CountOperations(smaller)}});
+  absl::Status Shrink(FailingCase failure, const Path& path, const std::string& heading, int jobs) {
+    const auto keep = [&](const TestCase& test) {
+      Keep(path, heading, test.launch(), test.Text(), test.Facts());
     };
-    test.build = failing_.build;
-    keep(test);
-    ASSIGN_OR_RETURN(const Failure reduced,
-                     Reduce(testbed_, {test, verdict()}, deadline_, nullptr, {&stop_, keep}));
-    keep(reduced.test);
+    keep(*failure.test);
+    ASSIGN_OR_RETURN(const FailingCase reduced,
+                     Reduce(testbed_, std::move(failure), {deadline_, jobs, {&stop_, keep}}));
+    keep(*reduced.test);
     return absl::OkStatus();
   }
 
-  absl::Status ShrinkPtx(PtxFailure failure, const Build& build, const Path& path) {
-    const auto keep = [&](const Subject& smaller, size_t launch = 0) {
-      Json facts = Json::object();
-      if (const absl::StatusOr<PtxText> ptx = PtxText::Read(smaller.ptx); ptx.ok())
-        facts["instructions"] = ptx->lines().size() + ptx->module().functions.size();
-      const std::span launches(smaller.launches);
-      KeepWithHeading(path, build, launches.empty() ? launches : launches.subspan(launch),
-                      smaller.ptx, facts);
-    };
-    keep(failure.subject, failure.verdict.launch);
-    ASSIGN_OR_RETURN(
-        const PtxFailure reduced,
-        ReducePtx(
-            testbed_, std::move(failure),
-            {build, file_.kernel, AllowedCores(), deadline_, !file_.guessed, {&stop_, keep}}));
-    keep(reduced.subject);
-    return absl::OkStatus();
+  absl::Status ShrinkPtx(const Subject& subject, const Verdict& seen, const Build& build,
+                         const Path& path) {
+    // A signal may come while the emulator rehearses it.
+    Keep(path, Heading(build), subject.launches.empty() ? nullptr : &subject.launches[seen.launch],
+         subject.ptx);
+    ASSIGN_OR_RETURN(FailingCase failure,
+                     FailingPtx(subject, seen, {build, file_.kernel, !file_.guessed}));
+    return Shrink(std::move(failure), path, Heading(build), AllowedCores());
   }
 
   std::vector<Launch> FailingLaunch() const {
@@ -141,14 +131,15 @@ class FileReducer {
     if (!subject.launches.empty())
       RETURN_IF_ERROR(
           WithContext(SetReference(testbed_, build, subject.ptx, subject), "in its compiled PTX"));
-    ASSIGN_OR_RETURN(Verdict as_ptx, Examine(testbed_, subject, build));
+    ASSIGN_OR_RETURN(const Verdict as_ptx, Examine(testbed_, subject, build));
     if (!as_ptx.is_failure())
       return absl::FailedPreconditionError("its PTX does not fail by itself");
-    return ShrinkPtx({std::move(subject), std::move(as_ptx)}, build, path);
+    return ShrinkPtx(subject, as_ptx, build, path);
   }
 
   void KeepSource(const std::string& source) {
-    KeepWithHeading(output_, failing_.build, FailingLaunch(), source);
+    const std::vector<Launch> launch = FailingLaunch();
+    Keep(output_, Heading(failing_.build), launch.empty() ? nullptr : launch.data(), source);
   }
 
   absl::Status ShrinkSource(absl::Duration usual) {

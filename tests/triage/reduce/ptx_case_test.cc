@@ -1,4 +1,4 @@
-#include "triage/reduce/ptx_reducer.h"
+#include "triage/reduce/ptx_case.h"
 
 #include "ptx/edit.h"
 #include "support/text.h"
@@ -26,7 +26,7 @@ std::string BuriedKernel() {
          ".visible .entry other() { ret; }\n";
 }
 
-PtxFailure Reduced(const FakePtxas& ptxas, int jobs) {
+FailingCase Reduced(const FakePtxas& ptxas, int jobs) {
   EmulatedGpu gpu;
   const Build build{Route::kPtx};
   Subject subject{.ptx = BuriedKernel(),
@@ -37,20 +37,20 @@ PtxFailure Reduced(const FakePtxas& ptxas, int jobs) {
   subject.expected = Must(ExpectedResults(subject.ptx, subject.launches));
   const Verdict verdict = Must(Examine({&ptxas, &gpu}, subject, build));
   EXPECT_TRUE(verdict.is_bug());
-  return Must(ReducePtx({&ptxas, &gpu}, {subject, verdict}, {.build = build, .jobs = jobs}));
+  return Must(Reduce({&ptxas, &gpu}, Must(FailingPtx(subject, verdict, {build})), {.jobs = jobs}));
 }
 
 TEST(PtxReducer, LeavesOnlyWhatTheFaultNeedsWithAnyNumberOfJobs) {
   const FakePtxas ptxas = FakePtxas::Miscompiling(Replacing("popc", "clz"));
-  const PtxFailure reduced = Reduced(ptxas, 1);
+  const FailingCase reduced = Reduced(ptxas, 1);
   EXPECT_EQ(reduced.verdict.name(), "ptxas wrong code");
-  EXPECT_LE(Must(PtxText::Read(reduced.subject.ptx)).lines().size(), 4) << reduced.subject.ptx;
+  EXPECT_LE(Must(PtxText::Read(reduced.test->Text())).lines().size(), 4) << reduced.test->Text();
   for (const char* gone : {"other", "AGAIN", ".loc", "//", "%h<"})
-    EXPECT_THAT(reduced.subject.ptx, Not(HasSubstr(gone)));
-  const Launch& launch = reduced.subject.launches[0];
+    EXPECT_THAT(reduced.test->Text(), Not(HasSubstr(gone)));
+  const Launch& launch = *reduced.test->launch();
   EXPECT_EQ(launch.block[0], 1);
   EXPECT_EQ(launch.arguments[1].bytes, Bytes(16));
-  EXPECT_EQ(Reduced(ptxas, 4).subject.ptx, reduced.subject.ptx);
+  EXPECT_EQ(Reduced(ptxas, 4).test->Text(), reduced.test->Text());
 }
 
 TEST(PtxReducer, ACrashIsNotReducedToUndefinedBehaviour) {
@@ -59,11 +59,11 @@ TEST(PtxReducer, ACrashIsNotReducedToUndefinedBehaviour) {
         ptx.find("st.global") != std::string::npos && ptx.find("popc") != std::string::npos;
     return Compiled{crashes ? Compiled::kCrash : Compiled::kOk, ptx, ""};
   });
-  const PtxFailure reduced = Reduced(ptxas, 2);
-  EXPECT_THAT(reduced.subject.ptx, HasSubstr("ld.param.u64 %out"));
-  EXPECT_EQ(ExpectedResults(reduced.subject.ptx, reduced.subject.launches).status(),
+  const FailingCase reduced = Reduced(ptxas, 2);
+  EXPECT_THAT(reduced.test->Text(), HasSubstr("ld.param.u64 %out"));
+  EXPECT_EQ(ExpectedResults(reduced.test->Text(), {reduced.test->launch(), 1}).status(),
             absl::OkStatus());
-  EXPECT_EQ(Must(PtxText::Read(reduced.subject.ptx)).lines().size(), 3) << reduced.subject.ptx;
+  EXPECT_EQ(Must(PtxText::Read(reduced.test->Text())).lines().size(), 3) << reduced.test->Text();
 }
 
 }  // namespace

@@ -1,0 +1,105 @@
+#include "triage/reduce/test_case.h"
+
+#include "absl/strings/match.h"
+#include "tests/testing/fakes.h"
+#include "tests/testing/support.h"
+#include "triage/reduce/reducer.h"
+
+namespace warpsmith {
+namespace {
+
+// A kind that the reducer has never heard of: a word, which loses one letter at a time. One that
+// starts with ? is not well defined, and one that starts with ! finds the machine broken.
+class Word : public TestCase {
+ public:
+  explicit Word(std::string letters) : letters_(std::move(letters)) {}
+
+  const Build& build() const override { return build_; }
+  std::vector<int64_t> cost() const override { return {std::ssize(letters_)}; }
+  std::string Text() const override { return letters_; }
+  Json Facts() const override { return {}; }
+  absl::StatusOr<Subject> ToSubject(const Testbed& /*testbed*/) const override {
+    if (letters_.starts_with('?')) return absl::FailedPreconditionError("undefined");
+    if (letters_.starts_with('!')) return absl::AbortedError("the GPU is gone");
+    return Subject{.ptx = letters_};
+  }
+  std::vector<ReductionPass> Passes() const override {
+    return {{[this] {
+      Proposals proposals;
+      for (size_t i = 0; i < letters_.size(); ++i)
+        proposals.emplace_back([this, i] { return std::make_shared<Word>(Text().erase(i, 1)); });
+      return proposals;
+    }}};
+  }
+
+ private:
+  Build build_{Route::kPtx};
+  std::string letters_;
+};
+
+// It fails in that way on a word that has all of `letters`.
+class WordPtxas : public FakePtxas {
+ public:
+  WordPtxas(Compiled::Outcome outcome, const std::string& letters, const Compiler* hasty = nullptr)
+      : FakePtxas([this, outcome, letters](const std::string& word, const Build&) {
+          ++compiles_;
+          const auto has = [&](char letter) { return absl::StrContains(word, letter); };
+          return Compiled{std::ranges::all_of(letters, has) ? outcome : Compiled::kOk, word};
+        }),
+        hasty_(hasty) {}
+
+  const Compiler& Hasty() const override { return hasty_ != nullptr ? *hasty_ : *this; }
+  int compiles() const { return compiles_; }
+
+ private:
+  const Compiler* hasty_;
+  std::atomic<int> compiles_ = 0;
+};
+
+absl::StatusOr<std::string> ReducedWord(const Compiler& ptxas, const std::string& word,
+                                        const ReducerOptions& options = {}) {
+  const TestCasePtr test = std::make_shared<Word>(word);
+  const Verdict verdict = Must(Examine({&ptxas}, {.ptx = word}, test->build()));
+  const absl::StatusOr<FailingCase> reduced = Reduce({&ptxas}, {test, verdict}, options);
+  if (!reduced.ok()) return reduced.status();
+  EXPECT_EQ(reduced->verdict.name(), verdict.name());
+  return reduced->test->Text();
+}
+
+TEST(AnyTestCase, IsReducedAlikeWithAnyNumberOfJobs) {
+  for (const int jobs : {1, 3, 16})
+    EXPECT_EQ(
+        Must(ReducedWord(WordPtxas(Compiled::kCrash, "bug"), "a big ugly bag", {.jobs = jobs})),
+        "ubg");
+}
+
+TEST(AnyTestCase, IsNeverCompiledTwice) {
+  const WordPtxas ptxas(Compiled::kCrash, "ab");
+  EXPECT_EQ(Must(ReducedWord(ptxas, "abc")), "ab");
+  EXPECT_EQ(ptxas.compiles(), 6);  // abc, bc, ac, ab, b and a.
+}
+
+TEST(AnyTestCase, StaysWellDefinedAndStopsAtABrokenMachine) {
+  const WordPtxas ptxas(Compiled::kCrash, "?!");
+  EXPECT_EQ(Must(ReducedWord(ptxas, "ab?!")), "b?!");
+  EXPECT_TRUE(absl::IsAborted(ReducedWord(ptxas, "ab!?").status()));
+}
+
+TEST(AnyTestCase, IsGivenAsItStandsAtAStopOrTheDeadline) {
+  const WordPtxas ptxas(Compiled::kCrash, "z");
+  std::atomic<bool> stop = false;
+  const auto on_smaller = [&](const TestCase& smaller) { stop = smaller.Text() == "cz"; };
+  EXPECT_EQ(Must(ReducedWord(ptxas, "abcz", {.watch = {&stop, on_smaller}})), "cz");
+  EXPECT_EQ(Must(ReducedWord(ptxas, "abcz", {.deadline = absl::InfinitePast()})), "abcz");
+}
+
+TEST(AnyTestCase, WaitsForAHangOnlyToConfirmItAndNeverEndsMerelySlow) {
+  const WordPtxas hasty(Compiled::kHang, "h");
+  const WordPtxas agreeing(Compiled::kHang, "h", &hasty);
+  EXPECT_EQ(Must(ReducedWord(agreeing, "a long hang")), "h");
+  EXPECT_EQ(agreeing.compiles(), 2);  // The original and the result.
+  EXPECT_EQ(Must(ReducedWord(WordPtxas(Compiled::kHang, "hl", &hasty), "a long hang")), "lh");
+}
+
+}  // namespace
+}  // namespace warpsmith

@@ -1,0 +1,264 @@
+#include "triage/reduce/ptx_case.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "absl/strings/str_join.h"
+#include "ir/launch/launch_text.h"
+#include "oracles/judge/reference.h"
+#include "ptx/edit.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/reduce/launch_passes.h"
+
+namespace warpsmith {
+namespace {
+
+using Edits = std::vector<std::function<Edit()>>;
+using Orphans = PtxText::Orphans;
+
+// From the end, so that a value's readers go before it does.
+Edits CutRuns(const PtxText& ptx, size_t length) {
+  Edits edits;
+  for (size_t end = ptx.lines().size(); end > 0; end -= std::min(length, end)) {
+    for (const Orphans orphans : {Orphans::kTakeASource, Orphans::kZero, Orphans::kOne}) {
+      if (orphans != Orphans::kOne || length == 1)
+        edits.emplace_back(
+            [=, &ptx] { return ptx.Cut(end - std::min(length, end), end, orphans); });
+    }
+  }
+  return edits;
+}
+
+// Runs between labels and branches, alone and with the branch before them.
+Edits CutBlocks(const PtxText& ptx) {
+  const std::vector<PtxText::Line>& lines = ptx.lines();
+  Edits edits;
+  for (size_t first = 0, end = 1; end <= lines.size(); ++end) {
+    const ptx::Instruction& last = *lines[end - 1].instruction;
+    const bool labelled =
+        end < lines.size() &&
+        ptx.TextOf({last.text.end, lines[end].instruction->text.begin}).find(':') !=
+            std::string::npos;
+    if (end < lines.size() && !labelled && last.mnemonic() != "bra") continue;
+    for (const size_t from : {first, first - std::min<size_t>(first, 1)})
+      edits.emplace_back([=, &ptx] { return ptx.Cut(from, end, Orphans::kZero); });
+    first = end;
+  }
+  return edits;
+}
+
+// A store is often all that keeps a long chain alive.
+Edits CutStores(const PtxText& ptx) {
+  Edit stores;
+  for (const auto& [function, instruction] : ptx.lines()) {
+    if (instruction->mnemonic() == "st" && instruction->opcode.find(".param") == std::string::npos)
+      stores.push_back({instruction->text});
+  }
+  Edits edits;
+  for (size_t length = stores.size() / 2; length > 0; length /= 2) {
+    for (size_t first = 0; first < stores.size(); first += length) {
+      const auto part = std::span(stores).subspan(first, std::min(length, stores.size() - first));
+      edits.emplace_back([edit = Edit(part.begin(), part.end())] { return edit; });
+    }
+  }
+  return edits;
+}
+
+// Guards go, and a source becomes a constant or one of the instruction's other sources.
+Edits PlainerOperands(const PtxText& ptx) {
+  Edits edits;
+  const auto add = [&](const ptx::Span& span, const std::string& text) {
+    edits.emplace_back([=] { return Edit{{span, text}}; });
+  };
+  for (const auto& [function, instruction] : ptx.lines()) {
+    for (const ptx::Operand& guard : instruction->guard)
+      add({instruction->text.begin, ptx.text().find_first_not_of(" \t", guard.text.end)}, "");
+    const auto sources =
+        std::span(instruction->operands).subspan(WritesRegisters(*instruction) ? 1 : 0);
+    for (const ptx::Operand& operand : sources) {
+      for (const ptx::Operand& source : operand.kind == ptx::Operand::kList
+                                            ? std::span(operand.items)
+                                            : std::span(&operand, 1)) {
+        if (source.kind != ptx::Operand::kRegister) continue;
+        const bool is_float =
+            instruction->opcode.ends_with(".f32") || instruction->opcode.ends_with(".f64");
+        add(source.text, is_float ? "0.0" : "0");
+        add(source.text, is_float ? "1.0" : "1");
+        if (&operand != sources.data() && sources[0].kind == ptx::Operand::kRegister)
+          add(source.text, ptx.TextOf(sources[0].text));
+      }
+    }
+  }
+  return edits;
+}
+
+bool UsesUnwritten(const Rehearsal& rehearsal) {
+  return rehearsal.computed_with_unwritten || rehearsal.stores_unwritten_at != 0;
+}
+
+// What all candidates have from the original.
+struct PtxRules {
+  PtxCaseOptions options;
+  bool is_run = true;  // If it is the compiler that fails, only the emulator launches them.
+  bool is_beyond_emulator = false;
+  int64_t steps = kMostSteps;      // A cut may leave a loop with no end.
+  bool may_use_unwritten = false;  // Only if the original does, as it makes a poor reproducer.
+};
+
+// Its buffers may be large, so candidates share it and what is known of it.
+struct MeasuredLaunch {
+  explicit MeasuredLaunch(Launch given)
+      : launch(std::move(given)), hash(StableHash(absl::StrJoin(LaunchFlags(launch), " "))) {
+    cost = {static_cast<int64_t>(Volume(launch.grid) * Volume(launch.block)), 0, 0};
+    for (const Argument& argument : launch.arguments) {
+      cost[1] += std::ssize(argument.bytes);
+      cost[2] += std::ssize(argument.bytes) - std::ranges::count(argument.bytes, 0);
+    }
+  }
+
+  Launch launch;
+  uint64_t hash;
+  std::vector<int64_t> cost;  // Threads, bytes, and bytes that are not zero.
+};
+
+absl::StatusOr<Buffers> Rehearse(const PtxRules& rules, const PtxText& ptx, const Launch& launch,
+                                 Rehearsal& rehearsal) {
+  DecodeOptions options = LeewayOfFile(rules.options.build);
+  if (rules.is_beyond_emulator) options.unknown = DecodeOptions::kGivesOpenBits;
+  ASSIGN_OR_RETURN(const Kernel kernel, DecodeKernel(ptx.module(), launch.kernel, options));
+  rehearsal.steps = rules.steps;
+  return Emulate(kernel, launch, Strictness::kReference, &rehearsal);
+}
+
+class PtxCase : public TestCase {
+ public:
+  PtxCase(PtxRules rules, std::shared_ptr<const PtxText> ptx,
+          std::shared_ptr<const MeasuredLaunch> measured)
+      : rules_(std::move(rules)),
+        ptx_(std::move(ptx)),
+        launch_(std::move(measured)),
+        cost_(ptx_->Cost()) {
+    if (launch_) std::ranges::copy(launch_->cost, std::back_inserter(cost_));
+  }
+
+  const Build& build() const override { return rules_.options.build; }
+  std::vector<int64_t> cost() const override { return cost_; }
+  std::string Text() const override { return ptx_->text(); }
+  const Launch* launch() const override { return launch_ ? &launch_->launch : nullptr; }
+  uint64_t Hash() const override {
+    return StableHash(ptx_->text()) ^ (launch_ ? launch_->hash : 0);
+  }
+  Json Facts() const override {
+    return {{"instructions", ptx_->lines().size() + ptx_->module().functions.size()}};
+  }
+
+  absl::StatusOr<Subject> ToSubject(const Testbed& testbed) const override {
+    Subject subject{.ptx = ptx_->text()};
+    if (!launch_) return subject;
+    Rehearsal rehearsal;
+    ASSIGN_OR_RETURN(Buffers expected, Rehearse(rules_, *ptx_, *launch(), rehearsal));
+    RETURN_IF_ERROR(Require(rules_.may_use_unwritten || !UsesUnwritten(rehearsal),
+                            "it uses a value that nothing wrote"));
+    if (!rules_.is_run) return subject;
+    subject.launches.push_back(*launch());
+    subject.expected.push_back(std::move(expected));
+    if (rules_.is_beyond_emulator)
+      RETURN_IF_ERROR(SetReference(testbed, build(), subject.ptx, subject));
+    return subject;
+  }
+
+  std::vector<ReductionPass> Passes() const override {
+    // A crash may need dead code. If this one does not, every candidate loses its own.
+    const auto shrinking = [this](auto edits) {
+      return ReductionPass{
+          [this, edits] { return Propose(edits(*ptx_), ptx_->DeadCode().empty()); }};
+    };
+    const ReductionPass tidy = {[this] {
+      return Propose(
+          {[this] { return ptx_->Comments(); }, [this] { return ptx_->DebugDirectives(); },
+           [this] { return ptx_->Unused(rules_.options.kernel); }},
+          false);
+    }};
+    const auto launches = [this] { return ProposeLaunches(); };
+    std::vector<ReductionPass> passes = {
+        tidy,
+        {[this] { return Propose({[this] { return ptx_->DeadCode(); }}, false); }},
+        shrinking(CutStores),
+        shrinking(CutBlocks)};
+    for (size_t length = kLongestRun; length > 0; length /= 2)
+      passes.push_back(shrinking([length](const PtxText& ptx) {
+        return length == 1 || 2 * length <= ptx.lines().size() ? CutRuns(ptx, length) : Edits();
+      }));
+    passes.insert(passes.end(), {shrinking(PlainerOperands),
+                                 // A cut may make code dead that the failure still needs.
+                                 {[this] { return Propose(CutRuns(*ptx_, 1), false); }},
+                                 tidy,
+                                 {launches, ReductionPass::kAfterRounds}});
+    if (!rules_.options.keeps_launch) passes.push_back({launches, ReductionPass::kBeforeRounds});
+    return passes;
+  }
+
+ private:
+  // Halving it ends in 6, 3 and 1, which takes fewer compiles than 4, 2 and 1.
+  static constexpr size_t kLongestRun = 3 << 16;
+
+  Proposals Propose(Edits edits, bool remove_dead_code) const {
+    Proposals proposals;
+    for (std::function<Edit()>& one : edits) {
+      proposals.emplace_back([this, remove_dead_code, edit = std::move(one)]() -> TestCasePtr {
+        absl::StatusOr<PtxText> edited = PtxText::Read(ptx_->With(edit()));
+        if (edited.ok() && remove_dead_code)
+          edited = PtxText::Read(edited->With(edited->DeadCode()));
+        if (!edited.ok()) return nullptr;
+        return std::make_shared<PtxCase>(rules_, std::make_shared<PtxText>(*std::move(edited)),
+                                         launch_);
+      });
+    }
+    return proposals;
+  }
+
+  Proposals ProposeLaunches() const {
+    Proposals proposals;
+    Rehearsal rehearsal;
+    if (!launch_ || !Rehearse(rules_, *ptx_, *launch(), rehearsal).ok()) return proposals;
+    for (Launch& one : SimplerLaunches(*launch(), rehearsal.reach, rules_.is_run)) {
+      proposals.emplace_back([this, simpler = std::move(one)] {
+        return std::make_shared<PtxCase>(rules_, ptx_, std::make_shared<MeasuredLaunch>(simpler));
+      });
+    }
+    return proposals;
+  }
+
+  PtxRules rules_;
+  std::shared_ptr<const PtxText> ptx_;
+  std::shared_ptr<const MeasuredLaunch> launch_;  // Null if it is only compiled.
+  std::vector<int64_t> cost_;
+};
+
+}  // namespace
+
+absl::StatusOr<FailingCase> FailingPtx(const Subject& subject, Verdict verdict,
+                                       PtxCaseOptions options) {
+  constexpr int64_t kSpareSteps = 100'000;
+  if (!subject.seen_to_be_safe && verdict.built)
+    return absl::UnimplementedError(
+        Cat("no candidate could be shown to be safe to launch: ", subject.doubt.message()));
+  ASSIGN_OR_RETURN(PtxText ptx, PtxText::Read(subject.ptx));
+  if (!subject.launches.empty()) options.kernel = subject.launches[0].kernel;
+  PtxRules rules{std::move(options), verdict.built, !subject.doubt.ok()};
+  std::shared_ptr<const MeasuredLaunch> measured;
+  if (!subject.launches.empty() && (rules.is_run || !rules.is_beyond_emulator)) {
+    measured = std::make_shared<MeasuredLaunch>(subject.launches[std::exchange(verdict.launch, 0)]);
+    Rehearsal rehearsal;
+    RETURN_IF_ERROR(Rehearse(rules, ptx, measured->launch, rehearsal).status());
+    rules.steps = (4 * (kMostSteps - rehearsal.steps)) + kSpareSteps;
+    rules.may_use_unwritten = UsesUnwritten(rehearsal);
+  }
+  return FailingCase{
+      std::make_shared<PtxCase>(std::move(rules), std::make_shared<PtxText>(std::move(ptx)),
+                                std::move(measured)),
+      std::move(verdict)};
+}
+
+}  // namespace warpsmith

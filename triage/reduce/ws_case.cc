@@ -1,0 +1,89 @@
+#include "triage/reduce/ws_case.h"
+
+#include <array>
+
+#include "ir/program/tidy.h"
+#include "ir/program/verify.h"
+#include "ir/ws/ws_format.h"
+#include "support/status_macros.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr auto kWsPasses = std::to_array<Pass>(
+    {// These shrink the program. Those that make candidates cheap to try come first.
+     DropNeighbours, ShrinkNeighbours, DropInputSets, KeepOneOutput, DropBlocks, DropThreads,
+     StoreEarlierValue, LoadInsteadOfComputing, ShrinkShapes, FlattenControl, DropStatements,
+     BypassOps, SimplifyOperands, SimplifySharing, SimplifyTensors,
+     // These make it canonical.
+     SimplifyBuild, PlainStyles, SimplifyOps, PackRecords, SimplifyInputs});
+
+// A compiler takes as long to start as to compile many small kernels, so candidates share a module.
+constexpr size_t kCandidatesInModule = 16;
+
+}  // namespace
+
+std::string WsCase::Text() const { return PrintCase(test_); }
+
+Json WsCase::Facts() const {
+  return {{"build", ToString(test_.build)}, {"operations", CountOperations(test_)}};
+}
+
+std::vector<ReductionPass> WsCase::Passes() const {
+  // A crash may need dead code. If this one does not, every candidate loses its own.
+  std::vector<ReductionPass> passes = {
+      {[this] { return HasDeadCode() ? Propose({test_}, true) : Proposals(); }}};
+  for (const Pass pass : kWsPasses)
+    passes.push_back({[this, pass] { return Propose(pass(test_), !HasDeadCode()); }});
+  // Dropping one statement may make another dead that the failure still needs.
+  passes.push_back({[this] { return Propose(DropStatements(test_), false); }});
+  return passes;
+}
+
+// A failure that needs its neighbours needs a module of its own.
+size_t WsCase::most_screened() const {
+  return test_.neighbours.empty() ? MostInModule(test_.build, kCandidatesInModule) : 0;
+}
+
+absl::StatusOr<std::vector<Sighting>> WsCase::ScreenCandidates(
+    const Testbed& testbed, std::span<const TestCasePtr> candidates) const {
+  std::vector<Trial> trials;
+  std::vector<size_t> places;
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    const Case& candidate = WsTestOf(*candidates[i]);
+    absl::StatusOr<std::vector<Buffers>> expected = ExpectedResults(candidate);
+    if (!expected.ok()) continue;
+    trials.push_back({candidate, *std::move(expected)});
+    places.push_back(i);
+  }
+  ASSIGN_OR_RETURN(const std::vector<Sighting> seen,
+                   Screen(testbed, trials, candidates[0]->build()));
+  std::vector<Sighting> sightings(candidates.size(), {.symptom = Symptom::kNotJudged});
+  for (size_t i = 0; i < seen.size(); ++i) sightings[places[i]] = seen[i];
+  return sightings;
+}
+
+bool WsCase::HasDeadCode() const {
+  Program alive = test_.program;
+  RemoveDeadCode(alive);
+  return alive != test_.program;
+}
+
+Proposals WsCase::Propose(Candidates candidates, bool remove_dead_code) const {
+  Proposals proposals;
+  for (Case& candidate : candidates)
+    proposals.emplace_back([this, remove_dead_code, one = std::move(candidate)] {
+      return Prepare(one, remove_dead_code);
+    });
+  return proposals;
+}
+
+TestCasePtr WsCase::Prepare(Case candidate, bool remove_dead_code) const {
+  if (!Verify(candidate).ok()) return nullptr;
+  if (remove_dead_code) RemoveDeadCode(candidate.program);
+  Compact(candidate);
+  if (!Verify(candidate).ok() || (forbidden_ && forbidden_(candidate.program))) return nullptr;
+  return std::make_shared<WsCase>(std::move(candidate), forbidden_);
+}
+
+}  // namespace warpsmith
