@@ -5,7 +5,6 @@
 #include "generators/lower/lower.h"
 #include "ir/ops/op_table.h"
 #include "ir/program/sharing.h"
-#include "ir/ws/ws_format.h"
 #include "routes/cuda/print.h"
 #include "support/text.h"
 
@@ -59,6 +58,8 @@ constexpr std::string_view kKernelItems =
     "collective_{in,after}_nested_divergence wgmma_in_a_pipeline several_blocks cluster "
     "swizzled_load,_conversion_and_TMA_store";
 
+bool IsWgmma(const CollectiveStmt& one) { return one.collective->kind == Collective::kWgmma; }
+
 class Collector {
  public:
   explicit Collector(const Program& program) : program_(program) {}
@@ -76,7 +77,7 @@ class Collector {
   }
 
   // Only a box with constant coordinates is surely where it seems.
-  void VisitBox(const Statement& copy, const TensorShape& shape) {
+  void VisitBox(const CopyStmt& copy, bool loads, const TensorShape& shape) {
     std::vector<int64_t> corner;
     for (const Index& index : copy.coordinates) {
       corner.push_back(index.offset);
@@ -90,11 +91,10 @@ class Collector {
     for (const Chunk& chunk : ChunksOfBox(shape, corner)) inside += chunk.inside;
     Mark(inside == shape.box_bytes(), "box inside");
     Mark(inside < shape.box_bytes(), inside > 0 ? "box partly outside" : "box wholly outside");
-    Mark(inside < shape.box_bytes() && copy.kind == Statement::kTmaLoad,
-         shape.nan_fill != 0 ? "NaN fill" : "zero fill");
+    Mark(inside < shape.box_bytes() && loads, shape.nan_fill != 0 ? "NaN fill" : "zero fill");
   }
 
-  void VisitMap(const Statement& copy, const Tensor& tensor) {
+  void VisitMap(const CopyStmt& copy, bool loads, const Tensor& tensor) {
     const TensorShape& shape = tensor.shape;
     items_.insert({kHomeItems[tensor.home == Tensor::kOverride ? Tensor::kGlobal : tensor.home],
                    Cat("rank ", shape.rank()), Cat("swizzle ", shape.swizzle),
@@ -104,63 +104,60 @@ class Collector {
     Mark(shape.interleave != 0, Cat("interleave ", shape.interleave));
     Mark(shape.interleave == 0 && shape.box_bytes() < shape.tile_bytes(),
          "rows narrower than the swizzle");
-    VisitBox(copy, shape);
-    swizzled_load_ = swizzled_load_ || (copy.kind == Statement::kTmaLoad && shape.swizzle != 0);
-    Mark(converted_ && copy.kind == Statement::kTmaStore,
-         "swizzled load, conversion and TMA store");
+    VisitBox(copy, loads, shape);
+    swizzled_load_ = swizzled_load_ || (loads && shape.swizzle != 0);
+    Mark(converted_ && !loads, "swizzled load, conversion and TMA store");
   }
 
-  void VisitCopy(const Statement& copy, int loops) {
+  void VisitCopy(const Statement& statement, const CopyStmt& copy, int loops) {
     const Tensor& tensor = program_.tensors[copy.tensor];
-    for (size_t i = 1; i < static_cast<size_t>(Option::kLibrary); ++i)
-      Mark(copy.Has(static_cast<Option>(i)), Cat("copy option ", kOptionWords[i]));
-    if (copy.kind == Statement::kTmaPrefetch) return;
-    const int stages = program_.tiles[copy.tile].stages;
-    Mark(copy.is_pipeline(), "pipeline");
-    Mark(copy.is_pipeline() && stages > 1, "pipeline of several stages");
-    Mark(copy.is_pipeline() && copy.index.offset > stages, "pipeline that reuses a stage");
+    for (const std::string_view word : OptionsOf(statement))
+      Mark(word != "library", Cat("copy option ", word));
+    if (statement.Is<TmaPrefetchStmt>()) return;
     Mark(loops > 0, "copy in a loop");
-    if (copy.kind == Statement::kAsyncLoad) {
-      items_.insert(Cat("cp.async of ", copy.width, " bytes"));
-      Mark(copy.kept && copy.kept->offset < copy.width, "cp.async zero fill");
+    if (const Pipeline* pipeline = statement.pipeline()) {
+      const int stages = program_.tiles[*statement.tile()].stages;
+      items_.insert("pipeline");
+      Mark(stages > 1, "pipeline of several stages");
+      Mark(pipeline->passes.offset > stages, "pipeline that reuses a stage");
+      Mark(Any<CollectiveStmt>(pipeline->body, IsWgmma), "wgmma in a pipeline");
+    }
+    if (const auto* load = statement.As<AsyncLoadStmt>()) {
+      items_.insert(Cat("cp.async of ", load->width, " bytes"));
+      Mark(load->kept && load->kept->offset < load->width, "cp.async zero fill");
       return;
     }
-    const bool reduces = copy.reduction != Reduction::kNone;
-    Mark(reduces, Cat("reduce ", Name(copy.reduction)));
+    const bool loads = statement.Is<TmaLoadStmt>();
+    const bool reduces = statement.reduction() != Reduction::kNone;
+    Mark(reduces, Cat("reduce ", Name(statement.reduction())));
     const char* layout = tensor.shape.im2col() ? "im2col" : "tiled";
     items_.insert(Cat(tensor.home == Tensor::kNoMap ? "bulk" : layout, reduces ? " reducing" : "",
-                      copy.kind == Statement::kTmaLoad ? " load" : " store"));
-    if (tensor.home != Tensor::kNoMap) VisitMap(copy, tensor);
+                      loads ? " load" : " store"));
+    if (tensor.home != Tensor::kNoMap) VisitMap(copy, loads, tensor);
   }
 
   void Visit(const Block& block, int loops, int divergence) {
     diverged_ = diverged_ || divergence > 1;
     for (const Statement& statement : block) {
-      if (statement.is_copy()) VisitCopy(statement, loops);
-      if (statement.collective != nullptr) {
-        items_.insert(kCollectiveItems[statement.collective->kind]);
+      if (const auto* copy = statement.As<CopyStmt>()) VisitCopy(statement, *copy, loops);
+      if (const auto* one = statement.As<CollectiveStmt>()) {
+        items_.insert(kCollectiveItems[one->collective->kind]);
         Mark(divergence > 1, "collective in nested divergence");
         Mark(divergence == 0 && diverged_, "collective after nested divergence");
       }
-      converted_ = converted_ || (swizzled_load_ && statement.op != nullptr &&
-                                  statement.op->group == Group::kCast);
-      Mark(statement.kind == Statement::kAtomic,
-           statement.uses_tile() ? "atomic in shared memory" : "atomic in global memory");
-      Mark(statement.peer != Index{}, "slice of another thread");
-      Mark(statement.rank != Index{}, "distributed shared memory");
-      const bool diverges = CompanyInside(program_, statement, Company::kBlock) <= Company::kLanes;
-      for (const Block& nested : statement.blocks) {
-        Visit(nested,
-              loops + (statement.kind == Statement::kLoop || statement.is_pipeline() ? 1 : 0),
-              divergence + (diverges ? 1 : 0));
-        Mark(statement.is_pipeline() && AnyStatement(nested,
-                                                     [](const Statement& s) {
-                                                       return s.collective != nullptr &&
-                                                              s.collective->kind ==
-                                                                  Collective::kWgmma;
-                                                     }),
-             "wgmma in a pipeline");
+      converted_ = converted_ || (swizzled_load_ && statement.op() != nullptr &&
+                                  statement.op()->group == Group::kCast);
+      if (const MemoryAddress* address = statement.address()) {
+        Mark(statement.Is<AtomicStmt>(), address->space == Space::kTile
+                                             ? "atomic in shared memory"
+                                             : "atomic in global memory");
+        Mark(address->peer != Index{}, "slice of another thread");
+        Mark(address->rank != Index{}, "distributed shared memory");
       }
+      const bool diverges = CompanyInside(program_, statement, Company::kBlock) <= Company::kLanes;
+      for (const Block& nested : statement.blocks())
+        Visit(nested, loops + (statement.repeats() != nullptr ? 1 : 0),
+              divergence + (diverges ? 1 : 0));
     }
   }
 
@@ -183,8 +180,10 @@ std::vector<std::string> CoverageItems() {
   };
   add_patterns(kTensorItems);
   items.insert(items.end(), kHomeItems.begin(), kHomeItems.end());
-  for (size_t i = 1; i < static_cast<size_t>(Option::kLibrary); ++i)
-    items.push_back(Cat("copy option ", kOptionWords[i]));
+  const Statement load{TmaLoadStmt{}};
+  ForEachOption(load, [&](std::string_view word, bool) {
+    if (word != "library") items.push_back(Cat("copy option ", word));
+  });
   for (const auto& [item, text] : kByText) items.emplace_back(item);
   items.insert(items.end(), kCollectiveItems.begin(), kCollectiveItems.end());
   add_patterns(kKernelItems);
@@ -202,7 +201,7 @@ std::set<std::string> CoveredBy(const Program& program, const Build& build) {
     if (ptx.find(text) != std::string::npos) items.emplace(item);
   }
   const bool library =
-      AnyStatement(program.body, [](const Statement& s) { return s.Has(Option::kLibrary); });
+      Any<CopyStmt>(program.body, [](const CopyStmt& copy) { return copy.library; });
   const std::string cuda =
       library && build.route == Route::kCuda ? EmitCuda(std::array{&program}, build) : "";
   for (const char* name : {"cuda::ptx", "cuda::barrier"}) {

@@ -21,7 +21,7 @@ void Barriers::Before(std::span<const TileUse> uses) {
 }
 
 void Barriers::FenceProxy() {
-  if (code_.source().cluster > 1 || code_.style() % 2 == 1) {
+  if (code_.source().cluster > 1 || code_.sync_style().fences_all) {
     code_.Do({"fence.proxy.async", "", "cuda::ptx::fence_proxy_async()"});
   } else {
     code_.Do({"fence.proxy.async.shared::cta", "",
@@ -35,13 +35,13 @@ void Barriers::FenceProxy() {
 
 void Barriers::SyncBlock() {
   const int threads = code_.source().threads;
-  const int flavour = code_.style() % 6;
-  if (flavour == 3) {
+  const SyncStyle::Barrier barrier = code_.sync_style().block_barrier;
+  if (barrier == SyncStyle::kNamedBarrier) {
     code_.Do({"barrier.sync 1", "", "", "cute.arch.barrier(barrier_id=1)"});
-  } else if (flavour == 4 && threads % kWarpSize == 0) {
+  } else if (barrier == SyncStyle::kCountedBarrier && threads % kWarpSize == 0) {
     code_.Do({Cat("bar.sync 2, ", threads), "", "",
               Cat("cute.arch.barrier(barrier_id=2, number_of_threads=", threads, ")")});
-  } else if (flavour == 5) {
+  } else if (barrier == SyncStyle::kMbarrier) {
     if (!block_mbarrier_) {
       block_mbarrier_ = static_cast<int>(mbarriers_.size());
       mbarriers_.push_back({threads, code_.uses_library()});
@@ -64,7 +64,7 @@ void Barriers::Sync(Reach reach) {
     code_.Do({"bar.warp.sync -1", "__syncwarp()", "", "cute.arch.sync_warp()"});
   if (reach == Reach::kBlock) SyncBlock();
   if (reach == Reach::kCluster) {
-    const bool plain = code_.style() % 2 == 0;
+    const bool plain = !code_.sync_style().aligned_cluster;
     code_.Do({plain ? "barrier.cluster.arrive" : "barrier.cluster.arrive.release.aligned",
               plain ? "__cluster_barrier_arrive()" : "", "cuda::ptx::barrier_cluster_arrive()",
               "cute.arch.cluster_arrive()"});
@@ -103,12 +103,12 @@ Operand Barriers::NewMbarriers(int count, int arrivals) {
   return MbarrierAddress(static_cast<int>(mbarriers_.size()) - count);
 }
 
-void Barriers::Await(const Spelling& attempt) {
-  const Spelling clock = {"mov.u32 $d, %globaltimer_lo"};
+void Barriers::Await(const InstructionText& attempt) {
+  const InstructionText clock = {"mov.u32 $d, %globaltimer_lo"};
   const Operand last = code_.Ask(Type::kU32, clock);
   const Operand waited = code_.Compute("mov.u32", {Number(0)});
   code_.Loop(kEndless, 0, [&](const Operand&) {
-    code_.Append({.kind = Statement::kBreak, .guard = Guard{code_.Ask(Type::kPred, attempt)}});
+    code_.Append({BreakStmt{}, Guard{code_.Ask(Type::kPred, attempt)}});
     const Operand now = code_.Ask(Type::kU32, clock);
     // The clock also runs while another process has the GPU, so one attempt counts for only so
     // much.
@@ -122,21 +122,21 @@ void Barriers::Await(const Spelling& attempt) {
 }
 
 void Barriers::AwaitParity(const Operand& mbarrier, const Operand& parity, bool poll) {
-  if (code_.uses_library() && code_.style() % 2 == 1) {
+  if (code_.uses_library() && code_.sync_style().library_waits) {
     code_.Do(
         {"", "", Cat(SharedPointer("BlockBarrier", mbarrier), "->wait_parity(", Ref(parity), ")")});
     return;
   }
-  const char* wait = poll || code_.style() % 7 == 3 ? "test_wait" : "try_wait";
-  const bool hinted = !poll && code_.style() % 7 == 5;
-  const std::string rest = Cat(Ref(parity), hinted ? ", 1000000" : "");
+  const SyncStyle::Wait way = poll ? SyncStyle::kTestWait : code_.sync_style().wait;
+  const char* wait = way == SyncStyle::kTestWait ? "test_wait" : "try_wait";
+  const std::string rest = Cat(Ref(parity), way == SyncStyle::kTimedWait ? ", 1000000" : "");
   Await(
-      {Cat("mbarrier.", wait, ".parity", !poll && code_.style() % 7 == 6 ? ".acquire.cluster" : "",
+      {Cat("mbarrier.", wait, ".parity", way == SyncStyle::kAcquiringWait ? ".acquire.cluster" : "",
            ".shared::cta.b64 $d, [", Ref(mbarrier), "], ", rest),
        "",
        Cat("cuda::ptx::mbarrier_", wait, "_parity(", SharedPointer("uint64_t", mbarrier), ", ",
            rest, ")"),
-       poll || code_.style() % 7 >= 3
+       way != SyncStyle::kTryWait
            ? ""
            : Cat("cute.arch.mbarrier_try_wait(", CuteMbarrier(mbarrier), ", ", rest, ")")});
 }

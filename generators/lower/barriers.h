@@ -53,7 +53,7 @@ class Barriers {
 
   void SyncBlock();
   Operand MbarrierAddress(int number);
-  void Await(const Spelling& attempt);
+  void Await(const InstructionText& attempt);
 
   Code& code_;
   History history_;

@@ -64,7 +64,8 @@ const std::string& Code::NameOf(Binding::Kind kind, int tensor) const {
 
 void Code::Follow(const Statement& statement) {
   style_ = statement.style;
-  library_ = build_.route == Route::kCuda && statement.Has(Option::kLibrary);
+  const auto* copy = statement.As<CopyStmt>();
+  library_ = build_.route == Route::kCuda && copy != nullptr && copy->library;
 }
 
 Block Code::Collect(const Writing& write) {
@@ -88,7 +89,7 @@ Operand Code::RankInCluster() {
 }
 
 void Code::Assign(const Operand& target, std::string_view op, std::vector<Operand> sources) {
-  Append({.op = OpTable::Get().Find(op), .target = target, .sources = std::move(sources)});
+  Append({ApplyStmt{{}, OpTable::Get().Find(op), target, std::move(sources)}});
 }
 
 Operand Code::Compute(std::string_view op, std::vector<Operand> sources) {
@@ -129,13 +130,11 @@ void Code::Run(Instruction instruction, const Operand& target, std::vector<Opera
     instruction.operands.push_back(
         {sources[i].is_constant() ? Type::kU32 : lowered_.program.Of(sources[i]).type});
   }
-  Append({.kind = Statement::kInstruction,
-          .target = target,
-          .sources = std::move(sources),
-          .instruction = &lowered_.instructions.emplace_back(std::move(instruction))});
+  const Instruction& kept = lowered_.instructions.emplace_back(std::move(instruction));
+  Append({InstructionStmt{&kept, target, std::move(sources)}});
 }
 
-void Code::Issue(const Spelling& spelling, const Operand& target) {
+void Code::Issue(const InstructionText& spelling, const Operand& target) {
   std::vector<Operand> sources;
   Instruction instruction{NumberOperands(spelling.ptx, sources)};
   instruction.cuda = NumberOperands(
@@ -145,28 +144,26 @@ void Code::Issue(const Spelling& spelling, const Operand& target) {
   Run(std::move(instruction), target, std::move(sources));
 }
 
-Operand Code::Ask(Type result, const Spelling& spelling) {
+Operand Code::Ask(Type result, const InstructionText& spelling) {
   const Operand target = Fresh(result);
   Issue(spelling, target);
   return target;
 }
 
 void Code::If(const Operand& predicate, const Writing& then, const Writing& otherwise) {
-  Append({.kind = Statement::kIf,
-          .guard = Guard{predicate},
-          .blocks = {Collect(then), Collect(otherwise)}});
+  Append({IfStmt{{predicate}, {Collect(then), Collect(otherwise)}}});
 }
 
 void Code::Guarded(const Operand& predicate, const Writing& then) {
-  const bool by_guards = style_ % 5 == 4;
+  const bool by_guards = sync_style().by_guards;
   Block block = Collect(then);
   if (!by_guards ||
       AnyStatement(block, [](const Statement& s) { return s.guard || s.is_control(); })) {
-    Append({.kind = Statement::kIf, .guard = Guard{predicate}, .blocks = {std::move(block), {}}});
+    Append({IfStmt{{predicate}, {std::move(block), {}}}});
     return;
   }
   for (Statement& statement : block) {
-    if (!statement.has_target()) statement.guard = Guard{predicate};
+    if (statement.target() == nullptr) statement.guard = Guard{predicate};
     Append(std::move(statement));
   }
 }
@@ -174,11 +171,7 @@ void Code::Guarded(const Operand& predicate, const Writing& then) {
 void Code::Loop(const Index& trips, int style,
                 const std::function<void(const Operand& pass)>& body) {
   const Operand pass = Fresh(Type::kU32);
-  Append({.kind = Statement::kLoop,
-          .target = pass,
-          .index = trips,
-          .blocks = {Collect([&] { body(pass); })},
-          .style = style});
+  Append({LoopStmt{trips, Collect([&] { body(pass); }), pass}, {}, style});
 }
 
 Operand Code::Pointer(Binding::Kind kind, int tensor) {

@@ -7,19 +7,20 @@
 #include <vector>
 
 #include "generators/lower/lower.h"
+#include "ir/program/style.h"
 #include "support/text.h"
 
 namespace warpsmith {
 
 // One instruction in each language, with its operands written by Ref and its result as $d.
-struct Spelling {
+struct InstructionText {
   std::string ptx;
   std::string cuda = {};     // With none, C++ holds the PTX inline.
   std::string library = {};  // In libcu++.
   std::string cute = {};     // With none, CuTe DSL holds the PTX inline.
 };
 
-// A scalar variable or a constant, for a Spelling.
+// A scalar variable or a constant, for an InstructionText.
 std::string Ref(const Operand& value);
 // The same for a shared address, as a C++ pointer to `type`.
 std::string SharedPointer(std::string_view type, const Operand& address);
@@ -44,7 +45,8 @@ class Code {
   const std::string& NameOf(Binding::Kind kind, int tensor) const;
   // The choices of spelling that follow are this statement's.
   void Follow(const Statement& statement);
-  int style() const { return style_; }
+  SyncStyle sync_style() const { return {style_}; }
+  MapStyle map_style() const { return {style_}; }
   bool uses_library() const { return library_; }
   // Whether every libcu++ wraps multicast and tensormap.replace for this target. Later targets have
   // the instructions, but the wrappers of the releases that brought them do not link.
@@ -66,8 +68,8 @@ class Code {
   Operand Remainder(const Operand& a, int divisor);
   Operand ValueOf(const Index& index);
 
-  void Do(const Spelling& spelling) { Issue(spelling, {}); }
-  Operand Ask(Type result, const Spelling& spelling);
+  void Do(const InstructionText& spelling) { Issue(spelling, {}); }
+  Operand Ask(Type result, const InstructionText& spelling);
   void Run(Instruction instruction, const Operand& target, std::vector<Operand> sources);
 
   void If(const Operand& predicate, const Writing& then, const Writing& otherwise = [] {});
@@ -85,7 +87,7 @@ class Code {
 
  private:
   Operand Special(Variable::Role role);
-  void Issue(const Spelling& spelling, const Operand& target);
+  void Issue(const InstructionText& spelling, const Operand& target);
 
   const Program& source_;
   Build build_;

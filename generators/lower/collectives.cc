@@ -6,14 +6,14 @@
 namespace warpsmith {
 namespace {
 
-Operand Descriptor(Code& code, const Statement& wgmma, bool of_b) {
+Operand Descriptor(Code& code, const CollectiveStmt& wgmma, bool of_b) {
   const int swizzle = code.source().tiles[wgmma.tile].swizzle;
   const WgmmaLayout layout = LayoutOf(*wgmma.collective, swizzle, of_b);
   const uint64_t mode = swizzle == 0 ? 0 : std::min(128 / swizzle, 3);
   const uint64_t fields = (mode << 62) | (static_cast<uint64_t>(layout.stride / 16) << 32) |
                           (static_cast<uint64_t>(layout.leading / 16) << 16);
   const Operand stage = code.Add(code.TileAddress(wgmma.tile), code.Stage(wgmma.tile));
-  const Operand start = code.Add(stage, Number(of_b ? wgmma.index.offset : 0));
+  const Operand start = code.Add(stage, Number(of_b ? wgmma.at.offset : 0));
   const Operand encoded = code.Compute("bfe.u32", {start, Number(4), Number(14)});
   return code.Compute("or.b64",
                       {code.Compute("cvt.u64.u32", {encoded}), Operand::Constant(fields)});
@@ -29,16 +29,13 @@ std::string WgmmaModifiers(const Collective& wgmma) {
 }
 
 // One piece of assembly, so that no compiler can move the accumulators while they are in flight.
-void LowerWgmma(Code& code, const Statement& statement) {
+void LowerWgmma(Code& code, const CollectiveStmt& statement) {
   const Collective& wgmma = *statement.collective;
   const Fragment sums = wgmma.instruction.result;
   Operand held = code.Fresh(sums.type, sums.count);
   held.strides = {1};
   const auto copy = [&](const Operand& to, const Operand& from) {
-    code.Append({.shape = {sums.count},
-                 .op = &OpTable::Get().Move(sums.type),
-                 .target = to,
-                 .sources = {from}});
+    code.Append({ApplyStmt{{sums.count}, &OpTable::Get().Move(sums.type), to, {from}}});
   };
   Instruction instruction{"wgmma.fence.sync.aligned; ", "", sums, {}, true};
   std::vector<Operand> sources;
@@ -67,7 +64,8 @@ void LowerWgmma(Code& code, const Statement& statement) {
 
 }  // namespace
 
-void LowerCollective(Code& code, const Statement& statement, const Operand& members) {
+void LowerCollective(Code& code, const CollectiveStmt& statement, CollectiveStyle style,
+                     const Operand& members) {
   const Collective& collective = *statement.collective;
   if (collective.kind == Collective::kWgmma) {
     const int threads = code.source().threads;
@@ -81,10 +79,11 @@ void LowerCollective(Code& code, const Statement& statement, const Operand& memb
     return;
   }
   Instruction instruction = collective.instruction;
-  if (statement.style % 4 == 3) instruction.cuda.clear();
+  if (style.inline_ptx) instruction.cuda.clear();
   std::vector<Operand> sources = statement.sources;
   if (collective.takes_mask()) sources.push_back(members);
-  if (collective.uses_tile()) sources.push_back(SliceAddress(code, statement));
+  if (collective.uses_tile())
+    sources.push_back(SliceAddress(code, {Space::kTile, statement.tile, statement.at}));
   code.Run(std::move(instruction), statement.target, std::move(sources));
 }
 

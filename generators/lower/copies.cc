@@ -9,29 +9,32 @@ namespace {
 // loop may run the statement again, and the count gives the stage and the parity of its phase.
 class Ring {
  public:
-  Ring(Code& code, Barriers& barriers, const Statement& load, bool top_level)
+  Ring(Code& code, Barriers& barriers, const Statement& statement, bool top_level)
       : code_(code),
         barriers_(barriers),
-        load_(load),
-        transfer_(code, load),
-        by_threads_(load.kind == Statement::kAsyncLoad),
-        stages_(load.is_pipeline() ? code.source().tiles[load.tile].stages : 1),
+        statement_(statement),
+        load_(*statement.As<TileLoadStmt>()),
+        style_{statement.style},
+        transfer_(code, statement),
+        by_threads_(statement.Is<AsyncLoadStmt>()),
+        stages_(load_.pipeline ? code.source().tiles[load_.tile].stages : 1),
         fills_(top_level ? Number(0) : code.Fresh(Type::kU32)) {
     const int threads = code.source().threads;
     if (!by_groups()) full_ = barriers.NewMbarriers(stages_, by_threads_ ? threads : 1);
     if (!hands_back()) return;
-    const int consumers = threads - (load.Has(Option::kProducer) ? kWarpSize : 0);
-    empty_ = barriers.NewMbarriers(stages_, warps_hand_back() ? consumers / kWarpSize : consumers);
+    const int consumers = threads - (load_.producer ? kWarpSize : 0);
+    empty_ =
+        barriers.NewMbarriers(stages_, style_.warps_hand_back ? consumers / kWarpSize : consumers);
   }
 
   int stages() const { return stages_; }
   const Transfer& transfer() const { return transfer_; }
-  bool by_groups() const { return by_threads_ && !load_.Has(Option::kMbarrier); }
-  bool hands_back() const { return load_.Has(Option::kRelease) || load_.Has(Option::kProducer); }
+  bool by_groups() const { return by_threads_ && !load_.mbarrier; }
+  bool hands_back() const { return load_.release || load_.producer; }
 
   void Fill(const Operand& pass) const {
     const Operand stage = StageOf(pass);
-    const Operand start = load_.is_pipeline() ? Start(stage) : code_.Stage(load_.tile);
+    const Operand start = load_.pipeline ? Start(stage) : code_.Stage(load_.tile);
     const Operand tile = code_.Add(code_.TileAddress(load_.tile), start);
     const Operand full = by_groups() ? Operand{} : code_.MultiplyAdd(stage, 8, full_);
     if (by_threads_) {
@@ -57,14 +60,14 @@ class Ring {
 
   void Await(const Operand& pass, int newer_groups) const {
     if (by_groups()) {
-      code_.Do({newer_groups == 0 && load_.style % 2 == 1
+      code_.Do({newer_groups == 0 && style_.waits_for_all
                     ? "cp.async.wait_all"
                     : Cat("cp.async.wait_group ", newer_groups)});
     } else {
       const Operand full = code_.MultiplyAdd(StageOf(pass), 8, full_);
       barriers_.AwaitParity(full, ParityOf(pass), by_threads_);
     }
-    if (by_threads_) barriers_.After(OwnUses(code_.source(), load_));
+    if (by_threads_) barriers_.After(OwnUses(code_.source(), statement_));
   }
 
   void Show(const Operand& pass) const {
@@ -73,7 +76,7 @@ class Ring {
 
   void HandBack(const Operand& pass) const {
     const Operand empty = code_.MultiplyAdd(StageOf(pass), 8, empty_);
-    if (!warps_hand_back()) {
+    if (!style_.warps_hand_back) {
       Arrive(empty);
       return;
     }
@@ -90,10 +93,9 @@ class Ring {
     barriers_.After(std::array{TileUse{load_.tile, false, reach()}});
   }
 
-  Reach reach() const { return load_.Has(Option::kMulticast) ? Reach::kCluster : Reach::kBlock; }
+  Reach reach() const { return load_.multicast ? Reach::kCluster : Reach::kBlock; }
 
  private:
-  bool warps_hand_back() const { return load_.style % 3 != 1; }
   Operand Start(const Operand& stage) const {
     return code_.MultiplyAdd(stage, code_.StageBytes(load_.tile), Number(0));
   }
@@ -113,27 +115,30 @@ class Ring {
   void IssueAndArrive(const Operand& tile, const Operand& full, const Operand& pass) const {
     const int64_t bytes = code_.source().tensors[load_.tensor].shape.box_bytes();
     const std::string operands = Cat("[", Ref(full), "], ", bytes);
-    const Spelling both{
+    const InstructionText both{
         "mbarrier.arrive.expect_tx.shared::cta.b64 _, " + operands, "",
         Cat("(void)cuda::device::barrier_arrive_tx(*", SharedPointer("BlockBarrier", full), ", 1, ",
             bytes, ")"),
         Cat("cute.arch.mbarrier_arrive_and_expect_tx(", CuteMbarrier(full), ", ", bytes, ")")};
-    const int order = load_.style % 4;
-    if (order < 3) {
+    const CopyStyle::Arrival arrival = style_.arrival;
+    if (arrival != CopyStyle::kBothAfter) {
       transfer_.Once([&] {
-        code_.Do(order < 2
-                     ? both
-                     : Spelling{"mbarrier.expect_tx.relaxed.cta.shared::cta.b64 " + operands});
+        code_.Do(
+            arrival == CopyStyle::kBothBefore
+                ? both
+                : InstructionText{"mbarrier.expect_tx.relaxed.cta.shared::cta.b64 " + operands});
       });
     }
     transfer_.Load(tile, full, pass);
-    if (order == 2) transfer_.Once([&] { Arrive(full); });
-    if (order == 3) transfer_.Once([&] { code_.Do(both); });
+    if (arrival == CopyStyle::kBytesBefore) transfer_.Once([&] { Arrive(full); });
+    if (arrival == CopyStyle::kBothAfter) transfer_.Once([&] { code_.Do(both); });
   }
 
   Code& code_;
   Barriers& barriers_;
-  const Statement& load_;
+  const Statement& statement_;
+  const TileLoadStmt& load_;
+  CopyStyle style_;
   Transfer transfer_;
   bool by_threads_;
   int stages_;
@@ -144,9 +149,9 @@ class Ring {
 
 void LowerPipeline(Code& code, Barriers& barriers, const Statement& load, bool top_level,
                    const Code::Writing& write_block) {
-  const bool producer = load.Has(Option::kProducer);
+  const Index& count = *load.repeats();
   const Ring ring(code, barriers, load, top_level);
-  const Operand passes = code.ValueOf(load.index);
+  const Operand passes = code.ValueOf(count);
   const auto consume = [&](const Operand& pass) {
     ring.Await(pass, ring.stages() - 1);
     ring.Show(pass);
@@ -162,16 +167,16 @@ void LowerPipeline(Code& code, Barriers& barriers, const Statement& load, bool t
     code.If(code.Compute("setp.lt.u32", {pass, passes}), [&] { ring.Fill(pass); });
     ring.Commit();
   };
-  if (producer) {
+  if (load.As<TileLoadStmt>()->producer) {
     code.If(
         ring.transfer().InLeadingWarp(),
-        [&] { code.Loop(load.index, load.style, [&](const Operand& pass) { ring.Fill(pass); }); },
-        [&] { code.Loop(load.index, load.style, consume); });
+        [&] { code.Loop(count, load.style, [&](const Operand& pass) { ring.Fill(pass); }); },
+        [&] { code.Loop(count, load.style, consume); });
     ring.Show(code.Add(passes, Number(-1)));
     barriers.Sync(Reach::kBlock);  // The producer has not waited for the last box.
   } else {
     for (int pass = 0; pass < ring.stages() - 1; ++pass) fill_if_due(Number(pass));
-    code.Loop(load.index, load.style, [&](const Operand& pass) {
+    code.Loop(count, load.style, [&](const Operand& pass) {
       fill_if_due(code.Add(pass, Number(ring.stages() - 1)));
       consume(pass);
     });
@@ -194,16 +199,16 @@ Code::Writing Copies::StartLoad(const Statement& load, bool top_level) {
 
 Code::Writing Copies::StartStore(const Statement& store, bool top_level) {
   const Transfer transfer(code_, store);
-  const Operand tile = code_.Add(code_.TileAddress(store.tile), code_.Stage(store.tile));
+  const Operand tile = code_.Add(code_.TileAddress(*store.tile()), code_.Stage(*store.tile()));
   transfer.AsLeader([&] {
     transfer.Store(tile);
     code_.Do({"cp.async.bulk.commit_group", "", "cuda::ptx::cp_async_bulk_commit_group()",
               "cute.arch.cp_async_bulk_commit_group()"});
   });
-  int& committed = bulk_groups_[store.Has(Option::kElect) ? 1 : 0];
+  int& committed = bulk_groups_[store.As<CopyStmt>()->elect ? 1 : 0];
   if (top_level) ++committed;
   // In a loop, the next pass writes the same place, so the tile being read is not enough.
-  const bool read = top_level && store.style % 3 != 0;
+  const bool read = top_level && CopyStyle{store.style}.waits_for_read;
   return [this, transfer, read, &store, &committed, groups = committed] {
     transfer.AsLeader([&] {
       code_.Do({Cat("cp.async.bulk.wait_group", read ? ".read " : " ", committed - groups), "",
@@ -217,15 +222,15 @@ Code::Writing Copies::StartStore(const Statement& store, bool top_level) {
 }
 
 void Copies::Lower(const Statement& copy, bool top_level, const Code::Writing& write_block) {
-  if (copy.is_pipeline()) {
+  if (copy.pipeline() != nullptr) {
     LowerPipeline(code_, barriers_, copy, top_level, write_block);
-  } else if (copy.kind == Statement::kTmaPrefetch) {
+  } else if (copy.Is<TmaPrefetchStmt>()) {
     const Transfer transfer(code_, copy);
     transfer.AsLeader([&] { transfer.Prefetch(); });
   } else {
-    Code::Writing wait = copy.kind == Statement::kTmaStore ? StartStore(copy, top_level)
-                                                           : StartLoad(copy, top_level);
-    if (top_level && copy.Has(Option::kLate)) {
+    Code::Writing wait =
+        copy.Is<TmaStoreStmt>() ? StartStore(copy, top_level) : StartLoad(copy, top_level);
+    if (top_level && copy.As<CopyStmt>()->late) {
       in_flight_.push_back({&copy, std::move(wait)});
     } else {
       wait();
@@ -236,7 +241,7 @@ void Copies::Lower(const Statement& copy, bool top_level, const Code::Writing& w
 void Copies::Finish(const std::function<bool(int tile)>& wanted) {
   std::vector<InFlight> left;
   for (InFlight& flying : in_flight_) {
-    if (wanted(flying.copy->tile)) {
+    if (wanted(*flying.copy->tile())) {
       code_.Follow(*flying.copy);
       flying.wait();
     } else {

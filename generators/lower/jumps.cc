@@ -13,12 +13,12 @@ namespace {
 // Whether it may skip what follows it in its block.
 bool Jumps(const Statement& statement) { return HasExit(statement) || LoopsLeft(statement) > 0; }
 
-Statement Copy(const Operand& flag, const Operand& value) {
-  return {.op = &OpTable::Get().Move(Type::kPred), .target = flag, .sources = {value}};
+Statement SetFlag(const Operand& flag, uint64_t value) {
+  return {ApplyStmt{{}, &OpTable::Get().Move(Type::kPred), flag, {Operand::Constant(value)}}};
 }
 
 Statement Unless(const Operand& flag, Block block) {
-  return {.kind = Statement::kIf, .guard = Guard{flag, true}, .blocks = {std::move(block), {}}};
+  return {IfStmt{{flag, true}, {std::move(block), {}}}};
 }
 
 class JumpRemover {
@@ -44,37 +44,37 @@ class JumpRemover {
 
   Block FlagsOf(const Statement& jump) const {
     const auto left =
-        std::span(levels_).last(jump.kind == Statement::kExit ? levels_.size() : LoopsLeft(jump));
+        std::span(levels_).last(jump.Is<ExitStmt>() ? levels_.size() : LoopsLeft(jump));
     Block block;
     for (const Flags& flags : left) {
-      block.push_back(Copy(flags.skips, Operand::Constant(1)));
-      const bool goes_on = jump.kind == Statement::kContinue && &flags == left.data();
-      if (!goes_on && &flags != levels_.data())
-        block.push_back(Copy(flags.ended, Operand::Constant(1)));
+      block.push_back(SetFlag(flags.skips, 1));
+      const bool goes_on = jump.Is<ContinueStmt>() && &flags == left.data();
+      if (!goes_on && &flags != levels_.data()) block.push_back(SetFlag(flags.ended, 1));
     }
     return block;
   }
 
-  void RewriteLoop(Statement loop, Block& into) {
+  void RewriteLoop(Statement statement, Block& into) {
+    LoopStmt& loop = *statement.As<LoopStmt>();
     Enter();
     const auto [skips, ended] = levels_.back();
-    Block body = Rewrite(loop.blocks[0]);
+    Block body = Rewrite(loop.body);
     levels_.pop_back();
-    body.insert(body.begin(), Copy(skips, Operand::Constant(0)));
-    if (loop.index == kEndless) {
-      loop.sources = {ended};
+    body.insert(body.begin(), SetFlag(skips, 0));
+    if (loop.trips == kEndless) {
+      loop.until = ended;
     } else {
-      if (loop.has_target()) {  // It keeps the number of the last pass that ran.
+      if (loop.counter) {  // It keeps the number of the last pass that ran.
         const Operand pass{program_.AddVariable(Type::kU32)};
-        body.insert(body.begin(), {.op = &OpTable::Get().Move(Type::kU32),
-                                   .target = std::exchange(loop.target, pass),
-                                   .sources = {pass}});
+        const Operand counter = std::exchange(*loop.counter, pass);
+        body.insert(body.begin(),
+                    {ApplyStmt{{}, &OpTable::Get().Move(Type::kU32), counter, {pass}}});
       }
       body = {Unless(ended, std::move(body))};
     }
-    loop.blocks = {std::move(body)};
-    into.push_back(Copy(ended, Operand::Constant(0)));
-    into.push_back(std::move(loop));
+    loop.body = std::move(body);
+    into.push_back(SetFlag(ended, 0));
+    into.push_back(std::move(statement));
   }
 
   Block Rewrite(std::span<const Statement> block) {
@@ -82,16 +82,14 @@ class JumpRemover {
     for (size_t i = 0; i < block.size(); ++i) {
       Statement statement = block[i];
 
-      if (statement.kind >= Statement::kBreak && statement.kind <= Statement::kExit) {
+      if (statement.Is<JumpStmt, ExitStmt>()) {
         Block flags = FlagsOf(statement);
-        if (statement.guard)
-          flags = {{.kind = Statement::kIf, .guard = statement.guard, .blocks = {flags, {}}}};
+        if (statement.guard) flags = {Statement{IfStmt{*statement.guard, {flags, {}}}}};
         result.insert(result.end(), flags.begin(), flags.end());
-      } else if (statement.kind == Statement::kLoop &&
-                 std::ranges::any_of(statement.blocks[0], Jumps)) {
+      } else if (statement.Is<LoopStmt>() && std::ranges::any_of(statement.blocks()[0], Jumps)) {
         RewriteLoop(std::move(statement), result);
       } else {
-        for (Block& nested : statement.blocks) nested = Rewrite(nested);
+        for (Block& nested : statement.blocks()) nested = Rewrite(nested);
         result.push_back(std::move(statement));
       }
       if (Jumps(block[i]) && i + 1 < block.size()) {

@@ -6,7 +6,7 @@
 namespace warpsmith {
 
 // Each jump sets flags instead, and what it would skip is under an `if`. A loop that only a break
-// ends gets one source: the flag that says it has ended.
+// ends gets an `until`.
 void RemoveJumps(Program& lowered);
 
 }  // namespace warpsmith

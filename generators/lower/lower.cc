@@ -10,9 +10,7 @@
 namespace warpsmith {
 namespace {
 
-bool NeedsMembers(const Block& block) {
-  return AnyStatement(block, [](const Statement& s) { return s.collective != nullptr; });
-}
+bool NeedsMembers(const Block& block) { return Any<CollectiveStmt>(block); }
 
 class Lowerer {
  public:
@@ -82,20 +80,21 @@ class Lowerer {
 
   // The lanes that take each block of a divergent if or switch.
   std::vector<Operand> MembersOfBlocks(const Statement& branch, const Operand& members) {
-    if (!branch.guard) {
-      const Operand same = AskWarp(code_, "match.any.b32", {code_.ValueOf(branch.index)}, members);
-      return {branch.blocks.size(), same};
+    if (const auto* choice = branch.As<SwitchStmt>()) {
+      const Operand same =
+          AskWarp(code_, "match.any.b32", {code_.ValueOf(choice->selector)}, members);
+      return {choice->cases.size(), same};
     }
-    std::vector<Operand> sides = {
-        AskWarp(code_, "vote.ballot", {branch.guard->predicate}, members)};
+    const Guard& condition = branch.As<IfStmt>()->condition;
+    std::vector<Operand> sides = {AskWarp(code_, "vote.ballot", {condition.predicate}, members)};
     sides.push_back(code_.Compute("xor.b32", {sides[0], members}));
-    if (branch.guard->negated) std::swap(sides[0], sides[1]);
+    if (condition.negated) std::swap(sides[0], sides[1]);
     return sides;
   }
 
   // Each pass works out which lanes will take the next.
-  Block LowerDivergentLoop(const Statement& loop, Context context) {
-    const Operand left = code_.Compute("mov.u32", {code_.ValueOf(loop.index)});
+  Block LowerDivergentLoop(const LoopStmt& loop, Context context) {
+    const Operand left = code_.Compute("mov.u32", {code_.ValueOf(loop.trips)});
     const auto going_on = [&] {
       return AskWarp(code_, "vote.ballot", {code_.Compute("setp.ne.u32", {left, Number(0)})},
                      context.members);
@@ -105,32 +104,32 @@ class Lowerer {
       context.members = code_.Compute("mov.u32", {next});
       code_.Assign(left, "sub.u32", {left, Number(1)});
       code_.Assign(next, "mov.u32", {going_on()});
-      LowerBlock(loop.blocks[0], context);
+      LowerBlock(loop.body, context);
     });
   }
 
   void LowerControl(const Statement& statement, Context context) {
     Statement lowered = statement;
     const bool splits = CompanyInside(program_, statement, Company::kBlock) == Company::kLanes &&
-                        std::ranges::any_of(statement.blocks, NeedsMembers);
-    if (splits && statement.kind == Statement::kLoop) {
-      lowered.blocks[0] = LowerDivergentLoop(statement, context);
+                        std::ranges::any_of(statement.blocks(), NeedsMembers);
+    if (auto* loop = lowered.As<LoopStmt>(); splits && loop != nullptr) {
+      loop->body = LowerDivergentLoop(*loop, context);
       code_.Append(std::move(lowered));
       return;
     }
     const std::vector<Operand> members =
         splits ? MembersOfBlocks(statement, context.members)
-               : std::vector(statement.blocks.size(), context.members);
+               : std::vector(statement.blocks().size(), context.members);
     const Barriers::History before = barriers_.history();
-    for (size_t i = 0; i < statement.blocks.size(); ++i) {
+    for (size_t i = 0; i < statement.blocks().size(); ++i) {
       const Barriers::History other_paths = barriers_.history();
       barriers_.Restore(before);
       context.members = members[i];
-      lowered.blocks[i] = code_.Collect([&] {
-        if (statement.kind == Statement::kLoop) {
-          LowerPass(statement.blocks[i], context);
+      lowered.blocks()[i] = code_.Collect([&] {
+        if (statement.Is<LoopStmt>()) {
+          LowerPass(statement.blocks()[i], context);
         } else {
-          LowerBlock(statement.blocks[i], context);
+          LowerBlock(statement.blocks()[i], context);
         }
       });
       barriers_.Merge(other_paths);
@@ -147,19 +146,20 @@ class Lowerer {
     const std::vector<TileUse> uses =
         inside.together ? OwnUses(program_, statement) : AllUses(program_, statement);
     if (context.together) barriers_.Before(uses);
-    if (statement.is_copy()) {
-      copies_.Lower(statement, context.top_level, [&] { LowerPass(statement.blocks[0], inside); });
+    if (statement.Is<CopyStmt>()) {
+      copies_.Lower(statement, context.top_level,
+                    [&] { LowerPass(statement.blocks()[0], inside); });
       // A copy records its own use when it is waited for.
       if (context.together && !uses.empty()) barriers_.After(std::span(uses).subspan(1));
       return;
     }
     if (statement.is_control()) {
       LowerControl(statement, inside);
-    } else if (statement.kind == Statement::kCollective) {
-      LowerCollective(code_, statement, context.members);
-    } else if (statement.kind == Statement::kAtomic) {
-      LowerAtomic(code_, statement);
-    } else if (statement.space == Space::kTile) {
+    } else if (const auto* collective = statement.As<CollectiveStmt>()) {
+      LowerCollective(code_, *collective, {statement.style}, context.members);
+    } else if (const auto* atomic = statement.As<AtomicStmt>()) {
+      LowerAtomic(code_, *atomic, statement.guard, {statement.style});
+    } else if (statement.Addresses(Space::kTile)) {
       LowerTileAccess(code_, statement);
     } else {
       code_.Append(statement);
@@ -198,7 +198,7 @@ std::vector<Binding> BindingsOf(const Program& program, const std::string& kerne
       case Tensor::kNoMap: bindings.push_back({Binding::kDataPointer, name, i});
     }
   }
-  if (AnyStatement(program.body, [](const Statement& s) { return s.Has(Option::kRuntimePolicy); }))
+  if (Any<CopyStmt>(program.body, [](const CopyStmt& copy) { return copy.runtime_policy; }))
     bindings.push_back({Binding::kPolicy, "policy"});
   return bindings;
 }

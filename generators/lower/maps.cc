@@ -6,7 +6,10 @@ namespace {
 class MapEditor {
  public:
   MapEditor(Code& code, int tensor, bool in_shared)
-      : code_(code), tensor_(tensor), in_shared_(in_shared), generic_(code.style() % 3 == 2) {}
+      : code_(code),
+        tensor_(tensor),
+        in_shared_(in_shared),
+        generic_(code.map_style().edits_generic) {}
 
   void Write() {
     const Operand workspace = MapAddress(code_, tensor_);
@@ -59,10 +62,10 @@ class MapEditor {
   void Replace(std::string_view field, int ordinal, const Operand& value, const char* type,
                const std::string& cuda_value) {
     const char* space = in_shared_ ? "shared" : "global";
-    Spelling spelling{Cat("tensormap.replace.tile.", field,
-                          generic_ ? "" : Cat(".", space, in_shared_ ? "::cta" : ""), ".b1024.",
-                          type, " [", Ref(address_), "], ", ordinal < 0 ? "" : Cat(ordinal, ", "),
-                          Ref(value))};
+    InstructionText spelling{Cat("tensormap.replace.tile.", field,
+                                 generic_ ? "" : Cat(".", space, in_shared_ ? "::cta" : ""),
+                                 ".b1024.", type, " [", Ref(address_), "], ",
+                                 ordinal < 0 ? "" : Cat(ordinal, ", "), Ref(value))};
     // CUDA 12.8 has another name for the wrapper of element_stride.
     if (code_.library_knows_target() && field != "element_stride") {
       spelling.library =
@@ -75,7 +78,7 @@ class MapEditor {
 
   void ReplaceNumber(std::string_view field, int ordinal, int64_t number, int bits) {
     Operand value = Number(number);
-    if (code_.style() % 5 >= 3) value = code_.Compute(Cat("mov.u", bits), {value});
+    if (code_.map_style().edits_by_register) value = code_.Compute(Cat("mov.u", bits), {value});
     Replace(field, ordinal, value, bits == 64 ? "b64" : "b32",
             Cat("uint", bits, "_t(", Ref(value), ")"));
   }
@@ -120,7 +123,7 @@ class MapEditor {
 void FollowUser(Code& code, int tensor) {
   bool found = false;
   ForEachStatement(code.source().body, [&](const Statement& statement) {
-    if (statement.is_copy() && statement.tensor == tensor && !std::exchange(found, true))
+    if (statement.Is<CopyStmt>() && *statement.tensor() == tensor && !std::exchange(found, true))
       code.Follow(statement);
   });
 }
@@ -141,7 +144,7 @@ Operand MapAddress(Code& code, int tensor) {
 
 void PrefetchMap(Code& code, int tensor) {
   const Tensor::Home home = code.source().tensors[tensor].home;
-  if (home > Tensor::kConstant || code.style() % 8 == 3) {
+  if (home > Tensor::kConstant || code.map_style().prefetches_generic) {
     code.Do({Cat("prefetch.tensormap [", Ref(MapAddress(code, tensor)), "]")});
     return;
   }
@@ -161,7 +164,7 @@ bool EditMaps(Code& code) {
   for (int i = 0; i < std::ssize(program.tensors); ++i) {
     if (program.tensors[i].home != Tensor::kEdited) continue;
     FollowUser(code, i);
-    MapEditor(code, i, code.style() % 2 == 1 && program.threads >= kWarpSize).Write();
+    MapEditor(code, i, code.map_style().edits_in_shared && program.threads >= kWarpSize).Write();
     any = true;
   }
   return any;

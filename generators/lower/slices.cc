@@ -5,15 +5,15 @@
 namespace warpsmith {
 namespace {
 
-Operand Owner(Code& code, const Statement& statement) {
-  const Operand peer = code.ValueOf(statement.peer);
+Operand Owner(Code& code, const MemoryAddress& slice) {
+  const Operand peer = code.ValueOf(slice.peer);
   const int threads = code.source().threads;
-  if (statement.Has(Option::kAbsolute)) return code.Remainder(peer, threads);
+  if (slice.absolute) return code.Remainder(peer, threads);
   return peer == Number(0) ? code.Thread() : code.Remainder(code.Add(code.Thread(), peer), threads);
 }
 
-Operand OtherRank(Code& code, const Statement& statement) {
-  const Operand distance = code.ValueOf(statement.rank);
+Operand OtherRank(Code& code, const MemoryAddress& slice) {
+  const Operand distance = code.ValueOf(slice.rank);
   return code.Remainder(code.Add(code.RankInCluster(), distance), code.source().cluster);
 }
 
@@ -24,11 +24,10 @@ int VariableOf(Code& code, const Operand& value) {
 bool NeedsZeros(const Program& program, int number) {
   const Tile& tile = program.tiles[number];
   const auto is_load = [&](const Statement& statement) {
-    return statement.tile == number &&
-           (statement.kind == Statement::kTmaLoad || statement.kind == Statement::kAsyncLoad);
+    return statement.Is<TileLoadStmt>() && *statement.tile() == number;
   };
   const auto leaves_gaps = [&](const Statement& load) {
-    return is_load(load) && program.tensors[load.tensor].shape.box_bytes() < tile.bytes;
+    return is_load(load) && program.tensors[*load.tensor()].shape.box_bytes() < tile.bytes;
   };
   if (tile.stages > 1 && AnyStatement(program.body, leaves_gaps)) return true;
   for (const Statement& statement : program.body) {
@@ -42,66 +41,70 @@ bool NeedsZeros(const Program& program, int number) {
 
 }  // namespace
 
-Operand PlaceInStage(Code& code, const Statement& statement, const Operand& at) {
-  const Tile& tile = code.source().tiles[statement.tile];
-  const Operand place = code.MultiplyAdd(Owner(code, statement), tile.slice, at);
+Operand PlaceInStage(Code& code, const MemoryAddress& slice, const Operand& at) {
+  const Tile& tile = code.source().tiles[slice.number];
+  const Operand place = code.MultiplyAdd(Owner(code, slice), tile.slice, at);
   if (tile.swizzle == 0) return place;
   const Operand row = code.Compute("shr.u32", {place, Number(3)});
   return code.Compute("xor.b32",
                       {place, code.Compute("and.b32", {row, Number(tile.swizzle - kChunkBytes)})});
 }
 
-Operand SliceAddress(Code& code, const Statement& statement) {
-  const Operand place = PlaceInStage(code, statement, code.ValueOf(statement.index));
-  return code.Add(place, code.Add(code.TileAddress(statement.tile), code.Stage(statement.tile)));
+Operand SliceAddress(Code& code, const MemoryAddress& address) {
+  const Operand place = PlaceInStage(code, address, code.ValueOf(address.at));
+  return code.Add(place, code.Add(code.TileAddress(address.number), code.Stage(address.number)));
 }
 
-void LowerTileAccess(Code& code, const Statement& access) {
+void LowerTileAccess(Code& code, const Statement& statement) {
   const Program& program = code.source();
-  Statement lowered = access;
-  if (access.rank != Index{}) lowered.rank_variable = VariableOf(code, OtherRank(code, access));
+  const AccessStmt& access = *statement.As<AccessStmt>();
+  const MemoryAddress& slice = access.address;
+  Statement lowered = statement;
+  AccessStmt& piece = *lowered.As<AccessStmt>();
+  if (slice.rank != Index{}) piece.rank_variable = VariableOf(code, OtherRank(code, slice));
   const auto append = [&](const Operand& at) {
-    lowered.place_variable =
-        VariableOf(code, code.Add(PlaceInStage(code, access, at), code.Stage(access.tile)));
+    piece.place_variable =
+        VariableOf(code, code.Add(PlaceInStage(code, slice, at), code.Stage(slice.number)));
     code.Append(lowered);
   };
-  if (program.tiles[access.tile].swizzle == 0) {
+  if (program.tiles[slice.number].swizzle == 0) {
     append(Number(0));
     return;
   }
   // A swizzle parts the chunks, so each piece has an address of its own.
-  const Operand start = code.ValueOf(access.index);
-  const int size = SizeOf(program.Of(access.accessed()).type);
-  lowered.index = {};
-  lowered.shape = {access.width / size};
-  Operand& view = access.kind == Statement::kLoad ? lowered.target : lowered.sources[0];
+  const Operand start = code.ValueOf(slice.at);
+  const int size = SizeOf(program.Of(access.registers).type);
+  piece.address.at = {};
+  piece.shape = {access.width / size};
   for (int done = 0; done < program.AccessBytes(access); done += access.width) {
-    view.start.offset = ElementAt(access.accessed(), access.shape, done / size);
+    piece.registers.start.offset = ElementAt(access.registers, access.shape, done / size);
     append(code.Add(start, Number(done)));
   }
 }
 
-void LowerAtomic(Code& code, const Statement& atomic) {
-  const Type held = code.source().Of(atomic.sources[0]).type;
+void LowerAtomic(Code& code, const AtomicStmt& atomic, const std::optional<Guard>& guard,
+                 AtomicStyle style) {
+  const MemoryAddress& to = atomic.address;
+  const Type held = code.source().Of(atomic.value).type;
   const bool ordering = atomic.reduction == Reduction::kMin || atomic.reduction == Reduction::kMax;
   const Type type = ordering ? held : UnsignedType(Bits(held));
-  const Operand value = code.Compute(Cat("mov.", Name(type)), {atomic.sources[0]});
+  const Operand value = code.Compute(Cat("mov.", Name(type)), {atomic.value});
   Operand address;
   std::string space = ".global";
   std::string pointer;
-  if (atomic.space == Space::kTensor) {
-    const Operand offset = code.ValueOf(atomic.index);
+  if (to.space == Space::kTensor) {
+    const Operand offset = code.ValueOf(to.at);
     address = code.Compute("mad.wide.u32",
-                           {offset, Number(1), code.Pointer(Binding::kDataPointer, atomic.tensor)});
+                           {offset, Number(1), code.Pointer(Binding::kDataPointer, to.number)});
     pointer = Ref(address);
-    if (atomic.style % 3 == 2) space.clear();
+    if (style.generic_address) space.clear();
   } else {
-    address = SliceAddress(code, atomic);
+    address = SliceAddress(code, to);
     space = ".shared";
     pointer = SharedPointer("void", address);
   }
-  if (atomic.rank != Index{}) {
-    const std::string rank = Ref(OtherRank(code, atomic));
+  if (to.rank != Index{}) {
+    const std::string rank = Ref(OtherRank(code, to));
     address =
         code.Ask(Type::kU32, {Cat("mapa.shared::cluster.u32 $d, ", Ref(address), ", ", rank)});
     space = ".shared::cluster";
@@ -112,14 +115,14 @@ void LowerAtomic(Code& code, const Statement& atomic) {
   const std::string form =
       Cat(space, ".", Name(atomic.reduction), ".", ReducedTypeName(atomic.reduction, type));
   const std::string operands = Cat("[", Ref(address), "], ", Ref(value));
-  const Spelling spelling{
-      atomic.style % 2 == 0 ? Cat("red", form, " ", operands)
-                            : Cat("atom", form, Bits(type) == 64 ? " $q0, " : " $r0, ", operands),
-      atomic.style % 4 == 2
+  const InstructionText spelling{
+      style.returns ? Cat("atom", form, Bits(type) == 64 ? " $q0, " : " $r0, ", operands)
+                    : Cat("red", form, " ", operands),
+      style.inline_ptx
           ? ""
           : Cat("atomic", function, "((", Info(type).cuda, "*)", pointer, ", ", Ref(value), ")")};
   Statement lowered = code.Collect([&] { code.Do(spelling); })[0];
-  lowered.guard = atomic.guard;
+  lowered.guard = guard;
   code.Append(std::move(lowered));
 }
 

@@ -5,13 +5,14 @@
 
 namespace warpsmith {
 
-// Where byte `at` of the statement's slice lies in one stage of its tile.
-Operand PlaceInStage(Code& code, const Statement& statement, const Operand& at);
-// The shared address of byte `index` of the slice, in the stage that threads now see.
-Operand SliceAddress(Code& code, const Statement& statement);
+// Where byte `at` of the slice lies in one stage of its tile.
+Operand PlaceInStage(Code& code, const MemoryAddress& slice, const Operand& at);
+// The shared address, in the stage that threads now see.
+Operand SliceAddress(Code& code, const MemoryAddress& address);
 
-void LowerTileAccess(Code& code, const Statement& access);
-void LowerAtomic(Code& code, const Statement& atomic);
+void LowerTileAccess(Code& code, const Statement& statement);
+void LowerAtomic(Code& code, const AtomicStmt& atomic, const std::optional<Guard>& guard,
+                 AtomicStyle style);
 
 // For the start of the kernel: zeros each tile that could be read before it is filled. Says
 // whether there was any.

@@ -8,30 +8,34 @@
 
 namespace warpsmith {
 
-Transfer::Transfer(Code& code, const Statement& copy)
+Transfer::Transfer(Code& code, const Statement& statement)
     : code_(code),
-      copy_(copy),
-      tensor_(code.source().tensors[copy.tensor]),
-      by_atom_(code.build().route == Route::kCute && tensor_.home != Tensor::kNoMap),
-      first_thread_(copy.Has(Option::kProducer) ? code.source().threads - kWarpSize : 0) {
-  for (const Index& index : copy.coordinates) {
+      statement_(statement),
+      copy_(*statement.As<CopyStmt>()),
+      style_{statement.style},
+      tensor_(code.source().tensors[copy_.tensor]),
+      by_atom_(code.build().route == Route::kCute && tensor_.home != Tensor::kNoMap) {
+  if (const auto* load = statement.As<TmaLoadStmt>(); load != nullptr && load->producer)
+    first_thread_ = code.source().threads - kWarpSize;
+  for (const Index& index : copy_.coordinates) {
     const Operand& value = corner_.emplace_back(code.ValueOf(index));
     // Whichever lane is elected, the coordinates are those of the first.
-    if (copy.Has(Option::kElect) && !IsUniform(code.source(), index))
+    if (copy_.elect && !IsUniform(code.source(), index))
       corner_.back() = AskWarp(code, "shfl.idx.b32", {value, Number(0)});
   }
-  if (copy.kept) kept_ = code.ValueOf(*copy.kept);
+  if (const auto* load = statement.As<AsyncLoadStmt>(); load != nullptr && load->kept)
+    kept_ = code.ValueOf(*load->kept);
 }
 
 Operand Transfer::InLeadingWarp() const {
   Operand warp = code_.Compute("shr.u32", {code_.Thread(), Number(5)});
   // This tells ptxas that the branch is uniform.
-  if (copy_.style % 2 == 1) warp = AskWarp(code_, "shfl.idx.b32", {warp, Number(0)});
+  if (style_.shuffles_warp) warp = AskWarp(code_, "shfl.idx.b32", {warp, Number(0)});
   return code_.Compute("setp.eq.u32", {warp, Number(first_thread_ / kWarpSize)});
 }
 
 void Transfer::AsLeader(const Code::Writing& write) const {
-  if (!copy_.Has(Option::kElect)) {
+  if (!copy_.elect) {
     code_.Guarded(code_.Compute("setp.eq.u32", {code_.Thread(), Number(first_thread_)}), write);
     return;
   }
@@ -48,16 +52,16 @@ void Transfer::CopyByAtom(const char* helper, const Operand& tile, const Operand
                           std::string more) const {
   const TensorShape& shape = tensor_.shape;
   const std::string atom = Cat("atom", copy_.tensor);
-  if (copy_.style % 4 == 3) code_.Do({.cute = Cat("cpasync.prefetch_descriptor(", atom, ")")});
+  if (style_.prefetches_map) code_.Do({.cute = Cat("cpasync.prefetch_descriptor(", atom, ")")});
   std::string corner;
   for (const Operand& coordinate : CornerAfter(boxes))
     Append(corner, "Int32(", Ref(coordinate), "), ");
   if (const Policy policy = MakePolicy();
-      !policy.operand.empty() && copy_.kind != Statement::kTmaPrefetch)
+      !policy.operand.empty() && !statement_.Is<TmaPrefetchStmt>())
     Append(more, ", cache_policy=Int64(", policy.operand.substr(2), ")");
-  if (tensor_.home == Tensor::kOverride && copy_.kind != Statement::kTmaPrefetch) {
+  if (tensor_.home == Tensor::kOverride && !statement_.Is<TmaPrefetchStmt>()) {
     Append(more, ", tma_desc_ptr=descriptor_at(", code_.NameOf(Binding::kMapPointer, copy_.tensor),
-           copy_.style % 3 == 1 ? ", AddressSpace.gmem)" : ", AddressSpace.generic)");
+           style_.global_override ? ", AddressSpace.gmem)" : ", AddressSpace.generic)");
   }
   code_.Do(
       {.cute = Cat(helper, "(", atom, ", ", CuteType(shape.element), ", (",
@@ -67,7 +71,7 @@ void Transfer::CopyByAtom(const char* helper, const Operand& tile, const Operand
 std::vector<Operand> Transfer::CornerAfter(const Operand& boxes) const {
   std::vector<Operand> corner = corner_;
   Operand& outermost = corner[tensor_.shape.rank() - 1];
-  outermost = code_.MultiplyAdd(boxes, Advance(code_.source(), copy_), outermost);
+  outermost = code_.MultiplyAdd(boxes, Advance(code_.source(), statement_), outermost);
   return corner;
 }
 
@@ -83,7 +87,7 @@ Transfer::Box Transfer::BoxAfter(const Operand& boxes) const {
     const std::string address = Ref(BufferAddress(boxes));
     return {"", Cat("[", address, "]"), "(void*)" + address, Cat(", ", shape.box_bytes()), ""};
   }
-  if (copy_.style % 4 == 3) PrefetchMap(code_, copy_.tensor);
+  if (style_.prefetches_map) PrefetchMap(code_, copy_.tensor);
   const std::string map = Ref(MapAddress(code_, copy_.tensor));
   const std::vector<Operand> corner = CornerAfter(boxes);
   std::string coordinates;
@@ -106,14 +110,14 @@ Transfer::Policy Transfer::MakePolicy() const {
                                      "L2::evict_last.L2::evict_first.b64 $d, 0.5",
                                      "L2::evict_normal.L2::evict_unchanged.b64 $d, 0.25"};
   Operand policy;
-  if (copy_.Has(Option::kLiteralPolicy)) {
-    policy = Operand::Constant(kCachePolicies[copy_.style % kCachePolicies.size()]);
-    if (copy_.style % 2 == 1) policy = code_.Compute("mov.u64", {policy});
-  } else if (copy_.Has(Option::kRuntimePolicy)) {
+  if (copy_.literal_policy) {
+    policy = Operand::Constant(kCachePolicies[style_.literal_policy]);
+    if (style_.policy_in_register) policy = code_.Compute("mov.u64", {policy});
+  } else if (copy_.runtime_policy) {
     policy = code_.Pointer(Binding::kPolicy, 0);
-  } else if (copy_.Has(Option::kCreatedPolicy)) {
-    policy = code_.Ask(
-        Type::kU64, {Cat("createpolicy.fractional.", kCreations[copy_.style % kCreations.size()])});
+  } else if (copy_.created_policy) {
+    policy =
+        code_.Ask(Type::kU64, {Cat("createpolicy.fractional.", kCreations[style_.created_policy])});
   } else {
     return {};
   }
@@ -122,7 +126,7 @@ Transfer::Policy Transfer::MakePolicy() const {
 
 void Transfer::Load(const Operand& tile, const Operand& mbarrier, const Operand& boxes) const {
   const bool im2col = tensor_.shape.im2col();
-  const bool multicast = copy_.Has(Option::kMulticast);
+  const bool multicast = statement_.As<TmaLoadStmt>()->multicast;
   const std::string mask = multicast ? Cat(", ", LowMask(code_.source().cluster)) : "";
   const auto in_first_block = [&](const Code::Writing& write) {
     multicast ? code_.If(code_.Compute("setp.eq.u32", {code_.RankInCluster(), Number(0)}), write)
@@ -138,11 +142,11 @@ void Transfer::Load(const Operand& tile, const Operand& mbarrier, const Operand&
   }
   const Box box = BoxAfter(boxes);
   const Policy policy = MakePolicy();
-  Spelling spelling{Cat("cp.async.bulk", box.opcode, ".shared::cluster.global",
-                        im2col ? ".im2col" : "", ".mbarrier::complete_tx::bytes",
-                        multicast ? ".multicast::cluster" : "", policy.modifier, " [", Ref(tile),
-                        "], ", box.ptx, box.size, ", [", Ref(mbarrier), "]", box.offsets, mask,
-                        policy.operand)};
+  InstructionText spelling{Cat("cp.async.bulk", box.opcode, ".shared::cluster.global",
+                               im2col ? ".im2col" : "", ".mbarrier::complete_tx::bytes",
+                               multicast ? ".multicast::cluster" : "", policy.modifier, " [",
+                               Ref(tile), "], ", box.ptx, box.size, ", [", Ref(mbarrier), "]",
+                               box.offsets, mask, policy.operand)};
   const bool library_lacks = multicast && !code_.library_knows_target();
   if (!im2col && policy.operand.empty() && !library_lacks) {
     spelling.library =
@@ -156,7 +160,7 @@ void Transfer::Load(const Operand& tile, const Operand& mbarrier, const Operand&
 void Transfer::Store(const Operand& tile) const {
   if (by_atom_) return CopyByAtom("tma_store", tile, code_.BlockNumber(), "");
   const TensorShape& shape = tensor_.shape;
-  const Reduction reduction = copy_.reduction;
+  const Reduction reduction = statement_.reduction();
   const bool reduces = reduction != Reduction::kNone;
   const bool buffer = tensor_.home == Tensor::kNoMap;
   const Box box = BoxAfter(code_.BlockNumber());
@@ -166,7 +170,7 @@ void Transfer::Store(const Operand& tile) const {
     Append(how, reduction == Reduction::kAdd && Bits(shape.element) == 16 ? ".noftz." : ".",
            ReducedTypeName(reduction, shape.element));
   }
-  Spelling spelling{Cat(
+  InstructionText spelling{Cat(
       reduces ? "cp.reduce" : "cp", ".async.bulk", box.opcode, ".global.shared::cta",
       buffer ? "" : how, shape.im2col() ? ".im2col_no_offs" : "", ".bulk_group", policy.modifier,
       buffer ? how : "", " ", box.ptx, ", [", Ref(tile), "]", box.size, policy.operand)};
@@ -191,19 +195,20 @@ void Transfer::Prefetch() const {
 }
 
 void Transfer::LoadSlice(const Operand& tile, const Operand& boxes) const {
-  const int slice = code_.source().tiles[copy_.tile].slice;
+  const AsyncLoadStmt& load = *statement_.As<AsyncLoadStmt>();
+  const int slice = code_.source().tiles[load.tile].slice;
   const Operand start = BufferAddress(boxes);
   const Operand from = code_.Compute("mad.wide.u32", {code_.Thread(), Number(slice), start});
   const Policy policy = MakePolicy();
-  std::string kept = copy_.kept ? ", " + Ref(kept_) : "";
+  std::string kept = load.kept ? ", " + Ref(kept_) : "";
   // All or nothing can also be said with a predicate.
-  if (copy_.kept && copy_.kept->step == copy_.width && copy_.style % 2 == 1)
+  if (load.kept && load.kept->step == load.width && style_.kept_by_predicate)
     kept = ", " + Ref(code_.Compute("setp.eq.u32", {kept_, Number(0)}));
-  for (int at = 0; at < slice; at += copy_.width) {
-    const Operand to = code_.Add(PlaceInStage(code_, copy_, Number(at)), tile);
-    code_.Do({Cat("cp.async.", copy_.width == 16 && copy_.style % 3 != 0 ? "cg" : "ca",
-                  ".shared.global", policy.modifier, copy_.style % 4 == 2 ? ".L2::128B" : "", " [",
-                  Ref(to), "], [", Ref(from), "+", at, "], ", copy_.width, kept, policy.operand)});
+  for (int at = 0; at < slice; at += load.width) {
+    const Operand to = code_.Add(PlaceInStage(code_, {Space::kTile, load.tile}, Number(at)), tile);
+    code_.Do({Cat("cp.async.", load.width == 16 && style_.bypasses_l1 ? "cg" : "ca",
+                  ".shared.global", policy.modifier, style_.prefetches_l2 ? ".L2::128B" : "", " [",
+                  Ref(to), "], [", Ref(from), "+", at, "], ", load.width, kept, policy.operand)});
   }
 }
 

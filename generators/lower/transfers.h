@@ -10,7 +10,7 @@ namespace warpsmith {
 class Transfer {
  public:
   // Reads the coordinates, so every thread must get here.
-  Transfer(Code& code, const Statement& copy);
+  Transfer(Code& code, const Statement& statement);
 
   // Runs `write` in the one thread that issues a TMA copy. An atom of CuTe DSL elects that thread
   // itself, so there its whole warp runs it.
@@ -52,10 +52,12 @@ class Transfer {
                   std::string more) const;
 
   Code& code_;
-  const Statement& copy_;
+  const Statement& statement_;
+  const CopyStmt& copy_;
+  CopyStyle style_;
   const Tensor& tensor_;
   bool by_atom_;
-  int first_thread_;  // Of the leading warp.
+  int first_thread_ = 0;  // Of the leading warp.
   std::vector<Operand> corner_;
   Operand kept_;
 };

@@ -7,6 +7,7 @@
 #include "generators/program/inputs.h"
 #include "ir/ops/leeway.h"
 #include "ir/program/edit.h"
+#include "ir/program/style.h"
 #include "ir/program/tidy.h"
 #include "ir/program/verify.h"
 
@@ -23,20 +24,19 @@ int64_t WorkOf(const Block& block) {
   int64_t work = 0;
   for (const Statement& statement : block) {
     work += statement.elements();
-    for (const Block& nested : statement.blocks)
-      work += WorkOf(nested) * (statement.kind == Statement::kLoop ? statement.index.highest() : 1);
+    const auto* loop = statement.As<LoopStmt>();
+    for (const Block& nested : statement.blocks())
+      work += WorkOf(nested) * (loop != nullptr ? loop->trips.highest() : 1);
   }
   return work;
 }
 
 // What the generator draws only with `faults`.
 bool IsKnownToFault(const Program& program) {
-  const auto has_policy = [](const Statement& one) {
-    return one.kind == Statement::kAsyncLoad &&
-           (one.Has(Option::kLiteralPolicy) || one.Has(Option::kRuntimePolicy) ||
-            one.Has(Option::kCreatedPolicy));
+  const auto has_policy = [](const CopyStmt& copy) {
+    return copy.literal_policy || copy.runtime_policy || copy.created_policy;
   };
-  return AnyStatement(program.body, has_policy) ||
+  return Any<AsyncLoadStmt>(program.body, has_policy) ||
          std::ranges::any_of(program.tensors, [](const Tensor& one) {
            return one.home == Tensor::kEdited && one.original.element == Type::kTf32 &&
                   one.shape.element != Type::kTf32;
@@ -47,20 +47,19 @@ bool Suits(const Program& program, const FeatureRequest& request, const Swarm& s
   const Features features = FeaturesOf(program);
   return (features & request.forbidden).none() && (~features & request.required).none() &&
          (request.faults || !IsKnownToFault(program)) && WorkOf(program.body) <= kMostMutantWork &&
-         !AnyStatement(program.body, [&](const Statement& one) {
-           return one.op != nullptr && !swarm.CanWrite(*one.op);
-         });
+         !Any<ApplyStmt>(program.body,
+                         [&](const ApplyStmt& one) { return !swarm.CanWrite(*one.op); });
 }
 
 // Rewrites what the other build or its toolchain would take amiss.
 void Adapt(Program& program, const Build& old, const Build& build, const FeatureRequest& request,
            Random& random) {
   ForEachStatement(program.body, [&](Statement& statement) {
-    if (!request.library) statement.Clear(Option::kLibrary);
-    if (statement.op == nullptr) return;
-    if (!LeewayOf(*statement.op, build).any()) {
+    if (auto* copy = statement.As<CopyStmt>()) copy->library &= request.library;
+    if (statement.op() == nullptr) return;
+    if (!LeewayOf(*statement.op(), build).any()) {
       if (statement.style >= kInlinePtxStyle || random.Percent(10))
-        statement.style = random.Below(12);
+        statement.style = random.Below(kCommonStyles);
     } else if (build != old) {
       statement.style = kInlinePtxStyle;
     }
@@ -76,28 +75,28 @@ void Adapt(Program& program, const Build& old, const Build& build, const Feature
 }
 
 // Drops the 16-byte chunks of a record that nothing touches.
-void CloseGaps(Program& program, Statement::Kind kind, int& record_bytes) {
-  std::vector<Statement*> accesses;
+template <typename Kind>
+void CloseGaps(Program& program, int& record_bytes) {
+  std::vector<int*> offsets;
   std::vector<bool> touched(record_bytes / 16);
-  ForEachStatement(program.body, [&](Statement& access) {
-    if (access.kind != kind || access.space == Space::kTile) return;
-    accesses.push_back(&access);
-    for (int at = access.index.offset; at < access.index.highest() + program.AccessBytes(access);
-         ++at)
-      touched[at / 16] = true;
+  ForEach<Kind>(program.body, [&](AccessStmt& access) {
+    if (access.address.space == Space::kTile) return;
+    Index& at = access.address.at;
+    offsets.push_back(&at.offset);
+    for (int byte = at.offset; byte < at.highest() + program.AccessBytes(access); ++byte)
+      touched[byte / 16] = true;
   });
-  for (Statement* access : accesses)
-    access->index.offset -=
-        16 * static_cast<int>(
-                 std::count(touched.begin(), touched.begin() + (access->index.offset / 16), false));
+  for (int* offset : offsets)
+    *offset -=
+        16 * static_cast<int>(std::count(touched.begin(), touched.begin() + (*offset / 16), false));
   record_bytes = 16 * std::max(1, static_cast<int>(std::ranges::count(touched, true)));
 }
 
 Case Tidied(Case test) {
   RemoveDeadCode(test.program);
   Compact(test);
-  CloseGaps(test.program, Statement::kLoad, test.program.input_bytes);
-  CloseGaps(test.program, Statement::kStore, test.program.output_bytes);
+  CloseGaps<LoadStmt>(test.program, test.program.input_bytes);
+  CloseGaps<StoreStmt>(test.program, test.program.output_bytes);
   return test;
 }
 

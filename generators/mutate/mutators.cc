@@ -3,14 +3,24 @@
 #include <algorithm>
 
 #include "ir/ops/op_table.h"
+#include "ir/program/style.h"
 #include "ir/program/tidy.h"
 #include "support/text.h"
 
 namespace warpsmith {
 namespace {
 
-bool IsOutput(const Statement& statement) { return statement.space == Space::kOutput; }
-bool HasOp(const Statement& statement) { return statement.op != nullptr; }
+bool IsOutput(const Statement& statement) { return statement.Addresses(Space::kOutput); }
+bool HasOp(const Statement& statement) { return statement.Is<ApplyStmt>(); }
+bool HasResult(const Statement& statement) {
+  return statement.target() != nullptr && statement.blocks().empty();
+}
+
+// What gives the one register of `load` that value instead.
+ApplyStmt MoveInstead(const Workbench& bench, const LoadStmt& load, const Operand& value) {
+  const Operand& target = load.registers;
+  return {{}, &OpTable::Get().Move(bench.TypeOf(target)), {target.variable, target.start}, {value}};
+}
 
 bool Takes(const Op& op, int position, int bits) {
   return position != op.literal_operand && Bits(op.operands[position]) == bits;
@@ -24,12 +34,13 @@ bool AddOp(Workbench& bench, int before, bool uniform, Operand& value, Block& co
     return Takes(one, position, Bits(bench.TypeOf(value)));
   });
   if (op == nullptr) return false;
-  Statement apply{.op = op, .style = bench.random().Below(12)};
+  const int style = bench.random().Below(kCommonStyles);
+  ApplyStmt apply{.op = op};
   for (int i = 0; i < op->arity(); ++i)
     apply.sources.push_back(i == position ? value
                                           : bench.OperandFor(*op, i, before, uniform, code));
   apply.target = value = {bench.program().AddVariable(VariableType(op->result))};
-  code.push_back(std::move(apply));
+  code.push_back({std::move(apply), {}, style});
   return true;
 }
 
@@ -41,10 +52,10 @@ void AddRepacking(Workbench& bench, int before, Operand& value, Block& code) {
       splits ? Cat("unpack.", bench.random().Pick({"lo", "hi"}), ".b", bits / 2, ".b", bits)
              : Cat("pack.b", 2 * bits, ".b", bits));
   if (op == nullptr) return;
-  Statement repack{.op = op, .sources = {value}};
+  ApplyStmt repack{.op = op, .sources = {value}};
   if (!splits) repack.sources.push_back(bench.OperandFor(*op, 1, before, false, code));
   repack.target = value = {bench.program().AddVariable(VariableType(op->result))};
-  code.push_back(std::move(repack));
+  code.push_back({std::move(repack)});
 }
 
 bool AddCollective(Workbench& bench, Operand& value, Block& code) {
@@ -56,11 +67,11 @@ bool AddCollective(Workbench& bench, Operand& value, Block& code) {
   }
   if (fitting.empty() || IsFloat(bench.TypeOf(value))) return false;
   const Collective* collective = random.Pick(fitting);
-  Statement share{.kind = Statement::kCollective, .sources = {value}, .collective = collective};
+  CollectiveStmt share{.collective = collective, .sources = {value}};
   if (collective->kind == Collective::kShuffle)
     share.sources.push_back(Operand::Constant(random.Below(kWarpSize)));
   share.target = value = {bench.program().AddVariable(collective->instruction.result.type)};
-  code.push_back(std::move(share));
+  code.push_back({std::move(share)});
   return true;
 }
 
@@ -74,17 +85,16 @@ std::optional<Operand> KeepOneOutput(Program& program, Random& random) {
   if (outputs.empty()) return std::nullopt;
   const Statement* kept = random.Pick(outputs);
   ForEachStatement(program.body, [&](Statement& statement) {
-    const bool has_effect = IsOutput(statement) || statement.kind == Statement::kExit ||
-                            statement.kind == Statement::kAtomic ||
-                            statement.kind == Statement::kTmaStore ||
-                            statement.kind == Statement::kTmaPrefetch;
+    const bool has_effect =
+        IsOutput(statement) || statement.Is<ExitStmt, AtomicStmt, TmaStoreStmt, TmaPrefetchStmt>();
     // An empty loop is dead code.
-    if (has_effect && &statement != kept) statement = {.kind = Statement::kLoop, .blocks = {{}}};
+    if (has_effect && &statement != kept) statement = {LoopStmt{}};
   });
-  const Operand value{kept->sources[0].variable, {kept->sources[0].start.offset}};
+  const Operand value{kept->sources()[0].variable, {kept->sources()[0].start.offset}};
   RemoveDeadCode(program);
-  if (AnyStatement(program.body,
-                   [](const Statement& one) { return one.uses_tile() || one.uses_tensor(); }))
+  if (AnyStatement(program.body, [](const Statement& one) {
+        return one.tile() != nullptr || one.tensor() != nullptr;
+      }))
     return std::nullopt;
   return value;
 }
@@ -93,14 +103,9 @@ std::optional<Operand> KeepOneOutput(Program& program, Random& random) {
 void MoveIn(Program& donor, Program& host) {
   const int first = static_cast<int>(host.variables.size());
   ForEachStatement(donor.body, [&](Statement& statement) {
-    const auto renumber = [&](auto& user) {
-      if (user.variable != kNoVariable) user.variable += first;
-    };
-    ForEachIndex(statement, renumber);
-    ForEachSource(statement, renumber);
-    renumber(statement.target);
-    if (statement.is_access())
-      statement.index.offset += IsOutput(statement) ? host.output_bytes : host.input_bytes;
+    ForEachVariable(statement, [&](int& variable) { variable += first; });
+    if (auto* access = statement.As<AccessStmt>())
+      access->address.at.offset += IsOutput(statement) ? host.output_bytes : host.input_bytes;
   });
   std::ranges::copy(donor.variables, std::back_inserter(host.variables));
   host.input_bytes += donor.input_bytes;
@@ -111,8 +116,7 @@ void MoveIn(Program& donor, Program& host) {
 
 bool Lengthen(Workbench& bench) {
   Random& random = bench.random();
-  const std::optional<int> number = bench.PickStatement(
-      [](const Statement& one) { return one.has_target() && one.blocks.empty(); });
+  const std::optional<int> number = bench.PickStatement(HasResult);
   if (!number) return false;
   Block code = {*bench.Statements()[*number]};
   const bool uniform = random.Percent(35);
@@ -131,7 +135,8 @@ bool Lengthen(Workbench& bench) {
 bool SwapOp(Workbench& bench) {
   const std::optional<int> number = bench.PickStatement(HasOp);
   if (!number) return false;
-  Statement apply = *bench.Statements()[*number];
+  Statement statement = *bench.Statements()[*number];
+  ApplyStmt& apply = *statement.As<ApplyStmt>();
   const Op& old = *apply.op;
   const Op* op = bench.PickOp([&](const Op& one) {
     return Bits(one.result) == Bits(old.result) && Takes(one, 0, Bits(old.operands[0]));
@@ -148,13 +153,12 @@ bool SwapOp(Workbench& bench) {
   if (!Accepts(op->result, bench.TypeOf(apply.target)) && IsFloat(op->result)) {
     const Operand result{bench.program().AddVariable(op->result)};
     if (!apply.shape.empty()) return false;
-    Statement copy{.guard = apply.guard,
-                   .op = &OpTable::Get().Move(bench.TypeOf(apply.target)),
-                   .target = std::exchange(apply.target, result),
-                   .sources = {result}};
-    code.push_back(std::exchange(apply, std::move(copy)));
+    ApplyStmt copy{{}, &OpTable::Get().Move(bench.TypeOf(apply.target)), apply.target, {result}};
+    apply.target = result;
+    code.push_back(statement);
+    statement = {std::move(copy), statement.guard};
   }
-  code.push_back(std::move(apply));
+  code.push_back(std::move(statement));
   bench.Replace(*number, std::move(code));
   return true;
 }
@@ -162,33 +166,30 @@ bool SwapOp(Workbench& bench) {
 bool Rewire(Workbench& bench) {
   const std::optional<int> number = bench.PickStatement(HasOp);
   if (!number) return false;
-  Statement apply = *bench.Statements()[*number];
+  Statement statement = *bench.Statements()[*number];
+  ApplyStmt& apply = *statement.As<ApplyStmt>();
   const int position = bench.random().Below(apply.op->arity());
   Block code;
   apply.sources[position] =
       bench.OperandFor(*apply.op, position, *number, bench.random().Percent(20), code);
-  code.push_back(std::move(apply));
+  code.push_back(std::move(statement));
   bench.Replace(*number, std::move(code));
   return true;
 }
 
 bool MakeUniform(Workbench& bench) {
-  const std::optional<int> number = bench.PickStatement([](const Statement& one) {
-    return one.kind == Statement::kLoad && one.space == Space::kInput;
-  });
+  const std::optional<int> number = bench.PickStatement(
+      [](const Statement& one) { return one.Is<LoadStmt>() && one.Addresses(Space::kInput); });
   if (!number) return false;
-  Statement load = *bench.Statements()[*number];
+  Statement statement = *bench.Statements()[*number];
+  LoadStmt& load = *statement.As<LoadStmt>();
   Block code;
   if (load.elements() > 1) {
-    load.space = Space::kUniform;
-    code.push_back(std::move(load));
+    load.address.space = Space::kUniform;
+    code.push_back(std::move(statement));
   } else {
-    const Type type = bench.TypeOf(load.target);
-    const Operand value = bench.Input(type, true, code);
-    code.push_back({.guard = load.guard,
-                    .op = &OpTable::Get().Move(type),
-                    .target = {load.target.variable, load.target.start},
-                    .sources = {value}});
+    const Operand value = bench.Input(bench.TypeOf(load.registers), true, code);
+    code.push_back({MoveInstead(bench, load, value), statement.guard});
   }
   bench.Replace(*number, std::move(code));
   return true;
@@ -208,11 +209,10 @@ bool Enclose(Workbench& bench) {
     inner.guard = inner.guard ? std::nullopt : std::optional(guard);
     code.push_back(std::move(inner));
   } else if (random.Percent(70)) {
-    code.push_back({.kind = Statement::kIf, .guard = guard, .blocks = {{std::move(inner)}, {}}});
+    code.push_back({IfStmt{guard, {Block{std::move(inner)}, {}}}});
   } else {
     const int trips = bench.Input(Type::kU32, random.Percent(50), code).variable;
-    code.push_back(
-        {.kind = Statement::kLoop, .index = {1, trips, 3, 1}, .blocks = {{std::move(inner)}}});
+    code.push_back({LoopStmt{{1, trips, 3, 1}, {std::move(inner)}}});
   }
   bench.Replace(*number, std::move(code));
   return true;
@@ -230,18 +230,16 @@ bool Graft(Workbench& bench, Program donor) {
   Random& random = bench.random();
   Program& host = bench.program();
   std::optional<Operand> value = KeepOneOutput(donor, random);
-  const std::optional<int> number = bench.PickStatement(
-      [](const Statement& one) { return one.blocks.empty() && one.has_target(); });
+  const std::optional<int> number = bench.PickStatement(HasResult);
   if (!value || !number) return false;
   value->variable += static_cast<int>(host.variables.size());
   MoveIn(donor, host);
-  ForEachStatement(donor.body, [&](Statement& load) {
-    if (load.kind != Statement::kLoad || load.elements() > 1 || random.Percent(30)) return;
-    const Type type = bench.TypeOf(load.target);
-    if (const std::optional<Operand> own = bench.ValueBefore(*number + 1, Bits(type)))
-      load = {.op = &OpTable::Get().Move(type),
-              .target = {load.target.variable, load.target.start},
-              .sources = {*own}};
+  ForEachStatement(donor.body, [&](Statement& statement) {
+    const auto* load = statement.As<LoadStmt>();
+    if (load == nullptr || load->elements() > 1 || random.Percent(30)) return;
+    const int bits = Bits(bench.TypeOf(load->registers));
+    if (const std::optional<Operand> own = bench.ValueBefore(*number + 1, bits))
+      statement = {MoveInstead(bench, *load, *own)};
   });
   bench.FeedFrom(*number + 1, *value);
   donor.body.insert(donor.body.begin(), *bench.Statements()[*number]);

@@ -17,12 +17,12 @@ class Taint {
   }
 
   int UsesIn(const Statement& statement) const {
-    int uses = statement.guard && Has(statement.guard->predicate) ? 1 : 0;
+    const Guard* condition = statement.condition();
+    int uses = condition != nullptr && Has(condition->predicate) ? 1 : 0;
     ForEachIndex(statement, [&](const Index& index) { uses += Has({index.variable}) ? 1 : 0; });
-    if (statement.kind != Statement::kCollective && statement.kind != Statement::kAtomic &&
-        statement.space != Space::kTile)
+    if (!statement.Is<CollectiveStmt, AtomicStmt>() && !statement.Addresses(Space::kTile))
       return uses;
-    for (const Operand& source : statement.sources) uses += Has(source) ? 1 : 0;
+    for (const Operand& source : statement.sources()) uses += Has(source) ? 1 : 0;
     return uses;
   }
 
@@ -37,21 +37,22 @@ class Taint {
   }
 
   void Spread(const Statement& statement) {
-    const Op* op = statement.op;
-    bool taints = statement.uses_tile() && tiles_[statement.tile];
+    const Op* op = statement.op();
+    bool taints = statement.tile() != nullptr && tiles_[*statement.tile()];
     if (op != nullptr) {
       taints = op->certainty == Certainty::kMayBeOpen ||
                (statement.style != kInlinePtxStyle && LeewayOf(*op, build_).any());
     }
-    for (size_t i = 0; i < statement.sources.size(); ++i)
-      taints = taints || Taints(statement.sources[i], op != nullptr ? op->operands[i] : Type::kB32);
+    for (size_t i = 0; i < statement.sources().size(); ++i)
+      taints =
+          taints || Taints(statement.sources()[i], op != nullptr ? op->operands[i] : Type::kB32);
     if (!taints) return;
     const auto mark = [&](std::vector<bool>& marks, int number) {
       grew_ = grew_ || !marks[number];
       marks[number] = true;
     };
-    if (statement.has_target()) mark(tainted_, statement.target.variable);
-    if (statement.space == Space::kTile) mark(tiles_, statement.tile);
+    if (const Operand* target = statement.target()) mark(tainted_, target->variable);
+    if (statement.Addresses(Space::kTile)) mark(tiles_, *statement.tile());
   }
 
   const Program& program_;

@@ -47,13 +47,15 @@ std::vector<Statement*> Workbench::Statements() {
 }
 
 std::optional<int> Workbench::PickStatement(const std::function<bool(const Statement&)>& filter) {
-  std::map<std::pair<int, int>, std::vector<int>> kinds;
+  std::map<std::pair<size_t, int>, std::vector<int>> kinds;
   int number = 0;
   for (const Statement* statement : Statements()) {
-    int variety =
-        statement->op != nullptr ? statement->op->row : static_cast<int>(statement->space);
-    if (statement->collective != nullptr) variety = statement->collective->kind;
-    if (filter(*statement)) kinds[{statement->kind, variety}].push_back(number);
+    int variety = 0;
+    if (const Op* op = statement->op()) variety = op->row;
+    if (const MemoryAddress* address = statement->address())
+      variety = static_cast<int>(address->space);
+    if (const auto* one = statement->As<CollectiveStmt>()) variety = one->collective->kind;
+    if (filter(*statement)) kinds[{statement->action.index(), variety}].push_back(number);
     ++number;
   }
   if (kinds.empty()) return std::nullopt;
@@ -74,15 +76,14 @@ const Op* Workbench::PickOp(const std::function<bool(const Op&)>& filter) {
 }
 
 Operand Workbench::ResultOf(const Statement& statement) {
-  return {statement.target.variable,
-          {random_.Pick(ElementsTouched(program_, statement, statement.target))}};
+  return {statement.target()->variable, {random_.Pick(ElementsWritten(program_, statement))}};
 }
 
 std::optional<Operand> Workbench::ValueBefore(int number, int bits) {
   const std::vector<Statement*> all = Statements();
   std::optional<Operand> value;
   for (int i = number - 1; i >= 0; --i) {
-    if (!all[i]->has_target() || Bits(TypeOf(all[i]->target)) != bits) continue;
+    if (all[i]->target() == nullptr || Bits(TypeOf(*all[i]->target())) != bits) continue;
     value = ResultOf(*all[i]);
     if (random_.Percent(35)) break;
   }
@@ -93,9 +94,8 @@ Operand Workbench::Input(Type type, bool uniform, Block& code) {
   if (type == Type::kPred) {
     const Operand number = Input(Type::kS32, uniform, code);
     const Operand predicate{program_.AddVariable(Type::kPred)};
-    code.push_back({.op = OpTable::Get().Find("setp.lt.s32"),
-                    .target = predicate,
-                    .sources = {number, Operand::Constant(0)}});
+    code.push_back({ApplyStmt{
+        {}, OpTable::Get().Find("setp.lt.s32"), predicate, {number, Operand::Constant(0)}}});
     return predicate;
   }
   if (uniform && Bits(type) >= 16 &&
@@ -106,11 +106,9 @@ Operand Workbench::Input(Type type, bool uniform, Block& code) {
         program_.AddVariable(as_it_is ? type : UnsignedType(Bits(type)), 1, Variable::kParameter)};
   }
   const Operand value{program_.AddVariable(VariableType(type))};
-  code.push_back({.kind = Statement::kLoad,
-                  .target = value,
-                  .index = NewPlace(program_.input_bytes),
-                  .space = uniform ? Space::kUniform : Space::kInput,
-                  .width = SizeOf(type)});
+  const MemoryAddress from{uniform ? Space::kUniform : Space::kInput, 0,
+                           NewPlace(program_.input_bytes)};
+  code.push_back({LoadStmt{{{}, value, from, SizeOf(type)}}});
   return value;
 }
 
@@ -127,26 +125,25 @@ Operand Workbench::OperandFor(const Op& op, int position, int before, bool unifo
 void Workbench::Store(Operand value, Block& code) {
   if (TypeOf(value) == Type::kPred) {
     const Operand number{program_.AddVariable(Type::kU32)};
-    code.push_back({.op = OpTable::Get().Find("selp.u32"),
-                    .target = number,
-                    .sources = {Operand::Constant(1), Operand::Constant(0), value}});
+    code.push_back({ApplyStmt{.op = OpTable::Get().Find("selp.u32"),
+                              .target = number,
+                              .sources = {Operand::Constant(1), Operand::Constant(0), value}}});
     value = number;
   }
-  code.push_back({.kind = Statement::kStore,
-                  .sources = {value},
-                  .index = NewPlace(program_.output_bytes),
-                  .space = Space::kOutput,
-                  .width = SizeOf(TypeOf(value))});
+  const MemoryAddress to{Space::kOutput, 0, NewPlace(program_.output_bytes)};
+  code.push_back({StoreStmt{{{}, value, to, SizeOf(TypeOf(value))}}});
 }
 
 bool Workbench::FeedFrom(int number, const Operand& value) {
   const std::vector<Statement*> all = Statements();
   std::vector<Operand*> places;
   for (Statement* user : std::span(all).subspan(number)) {
-    if (user->guard && TypeOf(value) == Type::kPred) places.push_back(&user->guard->predicate);
-    for (int i = 0; user->op != nullptr && i < user->op->arity(); ++i) {
-      if (i != user->op->literal_operand && Bits(user->op->operands[i]) == Bits(TypeOf(value)))
-        places.push_back(&user->sources[i]);
+    if (Guard* condition = user->condition(); condition != nullptr && TypeOf(value) == Type::kPred)
+      places.push_back(&condition->predicate);
+    const Op* op = user->op();
+    for (int i = 0; op != nullptr && i < op->arity(); ++i) {
+      if (i != op->literal_operand && Bits(op->operands[i]) == Bits(TypeOf(value)))
+        places.push_back(&user->sources()[i]);
     }
   }
   if (places.empty()) return false;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ir/ops/leeway.h"
+#include "ir/program/style.h"
 
 namespace warpsmith {
 
@@ -46,35 +47,28 @@ bool Builder::MayUse(const Statement& statement) const {
   });
 }
 
-void Builder::Add(Statement statement) {
+void Builder::Add(Action action, std::optional<Guard> guard) {
+  Statement statement{std::move(action), std::move(guard)};
+  const auto* apply = statement.As<ApplyStmt>();
   // A kernel without the feature gets the same work one element at a time.
-  if (statement.kind == Statement::kApply && statement.elements() > 1 &&
-      !Has(statement.op->group == Group::kCast ? kCasts : kTensors)) {
-    for (int step = 0; step < statement.elements(); ++step) {
-      Statement one = statement;
-      one.shape.clear();
-      one.target = ElementOf(one.target, statement.shape, step);
-      for (Operand& source : one.sources) source = ElementOf(source, statement.shape, step);
-      Add(std::move(one));
-    }
+  if (apply != nullptr && apply->elements() > 1 &&
+      !Has(apply->op->group == Group::kCast ? kCasts : kTensors)) {
+    for (int step = 0; step < apply->elements(); ++step) Add(apply->At(step), statement.guard);
     return;
   }
-  // A protocol has many more choices of spelling, which the style makes by its remainders.
-  statement.style = random_.Below(statement.is_copy()                ? 840
-                                  : statement.kind == Statement::kIf ? 24
-                                                                     : 12);
+  statement.style = random_.Below(CountStyles(statement));
   // The build's options do not reach into inline PTX.
-  if (statement.op != nullptr && !facts_[statement.target.variable].tainted &&
-      LeewayOf(*statement.op, build).any())
+  if (apply != nullptr && !facts_[apply->target.variable].tainted &&
+      LeewayOf(*apply->op, build).any())
     statement.style = kInlinePtxStyle;
   std::ranges::copy(OwnUses(program_, statement), std::back_inserter(since_barrier_));
   if (company == Company::kBlock) since_barrier_.clear();
   ForEachSource(statement, [&](const Operand& source) {
     if (!source.is_constant()) facts_[source.variable].used = true;
   });
-  if (statement.has_target()) facts_[statement.target.variable].used = false;
-  operations_ += statement.kind == Statement::kApply ? statement.elements() : 1;
-  if (statement.kind == Statement::kApply && statement.shape.empty()) history_.push_back(statement);
+  if (const Operand* target = statement.target()) facts_[target->variable].used = false;
+  operations_ += apply != nullptr ? apply->elements() : 1;
+  if (apply != nullptr && apply->shape.empty()) history_.push_back(*apply);
   open_blocks_.back().push_back(std::move(statement));
 }
 

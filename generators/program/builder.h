@@ -51,10 +51,10 @@ class Builder {
     return op.cuda.empty() ? 1 : 4;
   }
 
-  // Adds `statement` in a random style, and marks what it reads as used.
-  void Add(Statement statement);
+  // Adds a statement in a random style, and marks what it reads as used.
+  void Add(Action action, std::optional<Guard> guard = {});
   // The ops on scalars so far, oldest first.
-  const std::vector<Statement>& history() const { return history_; }
+  const std::vector<ApplyStmt>& history() const { return history_; }
   void OpenBlock() { open_blocks_.emplace_back(); }
   Block CloseBlock();
 
@@ -79,7 +79,7 @@ class Builder {
   std::vector<Facts> facts_;
   std::vector<Block> open_blocks_ = {{}};
   int operations_ = 0;
-  std::vector<Statement> history_;
+  std::vector<ApplyStmt> history_;
   std::vector<TileUse> since_barrier_;
 };
 

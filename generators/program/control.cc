@@ -37,7 +37,7 @@ void SettleBlock(Builder& builder, int first_variable) {
       StoreVariable(builder, variable);
       continue;
     }
-    Statement copy{.op = &OpTable::Get().Move(made.type),
+    ApplyStmt copy{.op = &OpTable::Get().Move(made.type),
                    .sources = {Contiguous(variable, made.size)}};
     if (made.size > 1) copy.shape = {made.size};
     copy.target = RandomView(builder, *older, copy.shape);
@@ -81,7 +81,7 @@ OpChoice Accumulator(Builder& builder) {
 
 // An op that takes its own result, with operands that the loop does not change: what compilers
 // unroll, hoist and put in closed form.
-std::optional<Statement> Recurrence(Builder& builder) {
+std::optional<ApplyStmt> Recurrence(Builder& builder) {
   OpChoice choice = builder.random().Percent(40) ? Accumulator(builder) : OpChoice{};
   const Operand start =
       ScalarOperand(builder, choice.op != nullptr ? choice.op->result
@@ -90,11 +90,12 @@ std::optional<Statement> Recurrence(Builder& builder) {
   if (choice.op == nullptr)
     choice = ChooseOp(builder, type, [&](const Op& op) { return Accepts(op.result, type); });
   if (choice.op == nullptr) return std::nullopt;
-  Statement step{.op = choice.op};
+  ApplyStmt step{.op = choice.op};
   for (int i = 0; i < choice.op->arity(); ++i)
     step.sources.push_back(i == choice.position ? start : OperandFor(builder, *choice.op, i));
   step.target = {builder.NewVariable(type, 1, ResultIsTainted(builder, step))};
-  builder.Add({.op = &OpTable::Get().Move(type), .target = step.target, .sources = {start}});
+  builder.Add(
+      ApplyStmt{.op = &OpTable::Get().Move(type), .target = step.target, .sources = {start}});
   step.sources[choice.position] = step.target;
   return step;
 }
@@ -104,54 +105,54 @@ void AddLoop(Builder& builder, Scope scope) {
   // One pass makes a block that a break leaves, as in a short-circuit condition.
   const int trips =
       std::min(random.Pick({1, 1, 2, 3, 4, 4, 5, 8, 9, 17}), kMostRepeats / scope.repeats);
-  Statement loop{.kind = Statement::kLoop, .index = {trips}};
+  LoopStmt loop{{trips}, {}};
   if (trips > 1 && random.Percent(65)) {
-    loop.index = ControlIndex(builder, trips);
-    loop.index.offset = random.Below(2);
+    loop.trips = ControlIndex(builder, trips);
+    loop.trips.offset = random.Below(2);
   }
-  if (random.Percent(40)) loop.target = {builder.NewVariable(Type::kS32)};
+  if (random.Percent(40)) loop.counter = Operand{builder.NewVariable(Type::kS32)};
   scope.repeats *= trips;
   if (scope.loops > 0 || builder.company == Company::kUnknown || random.Percent(25)) ++scope.loops;
-  if (scope.loops > 0 && loop.index.dynamic() && random.Percent(20)) loop.Set(Option::kSideEntry);
-  const std::optional<Statement> step =
+  if (scope.loops > 0 && loop.trips.dynamic() && random.Percent(20)) loop.side_entry = true;
+  const std::optional<ApplyStmt> step =
       trips > 2 && random.Percent(45) ? Recurrence(builder) : std::nullopt;
   const int operations = step && random.Percent(60) ? 0 : random.Between(1, 7);
-  loop.blocks.push_back(BlockOf(builder, loop, scope, [&] {
+  loop.body = BlockOf(builder, {loop}, scope, [&] {
     if (step) builder.Add(*step);
     AddStatements(builder, scope, operations);
-  }));
-  const Operand counter = loop.target;
+  });
+  const std::optional<Operand> counter = loop.counter;
   builder.Add(std::move(loop));
-  if (!counter.is_constant()) builder.facts(counter.variable).used = true;
+  if (counter) builder.facts(counter->variable).used = true;
 }
 
 void AddJump(Builder& builder, const Scope& scope) {
-  Statement jump{.kind = Statement::kExit};
+  Action jump = ExitStmt{};
   if (scope.loops > 0 && builder.random().Percent(85)) {
-    jump.kind = builder.random().Pick({Statement::kBreak, Statement::kContinue});
-    if (scope.loops > 1 && builder.random().Percent(50)) jump.Set(Option::kOuter);
+    const bool breaks = builder.random().Pick({true, false});
+    const JumpStmt how{.outer = scope.loops > 1 && builder.random().Percent(50)};
+    jump = breaks ? Action(BreakStmt{how}) : ContinueStmt{how};
   } else if (scope.may_exit && builder.random().Percent(35)) {
     StoreUnused(builder);  // Threads that leave still report what they have.
   } else {
     return;
   }
-  jump.guard = Condition(builder);
-  builder.Add(std::move(jump));
+  builder.Add(std::move(jump), Condition(builder));
 }
 
 // Ifs that each lead straight to the next, and all ask nearly the same.
-void AddLadder(Builder& builder, const Scope& scope, const Statement& compare, int rungs) {
+void AddLadder(Builder& builder, const Scope& scope, const ApplyStmt& compare, int rungs) {
   Random& random = builder.random();
-  Statement branch{.kind = Statement::kIf, .guard = Guard{compare.target, random.Percent(35)}};
+  IfStmt branch{{compare.target, random.Percent(35)}, {}};
   const int onward = random.Percent(70) ? 1 : 0;
   for (int arm = 0; arm < 2; ++arm) {
-    branch.blocks.push_back(BlockOf(builder, branch, scope, [&] {
+    branch.arms[arm] = BlockOf(builder, {branch}, scope, [&] {
       if (arm == onward && rungs > 1) {
         AddLadder(builder, scope, AddNearComparison(builder, compare), rungs - 1);
       } else {
         AddStatements(builder, scope, random.Between(arm == 0 ? 1 : 0, 2));
       }
-    }));
+    });
   }
   builder.Add(std::move(branch));
 }
@@ -180,38 +181,38 @@ void AddControl(Builder& builder, const Scope& scope) {
     AddLadder(builder, scope, AddComparison(builder), rungs);
     return;
   }
-  Statement branch{.kind = kind == 3 ? Statement::kSwitch : Statement::kIf};
-  int cases = 2;
-  if (branch.kind == Statement::kSwitch) {
-    cases = random.Between(3, 5);
-    branch.index = ControlIndex(builder, cases);
+  const int cases = kind == 3 ? random.Between(3, 5) : 2;
+  Statement branch;
+  if (kind == 3) {
+    branch.action = SwitchStmt{ControlIndex(builder, cases), std::vector<Block>(cases)};
   } else {
-    branch.guard = Condition(builder);
+    branch.action = IfStmt{Condition(builder), {}};
   }
   const int longest_of_two = builder.depth() > 0 ? 5 : builder.swarm().longest_arm;
   const int longest = cases > 2 ? 2 : longest_of_two;
   for (int i = 0; i < cases; ++i) {
-    const bool empty = i > 0 && random.Percent(40);
+    if (i > 0 && random.Percent(40)) continue;
     const auto fill = [&] { AddStatements(builder, scope, random.Between(1, longest)); };
-    branch.blocks.push_back(empty ? Block{} : BlockOf(builder, branch, scope, fill));
+    branch.blocks()[i] = BlockOf(builder, branch, scope, fill);
   }
-  builder.Add(std::move(branch));
+  builder.Add(std::move(branch.action));
 }
 
 void AddCall(Builder& builder, const Scope& scope) {
   Random& random = builder.random();
-  Statement call{.kind = Statement::kCall, .guard = MaybeGuard(builder)};
-  if (random.Percent(50)) call.Set(Option::kNoInline);
-  if (random.Percent(builder.build.links() || builder.build.route == Route::kCute ? 70 : 20))
-    call.Set(Option::kExtern);
+  const std::optional<Guard> guard = MaybeGuard(builder);
+  CallStmt call;
+  call.no_inline = random.Percent(50);
+  call.is_extern =
+      random.Percent(builder.build.links() || builder.build.route == Route::kCute ? 70 : 20);
   const bool was_in_call = std::exchange(builder.in_call, true);
   const std::optional<int> tile = std::exchange(builder.readable_tile, std::nullopt);
-  call.blocks.push_back(NestedBlock(builder, Company::kUnknown, [&] {
+  call.body = NestedBlock(builder, Company::kUnknown, [&] {
     AddStatements(builder, {.repeats = scope.repeats, .may_exit = false}, random.Between(2, 8));
-  }));
+  });
   builder.in_call = was_in_call;
   builder.readable_tile = tile;
-  builder.Add(std::move(call));
+  builder.Add(std::move(call), guard);
 }
 
 void AddStatements(Builder& builder, const Scope& scope, int operations) {

@@ -38,7 +38,7 @@ void DrawGeometry(Builder& builder) {
   if (builder.build.route == Route::kCute) program.threads = RoundUp(program.threads, kWarpSize);
   if (builder.Has(kCooperation)) program.threads = random.Pick({32, 64, 64, 96});
   if (builder.Has(kCooperation) &&
-      std::ranges::count(builder.swarm().teamwork, Teamwork::kWgmma) > 0)
+      std::ranges::count(builder.swarm().cooperation, Cooperation::kWgmma) > 0)
     program.threads = random.Pick({128, 128, 128, 160, 160, 256});
   if (random.Percent(75)) return;
   program.blocks = program.threads > 96 ? 2 : random.Pick({2, 2, 3, 4});

@@ -12,11 +12,10 @@ namespace {
 class ValueSource {
  public:
   ValueSource(const Program& program, Random& random) : random_(random) {
-    ForEachStatement(program.body, [&](const Statement& statement) {
-      if (statement.kind != Statement::kApply) return;
-      for (int i = 0; i < statement.op->arity(); ++i) {
-        if (!statement.sources[i].is_constant()) continue;
-        constants_[SizeOf(statement.op->operands[i])].push_back(statement.sources[i].constant);
+    ForEach<ApplyStmt>(program.body, [&](const ApplyStmt& apply) {
+      for (int i = 0; i < apply.op->arity(); ++i) {
+        if (!apply.sources[i].is_constant()) continue;
+        constants_[SizeOf(apply.op->operands[i])].push_back(apply.sources[i].constant);
       }
     });
   }
@@ -55,11 +54,10 @@ class ValueSource {
 };
 
 bool FeedsWgmma(const Program& program, int tensor) {
-  return AnyStatement(program.body, [&](const Statement& load) {
-    return load.kind == Statement::kTmaLoad && load.tensor == tensor &&
-           AnyStatement(program.body, [&](const Statement& user) {
-             return user.collective != nullptr && user.collective->kind == Collective::kWgmma &&
-                    user.tile == load.tile;
+  return Any<TmaLoadStmt>(program.body, [&](const TmaLoadStmt& load) {
+    return load.tensor == tensor &&
+           Any<CollectiveStmt>(program.body, [&](const CollectiveStmt& user) {
+             return user.collective->kind == Collective::kWgmma && user.tile == load.tile;
            });
   });
 }
@@ -77,10 +75,11 @@ InputSet GenerateInputs(const Program& program, Random& random) {
   InputSet inputs;
   inputs.records.assign(program.all_threads(), Bytes(program.input_bytes));
   std::vector<std::tuple<Type, int, int>> loads;
-  ForEachStatement(program.body, [&](const Statement& load) {
-    if (load.kind != Statement::kLoad || load.space == Space::kTile) return;
-    loads.emplace_back(program.Of(load.target).type, load.index.offset,
-                       load.index.highest() - load.index.offset + program.AccessBytes(load));
+  ForEach<LoadStmt>(program.body, [&](const LoadStmt& load) {
+    if (load.address.space == Space::kTile) return;
+    const Index& at = load.address.at;
+    loads.emplace_back(program.Of(load.registers).type, at.offset,
+                       at.highest() - at.offset + program.AccessBytes(load));
   });
   for (Bytes& record : inputs.records) {
     for (const auto& [type, offset, bytes] : loads)

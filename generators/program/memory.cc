@@ -10,13 +10,13 @@ namespace warpsmith {
 namespace {
 
 // Takes fresh bytes at the end of a record, a few times as many if the offset is to be dynamic.
-void Allocate(Builder& builder, Statement& access, int& record_bytes) {
+void Allocate(Builder& builder, AccessStmt& access, int& record_bytes) {
   const int bytes = builder.program().AccessBytes(access);
   if (builder.Has(kTensors) && bytes <= 8 && builder.random().Percent(4)) {
-    access.index = RunTimeIndex(builder, builder.random().Between(2, 3), bytes);
+    access.address.at = RunTimeIndex(builder, builder.random().Between(2, 3), bytes);
   }
-  access.index.offset = RoundUp(record_bytes, access.width);
-  record_bytes = access.index.highest() + bytes;
+  access.address.at.offset = RoundUp(record_bytes, access.width);
+  record_bytes = access.address.at.highest() + bytes;
 }
 
 // Predicates cannot be stored, and a narrow store makes compilers drop high bits early.
@@ -25,7 +25,7 @@ int Storable(Builder& builder, int variable) {
   const bool narrow = IsInteger(held.type) && Bits(held.type) > 8 &&
                       (held.size == 1 || builder.Has(kCasts)) && builder.random().Percent(10);
   if (held.type != Type::kPred && !narrow) return variable;
-  Statement convert;
+  ApplyStmt convert;
   if (held.size > 1) convert.shape = {held.size};
   convert.sources = {Contiguous(variable, held.size)};
   if (narrow) {
@@ -45,15 +45,10 @@ int Storable(Builder& builder, int variable) {
 
 }  // namespace
 
-Statement MakeAccess(Builder& builder, Statement::Kind kind, const Operand& view, int count,
-                     int room) {
-  Statement access{.kind = kind};
+AccessStmt MakeAccess(Builder& builder, const Operand& view, int count,
+                      const MemoryAddress& address, int room) {
+  AccessStmt access{.registers = view, .address = address};
   if (count > 1) access.shape = {count};
-  if (kind == Statement::kLoad) {
-    access.target = view;
-  } else {
-    access.sources = {view};
-  }
   const int bytes = builder.program().AccessBytes(access);
   access.width = SizeOf(builder.TypeOf(view));
   while (access.width < 16 && bytes % (2 * access.width) == 0 && room % (2 * access.width) == 0 &&
@@ -70,20 +65,18 @@ int LoadVariable(Builder& builder, Type type, int size, bool uniform) {
   builder.facts(variable).visible = false;  // It must not index its own load.
   const int bytes = size * SizeOf(type);
   const int tile = builder.readable_tile.value_or(-1);
-  const bool from_tile =
-      !uniform && tile >= 0 && bytes <= program.tiles[tile].slice &&
-      program.tiles[tile].slice % SizeOf(type) == 0 && random.Percent(50) &&
-      builder.MayUse({.kind = Statement::kLoad, .space = Space::kTile, .tile = tile});
+  const bool from_tile = !uniform && tile >= 0 && bytes <= program.tiles[tile].slice &&
+                         program.tiles[tile].slice % SizeOf(type) == 0 && random.Percent(50) &&
+                         builder.MayUse({LoadStmt{{.address = {Space::kTile, tile}}}});
   const int room = from_tile ? program.tiles[tile].slice : 16;
-  Statement load = MakeAccess(builder, Statement::kLoad, Contiguous(variable, size), size, room);
+  LoadStmt load{MakeAccess(builder, Contiguous(variable, size), size, {}, room)};
   if (from_tile) {
-    load.space = Space::kTile;
-    load.tile = tile;
-    load.index.offset = load.width * random.Below(((room - bytes) / load.width) + 1);
+    load.address = {Space::kTile, tile};
+    load.address.at.offset = load.width * random.Below(((room - bytes) / load.width) + 1);
   } else {
-    load.space = uniform ? Space::kUniform : Space::kInput;
+    load.address.space = uniform ? Space::kUniform : Space::kInput;
     if (bytes <= program.input_bytes && random.Percent(10)) {  // Overlap earlier loads.
-      load.index.offset =
+      load.address.at.offset =
           load.width * random.Below(((program.input_bytes - bytes) / load.width) + 1);
     } else {
       Allocate(builder, load, program.input_bytes);
@@ -98,17 +91,16 @@ void StoreVariable(Builder& builder, int variable) {
   variable = Storable(builder, variable);
   Program& program = builder.program();
   const int size = program.variables[variable].size;
-  Statement store = MakeAccess(builder, Statement::kStore, Contiguous(variable, size), size);
-  store.space = Space::kOutput;
-  store.guard = MaybeGuard(builder);
+  StoreStmt store{MakeAccess(builder, Contiguous(variable, size), size, {Space::kOutput})};
+  const std::optional<Guard> guard = MaybeGuard(builder);
   const int bytes = program.AccessBytes(store);
   if (bytes <= 4 && bytes <= program.output_bytes &&
       builder.random().Percent(4)) {  // Overlap the last store.
-    store.index.offset = (program.output_bytes - bytes) / store.width * store.width;
+    store.address.at.offset = (program.output_bytes - bytes) / store.width * store.width;
   } else {
     Allocate(builder, store, program.output_bytes);
   }
-  builder.Add(std::move(store));
+  builder.Add(std::move(store), guard);
 }
 
 void StoreUnused(Builder& builder) {

@@ -14,8 +14,8 @@ void StoreVariable(Builder& builder, int variable);
 // Stores every value of the current block that nothing has read yet.
 void StoreUnused(Builder& builder);
 
-// A load or store of `count` elements from `view`, with an access width that suits `room` bytes.
-Statement MakeAccess(Builder& builder, Statement::Kind kind, const Operand& view, int count,
-                     int room = 16);
+// A load or store of `count` elements of `view`, with a width that suits `room` bytes.
+AccessStmt MakeAccess(Builder& builder, const Operand& view, int count,
+                      const MemoryAddress& address, int room = 16);
 
 }  // namespace warpsmith

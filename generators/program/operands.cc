@@ -33,9 +33,9 @@ Operand ThreadOperand(Builder& builder) {
   const Operand thread{builder.NewVariable(Type::kU32, 1, false, Variable::kThreadId)};
   if (builder.random().Percent(60)) return thread;
   const Operand warp{builder.NewVariable(Type::kU32)};
-  builder.Add({.op = OpTable::Get().Find("shr.u32"),
-               .target = warp,
-               .sources = {thread, Operand::Constant(5)}});
+  builder.Add(ApplyStmt{.op = OpTable::Get().Find("shr.u32"),
+                        .target = warp,
+                        .sources = {thread, Operand::Constant(5)}});
   return warp;
 }
 
@@ -45,17 +45,17 @@ const char* AnyRelation(Type type, Random& random) {
              : random.Pick({"lt", "lt", "gt", "gt", "le", "ge", "eq", "ne"});
 }
 
-std::optional<Statement> RecentComparison(Builder& builder) {
-  const std::vector<Statement>& history = builder.history();
-  const auto earlier = std::find_if(history.rbegin(), history.rend(), [&](const Statement& one) {
+std::optional<ApplyStmt> RecentComparison(Builder& builder) {
+  const std::vector<ApplyStmt>& history = builder.history();
+  const auto earlier = std::find_if(history.rbegin(), history.rend(), [&](const ApplyStmt& one) {
     return one.op->mnemonic == "setp" && one.op->arity() == 2 &&
            !builder.facts(one.target.variable).tainted && builder.random().Percent(75);
   });
   return earlier == history.rend() ? std::nullopt : std::optional(*earlier);
 }
 
-Statement WithOneChange(const Statement& earlier, Random& random) {
-  Statement compare{.sources = earlier.sources};
+ApplyStmt WithOneChange(const ApplyStmt& earlier, Random& random) {
+  ApplyStmt compare{.sources = earlier.sources};
   Type type = earlier.op->type;
   std::string relation = Split(earlier.op->name, '.')[1];
   Operand& right = compare.sources[1];
@@ -74,19 +74,19 @@ Statement WithOneChange(const Statement& earlier, Random& random) {
 }
 
 // As `if (x & mask)`. Compilers fold such a test into the op, if nothing else reads its result.
-std::optional<Statement> TestForZero(Builder& builder) {
+std::optional<ApplyStmt> TestForZero(Builder& builder) {
   const std::optional<Operand> value = ComputeAnyInteger(builder);
   if (!value) return std::nullopt;
   const char* relation = builder.random().Pick({"eq", "eq", "ne", "ne", "lt", "gt"});
   const Type type = SignedType(Bits(builder.TypeOf(*value)));
-  return Statement{.op = OpTable::Get().Find(Cat("setp.", relation, ".", Name(type))),
+  return ApplyStmt{.op = OpTable::Get().Find(Cat("setp.", relation, ".", Name(type))),
                    .sources = {*value, Operand::Constant(0)}};
 }
 
-Statement FreshComparison(Builder& builder) {
+ApplyStmt FreshComparison(Builder& builder) {
   Random& random = builder.random();
   if (random.Percent(25)) {
-    if (std::optional<Statement> test = TestForZero(builder)) return *std::move(test);
+    if (std::optional<ApplyStmt> test = TestForZero(builder)) return *std::move(test);
   }
   const auto comparable = [&](const Variable& variable, const Builder::Facts& facts) {
     return !facts.tainted && Lanes(variable.type) == 1 && Bits(variable.type) >= 16 &&
@@ -115,7 +115,7 @@ Statement FreshComparison(Builder& builder) {
 uint64_t PlainConstant(Builder& builder, Type type) {
   Random& random = builder.random();
   if (!builder.history().empty() && random.Percent(40)) {
-    const Statement& earlier = random.Pick(builder.history());
+    const ApplyStmt& earlier = random.Pick(builder.history());
     const Operand& source = random.Pick(earlier.sources);
     if (source.is_constant()) return source.constant & ValidBits(type);
   }
@@ -130,7 +130,7 @@ bool IsBitCount(const Op& op, int position) {
   return op.group == Group::kBit && position > 0 && op.operands[position] == Type::kU32;
 }
 
-Statement AddWithNewPredicate(Builder& builder, Statement compare) {
+ApplyStmt AddWithNewPredicate(Builder& builder, ApplyStmt compare) {
   compare.target = {builder.NewVariable(Type::kPred)};
   builder.Add(compare);
   return compare;
@@ -138,15 +138,15 @@ Statement AddWithNewPredicate(Builder& builder, Statement compare) {
 
 }  // namespace
 
-Statement AddComparison(Builder& builder) {
-  const std::optional<Statement> earlier = builder.random().Percent(builder.depth() > 0 ? 45 : 15)
+ApplyStmt AddComparison(Builder& builder) {
+  const std::optional<ApplyStmt> earlier = builder.random().Percent(builder.depth() > 0 ? 45 : 15)
                                                ? RecentComparison(builder)
                                                : std::nullopt;
   return earlier ? AddNearComparison(builder, *earlier)
                  : AddWithNewPredicate(builder, FreshComparison(builder));
 }
 
-Statement AddNearComparison(Builder& builder, const Statement& earlier) {
+ApplyStmt AddNearComparison(Builder& builder, const ApplyStmt& earlier) {
   return AddWithNewPredicate(builder, WithOneChange(earlier, builder.random()));
 }
 
@@ -168,7 +168,7 @@ Operand RandomElement(Builder& builder, int variable) {
 Operand RandomView(Builder& builder, int variable, const std::vector<int>& shape) {
   Random& random = builder.random();
   const int size = builder.program().variables[variable].size;
-  const int elements = Statement{.shape = shape}.elements();
+  const int elements = ElementsIn(shape);
   const int rank = static_cast<int>(shape.size());
   Operand view{.variable = variable, .strides = std::vector<int>(rank)};
   const bool transposed = random.Percent(30);

@@ -21,11 +21,11 @@ Operand RandomView(Builder& builder, int variable, const std::vector<int>& shape
 Operand FreshOperand(Builder& builder, Type type);
 
 // Its target is a new untainted predicate.
-Statement AddComparison(Builder& builder);
+ApplyStmt AddComparison(Builder& builder);
 
 // Such a comparison again, with one thing changed. A compiler that has seen the first may think
 // that it knows the second.
-Statement AddNearComparison(Builder& builder, const Statement& earlier);
+ApplyStmt AddNearComparison(Builder& builder, const ApplyStmt& earlier);
 
 // A scalar that is no constant: one already computed, a uniform one, or a fresh load.
 Operand ScalarOperand(Builder& builder, Type type, bool untainted = false);

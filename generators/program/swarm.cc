@@ -59,8 +59,8 @@ Swarm Swarm::Draw(const Build& target, bool narrow_types, Random& random) {
     if (random.Percent(20)) swarm.rows.push_back(table.Find(name)->row);
   }
   for (int count = random.Between(1, 3); count > 0; --count) {
-    using enum Teamwork;
-    swarm.teamwork.push_back(
+    using enum Cooperation;
+    swarm.cooperation.push_back(
         random.Pick({kWarp, kWarp, kWarp, kWarp, kBlockVote, kExchange, kExchange, kAtomic, kAtomic,
                      kAsyncLoad, kMatrixMove, kMma, kWgmma}));
   }

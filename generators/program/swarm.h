@@ -10,7 +10,7 @@
 
 namespace warpsmith {
 
-enum class Teamwork : uint8_t {
+enum class Cooperation : uint8_t {
   kWarp,
   kBlockVote,
   kExchange,
@@ -33,7 +33,7 @@ struct Swarm {
   bool narrow_types = true;
   std::vector<int> rows;
   std::vector<Type> types;
-  std::vector<Teamwork> teamwork;
+  std::vector<Cooperation> cooperation;
   int constant_percent = 0;
   int uniform_percent = 0;
   int guard_percent = 0;

@@ -11,7 +11,7 @@ bool ReplaceIn(Block& block, size_t& before, Block& replacement) {
       block.insert(block.erase(statement), replacement.begin(), replacement.end());
       return true;
     }
-    for (Block& nested : statement->blocks) {
+    for (Block& nested : statement->blocks()) {
       if (ReplaceIn(nested, before, replacement)) return true;
     }
   }
@@ -35,7 +35,7 @@ Case Replaced(Case test, size_t number, Block replacement) {
 void Rewrite(Block& block, const std::function<Block(Statement)>& change) {
   Block rewritten;
   for (Statement& statement : block) {
-    for (Block& nested : statement.blocks) Rewrite(nested, change);
+    for (Block& nested : statement.blocks()) Rewrite(nested, change);
     std::ranges::move(change(std::move(statement)), std::back_inserter(rewritten));
   }
   block = std::move(rewritten);
@@ -45,15 +45,15 @@ std::vector<int> ElementsTouched(const Program& program, const Statement& statem
                                  const Operand& view) {
   std::vector<int> elements;
   if (view.is_constant()) return elements;
-  const bool recast_source =
-      statement.kind == Statement::kRecast && &view == statement.sources.data();
-  int count = recast_source ? program.RecastSources(statement) : statement.elements();
-  std::vector<int> shape = statement.shape;
-  if (statement.collective != nullptr && !view.strides.empty()) {
-    const Instruction& instruction = statement.collective->instruction;
-    count = &view == &statement.target
-                ? instruction.result.count
-                : instruction.operands[&view - statement.sources.data()].count;
+  int count = statement.elements();
+  std::vector<int> shape = statement.shape();
+  if (const auto* recast = statement.As<RecastStmt>();
+      recast != nullptr && &view == &recast->source)
+    count = program.RecastSources(*recast);
+  if (const auto* one = statement.As<CollectiveStmt>(); one != nullptr && !view.strides.empty()) {
+    const Instruction& instruction = one->collective->instruction;
+    count = &view == &one->target ? instruction.result.count
+                                  : instruction.operands[&view - one->sources.data()].count;
     shape = {count};
   }
   for (int step = 0; step < (view.strides.empty() ? 1 : count); ++step) {
@@ -62,6 +62,11 @@ std::vector<int> ElementsTouched(const Program& program, const Statement& statem
     }
   }
   return elements;
+}
+
+std::vector<int> ElementsWritten(const Program& program, const Statement& statement) {
+  const Operand* target = statement.target();
+  return target != nullptr ? ElementsTouched(program, statement, *target) : std::vector<int>{};
 }
 
 }  // namespace warpsmith

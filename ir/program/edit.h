@@ -21,5 +21,6 @@ void Rewrite(Block& block, const std::function<Block(Statement)>& change);
 // The elements that `view`, an operand or the target of `statement`, may touch.
 std::vector<int> ElementsTouched(const Program& program, const Statement& statement,
                                  const Operand& view);
+std::vector<int> ElementsWritten(const Program& program, const Statement& statement);
 
 }  // namespace warpsmith

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/program/sharing.h"
 #include "support/text.h"
 
 namespace warpsmith {
@@ -35,15 +36,15 @@ absl::StatusOr<FeatureRequest> ParseFeatures(const std::vector<std::string>& nam
 Features FeaturesOf(const Program& program) {
   Features features;
   ForEachStatement(program.body, [&](const Statement& statement) {
-    if (statement.kind == Statement::kApply && statement.elements() > 1) {
-      features.set(statement.op->group == Group::kCast ? kCasts : kTensors);
-    }
-    if (statement.is_copy() && statement.kind != Statement::kAsyncLoad) features.set(kTma);
-    if (statement.kind == Statement::kAtomic || statement.kind == Statement::kCollective ||
-        statement.peer != Index{} || statement.rank != Index{} || statement.Has(Option::kAbsolute))
+    if (statement.Is<ApplyStmt>() && statement.elements() > 1)
+      features.set(statement.op()->group == Group::kCast ? kCasts : kTensors);
+    if (statement.Is<TmaLoadStmt, TmaStoreStmt, TmaPrefetchStmt>()) features.set(kTma);
+    const MemoryAddress* address = statement.address();
+    if (statement.Is<AtomicStmt, CollectiveStmt>() ||
+        (address != nullptr && ReachOf(*address) != Reach::kThread))
       features.set(kCooperation);
     if (statement.is_control()) features.set(kBranches);
-    if (statement.kind == Statement::kCall) features.set(kCalls);
+    if (statement.Is<CallStmt>()) features.set(kCalls);
   });
   return features;
 }

@@ -5,11 +5,10 @@
 namespace warpsmith {
 
 int LoopsLeft(const Statement& statement) {
-  if (statement.kind == Statement::kBreak || statement.kind == Statement::kContinue)
-    return statement.Has(Option::kOuter) ? 2 : 1;
+  if (const auto* jump = statement.As<JumpStmt>()) return jump->outer ? 2 : 1;
   int loops = 0;
-  for (const Block& block : statement.blocks) loops = std::max(loops, LoopsLeft(block));
-  return statement.kind == Statement::kLoop ? std::max(loops - 1, 0) : loops;
+  for (const Block& block : statement.blocks()) loops = std::max(loops, LoopsLeft(block));
+  return statement.Is<LoopStmt>() ? std::max(loops - 1, 0) : loops;
 }
 
 int LoopsLeft(const Block& block) {
@@ -18,16 +17,13 @@ int LoopsLeft(const Block& block) {
   return loops;
 }
 
-std::span<const Statement> BeforeSideEntry(const Statement& loop) {
+std::span<const Statement> BeforeSideEntry(const LoopStmt& loop) {
+  const Block& body = loop.body;
   // Threads that work together must meet at one instruction, and not at two copies of it.
-  const auto is_shared = [](const Statement& one) { return one.kind == Statement::kInstruction; };
-  const Block& body = loop.blocks[0];
-  if (!loop.Has(Option::kSideEntry) || AnyStatement(body, is_shared)) return {};
-  // Each call that is printed defines its function.
-  const auto is_call = [](const Statement& one) { return one.kind == Statement::kCall; };
+  if (!loop.side_entry || Any<InstructionStmt>(body)) return {};
   size_t count = 0;
-  while (2 * count < body.size() && LoopsLeft(body[count]) == 0 &&
-         !AnyStatement({body[count]}, is_call))
+  // Each call that is printed defines its function.
+  while (2 * count < body.size() && LoopsLeft(body[count]) == 0 && !Any<CallStmt>({body[count]}))
     ++count;
   return std::span(body).first(count);
 }

@@ -13,6 +13,6 @@ int LoopsLeft(const Block& block);
 
 // The first statements of a loop with a side entry. They are printed twice, and control goes from
 // their copy to the rest of the block. Empty for any other loop.
-std::span<const Statement> BeforeSideEntry(const Statement& loop);
+std::span<const Statement> BeforeSideEntry(const LoopStmt& loop);
 
 }  // namespace warpsmith

@@ -5,18 +5,15 @@
 #include "ir/program/jumps.h"
 
 namespace warpsmith {
-namespace {
 
-Reach ReachOf(const Statement& access) {
-  if (access.rank != Index{}) return Reach::kCluster;
-  return access.peer != Index{} || access.Has(Option::kAbsolute) ? Reach::kBlock : Reach::kThread;
+Reach ReachOf(const MemoryAddress& address) {
+  if (address.rank != Index{}) return Reach::kCluster;
+  return address.peer != Index{} || address.absolute ? Reach::kBlock : Reach::kThread;
 }
 
-}  // namespace
-
 bool HasExit(const Statement& statement) {
-  return statement.kind == Statement::kExit ||
-         std::ranges::any_of(statement.blocks, [](const Block& block) {
+  return statement.Is<ExitStmt>() ||
+         std::ranges::any_of(statement.blocks(), [](const Block& block) {
            return std::ranges::any_of(block, HasExit);
          });
 }
@@ -27,46 +24,48 @@ bool IsUniform(const Program& program, const Index& index) {
 
 Company CompanyInside(const Program& program, const Statement& statement, Company outside) {
   const auto leaves_pass = [](const Block& block) { return LoopsLeft(block) > 0; };
-  if (HasExit(statement) || std::ranges::any_of(statement.blocks, leaves_pass))
+  if (HasExit(statement) || std::ranges::any_of(statement.blocks(), leaves_pass))
     return Company::kUnknown;
-  if (statement.kind == Statement::kIf || !IsUniform(program, statement.index))
+  const auto* branch = statement.As<SwitchStmt>();
+  const Index* steering = branch != nullptr ? &branch->selector : statement.repeats();
+  if (statement.Is<IfStmt>() || (steering != nullptr && !IsUniform(program, *steering)))
     return std::min(outside, Company::kLanes);
-  return statement.Has(Option::kProducer) ? std::min(outside, Company::kWarps) : outside;
+  const auto* load = statement.As<TileLoadStmt>();
+  return load != nullptr && load->producer ? std::min(outside, Company::kWarps) : outside;
 }
 
 Company CompanyNeeded(const Statement& statement) {
-  if (statement.is_copy()) return Company::kBlock;
-  if (const Collective* collective = statement.collective) {
-    if (collective->kind == Collective::kBlockVote) return Company::kBlock;
-    return collective->takes_mask() ? Company::kLanes : Company::kWarps;
+  if (statement.Is<CopyStmt>()) return Company::kBlock;
+  if (const auto* one = statement.As<CollectiveStmt>()) {
+    if (one->collective->kind == Collective::kBlockVote) return Company::kBlock;
+    return one->collective->takes_mask() ? Company::kLanes : Company::kWarps;
   }
   // The other block must not have left.
-  return statement.rank != Index{} ? Company::kLanes : Company::kUnknown;
+  const MemoryAddress* address = statement.address();
+  return address != nullptr && address->rank != Index{} ? Company::kLanes : Company::kUnknown;
 }
 
 std::vector<TileUse> OwnUses(const Program& program, const Statement& statement) {
-  if (!statement.uses_tile()) return {};
-  const int tile = statement.tile;
-  switch (statement.kind) {
-    case Statement::kTmaLoad:
-      return {
-          {tile, true, statement.Has(Option::kMulticast) ? Reach::kCluster : Reach::kBlock, true}};
-    case Statement::kTmaStore: return {{tile, false, Reach::kBlock, true}};
-    case Statement::kAsyncLoad: return {{tile, true}};
-    case Statement::kAtomic:
-      return {{tile, true, ReachOf(statement), false, statement.reduction,
-               program.Of(statement.sources[0]).type}};
-    case Statement::kCollective:
-      if (statement.collective->kind == Collective::kWgmma)
-        return {{tile, false, Reach::kBlock, true}};
-      return {{tile, statement.collective->kind == Collective::kStoreMatrix, Reach::kWarp}};
-    default: return {{tile, statement.kind == Statement::kStore, ReachOf(statement)}};
+  if (statement.tile() == nullptr) return {};
+  const int tile = *statement.tile();
+  if (const auto* access = statement.As<AccessStmt>())
+    return {{tile, statement.Is<StoreStmt>(), ReachOf(access->address)}};
+  if (const auto* load = statement.As<TmaLoadStmt>())
+    return {{tile, true, load->multicast ? Reach::kCluster : Reach::kBlock, true}};
+  if (statement.Is<AsyncLoadStmt>()) return {{tile, true}};
+  if (const auto* atomic = statement.As<AtomicStmt>()) {
+    return {{tile, true, ReachOf(atomic->address), false, atomic->reduction,
+             program.Of(atomic->value).type}};
   }
+  const auto* one = statement.As<CollectiveStmt>();
+  if (one != nullptr && one->collective->kind != Collective::kWgmma)
+    return {{tile, one->collective->kind == Collective::kStoreMatrix, Reach::kWarp}};
+  return {{tile, false, Reach::kBlock, true}};  // A wgmma or a TMA store.
 }
 
 std::vector<TileUse> AllUses(const Program& program, const Statement& statement) {
   std::vector<TileUse> uses = OwnUses(program, statement);
-  for (const Block& block : statement.blocks) {
+  for (const Block& block : statement.blocks()) {
     ForEachStatement(block, [&](const Statement& nested) {
       std::ranges::copy(OwnUses(program, nested), std::back_inserter(uses));
     });
@@ -82,12 +81,13 @@ Reach BarrierBetween(const TileUse& first, const TileUse& second) {
   return std::max(first.reach, second.reach);
 }
 
-int Advance(const Program& program, const Statement& copy) {
+int Advance(const Program& program, const Statement& statement) {
+  const CopyStmt& copy = *statement.As<CopyStmt>();
   const TensorShape& shape = program.tensors[copy.tensor].shape;
   if (shape.im2col()) return 1;
   const Index& outermost = copy.coordinates.back();
   return shape.box.back() +
-         (copy.kind == Statement::kTmaStore ? outermost.highest() - outermost.offset : 0);
+         (statement.Is<TmaStoreStmt>() ? outermost.highest() - outermost.offset : 0);
 }
 
 }  // namespace warpsmith

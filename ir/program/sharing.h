@@ -29,6 +29,7 @@ bool IsUniform(const Program& program, const Index& index);
 
 // Whose slices an access may touch.
 enum class Reach : uint8_t { kThread, kWarp, kBlock, kCluster };
+Reach ReachOf(const MemoryAddress& address);
 
 struct TileUse {
   int tile = 0;
@@ -49,6 +50,6 @@ std::vector<TileUse> AllUses(const Program& program, const Statement& statement)
 Reach BarrierBetween(const TileUse& first, const TileUse& second);
 
 // How far a copy's outermost coordinate moves: a load's with each pass, a store's with each block.
-int Advance(const Program& program, const Statement& copy);
+int Advance(const Program& program, const Statement& statement);
 
 }  // namespace warpsmith

@@ -25,20 +25,20 @@ class Liveness {
   bool IsNeeded(const Statement& statement) const {
     const std::vector<TileUse> uses = OwnUses(program_, statement);
     if (!uses.empty() && uses[0].writes) {
-      if (tiles_.contains(statement.tile)) return true;
-    } else if (!statement.has_target() && statement.blocks.empty()) {
+      if (tiles_.contains(uses[0].tile)) return true;
+    } else if (statement.target() == nullptr && statement.blocks().empty()) {
       return true;
     }
     const auto needed = [&](const Block& block) {
       return std::ranges::any_of(block, [&](const auto& s) { return IsNeeded(s); });
     };
-    return WritesLive(statement) || std::ranges::any_of(statement.blocks, needed);
+    return WritesLive(statement) || std::ranges::any_of(statement.blocks(), needed);
   }
 
   bool WritesLive(const Statement& statement) const {
-    return std::ranges::any_of(
-        ElementsTouched(program_, statement, statement.target),
-        [&](int element) { return elements_.contains({statement.target.variable, element}); });
+    return std::ranges::any_of(ElementsWritten(program_, statement), [&](int element) {
+      return elements_.contains({statement.target()->variable, element});
+    });
   }
 
  private:
@@ -65,7 +65,7 @@ void ForEachView(Program& program, const Visitor& visit) {
       if (!view.is_constant()) visit(statement, view);
     };
     ForEachSource(statement, visit_variable);
-    visit_variable(statement.target);
+    if (Operand* target = statement.target()) visit(statement, *target);
   });
 }
 
@@ -138,8 +138,8 @@ void RemoveDeadCode(Program& program) {
   const Liveness liveness(program);
   Rewrite(program.body, [&](Statement statement) {
     if (!liveness.IsNeeded(statement)) return Block{};
-    if (statement.kind == Statement::kLoop && !liveness.WritesLive(statement))
-      statement.target = {};
+    if (auto* loop = statement.As<LoopStmt>(); loop != nullptr && !liveness.WritesLive(statement))
+      loop->counter.reset();
     return Block{std::move(statement)};
   });
 }
@@ -151,14 +151,9 @@ void Compact(Case& test) {
   Renumbering tensors;
   Renumbering tiles;
   ForEachStatement(program.body, [&](Statement& statement) {
-    const auto renumber = [&](auto& user) {
-      if (user.variable != kNoVariable) variables.Apply(user.variable);
-    };
-    ForEachIndex(statement, renumber);
-    ForEachSource(statement, renumber);
-    renumber(statement.target);
-    if (statement.uses_tensor()) tensors.Apply(statement.tensor);
-    if (statement.uses_tile()) tiles.Apply(statement.tile);
+    ForEachVariable(statement, [&](int& variable) { variables.Apply(variable); });
+    if (int* tensor = statement.tensor()) tensors.Apply(*tensor);
+    if (int* tile = statement.tile()) tiles.Apply(*tile);
   });
   for (InputSet& inputs : test.inputs) {
     KeepParameters(program.variables, variables, inputs);

@@ -110,26 +110,24 @@ class Verifier {
     return absl::OkStatus();
   }
 
-  absl::Status CheckTarget(const Statement& statement, int bits) const {
-    RETURN_IF_ERROR(CheckView(statement.target, statement.shape, statement.elements(), bits));
+  absl::Status CheckTarget(const Statement& statement, const Operand& target, int bits) const {
+    const int elements = statement.elements();
+    RETURN_IF_ERROR(CheckView(target, statement.shape(), elements, bits));
     RETURN_IF_ERROR(
-        Require(program_.Of(statement.target).writable(), "a parameter or thread id is read-only"));
-    const std::vector<int>& strides = statement.target.strides;
-    RETURN_IF_ERROR(Require(statement.kind == Statement::kApply || statement.elements() == 1 ||
-                                (!strides.empty() && strides[0] != 0),
-                            "a load or recast writes each element once"));
+        Require(program_.Of(target).writable(), "a parameter or thread id is read-only"));
+    if (elements == 1) return absl::OkStatus();
+    RETURN_IF_ERROR(
+        Require(statement.Is<ApplyStmt>() || (!target.strides.empty() && target.strides[0] != 0),
+                "a load or recast writes each element once"));
     // Otherwise one element's result could change the guard or the index of the next.
-    bool steers_itself =
-        statement.guard && statement.guard->predicate.variable == statement.target.variable;
-    ForEachIndex(statement, [&](const Index& index) {
-      steers_itself |= index.variable == statement.target.variable;
-    });
-    return Require(!steers_itself || statement.elements() == 1,
-                   "a statement over a shape writes its own guard or index");
+    bool steers_itself = statement.guard && statement.guard->predicate.variable == target.variable;
+    ForEachIndex(statement,
+                 [&](const Index& index) { steers_itself |= index.variable == target.variable; });
+    return Require(!steers_itself, "a statement over a shape writes its own guard or index");
   }
 
-  absl::Status CheckApply(const Statement& statement) const {
-    const Op& op = *statement.op;
+  absl::Status CheckApply(const Statement& statement, const ApplyStmt& apply) const {
+    const Op& op = *apply.op;
     if (!op.generated && op.group != Group::kCast && !IsHiding(op))
       return BadInput(op.name, " has no exact meaning in every build, so programs may not use it");
     const Build build = statement.style == kInlinePtxStyle || statement.style == kHiddenStepsStyle
@@ -141,60 +139,56 @@ class Verifier {
                           ? "the cuda route"
                           : Arch{op.min_arch, op.min_arch < 100 ? "" : "a"}.name());
     }
-    if (statement.sources.size() != op.operands.size())
+    if (apply.sources.size() != op.operands.size())
       return BadInput(op.name, " takes ", op.arity(), " operands");
     for (int i = 0; i < op.arity(); ++i) {
-      const Operand& source = statement.sources[i];
+      const Operand& source = apply.sources[i];
       const int bits = i == op.literal_operand ? 8 : Bits(op.operands[i]);
       if (source.is_constant()) {
         if (source.constant > LowMask(bits))
           return BadInput("operand ", i + 1, " is wider than ", bits, " bits");
       } else {
         RETURN_IF_ERROR(Require(i != op.literal_operand, "this operand must be a constant"));
-        RETURN_IF_ERROR(CheckView(source, statement.shape, statement.elements(), bits));
+        RETURN_IF_ERROR(CheckView(source, apply.shape, apply.elements(), bits));
       }
     }
-    return CheckTarget(statement, Bits(op.result));
+    return CheckTarget(statement, apply.target, Bits(op.result));
   }
 
-  absl::Status CheckRecast(const Statement& statement) const {
-    RETURN_IF_ERROR(Require(statement.shape.size() == 1 && statement.sources.size() == 1,
-                            "a recast has one dimension and one source"));
-    const Operand& source = statement.sources[0];
-    RETURN_IF_ERROR(CheckTarget(statement, 0));
-    RETURN_IF_ERROR(CheckView(source, statement.shape, 1, 0));
+  absl::Status CheckRecast(const Statement& statement, const RecastStmt& recast) const {
+    const auto& [shape, target, source] = recast;
+    RETURN_IF_ERROR(Require(shape.size() == 1, kRecastRule));
+    RETURN_IF_ERROR(CheckTarget(statement, target, 0));
+    RETURN_IF_ERROR(CheckView(source, shape, 1, 0));
+    RETURN_IF_ERROR(Require(source.variable != target.variable, "a recast needs two variables"));
     RETURN_IF_ERROR(
-        Require(source.variable != statement.target.variable, "a recast needs two variables"));
-    RETURN_IF_ERROR(Require(statement.elements() * Bits(program_.Of(statement.target).type) %
-                                    Bits(program_.Of(source).type) ==
-                                0,
-                            "a recast covers whole source elements"));
-    return CheckView(source, statement.shape, program_.RecastSources(statement), 0);
+        Require(shape[0] * Bits(program_.Of(target).type) % Bits(program_.Of(source).type) == 0,
+                "a recast covers whole source elements"));
+    return CheckView(source, shape, program_.RecastSources(recast), 0);
   }
 
-  absl::Status CheckAccess(const Statement& statement) const {
-    const bool load = statement.kind == Statement::kLoad;
+  absl::Status CheckAccess(const Statement& statement, const AccessStmt& access) const {
+    const bool load = statement.Is<LoadStmt>();
     RETURN_IF_ERROR(
-        Require(statement.shape.size() <= 1 && statement.sources.size() == (load ? 0 : 1),
-                "a load or store has one view of at most one dimension"));
-    RETURN_IF_ERROR(
-        load ? CheckTarget(statement, 0)
-             : CheckView(statement.sources[0], statement.shape, statement.elements(), 0));
+        Require(access.shape.size() <= 1, "a load or store has one view of at most one dimension"));
+    RETURN_IF_ERROR(load ? CheckTarget(statement, access.registers, 0)
+                         : CheckView(access.registers, access.shape, access.elements(), 0));
+    const Space space = access.address.space;
     int room = load ? program_.input_bytes : program_.output_bytes;
-    if (statement.space == Space::kTile) {
-      room = program_.tiles[statement.tile].slice;
+    if (space == Space::kTile) {
+      room = program_.tiles[access.address.number].slice;
     } else {
       RETURN_IF_ERROR(
-          Require(load != (statement.space == Space::kOutput) && statement.space != Space::kTensor,
+          Require(load != (space == Space::kOutput) && space != Space::kTensor,
                   "inputs are read-only, outputs write-only, and tensors for copies and atomics"));
     }
-    const int width = statement.width;
-    const int bytes = program_.AccessBytes(statement);
+    const int width = access.width;
+    const int bytes = program_.AccessBytes(access);
     RETURN_IF_ERROR(
         Require(std::has_single_bit(static_cast<unsigned>(width)) && width <= 16 &&
-                    width >= SizeOf(program_.Of(statement.accessed()).type) && bytes % width == 0,
+                    width >= SizeOf(program_.Of(access.registers).type) && bytes % width == 0,
                 "an access is 1, 2, 4, 8 or 16 bytes of whole elements, and divides the view"));
-    return CheckPlace(statement.index, width, bytes, room);
+    return CheckPlace(access.address.at, width, bytes, room);
   }
 
   static absl::Status CheckPlace(const Index& at, int width, int bytes, int64_t room) {
@@ -208,7 +202,7 @@ class Verifier {
     return CheckView(view, {fragment.count}, fragment.count, Bits(fragment.type));
   }
 
-  absl::Status CheckCollectiveOperands(const Statement& statement) const {
+  absl::Status CheckCollectiveOperands(const CollectiveStmt& statement) const {
     const Collective& collective = *statement.collective;
     const Instruction& instruction = collective.instruction;
     if (statement.sources.size() != instruction.operands.size())
@@ -228,69 +222,58 @@ class Verifier {
                    "a collective writes each element once, at a constant index");
   }
 
-  absl::Status CheckAtomic(const Statement& statement) const {
-    RETURN_IF_ERROR(CheckView(statement.sources[0], {}, 1, 0));
-    const Type type = program_.Of(statement.sources[0]).type;
+  absl::Status CheckAtomic(const AtomicStmt& atomic) const {
+    RETURN_IF_ERROR(CheckView(atomic.value, {}, 1, 0));
+    const Type type = program_.Of(atomic.value).type;
     RETURN_IF_ERROR(
-        Require(IsInteger(type) && Bits(type) >= 32 && Commutes(statement.reduction, type),
+        Require(IsInteger(type) && Bits(type) >= 32 && Commutes(atomic.reduction, type),
                 "an atomic is the add, min, max, and, or or xor of a 32- or 64-bit integer"));
-    if (statement.space == Space::kTile)
-      return CheckPlace(statement.index, SizeOf(type), SizeOf(type),
-                        program_.tiles[statement.tile].slice);
-    RETURN_IF_ERROR(Require(statement.space == Space::kTensor &&
-                                program_.tensors[statement.tensor].home == Tensor::kNoMap,
-                            "an atomic goes to a tile or a buffer"));
-    return CheckPlace(statement.index, SizeOf(type), SizeOf(type),
-                      program_.tensors[statement.tensor].shape.bytes());
-  }
-
-  absl::Status CheckControl(const Statement& statement, Context context) {
-    const Index& index = statement.index;
-    const auto blocks = static_cast<int>(statement.blocks.size());
-    if (statement.kind == Statement::kIf) {
-      RETURN_IF_ERROR(
-          Require(statement.guard && blocks == 2, "an if has a condition and two blocks"));
-    } else if (statement.kind == Statement::kSwitch) {
-      RETURN_IF_ERROR(Require(!statement.guard && index.dynamic() && index.offset == 0 &&
-                                  index.step == 1 && index.count == blocks,
-                              "a switch on v%N has N cases and no guard"));
-    } else {
-      RETURN_IF_ERROR(Require(!statement.guard && blocks == 1 && index.offset >= 0,
-                              "a loop has a count and no guard"));
-      if (statement.has_target()) RETURN_IF_ERROR(CheckTarget(statement, 32));
-      ++context.loops;
-    }
-    return CheckNested(statement, context);
-  }
-
-  absl::Status CheckCall(const Statement& call, Context context) {
-    const auto reaches_out = [](const Statement& inner) {
-      return inner.uses_tile() || inner.uses_tensor() || inner.collective != nullptr ||
-             inner.kind == Statement::kExit;
-    };
+    const MemoryAddress& to = atomic.address;
+    if (to.space == Space::kTile)
+      return CheckPlace(to.at, SizeOf(type), SizeOf(type), program_.tiles[to.number].slice);
     RETURN_IF_ERROR(
-        Require(call.blocks.size() == 1 && !AnyStatement(call.blocks[0], reaches_out),
-                "a call holds no exit, and nothing that uses a tile, a tensor or other threads"));
-    context.loops = 0;
-    return CheckNested(call, context);
+        Require(to.space == Space::kTensor && program_.tensors[to.number].home == Tensor::kNoMap,
+                "an atomic goes to a tile or a buffer"));
+    return CheckPlace(to.at, SizeOf(type), SizeOf(type), program_.tensors[to.number].shape.bytes());
   }
 
   absl::Status CheckNested(const Statement& statement, Context context) {
-    if (statement.kind != Statement::kSwitch)
-      context.repeats *= std::max(statement.index.highest(), 1);
+    if (const auto* branch = statement.As<SwitchStmt>()) {
+      const Index& selector = branch->selector;
+      RETURN_IF_ERROR(Require(!statement.guard && selector.dynamic() && selector.offset == 0 &&
+                                  selector.step == 1 && selector.count == std::ssize(branch->cases),
+                              "a switch on v%N has N cases and no guard"));
+    } else if (const auto* loop = statement.As<LoopStmt>()) {
+      RETURN_IF_ERROR(
+          Require(!statement.guard && loop->trips.offset >= 0, "a loop has a count and no guard"));
+      if (loop->counter) RETURN_IF_ERROR(CheckTarget(statement, *loop->counter, 32));
+      ++context.loops;
+    } else if (const auto* call = statement.As<CallStmt>()) {
+      const auto reaches_out = [](const Statement& inner) {
+        return inner.tile() != nullptr || inner.tensor() != nullptr ||
+               inner.Is<CollectiveStmt, ExitStmt>();
+      };
+      RETURN_IF_ERROR(
+          Require(!AnyStatement(call->body, reaches_out),
+                  "a call holds no exit, and nothing that uses a tile, a tensor or other threads"));
+      context.loops = 0;
+    }
+    RETURN_IF_ERROR(Require(!statement.guard || !statement.Is<IfStmt>(), "an if takes no guard"));
+    if (const Index* repeats = statement.repeats())
+      context.repeats *= std::max(repeats->highest(), 1);
     context.company = CompanyInside(program_, statement, context.company);
     ++context.depth;
     RETURN_IF_ERROR(Require(context.depth <= kMaxNesting, "blocks nest at most 32 deep"));
     RETURN_IF_ERROR(
         Require(context.repeats <= kMaxWork, "loops repeat at most 1048576 times in all"));
-    for (const Block& block : statement.blocks) RETURN_IF_ERROR(CheckBlock(block, context));
+    for (const Block& block : statement.blocks()) RETURN_IF_ERROR(CheckBlock(block, context));
     return absl::OkStatus();
   }
 
   absl::Status CheckCommon(const Statement& statement, const Context& context) {
     RETURN_IF_ERROR(
-        Require(statement.shape.size() <= 3 &&
-                    std::ranges::all_of(statement.shape,
+        Require(statement.shape().size() <= 3 &&
+                    std::ranges::all_of(statement.shape(),
                                         [](int n) { return n >= 1 && n <= kMaxElements; }) &&
                     statement.elements() <= kMaxElements,
                 "a shape has at most 3 dimensions and 256 elements"));
@@ -299,7 +282,8 @@ class Verifier {
     absl::Status indices;
     ForEachIndex(statement, [&](const Index& index) { indices.Update(CheckIndex(index)); });
     RETURN_IF_ERROR(indices);
-    return statement.guard ? CheckView(statement.guard->predicate, {}, 1, 1) : absl::OkStatus();
+    const Guard* condition = statement.condition();
+    return condition != nullptr ? CheckView(condition->predicate, {}, 1, 1) : absl::OkStatus();
   }
 
   absl::Status CheckStatement(const Statement& statement, Context context) {
@@ -314,24 +298,17 @@ class Verifier {
   }
 
   absl::Status CheckKind(const Statement& statement, const Context& context) {
-    switch (statement.kind) {
-      case Statement::kApply: return CheckApply(statement);
-      case Statement::kRecast: return CheckRecast(statement);
-      case Statement::kLoad:
-      case Statement::kStore: return CheckAccess(statement);
-      case Statement::kIf:
-      case Statement::kSwitch:
-      case Statement::kLoop: return CheckControl(statement, context);
-      case Statement::kBreak:
-      case Statement::kContinue:
-        RETURN_IF_ERROR(Require(context.loops > 0, "break or continue outside a loop"));
-        return Require(context.loops >= LoopsLeft(statement), "there is no outer loop");
-      case Statement::kExit: may_have_exited_ = true; break;
-      case Statement::kAtomic: return CheckAtomic(statement);
-      case Statement::kCall: return CheckCall(statement, context);
-      case Statement::kCollective: return CheckCollectiveOperands(statement);
-      default: return CheckNested(statement, context);
+    if (const auto* apply = statement.As<ApplyStmt>()) return CheckApply(statement, *apply);
+    if (const auto* recast = statement.As<RecastStmt>()) return CheckRecast(statement, *recast);
+    if (const auto* access = statement.As<AccessStmt>()) return CheckAccess(statement, *access);
+    if (const auto* atomic = statement.As<AtomicStmt>()) return CheckAtomic(*atomic);
+    if (const auto* one = statement.As<CollectiveStmt>()) return CheckCollectiveOperands(*one);
+    if (statement.Is<JumpStmt>()) {
+      RETURN_IF_ERROR(Require(context.loops > 0, "break or continue outside a loop"));
+      return Require(context.loops >= LoopsLeft(statement), "there is no outer loop");
     }
+    if (!statement.Is<ExitStmt>()) return CheckNested(statement, context);
+    may_have_exited_ = true;
     return absl::OkStatus();
   }
 

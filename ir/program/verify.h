@@ -18,6 +18,15 @@ inline constexpr int kMaxBlocks = 16;
 inline constexpr int kMaxInputSets = 64;
 inline constexpr int64_t kMaxWork = 1 << 20;  // Elements that one thread may compute.
 
+// Rules that the parser applies too, where a statement has no room for what its text says.
+inline constexpr const char* kRecastRule = "a recast has one dimension and one source";
+inline constexpr const char* kSliceOwnerRule =
+    "only an access of a tile has a peer or a rank, and neither is negative";
+inline constexpr const char* kPipelineRule =
+    "a pipeline is a load whose passes, at least 1, are a constant or a parameter, and which no "
+    "thread jumps out of";
+absl::Status MisfitOption(std::string_view word);
+
 // With `statement_at_fault`, also says which statement is wrong: its number in program order, or
 // -1.
 absl::Status Verify(const Program& program, const Build& build, int* statement_at_fault = nullptr);

@@ -3,33 +3,31 @@
 #include <algorithm>
 
 #include "ir/program/verify.h"
-#include "ir/ws/ws_format.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
 namespace warpsmith {
 namespace {
 
-bool Fits(const Statement& statement, Option option) {
-  const bool tma = statement.is_copy() && statement.kind != Statement::kAsyncLoad;
-  switch (option) {
-    case Option::kAbsolute:
-      return statement.space == Space::kTile && statement.kind != Statement::kStore;
-    case Option::kElect: return tma;
-    case Option::kOuter:
-      return statement.kind == Statement::kBreak || statement.kind == Statement::kContinue;
-    case Option::kSideEntry: return statement.kind == Statement::kLoop;
-    case Option::kNoInline:
-    case Option::kExtern: return statement.kind == Statement::kCall;
-    case Option::kLate:
-      return statement.is_copy() && statement.uses_tile() && !statement.is_pipeline();
-    case Option::kMulticast: return statement.kind == Statement::kTmaLoad;
-    case Option::kMbarrier: return statement.kind == Statement::kAsyncLoad;
-    case Option::kRelease:
-    case Option::kProducer:
-      return tma && statement.is_pipeline() && !statement.Has(Option::kMulticast);
-    default: return statement.is_copy();
+// The first option that is set though it does not fit, or null.
+const char* FindMisfit(const Statement& statement) {
+  if (const MemoryAddress* address = statement.address()) {
+    const bool fits = address->space == Space::kTile && !statement.Is<StoreStmt>();
+    return address->absolute && !fits ? "absolute" : nullptr;
   }
+  const auto* copy = statement.As<CopyStmt>();
+  if (copy == nullptr) return nullptr;
+  const bool tma = !statement.Is<AsyncLoadStmt>();
+  const bool pipeline = statement.pipeline() != nullptr;
+  if (copy->elect && !tma) return "elect";
+  if (copy->late && (pipeline || statement.Is<TmaPrefetchStmt>())) return "late";
+  const auto* load = statement.As<TileLoadStmt>();
+  if (load == nullptr) return nullptr;
+  if (load->multicast && !tma) return "multicast";
+  if (load->mbarrier && tma) return "mbarrier";
+  if (tma && pipeline && !load->multicast) return nullptr;
+  if (load->release) return "release";
+  return load->producer ? "producer" : nullptr;
 }
 
 absl::Status CheckTile(const Tile& tile, int threads) {
@@ -43,6 +41,10 @@ absl::Status CheckTile(const Tile& tile, int threads) {
 }
 
 }  // namespace
+
+absl::Status MisfitOption(std::string_view word) {
+  return BadInput("'", word, "' does not fit this statement");
+}
 
 absl::Status SharingVerifier::CheckTensor(const Tensor& tensor) const {
   const TensorShape& shape = tensor.shape;
@@ -85,45 +87,38 @@ absl::Status SharingVerifier::CheckDeclarations() const {
 }
 
 absl::Status SharingVerifier::CheckOptions(const Statement& statement) const {
-  for (size_t i = 0; i < kOptionWords.size(); ++i) {
-    if (statement.Has(static_cast<Option>(i)) && !Fits(statement, static_cast<Option>(i)))
-      return BadInput("'", kOptionWords[i], "' does not fit this statement");
+  if (const char* word = FindMisfit(statement)) return MisfitOption(word);
+  bool needs_warps = statement.Is<CollectiveStmt>();
+  if (const auto* copy = statement.As<CopyStmt>()) needs_warps = copy->elect;
+  if (const auto* load = statement.As<TileLoadStmt>()) {
+    RETURN_IF_ERROR(
+        Require(!load->multicast || program_.cluster > 1, "a multicast needs a cluster"));
+    RETURN_IF_ERROR(Require(!load->producer || program_.threads > kWarpSize,
+                            "a producer warp needs another to consume"));
+    needs_warps = needs_warps || load->release || load->producer;
   }
-  RETURN_IF_ERROR(Require(!statement.kept || statement.kind == Statement::kAsyncLoad,
-                          "only an async_load has 'kept'"));
-  RETURN_IF_ERROR(Require(statement.reduction == Reduction::kNone ||
-                              statement.kind == Statement::kTmaStore ||
-                              statement.kind == Statement::kAtomic,
-                          "only a tma_store or an atomic has 'reduce'"));
-  RETURN_IF_ERROR(Require(!statement.Has(Option::kMulticast) || program_.cluster > 1,
-                          "a multicast needs a cluster"));
-  RETURN_IF_ERROR(Require(!statement.Has(Option::kProducer) || program_.threads > kWarpSize,
-                          "a producer warp needs another to consume"));
-  return Require(program_.threads % kWarpSize == 0 ||
-                     (statement.collective == nullptr && !statement.Has(Option::kElect) &&
-                      !statement.Has(Option::kRelease) && !statement.Has(Option::kProducer)),
+  return Require(!needs_warps || program_.threads % kWarpSize == 0,
                  "this statement needs whole warps");
 }
 
-absl::Status SharingVerifier::CheckSliceOwner(const Statement& statement) const {
-  const Index& peer = statement.peer;
-  const Index& rank = statement.rank;
+absl::Status SharingVerifier::CheckSliceOwner(const MemoryAddress& address, bool is_store) const {
+  const Index& peer = address.peer;
+  const Index& rank = address.rank;
   if (peer == Index{} && rank == Index{}) return absl::OkStatus();
-  RETURN_IF_ERROR(
-      Require(statement.space == Space::kTile && peer.offset >= 0 && rank.offset >= 0,
-              "only an access of a tile has a peer or a rank, and neither is negative"));
+  RETURN_IF_ERROR(Require(address.space == Space::kTile && peer.offset >= 0 && rank.offset >= 0,
+                          kSliceOwnerRule));
   RETURN_IF_ERROR(Require(rank == Index{} || program_.cluster > 1, "a rank needs a cluster"));
-  return Require(statement.kind != Statement::kStore ||
-                     (IsUniform(program_, peer) && IsUniform(program_, rank)),
+  return Require(!is_store || (IsUniform(program_, peer) && IsUniform(program_, rank)),
                  "the peer and rank of a store are constants or parameters, so that no two meet");
 }
 
-absl::Status SharingVerifier::CheckCollective(const Statement& statement, Company company) const {
+absl::Status SharingVerifier::CheckCollective(const CollectiveStmt& statement,
+                                              Company company) const {
   const Collective& collective = *statement.collective;
   if (!collective.BuildsFor(arch_)) return BadInput(arch_.name(), " lacks ", collective.name);
   if (!collective.uses_tile()) return absl::OkStatus();
   const Tile& tile = program_.tiles[statement.tile];
-  const Index& at = statement.index;
+  const Index& at = statement.at;
   if (collective.kind != Collective::kWgmma) {
     return Require(at.offset >= 0 && at.highest() + kChunkBytes <= tile.slice &&
                        (at.offset | at.step | tile.slice) % kChunkBytes == 0,
@@ -140,7 +135,9 @@ absl::Status SharingVerifier::CheckCollective(const Statement& statement, Compan
       "the matrices of a wgmma lie in its tile, at a constant multiple of 8 swizzled rows");
 }
 
-absl::Status SharingVerifier::CheckCoordinates(const Statement& copy) const {
+absl::Status SharingVerifier::CheckCoordinates(const Statement& statement,
+                                               const CopyStmt& copy) const {
+  const bool store = statement.Is<TmaStoreStmt>();
   const Tensor& tensor = program_.tensors[copy.tensor];
   // The rules are bounds and alignments, so the two lowest corners and the highest stand for all.
   for (const int choice : {0, 1, kMaxElements}) {
@@ -148,82 +145,82 @@ absl::Status SharingVerifier::CheckCoordinates(const Statement& copy) const {
     corner.reserve(copy.coordinates.size());
     for (const Index& index : copy.coordinates)
       corner.push_back(index.offset + (index.step * std::min(choice, index.count - 1)));
-    RETURN_IF_ERROR(CheckCorner(tensor.shape, corner, copy.kind == Statement::kTmaStore));
+    RETURN_IF_ERROR(CheckCorner(tensor.shape, corner, store));
   }
-  RETURN_IF_ERROR(
-      Require(copy.kind != Statement::kTmaStore || !tensor.shape.im2col() || program_.blocks == 1,
-              "an im2col store needs a kernel of one block"));
+  RETURN_IF_ERROR(Require(!store || !tensor.shape.im2col() || program_.blocks == 1,
+                          "an im2col store needs a kernel of one block"));
   if (tensor.home != Tensor::kNoMap) return absl::OkStatus();
-  const int boxes =
-      copy.kind == Statement::kTmaStore ? program_.blocks : std::max(copy.index.highest(), 1);
+  int boxes = store ? program_.blocks : 1;
+  if (const Index* passes = statement.repeats()) boxes = std::max(passes->highest(), 1);
   const Index& start = copy.coordinates[0];
   return Require(start.offset >= 0 && start.highest() + tensor.shape.box[0] +
-                                              (int64_t{boxes - 1} * Advance(program_, copy)) <=
+                                              (int64_t{boxes - 1} * Advance(program_, statement)) <=
                                           tensor.shape.extents[0],
                  "a copy reaches past its buffer");
 }
 
-absl::Status SharingVerifier::CheckCopy(const Statement& copy) const {
+absl::Status SharingVerifier::CheckCopy(const Statement& statement, const CopyStmt& copy) const {
   const Tensor& tensor = program_.tensors[copy.tensor];
   const TensorShape& shape = tensor.shape;
-  const bool by_threads = copy.kind == Statement::kAsyncLoad;
-  RETURN_IF_ERROR(Require(by_threads || arch_.number >= 90, "TMA needs sm_90"));
-  RETURN_IF_ERROR(CheckCoordinates(copy));
-  if (copy.reduction != Reduction::kNone && !CopyReduces(copy.reduction, shape.element))
-    return BadInput("a copy cannot ", Name(copy.reduction), " ", Name(shape.element));
-  RETURN_IF_ERROR(Require(
-      copy.blocks.empty()
-          ? copy.index == Index{}
-          : (by_threads || copy.kind == Statement::kTmaLoad) && copy.index.offset >= 1 &&
-                CompanyInside(program_, copy, Company::kBlock) >= Company::kWarps,
-      "a pipeline is a load whose passes, at least 1, are a constant or a parameter, and which no "
-      "thread jumps out of"));
-  if (!copy.uses_tile()) return absl::OkStatus();
-  const Tile& tile = program_.tiles[copy.tile];
+  const auto* async = statement.As<AsyncLoadStmt>();
+  RETURN_IF_ERROR(Require(async != nullptr || arch_.number >= 90, "TMA needs sm_90"));
+  RETURN_IF_ERROR(CheckCoordinates(statement, copy));
+  const Reduction reduction = statement.reduction();
+  if (reduction != Reduction::kNone && !CopyReduces(reduction, shape.element))
+    return BadInput("a copy cannot ", Name(reduction), " ", Name(shape.element));
+  if (const Pipeline* pipeline = statement.pipeline()) {
+    RETURN_IF_ERROR(
+        Require(pipeline->passes.offset >= 1 &&
+                    CompanyInside(program_, statement, Company::kBlock) >= Company::kWarps,
+                kPipelineRule));
+  }
+  if (statement.tile() == nullptr) return absl::OkStatus();
+  const Tile& tile = program_.tiles[*statement.tile()];
   RETURN_IF_ERROR(Require(shape.tile_bytes() <= tile.bytes, "the box is larger than the tile"));
-  if (!by_threads) return absl::OkStatus();
+  if (async == nullptr) return absl::OkStatus();
   RETURN_IF_ERROR(Require(
       tensor.home == Tensor::kNoMap && shape.box_bytes() == int64_t{tile.slice} * program_.threads,
       "an async_load reads a buffer whose box is all slices together"));
+  const int width = async->width;
+  const std::optional<Index>& kept = async->kept;
   return Require(
-      (copy.width == 4 || copy.width == 8 || copy.width == 16) && tile.slice % copy.width == 0 &&
-          (!copy.kept || (copy.kept->offset >= 0 && copy.kept->highest() <= copy.width)),
+      (width == 4 || width == 8 || width == 16) && tile.slice % width == 0 &&
+          (!kept || (kept->offset >= 0 && kept->highest() <= width)),
       "an async_load moves a slice in pieces of 4, 8 or 16 bytes, and keeps at most that");
 }
 
 absl::Status SharingVerifier::CheckStatement(const Statement& statement, Company company) {
   if (company == Company::kBlock) since_barrier_.clear();
   RETURN_IF_ERROR(CheckOptions(statement));
-  RETURN_IF_ERROR(CheckSliceOwner(statement));
-  RETURN_IF_ERROR(Require(!statement.uses_tile() ||
-                              (statement.tile >= 0 && statement.tile < std::ssize(program_.tiles)),
-                          "unknown tile"));
-  if (statement.uses_tensor()) {
-    RETURN_IF_ERROR(Require(statement.tensor >= 0 && statement.tensor < std::ssize(tensor_used_),
-                            "unknown tensor"));
-    if (statement.kind != Statement::kTmaPrefetch) {
-      RETURN_IF_ERROR(
-          Require(!tensor_used_[statement.tensor], "a tensor takes part in one copy or atomic"));
-      tensor_used_[statement.tensor] = true;
+  if (const MemoryAddress* address = statement.address())
+    RETURN_IF_ERROR(CheckSliceOwner(*address, statement.Is<StoreStmt>()));
+  if (const int* tile = statement.tile())
+    RETURN_IF_ERROR(Require(*tile >= 0 && *tile < std::ssize(program_.tiles), "unknown tile"));
+  if (const int* tensor = statement.tensor()) {
+    RETURN_IF_ERROR(Require(*tensor >= 0 && *tensor < std::ssize(tensor_used_), "unknown tensor"));
+    if (!statement.Is<TmaPrefetchStmt>()) {
+      RETURN_IF_ERROR(Require(!tensor_used_[*tensor], "a tensor takes part in one copy or atomic"));
+      tensor_used_[*tensor] = true;
     }
   }
-  const bool guarded = statement.guard && (statement.is_copy() || statement.collective != nullptr);
+  const bool guarded = statement.guard && statement.Is<CopyStmt, CollectiveStmt>();
   if (guarded || company < CompanyNeeded(statement)) {
     return BadInput(CompanyNeeded(statement) == Company::kLanes
                         ? "this statement may have no guard, and no exit or jump may skip it"
                         : "every thread must reach this statement: no guard, divergent branch or "
                           "exit before it");
   }
-  if (statement.collective != nullptr) return CheckCollective(statement, company);
-  return statement.is_copy() ? CheckCopy(statement) : absl::OkStatus();
+  if (const auto* one = statement.As<CollectiveStmt>()) return CheckCollective(*one, company);
+  const auto* copy = statement.As<CopyStmt>();
+  return copy != nullptr ? CheckCopy(statement, *copy) : absl::OkStatus();
 }
 
 absl::Status SharingVerifier::CheckRaces(const Statement& statement, Company company) {
-  if (statement.is_pipeline()) {
+  if (statement.pipeline() != nullptr) {
     const std::vector<TileUse> uses = AllUses(program_, statement);
     RETURN_IF_ERROR(Require(std::none_of(uses.begin() + 1, uses.end(),
                                          [&](const TileUse& use) {
-                                           return use.tile == statement.tile &&
+                                           return use.tile == uses[0].tile &&
                                                   (use.writes || use.reach == Reach::kCluster);
                                          }),
                             "in a pipeline, its tile is only read, and only by its own block"));

@@ -22,10 +22,10 @@ class SharingVerifier {
  private:
   absl::Status CheckTensor(const Tensor& tensor) const;
   absl::Status CheckOptions(const Statement& statement) const;
-  absl::Status CheckSliceOwner(const Statement& statement) const;
-  absl::Status CheckCollective(const Statement& statement, Company company) const;
-  absl::Status CheckCopy(const Statement& copy) const;
-  absl::Status CheckCoordinates(const Statement& copy) const;
+  absl::Status CheckSliceOwner(const MemoryAddress& address, bool is_store) const;
+  absl::Status CheckCollective(const CollectiveStmt& statement, Company company) const;
+  absl::Status CheckCopy(const Statement& statement, const CopyStmt& copy) const;
+  absl::Status CheckCoordinates(const Statement& statement, const CopyStmt& copy) const;
 
   const Program& program_;
   const Arch& arch_;

@@ -12,7 +12,7 @@ namespace warpsmith {
 
 inline constexpr int kWsVersion = 3;
 
-// In the order of Statement::Kind, Variable::Role, Space and Option.
+// In the order of Action, Variable::Role, Space and ForEachOption.
 inline constexpr auto kStatementWords = std::to_array<std::string_view>(
     {"", "recast", "load", "store", "if", "switch", "loop", "break", "continue", "exit", "tma_load",
      "tma_store", "tma_prefetch", "async_load", "atomic", "call"});
@@ -23,6 +23,9 @@ inline constexpr auto kSpaceWords =
 inline constexpr auto kOptionWords = std::to_array<std::string_view>(
     {"absolute", "elect", "late", "multicast", "mbarrier", "release", "producer", "literal_policy",
      "runtime_policy", "created_policy", "library", "noinline", "extern", "outer", "side_entry"});
+
+// The name of its op or collective, or else the word of its kind.
+std::string_view FirstWord(const Statement& statement);
 
 std::string PrintCase(const Case& test);
 // Only the statements, for a person to read.

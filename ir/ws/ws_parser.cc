@@ -21,6 +21,15 @@ int PositionIn(const std::array<std::string_view, N>& words, std::string_view wo
   return found == words.end() ? -1 : static_cast<int>(found - words.begin());
 }
 
+// A blank statement of the kind with that number.
+template <size_t kNumber = 0>
+Action BlankAction(size_t number) {
+  if constexpr (kNumber + 1 < kStatementWords.size()) {
+    if (number != kNumber) return BlankAction<kNumber + 1>(number);
+  }
+  return Action(std::in_place_index<kNumber>);
+}
+
 class ProgramParser {
  public:
   explicit ProgramParser(Scanner& in) : in_(in) {}
@@ -135,122 +144,148 @@ class ProgramParser {
     return {ParseOperand(), negated};
   }
 
-  void ParseMemory(Statement& access) {
-    if (in_.Peek().starts_with("tile")) {
-      access.space = Space::kTile;
-      access.tile = Numbered("tile");
-    } else if (in_.Peek().starts_with("tensor")) {
-      access.space = Space::kTensor;
-      access.tensor = Numbered("tensor");
-    } else if (const int space = PositionIn(kSpaceWords, in_.Peek()); space >= 0) {
-      access.space = static_cast<Space>(space);
-      in_.Take();
-    } else {
-      in_.FailExpecting("in, uniform, out, tileN or tensorN");
-    }
+  Index IndexInBrackets() {
     in_.Expect("[");
-    access.index = ParseIndex();
+    const Index index = ParseIndex();
     in_.Expect("]");
+    return index;
   }
 
-  void ParseBox(Statement& copy) {
+  std::vector<int> ShapeIfAny() { return in_.Peek() == "<" ? Shape() : std::vector<int>{}; }
+
+  Operand NextOperand() {
+    in_.Expect(",");
+    return ParseOperand();
+  }
+
+  int NextTile() {
+    in_.Expect(",");
+    return Numbered("tile");
+  }
+
+  MemoryAddress ParseAddress() {
+    if (in_.Peek().starts_with("tile")) return {Space::kTile, Numbered("tile"), IndexInBrackets()};
+    if (in_.Peek().starts_with("tensor"))
+      return {Space::kTensor, Numbered("tensor"), IndexInBrackets()};
+    const int space = PositionIn(kSpaceWords, in_.Peek());
+    if (space < 0) in_.FailExpecting("in, uniform, out, tileN or tensorN");
+    in_.Take();
+    return {static_cast<Space>(std::max(space, 0)), 0, IndexInBrackets()};
+  }
+
+  void ParseAccess(AccessStmt& access, bool is_load) {
+    access.shape = ShapeIfAny();
+    if (is_load) {
+      access.registers = ParseOperand();
+      in_.Expect(",");
+    }
+    access.address = ParseAddress();
+    if (!is_load) access.registers = NextOperand();
+    if (in_.TakeIf("by")) {
+      access.width = Number();
+    } else if (in_.ok() && !access.registers.is_constant() && access.shape.size() <= 1) {
+      access.width = program_.AccessBytes(access);
+    }
+  }
+
+  void ParseCopy(Statement& statement, CopyStmt& copy) {
+    if (auto* load = statement.As<TileLoadStmt>()) {
+      load->tile = Numbered("tile");
+      in_.Expect(",");
+    }
     copy.tensor = Numbered("tensor");
     in_.Expect("[");
     copy.coordinates = {ParseIndex()};
     while (in_.TakeIf(",")) copy.coordinates.push_back(ParseIndex());
     in_.Expect("]");
+    if (auto* async = statement.As<AsyncLoadStmt>()) async->width = NumberAfter("by");
+    if (auto* store = statement.As<TmaStoreStmt>()) store->tile = NextTile();
   }
 
-  void ParseAccess(Statement& access) {
-    if (access.kind == Statement::kLoad) {
-      access.target = ParseOperand();
-      in_.Expect(",");
-      ParseMemory(access);
-    } else {
-      ParseMemory(access);
-      in_.Expect(",");
-      access.sources = {ParseOperand()};
-    }
-    if (access.kind == Statement::kAtomic) return;
-    if (in_.TakeIf("by")) {
-      access.width = Number();
-    } else if (in_.ok() && !access.accessed().is_constant() && access.shape.size() <= 1) {
-      access.width = program_.AccessBytes(access);
-    }
-  }
-
-  void ParseCollective(Statement& statement) {
+  void ParseCollective(CollectiveStmt& statement) {
     const Instruction& instruction = statement.collective->instruction;
     if (instruction.result.count > 0) statement.target = ParseOperand();
-    for (size_t i = 0; i < instruction.operands.size(); ++i) {
-      if (i > 0 || instruction.result.count > 0) in_.Expect(",");
-      statement.sources.push_back(ParseOperand());
-    }
-    if (!statement.uses_tile()) return;
-    in_.Expect(",");
-    statement.tile = Numbered("tile");
-    in_.Expect("[");
-    statement.index = ParseIndex();
-    in_.Expect("]");
+    for (size_t i = 0; i < instruction.operands.size(); ++i)
+      statement.sources.push_back(i > 0 || instruction.result.count > 0 ? NextOperand()
+                                                                        : ParseOperand());
+    if (!statement.collective->uses_tile()) return;
+    statement.tile = NextTile();
+    statement.at = IndexInBrackets();
   }
 
-  bool ParseAttribute(Statement& statement) {
-    if (statement.is_copy() && in_.TakeIf("passes")) {
-      statement.index = ParseIndex();
+  void ParseOperands(Statement& statement) {
+    if (auto* apply = statement.As<ApplyStmt>()) {
+      *apply = {ShapeIfAny(), apply->op, ParseOperand()};
+      while (in_.Peek() == ",") apply->sources.push_back(NextOperand());
+    } else if (auto* recast = statement.As<RecastStmt>()) {
+      *recast = {ShapeIfAny(), ParseOperand()};
+      int sources = 0;
+      for (; in_.Peek() == ","; ++sources) recast->source = NextOperand();
+      if (sources != 1) in_.Fail(kRecastRule);
+    } else if (auto* access = statement.As<AccessStmt>()) {
+      ParseAccess(*access, statement.Is<LoadStmt>());
+    } else if (auto* branch = statement.As<IfStmt>()) {
+      branch->condition = ParseGuard();
+    } else if (auto* choice = statement.As<SwitchStmt>()) {
+      choice->selector = ParseIndex();
+    } else if (auto* loop = statement.As<LoopStmt>()) {
+      loop->trips = ParseIndex();
+      const Operand counter = in_.TakeIf(",") ? ParseOperand() : Operand{};
+      if (!counter.is_constant()) loop->counter = counter;
+    } else if (auto* copy = statement.As<CopyStmt>()) {
+      ParseCopy(statement, *copy);
+    } else if (auto* atomic = statement.As<AtomicStmt>()) {
+      *atomic = {ParseAddress(), NextOperand()};
+    } else if (auto* collective = statement.As<CollectiveStmt>()) {
+      ParseCollective(*collective);
+    }
+  }
+
+  void ParseSliceOwner(Statement& statement, Index MemoryAddress::* field) {
+    const Index index = ParseIndex();
+    MemoryAddress* address = statement.address();
+    if (address != nullptr) address->*field = index;
+    if (address == nullptr && index != Index{}) in_.Fail(kSliceOwnerRule);
+  }
+
+  void ParseReduce(Statement& statement) {
+    const Reduction reduction = ParseReduction(in_.Peek()).value_or(Reduction::kNone);
+    if (reduction == Reduction::kNone) in_.FailExpecting("add, min, max, and, or, xor, inc or dec");
+    in_.Take();
+    if (auto* store = statement.As<TmaStoreStmt>()) store->reduction = reduction;
+    if (auto* atomic = statement.As<AtomicStmt>()) atomic->reduction = reduction;
+    if (statement.reduction() != reduction) in_.Fail("only a tma_store or an atomic has 'reduce'");
+  }
+
+  void ParseOption(Statement& statement) {
+    const std::string_view wanted = in_.Take();
+    bool found = false;
+    ForEachOption(statement, [&](std::string_view word, bool& is_set) {
+      if (word == wanted) found = is_set = true;
+    });
+    if (!found) in_.Fail(MisfitOption(wanted));
+  }
+
+  bool ParseAttribute(Statement& statement, Index& passes) {
+    if (statement.Is<CopyStmt>() && in_.TakeIf("passes")) {
+      passes = ParseIndex();
     } else if (in_.TakeIf("peer")) {
-      statement.peer = ParseIndex();
+      ParseSliceOwner(statement, &MemoryAddress::peer);
     } else if (in_.TakeIf("rank")) {
-      statement.rank = ParseIndex();
+      ParseSliceOwner(statement, &MemoryAddress::rank);
     } else if (in_.TakeIf("kept")) {
-      statement.kept = ParseIndex();
+      if (auto* async = statement.As<AsyncLoadStmt>()) async->kept = ParseIndex();
+      if (!statement.Is<AsyncLoadStmt>()) in_.Fail("only an async_load has 'kept'");
     } else if (in_.TakeIf("reduce")) {
-      statement.reduction = ParseReduction(in_.Peek()).value_or(Reduction::kNone);
-      if (statement.reduction == Reduction::kNone)
-        in_.FailExpecting("add, min, max, and, or, xor, inc or dec");
-      in_.Take();
+      ParseReduce(statement);
     } else if (in_.TakeIf("style")) {
       statement.style = static_cast<int>(in_.TakeUnsigned(kLargestNumber));
-    } else if (const int option = PositionIn(kOptionWords, in_.Peek()); option >= 0) {
-      statement.Set(static_cast<Option>(option));
-      in_.Take();
+    } else if (PositionIn(kOptionWords, in_.Peek()) >= 0) {
+      ParseOption(statement);
     } else {
       return false;
     }
     return true;
-  }
-
-  void ParseOperands(Statement& statement) {
-    switch (statement.kind) {
-      case Statement::kApply:
-      case Statement::kRecast:
-        statement.target = ParseOperand();
-        while (in_.TakeIf(",")) statement.sources.push_back(ParseOperand());
-        break;
-      case Statement::kLoad:
-      case Statement::kAtomic:
-      case Statement::kStore: ParseAccess(statement); break;
-      case Statement::kCollective: ParseCollective(statement); break;
-      case Statement::kTmaPrefetch: ParseBox(statement); break;
-      case Statement::kIf: statement.guard = ParseGuard(); break;
-      case Statement::kSwitch: statement.index = ParseIndex(); break;
-      case Statement::kLoop:
-        statement.index = ParseIndex();
-        if (in_.TakeIf(",")) statement.target = ParseOperand();
-        break;
-      case Statement::kAsyncLoad:
-      case Statement::kTmaLoad:
-        statement.tile = Numbered("tile");
-        in_.Expect(",");
-        ParseBox(statement);
-        if (statement.kind == Statement::kAsyncLoad) statement.width = NumberAfter("by");
-        break;
-      case Statement::kTmaStore:
-        ParseBox(statement);
-        in_.Expect(",");
-        statement.tile = Numbered("tile");
-        break;
-      default: break;
-    }
   }
 
   Statement ParseStatement(int depth) {
@@ -258,32 +293,30 @@ class ProgramParser {
     Statement statement;
     if (in_.TakeIf("@")) statement.guard = ParseGuard();
     if (const int kind = PositionIn(kStatementWords, in_.Peek()); kind > 0) {
-      statement.kind = static_cast<Statement::Kind>(kind);
+      statement.action = BlankAction(kind);
+    } else if (const Op* op = OpTable::Get().Find(in_.Peek())) {
+      statement.action = ApplyStmt{.op = op};
+    } else if (const Collective* collective = FindCollective(in_.Peek())) {
+      statement.action = CollectiveStmt{collective};
     } else {
-      statement.op = OpTable::Get().Find(in_.Peek());
-      if (statement.op == nullptr) {
-        statement.kind = Statement::kCollective;
-        statement.collective = FindCollective(in_.Peek());
-      }
-      if (statement.op == nullptr && statement.collective == nullptr) {
-        in_.FailExpecting("an op, a statement or a declaration");
-        return {};
-      }
+      in_.FailExpecting("an op, a statement or a declaration");
+      return {};
     }
     in_.Take();
-    if (statement.guard && statement.kind == Statement::kIf) in_.Fail("an if takes no guard");
-    if (in_.Peek() == "<" && statement.kind <= Statement::kStore) statement.shape = Shape();
     ParseOperands(statement);
-    while (ParseAttribute(statement)) {
+    Index passes;
+    while (ParseAttribute(statement, passes)) {
     }
-    if (statement.kind == Statement::kIf || statement.kind == Statement::kLoop ||
-        statement.kind == Statement::kCall || (statement.is_copy() && in_.Peek() == "{")) {
-      statement.blocks.push_back(ParseBlock(depth + 1));
+    const bool has_body = statement.Is<CopyStmt>() && in_.Peek() == "{";
+    if (auto* load = statement.As<TileLoadStmt>(); load != nullptr && has_body) {
+      load->pipeline = Pipeline{passes, {}};
+    } else if (has_body || passes != Index{}) {
+      in_.Fail(kPipelineRule);
     }
-    if (statement.kind == Statement::kIf)
-      statement.blocks.push_back(in_.TakeIf("else") ? ParseBlock(depth + 1) : Block{});
-    while (statement.kind == Statement::kSwitch && in_.TakeIf("case"))
-      statement.blocks.push_back(ParseBlock(depth + 1));
+    if (!statement.blocks().empty()) statement.blocks()[0] = ParseBlock(depth + 1);
+    if (statement.Is<IfStmt>() && in_.TakeIf("else")) statement.blocks()[1] = ParseBlock(depth + 1);
+    for (auto* choice = statement.As<SwitchStmt>(); choice != nullptr && in_.TakeIf("case");)
+      choice->cases.push_back(ParseBlock(depth + 1));
     return statement;
   }
 

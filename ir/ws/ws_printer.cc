@@ -25,66 +25,55 @@ std::string GuardText(const Program& program, const Guard& guard) {
   return Cat(guard.negated ? "!" : "", OperandText(program, guard.predicate));
 }
 
-std::string MemoryText(const Statement& access) {
-  std::string place(kSpaceWords[static_cast<size_t>(access.space)]);
-  if (access.uses_tile()) place = Cat("tile", access.tile);
-  if (access.uses_tensor()) place = Cat("tensor", access.tensor);
-  return Cat(place, "[", IndexText(access.index), "]");
+std::string AddressText(const MemoryAddress& address) {
+  return Cat(kSpaceWords[static_cast<size_t>(address.space)],
+             address.space >= Space::kTile ? Cat(address.number) : "", "[", IndexText(address.at),
+             "]");
 }
 
-std::string BoxText(const Statement& copy) {
+std::string BoxText(const CopyStmt& copy) {
   const auto append = [](std::string* out, const Index& index) { out->append(IndexText(index)); };
   return Cat("tensor", copy.tensor, "[", absl::StrJoin(copy.coordinates, ", ", append), "]");
 }
 
+// What is written comes before what is read.
 std::string OperandsText(const Program& program, const Statement& statement) {
-  const std::string target = statement.has_target() ? OperandText(program, statement.target) : "";
-  std::string sources;
-  for (const Operand& source : statement.sources)
-    Append(sources, ", ", OperandText(program, source));
-  switch (statement.kind) {
-    case Statement::kApply:
-    case Statement::kRecast: return Cat(" ", target, sources);
-    case Statement::kLoad: return Cat(" ", target, ", ", MemoryText(statement));
-    case Statement::kCollective:
-      return Cat(" ", target, target.empty() ? sources.substr(2) : sources,
-                 statement.uses_tile() ? ", " + MemoryText(statement) : "");
-    case Statement::kAtomic:
-    case Statement::kStore: return Cat(" ", MemoryText(statement), sources);
-    case Statement::kIf:
-      return statement.guard ? Cat(" ", GuardText(program, *statement.guard)) : "";
-    case Statement::kSwitch:
-    case Statement::kLoop:
-      return Cat(" ", IndexText(statement.index), target.empty() ? "" : ", ", target);
-    case Statement::kTmaPrefetch: return " " + BoxText(statement);
-    case Statement::kAsyncLoad:
-    case Statement::kTmaLoad: return Cat(" tile", statement.tile, ", ", BoxText(statement));
-    case Statement::kTmaStore: return Cat(" ", BoxText(statement), ", tile", statement.tile);
-    default: return "";
-  }
+  std::string text;
+  const auto add = [&](const std::string& one) { Append(text, text.empty() ? " " : ", ", one); };
+  if (const auto* branch = statement.As<IfStmt>()) add(GuardText(program, branch->condition));
+  if (const auto* branch = statement.As<SwitchStmt>()) add(IndexText(branch->selector));
+  if (const auto* loop = statement.As<LoopStmt>()) add(IndexText(loop->trips));
+  if (const Operand* target = statement.target()) add(OperandText(program, *target));
+  if (const MemoryAddress* address = statement.address()) add(AddressText(*address));
+  for (const Operand& source : statement.sources()) add(OperandText(program, source));
+  if (const auto* one = statement.As<CollectiveStmt>();
+      one != nullptr && one->collective->uses_tile())
+    add(AddressText({Space::kTile, one->tile, one->at}));
+  if (const auto* load = statement.As<TileLoadStmt>()) add(Cat("tile", load->tile));
+  if (const auto* copy = statement.As<CopyStmt>()) add(BoxText(*copy));
+  if (const auto* store = statement.As<TmaStoreStmt>()) add(Cat("tile", store->tile));
+  return text;
 }
 
 std::string AttributesText(const Program& program, const Statement& statement) {
   std::string text;
-  if (statement.kind == Statement::kAsyncLoad ||
-      (statement.is_access() && statement.width != program.AccessBytes(statement)))
-    Append(text, " by ", statement.width);
-  if (statement.is_pipeline()) Append(text, " passes ", IndexText(statement.index));
-  if (statement.peer != Index{}) Append(text, " peer ", IndexText(statement.peer));
-  if (statement.rank != Index{}) Append(text, " rank ", IndexText(statement.rank));
-  if (statement.kept) Append(text, " kept ", IndexText(*statement.kept));
-  if (statement.reduction != Reduction::kNone) Append(text, " reduce ", Name(statement.reduction));
-  for (size_t i = 0; i < kOptionWords.size(); ++i) {
-    if (statement.Has(static_cast<Option>(i))) Append(text, " ", kOptionWords[i]);
+  const auto* access = statement.As<AccessStmt>();
+  const auto* async = statement.As<AsyncLoadStmt>();
+  if (access != nullptr && access->width != program.AccessBytes(*access))
+    Append(text, " by ", access->width);
+  if (async != nullptr) Append(text, " by ", async->width);
+  if (const Pipeline* pipeline = statement.pipeline())
+    Append(text, " passes ", IndexText(pipeline->passes));
+  if (const MemoryAddress* address = statement.address()) {
+    if (address->peer != Index{}) Append(text, " peer ", IndexText(address->peer));
+    if (address->rank != Index{}) Append(text, " rank ", IndexText(address->rank));
   }
+  if (async != nullptr && async->kept) Append(text, " kept ", IndexText(*async->kept));
+  if (statement.reduction() != Reduction::kNone)
+    Append(text, " reduce ", Name(statement.reduction()));
+  for (const std::string_view word : OptionsOf(statement)) Append(text, " ", word);
   if (statement.style != 0) Append(text, " style ", statement.style);
   return text;
-}
-
-std::string_view FirstWord(const Statement& statement) {
-  if (statement.kind == Statement::kApply) return statement.op->name;
-  if (statement.kind == Statement::kCollective) return statement.collective->name;
-  return kStatementWords[statement.kind];
 }
 
 std::string ShapeText(const TensorShape& shape) {
@@ -113,16 +102,18 @@ void PrintBlock(const Program& program, const Block& block, const std::string& i
                 std::string& out) {
   for (const Statement& statement : block) {
     out += indent;
-    if (statement.guard && statement.kind != Statement::kIf)
-      Append(out, "@", GuardText(program, *statement.guard), " ");
+    if (statement.guard) Append(out, "@", GuardText(program, *statement.guard), " ");
     out += FirstWord(statement);
-    if (!statement.shape.empty()) Append(out, "<", absl::StrJoin(statement.shape, ","), ">");
+    if (!statement.shape().empty()) Append(out, "<", absl::StrJoin(statement.shape(), ","), ">");
     Append(out, OperandsText(program, statement), AttributesText(program, statement));
-    for (size_t i = 0; i < statement.blocks.size(); ++i) {
-      if (statement.kind == Statement::kIf && i == 1 && statement.blocks[i].empty()) break;
-      if (statement.kind == Statement::kSwitch) out += " case";
-      out += statement.kind == Statement::kIf && i == 1 ? " else {\n" : " {\n";
-      PrintBlock(program, statement.blocks[i], indent + "  ", out);
+    for (const Block& nested : statement.blocks()) {
+      if (statement.Is<SwitchStmt>()) out += " case";
+      if (statement.Is<IfStmt>() && &nested != statement.blocks().data()) {
+        if (nested.empty()) break;
+        out += " else";
+      }
+      out += " {\n";
+      PrintBlock(program, nested, indent + "  ", out);
       Append(out, indent, "}");
     }
     out += '\n';
@@ -158,6 +149,12 @@ void PrintInputs(const InputSet& inputs, std::string& out) {
 }
 
 }  // namespace
+
+std::string_view FirstWord(const Statement& statement) {
+  if (const Op* op = statement.op()) return op->name;
+  if (const auto* one = statement.As<CollectiveStmt>()) return one->collective->name;
+  return kStatementWords[statement.action.index()];
+}
 
 std::string PrintCase(const Case& test) {
   std::string out = Cat("warpsmith ", kWsVersion, "\nbuild ", ToString(test.build), "\n");

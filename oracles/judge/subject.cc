@@ -44,7 +44,8 @@ absl::StatusOr<Subject> MakeSubject(const Case& test) {
   }
   Program changed = test.program;
   ForEachStatement(changed.body, [&](Statement& statement) {
-    if (const HeaderBug* bug = statement.op != nullptr ? FindHeaderBug(*statement.op) : nullptr) {
+    if (const HeaderBug* bug =
+            statement.op() != nullptr ? FindHeaderBug(*statement.op()) : nullptr) {
       statement.style = kWorkaroundStyle;
       subject.citation = bug->citation;
     }

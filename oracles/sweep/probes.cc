@@ -17,10 +17,8 @@ Operand Load(const Probe& probe, int position, Case& test) {
   Program& program = test.program;
   const Type type = probe.op->operands[position];
   const Operand value{program.AddVariable(type == Type::kPred ? Type::kU16 : type)};
-  program.body.push_back({.kind = Statement::kLoad,
-                          .target = value,
-                          .index = {program.input_bytes},
-                          .width = SizeOf(program.Of(value).type)});
+  const MemoryAddress from{Space::kInput, 0, {program.input_bytes}};
+  program.body.push_back({LoadStmt{{{}, value, from, SizeOf(program.Of(value).type)}}});
   program.input_bytes += kProbeBytes;
   for (int thread = 0; thread < program.threads; ++thread) {
     std::ranges::copy(LittleEndianBytes(probe.values[thread][position], kProbeBytes),
@@ -28,34 +26,32 @@ Operand Load(const Probe& probe, int position, Case& test) {
   }
   if (type != Type::kPred) return value;
   const Operand predicate{program.AddVariable(type)};
-  program.body.push_back({.op = OpTable::Get().Find("setp.ne.u16"),
-                          .target = predicate,
-                          .sources = {value, Operand::Constant(0)}});
+  program.body.push_back({ApplyStmt{.op = OpTable::Get().Find("setp.ne.u16"),
+                                    .target = predicate,
+                                    .sources = {value, Operand::Constant(0)}}});
   return predicate;
 }
 
 void AddProbe(const Probe& probe, Case& test) {
   Program& program = test.program;
   const Op& op = *probe.op;
-  Statement apply{.op = &op, .style = probe.style};
+  ApplyStmt apply{.op = &op};
   for (int i = 0; i < op.arity(); ++i) {
     apply.sources.push_back(probe.constant || i == op.literal_operand
                                 ? Operand::Constant(probe.values[0][i])
                                 : Load(probe, i, test));
   }
   Operand result = apply.target = {program.AddVariable(op.result)};
-  program.body.push_back(apply);
+  program.body.push_back({apply, {}, probe.style});
   if (op.result == Type::kPred) {
     result = {program.AddVariable(Type::kU32)};
-    program.body.push_back({.op = OpTable::Get().Find("selp.u32"),
-                            .target = result,
-                            .sources = {Operand::Constant(1), Operand::Constant(0), apply.target}});
+    program.body.push_back(
+        {ApplyStmt{.op = OpTable::Get().Find("selp.u32"),
+                   .target = result,
+                   .sources = {Operand::Constant(1), Operand::Constant(0), apply.target}}});
   }
-  program.body.push_back({.kind = Statement::kStore,
-                          .sources = {result},
-                          .index = {program.output_bytes},
-                          .space = Space::kOutput,
-                          .width = SizeOf(program.Of(result).type)});
+  const MemoryAddress to{Space::kOutput, 0, {program.output_bytes}};
+  program.body.push_back({StoreStmt{{{}, result, to, SizeOf(program.Of(result).type)}}});
   program.output_bytes += kProbeBytes;
 }
 

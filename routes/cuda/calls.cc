@@ -9,7 +9,7 @@ namespace {
 
 class CudaCallWriter {
  public:
-  CudaCallWriter(CudaWriter& caller, const Statement& call)
+  CudaCallWriter(CudaWriter& caller, const CallStmt& call)
       : caller_(caller),
         program_(caller.program()),
         call_(call),
@@ -19,7 +19,7 @@ class CudaCallWriter {
   void Write() {
     if (function_.constants_by_pointer) callee_.constants.emplace();
     caller_.Open();
-    const std::string fields = Fields([](const Passed& p) { return p.way == Passed::kInStruct; });
+    const std::string fields = Fields([](const Passed& p) { return p.way == Passing::kInStruct; });
     const std::string results = Fields(IsReturned);
     if (!fields.empty()) {
       Append(declarations(), "\nstruct ", function_.name, "_values {", fields, " };\n");
@@ -49,7 +49,7 @@ class CudaCallWriter {
  private:
   static bool IsReturned(const Passed& passed) { return passed.written && !passed.by_pointer(); }
   // It travels as its bits in an array of its own, as classes such as __half cannot be volatile.
-  static bool IsStaged(const Passed& passed) { return passed.way > Passed::kLocal; }
+  static bool IsStaged(const Passed& passed) { return passed.way > Passing::kLocal; }
   static std::string NameOf(const Passed& passed) { return Cat("v", passed.variable); }
 
   std::string& declarations() { return caller_.module().declarations; }
@@ -101,19 +101,19 @@ class CudaCallWriter {
   void Send(const Passed& passed) {
     const std::string type = CudaType(Of(passed).type);
     const std::string name = NameOf(passed);
-    if (passed.way == Passed::kValue) AddParameter(Cat(type, " ", name), name);
-    if (passed.way == Passed::kInStruct) Copy(caller_, passed, "values." + name, name);
-    if (passed.way == Passed::kLocal)
+    if (passed.way == Passing::kValue) AddParameter(Cat(type, " ", name), name);
+    if (passed.way == Passing::kInStruct) Copy(caller_, passed, "values." + name, name);
+    if (passed.way == Passing::kLocal)
       AddParameter(
           Cat(passed.written ? "" : "const ", type, Of(passed).size > 1 ? "* " : "& ", name), name);
     if (!IsStaged(passed)) return;
     const std::string raw = CudaType(RawType(passed));
     const std::string staging = Cat("s", passed.variable);
-    const bool is_volatile = passed.way == Passed::kVolatileLocal;
+    const bool is_volatile = passed.way == Passing::kVolatileLocal;
     if (is_volatile) {
       caller_.Line("volatile ", raw, " ", staging, "[", Of(passed).size, "];");
     } else {
-      const bool shared = passed.way == Passed::kShared;
+      const bool shared = passed.way == Passing::kShared;
       caller_.Line(shared ? "__shared__ " : "static __device__ ", raw, " all_", staging, "[",
                    shared ? program_.threads : program_.all_threads(), "][", Of(passed).size, "];");
       caller_.Line(raw, "* ", staging, " = all_", staging, "[",
@@ -126,19 +126,19 @@ class CudaCallWriter {
   void WriteFunction(const std::string& result_type) {
     const char* inlining = function_.is_extern ? "" : "__forceinline__ ";
     const std::string head = Cat(function_.is_extern ? "" : "static ", "__device__ ",
-                                 call_.Has(Option::kNoInline) ? "__noinline__ " : inlining,
-                                 result_type, " ", function_.name, "(", parameters_, ")");
+                                 call_.no_inline ? "__noinline__ " : inlining, result_type, " ",
+                                 function_.name, "(", parameters_, ")");
     if (function_.is_extern) Append(declarations(), "extern ", head, ";\n");
     callee_.Open("\n", head, " ");
     for (const int variable : function_.own) callee_.DeclareZeroed(variable);
     for (const Passed& passed : function_.passed) {
-      if (passed.way == Passed::kInStruct)
+      if (passed.way == Passing::kInStruct)
         callee_.Line("auto& ", NameOf(passed), " = values.", NameOf(passed), ";");
       if (!IsStaged(passed)) continue;
       callee_.DeclareZeroed(passed.variable);
       Unstage(callee_, passed, "p");
     }
-    EmitCudaBlock(callee_, call_.blocks[0], 0);
+    EmitCudaBlock(callee_, call_.body, 0);
     if (result_type != "void") callee_.Line(result_type, " results;");
     for (const Passed& passed : function_.passed) {
       if (IsReturned(passed)) Copy(callee_, passed, "results." + NameOf(passed), NameOf(passed));
@@ -151,7 +151,7 @@ class CudaCallWriter {
 
   CudaWriter& caller_;
   const Program& program_;
-  const Statement& call_;
+  const CallStmt& call_;
   const DeviceFunction& function_;
   CudaWriter callee_;
   std::string parameters_ = "uint8_t* out, const uint8_t* in, const uint8_t* uniform";
@@ -160,7 +160,7 @@ class CudaCallWriter {
 
 }  // namespace
 
-void EmitCudaCall(CudaWriter& writer, const Statement& call) {
+void EmitCudaCall(CudaWriter& writer, const CallStmt& call) {
   CudaCallWriter(writer, call).Write();
 }
 

@@ -18,29 +18,29 @@ std::string BuiltInVector(Type type, int count) {
 
 // Reading or writing bytes through two types would break C++'s aliasing rule, which memcpy does
 // not.
-bool SharesBytes(const Program& program, const Statement& access) {
-  const auto record = [](Space space) { return space == Space::kUniform ? Space::kInput : space; };
-  const auto end = [&](const Statement& statement) {
-    return statement.index.highest() + program.AccessBytes(statement);
+bool SharesBytes(const Program& program, const AccessStmt& access) {
+  const auto record = [](const AccessStmt& one) {
+    return one.address.space == Space::kUniform ? Space::kInput : one.address.space;
   };
-  bool shares = false;
-  ForEachStatement(program.body, [&](const Statement& other) {
-    shares = shares || (other.is_access() && &other != &access &&
-                        record(other.space) == record(access.space) &&
-                        other.index.offset < end(access) && access.index.offset < end(other));
+  const auto starts_before_end = [&](const AccessStmt& one, const AccessStmt& other) {
+    return one.address.at.offset < other.address.at.highest() + program.AccessBytes(other);
+  };
+  return Any<AccessStmt>(program.body, [&](const AccessStmt& other) {
+    return &other != &access && record(other) == record(access) &&
+           starts_before_end(other, access) && starts_before_end(access, other);
   });
-  return shares;
 }
 
 class AccessWriter {
  public:
-  AccessWriter(CudaWriter& writer, const Statement& access)
+  AccessWriter(CudaWriter& writer, const Statement& statement)
       : writer_(writer),
-        access_(access),
-        load_(access.kind == Statement::kLoad),
-        type_(writer.program().Of(access.accessed()).type),
-        count_(access.width / SizeOf(type_)),
-        by_memcpy_(access.style % 6 == 5 || SharesBytes(writer.program(), access)) {}
+        access_(*statement.As<AccessStmt>()),
+        style_{statement.style},
+        load_(statement.Is<LoadStmt>()),
+        type_(writer.program().Of(access_.registers).type),
+        count_(access_.width / SizeOf(type_)),
+        by_memcpy_(style_.by_memcpy || SharesBytes(writer.program(), access_)) {}
 
   void Write() {
     for (int first = 0; first < access_.elements(); first += count_) {
@@ -54,23 +54,23 @@ class AccessWriter {
 
  private:
   std::string Element(int step) const {
-    return writer_.ElementText(access_.accessed(), {Cat(step)});
+    return writer_.ElementText(access_.registers, {Cat(step)});
   }
 
-  std::string Address(int first) const {
+  std::string Pointer(int first) const {
     constexpr std::array kBases = {"in", "uniform", "out"};
-    Index index = access_.index;
+    Index index = access_.address.at;
     index.offset += first * SizeOf(type_);
-    std::string base = access_.space == Space::kTile
-                           ? Cat("tile", access_.tile, " + v", access_.place_variable)
-                           : kBases[static_cast<size_t>(access_.space)];
+    std::string base = access_.address.space == Space::kTile
+                           ? Cat("tile", access_.address.number, " + v", access_.place_variable)
+                           : kBases[static_cast<size_t>(access_.address.space)];
     if (access_.rank_variable != kNoVariable)
       base = Cat("(uint8_t*)__cluster_map_shared_rank(", base, ", v", access_.rank_variable, ")");
     return Cat(base, " + ", CudaWriter::IndexText(index));
   }
 
   std::string Through(const std::string& type, int first) const {
-    return Cat("*reinterpret_cast<", load_ ? "const " : "", type, "*>(", Address(first), ")");
+    return Cat("*reinterpret_cast<", load_ ? "const " : "", type, "*>(", Pointer(first), ")");
   }
 
   void Move(const std::string& registers, const std::string& memory) {
@@ -79,7 +79,7 @@ class AccessWriter {
 
   void Transfer(const std::string& vector, int first) {
     const std::string aligned =
-        Cat("__builtin_assume_aligned(", Address(first), ", ", access_.width, ")");
+        Cat("__builtin_assume_aligned(", Pointer(first), ", ", access_.width, ")");
     if (by_memcpy_) {
       writer_.Line("memcpy(", load_ ? "&x" : aligned, ", ", load_ ? aligned : "&x", ", sizeof x);");
     } else {
@@ -90,7 +90,7 @@ class AccessWriter {
   void WriteVector(int first) {
     // Some of CUDA's packed types are not trivially copyable, so memcpy moves their bits.
     const Type lane = by_memcpy_ && Lanes(type_) > 1 ? UnsignedType(Bits(type_)) : type_;
-    const std::string built_in = access_.style % 2 == 0 ? BuiltInVector(lane, count_) : "";
+    const std::string built_in = style_.built_in_vector ? BuiltInVector(lane, count_) : "";
     const std::string vector =
         built_in.empty() ? Cat("Vector<", CudaType(lane), ", ", count_, ">") : built_in;
     writer_.Open();
@@ -110,7 +110,8 @@ class AccessWriter {
   }
 
   CudaWriter& writer_;
-  const Statement& access_;
+  const AccessStmt& access_;
+  AccessStyle style_;
   bool load_;
   Type type_;
   int count_;  // Elements in one access.
@@ -119,25 +120,25 @@ class AccessWriter {
 
 }  // namespace
 
-void EmitCudaAccess(CudaWriter& writer, const Statement& access) {
-  AccessWriter(writer, access).Write();
+void EmitCudaAccess(CudaWriter& writer, const Statement& statement) {
+  AccessWriter(writer, statement).Write();
 }
 
 // Through memcpy, or with shifts.
-void EmitCudaRecast(CudaWriter& writer, const Statement& recast) {
+void EmitCudaRecast(CudaWriter& writer, const RecastStmt& recast, RecastStyle style) {
   const Program& program = writer.program();
-  const Type from = program.Of(recast.sources[0]).type;
+  const Type from = program.Of(recast.source).type;
   const Type to = program.Of(recast.target).type;
   const Type from_bits = UnsignedType(Bits(from));
   const Type to_bits = UnsignedType(Bits(to));
   const auto source = [&](int i) {
-    return CudaBitCast(writer.ElementText(recast.sources[0], {Cat(i)}), from, from_bits);
+    return CudaBitCast(writer.ElementText(recast.source, {Cat(i)}), from, from_bits);
   };
   const auto assign = [&](int i, const std::string& bits) {
     writer.Line(writer.ElementText(recast.target, {Cat(i)}), " = ", CudaBitCast(bits, to_bits, to),
                 ";");
   };
-  if (recast.style % 2 == 1) {
+  if (style.by_memcpy) {
     std::string values;
     for (int i = 0; i < program.RecastSources(recast); ++i)
       Append(values, i > 0 ? ", " : "", source(i));

@@ -1,6 +1,7 @@
 #include "routes/cuda/print.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "generators/lower/lower.h"
 #include "ir/program/jumps.h"
@@ -23,19 +24,18 @@ std::string ConstantText(CudaWriter& writer, const Op& op, int position, uint64_
 }
 
 // twiddled_widen computes with subnormal f32s, so it is right only where they are kept.
-int StyleIn(const Build& build, const Statement& apply) {
-  const Op& op = *apply.op;
-  const bool unfit = build.Allows(BuildOption::kFtz) && IsPlainCuda(op, apply.style) &&
-                     op.cuda[apply.style % op.cuda.size()].starts_with("twiddled_widen");
-  return unfit ? 0 : apply.style;
+int StyleIn(const Build& build, const Op& op, int style) {
+  const bool unfit = build.Allows(BuildOption::kFtz) &&
+                     op.SpellingFor(Route::kCuda, style).starts_with("twiddled_widen");
+  return unfit ? 0 : style;
 }
 
-void EmitApply(CudaWriter& writer, const Statement& apply) {
+void EmitApply(CudaWriter& writer, const ApplyStmt& apply, ApplyStyle style) {
   const Program& program = writer.program();
   std::vector<std::string> position;
   for (const int extent : apply.shape) {
     const std::string& counter = position.emplace_back(1, "ijk"[position.size()]);
-    if (apply.style >= 4) writer.Line(apply.style == 11 ? "#pragma unroll 1" : "#pragma unroll");
+    if (style.has_pragma) writer.Line(style.rolled ? "#pragma unroll 1" : "#pragma unroll");
     writer.Open("for (int ", counter, " = 0; ", counter, " < ", extent, "; ++", counter, ") ");
   }
   std::vector<std::string> sources;
@@ -46,13 +46,13 @@ void EmitApply(CudaWriter& writer, const Statement& apply) {
                                            : CudaBitCast(writer.ElementText(source, position),
                                                          program.Of(source).type, type));
   }
-  writer.Line(CudaAssignment(*apply.op, StyleIn(writer.module().build, apply),
+  writer.Line(CudaAssignment(*apply.op, StyleIn(writer.module().build, *apply.op, style.number),
                              writer.ElementText(apply.target, position),
                              program.Of(apply.target).type, sources));
   for (size_t i = 0; i < position.size(); ++i) writer.Close();
 }
 
-void EmitInstruction(CudaWriter& writer, const Statement& statement) {
+void EmitInstruction(CudaWriter& writer, const InstructionStmt& statement) {
   const Instruction& instruction = *statement.instruction;
   const auto elements = [&](const Operand& view, const Fragment& fragment) {
     CudaFragment text{view.is_constant() ? std::nullopt
@@ -74,18 +74,18 @@ void EmitInstruction(CudaWriter& writer, const Statement& statement) {
 // Whether a `break` in `block` leaves a loop outside it.
 bool Breaks(const Block& block) {
   return std::ranges::any_of(block, [](const Statement& statement) {
-    return statement.kind == Statement::kBreak ||
-           (statement.kind != Statement::kLoop && std::ranges::any_of(statement.blocks, Breaks));
+    return statement.Is<BreakStmt>() ||
+           (!statement.Is<LoopStmt>() && std::ranges::any_of(statement.blocks(), Breaks));
   });
 }
 
-void EmitSwitch(CudaWriter& writer, const Statement& branch, int depth) {
-  const size_t last = branch.blocks.size() - 1;
-  if (!std::ranges::any_of(branch.blocks, Breaks)) {
-    writer.Open("switch (", CudaWriter::IndexText(branch.index), ") ");
+void EmitSwitch(CudaWriter& writer, const SwitchStmt& branch, SwitchStyle style, int depth) {
+  const size_t last = branch.cases.size() - 1;
+  if (!std::ranges::any_of(branch.cases, Breaks)) {
+    writer.Open("switch (", CudaWriter::IndexText(branch.selector), ") ");
     for (size_t i = 0; i <= last; ++i) {
-      writer.Open(i == last && branch.style % 2 == 0 ? "default: " : Cat("case ", i, ": "));
-      EmitCudaBlock(writer, branch.blocks[i], depth + 1);
+      writer.Open(i == last && style.has_default ? "default: " : Cat("case ", i, ": "));
+      EmitCudaBlock(writer, branch.cases[i], depth + 1);
       writer.Line("break;");
       writer.Close();
     }
@@ -94,27 +94,23 @@ void EmitSwitch(CudaWriter& writer, const Statement& branch, int depth) {
   }
   // In a C++ switch, `break` would mean the switch.
   writer.Open();
-  writer.Line("const int choice", depth, " = ", CudaWriter::IndexText(branch.index), ";");
+  writer.Line("const int choice", depth, " = ", CudaWriter::IndexText(branch.selector), ";");
   for (size_t i = 0; i <= last; ++i) {
     writer.Open(i > 0 ? "else " : "", "if (choice", depth, " == ", i, ") ");
-    EmitCudaBlock(writer, branch.blocks[i], depth + 1);
+    EmitCudaBlock(writer, branch.cases[i], depth + 1);
     writer.Close();
   }
   writer.Close();
 }
 
-void AssignCounter(CudaWriter& writer, const Statement& loop, const std::string& pass) {
-  if (!loop.has_target()) return;
-  writer.Line(writer.ElementText(loop.target), " = ",
-              CudaBitCast(pass, Type::kS32, writer.program().Of(loop.target).type), ";");
-}
-
-bool HasOuterJump(const Statement& loop) {
-  return AnyStatement(loop.blocks[0], [](const Statement& one) { return one.Has(Option::kOuter); });
+void AssignCounter(CudaWriter& writer, const LoopStmt& loop, const std::string& pass) {
+  if (!loop.counter) return;
+  writer.Line(writer.ElementText(*loop.counter), " = ",
+              CudaBitCast(pass, Type::kS32, writer.program().Of(*loop.counter).type), ";");
 }
 
 // A goto may not pass a declaration, so each part of such a loop has braces of its own.
-void EmitLoopWithLabels(CudaWriter& writer, const Statement& loop, int depth) {
+void EmitLoopWithLabels(CudaWriter& writer, const LoopStmt& loop, LoopStyle style, int depth) {
   const std::span<const Statement> first = BeforeSideEntry(loop);
   const std::string pass = Cat("pass", depth);
   const std::string trips = Cat("trips", depth);
@@ -127,18 +123,18 @@ void EmitLoopWithLabels(CudaWriter& writer, const Statement& loop, int depth) {
   };
   writer.loops.push_back(name);
   writer.Open();
-  writer.Line("int ", pass, " = 0, ", trips, " = ", CudaWriter::IndexText(loop.index), ";");
+  writer.Line("int ", pass, " = 0, ", trips, " = ", CudaWriter::IndexText(loop.trips), ";");
   if (!first.empty()) {
     writer.Open("if (", trips, " % 2 == 1) ");
     part(first, true);
     writer.Line("goto ", name, "_middle;");
     writer.Close();
   }
-  if (loop.style % 4 == 3) writer.Line("#pragma unroll 1");
+  if (style.rolled) writer.Line("#pragma unroll 1");
   writer.Open("for (; ", pass, " < ", trips, "; ++", pass, ") ");
   part(first, true);
   writer.Line(name, "_middle:");
-  part(std::span(loop.blocks[0]).subspan(first.size()), false);
+  part(std::span(loop.body).subspan(first.size()), false);
   writer.Line(name, "_next:;");
   writer.Close();
   writer.Line(name, "_end:;");
@@ -146,31 +142,30 @@ void EmitLoopWithLabels(CudaWriter& writer, const Statement& loop, int depth) {
   writer.loops.pop_back();
 }
 
-void EmitLoop(CudaWriter& writer, const Statement& loop, int depth) {
-  if (HasOuterJump(loop) || !BeforeSideEntry(loop).empty()) {
-    EmitLoopWithLabels(writer, loop, depth);
+void EmitLoop(CudaWriter& writer, const LoopStmt& loop, LoopStyle style, int depth) {
+  if (Any<JumpStmt>(loop.body, std::mem_fn(&JumpStmt::outer)) || !BeforeSideEntry(loop).empty()) {
+    EmitLoopWithLabels(writer, loop, style, depth);
     return;
   }
-  const std::string trips = CudaWriter::IndexText(loop.index);
+  const std::string trips = CudaWriter::IndexText(loop.trips);
   const std::string pass = Cat("pass", depth);
-  if (loop.style % 4 == 3) writer.Line("#pragma unroll 1");
-  if (loop.index == kEndless) {
+  if (style.rolled) writer.Line("#pragma unroll 1");
+  if (loop.trips == kEndless) {
     writer.Open("while (true) ");
-  } else if (loop.style % 3 == 2 && !loop.has_target()) {
+  } else if (style.counts_down && !loop.counter) {
     writer.Open("for (int ", pass, " = ", trips, "; ", pass, " > 0; --", pass, ") ");
   } else {
     writer.Open("for (int ", pass, " = 0, trips", depth, " = ", trips, "; ", pass, " < trips",
                 depth, "; ++", pass, ") ");
   }
-  if (loop.index != kEndless) AssignCounter(writer, loop, pass);
-  EmitCudaBlock(writer, loop.blocks[0], depth + 1);
+  if (loop.trips != kEndless) AssignCounter(writer, loop, pass);
+  EmitCudaBlock(writer, loop.body, depth + 1);
   writer.Close();
 }
 
 // Both loops that an outer jump leaves have labels.
-std::string JumpText(const CudaWriter& writer, const Statement& jump) {
-  const bool breaks = jump.kind == Statement::kBreak;
-  if (!jump.Has(Option::kOuter)) return breaks ? "break;" : "continue;";
+std::string JumpText(const CudaWriter& writer, const JumpStmt& jump, bool breaks) {
+  if (!jump.outer) return breaks ? "break;" : "continue;";
   return Cat("goto ", writer.loops.end()[-2], breaks ? "_end;" : "_next;");
 }
 
@@ -248,28 +243,33 @@ void EmitKernel(const Program& source, const std::string& name, CudaModule& whol
 
 void EmitCudaBlock(CudaWriter& writer, std::span<const Statement> block, int depth) {
   for (const Statement& statement : block) {
-    const std::optional<Guard>& guard = statement.guard;
-    if (guard)
+    const Guard* guard = statement.condition();
+    if (guard != nullptr)
       writer.Open("if (", guard->negated ? "!" : "", writer.ElementText(guard->predicate), ") ");
-    switch (statement.kind) {
-      case Statement::kApply: EmitApply(writer, statement); break;
-      case Statement::kRecast: EmitCudaRecast(writer, statement); break;
-      case Statement::kLoad:
-      case Statement::kStore: EmitCudaAccess(writer, statement); break;
-      case Statement::kIf:
-        EmitCudaBlock(writer, statement.blocks[0], depth + 1);
-        if (!statement.blocks[1].empty()) writer.Else();
-        EmitCudaBlock(writer, statement.blocks[1], depth + 1);
-        break;
-      case Statement::kSwitch: EmitSwitch(writer, statement, depth); break;
-      case Statement::kLoop: EmitLoop(writer, statement, depth); break;
-      case Statement::kBreak:
-      case Statement::kContinue: writer.Line(JumpText(writer, statement)); break;
-      case Statement::kCall: EmitCudaCall(writer, statement); break;
-      case Statement::kExit: writer.Line("return;"); break;
-      default: EmitInstruction(writer, statement);
+    if (const auto* apply = statement.As<ApplyStmt>()) {
+      EmitApply(writer, *apply, {statement.style});
+    } else if (const auto* recast = statement.As<RecastStmt>()) {
+      EmitCudaRecast(writer, *recast, {statement.style});
+    } else if (statement.Is<AccessStmt>()) {
+      EmitCudaAccess(writer, statement);
+    } else if (const auto* branch = statement.As<IfStmt>()) {
+      EmitCudaBlock(writer, branch->arms[0], depth + 1);
+      if (!branch->arms[1].empty()) writer.Else();
+      EmitCudaBlock(writer, branch->arms[1], depth + 1);
+    } else if (const auto* choice = statement.As<SwitchStmt>()) {
+      EmitSwitch(writer, *choice, {statement.style}, depth);
+    } else if (const auto* loop = statement.As<LoopStmt>()) {
+      EmitLoop(writer, *loop, {statement.style}, depth);
+    } else if (const auto* jump = statement.As<JumpStmt>()) {
+      writer.Line(JumpText(writer, *jump, statement.Is<BreakStmt>()));
+    } else if (statement.Is<ExitStmt>()) {
+      writer.Line("return;");
+    } else if (const auto* call = statement.As<CallStmt>()) {
+      EmitCudaCall(writer, *call);
+    } else {
+      EmitInstruction(writer, *statement.As<InstructionStmt>());
     }
-    if (guard) writer.Close();
+    if (guard != nullptr) writer.Close();
   }
 }
 

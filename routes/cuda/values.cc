@@ -212,7 +212,8 @@ std::string CudaAssignment(const Op& op, int style, const std::string& target, T
   for (size_t i = 0; i < sources.size(); ++i) operands.emplace_back(Cat("$", i), sources[i]);
   const HeaderBug* bug = style == kWorkaroundStyle ? FindHeaderBug(op) : nullptr;
   const std::string value = absl::StrReplaceAll(
-      bug != nullptr ? std::string(bug->workaround) : op.cuda[style % op.cuda.size()], operands);
+      std::string(bug != nullptr ? bug->workaround : op.SpellingFor(Route::kCuda, style)),
+      operands);
   return Cat(target, " = ", CudaBitCast(value, op.result, target_type), ";");
 }
 

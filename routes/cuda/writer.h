@@ -66,8 +66,8 @@ class CudaWriter {
 };
 
 void EmitCudaBlock(CudaWriter& writer, std::span<const Statement> block, int depth);
-void EmitCudaCall(CudaWriter& writer, const Statement& call);
-void EmitCudaAccess(CudaWriter& writer, const Statement& access);
-void EmitCudaRecast(CudaWriter& writer, const Statement& recast);
+void EmitCudaCall(CudaWriter& writer, const CallStmt& call);
+void EmitCudaAccess(CudaWriter& writer, const Statement& statement);
+void EmitCudaRecast(CudaWriter& writer, const RecastStmt& recast, RecastStyle style);
 
 }  // namespace warpsmith

@@ -5,29 +5,28 @@
 namespace warpsmith {
 namespace {
 
-enum Way : uint8_t { kByAtom, kByPredicatedAtom, kByAutovec, kByVector, kByElements };
-
-Way WayOf(const Statement& access) {
-  if (access.style >= kInlinePtxStyle || (access.elements() == 1 && access.style == 0))
-    return kByElements;
-  return static_cast<Way>(access.style % (kByElements + 1));
+AccessStyle::Copy WayOf(const Statement& access) {
+  const AccessStyle style{access.style};
+  return access.elements() == 1 ? style.scalar_copy : style.vector_copy;
 }
 
 // Whether the registers can be one side of a copy as they lie.
-bool IsInPlace(const Program& program, const Statement& access) {
-  const Operand& view = access.accessed();
+bool IsInPlace(const Program& program, const AccessStmt& access) {
+  const Operand& view = access.registers;
   return access.elements() > 1 && view.strides == std::vector{1} && !view.start.dynamic() &&
          view.start.offset * SizeOf(program.Of(view).type) % access.width == 0;
 }
 
-std::string MemoryOf(const CuteWriter& writer, const Statement& access) {
+std::string MemoryOf(const CuteWriter& writer, const AccessStmt& access) {
   constexpr std::array kPointers = {"own", "inputs", "out"};
-  const bool in_tile = access.space == Space::kTile;
-  return Cat(
-      "memory(", in_tile ? Cat("tile", access.tile) : kPointers[static_cast<size_t>(access.space)],
-      ", ", in_tile ? Cat("Int32(", writer.ElementText({access.place_variable}), ") + ") : "",
-      writer.IndexText(access.index), ", ", access.width, ", ",
-      CuteType(writer.program().Of(access.accessed()).type), ", ", access.elements(), ")");
+  const bool in_tile = access.address.space == Space::kTile;
+  return Cat("memory(",
+             in_tile ? Cat("tile", access.address.number)
+                     : kPointers[static_cast<size_t>(access.address.space)],
+             ", ",
+             in_tile ? Cat("Int32(", writer.ElementText({access.place_variable}), ") + ") : "",
+             writer.IndexText(access.address.at), ", ", access.width, ", ",
+             CuteType(writer.program().Of(access.registers).type), ", ", access.elements(), ")");
 }
 
 // Moves each element between `view` and a tensor of just their number.
@@ -53,19 +52,22 @@ std::string NewRegisters(CuteWriter& writer, Type type, int count) {
 
 }  // namespace
 
-bool IsPredicatedCopy(const Program& program, const Statement& access) {
-  return access.is_access() && access.guard && WayOf(access) == kByPredicatedAtom &&
-         (access.kind == Statement::kStore || IsInPlace(program, access));
+bool IsPredicatedCopy(const Program& program, const Statement& statement) {
+  const auto* access = statement.As<AccessStmt>();
+  return access != nullptr && statement.guard &&
+         WayOf(statement) == AccessStyle::kByPredicatedAtom &&
+         (statement.Is<StoreStmt>() || IsInPlace(program, *access));
 }
 
-void EmitCuteAccess(CuteWriter& writer, const Statement& access) {
+void EmitCuteAccess(CuteWriter& writer, const Statement& statement) {
+  const AccessStmt& access = *statement.As<AccessStmt>();
   const Program& program = writer.program();
-  const Operand& view = access.accessed();
-  const bool load = access.kind == Statement::kLoad;
+  const Operand& view = access.registers;
+  const bool load = statement.Is<LoadStmt>();
   const int count = access.elements();
-  const Way way = WayOf(access);
+  const AccessStyle::Copy way = WayOf(statement);
   const std::string memory = MemoryOf(writer, access);
-  if (way == kByElements) return MoveElements(writer, view, memory, count, load);
+  if (way == AccessStyle::kByElements) return MoveElements(writer, view, memory, count, load);
 
   const bool in_place = IsInPlace(program, access);
   std::string registers = Cat("v", view.variable);
@@ -77,25 +79,25 @@ void EmitCuteAccess(CuteWriter& writer, const Statement& access) {
   if (!in_place && !load) MoveElements(writer, view, registers, count, false);
   const std::string& from = load ? memory : registers;
   const std::string& to = load ? registers : memory;
-  if (way == kByVector) {
+  if (way == AccessStyle::kByVector) {
     writer.Line(to, ".store(", from, ".load())");
-  } else if (way == kByAutovec) {
+  } else if (way == AccessStyle::kByAutovec) {
     writer.Line("cute.autovec_copy(", from, ", ", to, ")");
   } else {
     writer.Line("copy_by(", 8 * access.width, ", ", from, ", ", to,
-                access.guard && IsPredicatedCopy(program, access)
-                    ? ", when=" + writer.ConditionText(*access.guard)
+                statement.guard && IsPredicatedCopy(program, statement)
+                    ? ", when=" + writer.ConditionText(*statement.guard)
                     : "",
                 ")");
   }
   if (!in_place && load) MoveElements(writer, view, registers, count, true);
 }
 
-void EmitCuteRecast(CuteWriter& writer, const Statement& recast) {
+void EmitCuteRecast(CuteWriter& writer, const RecastStmt& recast) {
   const Program& program = writer.program();
   const int count = program.RecastSources(recast);
-  const std::string packed = NewRegisters(writer, program.Of(recast.sources[0]).type, count);
-  MoveElements(writer, recast.sources[0], packed, count, false);
+  const std::string packed = NewRegisters(writer, program.Of(recast.source).type, count);
+  MoveElements(writer, recast.source, packed, count, false);
   const Type type = program.Of(recast.target).type;
   MoveElements(
       writer, recast.target,

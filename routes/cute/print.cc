@@ -24,83 +24,84 @@ void EmitUnder(CuteWriter& writer, const Block& block, const Pieces&... head) {
   writer.Close();
 }
 
-void EmitIf(CuteWriter& writer, const Statement& branch, const Guard& guard) {
-  if (branch.style % 6 != 5) {
-    EmitUnder(writer, branch.blocks[0], "if ", writer.ConditionText(guard));
-    if (!branch.blocks[1].empty()) EmitUnder(writer, branch.blocks[1], "else");
+void EmitIf(CuteWriter& writer, const IfStmt& branch, IfStyle style) {
+  if (!style.arms_in_turn) {
+    EmitUnder(writer, branch.arms[0], "if ", writer.ConditionText(branch.condition));
+    if (!branch.arms[1].empty()) EmitUnder(writer, branch.arms[1], "else");
     return;
   }
   // The two sides in turn, told apart at compile time.
   const std::string taken = writer.Fresh("taken");
   const std::string side = writer.Fresh("side");
-  writer.Line(taken, " = ", writer.ConditionText(guard));
+  writer.Line(taken, " = ", writer.ConditionText(branch.condition));
   writer.Open("for ", side, " in cutlass.range_constexpr(2)");
   writer.Open("if cutlass.const_expr(", side, " == 0)");
-  EmitUnder(writer, branch.blocks[0], "if ", taken);
+  EmitUnder(writer, branch.arms[0], "if ", taken);
   writer.Close();
-  EmitUnder(writer, branch.blocks[1], "elif not ", taken);
+  EmitUnder(writer, branch.arms[1], "elif not ", taken);
   writer.Close();
 }
 
-void EmitSwitch(CuteWriter& writer, const Statement& branch) {
+void EmitSwitch(CuteWriter& writer, const SwitchStmt& branch) {
   const std::string choice = writer.Fresh("choice");
-  writer.Line(choice, " = ", writer.IndexText(branch.index));
-  for (size_t i = 0; i < branch.blocks.size(); ++i) {
+  writer.Line(choice, " = ", writer.IndexText(branch.selector));
+  for (size_t i = 0; i < branch.cases.size(); ++i) {
     const std::string test = Cat(choice, " == ", i);
-    EmitUnder(writer, branch.blocks[i], i == 0 ? "if " : "elif ",
-              branch.index.dynamic() ? test : Cat("cutlass.const_expr(", test, ")"));
+    EmitUnder(writer, branch.cases[i], i == 0 ? "if " : "elif ",
+              branch.selector.dynamic() ? test : Cat("cutlass.const_expr(", test, ")"));
   }
 }
 
-void EmitLoop(CuteWriter& writer, const Statement& loop) {
+void EmitLoop(CuteWriter& writer, const LoopStmt& loop, LoopStyle style) {
   constexpr int kMostUnrolled = 4;
-  if (loop.index == kEndless)
-    return EmitUnder(writer, loop.blocks[0], "while not ", writer.ElementText(loop.sources[0]));
+  if (loop.until)
+    return EmitUnder(writer, loop.body, "while not ", writer.ElementText(*loop.until));
   const std::string pass = writer.Fresh("pass");
-  const std::string trips = writer.IndexText(loop.index);
-  const bool counts_itself = loop.style % 6 == 4;
-  if (counts_itself) {
+  const std::string trips = writer.IndexText(loop.trips);
+  if (style.as_while) {
     const std::string end = writer.Fresh("end");
     writer.Line(pass, ", ", end, " = Int32(0), ", trips);
     writer.Open("while ", pass, " < ", end);
-  } else if (loop.style % 2 == 1 && !loop.index.dynamic() && loop.index.offset <= kMostUnrolled) {
+  } else if (style.unrolled && !loop.trips.dynamic() && loop.trips.offset <= kMostUnrolled) {
     writer.Open("for ", pass, " in cutlass.range_constexpr(", trips, ")");
   } else {
     writer.Open("for ", pass, " in cutlass.range(", trips,
-                loop.style % 3 == 0 ? "" : Cat(", unroll=", loop.style % 3), ")");
+                style.unroll_factor == 0 ? "" : Cat(", unroll=", style.unroll_factor), ")");
   }
-  if (loop.has_target()) {
-    writer.Line(writer.ElementText(loop.target), " = ",
+  if (loop.counter) {
+    writer.Line(writer.ElementText(*loop.counter), " = ",
                 CuteBitCast(Cat("dynamic(Int32(", pass, "))"), Type::kS32,
-                            writer.program().Of(loop.target).type));
+                            writer.program().Of(*loop.counter).type));
   }
-  EmitBlock(writer, loop.blocks[0]);
-  if (counts_itself) writer.Line(pass, " += 1");
+  EmitBlock(writer, loop.body);
+  if (style.as_while) writer.Line(pass, " += 1");
   writer.Close();
 }
 
 void EmitBlock(CuteWriter& writer, const Block& block) {
   for (const Statement& statement : block) {
     const std::optional<Guard>& guard = statement.guard;
-    if (guard && statement.kind == Statement::kIf) {
-      EmitIf(writer, statement, *guard);
-      continue;
-    }
     const bool branches = guard && !IsPredicatedCopy(writer.program(), statement);
     if (branches) writer.Open("if ", writer.ConditionText(*guard));
-    switch (statement.kind) {
-      case Statement::kApply: EmitCuteApply(writer, statement); break;
-      case Statement::kRecast: EmitCuteRecast(writer, statement); break;
-      case Statement::kLoad:
-      case Statement::kStore: EmitCuteAccess(writer, statement); break;
-      case Statement::kSwitch: EmitSwitch(writer, statement); break;
-      case Statement::kLoop: EmitLoop(writer, statement); break;
-      case Statement::kCall:
-        writer.call = &statement;
-        EmitBlock(writer, statement.blocks[0]);
-        writer.call = nullptr;
-        break;
-      default: EmitCuteInstruction(writer, statement);
+    if (const auto* apply = statement.As<ApplyStmt>()) {
+      EmitCuteApply(writer, *apply, {statement.style});
+    } else if (const auto* recast = statement.As<RecastStmt>()) {
+      EmitCuteRecast(writer, *recast);
+    } else if (statement.Is<AccessStmt>()) {
+      EmitCuteAccess(writer, statement);
+    } else if (const auto* branch = statement.As<IfStmt>()) {
+      EmitIf(writer, *branch, {statement.style});
+    } else if (const auto* choice = statement.As<SwitchStmt>()) {
+      EmitSwitch(writer, *choice);
+    } else if (const auto* loop = statement.As<LoopStmt>()) {
+      EmitLoop(writer, *loop, {statement.style});
+    } else if (const auto* call = statement.As<CallStmt>()) {
+      writer.call = call;
+      writer.call_style = {statement.style};
+      EmitBlock(writer, call->body);
+      writer.call = nullptr;
+    } else {
+      EmitCuteInstruction(writer, *statement.As<InstructionStmt>());
     }
     if (branches) writer.Close();
   }
@@ -125,14 +126,15 @@ class ZeroFinder {
     for (const Statement& statement : block) {
       ForEachSource(statement, [&](const Operand& source) { Use(source.variable, written); });
       ForEachIndex(statement, [&](const Index& index) { Use(index.variable, written); });
-      Use(statement.place_variable, written);
-      const int target = statement.target.variable;
-      const bool defines = statement.has_target() && !writer_.IsTensor(target) &&
-                           !statement.guard && statement.shape.empty() &&
-                           statement.blocks.empty() && seen_.insert(target).second;
-      if (defines) written.insert(target);
-      Use(target, written);
-      for (const Block& nested : statement.blocks) Walk(nested, written);
+      if (const auto* access = statement.As<AccessStmt>()) Use(access->place_variable, written);
+      if (const Operand* target = statement.target()) {
+        const bool defines = !writer_.IsTensor(target->variable) && !statement.guard &&
+                             statement.shape().empty() && statement.blocks().empty() &&
+                             seen_.insert(target->variable).second;
+        if (defines) written.insert(target->variable);
+        Use(target->variable, written);
+      }
+      for (const Block& nested : statement.blocks()) Walk(nested, written);
     }
   }
 
@@ -154,12 +156,13 @@ std::string AtomOf(const Program& program, int number, const std::string& pointe
   const TensorShape& shape = program.tensors[number].shape;
   const Statement* copy = CopyOfAtom(program, number);
   std::string op = "cpasync.CopyBulkTensorTileG2SOp()";
-  if (copy != nullptr && copy->Has(Option::kMulticast))
-    op = "cpasync.CopyBulkTensorTileG2SMulticastOp()";
-  if (copy != nullptr && copy->kind == Statement::kTmaStore) {
-    op = copy->reduction == Reduction::kNone
+  const auto* load = copy != nullptr ? copy->As<TmaLoadStmt>() : nullptr;
+  if (load != nullptr && load->multicast) op = "cpasync.CopyBulkTensorTileG2SMulticastOp()";
+  if (copy != nullptr && copy->Is<TmaStoreStmt>()) {
+    op = copy->reduction() == Reduction::kNone
              ? "cpasync.CopyBulkTensorTileS2GOp()"
-             : Cat("reducing(\"", absl::AsciiStrToUpper(std::string(Name(copy->reduction))), "\")");
+             : Cat("reducing(\"", absl::AsciiStrToUpper(std::string(Name(copy->reduction()))),
+                   "\")");
   }
   std::vector<int> strides;
   for (int i = 1; i < shape.rank(); ++i)
@@ -267,8 +270,8 @@ std::string EmitCute(const Program& program, const Build& build) {
 
 Program PlainlyForCute(Program program) {
   ForEachStatement(program.body, [](Statement& statement) {
-    statement.style = statement.op != nullptr || statement.is_access() ? kInlinePtxStyle : 0;
-    statement.Clear(Option::kExtern);
+    statement.style = statement.Is<ApplyStmt, AccessStmt>() ? kInlinePtxStyle : 0;
+    if (auto* call = statement.As<CallStmt>()) call->is_extern = false;
   });
   return program;
 }

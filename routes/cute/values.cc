@@ -59,13 +59,13 @@ std::string Filled(std::string_view spelling, const std::vector<Given>& argument
 
 bool IsShift(const Op& op) { return op.mnemonic == "shl" || op.mnemonic == "shr"; }
 
-bool IsWhole(const Program& program, const Statement& apply, const Operand& view) {
+bool IsWhole(const Program& program, const ApplyStmt& apply, const Operand& view) {
   return view.start == Index{} && view.strides == std::vector{1} &&
          apply.elements() == program.Of(view).size;
 }
 
 // A vector is read whole before it is written, where a statement takes one element at a time.
-bool MayBeVector(const CuteWriter& writer, const Statement& apply) {
+bool MayBeVector(const CuteWriter& writer, const ApplyStmt& apply) {
   std::set<int> written;
   for (int step = 0; step < apply.elements(); ++step)
     written.insert(ElementAt(apply.target, apply.shape, step));
@@ -86,17 +86,18 @@ bool MayBeVector(const CuteWriter& writer, const Statement& apply) {
 
 class ApplyWriter {
  public:
-  ApplyWriter(CuteWriter& writer, const Statement& apply)
+  ApplyWriter(CuteWriter& writer, const ApplyStmt& apply, ApplyStyle style)
       : writer_(writer),
         apply_(apply),
+        style_(style),
         op_(*apply.op),
-        spelling_(op_.SpellingFor(Route::kCute, apply.style)),
-        is_extern_(writer.call != nullptr && writer.call->Has(Option::kExtern)) {}
+        spelling_(op_.SpellingFor(Route::kCute, style.number)),
+        is_extern_(writer.call != nullptr && writer.call->is_extern) {}
 
   void Write() {
     const Type held = writer_.program().Of(apply_.target).type;
     // Vectors have no shifts.
-    if (!spelling_.empty() && !IsShift(op_) && !is_extern_ && apply_.style % 4 != 3 &&
+    if (!spelling_.empty() && !IsShift(op_) && !is_extern_ && style_.as_vector &&
         MayBeVector(writer_, apply_)) {
       const std::string value =
           Filled(spelling_,
@@ -108,7 +109,7 @@ class ApplyWriter {
     for (const int extent : apply_.shape) {
       position.push_back(writer_.Fresh("i"));
       writer_.Open("for ", position.back(), " in cutlass.range",
-                   apply_.style == 11 ? "(" : "_constexpr(", extent, ")");
+                   style_.rolled ? "(" : "_constexpr(", extent, ")");
     }
     const std::vector<Given> arguments =
         Arguments([&](const Operand& source, Type type) { return Scalar(source, type, position); });
@@ -166,15 +167,16 @@ class ApplyWriter {
       return Cat(arguments[0].text, op_.mnemonic == "shl" ? " << " : " >> ",
                  CuteConstant(op_.type, amount.constant));
     if (!spelling_.empty() && !is_extern_) return Filled(spelling_, arguments);
-    const std::string code = InlinePtx(PtxOf(op_, apply_.style), op_.result, arguments);
+    const std::string code = InlinePtx(PtxOf(op_, style_.number), op_.result, arguments);
     if (!is_extern_) return Cat("ptx(", code, ")");
     constexpr std::array kPassing = {"", ", through=\"load\"", ", through=\"load volatile\""};
-    return Cat("extern(", code, kPassing[writer_.call->style % kPassing.size()],
-               writer_.call->Has(Option::kNoInline) ? ", inline=False)" : ")");
+    return Cat("extern(", code, kPassing[writer_.call_style.operands],
+               writer_.call->no_inline ? ", inline=False)" : ")");
   }
 
   CuteWriter& writer_;
-  const Statement& apply_;
+  const ApplyStmt& apply_;
+  ApplyStyle style_;
   const Op& op_;
   std::string_view spelling_;
   bool is_extern_;
@@ -182,12 +184,12 @@ class ApplyWriter {
 
 }  // namespace
 
-void EmitCuteApply(CuteWriter& writer, const Statement& apply) {
-  ApplyWriter(writer, apply).Write();
+void EmitCuteApply(CuteWriter& writer, const ApplyStmt& apply, ApplyStyle style) {
+  ApplyWriter(writer, apply, style).Write();
 }
 
 // With no cooperation, each of its operands is one register.
-void EmitCuteInstruction(CuteWriter& writer, const Statement& statement) {
+void EmitCuteInstruction(CuteWriter& writer, const InstructionStmt& statement) {
   const Program& program = writer.program();
   std::vector<Given> arguments;
   arguments.reserve(statement.sources.size());
@@ -196,8 +198,9 @@ void EmitCuteInstruction(CuteWriter& writer, const Statement& statement) {
                             ? Given{Type::kS32, Cat(SignExtend(source.constant, 32)), true}
                             : Given{program.Of(source).type, writer.ElementText(source)});
   }
-  const std::optional<Type> result =
-      statement.has_target() ? std::optional(program.Of(statement.target).type) : std::nullopt;
+  const std::optional<Type> result = statement.target.is_constant()
+                                         ? std::nullopt
+                                         : std::optional(program.Of(statement.target).type);
   const Instruction& instruction = *statement.instruction;
   std::string value = Filled(instruction.cute, arguments);
   if (value.empty()) {

@@ -9,13 +9,14 @@ namespace warpsmith {
 namespace {
 
 auto KindOf(const Statement& copy) {
-  return std::tuple(copy.kind, copy.reduction, copy.Has(Option::kMulticast));
+  const auto* load = copy.As<TmaLoadStmt>();
+  return std::tuple(copy.action.index(), copy.reduction(), load != nullptr && load->multicast);
 }
 
 bool FitsItsAtom(const Program& program, const Statement& copy) {
-  const Statement* first = CopyOfAtom(program, copy.tensor);
-  if (copy.kind != Statement::kTmaPrefetch) return KindOf(copy) == KindOf(*first);
-  return first == nullptr || first->kind == Statement::kTmaLoad;
+  const Statement* first = CopyOfAtom(program, *copy.tensor());
+  if (!copy.Is<TmaPrefetchStmt>()) return KindOf(copy) == KindOf(*first);
+  return first == nullptr || first->Is<TmaLoadStmt>();
 }
 
 }  // namespace
@@ -35,8 +36,7 @@ bool HasAtom(const TensorShape& shape) {
 const Statement* CopyOfAtom(const Program& program, int tensor) {
   const Statement* first = nullptr;
   ForEachStatement(program.body, [&](const Statement& one) {
-    if (first == nullptr && one.is_copy() && one.kind != Statement::kTmaPrefetch &&
-        one.tensor == tensor)
+    if (first == nullptr && one.Is<TileLoadStmt, TmaStoreStmt>() && *one.tensor() == tensor)
       first = &one;
   });
   return first;
@@ -52,8 +52,9 @@ absl::Status VerifyForCute(const Program& program) {
     if (!HasAtom(tensor.shape)) return BadInput("CuTe DSL has no TMA atom for one of the tensors");
   }
   const auto is_unfit = [&](const Statement& one) {
-    return one.is_copy() && program.tensors[one.tensor].home != Tensor::kNoMap &&
-           (!one.Has(Option::kElect) || !FitsItsAtom(program, one));
+    const auto* copy = one.As<CopyStmt>();
+    return copy != nullptr && program.tensors[copy->tensor].home != Tensor::kNoMap &&
+           (!copy->elect || !FitsItsAtom(program, one));
   };
   if (AnyStatement(program.body, is_unfit))
     return BadInput("on the cute route the copies of a map are of one kind, and have `elect`");

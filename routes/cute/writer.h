@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/program/program.h"
+#include "ir/program/style.h"
 #include "support/text.h"
 
 namespace warpsmith {
@@ -45,7 +46,8 @@ class CuteWriter {
     return Cat(guard.negated ? "not " : "", ElementText(guard.predicate));
   }
 
-  const Statement* call = nullptr;  // The one that is being written.
+  const CallStmt* call = nullptr;  // The one that is being written.
+  CallStyle call_style = {0};
 
  private:
   const Program& program_;
@@ -59,11 +61,11 @@ std::string CuteTuple(const std::vector<int>& numbers);
 std::string CuteConstant(Type type, uint64_t bits);
 std::string CuteBitCast(const std::string& value, Type from, Type to);
 
-void EmitCuteApply(CuteWriter& writer, const Statement& apply);
-void EmitCuteInstruction(CuteWriter& writer, const Statement& statement);
+void EmitCuteApply(CuteWriter& writer, const ApplyStmt& apply, ApplyStyle style);
+void EmitCuteInstruction(CuteWriter& writer, const InstructionStmt& statement);
 // If so, EmitCuteAccess writes the guard too.
-bool IsPredicatedCopy(const Program& program, const Statement& access);
-void EmitCuteAccess(CuteWriter& writer, const Statement& access);
-void EmitCuteRecast(CuteWriter& writer, const Statement& recast);
+bool IsPredicatedCopy(const Program& program, const Statement& statement);
+void EmitCuteAccess(CuteWriter& writer, const Statement& statement);
+void EmitCuteRecast(CuteWriter& writer, const RecastStmt& recast);
 
 }  // namespace warpsmith

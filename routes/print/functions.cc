@@ -1,6 +1,5 @@
 #include "routes/print/functions.h"
 
-#include "support/random.h"
 #include "support/text.h"
 
 namespace warpsmith {
@@ -17,14 +16,9 @@ using Uses = std::map<int, Use>;
 
 Uses UsesIn(const Block& block) {
   Uses uses;
-  const auto count = [&](const auto& user) {
-    if (user.variable != kNoVariable) ++uses[user.variable].count;
-  };
   ForEachStatement(block, [&](const Statement& statement) {
-    ForEachSource(statement, count);
-    ForEachIndex(statement, count);
-    count(statement.target);
-    if (statement.has_target()) uses[statement.target.variable].written = true;
+    ForEachVariable(statement, [&](int variable) { ++uses[variable].count; });
+    if (const Operand* target = statement.target()) uses[target->variable].written = true;
   });
   return uses;
 }
@@ -41,31 +35,28 @@ class Planner {
 
  private:
   // The style alone decides, so that a reduced call keeps its way. Style 0 passes plain values.
-  Passed::Way WayOf(const Statement& call, const Variable& variable) {
-    auto way = static_cast<Passed::Way>(call.style % 6);
-    if (call.style >= 6)
-      way = static_cast<Passed::Way>(DeriveSeed(call.style, static_cast<int>(variable.type)) % 6);
-    if (way == Passed::kValue && variable.size > 1) return Passed::kInStruct;
-    if (way != Passed::kShared) return way;
+  Passing WayOf(CallStyle style, const Variable& variable) {
+    const Passing way = style.PassingOf(variable.type);
+    if (way == Passing::kValue && variable.size > 1) return Passing::kInStruct;
+    if (way != Passing::kShared) return way;
     const int bytes = program_.threads * variable.size * SizeOf(variable.type);
-    if (shared_bytes_ + bytes > kMostSharedBytes) return Passed::kGlobal;
+    if (shared_bytes_ + bytes > kMostSharedBytes) return Passing::kGlobal;
     shared_bytes_ += bytes;
     return way;
   }
 
-  const DeviceFunction& Plan(const Statement& call, int unit, bool in_loop) {
+  const DeviceFunction& Plan(const CallStmt& call, CallStyle style, int unit, bool in_loop) {
     if (all_uses_.empty()) all_uses_ = UsesIn(program_.body);
-    const bool is_extern = call.Has(Option::kExtern);
     DeviceFunction function{Cat(kernel_name_, "_f", functions_.size()),
-                            is_extern && build_.links() ? 1 - unit : unit, is_extern,
-                            call.style % 4 == 3};
-    for (const auto& [number, use] : UsesIn(call.blocks[0])) {
+                            call.is_extern && build_.links() ? 1 - unit : unit, call.is_extern,
+                            style.constants_by_pointer};
+    for (const auto& [number, use] : UsesIn(call.body)) {
       const Variable& variable = program_.variables[number];
       // In a loop, one call may leave a value for the next.
       if (variable.writable() && !in_loop && use.count == all_uses_[number].count) {
         function.own.push_back(number);
       } else {
-        function.passed.push_back({number, use.written, WayOf(call, variable)});
+        function.passed.push_back({number, use.written, WayOf(style, variable)});
       }
     }
     return functions_[&call] = std::move(function);
@@ -73,10 +64,10 @@ class Planner {
 
   void Visit(const Block& block, int unit, bool in_loop) {
     for (const Statement& statement : block) {
-      const int inner =
-          statement.kind == Statement::kCall ? Plan(statement, unit, in_loop).unit : unit;
-      for (const Block& nested : statement.blocks)
-        Visit(nested, inner, in_loop || statement.kind == Statement::kLoop);
+      const auto* call = statement.As<CallStmt>();
+      const int inner = call != nullptr ? Plan(*call, {statement.style}, unit, in_loop).unit : unit;
+      for (const Block& nested : statement.blocks())
+        Visit(nested, inner, in_loop || statement.Is<LoopStmt>());
     }
   }
 

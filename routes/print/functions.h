@@ -1,24 +1,21 @@
 // The device function behind each call of a kernel, and how its variables get there and back.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "ir/program/program.h"
+#include "ir/program/style.h"
 
 namespace warpsmith {
 
 struct Passed {
-  // From kLocal on, the function gets a pointer.
-  enum Way : uint8_t { kValue, kInStruct, kLocal, kVolatileLocal, kShared, kGlobal };
-
   int variable = 0;
   bool written = false;
-  Way way = kValue;
+  Passing way = Passing::kValue;
 
-  bool by_pointer() const { return way >= kLocal; }
+  bool by_pointer() const { return way >= Passing::kLocal; }
 };
 
 struct DeviceFunction {
@@ -31,7 +28,7 @@ struct DeviceFunction {
 };
 
 // By the call's place in `program`.
-using DeviceFunctions = std::map<const Statement*, DeviceFunction>;
+using DeviceFunctions = std::map<const CallStmt*, DeviceFunction>;
 
 DeviceFunctions PlanFunctions(const Program& program, const std::string& kernel_name,
                               const Build& build);

@@ -8,7 +8,7 @@ namespace {
 
 class PtxCallWriter {
  public:
-  PtxCallWriter(PtxWriter& caller, const Statement& call)
+  PtxCallWriter(PtxWriter& caller, const CallStmt& call)
       : caller_(caller),
         program_(caller.program()),
         call_(call),
@@ -18,7 +18,7 @@ class PtxCallWriter {
       const Variable& variable = program_.variables[passed.variable];
       if (passed.by_pointer()) {
         Add(pointed_, passed);
-      } else if (passed.way == Passed::kValue && Bits(variable.type) >= 32) {
+      } else if (passed.way == Passing::kValue && Bits(variable.type) >= 32) {
         scalars_.push_back(passed.variable);
       } else {
         Add(values_, passed);
@@ -27,14 +27,14 @@ class PtxCallWriter {
     }
   }
 
-  void Write() {
+  void Write(bool guarded) {
     WriteFunction();
-    const std::string skip = call_.guard ? caller_.NewLabel() : "";
-    if (call_.guard) caller_.Line("@", caller_.Predicate(true), " bra ", skip);
+    const std::string skip = guarded ? caller_.NewLabel() : "";
+    if (guarded) caller_.Line("@", caller_.Predicate(true), " bra ", skip);
     const auto before = caller_.assigned;
-    caller_.BeginStatement(std::nullopt);
+    caller_.BeginStatement();
     WriteCall();
-    if (!call_.guard) return;
+    if (!guarded) return;
     caller_.assigned = before;
     caller_.Label(skip);
   }
@@ -73,7 +73,7 @@ class PtxCallWriter {
       const int size = SizeOf(variable.type);
       for (int i = 0; i < variable.size && (passed.written || !only_written); ++i) {
         move(passed.variable, i,
-             Cat(passed.way == Passed::kVolatileLocal ? ".volatile" : "", ".b", 8 * size),
+             Cat(passed.way == Passing::kVolatileLocal ? ".volatile" : "", ".b", 8 * size),
              Cat("[", base, "+", offset + (i * size), "]"));
       }
     }
@@ -119,8 +119,8 @@ class PtxCallWriter {
     }
     Load(callee_, values_, ".param", "values");
     Load(callee_, pointed_, "", "%pointer");
-    EmitPtxBody(callee_, call_.blocks[0]);
-    callee_.BeginStatement(std::nullopt);
+    EmitPtxBody(callee_, call_.body);
+    callee_.BeginStatement();
     Store(callee_, pointed_, "", "%pointer", true);
     Store(callee_, results_, ".param", "results");
     callee_.Line("ret");
@@ -156,7 +156,7 @@ class PtxCallWriter {
 
   PtxWriter& caller_;
   const Program& program_;
-  const Statement& call_;
+  const CallStmt& call_;
   const DeviceFunction& function_;
   PtxWriter callee_;
   std::vector<int> scalars_;
@@ -167,6 +167,8 @@ class PtxCallWriter {
 
 }  // namespace
 
-void EmitPtxCall(PtxWriter& writer, const Statement& call) { PtxCallWriter(writer, call).Write(); }
+void EmitPtxCall(PtxWriter& writer, const CallStmt& call, bool guarded) {
+  PtxCallWriter(writer, call).Write(guarded);
+}
 
 }  // namespace warpsmith

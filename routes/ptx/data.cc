@@ -20,7 +20,7 @@ std::string List(std::span<const std::string> registers) {
   return registers.size() == 1 ? registers[0] : Cat("{", absl::StrJoin(registers, ", "), "}");
 }
 
-std::string SourceText(PtxWriter& writer, const Statement& apply, int position, int step) {
+std::string SourceText(PtxWriter& writer, const ApplyStmt& apply, int position, int step) {
   const Op& op = *apply.op;
   const Operand& source = apply.sources[position];
   if (!source.is_constant()) return writer.Read(source, ElementAt(source, apply.shape, step));
@@ -36,10 +36,9 @@ std::string SourceText(PtxWriter& writer, const Statement& apply, int position, 
 }
 
 // The op's template, which in a reference also says what leeway its spelling has.
-std::string CodeOf(const PtxModule& module, const Statement& apply) {
-  const Op& op = *apply.op;
-  const std::string_view spelling = op.SpellingFor(module.build.route, apply.style);
-  if (!module.is_reference || spelling.empty()) return PtxOf(op, apply.style);
+std::string CodeOf(const PtxModule& module, const Op& op, int style) {
+  const std::string_view spelling = op.SpellingFor(module.build.route, style);
+  if (!module.is_reference || spelling.empty()) return PtxOf(op, style);
   const Leeway leeway = LeewayOf(op, module.build, spelling);
   if (!leeway.any()) return op.ptx;
   std::string code = op.ptx;
@@ -57,8 +56,8 @@ std::string CodeOf(const PtxModule& module, const Statement& apply) {
   return absl::StrJoin(lines, "; ");
 }
 
-void EmitApply(PtxWriter& writer, const Statement& apply) {
-  const std::string code = CodeOf(writer.module(), apply);
+void EmitApply(PtxWriter& writer, const ApplyStmt& apply, int style) {
+  const std::string code = CodeOf(writer.module(), *apply.op, style);
   for (int step = 0; step < apply.elements(); ++step) {
     Registers sources;
     for (int i = 0; i < apply.op->arity(); ++i)
@@ -73,7 +72,7 @@ void EmitApply(PtxWriter& writer, const Statement& apply) {
   }
 }
 
-void EmitInstruction(PtxWriter& writer, const Statement& statement) {
+void EmitInstruction(PtxWriter& writer, const InstructionStmt& statement) {
   const Instruction& instruction = *statement.instruction;
   Registers sources;
   for (size_t i = 0; i < statement.sources.size(); ++i) {
@@ -99,7 +98,7 @@ void EmitInstruction(PtxWriter& writer, const Statement& statement) {
 
 // Turns registers of `from` bits into registers of `to` bits, with the same bytes in the same
 // order.
-Registers Repack(PtxWriter& writer, Registers parts, int from, int to, int style) {
+Registers Repack(PtxWriter& writer, Registers parts, int from, int to, RecastStyle style) {
   for (; from < to; from *= 2) {
     Registers wider;
     for (size_t i = 0; i < parts.size(); i += 2) {
@@ -111,7 +110,7 @@ Registers Repack(PtxWriter& writer, Registers parts, int from, int to, int style
       const std::string high = writer.Temporary(16);
       writer.Line("and.b16 ", whole, ", ", parts[i], ", 255");
       writer.Line("shl.b16 ", high, ", ", parts[i + 1], ", 8");
-      writer.Line(style % 4 == 3 ? "add.u16 " : "or.b16 ", whole, ", ", whole, ", ", high);
+      writer.Line(style.adds_bytes ? "add.u16 " : "or.b16 ", whole, ", ", whole, ", ", high);
     }
     parts = std::move(wider);
   }
@@ -132,31 +131,33 @@ Registers Repack(PtxWriter& writer, Registers parts, int from, int to, int style
   return parts;
 }
 
-Registers ReadAll(PtxWriter& writer, const Statement& statement, int count) {
+Registers ReadAll(PtxWriter& writer, const Operand& view, const std::vector<int>& shape,
+                  int count) {
   Registers values;
-  const Operand& view = statement.sources[0];
   values.reserve(count);
   for (int step = 0; step < count; ++step)
-    values.push_back(writer.Read(view, ElementAt(view, statement.shape, step)));
+    values.push_back(writer.Read(view, ElementAt(view, shape, step)));
   return values;
 }
 
-void WriteAll(PtxWriter& writer, const Statement& statement, int first, const Registers& values) {
-  const std::string type = RegisterType(Bits(writer.program().Of(statement.target).type));
+void WriteAll(PtxWriter& writer, const Operand& view, const std::vector<int>& shape, int first,
+              const Registers& values) {
+  const std::string type = RegisterType(Bits(writer.program().Of(view).type));
   for (int i = 0; i < std::ssize(values); ++i) {
-    const int element = ElementAt(statement.target, statement.shape, first + i);
-    const std::string destination = writer.Destination(statement.target, element);
+    const int element = ElementAt(view, shape, first + i);
+    const std::string destination = writer.Destination(view, element);
     writer.Guarded("mov.", type, " ", destination, ", ", values[i]);
-    writer.Commit(statement.target, element, destination);
+    writer.Commit(view, element, destination);
   }
 }
 
-void EmitRecast(PtxWriter& writer, const Statement& recast) {
+void EmitRecast(PtxWriter& writer, const RecastStmt& recast, RecastStyle style) {
   const Program& program = writer.program();
-  const Registers sources = ReadAll(writer, recast, program.RecastSources(recast));
-  WriteAll(writer, recast, 0,
-           Repack(writer, sources, Bits(program.Of(recast.sources[0]).type),
-                  Bits(program.Of(recast.target).type), recast.style));
+  const auto& [shape, target, source] = recast;
+  const Registers parts = ReadAll(writer, source, shape, program.RecastSources(recast));
+  WriteAll(
+      writer, target, shape, 0,
+      Repack(writer, parts, Bits(program.Of(source).type), Bits(program.Of(target).type), style));
 }
 
 // One memory instruction moves `count` words of `bits`: the elements themselves, or wider words.
@@ -165,28 +166,26 @@ struct Words {
   int count;
 };
 
-Words WordsOf(const Statement& access, int element_bits) {
+Words WordsOf(const AccessStmt& access, AccessStyle style, int element_bits) {
   const int width = 8 * access.width;
-  const bool by_element = width / element_bits <= 4 && access.style % 2 == 0;
-  const int bits = by_element
+  const int bits = width / element_bits <= 4 && style.keeps_elements
                        ? element_bits
-                       : std::max(element_bits, std::min(width, access.style % 4 == 1 ? 64 : 32));
+                       : std::max(element_bits, std::min(width, style.word_bits));
   return {bits, width / bits};
 }
 
-std::string Opcode(const Statement& access, Words words, bool is_signed) {
-  const bool load = access.kind == Statement::kLoad;
-  const char* space = access.space == Space::kTile ? ".shared" : ".global";
-  if (access.rank_variable != kNoVariable) space = ".shared::cluster";
-  const bool read_only = load && access.space != Space::kTile && access.style % 3 == 2;
-  return Cat(load ? "ld" : "st", space, read_only ? ".nc" : "",
-             words.count > 1 ? Cat(".v", words.count) : "", load && is_signed ? ".s" : ".b",
+// What follows ld or st.
+std::string Modifiers(const AccessStmt& access, Words words, bool read_only, bool is_signed) {
+  const char* space = read_only ? ".global.nc" : ".global";
+  if (access.address.space == Space::kTile)
+    space = access.rank_variable != kNoVariable ? ".shared::cluster" : ".shared";
+  return Cat(space, words.count > 1 ? Cat(".v", words.count) : "", is_signed ? ".s" : ".b",
              words.bits);
 }
 
-std::string TileAddress(PtxWriter& writer, const Statement& access) {
+std::string TileAddress(PtxWriter& writer, const AccessStmt& access) {
   std::string address = writer.Temporary(32);
-  writer.Line("mov.u32 ", address, ", tile", access.tile);
+  writer.Line("mov.u32 ", address, ", tile", access.address.number);
   writer.Line("add.u32 ", address, ", ", address, ", ", writer.Read({access.place_variable}, 0));
   if (access.rank_variable != kNoVariable)
     writer.Line("mapa.shared::cluster.u32 ", address, ", ", address, ", ",
@@ -194,53 +193,56 @@ std::string TileAddress(PtxWriter& writer, const Statement& access) {
   return address;
 }
 
-std::string BaseAddress(PtxWriter& writer, const Statement& access) {
+std::string BaseAddress(PtxWriter& writer, const AccessStmt& access) {
   constexpr std::array kBases = {"%in", "%uniform", "%out"};
-  const bool tile = access.space == Space::kTile;
-  std::string base = tile ? TileAddress(writer, access) : kBases[static_cast<size_t>(access.space)];
-  if (!access.index.dynamic()) return base;
-  const std::string offset = writer.IndexRegister(access.index);
+  const bool tile = access.address.space == Space::kTile;
+  std::string base =
+      tile ? TileAddress(writer, access) : kBases[static_cast<size_t>(access.address.space)];
+  if (!access.address.at.dynamic()) return base;
+  const std::string offset = writer.IndexRegister(access.address.at);
   std::string address = writer.Temporary(tile ? 32 : 64);
   writer.Line(tile ? "mad.lo.u32 " : "mad.wide.u32 ", address, ", ", offset, ", 1, ", base);
   return address;
 }
 
-void EmitLoad(PtxWriter& writer, const Statement& load, const std::string& address, int first,
-              Words words) {
-  const Type type = writer.program().Of(load.target).type;
+void EmitLoad(PtxWriter& writer, const AccessStmt& load, int style, const std::string& address,
+              int first, Words words) {
+  const Type type = writer.program().Of(load.registers).type;
   const bool direct = words.bits == Bits(type);
-  const auto element = [&](int i) { return ElementAt(load.target, load.shape, first + i); };
+  const auto element = [&](int i) { return ElementAt(load.registers, load.shape, first + i); };
   Registers registers;
   for (int i = 0; i < words.count; ++i) {
-    registers.push_back(direct ? writer.Destination(load.target, element(i))
+    registers.push_back(direct ? writer.Destination(load.registers, element(i))
                                : writer.Temporary(words.bits));
   }
   const std::string instruction =
-      Cat(Opcode(load, words, direct && IsSigned(type)), " ", List(registers), ", ", address);
+      Cat("ld", Modifiers(load, words, AccessStyle{style}.read_only, direct && IsSigned(type)), " ",
+          List(registers), ", ", address);
   if (!direct) {
     writer.Line(instruction);
-    WriteAll(writer, load, first, Repack(writer, registers, words.bits, Bits(type), load.style));
+    WriteAll(writer, load.registers, load.shape, first,
+             Repack(writer, registers, words.bits, Bits(type), {style}));
     return;
   }
   writer.Guarded(instruction);
-  for (int i = 0; i < words.count; ++i) writer.Commit(load.target, element(i), registers[i]);
+  for (int i = 0; i < words.count; ++i) writer.Commit(load.registers, element(i), registers[i]);
 }
 
-void EmitAccess(PtxWriter& writer, const Statement& access) {
-  const Type type = writer.program().Of(access.accessed()).type;
-  const Words words = WordsOf(access, Bits(type));
+void EmitAccess(PtxWriter& writer, const AccessStmt& access, bool is_load, int style) {
+  const Type type = writer.program().Of(access.registers).type;
+  const Words words = WordsOf(access, {style}, Bits(type));
   const std::string base = BaseAddress(writer, access);
   Registers stored;
-  if (access.kind == Statement::kStore) {
-    stored = Repack(writer, ReadAll(writer, access, access.elements()), Bits(type), words.bits,
-                    access.style);
+  if (!is_load) {
+    stored = Repack(writer, ReadAll(writer, access.registers, access.shape, access.elements()),
+                    Bits(type), words.bits, {style});
   }
   for (int done = 0; done < writer.program().AccessBytes(access); done += access.width) {
-    const std::string address = Cat("[", base, "+", access.index.offset + done, "]");
-    if (access.kind == Statement::kLoad) {
-      EmitLoad(writer, access, address, done / SizeOf(type), words);
+    const std::string address = Cat("[", base, "+", access.address.at.offset + done, "]");
+    if (is_load) {
+      EmitLoad(writer, access, style, address, done / SizeOf(type), words);
     } else {
-      writer.Guarded(Opcode(access, words, false), " ", address, ", ",
+      writer.Guarded("st", Modifiers(access, words, false, false), " ", address, ", ",
                      List(std::span(stored).subspan(8 * done / words.bits, words.count)));
     }
   }
@@ -249,14 +251,14 @@ void EmitAccess(PtxWriter& writer, const Statement& access) {
 }  // namespace
 
 void EmitPtxData(PtxWriter& writer, const Statement& statement) {
-  if (statement.kind == Statement::kApply) {
-    EmitApply(writer, statement);
-  } else if (statement.kind == Statement::kInstruction) {
-    EmitInstruction(writer, statement);
-  } else if (statement.kind == Statement::kRecast) {
-    EmitRecast(writer, statement);
+  if (const auto* apply = statement.As<ApplyStmt>()) {
+    EmitApply(writer, *apply, statement.style);
+  } else if (const auto* recast = statement.As<RecastStmt>()) {
+    EmitRecast(writer, *recast, {statement.style});
+  } else if (const auto* access = statement.As<AccessStmt>()) {
+    EmitAccess(writer, *access, statement.Is<LoadStmt>(), statement.style);
   } else {
-    EmitAccess(writer, statement);
+    EmitInstruction(writer, *statement.As<InstructionStmt>());
   }
 }
 

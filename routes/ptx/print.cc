@@ -15,7 +15,7 @@ struct LoopLabels {
   const LoopLabels* outer = nullptr;
 };
 
-void EmitBlock(PtxWriter& writer, std::span<const Statement> block, const LoopLabels& loop);
+void EmitBlock(PtxWriter& writer, std::span<const Statement> block, const LoopLabels& labels);
 
 // What a nested block assigns does not count after it, as it may not have run.
 void EmitNested(PtxWriter& writer, std::span<const Statement> block, const LoopLabels& loop) {
@@ -24,18 +24,17 @@ void EmitNested(PtxWriter& writer, std::span<const Statement> block, const LoopL
   writer.assigned = before;
 }
 
-void EmitIf(PtxWriter& writer, const Statement& branch, const LoopLabels& loop) {
-  const bool else_first = branch.style % 3 == 2;
-  const Block& first = branch.blocks[else_first ? 1 : 0];
-  const Block& second = branch.blocks[else_first ? 0 : 1];
+void EmitIf(PtxWriter& writer, const IfStmt& branch, IfStyle style, const LoopLabels& loop) {
+  const Block& first = branch.arms[style.else_first ? 1 : 0];
+  const Block& second = branch.arms[style.else_first ? 0 : 1];
   const std::string other = writer.NewLabel();
   const std::string end = second.empty() ? other : writer.NewLabel();
-  if (branch.style / 12 == 1) {  // As front ends write it: both ways are jumps.
+  if (style.jumps_both_ways) {
     const std::string taken = writer.NewLabel();
-    writer.Line("@", writer.Predicate(else_first), " bra ", taken, ";\n    bra ", other);
+    writer.Line("@", writer.Predicate(style.else_first), " bra ", taken, ";\n    bra ", other);
     writer.Label(taken);
   } else {
-    writer.Line("@", writer.Predicate(!else_first), " bra ", other);
+    writer.Line("@", writer.Predicate(!style.else_first), " bra ", other);
   }
   EmitNested(writer, first, loop);
   if (!second.empty()) {
@@ -46,12 +45,13 @@ void EmitIf(PtxWriter& writer, const Statement& branch, const LoopLabels& loop) 
   writer.Label(end);
 }
 
-void EmitSwitch(PtxWriter& writer, const Statement& branch, const LoopLabels& loop) {
-  const std::string selector = writer.IndexRegister(branch.index);
-  std::vector<std::string> cases(branch.blocks.size());
+void EmitSwitch(PtxWriter& writer, const SwitchStmt& branch, SwitchStyle style,
+                const LoopLabels& loop) {
+  const std::string selector = writer.IndexRegister(branch.selector);
+  std::vector<std::string> cases(branch.cases.size());
   for (std::string& label : cases) label = writer.NewLabel();
   const std::string end = writer.NewLabel();
-  if (branch.style % 2 == 1) {
+  if (style.by_table) {
     const std::string table = writer.NewLabel();
     writer.Line(table, ": .branchtargets ", absl::StrJoin(cases, ", "));
     writer.Line("brx.idx ", selector, ", ", table);
@@ -65,40 +65,39 @@ void EmitSwitch(PtxWriter& writer, const Statement& branch, const LoopLabels& lo
   for (size_t i = 0; i < cases.size(); ++i) {
     if (i > 0) writer.Line("bra ", end);
     writer.Label(cases[i]);
-    EmitNested(writer, branch.blocks[i], loop);
+    EmitNested(writer, branch.cases[i], loop);
   }
   writer.Label(end);
 }
 
-void EmitEndlessLoop(PtxWriter& writer, const Statement& loop) {
+void EmitEndlessLoop(PtxWriter& writer, const LoopStmt& loop) {
   const LoopLabels labels{writer.NewLabel(), writer.NewLabel()};
   writer.Label(labels.next);
-  EmitNested(writer, loop.blocks[0], labels);
+  EmitNested(writer, loop.body, labels);
   writer.Line("bra ", labels.next);
   writer.Label(labels.end);
 }
 
-// The style chooses the direction of the counter, where it is tested, and whether to unroll.
-void EmitCountedLoop(PtxWriter& writer, const Statement& loop, const LoopLabels& outer) {
-  const bool test_last = loop.style % 3 != 0;
-  const bool count_down = loop.style % 3 == 2 && !loop.has_target();
-  const std::string varying = loop.index.dynamic() ? writer.IndexRegister(loop.index) : "0";
+void EmitCountedLoop(PtxWriter& writer, const LoopStmt& loop, LoopStyle style,
+                     const LoopLabels& outer) {
+  const bool count_down = style.counts_down && !loop.counter;
+  const std::string varying = loop.trips.dynamic() ? writer.IndexRegister(loop.trips) : "0";
   const std::string trips = writer.Temporary(32);
   const std::string pass = count_down ? trips : writer.Temporary(32);
   const std::string more = writer.Temporary(1);
   const std::string top = writer.NewLabel();
   const LoopLabels labels{writer.NewLabel(), writer.NewLabel(), &outer};
   const std::string test = Cat("setp.lt.s32 ", more, ", ", count_down ? "0" : pass, ", ", trips);
-  writer.Line("add.s32 ", trips, ", ", varying, ", ", loop.index.offset);
+  writer.Line("add.s32 ", trips, ", ", varying, ", ", loop.trips.offset);
   if (!count_down) writer.Line("mov.b32 ", pass, ", 0");
   const auto before = writer.assigned;
   const std::span<const Statement> first = BeforeSideEntry(loop);
   const auto start_pass = [&] {
-    if (loop.has_target()) {
-      writer.BeginStatement(std::nullopt);
-      const std::string destination = writer.Destination(loop.target, loop.target.start.offset);
+    if (const std::optional<Operand>& counter = loop.counter) {
+      writer.BeginStatement();
+      const std::string destination = writer.Destination(*counter, counter->start.offset);
       writer.Line("mov.b32 ", destination, ", ", pass);
-      writer.Commit(loop.target, loop.target.start.offset, destination);
+      writer.Commit(*counter, counter->start.offset, destination);
     }
     EmitBlock(writer, first, labels);
   };
@@ -113,40 +112,40 @@ void EmitCountedLoop(PtxWriter& writer, const Statement& loop, const LoopLabels&
     writer.Line("bra ", middle);
     writer.Label(usual);
   }
-  if (test_last && loop.index.offset == 0)
+  if (style.tests_last && loop.trips.offset == 0)
     writer.Line(test, ";\n    @!", more, " bra ", labels.end);
   writer.Label(top);
-  if (loop.style % 4 == 3) writer.Line(".pragma \"nounroll\"");
-  if (!test_last) writer.Line(test, ";\n    @!", more, " bra ", labels.end);
+  if (style.rolled) writer.Line(".pragma \"nounroll\"");
+  if (!style.tests_last) writer.Line(test, ";\n    @!", more, " bra ", labels.end);
   start_pass();
   if (!first.empty()) writer.Label(middle);
-  EmitBlock(writer, std::span(loop.blocks[0]).subspan(first.size()), labels);
+  EmitBlock(writer, std::span(loop.body).subspan(first.size()), labels);
   writer.assigned = before;
   writer.Label(labels.next);
   writer.Line(count_down ? "sub.s32 " : "add.s32 ", pass, ", ", pass, ", 1");
-  writer.Line(test_last ? Cat(test, ";\n    @", more, " ") : "", "bra ", top);
+  writer.Line(style.tests_last ? Cat(test, ";\n    @", more, " ") : "", "bra ", top);
   writer.Label(labels.end);
 }
 
-void EmitBlock(PtxWriter& writer, std::span<const Statement> block, const LoopLabels& loop) {
+void EmitBlock(PtxWriter& writer, std::span<const Statement> block, const LoopLabels& labels) {
   for (const Statement& statement : block) {
-    writer.BeginStatement(statement.guard);
-    const LoopLabels& left = statement.Has(Option::kOuter) ? *loop.outer : loop;
-    switch (statement.kind) {
-      case Statement::kIf: EmitIf(writer, statement, loop); break;
-      case Statement::kSwitch: EmitSwitch(writer, statement, loop); break;
-      case Statement::kLoop:
-        if (statement.index == kEndless) {
-          EmitEndlessLoop(writer, statement);
-        } else {
-          EmitCountedLoop(writer, statement, loop);
-        }
-        break;
-      case Statement::kBreak: writer.Guarded("bra ", left.end); break;
-      case Statement::kContinue: writer.Guarded("bra ", left.next); break;
-      case Statement::kExit: writer.Guarded(statement.style % 2 == 0 ? "ret" : "exit"); break;
-      case Statement::kCall: EmitPtxCall(writer, statement); break;
-      default: EmitPtxData(writer, statement);
+    writer.BeginStatement(statement.condition());
+    if (const auto* branch = statement.As<IfStmt>()) {
+      EmitIf(writer, *branch, {statement.style}, labels);
+    } else if (const auto* choice = statement.As<SwitchStmt>()) {
+      EmitSwitch(writer, *choice, {statement.style}, labels);
+    } else if (const auto* loop = statement.As<LoopStmt>()) {
+      loop->trips == kEndless ? EmitEndlessLoop(writer, *loop)
+                              : EmitCountedLoop(writer, *loop, {statement.style}, labels);
+    } else if (const auto* jump = statement.As<JumpStmt>()) {
+      const LoopLabels& left = jump->outer ? *labels.outer : labels;
+      writer.Guarded("bra ", statement.Is<BreakStmt>() ? left.end : left.next);
+    } else if (statement.Is<ExitStmt>()) {
+      writer.Guarded(ExitStyle{statement.style}.by_ret ? "ret" : "exit");
+    } else if (const auto* call = statement.As<CallStmt>()) {
+      EmitPtxCall(writer, *call, statement.guard.has_value());
+    } else {
+      EmitPtxData(writer, statement);
     }
   }
 }

@@ -32,10 +32,10 @@ std::string PtxWriter::Temporary(int bits) {
   return Cat(TemporaryPrefix(RegisterBits(bits)), temporaries_[RegisterBits(bits)]++);
 }
 
-void PtxWriter::BeginStatement(const std::optional<Guard>& guard) {
+void PtxWriter::BeginStatement(const Guard* guard) {
   index_registers_.clear();
   guard_.clear();
-  if (guard)
+  if (guard != nullptr)
     guard_ = Cat(guard->negated ? "!" : "", Read(guard->predicate, guard->predicate.start.offset));
 }
 

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <map>
-#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -54,7 +53,7 @@ class PtxWriter {
   void Label(const std::string& label) { Append(body_, label, ":\n"); }
   std::string Temporary(int bits);
 
-  void BeginStatement(const std::optional<Guard>& guard);
+  void BeginStatement(const Guard* guard = nullptr);
   // The statement's guard as "%p" or "!%p", or its opposite.
   std::string Predicate(bool opposite = false) const;
 
@@ -90,7 +89,7 @@ class PtxWriter {
 };
 
 void EmitPtxBody(PtxWriter& writer, const Block& body);
-void EmitPtxCall(PtxWriter& writer, const Statement& call);
+void EmitPtxCall(PtxWriter& writer, const CallStmt& call, bool guarded);
 // Apply, recast, load, store and instruction.
 void EmitPtxData(PtxWriter& writer, const Statement& statement);
 

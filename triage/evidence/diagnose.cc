@@ -9,7 +9,7 @@
 namespace warpsmith {
 namespace {
 
-// Each edit that is no workaround hangs the compiler or faults the GPU again.
+// Each edit that does not help hangs the compiler or faults the GPU again.
 constexpr size_t kMostCostlyEdits = 6;
 constexpr size_t kMostEdits = 256;
 
@@ -54,8 +54,8 @@ std::set<int> WorkingStatements(const Flow& flow) {
   for (int i = 0; i < std::ssize(flow); ++i) {
     const Statement& statement = *flow[i].statement;
     if (flow[i].is_copy) continue;
-    const bool steers = statement.is_control() || statement.kind == Statement::kCall;
-    const bool carries = statement.is_access() || flow[i].label.starts_with("mov.");
+    const bool steers = statement.is_control() || statement.Is<CallStmt>();
+    const bool carries = statement.Is<AccessStmt>() || flow[i].label.starts_with("mov.");
     by_rank[carries ? 2 : steers ? 1 : 0].insert(i);
   }
   for (const std::set<int>& statements : by_rank) {
@@ -105,10 +105,10 @@ absl::StatusOr<Diagnosis> Diagnose(const Testbed& testbed, const Failure& reduce
     Constants constants = {};
     for (int i = 0; i < kMaxOperands; ++i) {
       if (is_workaround({statement, Workaround::kHideConstant, i}) &&
-          (node.statement->sources[i].is_constant() || !only_cuts_an_edge(node)))
+          (node.statement->sources()[i].is_constant() || !only_cuts_an_edge(node)))
         constants[i] = node.constants[i];
     }
-    const Op* op = node.statement->op;
+    const Op* op = node.statement->op();
     if (op != nullptr && std::count(constants.begin(), constants.begin() + op->arity(), 0) == 0)
       folded.insert(statement);
     pattern.nodes.push_back({node.label, constants, node.traits});

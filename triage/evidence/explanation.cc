@@ -104,9 +104,9 @@ absl::StatusOr<std::optional<Case>> ReachFromCpp(const Configuration& config,
     Case test = reduced.test;
     test.build = build;
     ForEachStatement(test.program.body, [&](Statement& statement) {
-      if (statement.op == nullptr) return;
+      if (statement.op() == nullptr) return;
       statement.style += shift;
-      for (int tries = 0; tries < kSpellings && !IsPlainCuda(*statement.op, statement.style);
+      for (int tries = 0; tries < kSpellings && !IsPlainCuda(*statement.op(), statement.style);
            ++tries)
         ++statement.style;
     });

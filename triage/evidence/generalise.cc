@@ -85,7 +85,7 @@ class Generaliser {
   absl::StatusOr<Generalisation> Run() {
     RETURN_IF_ERROR(LoadFreeLiterals());
     for (node_ = 0; node_ < std::min(diagnosis_.statements.size(), kMostNodes); ++node_) {
-      if (statement().op == nullptr) continue;
+      if (statement().op() == nullptr) continue;
       passed_.clear();
       doubted_.clear();
       RETURN_IF_ERROR(TryConstants());
@@ -109,7 +109,7 @@ class Generaliser {
     std::vector<int> moved = statements_;
     for (size_t i = 0; i < moved.size(); ++i) {
       const std::vector<const Statement*> all = AllStatements(loaded.program);
-      const Op* op = all[moved[i]]->op;
+      const Op* op = all[moved[i]]->op();
       const PatternNode& one = result_.pattern.nodes[i];
       if (op == nullptr || op->mnemonic == "mov") continue;
       std::optional<Substituted> changed =
@@ -130,13 +130,13 @@ class Generaliser {
     constexpr int kDraws = 24;
     std::vector<Variant> variants;
     const Constants needed = node().needed;
-    for (int i = 0; i < statement().op->arity(); ++i) {
-      const Type type = statement().op->operands[i];
-      for (int draw = 0; draw < kDraws && needed[i] != 0 && statement().sources[i].is_constant();
+    for (int i = 0; i < statement().op()->arity(); ++i) {
+      const Type type = statement().op()->operands[i];
+      for (int draw = 0; draw < kDraws && needed[i] != 0 && statement().sources()[i].is_constant();
            ++draw) {
         Statement changed = statement();
         const uint64_t bits = (draw < 2 ? draw : EdgeValue(type, random_)) & LowMask(Bits(type));
-        changed.sources[i] = Operand::Constant(bits);
+        changed.sources()[i] = Operand::Constant(bits);
         variants.push_back({Replaced(base_, number(), {changed}), node().label, needed});
         variants.back().needed[i] = KindOfConstant(bits, Bits(type));
       }
@@ -147,7 +147,7 @@ class Generaliser {
   // A few of each family are tried, and then more of those in which one fails. With no workaround
   // to show that a failure is the same one, only the op's own row is.
   absl::Status TryOps() {
-    const Op& own = *statement().op;
+    const Op& own = *statement().op();
     const std::string own_family = FamilyOf(own.name);
     std::map<std::string, Ops> families;
     for (const Op& op : OpTable::Get().all()) {
@@ -262,7 +262,7 @@ class Generaliser {
       if (!MatchesOf(PatternOf(variant), FlowOf(variant.test.program)).empty())
         variants.push_back(std::move(variant));
     };
-    const Op& own = *statement().op;
+    const Op& own = *statement().op();
     for (const Op* op : ops) {
       add({number(), op, needed, true, is_last});
       const bool is_even = op->arity() == 2 && op->operands[0] == op->operands[1];

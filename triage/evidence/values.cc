@@ -21,16 +21,16 @@ Stored StoredAt(const Program& program, const Launch& launch, BytePlace place) {
   if (place.buffer == 0) {
     const int offset = static_cast<int>(place.byte % program.output_bytes);
     const Operand* stored = nullptr;
-    ForEachStatement(program.body, [&](const Statement& store) {
-      if (store.kind == Statement::kStore && store.space == Space::kOutput &&
-          offset >= store.index.offset &&
-          offset < store.index.highest() + program.AccessBytes(store))
-        stored = &store.accessed();
+    ForEach<StoreStmt>(program.body, [&](const StoreStmt& store) {
+      const Index& at = store.address.at;
+      if (store.address.space == Space::kOutput && offset >= at.offset &&
+          offset < at.highest() + program.AccessBytes(store))
+        stored = &store.registers;
     });
     Type type = stored != nullptr ? program.Of(*stored).type : Type::kB8;
     // The op that made the value knows better than its variable whether it is signed, or a float.
-    ForEachStatement(program.body, [&](const Statement& maker) {
-      if (stored != nullptr && maker.op != nullptr && maker.target.variable == stored->variable &&
+    ForEach<ApplyStmt>(program.body, [&](const ApplyStmt& maker) {
+      if (stored != nullptr && maker.target.variable == stored->variable &&
           Info(maker.op->result).kind != TypeInfo::kBits && maker.op->result != Type::kTf32)
         type = maker.op->result;
     });

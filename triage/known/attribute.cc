@@ -71,7 +71,7 @@ std::set<int> StatementsElsewhere(const std::set<int>& statements, const Cause& 
         return node.forms.contains(flow[i].label);
       });
     };
-    if (flow[i].statement->op != nullptr && std::ranges::none_of(cause.patterns, has_it))
+    if (flow[i].statement->op() != nullptr && std::ranges::none_of(cause.patterns, has_it))
       chosen.insert(i);
   }
   return chosen;

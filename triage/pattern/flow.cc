@@ -17,38 +17,36 @@ namespace {
 constexpr int kNeverWritten = -1;
 
 bool IsPlainCopy(const Statement& statement) {
-  return statement.op != nullptr && statement.op->mnemonic == "mov" &&
-         !statement.sources[0].is_constant();
+  return statement.op() != nullptr && statement.op()->mnemonic == "mov" &&
+         !statement.sources()[0].is_constant();
 }
 
 std::string LabelOf(const Program& program, const Statement& statement) {
   const auto bits = [&](const Operand& view) { return Bits(program.Of(view).type); };
-  if (statement.op != nullptr)
-    return Cat(statement.style == kHiddenStepsStyle ? "hidden " : "", statement.op->name);
-  if (statement.collective != nullptr) return statement.collective->name;
-  const std::string_view word = kStatementWords[statement.kind];
-  if (statement.is_access()) return Cat(word, ".b", 8 * statement.width);
-  if (statement.kind == Statement::kRecast)
-    return Cat(word, ".b", bits(statement.target), ".b", bits(statement.sources[0]));
-  if (statement.kind == Statement::kAtomic)
-    return Cat(word, ".", Name(statement.reduction), ".b", bits(statement.sources[0]));
-  return std::string(word);
+  const std::string_view word = FirstWord(statement);
+  if (const auto* access = statement.As<AccessStmt>()) return Cat(word, ".b", 8 * access->width);
+  if (const auto* recast = statement.As<RecastStmt>())
+    return Cat(word, ".b", bits(recast->target), ".b", bits(recast->source));
+  if (const auto* atomic = statement.As<AtomicStmt>())
+    return Cat(word, ".", Name(atomic->reduction), ".b", bits(atomic->value));
+  return Cat(statement.Is<ApplyStmt>() && statement.style == kHiddenStepsStyle ? "hidden " : "",
+             word);
 }
 
 std::set<std::string> TraitsOf(const Program& program, const Statement& statement) {
   std::set<std::string> traits;
-  if (statement.guard && statement.kind != Statement::kIf) traits.insert("guard");
-  if (statement.space == Space::kUniform) traits.insert("uniform");
-  if (statement.space == Space::kTile) traits.insert("shared");
-  if (statement.uses_tile() && program.cluster > 1) traits.insert("cluster");
-  if (statement.is_copy() && statement.reduction != Reduction::kNone) traits.insert("reduce");
-  if (statement.is_pipeline()) traits.insert("pipeline");
-  for (size_t i = 0; i < kOptionWords.size(); ++i) {
-    if (statement.Has(static_cast<Option>(i)) && static_cast<Option>(i) != Option::kAbsolute)
-      traits.emplace(kOptionWords[i]);
+  if (statement.guard) traits.insert("guard");
+  if (statement.Addresses(Space::kUniform)) traits.insert("uniform");
+  if (statement.Addresses(Space::kTile)) traits.insert("shared");
+  if (statement.tile() != nullptr && program.cluster > 1) traits.insert("cluster");
+  for (const std::string_view word : OptionsOf(statement)) {
+    if (word != "absolute") traits.emplace(word);
   }
-  if (!statement.is_copy()) return traits;
-  const Tensor& tensor = program.tensors[statement.tensor];
+  const auto* copy = statement.As<CopyStmt>();
+  if (copy == nullptr) return traits;
+  if (statement.reduction() != Reduction::kNone) traits.insert("reduce");
+  if (statement.pipeline() != nullptr) traits.insert("pipeline");
+  const Tensor& tensor = program.tensors[copy->tensor];
   if (tensor.home == Tensor::kEdited) traits.insert("edited map");
   if (tensor.home == Tensor::kOverride) traits.insert("overriding map");
   for (const TensorOption& option : OptionsOf(tensor.shape)) traits.emplace(option.name);
@@ -89,11 +87,11 @@ class FlowBuilder {
       flow_.push_back({&statement, LabelOf(program_, statement), TraitsOf(program_, statement)});
       flow_.back().is_copy = IsPlainCopy(statement);
       flow_.back().traits.insert(context.begin(), context.end());
-      const bool repeats = statement.kind == Statement::kLoop || statement.is_pipeline();
-      context.emplace_back(repeats                              ? "in loop"
-                           : statement.kind == Statement::kCall ? "in call"
-                                                                : "in branch");
-      for (const Block& nested : statement.blocks) AddNodes(nested, context);
+      const bool repeats = statement.repeats() != nullptr;
+      context.emplace_back(repeats                    ? "in loop"
+                           : statement.Is<CallStmt>() ? "in call"
+                                                      : "in branch");
+      for (const Block& nested : statement.blocks()) AddNodes(nested, context);
       context.pop_back();
     }
   }
@@ -123,22 +121,23 @@ class FlowBuilder {
       ForEachIndex(statement, [&](const Index& index) {
         if (index.dynamic()) read(nullptr, index.variable, 0);
       });
-      for (const int element : ElementsTouched(program_, statement, statement.target)) {
-        Nodes& last = writers[first_element_[statement.target.variable] + element];
-        if (!statement.guard && !statement.target.start.dynamic()) last.clear();
+      for (const int element : ElementsWritten(program_, statement)) {
+        const Operand& target = *statement.target();
+        Nodes& last = writers[first_element_[target.variable] + element];
+        if (!statement.guard && !target.start.dynamic()) last.clear();
         if (std::ranges::count(last, number) == 0) last.push_back(number);
       }
-      if (!statement.blocks.empty()) WalkBlocks(statement, writers);
+      if (!statement.blocks().empty()) WalkBlocks(statement, writers);
     }
   }
 
   void WalkBlocks(const Statement& statement, Writers& writers) {
-    const bool repeats = statement.kind == Statement::kLoop || statement.is_pipeline();
+    const bool repeats = statement.repeats() != nullptr;
     // The second pass over a loop sees what the first wrote.
     for (int pass = 0; pass < (repeats && depth_ < kDeepestRepeated ? 2 : 1); ++pass) {
       Writers after = repeats ? writers : Writers(writers.size());
       depth_ += repeats ? 1 : 0;
-      for (const Block& nested : statement.blocks) {
+      for (const Block& nested : statement.blocks()) {
         Writers inside = writers;
         Walk(nested, inside);
         for (size_t i = 0; i < inside.size(); ++i) Join(inside[i], after[i]);
@@ -158,11 +157,11 @@ class FlowBuilder {
     const bool copy = IsPlainCopy(statement);
     consumer.origins.insert(writer);
     if (!copy && direct) consumer.producers.insert(writer);
-    const bool moves = statement.op != nullptr
-                           ? statement.op->certainty == Certainty::kCopy && !IsHiding(*statement.op)
-                           : statement.kind == Statement::kRecast;
-    for (size_t i = 0; moves && i < statement.sources.size(); ++i) {
-      for (const int earlier : ReadBy(writer, &statement.sources[i]))
+    const bool moves = statement.op() != nullptr ? statement.op()->certainty == Certainty::kCopy &&
+                                                       !IsHiding(*statement.op())
+                                                 : statement.Is<RecastStmt>();
+    for (size_t i = 0; moves && i < statement.sources().size(); ++i) {
+      for (const int earlier : ReadBy(writer, &statement.sources()[i]))
         Follow(consumer, earlier, direct && copy, seen);
     }
   }
@@ -171,11 +170,11 @@ class FlowBuilder {
   void FindConstants(size_t number) {
     const Statement& statement = *flow_[number].statement;
     Constants& constants = flow_[number].constants;
-    for (size_t i = 0; i < std::min(statement.sources.size(), constants.size()); ++i) {
-      const Operand& source = statement.sources[i];
+    for (size_t i = 0; i < std::min(statement.sources().size(), constants.size()); ++i) {
+      const Operand& source = statement.sources()[i];
       if (source.is_constant()) {
         constants[i] = KindOfConstant(
-            source.constant, statement.op != nullptr ? Bits(statement.op->operands[i]) : 32);
+            source.constant, statement.op() != nullptr ? Bits(statement.op()->operands[i]) : 32);
         continue;
       }
       for (const int writer : ReadBy(number, &source))
@@ -185,7 +184,7 @@ class FlowBuilder {
 
   uint8_t ResultOf(int number) const {
     const FlowNode& node = flow_[number];
-    const Op* op = node.statement->op;
+    const Op* op = node.statement->op();
     if (op == nullptr || IsHiding(*op) ||
         std::count(node.constants.begin(), node.constants.begin() + op->arity(), 0) > 0)
       return 0;

@@ -11,19 +11,16 @@ std::vector<std::string> WordsOf(const Program& program) {
   std::vector<std::string> words;
   std::vector<std::string> accesses;
   ForEachStatement(program.body, [&](const Statement& statement) {
-    if (statement.is_access()) {
-      accesses.push_back(Cat(kStatementWords[statement.kind], ".b", 8 * statement.width));
-    } else if (statement.kind == Statement::kRecast) {
-      words.push_back(Cat("recast.b", Bits(program.Of(statement.target).type), ".b",
-                          Bits(program.Of(statement.sources[0]).type)));
-    } else if (statement.collective != nullptr) {
-      words.push_back(statement.collective->name);
-    } else if (statement.reduction != Reduction::kNone) {
-      words.push_back(Cat(kStatementWords[statement.kind], ".", Name(statement.reduction)));
-    } else if (statement.kind != Statement::kApply) {
-      words.emplace_back(kStatementWords[statement.kind]);
-    } else if (statement.op->mnemonic != "mov") {
-      words.push_back(statement.op->name);
+    const std::string_view word = FirstWord(statement);
+    if (const auto* access = statement.As<AccessStmt>()) {
+      accesses.push_back(Cat(word, ".b", 8 * access->width));
+    } else if (const auto* recast = statement.As<RecastStmt>()) {
+      words.push_back(Cat(word, ".b", Bits(program.Of(recast->target).type), ".b",
+                          Bits(program.Of(recast->source).type)));
+    } else if (statement.reduction() != Reduction::kNone) {
+      words.push_back(Cat(word, ".", Name(statement.reduction())));
+    } else if (statement.op() == nullptr || statement.op()->mnemonic != "mov") {
+      words.emplace_back(word);
     }
   });
   return words.empty() ? accesses : words;
@@ -36,9 +33,8 @@ std::vector<std::string> FormOf(const Program& program) {
 }
 
 bool Has16BitArithmetic(const Program& program) {
-  return AnyStatement(program.body, [](const Statement& statement) {
-    return statement.op != nullptr && statement.op->group <= Group::kBit &&
-           Bits(statement.op->result) == 16;
+  return Any<ApplyStmt>(program.body, [](const ApplyStmt& apply) {
+    return apply.op->group <= Group::kBit && Bits(apply.op->result) == 16;
   });
 }
 

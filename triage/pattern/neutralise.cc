@@ -17,28 +17,22 @@ Block Hiding(const Program& program, const Statement& statement, const Operand& 
   Block block;
   for (const int element : std::set(touched.begin(), touched.end())) {
     const Operand one{view.variable, {element}};
-    block.push_back({.op = &HideOp(Bits(program.Of(view).type)), .target = one, .sources = {one}});
+    block.push_back({ApplyStmt{{}, &HideOp(Bits(program.Of(view).type)), one, {one}}});
   }
   return block;
 }
 
 Block InBranches(const Statement& statement, const Guard& guard) {
-  const auto branch = [&](Statement inner, const Operand& predicate) {
-    inner.guard.reset();
-    return Statement{.kind = Statement::kIf,
-                     .guard = Guard{predicate, guard.negated},
-                     .blocks = {{std::move(inner)}, {}}};
+  const auto branch = [&](Action action, const Operand& predicate) {
+    const Statement inner{std::move(action), {}, statement.style};
+    return Statement{IfStmt{{predicate, guard.negated}, {Block{inner}, {}}}};
   };
-  if (guard.predicate.strides.empty() || statement.op == nullptr)
-    return {branch(statement, guard.predicate)};
+  const auto* apply = statement.As<ApplyStmt>();
+  if (guard.predicate.strides.empty() || apply == nullptr)
+    return {branch(statement.action, guard.predicate)};
   Block block;
-  for (int step = 0; step < statement.elements(); ++step) {
-    Statement one = statement;
-    one.shape.clear();
-    one.target = ElementOf(one.target, statement.shape, step);
-    for (Operand& source : one.sources) source = ElementOf(source, statement.shape, step);
-    block.push_back(branch(std::move(one), ElementOf(guard.predicate, statement.shape, step)));
-  }
+  for (int step = 0; step < apply->elements(); ++step)
+    block.push_back(branch(apply->At(step), ElementOf(guard.predicate, apply->shape, step)));
   return block;
 }
 
@@ -50,17 +44,16 @@ Block Edited(Program& program, Statement statement, std::span<const Site> sites)
     if (site.workaround == Workaround::kBranch) branches = true;
     if (site.workaround == Workaround::kHideSteps) statement.style = kHiddenStepsStyle;
     if (site.workaround == Workaround::kHideResult)
-      after = Hiding(program, statement, statement.target);
+      after = Hiding(program, statement, *statement.target());
     if (site.workaround != Workaround::kHideConstant) continue;
-    Operand& source = statement.sources[site.operand];
+    Operand& source = statement.sources()[site.operand];
     if (!source.is_constant()) {
       std::ranges::move(Hiding(program, statement, source), std::back_inserter(before));
       continue;
     }
-    const Type type = VariableType(statement.op->operands[site.operand]);
+    const Type type = VariableType(statement.op()->operands[site.operand]);
     const Operand hidden{program.AddVariable(type)};
-    before.push_back(
-        {.op = &HideOp(Bits(type)), .target = hidden, .sources = {std::exchange(source, hidden)}});
+    before.push_back({ApplyStmt{{}, &HideOp(Bits(type)), hidden, {std::exchange(source, hidden)}}});
   }
   std::ranges::move(
       branches && statement.guard ? InBranches(statement, *statement.guard) : Block{statement},
@@ -74,18 +67,18 @@ Block Edited(Program& program, Statement statement, std::span<const Site> sites)
 bool CanEdit(const Flow& flow, const Site& site) {
   const FlowNode& node = flow[site.statement];
   const Statement& statement = *node.statement;
-  if (!statement.blocks.empty() || (statement.op != nullptr && IsHiding(*statement.op)))
+  if (!statement.blocks().empty() || (statement.op() != nullptr && IsHiding(*statement.op())))
     return false;
   switch (site.workaround) {
     case Workaround::kBranch: return statement.guard.has_value();
     case Workaround::kHideSteps:
-      return statement.op != nullptr && HasSteps(*statement.op) &&
+      return statement.op() != nullptr && HasSteps(*statement.op()) &&
              statement.style != kHiddenStepsStyle;
-    case Workaround::kHideResult: return statement.has_target();
+    case Workaround::kHideResult: return statement.target() != nullptr;
     case Workaround::kHideConstant:
       if (node.constants[site.operand] == 0) return false;
-      return statement.op != nullptr ? site.operand != statement.op->literal_operand
-                                     : !statement.sources[site.operand].is_constant();
+      return statement.op() != nullptr ? site.operand != statement.op()->literal_operand
+                                       : !statement.sources()[site.operand].is_constant();
   }
   return false;
 }
@@ -115,7 +108,7 @@ std::string Describe(const Flow& flow, const Site& site) {
   switch (site.workaround) {
     case Workaround::kBranch: return Cat("branch around ", label, " in place of its guard");
     case Workaround::kHideSteps:
-      return flow[site.statement].statement->op->is_one_instruction()
+      return flow[site.statement].statement->op()->is_one_instruction()
                  ? Cat("write ", label, " out in 64-bit arithmetic")
                  : Cat("xor the values within ", label, kHow);
     case Workaround::kHideResult: return Cat("xor the result of ", label, kHow);

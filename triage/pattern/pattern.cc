@@ -208,7 +208,7 @@ bool GoesWrongWithin(const Pattern& pattern) {
          pattern.edited_node + 1 == std::ssize(pattern.nodes);
 }
 
-// A workaround of `part` is one of `whole` too, as that needs all that `part` does. Forms that
+// A workaround for `part` serves `whole` too, as that needs all that `part` does. Forms that
 // neither has as its example prove nothing, as generalising may have slipped into a third bug.
 bool IsPartOf(const Pattern& part, const Pattern& whole) {
   if (!part.workaround) return false;

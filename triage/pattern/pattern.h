@@ -51,14 +51,14 @@ struct Site {
   auto operator<=>(const Site&) const = default;
 };
 
-// The statements that are the cured node of some match.
+// The statements that the edited node can stand for in some match.
 std::set<int> MatchesOf(const Pattern& pattern, const Flow& flow);
 // The edits that would leave no match. None for a pattern with no workaround.
 std::set<Site> SitesOf(const Pattern& pattern, const Flow& flow);
 
 // Whether `wider` has every match that `pattern` has.
 bool Covers(const Pattern& wider, const Pattern& pattern);
-// Whether one op's edit is a workaround for both.
+// Whether both are worked around by an edit of the same op.
 bool HaveWorkaroundsAtOneOp(const Pattern& a, const Pattern& b);
 // Whether it may show only when threads happen to meet, so that a level can pass by luck.
 bool MayBeARace(const Pattern& pattern);

@@ -17,7 +17,8 @@ class Substituter {
  public:
   Substituter(const Case& test, const Substitution& change, Random& random)
       : change_(change),
-        old_(*AllStatements(test.program)[change.statement]),
+        statement_(*AllStatements(test.program)[change.statement]),
+        old_(*statement_.As<ApplyStmt>()),
         op_(*change.op),
         random_(random),
         test_(test),
@@ -32,9 +33,7 @@ class Substituter {
           Place(from, to);
       }
     }
-    Statement changed = old_;
-    changed.op = &op_;
-    changed.sources.clear();
+    ApplyStmt changed{old_.shape, &op_, old_.target};
     for (int i = 0; i < op_.arity(); ++i) {
       if (i == op_.literal_operand && !sources_[i])
         sources_[i] = Operand::Constant(random_.Below(256));
@@ -55,7 +54,7 @@ class Substituter {
     }
     const bool fits = Bits(op_.result) == Bits(old_.op->result);
     if (!fits) changed.target = Input(op_.result);  // What a guard keeps is an input too.
-    block_.push_back(changed);
+    block_.push_back({changed, statement_.guard, statement_.style});
     if (!fits) Store(changed.target);
     return {Replaced(std::move(test_), change_.statement, std::move(block_)), needed_};
   }
@@ -82,10 +81,8 @@ class Substituter {
     Program& program = test_.program;
     const Type loaded = type == Type::kPred ? Type::kU32 : VariableType(type);
     const Operand value{program.AddVariable(loaded)};
-    block_.push_back({.kind = Statement::kLoad,
-                      .target = value,
-                      .index = {program.input_bytes},
-                      .width = SizeOf(loaded)});
+    const MemoryAddress from{Space::kInput, 0, {program.input_bytes}};
+    block_.push_back({LoadStmt{{{}, value, from, SizeOf(loaded)}}});
     program.input_bytes += kSlotBytes;
     for (InputSet& inputs : test_.inputs) {
       for (Bytes& record : inputs.records) {
@@ -101,7 +98,7 @@ class Substituter {
   Operand Apply(std::string_view name, std::vector<Operand> sources) {
     const Op* op = OpTable::Get().Find(name);
     const Operand result{test_.program.AddVariable(op->result)};
-    block_.push_back({.op = op, .target = result, .sources = std::move(sources)});
+    block_.push_back({ApplyStmt{{}, op, result, std::move(sources)}});
     return result;
   }
 
@@ -109,16 +106,14 @@ class Substituter {
     Program& program = test_.program;
     if (program.Of(value).type == Type::kPred)
       value = Apply("selp.u32", {Operand::Constant(1), Operand::Constant(0), value});
-    block_.push_back({.kind = Statement::kStore,
-                      .sources = {value},
-                      .index = {program.output_bytes},
-                      .space = Space::kOutput,
-                      .width = SizeOf(program.Of(value).type)});
+    const MemoryAddress to{Space::kOutput, 0, {program.output_bytes}};
+    block_.push_back({StoreStmt{{{}, value, to, SizeOf(program.Of(value).type)}}});
     program.output_bytes += kSlotBytes;
   }
 
   const Substitution& change_;
-  const Statement& old_;
+  const Statement& statement_;
+  const ApplyStmt& old_;
   const Op& op_;
   Random& random_;
   Case test_;
@@ -134,8 +129,7 @@ Case WithMoreThreads(Case test, Random& random) {
   Program& program = test.program;
   const int threads = program.threads;
   if (threads >= kThreads || program.blocks > 1 || !program.tiles.empty() ||
-      !program.tensors.empty() ||
-      AnyStatement(program.body, [](const Statement& one) { return one.collective != nullptr; }))
+      !program.tensors.empty() || Any<CollectiveStmt>(program.body))
     return test;
   program.threads = kThreads;
   for (InputSet& inputs : test.inputs) {
@@ -148,7 +142,7 @@ Case WithMoreThreads(Case test, Random& random) {
 
 std::optional<Substituted> Substitute(const Case& test, const Substitution& change,
                                       Random& random) {
-  const Statement& old = *AllStatements(test.program)[change.statement];
+  const ApplyStmt& old = *AllStatements(test.program)[change.statement]->As<ApplyStmt>();
   if (Bits(change.op->result) != Bits(old.op->result) &&
       (!change.may_change_width || !old.shape.empty()))
     return std::nullopt;

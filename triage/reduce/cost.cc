@@ -14,30 +14,34 @@ constexpr int64_t kDetail = 1'000;
 
 int64_t StatementCost(const Statement& statement) {
   int64_t cost = kOperation * statement.elements();
-  if (statement.kind == Statement::kLoad)
-    cost = cost * (statement.space == Space::kInput ? 6 : 7) / 10;
-  if (statement.kind == Statement::kApply) {
-    cost += statement.op - OpTable::Get().InRow(statement.op->row).data();
-    if (statement.op->mnemonic == "mov") cost = cost / 2;
+  if (statement.Is<LoadStmt>()) cost = cost * (statement.Addresses(Space::kInput) ? 6 : 7) / 10;
+  if (const Op* op = statement.op()) {
+    cost += op - OpTable::Get().InRow(op->row).data();
+    if (op->mnemonic == "mov") cost = cost / 2;
   }
-  cost += kOperation * static_cast<int64_t>(statement.blocks.size() * statement.blocks.size()) / 4;
-  if (statement.kind == Statement::kIf && statement.blocks[0].empty()) cost += kDetail;
-  cost += 10 * kDetail * std::popcount(statement.options);
-  for (const bool detail : {statement.peer != Index{}, statement.rank != Index{},
-                            statement.kept.has_value(), statement.reduction != Reduction::kNone})
-    cost += detail ? 10 * kDetail : 0;
-  for (const Index& coordinate : statement.coordinates)
-    cost += coordinate.offset != 0 ? 2 * kDetail : kDetail;
-  if (statement.collective != nullptr)
-    cost += kOperation * statement.collective->instruction.result.count;
-  if (statement.kind == Statement::kLoop || statement.is_pipeline())
-    cost += statement.index.highest() + (statement.has_target() ? kDetail : 0);
-  if (statement.guard) cost += 10 * kDetail;
-  if (statement.style != 0) cost += kDetail + (statement.is_copy() ? statement.style : 0);
-  if (statement.elements() > 1)
-    cost += statement.kind == Statement::kRecast ? kOperation / 2 : 20 * kDetail;
+  cost += kOperation * std::ssize(statement.blocks()) * std::ssize(statement.blocks()) / 4;
+  if (statement.Is<IfStmt>() && statement.blocks()[0].empty()) cost += kDetail;
+  const auto add_detail = [&](bool is_there) { cost += is_there ? 10 * kDetail : 0; };
+  ForEachOption(statement, [&](std::string_view, bool is_set) { add_detail(is_set); });
+  add_detail(statement.condition() != nullptr);
+  add_detail(statement.reduction() != Reduction::kNone);
+  if (const MemoryAddress* address = statement.address()) {
+    add_detail(address->peer != Index{});
+    add_detail(address->rank != Index{});
+  }
+  if (const auto* load = statement.As<AsyncLoadStmt>()) add_detail(load->kept.has_value());
+  if (const auto* copy = statement.As<CopyStmt>()) {
+    for (const Index& coordinate : copy->coordinates)
+      cost += coordinate.offset != 0 ? 2 * kDetail : kDetail;
+  }
+  if (const auto* one = statement.As<CollectiveStmt>())
+    cost += kOperation * one->collective->instruction.result.count;
+  if (const Index* repeats = statement.repeats())
+    cost += repeats->highest() + (statement.target() != nullptr ? kDetail : 0);
+  if (statement.style != 0) cost += kDetail + (statement.Is<CopyStmt>() ? statement.style : 0);
+  if (statement.elements() > 1) cost += statement.Is<RecastStmt>() ? kOperation / 2 : 20 * kDetail;
   ForEachIndex(statement, [&](const Index& index) { cost += index.dynamic() ? 20 * kDetail : 0; });
-  for (const Operand& source : statement.sources)
+  for (const Operand& source : statement.sources())
     cost += source.is_constant() ? static_cast<int64_t>(std::min<uint64_t>(source.constant, 2)) : 2;
   return cost;
 }

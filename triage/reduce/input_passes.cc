@@ -12,18 +12,18 @@ void PackSpace(Case& test, bool output) {
   Program& program = test.program;
   std::vector<InputSet> packed = test.inputs;
   int used = 0;
-  ForEachStatement(program.body, [&](Statement& access) {
-    if (!access.is_access() || access.space == Space::kTile ||
-        (access.space == Space::kOutput) != output)
-      return;
-    const int from = access.index.offset;
-    const int bytes = access.index.highest() - from + program.AccessBytes(access);
-    access.index.offset = RoundUp(used, access.width);
-    used = access.index.offset + bytes;
+  ForEach<AccessStmt>(program.body, [&](AccessStmt& access) {
+    const Space space = access.address.space;
+    if (space == Space::kTile || (space == Space::kOutput) != output) return;
+    Index& at = access.address.at;
+    const int from = at.offset;
+    const int bytes = at.highest() - from + program.AccessBytes(access);
+    at.offset = RoundUp(used, access.width);
+    used = at.offset + bytes;
     for (size_t set = 0; set < packed.size() && !output; ++set) {
       for (int thread = 0; thread < program.all_threads(); ++thread) {
         Bytes& record = packed[set].records[thread];
-        record.resize(access.index.offset);
+        record.resize(at.offset);
         std::copy_n(test.inputs[set].records[thread].begin() + from, bytes,
                     std::back_inserter(record));
       }
@@ -104,8 +104,8 @@ Candidates DropBlocks(const Case& test) {
     }
     if (cluster > 1) return;
     ForEachStatement(fewer.program.body, [](Statement& statement) {
-      statement.rank = {};
-      statement.Clear(Option::kMulticast);
+      if (MemoryAddress* address = statement.address()) address->rank = {};
+      if (auto* load = statement.As<TmaLoadStmt>()) load->multicast = false;
     });
   };
   for (int first = 0; first < program.blocks && program.blocks > 1; ++first) keep(first, 1, 1);

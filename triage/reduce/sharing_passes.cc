@@ -2,7 +2,7 @@
 // protocol afresh, so no change here can break one.
 
 #include "ir/program/edit.h"
-#include "ir/ws/ws_format.h"
+#include "ir/program/style.h"
 #include "triage/reduce/passes.h"
 
 namespace warpsmith {
@@ -11,15 +11,22 @@ namespace {
 std::vector<Statement> SimplerSharing(const Statement& statement) {
   std::vector<Statement> simpler;
   const auto changed = [&]() -> Statement& { return simpler.emplace_back(statement); };
-  changed().options = 0;
-  for (size_t i = 0; i < kOptionWords.size(); ++i) changed().Clear(static_cast<Option>(i));
-  changed().peer = {};
-  changed().rank = {};
-  changed().kept.reset();
-  changed().reduction = Reduction::kNone;
-  for (size_t i = 0; i < statement.coordinates.size(); ++i) changed().coordinates[i] = {};
+  ForEachOption(changed(), [](std::string_view, bool& is_set) { is_set = false; });
+  for (const std::string_view dropped : OptionsOf(statement))
+    ForEachOption(changed(),
+                  [&](std::string_view word, bool& is_set) { is_set &= word != dropped; });
+  if (statement.address() != nullptr) {
+    changed().address()->peer = {};
+    changed().address()->rank = {};
+  }
+  if (statement.Is<AsyncLoadStmt>()) changed().As<AsyncLoadStmt>()->kept.reset();
+  if (statement.Is<TmaStoreStmt>()) changed().As<TmaStoreStmt>()->reduction = Reduction::kNone;
+  if (statement.Is<AtomicStmt>()) changed().As<AtomicStmt>()->reduction = Reduction::kNone;
+  const auto* copy = statement.As<CopyStmt>();
+  for (size_t i = 0; copy != nullptr && i < copy->coordinates.size(); ++i)
+    changed().As<CopyStmt>()->coordinates[i] = {};
   // The remainders of a copy's style each make one choice, and the least style makes the fewest.
-  for (int style = 1; statement.is_copy() && style < std::min(statement.style, 12); ++style)
+  for (int style = 1; copy != nullptr && style < std::min(statement.style, kCommonStyles); ++style)
     changed().style = style;
   std::erase(simpler, statement);
   return simpler;
@@ -32,8 +39,8 @@ void DropDimensions(Program& program, int tensor, int rank) {
   shape.box.resize(rank);
   if (!shape.steps.empty()) shape.steps.resize(rank);
   if (!shape.pitches.empty()) shape.pitches.resize(rank - 1);
-  ForEachStatement(program.body, [&](Statement& copy) {
-    if (copy.is_copy() && copy.tensor == tensor) copy.coordinates.resize(rank);
+  ForEach<CopyStmt>(program.body, [&](CopyStmt& copy) {
+    if (copy.tensor == tensor) copy.coordinates.resize(rank);
   });
 }
 

@@ -10,18 +10,16 @@ namespace warpsmith {
 namespace {
 
 bool IsOutput(const Statement& statement) {
-  return statement.kind == Statement::kTmaStore || statement.space == Space::kTensor ||
-         (statement.kind == Statement::kStore && statement.space == Space::kOutput);
+  return statement.Is<TmaStoreStmt>() || statement.Addresses(Space::kTensor) ||
+         statement.Addresses(Space::kOutput);
 }
 
 // Loop bodies lose their break and continue when they leave the loop.
 Block WithoutLoopJumps(Block block) {
-  std::erase_if(block, [](const Statement& s) {
-    return s.kind == Statement::kBreak || s.kind == Statement::kContinue;
-  });
+  std::erase_if(block, [](const Statement& statement) { return statement.Is<JumpStmt>(); });
   for (Statement& statement : block) {
-    if (statement.kind == Statement::kLoop) continue;
-    for (Block& nested : statement.blocks) nested = WithoutLoopJumps(std::move(nested));
+    if (statement.Is<LoopStmt>()) continue;
+    for (Block& nested : statement.blocks()) nested = WithoutLoopJumps(std::move(nested));
   }
   return block;
 }
@@ -29,85 +27,87 @@ Block WithoutLoopJumps(Block block) {
 std::vector<Block> SimplerControl(const Statement& statement) {
   std::vector<Block> simpler;
   const auto changed = [&]() -> Statement& { return simpler.emplace_back(1, statement)[0]; };
-  for (const Block& block : statement.blocks)
-    simpler.push_back(statement.kind == Statement::kLoop ? WithoutLoopJumps(block) : block);
-  if (statement.guard && statement.kind != Statement::kIf) changed().guard.reset();
-  if (statement.kind == Statement::kIf && statement.guard) {
-    const Guard opposite{statement.guard->predicate, !statement.guard->negated};
-    Statement& swapped = changed();
-    swapped.guard = opposite;
-    std::swap(swapped.blocks[0], swapped.blocks[1]);
+  for (const Block& block : statement.blocks())
+    simpler.push_back(statement.Is<LoopStmt>() ? WithoutLoopJumps(block) : block);
+  if (statement.guard) changed().guard.reset();
+  if (const auto* branch = statement.As<IfStmt>()) {
+    const Guard opposite{branch->condition.predicate, !branch->condition.negated};
+    changed().action = IfStmt{opposite, {branch->arms[1], branch->arms[0]}};
     // A branch around plain statements becomes their guard.
     Block guarded;
     for (const size_t side : {0, 1}) {
-      for (const Statement& inner : statement.blocks[side])
-        guarded.emplace_back(inner).guard = side == 0 ? statement.guard : opposite;
+      for (const Statement& inner : branch->arms[side])
+        guarded.emplace_back(inner).guard = side == 0 ? branch->condition : opposite;
     }
-    if (std::ranges::none_of(guarded, [](const Statement& inner) { return !inner.blocks.empty(); }))
+    if (std::ranges::all_of(guarded, [](const Statement& inner) { return inner.blocks().empty(); }))
       simpler.push_back(guarded);
   }
-  for (size_t i = 0; statement.kind == Statement::kSwitch && i < statement.blocks.size(); ++i) {
-    Statement& fewer = changed();
-    fewer.blocks.erase(fewer.blocks.begin() + static_cast<ptrdiff_t>(i));
-    --fewer.index.count;
+  for (ptrdiff_t i = 0; statement.Is<SwitchStmt>() && i < std::ssize(statement.blocks()); ++i) {
+    SwitchStmt& fewer = *changed().As<SwitchStmt>();
+    fewer.cases.erase(fewer.cases.begin() + i);
+    --fewer.selector.count;
   }
-  if (statement.is_pipeline()) {
-    for (const int passes : {1, 2, statement.index.highest() - 1, statement.index.highest()})
-      changed().index = {passes};
+  if (const Pipeline* pipeline = statement.pipeline()) {
+    const int most = pipeline->passes.highest();
+    for (const int passes : {1, 2, most - 1, most})
+      changed().As<TileLoadStmt>()->pipeline = Pipeline{{passes}, pipeline->body};
     // One box, loaded before the block.
-    Statement& once = changed();
-    once.blocks.clear();
-    once.index = {};
-    once.Clear(Option::kRelease);
-    once.Clear(Option::kProducer);
-    simpler.back().insert(simpler.back().end(), statement.blocks[0].begin(),
-                          statement.blocks[0].end());
+    TileLoadStmt& once = *changed().As<TileLoadStmt>();
+    once.pipeline.reset();
+    once.release = once.producer = false;
+    std::ranges::copy(pipeline->body, std::back_inserter(simpler.back()));
   }
-  if (statement.kind == Statement::kLoop) {
-    for (const int trips : {2, 4, statement.index.highest() / 2, statement.index.highest()})
-      changed().index = {trips};
-    changed().target = {};
+  if (const auto* loop = statement.As<LoopStmt>()) {
+    for (const int trips : {2, 4, loop->trips.highest() / 2, loop->trips.highest()})
+      changed().As<LoopStmt>()->trips = {trips};
+    changed().As<LoopStmt>()->counter.reset();
   }
   return simpler;
 }
 
+// Of an apply, a recast or an access.
+std::vector<int>& ShapeIn(Statement& statement) {
+  if (auto* apply = statement.As<ApplyStmt>()) return apply->shape;
+  auto* recast = statement.As<RecastStmt>();
+  return recast != nullptr ? recast->shape : statement.As<AccessStmt>()->shape;
+}
+
 // The part of a statement from element `first` on, `count` long.
 Statement PartOf(const Program& program, Statement statement, int first, int count) {
-  const std::vector<int> shape = std::exchange(statement.shape, {count});
-  if (statement.is_access()) {
-    const int size = SizeOf(program.Of(statement.accessed()).type);
-    statement.index.offset += first * size;
-    statement.width = std::min(statement.width, count * size);
+  const auto size = [&](const Operand& view) { return SizeOf(program.Of(view).type); };
+  if (auto* access = statement.As<AccessStmt>()) {
+    access->address.at.offset += first * size(access->registers);
+    access->width = std::min(access->width, count * size(access->registers));
   }
-  const bool recast = statement.kind == Statement::kRecast;
-  const int source_first = recast ? first * Bits(program.Of(statement.target).type) /
-                                        Bits(program.Of(statement.sources[0]).type)
-                                  : first;
+  const auto* recast = statement.As<RecastStmt>();
+  const int source_first =
+      recast != nullptr ? first * size(recast->target) / size(recast->source) : first;
+  const bool scalar = count == 1 && recast == nullptr;
   const auto advance = [&](Operand& view, int steps) {
-    view.start.offset = ElementAt(view, shape, steps);
-    if (count == 1 && !recast) view.strides.clear();
+    view.start.offset = ElementAt(view, statement.shape(), steps);
+    if (scalar) view.strides.clear();
   };
-  advance(statement.target, first);
-  for (Operand& source : statement.sources) advance(source, source_first);
-  if (count == 1 && !recast) statement.shape.clear();
+  if (Operand* target = statement.target()) advance(*target, first);
+  for (Operand& source : statement.sources()) advance(source, source_first);
+  ShapeIn(statement).assign(scalar ? 0 : 1, count);
   return statement;
 }
 
 std::vector<Block> SmallerShapes(const Program& program, const Statement& statement) {
   const int elements = statement.elements();
   // The fewest target elements that a recast can write.
-  const int unit = statement.kind == Statement::kRecast
-                       ? std::max(1, elements / program.RecastSources(statement))
-                       : 1;
+  const auto* recast = statement.As<RecastStmt>();
+  const int unit = recast != nullptr ? std::max(1, elements / program.RecastSources(*recast)) : 1;
   std::vector<Block> smaller(1);
   for (int first = 0; first < elements; first += unit)
     smaller[0].push_back(PartOf(program, statement, first, unit));
-  if (const int half = elements / 2; statement.shape.size() == 1 && half > 0 && half % unit == 0) {
+  if (const int half = elements / 2;
+      statement.shape().size() == 1 && half > 0 && half % unit == 0) {
     smaller.push_back({PartOf(program, statement, 0, half)});
     smaller.push_back({PartOf(program, statement, elements - half, half)});
   }
-  for (size_t dimension = 0; dimension < statement.shape.size(); ++dimension) {
-    --smaller.emplace_back(1, statement)[0].shape[dimension];
+  for (size_t dimension = 0; dimension < statement.shape().size(); ++dimension) {
+    --ShapeIn(smaller.emplace_back(1, statement)[0])[dimension];
   }
   return smaller;
 }
@@ -156,11 +156,11 @@ Candidates FlattenControl(const Case& test) {
 Candidates ShrinkShapes(const Case& test) {
   Candidates candidates = {test};
   Rewrite(candidates[0].program.body, [&](const Statement& statement) {
-    return statement.shape.empty() ? Block{statement} : SmallerShapes(test.program, statement)[0];
+    return statement.shape().empty() ? Block{statement} : SmallerShapes(test.program, statement)[0];
   });
   const std::vector<const Statement*> statements = AllStatements(test.program);
   for (size_t number = statements.size(); number-- > 0;) {
-    if (statements[number]->shape.empty()) continue;
+    if (statements[number]->shape().empty()) continue;
     for (Block& smaller : SmallerShapes(test.program, *statements[number]))
       candidates.push_back(Replaced(test, number, std::move(smaller)));
   }
@@ -194,8 +194,8 @@ Candidates PlainStyles(const Case& test) {
   for (size_t number = 0; number < statements.size(); ++number) {
     Statement plain = *statements[number];
     if (std::exchange(plain.style, 0) != 0) candidates.push_back(Replaced(test, number, {plain}));
-    if (plain.space != Space::kUniform) continue;
-    plain.space = Space::kInput;
+    if (!plain.Addresses(Space::kUniform)) continue;
+    plain.address()->space = Space::kInput;
     candidates.push_back(Replaced(test, number, {plain}));
   }
   return candidates;

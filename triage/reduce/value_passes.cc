@@ -11,51 +11,40 @@ namespace warpsmith {
 namespace {
 
 bool ComputesData(const Program& program, const Statement& statement) {
-  return statement.has_target() && statement.blocks.empty() && statement.shape.size() <= 1 &&
-         program.Of(statement.target).type != Type::kPred &&
-         (statement.elements() == 1 || !statement.target.strides.empty());
+  const Operand* target = statement.target();
+  return target != nullptr && statement.blocks().empty() && statement.shape().size() <= 1 &&
+         program.Of(*target).type != Type::kPred &&
+         (statement.elements() == 1 || !target->strides.empty());
 }
 
-// A collective has no shape, yet may write several elements.
-std::vector<int> ShapeOfTarget(const Statement& statement) {
-  const int count =
-      statement.collective != nullptr ? statement.collective->instruction.result.count : 1;
-  return count > 1 ? std::vector{count} : statement.shape;
-}
-
-// A load or store of what `statement` wrote, at `offset` in a record.
-Statement AccessOfTarget(const Program& program, const Statement& statement, Statement::Kind kind,
-                         int offset) {
-  Statement access{.kind = kind,
-                   .shape = ShapeOfTarget(statement),
-                   .index = {offset},
-                   .width = SizeOf(program.Of(statement.target).type)};
-  Operand view = statement.target;
-  if (access.shape.empty()) view.strides.clear();
-  if (kind == Statement::kLoad) {
-    access.target = view;
-  } else {
-    access.sources = {view};
-    access.space = Space::kOutput;
-  }
+// A load or store of what `statement` wrote, just past the end of a record.
+AccessStmt AccessOfTarget(const Program& program, const Statement& statement, Space space) {
+  const int offset = space == Space::kOutput ? program.output_bytes : program.input_bytes;
+  const Operand& target = *statement.target();
+  AccessStmt access{
+      statement.shape(), target, {space, 0, {offset}}, SizeOf(program.Of(target).type)};
+  // A collective has no shape, yet may write several elements.
+  const auto* one = statement.As<CollectiveStmt>();
+  if (one != nullptr && one->collective->instruction.result.count > 1)
+    access.shape = {one->collective->instruction.result.count};
+  if (access.shape.empty()) access.registers.strides.clear();
   return access;
 }
 
 // What statement `number` leaves in its target, for each input set and thread. Empty on an error.
 std::vector<std::vector<Bytes>> ValuesAfter(const Case& test, size_t number,
                                             const Statement& statement) {
-  const Statement store =
-      AccessOfTarget(test.program, statement, Statement::kStore, test.program.output_bytes);
+  const StoreStmt store{AccessOfTarget(test.program, statement, Space::kOutput)};
   const int bytes = test.program.AccessBytes(store);
-  Case probe = Replaced(test, number, {statement, store});
+  Case probe = Replaced(test, number, {statement, {store}});
   probe.program.output_bytes += RoundUp(bytes, 16);
   std::vector<std::vector<Bytes>> values;
   for (const Buffers& buffers : ExpectedResults(probe).value_or(std::vector<Buffers>{})) {
     values.emplace_back();
     for (int thread = 0; thread < test.program.all_threads(); ++thread) {
-      values.back().push_back(
-          BitsOf(std::span(buffers[0])
-                     .subspan((thread * probe.program.output_bytes) + store.index.offset, bytes)));
+      values.back().push_back(BitsOf(
+          std::span(buffers[0])
+              .subspan((thread * probe.program.output_bytes) + store.address.at.offset, bytes)));
     }
   }
   return values;
@@ -66,7 +55,7 @@ void Substitute(Program& program, int from, const Operand& to) {
   ForEachStatement(program.body, [&](Statement& statement) {
     ForEachSource(statement, [&](Operand& source) {
       if (source.variable == from &&
-          (!to.is_constant() || (statement.kind == Statement::kApply && !statement.guard)))
+          (!to.is_constant() || (statement.Is<ApplyStmt>() && !statement.guard)))
         source = to;
     });
     if (to.is_constant() || program.Of(to).size > 1) return;
@@ -80,22 +69,23 @@ void Substitute(Program& program, int from, const Operand& to) {
 void Merge(Program& program, int from, int to) {
   Substitute(program, from, {to});
   ForEachStatement(program.body, [&](Statement& statement) {
-    if (statement.target.variable == from) statement.target.variable = to;
+    Operand* target = statement.target();
+    if (target != nullptr && target->variable == from) target->variable = to;
   });
 }
 
 void AddOperandVariants(const Case& test, size_t number, const Statement& apply,
                         Candidates& candidates) {
-  for (int i = 0; i < apply.op->arity(); ++i) {
-    const Operand& source = apply.sources[i];
+  for (int i = 0; i < apply.op()->arity(); ++i) {
+    const Operand& source = apply.sources()[i];
     std::vector<Operand> simpler = {Operand::Constant(0), Operand::Constant(1)};
-    for (int other = 0; other < apply.op->arity() && !source.is_constant(); ++other) {
-      if (other != i && !apply.sources[other].is_constant())
-        simpler.push_back(apply.sources[other]);
+    for (int other = 0; other < apply.op()->arity() && !source.is_constant(); ++other) {
+      if (other != i && !apply.sources()[other].is_constant())
+        simpler.push_back(apply.sources()[other]);
     }
     for (const Operand& operand : simpler) {
       Statement changed = apply;
-      changed.sources[i] = operand;
+      changed.sources()[i] = operand;
       candidates.push_back(Replaced(test, number, {changed}));
     }
   }
@@ -121,18 +111,17 @@ Candidates StoreEarlierValue(const Case& test) {
   const std::vector<const Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
     const Statement& statement = *statements[number];
-    if (!ComputesData(test.program, statement) || statement.kind == Statement::kLoad) continue;
-    const Statement store =
-        AccessOfTarget(test.program, statement, Statement::kStore, test.program.output_bytes);
+    if (!ComputesData(test.program, statement) || statement.Is<LoadStmt>()) continue;
+    const StoreStmt store{AccessOfTarget(test.program, statement, Space::kOutput)};
     // Right after the statement, and then at the end, past any join.
     for (const bool at_end : {false, true}) {
       Case& shorter =
-          candidates.emplace_back(at_end ? test : Replaced(test, number, {statement, store}));
-      if (at_end) shorter.program.body.push_back(store);
+          candidates.emplace_back(at_end ? test : Replaced(test, number, {statement, {store}}));
+      if (at_end) shorter.program.body.push_back({store});
       shorter.program.output_bytes += RoundUp(test.program.AccessBytes(store), 16);
       Rewrite(shorter.program.body, [&](Statement other) {
-        const bool drop = other.kind == Statement::kTmaStore || other.space == Space::kTensor ||
-                          (other.space == Space::kOutput && other != store);
+        const bool drop = other.Is<TmaStoreStmt>() || other.Addresses(Space::kTensor) ||
+                          (other.Addresses(Space::kOutput) && other != Statement{store});
         return drop ? Block{} : Block{std::move(other)};
       });
       if (std::ranges::any_of(test.program.body,
@@ -153,9 +142,8 @@ Candidates LoadInsteadOfComputing(const Case& test) {
     if (!ComputesData(test.program, statement)) continue;
     const std::vector<std::vector<Bytes>> values = ValuesAfter(test, number, statement);
     if (values.empty()) continue;
-    const Statement load =
-        AccessOfTarget(test.program, statement, Statement::kLoad, test.program.input_bytes);
-    Case& loaded = candidates.emplace_back(Replaced(test, number, {load}));
+    const LoadStmt load{AccessOfTarget(test.program, statement, Space::kInput)};
+    Case& loaded = candidates.emplace_back(Replaced(test, number, {Statement{load}}));
     loaded.program.input_bytes += RoundUp(test.program.AccessBytes(load), 16);
     for (size_t set = 0; set < values.size(); ++set) {
       for (int thread = 0; thread < test.program.all_threads(); ++thread) {
@@ -164,12 +152,12 @@ Candidates LoadInsteadOfComputing(const Case& test) {
         record.resize(loaded.program.input_bytes);
       }
     }
-    if (test.program.Of(statement.target).size > 1) continue;
+    const Operand& target = *statement.target();
+    if (test.program.Of(target).size > 1) continue;
     const Operand constant = Operand::Constant(ReadLittleEndian(values[0].back()));
-    const Statement copy{.op = &OpTable::Get().Move(test.program.Of(statement.target).type),
-                         .target = statement.target,
-                         .sources = {constant}};
-    candidates.push_back(Replaced(test, number, {copy}));
+    const ApplyStmt copy{
+        {}, &OpTable::Get().Move(test.program.Of(target).type), target, {constant}};
+    candidates.push_back(Replaced(test, number, {Statement{copy}}));
   }
   return candidates;
 }
@@ -180,27 +168,24 @@ Candidates BypassOps(const Case& test) {
   const std::vector<const Statement*> statements = AllStatements(program);
   for (size_t number = statements.size(); number-- > 0;) {
     const Statement& statement = *statements[number];
-    if (!statement.has_target()) continue;
-    const Variable& target = program.Of(statement.target);
-    const Op* copy = &OpTable::Get().Move(target.type);
-    for (const Operand& source : statement.sources) {
-      if (source.is_constant() ? statement.op == nullptr || statement.op->mnemonic != "mov"
+    const Operand* written = statement.target();
+    if (written == nullptr) continue;
+    const Variable& target = program.Of(*written);
+    for (const Operand& source : statement.sources()) {
+      if (source.is_constant() ? statement.op() == nullptr || statement.op()->mnemonic != "mov"
                                : Bits(program.Of(source).type) != Bits(target.type))
         continue;
       if (target.size == 1 && statement.elements() == 1) {
-        Substitute(candidates.emplace_back(Replaced(test, number, {})).program,
-                   statement.target.variable, ElementOf(source, statement.shape, 0));
+        Substitute(candidates.emplace_back(Replaced(test, number, {})).program, written->variable,
+                   ElementOf(source, statement.shape(), 0));
         if (!source.is_constant() && program.Of(source).size == 1) {
           Merge(candidates.emplace_back(Replaced(test, number, {})).program, source.variable,
-                statement.target.variable);
+                written->variable);
         }
       }
-      candidates.push_back(Replaced(test, number,
-                                    {{.guard = statement.guard,
-                                      .shape = statement.shape,
-                                      .op = copy,
-                                      .target = statement.target,
-                                      .sources = {source}}}));
+      const ApplyStmt copy{
+          statement.shape(), &OpTable::Get().Move(target.type), *written, {source}};
+      candidates.push_back(Replaced(test, number, {Statement{copy, statement.guard}}));
     }
   }
   return candidates;
@@ -212,7 +197,7 @@ Candidates SimplifyOperands(const Case& test) {
   const std::vector<const Statement*> statements = AllStatements(program);
   for (size_t number = statements.size(); number-- > 0;) {
     AddIndexVariants(test, number, *statements[number], candidates);
-    if (statements[number]->kind == Statement::kApply)
+    if (statements[number]->Is<ApplyStmt>())
       AddOperandVariants(test, number, *statements[number], candidates);
   }
   // One scalar may serve for two.
@@ -235,15 +220,16 @@ Candidates SimplifyOps(const Case& test) {
   const std::vector<const Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
     Statement changed = *statements[number];
-    if (changed.kind != Statement::kApply) continue;
-    const Op& op = *changed.op;
+    auto* apply = changed.As<ApplyStmt>();
+    if (apply == nullptr) continue;
+    const Op& op = *apply->op;
     int tried = 0;
     for (const Op& other : OpTable::Get().InRow(op.row)) {
       if (&other == &op || tried == kMostForms) break;
       if (!same_width(op.result, other.result) ||
           !std::ranges::equal(op.operands, other.operands, same_width))
         continue;
-      changed.op = &other;
+      apply->op = &other;
       candidates.push_back(Replaced(test, number, {changed}));
       ++tried;
     }

@@ -11,8 +11,8 @@
 namespace warpsmith {
 namespace {
 
-std::optional<int> OlderTarget(Builder& builder, const Statement& apply, bool tainted) {
-  const bool conditional = apply.guard.has_value();
+std::optional<int> OlderTarget(Builder& builder, const ApplyStmt& apply, bool conditional,
+                               bool tainted) {
   const auto fits = [&](const Variable& variable, const Builder::Facts& facts) {
     // Overwriting a value that nothing has read, on every path, would make it dead code.
     const bool survives = facts.used || conditional || facts.depth < builder.depth() ||
@@ -63,7 +63,7 @@ OpChoice ChooseOp(Builder& builder, Type type, const std::function<bool(const Op
   return {};
 }
 
-bool ResultIsTainted(const Builder& builder, const Statement& apply) {
+bool ResultIsTainted(const Builder& builder, const ApplyStmt& apply) {
   bool tainted =
       apply.op->certainty == Certainty::kMayBeOpen || LeewayOf(*apply.op, builder.build).any();
   for (int i = 0; i < apply.op->arity(); ++i)
@@ -71,25 +71,25 @@ bool ResultIsTainted(const Builder& builder, const Statement& apply) {
   return tainted;
 }
 
-void AddWithTarget(Builder& builder, Statement apply) {
-  apply.guard = MaybeGuard(builder);
+void AddWithTarget(Builder& builder, ApplyStmt apply) {
+  std::optional<Guard> guard = MaybeGuard(builder);
   const bool tainted = ResultIsTainted(builder, apply);
   int reuse_percent = builder.depth() > 0 ? 55 : 8;
-  if (apply.guard) reuse_percent = 95;
-  const auto older =
-      builder.random().Percent(reuse_percent) ? OlderTarget(builder, apply, tainted) : std::nullopt;
+  if (guard) reuse_percent = 95;
+  const auto older = builder.random().Percent(reuse_percent)
+                         ? OlderTarget(builder, apply, guard.has_value(), tainted)
+                         : std::nullopt;
   const int variable =
       older ? *older : builder.NewVariable(apply.op->result, apply.elements(), tainted);
-  if (apply.guard && apply.guard->predicate.variable == variable && apply.elements() > 1)
-    apply.guard.reset();
+  if (guard && guard->predicate.variable == variable && apply.elements() > 1) guard.reset();
   apply.target = apply.shape.empty() ? RandomElement(builder, variable)
                                      : RandomView(builder, variable, apply.shape);
-  builder.Add(std::move(apply));
+  builder.Add(std::move(apply), guard);
 }
 
 Operand Compute(Builder& builder, std::string_view name, std::vector<Operand> sources,
                 std::optional<Type> type) {
-  Statement apply{.op = OpTable::Get().Find(name), .sources = std::move(sources)};
+  ApplyStmt apply{.op = OpTable::Get().Find(name), .sources = std::move(sources)};
   const Operand result = apply.target = {
       builder.NewVariable(type.value_or(apply.op->result), 1, ResultIsTainted(builder, apply))};
   builder.Add(std::move(apply));
@@ -103,7 +103,7 @@ std::optional<Operand> ComputeAnyInteger(Builder& builder) {
     return IsInteger(op.result) && Lanes(op.result) == 1 && Bits(op.result) >= 16;
   });
   if (choice.op == nullptr) return std::nullopt;
-  Statement apply{.op = choice.op};
+  ApplyStmt apply{.op = choice.op};
   for (int i = 0; i < choice.op->arity(); ++i) {
     apply.sources.push_back(i == choice.position ? ScalarOperand(builder, type, true)
                                                  : OperandFor(builder, *choice.op, i));
@@ -114,11 +114,11 @@ std::optional<Operand> ComputeAnyInteger(Builder& builder) {
 
 void AddEcho(Builder& builder) {
   Random& random = builder.random();
-  const std::vector<Statement>& history = builder.history();
+  const std::vector<ApplyStmt>& history = builder.history();
   if (history.empty()) return;
-  const Statement earlier =
+  const ApplyStmt earlier =
       history.end()[-random.Between(1, std::min<int>(static_cast<int>(history.size()), 6))];
-  Statement echo{.op = earlier.op, .sources = earlier.sources};
+  ApplyStmt echo{.op = earlier.op, .sources = earlier.sources};
   const std::span<const Op> row = OpTable::Get().InRow(earlier.op->row);
   for (int attempt = random.Percent(80) ? 40 : 0; attempt > 0 && echo.op == earlier.op; --attempt) {
     const Op& other = random.Pick(row);
@@ -147,7 +147,7 @@ void AddScalarOp(Builder& builder) {
   OpChoice choice = ChooseOp(builder, Bits(type) == Bits(held) ? type : held);
   if (choice.op == nullptr) choice = Bridge(builder, held);
 
-  Statement apply{.op = choice.op};
+  ApplyStmt apply{.op = choice.op};
   for (int i = 0; i < choice.op->arity(); ++i) {
     const bool repeats = i != choice.op->literal_operand && Accepts(choice.op->operands[i], held) &&
                          random.Percent(7);

@@ -16,11 +16,11 @@ OpChoice ChooseOp(Builder& builder, Type type,
                   const std::function<bool(const Op&)>& filter = nullptr);
 
 // Whether the result of an apply may hold open bits other than a whole NaN.
-bool ResultIsTainted(const Builder& builder, const Statement& apply);
+bool ResultIsTainted(const Builder& builder, const ApplyStmt& apply);
 
 // Gives `apply` a target and perhaps a guard, and adds it. Within a branch or a loop, and under a
 // guard, the target is mostly an older variable, so that values meet at joins and are carried.
-void AddWithTarget(Builder& builder, Statement apply);
+void AddWithTarget(Builder& builder, ApplyStmt apply);
 
 void AddScalarOp(Builder& builder);
 

@@ -42,15 +42,14 @@ int Recast(Builder& builder, Operand source, Type type, int count) {
   const bool tainted = splits_bytes || builder.Taints(source, type);
   const Operand target{.variable = builder.NewVariable(type, count, tainted), .strides = {1}};
   if (source.strides.empty()) source.strides = {1};
-  builder.Add(
-      {.kind = Statement::kRecast, .shape = {count}, .target = target, .sources = {source}});
+  builder.Add(RecastStmt{{count}, target, source});
   return target.variable;
 }
 
 // Converts `groups` times as many elements of `source` as the packed `op` has lanes.
 int ConvertPacked(Builder& builder, const Op& op, int source, int groups) {
   if (Lanes(op.type) > 1) source = Recast(builder, {source}, op.type, groups * op.arity());
-  Statement apply{.shape = {groups}, .op = &op};
+  ApplyStmt apply{.shape = {groups}, .op = &op};
   for (int i = 0; i < op.arity(); ++i) {
     apply.sources.push_back(
         {.variable = source, .start = {op.arity() - 1 - i}, .strides = {op.arity()}});
@@ -71,7 +70,7 @@ void CastThroughPacks(Builder& builder, const Op& scalar, const Op& packed_op, i
   const int result = Recast(builder, {packed}, scalar.result, done);
   builder.program().variables[result].size = count;
   for (int i = done; i < count; ++i) {
-    builder.Add({.op = &scalar, .target = {result, {i}}, .sources = {{source, {i}}}});
+    builder.Add(ApplyStmt{.op = &scalar, .target = {result, {i}}, .sources = {{source, {i}}}});
   }
 }
 
@@ -109,7 +108,7 @@ void AddVectorCast(Builder& builder, int count) {
     CastThroughPacks(builder, *scalar, *packed, *source, count);
     return;
   }
-  Statement apply{.op = scalar};
+  ApplyStmt apply{.op = scalar};
   if (count > 1) apply.shape = {count};
   apply.sources = {RandomView(builder, *source, apply.shape)};
   AddWithTarget(builder, std::move(apply));
@@ -139,11 +138,11 @@ void AddConversionChain(Builder& builder) {
       op = narrow != nullptr && random.Percent(50) ? narrow : sample;
     }
     if (op == nullptr) return;
-    Statement apply{.op = op, .sources = {value}};
+    ApplyStmt apply{.op = op, .sources = {value}};
     for (int i = 1; i < op->arity(); ++i) apply.sources.push_back(OperandFor(builder, *op, i));
-    apply.guard = MaybeGuard(builder);
+    const std::optional<Guard> guard = MaybeGuard(builder);
     value = apply.target = {builder.NewVariable(op->result, 1, ResultIsTainted(builder, apply))};
-    builder.Add(std::move(apply));
+    builder.Add(std::move(apply), guard);
   }
 }
 
@@ -154,7 +153,7 @@ void AddBlockScaling(Builder& builder) {
       {"cvt.rp.satfinite.ue8m0x2.f32", "cvt.rz.satfinite.ue8m0x2.f32", "cvt.rp.ue8m0x2.f32"}));
   if (!builder.swarm().Allows(to_scale)) return;
   const auto add = [&](const Op& op, int size, const std::vector<Operand>& sources) {
-    Statement apply{
+    ApplyStmt apply{
         .shape = size > 1 ? std::vector{size} : std::vector<int>{}, .op = &op, .sources = sources};
     const Operand result = apply.target =
         Contiguous(builder.NewVariable(op.result, size, ResultIsTainted(builder, apply)), size);
@@ -165,10 +164,10 @@ void AddBlockScaling(Builder& builder) {
   const Operand block = Contiguous(NewTensor(builder, Type::kF32, size), size);
   const Operand magnitudes = add(*table.Find("abs.f32"), size, {block});
   const Operand largest = add(table.Move(Type::kF32), 1, {{magnitudes.variable}});
-  builder.Add({.shape = {size},
-               .op = table.Find("max.f32"),
-               .target = largest,
-               .sources = {largest, magnitudes}});
+  builder.Add(ApplyStmt{.shape = {size},
+                        .op = table.Find("max.f32"),
+                        .target = largest,
+                        .sources = {largest, magnitudes}});
   const Operand scales = add(to_scale, 1, {OperandFor(builder, to_scale, 0), largest});
   const Operand scale = add(*table.Find("cast.lo.f32.bf16x2"), 1,
                             {add(*table.Find("cvt.rn.bf16x2.ue8m0x2"), 1, {scales})});

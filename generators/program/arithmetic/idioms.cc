@@ -123,7 +123,7 @@ void AddIdiom(Builder& builder) {
   for (size_t step = 0; step < steps.size(); ++step) {
     const std::vector<std::string> words = Split(steps[step], ' ');
     const char* ordering = random.Pick({"lt", "le", "gt", "ge"});
-    Statement apply{
+    ApplyStmt apply{
         .op = OpTable::Get().Find(absl::StrReplaceAll(
             words[0], {{"#", Cat(bits)}, {"?", sign}, {"~", ordering}, {"!", Cat(Name(type))}}))};
     if (apply.op == nullptr || !builder.swarm().Allows(*apply.op))

@@ -60,17 +60,17 @@ Operand Unpack(Builder& builder, const Operand& whole, bool upper, Type type) {
 }
 
 // The second lane may be the first again, or zero.
-Statement Pair(Builder& builder, int lane_bits) {
+ApplyStmt Pair(Builder& builder, int lane_bits) {
   Random& random = builder.random();
   const Operand first = LaneValue(builder, lane_bits);
   Operand second = random.Percent(50) ? first : Operand::Constant(0);
   if (random.Percent(50)) second = LaneValue(builder, lane_bits);
-  Statement pack{.op = Packing(lane_bits, random), .sources = {first, second}};
+  ApplyStmt pack{.op = Packing(lane_bits, random), .sources = {first, second}};
   if (random.Percent(20)) std::swap(pack.sources[0], pack.sources[1]);
   return pack;
 }
 
-Statement WithOneLaneReplaced(Builder& builder, const Operand& whole, bool upper) {
+ApplyStmt WithOneLaneReplaced(Builder& builder, const Operand& whole, bool upper) {
   const int lane_bits = Bits(builder.TypeOf(whole)) / 2;
   const Operand fresh = LaneValue(builder, lane_bits);
   const Operand kept = Unpack(builder, whole, !upper, UnsignedType(lane_bits));
@@ -83,7 +83,7 @@ void ReplaceLanes(Builder& builder, const std::vector<Operand>& registers) {
   const bool both = builder.random().Percent(35);
   const bool upper = builder.random().Percent(60);
   for (const Operand& whole : registers) {
-    Statement pack = both ? Pair(builder, Bits(builder.TypeOf(whole)) / 2)
+    ApplyStmt pack = both ? Pair(builder, Bits(builder.TypeOf(whole)) / 2)
                           : WithOneLaneReplaced(builder, whole, upper);
     pack.target = whole;
     builder.Add(std::move(pack));

@@ -50,16 +50,17 @@ void Gather(Builder& builder, const Predicates& predicates) {
   const Operand mask = Compute(builder, "mov.u32", {start});
   int position = random.Pick({0, 0, 8, 16});
   for (const Operand& predicate : predicates) {
-    Statement step{.op = join,
+    ApplyStmt step{.op = join,
                    .target = mask,
                    .sources = {mask, Operand::Constant(uint64_t{1} << position++)}};
+    std::optional<Guard> guard;
     if (by_guard) {
-      step.guard = Guard{predicate, random.Percent(15)};
+      guard = Guard{predicate, random.Percent(15)};
     } else {
       step.sources[1] =
           Compute(builder, "selp.u32", {step.sources[1], Operand::Constant(0), predicate});
     }
-    builder.Add(std::move(step));
+    builder.Add(std::move(step), guard);
   }
 }
 

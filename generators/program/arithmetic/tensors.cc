@@ -21,7 +21,7 @@ std::vector<int> RandomShape(Random& random, int size) {
 }
 
 // Another tensor, or a scalar for all elements.
-Operand MapOperand(Builder& builder, const Statement& map, int position) {
+Operand MapOperand(Builder& builder, const ApplyStmt& map, int position) {
   const Type type = map.op->operands[position];
   if (position != map.op->literal_operand && builder.random().Percent(55)) {
     const auto tensor = builder.Choose([&](const Variable& variable, const Builder::Facts&) {
@@ -33,11 +33,11 @@ Operand MapOperand(Builder& builder, const Statement& map, int position) {
 }
 
 // Folds the tensor into one value, or into one for each row.
-void AddReduction(Builder& builder, Statement fold, int position) {
+void AddReduction(Builder& builder, ApplyStmt fold, int position) {
   const int accumulated = position == 0 ? 1 : 0;
   const bool by_row = fold.shape.size() == 2 && builder.random().Percent(60);
   const int rows = by_row ? fold.shape[0] : 1;
-  Statement start{.op = &OpTable::Get().Move(fold.op->result),
+  ApplyStmt start{.op = &OpTable::Get().Move(fold.op->result),
                   .sources = {fold.sources[accumulated]}};
   start.sources[0].strides.clear();
   if (by_row) start.shape = {rows};
@@ -62,8 +62,8 @@ int NewTensor(Builder& builder, Type type, int size) {
   }
   const int tensor = builder.NewVariable(type, size, tainted);
   for (int i = 0; i < size; ++i) {
-    builder.Add(
-        {.op = &OpTable::Get().Move(type), .target = {tensor, {i}}, .sources = {elements[i]}});
+    builder.Add(ApplyStmt{
+        .op = &OpTable::Get().Move(type), .target = {tensor, {i}}, .sources = {elements[i]}});
   }
   return tensor;
 }
@@ -92,7 +92,7 @@ void AddTensorOp(Builder& builder) {
               0};
   }
 
-  Statement map{.shape = RandomShape(random, held.size), .op = choice.op};
+  ApplyStmt map{.shape = RandomShape(random, held.size), .op = choice.op};
   for (int i = 0; i < choice.op->arity(); ++i) {
     map.sources.push_back(i == choice.position ? RandomView(builder, *tensor, map.shape)
                                                : MapOperand(builder, map, i));

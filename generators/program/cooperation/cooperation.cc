@@ -34,28 +34,25 @@ void AddAtomic(Builder& builder) {
   Program& program = builder.program();
   const Type type =
       random.Pick({Type::kU32, Type::kU32, Type::kS32, Type::kS32, Type::kU64, Type::kS64});
-  Statement atomic{.kind = Statement::kAtomic,
-                   .sources = {ScalarOperand(builder, type, true)},
-                   .reduction = static_cast<Reduction>(random.Pick({1, 1, 1, 2, 3, 4, 5, 6}))};
+  AtomicStmt atomic{.value = ScalarOperand(builder, type, true),
+                    .reduction = static_cast<Reduction>(random.Pick({1, 1, 1, 2, 3, 4, 5, 6}))};
   int room = 32;
   if (HasRoom(builder) && random.Percent(40)) {
-    atomic.space = Space::kTensor;
-    atomic.tensor = static_cast<int>(program.tensors.size());
+    atomic.address = {Space::kTensor, static_cast<int>(program.tensors.size())};
     program.tensors.push_back(
         {{type, {room / SizeOf(type)}, {room / SizeOf(type)}}, Tensor::kNoMap});
   } else if (const std::optional<int> tile = ScratchTile(builder)) {
-    atomic.space = Space::kTile;
-    atomic.tile = *tile;
+    atomic.address = {Space::kTile, *tile};
     room = program.tiles[*tile].slice;
-    AimAtPeer(builder, atomic);
+    AimAtPeer(builder, atomic.address, false);
   } else {
     return;
   }
   const int places = room / SizeOf(type);
-  atomic.index = random.Percent(50) ? RunTimeIndex(builder, places, SizeOf(type))
-                                    : Index{SizeOf(type) * random.Below(places)};
-  atomic.guard = MaybeGuard(builder);
-  if (builder.MayUse(atomic)) builder.Add(std::move(atomic));
+  atomic.address.at = random.Percent(50) ? RunTimeIndex(builder, places, SizeOf(type))
+                                         : Index{SizeOf(type) * random.Below(places)};
+  const std::optional<Guard> guard = MaybeGuard(builder);
+  if (builder.MayUse({atomic})) builder.Add(std::move(atomic), guard);
 }
 
 // With many distinct values, lanes seldom match and votes seldom agree.
@@ -64,9 +61,9 @@ Operand FewValues(Builder& builder, Type type) {
   if (builder.random().Percent(40)) return value;
   const Operand masked{builder.NewVariable(type)};
   const uint64_t mask = builder.random().Pick<uint64_t>({1, 3, 0x80000001}) << (Bits(type) - 32);
-  builder.Add({.op = OpTable::Get().Find(Bits(type) == 32 ? "and.b32" : "and.b64"),
-               .target = masked,
-               .sources = {value, Operand::Constant(mask)}});
+  builder.Add(ApplyStmt{.op = OpTable::Get().Find(Bits(type) == 32 ? "and.b32" : "and.b64"),
+                        .target = masked,
+                        .sources = {value, Operand::Constant(mask)}});
   return masked;
 }
 
@@ -74,7 +71,7 @@ void AddScalarCollective(Builder& builder, Collective::Kind kind) {
   Random& random = builder.random();
   const Collective& collective = *DrawCollective(builder, kind);
   const Type operand = collective.instruction.operands[0].type;
-  Statement statement{.kind = Statement::kCollective, .collective = &collective};
+  CollectiveStmt statement{&collective};
   Type result = collective.instruction.result.type;
   bool tainted = false;
   if (kind == Collective::kShuffle) {
@@ -125,26 +122,26 @@ void AddWarpCollective(Builder& builder) {
 
 void AddCooperation(Builder& builder, const Scope& scope) {
   const Company company = builder.company;
-  switch (builder.random().Pick(builder.swarm().teamwork)) {
-    case Teamwork::kWarp:
+  switch (builder.random().Pick(builder.swarm().cooperation)) {
+    case Cooperation::kWarp:
       if (company >= Company::kLanes) AddWarpCollective(builder);
       break;
-    case Teamwork::kBlockVote:
+    case Cooperation::kBlockVote:
       if (company == Company::kBlock) AddScalarCollective(builder, Collective::kBlockVote);
       break;
-    case Teamwork::kExchange: AddExchange(builder); break;
-    case Teamwork::kAtomic: AddAtomic(builder); break;
-    case Teamwork::kAsyncLoad:
+    case Cooperation::kExchange: AddExchange(builder); break;
+    case Cooperation::kAtomic: AddAtomic(builder); break;
+    case Cooperation::kAsyncLoad:
       if (company == Company::kBlock && HasRoom(builder)) AddLoad(builder, scope, Engine::kThreads);
       break;
-    case Teamwork::kMatrixMove:
+    case Cooperation::kMatrixMove:
       if (const auto tile = company >= Company::kWarps ? ScratchTile(builder) : std::nullopt)
         AddMatrixMove(builder, *tile);
       break;
-    case Teamwork::kMma:
+    case Cooperation::kMma:
       if (company >= Company::kWarps) AddMma(builder);
       break;
-    case Teamwork::kWgmma:
+    case Cooperation::kWgmma:
       if (company == Company::kBlock && HasRoom(builder)) AddWgmma(builder, scope);
   }
 }
@@ -165,11 +162,11 @@ int HoldRegisters(Builder& builder) {
 void ReleaseRegisters(Builder& builder, int held) {
   const int size = builder.program().variables[held].size;
   const Operand late = ScalarOperand(builder, Type::kU32, true);
-  builder.Add(
-      {.shape = {size},
-       .op = OpTable::Get().Find(builder.random().Pick({"xor.b32", "add.u32", "mul.lo.u32"})),
-       .target = Contiguous(held, size),
-       .sources = {Contiguous(held, size), late}});
+  builder.Add(ApplyStmt{
+      .shape = {size},
+      .op = OpTable::Get().Find(builder.random().Pick({"xor.b32", "add.u32", "mul.lo.u32"})),
+      .target = Contiguous(held, size),
+      .sources = {Contiguous(held, size), late}});
   StoreVariable(builder, held);
 }
 

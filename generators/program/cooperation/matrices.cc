@@ -16,10 +16,10 @@ Operand Map(Builder& builder, const std::string& op, Type result, int count,
             std::vector<Operand> sources) {
   // Whether its sums are exact is known only when it runs.
   const Operand target{.variable = builder.NewVariable(result, count, true), .strides = {1}};
-  builder.Add({.shape = {count},
-               .op = OpTable::Get().Find(op),
-               .target = target,
-               .sources = std::move(sources)});
+  builder.Add(ApplyStmt{.shape = {count},
+                        .op = OpTable::Get().Find(op),
+                        .target = target,
+                        .sources = std::move(sources)});
   return target;
 }
 
@@ -40,8 +40,7 @@ Operand Dequantised(Builder& builder, int words) {
       Map(builder, "shr.s16", Type::kS16, 2 * words, {bytes, Operand::Constant(13)});
   const Operand halves = Map(builder, "cvt.rn.f16.s16", Type::kF16, 2 * words, {small});
   const Operand packed{.variable = builder.NewVariable(Type::kU32, words, true), .strides = {1}};
-  builder.Add(
-      {.kind = Statement::kRecast, .shape = {words}, .target = packed, .sources = {halves}});
+  builder.Add(RecastStmt{{words}, packed, halves});
   return packed;
 }
 
@@ -80,11 +79,8 @@ void HandOver(Builder& builder, const Operand& accumulator) {
 void Accumulate(Builder& builder, const Collective& collective, const Operand& accumulator,
                 int tile = 0, int offset = 0) {
   const std::vector<Fragment>& operands = collective.instruction.operands;
-  Statement statement{.kind = Statement::kCollective,
-                      .target = accumulator,
-                      .index = {offset},
-                      .tile = tile,
-                      .collective = &collective};
+  CollectiveStmt statement{
+      .collective = &collective, .target = accumulator, .tile = tile, .at = {offset}};
   for (size_t i = 0; i + 1 < operands.size(); ++i)
     statement.sources.push_back(
         SmallValues(builder, operands[i], i == 0 ? collective.matrix.a : collective.matrix.b));
@@ -95,10 +91,7 @@ void Accumulate(Builder& builder, const Collective& collective, const Operand& a
 void FillWithSmallValues(Builder& builder, int tile, Type element) {
   const int words = builder.program().tiles[tile].slice / 4;
   const Operand values = SmallValues(builder, {Type::kU32, words}, element);
-  Statement store = MakeAccess(builder, Statement::kStore, values, words);
-  store.space = Space::kTile;
-  store.tile = tile;
-  builder.Add(std::move(store));
+  builder.Add(StoreStmt{MakeAccess(builder, values, words, {Space::kTile, tile})});
 }
 
 }  // namespace
@@ -122,17 +115,16 @@ void AddMatrixMove(Builder& builder, int tile) {
                                         Collective::kTranspose}));
   if (collective == nullptr) return;
   const Instruction& instruction = collective->instruction;
-  Statement move{.kind = Statement::kCollective, .collective = collective};
+  CollectiveStmt move{collective};
   if (collective->uses_tile()) {
     move.tile = tile;
-    move.index = rows > 1 && random.Percent(40)
-                     ? RunTimeIndex(builder, rows, kChunkBytes)
-                     : Index{kChunkBytes * random.Below(std::max(rows, 1))};
+    move.at = rows > 1 && random.Percent(40) ? RunTimeIndex(builder, rows, kChunkBytes)
+                                             : Index{kChunkBytes * random.Below(std::max(rows, 1))};
   }
   if (collective->kind == Collective::kLoadMatrix && random.Percent(70)) FillSlice(builder, tile);
   for (const Fragment& fragment : instruction.operands)
     move.sources.push_back(AnyBits(builder, fragment));
-  if (!builder.MayUse(move)) return;
+  if (!builder.MayUse({move})) return;
   if (const int count = instruction.result.count; count > 0)
     move.target =
         Contiguous(builder.NewVariable(Type::kU32, count,
@@ -178,11 +170,11 @@ void AddWgmma(Builder& builder, const Scope& scope) {
                           pipeline ? 2 : 0);
              pipeline) {
     // The producer must be a warp beside the warpgroups.
-    if (threads % kWarpgroupSize == 0) load.Clear(Option::kProducer);
+    if (threads % kWarpgroupSize == 0) load.As<TileLoadStmt>()->producer = false;
     AddPipeline(builder, std::move(load), scope,
                 [&](const Scope&) { Accumulate(builder, *wgmma, accumulator, tile, offset); });
   } else {
-    builder.Add(std::move(load));
+    builder.Add(std::move(load.action));
     Accumulate(builder, *wgmma, accumulator, tile, offset);
   }
   HandOver(builder, accumulator);

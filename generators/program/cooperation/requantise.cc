@@ -15,10 +15,10 @@ Operand Whole(int variable) { return {.variable = variable, .strides = {1}}; }
 
 Operand Map(Builder& builder, const Op& op, int count, std::vector<Operand> sources,
             const std::optional<Guard>& guard = std::nullopt) {
-  Statement map{.guard = guard, .shape = {count}, .op = &op, .sources = std::move(sources)};
+  ApplyStmt map{.shape = {count}, .op = &op, .sources = std::move(sources)};
   const Operand result = map.target =
       Whole(builder.NewVariable(op.result, count, ResultIsTainted(builder, map)));
-  builder.Add(std::move(map));
+  builder.Add(std::move(map), guard);
   return result;
 }
 
@@ -26,20 +26,13 @@ Operand Map(Builder& builder, const Op& op, int count, std::vector<Operand> sour
 Operand LoadFragment(Builder& builder, int tile, Type type, int count) {
   if (!builder.Has(kCooperation)) {
     const Operand elements = Whole(builder.NewVariable(type, count));
-    Statement load = MakeAccess(builder, Statement::kLoad, elements, count);
-    load.space = Space::kTile;
-    load.tile = tile;
-    builder.Add(std::move(load));
+    builder.Add(LoadStmt{MakeAccess(builder, elements, count, {Space::kTile, tile})});
     return elements;
   }
   const Operand words = Whole(builder.NewVariable(Type::kU32, count / 4));
-  builder.Add({.kind = Statement::kCollective,
-               .target = words,
-               .tile = tile,
-               .collective = FindCollective(Cat("ldmatrix.x", count / 4))});
+  builder.Add(CollectiveStmt{FindCollective(Cat("ldmatrix.x", count / 4)), words, {}, tile});
   const Operand elements = Whole(builder.NewVariable(type, count));
-  builder.Add(
-      {.kind = Statement::kRecast, .shape = {count}, .target = elements, .sources = {words}});
+  builder.Add(RecastStmt{{count}, elements, words});
   return elements;
 }
 
@@ -67,7 +60,7 @@ void AddRequantise(Builder& builder, const Scope& scope) {
   const int count = random.Pick({4, 4, 8});
   const int source =
       NewTile(builder, false, {.slice = kChunkBytes, .swizzle = random.Pick({32, 64, 128})});
-  builder.Add(MakeLoad(builder, Engine::kTensorMap, {.tile = source, .element = from}));
+  builder.Add(MakeLoad(builder, Engine::kTensorMap, {.tile = source, .element = from}).action);
 
   const Operand narrow = LoadFragment(builder, source, from, count);
   const bool by_guard = random.Percent(40);
@@ -93,12 +86,11 @@ void AddRequantise(Builder& builder, const Scope& scope) {
   }
 
   const Type to = narrow_type();
-  Statement store = MakeAccess(builder, Statement::kStore,
-                               Map(builder, AnyCast(builder, to, wide), count, {values}), count);
-  store.space = Space::kTile;
-  store.tile = NewTile(builder, true, {.slice = count});
+  const Operand quantised = Map(builder, AnyCast(builder, to, wide), count, {values});
+  StoreStmt store{MakeAccess(builder, quantised, count, {Space::kTile})};
+  store.address.number = NewTile(builder, true, {.slice = count});
   builder.Add(store);
-  AddTileStore(builder, Engine::kTensorMap, {.tile = store.tile, .element = to});
+  AddTileStore(builder, Engine::kTensorMap, {.tile = store.address.number, .element = to});
 }
 
 }  // namespace warpsmith

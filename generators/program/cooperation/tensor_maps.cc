@@ -181,14 +181,14 @@ Tensor DrawTensor(Builder& builder, const BoxRequest& request) {
 
 }  // namespace
 
-void AddMappedTensor(Builder& builder, const BoxRequest& request, Statement& copy) {
+void AddMappedTensor(Builder& builder, const BoxRequest& request, CopyStmt& copy) {
   const Tensor tensor = DrawTensor(builder, request);
   copy.tensor = static_cast<int>(builder.program().tensors.size());
   builder.program().tensors.push_back(tensor);
   copy.coordinates = Coordinates(builder, tensor.shape, request.store);
 }
 
-void AddBuffer(Builder& builder, const BoxRequest& request, int box_bytes, Statement& copy) {
+void AddBuffer(Builder& builder, const BoxRequest& request, int box_bytes, CopyStmt& copy) {
   TensorShape shape;
   DrawElement(request, builder.random(), shape);
   shape = {shape.element == Type::kTf32 && !request.element ? Type::kF32 : shape.element};

@@ -14,7 +14,7 @@ struct BoxRequest {
 };
 
 // These add a tensor, and give `copy` its number and coordinates.
-void AddMappedTensor(Builder& builder, const BoxRequest& request, Statement& copy);
-void AddBuffer(Builder& builder, const BoxRequest& request, int box_bytes, Statement& copy);
+void AddMappedTensor(Builder& builder, const BoxRequest& request, CopyStmt& copy);
+void AddBuffer(Builder& builder, const BoxRequest& request, int box_bytes, CopyStmt& copy);
 
 }  // namespace warpsmith

@@ -40,30 +40,24 @@ int NewTile(Builder& builder, bool tainted, Tile shape) {
   return static_cast<int>(program.tiles.size()) - 1;
 }
 
-void AimAtPeer(Builder& builder, Statement& access) {
+void AimAtPeer(Builder& builder, MemoryAddress& address, bool store) {
   Random& random = builder.random();
   const Program& program = builder.program();
-  const bool store = access.kind == Statement::kStore;
   const bool remote =
       program.cluster > 1 && builder.company >= Company::kLanes && random.Percent(60);
-  if (remote) access.rank = Distance(builder, program.cluster, store);
+  if (remote) address.rank = Distance(builder, program.cluster, store);
   if (remote && random.Percent(50)) return;
-  access.peer = Distance(builder, random.Pick({2, 8, program.threads}), store);
-  if (!store && random.Percent(30)) access.Set(Option::kAbsolute);
+  address.peer = Distance(builder, random.Pick({2, 8, program.threads}), store);
+  address.absolute = !store && random.Percent(30);
 }
 
 std::optional<int> LoadSlice(Builder& builder, int tile, bool from_peer) {
   const int slice = builder.program().tiles[tile].slice;
-  Statement aimed{.kind = Statement::kLoad, .space = Space::kTile, .tile = tile};
-  if (from_peer) AimAtPeer(builder, aimed);
-  if (!builder.MayUse(aimed)) return std::nullopt;
+  MemoryAddress from{Space::kTile, tile};
+  if (from_peer) AimAtPeer(builder, from, false);
+  if (!builder.MayUse({LoadStmt{{.address = from}}})) return std::nullopt;
   const int words = builder.NewVariable(Type::kU32, slice / 4, builder.tainted_tiles[tile]);
-  const Statement load =
-      MakeAccess(builder, Statement::kLoad, Contiguous(words, slice / 4), slice / 4, slice);
-  aimed.shape = load.shape;
-  aimed.target = load.target;
-  aimed.width = load.width;
-  builder.Add(std::move(aimed));
+  builder.Add(LoadStmt{MakeAccess(builder, Contiguous(words, slice / 4), slice / 4, from, slice)});
   return words;
 }
 
@@ -84,14 +78,12 @@ void FillSlice(Builder& builder, int tile, bool of_peer) {
     const int count = std::min(held.size, (slice - at) / SizeOf(held.type));
     const Operand view =
         count > 1 ? RandomView(builder, *variable, {count}) : RandomElement(builder, *variable);
-    Statement store = MakeAccess(builder, Statement::kStore, view, count, at == 0 ? slice : at);
-    store.space = Space::kTile;
-    store.tile = tile;
-    store.index.offset = at;
-    store.guard = MaybeGuard(builder);
-    if (of_peer) AimAtPeer(builder, store);
+    StoreStmt store{
+        MakeAccess(builder, view, count, {Space::kTile, tile, {at}}, at == 0 ? slice : at)};
+    const std::optional<Guard> guard = MaybeGuard(builder);
+    if (of_peer) AimAtPeer(builder, store.address, true);
     at += builder.program().AccessBytes(store);
-    if (builder.MayUse(store)) builder.Add(std::move(store));
+    if (builder.MayUse({store})) builder.Add(std::move(store), guard);
   }
 }
 

@@ -12,7 +12,7 @@ bool HasRoom(Builder& builder);
 int NewTile(Builder& builder, bool tainted, Tile shape = {});
 
 // Sends an access to another thread's slice, at times in another block.
-void AimAtPeer(Builder& builder, Statement& access);
+void AimAtPeer(Builder& builder, MemoryAddress& address, bool store);
 
 // Loads all of a slice as words, if that is allowed here.
 std::optional<int> LoadSlice(Builder& builder, int tile, bool from_peer = false);

@@ -10,24 +10,22 @@ namespace {
 
 bool HasWholeWarps(Builder& builder) { return builder.program().threads % kWarpSize == 0; }
 
-void DrawCommonOptions(Builder& builder, Statement& copy) {
+void DrawCommonOptions(Builder& builder, CopyStmt& copy, bool by_threads = false) {
   Random& random = builder.random();
-  if (copy.kind != Statement::kAsyncLoad && HasWholeWarps(builder) &&
-      (random.Percent(45) || builder.build.route == Route::kCute))
-    copy.Set(Option::kElect);
+  copy.elect = !by_threads && HasWholeWarps(builder) &&
+               (random.Percent(45) || builder.build.route == Route::kCute);
   // ptxas often turns a cp.async with a policy into an illegal instruction.
-  if (random.Percent(30) &&
-      (copy.kind != Statement::kAsyncLoad || (builder.request.faults && random.Percent(10))))
-    copy.Set(random.Pick({Option::kLiteralPolicy, Option::kRuntimePolicy, Option::kCreatedPolicy}));
-  if (builder.request.library) copy.Set(Option::kLibrary);
+  if (random.Percent(30) && (!by_threads || (builder.request.faults && random.Percent(10))))
+    *random.Pick({&copy.literal_policy, &copy.runtime_policy, &copy.created_policy}) = true;
+  copy.library = builder.request.library;
 }
 
-void DrawPieces(Builder& builder, Statement& load) {
+void DrawPieces(Builder& builder, AsyncLoadStmt& load) {
   Random& random = builder.random();
   const int slice = builder.program().tiles[load.tile].slice;
   load.width = std::min(slice, random.Pick({4, 8, 16, 16}));
   if (slice > 4 * load.width) load.width = kChunkBytes;
-  if (random.Percent(30)) load.Set(Option::kMbarrier);
+  load.mbarrier = random.Percent(30);
   if (random.Percent(50)) return;
   load.kept = Index{random.Below(load.width + 1)};
   if (random.Percent(70))
@@ -35,10 +33,8 @@ void DrawPieces(Builder& builder, Statement& load) {
                                    : RunTimeIndex(builder, load.width + 1, 1);
 }
 
-void MaybePrefetch(Builder& builder, const Statement& load) {
-  if (load.kind != Statement::kTmaLoad || builder.random().Percent(85)) return;
-  Statement prefetch{
-      .kind = Statement::kTmaPrefetch, .tensor = load.tensor, .coordinates = load.coordinates};
+void AddPrefetch(Builder& builder, const CopyStmt& load) {
+  TmaPrefetchStmt prefetch{{load.tensor, load.coordinates}};
   DrawCommonOptions(builder, prefetch);
   builder.Add(std::move(prefetch));
 }
@@ -56,8 +52,9 @@ Statement MakeLoad(Builder& builder, Engine engine, BoxRequest request, int pass
   Random& random = builder.random();
   const Program& program = builder.program();
   const Tile tile = program.tiles[request.tile];
-  Statement load{.kind = engine == Engine::kThreads ? Statement::kAsyncLoad : Statement::kTmaLoad,
-                 .tile = request.tile};
+  Statement statement{engine == Engine::kThreads ? Action(AsyncLoadStmt{}) : TmaLoadStmt{}};
+  TileLoadStmt& load = *statement.As<TileLoadStmt>();
+  load.tile = request.tile;
   request.boxes = std::max(passes, 1);
   if (engine == Engine::kTensorMap) {
     AddMappedTensor(builder, request, load);
@@ -65,34 +62,33 @@ Statement MakeLoad(Builder& builder, Engine engine, BoxRequest request, int pass
     AddBuffer(builder, request, engine == Engine::kBulk ? tile.bytes : tile.slice * program.threads,
               load);
   }
-  DrawCommonOptions(builder, load);
-  if (engine == Engine::kThreads) {
-    DrawPieces(builder, load);
+  DrawCommonOptions(builder, load, engine == Engine::kThreads);
+  if (auto* async = statement.As<AsyncLoadStmt>()) {
+    DrawPieces(builder, *async);
   } else if (program.cluster > 1 && random.Percent(60)) {
-    load.Set(Option::kMulticast);
+    load.multicast = true;
   } else if (passes > 0 && HasWholeWarps(builder) && random.Percent(70)) {
-    load.Set(program.threads > kWarpSize && random.Percent(60) ? Option::kProducer
-                                                               : Option::kRelease);
+    load.producer = program.threads > kWarpSize && random.Percent(60);
+    load.release = !load.producer;
   }
-  if (passes == 0 && random.Percent(50)) load.Set(Option::kLate);
+  load.late = passes == 0 && random.Percent(50);
   if (passes > 0) {
-    load.index = {passes};
-    if (random.Percent(50)) load.index = UniformIndex(builder, passes);
-    load.index.offset = std::max(load.index.offset, 1);
+    Index count = random.Percent(50) ? UniformIndex(builder, passes) : Index{passes};
+    count.offset = std::max(count.offset, 1);
+    load.pipeline = Pipeline{count, {}};
   }
-  MaybePrefetch(builder, load);
-  return load;
+  if (engine != Engine::kThreads && !random.Percent(85)) AddPrefetch(builder, load);
+  return statement;
 }
 
 void AddPipeline(Builder& builder, Statement load, const Scope& scope,
                  const std::function<void(const Scope&)>& fill_block) {
-  const Scope inside{.repeats = scope.repeats * load.index.highest(), .may_exit = false};
-  builder.pipeline_tiles.push_back(load.tile);
-  load.blocks = {NestedBlock(builder,
-                             load.Has(Option::kProducer) ? Company::kWarps : Company::kBlock,
-                             [&] { fill_block(inside); })};
+  const Scope inside{.repeats = scope.repeats * load.repeats()->highest(), .may_exit = false};
+  const Company company = load.As<TileLoadStmt>()->producer ? Company::kWarps : Company::kBlock;
+  builder.pipeline_tiles.push_back(*load.tile());
+  load.blocks()[0] = NestedBlock(builder, company, [&] { fill_block(inside); });
   builder.pipeline_tiles.pop_back();
-  builder.Add(std::move(load));
+  builder.Add(std::move(load.action));
 }
 
 void AddLoad(Builder& builder, const Scope& scope, Engine engine) {
@@ -101,7 +97,7 @@ void AddLoad(Builder& builder, const Scope& scope, Engine engine) {
   const int tile = NewTile(builder, false, {.stages = pipeline ? random.Between(1, 4) : 1});
   Statement load = MakeLoad(builder, engine, {tile}, pipeline ? random.Between(2, 6) : 0);
   if (!pipeline) {
-    builder.Add(std::move(load));
+    builder.Add(std::move(load.action));
     if (random.Percent(50)) AddStatements(builder, scope, random.Between(1, 3));
     builder.readable_tile = tile;
     ReadBack(builder, tile);
@@ -113,10 +109,10 @@ void AddLoad(Builder& builder, const Scope& scope, Engine engine) {
   AddPipeline(builder, std::move(load), scope, [&](const Scope& inside) {
     // The result depends on each box, and on their order.
     if (const std::optional<int> box = LoadSlice(builder, tile)) {
-      builder.Add({.shape = words > 1 ? std::vector{words} : std::vector<int>{},
-                   .op = OpTable::Get().Find("mad.lo.u32"),
-                   .target = sums,
-                   .sources = {sums, Operand::Constant(33), Contiguous(*box, words)}});
+      builder.Add(ApplyStmt{.shape = words > 1 ? std::vector{words} : std::vector<int>{},
+                            .op = OpTable::Get().Find("mad.lo.u32"),
+                            .target = sums,
+                            .sources = {sums, Operand::Constant(33), Contiguous(*box, words)}});
     }
     AddStatements(builder, inside, random.Below(5));
   });
@@ -124,8 +120,7 @@ void AddLoad(Builder& builder, const Scope& scope, Engine engine) {
 }
 
 void AddTileStore(Builder& builder, Engine engine, BoxRequest request) {
-  Statement store{
-      .kind = Statement::kTmaStore, .tile = request.tile, .reduction = request.reduction};
+  TmaStoreStmt store{{}, request.tile, request.reduction};
   request.store = true;
   request.boxes = builder.program().blocks;
   if (engine == Engine::kTensorMap) {
@@ -134,7 +129,7 @@ void AddTileStore(Builder& builder, Engine engine, BoxRequest request) {
     AddBuffer(builder, request, builder.program().tiles[request.tile].bytes, store);
   }
   DrawCommonOptions(builder, store);
-  if (builder.random().Percent(50)) store.Set(Option::kLate);
+  store.late = builder.random().Percent(50);
   builder.Add(std::move(store));
 }
 

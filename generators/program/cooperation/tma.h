@@ -9,8 +9,8 @@ namespace warpsmith {
 
 enum class Engine : uint8_t { kTensorMap, kBulk, kThreads };
 
-// A load of the request's tile, not yet added. With `passes`, it is a pipeline that lacks its
-// block.
+// A load of the request's tile, not yet added. With `passes`, it is a pipeline whose body is
+// empty.
 Statement MakeLoad(Builder& builder, Engine engine, BoxRequest request, int passes = 0);
 // Adds it with what `fill_block` generates as its block.
 void AddPipeline(Builder& builder, Statement load, const Scope& scope,

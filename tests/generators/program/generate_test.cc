@@ -56,7 +56,7 @@ TEST_P(Compiles, AndTheResultIsRight) {
   const NvidiaCompiler compiler = RealCompiler();
   const std::vector<Sighting> sightings = Must(Screen({&compiler}, trials, build));
   const auto meets_bug = [](const Statement& one) {  // seeds/mul24_overflow.ws
-    return one.op != nullptr && MatchesPattern("m{ul,ad}24.lo.s32", one.op->name);
+    return one.op() != nullptr && MatchesPattern("m{ul,ad}24.lo.s32", one.op()->name);
   };
   // With -G, an array of a class is copied through a pointer to a function, which the emulator
   // lacks.
@@ -122,9 +122,9 @@ int KernelsOfAThousandWith(const std::function<bool(const Statement&)>& shape) {
 
 TEST(Generate, SomeElseArmsHoldOnlyTheNextComparisonAndItsBranch) {
   const auto is_ladder = [](const Statement& one) {
-    if (one.kind != Statement::kIf || one.blocks[1].size() != 2) return false;
-    const Block& arm = one.blocks[1];
-    return arm[0].op != nullptr && arm[0].op->mnemonic == "setp" && arm[1].kind == Statement::kIf;
+    if (!one.Is<IfStmt>() || one.blocks()[1].size() != 2) return false;
+    const Block& arm = one.blocks()[1];
+    return arm[0].op() != nullptr && arm[0].op()->mnemonic == "setp" && arm[1].Is<IfStmt>();
   };
   EXPECT_GE(KernelsOfAThousandWith(is_ladder), 50);
 }
@@ -135,11 +135,11 @@ TEST(Generate, SomeBranchesTestAnOpsResultForZeroAtOnce) {
   for (uint64_t seed = 0; seed < 1000; ++seed) {
     const Block body = GenerateCase(seed, features, {}).program.body;
     for (size_t i = 2; i < body.size(); ++i) {
-      const Statement& apply = body[i - 2];
-      const Statement& test = body[i - 1];
-      if (body[i].kind == Statement::kIf && apply.op != nullptr && test.op != nullptr &&
-          test.op->name == "setp.eq.s32" &&
-          test.sources == std::vector{apply.target, Operand::Constant(0)})
+      const auto* apply = body[i - 2].As<ApplyStmt>();
+      const auto* test = body[i - 1].As<ApplyStmt>();
+      if (body[i].Is<IfStmt>() && apply != nullptr && test != nullptr &&
+          test->op->name == "setp.eq.s32" &&
+          test->sources == std::vector{apply->target, Operand::Constant(0)})
         ++branches;
     }
   }
@@ -148,11 +148,11 @@ TEST(Generate, SomeBranchesTestAnOpsResultForZeroAtOnce) {
 
 TEST(Generate, SomeArmsReplaceLanesOfFourWideRegisters) {
   const auto replaces_lanes = [](const Statement& one) {
-    if (one.kind != Statement::kIf) return false;
+    if (!one.Is<IfStmt>()) return false;
     std::set<int> packed;
-    for (const Statement& inner : one.blocks[0])
-      if (inner.op != nullptr && inner.op->name == "pack.b64.b32")
-        packed.insert(inner.target.variable);
+    for (const Statement& inner : one.blocks()[0])
+      if (inner.op() != nullptr && inner.op()->name == "pack.b64.b32")
+        packed.insert(inner.target()->variable);
     return packed.size() >= 4;
   };
   EXPECT_GE(KernelsOfAThousandWith(replaces_lanes), 10);

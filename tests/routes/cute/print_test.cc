@@ -158,23 +158,21 @@ TEST_F(WithDsl, SpellingsMeanWhatThePtxDoes) {
   for (const auto& [shape, ops] : by_shape) {
     const Op& op = *ops[ops.size() / 2];
     if (op.result == Type::kPred || std::ranges::count(op.operands, Type::kPred) > 0) continue;
-    const auto access = [&](Statement::Kind kind, Type type, int& bytes) {
+    const auto access = [&](Space space, Type type, int& bytes) {
       const Operand view{program.AddVariable(VariableType(type), 2), {}, {1}};
-      Statement one{.kind = kind, .shape = {2}, .index = {bytes}, .width = SizeOf(type)};
-      bytes += 16;
-      one.space = kind == Statement::kLoad ? Space::kInput : Space::kOutput;
-      (kind == Statement::kLoad ? one.target : one.sources.emplace_back()) = view;
-      return one;
+      return AccessStmt{{2}, view, {space, 0, {std::exchange(bytes, bytes + 16)}}, SizeOf(type)};
     };
-    Statement apply{.shape = {2}, .op = &op};
-    for (const Type type : op.operands)
-      apply.sources.push_back(
-          program.body.emplace_back(access(Statement::kLoad, type, program.input_bytes)).target);
+    ApplyStmt apply{.shape = {2}, .op = &op};
+    for (const Type type : op.operands) {
+      const LoadStmt load{access(Space::kInput, type, program.input_bytes)};
+      program.body.push_back({load});
+      apply.sources.push_back(load.registers);
+    }
     for (const int style : {0, 3}) {
-      const Statement store = access(Statement::kStore, op.result, program.output_bytes);
-      apply.target = store.sources[0];
-      apply.style = style;
-      program.body.insert(program.body.end(), {apply, store});
+      const StoreStmt store{access(Space::kOutput, op.result, program.output_bytes)};
+      apply.target = store.registers;
+      program.body.push_back({apply, {}, style});
+      program.body.push_back({store});
     }
   }
   Random random(1);
