@@ -97,7 +97,7 @@ void EmitBlock(CuteWriter& writer, const Block& block) {
       EmitLoop(writer, *loop, {statement.style});
     } else if (const auto* call = statement.As<CallStmt>()) {
       writer.call = call;
-      writer.call_style = {statement.style};
+      writer.call_style = statement.style;
       EmitBlock(writer, call->body);
       writer.call = nullptr;
     } else {

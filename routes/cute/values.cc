@@ -170,7 +170,7 @@ class ApplyWriter {
     const std::string code = InlinePtx(PtxOf(op_, style_.number), op_.result, arguments);
     if (!is_extern_) return Cat("ptx(", code, ")");
     constexpr std::array kPassing = {"", ", through=\"load\"", ", through=\"load volatile\""};
-    return Cat("extern(", code, kPassing[writer_.call_style.operands],
+    return Cat("extern(", code, kPassing[CallStyle{writer_.call_style}.operands],
                writer_.call->no_inline ? ", inline=False)" : ")");
   }
 

@@ -47,7 +47,7 @@ class CuteWriter {
   }
 
   const CallStmt* call = nullptr;  // The one that is being written.
-  CallStyle call_style = {0};
+  int call_style = 0;
 
  private:
   const Program& program_;

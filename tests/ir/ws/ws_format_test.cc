@@ -97,6 +97,19 @@ TEST(WsFormat, AnErrorNamesItsLineAndCause) {
               HasSubstr("line 4: 'x' is declared twice"));
 }
 
+TEST(WsFormat, RefusesWhatAStatementHasNoRoomFor) {
+  const auto error = [](const std::string& statement) {
+    return ErrorOf(ParseCase(CaseText("var x: u32 var y: u32 var p: pred\n" + statement)));
+  };
+  EXPECT_THAT(error("mov.u32 x, y late"), HasSubstr("line 4: 'late' does not fit"));
+  EXPECT_THAT(error("mov.u32 x, y peer 1"), HasSubstr("line 4: only an access of a tile"));
+  EXPECT_THAT(error("load x, in[0] kept 2"), HasSubstr("line 4: only an async_load"));
+  EXPECT_THAT(error("store out[0], x reduce add"), HasSubstr("line 4: only a tma_store"));
+  EXPECT_THAT(error("recast<1> x, y, y"), HasSubstr("line 4: a recast has one dimension"));
+  EXPECT_THAT(error("tma_prefetch tensor0[0] passes 2 { }"), HasSubstr("line 4: a pipeline is"));
+  EXPECT_THAT(error("@p if p { }"), HasSubstr("line 4: an if takes no guard"));
+}
+
 TEST(WsFormat, RefusesDeepNesting) {
   std::string body = "var p: pred\n";
   for (int i = 0; i < 100000; ++i) body += "if p {\n";
