@@ -14,7 +14,7 @@ namespace warpsmith {
 namespace {
 
 using Item = Signature::Item;
-using Place = std::pair<int, int>;  // A parameter, and an offset in it.
+using ItemPlace = std::pair<int, int>;  // A parameter, and an offset in it.
 
 constexpr size_t kMostOrigins = 16;
 constexpr size_t kMostConstants = 256;
@@ -24,7 +24,7 @@ constexpr int kPasses = 3;
 // What is known of a register or a stack slot, over all that is ever written to it.
 struct Facts {
   void Merge(const Facts& other) {
-    for (const Place& origin : other.origins) {
+    for (const ItemPlace& origin : other.origins) {
       if (origins.size() < kMostOrigins && std::ranges::count(origins, origin) == 0)
         origins.push_back(origin);
     }
@@ -34,10 +34,11 @@ struct Facts {
     if (other.constant) constant = other.constant;
   }
 
-  std::vector<Place> origins = {};  // The items that it may be an address from.
+  std::vector<ItemPlace> origins = {};  // The items that it may be an address from.
   bool is_pointer = false;
-  std::optional<Place> value_of = {};   // The scalar that it is, or the buffer it was loaded from.
-  std::optional<Place> points_at = {};  // It is the address of a parameter itself.
+  std::optional<ItemPlace> value_of =
+      {};  // The scalar that it is, or the buffer it was loaded from.
+  std::optional<ItemPlace> points_at = {};  // It is the address of a parameter itself.
   std::optional<int64_t> constant = {};
 };
 
@@ -66,7 +67,7 @@ class Tracer {
       }
     }
     for (size_t i = 0; i < kernel_.parameters.size(); ++i) AddWholeParameter(static_cast<int>(i));
-    Place end = {0, 0};
+    ItemPlace end = {0, 0};
     for (const auto& [place, item] : items_) {
       const bool fits = item.bytes > 0 && item.offset >= 0 &&
                         item.offset % std::min(item.bytes, 64) == 0 &&
@@ -87,7 +88,7 @@ class Tracer {
     return module_.symbols[kernel_.parameters[number]];
   }
 
-  Item& ItemAt(const Place& place, int bytes) {
+  Item& ItemAt(const ItemPlace& place, int bytes) {
     return items_.try_emplace(place, Item{place.first, place.second, bytes}).first->second;
   }
 
@@ -99,11 +100,11 @@ class Tracer {
     if (parameter.is_pointer && parameter.bytes == 8) MarkBuffer({number, 0});
   }
 
-  void MarkBuffer(const Place& place) {
+  void MarkBuffer(const ItemPlace& place) {
     if (Item& item = ItemAt(place, 8); item.kind == Item::kScalar) item.kind = Item::kBuffer;
   }
 
-  void MarkMap(const Place& place, Item::Kind kind, int rank) {
+  void MarkMap(const ItemPlace& place, Item::Kind kind, int rank) {
     Item& item = ItemAt(place, 8);
     item.kind = kind;
     if (kind == Item::kMap) item.bytes = kTensorMapBytes;
@@ -116,7 +117,7 @@ class Tracer {
     if (operand.kind == ptx::Operand::kRegister) return facts_[{function_, operand.index, kItself}];
     const auto parameter = parameter_numbers_.find(operand.index);
     if (operand.kind != ptx::Operand::kSymbol || parameter == parameter_numbers_.end()) return {};
-    return {.points_at = Place{parameter->second, 0}};
+    return {.points_at = ItemPlace{parameter->second, 0}};
   }
 
   void Assign(const ptx::Operand& target, const Facts& facts) {
@@ -131,7 +132,7 @@ class Tracer {
             static_cast<int32_t>(base.bits) + more};
   }
 
-  static Place Moved(const Place& place, int64_t bytes) {
+  static ItemPlace Moved(const ItemPlace& place, int64_t bytes) {
     return {place.first,
             static_cast<int>(std::clamp<int64_t>(
                 place.second + static_cast<int64_t>(static_cast<int32_t>(bytes)), -1, 1 << 20))};
@@ -150,7 +151,7 @@ class Tracer {
     if (mnemonic == "st") return VisitAccess(instruction, operands[0], operands[1], false);
     if (Says(instruction, ".global_address"))
       std::ranges::for_each(Of(operands.back()).origins,
-                            [&](const Place& origin) { MarkBuffer(origin); });
+                            [&](const ItemPlace& origin) { MarkBuffer(origin); });
     if (Says(instruction, "expect_tx")) Keep(Of(operands.back()).constant, signature_.byte_counts);
     if (mnemonic == "setp") Keep(Of(operands.back()).constant, signature_.compared);
     if (mnemonic == "mov" || mnemonic == "cvta" || mnemonic == "selp") {
@@ -180,7 +181,7 @@ class Tracer {
     const bool is_map = Says(instruction, ".tensor") && operand.items.size() > 1;
     const int rank = is_map ? static_cast<int>(operand.items[1].items.size()) : 0;
     if (is_map && base.points_at) MarkMap(*base.points_at, Item::kMap, rank);
-    for (const Place& origin : base.origins) {
+    for (const ItemPlace& origin : base.origins) {
       // Where the kernel builds a map, it needs only room.
       if (instruction.mnemonic() == "tensormap" && &operand == instruction.operands.data()) {
         built_maps_.insert(origin);
@@ -231,11 +232,11 @@ class Tracer {
     int64_t offset = 0;
     for (const ptx::Operand& value : Items(values)) {
       if (load && pointer.points_at) {
-        const Place place =
+        const ItemPlace place =
             Moved(Moved(*pointer.points_at, static_cast<int64_t>(base.bits)), offset);
         Item& item = ItemAt(place, SizeOf(type));
         if (IsFloat(type)) item.type = type;
-        Assign(value, {item.bytes == 8 ? std::vector{place} : std::vector<Place>{},
+        Assign(value, {item.bytes == 8 ? std::vector{place} : std::vector<ItemPlace>{},
                        Parameter(place.first).is_pointer, place});
       } else if (load && !pointer.origins.empty()) {
         Assign(value, {.value_of = pointer.origins[0]});
@@ -285,8 +286,8 @@ class Tracer {
   absl::flat_hash_set<const ptx::Function*> called_;
   absl::flat_hash_map<int, int> parameter_numbers_;
   absl::flat_hash_map<Node, Facts> facts_;
-  std::map<Place, Item> items_;
-  std::set<Place> built_maps_;
+  std::map<ItemPlace, Item> items_;
+  std::set<ItemPlace> built_maps_;
   Signature signature_;
 };
 

@@ -4,10 +4,10 @@
 
 #include "absl/strings/match.h"
 #include "ir/program/verify.h"
-#include "oracles/ptx_emulator/map_steps.h"
+#include "oracles/machine/print.h"
+#include "oracles/machine/stored_map.h"
+#include "oracles/ptx_emulator/execute/scheduler.h"
 #include "oracles/ptx_emulator/outputs.h"
-#include "oracles/ptx_emulator/print_steps.h"
-#include "oracles/ptx_emulator/scheduler.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -146,7 +146,7 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Stri
                           static_cast<int64_t>((Volume(launch.grid) * Volume(launch.block)) + 2));
   }
   for (uint64_t number = 0; number < Volume(launch.grid) / blocks; ++number) {
-    Machine machine(kernel, geometry, strictness, regions, report, number);
+    PtxMachine machine(kernel, geometry, strictness, regions, report, number);
     budget -= block_bytes * blocks / 64;
     RETURN_IF_ERROR(RunCluster(machine, budget));
     for (const Region& shared : machine.shared)
@@ -163,7 +163,8 @@ void AddOutputs(const Kernel& kernel, Launch& launch, int64_t steps) {
     if (IsVisibleToHost(symbol))
       launch.variables.push_back({symbol.name, static_cast<size_t>(symbol.bytes)});
   }
-  if (std::ranges::count(kernel.steps, Step::kPrint, &Step::kind) == 0) return;
+  const auto prints = [](const Step& step) { return step.Is<Step::Print>(); };
+  if (std::ranges::none_of(kernel.steps, prints)) return;
   Rehearsal rehearsal{steps};
   const bool followed = Emulate(kernel, launch, Strictness::kReference, &rehearsal).ok();
   // With room to show text that a build prints too much.

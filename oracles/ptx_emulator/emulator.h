@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "ir/launch/launch.h"
 #include "oracles/machine/memory.h"
+#include "oracles/machine/rehearsal.h"
 #include "oracles/ptx_emulator/kernel.h"
 
 namespace warpsmith {
@@ -15,45 +15,8 @@ namespace warpsmith {
 // Of all threads together: some tens of seconds.
 inline constexpr int64_t kMostSteps = 1'000'000'000;
 
-enum class Strictness : uint8_t {
-  // The result holds for every legal execution. It is an error for open bits to steer a branch or
-  // an address. A value that was never written is stored as open bits.
-  kReference,
-  // The bits are those of one legal execution. For a compiler's output, which may branch on a
-  // NaN's payload where the source did not.
-  kOneExecution,
-};
-
 // One for each output of a launch.
 using Buffers = std::vector<Cells>;
-
-// What the threads have printed, in the order of one execution.
-struct Printed {
-  PrintOrder order() const {
-    if (!by_several_threads) return PrintOrder::kFixed;
-    return ends_each_line ? PrintOrder::kAnyLines : PrintOrder::kAnyLetters;
-  }
-
-  std::string text;
-  int64_t calls = 0;
-  bool is_open = false;  // Some of the text depends on open bits, or is more than a GPU keeps.
-  bool by_several_threads = false;
-  bool ends_each_line = true;
-  std::pair<uint32_t, int> last_printer;  // Its cluster and thread.
-};
-
-// For trying out a launch: how far it may go, and how far it went.
-struct Rehearsal {
-  int64_t steps = 0;  // Of all threads. Emulate takes off those that it uses.
-  std::vector<size_t> reach =
-      {};  // For each argument, the end of the furthest access of its buffer.
-  int64_t dynamic_shared_reach = 0;
-  bool computed_with_unwritten = false;  // Even if nothing came of it.
-  int stores_unwritten_at = 0;           // The first line that stored such a value in an output.
-  // The first thing that C++ may leave undefined, with its line, if it was decoded as C++.
-  std::string maybe_undefined = {};
-  Printed printed = {};
-};
 
 // Errors name the line. They are InvalidArgument for a launch that does not fit the kernel,
 // FailedPrecondition for a kernel that traps or has undefined behaviour, and Unimplemented for

@@ -69,6 +69,16 @@ Cells PrintedCells(const Launch& launch, const Printed& printed) {
 
 }  // namespace
 
+bool IsAddress(uint64_t value, const Kernel& kernel, const std::vector<Region>& regions) {
+  const uint64_t offset = (value & LowMask(32)) - kFirstOffset;
+  if (value >> 32 == kSharedWindow >> 32) return std::cmp_less_equal(offset, kMostSharedBytes);
+  if (value >> 32 == kLocalWindow >> 32) return std::cmp_less_equal(offset, kernel.local_bytes);
+  if (value < kFirstRegion) return false;
+  const uint64_t number = (value - kFirstRegion) >> kRegionShift;
+  return number >= kernel.parameter_count && number < regions.size() &&
+         value - RegionAddress(number) <= regions[number].cells.size();
+}
+
 bool IsVisibleToHost(const ptx::Symbol& symbol) {
   return symbol.space == ptx::StateSpace::kGlobal && symbol.bytes > 0 &&
          symbol.name.find('$') == std::string::npos && !symbol.name.starts_with("_ZZ");

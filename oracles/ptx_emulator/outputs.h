@@ -3,9 +3,12 @@
 
 #include <vector>
 
-#include "oracles/ptx_emulator/machine.h"
+#include "oracles/ptx_emulator/emulator.h"
 
 namespace warpsmith {
+
+// Whether `value` points into a buffer or a variable, or into shared or local memory.
+bool IsAddress(uint64_t value, const Kernel& kernel, const std::vector<Region>& regions);
 
 // Whether it is a variable that the host can read after a launch. A compiler may do as it likes
 // with its own constants, and with the static variables of a function.

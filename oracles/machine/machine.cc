@@ -1,0 +1,152 @@
+#include "oracles/machine/machine.h"
+
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+std::string DescribeRace(const Machine& machine, const Race& race, Access::Kind kind, bool global) {
+  const Access& earlier = race.earlier;
+  const Order& order = machine.order;
+  const std::string access = Cat(kind == Access::kRead ? "a read" : "a write", " of ",
+                                 global ? "global" : "shared", " memory ");
+  const std::string other =
+      Cat("the ", earlier.kind == Access::kRead ? "read" : "write", " of line ", earlier.line);
+  if (race.only_unfenced)
+    return Cat(access, "in the async proxy, with no fence.proxy.async after ", other);
+  if (earlier.cluster != machine.cluster)
+    return Cat("a race: ", access, "meets ", other, " in another block");
+  if (order.QueueOf(earlier.event.actor) != kProgram)
+    return Cat(access, "before the asynchronous work of line ", earlier.line,
+               " is known to have completed");
+  return Cat("a race: ", access, "with no barrier after ", other, " by thread ",
+             order.ThreadOf(earlier.event.actor));
+}
+
+}  // namespace
+
+absl::Status UndefinedAt(int line, const std::string& what) {
+  return absl::FailedPreconditionError(Cat("line ", line, ": undefined behaviour: ", what));
+}
+
+Machine::Machine(const Launch& launched, Strictness how, std::vector<Region>& all_regions,
+                 Rehearsal& notes, uint32_t cluster_number, int64_t static_shared_bytes,
+                 int64_t frame_bytes)
+    : launch(launched),
+      strictness(how),
+      regions(all_regions),
+      report(notes),
+      cluster(cluster_number),
+      blocks(static_cast<int>(Volume(launch.cluster))),
+      block_threads(static_cast<int>(Volume(launch.block))),
+      threads(blocks * block_threads),
+      shared(blocks, {Cells(static_shared_bytes + launch.shared_bytes)}),
+      local_bytes(frame_bytes),
+      local(local_bytes * threads),
+      order(threads) {}
+
+void Machine::CheckEnd() {
+  for (int block = 0; block < blocks && strictness == Strictness::kReference; ++block) {
+    if (shared[block].cells.empty()) return;
+    // One thread takes in what any thread of the block knew at its end.
+    const int first = block * block_threads;
+    Gathering ends;
+    for (int thread = first; thread < first + block_threads; ++thread) order.Release(thread, ends);
+    order.Acquire(first, ends.Snapshot());
+    const std::optional<Access> late = shared[block].shadow.Find([&](const Access& access) {
+      return order.QueueOf(access.event.actor) != kAsyncCopies && !order.Knows(first, access.event);
+    });
+    if (late)
+      status.Update(UndefinedAt(
+          late->line, "a block may end before this access of its shared memory has completed"));
+  }
+}
+
+void MachineThread::Fail(const absl::Status& error) const {
+  machine.status.Update(WithContext(error, Cat("line ", line)));
+}
+
+void MachineThread::Undefined(const std::string& what) const {
+  if (machine.status.ok()) machine.status = UndefinedAt(line, what);
+}
+
+int MachineThread::BlockOfAddress(uint64_t address) const {
+  const int named = static_cast<int>((address & LowMask(32)) >> kRankShift);
+  return named == 0 ? block() : named - 1;
+}
+
+Machine::Place MachineThread::Locate(uint64_t address, int64_t size, int64_t alignment, bool write,
+                                     bool only_global) const {
+  Machine::Place place;
+  Region* reached = nullptr;
+  const char* name = "any buffer";
+  if (address >= kFirstRegion) {
+    const uint64_t number = (address - kFirstRegion) >> kRegionShift;
+    if (number < machine.regions.size()) {
+      reached = &machine.regions[number];
+      Region& region = *reached;
+      place = {region.cells, address - RegionAddress(number),
+               true,         region.writable && region.may_race ? &region.shadow : nullptr,
+               -1,           reached};
+      if (write && !region.writable && place.at < region.cells.size())
+        Undefined("a store to read-only memory");
+    }
+  } else if (address >= kLocalWindow && !only_global) {
+    place = {std::span(machine.local).subspan(id * machine.local_bytes, machine.local_bytes),
+             address - kLocalWindow - kFirstOffset};
+    name = "local memory";
+  } else if (address >= kSharedWindow && !only_global) {
+    const int owner = BlockOfAddress(address);
+    if (owner < machine.blocks && address - kSharedWindow <= LowMask(32)) {
+      place = machine.InShared(owner, (address & LowMask(kRankShift)) - kFirstOffset);
+      reached = &machine.shared[owner];
+    }
+    name = "shared memory";
+  }
+  const auto access = [&] {
+    return Cat("thread ", id, write ? " writes " : " reads ", size, " bytes ");
+  };
+  if (place.at > place.memory.size() ||
+      place.memory.size() - place.at < static_cast<size_t>(size)) {
+    Undefined(Cat(access(), "outside ", name));
+  } else if (address % alignment != 0) {
+    Undefined(Cat(access(), "at an address that is no multiple of ", alignment));
+  } else if (reached != nullptr) {
+    reached->reach = std::max<size_t>(reached->reach, place.at + size);
+  }
+  return machine.status.ok() ? place : Machine::Place{};
+}
+
+bool MachineThread::Touch(const Machine::Place& place, size_t size, Access::Kind kind,
+                          std::optional<Event> event, bool is_strong) const {
+  if (place.shadow == nullptr) return true;
+  const Order& order = machine.order;
+  const Access access{event.value_or(order.Now(id)), kind, 0, line, machine.cluster};
+  const bool async_proxy = event && order.QueueOf(event->actor) != kAsyncCopies;
+  const std::optional<Race> race =
+      place.shadow->Add(place.at, size, access, id, async_proxy, order);
+  if (!race) return true;
+  if (access.is_atomic() && race->earlier.is_atomic() && !race->only_unfenced) {
+    // No race, but the result depends on which came first.
+    for (Cell& cell : place.memory.subspan(place.at, size))
+      cell = {cell.bits, 0xff, 0, cell.unwritten, true};
+    return true;
+  }
+  if (machine.strictness != Strictness::kReference) return false;
+  if (is_strong)
+    Fail(absl::UnimplementedError(
+        "the emulator lacks synchronisation through volatile or relaxed accesses"));
+  Undefined(Cat("in thread ", id, ", ", DescribeRace(machine, *race, kind, place.global)));
+  return false;
+}
+
+void MachineThread::CheckOutput(const Machine::Place& place, size_t size) const {
+  if (!place.global || machine.strictness != Strictness::kReference) return;
+  for (const Cell& cell : place.memory.subspan(place.at, size)) {
+    if (!cell.unwritten) continue;
+    if (!machine.may_store_unwritten) Undefined("a value that was never written reaches a buffer");
+    if (machine.report.stores_unwritten_at == 0) machine.report.stores_unwritten_at = line;
+  }
+}
+
+}  // namespace warpsmith

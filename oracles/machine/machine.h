@@ -1,0 +1,117 @@
+// The memory of one cluster while it runs, and the order of what its threads do there.
+//
+// The first error sticks and ends the run, so an instruction can go on through its threads
+// regardless.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "oracles/machine/memory.h"
+#include "oracles/machine/rehearsal.h"
+#include "oracles/machine/shadow.h"
+
+namespace warpsmith {
+
+struct Region {
+  Cells cells;
+  bool writable = false;
+  Shadow shadow = {};
+  bool may_race = true;
+  size_t reach = 0;                                   // The end of the furthest access.
+  absl::flat_hash_set<size_t> stored_addresses = {};  // The places that were given one.
+};
+
+struct Mbarrier {
+  // Of the copies that complete in this phase.
+  Event copies() const { return {actor, static_cast<uint32_t>(phase + 1)}; }
+
+  int64_t expected = 0;  // Arrivals in each phase.
+  int64_t pending = 0;
+  int64_t bytes = 0;  // Expected, less those that have come.
+  uint64_t phase = 0;
+  int actor = 0;
+  Event initialised;
+  Gathering arrived;
+  Clock completed;
+};
+
+absl::Status UndefinedAt(int line, const std::string& what);
+
+// Threads are numbered through the blocks of the cluster.
+struct Machine {
+  // Where an access landed. After an error, `memory` is empty.
+  struct Place {
+    Place After(size_t bytes) const { return {memory, at + bytes, global, shadow, block, region}; }
+
+    std::span<Cell> memory;
+    size_t at = 0;
+    bool global = false;
+    Shadow* shadow = nullptr;  // None where no thread can race with another.
+    int block = -1;            // Whose shared memory it is.
+    Region* region = nullptr;  // Of global memory.
+  };
+
+  // `static_shared_bytes` are of a block, and `frame_bytes` of a thread.
+  Machine(const Launch& launched, Strictness how, std::vector<Region>& all_regions,
+          Rehearsal& notes, uint32_t cluster_number, int64_t static_shared_bytes,
+          int64_t frame_bytes);
+
+  Place InShared(int block, size_t at) {
+    return {shared[block].cells, at, false, &shared[block].shadow, block};
+  }
+  // Call when all threads have ended.
+  void CheckEnd();
+
+  const Launch& launch;
+  Strictness strictness;
+  bool may_store_unwritten = true;  // In a user's kernel it may be padding.
+  std::vector<Region>& regions;     // Of global memory, as RegionAddress numbers them.
+  Rehearsal& report;
+  uint32_t cluster;
+  int blocks;
+  int block_threads;
+  int threads;
+  std::vector<Region> shared;  // One for each block.
+  int64_t local_bytes;         // Of each thread.
+  Cells local;
+  Order order;
+  absl::flat_hash_map<std::pair<int, size_t>, Mbarrier> mbarriers;  // By block and place.
+  // What each block last saw in a tensor map that the kernel wrote.
+  absl::flat_hash_map<std::pair<int, const Cell*>, Bytes> acquired_maps;
+  bool maps_released = false;
+  int64_t progress = 0;  // How many barriers and phases have completed.
+  absl::Status status;
+};
+
+// One thread as it runs one instruction. Its errors name the instruction's line.
+struct MachineThread {
+  int block() const { return id / machine.block_threads; }
+  int BlockOfAddress(uint64_t address) const;
+
+  // `address` is generic. With `only_global`, shared and local memory are out of its reach.
+  Machine::Place Locate(uint64_t address, int64_t size, int64_t alignment, bool write,
+                        bool only_global = false) const;
+  // Checks an access for races; `event` is given for one that is asynchronous, and a strong one is
+  // volatile or relaxed. In one execution a race is no error, as compilers add harmless ones, but a
+  // read that gives false has read garbage.
+  bool Touch(const Machine::Place& place, size_t size, Access::Kind kind,
+             std::optional<Event> event = std::nullopt, bool is_strong = false) const;
+  // Call after writing there.
+  void CheckOutput(const Machine::Place& place, size_t size) const;
+
+  void Fail(const absl::Status& error) const;
+  void Undefined(const std::string& what) const;
+
+  Machine& machine;
+  int id;
+  int line;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,24 @@
+// Asynchronous copies. Each moves its bytes as it is issued, but is ordered only through its
+// mbarrier or its group, so that touching them early is a race.
+#pragma once
+
+#include "oracles/machine/combine.h"
+#include "oracles/machine/stored_map.h"
+
+namespace warpsmith {
+
+// How one copy moves each of its pieces.
+struct Mover {
+  void Move(const Machine::Place& from, const Machine::Place& to, size_t size) const;
+  void Fill(const Machine::Place& to, size_t size, uint64_t pattern) const;
+  // A load brings the box at `corner` of the tensor to `tile`, and a store takes it back.
+  void MoveBox(const TensorMap& map, std::span<const int64_t> corner, const Machine::Place& tile,
+               bool load) const;
+
+  MachineThread thread;
+  Event reads;
+  Event writes;
+  Combiner combiner = {};
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,25 @@
+// printf, as the driver formats it on the host.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "oracles/machine/machine.h"
+
+namespace warpsmith {
+
+// A GPU keeps calls in a ring of 1 MiB, and overwrites the oldest. These are safely within it.
+inline constexpr size_t kMostPrintedBytes = size_t{1} << 17;
+inline constexpr int64_t kMostPrintCalls = 2048;
+
+inline bool HasRoom(const Printed& printed) {
+  return printed.calls < kMostPrintCalls && printed.text.size() < kMostPrintedBytes;
+}
+
+// The text of a call with these two addresses. None if it is open, or CUDA does not define it.
+std::optional<std::string> FormatPrinted(const MachineThread& thread, uint64_t format,
+                                         uint64_t arguments);
+// Adds one call to the machine's report. With no `text`, what it prints is open.
+void AddPrinted(const MachineThread& thread, const std::optional<std::string>& text);
+
+}  // namespace warpsmith

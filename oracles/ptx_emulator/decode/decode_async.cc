@@ -1,0 +1,158 @@
+// Fences, mbarriers, asynchronous copies and tensor maps.
+
+#include <algorithm>
+
+#include "oracles/ptx_emulator/decode/step_decoder.h"
+
+namespace warpsmith {
+
+using ptx::StateSpace;
+
+// Barriers and arrivals are taken to order memory whatever their semantics, so plain fences add
+// nothing.
+Step::Action StepDecoder::DecodeFence() {
+  const bool of_proxy = Take("async");
+  const bool of_map = Take("tensormap::generic");
+  const bool acquires = Take("acquire");
+  words_.clear();
+  if (!of_map) return of_proxy ? Action(Step::ProxyFence{}) : Step::Nothing{};
+  if (!acquires) return Step::MapRelease{};
+  if (operands_.empty()) return Lacks();
+  return Step::MapAcquire{AddressOf(operands_[0], StateSpace::kGeneric)};
+}
+
+Step::Action StepDecoder::DecodeMbarrier() {
+  using Update = Step::MbarrierUpdate;
+  TakeType();
+  const StateSpace space = TakeSpace();
+  IgnoreOrdering();
+  Ignore({"parity", "noComplete"});
+  if (Take("inval")) return Step::Nothing{};
+  const bool expects = Take("expect_tx");
+  const bool inits = Take("init");
+  const bool arrives = !inits && Take("arrive");
+  const bool waits = !inits && !arrives && (Take("try_wait") || Take("test_wait"));
+  const size_t first = arrives || waits ? 1 : 0;
+  if (!(expects || inits || arrives || waits) || operands_.size() <= first) return Lacks();
+  const Slot result = first == 1 ? Results(operands_[0])[0] : Slot{};
+  const Address mbarrier = AddressOf(operands_[first], space);
+  const Slots sources = Sources(operands_.subspan(first + 1), Type::kU64);
+  if (arrives)
+    return Update{expects ? Update::kArriveAndExpect : Update::kArrive, mbarrier,
+                  sources.empty() ? layout_.Constant(1) : sources[0], result};
+  if (sources.empty()) return Lacks();
+  if (waits) return Step::MbarrierWait{mbarrier, sources[0], result};
+  return Update{inits ? Update::kInit : Update::kExpect, mbarrier, sources[0]};
+}
+
+Step::Action StepDecoder::DecodeGroup(Queue queue) {
+  if (Take("commit_group")) return Step::AsyncGroup{Step::AsyncGroup::kCommit, queue};
+  Step::AsyncGroup wait{Step::AsyncGroup::kCommitAndWait, Take("read") ? kBulkReads : queue};
+  if (!Take("wait_all")) {
+    if (!Take("wait_group") || operands_.size() != 1 || operands_[0].kind != ptx::Operand::kInteger)
+      return Lacks();
+    wait.kind = Step::AsyncGroup::kWait;
+    wait.newest = operands_[0].bits;
+  }
+  if (queue == kMatrixReads) return Step::Collective{Step::AwaitMatrices{wait.newest}};
+  return wait;
+}
+
+Step::Action StepDecoder::DecodeCopy() {
+  const bool bulk = Take("bulk");
+  if (!words_.empty() && (words_[0] == "commit_group" || words_[0].starts_with("wait_")))
+    return DecodeGroup(bulk ? kBulkWrites : kAsyncCopies);
+  IgnoreCacheHints();
+  if (!bulk) return DecodeAsyncCopy();
+  const Reduction reduction = Take("reduce") ? TakeReduction() : Reduction::kNone;
+  const bool multicast = Take("multicast::cluster");
+  return Take("tensor") ? DecodeTensorCopy(reduction, multicast)
+                        : DecodeBulkCopy(reduction, multicast);
+}
+
+Step::Action StepDecoder::DecodeAsyncCopy() {
+  if (Take("mbarrier") && Take("arrive") && Take("b64") && operands_.size() == 1)
+    return Step::MbarrierUpdate{Step::MbarrierUpdate::kTrackCopies,
+                                AddressOf(operands_[0], TakeSpace()),
+                                layout_.Constant(Take("noinc") ? 1 : 0)};
+  Ignore({"ca", "cg", "shared", "shared::cta", "global"});
+  if (operands_.size() < 3 || operands_[2].kind != ptx::Operand::kInteger) return Lacks();
+  const auto bytes = static_cast<int64_t>(operands_[2].bits);
+  if (bytes != 4 && bytes != 8 && bytes != 16) return Lacks();
+  Step::AsyncCopy copy{AddressOf(operands_[0], StateSpace::kShared),
+                       AddressOf(operands_[1], StateSpace::kGlobal), bytes};
+  const Slots rest = Sources(operands_.subspan(3), Type::kU32);
+  if (!rest.empty()) copy.source_bytes = rest[0];
+  return copy;
+}
+
+Step::Action StepDecoder::DecodeBulkCopy(Reduction reduction, bool multicast) {
+  const bool on_mbarrier = Take("mbarrier::complete_tx::bytes");
+  if (!on_mbarrier && !Take("bulk_group")) return Lacks();
+  const bool from_global = on_mbarrier && Take("global");
+  Ignore({"global", "shared::cta", "shared::cluster", "noftz"});
+  const size_t count = on_mbarrier ? 4 : 3;
+  if (operands_.size() != count + (multicast ? 1 : 0)) return Lacks();
+  Step::BulkCopy copy;
+  if (reduction != Reduction::kNone) {
+    copy.combiner = Combiner::Of(reduction, TakeType());
+    if (!copy.combiner.is_possible()) return Lacks();
+  }
+  copy.to = AddressOf(operands_[0], on_mbarrier ? StateSpace::kShared : StateSpace::kGlobal);
+  copy.from = AddressOf(operands_[1], from_global ? StateSpace::kGlobal : StateSpace::kShared);
+  if (on_mbarrier) copy.completion.mbarrier = AddressOf(operands_[3], StateSpace::kShared);
+  const Slots bytes = Sources(operands_.subspan(2, 1), Type::kU32);
+  const Slots mask = Sources(operands_.subspan(count), Type::kU32);
+  if (bytes.empty() || (multicast && mask.empty())) return Lacks();
+  copy.bytes = bytes[0];
+  if (multicast) copy.completion.multicast_mask = mask.back();
+  return copy;
+}
+
+Step::Action StepDecoder::DecodeTensorCopy(Reduction reduction, bool multicast) {
+  const bool load = Take("mbarrier::complete_tx::bytes");
+  const size_t count = load ? 3 : 2;
+  if ((!load && !Take("bulk_group")) || operands_.size() < count) return Lacks();
+  const bool im2col = Take(load ? "im2col" : "im2col_no_offs");
+  Ignore({"1d", "2d", "3d", "4d", "5d", "tile", "global", "shared::cta", "shared::cluster"});
+  const ptx::Operand& box = operands_[load ? 1 : 0];
+  if (box.items.size() != 2 || Items(box.items[1]).empty()) return Lacks();
+  Step::TensorCopy copy{.tile = AddressOf(operands_[load ? 0 : 1], StateSpace::kShared),
+                        .map = AddressOf(box, StateSpace::kGeneric),
+                        .rank = static_cast<int>(Items(box.items[1]).size()),
+                        .im2col = im2col,
+                        .reduction = reduction};
+  if (load) copy.completion.mbarrier = AddressOf(operands_[2], StateSpace::kShared);
+  for (const Slot& slot : Sources({&box.items[1], 1}, Type::kS32)) copy.corner.push_back(slot);
+  for (const Slot& slot : Sources(operands_.subspan(count), Type::kS32))
+    copy.corner.push_back(slot);
+  if (multicast) {
+    copy.completion.multicast_mask = copy.corner.back();
+    copy.corner.pop_back();
+  }
+  return copy;
+}
+
+Step::Action StepDecoder::DecodeTensorMap() {
+  if (operands_.size() < 2) return Lacks();
+  if (Take("cp_fenceproxy")) {
+    words_.clear();
+    return Step::Collective{Step::MapPublish{AddressOf(operands_[0], StateSpace::kGlobal),
+                                             AddressOf(operands_[1], StateSpace::kShared)}};
+  }
+  // In the order of MapField.
+  constexpr std::array kFields = {
+      "global_address", "rank",     "global_dim",        "global_stride", "box_dim",
+      "element_stride", "elemtype", "interleave_layout", "swizzle_mode",  "fill_mode"};
+  const auto* field = std::ranges::find_if(kFields, [&](const char* name) { return Take(name); });
+  if (!Take("replace") || field == kFields.end()) return Lacks();
+  Ignore({"tile", "b1024"});
+  const Type type = TakeType();
+  const Address map = AddressOf(operands_[0], TakeSpace());
+  const Slots sources = Sources(operands_.subspan(1), type);
+  if (sources.empty()) return Lacks();
+  return Step::MapReplace{map, static_cast<MapField>(field - kFields.begin()),
+                          sources.size() > 1 ? sources[0] : Slot{}, sources.back()};
+}
+
+}  // namespace warpsmith

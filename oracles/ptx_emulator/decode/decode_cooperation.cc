@@ -1,0 +1,151 @@
+// Barriers, the instructions of a warp, and matrices.
+
+#include <algorithm>
+
+#include "oracles/ptx_emulator/decode/step_decoder.h"
+
+namespace warpsmith {
+
+Step::Action StepDecoder::DecodeBarrier() {
+  Ignore({"aligned", "cta"});
+  if (Take("cluster")) {
+    IgnoreOrdering();
+    if (Take("arrive")) return Step::ClusterArrive{};
+    return Take("wait") ? Step::ClusterWait{} : Lacks();
+  }
+  Step::Barrier barrier{
+      .only_arrives = Take("arrive"),
+      .question = TakeChoice(Tally::kAll,
+                             {{"popc", Tally::kCount}, {"and", Tally::kAll}, {"or", Tally::kAny}})};
+  Ignore({"sync", "u32", "pred"});
+  const bool votes = Take("red");
+  if (operands_.size() < (votes ? 3 : 1)) return Lacks();
+  if (votes) barrier.result = Results(operands_[0])[0];
+  const Slots sources =
+      Sources(votes ? operands_.subspan(1, operands_.size() - 2) : operands_, Type::kU32);
+  if (votes) {
+    const Slots predicates = Sources(operands_.last(1), Type::kPred);
+    if (predicates.size() != 1) return Lacks();
+    barrier.predicate = predicates[0];
+  }
+  if (sources.empty() || sources.size() > 2) return Lacks();
+  if (Take("warp")) {
+    if (votes || sources.size() != 1) return Lacks();
+    return Step::Collective{Step::WarpBarrier{}, sources[0]};
+  }
+  barrier.number = sources[0];
+  barrier.count = sources.size() == 2 ? sources[1] : layout_.Constant(0);
+  return barrier;
+}
+
+Step::Action StepDecoder::DecodeWarp(const std::string& mnemonic) {
+  if (mnemonic == "activemask") {
+    TakeType();
+    return Step::ActiveMask{ResultsAndSources(1, Type::kB32).results[0]};
+  }
+  if (!Take("sync")) return Lacks();
+  if (mnemonic == "elect") {
+    const auto [out, in] = ResultsAndSources(2, Type::kB32);
+    if (out.size() != 2) return Lacks();
+    return Step::Collective{Step::Elect{out[0], out[1]}, in.back()};
+  }
+  const Type type = TakeType();
+  if (mnemonic == "redux") {
+    const Op* op = Combiner::Of(TakeReduction(), type).op;
+    if (op == nullptr || !IsInteger(type)) return Lacks();
+    const auto [out, in] = ResultsAndSources(3, type);
+    return Step::Collective{Step::Redux{op, in[0], out[0]}, in.back()};
+  }
+  if (mnemonic == "shfl") {
+    using Shuffle = Step::Shuffle;
+    const Shuffle::Mode mode = TakeChoice(Shuffle::kIndex, {{"up", Shuffle::kUp},
+                                                            {"down", Shuffle::kDown},
+                                                            {"bfly", Shuffle::kButterfly},
+                                                            {"idx", Shuffle::kIndex}});
+    const auto [out, in] = ResultsAndSources(5, Type::kB32);
+    return Step::Collective{Shuffle{mode, in[0], in[1], in[2], out[0], SecondOf(out)}, in.back()};
+  }
+  const auto [out, in] = ResultsAndSources(3, Type::kB64);
+  if (mnemonic == "match") {
+    Take("any");
+    return Step::Collective{Step::Match{Take("all"), type, in[0], out[0], SecondOf(out)},
+                            in.back()};
+  }
+  Step::Vote vote{.predicate = in[0], .result = out[0]};
+  if (!Take("ballot"))
+    vote.question = TakeChoice(
+        Tally::kAll, {{"all", Tally::kAll}, {"any", Tally::kAny}, {"uni", Tally::kUniform}});
+  if (status_.ok() && operands_[1].kind == ptx::Operand::kInteger)
+    vote.predicate = Checked(layout_.Source(operands_[1], Type::kPred));
+  return Step::Collective{vote, in.back()};
+}
+
+Step::Action StepDecoder::DecodeMatrixMove(const std::string& mnemonic) {
+  Ignore({"sync", "aligned", "m8n8", "b16", "x1", "x2", "x4"});
+  const bool transposed = Take("trans");
+  if (mnemonic == "movmatrix") {
+    const auto [results, sources] = ResultsAndSources(2, Type::kB32);
+    return Step::Collective{Step::MatrixMove{transposed, sources[0], results[0]}};
+  }
+  const bool load = mnemonic == "ldmatrix";
+  if (operands_.size() != 2 || Items(operands_[load ? 0 : 1]).size() > 4) return Lacks();
+  const Address row = AddressOf(operands_[load ? 1 : 0], TakeSpace());
+  const Slots squares = load ? Results(operands_[0]) : Sources(operands_.last(1), Type::kB32);
+  return Step::Collective{Step::MatrixAccess{load, transposed, row, squares}};
+}
+
+Step::Action StepDecoder::DecodeMma() {
+  const std::optional<MatrixForm> form = ParseMatrixForm(instruction_.opcode);
+  if (!form || instruction_.opcode.find(".row.col") == std::string::npos) return Lacks();
+  const bool saturates = Take("satfinite");
+  Ignore({"sync", "aligned", "row", "col", "rn"});
+  // Only the shape and the types may be left.
+  if (std::exchange(words_, {}).size() != 5 || operands_.size() != 4) return Lacks();
+  // Here ptxas cuts an f64 literal off where an f32 is wanted, so as bits such a one is refused.
+  const auto fragment = [&](size_t position, Type type) {
+    const Slots slots =
+        Sources(operands_.subspan(position, 1), type == Type::kF64 ? type : Type::kB32);
+    return std::vector(slots.begin(), slots.end());
+  };
+  const Slots d = Results(operands_[0]);
+  const Step::Mma mma{{*form, saturates, {d.begin(), d.end()}},
+                      fragment(1, form->a),
+                      fragment(2, form->b),
+                      fragment(3, form->accumulator)};
+  if (std::ssize(mma.a) != form->a_registers() || std::ssize(mma.b) != form->b_registers() ||
+      std::ssize(mma.c) != form->c_registers() || d.size() != mma.c.size())
+    return Lacks();
+  return Step::Collective{mma};
+}
+
+Step::Action StepDecoder::DecodeWgmma() {
+  Ignore({"sync", "aligned"});
+  if (Take("fence")) return Step::Nothing{};
+  if (!Take("mma_async")) return DecodeGroup(kMatrixReads);
+  const std::optional<MatrixForm> form = ParseMatrixForm(instruction_.opcode);
+  const bool saturates = Take("satfinite");
+  if (!form || std::exchange(words_, {}).size() != 4 || Bits(form->a) < 8 || operands_.size() < 4)
+    return Lacks();
+  const bool a_in_registers = operands_[1].kind == ptx::Operand::kList;
+  const int of_a = a_in_registers ? form->a_registers() : 1;
+  const int signs = IsFloat(form->a) ? 2 : 0;
+  int transposes = a_in_registers ? 1 : 2;
+  if (Bits(form->a) != 16) transposes = 0;
+  const auto [d, in] = ResultsAndSources(4 + signs + transposes, Type::kB64);
+  if (!std::ranges::all_of(d, &Slot::exists) || std::ssize(d) != form->c_registers() ||
+      std::ssize(in) != of_a + 2 + signs + transposes)
+    return Lacks();
+  // The flags that this form lacks take their plain values.
+  const Slot one = layout_.Constant(1);
+  const Slot zero = layout_.Constant(0);
+  return Step::Collective{Step::Wgmma{.product = {*form, saturates, {d.begin(), d.end()}},
+                                      .a = {in.begin(), in.begin() + of_a},
+                                      .b_descriptor = in[of_a],
+                                      .accumulates = in[of_a + 1],
+                                      .a_sign = signs > 0 ? in[of_a + 2] : one,
+                                      .b_sign = signs > 0 ? in[of_a + 3] : one,
+                                      .a_transposed = transposes > 1 ? in[in.size() - 2] : zero,
+                                      .b_transposed = transposes > 0 ? in.back() : zero}};
+}
+
+}  // namespace warpsmith

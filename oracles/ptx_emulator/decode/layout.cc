@@ -1,0 +1,222 @@
+#include "oracles/ptx_emulator/decode/layout.h"
+
+#include <algorithm>
+#include <array>
+
+#include "ir/ops/op_table.h"
+#include "oracles/machine/memory.h"
+#include "ptx/constant.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+uint64_t Take(int64_t& used, int64_t bytes, int alignment) {
+  const int64_t start = (used + alignment - 1) / alignment * alignment;
+  used = start + bytes;
+  return kFirstOffset + start;
+}
+
+}  // namespace
+
+Layout::Layout(const ptx::Module& module, const std::vector<const ptx::Function*>& functions,
+               Kernel& kernel)
+    : module_(module), kernel_(kernel) {
+  for (const int parameter : functions[0]->parameters) {
+    addresses_[parameter] = RegionAddress(kernel.regions.size());
+    kernel.regions.push_back(module.symbols[parameter]);
+  }
+  kernel.parameter_count = kernel.regions.size();
+  for (const ptx::Function* function : functions) {
+    first_registers_[function] = kernel.slots;
+    kernel.slots += static_cast<int>(function->register_bits.size());
+    for (const int symbol : function->parameters) Allocate(symbol);
+    for (const int symbol : function->results) Allocate(symbol);
+    for (const ptx::Instruction& instruction : function->instructions) {
+      for (const ptx::Operand& operand : instruction.operands) AllocateUsed(operand);
+    }
+  }
+  FillInAddresses();
+  int alignment = 1;
+  for (const int symbol : dynamic_shared_)
+    alignment = std::max(alignment, module.symbols[symbol].alignment);
+  const uint64_t dynamic = Take(kernel.shared_bytes, 0, alignment);
+  for (const int symbol : dynamic_shared_) addresses_[symbol] = dynamic;
+}
+
+void Layout::Allocate(int symbol) {
+  const auto [entry, is_new] = addresses_.try_emplace(symbol);
+  if (!is_new) return;
+  const ptx::Symbol& variable = module_.symbols[symbol];
+  if (variable.space == ptx::StateSpace::kGlobal || variable.space == ptx::StateSpace::kConst) {
+    entry->second = RegionAddress(kernel_.regions.size());
+    kernel_.regions.push_back(variable);
+  } else if (variable.space !=
+             ptx::StateSpace::kShared) {  // A function's parameters are locals too.
+    entry->second = Take(kernel_.local_bytes, variable.bytes, variable.alignment);
+  } else if (variable.bytes == 0) {
+    dynamic_shared_.push_back(symbol);
+  } else {
+    entry->second = Take(kernel_.shared_bytes, variable.bytes, variable.alignment);
+  }
+}
+
+void Layout::AllocateUsed(const ptx::Operand& operand) {
+  if (operand.kind == ptx::Operand::kSymbol) Allocate(operand.index);
+  for (const ptx::Operand& item : operand.items) AllocateUsed(item);
+}
+
+// What a variable points to gets a region too, so the list grows on the way.
+void Layout::FillInAddresses() {
+  // NOLINTNEXTLINE(modernize-loop-convert)
+  for (size_t i = 0; i < kernel_.regions.size(); ++i) {
+    for (const ptx::InitialAddress& address : std::vector(kernel_.regions[i].addresses)) {
+      Allocate(address.symbol);
+      WriteLittleEndian((AddressOf(address.symbol) + address.offset) >> (8 * address.first_byte),
+                        std::span(kernel_.regions[i].initial).subspan(address.at, address.bytes));
+    }
+  }
+}
+
+Slot Layout::Carry() {
+  if (!carry_.exists()) carry_ = {NewSlot().index, 1};
+  return carry_;
+}
+
+Slot Layout::Constant(uint64_t bits) {
+  const auto [entry, is_new] = constants_.try_emplace(bits);
+  if (is_new) {
+    entry->second = NewSlot();
+    kernel_.constants.push_back({entry->second.index, bits});
+  }
+  return entry->second;
+}
+
+Slot Layout::Special(Kernel::Special what, int axis) {
+  const auto [entry, is_new] = specials_.try_emplace({what, axis});
+  if (is_new) {
+    entry->second = NewSlot();
+    kernel_.specials.push_back({entry->second.index, what, axis});
+  }
+  return entry->second;
+}
+
+absl::StatusOr<Slot> Layout::Named(std::string_view name) {
+  // In the order of Kernel::Special, and all after the last are unknown too.
+  constexpr auto kSpecials = std::to_array<std::string_view>({"%tid",
+                                                              "%ntid",
+                                                              "%ctaid",
+                                                              "%nctaid",
+                                                              "%laneid",
+                                                              "%cluster_ctaid",
+                                                              "%cluster_nctaid",
+                                                              "%clusterid",
+                                                              "%nclusterid",
+                                                              "%cluster_ctarank",
+                                                              "%cluster_nctarank",
+                                                              "%dynamic_smem_size",
+                                                              "%lanemask_eq",
+                                                              "%lanemask_lt",
+                                                              "%lanemask_le",
+                                                              "%lanemask_gt",
+                                                              "%lanemask_ge",
+                                                              "%globaltimer",
+                                                              "%globaltimer_lo",
+                                                              "%clock",
+                                                              "%clock64",
+                                                              "%smid",
+                                                              "%warpid",
+                                                              "%nsmid",
+                                                              "%nwarpid",
+                                                              "%gridid",
+                                                              "%clock_hi",
+                                                              "%globaltimer_hi",
+                                                              "%total_smem_size"});
+  const size_t dot = std::min(name.find('.'), name.size());
+  const std::optional<int> axis = dot == name.size() ? 0 : ptx::LaneOfSelector(name.substr(dot));
+  const auto* known = std::ranges::find(kSpecials, name.substr(0, dot));
+  if (known == kSpecials.end() || !axis)
+    return absl::UnimplementedError(
+        Cat(Quoted(name), " is not declared, or the emulator lacks it"));
+  if (*axis == 3) return Constant(0);  // A special vector's fourth lane is unused.
+  return Special(
+      std::min(static_cast<Kernel::Special>(known - kSpecials.begin()), Kernel::Special::kUnknown),
+      *axis);
+}
+
+Slot Layout::Compute(std::string_view name, std::initializer_list<Slot> operands) {
+  const Op* op = OpTable::Get().Find(name);
+  const Slot result = {NewSlot().index, static_cast<int16_t>(Bits(op->result))};
+  AddStep({Step::Compute{op, operands, result}});
+  return result;
+}
+
+absl::StatusOr<Slot> Layout::Literal(const ptx::Operand& operand, Type type) {
+  if (operand.kind == ptx::Operand::kInteger) {
+    if (type == Type::kF32 || type == Type::kF64)
+      return BadInput("an integer stands where a float is wanted; write it as 1.0 or 0f3F800000");
+    return Constant(type == Type::kPred && operand.bits != 0 ? 1 : operand.bits);
+  }
+  const Type written = operand.kind == ptx::Operand::kFloat32 ? Type::kF32 : Type::kF64;
+  if (written == Type::kF64 && type == Type::kF32)
+    return Constant(ptx::NarrowedToFloat32(operand.bits));
+  // ptxas does not widen an f32 for an f64, but pads its bits with zeros.
+  if (IsFloat(type) ? type != written : Bits(type) < Bits(written))
+    return absl::UnimplementedError(
+        Cat("the emulator lacks an ", Name(written), " literal where the type is ", Name(type)));
+  return Constant(operand.bits);
+}
+
+// The address of a[%r]. As in ptxas, an index of 32 bits is unsigned.
+absl::StatusOr<Slot> Layout::IndexedAddress(const ptx::Operand& array) {
+  ASSIGN_OR_RETURN(const Slot index, Source(array.items[0], Type::kU64));
+  if (array.items[0].kind != ptx::Operand::kRegister || index.bits < 32)
+    return absl::UnimplementedError("the emulator lacks this form of an array's index");
+  return Compute(index.bits == 32 ? "mad.wide.u32" : "mad.lo.u64",
+                 {index, Constant(module_.symbols[array.index].index_scale),
+                  Constant(AddressOf(array.index))});
+}
+
+absl::StatusOr<Slot> Layout::Base(const ptx::Operand& operand, Type type) {
+  switch (operand.kind) {
+    case ptx::Operand::kRegister: {
+      Slot slot = Register(*function_, operand.index);
+      slot.negated = operand.negated;
+      if (slot.negated && slot.bits != 1) return BadInput("only a predicate takes a !");
+      return slot;
+    }
+    case ptx::Operand::kSymbol:
+      if (!operand.items.empty()) return IndexedAddress(operand);
+      return Constant(AddressOf(operand.index) + operand.bits);
+    case ptx::Operand::kInteger:
+    case ptx::Operand::kFloat32:
+    case ptx::Operand::kFloat64: return Literal(operand, type);
+    case ptx::Operand::kName:
+      if (!operand.items.empty())
+        return absl::UnimplementedError(Cat("the emulator lacks the operand ", operand.name));
+      return Named(operand.name);
+    default: return absl::UnimplementedError("the emulator lacks this form of operand");
+  }
+}
+
+absl::StatusOr<Slot> Layout::Source(const ptx::Operand& operand, Type type) {
+  absl::StatusOr<Slot> base = Base(operand, type);
+  if (!base.ok() || operand.offset() == 0) return base;
+  if (base->bits < 16)
+    return absl::UnimplementedError("the emulator lacks an offset from a predicate or a byte");
+  return Compute(Cat("add.u", base->bits), {*base, Constant(operand.bits)});
+}
+
+absl::StatusOr<Slot> Layout::Result(const ptx::Operand& operand) const {
+  if (operand.offset() != 0 || operand.negated)
+    return BadInput("a result takes no offset and no !");
+  if (operand.kind == ptx::Operand::kRegister) return Register(*function_, operand.index);
+  if (operand.kind == ptx::Operand::kName && !operand.items.empty())
+    return absl::UnimplementedError(Cat("the emulator lacks the operand ", operand.name));
+  if (operand.name == "_") return Slot{};
+  return absl::UnimplementedError(
+      "a result is no declared register, or has a form that the emulator lacks");
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,288 @@
+// Decodes a kernel and the functions that it calls, and joins their steps into one list.
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_set.h"
+#include "oracles/machine/memory.h"
+#include "oracles/ptx_emulator/decode/layout.h"
+#include "oracles/ptx_emulator/decode/step_decoder.h"
+#include "oracles/ptx_emulator/kernel.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr size_t kMaxCallDepth = 256;
+
+// "call (results), name, (arguments)", where either list may be missing.
+struct Call {
+  const ptx::Function* callee = nullptr;
+  std::string name;
+  std::span<const ptx::Operand> results;
+  std::span<const ptx::Operand> arguments;
+};
+
+Call ReadCall(const ptx::Module& module, const ptx::Function& caller,
+              const ptx::Instruction& instruction) {
+  Call call;
+  for (const ptx::Operand& operand : instruction.operands) {
+    if (operand.kind == ptx::Operand::kList) {
+      (call.name.empty() ? call.results : call.arguments) = operand.items;
+    } else if (call.name.empty()) {
+      call.name = operand.kind == ptx::Operand::kName ? operand.name : "a pointer";
+      call.callee = module.Find(call.name, caller.unit);
+    }
+  }
+  return call;
+}
+
+// Adds `function` and all that it calls to `found`.
+absl::Status Collect(const ptx::Module& module, const ptx::Function& function,
+                     std::vector<const ptx::Function*>& callers,
+                     std::vector<const ptx::Function*>& found,
+                     absl::flat_hash_set<const ptx::Function*>& seen) {
+  if (std::ranges::find(callers, &function) != callers.end() || callers.size() > kMaxCallDepth) {
+    return absl::UnimplementedError(
+        "the emulator lacks recursion, and calls over 256 deep, as of " + function.name);
+  }
+  if (!seen.insert(&function).second) return absl::OkStatus();
+  found.push_back(&function);
+  callers.push_back(&function);
+  for (const ptx::Instruction& instruction : function.instructions) {
+    const ptx::Function* callee =
+        instruction.mnemonic() == "call" ? ReadCall(module, function, instruction).callee : nullptr;
+    if (callee != nullptr)
+      RETURN_IF_ERROR(WithContext(Collect(module, *callee, callers, found, seen),
+                                  Cat("line ", instruction.line)));
+  }
+  callers.pop_back();
+  return absl::OkStatus();
+}
+
+class Linker {
+ public:
+  Linker(const ptx::Module& module, std::vector<const ptx::Function*> functions,
+         const DecodeOptions& options)
+      : module_(module),
+        options_(options),
+        functions_(std::move(functions)),
+        layout_(module, functions_, kernel_) {
+    for (const ptx::Function* function : functions_) frames_[function].way_back = layout_.NewSlot();
+  }
+
+  Kernel Link() {
+    kernel_.steps.reserve(functions_[0]->instructions.size() + 1);
+    for (const ptx::Function* function : functions_) DecodeFunction(*function);
+    for (const auto& [step, callee] : calls_)
+      std::get<Step::Call>(kernel_.steps[step].action).target = frames_[callee].entry;
+    kernel_.required_cluster = functions_[0]->required_cluster;
+    kernel_.required_threads = functions_[0]->required_threads;
+    kernel_.most_threads = functions_[0]->most_threads;
+    kernel_.has_leeway = std::ranges::any_of(kernel_.steps, [](const Step& step) {
+      const auto* compute = step.As<Step::Compute>();
+      return compute != nullptr &&
+             (compute->may_fuse || compute->may_flush || compute->op->group == Group::kApproximate);
+    });
+    // With leeway, even a known value says whether it may be fused.
+    kernel_.takes_shortcuts = !kernel_.has_leeway;
+    kernel_.has_records = options_.has_records;
+    ListVariables();
+    return std::move(kernel_);
+  }
+
+ private:
+  struct Frame {
+    int entry = 0;
+    Slot way_back;
+  };
+
+  int next_step() const { return static_cast<int>(kernel_.steps.size()); }
+
+  void ListVariables() {
+    if (options_.has_records) return;
+    absl::flat_hash_map<std::string, uint64_t> frames;
+    for (int i = 0; i < std::ssize(module_.symbols); ++i) {
+      const ptx::Symbol& symbol = module_.symbols[i];
+      if (!layout_.IsPlaced(i)) {
+        if (symbol.space == ptx::StateSpace::kGlobal) kernel_.unused_variables.push_back(symbol);
+      } else if (symbol.space == ptx::StateSpace::kLocal) {
+        frames[symbol.name] = kLocalWindow + layout_.AddressOf(i);
+      } else if (symbol.space == ptx::StateSpace::kShared && symbol.bytes > 0 && options_.is_cpp) {
+        const uint64_t start = kSharedWindow + layout_.AddressOf(i);
+        kernel_.object_ends[start] = start + symbol.bytes;
+      }
+    }
+    for (const LocalObject& object : options_.local_objects) {
+      const auto frame = frames.find(object.frame);
+      if (frame == frames.end()) continue;
+      // Objects that are never alive together may share their place.
+      uint64_t& end = kernel_.object_ends[frame->second + object.offset];
+      end = std::max<uint64_t>(end, frame->second + object.offset + object.bytes);
+    }
+  }
+
+  // The compiler's own functions, such as __mul24, have no lines of source, and wrap around on
+  // purpose. Only the abs of the lowest integer is undefined.
+  bool IsBuiltIn(const ptx::Function& function) const {
+    const auto has_source = [](const ptx::Instruction& one) { return one.source.line > 0; };
+    return !module_.files.empty() && !function.name.ends_with("abs") &&
+           std::ranges::none_of(function.instructions, has_source);
+  }
+
+  void DecodeFunction(const ptx::Function& function) {
+    layout_.Enter(function);
+    frames_[&function].entry = next_step();
+    const bool is_cpp = options_.is_cpp && !IsBuiltIn(function);
+    std::vector<int> step_of_instruction;
+    for (const ptx::Instruction& instruction : function.instructions) {
+      step_of_instruction.push_back(next_step());
+      Slot guard;
+      absl::StatusOr<Step::Action> action = DecodeInstruction(function, instruction, guard);
+      kernel_.steps.push_back({action.ok() ? *std::move(action) : Step::Fail{action.status()},
+                               guard, instruction.line});
+      if (auto* compute = std::get_if<Step::Compute>(&kernel_.steps.back().action))
+        compute->is_cpp = is_cpp;
+    }
+    step_of_instruction.push_back(next_step());
+    kernel_.steps.push_back({ReturnFrom(function)});
+    for (Step& step : std::span(kernel_.steps).subspan(frames_[&function].entry)) {
+      if (auto* jump = std::get_if<Step::Jump>(&step.action)) {
+        jump->target = step_of_instruction[jump->target];
+      } else if (auto* table = std::get_if<Step::JumpTable>(&step.action)) {
+        for (int& target : table->targets) target = step_of_instruction[target];
+      }
+    }
+  }
+
+  Step::Action ReturnFrom(const ptx::Function& function) {
+    if (function.is_kernel) return Step::Exit{};
+    return Step::Return{frames_[&function].way_back};
+  }
+
+  static Step::Action Trap() {
+    return Step::Fail{absl::FailedPreconditionError("the kernel traps")};
+  }
+
+  // It sets `guard` even if the rest fails.
+  absl::StatusOr<Step::Action> DecodeInstruction(const ptx::Function& function,
+                                                 const ptx::Instruction& instruction, Slot& guard) {
+    for (const ptx::Operand& predicate : instruction.guard) {
+      ASSIGN_OR_RETURN(guard, layout_.Source(predicate, Type::kPred));
+    }
+    const std::string_view mnemonic = instruction.mnemonic();
+    if (mnemonic == "bra" || mnemonic == "brx") return DecodeJump(function, instruction.operands);
+    if (mnemonic == "call")
+      return DecodeCall(ReadCall(module_, function, instruction),
+                        {.guard = guard, .line = instruction.line});
+    if (mnemonic == "ret") return ReturnFrom(function);
+    if (mnemonic == "exit") return Step::Exit{};
+    if (mnemonic == "trap") return Trap();
+    return StepDecoder(instruction, guard, layout_).Decode(options_);
+  }
+
+  // The targets are numbers of instructions until DecodeFunction turns them into steps.
+  absl::StatusOr<Step::Action> DecodeJump(const ptx::Function& function,
+                                          std::span<const ptx::Operand> operands) {
+    if (operands.empty() || operands.back().kind != ptx::Operand::kLabel)
+      return BadInput("a branch needs a label");
+    const auto undefined = [] { return BadInput("a branch to a label that is not defined"); };
+    const auto& label = function.labels[operands.back().index];
+    if (operands.size() == 1) {
+      if (label.instruction < 0) return undefined();
+      return Step::Jump{label.instruction};
+    }
+    Step::JumpTable table;
+    ASSIGN_OR_RETURN(table.choice, layout_.Source(operands[0], Type::kU32));
+    for (const ptx::Operand& target : label.targets)
+      table.targets.push_back(function.labels[target.index].instruction);
+    if (table.targets.empty() || std::ranges::min(table.targets) < 0) return undefined();
+    return table;
+  }
+
+  Address PlaceOfParameter(int symbol) {
+    return {layout_.Constant(layout_.AddressOf(symbol)), 0, ptx::StateSpace::kParam};
+  }
+
+  // One argument or result, between a register or a variable of ours and the callee's.
+  absl::StatusOr<Step::Action> DecodeCopy(const ptx::Operand& ours, const ptx::Function& callee,
+                                          int theirs, bool outward) {
+    const ptx::Symbol& parameter = module_.symbols[theirs];
+    const Type type = parameter.type;
+    const bool in_memory = ours.kind == ptx::Operand::kSymbol;
+    if (in_memory && parameter.in_register < 0)
+      return Step::CopyLocal{PlaceOfParameter(outward ? theirs : ours.index),
+                             PlaceOfParameter(outward ? ours.index : theirs), parameter.bytes};
+    if (parameter.bytes != SizeOf(type)) return BadInput("a register is passed for an array");
+    const auto through_memory = [&](int symbol, Slot slot, bool stores) -> Step::Action {
+      if (stores) return Step::Store{PlaceOfParameter(symbol), {slot}, type};
+      return Step::Load{PlaceOfParameter(symbol), {slot}, type};
+    };
+    const Slot their_slot =
+        parameter.in_register < 0 ? Slot{} : layout_.Register(callee, parameter.in_register);
+    if (in_memory) return through_memory(ours.index, their_slot, !outward);
+    ASSIGN_OR_RETURN(const Slot slot, outward ? layout_.Source(ours, type) : layout_.Result(ours));
+    if (!their_slot.exists()) return through_memory(theirs, slot, outward);
+    return Step::Pack{{outward ? slot : their_slot}, outward ? their_slot : slot, type};
+  }
+
+  absl::Status AddCopies(std::span<const ptx::Operand> ours, const ptx::Function& callee,
+                         bool outward, const Step& call) {
+    const std::vector<int>& theirs = outward ? callee.parameters : callee.results;
+    if (ours.size() != theirs.size())
+      return BadInput("a call and its function differ in their parameters");
+    for (size_t i = 0; i < ours.size(); ++i) {
+      ASSIGN_OR_RETURN(Step::Action copy, DecodeCopy(ours[i], callee, theirs[i], outward));
+      kernel_.steps.push_back({std::move(copy), call.guard, call.line});
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Slot> ArgumentOfPrint(const ptx::Operand& argument, const Step& call) {
+    if (argument.kind != ptx::Operand::kSymbol) return layout_.Source(argument, Type::kU64);
+    const Step::Load load{PlaceOfParameter(argument.index), {layout_.NewSlot()}, Type::kU64};
+    kernel_.steps.push_back({load, call.guard, call.line});
+    return load.results[0];
+  }
+
+  absl::StatusOr<Step::Action> DecodeCall(const Call& call, const Step& step) {
+    if (call.callee == nullptr && call.name == "vprintf") {
+      if (call.arguments.size() != 2) return BadInput("vprintf takes two arguments");
+      Step::Print print;
+      ASSIGN_OR_RETURN(print.format, ArgumentOfPrint(call.arguments[0], step));
+      ASSIGN_OR_RETURN(print.arguments, ArgumentOfPrint(call.arguments[1], step));
+      return print;
+    }
+    if (call.callee == nullptr && call.name == "__assertfail") return Trap();
+    if (call.callee == nullptr || call.callee->is_kernel)
+      return absl::UnimplementedError("the emulator lacks calls to " + call.name);
+    RETURN_IF_ERROR(AddCopies(call.arguments, *call.callee, true, step));
+    calls_.emplace_back(next_step(), call.callee);
+    kernel_.steps.push_back(
+        {Step::Call{.way_back = frames_[call.callee].way_back}, step.guard, step.line});
+    RETURN_IF_ERROR(AddCopies(call.results, *call.callee, false, step));
+    return Step::Nothing{};
+  }
+
+  const ptx::Module& module_;
+  DecodeOptions options_;
+  std::vector<const ptx::Function*> functions_;
+  Kernel kernel_;
+  Layout layout_;
+  absl::flat_hash_map<const ptx::Function*, Frame> frames_;
+  std::vector<std::pair<int, const ptx::Function*>> calls_;
+};
+
+}  // namespace
+
+absl::StatusOr<Kernel> DecodeKernel(const ptx::Module& module, std::string_view name,
+                                    const DecodeOptions& options) {
+  ASSIGN_OR_RETURN(const ptx::Function* kernel, module.FindKernel(name));
+  std::vector<const ptx::Function*> callers;
+  std::vector<const ptx::Function*> functions;
+  absl::flat_hash_set<const ptx::Function*> seen;
+  RETURN_IF_ERROR(Collect(module, *kernel, callers, functions, seen));
+  return Linker(module, std::move(functions), options).Link();
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,174 @@
+#include "oracles/ptx_emulator/execute/async_steps.h"
+
+#include <functional>
+
+#include "oracles/machine/mover.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+constexpr int64_t kMostCount = (1 << 20) - 1;
+
+Machine::Place LocateMap(const PtxThread& thread, const Address& map, bool write) {
+  return thread.LocateAddress(map, kTensorMapBytes, 64, write);
+}
+
+// Calls `copy` with the mover for each block that the bytes go to, and then completes them.
+void Deliver(const PtxThread& thread, const Step::Completion& completion, const Combiner& combiner,
+             int block, int64_t bytes, const std::function<void(const Mover&, int block)>& copy) {
+  Machine& machine = thread.machine;
+  if (!completion.mbarrier) {
+    copy({thread, machine.order.Now(thread.id, kBulkReads),
+          machine.order.Now(thread.id, kBulkWrites), combiner},
+         block);
+    return;
+  }
+  if (block < 0) thread.Undefined("a copy that completes on an mbarrier goes to shared memory");
+  if (block < 0 || !machine.status.ok()) return;
+  const bool multicast = completion.multicast_mask.exists();
+  const uint64_t blocks =
+      multicast ? thread.Steering(completion.multicast_mask, "a multicast's mask") & 0xffff
+                : uint64_t{1} << block;
+  if (blocks >> machine.blocks != 0) thread.Undefined("a multicast to a block outside the cluster");
+  for (int rank = 0; rank < machine.blocks; ++rank) {
+    if (((blocks >> rank) & 1) == 0) continue;
+    Mbarrier* barrier = MbarrierAt(thread, *completion.mbarrier, multicast ? rank : -1);
+    if (barrier == nullptr) return;
+    copy({thread, barrier->copies(), barrier->copies(), combiner}, rank);
+    CompleteBytes(machine, *barrier, bytes);
+  }
+}
+
+}  // namespace
+
+Mbarrier* MbarrierAt(const PtxThread& thread, const Address& address, int block) {
+  return FindMbarrier(thread, thread.LocateAddress(address, 8, 8, true), block);
+}
+
+void RunStep(const PtxThread& thread, const Step::MbarrierUpdate& update) {
+  using Update = Step::MbarrierUpdate;
+  const auto count =
+      static_cast<int64_t>(thread.Steering(update.count, "an mbarrier's count") & LowMask(32));
+  if (count > kMostCount || (count == 0 && update.kind == Update::kInit))
+    thread.Undefined("an mbarrier's count is out of range");
+  if (update.kind == Update::kInit) {
+    InitMbarrier(thread, thread.LocateAddress(update.mbarrier, 8, 8, true), count);
+    return;
+  }
+  Mbarrier* barrier = MbarrierAt(thread, update.mbarrier);
+  if (barrier == nullptr) return;
+  if (update.kind == Update::kExpect) {
+    CompleteBytes(thread.machine, *barrier, -count);
+    return;
+  }
+  if (update.kind == Update::kTrackCopies) {
+    barrier->arrived.Add(thread.machine.order.Cut(thread.id, kAsyncCopies));
+  } else {
+    thread.Write(update.state, {barrier->phase}, Type::kB64);
+    thread.machine.order.Release(thread.id, barrier->arrived);
+  }
+  const bool expects = update.kind == Update::kArriveAndExpect;
+  if (expects) barrier->bytes += count;
+  CountArrivals(thread, *barrier, expects ? 1 : count);
+}
+
+void RunStep(const PtxThread& thread, const Step::AsyncCopy& copy) {
+  int64_t kept = copy.bytes;
+  if (copy.source_bytes.exists()) {
+    kept = static_cast<int64_t>(thread.Steering(copy.source_bytes, "a copy's size") & LowMask(32));
+    if (copy.source_bytes.bits == 1) kept = kept != 0 ? 0 : copy.bytes;
+  }
+  if (kept > copy.bytes) thread.Undefined("cp.async reads more than it writes");
+  const Machine::Place to = thread.LocateAddress(copy.to, copy.bytes, copy.bytes, true);
+  const Machine::Place from =
+      kept == 0 ? Machine::Place{} : thread.LocateAddress(copy.from, kept, copy.bytes, false);
+  if (!thread.machine.status.ok()) return;
+  const Event event = thread.machine.order.Now(thread.id, kAsyncCopies);
+  const Mover mover{thread, event, event};
+  if (kept > 0) mover.Move(from, to, kept);
+  mover.Fill(to.After(kept), copy.bytes - kept, 0);
+}
+
+void RunStep(const PtxThread& thread, const Step::BulkCopy& copy) {
+  const auto size =
+      static_cast<int64_t>(thread.Steering(copy.bytes, "a copy's size") & LowMask(32));
+  if (size % kChunkBytes != 0) thread.Undefined("a bulk copy's size is no multiple of 16");
+  const Machine::Place to = thread.LocateAddress(copy.to, size, kChunkBytes, true);
+  const Machine::Place from = thread.LocateAddress(copy.from, size, kChunkBytes, false);
+  if (!thread.machine.status.ok()) return;
+  const auto move = [&](const Mover& mover, int block) {
+    mover.Move(from, block < 0 ? to : thread.machine.InShared(block, to.at), size);
+  };
+  Deliver(thread, copy.completion, copy.combiner, to.block, size, move);
+}
+
+void RunStep(const PtxThread& thread, const Step::TensorCopy& copy) {
+  const bool load = copy.completion.mbarrier.has_value();
+  const std::optional<TensorMap> map = ReadMap(thread, LocateMap(thread, copy.map, false));
+  if (!map) return;
+  const TensorShape& shape = map->shape;
+  std::vector<int64_t> corner(copy.corner.size());
+  for (size_t i = 0; i < corner.size(); ++i)
+    corner[i] = SignExtend(thread.Steering(copy.corner[i], "a coordinate"), 32);
+  if (copy.im2col != shape.im2col() || copy.rank != shape.rank())
+    thread.Undefined("a tensor copy and its map differ in rank, or only one is im2col");
+  if (const absl::Status start = CheckCorner(shape, corner, !load); !start.ok())
+    thread.Undefined(Cat("this breaks the rule that ", start.message()));
+  const Type type = shape.element == Type::kTf32 ? Type::kF32 : shape.element;
+  const bool reduces = copy.reduction != Reduction::kNone;
+  if (reduces && !CopyReduces(copy.reduction, type))
+    thread.Undefined(
+        Cat("the ISA has no tensor copy that can ", Name(copy.reduction), " ", Name(type)));
+  const Machine::Place tile = thread.LocateAddress(copy.tile, shape.tile_bytes(), 128, load);
+  if (!thread.machine.status.ok()) return;
+  const Combiner combiner =
+      reduces ? Combiner::Of(copy.reduction, type, shape.ftz != 0) : Combiner{};
+  const auto move = [&, &tensor = *map](const Mover& mover, int block) {
+    mover.MoveBox(tensor, corner, thread.machine.InShared(block, tile.at), load);
+  };
+  // Parts outside the tensor count too.
+  Deliver(thread, copy.completion, combiner, tile.block, shape.box_bytes(), move);
+}
+
+void RunStep(const PtxThread& thread, const Step::AsyncGroup& group) {
+  Order& order = thread.machine.order;
+  for (const Queue queue : {kAsyncCopies, kBulkReads, kBulkWrites, kMatrixReads}) {
+    // A bulk copy that has written has also read.
+    if (queue != group.queue && (queue != kBulkReads || group.queue != kBulkWrites)) continue;
+    if (group.kind != Step::AsyncGroup::kWait) order.Commit(thread.id, queue);
+    if (group.kind != Step::AsyncGroup::kCommit) order.AwaitGroups(thread.id, queue, group.newest);
+  }
+}
+
+void RunStep(const PtxThread& thread, const Step::ProxyFence& /*fence*/) {
+  thread.machine.order.FenceProxy(thread.id);
+}
+
+void RunStep(const PtxThread& thread, const Step::MapReplace& replace) {
+  const std::span<Cell> map =
+      TouchMap(thread, LocateMap(thread, replace.map, true), Access::kWrite);
+  const uint64_t dimension =
+      replace.dimension.exists() ? thread.Steering(replace.dimension, "a dimension") : 0;
+  if (std::cmp_greater_equal(dimension, DimensionsOf(replace.field)))
+    thread.Undefined("a tensor map has no such dimension");
+  const uint64_t value = thread.Steering(replace.value, "a field of a tensor map");
+  if (thread.machine.status.ok()) ReplaceMapField(map, replace.field, dimension, value);
+}
+
+void RunStep(const PtxThread& thread, const Step::MapRelease& /*release*/) {
+  thread.machine.maps_released = true;
+}
+
+void RunStep(const PtxThread& thread, const Step::MapAcquire& acquire) {
+  AcquireMap(thread, LocateMap(thread, acquire.map, false));
+}
+
+void PublishMap(const PtxThread& thread, const Step::MapPublish& publish) {
+  const auto to = TouchMap(thread, LocateMap(thread, publish.to, true), Access::kWrite);
+  const auto from = TouchMap(thread, LocateMap(thread, publish.from, false), Access::kRead);
+  if (thread.machine.status.ok()) CopyCells(from, 0, to, 0, kTensorMapBytes);
+  thread.machine.maps_released = true;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,92 @@
+#include "oracles/ptx_emulator/execute/ptx_machine.h"
+
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+using ptx::StateSpace;
+
+Dim3 Unflatten(uint32_t number, const Dim3& size) {
+  return {number % size[0], number / size[0] % size[1], number / size[0] / size[1]};
+}
+
+Value SpecialValue(const Kernel::SpecialSlot& special, const Machine& machine, int thread) {
+  using Special = Kernel::Special;
+  const Launch& launch = machine.launch;
+  const int axis = special.axis;
+  const auto rank = static_cast<uint32_t>(thread / machine.block_threads);
+  const auto in_block = static_cast<uint32_t>(thread % machine.block_threads);
+  const int lane = static_cast<int>(in_block % kWarpSize);
+  if (special.what == Special::kThread) return {Unflatten(in_block, launch.block)[axis]};
+  const Dim3 clusters = {launch.grid[0] / launch.cluster[0], launch.grid[1] / launch.cluster[1],
+                         launch.grid[2] / launch.cluster[2]};
+  const uint64_t cluster = Unflatten(machine.cluster, clusters)[axis];
+  const uint64_t in_cluster = Unflatten(rank, launch.cluster)[axis];
+  switch (special.what) {
+    case Special::kBlockSize: return {launch.block[axis]};
+    case Special::kBlock: return {(cluster * launch.cluster[axis]) + in_cluster};
+    case Special::kGridSize: return {launch.grid[axis]};
+    case Special::kLane: return {in_block % kWarpSize};
+    case Special::kBlockInCluster: return {in_cluster};
+    case Special::kClusterSize: return {launch.cluster[axis]};
+    case Special::kCluster: return {cluster};
+    case Special::kClusters: return {clusters[axis]};
+    case Special::kRank: return {rank};
+    case Special::kRanks: return {Volume(launch.cluster)};
+    case Special::kDynamicShared: return {launch.shared_bytes};
+    case Special::kLaneEqual: return {uint64_t{1} << lane};
+    case Special::kLanesBelow: return {LowMask(lane)};
+    case Special::kLanesUpTo: return {LowMask(lane + 1)};
+    case Special::kLanesAbove: return {LowMask(32) ^ LowMask(lane + 1)};
+    case Special::kLanesFrom: return {LowMask(32) ^ LowMask(lane)};
+    default: return {0, ~uint64_t{0}};
+  }
+}
+
+}  // namespace
+
+PtxMachine::PtxMachine(const Kernel& decoded, const Launch& launched, Strictness how,
+                       std::vector<Region>& all_regions, Rehearsal& notes, uint32_t cluster_number)
+    : Machine(launched, how, all_regions, notes, cluster_number, decoded.shared_bytes,
+              decoded.local_bytes),
+      kernel(decoded),
+      registers(kernel.slots, threads),
+      left_threads(threads) {
+  may_store_unwritten = !kernel.has_records;  // A verified program has no such value.
+  for (const Kernel::ConstantSlot& constant : kernel.constants) {
+    std::fill_n(registers.Column(constant.slot), threads, constant.bits);
+    registers.MarkAllPlain(constant.slot);
+  }
+  for (const Kernel::SpecialSlot& special : kernel.specials) {
+    for (int thread = 0; thread < threads; ++thread)
+      registers.Set(special.slot, thread, SpecialValue(special, *this, thread));
+  }
+}
+
+// The register may as well keep what it had.
+Value PtxThread::UnderOpenGuard(const Value& fresh, const Value& old) const {
+  if (machine.strictness != Strictness::kReference) return fresh;
+  Value result = Read(step.guard, 1).bits != 0 ? Either(fresh, old) : Either(old, fresh);
+  result.unwritten = result.open != 0 && (result.unwritten || At(step.guard).unwritten);
+  return result;
+}
+
+uint64_t PtxThread::Steering(const Slot& slot, const char* use) const {
+  const Value value = Read(slot, slot.bits);
+  if (value.open != 0 && machine.strictness == Strictness::kReference) {
+    if (value.unwritten) Undefined(Cat(use, " depends on a value that was never written"));
+    Fail(absl::UnimplementedError(Cat(use, " depends on bits that the ISA leaves open")));
+  }
+  return value.bits;
+}
+
+Machine::Place PtxThread::LocateIn(StateSpace space, uint64_t address, int64_t size,
+                                   int64_t alignment, bool write) const {
+  if (space == StateSpace::kShared) address = kSharedWindow + (address & LowMask(32));
+  if (space == StateSpace::kLocal || (space == StateSpace::kParam && address < kFirstRegion))
+    address += kLocalWindow;
+  return Locate(address, size, alignment, write, space == StateSpace::kGlobal);
+}
+
+}  // namespace warpsmith

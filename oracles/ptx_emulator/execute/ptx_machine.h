@@ -1,0 +1,71 @@
+// A cluster that runs PTX: the machine, with a kernel and its registers.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "oracles/machine/machine.h"
+#include "oracles/ptx_emulator/execute/registers.h"
+#include "oracles/ptx_emulator/kernel.h"
+
+namespace warpsmith {
+
+// Its regions are the kernel's, then one for each argument.
+struct PtxMachine : Machine {
+  PtxMachine(const Kernel& decoded, const Launch& launched, Strictness how,
+             std::vector<Region>& all_regions, Rehearsal& notes, uint32_t cluster_number);
+
+  const Kernel& kernel;
+  Registers registers;
+  // Room for RunKnownStep to sort the threads of a step.
+  std::vector<int> quick_threads;
+  std::vector<int> slow_threads;
+  std::vector<int> left_threads;
+};
+
+// One thread at one step.
+struct PtxThread : MachineThread {
+  PtxThread(PtxMachine& owner, const Step& current, int number)
+      : MachineThread{owner, number, current.line},
+        registers(owner.registers),
+        kernel(owner.kernel),
+        step(current) {}
+
+  // The thread so many lanes on, at the same step.
+  PtxThread After(int lanes) const {
+    PtxThread other = *this;
+    other.id += lanes;
+    return other;
+  }
+
+  Value At(const Slot& slot) const { return registers.Get(slot.index, id); }
+  Value Read(const Slot& slot, int bits) const {
+    Value value = Slice(At(slot), 0, bits);
+    if (slot.negated) value.bits ^= 1;
+    return value;
+  }
+  // `value` is a `type`.
+  void Write(const Slot& slot, const Value& value, Type type) const {
+    if (!slot.exists()) return;
+    const Value extended = Extend(value, type, slot.bits);
+    const bool is_sure = !step.guard.exists() || At(step.guard).open == 0;
+    registers.Set(slot.index, id, is_sure ? extended : UnderOpenGuard(extended, At(slot)));
+  }
+  Value UnderOpenGuard(const Value& fresh, const Value& old) const;
+  // The bits of a value that steers the thread, where `use` says how.
+  uint64_t Steering(const Slot& slot, const char* use) const;
+
+  Machine::Place LocateIn(ptx::StateSpace space, uint64_t address, int64_t size, int64_t alignment,
+                          bool write) const;
+  Machine::Place LocateAddress(const Address& address, int64_t size, int64_t alignment,
+                               bool write) const {
+    return LocateIn(address.space, Steering(address.base, "an address") + address.offset, size,
+                    alignment, write);
+  }
+
+  Registers& registers;
+  const Kernel& kernel;
+  const Step& step;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,160 @@
+#include "oracles/ptx_emulator/execute/scheduler.h"
+
+#include <map>
+#include <numeric>
+
+#include "oracles/ptx_emulator/execute/async_steps.h"
+#include "oracles/ptx_emulator/execute/cpp_rules.h"
+#include "oracles/ptx_emulator/execute/data_steps.h"
+#include "oracles/ptx_emulator/execute/known_steps.h"
+#include "oracles/ptx_emulator/execute/rendezvous.h"
+
+namespace warpsmith {
+namespace {
+
+using Members = std::vector<int>;
+using Groups = std::map<int, Members>;  // By the step that they are at.
+
+// All threads at one step take it together. The lowest step goes first, so threads that have
+// diverged meet again at the join.
+class Scheduler {
+ public:
+  explicit Scheduler(PtxMachine& machine)
+      : machine_(machine), steps_(machine.kernel.steps), rendezvous_(machine) {
+    ready_[0].resize(machine.threads);
+    std::iota(ready_[0].begin(), ready_[0].end(), 0);
+  }
+
+  absl::Status Run(int64_t& budget) {
+    while (machine_.status.ok() && (!ready_.empty() || Wake())) {
+      auto group = ready_.extract(ready_.begin());
+      const Step& step = steps_[group.key()];
+      budget -= std::ssize(group.mapped()) + kStepOverhead;
+      if (budget < 0)
+        PtxThread(machine_, step, 0)
+            .Fail(absl::UnimplementedError(
+                "the kernel does not end within the emulator's limit of steps"));
+      Execute(group.key(), group.mapped());
+      if (group.mapped().empty()) continue;
+      ++group.key();
+      auto merged = ready_.insert(std::move(group));
+      if (!merged.inserted) Join(merged.position->second, merged.node.mapped());
+    }
+    // A bounded wait gives up with a trap or a look at the clock, but the cause is the deadlock.
+    if (!machine_.status.ok() && stalled_at_ == machine_.progress) return deadlock_;
+    if (machine_.status.ok()) machine_.CheckEnd();
+    return machine_.status;
+  }
+
+ private:
+  static constexpr int kStepOverhead = 2;
+  static constexpr int kMostTimeOuts = 64;
+
+  static void Join(Members& threads, const Members& more) {
+    threads.insert(threads.end(), more.begin(), more.end());
+  }
+
+  bool Takes(const Step& step, int thread) {
+    if (machine_.registers.IsPlain(step.guard.index, thread))
+      return ((machine_.registers.Column(step.guard.index)[thread] & 1) != 0) != step.guard.negated;
+    // An op under an open guard runs, and PtxThread::Write keeps both outcomes.
+    const PtxThread guarded(machine_, step, thread);
+    if (step.Is<Step::Compute, Step::Pack, Step::Unpack>() &&
+        machine_.strictness == Strictness::kReference && guarded.At(step.guard).open != 0)
+      return true;
+    return (guarded.Steering(step.guard, "a branch or guard") & 1) != 0;
+  }
+
+  // Leaves in `threads` those that go on to the next step.
+  void Execute(int at, Members& threads) {
+    const Step& step = steps_[at];
+    skipping_.clear();
+    if (step.guard.exists()) {
+      std::erase_if(threads, [&](int thread) {
+        const bool skips = !Takes(step, thread);
+        if (skips) skipping_.push_back(thread);
+        return skips;
+      });
+    }
+    if (!threads.empty()) {
+      std::visit([&](const auto& action) { Advance(at, action, threads); }, step.action);
+    }
+    Join(threads, skipping_);
+  }
+
+  template <typename Action>
+  void Advance(int at, const Action& action, Members& threads) {
+    if constexpr (requires(PtxThread thread) { RunStep(thread, action); }) {
+      for (const int thread : RunKnownStep(machine_, steps_[at], action, threads))
+        RunStep(PtxThread(machine_, steps_[at], thread), action);
+    } else if constexpr (Rendezvous::kHandles<Action>) {
+      for (const int thread : threads) rendezvous_.Park(thread, at);
+      threads.clear();
+    } else {
+      for (const int thread : threads)
+        ready_[Destination(PtxThread(machine_, steps_[at], thread), at, action)].push_back(thread);
+      threads.clear();
+    }
+  }
+  void Advance(int at, const Step::Compute& compute, Members& threads) {
+    if (compute.is_cpp) WatchForUndefinedCpp(machine_, steps_[at], compute, threads);
+    const std::span<const int> left = RunKnownStep(machine_, steps_[at], compute, threads);
+    if (!left.empty()) RunCompute(machine_, steps_[at], compute, left);
+  }
+  void Advance(int at, const Step::ActiveMask& mask, Members& threads) {
+    ReadActiveMasks(machine_, steps_[at], mask, threads);
+  }
+  void Advance(int /*at*/, const Step::Jump& jump, Members& threads) {
+    Join(ready_[jump.target], threads);
+    threads.clear();
+  }
+  static void Advance(int /*at*/, const Step::Exit& /*exit*/, Members& threads) { threads.clear(); }
+  static void Advance(int /*at*/, const Step::Nothing& /*nothing*/, Members& /*threads*/) {}
+
+  static int Destination(const PtxThread& thread, int at, const Step::JumpTable& table) {
+    const uint64_t choice = thread.Steering(table.choice, "a branch");
+    if (choice < table.targets.size()) return table.targets[choice];
+    thread.Undefined("brx.idx past the end of its table");
+    return at;
+  }
+  static int Destination(const PtxThread& thread, int at, const Step::Call& call) {
+    thread.registers.Set(call.way_back.index, thread.id, {static_cast<uint64_t>(at) + 1});
+    return call.target;
+  }
+  static int Destination(const PtxThread& thread, int /*at*/, const Step::Return& back) {
+    return static_cast<int>(thread.At(back.way_back).bits);
+  }
+
+  // Called when no thread can run. Says whether some can now.
+  bool Wake() {
+    std::vector<Rendezvous::Waiter> released = rendezvous_.Release();
+    if (released.empty() && machine_.status.ok()) {
+      const absl::Status deadlock = rendezvous_.Deadlock();
+      if (deadlock.ok()) return false;
+      if (std::exchange(stalled_at_, machine_.progress) != machine_.progress) time_outs_ = 0;
+      deadlock_ = deadlock;
+      // A thread may only be looking whether a phase has ended, with other work to do if not.
+      if (++time_outs_ <= kMostTimeOuts) released = rendezvous_.TimeOut();
+      if (released.empty()) machine_.status = deadlock;
+    }
+    for (const auto& [thread, at] : released) ready_[at + 1].push_back(thread);
+    return !ready_.empty() && machine_.status.ok();
+  }
+
+  PtxMachine& machine_;
+  const std::vector<Step>& steps_;
+  Groups ready_;
+  Members skipping_;
+  Rendezvous rendezvous_;
+  int64_t stalled_at_ = -1;  // The machine's progress when no thread could last go on.
+  int time_outs_ = 0;
+  absl::Status deadlock_;
+};
+
+}  // namespace
+
+absl::Status RunCluster(PtxMachine& machine, int64_t& budget) {
+  return Scheduler(machine).Run(budget);
+}
+
+}  // namespace warpsmith
