@@ -18,7 +18,8 @@ constexpr const char* kUnrepeatable = "flaky: failed once, and never again";
 
 // Failures that cannot be repeated say nothing of their causes, so they share one entry.
 Study StudyOfUnrepeatable() {
-  return {.cause = {.title = kUnrepeatable, .verdict = "flaky", .message = kUnrepeatable}};
+  return {
+      .cause = {.title = kUnrepeatable, .verdict = {Verdict::kFlaky}, .message = kUnrepeatable}};
 }
 
 // Code that reads a stale register or constant repeats itself when run twice in a row, but not
@@ -56,17 +57,20 @@ absl::StatusOr<bool> PassesAfresh(Configuration config, const Failure& failure) 
 }  // namespace
 
 Triage::Triage(Options options, Store& store)
-    : options_(std::move(options)), emulated_configs_(options_.configs), store_(store) {
+    : options_(std::move(options)),
+      emulated_configs_(options_.configs),
+      queue_(store.queue()),
+      bugs_(store) {
   for (Configuration& config : emulated_configs_) config.testbed.device = nullptr;
 }
 
 absl::Status Triage::Load() {
   for (const Cause& known : options_.known) known_.push_back(std::make_shared<const Cause>(known));
-  return ledger_.Load(options_.known);
+  return bugs_.Load(options_.known);
 }
 
 Causes Triage::Avoided() const {
-  if (options_.avoidance == kAvoidFrequent) return ledger_.KnownOrFrequent();
+  if (options_.avoidance == kAvoidFrequent) return bugs_.KnownOrFrequent();
   return options_.avoidance == kAvoidKnown ? known_ : Causes{};
 }
 
@@ -81,13 +85,13 @@ absl::StatusOr<Triage::Configurations> Triage::ConfigurationsFor(
       std::ranges::find(options_.configs, queued.toolchain,
                         [](const Configuration& config) { return config.toolchain.name(); });
   const size_t own = named == options_.configs.end() ? 0 : named - options_.configs.begin();
-  ASSIGN_OR_RETURN(const Verdict verdict, Verdict::FromName(queued.verdict));
+  const Verdict verdict = queued.verdict.verdict();
   // PTX that faults does so in the emulator too, where that keeps no other job waiting.
   if (verdict.built && verdict.stage == Stage::kFrontEnd &&
       options_.configs[own].testbed.device != nullptr) {
     ASSIGN_OR_RETURN(const Verdict emulated,
                      ExamineCase(emulated_configs_[own].testbed, queued.test));
-    if (emulated.name() == queued.verdict && emulated.actual.empty())
+    if (VerdictClass::Of(emulated) == queued.verdict && emulated.actual.empty())
       return Configurations{emulated_configs_[own], emulated_configs_};
   }
   return Configurations{options_.configs[own], options_.configs};
@@ -95,11 +99,11 @@ absl::StatusOr<Triage::Configurations> Triage::ConfigurationsFor(
 
 absl::StatusOr<bool> Triage::Step(const QueueFilter& filter,
                                   const std::function<void(const Finding&)>& notify) {
-  ASSIGN_OR_RETURN(std::optional<QueuedFailure> taken, store_.TakeFailure(filter));
+  ASSIGN_OR_RETURN(std::optional<QueuedFailure> taken, queue_.Take(filter));
   if (!taken) return false;
   const absl::Status status = Advance(*taken, notify);
   if (status.ok()) return true;
-  store_.GiveUp(taken->id);
+  queue_.GiveUp(taken->id);
   return status;
 }
 
@@ -111,16 +115,15 @@ absl::Status Triage::Advance(QueuedFailure& queued,
     ASSIGN_OR_RETURN(const bool attributed, TryToAttribute(configs, queued, cleared));
     if (attributed) return absl::OkStatus();
     const bool familiar =
-        HasPattern(queued.test.program, CausesOf(queued.verdict, ledger_.All()), false);
+        HasPattern(queued.test.program, CausesOf(queued.verdict, bugs_.All()), false);
     if (!queued.tried || (familiar && !queued.familiar)) {
       queued.familiar = familiar;
-      return store_.PutBack(queued);
+      return queue_.PutBack(queued);
     }
   }
-  ASSIGN_OR_RETURN(const Verdict verdict, Verdict::FromName(queued.verdict));
   const auto count_fault_time = [&](absl::Duration time) {
     const std::lock_guard lock(mutex_);
-    if (verdict.kind == Verdict::kRuntimeFault) time_on_faults_ += time;
+    if (queued.verdict.kind == Verdict::kRuntimeFault) time_on_faults_ += time;
   };
   count_fault_time(kLongestReduction);
   const absl::StatusOr<Reduced> reduced = ReduceFailure(configs.own, queued, std::move(cleared));
@@ -134,13 +137,13 @@ absl::Status Triage::Advance(QueuedFailure& queued,
 absl::StatusOr<bool> Triage::TryToAttribute(const Configurations& configs,
                                             const QueuedFailure& queued,
                                             std::optional<Case>& cleared) {
-  ASSIGN_OR_RETURN(const Verdict verdict, Verdict::FromName(queued.verdict));
-  ASSIGN_OR_RETURN(Attribution found, Attribute(configs.own.testbed, configs.all,
-                                                {queued.test, verdict}, ledger_.All()));
+  ASSIGN_OR_RETURN(Attribution found,
+                   Attribute(configs.own.testbed, configs.all,
+                             {queued.test, queued.verdict.verdict()}, bugs_.All()));
   cleared = std::move(found.cleared);
   if (found.cause.empty()) return false;
   const bool audits = Random(queued.id).Below(10'000) < options_.audit_share * 10'000;
-  RETURN_IF_ERROR(ledger_.RecordAttributed(queued, found.cause, audits));
+  RETURN_IF_ERROR(bugs_.RecordAttributed(queued, found.cause, audits));
   return true;
 }
 
@@ -150,7 +153,7 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& confi
   const absl::Time start = absl::Now();
   const Testbed& testbed = config.testbed;
   // What fails with no known pattern in it must not slip into one on its way down.
-  const Causes causes = CausesOf(queued.verdict, ledger_.All());
+  const Causes causes = CausesOf(queued.verdict, bugs_.All());
   ProgramTest forbidden = [&](const Program& program) { return HasPattern(program, causes, true); };
   Failure failure{std::move(cleared).value_or(queued.test), {}};
   ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
@@ -159,8 +162,9 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& confi
     ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
   }
   if (!failure.verdict.is_failure()) {
-    failure.verdict = {.kind = Verdict::kFlaky,
-                       .detail = Cat("first seen as ", queued.verdict, ", and then it passed")};
+    failure.verdict = {
+        .kind = Verdict::kFlaky,
+        .detail = Cat("first seen as ", queued.verdict.name(), ", and then it passed")};
     return Reduced{std::move(failure), {}, false, absl::Now() - start};
   }
   if (forbidden(failure.test.program)) forbidden = nullptr;
@@ -175,7 +179,7 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& confi
         !Verify(moved.test).ok())
       return false;
     ASSIGN_OR_RETURN(moved.verdict, ExamineCase(testbed, moved.test));
-    if (moved.verdict.name() != reduced.failure.verdict.name()) return false;
+    if (VerdictClass::Of(moved.verdict) != VerdictClass::Of(reduced.failure.verdict)) return false;
     ASSIGN_OR_RETURN(reduced.failure, Reduce(testbed, moved, start + kLongestReduction, forbidden));
     return true;
   };
@@ -199,7 +203,7 @@ absl::StatusOr<std::optional<Cause>> Triage::SlipsInto(const Configurations& con
                    Reduce(configs.own.testbed, reduced, absl::Now() + kLongestReduction));
   if (slipped.test == reduced.test) return std::nullopt;
   ASSIGN_OR_RETURN(const Study other,
-                   StudyFailure(configs.own.testbed, configs.all, slipped, ledger_.All()));
+                   StudyFailure(configs.own.testbed, configs.all, slipped, bugs_.All()));
   const Flow flow = FlowOf(reduced.test.program);
   const Flow other_flow = FlowOf(slipped.test.program);
   for (const Site& a : study.diagnosis.workarounds) {
@@ -220,27 +224,27 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
   Failure failure = reduced.failure;
   Study study = StudyOfUnrepeatable();
   if (reduced.is_reproducible) {
-    ASSIGN_OR_RETURN(study, StudyFailure(config.testbed, configs.all, failure, ledger_.All()));
+    ASSIGN_OR_RETURN(study, StudyFailure(config.testbed, configs.all, failure, bugs_.All()));
   }
   if (failure.verdict.built && failure.verdict.is_bug() && reduced.is_reproducible) {
     bool is_flaky = PassedInStudy(config, study);
-    if (!is_flaky && ledger_.WantsOf(study.cause, failure).example) {
+    if (!is_flaky && bugs_.WantsOf(study.cause, failure).example) {
       ASSIGN_OR_RETURN(is_flaky, PassesAfresh(config, failure));
     }
     if (is_flaky) {
       failure.verdict.kind = Verdict::kFlaky;
       failure.verdict.stage = Stage::kNone;
-      study.cause.verdict = failure.verdict.name();
+      study.cause.verdict = {Verdict::kFlaky};
     }
   }
   // Explaining takes long, so what it is needed for is guessed first, and settled after.
   Cause likeness = study.cause;
-  if (reduced.was_held_back && ledger_.WantsOf(likeness, failure).entry) {
+  if (reduced.was_held_back && bugs_.WantsOf(likeness, failure).entry) {
     ASSIGN_OR_RETURN(const std::optional<Cause> slipped, SlipsInto(configs, failure, study));
-    if (slipped && !ledger_.WantsOf(*slipped, failure).entry) likeness = *slipped;
+    if (slipped && !bugs_.WantsOf(*slipped, failure).entry) likeness = *slipped;
   }
-  const Ledger::Wants wants = ledger_.WantsOf(likeness, failure);
-  Filing filing{{}, failure.test, study.cause, absl::ToInt64Milliseconds(reduced.time)};
+  const BugTracker::Wants wants = bugs_.WantsOf(likeness, failure);
+  Filing filing{failure.test, study.cause, absl::ToInt64Milliseconds(reduced.time)};
   if (wants.example) {
     const std::optional<DeviceInfo> gpu =
         config.testbed.device != nullptr ? options_.gpu : std::nullopt;
@@ -261,7 +265,7 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
     ASSIGN_OR_RETURN(filing.from_cpp, ReachFromCpp(config, {reduced.in_cuda.value_or(failure.test),
                                                             failure.verdict}));
   }
-  return ledger_.RecordReduced(queued, likeness, std::move(filing));
+  return bugs_.RecordReduced(queued, likeness, std::move(filing));
 }
 
 }  // namespace warpsmith

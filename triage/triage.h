@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "triage/group/ledger.h"
+#include "triage/store/bug_tracker.h"
 
 namespace warpsmith {
 
@@ -17,8 +17,8 @@ class Triage {
   enum Avoidance : uint8_t { kAvoidNone, kAvoidKnown, kAvoidFrequent };
 
   struct Options {
-    std::vector<Configuration>
-        configs;  // The campaign's toolchains, and then any others for the evidence.
+    // The campaign's toolchains, and then any others for the evidence.
+    std::vector<Configuration> configs;
     std::optional<DeviceInfo> gpu = {};
     std::vector<Cause> known = {};
     Avoidance avoidance = kAvoidFrequent;
@@ -68,11 +68,10 @@ class Triage {
 
   Options options_;
   std::vector<Configuration> emulated_configs_;  // The same, with no GPU.
-  Store& store_;
-  Ledger ledger_{store_};
+  FailureQueue& queue_;
+  BugTracker bugs_;
   Causes known_;  // As they were given, for a campaign whose cases must not depend on its findings.
   mutable std::mutex mutex_;
-
   absl::Duration time_on_faults_;
 };
 

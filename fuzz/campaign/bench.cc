@@ -83,7 +83,7 @@ absl::StatusOr<std::vector<int64_t>> TimeCampaign(Campaign::Options campaign,
   for (const auto& [name, value] : state.totals) sum.totals[name] += value;
   std::vector<int64_t> finished;
   for (int64_t batch = 0; batch < BatchesOf(campaign.cases); ++batch) {
-    ASSIGN_OR_RETURN(const int64_t done, store->CasesDone(batch));
+    ASSIGN_OR_RETURN(const int64_t done, store->progress().CasesDone(batch));
     if (done > 0) finished.push_back(batch);
   }
   return finished;

@@ -38,14 +38,14 @@ Campaign::Campaign(Options options, Store& store, std::atomic<bool>& stop)
       triage_(options_.triage, store),
       store_(store),
       stop_(stop) {
-  // Triage has its own copy of the configs, and keeps its slot.
+  // Triage has its own copy of the configurations, and keeps its slot.
   for (Configuration& config : options_.triage.configs)
     config.testbed.device = slots_.Yielding(config.testbed.device);
 }
 
 absl::Status Campaign::Run(const std::function<void()>& tick) {
   ASSIGN_OR_RETURN(schedule_, BatchSchedule::Make(options_.plan));
-  ASSIGN_OR_RETURN(const int64_t unfinished, store_.FirstUnfinishedBatch(kBatchSize));
+  ASSIGN_OR_RETURN(const int64_t unfinished, store_.progress().FirstUnfinishedBatch(kBatchSize));
   next_round_ = unfinished / options_.shard.count;
   RETURN_IF_ERROR(triage_.Load());
   start_ = last_news_ = counted_ = recorded_ = absl::Now();
@@ -58,9 +58,9 @@ absl::Status Campaign::Run(const std::function<void()>& tick) {
     if (absl::Now() >= next_record) {
       next_record = absl::Now() + kBetweenRecords;
       recorded = RecordTime();
-      is_swamped_ = store_.CountBacklog().value_or(0) >= kMostBacklog;
+      is_swamped_ = store_.queue().CountBacklog().value_or(0) >= kMostBacklog;
       if (absl::Now() >= next_moment) {
-        recorded.Update(store_.AddMoment());
+        recorded.Update(store_.progress().AddMoment());
         // A long campaign needs fewer of them.
         next_moment = absl::Now() + std::max(kBetweenMoments, (absl::Now() - start_) / 200);
       }
@@ -76,7 +76,7 @@ absl::Status Campaign::Run(const std::function<void()>& tick) {
   stop_ = true;
   RETURN_IF_ERROR(fatal_);
   RETURN_IF_ERROR(RecordTime());
-  return store_.AddMoment();
+  return store_.progress().AddMoment();
 }
 
 absl::Status Campaign::RecordTime() {
@@ -87,9 +87,9 @@ absl::Status Campaign::RecordTime() {
   recorded_ += absl::Milliseconds(elapsed);
   unrecorded_triage_ -= absl::Milliseconds(in_triage);
   lock.unlock();
-  return store_.AddTotals({{"milliseconds", elapsed},
-                           {"milliseconds_of_jobs", elapsed * options_.jobs},
-                           {"milliseconds_reducing", in_triage}});
+  return store_.progress().AddTotals({{"milliseconds", elapsed},
+                                      {"milliseconds_of_jobs", elapsed * options_.jobs},
+                                      {"milliseconds_reducing", in_triage}});
 }
 
 absl::Duration Campaign::BusyTime() const {
@@ -154,10 +154,10 @@ absl::StatusOr<bool> Campaign::DoTriage(bool within_share) {
   // A batch between two quick steps would leave the share unused.
   do {
     worked = triage_.Step(filter, [&](const Finding& finding) {
-      if (finding.verdict != "disputed") found_new_ = true;
+      if (finding.verdict.is_bug()) found_new_ = true;
       options_.notify(Cat("new: ", finding.folder, "  ", finding.title));
       const std::lock_guard for_news(mutex_);
-      if (finding.is_finding) last_news_ = absl::Now();
+      if (finding.is_finding()) last_news_ = absl::Now();
     });
   } while (worked.value_or(false) && !stop_ && absl::Now() - start < kMostCredit);
   lock.lock();
@@ -179,7 +179,7 @@ void Campaign::Report(const absl::Status& status) {
     return;
   }
   options_.notify(Cat("warning: ", status.message()));
-  store_.AddTotals({{"tool_errors", 1}}).IgnoreError();
+  store_.progress().AddTotals({{"tool_errors", 1}}).IgnoreError();
   if (errors_in_a_row_ < kMostErrorsInARow + options_.jobs) return;
   fatal_.Update(WithContext(status, "the campaign can make no progress"));
   stop_ = true;
@@ -192,7 +192,7 @@ absl::StatusOr<bool> Campaign::RunNextBatch() {
     batch = options_.shard.Batch(next_round_++);
     order.end = std::min(kBatchSize, options_.cases - (batch * kBatchSize));
     if (order.end <= 0 || out_of_time_ || stop_) return false;
-    ASSIGN_OR_RETURN(order.first, store_.CasesDone(batch));
+    ASSIGN_OR_RETURN(order.first, store_.progress().CasesDone(batch));
   }
   order.assignment = schedule_.At(batch);
   order.avoided = triage_.Avoided();

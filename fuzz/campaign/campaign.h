@@ -23,7 +23,7 @@ class Campaign {
  public:
   struct Options {
     Plan plan;
-    Triage::Options triage;  // Its first configs are those of the plan's toolchains.
+    Triage::Options triage;  // Its first configurations are those of the plan's toolchains.
     int jobs = 1;
 
     int64_t cases = std::numeric_limits<int64_t>::max();  // In all, with those of earlier runs.

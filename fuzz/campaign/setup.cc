@@ -195,8 +195,7 @@ absl::StatusOr<std::unique_ptr<CampaignSetup>> CampaignSetup::Open(
 }
 
 absl::StatusOr<Campaign::Options> CampaignSetup::Prepare(Store& store) {
-  ASSIGN_OR_RETURN(CampaignState before, store.Read());
-  if (!before.settings.empty()) before.settings.emplace("shard", "");
+  ASSIGN_OR_RETURN(const CampaignProgress before, store.progress().Read());
   const bool was_merged = before.settings.contains(kMergedSetting);
   for (const auto& [name, value] : before.settings) {
     if (was_merged && value.find(kMergedSeparator) != std::string::npos)
@@ -208,8 +207,8 @@ absl::StatusOr<Campaign::Options> CampaignSetup::Prepare(Store& store) {
   ASSIGN_OR_RETURN(Plan plan, MakePlan(settings, toolset_));
   plan.baseline_share = options_.baseline_share;
   RETURN_IF_ERROR(TryToolchains(toolset_, plan));
-  RETURN_IF_ERROR(store.SaveSettings(settings));
-  RETURN_IF_ERROR(StudyOldFindings(
+  RETURN_IF_ERROR(store.progress().SaveSettings(settings));
+  RETURN_IF_ERROR(StudyFindingsWithNoCause(
       store, std::span(triage_.configs).first(toolset_.toolchains.size()), options_.jobs));
 
   Campaign::Options campaign{plan, triage_, options_.jobs};

@@ -145,20 +145,20 @@ std::string CoverageText(const CampaignState& state) {
 
 Json JsonOf(const Finding& finding) {
   Json json = {{"id", finding.id},
-               {"verdict", finding.verdict},
+               {"verdict", finding.verdict.name()},
                {"title", finding.title},
                {"build", finding.build},
                {"toolchain", finding.toolchain},
                {"operations", finding.operations},
                {"hits", finding.hits},
                {"folder", finding.folder},
-               {"state", finding.state},
+               {"state", Name(finding.state)},
                {"from_cpp", finding.from_cpp},
                {"first_bad", finding.first_bad},
                {"first_fixed", finding.first_fixed},
                {"first_seen_seconds", Ratio(finding.first_milliseconds, 1000)}};
   if (!finding.link.empty())
-    json[finding.state == "duplicate" ? "duplicate_of" : "link"] = finding.link;
+    json[finding.state == FindingState::kDuplicate ? "duplicate_of" : "link"] = finding.link;
   return json;
 }
 

@@ -8,7 +8,7 @@ namespace warpsmith {
 absl::StatusOr<StoredFinding> OpenFinding(const Target& target, Store::Access access) {
   StoredFinding found;
   ASSIGN_OR_RETURN(found.store, Store::Open(target.kernel.file, access));
-  ASSIGN_OR_RETURN(const Finding finding, found.store->Find(target.id));
+  ASSIGN_OR_RETURN(const Finding finding, found.store->findings().Find(target.id));
   ASSIGN_OR_RETURN(found.dossier, ReadDossier(target.kernel.file, finding));
   return found;
 }

@@ -30,26 +30,36 @@ Failure WrongCodeIn(const std::vector<std::string>& ops) {
   return {test, {Verdict::kWrongCode, Stage::kPtxas}};
 }
 
-std::string FileBug(Ledger& ledger, const std::vector<std::string>& ops, size_t length) {
+Cause CauseNeeding(const std::vector<std::string>& ops) {
   PatternNode node{ops[0]};
   for (const std::string& op : ops) node.AddForm(op, {});
-  const Failure failure = WrongCodeIn(std::vector(length, ops[0]));
-  const Filing filing{
-      .reduced = failure.test,
-      .evidence = {"", "", failure.verdict.name(), {{{node}, {}, Workaround::kHideResult}}},
-      .example = Dossier{Summarize(failure), failure, failure.test}};
-  return Must(ledger.RecordReduced({}, filing.evidence, filing)).value_or(Finding{}).id;
+  return {.verdict = {Verdict::kWrongCode, Stage::kPtxas},
+          .patterns = {{{node}, {}, Workaround::kHideResult}}};
 }
 
-void MakeVersion4(const Path& campaign) {
-  for (const auto& [path, content] : SnapshotOf(campaign)) {
-    if (path.extension() == ".backup" || path.filename() == ".warpsmith-finding")
-      std::filesystem::remove_all(campaign / path);
-  }
-  Database database = Must(Database::Open(campaign / "campaign.db", true));
-  for (const char* sql : {"DROP INDEX former_ids_by_now", "DROP INDEX findings_by_link",
-                          "DROP INDEX audits", "DROP INDEX variants", "PRAGMA user_version = 4"})
-    ASSERT_EQ(database.Execute(sql), absl::OkStatus());
+Filing FilingOf(const std::vector<std::string>& ops, size_t length) {
+  const Failure failure = WrongCodeIn(std::vector(length, ops[0]));
+  return {failure.test, CauseNeeding(ops), 0, Dossier{Summarize(failure), failure, failure.test}};
+}
+
+std::string FileBug(BugTracker& tracker, const std::vector<std::string>& ops, size_t length) {
+  return Must(tracker.RecordReduced({}, CauseNeeding(ops), FilingOf(ops, length)))
+      .value_or(Finding{})
+      .id;
+}
+
+GroupFacts FactsOf(const Grouping& grouping) {
+  GroupFacts facts;
+  for (const auto& [number, group] : grouping.groups())
+    facts.emplace_back(*group.cause, group.hits, group.former_ids);
+  return facts;
+}
+
+GroupFacts FactsOf(Store& store) { return FactsOf(GroupEvidence(Must(store.evidence().Read()))); }
+
+void CopyFixture(const std::string& name, const Path& to) {
+  std::filesystem::copy(Path(WARPSMITH_TEST_DATA) / "formats/1.0.0" / name, to,
+                        std::filesystem::copy_options::recursive);
 }
 
 }  // namespace warpsmith

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "tests/testing/support.h"
-#include "triage/group/ledger.h"
+#include "triage/store/bug_tracker.h"
 
 namespace warpsmith {
 
@@ -18,10 +18,18 @@ void PutFile(const Path& path, const std::string& content);
 
 // Wrong code in a kernel that applies each of `ops` in turn.
 Failure WrongCodeIn(const std::vector<std::string>& ops);
-// Files a bug that needs one of `ops`, with an example of `length` of the first. Gives its id if it
-// is new.
-std::string FileBug(Ledger& ledger, const std::vector<std::string>& ops, size_t length = 1);
-// Leaves the folder as version 4 of the format has it, with no backups and no manifests.
-void MakeVersion4(const Path& campaign);
+// Of wrong code that needs one of `ops`.
+Cause CauseNeeding(const std::vector<std::string>& ops);
+// That cause, with an example of `length` of the first op.
+Filing FilingOf(const std::vector<std::string>& ops, size_t length = 1);
+// Files that. Gives its id if it is new.
+std::string FileBug(BugTracker& tracker, const std::vector<std::string>& ops, size_t length = 1);
+// What each group has gathered, its hits and its former ids.
+using GroupFacts = std::vector<std::tuple<Cause, int64_t, std::set<std::string>>>;
+GroupFacts FactsOf(const Grouping& grouping);
+// Of the store's evidence, grouped from scratch.
+GroupFacts FactsOf(Store& store);
+// Copies a file or folder that release 1.0.0 wrote.
+void CopyFixture(const std::string& name, const Path& to);
 
 }  // namespace warpsmith

@@ -4,7 +4,7 @@
 
 #include "support/text.h"
 #include "tests/testing/fakes.h"
-#include "tests/testing/support.h"
+#include "tests/testing/folders.h"
 #include "triage/known/attribute.h"
 
 namespace warpsmith {
@@ -123,7 +123,7 @@ TEST_F(TriageTest, AKnownBugIsAvoidedAndIsNotNewAndKeepsItsId) {
   const std::string id = Feed({kNegation}, Options()).findings.at(0).id;
   EXPECT_TRUE(avoided_.empty());
   Triage::Options options = Options();
-  options.known = {Must(store_->ReadCauses()).at(0).first};
+  options.known = {std::get<Cause>(FactsOf(*store_).at(0))};
   options.known[0].origin = "first";
   store_ = Must(Store::Open(folder_.path() / "second", Store::kRun));
   const CampaignState state = Feed({kAbsolute}, options);
@@ -187,8 +187,8 @@ TEST_F(TriageTest, WhatPassesWhenItIsStudiedIsKeptApartAsFlaky) {
   options.configs.push_back({config_.toolchain, {&right, &gpu_}});
   const CampaignState state = Feed({kNegation}, options);
   ASSERT_EQ(state.findings.size(), 1);
-  EXPECT_EQ(state.findings[0].verdict, "flaky");
-  EXPECT_FALSE(state.findings[0].is_finding);
+  EXPECT_EQ(state.findings[0].verdict.name(), "flaky");
+  EXPECT_FALSE(state.findings[0].is_finding());
 }
 
 TEST_F(TriageTest, WhatPassesInAFreshProcessIsKeptApartAsFlaky) {
@@ -201,7 +201,7 @@ TEST_F(TriageTest, WhatPassesInAFreshProcessIsKeptApartAsFlaky) {
   config_.testbed.device = &gpu;
   const CampaignState state = Feed({kNegation}, Options());
   ASSERT_EQ(state.findings.size(), 1);
-  EXPECT_EQ(state.findings[0].verdict, "flaky");
+  EXPECT_EQ(state.findings[0].verdict.name(), "flaky");
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "triage/evidence/probe.h"
 
-#include "absl/strings/str_join.h"
 #include "ir/program/verify.h"
 #include "oracles/judge/compare.h"
 #include "oracles/judge/screen.h"
@@ -74,8 +73,8 @@ std::string FaultSiteOf(const Testbed& testbed, const Failure& failure) {
   return subject.ok() ? testbed.compiler->FaultSite(subject->Source(build.route), build) : "";
 }
 
-absl::StatusOr<std::string> FailingLevels(const Testbed& testbed, const Failure& failure) {
-  if (IsCostlyToRepeat(failure.verdict)) return "";
+absl::StatusOr<Levels> FailingLevels(const Testbed& testbed, const Failure& failure) {
+  if (IsCostlyToRepeat(failure.verdict)) return Levels{};
   const Build& own = failure.test.build;
   ASSIGN_OR_RETURN(const Subject subject, MakeSubject(failure.test));
   const bool front_end = failure.verdict.stage == Stage::kFrontEnd;
@@ -83,10 +82,10 @@ absl::StatusOr<std::string> FailingLevels(const Testbed& testbed, const Failure&
   const bool as_ptx = !front_end && !MayWaitForEver(source);
   if (own.route == Route::kCuda && as_ptx) {
     ASSIGN_OR_RETURN(Compiled compiled, testbed.compiler->CompileSource(source, own));
-    if (!compiled.ok()) return "";
+    if (!compiled.ok()) return Levels{};
     source = std::move(compiled.output);
   }
-  std::vector<std::string> failing;
+  Levels failing;
   for (const Level level : front_end
                                ? std::vector{Level::kDebug, Level::kO3}
                                : std::vector{Level::kO0, Level::kO1, Level::kO2, Level::kO3}) {
@@ -95,10 +94,10 @@ absl::StatusOr<std::string> FailingLevels(const Testbed& testbed, const Failure&
     if (own.Allows(BuildOption::kFmad)) build.Set(BuildOption::kFmad);
     ASSIGN_OR_RETURN(const Observation seen, testbed.Observe(source, build, subject.launches));
     const Probed probed = ProbedOf(seen, subject, failure.verdict);
-    if (probed == Probed::kUnknown) return "";
-    if (probed == Probed::kFails) failing.emplace_back(Name(level));
+    if (probed == Probed::kUnknown) return Levels{};
+    if (probed == Probed::kFails) failing.insert(level);
   }
-  return absl::StrJoin(failing, " ");
+  return failing;
 }
 
 }  // namespace warpsmith

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "triage/evidence/levels.h"
 #include "triage/reduce/reducer.h"
 
 namespace warpsmith {
@@ -22,9 +23,9 @@ absl::StatusOr<std::vector<Probed>> ProbeEach(const Testbed& testbed,
                                               const std::vector<std::optional<Case>>& cases,
                                               const Build& build, const Verdict& like);
 
-// As "-O1 -O2 -O3": of ptxas's levels, or of -G and -O3 for a fault of the front end. Empty for a
+// Of ptxas's levels, or of -G and -O3 for a fault of the front end. Empty for a
 // hang or a fault of the GPU, which cost too much to repeat, and if some level cannot be judged.
-absl::StatusOr<std::string> FailingLevels(const Testbed& testbed, const Failure& failure);
+absl::StatusOr<Levels> FailingLevels(const Testbed& testbed, const Failure& failure);
 
 // Empty but for a crash whose place can be told.
 std::string FaultSiteOf(const Testbed& testbed, const Failure& failure);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "runtime/toolchain/toolchain.h"
 #include "support/json.h"
@@ -14,11 +13,11 @@ namespace {
 
 constexpr size_t kMostPatterns = 48;
 
-bool IsFlaky(const Cause& cause) { return cause.verdict == "flaky"; }
+bool IsFlaky(const Cause& cause) { return cause.verdict.kind == Verdict::kFlaky; }
 
 // The less a verdict says of its cause, the higher.
 int Vagueness(const Cause& cause) {
-  return IsFlaky(cause) ? 2 : cause.verdict == "runtime fault" ? 1 : 0;
+  return IsFlaky(cause) ? 2 : cause.verdict.kind == Verdict::kRuntimeFault ? 1 : 0;
 }
 
 bool HasTellingLevels(const Cause& cause) {
@@ -38,8 +37,8 @@ bool WereFixedTogether(const Cause& a, const Cause& b) {
 }
 
 bool FailsUnoptimised(const Cause& cause) {
-  return std::ranges::any_of(cause.levels, [](const std::string& levels) {
-    return levels.starts_with("-O0") || levels.starts_with("-G");
+  return std::ranges::any_of(cause.levels, [](const Levels& levels) {
+    return levels.contains(Level::kO0) || levels.contains(Level::kDebug);
   });
 }
 
@@ -78,6 +77,7 @@ void AddPattern(const Pattern& pattern, Cause& cause) {
   if (cause.patterns.size() < kMostPatterns) cause.patterns.push_back(pattern);
 }
 
+// Stored patterns call a workaround a cure, as release 1.0.0 did.
 Json JsonOf(const Pattern& pattern) {
   Json nodes = Json::array();
   for (const PatternNode& node : pattern.nodes) {
@@ -129,11 +129,17 @@ bool Cause::has_workaround() const {
                              [](const Pattern& pattern) { return pattern.workaround.has_value(); });
 }
 
-bool MayShareACause(const std::string& verdict, const std::string& other) {
-  const auto is_wrong_run = [](const std::string& name) {
-    return name == "flaky" || name == "runtime fault" || name == "ptxas wrong code";
+bool MayShareACause(VerdictClass verdict, VerdictClass other) {
+  const auto is_wrong_run = [](VerdictClass one) {
+    return one.kind == Verdict::kFlaky || one.kind == Verdict::kRuntimeFault ||
+           one == VerdictClass{Verdict::kWrongCode, Stage::kPtxas};
   };
   return verdict == other || (is_wrong_run(verdict) && is_wrong_run(other));
+}
+
+bool MayShareACause(const std::string& verdict, const std::string& other) {
+  return MayShareACause(VerdictClass::Parse(verdict).value_or(VerdictClass{}),
+                        VerdictClass::Parse(other).value_or(VerdictClass{}));
 }
 
 bool ToolchainsAgree(const Cause& a, const Cause& b) {
@@ -158,8 +164,7 @@ bool IsCoveredBy(const Cause& cause, const Cause& wider) {
 
 bool AreOneBug(const Cause& a, const Cause& b) {
   // A refusal names its reason, where a crash's message is that of many.
-  const absl::StatusOr<Verdict> verdict = Verdict::FromName(a.verdict);
-  const bool named = !a.message.empty() && verdict.ok() && verdict->kind != Verdict::kCrash;
+  const bool named = !a.message.empty() && a.verdict.kind != Verdict::kCrash;
   return EvidenceAgrees(a, b) &&
          (named || FaultAlike(a, b).value_or(false) || AreMuchAlike(a, b) ||
           (WereFixedTogether(a, b) && AnyPair(a, b, HaveWorkaroundsAtOneOp)));
@@ -175,7 +180,7 @@ void Absorb(Cause& cause, const Cause& variant) {
   }
   if (Vagueness(variant) < Vagueness(cause)) cause.verdict = variant.verdict;
   cause.is_costly |= variant.is_costly;
-  if (variant.only_at != cause.only_at) cause.only_at.clear();
+  if (variant.only_at != cause.only_at) cause.only_at.reset();
   cause.fault_sites.insert(variant.fault_sites.begin(), variant.fault_sites.end());
   cause.levels.insert(variant.levels.begin(), variant.levels.end());
   cause.toolchains.insert(variant.toolchains.begin(), variant.toolchains.end());
@@ -185,7 +190,7 @@ std::string IdOf(const Cause& cause, int attempt) {
   std::string what = cause.patterns.empty() ? "" : KeyOf(cause.patterns[0]);
   if (!cause.has_workaround() && !cause.fault_sites.empty()) what = *cause.fault_sites.begin();
   const std::string key =
-      Cat(cause.verdict, ":",
+      Cat(cause.verdict.name(), ":",
           HasTellingLevels(cause) && FailsUnoptimised(cause) ? "always" : "optimised", ":",
           cause.message, ":", what, ":", attempt);
   // The last bytes of a text barely reach the top of its hash.
@@ -195,16 +200,18 @@ std::string IdOf(const Cause& cause, int attempt) {
 std::string PrintCause(const Cause& cause) {
   Json patterns = Json::array();
   for (const Pattern& pattern : cause.patterns) patterns.push_back(JsonOf(pattern));
+  std::set<std::string> levels;
+  for (const Levels& one : cause.levels) levels.insert(ToString(one));
   return Dump({{"id", cause.id},
                {"title", cause.title},
-               {"verdict", cause.verdict},
+               {"verdict", cause.verdict.name()},
                {"patterns", patterns},
-               {"levels", cause.levels},
+               {"levels", levels},
                {"toolchains", cause.toolchains},
                {"message", cause.message},
                {"origin", cause.origin},
                {"fault_sites", cause.fault_sites},
-               {"only_at", cause.only_at},
+               {"only_at", cause.only_at ? Name(*cause.only_at) : ""},
                {"is_costly", cause.is_costly}},
               -1);
 }
@@ -212,22 +219,22 @@ std::string PrintCause(const Cause& cause) {
 absl::StatusOr<Cause> ParseCause(const std::string& text) {
   try {
     const Json json = Json::parse(text);
-    Cause cause{json.at("id"),
-                json.at("title"),
-                json.at("verdict"),
-                {},
-                json.at("levels"),
-                json.at("toolchains"),
-                json.at("message"),
-                json.at("origin"),
-                json.at("fault_sites"),
-                json.at("only_at"),
-                json.value("is_costly", false)};
-    RETURN_IF_ERROR(WithContext(Verdict::FromName(cause.verdict).status(), "a stored cause"));
+    Cause cause{.id = json.at("id"),
+                .title = json.at("title"),
+                .toolchains = json.at("toolchains"),
+                .message = json.at("message"),
+                .origin = json.at("origin"),
+                .fault_sites = json.at("fault_sites"),
+                .is_costly = json.at("is_costly")};
+    ASSIGN_OR_RETURN(cause.verdict, VerdictClass::Parse(json.at("verdict").get<std::string>()));
+    for (const Json& words : json.at("levels")) {
+      ASSIGN_OR_RETURN(Levels levels, ParseLevels(words));
+      cause.levels.insert(std::move(levels));
+    }
+    ASSIGN_OR_RETURN(const Levels only_at, ParseLevels(json.at("only_at")));
+    if (!only_at.empty()) cause.only_at = *only_at.begin();
     for (const Json& entry : json.at("patterns")) {
-      absl::StatusOr<Pattern> pattern = PatternOf(entry);
-      if (!pattern.ok()) return pattern.status();
-      cause.patterns.push_back(*std::move(pattern));
+      ASSIGN_OR_RETURN(cause.patterns.emplace_back(), PatternOf(entry));
     }
     return cause;
   } catch (const Json::exception& error) {

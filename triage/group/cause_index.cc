@@ -10,7 +10,7 @@ namespace {
 // crash, a trait, or a family of ops but for the width of a float.
 std::set<std::string> IndexKeys(const Cause& cause) {
   std::set<std::string> words = cause.fault_sites;
-  if (!cause.message.empty() && !cause.verdict.ends_with("crash")) words.emplace("");
+  if (!cause.message.empty() && cause.verdict.kind != Verdict::kCrash) words.emplace("");
   for (const Pattern& pattern : cause.patterns) {
     if (pattern.nodes.empty()) words.emplace("");
     for (const PatternNode& node : pattern.nodes) {

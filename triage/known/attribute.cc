@@ -80,7 +80,7 @@ std::set<int> StatementsElsewhere(const std::set<int>& statements, const Cause& 
 // Those whose message is that of the failure, if it is a compiler's.
 absl::StatusOr<Causes> PossibleCauses(const Testbed& testbed, const Failure& failure,
                                       const Causes& all) {
-  Causes causes = CausesOf(failure.verdict.name(), all);
+  Causes causes = CausesOf(VerdictClass::Of(failure.verdict), all);
   if (failure.verdict.built || causes.empty() || IsCostlyToRepeat(failure.verdict)) return causes;
   const Case& test = failure.test;
   ASSIGN_OR_RETURN(const Observation seen,
@@ -94,7 +94,7 @@ absl::StatusOr<Causes> PossibleCauses(const Testbed& testbed, const Failure& fai
 // Its levels and toolchains. One edit may hide two bugs, which then differ only in those.
 absl::StatusOr<Cause> GatherEvidence(const Testbed& testbed, std::span<const Configuration> configs,
                                      Failure failure) {
-  ASSIGN_OR_RETURN(const std::string levels, FailingLevels(testbed, failure));
+  ASSIGN_OR_RETURN(const Levels levels, FailingLevels(testbed, failure));
   Cause evidence{.levels = {levels}};
   std::vector<Configuration> others;
   for (const Configuration& config : configs) {
@@ -118,18 +118,18 @@ absl::StatusOr<Cause> GatherEvidence(const Testbed& testbed, std::span<const Con
 }
 
 bool BearsOn(const Cause& cause, const Build& build) {
-  return build.has_front_end() || !cause.verdict.starts_with("front end");
+  return build.has_front_end() || cause.verdict.stage != Stage::kFrontEnd;
 }
 
 // What to drop for a pattern with no workaround.
 std::set<int> StatementsToDrop(const Cause& cause, const Pattern& pattern, const Build& build,
                                const Flow& flow) {
-  if (cause.only_at.empty()) {
+  if (!cause.only_at) {
     // That would turn an op off.
     const bool is_whole_op = pattern.nodes.size() == 1 && pattern.nodes[0].traits.empty();
     return is_whole_op ? std::set<int>{} : MatchesOf(pattern, flow);
   }
-  if (cause.only_at != Name(build.level)) return {};
+  if (cause.only_at != build.level) return {};
   // The other levels still test it all, so this one may go without the copies that it trips on.
   std::set<int> dropped = MatchesOf(pattern, flow);
   const auto is_copy = [](const auto& node) { return node.label.starts_with("tma_"); };
@@ -141,10 +141,9 @@ std::set<int> StatementsToDrop(const Cause& cause, const Pattern& pattern, const
 
 }  // namespace
 
-Causes CausesOf(const std::string& verdict, Causes causes) {
+Causes CausesOf(VerdictClass verdict, Causes causes) {
   // Each try of a cause that is not the right one faults the GPU again.
-  const absl::StatusOr<Verdict> named = Verdict::FromName(verdict);
-  const bool costly = named.ok() && IsCostlyToRepeat(*named);
+  const bool costly = IsCostlyToRepeat(verdict.verdict());
   std::erase_if(causes, [&](const auto& cause) {
     return !MayShareACause(verdict, cause->verdict) || (costly && !cause->is_costly);
   });

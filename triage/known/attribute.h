@@ -26,7 +26,7 @@ absl::StatusOr<Attribution> Attribute(const Testbed& testbed,
                                       const Failure& failure, const Causes& causes);
 
 // Those that could give this verdict.
-Causes CausesOf(const std::string& verdict, Causes causes);
+Causes CausesOf(VerdictClass verdict, Causes causes);
 // Whether the program has a pattern of theirs that has a workaround, or one that has none.
 bool HasPattern(const Program& program, const Causes& causes, bool with_workaround);
 

@@ -7,6 +7,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 #include "triage/regression/entry.h"
+#include "triage/store/bug_tracker.h"
 #include "triage/store/campaign_folder.h"
 
 namespace warpsmith {
@@ -16,7 +17,6 @@ struct Example {
   std::string id;
   std::string title;
   Path file;
-  int64_t hits = 0;
 };
 
 // One for each. It has no patterns if the example no longer fails.
@@ -43,31 +43,32 @@ absl::StatusOr<std::vector<Cause>> StudyAll(const std::vector<Example>& examples
   return causes;
 }
 
-absl::StatusOr<std::vector<Example>> FindingsWithNoCause(Store& store) {
-  ASSIGN_OR_RETURN(const auto causes, store.ReadCauses());
-  ASSIGN_OR_RETURN(const std::vector<Finding> findings, store.ReadFindings());
+absl::StatusOr<std::vector<Example>> FindingsWithNoCause(Store& store, const Grouping& grouping) {
+  ASSIGN_OR_RETURN(const std::vector<Finding> findings, store.findings().Read());
   std::vector<Example> examples;
   for (const Finding& finding : findings) {
-    if (std::ranges::none_of(causes, [&](const auto& one) { return one.first.id == finding.id; }))
-      examples.push_back(
-          {finding.id, finding.title, store.folder() / finding.folder / "case.ws", finding.hits});
+    if (const BugGroup* group = grouping.Find(finding.id); group == nullptr || !group->is_studied())
+      examples.push_back({finding.id, finding.title, store.folder() / finding.folder / "case.ws"});
   }
   return examples;
 }
 
 absl::StatusOr<std::vector<Cause>> ReadCampaign(const Path& folder,
                                                 std::span<const Configuration> configs, int jobs) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kRead));
-  ASSIGN_OR_RETURN(const std::vector<Example> old, FindingsWithNoCause(*store));
-  ASSIGN_OR_RETURN(std::vector<Cause> causes, StudyAll(old, configs, jobs));
-  ASSIGN_OR_RETURN(const auto stored, store->ReadCauses());
-  for (const auto& [cause, hits] : stored) causes.push_back(cause);
-  ASSIGN_OR_RETURN(const std::vector<Finding> findings, store->ReadFindings());
-  for (const Finding& finding : findings) {
-    if (finding.state == "fixed")
-      std::erase_if(causes, [&](const Cause& cause) { return cause.id == finding.id; });
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kSnapshot));
+  ASSIGN_OR_RETURN(std::vector<Evidence> records, store->evidence().Read());
+  const Grouping grouping = GroupEvidence(std::move(records));
+  ASSIGN_OR_RETURN(const std::vector<Example> bare, FindingsWithNoCause(*store, grouping));
+  ASSIGN_OR_RETURN(std::vector<Cause> causes, StudyAll(bare, configs, jobs));
+  for (const auto& [number, group] : grouping.groups()) causes.push_back(*group.cause);
+  std::vector<Cause> unfixed;
+  for (Cause& cause : causes) {
+    ASSIGN_OR_RETURN(const std::optional<Finding> finding, store->findings().Get(cause.id));
+    if (finding) cause.title = finding->title;
+    if (finding ? finding->state != FindingState::kFixed : !cause.origin.empty())
+      unfixed.push_back(std::move(cause));
   }
-  return causes;
+  return unfixed;
 }
 
 absl::StatusOr<std::vector<Cause>> ReadCorpus(const Path& folder,
@@ -88,7 +89,7 @@ absl::StatusOr<std::vector<Cause>> ReadKnown(const Path& folder,
       (IsCampaignFolder(folder) ? ReadCampaign : ReadCorpus)(folder, configs, jobs);
   RETURN_IF_ERROR(WithContext(causes.status(), "--known takes a campaign's folder or a corpus"));
   std::erase_if(*causes, [](const Cause& cause) {
-    return cause.patterns.empty() || !NamesABug(cause.verdict);
+    return cause.patterns.empty() || !cause.verdict.is_bug();
   });
   for (Cause& cause : *causes) {
     if (cause.origin.empty()) cause.origin = folder.string();
@@ -96,10 +97,19 @@ absl::StatusOr<std::vector<Cause>> ReadKnown(const Path& folder,
   return causes;
 }
 
-absl::Status StudyOldFindings(Store& store, std::span<const Configuration> configs, int jobs) {
-  ASSIGN_OR_RETURN(const std::vector<Example> old, FindingsWithNoCause(store));
-  ASSIGN_OR_RETURN(const std::vector<Cause> causes, StudyAll(old, configs, jobs));
-  for (size_t i = 0; i < old.size(); ++i) RETURN_IF_ERROR(store.SaveCause(causes[i], old[i].hits));
+absl::Status StudyFindingsWithNoCause(Store& store, std::span<const Configuration> configs,
+                                      int jobs) {
+  BugTracker tracker(store);
+  RETURN_IF_ERROR(tracker.Load({}));
+  ASSIGN_OR_RETURN(const std::vector<Example> bare, FindingsWithNoCause(store, tracker.grouping()));
+  ASSIGN_OR_RETURN(const std::vector<Cause> causes, StudyAll(bare, configs, jobs));
+  for (const Cause& cause : causes) {
+    if (cause.patterns.empty()) continue;
+    RETURN_IF_ERROR(tracker.Record({.id = cause.id,
+                                    .cause = std::make_shared<const Cause>(cause),
+                                    .hits = 0,
+                                    .is_bound = true}));
+  }
   return absl::OkStatus();
 }
 

@@ -14,7 +14,8 @@ namespace warpsmith {
 absl::StatusOr<std::vector<Cause>> ReadKnown(const Path& folder,
                                              std::span<const Configuration> configs, int jobs);
 
-// Gives a cause to each finding that has none, as those of the sweep and of format 2 do.
-absl::Status StudyOldFindings(Store& store, std::span<const Configuration> configs, int jobs);
+// Gives a cause to each finding that has none, as those of a sweep or of a rebuilt folder do.
+absl::Status StudyFindingsWithNoCause(Store& store, std::span<const Configuration> configs,
+                                      int jobs);
 
 }  // namespace warpsmith

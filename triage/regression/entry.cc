@@ -6,7 +6,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "oracles/judge/verdict.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -120,19 +119,21 @@ bool RecordsAResult(std::string_view line) {
 
 std::string ToolchainOf(const std::string& item) { return item.substr(0, item.rfind(kAs)); }
 
-std::string CorpusEntry::VerdictOf(const std::string& item) const {
+VerdictClass CorpusEntry::VerdictOf(const std::string& item) const {
   const size_t as = item.rfind(kAs);
-  return as == std::string::npos ? verdict : item.substr(as + kAs.size());
+  return VerdictClass::Parse(as == std::string::npos ? verdict : item.substr(as + kAs.size()))
+      .value_or(VerdictClass{});
 }
 
-void CorpusEntry::Record(const std::string& toolchain, const std::string& seen,
+void CorpusEntry::Record(const std::string& toolchain, VerdictClass seen,
                          const std::string& message) {
   if (!message.empty() && std::ranges::count(messages, message) == 0) messages.push_back(message);
-  if (verdict.empty()) verdict = seen;
+  if (verdict.empty() && seen.is_bug()) verdict = seen.name();
   std::erase_if(fails, [&](const std::string& item) { return ToolchainOf(item) == toolchain; });
   std::erase(passes, toolchain);
-  std::vector<std::string>& list = seen.empty() ? passes : fails;
-  list.push_back(seen.empty() || seen == verdict ? toolchain : Cat(toolchain, kAs, seen));
+  std::vector<std::string>& list = seen.is_bug() ? fails : passes;
+  list.push_back(!seen.is_bug() || seen == VerdictOf() ? toolchain
+                                                       : Cat(toolchain, kAs, seen.name()));
   std::ranges::sort(list, {}, [](const std::string& item) {
     return std::pair(VersionNumbers(ToolchainOf(item)), item);
   });

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "oracles/judge/verdict_class.h"
 #include "support/files.h"
 
 namespace warpsmith {
@@ -27,11 +28,10 @@ struct CorpusEntry {
   std::vector<std::string> expected = {};  // For each buffer of each launch.
   std::string kernel = {};                 // The rest of the file.
 
-  // Of an item of `fails`.
-  std::string VerdictOf(const std::string& item) const;
-  // In place of what it said of that toolchain. No verdict is a pass.
-  void Record(const std::string& toolchain, const std::string& seen,
-              const std::string& message = "");
+  // Of an item of `fails`, or with none of the known failure. A pass if there is no such failure.
+  VerdictClass VerdictOf(const std::string& item = "") const;
+  // In place of what it said of that toolchain.
+  void Record(const std::string& toolchain, VerdictClass seen, const std::string& message = "");
 };
 
 // An item of `fails` or `passes`, less any verdict.

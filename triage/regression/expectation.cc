@@ -15,7 +15,9 @@ struct Releases {
   std::vector<int> first = {};  // Empty where a range is open, as is the next.
   std::vector<int> last = {};
   bool is_range = false;
-  std::string verdict = {};  // Empty for a pass.
+  VerdictClass verdict = {};
+
+  bool passes() const { return !verdict.is_bug(); }
 };
 
 Releases ReleasesNamed(const std::string& name) {
@@ -60,7 +62,7 @@ bool Includes(const Releases& releases, const std::vector<int>& version) {
 const Releases* ItemFor(const std::vector<Releases>& listed, const Releases& toolchain) {
   const auto rank = [&](const Releases& one) {
     const bool exact = one.name == toolchain.name;
-    return std::tuple(exact, !one.is_range, one.first, exact == one.verdict.empty());
+    return std::tuple(exact, !one.is_range, one.first, exact == one.passes());
   };
   const Releases* best = nullptr;
   for (const Releases& one : listed) {
@@ -72,7 +74,7 @@ const Releases* ItemFor(const std::vector<Releases>& listed, const Releases& too
 // A bug may come or go anywhere between a release that passes and one that fails. So only a pass
 // before this release, with no failure next after it, is reason to expect a pass.
 bool LiesAmongPasses(const std::vector<Releases>& listed, const std::vector<int>& version) {
-  if (const Releases* item = ItemFor(listed, {.first = version})) return item->verdict.empty();
+  if (const Releases* item = ItemFor(listed, {.first = version})) return item->passes();
   const Releases* before = nullptr;
   const Releases* after = nullptr;
   for (const Releases& one : listed) {
@@ -82,11 +84,11 @@ bool LiesAmongPasses(const std::vector<Releases>& listed, const std::vector<int>
       after = &one;
     }
   }
-  if (before == nullptr || !before->verdict.empty()) return false;
+  if (before == nullptr || !before->passes()) return false;
   const bool is_later_patch =
       version.size() > 2 && before->last.size() > 2 &&
       std::ranges::equal(std::span(version).first(2), std::span(before->last).first(2));
-  return after == nullptr || after->verdict.empty() ||
+  return after == nullptr || after->passes() ||
          (is_later_patch && Precedes(std::span(version).first(2), after->first));
 }
 
@@ -96,7 +98,7 @@ Expectation ExpectationOf(const CorpusEntry& entry, const Toolchain& toolchain) 
   Releases own = ReleasesNamed(toolchain.name());
   std::vector<Releases> listed = ListedIn(entry, own.series);
   if (const Releases* item = ItemFor(listed, own)) {
-    if (item->verdict.empty()) return {.is_listed = true};
+    if (item->passes()) return {.is_listed = true};
     return {{item->verdict}, true};
   }
   // A driver follows the release of CUDA whose number it has, and another front end that of its
@@ -104,17 +106,17 @@ Expectation ExpectationOf(const CorpusEntry& entry, const Toolchain& toolchain) 
   std::vector<Releases> of_cuda = ListedIn(entry, "");
   const bool is_driver = own.series == kDriverSeries;
   const bool cuda_fails =
-      std::ranges::any_of(of_cuda, [](const Releases& one) { return !one.verdict.empty(); });
+      std::ranges::any_of(of_cuda, [](const Releases& one) { return !one.passes(); });
   if (listed.empty() || (is_driver && cuda_fails)) {
     listed = std::move(of_cuda);
-    if (!is_driver || entry.verdict.starts_with("front end"))
+    if (!is_driver || entry.VerdictOf().stage == Stage::kFrontEnd)
       own.first = VersionNumbers(toolchain.version);
   }
   const auto is_newer = [&](const Releases& one) { return Precedes(own.first, one.first); };
   Expectation expected{.is_older_than_all =
                            !listed.empty() && std::ranges::all_of(listed, is_newer)};
-  if (entry.verdict.empty() || LiesAmongPasses(listed, own.first)) return expected;
-  expected.known_verdicts = {entry.verdict};
+  if (!entry.VerdictOf().is_bug() || LiesAmongPasses(listed, own.first)) return expected;
+  expected.known_verdicts = {entry.VerdictOf()};
   for (const std::string& item : entry.fails)
     expected.known_verdicts.push_back(entry.VerdictOf(item));
   return expected;

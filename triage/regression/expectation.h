@@ -1,7 +1,6 @@
 // What a corpus entry's `fails` and `passes` give reason to expect of a toolchain.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "runtime/toolchain/toolchain.h"
@@ -11,7 +10,7 @@ namespace warpsmith {
 
 struct Expectation {
   // The verdicts that would be no news. None if it is expected to pass.
-  std::vector<std::string> known_verdicts = {};
+  std::vector<VerdictClass> known_verdicts = {};
   bool is_listed = false;  // The entry names it, so it is known to fail or to pass.
   bool is_older_than_all = false;
 

@@ -49,18 +49,14 @@ bool HasAnswer(const Subject& subject, const std::vector<std::string>& written) 
 }
 
 // Wrong code may also show as a fault, or only now and then.
-bool IsAsKnown(const Verdict& seen, const Verdict& known, const CorpusEntry& entry) {
-  if (seen.built && known.built)
+bool IsAsKnown(const Verdict& seen, VerdictClass known, const CorpusEntry& entry) {
+  if (seen.built && known.verdict().built)
     return (seen.stage == Stage::kFrontEnd) == (known.stage == Stage::kFrontEnd);
   const bool says_the_same = std::ranges::count(entry.messages, seen.message()) > 0;
   // Where no other build takes the kernel, the known refusal is a dispute.
   if (seen.kind == Verdict::kDisputed) return says_the_same;
-  return seen.name() == known.name() &&
+  return VerdictClass::Of(seen) == known &&
          (entry.messages.empty() || seen.message().empty() || says_the_same);
-}
-
-bool ShowsWithNoGpu(const Verdict& verdict) {
-  return verdict.is_bug() && (!verdict.built || verdict.stage == Stage::kFrontEnd);
 }
 
 bool HasResult(const Subject& subject) {
@@ -106,17 +102,10 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Configuration&
     return result(kSkipped, std::string(taken.message()));
 
   const Expectation expected = ExpectationOf(entry, config.toolchain);
-  std::vector<Verdict> known;
-  for (const std::string& name : expected.known_verdicts) {
-    ASSIGN_OR_RETURN(known.emplace_back(), Verdict::FromName(name));
-  }
   // With no GPU only a front end's PTX is run, which does not show a bug that comes after it.
-  const std::string& sought = expected.may_fail() ? expected.known_verdicts[0] : entry.verdict;
-  bool decides = true;
-  if (config.testbed.For(build).device == nullptr && !sought.empty()) {
-    ASSIGN_OR_RETURN(const Verdict bug, Verdict::FromName(sought));
-    decides = ShowsWithNoGpu(bug);
-  }
+  const VerdictClass sought = expected.may_fail() ? expected.known_verdicts[0] : entry.VerdictOf();
+  const bool decides = config.testbed.For(build).device != nullptr || !sought.is_bug() ||
+                       !sought.verdict().built || sought.stage == Stage::kFrontEnd;
   const int tries = expected.may_fail() && decides ? kTriesBeforeFixed : 1;
   Verdict verdict;
   for (int i = 0; i < tries && verdict.kind == Verdict::kPass; ++i) {
@@ -127,10 +116,10 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Configuration&
     return result(kSkipped, "the toolchain is too old to build it");
   if (verdict.is_failure()) {
     const bool is_known = std::ranges::any_of(
-        known, [&](const Verdict& one) { return IsAsKnown(verdict, one, entry); });
+        expected.known_verdicts, [&](VerdictClass one) { return IsAsKnown(verdict, one, entry); });
     EntryResult failed =
         result(is_known ? kKnownFailure : kRegression, Cat(verdict.name(), ": ", verdict.detail));
-    failed.verdict = verdict.name();
+    failed.verdict = VerdictClass::Of(verdict);
     failed.message = verdict.message();
     failed.is_listed = expected.is_listed;
     return failed;
@@ -139,7 +128,8 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Configuration&
   if (!HasResult(subject)) return result(kSkipped, "it builds, and has no result to compare");
   if (verdict.kind != Verdict::kPass || !decides)
     return result(kSkipped, Cat("it builds, and running it needs a GPU for ", build.arch.name()));
-  return expected.should_fail() ? result(kNewlyFixed, "it was: " + sought) : result(kPass, "");
+  return expected.should_fail() ? result(kNewlyFixed, "it was: " + sought.name())
+                                : result(kPass, "");
 }
 
 std::string JunitOf(std::span<const EntryResult> results) {

@@ -18,9 +18,9 @@ struct EntryResult {
   std::string toolchain;
   Outcome outcome = kPass;
   std::string detail = {};
-  std::string verdict = {};  // If a toolchain was seen to fail.
-  std::string message = {};  // And what it said.
-  bool is_listed = false;    // Whether the entry names the toolchain that failed.
+  VerdictClass verdict = {};  // If a toolchain was seen to fail.
+  std::string message = {};   // And what it said.
+  bool is_listed = false;     // Whether the entry names the toolchain that failed.
   double seconds = 0;
 };
 

@@ -3,12 +3,15 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "ir/ws/ws_format.h"
 #include "support/status_macros.h"
 #include "support/text.h"
-#include "triage/report/assets.h"
 #include "triage/report/markup.h"
 #include "triage/report/plots.h"
+#include "triage/report/report.css.h"
+#include "triage/report/report.html.h"
+#include "triage/report/report.js.h"
 
 namespace warpsmith {
 namespace {
@@ -48,7 +51,7 @@ std::string Facts(const Dossier& dossier) {
            Tag("dd", Text(Cat("a rel=\"noreferrer\" href=\"", Escaped(finding.link), "\""),
                           finding.link)));
   } else {
-    fact(finding.state == "duplicate" ? "Duplicate of" : "Report", finding.link);
+    fact(finding.state == FindingState::kDuplicate ? "Duplicate of" : "Report", finding.link);
   }
   return Tag("dl", facts);
 }
@@ -99,41 +102,23 @@ std::string Details(const Path& campaign, const Finding& finding) {
 
 std::string Entry(const Path& campaign, const Finding& finding, size_t rank) {
   const std::string id = Escaped(finding.id);
-  const std::string head = Cat(
-      Text("td", Cat(rank)), Tag("td", Tag(Cat("a href=\"#", id, "\""), Tag("code", id))),
-      Text("td class=title", finding.title), Text("td", finding.verdict),
-      Text("td", finding.from_cpp ? "C++" : ""), Text("td", finding.first_bad),
-      Text("td", finding.first_fixed), Text("td", Cat(finding.hits)), Text("td", finding.state));
-  return Tag(Cat("tbody id=\"", id, "\" data-verdict=\"", Escaped(finding.verdict),
-                 "\" data-state=\"", Escaped(finding.state), "\""),
+  const std::string head =
+      Cat(Text("td", Cat(rank)), Tag("td", Tag(Cat("a href=\"#", id, "\""), Tag("code", id))),
+          Text("td class=title", finding.title), Text("td", finding.verdict.name()),
+          Text("td", finding.from_cpp ? "C++" : ""), Text("td", finding.first_bad),
+          Text("td", finding.first_fixed), Text("td", Cat(finding.hits)),
+          Text("td", Name(finding.state)));
+  return Tag(Cat("tbody id=\"", id, "\" data-verdict=\"", finding.verdict.name(),
+                 "\" data-state=\"", Name(finding.state), "\""),
              Tag("tr class=head", head) +
                  Tag("tr class=more", Tag("td colspan=9", Details(campaign, finding)))) +
          "\n";
 }
 
-std::string Choice(const char* name, const std::vector<Finding>& findings,
-                   std::string Finding::* field) {
-  std::set<std::string> values;
-  for (const Finding& finding : findings) values.insert(finding.*field);
-  std::string options = Text("option value=\"\"", Cat("any ", name));
+std::string OptionTags(const std::set<std::string>& values) {
+  std::string options;
   for (const std::string& value : values) options += Text("option", value);
-  return Tag(Cat("select id=", name, " aria-label=", name), options);
-}
-
-std::string FindingsTable(const Path& campaign, const std::vector<Finding>& findings) {
-  std::string headers;
-  for (const char* name : {"Rank", "Id", "Title", "Verdict", "Reached from", "Oldest bad",
-                           "Fixed in", "Hits", "State"})
-    headers += Tag("th", Text("button", name));
-  std::string table = Tag("thead", Tag("tr", headers));
-  for (size_t i = 0; i < findings.size(); ++i) table += Entry(campaign, findings[i], i + 1);
-  return Cat("<h2>Findings</h2>",
-             Tag("div class=row", Cat("<input id=words type=search placeholder=\"Filter by words\" "
-                                      "aria-label=\"Filter by words\">",
-                                      Choice("verdict", findings, &Finding::verdict),
-                                      Choice("state", findings, &Finding::state),
-                                      "<span id=shown class=dim></span>")),
-             Tag("table id=findings", table));
+  return options;
 }
 
 std::string Plots(const CampaignState& state, const std::vector<Moment>& timeline) {
@@ -142,7 +127,7 @@ std::string Plots(const CampaignState& state, const std::vector<Moment>& timelin
   };
   std::multiset<int64_t> times;
   for (const Finding& finding : state.findings) {
-    if (finding.is_finding) times.insert(finding.first_milliseconds);
+    if (finding.is_finding()) times.insert(finding.first_milliseconds);
   }
   std::vector<std::pair<double, double>> found = {{0, 0}};
   for (const int64_t time : times) {
@@ -167,9 +152,8 @@ std::string Plots(const CampaignState& state, const std::vector<Moment>& timelin
       features.emplace_back(name.substr(8), count);
     if (name.starts_with("route_")) features.emplace_back(name.substr(6) + " route", count);
   }
-  return Tag("div class=row",
-             LinePlot("Findings over time", found) + LinePlot("Kernels a second", rates) +
-                 BarPlot("Kernels with each feature", features, state.total("cases")));
+  return LinePlot("Findings over time", found) + LinePlot("Kernels a second", rates) +
+         BarPlot("Kernels with each feature", features, state.total("cases"));
 }
 
 std::string Figures(const CampaignState& state) {
@@ -185,7 +169,7 @@ std::string Figures(const CampaignState& state) {
         {state.waiting, "queued"},
         {state.total("verdict_disputed"), "disputed"}})
     figures += Tag("div", Text("b", Cat(count)) + Text("span class=dim", name));
-  return Tag("div class=\"row figures\"", figures);
+  return figures;
 }
 
 }  // namespace
@@ -198,7 +182,7 @@ bool ResemblesReportPage(const std::string& text) {
 
 absl::StatusOr<std::string> ReportPage(Store& store) {
   ASSIGN_OR_RETURN(const CampaignState state, store.Read());
-  ASSIGN_OR_RETURN(const std::vector<Moment> timeline, store.ReadTimeline());
+  ASSIGN_OR_RETURN(const std::vector<Moment> timeline, store.progress().ReadTimeline());
   std::vector<std::string> settings;
   for (const auto& [name, value] : state.settings) {
     if (!value.empty()) settings.push_back(Cat(name, " ", value));
@@ -207,18 +191,30 @@ absl::StatusOr<std::string> ReportPage(Store& store) {
   for (const auto& [id, title, origin, hits] : state.known)
     known += Tag("tr", Tag("td", Text("code", id)) + Text("td", title) + Text("td", origin) +
                            Text("td", Cat(hits, " hits")));
-  const std::string title = "Warpsmith: " + store.folder().string();
-  return Cat(
-      "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8>\n"
-      "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
-      "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
-      "'unsafe-inline'; script-src 'unsafe-inline'\">\n",
-      Text("title", title), Tag("style", std::string(kReportStyle)), "\n<body>", Text("h1", title),
-      Text("div class=dim", absl::StrJoin(settings, "; ")), Figures(state), Plots(state, timeline),
-      state.waiting > 0 ? Text("p", WaitingNotice(state)) : "",
-      FindingsTable(store.folder(), state.findings),
-      known.empty() ? "" : "<h2>Known bugs that were hit again</h2>" + Tag("table", known),
-      Tag("script", std::string(kReportScript)), "</body></html>\n");
+  std::string findings;
+  std::set<std::string> verdicts;
+  std::set<std::string> states;
+  size_t rank = 0;
+  for (const Finding& finding : state.findings) {
+    findings += Entry(store.folder(), finding, ++rank);
+    verdicts.insert(finding.verdict.name());
+    states.insert(Name(finding.state));
+  }
+  // It is one file, so that it works offline. What is put in is not searched again.
+  return absl::StrReplaceAll(
+      ForAbseil(embedded::report_html),
+      {{"{{style}}", ForAbseil(embedded::report_css)},
+       {"{{script}}", ForAbseil(embedded::report_js)},
+       {"{{folder}}", Escaped(store.folder().string())},
+       {"{{settings}}", Escaped(absl::StrJoin(settings, "; "))},
+       {"{{figures}}", Figures(state)},
+       {"{{plots}}", Plots(state, timeline)},
+       {"{{waiting}}", state.waiting > 0 ? Text("p", WaitingNotice(state)) : ""},
+       {"{{verdicts}}", OptionTags(verdicts)},
+       {"{{states}}", OptionTags(states)},
+       {"{{findings}}", findings},
+       {"{{known}}",
+        known.empty() ? "" : "<h2>Known bugs that were hit again</h2>" + Tag("table", known)}});
 }
 
 }  // namespace warpsmith

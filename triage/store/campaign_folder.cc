@@ -6,9 +6,9 @@
 #include "support/output_file.h"
 #include "support/status_macros.h"
 #include "support/text.h"
-#include "triage/store/backup.h"
+#include "triage/store/database/backup.h"
+#include "triage/store/database/schema.h"
 #include "triage/store/dossier.h"
-#include "triage/store/schema.h"
 
 namespace warpsmith {
 namespace {
@@ -60,6 +60,10 @@ absl::Status Inspect(const Path& folder, bool only_reads, FoundDatabase& found) 
     return BadInput(folder.string(), " has format version ", found.version,
                     ", and this release reads up to version ", kCampaignVersion);
   }
+  if (found.version > 0 && found.version < kOldestCampaignVersion) {
+    return BadInput(folder.string(), " has format version ", found.version,
+                    ", which no release wrote; start a new campaign in another folder");
+  }
   std::error_code ignored;
   const bool checks_all = !only_reads || std::filesystem::file_size(folder / kDatabaseName,
                                                                     ignored) <= kMostBytesChecked;
@@ -88,6 +92,7 @@ bool IsCampaignFolder(const Path& folder) {
 absl::Status CheckLayout(const Path& folder) {
   RETURN_IF_ERROR(CheckFolder(folder));
   for (const char* group : kDossierGroups) RETURN_IF_ERROR(CheckFolder(folder / group));
+  RETURN_IF_ERROR(CheckFolder(folder / kEvidenceBackups));
   return CheckFolder(folder / kQueueBackups);
 }
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "triage/store/database.h"
+#include "triage/store/database/database.h"
 
 namespace warpsmith {
 

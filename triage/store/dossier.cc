@@ -35,7 +35,7 @@ Json JsonOf(const Dossier& dossier, const Launch& launch) {
   const Build& build = reduced.test.build;
   Json json = {{"format_version", kFindingVersion},
                {"id", finding.id},
-               {"verdict", finding.verdict},
+               {"verdict", finding.verdict.name()},
                {"title", finding.title},
                {"operations", finding.operations},
                {"detail", reduced.verdict.detail},
@@ -127,7 +127,7 @@ std::string SummaryOf(const Dossier& dossier) {
   const auto line = [&](const char* name, const std::string& value) {
     if (!value.empty()) absl::StrAppendFormat(&text, "%-12s%s\n", name, value);
   };
-  line("verdict:", finding.verdict);
+  line("verdict:", finding.verdict.name());
   line("build:", finding.build);
   line("levels:", explanation.levels);
   line("toolchain:", environment.toolchain.title());
@@ -196,13 +196,11 @@ absl::StatusOr<Json> ReadFindingJson(const Path& folder) {
 
 absl::StatusOr<Finding> ReadFinding(const Path& campaign, const Path& folder) {
   ASSIGN_OR_RETURN(const Json json, ReadFindingJson(campaign / folder));
-  Finding finding{.folder = folder,
-                  .is_finding = folder.parent_path() == kDossierGroups[0],
-                  .from_cpp = IsFile(campaign / folder / kCppFiles[1])};
+  Finding finding{.folder = folder, .from_cpp = IsFile(campaign / folder / kCppFiles[1])};
   try {
     finding.id = json.at("id");
-    finding.verdict = json.at("verdict");
-    finding.title = json.value("title", finding.verdict);
+    ASSIGN_OR_RETURN(finding.verdict, VerdictClass::Parse(json.at("verdict").get<std::string>()));
+    finding.title = json.value("title", finding.verdict.name());
     finding.build = json.value("build", "");
     finding.operations = json.value("operations", 0);
     finding.toolchain = json.value("toolchain", "");
@@ -226,8 +224,7 @@ absl::StatusOr<Dossier> ReadDossier(const Path& campaign, const Finding& finding
   ASSIGN_OR_RETURN(const std::string text, ReadFile(folder / "case.ws"));
   absl::StatusOr<Case> test = ParseCase(text);
   RETURN_IF_ERROR(WithContext(test.status(), (folder / "case.ws").string()));
-  ASSIGN_OR_RETURN(Verdict verdict, Verdict::FromName(finding.verdict));
-  dossier.reduced = {*std::move(test), std::move(verdict), finding.toolchain};
+  dossier.reduced = {*std::move(test), finding.verdict.verdict(), finding.toolchain};
   ASSIGN_OR_RETURN(dossier.reduced.verdict.ptx, ReadFile(folder / "kernel.ptx"));
   ASSIGN_OR_RETURN(const Json json, ReadFindingJson(folder));
   try {

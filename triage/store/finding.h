@@ -6,33 +6,38 @@
 #include <string_view>
 #include <vector>
 
+#include "triage/group/cause.h"
 #include "triage/pattern/form.h"
 #include "triage/reduce/reducer.h"
 
 namespace warpsmith {
 
+enum class FindingState : uint8_t { kNew, kConfirmed, kReported, kFixed, kDuplicate, kInvalid };
 inline constexpr auto kStates = std::to_array<std::string_view>(
     {"new", "confirmed", "reported", "fixed", "duplicate", "invalid"});
 
+std::string Name(FindingState state);
+absl::StatusOr<FindingState> ParseState(std::string_view name);
+
 struct Finding {
   std::string id;
-  std::string verdict;
+  VerdictClass verdict;
   std::string title;
   std::string form;  // Joined by spaces.
   std::string build;
   std::string folder;  // Within the campaign's.
   int operations = 0;
-  bool is_finding = true;      // False for a dispute or a flaky result, which are kept apart.
   int64_t hits = 1;            // Failures that were reduced to it or attributed to it.
   std::string toolchain = {};  // That showed its example.
-  std::string state = "new";
+  FindingState state = FindingState::kNew;
   std::string link = {};  // The report, or the id that it duplicates.
   int64_t first_milliseconds = 0;
   bool from_cpp = false;  // CUDA C++ with no inline PTX reaches it.
   std::string first_bad = {};
   std::string first_fixed = {};
 
-  bool is_open() const { return state == "new" || state == "confirmed" || state == "reported"; }
+  bool is_finding() const { return IsFinding(verdict); }
+  bool is_open() const { return state <= FindingState::kReported; }
 };
 
 // Named by its verdict and form, as the sweep's findings are.
@@ -40,6 +45,7 @@ Finding Summarize(const Failure& reduced);
 // Gives it another id, and the folder that goes with that.
 void Rename(Finding& finding, const std::string& id);
 
+bool IsBetterExample(const Finding& one, const Finding& other);
 // Puts first what most deserves a person's time.
 void Rank(std::vector<Finding>& findings);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "support/status_macros.h"
-#include "triage/store/backup.h"
+#include "triage/store/database/backup.h"
 
 namespace warpsmith {
 namespace {

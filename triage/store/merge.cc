@@ -7,7 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "support/status_macros.h"
 #include "support/text.h"
-#include "triage/group/ledger.h"
+#include "triage/store/bug_tracker.h"
 #include "triage/store/campaign_folder.h"
 #include "triage/store/finding_folder.h"
 
@@ -17,7 +17,7 @@ namespace {
 struct Part {
   std::unique_ptr<Store> store;
   CampaignState state;
-  std::map<std::string, std::string> ids = {};  // From its own to those of the whole.
+  std::map<std::string, std::string> ids = {};  // From its own, former ones too, to the whole's.
 };
 
 // The same for any two names of one folder.
@@ -56,31 +56,167 @@ Settings SettingsOfAll(const std::vector<Part>& parts) {
   return settings;
 }
 
-absl::Status AdoptEntries(Part& part, Ledger& ledger) {
-  ASSIGN_OR_RETURN(auto causes, part.store->ReadCauses());
-  std::map<std::string, const Finding*> findings;
-  for (const Finding& finding : part.state.findings) findings[finding.id] = &finding;
-  std::set<std::string> with_cause;
-  for (const auto& [cause, hits] : causes) with_cause.insert(cause.id);
-  for (const Finding& finding : part.state.findings) {
-    if (!with_cause.contains(finding.id)) causes.emplace_back(Cause{finding.id}, finding.hits);
+// Adds to the whole each record of the parts that it lacks, and has grouping do the rest.
+class EvidenceUnion {
+ public:
+  explicit EvidenceUnion(BugTracker& whole) : whole_(whole), groups_(whole.grouping()) {}
+
+  absl::Status Begin(EvidenceLog& earlier) {
+    ASSIGN_OR_RETURN(const std::vector<Evidence> records, earlier.Read());
+    for (const Evidence& record : records) earlier_.emplace(FingerprintOf(record), record.id);
+    return whole_.Load({});
   }
-  for (const auto& [cause, hits] : causes) {
-    Adoption adoption{.hits = hits, .campaign = part.store->folder()};
-    if (findings.contains(cause.id)) adoption.finding = *findings.at(cause.id);
-    ASSIGN_OR_RETURN(part.ids[cause.id], ledger.Adopt(cause, std::move(adoption)));
+
+  // Fills in the part's ids.
+  absl::Status Add(Part& part) {
+    ASSIGN_OR_RETURN(const auto former_ids, part.store->findings().ReadFormerIds());
+    const auto present = [&](const std::string& id) {
+      return former_ids.contains(id) ? former_ids.at(id) : id;
+    };
+    const auto ours = [&](const std::string& id) {
+      const auto found = part.ids.find(present(id));
+      return found == part.ids.end() ? "" : groups_.Find(found->second)->id();
+    };
+    ASSIGN_OR_RETURN(std::vector<Evidence> records, part.store->evidence().Read());
+    // A group goes where its first cause does, and what has no cause follows.
+    std::ranges::sort(records, {},
+                      [](const Evidence& one) { return std::pair(!one.cause, one.number); });
+    for (Evidence& record : records) {
+      record.copy_of = FingerprintOf(record);
+      record.id = present(record.id);
+      record.audit_of = ours(record.audit_of);
+      for (const std::string& id : std::exchange(record.spared, {})) record.spared.insert(ours(id));
+      RETURN_IF_ERROR(Copy(std::move(record), part.ids));
+    }
+    for (const auto& [former, now] : former_ids) {
+      if (part.ids.contains(now)) part.ids.emplace(former, part.ids.at(now));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Finish(std::vector<Part>& parts) {
+    for (Part& part : parts) {
+      for (auto& [own, id] : part.ids) {
+        id = groups_.Find(id)->id();
+        if (groups_.Find(own) == nullptr)
+          RETURN_IF_ERROR(whole_.Record({.id = id, .hits = 0, .former_id = own}));
+      }
+    }
+    // A group that the parts have gets their hits and no others, as the totals do. That takes a
+    // correction only if an earlier merge brought what no part has any more.
+    std::map<std::string, int64_t> hits;
+    for (const auto& [id, count] : hits_) hits[groups_.Find(id)->id()] += count;
+    for (const auto& [id, count] : hits) {
+      if (const int64_t lacking = count - groups_.Find(id)->hits; lacking != 0)
+        RETURN_IF_ERROR(whole_.Record({.id = id, .hits = lacking}));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status Copy(Evidence record, std::map<std::string, std::string>& ids) {
+    const std::string own = record.id;
+    const bool is_first = !ids.contains(own);
+    const auto copied = earlier_.extract(record.copy_of);
+    record.is_bound = record.is_bound && !is_first;
+    record.former_id.clear();
+    const bool is_free = record.cause && !record.is_bound;
+    if (copied && (is_free || is_first)) {
+      record.id = copied.mapped();
+    } else if (const BugGroup* like = is_free ? groups_.Like(*record.cause) : nullptr) {
+      record.id = like->id();
+    } else if (!is_first) {
+      record.id = ids.at(own);
+    } else if (const BugGroup* namesake = groups_.Find(own);
+               is_free && namesake != nullptr && namesake->is_studied()) {
+      record.id = groups_.FreeId(*record.cause);
+    }
+    ids.emplace(own, record.id);
+    hits_[record.id] += record.hits;
+    if (!record.audit_of.empty()) --hits_[record.audit_of];
+    return copied ? absl::OkStatus() : whole_.Record(std::move(record));
+  }
+
+  BugTracker& whole_;
+  const Grouping& groups_;
+  // By fingerprint, the ids of the whole's records that no record of a part has matched yet.
+  std::multimap<int64_t, std::string> earlier_;
+  std::map<std::string, int64_t> hits_;  // Of the parts, by the whole's ids.
+};
+
+// A part's finding, and the folder that it is in.
+using Source = std::pair<Finding, Path>;
+
+// Gives the whole's finding the best example that the parts have, and their notes.
+absl::Status CopyFiles(const BugGroup& group, const std::vector<Source>& sources, Store& whole) {
+  FindingTable& findings = whole.findings();
+  auto [best, from] = *std::ranges::min_element(sources, IsBetterExample, &Source::first);
+  Rename(best, group.id());
+  ASSIGN_OR_RETURN(const std::optional<Finding> old, findings.Get(best.id));
+  // The example of an earlier merge gives way to its equal, which may have been bisected since.
+  if (!old || !IsBetterExample(*old, best) || !Exists(whole.folder() / old->folder)) {
+    ASSIGN_OR_RETURN(const Files files, ReadExample(from, best.id));
+    RETURN_IF_ERROR(findings.PutExample(best, files));
+  }
+  ASSIGN_OR_RETURN(const std::optional<Finding> now, findings.Get(best.id));
+  int64_t first_seen = old.value_or(best).first_milliseconds;
+  for (const auto& [finding, folder] : sources) {
+    first_seen = std::min(first_seen, finding.first_milliseconds);
+    if (finding.from_cpp) RETURN_IF_ERROR(findings.PutCppCase(best.id, ReadCppCase(folder)));
+    RETURN_IF_ERROR(CopyNotes(folder, whole.folder() / now.value_or(best).folder));
+  }
+  RETURN_IF_ERROR(findings.SetFirstSeen(best.id, first_seen));
+  return findings.Follow(group);
+}
+
+// A mark that the whole had before this merge stays.
+absl::Status CopyMarks(const std::vector<Part>& parts, FindingTable& whole) {
+  ASSIGN_OR_RETURN(const std::vector<Finding> earlier, whole.Read());
+  std::set<std::string> marked;
+  for (const Finding& finding : earlier) {
+    if (finding.state != FindingState::kNew) marked.insert(finding.id);
+  }
+  for (const Part& part : parts) {
+    for (const Finding& finding : part.state.findings) {
+      const std::string& id = part.ids.at(finding.id);
+      if (finding.state == FindingState::kNew || marked.contains(id)) continue;
+      if (finding.state != FindingState::kDuplicate) {
+        RETURN_IF_ERROR(whole.Mark(id, finding.state, finding.link));
+      } else if (part.ids.contains(finding.link) && part.ids.at(finding.link) != id) {
+        RETURN_IF_ERROR(whole.Mark(id, finding.state, part.ids.at(finding.link)));
+      }
+    }
   }
   return absl::OkStatus();
+}
+
+absl::Status MergeFindings(std::vector<Part>& parts, Store& whole) {
+  BugTracker tracker(whole);
+  EvidenceUnion evidence(tracker);
+  RETURN_IF_ERROR(evidence.Begin(whole.evidence()));
+  for (Part& part : parts) RETURN_IF_ERROR(evidence.Add(part));
+  RETURN_IF_ERROR(evidence.Finish(parts));
+  std::map<std::string, std::vector<Source>> sources;
+  for (const Part& part : parts) {
+    for (const Finding& finding : part.state.findings) {
+      if (!part.ids.contains(finding.id))
+        return BadInput(part.store->folder().string(), " has no evidence for ", finding.id);
+      sources[part.ids.at(finding.id)].emplace_back(finding, part.store->folder() / finding.folder);
+    }
+  }
+  for (const auto& [id, of_one] : sources)
+    RETURN_IF_ERROR(CopyFiles(*tracker.grouping().Find(id), of_one, whole));
+  return CopyMarks(parts, whole.findings());
 }
 
 // What each had done by each moment of the one that has the most.
 absl::StatusOr<std::vector<Moment>> TimelineOfAll(const std::vector<Part>& parts) {
   const auto longest = std::ranges::max_element(
       parts, {}, [](const Part& part) { return part.state.total("milliseconds"); });
-  ASSIGN_OR_RETURN(std::vector<Moment> whole, longest->store->ReadTimeline());
+  ASSIGN_OR_RETURN(std::vector<Moment> whole, longest->store->progress().ReadTimeline());
   for (const Part& part : parts) {
     if (&part == &*longest) continue;
-    ASSIGN_OR_RETURN(const std::vector<Moment> own, part.store->ReadTimeline());
+    ASSIGN_OR_RETURN(const std::vector<Moment> own, part.store->progress().ReadTimeline());
     for (Moment& moment : whole) {
       const auto later =
           std::ranges::upper_bound(own, moment.milliseconds, {}, &Moment::milliseconds);
@@ -91,24 +227,6 @@ absl::StatusOr<std::vector<Moment>> TimelineOfAll(const std::vector<Part>& parts
     }
   }
   return whole;
-}
-
-// A mark that the whole had before this merge stays.
-absl::Status CarryMarksAndNotes(const Part& part, const std::set<std::string>& marked_before,
-                                Store& whole) {
-  for (const Finding& finding : part.state.findings) {
-    const std::string& id = part.ids.at(finding.id);
-    ASSIGN_OR_RETURN(const std::string folder, whole.FolderOf(id));
-    if (folder.empty()) continue;
-    RETURN_IF_ERROR(CopyNotes(part.store->folder() / finding.folder, whole.folder() / folder));
-    if (finding.state == "new" || marked_before.contains(id)) continue;
-    if (finding.state != "duplicate") {
-      RETURN_IF_ERROR(whole.Mark(id, finding.state, finding.link));
-    } else if (part.ids.contains(finding.link) && part.ids.at(finding.link) != id) {
-      RETURN_IF_ERROR(whole.Mark(id, finding.state, part.ids.at(finding.link)));
-    }
-  }
-  return absl::OkStatus();
 }
 
 // One for each seed of which some shards are given, but not all.
@@ -129,30 +247,25 @@ std::vector<std::string> WarningsOfMissingShards(const std::vector<Part>& parts)
   return warnings;
 }
 
+// Of what earlier parts brought, only the evidence and the findings stay.
 absl::Status Fill(Store& whole, const Settings& settings, std::vector<Part>& parts,
                   std::vector<std::string>& warnings) {
-  ASSIGN_OR_RETURN(const std::vector<Finding> earlier, whole.ReadFindings());
-  std::set<std::string> marked_before;
-  for (const Finding& finding : earlier) {
-    if (finding.state != "new") marked_before.insert(finding.id);
-  }
-  Ledger ledger(whole);
-  RETURN_IF_ERROR(ledger.Load({}));
-  for (Part& part : parts)
-    RETURN_IF_ERROR(WithContext(AdoptEntries(part, ledger), part.store->folder().string()));
+  RETURN_IF_ERROR(whole.queue().Clear());
+  RETURN_IF_ERROR(whole.progress().Clear());
+  RETURN_IF_ERROR(MergeFindings(parts, whole));
   const bool one_plan = std::ranges::none_of(settings, [](const auto& setting) {
     return setting.second.find(kMergedSeparator) != std::string::npos;
   });
-  for (Part& part : parts) {
-    for (auto& [id, now] : part.ids) now = ledger.PresentId(now);
-    ASSIGN_OR_RETURN(const int64_t shared, whole.AdoptRecords(*part.store, part.ids));
+  for (const Part& part : parts) {
+    RETURN_IF_ERROR(whole.queue().Adopt(part.store->queue(), part.ids));
+    ASSIGN_OR_RETURN(const int64_t shared, whole.progress().Adopt(part.store->progress()));
     if (shared > 0 && one_plan)
       warnings.push_back(Cat(part.store->folder().string(), " ran ", shared,
                              " batches that another ran too; they count twice"));
-    RETURN_IF_ERROR(CarryMarksAndNotes(part, marked_before, whole));
   }
   ASSIGN_OR_RETURN(const std::vector<Moment> timeline, TimelineOfAll(parts));
-  return whole.SaveTimeline(timeline);
+  for (const Moment& moment : timeline) RETURN_IF_ERROR(whole.progress().AddMoment(moment));
+  return whole.progress().SaveSettings(settings);
 }
 
 absl::Status CheckHoldsNoCampaign(const Path& output) {
@@ -173,9 +286,9 @@ absl::StatusOr<std::vector<std::string>> Merge(const std::vector<Path>& inputs,
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> whole, Store::Open(output, Store::kRunShard));
   const Settings settings = SettingsOfAll(parts);
   // If it is cut off, the folder is known for a merge all the same, and the next one goes on.
-  RETURN_IF_ERROR(whole->SaveSettings({{kMergedSetting, settings.at(kMergedSetting)}}));
+  RETURN_IF_ERROR(whole->progress().SaveSettings({{kMergedSetting, settings.at(kMergedSetting)}}));
   std::vector<std::string> warnings = WarningsOfMissingShards(parts);
-  RETURN_IF_ERROR(whole->Refill(settings, [&] { return Fill(*whole, settings, parts, warnings); }));
+  RETURN_IF_ERROR(whole->Transaction([&] { return Fill(*whole, settings, parts, warnings); }));
   return warnings;
 }
 

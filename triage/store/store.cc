@@ -3,18 +3,13 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "absl/time/clock.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 #include "triage/store/campaign_folder.h"
-#include "triage/store/finding_folder.h"
-#include "triage/store/schema.h"
+#include "triage/store/database/schema.h"
 
 namespace warpsmith {
 namespace {
-
-// The backup of the whole grows with the campaign. Those of findings and failures are never behind.
-constexpr absl::Duration kTimeBetweenBackups = absl::Minutes(1);
 
 absl::StatusOr<FileDescriptor> LockFolder(const Path& folder) {
   RETURN_IF_ERROR(MakeFolders(folder));
@@ -40,12 +35,15 @@ absl::StatusOr<Database> DatabaseToWrite(const Path& folder, FoundDatabase found
   return Database::Open(folder / kDatabaseName, true);
 }
 
-}  // namespace
-
-int64_t CampaignState::total(const std::string& name) const {
-  const auto found = totals.find(name);
-  return found == totals.end() ? 0 : found->second;
+// Those that the files in a folder of backups are named by.
+std::set<int64_t> NumbersIn(const Path& folder) {
+  std::set<int64_t> numbers;
+  for (const Path& file : EntriesOf(folder))
+    numbers.insert(static_cast<int64_t>(ParseUnsigned(file.stem().string()).value_or(0)));
+  return numbers;
 }
+
+}  // namespace
 
 std::string WaitingNotice(const CampaignState& state) {
   return Cat(state.waiting, state.waiting == 1 ? " failure waits" : " failures wait",
@@ -66,7 +64,8 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Path& folder, Access ac
   if (found.health == FoundDatabase::kDamaged && found.database)
     marks = found.database->Query("SELECT id, state, link FROM findings").value_or(marks);
   FileDescriptor lock;
-  if (access >= kRun || (writes && is_lost)) {
+  // An upgrade would pull the tables from under a campaign of the older release.
+  if (access >= kRun || (writes && !is_current)) {
     ASSIGN_OR_RETURN(lock, LockFolder(folder));
   }
   ASSIGN_OR_RETURN(Database database,
@@ -76,131 +75,104 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Path& folder, Access ac
     RETURN_IF_ERROR(database.ChooseJournal(access == kRun && IsOnLocalDisk(folder)));
   ASSIGN_OR_RETURN(const auto version, database.Query("PRAGMA user_version"));
   if (version[0][0].number != kCampaignVersion) RETURN_IF_ERROR(Migrate(database));
-  std::unique_ptr<Store> store(new Store(folder, std::move(lock), std::move(database)));
-  if (is_lost) RETURN_IF_ERROR(store->Rebuild(marks));
-  // A run may have died between writing a folder and recording it.
-  if (access >= kRun) RETURN_IF_ERROR(store->Transaction([&] { return store->RecoverFindings(); }));
-  if (access >= kRun || (writes && !is_current)) RETURN_IF_ERROR(store->BackUpAll());
+  std::unique_ptr<Store> store(new Store(folder, std::move(lock), std::move(database), writes));
+  if (is_current && access < kRun) return store;
+  RETURN_IF_ERROR(store->Transaction([&] {
+    if (is_lost) RETURN_IF_ERROR(store->Rebuild(marks));
+    // A run may have died between writing a folder and recording it.
+    if (access >= kRun) RETURN_IF_ERROR(store->RecoverFindings());
+    return writes ? store->BackUpAll() : absl::OkStatus();
+  }));
   return store;
 }
 
-Store::~Store() {
-  if (last_backup_) BackUpCampaign().IgnoreError();
-}
-
-absl::Status Store::Transaction(const std::function<absl::Status()>& work) {
-  const std::lock_guard lock(mutex_);
-  if (std::exchange(in_transaction_, true)) return work();
-  const absl::Status status = database_.Transaction([&] {
-    RETURN_IF_ERROR(work());
-    return BackUpChangedFindings();
-  });
-  in_transaction_ = false;
-  for (const Path& folder : std::exchange(retired_, {})) {
-    if (status.ok()) RemoveIfUntouched(folder);
-  }
-  return status;
-}
-
 absl::StatusOr<CampaignState> Store::Read() {
-  const std::lock_guard lock(mutex_);
-  ASSIGN_OR_RETURN(const auto settings, database_.Query("SELECT name, value FROM settings"));
-  ASSIGN_OR_RETURN(const auto totals, database_.Query("SELECT name, value FROM totals"));
-  ASSIGN_OR_RETURN(const auto waiting,
-                   database_.Query("SELECT count(*), sum(NOT familiar AND verdict != 'disputed') "
-                                   "FROM queue WHERE audit_of = ''"));
-  ASSIGN_OR_RETURN(const auto median,
-                   database_.Query("SELECT milliseconds FROM reductions ORDER BY milliseconds "
-                                   "LIMIT 1 OFFSET (SELECT count(*) / 2 FROM reductions)"));
+  const auto lock = storage_.Lock();
+  ASSIGN_OR_RETURN(CampaignProgress progress, progress_.Read());
+  CampaignState state{std::move(progress)};
+  ASSIGN_OR_RETURN(state.findings, findings_.Read());
   ASSIGN_OR_RETURN(const auto known,
-                   database_.Query("SELECT id, title, origin, hits FROM causes "
-                                   "WHERE origin != '' AND hits > 0 ORDER BY hits DESC, id"));
-  CampaignState state{.waiting = waiting[0][0].number,
-                      .unfamiliar_bugs = waiting[0][1].number,
-                      .median_reduction_milliseconds = median.empty() ? 0 : median[0][0].number};
-  for (const Database::Row& row : settings) state.settings[row[0].text] = row[1].text;
-  for (const Database::Row& row : totals) state.totals[row[0].text] = row[1].number;
+                   storage_.Query("SELECT * FROM known_bugs WHERE hits > 0 AND id NOT IN"
+                                  " (SELECT id FROM findings) ORDER BY hits DESC, id"));
   for (const Database::Row& row : known)
     state.known.push_back({row[0].text, row[1].text, row[2].text, row[3].number});
-  ASSIGN_OR_RETURN(const auto signals,
-                   database_.Query("SELECT id >> 30 & 3, count(*) FROM signals GROUP BY 1"));
-  for (const Database::Row& row : signals) state.signals[row[0].number] = row[1].number;
-  ASSIGN_OR_RETURN(state.findings, ReadFindings());
-  return state;
-}
-
-absl::StatusOr<std::vector<Moment>> Store::ReadTimeline() {
-  const std::lock_guard lock(mutex_);
-  ASSIGN_OR_RETURN(const auto rows, database_.Query("SELECT * FROM timeline ORDER BY 1"));
-  std::vector<Moment> moments;
-  moments.reserve(rows.size());
-  for (const Database::Row& row : rows)
-    moments.push_back({row[0].number, row[1].number, row[2].number, row[3].number});
-  return moments;
-}
-
-absl::Status Store::SaveSettings(const Settings& settings) {
-  return Transaction([&] {
-    for (const auto& [name, value] : settings)
-      RETURN_IF_ERROR(database_.Execute("REPLACE INTO settings VALUES (?, ?)", {name, value}));
-    return BackUpCampaign();
-  });
-}
-
-absl::Status Store::Add(const Totals& more) {
-  for (const auto& [name, value] : more) {
-    RETURN_IF_ERROR(database_.Execute(
-        "INSERT INTO totals VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = value + ?2",
-        {name, value}));
-  }
-  return absl::OkStatus();
-}
-
-absl::Status Store::AddTotals(const Totals& more) {
-  return Transaction([&] { return Add(more); });
-}
-
-absl::Status Store::AddMoment() {
-  const auto total = [](const char* name) {
-    return Cat("coalesce((SELECT value FROM totals WHERE name = '", name, "'), 0)");
-  };
-  return Transaction([&] {
-    return database_.Execute(Cat("REPLACE INTO timeline SELECT ", total("milliseconds"), ", ",
-                                 total("cases"), ", ", total("failing_cases"), ", ",
-                                 total("milliseconds_reducing")));
-  });
-}
-
-absl::StatusOr<int64_t> Store::CasesDone(int64_t batch) {
-  const std::lock_guard lock(mutex_);
-  ASSIGN_OR_RETURN(const auto rows,
-                   database_.Query("SELECT cases_done FROM batches WHERE number = ?", {batch}));
-  return rows.empty() ? 0 : rows[0][0].number;
-}
-
-absl::StatusOr<int64_t> Store::FirstUnfinishedBatch(int64_t batch_size) {
-  const std::lock_guard lock(mutex_);
+  ASSIGN_OR_RETURN(const auto waiting,
+                   storage_.Query("SELECT count(*), sum(NOT familiar AND verdict != ?) FROM queue"
+                                  " WHERE audit_of = ''",
+                                  {VerdictClass{Verdict::kDisputed}.name()}));
+  state.waiting = waiting[0][0].number;
+  state.unfamiliar_bugs = waiting[0][1].number;
   ASSIGN_OR_RETURN(
-      const auto rows,
-      database_.Query(
-          "SELECT min(next) FROM (SELECT 0 AS next UNION ALL SELECT number + 1 FROM batches)"
-          " WHERE NOT EXISTS (SELECT 1 FROM batches WHERE number = next AND cases_done = ?)",
-          {batch_size}));
-  return rows[0][0].number;
+      const auto median,
+      storage_.Value("SELECT milliseconds FROM evidence WHERE milliseconds >= 0 ORDER BY 1 LIMIT 1"
+                     " OFFSET (SELECT count(*) / 2 FROM evidence WHERE milliseconds >= 0)"));
+  state.median_reduction_milliseconds = median.number;
+  // An audit that disagreed no longer does once the two groups are joined.
+  ASSIGN_OR_RETURN(
+      const auto wrong,
+      storage_.Value("SELECT count(*) FROM evidence LEFT JOIN former_ids AS a ON a.id = audit_of"
+                     " LEFT JOIN former_ids AS b ON b.id = evidence.id WHERE audit_of != ''"
+                     " AND coalesce(a.now, audit_of) != coalesce(b.now, evidence.id)"));
+  state.totals["audits_wrong"] = wrong.number;
+  return state;
 }
 
 absl::Status Store::RecordBatch(int64_t batch, int64_t cases_done, const Totals& more,
                                 const std::vector<Failure>& failures, const Signals& signals) {
   return Transaction([&] {
-    for (const Signal signal : signals)
-      RETURN_IF_ERROR(database_.Execute("INSERT OR IGNORE INTO signals VALUES (?)", {signal}));
-    for (const Failure& failure : failures) RETURN_IF_ERROR(Enqueue(failure));
-    RETURN_IF_ERROR(Add(more));
-    RETURN_IF_ERROR(database_.Execute("REPLACE INTO batches VALUES (?, ?)", {batch, cases_done}));
-    const bool is_due =
-        absl::Now() > last_backup_.value_or(absl::InfinitePast()) + kTimeBetweenBackups;
-    return is_due ? BackUpCampaign() : absl::OkStatus();
+    for (const Failure& failure : failures) RETURN_IF_ERROR(queue_.Add(failure));
+    RETURN_IF_ERROR(progress_.AddTotals(more));
+    return progress_.AddBatch(batch, cases_done, signals);
   });
+}
+
+absl::Status Store::Rebuild(const std::vector<Database::Row>& marks) {
+  was_rebuilt_ = true;
+  for (const int64_t page : NumbersIn(folder() / kEvidenceBackups))
+    RETURN_IF_ERROR(storage_.Restore(Backup::OfEvidence(folder(), page)));
+  for (const int64_t id : NumbersIn(folder() / kQueueBackups))
+    RETURN_IF_ERROR(storage_.Restore(Backup::OfFailure(folder(), id)));
+  RETURN_IF_ERROR(RecoverFindings());
+  RETURN_IF_ERROR(storage_.Restore(Backup::OfCampaign(folder())));
+  for (const Database::Row& mark : marks) {
+    const absl::StatusOr<FindingState> state = ParseState(mark[1].text);
+    ASSIGN_OR_RETURN(const std::optional<Finding> finding, findings_.Get(mark[0].text));
+    if (state.ok() && finding && finding->state == FindingState::kNew)
+      RETURN_IF_ERROR(findings_.Mark(finding->id, *state, mark[2].text));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Store::RecoverFindings() {
+  RETURN_IF_ERROR(findings_.Recover());
+  // One whose evidence is lost keeps its hits, and is studied again when the campaign resumes.
+  ASSIGN_OR_RETURN(const auto bare,
+                   storage_.Query("SELECT id, hits FROM findings WHERE NOT EXISTS"
+                                  " (SELECT 1 FROM evidence WHERE id = findings.id)"));
+  for (const Database::Row& row : bare)
+    RETURN_IF_ERROR(evidence_.Append({.id = row[0].text, .hits = row[1].number}));
+  return absl::OkStatus();
+}
+
+absl::Status Store::BackUpAll() {
+  ASSIGN_OR_RETURN(const auto findings, storage_.Query("SELECT id FROM findings"));
+  for (const Database::Row& row : findings) storage_.BackUpFinding(row[0].text);
+  ASSIGN_OR_RETURN(const auto queue, storage_.Query("SELECT id FROM queue"));
+  for (const Database::Row& row : queue) {
+    const Backup backup = Backup::OfFailure(folder(), row[0].number);
+    if (!Exists(backup.File())) RETURN_IF_ERROR(storage_.Save(backup));
+  }
+  // A run that was killed may have backed up evidence that it never committed.
+  ASSIGN_OR_RETURN(const auto last, storage_.Value("SELECT max(number) FROM evidence"));
+  const int64_t pages = last.number == 0 ? 0 : (last.number / kRecordsInPage) + 1;
+  for (const int64_t page : NumbersIn(folder() / kEvidenceBackups)) {
+    if (page >= pages) Backup::OfEvidence(folder(), page).Remove();
+  }
+  for (int64_t page = 0; page < pages; ++page) {
+    if (page + 1 == pages || !Exists(Backup::OfEvidence(folder(), page).File()))
+      storage_.BackUpEvidence(page);
+  }
+  return progress_.BackUp();
 }
 
 }  // namespace warpsmith

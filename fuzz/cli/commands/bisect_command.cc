@@ -52,7 +52,7 @@ absl::StatusOr<std::vector<VersionResult>> BisectFinding(Target target, int runs
     }
   }
   SortByVersion(results);
-  RETURN_IF_ERROR(found.store->SaveVersions(dossier.finding, results));
+  RETURN_IF_ERROR(found.store->findings().SaveVersions(dossier.finding, results));
   return results;
 }
 

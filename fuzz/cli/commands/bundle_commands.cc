@@ -55,7 +55,7 @@ absl::StatusOr<Path> WriteFailure(const Path& campaign, const std::string& name,
 absl::Status RunBatchFile(const Path& file, const Testbed& testbed, Store& store) {
   ASSIGN_OR_RETURN(BundledBatch batch, ReadBatch(file));
   const int64_t cases = batch.totals["cases"];
-  ASSIGN_OR_RETURN(const int64_t done, store.CasesDone(batch.number));
+  ASSIGN_OR_RETURN(const int64_t done, store.progress().CasesDone(batch.number));
   if (done > 0) return absl::OkStatus();
   BatchResult result{std::move(batch.totals), std::move(batch.failures)};
   for (const BuiltModule& module : batch.modules)
@@ -73,11 +73,11 @@ absl::Status RunBatchFile(const Path& file, const Testbed& testbed, Store& store
 // The campaign is the bundle's own, so that `fuzz` can resume it.
 absl::Status AdoptSettings(Settings settings, bool on_gpu, Store& store) {
   settings["on"] = on_gpu ? "gpu" : "cpu";
-  ASSIGN_OR_RETURN(const CampaignState before, store.Read());
+  ASSIGN_OR_RETURN(const CampaignProgress before, store.progress().Read());
   if (!before.settings.empty() && before.settings != settings)
     return BadInput(store.folder().string(),
                     " holds another campaign than the bundle's; use another --out");
-  return store.SaveSettings(settings);
+  return store.progress().SaveSettings(settings);
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ absl::StatusOr<ExitStatus> WriteBundleCommand(FuzzOptions options, ToolsetOption
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(scratch.path(), Store::kRun));
   const absl::StatusOr<Settings> begun = ReadBundleSettings(bundle);
   if (!absl::IsNotFound(begun.status()))
-    RETURN_IF_ERROR(begun.ok() ? store->SaveSettings(*begun) : begun.status());
+    RETURN_IF_ERROR(begun.ok() ? store->progress().SaveSettings(*begun) : begun.status());
   ASSIGN_OR_RETURN(const Campaign::Options campaign, setup->Prepare(*store));
   ASSIGN_OR_RETURN(const CampaignState state, store->Read());
   const int64_t cases = options.cases.value_or(kUsualCases);
@@ -142,8 +142,8 @@ absl::StatusOr<ExitStatus> RunBundleCommand(const std::string& bundle, const Fuz
     const absl::Time start = absl::Now();
     RETURN_IF_ERROR(ParallelFor(files.size(), options.jobs > 0 ? options.jobs : AllowedCores(),
                                 [&](size_t i) { return RunBatchFile(files[i], testbed, *store); }));
-    RETURN_IF_ERROR(
-        store->AddTotals({{"milliseconds", absl::ToInt64Milliseconds(absl::Now() - start)}}));
+    RETURN_IF_ERROR(store->progress().AddTotals(
+        {{"milliseconds", absl::ToInt64Milliseconds(absl::Now() - start)}}));
     ASSIGN_OR_RETURN(const CampaignState state, store->Read());
     std::cerr << state.total("bundled_cases_run") << " cases ran on the "
               << (toolset.gpu ? "GPU" : "emulator") << '\n';

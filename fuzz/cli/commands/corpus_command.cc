@@ -43,13 +43,13 @@ absl::StatusOr<CorpusEntry> EntryOfFinding(const Target& target) {
   CorpusEntry entry{.file = "entry.ws",
                     .title = finding.title,
                     .id = finding.id,
-                    .verdict = finding.verdict,
+                    .verdict = finding.verdict.name(),
                     .expected = AnswerOf(subject),
                     .kernel = PrintCase(reduced.test)};
   NoteVersions(explanation.versions, entry);
   entry.Record(finding.toolchain, finding.verdict, reduced.verdict.message());
   if (finding.from_cpp) entry.notes.emplace_back("CUDA C++ with no inline PTX reaches it.");
-  if (!finding.link.empty()) entry.notes.push_back(Cat(finding.state, ": ", finding.link));
+  if (!finding.link.empty()) entry.notes.push_back(Cat(Name(finding.state), ": ", finding.link));
   return entry;
 }
 
@@ -92,7 +92,8 @@ absl::StatusOr<CorpusEntry> EntryOfFile(const Target& target) {
   ASSIGN_OR_RETURN(const std::vector<VersionResult> versions,
                    TryEachToolchain(file, worst.build, verdict, kRunsOfAVersion));
   NoteVersions(versions, entry);
-  entry.Record(file.toolset.toolchains[worst.toolchain].name(), entry.verdict, verdict.message());
+  entry.Record(file.toolset.toolchains[worst.toolchain].name(), VerdictClass::Of(verdict),
+               verdict.message());
   return entry;
 }
 
@@ -192,9 +193,9 @@ absl::Status Accept(CorpusEntry entry, const std::vector<EntryResult>& results) 
   const std::string before = PrintEntry(entry);
   for (const EntryResult& result : results) {
     if (result.outcome == EntryResult::kPass || result.outcome == EntryResult::kNewlyFixed)
-      entry.Record(result.toolchain, "");
+      entry.Record(result.toolchain, {});
     const bool is_news = result.outcome == EntryResult::kRegression || !result.is_listed;
-    if (is_news && NamesABug(result.verdict))
+    if (is_news && result.verdict.is_bug())
       entry.Record(result.toolchain, result.verdict, result.message);
   }
   if (PrintEntry(entry) == before) return absl::OkStatus();

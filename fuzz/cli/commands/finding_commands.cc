@@ -21,16 +21,22 @@ bool IsWanted(const Finding& finding, const ListOptions& options) {
   const auto has = [](const std::string& text, const std::string& part) {
     return absl::StrContains(absl::AsciiStrToLower(text), absl::AsciiStrToLower(part));
   };
-  return (options.states.empty() || std::ranges::count(options.states, finding.state) > 0) &&
-         has(finding.verdict, options.verdict) &&
+  return (options.states.empty() || std::ranges::count(options.states, Name(finding.state)) > 0) &&
+         has(finding.verdict.name(), options.verdict) &&
          has(Cat(finding.title, " ", finding.form), options.match) &&
          (!options.from_cpp || finding.from_cpp) &&
          (!options.unfixed || finding.first_fixed.empty());
 }
 
+// With its link, as "duplicate of ID".
+std::string StateText(const Finding& finding) {
+  const char* separator = finding.state == FindingState::kDuplicate ? " of " : ", ";
+  return Cat(Name(finding.state), finding.link.empty() ? "" : separator, finding.link);
+}
+
 // The other reduced cases that were filed under it, one for each form.
-absl::StatusOr<std::vector<std::string>> VariantsOf(Store& store, const Finding& finding) {
-  ASSIGN_OR_RETURN(const std::vector<std::string> cases, store.ReadVariants(finding.id));
+absl::StatusOr<std::vector<std::string>> VariantsOf(EvidenceLog& evidence, const Finding& finding) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> cases, evidence.ReadVariants(finding.id));
   std::set<std::string> forms;
   for (const std::string& text : cases) {
     ASSIGN_OR_RETURN(const Case test, ParseCase(text));
@@ -65,7 +71,7 @@ absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOpti
   std::cout << absl::StreamFormat(kLine, "id", "state", "hits", "C++", "fixed in", "title");
   for (const Finding& finding : findings) {
     std::cout << absl::StreamFormat(
-        kLine, finding.id, finding.state, Cat(finding.hits), finding.from_cpp ? "yes" : "-",
+        kLine, finding.id, Name(finding.state), Cat(finding.hits), finding.from_cpp ? "yes" : "-",
         finding.first_fixed.empty() ? "-" : finding.first_fixed, finding.title);
   }
   if (state.waiting > 0) std::cerr << WaitingNotice(state) << '\n';
@@ -75,9 +81,9 @@ absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOpti
 absl::StatusOr<ExitStatus> ShowCommand(const std::string& folder, const std::string& id,
                                        bool json) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kRead));
-  ASSIGN_OR_RETURN(const Finding finding, store->Find(id));
+  ASSIGN_OR_RETURN(const Finding finding, store->findings().Find(id));
   ASSIGN_OR_RETURN(const Dossier dossier, ReadDossier(folder, finding));
-  ASSIGN_OR_RETURN(const std::vector<std::string> variants, VariantsOf(*store, finding));
+  ASSIGN_OR_RETURN(const std::vector<std::string> variants, VariantsOf(store->evidence(), finding));
   if (json) {
     ASSIGN_OR_RETURN(Json report, ReadFindingJson(Path(folder) / finding.folder));
     report.update(JsonOf(finding));
@@ -88,11 +94,7 @@ absl::StatusOr<ExitStatus> ShowCommand(const std::string& folder, const std::str
     return kExitOk;
   }
   std::cout << SummaryOf(dossier) << "\nid:         " << finding.id
-            << "\nstate:      " << finding.state
-            << (finding.link.empty()
-                    ? ""
-                    : Cat(finding.state == "duplicate" ? " of " : ", ", finding.link))
-            << "\nhits:       " << finding.hits
+            << "\nstate:      " << StateText(finding) << "\nhits:       " << finding.hits
             << "\nfolder:     " << (Path(folder) / finding.folder).string() << '\n';
   for (const std::string& variant : variants)
     std::cout << (&variant == variants.data() ? "also as:    " : "            ") << variant << '\n';
@@ -101,30 +103,27 @@ absl::StatusOr<ExitStatus> ShowCommand(const std::string& folder, const std::str
 
 absl::StatusOr<ExitStatus> MarkCommand(const std::string& folder, const std::string& id,
                                        const std::string& state, std::string link, bool json) {
+  ASSIGN_OR_RETURN(const FindingState mark, ParseState(state));
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kAnnotate));
-  ASSIGN_OR_RETURN(Finding finding, store->Find(id));
-  if (state == "duplicate") {
+  ASSIGN_OR_RETURN(Finding finding, store->findings().Find(id));
+  if (mark == FindingState::kDuplicate) {
     if (link.empty()) return BadInput("say what it duplicates: mark DIR ID duplicate OTHER_ID");
-    ASSIGN_OR_RETURN(Finding original, store->Find(link));
-    while (original.state == "duplicate" && original.id != finding.id) {
-      ASSIGN_OR_RETURN(original, store->Find(original.link));
+    ASSIGN_OR_RETURN(Finding original, store->findings().Find(link));
+    while (original.state == FindingState::kDuplicate && original.id != finding.id) {
+      ASSIGN_OR_RETURN(original, store->findings().Find(original.link));
     }
     if (original.id == finding.id)
       return BadInput("that would make ", finding.id, " a duplicate of itself");
     link = original.id;
-  } else if (link.empty() && finding.state != "duplicate") {
+  } else if (link.empty() && finding.state != FindingState::kDuplicate) {
     link = finding.link;  // A bug that is fixed keeps its report.
   }
-  RETURN_IF_ERROR(store->Mark(finding.id, state, link));
-  ASSIGN_OR_RETURN(finding, store->Find(finding.id));
+  RETURN_IF_ERROR(store->findings().Mark(finding.id, mark, link));
+  ASSIGN_OR_RETURN(finding, store->findings().Find(finding.id));
   if (json) {
     PrintJson(JsonOf(finding));
   } else {
-    std::cout << finding.id << " is " << state
-              << (link.empty()           ? ""
-                  : state == "duplicate" ? " of "
-                                         : ", ")
-              << link << '\n';
+    std::cout << finding.id << " is " << StateText(finding) << '\n';
   }
   return kExitOk;
 }

@@ -16,8 +16,8 @@ std::string NewsOf(const CampaignState& before, const CampaignState& after) {
   for (const Finding& finding : after.findings) {
     const auto old = std::ranges::find(before.findings, finding.id, &Finding::id);
     if (old == before.findings.end()) {
-      if (finding.verdict != "disputed") return Cat(finding.id, " is new");
-    } else if (old->state == "fixed" && finding.hits > old->hits) {
+      if (finding.verdict.is_bug()) return Cat(finding.id, " is new");
+    } else if (old->state == FindingState::kFixed && finding.hits > old->hits) {
       return Cat(finding.id, " is marked fixed, and was hit again");
     }
   }

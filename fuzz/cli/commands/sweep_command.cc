@@ -11,8 +11,8 @@
 #include "support/parallel.h"
 #include "support/status_macros.h"
 #include "support/text.h"
+#include "triage/store/bug_tracker.h"
 #include "triage/store/campaign_folder.h"
-#include "triage/store/store.h"
 
 namespace warpsmith {
 namespace {
@@ -86,22 +86,24 @@ class Sweeper {
   absl::Status File(const std::vector<Mismatch>& mismatches) {
     if (mismatches.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(options_.out, Store::kRun));
+    BugTracker tracker(*store);
     std::vector<Failure> failures(mismatches.size());
+    std::vector<Finding> findings(mismatches.size());
     RETURN_IF_ERROR(ParallelFor(failures.size(), setup_.jobs, [&](size_t i) -> absl::Status {
       ASSIGN_OR_RETURN(failures[i], FailureOf(setup_.testbed, mismatches[i]));
-      RETURN_IF_ERROR(
-          store->AddTotals({{"failing_cases", 1}, {"verdict_" + failures[i].verdict.name(), 1}}));
+      RETURN_IF_ERROR(store->progress().AddTotals(
+          {{"failing_cases", 1}, {"verdict_" + failures[i].verdict.name(), 1}}));
       Dossier dossier{Summarize(failures[i]),
                       failures[i],
                       mismatches[i].context,
                       {toolset_.toolchains[0], toolset_.gpu_info()}};
       dossier.finding.toolchain = toolset_.toolchains[0].name();
-      return store->RecordByForm(dossier);
+      ASSIGN_OR_RETURN(findings[i], tracker.RecordByForm(dossier));
+      return absl::OkStatus();
     }));
     for (size_t i = 0; i < failures.size(); ++i) {
       const Verdict& verdict = failures[i].verdict;
-      ASSIGN_OR_RETURN(const std::string within, store->FolderOf(Summarize(failures[i]).id));
-      const std::string folder = Path(options_.out) / within;
+      const std::string folder = Path(options_.out) / findings[i].folder;
       std::vector<std::string> operands;
       for (const uint64_t bits : mismatches[i].operands)
         operands.push_back(Cat("0x", absl::Hex(bits)));

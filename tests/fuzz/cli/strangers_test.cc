@@ -31,8 +31,8 @@ class Strangers : public CommandLine, public ::testing::WithParamInterface<Write
           "mkdir -p $to/bin $to/share; echo text > $to/share/licence\n"
           "printf '#!/bin/sh\\necho release 12.9, V12.9.41' > $to/bin/ptxas; chmod +x $to/bin/*\n");
     const std::unique_ptr<Store> store = Must(Store::Open(folder_.path() / "night", Store::kRun));
-    Ledger ledger(*store);
-    Write("id", FileBug(ledger, {"popc.b32"}));
+    BugTracker tracker(*store);
+    Write("id", FileBug(tracker, {"popc.b32"}));
     ASSERT_EQ(store->RecordBatch(0, 1, {}, {WrongCodeIn({"not.b32"})}), absl::OkStatus());
     Shell("chmod +x cvise micromamba; " + GetParam().preparation);
   }

@@ -20,8 +20,7 @@ class Writing : public CommandLine {
     const std::unique_ptr<Store> store = Must(Store::Open(folder_.path() / "night", Store::kRun));
     Failure crash = WrongCodeIn({"popc.b32"});
     crash.verdict = {.kind = Verdict::kCrash, .stage = Stage::kPtxas, .built = false};
-    EXPECT_EQ(store->RecordByForm({Summarize(crash), crash, crash.test}), absl::OkStatus());
-    return Summarize(crash).id;
+    return Must(BugTracker(*store).RecordByForm({Summarize(crash), crash, crash.test})).id;
   }
 
   // Signals a reduction once the file `stuck` is there, and expects the process named in it to end.

@@ -39,7 +39,12 @@ TEST(Pattern, TellsKindsOfConstantApart) {
 
 TEST(Cause, VariantsInTypeAreOneBugUnlessAVersionSeparatesThem) {
   const auto cause = [](const Pattern& pattern, bool newest_fails) {
-    return Cause{"", "", "ptxas wrong code", {pattern}, {"-O3"}, {{"13.2.51", newest_fails}}};
+    return Cause{"",
+                 "",
+                 {Verdict::kWrongCode, Stage::kPtxas},
+                 {pattern},
+                 {Levels{Level::kO3}},
+                 {{"13.2.51", newest_fails}}};
   };
   const Cause one = cause(Pair("cvt.rn.f16.bf16", "cvt.rzi.s32.f16"), true);
   const Pattern variant = Pair("cvt.rp.bf16.f16", "cvt.rzi.s16.bf16");
@@ -51,8 +56,12 @@ TEST(Cause, VariantsInTypeAreOneBugUnlessAVersionSeparatesThem) {
 }
 
 Cause CauseOf(const Pattern& pattern, const std::string& levels = "-O3", bool is_fixed = false) {
-  return {"",        "",       "ptxas wrong code",
-          {pattern}, {levels}, {{"13.0.88", true}, {"13.2.51", !is_fixed}}};
+  return {"",
+          "",
+          {Verdict::kWrongCode, Stage::kPtxas},
+          {pattern},
+          {Must(ParseLevels(levels))},
+          {{"13.0.88", true}, {"13.2.51", !is_fixed}}};
 }
 
 TEST(Cause, APairThatItsCasesShareIsFoundAmongOtherOps) {
@@ -178,11 +187,11 @@ TEST(Cause, LevelsSeparateBugsButForRacesAndFaults) {
   const Pattern race{{Node("atomic.xor.b64")}};
   EXPECT_TRUE(AreOneBug(CauseOf(race), CauseOf(race, "-O0 -O3")));
   Cause fault = CauseOf(pair, "");
-  fault.verdict = "runtime fault";
+  fault.verdict = {Verdict::kRuntimeFault};
   fault.is_costly = true;
   ASSERT_TRUE(AreOneBug(fault, CauseOf(pair, "-O0 -O3")));
   Absorb(fault, CauseOf(pair));
-  EXPECT_EQ(fault.verdict, "ptxas wrong code");
+  EXPECT_EQ(fault.verdict.name(), "ptxas wrong code");
   EXPECT_TRUE(Must(ParseCause(PrintCause(fault))).is_costly);
 }
 

@@ -53,7 +53,7 @@ TEST(Expectation, TheNarrowestItemCounts) {
   EXPECT_FALSE(MayFail(entry, "13.0.88"));
   EXPECT_FALSE(MayFail(entry, "13.5.37"));
   EXPECT_THAT(ExpectationOf(entry, {.version = "13.4.1"}).known_verdicts,
-              ::testing::ElementsAre("ptxas hang"));
+              ::testing::ElementsAre(VerdictClass{Verdict::kHang, Stage::kPtxas}));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "triage/regression/judge.h"
 
+#include "absl/strings/str_replace.h"
 #include "tests/testing/command_line.h"
 
 namespace warpsmith {
@@ -50,7 +51,9 @@ TEST(VerdictNames, AnUnknownOneIsAnError) {
   EXPECT_EQ(Must(Verdict::FromName("ptxas hang")).kind, Verdict::kHang);
   EXPECT_THAT(std::string(Verdict::FromName("ptxas wrong").status().message()),
               HasSubstr("'ptxas wrong' is no verdict"));
-  EXPECT_FALSE(ParseCause(PrintCause({.verdict = "ptxas wrong"})).ok());
+  const std::string stored = PrintCause({.verdict = {Verdict::kWrongCode, Stage::kPtxas}});
+  EXPECT_TRUE(ParseCause(stored).ok());
+  EXPECT_FALSE(ParseCause(absl::StrReplaceAll(stored, {{"wrong code", "wrong"}})).ok());
 }
 
 }  // namespace

@@ -10,18 +10,24 @@ class LostDatabase : public ::testing::TestWithParam<std::string> {
   // Two findings, one of them marked and the other joined from two, and failures that wait.
   void SetUp() override {
     const std::unique_ptr<Store> store = Must(Store::Open(folder_.path(), Store::kRun));
-    ASSERT_EQ(store->SaveSettings({{"seed", "7"}}), absl::OkStatus());
-    Ledger ledger(*store);
-    marked_ = FileBug(ledger, {"not.b32"});
-    FileBug(ledger, {"popc.b32"});
-    joined_ = FileBug(ledger, {"brev.b32"});
-    FileBug(ledger, {"popc.b32", "brev.b32"});
+    ASSERT_EQ(store->progress().SaveSettings({{"seed", "7"}}), absl::OkStatus());
+    BugTracker tracker(*store);
+    marked_ = FileBug(tracker, {"not.b32"});
+    FileBug(tracker, {"popc.b32"});
+    joined_ = FileBug(tracker, {"brev.b32"});
+    FileBug(tracker, {"popc.b32", "brev.b32"});
     ASSERT_EQ(
         store->RecordBatch(0, 64, {{"cases", 64}}, std::vector(40, WrongCodeIn({"clz.b32"})), {7}),
         absl::OkStatus());
-    ASSERT_EQ(
-        Must(Store::Open(folder_.path(), Store::kAnnotate))->Mark(marked_, "reported", "a\n\"link"),
-        absl::OkStatus());
+    ASSERT_EQ(Must(Store::Open(folder_.path(), Store::kAnnotate))
+                  ->findings()
+                  .Mark(marked_, FindingState::kReported, "a\n\"link"),
+              absl::OkStatus());
+  }
+
+  void UseVersion4() {
+    std::filesystem::remove_all(folder_.path());
+    CopyFixture("campaign", folder_.path());
   }
 
   void Damage() {
@@ -46,7 +52,7 @@ class LostDatabase : public ::testing::TestWithParam<std::string> {
 
 TEST_P(LostDatabase, TheFolderIsEnoughToRebuildFrom) {
   const Json whole = Status(Store::kRead);
-  const auto causes = Must(Must(Store::Open(folder_.path(), Store::kRead))->ReadCauses());
+  const GroupFacts groups = FactsOf(*Must(Store::Open(folder_.path(), Store::kRead)));
   for (const Store::Access access : {Store::kRead, Store::kAnnotate, Store::kRun}) {
     Damage();
     const Snapshot before = SnapshotOf(folder_.path());
@@ -59,25 +65,25 @@ TEST_P(LostDatabase, TheFolderIsEnoughToRebuildFrom) {
   }
   const std::unique_ptr<Store> store = Must(Store::Open(folder_.path(), Store::kRun));
   EXPECT_FALSE(store->was_rebuilt());
-  EXPECT_THAT(Must(store->ReadCauses()), ::testing::UnorderedElementsAreArray(causes));
-  EXPECT_EQ(Must(store->ReadVariants(Must(store->Find(joined_)).id)).size(), 3);
-  EXPECT_EQ(Must(store->FirstUnfinishedBatch(64)), 1);
-  EXPECT_TRUE(Must(store->TakeFailure({})).value_or(QueuedFailure{}).test ==
+  EXPECT_EQ(FactsOf(*store), groups);
+  EXPECT_EQ(Must(store->evidence().ReadVariants(Must(store->findings().Find(joined_)).id)).size(),
+            3);
+  EXPECT_EQ(Must(store->progress().FirstUnfinishedBatch(64)), 1);
+  EXPECT_TRUE(Must(store->queue().Take({})).value_or(QueuedFailure{}).test ==
               WrongCodeIn({"clz.b32"}).test);
   EXPECT_EQ(IsFile(database_.string() + ".damaged"),
             GetParam() != "removed" && GetParam() != "empty");
 }
 
 TEST_P(LostDatabase, AFolderOfVersion4LosesNoFinding) {
+  UseVersion4();
   const Json whole = Status(Store::kRead);
-  MakeVersion4(folder_.path());
-  EXPECT_EQ(Status(Store::kRead), whole);
   Damage();
   const Snapshot before = SnapshotOf(folder_.path() / "findings");
   const std::unique_ptr<Store> store = Must(Store::Open(folder_.path(), Store::kRun));
-  EXPECT_EQ(Must(store->ReadFindings()).size(), 2);
+  EXPECT_EQ(Must(store->findings().Read()).size(), 3);
   for (const Json& entry : whole.at("entries")) {
-    const Finding finding = Must(store->Find(entry.at("id")));
+    const Finding finding = Must(store->findings().Find(entry.at("id")));
     EXPECT_EQ(finding.title, entry.at("title").get<std::string>());
     EXPECT_EQ(ReadDossier(folder_.path(), finding).status(), absl::OkStatus());
   }
@@ -85,10 +91,20 @@ TEST_P(LostDatabase, AFolderOfVersion4LosesNoFinding) {
 }
 
 TEST_P(LostDatabase, AFolderOfVersion4HasItsMarksBackedUpOnceItIsWrittenTo) {
-  MakeVersion4(folder_.path());
+  UseVersion4();
   const Json whole = Status(Store::kAnnotate);
   Damage();
   EXPECT_EQ(Status(Store::kRead), whole);
+}
+
+TEST_P(LostDatabase, WithTheEvidenceLostTooAFindingKeepsItsMarkAndHits) {
+  Damage();
+  std::filesystem::remove_all(folder_.path() / kEvidenceBackups);
+  const std::unique_ptr<Store> store = Must(Store::Open(folder_.path(), Store::kRun));
+  EXPECT_EQ(Must(store->findings().Find(marked_)).state, FindingState::kReported);
+  const std::string id = Must(store->findings().Find(joined_)).id;
+  ASSERT_EQ(BugTracker(*store).RecordAttributed({}, id, false), absl::OkStatus());
+  EXPECT_EQ(Must(store->findings().Find(joined_)).hits, 4);
 }
 
 INSTANTIATE_TEST_SUITE_P(, LostDatabase,

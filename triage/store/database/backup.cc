@@ -1,4 +1,4 @@
-#include "triage/store/backup.h"
+#include "triage/store/database/backup.h"
 
 #include "absl/strings/str_join.h"
 #include "support/output_file.h"
@@ -31,28 +31,31 @@ Backup Backup::OfFailure(const Path& campaign, int64_t id) {
   return {kFailure, campaign / kQueueBackups / Cat(id), Cat(id)};
 }
 
+Backup Backup::OfEvidence(const Path& campaign, int64_t page) {
+  return {kEvidence, campaign / kEvidenceBackups / Cat(page), Cat(page * kRecordsInPage)};
+}
+
 std::vector<Backup::Table> Backup::Tables() const {
-  constexpr const char* kOfCause = "id, title, origin, hits, cause";
   if (subject_ == kCampaign) {
     return {{"settings", "name, value"},
             {"totals", "name, value"},
             {"batches", "number, cases_done"},
             {"timeline", "milliseconds, cases, failing, milliseconds_in_triage"},
             {"signals", "id"},
-            {"causes", kOfCause, "WHERE id NOT IN (SELECT id FROM findings)"}};
+            {"known_bugs", "id, title, origin, hits"}};
   }
   if (subject_ == kFailure) {
     return {{"queue", "id, familiar, verdict, form, toolchain, tried, audit_of", "WHERE id = ?"},
             {"queued_cases", "id, ws", "WHERE id = ?"}};
   }
-  return {{"findings",
-           "id, verdict, title, form, build, folder, operations, is_finding, hits, toolchain, "
-           "state, link, first_milliseconds, from_cpp, first_bad, first_fixed",
-           "WHERE id = ?"},
-          {"causes", kOfCause, "WHERE id = ?"},
-          {"former_ids", "id, now", "WHERE now = ?"},
-          {"reductions", "cause, milliseconds, audit_of, ws, ''",
-           "WHERE cause = ? AND ws != '' LIMIT 40"}};
+  if (subject_ == kEvidence) {
+    return {{"evidence",
+             "number, id, cause, hits, is_bound, audit_of, former_id, spared, milliseconds, ws, "
+             "copy_of",
+             Cat("WHERE number >= ?1 AND number < ?1 + ", kRecordsInPage)}};
+  }
+  return {{"findings", kFindingColumns, "WHERE id = ?"},
+          {"former_ids", "id, now", "WHERE now = ?"}};
 }
 
 Path Backup::File() const {
@@ -65,7 +68,7 @@ Path Backup::File() const {
 std::optional<std::string> Backup::Read() const { return ReadSealed(File(), kBackupFile); }
 
 absl::Status Backup::Save(Database& database) const {
-  std::vector<Database::Parameter> parameters;
+  Database::Parameters parameters;
   if (subject_ != kCampaign) parameters.emplace_back(id_);
   std::string text;
   for (const auto& [name, columns, rows] : Tables()) {

@@ -5,19 +5,27 @@
 #include <optional>
 #include <string>
 
-#include "triage/store/database.h"
+#include "triage/store/database/database.h"
 
 namespace warpsmith {
 
 inline constexpr const char* kQueueBackups = "queue.backup";
+inline constexpr const char* kEvidenceBackups = "evidence.backup";
+// Evidence is backed up in pages, so that a new record rewrites only a small file.
+inline constexpr int64_t kRecordsInPage = 64;
+// In the order of the fields of Finding.
+inline constexpr const char* kFindingColumns =
+    "id, verdict, title, form, build, folder, operations, hits, toolchain, state, link, "
+    "first_milliseconds, from_cpp, first_bad, first_fixed";
 
 class Backup {
  public:
   // The settings, totals, batches and all else that is of no one finding or failure.
   static Backup OfCampaign(const Path& campaign);
-  // Its mark, hits, cause and variants, in its own folder.
+  // Its entry, mark, hits and former ids, in its own folder.
   static Backup OfFinding(const Path& folder, const std::string& id);
   static Backup OfFailure(const Path& campaign, int64_t id);
+  static Backup OfEvidence(const Path& campaign, int64_t page);
 
   // Its usual name, or the next one if a person's file has that.
   Path File() const;
@@ -29,7 +37,7 @@ class Backup {
   void Remove() const;
 
  private:
-  enum Subject : uint8_t { kCampaign, kFinding, kFailure };
+  enum Subject : uint8_t { kCampaign, kFinding, kFailure, kEvidence };
   struct Table;
 
   Backup(Subject subject, Path file, std::string id)

@@ -1,13 +1,14 @@
 // The tables of campaign.db. docs/formats.md describes them.
 #pragma once
 
-#include "triage/store/database.h"
+#include "triage/store/database/database.h"
 
 namespace warpsmith {
 
 inline constexpr int kCampaignVersion = 5;
+inline constexpr int kOldestCampaignVersion = 4;  // That a release wrote.
 
-// Brings a database of any earlier version, or an empty one, up to date.
+// Brings a database of an earlier release, or an empty one, up to date.
 absl::Status Migrate(Database& database);
 
 }  // namespace warpsmith

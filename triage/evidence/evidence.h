@@ -1,0 +1,39 @@
+// One fact that triage has established, as that a failure was reduced or attributed. A campaign
+// only ever appends these, and its groups of failures are derived from them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "triage/group/cause.h"
+
+namespace warpsmith {
+
+struct Evidence {
+  int64_t number = 0;  // The later it was recorded, the higher.
+  // What it was filed under. That counts if no group is like its cause.
+  std::string id = {};
+  // The verdict, pattern, levels, toolchains and so on of this case alone. Null if it was not
+  // studied, as for an attribution.
+  std::shared_ptr<const Cause> cause = {};
+  int64_t hits = 1;
+  bool is_bound = false;       // It goes by its id whatever it is like, and joins no groups.
+  std::string audit_of = {};   // The failure was attributed to this before, which loses that hit.
+  std::string former_id = {};  // Another id that is to lead to its group.
+  // The groups that it would have joined to others, had a person not marked or touched them by
+  // then.
+  std::set<std::string> spared = {};
+
+  // Grouping does not go by the rest.
+  std::optional<int64_t> milliseconds = {};  // That its reduction took.
+  std::string reduced = {};                  // The case as .ws text, if it is kept.
+  int64_t copy_of = 0;  // If a merge brought it: the fingerprint of the original.
+};
+
+// The same for a record and its copies in other campaigns, and for no record that says otherwise.
+int64_t FingerprintOf(const Evidence& record);
+
+}  // namespace warpsmith

@@ -1,0 +1,143 @@
+#include "triage/store/failure_queue.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "ir/ws/ws_format.h"
+#include "support/status_macros.h"
+#include "triage/pattern/form.h"
+
+namespace warpsmith {
+
+absl::Status FailureQueue::Add(const Failure& failure) {
+  return Insert({0, failure.verdict.name(), absl::StrJoin(FormOf(failure.test.program), " "),
+                 failure.toolchain, ""},
+                PrintCase(failure.test));
+}
+
+absl::Status FailureQueue::Insert(const Database::Parameters& columns, const std::string& text) {
+  ASSIGN_OR_RETURN(
+      const auto id,
+      storage_.Value("INSERT INTO queue (familiar, verdict, form, toolchain, audit_of, tried)"
+                     " VALUES (?, ?, ?, ?, ?5, ?5 != '') RETURNING id",
+                     columns));
+  RETURN_IF_ERROR(storage_.Execute("INSERT INTO queued_cases VALUES (?, ?)", {id.number, text}));
+  return storage_.Save(Backup::OfFailure(storage_.folder(), id.number));
+}
+
+absl::Status FailureQueue::Remove(int64_t id) {
+  Release(id);
+  Backup::OfFailure(storage_.folder(), id).Remove();
+  RETURN_IF_ERROR(storage_.Execute("DELETE FROM queue WHERE id = ?", {id}));
+  return storage_.Execute("DELETE FROM queued_cases WHERE id = ?", {id});
+}
+
+absl::Status FailureQueue::Clear() {
+  ASSIGN_OR_RETURN(const auto rows, storage_.Query("SELECT id FROM queue"));
+  for (const Database::Row& row : rows) RETURN_IF_ERROR(Remove(row[0].number));
+  return absl::OkStatus();
+}
+
+absl::Status FailureQueue::Adopt(FailureQueue& other,
+                                 const std::map<std::string, std::string>& ids) {
+  // Another campaign may have found its cause, so attribution is tried again.
+  return other.storage_.ForEach(
+      "SELECT familiar, verdict, form, toolchain, audit_of, ws FROM queue JOIN queued_cases "
+      "USING (id)",
+      [&](const Database::Row& row) {
+        const std::string audit_of = ids.contains(row[4].text) ? ids.at(row[4].text) : "";
+        return Insert({row[0].number, row[1].text, row[2].text, row[3].text, audit_of},
+                      row[5].text);
+      });
+}
+
+void FailureQueue::Release(int64_t id) {
+  if (const auto taken = taken_.extract(id))
+    time_on_verdict_[taken.mapped().verdict] += absl::Now() - taken.mapped().since;
+}
+
+absl::Duration FailureQueue::TimeOn(VerdictClass verdict) {
+  absl::Duration time = time_on_verdict_[verdict];
+  // Work under way counts as taking as long again, or all jobs would pile onto one verdict.
+  for (const auto& [id, taken] : taken_) {
+    if (taken.verdict == verdict) time += absl::Seconds(1) + (2 * (absl::Now() - taken.since));
+  }
+  return time;
+}
+
+absl::StatusOr<std::optional<QueuedFailure>> FailureQueue::Take(const QueueFilter& filter) {
+  const auto lock = storage_.Lock();
+  ASSIGN_OR_RETURN(
+      const auto verdicts,
+      storage_.Query(
+          "SELECT verdict, (SELECT count(*) FROM findings AS f WHERE f.verdict = q.verdict)"
+          " FROM (SELECT DISTINCT verdict FROM queue) AS q"));
+  std::optional<QueuedFailure> best;
+  std::tuple<bool, bool, absl::Duration> best_rank;
+  for (const Database::Row& group : verdicts) {
+    ASSIGN_OR_RETURN(const VerdictClass verdict, VerdictClass::Parse(group[0].text));
+    const bool reduces =
+        filter.reductions && (filter.gpu_faults || verdict.kind != Verdict::kRuntimeFault);
+    // Short programs reduce fastest.
+    ASSIGN_OR_RETURN(
+        const auto rows,
+        storage_.Query(
+            "SELECT id, toolchain, tried, familiar, audit_of FROM queue WHERE verdict = ?"
+            " AND (NOT tried OR (? AND familiar <= ?)) ORDER BY tried, familiar, length(form) "
+            "LIMIT ?",
+            {group[0].text, reduces ? 1 : 0, filter.familiar ? 1 : 0, std::ssize(taken_) + 1}));
+    const auto free = std::ranges::find_if(
+        rows, [&](const Database::Row& row) { return !taken_.contains(row[0].number); });
+    if (free == rows.end()) continue;
+    const Database::Row& row = *free;
+    // In plain proportion to its findings, wrong code would leave a rare crash waiting for hours.
+    const double weight = std::sqrt(static_cast<double>(group[1].number + 1));
+    const std::tuple rank(row[2].number != 0, row[3].number != 0, TimeOn(verdict) / weight);
+    if (best && rank >= best_rank) continue;
+    best = {row[0].number,      verdict,    {}, row[1].text, row[2].number != 0,
+            row[3].number != 0, row[4].text};
+    best_rank = rank;
+  }
+  if (!best) return best;
+  taken_[best->id] = {best->verdict, absl::Now()};
+  ASSIGN_OR_RETURN(const auto ws,
+                   storage_.Value("SELECT ws FROM queued_cases WHERE id = ?", {best->id}));
+  ASSIGN_OR_RETURN(best->test, ParseCase(ws.text));
+  return best;
+}
+
+absl::Status FailureQueue::PutBack(const QueuedFailure& queued) {
+  // Past this, a familiar failure is only counted. Each takes about 60 KB.
+  constexpr int64_t kMostFamiliar = 2000;
+  return storage_.Transaction([&] {
+    Release(queued.id);
+    ASSIGN_OR_RETURN(const auto familiar, storage_.Value("SELECT sum(familiar) FROM queue"));
+    if (queued.familiar && familiar.number >= kMostFamiliar) {
+      RETURN_IF_ERROR(Remove(queued.id));
+      return progress_.AddTotals({{"failures_not_kept", 1}});
+    }
+    RETURN_IF_ERROR(
+        storage_.Execute("UPDATE queue SET tried = 1, familiar = ?, audit_of = ? WHERE id = ?",
+                         {queued.familiar ? 1 : 0, queued.audit_of, queued.id}));
+    // One that is audited has been counted, which a rebuilt database must know.
+    if (queued.audit_of.empty()) return absl::OkStatus();
+    return storage_.Save(Backup::OfFailure(storage_.folder(), queued.id));
+  });
+}
+
+void FailureQueue::GiveUp(int64_t id) {
+  constexpr int kMostErrors = 3;
+  const auto lock = storage_.Lock();
+  Release(id);
+  if (++errors_[id] >= kMostErrors) taken_[id] = {};
+}
+
+absl::StatusOr<int64_t> FailureQueue::CountBacklog() {
+  ASSIGN_OR_RETURN(const auto count,
+                   storage_.Value("SELECT count(*) FROM queue WHERE NOT familiar"));
+  return count.number;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,70 @@
+// The failures that wait for triage.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "absl/time/time.h"
+#include "oracles/judge/verdict_class.h"
+#include "triage/reduce/reducer.h"
+#include "triage/store/progress_log.h"
+
+namespace warpsmith {
+
+struct QueuedFailure {
+  int64_t id = 0;
+  VerdictClass verdict;
+  Case test;
+  std::string toolchain = {};
+  bool tried = false;         // Attribution has been.
+  bool familiar = false;      // It has the pattern of a bug that cannot be attributed.
+  std::string audit_of = {};  // It was attributed to this, and is reduced to check that.
+};
+
+// Which failures a job may take. One that attribution has not tried always.
+struct QueueFilter {
+  bool reductions = true;
+  bool familiar = true;
+  bool gpu_faults = true;  // Reducing one keeps the GPU from every other job.
+};
+
+class FailureQueue {
+ public:
+  FailureQueue(Storage& storage, ProgressLog& progress) : storage_(storage), progress_(progress) {}
+
+  // The failure to work on next, which no other caller gets until it is put back. Untried ones come
+  // first and familiar ones last. Each verdict gets time by the square root of its findings.
+  absl::StatusOr<std::optional<QueuedFailure>> Take(const QueueFilter& filter);
+  // As one that attribution has tried.
+  absl::Status PutBack(const QueuedFailure& queued);
+  // After an error. It is given out a few times more, and then left for the next run.
+  void GiveUp(int64_t id);
+  // Those that cannot be dropped as familiar.
+  absl::StatusOr<int64_t> CountBacklog();
+
+  // The rest are for use within a transaction.
+  absl::Status Add(const Failure& failure);
+  absl::Status Remove(int64_t id);
+  absl::Status Clear();
+  // Adds the other's failures. `ids` leads from the ids of its findings to ours.
+  absl::Status Adopt(FailureQueue& other, const std::map<std::string, std::string>& ids);
+
+ private:
+  struct Taken {
+    VerdictClass verdict;
+    absl::Time since;
+  };
+
+  // `columns` are its familiar, verdict, form, toolchain and audit_of.
+  absl::Status Insert(const Database::Parameters& columns, const std::string& text);
+  void Release(int64_t id);
+  absl::Duration TimeOn(VerdictClass verdict);
+
+  Storage& storage_;  // Its lock guards the rest.
+  ProgressLog& progress_;
+  std::map<int64_t, Taken> taken_;
+  std::map<int64_t, int> errors_;  // By failure.
+  std::map<VerdictClass, absl::Duration> time_on_verdict_;
+};
+
+}  // namespace warpsmith
