@@ -1,5 +1,5 @@
-# Abseil and SQLite are linked statically, so that a binary built on one machine runs on a GPU
-# node that has neither. CUDA is no build dependency: its libraries are loaded at run time.
+# The libraries are linked statically, so that a binary built on one machine runs on a GPU node
+# that has none of them. CUDA is no build dependency: its libraries are loaded at run time.
 
 find_package(Threads REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -11,11 +11,15 @@ cmake_path(GET ABSEIL_STATUS PARENT_PATH abseil_folder)
 file(GLOB abseil_archives ${abseil_folder}/libabsl_*.a)
 list(FILTER abseil_archives EXCLUDE REGEX "flags|test|log_")
 
-find_library(SQLITE_ARCHIVE libsqlite3.a REQUIRED)
+foreach(library SQLiteCpp sqlite3 elf z zstd)
+  find_library(${library}_ARCHIVE lib${library}.a REQUIRED)
+  list(APPEND archives ${${library}_ARCHIVE})
+endforeach()
+find_path(CEREAL_HEADERS cereal/cereal.hpp REQUIRED)
 
 add_library(dependencies INTERFACE)
 target_link_libraries(dependencies INTERFACE "$<LINK_GROUP:RESCAN,${abseil_archives}>"
-  ${SQLITE_ARCHIVE} nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS} m)
+  ${archives} nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # glibc's malloc would take a ninth of a campaign's own time.
 find_library(TCMALLOC_ARCHIVE libtcmalloc_minimal.a REQUIRED)

@@ -13,7 +13,8 @@ install(FILES ${PROJECT_BINARY_DIR}/seeds-link DESTINATION share/doc/warpsmith R
 
 # These libraries are inside the programs, and their licences ask that their notices go along.
 foreach(package libabsl-dev libcli11-dev nlohmann-json3-dev libsqlite3-dev libtomlplusplus-dev
-    libclang-rt-19-dev libgoogle-perftools-dev)
+    libclang-rt-19-dev libgoogle-perftools-dev libsqlitecpp-dev libelf-dev zlib1g-dev
+    libzstd-dev libcereal-dev)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/warpsmith/third-party
     RENAME ${package}.txt OPTIONAL)
 endforeach()

@@ -54,18 +54,15 @@ absl::StatusOr<Toolset> Toolset::Open(const ToolsetOptions& options,
   return toolset;
 }
 
-void Toolset::WantDsl(bool alone) {
+void Toolset::WantPackage(const Route& route, bool alone) {
   std::vector<std::string>& wanted = options.toolchains;
-  if (std::ranges::any_of(wanted, [](const std::string& name) {
-        return name == "cute" || name.starts_with(kCutePrefix);
-      }))
-    return;
+  if (!route.traits.has_packages || std::ranges::count(wanted, &route, RouteOfPackage) > 0) return;
   if (wanted.empty() && options.all_toolchains) {
-    for (const Path& folder : InstalledDsls()) wanted.push_back(folder.filename());
+    wanted = route.InstalledPackages();
     if (!wanted.empty()) return;
   }
   if (wanted.empty() && !alone) wanted.emplace_back();
-  wanted.emplace_back("cute");
+  wanted.emplace_back(route.name());
 }
 
 absl::Status Toolset::AddCompilers(const std::atomic<bool>* stop) {
@@ -94,13 +91,10 @@ absl::Status Toolset::AddCompilers(const std::atomic<bool>* stop) {
       add(*std::move(driver));
   }
   for (const Toolchain& toolchain : toolchains) {
-    NvidiaCompiler::Options how{
-        toolchain, options.worker,           options.compile_seconds, options.nvrtc_options,
-        stop,      options.compile_megabytes};
+    ToolRunner how = options.RunnerFor(toolchain, stop);
     compilers.emplace_back(how);
     how.toolchain.kind = Toolchain::kNvidia;
-    if (toolchain.has_own_front_end() && toolchain.kind != Toolchain::kCute &&
-        how.toolchain.compiles_cuda() && second_opinions.empty()) {
+    if (toolchain.replaces_nvrtc() && how.toolchain.compiles_cuda() && second_opinions.empty()) {
       second_opinions.emplace_back(how);
       if (PutNvccIn(how.toolchain)) second_opinions.emplace_back(how);
     }
@@ -109,7 +103,7 @@ absl::Status Toolset::AddCompilers(const std::atomic<bool>* stop) {
 }
 
 absl::Status Toolset::AddOtherGpus() {
-  std::vector<Device*> all = {gpu.get()};
+  std::vector<Executor*> all = {gpu.get()};
   for (int ordinal = 1; gpu && ordinal < gpu->visible(); ++ordinal) {
     absl::StatusOr<std::unique_ptr<Gpu>> other =
         Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds), ordinal);
@@ -128,18 +122,17 @@ absl::Status Toolset::AddOtherGpus() {
 
 void Toolset::AddOtherReleases(const std::vector<Toolchain>& had, const std::atomic<bool>* stop) {
   std::vector<Toolchain> installed = InstalledToolchains();
-  if (std::ranges::count(had, Toolchain::kCute, &Toolchain::kind) > 0) {
-    for (const Path& folder : InstalledDsls()) {
-      if (absl::StatusOr<Toolchain> dsl = FindToolchain(folder.filename()); dsl.ok())
-        installed.push_back(*std::move(dsl));
-    }
+  for (const Route* route : AllRoutes()) {
+    if (std::ranges::count(had, &route->traits.language, &Toolchain::language) > 0)
+      std::ranges::move(PackagesOf(*route), std::back_inserter(installed));
   }
   for (Toolchain& toolchain : installed) {
     if (toolchain.release() < kOldestRelease ||
         std::ranges::count(had, toolchain.name(), &Toolchain::name) > 0)
       continue;
-    compilers.emplace_back(NvidiaCompiler::Options{
-        toolchain, options.worker, options.compile_seconds, {}, stop, options.compile_megabytes});
+    ToolRunner tools = options.RunnerFor(toolchain, stop);
+    tools.user_options.clear();
+    compilers.emplace_back(std::move(tools));
     toolchains.push_back(std::move(toolchain));
   }
 }
@@ -156,16 +149,15 @@ bool Toolset::SwitchToNvcc() {
   for (size_t i = 0; i < toolchains.size(); ++i) {
     Toolchain& toolchain = toolchains[i];
     if (!PutNvccIn(toolchain)) continue;
-    compilers[i] = NvidiaCompiler({toolchain, options.worker, options.compile_seconds,
-                                   options.nvrtc_options, nullptr, options.compile_megabytes});
+    compilers[i] = ToolchainCompiler(options.RunnerFor(toolchain));
     switched = true;
   }
   return switched;
 }
 
 Testbed Toolset::testbed(size_t toolchain) const {
-  const bool needs_second = !second_opinions.empty() && toolchains[toolchain].has_own_front_end();
-  return {&compilers[toolchain], device(), needs_second ? second_opinions.data() : nullptr};
+  const bool needs_second = !second_opinions.empty() && toolchains[toolchain].replaces_nvrtc();
+  return {&compilers[toolchain], executors(), needs_second ? second_opinions.data() : nullptr};
 }
 
 std::vector<size_t> Toolset::FixedOrder() const {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "oracles/judge/testbed.h"
+#include "routes/compiler.h"
 #include "runtime/device/device_pool.h"
 #include "runtime/device/gpu.h"
 #include "triage/evidence/versions.h"
@@ -16,6 +17,10 @@
 namespace warpsmith {
 
 struct ToolsetOptions {
+  ToolRunner RunnerFor(const Toolchain& toolchain, const std::atomic<bool>* stop = nullptr) const {
+    return {toolchain, worker, compile_seconds, nvrtc_options, stop, compile_megabytes};
+  }
+
   std::string on = "auto";
   std::vector<std::string> toolchains;
   bool all_toolchains = false;
@@ -34,10 +39,9 @@ struct Toolset {
   static absl::StatusOr<Toolset> Open(
       const ToolsetOptions& options, const std::optional<Arch>& natural,
       const std::function<bool(const Arch&)>& may_retarget = nullptr);
-  // Before AddCompilers: if --toolchain names no CuTe DSL, takes the newest, `alone` or with the
-  // usual
-  // toolchain.
-  void WantDsl(bool alone);
+  // Before AddCompilers: if the route needs a package and --toolchain names none, takes the newest,
+  // `alone` or with the usual toolchain.
+  void WantPackage(const Route& route, bool alone);
   // Those of --toolchain, or else the usual one, and after it with `all_toolchains` every other.
   absl::Status AddCompilers(const std::atomic<bool>* stop = nullptr);
 
@@ -45,7 +49,7 @@ struct Toolset {
   // not.
   absl::Status AddOtherGpus();
 
-  // The installed releases of CUDA that `had` lacks, and of CuTe DSL if it has one.
+  // The installed releases of CUDA that `had` lacks, and of each kind of package that it has.
   void AddOtherReleases(const std::vector<Toolchain>& had, const std::atomic<bool>* stop);
 
   // Puts its nvcc in the place of NVRTC in each toolchain that has one, and says whether any has.
@@ -54,7 +58,10 @@ struct Toolset {
   // The numbers of the toolchains, in an order that does not depend on that of the flags.
   std::vector<size_t> FixedOrder() const;
 
-  Device* device() const { return pool ? static_cast<Device*>(pool.get()) : gpu.get(); }
+  std::vector<Executor*> executors() const {
+    if (pool) return {pool.get()};
+    return gpu ? std::vector<Executor*>{gpu.get()} : std::vector<Executor*>{};
+  }
   Testbed testbed(size_t toolchain = 0) const;
   std::vector<Configuration> configs() const;
   std::optional<DeviceInfo> gpu_info() const {
@@ -65,9 +72,9 @@ struct Toolset {
   Arch arch;
   std::unique_ptr<Gpu> gpu;
   std::vector<Toolchain> toolchains;
-  std::vector<NvidiaCompiler> compilers;  // One for each toolchain.
+  std::vector<ToolchainCompiler> compilers;  // One for each toolchain.
   // If some toolchain has a front end of its own: NVRTC, and then nvcc if there is one.
-  std::vector<NvidiaCompiler> second_opinions;
+  std::vector<ToolchainCompiler> second_opinions;
   std::vector<std::unique_ptr<Gpu>> other_gpus;
   std::unique_ptr<DevicePool> pool;  // Of all, if there are others.
 };

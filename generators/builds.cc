@@ -66,7 +66,7 @@ class CoveringArray {
     for (size_t i = 0; i < row.size(); ++i) {
       std::ranges::copy(BuildWords(choices_[i][row[i]]), std::back_inserter(words));
     }
-    const absl::StatusOr<Build> build = ParseBuild(words, plain_);
+    const absl::StatusOr<Build> build = ParseBuild(words, plain_, {});
     return build.ok() && supported_(*build) ? std::optional(*build) : std::nullopt;
   }
 
@@ -93,18 +93,15 @@ constexpr int64_t kRound = 8;
 
 }  // namespace
 
-std::vector<Arch> AllTargets() {
-  return {{80, ""}, {86, ""}, {89, ""}, {90, ""}, {90, "a"}, {100, "a"}, {120, "a"}};
-}
-
-Choices BuildChoices(Route route, const std::vector<Arch>& targets) {
+Choices BuildChoices(const Language& language, const std::vector<Arch>& targets) {
   Choices choices = {{"-O3", "-O0", "-O1", "-O2", "-Ofc=min", "-Ofc=mid", "-Ofc=max"},
                      {"", "-maxrregcount=24", "-maxrregcount=40"}};
-  if (route != Route::kPtx) choices[0].emplace_back("-G");
-  if (route == Route::kCuda) choices[0].emplace_back("-G --dopt=on");
+  if (&language != &kPtxLanguage) choices[0].emplace_back("-G");
+  if (language.Takes(BuildOption::kOptimisedDebug)) choices[0].emplace_back("-G --dopt=on");
   std::map<std::string_view, size_t> places;
-  for (const BuildOptionRow& row : kBuildOptions) {
-    if (row.choice == "level" || !Takes(route, row)) continue;
+  for (size_t i = 0; i < kBuildOptions.size(); ++i) {
+    const BuildOptionRow& row = kBuildOptions[i];
+    if (row.choice == "level" || !language.Takes(static_cast<BuildOption>(i))) continue;
     const auto [place, is_new] =
         places.emplace(row.choice.empty() ? row.word : row.choice, choices.size());
     if (is_new) choices.push_back({""});
@@ -115,15 +112,15 @@ Choices BuildChoices(Route route, const std::vector<Arch>& targets) {
   return choices;
 }
 
-BuildSchedule::BuildSchedule(Route route, const std::vector<Arch>& targets, uint64_t seed,
-                             Filter supported)
-    : plain_(Build{.arch = targets[0]}.At(Level::kO3, route)),
+BuildSchedule::BuildSchedule(const Language& language, const std::vector<Arch>& targets,
+                             uint64_t seed, Filter supported)
+    : plain_(Build{.arch = targets[0]}.At(Level::kO3, language)),
       seed_(seed),
       supported_(std::move(supported)) {
   Random random(seed);
   on_first_target_ =
-      CoveringArray(BuildChoices(route, {targets[0]}), plain_, supported_).Rows(random);
-  on_all_targets_ = CoveringArray(BuildChoices(route, targets), plain_, supported_).Rows(random);
+      CoveringArray(BuildChoices(language, {targets[0]}), plain_, supported_).Rows(random);
+  on_all_targets_ = CoveringArray(BuildChoices(language, targets), plain_, supported_).Rows(random);
 }
 
 int64_t BuildSchedule::period() const { return kRound * std::ssize(on_all_targets_); }
@@ -143,7 +140,7 @@ Build BuildSchedule::DrawUsual(int64_t turn) const {
   for (size_t i = 0; i < kBuildOptions.size(); ++i) {
     if (random.Percent(5)) build.Set(static_cast<BuildOption>(i));
   }
-  build.options = build.At(build.level, build.route).options;
+  build.options = build.At(build.level).options;
   return supported_(build) ? build : plain_;
 }
 

@@ -13,18 +13,17 @@
 
 namespace warpsmith {
 
-// The targets that campaigns draw from.
-std::vector<Arch> AllTargets();
-
 // Each choice lists the words of its alternatives, the usual one first. The target comes last.
-std::vector<std::vector<std::string>> BuildChoices(Route route, const std::vector<Arch>& targets);
+std::vector<std::vector<std::string>> BuildChoices(const Language& language,
+                                                   const std::vector<Arch>& targets);
 
 class BuildSchedule {
  public:
   using Filter = std::function<bool(const Build&)>;
 
   // Most builds are for the first of `targets`, which `supported` must allow with no options.
-  BuildSchedule(Route route, const std::vector<Arch>& targets, uint64_t seed, Filter supported);
+  BuildSchedule(const Language& language, const std::vector<Arch>& targets, uint64_t seed,
+                Filter supported);
 
   Build At(int64_t turn) const;
   // The turns after which every pair has come up.

@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # Shared by the scripts. They run from the root of the checkout.
 
+# Each includes only from those before it.
+# shellcheck disable=SC2034
+source_folders=(support ir ptx runtime generators routes oracles triage fuzz)
+
 # Installs those of the named Debian packages that are missing.
 install_packages() {
   local package missing=() as_root=()

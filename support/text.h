@@ -42,6 +42,10 @@ inline absl::Status WithContext(const absl::Status& status, std::string_view con
              : absl::Status(status.code(), Cat(context, ": ", status.message()));
 }
 
+inline void Extend(std::vector<std::string>& words, const std::vector<std::string>& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
+
 std::vector<std::string> Split(std::string_view text, char separator);
 std::string_view WithoutByteOrderMark(std::string_view text);
 

@@ -31,25 +31,22 @@ bool PassedInStudy(const Configuration& config, const Study& study) {
   });
 }
 
-class FreshDevice : public Device {
+class FreshExecutor : public ExecutorWrapper {
  public:
-  explicit FreshDevice(Device& device) : device_(device) {}
-
-  bool Runs(const Arch& arch) const override { return device_.Runs(arch); }
-  absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
-                                             std::span<const Launch> launches) override {
-    return device_.RunAfresh(cubin, launches);
+  using ExecutorWrapper::ExecutorWrapper;
+  absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
+    return ExecutorWrapper::Run({job.ptx, job.cubin, job.launches, true});
   }
-
- private:
-  Device& device_;
 };
 
 // What is stale may also be the same in every run of a campaign, and yet another in a reproducer.
 absl::StatusOr<bool> PassesAfresh(Configuration config, const Failure& failure) {
-  if (config.testbed.device == nullptr || failure.verdict.stage == Stage::kFrontEnd) return false;
-  FreshDevice fresh(*config.testbed.device);
-  config.testbed.device = &fresh;
+  const Build& build = failure.test.build;
+  if (!config.testbed.Reaches(Executor::kHardware, build) ||
+      failure.verdict.stage == Stage::kFrontEnd)
+    return false;
+  FreshExecutor fresh(*config.testbed.ExecutorFor(build));
+  config.testbed.executors = {&fresh};
   ASSIGN_OR_RETURN(const std::vector<VersionResult> tried, TryVersions({&config, 1}, failure, 1));
   return tried[0].failures < tried[0].runs;
 }
@@ -61,7 +58,7 @@ Triage::Triage(Options options, Store& store)
       emulated_configs_(options_.configs),
       queue_(store.queue()),
       bugs_(store) {
-  for (Configuration& config : emulated_configs_) config.testbed.device = nullptr;
+  for (Configuration& config : emulated_configs_) config.testbed.executors.clear();
 }
 
 absl::Status Triage::Load() {
@@ -88,7 +85,7 @@ absl::StatusOr<Triage::Configurations> Triage::ConfigurationsFor(
   const Verdict verdict = queued.verdict.verdict();
   // PTX that faults does so in the emulator too, where that keeps no other job waiting.
   if (verdict.built && verdict.stage == Stage::kFrontEnd &&
-      options_.configs[own].testbed.device != nullptr) {
+      options_.configs[own].testbed.Reaches(Executor::kHardware, queued.test.build)) {
     ASSIGN_OR_RETURN(const Verdict emulated,
                      ExamineCase(emulated_configs_[own].testbed, queued.test));
     if (VerdictClass::Of(emulated) == queued.verdict && emulated.actual.empty())
@@ -175,7 +172,7 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& confi
   const auto move_to = [&](const Build& build) -> absl::StatusOr<bool> {
     Failure moved{reduced.failure.test, {}};
     moved.test.build = build;
-    if (moved.test == reduced.failure.test || !config.toolchain.Supports(build).ok() ||
+    if (moved.test == reduced.failure.test || !Supports(config.toolchain, build).ok() ||
         !Verify(moved.test).ok())
       return false;
     ASSIGN_OR_RETURN(moved.verdict, ExamineCase(testbed, moved.test));
@@ -188,7 +185,8 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& confi
   RETURN_IF_ERROR(move_to(at_home).status());
   // A bug of ptxas is the same by either route, and plainer as PTX.
   if (const Case in_cuda = reduced.failure.test;
-      in_cuda.build.route == Route::kCuda && reduced.failure.verdict.stage != Stage::kFrontEnd) {
+      in_cuda.build.language == &kCudaLanguage &&
+      reduced.failure.verdict.stage != Stage::kFrontEnd) {
     ASSIGN_OR_RETURN(const bool moved, move_to(in_cuda.build.PtxasPart()));
     if (moved) reduced.in_cuda = in_cuda;
   }
@@ -247,7 +245,8 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
   Filing filing{failure.test, study.cause, absl::ToInt64Milliseconds(reduced.time)};
   if (wants.example) {
     const std::optional<DeviceInfo> gpu =
-        config.testbed.device != nullptr ? options_.gpu : std::nullopt;
+        config.testbed.Reaches(Executor::kHardware, failure.test.build) ? options_.gpu
+                                                                        : std::nullopt;
     Dossier dossier{
         Summarize(failure), failure, queued.test, {config.toolchain, gpu}, {kUnrepeatable}};
     if (reduced.is_reproducible) {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "oracles/judge/compare.h"
+#include "oracles/judge/screen.h"
 #include "routes/print/launches.h"
 #include "support/status_macros.h"
 
@@ -21,7 +21,7 @@ class RecordedCompiler : public Compiler {
                                          const Build& build) const override {
     if (source != source_) return Compiled{Compiled::kUnsupported};
     const std::string cubin = CubinOf(build);
-    if (build.route == Route::kCute && !cubin.empty())
+    if (RouteOf(build).traits.has_own_ptxas && !cubin.empty())
       return Compiled{.output = module_.ptx, .cubin = cubin};
     return build == own_ ? Compiled{.output = module_.ptx} : Compiled{Compiled::kUnsupported};
   }
@@ -36,7 +36,7 @@ class RecordedCompiler : public Compiler {
  private:
   std::string CubinOf(const Build& build) const {
     if (build == own_) return module_.cubin;
-    return build == own_.At(BaselineOf(own_), build.route) ? module_.baseline_cubin : "";
+    return build == own_.At(BaselineOf(own_), *build.language) ? module_.baseline_cubin : "";
   }
 
   const BuiltModule& module_;
@@ -63,10 +63,10 @@ absl::Status AddBaseline(const Compiler& compiler, BuiltModule& module) {
   const Case& first = module.cases[0];
   const Level level = BaselineOf(first.build);
   ASSIGN_OR_RETURN(Compiled baseline,
-                   compiler.Assemble(module.ptx, first.build.At(level, Route::kPtx)));
-  if (!baseline.ok() && first.build.route == Route::kCute) {
+                   compiler.Assemble(module.ptx, first.build.At(level, kPtxLanguage)));
+  if (!baseline.ok() && RouteOf(first.build).traits.has_own_ptxas) {
     // Its PTX is too new for the toolkit's ptxas, which is the quicker way.
-    const Build other = first.build.At(level, Route::kCute);
+    const Build other = first.build.At(level);
     ASSIGN_OR_RETURN(baseline,
                      compiler.CompileSource(EmitModule(std::array{&first.program}, other), other));
     baseline.output = std::move(baseline.cubin);
@@ -78,33 +78,26 @@ absl::Status AddBaseline(const Compiler& compiler, BuiltModule& module) {
 absl::Status RunModule(const Testbed& testbed, const BuiltModule& module, BatchResult& result) {
   const Build& build = module.cases[0].build;
   std::vector<const Program*> programs;
-  std::vector<Launch> launches;
-  std::vector<size_t> owners;
-  std::vector<Buffers> expected;
+  std::vector<Trial> trials;
   for (size_t i = 0; i < module.cases.size(); ++i) {
     programs.push_back(&module.cases[i].program);
-    if (module.has_failed[i]) continue;
-    ASSIGN_OR_RETURN(const std::vector<Buffers> answers, ExpectedResults(module.cases[i]));
-    std::ranges::copy(answers, std::back_inserter(expected));
-    std::ranges::move(LaunchesOf(module.cases[i], static_cast<int>(i)),
-                      std::back_inserter(launches));
-    owners.resize(launches.size(), i);
+    Trial& trial = trials.emplace_back(Trial{module.cases[i], {}});
+    if (module.has_failed[i]) {
+      trial.test.inputs.clear();
+    } else {
+      ASSIGN_OR_RETURN(trial.expected, ExpectedResults(trial.test));
+    }
   }
   const std::string source = build.has_front_end() ? EmitModule(programs, build) : module.ptx;
   const RecordedCompiler compiler(module, source, testbed.compiler);
-  const Testbed recorded{&compiler, testbed.device};
-  ASSIGN_OR_RETURN(const Observation seen, recorded.Observe(source, build, launches));
-  std::set<size_t> ran;
-  std::set<size_t> suspects;
-  for (size_t i = 0; i < seen.results.size(); ++i) {
-    const RunResult& run = seen.results[i];
-    if (run.outcome == RunResult::kRefused) continue;
-    if (!run.withheld) ran.insert(owners[i]);
-    if (run.outcome != RunResult::kOk || !WrongBytes(expected[i], run.buffers).empty())
-      suspects.insert(owners[i]);
-  }
-  result.totals["bundled_cases_run"] += std::ssize(ran);
-  for (const size_t suspect : suspects) {
+  const Testbed recorded{&compiler, testbed.executors};
+  ASSIGN_OR_RETURN(Observation built, Compile(compiler, source, build));
+  ASSIGN_OR_RETURN(const auto run,
+                   RunTrials(recorded, trials, build, {{0, trials.size(), std::move(built)}}));
+  const std::vector<Screened> screened = CompareTrials(trials, run);
+  result.totals["bundled_cases_run"] += std::ranges::count_if(screened, &Screened::was_run);
+  for (size_t suspect = 0; suspect < trials.size(); ++suspect) {
+    if (!screened[suspect].suspect()) continue;
     ASSIGN_OR_RETURN(const Subject subject, SubjectOf(module, suspect));
     ASSIGN_OR_RETURN(Verdict verdict, Examine(recorded, subject, build));
     if (verdict.kind == Verdict::kDisputed && testbed.compiler != nullptr) {

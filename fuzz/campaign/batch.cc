@@ -13,6 +13,13 @@
 namespace warpsmith {
 namespace {
 
+// One build of a batch, after it has run.
+struct Screening {
+  Build build;
+  std::vector<TrialModule> modules;
+  std::vector<Screened> screened;  // One for each trial.
+};
+
 uint64_t DigestOf(const Trial& trial) {
   const Case& test = trial.test;
   return StableHash(
@@ -23,9 +30,9 @@ void Count(const Trial& trial, bool is_run, Totals& totals) {
   ++totals["cases"];
   // A sum, so that it does not depend on the order or on how the cases are shared out.
   totals["digest"] += static_cast<int64_t>(DigestOf(trial) >> 34);
-  ++totals[Cat("route_", Name(trial.test.build.route))];
+  ++totals[Cat("route_", trial.test.build.language->name)];
   for (const std::string& word : Split(ToString(trial.test.build), ' ')) {
-    if (word != Name(trial.test.build.route)) ++totals["option_" + word];
+    if (word != trial.test.build.language->name) ++totals["option_" + word];
   }
   const Features features = FeaturesOf(trial.test.program);
   for (size_t i = 0; i < features.size(); ++i)
@@ -37,7 +44,7 @@ void Count(const Trial& trial, bool is_run, Totals& totals) {
     return;
   }
   for (const std::string& item : CoveredBy(trial.test.program, trial.test.build))
-    ++totals[CoverageTotal(trial.test.build.route, item)];
+    ++totals[CoverageTotal(*trial.test.build.language, item)];
   for (const Buffers& expected : trial.expected) {
     const BitCounts bits = CountBits(expected);
     totals["bits_written"] += bits.written;
@@ -46,26 +53,69 @@ void Count(const Trial& trial, bool is_run, Totals& totals) {
 }
 
 // Optimised PTX with no local array has a stack frame only for registers that it spills.
-bool Spills(const Program& program, const Build& build, const Sighting& sighting) {
+bool Spills(const Program& program, const Build& build, const Screened& screened) {
   const auto in_memory = [&](const Variable& variable) {
     return variable.role == Variable::kLocal;
   };
-  return sighting.has_stack_frame && build.route == Route::kPtx && build.max_registers != 0 &&
+  return screened.has_stack_frame && !build.has_front_end() && build.max_registers != 0 &&
          !FeaturesOf(program)[kCalls] && build.level >= Level::kO1 && build.level <= Level::kO3 &&
          std::ranges::none_of(program.variables, in_memory);
 }
 
+void CountAll(std::span<const Trial> trials, std::span<const Screening> screenings, bool is_run,
+              CpuClock& clock, Totals& totals) {
+  for (size_t i = 0; i < trials.size(); ++i) {
+    bool judged = false;
+    for (const auto& [build, modules, screened] : screenings) {
+      judged = judged || screened[i].symptom != Symptom::kNotJudged;
+      if (Spills(trials[i].test.program, build, screened[i]))
+        ++totals[CoverageTotal(*build.language, kSpillsItem)];
+    }
+    Count(trials[i], judged && is_run, totals);
+    totals["not_judged"] += judged ? 0 : 1;
+    totals["baseline_cases"] += screenings.size() > 1 ? 1 : 0;
+  }
+  for (const Screening& screening : screenings) {
+    for (const TrialModule& module : screening.modules) {
+      clock.Charge("front_end", module.seen.front_end_time);
+      clock.Charge("ptxas", module.seen.compiled.cpu_time);
+    }
+  }
+  clock.Charge("screening");
+}
+
+std::vector<Signals> SignalsOfEach(const Screening& screening) {
+  std::vector<Signals> signals(screening.screened.size());
+  for (const auto& [first, count, seen, is_superseded] : screening.modules) {
+    if (seen.compiled.ok())
+      std::ranges::move(SignalsOf(seen.ptx, seen.compiled.output, count), &signals[first]);
+  }
+  return signals;
+}
+
+// The numbers of the trials that failed, each with the first build that it failed in.
+std::map<size_t, const Screening*> SuspectsOf(std::span<const Screening> screenings) {
+  std::map<size_t, const Screening*> suspects;
+  for (const Screening& screening : screenings) {
+    for (size_t i = 0; i < screening.screened.size(); ++i) {
+      if (screening.screened[i].suspect()) suspects.emplace(i, &screening);
+    }
+  }
+  return suspects;
+}
+
 // Judges a suspect alone and, if it is then right, again among the kernels it failed with.
 absl::StatusOr<Failure> Confirm(const Testbed& testbed, std::span<const Trial> trials,
-                                size_t suspect, const Sighting& sighting, const Build& build) {
+                                size_t suspect, const Screening& screening) {
+  const Screened& screened = screening.screened[suspect];
   Failure failure{trials[suspect].test, {}};
-  failure.test.build = build;
+  failure.test.build = screening.build;
   ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
   if (failure.verdict.is_failure()) return failure;
-  for (size_t i = sighting.first; i < sighting.first + sighting.count; ++i) {
+  for (size_t i = screened.first; i < screened.first + screened.count; ++i) {
     if (i != suspect) failure.test.neighbours.push_back(trials[i].test.program);
   }
-  failure.test.position = static_cast<int>(suspect - sighting.first);
+  failure.test.position = static_cast<int>(suspect - screened.first);
   ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
   if (!failure.verdict.is_failure())
     failure.verdict = {.kind = Verdict::kFlaky,
@@ -81,78 +131,47 @@ void BatchResult::Add(Failure failure) {
   failures.push_back(std::move(failure));
 }
 
-std::string CoverageTotal(Route route, const std::string& item) {
-  return Cat("covers_", Name(route), "_", item);
-}
-
-absl::StatusOr<Compiled> OneFrontEnd::CompileSource(const std::string& source,
-                                                    const Build& build) const {
-  if (build.route == Route::kCute) return compiler_.CompileSource(source, build);
-  std::vector<std::string> request = NvrtcOptions(build);
-  std::ranges::copy(ClangOptions(build), std::back_inserter(request));
-  request.push_back(source);
-  if (request == last_request_) return Compiled{last_.outcome, last_.output, last_.log};
-  ASSIGN_OR_RETURN(last_, compiler_.CompileSource(source, build));
-  last_request_ = std::move(request);
-  return last_;
+std::string CoverageTotal(const Language& language, const std::string& item) {
+  return Cat("covers_", language.name, "_", item);
 }
 
 absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order) {
   const std::vector<Build>& builds = order.assignment.builds;
-  order.is_run =
-      testbed.For(builds[0]).device != nullptr || builds[0].has_front_end() || order.keeps_modules;
+  order.is_run = testbed.ExecutorFor(builds[0]) != nullptr || order.keeps_modules;
   BatchResult result;
-  ASSIGN_OR_RETURN(Trials made, MakeTrials(order, result.totals));
-  const std::vector<Trial>& trials = made.all;
+  ASSIGN_OR_RETURN(const Trials trials, MakeTrials(order, result.totals));
   CpuClock clock(result.totals);
-  result.signals.resize(trials.size());
-  const OneFrontEnd compiler(*testbed.compiler);
-  std::vector<bool> judged(trials.size());
-  std::vector<bool> failed(trials.size());
-  std::vector<std::pair<size_t, BuiltModule>> kept;  // Each after the number of its first trial.
+  std::vector<Screening> screenings;
   for (const Build& build : builds) {
-    const Watcher watcher = [&](const Observation& seen, size_t first, size_t count) {
-      clock.Charge("front_end", seen.front_end_time);
-      clock.Charge("ptxas", seen.compiled.cpu_time);
-      if (&build != builds.data() || seen.failed_stage != Stage::kNone) return;
-      clock.Charge("screening");
-      std::ranges::move(SignalsOf(seen.ptx, seen.compiled.output, count), &result.signals[first]);
-      clock.Charge("signals");
-      if (order.keeps_modules)
-        kept.emplace_back(
-            first, BuiltModule{std::vector<Case>(count), {}, seen.ptx, seen.compiled.output});
-    };
-    ASSIGN_OR_RETURN(const std::vector<Sighting> sightings,
-                     Screen({&compiler, testbed.device}, trials, build, watcher));
-    for (size_t i = 0; i < trials.size(); ++i) {
-      judged[i] = judged[i] || sightings[i].symptom != Symptom::kNotJudged;
-      if (Spills(trials[i].test.program, build, sightings[i]))
-        ++result.totals[CoverageTotal(build.route, kSpillsItem)];
-      if (!sightings[i].suspect() || failed[i]) continue;
-      failed[i] = true;
-      if (!order.confirms) {
-        ++result.totals["failing_cases"];
-        continue;
-      }
-      ASSIGN_OR_RETURN(Failure failure, Confirm(testbed, trials, i, sightings[i], build));
-      result.Add(std::move(failure));
+    ASSIGN_OR_RETURN(auto built, CompileTrials(*testbed.compiler, trials.all, build));
+    ASSIGN_OR_RETURN(auto run, RunTrials(testbed, trials.all, build, std::move(built)));
+    std::vector<Screened> screened = CompareTrials(trials.all, run);
+    screenings.push_back({build, std::move(run), std::move(screened)});
+  }
+  const std::map<size_t, const Screening*> suspects = SuspectsOf(screenings);
+  for (const auto& [number, screening] : suspects) {
+    if (!order.confirms) break;
+    ASSIGN_OR_RETURN(Failure failure, Confirm(testbed, trials.all, number, *screening));
+    result.Add(std::move(failure));
+  }
+
+  if (!order.confirms) result.totals["failing_cases"] = std::ssize(suspects);
+  CountAll(trials.all, screenings, order.is_run, clock, result.totals);
+  result.signals = SignalsOfEach(screenings[0]);
+  clock.Charge("signals");
+  for (size_t i = 0; i < trials.all.size() && order.guided; ++i) {
+    if (!suspects.contains(i))
+      result.units.push_back(trials.units[i] + SignalsLine(result.signals[i]));
+  }
+  for (const auto& [first, count, seen, is_superseded] : screenings[0].modules) {
+    if (!order.keeps_modules || !seen.compiled.ok()) continue;
+    BuiltModule& kept =
+        result.modules.emplace_back(BuiltModule{{}, {}, seen.ptx, seen.compiled.output});
+    for (size_t i = first; i < first + count; ++i) {
+      kept.cases.push_back(trials.all[i].test);
+      kept.has_failed.push_back(suspects.contains(i));
     }
   }
-  for (size_t i = 0; i < trials.size(); ++i) {
-    Count(trials[i], judged[i] && order.is_run, result.totals);
-    result.totals["not_judged"] += judged[i] ? 0 : 1;
-    result.totals["baseline_cases"] += builds.size() > 1 ? 1 : 0;
-    if (order.guided && !failed[i])
-      result.units.push_back(made.units[i] + SignalsLine(result.signals[i]));
-  }
-  for (auto& [first, module] : kept) {
-    for (size_t i = 0; i < module.cases.size(); ++i) {
-      module.cases[i] = trials[first + i].test;
-      module.has_failed.push_back(failed[first + i]);
-    }
-    result.modules.push_back(std::move(module));
-  }
-  clock.Charge("screening");
   if (result.totals["not_judged"] == kBatchSize)
     return absl::UnavailableError(Cat("every kernel of a batch (", ToString(builds[0]),
                                       ") met a resource limit, or was refused a launch"));

@@ -26,26 +26,8 @@ struct BatchResult {
 };
 
 // The name of the total that counts the cases which ran with this item of the coverage table.
-std::string CoverageTotal(Route route, const std::string& item);
+std::string CoverageTotal(const Language& language, const std::string& item);
 
 absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order);
-
-// The builds of a batch mostly differ only in what ptxas gets, so the front end need run but once.
-// For one thread.
-class OneFrontEnd : public Compiler {
- public:
-  explicit OneFrontEnd(const Compiler& compiler) : compiler_(compiler) {}
-
-  absl::StatusOr<Compiled> CompileSource(const std::string& source,
-                                         const Build& build) const override;
-  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
-    return compiler_.Assemble(ptx, build);
-  }
-
- private:
-  const Compiler& compiler_;
-  mutable std::vector<std::string> last_request_;
-  mutable Compiled last_;
-};
 
 }  // namespace warpsmith

@@ -120,20 +120,16 @@ absl::Status TimeCompiling(const Campaign::Options& campaign,
   std::mutex mutex;
   const absl::Status status = ParallelFor(modules.size(), campaign.jobs, [&](size_t number) {
     const BatchSources& module = modules[number];
-    const OneFrontEnd compiler(*campaign.triage.configs[module.toolchain].testbed.compiler);
+    const Compiler& compiler = *campaign.triage.configs[module.toolchain].testbed.compiler;
     const absl::Time start = absl::Now();
-    Compiled ptx;
+    Observation seen;
     for (size_t i = module.builds.size(); i-- > 0;) {
-      ptx = {.output = module.sources[i]};
-      if (module.builds[i].has_front_end()) {
-        ASSIGN_OR_RETURN(ptx, compiler.CompileSource(module.sources[i], module.builds[i]));
-      }
-      if (ptx.ok()) RETURN_IF_ERROR(compiler.Assemble(ptx.output, module.builds[i]).status());
+      ASSIGN_OR_RETURN(seen, Compile(compiler, module.sources[i], module.builds[i]));
     }
     // As for the campaign, a job's time ends with its last module, so that a slow one does not
     // count for all.
     const absl::Duration time = (absl::Now() - start) / campaign.jobs;
-    const int64_t instructions = CountInstructions(ptx.output);
+    const int64_t instructions = CountInstructions(seen.ptx);
     const std::lock_guard lock(mutex);
     sum.compiling += time;
     sum.compiled_cases += module.cases;

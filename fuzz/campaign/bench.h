@@ -14,7 +14,7 @@ struct Measurement {
     return totals.contains(name) ? totals.at(name) : 0;
   }
 
-  Route route = Route::kPtx;
+  const Route* route = nullptr;
   Totals totals = {};  // Of the campaign's finished batches.
   absl::Duration campaign = {};
   absl::Duration own_cpu = {};  // In the campaign.

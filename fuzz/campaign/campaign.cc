@@ -39,8 +39,9 @@ Campaign::Campaign(Options options, Store& store, std::atomic<bool>& stop)
       store_(store),
       stop_(stop) {
   // Triage has its own copy of the configurations, and keeps its slot.
-  for (Configuration& config : options_.triage.configs)
-    config.testbed.device = slots_.Yielding(config.testbed.device);
+  for (Configuration& config : options_.triage.configs) {
+    for (Executor*& executor : config.testbed.executors) executor = slots_.Yielding(executor);
+  }
 }
 
 absl::Status Campaign::Run(const std::function<void()>& tick) {

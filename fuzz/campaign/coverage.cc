@@ -195,7 +195,8 @@ std::set<std::string> CoveredBy(const Program& program, const Build& build) {
   std::set<std::string> items = Collector(program).Run();
   if (program.tiles.empty()) return items;
   std::string ptx;
-  for (const Instruction& instruction : Lower(program, {.route = Route::kPtx}, "").instructions)
+  for (const Instruction& instruction :
+       Lower(program, {.language = &kPtxLanguage}, "").instructions)
     Append(ptx, instruction.ptx, "\n");
   for (const auto& [item, text] : kByText) {
     if (ptx.find(text) != std::string::npos) items.emplace(item);
@@ -203,7 +204,7 @@ std::set<std::string> CoveredBy(const Program& program, const Build& build) {
   const bool library =
       Any<CopyStmt>(program.body, [](const CopyStmt& copy) { return copy.library; });
   const std::string cuda =
-      library && build.route == Route::kCuda ? EmitCuda(std::array{&program}, build) : "";
+      library && build.language == &kCudaLanguage ? EmitCuda(std::array{&program}, build) : "";
   for (const char* name : {"cuda::ptx", "cuda::barrier"}) {
     if (cuda.find(name) != std::string::npos) items.insert(name);
   }

@@ -4,7 +4,7 @@
 #include <map>
 #include <semaphore>
 
-#include "runtime/device/device.h"
+#include "runtime/device/executor.h"
 
 namespace warpsmith {
 
@@ -15,36 +15,34 @@ class JobSlots {
   void Take() { free_.acquire(); }
   void Give() { free_.release(); }
 
-  // The same device, whose caller gives up its slot while it waits. Null for null.
-  Device* Yielding(Device* device) {
-    return device == nullptr ? nullptr
-                             : &devices_.try_emplace(device, *device, *this).first->second;
+  // The same executor. If it is hardware, its caller gives up its slot while it waits.
+  Executor* Yielding(Executor* executor) {
+    if (executor->reach() != Executor::kHardware) return executor;
+    return &yielding_.try_emplace(executor, *executor, *this).first->second;
   }
+
   // How many threads keep the slots filled.
-  int threads() const { return devices_.empty() ? jobs_ : jobs_ + (jobs_ / 4); }
+  int threads() const { return yielding_.empty() ? jobs_ : jobs_ + (jobs_ / 4); }
 
  private:
-  class YieldingDevice : public Device {
+  class YieldingExecutor : public ExecutorWrapper {
    public:
-    YieldingDevice(Device& device, JobSlots& slots) : device_(device), slots_(slots) {}
-
-    bool Runs(const Arch& arch) const override { return device_.Runs(arch); }
-    absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
-                                               std::span<const Launch> launches) override {
+    YieldingExecutor(Executor& executor, JobSlots& slots)
+        : ExecutorWrapper(executor), slots_(slots) {}
+    absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
       slots_.Give();
-      absl::StatusOr<std::vector<RunResult>> results = device_.Run(cubin, launches);
+      absl::StatusOr<std::vector<RunResult>> results = ExecutorWrapper::Run(job);
       slots_.Take();
       return results;
     }
 
    private:
-    Device& device_;
     JobSlots& slots_;
   };
 
   int jobs_;
   std::counting_semaphore<> free_;
-  std::map<Device*, YieldingDevice> devices_;
+  std::map<Executor*, YieldingExecutor> yielding_;
 };
 
 }  // namespace warpsmith

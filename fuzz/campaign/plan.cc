@@ -1,6 +1,7 @@
 #include "fuzz/campaign/plan.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "support/random.h"
 #include "support/status_macros.h"
@@ -8,30 +9,25 @@
 namespace warpsmith {
 namespace {
 
-// The route's place in the plan, and how many batches it has had before. NVRTC takes several times
-// as long as ptxas, so with both routes three batches in ten take half of the time. CuTe DSL takes
-// longer still, and beside another route has one batch in twenty.
-std::pair<size_t, int64_t> RouteOf(std::vector<Route> routes, int64_t batch) {
-  constexpr int64_t kCuteEvery = 20;
-  const std::vector<Route> all = routes;
-  const auto place = [&](Route route) {
-    return static_cast<size_t>(std::ranges::find(all, route) - all.begin());
-  };
-  if (routes.size() > 1 && std::erase(routes, Route::kCute) > 0) {
-    if (batch % kCuteEvery == 0) return {place(Route::kCute), batch / kCuteEvery};
-    batch -= (batch / kCuteEvery) + 1;
+// The route's place in the plan, and how many batches it has had before. The slowest route takes
+// its share first, evenly spread, and the quickest gets what is left.
+std::pair<size_t, int64_t> PlaceOf(const std::vector<const Route*>& routes, int64_t batch) {
+  std::vector<size_t> places(routes.size());
+  std::iota(places.begin(), places.end(), 0);
+  const auto percent = [&](size_t place) { return routes[place]->traits.percent_of_batches; };
+  std::ranges::sort(places, {}, [&](size_t place) { return std::pair(percent(place), place); });
+  for (const size_t place : std::span(places).first(places.size() - 1)) {
+    const auto before = [&](int64_t number) { return ((percent(place) * number) + 99) / 100; };
+    if (before(batch + 1) > before(batch)) return {place, before(batch)};
+    batch -= before(batch);
   }
-  if (routes.size() == 1) return {place(routes[0]), batch};
-  const auto cuda_before = [](int64_t number) { return ((3 * number) + 9) / 10; };
-  const bool cuda = cuda_before(batch + 1) > cuda_before(batch);
-  return {place(cuda ? Route::kCuda : Route::kPtx),
-          cuda ? cuda_before(batch) : batch - cuda_before(batch)};
+  return {places.back(), batch};
 }
 
 // What the toolchain is too old for is left out, so that its rightful refusal is no finding.
 FeatureRequest FeaturesFor(FeatureRequest features, const Toolchain& toolchain, const Build& build,
                            Random& random) {
-  const bool cuda = build.route == Route::kCuda;
+  const bool cuda = build.language->has_cuda_headers;
   // Their software paths and libcu++'s headers take NVRTC several times as long, so few batches
   // have them.
   features.header_conversions = random.Percent(15) && cuda && toolchain.has_narrow_headers();
@@ -41,7 +37,7 @@ FeatureRequest FeaturesFor(FeatureRequest features, const Toolchain& toolchain, 
   features.narrow_types = !cuda || toolchain.has_narrow_headers();
   features.parameter_maps = !cuda || toolchain.has_grid_constant;
   features.edited_maps = toolchain.edits_maps();
-  if (build.arch.number < 90) features.forbidden.set(kTma);
+  if (!build.arch.Has(Capability::kTma)) features.forbidden.set(kTma);
   return features;
 }
 
@@ -50,57 +46,59 @@ FeatureRequest FeaturesFor(FeatureRequest features, const Toolchain& toolchain, 
 absl::StatusOr<BatchSchedule> BatchSchedule::Make(const Plan& plan) {
   BatchSchedule schedule;
   schedule.plan_ = plan;
-  for (const Route route : plan.routes) {
-    std::vector<Hand>& hands = schedule.hands_.emplace_back();
+  for (const Route* route : plan.routes) {
+    std::vector<Lane>& lanes = schedule.lanes_.emplace_back();
+    const Language& language = route->traits.language;
+    const size_t number = std::ranges::find(AllRoutes(), route) - AllRoutes().begin();
     absl::Status refused;
     for (size_t i = 0; i < plan.toolchains.size(); ++i) {
       const Toolchain& toolchain = plan.toolchains[i];
       // It has only a front end of its own, so it takes this route only if no other does.
-      if (route == Route::kPtx && toolchain.has_own_front_end() &&
-          (!hands.empty() || i + 1 < plan.toolchains.size()))
+      if (&language == &kPtxLanguage && toolchain.has_own_front_end() &&
+          (!lanes.empty() || i + 1 < plan.toolchains.size()))
         continue;
       ASSIGN_OR_RETURN(const Build plain,
-                       ParseBuild(plan.pinned, {.route = route, .arch = plan.targets[0]}));
-      const absl::Status supported = toolchain.Supports(plain);
+                       ParseBuild(plan.pinned, {.language = &language, .arch = plan.targets[0]}));
+      const absl::Status supported = Supports(toolchain, plain);
       refused.Update(supported);
       if (!supported.ok()) continue;
       std::vector<Arch> targets = plan.targets;
       std::erase_if(targets, [&](const Arch& arch) {
-        // Each target of the DSL needs workers of its own.
-        return !toolchain.HasTarget(arch) || (arch.number < 90 && plan.features.required[kTma]) ||
-               (route == Route::kCute && arch != plan.targets[0]);
+        return !toolchain.HasTarget(arch) ||
+               (!arch.Has(Capability::kTma) && plan.features.required[kTma]) ||
+               (route->traits.has_own_ptxas && arch != plan.targets[0]);
       });
-      hands.push_back(
+      lanes.push_back(
           {i,
            plain,
-           {route, targets, DeriveSeed(~plan.seed, (2 * i) + static_cast<size_t>(route)),
-            [toolchain](const Build& build) { return toolchain.Supports(build).ok(); }}});
+           {language, targets, DeriveSeed(~plan.seed, (2 * i) + number),
+            [toolchain](const Build& build) { return Supports(toolchain, build).ok(); }}});
     }
-    if (hands.empty()) return refused;
+    if (lanes.empty()) return refused;
   }
   return schedule;
 }
 
 Assignment BatchSchedule::At(int64_t batch) const {
-  const auto [route, turn] = RouteOf(plan_.routes, batch);
-  const Hand& hand = hands_[route][turn % hands_[route].size()];
-  const Toolchain& toolchain = plan_.toolchains[hand.toolchain];
-  Build build = ParseBuild(plan_.pinned, hand.schedule.At(turn / std::ssize(hands_[route])))
-                    .value_or(hand.plain);
-  if (!toolchain.Supports(build).ok()) build = hand.plain;
-  if (build.route == Route::kCuda && toolchain.always_fuses()) build.Set(BuildOption::kFmad);
+  const auto [route, turn] = PlaceOf(plan_.routes, batch);
+  const Lane& lane = lanes_[route][turn % lanes_[route].size()];
+  const Toolchain& toolchain = plan_.toolchains[lane.toolchain];
+  Build build = ParseBuild(plan_.pinned, lane.schedule.At(turn / std::ssize(lanes_[route])))
+                    .value_or(lane.plain);
+  if (!Supports(toolchain, build).ok()) build = lane.plain;
+  if (build.has_front_end() && toolchain.always_fuses()) build.Set(BuildOption::kFmad);
   Random random(DeriveSeed(plan_.seed, ~batch));
   Assignment assignment{plan_.seed,
                         batch,
-                        hand.toolchain,
+                        lane.toolchain,
                         {build},
                         FeaturesFor(plan_.features, toolchain, build, random)};
   if (random.Below(10'000) >= plan_.baseline_share * 10'000) return assignment;
   for (const Level level : {Level::kO0, Level::kDebug}) {
-    // The DSL is slow, so it has only one baseline.
+    // Each level of a front end's own ptxas costs a whole compile.
     if (level != build.level &&
-        (level == Level::kO0 ? build.route != Route::kCute : build.has_front_end()))
-      assignment.builds.push_back(build.At(level, build.route));
+        (level == Level::kO0 ? !RouteOf(build).traits.has_own_ptxas : build.has_front_end()))
+      assignment.builds.push_back(build.At(level));
   }
   return assignment;
 }

@@ -7,13 +7,13 @@
 
 #include "generators/builds.h"
 #include "ir/program/features.h"
-#include "runtime/toolchain/toolchain.h"
+#include "routes/routes.h"
 
 namespace warpsmith {
 
 struct Plan {
   uint64_t seed = 0;
-  std::vector<Route> routes;
+  std::vector<const Route*> routes;
   FeatureRequest features;
   std::vector<Toolchain> toolchains;
   std::vector<Arch> targets = {Arch{}};  // Most batches are for the first.
@@ -30,7 +30,8 @@ struct Assignment {
   FeatureRequest features;
 };
 
-// Deals the batches to the routes, and those of a route to the toolchains that can take it.
+// Shares the batches out among the routes, and those of a route among the toolchains that can take
+// it.
 class BatchSchedule {
  public:
   static absl::StatusOr<BatchSchedule> Make(const Plan& plan);
@@ -38,14 +39,15 @@ class BatchSchedule {
   Assignment At(int64_t batch) const;
 
  private:
-  struct Hand {
+  // One toolchain on one route.
+  struct Lane {
     size_t toolchain;
     Build plain;
     BuildSchedule schedule;
   };
 
   Plan plan_;
-  std::vector<std::vector<Hand>> hands_;  // For each route.
+  std::vector<std::vector<Lane>> lanes_;  // For each route.
 };
 
 }  // namespace warpsmith

@@ -56,14 +56,13 @@ absl::StatusOr<Plan> MakePlan(const Settings& settings, const Toolset& toolset) 
     ASSIGN_OR_RETURN(plan.routes.emplace_back(), ParseRoute(name));
   }
   if (plan.routes.size() > 1) {
-    std::erase_if(plan.routes, [&](Route route) {
-      const absl::StatusOr<Build> pinned = ParseBuild(plan.pinned, {route});
-      if (route == Route::kCute) return false;
-      return route == Route::kPtx
-                 ? !pinned.ok() || pinned->level == Level::kDebug
-                 : std::ranges::none_of(toolset.toolchains, &Toolchain::compiles_cuda);
+    std::erase_if(plan.routes, [&](const Route* route) {
+      if (route == &CudaRoute())
+        return std::ranges::none_of(toolset.toolchains, &Toolchain::compiles_cuda);
+      const absl::StatusOr<Build> pinned = ParseBuild(plan.pinned, {&kPtxLanguage});
+      return route == &PtxRoute() && (!pinned.ok() || pinned->level == Level::kDebug);
     });
-    if (plan.routes.empty()) plan.routes = {Route::kCuda};
+    if (plan.routes.empty()) plan.routes = {&CudaRoute()};
   }
   for (const std::string& word : plan.pinned) {
     if (ParseRoute(word).ok() || word.starts_with("sm_"))
@@ -73,8 +72,8 @@ absl::StatusOr<Plan> MakePlan(const Settings& settings, const Toolset& toolset) 
   ASSIGN_OR_RETURN(plan.features, ParseFeatures(features.empty() ? std::vector<std::string>{}
                                                                  : Split(features, ','),
                                                 toolset.arch));
-  if (plan.features.required[kCooperation] && std::ranges::count(plan.routes, Route::kCute) > 0)
-    return BadInput("the cute route has no cooperation");
+  for (const Route* route : plan.routes)
+    RETURN_IF_ERROR(CheckFeatures(plan.features.required, route->traits.language));
   RETURN_IF_ERROR(BatchSchedule::Make(plan).status());
   return plan;
 }
@@ -85,12 +84,12 @@ absl::Status TryToolchains(const Toolset& toolset, Plan& plan) {
     Toolchain& toolchain = plan.toolchains[i];
     if (toolchain.kind != Toolchain::kDriver && toolchain.release() < kOldestRelease)
       return BadInput("a campaign needs CUDA 12.4 or later, not ", toolchain.version);
-    for (const Route route : plan.routes) {
-      const Build plain = Build{.arch = toolset.arch}.At(Level::kO3, route);
-      if (route == Route::kPtx || toolchain.Supports(plain).ok())
+    for (const Route* route : plan.routes) {
+      const Build plain = Build{.arch = toolset.arch}.At(Level::kO3, route->traits.language);
+      if (!plain.has_front_end() || Supports(toolchain, plain).ok())
         RETURN_IF_ERROR(WithContext(TryToolchain(toolset.testbed(i), plain), toolchain.name()));
     }
-    if (!toolchain.has_own_front_end() || toolchain.kind == Toolchain::kCute) continue;
+    if (!toolchain.replaces_nvrtc()) continue;
     toolchain.has_grid_constant = HasGridConstant(toolset.testbed(i));
     for (const Arch& arch : std::span(plan.targets).subspan(1)) {
       if (!TryToolchain(toolset.testbed(i), {.arch = arch}).ok())
@@ -110,8 +109,16 @@ Settings GivenSettings(const FuzzOptions& options, const Toolset& toolset) {
   if (!toolset.options.arch.empty()) given["targets"] = toolset.arch.name();
   if (!options.build.empty()) given["build"] = absl::StrJoin(BuildWords(options.build), " ");
   if (options.seed) given["seed"] = Cat(*options.seed);
-  const auto dsls = std::ranges::count(toolset.toolchains, Toolchain::kCute, &Toolchain::kind);
-  if (dsls > 0) given["routes"] = dsls == std::ssize(toolset.toolchains) ? "cute" : "cuda,cute,ptx";
+  if (std::ranges::count(toolset.toolchains, Toolchain::kPackage, &Toolchain::kind) > 0) {
+    std::vector<std::string> routes;
+    for (const Route* route : AllRoutes()) {
+      const auto is_for_it = [&](const Toolchain& one) {
+        return one.IsFor(route->traits.language);
+      };
+      if (std::ranges::any_of(toolset.toolchains, is_for_it)) routes.emplace_back(route->name());
+    }
+    given["routes"] = Sorted(routes);
+  }
   if (!options.routes.empty()) given["routes"] = Sorted(options.routes);
   if (!options.features.empty()) given["features"] = Sorted(options.features);
   return given;
@@ -134,7 +141,7 @@ absl::StatusOr<Triage::Options> MakeTriage(const FuzzOptions& options, const Too
     triage.known.insert(triage.known.end(), known.begin(), known.end());
   }
   for (Configuration config : others.configs()) {
-    config.testbed.device = toolset.device();
+    config.testbed.executors = toolset.executors();
     triage.configs.push_back(std::move(config));
   }
   std::vector<Toolchain> all = toolset.toolchains;
@@ -171,7 +178,10 @@ absl::StatusOr<std::unique_ptr<CampaignSetup>> CampaignSetup::Open(
   ASSIGN_OR_RETURN(Toolset opened, Toolset::Open(toolset_options, std::nullopt));
   std::unique_ptr<CampaignSetup> setup(new CampaignSetup(options, std::move(opened)));
   Toolset& toolset = setup->toolset_;
-  if (std::ranges::count(options.routes, "cute") > 0) toolset.WantDsl(options.routes.size() == 1);
+  for (const std::string& name : options.routes) {
+    ASSIGN_OR_RETURN(const Route* route, ParseRoute(name));
+    toolset.WantPackage(*route, options.routes.size() == 1);
+  }
   RETURN_IF_ERROR(toolset.AddCompilers(&stop));
   RETURN_IF_ERROR(toolset.AddOtherGpus());
   setup->shard_ = shard;

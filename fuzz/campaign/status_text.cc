@@ -115,7 +115,7 @@ std::string LiveText(const CampaignState& state) {
 }
 
 std::string ToolchainsText(const std::string& names) {
-  return names.starts_with(kCutePrefix) ? names : "CUDA " + names;
+  return RouteOfPackage(names) != nullptr ? names : "CUDA " + names;
 }
 
 std::string StatusText(const CampaignState& state) {
@@ -135,8 +135,8 @@ std::string CoverageText(const CampaignState& state) {
   std::string text = absl::StrFormat("%-44s %9s %9s\n", "cases that ran with", "ptx", "cuda");
   int missing = 0;
   for (const std::string& item : CoverageItems()) {
-    const int64_t ptx = state.total(CoverageTotal(Route::kPtx, item));
-    const int64_t cuda = state.total(CoverageTotal(Route::kCuda, item));
+    const int64_t ptx = state.total(CoverageTotal(kPtxLanguage, item));
+    const int64_t cuda = state.total(CoverageTotal(kCudaLanguage, item));
     absl::StrAppendFormat(&text, "%-44s %9d %9d\n", item, ptx, cuda);
     missing += ptx + cuda == 0 ? 1 : 0;
   }
@@ -190,8 +190,9 @@ std::string StatusJson(const CampaignState& state) {
   for (size_t kind = 0; kind < kSignalNames.size(); ++kind)
     json[kSignalNames[kind]] = state.signals[kind];
   for (const std::string& item : CoverageItems()) {
-    for (const Route route : {Route::kPtx, Route::kCuda})
-      json["coverage"][item][std::string(Name(route))] = state.total(CoverageTotal(route, item));
+    for (const Language* language : {&kPtxLanguage, &kCudaLanguage})
+      json["coverage"][item][std::string(language->name)] =
+          state.total(CoverageTotal(*language, item));
   }
   json["known"] = Json::array();
   for (const auto& [id, title, origin, hits] : state.known)

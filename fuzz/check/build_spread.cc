@@ -37,20 +37,21 @@ absl::Status CheckTensorMaps(const KernelFile& file, size_t toolchain) {
   if (!tools.edits_maps() &&
       (has_map(Tensor::kEdited) || file.text.find(".global_stride") != std::string::npos))
     return BadInput("the toolchain ", tools.name(), " takes a tensor map's pitch in other units");
-  if (tools.has_own_front_end() && tools.kind != Toolchain::kCute && has_map(Tensor::kParameter) &&
+  if (tools.replaces_nvrtc() && has_map(Tensor::kParameter) &&
       !HasGridConstant(file.toolset.testbed(toolchain)))
     return BadInput("the toolchain ", tools.name(), " has no __grid_constant__");
   return absl::OkStatus();
 }
 
-void AddSpread(const KernelFile& file, const Build& own, Route route, std::vector<Build>& builds) {
+void AddSpread(const KernelFile& file, const Build& own, const Language& language,
+               std::vector<Build>& builds) {
   const bool is_first = file.targets.size() == 1 || own.arch == file.targets[0];
   for (const char* words :
        is_first ? std::span<const char* const>(kSpread) : kSpreadOfOtherTargets) {
-    const absl::StatusOr<Build> other = ParseBuild(BuildWords(words), own.At(Level::kO3, route));
-    if (!other.ok() || (route == Route::kPtx && other->level == Level::kDebug)) continue;
+    const absl::StatusOr<Build> other = ParseBuild(BuildWords(words), own.At(Level::kO3, language));
+    if (!other.ok() || (!other->has_front_end() && other->level == Level::kDebug)) continue;
     const bool changes_results =
-        EssenceOf(*other).options != EssenceOf(own.At(Level::kO3, route)).options;
+        EssenceOf(*other).options != EssenceOf(own.At(Level::kO3, language)).options;
     const bool can_take = file.test ? !changes_results && Verify(file.test->program, *other).ok()
                                     : !other->Has(BuildOption::kCutlassName);
     if (!can_take) continue;
@@ -71,24 +72,24 @@ absl::StatusOr<std::vector<Build>> BuildsToTry(const KernelFile& file, size_t to
       file.toolset.options.arch.empty())
     own.arch = {};
   std::vector<Build> builds = {own};
-  for (const Route route : kRoutes) {
-    if (!file.build_was_given && (file.test || route == own.route) &&
-        (route == Route::kCute) == (tools.kind == Toolchain::kCute))
-      AddSpread(file, own, route, builds);
+  for (const Route* route : AllRoutes()) {
+    const Language& language = route->traits.language;
+    if (!file.build_was_given && (file.test || &language == own.language) && tools.IsFor(language))
+      AddSpread(file, own, language, builds);
   }
   std::vector<Build> supported;
   for (Build one : builds) {
-    if (!tools.Supports(one).ok()) continue;
-    if (one.route == Route::kCuda && tools.always_fuses()) one.Set(BuildOption::kFmad);
+    if (!Supports(tools, one).ok()) continue;
+    if (one.has_front_end() && tools.always_fuses()) one.Set(BuildOption::kFmad);
     if (std::ranges::count(supported, one) == 0) supported.push_back(one);
   }
-  if (supported.empty()) return tools.Supports(own);
+  if (supported.empty()) return Supports(tools, own);
   return supported;
 }
 
 bool IsExtra(const KernelFile& file, const Build& build) {
   if (file.build_was_given || build == file.build) return false;
-  return build.route != file.build.route || build.max_registers != 0 ||
+  return build.language != file.build.language || build.max_registers != 0 ||
          build.Has(BuildOption::kLto) || (build.links() && !file.build.links());
 }
 

@@ -66,8 +66,9 @@ absl::Status KernelFile::LoadCuda(KernelOptions options, ToolsetOptions toolset_
   RETURN_IF_ERROR(ReadTypes(*front_end, *function));
   absl::StatusOr<ptx::Module> optimised = absl::NotFoundError("");
   if (launch.arguments.empty()) {
-    ASSIGN_OR_RETURN(const Compiled compiled,
-                     front_end->CompileSource(text, EssenceOf(build).At(Level::kO3, Route::kCuda)));
+    ASSIGN_OR_RETURN(
+        const Compiled compiled,
+        front_end->CompileSource(text, EssenceOf(build).At(Level::kO3, kCudaLanguage)));
     optimised = ptx::ReadModule(compiled.output);
   }
   RETURN_IF_ERROR(
@@ -84,7 +85,7 @@ absl::Status KernelFile::FitHopperTarget() {
       continue;
     Build tried = build;
     tried.arch = *hopper;
-    if (!toolset.toolchains[i].Supports(EssenceOf(tried)).ok()) continue;
+    if (!Supports(toolset.toolchains[i], EssenceOf(tried)).ok()) continue;
     ASSIGN_OR_RETURN(const Reference specific, ReferenceOf(toolset.compilers[i], tried));
     if (specific.compiled.outcome != Compiled::kReject) continue;
     tried.arch.suffix.clear();
@@ -106,7 +107,7 @@ absl::StatusOr<const Compiler*> KernelFile::FindFrontEnd() {
       tried.arch = target;
       for (const size_t i : order) {
         if ((nvrtc_only && toolset.toolchains[i].has_own_front_end()) ||
-            !toolset.toolchains[i].Supports(EssenceOf(tried)).ok())
+            !Supports(toolset.toolchains[i], EssenceOf(tried)).ok())
           continue;
         ASSIGN_OR_RETURN(const Reference reference, ReferenceOf(toolset.compilers[i], tried));
         if (reference.compiled.outcome == Compiled::kReject) continue;
@@ -160,14 +161,14 @@ absl::StatusOr<KernelFile::Reference> KernelFile::ReferenceOf(const Compiler& fr
   }
   if (!reference.compiled.ok() && !reference.compiled.declined()) {  // The bug may be in -G itself.
     ASSIGN_OR_RETURN(Compiled optimised,
-                     front_end.CompileSource(text, plain.At(Level::kO3, Route::kCuda)));
+                     front_end.CompileSource(text, plain.At(Level::kO3, kCudaLanguage)));
     if (optimised.ok()) reference = {std::move(optimised), true};
   }
   return references_[key] = std::move(reference);
 }
 
 absl::StatusOr<Subject> KernelFile::MakeCudaSubject(const Testbed& testbed, const Build& with) {
-  Subject subject{.cuda = text, .launches = launches, .doubt = unlaunchable};
+  Subject subject{.source = text, .launches = launches, .doubt = unlaunchable};
   ASSIGN_OR_RETURN(const Reference reference, ReferenceOf(*testbed.compiler, with));
   if (!reference.compiled.ok()) {
     subject.launches.clear();

@@ -169,7 +169,7 @@ class FileExaminer {
   // Emulating the very PTX that the reference is shows nothing.
   absl::StatusOr<bool> HasIndependentReference(const Examination& one) const {
     if (file_.language != KernelFile::kCuda || !file_.declared.empty() ||
-        toolset_.testbed(one.toolchain).For(one.build).device != nullptr)
+        toolset_.testbed(one.toolchain).Reaches(Executor::kMachineCode, one.build))
       return true;
     const Toolchain& tools = toolset_.toolchains[one.toolchain];
     const auto takes_level = [](const std::string& word) {
@@ -285,7 +285,7 @@ const Examination& Worst(const std::vector<Examination>& examinations) {
   const auto rank = [](const Examination& one) {
     const Verdict::Kind kind = one.verdict.kind;
     // Of bugs, one in the build that people ship is the one to show.
-    const bool ships = one.build == one.build.At(Level::kO3, one.build.route);
+    const bool ships = one.build == one.build.At(Level::kO3);
     // Of passes, the one that leaves least open.
     const bool is_sharp = kind == Verdict::kPass && !one.build.Allows(BuildOption::kFmad);
     return std::tuple(!one.is_excused || one.verdict.is_failure(),
@@ -298,7 +298,7 @@ const Examination& Worst(const std::vector<Examination>& examinations) {
 absl::Status RefuseIfMistyped(KernelFile& file) {
   if (file.language != KernelFile::kPtx || !file.toolset.AddCompilers().ok())
     return absl::OkStatus();
-  const Build plain = file.build.At(Level::kO0, Route::kPtx);
+  const Build plain = file.build.At(Level::kO0, kPtxLanguage);
   ASSIGN_OR_RETURN(const auto subject, file.SubjectFor(0, plain));
   ASSIGN_OR_RETURN(const Compiled compiled,
                    file.toolset.compilers[0].Assemble(subject->ptx, plain));

@@ -36,8 +36,8 @@ Build EssenceOf(const Build& build) {
   const auto matters = [](const BuildOptionRow& row) {
     return row.changes_results || row.choice == "standard";
   };
-  return {build.route, Level::kDebug,        0,
-          build.arch,  build.front_end_arch, OptionsWhere(build, matters)};
+  return {build.language, Level::kDebug,        0,
+          build.arch,     build.front_end_arch, OptionsWhere(build, matters)};
 }
 
 absl::StatusOr<KernelFile> KernelFile::Load(const KernelOptions& options,
@@ -54,7 +54,7 @@ absl::StatusOr<KernelFile> KernelFile::Load(const KernelOptions& options,
     RETURN_IF_ERROR(cuda ? file.LoadCuda(options, toolset_options)
                          : file.LoadPtx(options, toolset_options));
     if (OptionsWhere(file.build, [](const BuildOptionRow& row) {
-          return row.takers == BuildOptionRow::kEmitter;
+          return row.takers == BuildOptionRow::kPrinter;
         }) != 0)
       return BadInput("bounds= and name= are for .ws files; this one has its own");
     return absl::OkStatus();
@@ -77,8 +77,8 @@ absl::Status KernelFile::OpenToolset(const KernelOptions& options,
                                      bool has_arch) {
   if (language != kWs && options.fuses_by_default) own.Set(BuildOption::kFmad);
   ASSIGN_OR_RETURN(build, ParseBuild(BuildWords(options.build), own));
-  if (language != kWs && build.route != own.route)
-    return BadInput("this file cannot take the ", Name(build.route), " route");
+  if (language != kWs && build.language != own.language)
+    return BadInput("this file cannot take the ", build.language->name, " route");
   build_was_given = !options.build.empty();
   const bool arch_was_given = options.build.find("sm_") != std::string::npos;
   const auto may_retarget = [&](const Arch& arch) {
@@ -92,7 +92,7 @@ absl::Status KernelFile::OpenToolset(const KernelOptions& options,
   const bool any_target = language == kCuda && toolset_options.all_toolchains && !arch_was_given &&
                           toolset_options.arch.empty() && build.front_end_arch == 0;
   targets = any_target ? WithEachFamily(build.arch) : std::vector{build.arch};
-  if (build.route == Route::kCute) toolset.WantDsl(true);
+  toolset.WantPackage(RouteOf(build), true);
   return absl::OkStatus();
 }
 
@@ -103,14 +103,9 @@ bool KernelFile::BuildsWhenRetargeted(const ToolsetOptions& toolset_options,
     if (!toolchain.ok()) toolchain = FindToolchain();
     if (!toolchain.ok() || !module_) return false;
     const absl::StatusOr<Compiled> compiled =
-        NvidiaCompiler({*toolchain,
-                        toolset_options.worker,
-                        toolset_options.compile_seconds,
-                        {},
-                        nullptr,
-                        toolset_options.compile_megabytes})
+        toolset_options.RunnerFor(*toolchain)
             .Assemble(Retarget(text, *module_, arch, toolchain->ptx_version).ptx,
-                      {Route::kPtx, Level::kO0, 0, arch});
+                      {&kPtxLanguage, Level::kO0, 0, arch});
     return compiled.ok() && compiled->outcome != Compiled::kReject;
   };
   return toolset_options.toolchains.empty()
@@ -139,7 +134,7 @@ absl::Status KernelFile::LoadPtx(const KernelOptions& options,
   const ptx::Module& module = module_.emplace(std::move(read));
   // PTX for a plain target also builds for any later GPU.
   const absl::StatusOr<Arch> target = ParseArch(module.target);
-  Build own{.route = Route::kPtx, .arch = target.value_or(Arch{})};
+  Build own{.language = &kPtxLanguage, .arch = target.value_or(Arch{})};
   if (std::ranges::any_of(module.functions,
                           [](const ptx::Function& function) { return function.unit > 0; }))
     own.Set(BuildOption::kRdc);
@@ -220,7 +215,7 @@ absl::StatusOr<Subject> KernelFile::MakePtxSubject(std::optional<size_t> toolcha
 
 absl::StatusOr<std::shared_ptr<const Subject>> KernelFile::SubjectFor(
     std::optional<size_t> toolchain, const Build& with) {
-  const std::string key = test ? ToString(with.At(Level::kO3, with.route))
+  const std::string key = test ? ToString(with.At(Level::kO3))
                                : Cat(toolchain.value_or(SIZE_MAX), " ", ToString(EssenceOf(with)));
   if (std::shared_ptr<const Subject> known = subjects_[key].lock()) return known;
   const auto make = [&] {

@@ -41,7 +41,7 @@ absl::StatusOr<std::vector<VersionResult>> TryEachToolchain(KernelFile& file, co
   for (size_t i = 0; i < configs.size(); ++i) {
     VersionResult& result =
         results.emplace_back(configs[i].toolchain.name(), 0, 0, "lacks this build");
-    if (!configs[i].toolchain.Supports(build).ok()) continue;
+    if (!Supports(configs[i].toolchain, build).ok()) continue;
     ASSIGN_OR_RETURN(const auto subject, file.SubjectFor(i, build));
     if (like.built && subject->launches.empty()) continue;
     ASSIGN_OR_RETURN(result, TryVersion(configs[i], *subject, build, like, runs));

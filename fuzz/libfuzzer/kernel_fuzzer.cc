@@ -33,7 +33,7 @@ class KernelFuzzer {
   // libFuzzer ignores the flags that start with two dashes.
   absl::Status Open(const std::vector<std::string>& words) {
     ToolsetOptions options{.on = "cpu", .worker = OwnBinary()};
-    Plan plan{.routes = {Route::kCuda, Route::kPtx}};
+    Plan plan{.routes = {&CudaRoute(), &PtxRoute()}};
     std::vector<std::string> known;
     for (const std::string& word : words) {
       const std::string value = word.substr(word.find('=') + 1);
@@ -42,7 +42,7 @@ class KernelFuzzer {
       } else if (word.starts_with("--toolchain=")) {
         options.toolchains = {value};
       } else if (word.starts_with("--route=")) {
-        ASSIGN_OR_RETURN(const Route route, ParseRoute(value));
+        ASSIGN_OR_RETURN(const Route* route, ParseRoute(value));
         plan.routes = {route};
       } else if (word.starts_with("--known=")) {
         known.push_back(value);
@@ -57,7 +57,7 @@ class KernelFuzzer {
     plan.toolchains = toolset_.toolchains;
     plan.targets = {toolset_.arch};
     if (!toolset_.toolchains[0].compiles_cuda() && plan.routes.size() > 1)
-      plan.routes = {Route::kPtx};
+      plan.routes = {&PtxRoute()};
     ASSIGN_OR_RETURN(schedule_, BatchSchedule::Make(plan));
     for (const std::string& folder : known) {
       ASSIGN_OR_RETURN(const std::vector<Cause> causes,
@@ -89,21 +89,21 @@ class KernelFuzzer {
   // Gives the signals, or ends the process on a bug.
   absl::StatusOr<Signals> Test(std::string_view unit) const {
     absl::StatusOr<Case> test = ParseKernel(unit);
-    if (!test.ok() || !toolset_.toolchains[0].Supports(test->build).ok()) return Signals{};
+    if (!test.ok() || !Supports(toolset_.toolchains[0], test->build).ok()) return Signals{};
     if (Random random(1); test->inputs.empty()) test = WithInputs(*std::move(test), random);
     if (!Verify(*test).ok()) return Signals{};
     Trial trial{Avoiding(*test, known_).value_or(*test), {}};
     absl::StatusOr<std::vector<Buffers>> expected = ExpectedResults(trial.test);
     if (!expected.ok()) return Signals{};
     trial.expected = *std::move(expected);
-    Signals signals;
-    ASSIGN_OR_RETURN(const std::vector<Sighting> sightings,
-                     Screen(toolset_.testbed(), {&trial, 1}, trial.test.build,
-                            [&](const Observation& seen, size_t, size_t) {
-                              signals = SignalsOf(seen.ptx, seen.compiled.output, 1)[0];
-                            }));
-    if (!sightings[0].suspect()) return signals;
-    ASSIGN_OR_RETURN(const Verdict verdict, ExamineCase(toolset_.testbed(), trial.test));
+    const Testbed testbed = toolset_.testbed();
+    const std::span trials(&trial, 1);
+    ASSIGN_OR_RETURN(auto built, CompileTrials(*testbed.compiler, trials, trial.test.build));
+    ASSIGN_OR_RETURN(const auto run,
+                     RunTrials(testbed, trials, trial.test.build, std::move(built)));
+    const Signals signals = SignalsOf(run[0].seen.ptx, run[0].seen.compiled.output, 1)[0];
+    if (!CompareTrials(trials, run)[0].suspect()) return signals;
+    ASSIGN_OR_RETURN(const Verdict verdict, ExamineCase(testbed, trial.test));
     if (!verdict.is_bug()) return signals;
     std::cerr << "== " << verdict.name() << ": " << verdict.detail
               << "\n== The case, for `warpsmith reduce`:\n"

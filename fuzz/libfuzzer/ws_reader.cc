@@ -3,9 +3,9 @@
 
 #include <cstdlib>
 
-#include "ir/ws/ws_format.h"
 #include "routes/cuda/print.h"
 #include "routes/ptx/print.h"
+#include "routes/routes.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   const absl::StatusOr<warpsmith::Case> test = warpsmith::ParseCase({data, size});

@@ -37,10 +37,9 @@ void Barriers::SyncBlock() {
   const int threads = code_.source().threads;
   const SyncStyle::Barrier barrier = code_.sync_style().block_barrier;
   if (barrier == SyncStyle::kNamedBarrier) {
-    code_.Do({"barrier.sync 1", "", "", "cute.arch.barrier(barrier_id=1)"});
+    code_.Do({"barrier.sync 1"});
   } else if (barrier == SyncStyle::kCountedBarrier && threads % kWarpSize == 0) {
-    code_.Do({Cat("bar.sync 2, ", threads), "", "",
-              Cat("cute.arch.barrier(barrier_id=2, number_of_threads=", threads, ")")});
+    code_.Do({Cat("bar.sync 2, ", threads)});
   } else if (barrier == SyncStyle::kMbarrier) {
     if (!block_mbarrier_) {
       block_mbarrier_ = static_cast<int>(mbarriers_.size());
@@ -55,22 +54,19 @@ void Barriers::SyncBlock() {
         code_.Ask(Type::kU64, {Cat("mbarrier.arrive.shared::cta.b64 $d, [", Ref(address), "]")});
     Await({Cat("mbarrier.test_wait.shared::cta.b64 $d, [", Ref(address), "], ", Ref(state))});
   } else {
-    code_.Do({"bar.sync 0", "__syncthreads()", "", "cute.arch.sync_threads()"});
+    code_.Do({"bar.sync 0", "__syncthreads()"});
   }
 }
 
 void Barriers::Sync(Reach reach) {
-  if (reach == Reach::kWarp)
-    code_.Do({"bar.warp.sync -1", "__syncwarp()", "", "cute.arch.sync_warp()"});
+  if (reach == Reach::kWarp) code_.Do({"bar.warp.sync -1", "__syncwarp()"});
   if (reach == Reach::kBlock) SyncBlock();
   if (reach == Reach::kCluster) {
     const bool plain = !code_.sync_style().aligned_cluster;
     code_.Do({plain ? "barrier.cluster.arrive" : "barrier.cluster.arrive.release.aligned",
-              plain ? "__cluster_barrier_arrive()" : "", "cuda::ptx::barrier_cluster_arrive()",
-              "cute.arch.cluster_arrive()"});
+              plain ? "__cluster_barrier_arrive()" : "", "cuda::ptx::barrier_cluster_arrive()"});
     code_.Do({plain ? "barrier.cluster.wait" : "barrier.cluster.wait.acquire.aligned",
-              plain ? "__cluster_barrier_wait()" : "", "cuda::ptx::barrier_cluster_wait()",
-              "cute.arch.cluster_wait()"});
+              plain ? "__cluster_barrier_wait()" : "", "cuda::ptx::barrier_cluster_wait()"});
   }
   for (Past& past : history_) past.ordered = std::max(past.ordered, reach);
 }
@@ -136,9 +132,7 @@ void Barriers::AwaitParity(const Operand& mbarrier, const Operand& parity, bool 
        "",
        Cat("cuda::ptx::mbarrier_", wait, "_parity(", SharedPointer("uint64_t", mbarrier), ", ",
            rest, ")"),
-       way != SyncStyle::kTryWait
-           ? ""
-           : Cat("cute.arch.mbarrier_try_wait(", CuteMbarrier(mbarrier), ", ", rest, ")")});
+       "", way != SyncStyle::kTryWait});
 }
 
 bool Barriers::InitialiseMbarriers() {
@@ -151,11 +145,9 @@ bool Barriers::InitialiseMbarriers() {
       code_.Do({Cat("mbarrier.init.shared::cta.b64 [", Ref(address), "], ", arrivals),
                 mbarriers_[i].library
                     ? Cat("init(", SharedPointer("BlockBarrier", address), ", ", arrivals, ")")
-                    : "",
-                "", Cat("cute.arch.mbarrier_init(", CuteMbarrier(address), ", ", arrivals, ")")});
+                    : ""});
     }
-    if (code_.source().cluster > 1)
-      code_.Do({"fence.mbarrier_init.release.cluster", "", "", "cute.arch.mbarrier_init_fence()"});
+    if (code_.source().cluster > 1) code_.Do({"fence.mbarrier_init.release.cluster"});
   });
   return true;
 }

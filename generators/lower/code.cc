@@ -37,8 +37,9 @@ std::string SharedPointer(std::string_view type, const Operand& address) {
   return Cat("from_shared<", type, ">(", Ref(address), ")");
 }
 
-Code::Code(const Program& source, const Build& build, const std::string& kernel_name)
-    : source_(source), build_(build), bindings_(BindingsOf(source, kernel_name)) {
+Code::Code(const Program& source, const Build& build, const std::string& kernel_name,
+           const TmaAtoms* atoms)
+    : source_(source), build_(build), atoms_(atoms), bindings_(BindingsOf(source, kernel_name)) {
   lowered_.program = {source.threads,     source.blocks,       source.cluster,
                       source.input_bytes, source.output_bytes, source.variables,
                       source.tensors,     source.tiles,        {}};
@@ -65,7 +66,7 @@ const std::string& Code::NameOf(Binding::Kind kind, int tensor) const {
 void Code::Follow(const Statement& statement) {
   style_ = statement.style;
   const auto* copy = statement.As<CopyStmt>();
-  library_ = build_.route == Route::kCuda && copy != nullptr && copy->library;
+  library_ = build_.language->has_cuda_headers && copy != nullptr && copy->library;
 }
 
 Block Code::Collect(const Writing& write) {
@@ -84,8 +85,7 @@ Operand Code::Special(Variable::Role role) {
 }
 
 Operand Code::RankInCluster() {
-  return Ask(Type::kU32, {"mov.u32 $d, %cluster_ctarank", "__clusterRelativeBlockRank()", "",
-                          "cute.arch.block_idx_in_cluster()"});
+  return Ask(Type::kU32, {"mov.u32 $d, %cluster_ctarank", "__clusterRelativeBlockRank()"});
 }
 
 void Code::Assign(const Operand& target, std::string_view op, std::vector<Operand> sources) {
@@ -139,7 +139,8 @@ void Code::Issue(const InstructionText& spelling, const Operand& target) {
   Instruction instruction{NumberOperands(spelling.ptx, sources)};
   instruction.cuda = NumberOperands(
       library_ && !spelling.library.empty() ? spelling.library : spelling.cuda, sources);
-  if (build_.route == Route::kCute) instruction.cute = NumberOperands(spelling.cute, sources);
+  instruction.atom_call = NumberOperands(spelling.atom_call, sources);
+  instruction.stays_ptx = spelling.stays_ptx;
   if (!target.is_constant()) instruction.result = {lowered_.program.Of(target).type};
   Run(std::move(instruction), target, std::move(sources));
 }

@@ -15,20 +15,16 @@ namespace warpsmith {
 // One instruction in each language, with its operands written by Ref and its result as $d.
 struct InstructionText {
   std::string ptx;
-  std::string cuda = {};     // With none, C++ holds the PTX inline.
-  std::string library = {};  // In libcu++.
-  std::string cute = {};     // With none, CuTe DSL holds the PTX inline.
+  std::string cuda = {};       // With none, C++ holds the PTX inline.
+  std::string library = {};    // In libcu++.
+  std::string atom_call = {};  // As in Instruction, as is the next.
+  bool stays_ptx = false;
 };
 
 // A scalar variable or a constant, for an InstructionText.
 std::string Ref(const Operand& value);
 // The same for a shared address, as a C++ pointer to `type`.
 std::string SharedPointer(std::string_view type, const Operand& address);
-
-// Likewise in CuTe DSL, for an mbarrier.
-inline std::string CuteMbarrier(const Operand& address) {
-  return Cat("mbarrier_at(", Ref(address), ")");
-}
 
 inline Operand Number(int64_t value) { return Operand::Constant(value & LowMask(32)); }
 
@@ -37,10 +33,12 @@ class Code {
  public:
   using Writing = std::function<void()>;
 
-  Code(const Program& source, const Build& build, const std::string& kernel_name);
+  Code(const Program& source, const Build& build, const std::string& kernel_name,
+       const TmaAtoms* atoms);
 
   const Program& source() const { return source_; }
   const Build& build() const { return build_; }
+  const TmaAtoms* atoms() const { return atoms_; }
   Lowered& lowered() { return lowered_; }
   const std::string& NameOf(Binding::Kind kind, int tensor) const;
   // The choices of spelling that follow are this statement's.
@@ -91,6 +89,7 @@ class Code {
 
   const Program& source_;
   Build build_;
+  const TmaAtoms* atoms_;
   std::vector<Binding> bindings_;
   Lowered lowered_;
   std::vector<Block> blocks_;

@@ -80,7 +80,7 @@ class Ring {
       Arrive(empty);
       return;
     }
-    code_.Do({"bar.warp.sync -1", "__syncwarp()", "", "cute.arch.sync_warp()"});
+    code_.Do({"bar.warp.sync -1", "__syncwarp()"});
     const Operand lane = code_.Remainder(code_.Thread(), kWarpSize);
     code_.Guarded(code_.Compute("setp.eq.u32", {lane, Number(0)}), [&] { Arrive(empty); });
   }
@@ -108,18 +108,15 @@ class Ring {
 
   void Arrive(const Operand& mbarrier) const {
     code_.Do({Cat("mbarrier.arrive.shared::cta.b64 _, [", Ref(mbarrier), "]"), "",
-              Cat("(void)", SharedPointer("BlockBarrier", mbarrier), "->arrive()"),
-              Cat("cute.arch.mbarrier_arrive(", CuteMbarrier(mbarrier), ")")});
+              Cat("(void)", SharedPointer("BlockBarrier", mbarrier), "->arrive()")});
   }
 
   void IssueAndArrive(const Operand& tile, const Operand& full, const Operand& pass) const {
     const int64_t bytes = code_.source().tensors[load_.tensor].shape.box_bytes();
     const std::string operands = Cat("[", Ref(full), "], ", bytes);
-    const InstructionText both{
-        "mbarrier.arrive.expect_tx.shared::cta.b64 _, " + operands, "",
-        Cat("(void)cuda::device::barrier_arrive_tx(*", SharedPointer("BlockBarrier", full), ", 1, ",
-            bytes, ")"),
-        Cat("cute.arch.mbarrier_arrive_and_expect_tx(", CuteMbarrier(full), ", ", bytes, ")")};
+    const InstructionText both{"mbarrier.arrive.expect_tx.shared::cta.b64 _, " + operands, "",
+                               Cat("(void)cuda::device::barrier_arrive_tx(*",
+                                   SharedPointer("BlockBarrier", full), ", 1, ", bytes, ")")};
     const CopyStyle::Arrival arrival = style_.arrival;
     if (arrival != CopyStyle::kBothAfter) {
       transfer_.Once([&] {
@@ -202,8 +199,7 @@ Code::Writing Copies::StartStore(const Statement& store, bool top_level) {
   const Operand tile = code_.Add(code_.TileAddress(*store.tile()), code_.Stage(*store.tile()));
   transfer.AsLeader([&] {
     transfer.Store(tile);
-    code_.Do({"cp.async.bulk.commit_group", "", "cuda::ptx::cp_async_bulk_commit_group()",
-              "cute.arch.cp_async_bulk_commit_group()"});
+    code_.Do({"cp.async.bulk.commit_group", "", "cuda::ptx::cp_async_bulk_commit_group()"});
   });
   int& committed = bulk_groups_[store.As<CopyStmt>()->elect ? 1 : 0];
   if (top_level) ++committed;
@@ -213,9 +209,7 @@ Code::Writing Copies::StartStore(const Statement& store, bool top_level) {
     transfer.AsLeader([&] {
       code_.Do({Cat("cp.async.bulk.wait_group", read ? ".read " : " ", committed - groups), "",
                 Cat("cuda::ptx::cp_async_bulk_wait_group", read ? "_read" : "",
-                    "(cuda::ptx::n32_t<", committed - groups, ">{})"),
-                Cat("cute.arch.cp_async_bulk_wait_group(", committed - groups,
-                    read ? ", read=True)" : ")")});
+                    "(cuda::ptx::n32_t<", committed - groups, ">{})")});
     });
     barriers_.After(OwnUses(code_.source(), store));
   };

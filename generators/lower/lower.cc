@@ -14,9 +14,10 @@ bool NeedsMembers(const Block& block) { return Any<CollectiveStmt>(block); }
 
 class Lowerer {
  public:
-  Lowerer(const Program& program, const Build& build, const std::string& kernel_name)
+  Lowerer(const Program& program, const Build& build, const std::string& kernel_name,
+          const TmaAtoms* atoms)
       : program_(program),
-        code_(program, build, kernel_name),
+        code_(program, build, kernel_name, atoms),
         barriers_(code_),
         copies_(code_, barriers_) {}
 
@@ -175,8 +176,9 @@ class Lowerer {
 
 }  // namespace
 
-Lowered Lower(const Program& program, const Build& build, const std::string& kernel_name) {
-  return Lowerer(program, build, kernel_name).Run();
+Lowered Lower(const Program& program, const Build& build, const std::string& kernel_name,
+              const TmaAtoms* atoms) {
+  return Lowerer(program, build, kernel_name, atoms).Run();
 }
 
 std::vector<Binding> BindingsOf(const Program& program, const std::string& kernel_name) {

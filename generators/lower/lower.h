@@ -29,7 +29,26 @@ struct Lowered {
   int mbarriers = 0;  // The size of the shared array `mbarriers`.
 };
 
-Lowered Lower(const Program& program, const Build& build, const std::string& kernel_name);
+// The operands of a TMA copy, as text for an InstructionText. Those that it lacks are empty.
+struct AtomCopy {
+  const Statement& statement;
+  const TensorShape& shape;
+  std::string tile;
+  std::vector<std::string> corner = {};
+  std::string mbarrier = {};
+  std::string multicast_mask = {};
+  std::string policy = {};
+  std::string override_map = {};  // The name of the pointer to it.
+};
+
+// How a language that makes its own TMA descriptors uses them.
+struct TmaAtoms {
+  std::string (*prefetch_map)(int tensor);
+  std::string (*copy)(const AtomCopy& copy);
+};
+
+Lowered Lower(const Program& program, const Build& build, const std::string& kernel_name,
+              const TmaAtoms* atoms = nullptr);
 
 // A name that a kernel needs for its tensors. Parameters follow the kParameter variables.
 struct Binding {

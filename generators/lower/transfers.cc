@@ -14,7 +14,7 @@ Transfer::Transfer(Code& code, const Statement& statement)
       copy_(*statement.As<CopyStmt>()),
       style_{statement.style},
       tensor_(code.source().tensors[copy_.tensor]),
-      by_atom_(code.build().route == Route::kCute && tensor_.home != Tensor::kNoMap) {
+      by_atom_(code.atoms() != nullptr && tensor_.home != Tensor::kNoMap) {
   if (const auto* load = statement.As<TmaLoadStmt>(); load != nullptr && load->producer)
     first_thread_ = code.source().threads - kWarpSize;
   for (const Index& index : copy_.coordinates) {
@@ -48,24 +48,15 @@ void Transfer::AsElected(const Code::Writing& write) const {
 
 void Transfer::Once(const Code::Writing& write) const { by_atom_ ? AsElected(write) : write(); }
 
-void Transfer::CopyByAtom(const char* helper, const Operand& tile, const Operand& boxes,
-                          std::string more) const {
-  const TensorShape& shape = tensor_.shape;
-  const std::string atom = Cat("atom", copy_.tensor);
-  if (style_.prefetches_map) code_.Do({.cute = Cat("cpasync.prefetch_descriptor(", atom, ")")});
-  std::string corner;
-  for (const Operand& coordinate : CornerAfter(boxes))
-    Append(corner, "Int32(", Ref(coordinate), "), ");
-  if (const Policy policy = MakePolicy();
-      !policy.operand.empty() && !statement_.Is<TmaPrefetchStmt>())
-    Append(more, ", cache_policy=Int64(", policy.operand.substr(2), ")");
-  if (tensor_.home == Tensor::kOverride && !statement_.Is<TmaPrefetchStmt>()) {
-    Append(more, ", tma_desc_ptr=descriptor_at(", code_.NameOf(Binding::kMapPointer, copy_.tensor),
-           style_.global_override ? ", AddressSpace.gmem)" : ", AddressSpace.generic)");
-  }
-  code_.Do(
-      {.cute = Cat(helper, "(", atom, ", ", CuteType(shape.element), ", (",
-                   absl::StrJoin(shape.box, ", "), ",), (", corner, "), ", Ref(tile), more, ")")});
+void Transfer::CopyByAtom(AtomCopy copy, const Operand& boxes) const {
+  const TmaAtoms& atoms = *code_.atoms();
+  if (style_.prefetches_map) code_.Do({.atom_call = atoms.prefetch_map(copy_.tensor)});
+  for (const Operand& coordinate : CornerAfter(boxes)) copy.corner.push_back(Ref(coordinate));
+  if (const Policy policy = MakePolicy(); !policy.operand.empty())
+    copy.policy = policy.operand.substr(2);
+  if (tensor_.home == Tensor::kOverride)
+    copy.override_map = code_.NameOf(Binding::kMapPointer, copy_.tensor);
+  code_.Do({.atom_call = atoms.copy(copy)});
 }
 
 std::vector<Operand> Transfer::CornerAfter(const Operand& boxes) const {
@@ -134,9 +125,13 @@ void Transfer::Load(const Operand& tile, const Operand& mbarrier, const Operand&
   };
   if (by_atom_) {
     in_first_block([&] {
-      CopyByAtom("tma_load", tile, boxes,
-                 Cat(", tma_bar_ptr=", CuteMbarrier(mbarrier),
-                     multicast ? Cat(", mcast_mask=Int16(", mask.substr(2), ")") : ""));
+      CopyByAtom({statement_,
+                  tensor_.shape,
+                  Ref(tile),
+                  {},
+                  Ref(mbarrier),
+                  multicast ? mask.substr(2) : ""},
+                 boxes);
     });
     return;
   }
@@ -158,7 +153,7 @@ void Transfer::Load(const Operand& tile, const Operand& mbarrier, const Operand&
 }
 
 void Transfer::Store(const Operand& tile) const {
-  if (by_atom_) return CopyByAtom("tma_store", tile, code_.BlockNumber(), "");
+  if (by_atom_) return CopyByAtom({statement_, tensor_.shape, Ref(tile)}, code_.BlockNumber());
   const TensorShape& shape = tensor_.shape;
   const Reduction reduction = statement_.reduction();
   const bool reduces = reduction != Reduction::kNone;
@@ -186,7 +181,7 @@ void Transfer::Store(const Operand& tile) const {
 }
 
 void Transfer::Prefetch() const {
-  if (by_atom_) return CopyByAtom("tma_prefetch", Number(0), Number(0), "");
+  if (by_atom_) return CopyByAtom({statement_, tensor_.shape, "0"}, Number(0));
   const Box box = BoxAfter(Number(0));
   const Policy policy = MakePolicy();
   code_.Do({Cat("cp.async.bulk.prefetch", box.opcode, ".L2.global",

@@ -12,7 +12,7 @@ class Transfer {
   // Reads the coordinates, so every thread must get here.
   Transfer(Code& code, const Statement& statement);
 
-  // Runs `write` in the one thread that issues a TMA copy. An atom of CuTe DSL elects that thread
+  // Runs `write` in the one thread that issues a TMA copy. A language's TMA atom elects that thread
   // itself, so there its whole warp runs it.
   void AsLeader(const Code::Writing& write) const;
   // Within AsLeader, for what only that thread may do.
@@ -47,9 +47,7 @@ class Transfer {
   Box BoxAfter(const Operand& boxes) const;
   Policy MakePolicy() const;
   void AsElected(const Code::Writing& write) const;
-  // `more` has the keyword arguments that only this kind of copy takes.
-  void CopyByAtom(const char* helper, const Operand& tile, const Operand& boxes,
-                  std::string more) const;
+  void CopyByAtom(AtomCopy copy, const Operand& boxes) const;
 
   Code& code_;
   const Statement& statement_;

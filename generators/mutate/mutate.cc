@@ -65,7 +65,8 @@ void Adapt(Program& program, const Build& old, const Build& build, const Feature
     }
   });
   for (Tensor& tensor : program.tensors) {
-    if ((tensor.home == Tensor::kEdited && (!request.edited_maps || build.arch.suffix.empty())) ||
+    if ((tensor.home == Tensor::kEdited &&
+         (!request.edited_maps || !build.arch.Has(Capability::kTensorMapEdits))) ||
         ((tensor.home == Tensor::kParameter || tensor.home == Tensor::kOverride) &&
          !request.parameter_maps))
       tensor = {tensor.shape, Tensor::kGlobal};
@@ -107,7 +108,7 @@ std::optional<Case> Mutate(const Case& parent, const Program* donor, uint64_t se
   Random random(seed);
   Swarm swarm{.target = build, .narrow_types = request.narrow_types};
   if (!request.header_conversions || build.Allows(BuildOption::kFtz))
-    swarm.target.route = Route::kPtx;
+    swarm.target.language = &kPtxLanguage;
   Program program = parent.program;
   Adapt(program, parent.build, build, request, random);
   // The analysis is coarser than the builder's, so a sound parent may have some.

@@ -45,10 +45,9 @@ class Builder {
   // Whether reading `operand` as a `type` may give open bits other than a whole NaN.
   bool Taints(const Operand& operand, Type type) const;
 
-  // How often to draw an op beside others. The DSL spells few, and those are what it may get wrong.
+  // How often to draw an op beside others. Those that a front end spells are what it may get wrong.
   int WeightOf(const Op& op) const {
-    if (build.route == Route::kCute) return op.cute.empty() ? 1 : 24;
-    return op.cuda.empty() ? 1 : 4;
+    return op.SpellingsIn(*build.language).empty() ? 1 : build.language->weight_of_spelled_ops;
   }
 
   // Adds a statement in a random style, and marks what it reads as used.

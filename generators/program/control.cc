@@ -204,7 +204,7 @@ void AddCall(Builder& builder, const Scope& scope) {
   CallStmt call;
   call.no_inline = random.Percent(50);
   call.is_extern =
-      random.Percent(builder.build.links() || builder.build.route == Route::kCute ? 70 : 20);
+      random.Percent(builder.build.links() || builder.build.language->always_links ? 70 : 20);
   const bool was_in_call = std::exchange(builder.in_call, true);
   const std::optional<int> tile = std::exchange(builder.readable_tile, std::nullopt);
   call.body = NestedBlock(builder, Company::kUnknown, [&] {

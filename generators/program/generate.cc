@@ -26,7 +26,7 @@ Features DrawFeatures(const FeatureRequest& request, const Build& build, Random&
   features[kBranches] = all || random.Percent(65);
   features[kCooperation] = random.Percent((features | request.required)[kTma] ? 30 : 10);
   features[kCalls] = random.Percent(build.links() ? 80 : 12);
-  if (build.route == Route::kCute) features.reset(kCooperation);
+  if (!build.language->has_cooperation) features.reset(kCooperation);
   return (features | request.required) & ~request.forbidden;
 }
 
@@ -35,14 +35,15 @@ void DrawGeometry(Builder& builder) {
   Program& program = builder.program();
   program.threads = random.Pick({64, 64, 64, 80, 96});
   if (!builder.Has(kTma) && !builder.Has(kCooperation)) return;
-  if (builder.build.route == Route::kCute) program.threads = RoundUp(program.threads, kWarpSize);
+  if (builder.build.language->has_tma_atom != nullptr)
+    program.threads = RoundUp(program.threads, kWarpSize);
   if (builder.Has(kCooperation)) program.threads = random.Pick({32, 64, 64, 96});
   if (builder.Has(kCooperation) &&
       std::ranges::count(builder.swarm().cooperation, Cooperation::kWgmma) > 0)
     program.threads = random.Pick({128, 128, 128, 160, 160, 256});
   if (random.Percent(75)) return;
   program.blocks = program.threads > 96 ? 2 : random.Pick({2, 2, 3, 4});
-  if (builder.swarm().target.arch.number >= 90 && random.Percent(70))
+  if (builder.swarm().target.arch.Has(Capability::kClusters) && random.Percent(70))
     program.cluster = program.blocks == 4 ? random.Pick({2, 4}) : program.blocks;
 }
 
@@ -52,7 +53,7 @@ Program GenerateProgram(const FeatureRequest& request, const Build& build, Rando
   const bool headers =
       request.header_conversions && !build.Allows(BuildOption::kFtz) && random.Percent(50);
   Build target = build;
-  target.route = headers ? Route::kCuda : Route::kPtx;
+  target.language = headers ? &kCudaLanguage : &kPtxLanguage;
   Builder builder(random, Swarm::Draw(target, request.narrow_types, random), features);
   builder.build = build;
   Program& program = builder.program();

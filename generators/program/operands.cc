@@ -90,7 +90,8 @@ ApplyStmt FreshComparison(Builder& builder) {
   }
   const auto comparable = [&](const Variable& variable, const Builder::Facts& facts) {
     return !facts.tainted && Lanes(variable.type) == 1 && Bits(variable.type) >= 16 &&
-           (builder.swarm().target.arch.number >= 90 || variable.type != Type::kBf16);
+           (builder.swarm().target.arch.Has(Capability::kHopperArithmetic) ||
+            variable.type != Type::kBf16);
   };
   Operand left;
   if (random.Percent(std::max(20, builder.swarm().uniform_percent - 20))) {

@@ -29,18 +29,4 @@ Type VariableType(Type type) {
   return Info(type).cuda == Info(plain).cuda ? plain : type;
 }
 
-std::string CuteType(Type type) {
-  switch (type) {
-    case Type::kPred: return "Boolean";
-    case Type::kF16: return "Float16";
-    case Type::kBf16: return "BFloat16";
-    case Type::kF32: return "Float32";
-    case Type::kF64: return "Float64";
-    case Type::kE4m3: return "Float8E4M3FN";
-    case Type::kE5m2: return "Float8E5M2";
-    default:
-      return (IsSigned(type) && Lanes(type) == 1 ? "Int" : "Uint") + std::to_string(Bits(type));
-  }
-}
-
 }  // namespace warpsmith

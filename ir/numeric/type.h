@@ -126,7 +126,4 @@ Type SignedType(int bits);
 // type of their own, and are held as unsigned.
 Type VariableType(Type type);
 
-// The type of CuTe DSL that holds it. What has none, as a packed type, is held as its bits.
-std::string CuteType(Type type);
-
 }  // namespace warpsmith

@@ -102,7 +102,7 @@ void AddMatrixMoves(Table& table) {
     table.push_back({"stmatrix." + form,
                      Collective::kStoreMatrix,
                      {Cat("st", opcode, "[$1], {$0}"), "", {Type::kU32, 0}, {matrices}},
-                     90});
+                     Capability::kMatrixStores});
   }
 }
 
@@ -124,8 +124,8 @@ void AddMmas(Table& table) {
                                    words[3], ".", words[4], ".", words[2]);
     const MatrixForm form = ParseMatrixForm(opcode).value_or(MatrixForm{});
     const Fragment sums = Holding(form.accumulator, form.c_registers());
-    int min_arch = IsFloat(form.a) && Bits(form.a) == 8 ? 89 : 80;
-    if (form.a == Type::kF64 && form.m == 16) min_arch = 90;
+    Capability needs = IsFloat(form.a) && Bits(form.a) == 8 ? Capability::kFp8 : Capability::kBase;
+    if (form.a == Type::kF64 && form.m == 16) needs = Capability::kHopperArithmetic;
     table.push_back(
         {name,
          Collective::kMma,
@@ -133,7 +133,7 @@ void AddMmas(Table& table) {
           "",
           sums,
           {Holding(form.a, form.a_registers()), Holding(form.b, form.b_registers()), sums}},
-         min_arch,
+         needs,
          form});
   }
 }
@@ -154,7 +154,7 @@ void AddWgmmas(Table& table) {
     const bool a_in_tile = words[5] == "ss";
     Instruction instruction{opcode, "", sums, {sums}};
     if (!a_in_tile) instruction.operands = {Holding(form.a, form.a_registers()), sums};
-    table.push_back({name, Collective::kWgmma, instruction, 90, form, a_in_tile,
+    table.push_back({name, Collective::kWgmma, instruction, Capability::kWgmma, form, a_in_tile,
                      name.ends_with(".trans"), name.ends_with(".neg")});
   }
 }

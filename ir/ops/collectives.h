@@ -27,7 +27,8 @@ struct Instruction {
   Fragment result = {Type::kU32, 0};
   std::vector<Fragment> operands = {};
   bool updates_result = false;  // It reads the result's registers too.
-  std::string cute = {};        // As `cuda`.
+  std::string atom_call = {};   // Of a language with TMA atoms, which then has no PTX for it.
+  bool stays_ptx = false;       // Even in a language that knows it by its PTX.
 };
 
 struct Collective {
@@ -44,7 +45,7 @@ struct Collective {
   std::string name;
   Kind kind = kShuffle;
   Instruction instruction;
-  int min_arch = 0;
+  Capability needs = Capability::kBase;
   MatrixForm matrix = {};
   // Of wgmma, whose template is only the opcode.
   bool a_in_tile = false;
@@ -53,9 +54,6 @@ struct Collective {
 
   bool takes_mask() const { return kind <= kRedux; }
   bool uses_tile() const { return kind >= kLoadMatrix; }
-  bool BuildsFor(const Arch& arch) const {
-    return kind == kWgmma ? arch == Arch{90, "a"} : arch.number >= min_arch;
-  }
 };
 
 std::span<const Collective> AllCollectives();

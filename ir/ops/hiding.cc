@@ -22,7 +22,7 @@ const Op& HideOp(int bits) {
 }
 
 bool HasSteps(const Op& op) {
-  return StepsOf(op).find(';') != std::string::npos && op.min_arch != kNoInstruction &&
+  return StepsOf(op).find(';') != std::string::npos && op.needs != Capability::kNoInstruction &&
          !IsHiding(op);
 }
 

@@ -50,7 +50,7 @@ Leeway LeewayOf(const Op& op, const Build& build, std::string_view spelling) {
 
 Leeway LeewayOf(const Op& op, const Build& build) {
   Leeway most;
-  for (const std::string& spelling : build.route == Route::kCute ? op.cute : op.cuda) {
+  for (const std::string& spelling : op.SpellingsIn(*build.language)) {
     const Leeway one = LeewayOf(op, build, spelling);
     most = {most.fuse || one.fuse, most.flush || one.flush, most.approximate || one.approximate};
   }

@@ -36,9 +36,6 @@ enum class Certainty : uint8_t {
 
 enum class Group : uint8_t { kInteger, kBit, kFloat, kHalf, kCompare, kMove, kCast, kApproximate };
 
-// The min_arch of an op that only CUDA's headers have. Its PTX is for the emulator alone.
-inline constexpr int kNoInstruction = 1000;
-
 // The style that writes any op as inline PTX.
 inline constexpr int kInlinePtxStyle = 1000;
 // The style that hides what each instruction of a sequence passes to the next.
@@ -57,8 +54,8 @@ struct Op {
   std::string mnemonic;
   int row = 0;  // Ops of one row differ only in types and modifiers.
   Group group = Group::kInteger;
-  int min_arch = 0;
-  bool in_headers = false;  // Its C++ spellings work on targets below min_arch too.
+  Capability needs = Capability::kBase;
+  bool in_headers = false;  // Its C++ spellings work on targets that lack that too.
   bool generated = true;    // False for forms that only compilers emit.
 
   Type type = Type::kB32;  // The last type in the name.
@@ -82,8 +79,6 @@ struct Op {
   std::string ptx;
   // C++ expressions over $0 to $3. With none, the op is written as inline PTX.
   std::vector<std::string> cuda;
-  // Likewise in CuTe DSL. Each takes scalars and vectors alike.
-  std::vector<std::string> cute;
 
   bool Has(Flag flag) const { return ((flags >> static_cast<int>(flag)) & 1) != 0; }
   // For a modifier that is too rare to have a flag.
@@ -94,11 +89,14 @@ struct Op {
   // In cvt.pack, the bits above the two lanes come from a third operand.
   bool fills_from_last_operand() const { return Has(Flag::kPack) && arity() == 3; }
   bool BuildsWith(const Build& build) const {
-    return build.arch.Supports(min_arch) || (in_headers && build.route == Route::kCuda);
+    return build.arch.Has(needs) || (in_headers && build.language->has_cuda_headers);
   }
-  // How that route's language writes it in that style. Empty if as PTX.
-  std::string_view SpellingFor(Route route, int style) const {
-    const std::vector<std::string>& all = route == Route::kCute ? cute : cuda;
+  std::span<const std::string> SpellingsIn(const Language& language) const {
+    return language.spellings != nullptr ? language.spellings(*this) : cuda;
+  }
+  // How the language writes it in that style. Empty if as PTX.
+  std::string_view SpellingFor(const Language& language, int style) const {
+    const std::span<const std::string> all = SpellingsIn(language);
     return all.empty() || style == kInlinePtxStyle || style == kHiddenStepsStyle
                ? std::string_view()
                : all[style % all.size()];

@@ -10,9 +10,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "ir/ops/deviations.h"
 #include "ir/ops/rows/convert.h"
 #include "ir/ops/rows/row.h"
-#include "routes/cuda/header_bugs.h"
 #include "support/text.h"
 
 namespace warpsmith {
@@ -113,12 +113,6 @@ std::string IntrinsicName(Type type) {
 }
 
 // For an unordered comparison other than "not equal", the operator of its negation.
-std::string ComparisonOperator(int outcomes) {
-  constexpr std::array kOperators = {"", "<", "==", "<=", ">", "!=", ">=", ""};
-  if (outcomes == (kUnordered | kLess | kGreater)) return "!=";
-  return kOperators[((outcomes & kUnordered) != 0 ? ~outcomes : outcomes) & 7];
-}
-
 std::string CudaCode(std::string_view code, const Op& op) {
   constexpr std::array kRoundingSuffixes = {"rn", "rz", "rd", "ru", ""};
   return absl::StrReplaceAll(
@@ -134,14 +128,6 @@ std::string CudaCode(std::string_view code, const Op& op) {
        {"$t", IntrinsicName(op.type)},
        {"$e", IntrinsicName(op.result)},
        {"$C", ComparisonOperator(op.outcomes)}});
-}
-
-std::string CuteCode(std::string_view code, const Op& op) {
-  return absl::StrReplaceAll(std::string(code), {{"$T", CuteType(op.type)},
-                                                 {"$D", CuteType(op.result)},
-                                                 {"$S", absl::StrCat("Int", Bits(op.result))},
-                                                 {"$N", absl::StrCat(Bits(op.type))},
-                                                 {"$C", ComparisonOperator(op.outcomes)}});
 }
 
 std::string PtxCode(std::string_view code, const NameParts& parts, const Op& op) {
@@ -171,7 +157,7 @@ Op MakeOp(const Row& row, std::string name) {
   Op op;
   op.name = std::move(name);
 
-  op.min_arch = row.min_arch;
+  op.needs = row.needs;
   op.generated = row.generated;
   op.meaning = row.meaning;
   const NameParts parts = SplitName(op.name);
@@ -230,6 +216,12 @@ void ExpandInto(const std::string& pattern, std::vector<std::string>& names) {
 
 }  // namespace
 
+std::string ComparisonOperator(int outcomes) {
+  constexpr std::array kOperators = {"", "<", "==", "<=", ">", "!=", ">=", ""};
+  if (outcomes == (kUnordered | kLess | kGreater)) return "!=";
+  return kOperators[((outcomes & kUnordered) != 0 ? ~outcomes : outcomes) & 7];
+}
+
 std::vector<std::string> ExpandBraces(std::string_view patterns) {
   std::vector<std::string> names;
   const std::vector<std::string> words =
@@ -266,16 +258,6 @@ OpTable::OpTable() {
     }
   }
   row_starts_.push_back(ops_.size());
-  for (const Spelling& spelling : CuteSpellings()) {
-    for (const std::string& pattern : ExpandBraces(spelling.forms)) {
-      const std::string start = pattern.substr(0, pattern.find('*'));
-      const auto exact = by_key_.find(pattern);
-      for (Op& op : exact == by_key_.end() ? std::span(ops_) : std::span(&ops_[exact->second], 1)) {
-        if (op.name == pattern || (start != pattern && op.name.starts_with(start)))
-          op.cute.push_back(CuteCode(spelling.code, op));
-      }
-    }
-  }
 }
 
 const OpTable& OpTable::Get() {

@@ -35,6 +35,9 @@ class OpTable {
   absl::flat_hash_map<std::string, size_t> by_key_;
 };
 
+// As C++ and Python write it.
+std::string ComparisonOperator(int outcomes);
+
 // "a{b,c} d" gives ab, ac and d.
 std::vector<std::string> ExpandBraces(std::string_view patterns);
 

@@ -26,11 +26,16 @@ absl::StatusOr<FeatureRequest> ParseFeatures(const std::vector<std::string>& nam
   }
   if ((request.required & request.forbidden).any())
     return BadInput("a feature is both required and forbidden");
-  if (arch.number < 90) {
+  if (!arch.Has(Capability::kTma)) {
     if (request.required[kTma]) return BadInput("tma needs sm_90 or later, not ", arch.name());
     request.forbidden.set(kTma);
   }
   return request;
+}
+
+absl::Status CheckFeatures(const Features& features, const Language& language) {
+  if (language.has_cooperation || !features[kCooperation]) return absl::OkStatus();
+  return BadInput("the ", language.name, " route has no cooperation");
 }
 
 Features FeaturesOf(const Program& program) {

@@ -41,6 +41,9 @@ struct FeatureRequest {
 absl::StatusOr<FeatureRequest> ParseFeatures(const std::vector<std::string>& names,
                                              const Arch& arch);
 
+// Whether the language has them all.
+absl::Status CheckFeatures(const Features& features, const Language& language);
+
 Features FeaturesOf(const Program& program);
 
 }  // namespace warpsmith

@@ -4,9 +4,9 @@
 #include <bit>
 
 #include "ir/ops/hiding.h"
+#include "ir/program/features.h"
 #include "ir/program/jumps.h"
 #include "ir/program/verify_sharing.h"
-#include "routes/cute/verify.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -131,13 +131,12 @@ class Verifier {
     if (!op.generated && op.group != Group::kCast && !IsHiding(op))
       return BadInput(op.name, " has no exact meaning in every build, so programs may not use it");
     const Build build = statement.style == kInlinePtxStyle || statement.style == kHiddenStepsStyle
-                            ? Build{Route::kPtx, Level::kO3, 0, build_.arch}
+                            ? Build{&kPtxLanguage, Level::kO3, 0, build_.arch}
                             : build_;
     if (!op.BuildsWith(build)) {
-      return BadInput(op.name, " needs ",
-                      op.min_arch == kNoInstruction
-                          ? "the cuda route"
-                          : Arch{op.min_arch, op.min_arch < 100 ? "" : "a"}.name());
+      return BadInput(
+          op.name, " needs ",
+          op.needs == Capability::kNoInstruction ? "the cuda route" : FirstWith(op.needs).name());
     }
     if (apply.sources.size() != op.operands.size())
       return BadInput(op.name, " takes ", op.arity(), " operands");
@@ -355,16 +354,19 @@ absl::Status Verify(const Program& program, const Build& build, int* statement_a
   Verifier verifier(program, build);
   absl::Status status = verifier.Run();
   if (statement_at_fault != nullptr) *statement_at_fault = verifier.current_statement();
-  if (!status.ok() || build.route != Route::kCute) return status;
+  const Language& language = *build.language;
+  RETURN_IF_ERROR(status);
   if (statement_at_fault != nullptr) *statement_at_fault = -1;
-  RETURN_IF_ERROR(Require(build.Has(BuildOption::kFmad), "CuTe DSL always fuses"));
-  return VerifyForCute(program);
+  if (language.always_fuses && !build.Has(BuildOption::kFmad))
+    return BadInput(language.title, " always fuses");
+  if (!language.has_cooperation) RETURN_IF_ERROR(CheckFeatures(FeaturesOf(program), language));
+  return language.verify != nullptr ? language.verify(program) : absl::OkStatus();
 }
 
 absl::Status Verify(const Case& test) {
   RETURN_IF_ERROR(Verify(test.program, test.build));
-  RETURN_IF_ERROR(Require(test.neighbours.empty() || test.build.route != Route::kCute,
-                          "on the cute route a kernel has no neighbours"));
+  if (!test.neighbours.empty() && !test.build.language->has_neighbours)
+    return BadInput("on the ", test.build.language->name, " route a kernel has no neighbours");
   for (const Program& neighbour : test.neighbours) RETURN_IF_ERROR(Verify(neighbour, test.build));
   RETURN_IF_ERROR(Require(!test.inputs.empty() && test.inputs.size() <= kMaxInputSets,
                           "a case has 1 to 64 input sets"));

@@ -115,7 +115,7 @@ absl::Status SharingVerifier::CheckSliceOwner(const MemoryAddress& address, bool
 absl::Status SharingVerifier::CheckCollective(const CollectiveStmt& statement,
                                               Company company) const {
   const Collective& collective = *statement.collective;
-  if (!collective.BuildsFor(arch_)) return BadInput(arch_.name(), " lacks ", collective.name);
+  if (!arch_.Has(collective.needs)) return BadInput(arch_.name(), " lacks ", collective.name);
   if (!collective.uses_tile()) return absl::OkStatus();
   const Tile& tile = program_.tiles[statement.tile];
   const Index& at = statement.at;

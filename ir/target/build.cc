@@ -12,7 +12,6 @@
 namespace warpsmith {
 namespace {
 
-constexpr auto kRouteNames = std::to_array<std::string_view>({"cuda", "ptx", "cute"});
 constexpr auto kLevelNames = std::to_array<std::string_view>(
     {"-O0", "-O1", "-O2", "-O3", "-G", "-Ofc=min", "-Ofc=mid", "-Ofc=max"});
 constexpr std::string_view kRegisterCap = "-maxrregcount=";
@@ -21,12 +20,21 @@ std::string_view WithoutDashes(std::string_view word) {
   return word.substr(std::min(word.find_first_not_of('-'), word.size()));
 }
 
-std::string KnownWords() {
-  std::string words =
-      "cuda, ptx, cute, sm_NN, compute_NN, -O0 to -O3, -G, -Ofc=min|mid|max, -maxrregcount=N, "
-      "--fmad=false";
+std::string KnownWords(Languages languages) {
+  std::string words;
+  for (const Language* language : languages) Append(words, language->name, ", ");
+  words += "sm_NN, compute_NN, -O0 to -O3, -G, -Ofc=min|mid|max, -maxrregcount=N, --fmad=false";
   for (const BuildOptionRow& row : kBuildOptions) Append(words, ", ", row.word);
   return words;
+}
+
+absl::Status WhyLost(BuildOption option, const Build& build, Languages languages) {
+  const std::string_view word = kBuildOptions[static_cast<size_t>(option)].word;
+  if (build.language->Takes(option))
+    return BadInput(word, build.level == Level::kDebug ? " does not go with -G" : " needs -G");
+  const auto other = std::ranges::find_if(languages, [&](auto* one) { return one->Takes(option); });
+  return BadInput(word, " needs the ", other == languages.end() ? "right" : (*other)->name,
+                  " route");
 }
 
 }  // namespace
@@ -36,35 +44,25 @@ void Build::Set(BuildOption option) {
   for (size_t i = 0; i < kBuildOptions.size() && !choice.empty(); ++i) {
     if (kBuildOptions[i].choice == choice) Clear(static_cast<BuildOption>(i));
   }
-  options |= 1U << static_cast<int>(option);
+  options |= BitOf(option);
 }
 
 Build Build::PtxasPart() const {
-  Build same = At(Has(BuildOption::kOptimisedDebug) ? Level::kO3 : level, Route::kPtx);
+  Build same = At(Has(BuildOption::kOptimisedDebug) ? Level::kO3 : level, kPtxLanguage);
   same.max_registers = max_registers;
   if (Allows(BuildOption::kFmad)) same.Set(BuildOption::kFmad);
   if (Has(BuildOption::kOptimisedDebug)) same.Set(BuildOption::kLineInfo);
   return same;
 }
 
-Build Build::At(Level other_level, Route other_route) const {
-  Build other{other_route, other_level, 0, arch, front_end_arch, options};
+Build Build::At(Level other_level, const Language& other_language) const {
+  Build other{
+      &other_language, other_level, 0, arch, front_end_arch, options & other_language.options};
   other.Clear(BuildOption::kOptimisedDebug);
-  for (size_t i = 0; i < kBuildOptions.size(); ++i) {
-    const BuildOptionRow& row = kBuildOptions[i];
-    if (!Takes(other_route, row) ||
-        (other_level == Level::kDebug && row.takers == BuildOptionRow::kDsl))
-      other.Clear(static_cast<BuildOption>(i));
-  }
-  // The DSL cannot be told to keep products and sums apart.
-  if (other_route == Route::kCute) other.Set(BuildOption::kFmad);
+  if (other_level == Level::kDebug)
+    other.options &= ~(BitOf(BuildOption::kOptLevel1) | BitOf(BuildOption::kOptLevel2));
+  if (other_language.always_fuses) other.Set(BuildOption::kFmad);
   return other;
-}
-
-bool Takes(Route route, const BuildOptionRow& option) {
-  using enum BuildOptionRow::Taker;
-  constexpr std::array<int, 3> kTakers = {kFrontEnd | kPtxas | kEmitter, kPtxas | kEmitter, kDsl};
-  return (option.takers & kTakers[static_cast<size_t>(route)]) != 0;
 }
 
 std::optional<BuildOption> FindBuildOption(std::string_view word) {
@@ -78,45 +76,14 @@ std::optional<BuildOption> FindBuildOption(std::string_view word) {
 
 bool IsNoFmad(std::string_view word) { return WithoutDashes(word) == WithoutDashes(kNoFmad); }
 
-std::string Arch::name() const { return Cat("sm_", number, suffix); }
-
-int Arch::oldest_ptx_version() const {
-  if (number < 100) return suffix.empty() ? 78 : 80;
-  if (number == 110) return 90;
-  if (suffix == "f" || number == 103 || number > 120) return 88;
-  return number == 120 ? 87 : 86;
-}
-
-std::string_view Name(Route route) { return kRouteNames[static_cast<size_t>(route)]; }
-std::string_view ExtensionOf(Route route) {
-  constexpr std::array kExtensions = {".cu", ".ptx", ".py"};
-  return kExtensions[static_cast<size_t>(route)];
-}
 std::string_view Name(Level level) { return kLevelNames[static_cast<size_t>(level)]; }
-
-absl::StatusOr<Route> ParseRoute(std::string_view name) {
-  for (const Route route : kRoutes) {
-    if (name == Name(route)) return route;
-  }
-  return BadInput("unknown route ", Quoted(name), "; the routes are cuda, ptx and cute");
-}
-
-absl::StatusOr<Arch> ParseArch(std::string_view name) {
-  const size_t end = name.size() - (name.ends_with('a') || name.ends_with('f') ? 1 : 0);
-  const uint64_t number =
-      name.starts_with("sm_") ? ParseUnsigned(name.substr(3, end - 3)).value_or(0) : 0;
-  if (number < 80 || number > 999) {
-    return BadInput("unknown architecture ", Quoted(name), "; write it as sm_90a, from sm_80 up");
-  }
-  return Arch{static_cast<int>(number), std::string(name.substr(end))};
-}
 
 std::vector<std::string> BuildWords(std::string_view text) {
   return absl::StrSplit(ForAbseil(text), absl::ByAnyChar(" \t"), absl::SkipEmpty());
 }
 
 std::string ToString(const Build& build) {
-  std::string text = Cat(Name(build.route), " ", build.arch.name(), " ", Name(build.level));
+  std::string text = Cat(build.language->name, " ", build.arch.name(), " ", Name(build.level));
   if (build.front_end_arch != 0) Append(text, " compute_", build.front_end_arch);
   if (build.max_registers != 0) Append(text, " ", kRegisterCap, build.max_registers);
   for (size_t i = 0; i < kBuildOptions.size(); ++i) {
@@ -125,7 +92,8 @@ std::string ToString(const Build& build) {
   return text;
 }
 
-absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, Build base) {
+absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, Build base,
+                                 Languages languages) {
   Build given;
   for (const std::string& word : words) {
     if (const auto* level = std::ranges::find(kLevelNames, word); level != kLevelNames.end()) {
@@ -140,8 +108,9 @@ absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, Build ba
       base.front_end_arch = static_cast<int>(number);
     } else if (word.starts_with("sm_")) {
       ASSIGN_OR_RETURN(base.arch, ParseArch(word));
-    } else if (const auto route = ParseRoute(word); route.ok()) {
-      base.route = *route;
+    } else if (const auto named = std::ranges::find(languages, word, &Language::name);
+               named != languages.end()) {
+      base.language = *named;
     } else if (const auto option = FindBuildOption(word)) {
       base.Set(*option);
       given.Set(*option);
@@ -152,23 +121,20 @@ absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, Build ba
       if (given.Has(BuildOption::kFastMath))
         return BadInput(word, " does not go with --use_fast_math");
     } else {
-      return BadInput("unknown build option ", Quoted(word), "; known are ", KnownWords());
+      return BadInput("unknown build option ", Quoted(word), "; known are ", KnownWords(languages));
     }
   }
   // What `base` had and these words rule out goes quietly.
+  const Language& language = *base.language;
   const bool optimised_debug = base.Has(BuildOption::kOptimisedDebug) &&
-                               base.level == Level::kDebug && base.route == Route::kCuda;
-  base.options = base.At(base.level, base.route).options;
+                               base.level == Level::kDebug &&
+                               language.Takes(BuildOption::kOptimisedDebug);
+  base.options = base.At(base.level).options;
   if (optimised_debug) base.Set(BuildOption::kOptimisedDebug);
-  if (base.route == Route::kCute && std::ranges::any_of(words, IsNoFmad))
-    return BadInput("CuTe DSL has no ", kNoFmad);
-  if (const uint32_t lost = given.options & ~base.options; lost != 0) {
-    const BuildOptionRow& row = kBuildOptions[std::countr_zero(lost)];
-    const bool of_dsl = row.takers == BuildOptionRow::kDsl;
-    if (Takes(base.route, row))
-      return BadInput(row.word, of_dsl ? " does not go with -G" : " needs -G");
-    return BadInput(row.word, " needs the ", of_dsl ? "cute" : "cuda", " route");
-  }
+  if (language.always_fuses && std::ranges::any_of(words, IsNoFmad))
+    return BadInput(language.title, " has no ", kNoFmad);
+  if (const uint32_t lost = given.options & ~base.options; lost != 0)
+    return WhyLost(static_cast<BuildOption>(std::countr_zero(lost)), base, languages);
   return base;
 }
 

@@ -12,16 +12,15 @@ namespace warpsmith {
 enum class BuildOption : uint8_t {
   kOptimisedDebug, kLineInfo, kRestrict, kVectorize, kCpp14, kCpp20,
   kFmad, kFtz, kApproximateDivision, kApproximateRoot, kFastMath,
-  kRdc, kLto, kBoundThreads, kBoundBlocks, kCutlassName, kDslLevel1, kDslLevel2,
+  kRdc, kLto, kBoundThreads, kBoundBlocks, kCutlassName, kOptLevel1, kOptLevel2,
 };
 // clang-format on
 
 struct BuildOptionRow {
   enum Taker : uint8_t {
-    kFrontEnd = 1,  // NVRTC gets the word as it is.
-    kPtxas = 2,     // PtxasOptions says how.
-    kEmitter = 4,   // It changes a generated kernel's source.
-    kDsl = 8,       // CuteOptions says how.
+    kNvrtc = 1,    // NVRTC gets the word as it is.
+    kPtxas = 2,    // PtxasOptions says how.
+    kPrinter = 4,  // It changes a generated kernel's source.
   };
 
   std::string_view word;
@@ -34,25 +33,36 @@ struct BuildOptionRow {
 inline constexpr auto kBuildOptions = [] {
   using enum BuildOptionRow::Taker;
   return std::to_array<BuildOptionRow>({
-      {"--dopt=on", kFrontEnd, "level"},  // Only with -G.
-      {"-lineinfo", kFrontEnd | kPtxas | kDsl},
-      {"--restrict", kFrontEnd},
-      {"--extra-device-vectorization", kFrontEnd},
-      {"-std=c++14", kFrontEnd, "standard"},
-      {"-std=c++20", kFrontEnd, "standard"},
-      {"--fmad=true", kFrontEnd | kPtxas | kDsl, {}, true},
-      {"--ftz=true", kFrontEnd, {}, true},
-      {"--prec-div=false", kFrontEnd, {}, true},
-      {"--prec-sqrt=false", kFrontEnd, {}, true},
-      {"--use_fast_math", kFrontEnd, {}, true},
-      {"-rdc=true", kFrontEnd | kPtxas, "linking"},
-      {"-dlto", kFrontEnd, "linking"},
-      {"bounds=threads", kEmitter, "bounds"},
-      {"bounds=blocks", kEmitter, "bounds"},
-      {"name=cutlass", kEmitter},
-      {"--opt-level=1", kDsl, "dsl level"},
-      {"--opt-level=2", kDsl, "dsl level"},
+      {"--dopt=on", kNvrtc, "level"},  // Only with -G.
+      {"-lineinfo", kNvrtc | kPtxas},
+      {"--restrict", kNvrtc},
+      {"--extra-device-vectorization", kNvrtc},
+      {"-std=c++14", kNvrtc, "standard"},
+      {"-std=c++20", kNvrtc, "standard"},
+      {"--fmad=true", kNvrtc | kPtxas, {}, true},
+      {"--ftz=true", kNvrtc, {}, true},
+      {"--prec-div=false", kNvrtc, {}, true},
+      {"--prec-sqrt=false", kNvrtc, {}, true},
+      {"--use_fast_math", kNvrtc, {}, true},
+      {"-rdc=true", kNvrtc | kPtxas, "linking"},
+      {"-dlto", kNvrtc, "linking"},
+      {"bounds=threads", kPrinter, "bounds"},
+      {"bounds=blocks", kPrinter, "bounds"},
+      {"name=cutlass", kPrinter},
+      // For a front end whose optimiser has levels apart from those of ptxas. -G is its level 0.
+      {"--opt-level=1", 0, "optimiser"},
+      {"--opt-level=2", 0, "optimiser"},
   });
 }();
+
+constexpr uint32_t BitOf(BuildOption option) { return 1U << static_cast<int>(option); }
+
+// The bits of the options whose rows have one of `takers`.
+constexpr uint32_t OptionsFor(int takers) {
+  uint32_t options = 0;
+  for (size_t i = 0; i < kBuildOptions.size(); ++i)
+    options |= (kBuildOptions[i].takers & takers) != 0 ? 1U << i : 0;
+  return options;
+}
 
 }  // namespace warpsmith

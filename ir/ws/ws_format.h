@@ -32,9 +32,10 @@ std::string PrintCase(const Case& test);
 std::string PrintBody(const Program& program);
 std::string PrintBodies(const Case& test);  // Its neighbours' too.
 
-// The case that comes back is verified. An error names its line.
-absl::StatusOr<Case> ParseCase(std::string_view text);
+// The case that comes back is verified. An error names its line. Its build may name one of
+// `languages`.
+absl::StatusOr<Case> ParseCase(std::string_view text, Languages languages);
 // The same, but it needs no inputs, and those that it has are not verified.
-absl::StatusOr<Case> ParseKernel(std::string_view text);
+absl::StatusOr<Case> ParseKernel(std::string_view text, Languages languages);
 
 }  // namespace warpsmith

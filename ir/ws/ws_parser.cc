@@ -27,7 +27,7 @@ InputSet ParseInputs(Scanner& in) {
   return inputs;
 }
 
-Build ParseHeader(Scanner& in) {
+Build ParseHeader(Scanner& in, Languages languages) {
   in.Expect("warpsmith");
   const uint64_t version = in.TakeUnsigned(kLargestWsNumber);
   if (version < 1 || version > kWsVersion) {
@@ -35,17 +35,17 @@ Build ParseHeader(Scanner& in) {
                 kWsVersion));
   }
   if (!in.TakeIf("build")) return {};
-  const auto build = ParseBuild(BuildWords(in.TakeRestOfLine()));
+  const auto build = ParseBuild(BuildWords(in.TakeRestOfLine()), {}, languages);
   in.Fail(build.status());
   return build.value_or(Build{});
 }
 
 }  // namespace
 
-absl::StatusOr<Case> ParseKernel(std::string_view text) {
+absl::StatusOr<Case> ParseKernel(std::string_view text, Languages languages) {
   Scanner in(text, "_.");
   Case test;
-  test.build = ParseHeader(in);
+  test.build = ParseHeader(in, languages);
   bool has_kernel = false;
   while (!in.AtEnd()) {
     if (in.TakeIf("inputs")) {
@@ -65,8 +65,8 @@ absl::StatusOr<Case> ParseKernel(std::string_view text) {
   return test;
 }
 
-absl::StatusOr<Case> ParseCase(std::string_view text) {
-  ASSIGN_OR_RETURN(Case test, ParseKernel(text));
+absl::StatusOr<Case> ParseCase(std::string_view text, Languages languages) {
+  ASSIGN_OR_RETURN(Case test, ParseKernel(text, languages));
   RETURN_IF_ERROR(Verify(test));
   return test;
 }

@@ -62,14 +62,13 @@ absl::Status CompareBuilds(const Testbed& testbed, const Build& build, const std
   const bool may_fuse = build.Allows(BuildOption::kFmad) && HasFloatProduct(ptx);
   subject.builds_must_agree = partial.ok() && !may_fuse;
 
-  const Build plain =
-      build.At(build.route == Route::kCuda ? Level::kDebug : Level::kO0, build.route);
+  const Build plain = build.At(build.has_front_end() ? Level::kDebug : Level::kO0);
   ASSIGN_OR_RETURN(const Observation seen,
-                   testbed.Observe(subject.Source(plain.route), plain, subject.launches));
+                   testbed.Observe(subject.Source(plain), plain, subject.launches));
   const auto ran = [](const RunResult& result) { return result.outcome == RunResult::kOk; };
   std::vector<RunResult> again;
   if (!seen.results.empty() && std::ranges::all_of(seen.results, ran)) {
-    ASSIGN_OR_RETURN(again, testbed.Run(subject.Source(plain.route), seen, subject.launches));
+    ASSIGN_OR_RETURN(again, RunAgain(seen, subject.launches));
   }
   if (again.empty() || !std::ranges::all_of(again, ran)) {
     subject.launches.clear();
@@ -144,7 +143,7 @@ void OpenPadding(const Bytes& value_bits, Cells& cells) {
 
 void ApplyTypes(const SourceTypes& types, Subject& subject) {
   // Debug information need not have a type that only a cast names.
-  const auto says = [&](const char* word) { return absl::StrContains(subject.cuda, word); };
+  const auto says = [&](const char* word) { return absl::StrContains(subject.source, word); };
   const bool may_cast = types.empty() || says("*)") || says("* )") || says("*>") || says("* >");
   const bool may_cast_to_bool = may_cast && says("bool");
   std::string padded = types.padded_type();
@@ -199,7 +198,7 @@ absl::Status ApplyDeclared(const Declared& declared, bool is_cpp, Subject& subje
 }  // namespace
 
 DecodeOptions LeewayOfFile(const Build& build) {
-  const bool cuda = build.route == Route::kCuda;
+  const bool cuda = build.has_front_end();
   DecodeOptions options{.may_flush = cuda && build.Allows(BuildOption::kFtz)};
   if (build.Allows(BuildOption::kFmad))
     options.fusing = cuda ? DecodeOptions::kAllFusing : DecodeOptions::kUnnamed;
@@ -215,7 +214,7 @@ absl::Status SetReference(const Testbed& testbed, const Build& build, const std:
     subject.doubt = emulated;
     subject.expected.clear();
     subject.maybe_undefined.clear();
-    if (testbed.For(build).device == nullptr) subject.launches.clear();
+    if (!testbed.Reaches(Executor::kHardware, build)) subject.launches.clear();
     if (!subject.launches.empty())
       RETURN_IF_ERROR(CompareBuilds(testbed, build, ptx, subject, background));
   }

@@ -2,75 +2,91 @@
 
 #include <algorithm>
 
-#include "oracles/judge/compare.h"
-#include "oracles/judge/subject.h"
 #include "routes/print/launches.h"
+#include "routes/routes.h"
 #include "support/status_macros.h"
 
 namespace warpsmith {
 namespace {
 
-Symptom SymptomOf(const RunResult& result, const Buffers& expected) {
-  if (result.outcome == RunResult::kRefused) return Symptom::kNotJudged;
-  if (result.outcome != RunResult::kOk) return Symptom::kRunFailure;
-  return WrongBytes(expected, result.buffers).empty() ? Symptom::kNone : Symptom::kMismatch;
-}
-
-absl::Status ScreenPart(const Testbed& testbed, std::span<const Trial> trials, const Build& build,
-                        const Watcher& watcher, size_t first, std::span<Sighting> sightings) {
+// Adds the module of `count` trials from `first` on, after its parts if it had to be split.
+absl::Status CompilePart(const Compiler& compiler, std::span<const Trial> trials,
+                         const Build& build, TrialModule module,
+                         std::vector<TrialModule>& modules) {
   std::vector<const Program*> programs;
-  std::vector<Launch> launches;
-  for (const Trial& trial : trials) {
-    std::ranges::move(LaunchesOf(trial.test, static_cast<int>(programs.size())),
-                      std::back_inserter(launches));
+  for (const Trial& trial : trials.subspan(module.first, module.count))
     programs.push_back(&trial.test.program);
-  }
-  ASSIGN_OR_RETURN(const Observation seen,
-                   testbed.Observe(EmitModule(programs, build), build, launches));
-  if (watcher) watcher(seen, first, trials.size());
-
-  if (seen.failed_stage != Stage::kNone) {
-    const bool limit = seen.compiled.declined();
+  ASSIGN_OR_RETURN(module.seen, Compile(compiler, EmitModule(programs, build), build));
+  const Compiled& compiled = module.seen.compiled;
+  if (!compiled.ok() && module.count > 1) {
+    const size_t before = modules.size();
     // Each half with a hang in it would cost the whole time limit again.
-    const size_t part = seen.compiled.outcome == Compiled::kHang ? 1 : (trials.size() + 1) / 2;
-    if (trials.size() > 1) {
-      for (size_t at = 0; at < trials.size(); at += part) {
-        const size_t count = std::min(part, trials.size() - at);
-        RETURN_IF_ERROR(ScreenPart(testbed, trials.subspan(at, count), build, watcher, first + at,
-                                   sightings.subspan(at, count)));
-      }
-      const auto explains = [](const Sighting& sighting) {
-        return sighting.symptom == Symptom::kCompileFailure;
-      };
-      // A batch may run out of time by its size alone.
-      if (limit || seen.compiled.outcome == Compiled::kHang ||
-          std::ranges::any_of(sightings, explains))
-        return absl::OkStatus();
-    }
-    sightings[0] = {limit ? Symptom::kNotJudged : Symptom::kCompileFailure, first, trials.size(),
-                    false, MessageOf(seen.compiled.log)};
-    return absl::OkStatus();
+    const size_t part = compiled.outcome == Compiled::kHang ? 1 : (module.count + 1) / 2;
+    for (size_t at = 0; at < module.count; at += part)
+      RETURN_IF_ERROR(CompilePart(compiler, trials, build,
+                                  {module.first + at, std::min(part, module.count - at)}, modules));
+    const auto explains = [](const TrialModule& one) {
+      return !one.is_superseded && IsFailure(SymptomOf(one.seen.compiled));
+    };
+    // A batch may run out of time by its size alone.
+    module.is_superseded = compiled.declined() || compiled.outcome == Compiled::kHang ||
+                           std::ranges::any_of(std::span(modules).subspan(before), explains);
   }
-  auto result = seen.results.begin();
-  for (size_t i = 0; i < trials.size() && result != seen.results.end(); ++i) {
-    sightings[i] = {Symptom::kNone, first, trials.size(), result->local_bytes > 0};
-    for (const Buffers& expected : trials[i].expected) {
-      sightings[i].symptom = std::max(sightings[i].symptom, SymptomOf(*result++, expected));
-    }
-  }
+  modules.push_back(std::move(module));
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<Sighting>> Screen(const Testbed& testbed, std::span<const Trial> trials,
-                                             const Build& build, const Watcher& watcher) {
-  std::vector<Sighting> sightings(trials.size());
-  const size_t part = MostInModule(build, trials.size());
+absl::StatusOr<std::vector<TrialModule>> CompileTrials(const Compiler& compiler,
+                                                       std::span<const Trial> trials,
+                                                       const Build& build) {
+  std::vector<TrialModule> modules;
+  const size_t part = build.language->has_neighbours ? trials.size() : 1;
   for (size_t at = 0; at < trials.size(); at += part)
-    RETURN_IF_ERROR(ScreenPart(testbed, trials.subspan(at, part), build, watcher, at,
-                               std::span(sightings).subspan(at, part)));
-  return sightings;
+    RETURN_IF_ERROR(CompilePart(compiler, trials, build, {at, part}, modules));
+  return modules;
+}
+
+absl::StatusOr<std::vector<TrialModule>> RunTrials(const Testbed& testbed,
+                                                   std::span<const Trial> trials,
+                                                   const Build& build,
+                                                   std::vector<TrialModule> modules) {
+  for (TrialModule& module : modules) {
+    std::vector<Launch> launches;
+    for (size_t i = 0; i < module.count; ++i)
+      std::ranges::move(LaunchesOf(trials[module.first + i].test, static_cast<int>(i)),
+                        std::back_inserter(launches));
+    ASSIGN_OR_RETURN(module.seen, testbed.Run(std::move(module.seen), build, launches));
+  }
+  return modules;
+}
+
+std::vector<Screened> CompareTrials(std::span<const Trial> trials,
+                                    std::span<const TrialModule> modules) {
+  std::vector<Screened> all(trials.size());
+  for (const auto& [first, count, seen, is_superseded] : modules) {
+    if (!seen.compiled.ok() && !is_superseded)
+      all[first] = {SymptomOf(seen.compiled), first, count, MessageOf(seen.compiled.log)};
+    auto run = seen.results.begin();
+    for (size_t i = first; i < first + count && run != seen.results.end(); ++i) {
+      Screened& one =
+          all[i] = {.first = first, .count = count, .has_stack_frame = run->local_bytes > 0};
+      for (const Buffers& expected : trials[i].expected) {
+        one.was_run = one.was_run || (run->outcome != RunResult::kRefused && !run->withheld);
+        one.symptom = std::max(one.symptom, CheckRun(*run++, expected).symptom);
+      }
+    }
+  }
+  return all;
+}
+
+absl::StatusOr<std::vector<Screened>> Screen(const Testbed& testbed, std::span<const Trial> trials,
+                                             const Build& build) {
+  ASSIGN_OR_RETURN(std::vector<TrialModule> built, CompileTrials(*testbed.compiler, trials, build));
+  ASSIGN_OR_RETURN(const std::vector<TrialModule> run,
+                   RunTrials(testbed, trials, build, std::move(built)));
+  return CompareTrials(trials, run);
 }
 
 }  // namespace warpsmith

@@ -1,45 +1,53 @@
 // The fast first look: many cases share one module, and those that misbehave are pointed out.
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <span>
 #include <vector>
 
 #include "ir/program/program.h"
-#include "oracles/judge/testbed.h"
+#include "oracles/judge/symptom.h"
 
 namespace warpsmith {
 
+// A case with the right answer for each of its input sets.
 struct Trial {
   Case test;
   std::vector<Buffers> expected;
 };
 
-enum class Symptom : uint8_t {
-  kNone,
-  kNotJudged,  // A resource limit, or something beyond the emulator.
-  kCompileFailure,
-  kRunFailure,
-  kMismatch,
+// Holds `count` trials from `first` on.
+struct TrialModule {
+  size_t first = 0;
+  size_t count = 1;
+  Observation seen = {};
+  bool is_superseded = false;  // It failed to compile, and its parts say all that there is to say.
 };
 
-struct Sighting {
+struct Screened {
   Symptom symptom = Symptom::kNone;
   // The trials that were in the module: the smallest batch that failed, for a compile failure.
   size_t first = 0;
   size_t count = 1;
-  bool has_stack_frame = false;
   std::string message = {};  // Of the compiler, if it failed.
+  bool was_run = false;      // By the module's executor.
+  bool has_stack_frame = false;
 
-  bool suspect() const { return symptom > Symptom::kNotJudged; }
+  bool suspect() const { return IsFailure(symptom); }
 };
 
-// Hears of each module that is built, which holds `count` trials from `first` on.
-using Watcher = std::function<void(const Observation& seen, size_t first, size_t count)>;
+// The three stages. A module that does not compile is split until the kernel at fault is alone.
+absl::StatusOr<std::vector<TrialModule>> CompileTrials(const Compiler& compiler,
+                                                       std::span<const Trial> trials,
+                                                       const Build& build);
+absl::StatusOr<std::vector<TrialModule>> RunTrials(const Testbed& testbed,
+                                                   std::span<const Trial> trials,
+                                                   const Build& build,
+                                                   std::vector<TrialModule> modules);
+std::vector<Screened> CompareTrials(std::span<const Trial> trials,
+                                    std::span<const TrialModule> modules);
 
-// One for each trial, all built as `build` says.
-absl::StatusOr<std::vector<Sighting>> Screen(const Testbed& testbed, std::span<const Trial> trials,
-                                             const Build& build, const Watcher& watcher = nullptr);
+// All three in turn. There is one result for each trial.
+absl::StatusOr<std::vector<Screened>> Screen(const Testbed& testbed, std::span<const Trial> trials,
+                                             const Build& build);
 
 }  // namespace warpsmith

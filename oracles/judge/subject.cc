@@ -1,9 +1,5 @@
 #include "oracles/judge/subject.h"
 
-#include "ir/ws/ws_format.h"
-#include "routes/cuda/header_bugs.h"
-#include "routes/cuda/print.h"
-#include "routes/cute/print.h"
 #include "routes/print/launches.h"
 #include "routes/ptx/print.h"
 #include "support/status_macros.h"
@@ -27,31 +23,22 @@ absl::StatusOr<std::vector<Buffers>> ExpectedResults(const Case& test) {
                          {.has_records = true});
 }
 
-absl::StatusOr<Subject> MakeSubject(const Case& test) {
+std::vector<const Program*> ProgramsOf(const Case& test) {
   std::vector<const Program*> programs;
   programs.reserve(test.neighbours.size() + 1);
   for (const Program& neighbour : test.neighbours) programs.push_back(&neighbour);
   programs.insert(programs.begin() + test.position, &test.program);
-  Subject subject{EmitCuda(programs, test.build),
-                  EmitPtx(programs, test.build.At(test.build.level, Route::kPtx)),
-                  LaunchesOf(test, test.position),
-                  {}};
+  return programs;
+}
+
+absl::StatusOr<Subject> MakeSubject(const Case& test) {
+  const std::vector<const Program*> programs = ProgramsOf(test);
+  const Route& route = RouteOf(test.build);
+  Subject subject{.source = test.build.has_front_end() ? route.Print(programs, test.build) : "",
+                  .ptx = EmitPtx(programs, test.build.At(test.build.level, kPtxLanguage)),
+                  .launches = LaunchesOf(test, test.position),
+                  .rewrite = route.PrintAnotherWay(programs, test.position, test.build)};
   ASSIGN_OR_RETURN(subject.expected, ExpectedResults(test));
-  if (test.build.route == Route::kCute) {
-    subject.cute = EmitCute(test.program, test.build);
-    subject.worked_around = EmitCute(PlainlyForCute(test.program), test.build);
-    return subject;
-  }
-  Program changed = test.program;
-  ForEachStatement(changed.body, [&](Statement& statement) {
-    if (const HeaderBug* bug =
-            statement.op() != nullptr ? FindHeaderBug(*statement.op()) : nullptr) {
-      statement.style = kWorkaroundStyle;
-      subject.citation = bug->citation;
-    }
-  });
-  programs[test.position] = &changed;
-  if (!subject.citation.empty()) subject.worked_around = EmitCuda(programs, test.build);
   return subject;
 }
 
@@ -63,11 +50,6 @@ absl::StatusOr<Case> TrivialCase() {
         store out[0], x
       }
       inputs { thread 0123456789abcdef0123456789abcdef })");
-}
-
-std::string EmitModule(std::span<const Program* const> programs, const Build& build) {
-  if (build.route == Route::kCute) return EmitCute(*programs[0], build);
-  return build.route == Route::kCuda ? EmitCuda(programs, build) : EmitPtx(programs, build);
 }
 
 }  // namespace warpsmith

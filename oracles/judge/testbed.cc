@@ -1,20 +1,30 @@
 #include "oracles/judge/testbed.h"
 
-#include "routes/cute/print.h"
+#include "routes/routes.h"
 #include "support/status_macros.h"
 
 namespace warpsmith {
 namespace {
 
+class PtxEmulator : public Executor {
+ public:
+  Reach reach() const override { return kPtx; }
+  bool Runs(const Arch& /*arch*/) const override { return true; }
+  absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
+    return EmulateCompiled(std::string(job.ptx), job.launches);
+  }
+};
+
 // A launch that the emulator cannot see to its end keeps the emulator's result.
-absl::StatusOr<std::vector<RunResult>> RunThoseThatEnd(Device& device, const Observation& built,
+absl::StatusOr<std::vector<RunResult>> RunThoseThatEnd(const Observation& built,
                                                        std::span<const Launch> launches) {
   std::vector<RunResult> results = EmulateCompiled(built.ptx, launches);
   std::vector<Launch> ending;
   for (size_t i = 0; i < launches.size(); ++i) {
     if (results[i].outcome == RunResult::kOk) ending.push_back(launches[i]);
   }
-  ASSIGN_OR_RETURN(std::vector<RunResult> ran, device.Run(built.compiled.output, ending));
+  ASSIGN_OR_RETURN(std::vector<RunResult> ran,
+                   built.executor->Run({built.ptx, built.compiled.output, ending}));
   auto next = ran.begin();
   for (RunResult& result : results) {
     result.withheld = result.outcome != RunResult::kOk;
@@ -25,15 +35,11 @@ absl::StatusOr<std::vector<RunResult>> RunThoseThatEnd(Device& device, const Obs
 
 }  // namespace
 
-bool MayWaitForEver(const std::string& source) {
-  return source.find("cuda::barrier") != std::string::npos || IsCuteSource(source);
-}
-
-absl::StatusOr<Observation> Testbed::Observe(const std::string& source, const Build& build,
-                                             std::span<const Launch> launches) const {
-  Observation seen{.ptx = source};
+absl::StatusOr<Observation> Compile(const Compiler& compiler, const std::string& source,
+                                    const Build& build) {
+  Observation seen{.ptx = source, .may_wait_for_ever = RouteOf(build).MayWaitForEver(source)};
   if (build.has_front_end()) {
-    ASSIGN_OR_RETURN(seen.compiled, compiler->CompileSource(source, build));
+    ASSIGN_OR_RETURN(seen.compiled, compiler.CompileSource(source, build));
     seen.ptx = std::move(seen.compiled.output);
     seen.front_end_time = std::exchange(seen.compiled.cpu_time, {});
     if (!seen.compiled.ok()) seen.failed_stage = Stage::kFrontEnd;
@@ -41,23 +47,39 @@ absl::StatusOr<Observation> Testbed::Observe(const std::string& source, const Bu
   if (!seen.compiled.cubin.empty()) {
     seen.compiled.output = std::exchange(seen.compiled.cubin, {});
   } else if (seen.failed_stage == Stage::kNone) {
-    ASSIGN_OR_RETURN(seen.compiled, compiler->Assemble(seen.ptx, build));
+    ASSIGN_OR_RETURN(seen.compiled, compiler.Assemble(seen.ptx, build));
     if (!seen.compiled.ok()) seen.failed_stage = Stage::kPtxas;
-  }
-  if (seen.failed_stage != Stage::kNone) return seen;
-  if (For(build).device != nullptr) {
-    ASSIGN_OR_RETURN(seen.results, Run(source, seen, launches));
-  } else if (build.has_front_end()) {
-    seen.results = EmulateCompiled(seen.ptx, launches);
   }
   return seen;
 }
 
-absl::StatusOr<std::vector<RunResult>> Testbed::Run(const std::string& source,
-                                                    const Observation& built,
-                                                    std::span<const Launch> launches) const {
-  return MayWaitForEver(source) ? RunThoseThatEnd(*device, built, launches)
-                                : device->Run(built.compiled.output, launches);
+absl::StatusOr<std::vector<RunResult>> RunAgain(const Observation& seen,
+                                                std::span<const Launch> launches) {
+  if (seen.may_wait_for_ever && seen.Reached(Executor::kHardware))
+    return RunThoseThatEnd(seen, launches);
+  return seen.executor->Run({seen.ptx, seen.compiled.output, launches});
+}
+
+Executor* Testbed::ExecutorFor(const Build& build) const {
+  for (Executor* executor : executors) {
+    if (executor->Runs(build.arch)) return executor;
+  }
+  static PtxEmulator emulator;  // It has no state.
+  return build.has_front_end() ? &emulator : nullptr;
+}
+
+absl::StatusOr<Observation> Testbed::Run(Observation built, const Build& build,
+                                         std::span<const Launch> launches) const {
+  if (built.failed_stage == Stage::kNone) built.executor = ExecutorFor(build);
+  if (built.executor == nullptr || launches.empty()) return built;
+  ASSIGN_OR_RETURN(built.results, RunAgain(built, launches));
+  return built;
+}
+
+absl::StatusOr<Observation> Testbed::Observe(const std::string& source, const Build& build,
+                                             std::span<const Launch> launches) const {
+  ASSIGN_OR_RETURN(Observation built, Compile(*compiler, source, build));
+  return Run(std::move(built), build, launches);
 }
 
 std::vector<RunResult> EmulateCompiled(const std::string& ptx, std::span<const Launch> launches,

@@ -1,52 +1,62 @@
-// Builds a module and runs it: on the GPU if there is one, else by emulating what NVRTC made.
+// Builds a module, and runs it on the best executor at hand.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "oracles/ptx_emulator/emulator.h"
 #include "runtime/compile/compiler.h"
-#include "runtime/device/device.h"
+#include "runtime/device/executor.h"
 
 namespace warpsmith {
 
 enum class Stage : uint8_t { kNone, kFrontEnd, kPtxas };
 
 struct Observation {
+  // Whether its executor showed that much.
+  bool Reached(Executor::Reach reach) const {
+    return executor != nullptr && executor->reach() >= reach;
+  }
+
   Stage failed_stage = Stage::kNone;
   Compiled compiled;  // The failure, or else the cubin.
   std::string ptx;
-  // One for each launch. None if the module was only compiled, as PTX is when there is no GPU.
-  std::vector<RunResult> results;
   absl::Duration front_end_time = {};  // Of the CPU.
+  bool may_wait_for_ever = false;      // As its route says of the source.
+  // The rest is empty if the module was only compiled.
+  Executor* executor = nullptr;
+  std::vector<RunResult> results;  // One for each launch.
 };
+
+// `source` is in the language of the build.
+absl::StatusOr<Observation> Compile(const Compiler& compiler, const std::string& source,
+                                    const Build& build);
+
+// Other launches of a module that has been run, or the same again.
+absl::StatusOr<std::vector<RunResult>> RunAgain(const Observation& seen,
+                                                std::span<const Launch> launches);
 
 struct Testbed {
-  const Compiler* compiler = nullptr;
-  Device* device = nullptr;  // Null when there is no GPU.
-  // NVRTC, beside a front end of the user's. It can show that a generated source is right.
-  const Compiler* second_opinion = nullptr;
-
-  // With no device if it cannot run that build's target.
-  Testbed For(const Build& build) const {
-    return {compiler, device != nullptr && device->Runs(build.arch) ? device : nullptr,
-            second_opinion};
+  // The first of `executors` that runs the build's target. Failing that, the PTX emulator runs what
+  // a front end has made. Null for the ptx route then, whose PTX is the reference itself.
+  Executor* ExecutorFor(const Build& build) const;
+  bool Reaches(Executor::Reach reach, const Build& build) const {
+    const Executor* executor = ExecutorFor(build);
+    return executor != nullptr && executor->reach() >= reach;
   }
-
-  // `source` is in the language of the build's route.
+  // Adds the results, if the module was built and something runs it.
+  absl::StatusOr<Observation> Run(Observation built, const Build& build,
+                                  std::span<const Launch> launches) const;
+  // Compile, and then Run.
   absl::StatusOr<Observation> Observe(const std::string& source, const Build& build,
                                       std::span<const Launch> launches) const;
-  // Runs what `source` was built into, on the device.
-  absl::StatusOr<std::vector<RunResult>> Run(const std::string& source, const Observation& built,
-                                             std::span<const Launch> launches) const;
-};
 
-// The waits that Warpsmith writes are bounded by time, and libcu++'s are not. CuTe DSL may
-// change a kernel's parameters. Such a source is emulated before each launch, which its PTX alone
-// would not be.
-bool MayWaitForEver(const std::string& source);
+  const Compiler* compiler = nullptr;
+  std::vector<Executor*> executors = {};  // Of machine code.
+  // NVRTC, beside a front end that replaces it. It can show that a generated source is right.
+  const Compiler* second_opinion = nullptr;
+};
 
 // One legal execution of a compiler's PTX, in the form that a GPU reports. What is beyond the
 // emulator is refused. `open`, if given, gets the buffers with their open bits.

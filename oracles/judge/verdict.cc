@@ -4,7 +4,7 @@
 #include <array>
 
 #include "absl/strings/ascii.h"
-#include "oracles/judge/compare.h"
+#include "oracles/judge/symptom.h"
 #include "ptx/respell.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -31,11 +31,10 @@ bool NamesInlinePtx(const std::string& log, const std::string& ptx) {
 class Examiner {
  public:
   Examiner(const Testbed& testbed, const Subject& subject, const Build& build)
-      : testbed_(testbed.For(build)), subject_(subject), build_(build) {}
+      : testbed_(testbed), subject_(subject), build_(build), route_(RouteOf(build)) {}
 
   absl::StatusOr<Verdict> Run() {
-    ASSIGN_OR_RETURN(seen_,
-                     testbed_.Observe(subject_.Source(build_.route), build_, subject_.launches));
+    ASSIGN_OR_RETURN(seen_, testbed_.Observe(subject_.Source(build_), build_, subject_.launches));
     verdict_.ptx = seen_.ptx;
     if (seen_.failed_stage != Stage::kNone) {
       RETURN_IF_ERROR(JudgeCompileFailure());
@@ -55,15 +54,9 @@ class Examiner {
   const Buffers& expected() const { return subject_.expected[verdict_.launch]; }
   const RunResult& result() const { return seen_.results[verdict_.launch]; }
 
-  bool RanOnGpu() const { return testbed_.device != nullptr && !result().withheld; }
-
-  Build AtLevel(Level level, Route route) const { return build_.At(level, route); }
-
-  // The front end's baseline is -G; the baseline of a -G build is an optimised one.
-  Build OtherFrontEnd() const {
-    const bool debug = build_.level == Level::kDebug && !build_.Has(BuildOption::kOptimisedDebug);
-    return AtLevel(debug ? Level::kO3 : Level::kDebug, build_.route);
-  }
+  // A launch that was withheld has only the emulator's result.
+  bool Reached(Executor::Reach reach) const { return seen_.Reached(reach) && !result().withheld; }
+  bool RanMachineCode() const { return Reached(Executor::kMachineCode); }
 
   // A refusal is the compiler's fault only if another build shows that the program is valid.
   absl::Status JudgeCompileFailure() {
@@ -75,30 +68,29 @@ class Examiner {
     verdict_.out_of_memory = seen_.compiled.out_of_memory;
     verdict_.detail = std::string(absl::StripAsciiWhitespace(seen_.compiled.log));
     if (verdict_.kind != Verdict::kReject) return absl::OkStatus();
-    const bool made_ptx = build_.route == Route::kCuda && verdict_.stage == Stage::kPtxas;
+    const bool went_to_ptxas = verdict_.stage == Stage::kPtxas;
     bool ptxas_takes_it = false;
     for (const Level level : {Level::kO0, Level::kO3}) {
-      if (made_ptx || build_.route == Route::kPtx) {
-        ASSIGN_OR_RETURN(const bool builds, Builds(seen_.ptx, AtLevel(level, Route::kPtx)));
-        ptxas_takes_it = ptxas_takes_it || builds;
-      }
+      if (!went_to_ptxas) break;
+      ASSIGN_OR_RETURN(const bool builds, Builds(seen_.ptx, build_.At(level, kPtxLanguage)));
+      ptxas_takes_it = ptxas_takes_it || builds;
     }
-    if (build_.route == Route::kCuda) {
-      RETURN_IF_ERROR(Builds(subject_.cuda, OtherFrontEnd()).status());
-      Build plain{.arch = build_.arch, .front_end_arch = build_.front_end_arch};
+    if (build_.has_front_end()) {
+      RETURN_IF_ERROR(Builds(subject_.source, route_.Baselines(build_)[0]).status());
+      const Build plain{build_.language, Level::kO3, 0, build_.arch, build_.front_end_arch};
       // Source that needs a standard or another unit is rightly refused without them.
-      if (!subject_.ptx.empty()) RETURN_IF_ERROR(Builds(subject_.cuda, plain).status());
+      if (!subject_.ptx.empty())
+        RETURN_IF_ERROR(Builds(subject_.source, plain.At(Level::kO3)).status());
     }
-    if (build_.route == Route::kCute)
-      RETURN_IF_ERROR(Builds(subject_.cute, OtherFrontEnd()).status());
-    if (made_ptx && !ptxas_takes_it) RETURN_IF_ERROR(BlameFrontEnd());
+    if (went_to_ptxas && build_.has_front_end() && !ptxas_takes_it)
+      RETURN_IF_ERROR(BlameFrontEnd());
     if (verdict_.agrees.empty()) verdict_.kind = Verdict::kDisputed;
     return absl::OkStatus();
   }
 
   absl::StatusOr<bool> Builds(const std::string& source, const Build& other) {
     if (other == build_) return false;
-    ASSIGN_OR_RETURN(const Observation seen, Testbed{testbed_.compiler}.Observe(source, other, {}));
+    ASSIGN_OR_RETURN(const Observation seen, Compile(*testbed_.compiler, source, other));
     if (seen.failed_stage == Stage::kNone) verdict_.agrees.push_back(ToString(other));
     return seen.failed_stage == Stage::kNone;
   }
@@ -112,7 +104,7 @@ class Examiner {
     // That is how libcu++ says what a target lacks.
     const bool is_lacking = says("_is_not_supported_before_");
     if (!subject_.ptx.empty() && !is_lacking) {
-      RETURN_IF_ERROR(Builds(subject_.ptx, AtLevel(Level::kO0, Route::kPtx)).status());
+      RETURN_IF_ERROR(Builds(subject_.ptx, build_.At(Level::kO0, kPtxLanguage)).status());
     } else if (is_lacking || NamesInlinePtx(verdict_.detail, seen_.ptx) || says("Unresolved") ||
                says("Undefined reference")) {
       verdict_.agrees.clear();  // A user's label may clash only where it is inlined twice.
@@ -129,14 +121,12 @@ class Examiner {
   // some, it matters which it was.
   absl::Status SeparateFaults() {
     const RunResult::Outcome outcome = seen_.results[0].outcome;
-    if (testbed_.device == nullptr || subject_.maybe_undefined.empty() ||
+    if (!seen_.Reached(Executor::kHardware) || subject_.maybe_undefined.empty() ||
         outcome == RunResult::kOk || outcome == RunResult::kRefused)
       return absl::OkStatus();
     for (size_t i = 0; i < seen_.results.size(); ++i) {
       if (subject_.maybe_undefined.contains(i)) continue;
-      ASSIGN_OR_RETURN(
-          std::vector<RunResult> alone,
-          testbed_.Run(subject_.Source(build_.route), seen_, {&subject_.launches[i], 1}));
+      ASSIGN_OR_RETURN(std::vector<RunResult> alone, RunAgain(seen_, {&subject_.launches[i], 1}));
       seen_.results[i] = std::move(alone[0]);
       if (seen_.results[i].outcome != RunResult::kOk) break;
     }
@@ -146,10 +136,9 @@ class Examiner {
   // Makes launch `i` the one that the verdict is about, if it went wrong.
   bool WentWrong(size_t i) {
     const RunResult& run = seen_.results[i];
-    if (run.outcome == RunResult::kRefused) return false;
-    wrong_.clear();
-    if (run.outcome == RunResult::kOk) wrong_ = WrongBytes(subject_.expected[i], run.buffers);
-    if (run.outcome == RunResult::kOk && wrong_.empty()) return false;
+    RunCheck check = CheckRun(run, subject_.expected[i]);
+    if (!IsFailure(check.symptom)) return false;
+    wrong_ = std::move(check.wrong);
     verdict_.detail = wrong_.empty() ? run.message
                                      : Describe(subject_.launches[i], subject_.expected[i],
                                                 run.buffers, wrong_[0]);
@@ -199,17 +188,22 @@ class Examiner {
     });
   }
 
-  bool Agrees(const std::vector<RunResult>& runs) const {
-    return !runs.empty() && runs[0].outcome == RunResult::kOk &&
-           RightWhereWrong(expected(), runs[0].buffers);
+  // Tries another build on the launch that went wrong, and notes it as `name` if it is right there.
+  absl::StatusOr<bool> Agrees(const Testbed& testbed, const std::string& source, const Build& other,
+                              std::string name) {
+    ASSIGN_OR_RETURN(const Observation seen, testbed.Observe(source, other, launch()));
+    if (seen.results.empty() || seen.results[0].outcome != RunResult::kOk ||
+        !RightWhereWrong(expected(), seen.results[0].buffers))
+      return false;
+    verdict_.agrees.push_back(std::move(name));
+    return true;
   }
 
   absl::StatusOr<bool> IsFlaky() const {
     // Each fault costs a new executor, and the screen has already seen this one once.
-    for (int i = 0; RanOnGpu() && i < (wrong_.empty() ? 1 : kRepeats); ++i) {
+    for (int i = 0; Reached(Executor::kHardware) && i < (wrong_.empty() ? 1 : kRepeats); ++i) {
       ASSIGN_OR_RETURN(const std::vector<RunResult> again,
-                       testbed_.Run(subject_.Source(build_.route), seen_,
-                                    wrong_.empty() ? subject_.launches : launch()));
+                       RunAgain(seen_, wrong_.empty() ? subject_.launches : launch()));
       if (again[wrong_.empty() ? verdict_.launch : 0].outcome != result().outcome) return true;
       const auto changed = [&](BytePlace p) {
         return again[0].buffers[p.buffer][p.byte] != result().buffers[p.buffer][p.byte];
@@ -226,21 +220,21 @@ class Examiner {
                                                               : DecodeOptions::kNoFusing})[0];
   }
 
-  // Whether the compiled PTX is right, and forbids what the GPU did. Then it does not matter what
-  // the source leaves undefined.
+  // Whether the compiled PTX is right, and forbids what the machine code did. Then it does not
+  // matter what the source leaves undefined.
   bool PtxRulesItOut() const {
-    if (!RanOnGpu() || wrong_.empty()) return false;
+    if (!RanMachineCode() || wrong_.empty()) return false;
     std::vector<Buffers> allowed;
     const RunResult emulated = EmulateItsPtx(allowed);
     return emulated.outcome == RunResult::kOk && RightWhereWrong(expected(), emulated.buffers) &&
            !RightWhereWrong(allowed[0], result().buffers);
   }
 
-  // Whether the compiled PTX is wrong in the way that the GPU is; nothing if the emulator cannot
-  // tell.
+  // Whether the compiled PTX is wrong in the way that the machine code is; nothing if the emulator
+  // cannot tell.
   std::optional<bool> FrontEndExplains() const {
-    if (build_.route == Route::kPtx) return false;
-    if (!RanOnGpu()) return true;
+    if (!build_.has_front_end()) return false;
+    if (!RanMachineCode()) return true;
     std::vector<Buffers> allowed;
     const RunResult emulated = EmulateItsPtx(allowed);
     if (emulated.outcome == RunResult::kRefused) return std::nullopt;
@@ -250,81 +244,52 @@ class Examiner {
   }
 
   absl::StatusOr<bool> OtherPtxasLevelAgrees() {
-    if (!RanOnGpu()) return false;
+    // A front end's own ptxas takes only what that front end gives it.
+    const bool from_source = route_.traits.has_own_ptxas;
     for (const Level level : {Level::kO0, Level::kO3, Level::kO1}) {
-      if (level == build_.level && build_.max_registers == 0) continue;
-      // The DSL's ptxas takes only what the DSL gives it.
-      const bool cute = build_.route == Route::kCute;
-      ASSIGN_OR_RETURN(
-          const Observation seen,
-          testbed_.Observe(cute ? subject_.cute : seen_.ptx,
-                           AtLevel(level, cute ? Route::kCute : Route::kPtx), launch()));
-      if (!Agrees(seen.results)) continue;
-      verdict_.agrees.push_back(Cat("ptxas ", Name(level), " on the same PTX"));
-      return true;
-    }
-    return false;
-  }
-
-  absl::StatusOr<bool> OtherDslBuildAgrees() {
-    for (const bool plainly : {false, true}) {
-      ASSIGN_OR_RETURN(const Observation seen,
-                       testbed_.Observe(plainly ? subject_.worked_around : subject_.cute,
-                                        plainly ? build_ : OtherFrontEnd(), launch()));
-      if (!Agrees(seen.results)) continue;
-      verdict_.agrees.push_back(plainly ? "the same kernel with scalar accesses and inline PTX"
-                                        : ToString(OtherFrontEnd()));
-      return true;
+      if (!RanMachineCode() || (level == build_.level && build_.max_registers == 0)) continue;
+      ASSIGN_OR_RETURN(const bool agrees,
+                       Agrees(testbed_, from_source ? subject_.source : seen_.ptx,
+                              from_source ? build_.At(level) : build_.At(level, kPtxLanguage),
+                              Cat("ptxas ", Name(level), " on the same PTX")));
+      if (agrees) return true;
     }
     return false;
   }
 
   absl::StatusOr<bool> OtherFrontEndAgrees() {
-    if (build_.route == Route::kPtx) return false;
-    if (build_.route == Route::kCute) return OtherDslBuildAgrees();
-    // The baseline may meet a bug of its own.
-    const Build relinked = OtherFrontEnd().Relinked();
-    for (const Build& baseline : {OtherFrontEnd(), relinked}) {
-      const absl::StatusOr<Observation> seen = testbed_.Observe(subject_.cuda, baseline, launch());
-      // Not every toolchain has a linker.
-      if (baseline == relinked && absl::IsInvalidArgument(seen.status())) continue;
-      RETURN_IF_ERROR(seen.status());
-      if (!Agrees(seen->results)) continue;
-      verdict_.agrees.push_back(ToString(baseline));
-      return true;
+    if (!build_.has_front_end()) return false;
+    const std::vector<Build> baselines = route_.Baselines(build_);
+    for (const Build& baseline : baselines) {
+      absl::StatusOr<bool> agrees = Agrees(testbed_, subject_.source, baseline, ToString(baseline));
+      // Not every toolchain has what the later ones need.
+      if (baseline != baselines[0] && absl::IsInvalidArgument(agrees.status())) continue;
+      if (!agrees.ok() || *agrees) return agrees;
     }
     // A front end that has no __grid_constant__ rightly copies the map, where TMA cannot read it.
-    const bool copied_map = subject_.cuda.find("__grid_constant__") != std::string::npos &&
+    const bool copied_map = subject_.source.find("__grid_constant__") != std::string::npos &&
                             seen_.ptx.find("cvta.param") == std::string::npos;
     if (testbed_.second_opinion != nullptr && !subject_.ptx.empty() && !copied_map) {
-      const Testbed nvrtc{testbed_.second_opinion, testbed_.device};
-      ASSIGN_OR_RETURN(
-          const Observation other,
-          nvrtc.Observe(subject_.cuda, AtLevel(Level::kDebug, Route::kCuda), launch()));
-      if (Agrees(other.results)) {
-        verdict_.agrees.emplace_back("NVRTC -G on the same source");
-        return true;
-      }
+      ASSIGN_OR_RETURN(const bool agrees,
+                       Agrees({testbed_.second_opinion, testbed_.executors}, subject_.source,
+                              build_.At(Level::kDebug), "NVRTC -G on the same source"));
+      if (agrees) return true;
     }
-    if (subject_.worked_around.empty()) return false;
-    ASSIGN_OR_RETURN(const Observation changed,
-                     testbed_.Observe(subject_.worked_around, OtherFrontEnd(), launch()));
-    if (!Agrees(changed.results)) return false;
-    verdict_.agrees.push_back(
-        Cat("a spelling that avoids a bug of the header (", subject_.citation, ")"));
-    return true;
+    const std::optional<Rewrite>& rewrite = subject_.rewrite;
+    if (!rewrite) return false;
+    return Agrees(testbed_, rewrite->source, rewrite->is_for_baseline ? baselines[0] : build_,
+                  rewrite->evidence);
   }
 
   absl::StatusOr<bool> RespelledPtxAgrees() {
     for (const Respelling& how : kRespellings) {
       const absl::StatusOr<std::string> ptx = Respell(seen_.ptx, how);
-      if (!RanOnGpu() || !ptx.ok()) break;
+      if (!RanMachineCode() || !ptx.ok()) break;
       if (*ptx == seen_.ptx) continue;
-      ASSIGN_OR_RETURN(const Observation seen,
-                       testbed_.Observe(*ptx, AtLevel(Level::kO0, Route::kPtx), launch()));
-      if (!Agrees(seen.results)) continue;
-      verdict_.agrees.push_back(Cat("ptxas -O0 with ", how.name, " (", how.citation, ")"));
-      return true;
+      ASSIGN_OR_RETURN(const bool agrees,
+                       Agrees(testbed_, *ptx, build_.At(Level::kO0, kPtxLanguage),
+                              Cat("ptxas -O0 with ", how.name, " (", how.citation, ")")));
+      if (agrees) return true;
     }
     return false;
   }
@@ -360,9 +325,10 @@ class Examiner {
     return absl::OkStatus();
   }
 
-  Testbed testbed_;
+  const Testbed& testbed_;
   const Subject& subject_;
   const Build& build_;
+  const Route& route_;
   Observation seen_;
   Verdict verdict_;
   std::vector<BytePlace> wrong_;  // Empty if the launch faulted.

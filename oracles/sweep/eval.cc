@@ -7,8 +7,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "ir/numeric/scalar_text.h"
+#include "ir/ops/deviations.h"
 #include "ir/ops/op_table.h"
-#include "routes/cuda/header_bugs.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 

@@ -24,7 +24,7 @@ absl::StatusOr<std::vector<Hashes>> RunKernels(const Testbed& testbed,
                                                std::span<const SweepTarget> module,
                                                const std::vector<Launch>& launches) {
   Build build = module[0].build;
-  build.route = Route::kCuda;
+  build.language = &kCudaLanguage;
   ASSIGN_OR_RETURN(const Observation seen, testbed.Observe(SweepSource(module), build, launches));
   if (!seen.compiled.ok())
     return absl::UnavailableError(

@@ -87,7 +87,7 @@ absl::StatusOr<std::vector<WrongProbe>> FindWrongProbes(const Testbed& testbed, 
   RETURN_IF_ERROR(Verify(test));
   ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
   ASSIGN_OR_RETURN(const Observation seen,
-                   testbed.Observe(subject.Source(test.build.route), test.build, subject.launches));
+                   testbed.Observe(subject.Source(test.build), test.build, subject.launches));
   if (!seen.compiled.ok())
     return absl::UnavailableError(
         Cat("it does not build with ", ToString(test.build), ":\n", seen.compiled.log));

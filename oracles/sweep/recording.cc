@@ -19,7 +19,7 @@ absl::StatusOr<std::string> RecordResults(const Testbed& testbed,
       Random random(StableHash(target.op->name));
       probes.push_back({target.op, target.style, SampleOperands(*target.op, kSamples, random)});
     }
-    const Build build{Route::kPtx, Level::kO0, 0, targets[0].build.arch};
+    const Build build{&kPtxLanguage, Level::kO0, 0, targets[0].build.arch};
     const Case test = ProbeCase(probes, build);
     ASSIGN_OR_RETURN(
         const Observation seen,

@@ -17,13 +17,14 @@ struct Bundle {
   std::vector<const SweepTarget*> targets;  // One for each probe.
 };
 
-std::vector<Bundle> Bundles(std::span<const SweepTarget> targets, bool has_gpu) {
+std::vector<Bundle> Bundles(std::span<const SweepTarget> targets, bool runs_machine_code) {
   std::vector<Bundle> bundles;
-  for (const Route route : {Route::kCuda, Route::kPtx}) {
+  for (const Language* language : {&kCudaLanguage, &kPtxLanguage}) {
     for (const SweepTarget& target : targets) {
       Build build = target.build;
-      if (!has_gpu) build.route = Route::kCuda;  // As inline PTX it comes back to be emulated.
-      if (build.route != route) continue;
+      if (!runs_machine_code)
+        build.language = &kCudaLanguage;  // As inline PTX it comes back to be emulated.
+      if (build.language != language) continue;
       const bool folded = target.kind == SpellingKind::kFolded;
       Random random(StableHash(target.op->name));
       for (int i = 0; i < (folded ? kConstantSamples : kLoadedRounds); ++i) {
@@ -45,7 +46,7 @@ std::vector<Bundle> Bundles(std::span<const SweepTarget> targets, bool has_gpu) 
 
 absl::StatusOr<SweepResult> SweepSample(const SweepSetup& setup,
                                         std::span<const SweepTarget> targets) {
-  const std::vector<Bundle> bundles = Bundles(targets, setup.testbed.device != nullptr);
+  const std::vector<Bundle> bundles = Bundles(targets, !setup.testbed.executors.empty());
   std::vector<std::vector<WrongProbe>> wrong(bundles.size());
   std::atomic<int> done = 0;
   RETURN_IF_ERROR(ParallelFor(bundles.size(), setup.jobs, [&](size_t i) -> absl::Status {

@@ -22,9 +22,9 @@ SpellingKind KindOf(const Op& op, int style) {
 
 void AddTargets(const Op& op, SpellingKind kind, const Arch& arch,
                 std::vector<SweepTarget>& targets) {
-  const bool instruction = op.mnemonic == "cvt" && arch.Supports(op.min_arch);
+  const bool instruction = op.mnemonic == "cvt" && arch.Has(op.needs);
   if (instruction && (kind == SpellingKind::kPtx || kind == SpellingKind::kFolded)) {
-    targets.push_back({&op, kInlinePtxStyle, kind, {.route = Route::kPtx, .arch = arch}});
+    targets.push_back({&op, kInlinePtxStyle, kind, {.language = &kPtxLanguage, .arch = arch}});
   }
   const bool software = kind == SpellingKind::kSoftware;
   const Build build{.arch = arch, .front_end_arch = software ? kSoftwareArch : 0};

@@ -26,7 +26,7 @@ std::string ConstantText(CudaWriter& writer, const Op& op, int position, uint64_
 // twiddled_widen computes with subnormal f32s, so it is right only where they are kept.
 int StyleIn(const Build& build, const Op& op, int style) {
   const bool unfit = build.Allows(BuildOption::kFtz) &&
-                     op.SpellingFor(Route::kCuda, style).starts_with("twiddled_widen");
+                     op.SpellingFor(kCudaLanguage, style).starts_with("twiddled_widen");
   return unfit ? 0 : style;
 }
 
@@ -202,7 +202,7 @@ std::string Attributes(const Program& program, const Build& build) {
 
 void EmitKernel(const Program& source, const std::string& name, CudaModule& whole) {
   const Build& build = whole.build;
-  const Lowered lowered = Lower(source, {.route = Route::kCuda, .arch = build.arch}, name);
+  const Lowered lowered = Lower(source, {.language = &kCudaLanguage, .arch = build.arch}, name);
   const Program& program = lowered.program;
   std::string module;
   std::string parameters = "uint8_t* out, const uint8_t* uniform";

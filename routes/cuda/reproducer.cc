@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "routes/cuda/compile.h"
 #include "routes/cuda/harness.h"
 #include "routes/cuda/print.h"
 #include "runtime/compile/flags.h"
@@ -69,8 +70,8 @@ std::string AsmOf(const std::string& ptx) {
   return text;
 }
 
-std::string DeviceCode(const std::string& source, Route route) {
-  return route == Route::kPtx ? AsmOf(source) : source;
+std::string DeviceCode(const std::string& source, const Build& build) {
+  return build.has_front_end() ? source : AsmOf(source);
 }
 
 // nvcc takes NVRTC's options, but for the target and the levels of ptxas.
@@ -82,14 +83,14 @@ std::vector<std::string> NvccOptions(const Build& build) {
           ",code=", build.Has(BuildOption::kLto) ? "lto_" : "sm_", target);
   std::erase(options, "-dlto");
   // For PTX they go to ptxas alone, as the front end has only the holder to compile.
-  if (build.route == Route::kPtx) options.resize(build.Allows(BuildOption::kFmad) ? 1 : 2);
+  if (!build.has_front_end()) options.resize(build.Allows(BuildOption::kFmad) ? 1 : 2);
   for (const std::string& option : PtxasOptions(build)) {
     if (option.starts_with("-maxrregcount")) {
       options.push_back(option);
     } else if (option == "--compile-only") {
-      if (build.route == Route::kPtx) options.emplace_back("-rdc=true");
+      if (!build.has_front_end()) options.emplace_back("-rdc=true");
     } else if (!option.starts_with("-arch") && !option.starts_with("--fmad") && option != "-O3" &&
-               (build.route == Route::kPtx || build.level < Level::kO3)) {
+               (!build.has_front_end() || build.level < Level::kO3)) {
       options.push_back("-Xptxas=" + option);
     }
   }
@@ -126,7 +127,7 @@ std::string CommandOf(const Reproduction& failure, const Build& build, const std
 
 Reproducer NvccReproducer(const Reproduction& failure) {
   const Build& bad = failure.bad;
-  const std::string bad_code = DeviceCode(failure.source, bad.route);
+  const std::string bad_code = DeviceCode(failure.source, bad);
   Reproducer reproducer{
       .language = "CUDA C++",
       .main_file = kNvccFile,
@@ -138,7 +139,7 @@ Reproducer NvccReproducer(const Reproduction& failure) {
   if (const std::optional<GoodBuild>& good = failure.good) {
     std::vector<std::string> options = failure.user_options;
     const std::string good_code =
-        good->source.empty() ? bad_code : DeviceCode(good->source, good->build.route);
+        good->source.empty() ? bad_code : DeviceCode(good->source, good->build);
     if (!good->source.empty()) {
       options.emplace_back("-DWORKAROUND");
       code = Cat("#ifndef WORKAROUND\n", bad_code, "#else  // The same, but: ", good->change, "\n",

@@ -202,7 +202,7 @@ std::string CudaBitCast(const std::string& value, Type from, Type to) {
   return IsFloat(from) && to == UnsignedType(Bits(to)) ? bits : FromBits(bits, to);
 }
 
-bool IsPlainCuda(const Op& op, int style) { return !op.SpellingFor(Route::kCuda, style).empty(); }
+bool IsPlainCuda(const Op& op, int style) { return !op.SpellingFor(kCudaLanguage, style).empty(); }
 
 std::string CudaAssignment(const Op& op, int style, const std::string& target, Type target_type,
                            const std::vector<std::string>& sources) {
@@ -212,7 +212,7 @@ std::string CudaAssignment(const Op& op, int style, const std::string& target, T
   for (size_t i = 0; i < sources.size(); ++i) operands.emplace_back(Cat("$", i), sources[i]);
   const HeaderBug* bug = style == kWorkaroundStyle ? FindHeaderBug(op) : nullptr;
   const std::string value = absl::StrReplaceAll(
-      std::string(bug != nullptr ? bug->workaround : op.SpellingFor(Route::kCuda, style)),
+      std::string(bug != nullptr ? bug->workaround : op.SpellingFor(kCudaLanguage, style)),
       operands);
   return Cat(target, " = ", CudaBitCast(value, op.result, target_type), ";");
 }

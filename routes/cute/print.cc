@@ -7,8 +7,8 @@
 #include "absl/strings/str_join.h"
 #include "generators/lower/jumps.h"
 #include "generators/lower/lower.h"
+#include "routes/cute/language.h"
 #include "routes/cute/prelude.h"
-#include "routes/cute/verify.h"
 #include "routes/cute/writer.h"
 #include "routes/print/launches.h"
 
@@ -217,7 +217,7 @@ void EmitDeclarations(CuteWriter& writer, const Lowered& lowered) {
 
 std::string KernelOf(const Program& source, const Build& build,
                      const std::vector<Parameter>& parameters) {
-  Lowered lowered = Lower(source, build, "");
+  Lowered lowered = Lower(source, build, "", &kCuteAtoms);
   RemoveJumps(lowered.program);
   CuteWriter writer(lowered.program);
   std::vector<std::string> declared;
@@ -266,18 +266,6 @@ std::string HostOf(const Program& program, const Build& build,
 std::string EmitCute(const Program& program, const Build& build) {
   const std::vector<Parameter> parameters = ParametersOf(program);
   return WithCutePrelude(KernelOf(program, build, parameters) + HostOf(program, build, parameters));
-}
-
-Program PlainlyForCute(Program program) {
-  ForEachStatement(program.body, [](Statement& statement) {
-    statement.style = statement.Is<ApplyStmt, AccessStmt>() ? kInlinePtxStyle : 0;
-    if (auto* call = statement.As<CallStmt>()) call->is_extern = false;
-  });
-  return program;
-}
-
-bool IsCuteSource(const std::string& source) {
-  return source.find("\n@cute.kernel\n") != std::string::npos;
 }
 
 }  // namespace warpsmith

@@ -3,8 +3,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "routes/cute/harness.py.h"
+#include "routes/cute/language.h"
+#include "routes/cute/workers.h"
 #include "routes/print/helpers.h"
-#include "runtime/compile/flags.h"
 #include "support/text.h"
 
 namespace warpsmith {
@@ -77,7 +78,7 @@ Reproducer CuteReproducer(const Reproduction& failure) {
       PythonFile(failure, failure.builds ? "Prints FAIL and exits 1." : "cute.compile fails.",
                  failure.source, failure.bad);
   if (const std::optional<GoodBuild>& good = failure.good;
-      good && good->build.route == Route::kCute) {
+      good && good->build.language == &kCuteLanguage) {
     reproducer.good = Reproducer::Commands{"python3 good.py"};
     reproducer.files["good.py"] =
         PythonFile(failure,

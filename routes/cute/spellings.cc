@@ -1,15 +1,24 @@
-// The ops that CuTe DSL has operators for. routes/cute/prelude.cc has the helpers.
+#include "routes/cute/spellings.h"
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "ir/ops/op_table.h"
+#include "ir/ops/rows/row.h"
+#include "ir/program/style.h"
+#include "ir/ws/ws_format.h"
+#include "routes/cute/language.h"
+#include "support/text.h"
+
+namespace warpsmith {
+namespace {
+
+// A * may only end a pattern. $T and $D are the DSL's types, and $S is the signed one of $D's
+// width. prelude.py has the helpers.
 //
 // What the DSL leaves undefined is kept out of reach: a shift past the width, a division by zero,
 // and a float that its new type does not hold.
-
-#include "ir/ops/rows/row.h"
-
-namespace warpsmith {
-
 // clang-format off
-std::vector<Spelling> CuteSpellings() {
-  return {
+constexpr auto kOps = std::to_array<Spelling>({
       {"add.{s,u}{16,32,64} add.rn.{f16,bf16,f32,f64}", "$0 + $1"},
       {"sub.{s,u}{16,32,64} sub.rn.{f16,bf16,f32,f64}", "$0 - $1"},
       {"mul.lo.{s,u}{16,32,64} mul.rn.{f16,bf16,f32,f64}", "$0 * $1"},
@@ -46,8 +55,90 @@ std::vector<Spelling> CuteSpellings() {
       {"cast.{f16,bf16,f32}.{e4m3,e5m2}", "$0.to($D)"},
       // It saturates at run time, but not when it folds a constant, and promises neither.
       {"cast.{e4m3,e5m2}.{f16,bf16,f32}", "saturated($0.to($D), $0)"},
-  };
-}
+});
+
+// By the start of an instruction's PTX. A * stands for the rest of it.
+constexpr auto kArchCalls = std::to_array<Spelling>({
+      {"bar.sync 0", "sync_threads()"},
+      {"barrier.sync 1", "barrier(barrier_id=1)"},
+      {"bar.sync 2, ", "barrier(barrier_id=2, number_of_threads=*)"},
+      {"bar.warp.sync -1", "sync_warp()"},
+      {"barrier.cluster.arrive", "cluster_arrive()"},
+      {"barrier.cluster.wait", "cluster_wait()"},
+      {"mov.u32 $d, %cluster_ctarank", "block_idx_in_cluster()"},
+      {"mbarrier.init.shared::cta.b64 ", "mbarrier_init(*)"},
+      {"fence.mbarrier_init", "mbarrier_init_fence()"},
+      {"mbarrier.arrive.shared::cta.b64 _, ", "mbarrier_arrive(*)"},
+      {"mbarrier.arrive.expect_tx.shared::cta.b64 _, ", "mbarrier_arrive_and_expect_tx(*)"},
+      {"mbarrier.try_wait.parity.shared::cta.b64 $d, ", "mbarrier_try_wait(*)"},
+      {"cp.async.bulk.commit_group", "cp_async_bulk_commit_group()"},
+      {"cp.async.bulk.wait_group ", "cp_async_bulk_wait_group(*)"},
+      {"cp.async.bulk.wait_group.read ", "cp_async_bulk_wait_group(*, read=True)"},
+});
 // clang-format on
+
+// For each op of the table.
+std::vector<std::vector<std::string>> SpellAllOps() {
+  const std::span<const Op> ops = OpTable::Get().all();
+  std::vector<std::vector<std::string>> all(ops.size());
+  for (const Spelling& spelling : kOps) {
+    for (const std::string& pattern : ExpandBraces(spelling.forms)) {
+      const std::string start = pattern.substr(0, pattern.find('*'));
+      for (const Op& op : ops) {
+        if (start == pattern ? op.name != pattern : !op.name.starts_with(start)) continue;
+        all[&op - ops.data()].push_back(absl::StrReplaceAll(
+            ForAbseil(spelling.code), {{"$T", CuteType(op.type)},
+                                       {"$D", CuteType(op.result)},
+                                       {"$S", Cat("Int", Bits(op.result))},
+                                       {"$N", Cat(Bits(op.type))},
+                                       {"$C", ComparisonOperator(op.outcomes)}}));
+      }
+    }
+  }
+  return all;
+}
+
+std::string PrefetchDescriptor(int tensor) {
+  return Cat("cpasync.prefetch_descriptor(atom", tensor, ")");
+}
+
+std::string CopyWithAtom(const AtomCopy& copy) {
+  const Statement& statement = copy.statement;
+  const bool moves_data = !statement.Is<TmaPrefetchStmt>();
+  std::string call =
+      Cat(FirstWord(statement), "(atom", *statement.tensor(), ", ", CuteType(copy.shape.element),
+          ", (", absl::StrJoin(copy.shape.box, ", "), ",), (");
+  for (const std::string& coordinate : copy.corner) Append(call, "Int32(", coordinate, "), ");
+  Append(call, "), ", copy.tile);
+  if (!copy.mbarrier.empty()) Append(call, ", tma_bar_ptr=mbarrier_at(", copy.mbarrier, ")");
+  if (!copy.multicast_mask.empty()) Append(call, ", mcast_mask=Int16(", copy.multicast_mask, ")");
+  if (moves_data && !copy.policy.empty()) Append(call, ", cache_policy=Int64(", copy.policy, ")");
+  if (moves_data && !copy.override_map.empty()) {
+    Append(call, ", tma_desc_ptr=descriptor_at(", copy.override_map, ", AddressSpace.",
+           CopyStyle{statement.style}.global_override ? "gmem)" : "generic)");
+  }
+  return call + ")";
+}
+
+}  // namespace
+
+std::span<const std::string> CuteSpellings(const Op& op) {
+  static const std::vector<std::vector<std::string>> spellings = SpellAllOps();
+  return spellings[&op - OpTable::Get().all().data()];
+}
+
+std::string CuteCall(const Instruction& instruction) {
+  const std::string& ptx = instruction.ptx;
+  if (instruction.stays_ptx) return "";
+  for (const auto& [start, call] : kArchCalls) {
+    if (!ptx.starts_with(start)) continue;
+    const std::string rest =
+        absl::StrReplaceAll(ptx.substr(start.size()), {{"[", "mbarrier_at("}, {"]", ")"}});
+    return "cute.arch." + absl::StrReplaceAll(ForAbseil(call), {{"*", rest}});
+  }
+  return instruction.atom_call;
+}
+
+constinit const TmaAtoms kCuteAtoms = {PrefetchDescriptor, CopyWithAtom};
 
 }  // namespace warpsmith

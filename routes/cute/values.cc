@@ -91,7 +91,7 @@ class ApplyWriter {
         apply_(apply),
         style_(style),
         op_(*apply.op),
-        spelling_(op_.SpellingFor(Route::kCute, style.number)),
+        spelling_(op_.SpellingFor(kCuteLanguage, style.number)),
         is_extern_(writer.call != nullptr && writer.call->is_extern) {}
 
   void Write() {
@@ -202,7 +202,7 @@ void EmitCuteInstruction(CuteWriter& writer, const InstructionStmt& statement) {
                                          ? std::nullopt
                                          : std::optional(program.Of(statement.target).type);
   const Instruction& instruction = *statement.instruction;
-  std::string value = Filled(instruction.cute, arguments);
+  std::string value = Filled(CuteCall(instruction), arguments);
   if (value.empty()) {
     value = Cat("ptx(", InlinePtx(instruction.ptx, result, arguments), ", volatile=True)");
   } else if (result) {

@@ -8,9 +8,10 @@
 #include <array>
 #include <csignal>
 
-#include "absl/strings/str_format.h"
 #include "routes/cute/worker.py.h"
+#include "runtime/compile/failure.h"
 #include "support/bits.h"
+#include "support/json.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -19,44 +20,54 @@ namespace {
 
 constexpr std::string_view kDone = "done ";
 
-std::string JsonString(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    const bool is_special = c == '"' || c == '\\' || (c >= 0 && c < ' ');
-    quoted += is_special ? absl::StrFormat("\\u%04x", c) : std::string(1, c);
-  }
-  return quoted + "\"";
-}
+// Of a compile, as worker.py gives them.
+enum ExitCode : uint8_t { kCompiled, kCrashed, kUnsupported, kRejected };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Process>> CuteWorkers::Take(const std::string& arch) {
+std::string CuteOptions(const Build& build) {
+  std::string options = "--gpu-arch " + build.arch.name();
+  if (build.level == Level::kDebug) options += " --opt-level 0";
+  if (build.Has(BuildOption::kOptLevel1)) options += " --opt-level 1";
+  if (build.Has(BuildOption::kOptLevel2)) options += " --opt-level 2";
+  if (build.Has(BuildOption::kLineInfo)) options += " --generate-line-info";
+  std::string for_ptxas;
+  if (build.level < Level::kO3) Append(for_ptxas, " --opt-level=", static_cast<int>(build.level));
+  if (build.max_registers != 0) Append(for_ptxas, " --maxrregcount=", build.max_registers);
+  return for_ptxas.empty() ? options : Cat(options, " --ptxas-options='", for_ptxas.substr(1), "'");
+}
+
+absl::StatusOr<std::unique_ptr<Process>> CuteWorkers::Take(const Path& package,
+                                                           const std::string& arch) {
   {
     const std::lock_guard lock(mutex_);
     if (auto idle = idle_.extract(arch)) return std::move(idle.mapped());
   }
   // Isolated from the user's own packages and settings.
-  ASSIGN_OR_RETURN(
-      Process process,
-      Process::Start({.command = {environment_ / "python", "-I", "-S", "-W", "ignore", "-c",
-                                  std::string(embedded::worker_py), environment_},
-                      .folder = "/",
-                      .environment = "CUTE_DSL_ARCH=" + arch}));
+  ASSIGN_OR_RETURN(Process process,
+                   Process::Start({.command = {package / "python", "-I", "-S", "-W", "ignore", "-c",
+                                               std::string(embedded::worker_py), package},
+                                   .folder = "/",
+                                   .environment = "CUTE_DSL_ARCH=" + arch}));
   return std::make_unique<Process>(std::move(process));
 }
 
-absl::StatusOr<ProcessResult> CuteWorkers::Compile(const Request& request,
-                                                   const std::atomic<bool>* stop) {
-  MemoryWatch memory(request.megabytes);
-  ASSIGN_OR_RETURN(std::unique_ptr<Process> worker, Take(request.arch));
-  const std::string line =
-      Cat(R"({"folder": )", JsonString(request.folder.string()), R"(, "options": )",
-          JsonString(request.options), R"(, "seconds": )", request.cpu_seconds, "}\n");
+absl::StatusOr<ProcessResult> CuteWorkers::Ask(const ToolRunner& tools, const Path& folder,
+                                               const Build& build) {
+  // Python traces a kernel far more slowly than NVRTC reads one.
+  constexpr int kSlowness = 3;
+  MemoryWatch memory(tools.megabytes);
+  ASSIGN_OR_RETURN(std::unique_ptr<Process> worker,
+                   Take(tools.toolchain.package, build.arch.name()));
+  const Json request = {{"folder", folder.string()},
+                        {"options", CuteOptions(build)},
+                        {"seconds", kSlowness * tools.cpu_seconds}};
+  const std::string line = Dump(request, -1) + "\n";
   // A worker that has died shows below.
   send(worker->socket(), line.data(), line.size(), MSG_NOSIGNAL);
   std::string said;
   while (said.find(kDone) == std::string::npos || !said.ends_with('\n')) {
-    if (stop != nullptr && *stop) return absl::CancelledError("stopped");
+    if (tools.stop != nullptr && *tools.stop) return absl::CancelledError("stopped");
     pollfd readable{worker->socket(), POLLIN, 0};
     if (poll(&readable, 1, 100) <= 0) {
       if (memory.Look(worker->Megabytes()))
@@ -77,12 +88,34 @@ absl::StatusOr<ProcessResult> CuteWorkers::Compile(const Request& request,
   const auto status = static_cast<int>(ParseUnsigned(words[1]).value_or(SIGKILL));
   ProcessResult result{.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
                        .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
-                       .output = ReadFile(request.folder / "log.txt").value_or("")};
+                       .output = ReadFile(folder / "log.txt").value_or("")};
   if (result.exit_code != 0) result.memory = memory.Use();
   result.cpu_time = absl::Microseconds(ParseUnsigned(words[2]).value_or(0));
   const std::lock_guard lock(mutex_);
-  idle_.emplace(request.arch, std::move(worker));
+  idle_.emplace(build.arch.name(), std::move(worker));
   return result;
+}
+
+absl::StatusOr<Compiled> CuteWorkers::Compile(const ToolRunner& tools, const std::string& source,
+                                              const Build& build) {
+  ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
+  RETURN_IF_ERROR(WriteFile(folder.path() / "kernel.py", source));
+  ASSIGN_OR_RETURN(const ProcessResult result, Ask(tools, folder.path(), build));
+  RETURN_IF_ERROR(CheckRoom(folder.path()));
+  std::optional<Compiled::Outcome> by_exit;
+  switch (result.exit_code) {
+    case kCompiled: {
+      Compiled compiled{.log = result.output, .cpu_time = result.cpu_time};
+      ASSIGN_OR_RETURN(compiled.output, ReadFile(folder.path() / "kernel.ptx"));
+      ASSIGN_OR_RETURN(compiled.cubin, ReadFile(folder.path() / "kernel.cubin"));
+      return compiled;
+    }
+    case kCrashed: by_exit = Compiled::kCrash; break;
+    case kUnsupported: by_exit = Compiled::kUnsupported; break;
+    case kRejected: by_exit = Compiled::kReject; break;
+    default: break;
+  }
+  return After(result.cpu_time, JudgeFailure("CuTe DSL", result, by_exit));
 }
 
 }  // namespace warpsmith

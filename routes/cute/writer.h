@@ -6,6 +6,8 @@
 
 #include "ir/program/program.h"
 #include "ir/program/style.h"
+#include "routes/cute/language.h"
+#include "routes/cute/spellings.h"
 #include "support/text.h"
 
 namespace warpsmith {

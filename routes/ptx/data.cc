@@ -37,7 +37,7 @@ std::string SourceText(PtxWriter& writer, const ApplyStmt& apply, int position, 
 
 // The op's template, which in a reference also says what leeway its spelling has.
 std::string CodeOf(const PtxModule& module, const Op& op, int style) {
-  const std::string_view spelling = op.SpellingFor(module.build.route, style);
+  const std::string_view spelling = op.SpellingFor(*module.build.language, style);
   if (!module.is_reference || spelling.empty()) return PtxOf(op, style);
   const Leeway leeway = LeewayOf(op, module.build, spelling);
   if (!leeway.any()) return op.ptx;

@@ -176,7 +176,8 @@ std::string Directives(const Program& program, const Build& build) {
 
 void EmitKernel(const Program& source, int position, PtxModule& whole) {
   const std::string name = KernelName(position, whole.build);
-  const Lowered lowered = Lower(source, {.route = Route::kPtx, .arch = whole.build.arch}, name);
+  const Lowered lowered =
+      Lower(source, {.language = &kPtxLanguage, .arch = whole.build.arch}, name);
   const Program& program = lowered.program;
   whole.functions = PlanFunctions(program, name, whole.build);
   PtxWriter writer(program, whole);

@@ -1,5 +1,4 @@
-// A build as each tool wants to hear it. Unless it has --fmad=true, none may fuse a product and a
-// sum.
+// A build as ptxas wants to hear it.
 #pragma once
 
 #include <string>
@@ -9,13 +8,7 @@
 
 namespace warpsmith {
 
-std::vector<std::string> NvrtcOptions(const Build& build);
-std::vector<std::string> ClangOptions(const Build& build);
+// As nvcc passes them. Unless the build has --fmad=true, ptxas may not fuse a product and a sum.
 std::vector<std::string> PtxasOptions(const Build& build);
-// For nvJitLink, from LTO IR to PTX.
-std::vector<std::string> LtoOptions(const Build& build);
-
-// As cute.compile takes them.
-std::string CuteOptions(const Build& build);
 
 }  // namespace warpsmith

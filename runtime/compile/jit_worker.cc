@@ -69,7 +69,8 @@ absl::StatusOr<bool> JudgeJitFailure(const CudaDriver& cuda, int result, const s
 // The JIT needs a context, in which nothing is ever launched.
 absl::StatusOr<bool> RunJitWorker(const std::vector<std::string>& arguments) {
   if (arguments.size() < 3) return BadInput("jit-worker takes a build, an output and inputs");
-  ASSIGN_OR_RETURN(const Build build, ParseBuild(Split(arguments[0], ' ')));
+  ASSIGN_OR_RETURN(const Build build,
+                   ParseBuild(Split(arguments[0], ' '), {}, std::array{&kPtxLanguage}));
   setenv("CUDA_CACHE_DISABLE", "1", 1);
   const CudaDriver cuda;
   ASSIGN_OR_RETURN(const int device, cuda.Start(0));

@@ -4,13 +4,11 @@
 
 namespace warpsmith {
 
-DevicePool::DevicePool(const std::vector<Device*>& devices) {
-  for (Device* device : devices) members_.push_back({device});
+DevicePool::DevicePool(const std::vector<Executor*>& devices) : ExecutorWrapper(*devices[0]) {
+  for (Executor* device : devices) members_.push_back({device});
 }
 
-absl::StatusOr<std::vector<RunResult>> DevicePool::Deal(decltype(&Device::Run) run,
-                                                        const std::string& cubin,
-                                                        std::span<const Launch> launches) {
+absl::StatusOr<std::vector<RunResult>> DevicePool::Run(const Job& job) {
   std::vector<Member*> untried;
   untried.reserve(members_.size());
   for (Member& member : members_) untried.push_back(&member);
@@ -21,7 +19,7 @@ absl::StatusOr<std::vector<RunResult>> DevicePool::Deal(decltype(&Device::Run) r
     std::erase(untried, member);
     ++member->load;
     lock.unlock();
-    absl::StatusOr<std::vector<RunResult>> results = (member->device->*run)(cubin, launches);
+    absl::StatusOr<std::vector<RunResult>> results = member->device->Run(job);
     lock.lock();
     --member->load;
     if (absl::IsAborted(results.status())) return results;

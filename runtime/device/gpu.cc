@@ -13,7 +13,7 @@ constexpr absl::Duration kPatience = absl::Seconds(60);
 // A launch that overruns ends its request, so few can be slow.
 constexpr int64_t kMostSlowLaunches = 8;
 
-// After this many requests, or past this much memory, an executor makes way for a fresh one.
+// After this many requests, or past this much memory, a worker makes way for a fresh one.
 constexpr int kMostRequests = 20'000;
 constexpr int kMostMegabytes = 900;
 constexpr int kRequestsBetweenLooks = 100;
@@ -23,7 +23,7 @@ constexpr int kRequestsBetweenLooks = 100;
 absl::StatusOr<std::unique_ptr<Gpu>> Gpu::Open(const Path& worker, absl::Duration timeout,
                                                int ordinal) {
   std::unique_ptr<Gpu> gpu(new Gpu(worker, timeout, ordinal));
-  ASSIGN_OR_RETURN(const Greeting greeting, gpu->StartExecutor());
+  ASSIGN_OR_RETURN(const Greeting greeting, gpu->StartWorker());
   gpu->info_ = greeting.device;
   gpu->visible_ = greeting.visible;
   if (greeting.is_exclusive) gpu->info_.exclusive = gpu->slot_;
@@ -33,7 +33,7 @@ absl::StatusOr<std::unique_ptr<Gpu>> Gpu::Open(const Path& worker, absl::Duratio
 // A toolchain may keep the slot for longer.
 Gpu::~Gpu() { slot_->process.reset(); }
 
-absl::StatusOr<Greeting> Gpu::StartExecutor() {
+absl::StatusOr<Greeting> Gpu::StartWorker() {
   ASSIGN_OR_RETURN(
       Process process,
       Process::Start({.command = {worker_, "gpu-worker", Cat(ordinal_)}, .capture_errors = false}));
@@ -49,28 +49,33 @@ absl::StatusOr<Reply> Gpu::Ask(const RequestView& request) {
       kPatience + (timeout_ * std::min<int64_t>(std::ssize(request.launches), kMostSlowLaunches));
   const std::lock_guard lock(slot_->mutex);
   RETURN_IF_ERROR(slot_->lost);
-  const std::unique_ptr<Process>& executor = slot_->process;
-  absl::Status sent = executor ? absl::OkStatus() : StartExecutor().status();
-  if (sent.ok()) sent = Send(executor->socket(), request);
-  absl::StatusOr<Reply> reply = sent.ok() ? Receive<Reply>(executor->socket(), patience) : sent;
+  const std::unique_ptr<Process>& process = slot_->process;
+  absl::Status sent = process ? absl::OkStatus() : StartWorker().status();
+  if (sent.ok()) sent = Send(process->socket(), request);
+  absl::StatusOr<Reply> reply = sent.ok() ? Receive<Reply>(process->socket(), patience) : sent;
   if (reply.ok() && !reply->error.ok()) reply = absl::Status(reply->error);
   if (absl::IsAborted(reply.status())) slot_->lost = reply.status();
   if (absl::IsDeadlineExceeded(reply.status()))
     slot_->lost = WithContext(reply.status(), "the GPU is lost");
   ++served_;
   if (!reply.ok() || reply->fatal_launch >= 0 || served_ >= kMostRequests ||
-      (served_ % kRequestsBetweenLooks == 0 && executor->Megabytes() > kMostMegabytes))
+      (served_ % kRequestsBetweenLooks == 0 && process->Megabytes() > kMostMegabytes))
     slot_->Vacate();
   return reply;
 }
 
-absl::StatusOr<std::vector<RunResult>> Gpu::Run(const std::string& cubin,
-                                                std::span<const Launch> launches) {
+absl::StatusOr<std::vector<RunResult>> Gpu::Run(const Job& job) {
+  std::unique_lock<std::recursive_mutex> alone;
+  if (job.afresh) {
+    alone = std::unique_lock(slot_->mutex);
+    slot_->Vacate();
+  }
+  const std::span<const Launch> launches = job.launches;
   std::vector<RunResult> results(launches.size());
   std::vector<size_t> left(launches.size());
   std::iota(left.begin(), left.end(), 0);
   while (!left.empty()) {
-    RequestView request{cubin, {}, static_cast<int>(absl::ToInt64Milliseconds(timeout_))};
+    RequestView request{job.cubin, {}, static_cast<int>(absl::ToInt64Milliseconds(timeout_))};
     for (const size_t i : left) request.launches.push_back(&launches[i]);
     ASSIGN_OR_RETURN(Reply reply, Ask(request));
     if (reply.fatal_launch < 0) {
@@ -85,13 +90,6 @@ absl::StatusOr<std::vector<RunResult>> Gpu::Run(const std::string& cubin,
     std::erase_if(left, [&](size_t i) { return launches[i].kernel == kernel; });
   }
   return results;
-}
-
-absl::StatusOr<std::vector<RunResult>> Gpu::RunAfresh(const std::string& cubin,
-                                                      std::span<const Launch> launches) {
-  const std::lock_guard lock(slot_->mutex);
-  slot_->Vacate();
-  return Run(cubin, launches);
 }
 
 }  // namespace warpsmith

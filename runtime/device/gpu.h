@@ -1,4 +1,4 @@
-// A GPU, behind an executor process that is started again after each fault, and now and then.
+// A GPU, behind a worker process that is started again after each fault, and now and then.
 //
 // There is never more than one, and it is gone before the next starts. An H100 stopped answering
 // for good while several shared it and some of their kernels faulted.
@@ -12,7 +12,7 @@
 
 namespace warpsmith {
 
-class Gpu : public Device {
+class Gpu : public Executor {
  public:
   // `worker` is the warpsmith binary. A launch that takes over `timeout` is stopped.
   static absl::StatusOr<std::unique_ptr<Gpu>> Open(const Path& worker, absl::Duration timeout,
@@ -24,17 +24,15 @@ class Gpu : public Device {
   const DeviceInfo& info() const { return info_; }
   // How many GPUs there are, with this one.
   int visible() const { return visible_; }
+  Reach reach() const override { return kHardware; }
   bool Runs(const Arch& arch) const override { return info_.Runs(arch); }
-  absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
-                                             std::span<const Launch> launches) override;
-  absl::StatusOr<std::vector<RunResult>> RunAfresh(const std::string& cubin,
-                                                   std::span<const Launch> launches) override;
+  absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override;
 
  private:
   Gpu(Path worker, absl::Duration timeout, int ordinal)
       : worker_(std::move(worker)), timeout_(timeout), ordinal_(ordinal) {}
 
-  absl::StatusOr<Greeting> StartExecutor();
+  absl::StatusOr<Greeting> StartWorker();
   absl::StatusOr<Reply> Ask(const RequestView& request);
 
   Path worker_;
@@ -43,7 +41,7 @@ class Gpu : public Device {
   DeviceInfo info_;
   int visible_ = 1;
   std::shared_ptr<WorkerSlot> slot_ = std::make_shared<WorkerSlot>();
-  int served_ = 0;  // Requests, by this executor.
+  int served_ = 0;  // Requests, by this worker.
 };
 
 }  // namespace warpsmith

@@ -68,7 +68,7 @@ absl::Status ForCaller(const absl::Status& status) {
   return status.ok() || absl::IsAborted(status) ? status : absl::UnavailableError(status.message());
 }
 
-class Executor {
+class GpuWorker {
  public:
   absl::StatusOr<Greeting> Start(int ordinal) {
     ASSIGN_OR_RETURN(const int device, cuda_.Start(ordinal));
@@ -344,14 +344,14 @@ int RunGpuWorker(int ordinal) {
        {"CUDA_LAUNCH_BLOCKING", "CUDA_DEVICE_WAITS_ON_EXCEPTION",
         "CUDA_ENABLE_COREDUMP_ON_EXCEPTION", "CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT"})
     unsetenv(name);
-  Executor executor;
-  const absl::StatusOr<Greeting> started = executor.Start(ordinal);
+  GpuWorker worker;
+  const absl::StatusOr<Greeting> started = worker.Start(ordinal);
   const Greeting greeting = started.value_or(Greeting{ForCaller(started.status())});
   if (!Send(replies.get(), greeting).ok() || !started.ok()) return 1;
   while (true) {
     absl::StatusOr<Request> request = Receive<Request>(STDIN_FILENO, absl::InfiniteDuration());
     if (!request.ok()) return 0;
-    const Reply reply = executor.Serve(*std::move(request));
+    const Reply reply = worker.Serve(*std::move(request));
     // Only the end of the process stops a kernel, and destructors would wait for it.
     if (!Send(replies.get(), reply).ok() || !reply.error.ok() || reply.fatal_launch >= 0) _exit(1);
   }

@@ -1,4 +1,4 @@
-// The GPU executor, which the warpsmith binary runs in a child process.
+// The GPU worker, which the warpsmith binary runs in a child process.
 #pragma once
 
 namespace warpsmith {

@@ -1,6 +1,6 @@
-// What the campaign and its GPU executor say to each other over a socket.
+// What the campaign and its GPU worker say to each other over a socket.
 //
-// The executor first sends a Greeting, and then answers each Request with a Reply.
+// The worker first sends a Greeting, and then answers each Request with a Reply.
 #pragma once
 
 #include <string>
@@ -35,7 +35,7 @@ struct RequestView {
 
 struct Reply {
   absl::Status error;  // A failure that is no kernel's.
-  // After a launch that ends the executor, as a fault does, `results` holds only that launch's.
+  // After a launch that ends the worker, as a fault does, `results` holds only that launch's.
   int fatal_launch = -1;
   std::vector<RunResult> results;
 };

@@ -1,4 +1,4 @@
-// The place of a GPU's one executor process.
+// The place of a GPU's one worker process.
 #pragma once
 
 #include <memory>
@@ -10,13 +10,13 @@
 
 namespace warpsmith {
 
-// While `mutex` is held no executor starts. So whoever holds it and has vacated the slot may open a
+// While `mutex` is held no worker starts. So whoever holds it and has vacated the slot may open a
 // context even on a GPU that has room for only one.
 struct WorkerSlot {
-  // Ends the executor, if there is one. Call it with `mutex` held.
+  // Ends the worker, if there is one. Call it with `mutex` held.
   void Vacate() {
     if (process && !process->Kill(absl::Seconds(lost.ok() ? 60 : 1)))
-      lost.Update(absl::UnavailableError("the GPU is lost: its executor cannot be ended"));
+      lost.Update(absl::UnavailableError("the GPU is lost: its worker cannot be ended"));
     process.reset();
   }
 

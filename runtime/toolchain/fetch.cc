@@ -14,30 +14,11 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr std::string_view kNewest = "newest";
 #ifdef __aarch64__
 constexpr std::string_view kCondaMachine = "aarch64";
 #else
 constexpr std::string_view kCondaMachine = "64";
 #endif
-
-absl::Status Run(Words command, const Words& more) {
-  constexpr size_t kLogBytes = 1500;
-  command.insert(command.end(), more.begin(), more.end());
-  ASSIGN_OR_RETURN(const ProcessResult result,
-                   RunProcess({.command = command, .cpu_seconds = 600}));
-  if (result.exit_code == 0) return absl::OkStatus();
-  const std::string& log = result.output;
-  return absl::UnavailableError(
-      Cat(command[0], " failed:\n",
-          absl::StripAsciiWhitespace(log.substr(log.size() - std::min(log.size(), kLogBytes)))));
-}
-
-absl::Status Pip(const char* verb, const Words& more) {
-  return Run({"python3", "-m", "pip", verb, "--quiet", "--disable-pip-version-check", "--no-deps",
-              "--only-binary=:all:"},
-             more);
-}
 
 // The parts of one release differ in their last number, so the wheel with ptxas comes first and
 // settles the version.
@@ -77,46 +58,33 @@ absl::Status FetchWheels(const std::string& version, const Path& downloads, cons
 }
 
 absl::Status FetchFromConda(const std::string& version, const Path& folder) {
-  return Run({"micromamba", "create", "--yes", "--override-channels", "--channel", "conda-forge",
-              "--prefix", folder},
-             {version == kNewest ? "cuda-nvcc-tools" : "cuda-nvcc-tools=" + version, "cuda-nvrtc",
-              "libnvjitlink", "cuda-nvdisasm", "cuda-cudart-dev", "cuda-cccl",
-              "cuda-crt-dev_linux-" + std::string(kCondaMachine)});
+  return RunInstaller({"micromamba", "create", "--yes", "--override-channels", "--channel",
+                       "conda-forge", "--prefix", folder},
+                      {version == kNewest ? "cuda-nvcc-tools" : "cuda-nvcc-tools=" + version,
+                       "cuda-nvrtc", "libnvjitlink", "cuda-nvdisasm", "cuda-cudart-dev",
+                       "cuda-cccl", "cuda-crt-dev_linux-" + std::string(kCondaMachine)});
 }
 
-// Gives the version that it installed.
-absl::StatusOr<std::string> InstallDsl(const std::string& version, const Path& folder) {
-  RETURN_IF_ERROR(Run({"python3", "-m", "pip", "install", "--quiet", "--disable-pip-version-check",
-                       "--only-binary=:all:", "--target", folder},
-                      {Cat("nvidia-cutlass-dsl", version == kNewest ? "" : "==" + version)}));
-  // The wheels are for this very Python.
-  RETURN_IF_ERROR(Run({"python3", "-c",
-                       "import os, sys; os.symlink(os.path.realpath(sys.executable), sys.argv[1])"},
-                      {folder / "python"}));
-  const std::vector<Path> records = EntriesOf(folder, "nvidia_cutlass_dsl-");
-  if (records.empty()) return absl::UnavailableError("pip installed no nvidia-cutlass-dsl");
-  return Split(records[0].stem().string(), '-')[1];
+}  // namespace
+
+absl::Status RunInstaller(Words command, const Words& more) {
+  constexpr size_t kLogBytes = 1500;
+  command.insert(command.end(), more.begin(), more.end());
+  ASSIGN_OR_RETURN(const ProcessResult result,
+                   RunProcess({.command = command, .cpu_seconds = 600}));
+  if (result.exit_code == 0) return absl::OkStatus();
+  const std::string& log = result.output;
+  return absl::UnavailableError(
+      Cat(command[0], " failed:\n",
+          absl::StripAsciiWhitespace(log.substr(log.size() - std::min(log.size(), kLogBytes)))));
 }
 
-// The two flavours share file names up to 4.5, and later the DSL chooses between them by the
-// driver.
-absl::Status SwitchToCuda13(const std::string& version, const Path& extra, const Path& folder) {
-  namespace fs = std::filesystem;
-  RETURN_IF_ERROR(Pip("install", {"--target", extra, "nvidia-cutlass-dsl-libs-cu13==" + version}));
-  std::error_code error;
-  std::vector<Path> old = {folder / "nvidia_cutlass_dsl/cu12"};
-  for (const auto& entry : fs::recursive_directory_iterator(folder, error)) {
-    if (entry.path().filename().string().find(".cu12.") != std::string::npos) old.push_back(entry);
-  }
-  for (const Path& path : old) fs::remove_all(path, error);
-  fs::copy(extra, folder, fs::copy_options::recursive | fs::copy_options::overwrite_existing,
-           error);
-  return error
-             ? absl::UnavailableError(Cat("cannot write ", folder.string(), ": ", error.message()))
-             : absl::OkStatus();
+absl::Status Pip(const char* verb, const Words& more) {
+  return RunInstaller({"python3", "-m", "pip", verb, "--quiet", "--disable-pip-version-check",
+                       "--no-deps", "--only-binary=:all:"},
+                      more);
 }
 
-// Moves in what `folder` lacks. What it has stays, as a person may have put it there.
 absl::Status MoveInWhatIsMissing(const Path& draft, const Path& folder) {
   if (!Exists(folder))
     return rename(draft.c_str(), folder.c_str()) == 0 ? absl::OkStatus()
@@ -130,8 +98,6 @@ absl::Status MoveInWhatIsMissing(const Path& draft, const Path& folder) {
   return absl::OkStatus();
 }
 
-}  // namespace
-
 absl::Status CheckFetchable(const std::string& version) {
   const Words parts = Split(version, '.');
   const bool numeric = (parts.size() == 2 || parts.size() == 3) && IsVersion(version) &&
@@ -140,30 +106,6 @@ absl::Status CheckFetchable(const std::string& version) {
     return absl::OkStatus();
   return BadInput("a version is written as 12.9, 13.2.51 or newest, from 12.4 on; not ",
                   Quoted(version));
-}
-
-absl::StatusOr<Path> FetchDsl(const std::string& name) {
-  std::string version = name.substr(kCutePrefix.size());
-  const bool cu13 = version.ends_with("-cu13");
-  if (cu13 || version.ends_with("-cu12")) version.resize(version.size() - 5);
-  const bool is_whole = IsVersion(version) && Split(version, '.').size() == 3;
-  if (version != kNewest && (!is_whole || VersionNumbers(version) < std::vector{4, 4}))
-    return BadInput(
-        "CuTe DSL is named as cute-4.6.2, cute-4.6.2-cu13 or cute-newest, from 4.4 on; not ",
-        Quoted(name));
-  const auto folder_of = [&] {
-    return ToolchainCache() / Cat(kCutePrefix, version, cu13 ? "-cu13" : "");
-  };
-  if (IsFile(folder_of() / "python")) return folder_of();
-  RETURN_IF_ERROR(MakeFolders(ToolchainCache()));
-  ASSIGN_OR_RETURN(const TemporaryFolder work, TemporaryFolder::Make(ToolchainCache()));
-  const Path draft = work.path() / "toolchain";
-  ASSIGN_OR_RETURN(version, InstallDsl(version, draft));
-  if (cu13) RETURN_IF_ERROR(SwitchToCuda13(version, work.path() / "cu13", draft));
-  RETURN_IF_ERROR(MoveInWhatIsMissing(draft, folder_of()));
-  // A link to a Python that has since been removed.
-  if (!IsFile(folder_of() / "python")) return InTheWay(folder_of());
-  return folder_of();
 }
 
 absl::StatusOr<Toolchain> FetchToolchain(const std::string& version, Fetcher fetcher) {

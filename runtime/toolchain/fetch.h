@@ -5,6 +5,8 @@
 
 namespace warpsmith {
 
+inline constexpr std::string_view kNewest = "newest";
+
 enum class Fetcher : uint8_t { kPip, kMicromamba };
 
 // Whether `version` is one that FetchToolchain takes: "newest", or from 12.4 on, as 13.2
@@ -14,7 +16,11 @@ absl::Status CheckFetchable(const std::string& version);
 // The toolchain appears in the cache whole or not at all.
 absl::StatusOr<Toolchain> FetchToolchain(const std::string& version, Fetcher fetcher);
 
-// Takes cute-4.6.2, cute-4.6.2-cu13 or cute-newest, and gives its folder in the cache.
-absl::StatusOr<Path> FetchDsl(const std::string& name);
+// For the packages that routes fetch. A failure's error has the end of the tool's log.
+absl::Status RunInstaller(std::vector<std::string> command, const std::vector<std::string>& more);
+// Only wheels, and none of their dependencies.
+absl::Status Pip(const char* verb, const std::vector<std::string>& more);
+// Moves in what `folder` lacks. What it has stays, as a person may have put it there.
+absl::Status MoveInWhatIsMissing(const Path& draft, const Path& folder);
 
 }  // namespace warpsmith

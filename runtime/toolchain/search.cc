@@ -107,25 +107,6 @@ absl::StatusOr<Toolchain> FindVersion(const std::string& wanted) {
   return best;
 }
 
-// The newest whose name starts so. One for CUDA 13 is taken only if asked for, or if there is no
-// other.
-absl::StatusOr<Toolchain> FindDsl(const std::string& wanted) {
-  Path best;
-  for (const Path& folder : InstalledDsls()) {
-    const std::string name = folder.filename();
-    const bool fits = wanted == "cute" || wanted == "cute-newest" || name == wanted ||
-                      name.starts_with(wanted + ".");
-    if (fits && (best.empty() || !name.ends_with("-cu13"))) best = folder;
-  }
-  if (best.empty()) {
-    return absl::NotFoundError(Cat("found no ", wanted == "cute" ? "CuTe DSL" : wanted,
-                                   "; `warpsmith toolchain add ",
-                                   wanted == "cute" ? "cute-newest" : wanted, "` fetches it"));
-  }
-  ASSIGN_OR_RETURN(Toolchain base, FindVersion(""));
-  return WithCute(std::move(base), best);
-}
-
 // Its front end is the newest whose PTX the driver reads.
 Toolchain FindDriver(const DeviceInfo& gpu) {
   Toolchain best = WithDriver({}, gpu);
@@ -157,22 +138,13 @@ std::vector<Toolchain> InstalledToolchains() {
   return toolchains;
 }
 
-std::vector<Path> InstalledDsls() {
-  std::vector<Path> folders = EntriesOf(ToolchainCache(), kCutePrefix);
-  std::ranges::sort(folders, {}, [](const Path& folder) {
-    return std::pair(VersionNumbers(folder.filename().string()), folder);
-  });
-  return folders;
-}
-
-absl::StatusOr<Toolchain> FindToolchain(const std::string& wanted,
-                                        const std::optional<DeviceInfo>& gpu) {
+absl::StatusOr<Toolchain> FindToolkit(const std::string& wanted,
+                                      const std::optional<DeviceInfo>& gpu) {
   constexpr std::string_view kCommand = "cmd:";
   if (wanted == "driver") {
     if (!gpu) return BadInput("the driver's JIT needs a GPU, and this run has none");
     return FindDriver(*gpu);
   }
-  if (wanted == "cute" || wanted.starts_with(kCutePrefix)) return FindDsl(wanted);
   std::error_code ignored;
   const bool is_clang = Path(wanted).filename().string().starts_with("clang") &&
                         !std::filesystem::is_directory(wanted, ignored);

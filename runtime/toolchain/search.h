@@ -16,10 +16,7 @@ std::vector<Toolchain> InstalledToolchains();
 // `wanted` is a folder, a ptxas, the start of a version such as 13.0, a clang, "cmd:" and a
 // command, or "driver", which needs `gpu`. When it is empty, the first complete toolchain wins of
 // $CUDA_HOME, $CUDA_PATH, the ptxas on $PATH, /usr/local/cuda*, the user cache, and the rest.
-absl::StatusOr<Toolchain> FindToolchain(const std::string& wanted = "",
-                                        const std::optional<DeviceInfo>& gpu = std::nullopt);
-
-// The folders of CuTe DSL in the cache, oldest first. Each has its toolchain's name.
-std::vector<Path> InstalledDsls();
+absl::StatusOr<Toolchain> FindToolkit(const std::string& wanted = "",
+                                      const std::optional<DeviceInfo>& gpu = std::nullopt);
 
 }  // namespace warpsmith

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "generators/builds.h"
 #include "support/process.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -103,11 +102,6 @@ absl::StatusOr<std::vector<std::string>> WordsOf(std::string_view command) {
   return words;
 }
 
-bool ClangTakes(BuildOption option) {
-  using enum BuildOption;
-  return std::ranges::count(std::array{kLineInfo, kCpp14, kCpp20, kFmad, kFtz, kRdc}, option) > 0;
-}
-
 }  // namespace
 
 bool IsVersion(std::string_view text) {
@@ -115,7 +109,7 @@ bool IsVersion(std::string_view text) {
 }
 
 std::vector<int> VersionNumbers(std::string_view version) {
-  if (version.starts_with(kCutePrefix)) version.remove_prefix(kCutePrefix.size());
+  if (!version.empty() && version[0] > '9') version.remove_prefix(version.find('-') + 1);
   std::vector<int> numbers;
   for (const std::string& word : Split(version.substr(0, version.find("-cu")), '.'))
     numbers.push_back(
@@ -131,31 +125,8 @@ bool Toolchain::HasTarget(const Arch& arch) const {
   return std::ranges::count(targets, arch.name()) > 0;
 }
 
-absl::Status Toolchain::Supports(const Build& build) const {
-  const auto lacks = [&](std::string_view what) {
-    return BadInput("the toolchain ", name(), " has no ", what);
-  };
-  const bool cuda = build.route == Route::kCuda;
-  if (!HasTarget(build.arch)) return lacks(build.arch.name());
-  if (build.route == Route::kCute && kind != kCute)
-    return lacks(
-        "CuTe DSL; `warpsmith toolchain add cute-newest` fetches it, and --toolchain cute takes "
-        "it");
-  if (build.route == Route::kCute && build.level > Level::kDebug) return lacks("--Ofast-compile");
-  if (cuda && !compiles_cuda())
-    return lacks("NVRTC or no headers; use the PTX route, or a whole toolkit");
-  if (build.level > Level::kDebug && (!has_fast_compile || (cuda && has_own_front_end())))
-    return lacks("--Ofast-compile");
-  if (build.links() && linker.empty() && kind != kDriver) return lacks("nvJitLink");
-  if (build.Has(BuildOption::kLto) && (kind != kNvidia || build.front_end_arch != 0))
-    return lacks("link-time optimisation");
-  for (size_t i = 0; i < kBuildOptions.size() && cuda && has_own_front_end(); ++i) {
-    const auto option = static_cast<BuildOption>(i);
-    if (!build.Has(option) || kBuildOptions[i].takers == BuildOptionRow::kEmitter) continue;
-    if (kind == kClang ? !ClangTakes(option) : always_fuses() && option != BuildOption::kFmad)
-      return lacks(kBuildOptions[i].word);
-  }
-  return absl::OkStatus();
+absl::Status Toolchain::Lacks(std::string_view what) const {
+  return BadInput("the toolchain ", name(), " has no ", what);
 }
 
 absl::StatusOr<Toolchain> OpenToolchain(const Path& path) {
@@ -208,16 +179,6 @@ absl::StatusOr<Toolchain> WithCommand(Toolchain base, const std::string& command
   base.selector = "cmd:";
   for (const std::string& word : base.front_end)
     Append(base.selector, &word == &program ? "" : " ", ShellWord(word));
-  return base;
-}
-
-absl::StatusOr<Toolchain> WithCute(Toolchain base, const Path& folder) {
-  if (!IsFile(folder / "python"))
-    return BadInput("the Python that ", folder.string(),
-                    " was made for is gone; remove the folder, and add it again");
-  base.kind = Toolchain::kCute;
-  base.label = base.selector = folder.filename();
-  base.dsl = folder;
   return base;
 }
 

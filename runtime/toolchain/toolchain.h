@@ -12,8 +12,6 @@
 
 namespace warpsmith {
 
-inline constexpr std::string_view kCutePrefix = "cute-";
-
 // The first with all the PTX that Warpsmith writes.
 inline constexpr int kOldestRelease = 1204;
 
@@ -23,7 +21,7 @@ struct Toolchain {
     kDriver,  // The driver's JIT stands in for ptxas.
     kClang,   // This, or the next, stands in for NVRTC.
     kCommand,
-    kCute,  // CuTe DSL, beside a toolkit for the ptx route.
+    kPackage,  // The front end of another language, beside a toolkit for the ptx route.
   };
 
   // As 13.0.88, driver-13.0 or clang-19.1.7.
@@ -32,8 +30,13 @@ struct Toolchain {
   // A version finds a stock toolchain on any machine.
   std::string portable_selector() const { return is_stock && kind == kNvidia ? version : selector; }
   bool has_own_front_end() const { return kind >= kClang; }
+  bool replaces_nvrtc() const { return kind == kClang || kind == kCommand; }
+  // A package brings its toolkit only for comparison, so kernels in PTX are not for it.
+  bool IsFor(const Language& wanted) const {
+    return &wanted == language || (kind != kPackage && &wanted == &kPtxLanguage);
+  }
   bool compiles_cuda() const {
-    return kind != kCute && (!nvrtc.empty() || has_own_front_end()) && !headers.empty();
+    return kind != kPackage && (!nvrtc.empty() || has_own_front_end()) && !headers.empty();
   }
   // cuda_fp6.h and cuda_fp4.h have had every conversion that Warpsmith uses since CUDA 13.
   bool has_narrow_headers() const { return release() >= 1300; }
@@ -43,8 +46,8 @@ struct Toolchain {
   bool always_fuses() const;
   int release() const;  // 1204 for CUDA 12.4.
   bool HasTarget(const Arch& arch) const;
-  // If not, the error says what is missing.
-  absl::Status Supports(const Build& build) const;
+  // An error that says so.
+  absl::Status Lacks(std::string_view what) const;
 
   Kind kind = kNvidia;
   std::string version;  // Of ptxas, as 13.0.88.
@@ -54,7 +57,8 @@ struct Toolchain {
   Path ptxas;
   Path nvrtc;  // Empty if there is none, as is the next.
   Path linker;
-  Path dsl;  // The folder of CuTe DSL, with a link to its Python.
+  const Language* language = &kCudaLanguage;  // That its front end reads.
+  Path package;                               // Its folder.
   std::vector<Path> headers;
   std::vector<std::string> front_end;  // The words of its command.
   std::vector<std::string> targets;
@@ -66,7 +70,7 @@ struct Toolchain {
 
 // Whether it has only digits and dots, as a release of CUDA or a range of them does.
 bool IsVersion(std::string_view text);
-// "13.0.88" or "cute-4.6.2" as numbers, which compare as versions do.
+// "13.0.88" or "clang-19.1.7" as numbers, which compare as versions do.
 std::vector<int> VersionNumbers(std::string_view version);
 
 // A toolkit folder, a folder of wheels, a conda environment, or a ptxas.
@@ -75,7 +79,6 @@ absl::StatusOr<Toolchain> OpenToolchain(const Path& path);
 // These take the rest from `base`.
 absl::StatusOr<Toolchain> WithClang(Toolchain base, const std::string& clang);
 absl::StatusOr<Toolchain> WithCommand(Toolchain base, const std::string& command);
-absl::StatusOr<Toolchain> WithCute(Toolchain base, const Path& folder);
 Toolchain WithDriver(Toolchain base, const DeviceInfo& gpu);
 
 }  // namespace warpsmith

@@ -22,11 +22,11 @@ TEST(BuildSchedule, CoversEveryPairThatTheToolchainHas) {
   const auto supported = [](const Build& build) {
     return !build.Has(BuildOption::kLto) || build.arch.number != 80;
   };
-  for (const Route route : {Route::kCuda, Route::kPtx}) {
+  for (const Language* language : {&kCudaLanguage, &kPtxLanguage}) {
     std::vector<Arch> targets = AllTargets();
     std::swap(targets[0], targets[4]);
-    const auto choices = BuildChoices(route, targets);
-    const BuildSchedule schedule(route, targets, 7, supported);
+    const auto choices = BuildChoices(*language, targets);
+    const BuildSchedule schedule(*language, targets, 7, supported);
     std::set<std::tuple<size_t, std::string, size_t, std::string>> seen;
     for (int64_t turn = 7; turn < schedule.period(); turn += 8) {
       const Build build = schedule.At(turn);
@@ -41,12 +41,12 @@ TEST(BuildSchedule, CoversEveryPairThatTheToolchainHas) {
       for (size_t b = a + 1; b < choices.size(); ++b)
         pairs += choices[a].size() * choices[b].size();
     }
-    EXPECT_EQ(seen.size(), pairs - (route == Route::kCuda ? 1 : 0));
+    EXPECT_EQ(seen.size(), pairs - (language == &kCudaLanguage ? 1 : 0));
   }
 }
 
 TEST(BuildSchedule, EveryBuildSurvivesPrintingAndParsing) {
-  const BuildSchedule schedule(Route::kCuda, AllTargets(), 1, [](const Build&) { return true; });
+  const BuildSchedule schedule(kCudaLanguage, AllTargets(), 1, [](const Build&) { return true; });
   for (int64_t turn = 0; turn < schedule.period(); ++turn)
     EXPECT_TRUE(Must(ParseBuild(BuildWords(ToString(schedule.At(turn))))) == schedule.At(turn))
         << turn;

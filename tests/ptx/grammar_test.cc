@@ -34,7 +34,7 @@ class PtxGrammar : public ::testing::Test {
   }
 
   void ExpectValid(const std::string& text) const {
-    const Compiled compiled = Must(compiler_.Assemble(text, {Route::kPtx, Level::kO0}));
+    const Compiled compiled = Must(compiler_.Assemble(text, {&kPtxLanguage, Level::kO0}));
     EXPECT_TRUE(compiled.ok()) << text << compiled.log;
   }
 
@@ -53,7 +53,7 @@ class PtxGrammar : public ::testing::Test {
     EXPECT_THAT(status.ToString(), ::testing::AllOf(HasSubstr(name), HasSubstr("line ")));
   }
 
-  NvidiaCompiler compiler_ = RealCompiler();
+  ToolchainCompiler compiler_ = RealCompiler();
 };
 
 TEST_F(PtxGrammar, AnOffsetIsAddedToARegisterInItsOwnWidth) {

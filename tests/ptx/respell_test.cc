@@ -30,7 +30,7 @@ TEST(Respell, KeepsTheMeaningAndBuilds) {
         << respelled;
     EXPECT_EQ(ToHex(BitsOf(Must(ExpectedResults(respelled, {&launch, 1}))[0][0])),
               "030000000000803f");
-    EXPECT_EQ(Must(RealCompiler().Assemble(respelled, {Route::kPtx, Level::kO0})).log, "");
+    EXPECT_EQ(Must(RealCompiler().Assemble(respelled, {&kPtxLanguage, Level::kO0})).log, "");
   }
 }
 
@@ -41,7 +41,7 @@ TEST(Respell, HidesWhatANarrowStoreTakes) {
                    kRespellings[4]));
   EXPECT_THAT(ptx, Not(HasSubstr("[%out], %r0")));
   EXPECT_THAT(ptx, Not(HasSubstr("{%h0, 7}")));
-  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {Route::kPtx, Level::kO0})).log, "");
+  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {&kPtxLanguage, Level::kO0})).log, "");
   const Launch launch{.kernel = "k",
                       .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}};
   EXPECT_EQ(ToHex(BitsOf(Must(ExpectedResults(ptx, {&launch, 1}))[0][0])), "34005607");
@@ -54,7 +54,7 @@ TEST(Respell, ClearsTheTf32BitOnlyAfterAnotherType) {
                 kRespellings[0]));
   };
   EXPECT_THAT(respelled("7"), HasSubstr("7; red.global.and.b32 [%out+8], 0xfffeffff;"));
-  EXPECT_EQ(Must(RealCompiler().Assemble(respelled("7"), {Route::kPtx})).log, "");
+  EXPECT_EQ(Must(RealCompiler().Assemble(respelled("7"), {&kPtxLanguage})).log, "");
   EXPECT_THAT(respelled("11"), Not(HasSubstr("red.")));
 }
 
@@ -66,7 +66,7 @@ TEST(Respell, WritesOutAVideoInstructionUnderItsGuard) {
     st.global.b32 [%out], %r0;)"),
                                        kRespellings[2]));
   EXPECT_THAT(ptx, Not(HasSubstr("vadd")));
-  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {Route::kPtx})).log, "");
+  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {&kPtxLanguage})).log, "");
   const Launch launch{.kernel = "k",
                       .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}};
   EXPECT_EQ(ToHex(BitsOf(Must(ExpectedResults(ptx, {&launch, 1}))[0][0])), "ffffffff");
@@ -80,7 +80,7 @@ TEST(Respell, ALoopOfSwapsDoesWhatTheAtomicDid) {
     st.global.b64 [%out], %q0;)"),
                                        kRespellings[1]));
   EXPECT_THAT(ptx, Not(HasSubstr("atom.max")));
-  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {Route::kPtx})).log, "");
+  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {&kPtxLanguage})).log, "");
   const Launch launch{
       .kernel = "k",
       .arguments = {{Argument::kBuffer, Bytes(8)}, {Argument::kBuffer, LittleEndianBytes(5, 8)}}};

@@ -15,7 +15,7 @@ class Spellings : public ::testing::TestWithParam<const char*> {};
 
 // The ptx route is only compiled. On the cuda route, what NVRTC made is also emulated.
 TEST_P(Spellings, BuildAndMeanWhatThePtxDoes) {
-  const NvidiaCompiler compiler = RealCompiler();
+  const ToolchainCompiler compiler = RealCompiler();
   EXPECT_EQ(WrongSpellings({&compiler}, Must(ParseBuild(Split(GetParam(), ' ')))), "");
 }
 
@@ -26,7 +26,7 @@ INSTANTIATE_TEST_SUITE_P(Every, Spellings,
 void ExpectBuildsFor(const std::string& kernel, const std::vector<std::string>& targets) {
   Random random(1);
   Case test = WithInputs(Must(ParseKernel(kernel)), random);
-  const NvidiaCompiler compiler = RealCompiler();
+  const ToolchainCompiler compiler = RealCompiler();
   for (const std::string& target : targets) {
     test.build = Must(ParseBuild({"cuda", target}));
     EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(), "pass")
@@ -55,7 +55,7 @@ TEST(Spellings, LibraryEditsOfAMapBuildForEveryTargetThatHasThem) {
 }
 
 TEST(Spellings, AConstantAloneBringsInItsHeader) {
-  const NvidiaCompiler compiler = RealCompiler();
+  const ToolchainCompiler compiler = RealCompiler();
   for (const char* op : {"cvt.f64.f16", "cvt.f64.bf16", "cast.f64.e4m3"}) {
     const Case test = CaseOf(Cat("var x: f64\n", op, " x, 1\nstore out[0], x"));
     EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), {})).name(), "pass") << op;
@@ -84,7 +84,7 @@ TEST(Spellings, AChainOfWgmmaKeepsAnInputThatEqualsItsAccumulator) {
       }
       inputs {)";
   for (int thread = 0; thread < 128; ++thread) text += " thread 003c003c003c003c003c003c003c003c";
-  const NvidiaCompiler compiler = RealCompiler();
+  const ToolchainCompiler compiler = RealCompiler();
   EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(Must(ParseCase(text + "}")))), {})).name(),
             "pass");
 }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "oracles/judge/testbed.h"
+#include "routes/compiler.h"
 
 namespace warpsmith {
 
@@ -24,7 +25,7 @@ class FaultyFrontEnd : public Compiler {
   }
 
  private:
-  NvidiaCompiler real_;
+  ToolchainCompiler real_;
   PtxEdit fault_;
 };
 
@@ -46,15 +47,16 @@ class FakePtxas : public Compiler {
   }
 
  private:
-  NvidiaCompiler real_;
+  ToolchainCompiler real_;
   Behaviour behaviour_;
 };
 
-class EmulatedGpu : public Device {
+class EmulatedGpu : public Executor {
  public:
-  absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
-                                             std::span<const Launch> launches) override {
-    return EmulateCompiled(cubin, launches);
+  Reach reach() const override { return kHardware; }
+  bool Runs(const Arch& /*arch*/) const override { return true; }
+  absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
+    return EmulateCompiled(std::string(job.cubin), job.launches);
   }
 };
 

@@ -26,7 +26,7 @@ Failure WrongCodeIn(const std::vector<std::string>& ops) {
   std::string body = "var x: s32\nload x, in[0]\n";
   for (const std::string& op : ops) Append(body, op, " x, x\n");
   Case test = CaseOf(body + "store out[0], x");
-  test.build.route = Route::kPtx;
+  test.build.language = &kPtxLanguage;
   return {test, {Verdict::kWrongCode, Stage::kPtxas}};
 }
 

@@ -21,7 +21,8 @@ std::string WrongSpellings(const Testbed& testbed, const Build& build) {
   Random random(1);
   std::vector<Probe> probes;
   for (const Op& op : OpTable::Get().all()) {
-    const size_t styles = build.route == Route::kCuda ? std::max<size_t>(op.cuda.size(), 1) : 1;
+    const size_t styles =
+        build.language == &kCudaLanguage ? std::max<size_t>(op.cuda.size(), 1) : 1;
     for (size_t style = 0; op.generated && op.BuildsWith(build) && style < styles; ++style) {
       probes.push_back({&op, StyleThatWorks(op, style), SampleOperands(op, 256, random)});
     }

@@ -9,8 +9,8 @@ Path WarpsmithBinary() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "warpsmith";
 }
 
-NvidiaCompiler RealCompiler(const std::string& toolchain) {
-  return NvidiaCompiler({Must(FindToolchain(toolchain)), WarpsmithBinary()});
+ToolchainCompiler RealCompiler(const std::string& toolchain) {
+  return ToolchainCompiler({Must(FindToolchain(toolchain)), WarpsmithBinary()});
 }
 
 std::string CaseText(const std::string& body, std::string input) {

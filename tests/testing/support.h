@@ -9,6 +9,8 @@
 #include <string>
 
 #include "ir/program/program.h"
+#include "routes/compiler.h"
+#include "routes/routes.h"
 #include "runtime/compile/compiler.h"
 #include "runtime/toolchain/search.h"
 
@@ -33,7 +35,7 @@ std::string ErrorOf(const absl::StatusOr<T>& result) {
 }
 
 Path WarpsmithBinary();
-NvidiaCompiler RealCompiler(const std::string& toolchain = "");
+ToolchainCompiler RealCompiler(const std::string& toolchain = "");
 
 // A case of one thread around `body`, with 64 bytes each way. `input` is hex, padded with zeros.
 std::string CaseText(const std::string& body, std::string input = "");

@@ -35,9 +35,9 @@ std::optional<Case> FirstCaught(const Compiler& compiler, const Planted& planted
       if (PrintCase(test).find(planted.rare_word) != std::string::npos)
         trials.push_back({test, Must(ExpectedResults(test))});
     }
-    const std::vector<Sighting> sightings = Must(Screen({&compiler}, trials, {}));
-    const auto caught = std::ranges::find(sightings, planted.symptom, &Sighting::symptom);
-    if (caught != sightings.end()) return trials[caught - sightings.begin()].test;
+    const std::vector<Screened> screened = Must(Screen({&compiler}, trials, {}));
+    const auto caught = std::ranges::find(screened, planted.symptom, &Screened::symptom);
+    if (caught != screened.end()) return trials[caught - screened.begin()].test;
   }
   return std::nullopt;
 }
@@ -60,7 +60,7 @@ TEST_P(PlantedFault, IsCaughtAndReduced) {
   EXPECT_TRUE(std::regex_search(PrintBody(reduced.test.program), std::regex(planted.must_remain)))
       << text;
   const Case replayed = Must(ParseCase(text));
-  const NvidiaCompiler honest = RealCompiler();
+  const ToolchainCompiler honest = RealCompiler();
   EXPECT_EQ(Must(ExamineCase({&compiler}, replayed)).name(), "front end wrong code");
   EXPECT_EQ(Must(ExamineCase({&honest}, replayed)).name(), "pass");
 }

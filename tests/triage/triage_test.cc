@@ -29,7 +29,7 @@ Case CaseWith(const std::string& statements) {
                          "load x, in[0]\nmul.lo.u32 e, x, x\nstore out[8], e\n",
                          statements),
                      "f3ffffff");
-  test.build.route = Route::kPtx;
+  test.build.language = &kPtxLanguage;
   return test;
 }
 
@@ -54,7 +54,7 @@ class TriageTest : public ::testing::Test {
 
   FakePtxas ptxas_ = FakePtxas::Miscompiling(TwoFaults);
   EmulatedGpu gpu_;
-  Configuration config_{Must(FindToolchain()), {&ptxas_, &gpu_}};
+  Configuration config_{Must(FindToolchain()), {&ptxas_, {&gpu_}}};
   TemporaryFolder folder_ = Must(TemporaryFolder::Make());
   std::unique_ptr<Store> store_ = Must(Store::Open(folder_.path(), Store::kRun));
   Causes avoided_;
@@ -100,7 +100,7 @@ TEST_F(TriageTest, TwoBugsWithOneWorkaroundAreToldApartByTheReleaseThatFixesOne)
   const FakePtxas newer = FakePtxas::Miscompiling(
       Replacing(R"(neg\.s32 (%\w+),([^;]*;\s*popc\.b32 \S+ \1;))", "mov.s32 $1,$2"));
   Triage::Options options = Options();
-  options.configs.push_back({config_.toolchain, {&newer, &gpu_}});
+  options.configs.push_back({config_.toolchain, {&newer, {&gpu_}}});
   options.configs[1].toolchain.version = "99.0.0";
   const CampaignState state =
       Feed({kNegation, kAbsolute, kNegation, kAbsolute, kAbsolute}, options);
@@ -158,16 +158,15 @@ TEST_F(TriageTest, AFaultInTheFrontEndsPtxIsNotRepeatedOnTheGpu) {
     }
   } compiler(Replacing(R"((brev[^@]*st\.global\.\w+\s+\[%\w+)[^\]]*)", "$1+2"));
   struct CountingGpu : EmulatedGpu {
-    absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
-                                               std::span<const Launch> launches) override {
+    absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
       ++runs;
-      return EmulatedGpu::Run(cubin, launches);
+      return EmulatedGpu::Run(job);
     }
     int runs = 0;
   } gpu;
-  config_.testbed = {&compiler, &gpu};
+  config_.testbed = {&compiler, {&gpu}};
   Case test = CaseWith(kInversion);
-  test.build.route = Route::kCuda;
+  test.build.language = &kCudaLanguage;
   ASSERT_EQ(store_->RecordBatch(0, 1, {}, {{test, Must(ExamineCase(config_.testbed, test))}}),
             absl::OkStatus());
   gpu.runs = 0;
@@ -184,7 +183,7 @@ TEST_F(TriageTest, WhatPassesWhenItIsStudiedIsKeptApartAsFlaky) {
   // The study builds it afresh for each toolchain, and here that build is right.
   const FakePtxas right = FakePtxas::Miscompiling(Replacing("absent", ""));
   Triage::Options options = Options();
-  options.configs.push_back({config_.toolchain, {&right, &gpu_}});
+  options.configs.push_back({config_.toolchain, {&right, {&gpu_}}});
   const CampaignState state = Feed({kNegation}, options);
   ASSERT_EQ(state.findings.size(), 1);
   EXPECT_EQ(state.findings[0].verdict.name(), "flaky");
@@ -193,12 +192,13 @@ TEST_F(TriageTest, WhatPassesWhenItIsStudiedIsKeptApartAsFlaky) {
 
 TEST_F(TriageTest, WhatPassesInAFreshProcessIsKeptApartAsFlaky) {
   class ForgetfulGpu : public EmulatedGpu {
-    absl::StatusOr<std::vector<RunResult>> RunAfresh(const std::string& cubin,
-                                                     std::span<const Launch> launches) override {
-      return Run(Replacing(R"(mov\.s32)", "neg.s32")(cubin), launches);
+    absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
+      const std::string mended = Replacing(R"(mov\.s32)", "neg.s32")(std::string(job.cubin));
+      return EmulatedGpu::Run(
+          {job.ptx, job.afresh ? std::string_view(mended) : job.cubin, job.launches});
     }
   } gpu;
-  config_.testbed.device = &gpu;
+  config_.testbed.executors = {&gpu};
   const CampaignState state = Feed({kNegation}, Options());
   ASSERT_EQ(state.findings.size(), 1);
   EXPECT_EQ(state.findings[0].verdict.name(), "flaky");

@@ -48,7 +48,7 @@ std::string TitleOf(const Failure& reduced, const Study& study, const std::strin
 
 absl::StatusOr<std::string> SassOf(const Testbed& testbed, const std::string& source,
                                    const Build& build, const Path& nvdisasm) {
-  ASSIGN_OR_RETURN(const Observation seen, Testbed{testbed.compiler}.Observe(source, build, {}));
+  ASSIGN_OR_RETURN(const Observation seen, Compile(*testbed.compiler, source, build));
   if (seen.failed_stage != Stage::kNone) return "";
   return Disassemble(nvdisasm, seen.compiled.output).value_or("");
 }
@@ -79,7 +79,7 @@ absl::StatusOr<Explanation> Explain(const Testbed& testbed, const Failure& reduc
   ASSIGN_OR_RETURN(explanation.good,
                    FindGoodBuild(testbed, subject, test.build, reduced.verdict, workaround));
   if (nvdisasm.empty()) return explanation;
-  const std::string& source = subject.Source(test.build.route);
+  const std::string& source = subject.Source(test.build);
   if (reduced.verdict.built) {
     ASSIGN_OR_RETURN(explanation.bad_sass, SassOf(testbed, source, test.build, nvdisasm));
   }
@@ -95,9 +95,9 @@ absl::StatusOr<std::optional<Case>> ReachFromCpp(const Configuration& config,
                                                  const Failure& reduced) {
   constexpr int kSpellings = 4;
   Build build = reduced.test.build;
-  build.route = Route::kCuda;
-  if (reduced.test.build.route == Route::kCute || !reduced.verdict.is_bug() ||
-      !config.toolchain.Supports(build).ok())
+  build.language = &kCudaLanguage;
+  if (RouteOf(reduced.test.build).traits.has_packages || !reduced.verdict.is_bug() ||
+      !Supports(config.toolchain, build).ok())
     return std::nullopt;
   std::vector<std::optional<Case>> spelled;
   for (int shift = 0; shift < kSpellings; ++shift) {

@@ -50,12 +50,11 @@ class UnoptimisedPtxas : public Compiler {
 
   absl::StatusOr<Compiled> CompileSource(const std::string& source,
                                          const Build& build) const override {
-    // The DSL has a ptxas of its own.
     return compiler_.CompileSource(
-        source, build.route == Route::kCute ? build.At(Level::kO0, build.route) : build);
+        source, RouteOf(build).traits.has_own_ptxas ? build.At(Level::kO0) : build);
   }
   absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
-    return compiler_.Assemble(ptx, build.PtxasPart().At(Level::kO0, Route::kPtx));
+    return compiler_.Assemble(ptx, build.PtxasPart().At(Level::kO0, kPtxLanguage));
   }
 
  private:
@@ -64,8 +63,7 @@ class UnoptimisedPtxas : public Compiler {
 
 // How many times as much a variant costs as it does through ptxas.
 int ThriftOf(const Failure& reduced) {
-  if (reduced.test.build.route == Route::kCute) return 16;
-  return reduced.test.build.route == Route::kCuda || !reduced.verdict.built ? 4 : 1;
+  return std::max(RouteOf(reduced.test.build).traits.compile_cost, reduced.verdict.built ? 1 : 4);
 }
 
 class Generaliser {
@@ -303,7 +301,7 @@ class Generaliser {
       (results[i] == Probed::kPasses ? passed_ : doubted_).insert(variants[i].label);
     if (verdict_.stage != Stage::kFrontEnd && base_.build.level != Level::kO0) {
       const UnoptimisedPtxas unoptimised(*testbed_.compiler);
-      RETURN_IF_ERROR(Sift(cases, {&unoptimised, testbed_.device},
+      RETURN_IF_ERROR(Sift(cases, {&unoptimised, testbed_.executors},
                            fails_unoptimised_ ? Probed::kFails : Probed::kPasses)
                           .status());
     }

@@ -12,11 +12,11 @@ constexpr size_t kCasesInModule = 128;
 // A module that breaks the compiler is split until each culprit stands alone.
 constexpr size_t kCrashingCasesInModule = 8;
 
-Probed ProbedOf(const Sighting& sighting, const Verdict& like) {
-  const Symptom symptom = sighting.symptom;
+Probed ProbedOf(const Screened& screened, const Verdict& like) {
+  const Symptom symptom = screened.symptom;
   if (symptom == Symptom::kNone) return Probed::kPasses;
   if (symptom == Symptom::kNotJudged ||
-      (!like.detail.empty() && sighting.message != like.message()))
+      (!like.detail.empty() && screened.message != like.message()))
     return Probed::kUnknown;
   return (symptom == Symptom::kCompileFailure) == like.built ? Probed::kUnknown : Probed::kFails;
 }
@@ -24,20 +24,10 @@ Probed ProbedOf(const Sighting& sighting, const Verdict& like) {
 }  // namespace
 
 Probed ProbedOf(const Observation& seen, const Subject& subject, const Verdict& like) {
-  if (seen.failed_stage != Stage::kNone)
-    return seen.compiled.declined() ? Probed::kUnknown : Probed::kFails;
-  bool all_ran = !seen.results.empty();
-  for (size_t i = 0; i < seen.results.size(); ++i) {
-    const RunResult& run = seen.results[i];
-    all_ran = all_ran && run.outcome != RunResult::kRefused;
-    const std::vector<BytePlace> wrong = run.outcome == RunResult::kOk
-                                             ? WrongBytes(subject.expected[i], run.buffers)
-                                             : std::vector<BytePlace>{};
-    const bool differs =
-        run.outcome == RunResult::kOk ? !wrong.empty() : run.outcome != RunResult::kRefused;
-    if (differs && ExcuseFor(subject, i, wrong).empty()) return Probed::kFails;
-  }
-  return all_ran || !like.built ? Probed::kPasses : Probed::kUnknown;
+  const Symptom symptom = SymptomOf(seen, subject);
+  if (IsFailure(symptom)) return Probed::kFails;
+  return symptom == Symptom::kNone || (seen.compiled.ok() && !like.built) ? Probed::kPasses
+                                                                          : Probed::kUnknown;
 }
 
 absl::StatusOr<std::vector<Probed>> ProbeEach(const Testbed& testbed,
@@ -59,9 +49,9 @@ absl::StatusOr<std::vector<Probed>> ProbeEach(const Testbed& testbed,
       trials.push_back({std::move(test), *std::move(expected)});
       numbers.push_back(next);
     }
-    ASSIGN_OR_RETURN(const std::vector<Sighting> sightings,
+    ASSIGN_OR_RETURN(const std::vector<Screened> screened,
                      Screen(ForVariants(testbed, like), trials, build));
-    for (size_t i = 0; i < numbers.size(); ++i) results[numbers[i]] = ProbedOf(sightings[i], like);
+    for (size_t i = 0; i < numbers.size(); ++i) results[numbers[i]] = ProbedOf(screened[i], like);
   }
   return results;
 }
@@ -70,7 +60,7 @@ std::string FaultSiteOf(const Testbed& testbed, const Failure& failure) {
   if (failure.verdict.kind != Verdict::kCrash) return "";
   const absl::StatusOr<Subject> subject = MakeSubject(failure.test);
   const Build& build = failure.test.build;
-  return subject.ok() ? testbed.compiler->FaultSite(subject->Source(build.route), build) : "";
+  return subject.ok() ? testbed.compiler->FaultSite(subject->Source(build), build) : "";
 }
 
 absl::StatusOr<Levels> FailingLevels(const Testbed& testbed, const Failure& failure) {
@@ -78,9 +68,9 @@ absl::StatusOr<Levels> FailingLevels(const Testbed& testbed, const Failure& fail
   const Build& own = failure.test.build;
   ASSIGN_OR_RETURN(const Subject subject, MakeSubject(failure.test));
   const bool front_end = failure.verdict.stage == Stage::kFrontEnd;
-  std::string source = subject.Source(own.route);
-  const bool as_ptx = !front_end && !MayWaitForEver(source);
-  if (own.route == Route::kCuda && as_ptx) {
+  std::string source = subject.Source(own);
+  const bool as_ptx = !front_end && !RouteOf(own).MayWaitForEver(source);
+  if (own.has_front_end() && as_ptx) {
     ASSIGN_OR_RETURN(Compiled compiled, testbed.compiler->CompileSource(source, own));
     if (!compiled.ok()) return Levels{};
     source = std::move(compiled.output);
@@ -89,7 +79,7 @@ absl::StatusOr<Levels> FailingLevels(const Testbed& testbed, const Failure& fail
   for (const Level level : front_end
                                ? std::vector{Level::kDebug, Level::kO3}
                                : std::vector{Level::kO0, Level::kO1, Level::kO2, Level::kO3}) {
-    Build build = own.At(level, as_ptx ? Route::kPtx : own.route);
+    Build build = own.At(level, as_ptx ? kPtxLanguage : *own.language);
     build.max_registers = own.max_registers;
     if (own.Allows(BuildOption::kFmad)) build.Set(BuildOption::kFmad);
     ASSIGN_OR_RETURN(const Observation seen, testbed.Observe(source, build, subject.launches));

@@ -12,16 +12,16 @@ namespace warpsmith {
 namespace {
 
 bool IsRelease(const VersionResult& result) {
-  return result.toolchain.starts_with(kCutePrefix) ||
+  return RouteOfPackage(result.toolchain) != nullptr ||
          (!result.toolchain.empty() && absl::ascii_isdigit(result.toolchain[0]));
 }
 
 }  // namespace
 
 absl::Status Configuration::Takes(const Subject& subject, const Build& build) const {
-  RETURN_IF_ERROR(toolchain.Supports(build));
-  if (toolchain.kind == Toolchain::kCute && build.route != Route::kCute)
-    return BadInput("it is no kernel of CuTe DSL");
+  RETURN_IF_ERROR(Supports(toolchain, build));
+  if (!toolchain.IsFor(*build.language))
+    return BadInput("it is no kernel of ", toolchain.language->title);
   if (!toolchain.edits_maps() && subject.ptx.find("tensormap.replace") != std::string::npos)
     return BadInput("the toolchain edits tensor maps in other units");
   return absl::OkStatus();
@@ -40,14 +40,15 @@ absl::StatusOr<VersionResult> TryVersion(const Configuration& config, const Subj
     return result;
   };
   if (!config.Takes(subject, build).ok()) return untried("lacks this build");
-  const Testbed testbed = config.testbed.For(build);
-  if (like.built && like.stage != Stage::kFrontEnd && testbed.device == nullptr)
+  const Testbed& testbed = config.testbed;
+  if (like.built && like.stage != Stage::kFrontEnd &&
+      !testbed.Reaches(Executor::kMachineCode, build))
     return untried("needs a GPU");
-  const std::string& source = subject.Source(build.route);
+  const std::string& source = subject.Source(build);
   Observation seen;
   for (; result.runs < (IsCostlyToRepeat(like) ? 1 : runs); ++result.runs) {
-    if (like.built && result.runs > 0 && testbed.device != nullptr) {
-      ASSIGN_OR_RETURN(seen.results, testbed.Run(source, seen, subject.launches));
+    if (like.built && seen.Reached(Executor::kHardware)) {
+      ASSIGN_OR_RETURN(seen.results, RunAgain(seen, subject.launches));
     } else {
       ASSIGN_OR_RETURN(
           seen, testbed.Observe(
@@ -74,13 +75,13 @@ absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Configura
   const Verdict& verdict = failure.verdict;
   Build build = failure.test.build;
   absl::StatusOr<ptx::Module> compiled = absl::NotFoundError("");
-  if (build.route == Route::kCuda && verdict.stage != Stage::kFrontEnd &&
-      !MayWaitForEver(subject.cuda))
+  if (build.has_front_end() && verdict.stage != Stage::kFrontEnd &&
+      !RouteOf(build).MayWaitForEver(subject.source))
     compiled = ptx::ReadModule(verdict.ptx);
   if (compiled.ok()) build = build.PtxasPart();
   std::vector<VersionResult> results;
   for (const Configuration& config : configs) {
-    if ((config.toolchain.kind == Toolchain::kCute) != (build.route == Route::kCute)) continue;
+    if (!config.toolchain.IsFor(*failure.test.build.language)) continue;
     if (compiled.ok())
       subject.ptx = Retarget(verdict.ptx, *compiled, build.arch, config.toolchain.ptx_version).ptx;
     absl::StatusOr<VersionResult> result = TryVersion(config, subject, build, verdict, runs);

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "routes/cuda/reproducer.h"
-#include "routes/cute/reproducer.h"
 #include "support/output_folder.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -133,7 +131,7 @@ Reproducer ReproducerOf(const Exhibit& failure) {
   const auto& [title, subject, bad, verdict, good, user_options, from_cpp] = failure;
   Reproduction plain{.title = title,
                      .bad = bad,
-                     .source = subject.Source(bad.route),
+                     .source = subject.Source(bad),
                      .good = good,
                      .user_options = user_options,
                      .builds = verdict.built,
@@ -143,7 +141,7 @@ Reproducer ReproducerOf(const Exhibit& failure) {
     for (const Cells& cells : subject.expected[verdict.launch])
       plain.expected.push_back(OutputOf(cells));
   }
-  return bad.route == Route::kCute ? CuteReproducer(plain) : NvccReproducer(plain);
+  return RouteOf(bad).MakeReproducer(plain);
 }
 
 absl::StatusOr<Reproducer> Export(const Exhibit& failure, const Dossier& dossier,

@@ -83,9 +83,9 @@ absl::StatusOr<Causes> PossibleCauses(const Testbed& testbed, const Failure& fai
   Causes causes = CausesOf(VerdictClass::Of(failure.verdict), all);
   if (failure.verdict.built || causes.empty() || IsCostlyToRepeat(failure.verdict)) return causes;
   const Case& test = failure.test;
-  ASSIGN_OR_RETURN(const Observation seen,
-                   Testbed{testbed.compiler}.Observe(
-                       EmitModule(std::array{&test.program}, test.build), test.build, {}));
+  ASSIGN_OR_RETURN(
+      const Observation seen,
+      Compile(*testbed.compiler, EmitModule(std::array{&test.program}, test.build), test.build));
   const std::string message = MessageOf(seen.compiled.log);
   std::erase_if(causes, [&](const auto& cause) { return cause->message != message; });
   return causes;
@@ -106,7 +106,8 @@ absl::StatusOr<Cause> GatherEvidence(const Testbed& testbed, std::span<const Con
   }
   if (others.empty() || IsCostlyToRepeat(failure.verdict)) return evidence;
   const Case& test = failure.test;
-  if (test.build.route == Route::kCuda && failure.verdict.stage != Stage::kFrontEnd) {
+  if (test.build.has_front_end() && !RouteOf(test.build).traits.has_own_ptxas &&
+      failure.verdict.stage != Stage::kFrontEnd) {
     ASSIGN_OR_RETURN(Compiled compiled,
                      testbed.compiler->CompileSource(
                          EmitModule(std::array{&test.program}, test.build), test.build));

@@ -28,7 +28,7 @@ absl::StatusOr<std::vector<Cause>> StudyAll(const std::vector<Example>& examples
     const absl::StatusOr<Case> test = ParseCase(text);
     RETURN_IF_ERROR(WithContext(test.status(), examples[i].file.string()));
     for (const Configuration& config : configs) {
-      if (!config.toolchain.Supports(test->build).ok()) continue;
+      if (!Supports(config.toolchain, test->build).ok()) continue;
       ASSIGN_OR_RETURN(const Verdict verdict, ExamineCase(config.testbed, *test));
       if (!verdict.is_bug()) continue;
       ASSIGN_OR_RETURN(const Study study,

@@ -97,7 +97,7 @@ class Reducer {
     if (!HasQuickLook()) return candidates;
     std::vector<TestCasePtr> suspects;
     if (best_->most_screened() > 0) {
-      ASSIGN_OR_RETURN(const std::vector<Sighting> seen,
+      ASSIGN_OR_RETURN(const std::vector<Screened> seen,
                        best_->ScreenCandidates(hasty_, candidates));
       for (size_t i = 0; i < seen.size(); ++i) {
         if (seen[i].symptom == symptom_ && seen[i].message == message_)

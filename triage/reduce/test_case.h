@@ -54,7 +54,7 @@ class TestCase {
   // A kind may have a quicker look than a verdict, at up to this many of its candidates that have
   // one build.
   virtual size_t most_screened() const { return 0; }
-  virtual absl::StatusOr<std::vector<Sighting>> ScreenCandidates(
+  virtual absl::StatusOr<std::vector<Screened>> ScreenCandidates(
       const Testbed& /*testbed*/, std::span<const TestCasePtr> /*candidates*/) const {
     return absl::UnimplementedError("this kind of test case cannot be screened");
   }

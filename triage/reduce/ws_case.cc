@@ -42,10 +42,11 @@ std::vector<ReductionPass> WsCase::Passes() const {
 
 // A failure that needs its neighbours needs a module of its own.
 size_t WsCase::most_screened() const {
-  return test_.neighbours.empty() ? MostInModule(test_.build, kCandidatesInModule) : 0;
+  return test_.neighbours.empty() ? test_.build.language->has_neighbours ? kCandidatesInModule : 1
+                                  : 0;
 }
 
-absl::StatusOr<std::vector<Sighting>> WsCase::ScreenCandidates(
+absl::StatusOr<std::vector<Screened>> WsCase::ScreenCandidates(
     const Testbed& testbed, std::span<const TestCasePtr> candidates) const {
   std::vector<Trial> trials;
   std::vector<size_t> places;
@@ -56,11 +57,11 @@ absl::StatusOr<std::vector<Sighting>> WsCase::ScreenCandidates(
     trials.push_back({candidate, *std::move(expected)});
     places.push_back(i);
   }
-  ASSIGN_OR_RETURN(const std::vector<Sighting> seen,
+  ASSIGN_OR_RETURN(const std::vector<Screened> seen,
                    Screen(testbed, trials, candidates[0]->build()));
-  std::vector<Sighting> sightings(candidates.size(), {.symptom = Symptom::kNotJudged});
-  for (size_t i = 0; i < seen.size(); ++i) sightings[places[i]] = seen[i];
-  return sightings;
+  std::vector<Screened> screened(candidates.size(), {.symptom = Symptom::kNotJudged});
+  for (size_t i = 0; i < seen.size(); ++i) screened[places[i]] = seen[i];
+  return screened;
 }
 
 bool WsCase::HasDeadCode() const {

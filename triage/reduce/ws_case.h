@@ -24,7 +24,7 @@ class WsCase : public TestCase {
   }
   std::vector<ReductionPass> Passes() const override;
   size_t most_screened() const override;
-  absl::StatusOr<std::vector<Sighting>> ScreenCandidates(
+  absl::StatusOr<std::vector<Screened>> ScreenCandidates(
       const Testbed& testbed, std::span<const TestCasePtr> candidates) const override;
 
  private:

@@ -24,8 +24,8 @@ Releases ReleasesNamed(const std::string& name) {
   Releases releases{name};
   // A second toolchain of one version is called 13.0.88#2.
   std::string version = name.substr(0, std::min(name.find('#'), name.find("-cu")));
-  for (const std::string_view series : {kCutePrefix, kDriverSeries, std::string_view("clang-")}) {
-    if (!version.starts_with(series)) continue;
+  if (const std::string series = version.substr(0, version.find('-') + 1);
+      series == kDriverSeries || series == "clang-" || RouteOfPackage(series) != nullptr) {
     releases.series = series;
     version.erase(0, series.size());
   }

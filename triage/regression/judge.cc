@@ -72,10 +72,9 @@ absl::Status CheckThatItCompiles(const Configuration& config, const Build& like)
   ASSIGN_OR_RETURN(Case test, TrivialCase());
   Observation seen;
   for (const Level level : {Level::kO3, Level::kO0}) {
-    test.build = {.route = like.route, .level = level, .arch = like.arch};
+    test.build = {.language = like.language, .level = level, .arch = like.arch};
     ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
-    ASSIGN_OR_RETURN(
-        seen, Testbed{config.testbed.compiler}.Observe(subject.Source(like.route), test.build, {}));
+    ASSIGN_OR_RETURN(seen, Compile(*config.testbed.compiler, subject.Source(like), test.build));
     if (seen.failed_stage == Stage::kNone) return absl::OkStatus();
   }
   return BadInput("the toolchain ", config.toolchain.name(), " does not compile a trivial kernel (",
@@ -104,7 +103,7 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Configuration&
   const Expectation expected = ExpectationOf(entry, config.toolchain);
   // With no GPU only a front end's PTX is run, which does not show a bug that comes after it.
   const VerdictClass sought = expected.may_fail() ? expected.known_verdicts[0] : entry.VerdictOf();
-  const bool decides = config.testbed.For(build).device != nullptr || !sought.is_bug() ||
+  const bool decides = config.testbed.Reaches(Executor::kMachineCode, build) || !sought.is_bug() ||
                        !sought.verdict().built || sought.stage == Stage::kFrontEnd;
   const int tries = expected.may_fail() && decides ? kTriesBeforeFixed : 1;
   Verdict verdict;

@@ -80,10 +80,9 @@ std::string Details(const Path& campaign, const Finding& finding) {
   const Build& build = reduced.test.build;
   std::string source;
   if (finding.from_cpp || build.has_front_end()) {
-    source = Cat("\n// As ", build.route == Route::kCute ? "CuTe DSL" : "CUDA C++", ":\n",
-                 ReadFile(folder / (finding.from_cpp ? "from_cpp.cu"
-                                                     : Cat("kernel", ExtensionOf(build.route))))
-                     .value_or(""));
+    const Language& language = finding.from_cpp ? kCudaLanguage : *build.language;
+    const Path file = folder / Cat(finding.from_cpp ? "from_cpp" : "kernel", language.extension);
+    source = Cat("\n// As ", language.title, ":\n", ReadFile(file).value_or(""));
   }
   const std::string caveat = CaveatOf(*dossier);
   return Cat(

@@ -5,6 +5,7 @@
 #include "ir/launch/launch_text.h"
 #include "ir/ws/ws_format.h"
 #include "oracles/judge/compare.h"
+#include "runtime/compile/flags.h"
 #include "support/json.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -17,7 +18,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongValue, place, type, expected, actual)
 
 namespace {
 
-std::string GoodFile(const Build& build) { return Cat("good", ExtensionOf(build.route)); }
+std::string GoodFile(const Build& build) { return Cat("good", build.language->extension); }
 
 bool RanOnGpu(const Dossier& dossier) {
   const std::optional<DeviceInfo>& gpu = dossier.environment.gpu;
@@ -52,8 +53,7 @@ Json JsonOf(const Dossier& dossier, const Launch& launch) {
                {"values", nlohmann::json(explanation.values)},
                {"workarounds", explanation.workarounds},
                {"versions", nlohmann::json(explanation.versions)}};
-  if (build.route == Route::kCuda) json["nvrtc_options"] = NvrtcOptions(build);
-  if (build.route == Route::kCute) json["cute_options"] = CuteOptions(build);
+  json.update(RouteOf(build).DescribeOptions(build));
   if (explanation.good) {
     json["good"] = {{"build", ToString(explanation.good->build)},
                     {"change", explanation.good->change}};
@@ -106,7 +106,7 @@ absl::Status FillFromJson(const Json& json, const Path& folder, Dossier& dossier
 // The ISA lets 16-bit arithmetic keep extra bits, so only C++ or a later fix proves such a bug.
 std::string CaveatOf(const Dossier& dossier) {
   const Failure& reduced = dossier.reduced;
-  if (!Has16BitArithmetic(reduced.test.program) || reduced.test.build.route != Route::kPtx ||
+  if (!Has16BitArithmetic(reduced.test.program) || reduced.test.build.has_front_end() ||
       reduced.verdict.kind != Verdict::kWrongCode || dossier.finding.from_cpp ||
       !dossier.finding.first_fixed.empty())
     return "";
@@ -135,7 +135,7 @@ std::string SummaryOf(const Dossier& dossier) {
   line("right in:", absl::StrJoin(verdict.agrees, "; "));
   line("needs:", explanation.pattern);
   if (!explanation.versions.empty()) {
-    if (reduced.test.build.route != Route::kCute)
+    if (!RouteOf(reduced.test.build).traits.has_packages)
       line("plain C++:",
            finding.from_cpp ? "reaches it (from_cpp.cu)" : "none found that reaches it");
     line("versions:", Bisect(explanation.versions).text());
@@ -149,6 +149,17 @@ std::string SummaryOf(const Dossier& dossier) {
   return caveat.empty() ? text : Cat(text, "\n", caveat);
 }
 
+std::vector<std::string> ExampleFiles() {
+  std::vector<std::string> names = {"summary.txt", "finding.json", "case.ws",
+                                    "original.ws", "inputs.txt",   "expected.txt",
+                                    "actual.txt",  "bad.sass",     "good.sass"};
+  for (const Route* route : AllRoutes()) {
+    for (const char* stem : {"kernel", "good"})
+      names.push_back(Cat(stem, route->traits.language.extension));
+  }
+  return names;
+}
+
 absl::StatusOr<Files> FilesOf(const Dossier& dossier) {
   const Verdict& verdict = dossier.reduced.verdict;
   const Explanation& explanation = dossier.explanation;
@@ -159,20 +170,23 @@ absl::StatusOr<Files> FilesOf(const Dossier& dossier) {
     Append(expected, MaskedHex(cells, BitsOf(cells)), "\n");
   for (const Bytes& bytes : verdict.actual) Append(actual, ToHex(bytes), "\n");
   const Launch& launch = subject.launches[verdict.launch];
+  const Build& build = dossier.reduced.test.build;
+  Build in_cpp = build;
+  in_cpp.language = &kCudaLanguage;
   Files files = {{"summary.txt", SummaryOf(dossier)},
                  {"finding.json", Dump(JsonOf(dossier, launch)) + "\n"},
                  {"case.ws", Sealed(PrintCase(dossier.reduced.test), kReducedFile)},
                  {"original.ws", PrintCase(dossier.original)},
-                 {"kernel.cu", subject.cuda},
-                 {"kernel.py", subject.cute},
+                 {"kernel.cu", EmitModule(ProgramsOf(dossier.reduced.test), in_cpp)},
                  {"kernel.ptx", verdict.ptx.empty() ? subject.ptx : verdict.ptx},
                  {"inputs.txt", absl::StrJoin(LaunchFlags(launch), " ") + "\n"},
                  {"expected.txt", expected},
                  {"actual.txt", actual.empty() ? verdict.detail + "\n" : actual},
                  {"bad.sass", explanation.bad_sass},
                  {"good.sass", explanation.good_sass}};
+  if (build.has_front_end()) files[Cat("kernel", build.language->extension)] = subject.source;
   if (explanation.good) files[GoodFile(explanation.good->build)] = explanation.good->source;
-  for (const char* name : kExampleFiles) files.try_emplace(name);
+  for (const std::string& name : ExampleFiles()) files.try_emplace(name);
   return files;
 }
 

@@ -16,10 +16,7 @@ inline constexpr int kFindingVersion = 2;
 
 inline constexpr std::array kDossierGroups = {"findings", "flaky", "disputed"};
 // An example has some of these.
-inline constexpr std::array kExampleFiles = {
-    "summary.txt", "finding.json", "case.ws",    "original.ws",  "kernel.cu",
-    "kernel.py",   "kernel.ptx",   "inputs.txt", "expected.txt", "actual.txt",
-    "bad.sass",    "good.sass",    "good.cu",    "good.ptx",     "good.py"};
+std::vector<std::string> ExampleFiles();
 inline constexpr std::array kCppFiles = {"from_cpp.ws", "from_cpp.cu"};
 
 struct Environment {
@@ -35,7 +32,7 @@ struct Dossier {
   Explanation explanation = {};
 };
 
-// Each of kExampleFiles.
+// Each of ExampleFiles.
 absl::StatusOr<Files> FilesOf(const Dossier& dossier);
 // Of a case that reaches the bug from C++.
 Files FilesOfCppCase(const Case& test);

@@ -14,7 +14,7 @@ constexpr const char* kFindingWriter = "finding";
 
 absl::StatusOr<Files> ReadExample(const Path& folder, const std::string& id) {
   Files files;
-  for (const char* name : kExampleFiles) {
+  for (const std::string& name : ExampleFiles()) {
     files[name] = "";
     if (!IsFile(folder / name)) continue;
     ASSIGN_OR_RETURN(files[name], ReadFile(folder / name));
@@ -65,7 +65,7 @@ absl::Status CopyNotes(const Path& from, const Path& to) {
   for (const Path& file : EntriesOf(from)) {
     const std::string name = file.filename();
     if (!IsFile(file) || file == backup || name == source.manifest_name() ||
-        std::ranges::count(kExampleFiles, name) + std::ranges::count(kCppFiles, name) > 0)
+        std::ranges::count(ExampleFiles(), name) + std::ranges::count(kCppFiles, name) > 0)
       continue;
     ASSIGN_OR_RETURN(const std::string content, ReadFile(file));
     RETURN_IF_ERROR(WriteUnderFreeName(to / name, content));

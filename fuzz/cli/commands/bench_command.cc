@@ -23,14 +23,14 @@ constexpr absl::Duration kTimeForKnownBugs = absl::Minutes(5);
 constexpr std::array kPurposes = {"front_end", "ptxas",     "generating", "avoiding",
                                   "emulating", "screening", "signals"};
 
-int64_t UsualCases(Route route, int jobs) {
-  return jobs * kBatchSize * (route == Route::kPtx ? kPtxBatches : kCudaBatches);
+int64_t UsualCases(const Route* route, int jobs) {
+  return jobs * kBatchSize * (route == &PtxRoute() ? kPtxBatches : kCudaBatches);
 }
 
 absl::Duration UsualDuration(const FuzzOptions& options) {
   absl::Duration duration = options.known.empty() ? absl::ZeroDuration() : kTimeForKnownBugs;
-  for (const Route route : {Route::kCuda, Route::kPtx}) {
-    if (!options.routes.empty() && std::ranges::count(options.routes, Name(route)) == 0) continue;
+  for (const Route* route : {&CudaRoute(), &PtxRoute()}) {
+    if (!options.routes.empty() && std::ranges::count(options.routes, route->name()) == 0) continue;
     const auto usual = static_cast<double>(UsualCases(route, options.jobs));
     duration +=
         kTimeOfARoute * std::max(1.0, static_cast<double>(options.cases.value_or(0)) / usual);
@@ -43,7 +43,7 @@ Json MeasurementJson(const Measurement& measured, int jobs) {
   const double rate =
       static_cast<double>(measured.cases()) / absl::ToDoubleSeconds(measured.campaign);
   const double compile_rate = compiled / absl::ToDoubleSeconds(measured.compiling);
-  Json json = {{"route", Name(measured.route)},
+  Json json = {{"route", measured.route->name()},
                {"cases", measured.cases()},
                {"failing_cases", measured.total("failing_cases")},
                {"dropped_batches", measured.dropped_batches},
@@ -97,9 +97,9 @@ class Scoreboard {
  public:
   Scoreboard(int jobs, bool json) : jobs_(jobs), json_(json) {}
 
-  void Begin(const std::vector<Route>& routes, bool on_gpu) {
+  void Begin(const std::vector<const Route*>& routes, bool on_gpu) {
     const std::lock_guard lock(mutex_);
-    for (const Route route : routes) routes_.push_back({route});
+    for (const Route* route : routes) routes_.push_back({route});
     on_gpu_ = on_gpu;
   }
 
@@ -112,7 +112,7 @@ class Scoreboard {
     const std::lock_guard lock(mutex_);
     std::string text = routes_.empty() ? "setting up" : "kernels measured:";
     for (const Measurement& route : routes_)
-      Append(text, " ", route.cases(), " ", Name(route.route));
+      Append(text, " ", route.cases(), " ", route.route->name());
     return text;
   }
 
@@ -130,7 +130,7 @@ class Scoreboard {
         routes.push_back(MeasurementJson(route, jobs_));
       } else {
         status.Update(absl::DeadlineExceededError(
-            Cat("no batch of the ", Name(route.route), " route was measured in time, and ",
+            Cat("no batch of the ", route.route->name(), " route was measured in time, and ",
                 route.dropped_batches,
                 " did not compile; give a longer --duration, or let `warpsmith fuzz` look for "
                 "crashes and hangs")));
@@ -165,15 +165,15 @@ absl::Status MeasureRoutes(FuzzOptions options, const ToolsetOptions& toolset_op
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder.path(), Store::kRun));
   ASSIGN_OR_RETURN(Campaign::Options campaign, setup->Prepare(*store));
   campaign.notify = [&](const std::string& message) { progress.Notify(message); };
-  const std::vector<Route> routes = campaign.plan.routes;
-  if (std::ranges::count(routes, Route::kCute) > 0)
+  const std::vector<const Route*> routes = campaign.plan.routes;
+  if (std::ranges::any_of(routes, [](const Route* route) { return route->traits.has_packages; }))
     return BadInput("bench takes the cuda and ptx routes");
   board.Begin(routes, setup->toolset().gpu != nullptr);
   for (size_t i = 0; i < routes.size(); ++i) {
     campaign.plan.routes = {routes[i]};
     campaign.cases = options.cases.value_or(UsualCases(routes[i], campaign.jobs));
     progress.Notify(
-        Cat("the ", Name(routes[i]), " route: up to ", campaign.cases, " kernels, twice"));
+        Cat("the ", routes[i]->name(), " route: up to ", campaign.cases, " kernels, twice"));
     const absl::Duration share = (end - absl::Now()) / static_cast<int64_t>(routes.size() - i);
     RETURN_IF_ERROR(Measure(campaign, absl::Now() + share, limit,
                             [&](const Measurement& sum) { board.Set(i, sum); }));

@@ -134,7 +134,7 @@ absl::StatusOr<ExitStatus> RunBundleCommand(const std::string& bundle, const Fuz
   if (!toolset_options.toolchains.empty()) RETURN_IF_ERROR(has_compiler);
   RETURN_IF_ERROR(toolset.AddOtherGpus());
   const Testbed testbed =
-      has_compiler.ok() ? toolset.testbed() : Testbed{nullptr, toolset.device()};
+      has_compiler.ok() ? toolset.testbed() : Testbed{nullptr, toolset.executors()};
   {
     ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(options.out, Store::kRun));
     RETURN_IF_ERROR(AdoptSettings(settings, toolset.gpu != nullptr, *store));

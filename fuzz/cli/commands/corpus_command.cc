@@ -138,7 +138,7 @@ absl::StatusOr<std::vector<EntryResult>> RunForeign(const CorpusEntry& entry,
   std::vector<EntryResult> results;
   for (const Configuration& config : file.toolset.configs()) {
     Subject subject;
-    if (config.toolchain.Supports(file.build).ok()) {
+    if (Supports(config.toolchain, file.build).ok()) {
       ASSIGN_OR_RETURN(const auto made, file.SubjectFor(results.size(), file.build));
       subject = *made;
     }
@@ -178,7 +178,8 @@ absl::StatusOr<std::vector<std::vector<EntryResult>>> RunEntries(
       if (extension == ".ws") return keep(i, RunCase(entries[i], toolset.configs()));
       // It cannot even be read without a front end, so each toolchain skips it.
       if (extension == ".cu" && !compiles_cuda)
-        return keep(i, JudgeWithEach(entries[i], toolset.configs(), {}, {.route = Route::kCuda}));
+        return keep(i,
+                    JudgeWithEach(entries[i], toolset.configs(), {}, {.language = &kCudaLanguage}));
       return absl::OkStatus();
     }));
   }

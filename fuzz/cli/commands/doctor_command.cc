@@ -32,11 +32,10 @@ absl::StatusOr<ExitStatus> DoctorCommand(const ToolsetOptions& toolset_options, 
          {"nvrtc", or_missing(toolchain.nvrtc)},
          {"nvjitlink", or_missing(toolchain.linker)},
          {"headers", toolchain.headers.empty() ? "missing" : toolchain.headers[0].string()}});
-    for (const Route route :
-         {toolchain.kind == Toolchain::kCute ? Route::kCute : Route::kCuda, Route::kPtx}) {
+    for (const Language* language : {toolchain.language, &kPtxLanguage}) {
       const absl::Status tried =
-          TryToolchain(toolset.testbed(i), Build{.arch = toolset.arch}.At(Level::kO3, route));
-      lines.emplace_back(Cat(Name(route), " route"), tried.ok() ? "works" : "fails");
+          TryToolchain(toolset.testbed(i), Build{.arch = toolset.arch}.At(Level::kO3, *language));
+      lines.emplace_back(Cat(language->name, " route"), tried.ok() ? "works" : "fails");
       health.Update(tried);
     }
   }

@@ -37,7 +37,8 @@ absl::StatusOr<Reproducer> ExportFile(const Target& target, const Path& output) 
   }
   Exhibit exhibit{explanation.title, *failing.subject, failing.build,
                   verdict,           explanation.good, file.toolset.options.nvrtc_options};
-  if (file.language == KernelFile::kCuda) InlineHeaders(exhibit.subject.cuda, exhibit.user_options);
+  if (file.language == KernelFile::kCuda)
+    InlineHeaders(exhibit.subject.source, exhibit.user_options);
   return Export(exhibit, dossier, output, target.kernel.file);
 }
 
@@ -49,8 +50,9 @@ absl::StatusOr<Reproducer> ExportFinding(Target target, const Path& output) {
     return absl::FailedPreconditionError(Cat(finding.id, " is disputed, so it shows no bug"));
   ASSIGN_OR_RETURN(Subject subject, MakeSubject(reduced.test));
   // A later release may print the case in another way.
-  const Route route = reduced.test.build.route;
-  ASSIGN_OR_RETURN(subject.Source(route), ReadFile(folder / Cat("kernel", ExtensionOf(route))));
+  const Build& build = reduced.test.build;
+  ASSIGN_OR_RETURN(subject.Source(build),
+                   ReadFile(folder / Cat("kernel", build.language->extension)));
 
   if (explanation.versions.empty()) {
     // The sweep and format 1 stored no good build, so it is looked for now.

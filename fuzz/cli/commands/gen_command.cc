@@ -15,16 +15,18 @@ absl::StatusOr<ExitStatus> GenCommand(const GenOptions& options, const std::stri
     ASSIGN_OR_RETURN(build.arch, ParseArch(arch));
   }
   ASSIGN_OR_RETURN(const FeatureRequest features, ParseFeatures(options.features, build.arch));
-  if (options.emit == "cute") build = build.At(build.level, Route::kCute);
-  if (build.route == Route::kCute && features.required[kCooperation])
-    return BadInput("the cute route has no cooperation");
-  const Case test = GenerateCase(options.seed, features, build);
   if (options.emit == "ir") {
-    std::cout << PrintCase(test);
+    RETURN_IF_ERROR(CheckFeatures(features.required, *build.language));
+    std::cout << PrintCase(GenerateCase(options.seed, features, build));
     return kExitOk;
   }
-  ASSIGN_OR_RETURN(const Route route, ParseRoute(options.emit));
-  std::cout << EmitModule(std::array{&test.program}, build.At(build.level, route));
+  ASSIGN_OR_RETURN(const Route* route, ParseRoute(options.emit));
+  const Build printed = build.At(build.level, route->traits.language);
+  // One seed gives one kernel in PTX and in C++. A language with rules of its own needs its own.
+  if (printed.language->verify != nullptr) build = printed;
+  RETURN_IF_ERROR(CheckFeatures(features.required, *build.language));
+  const Case test = GenerateCase(options.seed, features, build);
+  std::cout << route->Print(std::array{&test.program}, printed);
   return kExitOk;
 }
 

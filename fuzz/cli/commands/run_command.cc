@@ -28,9 +28,8 @@ absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool j
   std::vector<Bytes> buffers;
   for (const Cells& cells : expected) buffers.push_back(BitsOf(cells));
   if (builds) {
-    ASSIGN_OR_RETURN(Observation seen,
-                     file.toolset.testbed().Observe(subject->Source(file.build.route), file.build,
-                                                    {&launch, 1}));
+    ASSIGN_OR_RETURN(Observation seen, file.toolset.testbed().Observe(subject->Source(file.build),
+                                                                      file.build, {&launch, 1}));
     if (seen.compiled.outcome == Compiled::kReject)
       return BadInput("it does not build:\n", seen.compiled.log);
     if (seen.results.empty() || seen.results[0].outcome != RunResult::kOk) {

@@ -14,7 +14,7 @@ namespace {
 
 std::vector<std::string> PartsOf(const Toolchain& toolchain) {
   if (toolchain.kind == Toolchain::kDriver) return {"JIT"};
-  if (toolchain.kind == Toolchain::kCute) return {"CuTe DSL"};
+  if (toolchain.kind == Toolchain::kPackage) return {std::string(toolchain.language->title)};
   std::vector<std::string> parts = {"ptxas"};
   if (toolchain.compiles_cuda()) parts.emplace_back("NVRTC");
   if (!toolchain.linker.empty()) parts.emplace_back("nvJitLink");
@@ -30,9 +30,9 @@ Json JsonOf(const Toolchain& toolchain) {
 }
 
 void PrintRow(const Toolchain& toolchain, bool is_usual) {
-  if (toolchain.kind == Toolchain::kCute) {
-    std::cout << absl::StreamFormat("  %-21s %-24s %s\n", toolchain.name(), "CuTe DSL",
-                                    toolchain.dsl.string());
+  if (toolchain.kind == Toolchain::kPackage) {
+    std::cout << absl::StreamFormat("  %-21s %-24s %s\n", toolchain.name(), PartsOf(toolchain)[0],
+                                    toolchain.package.string());
     return;
   }
   std::cout << absl::StreamFormat("%s %-12s PTX %d.%d  %-24s %s\n", is_usual ? "*" : " ",
@@ -41,11 +41,10 @@ void PrintRow(const Toolchain& toolchain, bool is_usual) {
                                   absl::StrJoin(PartsOf(toolchain), ", "), toolchain.selector);
 }
 
-absl::StatusOr<Toolchain> AddDsl(const std::string& name) {
-  std::cerr << "NVIDIA's CuTe DSL comes under NVIDIA's licence, and goes into "
+absl::StatusOr<Toolchain> AddPackage(const Route& route, const std::string& name) {
+  std::cerr << route.traits.language.title << " comes under its makers' licence, and goes into "
             << ToolchainCache().string() << '\n';
-  ASSIGN_OR_RETURN(const Path folder, FetchDsl(name));
-  return FindToolchain(folder.filename());
+  return route.FetchPackage(name);
 }
 
 absl::StatusOr<Toolchain> AddCuda(const std::string& version, const std::string& fetcher) {
@@ -78,9 +77,8 @@ absl::StatusOr<ExitStatus> ListToolchainsCommand(const ToolsetOptions& toolset_o
   if (const auto gpu = Gpu::Open(toolset_options.worker, absl::Seconds(1)); gpu.ok()) {
     ASSIGN_OR_RETURN(toolchains.emplace_back(), FindToolchain("driver", (*gpu)->info()));
   }
-  for (const Path& folder : InstalledDsls()) {
-    if (const auto dsl = FindToolchain(folder.filename()); dsl.ok()) toolchains.push_back(*dsl);
-  }
+  for (const Route* route : AllRoutes())
+    std::ranges::move(PackagesOf(*route), std::back_inserter(toolchains));
   const std::string usual = FindToolchain().value_or(Toolchain{}).version;
   Json list = Json::array();
   for (const Toolchain& toolchain : toolchains) {
@@ -95,8 +93,9 @@ absl::StatusOr<ExitStatus> ListToolchainsCommand(const ToolsetOptions& toolset_o
 
 absl::StatusOr<ExitStatus> AddToolchainCommand(const std::string& version,
                                                const std::string& fetcher, bool json) {
+  const Route* route = RouteOfPackage(version);
   const absl::StatusOr<Toolchain> toolchain =
-      version.starts_with(kCutePrefix) ? AddDsl(version) : AddCuda(version, fetcher);
+      route != nullptr ? AddPackage(*route, version) : AddCuda(version, fetcher);
   RETURN_IF_ERROR(toolchain.status());
   if (json) {
     PrintJson(JsonOf(*toolchain));

@@ -1,5 +1,6 @@
 // The flags of the commands that run campaigns.
 
+#include "absl/strings/str_join.h"
 #include "fuzz/cli/config_file.h"
 #include "fuzz/cli/flags/cli.h"
 #include "support/status_macros.h"
@@ -89,7 +90,7 @@ void Cli::AddBench() {
 
 void Cli::AddBundle() {
   CLI::App* group = AddGroup("bundle", "Compile on one machine, and run on another",
-                             "bundle write compiled --route cute");
+                             "bundle write compiled --route cuda");
   CLI::App* write = Add(
       "write", "Compile a blind campaign's cases, with no GPU",
       "bundle write compiled --route cute --cases 2048",
@@ -116,7 +117,8 @@ void Cli::AddCaseOptions(CLI::App* command) {
       ->check(Whole());
   command->add_option("--jobs", fuzz_.jobs, "By default one for each core")
       ->check(CLI::Range(1, 4096));
-  AddRepeatable(command, "--route", fuzz_.routes, "cuda, ptx or cute; by default the first two")
+  AddRepeatable(command, "--route", fuzz_.routes,
+                absl::StrJoin(RouteNames(), ", ") + "; by default the first two")
       ->delimiter(',');
   AddRepeatable(command, "--features", fuzz_.features, kFeaturesHelp)->delimiter(',');
   command->add_option("--build", fuzz_.build,

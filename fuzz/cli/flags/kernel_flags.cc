@@ -11,8 +11,10 @@ void Cli::AddGen() {
           [this] { return GenCommand(gen_, toolset_.arch); });
   command->add_option("--seed", gen_.seed)->required()->check(Whole());
   AddRepeatable(command, "--features", gen_.features, kFeaturesHelp)->delimiter(',');
+  std::vector<std::string> forms = RouteNames();
+  forms.insert(forms.begin(), "ir");
   command->add_option("--emit", gen_.emit, "ir is a .ws file")
-      ->check(CLI::IsMember({"ir", "ptx", "cuda", "cute"}))
+      ->check(CLI::IsMember(forms))
       ->capture_default_str();
   command->add_option("--arch", toolset_.arch, "The target; by default sm_90a");
   command->add_option("--build", gen_.build, "The build that it is for, as '-rdc --ftz=true'");

@@ -107,7 +107,7 @@ const Collective* DrawCollective(Builder& builder, Collective::Kind kind) {
   const Build& target = builder.swarm().target;
   std::vector<const Collective*> fitting;
   for (const Collective& collective : AllCollectives()) {
-    if (collective.kind == kind && collective.BuildsFor(target.arch) &&
+    if (collective.kind == kind && target.arch.Has(collective.needs) &&
         FitsRegisters(collective, target))
       fitting.insert(fitting.end(), collective.instruction.cuda.empty() ? 1 : 4, &collective);
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "generators/program/operands.h"
-#include "routes/cute/verify.h"
 
 namespace warpsmith {
 namespace {
@@ -105,11 +104,13 @@ TensorShape DrawValidShape(const Tile& tile, const BoxRequest& request, bool im2
   }
 }
 
-Tensor DrawForAtom(const Tile& tile, const BoxRequest& request, Random& random) {
+Tensor DrawForAtom(const Language& language, const Tile& tile, const BoxRequest& request,
+                   Random& random) {
   while (true) {
     TensorShape shape = DrawValidShape(tile, request, false, random);
     shape.promotion = shape.nan_fill = 0;
-    if (HasAtom(shape)) return {shape, random.Percent(60) ? Tensor::kParameter : Tensor::kOverride};
+    if (language.has_tma_atom(shape))
+      return {shape, random.Percent(60) ? Tensor::kParameter : Tensor::kOverride};
   }
 }
 
@@ -163,14 +164,15 @@ Tensor DrawTensor(Builder& builder, const BoxRequest& request) {
   Random& random = builder.random();
   const Program& program = builder.program();
   const Tile tile = program.tiles[request.tile];
-  if (builder.build.route == Route::kCute) return DrawForAtom(tile, request, random);
+  if (builder.build.language->has_tma_atom != nullptr)
+    return DrawForAtom(*builder.build.language, tile, request, random);
   const bool im2col =
       !request.element && random.Percent(20) && (!request.store || program.blocks == 1);
   Tensor tensor{DrawValidShape(tile, request, im2col, random),
                 random.Pick({Tensor::kParameter, Tensor::kParameter, Tensor::kParameter,
                              Tensor::kConstant, Tensor::kGlobal, Tensor::kEdited})};
-  if (tensor.home == Tensor::kEdited &&
-      (im2col || !builder.request.edited_maps || builder.swarm().target.arch.suffix.empty()))
+  if (tensor.home == Tensor::kEdited && (im2col || !builder.request.edited_maps ||
+                                         !builder.build.arch.Has(Capability::kTensorMapEdits)))
     tensor.home = Tensor::kGlobal;
   if (tensor.home == Tensor::kParameter && !builder.request.parameter_maps)
     tensor.home = Tensor::kGlobal;

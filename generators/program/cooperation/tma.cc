@@ -13,7 +13,7 @@ bool HasWholeWarps(Builder& builder) { return builder.program().threads % kWarpS
 void DrawCommonOptions(Builder& builder, CopyStmt& copy, bool by_threads = false) {
   Random& random = builder.random();
   copy.elect = !by_threads && HasWholeWarps(builder) &&
-               (random.Percent(45) || builder.build.route == Route::kCute);
+               (random.Percent(45) || builder.build.language->has_tma_atom != nullptr);
   // ptxas often turns a cp.async with a policy into an illegal instruction.
   if (random.Percent(30) && (!by_threads || (builder.request.faults && random.Percent(10))))
     *random.Pick({&copy.literal_policy, &copy.runtime_policy, &copy.created_policy}) = true;

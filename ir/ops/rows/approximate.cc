@@ -93,12 +93,13 @@ Estimate Tanh(Type type, double a, double /*b*/) {
 }
 
 template <Estimate (*Function)(Type, double, double)>
-Row RowOf(std::string_view forms, std::string_view signature = "T=T", int min_arch = 0) {
+Row RowOf(std::string_view forms, std::string_view signature = "T=T",
+          Capability needs = Capability::kBase) {
   return {.forms = forms,
           .signature = signature,
           .meaning = PerLane<Scalar<Function>>,
           .certainty = Certainty::kMayBeOpen,
-          .min_arch = min_arch,
+          .needs = needs,
           .generated = false};
 }
 
@@ -116,8 +117,8 @@ std::vector<Row> ApproximateRows() {
       RowOf<Sine>("sin.approx{,.ftz}.f32"),
       RowOf<Cosine>("cos.approx{,.ftz}.f32"),
       RowOf<Tanh>("tanh.approx.{f32,f16,f16x2}"),
-      RowOf<Power>("ex2.approx.ftz.bf16{,x2}", "T=T", 90),
-      RowOf<Tanh>("tanh.approx.bf16{,x2}", "T=T", 90),
+      RowOf<Power>("ex2.approx.ftz.bf16{,x2}", "T=T", kSm90),
+      RowOf<Tanh>("tanh.approx.bf16{,x2}", "T=T", kSm90),
   };
 }
 

@@ -72,10 +72,10 @@ std::vector<Row> HeaderRows() {
 
 std::vector<Row> NarrowCastRows() {
   std::vector<Row> rows;
-  for (const auto& [min_arch, some] :
-       {std::pair(100, BlackwellRows()), {kNoInstruction, HeaderRows()}}) {
+  for (const auto& [needs, some] : {std::pair(Capability::kNarrowFloats, BlackwellRows()),
+                                    {Capability::kNoInstruction, HeaderRows()}}) {
     for (Row row : some) {
-      row.min_arch = min_arch;
+      row.needs = needs;
       row.in_headers = true;
       rows.push_back(std::move(row));
     }

@@ -33,12 +33,14 @@ struct Row {
   // first two modifiers, and $O for the name. $W0 is $r0 or $q0, whichever holds a $G.
   std::string_view ptx = {};
   Certainty certainty = Certainty::kExact;
-  int min_arch = 0;
+  Capability needs = Capability::kBase;
   bool generated = true;
   bool in_headers = false;
 };
 
 inline constexpr Certainty kOrNan = Certainty::kExactOrNan;
+inline constexpr Capability kSm89 = Capability::kFp8;
+inline constexpr Capability kSm90 = Capability::kHopperArithmetic;
 
 std::vector<Row> IntegerRows();
 std::vector<Row> CarryRows();
@@ -51,9 +53,5 @@ std::vector<Row> CompareRows();
 std::vector<Row> MoveRows();
 std::vector<Row> CastRows();
 std::vector<Row> NarrowCastRows();
-
-// For the ops of any row; a * may only end a pattern. $T and $D are the DSL's types, and $S is the
-// signed one of $D's width.
-std::vector<Spelling> CuteSpellings();
 
 }  // namespace warpsmith

@@ -10,7 +10,7 @@ TEST(Bundles, APlantedPtxasFaultIsJudgedWithNoCompiler) {
   const FakePtxas compiler = FakePtxas::Miscompiling(Replacing(R"(xor\.b32)", "or.b32"));
   const TemporaryFolder folder = Must(TemporaryFolder::Make());
   BatchOrder order{{.seed = 1,
-                    .builds = {{.route = Route::kPtx}},
+                    .builds = {{.language = &kPtxLanguage}},
                     .features = Must(ParseFeatures({"no-tma", "no-cooperation"}, {}))}};
   order.keeps_modules = true;
   BatchResult built = Must(RunBatch({&compiler}, order));
@@ -21,10 +21,10 @@ TEST(Bundles, APlantedPtxasFaultIsJudgedWithNoCompiler) {
   EmulatedGpu gpu;
   BatchResult ran;
   ASSERT_EQ(
-      RunModule({nullptr, &gpu}, Must(ReadBatch(BatchFile(folder.path(), 0))).modules[0], ran),
+      RunModule({nullptr, {&gpu}}, Must(ReadBatch(BatchFile(folder.path(), 0))).modules[0], ran),
       absl::OkStatus());
   EXPECT_EQ(ran.totals["bundled_cases_run"], kBatchSize);
-  const BatchResult together = Must(RunBatch({&compiler, &gpu}, {order.assignment}));
+  const BatchResult together = Must(RunBatch({&compiler, {&gpu}}, {order.assignment}));
   ASSERT_EQ(ran.failures.size(), together.failures.size());
   ASSERT_FALSE(ran.failures.empty());
   for (size_t i = 0; i < ran.failures.size(); ++i) {

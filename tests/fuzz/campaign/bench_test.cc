@@ -50,12 +50,11 @@ TEST_F(Bench, ItEndsThoughAToolCannotBeStopped) {
               HasSubstr("the time ran out"));
 }
 
-class FaultingGpu : public Device {
+class FaultingGpu : public EmulatedGpu {
  public:
-  absl::StatusOr<std::vector<RunResult>> Run(const std::string& /*cubin*/,
-                                             std::span<const Launch> launches) override {
+  absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
     ++runs;
-    return std::vector<RunResult>(launches.size(), {RunResult::kFault});
+    return std::vector<RunResult>(job.launches.size(), {RunResult::kFault});
   }
 
   int runs = 0;
@@ -65,8 +64,8 @@ TEST_F(Bench, KernelsThatFaultAreCountedAndNotRunAgain) {
   FaultingGpu gpu;
   const FakePtxas ptxas(
       [](const std::string& ptx, const Build&) { return Compiled{.output = ptx}; });
-  Campaign::Options campaign{{.seed = 1, .routes = {Route::kPtx}, .toolchains = {toolchain_}},
-                             {{{toolchain_, {&ptxas, &gpu}}}},
+  Campaign::Options campaign{{.seed = 1, .routes = {&PtxRoute()}, .toolchains = {toolchain_}},
+                             {{{toolchain_, {&ptxas, {&gpu}}}}},
                              1,
                              3};
   campaign.plan.baseline_share = 0;

@@ -15,11 +15,11 @@ class CampaignTest : public ::testing::Test {
     std::atomic<bool> stop = false;
     const Campaign::Options options{
         {.seed = 1,
-         .routes = {Route::kPtx},
+         .routes = {&PtxRoute()},
          .features = Must(ParseFeatures({"no-tma", "no-cooperation"}, {})),
          .toolchains = {Must(FindToolchain())},
          .baseline_share = baseline_share},
-        {{{Must(FindToolchain()), {&compiler, &gpu_}}}},
+        {{{Must(FindToolchain()), {&compiler, {&gpu_}}}}},
         jobs,
         cases};
     return Campaign(options, *store_, stop).Run([] {});
@@ -54,9 +54,10 @@ TEST_F(CampaignTest, WritesAFindingThatReplaysFromItsFolder) {
   ASSERT_FALSE(state.findings.empty());
   EXPECT_THAT(state.findings[0].title, HasSubstr("ptxas -O1: popc.b32 gives "));
   const Path folder = folder_.path() / state.findings[0].folder;
-  EXPECT_EQ(Must(ExamineCase({&ptxas, &gpu_}, Must(ParseCase(Must(ReadFile(folder / "case.ws"))))))
-                .name(),
-            "ptxas wrong code");
+  EXPECT_EQ(
+      Must(ExamineCase({&ptxas, {&gpu_}}, Must(ParseCase(Must(ReadFile(folder / "case.ws"))))))
+          .name(),
+      "ptxas wrong code");
   EXPECT_NE(Must(ReadFile(folder / "expected.txt")), Must(ReadFile(folder / "actual.txt")));
   EXPECT_THAT(Must(ReadFile(folder / "kernel.ptx")), HasSubstr("popc.b32"));
   EXPECT_THAT(Must(ReadFile(folder / "summary.txt")),
@@ -105,7 +106,7 @@ TEST_F(CampaignTest, ResumingAndMoreJobsGiveTheSameCases) {
 }
 
 TEST_F(CampaignTest, BrokenToolsStopItAndFileNothing) {
-  const NvidiaCompiler missing({.toolchain = {.ptxas = "/no/such/ptxas"}});
+  const ToolchainCompiler missing({.toolchain = {.ptxas = "/no/such/ptxas"}});
   EXPECT_THAT(Fuzz(missing, 100000).ToString(),
               HasSubstr("can make no progress: cannot start /no/such/ptxas"));
   EXPECT_TRUE(State().findings.empty());
@@ -149,8 +150,8 @@ TEST_F(CampaignTest, AHangCostsItsTimeLimitOnceForTheBatchAndOnceForTheKernel) {
   });
   std::vector<Trial> trials(8, {CaseOf("var x: u32")});
   trials[5].test = CaseOf("var x: u32\npopc.b32 x, x");
-  const std::vector<Sighting> sightings = Must(Screen({&ptxas}, trials, {Route::kPtx}));
-  EXPECT_EQ(std::ranges::find_if(sightings, &Sighting::suspect) - sightings.begin(), 5);
+  const std::vector<Screened> screened = Must(Screen({&ptxas}, trials, {&kPtxLanguage}));
+  EXPECT_EQ(std::ranges::find_if(screened, &Screened::suspect) - screened.begin(), 5);
   EXPECT_EQ(batches_that_hung, 1);
 }
 

@@ -13,7 +13,7 @@ TEST(Coverage, TheGeneratorReachesEveryItem) {
   for (uint64_t seed = 0; seed < 6000 && !missing.empty(); ++seed) {
     FeatureRequest features = Must(ParseFeatures({seed % 2 == 0 ? "tma" : "cooperation"}, {}));
     features.library = true;
-    const Build build = {seed % 3 == 0 ? Route::kCuda : Route::kPtx};
+    const Build build = {seed % 3 == 0 ? &kCudaLanguage : &kPtxLanguage};
     for (const std::string& item : CoveredBy(GenerateCase(seed, features, build).program, build))
       missing.erase(item);
   }

@@ -29,7 +29,7 @@ int CountRealFailures(const Plan& plan, const Testbed& testbed) {
 TEST(CampaignOnGpu, OutlivesTwentyFaultsAndAKernelThatOverruns) {
   absl::StatusOr<std::unique_ptr<Gpu>> gpu = Gpu::Open(WarpsmithBinary(), absl::Milliseconds(300));
   if (!gpu.ok() || !(*gpu)->Runs({})) GTEST_SKIP() << "no GPU runs sm_90a";
-  const NvidiaCompiler real = RealCompiler();
+  const ToolchainCompiler real = RealCompiler();
   std::mutex mutex;
   std::set<std::string> modules;
   std::atomic<int> planted = 0;
@@ -52,8 +52,8 @@ TEST(CampaignOnGpu, OutlivesTwentyFaultsAndAKernelThatOverruns) {
     return compiled;
   });
   const Toolchain toolchain = Must(FindToolchain());
-  Campaign::Options options{{.seed = 1, .routes = {Route::kPtx}, .toolchains = {toolchain}},
-                            {{{toolchain, {&ptxas, gpu->get()}}}},
+  Campaign::Options options{{.seed = 1, .routes = {&PtxRoute()}, .toolchains = {toolchain}},
+                            {{{toolchain, {&ptxas, {gpu->get()}}}}},
                             kBatches,
                             kBatches * kBatchSize};
   options.reduce_share = 0;
@@ -66,7 +66,7 @@ TEST(CampaignOnGpu, OutlivesTwentyFaultsAndAKernelThatOverruns) {
   EXPECT_EQ(state.total("cases"), options.cases);
   EXPECT_EQ(state.total("tool_errors"), 0);
   // A plant fails but once, so it is flaky unless its kernel also hits a real bug.
-  const int flaky = planted - CountRealFailures(options.plan, {&real, gpu->get()});
+  const int flaky = planted - CountRealFailures(options.plan, {&real, {gpu->get()}});
   EXPECT_GE(planted, 21);
   EXPECT_GE(state.total("verdict_flaky"), flaky) << "of " << planted;
 }

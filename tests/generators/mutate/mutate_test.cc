@@ -41,7 +41,7 @@ TEST(Mutate, MutantsAreValidNewAndKeepToTheRequestAndDoNotGrow) {
 TEST(Mutate, MutantsBuildAndTheFrontEndAgreesWithTheirReference) {
   Build fast;
   fast.Set(BuildOption::kFastMath);
-  const NvidiaCompiler compiler = RealCompiler();
+  const ToolchainCompiler compiler = RealCompiler();
   for (const Build& build : {Build{}, fast}) {
     std::vector<Trial> trials;
     for (uint64_t seed = 0; seed < 24; ++seed) {
@@ -51,8 +51,8 @@ TEST(Mutate, MutantsBuildAndTheFrontEndAgreesWithTheirReference) {
         trials.push_back({*mutant, Must(ExpectedResults(*mutant))});
     }
     EXPECT_GE(trials.size(), 20);
-    for (const Sighting& sighting : Must(Screen({&compiler}, trials, build)))
-      EXPECT_FALSE(sighting.suspect());
+    for (const Screened& screened : Must(Screen({&compiler}, trials, build)))
+      EXPECT_FALSE(screened.suspect());
   }
 }
 

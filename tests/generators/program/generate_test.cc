@@ -14,7 +14,7 @@ namespace warpsmith {
 namespace {
 
 TEST(Generate, ProgramsVerifyAndSurvivePrintingAndParsing) {
-  const BuildSchedule builds(Route::kCuda, {Arch{}}, 1, [](const Build&) { return true; });
+  const BuildSchedule builds(kCudaLanguage, {Arch{}}, 1, [](const Build&) { return true; });
   for (int seed = 0; seed < 500; ++seed) {
     const Case test = GenerateCase(seed, {}, builds.At(seed));
     ASSERT_EQ(Verify(test), absl::OkStatus()) << "seed " << seed;
@@ -53,21 +53,21 @@ TEST_P(Compiles, AndTheResultIsRight) {
     ASSERT_EQ(Verify(trial.test), absl::OkStatus());
     trial.expected = Must(ExpectedResults(trial.test));
   }
-  const NvidiaCompiler compiler = RealCompiler();
-  const std::vector<Sighting> sightings = Must(Screen({&compiler}, trials, build));
+  const ToolchainCompiler compiler = RealCompiler();
+  const std::vector<Screened> screened = Must(Screen({&compiler}, trials, build));
   const auto meets_bug = [](const Statement& one) {  // seeds/mul24_overflow.ws
     return one.op() != nullptr && MatchesPattern("m{ul,ad}24.lo.s32", one.op()->name);
   };
   // With -G, an array of a class is copied through a pointer to a function, which the emulator
   // lacks.
-  EXPECT_LE(std::ranges::count(sightings, Symptom::kNotJudged, &Sighting::symptom),
+  EXPECT_LE(std::ranges::count(screened, Symptom::kNotJudged, &Screened::symptom),
             build.level == Level::kDebug ? 2 : 0);
   for (size_t seed = 0; seed < trials.size(); ++seed) {
-    if (sightings[seed].symptom == Symptom::kNotJudged) continue;
-    if (sightings[seed].symptom == Symptom::kMismatch &&
+    if (screened[seed].symptom == Symptom::kNotJudged) continue;
+    if (screened[seed].symptom == Symptom::kMismatch &&
         AnyStatement(trials[seed].test.program.body, meets_bug))
       continue;
-    EXPECT_EQ(sightings[seed].symptom, Symptom::kNone) << "seed " << seed;
+    EXPECT_EQ(screened[seed].symptom, Symptom::kNone) << "seed " << seed;
   }
 }
 
@@ -86,9 +86,9 @@ TEST(Generate, KernelsThatUseLibcuxxCompileAndAreRight) {
     Trial& trial = trials.emplace_back(GenerateCase(seed, features, {}));
     trial.expected = Must(ExpectedResults(trial.test));
   }
-  const NvidiaCompiler compiler = RealCompiler();
-  for (const Sighting& sighting : Must(Screen({&compiler}, trials, {.level = Level::kO0})))
-    EXPECT_EQ(sighting.symptom, Symptom::kNone);
+  const ToolchainCompiler compiler = RealCompiler();
+  for (const Screened& screened : Must(Screen({&compiler}, trials, {.level = Level::kO0})))
+    EXPECT_EQ(screened.symptom, Symptom::kNone);
 }
 
 TEST(Generate, ListedFeaturesArePresentAndForbiddenOnesAbsent) {

@@ -23,7 +23,7 @@ uint64_t TraceOf(const Case& test) {
 
 void ExpectTraceByEveryRoute(Case test, uint64_t trace) {
   EXPECT_EQ(TraceOf(test), trace);
-  const NvidiaCompiler compiler = RealCompiler();
+  const ToolchainCompiler compiler = RealCompiler();
   EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), {.level = Level::kDebug})).name(),
             "pass");
   RemoveJumps(test.program);
@@ -49,7 +49,7 @@ TEST(Jumps, ASideEntryChangesOnlyTheShapeOfALoop) {
                                      std::pair("02", 0x1212), std::pair("03", 0x121212)}) {
     const Case test = Traced("@p continue outer", count, "side_entry");
     ExpectTraceByEveryRoute(test, trace);
-    EXPECT_THAT(Must(MakeSubject(test)).cuda, HasSubstr("goto loop0_middle;"));
+    EXPECT_THAT(Must(MakeSubject(test)).source, HasSubstr("goto loop0_middle;"));
   }
 }
 

@@ -8,7 +8,7 @@ namespace warpsmith {
 namespace {
 
 TEST(WsFormat, ReadsAFileAsPeopleSaveIt) {
-  const Case test = GenerateCase(1, {}, {Route::kPtx, Level::kO1, 32});
+  const Case test = GenerateCase(1, {}, {&kPtxLanguage, Level::kO1, 32});
   const std::string clean = PrintCase(test);
   for (const char* line_end : {"\r\n", "\r", "  \n\t", " // a remark\n", "\n\xc2\xa0"}) {
     EXPECT_TRUE(Must(ParseCase("\xef\xbb\xbf" + absl::StrReplaceAll(clean, {{"\n", line_end}}))) ==

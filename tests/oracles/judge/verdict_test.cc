@@ -10,7 +10,7 @@ namespace {
 class Verdicts : public ::testing::Test {
  protected:
   Verdict Of(const Compiler& compiler, const Build& build) {
-    return Must(Examine({&compiler, &gpu_}, subject_, build));
+    return Must(Examine({&compiler, {&gpu_}}, subject_, build));
   }
 
   static FakePtxas Failing(Compiled::Outcome outcome, bool at_every_level) {
@@ -29,11 +29,11 @@ class Verdicts : public ::testing::Test {
 };
 
 TEST_F(Verdicts, ARightBuildPasses) {
-  EXPECT_EQ(Of(FakePtxas::Miscompiling(Replacing("absent", "")), {Route::kCuda}).name(), "pass");
+  EXPECT_EQ(Of(FakePtxas::Miscompiling(Replacing("absent", "")), {&kCudaLanguage}).name(), "pass");
 }
 
 TEST_F(Verdicts, PtxasIsBlamedWhenThePtxIsRight) {
-  for (const Build& build : {Build{Route::kPtx}, Build{Route::kCuda}}) {
+  for (const Build& build : {Build{&kPtxLanguage}, Build{&kCudaLanguage}}) {
     const Verdict verdict = Of(FakePtxas::Miscompiling(wrong_op_), build);
     EXPECT_EQ(verdict.name(), "ptxas wrong code");
     EXPECT_EQ(verdict.detail, "buffer 0, byte 0: expected 03000000, got 1d000000");
@@ -49,9 +49,9 @@ TEST_F(Verdicts, PtxThatPtxasRefusesIsTheFrontEndsFault) {
 }
 
 TEST_F(Verdicts, AUsersBadInlinePtxIsNoFinding) {
-  const NvidiaCompiler compiler = RealCompiler();
+  const ToolchainCompiler compiler = RealCompiler();
   EXPECT_EQ(
-      Must(Examine({&compiler}, {.cuda = "__global__ void k() { asm volatile(\"frob;\"); }"}, {}))
+      Must(Examine({&compiler}, {.source = "__global__ void k() { asm volatile(\"frob;\"); }"}, {}))
           .name(),
       "disputed");
 }
@@ -60,7 +60,7 @@ TEST_F(Verdicts, TheWrongSideMayBeO0) {
   const FakePtxas ptxas([&](const std::string& ptx, const Build& build) {
     return Compiled{.output = build.level == Level::kO0 ? wrong_op_(ptx) : ptx};
   });
-  EXPECT_EQ(Of(ptxas, {Route::kPtx, Level::kO0}).name(), "ptxas wrong code");
+  EXPECT_EQ(Of(ptxas, {&kPtxLanguage, Level::kO0}).name(), "ptxas wrong code");
 }
 
 TEST_F(Verdicts, TheFrontEndIsBlamedWhenItsPtxIsWrong) {
@@ -71,7 +71,7 @@ TEST_F(Verdicts, TheFrontEndIsBlamedWhenItsPtxIsWrong) {
       return Compiled{.output = ptx};
     }
   };
-  EXPECT_EQ(Of(WrongFrontEnd(wrong_op_), {Route::kCuda}).name(), "front end wrong code");
+  EXPECT_EQ(Of(WrongFrontEnd(wrong_op_), {&kCudaLanguage}).name(), "front end wrong code");
 }
 
 // cuda_fp8.h takes this NaN apart with integer ops, so the emulator knows little of what the
@@ -83,14 +83,14 @@ TEST_F(Verdicts, WhatIsMerelyOpenInTheCompiledPtxDoesNotBlameTheFrontEnd) {
                          "ffffff7f")));
   const FakePtxas ptxas =
       FakePtxas::Miscompiling(Replacing(R"((st\.global\.\w16\s+[^,]+),[^;]*;)", "$1, 0;"));
-  EXPECT_EQ(Of(ptxas, {Route::kCuda}).name(), "ptxas wrong code");
+  EXPECT_EQ(Of(ptxas, {&kCudaLanguage}).name(), "ptxas wrong code");
 }
 
 TEST_F(Verdicts, WhenNoBuildAgreesItIsDisputed) {
   const FakePtxas ptxas(
       [&](const std::string& ptx, const Build&) { return Compiled{.output = wrong_op_(ptx)}; });
-  EXPECT_EQ(Of(ptxas, {Route::kPtx}).name(), "disputed");
-  EXPECT_EQ(Of(ptxas, {Route::kCuda}).name(), "disputed");
+  EXPECT_EQ(Of(ptxas, {&kPtxLanguage}).name(), "disputed");
+  EXPECT_EQ(Of(ptxas, {&kCudaLanguage}).name(), "disputed");
 }
 
 TEST_F(Verdicts, AnotherSpellingSettlesABugOfEveryLevel) {
@@ -98,45 +98,45 @@ TEST_F(Verdicts, AnotherSpellingSettlesABugOfEveryLevel) {
   const Verdict verdict = Of(FakePtxas([&](const std::string& ptx, const Build&) {
                                return Compiled{.output = drops_guard(ptx)};
                              }),
-                             {Route::kPtx});
+                             {&kPtxLanguage});
   EXPECT_EQ(verdict.name(), "ptxas wrong code");
   EXPECT_THAT(verdict.agrees, ::testing::ElementsAre(HasSubstr("guards written as branches")));
 }
 
 TEST_F(Verdicts, AFaultOfOneBuildIsARuntimeFault) {
-  EXPECT_EQ(Of(FakePtxas::Miscompiling(Replacing("ret;", "trap;")), {Route::kPtx}).name(),
+  EXPECT_EQ(Of(FakePtxas::Miscompiling(Replacing("ret;", "trap;")), {&kPtxLanguage}).name(),
             "runtime fault");
 }
 
 TEST_F(Verdicts, AResultThatChangesIsFlaky) {
   class WrongOnce : public EmulatedGpu {
-    absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
-                                               std::span<const Launch> launches) override {
-      auto results = EmulatedGpu::Run(cubin, launches);
+    absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
+      auto results = EmulatedGpu::Run(job);
       if (runs_++ == 0) ++(*results)[0].buffers[0][0];
       return results;
     }
     int runs_ = 0;
   } gpu;
   const FakePtxas ptxas = Failing(Compiled::kOk, false);
-  EXPECT_EQ(Must(Examine({&ptxas, &gpu}, subject_, {Route::kPtx})).name(), "flaky");
+  EXPECT_EQ(Must(Examine({&ptxas, {&gpu}}, subject_, {&kPtxLanguage})).name(), "flaky");
 }
 
 TEST_F(Verdicts, AnUnboundedWaitThatDoesNotEndInEmulationIsNeverLaunched) {
   class CountingGpu : public EmulatedGpu {
    public:
-    absl::StatusOr<std::vector<RunResult>> Run(const std::string& cubin,
-                                               std::span<const Launch> launches) override {
-      launched += launches.size();
-      return EmulatedGpu::Run(cubin, launches);
+    absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
+      launched += job.launches.size();
+      return EmulatedGpu::Run(job);
     }
     size_t launched = 0;
   } gpu;
   const FakePtxas ptxas = Failing(Compiled::kOk, false);
   const Protocol protocol = ProtocolNamed("bulk load");
   const auto observe = [&](const std::string& ptx) {
-    return Must(Testbed{&ptxas, &gpu}.Observe(ptx + "// cuda::barrier", {Route::kPtx},
-                                              std::array{protocol.launch()}));
+    Observation built = Must(Compile(ptxas, ptx, {&kPtxLanguage}));
+    built.may_wait_for_ever =
+        CudaRoute().MayWaitForEver("cuda::barrier<cuda::thread_scope_block> b;");
+    return Must(Testbed{&ptxas, {&gpu}}.Run(built, {&kPtxLanguage}, std::array{protocol.launch()}));
   };
   EXPECT_THAT(observe(protocol.Ptx("[b], 16", "[b], 32")).results[0].message,
               HasSubstr("deadlock"));
@@ -146,16 +146,16 @@ TEST_F(Verdicts, AnUnboundedWaitThatDoesNotEndInEmulationIsNeverLaunched) {
 }
 
 TEST_F(Verdicts, CompileFailuresNameTheirStage) {
-  EXPECT_EQ(Of(Failing(Compiled::kCrash, true), {Route::kPtx}).name(), "ptxas crash");
-  EXPECT_EQ(Of(Failing(Compiled::kHang, false), {Route::kCuda}).name(), "ptxas hang");
-  EXPECT_EQ(Of(Failing(Compiled::kReject, false), {Route::kPtx}).name(), "ptxas reject");
-  EXPECT_EQ(Of(Failing(Compiled::kReject, true), {Route::kPtx}).name(), "disputed");
-  EXPECT_FALSE(Of(Failing(Compiled::kResourceLimit, false), {Route::kPtx}).is_failure());
+  EXPECT_EQ(Of(Failing(Compiled::kCrash, true), {&kPtxLanguage}).name(), "ptxas crash");
+  EXPECT_EQ(Of(Failing(Compiled::kHang, false), {&kCudaLanguage}).name(), "ptxas hang");
+  EXPECT_EQ(Of(Failing(Compiled::kReject, false), {&kPtxLanguage}).name(), "ptxas reject");
+  EXPECT_EQ(Of(Failing(Compiled::kReject, true), {&kPtxLanguage}).name(), "disputed");
+  EXPECT_FALSE(Of(Failing(Compiled::kResourceLimit, false), {&kPtxLanguage}).is_failure());
 }
 
 TEST_F(Verdicts, WithNoGpuPtxIsOnlyCompiled) {
-  const NvidiaCompiler compiler = RealCompiler();
-  EXPECT_EQ(Must(Examine({&compiler}, subject_, {Route::kPtx})).name(), "compiled only");
+  const ToolchainCompiler compiler = RealCompiler();
+  EXPECT_EQ(Must(Examine({&compiler}, subject_, {&kPtxLanguage})).name(), "compiled only");
 }
 
 TEST_F(Verdicts, WhereTheBaselineBreaksOneThatIsLinkedTheOtherWayStandsIn) {
@@ -183,7 +183,7 @@ TEST_F(Verdicts, WhereTheBaselineBreaksOneThatIsLinkedTheOtherWayStandsIn) {
 }
 
 TEST_F(Verdicts, ASubnormalThatEqualsZeroIsNeverTheLesserOrGreater) {
-  const NvidiaCompiler compiler = RealCompiler();
+  const ToolchainCompiler compiler = RealCompiler();
   for (const char* input : {"01000000", "01000080", "00000080"}) {
     Case test = CaseOf(
         "var x: f32 var y: f32\nload x, in[0]\nmin.f32 y, x, 0\nstore out[0], y\n"
@@ -196,7 +196,7 @@ TEST_F(Verdicts, ASubnormalThatEqualsZeroIsNeverTheLesserOrGreater) {
 }
 
 TEST_F(Verdicts, AHeadersBugIsNoDisputeInAnyStandard) {
-  const NvidiaCompiler compiler = RealCompiler();
+  const ToolchainCompiler compiler = RealCompiler();
   Case test =
       CaseOf("var x: ue8m0\ncast.rz.nosat.ue8m0.f64 x, 0x47f0000000000000\nstore out[0], x");
   for (const char* standard : {"-std=c++14", "-std=c++20"}) {
@@ -208,7 +208,7 @@ TEST_F(Verdicts, AHeadersBugIsNoDisputeInAnyStandard) {
 }
 
 TEST_F(Verdicts, ADebugBuildWithLtoIsNotGivenTwoUnits) {
-  const NvidiaCompiler compiler = RealCompiler();
+  const ToolchainCompiler compiler = RealCompiler();
   Case test = CaseOf("var x: u32\ncall extern {\nnot.b32 x, x\n}\nstore out[0], x");
   test.build = Must(ParseBuild({"sm_100a", "-G", "-dlto"}));
   EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(), "pass");

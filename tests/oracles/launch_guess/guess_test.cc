@@ -62,16 +62,16 @@ TEST(Retarget, ChangesOnlyWhatTheTargetOrToolchainLacks) {
 
 class BeyondTheEmulator : public ::testing::Test {
  protected:
-  Verdict Of(const std::string& optimised, Device* device) {
+  Verdict Of(const std::string& optimised, const std::vector<Executor*>& executors) {
     // This GPU knows the instruction by another name.
     const FakePtxas ptxas([&](const std::string& ptx, const Build& build) {
       return Compiled{.output = Replacing("vshl.u32.u32.u32.sat.wrap",
                                           build.level == Level::kO0 ? "sub.u32" : optimised)(ptx)};
     });
-    EXPECT_EQ(SetReference({&ptxas, device}, {Route::kPtx}, subject_.ptx, subject_),
+    EXPECT_EQ(SetReference({&ptxas, executors}, {&kPtxLanguage}, subject_.ptx, subject_),
               absl::OkStatus());
     EXPECT_THAT(std::string(subject_.doubt.message()), HasSubstr("line 10: the emulator lacks"));
-    return Must(Examine({&ptxas, device}, subject_, {Route::kPtx}));
+    return Must(Examine({&ptxas, executors}, subject_, {&kPtxLanguage}));
   }
 
   EmulatedGpu gpu_;
@@ -82,13 +82,13 @@ class BeyondTheEmulator : public ::testing::Test {
 };
 
 TEST_F(BeyondTheEmulator, BuildsAreComparedWithEachOther) {
-  EXPECT_EQ(Of("sub.u32", &gpu_).name(), "pass");
-  EXPECT_EQ(Of("add.u32", &gpu_).detail, "buffer 0, byte 0: expected 07000000, got 0b000000");
+  EXPECT_EQ(Of("sub.u32", {&gpu_}).name(), "pass");
+  EXPECT_EQ(Of("add.u32", {&gpu_}).detail, "buffer 0, byte 0: expected 07000000, got 0b000000");
   EXPECT_TRUE(subject_.seen_to_be_safe);
 }
 
 TEST_F(BeyondTheEmulator, WithNoGpuItIsOnlyCompiled) {
-  EXPECT_EQ(Of("add.u32", nullptr).name(), "compiled only");
+  EXPECT_EQ(Of("add.u32", {}).name(), "compiled only");
 }
 
 }  // namespace

@@ -168,7 +168,7 @@ TEST(Emulator, AnUnwrittenValueThatIsMaskedAwayIsHarmless) {
 
 TEST(Emulator, TheShortcutsChangeNothing) {
   for (uint64_t seed = 0; seed < 400; ++seed) {
-    const Case test = GenerateCase(seed, {}, {Route::kPtx});
+    const Case test = GenerateCase(seed, {}, {&kPtxLanguage});
     const std::vector<Buffers> quick = Must(ExpectedResults(test));
     Kernel kernel = Must(
         DecodeKernel(Must(ptx::ReadModule(EmitReferencePtx(test.program, test.build, 0))), ""));

@@ -16,7 +16,7 @@ std::string Output(const Protocol& protocol, const std::string& ptx) {
 TEST(EmulatedOrder, AcceptsSoundProtocols) {
   for (const Protocol& protocol : Protocols()) {
     EXPECT_EQ(Output(protocol, protocol.Ptx()), protocol.output) << protocol.name;
-    EXPECT_EQ(Must(RealCompiler().Assemble(protocol.Ptx(), {Route::kPtx})).log, "");
+    EXPECT_EQ(Must(RealCompiler().Assemble(protocol.Ptx(), {&kPtxLanguage})).log, "");
   }
 }
 

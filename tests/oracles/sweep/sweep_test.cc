@@ -90,7 +90,7 @@ class SweepOfBytes : public ::testing::Test {
         [&](const std::string& ptx, const Build&) { return Compiled{.output = fault(ptx)}; });
     HostHashes hashes;
     return Must(SweepExhaustively(
-        {{&ptxas, &gpu_}},
+        {{&ptxas, {&gpu_}}},
         ListTargets("cvt.rn.f16.?8 cvt.rn.f16x2.e5m2x2", SpellingKind::kPtx, {}, true), hashes));
   }
 
@@ -121,7 +121,7 @@ TEST(Sweep, ASampleCatchesAFaultOfTheFrontEnd) {
 
 TEST(Sweep, AKnownBugOfAHeaderIsNoDispute) {
   const Probe probe{OpTable::Get().Find(kHeaderBugs[0].op), 0, {{0x4a00000000000000}}};
-  const NvidiaCompiler compiler = RealCompiler();
+  const ToolchainCompiler compiler = RealCompiler();
   // A later toolkit may have mended it.
   EXPECT_THAT(Must(Examine({&compiler}, Must(MakeSubject(ProbeCase({&probe, 1}, {}))), {})).name(),
               ::testing::AnyOf("front end wrong code", "pass"));

@@ -7,6 +7,8 @@
 #include "ir/ops/op_table.h"
 #include "ir/program/verify.h"
 #include "ir/ws/ws_format.h"
+#include "routes/cute/language.h"
+#include "routes/cute/spellings.h"
 #include "support/text.h"
 #include "tests/testing/fakes.h"
 #include "tests/testing/support.h"
@@ -71,7 +73,7 @@ class WithDsl : public ::testing::Test {
  protected:
   Verdict VerdictOn(const Case& test) { return Must(ExamineCase({&compiler_}, test)); }
 
-  NvidiaCompiler compiler_ = RealCompiler("cute-4.6.2");
+  ToolchainCompiler compiler_ = RealCompiler("cute-4.6.2");
 };
 
 TEST_F(WithDsl, GeneratedKernelsMeanWhatTheirPtxDoes) {
@@ -113,7 +115,7 @@ TEST_F(WithDsl, AnOverridingMapIsTheOneThatIsRead) {
       tma_load tile0, tensor0[0] elect  load x, tile0[0]  store out[0], x)");
   EXPECT_EQ(VerdictOn(test).name(), "pass");
   Subject ignoring = Must(MakeSubject(test));
-  ignoring.cute = Replacing(R"(, tma_desc_ptr=descriptor_at\(.*?\))", "")(ignoring.cute);
+  ignoring.source = Replacing(R"(, tma_desc_ptr=descriptor_at\(.*?\))", "")(ignoring.source);
   EXPECT_EQ(Must(Examine({&compiler_}, ignoring, test.build)).name(), "front end wrong code");
 }
 
@@ -128,7 +130,7 @@ TEST_F(WithDsl, ADescriptorInGlobalSpaceCrashesItAndIsReduced) {
 }
 
 TEST_F(WithDsl, OnlyAFailureAfterTheDslsOwnChecksIsABug) {
-  const std::string source = Must(MakeSubject(CuteCase("var x: u32"))).cute;
+  const std::string source = Must(MakeSubject(CuteCase("var x: u32"))).source;
   const auto outcome = [&](const std::string& line) {
     return Must(compiler_.CompileSource(
                     Replacing("    record =", "    " + line + "\n    record =")(source), Cute()))
@@ -149,9 +151,9 @@ TEST_F(WithDsl, SpellingsMeanWhatThePtxDoes) {
   for (const Op& op : OpTable::Get().all()) {
     // The DSL takes a vector of u8 for signed on its way to bf16: see seeds/.
     if (op.type == Type::kU8 && op.result == Type::kBf16) continue;
-    if (!op.cute.empty() && op.generated && op.BuildsWith(Cute().PtxasPart()) &&
+    if (!CuteSpellings(op).empty() && op.generated && op.BuildsWith(Cute().PtxasPart()) &&
         op.mnemonic != "mov")
-      by_shape[Cat(op.row, op.cute[0].substr(0, 8), IsFloat(op.type))].push_back(&op);
+      by_shape[Cat(op.row, CuteSpellings(op)[0].substr(0, 8), IsFloat(op.type))].push_back(&op);
   }
   Case test{Cute(), {.threads = 64, .input_bytes = 0, .output_bytes = 0}};
   Program& program = test.program;

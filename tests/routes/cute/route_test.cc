@@ -4,11 +4,11 @@ namespace warpsmith {
 namespace {
 
 // The DSL that scripts/test installs, in a cache that has no other.
-class CuteRoute : public CommandLine {
+class CuteCommands : public CommandLine {
  protected:
   void SetUp() override {
     Shell(Cat("mkdir -p cache/warpsmith/toolchains && ln -s ",
-              ShellWord(Must(FindToolchain("cute-4.6.2")).dsl.string()),
+              ShellWord(Must(FindToolchain("cute-4.6.2")).package.string()),
               " cache/warpsmith/toolchains/"));
   }
 };
@@ -22,7 +22,7 @@ TEST_F(CommandLine, WithNoDslTheMessageSaysHowToGetOne) {
   EXPECT_THAT(Shell("warpsmith gen --seed 1 --emit cute"), HasSubstr("@cute.kernel"));
 }
 
-TEST_F(CuteRoute, ACampaignTakesTheInstalledDsl) {
+TEST_F(CuteCommands, ACampaignTakesTheInstalledDsl) {
   EXPECT_THAT(Shell("warpsmith toolchain list"), HasSubstr("cute-4.6.2"));
   Shell(
       "warpsmith fuzz --on cpu --route cute --cases 3 --seed 1 --features no-tma,no-calls,no-casts "
@@ -33,7 +33,7 @@ TEST_F(CuteRoute, ACampaignTakesTheInstalledDsl) {
   EXPECT_EQ(state.settings.at("toolchain"), "cute-4.6.2");
 }
 
-TEST_F(CuteRoute, AnExportedCrashNeedsOnlyTheDsl) {
+TEST_F(CuteCommands, AnExportedCrashNeedsOnlyTheDsl) {
   Write(
       "case.ws",
       CaseText("var x: u32 load x, in[0] call extern style 2 { add.u32 x, x, 1 } store out[0], x"));

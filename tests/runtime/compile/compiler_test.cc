@@ -15,7 +15,7 @@ Path Script(const TemporaryFolder& folder, const std::string& script) {
 // What comes of a ptxas that is this shell script.
 absl::StatusOr<Compiled> AssembleWith(const std::string& script) {
   const TemporaryFolder folder = Must(TemporaryFolder::Make());
-  return NvidiaCompiler({.toolchain = {.ptxas = Script(folder, script)}, .cpu_seconds = 1})
+  return ToolchainCompiler({.toolchain = {.ptxas = Script(folder, script)}, .cpu_seconds = 1})
       .Assemble("", {});
 }
 
@@ -38,7 +38,7 @@ TEST(Compiler, ItsHastyTwinHasATenthOfTheTime) {
   // A child gets its limit just after it has started.
   const Path ptxas = Script(
       folder, "while [ $(ulimit -St) = unlimited ]; do sleep 0.01; done; ulimit -St; exit 255");
-  const NvidiaCompiler compiler({.toolchain = {.ptxas = ptxas}, .cpu_seconds = 730});
+  const ToolchainCompiler compiler({.toolchain = {.ptxas = ptxas}, .cpu_seconds = 730});
   EXPECT_THAT(Must(compiler.Assemble("", {})).log, HasSubstr("730\n"));
   EXPECT_THAT(Must(compiler.Hasty().Assemble("", {})).log, HasSubstr("73\n"));
 }
@@ -50,7 +50,7 @@ TEST(Compiler, AFailureOfTheMachineIsNoCompilerBug) {
 }
 
 TEST(Compiler, NvrtcGivesPtxOrItsLog) {
-  const NvidiaCompiler compiler = RealCompiler();
+  const ToolchainCompiler compiler = RealCompiler();
   EXPECT_THAT(Must(compiler.CompileSource("extern \"C\" __global__ void k() {}", {})).output,
               HasSubstr(".entry k("));
   const Compiled refused = Must(compiler.CompileSource("int broken(", {}));
@@ -59,15 +59,15 @@ TEST(Compiler, NvrtcGivesPtxOrItsLog) {
 }
 
 TEST(Compiler, SaysWhereItFaultsAndOnlyIfItDoes) {
-  const NvidiaCompiler compiler = RealCompiler();
+  const ToolchainCompiler compiler = RealCompiler();
   const std::string crash = PtxKernel(
       "ld.global.u32 %r0, [%in]; lop3.b32 %r1, %r0, 1, 0, 0xfa; setp.eq.s32 %p0, %r1, 0; @%p0 "
       "st.global.u32 [%out], %r0;");
-  if (Must(compiler.Assemble(crash, {Route::kPtx})).ok()) GTEST_SKIP() << "this ptxas is mended";
-  const std::string site = compiler.FaultSite(crash, {Route::kPtx});
+  if (Must(compiler.Assemble(crash, {&kPtxLanguage})).ok()) GTEST_SKIP() << "this ptxas is mended";
+  const std::string site = compiler.FaultSite(crash, {&kPtxLanguage});
   EXPECT_THAT(site, HasSubstr(" ptxas+0x"));
-  EXPECT_EQ(compiler.FaultSite(crash, {Route::kPtx, Level::kO2}), site);
-  EXPECT_EQ(compiler.FaultSite(crash, {Route::kPtx, Level::kO0}), "");
+  EXPECT_EQ(compiler.FaultSite(crash, {&kPtxLanguage, Level::kO2}), site);
+  EXPECT_EQ(compiler.FaultSite(crash, {&kPtxLanguage, Level::kO0}), "");
 }
 
 TEST(Compiler, AMessageHasTheSignalAndTheFirstErrorLessNamesAndNumbers) {

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "routes/cute/language.h"
 #include "tests/testing/command_line.h"
 
 namespace warpsmith {
@@ -74,7 +75,7 @@ class CompileMemory : public CommandLine {
   absl::StatusOr<Compiled> AssembleInPython(const std::string& program, int megabytes) {
     Write("ptxas", "#!/usr/bin/env python3\nimport os, signal, time\n" + program);
     Shell("chmod +x ptxas");
-    return NvidiaCompiler(
+    return ToolchainCompiler(
                {.toolchain = {.ptxas = folder_.path() / "ptxas"}, .megabytes = megabytes})
         .Assemble("", {});
   }
@@ -99,11 +100,12 @@ TEST_F(CompileMemory, NvrtcAndCuteDslMeetTheLimitAlike) {
       "template <class T> struct Tree<0, T> {};\n"
       "__global__ void k(int* out) { *out = sizeof(Tree<26, int>); }";
   ExpectOutOfMemory(
-      NvidiaCompiler({.toolchain = toolchain_, .worker = WarpsmithBinary(), .megabytes = 100})
+      ToolchainCompiler({.toolchain = toolchain_, .worker = WarpsmithBinary(), .megabytes = 100})
           .CompileSource(tree, {}),
       "--compile-memory");
-  ExpectOutOfMemory(RealCompiler("cute-4.6.2").CompileSource("bytearray(1 << 60)", {Route::kCute}),
-                    "an allocation failed");
+  ExpectOutOfMemory(
+      RealCompiler("cute-4.6.2").CompileSource("bytearray(1 << 60)", {&kCuteLanguage}),
+      "an allocation failed");
 }
 
 }  // namespace

@@ -13,7 +13,7 @@
 namespace warpsmith {
 namespace {
 
-std::string CubinOf(const std::string& body, const Build& build = {Route::kPtx}) {
+std::string CubinOf(const std::string& body, const Build& build = {&kPtxLanguage}) {
   return Must(RealCompiler().Assemble(PtxKernel(body), build)).output;
 }
 
@@ -21,7 +21,7 @@ constexpr const char* kCountThenReverse =
     "ld.global.b32 %r0, [%in];\npopc.b32 %r1, %r0;\nbrev.b32 %r2, %r1;\nst.global.b32 [%out], %r2;";
 
 TEST(Sass, AnInstructionKnowsWhatFeedsItAndWhichLineItCameFrom) {
-  Build build{Route::kPtx};
+  Build build{&kPtxLanguage};
   build.Set(BuildOption::kLineInfo);
   const std::string cubin = CubinOf(kCountThenReverse, build);
   const CubinFunction kernel = ReadCubin(cubin).at(0);
@@ -40,7 +40,7 @@ TEST(Sass, AnInstructionKnowsWhatFeedsItAndWhichLineItCameFrom) {
 }
 
 TEST(Sass, ADamagedCubinGivesWhatIsLeft) {
-  Build build{Route::kPtx};
+  Build build{&kPtxLanguage};
   build.Set(BuildOption::kLineInfo);
   const std::string cubin = CubinOf(kCountThenReverse, build);
   EXPECT_TRUE(ReadCubin("no cubin").empty());
@@ -63,7 +63,7 @@ TEST(Sass, TheDecoderAgreesWithNvdisasm) {
   int producers = 0;
   int borne_out = 0;
   for (uint64_t seed = 0; seed < 6; ++seed) {
-    const Case test = GenerateCase(seed, Must(ParseFeatures({"no-calls"}, {})), {Route::kPtx});
+    const Case test = GenerateCase(seed, Must(ParseFeatures({"no-calls"}, {})), {&kPtxLanguage});
     const std::string cubin =
         Must(RealCompiler().Assemble(EmitModule(std::array{&test.program}, test.build), test.build))
             .output;

@@ -13,9 +13,9 @@ TEST(Signals, EachKernelOfAModuleHasItsOwnByEitherRoute) {
   const Case plain = CaseOf("var x: u32\nload x, in[0]\nstore out[0], x");
   const Case counting =
       CaseOf("var x: u32\nload x, in[0]\ncall noinline {\npopc.b32 x, x\n}\nstore out[0], x");
-  const NvidiaCompiler compiler = RealCompiler();
-  for (const Route route : {Route::kPtx, Route::kCuda}) {
-    Build build{route};
+  const ToolchainCompiler compiler = RealCompiler();
+  for (const Language* language : {&kPtxLanguage, &kCudaLanguage}) {
+    Build build{language};
     build.Set(BuildOption::kLineInfo);
     const Observation seen = Must(Testbed{&compiler}.Observe(
         EmitModule(std::array{&plain.program, &counting.program, &plain.program}, build), build,

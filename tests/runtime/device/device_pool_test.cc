@@ -3,15 +3,15 @@
 #include <latch>
 #include <thread>
 
+#include "tests/testing/fakes.h"
 #include "tests/testing/support.h"
 
 namespace warpsmith {
 namespace {
 
-class CountingDevice : public Device {
+class CountingDevice : public EmulatedGpu {
  public:
-  absl::StatusOr<std::vector<RunResult>> Run(const std::string& /*cubin*/,
-                                             std::span<const Launch> /*launches*/) override {
+  absl::StatusOr<std::vector<RunResult>> Run(const Job& /*job*/) override {
     ++runs;
     if (meeting != nullptr) meeting->arrive_and_wait();
     if (is_lost) return absl::UnavailableError("lost");
@@ -29,7 +29,7 @@ TEST(DevicePool, RunsAtOneTimeGoToDifferentDevices) {
   for (CountingDevice& device : devices) device.meeting = &meeting;
   DevicePool pool({devices.data(), &devices[1]});
   std::vector<std::jthread> threads(4);
-  for (std::jthread& thread : threads) thread = std::jthread([&] { Must(pool.Run("", {})); });
+  for (std::jthread& thread : threads) thread = std::jthread([&] { Must(pool.Run({"", "", {}})); });
   threads.clear();
   EXPECT_EQ(devices[0].runs, 2);
   EXPECT_EQ(devices[1].runs, 2);
@@ -39,10 +39,10 @@ TEST(DevicePool, ALostDeviceHandsItsRunOnUntilAllAreLost) {
   std::array<CountingDevice, 2> devices;
   devices[0].is_lost = true;
   DevicePool pool({devices.data(), &devices[1]});
-  for (int i = 0; i < 5; ++i) EXPECT_TRUE(pool.Run("", {}).ok());
+  for (int i = 0; i < 5; ++i) EXPECT_TRUE(pool.Run({"", "", {}}).ok());
   EXPECT_EQ(devices[0].runs, 1);
   devices[1].is_lost = true;
-  EXPECT_EQ(ErrorOf(pool.Run("", {})), "lost");
+  EXPECT_EQ(ErrorOf(pool.Run({"", "", {}})), "lost");
 }
 
 }  // namespace

@@ -32,13 +32,14 @@ class OnGpu : public ::testing::Test {
     const std::string ptx = PtxKernel(body) +
                             ".visible .entry good(.param .u64 out, .param .u64 in) {\n"
                             ".reg .b64 %a; ld.param.u64 %a, [out]; st.global.b32 [%a], 7; }\n";
-    const Compiled cubin = Must(compiler_.Assemble(ptx, {Route::kPtx}));
+    const Compiled cubin = Must(compiler_.Assemble(ptx, {&kPtxLanguage}));
     EXPECT_EQ(cubin.log, "");
     const Launch good{.kernel = "good",
                       .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}};
     const Launch tested{
         .kernel = "k", .grid = cluster, .cluster = cluster, .arguments = good.arguments};
-    std::vector<RunResult> results = Must(gpu_->Run(cubin.output, std::array{good, tested, good}));
+    std::vector<RunResult> results =
+        Must(gpu_->Run({"", cubin.output, std::array{good, tested, good}}));
     for (const size_t i : {0, 2})
       EXPECT_EQ(results[i].buffers, (std::vector<Bytes>{{7, 0, 0, 0}, Bytes(4)}));
     return results;
@@ -47,14 +48,14 @@ class OnGpu : public ::testing::Test {
   // The emulator goes first, to show that the kernel ends.
   std::vector<Bytes> BuffersOf(const std::string& ptx, const Launch& launch) {
     Must(ExpectedResults(ptx, {&launch, 1}));
-    RunResult result =
-        Must(gpu_->Run(Must(compiler_.Assemble(ptx, {Route::kPtx})).output, {&launch, 1}))[0];
+    RunResult result = Must(
+        gpu_->Run({"", Must(compiler_.Assemble(ptx, {&kPtxLanguage})).output, {&launch, 1}}))[0];
     EXPECT_EQ(result.message, "");
     result.buffers.resize(launch.arguments.size());
     return result.buffers;
   }
 
-  NvidiaCompiler compiler_ = RealCompiler();
+  ToolchainCompiler compiler_ = RealCompiler();
   std::unique_ptr<Gpu> gpu_;
 };
 
@@ -130,20 +131,22 @@ TEST_F(OnGpu, ApproximateInstructionsStayWithinTheirBounds) {
 }
 
 TEST_F(OnGpu, TheDriversJitBuildsLinksAndRefuses) {
-  const NvidiaCompiler jit({Must(FindToolchain("driver", gpu_->info())), WarpsmithBinary()});
+  const ToolchainCompiler jit({Must(FindToolchain("driver", gpu_->info())), WarpsmithBinary()});
   Case test =
       CaseOf("var x: u32\nload x, in[0]\ncall extern { not.b32 x, x }\nstore out[0], x", "07");
   for (const char* words : {"ptx -O0", "ptx -rdc", "cuda -G", "cuda -maxrregcount=32"}) {
     test.build = Must(ParseBuild(BuildWords(words)));
-    EXPECT_EQ(Must(Examine({&jit, gpu_.get()}, Must(MakeSubject(test)), test.build)).name(), "pass")
+    EXPECT_EQ(Must(Examine({&jit, {gpu_.get()}}, Must(MakeSubject(test)), test.build)).name(),
+              "pass")
         << words;
   }
-  EXPECT_EQ(Must(jit.Assemble(PtxKernel("frob;"), {Route::kPtx})).outcome, Compiled::kReject);
+  EXPECT_EQ(Must(jit.Assemble(PtxKernel("frob;"), {&kPtxLanguage})).outcome, Compiled::kReject);
 }
 
 TEST_F(OnGpu, EveryOpDoesWhatTheEmulatorSays) {
-  for (const Route route : {Route::kPtx, Route::kCuda}) {
-    EXPECT_EQ(WrongSpellings({&compiler_, gpu_.get()}, {route, Level::kO0}), "") << Name(route);
+  for (const Language* language : {&kPtxLanguage, &kCudaLanguage}) {
+    EXPECT_EQ(WrongSpellings({&compiler_, {gpu_.get()}}, {language, Level::kO0}), "")
+        << language->name;
   }
 }
 

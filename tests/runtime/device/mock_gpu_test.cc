@@ -12,9 +12,9 @@ namespace {
 
 using ::testing::AllOf;
 
-absl::StatusOr<RunResult> Bump(Device& device, const std::string& cubin = "cubin") {
+absl::StatusOr<RunResult> Bump(Executor& device, const std::string& cubin = "cubin") {
   const Launch launch{.kernel = "bump", .arguments = {{Argument::kBuffer, {1, 2}}}};
-  absl::StatusOr<std::vector<RunResult>> results = device.Run(cubin, {&launch, 1});
+  absl::StatusOr<std::vector<RunResult>> results = device.Run({"", cubin, {&launch, 1}});
   if (!results.ok()) return results.status();
   return results->front();
 }
@@ -59,8 +59,8 @@ TEST_F(MockGpu, AnEccErrorStopsACampaignAtOnceWithNothingFiled) {
   const std::unique_ptr<Gpu> gpu = Must(Open("cuStreamQuery=214"));
   const FakePtxas ptxas(
       [](const std::string& ptx, const Build&) { return Compiled{.output = ptx}; });
-  const Campaign::Options options{{.seed = 1, .routes = {Route::kPtx}, .toolchains = {toolchain_}},
-                                  {{{toolchain_, {&ptxas, gpu.get()}}}},
+  const Campaign::Options options{{.seed = 1, .routes = {&PtxRoute()}, .toolchains = {toolchain_}},
+                                  {{{toolchain_, {&ptxas, {gpu.get()}}}}},
                                   1,
                                   2};
   const std::unique_ptr<Store> store = Must(Store::Open(folder_.path() / "night", Store::kRun));
@@ -92,7 +92,7 @@ TEST_F(MockGpu, ALaunchThatIsRefusedOrThatADisplayCutsShortIsNotJudged) {
 }
 
 TEST_F(MockGpu, AToolkitNewerThanTheDriverIsNamed) {
-  std::string cubin = Must(RealCompiler().Assemble(PtxKernel(""), {Route::kPtx})).output;
+  std::string cubin = Must(RealCompiler().Assemble(PtxKernel(""), {&kPtxLanguage})).output;
   EXPECT_EQ(ReleaseOfCubin(cubin), toolchain_.release());
   // As CUDA 12.9 marks it.
   cubin[8] = 7;
@@ -119,18 +119,18 @@ TEST_F(MockGpu, AGpuThatIsProhibitedOrTakenSaysSo) {
 TEST_F(MockGpu, TheJitAndTheExecutorTakeTurnsOnAnExclusiveGpu) {
   const std::string settings = Cat("mode=3 lock=", (folder_.path() / "lock").string());
   const std::unique_ptr<Gpu> gpu = Must(Open(settings));
-  const NvidiaCompiler jit({WithDriver(toolchain_, gpu->info()), Mocked(settings)});
+  const ToolchainCompiler jit({WithDriver(toolchain_, gpu->info()), Mocked(settings)});
   for (int i = 0; i < 2; ++i) {
-    EXPECT_EQ(jit.Assemble(PtxKernel(""), {Route::kPtx}).status(), absl::OkStatus());
+    EXPECT_EQ(jit.Assemble(PtxKernel(""), {&kPtxLanguage}).status(), absl::OkStatus());
     EXPECT_EQ(Bump(*gpu).status(), absl::OkStatus());
-    EXPECT_EQ(gpu->RunAfresh("cubin", std::array{Launch{"k"}}).status(), absl::OkStatus());
+    EXPECT_EQ(gpu->Run({"", "cubin", std::array{Launch{"k"}}, true}).status(), absl::OkStatus());
   }
 }
 
 TEST_F(MockGpu, TheJitIsBlamedOnlyForWhatItSaysOfThePtx) {
   const Toolchain driver = WithDriver(toolchain_, Must(Open(""))->info());
   const auto assemble = [&](const char* settings) {
-    return NvidiaCompiler({driver, Mocked(settings)}).Assemble(PtxKernel(""), {Route::kPtx});
+    return ToolchainCompiler({driver, Mocked(settings)}).Assemble(PtxKernel(""), {&kPtxLanguage});
   };
   EXPECT_EQ(Must(assemble("log=error cuLinkAddFile=218")).outcome, Compiled::kReject);
   EXPECT_EQ(Must(assemble("log=error cuLinkComplete=999")).outcome, Compiled::kReject);
@@ -142,7 +142,7 @@ TEST_F(MockGpu, TheJitIsBlamedOnlyForWhatItSaysOfThePtx) {
 
 TEST_F(MockGpu, ALargeClusterIsAskedFor) {
   const Launch launch{.kernel = "k", .grid = {16, 1, 1}, .cluster = {16, 1, 1}};
-  EXPECT_EQ(Must(Must(Open(""))->Run("cubin", {&launch, 1}))[0].message, "");
+  EXPECT_EQ(Must(Must(Open(""))->Run({"", "cubin", {&launch, 1}}))[0].message, "");
 }
 
 TEST_F(MockGpu, LaunchesNeverBlock) {
@@ -159,7 +159,7 @@ TEST_F(MockGpu, TwoBuffersOfTheLargestSizeTravelWhole) {
     launch.arguments.push_back({Argument::kBuffer, Bytes(size_t{256} << 20)});
     launch.arguments.back().bytes.back() = last;
   }
-  const std::vector<RunResult> results = Must(Must(Open(""))->Run("cubin", {&launch, 1}));
+  const std::vector<RunResult> results = Must(Must(Open(""))->Run({"", "cubin", {&launch, 1}}));
   launch.arguments[0].bytes[0] = 1;
   ASSERT_EQ(results[0].buffers.size(), 2);
   for (const size_t i : {0, 1}) EXPECT_TRUE(results[0].buffers[i] == launch.arguments[i].bytes);

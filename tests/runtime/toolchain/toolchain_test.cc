@@ -27,10 +27,11 @@ TEST(Toolchain, AnOldOneInWheelsIsFoundAndAskedOnlyForWhatItHas) {
   }
   const Toolchain old = Must(FindToolchain(wheels.path() / "nvidia/cuda_nvcc/bin/ptxas"));
   EXPECT_EQ(old.ptx_version, 85);
-  EXPECT_EQ(old.Supports({}), absl::OkStatus());
+  EXPECT_EQ(Supports(old, {}), absl::OkStatus());
   for (const auto& [words, missing] :
        {std::pair("sm_120a", "sm_120a"), {"-Ofc=min", "--Ofast-compile"}, {"-rdc", "nvJitLink"}})
-    EXPECT_THAT(std::string(old.Supports(Must(ParseBuild({words}))).message()), HasSubstr(missing));
+    EXPECT_THAT(std::string(Supports(old, Must(ParseBuild({words}))).message()),
+                HasSubstr(missing));
 }
 
 TEST(Toolchain, ACommandKeepsItsQuotedWordsAndTakesOnlyTheOptionsItCanBeGiven) {
@@ -39,17 +40,17 @@ TEST(Toolchain, ACommandKeepsItsQuotedWordsAndTakesOnlyTheOptionsItCanBeGiven) {
               ::testing::ElementsAre("/my tools/cc", "-DA=$B; x", "{in}", "-o", "{out}"));
   EXPECT_EQ(Must(FindToolchain(command.selector)).front_end, command.front_end);
   EXPECT_TRUE(command.always_fuses());
-  EXPECT_FALSE(command.Supports(Must(ParseBuild({"--ftz=true"}))).ok());
-  EXPECT_TRUE(Must(FindToolchain("cmd:cc {options} {in} -o {out}"))
-                  .Supports(Must(ParseBuild({"--ftz=true"})))
+  EXPECT_FALSE(Supports(command, Must(ParseBuild({"--ftz=true"}))).ok());
+  EXPECT_TRUE(Supports(Must(FindToolchain("cmd:cc {options} {in} -o {out}")),
+                       Must(ParseBuild({"--ftz=true"})))
                   .ok());
 }
 
 TEST(Toolchain, TheDriverTakesOnlyPtxAsOldAsItself) {
   const Toolchain driver = WithDriver(Must(FindToolchain()), {"a GPU", 90, "12.8"});
   EXPECT_EQ(driver.ptx_version, 87);
-  EXPECT_TRUE(driver.Supports({Route::kPtx}).ok());
-  EXPECT_FALSE(driver.Supports({.route = Route::kPtx, .arch = {100, "a"}}).ok());
+  EXPECT_TRUE(Supports(driver, {&kPtxLanguage}).ok());
+  EXPECT_FALSE(Supports(driver, {.language = &kPtxLanguage, .arch = {100, "a"}}).ok());
   EXPECT_EQ(driver.compiles_cuda(), Must(FindToolchain()).release() <= 1208);
 }
 

@@ -30,7 +30,7 @@ class QuickBuildsMeetAFault : public Compiler {
 TEST(Generalise, AFaultOfEveryLevelIsFollowedUnderTheFrontEndThatLeadsToIt) {
   const QuickBuildsMeetAFault compiler;
   EmulatedGpu gpu;
-  const Testbed testbed{&compiler, &gpu};
+  const Testbed testbed{&compiler, {&gpu}};
   Case test =
       CaseOf("var x: u32\nload x, in[0]\npopc.b32 x, x\nbrev.b32 x, x\nstore out[0], x", "07");
   test.build.level = Level::kFastMin;
@@ -49,9 +49,9 @@ TEST(Generalise, OtherOpsTakeTheKindsOfConstantThatTheExampleFailsWith) {
   const FakePtxas ptxas =
       FakePtxas::Miscompiling(Replacing(R"(min(\.[su]32 %\w+, %\w+, [-\d]))", "max$1"));
   EmulatedGpu gpu;
-  const Testbed testbed{&ptxas, &gpu};
+  const Testbed testbed{&ptxas, {&gpu}};
   Case test = CaseOf("var x: u32\nload x, in[0]\nmin.u32 x, x, 5\nstore out[0], x", "07");
-  test.build.route = Route::kPtx;
+  test.build.language = &kPtxLanguage;
   const Study study = Must(StudyFailure(testbed, {}, {test, Must(ExamineCase(testbed, test))}, {}));
   const auto matches = [&](const std::string& statement) {
     const Case other = CaseOf("var x: s32\nload x, in[0]\n" + statement + "\nstore out[0], x");

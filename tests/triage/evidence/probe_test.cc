@@ -8,11 +8,10 @@
 namespace warpsmith {
 namespace {
 
-class RefusingGpu : public Device {
+class RefusingGpu : public EmulatedGpu {
  public:
-  absl::StatusOr<std::vector<RunResult>> Run(const std::string& /*cubin*/,
-                                             std::span<const Launch> launches) override {
-    return std::vector<RunResult>(launches.size(), {RunResult::kRefused, "too many registers"});
+  absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
+    return std::vector<RunResult>(job.launches.size(), {RunResult::kRefused, "too many registers"});
   }
 };
 
@@ -20,9 +19,9 @@ TEST(Probe, ALaunchThatIsRefusedIsNoPass) {
   const Subject subject = Must(MakeSubject(CaseOf("var x: u32 load x, in[0] store out[0], x")));
   const FakePtxas ptxas = FakePtxas::Miscompiling(Replacing("no such text", ""));
   const Verdict wrong{.kind = Verdict::kWrongCode, .stage = Stage::kPtxas};
-  const Build build{Route::kPtx};
-  const auto outcome = [&](Device& gpu) {
-    const Testbed testbed{&ptxas, &gpu};
+  const Build build{&kPtxLanguage};
+  const auto outcome = [&](Executor& gpu) {
+    const Testbed testbed{&ptxas, {&gpu}};
     return std::pair(
         Must(TryVersion({Must(FindToolchain()), testbed}, subject, build, wrong, 2)).text(),
         Must(FindGoodBuild(testbed, subject, build, wrong)).has_value());

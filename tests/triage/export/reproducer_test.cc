@@ -37,14 +37,14 @@ class Reproducers : public CommandLine {
 TEST_F(Reproducers, BuildWithNvccAloneByEitherRoute) {
   for (const char* words : {"ptx -O1 -rdc", "cuda -O2"}) {
     const auto [subject, build] = Generated(3, words, {"tma", "calls"});
-    Shell(Built(std::string(Name(build.route)), subject, build) + "grep -q .text.k0 bad");
+    Shell(Built(std::string(build.language->name), subject, build) + "grep -q .text.k0 bad");
   }
 }
 
 TEST_F(Reproducers, BuildWithAMapInConstantMemory) {
   for (uint64_t seed = 0;; ++seed) {
     const auto [subject, build] = Generated(seed, "cuda -O2", {"tma"});
-    if (subject.cuda.find("\n__constant__ warpsmith::TensorMap") == std::string::npos) continue;
+    if (subject.source.find("\n__constant__ warpsmith::TensorMap") == std::string::npos) continue;
     Shell(Built("constant", subject, build) + "grep -q .text.k0 bad");
     return;
   }
@@ -55,7 +55,7 @@ TEST_F(Reproducers, TakePtxInAnyLayout) {
       .version 1.0 */ .version 8.0 .target
       sm_90a .address_size 64 .visible .entry k0() { // )ptx"
       .pragma "nounroll"; ret; })x"};
-  Shell(Built("layout", subject, {Route::kPtx}) + "grep -q .text.k0 bad");
+  Shell(Built("layout", subject, {&kPtxLanguage}) + "grep -q .text.k0 bad");
 }
 
 TEST_F(Reproducers, OnGpuTheyPassUnlessTheAnswerIsWrong) {

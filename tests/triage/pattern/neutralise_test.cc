@@ -11,11 +11,11 @@ namespace warpsmith {
 namespace {
 
 TEST(Neutralise, NoEditChangesAResultByEitherRoute) {
-  const NvidiaCompiler compiler = RealCompiler();
-  for (const Route route : {Route::kPtx, Route::kCuda}) {
+  const ToolchainCompiler compiler = RealCompiler();
+  for (const Language* language : {&kPtxLanguage, &kCudaLanguage}) {
     std::vector<Trial> trials;
-    for (uint64_t seed = 0; seed < (route == Route::kPtx ? 60 : 16); ++seed) {
-      const Case test = GenerateCase(seed, {}, {route});
+    for (uint64_t seed = 0; seed < (language == &kPtxLanguage ? 60 : 16); ++seed) {
+      const Case test = GenerateCase(seed, {}, {language});
       const Flow flow = FlowOf(test.program);
       std::set<Site> sites;
       for (int i = 0; i < std::ssize(flow); ++i) {
@@ -34,8 +34,8 @@ TEST(Neutralise, NoEditChangesAResultByEitherRoute) {
         EXPECT_TRUE(WrongBytes(trials.back().expected[set], bits).empty()) << seed;
       }
     }
-    for (const Sighting& sighting : Must(Screen({&compiler}, trials, {route, Level::kO0})))
-      EXPECT_FALSE(sighting.suspect()) << Name(route);
+    for (const Screened& screened : Must(Screen({&compiler}, trials, {language, Level::kO0})))
+      EXPECT_FALSE(screened.suspect()) << language->name;
   }
 }
 

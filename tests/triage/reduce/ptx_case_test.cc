@@ -28,16 +28,17 @@ std::string BuriedKernel() {
 
 FailingCase Reduced(const FakePtxas& ptxas, int jobs) {
   EmulatedGpu gpu;
-  const Build build{Route::kPtx};
+  const Build build{&kPtxLanguage};
   Subject subject{.ptx = BuriedKernel(),
                   .launches = {{.kernel = "k",
                                 .block = {4, 1, 1},
                                 .arguments = {{Argument::kBuffer, Bytes(256)},
                                               {Argument::kBuffer, Bytes(64, 3)}}}}};
   subject.expected = Must(ExpectedResults(subject.ptx, subject.launches));
-  const Verdict verdict = Must(Examine({&ptxas, &gpu}, subject, build));
+  const Verdict verdict = Must(Examine({&ptxas, {&gpu}}, subject, build));
   EXPECT_TRUE(verdict.is_bug());
-  return Must(Reduce({&ptxas, &gpu}, Must(FailingPtx(subject, verdict, {build})), {.jobs = jobs}));
+  return Must(
+      Reduce({&ptxas, {&gpu}}, Must(FailingPtx(subject, verdict, {build})), {.jobs = jobs}));
 }
 
 TEST(PtxReducer, LeavesOnlyWhatTheFaultNeedsWithAnyNumberOfJobs) {

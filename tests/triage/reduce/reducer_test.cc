@@ -13,10 +13,10 @@ namespace {
 
 Failure Reduced(const Compiler& compiler, Case test) {
   EmulatedGpu gpu;
-  test.build = {Route::kPtx, Level::kO2, 32};
-  const Verdict verdict = Must(ExamineCase({&compiler, &gpu}, test));
+  test.build = {&kPtxLanguage, Level::kO2, 32};
+  const Verdict verdict = Must(ExamineCase({&compiler, {&gpu}}, test));
   EXPECT_TRUE(verdict.is_bug());
-  Failure reduced = Must(Reduce({&compiler, &gpu}, {test, verdict}, absl::InfiniteFuture()));
+  Failure reduced = Must(Reduce({&compiler, {&gpu}}, {test, verdict}, absl::InfiniteFuture()));
   EXPECT_EQ(reduced.verdict.name(), verdict.name());
   return reduced;
 }

@@ -33,7 +33,7 @@ class Word : public TestCase {
   }
 
  private:
-  Build build_{Route::kPtx};
+  Build build_{&kPtxLanguage};
   std::string letters_;
 };
 

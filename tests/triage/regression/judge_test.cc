@@ -38,7 +38,7 @@ TEST_F(CorpusVerdicts, OnlyWhatWasRunAndComparedIsFixed) {
     Case test = CaseOf("var x: u32\nload x, in[0]\n" + body);
     test.build = {};
     const Subject subject = Must(MakeSubject(test));
-    const NvidiaCompiler compiler({toolchain_, WarpsmithBinary()});
+    const ToolchainCompiler compiler({toolchain_, WarpsmithBinary()});
     const CorpusEntry entry{
         .verdict = "ptxas crash", .fails = {"12.0.."}, .expected = AnswerOf(subject)};
     return Must(Judge(entry, {toolchain_, {&compiler}}, subject, test.build)).outcome;

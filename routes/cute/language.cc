@@ -1,8 +1,8 @@
-#include "routes/cute/verify.h"
+#include "routes/cute/language.h"
 
 #include <algorithm>
 
-#include "ir/program/features.h"
+#include "routes/cute/spellings.h"
 #include "support/text.h"
 
 namespace warpsmith {
@@ -19,8 +19,7 @@ bool FitsItsAtom(const Program& program, const Statement& copy) {
   return first == nullptr || first->Is<TmaLoadStmt>();
 }
 
-}  // namespace
-
+// Whether the DSL's TMA atoms have such a descriptor, with its dimensions in this order.
 bool HasAtom(const TensorShape& shape) {
   const TensorShape plain{.element = shape.element,
                           .extents = shape.extents,
@@ -33,18 +32,7 @@ bool HasAtom(const TensorShape& shape) {
          shape.box_bytes() == shape.tile_bytes() && std::ranges::is_partitioned(shape.box, is_long);
 }
 
-const Statement* CopyOfAtom(const Program& program, int tensor) {
-  const Statement* first = nullptr;
-  ForEachStatement(program.body, [&](const Statement& one) {
-    if (first == nullptr && one.Is<TileLoadStmt, TmaStoreStmt>() && *one.tensor() == tensor)
-      first = &one;
-  });
-  return first;
-}
-
 absl::Status VerifyForCute(const Program& program) {
-  // The DSL would not know that such inline PTX must stay where the whole warp runs it.
-  if (FeaturesOf(program)[kCooperation]) return BadInput("the cute route has no cooperation");
   for (const Tensor& tensor : program.tensors) {
     if (tensor.home == Tensor::kNoMap) continue;
     if (tensor.home != Tensor::kParameter && tensor.home != Tensor::kOverride)
@@ -59,6 +47,48 @@ absl::Status VerifyForCute(const Program& program) {
   if (AnyStatement(program.body, is_unfit))
     return BadInput("on the cute route the copies of a map are of one kind, and have `elect`");
   return absl::OkStatus();
+}
+
+}  // namespace
+
+constinit const Language kCuteLanguage = {
+    .name = "cute",
+    .title = "CuTe DSL",
+    .extension = ".py",
+    .options = BitOf(BuildOption::kLineInfo) | BitOf(BuildOption::kFmad) |
+               BitOf(BuildOption::kOptLevel1) | BitOf(BuildOption::kOptLevel2),
+    .always_fuses = true,
+    // The DSL would not know that such inline PTX must stay where the whole warp runs it.
+    .has_cooperation = false,
+    // It takes no longer for kernels one by one.
+    .has_neighbours = false,
+    .always_links = true,
+    .spellings = CuteSpellings,
+    .weight_of_spelled_ops = 24,
+    .has_tma_atom = HasAtom,
+    .verify = VerifyForCute};
+
+std::string CuteType(Type type) {
+  switch (type) {
+    case Type::kPred: return "Boolean";
+    case Type::kF16: return "Float16";
+    case Type::kBf16: return "BFloat16";
+    case Type::kF32: return "Float32";
+    case Type::kF64: return "Float64";
+    case Type::kE4m3: return "Float8E4M3FN";
+    case Type::kE5m2: return "Float8E5M2";
+    default:
+      return (IsSigned(type) && Lanes(type) == 1 ? "Int" : "Uint") + std::to_string(Bits(type));
+  }
+}
+
+const Statement* CopyOfAtom(const Program& program, int tensor) {
+  const Statement* first = nullptr;
+  ForEachStatement(program.body, [&](const Statement& one) {
+    if (first == nullptr && one.Is<TileLoadStmt, TmaStoreStmt>() && *one.tensor() == tensor)
+      first = &one;
+  });
+  return first;
 }
 
 }  // namespace warpsmith

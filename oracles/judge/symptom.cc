@@ -1,0 +1,28 @@
+#include "oracles/judge/symptom.h"
+
+namespace warpsmith {
+
+RunCheck CheckRun(const RunResult& run, const Buffers& expected) {
+  if (run.outcome == RunResult::kRefused) return {Symptom::kNotJudged};
+  if (run.outcome != RunResult::kOk) return {Symptom::kRunFailure};
+  std::vector<BytePlace> wrong = WrongBytes(expected, run.buffers);
+  return {wrong.empty() ? Symptom::kNone : Symptom::kMismatch, std::move(wrong)};
+}
+
+Symptom SymptomOf(const Compiled& compiled) {
+  if (compiled.ok()) return Symptom::kNone;
+  return compiled.declined() ? Symptom::kNotJudged : Symptom::kCompileFailure;
+}
+
+Symptom SymptomOf(const Observation& seen, const Subject& subject) {
+  if (seen.failed_stage != Stage::kNone) return SymptomOf(seen.compiled);
+  Symptom worst = seen.results.empty() ? Symptom::kNotJudged : Symptom::kNone;
+  for (size_t i = 0; i < seen.results.size(); ++i) {
+    const RunCheck check = CheckRun(seen.results[i], subject.expected[i]);
+    if (!IsFailure(check.symptom) || ExcuseFor(subject, i, check.wrong).empty())
+      worst = std::max(worst, check.symptom);
+  }
+  return worst;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,31 @@
+// The one place that says whether a build or a launch went wrong. Who is at fault is for verdict.h.
+#pragma once
+
+#include <vector>
+
+#include "oracles/judge/compare.h"
+#include "oracles/judge/testbed.h"
+
+namespace warpsmith {
+
+// Of several, the last in this order counts.
+enum class Symptom : uint8_t {
+  kNone,
+  kNotJudged,  // A resource limit, a launch that was refused, or nothing to run it.
+  kCompileFailure,
+  kRunFailure,
+  kMismatch,
+};
+inline bool IsFailure(Symptom symptom) { return symptom > Symptom::kNotJudged; }
+
+struct RunCheck {
+  Symptom symptom = Symptom::kNone;
+  std::vector<BytePlace> wrong = {};  // Of a mismatch.
+};
+RunCheck CheckRun(const RunResult& run, const Buffers& expected);
+
+Symptom SymptomOf(const Compiled& compiled);
+// Over all launches. A difference for which the subject has an excuse is none.
+Symptom SymptomOf(const Observation& seen, const Subject& subject);
+
+}  // namespace warpsmith

@@ -1,0 +1,58 @@
+// Its language is PTX with a ! for each semicolon. Release 2 of its front end has a planted fault.
+
+#include "tests/routes/toy/route.h"
+
+#include "absl/strings/str_replace.h"
+#include "routes/ptx/print.h"
+#include "runtime/toolchain/search.h"
+#include "support/status_macros.h"
+
+namespace warpsmith {
+namespace {
+
+std::span<const std::string> NoSpellings(const Op& /*op*/) { return {}; }
+
+constexpr Language kToyLanguage = {
+    .name = "toy", .title = "Toy", .extension = ".toy", .spellings = NoSpellings};
+
+class Toy : public Route {
+ public:
+  Toy() : Route({.language = kToyLanguage, .percent_of_batches = 50, .has_packages = true}) {}
+
+  std::string Print(Programs programs, const Build& build) const override {
+    return absl::StrReplaceAll(EmitPtx(programs, build.At(build.level, kPtxLanguage)),
+                               {{";", "!"}});
+  }
+
+  FrontEnd MakeFrontEnd(const Toolchain& toolchain) const override {
+    return [faulty = toolchain.name() == "toy-2"](const ToolRunner& /*tools*/,
+                                                  const std::string& source, const Build& build) {
+      std::string ptx = absl::StrReplaceAll(source, {{"!", ";"}});
+      if (faulty && build.level != Level::kDebug)
+        absl::StrReplaceAll({{"max.u32", "min.u32"}}, &ptx);
+      return Compiled{.output = ptx};
+    };
+  }
+
+  Reproducer MakeReproducer(const Reproduction& failure) const override {
+    return {"Toy", "repro.toy", {{"repro.toy", failure.source}}, {"toyc repro.toy"}};
+  }
+
+  std::vector<std::string> InstalledPackages() const override { return {"toy-1", "toy-2"}; }
+  absl::StatusOr<Toolchain> FindPackage(const std::string& wanted) const override {
+    ASSIGN_OR_RETURN(Toolchain toolchain, FindToolkit());
+    toolchain.kind = Toolchain::kPackage;
+    toolchain.language = &kToyLanguage;
+    toolchain.label = toolchain.selector = wanted;
+    return toolchain;
+  }
+};
+
+}  // namespace
+
+const Route& ToyRoute() {
+  static const Toy route;
+  return route;
+}
+
+}  // namespace warpsmith
