@@ -9,14 +9,14 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // In the place of NVRTC, if the toolchain has one.
-bool PutNvccIn(Toolchain& toolchain) {
+bool PutNvccIn(runtime::Toolchain& toolchain) {
   const Path nvcc = toolchain.ptxas.parent_path() / "nvcc";
-  if (toolchain.kind != Toolchain::kNvidia || !IsFile(nvcc)) return false;
-  toolchain.kind = Toolchain::kCommand;
+  if (toolchain.kind != runtime::Toolchain::kNvidia || !IsFile(nvcc)) return false;
+  toolchain.kind = runtime::Toolchain::kCommand;
   toolchain.front_end = {nvcc, "-ptx", "{options}", "{in}", "-o", "{out}"};
   return true;
 }
@@ -24,18 +24,18 @@ bool PutNvccIn(Toolchain& toolchain) {
 }  // namespace
 
 absl::StatusOr<Toolset> Toolset::Open(const ToolsetOptions& options,
-                                      const std::optional<Arch>& natural,
-                                      const std::function<bool(const Arch&)>& may_retarget) {
+                                      const std::optional<ir::Arch>& natural,
+                                      const std::function<bool(const ir::Arch&)>& may_retarget) {
   Toolset toolset{options};
-  std::optional<Arch> arch = natural;
+  std::optional<ir::Arch> arch = natural;
   if (!options.arch.empty()) {
-    ASSIGN_OR_RETURN(arch, ParseArch(options.arch));
+    ASSIGN_OR_RETURN(arch, ir::ParseArch(options.arch));
   }
-  toolset.arch = arch.value_or(Arch{});
+  toolset.arch = arch.value_or(ir::Arch{});
   if (options.on == "cpu") return toolset;
 
-  absl::StatusOr<std::unique_ptr<Gpu>> gpu =
-      Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
+  absl::StatusOr<std::unique_ptr<runtime::Gpu>> gpu =
+      runtime::Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
   if (absl::IsAborted(gpu.status())) return gpu.status();
   const bool retargets = gpu.ok() && options.arch.empty() && !(*gpu)->Runs(toolset.arch) &&
                          may_retarget && may_retarget((*gpu)->info().native_arch());
@@ -54,9 +54,10 @@ absl::StatusOr<Toolset> Toolset::Open(const ToolsetOptions& options,
   return toolset;
 }
 
-void Toolset::WantPackage(const Route& route, bool alone) {
+void Toolset::WantPackage(const routes::Route& route, bool alone) {
   std::vector<std::string>& wanted = options.toolchains;
-  if (!route.traits.has_packages || std::ranges::count(wanted, &route, RouteOfPackage) > 0) return;
+  if (!route.traits.has_packages || std::ranges::count(wanted, &route, routes::RouteOfPackage) > 0)
+    return;
   if (wanted.empty() && options.all_toolchains) {
     wanted = route.InstalledPackages();
     if (!wanted.empty()) return;
@@ -67,33 +68,35 @@ void Toolset::WantPackage(const Route& route, bool alone) {
 
 absl::Status Toolset::AddCompilers(const std::atomic<bool>* stop) {
   if (!compilers.empty()) return absl::OkStatus();
-  const auto add = [&](Toolchain toolchain) {
-    if (std::ranges::count(toolchains, toolchain.selector, &Toolchain::selector) > 0) return;
-    if (std::ranges::count(toolchains, toolchain.name(), &Toolchain::name) > 0)
+  const auto add = [&](runtime::Toolchain toolchain) {
+    if (std::ranges::count(toolchains, toolchain.selector, &runtime::Toolchain::selector) > 0)
+      return;
+    if (std::ranges::count(toolchains, toolchain.name(), &runtime::Toolchain::name) > 0)
       toolchain.label = Cat(toolchain.name(), "#", toolchains.size() + 1);
     toolchains.push_back(std::move(toolchain));
   };
   for (const std::string& wanted :
        options.toolchains.empty() ? std::vector<std::string>{""} : options.toolchains) {
-    ASSIGN_OR_RETURN(Toolchain toolchain, FindToolchain(wanted, gpu_info()));
+    ASSIGN_OR_RETURN(runtime::Toolchain toolchain, routes::FindToolchain(wanted, gpu_info()));
     add(std::move(toolchain));
   }
   if (options.toolchains.empty() && options.all_toolchains) {
-    for (Toolchain& toolchain : InstalledToolchains()) {
+    for (runtime::Toolchain& toolchain : runtime::InstalledToolchains()) {
       // The driver runs no machine code of a later major release.
-      const bool is_too_new =
-          gpu && VersionNumbers(toolchain.version)[0] > VersionNumbers(gpu->info().driver)[0];
-      if (toolchain.version != toolchains[0].version && toolchain.release() >= kOldestRelease &&
-          !is_too_new)
+      const bool is_too_new = gpu && runtime::VersionNumbers(toolchain.version)[0] >
+                                         runtime::VersionNumbers(gpu->info().driver)[0];
+      if (toolchain.version != toolchains[0].version &&
+          toolchain.release() >= runtime::kOldestRelease && !is_too_new)
         add(std::move(toolchain));
     }
-    if (absl::StatusOr<Toolchain> driver = FindToolchain("driver", gpu_info()); driver.ok())
+    if (absl::StatusOr<runtime::Toolchain> driver = routes::FindToolchain("driver", gpu_info());
+        driver.ok())
       add(*std::move(driver));
   }
-  for (const Toolchain& toolchain : toolchains) {
-    ToolRunner how = options.RunnerFor(toolchain, stop);
+  for (const runtime::Toolchain& toolchain : toolchains) {
+    runtime::ToolRunner how = options.RunnerFor(toolchain, stop);
     compilers.emplace_back(how);
-    how.toolchain.kind = Toolchain::kNvidia;
+    how.toolchain.kind = runtime::Toolchain::kNvidia;
     if (toolchain.replaces_nvrtc() && how.toolchain.compiles_cuda() && second_opinions.empty()) {
       second_opinions.emplace_back(how);
       if (PutNvccIn(how.toolchain)) second_opinions.emplace_back(how);
@@ -103,10 +106,10 @@ absl::Status Toolset::AddCompilers(const std::atomic<bool>* stop) {
 }
 
 absl::Status Toolset::AddOtherGpus() {
-  std::vector<Executor*> all = {gpu.get()};
+  std::vector<runtime::Executor*> all = {gpu.get()};
   for (int ordinal = 1; gpu && ordinal < gpu->visible(); ++ordinal) {
-    absl::StatusOr<std::unique_ptr<Gpu>> other =
-        Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds), ordinal);
+    absl::StatusOr<std::unique_ptr<runtime::Gpu>> other =
+        runtime::Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds), ordinal);
     if (absl::IsAborted(other.status())) return other.status();
     if (other.ok() && (*other)->info().capability != gpu->info().capability)
       other = BadInput("the ", (*other)->info().name, " is of another kind than the first");
@@ -116,29 +119,30 @@ absl::Status Toolset::AddOtherGpus() {
       std::cerr << "leaving out GPU " << ordinal << ": " << other.status().message() << '\n';
     }
   }
-  if (all.size() > 1) pool = std::make_unique<DevicePool>(all);
+  if (all.size() > 1) pool = std::make_unique<runtime::DevicePool>(all);
   return absl::OkStatus();
 }
 
-void Toolset::AddOtherReleases(const std::vector<Toolchain>& had, const std::atomic<bool>* stop) {
-  std::vector<Toolchain> installed = InstalledToolchains();
-  for (const Route* route : AllRoutes()) {
-    if (std::ranges::count(had, &route->traits.language, &Toolchain::language) > 0)
+void Toolset::AddOtherReleases(const std::vector<runtime::Toolchain>& had,
+                               const std::atomic<bool>* stop) {
+  std::vector<runtime::Toolchain> installed = runtime::InstalledToolchains();
+  for (const routes::Route* route : routes::AllRoutes()) {
+    if (std::ranges::count(had, &route->traits.language, &runtime::Toolchain::language) > 0)
       std::ranges::move(PackagesOf(*route), std::back_inserter(installed));
   }
-  for (Toolchain& toolchain : installed) {
-    if (toolchain.release() < kOldestRelease ||
-        std::ranges::count(had, toolchain.name(), &Toolchain::name) > 0)
+  for (runtime::Toolchain& toolchain : installed) {
+    if (toolchain.release() < runtime::kOldestRelease ||
+        std::ranges::count(had, toolchain.name(), &runtime::Toolchain::name) > 0)
       continue;
-    ToolRunner tools = options.RunnerFor(toolchain, stop);
+    runtime::ToolRunner tools = options.RunnerFor(toolchain, stop);
     tools.user_options.clear();
     compilers.emplace_back(std::move(tools));
     toolchains.push_back(std::move(toolchain));
   }
 }
 
-std::vector<Configuration> Toolset::configs() const {
-  std::vector<Configuration> all;
+std::vector<triage::Configuration> Toolset::configs() const {
+  std::vector<triage::Configuration> all;
   all.reserve(toolchains.size());
   for (size_t i = 0; i < toolchains.size(); ++i) all.push_back({toolchains[i], testbed(i)});
   return all;
@@ -147,15 +151,15 @@ std::vector<Configuration> Toolset::configs() const {
 bool Toolset::SwitchToNvcc() {
   bool switched = false;
   for (size_t i = 0; i < toolchains.size(); ++i) {
-    Toolchain& toolchain = toolchains[i];
+    runtime::Toolchain& toolchain = toolchains[i];
     if (!PutNvccIn(toolchain)) continue;
-    compilers[i] = ToolchainCompiler(options.RunnerFor(toolchain));
+    compilers[i] = routes::ToolchainCompiler(options.RunnerFor(toolchain));
     switched = true;
   }
   return switched;
 }
 
-Testbed Toolset::testbed(size_t toolchain) const {
+oracles::Testbed Toolset::testbed(size_t toolchain) const {
   const bool needs_second = !second_opinions.empty() && toolchains[toolchain].replaces_nvrtc();
   return {&compilers[toolchain], executors(), needs_second ? second_opinions.data() : nullptr};
 }
@@ -166,14 +170,14 @@ std::vector<size_t> Toolset::FixedOrder() const {
   if (options.toolchains.empty() || !options.all_toolchains) return order;
   // NVIDIA's own come first, and of those the newest.
   std::ranges::sort(order, {}, [&](size_t i) {
-    const Toolchain& one = toolchains[i];
+    const runtime::Toolchain& one = toolchains[i];
     return std::tuple(one.kind, !one.is_stock, -one.release(), one.selector);
   });
   return order;
 }
 
-bool HasGridConstant(const Testbed& testbed) {
-  const absl::StatusOr<Case> test = ParseCase(R"(warpsmith 2
+bool HasGridConstant(const oracles::Testbed& testbed) {
+  const absl::StatusOr<ir::Case> test = routes::ParseCase(R"(warpsmith 2
       kernel threads 1 in 16 out 16 {
         tensor u32<4> box <4>
         tile 16 slice 16
@@ -183,17 +187,17 @@ bool HasGridConstant(const Testbed& testbed) {
   if (!test.ok()) return false;
 
   // Only emulated, as a map that was copied would fault.
-  const absl::StatusOr<Verdict> verdict = ExamineCase({testbed.compiler}, *test);
+  const absl::StatusOr<oracles::Verdict> verdict = triage::ExamineCase({testbed.compiler}, *test);
   return verdict.ok() && !verdict->is_failure();
 }
 
-absl::Status TryToolchain(const Testbed& testbed, const Build& build) {
-  ASSIGN_OR_RETURN(Case test, TrivialCase());
+absl::Status TryToolchain(const oracles::Testbed& testbed, const ir::Build& build) {
+  ASSIGN_OR_RETURN(ir::Case test, oracles::TrivialCase());
   test.build = build;
-  ASSIGN_OR_RETURN(const Verdict verdict, ExamineCase(testbed, test));
-  if (verdict.kind <= Verdict::kCompiledOnly) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const oracles::Verdict verdict, triage::ExamineCase(testbed, test));
+  if (verdict.kind <= oracles::Verdict::kCompiledOnly) return absl::OkStatus();
   return BadInput("the toolchain fails on a trivial kernel (", ToString(build),
                   "): ", verdict.detail);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -14,10 +14,11 @@
 #include "runtime/device/gpu.h"
 #include "triage/evidence/versions.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 struct ToolsetOptions {
-  ToolRunner RunnerFor(const Toolchain& toolchain, const std::atomic<bool>* stop = nullptr) const {
+  runtime::ToolRunner RunnerFor(const runtime::Toolchain& toolchain,
+                                const std::atomic<bool>* stop = nullptr) const {
     return {toolchain, worker, compile_seconds, nvrtc_options, stop, compile_megabytes};
   }
 
@@ -26,7 +27,7 @@ struct ToolsetOptions {
   bool all_toolchains = false;
   std::string arch;
   int compile_seconds = 20;
-  int compile_megabytes = kCompileMegabytes;
+  int compile_megabytes = runtime::kCompileMegabytes;
   double kernel_seconds = 2;
   std::vector<std::string> nvrtc_options;
   Path worker;  // The warpsmith binary.
@@ -37,11 +38,11 @@ struct Toolset {
   // run `natural`, its own wins where `may_retarget` agrees. With --on auto, says on standard error
   // which it took. Toolchains are not looked for until AddCompilers.
   static absl::StatusOr<Toolset> Open(
-      const ToolsetOptions& options, const std::optional<Arch>& natural,
-      const std::function<bool(const Arch&)>& may_retarget = nullptr);
+      const ToolsetOptions& options, const std::optional<ir::Arch>& natural,
+      const std::function<bool(const ir::Arch&)>& may_retarget = nullptr);
   // Before AddCompilers: if the route needs a package and --toolchain names none, takes the newest,
   // `alone` or with the usual toolchain.
-  void WantPackage(const Route& route, bool alone);
+  void WantPackage(const routes::Route& route, bool alone);
   // Those of --toolchain, or else the usual one, and after it with `all_toolchains` every other.
   absl::Status AddCompilers(const std::atomic<bool>* stop = nullptr);
 
@@ -50,7 +51,7 @@ struct Toolset {
   absl::Status AddOtherGpus();
 
   // The installed releases of CUDA that `had` lacks, and of each kind of package that it has.
-  void AddOtherReleases(const std::vector<Toolchain>& had, const std::atomic<bool>* stop);
+  void AddOtherReleases(const std::vector<runtime::Toolchain>& had, const std::atomic<bool>* stop);
 
   // Puts its nvcc in the place of NVRTC in each toolchain that has one, and says whether any has.
   bool SwitchToNvcc();
@@ -58,33 +59,33 @@ struct Toolset {
   // The numbers of the toolchains, in an order that does not depend on that of the flags.
   std::vector<size_t> FixedOrder() const;
 
-  std::vector<Executor*> executors() const {
+  std::vector<runtime::Executor*> executors() const {
     if (pool) return {pool.get()};
-    return gpu ? std::vector<Executor*>{gpu.get()} : std::vector<Executor*>{};
+    return gpu ? std::vector<runtime::Executor*>{gpu.get()} : std::vector<runtime::Executor*>{};
   }
-  Testbed testbed(size_t toolchain = 0) const;
-  std::vector<Configuration> configs() const;
-  std::optional<DeviceInfo> gpu_info() const {
+  oracles::Testbed testbed(size_t toolchain = 0) const;
+  std::vector<triage::Configuration> configs() const;
+  std::optional<runtime::DeviceInfo> gpu_info() const {
     return gpu ? std::optional(gpu->info()) : std::nullopt;
   }
 
   ToolsetOptions options;
-  Arch arch;
-  std::unique_ptr<Gpu> gpu;
-  std::vector<Toolchain> toolchains;
-  std::vector<ToolchainCompiler> compilers;  // One for each toolchain.
+  ir::Arch arch;
+  std::unique_ptr<runtime::Gpu> gpu;
+  std::vector<runtime::Toolchain> toolchains;
+  std::vector<routes::ToolchainCompiler> compilers;  // One for each toolchain.
   // If some toolchain has a front end of its own: NVRTC, and then nvcc if there is one.
-  std::vector<ToolchainCompiler> second_opinions;
-  std::vector<std::unique_ptr<Gpu>> other_gpus;
-  std::unique_ptr<DevicePool> pool;  // Of all, if there are others.
+  std::vector<routes::ToolchainCompiler> second_opinions;
+  std::vector<std::unique_ptr<runtime::Gpu>> other_gpus;
+  std::unique_ptr<runtime::DevicePool> pool;  // Of all, if there are others.
 };
 
 // Builds and runs a kernel that only copies a word, so that a broken set-up is an error up front.
-absl::Status TryToolchain(const Testbed& testbed, const Build& build);
+absl::Status TryToolchain(const oracles::Testbed& testbed, const ir::Build& build);
 // Whether its front end takes a tensor map as a parameter. Older clangs make a copy of it.
-bool HasGridConstant(const Testbed& testbed);
+bool HasGridConstant(const oracles::Testbed& testbed);
 
 inline constexpr const char* kNeedsGpuNotice =
     "ptxas wrong code needs a GPU: without one, only ptxas crashes and front end bugs show";
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -7,7 +7,7 @@
 #include "support/random.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 using Choices = std::vector<std::vector<std::string>>;
@@ -16,7 +16,8 @@ using Choices = std::vector<std::vector<std::string>>;
 // alternative unless another covers more.
 class CoveringArray {
  public:
-  CoveringArray(const Choices& choices, const Build& plain, const BuildSchedule::Filter& supported)
+  CoveringArray(const Choices& choices, const ir::Build& plain,
+                const BuildSchedule::Filter& supported)
       : choices_(choices), plain_(plain), supported_(supported) {
     for (size_t a = 0; a < choices.size(); ++a) {
       for (size_t b = a + 1; b < choices.size(); ++b) {
@@ -28,8 +29,8 @@ class CoveringArray {
     }
   }
 
-  std::vector<Build> Rows(Random& random) {
-    std::vector<Build> builds;
+  std::vector<ir::Build> Rows(Random& random) {
+    std::vector<ir::Build> builds;
     while (!missing_.empty()) {
       const Pair start = *std::next(missing_.begin(), random.Below(std::ssize(missing_)));
       Row row = RowWith(start);
@@ -61,12 +62,12 @@ class CoveringArray {
     return pairs;
   }
 
-  std::optional<Build> BuildOf(const Row& row) const {
+  std::optional<ir::Build> BuildOf(const Row& row) const {
     std::vector<std::string> words;
     for (size_t i = 0; i < row.size(); ++i) {
-      std::ranges::copy(BuildWords(choices_[i][row[i]]), std::back_inserter(words));
+      std::ranges::copy(ir::BuildWords(choices_[i][row[i]]), std::back_inserter(words));
     }
-    const absl::StatusOr<Build> build = ParseBuild(words, plain_, {});
+    const absl::StatusOr<ir::Build> build = ParseBuild(words, plain_, {});
     return build.ok() && supported_(*build) ? std::optional(*build) : std::nullopt;
   }
 
@@ -82,7 +83,7 @@ class CoveringArray {
   }
 
   const Choices& choices_;
-  const Build& plain_;
+  const ir::Build& plain_;
   const BuildSchedule::Filter& supported_;
   std::set<Pair> missing_;
 };
@@ -93,28 +94,28 @@ constexpr int64_t kRound = 8;
 
 }  // namespace
 
-Choices BuildChoices(const Language& language, const std::vector<Arch>& targets) {
+Choices BuildChoices(const ir::Language& language, const std::vector<ir::Arch>& targets) {
   Choices choices = {{"-O3", "-O0", "-O1", "-O2", "-Ofc=min", "-Ofc=mid", "-Ofc=max"},
                      {"", "-maxrregcount=24", "-maxrregcount=40"}};
-  if (&language != &kPtxLanguage) choices[0].emplace_back("-G");
-  if (language.Takes(BuildOption::kOptimisedDebug)) choices[0].emplace_back("-G --dopt=on");
+  if (&language != &ir::kPtxLanguage) choices[0].emplace_back("-G");
+  if (language.Takes(ir::BuildOption::kOptimisedDebug)) choices[0].emplace_back("-G --dopt=on");
   std::map<std::string_view, size_t> places;
-  for (size_t i = 0; i < kBuildOptions.size(); ++i) {
-    const BuildOptionRow& row = kBuildOptions[i];
-    if (row.choice == "level" || !language.Takes(static_cast<BuildOption>(i))) continue;
+  for (size_t i = 0; i < ir::kBuildOptions.size(); ++i) {
+    const ir::BuildOptionRow& row = ir::kBuildOptions[i];
+    if (row.choice == "level" || !language.Takes(static_cast<ir::BuildOption>(i))) continue;
     const auto [place, is_new] =
         places.emplace(row.choice.empty() ? row.word : row.choice, choices.size());
     if (is_new) choices.push_back({""});
     choices[place->second].emplace_back(row.word);
   }
   choices.emplace_back();
-  for (const Arch& target : targets) choices.back().push_back(target.name());
+  for (const ir::Arch& target : targets) choices.back().push_back(target.name());
   return choices;
 }
 
-BuildSchedule::BuildSchedule(const Language& language, const std::vector<Arch>& targets,
+BuildSchedule::BuildSchedule(const ir::Language& language, const std::vector<ir::Arch>& targets,
                              uint64_t seed, Filter supported)
-    : plain_(Build{.arch = targets[0]}.At(Level::kO3, language)),
+    : plain_(ir::Build{.arch = targets[0]}.At(ir::Level::kO3, language)),
       seed_(seed),
       supported_(std::move(supported)) {
   Random random(seed);
@@ -125,23 +126,24 @@ BuildSchedule::BuildSchedule(const Language& language, const std::vector<Arch>& 
 
 int64_t BuildSchedule::period() const { return kRound * std::ssize(on_all_targets_); }
 
-Build BuildSchedule::At(int64_t turn) const {
+ir::Build BuildSchedule::At(int64_t turn) const {
   if (turn % 2 == 0 || on_all_targets_.empty()) return DrawUsual(turn);
   const int64_t round = turn / kRound;
   if (turn % kRound == kRound - 1) return on_all_targets_[round % on_all_targets_.size()];
   return on_first_target_[((3 * round) + (turn % kRound / 2)) % on_first_target_.size()];
 }
 
-Build BuildSchedule::DrawUsual(int64_t turn) const {
+ir::Build BuildSchedule::DrawUsual(int64_t turn) const {
   Random random(DeriveSeed(seed_, turn));
-  Build build = plain_;
-  if (random.Percent(25)) build.level = random.Pick({Level::kO1, Level::kO2, Level::kO2});
+  ir::Build build = plain_;
+  if (random.Percent(25))
+    build.level = random.Pick({ir::Level::kO1, ir::Level::kO2, ir::Level::kO2});
   if (random.Percent(10)) build.max_registers = random.Pick({24, 32, 40, 64});
-  for (size_t i = 0; i < kBuildOptions.size(); ++i) {
-    if (random.Percent(5)) build.Set(static_cast<BuildOption>(i));
+  for (size_t i = 0; i < ir::kBuildOptions.size(); ++i) {
+    if (random.Percent(5)) build.Set(static_cast<ir::BuildOption>(i));
   }
   build.options = build.At(build.level).options;
   return supported_(build) ? build : plain_;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -11,32 +11,32 @@
 
 #include "ir/target/build.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // Each choice lists the words of its alternatives, the usual one first. The target comes last.
-std::vector<std::vector<std::string>> BuildChoices(const Language& language,
-                                                   const std::vector<Arch>& targets);
+std::vector<std::vector<std::string>> BuildChoices(const ir::Language& language,
+                                                   const std::vector<ir::Arch>& targets);
 
 class BuildSchedule {
  public:
-  using Filter = std::function<bool(const Build&)>;
+  using Filter = std::function<bool(const ir::Build&)>;
 
   // Most builds are for the first of `targets`, which `supported` must allow with no options.
-  BuildSchedule(const Language& language, const std::vector<Arch>& targets, uint64_t seed,
+  BuildSchedule(const ir::Language& language, const std::vector<ir::Arch>& targets, uint64_t seed,
                 Filter supported);
 
-  Build At(int64_t turn) const;
+  ir::Build At(int64_t turn) const;
   // The turns after which every pair has come up.
   int64_t period() const;
 
  private:
-  Build DrawUsual(int64_t turn) const;
+  ir::Build DrawUsual(int64_t turn) const;
 
-  Build plain_;
+  ir::Build plain_;
   uint64_t seed_;
   Filter supported_;
-  std::vector<Build> on_first_target_;
-  std::vector<Build> on_all_targets_;
+  std::vector<ir::Build> on_first_target_;
+  std::vector<ir::Build> on_all_targets_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -137,7 +137,8 @@ class Evaluator {
     if (in_.TakeIf("~")) return {Constant::kUnsigned, ~Integer(Unary(depth + 1)).bits};
     if (in_.TakeIf("-")) {
       const Constant value = Operable(Unary(depth + 1));
-      return {value.kind, value.is_integer() ? -value.bits : value.bits ^ kDoubleFormat.sign_bit()};
+      return {value.kind,
+              value.is_integer() ? -value.bits : value.bits ^ ir::kDoubleFormat.sign_bit()};
     }
     if (!in_.TakeIf("(")) return ReadLiteral(in_);
     if (in_.Peek() == ".s64" || in_.Peek() == ".u64") {
@@ -221,7 +222,8 @@ uint64_t ReadCount(Scanner& in, uint64_t highest) {
 }
 
 uint32_t NarrowedToFloat32(uint64_t bits) {
-  if (!kDoubleFormat.IsNan(bits)) return FromDouble(Type::kF32, std::bit_cast<double>(bits));
+  if (!ir::kDoubleFormat.IsNan(bits))
+    return FromDouble(ir::Type::kF32, std::bit_cast<double>(bits));
   // It keeps its sign and the top of its payload.
   return ((bits >> 32) & 0x80000000) | 0x7fc00000 | ((bits >> 29) & 0x3fffff);
 }

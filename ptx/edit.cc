@@ -9,10 +9,10 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ptx {
 namespace {
 
-using Register = std::pair<const ptx::Function*, int>;
+using Register = std::pair<const Function*, int>;
 
 bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
@@ -21,54 +21,53 @@ bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> word
 // Calls `visit` with each register that the line reads, or with each that it writes.
 template <typename Visitor>
 void ForEachRegister(const PtxText::Line& line, bool written, const Visitor& visit) {
-  const auto each = [&](const ptx::Operand& whole) {
-    ptx::ForEachOperand(whole, [&](const ptx::Operand& operand) {
-      if (operand.kind == ptx::Operand::kRegister)
+  const auto each = [&](const Operand& whole) {
+    ForEachOperand(whole, [&](const Operand& operand) {
+      if (operand.kind == Operand::kRegister)
         visit(Register{line.function, operand.index}, operand);
     });
   };
-  const ptx::Instruction& instruction = *line.instruction;
+  const Instruction& instruction = *line.instruction;
   if (!written) std::ranges::for_each(instruction.guard, each);
   for (size_t i = 0; i < instruction.operands.size(); ++i) {
     if (written == (i == 0 && WritesRegisters(instruction))) each(instruction.operands[i]);
   }
 }
 
-bool OnlyWritesRegisters(const ptx::Instruction& instruction) {
+bool OnlyWritesRegisters(const Instruction& instruction) {
   return WritesRegisters(instruction) && instruction.opcode.find(".cc") == std::string::npos &&
          !IsOneOf(instruction.mnemonic(), {"atom", "mbarrier", "bar", "barrier", "wgmma", "call"});
 }
 
 // Without a ! before it or an offset after it. The lanes of a vector have no text of their own.
-std::optional<ptx::Span> NameSpan(std::string_view text, const ptx::Operand& operand) {
+std::optional<Span> NameSpan(std::string_view text, const Operand& operand) {
   if (operand.text.end == 0) return std::nullopt;
-  Scanner in = ptx::Scan(text.substr(operand.text.begin, operand.text.end - operand.text.begin));
+  Scanner in = Scan(text.substr(operand.text.begin, operand.text.end - operand.text.begin));
   in.TakeIf("!");
   const size_t begin = in.offset();
   in.Take();
-  if (ptx::IsDotted(in.Peek())) in.Take();
-  return ptx::Span{operand.text.begin + begin, operand.text.begin + in.taken_end()};
+  if (IsDotted(in.Peek())) in.Take();
+  return Span{operand.text.begin + begin, operand.text.begin + in.taken_end()};
 }
 
 }  // namespace
 
-bool WritesRegisters(const ptx::Instruction& instruction) {
+bool WritesRegisters(const Instruction& instruction) {
   if (instruction.operands.empty() ||
       IsOneOf(instruction.mnemonic(), {"brx", "nanosleep", "stackrestore"}))
     return false;
   if (IsOneOf(instruction.mnemonic(), {"bar", "barrier"}))
     return instruction.opcode.find(".red") != std::string::npos;
-  const ptx::Operand::Kind kind = instruction.operands[0].kind;
-  return kind == ptx::Operand::kList ||
-         (kind == ptx::Operand::kRegister && instruction.mnemonic() != "call");
+  const Operand::Kind kind = instruction.operands[0].kind;
+  return kind == Operand::kList || (kind == Operand::kRegister && instruction.mnemonic() != "call");
 }
 
 absl::StatusOr<PtxText> PtxText::Read(std::string text) {
   PtxText read;
   read.text_ = std::move(text);
-  ASSIGN_OR_RETURN(read.module_, ptx::ReadModule(read.text_));
-  for (const ptx::Function& function : read.module_.functions) {
-    for (const ptx::Instruction& instruction : function.instructions) {
+  ASSIGN_OR_RETURN(read.module_, ReadModule(read.text_));
+  for (const Function& function : read.module_.functions) {
+    for (const Instruction& instruction : function.instructions) {
       if (&instruction != &function.instructions.back() || instruction.opcode != "ret")
         read.lines_.push_back({&function, &instruction});
     }
@@ -79,7 +78,7 @@ absl::StatusOr<PtxText> PtxText::Read(std::string text) {
 std::vector<int64_t> PtxText::Cost() const {
   int64_t registers = 0;
   for (const Line& line : lines_)
-    ForEachRegister(line, false, [&](const Register&, const ptx::Operand&) { ++registers; });
+    ForEachRegister(line, false, [&](const Register&, const Operand&) { ++registers; });
   return {std::ssize(lines_), registers, std::ssize(text_)};
 }
 
@@ -112,18 +111,18 @@ Edit PtxText::Cut(size_t first, size_t end, Orphans orphans) const {
       if (i < first || i >= end) ForEachRegister(lines_[i], writes, visit);
     }
   };
-  for_each_kept(true, [&](const Register& one, const ptx::Operand&) { written.insert(one); });
-  for_each_kept(false, [&](const Register& one, const ptx::Operand&) { read.insert(one); });
+  for_each_kept(true, [&](const Register& one, const Operand&) { written.insert(one); });
+  for_each_kept(false, [&](const Register& one, const Operand&) { read.insert(one); });
 
   Edit edit;
   absl::flat_hash_map<Register, std::string> renamed;
   for (const Line& line : std::span(lines_).subspan(first, end - first)) {
     std::string stand_ins;
-    ForEachRegister(line, true, [&](const Register& result, const ptx::Operand& operand) {
+    ForEachRegister(line, true, [&](const Register& result, const Operand& operand) {
       const int bits = line.function->register_bits[result.second];
       const auto name = NameSpan(text_, operand);
       if (written.contains(result) || renamed.contains(result) || !name) return;
-      ForEachRegister(line, false, [&](const Register& source, const ptx::Operand& used) {
+      ForEachRegister(line, false, [&](const Register& source, const Operand& used) {
         const auto source_name = NameSpan(text_, used);
         if (orphans != Orphans::kTakeASource ||
             line.function->register_bits[source.second] != bits || !source_name)
@@ -138,7 +137,7 @@ Edit PtxText::Cut(size_t first, size_t end, Orphans orphans) const {
     });
     edit.push_back({line.instruction->text, stand_ins});
   }
-  for_each_kept(false, [&](const Register& one, const ptx::Operand& operand) {
+  for_each_kept(false, [&](const Register& one, const Operand& operand) {
     const auto name = NameSpan(text_, operand);
     if (renamed.contains(one) && name) edit.push_back({*name, renamed[one]});
   });
@@ -150,7 +149,7 @@ Edit PtxText::DeadCode() const {
   std::vector<size_t> needed;
   for (size_t i = 0; i < lines_.size(); ++i) {
     bool is_needed = !OnlyWritesRegisters(*lines_[i].instruction);
-    ForEachRegister(lines_[i], true, [&](const Register& one, const ptx::Operand&) {
+    ForEachRegister(lines_[i], true, [&](const Register& one, const Operand&) {
       writers[one].push_back(i);
       const auto returns = [&](int symbol) {
         return module_.symbols[symbol].in_register == one.second;
@@ -164,7 +163,7 @@ Edit PtxText::DeadCode() const {
     const size_t line = needed.back();
     needed.pop_back();
     live[line] = true;
-    ForEachRegister(lines_[line], false, [&](const Register& one, const ptx::Operand&) {
+    ForEachRegister(lines_[line], false, [&](const Register& one, const Operand&) {
       std::ranges::copy(std::exchange(writers[one], {}), std::back_inserter(needed));
     });
   }
@@ -179,7 +178,7 @@ Edit PtxText::Unused(const std::string& kernel) const {
   absl::flat_hash_map<std::string, int> mentions = {{kernel, 1}};
   absl::flat_hash_set<std::string_view> numbered_labels;
   bool in_targets = false;
-  for (Scanner in = ptx::Scan(text_); !in.AtEnd();) {
+  for (Scanner in = Scan(text_); !in.AtEnd();) {
     const std::string_view word = in.Take();
     ++mentions[std::string(word)];
     // A list of branch targets may name the labels L0 to L2 as L<3>.
@@ -190,11 +189,11 @@ Edit PtxText::Unused(const std::string& kernel) const {
     if (digits < word.size() || in.Peek() == "<") ++mentions[Cat(word.substr(0, digits), "<")];
     if (digits < word.size() && in.Peek() == "<") ++mentions[Cat(word, "<")];
   }
-  for (const ptx::Piece& piece : module_.pieces) {
+  for (const Piece& piece : module_.pieces) {
     for (const std::string_view name : piece.names) --mentions[std::string(name)];
   }
   Edit edit;
-  for (const ptx::Piece& piece : module_.pieces) {
+  for (const Piece& piece : module_.pieces) {
     const bool is_scope = text_[piece.text.begin] == '{';
     const auto unused = [&](std::string_view name) {
       return mentions[std::string(name)] <= 0 &&
@@ -209,11 +208,11 @@ Edit PtxText::Unused(const std::string& kernel) const {
 Edit PtxText::DebugDirectives() const {
   Edit edit;
   const size_t options = module_.target_text.end;
-  Scanner in = ptx::Scan(std::string_view(text_).substr(options));
+  Scanner in = Scan(std::string_view(text_).substr(options));
   for (size_t begin = 0; in.TakeIf(","); begin = in.taken_end()) {
     if (in.Take() == "debug") edit.push_back({{options + begin, options + in.taken_end()}});
   }
-  for (const ptx::Piece& piece : module_.pieces) {
+  for (const Piece& piece : module_.pieces) {
     const std::string_view text = std::string_view(text_).substr(piece.text.begin);
     if (piece.names.empty() &&
         (text.starts_with(".loc") || text.starts_with(".file") || text.starts_with(".section")))
@@ -224,7 +223,7 @@ Edit PtxText::DebugDirectives() const {
 
 Edit PtxText::Comments() const {
   Edit edit;
-  Scanner in = ptx::Scan(text_);
+  Scanner in = Scan(text_);
   for (size_t begin = 0; begin < text_.size(); in.Take(), begin = in.taken_end()) {
     const std::string gap = TextOf({begin, in.offset()});
     const size_t last_break = gap.rfind('\n');
@@ -237,4 +236,4 @@ Edit PtxText::Comments() const {
   return edit;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ptx

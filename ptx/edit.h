@@ -7,10 +7,10 @@
 
 #include "ptx/module.h"
 
-namespace warpsmith {
+namespace warpsmith::ptx {
 
 struct Replacement {
-  ptx::Span span;
+  Span span;
   std::string text = {};
 };
 using Edit = std::vector<Replacement>;
@@ -18,8 +18,8 @@ using Edit = std::vector<Replacement>;
 class PtxText {
  public:
   struct Line {
-    const ptx::Function* function;
-    const ptx::Instruction* instruction;
+    const Function* function;
+    const Instruction* instruction;
   };
 
   static absl::StatusOr<PtxText> Read(std::string text);
@@ -27,10 +27,10 @@ class PtxText {
   PtxText& operator=(PtxText&&) = default;
 
   const std::string& text() const { return text_; }
-  const ptx::Module& module() const { return module_; }
+  const Module& module() const { return module_; }
   // Every instruction but the ret that ends a function.
   const std::vector<Line>& lines() const { return lines_; }
-  std::string TextOf(const ptx::Span& span) const {
+  std::string TextOf(const Span& span) const {
     return text_.substr(span.begin, span.end - span.begin);
   }
   // Lower is simpler: first by instructions, then by the registers that they name, then by length.
@@ -52,11 +52,11 @@ class PtxText {
   PtxText() = default;
 
   std::string text_;
-  ptx::Module module_;
+  Module module_;
   std::vector<Line> lines_;
 };
 
 // Whether its first operand is what it writes.
-bool WritesRegisters(const ptx::Instruction& instruction);
+bool WritesRegisters(const Instruction& instruction);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ptx

@@ -35,7 +35,7 @@ struct Symbol {
   int64_t bytes = 0;  // 0 for an array of open size, such as dynamic shared memory.
   int alignment = 1;
   Bytes initial;
-  Type type = Type::kB8;
+  ir::Type type = ir::Type::kB8;
   bool is_pointer = false;       // A parameter with .ptr.
   bool unknown_initial = false;  // It holds a function's address, or is defined elsewhere.
   int in_register = -1;          // For a .reg parameter, into Function::register_bits.

@@ -10,34 +10,34 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ptx {
 namespace {
 
 // The width in which the operand can be xored, or 0.
-int XorWidth(const ptx::Function& function, const ptx::Operand& operand, Type type) {
-  if (operand.kind == ptx::Operand::kRegister) {
+int XorWidth(const Function& function, const Operand& operand, ir::Type type) {
+  if (operand.kind == Operand::kRegister) {
     const int bits = function.register_bits[operand.index];
     return bits >= 16 && bits <= 64 ? bits : 0;
   }
   const bool plain_literal =
-      (operand.kind == ptx::Operand::kInteger && IsInteger(type) && Bits(type) >= 16) ||
-      (operand.kind == ptx::Operand::kFloat32 && Bits(type) == 32) ||
-      (operand.kind == ptx::Operand::kFloat64 && Bits(type) == 64);
+      (operand.kind == Operand::kInteger && IsInteger(type) && Bits(type) >= 16) ||
+      (operand.kind == Operand::kFloat32 && Bits(type) == 32) ||
+      (operand.kind == Operand::kFloat64 && Bits(type) == 64);
   return plain_literal ? Bits(type) : 0;
 }
 
 class Respeller {
  public:
   // `number` makes the new names unique.
-  Respeller(std::string_view text, const ptx::Function& function,
-            const ptx::Instruction& instruction, int number)
+  Respeller(std::string_view text, const Function& function, const Instruction& instruction,
+            int number)
       : text_(text),
         function_(function),
         instruction_(instruction),
         name_(Cat("respelled_", number)) {}
 
   std::string Write(const Respelling& how) const {
-    const Op* op = OpTable::Get().Find(instruction_.opcode);
+    const ir::Op* op = ir::OpTable::Get().Find(instruction_.opcode);
     if (how.Has(Respelling::kClearTf32) && MayLeaveTf32()) return ClearTf32();
     if (how.Has(Respelling::kSwapInLoop) && IsWideAtomicInCluster()) return SwapInLoop();
     if (how.Has(Respelling::kWriteOutVideo) && op != nullptr &&
@@ -60,7 +60,7 @@ class Respeller {
   }
 
  private:
-  std::string Written(const ptx::Span& span) const {
+  std::string Written(const Span& span) const {
     return std::string(text_.substr(span.begin, span.end - span.begin));
   }
   std::string OperandText(size_t position) const {
@@ -81,7 +81,7 @@ class Respeller {
 
   bool IsPlainStore() const {
     // The lanes of a vector register have no text to put in other places.
-    const auto has_text = [](const ptx::Operand& lane) { return lane.text.end != 0; };
+    const auto has_text = [](const Operand& lane) { return lane.text.end != 0; };
     return instruction_.mnemonic() == "st" && !Says("param") && !Says("async") &&
            instruction_.operands.size() == 2 &&
            std::ranges::all_of(instruction_.operands[1].items, has_text);
@@ -89,22 +89,22 @@ class Respeller {
 
   // ptxas may take a store that is narrower than its register back into the op before it.
   std::string StoreHidden() const {
-    const ptx::Operand& stored = instruction_.operands[1];
-    const bool is_vector = stored.kind == ptx::Operand::kList;
+    const Operand& stored = instruction_.operands[1];
+    const bool is_vector = stored.kind == Operand::kList;
     std::string loads;
     std::string values;
     int position = 0;
-    for (const ptx::Operand& one : is_vector ? stored.items : std::span(&stored, 1))
-      Append(values, values.empty() ? "" : ", ", Hidden(one, ++position, Type::kB8, loads));
+    for (const Operand& one : is_vector ? stored.items : std::span(&stored, 1))
+      Append(values, values.empty() ? "" : ", ", Hidden(one, ++position, ir::Type::kB8, loads));
     return Cat("{ ", loads, Guard(), instruction_.opcode, " ", OperandText(0), ", ",
                is_vector ? Cat("{", values, "}") : values, "; }");
   }
 
-  std::string Hidden(const ptx::Operand& operand, int position, Type type,
+  std::string Hidden(const Operand& operand, int position, ir::Type type,
                      std::string& loads) const {
     const int bits = XorWidth(function_, operand, type);
     if (bits == 0) return Written(operand.text);
-    const std::string value = operand.kind == ptx::Operand::kRegister
+    const std::string value = operand.kind == Operand::kRegister
                                   ? Written(operand.text)
                                   : Cat("0x", absl::Hex(operand.bits & LowMask(bits)));
     loads += absl::Substitute(
@@ -114,7 +114,7 @@ class Respeller {
     return Cat(name_, "_", position);
   }
 
-  std::string WriteOut(const Op& op) const {
+  std::string WriteOut(const ir::Op& op) const {
     std::string code;
     int count = 0;
     const auto temporary = [&](int bits) {
@@ -140,7 +140,7 @@ class Respeller {
 
   std::string ClearTf32() const {
     // Its offset may be an expression that binds less tightly than a sum.
-    const ptx::Operand& address = instruction_.operands[0].items[0];
+    const Operand& address = instruction_.operands[0].items[0];
     const std::string written = Written(address.text);
     return Cat(Written(instruction_.text), " ", Guard(), "red", Says("global") ? ".global" : "",
                Says("shared::cta") ? ".shared" : "", ".and.b32 [",
@@ -180,20 +180,20 @@ class Respeller {
   }
 
   std::string_view text_;
-  const ptx::Function& function_;
-  const ptx::Instruction& instruction_;
+  const Function& function_;
+  const Instruction& instruction_;
   std::string name_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::string> Respell(const std::string& ptx, const Respelling& how) {
-  ASSIGN_OR_RETURN(const ptx::Module module, ptx::ReadModule(ptx));
+  ASSIGN_OR_RETURN(const Module module, ReadModule(ptx));
   std::string result;
   size_t copied = 0;
   int number = 0;
-  for (const ptx::Function& function : module.functions) {
-    for (const ptx::Instruction& instruction : function.instructions) {
+  for (const Function& function : module.functions) {
+    for (const Instruction& instruction : function.instructions) {
       Append(result, ptx.substr(copied, instruction.text.begin - copied),
              Respeller(ptx, function, instruction, number++).Write(how));
       copied = instruction.text.end;
@@ -202,4 +202,4 @@ absl::StatusOr<std::string> Respell(const std::string& ptx, const Respelling& ho
   return result + ptx.substr(copied);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ptx

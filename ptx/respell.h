@@ -11,7 +11,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace warpsmith {
+namespace warpsmith::ptx {
 
 struct Respelling {
   enum Change : uint8_t {
@@ -47,4 +47,4 @@ inline constexpr auto kRespellings = std::to_array<Respelling>({
 // Gives `ptx` itself if it has nothing to respell.
 absl::StatusOr<std::string> Respell(const std::string& ptx, const Respelling& how);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ptx

@@ -4,12 +4,12 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ptx {
 namespace {
 
 // One from before sm_80 builds for every later one, as any plain target does.
-bool BuildsFor(const std::string& written, const Arch& arch) {
-  const absl::StatusOr<Arch> target = ParseArch(written);
+bool BuildsFor(const std::string& written, const ir::Arch& arch) {
+  const absl::StatusOr<ir::Arch> target = ir::ParseArch(written);
   if (!target.ok()) return true;
   if (target->suffix == "a") return *target == arch;
   return target->number <= arch.number &&
@@ -20,10 +20,10 @@ std::string VersionText(int version) { return Cat(version / 10, ".", version % 1
 
 }  // namespace
 
-Retargeted Retarget(std::string ptx, const ptx::Module& module, const Arch& arch,
+Retargeted Retarget(std::string ptx, const Module& module, const ir::Arch& arch,
                     int newest_version) {
   std::string changes;
-  const auto change = [&](const char* directive, const ptx::Span& span, const std::string& to) {
+  const auto change = [&](const char* directive, const Span& span, const std::string& to) {
     Append(changes, changes.empty() ? "" : " and ", directive, " ",
            ptx.substr(span.begin, span.end - span.begin), " to ", to);
     ptx.replace(span.begin, span.end - span.begin, to);
@@ -39,4 +39,4 @@ Retargeted Retarget(std::string ptx, const ptx::Module& module, const Arch& arch
   return {std::move(ptx), std::move(changes)};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ptx

@@ -6,7 +6,7 @@
 #include "ir/target/build.h"
 #include "ptx/module.h"
 
-namespace warpsmith {
+namespace warpsmith::ptx {
 
 struct Retargeted {
   std::string ptx;      // With the same lines.
@@ -14,7 +14,7 @@ struct Retargeted {
 };
 
 // Changes only .target and .version. Whether the instructions allow it is for ptxas to say.
-Retargeted Retarget(std::string ptx, const ptx::Module& module, const Arch& arch,
+Retargeted Retarget(std::string ptx, const Module& module, const ir::Arch& arch,
                     int newest_version);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ptx

@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 
-namespace warpsmith {
+namespace warpsmith::ptx {
 
 std::vector<std::string> FillPtxTemplate(std::string_view code, const std::string& destination,
                                          const std::vector<std::string>& sources,
@@ -37,4 +37,4 @@ std::vector<std::string> FillPtxTemplate(std::string_view code, const std::strin
   return lines;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ptx

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace warpsmith {
+namespace warpsmith::ptx {
 
 // The instructions of a template (see Op::ptx), without semicolons. `temporary` names a fresh
 // register of so many bits.
@@ -13,4 +13,4 @@ std::vector<std::string> FillPtxTemplate(std::string_view code, const std::strin
                                          const std::vector<std::string>& sources,
                                          const std::function<std::string(int bits)>& temporary);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ptx

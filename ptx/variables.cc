@@ -75,7 +75,7 @@ class InitializerReader {
   }
 
   uint64_t BitsOf(const Constant& value) {
-    if (value.kind == Constant::kFloat32 && symbol_.type == Type::kF64)
+    if (value.kind == Constant::kFloat32 && symbol_.type == ir::Type::kF64)
       Lack(in_, "an f64 that is written with 0f");
     return value.kind == Constant::kFloat64 && scalar_bytes_ == 4 ? NarrowedToFloat32(value.bits)
                                                                   : value.bits;
@@ -106,7 +106,7 @@ class InitializerReader {
 
 // Gives false if `word` is none.
 bool SetScalarType(std::string_view word, Symbol& symbol) {
-  if (const std::optional<Type> type = ParseType(word.substr(1))) {
+  if (const std::optional<ir::Type> type = ir::ParseType(word.substr(1))) {
     symbol.type = *type;
     symbol.bytes = SizeOf(*type);
   } else if (word == ".b128") {

@@ -5,9 +5,9 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
-ToolchainCompiler::ToolchainCompiler(ToolRunner tools)
+ToolchainCompiler::ToolchainCompiler(runtime::ToolRunner tools)
     : tools_(std::move(tools)),
       front_end_(RouteOf(*tools_.toolchain.language).MakeFrontEnd(tools_.toolchain)) {
   auto hasty = std::make_shared<ToolchainCompiler>(*this);
@@ -15,24 +15,24 @@ ToolchainCompiler::ToolchainCompiler(ToolRunner tools)
   hasty_ = std::move(hasty);
 }
 
-absl::StatusOr<Compiled> ToolchainCompiler::CompileSource(const std::string& source,
-                                                          const Build& build) const {
+absl::StatusOr<runtime::Compiled> ToolchainCompiler::CompileSource(const std::string& source,
+                                                                   const ir::Build& build) const {
   RETURN_IF_ERROR(Supports(tools_.toolchain, build));
   return front_end_(tools_, source, build);
 }
 
-std::string ToolchainCompiler::FaultSite(const std::string& source, const Build& build) const {
+std::string ToolchainCompiler::FaultSite(const std::string& source, const ir::Build& build) const {
   if (RouteOf(build).traits.has_own_ptxas) return "";
-  ToolRunner tracing = tools_;
+  runtime::ToolRunner tracing = tools_;
   tracing.traces = true;
-  absl::StatusOr<Compiled> compiled = Compiled{.output = source};
+  absl::StatusOr<runtime::Compiled> compiled = runtime::Compiled{.output = source};
   if (build.has_front_end()) compiled = front_end_(tracing, source, build);
   if (compiled.ok() && compiled->ok()) compiled = tracing.Assemble(compiled->output, build);
   for (const std::string& line : Split(compiled.ok() ? compiled->log : "", '\n')) {
-    if (line.starts_with(kFaultMark) && line.size() > kFaultMark.size())
-      return Cat(tools_.toolchain.name(), " ", line.substr(kFaultMark.size()));
+    if (line.starts_with(runtime::kFaultMark) && line.size() > runtime::kFaultMark.size())
+      return Cat(tools_.toolchain.name(), " ", line.substr(runtime::kFaultMark.size()));
   }
   return "";
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

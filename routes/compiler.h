@@ -5,24 +5,25 @@
 
 #include "routes/route.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
-class ToolchainCompiler : public Compiler {
+class ToolchainCompiler : public runtime::Compiler {
  public:
-  explicit ToolchainCompiler(ToolRunner tools);
+  explicit ToolchainCompiler(runtime::ToolRunner tools);
 
-  absl::StatusOr<Compiled> CompileSource(const std::string& source,
-                                         const Build& build) const override;
-  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
+  absl::StatusOr<runtime::Compiled> CompileSource(const std::string& source,
+                                                  const ir::Build& build) const override;
+  absl::StatusOr<runtime::Compiled> Assemble(const std::string& ptx,
+                                             const ir::Build& build) const override {
     return tools_.Assemble(ptx, build);
   }
-  std::string FaultSite(const std::string& source, const Build& build) const override;
-  const Compiler& Hasty() const override { return hasty_ ? *hasty_ : *this; }
+  std::string FaultSite(const std::string& source, const ir::Build& build) const override;
+  const runtime::Compiler& Hasty() const override { return hasty_ ? *hasty_ : *this; }
 
  private:
-  ToolRunner tools_;
+  runtime::ToolRunner tools_;
   FrontEnd front_end_;
   std::shared_ptr<const ToolchainCompiler> hasty_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

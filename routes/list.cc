@@ -1,10 +1,10 @@
 #include "routes/list.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 const std::vector<const Route*>& AllRoutes() {
   static const std::vector<const Route*> routes = ShippedRoutes();
   return routes;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

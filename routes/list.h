@@ -5,7 +5,7 @@
 
 #include "routes/route.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 const Route& CudaRoute();
 const Route& PtxRoute();
@@ -19,4 +19,4 @@ inline std::vector<const Route*> ShippedRoutes() {
 // Those of this program. list.cc is no part of the library, so that the tests can add one.
 const std::vector<const Route*>& AllRoutes();
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -10,11 +10,11 @@
 #include "ir/numeric/type.h"
 #include "ir/target/build.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 // The build that a failure is shown beside: as like the bad one as can be, and right.
 struct GoodBuild {
-  Build build;
+  ir::Build build;
   std::string source = {};  // In the language of its route. Empty if it is the bad build's.
   std::string change = {};  // What differs in the source.
 };
@@ -22,20 +22,20 @@ struct GoodBuild {
 // What one output of a launch must hold.
 struct ExpectedOutput {
   Bytes bytes;
-  Bytes open;                   // The bits that are set here may be anything.
-  std::map<size_t, Type> nans;  // Where any NaN of that type will do, by its first byte.
-  bool is_written = false;      // By the kernel.
+  Bytes open;                       // The bits that are set here may be anything.
+  std::map<size_t, ir::Type> nans;  // Where any NaN of that type will do, by its first byte.
+  bool is_written = false;          // By the kernel.
 };
 
 struct Reproduction {
   std::string title;
-  Build bad;
+  ir::Build bad;
   std::string source;  // In the language of its route.
   std::optional<GoodBuild> good = {};
   std::vector<std::string> user_options = {};  // For the front end of a user's own file.
   bool builds = true;                          // False if it is the compiler that fails.
   bool blames_front_end = false;
-  std::optional<Launch> launch = {};  // With none, it only has to build.
+  std::optional<ir::Launch> launch = {};  // With none, it only has to build.
   std::vector<ExpectedOutput> expected = {};
 };
 
@@ -56,4 +56,4 @@ struct Reproducer {
   std::optional<Commands> good = {};
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -2,17 +2,18 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 // A front end's baseline is -G, and the baseline of a -G build is an optimised one.
-std::vector<Build> Route::Baselines(const Build& build) const {
+std::vector<ir::Build> Route::Baselines(const ir::Build& build) const {
   if (!build.has_front_end()) return {};
-  const bool debug = build.level == Level::kDebug && !build.Has(BuildOption::kOptimisedDebug);
-  return {build.At(debug ? Level::kO3 : Level::kDebug)};
+  const bool debug =
+      build.level == ir::Level::kDebug && !build.Has(ir::BuildOption::kOptimisedDebug);
+  return {build.At(debug ? ir::Level::kO3 : ir::Level::kDebug)};
 }
 
-absl::StatusOr<Toolchain> Route::FindPackage(const std::string& wanted) const {
+absl::StatusOr<runtime::Toolchain> Route::FindPackage(const std::string& wanted) const {
   return absl::NotFoundError(Cat("found no ", wanted));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

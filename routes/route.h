@@ -13,13 +13,13 @@
 #include "runtime/compile/tool_runner.h"
 #include "support/json.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
-using Programs = std::span<const Program* const>;
+using Programs = std::span<const ir::Program* const>;
 
 // From source to PTX. What it holds, such as worker processes, lasts as long as its compiler.
-using FrontEnd = std::function<absl::StatusOr<Compiled>(
-    const ToolRunner& tools, const std::string& source, const Build& build)>;
+using FrontEnd = std::function<absl::StatusOr<runtime::Compiled>(
+    const runtime::ToolRunner& tools, const std::string& source, const ir::Build& build)>;
 
 // The same kernel, written so as to step around a fault that every build of a front end may have.
 struct Rewrite {
@@ -32,7 +32,7 @@ struct Rewrite {
 class Route {
  public:
   struct Traits {
-    const Language& language;
+    const ir::Language& language;
     // Its share of a campaign beside routes with larger shares, which get the rest.
     int percent_of_batches = 100;
     int compile_cost = 1;  // Of a kernel, where that of ptxas alone is 1.
@@ -47,34 +47,35 @@ class Route {
   std::string_view name() const { return traits.language.name; }
 
   // One module, with a kernel for each program.
-  virtual std::string Print(Programs programs, const Build& build) const = 0;
+  virtual std::string Print(Programs programs, const ir::Build& build) const = 0;
   // Of the program at `position`, if the route has such a way.
   virtual std::optional<Rewrite> PrintAnotherWay(Programs /*programs*/, int /*position*/,
-                                                 const Build& /*build*/) const {
+                                                 const ir::Build& /*build*/) const {
     return {};
   }
   // Whether a miscompiled kernel might never end. Such a source is emulated before each launch.
   virtual bool MayWaitForEver(const std::string& /*source*/) const { return false; }
 
   // Whether its front end in `toolchain` takes the build. If not, the error says what is missing.
-  virtual absl::Status CheckBuild(const Toolchain& /*toolchain*/, const Build& /*build*/) const {
+  virtual absl::Status CheckBuild(const runtime::Toolchain& /*toolchain*/,
+                                  const ir::Build& /*build*/) const {
     return absl::OkStatus();
   }
-  virtual FrontEnd MakeFrontEnd(const Toolchain& /*toolchain*/) const { return nullptr; }
+  virtual FrontEnd MakeFrontEnd(const runtime::Toolchain& /*toolchain*/) const { return nullptr; }
   // Other builds of the front end, which may be right where this one is wrong. The best is first.
-  virtual std::vector<Build> Baselines(const Build& build) const;
+  virtual std::vector<ir::Build> Baselines(const ir::Build& build) const;
   // The front end's flags, as keys for finding.json.
-  virtual Json DescribeOptions(const Build& /*build*/) const { return Json::object(); }
+  virtual Json DescribeOptions(const ir::Build& /*build*/) const { return Json::object(); }
   virtual Reproducer MakeReproducer(const Reproduction& failure) const = 0;
 
   // A package is a toolchain that is named for its route, as NAME-4.6.2. NAME alone is the newest.
   virtual std::vector<std::string> InstalledPackages() const { return {}; }  // Oldest first.
-  virtual absl::StatusOr<Toolchain> FindPackage(const std::string& wanted) const;
-  virtual absl::StatusOr<Toolchain> FetchPackage(const std::string& wanted) const {
+  virtual absl::StatusOr<runtime::Toolchain> FindPackage(const std::string& wanted) const;
+  virtual absl::StatusOr<runtime::Toolchain> FetchPackage(const std::string& wanted) const {
     return FindPackage(wanted);
   }
 
   const Traits traits;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

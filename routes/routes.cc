@@ -7,18 +7,18 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
-std::vector<const Language*> AllLanguages() {
-  std::vector<const Language*> languages;
+std::vector<const ir::Language*> AllLanguages() {
+  std::vector<const ir::Language*> languages;
   for (const Route* route : AllRoutes()) languages.push_back(&route->traits.language);
   return languages;
 }
 
 }  // namespace
 
-const Route& RouteOf(const Language& language) {
+const Route& RouteOf(const ir::Language& language) {
   return **std::ranges::find(AllRoutes(), language.name, &Route::name);
 }
 
@@ -35,15 +35,17 @@ std::vector<std::string> RouteNames() {
   return names;
 }
 
-absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, const Build& base) {
+absl::StatusOr<ir::Build> ParseBuild(const std::vector<std::string>& words, const ir::Build& base) {
   return ParseBuild(words, base, AllLanguages());
 }
-absl::StatusOr<Case> ParseCase(std::string_view text) { return ParseCase(text, AllLanguages()); }
-absl::StatusOr<Case> ParseKernel(std::string_view text) {
-  return ParseKernel(text, AllLanguages());
+absl::StatusOr<ir::Case> ParseCase(std::string_view text) {
+  return ir::ParseCase(text, AllLanguages());
+}
+absl::StatusOr<ir::Case> ParseKernel(std::string_view text) {
+  return ir::ParseKernel(text, AllLanguages());
 }
 
-absl::Status Supports(const Toolchain& toolchain, const Build& build) {
+absl::Status Supports(const runtime::Toolchain& toolchain, const ir::Build& build) {
   if (!toolchain.HasTarget(build.arch)) return toolchain.Lacks(build.arch.name());
   const Route& route = RouteOf(build);
   if (route.traits.has_packages && toolchain.language != build.language)
@@ -52,8 +54,9 @@ absl::Status Supports(const Toolchain& toolchain, const Build& build) {
   RETURN_IF_ERROR(route.CheckBuild(toolchain, build));
   const bool has_fast_compile =
       toolchain.has_fast_compile && !(build.has_front_end() && toolchain.has_own_front_end());
-  if (build.level > Level::kDebug && !has_fast_compile) return toolchain.Lacks("--Ofast-compile");
-  if (build.links() && toolchain.linker.empty() && toolchain.kind != Toolchain::kDriver)
+  if (build.level > ir::Level::kDebug && !has_fast_compile)
+    return toolchain.Lacks("--Ofast-compile");
+  if (build.links() && toolchain.linker.empty() && toolchain.kind != runtime::Toolchain::kDriver)
     return toolchain.Lacks("nvJitLink");
   return absl::OkStatus();
 }
@@ -63,19 +66,19 @@ const Route* RouteOfPackage(std::string_view name) {
   return route != nullptr && route->traits.has_packages ? route : nullptr;
 }
 
-absl::StatusOr<Toolchain> FindToolchain(const std::string& wanted,
-                                        const std::optional<DeviceInfo>& gpu) {
+absl::StatusOr<runtime::Toolchain> FindToolchain(const std::string& wanted,
+                                                 const std::optional<runtime::DeviceInfo>& gpu) {
   const Route* route = RouteOfPackage(wanted);
-  return route != nullptr ? route->FindPackage(wanted) : FindToolkit(wanted, gpu);
+  return route != nullptr ? route->FindPackage(wanted) : runtime::FindToolkit(wanted, gpu);
 }
 
-std::vector<Toolchain> PackagesOf(const Route& route) {
-  std::vector<Toolchain> toolchains;
+std::vector<runtime::Toolchain> PackagesOf(const Route& route) {
+  std::vector<runtime::Toolchain> toolchains;
   for (const std::string& name : route.InstalledPackages()) {
-    if (absl::StatusOr<Toolchain> found = route.FindPackage(name); found.ok())
+    if (absl::StatusOr<runtime::Toolchain> found = route.FindPackage(name); found.ok())
       toolchains.push_back(*std::move(found));
   }
   return toolchains;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

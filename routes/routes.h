@@ -7,30 +7,31 @@
 #include "ir/ws/ws_format.h"
 #include "routes/list.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
-const Route& RouteOf(const Language& language);
-inline const Route& RouteOf(const Build& build) { return RouteOf(*build.language); }
+const Route& RouteOf(const ir::Language& language);
+inline const Route& RouteOf(const ir::Build& build) { return RouteOf(*build.language); }
 absl::StatusOr<const Route*> ParseRoute(std::string_view name);
 std::vector<std::string> RouteNames();
 
-absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, const Build& base = {});
-absl::StatusOr<Case> ParseCase(std::string_view text);
-absl::StatusOr<Case> ParseKernel(std::string_view text);
+absl::StatusOr<ir::Build> ParseBuild(const std::vector<std::string>& words,
+                                     const ir::Build& base = {});
+absl::StatusOr<ir::Case> ParseCase(std::string_view text);
+absl::StatusOr<ir::Case> ParseKernel(std::string_view text);
 
-inline std::string EmitModule(Programs programs, const Build& build) {
+inline std::string EmitModule(Programs programs, const ir::Build& build) {
   return RouteOf(build).Print(programs, build);
 }
 
 // If not, the error says what the toolchain lacks.
-absl::Status Supports(const Toolchain& toolchain, const Build& build);
+absl::Status Supports(const runtime::Toolchain& toolchain, const ir::Build& build);
 
 // The route whose package has that name. Null for any other toolchain.
 const Route* RouteOfPackage(std::string_view name);
 // What --toolchain means: a route's package, or what FindToolkit takes.
-absl::StatusOr<Toolchain> FindToolchain(const std::string& wanted = "",
-                                        const std::optional<DeviceInfo>& gpu = std::nullopt);
+absl::StatusOr<runtime::Toolchain> FindToolchain(
+    const std::string& wanted = "", const std::optional<runtime::DeviceInfo>& gpu = std::nullopt);
 // Those of its packages that are installed and whole.
-std::vector<Toolchain> PackagesOf(const Route& route);
+std::vector<runtime::Toolchain> PackagesOf(const Route& route);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -10,7 +10,7 @@
 #include "support/janitor.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 std::optional<int> RunWorker(int argc, char** argv) {
   const std::string_view first = argc > 1 ? argv[1] : "";
@@ -32,4 +32,4 @@ std::optional<int> RunWorker(int argc, char** argv) {
 
 Path OwnBinary() { return Cat("/proc/", getpid(), "/exe"); }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -5,7 +5,7 @@
 
 #include "support/files.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 // If the arguments name a worker, runs it and gives its exit code.
 std::optional<int> RunWorker(int argc, char** argv);
@@ -13,4 +13,4 @@ std::optional<int> RunWorker(int argc, char** argv);
 // This names the running binary even after a rebuild has replaced the file.
 Path OwnBinary();
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 namespace {
 
 std::optional<uint64_t> ParseWhole(std::string_view text, int base) {
@@ -63,4 +63,4 @@ uint64_t StableHash(std::string_view text) {
   return hash;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 using Uint128 = __uint128_t;
 using Int128 = __int128_t;
@@ -39,4 +39,4 @@ std::optional<uint64_t> ParseUnsigned(std::string_view text);
 // FNV-1a, which is the same on every machine and in every release.
 uint64_t StableHash(std::string_view text);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -12,7 +12,7 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 absl::Status SystemError(std::string_view doing) {
   return absl::UnavailableError(
@@ -122,4 +122,4 @@ TemporaryFolder::~TemporaryFolder() {
   if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 using Path = std::filesystem::path;
 
@@ -61,4 +61,4 @@ class TemporaryFolder {
   Path path_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

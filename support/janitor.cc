@@ -11,7 +11,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 namespace {
 
 // Says whether there was any.
@@ -62,4 +62,4 @@ absl::StatusOr<bool> RunJanitorWorker(const std::vector<std::string>& arguments)
   return true;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -6,7 +6,7 @@
 
 #include "support/process.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 // Points TMPDIR at a fresh folder, which also marks every descendant of this process as ours. If
 // this process dies, a worker ends them all and removes the folder.
@@ -29,4 +29,4 @@ void EndProcessesIn(const Path& folder);
 // The folder.
 absl::StatusOr<bool> RunJanitorWorker(const std::vector<std::string>& arguments);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

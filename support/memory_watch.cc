@@ -7,7 +7,7 @@
 #include "support/bits.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 namespace {
 
 // Four times the largest compile of a campaign.
@@ -55,4 +55,4 @@ MemoryUse MemoryWatch::Use() const {
           .oom_killer_ran = OomKills() > oom_kills_};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -7,7 +7,7 @@
 
 #include "support/files.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 // What a process did with memory, as far as looking at it now and then shows.
 struct MemoryUse {
@@ -38,4 +38,4 @@ class MemoryWatch {
   std::vector<int> peaks_ = {0};  // Up to each look.
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -10,7 +10,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 namespace {
 
 std::string SealStart(const OutputKind& kind) {
@@ -127,4 +127,4 @@ absl::Status KeepCopy(const Path& path, const std::string& content) {
   return WriteUnderFreeName(path.string() + ".old", content);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -9,7 +9,7 @@
 
 #include "support/files.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 struct OutputKind {
   std::string_view writer;  // As "warpsmith reduce".
@@ -44,4 +44,4 @@ absl::Status WriteUnderFreeName(const Path& path, const std::string& content);
 // As PATH.old, or the first free name after that.
 absl::Status KeepCopy(const Path& path, const std::string& content);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

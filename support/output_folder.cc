@@ -7,7 +7,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 namespace {
 
 constexpr OutputKind kManifest = {"warpsmith", "#"};
@@ -130,4 +130,4 @@ OutputFolder FreeFolder(const Path& path, const std::string& writer, const Files
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -10,7 +10,7 @@
 
 #include "support/output_file.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 // Contents by name. An empty one stands for a file that is not to be there.
 using Files = std::map<std::string, std::string>;
@@ -46,4 +46,4 @@ class OutputFolder {
 // The first of `path`, PATH.2 and so on in which nothing is in the way of `files`.
 OutputFolder FreeFolder(const Path& path, const std::string& writer, const Files& files);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

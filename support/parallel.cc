@@ -12,7 +12,7 @@
 #include "support/bits.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 int CoresOfQuota(const Path& root, const std::string& membership) {
   int cores = INT_MAX;
@@ -64,4 +64,4 @@ absl::Status ParallelFor(size_t count, int jobs, const std::function<absl::Statu
   return first_error;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

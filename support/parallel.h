@@ -6,7 +6,7 @@
 #include "absl/status/status.h"
 #include "support/files.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 // The cores that this process may run on.
 int AllowedCores();
@@ -17,4 +17,4 @@ int CoresOfQuota(const Path& root, const std::string& membership);
 // Calls `work` for each number below `count` on `jobs` threads, and stops at the first error.
 absl::Status ParallelFor(size_t count, int jobs, const std::function<absl::Status(size_t)>& work);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -17,7 +17,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 absl::StatusOr<Process> Process::Start(const Options& options) {
   std::array<int, 2> ends{};
@@ -171,4 +171,4 @@ absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
   return result;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -14,7 +14,7 @@
 #include "support/files.h"
 #include "support/memory_watch.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 // Killed, if it still runs, when this goes.
 class Process {
@@ -64,4 +64,4 @@ struct ProcessResult {
 absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
                                          const std::atomic<bool>* stop = nullptr);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -7,7 +7,7 @@
 #include <initializer_list>
 #include <iterator>
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 // SplitMix64. Never draw in two arguments of one call: compilers evaluate them in different orders.
 class Random {
@@ -43,4 +43,4 @@ inline uint64_t DeriveSeed(uint64_t seed, uint64_t index) {
   return Random(Random(seed).Next() ^ index).Next();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -6,7 +6,7 @@
 #include "support/bits.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 Scanner::Scanner(std::string_view text, std::string_view word_marks)
     : text_(text), at_(text.size() - WithoutByteOrderMark(text).size()) {
@@ -143,4 +143,4 @@ void Scanner::FailExpecting(std::string_view what) {
   Fail(Cat("expected ", what, ", found ", AtEnd() ? "the end of the file" : Quoted(token_)));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -9,7 +9,7 @@
 
 #include "absl/status/status.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 class Scanner {
  public:
@@ -76,4 +76,4 @@ class Scanner {
   absl::Status status_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

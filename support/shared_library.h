@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 class SharedLibrary {
  public:
@@ -34,4 +34,4 @@ class SharedLibrary {
   absl::Status status_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -7,7 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 std::vector<std::string> Split(std::string_view text, char separator) {
   return absl::StrSplit(ForAbseil(text), separator);
@@ -32,4 +32,4 @@ std::string ShellWord(std::string_view word) {
   return Cat("'", absl::StrReplaceAll(ForAbseil(word), {{"'", "'\\''"}}), "'");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

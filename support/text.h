@@ -8,7 +8,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 
 template <typename T>
 const T& ForAbseil(const T& value) {
@@ -55,4 +55,4 @@ std::string Quoted(std::string_view text);
 // `word` as one argument of a POSIX shell command.
 std::string ShellWord(std::string_view word);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

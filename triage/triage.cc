@@ -10,7 +10,7 @@
 #include "triage/evidence/probe.h"
 #include "triage/known/attribute.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr absl::Duration kLongestReduction = absl::Seconds(120);
@@ -18,8 +18,9 @@ constexpr const char* kUnrepeatable = "flaky: failed once, and never again";
 
 // Failures that cannot be repeated say nothing of their causes, so they share one entry.
 Study StudyOfUnrepeatable() {
-  return {
-      .cause = {.title = kUnrepeatable, .verdict = {Verdict::kFlaky}, .message = kUnrepeatable}};
+  return {.cause = {.title = kUnrepeatable,
+                    .verdict = {oracles::Verdict::kFlaky},
+                    .message = kUnrepeatable}};
 }
 
 // Code that reads a stale register or constant repeats itself when run twice in a row, but not
@@ -31,19 +32,19 @@ bool PassedInStudy(const Configuration& config, const Study& study) {
   });
 }
 
-class FreshExecutor : public ExecutorWrapper {
+class FreshExecutor : public runtime::ExecutorWrapper {
  public:
-  using ExecutorWrapper::ExecutorWrapper;
-  absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
-    return ExecutorWrapper::Run({job.ptx, job.cubin, job.launches, true});
+  using runtime::ExecutorWrapper::ExecutorWrapper;
+  absl::StatusOr<std::vector<runtime::RunResult>> Run(const runtime::Job& job) override {
+    return runtime::ExecutorWrapper::Run({job.ptx, job.cubin, job.launches, true});
   }
 };
 
 // What is stale may also be the same in every run of a campaign, and yet another in a reproducer.
 absl::StatusOr<bool> PassesAfresh(Configuration config, const Failure& failure) {
-  const Build& build = failure.test.build;
-  if (!config.testbed.Reaches(Executor::kHardware, build) ||
-      failure.verdict.stage == Stage::kFrontEnd)
+  const ir::Build& build = failure.test.build;
+  if (!config.testbed.Reaches(runtime::Executor::kHardware, build) ||
+      failure.verdict.stage == oracles::Stage::kFrontEnd)
     return false;
   FreshExecutor fresh(*config.testbed.ExecutorFor(build));
   config.testbed.executors = {&fresh};
@@ -82,13 +83,13 @@ absl::StatusOr<Triage::Configurations> Triage::ConfigurationsFor(
       std::ranges::find(options_.configs, queued.toolchain,
                         [](const Configuration& config) { return config.toolchain.name(); });
   const size_t own = named == options_.configs.end() ? 0 : named - options_.configs.begin();
-  const Verdict verdict = queued.verdict.verdict();
+  const oracles::Verdict verdict = queued.verdict.verdict();
   // PTX that faults does so in the emulator too, where that keeps no other job waiting.
-  if (verdict.built && verdict.stage == Stage::kFrontEnd &&
-      options_.configs[own].testbed.Reaches(Executor::kHardware, queued.test.build)) {
-    ASSIGN_OR_RETURN(const Verdict emulated,
+  if (verdict.built && verdict.stage == oracles::Stage::kFrontEnd &&
+      options_.configs[own].testbed.Reaches(runtime::Executor::kHardware, queued.test.build)) {
+    ASSIGN_OR_RETURN(const oracles::Verdict emulated,
                      ExamineCase(emulated_configs_[own].testbed, queued.test));
-    if (VerdictClass::Of(emulated) == queued.verdict && emulated.actual.empty())
+    if (oracles::VerdictClass::Of(emulated) == queued.verdict && emulated.actual.empty())
       return Configurations{emulated_configs_[own], emulated_configs_};
   }
   return Configurations{options_.configs[own], options_.configs};
@@ -107,7 +108,7 @@ absl::StatusOr<bool> Triage::Step(const QueueFilter& filter,
 absl::Status Triage::Advance(QueuedFailure& queued,
                              const std::function<void(const Finding&)>& notify) {
   ASSIGN_OR_RETURN(const Configurations configs, ConfigurationsFor(queued));
-  std::optional<Case> cleared;
+  std::optional<ir::Case> cleared;
   if (queued.audit_of.empty()) {
     ASSIGN_OR_RETURN(const bool attributed, TryToAttribute(configs, queued, cleared));
     if (attributed) return absl::OkStatus();
@@ -120,7 +121,7 @@ absl::Status Triage::Advance(QueuedFailure& queued,
   }
   const auto count_fault_time = [&](absl::Duration time) {
     const std::lock_guard lock(mutex_);
-    if (queued.verdict.kind == Verdict::kRuntimeFault) time_on_faults_ += time;
+    if (queued.verdict.kind == oracles::Verdict::kRuntimeFault) time_on_faults_ += time;
   };
   count_fault_time(kLongestReduction);
   const absl::StatusOr<Reduced> reduced = ReduceFailure(configs.own, queued, std::move(cleared));
@@ -133,7 +134,7 @@ absl::Status Triage::Advance(QueuedFailure& queued,
 
 absl::StatusOr<bool> Triage::TryToAttribute(const Configurations& configs,
                                             const QueuedFailure& queued,
-                                            std::optional<Case>& cleared) {
+                                            std::optional<ir::Case>& cleared) {
   ASSIGN_OR_RETURN(Attribution found,
                    Attribute(configs.own.testbed, configs.all,
                              {queued.test, queued.verdict.verdict()}, bugs_.All()));
@@ -146,12 +147,14 @@ absl::StatusOr<bool> Triage::TryToAttribute(const Configurations& configs,
 
 absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& config,
                                                       const QueuedFailure& queued,
-                                                      std::optional<Case> cleared) {
+                                                      std::optional<ir::Case> cleared) {
   const absl::Time start = absl::Now();
-  const Testbed& testbed = config.testbed;
+  const oracles::Testbed& testbed = config.testbed;
   // What fails with no known pattern in it must not slip into one on its way down.
   const Causes causes = CausesOf(queued.verdict, bugs_.All());
-  ProgramTest forbidden = [&](const Program& program) { return HasPattern(program, causes, true); };
+  ProgramTest forbidden = [&](const ir::Program& program) {
+    return HasPattern(program, causes, true);
+  };
   Failure failure{std::move(cleared).value_or(queued.test), {}};
   ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
   if (!failure.verdict.is_failure()) {
@@ -160,7 +163,7 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& confi
   }
   if (!failure.verdict.is_failure()) {
     failure.verdict = {
-        .kind = Verdict::kFlaky,
+        .kind = oracles::Verdict::kFlaky,
         .detail = Cat("first seen as ", queued.verdict.name(), ", and then it passed")};
     return Reduced{std::move(failure), {}, false, absl::Now() - start};
   }
@@ -169,24 +172,26 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& confi
   ASSIGN_OR_RETURN(reduced.failure, Reduce(testbed, failure, start + kLongestReduction, forbidden));
 
   // Says whether it fails alike in that build, and then reduces it further there.
-  const auto move_to = [&](const Build& build) -> absl::StatusOr<bool> {
+  const auto move_to = [&](const ir::Build& build) -> absl::StatusOr<bool> {
     Failure moved{reduced.failure.test, {}};
     moved.test.build = build;
-    if (moved.test == reduced.failure.test || !Supports(config.toolchain, build).ok() ||
+    if (moved.test == reduced.failure.test || !routes::Supports(config.toolchain, build).ok() ||
         !Verify(moved.test).ok())
       return false;
     ASSIGN_OR_RETURN(moved.verdict, ExamineCase(testbed, moved.test));
-    if (VerdictClass::Of(moved.verdict) != VerdictClass::Of(reduced.failure.verdict)) return false;
+    if (oracles::VerdictClass::Of(moved.verdict) !=
+        oracles::VerdictClass::Of(reduced.failure.verdict))
+      return false;
     ASSIGN_OR_RETURN(reduced.failure, Reduce(testbed, moved, start + kLongestReduction, forbidden));
     return true;
   };
-  Build at_home = reduced.failure.test.build;
+  ir::Build at_home = reduced.failure.test.build;
   at_home.arch = options_.home;
   RETURN_IF_ERROR(move_to(at_home).status());
   // A bug of ptxas is the same by either route, and plainer as PTX.
-  if (const Case in_cuda = reduced.failure.test;
-      in_cuda.build.language == &kCudaLanguage &&
-      reduced.failure.verdict.stage != Stage::kFrontEnd) {
+  if (const ir::Case in_cuda = reduced.failure.test;
+      in_cuda.build.language == &ir::kCudaLanguage &&
+      reduced.failure.verdict.stage != oracles::Stage::kFrontEnd) {
     ASSIGN_OR_RETURN(const bool moved, move_to(in_cuda.build.PtxasPart()));
     if (moved) reduced.in_cuda = in_cuda;
   }
@@ -230,9 +235,9 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
       ASSIGN_OR_RETURN(is_flaky, PassesAfresh(config, failure));
     }
     if (is_flaky) {
-      failure.verdict.kind = Verdict::kFlaky;
-      failure.verdict.stage = Stage::kNone;
-      study.cause.verdict = {Verdict::kFlaky};
+      failure.verdict.kind = oracles::Verdict::kFlaky;
+      failure.verdict.stage = oracles::Stage::kNone;
+      study.cause.verdict = {oracles::Verdict::kFlaky};
     }
   }
   // Explaining takes long, so what it is needed for is guessed first, and settled after.
@@ -244,21 +249,21 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
   const BugTracker::Wants wants = bugs_.WantsOf(likeness, failure);
   Filing filing{failure.test, study.cause, absl::ToInt64Milliseconds(reduced.time)};
   if (wants.example) {
-    const std::optional<DeviceInfo> gpu =
-        config.testbed.Reaches(Executor::kHardware, failure.test.build) ? options_.gpu
-                                                                        : std::nullopt;
-    Dossier dossier{
+    const std::optional<runtime::DeviceInfo> gpu =
+        config.testbed.Reaches(runtime::Executor::kHardware, failure.test.build) ? options_.gpu
+                                                                                 : std::nullopt;
+    FindingDetails details{
         Summarize(failure), failure, queued.test, {config.toolchain, gpu}, {kUnrepeatable}};
     if (reduced.is_reproducible) {
-      ASSIGN_OR_RETURN(dossier.explanation,
+      ASSIGN_OR_RETURN(details.explanation,
                        Explain(config.testbed, failure, study, options_.nvdisasm));
     }
     const Bisection versions = Bisect(study.versions);
-    dossier.finding.title = dossier.explanation.title;
-    dossier.finding.toolchain = config.toolchain.name();
-    dossier.finding.first_bad = versions.first_bad;
-    dossier.finding.first_fixed = versions.first_fixed;
-    filing.example = std::move(dossier);
+    details.finding.title = details.explanation.title;
+    details.finding.toolchain = config.toolchain.name();
+    details.finding.first_bad = versions.first_bad;
+    details.finding.first_fixed = versions.first_fixed;
+    filing.example = std::move(details);
   }
   if (wants.cpp_case && reduced.is_reproducible) {
     ASSIGN_OR_RETURN(filing.from_cpp, ReachFromCpp(config, {reduced.in_cuda.value_or(failure.test),
@@ -267,4 +272,4 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
   return bugs_.RecordReduced(queued, likeness, std::move(filing));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

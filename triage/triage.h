@@ -9,7 +9,7 @@
 
 #include "triage/store/bug_tracker.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // Safe to call from many threads.
 class Triage {
@@ -19,12 +19,12 @@ class Triage {
   struct Options {
     // The campaign's toolchains, and then any others for the evidence.
     std::vector<Configuration> configs;
-    std::optional<DeviceInfo> gpu = {};
+    std::optional<runtime::DeviceInfo> gpu = {};
     std::vector<Cause> known = {};
     Avoidance avoidance = kAvoidFrequent;
     double audit_share = 0.02;  // Of attributed failures, those that are reduced all the same.
     Path nvdisasm = {};
-    Arch home = {};  // The target that an example has if the bug needs no other.
+    ir::Arch home = {};  // The target that an example has if the bug needs no other.
   };
 
   Triage(Options options, Store& store);
@@ -41,7 +41,7 @@ class Triage {
  private:
   struct Reduced {
     Failure failure;
-    std::optional<Case> in_cuda;  // Its last form by that route, if it left it.
+    std::optional<ir::Case> in_cuda;  // Its last form by that route, if it left it.
     bool is_reproducible = true;
     absl::Duration time = {};
     bool was_held_back = false;  // From the patterns of known bugs.
@@ -56,9 +56,9 @@ class Triage {
   absl::StatusOr<Configurations> ConfigurationsFor(const QueuedFailure& queued) const;
   absl::Status Advance(QueuedFailure& queued, const std::function<void(const Finding&)>& notify);
   absl::StatusOr<bool> TryToAttribute(const Configurations& configs, const QueuedFailure& queued,
-                                      std::optional<Case>& cleared);
+                                      std::optional<ir::Case>& cleared);
   absl::StatusOr<Reduced> ReduceFailure(const Configuration& config, const QueuedFailure& queued,
-                                        std::optional<Case> cleared);
+                                        std::optional<ir::Case> cleared);
   // The cause of the known bug that it would have slipped into, if one edit makes both pass.
   absl::StatusOr<std::optional<Cause>> SlipsInto(const Configurations& configs,
                                                  const Failure& reduced, const Study& study);
@@ -75,4 +75,4 @@ class Triage {
   absl::Duration time_on_faults_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -7,7 +7,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 constexpr const char* kSettingsFile = "bundle.json";
@@ -33,8 +33,9 @@ std::optional<std::string_view> IntactContent(std::string_view whole) {
 absl::StatusOr<BundledBatch> BatchOf(const Json& json) {
   BundledBatch batch{json.at("number"), json.at("toolchain"), json.at("totals")};
   for (const Json& one : json.at("failures")) {
-    ASSIGN_OR_RETURN(Case test, ParseCase(one.at("case").get<std::string>()));
-    ASSIGN_OR_RETURN(Verdict verdict, Verdict::FromName(one.at("verdict").get<std::string>()));
+    ASSIGN_OR_RETURN(ir::Case test, routes::ParseCase(one.at("case").get<std::string>()));
+    ASSIGN_OR_RETURN(oracles::Verdict verdict,
+                     oracles::Verdict::FromName(one.at("verdict").get<std::string>()));
     batch.failures.push_back({std::move(test), std::move(verdict)});
     batch.failures.back().verdict.detail = BytesOf(one.at("detail"));
     batch.failures.back().verdict.ptx = BytesOf(one.at("ptx"));
@@ -45,7 +46,7 @@ absl::StatusOr<BundledBatch> BatchOf(const Json& json) {
                        .cubin = BytesOf(one.at("cubin")),
                        .baseline_cubin = BytesOf(one.at("baseline_cubin"))};
     for (const Json& text : one.at("cases")) {
-      ASSIGN_OR_RETURN(module.cases.emplace_back(), ParseCase(text.get<std::string>()));
+      ASSIGN_OR_RETURN(module.cases.emplace_back(), routes::ParseCase(text.get<std::string>()));
     }
     if (module.cases.empty() || module.cases.size() != module.has_failed.size())
       return BadInput("a module is incomplete");
@@ -56,14 +57,14 @@ absl::StatusOr<BundledBatch> BatchOf(const Json& json) {
 
 }  // namespace
 
-absl::Status WriteBundleSettings(const Path& bundle, const Settings& settings) {
+absl::Status WriteBundleSettings(const Path& bundle, const triage::Settings& settings) {
   if (Exists(bundle / kSettingsFile)) return InTheWay(bundle / kSettingsFile);
   RETURN_IF_ERROR(MakeFolders(bundle));
   return ReplaceFile(bundle / kSettingsFile,
                      Dump({{"format_version", kBundleVersion}, {"settings", settings}}) + "\n");
 }
 
-absl::StatusOr<Settings> ReadBundleSettings(const Path& bundle) {
+absl::StatusOr<triage::Settings> ReadBundleSettings(const Path& bundle) {
   if (!IsFile(bundle / kSettingsFile))
     return absl::NotFoundError(Cat(bundle.string(), " is no bundle: it has no ", kSettingsFile));
   ASSIGN_OR_RETURN(const std::string text, ReadFile(bundle / kSettingsFile));
@@ -72,7 +73,7 @@ absl::StatusOr<Settings> ReadBundleSettings(const Path& bundle) {
     if (json.at("format_version") > kBundleVersion)
       return BadInput("a later release wrote ", bundle.string(), "; this one reads up to version ",
                       kBundleVersion);
-    return json.at("settings").get<Settings>();
+    return json.at("settings").get<triage::Settings>();
   } catch (const Json::exception& error) {
     return BadInput((bundle / kSettingsFile).string(), " is damaged: ", error.what());
   }
@@ -117,7 +118,7 @@ absl::Status WriteBatch(const Path& bundle, const BundledBatch& batch) {
                                           {"ptx", Binary(module.ptx)},
                                           {"cubin", Binary(module.cubin)},
                                           {"baseline_cubin", Binary(module.baseline_cubin)}});
-    for (const Case& test : module.cases) one["cases"].push_back(PrintCase(test));
+    for (const ir::Case& test : module.cases) one["cases"].push_back(PrintCase(test));
   }
   std::string content;
   Json::to_cbor(json, content);
@@ -137,4 +138,4 @@ absl::StatusOr<BundledBatch> ReadBatch(const Path& file) {
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -7,21 +7,21 @@
 #include "fuzz/campaign/batch.h"
 #include "support/files.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 inline constexpr int kBundleVersion = 1;
 
 struct BundledBatch {
   int64_t number = 0;
   std::string toolchain;
-  Totals totals;
-  std::vector<Failure> failures;  // That showed with no GPU.
+  triage::Totals totals;
+  std::vector<triage::Failure> failures;  // That showed with no GPU.
   std::vector<BuiltModule> modules;
 };
 
 // As a campaign's.
-absl::Status WriteBundleSettings(const Path& bundle, const Settings& settings);
-absl::StatusOr<Settings> ReadBundleSettings(const Path& bundle);
+absl::Status WriteBundleSettings(const Path& bundle, const triage::Settings& settings);
+absl::StatusOr<triage::Settings> ReadBundleSettings(const Path& bundle);
 
 Path BatchFile(const Path& bundle, int64_t number);
 std::vector<Path> BatchFiles(const Path& bundle);
@@ -30,4 +30,4 @@ absl::Status CheckBatchFiles(const Path& bundle, int64_t count);
 absl::Status WriteBatch(const Path& bundle, const BundledBatch& batch);
 absl::StatusOr<BundledBatch> ReadBatch(const Path& file);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -5,13 +5,14 @@
 
 #include "fuzz/campaign/batch.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 // Assembles its PTX once more, at a level that can vouch for the reference.
-absl::Status AddBaseline(const Compiler& compiler, BuiltModule& module);
+absl::Status AddBaseline(const runtime::Compiler& compiler, BuiltModule& module);
 
 // Runs the cases that have not failed yet, and adds to `result`. The testbed's compiler may be
 // null; if not, it gives a verdict the further builds of PTX that it asks for.
-absl::Status RunModule(const Testbed& testbed, const BuiltModule& module, BatchResult& result);
+absl::Status RunModule(const oracles::Testbed& testbed, const BuiltModule& module,
+                       BatchResult& result);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

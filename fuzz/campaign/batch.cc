@@ -10,23 +10,23 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // One build of a batch, after it has run.
 struct Screening {
-  Build build;
-  std::vector<TrialModule> modules;
-  std::vector<Screened> screened;  // One for each trial.
+  ir::Build build;
+  std::vector<oracles::TrialModule> modules;
+  std::vector<oracles::Screened> screened;  // One for each trial.
 };
 
-uint64_t DigestOf(const Trial& trial) {
-  const Case& test = trial.test;
+uint64_t DigestOf(const oracles::Trial& trial) {
+  const ir::Case& test = trial.test;
   return StableHash(
       Cat(ToString(test.build), PrintBody(test.program), ToHex(test.inputs[0].records[0])));
 }
 
-void Count(const Trial& trial, bool is_run, Totals& totals) {
+void Count(const oracles::Trial& trial, bool is_run, triage::Totals& totals) {
   ++totals["cases"];
   // A sum, so that it does not depend on the order or on how the cases are shared out.
   totals["digest"] += static_cast<int64_t>(DigestOf(trial) >> 34);
@@ -34,40 +34,42 @@ void Count(const Trial& trial, bool is_run, Totals& totals) {
   for (const std::string& word : Split(ToString(trial.test.build), ' ')) {
     if (word != trial.test.build.language->name) ++totals["option_" + word];
   }
-  const Features features = FeaturesOf(trial.test.program);
+  const ir::Features features = FeaturesOf(trial.test.program);
   for (size_t i = 0; i < features.size(); ++i)
-    totals[Cat("feature_", kFeatureNames[i])] += features[i] ? 1 : 0;
-  totals["feature_all"] +=
-      features[kTensors] && features[kCasts] && features[kTma] && features[kBranches] ? 1 : 0;
+    totals[Cat("feature_", ir::kFeatureNames[i])] += features[i] ? 1 : 0;
+  totals["feature_all"] += features[ir::kTensors] && features[ir::kCasts] && features[ir::kTma] &&
+                                   features[ir::kBranches]
+                               ? 1
+                               : 0;
   if (!is_run) {
     ++totals["compiled_only"];
     return;
   }
   for (const std::string& item : CoveredBy(trial.test.program, trial.test.build))
     ++totals[CoverageTotal(*trial.test.build.language, item)];
-  for (const Buffers& expected : trial.expected) {
-    const BitCounts bits = CountBits(expected);
+  for (const oracles::Buffers& expected : trial.expected) {
+    const oracles::BitCounts bits = oracles::CountBits(expected);
     totals["bits_written"] += bits.written;
     totals["bits_checked"] += bits.checked;
   }
 }
 
 // Optimised PTX with no local array has a stack frame only for registers that it spills.
-bool Spills(const Program& program, const Build& build, const Screened& screened) {
-  const auto in_memory = [&](const Variable& variable) {
-    return variable.role == Variable::kLocal;
+bool Spills(const ir::Program& program, const ir::Build& build, const oracles::Screened& screened) {
+  const auto in_memory = [&](const ir::Variable& variable) {
+    return variable.role == ir::Variable::kLocal;
   };
   return screened.has_stack_frame && !build.has_front_end() && build.max_registers != 0 &&
-         !FeaturesOf(program)[kCalls] && build.level >= Level::kO1 && build.level <= Level::kO3 &&
-         std::ranges::none_of(program.variables, in_memory);
+         !FeaturesOf(program)[ir::kCalls] && build.level >= ir::Level::kO1 &&
+         build.level <= ir::Level::kO3 && std::ranges::none_of(program.variables, in_memory);
 }
 
-void CountAll(std::span<const Trial> trials, std::span<const Screening> screenings, bool is_run,
-              CpuClock& clock, Totals& totals) {
+void CountAll(std::span<const oracles::Trial> trials, std::span<const Screening> screenings,
+              bool is_run, CpuClock& clock, triage::Totals& totals) {
   for (size_t i = 0; i < trials.size(); ++i) {
     bool judged = false;
     for (const auto& [build, modules, screened] : screenings) {
-      judged = judged || screened[i].symptom != Symptom::kNotJudged;
+      judged = judged || screened[i].symptom != oracles::Symptom::kNotJudged;
       if (Spills(trials[i].test.program, build, screened[i]))
         ++totals[CoverageTotal(*build.language, kSpillsItem)];
     }
@@ -76,7 +78,7 @@ void CountAll(std::span<const Trial> trials, std::span<const Screening> screenin
     totals["baseline_cases"] += screenings.size() > 1 ? 1 : 0;
   }
   for (const Screening& screening : screenings) {
-    for (const TrialModule& module : screening.modules) {
+    for (const oracles::TrialModule& module : screening.modules) {
       clock.Charge("front_end", module.seen.front_end_time);
       clock.Charge("ptxas", module.seen.compiled.cpu_time);
     }
@@ -84,11 +86,11 @@ void CountAll(std::span<const Trial> trials, std::span<const Screening> screenin
   clock.Charge("screening");
 }
 
-std::vector<Signals> SignalsOfEach(const Screening& screening) {
-  std::vector<Signals> signals(screening.screened.size());
+std::vector<runtime::Signals> SignalsOfEach(const Screening& screening) {
+  std::vector<runtime::Signals> signals(screening.screened.size());
   for (const auto& [first, count, seen, is_superseded] : screening.modules) {
     if (seen.compiled.ok())
-      std::ranges::move(SignalsOf(seen.ptx, seen.compiled.output, count), &signals[first]);
+      std::ranges::move(runtime::SignalsOf(seen.ptx, seen.compiled.output, count), &signals[first]);
   }
   return signals;
 }
@@ -105,53 +107,54 @@ std::map<size_t, const Screening*> SuspectsOf(std::span<const Screening> screeni
 }
 
 // Judges a suspect alone and, if it is then right, again among the kernels it failed with.
-absl::StatusOr<Failure> Confirm(const Testbed& testbed, std::span<const Trial> trials,
-                                size_t suspect, const Screening& screening) {
-  const Screened& screened = screening.screened[suspect];
-  Failure failure{trials[suspect].test, {}};
+absl::StatusOr<triage::Failure> Confirm(const oracles::Testbed& testbed,
+                                        std::span<const oracles::Trial> trials, size_t suspect,
+                                        const Screening& screening) {
+  const oracles::Screened& screened = screening.screened[suspect];
+  triage::Failure failure{trials[suspect].test, {}};
   failure.test.build = screening.build;
-  ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
+  ASSIGN_OR_RETURN(failure.verdict, triage::ExamineCase(testbed, failure.test));
   if (failure.verdict.is_failure()) return failure;
   for (size_t i = screened.first; i < screened.first + screened.count; ++i) {
     if (i != suspect) failure.test.neighbours.push_back(trials[i].test.program);
   }
   failure.test.position = static_cast<int>(suspect - screened.first);
-  ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
+  ASSIGN_OR_RETURN(failure.verdict, triage::ExamineCase(testbed, failure.test));
   if (!failure.verdict.is_failure())
-    failure.verdict = {.kind = Verdict::kFlaky,
+    failure.verdict = {.kind = oracles::Verdict::kFlaky,
                        .detail = "it failed once in its batch, and never again"};
   return failure;
 }
 
 }  // namespace
 
-void BatchResult::Add(Failure failure) {
+void BatchResult::Add(triage::Failure failure) {
   ++totals["failing_cases"];
   ++totals["verdict_" + failure.verdict.name()];
   failures.push_back(std::move(failure));
 }
 
-std::string CoverageTotal(const Language& language, const std::string& item) {
+std::string CoverageTotal(const ir::Language& language, const std::string& item) {
   return Cat("covers_", language.name, "_", item);
 }
 
-absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order) {
-  const std::vector<Build>& builds = order.assignment.builds;
+absl::StatusOr<BatchResult> RunBatch(const oracles::Testbed& testbed, BatchOrder order) {
+  const std::vector<ir::Build>& builds = order.assignment.builds;
   order.is_run = testbed.ExecutorFor(builds[0]) != nullptr || order.keeps_modules;
   BatchResult result;
   ASSIGN_OR_RETURN(const Trials trials, MakeTrials(order, result.totals));
   CpuClock clock(result.totals);
   std::vector<Screening> screenings;
-  for (const Build& build : builds) {
-    ASSIGN_OR_RETURN(auto built, CompileTrials(*testbed.compiler, trials.all, build));
+  for (const ir::Build& build : builds) {
+    ASSIGN_OR_RETURN(auto built, oracles::CompileTrials(*testbed.compiler, trials.all, build));
     ASSIGN_OR_RETURN(auto run, RunTrials(testbed, trials.all, build, std::move(built)));
-    std::vector<Screened> screened = CompareTrials(trials.all, run);
+    std::vector<oracles::Screened> screened = oracles::CompareTrials(trials.all, run);
     screenings.push_back({build, std::move(run), std::move(screened)});
   }
   const std::map<size_t, const Screening*> suspects = SuspectsOf(screenings);
   for (const auto& [number, screening] : suspects) {
     if (!order.confirms) break;
-    ASSIGN_OR_RETURN(Failure failure, Confirm(testbed, trials.all, number, *screening));
+    ASSIGN_OR_RETURN(triage::Failure failure, Confirm(testbed, trials.all, number, *screening));
     result.Add(std::move(failure));
   }
 
@@ -178,4 +181,4 @@ absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order) {
   return result;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -6,10 +6,10 @@
 
 #include "fuzz/campaign/trials.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 struct BuiltModule {
-  std::vector<Case> cases;       // Of one build.
+  std::vector<ir::Case> cases;   // Of one build.
   std::vector<bool> has_failed;  // For each.
   std::string ptx;
   std::string cubin;
@@ -17,17 +17,17 @@ struct BuiltModule {
 };
 
 struct BatchResult {
-  void Add(Failure failure);
-  Totals totals;
-  std::vector<Failure> failures;
-  std::vector<Signals> signals;      // For each case.
-  std::vector<std::string> units;    // If it is guided: those of the cases that did not fail.
-  std::vector<BuiltModule> modules;  // If the order keeps them.
+  void Add(triage::Failure failure);
+  triage::Totals totals;
+  std::vector<triage::Failure> failures;
+  std::vector<runtime::Signals> signals;  // For each case.
+  std::vector<std::string> units;         // If it is guided: those of the cases that did not fail.
+  std::vector<BuiltModule> modules;       // If the order keeps them.
 };
 
 // The name of the total that counts the cases which ran with this item of the coverage table.
-std::string CoverageTotal(const Language& language, const std::string& item);
+std::string CoverageTotal(const ir::Language& language, const std::string& item);
 
-absl::StatusOr<BatchResult> RunBatch(const Testbed& testbed, BatchOrder order);
+absl::StatusOr<BatchResult> RunBatch(const oracles::Testbed& testbed, BatchOrder order);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

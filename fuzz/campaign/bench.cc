@@ -10,7 +10,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // The two measurements take turns, as the speed of a shared machine drifts by more than they
@@ -19,34 +19,35 @@ constexpr int64_t kTurns = 4;
 
 // Ends a batch whose module does not compile. Looking for the kernel at fault would take as long as
 // many batches, and far longer after a hang.
-class DroppingCompiler : public Compiler {
+class DroppingCompiler : public runtime::Compiler {
  public:
-  DroppingCompiler(const Compiler& compiler, std::atomic<int64_t>& dropped)
+  DroppingCompiler(const runtime::Compiler& compiler, std::atomic<int64_t>& dropped)
       : compiler_(compiler), dropped_(dropped) {}
 
-  absl::StatusOr<Compiled> CompileSource(const std::string& source,
-                                         const Build& build) const override {
+  absl::StatusOr<runtime::Compiled> CompileSource(const std::string& source,
+                                                  const ir::Build& build) const override {
     return OrDrop(compiler_.CompileSource(source, build));
   }
-  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
+  absl::StatusOr<runtime::Compiled> Assemble(const std::string& ptx,
+                                             const ir::Build& build) const override {
     return OrDrop(compiler_.Assemble(ptx, build));
   }
 
  private:
-  absl::StatusOr<Compiled> OrDrop(absl::StatusOr<Compiled> compiled) const {
+  absl::StatusOr<runtime::Compiled> OrDrop(absl::StatusOr<runtime::Compiled> compiled) const {
     if (!compiled.ok() || compiled->ok()) return compiled;
     ++dropped_;
     return absl::CancelledError("the module does not compile");
   }
 
-  const Compiler& compiler_;
+  const runtime::Compiler& compiler_;
   std::atomic<int64_t>& dropped_;
 };
 
 struct BatchSources {
   int64_t cases = 0;
   size_t toolchain = 0;
-  std::vector<Build> builds;
+  std::vector<ir::Build> builds;
   std::vector<std::string> sources = {};  // One for each.
 };
 
@@ -69,17 +70,18 @@ absl::StatusOr<std::vector<int64_t>> TimeCampaign(Campaign::Options campaign,
                                                   std::atomic<bool>& stop, Measurement& sum) {
   std::atomic<int64_t> dropped = 0;
   std::deque<DroppingCompiler> compilers;
-  for (Configuration& config : campaign.triage.configs)
+  for (triage::Configuration& config : campaign.triage.configs)
     config.testbed.compiler = &compilers.emplace_back(*config.testbed.compiler, dropped);
   ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
-  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder.path(), Store::kRun));
+  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
+                   triage::Store::Open(folder.path(), triage::Store::kRun));
   Campaign run(campaign, *store, stop);
   const absl::Duration cpu_before = OwnCpuTime();
   RETURN_IF_ERROR(run.Run([] {}));
   sum.own_cpu += (OwnCpuTime() - cpu_before) * run.FinishedShare();
   sum.campaign += run.BusyTime() * run.FinishedShare();
   sum.dropped_batches += dropped;
-  ASSIGN_OR_RETURN(const CampaignState state, store->Read());
+  ASSIGN_OR_RETURN(const triage::CampaignState state, store->Read());
   for (const auto& [name, value] : state.totals) sum.totals[name] += value;
   std::vector<int64_t> finished;
   for (int64_t batch = 0; batch < BatchesOf(campaign.cases); ++batch) {
@@ -93,23 +95,24 @@ absl::StatusOr<std::vector<int64_t>> TimeCampaign(Campaign::Options campaign,
 absl::StatusOr<std::vector<BatchSources>> SourcesOf(const Campaign::Options& campaign,
                                                     const std::vector<int64_t>& batches) {
   ASSIGN_OR_RETURN(const BatchSchedule schedule, BatchSchedule::Make(campaign.plan));
-  Causes known;
-  for (const Cause& cause : campaign.triage.known)
-    known.push_back(std::make_shared<const Cause>(cause));
+  triage::Causes known;
+  for (const triage::Cause& cause : campaign.triage.known)
+    known.push_back(std::make_shared<const triage::Cause>(cause));
   std::vector<BatchSources> modules(batches.size());
   RETURN_IF_ERROR(ParallelFor(modules.size(), campaign.jobs, [&](size_t number) {
     const int64_t batch = batches[number];
     BatchOrder order{schedule.At(batch), 0,
                      std::min(kBatchSize, campaign.cases - (batch * kBatchSize)), known};
     order.is_run = false;
-    Totals unused;
+    triage::Totals unused;
     ASSIGN_OR_RETURN(const Trials trials, MakeTrials(order, unused));
-    std::vector<const Program*> programs;
+    std::vector<const ir::Program*> programs;
     programs.reserve(trials.all.size());
-    for (const Trial& trial : trials.all) programs.push_back(&trial.test.program);
+    for (const oracles::Trial& trial : trials.all) programs.push_back(&trial.test.program);
     BatchSources& module =
         modules[number] = {order.end, order.assignment.toolchain, order.assignment.builds};
-    for (const Build& build : module.builds) module.sources.push_back(EmitModule(programs, build));
+    for (const ir::Build& build : module.builds)
+      module.sources.push_back(routes::EmitModule(programs, build));
     return absl::OkStatus();
   }));
   return modules;
@@ -120,11 +123,11 @@ absl::Status TimeCompiling(const Campaign::Options& campaign,
   std::mutex mutex;
   const absl::Status status = ParallelFor(modules.size(), campaign.jobs, [&](size_t number) {
     const BatchSources& module = modules[number];
-    const Compiler& compiler = *campaign.triage.configs[module.toolchain].testbed.compiler;
+    const runtime::Compiler& compiler = *campaign.triage.configs[module.toolchain].testbed.compiler;
     const absl::Time start = absl::Now();
-    Observation seen;
+    oracles::Observation seen;
     for (size_t i = module.builds.size(); i-- > 0;) {
-      ASSIGN_OR_RETURN(seen, Compile(compiler, module.sources[i], module.builds[i]));
+      ASSIGN_OR_RETURN(seen, oracles::Compile(compiler, module.sources[i], module.builds[i]));
     }
     // As for the campaign, a job's time ends with its last module, so that a slow one does not
     // count for all.
@@ -169,4 +172,4 @@ absl::Status Measure(const Campaign::Options& campaign, absl::Time end, TimeLimi
   return absl::OkStatus();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -6,7 +6,7 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/time_limit.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 struct Measurement {
   int64_t cases() const { return total("cases"); }
@@ -14,8 +14,8 @@ struct Measurement {
     return totals.contains(name) ? totals.at(name) : 0;
   }
 
-  const Route* route = nullptr;
-  Totals totals = {};  // Of the campaign's finished batches.
+  const routes::Route* route = nullptr;
+  triage::Totals totals = {};  // Of the campaign's finished batches.
   absl::Duration campaign = {};
   absl::Duration own_cpu = {};  // In the campaign.
   int64_t dropped_batches = 0;  // That did not compile.
@@ -30,4 +30,4 @@ struct Measurement {
 absl::Status Measure(const Campaign::Options& campaign, absl::Time end, TimeLimit& limit,
                      const std::function<void(const Measurement&)>& report);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

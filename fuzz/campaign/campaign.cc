@@ -8,7 +8,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 constexpr absl::Duration kStartingTime = absl::Minutes(2);
@@ -32,15 +32,16 @@ double TriageShare(double usual, int64_t batches, absl::Duration since_news) {
   return pays ? std::max(usual, std::min(2 * usual, 0.5)) : usual;
 }
 
-Campaign::Campaign(Options options, Store& store, std::atomic<bool>& stop)
+Campaign::Campaign(Options options, triage::Store& store, std::atomic<bool>& stop)
     : slots_(options.jobs),
       options_(std::move(options)),
       triage_(options_.triage, store),
       store_(store),
       stop_(stop) {
   // Triage has its own copy of the configurations, and keeps its slot.
-  for (Configuration& config : options_.triage.configs) {
-    for (Executor*& executor : config.testbed.executors) executor = slots_.Yielding(executor);
+  for (triage::Configuration& config : options_.triage.configs) {
+    for (runtime::Executor*& executor : config.testbed.executors)
+      executor = slots_.Yielding(executor);
   }
 }
 
@@ -147,14 +148,14 @@ absl::StatusOr<bool> Campaign::DoTriage(bool within_share) {
   // One job is kept for attribution, as a reduction may take minutes.
   const bool reduces = !within_share || reducing_ < std::max(1.0, std::floor(TriageJobs()) - 1);
   reducing_ += reduces ? 1 : 0;
-  const QueueFilter filter{
+  const triage::QueueFilter filter{
       reduces, within_share ? triage_credit_ > kMostCredit * options_.jobs / 2 : WantsOvertime(),
       !within_share || triage_.time_on_faults() < (start - start_ - kStartingTime) * kFaultShare};
   lock.unlock();
   absl::StatusOr<bool> worked;
   // A batch between two quick steps would leave the share unused.
   do {
-    worked = triage_.Step(filter, [&](const Finding& finding) {
+    worked = triage_.Step(filter, [&](const triage::Finding& finding) {
       if (finding.verdict.is_bug()) found_new_ = true;
       options_.notify(Cat("new: ", finding.folder, "  ", finding.title));
       const std::lock_guard for_news(mutex_);
@@ -226,9 +227,9 @@ absl::Status Campaign::RunAndRecord(BatchOrder order) {
                    RunBatch(options_.triage.configs[assignment.toolchain].testbed, order));
   const std::string toolchain = options_.plan.toolchains[assignment.toolchain].name();
   result.totals["toolchain_" + toolchain] = order.end - order.first;
-  for (Failure& failure : result.failures) failure.toolchain = toolchain;
+  for (triage::Failure& failure : result.failures) failure.toolchain = toolchain;
   if (options_.guide != nullptr) RETURN_IF_ERROR(options_.guide->Report(std::move(result.units)));
-  const Signals unseen = Unseen(result.signals);
+  const runtime::Signals unseen = Unseen(result.signals);
   RETURN_IF_ERROR(
       store_.RecordBatch(assignment.batch, order.end, result.totals, result.failures, unseen));
   const std::lock_guard lock(mutex_);
@@ -236,14 +237,14 @@ absl::Status Campaign::RunAndRecord(BatchOrder order) {
   return absl::OkStatus();
 }
 
-Signals Campaign::Unseen(const std::vector<Signals>& signals) const {
+runtime::Signals Campaign::Unseen(const std::vector<runtime::Signals>& signals) const {
   const std::lock_guard lock(mutex_);
-  std::set<Signal> unseen;
-  for (const Signals& of_one : signals) {
+  std::set<runtime::Signal> unseen;
+  for (const runtime::Signals& of_one : signals) {
     std::ranges::copy_if(of_one, std::inserter(unseen, unseen.end()),
-                         [&](Signal one) { return !seen_.contains(one); });
+                         [&](runtime::Signal one) { return !seen_.contains(one); });
   }
   return {unseen.begin(), unseen.end()};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

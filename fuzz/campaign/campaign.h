@@ -13,7 +13,7 @@
 #include "fuzz/campaign/shard.h"
 #include "triage/triage.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 // The share of the jobs' time that triage may have. It is raised at the start and after each new
 // finding: the failures that wait then hold more new bugs than further kernels would give.
@@ -23,7 +23,7 @@ class Campaign {
  public:
   struct Options {
     Plan plan;
-    Triage::Options triage;  // Its first configurations are those of the plan's toolchains.
+    triage::Triage::Options triage;  // Its first configurations are those of the plan's toolchains.
     int jobs = 1;
 
     int64_t cases = std::numeric_limits<int64_t>::max();  // In all, with those of earlier runs.
@@ -44,7 +44,7 @@ class Campaign {
   };
 
   // The campaign ends soon after `stop` is set, and sets it when it ends.
-  Campaign(Options options, Store& store, std::atomic<bool>& stop);
+  Campaign(Options options, triage::Store& store, std::atomic<bool>& stop);
 
   // Calls `tick` about ten times a second on this thread. An error means that it could not go on.
   absl::Status Run(const std::function<void()>& tick);
@@ -60,7 +60,7 @@ class Campaign {
   absl::StatusOr<bool> DoTriage(bool within_share);
   absl::Status RunAndRecord(BatchOrder order);
   // Those that no batch before has had.
-  Signals Unseen(const std::vector<Signals>& signals) const;
+  runtime::Signals Unseen(const std::vector<runtime::Signals>& signals) const;
   bool WantsOvertime() const { return options_.overtime > absl::ZeroDuration() && !found_new_; }
   // With the mutex held.
   double TriageJobs() const;
@@ -72,8 +72,8 @@ class Campaign {
   JobSlots slots_;
   Options options_;
   BatchSchedule schedule_;
-  Triage triage_;
-  Store& store_;
+  triage::Triage triage_;
+  triage::Store& store_;
   std::atomic<bool>& stop_;
   absl::Time start_;
   std::atomic<int64_t> next_round_ = 0;
@@ -93,10 +93,10 @@ class Campaign {
   absl::Duration unrecorded_triage_;
   absl::Time recorded_;
   absl::Time last_news_;  // The start, or the latest new finding.
-  absl::flat_hash_set<Signal> seen_;
+  absl::flat_hash_set<runtime::Signal> seen_;
   std::vector<absl::Duration> finished_after_;  // For each thread, in order.
   int errors_in_a_row_ = 0;
   absl::Status fatal_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

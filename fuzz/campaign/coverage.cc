@@ -8,7 +8,7 @@
 #include "routes/cuda/print.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // These show in the kernel's PTX as the text after the name.
@@ -58,11 +58,13 @@ constexpr std::string_view kKernelItems =
     "collective_{in,after}_nested_divergence wgmma_in_a_pipeline several_blocks cluster "
     "swizzled_load,_conversion_and_TMA_store";
 
-bool IsWgmma(const CollectiveStmt& one) { return one.collective->kind == Collective::kWgmma; }
+bool IsWgmma(const ir::CollectiveStmt& one) {
+  return one.collective->kind == ir::Collective::kWgmma;
+}
 
 class Collector {
  public:
-  explicit Collector(const Program& program) : program_(program) {}
+  explicit Collector(const ir::Program& program) : program_(program) {}
 
   std::set<std::string> Run() {
     Visit(program_.body, 0, 0);
@@ -77,28 +79,29 @@ class Collector {
   }
 
   // Only a box with constant coordinates is surely where it seems.
-  void VisitBox(const CopyStmt& copy, bool loads, const TensorShape& shape) {
+  void VisitBox(const ir::CopyStmt& copy, bool loads, const ir::TensorShape& shape) {
     std::vector<int64_t> corner;
-    for (const Index& index : copy.coordinates) {
+    for (const ir::Index& index : copy.coordinates) {
       corner.push_back(index.offset);
       Mark(index.highest() < 0, "negative coordinate");
     }
-    if (std::ranges::any_of(copy.coordinates, &Index::dynamic)) {
+    if (std::ranges::any_of(copy.coordinates, &ir::Index::dynamic)) {
       items_.insert("run-time coordinate");
       return;
     }
     int64_t inside = 0;
-    for (const Chunk& chunk : ChunksOfBox(shape, corner)) inside += chunk.inside;
+    for (const ir::Chunk& chunk : ChunksOfBox(shape, corner)) inside += chunk.inside;
     Mark(inside == shape.box_bytes(), "box inside");
     Mark(inside < shape.box_bytes(), inside > 0 ? "box partly outside" : "box wholly outside");
     Mark(inside < shape.box_bytes() && loads, shape.nan_fill != 0 ? "NaN fill" : "zero fill");
   }
 
-  void VisitMap(const CopyStmt& copy, bool loads, const Tensor& tensor) {
-    const TensorShape& shape = tensor.shape;
-    items_.insert({kHomeItems[tensor.home == Tensor::kOverride ? Tensor::kGlobal : tensor.home],
-                   Cat("rank ", shape.rank()), Cat("swizzle ", shape.swizzle),
-                   Cat("element ", Name(shape.element), shape.ftz != 0 ? ".ftz" : "")});
+  void VisitMap(const ir::CopyStmt& copy, bool loads, const ir::Tensor& tensor) {
+    const ir::TensorShape& shape = tensor.shape;
+    items_.insert(
+        {kHomeItems[tensor.home == ir::Tensor::kOverride ? ir::Tensor::kGlobal : tensor.home],
+         Cat("rank ", shape.rank()), Cat("swizzle ", shape.swizzle),
+         Cat("element ", Name(shape.element), shape.ftz != 0 ? ".ftz" : "")});
     for (int i = 0; i < shape.rank(); ++i) Mark(shape.step(i) > 1, "element strides");
     Mark(!shape.pitches.empty(), "padded rows");
     Mark(shape.interleave != 0, Cat("interleave ", shape.interleave));
@@ -109,59 +112,60 @@ class Collector {
     Mark(converted_ && !loads, "swizzled load, conversion and TMA store");
   }
 
-  void VisitCopy(const Statement& statement, const CopyStmt& copy, int loops) {
-    const Tensor& tensor = program_.tensors[copy.tensor];
+  void VisitCopy(const ir::Statement& statement, const ir::CopyStmt& copy, int loops) {
+    const ir::Tensor& tensor = program_.tensors[copy.tensor];
     for (const std::string_view word : OptionsOf(statement))
       Mark(word != "library", Cat("copy option ", word));
-    if (statement.Is<TmaPrefetchStmt>()) return;
+    if (statement.Is<ir::TmaPrefetchStmt>()) return;
     Mark(loops > 0, "copy in a loop");
-    if (const Pipeline* pipeline = statement.pipeline()) {
+    if (const ir::Pipeline* pipeline = statement.pipeline()) {
       const int stages = program_.tiles[*statement.tile()].stages;
       items_.insert("pipeline");
       Mark(stages > 1, "pipeline of several stages");
       Mark(pipeline->passes.offset > stages, "pipeline that reuses a stage");
-      Mark(Any<CollectiveStmt>(pipeline->body, IsWgmma), "wgmma in a pipeline");
+      Mark(ir::Any<ir::CollectiveStmt>(pipeline->body, IsWgmma), "wgmma in a pipeline");
     }
-    if (const auto* load = statement.As<AsyncLoadStmt>()) {
+    if (const auto* load = statement.As<ir::AsyncLoadStmt>()) {
       items_.insert(Cat("cp.async of ", load->width, " bytes"));
       Mark(load->kept && load->kept->offset < load->width, "cp.async zero fill");
       return;
     }
-    const bool loads = statement.Is<TmaLoadStmt>();
-    const bool reduces = statement.reduction() != Reduction::kNone;
+    const bool loads = statement.Is<ir::TmaLoadStmt>();
+    const bool reduces = statement.reduction() != ir::Reduction::kNone;
     Mark(reduces, Cat("reduce ", Name(statement.reduction())));
     const char* layout = tensor.shape.im2col() ? "im2col" : "tiled";
-    items_.insert(Cat(tensor.home == Tensor::kNoMap ? "bulk" : layout, reduces ? " reducing" : "",
-                      loads ? " load" : " store"));
-    if (tensor.home != Tensor::kNoMap) VisitMap(copy, loads, tensor);
+    items_.insert(Cat(tensor.home == ir::Tensor::kNoMap ? "bulk" : layout,
+                      reduces ? " reducing" : "", loads ? " load" : " store"));
+    if (tensor.home != ir::Tensor::kNoMap) VisitMap(copy, loads, tensor);
   }
 
-  void Visit(const Block& block, int loops, int divergence) {
+  void Visit(const ir::Block& block, int loops, int divergence) {
     diverged_ = diverged_ || divergence > 1;
-    for (const Statement& statement : block) {
-      if (const auto* copy = statement.As<CopyStmt>()) VisitCopy(statement, *copy, loops);
-      if (const auto* one = statement.As<CollectiveStmt>()) {
+    for (const ir::Statement& statement : block) {
+      if (const auto* copy = statement.As<ir::CopyStmt>()) VisitCopy(statement, *copy, loops);
+      if (const auto* one = statement.As<ir::CollectiveStmt>()) {
         items_.insert(kCollectiveItems[one->collective->kind]);
         Mark(divergence > 1, "collective in nested divergence");
         Mark(divergence == 0 && diverged_, "collective after nested divergence");
       }
       converted_ = converted_ || (swizzled_load_ && statement.op() != nullptr &&
-                                  statement.op()->group == Group::kCast);
-      if (const MemoryAddress* address = statement.address()) {
-        Mark(statement.Is<AtomicStmt>(), address->space == Space::kTile
-                                             ? "atomic in shared memory"
-                                             : "atomic in global memory");
-        Mark(address->peer != Index{}, "slice of another thread");
-        Mark(address->rank != Index{}, "distributed shared memory");
+                                  statement.op()->group == ir::Group::kCast);
+      if (const ir::MemoryAddress* address = statement.address()) {
+        Mark(statement.Is<ir::AtomicStmt>(), address->space == ir::Space::kTile
+                                                 ? "atomic in shared memory"
+                                                 : "atomic in global memory");
+        Mark(address->peer != ir::Index{}, "slice of another thread");
+        Mark(address->rank != ir::Index{}, "distributed shared memory");
       }
-      const bool diverges = CompanyInside(program_, statement, Company::kBlock) <= Company::kLanes;
-      for (const Block& nested : statement.blocks())
+      const bool diverges =
+          CompanyInside(program_, statement, ir::Company::kBlock) <= ir::Company::kLanes;
+      for (const ir::Block& nested : statement.blocks())
         Visit(nested, loops + (statement.repeats() != nullptr ? 1 : 0),
               divergence + (diverges ? 1 : 0));
     }
   }
 
-  const Program& program_;
+  const ir::Program& program_;
   std::set<std::string> items_;
   bool diverged_ = false;
   bool swizzled_load_ = false;
@@ -173,14 +177,14 @@ class Collector {
 std::vector<std::string> CoverageItems() {
   std::vector<std::string> items;
   const auto add_patterns = [&](std::string_view patterns) {
-    for (std::string& item : ExpandBraces(patterns)) {
+    for (std::string& item : ir::ExpandBraces(patterns)) {
       std::ranges::replace(item, '_', ' ');
       items.push_back(std::move(item));
     }
   };
   add_patterns(kTensorItems);
   items.insert(items.end(), kHomeItems.begin(), kHomeItems.end());
-  const Statement load{TmaLoadStmt{}};
+  const ir::Statement load{ir::TmaLoadStmt{}};
   ForEachOption(load, [&](std::string_view word, bool) {
     if (word != "library") items.push_back(Cat("copy option ", word));
   });
@@ -191,24 +195,25 @@ std::vector<std::string> CoverageItems() {
   return items;
 }
 
-std::set<std::string> CoveredBy(const Program& program, const Build& build) {
+std::set<std::string> CoveredBy(const ir::Program& program, const ir::Build& build) {
   std::set<std::string> items = Collector(program).Run();
   if (program.tiles.empty()) return items;
   std::string ptx;
-  for (const Instruction& instruction :
-       Lower(program, {.language = &kPtxLanguage}, "").instructions)
+  for (const ir::Instruction& instruction :
+       generators::Lower(program, {.language = &ir::kPtxLanguage}, "").instructions)
     Append(ptx, instruction.ptx, "\n");
   for (const auto& [item, text] : kByText) {
     if (ptx.find(text) != std::string::npos) items.emplace(item);
   }
   const bool library =
-      Any<CopyStmt>(program.body, [](const CopyStmt& copy) { return copy.library; });
-  const std::string cuda =
-      library && build.language == &kCudaLanguage ? EmitCuda(std::array{&program}, build) : "";
+      ir::Any<ir::CopyStmt>(program.body, [](const ir::CopyStmt& copy) { return copy.library; });
+  const std::string cuda = library && build.language == &ir::kCudaLanguage
+                               ? routes::EmitCuda(std::array{&program}, build)
+                               : "";
   for (const char* name : {"cuda::ptx", "cuda::barrier"}) {
     if (cuda.find(name) != std::string::npos) items.insert(name);
   }
   return items;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -7,13 +7,13 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 // Only a run can show this one.
 inline constexpr const char* kSpillsItem = "registers spilled";
 
 // All items, in the order of the table.
 std::vector<std::string> CoverageItems();
-std::set<std::string> CoveredBy(const Program& program, const Build& build);
+std::set<std::string> CoveredBy(const ir::Program& program, const ir::Build& build);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

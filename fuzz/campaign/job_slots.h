@@ -6,7 +6,7 @@
 
 #include "runtime/device/executor.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 class JobSlots {
  public:
@@ -16,8 +16,8 @@ class JobSlots {
   void Give() { free_.release(); }
 
   // The same executor. If it is hardware, its caller gives up its slot while it waits.
-  Executor* Yielding(Executor* executor) {
-    if (executor->reach() != Executor::kHardware) return executor;
+  runtime::Executor* Yielding(runtime::Executor* executor) {
+    if (executor->reach() != runtime::Executor::kHardware) return executor;
     return &yielding_.try_emplace(executor, *executor, *this).first->second;
   }
 
@@ -25,13 +25,13 @@ class JobSlots {
   int threads() const { return yielding_.empty() ? jobs_ : jobs_ + (jobs_ / 4); }
 
  private:
-  class YieldingExecutor : public ExecutorWrapper {
+  class YieldingExecutor : public runtime::ExecutorWrapper {
    public:
-    YieldingExecutor(Executor& executor, JobSlots& slots)
-        : ExecutorWrapper(executor), slots_(slots) {}
-    absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
+    YieldingExecutor(runtime::Executor& executor, JobSlots& slots)
+        : runtime::ExecutorWrapper(executor), slots_(slots) {}
+    absl::StatusOr<std::vector<runtime::RunResult>> Run(const runtime::Job& job) override {
       slots_.Give();
-      absl::StatusOr<std::vector<RunResult>> results = ExecutorWrapper::Run(job);
+      absl::StatusOr<std::vector<runtime::RunResult>> results = runtime::ExecutorWrapper::Run(job);
       slots_.Take();
       return results;
     }
@@ -42,7 +42,7 @@ class JobSlots {
 
   int jobs_;
   std::counting_semaphore<> free_;
-  std::map<Executor*, YieldingExecutor> yielding_;
+  std::map<runtime::Executor*, YieldingExecutor> yielding_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -9,25 +9,25 @@
 #include "ir/program/features.h"
 #include "routes/routes.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 struct Plan {
   uint64_t seed = 0;
-  std::vector<const Route*> routes;
-  FeatureRequest features;
-  std::vector<Toolchain> toolchains;
-  std::vector<Arch> targets = {Arch{}};  // Most batches are for the first.
-  std::vector<std::string> pinned = {};  // Words that every build has.
-  double baseline_share = 0;             // Of batches, those that are also built at -O0 and -G.
+  std::vector<const routes::Route*> routes;
+  ir::FeatureRequest features;
+  std::vector<runtime::Toolchain> toolchains;
+  std::vector<ir::Arch> targets = {ir::Arch{}};  // Most batches are for the first.
+  std::vector<std::string> pinned = {};          // Words that every build has.
+  double baseline_share = 0;  // Of batches, those that are also built at -O0 and -G.
 };
 
 struct Assignment {
   uint64_t seed = 0;
   int64_t batch = 0;
   size_t toolchain = 0;
-  std::vector<Build>
+  std::vector<ir::Build>
       builds;  // The one that the batch is for, and then its baselines if it has them.
-  FeatureRequest features;
+  ir::FeatureRequest features;
 };
 
 // Shares the batches out among the routes, and those of a route among the toolchains that can take
@@ -42,12 +42,12 @@ class BatchSchedule {
   // One toolchain on one route.
   struct Lane {
     size_t toolchain;
-    Build plain;
-    BuildSchedule schedule;
+    ir::Build plain;
+    generators::BuildSchedule schedule;
   };
 
   Plan plan_;
   std::vector<std::vector<Lane>> lanes_;  // For each route.
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -14,7 +14,7 @@
 #include "triage/store/campaign_folder.h"
 #include "triage/store/merge.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // It found more pairs of opcodes than a blind campaign, and no fewer bugs. See docs/benchmarks.md.
@@ -26,8 +26,8 @@ std::string Sorted(const std::vector<std::string>& words) {
 }
 
 // What a resumed campaign keeps. `given` holds what this run's flags and machine say.
-absl::StatusOr<Settings> Reconcile(Settings given, const Settings& stored,
-                                   const std::string& folder) {
+absl::StatusOr<triage::Settings> Reconcile(triage::Settings given, const triage::Settings& stored,
+                                           const std::string& folder) {
   for (const auto& [name, value] : stored) {
     const auto [entry, is_new] = given.emplace(name, value);
     if (entry->second == value) continue;
@@ -44,35 +44,35 @@ absl::StatusOr<Settings> Reconcile(Settings given, const Settings& stored,
 }
 
 // Of two routes, one that no toolchain has or that --build rules out is dropped.
-absl::StatusOr<Plan> MakePlan(const Settings& settings, const Toolset& toolset) {
+absl::StatusOr<Plan> MakePlan(const triage::Settings& settings, const Toolset& toolset) {
   Plan plan{.seed = ParseUnsigned(settings.at("seed")).value_or(0),
             .toolchains = toolset.toolchains,
             .targets = {toolset.arch},
-            .pinned = BuildWords(settings.at("build"))};
-  for (const Arch& arch : AllTargets()) {
+            .pinned = ir::BuildWords(settings.at("build"))};
+  for (const ir::Arch& arch : ir::AllTargets()) {
     if (settings.at("targets") == "all" && arch != toolset.arch) plan.targets.push_back(arch);
   }
   for (const std::string& name : Split(settings.at("routes"), ',')) {
-    ASSIGN_OR_RETURN(plan.routes.emplace_back(), ParseRoute(name));
+    ASSIGN_OR_RETURN(plan.routes.emplace_back(), routes::ParseRoute(name));
   }
   if (plan.routes.size() > 1) {
-    std::erase_if(plan.routes, [&](const Route* route) {
-      if (route == &CudaRoute())
-        return std::ranges::none_of(toolset.toolchains, &Toolchain::compiles_cuda);
-      const absl::StatusOr<Build> pinned = ParseBuild(plan.pinned, {&kPtxLanguage});
-      return route == &PtxRoute() && (!pinned.ok() || pinned->level == Level::kDebug);
+    std::erase_if(plan.routes, [&](const routes::Route* route) {
+      if (route == &routes::CudaRoute())
+        return std::ranges::none_of(toolset.toolchains, &runtime::Toolchain::compiles_cuda);
+      const absl::StatusOr<ir::Build> pinned = routes::ParseBuild(plan.pinned, {&ir::kPtxLanguage});
+      return route == &routes::PtxRoute() && (!pinned.ok() || pinned->level == ir::Level::kDebug);
     });
-    if (plan.routes.empty()) plan.routes = {&CudaRoute()};
+    if (plan.routes.empty()) plan.routes = {&routes::CudaRoute()};
   }
   for (const std::string& word : plan.pinned) {
-    if (ParseRoute(word).ok() || word.starts_with("sm_"))
+    if (routes::ParseRoute(word).ok() || word.starts_with("sm_"))
       return BadInput("--build: give ", word, " with --route or --arch");
   }
   const std::string& features = settings.at("features");
   ASSIGN_OR_RETURN(plan.features, ParseFeatures(features.empty() ? std::vector<std::string>{}
                                                                  : Split(features, ','),
                                                 toolset.arch));
-  for (const Route* route : plan.routes)
+  for (const routes::Route* route : plan.routes)
     RETURN_IF_ERROR(CheckFeatures(plan.features.required, route->traits.language));
   RETURN_IF_ERROR(BatchSchedule::Make(plan).status());
   return plan;
@@ -81,17 +81,19 @@ absl::StatusOr<Plan> MakePlan(const Settings& settings, const Toolset& toolset) 
 // A broken set-up is an error up front. A front end of the user's is asked for each target too.
 absl::Status TryToolchains(const Toolset& toolset, Plan& plan) {
   for (size_t i = 0; i < plan.toolchains.size(); ++i) {
-    Toolchain& toolchain = plan.toolchains[i];
-    if (toolchain.kind != Toolchain::kDriver && toolchain.release() < kOldestRelease)
+    runtime::Toolchain& toolchain = plan.toolchains[i];
+    if (toolchain.kind != runtime::Toolchain::kDriver &&
+        toolchain.release() < runtime::kOldestRelease)
       return BadInput("a campaign needs CUDA 12.4 or later, not ", toolchain.version);
-    for (const Route* route : plan.routes) {
-      const Build plain = Build{.arch = toolset.arch}.At(Level::kO3, route->traits.language);
-      if (!plain.has_front_end() || Supports(toolchain, plain).ok())
+    for (const routes::Route* route : plan.routes) {
+      const ir::Build plain =
+          ir::Build{.arch = toolset.arch}.At(ir::Level::kO3, route->traits.language);
+      if (!plain.has_front_end() || routes::Supports(toolchain, plain).ok())
         RETURN_IF_ERROR(WithContext(TryToolchain(toolset.testbed(i), plain), toolchain.name()));
     }
     if (!toolchain.replaces_nvrtc()) continue;
     toolchain.has_grid_constant = HasGridConstant(toolset.testbed(i));
-    for (const Arch& arch : std::span(plan.targets).subspan(1)) {
+    for (const ir::Arch& arch : std::span(plan.targets).subspan(1)) {
       if (!TryToolchain(toolset.testbed(i), {.arch = arch}).ok())
         std::erase(toolchain.targets, arch.name());
     }
@@ -99,20 +101,21 @@ absl::Status TryToolchains(const Toolset& toolset, Plan& plan) {
   return absl::OkStatus();
 }
 
-Settings GivenSettings(const FuzzOptions& options, const Toolset& toolset) {
-  const auto name = [](std::string* out, const Toolchain& toolchain) {
+triage::Settings GivenSettings(const FuzzOptions& options, const Toolset& toolset) {
+  const auto name = [](std::string* out, const runtime::Toolchain& toolchain) {
     out->append(toolchain.name());
   };
-  Settings given = {{"arch", toolset.arch.name()},
-                    {"toolchain", absl::StrJoin(toolset.toolchains, ",", name)},
-                    {"on", toolset.gpu ? "gpu" : "cpu"}};
+  triage::Settings given = {{"arch", toolset.arch.name()},
+                            {"toolchain", absl::StrJoin(toolset.toolchains, ",", name)},
+                            {"on", toolset.gpu ? "gpu" : "cpu"}};
   if (!toolset.options.arch.empty()) given["targets"] = toolset.arch.name();
-  if (!options.build.empty()) given["build"] = absl::StrJoin(BuildWords(options.build), " ");
+  if (!options.build.empty()) given["build"] = absl::StrJoin(ir::BuildWords(options.build), " ");
   if (options.seed) given["seed"] = Cat(*options.seed);
-  if (std::ranges::count(toolset.toolchains, Toolchain::kPackage, &Toolchain::kind) > 0) {
+  if (std::ranges::count(toolset.toolchains, runtime::Toolchain::kPackage,
+                         &runtime::Toolchain::kind) > 0) {
     std::vector<std::string> routes;
-    for (const Route* route : AllRoutes()) {
-      const auto is_for_it = [&](const Toolchain& one) {
+    for (const routes::Route* route : routes::AllRoutes()) {
+      const auto is_for_it = [&](const runtime::Toolchain& one) {
         return one.IsFor(route->traits.language);
       };
       if (std::ranges::any_of(toolset.toolchains, is_for_it)) routes.emplace_back(route->name());
@@ -124,29 +127,32 @@ Settings GivenSettings(const FuzzOptions& options, const Toolset& toolset) {
   return given;
 }
 
-absl::StatusOr<Triage::Options> MakeTriage(const FuzzOptions& options, const Toolset& toolset,
-                                           const Toolset& others, int jobs) {
-  Triage::Options triage{.configs = toolset.configs(),
-                         .gpu = toolset.gpu_info(),
-                         .audit_share = options.audit_share,
-                         .home = toolset.arch};
+absl::StatusOr<triage::Triage::Options> MakeTriage(const FuzzOptions& options,
+                                                   const Toolset& toolset, const Toolset& others,
+                                                   int jobs) {
+  triage::Triage::Options triage{.configs = toolset.configs(),
+                                 .gpu = toolset.gpu_info(),
+                                 .audit_share = options.audit_share,
+                                 .home = toolset.arch};
   if (options.avoid != "frequent")
-    triage.avoidance = options.avoid == "known" ? Triage::kAvoidKnown : Triage::kAvoidNone;
+    triage.avoidance =
+        options.avoid == "known" ? triage::Triage::kAvoidKnown : triage::Triage::kAvoidNone;
   for (const std::string& folder : options.known) {
     std::error_code ignored;
     if (std::filesystem::equivalent(folder, options.out, ignored))
       return BadInput("--known: a campaign knows its own findings; leave out ", folder);
-    ASSIGN_OR_RETURN(const std::vector<Cause> known, ReadKnown(folder, triage.configs, jobs));
+    ASSIGN_OR_RETURN(const std::vector<triage::Cause> known,
+                     triage::ReadKnown(folder, triage.configs, jobs));
     std::cerr << known.size() << " bugs are known from " << folder << '\n';
     triage.known.insert(triage.known.end(), known.begin(), known.end());
   }
-  for (Configuration config : others.configs()) {
+  for (triage::Configuration config : others.configs()) {
     config.testbed.executors = toolset.executors();
     triage.configs.push_back(std::move(config));
   }
-  std::vector<Toolchain> all = toolset.toolchains;
+  std::vector<runtime::Toolchain> all = toolset.toolchains;
   all.insert(all.end(), others.toolchains.begin(), others.toolchains.end());
-  triage.nvdisasm = FindDisassembler(all);
+  triage.nvdisasm = runtime::FindDisassembler(all);
   return triage;
 }
 
@@ -172,14 +178,14 @@ absl::StatusOr<std::unique_ptr<CampaignSetup>> CampaignSetup::Open(
     const FuzzOptions& options, const ToolsetOptions& toolset_options,
     const std::atomic<bool>& stop) {
   ASSIGN_OR_RETURN(const Shard shard, ParseShard(options.shard));
-  if (shard.count > 1 && !options.seed && !IsCampaignFolder(options.out))
+  if (shard.count > 1 && !options.seed && !triage::IsCampaignFolder(options.out))
     return BadInput("--shard needs a --seed, the same for all shards");
   if (GuidedShare(options) > 0) RETURN_IF_ERROR(CheckFolder(Path(options.out) / kUnitsFolder));
   ASSIGN_OR_RETURN(Toolset opened, Toolset::Open(toolset_options, std::nullopt));
   std::unique_ptr<CampaignSetup> setup(new CampaignSetup(options, std::move(opened)));
   Toolset& toolset = setup->toolset_;
   for (const std::string& name : options.routes) {
-    ASSIGN_OR_RETURN(const Route* route, ParseRoute(name));
+    ASSIGN_OR_RETURN(const routes::Route* route, routes::ParseRoute(name));
     toolset.WantPackage(*route, options.routes.size() == 1);
   }
   RETURN_IF_ERROR(toolset.AddCompilers(&stop));
@@ -188,7 +194,7 @@ absl::StatusOr<std::unique_ptr<CampaignSetup>> CampaignSetup::Open(
   setup->given_ = GivenSettings(options, toolset);
   if (!options.shard.empty())
     setup->given_["shard"] = shard.count > 1 ? Cat(shard.index, "/", shard.count) : "";
-  ASSIGN_OR_RETURN(const Settings fresh, Reconcile(setup->given_, {}, options.out));
+  ASSIGN_OR_RETURN(const triage::Settings fresh, Reconcile(setup->given_, {}, options.out));
   RETURN_IF_ERROR(MakePlan(fresh, toolset).status());
   Path corpus = options.corpus;
   if (corpus.empty() && options.guided) corpus = UsualCorpus(toolset_options.worker);
@@ -204,16 +210,16 @@ absl::StatusOr<std::unique_ptr<CampaignSetup>> CampaignSetup::Open(
   return setup;
 }
 
-absl::StatusOr<Campaign::Options> CampaignSetup::Prepare(Store& store) {
-  ASSIGN_OR_RETURN(const CampaignProgress before, store.progress().Read());
-  const bool was_merged = before.settings.contains(kMergedSetting);
+absl::StatusOr<Campaign::Options> CampaignSetup::Prepare(triage::Store& store) {
+  ASSIGN_OR_RETURN(const triage::CampaignProgress before, store.progress().Read());
+  const bool was_merged = before.settings.contains(triage::kMergedSetting);
   for (const auto& [name, value] : before.settings) {
-    if (was_merged && value.find(kMergedSeparator) != std::string::npos)
+    if (was_merged && value.find(triage::kMergedSeparator) != std::string::npos)
       return BadInput(options_.out, " was merged from campaigns that differ in their ", name,
                       ", and cannot be resumed; give it to --known");
   }
-  ASSIGN_OR_RETURN(Settings settings, Reconcile(given_, before.settings, options_.out));
-  if (was_merged) settings[kMergedSetting] = "";
+  ASSIGN_OR_RETURN(triage::Settings settings, Reconcile(given_, before.settings, options_.out));
+  if (was_merged) settings[triage::kMergedSetting] = "";
   ASSIGN_OR_RETURN(Plan plan, MakePlan(settings, toolset_));
   plan.baseline_share = options_.baseline_share;
   RETURN_IF_ERROR(TryToolchains(toolset_, plan));
@@ -234,4 +240,4 @@ absl::StatusOr<Campaign::Options> CampaignSetup::Prepare(Store& store) {
   return campaign;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

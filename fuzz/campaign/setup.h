@@ -7,7 +7,7 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/cli/commands/commands.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 class CampaignSetup {
  public:
@@ -21,7 +21,7 @@ class CampaignSetup {
   const Shard& shard() const { return shard_; }
 
   // Holds the flags against the settings that the store has, and saves them. The result needs this.
-  absl::StatusOr<Campaign::Options> Prepare(Store& store);
+  absl::StatusOr<Campaign::Options> Prepare(triage::Store& store);
 
  private:
   CampaignSetup(FuzzOptions options, Toolset toolset)
@@ -33,8 +33,8 @@ class CampaignSetup {
   Toolset toolset_;
   Toolset others_;  // The other toolchains show which versions have a bug.
   Shard shard_;
-  Settings given_;
-  Triage::Options triage_;
+  triage::Settings given_;
+  triage::Triage::Options triage_;
   std::vector<std::string> seeds_;
   std::unique_ptr<Guide> guide_;
 };
@@ -42,4 +42,4 @@ class CampaignSetup {
 // The user's ./seeds, or else the corpus beside the binary, in a checkout or an installation.
 Path UsualCorpus(const Path& binary);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -4,7 +4,7 @@
 #include "support/random.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 int64_t Shard::Batch(int64_t round) const {
   // Routes and builds go by the batch's number, so a fixed place would get the same ones each time.
@@ -23,4 +23,4 @@ absl::StatusOr<Shard> ParseShard(const std::string& text) {
   return Shard{static_cast<int64_t>(index % count), static_cast<int64_t>(count)};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

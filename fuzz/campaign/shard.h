@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 struct Shard {
   int64_t index = 0;
@@ -19,4 +19,4 @@ struct Shard {
 // As 0/4. 4/4 is the same, so that shards may count from 0 or from 1. Empty is the whole.
 absl::StatusOr<Shard> ParseShard(const std::string& text);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

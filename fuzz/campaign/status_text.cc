@@ -9,54 +9,54 @@
 #include "support/json.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
-std::string Setting(const CampaignState& state, const std::string& name) {
+std::string Setting(const triage::CampaignState& state, const std::string& name) {
   const auto found = state.settings.find(name);
   return found == state.settings.end() ? "" : found->second;
 }
 
 // Those whose names start with `prefix`, without it.
-Totals Prefixed(const CampaignState& state, std::string_view prefix) {
-  Totals group;
+triage::Totals Prefixed(const triage::CampaignState& state, std::string_view prefix) {
+  triage::Totals group;
   for (const auto& [name, value] : state.totals) {
     if (name.starts_with(prefix)) group[name.substr(prefix.size())] = value;
   }
   return group;
 }
 
-std::string Listed(const Totals& totals) {
+std::string Listed(const triage::Totals& totals) {
   std::string text;
   for (const auto& [name, value] : totals) Append(text, text.empty() ? "" : ", ", name, " ", value);
   return text.empty() ? "none" : text;
 }
 
-double Seconds(const CampaignState& state) {
+double Seconds(const triage::CampaignState& state) {
   return static_cast<double>(state.total("milliseconds")) / 1000;
 }
 double Ratio(int64_t part, double whole) {
   return whole > 0 ? static_cast<double>(part) / whole : 0;
 }
-double MedianReduction(const CampaignState& state) {
+double MedianReduction(const triage::CampaignState& state) {
   return Ratio(state.median_reduction_milliseconds, 1000);
 }
-int64_t HitsOfKnown(const CampaignState& state) {
+int64_t HitsOfKnown(const triage::CampaignState& state) {
   int64_t hits = 0;
-  for (const KnownHits& known : state.known) hits += known.hits;
+  for (const triage::KnownHits& known : state.known) hits += known.hits;
   return hits;
 }
-double CheckedShare(const CampaignState& state) {
+double CheckedShare(const triage::CampaignState& state) {
   return Ratio(state.total("bits_checked"), static_cast<double>(state.total("bits_written")));
 }
 
 }  // namespace
 
-int64_t CountFindings(const CampaignState& state) {
-  return std::ranges::count(state.findings, true, &Finding::is_finding);
+int64_t CountFindings(const triage::CampaignState& state) {
+  return std::ranges::count(state.findings, true, &triage::Finding::is_finding);
 }
 
-std::string ProgressLine(const CampaignState& state) {
+std::string ProgressLine(const triage::CampaignState& state) {
   return absl::StrFormat(
       "%.0f s: %d cases (%.0f/s), %d failing, %d findings, %d disputed, %d to reduce",
       Seconds(state), state.total("cases"), Ratio(state.total("cases"), Seconds(state)),
@@ -66,15 +66,16 @@ std::string ProgressLine(const CampaignState& state) {
 
 namespace {
 
-std::string SignalsText(const CampaignState& state) {
+std::string SignalsText(const triage::CampaignState& state) {
   return Cat(
-      "reached:   ", state.signals[kSassOpcode], " SASS opcodes, ", state.signals[kSassPair],
-      " pairs of them, ", state.signals[kPtxForm], " PTX forms",
+      "reached:   ", state.signals[runtime::kSassOpcode], " SASS opcodes, ",
+      state.signals[runtime::kSassPair], " pairs of them, ", state.signals[runtime::kPtxForm],
+      " PTX forms",
       state.total("mutants") > 0 ? Cat("; ", state.total("mutants"), " cases were mutants") : "",
       "\n");
 }
 
-std::string TriageText(const CampaignState& state) {
+std::string TriageText(const triage::CampaignState& state) {
   return absl::StrFormat(
       "triage:    %d failures attributed and %d reduced, in a median of %.1f s; "
       "%d of %d audits disagreed\n",
@@ -82,7 +83,7 @@ std::string TriageText(const CampaignState& state) {
       state.total("audits_wrong"), state.total("audits"));
 }
 
-std::string TotalsText(const CampaignState& state) {
+std::string TotalsText(const triage::CampaignState& state) {
   std::string text =
       Cat(ProgressLine(state), "\nseed ", Setting(state, "seed"),
           Setting(state, "shard").empty() ? "" : ", shard ", Setting(state, "shard"), ", ",
@@ -108,42 +109,42 @@ std::string TotalsText(const CampaignState& state) {
 
 }  // namespace
 
-std::string LiveText(const CampaignState& state) {
+std::string LiveText(const triage::CampaignState& state) {
   return Cat(ProgressLine(state), "\nroutes:    ", Listed(Prefixed(state, "route_")),
              "\nverdicts:  ", Listed(Prefixed(state, "verdict_")), "\n", SignalsText(state),
              TriageText(state));
 }
 
 std::string ToolchainsText(const std::string& names) {
-  return RouteOfPackage(names) != nullptr ? names : "CUDA " + names;
+  return routes::RouteOfPackage(names) != nullptr ? names : "CUDA " + names;
 }
 
-std::string StatusText(const CampaignState& state) {
+std::string StatusText(const triage::CampaignState& state) {
   // A sweep leaves findings, but no campaign.
   std::string text = state.settings.empty() ? "" : TotalsText(state);
   if (state.waiting > 0) Append(text, "waiting:   ", WaitingNotice(state), "\n");
   if (!state.findings.empty())
     absl::StrAppendFormat(&text, "\n%-20s %4s %5s  %s\n", "folder", "ops", "hits", "title");
-  for (const Finding& finding : state.findings) {
+  for (const triage::Finding& finding : state.findings) {
     absl::StrAppendFormat(&text, "%-20s %4d %5d  %s [%s, %s]\n", finding.folder, finding.operations,
                           finding.hits, finding.title, finding.toolchain, finding.build);
   }
   return text;
 }
 
-std::string CoverageText(const CampaignState& state) {
+std::string CoverageText(const triage::CampaignState& state) {
   std::string text = absl::StrFormat("%-44s %9s %9s\n", "cases that ran with", "ptx", "cuda");
   int missing = 0;
   for (const std::string& item : CoverageItems()) {
-    const int64_t ptx = state.total(CoverageTotal(kPtxLanguage, item));
-    const int64_t cuda = state.total(CoverageTotal(kCudaLanguage, item));
+    const int64_t ptx = state.total(CoverageTotal(ir::kPtxLanguage, item));
+    const int64_t cuda = state.total(CoverageTotal(ir::kCudaLanguage, item));
     absl::StrAppendFormat(&text, "%-44s %9d %9d\n", item, ptx, cuda);
     missing += ptx + cuda == 0 ? 1 : 0;
   }
   return Cat(text, missing, " of ", CoverageItems().size(), " items never ran\n");
 }
 
-Json JsonOf(const Finding& finding) {
+Json JsonOf(const triage::Finding& finding) {
   Json json = {{"id", finding.id},
                {"verdict", finding.verdict.name()},
                {"title", finding.title},
@@ -158,11 +159,12 @@ Json JsonOf(const Finding& finding) {
                {"first_fixed", finding.first_fixed},
                {"first_seen_seconds", Ratio(finding.first_milliseconds, 1000)}};
   if (!finding.link.empty())
-    json[finding.state == FindingState::kDuplicate ? "duplicate_of" : "link"] = finding.link;
+    json[finding.state == triage::FindingState::kDuplicate ? "duplicate_of" : "link"] =
+        finding.link;
   return json;
 }
 
-std::string StatusJson(const CampaignState& state) {
+std::string StatusJson(const triage::CampaignState& state) {
   Json json = {{"cases", state.total("cases")},
                {"seconds", Seconds(state)},
                {"failing_cases", state.total("failing_cases")},
@@ -187,10 +189,10 @@ std::string StatusJson(const CampaignState& state) {
         "not_judged", "tool_errors", "mutants", "digest"}) {
     json[name] = state.total(name);
   }
-  for (size_t kind = 0; kind < kSignalNames.size(); ++kind)
-    json[kSignalNames[kind]] = state.signals[kind];
+  for (size_t kind = 0; kind < runtime::kSignalNames.size(); ++kind)
+    json[runtime::kSignalNames[kind]] = state.signals[kind];
   for (const std::string& item : CoverageItems()) {
-    for (const Language* language : {&kPtxLanguage, &kCudaLanguage})
+    for (const ir::Language* language : {&ir::kPtxLanguage, &ir::kCudaLanguage})
       json["coverage"][item][std::string(language->name)] =
           state.total(CoverageTotal(*language, item));
   }
@@ -198,8 +200,8 @@ std::string StatusJson(const CampaignState& state) {
   for (const auto& [id, title, origin, hits] : state.known)
     json["known"].push_back({{"id", id}, {"title", title}, {"origin", origin}, {"hits", hits}});
   json["entries"] = Json::array();
-  for (const Finding& finding : state.findings) json["entries"].push_back(JsonOf(finding));
+  for (const triage::Finding& finding : state.findings) json["entries"].push_back(JsonOf(finding));
   return Dump(json) + "\n";
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

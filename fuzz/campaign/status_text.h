@@ -6,20 +6,20 @@
 #include "support/json.h"
 #include "triage/store/store.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
-std::string ProgressLine(const CampaignState& state);
+std::string ProgressLine(const triage::CampaignState& state);
 // For a terminal, while it runs.
-std::string LiveText(const CampaignState& state);
-std::string StatusText(const CampaignState& state);
-std::string CoverageText(const CampaignState& state);
-Json JsonOf(const Finding& finding);
-std::string StatusJson(const CampaignState& state);
+std::string LiveText(const triage::CampaignState& state);
+std::string StatusText(const triage::CampaignState& state);
+std::string CoverageText(const triage::CampaignState& state);
+Json JsonOf(const triage::Finding& finding);
+std::string StatusJson(const triage::CampaignState& state);
 
 // Leaves out disputes and flaky results.
-int64_t CountFindings(const CampaignState& state);
+int64_t CountFindings(const triage::CampaignState& state);
 
 // "CUDA 13.0.88" for a campaign's setting "13.0.88".
 std::string ToolchainsText(const std::string& names);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

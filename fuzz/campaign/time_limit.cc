@@ -4,7 +4,7 @@
 
 #include "absl/time/clock.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 TimeLimit::TimeLimit(absl::Time end, std::function<void()> tick, std::function<int()> last_words)
     : watcher_([this, end, tick = std::move(tick),
@@ -23,4 +23,4 @@ void TimeLimit::StopAt(absl::Time time) {
   stop_ = false;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

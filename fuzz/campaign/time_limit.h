@@ -8,7 +8,7 @@
 
 #include "absl/time/time.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 class TimeLimit {
  public:
@@ -28,4 +28,4 @@ class TimeLimit {
   std::jthread watcher_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -12,33 +12,34 @@
 #include "support/text.h"
 #include "triage/known/attribute.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
-std::optional<Case> MutantOf(const Pick& pick, uint64_t seed, const Assignment& assignment) {
-  const absl::StatusOr<Case> parent = ParseKernel(pick.parent);
+std::optional<ir::Case> MutantOf(const Pick& pick, uint64_t seed, const Assignment& assignment) {
+  const absl::StatusOr<ir::Case> parent = routes::ParseKernel(pick.parent);
   if (!parent.ok()) return std::nullopt;
-  const absl::StatusOr<Case> donor = ParseKernel(pick.donor);
-  return Mutate(*parent, donor.ok() ? &donor->program : nullptr, seed, assignment.features,
-                assignment.builds[0]);
+  const absl::StatusOr<ir::Case> donor = routes::ParseKernel(pick.donor);
+  return generators::Mutate(*parent, donor.ok() ? &donor->program : nullptr, seed,
+                            assignment.features, assignment.builds[0]);
 }
 
-absl::Status AddTrial(Case test, bool is_mutant, const BatchOrder& order, CpuClock& clock,
-                      Totals& totals, Trials& trials) {
+absl::Status AddTrial(ir::Case test, bool is_mutant, const BatchOrder& order, CpuClock& clock,
+                      triage::Totals& totals, Trials& trials) {
   std::string unit = order.guided ? UnitOf(test.build, test.program) : "";
   RETURN_IF_ERROR(Verify(test));
   clock.Charge("generating");
-  std::optional<Case> steered = Avoiding(test, order.avoided);
+  std::optional<ir::Case> steered = triage::Avoiding(test, order.avoided);
   clock.Charge("avoiding");
   // Dropping a statement may leave a later one with a value that is open.
-  absl::StatusOr<std::vector<Buffers>> expected =
-      steered ? ExpectedResults(*steered) : absl::UnknownError("");
+  absl::StatusOr<std::vector<oracles::Buffers>> expected =
+      steered ? oracles::ExpectedResults(*steered) : absl::UnknownError("");
   if (steered && expected.ok()) {
     ++totals["cases_steered"];
     test = *std::move(steered);
   } else {
     // A fresh case is sound as it is made, so it needs emulating only to be compared with.
-    expected = order.is_run || is_mutant ? ExpectedResults(test) : std::vector<Buffers>{};
+    expected = order.is_run || is_mutant ? oracles::ExpectedResults(test)
+                                         : std::vector<oracles::Buffers>{};
   }
   clock.Charge("emulating");
   RETURN_IF_ERROR(expected.status());
@@ -64,22 +65,22 @@ void CpuClock::Charge(const std::string& purpose, absl::Duration time) {
   totals_["microseconds_" + purpose] += absl::ToInt64Microseconds(time);
 }
 
-absl::StatusOr<Trials> MakeTrials(const BatchOrder& order, Totals& totals) {
+absl::StatusOr<Trials> MakeTrials(const BatchOrder& order, triage::Totals& totals) {
   const Assignment& assignment = order.assignment;
   CpuClock clock(totals);
   Trials trials;
   for (int64_t i = 0; i < order.end - order.first; ++i) {
     const int64_t number = (assignment.batch * kBatchSize) + order.first + i;
     const uint64_t seed = DeriveSeed(assignment.seed, number);
-    std::optional<Case> mutant =
+    std::optional<ir::Case> mutant =
         i < std::ssize(order.picks) ? MutantOf(order.picks[i], seed, assignment) : std::nullopt;
     if (mutant && AddTrial(*std::move(mutant), true, order, clock, totals, trials).ok()) {
       ++totals["mutants"];
       continue;
     }
     const absl::Status added =
-        AddTrial(GenerateCase(seed, assignment.features, assignment.builds[0]), false, order, clock,
-                 totals, trials);
+        AddTrial(generators::GenerateCase(seed, assignment.features, assignment.builds[0]), false,
+                 order, clock, totals, trials);
     if (!added.ok())
       return absl::InternalError(Cat("a bug in Warpsmith: case ", number, " (",
                                      ToString(assignment.builds[0]),
@@ -88,4 +89,4 @@ absl::StatusOr<Trials> MakeTrials(const BatchOrder& order, Totals& totals) {
   return trials;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -9,7 +9,7 @@
 #include "oracles/judge/screen.h"
 #include "triage/store/store.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 inline constexpr int64_t kBatchSize = 64;
 
@@ -17,8 +17,8 @@ struct BatchOrder {
   Assignment assignment;
   int64_t first = 0;  // Counted within the batch, as is `end`.
   int64_t end = kBatchSize;
-  Causes avoided = {};  // Their patterns are taken out.
-  bool is_run = true;   // False if its kernels are only compiled.
+  triage::Causes avoided = {};  // Their patterns are taken out.
+  bool is_run = true;           // False if its kernels are only compiled.
   bool guided = false;
   std::vector<Pick> picks = {};  // The first cases are mutants of these.
   bool keeps_modules = false;    // For another machine to run.
@@ -28,7 +28,7 @@ struct BatchOrder {
 // Adds this thread's CPU time to totals.
 class CpuClock {
  public:
-  explicit CpuClock(Totals& totals) : totals_(totals) {}
+  explicit CpuClock(triage::Totals& totals) : totals_(totals) {}
 
   // The time since the last call went to `purpose`.
   void Charge(const std::string& purpose);
@@ -37,15 +37,15 @@ class CpuClock {
  private:
   static absl::Duration Now();
 
-  Totals& totals_;
+  triage::Totals& totals_;
   absl::Duration last_ = Now();
 };
 
 struct Trials {
-  std::vector<Trial> all;
+  std::vector<oracles::Trial> all;
   std::vector<std::string> units;  // If it is guided: each as it was before anything was avoided.
 };
 
-absl::StatusOr<Trials> MakeTrials(const BatchOrder& order, Totals& totals);
+absl::StatusOr<Trials> MakeTrials(const BatchOrder& order, triage::Totals& totals);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -6,7 +6,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // Words that a route or toolchain lacks are left out. Where products may be fused, much of a float
@@ -30,30 +30,31 @@ constexpr std::array kSpread = {"-O0",
 constexpr std::array kSpreadOfOtherTargets = {"-O3", "-O3 --fmad=false"};
 
 absl::Status CheckTensorMaps(const KernelFile& file, size_t toolchain) {
-  const Toolchain& tools = file.toolset.toolchains[toolchain];
-  const auto has_map = [&](Tensor::Home home) {
-    return file.test && std::ranges::count(file.test->program.tensors, home, &Tensor::home) > 0;
+  const runtime::Toolchain& tools = file.toolset.toolchains[toolchain];
+  const auto has_map = [&](ir::Tensor::Home home) {
+    return file.test && std::ranges::count(file.test->program.tensors, home, &ir::Tensor::home) > 0;
   };
   if (!tools.edits_maps() &&
-      (has_map(Tensor::kEdited) || file.text.find(".global_stride") != std::string::npos))
+      (has_map(ir::Tensor::kEdited) || file.text.find(".global_stride") != std::string::npos))
     return BadInput("the toolchain ", tools.name(), " takes a tensor map's pitch in other units");
-  if (tools.replaces_nvrtc() && has_map(Tensor::kParameter) &&
+  if (tools.replaces_nvrtc() && has_map(ir::Tensor::kParameter) &&
       !HasGridConstant(file.toolset.testbed(toolchain)))
     return BadInput("the toolchain ", tools.name(), " has no __grid_constant__");
   return absl::OkStatus();
 }
 
-void AddSpread(const KernelFile& file, const Build& own, const Language& language,
-               std::vector<Build>& builds) {
+void AddSpread(const KernelFile& file, const ir::Build& own, const ir::Language& language,
+               std::vector<ir::Build>& builds) {
   const bool is_first = file.targets.size() == 1 || own.arch == file.targets[0];
   for (const char* words :
        is_first ? std::span<const char* const>(kSpread) : kSpreadOfOtherTargets) {
-    const absl::StatusOr<Build> other = ParseBuild(BuildWords(words), own.At(Level::kO3, language));
-    if (!other.ok() || (!other->has_front_end() && other->level == Level::kDebug)) continue;
+    const absl::StatusOr<ir::Build> other =
+        routes::ParseBuild(ir::BuildWords(words), own.At(ir::Level::kO3, language));
+    if (!other.ok() || (!other->has_front_end() && other->level == ir::Level::kDebug)) continue;
     const bool changes_results =
-        EssenceOf(*other).options != EssenceOf(own.At(Level::kO3, language)).options;
+        EssenceOf(*other).options != EssenceOf(own.At(ir::Level::kO3, language)).options;
     const bool can_take = file.test ? !changes_results && Verify(file.test->program, *other).ok()
-                                    : !other->Has(BuildOption::kCutlassName);
+                                    : !other->Has(ir::BuildOption::kCutlassName);
     if (!can_take) continue;
     std::erase(builds, *other);
     builds.push_back(*other);
@@ -62,35 +63,35 @@ void AddSpread(const KernelFile& file, const Build& own, const Language& languag
 
 }  // namespace
 
-absl::StatusOr<std::vector<Build>> BuildsToTry(const KernelFile& file, size_t toolchain,
-                                               const Arch& target) {
+absl::StatusOr<std::vector<ir::Build>> BuildsToTry(const KernelFile& file, size_t toolchain,
+                                                   const ir::Arch& target) {
   RETURN_IF_ERROR(CheckTensorMaps(file, toolchain));
-  const Toolchain& tools = file.toolset.toolchains[toolchain];
-  Build own = file.build;
+  const runtime::Toolchain& tools = file.toolset.toolchains[toolchain];
+  ir::Build own = file.build;
   own.arch = target;
   if (file.language == KernelFile::kPtx && !tools.HasTarget(own.arch) && !file.toolset.gpu &&
       file.toolset.options.arch.empty())
     own.arch = {};
-  std::vector<Build> builds = {own};
-  for (const Route* route : AllRoutes()) {
-    const Language& language = route->traits.language;
+  std::vector<ir::Build> builds = {own};
+  for (const routes::Route* route : routes::AllRoutes()) {
+    const ir::Language& language = route->traits.language;
     if (!file.build_was_given && (file.test || &language == own.language) && tools.IsFor(language))
       AddSpread(file, own, language, builds);
   }
-  std::vector<Build> supported;
-  for (Build one : builds) {
-    if (!Supports(tools, one).ok()) continue;
-    if (one.has_front_end() && tools.always_fuses()) one.Set(BuildOption::kFmad);
+  std::vector<ir::Build> supported;
+  for (ir::Build one : builds) {
+    if (!routes::Supports(tools, one).ok()) continue;
+    if (one.has_front_end() && tools.always_fuses()) one.Set(ir::BuildOption::kFmad);
     if (std::ranges::count(supported, one) == 0) supported.push_back(one);
   }
-  if (supported.empty()) return Supports(tools, own);
+  if (supported.empty()) return routes::Supports(tools, own);
   return supported;
 }
 
-bool IsExtra(const KernelFile& file, const Build& build) {
+bool IsExtra(const KernelFile& file, const ir::Build& build) {
   if (file.build_was_given || build == file.build) return false;
   return build.language != file.build.language || build.max_registers != 0 ||
-         build.Has(BuildOption::kLto) || (build.links() && !file.build.links());
+         build.Has(ir::BuildOption::kLto) || (build.links() && !file.build.links());
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -5,15 +5,15 @@
 
 #include "fuzz/check/kernel_file.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 // That of --build, or else the file's own and a spread of levels and options on each route that it
 // can take, as far as the toolchain has them. Only the first of the file's targets gets the whole
 // spread. With none, the error says what the toolchain lacks.
-absl::StatusOr<std::vector<Build>> BuildsToTry(const KernelFile& file, size_t toolchain,
-                                               const Arch& target);
+absl::StatusOr<std::vector<ir::Build>> BuildsToTry(const KernelFile& file, size_t toolchain,
+                                                   const ir::Arch& target);
 
 // Whether the spread adds it, and a sound kernel may well be unable to take it.
-bool IsExtra(const KernelFile& file, const Build& build);
+bool IsExtra(const KernelFile& file, const ir::Build& build);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -9,13 +9,13 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // Errors of the launch flags name no line.
 absl::Status InSource(const absl::Status& error, const ptx::Module& module) {
   if (error.ok() || absl::IsInvalidArgument(error)) return error;
-  std::string message = WithSourceLines(std::string(error.message()), module);
+  std::string message = oracles::WithSourceLines(std::string(error.message()), module);
   if (message.ends_with("the kernel traps")) message += ", or one of its assumptions is false";
   return {error.code(), message};
 }
@@ -30,17 +30,17 @@ absl::Status KernelFile::LoadCuda(KernelOptions options, ToolsetOptions toolset_
   // A command gets no option that the user did not give.
   if (std::ranges::any_of(toolset_options.toolchains,
                           [](const std::string& one) { return one.starts_with("cmd:"); })) {
-    text = WithAbsoluteIncludes(text, folder);
+    text = oracles::WithAbsoluteIncludes(text, folder);
   } else {
     flags.push_back("-I" + folder.string());
   }
-  Build own;
+  ir::Build own;
   for (const std::string& flag : toolset_options.nvrtc_options) {
     // Those of the table go in the build, where the emulator learns of them.
-    const std::optional<BuildOption> option = FindBuildOption(flag);
+    const std::optional<ir::BuildOption> option = ir::FindBuildOption(flag);
     if (option) own.Set(*option);
-    if (IsNoFmad(flag)) options.fuses_by_default = false;
-    if (!option && !IsNoFmad(flag)) flags.push_back(flag);
+    if (ir::IsNoFmad(flag)) options.fuses_by_default = false;
+    if (!option && !ir::IsNoFmad(flag)) flags.push_back(flag);
   }
   for (const std::string& include : options.includes)
     flags.push_back("-I" + std::filesystem::absolute(include).string());
@@ -50,10 +50,11 @@ absl::Status KernelFile::LoadCuda(KernelOptions options, ToolsetOptions toolset_
   RETURN_IF_ERROR(toolset.AddCompilers());
 
   if (targets.size() > 1) RETURN_IF_ERROR(FitHopperTarget());
-  ASSIGN_OR_RETURN(const Compiler* front_end, FindFrontEnd());
+  ASSIGN_OR_RETURN(const runtime::Compiler* front_end, FindFrontEnd());
   ASSIGN_OR_RETURN(const Reference reference, ReferenceOf(*front_end, build));
-  const Compiled& plain = reference.compiled;
-  if (plain.outcome == Compiled::kReject) return BadInput("it does not compile:\n", plain.log);
+  const runtime::Compiled& plain = reference.compiled;
+  if (plain.outcome == runtime::Compiled::kReject)
+    return BadInput("it does not compile:\n", plain.log);
   if (!plain.ok()) {
     unlaunchable =
         absl::UnimplementedError(Cat("no build of it gives PTX to emulate: ", plain.log));
@@ -67,8 +68,8 @@ absl::Status KernelFile::LoadCuda(KernelOptions options, ToolsetOptions toolset_
   absl::StatusOr<ptx::Module> optimised = absl::NotFoundError("");
   if (launch.arguments.empty()) {
     ASSIGN_OR_RETURN(
-        const Compiled compiled,
-        front_end->CompileSource(text, EssenceOf(build).At(Level::kO3, kCudaLanguage)));
+        const runtime::Compiled compiled,
+        front_end->CompileSource(text, EssenceOf(build).At(ir::Level::kO3, ir::kCudaLanguage)));
     optimised = ptx::ReadModule(compiled.output);
   }
   RETURN_IF_ERROR(
@@ -79,15 +80,15 @@ absl::Status KernelFile::LoadCuda(KernelOptions options, ToolsetOptions toolset_
 
 // Older clangs know sm_90 and not sm_90a, and front ends can be compared only on one target.
 absl::Status KernelFile::FitHopperTarget() {
-  const auto hopper = std::ranges::find(targets, Arch{90, "a"});
+  const auto hopper = std::ranges::find(targets, ir::Arch{90, "a"});
   for (size_t i = 0; i < toolset.toolchains.size() && hopper != targets.end(); ++i) {
     if (!toolset.toolchains[i].has_own_front_end() || !toolset.toolchains[i].compiles_cuda())
       continue;
-    Build tried = build;
+    ir::Build tried = build;
     tried.arch = *hopper;
-    if (!Supports(toolset.toolchains[i], EssenceOf(tried)).ok()) continue;
+    if (!routes::Supports(toolset.toolchains[i], EssenceOf(tried)).ok()) continue;
     ASSIGN_OR_RETURN(const Reference specific, ReferenceOf(toolset.compilers[i], tried));
-    if (specific.compiled.outcome != Compiled::kReject) continue;
+    if (specific.compiled.outcome != runtime::Compiled::kReject) continue;
     tried.arch.suffix.clear();
     ASSIGN_OR_RETURN(const Reference plain, ReferenceOf(toolset.compilers[i], tried));
     if (plain.compiled.ok()) *hopper = tried.arch;
@@ -96,21 +97,21 @@ absl::Status KernelFile::FitHopperTarget() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<const Compiler*> KernelFile::FindFrontEnd() {
+absl::StatusOr<const runtime::Compiler*> KernelFile::FindFrontEnd() {
   std::vector<size_t> order = toolset.FixedOrder();
   std::erase_if(order, [&](size_t i) { return !toolset.toolchains[i].compiles_cuda(); });
   if (order.empty()) return toolset.compilers.data();
   // The first of those with NVRTC, or with any front end, that does not refuse it.
-  const auto search = [&](bool nvrtc_only) -> absl::StatusOr<const Compiler*> {
-    for (Arch& target : targets) {
-      Build tried = build;
+  const auto search = [&](bool nvrtc_only) -> absl::StatusOr<const runtime::Compiler*> {
+    for (ir::Arch& target : targets) {
+      ir::Build tried = build;
       tried.arch = target;
       for (const size_t i : order) {
         if ((nvrtc_only && toolset.toolchains[i].has_own_front_end()) ||
-            !Supports(toolset.toolchains[i], EssenceOf(tried)).ok())
+            !routes::Supports(toolset.toolchains[i], EssenceOf(tried)).ok())
           continue;
         ASSIGN_OR_RETURN(const Reference reference, ReferenceOf(toolset.compilers[i], tried));
-        if (reference.compiled.outcome == Compiled::kReject) continue;
+        if (reference.compiled.outcome == runtime::Compiled::kReject) continue;
         build = tried;
         std::swap(target, targets[0]);
         return &toolset.compilers[i];
@@ -118,10 +119,10 @@ absl::StatusOr<const Compiler*> KernelFile::FindFrontEnd() {
     }
     return nullptr;
   };
-  ASSIGN_OR_RETURN(const Compiler* found, search(true));
+  ASSIGN_OR_RETURN(const runtime::Compiler* found, search(true));
   if (found != nullptr) return found;
   // NVRTC has no C++ library and takes no host code.
-  if (!build.Has(BuildOption::kLto) && toolset.SwitchToNvcc()) {
+  if (!build.Has(ir::BuildOption::kLto) && toolset.SwitchToNvcc()) {
     std::cerr << "NVRTC does not take it, so nvcc is the front end wherever there is one\n";
     references_.clear();
   }
@@ -130,45 +131,48 @@ absl::StatusOr<const Compiler*> KernelFile::FindFrontEnd() {
 }
 
 // Every front end lays a type out alike, and not every one describes it.
-absl::Status KernelFile::ReadTypes(const Compiler& front_end, const ptx::Function& function) {
-  std::vector<const Compiler*> front_ends = {&front_end};
-  for (const Compiler& other : toolset.second_opinions) front_ends.push_back(&other);
+absl::Status KernelFile::ReadTypes(const runtime::Compiler& front_end,
+                                   const ptx::Function& function) {
+  std::vector<const runtime::Compiler*> front_ends = {&front_end};
+  for (const runtime::Compiler& other : toolset.second_opinions) front_ends.push_back(&other);
   for (size_t i = 0; i < front_ends.size() && types_.empty(); ++i) {
     const absl::StatusOr<Reference> reference = ReferenceOf(*front_ends[i], build);
-    if (reference.ok()) types_ = SourceTypes(reference->compiled.output, function);
+    if (reference.ok()) types_ = oracles::SourceTypes(reference->compiled.output, function);
     if (i == 0) RETURN_IF_ERROR(reference.status());
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<KernelFile::Reference> KernelFile::ReferenceOf(const Compiler& front_end,
-                                                              const Build& with) {
-  Build plain = EssenceOf(with);
+absl::StatusOr<KernelFile::Reference> KernelFile::ReferenceOf(const runtime::Compiler& front_end,
+                                                              const ir::Build& with) {
+  ir::Build plain = EssenceOf(with);
   const std::pair key(&front_end, ToString(plain));
   if (references_.contains(key)) return references_[key];
   for (size_t i = 0; i < toolset.compilers.size(); ++i) {
     // That is what makes clang describe its types and lines.
-    if (&toolset.compilers[i] == &front_end && toolset.toolchains[i].kind == Toolchain::kClang)
-      plain.Set(BuildOption::kLineInfo);
+    if (&toolset.compilers[i] == &front_end &&
+        toolset.toolchains[i].kind == runtime::Toolchain::kClang)
+      plain.Set(ir::BuildOption::kLineInfo);
   }
   Reference reference;
-  ASSIGN_OR_RETURN(
-      reference.compiled,
-      front_end.CompileSource(traps_assumptions_ ? WithTrappingAssumptions(text) : text, plain));
-  if (reference.compiled.outcome == Compiled::kReject && traps_assumptions_) {
+  ASSIGN_OR_RETURN(reference.compiled,
+                   front_end.CompileSource(
+                       traps_assumptions_ ? oracles::WithTrappingAssumptions(text) : text, plain));
+  if (reference.compiled.outcome == runtime::Compiled::kReject && traps_assumptions_) {
     ASSIGN_OR_RETURN(reference.compiled, front_end.CompileSource(text, plain));
-    reference.hides_assumptions = MentionsAssumptions(text);
+    reference.hides_assumptions = oracles::MentionsAssumptions(text);
   }
   if (!reference.compiled.ok() && !reference.compiled.declined()) {  // The bug may be in -G itself.
-    ASSIGN_OR_RETURN(Compiled optimised,
-                     front_end.CompileSource(text, plain.At(Level::kO3, kCudaLanguage)));
+    ASSIGN_OR_RETURN(runtime::Compiled optimised,
+                     front_end.CompileSource(text, plain.At(ir::Level::kO3, ir::kCudaLanguage)));
     if (optimised.ok()) reference = {std::move(optimised), true};
   }
   return references_[key] = std::move(reference);
 }
 
-absl::StatusOr<Subject> KernelFile::MakeCudaSubject(const Testbed& testbed, const Build& with) {
-  Subject subject{.source = text, .launches = launches, .doubt = unlaunchable};
+absl::StatusOr<oracles::Subject> KernelFile::MakeCudaSubject(const oracles::Testbed& testbed,
+                                                             const ir::Build& with) {
+  oracles::Subject subject{.source = text, .launches = launches, .doubt = unlaunchable};
   ASSIGN_OR_RETURN(const Reference reference, ReferenceOf(*testbed.compiler, with));
   if (!reference.compiled.ok()) {
     subject.launches.clear();
@@ -179,24 +183,25 @@ absl::StatusOr<Subject> KernelFile::MakeCudaSubject(const Testbed& testbed, cons
   const absl::StatusOr<ptx::Module> module = ptx::ReadModule(ptx);
   RETURN_IF_ERROR(WithContext(module.status(), "in its -G PTX"));
   ASSIGN_OR_RETURN(const ptx::Function* function, module->FindKernel(kernel));
-  const Background background{guessed, &declared, &*module, &types_,
-                              SourceTypes(ptx, *function).LocalObjects()};
+  const oracles::Background background{guessed, &declared, &*module, &types_,
+                                       oracles::SourceTypes(ptx, *function).LocalObjects()};
   RETURN_IF_ERROR(InSource(SetReference(testbed, with, ptx, subject, background), *module));
   subject.doubt = InSource(subject.doubt, *module);
-  subject.stores_unset = WithSourceLines(subject.stores_unset, *module);
-  for (auto& [launch, what] : subject.maybe_undefined) what = WithSourceLines(what, *module);
+  subject.stores_unset = oracles::WithSourceLines(subject.stores_unset, *module);
+  for (auto& [launch, what] : subject.maybe_undefined)
+    what = oracles::WithSourceLines(what, *module);
   for (size_t i = 0; i < subject.launches.size() && reference.hides_assumptions; ++i)
     subject.maybe_undefined.try_emplace(i, "its assumptions could not be checked");
   return subject;
 }
 
-absl::StatusOr<std::optional<Subject>> KernelFile::SecondOpinion(const Build& with) {
-  const auto is_nvidias = [](const Toolchain& one) {
+absl::StatusOr<std::optional<oracles::Subject>> KernelFile::SecondOpinion(const ir::Build& with) {
+  const auto is_nvidias = [](const runtime::Toolchain& one) {
     return one.compiles_cuda() && !one.has_own_front_end();
   };
   if (language != kCuda || std::ranges::any_of(toolset.toolchains, is_nvidias)) return std::nullopt;
-  for (const Compiler& front_end : toolset.second_opinions) {
-    absl::StatusOr<Subject> subject = MakeCudaSubject({&front_end}, with);
+  for (const runtime::Compiler& front_end : toolset.second_opinions) {
+    absl::StatusOr<oracles::Subject> subject = MakeCudaSubject({&front_end}, with);
     if (absl::IsFailedPrecondition(subject.status())) return subject.status();
     // The user's options and macros need not suit it.
     if (subject.ok() && !subject->launches.empty()) return *std::move(subject);
@@ -204,4 +209,4 @@ absl::StatusOr<std::optional<Subject>> KernelFile::SecondOpinion(const Build& wi
   return std::nullopt;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -10,20 +10,20 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // The builds that are tried at once share this, and each needs some eight times its buffers.
 constexpr size_t kBytesOfAllJobs = size_t{4} << 30;
 
 void Withhold(Examination& one, const std::string& why) {
-  one.verdict = {.kind = Verdict::kNotJudged, .detail = why, .built = one.verdict.built};
+  one.verdict = {.kind = oracles::Verdict::kNotJudged, .detail = why, .built = one.verdict.built};
 }
 
 // What one front end takes a .cu file to mean, for the others to be held against.
 struct Witness {
   std::string name;
-  std::shared_ptr<const Subject> subject;
+  std::shared_ptr<const oracles::Subject> subject;
   std::optional<size_t> toolchain = {};
 };
 
@@ -32,7 +32,7 @@ class FileExaminer {
   explicit FileExaminer(KernelFile& file) : file_(file), toolset_(file.toolset) {}
 
   absl::StatusOr<std::vector<Examination>> Run(bool until_bug) {
-    for (const Arch& target : file_.targets) {
+    for (const ir::Arch& target : file_.targets) {
       witness_.reset();
       for (const size_t toolchain : toolset_.FixedOrder()) {
         RETURN_IF_ERROR(ExamineWith(toolchain, target));
@@ -47,8 +47,8 @@ class FileExaminer {
           all_[0].verdict.detail);
     }
     for (Examination& one : all_) {
-      if (refusals_ == all_.size()) one.verdict.kind = Verdict::kDisputed;
-      if (one.verdict.kind == Verdict::kPass && !has_independent_reference_)
+      if (refusals_ == all_.size()) one.verdict.kind = oracles::Verdict::kDisputed;
+      if (one.verdict.kind == oracles::Verdict::kPass && !has_independent_reference_)
         Withhold(one, "there is no GPU, and no other build or toolchain to hold this one against");
     }
     if (!toolset_.options.toolchains.empty()) RequireEachToolchain();
@@ -56,8 +56,8 @@ class FileExaminer {
   }
 
  private:
-  absl::Status ExamineWith(size_t toolchain, const Arch& target) {
-    const absl::StatusOr<std::vector<Build>> builds = BuildsToTry(file_, toolchain, target);
+  absl::Status ExamineWith(size_t toolchain, const ir::Arch& target) {
+    const absl::StatusOr<std::vector<ir::Build>> builds = BuildsToTry(file_, toolchain, target);
     if (!builds.ok()) {
       if (left_out_.try_emplace(toolchain, builds.status()).second &&
           toolset_.toolchains.size() > 1 && target == file_.targets[0])
@@ -68,7 +68,7 @@ class FileExaminer {
       std::cerr << "trying " << builds->size() << " builds with "
                 << toolset_.toolchains[toolchain].name() << '\n';
     std::vector<Examination> some;
-    for (const Build& build : *builds) {
+    for (const ir::Build& build : *builds) {
       Examination one{toolchain, build, empty_};
       // A reference that has failed would only fail again.
       if (!some.empty() && some.back().subject == empty_ &&
@@ -96,7 +96,7 @@ class FileExaminer {
 
   // A build whose reference fails is settled at once, and never launched.
   absl::Status Prepare(Examination& one) {
-    const absl::StatusOr<std::shared_ptr<const Subject>> subject =
+    const absl::StatusOr<std::shared_ptr<const oracles::Subject>> subject =
         file_.SubjectFor(one.toolchain, one.build);
     one.subject = subject.value_or(empty_);
     const absl::Status& error = subject.status();
@@ -108,8 +108,8 @@ class FileExaminer {
     Withhold(one, std::string(absl::StripPrefix(error.message(), file_.name + ": ")));
     if (absl::IsFailedPrecondition(error) && file_.language == KernelFile::kCuda &&
         !file_.declared.empty()) {
-      one.verdict.kind = Verdict::kWrongCode;
-      one.verdict.stage = Stage::kFrontEnd;
+      one.verdict.kind = oracles::Verdict::kWrongCode;
+      one.verdict.stage = oracles::Stage::kFrontEnd;
       one.verdict.agrees = {"what --expect says"};
     }
     return absl::OkStatus();
@@ -130,7 +130,7 @@ class FileExaminer {
       ASSIGN_OR_RETURN(one.verdict,
                        Examine(toolset_.testbed(one.toolchain), *one.subject, one.build));
       if (one.verdict.out_of_memory) ran_out_of_memory = true;
-      if (one.verdict.out_of_memory || one.verdict.kind == Verdict::kHang)
+      if (one.verdict.out_of_memory || one.verdict.kind == oracles::Verdict::kHang)
         std::cerr << Cat(toolset_.toolchains[one.toolchain].name(), ", ", file_.Words(one.build),
                          ": ", Split(one.verdict.detail, '\n')[0], "\n");
       return absl::OkStatus();
@@ -139,28 +139,29 @@ class FileExaminer {
 
   // What a verdict of one build is worth for the file.
   absl::Status Weigh(Examination& one) {
-    Verdict& verdict = one.verdict;
+    oracles::Verdict& verdict = one.verdict;
     const absl::Status& doubt = one.subject->doubt;
     // Another toolchain, target or way of linking may take it, so this one may rightly lack
     // something that it uses. Nobody said that the file is for a target that was only guessed.
     const bool is_refused =
-        verdict.kind == Verdict::kReject || verdict.kind == Verdict::kInvalidPtx;
+        verdict.kind == oracles::Verdict::kReject || verdict.kind == oracles::Verdict::kInvalidPtx;
     if (!verdict.built &&
-        (verdict.kind == Verdict::kDisputed ||
+        (verdict.kind == oracles::Verdict::kDisputed ||
          (is_refused && one.build.arch != file_.build.arch && file_.targets.size() > 1))) {
       ++refusals_;
-      verdict.kind = Verdict::kNotJudged;
+      verdict.kind = oracles::Verdict::kNotJudged;
       one.is_excused = true;
-    } else if (verdict.kind == Verdict::kNotJudged || verdict.kind == Verdict::kCompiledOnly) {
+    } else if (verdict.kind == oracles::Verdict::kNotJudged ||
+               verdict.kind == oracles::Verdict::kCompiledOnly) {
       one.is_excused =
           IsExtra(file_, one.build) && verdict.actual.empty() && !verdict.out_of_memory;
     }
-    if (verdict.kind == Verdict::kCompiledOnly)
+    if (verdict.kind == oracles::Verdict::kCompiledOnly)
       verdict.detail =
           doubt.ok() ? "it builds, and there is no GPU to run it" : std::string(doubt.message());
-    if (verdict.kind == Verdict::kPass && !doubt.ok() && file_.declared.empty())
+    if (verdict.kind == oracles::Verdict::kPass && !doubt.ok() && file_.declared.empty())
       Withhold(one, std::string(doubt.message()));
-    if (verdict.kind == Verdict::kPass && !has_independent_reference_) {
+    if (verdict.kind == oracles::Verdict::kPass && !has_independent_reference_) {
       ASSIGN_OR_RETURN(has_independent_reference_, HasIndependentReference(one));
     }
     return absl::OkStatus();
@@ -169,25 +170,26 @@ class FileExaminer {
   // Emulating the very PTX that the reference is shows nothing.
   absl::StatusOr<bool> HasIndependentReference(const Examination& one) const {
     if (file_.language != KernelFile::kCuda || !file_.declared.empty() ||
-        toolset_.testbed(one.toolchain).Reaches(Executor::kMachineCode, one.build))
+        toolset_.testbed(one.toolchain).Reaches(runtime::Executor::kMachineCode, one.build))
       return true;
-    const Toolchain& tools = toolset_.toolchains[one.toolchain];
+    const runtime::Toolchain& tools = toolset_.toolchains[one.toolchain];
     const auto takes_level = [](const std::string& word) {
       return word.find("{O}") != std::string::npos;
     };
     ASSIGN_OR_RETURN(const KernelFile::Reference reference,
                      file_.ReferenceOf(toolset_.compilers[one.toolchain], one.build));
     return !reference.is_optimised &&
-           (one.build.level != Level::kDebug || one.build.Has(BuildOption::kOptimisedDebug)) &&
+           (one.build.level != ir::Level::kDebug ||
+            one.build.Has(ir::BuildOption::kOptimisedDebug)) &&
            (!tools.always_fuses() || std::ranges::any_of(tools.front_end, takes_level));
   }
 
   void RequireComparisons(std::vector<Examination>& some) const {
     const auto is_sound = [](const Examination& one) {
-      return one.verdict.kind <= Verdict::kCompiledOnly && !one.subject->launches.empty();
+      return one.verdict.kind <= oracles::Verdict::kCompiledOnly && !one.subject->launches.empty();
     };
-    ComparedOutputs compared;
-    const Subject* last = nullptr;
+    oracles::ComparedOutputs compared;
+    const oracles::Subject* last = nullptr;
     for (const Examination& one : some) {
       if (is_sound(one) && std::exchange(last, one.subject.get()) != one.subject.get())
         compared.Add(*one.subject);
@@ -195,7 +197,7 @@ class FileExaminer {
     const std::string gap = compared.Gap(!file_.test);
     for (Examination& one : some) {
       if (!is_sound(one) || gap.empty()) continue;
-      if (one.verdict.kind == Verdict::kPass) Withhold(one, gap);
+      if (one.verdict.kind == oracles::Verdict::kPass) Withhold(one, gap);
       one.verdict.detail = gap;
     }
   }
@@ -206,23 +208,23 @@ class FileExaminer {
       return absl::OkStatus();
     const std::string name = toolset_.toolchains[one.toolchain].name();
     if (!witness_) {
-      absl::StatusOr<std::optional<Subject>> second = file_.SecondOpinion(one.build);
+      absl::StatusOr<std::optional<oracles::Subject>> second = file_.SecondOpinion(one.build);
       if (!second.ok()) {
         Dispute(one,
                 {.detail = Cat(name, " and NVIDIA's own front end disagree, as for the latter ",
                                second.status().message())});
         return absl::OkStatus();
       }
-      std::optional<Subject>& subject = *second;
+      std::optional<oracles::Subject>& subject = *second;
       if (!subject) {
         witness_ = {name, one.subject, one.toolchain};
         return absl::OkStatus();
       }
       witness_ = {"NVIDIA's own front end, " + toolset_.toolchains[one.toolchain].version,
-                  std::make_shared<const Subject>(*std::move(subject))};
+                  std::make_shared<const oracles::Subject>(*std::move(subject))};
     }
     has_independent_reference_ = true;
-    std::optional<Disagreement> found = FindDisagreement(*witness_->subject, *one.subject);
+    std::optional<oracles::Disagreement> found = FindDisagreement(*witness_->subject, *one.subject);
     if (!found) return absl::OkStatus();
     found->detail =
         Cat(name, " disagrees with ", witness_->name, " for ", one.build.arch.name(), " (",
@@ -233,13 +235,15 @@ class FileExaminer {
     return absl::OkStatus();
   }
 
-  void Dispute(const Examination& with, const Disagreement& found) {
+  void Dispute(const Examination& with, const oracles::Disagreement& found) {
     for (Examination& one : all_) {
       const bool is_party =
           one.toolchain == with.toolchain || (witness_ && witness_->toolchain == one.toolchain);
-      if (!is_party || one.build.arch != with.build.arch || one.verdict.kind != Verdict::kPass)
+      if (!is_party || one.build.arch != with.build.arch ||
+          one.verdict.kind != oracles::Verdict::kPass)
         continue;
-      one.verdict = {.kind = Verdict::kDisputed, .detail = found.detail, .launch = found.launch};
+      one.verdict = {
+          .kind = oracles::Verdict::kDisputed, .detail = found.detail, .launch = found.launch};
       one.subject = with.subject;
       one.is_between_toolchains = true;
     }
@@ -266,7 +270,7 @@ class FileExaminer {
 
   KernelFile& file_;
   const Toolset& toolset_;
-  const std::shared_ptr<const Subject> empty_ = std::make_shared<const Subject>();
+  const std::shared_ptr<const oracles::Subject> empty_ = std::make_shared<const oracles::Subject>();
   std::vector<Examination> all_;
   std::map<size_t, absl::Status> left_out_;  // Why a toolchain had no build.
   size_t refusals_ = 0;
@@ -283,13 +287,14 @@ absl::StatusOr<std::vector<Examination>> ExamineFile(KernelFile& file, bool unti
 
 const Examination& Worst(const std::vector<Examination>& examinations) {
   const auto rank = [](const Examination& one) {
-    const Verdict::Kind kind = one.verdict.kind;
+    const oracles::Verdict::Kind kind = one.verdict.kind;
     // Of bugs, one in the build that people ship is the one to show.
-    const bool ships = one.build == one.build.At(Level::kO3);
+    const bool ships = one.build == one.build.At(ir::Level::kO3);
     // Of passes, the one that leaves least open.
-    const bool is_sharp = kind == Verdict::kPass && !one.build.Allows(BuildOption::kFmad);
+    const bool is_sharp =
+        kind == oracles::Verdict::kPass && !one.build.Allows(ir::BuildOption::kFmad);
     return std::tuple(!one.is_excused || one.verdict.is_failure(),
-                      std::min(kind, Verdict::kWrongCode),
+                      std::min(kind, oracles::Verdict::kWrongCode),
                       !one.verdict.built && !one.verdict.is_failure(), ships, is_sharp);
   };
   return *std::ranges::max_element(examinations, {}, rank);
@@ -298,13 +303,13 @@ const Examination& Worst(const std::vector<Examination>& examinations) {
 absl::Status RefuseIfMistyped(KernelFile& file) {
   if (file.language != KernelFile::kPtx || !file.toolset.AddCompilers().ok())
     return absl::OkStatus();
-  const Build plain = file.build.At(Level::kO0, kPtxLanguage);
+  const ir::Build plain = file.build.At(ir::Level::kO0, ir::kPtxLanguage);
   ASSIGN_OR_RETURN(const auto subject, file.SubjectFor(0, plain));
-  ASSIGN_OR_RETURN(const Compiled compiled,
+  ASSIGN_OR_RETURN(const runtime::Compiled compiled,
                    file.toolset.compilers[0].Assemble(subject->ptx, plain));
-  return compiled.outcome == Compiled::kReject
+  return compiled.outcome == runtime::Compiled::kReject
              ? BadInput(file.name, ": ptxas refuses it:\n", compiled.log)
              : absl::OkStatus();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -7,13 +7,14 @@
 #include "fuzz/check/kernel_file.h"
 #include "oracles/judge/verdict.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 struct Examination {
   size_t toolchain = 0;
-  Build build;
-  std::shared_ptr<const Subject> subject;  // It may be an empty one, but for that of the Worst.
-  Verdict verdict = {};
+  ir::Build build;
+  std::shared_ptr<const oracles::Subject>
+      subject;  // It may be an empty one, but for that of the Worst.
+  oracles::Verdict verdict = {};
   // It gave no result, and the file may pass without it: as for a target that the file is not for.
   bool is_excused = false;
   bool is_between_toolchains = false;  // Of a dispute in which each toolchain agrees with itself.
@@ -28,4 +29,4 @@ const Examination& Worst(const std::vector<Examination>& examinations);
 // What the emulator does not know may be a mistake in a .ptx file, and ptxas can tell.
 absl::Status RefuseIfMistyped(KernelFile& file);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -6,16 +6,18 @@
 
 #include "oracles/judge/reference.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 // Each of `flags` is as INDEX=BUFFER, where INDEX counts the launch's arguments.
-absl::StatusOr<Declared> ParseExpected(const std::vector<std::string>& flags, const Launch& launch);
+absl::StatusOr<oracles::Declared> ParseExpected(const std::vector<std::string>& flags,
+                                                const ir::Launch& launch);
 
 // The emulator takes five times a buffer's size, for each build, so a large buffer loses the end
 // that the kernel never reaches. Gives those ends, one for each buffer.
-std::vector<Bytes> CutUnusedEnds(const Kernel& kernel, Launch& launch, Declared& declared);
+std::vector<Bytes> CutUnusedEnds(const oracles::Kernel& kernel, ir::Launch& launch,
+                                 oracles::Declared& declared);
 
-size_t BytesOf(const Launch& launch);
-absl::Status CheckSize(const Launch& launch);
+size_t BytesOf(const ir::Launch& launch);
+absl::Status CheckSize(const ir::Launch& launch);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -9,7 +9,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 constexpr size_t kMostInlinedBytes = size_t{4} << 20;
@@ -102,4 +102,4 @@ void InlineHeaders(std::string& source, std::vector<std::string>& options) {
   std::erase_if(options, is_folder);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 // Writes out in `source` the headers that the -I of `options` hold, and drops those options. If
 // that would be too long, or a macro names a header, it changes neither and warns on standard
 // error.
 void InlineHeaders(std::string& source, std::vector<std::string>& options);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -11,20 +11,21 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
-uint32_t OptionsWhere(const Build& build, bool (*holds)(const BuildOptionRow&)) {
+uint32_t OptionsWhere(const ir::Build& build, bool (*holds)(const ir::BuildOptionRow&)) {
   uint32_t options = 0;
-  for (size_t i = 0; i < kBuildOptions.size(); ++i)
-    options |= holds(kBuildOptions[i]) ? 1U << i : 0;
+  for (size_t i = 0; i < ir::kBuildOptions.size(); ++i)
+    options |= holds(ir::kBuildOptions[i]) ? 1U << i : 0;
   return options & build.options;
 }
 
 // `first`, and then one of each other family.
-std::vector<Arch> WithEachFamily(const Arch& first) {
-  std::vector<Arch> targets = {first};
-  for (const Arch& other : {Arch{90, "a"}, Arch{80, ""}, Arch{100, "a"}, Arch{120, "a"}}) {
+std::vector<ir::Arch> WithEachFamily(const ir::Arch& first) {
+  std::vector<ir::Arch> targets = {first};
+  for (const ir::Arch& other :
+       {ir::Arch{90, "a"}, ir::Arch{80, ""}, ir::Arch{100, "a"}, ir::Arch{120, "a"}}) {
     if (other.number / 10 != first.number / 10) targets.push_back(other);
   }
   return targets;
@@ -32,11 +33,11 @@ std::vector<Arch> WithEachFamily(const Arch& first) {
 
 }  // namespace
 
-Build EssenceOf(const Build& build) {
-  const auto matters = [](const BuildOptionRow& row) {
+ir::Build EssenceOf(const ir::Build& build) {
+  const auto matters = [](const ir::BuildOptionRow& row) {
     return row.changes_results || row.choice == "standard";
   };
-  return {build.language, Level::kDebug,        0,
+  return {build.language, ir::Level::kDebug,    0,
           build.arch,     build.front_end_arch, OptionsWhere(build, matters)};
 }
 
@@ -53,8 +54,8 @@ absl::StatusOr<KernelFile> KernelFile::Load(const KernelOptions& options,
     const bool cuda = extension == ".cu";
     RETURN_IF_ERROR(cuda ? file.LoadCuda(options, toolset_options)
                          : file.LoadPtx(options, toolset_options));
-    if (OptionsWhere(file.build, [](const BuildOptionRow& row) {
-          return row.takers == BuildOptionRow::kPrinter;
+    if (OptionsWhere(file.build, [](const ir::BuildOptionRow& row) {
+          return row.takers == ir::BuildOptionRow::kPrinter;
         }) != 0)
       return BadInput("bounds= and name= are for .ws files; this one has its own");
     return absl::OkStatus();
@@ -63,25 +64,25 @@ absl::StatusOr<KernelFile> KernelFile::Load(const KernelOptions& options,
   return file;
 }
 
-std::string KernelFile::Words(const Build& with) const {
+std::string KernelFile::Words(const ir::Build& with) const {
   if (language == kWs) return ToString(with);
-  if (!with.Allows(BuildOption::kFmad)) return Cat(ToString(with), " ", kNoFmad);
-  Build plain = with;
-  plain.Clear(BuildOption::kFmad);
+  if (!with.Allows(ir::BuildOption::kFmad)) return Cat(ToString(with), " ", ir::kNoFmad);
+  ir::Build plain = with;
+  plain.Clear(ir::BuildOption::kFmad);
   return ToString(plain);
 }
 
 // `own` is the build that the file asks for.
 absl::Status KernelFile::OpenToolset(const KernelOptions& options,
-                                     const ToolsetOptions& toolset_options, Build own,
+                                     const ToolsetOptions& toolset_options, ir::Build own,
                                      bool has_arch) {
-  if (language != kWs && options.fuses_by_default) own.Set(BuildOption::kFmad);
-  ASSIGN_OR_RETURN(build, ParseBuild(BuildWords(options.build), own));
+  if (language != kWs && options.fuses_by_default) own.Set(ir::BuildOption::kFmad);
+  ASSIGN_OR_RETURN(build, routes::ParseBuild(ir::BuildWords(options.build), own));
   if (language != kWs && build.language != own.language)
     return BadInput("this file cannot take the ", build.language->name, " route");
   build_was_given = !options.build.empty();
   const bool arch_was_given = options.build.find("sm_") != std::string::npos;
-  const auto may_retarget = [&](const Arch& arch) {
+  const auto may_retarget = [&](const ir::Arch& arch) {
     return module_ && !arch_was_given && BuildsWhenRetargeted(toolset_options, arch);
   };
   ASSIGN_OR_RETURN(
@@ -92,21 +93,21 @@ absl::Status KernelFile::OpenToolset(const KernelOptions& options,
   const bool any_target = language == kCuda && toolset_options.all_toolchains && !arch_was_given &&
                           toolset_options.arch.empty() && build.front_end_arch == 0;
   targets = any_target ? WithEachFamily(build.arch) : std::vector{build.arch};
-  toolset.WantPackage(RouteOf(build), true);
+  toolset.WantPackage(routes::RouteOf(build), true);
   return absl::OkStatus();
 }
 
 bool KernelFile::BuildsWhenRetargeted(const ToolsetOptions& toolset_options,
-                                      const Arch& arch) const {
+                                      const ir::Arch& arch) const {
   const auto builds = [&](const std::string& wanted) {
-    absl::StatusOr<Toolchain> toolchain = FindToolchain(wanted);
-    if (!toolchain.ok()) toolchain = FindToolchain();
+    absl::StatusOr<runtime::Toolchain> toolchain = routes::FindToolchain(wanted);
+    if (!toolchain.ok()) toolchain = routes::FindToolchain();
     if (!toolchain.ok() || !module_) return false;
-    const absl::StatusOr<Compiled> compiled =
+    const absl::StatusOr<runtime::Compiled> compiled =
         toolset_options.RunnerFor(*toolchain)
             .Assemble(Retarget(text, *module_, arch, toolchain->ptx_version).ptx,
-                      {&kPtxLanguage, Level::kO0, 0, arch});
-    return compiled.ok() && compiled->outcome != Compiled::kReject;
+                      {&ir::kPtxLanguage, ir::Level::kO0, 0, arch});
+    return compiled.ok() && compiled->outcome != runtime::Compiled::kReject;
   };
   return toolset_options.toolchains.empty()
              ? builds("")
@@ -119,7 +120,7 @@ absl::Status KernelFile::LoadWs(const KernelOptions& options,
   if (!launch.arguments.empty() || launch.has_geometry() || !launch.kernel.empty() ||
       !options.expected.empty())
     return BadInput("a .ws file holds its own launch and inputs; leave out the launch flags");
-  ASSIGN_OR_RETURN(Case parsed, ParseCase(text));
+  ASSIGN_OR_RETURN(ir::Case parsed, routes::ParseCase(text));
   RETURN_IF_ERROR(OpenToolset(options, toolset_options, parsed.build, true));
   parsed.build = build;
   RETURN_IF_ERROR(Verify(parsed));
@@ -133,11 +134,11 @@ absl::Status KernelFile::LoadPtx(const KernelOptions& options,
   ASSIGN_OR_RETURN(ptx::Module read, ptx::ReadModule(text));
   const ptx::Module& module = module_.emplace(std::move(read));
   // PTX for a plain target also builds for any later GPU.
-  const absl::StatusOr<Arch> target = ParseArch(module.target);
-  Build own{.language = &kPtxLanguage, .arch = target.value_or(Arch{})};
+  const absl::StatusOr<ir::Arch> target = ir::ParseArch(module.target);
+  ir::Build own{.language = &ir::kPtxLanguage, .arch = target.value_or(ir::Arch{})};
   if (std::ranges::any_of(module.functions,
                           [](const ptx::Function& function) { return function.unit > 0; }))
-    own.Set(BuildOption::kRdc);
+    own.Set(ir::BuildOption::kRdc);
   RETURN_IF_ERROR(OpenToolset(options, toolset_options, own,
                               target.ok() && (!target->suffix.empty() || target->number > 90)));
   return FindLaunches(options, module, nullptr);
@@ -152,14 +153,14 @@ absl::Status KernelFile::FindLaunches(const KernelOptions& options, const ptx::M
   if (guessed && !options.expected.empty())
     return BadInput("--expect needs a launch; give one with --arg");
   // What a compiler fuses must not narrow the launches that the builds which fuse nothing get.
-  DecodeOptions how = LeewayOfFile(build);
-  how.fusing = DecodeOptions::kNoFusing;
-  how.unknown = DecodeOptions::kGivesOpenBits;
-  const absl::StatusOr<Kernel> decoded = DecodeKernel(module, kernel, how);
+  oracles::DecodeOptions how = oracles::LeewayOfFile(build);
+  how.fusing = oracles::DecodeOptions::kNoFusing;
+  how.unknown = oracles::DecodeOptions::kGivesOpenBits;
+  const absl::StatusOr<oracles::Kernel> decoded = DecodeKernel(module, kernel, how);
   if (guessed) {
-    Signature signature = InferSignature(module, *function);
+    oracles::Signature signature = oracles::InferSignature(module, *function);
     if (const ptx::Function* other = optimised != nullptr ? optimised->Find(kernel) : nullptr)
-      signature = JoinSignatures(InferSignature(*optimised, *other), signature);
+      signature = JoinSignatures(oracles::InferSignature(*optimised, *other), signature);
     unlaunchable = decoded.ok() ? Guess(flags, *decoded, signature) : decoded.status();
     if (!absl::IsUnimplemented(unlaunchable)) RETURN_IF_ERROR(unlaunchable);
   } else {
@@ -172,15 +173,16 @@ absl::Status KernelFile::FindLaunches(const KernelOptions& options, const ptx::M
   const auto is_variable = [](const ptx::Symbol& symbol) {
     return symbol.space == ptx::StateSpace::kGlobal;
   };
-  for (Launch& launch : launches)
+  for (ir::Launch& launch : launches)
     launch.fresh_module = std::ranges::any_of(module.symbols, is_variable);
   return absl::OkStatus();
 }
 
-absl::Status KernelFile::Guess(const LaunchOptions& options, const Kernel& decoded,
-                               const Signature& signature) {
-  ASSIGN_OR_RETURN(const Geometry geometry, ParseGeometry(options));
-  ASSIGN_OR_RETURN(Guesses guesses, GuessLaunches(decoded, kernel, signature, geometry, types_));
+absl::Status KernelFile::Guess(const LaunchOptions& options, const oracles::Kernel& decoded,
+                               const oracles::Signature& signature) {
+  ASSIGN_OR_RETURN(const oracles::Geometry geometry, ParseGeometry(options));
+  ASSIGN_OR_RETURN(oracles::Guesses guesses,
+                   GuessLaunches(decoded, kernel, signature, geometry, types_));
   if (guesses.dropped > 0)
     std::cerr << "dropped " << guesses.dropped << " guessed launches, the first for "
               << guesses.first_error.message() << '\n';
@@ -188,47 +190,48 @@ absl::Status KernelFile::Guess(const LaunchOptions& options, const Kernel& decod
   return absl::OkStatus();
 }
 
-absl::StatusOr<Subject> KernelFile::MakeWsSubject(const Build& with) const {
-  Case built = test.value_or(Case{});
+absl::StatusOr<oracles::Subject> KernelFile::MakeWsSubject(const ir::Build& with) const {
+  ir::Case built = test.value_or(ir::Case{});
   built.build = with;
-  absl::StatusOr<Subject> subject = MakeSubject(built);
+  absl::StatusOr<oracles::Subject> subject = oracles::MakeSubject(built);
   RETURN_IF_ERROR(WithContext(subject.status(), "in its PTX"));
   return subject;
 }
 
-absl::StatusOr<Subject> KernelFile::MakePtxSubject(std::optional<size_t> toolchain,
-                                                   const Build& with) const {
+absl::StatusOr<oracles::Subject> KernelFile::MakePtxSubject(std::optional<size_t> toolchain,
+                                                            const ir::Build& with) const {
   if (!module_) return absl::InternalError("it is no .ptx file");
-  Retargeted fitted =
+  ptx::Retargeted fitted =
       Retarget(text, *module_, with.arch,
                toolchain ? toolset.toolchains[*toolchain].ptx_version : module_->version);
   if (toolchain && !fitted.changes.empty() &&
-      with.Allows(BuildOption::kFmad) == build.Allows(BuildOption::kFmad))
+      with.Allows(ir::BuildOption::kFmad) == build.Allows(ir::BuildOption::kFmad))
     std::cerr << "for " << toolset.toolchains[*toolchain].name() << ", changed " << fitted.changes
               << '\n';
-  Subject subject{.ptx = std::move(fitted.ptx), .launches = launches, .doubt = unlaunchable};
+  oracles::Subject subject{
+      .ptx = std::move(fitted.ptx), .launches = launches, .doubt = unlaunchable};
   if (!launches.empty())
-    RETURN_IF_ERROR(SetReference(toolchain ? toolset.testbed(*toolchain) : Testbed{}, with,
+    RETURN_IF_ERROR(SetReference(toolchain ? toolset.testbed(*toolchain) : oracles::Testbed{}, with,
                                  subject.ptx, subject, {guessed, &declared, &*module_}));
   return subject;
 }
 
-absl::StatusOr<std::shared_ptr<const Subject>> KernelFile::SubjectFor(
-    std::optional<size_t> toolchain, const Build& with) {
-  const std::string key = test ? ToString(with.At(Level::kO3))
+absl::StatusOr<std::shared_ptr<const oracles::Subject>> KernelFile::SubjectFor(
+    std::optional<size_t> toolchain, const ir::Build& with) {
+  const std::string key = test ? ToString(with.At(ir::Level::kO3))
                                : Cat(toolchain.value_or(SIZE_MAX), " ", ToString(EssenceOf(with)));
-  if (std::shared_ptr<const Subject> known = subjects_[key].lock()) return known;
+  if (std::shared_ptr<const oracles::Subject> known = subjects_[key].lock()) return known;
   const auto make = [&] {
     if (language == kWs) return MakeWsSubject(with);
     if (language == kPtx) return MakePtxSubject(toolchain, with);
     return MakeCudaSubject(
-        toolchain ? toolset.testbed(*toolchain) : Testbed{toolset.compilers.data()}, with);
+        toolchain ? toolset.testbed(*toolchain) : oracles::Testbed{toolset.compilers.data()}, with);
   };
-  absl::StatusOr<Subject> subject = make();
+  absl::StatusOr<oracles::Subject> subject = make();
   RETURN_IF_ERROR(WithContext(subject.status(), name));
-  const auto made = std::make_shared<const Subject>(*std::move(subject));
+  const auto made = std::make_shared<const oracles::Subject>(*std::move(subject));
   subjects_[key] = made;
   return made;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -12,7 +12,7 @@
 #include "fuzz/toolset.h"
 #include "oracles/judge/reference.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 struct KernelOptions {
   std::string file;
@@ -31,7 +31,7 @@ class KernelFile {
 
   // The PTX that says what a .cu file means to one front end.
   struct Reference {
-    Compiled compiled;
+    runtime::Compiled compiled;
     bool is_optimised = false;       // The -G build failed.
     bool hides_assumptions = false;  // They could not be made to trap.
   };
@@ -40,64 +40,66 @@ class KernelFile {
                                          ToolsetOptions toolset_options);
 
   // The words for --build that give `with` back for this file.
-  std::string Words(const Build& with) const;
+  std::string Words(const ir::Build& with) const;
 
   // Emulates the kernel, so that one that does not end or leaves its buffers is never launched.
   // With no toolchain, which a .cu file needs, the subject is only for the emulator.
-  absl::StatusOr<std::shared_ptr<const Subject>> SubjectFor(std::optional<size_t> toolchain,
-                                                            const Build& with);
-  absl::StatusOr<Reference> ReferenceOf(const Compiler& front_end, const Build& with);
+  absl::StatusOr<std::shared_ptr<const oracles::Subject>> SubjectFor(
+      std::optional<size_t> toolchain, const ir::Build& with);
+  absl::StatusOr<Reference> ReferenceOf(const runtime::Compiler& front_end, const ir::Build& with);
   // What NVIDIA's own front end takes a .cu file to mean, where the toolchains have only others.
   // Nothing if there is no such front end, or it cannot tell.
-  absl::StatusOr<std::optional<Subject>> SecondOpinion(const Build& with);
+  absl::StatusOr<std::optional<oracles::Subject>> SecondOpinion(const ir::Build& with);
 
   Toolset toolset;
   std::string name;
   Language language = kWs;
   std::string text;
-  std::optional<Case> test;  // For a .ws file.
-  Build build;
+  std::optional<ir::Case> test;  // For a .ws file.
+  ir::Build build;
   bool build_was_given = false;
-  std::vector<Arch> targets;  // To try. The first is that of `build`.
+  std::vector<ir::Arch> targets;  // To try. The first is that of `build`.
   std::string kernel;
-  std::vector<Launch> launches;    // Of a .ptx or .cu file. None if `unlaunchable` says why.
-  std::vector<Bytes> unused_ends;  // What was cut off each buffer of a launch that was given.
-  Declared declared;
+  std::vector<ir::Launch> launches;  // Of a .ptx or .cu file. None if `unlaunchable` says why.
+  std::vector<Bytes> unused_ends;    // What was cut off each buffer of a launch that was given.
+  oracles::Declared declared;
   bool guessed = false;
   absl::Status unlaunchable;
 
  private:
   absl::Status OpenToolset(const KernelOptions& options, const ToolsetOptions& toolset_options,
-                           Build own, bool has_arch);
+                           ir::Build own, bool has_arch);
   absl::Status LoadWs(const KernelOptions& options, const ToolsetOptions& toolset_options);
   absl::Status LoadPtx(const KernelOptions& options, const ToolsetOptions& toolset_options);
-  bool BuildsWhenRetargeted(const ToolsetOptions& toolset_options, const Arch& arch) const;
+  bool BuildsWhenRetargeted(const ToolsetOptions& toolset_options, const ir::Arch& arch) const;
   // `optimised` is another build of the same source, if there is one.
   absl::Status FindLaunches(const KernelOptions& options, const ptx::Module& module,
                             const ptx::Module* optimised);
-  absl::Status Guess(const LaunchOptions& options, const Kernel& decoded,
-                     const Signature& signature);
-  absl::StatusOr<Subject> MakeWsSubject(const Build& with) const;
-  absl::StatusOr<Subject> MakePtxSubject(std::optional<size_t> toolchain, const Build& with) const;
+  absl::Status Guess(const LaunchOptions& options, const oracles::Kernel& decoded,
+                     const oracles::Signature& signature);
+  absl::StatusOr<oracles::Subject> MakeWsSubject(const ir::Build& with) const;
+  absl::StatusOr<oracles::Subject> MakePtxSubject(std::optional<size_t> toolchain,
+                                                  const ir::Build& with) const;
 
   // cuda_file.cc
   absl::Status LoadCuda(KernelOptions options, ToolsetOptions toolset_options);
   absl::Status FitHopperTarget();
   // The first front end that compiles the file, for the first target that any does. That target
   // becomes the build's. If none does, the first front end.
-  absl::StatusOr<const Compiler*> FindFrontEnd();
-  absl::Status ReadTypes(const Compiler& front_end, const ptx::Function& function);
-  absl::StatusOr<Subject> MakeCudaSubject(const Testbed& testbed, const Build& with);
+  absl::StatusOr<const runtime::Compiler*> FindFrontEnd();
+  absl::Status ReadTypes(const runtime::Compiler& front_end, const ptx::Function& function);
+  absl::StatusOr<oracles::Subject> MakeCudaSubject(const oracles::Testbed& testbed,
+                                                   const ir::Build& with);
 
   std::optional<ptx::Module> module_;  // Of a .ptx file.
-  SourceTypes types_;                  // Of a .cu file.
+  oracles::SourceTypes types_;         // Of a .cu file.
   bool traps_assumptions_ = true;
   // A subject may be large, so it stays only while something else holds it.
-  std::map<std::string, std::weak_ptr<const Subject>> subjects_;
-  std::map<std::pair<const Compiler*, std::string>, Reference> references_;
+  std::map<std::string, std::weak_ptr<const oracles::Subject>> subjects_;
+  std::map<std::pair<const runtime::Compiler*, std::string>, Reference> references_;
 };
 
 // The part of a build that the right answer of a .ptx or .cu file depends on.
-Build EssenceOf(const Build& build);
+ir::Build EssenceOf(const ir::Build& build);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

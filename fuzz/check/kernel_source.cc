@@ -11,7 +11,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 constexpr std::string_view kLaunchMark = "// launch:";
@@ -62,7 +62,7 @@ absl::StatusOr<LaunchOptions> WithLaunchComment(LaunchOptions given, const std::
   const size_t mark = head.find(kLaunchMark);
   if (!given.arguments.empty() || mark == std::string_view::npos) return given;
   const std::string_view rest = head.substr(mark + kLaunchMark.size());
-  const std::vector<std::string> words = BuildWords(rest.substr(0, rest.find('\n')));
+  const std::vector<std::string> words = ir::BuildWords(rest.substr(0, rest.find('\n')));
   if (words.empty() || !words[0].starts_with("--")) return given;  // It is prose.
   absl::StatusOr<LaunchOptions> written = ParseLaunchWords(words);
   RETURN_IF_ERROR(WithContext(written.status(),
@@ -76,17 +76,17 @@ absl::StatusOr<LaunchOptions> WithLaunchComment(LaunchOptions given, const std::
   return written;
 }
 
-std::string LaunchComment(const Launch& launch) {
+std::string LaunchComment(const ir::Launch& launch) {
   return Cat(kLaunchMark, " ", absl::StrJoin(LaunchFlags(launch), " "), "\n");
 }
 
-absl::StatusOr<Geometry> ParseGeometry(const LaunchOptions& options) {
-  Geometry geometry;
+absl::StatusOr<oracles::Geometry> ParseGeometry(const LaunchOptions& options) {
+  oracles::Geometry geometry;
   for (const auto& [flag, text, dim] : {std::tuple("--grid", &options.grid, &geometry.grid),
                                         {"--block", &options.block, &geometry.block},
                                         {"--cluster", &options.cluster, &geometry.cluster}}) {
     if (text->empty()) continue;
-    const absl::StatusOr<Dim3> parsed = ParseDim3(*text);
+    const absl::StatusOr<ir::Dim3> parsed = ir::ParseDim3(*text);
     RETURN_IF_ERROR(WithContext(parsed.status(), flag));
     *dim = *parsed;
   }
@@ -97,24 +97,24 @@ absl::StatusOr<Geometry> ParseGeometry(const LaunchOptions& options) {
   return geometry;
 }
 
-absl::StatusOr<Launch> ParseLaunch(const LaunchOptions& options, const ptx::Function& kernel) {
-  ASSIGN_OR_RETURN(const Geometry geometry, ParseGeometry(options));
-  const Dim3 cluster = geometry.cluster.value_or(ToDim3(kernel.required_cluster));
-  Launch launch{kernel.name, geometry.grid.value_or(cluster),
-                geometry.block.value_or(ToDim3(kernel.required_threads)), cluster,
-                geometry.shared_bytes.value_or(0)};
+absl::StatusOr<ir::Launch> ParseLaunch(const LaunchOptions& options, const ptx::Function& kernel) {
+  ASSIGN_OR_RETURN(const oracles::Geometry geometry, ParseGeometry(options));
+  const ir::Dim3 cluster = geometry.cluster.value_or(ir::ToDim3(kernel.required_cluster));
+  ir::Launch launch{kernel.name, geometry.grid.value_or(cluster),
+                    geometry.block.value_or(ir::ToDim3(kernel.required_threads)), cluster,
+                    geometry.shared_bytes.value_or(0)};
   for (const std::string& text : options.arguments) {
-    absl::StatusOr<Argument> argument = ParseArgument(text, launch.arguments.size());
+    absl::StatusOr<ir::Argument> argument = ir::ParseArgument(text, launch.arguments.size());
     RETURN_IF_ERROR(WithContext(argument.status(), "--arg " + Quoted(text)));
     launch.arguments.push_back(*std::move(argument));
   }
   return launch;
 }
 
-std::string LaunchText(const Launch& launch) {
+std::string LaunchText(const ir::Launch& launch) {
   return absl::StrJoin(LaunchFlags(launch), " ", [](std::string* out, const std::string& word) {
     out->append(ShellWord(word));
   });
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

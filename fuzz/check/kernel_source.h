@@ -8,7 +8,7 @@
 #include "oracles/launch_guess/guess.h"
 #include "support/files.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 inline constexpr size_t kMaxSourceBytes = size_t{64} << 20;
 
@@ -28,12 +28,12 @@ absl::StatusOr<std::string> ReadSource(const Path& path);
 
 // With no --arg, a comment "// launch: FLAGS" before the code stands in for the flags not given.
 absl::StatusOr<LaunchOptions> WithLaunchComment(LaunchOptions given, const std::string& text);
-std::string LaunchComment(const Launch& launch);
+std::string LaunchComment(const ir::Launch& launch);
 
-absl::StatusOr<Geometry> ParseGeometry(const LaunchOptions& options);
-absl::StatusOr<Launch> ParseLaunch(const LaunchOptions& options, const ptx::Function& kernel);
+absl::StatusOr<oracles::Geometry> ParseGeometry(const LaunchOptions& options);
+absl::StatusOr<ir::Launch> ParseLaunch(const LaunchOptions& options, const ptx::Function& kernel);
 
 // As flags to paste into a shell.
-std::string LaunchText(const Launch& launch);
+std::string LaunchText(const ir::Launch& launch);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

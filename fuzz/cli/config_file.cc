@@ -9,7 +9,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 constexpr size_t kMostConfigBytes = 1 << 20;
@@ -64,4 +64,4 @@ absl::StatusOr<std::vector<ConfigEntry>> ReadConfig(const Path& file, const std:
   return entries;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -6,7 +6,7 @@
 
 #include "support/files.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 struct ConfigEntry {
   std::string flag;  // As --reduce-share, for the key reduce-share or reduce_share.
@@ -17,4 +17,4 @@ struct ConfigEntry {
 // The keys at the top, and those of a table with the command's name.
 absl::StatusOr<std::vector<ConfigEntry>> ReadConfig(const Path& file, const std::string& command);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

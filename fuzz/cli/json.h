@@ -4,8 +4,8 @@
 
 #include "support/json.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 inline void PrintJson(const Json& json) { std::cout << Dump(json) << '\n'; }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

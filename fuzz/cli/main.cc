@@ -6,12 +6,12 @@
 
 int main(int argc, char** argv) {
   try {
-    if (const std::optional<int> code = warpsmith::RunWorker(argc, argv)) return *code;
+    if (const std::optional<int> code = warpsmith::runtime::RunWorker(argc, argv)) return *code;
     if (argc > 1 && std::string_view(argv[1]) == "guide-worker")
-      return warpsmith::RunGuideWorker({argv + 2, argv + argc});
-    return warpsmith::Cli().Run(argc, argv);
+      return warpsmith::fuzz::RunGuideWorker({argv + 2, argv + argc});
+    return warpsmith::fuzz::Cli().Run(argc, argv);
   } catch (const std::exception& error) {
     std::cerr << "warpsmith: " << error.what() << '\n';
-    return warpsmith::kExitBadUsage;
+    return warpsmith::fuzz::kExitBadUsage;
   }
 }

@@ -10,7 +10,7 @@
 #include "absl/time/clock.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 bool TakesEscapes() {
@@ -62,4 +62,4 @@ void Progress::Clear() {
   Show("", "");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

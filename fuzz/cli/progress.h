@@ -8,7 +8,7 @@
 
 #include "absl/time/time.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 class Progress {
  public:
@@ -30,4 +30,4 @@ class Progress {
   std::string shown_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

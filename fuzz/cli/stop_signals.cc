@@ -6,7 +6,7 @@
 
 #include "absl/time/clock.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 StopSignals::StopSignals(std::atomic<bool>& stop, std::function<int()> last_words) {
   sigset_t signals;
@@ -28,4 +28,4 @@ StopSignals::StopSignals(std::atomic<bool>& stop, std::function<int()> last_word
       });
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

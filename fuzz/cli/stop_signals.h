@@ -5,7 +5,7 @@
 #include <functional>
 #include <thread>
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 class StopSignals {
  public:
@@ -18,4 +18,4 @@ class StopSignals {
   std::jthread watcher_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -3,13 +3,13 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
-absl::StatusOr<StoredFinding> OpenFinding(const Target& target, Store::Access access) {
+absl::StatusOr<StoredFinding> OpenFinding(const Target& target, triage::Store::Access access) {
   StoredFinding found;
-  ASSIGN_OR_RETURN(found.store, Store::Open(target.kernel.file, access));
-  ASSIGN_OR_RETURN(const Finding finding, found.store->findings().Find(target.id));
-  ASSIGN_OR_RETURN(found.dossier, ReadDossier(target.kernel.file, finding));
+  ASSIGN_OR_RETURN(found.store, triage::Store::Open(target.kernel.file, access));
+  ASSIGN_OR_RETURN(const triage::Finding finding, found.store->findings().Find(target.id));
+  ASSIGN_OR_RETURN(found.details, ReadDetails(target.kernel.file, finding));
   return found;
 }
 
@@ -26,28 +26,30 @@ absl::StatusOr<Examination> FindFailure(KernelFile& file, const std::string& pur
   ASSIGN_OR_RETURN(const std::vector<Examination> examinations, ExamineFile(file, true));
   const Examination& failing = Worst(examinations);
   if (failing.verdict.is_failure() && !failing.is_between_toolchains) return failing;
-  if (failing.verdict.kind >= Verdict::kNotJudged)
+  if (failing.verdict.kind >= oracles::Verdict::kNotJudged)
     return absl::FailedPreconditionError(Cat(file.name, ": ", failing.verdict.detail));
   RETURN_IF_ERROR(WithContext(failing.subject->doubt, file.name));
   return BadInput("there is nothing to ", purpose, ": no build fails",
                   file.toolset.gpu ? "" : Cat(" (", kNeedsGpuNotice, ")"));
 }
 
-absl::StatusOr<std::vector<VersionResult>> TryEachToolchain(KernelFile& file, const Build& build,
-                                                            const Verdict& like, int runs) {
+absl::StatusOr<std::vector<triage::VersionResult>> TryEachToolchain(KernelFile& file,
+                                                                    const ir::Build& build,
+                                                                    const oracles::Verdict& like,
+                                                                    int runs) {
   RETURN_IF_ERROR(file.toolset.AddCompilers());
-  const std::vector<Configuration> configs = file.toolset.configs();
-  std::vector<VersionResult> results;
+  const std::vector<triage::Configuration> configs = file.toolset.configs();
+  std::vector<triage::VersionResult> results;
   for (size_t i = 0; i < configs.size(); ++i) {
-    VersionResult& result =
+    triage::VersionResult& result =
         results.emplace_back(configs[i].toolchain.name(), 0, 0, "lacks this build");
-    if (!Supports(configs[i].toolchain, build).ok()) continue;
+    if (!routes::Supports(configs[i].toolchain, build).ok()) continue;
     ASSIGN_OR_RETURN(const auto subject, file.SubjectFor(i, build));
     if (like.built && subject->launches.empty()) continue;
     ASSIGN_OR_RETURN(result, TryVersion(configs[i], *subject, build, like, runs));
   }
-  SortByVersion(results);
+  triage::SortByVersion(results);
   return results;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

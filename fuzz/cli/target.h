@@ -7,13 +7,13 @@
 #include "fuzz/cli/commands/commands.h"
 #include "triage/store/store.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 struct StoredFinding {
-  std::unique_ptr<Store> store;
-  Dossier dossier;
+  std::unique_ptr<triage::Store> store;
+  triage::FindingDetails details;
 };
-absl::StatusOr<StoredFinding> OpenFinding(const Target& target, Store::Access access);
+absl::StatusOr<StoredFinding> OpenFinding(const Target& target, triage::Store::Access access);
 
 // With every installed toolchain, unless the flags name some.
 absl::StatusOr<KernelFile> OpenFile(const Target& target);
@@ -21,7 +21,9 @@ absl::StatusOr<KernelFile> OpenFile(const Target& target);
 absl::StatusOr<Examination> FindFailure(KernelFile& file, const std::string& purpose);
 
 // That build in each of the file's toolchains.
-absl::StatusOr<std::vector<VersionResult>> TryEachToolchain(KernelFile& file, const Build& build,
-                                                            const Verdict& like, int runs);
+absl::StatusOr<std::vector<triage::VersionResult>> TryEachToolchain(KernelFile& file,
+                                                                    const ir::Build& build,
+                                                                    const oracles::Verdict& like,
+                                                                    int runs);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -6,7 +6,7 @@
 #include "support/output_file.h"
 #include "support/status_macros.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 absl::Status CorpusMirror::UpdateNowAndThen() {
   constexpr size_t kUnitsForACall = 256;
@@ -38,4 +38,4 @@ absl::Status CorpusMirror::Update() {
   return absl::OkStatus();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

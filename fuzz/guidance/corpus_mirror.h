@@ -8,7 +8,7 @@
 
 #include "support/files.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 class CorpusMirror {
  public:
@@ -31,4 +31,4 @@ class CorpusMirror {
   size_t calls_ = 0;                        // Since the last update.
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -7,14 +7,14 @@
 #include "triage/evidence/probe.h"
 #include "triage/regression/entry.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 Guide::Guide(Path worker, Path corpus, uint64_t seed, std::vector<std::string> seeds)
     : worker_(std::move(worker)), corpus_(std::move(corpus)), seed_(seed) {
   if (EntriesOf(corpus_).empty()) seeds_ = std::move(seeds);
 }
 
-absl::StatusOr<GuideMessage> Guide::Ask(const GuideMessage& request) {
+absl::StatusOr<runtime::GuideMessage> Guide::Ask(const runtime::GuideMessage& request) {
   if (!process_) {
     RETURN_IF_ERROR(MakeFolders(corpus_));
     ASSIGN_OR_RETURN(TemporaryFolder scratch, TemporaryFolder::Make());
@@ -28,8 +28,8 @@ absl::StatusOr<GuideMessage> Guide::Ask(const GuideMessage& request) {
     process_ = std::make_unique<Process>(std::move(process));
   }
   if (Send(process_->socket(), request).ok()) {
-    absl::StatusOr<GuideMessage> reply =
-        Receive<GuideMessage>(process_->socket(), absl::Minutes(5));
+    absl::StatusOr<runtime::GuideMessage> reply =
+        runtime::Receive<runtime::GuideMessage>(process_->socket(), absl::Minutes(5));
     if (reply.ok()) return reply;
   }
   process_.reset();
@@ -41,7 +41,7 @@ absl::StatusOr<std::vector<Pick>> Guide::Picks(int count) {
   std::vector<Pick> picks;
   for (; count > 0 && !seeds_.empty(); --count, seeds_.pop_back())
     picks.push_back({std::move(seeds_.back())});
-  ASSIGN_OR_RETURN(GuideMessage reply, Ask({.wanted = count}));
+  ASSIGN_OR_RETURN(runtime::GuideMessage reply, Ask({.wanted = count}));
   for (size_t i = 0; i + 1 < reply.units.size(); i += 2)
     picks.push_back({std::move(reply.units[i]), std::move(reply.units[i + 1])});
   return picks;
@@ -54,15 +54,17 @@ absl::Status Guide::Report(std::vector<std::string> units) {
 }
 
 absl::StatusOr<std::vector<std::string>> ReadSeeds(const Path& corpus) {
-  ASSIGN_OR_RETURN(const std::vector<CorpusEntry> entries, ReadEntries(corpus));
+  ASSIGN_OR_RETURN(const std::vector<triage::CorpusEntry> entries, triage::ReadEntries(corpus));
   std::vector<std::string> seeds;
-  for (const CorpusEntry& entry : entries) {
-    const absl::StatusOr<Verdict> known = Verdict::FromName(entry.verdict);  // It may have none.
-    if (entry.file.extension() != ".ws" || (known.ok() && IsCostlyToRepeat(*known))) continue;
-    RETURN_IF_ERROR(WithContext(ParseKernel(entry.kernel).status(), entry.file.string()));
+  for (const triage::CorpusEntry& entry : entries) {
+    const absl::StatusOr<oracles::Verdict> known =
+        oracles::Verdict::FromName(entry.verdict);  // It may have none.
+    if (entry.file.extension() != ".ws" || (known.ok() && triage::IsCostlyToRepeat(*known)))
+      continue;
+    RETURN_IF_ERROR(WithContext(routes::ParseKernel(entry.kernel).status(), entry.file.string()));
     seeds.push_back(entry.kernel);
   }
   return seeds;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -12,7 +12,7 @@
 #include "runtime/device/protocol.h"
 #include "support/process.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 // Units. Either may be one that does not parse.
 struct Pick {
@@ -31,7 +31,7 @@ class Guide {
   absl::Status Report(std::vector<std::string> units);
 
  private:
-  absl::StatusOr<GuideMessage> Ask(const GuideMessage& request);
+  absl::StatusOr<runtime::GuideMessage> Ask(const runtime::GuideMessage& request);
 
   Path worker_;
   Path corpus_;
@@ -48,4 +48,4 @@ int RunGuideWorker(const std::vector<std::string>& arguments);
 // The .ws entries of a regression corpus, as units, less those that hang a compiler or fault a GPU.
 absl::StatusOr<std::vector<std::string>> ReadSeeds(const Path& corpus);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

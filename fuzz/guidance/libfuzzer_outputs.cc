@@ -8,7 +8,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 constexpr size_t kSha1Digits = 40;
@@ -34,7 +34,7 @@ absl::Status CheckUnchanged(const Path& start, HashOfUnit hash) {
 }
 
 bool ResemblesUnit(const std::string& text) {
-  const absl::StatusOr<Case> test = ParseKernel(text);
+  const absl::StatusOr<ir::Case> test = routes::ParseKernel(text);
   return test.ok() && UnitOf(test->build, test->program) == text;
 }
 
@@ -81,4 +81,4 @@ absl::Status ProtectFromLibFuzzer(const std::vector<std::string>& words, HashOfU
   return absl::OkStatus();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

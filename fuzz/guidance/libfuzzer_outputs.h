@@ -6,7 +6,7 @@
 
 #include "absl/status/status.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 // Its SHA-1 in hex, by which libFuzzer names it.
 using HashOfUnit = std::string (*)(const std::string& unit);
@@ -15,4 +15,4 @@ using HashOfUnit = std::string (*)(const std::string& unit);
 // of each that looks like its own, but cannot be shown to be unchanged.
 absl::Status ProtectFromLibFuzzer(const std::vector<std::string>& words, HashOfUnit hash);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -9,17 +9,17 @@
 #include "ir/program/program.h"
 #include "runtime/cubin/signals.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 inline constexpr size_t kMostUnitBytes = 1 << 16;
 // Each unit of a corpus is the smallest that sets some counter, so this bounds a corpus too.
 inline constexpr size_t kCounters = 1 << 16;
 
-std::string UnitOf(const Build& build, const Program& program);
-std::string SignalsLine(const Signals& signals);
-Signals SignalsOfUnit(std::string_view unit);
+std::string UnitOf(const ir::Build& build, const ir::Program& program);
+std::string SignalsLine(const runtime::Signals& signals);
+runtime::Signals SignalsOfUnit(std::string_view unit);
 
 // `counters` are libFuzzer's extra ones.
-void SetCounters(const Signals& signals, std::span<uint8_t, kCounters> counters);
+void SetCounters(const runtime::Signals& signals, std::span<uint8_t, kCounters> counters);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -12,7 +12,7 @@
 #include "fuzz/libfuzzer/libfuzzer.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 class Exchange {
@@ -36,14 +36,14 @@ class Exchange {
   void Turn() {
     if (std::exchange(was_asked_, true) && !Send(STDIN_FILENO, std::exchange(reply_, {})).ok())
       _exit(0);
-    absl::StatusOr<GuideMessage> next =
-        Receive<GuideMessage>(STDIN_FILENO, absl::InfiniteDuration());
+    absl::StatusOr<runtime::GuideMessage> next =
+        runtime::Receive<runtime::GuideMessage>(STDIN_FILENO, absl::InfiniteDuration());
     if (!next.ok()) _exit(0);
     request_ = *std::move(next);
   }
 
-  GuideMessage request_;
-  GuideMessage reply_;
+  runtime::GuideMessage request_;
+  runtime::GuideMessage reply_;
   bool was_asked_ = false;
 };
 
@@ -91,14 +91,15 @@ int RunGuideWorker(const std::vector<std::string>& arguments) {
   });
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz
 
 size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned /*seed*/) {
-  return warpsmith::TheExchange().Swap(warpsmith::TextOf(data, size), "", data, most);
+  return warpsmith::fuzz::TheExchange().Swap(warpsmith::fuzz::TextOf(data, size), "", data, most);
 }
 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size, const uint8_t* second,
                                  size_t second_size, uint8_t* out, size_t most, unsigned /*seed*/) {
-  return warpsmith::TheExchange().Swap(warpsmith::TextOf(first, first_size),
-                                       warpsmith::TextOf(second, second_size), out, most);
+  return warpsmith::fuzz::TheExchange().Swap(warpsmith::fuzz::TextOf(first, first_size),
+                                             warpsmith::fuzz::TextOf(second, second_size), out,
+                                             most);
 }

@@ -23,7 +23,7 @@
 #include "triage/known/attribute.h"
 #include "triage/known/known.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 constexpr int kFreshPercent = 25;
@@ -32,8 +32,8 @@ class KernelFuzzer {
  public:
   // libFuzzer ignores the flags that start with two dashes.
   absl::Status Open(const std::vector<std::string>& words) {
-    ToolsetOptions options{.on = "cpu", .worker = OwnBinary()};
-    Plan plan{.routes = {&CudaRoute(), &PtxRoute()}};
+    ToolsetOptions options{.on = "cpu", .worker = runtime::OwnBinary()};
+    Plan plan{.routes = {&routes::CudaRoute(), &routes::PtxRoute()}};
     std::vector<std::string> known;
     for (const std::string& word : words) {
       const std::string value = word.substr(word.find('=') + 1);
@@ -42,7 +42,7 @@ class KernelFuzzer {
       } else if (word.starts_with("--toolchain=")) {
         options.toolchains = {value};
       } else if (word.starts_with("--route=")) {
-        ASSIGN_OR_RETURN(const Route* route, ParseRoute(value));
+        ASSIGN_OR_RETURN(const routes::Route* route, routes::ParseRoute(value));
         plan.routes = {route};
       } else if (word.starts_with("--known=")) {
         known.push_back(value);
@@ -57,12 +57,13 @@ class KernelFuzzer {
     plan.toolchains = toolset_.toolchains;
     plan.targets = {toolset_.arch};
     if (!toolset_.toolchains[0].compiles_cuda() && plan.routes.size() > 1)
-      plan.routes = {&PtxRoute()};
+      plan.routes = {&routes::PtxRoute()};
     ASSIGN_OR_RETURN(schedule_, BatchSchedule::Make(plan));
     for (const std::string& folder : known) {
-      ASSIGN_OR_RETURN(const std::vector<Cause> causes,
-                       ReadKnown(folder, toolset_.configs(), AllowedCores()));
-      for (const Cause& cause : causes) known_.push_back(std::make_shared<const Cause>(cause));
+      ASSIGN_OR_RETURN(const std::vector<triage::Cause> causes,
+                       triage::ReadKnown(folder, toolset_.configs(), AllowedCores()));
+      for (const triage::Cause& cause : causes)
+        known_.push_back(std::make_shared<const triage::Cause>(cause));
     }
     return absl::OkStatus();
   }
@@ -70,40 +71,44 @@ class KernelFuzzer {
   // Empty if there is none that fits.
   std::string Next(std::string_view unit, std::string_view other, size_t most,
                    unsigned seed) const {
-    const absl::StatusOr<Case> parent = ParseKernel(unit);
+    const absl::StatusOr<ir::Case> parent = routes::ParseKernel(unit);
     // As when it minimises a crash.
     if (parent.ok() && most <= unit.size()) {
-      const std::optional<Case> smaller = Shrink(*parent, seed);
+      const std::optional<ir::Case> smaller = generators::Shrink(*parent, seed);
       return smaller ? UnitOf(smaller->build, smaller->program) : "";
     }
     const Assignment assignment = schedule_.At(seed);
-    const absl::StatusOr<Case> donor = ParseKernel(other);
-    std::optional<Case> next;
+    const absl::StatusOr<ir::Case> donor = routes::ParseKernel(other);
+    std::optional<ir::Case> next;
     if (parent.ok() && !Random(seed).Percent(kFreshPercent))
-      next = Mutate(*parent, donor.ok() ? &donor->program : nullptr, seed, assignment.features,
-                    assignment.builds[0]);
-    if (!next) next = GenerateCase(seed, assignment.features, assignment.builds[0]);
+      next = generators::Mutate(*parent, donor.ok() ? &donor->program : nullptr, seed,
+                                assignment.features, assignment.builds[0]);
+    if (!next) next = generators::GenerateCase(seed, assignment.features, assignment.builds[0]);
     return UnitOf(next->build, next->program);
   }
 
   // Gives the signals, or ends the process on a bug.
-  absl::StatusOr<Signals> Test(std::string_view unit) const {
-    absl::StatusOr<Case> test = ParseKernel(unit);
-    if (!test.ok() || !Supports(toolset_.toolchains[0], test->build).ok()) return Signals{};
-    if (Random random(1); test->inputs.empty()) test = WithInputs(*std::move(test), random);
-    if (!Verify(*test).ok()) return Signals{};
-    Trial trial{Avoiding(*test, known_).value_or(*test), {}};
-    absl::StatusOr<std::vector<Buffers>> expected = ExpectedResults(trial.test);
-    if (!expected.ok()) return Signals{};
+  absl::StatusOr<runtime::Signals> Test(std::string_view unit) const {
+    absl::StatusOr<ir::Case> test = routes::ParseKernel(unit);
+    if (!test.ok() || !routes::Supports(toolset_.toolchains[0], test->build).ok())
+      return runtime::Signals{};
+    if (Random random(1); test->inputs.empty())
+      test = generators::WithInputs(*std::move(test), random);
+    if (!Verify(*test).ok()) return runtime::Signals{};
+    oracles::Trial trial{triage::Avoiding(*test, known_).value_or(*test), {}};
+    absl::StatusOr<std::vector<oracles::Buffers>> expected = oracles::ExpectedResults(trial.test);
+    if (!expected.ok()) return runtime::Signals{};
     trial.expected = *std::move(expected);
-    const Testbed testbed = toolset_.testbed();
+    const oracles::Testbed testbed = toolset_.testbed();
     const std::span trials(&trial, 1);
-    ASSIGN_OR_RETURN(auto built, CompileTrials(*testbed.compiler, trials, trial.test.build));
+    ASSIGN_OR_RETURN(auto built,
+                     oracles::CompileTrials(*testbed.compiler, trials, trial.test.build));
     ASSIGN_OR_RETURN(const auto run,
                      RunTrials(testbed, trials, trial.test.build, std::move(built)));
-    const Signals signals = SignalsOf(run[0].seen.ptx, run[0].seen.compiled.output, 1)[0];
-    if (!CompareTrials(trials, run)[0].suspect()) return signals;
-    ASSIGN_OR_RETURN(const Verdict verdict, ExamineCase(testbed, trial.test));
+    const runtime::Signals signals =
+        runtime::SignalsOf(run[0].seen.ptx, run[0].seen.compiled.output, 1)[0];
+    if (!oracles::CompareTrials(trials, run)[0].suspect()) return signals;
+    ASSIGN_OR_RETURN(const oracles::Verdict verdict, triage::ExamineCase(testbed, trial.test));
     if (!verdict.is_bug()) return signals;
     std::cerr << "== " << verdict.name() << ": " << verdict.detail
               << "\n== The case, for `warpsmith reduce`:\n"
@@ -114,7 +119,7 @@ class KernelFuzzer {
  private:
   Toolset toolset_;
   BatchSchedule schedule_;
-  Causes known_;
+  triage::Causes known_;
 };
 
 // libFuzzer's callbacks take no context.
@@ -130,7 +135,7 @@ size_t PutUnit(const std::string& unit, uint8_t* out, size_t most) {
 }
 
 int TestUnit(const uint8_t* data, size_t size) {
-  const absl::StatusOr<Signals> signals = TheFuzzer().Test(TextOf(data, size));
+  const absl::StatusOr<runtime::Signals> signals = TheFuzzer().Test(TextOf(data, size));
   if (!signals.ok()) {
     std::cerr << "warpsmith: " << signals.status().message() << '\n';
     // libFuzzer would take exit() for a crash.
@@ -156,34 +161,35 @@ absl::Status SetUp(const std::vector<std::string>& words) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz
 
 size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned seed) {
-  return warpsmith::PutUnit(
-      warpsmith::TheFuzzer().Next(warpsmith::TextOf(data, size), "", most, seed), data, most);
+  return warpsmith::fuzz::PutUnit(
+      warpsmith::fuzz::TheFuzzer().Next(warpsmith::fuzz::TextOf(data, size), "", most, seed), data,
+      most);
 }
 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size, const uint8_t* second,
                                  size_t second_size, uint8_t* out, size_t most, unsigned seed) {
-  return warpsmith::PutUnit(
-      warpsmith::TheFuzzer().Next(warpsmith::TextOf(first, first_size),
-                                  warpsmith::TextOf(second, second_size), most, seed),
+  return warpsmith::fuzz::PutUnit(
+      warpsmith::fuzz::TheFuzzer().Next(warpsmith::fuzz::TextOf(first, first_size),
+                                        warpsmith::fuzz::TextOf(second, second_size), most, seed),
       out, most);
 }
 
 int main(int argc, char** argv) {
-  if (const std::optional<int> code = warpsmith::RunWorker(argc, argv)) return *code;
+  if (const std::optional<int> code = warpsmith::runtime::RunWorker(argc, argv)) return *code;
   const absl::StatusOr<warpsmith::Janitor> janitor =
-      warpsmith::Janitor::Start(warpsmith::OwnBinary());
-  if (const absl::Status opened = warpsmith::SetUp({argv + 1, argv + argc}); !opened.ok()) {
+      warpsmith::Janitor::Start(warpsmith::runtime::OwnBinary());
+  if (const absl::Status opened = warpsmith::fuzz::SetUp({argv + 1, argv + argc}); !opened.ok()) {
     std::cerr << "warpsmith: " << opened.message() << '\n';
     return 2;
   }
   // A flag of the user's comes later, and so wins.
-  std::string longest = warpsmith::Cat("-max_len=", warpsmith::kMostUnitBytes);
+  std::string longest = warpsmith::Cat("-max_len=", warpsmith::fuzz::kMostUnitBytes);
   std::vector<char*> words(argv, argv + argc + 1);
   words.insert(words.begin() + 1, longest.data());
   int count = argc + 1;
   char** first = words.data();
-  return LLVMFuzzerRunDriver(&count, &first, warpsmith::TestUnit);
+  return LLVMFuzzerRunDriver(&count, &first, warpsmith::fuzz::TestUnit);
 }

@@ -21,10 +21,10 @@ void ComputeSHA1(const uint8_t* data, size_t size, uint8_t* out);
 }
 // NOLINTEND(readability-identifier-naming)
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 inline std::string_view TextOf(const uint8_t* data, size_t size) {
   return {reinterpret_cast<const char*>(data), size};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -7,45 +7,45 @@
 #include "oracles/ptx_emulator/emulator.h"
 #include "ptx/edit.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // Past these, time and memory go to zeroing what the input only declares.
-bool IsSmall(const Kernel& kernel) {
+bool IsSmall(const oracles::Kernel& kernel) {
   const auto small = [](const ptx::Symbol& symbol) { return symbol.bytes < 1 << 16; };
   return std::ranges::all_of(kernel.regions, small) &&
          kernel.local_bytes + kernel.shared_bytes < 1 << 16 &&
-         Volume(ToDim3(kernel.required_cluster)) <= 2;
+         ir::Volume(ir::ToDim3(kernel.required_cluster)) <= 2;
 }
 
 void RunBriefly(const ptx::Module& module, const ptx::Function& function) {
-  const absl::StatusOr<Kernel> kernel =
-      DecodeKernel(module, function.name, {.unknown = DecodeOptions::kGivesZero});
+  const absl::StatusOr<oracles::Kernel> kernel =
+      oracles::DecodeKernel(module, function.name, {.unknown = oracles::DecodeOptions::kGivesZero});
   if (!kernel.ok() || !IsSmall(*kernel)) return;
-  Launch launch{.block = {2, 1, 1}, .shared_bytes = 256};
+  ir::Launch launch{.block = {2, 1, 1}, .shared_bytes = 256};
   for (size_t i = 0; i < kernel->parameter_count; ++i) {
     const int64_t bytes = kernel->regions[i].bytes;
-    launch.arguments.push_back(
-        {bytes == 8 ? Argument::kBuffer : Argument::kValue, Bytes(bytes == 8 ? 256 : bytes, 1)});
+    launch.arguments.push_back({bytes == 8 ? ir::Argument::kBuffer : ir::Argument::kValue,
+                                Bytes(bytes == 8 ? 256 : bytes, 1)});
   }
-  Rehearsal rehearsal{20'000};
-  Emulate(*kernel, launch, Strictness::kOneExecution, &rehearsal).IgnoreError();
+  oracles::Rehearsal rehearsal{20'000};
+  Emulate(*kernel, launch, oracles::Strictness::kOneExecution, &rehearsal).IgnoreError();
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  const auto ptx = warpsmith::PtxText::Read(std::string(data, size));
+  const auto ptx = warpsmith::ptx::PtxText::Read(std::string(data, size));
   if (!ptx.ok()) return 0;
-  for (const warpsmith::Edit& edit :
+  for (const warpsmith::ptx::Edit& edit :
        {ptx->Comments(), ptx->DebugDirectives(), ptx->DeadCode(), ptx->Unused(""),
-        ptx->Cut(0, ptx->lines().size() / 2, warpsmith::PtxText::Orphans::kTakeASource)})
+        ptx->Cut(0, ptx->lines().size() / 2, warpsmith::ptx::PtxText::Orphans::kTakeASource)})
     ptx->With(edit);
   for (const warpsmith::ptx::Function& function : ptx->module().functions) {
     if (!function.is_kernel) continue;
-    warpsmith::InferSignature(ptx->module(), function);
-    warpsmith::RunBriefly(ptx->module(), function);
+    warpsmith::oracles::InferSignature(ptx->module(), function);
+    warpsmith::fuzz::RunBriefly(ptx->module(), function);
   }
   return 0;
 }

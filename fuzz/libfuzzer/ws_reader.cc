@@ -8,12 +8,12 @@
 #include "routes/routes.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  const absl::StatusOr<warpsmith::Case> test = warpsmith::ParseCase({data, size});
+  const absl::StatusOr<warpsmith::ir::Case> test = warpsmith::routes::ParseCase({data, size});
   if (!test.ok()) return 0;
-  const std::string printed = warpsmith::PrintCase(*test);
-  const absl::StatusOr<warpsmith::Case> again = warpsmith::ParseCase(printed);
-  if (!again.ok() || warpsmith::PrintCase(*again) != printed) std::abort();
-  warpsmith::EmitReferencePtx(test->program, test->build, 0);
-  warpsmith::EmitCuda(std::array{&test->program}, test->build);
+  const std::string printed = warpsmith::ir::PrintCase(*test);
+  const absl::StatusOr<warpsmith::ir::Case> again = warpsmith::routes::ParseCase(printed);
+  if (!again.ok() || warpsmith::ir::PrintCase(*again) != printed) std::abort();
+  warpsmith::routes::EmitReferencePtx(test->program, test->build, 0);
+  warpsmith::routes::EmitCuda(std::array{&test->program}, test->build);
   return 0;
 }

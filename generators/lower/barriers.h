@@ -8,14 +8,14 @@
 #include "generators/lower/code.h"
 #include "ir/program/sharing.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 class Barriers {
  public:
   // A use that has happened, and what has ordered it since.
   struct Past {
-    TileUse use;
-    Reach ordered = Reach::kThread;
+    ir::TileUse use;
+    ir::Reach ordered = ir::Reach::kThread;
     bool fenced = false;
 
     bool operator==(const Past&) const = default;
@@ -25,22 +25,22 @@ class Barriers {
   explicit Barriers(Code& code) : code_(code) {}
 
   // Every thread must reach these.
-  void Before(std::span<const TileUse> uses);
-  void Sync(Reach reach);
+  void Before(std::span<const ir::TileUse> uses);
+  void Sync(ir::Reach reach);
   // No block may end while another can still touch its tiles.
   void BeforeExit();
 
-  void After(std::span<const TileUse> uses);
+  void After(std::span<const ir::TileUse> uses);
   const History& history() const { return history_; }
   void Restore(History history) { history_ = std::move(history); }
   // Adds more, such as that of another path to here.
   void Merge(const History& other);
 
   // The address of the first of `count` new mbarriers, each for so many arrivals.
-  Operand NewMbarriers(int count, int arrivals);
+  ir::Operand NewMbarriers(int count, int arrivals);
   // Bounded by time, so that a lost arrival is a fault and not a stuck GPU; but libcu++'s is not.
   // sm_80 can only poll.
-  void AwaitParity(const Operand& mbarrier, const Operand& parity, bool poll);
+  void AwaitParity(const ir::Operand& mbarrier, const ir::Operand& parity, bool poll);
   // For the start of the kernel, once all is written. Says whether there were any.
   bool InitialiseMbarriers();
   void FenceProxy();
@@ -52,7 +52,7 @@ class Barriers {
   };
 
   void SyncBlock();
-  Operand MbarrierAddress(int number);
+  ir::Operand MbarrierAddress(int number);
   void Await(const InstructionText& attempt);
 
   Code& code_;
@@ -61,4 +61,4 @@ class Barriers {
   std::optional<int> block_mbarrier_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

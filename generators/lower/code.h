@@ -10,7 +10,7 @@
 #include "ir/program/style.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // One instruction in each language, with its operands written by Ref and its result as $d.
 struct InstructionText {
@@ -22,80 +22,86 @@ struct InstructionText {
 };
 
 // A scalar variable or a constant, for an InstructionText.
-std::string Ref(const Operand& value);
+std::string Ref(const ir::Operand& value);
 // The same for a shared address, as a C++ pointer to `type`.
-std::string SharedPointer(std::string_view type, const Operand& address);
+std::string SharedPointer(std::string_view type, const ir::Operand& address);
 
-inline Operand Number(int64_t value) { return Operand::Constant(value & LowMask(32)); }
+inline ir::Operand Number(int64_t value) { return ir::Operand::Constant(value & LowMask(32)); }
 
 // Each call that gives an Operand may add statements, so never nest two in one argument list.
 class Code {
  public:
   using Writing = std::function<void()>;
 
-  Code(const Program& source, const Build& build, const std::string& kernel_name,
+  Code(const ir::Program& source, const ir::Build& build, const std::string& kernel_name,
        const TmaAtoms* atoms);
 
-  const Program& source() const { return source_; }
-  const Build& build() const { return build_; }
+  const ir::Program& source() const { return source_; }
+  const ir::Build& build() const { return build_; }
   const TmaAtoms* atoms() const { return atoms_; }
   Lowered& lowered() { return lowered_; }
   const std::string& NameOf(Binding::Kind kind, int tensor) const;
   // The choices of spelling that follow are this statement's.
-  void Follow(const Statement& statement);
-  SyncStyle sync_style() const { return {style_}; }
-  MapStyle map_style() const { return {style_}; }
+  void Follow(const ir::Statement& statement);
+  ir::SyncStyle sync_style() const { return {style_}; }
+  ir::MapStyle map_style() const { return {style_}; }
   bool uses_library() const { return library_; }
   // Whether every libcu++ wraps multicast and tensormap.replace for this target. Later targets have
   // the instructions, but the wrappers of the releases that brought them do not link.
   bool library_knows_target() const { return build_.arch.name() == "sm_90a"; }
 
-  void Append(Statement statement) { blocks_.back().push_back(std::move(statement)); }
-  Block Collect(const Writing& write);
+  void Append(ir::Statement statement) { blocks_.back().push_back(std::move(statement)); }
+  ir::Block Collect(const Writing& write);
 
-  Operand Fresh(Type type, int size = 1) { return {lowered_.program.AddVariable(type, size)}; }
-  Operand Thread() { return Special(Variable::kThreadId); }
-  Operand BlockNumber() { return source_.blocks == 1 ? Number(0) : Special(Variable::kBlockId); }
-  Operand RankInCluster();
-  Operand Compute(std::string_view op, std::vector<Operand> sources);
-  void Assign(const Operand& target, std::string_view op, std::vector<Operand> sources);
+  ir::Operand Fresh(ir::Type type, int size = 1) {
+    return {lowered_.program.AddVariable(type, size)};
+  }
+  ir::Operand Thread() { return Special(ir::Variable::kThreadId); }
+  ir::Operand BlockNumber() {
+    return source_.blocks == 1 ? Number(0) : Special(ir::Variable::kBlockId);
+  }
+  ir::Operand RankInCluster();
+  ir::Operand Compute(std::string_view op, std::vector<ir::Operand> sources);
+  void Assign(const ir::Operand& target, std::string_view op, std::vector<ir::Operand> sources);
   // On 32 bits, with constants folded.
-  Operand MultiplyAdd(const Operand& a, int factor, const Operand& b);
-  Operand Add(const Operand& a, const Operand& b) { return MultiplyAdd(a, 1, b); }
-  Operand Quotient(const Operand& a, int divisor);
-  Operand Remainder(const Operand& a, int divisor);
-  Operand ValueOf(const Index& index);
+  ir::Operand MultiplyAdd(const ir::Operand& a, int factor, const ir::Operand& b);
+  ir::Operand Add(const ir::Operand& a, const ir::Operand& b) { return MultiplyAdd(a, 1, b); }
+  ir::Operand Quotient(const ir::Operand& a, int divisor);
+  ir::Operand Remainder(const ir::Operand& a, int divisor);
+  ir::Operand ValueOf(const ir::Index& index);
 
   void Do(const InstructionText& spelling) { Issue(spelling, {}); }
-  Operand Ask(Type result, const InstructionText& spelling);
-  void Run(Instruction instruction, const Operand& target, std::vector<Operand> sources);
+  ir::Operand Ask(ir::Type result, const InstructionText& spelling);
+  void Run(ir::Instruction instruction, const ir::Operand& target,
+           std::vector<ir::Operand> sources);
 
-  void If(const Operand& predicate, const Writing& then, const Writing& otherwise = [] {});
+  void If(const ir::Operand& predicate, const Writing& then, const Writing& otherwise = [] {});
   // The same, by a guard on each instruction where the style says so. `then` sets no variable that
   // is read after it.
-  void Guarded(const Operand& predicate, const Writing& then);
-  void Loop(const Index& trips, int style, const std::function<void(const Operand& pass)>& body);
+  void Guarded(const ir::Operand& predicate, const Writing& then);
+  void Loop(const ir::Index& trips, int style,
+            const std::function<void(const ir::Operand& pass)>& body);
 
   // The address of a parameter's or module variable's data.
-  Operand Pointer(Binding::Kind kind, int tensor);
-  Operand TileAddress(int tile);
+  ir::Operand Pointer(Binding::Kind kind, int tensor);
+  ir::Operand TileAddress(int tile);
   int StageBytes(int tile) const;
   // Where the stage that threads now see starts in its tile.
-  const Operand& Stage(int tile) const { return stages_[tile]; }
+  const ir::Operand& Stage(int tile) const { return stages_[tile]; }
 
  private:
-  Operand Special(Variable::Role role);
-  void Issue(const InstructionText& spelling, const Operand& target);
+  ir::Operand Special(ir::Variable::Role role);
+  void Issue(const InstructionText& spelling, const ir::Operand& target);
 
-  const Program& source_;
-  Build build_;
+  const ir::Program& source_;
+  ir::Build build_;
   const TmaAtoms* atoms_;
   std::vector<Binding> bindings_;
   Lowered lowered_;
-  std::vector<Block> blocks_;
-  std::vector<Operand> stages_;
+  std::vector<ir::Block> blocks_;
+  std::vector<ir::Operand> stages_;
   int style_ = 0;
   bool library_ = false;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -3,24 +3,24 @@
 #include "generators/lower/slices.h"
 #include "ir/ops/op_table.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
-Operand Descriptor(Code& code, const CollectiveStmt& wgmma, bool of_b) {
+ir::Operand Descriptor(Code& code, const ir::CollectiveStmt& wgmma, bool of_b) {
   const int swizzle = code.source().tiles[wgmma.tile].swizzle;
-  const WgmmaLayout layout = LayoutOf(*wgmma.collective, swizzle, of_b);
+  const ir::WgmmaLayout layout = LayoutOf(*wgmma.collective, swizzle, of_b);
   const uint64_t mode = swizzle == 0 ? 0 : std::min(128 / swizzle, 3);
   const uint64_t fields = (mode << 62) | (static_cast<uint64_t>(layout.stride / 16) << 32) |
                           (static_cast<uint64_t>(layout.leading / 16) << 16);
-  const Operand stage = code.Add(code.TileAddress(wgmma.tile), code.Stage(wgmma.tile));
-  const Operand start = code.Add(stage, Number(of_b ? wgmma.at.offset : 0));
-  const Operand encoded = code.Compute("bfe.u32", {start, Number(4), Number(14)});
+  const ir::Operand stage = code.Add(code.TileAddress(wgmma.tile), code.Stage(wgmma.tile));
+  const ir::Operand start = code.Add(stage, Number(of_b ? wgmma.at.offset : 0));
+  const ir::Operand encoded = code.Compute("bfe.u32", {start, Number(4), Number(14)});
   return code.Compute("or.b64",
-                      {code.Compute("cvt.u64.u32", {encoded}), Operand::Constant(fields)});
+                      {code.Compute("cvt.u64.u32", {encoded}), ir::Operand::Constant(fields)});
 }
 
 // The operands after the descriptors: whether to accumulate, the signs, and the transposes.
-std::string WgmmaModifiers(const Collective& wgmma) {
+std::string WgmmaModifiers(const ir::Collective& wgmma) {
   std::string text = ", 1";
   if (IsFloat(wgmma.matrix.a)) text += wgmma.b_negated ? ", 1, -1" : ", 1, 1";
   if (Bits(wgmma.matrix.a) == 16)
@@ -29,27 +29,27 @@ std::string WgmmaModifiers(const Collective& wgmma) {
 }
 
 // One piece of assembly, so that no compiler can move the accumulators while they are in flight.
-void LowerWgmma(Code& code, const CollectiveStmt& statement) {
-  const Collective& wgmma = *statement.collective;
-  const Fragment sums = wgmma.instruction.result;
-  Operand held = code.Fresh(sums.type, sums.count);
+void LowerWgmma(Code& code, const ir::CollectiveStmt& statement) {
+  const ir::Collective& wgmma = *statement.collective;
+  const ir::Fragment sums = wgmma.instruction.result;
+  ir::Operand held = code.Fresh(sums.type, sums.count);
   held.strides = {1};
-  const auto copy = [&](const Operand& to, const Operand& from) {
-    code.Append({ApplyStmt{{sums.count}, &OpTable::Get().Move(sums.type), to, {from}}});
+  const auto copy = [&](const ir::Operand& to, const ir::Operand& from) {
+    code.Append({ir::ApplyStmt{{sums.count}, &ir::OpTable::Get().Move(sums.type), to, {from}}});
   };
-  Instruction instruction{"wgmma.fence.sync.aligned; ", "", sums, {}, true};
-  std::vector<Operand> sources;
+  ir::Instruction instruction{"wgmma.fence.sync.aligned; ", "", sums, {}, true};
+  std::vector<ir::Operand> sources;
   if (!wgmma.a_in_tile) {
     instruction.operands = {wgmma.instruction.operands[0]};
     sources = {statement.sources[0]};
   }
-  const auto source = [&](const Operand& descriptor, int step) {
+  const auto source = [&](const ir::Operand& descriptor, int step) {
     sources.push_back(step == 0 ? descriptor
                                 : code.Compute("add.u64", {descriptor, Number(2L * step)}));
     return Cat("$", sources.size() - 1);
   };
-  const Operand a = wgmma.a_in_tile ? Descriptor(code, statement, false) : Operand{};
-  const Operand b = Descriptor(code, statement, true);
+  const ir::Operand a = wgmma.a_in_tile ? Descriptor(code, statement, false) : ir::Operand{};
+  const ir::Operand b = Descriptor(code, statement, true);
   const int steps = LayoutOf(wgmma, code.source().tiles[statement.tile].swizzle, true).steps;
   for (int step = 0; step < steps; ++step) {
     Append(instruction.ptx, wgmma.instruction.ptx, " {$d}, ",
@@ -64,36 +64,36 @@ void LowerWgmma(Code& code, const CollectiveStmt& statement) {
 
 }  // namespace
 
-void LowerCollective(Code& code, const CollectiveStmt& statement, CollectiveStyle style,
-                     const Operand& members) {
-  const Collective& collective = *statement.collective;
-  if (collective.kind == Collective::kWgmma) {
+void LowerCollective(Code& code, const ir::CollectiveStmt& statement, ir::CollectiveStyle style,
+                     const ir::Operand& members) {
+  const ir::Collective& collective = *statement.collective;
+  if (collective.kind == ir::Collective::kWgmma) {
     const int threads = code.source().threads;
-    if (threads % kWarpgroupSize == 0) {
+    if (threads % ir::kWarpgroupSize == 0) {
       LowerWgmma(code, statement);
     } else {
       code.If(code.Compute("setp.lt.u32",
-                           {code.Thread(), Number(threads - (threads % kWarpgroupSize))}),
+                           {code.Thread(), Number(threads - (threads % ir::kWarpgroupSize))}),
               [&] { LowerWgmma(code, statement); });
     }
     return;
   }
-  Instruction instruction = collective.instruction;
+  ir::Instruction instruction = collective.instruction;
   if (style.inline_ptx) instruction.cuda.clear();
-  std::vector<Operand> sources = statement.sources;
+  std::vector<ir::Operand> sources = statement.sources;
   if (collective.takes_mask()) sources.push_back(members);
   if (collective.uses_tile())
-    sources.push_back(SliceAddress(code, {Space::kTile, statement.tile, statement.at}));
+    sources.push_back(SliceAddress(code, {ir::Space::kTile, statement.tile, statement.at}));
   code.Run(std::move(instruction), statement.target, std::move(sources));
 }
 
-Operand AskWarp(Code& code, std::string_view name, std::vector<Operand> sources,
-                const Operand& members) {
-  const Instruction& instruction = FindCollective(name)->instruction;
-  const Operand result = code.Fresh(instruction.result.type);
+ir::Operand AskWarp(Code& code, std::string_view name, std::vector<ir::Operand> sources,
+                    const ir::Operand& members) {
+  const ir::Instruction& instruction = ir::FindCollective(name)->instruction;
+  const ir::Operand result = code.Fresh(instruction.result.type);
   sources.push_back(members);
   code.Run(instruction, result, std::move(sources));
   return result;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -2,29 +2,29 @@
 
 #include "generators/lower/transfers.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 // The stages that one load statement fills in turn. Fills are counted over the whole kernel, as a
 // loop may run the statement again, and the count gives the stage and the parity of its phase.
 class Ring {
  public:
-  Ring(Code& code, Barriers& barriers, const Statement& statement, bool top_level)
+  Ring(Code& code, Barriers& barriers, const ir::Statement& statement, bool top_level)
       : code_(code),
         barriers_(barriers),
         statement_(statement),
-        load_(*statement.As<TileLoadStmt>()),
+        load_(*statement.As<ir::TileLoadStmt>()),
         style_{statement.style},
         transfer_(code, statement),
-        by_threads_(statement.Is<AsyncLoadStmt>()),
+        by_threads_(statement.Is<ir::AsyncLoadStmt>()),
         stages_(load_.pipeline ? code.source().tiles[load_.tile].stages : 1),
-        fills_(top_level ? Number(0) : code.Fresh(Type::kU32)) {
+        fills_(top_level ? Number(0) : code.Fresh(ir::Type::kU32)) {
     const int threads = code.source().threads;
     if (!by_groups()) full_ = barriers.NewMbarriers(stages_, by_threads_ ? threads : 1);
     if (!hands_back()) return;
-    const int consumers = threads - (load_.producer ? kWarpSize : 0);
-    empty_ =
-        barriers.NewMbarriers(stages_, style_.warps_hand_back ? consumers / kWarpSize : consumers);
+    const int consumers = threads - (load_.producer ? ir::kWarpSize : 0);
+    empty_ = barriers.NewMbarriers(stages_,
+                                   style_.warps_hand_back ? consumers / ir::kWarpSize : consumers);
   }
 
   int stages() const { return stages_; }
@@ -32,11 +32,11 @@ class Ring {
   bool by_groups() const { return by_threads_ && !load_.mbarrier; }
   bool hands_back() const { return load_.release || load_.producer; }
 
-  void Fill(const Operand& pass) const {
-    const Operand stage = StageOf(pass);
-    const Operand start = load_.pipeline ? Start(stage) : code_.Stage(load_.tile);
-    const Operand tile = code_.Add(code_.TileAddress(load_.tile), start);
-    const Operand full = by_groups() ? Operand{} : code_.MultiplyAdd(stage, 8, full_);
+  void Fill(const ir::Operand& pass) const {
+    const ir::Operand stage = StageOf(pass);
+    const ir::Operand start = load_.pipeline ? Start(stage) : code_.Stage(load_.tile);
+    const ir::Operand tile = code_.Add(code_.TileAddress(load_.tile), start);
+    const ir::Operand full = by_groups() ? ir::Operand{} : code_.MultiplyAdd(stage, 8, full_);
     if (by_threads_) {
       transfer_.LoadSlice(tile, pass);
       if (by_groups()) return;
@@ -46,7 +46,7 @@ class Ring {
     transfer_.AsLeader([&] {
       if (hands_back()) {
         // On a fresh mbarrier, the phase of parity 1 counts as complete.
-        const Operand parity = code_.Compute("xor.b32", {ParityOf(pass), Number(1)});
+        const ir::Operand parity = code_.Compute("xor.b32", {ParityOf(pass), Number(1)});
         barriers_.AwaitParity(code_.MultiplyAdd(stage, 8, empty_), parity, false);
       }
       IssueAndArrive(tile, full, pass);
@@ -58,98 +58,100 @@ class Ring {
     if (by_groups()) code_.Do({"cp.async.commit_group"});
   }
 
-  void Await(const Operand& pass, int newer_groups) const {
+  void Await(const ir::Operand& pass, int newer_groups) const {
     if (by_groups()) {
       code_.Do({newer_groups == 0 && style_.waits_for_all
                     ? "cp.async.wait_all"
                     : Cat("cp.async.wait_group ", newer_groups)});
     } else {
-      const Operand full = code_.MultiplyAdd(StageOf(pass), 8, full_);
+      const ir::Operand full = code_.MultiplyAdd(StageOf(pass), 8, full_);
       barriers_.AwaitParity(full, ParityOf(pass), by_threads_);
     }
     if (by_threads_) barriers_.After(OwnUses(code_.source(), statement_));
   }
 
-  void Show(const Operand& pass) const {
+  void Show(const ir::Operand& pass) const {
     if (stages_ > 1) code_.Assign(code_.Stage(load_.tile), "mov.u32", {Start(StageOf(pass))});
   }
 
-  void HandBack(const Operand& pass) const {
-    const Operand empty = code_.MultiplyAdd(StageOf(pass), 8, empty_);
+  void HandBack(const ir::Operand& pass) const {
+    const ir::Operand empty = code_.MultiplyAdd(StageOf(pass), 8, empty_);
     if (!style_.warps_hand_back) {
       Arrive(empty);
       return;
     }
     code_.Do({"bar.warp.sync -1", "__syncwarp()"});
-    const Operand lane = code_.Remainder(code_.Thread(), kWarpSize);
+    const ir::Operand lane = code_.Remainder(code_.Thread(), ir::kWarpSize);
     code_.Guarded(code_.Compute("setp.eq.u32", {lane, Number(0)}), [&] { Arrive(empty); });
   }
 
-  void Close(const Operand& passes) const {
+  void Close(const ir::Operand& passes) const {
     if (!fills_.is_constant()) code_.Assign(fills_, "add.u32", {fills_, passes});
     // Waiting shows the box to this block alone.
-    if (!by_threads_) barriers_.Merge({{{load_.tile, true, Reach::kBlock, true}, Reach::kBlock}});
+    if (!by_threads_)
+      barriers_.Merge({{{load_.tile, true, ir::Reach::kBlock, true}, ir::Reach::kBlock}});
     // No phase may start before every thread has seen the last one end.
-    barriers_.After(std::array{TileUse{load_.tile, false, reach()}});
+    barriers_.After(std::array{ir::TileUse{load_.tile, false, reach()}});
   }
 
-  Reach reach() const { return load_.multicast ? Reach::kCluster : Reach::kBlock; }
+  ir::Reach reach() const { return load_.multicast ? ir::Reach::kCluster : ir::Reach::kBlock; }
 
  private:
-  Operand Start(const Operand& stage) const {
+  ir::Operand Start(const ir::Operand& stage) const {
     return code_.MultiplyAdd(stage, code_.StageBytes(load_.tile), Number(0));
   }
-  Operand StageOf(const Operand& pass) const {
+  ir::Operand StageOf(const ir::Operand& pass) const {
     return code_.Remainder(code_.Add(fills_, pass), stages_);
   }
-  Operand ParityOf(const Operand& pass) const {
+  ir::Operand ParityOf(const ir::Operand& pass) const {
     return code_.Remainder(code_.Quotient(code_.Add(fills_, pass), stages_), 2);
   }
 
-  void Arrive(const Operand& mbarrier) const {
+  void Arrive(const ir::Operand& mbarrier) const {
     code_.Do({Cat("mbarrier.arrive.shared::cta.b64 _, [", Ref(mbarrier), "]"), "",
               Cat("(void)", SharedPointer("BlockBarrier", mbarrier), "->arrive()")});
   }
 
-  void IssueAndArrive(const Operand& tile, const Operand& full, const Operand& pass) const {
+  void IssueAndArrive(const ir::Operand& tile, const ir::Operand& full,
+                      const ir::Operand& pass) const {
     const int64_t bytes = code_.source().tensors[load_.tensor].shape.box_bytes();
     const std::string operands = Cat("[", Ref(full), "], ", bytes);
     const InstructionText both{"mbarrier.arrive.expect_tx.shared::cta.b64 _, " + operands, "",
                                Cat("(void)cuda::device::barrier_arrive_tx(*",
                                    SharedPointer("BlockBarrier", full), ", 1, ", bytes, ")")};
-    const CopyStyle::Arrival arrival = style_.arrival;
-    if (arrival != CopyStyle::kBothAfter) {
+    const ir::CopyStyle::Arrival arrival = style_.arrival;
+    if (arrival != ir::CopyStyle::kBothAfter) {
       transfer_.Once([&] {
         code_.Do(
-            arrival == CopyStyle::kBothBefore
+            arrival == ir::CopyStyle::kBothBefore
                 ? both
                 : InstructionText{"mbarrier.expect_tx.relaxed.cta.shared::cta.b64 " + operands});
       });
     }
     transfer_.Load(tile, full, pass);
-    if (arrival == CopyStyle::kBytesBefore) transfer_.Once([&] { Arrive(full); });
-    if (arrival == CopyStyle::kBothAfter) transfer_.Once([&] { code_.Do(both); });
+    if (arrival == ir::CopyStyle::kBytesBefore) transfer_.Once([&] { Arrive(full); });
+    if (arrival == ir::CopyStyle::kBothAfter) transfer_.Once([&] { code_.Do(both); });
   }
 
   Code& code_;
   Barriers& barriers_;
-  const Statement& statement_;
-  const TileLoadStmt& load_;
-  CopyStyle style_;
+  const ir::Statement& statement_;
+  const ir::TileLoadStmt& load_;
+  ir::CopyStyle style_;
   Transfer transfer_;
   bool by_threads_;
   int stages_;
-  Operand fills_;  // Before this run of the statement.
-  Operand full_;
-  Operand empty_;
+  ir::Operand fills_;  // Before this run of the statement.
+  ir::Operand full_;
+  ir::Operand empty_;
 };
 
-void LowerPipeline(Code& code, Barriers& barriers, const Statement& load, bool top_level,
+void LowerPipeline(Code& code, Barriers& barriers, const ir::Statement& load, bool top_level,
                    const Code::Writing& write_block) {
-  const Index& count = *load.repeats();
+  const ir::Index& count = *load.repeats();
   const Ring ring(code, barriers, load, top_level);
-  const Operand passes = code.ValueOf(count);
-  const auto consume = [&](const Operand& pass) {
+  const ir::Operand passes = code.ValueOf(count);
+  const auto consume = [&](const ir::Operand& pass) {
     ring.Await(pass, ring.stages() - 1);
     ring.Show(pass);
     write_block();
@@ -160,20 +162,20 @@ void LowerPipeline(Code& code, Barriers& barriers, const Statement& load, bool t
       barriers.Sync(ring.reach());
     }
   };
-  const auto fill_if_due = [&](const Operand& pass) {
+  const auto fill_if_due = [&](const ir::Operand& pass) {
     code.If(code.Compute("setp.lt.u32", {pass, passes}), [&] { ring.Fill(pass); });
     ring.Commit();
   };
-  if (load.As<TileLoadStmt>()->producer) {
+  if (load.As<ir::TileLoadStmt>()->producer) {
     code.If(
         ring.transfer().InLeadingWarp(),
-        [&] { code.Loop(count, load.style, [&](const Operand& pass) { ring.Fill(pass); }); },
+        [&] { code.Loop(count, load.style, [&](const ir::Operand& pass) { ring.Fill(pass); }); },
         [&] { code.Loop(count, load.style, consume); });
     ring.Show(code.Add(passes, Number(-1)));
-    barriers.Sync(Reach::kBlock);  // The producer has not waited for the last box.
+    barriers.Sync(ir::Reach::kBlock);  // The producer has not waited for the last box.
   } else {
     for (int pass = 0; pass < ring.stages() - 1; ++pass) fill_if_due(Number(pass));
-    code.Loop(count, load.style, [&](const Operand& pass) {
+    code.Loop(count, load.style, [&](const ir::Operand& pass) {
       fill_if_due(code.Add(pass, Number(ring.stages() - 1)));
       consume(pass);
     });
@@ -183,7 +185,7 @@ void LowerPipeline(Code& code, Barriers& barriers, const Statement& load, bool t
 
 }  // namespace
 
-Code::Writing Copies::StartLoad(const Statement& load, bool top_level) {
+Code::Writing Copies::StartLoad(const ir::Statement& load, bool top_level) {
   const Ring ring(code_, barriers_, load, top_level);
   ring.Fill(Number(0));
   ring.Commit();
@@ -194,17 +196,17 @@ Code::Writing Copies::StartLoad(const Statement& load, bool top_level) {
   };
 }
 
-Code::Writing Copies::StartStore(const Statement& store, bool top_level) {
+Code::Writing Copies::StartStore(const ir::Statement& store, bool top_level) {
   const Transfer transfer(code_, store);
-  const Operand tile = code_.Add(code_.TileAddress(*store.tile()), code_.Stage(*store.tile()));
+  const ir::Operand tile = code_.Add(code_.TileAddress(*store.tile()), code_.Stage(*store.tile()));
   transfer.AsLeader([&] {
     transfer.Store(tile);
     code_.Do({"cp.async.bulk.commit_group", "", "cuda::ptx::cp_async_bulk_commit_group()"});
   });
-  int& committed = bulk_groups_[store.As<CopyStmt>()->elect ? 1 : 0];
+  int& committed = bulk_groups_[store.As<ir::CopyStmt>()->elect ? 1 : 0];
   if (top_level) ++committed;
   // In a loop, the next pass writes the same place, so the tile being read is not enough.
-  const bool read = top_level && CopyStyle{store.style}.waits_for_read;
+  const bool read = top_level && ir::CopyStyle{store.style}.waits_for_read;
   return [this, transfer, read, &store, &committed, groups = committed] {
     transfer.AsLeader([&] {
       code_.Do({Cat("cp.async.bulk.wait_group", read ? ".read " : " ", committed - groups), "",
@@ -215,16 +217,16 @@ Code::Writing Copies::StartStore(const Statement& store, bool top_level) {
   };
 }
 
-void Copies::Lower(const Statement& copy, bool top_level, const Code::Writing& write_block) {
+void Copies::Lower(const ir::Statement& copy, bool top_level, const Code::Writing& write_block) {
   if (copy.pipeline() != nullptr) {
     LowerPipeline(code_, barriers_, copy, top_level, write_block);
-  } else if (copy.Is<TmaPrefetchStmt>()) {
+  } else if (copy.Is<ir::TmaPrefetchStmt>()) {
     const Transfer transfer(code_, copy);
     transfer.AsLeader([&] { transfer.Prefetch(); });
   } else {
     Code::Writing wait =
-        copy.Is<TmaStoreStmt>() ? StartStore(copy, top_level) : StartLoad(copy, top_level);
-    if (top_level && copy.As<CopyStmt>()->late) {
+        copy.Is<ir::TmaStoreStmt>() ? StartStore(copy, top_level) : StartLoad(copy, top_level);
+    if (top_level && copy.As<ir::CopyStmt>()->late) {
       in_flight_.push_back({&copy, std::move(wait)});
     } else {
       wait();
@@ -245,4 +247,4 @@ void Copies::Finish(const std::function<bool(int tile)>& wanted) {
   in_flight_ = std::move(left);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -3,10 +3,10 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // Each jump sets flags instead, and what it would skip is under an `if`. A loop that only a break
 // ends gets an `until`.
-void RemoveJumps(Program& lowered);
+void RemoveJumps(ir::Program& lowered);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

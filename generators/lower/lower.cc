@@ -7,14 +7,14 @@
 #include "generators/lower/maps.h"
 #include "generators/lower/slices.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
-bool NeedsMembers(const Block& block) { return Any<CollectiveStmt>(block); }
+bool NeedsMembers(const ir::Block& block) { return ir::Any<ir::CollectiveStmt>(block); }
 
 class Lowerer {
  public:
-  Lowerer(const Program& program, const Build& build, const std::string& kernel_name,
+  Lowerer(const ir::Program& program, const ir::Build& build, const std::string& kernel_name,
           const TmaAtoms* atoms)
       : program_(program),
         code_(program, build, kernel_name, atoms),
@@ -22,8 +22,8 @@ class Lowerer {
         copies_(code_, barriers_) {}
 
   Lowered Run() {
-    Block body = code_.Collect([&] { LowerBody(); });
-    Block whole = code_.Collect([&] { WritePrologue(); });
+    ir::Block body = code_.Collect([&] { LowerBody(); });
+    ir::Block whole = code_.Collect([&] { WritePrologue(); });
     std::ranges::move(body, std::back_inserter(whole));
     code_.lowered().program.body = std::move(whole);
     return std::move(code_.lowered());
@@ -33,7 +33,7 @@ class Lowerer {
   struct Context {
     bool together = true;  // All threads are here, so there is room for a barrier.
     bool top_level = true;
-    Operand members = Number(-1);
+    ir::Operand members = Number(-1);
   };
 
   void WritePrologue() {
@@ -42,65 +42,68 @@ class Lowerer {
     prepared |= barriers_.InitialiseMbarriers();
     prepared |= EditMaps(code_);
     code_.Follow({});
-    const bool async = AnyStatement(program_.body, [&](const Statement& statement) {
-      return std::ranges::any_of(OwnUses(program_, statement), &TileUse::async);
+    const bool async = ir::AnyStatement(program_.body, [&](const ir::Statement& statement) {
+      return std::ranges::any_of(OwnUses(program_, statement), &ir::TileUse::async);
     });
     if (prepared && async) barriers_.FenceProxy();
     // A block's memory may not be touched before it has started.
     if (program_.cluster > 1 || prepared)
-      barriers_.Sync(program_.cluster > 1 ? Reach::kCluster : Reach::kBlock);
+      barriers_.Sync(program_.cluster > 1 ? ir::Reach::kCluster : ir::Reach::kBlock);
     AcquireMaps(code_);
   }
 
   void LowerBody() {
-    const auto exit = std::ranges::find_if(program_.body, HasExit);
-    for (const Statement& statement : std::span(program_.body.begin(), exit)) {
-      const std::vector<TileUse> uses = AllUses(program_, statement);
-      copies_.Finish([&](int tile) { return std::ranges::count(uses, tile, &TileUse::tile) > 0; });
+    const auto exit = std::ranges::find_if(program_.body, ir::HasExit);
+    for (const ir::Statement& statement : std::span(program_.body.begin(), exit)) {
+      const std::vector<ir::TileUse> uses = AllUses(program_, statement);
+      copies_.Finish(
+          [&](int tile) { return std::ranges::count(uses, tile, &ir::TileUse::tile) > 0; });
       LowerStatement(statement, {});
     }
     // This is the last place that all threads reach.
     copies_.Finish([](int) { return true; });
     const std::span rest(exit, program_.body.end());
-    for (const Statement& statement : rest) barriers_.Before(AllUses(program_, statement));
+    for (const ir::Statement& statement : rest) barriers_.Before(AllUses(program_, statement));
     barriers_.BeforeExit();
-    for (const Statement& statement : rest) LowerStatement(statement, {.together = false});
+    for (const ir::Statement& statement : rest) LowerStatement(statement, {.together = false});
   }
 
-  void LowerBlock(const Block& block, Context context) {
+  void LowerBlock(const ir::Block& block, Context context) {
     context.top_level = false;
-    for (const Statement& statement : block) LowerStatement(statement, context);
+    for (const ir::Statement& statement : block) LowerStatement(statement, context);
   }
 
   // Ends with whatever barrier the next pass needs.
-  void LowerPass(const Block& block, const Context& context) {
+  void LowerPass(const ir::Block& block, const Context& context) {
     LowerBlock(block, context);
     if (!context.together) return;
-    for (const Statement& statement : block) barriers_.Before(AllUses(program_, statement));
+    for (const ir::Statement& statement : block) barriers_.Before(AllUses(program_, statement));
   }
 
   // The lanes that take each block of a divergent if or switch.
-  std::vector<Operand> MembersOfBlocks(const Statement& branch, const Operand& members) {
-    if (const auto* choice = branch.As<SwitchStmt>()) {
-      const Operand same =
+  std::vector<ir::Operand> MembersOfBlocks(const ir::Statement& branch,
+                                           const ir::Operand& members) {
+    if (const auto* choice = branch.As<ir::SwitchStmt>()) {
+      const ir::Operand same =
           AskWarp(code_, "match.any.b32", {code_.ValueOf(choice->selector)}, members);
       return {choice->cases.size(), same};
     }
-    const Guard& condition = branch.As<IfStmt>()->condition;
-    std::vector<Operand> sides = {AskWarp(code_, "vote.ballot", {condition.predicate}, members)};
+    const ir::Guard& condition = branch.As<ir::IfStmt>()->condition;
+    std::vector<ir::Operand> sides = {
+        AskWarp(code_, "vote.ballot", {condition.predicate}, members)};
     sides.push_back(code_.Compute("xor.b32", {sides[0], members}));
     if (condition.negated) std::swap(sides[0], sides[1]);
     return sides;
   }
 
   // Each pass works out which lanes will take the next.
-  Block LowerDivergentLoop(const LoopStmt& loop, Context context) {
-    const Operand left = code_.Compute("mov.u32", {code_.ValueOf(loop.trips)});
+  ir::Block LowerDivergentLoop(const ir::LoopStmt& loop, Context context) {
+    const ir::Operand left = code_.Compute("mov.u32", {code_.ValueOf(loop.trips)});
     const auto going_on = [&] {
       return AskWarp(code_, "vote.ballot", {code_.Compute("setp.ne.u32", {left, Number(0)})},
                      context.members);
     };
-    const Operand next = going_on();
+    const ir::Operand next = going_on();
     return code_.Collect([&] {
       context.members = code_.Compute("mov.u32", {next});
       code_.Assign(left, "sub.u32", {left, Number(1)});
@@ -109,16 +112,17 @@ class Lowerer {
     });
   }
 
-  void LowerControl(const Statement& statement, Context context) {
-    Statement lowered = statement;
-    const bool splits = CompanyInside(program_, statement, Company::kBlock) == Company::kLanes &&
-                        std::ranges::any_of(statement.blocks(), NeedsMembers);
-    if (auto* loop = lowered.As<LoopStmt>(); splits && loop != nullptr) {
+  void LowerControl(const ir::Statement& statement, Context context) {
+    ir::Statement lowered = statement;
+    const bool splits =
+        CompanyInside(program_, statement, ir::Company::kBlock) == ir::Company::kLanes &&
+        std::ranges::any_of(statement.blocks(), NeedsMembers);
+    if (auto* loop = lowered.As<ir::LoopStmt>(); splits && loop != nullptr) {
       loop->body = LowerDivergentLoop(*loop, context);
       code_.Append(std::move(lowered));
       return;
     }
-    const std::vector<Operand> members =
+    const std::vector<ir::Operand> members =
         splits ? MembersOfBlocks(statement, context.members)
                : std::vector(statement.blocks().size(), context.members);
     const Barriers::History before = barriers_.history();
@@ -127,7 +131,7 @@ class Lowerer {
       barriers_.Restore(before);
       context.members = members[i];
       lowered.blocks()[i] = code_.Collect([&] {
-        if (statement.Is<LoopStmt>()) {
+        if (statement.Is<ir::LoopStmt>()) {
           LowerPass(statement.blocks()[i], context);
         } else {
           LowerBlock(statement.blocks()[i], context);
@@ -138,16 +142,16 @@ class Lowerer {
     code_.Append(std::move(lowered));
   }
 
-  void LowerStatement(const Statement& statement, const Context& context) {
+  void LowerStatement(const ir::Statement& statement, const Context& context) {
     code_.Follow(statement);
     Context inside = context;
-    inside.together =
-        context.together && CompanyInside(program_, statement, Company::kBlock) == Company::kBlock;
+    inside.together = context.together && CompanyInside(program_, statement, ir::Company::kBlock) ==
+                                              ir::Company::kBlock;
     // With no room for barriers inside it, a statement counts as one with all that it holds.
-    const std::vector<TileUse> uses =
+    const std::vector<ir::TileUse> uses =
         inside.together ? OwnUses(program_, statement) : AllUses(program_, statement);
     if (context.together) barriers_.Before(uses);
-    if (statement.Is<CopyStmt>()) {
+    if (statement.Is<ir::CopyStmt>()) {
       copies_.Lower(statement, context.top_level,
                     [&] { LowerPass(statement.blocks()[0], inside); });
       // A copy records its own use when it is waited for.
@@ -156,11 +160,11 @@ class Lowerer {
     }
     if (statement.is_control()) {
       LowerControl(statement, inside);
-    } else if (const auto* collective = statement.As<CollectiveStmt>()) {
+    } else if (const auto* collective = statement.As<ir::CollectiveStmt>()) {
       LowerCollective(code_, *collective, {statement.style}, context.members);
-    } else if (const auto* atomic = statement.As<AtomicStmt>()) {
+    } else if (const auto* atomic = statement.As<ir::AtomicStmt>()) {
       LowerAtomic(code_, *atomic, statement.guard, {statement.style});
-    } else if (statement.Addresses(Space::kTile)) {
+    } else if (statement.Addresses(ir::Space::kTile)) {
       LowerTileAccess(code_, statement);
     } else {
       code_.Append(statement);
@@ -168,7 +172,7 @@ class Lowerer {
     if (context.together) barriers_.After(uses);
   }
 
-  const Program& program_;
+  const ir::Program& program_;
   Code code_;
   Barriers barriers_;
   Copies copies_;
@@ -176,33 +180,34 @@ class Lowerer {
 
 }  // namespace
 
-Lowered Lower(const Program& program, const Build& build, const std::string& kernel_name,
+Lowered Lower(const ir::Program& program, const ir::Build& build, const std::string& kernel_name,
               const TmaAtoms* atoms) {
   return Lowerer(program, build, kernel_name, atoms).Run();
 }
 
-std::vector<Binding> BindingsOf(const Program& program, const std::string& kernel_name) {
+std::vector<Binding> BindingsOf(const ir::Program& program, const std::string& kernel_name) {
   std::vector<Binding> bindings;
   for (int i = 0; i < std::ssize(program.tensors); ++i) {
     const std::string name = Cat("tensor", i);
     const std::string in_module = Cat(kernel_name, "_", name);
     switch (program.tensors[i].home) {
-      case Tensor::kParameter: bindings.push_back({Binding::kMapParameter, name, i}); break;
-      case Tensor::kConstant: bindings.push_back({Binding::kConstantMap, in_module, i}); break;
-      case Tensor::kOverride:
+      case ir::Tensor::kParameter: bindings.push_back({Binding::kMapParameter, name, i}); break;
+      case ir::Tensor::kConstant: bindings.push_back({Binding::kConstantMap, in_module, i}); break;
+      case ir::Tensor::kOverride:
         bindings.push_back({Binding::kOriginalMap, Cat("original", i), i});
         [[fallthrough]];
-      case Tensor::kGlobal: bindings.push_back({Binding::kMapPointer, name, i}); break;
-      case Tensor::kEdited:
+      case ir::Tensor::kGlobal: bindings.push_back({Binding::kMapPointer, name, i}); break;
+      case ir::Tensor::kEdited:
         bindings.push_back({Binding::kOriginalMap, Cat("original", i), i});
         bindings.push_back({Binding::kWorkspace, in_module, i});
         [[fallthrough]];
-      case Tensor::kNoMap: bindings.push_back({Binding::kDataPointer, name, i});
+      case ir::Tensor::kNoMap: bindings.push_back({Binding::kDataPointer, name, i});
     }
   }
-  if (Any<CopyStmt>(program.body, [](const CopyStmt& copy) { return copy.runtime_policy; }))
+  if (ir::Any<ir::CopyStmt>(program.body,
+                            [](const ir::CopyStmt& copy) { return copy.runtime_policy; }))
     bindings.push_back({Binding::kPolicy, "policy"});
   return bindings;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

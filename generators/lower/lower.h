@@ -8,14 +8,14 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // How long a kernel waits on an mbarrier before it traps.
 inline constexpr int kWaitNanoseconds = 500'000'000;
 
 // The passes of a loop that only a break ends. A wait must not count its passes: ptxas lets a
 // warp's other lanes run during a loop only if that might not end by itself.
-inline constexpr Index kEndless = {-1};
+inline constexpr ir::Index kEndless = {-1};
 
 // Cache policies as CUTLASS passes them: evict normal, first and last.
 inline constexpr std::array<uint64_t, 3> kCachePolicies = {0x1000000000000000, 0x12f0000000000000,
@@ -23,16 +23,16 @@ inline constexpr std::array<uint64_t, 3> kCachePolicies = {0x1000000000000000, 0
 
 // A program with no copy, atomic or collective. A tile holds all of its stages.
 struct Lowered {
-  Program program;
-  std::deque<Instruction> instructions;  // Statements point to these.
+  ir::Program program;
+  std::deque<ir::Instruction> instructions;  // Statements point to these.
   int tile_alignment = 128;
   int mbarriers = 0;  // The size of the shared array `mbarriers`.
 };
 
 // The operands of a TMA copy, as text for an InstructionText. Those that it lacks are empty.
 struct AtomCopy {
-  const Statement& statement;
-  const TensorShape& shape;
+  const ir::Statement& statement;
+  const ir::TensorShape& shape;
   std::string tile;
   std::vector<std::string> corner = {};
   std::string mbarrier = {};
@@ -47,7 +47,7 @@ struct TmaAtoms {
   std::string (*copy)(const AtomCopy& copy);
 };
 
-Lowered Lower(const Program& program, const Build& build, const std::string& kernel_name,
+Lowered Lower(const ir::Program& program, const ir::Build& build, const std::string& kernel_name,
               const TmaAtoms* atoms = nullptr);
 
 // A name that a kernel needs for its tensors. Parameters follow the kParameter variables.
@@ -66,6 +66,6 @@ struct Binding {
   std::string name;
   int tensor = 0;
 };
-std::vector<Binding> BindingsOf(const Program& program, const std::string& kernel_name);
+std::vector<Binding> BindingsOf(const ir::Program& program, const std::string& kernel_name);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

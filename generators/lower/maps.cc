@@ -1,6 +1,6 @@
 #include "generators/lower/maps.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 class MapEditor {
@@ -12,19 +12,19 @@ class MapEditor {
         generic_(code.map_style().edits_generic) {}
 
   void Write() {
-    const Operand workspace = MapAddress(code_, tensor_);
-    Operand scratch;
+    const ir::Operand workspace = MapAddress(code_, tensor_);
+    ir::Operand scratch;
     map_ = address_ = workspace;
     if (in_shared_) {
-      std::vector<Tile>& tiles = code_.lowered().program.tiles;
-      tiles.push_back({kTensorMapBytes});
+      std::vector<ir::Tile>& tiles = code_.lowered().program.tiles;
+      tiles.push_back({ir::kTensorMapBytes});
       scratch = code_.TileAddress(static_cast<int>(tiles.size()) - 1);
-      map_ = code_.Ask(Type::kU64,
+      map_ = code_.Ask(ir::Type::kU64,
                        {Cat("cvt.u64.u32 $q0, ", Ref(scratch), "; cvta.shared.u64 $d, $q0"),
                         Cat("uint64_t(", SharedPointer("void", scratch), ")")});
       address_ = generic_ ? map_ : scratch;
     } else if (!generic_) {
-      address_ = code_.Ask(Type::kU64, {Cat("cvta.to.global.u64 $d, ", Ref(workspace))});
+      address_ = code_.Ask(ir::Type::kU64, {Cat("cvta.to.global.u64 $d, ", Ref(workspace))});
     }
     code_.If(code_.Compute("setp.eq.u32", {code_.Thread(), Number(0)}), [&] {
       CopyOriginal();
@@ -35,7 +35,7 @@ class MapEditor {
                 "cuda::ptx::scope_gpu)"});
     });
     if (!in_shared_) return;
-    code_.If(code_.Compute("setp.lt.u32", {code_.Thread(), Number(kWarpSize)}), [&] {
+    code_.If(code_.Compute("setp.lt.u32", {code_.Thread(), Number(ir::kWarpSize)}), [&] {
       code_.Do({"bar.warp.sync -1", "__syncwarp()"});
       code_.Do({Cat("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu."
                     "sync.aligned [",
@@ -49,9 +49,9 @@ class MapEditor {
 
  private:
   void CopyOriginal() {
-    const Operand original = code_.Pointer(Binding::kOriginalMap, tensor_);
+    const ir::Operand original = code_.Pointer(Binding::kOriginalMap, tensor_);
     std::string ptx;
-    for (int at = 0; at < kTensorMapBytes; at += 16) {
+    for (int at = 0; at < ir::kTensorMapBytes; at += 16) {
       Append(ptx, at > 0 ? "; " : "", "ld.v2.b64 {$q0, $q1}, [", Ref(original), "+", at,
              "]; st.v2.b64 [", Ref(map_), "+", at, "], {$q0, $q1}");
     }
@@ -59,7 +59,7 @@ class MapEditor {
   }
 
   // `ordinal` is -1 for a field that has none.
-  void Replace(std::string_view field, int ordinal, const Operand& value, const char* type,
+  void Replace(std::string_view field, int ordinal, const ir::Operand& value, const char* type,
                const std::string& cuda_value) {
     const char* space = in_shared_ ? "shared" : "global";
     InstructionText spelling{Cat("tensormap.replace.tile.", field,
@@ -77,7 +77,7 @@ class MapEditor {
   }
 
   void ReplaceNumber(std::string_view field, int ordinal, int64_t number, int bits) {
-    Operand value = Number(number);
+    ir::Operand value = Number(number);
     if (code_.map_style().edits_by_register) value = code_.Compute(Cat("mov.u", bits), {value});
     Replace(field, ordinal, value, bits == 64 ? "b64" : "b32",
             Cat("uint", bits, "_t(", Ref(value), ")"));
@@ -89,9 +89,9 @@ class MapEditor {
   }
 
   void ReplaceFields() {
-    const TensorShape& before = code_.source().tensors[tensor_].original;
-    const TensorShape& after = code_.source().tensors[tensor_].shape;
-    const Operand data = code_.Pointer(Binding::kDataPointer, tensor_);
+    const ir::TensorShape& before = code_.source().tensors[tensor_].original;
+    const ir::TensorShape& after = code_.source().tensors[tensor_].shape;
+    const ir::Operand data = code_.Pointer(Binding::kDataPointer, tensor_);
     Replace("global_address", -1, data, "b64", Ref(data));
     if (before.rank() != after.rank()) ReplaceNumber("rank", -1, after.rank() - 1, 32);
     for (int i = 0; i < after.rank(); ++i) {
@@ -115,68 +115,70 @@ class MapEditor {
   int tensor_;
   bool in_shared_;
   bool generic_;
-  Operand map_;      // The generic address of the copy that is edited.
-  Operand address_;  // As tensormap.replace takes it.
+  ir::Operand map_;      // The generic address of the copy that is edited.
+  ir::Operand address_;  // As tensormap.replace takes it.
 };
 
 // Spells what follows as the first statement that uses the tensor does.
 void FollowUser(Code& code, int tensor) {
   bool found = false;
-  ForEachStatement(code.source().body, [&](const Statement& statement) {
-    if (statement.Is<CopyStmt>() && *statement.tensor() == tensor && !std::exchange(found, true))
+  ir::ForEachStatement(code.source().body, [&](const ir::Statement& statement) {
+    if (statement.Is<ir::CopyStmt>() && *statement.tensor() == tensor &&
+        !std::exchange(found, true))
       code.Follow(statement);
   });
 }
 
 }  // namespace
 
-Operand MapAddress(Code& code, int tensor) {
+ir::Operand MapAddress(Code& code, int tensor) {
   switch (code.source().tensors[tensor].home) {
-    case Tensor::kParameter: return code.Pointer(Binding::kMapParameter, tensor);
-    case Tensor::kConstant: return code.Pointer(Binding::kConstantMap, tensor);
-    case Tensor::kOverride:
-    case Tensor::kGlobal: return code.Pointer(Binding::kMapPointer, tensor);
+    case ir::Tensor::kParameter: return code.Pointer(Binding::kMapParameter, tensor);
+    case ir::Tensor::kConstant: return code.Pointer(Binding::kConstantMap, tensor);
+    case ir::Tensor::kOverride:
+    case ir::Tensor::kGlobal: return code.Pointer(Binding::kMapPointer, tensor);
     default: break;
   }
-  const Operand workspace = code.Pointer(Binding::kWorkspace, tensor);
-  return code.Compute("mad.wide.u32", {code.BlockNumber(), Number(kTensorMapBytes), workspace});
+  const ir::Operand workspace = code.Pointer(Binding::kWorkspace, tensor);
+  return code.Compute("mad.wide.u32", {code.BlockNumber(), Number(ir::kTensorMapBytes), workspace});
 }
 
 void PrefetchMap(Code& code, int tensor) {
-  const Tensor::Home home = code.source().tensors[tensor].home;
-  if (home > Tensor::kConstant || code.map_style().prefetches_generic) {
+  const ir::Tensor::Home home = code.source().tensors[tensor].home;
+  if (home > ir::Tensor::kConstant || code.map_style().prefetches_generic) {
     code.Do({Cat("prefetch.tensormap [", Ref(MapAddress(code, tensor)), "]")});
     return;
   }
-  const bool constant = home == Tensor::kConstant;
+  const bool constant = home == ir::Tensor::kConstant;
   const std::string& name =
       code.NameOf(constant ? Binding::kConstantMap : Binding::kMapParameter, tensor);
-  const Operand address = code.Ask(
-      Type::kU64,
+  const ir::Operand address = code.Ask(
+      ir::Type::kU64,
       {"mov.u64 $d, " + name,
        Cat("__cvta_generic_to_", constant ? "constant" : "grid_constant", "(&", name, ")")});
   code.Do({Cat("prefetch.", constant ? "const" : "param", ".tensormap [", Ref(address), "]")});
 }
 
 bool EditMaps(Code& code) {
-  const Program& program = code.source();
+  const ir::Program& program = code.source();
   bool any = false;
   for (int i = 0; i < std::ssize(program.tensors); ++i) {
-    if (program.tensors[i].home != Tensor::kEdited) continue;
+    if (program.tensors[i].home != ir::Tensor::kEdited) continue;
     FollowUser(code, i);
-    MapEditor(code, i, code.map_style().edits_in_shared && program.threads >= kWarpSize).Write();
+    MapEditor(code, i, code.map_style().edits_in_shared && program.threads >= ir::kWarpSize)
+        .Write();
     any = true;
   }
   return any;
 }
 
 void AcquireMaps(Code& code) {
-  const Program& program = code.source();
+  const ir::Program& program = code.source();
   for (int i = 0; i < std::ssize(program.tensors); ++i) {
-    const Tensor::Home home = program.tensors[i].home;
-    if (home < Tensor::kGlobal || home == Tensor::kNoMap) continue;
+    const ir::Tensor::Home home = program.tensors[i].home;
+    if (home < ir::Tensor::kGlobal || home == ir::Tensor::kNoMap) continue;
     FollowUser(code, i);
-    const char* scope = home == Tensor::kEdited ? "gpu" : "sys";  // The host wrote the others.
+    const char* scope = home == ir::Tensor::kEdited ? "gpu" : "sys";  // The host wrote the others.
     const std::string map = Ref(MapAddress(code, i));
     code.Do(
         {Cat("fence.proxy.tensormap::generic.acquire.", scope, " [", map, "], 128"), "",
@@ -185,4 +187,4 @@ void AcquireMaps(Code& code) {
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

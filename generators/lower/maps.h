@@ -3,14 +3,14 @@
 
 #include "generators/lower/code.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // The generic address of the tensor's map.
-Operand MapAddress(Code& code, int tensor);
+ir::Operand MapAddress(Code& code, int tensor);
 void PrefetchMap(Code& code, int tensor);
 
 // For the start of the kernel, with a barrier between the two. The first says whether it made any.
 bool EditMaps(Code& code);
 void AcquireMaps(Code& code);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -2,37 +2,37 @@
 
 #include "ir/program/sharing.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
-Operand Owner(Code& code, const MemoryAddress& slice) {
-  const Operand peer = code.ValueOf(slice.peer);
+ir::Operand Owner(Code& code, const ir::MemoryAddress& slice) {
+  const ir::Operand peer = code.ValueOf(slice.peer);
   const int threads = code.source().threads;
   if (slice.absolute) return code.Remainder(peer, threads);
   return peer == Number(0) ? code.Thread() : code.Remainder(code.Add(code.Thread(), peer), threads);
 }
 
-Operand OtherRank(Code& code, const MemoryAddress& slice) {
-  const Operand distance = code.ValueOf(slice.rank);
+ir::Operand OtherRank(Code& code, const ir::MemoryAddress& slice) {
+  const ir::Operand distance = code.ValueOf(slice.rank);
   return code.Remainder(code.Add(code.RankInCluster(), distance), code.source().cluster);
 }
 
-int VariableOf(Code& code, const Operand& value) {
+int VariableOf(Code& code, const ir::Operand& value) {
   return (value.is_constant() ? code.Compute("mov.u32", {value}) : value).variable;
 }
 
-bool NeedsZeros(const Program& program, int number) {
-  const Tile& tile = program.tiles[number];
-  const auto is_load = [&](const Statement& statement) {
-    return statement.Is<TileLoadStmt>() && *statement.tile() == number;
+bool NeedsZeros(const ir::Program& program, int number) {
+  const ir::Tile& tile = program.tiles[number];
+  const auto is_load = [&](const ir::Statement& statement) {
+    return statement.Is<ir::TileLoadStmt>() && *statement.tile() == number;
   };
-  const auto leaves_gaps = [&](const Statement& load) {
+  const auto leaves_gaps = [&](const ir::Statement& load) {
     return is_load(load) && program.tensors[*load.tensor()].shape.box_bytes() < tile.bytes;
   };
-  if (tile.stages > 1 && AnyStatement(program.body, leaves_gaps)) return true;
-  for (const Statement& statement : program.body) {
+  if (tile.stages > 1 && ir::AnyStatement(program.body, leaves_gaps)) return true;
+  for (const ir::Statement& statement : program.body) {
     if (is_load(statement)) return leaves_gaps(statement);
-    for (const TileUse& use : AllUses(program, statement)) {
+    for (const ir::TileUse& use : AllUses(program, statement)) {
       if (use.tile == number) return true;
     }
   }
@@ -41,28 +41,28 @@ bool NeedsZeros(const Program& program, int number) {
 
 }  // namespace
 
-Operand PlaceInStage(Code& code, const MemoryAddress& slice, const Operand& at) {
-  const Tile& tile = code.source().tiles[slice.number];
-  const Operand place = code.MultiplyAdd(Owner(code, slice), tile.slice, at);
+ir::Operand PlaceInStage(Code& code, const ir::MemoryAddress& slice, const ir::Operand& at) {
+  const ir::Tile& tile = code.source().tiles[slice.number];
+  const ir::Operand place = code.MultiplyAdd(Owner(code, slice), tile.slice, at);
   if (tile.swizzle == 0) return place;
-  const Operand row = code.Compute("shr.u32", {place, Number(3)});
-  return code.Compute("xor.b32",
-                      {place, code.Compute("and.b32", {row, Number(tile.swizzle - kChunkBytes)})});
+  const ir::Operand row = code.Compute("shr.u32", {place, Number(3)});
+  return code.Compute(
+      "xor.b32", {place, code.Compute("and.b32", {row, Number(tile.swizzle - ir::kChunkBytes)})});
 }
 
-Operand SliceAddress(Code& code, const MemoryAddress& address) {
-  const Operand place = PlaceInStage(code, address, code.ValueOf(address.at));
+ir::Operand SliceAddress(Code& code, const ir::MemoryAddress& address) {
+  const ir::Operand place = PlaceInStage(code, address, code.ValueOf(address.at));
   return code.Add(place, code.Add(code.TileAddress(address.number), code.Stage(address.number)));
 }
 
-void LowerTileAccess(Code& code, const Statement& statement) {
-  const Program& program = code.source();
-  const AccessStmt& access = *statement.As<AccessStmt>();
-  const MemoryAddress& slice = access.address;
-  Statement lowered = statement;
-  AccessStmt& piece = *lowered.As<AccessStmt>();
-  if (slice.rank != Index{}) piece.rank_variable = VariableOf(code, OtherRank(code, slice));
-  const auto append = [&](const Operand& at) {
+void LowerTileAccess(Code& code, const ir::Statement& statement) {
+  const ir::Program& program = code.source();
+  const ir::AccessStmt& access = *statement.As<ir::AccessStmt>();
+  const ir::MemoryAddress& slice = access.address;
+  ir::Statement lowered = statement;
+  ir::AccessStmt& piece = *lowered.As<ir::AccessStmt>();
+  if (slice.rank != ir::Index{}) piece.rank_variable = VariableOf(code, OtherRank(code, slice));
+  const auto append = [&](const ir::Operand& at) {
     piece.place_variable =
         VariableOf(code, code.Add(PlaceInStage(code, slice, at), code.Stage(slice.number)));
     code.Append(lowered);
@@ -72,7 +72,7 @@ void LowerTileAccess(Code& code, const Statement& statement) {
     return;
   }
   // A swizzle parts the chunks, so each piece has an address of its own.
-  const Operand start = code.ValueOf(slice.at);
+  const ir::Operand start = code.ValueOf(slice.at);
   const int size = SizeOf(program.Of(access.registers).type);
   piece.address.at = {};
   piece.shape = {access.width / size};
@@ -82,18 +82,19 @@ void LowerTileAccess(Code& code, const Statement& statement) {
   }
 }
 
-void LowerAtomic(Code& code, const AtomicStmt& atomic, const std::optional<Guard>& guard,
-                 AtomicStyle style) {
-  const MemoryAddress& to = atomic.address;
-  const Type held = code.source().Of(atomic.value).type;
-  const bool ordering = atomic.reduction == Reduction::kMin || atomic.reduction == Reduction::kMax;
-  const Type type = ordering ? held : UnsignedType(Bits(held));
-  const Operand value = code.Compute(Cat("mov.", Name(type)), {atomic.value});
-  Operand address;
+void LowerAtomic(Code& code, const ir::AtomicStmt& atomic, const std::optional<ir::Guard>& guard,
+                 ir::AtomicStyle style) {
+  const ir::MemoryAddress& to = atomic.address;
+  const ir::Type held = code.source().Of(atomic.value).type;
+  const bool ordering =
+      atomic.reduction == ir::Reduction::kMin || atomic.reduction == ir::Reduction::kMax;
+  const ir::Type type = ordering ? held : ir::UnsignedType(Bits(held));
+  const ir::Operand value = code.Compute(Cat("mov.", Name(type)), {atomic.value});
+  ir::Operand address;
   std::string space = ".global";
   std::string pointer;
-  if (to.space == Space::kTensor) {
-    const Operand offset = code.ValueOf(to.at);
+  if (to.space == ir::Space::kTensor) {
+    const ir::Operand offset = code.ValueOf(to.at);
     address = code.Compute("mad.wide.u32",
                            {offset, Number(1), code.Pointer(Binding::kDataPointer, to.number)});
     pointer = Ref(address);
@@ -103,10 +104,10 @@ void LowerAtomic(Code& code, const AtomicStmt& atomic, const std::optional<Guard
     space = ".shared";
     pointer = SharedPointer("void", address);
   }
-  if (to.rank != Index{}) {
+  if (to.rank != ir::Index{}) {
     const std::string rank = Ref(OtherRank(code, to));
     address =
-        code.Ask(Type::kU32, {Cat("mapa.shared::cluster.u32 $d, ", Ref(address), ", ", rank)});
+        code.Ask(ir::Type::kU32, {Cat("mapa.shared::cluster.u32 $d, ", Ref(address), ", ", rank)});
     space = ".shared::cluster";
     pointer = Cat("__cluster_map_shared_rank(", pointer, ", ", rank, ")");
   }
@@ -121,7 +122,7 @@ void LowerAtomic(Code& code, const AtomicStmt& atomic, const std::optional<Guard
       style.inline_ptx
           ? ""
           : Cat("atomic", function, "((", Info(type).cuda, "*)", pointer, ", ", Ref(value), ")")};
-  Statement lowered = code.Collect([&] { code.Do(spelling); })[0];
+  ir::Statement lowered = code.Collect([&] { code.Do(spelling); })[0];
   lowered.guard = guard;
   code.Append(std::move(lowered));
 }
@@ -132,10 +133,10 @@ bool ZeroTiles(Code& code) {
   for (int tile = 0; tile < std::ssize(code.source().tiles); ++tile) {
     if (!NeedsZeros(code.source(), tile)) continue;
     any = true;
-    const int chunks = code.lowered().program.tiles[tile].bytes / kChunkBytes;
-    code.Loop({RoundUp(chunks, threads) / threads}, 0, [&](const Operand& pass) {
-      const Operand chunk = code.MultiplyAdd(pass, threads, code.Thread());
-      const Operand address = code.MultiplyAdd(chunk, kChunkBytes, code.TileAddress(tile));
+    const int chunks = code.lowered().program.tiles[tile].bytes / ir::kChunkBytes;
+    code.Loop({RoundUp(chunks, threads) / threads}, 0, [&](const ir::Operand& pass) {
+      const ir::Operand chunk = code.MultiplyAdd(pass, threads, code.Thread());
+      const ir::Operand address = code.MultiplyAdd(chunk, ir::kChunkBytes, code.TileAddress(tile));
       code.If(code.Compute("setp.lt.u32", {chunk, Number(chunks)}),
               [&] { code.Do({Cat("st.shared.v4.u32 [", Ref(address), "], {0, 0, 0, 0}")}); });
     });
@@ -143,4 +144,4 @@ bool ZeroTiles(Code& code) {
   return any;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

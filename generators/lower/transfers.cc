@@ -6,32 +6,32 @@
 #include "generators/lower/slices.h"
 #include "ir/program/sharing.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
-Transfer::Transfer(Code& code, const Statement& statement)
+Transfer::Transfer(Code& code, const ir::Statement& statement)
     : code_(code),
       statement_(statement),
-      copy_(*statement.As<CopyStmt>()),
+      copy_(*statement.As<ir::CopyStmt>()),
       style_{statement.style},
       tensor_(code.source().tensors[copy_.tensor]),
-      by_atom_(code.atoms() != nullptr && tensor_.home != Tensor::kNoMap) {
-  if (const auto* load = statement.As<TmaLoadStmt>(); load != nullptr && load->producer)
-    first_thread_ = code.source().threads - kWarpSize;
-  for (const Index& index : copy_.coordinates) {
-    const Operand& value = corner_.emplace_back(code.ValueOf(index));
+      by_atom_(code.atoms() != nullptr && tensor_.home != ir::Tensor::kNoMap) {
+  if (const auto* load = statement.As<ir::TmaLoadStmt>(); load != nullptr && load->producer)
+    first_thread_ = code.source().threads - ir::kWarpSize;
+  for (const ir::Index& index : copy_.coordinates) {
+    const ir::Operand& value = corner_.emplace_back(code.ValueOf(index));
     // Whichever lane is elected, the coordinates are those of the first.
     if (copy_.elect && !IsUniform(code.source(), index))
       corner_.back() = AskWarp(code, "shfl.idx.b32", {value, Number(0)});
   }
-  if (const auto* load = statement.As<AsyncLoadStmt>(); load != nullptr && load->kept)
+  if (const auto* load = statement.As<ir::AsyncLoadStmt>(); load != nullptr && load->kept)
     kept_ = code.ValueOf(*load->kept);
 }
 
-Operand Transfer::InLeadingWarp() const {
-  Operand warp = code_.Compute("shr.u32", {code_.Thread(), Number(5)});
+ir::Operand Transfer::InLeadingWarp() const {
+  ir::Operand warp = code_.Compute("shr.u32", {code_.Thread(), Number(5)});
   // This tells ptxas that the branch is uniform.
   if (style_.shuffles_warp) warp = AskWarp(code_, "shfl.idx.b32", {warp, Number(0)});
-  return code_.Compute("setp.eq.u32", {warp, Number(first_thread_ / kWarpSize)});
+  return code_.Compute("setp.eq.u32", {warp, Number(first_thread_ / ir::kWarpSize)});
 }
 
 void Transfer::AsLeader(const Code::Writing& write) const {
@@ -43,44 +43,44 @@ void Transfer::AsLeader(const Code::Writing& write) const {
 }
 
 void Transfer::AsElected(const Code::Writing& write) const {
-  code_.Guarded(code_.Ask(Type::kPred, {"elect.sync _|$d, -1"}), write);
+  code_.Guarded(code_.Ask(ir::Type::kPred, {"elect.sync _|$d, -1"}), write);
 }
 
 void Transfer::Once(const Code::Writing& write) const { by_atom_ ? AsElected(write) : write(); }
 
-void Transfer::CopyByAtom(AtomCopy copy, const Operand& boxes) const {
+void Transfer::CopyByAtom(AtomCopy copy, const ir::Operand& boxes) const {
   const TmaAtoms& atoms = *code_.atoms();
   if (style_.prefetches_map) code_.Do({.atom_call = atoms.prefetch_map(copy_.tensor)});
-  for (const Operand& coordinate : CornerAfter(boxes)) copy.corner.push_back(Ref(coordinate));
+  for (const ir::Operand& coordinate : CornerAfter(boxes)) copy.corner.push_back(Ref(coordinate));
   if (const Policy policy = MakePolicy(); !policy.operand.empty())
     copy.policy = policy.operand.substr(2);
-  if (tensor_.home == Tensor::kOverride)
+  if (tensor_.home == ir::Tensor::kOverride)
     copy.override_map = code_.NameOf(Binding::kMapPointer, copy_.tensor);
   code_.Do({.atom_call = atoms.copy(copy)});
 }
 
-std::vector<Operand> Transfer::CornerAfter(const Operand& boxes) const {
-  std::vector<Operand> corner = corner_;
-  Operand& outermost = corner[tensor_.shape.rank() - 1];
+std::vector<ir::Operand> Transfer::CornerAfter(const ir::Operand& boxes) const {
+  std::vector<ir::Operand> corner = corner_;
+  ir::Operand& outermost = corner[tensor_.shape.rank() - 1];
   outermost = code_.MultiplyAdd(boxes, Advance(code_.source(), statement_), outermost);
   return corner;
 }
 
-Operand Transfer::BufferAddress(const Operand& boxes) const {
-  const Operand first = CornerAfter(boxes)[0];
+ir::Operand Transfer::BufferAddress(const ir::Operand& boxes) const {
+  const ir::Operand first = CornerAfter(boxes)[0];
   return code_.Compute("mad.wide.u32", {first, Number(SizeOf(tensor_.shape.element)),
                                         code_.Pointer(Binding::kDataPointer, copy_.tensor)});
 }
 
-Transfer::Box Transfer::BoxAfter(const Operand& boxes) const {
-  const TensorShape& shape = tensor_.shape;
-  if (tensor_.home == Tensor::kNoMap) {
+Transfer::Box Transfer::BoxAfter(const ir::Operand& boxes) const {
+  const ir::TensorShape& shape = tensor_.shape;
+  if (tensor_.home == ir::Tensor::kNoMap) {
     const std::string address = Ref(BufferAddress(boxes));
     return {"", Cat("[", address, "]"), "(void*)" + address, Cat(", ", shape.box_bytes()), ""};
   }
   if (style_.prefetches_map) PrefetchMap(code_, copy_.tensor);
   const std::string map = Ref(MapAddress(code_, copy_.tensor));
-  const std::vector<Operand> corner = CornerAfter(boxes);
+  const std::vector<ir::Operand> corner = CornerAfter(boxes);
   std::string coordinates;
   std::string integers;
   std::string offsets;
@@ -100,24 +100,25 @@ Transfer::Policy Transfer::MakePolicy() const {
   constexpr std::array kCreations = {"L2::evict_first.b64 $d, 1.0", "L2::evict_last.b64 $d",
                                      "L2::evict_last.L2::evict_first.b64 $d, 0.5",
                                      "L2::evict_normal.L2::evict_unchanged.b64 $d, 0.25"};
-  Operand policy;
+  ir::Operand policy;
   if (copy_.literal_policy) {
-    policy = Operand::Constant(kCachePolicies[style_.literal_policy]);
+    policy = ir::Operand::Constant(kCachePolicies[style_.literal_policy]);
     if (style_.policy_in_register) policy = code_.Compute("mov.u64", {policy});
   } else if (copy_.runtime_policy) {
     policy = code_.Pointer(Binding::kPolicy, 0);
   } else if (copy_.created_policy) {
-    policy =
-        code_.Ask(Type::kU64, {Cat("createpolicy.fractional.", kCreations[style_.created_policy])});
+    policy = code_.Ask(ir::Type::kU64,
+                       {Cat("createpolicy.fractional.", kCreations[style_.created_policy])});
   } else {
     return {};
   }
   return {".L2::cache_hint", ", " + Ref(policy)};
 }
 
-void Transfer::Load(const Operand& tile, const Operand& mbarrier, const Operand& boxes) const {
+void Transfer::Load(const ir::Operand& tile, const ir::Operand& mbarrier,
+                    const ir::Operand& boxes) const {
   const bool im2col = tensor_.shape.im2col();
-  const bool multicast = statement_.As<TmaLoadStmt>()->multicast;
+  const bool multicast = statement_.As<ir::TmaLoadStmt>()->multicast;
   const std::string mask = multicast ? Cat(", ", LowMask(code_.source().cluster)) : "";
   const auto in_first_block = [&](const Code::Writing& write) {
     multicast ? code_.If(code_.Compute("setp.eq.u32", {code_.RankInCluster(), Number(0)}), write)
@@ -152,17 +153,17 @@ void Transfer::Load(const Operand& tile, const Operand& mbarrier, const Operand&
   in_first_block([&] { code_.Do(spelling); });
 }
 
-void Transfer::Store(const Operand& tile) const {
+void Transfer::Store(const ir::Operand& tile) const {
   if (by_atom_) return CopyByAtom({statement_, tensor_.shape, Ref(tile)}, code_.BlockNumber());
-  const TensorShape& shape = tensor_.shape;
-  const Reduction reduction = statement_.reduction();
-  const bool reduces = reduction != Reduction::kNone;
-  const bool buffer = tensor_.home == Tensor::kNoMap;
+  const ir::TensorShape& shape = tensor_.shape;
+  const ir::Reduction reduction = statement_.reduction();
+  const bool reduces = reduction != ir::Reduction::kNone;
+  const bool buffer = tensor_.home == ir::Tensor::kNoMap;
   const Box box = BoxAfter(code_.BlockNumber());
   const Policy policy = MakePolicy();
   std::string how = reduces ? Cat(".", Name(reduction)) : "";
   if (reduces && buffer) {
-    Append(how, reduction == Reduction::kAdd && Bits(shape.element) == 16 ? ".noftz." : ".",
+    Append(how, reduction == ir::Reduction::kAdd && Bits(shape.element) == 16 ? ".noftz." : ".",
            ReducedTypeName(reduction, shape.element));
   }
   InstructionText spelling{Cat(
@@ -189,22 +190,23 @@ void Transfer::Prefetch() const {
                 box.offsets, policy.operand)});
 }
 
-void Transfer::LoadSlice(const Operand& tile, const Operand& boxes) const {
-  const AsyncLoadStmt& load = *statement_.As<AsyncLoadStmt>();
+void Transfer::LoadSlice(const ir::Operand& tile, const ir::Operand& boxes) const {
+  const ir::AsyncLoadStmt& load = *statement_.As<ir::AsyncLoadStmt>();
   const int slice = code_.source().tiles[load.tile].slice;
-  const Operand start = BufferAddress(boxes);
-  const Operand from = code_.Compute("mad.wide.u32", {code_.Thread(), Number(slice), start});
+  const ir::Operand start = BufferAddress(boxes);
+  const ir::Operand from = code_.Compute("mad.wide.u32", {code_.Thread(), Number(slice), start});
   const Policy policy = MakePolicy();
   std::string kept = load.kept ? ", " + Ref(kept_) : "";
   // All or nothing can also be said with a predicate.
   if (load.kept && load.kept->step == load.width && style_.kept_by_predicate)
     kept = ", " + Ref(code_.Compute("setp.eq.u32", {kept_, Number(0)}));
   for (int at = 0; at < slice; at += load.width) {
-    const Operand to = code_.Add(PlaceInStage(code_, {Space::kTile, load.tile}, Number(at)), tile);
+    const ir::Operand to =
+        code_.Add(PlaceInStage(code_, {ir::Space::kTile, load.tile}, Number(at)), tile);
     code_.Do({Cat("cp.async.", load.width == 16 && style_.bypasses_l1 ? "cg" : "ca",
                   ".shared.global", policy.modifier, style_.prefetches_l2 ? ".L2::128B" : "", " [",
                   Ref(to), "], [", Ref(from), "+", at, "], ", load.width, kept, policy.operand)});
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

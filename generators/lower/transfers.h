@@ -5,12 +5,12 @@
 
 #include "generators/lower/code.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 class Transfer {
  public:
   // Reads the coordinates, so every thread must get here.
-  Transfer(Code& code, const Statement& statement);
+  Transfer(Code& code, const ir::Statement& statement);
 
   // Runs `write` in the one thread that issues a TMA copy. A language's TMA atom elects that thread
   // itself, so there its whole warp runs it.
@@ -18,14 +18,14 @@ class Transfer {
   // Within AsLeader, for what only that thread may do.
   void Once(const Code::Writing& write) const;
   // Whether this thread is in that thread's warp.
-  Operand InLeadingWarp() const;
+  ir::Operand InLeadingWarp() const;
 
   // `tile` is a shared address. The box lies `boxes` advances further on than the coordinates say.
-  void Load(const Operand& tile, const Operand& mbarrier, const Operand& boxes) const;
-  void Store(const Operand& tile) const;
+  void Load(const ir::Operand& tile, const ir::Operand& mbarrier, const ir::Operand& boxes) const;
+  void Store(const ir::Operand& tile) const;
   void Prefetch() const;
   // With cp.async, by every thread.
-  void LoadSlice(const Operand& tile, const Operand& boxes) const;
+  void LoadSlice(const ir::Operand& tile, const ir::Operand& boxes) const;
 
  private:
   // The global side of a copy, as PTX and libcu++ write it.
@@ -42,22 +42,22 @@ class Transfer {
     std::string operand;
   };
 
-  std::vector<Operand> CornerAfter(const Operand& boxes) const;
-  Operand BufferAddress(const Operand& boxes) const;
-  Box BoxAfter(const Operand& boxes) const;
+  std::vector<ir::Operand> CornerAfter(const ir::Operand& boxes) const;
+  ir::Operand BufferAddress(const ir::Operand& boxes) const;
+  Box BoxAfter(const ir::Operand& boxes) const;
   Policy MakePolicy() const;
   void AsElected(const Code::Writing& write) const;
-  void CopyByAtom(AtomCopy copy, const Operand& boxes) const;
+  void CopyByAtom(AtomCopy copy, const ir::Operand& boxes) const;
 
   Code& code_;
-  const Statement& statement_;
-  const CopyStmt& copy_;
-  CopyStyle style_;
-  const Tensor& tensor_;
+  const ir::Statement& statement_;
+  const ir::CopyStmt& copy_;
+  ir::CopyStyle style_;
+  const ir::Tensor& tensor_;
   bool by_atom_;
   int first_thread_ = 0;  // Of the leading warp.
-  std::vector<Operand> corner_;
-  Operand kept_;
+  std::vector<ir::Operand> corner_;
+  ir::Operand kept_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -11,7 +11,7 @@
 #include "ir/program/tidy.h"
 #include "ir/program/verify.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 // A parent is first pruned to about this, as compiling what is old again finds little.
@@ -20,56 +20,56 @@ constexpr int kUsualThreads = 64;
 // Likewise for the emulator, as loops come to nest.
 constexpr int64_t kMostMutantWork = 1500;
 
-int64_t WorkOf(const Block& block) {
+int64_t WorkOf(const ir::Block& block) {
   int64_t work = 0;
-  for (const Statement& statement : block) {
+  for (const ir::Statement& statement : block) {
     work += statement.elements();
-    const auto* loop = statement.As<LoopStmt>();
-    for (const Block& nested : statement.blocks())
+    const auto* loop = statement.As<ir::LoopStmt>();
+    for (const ir::Block& nested : statement.blocks())
       work += WorkOf(nested) * (loop != nullptr ? loop->trips.highest() : 1);
   }
   return work;
 }
 
 // What the generator draws only with `faults`.
-bool IsKnownToFault(const Program& program) {
-  const auto has_policy = [](const CopyStmt& copy) {
+bool IsKnownToFault(const ir::Program& program) {
+  const auto has_policy = [](const ir::CopyStmt& copy) {
     return copy.literal_policy || copy.runtime_policy || copy.created_policy;
   };
-  return Any<AsyncLoadStmt>(program.body, has_policy) ||
-         std::ranges::any_of(program.tensors, [](const Tensor& one) {
-           return one.home == Tensor::kEdited && one.original.element == Type::kTf32 &&
-                  one.shape.element != Type::kTf32;
+  return ir::Any<ir::AsyncLoadStmt>(program.body, has_policy) ||
+         std::ranges::any_of(program.tensors, [](const ir::Tensor& one) {
+           return one.home == ir::Tensor::kEdited && one.original.element == ir::Type::kTf32 &&
+                  one.shape.element != ir::Type::kTf32;
          });
 }
 
-bool Suits(const Program& program, const FeatureRequest& request, const Swarm& swarm) {
-  const Features features = FeaturesOf(program);
+bool Suits(const ir::Program& program, const ir::FeatureRequest& request, const Swarm& swarm) {
+  const ir::Features features = FeaturesOf(program);
   return (features & request.forbidden).none() && (~features & request.required).none() &&
          (request.faults || !IsKnownToFault(program)) && WorkOf(program.body) <= kMostMutantWork &&
-         !Any<ApplyStmt>(program.body,
-                         [&](const ApplyStmt& one) { return !swarm.CanWrite(*one.op); });
+         !ir::Any<ir::ApplyStmt>(
+             program.body, [&](const ir::ApplyStmt& one) { return !swarm.CanWrite(*one.op); });
 }
 
 // Rewrites what the other build or its toolchain would take amiss.
-void Adapt(Program& program, const Build& old, const Build& build, const FeatureRequest& request,
-           Random& random) {
-  ForEachStatement(program.body, [&](Statement& statement) {
-    if (auto* copy = statement.As<CopyStmt>()) copy->library &= request.library;
+void Adapt(ir::Program& program, const ir::Build& old, const ir::Build& build,
+           const ir::FeatureRequest& request, Random& random) {
+  ir::ForEachStatement(program.body, [&](ir::Statement& statement) {
+    if (auto* copy = statement.As<ir::CopyStmt>()) copy->library &= request.library;
     if (statement.op() == nullptr) return;
     if (!LeewayOf(*statement.op(), build).any()) {
-      if (statement.style >= kInlinePtxStyle || random.Percent(10))
-        statement.style = random.Below(kCommonStyles);
+      if (statement.style >= ir::kInlinePtxStyle || random.Percent(10))
+        statement.style = random.Below(ir::kCommonStyles);
     } else if (build != old) {
-      statement.style = kInlinePtxStyle;
+      statement.style = ir::kInlinePtxStyle;
     }
   });
-  for (Tensor& tensor : program.tensors) {
-    if ((tensor.home == Tensor::kEdited &&
-         (!request.edited_maps || !build.arch.Has(Capability::kTensorMapEdits))) ||
-        ((tensor.home == Tensor::kParameter || tensor.home == Tensor::kOverride) &&
+  for (ir::Tensor& tensor : program.tensors) {
+    if ((tensor.home == ir::Tensor::kEdited &&
+         (!request.edited_maps || !build.arch.Has(ir::Capability::kTensorMapEdits))) ||
+        ((tensor.home == ir::Tensor::kParameter || tensor.home == ir::Tensor::kOverride) &&
          !request.parameter_maps))
-      tensor = {tensor.shape, Tensor::kGlobal};
+      tensor = {tensor.shape, ir::Tensor::kGlobal};
   }
   // A reduced case has one thread, and collectives need whole warps.
   if (program.tiles.empty() && program.tensors.empty()) program.threads = kUsualThreads;
@@ -77,12 +77,12 @@ void Adapt(Program& program, const Build& old, const Build& build, const Feature
 
 // Drops the 16-byte chunks of a record that nothing touches.
 template <typename Kind>
-void CloseGaps(Program& program, int& record_bytes) {
+void CloseGaps(ir::Program& program, int& record_bytes) {
   std::vector<int*> offsets;
   std::vector<bool> touched(record_bytes / 16);
-  ForEach<Kind>(program.body, [&](AccessStmt& access) {
-    if (access.address.space == Space::kTile) return;
-    Index& at = access.address.at;
+  ir::ForEach<Kind>(program.body, [&](ir::AccessStmt& access) {
+    if (access.address.space == ir::Space::kTile) return;
+    ir::Index& at = access.address.at;
     offsets.push_back(&at.offset);
     for (int byte = at.offset; byte < at.highest() + program.AccessBytes(access); ++byte)
       touched[byte / 16] = true;
@@ -93,27 +93,27 @@ void CloseGaps(Program& program, int& record_bytes) {
   record_bytes = 16 * std::max(1, static_cast<int>(std::ranges::count(touched, true)));
 }
 
-Case Tidied(Case test) {
+ir::Case Tidied(ir::Case test) {
   RemoveDeadCode(test.program);
   Compact(test);
-  CloseGaps<LoadStmt>(test.program, test.program.input_bytes);
-  CloseGaps<StoreStmt>(test.program, test.program.output_bytes);
+  CloseGaps<ir::LoadStmt>(test.program, test.program.input_bytes);
+  CloseGaps<ir::StoreStmt>(test.program, test.program.output_bytes);
   return test;
 }
 
 }  // namespace
 
-std::optional<Case> Mutate(const Case& parent, const Program* donor, uint64_t seed,
-                           const FeatureRequest& request, const Build& build) {
+std::optional<ir::Case> Mutate(const ir::Case& parent, const ir::Program* donor, uint64_t seed,
+                               const ir::FeatureRequest& request, const ir::Build& build) {
   Random random(seed);
   Swarm swarm{.target = build, .narrow_types = request.narrow_types};
-  if (!request.header_conversions || build.Allows(BuildOption::kFtz))
-    swarm.target.language = &kPtxLanguage;
-  Program program = parent.program;
+  if (!request.header_conversions || build.Allows(ir::BuildOption::kFtz))
+    swarm.target.language = &ir::kPtxLanguage;
+  ir::Program program = parent.program;
   Adapt(program, parent.build, build, request, random);
   // The analysis is coarser than the builder's, so a sound parent may have some.
   int tainted_uses = CountTaintedUses(parent.program, parent.build);
-  const auto is_sound = [&](const Program& changed) {
+  const auto is_sound = [&](const ir::Program& changed) {
     if (!Suits(changed, request, swarm) || !Verify(changed, build).ok()) return false;
     const int uses = CountTaintedUses(changed, build);
     if (uses > tainted_uses) return false;
@@ -122,33 +122,33 @@ std::optional<Case> Mutate(const Case& parent, const Program* donor, uint64_t se
   };
   if (!is_sound(program)) return std::nullopt;
   const auto apply = [&](const std::function<bool(Workbench&)>& mutator) {
-    Program changed = program;
+    ir::Program changed = program;
     Workbench bench(changed, swarm, random);
     if (mutator(bench) && is_sound(changed)) program = std::move(changed);
   };
   for (int tries = 0; tries < 10 && CountOperations(program) > kUsualOperations; ++tries)
     apply(Prune);
   if (donor != nullptr) {
-    Program adapted = *donor;
+    ir::Program adapted = *donor;
     Adapt(adapted, {}, build, request, random);
     apply([&](Workbench& bench) { return Graft(bench, adapted); });
   }
   for (int count = random.Between(8, 24); count > 0; --count) apply(random.Pick(kMutators));
-  Case mutant = Tidied({build, std::move(program)});
+  ir::Case mutant = Tidied({build, std::move(program)});
   if (!is_sound(mutant.program)) return std::nullopt;
   return WithInputs(std::move(mutant), random);
 }
 
-std::optional<Case> Shrink(const Case& parent, uint64_t seed) {
+std::optional<ir::Case> Shrink(const ir::Case& parent, uint64_t seed) {
   Random random(seed);
-  Case smaller{parent.build, parent.program};
+  ir::Case smaller{parent.build, parent.program};
   const Swarm none;
   Workbench bench(smaller.program, none, random);
-  const std::optional<int> number = bench.PickStatement([](const Statement&) { return true; });
+  const std::optional<int> number = bench.PickStatement([](const ir::Statement&) { return true; });
   if (!number) return std::nullopt;
   bench.Replace(*number, {});
   smaller = Tidied(std::move(smaller));
   return Verify(smaller.program, smaller.build).ok() ? std::optional(smaller) : std::nullopt;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

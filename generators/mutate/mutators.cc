@@ -7,35 +7,37 @@
 #include "ir/program/tidy.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
-bool IsOutput(const Statement& statement) { return statement.Addresses(Space::kOutput); }
-bool HasOp(const Statement& statement) { return statement.Is<ApplyStmt>(); }
-bool HasResult(const Statement& statement) {
+bool IsOutput(const ir::Statement& statement) { return statement.Addresses(ir::Space::kOutput); }
+bool HasOp(const ir::Statement& statement) { return statement.Is<ir::ApplyStmt>(); }
+bool HasResult(const ir::Statement& statement) {
   return statement.target() != nullptr && statement.blocks().empty();
 }
 
 // What gives the one register of `load` that value instead.
-ApplyStmt MoveInstead(const Workbench& bench, const LoadStmt& load, const Operand& value) {
-  const Operand& target = load.registers;
-  return {{}, &OpTable::Get().Move(bench.TypeOf(target)), {target.variable, target.start}, {value}};
+ir::ApplyStmt MoveInstead(const Workbench& bench, const ir::LoadStmt& load,
+                          const ir::Operand& value) {
+  const ir::Operand& target = load.registers;
+  return {
+      {}, &ir::OpTable::Get().Move(bench.TypeOf(target)), {target.variable, target.start}, {value}};
 }
 
-bool Takes(const Op& op, int position, int bits) {
+bool Takes(const ir::Op& op, int position, int bits) {
   return position != op.literal_operand && Bits(op.operands[position]) == bits;
 }
 
 // These add a statement that takes `value`, which becomes its result, and say whether they could.
-bool AddOp(Workbench& bench, int before, bool uniform, Operand& value, Block& code) {
+bool AddOp(Workbench& bench, int before, bool uniform, ir::Operand& value, ir::Block& code) {
   int position = 0;
-  const Op* op = bench.PickOp([&](const Op& one) {
+  const ir::Op* op = bench.PickOp([&](const ir::Op& one) {
     position = bench.random().Below(one.arity());
     return Takes(one, position, Bits(bench.TypeOf(value)));
   });
   if (op == nullptr) return false;
-  const int style = bench.random().Below(kCommonStyles);
-  ApplyStmt apply{.op = op};
+  const int style = bench.random().Below(ir::kCommonStyles);
+  ir::ApplyStmt apply{.op = op};
   for (int i = 0; i < op->arity(); ++i)
     apply.sources.push_back(i == position ? value
                                           : bench.OperandFor(*op, i, before, uniform, code));
@@ -45,31 +47,31 @@ bool AddOp(Workbench& bench, int before, bool uniform, Operand& value, Block& co
 }
 
 // Machine code needs no instruction for this, so ops of different widths come to meet.
-void AddRepacking(Workbench& bench, int before, Operand& value, Block& code) {
+void AddRepacking(Workbench& bench, int before, ir::Operand& value, ir::Block& code) {
   const int bits = Bits(bench.TypeOf(value));
   const bool splits = bits == 64 || (bits == 32 && bench.random().Percent(40));
-  const Op* op = OpTable::Get().Find(
+  const ir::Op* op = ir::OpTable::Get().Find(
       splits ? Cat("unpack.", bench.random().Pick({"lo", "hi"}), ".b", bits / 2, ".b", bits)
              : Cat("pack.b", 2 * bits, ".b", bits));
   if (op == nullptr) return;
-  ApplyStmt repack{.op = op, .sources = {value}};
+  ir::ApplyStmt repack{.op = op, .sources = {value}};
   if (!splits) repack.sources.push_back(bench.OperandFor(*op, 1, before, false, code));
   repack.target = value = {bench.program().AddVariable(VariableType(op->result))};
   code.push_back({std::move(repack)});
 }
 
-bool AddCollective(Workbench& bench, Operand& value, Block& code) {
+bool AddCollective(Workbench& bench, ir::Operand& value, ir::Block& code) {
   Random& random = bench.random();
-  std::vector<const Collective*> fitting;
-  for (const Collective& one : AllCollectives()) {
+  std::vector<const ir::Collective*> fitting;
+  for (const ir::Collective& one : ir::AllCollectives()) {
     if (one.takes_mask() && Bits(one.instruction.operands[0].type) == Bits(bench.TypeOf(value)))
       fitting.push_back(&one);
   }
   if (fitting.empty() || IsFloat(bench.TypeOf(value))) return false;
-  const Collective* collective = random.Pick(fitting);
-  CollectiveStmt share{.collective = collective, .sources = {value}};
-  if (collective->kind == Collective::kShuffle)
-    share.sources.push_back(Operand::Constant(random.Below(kWarpSize)));
+  const ir::Collective* collective = random.Pick(fitting);
+  ir::CollectiveStmt share{.collective = collective, .sources = {value}};
+  if (collective->kind == ir::Collective::kShuffle)
+    share.sources.push_back(ir::Operand::Constant(random.Below(ir::kWarpSize)));
   share.target = value = {bench.program().AddVariable(collective->instruction.result.type)};
   code.push_back({std::move(share)});
   return true;
@@ -77,22 +79,23 @@ bool AddCollective(Workbench& bench, Operand& value, Block& code) {
 
 // Keeps only what computes one output, and gives an element of that. Nothing if that needs a tile
 // or a tensor.
-std::optional<Operand> KeepOneOutput(Program& program, Random& random) {
-  std::vector<Statement*> outputs;
-  ForEachStatement(program.body, [&](Statement& statement) {
+std::optional<ir::Operand> KeepOneOutput(ir::Program& program, Random& random) {
+  std::vector<ir::Statement*> outputs;
+  ir::ForEachStatement(program.body, [&](ir::Statement& statement) {
     if (IsOutput(statement)) outputs.push_back(&statement);
   });
   if (outputs.empty()) return std::nullopt;
-  const Statement* kept = random.Pick(outputs);
-  ForEachStatement(program.body, [&](Statement& statement) {
+  const ir::Statement* kept = random.Pick(outputs);
+  ir::ForEachStatement(program.body, [&](ir::Statement& statement) {
     const bool has_effect =
-        IsOutput(statement) || statement.Is<ExitStmt, AtomicStmt, TmaStoreStmt, TmaPrefetchStmt>();
+        IsOutput(statement) ||
+        statement.Is<ir::ExitStmt, ir::AtomicStmt, ir::TmaStoreStmt, ir::TmaPrefetchStmt>();
     // An empty loop is dead code.
-    if (has_effect && &statement != kept) statement = {LoopStmt{}};
+    if (has_effect && &statement != kept) statement = {ir::LoopStmt{}};
   });
-  const Operand value{kept->sources()[0].variable, {kept->sources()[0].start.offset}};
+  const ir::Operand value{kept->sources()[0].variable, {kept->sources()[0].start.offset}};
   RemoveDeadCode(program);
-  if (AnyStatement(program.body, [](const Statement& one) {
+  if (ir::AnyStatement(program.body, [](const ir::Statement& one) {
         return one.tile() != nullptr || one.tensor() != nullptr;
       }))
     return std::nullopt;
@@ -100,11 +103,11 @@ std::optional<Operand> KeepOneOutput(Program& program, Random& random) {
 }
 
 // Gives the donor variables and bytes of its own in the host.
-void MoveIn(Program& donor, Program& host) {
+void MoveIn(ir::Program& donor, ir::Program& host) {
   const int first = static_cast<int>(host.variables.size());
-  ForEachStatement(donor.body, [&](Statement& statement) {
+  ir::ForEachStatement(donor.body, [&](ir::Statement& statement) {
     ForEachVariable(statement, [&](int& variable) { variable += first; });
-    if (auto* access = statement.As<AccessStmt>())
+    if (auto* access = statement.As<ir::AccessStmt>())
       access->address.at.offset += IsOutput(statement) ? host.output_bytes : host.input_bytes;
   });
   std::ranges::copy(donor.variables, std::back_inserter(host.variables));
@@ -118,9 +121,9 @@ bool Lengthen(Workbench& bench) {
   Random& random = bench.random();
   const std::optional<int> number = bench.PickStatement(HasResult);
   if (!number) return false;
-  Block code = {*bench.Statements()[*number]};
+  ir::Block code = {*bench.Statements()[*number]};
   const bool uniform = random.Percent(35);
-  Operand value = bench.ResultOf(code[0]);
+  ir::Operand value = bench.ResultOf(code[0]);
   if (uniform && random.Percent(50)) value = bench.Input(bench.TypeOf(value), true, code);
   for (int length = random.Between(1, 6); length > 0; --length) {
     if (random.Percent(45)) AddRepacking(bench, *number, value, code);
@@ -135,14 +138,14 @@ bool Lengthen(Workbench& bench) {
 bool SwapOp(Workbench& bench) {
   const std::optional<int> number = bench.PickStatement(HasOp);
   if (!number) return false;
-  Statement statement = *bench.Statements()[*number];
-  ApplyStmt& apply = *statement.As<ApplyStmt>();
-  const Op& old = *apply.op;
-  const Op* op = bench.PickOp([&](const Op& one) {
+  ir::Statement statement = *bench.Statements()[*number];
+  ir::ApplyStmt& apply = *statement.As<ir::ApplyStmt>();
+  const ir::Op& old = *apply.op;
+  const ir::Op* op = bench.PickOp([&](const ir::Op& one) {
     return Bits(one.result) == Bits(old.result) && Takes(one, 0, Bits(old.operands[0]));
   });
   if (op == nullptr) return false;
-  Block code;
+  ir::Block code;
   apply.op = op;
   apply.sources.resize(op->arity());
   for (int i = 0; i < op->arity(); ++i) {
@@ -151,9 +154,10 @@ bool SwapOp(Workbench& bench) {
   }
   // A variable's type says whether it may hold a NaN, and so which uses of it are open.
   if (!Accepts(op->result, bench.TypeOf(apply.target)) && IsFloat(op->result)) {
-    const Operand result{bench.program().AddVariable(op->result)};
+    const ir::Operand result{bench.program().AddVariable(op->result)};
     if (!apply.shape.empty()) return false;
-    ApplyStmt copy{{}, &OpTable::Get().Move(bench.TypeOf(apply.target)), apply.target, {result}};
+    ir::ApplyStmt copy{
+        {}, &ir::OpTable::Get().Move(bench.TypeOf(apply.target)), apply.target, {result}};
     apply.target = result;
     code.push_back(statement);
     statement = {std::move(copy), statement.guard};
@@ -166,10 +170,10 @@ bool SwapOp(Workbench& bench) {
 bool Rewire(Workbench& bench) {
   const std::optional<int> number = bench.PickStatement(HasOp);
   if (!number) return false;
-  Statement statement = *bench.Statements()[*number];
-  ApplyStmt& apply = *statement.As<ApplyStmt>();
+  ir::Statement statement = *bench.Statements()[*number];
+  ir::ApplyStmt& apply = *statement.As<ir::ApplyStmt>();
   const int position = bench.random().Below(apply.op->arity());
-  Block code;
+  ir::Block code;
   apply.sources[position] =
       bench.OperandFor(*apply.op, position, *number, bench.random().Percent(20), code);
   code.push_back(std::move(statement));
@@ -178,17 +182,18 @@ bool Rewire(Workbench& bench) {
 }
 
 bool MakeUniform(Workbench& bench) {
-  const std::optional<int> number = bench.PickStatement(
-      [](const Statement& one) { return one.Is<LoadStmt>() && one.Addresses(Space::kInput); });
+  const std::optional<int> number = bench.PickStatement([](const ir::Statement& one) {
+    return one.Is<ir::LoadStmt>() && one.Addresses(ir::Space::kInput);
+  });
   if (!number) return false;
-  Statement statement = *bench.Statements()[*number];
-  LoadStmt& load = *statement.As<LoadStmt>();
-  Block code;
+  ir::Statement statement = *bench.Statements()[*number];
+  ir::LoadStmt& load = *statement.As<ir::LoadStmt>();
+  ir::Block code;
   if (load.elements() > 1) {
-    load.address.space = Space::kUniform;
+    load.address.space = ir::Space::kUniform;
     code.push_back(std::move(statement));
   } else {
-    const Operand value = bench.Input(bench.TypeOf(load.registers), true, code);
+    const ir::Operand value = bench.Input(bench.TypeOf(load.registers), true, code);
     code.push_back({MoveInstead(bench, load, value), statement.guard});
   }
   bench.Replace(*number, std::move(code));
@@ -198,21 +203,22 @@ bool MakeUniform(Workbench& bench) {
 bool Enclose(Workbench& bench) {
   Random& random = bench.random();
   const std::optional<int> number =
-      bench.PickStatement([](const Statement& one) { return HasOp(one) || IsOutput(one); });
+      bench.PickStatement([](const ir::Statement& one) { return HasOp(one) || IsOutput(one); });
   if (!number) return false;
-  Statement inner = *bench.Statements()[*number];
-  Block code;
-  const std::optional<Operand> earlier = bench.ValueBefore(*number, 1);
-  const Operand predicate = earlier ? *earlier : bench.Input(Type::kPred, random.Percent(30), code);
-  const Guard guard{predicate, random.Percent(35)};
+  ir::Statement inner = *bench.Statements()[*number];
+  ir::Block code;
+  const std::optional<ir::Operand> earlier = bench.ValueBefore(*number, 1);
+  const ir::Operand predicate =
+      earlier ? *earlier : bench.Input(ir::Type::kPred, random.Percent(30), code);
+  const ir::Guard guard{predicate, random.Percent(35)};
   if (inner.guard || random.Percent(50)) {
     inner.guard = inner.guard ? std::nullopt : std::optional(guard);
     code.push_back(std::move(inner));
   } else if (random.Percent(70)) {
-    code.push_back({IfStmt{guard, {Block{std::move(inner)}, {}}}});
+    code.push_back({ir::IfStmt{guard, {ir::Block{std::move(inner)}, {}}}});
   } else {
-    const int trips = bench.Input(Type::kU32, random.Percent(50), code).variable;
-    code.push_back({LoopStmt{{1, trips, 3, 1}, {std::move(inner)}}});
+    const int trips = bench.Input(ir::Type::kU32, random.Percent(50), code).variable;
+    code.push_back({ir::LoopStmt{{1, trips, 3, 1}, {std::move(inner)}}});
   }
   bench.Replace(*number, std::move(code));
   return true;
@@ -223,22 +229,22 @@ bool Prune(Workbench& bench) {
   if (!number) return false;
   bench.Replace(*number, {});
   RemoveDeadCode(bench.program());
-  return AnyStatement(bench.program().body, IsOutput);
+  return ir::AnyStatement(bench.program().body, IsOutput);
 }
 
-bool Graft(Workbench& bench, Program donor) {
+bool Graft(Workbench& bench, ir::Program donor) {
   Random& random = bench.random();
-  Program& host = bench.program();
-  std::optional<Operand> value = KeepOneOutput(donor, random);
+  ir::Program& host = bench.program();
+  std::optional<ir::Operand> value = KeepOneOutput(donor, random);
   const std::optional<int> number = bench.PickStatement(HasResult);
   if (!value || !number) return false;
   value->variable += static_cast<int>(host.variables.size());
   MoveIn(donor, host);
-  ForEachStatement(donor.body, [&](Statement& statement) {
-    const auto* load = statement.As<LoadStmt>();
+  ir::ForEachStatement(donor.body, [&](ir::Statement& statement) {
+    const auto* load = statement.As<ir::LoadStmt>();
     if (load == nullptr || load->elements() > 1 || random.Percent(30)) return;
     const int bits = Bits(bench.TypeOf(load->registers));
-    if (const std::optional<Operand> own = bench.ValueBefore(*number + 1, bits))
+    if (const std::optional<ir::Operand> own = bench.ValueBefore(*number + 1, bits))
       statement = {MoveInstead(bench, *load, *own)};
   });
   bench.FeedFrom(*number + 1, *value);
@@ -247,4 +253,4 @@ bool Graft(Workbench& bench, Program donor) {
   return true;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

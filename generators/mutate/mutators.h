@@ -5,7 +5,7 @@
 
 #include "generators/mutate/workbench.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // A chain of new ops takes a result, and feeds a later op or the output.
 bool Lengthen(Workbench& bench);
@@ -28,6 +28,6 @@ inline constexpr std::array<Mutator, 12> kMutators = {Lengthen, Lengthen,    Len
 
 // The crossover: what computes one of the donor's outputs moves in, takes values of the program
 // for some of its inputs, and feeds a later op.
-bool Graft(Workbench& bench, Program donor);
+bool Graft(Workbench& bench, ir::Program donor);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -3,10 +3,10 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // How often a value that may hold open bits steers a branch or an index, or goes to other threads.
 // In C++ that could be undefined behaviour which the emulator cannot see.
-int CountTaintedUses(const Program& program, const Build& build);
+int CountTaintedUses(const ir::Program& program, const ir::Build& build);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

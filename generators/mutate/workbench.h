@@ -8,42 +8,42 @@
 #include "generators/program/swarm.h"
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 class Workbench {
  public:
   // New ops are those that `swarm` allows.
-  Workbench(Program& program, const Swarm& swarm, Random& random)
+  Workbench(ir::Program& program, const Swarm& swarm, Random& random)
       : program_(program), swarm_(swarm), random_(random) {}
 
-  Program& program() { return program_; }
+  ir::Program& program() { return program_; }
   Random& random() { return random_; }
-  Type TypeOf(const Operand& view) const { return program_.Of(view).type; }
+  ir::Type TypeOf(const ir::Operand& view) const { return program_.Of(view).type; }
   // Good until statements come or go.
-  std::vector<Statement*> Statements();
+  std::vector<ir::Statement*> Statements();
 
   // One that passes, with each kind of op as likely as any other, so that the rare get their turn.
-  std::optional<int> PickStatement(const std::function<bool(const Statement&)>& filter);
+  std::optional<int> PickStatement(const std::function<bool(const ir::Statement&)>& filter);
   // From any row of the table. Null if it finds none.
-  const Op* PickOp(const std::function<bool(const Op&)>& filter);
+  const ir::Op* PickOp(const std::function<bool(const ir::Op&)>& filter);
   // One element of what the statement writes.
-  Operand ResultOf(const Statement& statement);
+  ir::Operand ResultOf(const ir::Statement& statement);
   // A result of that width, with a lean to the nearest.
-  std::optional<Operand> ValueBefore(int number, int bits);
+  std::optional<ir::Operand> ValueBefore(int number, int bits);
 
   // These add to `code` what they need.
-  Operand Input(Type type, bool uniform, Block& code);
-  Operand OperandFor(const Op& op, int position, int before, bool uniform, Block& code);
-  void Store(Operand value, Block& code);
+  ir::Operand Input(ir::Type type, bool uniform, ir::Block& code);
+  ir::Operand OperandFor(const ir::Op& op, int position, int before, bool uniform, ir::Block& code);
+  void Store(ir::Operand value, ir::Block& code);
 
   // Puts `value` in the place of an operand of some op from `number` on, and says whether it did.
-  bool FeedFrom(int number, const Operand& value);
-  void Replace(int number, Block code);
+  bool FeedFrom(int number, const ir::Operand& value);
+  void Replace(int number, ir::Block code);
 
  private:
-  Program& program_;
+  ir::Program& program_;
   const Swarm& swarm_;
   Random& random_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

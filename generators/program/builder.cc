@@ -6,13 +6,13 @@
 #include "ir/ops/leeway.h"
 #include "ir/program/style.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
-Builder::Builder(Random& random, Swarm swarm, Features features)
+Builder::Builder(Random& random, Swarm swarm, ir::Features features)
     : random_(random), swarm_(std::move(swarm)), features_(features) {}
 
-int Builder::NewVariable(Type type, int size, bool tainted, Variable::Role role) {
-  if (size > 1 && type != Type::kPred && random_.Percent(8)) role = Variable::kLocal;
+int Builder::NewVariable(ir::Type type, int size, bool tainted, ir::Variable::Role role) {
+  if (size > 1 && type != ir::Type::kPred && random_.Percent(8)) role = ir::Variable::kLocal;
   facts_.push_back({.tainted = tainted, .depth = depth()});
   return program_.AddVariable(type, size, role);
 }
@@ -29,30 +29,30 @@ std::optional<int> Builder::Choose(const Filter& filter) {
   return random_.Pick(candidates);
 }
 
-bool Builder::Taints(const Operand& operand, Type type) const {
+bool Builder::Taints(const ir::Operand& operand, ir::Type type) const {
   if (operand.is_constant()) return false;
-  const Type held = TypeOf(operand);
+  const ir::Type held = TypeOf(operand);
   return facts_[operand.variable].tainted || (IsFloat(held) && Element(held) != Element(type));
 }
 
-bool Builder::MayUse(const Statement& statement) const {
-  return std::ranges::all_of(OwnUses(program_, statement), [&](const TileUse& use) {
-    const auto races = [&](const TileUse& earlier) {
-      return BarrierBetween(earlier, use) != Reach::kThread;
+bool Builder::MayUse(const ir::Statement& statement) const {
+  return std::ranges::all_of(OwnUses(program_, statement), [&](const ir::TileUse& use) {
+    const auto races = [&](const ir::TileUse& earlier) {
+      return BarrierBetween(earlier, use) != ir::Reach::kThread;
     };
-    if ((use.writes || use.reach == Reach::kCluster) &&
+    if ((use.writes || use.reach == ir::Reach::kCluster) &&
         std::ranges::count(pipeline_tiles, use.tile) > 0)
       return false;
-    return company == Company::kBlock || std::ranges::none_of(since_barrier_, races);
+    return company == ir::Company::kBlock || std::ranges::none_of(since_barrier_, races);
   });
 }
 
-void Builder::Add(Action action, std::optional<Guard> guard) {
-  Statement statement{std::move(action), std::move(guard)};
-  const auto* apply = statement.As<ApplyStmt>();
+void Builder::Add(ir::Action action, std::optional<ir::Guard> guard) {
+  ir::Statement statement{std::move(action), std::move(guard)};
+  const auto* apply = statement.As<ir::ApplyStmt>();
   // A kernel without the feature gets the same work one element at a time.
   if (apply != nullptr && apply->elements() > 1 &&
-      !Has(apply->op->group == Group::kCast ? kCasts : kTensors)) {
+      !Has(apply->op->group == ir::Group::kCast ? ir::kCasts : ir::kTensors)) {
     for (int step = 0; step < apply->elements(); ++step) Add(apply->At(step), statement.guard);
     return;
   }
@@ -60,22 +60,22 @@ void Builder::Add(Action action, std::optional<Guard> guard) {
   // The build's options do not reach into inline PTX.
   if (apply != nullptr && !facts_[apply->target.variable].tainted &&
       LeewayOf(*apply->op, build).any())
-    statement.style = kInlinePtxStyle;
+    statement.style = ir::kInlinePtxStyle;
   std::ranges::copy(OwnUses(program_, statement), std::back_inserter(since_barrier_));
-  if (company == Company::kBlock) since_barrier_.clear();
-  ForEachSource(statement, [&](const Operand& source) {
+  if (company == ir::Company::kBlock) since_barrier_.clear();
+  ForEachSource(statement, [&](const ir::Operand& source) {
     if (!source.is_constant()) facts_[source.variable].used = true;
   });
-  if (const Operand* target = statement.target()) facts_[target->variable].used = false;
+  if (const ir::Operand* target = statement.target()) facts_[target->variable].used = false;
   operations_ += apply != nullptr ? apply->elements() : 1;
   if (apply != nullptr && apply->shape.empty()) history_.push_back(*apply);
   open_blocks_.back().push_back(std::move(statement));
 }
 
-Block Builder::CloseBlock() {
-  Block block = std::move(open_blocks_.back());
+ir::Block Builder::CloseBlock() {
+  ir::Block block = std::move(open_blocks_.back());
   open_blocks_.pop_back();
   return block;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

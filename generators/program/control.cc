@@ -13,7 +13,7 @@
 #include "generators/program/operands.h"
 #include "ir/ops/op_table.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 constexpr int kDeepest = 3;
@@ -24,21 +24,21 @@ constexpr int kMostRepeats = 40;
 void SettleBlock(Builder& builder, int first_variable) {
   const int end = static_cast<int>(builder.program().variables.size());
   for (int variable = first_variable; variable < end; ++variable) {
-    const Variable made = builder.program().variables[variable];
+    const ir::Variable made = builder.program().variables[variable];
     const Builder::Facts facts = builder.facts(variable);
     if (facts.used || !facts.visible || builder.random().Percent(20)) continue;
     const auto older =
-        builder.Choose([&](const Variable& other, const Builder::Facts& other_facts) {
+        builder.Choose([&](const ir::Variable& other, const Builder::Facts& other_facts) {
           return other_facts.depth < builder.depth() && other.writable() &&
                  Accepts(made.type, other.type) && other.size >= made.size &&
                  (other_facts.tainted || !facts.tainted);
         });
-    if (!older || (made.size > 1 && !builder.Has(kTensors)) || builder.random().Percent(15)) {
+    if (!older || (made.size > 1 && !builder.Has(ir::kTensors)) || builder.random().Percent(15)) {
       StoreVariable(builder, variable);
       continue;
     }
-    ApplyStmt copy{.op = &OpTable::Get().Move(made.type),
-                   .sources = {Contiguous(variable, made.size)}};
+    ir::ApplyStmt copy{.op = &ir::OpTable::Get().Move(made.type),
+                       .sources = {Contiguous(variable, made.size)}};
     if (made.size > 1) copy.shape = {made.size};
     copy.target = RandomView(builder, *older, copy.shape);
     builder.Add(std::move(copy));
@@ -52,26 +52,26 @@ void SettleBlock(Builder& builder, int first_variable) {
 }
 
 // The index of a loop or a switch. A parameter keeps the threads of a cooperative kernel together.
-Index ControlIndex(Builder& builder, int count) {
+ir::Index ControlIndex(Builder& builder, int count) {
   const bool together =
-      (builder.Has(kCooperation) || builder.Has(kTma)) && builder.random().Percent(40);
+      (builder.Has(ir::kCooperation) || builder.Has(ir::kTma)) && builder.random().Percent(40);
   return together ? UniformIndex(builder, count) : RunTimeIndex(builder, count, 1);
 }
 
-Block BlockOf(Builder& builder, const Statement& control, const Scope& scope,
-              const std::function<void()>& fill) {
-  const Company company = scope.loops > 0
-                              ? Company::kUnknown
-                              : CompanyInside(builder.program(), control, Company::kBlock);
+ir::Block BlockOf(Builder& builder, const ir::Statement& control, const Scope& scope,
+                  const std::function<void()>& fill) {
+  const ir::Company company = scope.loops > 0
+                                  ? ir::Company::kUnknown
+                                  : CompanyInside(builder.program(), control, ir::Company::kBlock);
   return NestedBlock(builder, company, fill);
 }
 
 // One that adds to its last operand, as in a dot product. Few rows have one, so it need not be of
 // the kernel's own.
 OpChoice Accumulator(Builder& builder) {
-  const OpTable& table = OpTable::Get();
+  const ir::OpTable& table = ir::OpTable::Get();
   for (int attempt = 0; attempt < 50; ++attempt) {
-    const Op& op = builder.random().Pick(table.InRow(builder.random().Below(table.rows())));
+    const ir::Op& op = builder.random().Pick(table.InRow(builder.random().Below(table.rows())));
     if (op.arity() == 3 && op.ptx.empty() && op.operands[2] == op.result &&
         builder.swarm().Allows(op))
       return {&op, 2};
@@ -81,21 +81,21 @@ OpChoice Accumulator(Builder& builder) {
 
 // An op that takes its own result, with operands that the loop does not change: what compilers
 // unroll, hoist and put in closed form.
-std::optional<ApplyStmt> Recurrence(Builder& builder) {
+std::optional<ir::ApplyStmt> Recurrence(Builder& builder) {
   OpChoice choice = builder.random().Percent(40) ? Accumulator(builder) : OpChoice{};
-  const Operand start =
+  const ir::Operand start =
       ScalarOperand(builder, choice.op != nullptr ? choice.op->result
                                                   : builder.random().Pick(builder.swarm().types));
-  const Type type = builder.TypeOf(start);
+  const ir::Type type = builder.TypeOf(start);
   if (choice.op == nullptr)
-    choice = ChooseOp(builder, type, [&](const Op& op) { return Accepts(op.result, type); });
+    choice = ChooseOp(builder, type, [&](const ir::Op& op) { return Accepts(op.result, type); });
   if (choice.op == nullptr) return std::nullopt;
-  ApplyStmt step{.op = choice.op};
+  ir::ApplyStmt step{.op = choice.op};
   for (int i = 0; i < choice.op->arity(); ++i)
     step.sources.push_back(i == choice.position ? start : OperandFor(builder, *choice.op, i));
   step.target = {builder.NewVariable(type, 1, ResultIsTainted(builder, step))};
-  builder.Add(
-      ApplyStmt{.op = &OpTable::Get().Move(type), .target = step.target, .sources = {start}});
+  builder.Add(ir::ApplyStmt{
+      .op = &ir::OpTable::Get().Move(type), .target = step.target, .sources = {start}});
   step.sources[choice.position] = step.target;
   return step;
 }
@@ -105,33 +105,34 @@ void AddLoop(Builder& builder, Scope scope) {
   // One pass makes a block that a break leaves, as in a short-circuit condition.
   const int trips =
       std::min(random.Pick({1, 1, 2, 3, 4, 4, 5, 8, 9, 17}), kMostRepeats / scope.repeats);
-  LoopStmt loop{{trips}, {}};
+  ir::LoopStmt loop{{trips}, {}};
   if (trips > 1 && random.Percent(65)) {
     loop.trips = ControlIndex(builder, trips);
     loop.trips.offset = random.Below(2);
   }
-  if (random.Percent(40)) loop.counter = Operand{builder.NewVariable(Type::kS32)};
+  if (random.Percent(40)) loop.counter = ir::Operand{builder.NewVariable(ir::Type::kS32)};
   scope.repeats *= trips;
-  if (scope.loops > 0 || builder.company == Company::kUnknown || random.Percent(25)) ++scope.loops;
+  if (scope.loops > 0 || builder.company == ir::Company::kUnknown || random.Percent(25))
+    ++scope.loops;
   if (scope.loops > 0 && loop.trips.dynamic() && random.Percent(20)) loop.side_entry = true;
-  const std::optional<ApplyStmt> step =
+  const std::optional<ir::ApplyStmt> step =
       trips > 2 && random.Percent(45) ? Recurrence(builder) : std::nullopt;
   const int operations = step && random.Percent(60) ? 0 : random.Between(1, 7);
   loop.body = BlockOf(builder, {loop}, scope, [&] {
     if (step) builder.Add(*step);
     AddStatements(builder, scope, operations);
   });
-  const std::optional<Operand> counter = loop.counter;
+  const std::optional<ir::Operand> counter = loop.counter;
   builder.Add(std::move(loop));
   if (counter) builder.facts(counter->variable).used = true;
 }
 
 void AddJump(Builder& builder, const Scope& scope) {
-  Action jump = ExitStmt{};
+  ir::Action jump = ir::ExitStmt{};
   if (scope.loops > 0 && builder.random().Percent(85)) {
     const bool breaks = builder.random().Pick({true, false});
-    const JumpStmt how{.outer = scope.loops > 1 && builder.random().Percent(50)};
-    jump = breaks ? Action(BreakStmt{how}) : ContinueStmt{how};
+    const ir::JumpStmt how{.outer = scope.loops > 1 && builder.random().Percent(50)};
+    jump = breaks ? ir::Action(ir::BreakStmt{how}) : ir::ContinueStmt{how};
   } else if (scope.may_exit && builder.random().Percent(35)) {
     StoreUnused(builder);  // Threads that leave still report what they have.
   } else {
@@ -141,9 +142,9 @@ void AddJump(Builder& builder, const Scope& scope) {
 }
 
 // Ifs that each lead straight to the next, and all ask nearly the same.
-void AddLadder(Builder& builder, const Scope& scope, const ApplyStmt& compare, int rungs) {
+void AddLadder(Builder& builder, const Scope& scope, const ir::ApplyStmt& compare, int rungs) {
   Random& random = builder.random();
-  IfStmt branch{{compare.target, random.Percent(35)}, {}};
+  ir::IfStmt branch{{compare.target, random.Percent(35)}, {}};
   const int onward = random.Percent(70) ? 1 : 0;
   for (int arm = 0; arm < 2; ++arm) {
     branch.arms[arm] = BlockOf(builder, {branch}, scope, [&] {
@@ -159,9 +160,9 @@ void AddLadder(Builder& builder, const Scope& scope, const ApplyStmt& compare, i
 
 }  // namespace
 
-Block NestedBlock(Builder& builder, Company company, const std::function<void()>& fill) {
+ir::Block NestedBlock(Builder& builder, ir::Company company, const std::function<void()>& fill) {
   const int first_variable = static_cast<int>(builder.program().variables.size());
-  const Company outside = std::exchange(builder.company, std::min(builder.company, company));
+  const ir::Company outside = std::exchange(builder.company, std::min(builder.company, company));
   builder.OpenBlock();
   fill();
   SettleBlock(builder, first_variable);
@@ -182,11 +183,11 @@ void AddControl(Builder& builder, const Scope& scope) {
     return;
   }
   const int cases = kind == 3 ? random.Between(3, 5) : 2;
-  Statement branch;
+  ir::Statement branch;
   if (kind == 3) {
-    branch.action = SwitchStmt{ControlIndex(builder, cases), std::vector<Block>(cases)};
+    branch.action = ir::SwitchStmt{ControlIndex(builder, cases), std::vector<ir::Block>(cases)};
   } else {
-    branch.action = IfStmt{Condition(builder), {}};
+    branch.action = ir::IfStmt{Condition(builder), {}};
   }
   const int longest_of_two = builder.depth() > 0 ? 5 : builder.swarm().longest_arm;
   const int longest = cases > 2 ? 2 : longest_of_two;
@@ -200,14 +201,14 @@ void AddControl(Builder& builder, const Scope& scope) {
 
 void AddCall(Builder& builder, const Scope& scope) {
   Random& random = builder.random();
-  const std::optional<Guard> guard = MaybeGuard(builder);
-  CallStmt call;
+  const std::optional<ir::Guard> guard = MaybeGuard(builder);
+  ir::CallStmt call;
   call.no_inline = random.Percent(50);
   call.is_extern =
       random.Percent(builder.build.links() || builder.build.language->always_links ? 70 : 20);
   const bool was_in_call = std::exchange(builder.in_call, true);
   const std::optional<int> tile = std::exchange(builder.readable_tile, std::nullopt);
-  call.body = NestedBlock(builder, Company::kUnknown, [&] {
+  call.body = NestedBlock(builder, ir::Company::kUnknown, [&] {
     AddStatements(builder, {.repeats = scope.repeats, .may_exit = false}, random.Between(2, 8));
   });
   builder.in_call = was_in_call;
@@ -218,17 +219,17 @@ void AddCall(Builder& builder, const Scope& scope) {
 void AddStatements(Builder& builder, const Scope& scope, int operations) {
   Random& random = builder.random();
   for (const int goal = builder.operations() + operations; builder.operations() < goal;) {
-    if (builder.Has(kBranches) && builder.depth() < kDeepest && random.Percent(16)) {
+    if (builder.Has(ir::kBranches) && builder.depth() < kDeepest && random.Percent(16)) {
       AddControl(builder, scope);
-    } else if (builder.Has(kBranches) &&
+    } else if (builder.Has(ir::kBranches) &&
                random.Percent(scope.loops > 0 ? 8 + (8 * scope.loops) : 4)) {
       AddJump(builder, scope);
-    } else if (builder.Has(kCalls) && builder.depth() < kDeepest && random.Percent(7)) {
+    } else if (builder.Has(ir::kCalls) && builder.depth() < kDeepest && random.Percent(7)) {
       AddCall(builder, scope);
-    } else if (builder.Has(kCooperation) && !builder.in_call && random.Percent(25)) {
+    } else if (builder.Has(ir::kCooperation) && !builder.in_call && random.Percent(25)) {
       AddCooperation(builder, scope);
-    } else if (builder.Has(kTma) && builder.company == Company::kBlock && HasRoom(builder) &&
-               random.Percent(builder.depth() > 0 ? 12 : 3)) {
+    } else if (builder.Has(ir::kTma) && builder.company == ir::Company::kBlock &&
+               HasRoom(builder) && random.Percent(builder.depth() > 0 ? 12 : 3)) {
       AddAnyCopy(builder, scope);
     } else if (random.Percent(builder.swarm().lane_percent)) {
       AddLaneOp(builder);
@@ -236,15 +237,15 @@ void AddStatements(Builder& builder, const Scope& scope, int operations) {
       AddEcho(builder);
     } else if (random.Percent(builder.swarm().predicate_percent)) {
       AddPredicateLogic(builder);
-    } else if (builder.Has(kTensors) && random.Percent(13)) {
+    } else if (builder.Has(ir::kTensors) && random.Percent(13)) {
       AddTensorOp(builder);
-    } else if (builder.Has(kCasts) && random.Percent(9)) {
+    } else if (builder.Has(ir::kCasts) && random.Percent(9)) {
       AddVectorCast(builder);
-    } else if (builder.Has(kCasts) && random.Percent(8)) {
+    } else if (builder.Has(ir::kCasts) && random.Percent(8)) {
       AddConversionChain(builder);
-    } else if (builder.Has(kCasts) && builder.Has(kTensors) && random.Percent(3)) {
+    } else if (builder.Has(ir::kCasts) && builder.Has(ir::kTensors) && random.Percent(3)) {
       AddBlockScaling(builder);
-    } else if ((builder.Has(kCasts) || builder.Has(kTensors)) && random.Percent(6)) {
+    } else if ((builder.Has(ir::kCasts) || builder.Has(ir::kTensors)) && random.Percent(6)) {
       AddRecast(builder);
     } else if (random.Percent(builder.swarm().idiom_percent)) {
       AddIdiom(builder);
@@ -256,4 +257,4 @@ void AddStatements(Builder& builder, const Scope& scope, int operations) {
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

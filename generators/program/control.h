@@ -3,7 +3,7 @@
 
 #include "generators/program/builder.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 struct Scope {
   int repeats = 1;  // How often the enclosing loops may run the block.
@@ -15,11 +15,11 @@ struct Scope {
 void AddStatements(Builder& builder, const Scope& scope, int operations);
 
 // The block that `fill` adds to, where at most `company` is present.
-Block NestedBlock(Builder& builder, Company company, const std::function<void()>& fill);
+ir::Block NestedBlock(Builder& builder, ir::Company company, const std::function<void()>& fill);
 
 // Adds one if, switch or loop.
 void AddControl(Builder& builder, const Scope& scope);
 
 void AddCall(Builder& builder, const Scope& scope);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

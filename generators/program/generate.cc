@@ -14,83 +14,85 @@
 #include "generators/program/memory.h"
 #include "ir/program/sharing.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
-Features DrawFeatures(const FeatureRequest& request, const Build& build, Random& random) {
-  Features features;
+ir::Features DrawFeatures(const ir::FeatureRequest& request, const ir::Build& build,
+                          Random& random) {
+  ir::Features features;
   const bool all = random.Percent(10);
-  features[kTensors] = all || random.Percent(45);
-  features[kCasts] = all || random.Percent(55);
-  features[kTma] = all || random.Percent(12);
-  features[kBranches] = all || random.Percent(65);
-  features[kCooperation] = random.Percent((features | request.required)[kTma] ? 30 : 10);
-  features[kCalls] = random.Percent(build.links() ? 80 : 12);
-  if (!build.language->has_cooperation) features.reset(kCooperation);
+  features[ir::kTensors] = all || random.Percent(45);
+  features[ir::kCasts] = all || random.Percent(55);
+  features[ir::kTma] = all || random.Percent(12);
+  features[ir::kBranches] = all || random.Percent(65);
+  features[ir::kCooperation] = random.Percent((features | request.required)[ir::kTma] ? 30 : 10);
+  features[ir::kCalls] = random.Percent(build.links() ? 80 : 12);
+  if (!build.language->has_cooperation) features.reset(ir::kCooperation);
   return (features | request.required) & ~request.forbidden;
 }
 
 void DrawGeometry(Builder& builder) {
   Random& random = builder.random();
-  Program& program = builder.program();
+  ir::Program& program = builder.program();
   program.threads = random.Pick({64, 64, 64, 80, 96});
-  if (!builder.Has(kTma) && !builder.Has(kCooperation)) return;
+  if (!builder.Has(ir::kTma) && !builder.Has(ir::kCooperation)) return;
   if (builder.build.language->has_tma_atom != nullptr)
-    program.threads = RoundUp(program.threads, kWarpSize);
-  if (builder.Has(kCooperation)) program.threads = random.Pick({32, 64, 64, 96});
-  if (builder.Has(kCooperation) &&
+    program.threads = RoundUp(program.threads, ir::kWarpSize);
+  if (builder.Has(ir::kCooperation)) program.threads = random.Pick({32, 64, 64, 96});
+  if (builder.Has(ir::kCooperation) &&
       std::ranges::count(builder.swarm().cooperation, Cooperation::kWgmma) > 0)
     program.threads = random.Pick({128, 128, 128, 160, 160, 256});
   if (random.Percent(75)) return;
   program.blocks = program.threads > 96 ? 2 : random.Pick({2, 2, 3, 4});
-  if (builder.swarm().target.arch.Has(Capability::kClusters) && random.Percent(70))
+  if (builder.swarm().target.arch.Has(ir::Capability::kClusters) && random.Percent(70))
     program.cluster = program.blocks == 4 ? random.Pick({2, 4}) : program.blocks;
 }
 
-Program GenerateProgram(const FeatureRequest& request, const Build& build, Random& random) {
-  const Features features = DrawFeatures(request, build, random);
+ir::Program GenerateProgram(const ir::FeatureRequest& request, const ir::Build& build,
+                            Random& random) {
+  const ir::Features features = DrawFeatures(request, build, random);
   // Those have no inline PTX, which is how a result stays exact whatever the options.
   const bool headers =
-      request.header_conversions && !build.Allows(BuildOption::kFtz) && random.Percent(50);
-  Build target = build;
-  target.language = headers ? &kCudaLanguage : &kPtxLanguage;
+      request.header_conversions && !build.Allows(ir::BuildOption::kFtz) && random.Percent(50);
+  ir::Build target = build;
+  target.language = headers ? &ir::kCudaLanguage : &ir::kPtxLanguage;
   Builder builder(random, Swarm::Draw(target, request.narrow_types, random), features);
   builder.build = build;
-  Program& program = builder.program();
+  ir::Program& program = builder.program();
   DrawGeometry(builder);
   builder.request = request;
   program.input_bytes = program.output_bytes = 0;
 
   // Each feature gets one sure statement, between stretches of random ones.
-  const bool together = features[kTma] || features[kCooperation];
+  const bool together = features[ir::kTma] || features[ir::kCooperation];
   const int stretch = random.Between(2, together ? 5 : 8);
   Scope scope{.may_exit = !together};
-  if (!together) builder.company = Company::kUnknown;
+  if (!together) builder.company = ir::Company::kUnknown;
   const int held =
-      features[kCooperation] && random.Percent(10) ? HoldRegisters(builder) : kNoVariable;
+      features[ir::kCooperation] && random.Percent(10) ? HoldRegisters(builder) : ir::kNoVariable;
   if (builder.swarm().lane_percent > 0) AddWideRegisters(builder);
   const bool requantises =
-      features[kTma] && features[kCasts] && features[kTensors] && random.Percent(50);
+      features[ir::kTma] && features[ir::kCasts] && features[ir::kTensors] && random.Percent(50);
   if (requantises) {
     AddRequantise(builder, scope);
-  } else if (features[kTma]) {
+  } else if (features[ir::kTma]) {
     AddLoad(builder, scope, Engine::kTensorMap);
   }
   AddStatements(builder, scope, stretch);
-  if (features[kCooperation]) AddCooperation(builder, scope);
-  if (features[kCasts]) AddVectorCast(builder, random.Pick({2, 2, 3, 4, 4, 8}));
-  if (features[kTensors]) AddTensorOp(builder);
+  if (features[ir::kCooperation]) AddCooperation(builder, scope);
+  if (features[ir::kCasts]) AddVectorCast(builder, random.Pick({2, 2, 3, 4, 4, 8}));
+  if (features[ir::kTensors]) AddTensorOp(builder);
   AddStatements(builder, scope, stretch);
-  if (features[kBranches]) AddControl(builder, scope);
-  if (features[kCooperation]) AddWarpCollective(builder);
-  if (features[kCalls]) AddCall(builder, scope);
+  if (features[ir::kBranches]) AddControl(builder, scope);
+  if (features[ir::kCooperation]) AddWarpCollective(builder);
+  if (features[ir::kCalls]) AddCall(builder, scope);
   AddStatements(builder, scope, stretch);
-  if (features[kTma] && !requantises && HasRoom(builder) && random.Percent(75))
+  if (features[ir::kTma] && !requantises && HasRoom(builder) && random.Percent(75))
     AddStore(builder, Engine::kTensorMap);
   ReportScratchTiles(builder);
-  if (held != kNoVariable) ReleaseRegisters(builder, held);
+  if (held != ir::kNoVariable) ReleaseRegisters(builder, held);
   scope.may_exit = true;
-  builder.company = Company::kUnknown;
+  builder.company = ir::Company::kUnknown;
   AddStatements(builder, scope, stretch);
   StoreUnused(builder);
 
@@ -102,9 +104,9 @@ Program GenerateProgram(const FeatureRequest& request, const Build& build, Rando
 
 }  // namespace
 
-Case GenerateCase(uint64_t seed, const FeatureRequest& request, const Build& build) {
+ir::Case GenerateCase(uint64_t seed, const ir::FeatureRequest& request, const ir::Build& build) {
   Random random(seed);
   return WithInputs({build, GenerateProgram(request, build, random)}, random);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

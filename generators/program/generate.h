@@ -6,8 +6,8 @@
 #include "ir/program/features.h"
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
-Case GenerateCase(uint64_t seed, const FeatureRequest& request, const Build& build);
+ir::Case GenerateCase(uint64_t seed, const ir::FeatureRequest& request, const ir::Build& build);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -6,13 +6,13 @@
 #include "generators/program/cooperation/matrices.h"
 #include "ir/numeric/edge_values.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 class ValueSource {
  public:
-  ValueSource(const Program& program, Random& random) : random_(random) {
-    ForEach<ApplyStmt>(program.body, [&](const ApplyStmt& apply) {
+  ValueSource(const ir::Program& program, Random& random) : random_(random) {
+    ir::ForEach<ir::ApplyStmt>(program.body, [&](const ir::ApplyStmt& apply) {
       for (int i = 0; i < apply.op->arity(); ++i) {
         if (!apply.sources[i].is_constant()) continue;
         constants_[SizeOf(apply.op->operands[i])].push_back(apply.sources[i].constant);
@@ -20,7 +20,7 @@ class ValueSource {
     });
   }
 
-  uint64_t Draw(Type type) {
+  uint64_t Draw(ir::Type type) {
     const std::vector<uint64_t>& constants = constants_[SizeOf(type)];
     uint64_t& last = last_[SizeOf(type)];
     if (!constants.empty() && random_.Percent(10)) {
@@ -32,14 +32,14 @@ class ValueSource {
     return last;
   }
 
-  void Fill(Type type, std::span<uint8_t> bytes) {
+  void Fill(ir::Type type, std::span<uint8_t> bytes) {
     const size_t size = SizeOf(type);
     for (size_t at = 0; at + size <= bytes.size(); at += size)
       WriteLittleEndian(Draw(type), bytes.subspan(at, size));
   }
 
   // Edge values are slow to draw, so a long tensor repeats its first ones in a random order.
-  void FillTensor(Type type, std::span<uint8_t> bytes) {
+  void FillTensor(ir::Type type, std::span<uint8_t> bytes) {
     constexpr size_t kFreshValues = 256;
     const size_t size = SizeOf(type);
     Fill(type, bytes.first(std::min(bytes.size(), kFreshValues * size)));
@@ -53,16 +53,16 @@ class ValueSource {
   std::array<uint64_t, 9> last_ = {};
 };
 
-bool FeedsWgmma(const Program& program, int tensor) {
-  return Any<TmaLoadStmt>(program.body, [&](const TmaLoadStmt& load) {
+bool FeedsWgmma(const ir::Program& program, int tensor) {
+  return ir::Any<ir::TmaLoadStmt>(program.body, [&](const ir::TmaLoadStmt& load) {
     return load.tensor == tensor &&
-           Any<CollectiveStmt>(program.body, [&](const CollectiveStmt& user) {
-             return user.collective->kind == Collective::kWgmma && user.tile == load.tile;
+           ir::Any<ir::CollectiveStmt>(program.body, [&](const ir::CollectiveStmt& user) {
+             return user.collective->kind == ir::Collective::kWgmma && user.tile == load.tile;
            });
   });
 }
 
-void FillWithSmallValues(Type type, Random& random, std::span<uint8_t> bytes) {
+void FillWithSmallValues(ir::Type type, Random& random, std::span<uint8_t> bytes) {
   const auto [keep, set] = NarrowingOf(type);
   for (size_t at = 0; at < bytes.size(); at += 8)
     WriteLittleEndian((random.Next() & keep) | set, bytes.subspan(at, 8));
@@ -70,14 +70,14 @@ void FillWithSmallValues(Type type, Random& random, std::span<uint8_t> bytes) {
 
 }  // namespace
 
-InputSet GenerateInputs(const Program& program, Random& random) {
+ir::InputSet GenerateInputs(const ir::Program& program, Random& random) {
   ValueSource values(program, random);
-  InputSet inputs;
+  ir::InputSet inputs;
   inputs.records.assign(program.all_threads(), Bytes(program.input_bytes));
-  std::vector<std::tuple<Type, int, int>> loads;
-  ForEach<LoadStmt>(program.body, [&](const LoadStmt& load) {
-    if (load.address.space == Space::kTile) return;
-    const Index& at = load.address.at;
+  std::vector<std::tuple<ir::Type, int, int>> loads;
+  ir::ForEach<ir::LoadStmt>(program.body, [&](const ir::LoadStmt& load) {
+    if (load.address.space == ir::Space::kTile) return;
+    const ir::Index& at = load.address.at;
     loads.emplace_back(program.Of(load.registers).type, at.offset,
                        at.highest() - at.offset + program.AccessBytes(load));
   });
@@ -85,28 +85,28 @@ InputSet GenerateInputs(const Program& program, Random& random) {
     for (const auto& [type, offset, bytes] : loads)
       values.Fill(type, std::span(record).subspan(offset, bytes));
   }
-  for (const Variable& variable : program.variables) {
-    if (variable.role == Variable::kParameter)
+  for (const ir::Variable& variable : program.variables) {
+    if (variable.role == ir::Variable::kParameter)
       inputs.parameters.push_back(values.Draw(variable.type));
   }
   for (int i = 0; i < std::ssize(program.tensors); ++i) {
-    const TensorShape& shape = program.tensors[i].shape;
+    const ir::TensorShape& shape = program.tensors[i].shape;
     Bytes& bytes = inputs.tensors.emplace_back(shape.bytes());
     if (IsFloat(shape.element) && FeedsWgmma(program, i)) {
       FillWithSmallValues(shape.element, random, bytes);
     } else {
       // A tf32 map rounds what it loads.
-      values.FillTensor(shape.element == Type::kTf32 ? Type::kF32 : shape.element, bytes);
+      values.FillTensor(shape.element == ir::Type::kTf32 ? ir::Type::kF32 : shape.element, bytes);
     }
   }
   return inputs;
 }
 
-Case WithInputs(Case test, Random& random) {
+ir::Case WithInputs(ir::Case test, Random& random) {
   constexpr int kInputSets = 3;
   test.inputs.clear();
   for (int i = 0; i < kInputSets; ++i) test.inputs.push_back(GenerateInputs(test.program, random));
   return test;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -3,11 +3,11 @@
 #include "ir/program/program.h"
 #include "support/random.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // Edge values of the types that `program` loads, and values near its own constants.
-InputSet GenerateInputs(const Program& program, Random& random);
+ir::InputSet GenerateInputs(const ir::Program& program, Random& random);
 // With fresh input sets in place of those that it has.
-Case WithInputs(Case test, Random& random);
+ir::Case WithInputs(ir::Case test, Random& random);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -6,13 +6,13 @@
 #include "generators/program/operands.h"
 #include "ir/ops/op_table.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 // Takes fresh bytes at the end of a record, a few times as many if the offset is to be dynamic.
-void Allocate(Builder& builder, AccessStmt& access, int& record_bytes) {
+void Allocate(Builder& builder, ir::AccessStmt& access, int& record_bytes) {
   const int bytes = builder.program().AccessBytes(access);
-  if (builder.Has(kTensors) && bytes <= 8 && builder.random().Percent(4)) {
+  if (builder.Has(ir::kTensors) && bytes <= 8 && builder.random().Percent(4)) {
     access.address.at = RunTimeIndex(builder, builder.random().Between(2, 3), bytes);
   }
   access.address.at.offset = RoundUp(record_bytes, access.width);
@@ -21,20 +21,22 @@ void Allocate(Builder& builder, AccessStmt& access, int& record_bytes) {
 
 // Predicates cannot be stored, and a narrow store makes compilers drop high bits early.
 int Storable(Builder& builder, int variable) {
-  const Variable held = builder.program().variables[variable];
+  const ir::Variable held = builder.program().variables[variable];
   const bool narrow = IsInteger(held.type) && Bits(held.type) > 8 &&
-                      (held.size == 1 || builder.Has(kCasts)) && builder.random().Percent(10);
-  if (held.type != Type::kPred && !narrow) return variable;
-  ApplyStmt convert;
+                      (held.size == 1 || builder.Has(ir::kCasts)) && builder.random().Percent(10);
+  if (held.type != ir::Type::kPred && !narrow) return variable;
+  ir::ApplyStmt convert;
   if (held.size > 1) convert.shape = {held.size};
   convert.sources = {Contiguous(variable, held.size)};
   if (narrow) {
-    const Type to = UnsignedType(Bits(held.type) / 2);
-    convert.op = OpTable::Get().Find(
+    const ir::Type to = ir::UnsignedType(Bits(held.type) / 2);
+    convert.op = ir::OpTable::Get().Find(
         std::string("cvt.").append(Name(to)).append(".").append(Name(held.type)));
   } else {
-    convert.op = OpTable::Get().Find(builder.random().Pick({"selp.u8", "selp.u16", "selp.u32"}));
-    convert.sources.insert(convert.sources.begin(), {Operand::Constant(1), Operand::Constant(0)});
+    convert.op =
+        ir::OpTable::Get().Find(builder.random().Pick({"selp.u8", "selp.u16", "selp.u32"}));
+    convert.sources.insert(convert.sources.begin(),
+                           {ir::Operand::Constant(1), ir::Operand::Constant(0)});
   }
   const int result =
       builder.NewVariable(convert.op->result, held.size, builder.facts(variable).tainted);
@@ -45,9 +47,9 @@ int Storable(Builder& builder, int variable) {
 
 }  // namespace
 
-AccessStmt MakeAccess(Builder& builder, const Operand& view, int count,
-                      const MemoryAddress& address, int room) {
-  AccessStmt access{.registers = view, .address = address};
+ir::AccessStmt MakeAccess(Builder& builder, const ir::Operand& view, int count,
+                          const ir::MemoryAddress& address, int room) {
+  ir::AccessStmt access{.registers = view, .address = address};
   if (count > 1) access.shape = {count};
   const int bytes = builder.program().AccessBytes(access);
   access.width = SizeOf(builder.TypeOf(view));
@@ -58,23 +60,23 @@ AccessStmt MakeAccess(Builder& builder, const Operand& view, int count,
   return access;
 }
 
-int LoadVariable(Builder& builder, Type type, int size, bool uniform) {
+int LoadVariable(Builder& builder, ir::Type type, int size, bool uniform) {
   Random& random = builder.random();
-  Program& program = builder.program();
+  ir::Program& program = builder.program();
   const int variable = builder.NewVariable(type, size);
   builder.facts(variable).visible = false;  // It must not index its own load.
   const int bytes = size * SizeOf(type);
   const int tile = builder.readable_tile.value_or(-1);
   const bool from_tile = !uniform && tile >= 0 && bytes <= program.tiles[tile].slice &&
                          program.tiles[tile].slice % SizeOf(type) == 0 && random.Percent(50) &&
-                         builder.MayUse({LoadStmt{{.address = {Space::kTile, tile}}}});
+                         builder.MayUse({ir::LoadStmt{{.address = {ir::Space::kTile, tile}}}});
   const int room = from_tile ? program.tiles[tile].slice : 16;
-  LoadStmt load{MakeAccess(builder, Contiguous(variable, size), size, {}, room)};
+  ir::LoadStmt load{MakeAccess(builder, Contiguous(variable, size), size, {}, room)};
   if (from_tile) {
-    load.address = {Space::kTile, tile};
+    load.address = {ir::Space::kTile, tile};
     load.address.at.offset = load.width * random.Below(((room - bytes) / load.width) + 1);
   } else {
-    load.address.space = uniform ? Space::kUniform : Space::kInput;
+    load.address.space = uniform ? ir::Space::kUniform : ir::Space::kInput;
     if (bytes <= program.input_bytes && random.Percent(10)) {  // Overlap earlier loads.
       load.address.at.offset =
           load.width * random.Below(((program.input_bytes - bytes) / load.width) + 1);
@@ -89,10 +91,10 @@ int LoadVariable(Builder& builder, Type type, int size, bool uniform) {
 
 void StoreVariable(Builder& builder, int variable) {
   variable = Storable(builder, variable);
-  Program& program = builder.program();
+  ir::Program& program = builder.program();
   const int size = program.variables[variable].size;
-  StoreStmt store{MakeAccess(builder, Contiguous(variable, size), size, {Space::kOutput})};
-  const std::optional<Guard> guard = MaybeGuard(builder);
+  ir::StoreStmt store{MakeAccess(builder, Contiguous(variable, size), size, {ir::Space::kOutput})};
+  const std::optional<ir::Guard> guard = MaybeGuard(builder);
   const int bytes = program.AccessBytes(store);
   if (bytes <= 4 && bytes <= program.output_bytes &&
       builder.random().Percent(4)) {  // Overlap the last store.
@@ -108,8 +110,8 @@ void StoreUnused(Builder& builder) {
   for (int variable = 0; variable < count; ++variable) {
     const Builder::Facts facts = builder.facts(variable);
     if (facts.used || !facts.visible || facts.depth < builder.depth()) continue;
-    const Variable held = builder.program().variables[variable];
-    if (held.type != Type::kU64 || held.size > 1 ||
+    const ir::Variable held = builder.program().variables[variable];
+    if (held.type != ir::Type::kU64 || held.size > 1 ||
         !builder.random().Percent(builder.swarm().lane_percent + 15)) {
       StoreVariable(builder, variable);
       continue;
@@ -120,4 +122,4 @@ void StoreUnused(Builder& builder) {
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

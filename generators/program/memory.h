@@ -3,10 +3,10 @@
 
 #include "generators/program/builder.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // Loads a new variable of `size` elements, and returns it.
-int LoadVariable(Builder& builder, Type type, int size = 1, bool uniform = false);
+int LoadVariable(Builder& builder, ir::Type type, int size = 1, bool uniform = false);
 
 // Stores all of `variable` in the output record.
 void StoreVariable(Builder& builder, int variable);
@@ -15,7 +15,7 @@ void StoreVariable(Builder& builder, int variable);
 void StoreUnused(Builder& builder);
 
 // A load or store of `count` elements of `view`, with a width that suits `room` bytes.
-AccessStmt MakeAccess(Builder& builder, const Operand& view, int count,
-                      const MemoryAddress& address, int room = 16);
+ir::AccessStmt MakeAccess(Builder& builder, const ir::Operand& view, int count,
+                          const ir::MemoryAddress& address, int room = 16);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -9,59 +9,60 @@
 #include "ir/ops/op_table.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 constexpr int kMostParameters = 12;
 
-Operand UniformOperand(Builder& builder, Type type) {
-  const auto is_parameter = [](const Variable& variable) {
-    return variable.role == Variable::kParameter;
+ir::Operand UniformOperand(Builder& builder, ir::Type type) {
+  const auto is_parameter = [](const ir::Variable& variable) {
+    return variable.role == ir::Variable::kParameter;
   };
   const bool can_be_parameter =
       Lanes(type) == 1 && Bits(type) >= (IsFloat(type) ? 32 : 16) &&
       std::ranges::count_if(builder.program().variables, is_parameter) < kMostParameters;
   if (can_be_parameter && builder.random().Percent(std::max(70, builder.swarm().uniform_percent)))
-    return {builder.NewVariable(type, 1, false, Variable::kParameter)};
+    return {builder.NewVariable(type, 1, false, ir::Variable::kParameter)};
   return {LoadVariable(builder, type, 1, true)};
 }
 
 // The thread's number, or one that is uniform within a warp or a block.
-Operand ThreadOperand(Builder& builder) {
+ir::Operand ThreadOperand(Builder& builder) {
   if (builder.program().blocks > 1 && builder.random().Percent(40))
-    return {builder.NewVariable(Type::kU32, 1, false, Variable::kBlockId)};
-  const Operand thread{builder.NewVariable(Type::kU32, 1, false, Variable::kThreadId)};
+    return {builder.NewVariable(ir::Type::kU32, 1, false, ir::Variable::kBlockId)};
+  const ir::Operand thread{builder.NewVariable(ir::Type::kU32, 1, false, ir::Variable::kThreadId)};
   if (builder.random().Percent(60)) return thread;
-  const Operand warp{builder.NewVariable(Type::kU32)};
-  builder.Add(ApplyStmt{.op = OpTable::Get().Find("shr.u32"),
-                        .target = warp,
-                        .sources = {thread, Operand::Constant(5)}});
+  const ir::Operand warp{builder.NewVariable(ir::Type::kU32)};
+  builder.Add(ir::ApplyStmt{.op = ir::OpTable::Get().Find("shr.u32"),
+                            .target = warp,
+                            .sources = {thread, ir::Operand::Constant(5)}});
   return warp;
 }
 
-const char* AnyRelation(Type type, Random& random) {
+const char* AnyRelation(ir::Type type, Random& random) {
   return IsFloat(type) && random.Percent(30)
              ? random.Pick({"ltu", "geu", "neu", "num"})
              : random.Pick({"lt", "lt", "gt", "gt", "le", "ge", "eq", "ne"});
 }
 
-std::optional<ApplyStmt> RecentComparison(Builder& builder) {
-  const std::vector<ApplyStmt>& history = builder.history();
-  const auto earlier = std::find_if(history.rbegin(), history.rend(), [&](const ApplyStmt& one) {
-    return one.op->mnemonic == "setp" && one.op->arity() == 2 &&
-           !builder.facts(one.target.variable).tainted && builder.random().Percent(75);
-  });
+std::optional<ir::ApplyStmt> RecentComparison(Builder& builder) {
+  const std::vector<ir::ApplyStmt>& history = builder.history();
+  const auto earlier =
+      std::find_if(history.rbegin(), history.rend(), [&](const ir::ApplyStmt& one) {
+        return one.op->mnemonic == "setp" && one.op->arity() == 2 &&
+               !builder.facts(one.target.variable).tainted && builder.random().Percent(75);
+      });
   return earlier == history.rend() ? std::nullopt : std::optional(*earlier);
 }
 
-ApplyStmt WithOneChange(const ApplyStmt& earlier, Random& random) {
-  ApplyStmt compare{.sources = earlier.sources};
-  Type type = earlier.op->type;
+ir::ApplyStmt WithOneChange(const ir::ApplyStmt& earlier, Random& random) {
+  ir::ApplyStmt compare{.sources = earlier.sources};
+  ir::Type type = earlier.op->type;
   std::string relation = Split(earlier.op->name, '.')[1];
-  Operand& right = compare.sources[1];
+  ir::Operand& right = compare.sources[1];
   const int change = random.Below(5);
   if (change < 2 && IsInteger(type)) {
-    type = (IsSigned(type) ? UnsignedType : SignedType)(Bits(type));
+    type = (IsSigned(type) ? ir::UnsignedType : ir::SignedType)(Bits(type));
   } else if (change == 2 && right.is_constant()) {
     right.constant = (right.constant + random.Pick({-1, 1})) & LowMask(Bits(type));
   } else if (change == 2) {
@@ -69,109 +70,109 @@ ApplyStmt WithOneChange(const ApplyStmt& earlier, Random& random) {
   } else {
     relation = AnyRelation(type, random);
   }
-  compare.op = OpTable::Get().Find(Cat("setp.", relation, ".", Name(type)));
+  compare.op = ir::OpTable::Get().Find(Cat("setp.", relation, ".", Name(type)));
   return compare;
 }
 
 // As `if (x & mask)`. Compilers fold such a test into the op, if nothing else reads its result.
-std::optional<ApplyStmt> TestForZero(Builder& builder) {
-  const std::optional<Operand> value = ComputeAnyInteger(builder);
+std::optional<ir::ApplyStmt> TestForZero(Builder& builder) {
+  const std::optional<ir::Operand> value = ComputeAnyInteger(builder);
   if (!value) return std::nullopt;
   const char* relation = builder.random().Pick({"eq", "eq", "ne", "ne", "lt", "gt"});
-  const Type type = SignedType(Bits(builder.TypeOf(*value)));
-  return ApplyStmt{.op = OpTable::Get().Find(Cat("setp.", relation, ".", Name(type))),
-                   .sources = {*value, Operand::Constant(0)}};
+  const ir::Type type = ir::SignedType(Bits(builder.TypeOf(*value)));
+  return ir::ApplyStmt{.op = ir::OpTable::Get().Find(Cat("setp.", relation, ".", Name(type))),
+                       .sources = {*value, ir::Operand::Constant(0)}};
 }
 
-ApplyStmt FreshComparison(Builder& builder) {
+ir::ApplyStmt FreshComparison(Builder& builder) {
   Random& random = builder.random();
   if (random.Percent(25)) {
-    if (std::optional<ApplyStmt> test = TestForZero(builder)) return *std::move(test);
+    if (std::optional<ir::ApplyStmt> test = TestForZero(builder)) return *std::move(test);
   }
-  const auto comparable = [&](const Variable& variable, const Builder::Facts& facts) {
+  const auto comparable = [&](const ir::Variable& variable, const Builder::Facts& facts) {
     return !facts.tainted && Lanes(variable.type) == 1 && Bits(variable.type) >= 16 &&
-           (builder.swarm().target.arch.Has(Capability::kHopperArithmetic) ||
-            variable.type != Type::kBf16);
+           (builder.swarm().target.arch.Has(ir::Capability::kHopperArithmetic) ||
+            variable.type != ir::Type::kBf16);
   };
-  Operand left;
+  ir::Operand left;
   if (random.Percent(std::max(20, builder.swarm().uniform_percent - 20))) {
-    left = UniformOperand(builder, Type::kS32);
+    left = UniformOperand(builder, ir::Type::kS32);
   } else if (const auto chosen = builder.Choose(comparable); chosen && random.Percent(85)) {
     left = RandomElement(builder, *chosen);
   } else {
-    left = ScalarOperand(builder, Type::kS32, true);
+    left = ScalarOperand(builder, ir::Type::kS32, true);
   }
-  Type type = builder.TypeOf(left);
+  ir::Type type = builder.TypeOf(left);
   if (IsInteger(type))
-    type = random.Percent(50) ? SignedType(Bits(type)) : UnsignedType(Bits(type));
+    type = random.Percent(50) ? ir::SignedType(Bits(type)) : ir::UnsignedType(Bits(type));
   const char* relation = AnyRelation(type, random);
-  const Operand right = random.Percent(50)
-                            ? Operand::Constant(random.Percent(30) ? 0 : EdgeValue(type, random))
-                            : ScalarOperand(builder, type, true);
-  return {.op = OpTable::Get().Find(Cat("setp.", relation, ".", Name(type))),
+  const ir::Operand right =
+      random.Percent(50) ? ir::Operand::Constant(random.Percent(30) ? 0 : EdgeValue(type, random))
+                         : ScalarOperand(builder, type, true);
+  return {.op = ir::OpTable::Get().Find(Cat("setp.", relation, ".", Name(type))),
           .sources = {left, right}};
 }
 
 // What peepholes look for: 0, 1, -1 and -0, or a constant that the kernel has already.
-uint64_t PlainConstant(Builder& builder, Type type) {
+uint64_t PlainConstant(Builder& builder, ir::Type type) {
   Random& random = builder.random();
   if (!builder.history().empty() && random.Percent(40)) {
-    const ApplyStmt& earlier = random.Pick(builder.history());
-    const Operand& source = random.Pick(earlier.sources);
+    const ir::ApplyStmt& earlier = random.Pick(builder.history());
+    const ir::Operand& source = random.Pick(earlier.sources);
     if (source.is_constant()) return source.constant & ValidBits(type);
   }
   if (!IsFloat(type))
     return InEveryLane(type, random.Pick({uint64_t{0}, uint64_t{1}, LowMask(LaneBits(type))}));
-  if (LaneBits(type) < 16 || type == Type::kTf32) return 0;
+  if (LaneBits(type) < 16 || type == ir::Type::kTf32) return 0;
   const uint64_t magnitude = random.Pick({uint64_t{0}, Format(type).one()});
   return InEveryLane(type, magnitude | (random.Percent(35) ? Format(type).sign_bit() : 0));
 }
 
-bool IsBitCount(const Op& op, int position) {
-  return op.group == Group::kBit && position > 0 && op.operands[position] == Type::kU32;
+bool IsBitCount(const ir::Op& op, int position) {
+  return op.group == ir::Group::kBit && position > 0 && op.operands[position] == ir::Type::kU32;
 }
 
-ApplyStmt AddWithNewPredicate(Builder& builder, ApplyStmt compare) {
-  compare.target = {builder.NewVariable(Type::kPred)};
+ir::ApplyStmt AddWithNewPredicate(Builder& builder, ir::ApplyStmt compare) {
+  compare.target = {builder.NewVariable(ir::Type::kPred)};
   builder.Add(compare);
   return compare;
 }
 
 }  // namespace
 
-ApplyStmt AddComparison(Builder& builder) {
-  const std::optional<ApplyStmt> earlier = builder.random().Percent(builder.depth() > 0 ? 45 : 15)
-                                               ? RecentComparison(builder)
-                                               : std::nullopt;
+ir::ApplyStmt AddComparison(Builder& builder) {
+  const std::optional<ir::ApplyStmt> earlier =
+      builder.random().Percent(builder.depth() > 0 ? 45 : 15) ? RecentComparison(builder)
+                                                              : std::nullopt;
   return earlier ? AddNearComparison(builder, *earlier)
                  : AddWithNewPredicate(builder, FreshComparison(builder));
 }
 
-ApplyStmt AddNearComparison(Builder& builder, const ApplyStmt& earlier) {
+ir::ApplyStmt AddNearComparison(Builder& builder, const ir::ApplyStmt& earlier) {
   return AddWithNewPredicate(builder, WithOneChange(earlier, builder.random()));
 }
 
-Operand FreshOperand(Builder& builder, Type type) {
+ir::Operand FreshOperand(Builder& builder, ir::Type type) {
   return builder.random().Percent(builder.swarm().uniform_percent)
              ? UniformOperand(builder, type)
-             : Operand{LoadVariable(builder, type)};
+             : ir::Operand{LoadVariable(builder, type)};
 }
 
-Operand Contiguous(int variable, int count) {
+ir::Operand Contiguous(int variable, int count) {
   return {.variable = variable, .strides = count > 1 ? std::vector{1} : std::vector<int>{}};
 }
 
-Operand RandomElement(Builder& builder, int variable) {
+ir::Operand RandomElement(Builder& builder, int variable) {
   const int size = builder.program().variables[variable].size;
-  return size == 1 ? Operand{variable} : RandomView(builder, variable, {});
+  return size == 1 ? ir::Operand{variable} : RandomView(builder, variable, {});
 }
 
-Operand RandomView(Builder& builder, int variable, const std::vector<int>& shape) {
+ir::Operand RandomView(Builder& builder, int variable, const std::vector<int>& shape) {
   Random& random = builder.random();
   const int size = builder.program().variables[variable].size;
-  const int elements = ElementsIn(shape);
+  const int elements = ir::ElementsIn(shape);
   const int rank = static_cast<int>(shape.size());
-  Operand view{.variable = variable, .strides = std::vector<int>(rank)};
+  ir::Operand view{.variable = variable, .strides = std::vector<int>(rank)};
   const bool transposed = random.Percent(30);
   int stride = 2 * elements - 1 <= size && random.Percent(40) ? 2 : 1;
   int span = 0;
@@ -185,7 +186,7 @@ Operand RandomView(Builder& builder, int variable, const std::vector<int>& shape
     stride *= shape[dimension];
   }
   int slack = size - 1 - span;
-  if (slack > 0 && builder.Has(kTensors) && elements <= 4 && random.Percent(12)) {
+  if (slack > 0 && builder.Has(ir::kTensors) && elements <= 4 && random.Percent(12)) {
     const int step = slack >= elements ? elements : 1;
     view.start = RunTimeIndex(builder, std::min(1 + (slack / step), random.Between(2, 8)), step);
     slack -= view.start.highest();
@@ -194,67 +195,69 @@ Operand RandomView(Builder& builder, int variable, const std::vector<int>& shape
   return view;
 }
 
-Operand ScalarOperand(Builder& builder, Type type, bool untainted) {
+ir::Operand ScalarOperand(Builder& builder, ir::Type type, bool untainted) {
   Random& random = builder.random();
   const bool bit_cast = !untainted && random.Percent(6);
-  const auto chosen = builder.Choose([&](const Variable& variable, const Builder::Facts& facts) {
-    if (untainted && facts.tainted) return false;
-    return bit_cast ? Bits(variable.type) == Bits(type) : Accepts(type, variable.type);
-  });
-  if (type == Type::kPred)
+  const auto chosen =
+      builder.Choose([&](const ir::Variable& variable, const Builder::Facts& facts) {
+        if (untainted && facts.tainted) return false;
+        return bit_cast ? Bits(variable.type) == Bits(type) : Accepts(type, variable.type);
+      });
+  if (type == ir::Type::kPred)
     return chosen && random.Percent(45) ? RandomElement(builder, *chosen)
                                         : AddComparison(builder).target;
   if (random.Percent(std::min(builder.swarm().uniform_percent / 2, 25)))
     return UniformOperand(builder, type);
   if (chosen && random.Percent(82)) return RandomElement(builder, *chosen);
-  if (Accepts(type, Type::kU32) && random.Percent(8)) return ThreadOperand(builder);
+  if (Accepts(type, ir::Type::kU32) && random.Percent(8)) return ThreadOperand(builder);
   return FreshOperand(builder, type);
 }
 
-Operand OperandFor(Builder& builder, const Op& op, int position) {
+ir::Operand OperandFor(Builder& builder, const ir::Op& op, int position) {
   Random& random = builder.random();
-  const Type type = op.operands[position];
-  if (position == op.literal_operand) return Operand::Constant(random.Below(256));
+  const ir::Type type = op.operands[position];
+  if (position == op.literal_operand) return ir::Operand::Constant(random.Below(256));
   if (IsBitCount(op, position) && random.Percent(70)) {
     const int bits = Bits(op.type);
-    return Operand::Constant(random.Percent(50) ? random.Below(bits + 2)
-                                                : random.Pick({1, 8, 16, 24, bits / 2, bits - 1}));
+    return ir::Operand::Constant(random.Percent(50)
+                                     ? random.Below(bits + 2)
+                                     : random.Pick({1, 8, 16, 24, bits / 2, bits - 1}));
   }
-  if (random.Percent(type == Type::kPred ? 2 : builder.swarm().constant_percent)) {
-    return Operand::Constant(random.Percent(builder.swarm().plain_percent)
-                                 ? PlainConstant(builder, type)
-                                 : EdgeValue(type, random));
+  if (random.Percent(type == ir::Type::kPred ? 2 : builder.swarm().constant_percent)) {
+    return ir::Operand::Constant(random.Percent(builder.swarm().plain_percent)
+                                     ? PlainConstant(builder, type)
+                                     : EdgeValue(type, random));
   }
   return ScalarOperand(builder, type);
 }
 
-Index RunTimeIndex(Builder& builder, int count, int step) {
-  auto variable = builder.Choose([](const Variable& candidate, const Builder::Facts& facts) {
-    return !facts.tainted && candidate.size == 1 && Accepts(Type::kU32, candidate.type);
+ir::Index RunTimeIndex(Builder& builder, int count, int step) {
+  auto variable = builder.Choose([](const ir::Variable& candidate, const Builder::Facts& facts) {
+    return !facts.tainted && candidate.size == 1 && Accepts(ir::Type::kU32, candidate.type);
   });
   if (!variable || builder.random().Percent(30)) {
-    variable = builder.random().Percent(40) ? UniformOperand(builder, Type::kU32).variable
-                                            : LoadVariable(builder, Type::kU32);
+    variable = builder.random().Percent(40) ? UniformOperand(builder, ir::Type::kU32).variable
+                                            : LoadVariable(builder, ir::Type::kU32);
   }
   builder.facts(*variable).used = true;
   return {.variable = *variable, .count = count, .step = step};
 }
 
-Index UniformIndex(Builder& builder, int count) {
-  const int parameter = builder.NewVariable(Type::kU32, 1, false, Variable::kParameter);
+ir::Index UniformIndex(Builder& builder, int count) {
+  const int parameter = builder.NewVariable(ir::Type::kU32, 1, false, ir::Variable::kParameter);
   builder.facts(parameter).used = true;
   return {.variable = parameter, .count = count, .step = 1};
 }
 
-Guard Condition(Builder& builder) {
-  const Operand predicate = ScalarOperand(builder, Type::kPred, true);
+ir::Guard Condition(Builder& builder) {
+  const ir::Operand predicate = ScalarOperand(builder, ir::Type::kPred, true);
   return {predicate, builder.random().Percent(35)};
 }
 
-std::optional<Guard> MaybeGuard(Builder& builder) {
-  if (!builder.Has(kBranches) || !builder.random().Percent(builder.swarm().guard_percent))
+std::optional<ir::Guard> MaybeGuard(Builder& builder) {
+  if (!builder.Has(ir::kBranches) || !builder.random().Percent(builder.swarm().guard_percent))
     return std::nullopt;
   return Condition(builder);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -5,7 +5,7 @@
 
 #include "ir/ops/op_table.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 // Ops that join others in real code, and so come up more often than their share of the table.
@@ -15,42 +15,45 @@ constexpr std::array kGlue = {"add.s32",      "sub.s32",          "and.b32",    
                               "pack.b32.b16", "unpack.hi.b16.b32"};
 
 constexpr std::array kPalette = {
-    Type::kU32,  Type::kS32,  Type::kU32,   Type::kS32,    Type::kU16,    Type::kS16,
-    Type::kU16,  Type::kS16,  Type::kU64,   Type::kS64,    Type::kU8,     Type::kS8,
-    Type::kF32,  Type::kF32,  Type::kF16,   Type::kF16,    Type::kBf16,   Type::kF64,
-    Type::kE4m3, Type::kE5m2, Type::kF16x2, Type::kBf16x2, Type::kE4m3x2, Type::kE5m2x2};
+    ir::Type::kU32,   ir::Type::kS32,    ir::Type::kU32,    ir::Type::kS32,   ir::Type::kU16,
+    ir::Type::kS16,   ir::Type::kU16,    ir::Type::kS16,    ir::Type::kU64,   ir::Type::kS64,
+    ir::Type::kU8,    ir::Type::kS8,     ir::Type::kF32,    ir::Type::kF32,   ir::Type::kF16,
+    ir::Type::kF16,   ir::Type::kBf16,   ir::Type::kF64,    ir::Type::kE4m3,  ir::Type::kE5m2,
+    ir::Type::kF16x2, ir::Type::kBf16x2, ir::Type::kE4m3x2, ir::Type::kE5m2x2};
 
 }  // namespace
 
-bool IsSlowToCompile(const Op& op) {
+bool IsSlowToCompile(const ir::Op& op) {
   return op.mnemonic == "div" || op.mnemonic == "rem" || op.mnemonic == "sqrt" ||
          op.mnemonic == "rcp";
 }
 
-bool Accepts(Type wanted, Type held) {
+bool Accepts(ir::Type wanted, ir::Type held) {
   return wanted == held || (IsInteger(wanted) && IsInteger(held) && Bits(wanted) == Bits(held));
 }
 
-bool Swarm::Likes(Type type) const {
-  return type == Type::kPred ||
-         std::ranges::any_of(types, [&](Type liked) { return Accepts(type, liked); });
+bool Swarm::Likes(ir::Type type) const {
+  return type == ir::Type::kPred ||
+         std::ranges::any_of(types, [&](ir::Type liked) { return Accepts(type, liked); });
 }
 
-bool Swarm::CanWrite(const Op& op) const {
-  const auto is_narrow = [](Type type) { return IsFloat(type) && Element(type) >= Type::kE2m3; };
+bool Swarm::CanWrite(const ir::Op& op) const {
+  const auto is_narrow = [](ir::Type type) {
+    return IsFloat(type) && Element(type) >= ir::Type::kE2m3;
+  };
   return op.BuildsWith(target) &&
          (narrow_types || !(is_narrow(op.result) || std::ranges::any_of(op.operands, is_narrow)));
 }
 
-Swarm Swarm::Draw(const Build& target, bool narrow_types, Random& random) {
-  const OpTable& table = OpTable::Get();
+Swarm Swarm::Draw(const ir::Build& target, bool narrow_types, Random& random) {
+  const ir::OpTable& table = ir::OpTable::Get();
   Swarm swarm{.target = target, .narrow_types = narrow_types};
   for (int count = random.Between(1, 4); count > 0; --count)
     swarm.types.push_back(random.Pick(kPalette));
   // Starting from a form that takes a chosen type keeps rows and types in step.
   const int rows = random.Between(3, 12);
   for (int attempt = 0; std::ssize(swarm.rows) < rows; ++attempt) {
-    const Op& op = random.Pick(table.InRow(random.Below(table.rows())));
+    const ir::Op& op = random.Pick(table.InRow(random.Below(table.rows())));
     const bool fits = swarm.Likes(op.type) || swarm.Likes(op.result) || attempt > 200;
     if (swarm.Allows(op) && fits && (!IsSlowToCompile(op) || random.Percent(30)))
       swarm.rows.push_back(op.row);
@@ -77,4 +80,4 @@ Swarm Swarm::Draw(const Build& target, bool narrow_types, Random& random) {
   return swarm;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

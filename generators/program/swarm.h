@@ -8,7 +8,7 @@
 #include "ir/target/build.h"
 #include "support/random.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 enum class Cooperation : uint8_t {
   kWarp,
@@ -23,16 +23,16 @@ enum class Cooperation : uint8_t {
 
 struct Swarm {
   // Its ops are those that `target` builds.
-  static Swarm Draw(const Build& target, bool narrow_types, Random& random);
+  static Swarm Draw(const ir::Build& target, bool narrow_types, Random& random);
 
-  bool Allows(const Op& op) const { return op.generated && CanWrite(op); }
-  bool CanWrite(const Op& op) const;
-  bool Likes(Type type) const;
+  bool Allows(const ir::Op& op) const { return op.generated && CanWrite(op); }
+  bool CanWrite(const ir::Op& op) const;
+  bool Likes(ir::Type type) const;
 
-  Build target;
+  ir::Build target;
   bool narrow_types = true;
   std::vector<int> rows;
-  std::vector<Type> types;
+  std::vector<ir::Type> types;
   std::vector<Cooperation> cooperation;
   int constant_percent = 0;
   int uniform_percent = 0;
@@ -47,9 +47,9 @@ struct Swarm {
 };
 
 // Such an op expands to a subroutine, which takes ptxas as long as a small kernel does.
-bool IsSlowToCompile(const Op& op);
+bool IsSlowToCompile(const ir::Op& op);
 
 // Whether an operand of type `wanted` takes a variable of type `held` with no bit cast.
-bool Accepts(Type wanted, Type held);
+bool Accepts(ir::Type wanted, ir::Type held);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -6,7 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 size_t Launch::buffer_count() const {
   return std::ranges::count_if(arguments, &Argument::has_buffer);
@@ -53,4 +53,4 @@ std::vector<Field> FieldsOf(const Launch& launch) {
   return fields;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -9,7 +9,7 @@
 #include "ir/launch/tensor_map.h"
 #include "support/bits.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 struct Argument {
   enum Kind : uint8_t {
@@ -92,4 +92,4 @@ struct Field {
 // One for each argument but a kModuleMap.
 std::vector<Field> FieldsOf(const Launch& launch);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

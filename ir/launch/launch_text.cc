@@ -13,7 +13,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 // Takes what stands before the next colon off `text`.
@@ -200,4 +200,4 @@ std::vector<std::string> LaunchFlags(const Launch& launch) {
   return flags;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

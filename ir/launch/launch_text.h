@@ -8,7 +8,7 @@
 #include "absl/status/statusor.h"
 #include "ir/launch/launch.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // A buffer: zeros:BYTES, random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, whole:TYPE:BYTES,
 // hex:DIGITS or file:PATH.
@@ -25,4 +25,4 @@ absl::StatusOr<Dim3> ParseDim3(std::string_view text);
 // The flags that give `launch` back.
 std::vector<std::string> LaunchFlags(const Launch& launch);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -7,7 +7,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 constexpr int64_t kMostBytes = int64_t{1} << 28;
@@ -276,4 +276,4 @@ absl::Status SetOption(TensorShape& shape, const TensorOption& option) {
                   "and ftz");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -10,7 +10,7 @@
 #include "absl/status/status.h"
 #include "ir/numeric/type.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 inline constexpr int kTensorMapBytes = 128;
 inline constexpr int kChunkBytes = 16;  // What TMA moves and swizzles as one.
@@ -85,4 +85,4 @@ std::vector<TensorOption> OptionsOf(const TensorShape& shape);
 bool IsTensorOption(std::string_view name);
 absl::Status SetOption(TensorShape& shape, const TensorOption& option);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

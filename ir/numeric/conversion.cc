@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 Conversion::Side SideOf(Type type) {
@@ -46,4 +46,4 @@ Conversion Conversion::Make(Type from, Type to, ConversionModifiers modifiers) {
   return conversion;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

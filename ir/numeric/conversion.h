@@ -7,7 +7,7 @@
 
 #include "ir/numeric/type.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 struct ConversionModifiers {
   Rounding rounding = Rounding::kNearestEven;
@@ -225,4 +225,4 @@ class Converter {
   const Conversion& c_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -1,6 +1,6 @@
 #include "ir/numeric/edge_values.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 uint64_t EdgeInteger(int bits, Random& random) {
@@ -96,4 +96,4 @@ uint64_t EdgeValue(Type type, Random& random) {
   return (sign | EdgeMagnitude(Format(type), random)) << Info(type).padding;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

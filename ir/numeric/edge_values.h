@@ -4,10 +4,10 @@
 #include "ir/numeric/type.h"
 #include "support/random.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 uint64_t EdgeValue(Type type, Random& random);
 
 uint64_t InEveryLane(Type type, uint64_t lane);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

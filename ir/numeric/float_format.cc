@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 int BitWidth(Uint128 value) {
@@ -151,4 +151,4 @@ double ToDouble(const FloatFormat& format, uint64_t bits) {
   return std::bit_cast<double>(Encode(kDoubleFormat, Decode(format, bits), Rounding::kNearestEven));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

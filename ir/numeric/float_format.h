@@ -6,7 +6,7 @@
 
 #include "support/bits.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 enum class Rounding : uint8_t { kNearestEven, kTowardZero, kDown, kUp, kNearestAway };
 
@@ -72,4 +72,4 @@ double ToDouble(const FloatFormat& format, uint64_t bits);
 
 inline constexpr FloatFormat kDoubleFormat{11, 52};
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

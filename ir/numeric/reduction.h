@@ -8,7 +8,7 @@
 
 #include "ir/numeric/type.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 enum class Reduction : uint8_t { kNone, kAdd, kMin, kMax, kAnd, kOr, kXor, kInc, kDec };
 
@@ -56,4 +56,4 @@ constexpr std::string_view ReducedTypeName(Reduction reduction, Type type) {
   return Name(reduction == Reduction::kAdd && type == Type::kS64 ? Type::kU64 : type);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

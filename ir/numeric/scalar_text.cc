@@ -9,7 +9,7 @@
 #include "ir/numeric/conversion.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 // These take a literal in lower case, less its sign.
@@ -93,4 +93,4 @@ absl::StatusOr<uint64_t> ParseScalar(Type type, std::string_view text) {
                   bits.status().message());
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

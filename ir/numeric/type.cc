@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 Type OfWidth(Type narrowest, int bits) {
@@ -29,4 +29,4 @@ Type VariableType(Type type) {
   return Info(type).cuda == Info(plain).cuda ? plain : type;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

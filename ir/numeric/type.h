@@ -9,7 +9,7 @@
 
 #include "ir/numeric/float_format.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // clang-format off
 enum class Type : uint8_t {
@@ -126,4 +126,4 @@ Type SignedType(int bits);
 // type of their own, and are held as unsigned.
 Type VariableType(Type type);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

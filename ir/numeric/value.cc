@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 Value SomeNan(Type type) {
   const FloatFormat& format = Format(type);
@@ -28,4 +28,4 @@ Value Either(const Value& chosen, const Value& other) {
           chosen.unwritten || other.unwritten, chosen.unrounded || other.unrounded};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -7,7 +7,7 @@
 
 #include "ir/numeric/type.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 struct Value {
   // One legal value. Under `open` it holds what an H100 is most likely to give.
@@ -77,4 +77,4 @@ constexpr uint64_t BitsBetween(uint64_t a, uint64_t b) {
 // `chosen`, when it might as well have been `other`.
 Value Either(const Value& chosen, const Value& other);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

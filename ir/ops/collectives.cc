@@ -6,7 +6,7 @@
 #include "support/bits.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 using Table = std::vector<Collective>;
@@ -187,4 +187,4 @@ WgmmaLayout LayoutOf(const Collective& wgmma, int swizzle, bool of_b) {
   return {16, 8 * swizzle, wgmma.b_transposed ? 1 : swizzle / 32, swizzle * rows};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

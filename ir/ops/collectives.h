@@ -11,7 +11,7 @@
 #include "ir/ops/matrix.h"
 #include "ir/target/build.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // So many registers of one thread.
 struct Fragment {
@@ -69,4 +69,4 @@ struct WgmmaLayout {
 };
 WgmmaLayout LayoutOf(const Collective& wgmma, int swizzle, bool of_b);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

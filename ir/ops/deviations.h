@@ -7,7 +7,7 @@
 
 #include "ir/ops/op.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 struct Deviation {
   std::string_view forms;  // As in Spelling::forms.
@@ -27,4 +27,4 @@ inline constexpr auto kDeviations = std::to_array<Deviation>({
      ".satfinite the next one up gives infinity"},
 });
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -7,7 +7,7 @@
 #include "ir/ops/rows/video.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 std::string StepsOf(const Op& op) {
@@ -44,4 +44,4 @@ std::string PtxOf(const Op& op, int style) {
   return code + lines.back();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

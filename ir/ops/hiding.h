@@ -6,7 +6,7 @@
 
 #include "ir/ops/op.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // A template that leaves 0 in $r9. No compiler can know that, or that all threads have the same.
 #define WARPSMITH_HIDDEN_ZERO "mov.u32 $r7, %laneid; mov.u32 $r8, %ctaid.z; and.b32 $r9, $r7, $r8; "
@@ -19,4 +19,4 @@ bool HasSteps(const Op& op);
 // Its PTX template in that style.
 std::string PtxOf(const Op& op, int style);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 bool IsOneOf(std::string_view mnemonic, std::initializer_list<std::string_view> names) {
@@ -57,4 +57,4 @@ Leeway LeewayOf(const Op& op, const Build& build) {
   return most;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

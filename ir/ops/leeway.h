@@ -5,7 +5,7 @@
 
 #include "ir/ops/op.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 struct Leeway {
   bool fuse = false;         // Keep a product unrounded for the sum that takes it.
@@ -27,4 +27,4 @@ bool CanFlush(const Op& op);
 Leeway LeewayOf(const Op& op, const Build& build);
 Leeway LeewayOf(const Op& op, const Build& build, std::string_view spelling);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -7,7 +7,7 @@
 #include "support/bits.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 MatrixForm::Position MatrixForm::InOperand(int rows, Type type, int lane, int number) {
   const int packed = PerRegister(type);
@@ -50,4 +50,4 @@ std::optional<MatrixForm> ParseMatrixForm(std::string_view opcode) {
   return form;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -6,7 +6,7 @@
 
 #include "ir/numeric/type.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 inline constexpr int kWarpSize = 32;
 inline constexpr int kWarpgroupSize = 128;
@@ -43,4 +43,4 @@ struct MatrixForm {
 // Of an opcode such as mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32, or one of wgmma.
 std::optional<MatrixForm> ParseMatrixForm(std::string_view opcode);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

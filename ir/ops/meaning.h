@@ -7,7 +7,7 @@
 
 #include "ir/numeric/value.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 struct Op;
 
@@ -69,4 +69,4 @@ template <Meaning::OfOne Function>
 template <Meaning::OfOne Function>
 inline constexpr Meaning kInlined = {Function, InlinedLoop<Function>};
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -1,6 +1,6 @@
 #include "ir/ops/op.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 bool Op::Says(std::string_view modifier) const {
   for (size_t dot = name.find('.'); dot != std::string::npos;) {
@@ -11,4 +11,4 @@ bool Op::Says(std::string_view modifier) const {
   return false;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -13,7 +13,7 @@
 #include "ir/ops/meaning.h"
 #include "ir/target/build.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // Modifiers that a meaning asks about.
 // clang-format off
@@ -104,4 +104,4 @@ struct Op {
   int arity() const { return static_cast<int>(operands.size()); }
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -15,7 +15,7 @@
 #include "ir/ops/rows/row.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 struct NameParts {
@@ -284,4 +284,4 @@ std::span<const Op> OpTable::InGroup(Group group) const {
   return std::ranges::equal_range(ops_, group, {}, &Op::group);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -10,7 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "ir/ops/op.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 class OpTable {
  public:
@@ -44,4 +44,4 @@ std::vector<std::string> ExpandBraces(std::string_view patterns);
 // Whether `name` fits one of `patterns`, which may hold braces and the wildcards * and ?.
 bool MatchesPattern(std::string_view patterns, const std::string& name);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

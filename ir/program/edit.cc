@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 bool ReplaceIn(Block& block, size_t& before, Block& replacement) {
@@ -69,4 +69,4 @@ std::vector<int> ElementsWritten(const Program& program, const Statement& statem
   return target != nullptr ? ElementsTouched(program, statement, *target) : std::vector<int>{};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -6,7 +6,7 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // In program order, which is how statements are numbered here.
 std::vector<const Statement*> AllStatements(const Program& program);
@@ -23,4 +23,4 @@ std::vector<int> ElementsTouched(const Program& program, const Statement& statem
                                  const Operand& view);
 std::vector<int> ElementsWritten(const Program& program, const Statement& statement);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -5,7 +5,7 @@
 #include "ir/program/sharing.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 absl::StatusOr<FeatureRequest> ParseFeatures(const std::vector<std::string>& names,
                                              const Arch& arch) {
@@ -54,4 +54,4 @@ Features FeaturesOf(const Program& program) {
   return features;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 enum Feature : uint8_t { kTensors, kCasts, kTma, kBranches, kCooperation, kCalls };
 
@@ -46,4 +46,4 @@ absl::Status CheckFeatures(const Features& features, const Language& language);
 
 Features FeaturesOf(const Program& program);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 int LoopsLeft(const Statement& statement) {
   if (const auto* jump = statement.As<JumpStmt>()) return jump->outer ? 2 : 1;
@@ -28,4 +28,4 @@ std::span<const Statement> BeforeSideEntry(const LoopStmt& loop) {
   return std::span(body).first(count);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -5,7 +5,7 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // How many of the loops around it a break or continue in it may cut a pass of: 0, 1 or 2.
 int LoopsLeft(const Statement& statement);
@@ -15,4 +15,4 @@ int LoopsLeft(const Block& block);
 // their copy to the rest of the block. Empty for any other loop.
 std::span<const Statement> BeforeSideEntry(const LoopStmt& loop);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

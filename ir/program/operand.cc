@@ -3,7 +3,7 @@
 #include <functional>
 #include <numeric>
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 int ElementsIn(const std::vector<int>& shape) {
   return std::accumulate(shape.begin(), shape.end(), 1, std::multiplies<>());
@@ -25,4 +25,4 @@ Operand ElementOf(Operand view, const std::vector<int>& shape, int step) {
   return view;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

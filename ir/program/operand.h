@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 inline constexpr int kNoVariable = -1;
 
@@ -73,4 +73,4 @@ Operand ElementOf(Operand view, const std::vector<int>& shape, int step);
 // The `number`th register of a collective's operand or target.
 inline int FragmentElement(const Operand& view, int number) { return ElementAt(view, {1}, number); }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -1,6 +1,6 @@
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 int Program::AddVariable(Type type, int size, Variable::Role role) {
   variables.push_back({VariableType(type), size, role});
@@ -29,4 +29,4 @@ int CountOperations(const Program& program) {
   return count;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

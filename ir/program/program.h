@@ -10,7 +10,7 @@
 #include "ir/program/statement.h"
 #include "ir/target/build.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 struct Variable {
   enum Role : uint8_t {
@@ -105,4 +105,4 @@ int CountOperations(const Program& program);
 // With those of its neighbours, each of which counts as one more.
 int CountOperations(const Case& test);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -4,7 +4,7 @@
 
 #include "ir/program/jumps.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 Reach ReachOf(const MemoryAddress& address) {
   if (address.rank != Index{}) return Reach::kCluster;
@@ -90,4 +90,4 @@ int Advance(const Program& program, const Statement& statement) {
          (statement.Is<TmaStoreStmt>() ? outermost.highest() - outermost.offset : 0);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -9,7 +9,7 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 enum class Company : uint8_t {
   kUnknown,  // Some threads may have jumped away.
@@ -52,4 +52,4 @@ Reach BarrierBetween(const TileUse& first, const TileUse& second);
 // How far a copy's outermost coordinate moves: a load's with each pass, a store's with each block.
 int Advance(const Program& program, const Statement& statement);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

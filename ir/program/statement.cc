@@ -1,6 +1,6 @@
 #include "ir/program/statement.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 // Each view is written once, for a statement that may be changed. None of them changes it.
@@ -141,4 +141,4 @@ std::vector<std::string_view> OptionsOf(const Statement& statement) {
   return words;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -18,7 +18,7 @@
 #include "ir/ops/op.h"
 #include "ir/program/operand.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 struct Statement;
 using Block = std::vector<Statement>;
@@ -371,4 +371,4 @@ void ForEachOption(StatementType& statement, const Visitor& visit) {
 // The words of those that are set.
 std::vector<std::string_view> OptionsOf(const Statement& statement);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

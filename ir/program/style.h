@@ -10,7 +10,7 @@
 #include "ir/program/statement.h"
 #include "support/random.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // Generators draw from so many styles. A protocol has many more choices than other statements.
 inline constexpr int kCommonStyles = 12;
@@ -151,4 +151,4 @@ struct SyncStyle {
   bool by_guards = number % 5 == 4;        // What one thread does is guarded, not branched around.
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

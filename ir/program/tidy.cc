@@ -7,7 +7,7 @@
 #include "ir/program/edit.h"
 #include "ir/program/sharing.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 // An element is live if any needed statement reads it, wherever that statement stands.
@@ -164,4 +164,4 @@ void Compact(Case& test) {
   program.tiles = tiles.Select(program.tiles);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

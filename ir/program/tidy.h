@@ -3,7 +3,7 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // Drops statements that cannot change an output.
 void RemoveDeadCode(Program& program);
@@ -12,4 +12,4 @@ void RemoveDeadCode(Program& program);
 // used element by element into scalars, and numbers the variables in the order of first use.
 void Compact(Case& test);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

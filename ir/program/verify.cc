@@ -10,7 +10,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 template <typename T>
@@ -377,4 +377,4 @@ absl::Status Verify(const Case& test) {
   return absl::OkStatus();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -5,7 +5,7 @@
 #include "absl/status/status.h"
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // Well above what the generator makes.
 inline constexpr int kMaxThreads = 1024;
@@ -32,4 +32,4 @@ absl::Status MisfitOption(std::string_view word);
 absl::Status Verify(const Program& program, const Build& build, int* statement_at_fault = nullptr);
 absl::Status Verify(const Case& test);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

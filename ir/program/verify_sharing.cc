@@ -6,7 +6,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 // The first option that is set though it does not fit, or null.
@@ -237,4 +237,4 @@ absl::Status SharingVerifier::CheckRaces(const Statement& statement, Company com
   return absl::OkStatus();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

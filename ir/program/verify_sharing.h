@@ -6,7 +6,7 @@
 #include "absl/status/status.h"
 #include "ir/program/sharing.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 class SharingVerifier {
  public:
@@ -33,4 +33,4 @@ class SharingVerifier {
   std::vector<TileUse> since_barrier_;  // Since the last place where one could stand.
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

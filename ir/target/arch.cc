@@ -3,7 +3,7 @@
 #include "support/bits.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 struct Targets {
@@ -66,4 +66,4 @@ std::vector<Arch> AllTargets() {
   return {{80, ""}, {86, ""}, {89, ""}, {90, ""}, {90, "a"}, {100, "a"}, {120, "a"}};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

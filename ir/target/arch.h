@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // What only some targets have. arch.cc says which.
 enum class Capability : uint8_t {
@@ -44,4 +44,4 @@ Arch FirstWith(Capability capability);
 // The targets that campaigns draw from.
 std::vector<Arch> AllTargets();
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -9,7 +9,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 constexpr auto kLevelNames = std::to_array<std::string_view>(
@@ -138,4 +138,4 @@ absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, Build ba
   return base;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

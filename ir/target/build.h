@@ -11,7 +11,7 @@
 #include "ir/target/arch.h"
 #include "ir/target/language.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // -G and --Ofast-compile each bring their own ptxas level, so all are one choice.
 enum class Level : uint8_t { kO0, kO1, kO2, kO3, kDebug, kFastMin, kFastMid, kFastMax };
@@ -69,4 +69,4 @@ std::string ToString(const Build& build);
 absl::StatusOr<Build> ParseBuild(const std::vector<std::string>& words, Build base,
                                  Languages languages);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // clang-format off
 enum class BuildOption : uint8_t {
@@ -65,4 +65,4 @@ constexpr uint32_t OptionsFor(int takers) {
   return options;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

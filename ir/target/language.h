@@ -9,7 +9,7 @@
 #include "absl/status/status.h"
 #include "ir/target/build_options.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 struct Op;
 struct Program;
@@ -49,4 +49,4 @@ inline constexpr Language kCudaLanguage = {
     .options = kPtxLanguage.options | OptionsFor(BuildOptionRow::kNvrtc),
     .has_cuda_headers = true};
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -10,7 +10,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 template <size_t N>
@@ -394,4 +394,4 @@ absl::StatusOr<Program> ParseProgram(Scanner& in, const Build& build) {
   return ProgramParser(in).Parse(build);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

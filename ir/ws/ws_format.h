@@ -8,7 +8,7 @@
 #include "absl/status/statusor.h"
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 inline constexpr int kWsVersion = 3;
 
@@ -38,4 +38,4 @@ absl::StatusOr<Case> ParseCase(std::string_view text, Languages languages);
 // The same, but it needs no inputs, and those that it has are not verified.
 absl::StatusOr<Case> ParseKernel(std::string_view text, Languages languages);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

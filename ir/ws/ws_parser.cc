@@ -4,7 +4,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 constexpr size_t kMaxNeighbours = 1024;
@@ -71,4 +71,4 @@ absl::StatusOr<Case> ParseCase(std::string_view text, Languages languages) {
   return test;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

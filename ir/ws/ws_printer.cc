@@ -2,7 +2,7 @@
 #include "ir/ws/ws_format.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 std::string IndexText(const Index& index) {
@@ -179,4 +179,4 @@ std::string PrintBodies(const Case& test) {
   return out;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

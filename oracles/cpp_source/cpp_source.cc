@@ -8,7 +8,7 @@
 #include "oracles/cpp_source/trapping_assumptions.cuh.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 struct Site {
@@ -91,4 +91,4 @@ std::string WithSourceLines(std::string_view message, const ptx::Module& module)
   return Cat(text, message);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -7,7 +7,7 @@
 #include "ptx/module.h"
 #include "support/files.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // An optimiser may build on __builtin_assume and __builtin_unreachable, which leave no trace in
 // PTX. In this source they trap when they are false. Its lines keep their numbers.
@@ -21,4 +21,4 @@ std::string WithAbsoluteIncludes(const std::string& source, const Path& folder);
 // Each "line 62" of `message` becomes "line 5 (line 62 of its -G PTX)", as far as `module` says.
 std::string WithSourceLines(std::string_view message, const ptx::Module& module);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

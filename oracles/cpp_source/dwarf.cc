@@ -7,7 +7,7 @@
 #include "support/bits.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 // The bytes of a section. Past its end it gives zeros, which end every list.
@@ -165,4 +165,4 @@ Dwarf ReadDwarf(std::string_view ptx) {
   return dwarf;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

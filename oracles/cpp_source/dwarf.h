@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct DwarfEntry {
   // clang-format off
@@ -50,4 +50,4 @@ using Dwarf = std::map<uint64_t, DwarfEntry>;
 // Empty if the PTX has none, or a form that CUDA's front ends and clang do not write.
 Dwarf ReadDwarf(std::string_view ptx);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -4,7 +4,7 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 using enum DwarfEntry::Attribute;
@@ -149,16 +149,16 @@ TypeLayout SourceTypes::ElementOf(uint64_t type) const {
                                                                                    : layout;
 }
 
-std::vector<TypeLayout> SourceTypes::OfArguments(const Launch& launch) const {
+std::vector<TypeLayout> SourceTypes::OfArguments(const ir::Launch& launch) const {
   std::vector<TypeLayout> layouts(launch.arguments.size());
   for (const auto& field : FieldsOf(launch)) {
     if (!parameters_.contains(field.parameter)) continue;
     const TypeLayout whole = LayoutOf(parameters_.at(field.parameter));
-    const Argument& argument = launch.arguments[field.argument];
+    const ir::Argument& argument = launch.arguments[field.argument];
     TypeLayout& layout = layouts[field.argument];
-    if (argument.kind == Argument::kBuffer && whole.pointers.contains(field.offset))
+    if (argument.kind == ir::Argument::kBuffer && whole.pointers.contains(field.offset))
       layout = ElementOf(whole.pointers.at(field.offset));
-    if (argument.kind != Argument::kValue) continue;
+    if (argument.kind != ir::Argument::kValue) continue;
     layout.value_bits.assign(field.size, 0xff);
     for (const size_t at : whole.bools) {
       if (std::cmp_greater_equal(at, field.offset) && std::cmp_less(at - field.offset, field.size))
@@ -168,13 +168,13 @@ std::vector<TypeLayout> SourceTypes::OfArguments(const Launch& launch) const {
   return layouts;
 }
 
-std::vector<TypeLayout> SourceTypes::OfOutputs(const Launch& launch) const {
+std::vector<TypeLayout> SourceTypes::OfOutputs(const ir::Launch& launch) const {
   std::vector<TypeLayout> arguments = OfArguments(launch);
   std::vector<TypeLayout> outputs;
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (launch.arguments[i].has_buffer()) outputs.push_back(std::move(arguments[i]));
   }
-  for (const ModuleVariable& variable : launch.variables) {
+  for (const ir::ModuleVariable& variable : launch.variables) {
     const auto found = std::ranges::find_if(dwarf_, [&](const auto& numbered) {
       return numbered.second.tag == DwarfEntry::kVariable &&
              numbered.second.Text(kLocation) == variable.name;
@@ -185,11 +185,11 @@ std::vector<TypeLayout> SourceTypes::OfOutputs(const Launch& launch) const {
   return outputs;
 }
 
-bool SourceTypes::MendBools(Launch& launch) const {
+bool SourceTypes::MendBools(ir::Launch& launch) const {
   const std::vector<TypeLayout> layouts = OfArguments(launch);
   bool were_valid = true;
   for (size_t i = 0; i < layouts.size(); ++i) {
-    Argument& argument = launch.arguments[i];
+    ir::Argument& argument = launch.arguments[i];
     for (const size_t first : layouts[i].bools) {
       for (size_t at = first; at < argument.bytes.size(); at += layouts[i].value_bits.size()) {
         if (argument.bytes[at] <= 1) continue;
@@ -214,4 +214,4 @@ std::vector<LocalObject> SourceTypes::LocalObjects() const {
   return objects;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -9,7 +9,7 @@
 #include "oracles/cpp_source/dwarf.h"
 #include "oracles/ptx_emulator/kernel.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct TypeLayout {
   bool has_padding() const;
@@ -32,9 +32,9 @@ class SourceTypes {
   // The name of some type of the source that has padding. Empty if none has.
   const std::string& padded_type() const { return padded_type_; }
   // The type of the elements of each buffer and variable of `launch`.
-  std::vector<TypeLayout> OfOutputs(const Launch& launch) const;
+  std::vector<TypeLayout> OfOutputs(const ir::Launch& launch) const;
   // Leaves 0 or 1 in each bool of the arguments, and says whether all had that before.
-  bool MendBools(Launch& launch) const;
+  bool MendBools(ir::Launch& launch) const;
   std::vector<LocalObject> LocalObjects() const;
 
  private:
@@ -46,7 +46,7 @@ class SourceTypes {
   TypeLayout LayoutOf(uint64_t type) const;
   TypeLayout ElementOf(uint64_t type) const;
   // Of each argument: the elements of its buffer, or its own bytes.
-  std::vector<TypeLayout> OfArguments(const Launch& launch) const;
+  std::vector<TypeLayout> OfArguments(const ir::Launch& launch) const;
 
   Dwarf dwarf_;
   DwarfEntry nothing_;
@@ -54,4 +54,4 @@ class SourceTypes {
   std::string padded_type_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -5,7 +5,7 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 // std::popcount would be a call.
@@ -26,9 +26,9 @@ bool AreEqual(std::span<const Cell> cells, std::span<const uint8_t> bytes) {
 bool IsWrong(const Cell& cell, std::span<const uint8_t> from_here) {
   if (((cell.bits ^ from_here[0]) & ~cell.open) != 0) return true;
   if (cell.nan_tag == 0) return false;
-  const Type type = NanTagType(cell.nan_tag);
+  const ir::Type type = ir::NanTagType(cell.nan_tag);
   // A tf32 is read as the f32 that holds it, so its open low bits may carry the payload.
-  return !Format(type == Type::kTf32 ? Type::kF32 : type)
+  return !Format(type == ir::Type::kTf32 ? ir::Type::kF32 : type)
               .IsNan(ReadLittleEndian(from_here.first(SizeOf(type))));
 }
 
@@ -55,11 +55,11 @@ std::vector<BytePlace> WrongBytes(const Buffers& expected, const std::vector<Byt
   return wrong;
 }
 
-std::string Describe(const Launch& launch, const Buffers& expected,
+std::string Describe(const ir::Launch& launch, const Buffers& expected,
                      const std::vector<Bytes>& actual, BytePlace place) {
   const std::string name = launch.OutputName(place.buffer);
   if (launch.printed_bytes > 0 && place.buffer + 1 == expected.size()) {
-    return Cat(name, launch.print_order == PrintOrder::kFixed ? "" : ", sorted", ": expected ",
+    return Cat(name, launch.print_order == ir::PrintOrder::kFixed ? "" : ", sorted", ": expected ",
                LineAround(BitsOf(expected.back()), place.byte), ", got ",
                LineAround(actual.back(), place.byte));
   }
@@ -108,4 +108,4 @@ BitCounts CountBits(std::span<const Cells> expected) {
   return counts;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

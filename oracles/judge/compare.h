@@ -7,7 +7,7 @@
 
 #include "oracles/judge/subject.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct BytePlace {
   size_t buffer = 0;
@@ -20,7 +20,7 @@ struct BytePlace {
 std::vector<BytePlace> WrongBytes(const Buffers& expected, const std::vector<Bytes>& actual);
 
 // As "buffer 0, byte 4: expected 0080ffff, got 00800000", for the 32-bit word around `place`.
-std::string Describe(const Launch& launch, const Buffers& expected,
+std::string Describe(const ir::Launch& launch, const Buffers& expected,
                      const std::vector<Bytes>& actual, BytePlace place);
 
 // Hex of `bytes`, with ?? for each that has an open bit in `expected`.
@@ -35,4 +35,4 @@ struct BitCounts {
 };
 BitCounts CountBits(std::span<const Cells> expected);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

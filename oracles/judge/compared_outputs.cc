@@ -5,7 +5,7 @@
 #include "oracles/judge/compare.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 std::vector<Bytes> BitsOfEach(const Buffers& outputs) {
@@ -68,4 +68,4 @@ std::string ComparedOutputs::Gap(bool each) const {
              ", so nothing of ", gap->first, " was compared");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

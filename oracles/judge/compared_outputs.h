@@ -8,7 +8,7 @@
 
 #include "oracles/judge/subject.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct Disagreement {
   size_t launch = 0;   // Of the second subject.
@@ -32,4 +32,4 @@ class ComparedOutputs {
   std::string stores_unset_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -8,13 +8,13 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 // Builds may differ in a NaN's bits, and nothing says where the floats are.
 void OpenNans(Cells& cells, const std::vector<bool>& borrowed, const std::string& ptx) {
   const Bytes bytes = BitsOf(cells);
-  for (const Type type : {Type::kF16, Type::kBf16, Type::kF32, Type::kF64}) {
+  for (const ir::Type type : {ir::Type::kF16, ir::Type::kBf16, ir::Type::kF32, ir::Type::kF64}) {
     const size_t size = SizeOf(type);
     if (ptx.find("." + std::string(Name(type))) == std::string::npos) continue;
     for (size_t at = 0; at + size <= bytes.size(); at += size) {
@@ -40,11 +40,11 @@ void Borrow(const Bytes& first, const Bytes& second, const Cells* by_the_isa,
 
 bool HasFloatProduct(const std::string& ptx) {
   return std::ranges::any_of(
-      ExpandBraces("{mul,fma}{,.rn}{,.ftz}.{f16,f32,f64,bf16}"),
+      ir::ExpandBraces("{mul,fma}{,.rn}{,.ftz}.{f16,f32,f64,bf16}"),
       [&](const std::string& name) { return ptx.find(name) != std::string::npos; });
 }
 
-absl::Status CompareBuilds(const Testbed& testbed, const Build& build, const std::string& ptx,
+absl::Status CompareBuilds(const Testbed& testbed, const ir::Build& build, const std::string& ptx,
                            Subject& subject, const Background& background) {
   DecodeOptions options = LeewayOfFile(build);
   options.unknown = DecodeOptions::kGivesOpenBits;
@@ -59,14 +59,16 @@ absl::Status CompareBuilds(const Testbed& testbed, const Build& build, const std
       ExpectedResults(ptx, subject.launches, options);
   subject.seen_to_be_safe = partial.ok();
   // Whether a product of bits that the emulator lacks is exact, nothing says.
-  const bool may_fuse = build.Allows(BuildOption::kFmad) && HasFloatProduct(ptx);
+  const bool may_fuse = build.Allows(ir::BuildOption::kFmad) && HasFloatProduct(ptx);
   subject.builds_must_agree = partial.ok() && !may_fuse;
 
-  const Build plain = build.At(build.has_front_end() ? Level::kDebug : Level::kO0);
+  const ir::Build plain = build.At(build.has_front_end() ? ir::Level::kDebug : ir::Level::kO0);
   ASSIGN_OR_RETURN(const Observation seen,
                    testbed.Observe(subject.Source(plain), plain, subject.launches));
-  const auto ran = [](const RunResult& result) { return result.outcome == RunResult::kOk; };
-  std::vector<RunResult> again;
+  const auto ran = [](const runtime::RunResult& result) {
+    return result.outcome == runtime::RunResult::kOk;
+  };
+  std::vector<runtime::RunResult> again;
   if (!seen.results.empty() && std::ranges::all_of(seen.results, ran)) {
     ASSIGN_OR_RETURN(again, RunAgain(seen, subject.launches));
   }
@@ -87,7 +89,7 @@ absl::Status CompareBuilds(const Testbed& testbed, const Build& build, const std
   return absl::OkStatus();
 }
 
-absl::Status EmulateLaunches(const Build& build, const std::string& ptx,
+absl::Status EmulateLaunches(const ir::Build& build, const std::string& ptx,
                              const Background& background, Subject& subject) {
   DecodeOptions options = LeewayOfFile(build);
   options.is_cpp = background.types != nullptr;
@@ -158,7 +160,7 @@ void ApplyTypes(const SourceTypes& types, Subject& subject) {
                                             " may be cast to ", padded, ", which may have padding");
     }
     size_t output = 0;
-    for (const Argument& argument : subject.launches[i].arguments) {
+    for (const ir::Argument& argument : subject.launches[i].arguments) {
       if (!argument.has_buffer() || !layouts[output++].value_bits.empty() || !may_cast_to_bool)
         continue;
       if (std::ranges::any_of(argument.bytes, [](uint8_t byte) { return byte > 1; }))
@@ -166,7 +168,7 @@ void ApplyTypes(const SourceTypes& types, Subject& subject) {
             i,
             Cat("buffer ", output - 1, " may be cast to bool, and has other bytes than 0 and 1"));
     }
-    if (Launch mended = subject.launches[i]; !types.MendBools(mended))
+    if (ir::Launch mended = subject.launches[i]; !types.MendBools(mended))
       subject.maybe_undefined[i] = "a bool among its arguments is neither 0 nor 1";
   }
 }
@@ -197,15 +199,15 @@ absl::Status ApplyDeclared(const Declared& declared, bool is_cpp, Subject& subje
 
 }  // namespace
 
-DecodeOptions LeewayOfFile(const Build& build) {
+DecodeOptions LeewayOfFile(const ir::Build& build) {
   const bool cuda = build.has_front_end();
-  DecodeOptions options{.may_flush = cuda && build.Allows(BuildOption::kFtz)};
-  if (build.Allows(BuildOption::kFmad))
+  DecodeOptions options{.may_flush = cuda && build.Allows(ir::BuildOption::kFtz)};
+  if (build.Allows(ir::BuildOption::kFmad))
     options.fusing = cuda ? DecodeOptions::kAllFusing : DecodeOptions::kUnnamed;
   return options;
 }
 
-absl::Status SetReference(const Testbed& testbed, const Build& build, const std::string& ptx,
+absl::Status SetReference(const Testbed& testbed, const ir::Build& build, const std::string& ptx,
                           Subject& subject, const Background& background) {
   subject.expected.clear();
   if (const absl::Status emulated = EmulateLaunches(build, ptx, background, subject);
@@ -214,7 +216,7 @@ absl::Status SetReference(const Testbed& testbed, const Build& build, const std:
     subject.doubt = emulated;
     subject.expected.clear();
     subject.maybe_undefined.clear();
-    if (!testbed.Reaches(Executor::kHardware, build)) subject.launches.clear();
+    if (!testbed.Reaches(runtime::Executor::kHardware, build)) subject.launches.clear();
     if (!subject.launches.empty())
       RETURN_IF_ERROR(CompareBuilds(testbed, build, ptx, subject, background));
   }
@@ -225,4 +227,4 @@ absl::Status SetReference(const Testbed& testbed, const Build& build, const std:
              : ApplyDeclared(*background.declared, background.types != nullptr, subject);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

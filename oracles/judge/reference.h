@@ -5,10 +5,10 @@
 #include "oracles/judge/subject.h"
 #include "oracles/judge/testbed.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // The leeway that `build` gives a file in its route's language.
-DecodeOptions LeewayOfFile(const Build& build);
+DecodeOptions LeewayOfFile(const ir::Build& build);
 
 // For an output, the bytes that the user says it must hold.
 using Declared = std::map<size_t, Bytes>;
@@ -27,7 +27,7 @@ struct Background {
 // Fills in `subject.expected` by emulating `ptx`. Where that is beyond the emulator it sets
 // `subject.doubt`, and takes what the emulator cannot give from an unoptimised build on the GPU;
 // with no GPU it drops the launches. Launches that were guessed must have been seen to be safe.
-absl::Status SetReference(const Testbed& testbed, const Build& build, const std::string& ptx,
+absl::Status SetReference(const Testbed& testbed, const ir::Build& build, const std::string& ptx,
                           Subject& subject, const Background& background = {});
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

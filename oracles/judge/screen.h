@@ -7,11 +7,11 @@
 #include "ir/program/program.h"
 #include "oracles/judge/symptom.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // A case with the right answer for each of its input sets.
 struct Trial {
-  Case test;
+  ir::Case test;
   std::vector<Buffers> expected;
 };
 
@@ -36,18 +36,18 @@ struct Screened {
 };
 
 // The three stages. A module that does not compile is split until the kernel at fault is alone.
-absl::StatusOr<std::vector<TrialModule>> CompileTrials(const Compiler& compiler,
+absl::StatusOr<std::vector<TrialModule>> CompileTrials(const runtime::Compiler& compiler,
                                                        std::span<const Trial> trials,
-                                                       const Build& build);
+                                                       const ir::Build& build);
 absl::StatusOr<std::vector<TrialModule>> RunTrials(const Testbed& testbed,
                                                    std::span<const Trial> trials,
-                                                   const Build& build,
+                                                   const ir::Build& build,
                                                    std::vector<TrialModule> modules);
 std::vector<Screened> CompareTrials(std::span<const Trial> trials,
                                     std::span<const TrialModule> modules);
 
 // All three in turn. There is one result for each trial.
 absl::StatusOr<std::vector<Screened>> Screen(const Testbed& testbed, std::span<const Trial> trials,
-                                             const Build& build);
+                                             const ir::Build& build);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -11,15 +11,15 @@
 #include "oracles/ptx_emulator/emulator.h"
 #include "routes/routes.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct Subject {
   // For a front end. It is empty on the ptx route.
   std::string source;
   std::string ptx;  // A generated kernel has its own, whatever its route. A user's C++ has none.
-  std::vector<Launch> launches;
+  std::vector<ir::Launch> launches;
   std::vector<Buffers> expected;
-  std::optional<Rewrite> rewrite = {};
+  std::optional<routes::Rewrite> rewrite = {};
   // Why the emulator could not follow it, if so. `expected` is then partly or wholly what an
   // unoptimised build gave, or there are no launches.
   absl::Status doubt = {};
@@ -35,22 +35,22 @@ struct Subject {
   std::set<size_t> declared = {};  // The outputs whose right value the user gave.
   std::string stores_unset = {};   // Where it first stores a value that was never written.
 
-  std::string& Source(const Build& build) { return build.has_front_end() ? source : ptx; }
-  const std::string& Source(const Build& build) const {
+  std::string& Source(const ir::Build& build) { return build.has_front_end() ? source : ptx; }
+  const std::string& Source(const ir::Build& build) const {
     return build.has_front_end() ? source : ptx;
   }
 };
 
 // Errors are the emulator's.
 absl::StatusOr<std::vector<Buffers>> ExpectedResults(const std::string& ptx,
-                                                     std::span<const Launch> launches,
+                                                     std::span<const ir::Launch> launches,
                                                      const DecodeOptions& options = {});
-absl::StatusOr<std::vector<Buffers>> ExpectedResults(const Case& test);
+absl::StatusOr<std::vector<Buffers>> ExpectedResults(const ir::Case& test);
 // Its kernel among its neighbours, as they stand in the module.
-std::vector<const Program*> ProgramsOf(const Case& test);
-absl::StatusOr<Subject> MakeSubject(const Case& test);
+std::vector<const ir::Program*> ProgramsOf(const ir::Case& test);
+absl::StatusOr<Subject> MakeSubject(const ir::Case& test);
 
 // A kernel that only copies a word. A toolchain that fails on it is broken.
-absl::StatusOr<Case> TrivialCase();
+absl::StatusOr<ir::Case> TrivialCase();
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -1,15 +1,15 @@
 #include "oracles/judge/symptom.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
-RunCheck CheckRun(const RunResult& run, const Buffers& expected) {
-  if (run.outcome == RunResult::kRefused) return {Symptom::kNotJudged};
-  if (run.outcome != RunResult::kOk) return {Symptom::kRunFailure};
+RunCheck CheckRun(const runtime::RunResult& run, const Buffers& expected) {
+  if (run.outcome == runtime::RunResult::kRefused) return {Symptom::kNotJudged};
+  if (run.outcome != runtime::RunResult::kOk) return {Symptom::kRunFailure};
   std::vector<BytePlace> wrong = WrongBytes(expected, run.buffers);
   return {wrong.empty() ? Symptom::kNone : Symptom::kMismatch, std::move(wrong)};
 }
 
-Symptom SymptomOf(const Compiled& compiled) {
+Symptom SymptomOf(const runtime::Compiled& compiled) {
   if (compiled.ok()) return Symptom::kNone;
   return compiled.declined() ? Symptom::kNotJudged : Symptom::kCompileFailure;
 }
@@ -25,4 +25,4 @@ Symptom SymptomOf(const Observation& seen, const Subject& subject) {
   return worst;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -6,7 +6,7 @@
 #include "oracles/judge/compare.h"
 #include "oracles/judge/testbed.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // Of several, the last in this order counts.
 enum class Symptom : uint8_t {
@@ -22,10 +22,10 @@ struct RunCheck {
   Symptom symptom = Symptom::kNone;
   std::vector<BytePlace> wrong = {};  // Of a mismatch.
 };
-RunCheck CheckRun(const RunResult& run, const Buffers& expected);
+RunCheck CheckRun(const runtime::RunResult& run, const Buffers& expected);
 
-Symptom SymptomOf(const Compiled& compiled);
+Symptom SymptomOf(const runtime::Compiled& compiled);
 // Over all launches. A difference for which the subject has an excuse is none.
 Symptom SymptomOf(const Observation& seen, const Subject& subject);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

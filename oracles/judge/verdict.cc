@@ -9,7 +9,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 constexpr int kRepeats = 2;
@@ -30,8 +30,8 @@ bool NamesInlinePtx(const std::string& log, const std::string& ptx) {
 
 class Examiner {
  public:
-  Examiner(const Testbed& testbed, const Subject& subject, const Build& build)
-      : testbed_(testbed), subject_(subject), build_(build), route_(RouteOf(build)) {}
+  Examiner(const Testbed& testbed, const Subject& subject, const ir::Build& build)
+      : testbed_(testbed), subject_(subject), build_(build), route_(routes::RouteOf(build)) {}
 
   absl::StatusOr<Verdict> Run() {
     ASSIGN_OR_RETURN(seen_, testbed_.Observe(subject_.Source(build_), build_, subject_.launches));
@@ -48,15 +48,17 @@ class Examiner {
   }
 
  private:
-  std::span<const Launch> launch() const {
+  std::span<const ir::Launch> launch() const {
     return std::span(subject_.launches).subspan(verdict_.launch, 1);
   }
   const Buffers& expected() const { return subject_.expected[verdict_.launch]; }
-  const RunResult& result() const { return seen_.results[verdict_.launch]; }
+  const runtime::RunResult& result() const { return seen_.results[verdict_.launch]; }
 
   // A launch that was withheld has only the emulator's result.
-  bool Reached(Executor::Reach reach) const { return seen_.Reached(reach) && !result().withheld; }
-  bool RanMachineCode() const { return Reached(Executor::kMachineCode); }
+  bool Reached(runtime::Executor::Reach reach) const {
+    return seen_.Reached(reach) && !result().withheld;
+  }
+  bool RanMachineCode() const { return Reached(runtime::Executor::kMachineCode); }
 
   // A refusal is the compiler's fault only if another build shows that the program is valid.
   absl::Status JudgeCompileFailure() {
@@ -70,17 +72,17 @@ class Examiner {
     if (verdict_.kind != Verdict::kReject) return absl::OkStatus();
     const bool went_to_ptxas = verdict_.stage == Stage::kPtxas;
     bool ptxas_takes_it = false;
-    for (const Level level : {Level::kO0, Level::kO3}) {
+    for (const ir::Level level : {ir::Level::kO0, ir::Level::kO3}) {
       if (!went_to_ptxas) break;
-      ASSIGN_OR_RETURN(const bool builds, Builds(seen_.ptx, build_.At(level, kPtxLanguage)));
+      ASSIGN_OR_RETURN(const bool builds, Builds(seen_.ptx, build_.At(level, ir::kPtxLanguage)));
       ptxas_takes_it = ptxas_takes_it || builds;
     }
     if (build_.has_front_end()) {
       RETURN_IF_ERROR(Builds(subject_.source, route_.Baselines(build_)[0]).status());
-      const Build plain{build_.language, Level::kO3, 0, build_.arch, build_.front_end_arch};
+      const ir::Build plain{build_.language, ir::Level::kO3, 0, build_.arch, build_.front_end_arch};
       // Source that needs a standard or another unit is rightly refused without them.
       if (!subject_.ptx.empty())
-        RETURN_IF_ERROR(Builds(subject_.source, plain.At(Level::kO3)).status());
+        RETURN_IF_ERROR(Builds(subject_.source, plain.At(ir::Level::kO3)).status());
     }
     if (went_to_ptxas && build_.has_front_end() && !ptxas_takes_it)
       RETURN_IF_ERROR(BlameFrontEnd());
@@ -88,7 +90,7 @@ class Examiner {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<bool> Builds(const std::string& source, const Build& other) {
+  absl::StatusOr<bool> Builds(const std::string& source, const ir::Build& other) {
     if (other == build_) return false;
     ASSIGN_OR_RETURN(const Observation seen, Compile(*testbed_.compiler, source, other));
     if (seen.failed_stage == Stage::kNone) verdict_.agrees.push_back(ToString(other));
@@ -104,7 +106,7 @@ class Examiner {
     // That is how libcu++ says what a target lacks.
     const bool is_lacking = says("_is_not_supported_before_");
     if (!subject_.ptx.empty() && !is_lacking) {
-      RETURN_IF_ERROR(Builds(subject_.ptx, build_.At(Level::kO0, kPtxLanguage)).status());
+      RETURN_IF_ERROR(Builds(subject_.ptx, build_.At(ir::Level::kO0, ir::kPtxLanguage)).status());
     } else if (is_lacking || NamesInlinePtx(verdict_.detail, seen_.ptx) || says("Unresolved") ||
                says("Undefined reference")) {
       verdict_.agrees.clear();  // A user's label may clash only where it is inlined twice.
@@ -120,22 +122,23 @@ class Examiner {
   // A GPU gives the fault of one launch to all of the kernel's. If the source may be undefined on
   // some, it matters which it was.
   absl::Status SeparateFaults() {
-    const RunResult::Outcome outcome = seen_.results[0].outcome;
-    if (!seen_.Reached(Executor::kHardware) || subject_.maybe_undefined.empty() ||
-        outcome == RunResult::kOk || outcome == RunResult::kRefused)
+    const runtime::RunResult::Outcome outcome = seen_.results[0].outcome;
+    if (!seen_.Reached(runtime::Executor::kHardware) || subject_.maybe_undefined.empty() ||
+        outcome == runtime::RunResult::kOk || outcome == runtime::RunResult::kRefused)
       return absl::OkStatus();
     for (size_t i = 0; i < seen_.results.size(); ++i) {
       if (subject_.maybe_undefined.contains(i)) continue;
-      ASSIGN_OR_RETURN(std::vector<RunResult> alone, RunAgain(seen_, {&subject_.launches[i], 1}));
+      ASSIGN_OR_RETURN(std::vector<runtime::RunResult> alone,
+                       RunAgain(seen_, {&subject_.launches[i], 1}));
       seen_.results[i] = std::move(alone[0]);
-      if (seen_.results[i].outcome != RunResult::kOk) break;
+      if (seen_.results[i].outcome != runtime::RunResult::kOk) break;
     }
     return absl::OkStatus();
   }
 
   // Makes launch `i` the one that the verdict is about, if it went wrong.
   bool WentWrong(size_t i) {
-    const RunResult& run = seen_.results[i];
+    const runtime::RunResult& run = seen_.results[i];
     RunCheck check = CheckRun(run, subject_.expected[i]);
     if (!IsFailure(check.symptom)) return false;
     wrong_ = std::move(check.wrong);
@@ -149,8 +152,8 @@ class Examiner {
 
   // Why a launch that did not go wrong is no pass either. Empty if it is one.
   std::string WhatWasNotCompared(size_t i) const {
-    const RunResult& run = seen_.results[i];
-    if (run.outcome == RunResult::kRefused)
+    const runtime::RunResult& run = seen_.results[i];
+    if (run.outcome == runtime::RunResult::kRefused)
       return run.message.empty() ? "it was not launched" : run.message;
     for (size_t output = 0; output < run.buffers.size(); ++output) {
       if (run.buffers[output].empty() && CountBits({&subject_.expected[i][output], 1}).written > 0)
@@ -189,10 +192,10 @@ class Examiner {
   }
 
   // Tries another build on the launch that went wrong, and notes it as `name` if it is right there.
-  absl::StatusOr<bool> Agrees(const Testbed& testbed, const std::string& source, const Build& other,
-                              std::string name) {
+  absl::StatusOr<bool> Agrees(const Testbed& testbed, const std::string& source,
+                              const ir::Build& other, std::string name) {
     ASSIGN_OR_RETURN(const Observation seen, testbed.Observe(source, other, launch()));
-    if (seen.results.empty() || seen.results[0].outcome != RunResult::kOk ||
+    if (seen.results.empty() || seen.results[0].outcome != runtime::RunResult::kOk ||
         !RightWhereWrong(expected(), seen.results[0].buffers))
       return false;
     verdict_.agrees.push_back(std::move(name));
@@ -201,8 +204,9 @@ class Examiner {
 
   absl::StatusOr<bool> IsFlaky() const {
     // Each fault costs a new executor, and the screen has already seen this one once.
-    for (int i = 0; Reached(Executor::kHardware) && i < (wrong_.empty() ? 1 : kRepeats); ++i) {
-      ASSIGN_OR_RETURN(const std::vector<RunResult> again,
+    for (int i = 0; Reached(runtime::Executor::kHardware) && i < (wrong_.empty() ? 1 : kRepeats);
+         ++i) {
+      ASSIGN_OR_RETURN(const std::vector<runtime::RunResult> again,
                        RunAgain(seen_, wrong_.empty() ? subject_.launches : launch()));
       if (again[wrong_.empty() ? verdict_.launch : 0].outcome != result().outcome) return true;
       const auto changed = [&](BytePlace p) {
@@ -214,10 +218,10 @@ class Examiner {
   }
 
   // One execution of the compiled PTX. `allowed` gets its open bits.
-  RunResult EmulateItsPtx(std::vector<Buffers>& allowed) const {
+  runtime::RunResult EmulateItsPtx(std::vector<Buffers>& allowed) const {
     return EmulateCompiled(seen_.ptx, launch(), &allowed,
-                           {build_.Allows(BuildOption::kFmad) ? DecodeOptions::kUnnamed
-                                                              : DecodeOptions::kNoFusing})[0];
+                           {build_.Allows(ir::BuildOption::kFmad) ? DecodeOptions::kUnnamed
+                                                                  : DecodeOptions::kNoFusing})[0];
   }
 
   // Whether the compiled PTX is right, and forbids what the machine code did. Then it does not
@@ -225,8 +229,9 @@ class Examiner {
   bool PtxRulesItOut() const {
     if (!RanMachineCode() || wrong_.empty()) return false;
     std::vector<Buffers> allowed;
-    const RunResult emulated = EmulateItsPtx(allowed);
-    return emulated.outcome == RunResult::kOk && RightWhereWrong(expected(), emulated.buffers) &&
+    const runtime::RunResult emulated = EmulateItsPtx(allowed);
+    return emulated.outcome == runtime::RunResult::kOk &&
+           RightWhereWrong(expected(), emulated.buffers) &&
            !RightWhereWrong(allowed[0], result().buffers);
   }
 
@@ -236,21 +241,22 @@ class Examiner {
     if (!build_.has_front_end()) return false;
     if (!RanMachineCode()) return true;
     std::vector<Buffers> allowed;
-    const RunResult emulated = EmulateItsPtx(allowed);
-    if (emulated.outcome == RunResult::kRefused) return std::nullopt;
-    if (emulated.outcome != RunResult::kOk) return true;
-    return result().outcome == RunResult::kOk && !RightWhereWrong(expected(), emulated.buffers) &&
+    const runtime::RunResult emulated = EmulateItsPtx(allowed);
+    if (emulated.outcome == runtime::RunResult::kRefused) return std::nullopt;
+    if (emulated.outcome != runtime::RunResult::kOk) return true;
+    return result().outcome == runtime::RunResult::kOk &&
+           !RightWhereWrong(expected(), emulated.buffers) &&
            RightWhereWrong(allowed[0], result().buffers);
   }
 
   absl::StatusOr<bool> OtherPtxasLevelAgrees() {
     // A front end's own ptxas takes only what that front end gives it.
     const bool from_source = route_.traits.has_own_ptxas;
-    for (const Level level : {Level::kO0, Level::kO3, Level::kO1}) {
+    for (const ir::Level level : {ir::Level::kO0, ir::Level::kO3, ir::Level::kO1}) {
       if (!RanMachineCode() || (level == build_.level && build_.max_registers == 0)) continue;
       ASSIGN_OR_RETURN(const bool agrees,
                        Agrees(testbed_, from_source ? subject_.source : seen_.ptx,
-                              from_source ? build_.At(level) : build_.At(level, kPtxLanguage),
+                              from_source ? build_.At(level) : build_.At(level, ir::kPtxLanguage),
                               Cat("ptxas ", Name(level), " on the same PTX")));
       if (agrees) return true;
     }
@@ -259,8 +265,8 @@ class Examiner {
 
   absl::StatusOr<bool> OtherFrontEndAgrees() {
     if (!build_.has_front_end()) return false;
-    const std::vector<Build> baselines = route_.Baselines(build_);
-    for (const Build& baseline : baselines) {
+    const std::vector<ir::Build> baselines = route_.Baselines(build_);
+    for (const ir::Build& baseline : baselines) {
       absl::StatusOr<bool> agrees = Agrees(testbed_, subject_.source, baseline, ToString(baseline));
       // Not every toolchain has what the later ones need.
       if (baseline != baselines[0] && absl::IsInvalidArgument(agrees.status())) continue;
@@ -272,22 +278,22 @@ class Examiner {
     if (testbed_.second_opinion != nullptr && !subject_.ptx.empty() && !copied_map) {
       ASSIGN_OR_RETURN(const bool agrees,
                        Agrees({testbed_.second_opinion, testbed_.executors}, subject_.source,
-                              build_.At(Level::kDebug), "NVRTC -G on the same source"));
+                              build_.At(ir::Level::kDebug), "NVRTC -G on the same source"));
       if (agrees) return true;
     }
-    const std::optional<Rewrite>& rewrite = subject_.rewrite;
+    const std::optional<routes::Rewrite>& rewrite = subject_.rewrite;
     if (!rewrite) return false;
     return Agrees(testbed_, rewrite->source, rewrite->is_for_baseline ? baselines[0] : build_,
                   rewrite->evidence);
   }
 
   absl::StatusOr<bool> RespelledPtxAgrees() {
-    for (const Respelling& how : kRespellings) {
+    for (const ptx::Respelling& how : ptx::kRespellings) {
       const absl::StatusOr<std::string> ptx = Respell(seen_.ptx, how);
       if (!RanMachineCode() || !ptx.ok()) break;
       if (*ptx == seen_.ptx) continue;
       ASSIGN_OR_RETURN(const bool agrees,
-                       Agrees(testbed_, *ptx, build_.At(Level::kO0, kPtxLanguage),
+                       Agrees(testbed_, *ptx, build_.At(ir::Level::kO0, ir::kPtxLanguage),
                               Cat("ptxas -O0 with ", how.name, " (", how.citation, ")")));
       if (agrees) return true;
     }
@@ -327,8 +333,8 @@ class Examiner {
 
   const Testbed& testbed_;
   const Subject& subject_;
-  const Build& build_;
-  const Route& route_;
+  const ir::Build& build_;
+  const routes::Route& route_;
   Observation seen_;
   Verdict verdict_;
   std::vector<BytePlace> wrong_;  // Empty if the launch faulted.
@@ -365,8 +371,8 @@ std::string StageOf(const Verdict& verdict) {
 }
 
 absl::StatusOr<Verdict> Examine(const Testbed& testbed, const Subject& subject,
-                                const Build& build) {
+                                const ir::Build& build) {
   return Examiner(testbed, subject, build).Run();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -9,7 +9,7 @@
 #include "oracles/judge/subject.h"
 #include "oracles/judge/testbed.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct Verdict {
   enum Kind : uint8_t {
@@ -41,7 +41,7 @@ struct Verdict {
   // As "ptxas wrong code". Equal names mean equal verdicts.
   std::string name() const;
   // Of the compiler that failed, if one did.
-  std::string message() const { return built ? "" : MessageOf(detail); }
+  std::string message() const { return built ? "" : runtime::MessageOf(detail); }
   // Only its kind and stage. A name that is none is an error.
   static absl::StatusOr<Verdict> FromName(std::string_view name);
 };
@@ -52,6 +52,7 @@ bool NamesABug(std::string_view name);
 // "front end" or "ptxas". Empty if it blames neither.
 std::string StageOf(const Verdict& verdict);
 
-absl::StatusOr<Verdict> Examine(const Testbed& testbed, const Subject& subject, const Build& build);
+absl::StatusOr<Verdict> Examine(const Testbed& testbed, const Subject& subject,
+                                const ir::Build& build);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -6,7 +6,7 @@
 
 #include "oracles/judge/verdict.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct VerdictClass {
   Verdict::Kind kind = Verdict::kPass;
@@ -32,4 +32,4 @@ struct VerdictClass {
   auto operator<=>(const VerdictClass&) const = default;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

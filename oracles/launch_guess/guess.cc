@@ -12,7 +12,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 using Item = Signature::Item;
@@ -34,10 +34,10 @@ class Guess {
   Guess(const Kernel& kernel, const Signature& signature, int number)
       : kernel_(kernel), signature_(signature), number_(number), random_(number) {}
 
-  Launch DrawGeometry(const Geometry& given) {
-    Launch launch;
+  ir::Launch DrawGeometry(const Geometry& given) {
+    ir::Launch launch;
     launch.block = given.block.value_or(DrawBlock());
-    launch.cluster = given.cluster.value_or(ToDim3(kernel_.required_cluster));
+    launch.cluster = given.cluster.value_or(ir::ToDim3(kernel_.required_cluster));
     launch.grid = launch.cluster;
     for (size_t axis = 0; axis < 2; ++axis) {
       if (Reads(axis == 0 ? "%ctaid.x" : "%ctaid.y") && number_ % 4 >= 2 && random_.Percent(70))
@@ -50,22 +50,22 @@ class Guess {
             : 0);
     // Sizes and strides are often alike, and like the number of threads.
     const std::array<int64_t, 8> common = {
-        static_cast<int64_t>(Volume(launch.block)), 0, 64, 1024, 16, 1, 100, 256};
+        static_cast<int64_t>(ir::Volume(launch.block)), 0, 64, 1024, 16, 1, 100, 256};
     common_integer_ = common[number_ / 3 % common.size()];
     return launch;
   }
 
   // `sizes` has the bytes of each buffer, by its argument's number.
-  absl::StatusOr<std::vector<Argument>> Arguments(
+  absl::StatusOr<std::vector<ir::Argument>> Arguments(
       const std::function<size_t(size_t)>& sizes) const {
     Random random = random_;
-    std::vector<Argument> arguments;
+    std::vector<ir::Argument> arguments;
     auto item = signature_.items.begin();
     for (size_t parameter = 0; parameter < kernel_.parameter_count; ++parameter) {
       int64_t offset = 0;
       const auto add = [&](const std::string& text, int64_t bytes) {
         ASSIGN_OR_RETURN(arguments.emplace_back(),
-                         ParseArgument(Cat(offset > 0 ? "+" : "", text), 0));
+                         ir::ParseArgument(Cat(offset > 0 ? "+" : "", text), 0));
         offset += bytes;
         return absl::OkStatus();
       };
@@ -89,21 +89,23 @@ class Guess {
  private:
   bool Reads(const char* name) const { return signature_.special_registers.contains(name); }
 
-  Dim3 DrawBlock() {
-    if (!kernel_.required_threads.empty()) return ToDim3(kernel_.required_threads);
-    const Dim3 most =
-        kernel_.most_threads.empty() ? Dim3{1024, 1, 1} : ToDim3(kernel_.most_threads);
+  ir::Dim3 DrawBlock() {
+    if (!kernel_.required_threads.empty()) return ir::ToDim3(kernel_.required_threads);
+    const ir::Dim3 most =
+        kernel_.most_threads.empty() ? ir::Dim3{1024, 1, 1} : ir::ToDim3(kernel_.most_threads);
     if (number_ % 3 == 1) return {1, 1, 1};
-    Dim3 block = {random_.Pick({32U, 32U, 64U, 128U, 256U}), 1, 1};
+    ir::Dim3 block = {random_.Pick({32U, 32U, 64U, 128U, 256U}), 1, 1};
     if (Reads("%tid.y"))
-      block = random_.Pick({Dim3{32, 8, 1}, Dim3{16, 16, 1}, Dim3{8, 4, 1}, Dim3{32, 32, 1}});
+      block = random_.Pick(
+          {ir::Dim3{32, 8, 1}, ir::Dim3{16, 16, 1}, ir::Dim3{8, 4, 1}, ir::Dim3{32, 32, 1}});
     if (!Reads("%tid.x") && !Reads("%tid.y")) block = {32, 1, 1};
-    return Volume(block) > Volume(most) || (!kernel_.most_threads.empty() && number_ % 3 == 0)
+    return ir::Volume(block) > ir::Volume(most) ||
+                   (!kernel_.most_threads.empty() && number_ % 3 == 0)
                ? most
                : block;
   }
 
-  uint64_t DrawInteger(Type type, Random& random) const {
+  uint64_t DrawInteger(ir::Type type, Random& random) const {
     if (number_ < kGuesses / 2 || random.Percent(30)) return common_integer_;
     if (!signature_.compared.empty() && random.Percent(40)) {
       const auto constant =
@@ -114,13 +116,14 @@ class Guess {
                               : EdgeValue(type, random);
   }
 
-  std::string Content(Type type, size_t bytes, Random& random) const {
+  std::string Content(ir::Type type, size_t bytes, Random& random) const {
     const int seed = random.Below(1000);
     if (number_ % 5 == 2 && IsFloat(type)) return Cat("whole:", Name(type), ":", bytes, ":", seed);
     const int kind = number_ < 3 ? 0 : random.Below(5);
-    if (kind == 4 || (kind == 0 && type == Type::kPred)) return Cat("random:", bytes, ":", seed);
-    return Cat(kind < 2 ? "small:" : "edges:", Name(type == Type::kPred ? Type::kU32 : type), ":",
-               bytes, ":", seed);
+    if (kind == 4 || (kind == 0 && type == ir::Type::kPred))
+      return Cat("random:", bytes, ":", seed);
+    return Cat(kind < 2 ? "small:" : "edges:",
+               Name(type == ir::Type::kPred ? ir::Type::kU32 : type), ":", bytes, ":", seed);
   }
 
   // Any box of the bytes that the kernel waits for gives a kernel that is as well defined.
@@ -143,13 +146,13 @@ class Guess {
     }
     return Cat("tensormap:u32:", extents, ":", box,
                item.kind == Item::kMapPointer ? ":in=global:" : ":",
-               Content(Type::kPred, bytes * (item.rank == 1 ? 2 : 4), random));
+               Content(ir::Type::kPred, bytes * (item.rank == 1 ? 2 : 4), random));
   }
 
   std::string TextOf(const Item& item, size_t buffer_bytes, Random& random) const {
     if (item.kind == Item::kBuffer) return Content(item.type, buffer_bytes, random);
     if (item.kind != Item::kScalar) return MapText(item, random);
-    const Type raw = UnsignedType(8 * item.bytes);
+    const ir::Type raw = ir::UnsignedType(8 * item.bytes);
     uint64_t bits = DrawInteger(raw, random);
     if (IsFloat(item.type) && Bits(item.type) == Bits(raw))
       bits = number_ % 2 == 0 || number_ % 5 == 2
@@ -183,7 +186,7 @@ class Search {
     if (safe_.empty())
       return WithContext(guesses_.first_error, "no guessed launch is safe; give one with --arg");
     // A kernel that tells its threads apart was not written for only one.
-    const auto alone = [](const auto& entry) { return Volume(entry.second.block) == 1; };
+    const auto alone = [](const auto& entry) { return ir::Volume(entry.second.block) == 1; };
     if (!race_.ok() && signature_.special_registers.contains("%tid.x") &&
         std::ranges::all_of(safe_, alone))
       return WithContext(race_, "with more than one thread (--block 1 runs it alone)");
@@ -200,13 +203,13 @@ class Search {
 
   absl::Status Try(int number, const Room& room, int64_t& left) {
     Guess guess(kernel_, signature_, number);
-    Launch launch = guess.DrawGeometry(given_);
+    ir::Launch launch = guess.DrawGeometry(given_);
     launch.kernel = name_;
     ASSIGN_OR_RETURN(launch.arguments, guess.Arguments([&](size_t) { return room.buffer_bytes; }));
     types_.MendBools(launch);
     AddOutputs(kernel_, launch, room.steps);
-    const int64_t steps =
-        room.steps + (4 * std::ssize(kernel_.steps) * static_cast<int64_t>(Volume(launch.block)));
+    const int64_t steps = room.steps + (4 * std::ssize(kernel_.steps) *
+                                        static_cast<int64_t>(ir::Volume(launch.block)));
     Rehearsal rehearsal{steps};
     const absl::StatusOr<Buffers> buffers =
         Emulate(kernel_, launch, Strictness::kReference, &rehearsal);
@@ -228,7 +231,7 @@ class Search {
   const Signature& signature_;
   const Geometry& given_;
   const SourceTypes& types_;
-  std::multimap<int64_t, Launch, std::greater<>> safe_;  // By the bits that each checks.
+  std::multimap<int64_t, ir::Launch, std::greater<>> safe_;  // By the bits that each checks.
   std::set<std::vector<std::string>> seen_;
   Guesses guesses_;
   absl::Status race_;
@@ -265,4 +268,4 @@ absl::StatusOr<Guesses> GuessLaunches(const Kernel& kernel, const std::string& n
   return Search(kernel, name, signature, given, types).Run();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

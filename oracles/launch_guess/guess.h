@@ -8,18 +8,18 @@
 #include "oracles/launch_guess/signature.h"
 #include "oracles/ptx_emulator/emulator.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // What the user said of the launch.
 struct Geometry {
-  std::optional<Dim3> grid;
-  std::optional<Dim3> block;
-  std::optional<Dim3> cluster;
+  std::optional<ir::Dim3> grid;
+  std::optional<ir::Dim3> block;
+  std::optional<ir::Dim3> cluster;
   std::optional<uint32_t> shared_bytes;
 };
 
 struct Guesses {
-  std::vector<Launch> launches;  // The one that checks most comes first.
+  std::vector<ir::Launch> launches;  // The one that checks most comes first.
   int dropped = 0;
   absl::Status first_error;  // Of those dropped.
 };
@@ -33,4 +33,4 @@ absl::StatusOr<Guesses> GuessLaunches(const Kernel& kernel, const std::string& n
                                       const Signature& signature, const Geometry& given,
                                       const SourceTypes& types = {});
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

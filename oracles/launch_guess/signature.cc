@@ -10,7 +10,7 @@
 #include "ir/ops/op_table.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 using Item = Signature::Item;
@@ -95,7 +95,7 @@ class Tracer {
   // A parameter that looks like a map is one even if no copy shows it, as when it is only edited.
   void AddWholeParameter(int number) {
     const ptx::Symbol& parameter = Parameter(number);
-    if (parameter.bytes == kTensorMapBytes && parameter.alignment >= 64)
+    if (parameter.bytes == ir::kTensorMapBytes && parameter.alignment >= 64)
       MarkMap({number, 0}, Item::kMap, 0);
     if (parameter.is_pointer && parameter.bytes == 8) MarkBuffer({number, 0});
   }
@@ -107,7 +107,7 @@ class Tracer {
   void MarkMap(const ItemPlace& place, Item::Kind kind, int rank) {
     Item& item = ItemAt(place, 8);
     item.kind = kind;
-    if (kind == Item::kMap) item.bytes = kTensorMapBytes;
+    if (kind == Item::kMap) item.bytes = ir::kTensorMapBytes;
     if (rank >= 1 && rank <= 5) item.rank = rank;
   }
 
@@ -195,12 +195,12 @@ class Tracer {
   void NoticeTypes(const ptx::Instruction& instruction) {
     for (size_t i = 1; i < instruction.operands.size(); ++i) {
       const Facts source = Of(instruction.operands[i]);
-      const Op* op = source.value_of ? OpTable::Get().Find(instruction.opcode) : nullptr;
+      const ir::Op* op = source.value_of ? ir::OpTable::Get().Find(instruction.opcode) : nullptr;
       if (op == nullptr || !source.value_of || i > op->operands.size()) continue;
-      const Type type = Element(op->operands[i - 1]);
+      const ir::Type type = Element(op->operands[i - 1]);
       // Arithmetic on a pointer says nothing of its elements.
       if (!source.origins.empty() && !IsFloat(type)) continue;
-      if (Type& known = ItemAt(*source.value_of, 8).type; !IsFloat(known) && Bits(type) >= 8)
+      if (ir::Type& known = ItemAt(*source.value_of, 8).type; !IsFloat(known) && Bits(type) >= 8)
         known = type;
     }
   }
@@ -224,8 +224,9 @@ class Tracer {
 
   void VisitAccess(const ptx::Instruction& instruction, const ptx::Operand& address,
                    const ptx::Operand& values, bool load) {
-    const Type type = ParseType(instruction.opcode.substr(instruction.opcode.rfind('.') + 1))
-                          .value_or(Type::kB64);
+    const ir::Type type =
+        ir::ParseType(instruction.opcode.substr(instruction.opcode.rfind('.') + 1))
+            .value_or(ir::Type::kB64);
     if (address.items.empty()) return;
     const ptx::Operand& base = address.items[0];
     const Facts pointer = Of(base);
@@ -297,4 +298,4 @@ Signature InferSignature(const ptx::Module& module, const ptx::Function& kernel)
   return Tracer(module, kernel).Run();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

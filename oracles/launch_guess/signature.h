@@ -6,7 +6,7 @@
 
 #include "ptx/module.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct Signature {
   // A parameter, or a field of one.
@@ -17,9 +17,9 @@ struct Signature {
     int offset = 0;
     int bytes = 0;
     Kind kind = kScalar;
-    Type type =
-        Type::kPred;  // Of a scalar or of a buffer's elements. kPred if it is never computed with.
-    int rank = 2;     // Of a map.
+    ir::Type type = ir::Type::kPred;  // Of a scalar or of a buffer's elements. kPred if it is never
+                                      // computed with.
+    int rank = 2;                     // Of a map.
   };
 
   std::vector<Item> items;  // In order, and not overlapping. Bytes that are never read have none.
@@ -31,4 +31,4 @@ struct Signature {
 
 Signature InferSignature(const ptx::Module& module, const ptx::Function& kernel);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

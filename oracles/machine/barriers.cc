@@ -2,7 +2,7 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 bool CanHoldMbarrier(const MachineThread& thread, const Machine::Place& place) {
@@ -12,14 +12,14 @@ bool CanHoldMbarrier(const MachineThread& thread, const Machine::Place& place) {
 
 }  // namespace
 
-void Tally::Add(const Value& predicate) {
+void Tally::Add(const ir::Value& predicate) {
   ++voters;
   in_favour += predicate.bits;
   open = open || predicate.open != 0;
   unwritten = unwritten || predicate.unwritten;
 }
 
-Value Tally::Answer(Question question) const {
+ir::Value Tally::Answer(Question question) const {
   if (question == kCount) return {in_favour, open ? LowMask(32) : 0, 0, unwritten};
   bool holds = in_favour == voters;
   if (question == kAny) holds = in_favour > 0;
@@ -91,4 +91,4 @@ std::string DescribePhase(const Mbarrier& barrier) {
              " bytes than it expects");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -7,14 +7,14 @@
 
 #include "oracles/machine/machine.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // Counts the predicates of a vote.
 struct Tally {
   enum Question : uint8_t { kAll, kAny, kUniform, kCount };
 
-  void Add(const Value& predicate);
-  Value Answer(Question question) const;
+  void Add(const ir::Value& predicate);
+  ir::Value Answer(Question question) const;
 
   uint64_t voters = 0;
   uint64_t in_favour = 0;
@@ -62,4 +62,4 @@ bool TryWait(const MachineThread& thread, const Mbarrier& barrier, uint64_t pari
 // What the current phase still lacks, in words.
 std::string DescribePhase(const Mbarrier& barrier);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

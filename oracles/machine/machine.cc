@@ -2,7 +2,7 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 std::string DescribeRace(const Machine& machine, const Race& race, Access::Kind kind, bool global) {
@@ -29,7 +29,7 @@ absl::Status UndefinedAt(int line, const std::string& what) {
   return absl::FailedPreconditionError(Cat("line ", line, ": undefined behaviour: ", what));
 }
 
-Machine::Machine(const Launch& launched, Strictness how, std::vector<Region>& all_regions,
+Machine::Machine(const ir::Launch& launched, Strictness how, std::vector<Region>& all_regions,
                  Rehearsal& notes, uint32_t cluster_number, int64_t static_shared_bytes,
                  int64_t frame_bytes)
     : launch(launched),
@@ -37,8 +37,8 @@ Machine::Machine(const Launch& launched, Strictness how, std::vector<Region>& al
       regions(all_regions),
       report(notes),
       cluster(cluster_number),
-      blocks(static_cast<int>(Volume(launch.cluster))),
-      block_threads(static_cast<int>(Volume(launch.block))),
+      blocks(static_cast<int>(ir::Volume(launch.cluster))),
+      block_threads(static_cast<int>(ir::Volume(launch.block))),
       threads(blocks * block_threads),
       shared(blocks, {Cells(static_shared_bytes + launch.shared_bytes)}),
       local_bytes(frame_bytes),
@@ -149,4 +149,4 @@ void MachineThread::CheckOutput(const Machine::Place& place, size_t size) const 
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

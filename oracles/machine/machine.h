@@ -17,7 +17,7 @@
 #include "oracles/machine/rehearsal.h"
 #include "oracles/machine/shadow.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct Region {
   Cells cells;
@@ -59,7 +59,7 @@ struct Machine {
   };
 
   // `static_shared_bytes` are of a block, and `frame_bytes` of a thread.
-  Machine(const Launch& launched, Strictness how, std::vector<Region>& all_regions,
+  Machine(const ir::Launch& launched, Strictness how, std::vector<Region>& all_regions,
           Rehearsal& notes, uint32_t cluster_number, int64_t static_shared_bytes,
           int64_t frame_bytes);
 
@@ -69,7 +69,7 @@ struct Machine {
   // Call when all threads have ended.
   void CheckEnd();
 
-  const Launch& launch;
+  const ir::Launch& launch;
   Strictness strictness;
   bool may_store_unwritten = true;  // In a user's kernel it may be padding.
   std::vector<Region>& regions;     // Of global memory, as RegionAddress numbers them.
@@ -114,4 +114,4 @@ struct MachineThread {
   int line;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <bit>
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 bool NanEndsBy(const Cell& cell, size_t at, size_t end) {
-  return cell.nan_tag == 0 || at + SizeOf(NanTagType(cell.nan_tag)) <= end;
+  return cell.nan_tag == 0 || at + SizeOf(ir::NanTagType(cell.nan_tag)) <= end;
 }
 
 }  // namespace
@@ -38,8 +38,8 @@ Bytes BitsOf(std::span<const Cell> cells) {
   return bytes;
 }
 
-Value LoadValue(std::span<const Cell> memory, size_t at, int size) {
-  Value value;
+ir::Value LoadValue(std::span<const Cell> memory, size_t at, int size) {
+  ir::Value value;
   for (int i = 0; i < size; ++i) {
     const Cell& cell = memory[at + i];
     Place({cell.bits, cell.open, NanEndsBy(cell, i, size) ? cell.nan_tag : 0U, cell.unwritten,
@@ -49,9 +49,9 @@ Value LoadValue(std::span<const Cell> memory, size_t at, int size) {
   return value;
 }
 
-void StoreValue(const Value& value, std::span<Cell> memory, size_t at, int size) {
+void StoreValue(const ir::Value& value, std::span<Cell> memory, size_t at, int size) {
   CutNansAt(memory, at);
-  const Value whole = Slice(value, 0, 8 * size);
+  const ir::Value whole = Slice(value, 0, 8 * size);
   for (int i = 0; i < size; ++i) {
     const auto open = static_cast<uint8_t>(whole.open >> (8 * i));
     memory[at + i] = {static_cast<uint8_t>(whole.bits >> (8 * i)),
@@ -73,4 +73,4 @@ void CopyCells(std::span<const Cell> from, size_t from_at, std::span<Cell> to, s
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -8,7 +8,7 @@
 #include "ir/numeric/value.h"
 #include "support/bits.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // One byte; all but `stored` is as in Value.
 struct alignas(4) Cell {
@@ -21,7 +21,7 @@ struct alignas(4) Cell {
   uint8_t unused : 5 = 0;  // With no padding, a cell is stored in one go.
 };
 
-inline constexpr Value kUnwritten = {0xcdcdcdcdcdcdcdcd, ~uint64_t{0}, 0, true};
+inline constexpr ir::Value kUnwritten = {0xcdcdcdcdcdcdcdcd, ~uint64_t{0}, 0, true};
 
 using Cells = std::vector<Cell>;
 
@@ -32,8 +32,8 @@ Bytes BitsOf(std::span<const Cell> cells);
 // Before a write at `at`: a NaN that is partly overwritten is a NaN no longer.
 void CutNansAt(std::span<Cell> memory, size_t at);
 // `size` is at most 8.
-Value LoadValue(std::span<const Cell> memory, size_t at, int size);
-void StoreValue(const Value& value, std::span<Cell> memory, size_t at, int size);
+ir::Value LoadValue(std::span<const Cell> memory, size_t at, int size);
+void StoreValue(const ir::Value& value, std::span<Cell> memory, size_t at, int size);
 // Copies `size` bytes, with the NaNs that lie wholly in them.
 void CopyCells(std::span<const Cell> from, size_t from_at, std::span<Cell> to, size_t to_at,
                size_t size);
@@ -56,4 +56,4 @@ inline constexpr int64_t kMostSharedBytes = int64_t{1} << 20;  // Of a block.
 // Shared and local memory start here, so that a null pointer is no address.
 inline constexpr uint64_t kFirstOffset = 1024;
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 constexpr uint64_t kNanFill = 0x7ff77ff77ff77ff7;
@@ -10,8 +10,8 @@ constexpr uint64_t kNanFill = 0x7ff77ff77ff77ff7;
 // To nearest even. Every NaN becomes the same one.
 void RoundToTf32(const Machine::Place& place, int size) {
   for (int done = 0; done < size; done += 4) {
-    Value value = LoadValue(place.memory, place.at + done, 4);
-    value.bits = Format(Type::kF32).IsNan(value.bits)
+    ir::Value value = LoadValue(place.memory, place.at + done, 4);
+    value.bits = Format(ir::Type::kF32).IsNan(value.bits)
                      ? 0x7fffe000
                      : (value.bits + 0xfff + ((value.bits >> 13) & 1)) & 0xffffe000;
     StoreValue({value.bits, value.open != 0 ? LowMask(32) : 0, 0, value.unwritten}, place.memory,
@@ -23,7 +23,7 @@ void RoundToTf32(const Machine::Place& place, int size) {
 
 void Mover::Move(const Machine::Place& from, const Machine::Place& to, size_t size) const {
   const bool sound = thread.Touch(from, size, Access::kRead, reads);
-  const bool reduces = combiner.reduction != Reduction::kNone;
+  const bool reduces = combiner.reduction != ir::Reduction::kNone;
   if (reduces) {
     const int element = SizeOf(combiner.type);
     for (size_t done = 0; done < size; done += element)
@@ -45,21 +45,21 @@ void Mover::Fill(const Machine::Place& to, size_t size, uint64_t pattern) const 
 
 void Mover::MoveBox(const TensorMap& map, std::span<const int64_t> corner,
                     const Machine::Place& tile, bool load) const {
-  const TensorShape& shape = map.shape;
-  for (const Chunk& chunk : ChunksOfBox(shape, corner)) {
+  const ir::TensorShape& shape = map.shape;
+  for (const ir::Chunk& chunk : ChunksOfBox(shape, corner)) {
     Machine::Place shared = tile;
-    shared.at = Swizzled(kFirstOffset + tile.at + chunk.in_tile, shape.swizzle) - kFirstOffset;
+    shared.at = ir::Swizzled(kFirstOffset + tile.at + chunk.in_tile, shape.swizzle) - kFirstOffset;
     // A store writes all of a chunk that is partly inside.
-    const int size = load || chunk.inside == 0 ? chunk.inside : kChunkBytes;
+    const int size = load || chunk.inside == 0 ? chunk.inside : ir::kChunkBytes;
     if (size > 0) {
-      const Machine::Place global = thread.Locate(map.address + chunk.in_tensor, size, kChunkBytes,
-                                                  !load, /*only_global=*/true);
+      const Machine::Place global = thread.Locate(map.address + chunk.in_tensor, size,
+                                                  ir::kChunkBytes, !load, /*only_global=*/true);
       if (!thread.machine.status.ok()) return;
       Move(load ? global : shared, load ? shared : global, size);
     }
-    if (load && shape.element == Type::kTf32) RoundToTf32(shared, size);
-    if (load) Fill(shared.After(size), kChunkBytes - size, shape.nan_fill != 0 ? kNanFill : 0);
+    if (load && shape.element == ir::Type::kTf32) RoundToTf32(shared, size);
+    if (load) Fill(shared.After(size), ir::kChunkBytes - size, shape.nan_fill != 0 ? kNanFill : 0);
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -5,7 +5,7 @@
 #include "oracles/machine/combine.h"
 #include "oracles/machine/stored_map.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // How one copy moves each of its pieces.
 struct Mover {
@@ -21,4 +21,4 @@ struct Mover {
   Combiner combiner = {};
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

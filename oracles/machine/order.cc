@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 void Gathering::Add(const Event& event) {
   if (std::ssize(times_) <= event.actor) times_.resize(event.actor + 1);
@@ -81,4 +81,4 @@ void Order::AwaitGroups(int thread, Queue queue, size_t newest) {
   groups.erase(groups.begin(), groups.end() - static_cast<ptrdiff_t>(newest));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -10,7 +10,7 @@
 #include <memory>
 #include <vector>
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // kFenced is how far kProgram has been made visible to the async proxy.
 enum Queue : uint8_t {
@@ -93,4 +93,4 @@ class Order {
   Memo fenced_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

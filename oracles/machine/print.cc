@@ -5,7 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 // Each function gives nothing where the text is open, or CUDA does not define it.
@@ -37,7 +37,7 @@ class Formatter {
   static constexpr int kMostArguments = 32;
   static constexpr size_t kLongestSpecifier = 8;  // Which keeps a width within reason.
 
-  Value Read(uint64_t address, int size) {
+  ir::Value Read(uint64_t address, int size) {
     const Machine::Place place = thread_.Locate(address, size, size, false);
     return thread_.machine.status.ok() ? LoadValue(place.memory, place.at, size) : kUnwritten;
   }
@@ -45,7 +45,7 @@ class Formatter {
   std::optional<std::string> StringAt(uint64_t address) {
     std::string text;
     while (text.size() < kMostPrintedBytes) {
-      const Value letter = Read(address + text.size(), 1);
+      const ir::Value letter = Read(address + text.size(), 1);
       if (letter.open != 0) break;
       if (letter.bits == 0) return text;
       text += static_cast<char>(letter.bits);
@@ -54,7 +54,7 @@ class Formatter {
   }
 
   // Each is aligned to its size.
-  Value NextArgument(int size) {
+  ir::Value NextArgument(int size) {
     const uint64_t address = (next_argument_ + size - 1) / size * size;
     next_argument_ = address + size;
     return ++arguments_ <= kMostArguments ? Read(address, size) : kUnwritten;
@@ -74,7 +74,7 @@ class Formatter {
     };
     if (specifier == "%%") return "%";
     if (specifier.size() > kLongestSpecifier || !says("cdiouxXeEfgGs")) return std::nullopt;
-    const Value value = NextArgument(says("leEfgGs") ? 8 : 4);
+    const ir::Value value = NextArgument(says("leEfgGs") ? 8 : 4);
     if (says("eEfgG")) {
       // An approximate result is often known to more digits than are printed.
       const auto least = Text(specifier, std::bit_cast<double>(value.bits & ~value.open));
@@ -120,4 +120,4 @@ void AddPrinted(const MachineThread& thread, const std::optional<std::string>& t
   if (text || printed.text.empty()) printed.text += text.value_or("?");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

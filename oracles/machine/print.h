@@ -6,7 +6,7 @@
 
 #include "oracles/machine/machine.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // A GPU keeps calls in a ring of 1 MiB, and overwrites the oldest. These are safely within it.
 inline constexpr size_t kMostPrintedBytes = size_t{1} << 17;
@@ -22,4 +22,4 @@ std::optional<std::string> FormatPrinted(const MachineThread& thread, uint64_t f
 // Adds one call to the machine's report. With no `text`, what it prints is open.
 void AddPrinted(const MachineThread& thread, const std::optional<std::string>& text);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

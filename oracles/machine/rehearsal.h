@@ -8,7 +8,7 @@
 
 #include "ir/launch/launch.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 enum class Strictness : uint8_t {
   // The result holds for every legal execution. It is an error for open bits to steer a branch or
@@ -21,9 +21,9 @@ enum class Strictness : uint8_t {
 
 // What the threads have printed, in the order of one execution.
 struct Printed {
-  PrintOrder order() const {
-    if (!by_several_threads) return PrintOrder::kFixed;
-    return ends_each_line ? PrintOrder::kAnyLines : PrintOrder::kAnyLetters;
+  ir::PrintOrder order() const {
+    if (!by_several_threads) return ir::PrintOrder::kFixed;
+    return ends_each_line ? ir::PrintOrder::kAnyLines : ir::PrintOrder::kAnyLetters;
   }
 
   std::string text;
@@ -47,4 +47,4 @@ struct Rehearsal {
   Printed printed = {};
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 bool Clash(Access::Kind a, Access::Kind b) {
@@ -15,10 +15,11 @@ bool Clash(Access::Kind a, Access::Kind b) {
 
 }  // namespace
 
-Access::Kind Access::AtomicKind(Reduction reduction, Type type) {
+Access::Kind Access::AtomicKind(ir::Reduction reduction, ir::Type type) {
   if (!Commutes(reduction, type)) return kOrderedAtomic;
-  if (reduction != Reduction::kMin && reduction != Reduction::kMax) type = UnsignedType(Bits(type));
-  return static_cast<Kind>(kFirstCommuting + (static_cast<int>(reduction) * kTypes.size()) +
+  if (reduction != ir::Reduction::kMin && reduction != ir::Reduction::kMax)
+    type = ir::UnsignedType(Bits(type));
+  return static_cast<Kind>(kFirstCommuting + (static_cast<int>(reduction) * ir::kTypes.size()) +
                            static_cast<int>(type));
 }
 
@@ -117,4 +118,4 @@ std::optional<Access> Shadow::Find(const std::function<bool(const Access&)>& wan
   return std::nullopt;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

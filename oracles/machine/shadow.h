@@ -10,7 +10,7 @@
 #include "ir/numeric/reduction.h"
 #include "oracles/machine/order.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct Access {
   // NOLINTNEXTLINE(performance-enum-size): AtomicKind counts on from the last.
@@ -22,7 +22,7 @@ struct Access {
     kFirstCommuting,
   };
 
-  static Kind AtomicKind(Reduction reduction, Type type);
+  static Kind AtomicKind(ir::Reduction reduction, ir::Type type);
   bool is_atomic() const { return kind >= kOrderedAtomic; }
 
   Event event;
@@ -65,4 +65,4 @@ class Shadow {
   std::vector<std::vector<Granule>> pages_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

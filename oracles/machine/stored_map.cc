@@ -4,7 +4,7 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 struct FieldPlace {
@@ -50,7 +50,7 @@ std::vector<int> GetList(std::span<const Cell> map, MapField which, int count) {
 
 absl::StatusOr<TensorMap> DecodeMap(std::span<const Cell> cells) {
   TensorMap map{Get(cells, MapField::kAddress)};
-  TensorShape& shape = map.shape;
+  ir::TensorShape& shape = map.shape;
   const int rank = static_cast<int>(Get(cells, MapField::kRank)) + 1;
   const bool im2col = Get(cells, MapField::kIm2col) != 0;
   const uint64_t swizzle = Get(cells, MapField::kSwizzle);
@@ -65,7 +65,7 @@ absl::StatusOr<TensorMap> DecodeMap(std::span<const Cell> cells) {
   shape.interleave = 16 * static_cast<int>(Get(cells, MapField::kInterleave));
   shape.swizzle = swizzle == 0 ? 0 : 16 << swizzle;
   shape.nan_fill = static_cast<int>(Get(cells, MapField::kFill));
-  if (map.address % std::max(kChunkBytes, shape.interleave) != 0)
+  if (map.address % std::max(ir::kChunkBytes, shape.interleave) != 0)
     return BadInput("the address of its tensor is misaligned");
   if (absl::Status status = CheckTensorShape(shape); !status.ok()) return status;
   return map;
@@ -74,8 +74,8 @@ absl::StatusOr<TensorMap> DecodeMap(std::span<const Cell> cells) {
 }  // namespace
 
 Cells EncodeMap(const TensorMap& map) {
-  const TensorShape& shape = map.shape;
-  Cells cells = KnownCells(Bytes(kTensorMapBytes));
+  const ir::TensorShape& shape = map.shape;
+  Cells cells = KnownCells(Bytes(ir::kTensorMapBytes));
   Put(cells, MapField::kAddress, 0, map.address);
   Put(cells, MapField::kRank, 0, shape.rank() - 1);
   for (int i = 0; i < shape.rank(); ++i) {
@@ -100,8 +100,8 @@ Cells EncodeMap(const TensorMap& map) {
 std::span<Cell> TouchMap(const MachineThread& thread, const Machine::Place& place,
                          Access::Kind kind) {
   if (!thread.machine.status.ok()) return {};
-  thread.Touch(place, kTensorMapBytes, kind);
-  return place.memory.subspan(place.at, kTensorMapBytes);
+  thread.Touch(place, ir::kTensorMapBytes, kind);
+  return place.memory.subspan(place.at, ir::kTensorMapBytes);
 }
 
 std::optional<TensorMap> ReadMap(const MachineThread& thread, const Machine::Place& place) {
@@ -125,7 +125,7 @@ std::optional<TensorMap> ReadMap(const MachineThread& thread, const Machine::Pla
 void AcquireMap(const MachineThread& thread, const Machine::Place& place) {
   Machine& machine = thread.machine;
   if (!machine.status.ok() || !machine.maps_released) return;
-  const std::span<const Cell> cells = place.memory.subspan(place.at, kTensorMapBytes);
+  const std::span<const Cell> cells = place.memory.subspan(place.at, ir::kTensorMapBytes);
   machine.acquired_maps[{thread.block(), cells.data()}] = BitsOf(cells);
 }
 
@@ -136,4 +136,4 @@ void ReplaceMapField(std::span<Cell> map, MapField field, size_t dimension, uint
   Put(map, field, dimension, value);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -8,7 +8,7 @@
 
 #include "oracles/machine/machine.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // Those that tensormap.replace can name come first.
 // clang-format off
@@ -20,7 +20,7 @@ enum class MapField : uint8_t {
 
 struct TensorMap {
   uint64_t address = 0;
-  TensorShape shape;
+  ir::TensorShape shape;
 };
 
 Cells EncodeMap(const TensorMap& map);
@@ -37,4 +37,4 @@ void AcquireMap(const MachineThread& thread, const Machine::Place& place);
 int DimensionsOf(MapField field);
 void ReplaceMapField(std::span<Cell> map, MapField field, size_t dimension, uint64_t value);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

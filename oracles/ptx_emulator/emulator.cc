@@ -11,7 +11,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 // A miscompiled loop may never end, and each candidate of its reduction would wait for the limit.
@@ -19,7 +19,7 @@ constexpr int64_t kMostCompiledStepsOfAThread = 1'000'000;
 constexpr int64_t kMostBlockBytes = int64_t{1} << 31;
 
 // The kernel's regions, then one for each argument's buffer, then the maps in global memory.
-std::vector<Region> MakeRegions(const Kernel& kernel, const Launch& launch) {
+std::vector<Region> MakeRegions(const Kernel& kernel, const ir::Launch& launch) {
   std::vector<Region> regions;
   for (const ptx::Symbol& symbol : kernel.regions) {
     Bytes bytes = symbol.initial;
@@ -27,24 +27,24 @@ std::vector<Region> MakeRegions(const Kernel& kernel, const Launch& launch) {
     regions.push_back({KnownCells(bytes), symbol.space == ptx::StateSpace::kGlobal});
     if (symbol.unknown_initial) std::ranges::fill(regions.back().cells, Cell{0, 0xff, 0, false});
   }
-  for (const Argument& argument : launch.arguments)
+  for (const ir::Argument& argument : launch.arguments)
     regions.push_back({KnownCells(argument.bytes), true});
   for (size_t i = 0; i < 2 && kernel.has_records; ++i)
     regions[kernel.regions.size() + i].may_race = false;
   const auto pointer = [](size_t region) {
     return KnownCells(LittleEndianBytes(RegionAddress(region), 8));
   };
-  const std::vector<Field> fields = FieldsOf(launch);
+  const std::vector<ir::Field> fields = FieldsOf(launch);
   auto field = fields.begin();
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
-    const Argument& argument = launch.arguments[i];
+    const ir::Argument& argument = launch.arguments[i];
     const size_t buffer = kernel.regions.size() + i;
     Cells passed = argument.has_buffer() ? pointer(buffer) : KnownCells(argument.bytes);
     if (argument.has_map()) passed = EncodeMap({RegionAddress(buffer), argument.tensor});
-    if (argument.kind == Argument::kGlobalMap) {
+    if (argument.kind == ir::Argument::kGlobalMap) {
       regions.push_back({std::exchange(passed, pointer(regions.size())), true});
     }
-    if (argument.kind != Argument::kModuleMap) {
+    if (argument.kind != ir::Argument::kModuleMap) {
       std::ranges::copy(passed, regions[field->parameter].cells.begin() + field->offset);
       ++field;
       continue;
@@ -58,12 +58,12 @@ std::vector<Region> MakeRegions(const Kernel& kernel, const Launch& launch) {
 }
 
 // A kernel that states its cluster needs none in its launch.
-Dim3 ClusterOf(const Kernel& kernel, const Launch& launch) {
-  return kernel.required_cluster.empty() ? launch.cluster : ToDim3(kernel.required_cluster);
+ir::Dim3 ClusterOf(const Kernel& kernel, const ir::Launch& launch) {
+  return kernel.required_cluster.empty() ? launch.cluster : ir::ToDim3(kernel.required_cluster);
 }
 
-absl::Status CheckArguments(const Kernel& kernel, const Launch& launch) {
-  const std::vector<Field> fields = FieldsOf(launch);
+absl::Status CheckArguments(const Kernel& kernel, const ir::Launch& launch) {
+  const std::vector<ir::Field> fields = FieldsOf(launch);
   if (const size_t count = fields.empty() ? 0 : fields.back().parameter + 1;
       count != kernel.parameter_count) {
     std::string parameters;
@@ -87,12 +87,13 @@ absl::Status CheckArguments(const Kernel& kernel, const Launch& launch) {
   return absl::OkStatus();
 }
 
-absl::Status CheckBlock(const Kernel& kernel, const Dim3& block) {
-  if (std::ranges::max(block) > 1024 || Volume(block) < 1 || Volume(block) > 1024)
+absl::Status CheckBlock(const Kernel& kernel, const ir::Dim3& block) {
+  if (std::ranges::max(block) > 1024 || ir::Volume(block) < 1 || ir::Volume(block) > 1024)
     return BadInput("a block has 1 to 1024 threads");
-  if (!kernel.required_threads.empty() && block != ToDim3(kernel.required_threads))
+  if (!kernel.required_threads.empty() && block != ir::ToDim3(kernel.required_threads))
     return BadInput("--block differs from the kernel's .reqntid");
-  if (!kernel.most_threads.empty() && Volume(block) > Volume(ToDim3(kernel.most_threads)))
+  if (!kernel.most_threads.empty() &&
+      ir::Volume(block) > ir::Volume(ir::ToDim3(kernel.most_threads)))
     return BadInput("--block has more threads than the kernel's .maxntid");
   return absl::OkStatus();
 }
@@ -104,13 +105,13 @@ bool IsBeyondEmulator(const absl::Status& error) {
   return absl::IsUnimplemented(error) && (says("the emulator lacks") || says("leaves open"));
 }
 
-absl::Status CheckLaunch(const Kernel& kernel, const Launch& launch) {
+absl::Status CheckLaunch(const Kernel& kernel, const ir::Launch& launch) {
   RETURN_IF_ERROR(CheckArguments(kernel, launch));
   RETURN_IF_ERROR(CheckBlock(kernel, launch.block));
-  const Dim3 cluster = ClusterOf(kernel, launch);
-  if (Volume(launch.cluster) > 1 && launch.cluster != cluster)
+  const ir::Dim3 cluster = ClusterOf(kernel, launch);
+  if (ir::Volume(launch.cluster) > 1 && launch.cluster != cluster)
     return BadInput("--cluster differs from the cluster that the kernel states");
-  if (std::ranges::max(cluster) > 16 || Volume(cluster) > 16)
+  if (std::ranges::max(cluster) > 16 || ir::Volume(cluster) > 16)
     return BadInput("a cluster has at most 16 blocks");
   for (size_t axis = 0; axis < launch.grid.size(); ++axis) {
     if (launch.grid[axis] == 0 || cluster[axis] == 0 || launch.grid[axis] % cluster[axis] != 0) {
@@ -120,15 +121,16 @@ absl::Status CheckLaunch(const Kernel& kernel, const Launch& launch) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Strictness strictness,
-                                Rehearsal* rehearsal) {
+absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const ir::Launch& launch,
+                                Strictness strictness, Rehearsal* rehearsal) {
   RETURN_IF_ERROR(CheckLaunch(kernel, launch));
   const int64_t thread_bytes =
-      (kernel.slots * int64_t{sizeof(Value)}) + (kernel.local_bytes * int64_t{sizeof(Cell)});
-  const int64_t block_bytes = (thread_bytes * static_cast<int64_t>(Volume(launch.block))) +
+      (kernel.slots * int64_t{sizeof(ir::Value)}) + (kernel.local_bytes * int64_t{sizeof(Cell)});
+  const int64_t block_bytes = (thread_bytes * static_cast<int64_t>(ir::Volume(launch.block))) +
                               ((kernel.shared_bytes + launch.shared_bytes) * int64_t{sizeof(Cell)});
-  Launch geometry{"", launch.grid, launch.block, ClusterOf(kernel, launch), launch.shared_bytes};
-  const auto blocks = static_cast<int64_t>(Volume(geometry.cluster));
+  ir::Launch geometry{"", launch.grid, launch.block, ClusterOf(kernel, launch),
+                      launch.shared_bytes};
+  const auto blocks = static_cast<int64_t>(ir::Volume(geometry.cluster));
   int64_t variable_bytes = 0;
   for (const ptx::Symbol& symbol : kernel.regions)
     variable_bytes += symbol.bytes * int64_t{sizeof(Cell)};
@@ -140,12 +142,12 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Stri
   Rehearsal unasked{kMostSteps};
   Rehearsal& report = rehearsal != nullptr ? *rehearsal : unasked;
   int64_t& budget = report.steps;
-  if (strictness == Strictness::kOneExecution && Volume(launch.grid) <= kMaxBlocks) {
-    budget = std::min(budget,
-                      kMostCompiledStepsOfAThread *
-                          static_cast<int64_t>((Volume(launch.grid) * Volume(launch.block)) + 2));
+  if (strictness == Strictness::kOneExecution && ir::Volume(launch.grid) <= ir::kMaxBlocks) {
+    budget = std::min(
+        budget, kMostCompiledStepsOfAThread *
+                    static_cast<int64_t>((ir::Volume(launch.grid) * ir::Volume(launch.block)) + 2));
   }
-  for (uint64_t number = 0; number < Volume(launch.grid) / blocks; ++number) {
+  for (uint64_t number = 0; number < ir::Volume(launch.grid) / blocks; ++number) {
     PtxMachine machine(kernel, geometry, strictness, regions, report, number);
     budget -= block_bytes * blocks / 64;
     RETURN_IF_ERROR(RunCluster(machine, budget));
@@ -158,7 +160,7 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Stri
   return CollectOutputs(kernel, launch, std::move(regions), report.printed);
 }
 
-void AddOutputs(const Kernel& kernel, Launch& launch, int64_t steps) {
+void AddOutputs(const Kernel& kernel, ir::Launch& launch, int64_t steps) {
   for (const ptx::Symbol& symbol : std::span(kernel.regions).subspan(kernel.parameter_count)) {
     if (IsVisibleToHost(symbol))
       launch.variables.push_back({symbol.name, static_cast<size_t>(symbol.bytes)});
@@ -169,7 +171,7 @@ void AddOutputs(const Kernel& kernel, Launch& launch, int64_t steps) {
   const bool followed = Emulate(kernel, launch, Strictness::kReference, &rehearsal).ok();
   // With room to show text that a build prints too much.
   launch.printed_bytes = followed ? rehearsal.printed.text.size() + 64 : kMostPrintedBytes;
-  launch.print_order = followed ? rehearsal.printed.order() : PrintOrder::kAnyLetters;
+  launch.print_order = followed ? rehearsal.printed.order() : ir::PrintOrder::kAnyLetters;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -10,7 +10,7 @@
 #include "oracles/machine/rehearsal.h"
 #include "oracles/ptx_emulator/kernel.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // Of all threads together: some tens of seconds.
 inline constexpr int64_t kMostSteps = 1'000'000'000;
@@ -21,18 +21,18 @@ using Buffers = std::vector<Cells>;
 // Errors name the line. They are InvalidArgument for a launch that does not fit the kernel,
 // FailedPrecondition for a kernel that traps or has undefined behaviour, and Unimplemented for
 // one that is beyond the emulator.
-absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const Launch& launch, Strictness strictness,
-                                Rehearsal* rehearsal = nullptr);
+absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const ir::Launch& launch,
+                                Strictness strictness, Rehearsal* rehearsal = nullptr);
 
 // Adds the module's variables and the printed text to the outputs of `launch`. A kernel that prints
 // is tried for at most `steps`, to see how much it prints and in what order.
-void AddOutputs(const Kernel& kernel, Launch& launch, int64_t steps = kMostSteps);
+void AddOutputs(const Kernel& kernel, ir::Launch& launch, int64_t steps = kMostSteps);
 
 // Whether the error is about what the emulator cannot follow, and not about a kernel that is too
 // large or may never end.
 bool IsBeyondEmulator(const absl::Status& error);
 
 // That the arguments match the parameters, and the geometry is one that a GPU accepts.
-absl::Status CheckLaunch(const Kernel& kernel, const Launch& launch);
+absl::Status CheckLaunch(const Kernel& kernel, const ir::Launch& launch);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -13,7 +13,7 @@
 #include "oracles/ptx_emulator/step.h"
 #include "ptx/module.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // An array or a struct of the source, in local memory.
 struct LocalObject {
@@ -80,4 +80,4 @@ struct DecodeOptions {
 absl::StatusOr<Kernel> DecodeKernel(const ptx::Module& module, std::string_view name,
                                     const DecodeOptions& options = {});
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 void OpenAddresses(const Kernel& kernel, std::vector<Region>& regions) {
@@ -35,11 +35,11 @@ Cells InitialCells(const ptx::Symbol& symbol) {
   return KnownCells(bytes);
 }
 
-void AddVariables(const Kernel& kernel, const Launch& launch, std::vector<Region>& regions,
+void AddVariables(const Kernel& kernel, const ir::Launch& launch, std::vector<Region>& regions,
                   Buffers& outputs) {
   if (launch.variables.empty()) return;
   absl::flat_hash_map<std::pair<std::string, size_t>, size_t> numbers;
-  for (const ModuleVariable& variable : launch.variables) {
+  for (const ir::ModuleVariable& variable : launch.variables) {
     numbers[{variable.name, variable.bytes}] = outputs.size();
     outputs.emplace_back();
   }
@@ -57,7 +57,7 @@ void AddVariables(const Kernel& kernel, const Launch& launch, std::vector<Region
   }
 }
 
-Cells PrintedCells(const Launch& launch, const Printed& printed) {
+Cells PrintedCells(const ir::Launch& launch, const Printed& printed) {
   Cells cells = KnownCells(launch.PrintedOutput(printed.text));
   const bool is_open = printed.is_open || printed.order() > launch.print_order;
   for (size_t i = 0; i < cells.size(); ++i) {
@@ -84,7 +84,7 @@ bool IsVisibleToHost(const ptx::Symbol& symbol) {
          symbol.name.find('$') == std::string::npos && !symbol.name.starts_with("_ZZ");
 }
 
-Buffers CollectOutputs(const Kernel& kernel, const Launch& launch, std::vector<Region> regions,
+Buffers CollectOutputs(const Kernel& kernel, const ir::Launch& launch, std::vector<Region> regions,
                        const Printed& printed) {
   OpenAddresses(kernel, regions);
   Buffers outputs;
@@ -97,4 +97,4 @@ Buffers CollectOutputs(const Kernel& kernel, const Launch& launch, std::vector<R
   return outputs;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

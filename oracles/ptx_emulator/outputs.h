@@ -5,7 +5,7 @@
 
 #include "oracles/ptx_emulator/emulator.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // Whether `value` points into a buffer or a variable, or into shared or local memory.
 bool IsAddress(uint64_t value, const Kernel& kernel, const std::vector<Region>& regions);
@@ -16,7 +16,7 @@ bool IsVisibleToHost(const ptx::Symbol& symbol);
 
 // In the order that Launch gives. An address that the kernel stored is open, as no two machines
 // lay out their memory alike.
-Buffers CollectOutputs(const Kernel& kernel, const Launch& launch, std::vector<Region> regions,
+Buffers CollectOutputs(const Kernel& kernel, const ir::Launch& launch, std::vector<Region> regions,
                        const Printed& printed);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

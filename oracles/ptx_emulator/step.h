@@ -17,7 +17,7 @@
 #include "oracles/machine/stored_map.h"
 #include "ptx/module.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct Slot {
   // The sink "_" does not, nor does a guard or an operand that is left out.
@@ -48,7 +48,7 @@ struct Step {
     // What the second result of a comparison gets.
     enum Second : uint8_t { kNone, kOpposite, kUpperLane };
 
-    const Op* op = nullptr;
+    const ir::Op* op = nullptr;
     Slots operands;
     Slot result;
     Slot second_result;
@@ -58,7 +58,7 @@ struct Step {
     bool is_cpp = false;  // It is watched for what C++ leaves undefined.
   };
   struct Carry {
-    const Op* op = nullptr;  // An add, a sub or a mad.
+    const ir::Op* op = nullptr;  // An add, a sub or a mad.
     Slots operands;
     Slot result;
     Slot carry_in, carry_out;
@@ -70,12 +70,12 @@ struct Step {
   struct Pack {
     Slots parts;  // The first is the lowest.
     Slot whole;
-    Type type = Type::kB64;
+    ir::Type type = ir::Type::kB64;
   };
   struct Unpack {
     Slot whole;
     Slots parts;
-    Type type = Type::kB64;
+    ir::Type type = ir::Type::kB64;
   };
   struct ActiveMask {
     Slot result;
@@ -85,14 +85,14 @@ struct Step {
   struct Load {
     Address address;
     Slots results;
-    Type type = Type::kB32;
+    ir::Type type = ir::Type::kB32;
     bool is_strong = false;
     uint32_t unused_bytes = 0;  // As in ptx::Instruction.
   };
   struct Store {
     Address address;
     Slots values;
-    Type type = Type::kB32;
+    ir::Type type = ir::Type::kB32;
     bool is_strong = false;
   };
   struct Atomic {
@@ -154,7 +154,7 @@ struct Step {
     std::vector<Slot> corner;  // `rank` coordinates, then the offsets of im2col.
     int rank = 0;
     bool im2col = false;
-    Reduction reduction = Reduction::kNone;
+    ir::Reduction reduction = ir::Reduction::kNone;
   };
   struct AsyncGroup {
     enum Kind : uint8_t { kCommit, kWait, kCommitAndWait };
@@ -222,12 +222,12 @@ struct Step {
   };
   struct Match {
     bool wants_all = false;
-    Type type = Type::kB32;
+    ir::Type type = ir::Type::kB32;
     Slot value;
     Slot result, all_same;
   };
   struct Redux {
-    const Op* op = nullptr;
+    const ir::Op* op = nullptr;
     Slot value, result;
   };
   struct Elect {
@@ -247,7 +247,7 @@ struct Step {
   };
   // d = a * b + c
   struct MatrixProduct {
-    MatrixForm form;
+    ir::MatrixForm form;
     bool saturates = false;
     std::vector<Slot> d;
   };
@@ -300,4 +300,4 @@ struct Step {
   int line = 0;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -12,28 +12,28 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
-std::string Hex(uint64_t bits, Type type) {
+std::string Hex(uint64_t bits, ir::Type type) {
   return absl::StrFormat("0x%0*x", Bits(type) / 4, bits);
 }
 
 // The shortest decimal that names just this number.
-std::string Decimal(Type type, uint64_t bits) {
+std::string Decimal(ir::Type type, uint64_t bits) {
   if (!IsFloat(type))
     return IsSigned(type) ? Cat(SignExtend(bits, Bits(type))) : Cat(bits & LowMask(Bits(type)));
   const double value = ToDouble(Format(type), bits >> Info(type).padding);
   if (std::isnan(value)) return "NaN";
   std::array<char, 32> text{};
-  char* end = type == Type::kF32
+  char* end = type == ir::Type::kF32
                   ? std::to_chars(text.begin(), text.end(), static_cast<float>(value)).ptr
                   : std::to_chars(text.begin(), text.end(), value).ptr;
   return {text.begin(), end};
 }
 
 // Highest lane first, as the hex digits are.
-std::string Decoded(Type element, uint64_t bits, int count, int width) {
+std::string Decoded(ir::Type element, uint64_t bits, int count, int width) {
   std::vector<std::string> values;
   for (int lane = count - 1; lane >= 0; --lane)
     values.push_back(Decimal(element, (bits >> (lane * width)) & LowMask(width)));
@@ -41,10 +41,10 @@ std::string Decoded(Type element, uint64_t bits, int count, int width) {
              count == 1 ? values[0] : Cat("(", absl::StrJoin(values, ", "), ")"));
 }
 
-std::string OpenBits(const Op& op, const Value& result) {
+std::string OpenBits(const ir::Op& op, const ir::Value& result) {
   if (result.open == 0) return "no bit is open";
   const char* why = "a NaN's sign and payload";
-  if (op.converts_to == Type::kTf32 && result.nan_tags == 0) why = "the bits below a tf32";
+  if (op.converts_to == ir::Type::kTf32 && result.nan_tags == 0) why = "the bits below a tf32";
   if (ValidBits(op.operands[0]) != LowMask(Bits(op.operands[0])))
     why = "an operand has bits set outside its format";
   return Cat("bits ", Hex(result.open, op.result), " are open: ", why);
@@ -55,31 +55,31 @@ std::string OpenBits(const Op& op, const Value& result) {
 absl::StatusOr<Evaluation> Evaluate(std::string_view line) {
   const std::vector<std::string> words =
       absl::StrSplit(ForAbseil(line), absl::ByAnyChar(" \t,;"), absl::SkipEmpty());
-  const Op* op = words.empty() ? nullptr : OpTable::Get().Find(words[0]);
-  if (op == nullptr || op->group != Group::kCast) {
+  const ir::Op* op = words.empty() ? nullptr : ir::OpTable::Get().Find(words[0]);
+  if (op == nullptr || op->group != ir::Group::kCast) {
     return BadInput(Quoted(words.empty() ? "" : words[0]),
                     " is no conversion that PTX has; check its rounding and other modifiers");
   }
   if (words.size() != op->operands.size() + 1)
     return BadInput(op->name, " takes ", op->arity(), " operands, not ", words.size() - 1);
-  std::array<Value, kMaxOperands> in;
+  std::array<ir::Value, ir::kMaxOperands> in;
   std::vector<std::string> inputs;
   for (int i = 0; i < op->arity(); ++i) {
-    const Type type = op->operands[i];
+    const ir::Type type = op->operands[i];
     ASSIGN_OR_RETURN(in[i].bits, ParseScalar(type, words[i + 1]));
     inputs.push_back(Decoded(Element(type), in[i].bits, Lanes(type), LaneBits(type)));
   }
-  const Value result = op->meaning(*op, in.data());
+  const ir::Value result = op->meaning(*op, in.data());
   const int count = static_cast<int>(op->lanes.size());
   std::string explanation = Cat(absl::StrJoin(inputs, ", "), " -> ",
                                 Decoded(op->converts_to, result.bits, count,
                                         count > 1 ? op->lanes[1].to_bit : Bits(op->result)),
                                 "; ", OpenBits(*op, result));
-  for (const Deviation& deviation : kDeviations) {
-    if (MatchesPattern(deviation.forms, op->name))
+  for (const ir::Deviation& deviation : ir::kDeviations) {
+    if (ir::MatchesPattern(deviation.forms, op->name))
       Append(explanation, "; this form follows the GPU (", deviation.citation, ")");
   }
   return Evaluation{Hex(result.bits, op->result), Hex(result.open, op->result), explanation};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct Evaluation {
   std::string result;  // In hex, at the destination's width.
@@ -17,4 +17,4 @@ struct Evaluation {
 // `line` is as "cvt.rn.f16.f32 0x3f800000". An operand is as ParseScalar takes it.
 absl::StatusOr<Evaluation> Evaluate(std::string_view line);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

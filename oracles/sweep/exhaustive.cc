@@ -10,7 +10,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 constexpr size_t kTargetsInModule = 16;
@@ -22,16 +22,16 @@ using Hashes = std::vector<uint64_t>;
 // inline PTX.
 absl::StatusOr<std::vector<Hashes>> RunKernels(const Testbed& testbed,
                                                std::span<const SweepTarget> module,
-                                               const std::vector<Launch>& launches) {
-  Build build = module[0].build;
-  build.language = &kCudaLanguage;
+                                               const std::vector<ir::Launch>& launches) {
+  ir::Build build = module[0].build;
+  build.language = &ir::kCudaLanguage;
   ASSIGN_OR_RETURN(const Observation seen, testbed.Observe(SweepSource(module), build, launches));
   if (!seen.compiled.ok())
     return absl::UnavailableError(
         Cat("the sweep of ", module[0].name(), " and on does not build:\n", seen.compiled.log));
   std::vector<Hashes> outputs;
-  for (const RunResult& result : seen.results) {
-    if (result.outcome != RunResult::kOk)
+  for (const runtime::RunResult& result : seen.results) {
+    if (result.outcome != runtime::RunResult::kOk)
       return absl::UnavailableError(
           Cat("the sweep of ", module[0].name(), " and on fails: ", result.message));
     Hashes& words = outputs.emplace_back();
@@ -54,7 +54,7 @@ absl::StatusOr<std::vector<Hashes>> HashOnGpu(const SweepSetup& setup,
   RETURN_IF_ERROR(ParallelFor(modules, setup.jobs, [&](size_t number) -> absl::Status {
     const size_t first = number * kTargetsInModule;
     const std::span<const SweepTarget> module = ModuleOf(targets, first);
-    std::vector<Launch> launches;
+    std::vector<ir::Launch> launches;
     for (const SweepTarget& target : module)
       launches.push_back(HashLaunch(HashPlan::Of(*target.op), static_cast<int>(launches.size())));
     ASSIGN_OR_RETURN(std::vector<Hashes> outputs, RunKernels(setup.testbed, module, launches));
@@ -89,7 +89,7 @@ absl::Status HashOnHost(const SweepSetup& setup, std::span<const SweepTarget> ta
 absl::StatusOr<Mismatch> FindInput(const Testbed& testbed, std::span<const SweepTarget> targets,
                                    size_t number, uint64_t chunk) {
   const SweepTarget& target = targets[number];
-  const Op& op = *target.op;
+  const ir::Op& op = *target.op;
   const HashPlan plan = HashPlan::Of(op);
   ASSIGN_OR_RETURN(
       const std::vector<Hashes> outputs,
@@ -98,7 +98,7 @@ absl::StatusOr<Mismatch> FindInput(const Testbed& testbed, std::span<const Sweep
   Buffers expected = {Cells(8)};
   for (uint64_t i = 0; i < plan.chunk_inputs(); ++i) {
     Operands operands(op.arity());
-    std::array<Value, kMaxOperands> in;
+    std::array<ir::Value, ir::kMaxOperands> in;
     for (int k = 0; k < op.arity(); ++k)
       in[k].bits = operands[k] = plan.Operand((chunk * plan.chunk_inputs()) + i, k);
     StoreValue(op.meaning(op, in.data()), expected[0], 0, 8);
@@ -135,4 +135,4 @@ absl::StatusOr<SweepResult> SweepExhaustively(const SweepSetup& setup,
   return result;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

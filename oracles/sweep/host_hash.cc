@@ -4,10 +4,10 @@
 
 #include "oracles/sweep/host_hash_loop.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
-HashPlan HashPlan::Of(const Op& op) {
-  const Type source = op.operands[0];
+HashPlan HashPlan::Of(const ir::Op& op) {
+  const ir::Type source = op.operands[0];
   HashPlan plan{.conversion = op.conversion,
                 .lane_count = static_cast<int>(op.lanes.size()),
                 .operand_bits = Bits(source),
@@ -42,4 +42,4 @@ uint64_t HashChunk(const HashPlan& plan, uint64_t chunk) {
   return hash(plan, chunk * plan.chunk_inputs(), plan.chunk_inputs());
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

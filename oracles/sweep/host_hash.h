@@ -5,20 +5,20 @@
 
 #include "ir/ops/op.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // An op as the hashing loop needs it. Ops with equal plans have equal hashes.
 struct HashPlan {
   static constexpr uint64_t kChunkInputs = uint64_t{1} << 20;
-  static HashPlan Of(const Op& op);
+  static HashPlan Of(const ir::Op& op);
 
   uint64_t inputs() const;
   uint64_t chunk_inputs() const;
   uint64_t chunks() const { return inputs() / chunk_inputs(); }
   uint64_t Operand(uint64_t index, int position) const;
 
-  Conversion conversion;
-  std::array<Op::Lane, 4> lanes = {};
+  ir::Conversion conversion;
+  std::array<ir::Op::Lane, 4> lanes = {};
   int lane_count = 0;
   int operand_bits = 0;
   uint64_t valid_bits = 0;  // Of an operand.
@@ -37,4 +37,4 @@ uint64_t HashPortably(const HashPlan& plan, uint64_t first, uint64_t count);
 uint64_t HashWithAvx2(const HashPlan& plan, uint64_t first, uint64_t count);
 uint64_t HashWithAvx512(const HashPlan& plan, uint64_t first, uint64_t count);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -1,10 +1,10 @@
 #include "oracles/sweep/host_hash_loop.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 uint64_t HashWithAvx512(const HashPlan& plan, uint64_t first, uint64_t count) {
   using Word [[gnu::vector_size(64)]] = uint64_t;
   return HashLoop<Word>(plan, first, count);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -4,7 +4,7 @@
 #include "oracles/sweep/host_hash.h"
 #include "oracles/sweep/inputs.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 template <typename Word>
 Word OperandOf(const HashPlan& plan, Word index, int position) {
@@ -14,7 +14,7 @@ Word OperandOf(const HashPlan& plan, Word index, int position) {
 }
 
 template <typename Word>
-[[gnu::always_inline]] inline Word LaneSource(const HashPlan& plan, const Op::Lane& lane,
+[[gnu::always_inline]] inline Word LaneSource(const HashPlan& plan, const ir::Op::Lane& lane,
                                               Word index) {
   return (OperandOf(plan, index, lane.operand) >> lane.from_bit) & plan.lane_mask;
 }
@@ -22,9 +22,9 @@ template <typename Word>
 // Whether the lane has one result for all of an aligned run of inputs, and if so, which. Such a
 // run has one sign, and there rounding and clamping are monotonic, so its two ends decide.
 template <typename Word>
-bool IsConstant(const HashPlan& plan, const Op::Lane& lane, uint64_t first, uint64_t run,
+bool IsConstant(const HashPlan& plan, const ir::Op::Lane& lane, uint64_t first, uint64_t run,
                 uint64_t& result) {
-  const Conversion& conversion = plan.conversion;
+  const ir::Conversion& conversion = plan.conversion;
   const bool wraps = !conversion.from.is_float && !conversion.to.is_float && !conversion.how.clamp;
   if (wraps || conversion.from.bits < 16 || plan.operand_bits == 64) return false;
   const uint64_t lowest = OperandOf(plan, Word{} + first, lane.operand)[0] & ~(run - 1);
@@ -35,7 +35,7 @@ bool IsConstant(const HashPlan& plan, const Op::Lane& lane, uint64_t first, uint
       conversion.from.is_float &&
       (ends[0] & conversion.from.magnitude_mask) <= conversion.from.max_finite + 1 &&
       (ends[1] & conversion.from.magnitude_mask) > conversion.from.max_finite + 1;
-  const Word results = Converter<Word>(conversion)(ends);
+  const Word results = ir::Converter<Word>(conversion)(ends);
   result = results[0];
   return !reaches_nan && results[0] == results[1];
 }
@@ -46,7 +46,7 @@ uint64_t HashLoop(const HashPlan plan, uint64_t first, uint64_t count) {
   constexpr uint64_t kWidth = sizeof(Word) / 8;
   constexpr uint64_t kLongestRun = 1024;
   const uint64_t run = count < kLongestRun ? count : kLongestRun;
-  const Converter<Word> convert(plan.conversion);
+  const ir::Converter<Word> convert(plan.conversion);
   Word offsets{};
   for (uint64_t i = 0; i < kWidth; ++i) offsets[i] = i;
   std::array<Word, kLongestRun / kWidth> results;
@@ -61,7 +61,7 @@ uint64_t HashLoop(const HashPlan plan, uint64_t first, uint64_t count) {
                        : (OperandOf(plan, index(i), 2) << plan.fill_shift) & 0xffffffff;
     }
     for (int number = 0; number < plan.lane_count; ++number) {
-      const Op::Lane lane = plan.lanes[number];
+      const ir::Op::Lane lane = plan.lanes[number];
       if (uint64_t bits = 0; IsConstant<Word>(plan, lane, start, run, bits)) {
         constant_bits |= bits << lane.to_bit;
         continue;
@@ -76,4 +76,4 @@ uint64_t HashLoop(const HashPlan plan, uint64_t first, uint64_t count) {
   return hash;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -9,7 +9,7 @@
   __VA_ARGS__                      \
   inline constexpr const char* kSweepSharedCode = #__VA_ARGS__;
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // clang-format off
 WARPSMITH_SHARED_CODE(
@@ -56,4 +56,4 @@ WARPSMITH_SHARED_CODE(
 )
 // clang-format on
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -10,58 +10,58 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
-Operand Load(const Probe& probe, int position, Case& test) {
-  Program& program = test.program;
-  const Type type = probe.op->operands[position];
-  const Operand value{program.AddVariable(type == Type::kPred ? Type::kU16 : type)};
-  const MemoryAddress from{Space::kInput, 0, {program.input_bytes}};
-  program.body.push_back({LoadStmt{{{}, value, from, SizeOf(program.Of(value).type)}}});
+ir::Operand Load(const Probe& probe, int position, ir::Case& test) {
+  ir::Program& program = test.program;
+  const ir::Type type = probe.op->operands[position];
+  const ir::Operand value{program.AddVariable(type == ir::Type::kPred ? ir::Type::kU16 : type)};
+  const ir::MemoryAddress from{ir::Space::kInput, 0, {program.input_bytes}};
+  program.body.push_back({ir::LoadStmt{{{}, value, from, SizeOf(program.Of(value).type)}}});
   program.input_bytes += kProbeBytes;
   for (int thread = 0; thread < program.threads; ++thread) {
     std::ranges::copy(LittleEndianBytes(probe.values[thread][position], kProbeBytes),
                       std::back_inserter(test.inputs[0].records[thread]));
   }
-  if (type != Type::kPred) return value;
-  const Operand predicate{program.AddVariable(type)};
-  program.body.push_back({ApplyStmt{.op = OpTable::Get().Find("setp.ne.u16"),
-                                    .target = predicate,
-                                    .sources = {value, Operand::Constant(0)}}});
+  if (type != ir::Type::kPred) return value;
+  const ir::Operand predicate{program.AddVariable(type)};
+  program.body.push_back({ir::ApplyStmt{.op = ir::OpTable::Get().Find("setp.ne.u16"),
+                                        .target = predicate,
+                                        .sources = {value, ir::Operand::Constant(0)}}});
   return predicate;
 }
 
-void AddProbe(const Probe& probe, Case& test) {
-  Program& program = test.program;
-  const Op& op = *probe.op;
-  ApplyStmt apply{.op = &op};
+void AddProbe(const Probe& probe, ir::Case& test) {
+  ir::Program& program = test.program;
+  const ir::Op& op = *probe.op;
+  ir::ApplyStmt apply{.op = &op};
   for (int i = 0; i < op.arity(); ++i) {
     apply.sources.push_back(probe.constant || i == op.literal_operand
-                                ? Operand::Constant(probe.values[0][i])
+                                ? ir::Operand::Constant(probe.values[0][i])
                                 : Load(probe, i, test));
   }
-  Operand result = apply.target = {program.AddVariable(op.result)};
+  ir::Operand result = apply.target = {program.AddVariable(op.result)};
   program.body.push_back({apply, {}, probe.style});
-  if (op.result == Type::kPred) {
-    result = {program.AddVariable(Type::kU32)};
-    program.body.push_back(
-        {ApplyStmt{.op = OpTable::Get().Find("selp.u32"),
-                   .target = result,
-                   .sources = {Operand::Constant(1), Operand::Constant(0), apply.target}}});
+  if (op.result == ir::Type::kPred) {
+    result = {program.AddVariable(ir::Type::kU32)};
+    program.body.push_back({ir::ApplyStmt{
+        .op = ir::OpTable::Get().Find("selp.u32"),
+        .target = result,
+        .sources = {ir::Operand::Constant(1), ir::Operand::Constant(0), apply.target}}});
   }
-  const MemoryAddress to{Space::kOutput, 0, {program.output_bytes}};
-  program.body.push_back({StoreStmt{{{}, result, to, SizeOf(program.Of(result).type)}}});
+  const ir::MemoryAddress to{ir::Space::kOutput, 0, {program.output_bytes}};
+  program.body.push_back({ir::StoreStmt{{{}, result, to, SizeOf(program.Of(result).type)}}});
   program.output_bytes += kProbeBytes;
 }
 
 }  // namespace
 
-std::vector<Operands> SampleOperands(const Op& op, int count, Random& random) {
+std::vector<Operands> SampleOperands(const ir::Op& op, int count, Random& random) {
   std::vector<Operands> samples(count);
   for (int sample = 0; sample < count; ++sample) {
     for (int i = 0; i < op.arity(); ++i) {
-      const Type type = op.operands[i];
+      const ir::Type type = op.operands[i];
       const bool counts = i == 0 && Bits(type) == 8 && count >= 256;
       const uint64_t value = counts ? sample & ValidBits(type) : EdgeValue(type, random);
       samples[sample].push_back(i == op.literal_operand ? random.Below(256) : value);
@@ -70,11 +70,11 @@ std::vector<Operands> SampleOperands(const Op& op, int count, Random& random) {
   return samples;
 }
 
-Case ProbeCase(std::span<const Probe> probes, const Build& build) {
-  Case test{
+ir::Case ProbeCase(std::span<const Probe> probes, const ir::Build& build) {
+  ir::Case test{
       build,
       {.threads = static_cast<int>(probes[0].values.size()), .input_bytes = 0, .output_bytes = 0}};
-  Program& program = test.program;
+  ir::Program& program = test.program;
   test.inputs = {{.records = std::vector<Bytes>(program.threads)}};
   for (const Probe& probe : probes) AddProbe(probe, test);
   program.input_bytes = RoundUp(std::max(program.input_bytes, 1), 16);
@@ -83,7 +83,8 @@ Case ProbeCase(std::span<const Probe> probes, const Build& build) {
   return test;
 }
 
-absl::StatusOr<std::vector<WrongProbe>> FindWrongProbes(const Testbed& testbed, const Case& test) {
+absl::StatusOr<std::vector<WrongProbe>> FindWrongProbes(const Testbed& testbed,
+                                                        const ir::Case& test) {
   RETURN_IF_ERROR(Verify(test));
   ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
   ASSIGN_OR_RETURN(const Observation seen,
@@ -93,7 +94,7 @@ absl::StatusOr<std::vector<WrongProbe>> FindWrongProbes(const Testbed& testbed, 
         Cat("it does not build with ", ToString(test.build), ":\n", seen.compiled.log));
   std::vector<WrongProbe> wrong;
   if (seen.results.empty()) return wrong;
-  if (seen.results[0].outcome != RunResult::kOk)
+  if (seen.results[0].outcome != runtime::RunResult::kOk)
     return absl::UnavailableError(seen.results[0].message);
   std::map<size_t, size_t> first_wrong;
   const size_t record = test.program.output_bytes;
@@ -105,4 +106,4 @@ absl::StatusOr<std::vector<WrongProbe>> FindWrongProbes(const Testbed& testbed, 
   return wrong;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -6,7 +6,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 absl::StatusOr<std::string> RecordResults(const Testbed& testbed,
                                           std::span<const SweepTarget> targets) {
@@ -19,12 +19,12 @@ absl::StatusOr<std::string> RecordResults(const Testbed& testbed,
       Random random(StableHash(target.op->name));
       probes.push_back({target.op, target.style, SampleOperands(*target.op, kSamples, random)});
     }
-    const Build build{&kPtxLanguage, Level::kO0, 0, targets[0].build.arch};
-    const Case test = ProbeCase(probes, build);
-    ASSIGN_OR_RETURN(
-        const Observation seen,
-        testbed.Observe(EmitModule(std::array{&test.program}, build), build, LaunchesOf(test, 0)));
-    if (seen.results.empty() || seen.results[0].outcome != RunResult::kOk) {
+    const ir::Build build{&ir::kPtxLanguage, ir::Level::kO0, 0, targets[0].build.arch};
+    const ir::Case test = ProbeCase(probes, build);
+    ASSIGN_OR_RETURN(const Observation seen,
+                     testbed.Observe(routes::EmitModule(std::array{&test.program}, build), build,
+                                     routes::LaunchesOf(test, 0)));
+    if (seen.results.empty() || seen.results[0].outcome != runtime::RunResult::kOk) {
       return absl::UnavailableError(Cat(
           "cannot record: ", seen.results.empty() ? seen.compiled.log : seen.results[0].message));
     }
@@ -45,4 +45,4 @@ absl::StatusOr<std::string> RecordResults(const Testbed& testbed,
   return table;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -7,10 +7,10 @@
 #include "oracles/judge/testbed.h"
 #include "oracles/sweep/targets.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // A line for each target: its op, and then entries such as "3f800000,40000000:3840", in hex.
 absl::StatusOr<std::string> RecordResults(const Testbed& testbed,
                                           std::span<const SweepTarget> targets);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -4,7 +4,7 @@
 #include "support/parallel.h"
 #include "support/status_macros.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 constexpr int kLoadedSamples = 256;  // A block of this many threads fits any number of registers.
@@ -12,18 +12,18 @@ constexpr int kLoadedRounds = 4;
 constexpr int kConstantSamples = 32;
 
 struct Bundle {
-  Build build;
+  ir::Build build;
   std::vector<Probe> probes;
   std::vector<const SweepTarget*> targets;  // One for each probe.
 };
 
 std::vector<Bundle> Bundles(std::span<const SweepTarget> targets, bool runs_machine_code) {
   std::vector<Bundle> bundles;
-  for (const Language* language : {&kCudaLanguage, &kPtxLanguage}) {
+  for (const ir::Language* language : {&ir::kCudaLanguage, &ir::kPtxLanguage}) {
     for (const SweepTarget& target : targets) {
-      Build build = target.build;
+      ir::Build build = target.build;
       if (!runs_machine_code)
-        build.language = &kCudaLanguage;  // As inline PTX it comes back to be emulated.
+        build.language = &ir::kCudaLanguage;  // As inline PTX it comes back to be emulated.
       if (build.language != language) continue;
       const bool folded = target.kind == SpellingKind::kFolded;
       Random random(StableHash(target.op->name));
@@ -72,4 +72,4 @@ absl::StatusOr<SweepResult> SweepSample(const SweepSetup& setup,
   return result;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

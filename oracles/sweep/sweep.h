@@ -10,13 +10,13 @@
 #include "oracles/sweep/probes.h"
 #include "oracles/sweep/targets.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct Mismatch {
   SweepTarget target;
   Operands operands;  // The first that it gets wrong.
-  Case alone;         // Just that conversion of those.
-  Case context;       // The kernel that showed it, if that was a case.
+  ir::Case alone;     // Just that conversion of those.
+  ir::Case context;   // The kernel that showed it, if that was a case.
 };
 
 struct SweepResult {
@@ -44,4 +44,4 @@ absl::StatusOr<SweepResult> SweepExhaustively(const SweepSetup& setup,
 absl::StatusOr<SweepResult> SweepSample(const SweepSetup& setup,
                                         std::span<const SweepTarget> targets);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -8,7 +8,7 @@
 #include "routes/print/launches.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 std::string Hex(uint64_t value) { return Cat("0x", absl::Hex(value), "ull"); }
@@ -16,8 +16,8 @@ std::string Hex(uint64_t value) { return Cat("0x", absl::Hex(value), "ull"); }
 // `zero` comes from the host, so that the compiler cannot merge the conversion with its
 // surroundings.
 std::string ConvertText(const SweepTarget& target, const HashPlan& plan) {
-  const Op& op = *target.op;
-  const Type word = UnsignedType(plan.operand_bits);
+  const ir::Op& op = *target.op;
+  const ir::Type word = ir::UnsignedType(plan.operand_bits);
   std::string text;
   std::vector<std::string> sources;
   for (int i = 0; i < op.arity(); ++i) {
@@ -27,23 +27,25 @@ std::string ConvertText(const SweepTarget& target, const HashPlan& plan) {
                   ")")
             : Cat("(NarrowOperand(index, ", i, ") & ", Hex(plan.valid_bits), ")");
     Append(text, "    const auto ", sources.emplace_back(Cat("a", i)), " = ",
-           CudaBitCast(Cat(CudaType(word), "(", value, " ^ zero)"), word, op.operands[i]), ";\n");
+           routes::CudaBitCast(Cat(routes::CudaType(word), "(", value, " ^ zero)"), word,
+                               op.operands[i]),
+           ";\n");
   }
-  const Type result = UnsignedType(Bits(op.result));
-  return Cat(text, "    ", CudaType(result), " result;\n    ",
-             CudaAssignment(op, target.style, "result", result, sources),
+  const ir::Type result = ir::UnsignedType(Bits(op.result));
+  return Cat(text, "    ", routes::CudaType(result), " result;\n    ",
+             routes::CudaAssignment(op, target.style, "result", result, sources),
              "\n    uint64_t bits = result ^ zero;");
 }
 
 // Gives open bits the values that Converter gives them.
-std::string CanonicalText(const Op& op) {
+std::string CanonicalText(const ir::Op& op) {
   if (!IsFloat(op.converts_to)) return "";
-  const Conversion::Side& to = op.conversion.to;
+  const ir::Conversion::Side& to = op.conversion.to;
   const uint64_t padding = LowMask(static_cast<int>(to.padding));
   const uint64_t magnitude = (to.magnitude_mask << to.padding) | padding;
   const uint64_t largest_number = (to.max_finite + (to.has_infinity ? 1 : 0)) << to.padding;
   std::string text;
-  for (const Op::Lane& lane : op.lanes) {
+  for (const ir::Op::Lane& lane : op.lanes) {
     if (!to.has_nan) break;
     Append(text, "    if ((bits >> ", lane.to_bit, " & ", Hex(magnitude), ") > ",
            Hex(largest_number), ") bits = bits & ",
@@ -53,15 +55,15 @@ std::string CanonicalText(const Op& op) {
   return Cat(text, "    bits &= ", Hex(~padding), ";");
 }
 
-Launch MakeLaunch(int kernel, uint64_t blocks, uint64_t words, uint64_t first_chunk,
-                  bool give_values) {
-  return {.kernel = KernelName(kernel),
+ir::Launch MakeLaunch(int kernel, uint64_t blocks, uint64_t words, uint64_t first_chunk,
+                      bool give_values) {
+  return {.kernel = routes::KernelName(kernel),
           .grid = {static_cast<uint32_t>(blocks), 1, 1},
           .block = {256, 1, 1},
-          .arguments = {{Argument::kBuffer, Bytes(8 * words)},
-                        {Argument::kValue, Bytes(8)},
-                        {Argument::kValue, LittleEndianBytes(first_chunk, 4)},
-                        {Argument::kValue, LittleEndianBytes(give_values ? 1 : 0, 4)}}};
+          .arguments = {{ir::Argument::kBuffer, Bytes(8 * words)},
+                        {ir::Argument::kValue, Bytes(8)},
+                        {ir::Argument::kValue, LittleEndianBytes(first_chunk, 4)},
+                        {ir::Argument::kValue, LittleEndianBytes(give_values ? 1 : 0, 4)}}};
 }
 
 }  // namespace
@@ -71,19 +73,19 @@ std::string SweepSource(std::span<const SweepTarget> targets) {
   for (int i = 0; i < std::ssize(targets); ++i) {
     const HashPlan plan = HashPlan::Of(*targets[i].op);
     code += "\n" + absl::StrReplaceAll(std::string(embedded::sweep_kernel_cu),
-                                       {{"$NAME", KernelName(i)},
+                                       {{"$NAME", routes::KernelName(i)},
                                         {"$COUNT", Cat(plan.chunk_inputs())},
                                         {"$CONVERT", ConvertText(targets[i], plan)},
                                         {"$CANONICAL", CanonicalText(*targets[i].op)}});
   }
-  return WithCudaPrelude(code);
+  return routes::WithCudaPrelude(code);
 }
 
-Launch HashLaunch(const HashPlan& plan, int kernel) {
+ir::Launch HashLaunch(const HashPlan& plan, int kernel) {
   return MakeLaunch(kernel, plan.chunks(), plan.chunks(), 0, false);
 }
-Launch ValuesLaunch(const HashPlan& plan, int kernel, uint64_t chunk) {
+ir::Launch ValuesLaunch(const HashPlan& plan, int kernel, uint64_t chunk) {
   return MakeLaunch(kernel, 1, plan.chunk_inputs(), chunk, true);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -9,13 +9,13 @@
 #include "oracles/sweep/host_hash.h"
 #include "oracles/sweep/targets.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // CUDA C++ with one kernel for each target.
 std::string SweepSource(std::span<const SweepTarget> targets);
 
 // Each gives 8 bytes for a chunk, or for an input of one chunk.
-Launch HashLaunch(const HashPlan& plan, int kernel);
-Launch ValuesLaunch(const HashPlan& plan, int kernel, uint64_t chunk);
+ir::Launch HashLaunch(const HashPlan& plan, int kernel);
+ir::Launch ValuesLaunch(const HashPlan& plan, int kernel, uint64_t chunk);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -6,30 +6,33 @@
 #include "routes/cuda/values.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 // The oldest target of CUDA 13. It has no instruction for bf16 or anything narrower.
 constexpr int kSoftwareArch = 75;
 
-bool NeedsHeader(Type type) { return IsFloat(type) && type != Type::kF32 && type != Type::kF64; }
+bool NeedsHeader(ir::Type type) {
+  return IsFloat(type) && type != ir::Type::kF32 && type != ir::Type::kF64;
+}
 
-SpellingKind KindOf(const Op& op, int style) {
+SpellingKind KindOf(const ir::Op& op, int style) {
   if (op.cuda[style].find("twiddled_") != std::string::npos) return SpellingKind::kBits;
   return NeedsHeader(op.operands[0]) || NeedsHeader(op.result) ? SpellingKind::kHeader
                                                                : SpellingKind::kCuda;
 }
 
-void AddTargets(const Op& op, SpellingKind kind, const Arch& arch,
+void AddTargets(const ir::Op& op, SpellingKind kind, const ir::Arch& arch,
                 std::vector<SweepTarget>& targets) {
   const bool instruction = op.mnemonic == "cvt" && arch.Has(op.needs);
   if (instruction && (kind == SpellingKind::kPtx || kind == SpellingKind::kFolded)) {
-    targets.push_back({&op, kInlinePtxStyle, kind, {.language = &kPtxLanguage, .arch = arch}});
+    targets.push_back(
+        {&op, ir::kInlinePtxStyle, kind, {.language = &ir::kPtxLanguage, .arch = arch}});
   }
   const bool software = kind == SpellingKind::kSoftware;
-  const Build build{.arch = arch, .front_end_arch = software ? kSoftwareArch : 0};
+  const ir::Build build{.arch = arch, .front_end_arch = software ? kSoftwareArch : 0};
   for (int style = 0; style < std::ssize(op.cuda) && op.BuildsWith(build); ++style) {
-    if (!IsPlainCuda(op, style)) continue;
+    if (!routes::IsPlainCuda(op, style)) continue;
     if (kind == SpellingKind::kFolded ||
         KindOf(op, style) == (software ? SpellingKind::kHeader : kind)) {
       targets.push_back({&op, style, kind, build});
@@ -56,21 +59,21 @@ absl::StatusOr<std::vector<SpellingKind>> ParseSpellings(const std::vector<std::
 
 std::string SweepTarget::name() const {
   return Cat(op->name, " [", kSpellingNames[static_cast<size_t>(kind)],
-             IsPlainCuda(*op, style) ? ": " + op->cuda[style] : "", "]");
+             routes::IsPlainCuda(*op, style) ? ": " + op->cuda[style] : "", "]");
 }
 
 std::vector<SweepTarget> ListTargets(const std::string& pattern, SpellingKind kind,
-                                     const Arch& arch, bool narrow_headers) {
-  const bool literal =
-      pattern.find_first_of("*?{[") != std::string::npos || OpTable::Get().Find(pattern) != nullptr;
+                                     const ir::Arch& arch, bool narrow_headers) {
+  const bool literal = pattern.find_first_of("*?{[") != std::string::npos ||
+                       ir::OpTable::Get().Find(pattern) != nullptr;
   const std::string patterns = literal ? pattern : Cat("*", pattern, "*");
   std::vector<SweepTarget> targets;
-  for (const Op& op : OpTable::Get().all()) {
+  for (const ir::Op& op : ir::OpTable::Get().all()) {
     const bool has_headers = narrow_headers || !op.in_headers || kind == SpellingKind::kPtx;
-    if (op.group == Group::kCast && has_headers && MatchesPattern(patterns, op.name))
+    if (op.group == ir::Group::kCast && has_headers && ir::MatchesPattern(patterns, op.name))
       AddTargets(op, kind, arch, targets);
   }
   return targets;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

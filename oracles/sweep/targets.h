@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "ir/ops/op.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 enum class SpellingKind : uint8_t {
   kPtx,       // The instruction.
@@ -28,10 +28,10 @@ inline constexpr auto kSpellingNames =
 absl::StatusOr<std::vector<SpellingKind>> ParseSpellings(const std::vector<std::string>& names);
 
 struct SweepTarget {
-  const Op* op = nullptr;
+  const ir::Op* op = nullptr;
   int style = 0;
   SpellingKind kind = SpellingKind::kPtx;
-  Build build;
+  ir::Build build;
 
   // As "cvt.rn.f16.f32 [header: __float2half_rn($0)]".
   std::string name() const;
@@ -39,6 +39,6 @@ struct SweepTarget {
 
 // `pattern` is as MatchesPattern takes it, or else a part of the name.
 std::vector<SweepTarget> ListTargets(const std::string& pattern, SpellingKind kind,
-                                     const Arch& arch, bool narrow_headers);
+                                     const ir::Arch& arch, bool narrow_headers);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -4,12 +4,12 @@
 #include "routes/cuda/values.h"
 #include "routes/cuda/writer.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 class CudaCallWriter {
  public:
-  CudaCallWriter(CudaWriter& caller, const CallStmt& call)
+  CudaCallWriter(CudaWriter& caller, const ir::CallStmt& call)
       : caller_(caller),
         program_(caller.program()),
         call_(call),
@@ -19,7 +19,8 @@ class CudaCallWriter {
   void Write() {
     if (function_.constants_by_pointer) callee_.constants.emplace();
     caller_.Open();
-    const std::string fields = Fields([](const Passed& p) { return p.way == Passing::kInStruct; });
+    const std::string fields =
+        Fields([](const Passed& p) { return p.way == ir::Passing::kInStruct; });
     const std::string results = Fields(IsReturned);
     if (!fields.empty()) {
       Append(declarations(), "\nstruct ", function_.name, "_values {", fields, " };\n");
@@ -49,16 +50,17 @@ class CudaCallWriter {
  private:
   static bool IsReturned(const Passed& passed) { return passed.written && !passed.by_pointer(); }
   // It travels as its bits in an array of its own, as classes such as __half cannot be volatile.
-  static bool IsStaged(const Passed& passed) { return passed.way > Passing::kLocal; }
+  static bool IsStaged(const Passed& passed) { return passed.way > ir::Passing::kLocal; }
   static std::string NameOf(const Passed& passed) { return Cat("v", passed.variable); }
 
   std::string& declarations() { return caller_.module().declarations; }
-  const Variable& Of(const Passed& passed) const { return program_.variables[passed.variable]; }
+  const ir::Variable& Of(const Passed& passed) const { return program_.variables[passed.variable]; }
   std::string Extent(const Passed& passed) const {
     return Of(passed).size > 1 ? Cat("[", Of(passed).size, "]") : "";
   }
-  Type RawType(const Passed& passed) const {
-    return Of(passed).type == Type::kPred ? Type::kPred : UnsignedType(Bits(Of(passed).type));
+  ir::Type RawType(const Passed& passed) const {
+    return Of(passed).type == ir::Type::kPred ? ir::Type::kPred
+                                              : ir::UnsignedType(Bits(Of(passed).type));
   }
 
   template <typename Predicate>
@@ -101,19 +103,19 @@ class CudaCallWriter {
   void Send(const Passed& passed) {
     const std::string type = CudaType(Of(passed).type);
     const std::string name = NameOf(passed);
-    if (passed.way == Passing::kValue) AddParameter(Cat(type, " ", name), name);
-    if (passed.way == Passing::kInStruct) Copy(caller_, passed, "values." + name, name);
-    if (passed.way == Passing::kLocal)
+    if (passed.way == ir::Passing::kValue) AddParameter(Cat(type, " ", name), name);
+    if (passed.way == ir::Passing::kInStruct) Copy(caller_, passed, "values." + name, name);
+    if (passed.way == ir::Passing::kLocal)
       AddParameter(
           Cat(passed.written ? "" : "const ", type, Of(passed).size > 1 ? "* " : "& ", name), name);
     if (!IsStaged(passed)) return;
     const std::string raw = CudaType(RawType(passed));
     const std::string staging = Cat("s", passed.variable);
-    const bool is_volatile = passed.way == Passing::kVolatileLocal;
+    const bool is_volatile = passed.way == ir::Passing::kVolatileLocal;
     if (is_volatile) {
       caller_.Line("volatile ", raw, " ", staging, "[", Of(passed).size, "];");
     } else {
-      const bool shared = passed.way == Passing::kShared;
+      const bool shared = passed.way == ir::Passing::kShared;
       caller_.Line(shared ? "__shared__ " : "static __device__ ", raw, " all_", staging, "[",
                    shared ? program_.threads : program_.all_threads(), "][", Of(passed).size, "];");
       caller_.Line(raw, "* ", staging, " = all_", staging, "[",
@@ -132,7 +134,7 @@ class CudaCallWriter {
     callee_.Open("\n", head, " ");
     for (const int variable : function_.own) callee_.DeclareZeroed(variable);
     for (const Passed& passed : function_.passed) {
-      if (passed.way == Passing::kInStruct)
+      if (passed.way == ir::Passing::kInStruct)
         callee_.Line("auto& ", NameOf(passed), " = values.", NameOf(passed), ";");
       if (!IsStaged(passed)) continue;
       callee_.DeclareZeroed(passed.variable);
@@ -150,8 +152,8 @@ class CudaCallWriter {
   }
 
   CudaWriter& caller_;
-  const Program& program_;
-  const CallStmt& call_;
+  const ir::Program& program_;
+  const ir::CallStmt& call_;
   const DeviceFunction& function_;
   CudaWriter callee_;
   std::string parameters_ = "uint8_t* out, const uint8_t* in, const uint8_t* uniform";
@@ -160,8 +162,8 @@ class CudaCallWriter {
 
 }  // namespace
 
-void EmitCudaCall(CudaWriter& writer, const CallStmt& call) {
+void EmitCudaCall(CudaWriter& writer, const ir::CallStmt& call) {
   CudaCallWriter(writer, call).Write();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -7,25 +7,26 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
-using enum BuildOption;
+using enum ir::BuildOption;
 using Words = std::vector<std::string>;
 
 constexpr const char* kSource = "kernel.cu";
 
-bool ClangTakes(BuildOption option) {
+bool ClangTakes(ir::BuildOption option) {
   return std::ranges::count(std::array{kLineInfo, kCpp14, kCpp20, kFmad, kFtz, kRdc}, option) > 0;
 }
 
-std::vector<std::string> ClangOptions(const Build& build) {
+std::vector<std::string> ClangOptions(const ir::Build& build) {
   std::vector<std::string> options = {
       "--cuda-gpu-arch=" + build.arch.name(),
-      std::string(build.level == Level::kDebug ? "-O0" : Name(std::max(build.level, Level::kO1))),
+      std::string(build.level == ir::Level::kDebug ? "-O0"
+                                                   : Name(std::max(build.level, ir::Level::kO1))),
       build.Has(kFmad) ? "-ffp-contract=fast" : "-ffp-contract=off"};
   for (const auto& [option, flag] :
-       {std::pair(kLineInfo, build.level == Level::kDebug ? "-g" : "-gline-tables-only"),
+       {std::pair(kLineInfo, build.level == ir::Level::kDebug ? "-g" : "-gline-tables-only"),
         {kCpp14, "-std=c++14"},
         {kCpp20, "-std=c++20"},
         {kFtz, "-fgpu-flush-denormals-to-zero"},
@@ -36,7 +37,7 @@ std::vector<std::string> ClangOptions(const Build& build) {
 }
 
 // For nvJitLink, from LTO IR to PTX.
-std::vector<std::string> LtoOptions(const Build& build) {
+std::vector<std::string> LtoOptions(const ir::Build& build) {
   std::vector<std::string> options = {"-arch=" + build.arch.name(),
                                       "-lto",
                                       "-ptx",
@@ -44,17 +45,18 @@ std::vector<std::string> LtoOptions(const Build& build) {
                                       Cat("-ftz=", build.Allows(kFtz) ? 1 : 0),
                                       Cat("-prec-div=", build.Allows(kApproximateDivision) ? 0 : 1),
                                       Cat("-prec-sqrt=", build.Allows(kApproximateRoot) ? 0 : 1)};
-  if (build.level == Level::kDebug && !build.Has(kOptimisedDebug))
+  if (build.level == ir::Level::kDebug && !build.Has(kOptimisedDebug))
     options.insert(options.end(), {"-g", "-O0"});
   return options;
 }
 
-Words FrontEndCommand(const ToolRunner& tools, const Build& build, const std::string& output) {
-  const Toolchain& toolchain = tools.toolchain;
+Words FrontEndCommand(const runtime::ToolRunner& tools, const ir::Build& build,
+                      const std::string& output) {
+  const runtime::Toolchain& toolchain = tools.toolchain;
   Words command;
-  if (toolchain.kind == Toolchain::kCommand) {
+  if (toolchain.kind == runtime::Toolchain::kCommand) {
     const std::string level =
-        build.level == Level::kDebug ? "0" : Cat(std::max(static_cast<int>(build.level), 1));
+        build.level == ir::Level::kDebug ? "0" : Cat(std::max(static_cast<int>(build.level), 1));
     for (const std::string& word : toolchain.front_end) {
       Extend(command, word == "{options}"
                           ? NvrtcOptions(build)
@@ -66,7 +68,7 @@ Words FrontEndCommand(const ToolRunner& tools, const Build& build, const std::st
     Extend(command, tools.user_options);
     return command;
   }
-  if (toolchain.kind == Toolchain::kClang) {
+  if (toolchain.kind == runtime::Toolchain::kClang) {
     command = {toolchain.front_end[0],
                "-xcuda",
                "--cuda-device-only",
@@ -82,59 +84,61 @@ Words FrontEndCommand(const ToolRunner& tools, const Build& build, const std::st
   if (tools.user_options.empty()) command.emplace_back("-w");
   for (const Path& folder : toolchain.headers) command.push_back("-I" + folder.string());
   Extend(command, tools.user_options);
-  Extend(command, toolchain.kind == Toolchain::kClang ? ClangOptions(build) : NvrtcOptions(build));
+  Extend(command,
+         toolchain.kind == runtime::Toolchain::kClang ? ClangOptions(build) : NvrtcOptions(build));
   return command;
 }
 
 }  // namespace
 
-std::vector<std::string> NvrtcOptions(const Build& build) {
+std::vector<std::string> NvrtcOptions(const ir::Build& build) {
   std::vector<std::string> options = {Cat("-arch=compute_", build.arch.number, build.arch.suffix)};
   if (build.front_end_arch != 0) options[0] = Cat("-arch=compute_", build.front_end_arch);
   if (!build.Allows(kFmad)) options.emplace_back("--fmad=false");
-  if (build.level >= Level::kDebug) options.emplace_back(Name(build.level));
-  for (size_t i = 0; i < kBuildOptions.size(); ++i) {
-    if (build.Has(static_cast<BuildOption>(i)) &&
-        (kBuildOptions[i].takers & BuildOptionRow::kNvrtc) != 0)
-      options.emplace_back(kBuildOptions[i].word);
+  if (build.level >= ir::Level::kDebug) options.emplace_back(Name(build.level));
+  for (size_t i = 0; i < ir::kBuildOptions.size(); ++i) {
+    if (build.Has(static_cast<ir::BuildOption>(i)) &&
+        (ir::kBuildOptions[i].takers & ir::BuildOptionRow::kNvrtc) != 0)
+      options.emplace_back(ir::kBuildOptions[i].word);
   }
   if (build.Has(kLto)) options.emplace_back("-rdc=true");
   return options;
 }
 
-absl::Status CheckCudaBuild(const Toolchain& toolchain, const Build& build) {
+absl::Status CheckCudaBuild(const runtime::Toolchain& toolchain, const ir::Build& build) {
   if (!toolchain.compiles_cuda())
     return toolchain.Lacks("NVRTC or no headers; use the PTX route, or a whole toolkit");
-  if (build.Has(kLto) && (toolchain.kind != Toolchain::kNvidia || build.front_end_arch != 0))
+  if (build.Has(kLto) &&
+      (toolchain.kind != runtime::Toolchain::kNvidia || build.front_end_arch != 0))
     return toolchain.Lacks("link-time optimisation");
-  for (size_t i = 0; i < kBuildOptions.size() && toolchain.replaces_nvrtc(); ++i) {
-    const auto option = static_cast<BuildOption>(i);
-    if (!build.Has(option) || kBuildOptions[i].takers == BuildOptionRow::kPrinter) continue;
-    if (toolchain.kind == Toolchain::kClang ? !ClangTakes(option)
-                                            : toolchain.always_fuses() && option != kFmad)
-      return toolchain.Lacks(kBuildOptions[i].word);
+  for (size_t i = 0; i < ir::kBuildOptions.size() && toolchain.replaces_nvrtc(); ++i) {
+    const auto option = static_cast<ir::BuildOption>(i);
+    if (!build.Has(option) || ir::kBuildOptions[i].takers == ir::BuildOptionRow::kPrinter) continue;
+    if (toolchain.kind == runtime::Toolchain::kClang ? !ClangTakes(option)
+                                                     : toolchain.always_fuses() && option != kFmad)
+      return toolchain.Lacks(ir::kBuildOptions[i].word);
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<Compiled> CompileCuda(const ToolRunner& tools, const std::string& source,
-                                     const Build& build) {
-  const Toolchain& toolchain = tools.toolchain;
+absl::StatusOr<runtime::Compiled> CompileCuda(const runtime::ToolRunner& tools,
+                                              const std::string& source, const ir::Build& build) {
+  const runtime::Toolchain& toolchain = tools.toolchain;
   ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
   RETURN_IF_ERROR(WriteFile(folder.path() / kSource, source));
-  if (toolchain.kind == Toolchain::kClang) {
+  if (toolchain.kind == runtime::Toolchain::kClang) {
     // clang includes these for every file, and some toolkits and all wheels are without them.
     for (const char* header : {"texture_fetch_functions.h", "curand_mtgp32_kernel.h"})
       RETURN_IF_ERROR(WriteFile(folder.path() / header, ""));
   }
   const bool two_units = build.keeps_units_apart() && source.find(kUnitMacro) != std::string::npos;
-  Compiled whole;
+  runtime::Compiled whole;
   Words units;
   for (int unit = 1; unit <= (two_units ? 2 : 1); ++unit) {
     units.push_back(Cat("unit", unit, build.Has(kLto) ? ".ltoir" : ".ptx"));
     Words command = FrontEndCommand(tools, build, units.back());
     if (two_units) command.push_back(Cat("-D", kUnitMacro, "=", unit));
-    ASSIGN_OR_RETURN(const Compiled part,
+    ASSIGN_OR_RETURN(const runtime::Compiled part,
                      tools.Run(toolchain.has_own_front_end() ? toolchain.name() : "NVRTC",
                                std::move(command), folder.path(), units.back(), source));
     if (!part.ok()) return part;
@@ -143,8 +147,9 @@ absl::StatusOr<Compiled> CompileCuda(const ToolRunner& tools, const std::string&
     whole.cpu_time += part.cpu_time;
   }
   if (build.Has(kLto))
-    return After(whole.cpu_time, tools.Link(folder.path(), units, LtoOptions(build), source));
+    return runtime::After(whole.cpu_time,
+                          tools.Link(folder.path(), units, LtoOptions(build), source));
   return whole;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

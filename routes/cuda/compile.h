@@ -3,13 +3,13 @@
 
 #include "runtime/compile/tool_runner.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 // Unless the build has --fmad=true, they do not let it fuse a product and a sum.
-std::vector<std::string> NvrtcOptions(const Build& build);
+std::vector<std::string> NvrtcOptions(const ir::Build& build);
 
-absl::Status CheckCudaBuild(const Toolchain& toolchain, const Build& build);
-absl::StatusOr<Compiled> CompileCuda(const ToolRunner& tools, const std::string& source,
-                                     const Build& build);
+absl::Status CheckCudaBuild(const runtime::Toolchain& toolchain, const ir::Build& build);
+absl::StatusOr<runtime::Compiled> CompileCuda(const runtime::ToolRunner& tools,
+                                              const std::string& source, const ir::Build& build);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -9,7 +9,7 @@
 #include "routes/print/helpers.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 std::string BytesCode(const Bytes& bytes) {
@@ -24,14 +24,15 @@ std::string BytesCode(const Bytes& bytes) {
   return code + ")";
 }
 
-std::string MapCode(const TensorShape& shape, const std::string& map, const std::string& buffer) {
+std::string MapCode(const ir::TensorShape& shape, const std::string& map,
+                    const std::string& buffer) {
   std::vector<int64_t> pitches;
   for (int i = 1; i < shape.rank(); ++i) pitches.push_back(shape.pitch(i));
   pitches.push_back(0);
   const auto array = [](const char* type, const char* name, const auto& values) {
     return Cat("    const ", type, " ", name, "[] = {", absl::StrJoin(values, ", "), "};\n");
   };
-  const DriverCodes codes = DriverCodesOf(shape);
+  const ir::DriverCodes codes = DriverCodesOf(shape);
   return Cat(
       "  alignas(64) CUtensorMap ", map, ";\n  {\n", array("cuuint64_t", "extents", shape.extents),
       array("cuuint64_t", "strides", pitches), array("cuuint32_t", "box", shape.box),
@@ -47,15 +48,15 @@ std::string MapCode(const TensorShape& shape, const std::string& map, const std:
 }
 
 // Declares argumentN, which is what the kernel is passed.
-std::string ArgumentCode(const Argument& argument, size_t number, const std::string& buffer) {
+std::string ArgumentCode(const ir::Argument& argument, size_t number, const std::string& buffer) {
   const std::string name = Cat("argument", number);
   if (!argument.has_buffer()) return Cat("  Bytes ", name, " = ", BytesCode(argument.bytes), ";\n");
   std::string code = Cat("  void* ", buffer, " = upload(", BytesCode(argument.bytes), ");\n");
   const std::string map = Cat("map", number);
   if (argument.has_map()) code += MapCode(argument.tensor, map, buffer);
-  if (argument.kind == Argument::kGlobalMap)
+  if (argument.kind == ir::Argument::kGlobalMap)
     Append(code, "  void* ", name, " = upload(&", map, ", sizeof ", map, ");\n");
-  if (argument.kind == Argument::kModuleMap) {
+  if (argument.kind == ir::Argument::kModuleMap) {
     Append(code, "  CUdeviceptr ", name, ";\n  DRIVER(cuModuleGetGlobal, &", name,
            ", nullptr, module, \"", argument.symbol, "\");\n  DRIVER(cuMemcpyHtoD, ", name, ", &",
            map, ", sizeof ", map, ");\n");
@@ -64,22 +65,22 @@ std::string ArgumentCode(const Argument& argument, size_t number, const std::str
 }
 
 // Declares `config` and `parameters`.
-std::string LaunchCode(const Launch& launch) {
+std::string LaunchCode(const ir::Launch& launch) {
   std::string code;
   std::vector<std::string> addresses;
   for (size_t i = 0, buffers = 0; i < launch.arguments.size(); ++i) {
-    const Argument& argument = launch.arguments[i];
+    const ir::Argument& argument = launch.arguments[i];
     const std::string buffer = Cat("buffer", argument.has_buffer() ? buffers++ : 0);
     code += ArgumentCode(argument, i, buffer);
-    if (argument.kind == Argument::kValue) addresses.push_back(Cat("argument", i, ".data()"));
-    if (argument.kind == Argument::kBuffer) addresses.push_back("&" + buffer);
-    if (argument.kind == Argument::kTensorMap) addresses.push_back(Cat("&map", i));
-    if (argument.kind >= Argument::kGlobalMap) addresses.push_back(Cat("&argument", i));
+    if (argument.kind == ir::Argument::kValue) addresses.push_back(Cat("argument", i, ".data()"));
+    if (argument.kind == ir::Argument::kBuffer) addresses.push_back("&" + buffer);
+    if (argument.kind == ir::Argument::kTensorMap) addresses.push_back(Cat("&map", i));
+    if (argument.kind >= ir::Argument::kGlobalMap) addresses.push_back(Cat("&argument", i));
   }
   std::vector<std::string> parameters;
-  const std::vector<Field> fields = FieldsOf(launch);
-  for (const Field& field : fields) {
-    const bool is_struct = std::ranges::count(fields, field.parameter, &Field::parameter) > 1;
+  const std::vector<ir::Field> fields = FieldsOf(launch);
+  for (const ir::Field& field : fields) {
+    const bool is_struct = std::ranges::count(fields, field.parameter, &ir::Field::parameter) > 1;
     const std::string name = Cat("struct", field.parameter);
     if (parameters.size() == field.parameter) {
       parameters.push_back(is_struct ? name : addresses[field.argument]);
@@ -98,7 +99,7 @@ std::string LaunchCode(const Launch& launch) {
     code +=
         "  DRIVER(cuFuncSetAttribute, kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, "
         "config.sharedMemBytes);\n";
-  if (Volume(launch.cluster) > 1) {
+  if (ir::Volume(launch.cluster) > 1) {
     Append(code, "  CUlaunchAttribute cluster = {CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION};\n",
            "  cluster.value.clusterDim = {", absl::StrJoin(launch.cluster, ", "),
            "};\n  config.attrs = &cluster;\n  config.numAttrs = 1;\n");
@@ -108,18 +109,20 @@ std::string LaunchCode(const Launch& launch) {
 }
 
 // Declares a bufferN for each output that is no argument.
-std::string OtherOutputsCode(const Launch& launch) {
+std::string OtherOutputsCode(const ir::Launch& launch) {
   size_t number = launch.buffer_count();
   std::string code;
-  for (const ModuleVariable& variable : launch.variables) {
+  for (const ir::ModuleVariable& variable : launch.variables) {
     const std::string buffer = Cat("buffer", number++);
     Append(code, "  void* ", buffer, ";\n  DRIVER(cuModuleGetGlobal, (CUdeviceptr*)&", buffer,
            ", nullptr, module, \"", variable.name, "\");\n");
   }
-  const auto is = [&](PrintOrder order) { return launch.print_order == order ? "true" : "false"; };
+  const auto is = [&](ir::PrintOrder order) {
+    return launch.print_order == order ? "true" : "false";
+  };
   if (launch.printed_bytes > 0)
     Append(code, "  void* buffer", number, " = upload(capture.finish(", launch.printed_bytes, ", ",
-           is(PrintOrder::kAnyLines), ", ", is(PrintOrder::kAnyLetters), "));\n");
+           is(ir::PrintOrder::kAnyLines), ", ", is(ir::PrintOrder::kAnyLetters), "));\n");
   return code;
 }
 
@@ -143,7 +146,7 @@ std::string CheckCode(const std::string& name, const ExpectedOutput& expected, s
 std::string HarnessOf(const Reproduction& failure) {
   if (!failure.launch)
     return "#include <cstdio>\n\nint main() { std::puts(\"PASS: it builds\"); }\n";
-  const Launch& launch = *failure.launch;
+  const ir::Launch& launch = *failure.launch;
   const std::string outputs = OtherOutputsCode(launch);
   std::string checks;
   for (size_t i = 0; i < failure.expected.size(); ++i)
@@ -163,4 +166,4 @@ std::string HarnessOf(const Reproduction& failure) {
        {"ATTEMPTS", launch.fresh_module ? "1" : "20"}});
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

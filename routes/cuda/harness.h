@@ -5,8 +5,8 @@
 
 #include "routes/reproducer.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 std::string HarnessOf(const Reproduction& failure);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

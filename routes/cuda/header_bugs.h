@@ -7,7 +7,7 @@
 
 #include "ir/ops/op.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 struct HeaderBug {
   std::string_view op;
@@ -24,7 +24,7 @@ inline constexpr auto kHeaderBugs = std::to_array<HeaderBug>({
      "NaN"},
 });
 
-inline const HeaderBug* FindHeaderBug(const Op& op) {
+inline const HeaderBug* FindHeaderBug(const ir::Op& op) {
   for (const HeaderBug& bug : kHeaderBugs) {
     if (bug.op == op.name) return &bug;
   }
@@ -32,6 +32,6 @@ inline const HeaderBug* FindHeaderBug(const Op& op) {
 }
 
 // The style that writes such an op as its workaround.
-inline constexpr int kWorkaroundStyle = kInlinePtxStyle + 1;
+inline constexpr int kWorkaroundStyle = ir::kInlinePtxStyle + 1;
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

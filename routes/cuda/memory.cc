@@ -3,29 +3,29 @@
 #include "routes/cuda/values.h"
 #include "routes/cuda/writer.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 // CUDA's own vector type of `count` elements, if there is one.
-std::string BuiltInVector(Type type, int count) {
+std::string BuiltInVector(ir::Type type, int count) {
   constexpr std::array kIntegers = {"uchar", "ushort", "uint", "ulonglong",
                                     "char",  "short",  "int",  "longlong"};
   if (count > 4) return "";
   if (IsInteger(type))
-    return Cat(kIntegers[static_cast<int>(type) - static_cast<int>(Type::kU8)], count);
-  return type == Type::kF32 || type == Type::kF64 ? Cat(CudaType(type), count) : "";
+    return Cat(kIntegers[static_cast<int>(type) - static_cast<int>(ir::Type::kU8)], count);
+  return type == ir::Type::kF32 || type == ir::Type::kF64 ? Cat(CudaType(type), count) : "";
 }
 
 // Reading or writing bytes through two types would break C++'s aliasing rule, which memcpy does
 // not.
-bool SharesBytes(const Program& program, const AccessStmt& access) {
-  const auto record = [](const AccessStmt& one) {
-    return one.address.space == Space::kUniform ? Space::kInput : one.address.space;
+bool SharesBytes(const ir::Program& program, const ir::AccessStmt& access) {
+  const auto record = [](const ir::AccessStmt& one) {
+    return one.address.space == ir::Space::kUniform ? ir::Space::kInput : one.address.space;
   };
-  const auto starts_before_end = [&](const AccessStmt& one, const AccessStmt& other) {
+  const auto starts_before_end = [&](const ir::AccessStmt& one, const ir::AccessStmt& other) {
     return one.address.at.offset < other.address.at.highest() + program.AccessBytes(other);
   };
-  return Any<AccessStmt>(program.body, [&](const AccessStmt& other) {
+  return ir::Any<ir::AccessStmt>(program.body, [&](const ir::AccessStmt& other) {
     return &other != &access && record(other) == record(access) &&
            starts_before_end(other, access) && starts_before_end(access, other);
   });
@@ -33,11 +33,11 @@ bool SharesBytes(const Program& program, const AccessStmt& access) {
 
 class AccessWriter {
  public:
-  AccessWriter(CudaWriter& writer, const Statement& statement)
+  AccessWriter(CudaWriter& writer, const ir::Statement& statement)
       : writer_(writer),
-        access_(*statement.As<AccessStmt>()),
+        access_(*statement.As<ir::AccessStmt>()),
         style_{statement.style},
-        load_(statement.Is<LoadStmt>()),
+        load_(statement.Is<ir::LoadStmt>()),
         type_(writer.program().Of(access_.registers).type),
         count_(access_.width / SizeOf(type_)),
         by_memcpy_(style_.by_memcpy || SharesBytes(writer.program(), access_)) {}
@@ -59,12 +59,12 @@ class AccessWriter {
 
   std::string Pointer(int first) const {
     constexpr std::array kBases = {"in", "uniform", "out"};
-    Index index = access_.address.at;
+    ir::Index index = access_.address.at;
     index.offset += first * SizeOf(type_);
-    std::string base = access_.address.space == Space::kTile
+    std::string base = access_.address.space == ir::Space::kTile
                            ? Cat("tile", access_.address.number, " + v", access_.place_variable)
                            : kBases[static_cast<size_t>(access_.address.space)];
-    if (access_.rank_variable != kNoVariable)
+    if (access_.rank_variable != ir::kNoVariable)
       base = Cat("(uint8_t*)__cluster_map_shared_rank(", base, ", v", access_.rank_variable, ")");
     return Cat(base, " + ", CudaWriter::IndexText(index));
   }
@@ -89,7 +89,7 @@ class AccessWriter {
 
   void WriteVector(int first) {
     // Some of CUDA's packed types are not trivially copyable, so memcpy moves their bits.
-    const Type lane = by_memcpy_ && Lanes(type_) > 1 ? UnsignedType(Bits(type_)) : type_;
+    const ir::Type lane = by_memcpy_ && Lanes(type_) > 1 ? ir::UnsignedType(Bits(type_)) : type_;
     const std::string built_in = style_.built_in_vector ? BuiltInVector(lane, count_) : "";
     const std::string vector =
         built_in.empty() ? Cat("Vector<", CudaType(lane), ", ", count_, ">") : built_in;
@@ -110,27 +110,27 @@ class AccessWriter {
   }
 
   CudaWriter& writer_;
-  const AccessStmt& access_;
-  AccessStyle style_;
+  const ir::AccessStmt& access_;
+  ir::AccessStyle style_;
   bool load_;
-  Type type_;
+  ir::Type type_;
   int count_;  // Elements in one access.
   bool by_memcpy_;
 };
 
 }  // namespace
 
-void EmitCudaAccess(CudaWriter& writer, const Statement& statement) {
+void EmitCudaAccess(CudaWriter& writer, const ir::Statement& statement) {
   AccessWriter(writer, statement).Write();
 }
 
 // Through memcpy, or with shifts.
-void EmitCudaRecast(CudaWriter& writer, const RecastStmt& recast, RecastStyle style) {
-  const Program& program = writer.program();
-  const Type from = program.Of(recast.source).type;
-  const Type to = program.Of(recast.target).type;
-  const Type from_bits = UnsignedType(Bits(from));
-  const Type to_bits = UnsignedType(Bits(to));
+void EmitCudaRecast(CudaWriter& writer, const ir::RecastStmt& recast, ir::RecastStyle style) {
+  const ir::Program& program = writer.program();
+  const ir::Type from = program.Of(recast.source).type;
+  const ir::Type to = program.Of(recast.target).type;
+  const ir::Type from_bits = ir::UnsignedType(Bits(from));
+  const ir::Type to_bits = ir::UnsignedType(Bits(to));
   const auto source = [&](int i) {
     return CudaBitCast(writer.ElementText(recast.source, {Cat(i)}), from, from_bits);
   };
@@ -161,4 +161,4 @@ void EmitCudaRecast(CudaWriter& writer, const RecastStmt& recast, RecastStyle st
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 // `code`, after just those headers and helpers that it uses.
 std::string WithCudaPrelude(const std::string& code);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

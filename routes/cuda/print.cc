@@ -10,28 +10,28 @@
 #include "routes/cuda/writer.h"
 #include "routes/print/launches.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
-std::string ConstantText(CudaWriter& writer, const Op& op, int position, uint64_t bits) {
-  const Type type = op.operands[position];
-  if (!writer.constants || position == op.literal_operand || type == Type::kPred)
+std::string ConstantText(CudaWriter& writer, const ir::Op& op, int position, uint64_t bits) {
+  const ir::Type type = op.operands[position];
+  if (!writer.constants || position == op.literal_operand || type == ir::Type::kPred)
     return CudaLiteral(type, bits);
-  const Type raw = UnsignedType(Bits(type));
+  const ir::Type raw = ir::UnsignedType(Bits(type));
   writer.constants->push_back(bits);
   return CudaBitCast(Cat(CudaType(raw), "(constants[", writer.constants->size() - 1, "])"), raw,
                      type);
 }
 
 // twiddled_widen computes with subnormal f32s, so it is right only where they are kept.
-int StyleIn(const Build& build, const Op& op, int style) {
-  const bool unfit = build.Allows(BuildOption::kFtz) &&
-                     op.SpellingFor(kCudaLanguage, style).starts_with("twiddled_widen");
+int StyleIn(const ir::Build& build, const ir::Op& op, int style) {
+  const bool unfit = build.Allows(ir::BuildOption::kFtz) &&
+                     op.SpellingFor(ir::kCudaLanguage, style).starts_with("twiddled_widen");
   return unfit ? 0 : style;
 }
 
-void EmitApply(CudaWriter& writer, const ApplyStmt& apply, ApplyStyle style) {
-  const Program& program = writer.program();
+void EmitApply(CudaWriter& writer, const ir::ApplyStmt& apply, ir::ApplyStyle style) {
+  const ir::Program& program = writer.program();
   std::vector<std::string> position;
   for (const int extent : apply.shape) {
     const std::string& counter = position.emplace_back(1, "ijk"[position.size()]);
@@ -40,8 +40,8 @@ void EmitApply(CudaWriter& writer, const ApplyStmt& apply, ApplyStyle style) {
   }
   std::vector<std::string> sources;
   for (int i = 0; i < apply.op->arity(); ++i) {
-    const Operand& source = apply.sources[i];
-    const Type type = apply.op->operands[i];
+    const ir::Operand& source = apply.sources[i];
+    const ir::Type type = apply.op->operands[i];
     sources.push_back(source.is_constant() ? ConstantText(writer, *apply.op, i, source.constant)
                                            : CudaBitCast(writer.ElementText(source, position),
                                                          program.Of(source).type, type));
@@ -52,9 +52,9 @@ void EmitApply(CudaWriter& writer, const ApplyStmt& apply, ApplyStyle style) {
   for (size_t i = 0; i < position.size(); ++i) writer.Close();
 }
 
-void EmitInstruction(CudaWriter& writer, const InstructionStmt& statement) {
-  const Instruction& instruction = *statement.instruction;
-  const auto elements = [&](const Operand& view, const Fragment& fragment) {
+void EmitInstruction(CudaWriter& writer, const ir::InstructionStmt& statement) {
+  const ir::Instruction& instruction = *statement.instruction;
+  const auto elements = [&](const ir::Operand& view, const ir::Fragment& fragment) {
     CudaFragment text{view.is_constant() ? std::nullopt
                                          : std::optional(writer.program().Of(view).type)};
     for (int number = 0; number < fragment.count; ++number) {
@@ -72,14 +72,15 @@ void EmitInstruction(CudaWriter& writer, const InstructionStmt& statement) {
 }
 
 // Whether a `break` in `block` leaves a loop outside it.
-bool Breaks(const Block& block) {
-  return std::ranges::any_of(block, [](const Statement& statement) {
-    return statement.Is<BreakStmt>() ||
-           (!statement.Is<LoopStmt>() && std::ranges::any_of(statement.blocks(), Breaks));
+bool Breaks(const ir::Block& block) {
+  return std::ranges::any_of(block, [](const ir::Statement& statement) {
+    return statement.Is<ir::BreakStmt>() ||
+           (!statement.Is<ir::LoopStmt>() && std::ranges::any_of(statement.blocks(), Breaks));
   });
 }
 
-void EmitSwitch(CudaWriter& writer, const SwitchStmt& branch, SwitchStyle style, int depth) {
+void EmitSwitch(CudaWriter& writer, const ir::SwitchStmt& branch, ir::SwitchStyle style,
+                int depth) {
   const size_t last = branch.cases.size() - 1;
   if (!std::ranges::any_of(branch.cases, Breaks)) {
     writer.Open("switch (", CudaWriter::IndexText(branch.selector), ") ");
@@ -103,19 +104,20 @@ void EmitSwitch(CudaWriter& writer, const SwitchStmt& branch, SwitchStyle style,
   writer.Close();
 }
 
-void AssignCounter(CudaWriter& writer, const LoopStmt& loop, const std::string& pass) {
+void AssignCounter(CudaWriter& writer, const ir::LoopStmt& loop, const std::string& pass) {
   if (!loop.counter) return;
   writer.Line(writer.ElementText(*loop.counter), " = ",
-              CudaBitCast(pass, Type::kS32, writer.program().Of(*loop.counter).type), ";");
+              CudaBitCast(pass, ir::Type::kS32, writer.program().Of(*loop.counter).type), ";");
 }
 
 // A goto may not pass a declaration, so each part of such a loop has braces of its own.
-void EmitLoopWithLabels(CudaWriter& writer, const LoopStmt& loop, LoopStyle style, int depth) {
-  const std::span<const Statement> first = BeforeSideEntry(loop);
+void EmitLoopWithLabels(CudaWriter& writer, const ir::LoopStmt& loop, ir::LoopStyle style,
+                        int depth) {
+  const std::span<const ir::Statement> first = BeforeSideEntry(loop);
   const std::string pass = Cat("pass", depth);
   const std::string trips = Cat("trips", depth);
   const std::string name = writer.NewLabel();
-  const auto part = [&](std::span<const Statement> statements, bool starts_pass) {
+  const auto part = [&](std::span<const ir::Statement> statements, bool starts_pass) {
     writer.Open();
     if (starts_pass) AssignCounter(writer, loop, pass);
     EmitCudaBlock(writer, statements, depth + 1);
@@ -142,15 +144,16 @@ void EmitLoopWithLabels(CudaWriter& writer, const LoopStmt& loop, LoopStyle styl
   writer.loops.pop_back();
 }
 
-void EmitLoop(CudaWriter& writer, const LoopStmt& loop, LoopStyle style, int depth) {
-  if (Any<JumpStmt>(loop.body, std::mem_fn(&JumpStmt::outer)) || !BeforeSideEntry(loop).empty()) {
+void EmitLoop(CudaWriter& writer, const ir::LoopStmt& loop, ir::LoopStyle style, int depth) {
+  if (ir::Any<ir::JumpStmt>(loop.body, std::mem_fn(&ir::JumpStmt::outer)) ||
+      !BeforeSideEntry(loop).empty()) {
     EmitLoopWithLabels(writer, loop, style, depth);
     return;
   }
   const std::string trips = CudaWriter::IndexText(loop.trips);
   const std::string pass = Cat("pass", depth);
   if (style.rolled) writer.Line("#pragma unroll 1");
-  if (loop.trips == kEndless) {
+  if (loop.trips == generators::kEndless) {
     writer.Open("while (true) ");
   } else if (style.counts_down && !loop.counter) {
     writer.Open("for (int ", pass, " = ", trips, "; ", pass, " > 0; --", pass, ") ");
@@ -158,60 +161,63 @@ void EmitLoop(CudaWriter& writer, const LoopStmt& loop, LoopStyle style, int dep
     writer.Open("for (int ", pass, " = 0, trips", depth, " = ", trips, "; ", pass, " < trips",
                 depth, "; ++", pass, ") ");
   }
-  if (loop.trips != kEndless) AssignCounter(writer, loop, pass);
+  if (loop.trips != generators::kEndless) AssignCounter(writer, loop, pass);
   EmitCudaBlock(writer, loop.body, depth + 1);
   writer.Close();
 }
 
 // Both loops that an outer jump leaves have labels.
-std::string JumpText(const CudaWriter& writer, const JumpStmt& jump, bool breaks) {
+std::string JumpText(const CudaWriter& writer, const ir::JumpStmt& jump, bool breaks) {
   if (!jump.outer) return breaks ? "break;" : "continue;";
   return Cat("goto ", writer.loops.end()[-2], breaks ? "_end;" : "_next;");
 }
 
-void DeclareBinding(const Binding& binding, int blocks, std::string& parameters,
+void DeclareBinding(const generators::Binding& binding, int blocks, std::string& parameters,
                     std::string& module) {
   switch (binding.kind) {
-    case Binding::kMapParameter:
-    case Binding::kOriginalMap:
+    case generators::Binding::kMapParameter:
+    case generators::Binding::kOriginalMap:
       Append(parameters, ", const __grid_constant__ TensorMap ", binding.name);
       break;
-    case Binding::kConstantMap:
+    case generators::Binding::kConstantMap:
       // nvcc's host code looks for it outside the namespace.
       Append(module, "}  // namespace warpsmith\n__constant__ warpsmith::TensorMap ", binding.name,
              ";\nnamespace warpsmith {\n");
       break;
-    case Binding::kWorkspace:
+    case generators::Binding::kWorkspace:
       Append(module, "__device__ __align__(128) TensorMap ", binding.name, "[", blocks, "];\n");
       break;
-    case Binding::kMapPointer: Append(parameters, ", const TensorMap* ", binding.name); break;
-    case Binding::kDataPointer: Append(parameters, ", void* ", binding.name); break;
-    case Binding::kPolicy: Append(parameters, ", uint64_t ", binding.name);
+    case generators::Binding::kMapPointer:
+      Append(parameters, ", const TensorMap* ", binding.name);
+      break;
+    case generators::Binding::kDataPointer: Append(parameters, ", void* ", binding.name); break;
+    case generators::Binding::kPolicy: Append(parameters, ", uint64_t ", binding.name);
   }
 }
 
-std::string Attributes(const Program& program, const Build& build) {
+std::string Attributes(const ir::Program& program, const ir::Build& build) {
   std::string text =
       program.cluster > 1 ? Cat("__cluster_dims__(", program.cluster, ", 1, 1) ") : "";
-  if (build.Has(BuildOption::kBoundThreads))
+  if (build.Has(ir::BuildOption::kBoundThreads))
     Append(text, "__launch_bounds__(", program.threads, ") ");
-  if (build.Has(BuildOption::kBoundBlocks))
+  if (build.Has(ir::BuildOption::kBoundBlocks))
     Append(text, "__launch_bounds__(", program.threads, ", ", ResidentBlocks(program), ") ");
   return text;
 }
 
-void EmitKernel(const Program& source, const std::string& name, CudaModule& whole) {
-  const Build& build = whole.build;
-  const Lowered lowered = Lower(source, {.language = &kCudaLanguage, .arch = build.arch}, name);
-  const Program& program = lowered.program;
+void EmitKernel(const ir::Program& source, const std::string& name, CudaModule& whole) {
+  const ir::Build& build = whole.build;
+  const generators::Lowered lowered =
+      generators::Lower(source, {.language = &ir::kCudaLanguage, .arch = build.arch}, name);
+  const ir::Program& program = lowered.program;
   std::string module;
   std::string parameters = "uint8_t* out, const uint8_t* uniform";
   for (size_t i = 0; i < program.variables.size(); ++i) {
-    const Variable& variable = program.variables[i];
-    if (variable.role == Variable::kParameter)
+    const ir::Variable& variable = program.variables[i];
+    if (variable.role == ir::Variable::kParameter)
       Append(parameters, ", ", CudaType(variable.type), " v", i);
   }
-  for (const Binding& binding : BindingsOf(source, name))
+  for (const generators::Binding& binding : generators::BindingsOf(source, name))
     DeclareBinding(binding, program.blocks, parameters, module);
 
   whole.functions = PlanFunctions(program, name, build);
@@ -229,9 +235,11 @@ void EmitKernel(const Program& source, const std::string& name, CudaModule& whol
   }
   if (lowered.mbarriers > 0) writer.Line("__shared__ uint64_t mbarriers[", lowered.mbarriers, "];");
   for (size_t i = 0; i < program.variables.size(); ++i) {
-    const Variable& variable = program.variables[i];
-    if (variable.role == Variable::kBlockId) writer.Line("const uint32_t v", i, " = blockIdx.x;");
-    if (variable.role == Variable::kThreadId) writer.Line("const uint32_t v", i, " = threadIdx.x;");
+    const ir::Variable& variable = program.variables[i];
+    if (variable.role == ir::Variable::kBlockId)
+      writer.Line("const uint32_t v", i, " = blockIdx.x;");
+    if (variable.role == ir::Variable::kThreadId)
+      writer.Line("const uint32_t v", i, " = threadIdx.x;");
     if (variable.writable()) writer.DeclareZeroed(static_cast<int>(i));
   }
   EmitCudaBlock(writer, program.body, 0);
@@ -241,39 +249,39 @@ void EmitKernel(const Program& source, const std::string& name, CudaModule& whol
 
 }  // namespace
 
-void EmitCudaBlock(CudaWriter& writer, std::span<const Statement> block, int depth) {
-  for (const Statement& statement : block) {
-    const Guard* guard = statement.condition();
+void EmitCudaBlock(CudaWriter& writer, std::span<const ir::Statement> block, int depth) {
+  for (const ir::Statement& statement : block) {
+    const ir::Guard* guard = statement.condition();
     if (guard != nullptr)
       writer.Open("if (", guard->negated ? "!" : "", writer.ElementText(guard->predicate), ") ");
-    if (const auto* apply = statement.As<ApplyStmt>()) {
+    if (const auto* apply = statement.As<ir::ApplyStmt>()) {
       EmitApply(writer, *apply, {statement.style});
-    } else if (const auto* recast = statement.As<RecastStmt>()) {
+    } else if (const auto* recast = statement.As<ir::RecastStmt>()) {
       EmitCudaRecast(writer, *recast, {statement.style});
-    } else if (statement.Is<AccessStmt>()) {
+    } else if (statement.Is<ir::AccessStmt>()) {
       EmitCudaAccess(writer, statement);
-    } else if (const auto* branch = statement.As<IfStmt>()) {
+    } else if (const auto* branch = statement.As<ir::IfStmt>()) {
       EmitCudaBlock(writer, branch->arms[0], depth + 1);
       if (!branch->arms[1].empty()) writer.Else();
       EmitCudaBlock(writer, branch->arms[1], depth + 1);
-    } else if (const auto* choice = statement.As<SwitchStmt>()) {
+    } else if (const auto* choice = statement.As<ir::SwitchStmt>()) {
       EmitSwitch(writer, *choice, {statement.style}, depth);
-    } else if (const auto* loop = statement.As<LoopStmt>()) {
+    } else if (const auto* loop = statement.As<ir::LoopStmt>()) {
       EmitLoop(writer, *loop, {statement.style}, depth);
-    } else if (const auto* jump = statement.As<JumpStmt>()) {
-      writer.Line(JumpText(writer, *jump, statement.Is<BreakStmt>()));
-    } else if (statement.Is<ExitStmt>()) {
+    } else if (const auto* jump = statement.As<ir::JumpStmt>()) {
+      writer.Line(JumpText(writer, *jump, statement.Is<ir::BreakStmt>()));
+    } else if (statement.Is<ir::ExitStmt>()) {
       writer.Line("return;");
-    } else if (const auto* call = statement.As<CallStmt>()) {
+    } else if (const auto* call = statement.As<ir::CallStmt>()) {
       EmitCudaCall(writer, *call);
     } else {
-      EmitInstruction(writer, *statement.As<InstructionStmt>());
+      EmitInstruction(writer, *statement.As<ir::InstructionStmt>());
     }
     if (guard != nullptr) writer.Close();
   }
 }
 
-std::string EmitCuda(std::span<const Program* const> programs, const Build& build) {
+std::string EmitCuda(std::span<const ir::Program* const> programs, const ir::Build& build) {
   CudaModule module{build};
   for (int i = 0; i < std::ssize(programs); ++i)
     EmitKernel(*programs[i], KernelName(i, build), module);
@@ -283,4 +291,4 @@ std::string EmitCuda(std::span<const Program* const> programs, const Build& buil
                              "#endif\n\n#if ", kUnitMacro, " != 1\n", second, "#endif\n"));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -11,7 +11,7 @@
 #include "runtime/compile/flags.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 constexpr const char* kNvccFile = "repro.cu";
@@ -70,34 +70,34 @@ std::string AsmOf(const std::string& ptx) {
   return text;
 }
 
-std::string DeviceCode(const std::string& source, const Build& build) {
+std::string DeviceCode(const std::string& source, const ir::Build& build) {
   return build.has_front_end() ? source : AsmOf(source);
 }
 
 // nvcc takes NVRTC's options, but for the target and the levels of ptxas.
-std::vector<std::string> NvccOptions(const Build& build) {
+std::vector<std::string> NvccOptions(const ir::Build& build) {
   std::vector<std::string> options = NvrtcOptions(build);
   const std::string target = Cat(build.arch.number, build.arch.suffix);
   options[0] =
       Cat("-gencode=arch=compute_", build.front_end_arch != 0 ? Cat(build.front_end_arch) : target,
-          ",code=", build.Has(BuildOption::kLto) ? "lto_" : "sm_", target);
+          ",code=", build.Has(ir::BuildOption::kLto) ? "lto_" : "sm_", target);
   std::erase(options, "-dlto");
   // For PTX they go to ptxas alone, as the front end has only the holder to compile.
-  if (!build.has_front_end()) options.resize(build.Allows(BuildOption::kFmad) ? 1 : 2);
-  for (const std::string& option : PtxasOptions(build)) {
+  if (!build.has_front_end()) options.resize(build.Allows(ir::BuildOption::kFmad) ? 1 : 2);
+  for (const std::string& option : runtime::PtxasOptions(build)) {
     if (option.starts_with("-maxrregcount")) {
       options.push_back(option);
     } else if (option == "--compile-only") {
       if (!build.has_front_end()) options.emplace_back("-rdc=true");
     } else if (!option.starts_with("-arch") && !option.starts_with("--fmad") && option != "-O3" &&
-               (!build.has_front_end() || build.level < Level::kO3)) {
+               (!build.has_front_end() || build.level < ir::Level::kO3)) {
       options.push_back("-Xptxas=" + option);
     }
   }
   return options;
 }
 
-std::string CommandOf(const Reproduction& failure, const Build& build, const std::string& code,
+std::string CommandOf(const Reproduction& failure, const ir::Build& build, const std::string& code,
                       std::vector<std::string> more, const std::string& program) {
   std::vector<std::string> options = NvccOptions(build);
   // A fault of the front end is in the PTX, which any later GPU can then run too.
@@ -117,7 +117,7 @@ std::string CommandOf(const Reproduction& failure, const Build& build, const std
   }
   // With LTO the linker makes the code, and so takes the options too.
   std::string link = absl::StrReplaceAll(options[0], {{"lto_", "sm_"}});
-  if (build.Has(BuildOption::kLto))
+  if (build.Has(ir::BuildOption::kLto))
     Append(link, " -dlto ", absl::StrJoin(std::span(options).subspan(1), " "));
   // It would drop a kernel that the host code does not name.
   return Cat(command, "nvcc ", link, " -Xnvlink=-ignore-host-info", objects, " -o ", program);
@@ -126,7 +126,7 @@ std::string CommandOf(const Reproduction& failure, const Build& build, const std
 }  // namespace
 
 Reproducer NvccReproducer(const Reproduction& failure) {
-  const Build& bad = failure.bad;
+  const ir::Build& bad = failure.bad;
   const std::string bad_code = DeviceCode(failure.source, bad);
   Reproducer reproducer{
       .language = "CUDA C++",
@@ -163,4 +163,4 @@ Reproducer NvccReproducer(const Reproduction& failure) {
   return reproducer;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

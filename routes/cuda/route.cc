@@ -7,24 +7,24 @@
 #include "routes/list.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 class Cuda : public Route {
  public:
   // NVRTC takes several times as long as ptxas, so three batches in ten take half of the time.
-  Cuda() : Route({.language = kCudaLanguage, .percent_of_batches = 30, .compile_cost = 4}) {}
+  Cuda() : Route({.language = ir::kCudaLanguage, .percent_of_batches = 30, .compile_cost = 4}) {}
 
-  std::string Print(Programs programs, const Build& build) const override {
+  std::string Print(Programs programs, const ir::Build& build) const override {
     return EmitCuda(programs, build);
   }
 
   // With the workarounds for known bugs of CUDA's headers, if it meets one.
   std::optional<Rewrite> PrintAnotherWay(Programs programs, int position,
-                                         const Build& build) const override {
-    Program changed = *programs[position];
+                                         const ir::Build& build) const override {
+    ir::Program changed = *programs[position];
     std::string_view citation;
-    ForEachStatement(changed.body, [&](Statement& statement) {
+    ir::ForEachStatement(changed.body, [&](ir::Statement& statement) {
       if (const HeaderBug* bug =
               statement.op() != nullptr ? FindHeaderBug(*statement.op()) : nullptr) {
         statement.style = kWorkaroundStyle;
@@ -32,7 +32,7 @@ class Cuda : public Route {
       }
     });
     if (citation.empty()) return {};
-    std::vector<const Program*> all(programs.begin(), programs.end());
+    std::vector<const ir::Program*> all(programs.begin(), programs.end());
     all[position] = &changed;
     return Rewrite{EmitCuda(all, build), "a spelling that avoids the header's bug",
                    Cat("a spelling that avoids a bug of the header (", citation, ")"), true};
@@ -43,17 +43,20 @@ class Cuda : public Route {
     return source.find("cuda::barrier") != std::string::npos;
   }
 
-  absl::Status CheckBuild(const Toolchain& toolchain, const Build& build) const override {
+  absl::Status CheckBuild(const runtime::Toolchain& toolchain,
+                          const ir::Build& build) const override {
     return CheckCudaBuild(toolchain, build);
   }
-  FrontEnd MakeFrontEnd(const Toolchain& /*toolchain*/) const override { return CompileCuda; }
+  FrontEnd MakeFrontEnd(const runtime::Toolchain& /*toolchain*/) const override {
+    return CompileCuda;
+  }
 
   // The usual baseline may meet a bug of its own, and linking is another way through NVVM.
-  std::vector<Build> Baselines(const Build& build) const override {
-    const Build usual = Route::Baselines(build)[0];
+  std::vector<ir::Build> Baselines(const ir::Build& build) const override {
+    const ir::Build usual = Route::Baselines(build)[0];
     return {usual, usual.Relinked()};
   }
-  Json DescribeOptions(const Build& build) const override {
+  Json DescribeOptions(const ir::Build& build) const override {
     return {{"nvrtc_options", NvrtcOptions(build)}};
   }
   Reproducer MakeReproducer(const Reproduction& failure) const override {
@@ -68,4 +71,4 @@ const Route& CudaRoute() {
   return route;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

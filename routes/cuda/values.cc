@@ -11,30 +11,30 @@
 #include "routes/ptx/writer.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
-std::string ToBits(const std::string& value, Type type) {
+std::string ToBits(const std::string& value, ir::Type type) {
   switch (type) {
-    case Type::kF16: return Cat("__half_as_ushort(", value, ")");
-    case Type::kBf16: return Cat("__bfloat16_as_ushort(", value, ")");
-    case Type::kF32: return Cat("__float_as_uint(", value, ")");
-    case Type::kF64: return Cat("uint64_t(__double_as_longlong(", value, "))");
-    case Type::kF16x2: return Cat("half2_bits(", value, ")");
-    case Type::kBf16x2: return Cat("bfloat162_bits(", value, ")");
+    case ir::Type::kF16: return Cat("__half_as_ushort(", value, ")");
+    case ir::Type::kBf16: return Cat("__bfloat16_as_ushort(", value, ")");
+    case ir::Type::kF32: return Cat("__float_as_uint(", value, ")");
+    case ir::Type::kF64: return Cat("uint64_t(__double_as_longlong(", value, "))");
+    case ir::Type::kF16x2: return Cat("half2_bits(", value, ")");
+    case ir::Type::kBf16x2: return Cat("bfloat162_bits(", value, ")");
     default: return IsFloat(type) ? Cat(value, ".__x") : value;
   }
 }
 
 // `bits` is an integer of either sign.
-std::string FromBits(const std::string& bits, Type type) {
+std::string FromBits(const std::string& bits, ir::Type type) {
   switch (type) {
-    case Type::kF16: return Cat("__ushort_as_half(", bits, ")");
-    case Type::kBf16: return Cat("__ushort_as_bfloat16(", bits, ")");
-    case Type::kF32: return Cat("__uint_as_float(", bits, ")");
-    case Type::kF64: return Cat("__longlong_as_double(", bits, ")");
-    case Type::kF16x2: return Cat("as_half2(", bits, ")");
-    case Type::kBf16x2: return Cat("as_bfloat162(", bits, ")");
+    case ir::Type::kF16: return Cat("__ushort_as_half(", bits, ")");
+    case ir::Type::kBf16: return Cat("__ushort_as_bfloat16(", bits, ")");
+    case ir::Type::kF32: return Cat("__uint_as_float(", bits, ")");
+    case ir::Type::kF64: return Cat("__longlong_as_double(", bits, ")");
+    case ir::Type::kF16x2: return Cat("as_half2(", bits, ")");
+    case ir::Type::kBf16x2: return Cat("as_bfloat162(", bits, ")");
     default:
       return IsFloat(type) ? Cat("from_storage<", CudaType(type), ">(", bits, ")")
                            : Cat(CudaType(type), "(", bits, ")");
@@ -42,17 +42,17 @@ std::string FromBits(const std::string& bits, Type type) {
 }
 
 // The type in which an asm statement passes a `type`.
-Type AsmType(Type type) {
-  if (type == Type::kF32 || type == Type::kF64) return type;
-  return UnsignedType(type == Type::kPred ? 32 : RegisterBits(Bits(type)));
+ir::Type AsmType(ir::Type type) {
+  if (type == ir::Type::kF32 || type == ir::Type::kF64) return type;
+  return ir::UnsignedType(type == ir::Type::kPred ? 32 : RegisterBits(Bits(type)));
 }
 
-const char* Constraint(Type type) {
+const char* Constraint(ir::Type type) {
   switch (AsmType(type)) {
-    case Type::kF32: return "f";
-    case Type::kF64: return "d";
-    case Type::kU16: return "h";
-    case Type::kU32: return "r";
+    case ir::Type::kF32: return "f";
+    case ir::Type::kF64: return "d";
+    case ir::Type::kU16: return "h";
+    case ir::Type::kU32: return "r";
     default: return "l";
   }
 }
@@ -66,7 +66,7 @@ std::function<std::string(int bits)> TemporariesIn(std::string& code, int& count
   };
 }
 
-std::string InlinePtx(const Op& op, int style, const std::string& target, Type target_type,
+std::string InlinePtx(const ir::Op& op, int style, const std::string& target, ir::Type target_type,
                       const std::vector<std::string>& sources) {
   std::string code;
   int temporaries = 0;
@@ -74,23 +74,23 @@ std::string InlinePtx(const Op& op, int style, const std::string& target, Type t
   std::vector<std::string> registers;
   std::vector<std::string> inputs;
   for (int i = 0; i < op.arity(); ++i) {
-    const Type type = op.operands[i];
+    const ir::Type type = op.operands[i];
     registers.push_back(Cat("%", i + 1));
     std::string value = sources[i];
-    if (type == Type::kPred) {  // C++ cannot pass a predicate.
+    if (type == ir::Type::kPred) {  // C++ cannot pass a predicate.
       registers.back() = temporary(1);
       Append(code, "setp.ne.u32 ", registers.back(), ", %", i + 1, ", 0; ");
     } else if (Bits(type) == 8) {
-      value = CudaBitCast(value, type, Type::kU8);
+      value = CudaBitCast(value, type, ir::Type::kU8);
     }
     value =
         Bits(type) <= 8 ? FromBits(value, AsmType(type)) : CudaBitCast(value, type, AsmType(type));
     inputs.push_back(
         Cat("\"", i == op.literal_operand ? "n" : Constraint(type), "\"(", value, ")"));
   }
-  const bool predicate = op.result == Type::kPred;
+  const bool predicate = op.result == ir::Type::kPred;
   const std::string result = predicate ? temporary(1) : "%0";
-  const std::vector<std::string> lines = FillPtxTemplate(
+  const std::vector<std::string> lines = ptx::FillPtxTemplate(
       absl::StrReplaceAll(PtxOf(op, style), {{"%", "%%"}}), result, registers, temporary);
   Append(code, absl::StrJoin(lines, "; "), ";",
          predicate ? Cat(" selp.u32 %0, 1, 0, ", result, ";") : "");
@@ -103,13 +103,13 @@ std::string InlinePtx(const Op& op, int style, const std::string& target, Type t
 }
 
 // A volatile asm statement, which also keeps its place among the accesses to memory.
-std::string InlineInstruction(const Instruction& instruction, const CudaFragment& target,
+std::string InlineInstruction(const ir::Instruction& instruction, const CudaFragment& target,
                               const std::vector<CudaFragment>& sources) {
   std::string code;
   int temporaries = 0;
   const auto temporary = TemporariesIn(code, temporaries);
-  const Type result = AsmType(instruction.result.type);
-  const Type held = target.held.value_or(result);
+  const ir::Type result = AsmType(instruction.result.type);
+  const ir::Type held = target.held.value_or(result);
   std::string before;
   std::string after;
   std::vector<std::string> outputs;
@@ -118,18 +118,18 @@ std::string InlineInstruction(const Instruction& instruction, const CudaFragment
     const std::string name = Cat("r", outputs.size());
     Append(before, CudaType(result), " ", name,
            instruction.updates_result ? " = " + CudaBitCast(element, held, result) : "", "; ");
-    Append(after, " ", element, " = ", held == Type::kPred ? name : CudaBitCast(name, result, held),
-           ";");
+    Append(after, " ", element, " = ",
+           held == ir::Type::kPred ? name : CudaBitCast(name, result, held), ";");
     registers.push_back(Cat("%", outputs.size()));
     outputs.push_back(
         Cat(instruction.updates_result ? "\"+" : "\"=", Constraint(result), "\"(", name, ")"));
   }
   const std::string destination =
-      held == Type::kPred ? temporary(1) : absl::StrJoin(registers, ", ");
+      held == ir::Type::kPred ? temporary(1) : absl::StrJoin(registers, ", ");
   std::vector<std::string> inputs;
   std::vector<std::string> operands;
   for (size_t i = 0; i < sources.size(); ++i) {
-    const Type type = instruction.operands[i].type;
+    const ir::Type type = instruction.operands[i].type;
     registers = sources[i].elements;
     for (size_t number = 0; sources[i].held && number < registers.size(); ++number) {
       const std::string value =
@@ -142,17 +142,17 @@ std::string InlineInstruction(const Instruction& instruction, const CudaFragment
         Append(code, "mov.b", Bits(result), " ", copy, ", ", std::exchange(registers[number], copy),
                "; ");
       }
-      if (type != Type::kPred) continue;
+      if (type != ir::Type::kPred) continue;
       const std::string predicate = temporary(1);
       Append(code, "setp.ne.u32 ", predicate, ", ", std::exchange(registers[number], predicate),
              ", 0; ");
     }
     operands.push_back(absl::StrJoin(registers, ", "));
   }
-  const std::vector<std::string> lines = FillPtxTemplate(
+  const std::vector<std::string> lines = ptx::FillPtxTemplate(
       absl::StrReplaceAll(instruction.ptx, {{"%", "%%"}}), destination, operands, temporary);
   Append(code, absl::StrJoin(lines, "; "), ";",
-         held == Type::kPred ? Cat(" selp.u32 %0, 1, 0, ", destination, ";") : "");
+         held == ir::Type::kPred ? Cat(" selp.u32 %0, 1, 0, ", destination, ";") : "");
   const std::string statement = Cat(
       "asm volatile(\"", temporaries > 0 ? Cat("{ ", code, " }") : code,
       "\" : ", absl::StrJoin(outputs, ", "), " : ", absl::StrJoin(inputs, ", "), " : \"memory\");");
@@ -161,13 +161,13 @@ std::string InlineInstruction(const Instruction& instruction, const CudaFragment
 
 }  // namespace
 
-std::string CudaInstruction(const Instruction& instruction, const CudaFragment& target,
+std::string CudaInstruction(const ir::Instruction& instruction, const CudaFragment& target,
                             const std::vector<CudaFragment>& sources) {
   if (instruction.cuda.empty()) return InlineInstruction(instruction, target, sources);
   std::vector<std::pair<std::string, std::string>> operands;
   operands.reserve(sources.size());
   for (size_t i = 0; i < sources.size(); ++i) {
-    const Type type = instruction.operands[i].type;
+    const ir::Type type = instruction.operands[i].type;
     operands.emplace_back(
         Cat("$", i), CudaBitCast(sources[i].elements[0], sources[i].held.value_or(type), type));
   }
@@ -177,44 +177,47 @@ std::string CudaInstruction(const Instruction& instruction, const CudaFragment& 
              ";");
 }
 
-std::string CudaType(Type type) { return std::string(Info(type).cuda); }
+std::string CudaType(ir::Type type) { return std::string(Info(type).cuda); }
 
-std::string CudaLiteral(Type type, uint64_t bits) {
+std::string CudaLiteral(ir::Type type, uint64_t bits) {
   type = VariableType(type);
-  if (type == Type::kPred) return bits != 0 ? "true" : "false";
-  if ((type == Type::kF32 || type == Type::kF64) && std::isfinite(ToDouble(Format(type), bits))) {
+  if (type == ir::Type::kPred) return bits != 0 ? "true" : "false";
+  if ((type == ir::Type::kF32 || type == ir::Type::kF64) &&
+      std::isfinite(ToDouble(Format(type), bits))) {
     const std::string digits =
-        absl::StrFormat("%.*g", type == Type::kF32 ? 9 : 17, ToDouble(Format(type), bits));
+        absl::StrFormat("%.*g", type == ir::Type::kF32 ? 9 : 17, ToDouble(Format(type), bits));
     const std::string number =
         Cat(digits, digits.find_first_of(".e") == std::string::npos ? ".0" : "",
-            type == Type::kF32 ? "f" : "");
+            type == ir::Type::kF32 ? "f" : "");
     return number.starts_with('-') ? Cat("(", number, ")") : number;
   }
   const std::string digits = IsFloat(type) ? Cat("0x", absl::Hex(bits)) : PtxLiteral(type, bits);
-  return type == Type::kU32 ? Cat(digits, "u") : FromBits(digits, type);
+  return type == ir::Type::kU32 ? Cat(digits, "u") : FromBits(digits, type);
 }
 
-std::string CudaBitCast(const std::string& value, Type from, Type to) {
+std::string CudaBitCast(const std::string& value, ir::Type from, ir::Type to) {
   from = VariableType(from);
   to = VariableType(to);
   if (from == to) return value;
   const std::string bits = ToBits(value, from);
-  return IsFloat(from) && to == UnsignedType(Bits(to)) ? bits : FromBits(bits, to);
+  return IsFloat(from) && to == ir::UnsignedType(Bits(to)) ? bits : FromBits(bits, to);
 }
 
-bool IsPlainCuda(const Op& op, int style) { return !op.SpellingFor(kCudaLanguage, style).empty(); }
+bool IsPlainCuda(const ir::Op& op, int style) {
+  return !op.SpellingFor(ir::kCudaLanguage, style).empty();
+}
 
-std::string CudaAssignment(const Op& op, int style, const std::string& target, Type target_type,
-                           const std::vector<std::string>& sources) {
+std::string CudaAssignment(const ir::Op& op, int style, const std::string& target,
+                           ir::Type target_type, const std::vector<std::string>& sources) {
   if (!IsPlainCuda(op, style)) return InlinePtx(op, style, target, target_type, sources);
   std::vector<std::pair<std::string, std::string>> operands;
   operands.reserve(sources.size());
   for (size_t i = 0; i < sources.size(); ++i) operands.emplace_back(Cat("$", i), sources[i]);
   const HeaderBug* bug = style == kWorkaroundStyle ? FindHeaderBug(op) : nullptr;
   const std::string value = absl::StrReplaceAll(
-      std::string(bug != nullptr ? bug->workaround : op.SpellingFor(kCudaLanguage, style)),
+      std::string(bug != nullptr ? bug->workaround : op.SpellingFor(ir::kCudaLanguage, style)),
       operands);
   return Cat(target, " = ", CudaBitCast(value, op.result, target_type), ";");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -8,11 +8,11 @@
 #include "routes/print/functions.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 // What the kernel and its device functions share while they are written.
 struct CudaModule {
-  Build build;
+  ir::Build build;
   DeviceFunctions functions = {};
   std::string declarations = {};
   std::array<std::string, 2> units = {};
@@ -20,9 +20,9 @@ struct CudaModule {
 
 class CudaWriter {
  public:
-  CudaWriter(const Program& program, CudaModule& module) : program_(program), module_(module) {}
+  CudaWriter(const ir::Program& program, CudaModule& module) : program_(program), module_(module) {}
 
-  const Program& program() const { return program_; }
+  const ir::Program& program() const { return program_; }
   CudaModule& module() const { return module_; }
   const std::string& text() const { return text_; }
 
@@ -47,9 +47,10 @@ class CudaWriter {
 
   std::string NewLabel() { return Cat("loop", labels_++); }
 
-  static std::string IndexText(const Index& index);
+  static std::string IndexText(const ir::Index& index);
   // An element of `view`, given a C++ expression for the position in each dimension.
-  std::string ElementText(const Operand& view, const std::vector<std::string>& position = {}) const;
+  std::string ElementText(const ir::Operand& view,
+                          const std::vector<std::string>& position = {}) const;
 
   void DeclareZeroed(int variable);
 
@@ -58,16 +59,16 @@ class CudaWriter {
   std::vector<std::string> loops;  // The labels of those that are open, and have any.
 
  private:
-  const Program& program_;
+  const ir::Program& program_;
   CudaModule& module_;
   std::string text_;
   size_t depth_ = 0;
   int labels_ = 0;
 };
 
-void EmitCudaBlock(CudaWriter& writer, std::span<const Statement> block, int depth);
-void EmitCudaCall(CudaWriter& writer, const CallStmt& call);
-void EmitCudaAccess(CudaWriter& writer, const Statement& statement);
-void EmitCudaRecast(CudaWriter& writer, const RecastStmt& recast, RecastStyle style);
+void EmitCudaBlock(CudaWriter& writer, std::span<const ir::Statement> block, int depth);
+void EmitCudaCall(CudaWriter& writer, const ir::CallStmt& call);
+void EmitCudaAccess(CudaWriter& writer, const ir::Statement& statement);
+void EmitCudaRecast(CudaWriter& writer, const ir::RecastStmt& recast, ir::RecastStyle style);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -5,58 +5,58 @@
 #include "routes/cute/spellings.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
-auto KindOf(const Statement& copy) {
-  const auto* load = copy.As<TmaLoadStmt>();
+auto KindOf(const ir::Statement& copy) {
+  const auto* load = copy.As<ir::TmaLoadStmt>();
   return std::tuple(copy.action.index(), copy.reduction(), load != nullptr && load->multicast);
 }
 
-bool FitsItsAtom(const Program& program, const Statement& copy) {
-  const Statement* first = CopyOfAtom(program, *copy.tensor());
-  if (!copy.Is<TmaPrefetchStmt>()) return KindOf(copy) == KindOf(*first);
-  return first == nullptr || first->Is<TmaLoadStmt>();
+bool FitsItsAtom(const ir::Program& program, const ir::Statement& copy) {
+  const ir::Statement* first = CopyOfAtom(program, *copy.tensor());
+  if (!copy.Is<ir::TmaPrefetchStmt>()) return KindOf(copy) == KindOf(*first);
+  return first == nullptr || first->Is<ir::TmaLoadStmt>();
 }
 
 // Whether the DSL's TMA atoms have such a descriptor, with its dimensions in this order.
-bool HasAtom(const TensorShape& shape) {
-  const TensorShape plain{.element = shape.element,
-                          .extents = shape.extents,
-                          .box = shape.box,
-                          .pitches = shape.pitches,
-                          .swizzle = shape.swizzle};
+bool HasAtom(const ir::TensorShape& shape) {
+  const ir::TensorShape plain{.element = shape.element,
+                              .extents = shape.extents,
+                              .box = shape.box,
+                              .pitches = shape.pitches,
+                              .swizzle = shape.swizzle};
   // The DSL moves the dimensions in which the box is 1 to the end.
   const auto is_long = [](int extent) { return extent > 1; };
-  return shape == plain && shape.element != Type::kTf32 &&
+  return shape == plain && shape.element != ir::Type::kTf32 &&
          shape.box_bytes() == shape.tile_bytes() && std::ranges::is_partitioned(shape.box, is_long);
 }
 
-absl::Status VerifyForCute(const Program& program) {
-  for (const Tensor& tensor : program.tensors) {
-    if (tensor.home == Tensor::kNoMap) continue;
-    if (tensor.home != Tensor::kParameter && tensor.home != Tensor::kOverride)
+absl::Status VerifyForCute(const ir::Program& program) {
+  for (const ir::Tensor& tensor : program.tensors) {
+    if (tensor.home == ir::Tensor::kNoMap) continue;
+    if (tensor.home != ir::Tensor::kParameter && tensor.home != ir::Tensor::kOverride)
       return BadInput("on the cute route a map is a parameter or an override");
     if (!HasAtom(tensor.shape)) return BadInput("CuTe DSL has no TMA atom for one of the tensors");
   }
-  const auto is_unfit = [&](const Statement& one) {
-    const auto* copy = one.As<CopyStmt>();
-    return copy != nullptr && program.tensors[copy->tensor].home != Tensor::kNoMap &&
+  const auto is_unfit = [&](const ir::Statement& one) {
+    const auto* copy = one.As<ir::CopyStmt>();
+    return copy != nullptr && program.tensors[copy->tensor].home != ir::Tensor::kNoMap &&
            (!copy->elect || !FitsItsAtom(program, one));
   };
-  if (AnyStatement(program.body, is_unfit))
+  if (ir::AnyStatement(program.body, is_unfit))
     return BadInput("on the cute route the copies of a map are of one kind, and have `elect`");
   return absl::OkStatus();
 }
 
 }  // namespace
 
-constinit const Language kCuteLanguage = {
+constinit const ir::Language kCuteLanguage = {
     .name = "cute",
     .title = "CuTe DSL",
     .extension = ".py",
-    .options = BitOf(BuildOption::kLineInfo) | BitOf(BuildOption::kFmad) |
-               BitOf(BuildOption::kOptLevel1) | BitOf(BuildOption::kOptLevel2),
+    .options = BitOf(ir::BuildOption::kLineInfo) | BitOf(ir::BuildOption::kFmad) |
+               BitOf(ir::BuildOption::kOptLevel1) | BitOf(ir::BuildOption::kOptLevel2),
     .always_fuses = true,
     // The DSL would not know that such inline PTX must stay where the whole warp runs it.
     .has_cooperation = false,
@@ -68,27 +68,27 @@ constinit const Language kCuteLanguage = {
     .has_tma_atom = HasAtom,
     .verify = VerifyForCute};
 
-std::string CuteType(Type type) {
+std::string CuteType(ir::Type type) {
   switch (type) {
-    case Type::kPred: return "Boolean";
-    case Type::kF16: return "Float16";
-    case Type::kBf16: return "BFloat16";
-    case Type::kF32: return "Float32";
-    case Type::kF64: return "Float64";
-    case Type::kE4m3: return "Float8E4M3FN";
-    case Type::kE5m2: return "Float8E5M2";
+    case ir::Type::kPred: return "Boolean";
+    case ir::Type::kF16: return "Float16";
+    case ir::Type::kBf16: return "BFloat16";
+    case ir::Type::kF32: return "Float32";
+    case ir::Type::kF64: return "Float64";
+    case ir::Type::kE4m3: return "Float8E4M3FN";
+    case ir::Type::kE5m2: return "Float8E5M2";
     default:
       return (IsSigned(type) && Lanes(type) == 1 ? "Int" : "Uint") + std::to_string(Bits(type));
   }
 }
 
-const Statement* CopyOfAtom(const Program& program, int tensor) {
-  const Statement* first = nullptr;
-  ForEachStatement(program.body, [&](const Statement& one) {
-    if (first == nullptr && one.Is<TileLoadStmt, TmaStoreStmt>() && *one.tensor() == tensor)
+const ir::Statement* CopyOfAtom(const ir::Program& program, int tensor) {
+  const ir::Statement* first = nullptr;
+  ir::ForEachStatement(program.body, [&](const ir::Statement& one) {
+    if (first == nullptr && one.Is<ir::TileLoadStmt, ir::TmaStoreStmt>() && *one.tensor() == tensor)
       first = &one;
   });
   return first;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -3,14 +3,14 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
-extern const Language kCuteLanguage;
+extern const ir::Language kCuteLanguage;
 
 // The DSL's type that holds it. What has none, as a packed type, is held as its bits.
-std::string CuteType(Type type);
+std::string CuteType(ir::Type type);
 
 // The copy that settles the kind of a tensor's atom. Null if it is only prefetched, or unused.
-const Statement* CopyOfAtom(const Program& program, int tensor);
+const ir::Statement* CopyOfAtom(const ir::Program& program, int tensor);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -9,22 +9,22 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 constexpr std::string_view kCutePrefix = "cute-";
 
 // Gives the version that it installed.
 absl::StatusOr<std::string> InstallDsl(const std::string& version, const Path& folder) {
-  RETURN_IF_ERROR(
-      RunInstaller({"python3", "-m", "pip", "install", "--quiet", "--disable-pip-version-check",
-                    "--only-binary=:all:", "--target", folder},
-                   {Cat("nvidia-cutlass-dsl", version == kNewest ? "" : "==" + version)}));
+  RETURN_IF_ERROR(runtime::RunInstaller(
+      {"python3", "-m", "pip", "install", "--quiet", "--disable-pip-version-check",
+       "--only-binary=:all:", "--target", folder},
+      {Cat("nvidia-cutlass-dsl", version == runtime::kNewest ? "" : "==" + version)}));
   // The wheels are for this very Python.
-  RETURN_IF_ERROR(
-      RunInstaller({"python3", "-c",
-                    "import os, sys; os.symlink(os.path.realpath(sys.executable), sys.argv[1])"},
-                   {folder / "python"}));
+  RETURN_IF_ERROR(runtime::RunInstaller(
+      {"python3", "-c",
+       "import os, sys; os.symlink(os.path.realpath(sys.executable), sys.argv[1])"},
+      {folder / "python"}));
   const std::vector<Path> records = EntriesOf(folder, "nvidia_cutlass_dsl-");
   if (records.empty()) return absl::UnavailableError("pip installed no nvidia-cutlass-dsl");
   return Split(records[0].stem().string(), '-')[1];
@@ -34,7 +34,8 @@ absl::StatusOr<std::string> InstallDsl(const std::string& version, const Path& f
 // driver.
 absl::Status SwitchToCuda13(const std::string& version, const Path& extra, const Path& folder) {
   namespace fs = std::filesystem;
-  RETURN_IF_ERROR(Pip("install", {"--target", extra, "nvidia-cutlass-dsl-libs-cu13==" + version}));
+  RETURN_IF_ERROR(
+      runtime::Pip("install", {"--target", extra, "nvidia-cutlass-dsl-libs-cu13==" + version}));
   std::error_code error;
   std::vector<Path> old = {folder / "nvidia_cutlass_dsl/cu12"};
   for (const auto& entry : fs::recursive_directory_iterator(folder, error)) {
@@ -52,16 +53,17 @@ absl::Status SwitchToCuda13(const std::string& version, const Path& extra, const
 
 std::vector<std::string> InstalledDsls() {
   std::vector<std::string> names;
-  for (const Path& folder : EntriesOf(ToolchainCache(), kCutePrefix))
+  for (const Path& folder : EntriesOf(runtime::ToolchainCache(), kCutePrefix))
     names.push_back(folder.filename());
-  std::ranges::sort(names, {},
-                    [](const std::string& name) { return std::pair(VersionNumbers(name), name); });
+  std::ranges::sort(names, {}, [](const std::string& name) {
+    return std::pair(runtime::VersionNumbers(name), name);
+  });
   return names;
 }
 
 // The newest whose name starts so. One for CUDA 13 is taken only if asked for, or if there is no
 // other.
-absl::StatusOr<Toolchain> FindDsl(const std::string& wanted) {
+absl::StatusOr<runtime::Toolchain> FindDsl(const std::string& wanted) {
   std::string best;
   for (const std::string& name : InstalledDsls()) {
     const bool fits = wanted == "cute" || wanted == "cute-newest" || name == wanted ||
@@ -73,11 +75,11 @@ absl::StatusOr<Toolchain> FindDsl(const std::string& wanted) {
                                    "; `warpsmith toolchain add ",
                                    wanted == "cute" ? "cute-newest" : wanted, "` fetches it"));
   }
-  ASSIGN_OR_RETURN(Toolchain toolchain, FindToolkit());
-  toolchain.kind = Toolchain::kPackage;
+  ASSIGN_OR_RETURN(runtime::Toolchain toolchain, runtime::FindToolkit());
+  toolchain.kind = runtime::Toolchain::kPackage;
   toolchain.language = &kCuteLanguage;
   toolchain.label = toolchain.selector = best;
-  toolchain.package = ToolchainCache() / best;
+  toolchain.package = runtime::ToolchainCache() / best;
   if (!IsFile(toolchain.package / "python"))
     return BadInput("the Python that ", toolchain.package.string(),
                     " was made for is gone; remove the folder, and add it again");
@@ -88,24 +90,25 @@ absl::StatusOr<Path> FetchDsl(const std::string& name) {
   std::string version = name.substr(std::min(name.size(), kCutePrefix.size()));
   const bool cu13 = version.ends_with("-cu13");
   if (cu13 || version.ends_with("-cu12")) version.resize(version.size() - 5);
-  const bool is_whole = IsVersion(version) && Split(version, '.').size() == 3;
-  if (version != kNewest && (!is_whole || VersionNumbers(version) < std::vector{4, 4}))
+  const bool is_whole = runtime::IsVersion(version) && Split(version, '.').size() == 3;
+  if (version != runtime::kNewest &&
+      (!is_whole || runtime::VersionNumbers(version) < std::vector{4, 4}))
     return BadInput(
         "CuTe DSL is named as cute-4.6.2, cute-4.6.2-cu13 or cute-newest, from 4.4 on; not ",
         Quoted(name));
   const auto folder_of = [&] {
-    return ToolchainCache() / Cat(kCutePrefix, version, cu13 ? "-cu13" : "");
+    return runtime::ToolchainCache() / Cat(kCutePrefix, version, cu13 ? "-cu13" : "");
   };
   if (IsFile(folder_of() / "python")) return folder_of();
-  RETURN_IF_ERROR(MakeFolders(ToolchainCache()));
-  ASSIGN_OR_RETURN(const TemporaryFolder work, TemporaryFolder::Make(ToolchainCache()));
+  RETURN_IF_ERROR(MakeFolders(runtime::ToolchainCache()));
+  ASSIGN_OR_RETURN(const TemporaryFolder work, TemporaryFolder::Make(runtime::ToolchainCache()));
   const Path draft = work.path() / "toolchain";
   ASSIGN_OR_RETURN(version, InstallDsl(version, draft));
   if (cu13) RETURN_IF_ERROR(SwitchToCuda13(version, work.path() / "cu13", draft));
-  RETURN_IF_ERROR(MoveInWhatIsMissing(draft, folder_of()));
+  RETURN_IF_ERROR(runtime::MoveInWhatIsMissing(draft, folder_of()));
   // A link to a Python that has since been removed.
   if (!IsFile(folder_of() / "python")) return InTheWay(folder_of());
   return folder_of();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -3,11 +3,11 @@
 
 #include "runtime/toolchain/toolchain.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 std::vector<std::string> InstalledDsls();
-absl::StatusOr<Toolchain> FindDsl(const std::string& wanted);
+absl::StatusOr<runtime::Toolchain> FindDsl(const std::string& wanted);
 // Takes cute-4.6.2, cute-4.6.2-cu13 or cute-newest, and gives its folder.
 absl::StatusOr<Path> FetchDsl(const std::string& name);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

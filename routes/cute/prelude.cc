@@ -3,10 +3,10 @@
 #include "routes/cute/prelude.py.h"
 #include "routes/print/helpers.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 std::string WithCutePrelude(const std::string& code) {
   return HelpersOf(code, embedded::prelude_py) + code;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 // `code`, after just those imports and helpers that it uses.
 std::string WithCutePrelude(const std::string& code);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

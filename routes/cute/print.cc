@@ -12,19 +12,19 @@
 #include "routes/cute/writer.h"
 #include "routes/print/launches.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
-void EmitBlock(CuteWriter& writer, const Block& block);
+void EmitBlock(CuteWriter& writer, const ir::Block& block);
 
 template <typename... Pieces>
-void EmitUnder(CuteWriter& writer, const Block& block, const Pieces&... head) {
+void EmitUnder(CuteWriter& writer, const ir::Block& block, const Pieces&... head) {
   writer.Open(head...);
   EmitBlock(writer, block);
   writer.Close();
 }
 
-void EmitIf(CuteWriter& writer, const IfStmt& branch, IfStyle style) {
+void EmitIf(CuteWriter& writer, const ir::IfStmt& branch, ir::IfStyle style) {
   if (!style.arms_in_turn) {
     EmitUnder(writer, branch.arms[0], "if ", writer.ConditionText(branch.condition));
     if (!branch.arms[1].empty()) EmitUnder(writer, branch.arms[1], "else");
@@ -42,7 +42,7 @@ void EmitIf(CuteWriter& writer, const IfStmt& branch, IfStyle style) {
   writer.Close();
 }
 
-void EmitSwitch(CuteWriter& writer, const SwitchStmt& branch) {
+void EmitSwitch(CuteWriter& writer, const ir::SwitchStmt& branch) {
   const std::string choice = writer.Fresh("choice");
   writer.Line(choice, " = ", writer.IndexText(branch.selector));
   for (size_t i = 0; i < branch.cases.size(); ++i) {
@@ -52,7 +52,7 @@ void EmitSwitch(CuteWriter& writer, const SwitchStmt& branch) {
   }
 }
 
-void EmitLoop(CuteWriter& writer, const LoopStmt& loop, LoopStyle style) {
+void EmitLoop(CuteWriter& writer, const ir::LoopStmt& loop, ir::LoopStyle style) {
   constexpr int kMostUnrolled = 4;
   if (loop.until)
     return EmitUnder(writer, loop.body, "while not ", writer.ElementText(*loop.until));
@@ -70,7 +70,7 @@ void EmitLoop(CuteWriter& writer, const LoopStmt& loop, LoopStyle style) {
   }
   if (loop.counter) {
     writer.Line(writer.ElementText(*loop.counter), " = ",
-                CuteBitCast(Cat("dynamic(Int32(", pass, "))"), Type::kS32,
+                CuteBitCast(Cat("dynamic(Int32(", pass, "))"), ir::Type::kS32,
                             writer.program().Of(*loop.counter).type));
   }
   EmitBlock(writer, loop.body);
@@ -78,30 +78,30 @@ void EmitLoop(CuteWriter& writer, const LoopStmt& loop, LoopStyle style) {
   writer.Close();
 }
 
-void EmitBlock(CuteWriter& writer, const Block& block) {
-  for (const Statement& statement : block) {
-    const std::optional<Guard>& guard = statement.guard;
+void EmitBlock(CuteWriter& writer, const ir::Block& block) {
+  for (const ir::Statement& statement : block) {
+    const std::optional<ir::Guard>& guard = statement.guard;
     const bool branches = guard && !IsPredicatedCopy(writer.program(), statement);
     if (branches) writer.Open("if ", writer.ConditionText(*guard));
-    if (const auto* apply = statement.As<ApplyStmt>()) {
+    if (const auto* apply = statement.As<ir::ApplyStmt>()) {
       EmitCuteApply(writer, *apply, {statement.style});
-    } else if (const auto* recast = statement.As<RecastStmt>()) {
+    } else if (const auto* recast = statement.As<ir::RecastStmt>()) {
       EmitCuteRecast(writer, *recast);
-    } else if (statement.Is<AccessStmt>()) {
+    } else if (statement.Is<ir::AccessStmt>()) {
       EmitCuteAccess(writer, statement);
-    } else if (const auto* branch = statement.As<IfStmt>()) {
+    } else if (const auto* branch = statement.As<ir::IfStmt>()) {
       EmitIf(writer, *branch, {statement.style});
-    } else if (const auto* choice = statement.As<SwitchStmt>()) {
+    } else if (const auto* choice = statement.As<ir::SwitchStmt>()) {
       EmitSwitch(writer, *choice);
-    } else if (const auto* loop = statement.As<LoopStmt>()) {
+    } else if (const auto* loop = statement.As<ir::LoopStmt>()) {
       EmitLoop(writer, *loop, {statement.style});
-    } else if (const auto* call = statement.As<CallStmt>()) {
+    } else if (const auto* call = statement.As<ir::CallStmt>()) {
       writer.call = call;
       writer.call_style = statement.style;
       EmitBlock(writer, call->body);
       writer.call = nullptr;
     } else {
-      EmitCuteInstruction(writer, *statement.As<InstructionStmt>());
+      EmitCuteInstruction(writer, *statement.As<ir::InstructionStmt>());
     }
     if (branches) writer.Close();
   }
@@ -119,22 +119,22 @@ class ZeroFinder {
 
  private:
   void Use(int variable, const std::set<int>& written) {
-    if (variable != kNoVariable && !written.contains(variable)) found_.insert(variable);
+    if (variable != ir::kNoVariable && !written.contains(variable)) found_.insert(variable);
   }
 
-  void Walk(const Block& block, std::set<int> written) {
-    for (const Statement& statement : block) {
-      ForEachSource(statement, [&](const Operand& source) { Use(source.variable, written); });
-      ForEachIndex(statement, [&](const Index& index) { Use(index.variable, written); });
-      if (const auto* access = statement.As<AccessStmt>()) Use(access->place_variable, written);
-      if (const Operand* target = statement.target()) {
+  void Walk(const ir::Block& block, std::set<int> written) {
+    for (const ir::Statement& statement : block) {
+      ForEachSource(statement, [&](const ir::Operand& source) { Use(source.variable, written); });
+      ForEachIndex(statement, [&](const ir::Index& index) { Use(index.variable, written); });
+      if (const auto* access = statement.As<ir::AccessStmt>()) Use(access->place_variable, written);
+      if (const ir::Operand* target = statement.target()) {
         const bool defines = !writer_.IsTensor(target->variable) && !statement.guard &&
                              statement.shape().empty() && statement.blocks().empty() &&
                              seen_.insert(target->variable).second;
         if (defines) written.insert(target->variable);
         Use(target->variable, written);
       }
-      for (const Block& nested : statement.blocks()) Walk(nested, written);
+      for (const ir::Block& nested : statement.blocks()) Walk(nested, written);
     }
   }
 
@@ -152,14 +152,14 @@ struct Parameter {
 
 constexpr const char* kPointer = "cute.Pointer";
 
-std::string AtomOf(const Program& program, int number, const std::string& pointer) {
-  const TensorShape& shape = program.tensors[number].shape;
-  const Statement* copy = CopyOfAtom(program, number);
+std::string AtomOf(const ir::Program& program, int number, const std::string& pointer) {
+  const ir::TensorShape& shape = program.tensors[number].shape;
+  const ir::Statement* copy = CopyOfAtom(program, number);
   std::string op = "cpasync.CopyBulkTensorTileG2SOp()";
-  const auto* load = copy != nullptr ? copy->As<TmaLoadStmt>() : nullptr;
+  const auto* load = copy != nullptr ? copy->As<ir::TmaLoadStmt>() : nullptr;
   if (load != nullptr && load->multicast) op = "cpasync.CopyBulkTensorTileG2SMulticastOp()";
-  if (copy != nullptr && copy->Is<TmaStoreStmt>()) {
-    op = copy->reduction() == Reduction::kNone
+  if (copy != nullptr && copy->Is<ir::TmaStoreStmt>()) {
+    op = copy->reduction() == ir::Reduction::kNone
              ? "cpasync.CopyBulkTensorTileS2GOp()"
              : Cat("reducing(\"", absl::AsciiStrToUpper(std::string(Name(copy->reduction()))),
                    "\")");
@@ -172,26 +172,28 @@ std::string AtomOf(const Program& program, int number, const std::string& pointe
              shape.swizzle, ")");
 }
 
-std::vector<Parameter> ParametersOf(const Program& program) {
+std::vector<Parameter> ParametersOf(const ir::Program& program) {
   std::vector<Parameter> parameters = {{"out", kPointer}, {"inputs", kPointer}};
   for (size_t i = 0; i < program.variables.size(); ++i) {
-    const Variable& variable = program.variables[i];
-    if (variable.role == Variable::kParameter)
+    const ir::Variable& variable = program.variables[i];
+    if (variable.role == ir::Variable::kParameter)
       parameters.push_back({Cat("bits", i), Cat("Uint", Bits(variable.type))});
   }
-  for (const Binding& binding : BindingsOf(program, "")) {
-    if (binding.kind == Binding::kMapParameter || binding.kind == Binding::kOriginalMap) {
+  for (const generators::Binding& binding : generators::BindingsOf(program, "")) {
+    if (binding.kind == generators::Binding::kMapParameter ||
+        binding.kind == generators::Binding::kOriginalMap) {
       const std::string name = Cat("atom", binding.tensor);
       parameters.push_back({name, kPointer, AtomOf(program, binding.tensor, name)});
     } else {
-      parameters.push_back({binding.name, binding.kind == Binding::kPolicy ? "Uint64" : kPointer});
+      parameters.push_back(
+          {binding.name, binding.kind == generators::Binding::kPolicy ? "Uint64" : kPointer});
     }
   }
   return parameters;
 }
 
-void EmitDeclarations(CuteWriter& writer, const Lowered& lowered) {
-  const Program& program = lowered.program;
+void EmitDeclarations(CuteWriter& writer, const generators::Lowered& lowered) {
+  const ir::Program& program = lowered.program;
   writer.Line("record = cute.arch.thread_idx()[0]",
               program.blocks > 1 ? Cat(" + ", program.threads, " * cute.arch.block_idx()[0]") : "");
   writer.Line("own = inputs + cute.assume(record * ", program.input_bytes, ", divby=16)");
@@ -206,19 +208,19 @@ void EmitDeclarations(CuteWriter& writer, const Lowered& lowered) {
     const auto& [type, size, role] = program.variables[i];
     std::string value =
         writer.IsTensor(i) ? Cat("zeros(", CuteType(type), ", ", size, ")") : CuteConstant(type, 0);
-    if (role == Variable::kParameter)
-      value = CuteBitCast(Cat("bits", i), UnsignedType(Bits(type)), type);
-    if (role >= Variable::kThreadId)
-      value = Cat(CuteType(type), "(cute.arch.", role == Variable::kThreadId ? "thread" : "block",
-                  "_idx()[0])");
+    if (role == ir::Variable::kParameter)
+      value = CuteBitCast(Cat("bits", i), ir::UnsignedType(Bits(type)), type);
+    if (role >= ir::Variable::kThreadId)
+      value = Cat(CuteType(type), "(cute.arch.",
+                  role == ir::Variable::kThreadId ? "thread" : "block", "_idx()[0])");
     writer.Line("v", i, " = ", value);
   }
 }
 
-std::string KernelOf(const Program& source, const Build& build,
+std::string KernelOf(const ir::Program& source, const ir::Build& build,
                      const std::vector<Parameter>& parameters) {
-  Lowered lowered = Lower(source, build, "", &kCuteAtoms);
-  RemoveJumps(lowered.program);
+  generators::Lowered lowered = generators::Lower(source, build, "", &kCuteAtoms);
+  generators::RemoveJumps(lowered.program);
   CuteWriter writer(lowered.program);
   std::vector<std::string> declared;
   std::vector<std::string> kept;
@@ -231,7 +233,7 @@ std::string KernelOf(const Program& source, const Build& build,
   writer.Line("keep(", absl::StrJoin(kept, ", "), ")");
   for (size_t i = 0; i < source.tensors.size(); ++i) {
     // That keeps the atom, which no copy reads, among the parameters.
-    if (source.tensors[i].home == Tensor::kOverride)
+    if (source.tensors[i].home == ir::Tensor::kOverride)
       writer.Line("cpasync.prefetch_descriptor(atom", i, ")");
   }
   EmitDeclarations(writer, lowered);
@@ -240,7 +242,7 @@ std::string KernelOf(const Program& source, const Build& build,
   return writer.text();
 }
 
-std::string HostOf(const Program& program, const Build& build,
+std::string HostOf(const ir::Program& program, const ir::Build& build,
                    const std::vector<Parameter>& parameters) {
   std::vector<std::string> declared;
   std::vector<std::string> passed;
@@ -263,9 +265,9 @@ std::string HostOf(const Program& program, const Build& build,
 
 }  // namespace
 
-std::string EmitCute(const Program& program, const Build& build) {
+std::string EmitCute(const ir::Program& program, const ir::Build& build) {
   const std::vector<Parameter> parameters = ParametersOf(program);
   return WithCutePrelude(KernelOf(program, build, parameters) + HostOf(program, build, parameters));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

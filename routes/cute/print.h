@@ -5,9 +5,9 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 // `program` must verify for the cute route.
-std::string EmitCute(const Program& program, const Build& build);
+std::string EmitCute(const ir::Program& program, const ir::Build& build);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

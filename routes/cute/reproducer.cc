@@ -8,13 +8,13 @@
 #include "routes/print/helpers.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
-std::string DescriptorOf(const TensorShape& shape, const std::string& address) {
+std::string DescriptorOf(const ir::TensorShape& shape, const std::string& address) {
   std::vector<int64_t> pitches;
   for (int i = 1; i < shape.rank(); ++i) pitches.push_back(shape.pitch(i));
-  const DriverCodes codes = DriverCodesOf(shape);
+  const ir::DriverCodes codes = DriverCodesOf(shape);
   return Cat("descriptor(", address, ", ", codes.type, ", [", absl::StrJoin(shape.extents, ", "),
              "], [", absl::StrJoin(pitches, ", "), "], [", absl::StrJoin(shape.box, ", "), "], ",
              codes.swizzle, ")");
@@ -30,12 +30,12 @@ std::string ExpectedDigits(const ExpectedOutput& expected) {
 }
 
 // For a map by value, the DSL makes its own descriptor.
-std::string RunAndCheck(const Launch& launch, const std::vector<ExpectedOutput>& expected) {
+std::string RunAndCheck(const ir::Launch& launch, const std::vector<ExpectedOutput>& expected) {
   std::string text = "    start_gpu()\n";
   std::string checks;
   std::vector<std::string> passed;
   size_t buffers = 0;
-  for (const Argument& argument : launch.arguments) {
+  for (const ir::Argument& argument : launch.arguments) {
     if (!argument.has_buffer()) {
       passed.push_back(Cat("Uint", 8 * argument.bytes.size(), "(0x",
                            absl::Hex(ReadLittleEndian(argument.bytes)), ")"));
@@ -44,9 +44,10 @@ std::string RunAndCheck(const Launch& launch, const std::vector<ExpectedOutput>&
     const ExpectedOutput& output = expected[buffers];
     const std::string name = Cat("buffer", buffers++);
     Append(text, "    ", name, " = upload(\"", ToHex(argument.bytes), "\")\n");
-    passed.push_back(Cat(
-        "pointer(",
-        argument.kind == Argument::kGlobalMap ? DescriptorOf(argument.tensor, name) : name, ")"));
+    passed.push_back(
+        Cat("pointer(",
+            argument.kind == ir::Argument::kGlobalMap ? DescriptorOf(argument.tensor, name) : name,
+            ")"));
     if (buffers == 1 || output.is_written)
       Append(checks, "    expect(", name, ", \"", ExpectedDigits(output), "\")\n");
   }
@@ -55,7 +56,7 @@ std::string RunAndCheck(const Launch& launch, const std::vector<ExpectedOutput>&
 }
 
 std::string PythonFile(const Reproduction& failure, const std::string& about,
-                       const std::string& source, const Build& build) {
+                       const std::string& source, const ir::Build& build) {
   const std::string run =
       failure.builds && failure.launch ? RunAndCheck(*failure.launch, failure.expected) : "";
   const std::string code =
@@ -89,4 +90,4 @@ Reproducer CuteReproducer(const Reproduction& failure) {
   return reproducer;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -3,8 +3,8 @@
 
 #include "routes/reproducer.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 Reproducer CuteReproducer(const Reproduction& failure);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -8,7 +8,7 @@
 #include "routes/list.h"
 #include "support/status_macros.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 class Cute : public Route {
@@ -20,17 +20,17 @@ class Cute : public Route {
                .has_own_ptxas = true,
                .has_packages = true}) {}
 
-  std::string Print(Programs programs, const Build& build) const override {
+  std::string Print(Programs programs, const ir::Build& build) const override {
     return EmitCute(*programs[0], build);
   }
 
   // It leaves least to the DSL, and has no extern function.
   std::optional<Rewrite> PrintAnotherWay(Programs programs, int position,
-                                         const Build& build) const override {
-    Program plain = *programs[position];
-    ForEachStatement(plain.body, [](Statement& statement) {
-      statement.style = statement.Is<ApplyStmt, AccessStmt>() ? kInlinePtxStyle : 0;
-      if (auto* call = statement.As<CallStmt>()) call->is_extern = false;
+                                         const ir::Build& build) const override {
+    ir::Program plain = *programs[position];
+    ir::ForEachStatement(plain.body, [](ir::Statement& statement) {
+      statement.style = statement.Is<ir::ApplyStmt, ir::AccessStmt>() ? ir::kInlinePtxStyle : 0;
+      if (auto* call = statement.As<ir::CallStmt>()) call->is_extern = false;
     });
     const std::string change = "scalar accesses and inline PTX";
     return Rewrite{EmitCute(plain, build), change, "the same kernel with " + change};
@@ -39,10 +39,10 @@ class Cute : public Route {
   // The DSL may change a kernel's parameters.
   bool MayWaitForEver(const std::string& /*source*/) const override { return true; }
 
-  FrontEnd MakeFrontEnd(const Toolchain& /*toolchain*/) const override {
+  FrontEnd MakeFrontEnd(const runtime::Toolchain& /*toolchain*/) const override {
     return std::bind_front(&CuteWorkers::Compile, std::make_shared<CuteWorkers>());
   }
-  Json DescribeOptions(const Build& build) const override {
+  Json DescribeOptions(const ir::Build& build) const override {
     return {{"cute_options", CuteOptions(build)}};
   }
   Reproducer MakeReproducer(const Reproduction& failure) const override {
@@ -50,10 +50,10 @@ class Cute : public Route {
   }
 
   std::vector<std::string> InstalledPackages() const override { return InstalledDsls(); }
-  absl::StatusOr<Toolchain> FindPackage(const std::string& wanted) const override {
+  absl::StatusOr<runtime::Toolchain> FindPackage(const std::string& wanted) const override {
     return FindDsl(wanted);
   }
-  absl::StatusOr<Toolchain> FetchPackage(const std::string& wanted) const override {
+  absl::StatusOr<runtime::Toolchain> FetchPackage(const std::string& wanted) const override {
     ASSIGN_OR_RETURN(const Path folder, FetchDsl(wanted));
     return FindDsl(folder.filename());
   }
@@ -66,4 +66,4 @@ const Route& CuteRoute() {
   return route;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

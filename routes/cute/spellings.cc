@@ -9,7 +9,7 @@
 #include "routes/cute/language.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 // A * may only end a pattern. $T and $D are the DSL's types, and $S is the signed one of $D's
@@ -18,7 +18,7 @@ namespace {
 // What the DSL leaves undefined is kept out of reach: a shift past the width, a division by zero,
 // and a float that its new type does not hold.
 // clang-format off
-constexpr auto kOps = std::to_array<Spelling>({
+constexpr auto kOps = std::to_array<ir::Spelling>({
       {"add.{s,u}{16,32,64} add.rn.{f16,bf16,f32,f64}", "$0 + $1"},
       {"sub.{s,u}{16,32,64} sub.rn.{f16,bf16,f32,f64}", "$0 - $1"},
       {"mul.lo.{s,u}{16,32,64} mul.rn.{f16,bf16,f32,f64}", "$0 * $1"},
@@ -58,7 +58,7 @@ constexpr auto kOps = std::to_array<Spelling>({
 });
 
 // By the start of an instruction's PTX. A * stands for the rest of it.
-constexpr auto kArchCalls = std::to_array<Spelling>({
+constexpr auto kArchCalls = std::to_array<ir::Spelling>({
       {"bar.sync 0", "sync_threads()"},
       {"barrier.sync 1", "barrier(barrier_id=1)"},
       {"bar.sync 2, ", "barrier(barrier_id=2, number_of_threads=*)"},
@@ -79,19 +79,19 @@ constexpr auto kArchCalls = std::to_array<Spelling>({
 
 // For each op of the table.
 std::vector<std::vector<std::string>> SpellAllOps() {
-  const std::span<const Op> ops = OpTable::Get().all();
+  const std::span<const ir::Op> ops = ir::OpTable::Get().all();
   std::vector<std::vector<std::string>> all(ops.size());
-  for (const Spelling& spelling : kOps) {
-    for (const std::string& pattern : ExpandBraces(spelling.forms)) {
+  for (const ir::Spelling& spelling : kOps) {
+    for (const std::string& pattern : ir::ExpandBraces(spelling.forms)) {
       const std::string start = pattern.substr(0, pattern.find('*'));
-      for (const Op& op : ops) {
+      for (const ir::Op& op : ops) {
         if (start == pattern ? op.name != pattern : !op.name.starts_with(start)) continue;
         all[&op - ops.data()].push_back(absl::StrReplaceAll(
             ForAbseil(spelling.code), {{"$T", CuteType(op.type)},
                                        {"$D", CuteType(op.result)},
                                        {"$S", Cat("Int", Bits(op.result))},
                                        {"$N", Cat(Bits(op.type))},
-                                       {"$C", ComparisonOperator(op.outcomes)}}));
+                                       {"$C", ir::ComparisonOperator(op.outcomes)}}));
       }
     }
   }
@@ -102,9 +102,9 @@ std::string PrefetchDescriptor(int tensor) {
   return Cat("cpasync.prefetch_descriptor(atom", tensor, ")");
 }
 
-std::string CopyWithAtom(const AtomCopy& copy) {
-  const Statement& statement = copy.statement;
-  const bool moves_data = !statement.Is<TmaPrefetchStmt>();
+std::string CopyWithAtom(const generators::AtomCopy& copy) {
+  const ir::Statement& statement = copy.statement;
+  const bool moves_data = !statement.Is<ir::TmaPrefetchStmt>();
   std::string call =
       Cat(FirstWord(statement), "(atom", *statement.tensor(), ", ", CuteType(copy.shape.element),
           ", (", absl::StrJoin(copy.shape.box, ", "), ",), (");
@@ -115,19 +115,19 @@ std::string CopyWithAtom(const AtomCopy& copy) {
   if (moves_data && !copy.policy.empty()) Append(call, ", cache_policy=Int64(", copy.policy, ")");
   if (moves_data && !copy.override_map.empty()) {
     Append(call, ", tma_desc_ptr=descriptor_at(", copy.override_map, ", AddressSpace.",
-           CopyStyle{statement.style}.global_override ? "gmem)" : "generic)");
+           ir::CopyStyle{statement.style}.global_override ? "gmem)" : "generic)");
   }
   return call + ")";
 }
 
 }  // namespace
 
-std::span<const std::string> CuteSpellings(const Op& op) {
+std::span<const std::string> CuteSpellings(const ir::Op& op) {
   static const std::vector<std::vector<std::string>> spellings = SpellAllOps();
-  return spellings[&op - OpTable::Get().all().data()];
+  return spellings[&op - ir::OpTable::Get().all().data()];
 }
 
-std::string CuteCall(const Instruction& instruction) {
+std::string CuteCall(const ir::Instruction& instruction) {
   const std::string& ptx = instruction.ptx;
   if (instruction.stays_ptx) return "";
   for (const auto& [start, call] : kArchCalls) {
@@ -139,6 +139,6 @@ std::string CuteCall(const Instruction& instruction) {
   return instruction.atom_call;
 }
 
-constinit const TmaAtoms kCuteAtoms = {PrefetchDescriptor, CopyWithAtom};
+constinit const generators::TmaAtoms kCuteAtoms = {PrefetchDescriptor, CopyWithAtom};
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -3,14 +3,14 @@
 
 #include "generators/lower/lower.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 // Expressions over $0 to $3. Each takes scalars and vectors alike.
-std::span<const std::string> CuteSpellings(const Op& op);
+std::span<const std::string> CuteSpellings(const ir::Op& op);
 
 // A call with the operands of the instruction's PTX. Empty if there is none.
-std::string CuteCall(const Instruction& instruction);
+std::string CuteCall(const ir::Instruction& instruction);
 
-extern const TmaAtoms kCuteAtoms;
+extern const generators::TmaAtoms kCuteAtoms;
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

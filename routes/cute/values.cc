@@ -10,17 +10,17 @@
 #include "routes/cute/writer.h"
 #include "routes/ptx/writer.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 struct Given {
-  Type type;
+  ir::Type type;
   std::string text;
   bool is_literal = false;  // It goes into the PTX as it is.
 };
 
 // The first arguments of the helpers `ptx` and `extern`.
-std::string InlinePtx(const std::string& ptx, std::optional<Type> result,
+std::string InlinePtx(const std::string& ptx, std::optional<ir::Type> result,
                       const std::vector<Given>& arguments) {
   std::string code;
   int temporaries = 0;
@@ -36,15 +36,16 @@ std::string InlinePtx(const std::string& ptx, std::optional<Type> result,
     registers.push_back(is_literal ? text : Cat("$", next++));
     if (is_literal) continue;
     Append(operands, ", ", text);
-    if (type != Type::kPred) continue;
+    if (type != ir::Type::kPred) continue;
     const std::string predicate = temporary(1);
     Append(code, "setp.ne.u32 ", predicate, ", ", std::exchange(registers.back(), predicate),
            ", 0; ");
   }
-  const std::string destination = result == Type::kPred ? temporary(1) : "$0";
-  const std::vector<std::string> lines = FillPtxTemplate(ptx, destination, registers, temporary);
+  const std::string destination = result == ir::Type::kPred ? temporary(1) : "$0";
+  const std::vector<std::string> lines =
+      ptx::FillPtxTemplate(ptx, destination, registers, temporary);
   Append(code, absl::StrJoin(lines, "; "), ";",
-         result == Type::kPred ? Cat(" selp.u32 $0, 1, 0, ", destination, ";") : "");
+         result == ir::Type::kPred ? Cat(" selp.u32 $0, 1, 0, ", destination, ";") : "");
   return Cat("\"", temporaries > 0 ? Cat("{ ", code, " }") : code, "\", ",
              result ? CuteType(*result) : "None", operands);
 }
@@ -57,26 +58,26 @@ std::string Filled(std::string_view spelling, const std::vector<Given>& argument
   return absl::StrReplaceAll(std::string(spelling), operands);
 }
 
-bool IsShift(const Op& op) { return op.mnemonic == "shl" || op.mnemonic == "shr"; }
+bool IsShift(const ir::Op& op) { return op.mnemonic == "shl" || op.mnemonic == "shr"; }
 
-bool IsWhole(const Program& program, const ApplyStmt& apply, const Operand& view) {
-  return view.start == Index{} && view.strides == std::vector{1} &&
+bool IsWhole(const ir::Program& program, const ir::ApplyStmt& apply, const ir::Operand& view) {
+  return view.start == ir::Index{} && view.strides == std::vector{1} &&
          apply.elements() == program.Of(view).size;
 }
 
 // A vector is read whole before it is written, where a statement takes one element at a time.
-bool MayBeVector(const CuteWriter& writer, const ApplyStmt& apply) {
+bool MayBeVector(const CuteWriter& writer, const ir::ApplyStmt& apply) {
   std::set<int> written;
   for (int step = 0; step < apply.elements(); ++step)
     written.insert(ElementAt(apply.target, apply.shape, step));
-  const Program& program = writer.program();
-  const auto has_view = [&](const Operand& view) {
+  const ir::Program& program = writer.program();
+  const auto has_view = [&](const ir::Operand& view) {
     // A view of predicates is one of bytes.
-    if (!view.strides.empty() && program.Of(view).type == Type::kPred)
+    if (!view.strides.empty() && program.Of(view).type == ir::Type::kPred)
       return IsWhole(program, apply, view);
     return std::ranges::all_of(view.strides, [](int stride) { return stride >= 0; });
   };
-  const auto is_fit = [&](const Operand& source) {
+  const auto is_fit = [&](const ir::Operand& source) {
     return has_view(source) && (source.variable != apply.target.variable || source == apply.target);
   };
   return apply.elements() > 1 && writer.IsTensor(apply.target.variable) &&
@@ -86,7 +87,7 @@ bool MayBeVector(const CuteWriter& writer, const ApplyStmt& apply) {
 
 class ApplyWriter {
  public:
-  ApplyWriter(CuteWriter& writer, const ApplyStmt& apply, ApplyStyle style)
+  ApplyWriter(CuteWriter& writer, const ir::ApplyStmt& apply, ir::ApplyStyle style)
       : writer_(writer),
         apply_(apply),
         style_(style),
@@ -95,13 +96,14 @@ class ApplyWriter {
         is_extern_(writer.call != nullptr && writer.call->is_extern) {}
 
   void Write() {
-    const Type held = writer_.program().Of(apply_.target).type;
+    const ir::Type held = writer_.program().Of(apply_.target).type;
     // Vectors have no shifts.
     if (!spelling_.empty() && !IsShift(op_) && !is_extern_ && style_.as_vector &&
         MayBeVector(writer_, apply_)) {
       const std::string value =
-          Filled(spelling_,
-                 Arguments([&](const Operand& source, Type type) { return Vector(source, type); }));
+          Filled(spelling_, Arguments([&](const ir::Operand& source, ir::Type type) {
+                   return Vector(source, type);
+                 }));
       writer_.Line(View(apply_.target), ".store(", CuteBitCast(value, op_.result, held), ")");
       return;
     }
@@ -111,8 +113,8 @@ class ApplyWriter {
       writer_.Open("for ", position.back(), " in cutlass.range",
                    style_.rolled ? "(" : "_constexpr(", extent, ")");
     }
-    const std::vector<Given> arguments =
-        Arguments([&](const Operand& source, Type type) { return Scalar(source, type, position); });
+    const std::vector<Given> arguments = Arguments(
+        [&](const ir::Operand& source, ir::Type type) { return Scalar(source, type, position); });
     writer_.Line(writer_.ElementText(apply_.target, position), " = ",
                  CuteBitCast(ScalarValue(arguments), op_.result, held));
     for (size_t i = 0; i < position.size(); ++i) writer_.Close();
@@ -120,10 +122,10 @@ class ApplyWriter {
 
  private:
   std::vector<Given> Arguments(
-      const std::function<std::string(const Operand&, Type)>& text_of) const {
+      const std::function<std::string(const ir::Operand&, ir::Type)>& text_of) const {
     std::vector<Given> arguments;
     for (int i = 0; i < op_.arity(); ++i) {
-      const Operand& source = apply_.sources[i];
+      const ir::Operand& source = apply_.sources[i];
       const bool is_literal = i == op_.literal_operand;
       arguments.push_back({op_.operands[i],
                            is_literal ? Cat(source.constant) : text_of(source, op_.operands[i]),
@@ -132,14 +134,14 @@ class ApplyWriter {
     return arguments;
   }
 
-  std::string Scalar(const Operand& source, Type type,
+  std::string Scalar(const ir::Operand& source, ir::Type type,
                      const std::vector<std::string>& position) const {
     if (source.is_constant()) return CuteConstant(type, source.constant);
     return CuteBitCast(writer_.ElementText(source, position), writer_.program().Of(source).type,
                        type);
   }
 
-  std::string View(const Operand& view) const {
+  std::string View(const ir::Operand& view) const {
     if (IsWhole(writer_.program(), apply_, view)) return Cat("v", view.variable);
     return Cat("view(v", view.variable, ", ", writer_.IndexText(view.start), ", ", Shape(), ", ",
                view.strides.size() == 1 ? Cat(view.strides[0]) : CuteTuple(view.strides), ")");
@@ -148,11 +150,11 @@ class ApplyWriter {
     return apply_.shape.size() == 1 ? Cat(apply_.shape[0]) : CuteTuple(apply_.shape);
   }
 
-  std::string Vector(const Operand& source, Type type) const {
+  std::string Vector(const ir::Operand& source, ir::Type type) const {
     if (source.is_constant() || source.strides.empty() || !writer_.IsTensor(source.variable))
       return Cat("spread(", Shape(), ", ", Scalar(source, type, {}), ")");
     const std::string view = View(source);
-    const Type held = writer_.program().Of(source).type;
+    const ir::Type held = writer_.program().Of(source).type;
     // A view is signed, whatever its tensor is.
     const bool loses_type = view.starts_with("view") && CuteType(held).starts_with("Uint");
     return CuteBitCast(Cat(view, ".load()", loses_type ? Cat(".to(", CuteType(held), ")") : ""),
@@ -161,7 +163,7 @@ class ApplyWriter {
 
   // In an extern call, each op is a function of its own.
   std::string ScalarValue(const std::vector<Given>& arguments) const {
-    const Operand& amount = apply_.sources.back();
+    const ir::Operand& amount = apply_.sources.back();
     if (!is_extern_ && !spelling_.empty() && IsShift(op_) && amount.is_constant() &&
         std::cmp_less(amount.constant, Bits(op_.type)))
       return Cat(arguments[0].text, op_.mnemonic == "shl" ? " << " : " >> ",
@@ -170,38 +172,38 @@ class ApplyWriter {
     const std::string code = InlinePtx(PtxOf(op_, style_.number), op_.result, arguments);
     if (!is_extern_) return Cat("ptx(", code, ")");
     constexpr std::array kPassing = {"", ", through=\"load\"", ", through=\"load volatile\""};
-    return Cat("extern(", code, kPassing[CallStyle{writer_.call_style}.operands],
+    return Cat("extern(", code, kPassing[ir::CallStyle{writer_.call_style}.operands],
                writer_.call->no_inline ? ", inline=False)" : ")");
   }
 
   CuteWriter& writer_;
-  const ApplyStmt& apply_;
-  ApplyStyle style_;
-  const Op& op_;
+  const ir::ApplyStmt& apply_;
+  ir::ApplyStyle style_;
+  const ir::Op& op_;
   std::string_view spelling_;
   bool is_extern_;
 };
 
 }  // namespace
 
-void EmitCuteApply(CuteWriter& writer, const ApplyStmt& apply, ApplyStyle style) {
+void EmitCuteApply(CuteWriter& writer, const ir::ApplyStmt& apply, ir::ApplyStyle style) {
   ApplyWriter(writer, apply, style).Write();
 }
 
 // With no cooperation, each of its operands is one register.
-void EmitCuteInstruction(CuteWriter& writer, const InstructionStmt& statement) {
-  const Program& program = writer.program();
+void EmitCuteInstruction(CuteWriter& writer, const ir::InstructionStmt& statement) {
+  const ir::Program& program = writer.program();
   std::vector<Given> arguments;
   arguments.reserve(statement.sources.size());
-  for (const Operand& source : statement.sources) {
+  for (const ir::Operand& source : statement.sources) {
     arguments.push_back(source.is_constant()
-                            ? Given{Type::kS32, Cat(SignExtend(source.constant, 32)), true}
+                            ? Given{ir::Type::kS32, Cat(SignExtend(source.constant, 32)), true}
                             : Given{program.Of(source).type, writer.ElementText(source)});
   }
-  const std::optional<Type> result = statement.target.is_constant()
-                                         ? std::nullopt
-                                         : std::optional(program.Of(statement.target).type);
-  const Instruction& instruction = *statement.instruction;
+  const std::optional<ir::Type> result = statement.target.is_constant()
+                                             ? std::nullopt
+                                             : std::optional(program.Of(statement.target).type);
+  const ir::Instruction& instruction = *statement.instruction;
   std::string value = Filled(CuteCall(instruction), arguments);
   if (value.empty()) {
     value = Cat("ptx(", InlinePtx(instruction.ptx, result, arguments), ", volatile=True)");
@@ -211,4 +213,4 @@ void EmitCuteInstruction(CuteWriter& writer, const InstructionStmt& statement) {
   writer.Line(result ? writer.ElementText(statement.target) + " = " : "", value);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -15,7 +15,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 constexpr std::string_view kDone = "done ";
@@ -25,14 +25,15 @@ enum ExitCode : uint8_t { kCompiled, kCrashed, kUnsupported, kRejected };
 
 }  // namespace
 
-std::string CuteOptions(const Build& build) {
+std::string CuteOptions(const ir::Build& build) {
   std::string options = "--gpu-arch " + build.arch.name();
-  if (build.level == Level::kDebug) options += " --opt-level 0";
-  if (build.Has(BuildOption::kOptLevel1)) options += " --opt-level 1";
-  if (build.Has(BuildOption::kOptLevel2)) options += " --opt-level 2";
-  if (build.Has(BuildOption::kLineInfo)) options += " --generate-line-info";
+  if (build.level == ir::Level::kDebug) options += " --opt-level 0";
+  if (build.Has(ir::BuildOption::kOptLevel1)) options += " --opt-level 1";
+  if (build.Has(ir::BuildOption::kOptLevel2)) options += " --opt-level 2";
+  if (build.Has(ir::BuildOption::kLineInfo)) options += " --generate-line-info";
   std::string for_ptxas;
-  if (build.level < Level::kO3) Append(for_ptxas, " --opt-level=", static_cast<int>(build.level));
+  if (build.level < ir::Level::kO3)
+    Append(for_ptxas, " --opt-level=", static_cast<int>(build.level));
   if (build.max_registers != 0) Append(for_ptxas, " --maxrregcount=", build.max_registers);
   return for_ptxas.empty() ? options : Cat(options, " --ptxas-options='", for_ptxas.substr(1), "'");
 }
@@ -52,8 +53,8 @@ absl::StatusOr<std::unique_ptr<Process>> CuteWorkers::Take(const Path& package,
   return std::make_unique<Process>(std::move(process));
 }
 
-absl::StatusOr<ProcessResult> CuteWorkers::Ask(const ToolRunner& tools, const Path& folder,
-                                               const Build& build) {
+absl::StatusOr<ProcessResult> CuteWorkers::Ask(const runtime::ToolRunner& tools, const Path& folder,
+                                               const ir::Build& build) {
   // Python traces a kernel far more slowly than NVRTC reads one.
   constexpr int kSlowness = 3;
   MemoryWatch memory(tools.megabytes);
@@ -96,26 +97,27 @@ absl::StatusOr<ProcessResult> CuteWorkers::Ask(const ToolRunner& tools, const Pa
   return result;
 }
 
-absl::StatusOr<Compiled> CuteWorkers::Compile(const ToolRunner& tools, const std::string& source,
-                                              const Build& build) {
+absl::StatusOr<runtime::Compiled> CuteWorkers::Compile(const runtime::ToolRunner& tools,
+                                                       const std::string& source,
+                                                       const ir::Build& build) {
   ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
   RETURN_IF_ERROR(WriteFile(folder.path() / "kernel.py", source));
   ASSIGN_OR_RETURN(const ProcessResult result, Ask(tools, folder.path(), build));
-  RETURN_IF_ERROR(CheckRoom(folder.path()));
-  std::optional<Compiled::Outcome> by_exit;
+  RETURN_IF_ERROR(runtime::CheckRoom(folder.path()));
+  std::optional<runtime::Compiled::Outcome> by_exit;
   switch (result.exit_code) {
     case kCompiled: {
-      Compiled compiled{.log = result.output, .cpu_time = result.cpu_time};
+      runtime::Compiled compiled{.log = result.output, .cpu_time = result.cpu_time};
       ASSIGN_OR_RETURN(compiled.output, ReadFile(folder.path() / "kernel.ptx"));
       ASSIGN_OR_RETURN(compiled.cubin, ReadFile(folder.path() / "kernel.cubin"));
       return compiled;
     }
-    case kCrashed: by_exit = Compiled::kCrash; break;
-    case kUnsupported: by_exit = Compiled::kUnsupported; break;
-    case kRejected: by_exit = Compiled::kReject; break;
+    case kCrashed: by_exit = runtime::Compiled::kCrash; break;
+    case kUnsupported: by_exit = runtime::Compiled::kUnsupported; break;
+    case kRejected: by_exit = runtime::Compiled::kReject; break;
     default: break;
   }
-  return After(result.cpu_time, JudgeFailure("CuTe DSL", result, by_exit));
+  return runtime::After(result.cpu_time, runtime::JudgeFailure("CuTe DSL", result, by_exit));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

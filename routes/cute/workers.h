@@ -9,26 +9,26 @@
 #include "runtime/compile/tool_runner.h"
 #include "support/process.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 // As cute.compile takes them.
-std::string CuteOptions(const Build& build);
+std::string CuteOptions(const ir::Build& build);
 
 // Safe to call from many threads. It keeps as many workers as have been busy at once.
 class CuteWorkers {
  public:
-  absl::StatusOr<Compiled> Compile(const ToolRunner& tools, const std::string& source,
-                                   const Build& build);
+  absl::StatusOr<runtime::Compiled> Compile(const runtime::ToolRunner& tools,
+                                            const std::string& source, const ir::Build& build);
 
  private:
   absl::StatusOr<std::unique_ptr<Process>> Take(const Path& package, const std::string& arch);
   // Has a worker compile the kernel.py in `folder`, and says how that ended.
-  absl::StatusOr<ProcessResult> Ask(const ToolRunner& tools, const Path& folder,
-                                    const Build& build);
+  absl::StatusOr<ProcessResult> Ask(const runtime::ToolRunner& tools, const Path& folder,
+                                    const ir::Build& build);
 
   std::mutex mutex_;
   // By target, which the DSL reads at import.
   std::multimap<std::string, std::unique_ptr<Process>> idle_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

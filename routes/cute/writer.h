@@ -10,13 +10,13 @@
 #include "routes/cute/spellings.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 class CuteWriter {
  public:
-  explicit CuteWriter(const Program& program) : program_(program) {}
+  explicit CuteWriter(const ir::Program& program) : program_(program) {}
 
-  const Program& program() const { return program_; }
+  const ir::Program& program() const { return program_; }
   const std::string& text() const { return text_; }
 
   template <typename... Pieces>
@@ -39,20 +39,21 @@ class CuteWriter {
   // The others are plain Python variables.
   bool IsTensor(int variable) const {
     return program_.variables[variable].size > 1 ||
-           program_.variables[variable].role == Variable::kLocal;
+           program_.variables[variable].role == ir::Variable::kLocal;
   }
-  std::string IndexText(const Index& index) const;
+  std::string IndexText(const ir::Index& index) const;
   // An element of `view`, given an expression for the position in each dimension.
-  std::string ElementText(const Operand& view, const std::vector<std::string>& position = {}) const;
-  std::string ConditionText(const Guard& guard) const {
+  std::string ElementText(const ir::Operand& view,
+                          const std::vector<std::string>& position = {}) const;
+  std::string ConditionText(const ir::Guard& guard) const {
     return Cat(guard.negated ? "not " : "", ElementText(guard.predicate));
   }
 
-  const CallStmt* call = nullptr;  // The one that is being written.
+  const ir::CallStmt* call = nullptr;  // The one that is being written.
   int call_style = 0;
 
  private:
-  const Program& program_;
+  const ir::Program& program_;
   std::string text_;
   size_t depth_ = 0;
   int names_ = 0;
@@ -60,14 +61,14 @@ class CuteWriter {
 
 // As Python writes it: "(4,)" or "(2, 3)".
 std::string CuteTuple(const std::vector<int>& numbers);
-std::string CuteConstant(Type type, uint64_t bits);
-std::string CuteBitCast(const std::string& value, Type from, Type to);
+std::string CuteConstant(ir::Type type, uint64_t bits);
+std::string CuteBitCast(const std::string& value, ir::Type from, ir::Type to);
 
-void EmitCuteApply(CuteWriter& writer, const ApplyStmt& apply, ApplyStyle style);
-void EmitCuteInstruction(CuteWriter& writer, const InstructionStmt& statement);
+void EmitCuteApply(CuteWriter& writer, const ir::ApplyStmt& apply, ir::ApplyStyle style);
+void EmitCuteInstruction(CuteWriter& writer, const ir::InstructionStmt& statement);
 // If so, EmitCuteAccess writes the guard too.
-bool IsPredicatedCopy(const Program& program, const Statement& statement);
-void EmitCuteAccess(CuteWriter& writer, const Statement& statement);
-void EmitCuteRecast(CuteWriter& writer, const RecastStmt& recast);
+bool IsPredicatedCopy(const ir::Program& program, const ir::Statement& statement);
+void EmitCuteAccess(CuteWriter& writer, const ir::Statement& statement);
+void EmitCuteRecast(CuteWriter& writer, const ir::RecastStmt& recast);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

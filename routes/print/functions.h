@@ -8,14 +8,14 @@
 #include "ir/program/program.h"
 #include "ir/program/style.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 struct Passed {
   int variable = 0;
   bool written = false;
-  Passing way = Passing::kValue;
+  ir::Passing way = ir::Passing::kValue;
 
-  bool by_pointer() const { return way >= Passing::kLocal; }
+  bool by_pointer() const { return way >= ir::Passing::kLocal; }
 };
 
 struct DeviceFunction {
@@ -28,9 +28,9 @@ struct DeviceFunction {
 };
 
 // By the call's place in `program`.
-using DeviceFunctions = std::map<const CallStmt*, DeviceFunction>;
+using DeviceFunctions = std::map<const ir::CallStmt*, DeviceFunction>;
 
-DeviceFunctions PlanFunctions(const Program& program, const std::string& kernel_name,
-                              const Build& build);
+DeviceFunctions PlanFunctions(const ir::Program& program, const std::string& kernel_name,
+                              const ir::Build& build);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

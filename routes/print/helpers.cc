@@ -8,7 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 struct Helper {
@@ -53,4 +53,4 @@ std::string HelpersOf(std::string_view code, std::string_view file) {
   return prelude;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

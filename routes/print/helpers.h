@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 // The helpers in `file` that `code` needs, and those that they need. A helper may use only those
 // before it.
@@ -14,4 +14,4 @@ namespace warpsmith {
 // part of the helper. That comment is not, and nor is what stands before the first helper.
 std::string HelpersOf(std::string_view code, std::string_view file);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -6,16 +6,16 @@
 #include "ir/launch/launch.h"
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 // The name of the `position`th kernel of an emitted module.
-std::string KernelName(int position, const Build& build = {});
+std::string KernelName(int position, const ir::Build& build = {});
 
 // The blocks that bounds=blocks asks a multiprocessor to hold, which leaves a thread 64 registers.
-int ResidentBlocks(const Program& program);
+int ResidentBlocks(const ir::Program& program);
 
 // One launch for each input set, of a kernel as the emitters write it. The output starts out
 // poisoned, so that a missing store shows.
-std::vector<Launch> LaunchesOf(const Case& test, int position);
+std::vector<ir::Launch> LaunchesOf(const ir::Case& test, int position);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -4,11 +4,11 @@
 #include "absl/strings/str_replace.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
-std::string SubscriptOf(const Operand& view, const std::vector<std::string>& position,
-                        const std::function<std::string(const Index&)>& index_text) {
-  Index start = view.start;
+std::string SubscriptOf(const ir::Operand& view, const std::vector<std::string>& position,
+                        const std::function<std::string(const ir::Index&)>& index_text) {
+  ir::Index start = view.start;
   std::vector<std::string> terms;
   for (size_t i = 0; i < view.strides.size() && i < position.size(); ++i) {
     const int stride = view.strides[i];
@@ -18,8 +18,8 @@ std::string SubscriptOf(const Operand& view, const std::vector<std::string>& pos
       terms.push_back(stride == 1 ? position[i] : Cat(stride, " * ", position[i]));
     }
   }
-  if (start != Index{} || terms.empty()) terms.insert(terms.begin(), index_text(start));
+  if (start != ir::Index{} || terms.empty()) terms.insert(terms.begin(), index_text(start));
   return absl::StrReplaceAll(absl::StrJoin(terms, " + "), {{"+ -", "- "}});
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

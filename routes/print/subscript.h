@@ -7,10 +7,10 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 // `position` has an expression for each dimension.
-std::string SubscriptOf(const Operand& view, const std::vector<std::string>& position,
-                        const std::function<std::string(const Index&)>& index_text);
+std::string SubscriptOf(const ir::Operand& view, const std::vector<std::string>& position,
+                        const std::function<std::string(const ir::Index&)>& index_text);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -3,22 +3,22 @@
 
 #include "routes/ptx/writer.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 class PtxCallWriter {
  public:
-  PtxCallWriter(PtxWriter& caller, const CallStmt& call)
+  PtxCallWriter(PtxWriter& caller, const ir::CallStmt& call)
       : caller_(caller),
         program_(caller.program()),
         call_(call),
         function_(caller.module().functions.at(&call)),
         callee_(program_, caller.module()) {
     for (const Passed& passed : function_.passed) {
-      const Variable& variable = program_.variables[passed.variable];
+      const ir::Variable& variable = program_.variables[passed.variable];
       if (passed.by_pointer()) {
         Add(pointed_, passed);
-      } else if (passed.way == Passing::kValue && Bits(variable.type) >= 32) {
+      } else if (passed.way == ir::Passing::kValue && Bits(variable.type) >= 32) {
         scalars_.push_back(passed.variable);
       } else {
         Add(values_, passed);
@@ -56,7 +56,7 @@ class PtxCallWriter {
   };
 
   void Add(Record& record, const Passed& passed) const {
-    const Variable& variable = program_.variables[passed.variable];
+    const ir::Variable& variable = program_.variables[passed.variable];
     const int offset = RoundUp(record.bytes, SizeOf(variable.type));
     record.fields.push_back({passed, offset});
     record.bytes = offset + (variable.size * SizeOf(variable.type));
@@ -69,11 +69,11 @@ class PtxCallWriter {
   void ForEachElement(const Record& record, const std::string& base, bool only_written,
                       const Move& move) const {
     for (const auto& [passed, offset] : record.fields) {
-      const Variable& variable = program_.variables[passed.variable];
+      const ir::Variable& variable = program_.variables[passed.variable];
       const int size = SizeOf(variable.type);
       for (int i = 0; i < variable.size && (passed.written || !only_written); ++i) {
         move(passed.variable, i,
-             Cat(passed.way == Passing::kVolatileLocal ? ".volatile" : "", ".b", 8 * size),
+             Cat(passed.way == ir::Passing::kVolatileLocal ? ".volatile" : "", ".b", 8 * size),
              Cat("[", base, "+", offset + (i * size), "]"));
       }
     }
@@ -155,8 +155,8 @@ class PtxCallWriter {
   }
 
   PtxWriter& caller_;
-  const Program& program_;
-  const CallStmt& call_;
+  const ir::Program& program_;
+  const ir::CallStmt& call_;
   const DeviceFunction& function_;
   PtxWriter callee_;
   std::vector<int> scalars_;
@@ -167,8 +167,8 @@ class PtxCallWriter {
 
 }  // namespace
 
-void EmitPtxCall(PtxWriter& writer, const CallStmt& call, bool guarded) {
+void EmitPtxCall(PtxWriter& writer, const ir::CallStmt& call, bool guarded) {
   PtxCallWriter(writer, call).Write(guarded);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

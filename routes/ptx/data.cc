@@ -11,7 +11,7 @@
 #include "routes/cuda/values.h"
 #include "routes/ptx/writer.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 using Registers = std::vector<std::string>;
@@ -20,26 +20,26 @@ std::string List(std::span<const std::string> registers) {
   return registers.size() == 1 ? registers[0] : Cat("{", absl::StrJoin(registers, ", "), "}");
 }
 
-std::string SourceText(PtxWriter& writer, const ApplyStmt& apply, int position, int step) {
-  const Op& op = *apply.op;
-  const Operand& source = apply.sources[position];
+std::string SourceText(PtxWriter& writer, const ir::ApplyStmt& apply, int position, int step) {
+  const ir::Op& op = *apply.op;
+  const ir::Operand& source = apply.sources[position];
   if (!source.is_constant()) return writer.Read(source, ElementAt(source, apply.shape, step));
-  const Type type = op.operands[position];
+  const ir::Type type = op.operands[position];
   // Narrow floats have no literals, and a sequence may use an operand where none is allowed.
-  const bool has_literals = type == Type::kF32 || type == Type::kF64 ||
+  const bool has_literals = type == ir::Type::kF32 || type == ir::Type::kF64 ||
                             (IsInteger(type) && Bits(type) >= 16 && Lanes(type) == 1);
   if (op.is_one_instruction() && has_literals) return PtxLiteral(type, source.constant);
   const std::string name = writer.Temporary(Bits(type));
   writer.Line("mov.", RegisterType(Bits(type)), " ", name, ", ",
-              PtxLiteral(Type::kB64, source.constant));
+              PtxLiteral(ir::Type::kB64, source.constant));
   return name;
 }
 
 // The op's template, which in a reference also says what leeway its spelling has.
-std::string CodeOf(const PtxModule& module, const Op& op, int style) {
+std::string CodeOf(const PtxModule& module, const ir::Op& op, int style) {
   const std::string_view spelling = op.SpellingFor(*module.build.language, style);
   if (!module.is_reference || spelling.empty()) return PtxOf(op, style);
-  const Leeway leeway = LeewayOf(op, module.build, spelling);
+  const ir::Leeway leeway = LeewayOf(op, module.build, spelling);
   if (!leeway.any()) return op.ptx;
   std::string code = op.ptx;
   if (leeway.approximate) {
@@ -51,12 +51,12 @@ std::string CodeOf(const PtxModule& module, const Op& op, int style) {
     const size_t opcode = line.find_first_not_of("{} ", line.starts_with('@') ? line.find(' ') : 0);
     if (line[opcode] != '.')
       line.insert(line.find(' ', opcode),
-                  Cat(leeway.fuse ? kMayFuse : "", leeway.flush ? kMayFlush : ""));
+                  Cat(leeway.fuse ? ir::kMayFuse : "", leeway.flush ? ir::kMayFlush : ""));
   }
   return absl::StrJoin(lines, "; ");
 }
 
-void EmitApply(PtxWriter& writer, const ApplyStmt& apply, int style) {
+void EmitApply(PtxWriter& writer, const ir::ApplyStmt& apply, int style) {
   const std::string code = CodeOf(writer.module(), *apply.op, style);
   for (int step = 0; step < apply.elements(); ++step) {
     Registers sources;
@@ -64,33 +64,34 @@ void EmitApply(PtxWriter& writer, const ApplyStmt& apply, int style) {
       sources.push_back(SourceText(writer, apply, i, step));
     const int element = ElementAt(apply.target, apply.shape, step);
     const std::string destination = writer.Destination(apply.target, element);
-    const Registers lines = FillPtxTemplate(code, destination, sources,
-                                            [&](int bits) { return writer.Temporary(bits); });
+    const Registers lines = ptx::FillPtxTemplate(code, destination, sources,
+                                                 [&](int bits) { return writer.Temporary(bits); });
     for (size_t i = 0; i + 1 < lines.size(); ++i) writer.Line(lines[i]);
     writer.Guarded(lines.back());
     writer.Commit(apply.target, element, destination);
   }
 }
 
-void EmitInstruction(PtxWriter& writer, const InstructionStmt& statement) {
-  const Instruction& instruction = *statement.instruction;
+void EmitInstruction(PtxWriter& writer, const ir::InstructionStmt& statement) {
+  const ir::Instruction& instruction = *statement.instruction;
   Registers sources;
   for (size_t i = 0; i < statement.sources.size(); ++i) {
-    const Operand& source = statement.sources[i];
+    const ir::Operand& source = statement.sources[i];
     Registers fragment;
     for (int number = 0; number < instruction.operands[i].count; ++number) {
       fragment.push_back(source.is_constant()
-                             ? PtxLiteral(Type::kS32, source.constant)
+                             ? PtxLiteral(ir::Type::kS32, source.constant)
                              : writer.Read(source, FragmentElement(source, number)));
     }
     sources.push_back(absl::StrJoin(fragment, ", "));
   }
-  const Operand& target = statement.target;
+  const ir::Operand& target = statement.target;
   Registers results(instruction.result.count);
   for (int number = 0; number < instruction.result.count; ++number)
     results[number] = writer.Destination(target, FragmentElement(target, number));
-  const Registers lines = FillPtxTemplate(instruction.ptx, absl::StrJoin(results, ", "), sources,
-                                          [&](int bits) { return writer.Temporary(bits); });
+  const Registers lines =
+      ptx::FillPtxTemplate(instruction.ptx, absl::StrJoin(results, ", "), sources,
+                           [&](int bits) { return writer.Temporary(bits); });
   for (const std::string& line : lines) writer.Guarded(line);
   for (int number = 0; number < instruction.result.count; ++number)
     writer.Commit(target, FragmentElement(target, number), results[number]);
@@ -98,7 +99,7 @@ void EmitInstruction(PtxWriter& writer, const InstructionStmt& statement) {
 
 // Turns registers of `from` bits into registers of `to` bits, with the same bytes in the same
 // order.
-Registers Repack(PtxWriter& writer, Registers parts, int from, int to, RecastStyle style) {
+Registers Repack(PtxWriter& writer, Registers parts, int from, int to, ir::RecastStyle style) {
   for (; from < to; from *= 2) {
     Registers wider;
     for (size_t i = 0; i < parts.size(); i += 2) {
@@ -131,7 +132,7 @@ Registers Repack(PtxWriter& writer, Registers parts, int from, int to, RecastSty
   return parts;
 }
 
-Registers ReadAll(PtxWriter& writer, const Operand& view, const std::vector<int>& shape,
+Registers ReadAll(PtxWriter& writer, const ir::Operand& view, const std::vector<int>& shape,
                   int count) {
   Registers values;
   values.reserve(count);
@@ -140,7 +141,7 @@ Registers ReadAll(PtxWriter& writer, const Operand& view, const std::vector<int>
   return values;
 }
 
-void WriteAll(PtxWriter& writer, const Operand& view, const std::vector<int>& shape, int first,
+void WriteAll(PtxWriter& writer, const ir::Operand& view, const std::vector<int>& shape, int first,
               const Registers& values) {
   const std::string type = RegisterType(Bits(writer.program().Of(view).type));
   for (int i = 0; i < std::ssize(values); ++i) {
@@ -151,8 +152,8 @@ void WriteAll(PtxWriter& writer, const Operand& view, const std::vector<int>& sh
   }
 }
 
-void EmitRecast(PtxWriter& writer, const RecastStmt& recast, RecastStyle style) {
-  const Program& program = writer.program();
+void EmitRecast(PtxWriter& writer, const ir::RecastStmt& recast, ir::RecastStyle style) {
+  const ir::Program& program = writer.program();
   const auto& [shape, target, source] = recast;
   const Registers parts = ReadAll(writer, source, shape, program.RecastSources(recast));
   WriteAll(
@@ -166,7 +167,7 @@ struct Words {
   int count;
 };
 
-Words WordsOf(const AccessStmt& access, AccessStyle style, int element_bits) {
+Words WordsOf(const ir::AccessStmt& access, ir::AccessStyle style, int element_bits) {
   const int width = 8 * access.width;
   const int bits = width / element_bits <= 4 && style.keeps_elements
                        ? element_bits
@@ -175,27 +176,27 @@ Words WordsOf(const AccessStmt& access, AccessStyle style, int element_bits) {
 }
 
 // What follows ld or st.
-std::string Modifiers(const AccessStmt& access, Words words, bool read_only, bool is_signed) {
+std::string Modifiers(const ir::AccessStmt& access, Words words, bool read_only, bool is_signed) {
   const char* space = read_only ? ".global.nc" : ".global";
-  if (access.address.space == Space::kTile)
-    space = access.rank_variable != kNoVariable ? ".shared::cluster" : ".shared";
+  if (access.address.space == ir::Space::kTile)
+    space = access.rank_variable != ir::kNoVariable ? ".shared::cluster" : ".shared";
   return Cat(space, words.count > 1 ? Cat(".v", words.count) : "", is_signed ? ".s" : ".b",
              words.bits);
 }
 
-std::string TileAddress(PtxWriter& writer, const AccessStmt& access) {
+std::string TileAddress(PtxWriter& writer, const ir::AccessStmt& access) {
   std::string address = writer.Temporary(32);
   writer.Line("mov.u32 ", address, ", tile", access.address.number);
   writer.Line("add.u32 ", address, ", ", address, ", ", writer.Read({access.place_variable}, 0));
-  if (access.rank_variable != kNoVariable)
+  if (access.rank_variable != ir::kNoVariable)
     writer.Line("mapa.shared::cluster.u32 ", address, ", ", address, ", ",
                 writer.Read({access.rank_variable}, 0));
   return address;
 }
 
-std::string BaseAddress(PtxWriter& writer, const AccessStmt& access) {
+std::string BaseAddress(PtxWriter& writer, const ir::AccessStmt& access) {
   constexpr std::array kBases = {"%in", "%uniform", "%out"};
-  const bool tile = access.address.space == Space::kTile;
+  const bool tile = access.address.space == ir::Space::kTile;
   std::string base =
       tile ? TileAddress(writer, access) : kBases[static_cast<size_t>(access.address.space)];
   if (!access.address.at.dynamic()) return base;
@@ -205,9 +206,9 @@ std::string BaseAddress(PtxWriter& writer, const AccessStmt& access) {
   return address;
 }
 
-void EmitLoad(PtxWriter& writer, const AccessStmt& load, int style, const std::string& address,
+void EmitLoad(PtxWriter& writer, const ir::AccessStmt& load, int style, const std::string& address,
               int first, Words words) {
-  const Type type = writer.program().Of(load.registers).type;
+  const ir::Type type = writer.program().Of(load.registers).type;
   const bool direct = words.bits == Bits(type);
   const auto element = [&](int i) { return ElementAt(load.registers, load.shape, first + i); };
   Registers registers;
@@ -216,8 +217,8 @@ void EmitLoad(PtxWriter& writer, const AccessStmt& load, int style, const std::s
                                : writer.Temporary(words.bits));
   }
   const std::string instruction =
-      Cat("ld", Modifiers(load, words, AccessStyle{style}.read_only, direct && IsSigned(type)), " ",
-          List(registers), ", ", address);
+      Cat("ld", Modifiers(load, words, ir::AccessStyle{style}.read_only, direct && IsSigned(type)),
+          " ", List(registers), ", ", address);
   if (!direct) {
     writer.Line(instruction);
     WriteAll(writer, load.registers, load.shape, first,
@@ -228,8 +229,8 @@ void EmitLoad(PtxWriter& writer, const AccessStmt& load, int style, const std::s
   for (int i = 0; i < words.count; ++i) writer.Commit(load.registers, element(i), registers[i]);
 }
 
-void EmitAccess(PtxWriter& writer, const AccessStmt& access, bool is_load, int style) {
-  const Type type = writer.program().Of(access.registers).type;
+void EmitAccess(PtxWriter& writer, const ir::AccessStmt& access, bool is_load, int style) {
+  const ir::Type type = writer.program().Of(access.registers).type;
   const Words words = WordsOf(access, {style}, Bits(type));
   const std::string base = BaseAddress(writer, access);
   Registers stored;
@@ -250,16 +251,16 @@ void EmitAccess(PtxWriter& writer, const AccessStmt& access, bool is_load, int s
 
 }  // namespace
 
-void EmitPtxData(PtxWriter& writer, const Statement& statement) {
-  if (const auto* apply = statement.As<ApplyStmt>()) {
+void EmitPtxData(PtxWriter& writer, const ir::Statement& statement) {
+  if (const auto* apply = statement.As<ir::ApplyStmt>()) {
     EmitApply(writer, *apply, statement.style);
-  } else if (const auto* recast = statement.As<RecastStmt>()) {
+  } else if (const auto* recast = statement.As<ir::RecastStmt>()) {
     EmitRecast(writer, *recast, {statement.style});
-  } else if (const auto* access = statement.As<AccessStmt>()) {
-    EmitAccess(writer, *access, statement.Is<LoadStmt>(), statement.style);
+  } else if (const auto* access = statement.As<ir::AccessStmt>()) {
+    EmitAccess(writer, *access, statement.Is<ir::LoadStmt>(), statement.style);
   } else {
-    EmitInstruction(writer, *statement.As<InstructionStmt>());
+    EmitInstruction(writer, *statement.As<ir::InstructionStmt>());
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -6,7 +6,7 @@
 #include "routes/print/launches.h"
 #include "routes/ptx/writer.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 struct LoopLabels {
@@ -15,18 +15,19 @@ struct LoopLabels {
   const LoopLabels* outer = nullptr;
 };
 
-void EmitBlock(PtxWriter& writer, std::span<const Statement> block, const LoopLabels& labels);
+void EmitBlock(PtxWriter& writer, std::span<const ir::Statement> block, const LoopLabels& labels);
 
 // What a nested block assigns does not count after it, as it may not have run.
-void EmitNested(PtxWriter& writer, std::span<const Statement> block, const LoopLabels& loop) {
+void EmitNested(PtxWriter& writer, std::span<const ir::Statement> block, const LoopLabels& loop) {
   const auto before = writer.assigned;
   EmitBlock(writer, block, loop);
   writer.assigned = before;
 }
 
-void EmitIf(PtxWriter& writer, const IfStmt& branch, IfStyle style, const LoopLabels& loop) {
-  const Block& first = branch.arms[style.else_first ? 1 : 0];
-  const Block& second = branch.arms[style.else_first ? 0 : 1];
+void EmitIf(PtxWriter& writer, const ir::IfStmt& branch, ir::IfStyle style,
+            const LoopLabels& loop) {
+  const ir::Block& first = branch.arms[style.else_first ? 1 : 0];
+  const ir::Block& second = branch.arms[style.else_first ? 0 : 1];
   const std::string other = writer.NewLabel();
   const std::string end = second.empty() ? other : writer.NewLabel();
   if (style.jumps_both_ways) {
@@ -45,7 +46,7 @@ void EmitIf(PtxWriter& writer, const IfStmt& branch, IfStyle style, const LoopLa
   writer.Label(end);
 }
 
-void EmitSwitch(PtxWriter& writer, const SwitchStmt& branch, SwitchStyle style,
+void EmitSwitch(PtxWriter& writer, const ir::SwitchStmt& branch, ir::SwitchStyle style,
                 const LoopLabels& loop) {
   const std::string selector = writer.IndexRegister(branch.selector);
   std::vector<std::string> cases(branch.cases.size());
@@ -70,7 +71,7 @@ void EmitSwitch(PtxWriter& writer, const SwitchStmt& branch, SwitchStyle style,
   writer.Label(end);
 }
 
-void EmitEndlessLoop(PtxWriter& writer, const LoopStmt& loop) {
+void EmitEndlessLoop(PtxWriter& writer, const ir::LoopStmt& loop) {
   const LoopLabels labels{writer.NewLabel(), writer.NewLabel()};
   writer.Label(labels.next);
   EmitNested(writer, loop.body, labels);
@@ -78,7 +79,7 @@ void EmitEndlessLoop(PtxWriter& writer, const LoopStmt& loop) {
   writer.Label(labels.end);
 }
 
-void EmitCountedLoop(PtxWriter& writer, const LoopStmt& loop, LoopStyle style,
+void EmitCountedLoop(PtxWriter& writer, const ir::LoopStmt& loop, ir::LoopStyle style,
                      const LoopLabels& outer) {
   const bool count_down = style.counts_down && !loop.counter;
   const std::string varying = loop.trips.dynamic() ? writer.IndexRegister(loop.trips) : "0";
@@ -91,9 +92,9 @@ void EmitCountedLoop(PtxWriter& writer, const LoopStmt& loop, LoopStyle style,
   writer.Line("add.s32 ", trips, ", ", varying, ", ", loop.trips.offset);
   if (!count_down) writer.Line("mov.b32 ", pass, ", 0");
   const auto before = writer.assigned;
-  const std::span<const Statement> first = BeforeSideEntry(loop);
+  const std::span<const ir::Statement> first = BeforeSideEntry(loop);
   const auto start_pass = [&] {
-    if (const std::optional<Operand>& counter = loop.counter) {
+    if (const std::optional<ir::Operand>& counter = loop.counter) {
       writer.BeginStatement();
       const std::string destination = writer.Destination(*counter, counter->start.offset);
       writer.Line("mov.b32 ", destination, ", ", pass);
@@ -127,22 +128,23 @@ void EmitCountedLoop(PtxWriter& writer, const LoopStmt& loop, LoopStyle style,
   writer.Label(labels.end);
 }
 
-void EmitBlock(PtxWriter& writer, std::span<const Statement> block, const LoopLabels& labels) {
-  for (const Statement& statement : block) {
+void EmitBlock(PtxWriter& writer, std::span<const ir::Statement> block, const LoopLabels& labels) {
+  for (const ir::Statement& statement : block) {
     writer.BeginStatement(statement.condition());
-    if (const auto* branch = statement.As<IfStmt>()) {
+    if (const auto* branch = statement.As<ir::IfStmt>()) {
       EmitIf(writer, *branch, {statement.style}, labels);
-    } else if (const auto* choice = statement.As<SwitchStmt>()) {
+    } else if (const auto* choice = statement.As<ir::SwitchStmt>()) {
       EmitSwitch(writer, *choice, {statement.style}, labels);
-    } else if (const auto* loop = statement.As<LoopStmt>()) {
-      loop->trips == kEndless ? EmitEndlessLoop(writer, *loop)
-                              : EmitCountedLoop(writer, *loop, {statement.style}, labels);
-    } else if (const auto* jump = statement.As<JumpStmt>()) {
+    } else if (const auto* loop = statement.As<ir::LoopStmt>()) {
+      loop->trips == generators::kEndless
+          ? EmitEndlessLoop(writer, *loop)
+          : EmitCountedLoop(writer, *loop, {statement.style}, labels);
+    } else if (const auto* jump = statement.As<ir::JumpStmt>()) {
       const LoopLabels& left = jump->outer ? *labels.outer : labels;
-      writer.Guarded("bra ", statement.Is<BreakStmt>() ? left.end : left.next);
-    } else if (statement.Is<ExitStmt>()) {
-      writer.Guarded(ExitStyle{statement.style}.by_ret ? "ret" : "exit");
-    } else if (const auto* call = statement.As<CallStmt>()) {
+      writer.Guarded("bra ", statement.Is<ir::BreakStmt>() ? left.end : left.next);
+    } else if (statement.Is<ir::ExitStmt>()) {
+      writer.Guarded(ir::ExitStyle{statement.style}.by_ret ? "ret" : "exit");
+    } else if (const auto* call = statement.As<ir::CallStmt>()) {
       EmitPtxCall(writer, *call, statement.guard.has_value());
     } else {
       EmitPtxData(writer, statement);
@@ -150,35 +152,38 @@ void EmitBlock(PtxWriter& writer, std::span<const Statement> block, const LoopLa
   }
 }
 
-void Declare(const Binding& binding, int blocks, std::string& parameters, std::string& module) {
-  const std::string map = Cat(".b8 ", binding.name, "[", kTensorMapBytes, "]");
+void Declare(const generators::Binding& binding, int blocks, std::string& parameters,
+             std::string& module) {
+  const std::string map = Cat(".b8 ", binding.name, "[", ir::kTensorMapBytes, "]");
   switch (binding.kind) {
-    case Binding::kMapParameter:
-    case Binding::kOriginalMap: Append(parameters, ", .param .align 64 ", map); break;
-    case Binding::kConstantMap: Append(module, ".visible .const .align 64 ", map, ";\n"); break;
-    case Binding::kWorkspace:
-      Append(module, ".global .align 128 .b8 ", binding.name, "[", blocks * kTensorMapBytes,
+    case generators::Binding::kMapParameter:
+    case generators::Binding::kOriginalMap: Append(parameters, ", .param .align 64 ", map); break;
+    case generators::Binding::kConstantMap:
+      Append(module, ".visible .const .align 64 ", map, ";\n");
+      break;
+    case generators::Binding::kWorkspace:
+      Append(module, ".global .align 128 .b8 ", binding.name, "[", blocks * ir::kTensorMapBytes,
              "];\n");
       break;
     default: Append(parameters, ", .param .u64 ", binding.name);
   }
 }
 
-std::string Directives(const Program& program, const Build& build) {
+std::string Directives(const ir::Program& program, const ir::Build& build) {
   std::string text =
       program.cluster > 1 ? Cat(".reqnctapercluster ", program.cluster, ", 1, 1\n") : "";
-  if (build.Has(BuildOption::kBoundThreads) || build.Has(BuildOption::kBoundBlocks))
+  if (build.Has(ir::BuildOption::kBoundThreads) || build.Has(ir::BuildOption::kBoundBlocks))
     Append(text, ".maxntid ", program.threads, ", 1, 1\n");
-  if (build.Has(BuildOption::kBoundBlocks))
+  if (build.Has(ir::BuildOption::kBoundBlocks))
     Append(text, ".minnctapersm ", ResidentBlocks(program), "\n");
   return text;
 }
 
-void EmitKernel(const Program& source, int position, PtxModule& whole) {
+void EmitKernel(const ir::Program& source, int position, PtxModule& whole) {
   const std::string name = KernelName(position, whole.build);
-  const Lowered lowered =
-      Lower(source, {.language = &kPtxLanguage, .arch = whole.build.arch}, name);
-  const Program& program = lowered.program;
+  const generators::Lowered lowered =
+      generators::Lower(source, {.language = &ir::kPtxLanguage, .arch = whole.build.arch}, name);
+  const ir::Program& program = lowered.program;
   whole.functions = PlanFunctions(program, name, whole.build);
   PtxWriter writer(program, whole);
   std::string module;
@@ -195,14 +200,14 @@ void EmitKernel(const Program& source, int position, PtxModule& whole) {
   writer.Line("mad.wide.u32 %out, ", record, ", ", program.output_bytes, ", %out");
   writer.Line("mad.wide.u32 %in, ", record, ", ", program.input_bytes, ", %uniform");
   for (size_t i = 0; i < program.variables.size(); ++i) {
-    const Variable& variable = program.variables[i];
-    if (variable.role == Variable::kThreadId) writer.Line("mov.u32 %v", i, ", %thread");
-    if (variable.role == Variable::kBlockId) writer.Line("mov.u32 %v", i, ", %ctaid.x");
-    if (variable.role != Variable::kParameter) continue;
+    const ir::Variable& variable = program.variables[i];
+    if (variable.role == ir::Variable::kThreadId) writer.Line("mov.u32 %v", i, ", %thread");
+    if (variable.role == ir::Variable::kBlockId) writer.Line("mov.u32 %v", i, ", %ctaid.x");
+    if (variable.role != ir::Variable::kParameter) continue;
     Append(parameters, ", .param .", Name(variable.type), " v", i);
     writer.Line("ld.param.", Name(variable.type), " %v", i, ", [v", i, "]");
   }
-  for (const Binding& binding : BindingsOf(source, name))
+  for (const generators::Binding& binding : generators::BindingsOf(source, name))
     Declare(binding, program.blocks, parameters, module);
   for (size_t i = 0; i < program.tiles.size(); ++i) {
     Append(declarations, "    .shared .align ", lowered.tile_alignment, " .b8 tile", i, "[",
@@ -217,7 +222,7 @@ void EmitKernel(const Program& source, int position, PtxModule& whole) {
 }
 
 std::string TextOf(const PtxModule& module) {
-  const Arch& arch = module.build.arch;
+  const ir::Arch& arch = module.build.arch;
   const int version = std::max(arch.oldest_ptx_version(), 84);  // Every op is in 8.4.
   std::string text;
   for (size_t unit = 0; unit < module.units.size() && !module.units[unit].empty(); ++unit) {
@@ -229,18 +234,18 @@ std::string TextOf(const PtxModule& module) {
 
 }  // namespace
 
-void EmitPtxBody(PtxWriter& writer, const Block& body) { EmitBlock(writer, body, {}); }
+void EmitPtxBody(PtxWriter& writer, const ir::Block& body) { EmitBlock(writer, body, {}); }
 
-std::string EmitPtx(std::span<const Program* const> programs, const Build& build) {
+std::string EmitPtx(std::span<const ir::Program* const> programs, const ir::Build& build) {
   PtxModule module{build};
   for (int i = 0; i < std::ssize(programs); ++i) EmitKernel(*programs[i], i, module);
   return TextOf(module);
 }
 
-std::string EmitReferencePtx(const Program& program, const Build& build, int position) {
+std::string EmitReferencePtx(const ir::Program& program, const ir::Build& build, int position) {
   PtxModule module{build, true};
   EmitKernel(program, position, module);
   return TextOf(module);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -4,14 +4,14 @@
 #include "routes/list.h"
 #include "routes/ptx/print.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 class Ptx : public Route {
  public:
-  Ptx() : Route({kPtxLanguage}) {}
+  Ptx() : Route({ir::kPtxLanguage}) {}
 
-  std::string Print(Programs programs, const Build& build) const override {
+  std::string Print(Programs programs, const ir::Build& build) const override {
     return EmitPtx(programs, build);
   }
   Reproducer MakeReproducer(const Reproduction& failure) const override {
@@ -26,4 +26,4 @@ const Route& PtxRoute() {
   return route;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

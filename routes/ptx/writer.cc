@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_format.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 const char* TemporaryPrefix(int bits) {
@@ -21,9 +21,9 @@ const char* TemporaryPrefix(int bits) {
 
 std::string RegisterType(int bits) { return bits == 1 ? "pred" : Cat("b", RegisterBits(bits)); }
 
-std::string PtxLiteral(Type type, uint64_t bits) {
-  if (type == Type::kF32) return absl::StrFormat("0f%08X", bits);
-  if (type == Type::kF64) return absl::StrFormat("0d%016X", bits);
+std::string PtxLiteral(ir::Type type, uint64_t bits) {
+  if (type == ir::Type::kF32) return absl::StrFormat("0f%08X", bits);
+  if (type == ir::Type::kF64) return absl::StrFormat("0d%016X", bits);
   const Int128 value = Lanes(type) == 1 ? IntegerValue(type, bits) : bits;
   return value > -256 && value < 256 ? Cat(static_cast<int>(value)) : Cat("0x", absl::Hex(bits));
 }
@@ -32,7 +32,7 @@ std::string PtxWriter::Temporary(int bits) {
   return Cat(TemporaryPrefix(RegisterBits(bits)), temporaries_[RegisterBits(bits)]++);
 }
 
-void PtxWriter::BeginStatement(const Guard* guard) {
+void PtxWriter::BeginStatement(const ir::Guard* guard) {
   index_registers_.clear();
   guard_.clear();
   if (guard != nullptr)
@@ -44,8 +44,8 @@ std::string PtxWriter::Predicate(bool opposite) const {
   return guard_.starts_with('!') ? guard_.substr(1) : "!" + guard_;
 }
 
-std::string PtxWriter::IndexRegister(const Index& index) {
-  Index key = index;
+std::string PtxWriter::IndexRegister(const ir::Index& index) {
+  ir::Index key = index;
   key.offset = 0;
   for (const auto& [known, name] : index_registers_) {
     if (known == key) return name;
@@ -73,7 +73,7 @@ std::string PtxWriter::ReadRegister(Element element) {
   return Register(element);
 }
 
-std::string PtxWriter::LocalAddress(const Operand& view, int element) {
+std::string PtxWriter::LocalAddress(const ir::Operand& view, int element) {
   const int size = SizeOf(program_.Of(view).type);
   if (!view.start.dynamic()) return Cat("[local", view.variable, "+", element * size, "]");
   const std::string index = IndexRegister(view.start);
@@ -83,21 +83,21 @@ std::string PtxWriter::LocalAddress(const Operand& view, int element) {
   return Cat("[", address, "+", element * size, "]");
 }
 
-std::string PtxWriter::Chooses(const Index& index, int choice) {
+std::string PtxWriter::Chooses(const ir::Index& index, int choice) {
   const std::string position = IndexRegister(index);
   const std::string chosen = Temporary(1);
   Line("setp.eq.u32 ", chosen, ", ", position, ", ", choice * index.step);
   return chosen;
 }
 
-bool PtxWriter::IsPlain(const Operand& view) const {
-  return program_.Of(view).role != Variable::kLocal && !view.start.dynamic();
+bool PtxWriter::IsPlain(const ir::Operand& view) const {
+  return program_.Of(view).role != ir::Variable::kLocal && !view.start.dynamic();
 }
 
-std::string PtxWriter::Read(const Operand& view, int element) {
+std::string PtxWriter::Read(const ir::Operand& view, int element) {
   if (IsPlain(view)) return ReadRegister({view.variable, element});
   const int bits = Bits(program_.Of(view).type);
-  const bool local = program_.Of(view).role == Variable::kLocal;
+  const bool local = program_.Of(view).role == ir::Variable::kLocal;
   const std::string value = Temporary(bits);
   for (int choice = 0; choice < view.start.count; ++choice) {
     const std::string candidate =
@@ -110,16 +110,16 @@ std::string PtxWriter::Read(const Operand& view, int element) {
   return value;
 }
 
-std::string PtxWriter::Destination(const Operand& view, int element) {
+std::string PtxWriter::Destination(const ir::Operand& view, int element) {
   return IsPlain(view) ? Register({view.variable, element})
                        : Temporary(Bits(program_.Of(view).type));
 }
 
-void PtxWriter::Commit(const Operand& view, int element, const std::string& destination) {
+void PtxWriter::Commit(const ir::Operand& view, int element, const std::string& destination) {
   const int bits = Bits(program_.Of(view).type);
   if (guard_.empty() && !view.start.dynamic()) assigned.insert({view.variable, element});
   if (IsPlain(view)) return;
-  if (program_.Of(view).role == Variable::kLocal) {
+  if (program_.Of(view).role == ir::Variable::kLocal) {
     Guarded("st.local.b", bits, " ", LocalAddress(view, element), ", ", destination);
     return;
   }
@@ -142,12 +142,12 @@ std::string PtxWriter::Finish(const DeviceFunction* function) const {
     Append(text, "    .reg .", RegisterType(bits), " ", TemporaryPrefix(bits), "<", count, ">;\n");
   }
   for (size_t i = 0; i < program_.variables.size(); ++i) {
-    const Variable& variable = program_.variables[i];
+    const ir::Variable& variable = program_.variables[i];
     if (function != nullptr && std::ranges::count(function->own, i) +
                                        std::ranges::count(function->passed, i, &Passed::variable) ==
                                    0)
       continue;
-    if (variable.role == Variable::kLocal) {
+    if (variable.role == ir::Variable::kLocal) {
       Append(text, "    .local .align 16 .b8 local", i, "[", variable.size * SizeOf(variable.type),
              "];\n");
     } else {
@@ -156,8 +156,8 @@ std::string PtxWriter::Finish(const DeviceFunction* function) const {
     }
   }
   for (const Element& element : need_zero_) {
-    const Variable& variable = program_.variables[element.first];
-    if (variable.role == Variable::kLocal) {
+    const ir::Variable& variable = program_.variables[element.first];
+    if (variable.role == ir::Variable::kLocal) {
       Append(text, "    st.local.b", Bits(variable.type), " [local", element.first, "+",
              element.second * SizeOf(variable.type), "], 0;\n");
     } else {
@@ -167,4 +167,4 @@ std::string PtxWriter::Finish(const DeviceFunction* function) const {
   return text + body_;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -6,7 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 std::string MessageOf(const std::string& log) {
   constexpr std::string_view kDeath = " died of ";
@@ -32,4 +32,4 @@ std::string MessageOf(const std::string& log) {
   return absl::StrJoin(parts, ": ");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

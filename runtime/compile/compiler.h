@@ -7,7 +7,7 @@
 #include "absl/time/time.h"
 #include "ir/target/build.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 // What a compiler did. A failure of our own tooling is an absl::Status, and never one of these.
 struct Compiled {
@@ -34,15 +34,16 @@ class Compiler {
  public:
   virtual ~Compiler() = default;
   virtual absl::StatusOr<Compiled> CompileSource(const std::string& source,
-                                                 const Build& build) const = 0;
-  virtual absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const = 0;
+                                                 const ir::Build& build) const = 0;
+  virtual absl::StatusOr<Compiled> Assemble(const std::string& ptx,
+                                            const ir::Build& build) const = 0;
   // Builds it again under a tracer, for where a compiler makes a bad access: as
   // "13.0.88 ptxas+0x1a2b". Empty if none does, or if that cannot be told.
-  virtual std::string FaultSite(const std::string& /*source*/, const Build& /*build*/) const {
+  virtual std::string FaultSite(const std::string& /*source*/, const ir::Build& /*build*/) const {
     return "";
   }
   // The same compiler with a tenth of the time limit, for the many tries that shrink a hang.
   virtual const Compiler& Hasty() const { return *this; }
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -8,7 +8,7 @@
 #include "runtime/compile/workers.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 bool Mentions(const std::string& log, std::initializer_list<const char*> phrases) {
@@ -115,4 +115,4 @@ absl::StatusOr<Compiled> JudgeFailure(const std::string& tool, const ProcessResu
   return judged;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

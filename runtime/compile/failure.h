@@ -8,7 +8,7 @@
 #include "runtime/compile/compiler.h"
 #include "support/process.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 inline constexpr const char* kDriverTool = "the driver's JIT";
 
@@ -17,4 +17,4 @@ inline constexpr const char* kDriverTool = "the driver's JIT";
 absl::StatusOr<Compiled> JudgeFailure(const std::string& tool, const ProcessResult& result,
                                       std::optional<Compiled::Outcome> by_exit = std::nullopt);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -4,16 +4,16 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
-using enum BuildOption;
+using enum ir::BuildOption;
 
-std::vector<std::string> PtxasOptions(const Build& build) {
+std::vector<std::string> PtxasOptions(const ir::Build& build) {
   std::vector<std::string> options = {"-arch=" + build.arch.name(),
                                       build.Allows(kFmad) ? "--fmad=true" : "--fmad=false"};
-  const bool debug = build.level == Level::kDebug && !build.Has(kOptimisedDebug);
+  const bool debug = build.level == ir::Level::kDebug && !build.Has(kOptimisedDebug);
   if (debug) options.insert(options.end(), {"-g", "--dont-merge-basicblocks", "--return-at-end"});
-  if (build.level != Level::kDebug) options.emplace_back(Name(build.level));
+  if (build.level != ir::Level::kDebug) options.emplace_back(Name(build.level));
   if (!debug && (build.Has(kLineInfo) || build.Has(kOptimisedDebug)))
     options.emplace_back("--generate-line-info");
   if (build.max_registers != 0) options.push_back(Cat("-maxrregcount=", build.max_registers));
@@ -24,4 +24,4 @@ std::vector<std::string> PtxasOptions(const Build& build) {
   return options;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

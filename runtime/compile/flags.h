@@ -6,9 +6,9 @@
 
 #include "ir/target/build.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 // As nvcc passes them. Unless the build has --fmad=true, ptxas may not fuse a product and a sum.
-std::vector<std::string> PtxasOptions(const Build& build);
+std::vector<std::string> PtxasOptions(const ir::Build& build);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

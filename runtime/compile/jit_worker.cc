@@ -11,7 +11,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 // CUjit_option
@@ -35,17 +35,19 @@ struct JitOptions {
   std::vector<uint64_t> values;  // Each a number or a pointer.
 };
 
-JitOptions OptionsOf(const Build& build, std::string& log) {
+JitOptions OptionsOf(const ir::Build& build, std::string& log) {
   JitOptions options;
   options.Add(kErrorLog, reinterpret_cast<uint64_t>(log.data()));
   options.Add(kErrorLogBytes, log.size());
-  const bool debug = build.level == Level::kDebug && !build.Has(BuildOption::kOptimisedDebug);
+  const bool debug =
+      build.level == ir::Level::kDebug && !build.Has(ir::BuildOption::kOptimisedDebug);
   // Its levels go up to 4, the default.
-  options.Add(kLevel, debug ? 0
-                            : static_cast<uint64_t>(
-                                  build.level >= Level::kO3 ? 4 : static_cast<int>(build.level)));
+  options.Add(kLevel, debug
+                          ? 0
+                          : static_cast<uint64_t>(
+                                build.level >= ir::Level::kO3 ? 4 : static_cast<int>(build.level)));
   if (debug) options.Add(kDebugInfo, 1);
-  if (!debug && build.Has(BuildOption::kLineInfo)) options.Add(kLineInfo, 1);
+  if (!debug && build.Has(ir::BuildOption::kLineInfo)) options.Add(kLineInfo, 1);
   if (build.max_registers != 0) options.Add(kMaxRegisters, build.max_registers);
   return options;
 }
@@ -69,8 +71,8 @@ absl::StatusOr<bool> JudgeJitFailure(const CudaDriver& cuda, int result, const s
 // The JIT needs a context, in which nothing is ever launched.
 absl::StatusOr<bool> RunJitWorker(const std::vector<std::string>& arguments) {
   if (arguments.size() < 3) return BadInput("jit-worker takes a build, an output and inputs");
-  ASSIGN_OR_RETURN(const Build build,
-                   ParseBuild(Split(arguments[0], ' '), {}, std::array{&kPtxLanguage}));
+  ASSIGN_OR_RETURN(const ir::Build build,
+                   ir::ParseBuild(Split(arguments[0], ' '), {}, std::array{&ir::kPtxLanguage}));
   setenv("CUDA_CACHE_DISABLE", "1", 1);
   const CudaDriver cuda;
   ASSIGN_OR_RETURN(const int device, cuda.Start(0));
@@ -93,4 +95,4 @@ absl::StatusOr<bool> RunJitWorker(const std::vector<std::string>& arguments) {
   return true;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

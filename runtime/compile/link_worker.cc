@@ -8,7 +8,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 absl::StatusOr<bool> RunLinkWorker(const std::vector<std::string>& arguments) {
   using Linker = void*;
@@ -61,4 +61,4 @@ absl::StatusOr<bool> RunLinkWorker(const std::vector<std::string>& arguments) {
   return true;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

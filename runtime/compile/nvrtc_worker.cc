@@ -8,7 +8,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 using NvrtcProgram = void*;
@@ -72,4 +72,4 @@ absl::StatusOr<bool> RunNvrtcWorker(const std::vector<std::string>& arguments) {
   return true;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

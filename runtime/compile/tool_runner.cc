@@ -11,7 +11,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 // Both compilers spend about a fifth of their time on malloc and page faults without this.
@@ -20,11 +20,11 @@ constexpr const char* kFastMalloc =
     "threshold=1073741824"
     ":glibc.malloc.mmap_threshold=33554432:glibc.malloc.tcache_count=1000";
 
-std::vector<std::string> UnitsOf(const std::string& ptx, const Build& build) {
+std::vector<std::string> UnitsOf(const std::string& ptx, const ir::Build& build) {
   constexpr std::string_view kStart = "\n.version ";
   const size_t first = ptx.starts_with(kStart.substr(1)) ? 0 : ptx.find(kStart);
   const size_t second = first == std::string::npos ? first : ptx.find(kStart, first + 1);
-  if (!build.Has(BuildOption::kRdc) || second == std::string::npos) return {ptx};
+  if (!build.Has(ir::BuildOption::kRdc) || second == std::string::npos) return {ptx};
   return {ptx.substr(0, second + 1), ptx.substr(second + 1)};
 }
 
@@ -56,7 +56,7 @@ void DropDebugMarks(std::string& ptx) {
 // The driver has no --fmad, but never fuses what names its rounding.
 std::string WithRoundingsNamed(const std::string& ptx) {
   std::vector<std::pair<std::string, std::string>> changes;
-  for (const std::string& name : ExpandBraces("{add,sub,mul}{,.ftz}{,.sat}.{f16,f32,f64,bf16}"))
+  for (const std::string& name : ir::ExpandBraces("{add,sub,mul}{,.ftz}{,.sat}.{f16,f32,f64,bf16}"))
     changes.emplace_back(name, Cat(name.substr(0, 3), ".rn", name.substr(3)));
   // The same words end the names of atomics.
   for (const char* name : {".add.f", ".add.bf"}) changes.emplace_back(name, name);
@@ -64,7 +64,7 @@ std::string WithRoundingsNamed(const std::string& ptx) {
 }
 
 absl::StatusOr<Compiled> CompileInDriver(const ToolRunner& tools, const Path& folder,
-                                         const ToolRunner::Words& units, const Build& build,
+                                         const ToolRunner::Words& units, const ir::Build& build,
                                          std::string_view input) {
   ToolRunner::Words command = {tools.worker, "jit-worker", ToString(build.PtxasPart()), "linked"};
   Extend(command, units);
@@ -115,12 +115,15 @@ absl::StatusOr<Compiled> ToolRunner::Link(const Path& folder, const Words& units
   return Run("nvJitLink", std::move(command), folder, "linked", input);
 }
 
-absl::StatusOr<Compiled> ToolRunner::Assemble(const std::string& ptx, const Build& build) const {
+absl::StatusOr<Compiled> ToolRunner::Assemble(const std::string& ptx,
+                                              const ir::Build& build) const {
   const bool in_driver = toolchain.kind == Toolchain::kDriver;
   // ptxas refuses text that is not ASCII even in a comment, where it does no harm.
-  std::string text = in_driver && !build.Allows(BuildOption::kFmad) ? WithRoundingsNamed(ptx) : ptx;
+  std::string text =
+      in_driver && !build.Allows(ir::BuildOption::kFmad) ? WithRoundingsNamed(ptx) : ptx;
   std::ranges::replace_if(text, [](char c) { return static_cast<unsigned char>(c) > 127; }, '?');
-  if (build.level != Level::kDebug || build.Has(BuildOption::kOptimisedDebug)) DropDebugMarks(text);
+  if (build.level != ir::Level::kDebug || build.Has(ir::BuildOption::kOptimisedDebug))
+    DropDebugMarks(text);
   ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
   Words units;
   for (const std::string& unit : UnitsOf(text, build)) {
@@ -134,10 +137,10 @@ absl::StatusOr<Compiled> ToolRunner::Assemble(const std::string& ptx, const Buil
     Words command = {toolchain.ptxas, std::exchange(unit, cubin), "-o", cubin, "-w"};
     Extend(command, PtxasOptions(build));
     ASSIGN_OR_RETURN(Compiled part, Run("ptxas", std::move(command), folder.path(), cubin, ptx));
-    if (!part.ok() || !build.Has(BuildOption::kRdc)) return part;
+    if (!part.ok() || !build.Has(ir::BuildOption::kRdc)) return part;
     cpu_time += part.cpu_time;
   }
   return After(cpu_time, Link(folder.path(), units, {"-arch=" + build.arch.name()}, ptx));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

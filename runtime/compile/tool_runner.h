@@ -9,7 +9,7 @@
 #include "runtime/compile/compiler.h"
 #include "runtime/toolchain/toolchain.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 inline constexpr int kCompileMegabytes = 4096;
 
@@ -23,7 +23,7 @@ struct ToolRunner {
   absl::StatusOr<Compiled> Link(const Path& folder, const Words& units, const Words& flags,
                                 std::string_view input) const;
   // By ptxas, or by the driver's JIT.
-  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const;
+  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const ir::Build& build) const;
 
   Toolchain toolchain;
   Path worker;              // The warpsmith binary.
@@ -40,4 +40,4 @@ absl::Status CheckRoom(const Path& folder);
 // The last step of a compile, with the time of those before it.
 absl::StatusOr<Compiled> After(absl::Duration earlier_steps, absl::StatusOr<Compiled> last);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -15,7 +15,7 @@
 #include "support/files.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 // Empty outside the code of a file, and in the C library, which every bug would share.
@@ -81,4 +81,4 @@ absl::StatusOr<bool> RunTraceWorker(const std::vector<std::string>& arguments) {
   return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

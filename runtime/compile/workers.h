@@ -10,7 +10,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 // The exit code for such an error.
 inline constexpr int kWorkerBroken = 125;
@@ -32,4 +32,4 @@ absl::StatusOr<bool> RunTraceWorker(const std::vector<std::string>& arguments);
 // The build, the cubin to write, and PTX files.
 absl::StatusOr<bool> RunJitWorker(const std::vector<std::string>& arguments);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

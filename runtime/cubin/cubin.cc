@@ -10,7 +10,7 @@
 #include "support/bits.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 std::string_view Part(std::string_view bytes, uint64_t at, uint64_t size = std::string_view::npos) {
@@ -204,4 +204,4 @@ int ReleaseOfCubin(std::string_view cubin) {
                           ParseUnsigned(numbers[1]).value_or(0));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

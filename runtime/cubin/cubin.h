@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 // It points into the cubin.
 struct CubinFunction {
@@ -20,4 +20,4 @@ std::vector<CubinFunction> ReadCubin(std::string_view cubin);
 // The release of CUDA that made it, as 1209 for 12.9, or 0 if it does not say.
 int ReleaseOfCubin(std::string_view cubin);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

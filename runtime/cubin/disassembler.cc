@@ -7,7 +7,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 Path FindDisassembler(std::vector<Toolchain> toolchains) {
   std::ranges::sort(toolchains, std::greater(), &Toolchain::release);
@@ -45,4 +45,4 @@ absl::StatusOr<std::string> Disassemble(const Path& nvdisasm, const std::string&
   return sass;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -5,7 +5,7 @@
 
 #include "runtime/toolchain/toolchain.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 // The newest beside a toolchain's ptxas, or else one on $PATH. Empty if there is none.
 Path FindDisassembler(std::vector<Toolchain> toolchains);
@@ -13,4 +13,4 @@ Path FindDisassembler(std::vector<Toolchain> toolchains);
 // Only the labels and instructions.
 absl::StatusOr<std::string> Disassemble(const Path& nvdisasm, const std::string& cubin);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -6,7 +6,7 @@
 
 #include "support/bits.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 // A letter for each field that an opcode uses; a capital says that it names a uniform register.
@@ -162,4 +162,4 @@ std::vector<SassInstruction> DecodeSass(std::string_view code) {
 
 std::string_view SassName(uint16_t opcode) { return kSassByOpcode[opcode].name; }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

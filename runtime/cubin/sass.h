@@ -8,7 +8,7 @@
 
 #include "absl/container/inlined_vector.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 struct SassInstruction {
   uint16_t opcode = 0;
@@ -23,4 +23,4 @@ std::vector<SassInstruction> DecodeSass(std::string_view code);
 // Empty for one that the table lacks, which then has only its guard's producer.
 std::string_view SassName(uint16_t opcode);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -10,7 +10,7 @@
 #include "runtime/cubin/sass.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 Signal MakeSignal(SignalKind kind, uint64_t value) {
@@ -44,7 +44,7 @@ std::string_view InstructionOf(std::string_view text) {
 uint64_t HashWithTypes(std::string_view instruction) {
   std::string kept;
   for (const std::string& part : Split(instruction, '.')) {
-    if (kept.empty() || ParseType(part)) kept += part;
+    if (kept.empty() || ir::ParseType(part)) kept += part;
   }
   return StableHash(kept);
 }
@@ -84,4 +84,4 @@ std::vector<Signals> SignalsOf(std::string_view ptx, std::string_view cubin, siz
   return signals;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 // Its kind is in the top two bits. Campaigns store these, so their values must stay.
 using Signal = uint32_t;
@@ -25,4 +25,4 @@ inline SignalKind KindOf(Signal signal) { return static_cast<SignalKind>(signal 
 // For each of a module's generated kernels, with those of the functions that it calls.
 std::vector<Signals> SignalsOf(std::string_view ptx, std::string_view cubin, size_t kernels);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -4,7 +4,7 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 constexpr size_t kBand = 256;  // Also the alignment that cudaMalloc gives.
@@ -16,12 +16,12 @@ size_t EndOfBand(size_t end_of_buffer) {
 
 }  // namespace
 
-Arena::Arena(std::span<const Launch> launches) {
+Arena::Arena(std::span<const ir::Launch> launches) {
   size_t size = 0;
-  for (const Launch& launch : launches) {
+  for (const ir::Launch& launch : launches) {
     std::vector<Region>& regions = regions_.emplace_back();
-    for (const Argument& argument : launch.arguments) {
-      if (argument.kind == Argument::kGlobalMap) size += kBand;
+    for (const ir::Argument& argument : launch.arguments) {
+      if (argument.kind == ir::Argument::kGlobalMap) size += kBand;
       regions.push_back({size + kBand, argument.bytes.size(), argument.has_buffer()});
       if (argument.has_buffer()) size = EndOfBand(size + kBand + argument.bytes.size());
     }
@@ -57,4 +57,4 @@ RunResult Arena::Collect(size_t launch) const {
   return result;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -7,11 +7,11 @@
 
 #include "runtime/device/device.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 class Arena {
  public:
-  explicit Arena(std::span<const Launch> launches);
+  explicit Arena(std::span<const ir::Launch> launches);
 
   // To copy to the device before the launches, and back after them.
   Bytes& bytes() { return bytes_; }
@@ -36,4 +36,4 @@ class Arena {
   Bytes bytes_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -5,7 +5,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 // The context of a process that was killed may outlast it for a moment.
@@ -60,4 +60,4 @@ absl::StatusOr<CudaDriver::Owned> CudaDriver::OpenContext(int device) const {
   return owned;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "support/shared_library.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 struct CudaDriver {
   using Handle = void*;
@@ -95,4 +95,4 @@ struct CudaDriver {
   // clang-format on
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

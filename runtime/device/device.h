@@ -6,7 +6,7 @@
 
 #include "runtime/device/executor.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 struct WorkerSlot;
 
@@ -18,8 +18,8 @@ struct DeviceInfo {
   // Set in exclusive-process mode, where the worker has to make way for any other context.
   std::shared_ptr<WorkerSlot> exclusive = {};
 
-  Arch native_arch() const { return {capability, capability >= 90 ? "a" : ""}; }
-  bool Runs(const Arch& arch) const {
+  ir::Arch native_arch() const { return {capability, capability >= 90 ? "a" : ""}; }
+  bool Runs(const ir::Arch& arch) const {
     // Tegra's chips share no machine code with others.
     const bool is_tegra =
         capability == 87 || capability == 101 || arch.number == 87 || arch.number == 101;
@@ -29,4 +29,4 @@ struct DeviceInfo {
   }
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

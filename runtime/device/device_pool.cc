@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 DevicePool::DevicePool(const std::vector<Executor*>& devices) : ExecutorWrapper(*devices[0]) {
   for (Executor* device : devices) members_.push_back({device});
@@ -28,4 +28,4 @@ absl::StatusOr<std::vector<RunResult>> DevicePool::Run(const Job& job) {
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

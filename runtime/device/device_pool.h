@@ -6,7 +6,7 @@
 
 #include "runtime/device/executor.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 // A run goes to the least busy. One that fails hands the run on, and is used less from then on.
 // Broken hardware is not passed over, as its earlier results are in doubt too.
@@ -28,4 +28,4 @@ class DevicePool : public ExecutorWrapper {
   std::vector<Member> members_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -5,7 +5,7 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 bool IsAmong(int result, std::initializer_list<int> results) {
@@ -88,4 +88,4 @@ absl::Status DriverError(int result, std::string_view name) {
   return {StatusCodeOf(result), Cat(name, advice.empty() ? "" : ": ", advice)};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -5,7 +5,7 @@
 
 #include "absl/status/status.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 // The values of CUresult that callers look for.
 inline constexpr int kCudaOutOfMemory = 2;
@@ -27,4 +27,4 @@ bool IsKernelFault(int result);
 //   Aborted          for all else: the hardware, the driver or the system is broken.
 absl::Status DriverError(int result, std::string_view name);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

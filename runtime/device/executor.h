@@ -10,7 +10,7 @@
 #include "ir/launch/launch.h"
 #include "ir/target/arch.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 struct RunResult {
   enum Outcome : uint8_t {
@@ -31,7 +31,7 @@ struct RunResult {
 struct Job {
   std::string_view ptx;
   std::string_view cubin;
-  std::span<const Launch> launches;
+  std::span<const ir::Launch> launches;
   bool afresh = false;  // With nothing left from earlier kernels, as in a reproducer. It is slow.
 };
 
@@ -48,7 +48,7 @@ class Executor {
 
   virtual ~Executor() = default;
   virtual Reach reach() const = 0;
-  virtual bool Runs(const Arch& arch) const = 0;
+  virtual bool Runs(const ir::Arch& arch) const = 0;
   // One result for each launch. A kernel that faults does not spoil the results of the others.
   virtual absl::StatusOr<std::vector<RunResult>> Run(const Job& job) = 0;
 };
@@ -58,11 +58,11 @@ class ExecutorWrapper : public Executor {
  public:
   explicit ExecutorWrapper(Executor& inner) : inner_(inner) {}
   Reach reach() const override { return inner_.reach(); }
-  bool Runs(const Arch& arch) const override { return inner_.Runs(arch); }
+  bool Runs(const ir::Arch& arch) const override { return inner_.Runs(arch); }
   absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override { return inner_.Run(job); }
 
  private:
   Executor& inner_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -5,7 +5,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 // For the driver to start, or to load a module.
@@ -70,7 +70,7 @@ absl::StatusOr<std::vector<RunResult>> Gpu::Run(const Job& job) {
     alone = std::unique_lock(slot_->mutex);
     slot_->Vacate();
   }
-  const std::span<const Launch> launches = job.launches;
+  const std::span<const ir::Launch> launches = job.launches;
   std::vector<RunResult> results(launches.size());
   std::vector<size_t> left(launches.size());
   std::iota(left.begin(), left.end(), 0);
@@ -92,4 +92,4 @@ absl::StatusOr<std::vector<RunResult>> Gpu::Run(const Job& job) {
   return results;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

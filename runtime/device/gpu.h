@@ -10,7 +10,7 @@
 #include "runtime/device/protocol.h"
 #include "runtime/device/worker_slot.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 class Gpu : public Executor {
  public:
@@ -25,7 +25,7 @@ class Gpu : public Executor {
   // How many GPUs there are, with this one.
   int visible() const { return visible_; }
   Reach reach() const override { return kHardware; }
-  bool Runs(const Arch& arch) const override { return info_.Runs(arch); }
+  bool Runs(const ir::Arch& arch) const override { return info_.Runs(arch); }
   absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override;
 
  private:
@@ -44,4 +44,4 @@ class Gpu : public Executor {
   int served_ = 0;  // Requests, by this worker.
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -19,7 +19,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 using Owned = CudaDriver::Owned;
@@ -28,7 +28,7 @@ using Owned = CudaDriver::Owned;
 constexpr uint64_t kPortableClusterBlocks = 8;
 
 struct alignas(128) TensorMap {
-  std::array<uint8_t, kTensorMapBytes> opaque;
+  std::array<uint8_t, ir::kTensorMapBytes> opaque;
 };
 
 // Shared memory keeps its content between launches, where the right answer of one build could
@@ -116,8 +116,8 @@ class GpuWorker {
     ASSIGN_OR_RETURN(module_, Load(request.cubin.c_str()));
     Arena arena(request.launches);
     // Buffers may be large, and the arena has them now.
-    for (Launch& launch : request.launches) {
-      for (Argument& argument : launch.arguments) {
+    for (ir::Launch& launch : request.launches) {
+      for (ir::Argument& argument : launch.arguments) {
         if (argument.has_buffer()) argument.bytes = Bytes();
       }
     }
@@ -160,8 +160,8 @@ class GpuWorker {
   }
 
   // Those that are not in the arena: the module's variables and the printed text.
-  absl::Status ReadOtherOutputs(const Launch& launch, std::vector<Bytes>& outputs) const {
-    for (const ModuleVariable& variable : launch.variables) {
+  absl::Status ReadOtherOutputs(const ir::Launch& launch, std::vector<Bytes>& outputs) const {
+    for (const ir::ModuleVariable& variable : launch.variables) {
       ASSIGN_OR_RETURN(const auto place, FindVariable(module_.get(), variable.name));
       Bytes& bytes = outputs.emplace_back(place.second == variable.bytes ? variable.bytes : 0);
       if (!bytes.empty())
@@ -205,7 +205,8 @@ class GpuWorker {
     return absl::OkStatus();
   }
 
-  absl::Status Encode(const TensorShape& shape, CudaDriver::Address address, TensorMap& map) const {
+  absl::Status Encode(const ir::TensorShape& shape, CudaDriver::Address address,
+                      TensorMap& map) const {
     const std::vector<uint64_t> extents(shape.extents.begin(), shape.extents.end());
     const std::vector<uint32_t> box(shape.box.begin(), shape.box.end());
     std::vector<uint32_t> steps(extents.size());
@@ -247,16 +248,17 @@ class GpuWorker {
   }
 
   // Puts an argument's map where it belongs, and gives what the kernel is passed for it.
-  absl::StatusOr<Bytes> Place(CudaDriver::Handle module, const Argument& argument,
+  absl::StatusOr<Bytes> Place(CudaDriver::Handle module, const ir::Argument& argument,
                               const Arena& arena, size_t launch, size_t position) const {
     if (!argument.has_buffer()) return argument.bytes;
     CudaDriver::Address address = memory_address_ + arena.OffsetOf(launch, position);
     TensorMap map{};
     if (argument.has_map()) RETURN_IF_ERROR(Encode(argument.tensor, address, map));
-    if (argument.kind == Argument::kTensorMap) return Bytes(map.opaque.begin(), map.opaque.end());
-    if (argument.kind == Argument::kModuleMap)
+    if (argument.kind == ir::Argument::kTensorMap)
+      return Bytes(map.opaque.begin(), map.opaque.end());
+    if (argument.kind == ir::Argument::kModuleMap)
       RETURN_IF_ERROR(StoreInModule(module, argument.symbol, map));
-    if (argument.kind == Argument::kGlobalMap) {
+    if (argument.kind == ir::Argument::kGlobalMap) {
       address = memory_address_ + arena.MapOffsetOf(launch, position);
       RETURN_IF_ERROR(cuda_.Check(cuda_.copy_to_device(address, &map, sizeof map)));
     }
@@ -264,14 +266,14 @@ class GpuWorker {
   }
 
   // Gives the size of a thread's stack frame.
-  absl::StatusOr<int> StartLaunch(CudaDriver::Handle module, const Launch& launch,
+  absl::StatusOr<int> StartLaunch(CudaDriver::Handle module, const ir::Launch& launch,
                                   const Arena& arena, size_t number) const {
     CudaDriver::Handle function = nullptr;
     RETURN_IF_ERROR(cuda_.Check(cuda_.get_function(&function, module, launch.kernel.c_str())));
     int local_bytes = 0;
     RETURN_IF_ERROR(
         cuda_.Check(cuda_.function_attribute(&local_bytes, CudaDriver::kLocalBytes, function)));
-    if (Volume(launch.cluster) > kPortableClusterBlocks)
+    if (ir::Volume(launch.cluster) > kPortableClusterBlocks)
       RETURN_IF_ERROR(
           cuda_.Check(cuda_.set_function_attribute(function, CudaDriver::kNonPortableClusters, 1)));
     RETURN_IF_ERROR(PrepareSharedMemory(function, launch.shared_bytes));
@@ -280,10 +282,10 @@ class GpuWorker {
       ASSIGN_OR_RETURN(passed.emplace_back(), Place(module, launch.arguments[i], arena, number, i));
     }
     std::vector<Bytes> values;
-    for (const Field& field : FieldsOf(launch)) {
+    for (const ir::Field& field : FieldsOf(launch)) {
       values.resize(field.parameter + 1);
       // With room for the padding at a struct's end.
-      values.back().resize(field.offset + field.size + kTensorMapBytes);
+      values.back().resize(field.offset + field.size + ir::kTensorMapBytes);
       std::ranges::copy(passed[field.argument], values.back().begin() + field.offset);
     }
     std::vector<void*> parameters;
@@ -293,7 +295,7 @@ class GpuWorker {
                                         {launch.cluster[0], launch.cluster[1], launch.cluster[2]}};
     const CudaDriver::LaunchConfig config{
         launch.grid, launch.block, launch.shared_bytes,
-        nullptr,     &cluster,     Volume(launch.cluster) > 1 ? 1U : 0U};
+        nullptr,     &cluster,     ir::Volume(launch.cluster) > 1 ? 1U : 0U};
     RETURN_IF_ERROR(cuda_.Check(cuda_.launch(&config, function, parameters.data(), nullptr)));
     return local_bytes;
   }
@@ -357,4 +359,4 @@ int RunGpuWorker(int ordinal) {
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

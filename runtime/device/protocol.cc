@@ -17,35 +17,39 @@
 // NOLINTBEGIN(readability-identifier-naming): cereal chooses the names.
 namespace cereal {
 
-void serialize(auto& archive, warpsmith::TensorShape& t) {
+void serialize(auto& archive, warpsmith::ir::TensorShape& t) {
   archive(t.element, t.extents, t.box, t.pitches, t.steps, t.lower, t.upper, t.interleave,
           t.swizzle, t.promotion, t.nan_fill, t.ftz);
 }
-void serialize(auto& archive, warpsmith::Argument& a) {
+void serialize(auto& archive, warpsmith::ir::Argument& a) {
   archive(a.kind, a.bytes, a.tensor, a.symbol, a.joined);
 }
-void serialize(auto& archive, warpsmith::ModuleVariable& v) { archive(v.name, v.bytes); }
-void serialize(auto& archive, warpsmith::Launch& l) {
+void serialize(auto& archive, warpsmith::ir::ModuleVariable& v) { archive(v.name, v.bytes); }
+void serialize(auto& archive, warpsmith::ir::Launch& l) {
   archive(l.kernel, l.grid, l.block, l.cluster, l.shared_bytes, l.arguments, l.fresh_module,
           l.variables, l.printed_bytes, l.print_order);
 }
-void serialize(auto& archive, warpsmith::RunResult& r) {
+void serialize(auto& archive, warpsmith::runtime::RunResult& r) {
   archive(r.outcome, r.message, r.buffers, r.local_bytes);
 }
-void serialize(auto& archive, warpsmith::DeviceInfo& d) {
+void serialize(auto& archive, warpsmith::runtime::DeviceInfo& d) {
   archive(d.name, d.capability, d.driver, d.has_watchdog);
 }
-void serialize(auto& archive, warpsmith::Greeting& g) {
+void serialize(auto& archive, warpsmith::runtime::Greeting& g) {
   archive(g.error, g.device, g.visible, g.is_exclusive);
 }
-void serialize(auto& archive, warpsmith::GuideMessage& m) { archive(m.units, m.wanted); }
-void serialize(auto& archive, warpsmith::Reply& r) { archive(r.error, r.fatal_launch, r.results); }
-void serialize(auto& archive, warpsmith::Request& r) { archive(r.cubin, r.launches, r.timeout_ms); }
+void serialize(auto& archive, warpsmith::runtime::GuideMessage& m) { archive(m.units, m.wanted); }
+void serialize(auto& archive, warpsmith::runtime::Reply& r) {
+  archive(r.error, r.fatal_launch, r.results);
+}
+void serialize(auto& archive, warpsmith::runtime::Request& r) {
+  archive(r.cubin, r.launches, r.timeout_ms);
+}
 // The same bytes as for a Request.
-void save(auto& archive, const warpsmith::RequestView& r) {
+void save(auto& archive, const warpsmith::runtime::RequestView& r) {
   archive(make_size_tag(size_type{r.cubin.size()}), binary_data(r.cubin.data(), r.cubin.size()),
           make_size_tag(size_type{r.launches.size()}));
-  for (const warpsmith::Launch* launch : r.launches) archive(*launch);
+  for (const warpsmith::ir::Launch* launch : r.launches) archive(*launch);
   archive(r.timeout_ms);
 }
 void save(auto& archive, const absl::Status& status) {
@@ -61,7 +65,7 @@ void load(auto& archive, absl::Status& status) {
 }  // namespace cereal
 // NOLINTEND(readability-identifier-naming)
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 // It starts each message, so that stray output is not taken for a size.
@@ -213,4 +217,4 @@ template absl::StatusOr<Greeting> Receive(int, absl::Duration);
 template absl::StatusOr<Request> Receive(int, absl::Duration);
 template absl::StatusOr<Reply> Receive(int, absl::Duration);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

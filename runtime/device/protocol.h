@@ -11,7 +11,7 @@
 #include "absl/time/time.h"
 #include "runtime/device/device.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 struct Greeting {
   absl::Status error;  // Why there is no GPU to use.
@@ -22,14 +22,14 @@ struct Greeting {
 
 struct Request {
   std::string cubin;
-  std::vector<Launch> launches;
+  std::vector<ir::Launch> launches;
   int timeout_ms = 0;  // For each launch.
 };
 
 // What is sent for a Request, so that no buffer is copied.
 struct RequestView {
   std::string_view cubin;
-  std::vector<const Launch*> launches;
+  std::vector<const ir::Launch*> launches;
   int timeout_ms = 0;
 };
 
@@ -53,4 +53,4 @@ absl::Status Send(int socket, const Message& message);
 template <typename Message>
 absl::StatusOr<Message> Receive(int socket, absl::Duration patience);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -8,7 +8,7 @@
 #include "absl/time/time.h"
 #include "support/process.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 // While `mutex` is held no worker starts. So whoever holds it and has vacated the slot may open a
 // context even on a GPU that has room for only one.
@@ -25,4 +25,4 @@ struct WorkerSlot {
   absl::Status lost;  // A GPU that has failed, or stopped answering, is given no more work.
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -9,7 +9,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -125,4 +125,4 @@ absl::StatusOr<Toolchain> FetchToolchain(const std::string& version, Fetcher fet
   return OpenToolchain(folder);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

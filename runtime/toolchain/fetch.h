@@ -3,7 +3,7 @@
 
 #include "runtime/toolchain/toolchain.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 inline constexpr std::string_view kNewest = "newest";
 
@@ -23,4 +23,4 @@ absl::Status Pip(const char* verb, const std::vector<std::string>& more);
 // Moves in what `folder` lacks. What it has stays, as a person may have put it there.
 absl::Status MoveInWhatIsMissing(const Path& draft, const Path& folder);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -11,7 +11,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 using Places = std::vector<Path>;
@@ -163,4 +163,4 @@ absl::StatusOr<Toolchain> FindToolkit(const std::string& wanted,
   return toolchain;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

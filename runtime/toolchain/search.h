@@ -5,7 +5,7 @@
 
 #include "runtime/toolchain/toolchain.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 // Where `toolchain add` puts them.
 Path ToolchainCache();
@@ -19,4 +19,4 @@ std::vector<Toolchain> InstalledToolchains();
 absl::StatusOr<Toolchain> FindToolkit(const std::string& wanted = "",
                                       const std::optional<DeviceInfo>& gpu = std::nullopt);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

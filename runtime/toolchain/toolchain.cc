@@ -7,7 +7,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 namespace fs = std::filesystem;
@@ -121,7 +121,7 @@ int Toolchain::release() const { return ReleaseOf(version); }
 bool Toolchain::always_fuses() const {
   return kind == kCommand && std::ranges::count(front_end, "{options}") == 0;
 }
-bool Toolchain::HasTarget(const Arch& arch) const {
+bool Toolchain::HasTarget(const ir::Arch& arch) const {
   return std::ranges::count(targets, arch.name()) > 0;
 }
 
@@ -148,7 +148,7 @@ absl::StatusOr<Toolchain> OpenToolchain(const Path& path) {
   ASSIGN_OR_RETURN(const std::string help, AnswerOf(toolchain.ptxas, "--help"));
   toolchain.has_fast_compile = help.find("<0|min|mid|max>") != std::string::npos;
   for (const std::string& word : Split(help, '\'')) {
-    if (ParseArch(word).ok()) toolchain.targets.push_back(word);
+    if (ir::ParseArch(word).ok()) toolchain.targets.push_back(word);
   }
   toolchain.ptx_version = PtxVersionOf(toolchain.release());
   return toolchain;
@@ -191,10 +191,10 @@ Toolchain WithDriver(Toolchain base, const DeviceInfo& gpu) {
   base.ptx_version = PtxVersionOf(ReleaseOf(gpu.driver));
   if (base.release() > ReleaseOf(gpu.driver)) base.nvrtc.clear();  // Its PTX is too new.
   base.targets = {gpu.native_arch().name()};
-  for (const Arch& arch : AllTargets()) {
+  for (const ir::Arch& arch : ir::AllTargets()) {
     if (gpu.Runs(arch)) base.targets.push_back(arch.name());
   }
   return base;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

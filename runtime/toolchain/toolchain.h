@@ -10,7 +10,7 @@
 #include "runtime/device/device.h"
 #include "support/files.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 
 // The first with all the PTX that Warpsmith writes.
 inline constexpr int kOldestRelease = 1204;
@@ -32,8 +32,8 @@ struct Toolchain {
   bool has_own_front_end() const { return kind >= kClang; }
   bool replaces_nvrtc() const { return kind == kClang || kind == kCommand; }
   // A package brings its toolkit only for comparison, so kernels in PTX are not for it.
-  bool IsFor(const Language& wanted) const {
-    return &wanted == language || (kind != kPackage && &wanted == &kPtxLanguage);
+  bool IsFor(const ir::Language& wanted) const {
+    return &wanted == language || (kind != kPackage && &wanted == &ir::kPtxLanguage);
   }
   bool compiles_cuda() const {
     return kind != kPackage && (!nvrtc.empty() || has_own_front_end()) && !headers.empty();
@@ -45,7 +45,7 @@ struct Toolchain {
   // A command that is not given {options} cannot be told to keep products and sums apart.
   bool always_fuses() const;
   int release() const;  // 1204 for CUDA 12.4.
-  bool HasTarget(const Arch& arch) const;
+  bool HasTarget(const ir::Arch& arch) const;
   // An error that says so.
   absl::Status Lacks(std::string_view what) const;
 
@@ -57,8 +57,8 @@ struct Toolchain {
   Path ptxas;
   Path nvrtc;  // Empty if there is none, as is the next.
   Path linker;
-  const Language* language = &kCudaLanguage;  // That its front end reads.
-  Path package;                               // Its folder.
+  const ir::Language* language = &ir::kCudaLanguage;  // That its front end reads.
+  Path package;                                       // Its folder.
   std::vector<Path> headers;
   std::vector<std::string> front_end;  // The words of its command.
   std::vector<std::string> targets;
@@ -81,4 +81,4 @@ absl::StatusOr<Toolchain> WithClang(Toolchain base, const std::string& clang);
 absl::StatusOr<Toolchain> WithCommand(Toolchain base, const std::string& command);
 Toolchain WithDriver(Toolchain base, const DeviceInfo& gpu);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

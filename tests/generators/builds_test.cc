@@ -4,14 +4,14 @@
 
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 // Which alternative of a choice the build has.
-std::string AlternativeOf(const Build& build, const std::vector<std::string>& choice) {
+std::string AlternativeOf(const ir::Build& build, const std::vector<std::string>& choice) {
   std::string found;
   for (const std::string& words : choice) {
-    if (ParseBuild(BuildWords(words), build).value_or(Build{}) == build &&
+    if (routes::ParseBuild(ir::BuildWords(words), build).value_or(ir::Build{}) == build &&
         words.size() > found.size())
       found = words;
   }
@@ -19,17 +19,17 @@ std::string AlternativeOf(const Build& build, const std::vector<std::string>& ch
 }
 
 TEST(BuildSchedule, CoversEveryPairThatTheToolchainHas) {
-  const auto supported = [](const Build& build) {
-    return !build.Has(BuildOption::kLto) || build.arch.number != 80;
+  const auto supported = [](const ir::Build& build) {
+    return !build.Has(ir::BuildOption::kLto) || build.arch.number != 80;
   };
-  for (const Language* language : {&kCudaLanguage, &kPtxLanguage}) {
-    std::vector<Arch> targets = AllTargets();
+  for (const ir::Language* language : {&ir::kCudaLanguage, &ir::kPtxLanguage}) {
+    std::vector<ir::Arch> targets = ir::AllTargets();
     std::swap(targets[0], targets[4]);
     const auto choices = BuildChoices(*language, targets);
     const BuildSchedule schedule(*language, targets, 7, supported);
     std::set<std::tuple<size_t, std::string, size_t, std::string>> seen;
     for (int64_t turn = 7; turn < schedule.period(); turn += 8) {
-      const Build build = schedule.At(turn);
+      const ir::Build build = schedule.At(turn);
       ASSERT_TRUE(supported(build));
       for (size_t a = 0; a < choices.size(); ++a) {
         for (size_t b = a + 1; b < choices.size(); ++b)
@@ -41,20 +41,23 @@ TEST(BuildSchedule, CoversEveryPairThatTheToolchainHas) {
       for (size_t b = a + 1; b < choices.size(); ++b)
         pairs += choices[a].size() * choices[b].size();
     }
-    EXPECT_EQ(seen.size(), pairs - (language == &kCudaLanguage ? 1 : 0));
+    EXPECT_EQ(seen.size(), pairs - (language == &ir::kCudaLanguage ? 1 : 0));
   }
 }
 
 TEST(BuildSchedule, EveryBuildSurvivesPrintingAndParsing) {
-  const BuildSchedule schedule(kCudaLanguage, AllTargets(), 1, [](const Build&) { return true; });
+  const BuildSchedule schedule(ir::kCudaLanguage, ir::AllTargets(), 1,
+                               [](const ir::Build&) { return true; });
   for (int64_t turn = 0; turn < schedule.period(); ++turn)
-    EXPECT_TRUE(Must(ParseBuild(BuildWords(ToString(schedule.At(turn))))) == schedule.At(turn))
+    EXPECT_TRUE(Must(routes::ParseBuild(ir::BuildWords(ToString(schedule.At(turn))))) ==
+                schedule.At(turn))
         << turn;
-  EXPECT_THAT(ErrorOf(ParseBuild({"ptx", "--ftz=true"})), HasSubstr("needs the cuda route"));
-  EXPECT_THAT(ErrorOf(ParseBuild({"--dopt=on"})), HasSubstr("needs -G"));
-  EXPECT_EQ(ToString(Must(ParseBuild({"-use_fast_math", "-dlto", "-rdc"}))),
+  EXPECT_THAT(ErrorOf(routes::ParseBuild({"ptx", "--ftz=true"})),
+              HasSubstr("needs the cuda route"));
+  EXPECT_THAT(ErrorOf(routes::ParseBuild({"--dopt=on"})), HasSubstr("needs -G"));
+  EXPECT_EQ(ToString(Must(routes::ParseBuild({"-use_fast_math", "-dlto", "-rdc"}))),
             "cuda sm_90a -O3 --use_fast_math -rdc=true");
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

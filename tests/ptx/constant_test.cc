@@ -5,12 +5,12 @@
 #include "ptx/tokens.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ptx {
 namespace {
 
 absl::StatusOr<uint64_t> BitsOfExpression(const std::string& text) {
-  Scanner in = ptx::Scan(text);
-  const uint64_t bits = ptx::ReadConstant(in).bits;
+  Scanner in = Scan(text);
+  const uint64_t bits = ReadConstant(in).bits;
   if (!in.AtEnd()) in.FailExpecting("the end");
   if (!in.ok()) return in.status();
   return bits;
@@ -51,7 +51,7 @@ TEST(PtxConstant, FloatsAreDoubles) {
   for (const char* text :
        {"2.5", ".25e1", "25E-1", "5./2.", "1.e+1/4.0", "-(.5-1.5*2.0)", "0d4000000000000000+.5"})
     EXPECT_EQ(std::bit_cast<double>(Must(BitsOfExpression(text))), 2.5) << text;
-  EXPECT_EQ(ptx::NarrowedToFloat32(0xfff8123400000000), 0xffc091a0);
+  EXPECT_EQ(NarrowedToFloat32(0xfff8123400000000), 0xffc091a0);
 }
 
 TEST(PtxConstant, WhatPtxasRefusesIsBadInput) {
@@ -68,4 +68,4 @@ TEST(PtxConstant, WhatOnlyPtxasTakesIsRefusedByName) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ptx

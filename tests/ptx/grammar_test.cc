@@ -9,7 +9,7 @@
 #include "support/text.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ptx {
 namespace {
 
 class PtxGrammar : public ::testing::Test {
@@ -22,19 +22,21 @@ class PtxGrammar : public ::testing::Test {
   }
 
   static absl::StatusOr<uint64_t> Emulated(const std::string& text, uint32_t threads = 1) {
-    const Launch launch{.kernel = "k",
-                        .block = {threads, 1, 1},
-                        .arguments = {{Argument::kBuffer, Bytes(4)},
-                                      {Argument::kBuffer, {10, 0, 0, 0, 20, 0, 0, 0}}}};
-    ASSIGN_OR_RETURN(const std::vector<Buffers> results, ExpectedResults(text, {&launch, 1}));
-    for (const Cell& cell : results[0][0]) {
+    const ir::Launch launch{.kernel = "k",
+                            .block = {threads, 1, 1},
+                            .arguments = {{ir::Argument::kBuffer, Bytes(4)},
+                                          {ir::Argument::kBuffer, {10, 0, 0, 0, 20, 0, 0, 0}}}};
+    ASSIGN_OR_RETURN(const std::vector<oracles::Buffers> results,
+                     oracles::ExpectedResults(text, {&launch, 1}));
+    for (const oracles::Cell& cell : results[0][0]) {
       if (cell.open != 0) return absl::UnknownError("the result is open");
     }
-    return ReadLittleEndian(BitsOf(results[0][0]));
+    return ReadLittleEndian(oracles::BitsOf(results[0][0]));
   }
 
   void ExpectValid(const std::string& text) const {
-    const Compiled compiled = Must(compiler_.Assemble(text, {&kPtxLanguage, Level::kO0}));
+    const runtime::Compiled compiled =
+        Must(compiler_.Assemble(text, {&ir::kPtxLanguage, ir::Level::kO0}));
     EXPECT_TRUE(compiled.ok()) << text << compiled.log;
   }
 
@@ -53,7 +55,7 @@ class PtxGrammar : public ::testing::Test {
     EXPECT_THAT(status.ToString(), ::testing::AllOf(HasSubstr(name), HasSubstr("line ")));
   }
 
-  ToolchainCompiler compiler_ = RealCompiler();
+  routes::ToolchainCompiler compiler_ = RealCompiler();
 };
 
 TEST_F(PtxGrammar, AnOffsetIsAddedToARegisterInItsOwnWidth) {
@@ -160,15 +162,15 @@ TEST_F(PtxGrammar, TheRestIsRefusedByName) {
 }
 
 TEST_F(PtxGrammar, TextThatIsNearlyPtxGetsItsMend) {
-  EXPECT_THAT(ErrorOf(ptx::ReadModule("\nFatbin ptx code:\n====\n" + Text(""))),
+  EXPECT_THAT(ErrorOf(ReadModule("\nFatbin ptx code:\n====\n" + Text(""))),
               HasSubstr("line 2: this is cuobjdump's listing"));
-  EXPECT_THAT(ErrorOf(ptx::ReadModule(Text("", "#define N 4\n"))), HasSubstr("cpp -P"));
+  EXPECT_THAT(ErrorOf(ReadModule(Text("", "#define N 4\n"))), HasSubstr("cpp -P"));
 }
 
 TEST_F(PtxGrammar, AnInstructionKeepsItsSourcePosition) {
-  const ptx::Module module =
-      Must(ptx::ReadModule(Text(".loc 2 17 3 mov.b32 %r1, 7;", ".file 2 \"src/a.cu\"")));
-  const std::vector<ptx::Instruction>& instructions = module.functions[0].instructions;
+  const Module module =
+      Must(ReadModule(Text(".loc 2 17 3 mov.b32 %r1, 7;", ".file 2 \"src/a.cu\"")));
+  const std::vector<Instruction>& instructions = module.functions[0].instructions;
   EXPECT_EQ(instructions[2].source.line, 0);
   EXPECT_EQ(instructions[3].source.line, 17);
   EXPECT_EQ(module.FileName(instructions[3].source.file), "src/a.cu");
@@ -213,4 +215,4 @@ TEST_F(PtxGrammar, ManyNamesOfEachKindStayApart) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ptx

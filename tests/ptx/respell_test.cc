@@ -3,7 +3,7 @@
 #include "oracles/judge/subject.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ptx {
 namespace {
 
 TEST(Respell, KeepsTheMeaningAndBuilds) {
@@ -14,9 +14,9 @@ TEST(Respell, KeepsTheMeaningAndBuilds) {
     @%p0 add.s32 %r0, %r0, -2;
     @!%p0 lop3.b32 %r1, %r0, %r0, 9, 0xf0;
     st.global.v2.b32 [%out], {%r0, %r1};)");
-  const Launch launch{
+  const ir::Launch launch{
       .kernel = "k",
-      .arguments = {{Argument::kBuffer, Bytes(8)}, {Argument::kBuffer, {5, 0, 0, 0}}}};
+      .arguments = {{ir::Argument::kBuffer, Bytes(8)}, {ir::Argument::kBuffer, {5, 0, 0, 0}}}};
   for (const Respelling& how : kRespellings) {
     const std::string respelled = Must(Respell(ptx, how));
     if (!how.Has(Respelling::kBranchAroundGuards) && !how.Has(Respelling::kHideOperands)) {
@@ -28,9 +28,10 @@ TEST(Respell, KeepsTheMeaningAndBuilds) {
         << respelled;
     EXPECT_EQ(respelled.find("-2") == std::string::npos, how.Has(Respelling::kHideOperands))
         << respelled;
-    EXPECT_EQ(ToHex(BitsOf(Must(ExpectedResults(respelled, {&launch, 1}))[0][0])),
+    EXPECT_EQ(ToHex(oracles::BitsOf(Must(oracles::ExpectedResults(respelled, {&launch, 1}))[0][0])),
               "030000000000803f");
-    EXPECT_EQ(Must(RealCompiler().Assemble(respelled, {&kPtxLanguage, Level::kO0})).log, "");
+    EXPECT_EQ(Must(RealCompiler().Assemble(respelled, {&ir::kPtxLanguage, ir::Level::kO0})).log,
+              "");
   }
 }
 
@@ -41,10 +42,12 @@ TEST(Respell, HidesWhatANarrowStoreTakes) {
                    kRespellings[4]));
   EXPECT_THAT(ptx, Not(HasSubstr("[%out], %r0")));
   EXPECT_THAT(ptx, Not(HasSubstr("{%h0, 7}")));
-  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {&kPtxLanguage, Level::kO0})).log, "");
-  const Launch launch{.kernel = "k",
-                      .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}};
-  EXPECT_EQ(ToHex(BitsOf(Must(ExpectedResults(ptx, {&launch, 1}))[0][0])), "34005607");
+  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {&ir::kPtxLanguage, ir::Level::kO0})).log, "");
+  const ir::Launch launch{
+      .kernel = "k",
+      .arguments = {{ir::Argument::kBuffer, Bytes(4)}, {ir::Argument::kBuffer, Bytes(4)}}};
+  EXPECT_EQ(ToHex(oracles::BitsOf(Must(oracles::ExpectedResults(ptx, {&launch, 1}))[0][0])),
+            "34005607");
 }
 
 TEST(Respell, ClearsTheTf32BitOnlyAfterAnotherType) {
@@ -54,7 +57,7 @@ TEST(Respell, ClearsTheTf32BitOnlyAfterAnotherType) {
                 kRespellings[0]));
   };
   EXPECT_THAT(respelled("7"), HasSubstr("7; red.global.and.b32 [%out+8], 0xfffeffff;"));
-  EXPECT_EQ(Must(RealCompiler().Assemble(respelled("7"), {&kPtxLanguage})).log, "");
+  EXPECT_EQ(Must(RealCompiler().Assemble(respelled("7"), {&ir::kPtxLanguage})).log, "");
   EXPECT_THAT(respelled("11"), Not(HasSubstr("red.")));
 }
 
@@ -66,10 +69,12 @@ TEST(Respell, WritesOutAVideoInstructionUnderItsGuard) {
     st.global.b32 [%out], %r0;)"),
                                        kRespellings[2]));
   EXPECT_THAT(ptx, Not(HasSubstr("vadd")));
-  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {&kPtxLanguage})).log, "");
-  const Launch launch{.kernel = "k",
-                      .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}};
-  EXPECT_EQ(ToHex(BitsOf(Must(ExpectedResults(ptx, {&launch, 1}))[0][0])), "ffffffff");
+  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {&ir::kPtxLanguage})).log, "");
+  const ir::Launch launch{
+      .kernel = "k",
+      .arguments = {{ir::Argument::kBuffer, Bytes(4)}, {ir::Argument::kBuffer, Bytes(4)}}};
+  EXPECT_EQ(ToHex(oracles::BitsOf(Must(oracles::ExpectedResults(ptx, {&launch, 1}))[0][0])),
+            "ffffffff");
 }
 
 TEST(Respell, ALoopOfSwapsDoesWhatTheAtomicDid) {
@@ -80,14 +85,14 @@ TEST(Respell, ALoopOfSwapsDoesWhatTheAtomicDid) {
     st.global.b64 [%out], %q0;)"),
                                        kRespellings[1]));
   EXPECT_THAT(ptx, Not(HasSubstr("atom.max")));
-  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {&kPtxLanguage})).log, "");
-  const Launch launch{
-      .kernel = "k",
-      .arguments = {{Argument::kBuffer, Bytes(8)}, {Argument::kBuffer, LittleEndianBytes(5, 8)}}};
-  const Buffers buffers = Must(ExpectedResults(ptx, {&launch, 1}))[0];
-  EXPECT_EQ(BitsOf(buffers[0]), LittleEndianBytes(5, 8));
-  EXPECT_EQ(BitsOf(buffers[1]), LittleEndianBytes(9, 8));
+  EXPECT_EQ(Must(RealCompiler().Assemble(ptx, {&ir::kPtxLanguage})).log, "");
+  const ir::Launch launch{.kernel = "k",
+                          .arguments = {{ir::Argument::kBuffer, Bytes(8)},
+                                        {ir::Argument::kBuffer, LittleEndianBytes(5, 8)}}};
+  const oracles::Buffers buffers = Must(oracles::ExpectedResults(ptx, {&launch, 1}))[0];
+  EXPECT_EQ(oracles::BitsOf(buffers[0]), LittleEndianBytes(5, 8));
+  EXPECT_EQ(oracles::BitsOf(buffers[1]), LittleEndianBytes(9, 8));
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ptx

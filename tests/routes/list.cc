@@ -4,7 +4,7 @@
 
 #include "tests/routes/toy/route.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 const std::vector<const Route*>& AllRoutes() {
   static const std::vector<const Route*> routes = [] {
@@ -15,4 +15,4 @@ const std::vector<const Route*>& AllRoutes() {
   return routes;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -8,7 +8,7 @@
 #include "tests/testing/op_cases.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 class Spellings : public ::testing::TestWithParam<const char*> {};
@@ -25,11 +25,12 @@ INSTANTIATE_TEST_SUITE_P(Every, Spellings,
 
 void ExpectBuildsFor(const std::string& kernel, const std::vector<std::string>& targets) {
   Random random(1);
-  Case test = WithInputs(Must(ParseKernel(kernel)), random);
+  ir::Case test = generators::WithInputs(Must(ParseKernel(kernel)), random);
   const ToolchainCompiler compiler = RealCompiler();
   for (const std::string& target : targets) {
     test.build = Must(ParseBuild({"cuda", target}));
-    EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(), "pass")
+    EXPECT_EQ(Must(Examine({&compiler}, Must(oracles::MakeSubject(test)), test.build)).name(),
+              "pass")
         << target;
   }
 }
@@ -57,17 +58,18 @@ TEST(Spellings, LibraryEditsOfAMapBuildForEveryTargetThatHasThem) {
 TEST(Spellings, AConstantAloneBringsInItsHeader) {
   const ToolchainCompiler compiler = RealCompiler();
   for (const char* op : {"cvt.f64.f16", "cvt.f64.bf16", "cast.f64.e4m3"}) {
-    const Case test = CaseOf(Cat("var x: f64\n", op, " x, 1\nstore out[0], x"));
-    EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), {})).name(), "pass") << op;
+    const ir::Case test = CaseOf(Cat("var x: f64\n", op, " x, 1\nstore out[0], x"));
+    EXPECT_EQ(Must(Examine({&compiler}, Must(oracles::MakeSubject(test)), {})).name(), "pass")
+        << op;
   }
 }
 
 // In an asm statement, a result may share its register with an input.
 TEST(Spellings, NoSequenceReadsASourceAfterWritingItsResult) {
   const std::regex late_read(R"(\$d[^;]*;.*\$\d)");
-  for (const Op& op : OpTable::Get().all())
+  for (const ir::Op& op : ir::OpTable::Get().all())
     EXPECT_FALSE(std::regex_search(op.ptx, late_read)) << op.name;
-  for (const Collective& collective : AllCollectives())
+  for (const ir::Collective& collective : ir::AllCollectives())
     EXPECT_FALSE(std::regex_search(collective.instruction.ptx, late_read)) << collective.name;
 }
 
@@ -85,9 +87,10 @@ TEST(Spellings, AChainOfWgmmaKeepsAnInputThatEqualsItsAccumulator) {
       inputs {)";
   for (int thread = 0; thread < 128; ++thread) text += " thread 003c003c003c003c003c003c003c003c";
   const ToolchainCompiler compiler = RealCompiler();
-  EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(Must(ParseCase(text + "}")))), {})).name(),
+  EXPECT_EQ(Must(Examine({&compiler}, Must(oracles::MakeSubject(Must(ParseCase(text + "}")))), {}))
+                .name(),
             "pass");
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

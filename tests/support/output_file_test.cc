@@ -6,7 +6,7 @@
 #include "support/text.h"
 #include "tests/testing/folders.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 namespace {
 
 class Outputs : public ::testing::Test {
@@ -71,4 +71,4 @@ TEST_F(Outputs, AFolderLosesOnlyWhatItsWriterLeftUnchanged) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

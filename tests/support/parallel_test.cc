@@ -4,7 +4,7 @@
 
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::inline support {
 namespace {
 
 TEST(Cores, TheTightestQuotaOfAnyEnclosingGroupCounts) {
@@ -22,4 +22,4 @@ TEST(Cores, TheTightestQuotaOfAnyEnclosingGroupCounts) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::inline support

@@ -45,11 +45,11 @@ class CommandLine : public ::testing::Test {
       "warpsmith fuzz --on cpu --toolchain ./ptxas --route ptx --seed 3 --avoid none --features "
       "no-tma,no-cooperation,no-calls --arch sm_90a --baseline-share 0";
 
-  CampaignState StateOf(const std::string& name) {
-    return Must(Must(Store::Open(folder_.path() / name, Store::kRead))->Read());
+  triage::CampaignState StateOf(const std::string& name) {
+    return Must(Must(triage::Store::Open(folder_.path() / name, triage::Store::kRead))->Read());
   }
 
-  Toolchain toolchain_ = Must(FindToolchain());
+  runtime::Toolchain toolchain_ = Must(routes::FindToolchain());
   TemporaryFolder folder_ = Must(TemporaryFolder::Make());
 };
 

@@ -14,10 +14,11 @@ PtxEdit Replacing(const std::string& pattern, const std::string& replacement) {
 
 FaultyFrontEnd::FaultyFrontEnd(PtxEdit fault) : real_(RealCompiler()), fault_(std::move(fault)) {}
 
-absl::StatusOr<Compiled> FaultyFrontEnd::CompileSource(const std::string& source,
-                                                       const Build& build) const {
-  absl::StatusOr<Compiled> compiled = real_.CompileSource(source, build);
-  if (compiled.ok() && build.level != Level::kDebug) compiled->output = fault_(compiled->output);
+absl::StatusOr<runtime::Compiled> FaultyFrontEnd::CompileSource(const std::string& source,
+                                                                const ir::Build& build) const {
+  absl::StatusOr<runtime::Compiled> compiled = real_.CompileSource(source, build);
+  if (compiled.ok() && build.level != ir::Level::kDebug)
+    compiled->output = fault_(compiled->output);
   return compiled;
 }
 
@@ -25,9 +26,10 @@ FakePtxas::FakePtxas(Behaviour behaviour)
     : real_(RealCompiler()), behaviour_(std::move(behaviour)) {}
 
 FakePtxas FakePtxas::Miscompiling(const PtxEdit& fault) {
-  return FakePtxas([fault](const std::string& ptx, const Build& build) {
-    return Compiled{
-        .output = build.level == Level::kO0 || build.level == Level::kDebug ? ptx : fault(ptx)};
+  return FakePtxas([fault](const std::string& ptx, const ir::Build& build) {
+    return runtime::Compiled{
+        .output =
+            build.level == ir::Level::kO0 || build.level == ir::Level::kDebug ? ptx : fault(ptx)};
   });
 }
 

@@ -15,48 +15,51 @@ using PtxEdit = std::function<std::string(const std::string& ptx)>;
 PtxEdit Replacing(const std::string& pattern, const std::string& replacement);
 
 // The real compilers, with a fault planted in the PTX of every front end build but -G.
-class FaultyFrontEnd : public Compiler {
+class FaultyFrontEnd : public runtime::Compiler {
  public:
   explicit FaultyFrontEnd(PtxEdit fault);
-  absl::StatusOr<Compiled> CompileSource(const std::string& source,
-                                         const Build& build) const override;
-  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
+  absl::StatusOr<runtime::Compiled> CompileSource(const std::string& source,
+                                                  const ir::Build& build) const override;
+  absl::StatusOr<runtime::Compiled> Assemble(const std::string& ptx,
+                                             const ir::Build& build) const override {
     return real_.Assemble(ptx, build);
   }
 
  private:
-  ToolchainCompiler real_;
+  routes::ToolchainCompiler real_;
   PtxEdit fault_;
 };
 
 // A ptxas whose cubin is PTX again, for EmulatedGpu. The front end is the real one.
-class FakePtxas : public Compiler {
+class FakePtxas : public runtime::Compiler {
  public:
-  using Behaviour = std::function<Compiled(const std::string& ptx, const Build& build)>;
+  using Behaviour =
+      std::function<runtime::Compiled(const std::string& ptx, const ir::Build& build)>;
 
   explicit FakePtxas(Behaviour behaviour);
   // Plants `fault` at every level but -O0 and -G.
   static FakePtxas Miscompiling(const PtxEdit& fault);
 
-  absl::StatusOr<Compiled> CompileSource(const std::string& source,
-                                         const Build& build) const override {
+  absl::StatusOr<runtime::Compiled> CompileSource(const std::string& source,
+                                                  const ir::Build& build) const override {
     return real_.CompileSource(source, build);
   }
-  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
+  absl::StatusOr<runtime::Compiled> Assemble(const std::string& ptx,
+                                             const ir::Build& build) const override {
     return behaviour_(ptx, build);
   }
 
  private:
-  ToolchainCompiler real_;
+  routes::ToolchainCompiler real_;
   Behaviour behaviour_;
 };
 
-class EmulatedGpu : public Executor {
+class EmulatedGpu : public runtime::Executor {
  public:
   Reach reach() const override { return kHardware; }
-  bool Runs(const Arch& /*arch*/) const override { return true; }
-  absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
-    return EmulateCompiled(std::string(job.cubin), job.launches);
+  bool Runs(const ir::Arch& /*arch*/) const override { return true; }
+  absl::StatusOr<std::vector<runtime::RunResult>> Run(const runtime::Job& job) override {
+    return oracles::EmulateCompiled(std::string(job.cubin), job.launches);
   }
 };
 

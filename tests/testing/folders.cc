@@ -22,40 +22,44 @@ void PutFile(const Path& path, const std::string& content) {
   ASSERT_EQ(WriteFile(path, content), absl::OkStatus());
 }
 
-Failure WrongCodeIn(const std::vector<std::string>& ops) {
+triage::Failure WrongCodeIn(const std::vector<std::string>& ops) {
   std::string body = "var x: s32\nload x, in[0]\n";
   for (const std::string& op : ops) Append(body, op, " x, x\n");
-  Case test = CaseOf(body + "store out[0], x");
-  test.build.language = &kPtxLanguage;
-  return {test, {Verdict::kWrongCode, Stage::kPtxas}};
+  ir::Case test = CaseOf(body + "store out[0], x");
+  test.build.language = &ir::kPtxLanguage;
+  return {test, {oracles::Verdict::kWrongCode, oracles::Stage::kPtxas}};
 }
 
-Cause CauseNeeding(const std::vector<std::string>& ops) {
-  PatternNode node{ops[0]};
+triage::Cause CauseNeeding(const std::vector<std::string>& ops) {
+  triage::PatternNode node{ops[0]};
   for (const std::string& op : ops) node.AddForm(op, {});
-  return {.verdict = {Verdict::kWrongCode, Stage::kPtxas},
-          .patterns = {{{node}, {}, Workaround::kHideResult}}};
+  return {.verdict = {oracles::Verdict::kWrongCode, oracles::Stage::kPtxas},
+          .patterns = {{{node}, {}, triage::Workaround::kHideResult}}};
 }
 
-Filing FilingOf(const std::vector<std::string>& ops, size_t length) {
-  const Failure failure = WrongCodeIn(std::vector(length, ops[0]));
-  return {failure.test, CauseNeeding(ops), 0, Dossier{Summarize(failure), failure, failure.test}};
+triage::Filing FilingOf(const std::vector<std::string>& ops, size_t length) {
+  const triage::Failure failure = WrongCodeIn(std::vector(length, ops[0]));
+  return {failure.test, CauseNeeding(ops), 0,
+          triage::FindingDetails{Summarize(failure), failure, failure.test}};
 }
 
-std::string FileBug(BugTracker& tracker, const std::vector<std::string>& ops, size_t length) {
+std::string FileBug(triage::BugTracker& tracker, const std::vector<std::string>& ops,
+                    size_t length) {
   return Must(tracker.RecordReduced({}, CauseNeeding(ops), FilingOf(ops, length)))
-      .value_or(Finding{})
+      .value_or(triage::Finding{})
       .id;
 }
 
-GroupFacts FactsOf(const Grouping& grouping) {
+GroupFacts FactsOf(const triage::Grouping& grouping) {
   GroupFacts facts;
   for (const auto& [number, group] : grouping.groups())
     facts.emplace_back(*group.cause, group.hits, group.former_ids);
   return facts;
 }
 
-GroupFacts FactsOf(Store& store) { return FactsOf(GroupEvidence(Must(store.evidence().Read()))); }
+GroupFacts FactsOf(triage::Store& store) {
+  return FactsOf(triage::GroupEvidence(Must(store.evidence().Read())));
+}
 
 void CopyFixture(const std::string& name, const Path& to) {
   std::filesystem::copy(Path(WARPSMITH_TEST_DATA) / "formats/1.0.0" / name, to,

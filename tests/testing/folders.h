@@ -17,18 +17,19 @@ Snapshot SnapshotOf(const Path& folder);
 void PutFile(const Path& path, const std::string& content);
 
 // Wrong code in a kernel that applies each of `ops` in turn.
-Failure WrongCodeIn(const std::vector<std::string>& ops);
+triage::Failure WrongCodeIn(const std::vector<std::string>& ops);
 // Of wrong code that needs one of `ops`.
-Cause CauseNeeding(const std::vector<std::string>& ops);
+triage::Cause CauseNeeding(const std::vector<std::string>& ops);
 // That cause, with an example of `length` of the first op.
-Filing FilingOf(const std::vector<std::string>& ops, size_t length = 1);
+triage::Filing FilingOf(const std::vector<std::string>& ops, size_t length = 1);
 // Files that. Gives its id if it is new.
-std::string FileBug(BugTracker& tracker, const std::vector<std::string>& ops, size_t length = 1);
+std::string FileBug(triage::BugTracker& tracker, const std::vector<std::string>& ops,
+                    size_t length = 1);
 // What each group has gathered, its hits and its former ids.
-using GroupFacts = std::vector<std::tuple<Cause, int64_t, std::set<std::string>>>;
-GroupFacts FactsOf(const Grouping& grouping);
+using GroupFacts = std::vector<std::tuple<triage::Cause, int64_t, std::set<std::string>>>;
+GroupFacts FactsOf(const triage::Grouping& grouping);
 // Of the store's evidence, grouped from scratch.
-GroupFacts FactsOf(Store& store);
+GroupFacts FactsOf(triage::Store& store);
 // Copies a file or folder that release 1.0.0 wrote.
 void CopyFixture(const std::string& name, const Path& to);
 

@@ -22,8 +22,8 @@ class MockGpu : public CommandLine {
     return folder_.path() / "mocked";
   }
 
-  absl::StatusOr<std::unique_ptr<Gpu>> Open(const std::string& settings) {
-    return Gpu::Open(Mocked(settings), absl::Milliseconds(100));
+  absl::StatusOr<std::unique_ptr<runtime::Gpu>> Open(const std::string& settings) {
+    return runtime::Gpu::Open(Mocked(settings), absl::Milliseconds(100));
   }
 };
 

@@ -10,30 +10,30 @@ namespace warpsmith {
 namespace {
 
 // What every build is known to get wrong is tried in its workaround. The corpus holds the bugs.
-int StyleThatWorks(const Op& op, size_t style) {
-  if (FindHeaderBug(op) != nullptr) return kWorkaroundStyle;
-  return WrittenOut(op).empty() ? static_cast<int>(style) : kHiddenStepsStyle;
+int StyleThatWorks(const ir::Op& op, size_t style) {
+  if (routes::FindHeaderBug(op) != nullptr) return routes::kWorkaroundStyle;
+  return WrittenOut(op).empty() ? static_cast<int>(style) : ir::kHiddenStepsStyle;
 }
 
 }  // namespace
 
-std::string WrongSpellings(const Testbed& testbed, const Build& build) {
+std::string WrongSpellings(const oracles::Testbed& testbed, const ir::Build& build) {
   Random random(1);
-  std::vector<Probe> probes;
-  for (const Op& op : OpTable::Get().all()) {
+  std::vector<oracles::Probe> probes;
+  for (const ir::Op& op : ir::OpTable::Get().all()) {
     const size_t styles =
-        build.language == &kCudaLanguage ? std::max<size_t>(op.cuda.size(), 1) : 1;
+        build.language == &ir::kCudaLanguage ? std::max<size_t>(op.cuda.size(), 1) : 1;
     for (size_t style = 0; op.generated && op.BuildsWith(build) && style < styles; ++style) {
-      probes.push_back({&op, StyleThatWorks(op, style), SampleOperands(op, 256, random)});
+      probes.push_back({&op, StyleThatWorks(op, style), oracles::SampleOperands(op, 256, random)});
     }
   }
   std::string report;
-  for (size_t first = 0; first < probes.size(); first += kProbesInCase) {
+  for (size_t first = 0; first < probes.size(); first += oracles::kProbesInCase) {
     const auto some =
-        std::span(probes).subspan(first, std::min(kProbesInCase, probes.size() - first));
-    const auto wrong = FindWrongProbes(testbed, ProbeCase(some, build));
+        std::span(probes).subspan(first, std::min(oracles::kProbesInCase, probes.size() - first));
+    const auto wrong = FindWrongProbes(testbed, oracles::ProbeCase(some, build));
     if (!wrong.ok()) Append(report, wrong.status().message(), "\n");
-    for (const auto [number, value] : wrong.value_or(std::vector<WrongProbe>{})) {
+    for (const auto [number, value] : wrong.value_or(std::vector<oracles::WrongProbe>{})) {
       Append(report, some[number].op->name, " style ", some[number].style, " of 0x",
              absl::Hex(some[number].values[value][0]), "\n");
     }

@@ -14,14 +14,14 @@ std::string Protocol::Ptx(const std::string& from, const std::string& to) const 
       absl::StrReplaceAll(body, {{from, to}}));
 }
 
-Launch Protocol::launch() const {
+ir::Launch Protocol::launch() const {
   Bytes input(16);
   std::iota(input.begin(), input.end(), 1);
   return {.kernel = "k",
           .grid = {cluster, 1, 1},
           .block = {threads, 1, 1},
           .cluster = {cluster, 1, 1},
-          .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, input}}};
+          .arguments = {{ir::Argument::kBuffer, Bytes(4)}, {ir::Argument::kBuffer, input}}};
 }
 
 std::vector<Protocol> Protocols() {

@@ -12,7 +12,7 @@ struct Protocol {
   // With `from` in its body replaced by `to`, to plant a fault.
   std::string Ptx(const std::string& from = "", const std::string& to = "") const;
   // The input is 16 bytes that count up from 1, and the output has room for 4.
-  Launch launch() const;
+  ir::Launch launch() const;
 
   std::string name;
   uint32_t threads = 1;

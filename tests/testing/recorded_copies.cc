@@ -40,7 +40,7 @@ FILL:
 })";
 
 std::string CopyText(const std::string& action, const std::vector<std::string>& corner,
-                     const TensorShape& shape) {
+                     const ir::TensorShape& shape) {
   const auto offsets = corner.begin() + shape.rank();
   const std::string box = Cat("[%map, {", absl::StrJoin(corner.begin(), offsets, ", "), "}]");
   const std::string copy = Cat(".async.bulk.tensor.", shape.rank(), "d");
@@ -63,12 +63,12 @@ RecordedCopy ReadLine(const std::string& line) {
   std::string map;
   std::string answer;
   std::istringstream(line) >> action >> place >> corner >> map >> answer;
-  const Argument tensor = Must(ParseArgument(map, 0));
+  const ir::Argument tensor = Must(ir::ParseArgument(map, 0));
   const int64_t bytes = tensor.tensor.tile_bytes();
   return {
       Cat(action, " ", place, " ", corner, " ", map),
       absl::Substitute(kKernel, place, bytes, CopyText(action, Split(corner, ','), tensor.tensor)),
-      {.kernel = "k", .arguments = {tensor, Must(ParseArgument(Cat("random:", bytes), 1))}},
+      {.kernel = "k", .arguments = {tensor, Must(ir::ParseArgument(Cat("random:", bytes), 1))}},
       action == "load" ? size_t{1} : 0,
       FromHex(answer).value_or(Bytes{})};
 }

@@ -11,7 +11,7 @@ namespace warpsmith {
 struct RecordedCopy {
   std::string question;  // Its line, up to the answer.
   std::string ptx;
-  Launch launch;
+  ir::Launch launch;
   size_t buffer = 0;  // That the copy changes.
   Bytes answer;
 };

@@ -9,8 +9,8 @@ Path WarpsmithBinary() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "warpsmith";
 }
 
-ToolchainCompiler RealCompiler(const std::string& toolchain) {
-  return ToolchainCompiler({Must(FindToolchain(toolchain)), WarpsmithBinary()});
+routes::ToolchainCompiler RealCompiler(const std::string& toolchain) {
+  return routes::ToolchainCompiler({Must(routes::FindToolchain(toolchain)), WarpsmithBinary()});
 }
 
 std::string CaseText(const std::string& body, std::string input) {
@@ -19,8 +19,8 @@ std::string CaseText(const std::string& body, std::string input) {
              input, "\n}\n");
 }
 
-Case CaseOf(const std::string& body, const std::string& input) {
-  return Must(ParseCase(CaseText(body, input)));
+ir::Case CaseOf(const std::string& body, const std::string& input) {
+  return Must(routes::ParseCase(CaseText(body, input)));
 }
 
 std::string PtxKernel(const std::string& body) {

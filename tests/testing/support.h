@@ -35,11 +35,11 @@ std::string ErrorOf(const absl::StatusOr<T>& result) {
 }
 
 Path WarpsmithBinary();
-ToolchainCompiler RealCompiler(const std::string& toolchain = "");
+routes::ToolchainCompiler RealCompiler(const std::string& toolchain = "");
 
 // A case of one thread around `body`, with 64 bytes each way. `input` is hex, padded with zeros.
 std::string CaseText(const std::string& body, std::string input = "");
-Case CaseOf(const std::string& body, const std::string& input = "");
+ir::Case CaseOf(const std::string& body, const std::string& input = "");
 
 // A kernel k(out, in) around `body`, which starts on line 10 and has %out, %in, and the registers
 // %p, %h, %r and %q with 8 of each.

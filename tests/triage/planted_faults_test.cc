@@ -10,7 +10,7 @@
 #include "tests/testing/support.h"
 #include "triage/reduce/reducer.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 struct Planted {
@@ -19,24 +19,24 @@ struct Planted {
   const char* pattern;
   const char* replacement;
   const char* must_remain;  // In the reduced program.
-  Symptom symptom = Symptom::kMismatch;
+  oracles::Symptom symptom = oracles::Symptom::kMismatch;
   const char* rare_word = "";  // Kernels without it cannot show the fault, and are not built.
 };
 
 void PrintTo(const Planted& planted, std::ostream* out) { *out << planted.name; }
 
-std::optional<Case> FirstCaught(const Compiler& compiler, const Planted& planted) {
-  const FeatureRequest features = Must(ParseFeatures(Split(planted.features, ','), {}));
+std::optional<ir::Case> FirstCaught(const runtime::Compiler& compiler, const Planted& planted) {
+  const ir::FeatureRequest features = Must(ir::ParseFeatures(Split(planted.features, ','), {}));
   constexpr uint64_t kMostCases = 1000;
   for (uint64_t seed = 0; seed < kMostCases;) {
-    std::vector<Trial> trials;
+    std::vector<oracles::Trial> trials;
     for (; trials.size() < 16 && seed < kMostCases; ++seed) {
-      const Case test = GenerateCase(seed, features, {});
+      const ir::Case test = generators::GenerateCase(seed, features, {});
       if (PrintCase(test).find(planted.rare_word) != std::string::npos)
-        trials.push_back({test, Must(ExpectedResults(test))});
+        trials.push_back({test, Must(oracles::ExpectedResults(test))});
     }
-    const std::vector<Screened> screened = Must(Screen({&compiler}, trials, {}));
-    const auto caught = std::ranges::find(screened, planted.symptom, &Screened::symptom);
+    const std::vector<oracles::Screened> screened = Must(oracles::Screen({&compiler}, trials, {}));
+    const auto caught = std::ranges::find(screened, planted.symptom, &oracles::Screened::symptom);
     if (caught != screened.end()) return trials[caught - screened.begin()].test;
   }
   return std::nullopt;
@@ -47,10 +47,10 @@ class PlantedFault : public ::testing::TestWithParam<Planted> {};
 TEST_P(PlantedFault, IsCaughtAndReduced) {
   const Planted& planted = GetParam();
   const FaultyFrontEnd compiler(Replacing(planted.pattern, planted.replacement));
-  const std::optional<Case> caught = FirstCaught(compiler, planted);
+  const std::optional<ir::Case> caught = FirstCaught(compiler, planted);
   ASSERT_TRUE(caught.has_value());
-  const Case test = caught.value_or(Case{});
-  const Verdict verdict = Must(ExamineCase({&compiler}, test));
+  const ir::Case test = caught.value_or(ir::Case{});
+  const oracles::Verdict verdict = Must(ExamineCase({&compiler}, test));
   ASSERT_EQ(verdict.name(), "front end wrong code");
 
   const Failure reduced = Must(Reduce({&compiler}, {test, verdict}, absl::InfiniteFuture()));
@@ -59,8 +59,8 @@ TEST_P(PlantedFault, IsCaughtAndReduced) {
   EXPECT_EQ(reduced.test.inputs.size(), 1);
   EXPECT_TRUE(std::regex_search(PrintBody(reduced.test.program), std::regex(planted.must_remain)))
       << text;
-  const Case replayed = Must(ParseCase(text));
-  const ToolchainCompiler honest = RealCompiler();
+  const ir::Case replayed = Must(routes::ParseCase(text));
+  const routes::ToolchainCompiler honest = RealCompiler();
   EXPECT_EQ(Must(ExamineCase({&compiler}, replayed)).name(), "front end wrong code");
   EXPECT_EQ(Must(ExamineCase({&honest}, replayed)).name(), "pass");
 }
@@ -80,12 +80,12 @@ INSTANTIATE_TEST_SUITE_P(
                 "{ .reg .b32 shifted; add.s32 shifted, $2, 1; $1, shifted$3 }", "tma_load"},
         Planted{"WrongSwizzle", "tma", R"((and\.b32\s+\S+ \S+) 112;)", "$1 48;", "tma_"},
         Planted{"WrongFill", "tma", R"((fill_mode\S* \S+) 1;)", "$1 0;", "tma_load",
-                Symptom::kMismatch, "nan_fill"},
+                oracles::Symptom::kMismatch, "nan_fill"},
         Planted{"ShortByteCount", "tma", R"((expect_tx\S* _, \S+) \d\d\d+;)", "$1 16;", "tma_load",
-                Symptom::kRunFailure},
+                oracles::Symptom::kRunFailure},
         Planted{"MissingWait", "tma", R"(mbarrier\.try_wait\S* ([^,]+),[^;]*;)",
                 "setp.eq.u32 $1, 0, 0;", "tma_load"}),
     [](const auto& instance) { return instance.param.name; });
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -7,7 +7,7 @@
 #include "tests/testing/folders.h"
 #include "triage/known/attribute.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // A negation or an absolute value is lost on its way into a count of bits, and a `not` on its way
@@ -24,12 +24,13 @@ constexpr const char* kNegation = "neg.s32 a, x\npopc.b32 b, a\nstore out[0], b\
 constexpr const char* kAbsolute = "abs.s32 a, x\nclz.b32 b, a\nstore out[0], b\n";
 constexpr const char* kInversion = "not.b32 c, x\nbrev.b32 d, c\nstore out[4], d\n";
 
-Case CaseWith(const std::string& statements) {
-  Case test = CaseOf(Cat("var x: s32\nvar a: s32\nvar b: u32\nvar c: u32\nvar d: u32\nvar e: u32\n"
-                         "load x, in[0]\nmul.lo.u32 e, x, x\nstore out[8], e\n",
-                         statements),
-                     "f3ffffff");
-  test.build.language = &kPtxLanguage;
+ir::Case CaseWith(const std::string& statements) {
+  ir::Case test =
+      CaseOf(Cat("var x: s32\nvar a: s32\nvar b: u32\nvar c: u32\nvar d: u32\nvar e: u32\n"
+                 "load x, in[0]\nmul.lo.u32 e, x, x\nstore out[8], e\n",
+                 statements),
+             "f3ffffff");
+  test.build.language = &ir::kPtxLanguage;
   return test;
 }
 
@@ -41,7 +42,7 @@ class TriageTest : public ::testing::Test {
     Triage triage(options, *store_);
     EXPECT_EQ(triage.Load(), absl::OkStatus());
     for (const std::string& body : bodies) {
-      Case test = CaseWith(body);
+      ir::Case test = CaseWith(body);
       test.build.arch = target_;
       EXPECT_EQ(store_->RecordBatch(0, 1, {}, {{test, Must(ExamineCase(config_.testbed, test))}}),
                 absl::OkStatus());
@@ -54,11 +55,11 @@ class TriageTest : public ::testing::Test {
 
   FakePtxas ptxas_ = FakePtxas::Miscompiling(TwoFaults);
   EmulatedGpu gpu_;
-  Configuration config_{Must(FindToolchain()), {&ptxas_, {&gpu_}}};
+  Configuration config_{Must(routes::FindToolchain()), {&ptxas_, {&gpu_}}};
   TemporaryFolder folder_ = Must(TemporaryFolder::Make());
   std::unique_ptr<Store> store_ = Must(Store::Open(folder_.path(), Store::kRun));
   Causes avoided_;
-  Arch target_;
+  ir::Arch target_;
 };
 
 TEST_F(TriageTest, AVariantIsAttributedUnreducedAndANewBugDoesNotHideBehindAnOldOne) {
@@ -67,11 +68,11 @@ TEST_F(TriageTest, AVariantIsAttributedUnreducedAndANewBugDoesNotHideBehindAnOld
   EXPECT_EQ(state.findings[0].title, "ptxas -O1: neg.s32 then popc.b32 gives 1 for 32");
   EXPECT_EQ(state.findings[0].hits, 2);
   EXPECT_EQ(state.total("failures_attributed"), 1);
-  const Explanation explanation = Must(ReadDossier(folder_.path(), state.findings[0])).explanation;
+  const Explanation explanation = Must(ReadDetails(folder_.path(), state.findings[0])).explanation;
   EXPECT_EQ(explanation.levels, "-O1 -O2 -O3");
   EXPECT_THAT(explanation.workarounds.at(0), HasSubstr("xor the result of neg.s32"));
   EXPECT_EQ(explanation.values.at(0).expected, "32 (0x00000020)");
-  EXPECT_EQ(explanation.good.value_or(GoodBuild{}).build.level, Level::kO0);
+  EXPECT_EQ(explanation.good.value_or(routes::GoodBuild{}).build.level, ir::Level::kO0);
 
   state = Feed({Cat(kNegation, kInversion)}, Options());
   ASSERT_EQ(state.findings.size(), 2);
@@ -90,8 +91,8 @@ TEST_F(TriageTest, APatternThatIsThereButHarmlessGetsNoHit) {
 
 TEST_F(TriageTest, AFailureAtOtherLevelsIsReduced) {
   Feed({kNegation}, Options());
-  ptxas_ = FakePtxas([](const std::string& ptx, const Build& build) {
-    return Compiled{.output = build.level == Level::kO3 ? TwoFaults(ptx) : ptx};
+  ptxas_ = FakePtxas([](const std::string& ptx, const ir::Build& build) {
+    return runtime::Compiled{.output = build.level == ir::Level::kO3 ? TwoFaults(ptx) : ptx};
   });
   EXPECT_EQ(Feed({kNegation}, Options()).total("failures_attributed"), 0);
 }
@@ -130,7 +131,7 @@ TEST_F(TriageTest, AKnownBugIsAvoidedAndIsNotNewAndKeepsItsId) {
   EXPECT_TRUE(state.findings.empty());
   EXPECT_EQ(state.known.at(0).id, id);
 
-  const Case steered = Avoiding(CaseWith(kAbsolute), avoided_).value_or(CaseWith(kAbsolute));
+  const ir::Case steered = Avoiding(CaseWith(kAbsolute), avoided_).value_or(CaseWith(kAbsolute));
   EXPECT_EQ(Must(ExamineCase(config_.testbed, steered)).name(), "pass");
   EXPECT_THAT(FormOf(steered.program), ::testing::IsSupersetOf({"abs.s32", "clz.b32"}));
   EXPECT_FALSE(Avoiding(CaseWith("abs.s32 a, x\nstore out[0], a"), avoided_));
@@ -142,9 +143,9 @@ TEST_F(TriageTest, AKnownBugIsAvoidedAndIsNotNewAndKeepsItsId) {
 TEST_F(TriageTest, AnExampleKeepsAnotherTargetOnlyIfItNeedsIt) {
   target_ = {89, ""};
   EXPECT_EQ(Feed({kNegation}, Options()).findings.at(0).build, "ptx sm_90a -O3");
-  ptxas_ = FakePtxas([](const std::string& ptx, const Build& build) {
-    return Compiled{.output = build.arch.number == 89 && build.level == Level::kO3 ? TwoFaults(ptx)
-                                                                                   : ptx};
+  ptxas_ = FakePtxas([](const std::string& ptx, const ir::Build& build) {
+    return runtime::Compiled{
+        .output = build.arch.number == 89 && build.level == ir::Level::kO3 ? TwoFaults(ptx) : ptx};
   });
   store_ = Must(Store::Open(folder_.path() / "second", Store::kRun));
   EXPECT_EQ(Feed({kNegation}, Options()).findings.at(0).build, "ptx sm_89 -O3");
@@ -153,20 +154,21 @@ TEST_F(TriageTest, AnExampleKeepsAnotherTargetOnlyIfItNeedsIt) {
 TEST_F(TriageTest, AFaultInTheFrontEndsPtxIsNotRepeatedOnTheGpu) {
   struct Misaligning : FaultyFrontEnd {
     using FaultyFrontEnd::FaultyFrontEnd;
-    absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build&) const override {
-      return Compiled{.output = ptx};
+    absl::StatusOr<runtime::Compiled> Assemble(const std::string& ptx,
+                                               const ir::Build&) const override {
+      return runtime::Compiled{.output = ptx};
     }
   } compiler(Replacing(R"((brev[^@]*st\.global\.\w+\s+\[%\w+)[^\]]*)", "$1+2"));
   struct CountingGpu : EmulatedGpu {
-    absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
+    absl::StatusOr<std::vector<runtime::RunResult>> Run(const runtime::Job& job) override {
       ++runs;
       return EmulatedGpu::Run(job);
     }
     int runs = 0;
   } gpu;
   config_.testbed = {&compiler, {&gpu}};
-  Case test = CaseWith(kInversion);
-  test.build.language = &kCudaLanguage;
+  ir::Case test = CaseWith(kInversion);
+  test.build.language = &ir::kCudaLanguage;
   ASSERT_EQ(store_->RecordBatch(0, 1, {}, {{test, Must(ExamineCase(config_.testbed, test))}}),
             absl::OkStatus());
   gpu.runs = 0;
@@ -192,7 +194,7 @@ TEST_F(TriageTest, WhatPassesWhenItIsStudiedIsKeptApartAsFlaky) {
 
 TEST_F(TriageTest, WhatPassesInAFreshProcessIsKeptApartAsFlaky) {
   class ForgetfulGpu : public EmulatedGpu {
-    absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
+    absl::StatusOr<std::vector<runtime::RunResult>> Run(const runtime::Job& job) override {
       const std::string mended = Replacing(R"(mov\.s32)", "neg.s32")(std::string(job.cubin));
       return EmulatedGpu::Run(
           {job.ptx, job.afresh ? std::string_view(mended) : job.cubin, job.launches});
@@ -205,4 +207,4 @@ TEST_F(TriageTest, WhatPassesInAFreshProcessIsKeptApartAsFlaky) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

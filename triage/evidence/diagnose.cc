@@ -6,32 +6,32 @@
 #include "triage/evidence/probe.h"
 #include "triage/pattern/neutralise.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // Each edit that does not help hangs the compiler or faults the GPU again.
 constexpr size_t kMostCostlyEdits = 6;
 constexpr size_t kMostEdits = 256;
 
-absl::StatusOr<std::vector<Site>> FindWorkarounds(const Testbed& testbed, const Failure& reduced,
-                                                  const Flow& flow) {
+absl::StatusOr<std::vector<Site>> FindWorkarounds(const oracles::Testbed& testbed,
+                                                  const Failure& reduced, const Flow& flow) {
   std::vector<Site> sites;
   if (!reduced.test.neighbours.empty()) return sites;
   for (const Workaround workaround : {Workaround::kBranch, Workaround::kHideSteps,
                                       Workaround::kHideResult, Workaround::kHideConstant}) {
     for (int statement = 0; statement < std::ssize(flow); ++statement) {
-      for (int i = 0; i < (workaround == Workaround::kHideConstant ? kMaxOperands : 1); ++i) {
+      for (int i = 0; i < (workaround == Workaround::kHideConstant ? ir::kMaxOperands : 1); ++i) {
         if (CanEdit(flow, {statement, workaround, i})) sites.push_back({statement, workaround, i});
       }
     }
   }
   sites.resize(
       std::min(sites.size(), IsCostlyToRepeat(reduced.verdict) ? kMostCostlyEdits : kMostEdits));
-  std::vector<std::optional<Case>> edited;
+  std::vector<std::optional<ir::Case>> edited;
   edited.reserve(sites.size());
   for (const Site& site : sites) edited.push_back(Neutralised(reduced.test, {site}));
   // A result that changes between runs may be right by luck.
-  for (int round = 0; round < (reduced.verdict.kind == Verdict::kFlaky ? 3 : 1); ++round) {
+  for (int round = 0; round < (reduced.verdict.kind == oracles::Verdict::kFlaky ? 3 : 1); ++round) {
     ASSIGN_OR_RETURN(const std::vector<Probed> results,
                      ProbeEach(testbed, edited, reduced.test.build, reduced.verdict));
     for (size_t i = 0; i < sites.size(); ++i) {
@@ -52,10 +52,10 @@ absl::StatusOr<std::vector<Site>> FindWorkarounds(const Testbed& testbed, const 
 std::set<int> WorkingStatements(const Flow& flow) {
   std::array<std::set<int>, 3> by_rank;
   for (int i = 0; i < std::ssize(flow); ++i) {
-    const Statement& statement = *flow[i].statement;
+    const ir::Statement& statement = *flow[i].statement;
     if (flow[i].is_copy) continue;
-    const bool steers = statement.is_control() || statement.Is<CallStmt>();
-    const bool carries = statement.Is<AccessStmt>() || flow[i].label.starts_with("mov.");
+    const bool steers = statement.is_control() || statement.Is<ir::CallStmt>();
+    const bool carries = statement.Is<ir::AccessStmt>() || flow[i].label.starts_with("mov.");
     by_rank[carries ? 2 : steers ? 1 : 0].insert(i);
   }
   for (const std::set<int>& statements : by_rank) {
@@ -66,7 +66,7 @@ std::set<int> WorkingStatements(const Flow& flow) {
 
 }  // namespace
 
-absl::StatusOr<Diagnosis> Diagnose(const Testbed& testbed, const Failure& reduced) {
+absl::StatusOr<Diagnosis> Diagnose(const oracles::Testbed& testbed, const Failure& reduced) {
   const Flow flow = FlowOf(reduced.test.program);
   Diagnosis diagnosis;
   ASSIGN_OR_RETURN(diagnosis.workarounds, FindWorkarounds(testbed, reduced, flow));
@@ -103,17 +103,17 @@ absl::StatusOr<Diagnosis> Diagnose(const Testbed& testbed, const Failure& reduce
   for (const int statement : needed) {
     const FlowNode& node = flow[statement];
     Constants constants = {};
-    for (int i = 0; i < kMaxOperands; ++i) {
+    for (int i = 0; i < ir::kMaxOperands; ++i) {
       if (is_workaround({statement, Workaround::kHideConstant, i}) &&
           (node.statement->sources()[i].is_constant() || !only_cuts_an_edge(node)))
         constants[i] = node.constants[i];
     }
-    const Op* op = node.statement->op();
+    const ir::Op* op = node.statement->op();
     if (op != nullptr && std::count(constants.begin(), constants.begin() + op->arity(), 0) == 0)
       folded.insert(statement);
     pattern.nodes.push_back({node.label, constants, node.traits});
   }
-  for (const Program& neighbour : reduced.test.neighbours) {
+  for (const ir::Program& neighbour : reduced.test.neighbours) {
     const Flow other = FlowOf(neighbour);
     for (const int statement : WorkingStatements(other))
       pattern.nodes.push_back({other[statement].label, {}, other[statement].traits});
@@ -126,4 +126,4 @@ absl::StatusOr<Diagnosis> Diagnose(const Testbed& testbed, const Failure& reduce
   return diagnosis;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -6,7 +6,7 @@
 #include "triage/pattern/pattern.h"
 #include "triage/reduce/reducer.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 struct Diagnosis {
   Pattern pattern;
@@ -14,6 +14,6 @@ struct Diagnosis {
   std::vector<Site> workarounds;  // Each alone makes it pass. The best is first.
 };
 
-absl::StatusOr<Diagnosis> Diagnose(const Testbed& testbed, const Failure& reduced);
+absl::StatusOr<Diagnosis> Diagnose(const oracles::Testbed& testbed, const Failure& reduced);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -3,7 +3,7 @@
 #include "support/bits.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 int64_t FingerprintOf(const Evidence& record) {
   if (record.copy_of != 0) return record.copy_of;
@@ -13,4 +13,4 @@ int64_t FingerprintOf(const Evidence& record) {
                      record.milliseconds.value_or(-1), "\n", record.reduced)));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

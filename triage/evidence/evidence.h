@@ -10,7 +10,7 @@
 
 #include "triage/group/cause.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 struct Evidence {
   int64_t number = 0;  // The later it was recorded, the higher.
@@ -36,4 +36,4 @@ struct Evidence {
 // The same for a record and its copies in other campaigns, and for no record that says otherwise.
 int64_t FingerprintOf(const Evidence& record);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

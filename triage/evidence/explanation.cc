@@ -9,16 +9,16 @@
 #include "triage/evidence/probe.h"
 #include "triage/pattern/neutralise.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 std::string TitleOf(const Failure& reduced, const Study& study, const std::string& symptom) {
-  const Verdict& verdict = reduced.verdict;
-  const Build& build = reduced.test.build;
+  const oracles::Verdict& verdict = reduced.verdict;
+  const ir::Build& build = reduced.test.build;
   const Pattern& pattern = study.diagnosis.pattern;
-  const bool front_end = verdict.stage == Stage::kFrontEnd;
+  const bool front_end = verdict.stage == oracles::Stage::kFrontEnd;
   std::string where = front_end ? "front end" : "ptxas";
-  if (!verdict.is_bug() || verdict.kind == Verdict::kFlaky) where = verdict.name();
+  if (!verdict.is_bug() || verdict.kind == oracles::Verdict::kFlaky) where = verdict.name();
   if (study.levels == "-O0") {
     where += " -O0 only";
   } else if (study.levels == "-O0 -O1 -O2 -O3") {
@@ -32,13 +32,13 @@ std::string TitleOf(const Failure& reduced, const Study& study, const std::strin
                              pattern.nodes[0].label == pattern.nodes.back().label
                          ? "goes wrong under its guard"
                          : symptom;
-  if (verdict.kind == Verdict::kCrash) what = "crashes it";
-  if (verdict.kind == Verdict::kHang) what = "hangs it";
-  if (verdict.kind == Verdict::kReject || (!verdict.built && !verdict.is_bug()))
+  if (verdict.kind == oracles::Verdict::kCrash) what = "crashes it";
+  if (verdict.kind == oracles::Verdict::kHang) what = "hangs it";
+  if (verdict.kind == oracles::Verdict::kReject || (!verdict.built && !verdict.is_bug()))
     what = "is refused";
-  if (verdict.kind == Verdict::kInvalidPtx) what = "becomes invalid PTX";
+  if (verdict.kind == oracles::Verdict::kInvalidPtx) what = "becomes invalid PTX";
   if (verdict.built && verdict.actual.empty())
-    what = verdict.kind == Verdict::kFlaky ? "fails now and then" : "faults";
+    what = verdict.kind == oracles::Verdict::kFlaky ? "fails now and then" : "faults";
   return Cat(where, ": ", pattern.nodes.empty() ? "any kernel" : Describe(pattern),
              reduced.test.neighbours.empty()
                  ? ""
@@ -46,19 +46,20 @@ std::string TitleOf(const Failure& reduced, const Study& study, const std::strin
              " ", what);
 }
 
-absl::StatusOr<std::string> SassOf(const Testbed& testbed, const std::string& source,
-                                   const Build& build, const Path& nvdisasm) {
-  ASSIGN_OR_RETURN(const Observation seen, Compile(*testbed.compiler, source, build));
-  if (seen.failed_stage != Stage::kNone) return "";
-  return Disassemble(nvdisasm, seen.compiled.output).value_or("");
+absl::StatusOr<std::string> SassOf(const oracles::Testbed& testbed, const std::string& source,
+                                   const ir::Build& build, const Path& nvdisasm) {
+  ASSIGN_OR_RETURN(const oracles::Observation seen,
+                   oracles::Compile(*testbed.compiler, source, build));
+  if (seen.failed_stage != oracles::Stage::kNone) return "";
+  return runtime::Disassemble(nvdisasm, seen.compiled.output).value_or("");
 }
 
 }  // namespace
 
-absl::StatusOr<Explanation> Explain(const Testbed& testbed, const Failure& reduced,
+absl::StatusOr<Explanation> Explain(const oracles::Testbed& testbed, const Failure& reduced,
                                     const Study& study, const Path& nvdisasm) {
-  const Case& test = reduced.test;
-  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
+  const ir::Case& test = reduced.test;
+  ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(test));
   WrongValues values = DecodeWrongValues(subject, test.program, reduced.verdict);
   Explanation explanation{.title = TitleOf(reduced, study, values.symptom),
                           .pattern = Describe(study.diagnosis.pattern),
@@ -66,12 +67,12 @@ absl::StatusOr<Explanation> Explain(const Testbed& testbed, const Failure& reduc
                           .versions = study.versions,
                           .values = std::move(values.first)};
   const Flow flow = FlowOf(test.program);
-  GoodBuild workaround{test.build};
+  routes::GoodBuild workaround{test.build};
   for (const Site& site : study.diagnosis.workarounds) {
     explanation.workarounds.push_back(Describe(flow, site));
-    const std::optional<Case> edited = Neutralised(test, {site});
+    const std::optional<ir::Case> edited = Neutralised(test, {site});
     if (!workaround.source.empty() || !edited) continue;
-    workaround.source = EmitModule(std::array{&edited->program}, test.build);
+    workaround.source = routes::EmitModule(std::array{&edited->program}, test.build);
     workaround.change = explanation.workarounds.back();
   }
   for (const std::string& variant : study.passing)
@@ -83,7 +84,7 @@ absl::StatusOr<Explanation> Explain(const Testbed& testbed, const Failure& reduc
   if (reduced.verdict.built) {
     ASSIGN_OR_RETURN(explanation.bad_sass, SassOf(testbed, source, test.build, nvdisasm));
   }
-  if (const std::optional<GoodBuild>& good = explanation.good) {
+  if (const std::optional<routes::GoodBuild>& good = explanation.good) {
     ASSIGN_OR_RETURN(
         explanation.good_sass,
         SassOf(testbed, good->source.empty() ? source : good->source, good->build, nvdisasm));
@@ -91,37 +92,37 @@ absl::StatusOr<Explanation> Explain(const Testbed& testbed, const Failure& reduc
   return explanation;
 }
 
-absl::StatusOr<std::optional<Case>> ReachFromCpp(const Configuration& config,
-                                                 const Failure& reduced) {
+absl::StatusOr<std::optional<ir::Case>> ReachFromCpp(const Configuration& config,
+                                                     const Failure& reduced) {
   constexpr int kSpellings = 4;
-  Build build = reduced.test.build;
-  build.language = &kCudaLanguage;
-  if (RouteOf(reduced.test.build).traits.has_packages || !reduced.verdict.is_bug() ||
-      !Supports(config.toolchain, build).ok())
+  ir::Build build = reduced.test.build;
+  build.language = &ir::kCudaLanguage;
+  if (routes::RouteOf(reduced.test.build).traits.has_packages || !reduced.verdict.is_bug() ||
+      !routes::Supports(config.toolchain, build).ok())
     return std::nullopt;
-  std::vector<std::optional<Case>> spelled;
+  std::vector<std::optional<ir::Case>> spelled;
   for (int shift = 0; shift < kSpellings; ++shift) {
-    Case test = reduced.test;
+    ir::Case test = reduced.test;
     test.build = build;
-    ForEachStatement(test.program.body, [&](Statement& statement) {
+    ir::ForEachStatement(test.program.body, [&](ir::Statement& statement) {
       if (statement.op() == nullptr) return;
       statement.style += shift;
-      for (int tries = 0; tries < kSpellings && !IsPlainCuda(*statement.op(), statement.style);
-           ++tries)
+      for (int tries = 0;
+           tries < kSpellings && !routes::IsPlainCuda(*statement.op(), statement.style); ++tries)
         ++statement.style;
     });
-    if (EmitModule(std::array{&test.program}, build).find("asm") == std::string::npos)
+    if (routes::EmitModule(std::array{&test.program}, build).find("asm") == std::string::npos)
       spelled.emplace_back(std::move(test));
   }
   ASSIGN_OR_RETURN(const std::vector<Probed> results,
                    ProbeEach(config.testbed, spelled, build, reduced.verdict));
   for (size_t i = 0; i < spelled.size(); ++i) {
-    const std::optional<Case>& test = spelled[i];
+    const std::optional<ir::Case>& test = spelled[i];
     if (results[i] != Probed::kFails || !test) continue;
-    ASSIGN_OR_RETURN(const Verdict verdict, ExamineCase(config.testbed, *test));
+    ASSIGN_OR_RETURN(const oracles::Verdict verdict, ExamineCase(config.testbed, *test));
     if (MayShareACause(verdict.name(), reduced.verdict.name())) return test;
   }
   return std::nullopt;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

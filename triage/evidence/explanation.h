@@ -10,7 +10,7 @@
 #include "triage/evidence/values.h"
 #include "triage/evidence/versions.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 struct Explanation {
   std::string title;
@@ -19,16 +19,16 @@ struct Explanation {
   std::vector<VersionResult> versions = {};
   std::vector<std::string> workarounds = {};
   std::vector<WrongValue> values = {};
-  std::optional<GoodBuild> good = {};
+  std::optional<routes::GoodBuild> good = {};
   std::string good_sass = {};  // Each is empty if it could not be had.
   std::string bad_sass = {};
 };
 
-absl::StatusOr<Explanation> Explain(const Testbed& testbed, const Failure& reduced,
+absl::StatusOr<Explanation> Explain(const oracles::Testbed& testbed, const Failure& reduced,
                                     const Study& study, const Path& nvdisasm);
 
 // The case by the cuda route, spelled with no inline PTX, if it then fails in the same stage.
-absl::StatusOr<std::optional<Case>> ReachFromCpp(const Configuration& config,
-                                                 const Failure& reduced);
+absl::StatusOr<std::optional<ir::Case>> ReachFromCpp(const Configuration& config,
+                                                     const Failure& reduced);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -12,7 +12,7 @@
 #include "triage/pattern/neutralise.h"
 #include "triage/pattern/substitute.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr size_t kMostNodes = 6;
@@ -21,10 +21,10 @@ constexpr size_t kFamiliesOfGenericNode = 7;
 constexpr size_t kMostPassing = 4;
 constexpr size_t kLeastSample = 6;
 
-using Ops = std::vector<const Op*>;
+using Ops = std::vector<const ir::Op*>;
 
 struct Variant {
-  Case test;
+  ir::Case test;
   std::string label;
   Constants needed;
 };
@@ -35,7 +35,7 @@ void AddOtherSpellings(PatternNode& node) {
   for (int bits = 8; bits <= 128 && node.label.starts_with("load."); bits *= 2)
     node.AddForm(Cat("load.b", bits), node.needed);
   if (node.needed != Constants{}) return;
-  for (const Op& op : OpTable::Get().all()) {
+  for (const ir::Op& op : ir::OpTable::Get().all()) {
     if (op.mnemonic != "pack" && op.mnemonic != "unpack") continue;
     const std::string recast = Cat("recast.b", Bits(op.result), ".b", Bits(op.type));
     if (node.label == recast) node.AddForm(op.name, {});
@@ -44,31 +44,33 @@ void AddOtherSpellings(PatternNode& node) {
 }
 
 // The same front end, and then ptxas at -O0. Another level in the build would change both.
-class UnoptimisedPtxas : public Compiler {
+class UnoptimisedPtxas : public runtime::Compiler {
  public:
-  explicit UnoptimisedPtxas(const Compiler& compiler) : compiler_(compiler) {}
+  explicit UnoptimisedPtxas(const runtime::Compiler& compiler) : compiler_(compiler) {}
 
-  absl::StatusOr<Compiled> CompileSource(const std::string& source,
-                                         const Build& build) const override {
+  absl::StatusOr<runtime::Compiled> CompileSource(const std::string& source,
+                                                  const ir::Build& build) const override {
     return compiler_.CompileSource(
-        source, RouteOf(build).traits.has_own_ptxas ? build.At(Level::kO0) : build);
+        source, routes::RouteOf(build).traits.has_own_ptxas ? build.At(ir::Level::kO0) : build);
   }
-  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& build) const override {
-    return compiler_.Assemble(ptx, build.PtxasPart().At(Level::kO0, kPtxLanguage));
+  absl::StatusOr<runtime::Compiled> Assemble(const std::string& ptx,
+                                             const ir::Build& build) const override {
+    return compiler_.Assemble(ptx, build.PtxasPart().At(ir::Level::kO0, ir::kPtxLanguage));
   }
 
  private:
-  const Compiler& compiler_;
+  const runtime::Compiler& compiler_;
 };
 
 // How many times as much a variant costs as it does through ptxas.
 int ThriftOf(const Failure& reduced) {
-  return std::max(RouteOf(reduced.test.build).traits.compile_cost, reduced.verdict.built ? 1 : 4);
+  return std::max(routes::RouteOf(reduced.test.build).traits.compile_cost,
+                  reduced.verdict.built ? 1 : 4);
 }
 
 class Generaliser {
  public:
-  Generaliser(const Testbed& testbed, const Failure& reduced, const Diagnosis& diagnosis,
+  Generaliser(const oracles::Testbed& testbed, const Failure& reduced, const Diagnosis& diagnosis,
               const std::string& levels, absl::Time deadline)
       : testbed_(testbed),
         verdict_(reduced.verdict),
@@ -98,16 +100,16 @@ class Generaliser {
 
  private:
   int number() const { return statements_[node_]; }
-  const Statement& statement() const { return *AllStatements(base_.program)[number()]; }
+  const ir::Statement& statement() const { return *AllStatements(base_.program)[number()]; }
   PatternNode& node() { return result_.pattern.nodes[node_]; }
 
   // The one value that showed the bug in this op may not show it in another.
   absl::Status LoadFreeLiterals() {
-    Case loaded = base_;
+    ir::Case loaded = base_;
     std::vector<int> moved = statements_;
     for (size_t i = 0; i < moved.size(); ++i) {
-      const std::vector<const Statement*> all = AllStatements(loaded.program);
-      const Op* op = all[moved[i]]->op();
+      const std::vector<const ir::Statement*> all = AllStatements(loaded.program);
+      const ir::Op* op = all[moved[i]]->op();
       const PatternNode& one = result_.pattern.nodes[i];
       if (op == nullptr || op->mnemonic == "mov") continue;
       std::optional<Substituted> changed =
@@ -129,12 +131,12 @@ class Generaliser {
     std::vector<Variant> variants;
     const Constants needed = node().needed;
     for (int i = 0; i < statement().op()->arity(); ++i) {
-      const Type type = statement().op()->operands[i];
+      const ir::Type type = statement().op()->operands[i];
       for (int draw = 0; draw < kDraws && needed[i] != 0 && statement().sources()[i].is_constant();
            ++draw) {
-        Statement changed = statement();
+        ir::Statement changed = statement();
         const uint64_t bits = (draw < 2 ? draw : EdgeValue(type, random_)) & LowMask(Bits(type));
-        changed.sources()[i] = Operand::Constant(bits);
+        changed.sources()[i] = ir::Operand::Constant(bits);
         variants.push_back({Replaced(base_, number(), {changed}), node().label, needed});
         variants.back().needed[i] = KindOfConstant(bits, Bits(type));
       }
@@ -145,10 +147,10 @@ class Generaliser {
   // A few of each family are tried, and then more of those in which one fails. With no workaround
   // to show that a failure is the same one, only the op's own row is.
   absl::Status TryOps() {
-    const Op& own = *statement().op();
+    const ir::Op& own = *statement().op();
     const std::string own_family = FamilyOf(own.name);
     std::map<std::string, Ops> families;
-    for (const Op& op : OpTable::Get().all()) {
+    for (const ir::Op& op : ir::OpTable::Get().all()) {
       if (&op == &own || !op.generated || !op.BuildsWith(base_.build) ||
           (op.in_headers && !own.in_headers) || (op.mnemonic == "mov") != (own.mnemonic == "mov") ||
           (!diagnosis_.pattern.workaround && op.row != own.row) || VariantsWith({&op}).empty())
@@ -182,12 +184,12 @@ class Generaliser {
   void PresumeUntried(const Ops& family) {
     size_t failing = 0;
     size_t tried = 0;
-    for (const Op* op : family) {
+    for (const ir::Op* op : family) {
       failing += node().forms.contains(op->name) ? 1 : 0;
       tried += WasTried(*op) ? 1 : 0;
     }
     if (!diagnosis_.pattern.workaround || failing < kLeastSample || 3 * failing < 2 * tried) return;
-    for (const Op* op : family) {
+    for (const ir::Op* op : family) {
       if (!WasTried(*op)) node().AddForm(op->name, node().needed);
     }
   }
@@ -203,7 +205,7 @@ class Generaliser {
     }
   }
 
-  bool WasTried(const Op& op) const {
+  bool WasTried(const ir::Op& op) const {
     return passed_.contains(op.name) || doubted_.contains(op.name);
   }
 
@@ -215,17 +217,17 @@ class Generaliser {
     return families;
   }
 
-  void NotePassing(const Op& own, Ops ops) {
-    std::erase_if(ops, [&](const Op* op) {
+  void NotePassing(const ir::Op& own, Ops ops) {
+    std::erase_if(ops, [&](const ir::Op* op) {
       return node().forms.contains(op->name) || op == &own || !passed_.contains(op->name) ||
              doubted_.contains(op->name);
     });
-    const auto distance = [&](const Op* op) {
+    const auto distance = [&](const ir::Op* op) {
       return std::tuple(op->operands != own.operands, op->result != own.result,
                         std::popcount(op->flags ^ own.flags), op);
     };
     std::ranges::sort(ops, {}, distance);
-    for (const Op* op : std::span(ops).first(std::min(ops.size(), kMostPassing)))
+    for (const ir::Op* op : std::span(ops).first(std::min(ops.size(), kMostPassing)))
       result_.passing.push_back(Cat(op->name, " for ", own.name));
   }
 
@@ -260,14 +262,15 @@ class Generaliser {
       if (!MatchesOf(PatternOf(variant), FlowOf(variant.test.program)).empty())
         variants.push_back(std::move(variant));
     };
-    const Op& own = *statement().op();
-    for (const Op* op : ops) {
+    const ir::Op& own = *statement().op();
+    for (const ir::Op* op : ops) {
       add({number(), op, needed, true, is_last});
       const bool is_even = op->arity() == 2 && op->operands[0] == op->operands[1];
       if (is_even && needed[0] != needed[1]) add({number(), op, needed, true, is_last, true});
       // With such a constant, a compiler may turn an op of two operands into one of one.
       for (const uint64_t filler : {uint64_t{0}, uint64_t{1}, ~uint64_t{0}}) {
-        if (!is_even || own.arity() != 1 || op->group > Group::kBit || own.group > Group::kBit)
+        if (!is_even || own.arity() != 1 || op->group > ir::Group::kBit ||
+            own.group > ir::Group::kBit)
           break;
         for (const bool swaps : {false, true})
           add({number(), op, needed, true, is_last, swaps, filler});
@@ -277,8 +280,8 @@ class Generaliser {
   }
 
   // Keeps those of `cases` that give `wanted`.
-  absl::StatusOr<std::vector<Probed>> Sift(std::vector<std::optional<Case>>& cases,
-                                           const Testbed& testbed, Probed wanted) const {
+  absl::StatusOr<std::vector<Probed>> Sift(std::vector<std::optional<ir::Case>>& cases,
+                                           const oracles::Testbed& testbed, Probed wanted) const {
     ASSIGN_OR_RETURN(std::vector<Probed> results, ProbeEach(testbed, cases, base_.build, verdict_));
     for (size_t i = 0; i < cases.size(); ++i) {
       if (results[i] != wanted) cases[i].reset();
@@ -294,12 +297,12 @@ class Generaliser {
   }
 
   absl::Status TryTogether(std::span<const Variant> variants) {
-    std::vector<std::optional<Case>> cases;
+    std::vector<std::optional<ir::Case>> cases;
     for (const Variant& variant : variants) cases.emplace_back(variant.test);
     ASSIGN_OR_RETURN(const std::vector<Probed> results, Sift(cases, testbed_, Probed::kFails));
     for (size_t i = 0; i < variants.size(); ++i)
       (results[i] == Probed::kPasses ? passed_ : doubted_).insert(variants[i].label);
-    if (verdict_.stage != Stage::kFrontEnd && base_.build.level != Level::kO0) {
+    if (verdict_.stage != oracles::Stage::kFrontEnd && base_.build.level != ir::Level::kO0) {
       const UnoptimisedPtxas unoptimised(*testbed_.compiler);
       RETURN_IF_ERROR(Sift(cases, {&unoptimised, testbed_.executors},
                            fails_unoptimised_ ? Probed::kFails : Probed::kPasses)
@@ -307,7 +310,7 @@ class Generaliser {
     }
     if (diagnosis_.pattern.workaround) {
       for (size_t i = 0; i < variants.size(); ++i) {
-        const Case& test = variants[i].test;
+        const ir::Case& test = variants[i].test;
         if (cases[i])
           cases[i] = Neutralised(test, SitesOf(PatternOf(variants[i]), FlowOf(test.program)));
       }
@@ -319,13 +322,13 @@ class Generaliser {
     return absl::OkStatus();
   }
 
-  const Testbed& testbed_;
-  const Verdict& verdict_;
+  const oracles::Testbed& testbed_;
+  const oracles::Verdict& verdict_;
   const Diagnosis& diagnosis_;
   bool fails_unoptimised_;
   absl::Time deadline_;
   Random random_{1};
-  Case base_;
+  ir::Case base_;
   size_t thrift_;
   std::vector<int> statements_;  // Of `base_`, one for each node.
   Generalisation result_;
@@ -336,13 +339,13 @@ class Generaliser {
 
 }  // namespace
 
-absl::StatusOr<Generalisation> Generalise(const Testbed& testbed, const Failure& reduced,
+absl::StatusOr<Generalisation> Generalise(const oracles::Testbed& testbed, const Failure& reduced,
                                           const Diagnosis& diagnosis, const std::string& levels,
                                           absl::Time deadline) {
-  const Verdict& verdict = reduced.verdict;
+  const oracles::Verdict& verdict = reduced.verdict;
   if (IsCostlyToRepeat(verdict) || !verdict.is_bug() || !reduced.test.neighbours.empty())
     return Generalisation{diagnosis.pattern};
   return Generaliser(testbed, reduced, diagnosis, levels, deadline).Run();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

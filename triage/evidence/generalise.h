@@ -6,7 +6,7 @@
 
 #include "triage/evidence/diagnose.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 struct Generalisation {
   Pattern pattern;
@@ -15,8 +15,8 @@ struct Generalisation {
 
 // A variant counts if it fails, passes with the pattern's workaround, and does at -O0 what the case
 // does. `levels` are those at which the case fails. At `deadline` it gives what it has by then.
-absl::StatusOr<Generalisation> Generalise(const Testbed& testbed, const Failure& reduced,
+absl::StatusOr<Generalisation> Generalise(const oracles::Testbed& testbed, const Failure& reduced,
                                           const Diagnosis& diagnosis, const std::string& levels,
                                           absl::Time deadline);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

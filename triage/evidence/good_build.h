@@ -6,12 +6,11 @@
 #include "oracles/judge/verdict.h"
 #include "routes/reproducer.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // Tries other levels, and then other sources: `workaround`, if it has one, and respelled PTX.
-absl::StatusOr<std::optional<GoodBuild>> FindGoodBuild(const Testbed& testbed,
-                                                       const Subject& subject, const Build& bad,
-                                                       const Verdict& verdict,
-                                                       const GoodBuild& workaround = {});
+absl::StatusOr<std::optional<routes::GoodBuild>> FindGoodBuild(
+    const oracles::Testbed& testbed, const oracles::Subject& subject, const ir::Build& bad,
+    const oracles::Verdict& verdict, const routes::GoodBuild& workaround = {});
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -6,12 +6,12 @@
 
 #include "ir/target/build.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
-using Levels = std::set<Level>;
+using Levels = std::set<ir::Level>;
 
 // As "-O1 -O2 -O3" or "-G -O3".
 std::string ToString(const Levels& levels);
 absl::StatusOr<Levels> ParseLevels(const std::string& text);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

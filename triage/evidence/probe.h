@@ -8,30 +8,31 @@
 #include "triage/evidence/levels.h"
 #include "triage/reduce/reducer.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 enum class Probed : uint8_t { kUnknown, kPasses, kFails };
 
 // A resource limit is unknown. So is a launch that was refused or never made, unless `like` is a
 // failure of a compiler, which a build alone disproves.
-Probed ProbedOf(const Observation& seen, const Subject& subject, const Verdict& like);
+Probed ProbedOf(const oracles::Observation& seen, const oracles::Subject& subject,
+                const oracles::Verdict& like);
 
 // All are built as `build` says. One that is missing, invalid or beyond a limit is unknown, as is
 // one that fails at another point than `like` does: in the compiler, or in the run. If `like` has
 // its log, so is one with another message.
-absl::StatusOr<std::vector<Probed>> ProbeEach(const Testbed& testbed,
-                                              const std::vector<std::optional<Case>>& cases,
-                                              const Build& build, const Verdict& like);
+absl::StatusOr<std::vector<Probed>> ProbeEach(const oracles::Testbed& testbed,
+                                              const std::vector<std::optional<ir::Case>>& cases,
+                                              const ir::Build& build, const oracles::Verdict& like);
 
 // Of ptxas's levels, or of -G and -O3 for a fault of the front end. Empty for a
 // hang or a fault of the GPU, which cost too much to repeat, and if some level cannot be judged.
-absl::StatusOr<Levels> FailingLevels(const Testbed& testbed, const Failure& failure);
+absl::StatusOr<Levels> FailingLevels(const oracles::Testbed& testbed, const Failure& failure);
 
 // Empty but for a crash whose place can be told.
-std::string FaultSiteOf(const Testbed& testbed, const Failure& failure);
+std::string FaultSiteOf(const oracles::Testbed& testbed, const Failure& failure);
 
-inline bool IsCostlyToRepeat(const Verdict& verdict) {
-  return verdict.kind == Verdict::kHang || verdict.kind == Verdict::kRuntimeFault;
+inline bool IsCostlyToRepeat(const oracles::Verdict& verdict) {
+  return verdict.kind == oracles::Verdict::kHang || verdict.kind == oracles::Verdict::kRuntimeFault;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

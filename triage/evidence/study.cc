@@ -7,28 +7,29 @@
 #include "triage/evidence/generalise.h"
 #include "triage/evidence/probe.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr absl::Duration kLongestGeneralising = absl::Seconds(20);
 
 }  // namespace
 
-absl::StatusOr<Study> StudyFailure(const Testbed& testbed, std::span<const Configuration> configs,
-                                   const Failure& reduced, const Causes& known) {
+absl::StatusOr<Study> StudyFailure(const oracles::Testbed& testbed,
+                                   std::span<const Configuration> configs, const Failure& reduced,
+                                   const Causes& known) {
   Study study;
   ASSIGN_OR_RETURN(study.diagnosis, Diagnose(testbed, reduced));
   ASSIGN_OR_RETURN(const Levels levels, FailingLevels(testbed, reduced));
   study.levels = ToString(levels);
   ASSIGN_OR_RETURN(study.versions, TryVersions(configs, reduced, kRunsOfAVersion));
-  study.cause = {.verdict = VerdictClass::Of(reduced.verdict),
+  study.cause = {.verdict = oracles::VerdictClass::Of(reduced.verdict),
                  .patterns = {study.diagnosis.pattern},
                  .levels = {levels},
                  .message = reduced.verdict.message(),
                  .is_costly = IsCostlyToRepeat(reduced.verdict)};
   if (const std::string site = FaultSiteOf(testbed, reduced); !site.empty())
     study.cause.fault_sites = {site};
-  if (reduced.test.build.level >= Level::kDebug) study.cause.only_at = reduced.test.build.level;
+  if (reduced.test.build.level >= ir::Level::kDebug) study.cause.only_at = reduced.test.build.level;
   study.cause.toolchains = FailsByToolchain(study.versions);
   if (std::ranges::any_of(known,
                           [&](const auto& wider) { return IsCoveredBy(study.cause, *wider); }))
@@ -40,4 +41,4 @@ absl::StatusOr<Study> StudyFailure(const Testbed& testbed, std::span<const Confi
   return study;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

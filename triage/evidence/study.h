@@ -9,7 +9,7 @@
 #include "triage/evidence/versions.h"
 #include "triage/group/cause.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 struct Study {
   Diagnosis diagnosis;
@@ -20,7 +20,8 @@ struct Study {
 };
 
 // `configs` are all the toolchains to try. The pattern is generalised unless one of `known` has it.
-absl::StatusOr<Study> StudyFailure(const Testbed& testbed, std::span<const Configuration> configs,
-                                   const Failure& reduced, const Causes& known);
+absl::StatusOr<Study> StudyFailure(const oracles::Testbed& testbed,
+                                   std::span<const Configuration> configs, const Failure& reduced,
+                                   const Causes& known);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -7,46 +7,46 @@
 #include "oracles/judge/compare.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr size_t kMostValues = 8;
 
 struct Stored {
-  Type type = Type::kB8;
+  ir::Type type = ir::Type::kB8;
   std::string place;
 };
 
-Stored StoredAt(const Program& program, const Launch& launch, BytePlace place) {
+Stored StoredAt(const ir::Program& program, const ir::Launch& launch, oracles::BytePlace place) {
   if (place.buffer == 0) {
     const int offset = static_cast<int>(place.byte % program.output_bytes);
-    const Operand* stored = nullptr;
-    ForEach<StoreStmt>(program.body, [&](const StoreStmt& store) {
-      const Index& at = store.address.at;
-      if (store.address.space == Space::kOutput && offset >= at.offset &&
+    const ir::Operand* stored = nullptr;
+    ir::ForEach<ir::StoreStmt>(program.body, [&](const ir::StoreStmt& store) {
+      const ir::Index& at = store.address.at;
+      if (store.address.space == ir::Space::kOutput && offset >= at.offset &&
           offset < at.highest() + program.AccessBytes(store))
         stored = &store.registers;
     });
-    Type type = stored != nullptr ? program.Of(*stored).type : Type::kB8;
+    ir::Type type = stored != nullptr ? program.Of(*stored).type : ir::Type::kB8;
     // The op that made the value knows better than its variable whether it is signed, or a float.
-    ForEach<ApplyStmt>(program.body, [&](const ApplyStmt& maker) {
+    ir::ForEach<ir::ApplyStmt>(program.body, [&](const ir::ApplyStmt& maker) {
       if (stored != nullptr && maker.target.variable == stored->variable &&
-          Info(maker.op->result).kind != TypeInfo::kBits && maker.op->result != Type::kTf32)
+          Info(maker.op->result).kind != ir::TypeInfo::kBits && maker.op->result != ir::Type::kTf32)
         type = maker.op->result;
     });
     return {type, Cat("thread ", place.byte / program.output_bytes, ", out[",
                       offset / SizeOf(type) * SizeOf(type), "]")};
   }
-  Type type = Type::kB8;
+  ir::Type type = ir::Type::kB8;
   size_t buffer = 0;
-  for (const Argument& argument : launch.arguments) {
+  for (const ir::Argument& argument : launch.arguments) {
     if (argument.has_buffer() && buffer++ == place.buffer && argument.has_map())
       type = VariableType(argument.tensor.element);
   }
   return {type, Cat("buffer ", place.buffer, ", byte ", place.byte / SizeOf(type) * SizeOf(type))};
 }
 
-std::string NumberText(Type type, uint64_t bits) {
+std::string NumberText(ir::Type type, uint64_t bits) {
   std::vector<std::string> lanes;
   for (int lane = 0; lane < Lanes(type); ++lane) {
     const uint64_t part = (bits >> (lane * LaneBits(type))) & LowMask(LaneBits(type));
@@ -60,7 +60,7 @@ std::string NumberText(Type type, uint64_t bits) {
   return lanes.size() == 1 ? lanes[0] : Cat("{", absl::StrJoin(lanes, ", "), "}");
 }
 
-std::string SymptomOf(Type type, uint64_t expected, uint64_t actual, uint64_t before) {
+std::string SymptomOf(ir::Type type, uint64_t expected, uint64_t actual, uint64_t before) {
   const int bits = Bits(type);
   const uint64_t sign = uint64_t{1} << (bits - 1);
   if (actual == before && expected != before && bits > 8) return "stores nothing";
@@ -81,17 +81,17 @@ std::string SymptomOf(Type type, uint64_t expected, uint64_t actual, uint64_t be
 
 }  // namespace
 
-std::string ValueText(Type type, uint64_t bits) {
+std::string ValueText(ir::Type type, uint64_t bits) {
   return absl::StrFormat("%s (0x%0*x)", NumberText(type, bits), 2 * SizeOf(type), bits);
 }
 
-WrongValues DecodeWrongValues(const Subject& subject, const Program& program,
-                              const Verdict& verdict) {
+WrongValues DecodeWrongValues(const oracles::Subject& subject, const ir::Program& program,
+                              const oracles::Verdict& verdict) {
   WrongValues values;
   if (verdict.actual.empty()) return values;
-  const Launch& launch = subject.launches[verdict.launch];
-  const Buffers& expected = subject.expected[verdict.launch];
-  for (const BytePlace place : WrongBytes(expected, verdict.actual)) {
+  const ir::Launch& launch = subject.launches[verdict.launch];
+  const oracles::Buffers& expected = subject.expected[verdict.launch];
+  for (const oracles::BytePlace place : oracles::WrongBytes(expected, verdict.actual)) {
     const auto [type, where] = StoredAt(program, launch, place);
     if (!values.first.empty() && values.first.back().place == where) continue;
     const size_t size = SizeOf(type);
@@ -100,7 +100,7 @@ WrongValues DecodeWrongValues(const Subject& subject, const Program& program,
     const auto word = [&](const Bytes& bytes) {
       return ReadLittleEndian(std::span(bytes).subspan(first, size));
     };
-    const uint64_t right = word(BitsOf(expected[place.buffer]));
+    const uint64_t right = word(oracles::BitsOf(expected[place.buffer]));
     const uint64_t wrong = word(verdict.actual[place.buffer]);
     if (values.first.empty()) {
       // Only the output starts out as poison.
@@ -114,4 +114,4 @@ WrongValues DecodeWrongValues(const Subject& subject, const Program& program,
   return values;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -6,7 +6,7 @@
 
 #include "triage/reduce/reducer.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 struct WrongValue {
   std::string place;  // As "thread 3, out[8]".
@@ -20,9 +20,9 @@ struct WrongValues {
   std::string symptom;  // As "loses the sign".
 };
 
-WrongValues DecodeWrongValues(const Subject& subject, const Program& program,
-                              const Verdict& verdict);
+WrongValues DecodeWrongValues(const oracles::Subject& subject, const ir::Program& program,
+                              const oracles::Verdict& verdict);
 
-std::string ValueText(Type type, uint64_t bits);
+std::string ValueText(ir::Type type, uint64_t bits);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

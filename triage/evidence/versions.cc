@@ -8,18 +8,18 @@
 #include "support/text.h"
 #include "triage/evidence/probe.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 bool IsRelease(const VersionResult& result) {
-  return RouteOfPackage(result.toolchain) != nullptr ||
+  return routes::RouteOfPackage(result.toolchain) != nullptr ||
          (!result.toolchain.empty() && absl::ascii_isdigit(result.toolchain[0]));
 }
 
 }  // namespace
 
-absl::Status Configuration::Takes(const Subject& subject, const Build& build) const {
-  RETURN_IF_ERROR(Supports(toolchain, build));
+absl::Status Configuration::Takes(const oracles::Subject& subject, const ir::Build& build) const {
+  RETURN_IF_ERROR(routes::Supports(toolchain, build));
   if (!toolchain.IsFor(*build.language))
     return BadInput("it is no kernel of ", toolchain.language->title);
   if (!toolchain.edits_maps() && subject.ptx.find("tensormap.replace") != std::string::npos)
@@ -32,22 +32,23 @@ std::string VersionResult::text() const {
   return failures > 0 ? Cat("fails ", failures, " of ", runs) : Cat("passes ", runs, " of ", runs);
 }
 
-absl::StatusOr<VersionResult> TryVersion(const Configuration& config, const Subject& subject,
-                                         const Build& build, const Verdict& like, int runs) {
+absl::StatusOr<VersionResult> TryVersion(const Configuration& config,
+                                         const oracles::Subject& subject, const ir::Build& build,
+                                         const oracles::Verdict& like, int runs) {
   VersionResult result{config.toolchain.name()};
   const auto untried = [&](std::string why) {
     result.obstacle = std::move(why);
     return result;
   };
   if (!config.Takes(subject, build).ok()) return untried("lacks this build");
-  const Testbed& testbed = config.testbed;
-  if (like.built && like.stage != Stage::kFrontEnd &&
-      !testbed.Reaches(Executor::kMachineCode, build))
+  const oracles::Testbed& testbed = config.testbed;
+  if (like.built && like.stage != oracles::Stage::kFrontEnd &&
+      !testbed.Reaches(runtime::Executor::kMachineCode, build))
     return untried("needs a GPU");
   const std::string& source = subject.Source(build);
-  Observation seen;
+  oracles::Observation seen;
   for (; result.runs < (IsCostlyToRepeat(like) ? 1 : runs); ++result.runs) {
-    if (like.built && seen.Reached(Executor::kHardware)) {
+    if (like.built && seen.Reached(runtime::Executor::kHardware)) {
       ASSIGN_OR_RETURN(seen.results, RunAgain(seen, subject.launches));
     } else {
       ASSIGN_OR_RETURN(
@@ -55,9 +56,11 @@ absl::StatusOr<VersionResult> TryVersion(const Configuration& config, const Subj
                     source, build,
                     std::span(subject.launches).first(like.built ? subject.launches.size() : 0)));
     }
-    const bool refused = seen.compiled.outcome == Compiled::kReject || seen.compiled.declined();
-    const bool traces_refusal = like.kind == Verdict::kReject || like.kind == Verdict::kInvalidPtx;
-    if (result.runs == 0 && seen.failed_stage != Stage::kNone &&
+    const bool refused =
+        seen.compiled.outcome == runtime::Compiled::kReject || seen.compiled.declined();
+    const bool traces_refusal =
+        like.kind == oracles::Verdict::kReject || like.kind == oracles::Verdict::kInvalidPtx;
+    if (result.runs == 0 && seen.failed_stage != oracles::Stage::kNone &&
         (like.built || (refused && !traces_refusal)))
       return untried("does not build it");
     const Probed probed = ProbedOf(seen, subject, like);
@@ -70,13 +73,13 @@ absl::StatusOr<VersionResult> TryVersion(const Configuration& config, const Subj
 
 absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Configuration> configs,
                                                        const Failure& failure, int runs) {
-  ASSIGN_OR_RETURN(Subject subject, MakeSubject(failure.test));
+  ASSIGN_OR_RETURN(oracles::Subject subject, oracles::MakeSubject(failure.test));
   // Each ptxas gets the very PTX that failed, as another front end might only step around the bug.
-  const Verdict& verdict = failure.verdict;
-  Build build = failure.test.build;
+  const oracles::Verdict& verdict = failure.verdict;
+  ir::Build build = failure.test.build;
   absl::StatusOr<ptx::Module> compiled = absl::NotFoundError("");
-  if (build.has_front_end() && verdict.stage != Stage::kFrontEnd &&
-      !RouteOf(build).MayWaitForEver(subject.source))
+  if (build.has_front_end() && verdict.stage != oracles::Stage::kFrontEnd &&
+      !routes::RouteOf(build).MayWaitForEver(subject.source))
     compiled = ptx::ReadModule(verdict.ptx);
   if (compiled.ok()) build = build.PtxasPart();
   std::vector<VersionResult> results;
@@ -97,7 +100,8 @@ absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Configura
 
 void SortByVersion(std::vector<VersionResult>& results) {
   std::ranges::sort(results, {}, [](const VersionResult& result) {
-    return std::tuple(!IsRelease(result), VersionNumbers(result.toolchain), result.toolchain);
+    return std::tuple(!IsRelease(result), runtime::VersionNumbers(result.toolchain),
+                      result.toolchain);
   });
 }
 
@@ -133,4 +137,4 @@ std::string Bisection::text() const {
              first_fixed.empty() ? "not fixed in any tried" : "first fixed " + first_fixed);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -8,16 +8,16 @@
 
 #include "triage/reduce/reducer.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 inline constexpr int kRunsOfAVersion = 3;  // Unless the user says.
 
 struct Configuration {
-  Toolchain toolchain;
-  Testbed testbed;
+  runtime::Toolchain toolchain;
+  oracles::Testbed testbed;
 
   // If not, the error says what the toolchain lacks.
-  absl::Status Takes(const Subject& subject, const Build& build) const;
+  absl::Status Takes(const oracles::Subject& subject, const ir::Build& build) const;
 };
 
 struct VersionResult {
@@ -32,8 +32,9 @@ struct VersionResult {
 
 // Builds the subject once, and runs it `runs` times. Of `like`, the verdict that is being traced,
 // it needs only the kind and the stage.
-absl::StatusOr<VersionResult> TryVersion(const Configuration& config, const Subject& subject,
-                                         const Build& build, const Verdict& like, int runs);
+absl::StatusOr<VersionResult> TryVersion(const Configuration& config,
+                                         const oracles::Subject& subject, const ir::Build& build,
+                                         const oracles::Verdict& like, int runs);
 // Oldest first, and those that are no release of CUDA last.
 absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Configuration> configs,
                                                        const Failure& failure, int runs);
@@ -51,4 +52,4 @@ struct Bisection {
 };
 Bisection Bisect(const std::vector<VersionResult>& sorted);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -7,15 +7,15 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr const char* kLastLineOfReport = "Found and reduced by Warpsmith.\n";
 
-ExpectedOutput OutputOf(const Cells& cells) {
-  ExpectedOutput output{.bytes = BitsOf(cells)};
-  for (const Cell& cell : cells) {
-    if (cell.nan_tag != 0) output.nans[output.open.size()] = NanTagType(cell.nan_tag);
+routes::ExpectedOutput OutputOf(const oracles::Cells& cells) {
+  routes::ExpectedOutput output{.bytes = oracles::BitsOf(cells)};
+  for (const oracles::Cell& cell : cells) {
+    if (cell.nan_tag != 0) output.nans[output.open.size()] = ir::NanTagType(cell.nan_tag);
     output.open.push_back(cell.open);
     if (cell.stored) output.is_written = true;
   }
@@ -44,7 +44,7 @@ std::string Excerpt(std::string_view language, const std::string& text, std::str
                                                      : Fenced(language, text);
 }
 
-std::string ResultsOf(const Verdict& verdict, const Explanation& explanation) {
+std::string ResultsOf(const oracles::Verdict& verdict, const Explanation& explanation) {
   if (explanation.values.empty()) return Fenced("text", verdict.detail);
   std::string table = "| Where | Type | Expected | Actual |\n|---|---|---|---|\n";
   for (const auto& [place, type, expected, actual] : explanation.values)
@@ -53,10 +53,11 @@ std::string ResultsOf(const Verdict& verdict, const Explanation& explanation) {
   return table + "\n";
 }
 
-std::string ReportOf(const Exhibit& failure, const Dossier& dossier, const Reproducer& reproducer) {
-  const auto& [finding, reduced, original, environment, explanation] = dossier;
-  const Verdict& verdict = failure.verdict;
-  const bool front_end = verdict.stage == Stage::kFrontEnd;
+std::string ReportOf(const Exhibit& failure, const FindingDetails& details,
+                     const routes::Reproducer& reproducer) {
+  const auto& [finding, reduced, original, environment, explanation] = details;
+  const oracles::Verdict& verdict = failure.verdict;
+  const bool front_end = verdict.stage == oracles::Stage::kFrontEnd;
   std::string text = Cat("# ", Prose(failure.title), "\n\n");
   const auto item = [&](const char* name, const std::string& value) {
     if (!value.empty()) Append(text, "- **", name, ":** ", Prose(value), "\n");
@@ -88,7 +89,7 @@ std::string ReportOf(const Exhibit& failure, const Dossier& dossier, const Repro
                : Cat(", and this build agrees with them: ", Prose(verdict.agrees[0])),
            ".\n\n");
   }
-  if (const std::string caveat = CaveatOf(dossier); !caveat.empty()) Append(text, caveat, "\n");
+  if (const std::string caveat = CaveatOf(details); !caveat.empty()) Append(text, caveat, "\n");
   if (!explanation.versions.empty()) {
     text += "## Versions\n\n| Toolchain | Result |\n|---|---|\n";
     for (const VersionResult& result : explanation.versions)
@@ -127,32 +128,32 @@ Files UnlistedExport(const OutputFolder& folder, const Files& files) {
 
 }  // namespace
 
-Reproducer ReproducerOf(const Exhibit& failure) {
+routes::Reproducer ReproducerOf(const Exhibit& failure) {
   const auto& [title, subject, bad, verdict, good, user_options, from_cpp] = failure;
-  Reproduction plain{.title = title,
-                     .bad = bad,
-                     .source = subject.Source(bad),
-                     .good = good,
-                     .user_options = user_options,
-                     .builds = verdict.built,
-                     .blames_front_end = verdict.stage == Stage::kFrontEnd};
+  routes::Reproduction plain{.title = title,
+                             .bad = bad,
+                             .source = subject.Source(bad),
+                             .good = good,
+                             .user_options = user_options,
+                             .builds = verdict.built,
+                             .blames_front_end = verdict.stage == oracles::Stage::kFrontEnd};
   if (!subject.launches.empty()) {
     plain.launch = subject.launches[verdict.launch];
-    for (const Cells& cells : subject.expected[verdict.launch])
+    for (const oracles::Cells& cells : subject.expected[verdict.launch])
       plain.expected.push_back(OutputOf(cells));
   }
-  return RouteOf(bad).MakeReproducer(plain);
+  return routes::RouteOf(bad).MakeReproducer(plain);
 }
 
-absl::StatusOr<Reproducer> Export(const Exhibit& failure, const Dossier& dossier,
-                                  const Path& folder, const Path& input) {
-  const Reproducer reproducer = ReproducerOf(failure);
+absl::StatusOr<routes::Reproducer> Export(const Exhibit& failure, const FindingDetails& details,
+                                          const Path& folder, const Path& input) {
+  const routes::Reproducer reproducer = ReproducerOf(failure);
   Files files = reproducer.files;
   files.insert({{"kernel.ptx", failure.verdict.ptx},
-                {"report.md", ReportOf(failure, dossier, reproducer)},
+                {"report.md", ReportOf(failure, details, reproducer)},
                 {"from_cpp.cu", failure.from_cpp},
-                {"bad.sass", dossier.explanation.bad_sass},
-                {"good.sass", dossier.explanation.good_sass}});
+                {"bad.sass", details.explanation.bad_sass},
+                {"good.sass", details.explanation.good_sass}});
   OutputFolder output(folder, "export");
   // An earlier export may have been of another route, with files of other names.
   for (const Path& entry : EntriesOf(folder)) {
@@ -177,4 +178,4 @@ absl::StatusOr<Reproducer> Export(const Exhibit& failure, const Dossier& dossier
   return reproducer;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -2,28 +2,28 @@
 #pragma once
 
 #include "routes/reproducer.h"
-#include "triage/store/dossier.h"
+#include "triage/store/finding_details.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // A failure as it is to be shown.
 struct Exhibit {
   std::string title;
-  Subject subject;
-  Build bad;
-  Verdict verdict;
-  std::optional<GoodBuild> good = {};
+  oracles::Subject subject;
+  ir::Build bad;
+  oracles::Verdict verdict;
+  std::optional<routes::GoodBuild> good = {};
   std::vector<std::string> user_options = {};  // For the front end of a user's .cu file.
   std::string from_cpp = {};                   // A kernel with no inline PTX that reaches the bug.
 };
 
 // As the route of its bad build writes it.
-Reproducer ReproducerOf(const Exhibit& failure);
+routes::Reproducer ReproducerOf(const Exhibit& failure);
 
-// Of `dossier`, the report takes the finding, the environment and the explanation. An earlier
+// Of `details`, the report takes the finding, the environment and the explanation. An earlier
 // export in `folder` is replaced, unless that would touch `input` or a file that a person has
 // changed.
-absl::StatusOr<Reproducer> Export(const Exhibit& failure, const Dossier& dossier,
-                                  const Path& folder, const Path& input = {});
+absl::StatusOr<routes::Reproducer> Export(const Exhibit& failure, const FindingDetails& details,
+                                          const Path& folder, const Path& input = {});
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

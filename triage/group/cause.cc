@@ -8,16 +8,16 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr size_t kMostPatterns = 48;
 
-bool IsFlaky(const Cause& cause) { return cause.verdict.kind == Verdict::kFlaky; }
+bool IsFlaky(const Cause& cause) { return cause.verdict.kind == oracles::Verdict::kFlaky; }
 
 // The less a verdict says of its cause, the higher.
 int Vagueness(const Cause& cause) {
-  return IsFlaky(cause) ? 2 : cause.verdict.kind == Verdict::kRuntimeFault ? 1 : 0;
+  return IsFlaky(cause) ? 2 : cause.verdict.kind == oracles::Verdict::kRuntimeFault ? 1 : 0;
 }
 
 bool HasTellingLevels(const Cause& cause) {
@@ -28,7 +28,8 @@ bool HasTellingLevels(const Cause& cause) {
 bool WereFixedTogether(const Cause& a, const Cause& b) {
   const auto is_fix = [&](const auto& entry) {
     const auto is_earlier_failure = [&](const auto& other) {
-      return other.second && VersionNumbers(other.first) < VersionNumbers(entry.first);
+      return other.second &&
+             runtime::VersionNumbers(other.first) < runtime::VersionNumbers(entry.first);
     };
     return !entry.second && b.toolchains.contains(entry.first) &&
            std::ranges::any_of(a.toolchains, is_earlier_failure);
@@ -38,7 +39,7 @@ bool WereFixedTogether(const Cause& a, const Cause& b) {
 
 bool FailsUnoptimised(const Cause& cause) {
   return std::ranges::any_of(cause.levels, [](const Levels& levels) {
-    return levels.contains(Level::kO0) || levels.contains(Level::kDebug);
+    return levels.contains(ir::Level::kO0) || levels.contains(ir::Level::kDebug);
   });
 }
 
@@ -129,17 +130,17 @@ bool Cause::has_workaround() const {
                              [](const Pattern& pattern) { return pattern.workaround.has_value(); });
 }
 
-bool MayShareACause(VerdictClass verdict, VerdictClass other) {
-  const auto is_wrong_run = [](VerdictClass one) {
-    return one.kind == Verdict::kFlaky || one.kind == Verdict::kRuntimeFault ||
-           one == VerdictClass{Verdict::kWrongCode, Stage::kPtxas};
+bool MayShareACause(oracles::VerdictClass verdict, oracles::VerdictClass other) {
+  const auto is_wrong_run = [](oracles::VerdictClass one) {
+    return one.kind == oracles::Verdict::kFlaky || one.kind == oracles::Verdict::kRuntimeFault ||
+           one == oracles::VerdictClass{oracles::Verdict::kWrongCode, oracles::Stage::kPtxas};
   };
   return verdict == other || (is_wrong_run(verdict) && is_wrong_run(other));
 }
 
 bool MayShareACause(const std::string& verdict, const std::string& other) {
-  return MayShareACause(VerdictClass::Parse(verdict).value_or(VerdictClass{}),
-                        VerdictClass::Parse(other).value_or(VerdictClass{}));
+  return MayShareACause(oracles::VerdictClass::Parse(verdict).value_or(oracles::VerdictClass{}),
+                        oracles::VerdictClass::Parse(other).value_or(oracles::VerdictClass{}));
 }
 
 bool ToolchainsAgree(const Cause& a, const Cause& b) {
@@ -164,7 +165,7 @@ bool IsCoveredBy(const Cause& cause, const Cause& wider) {
 
 bool AreOneBug(const Cause& a, const Cause& b) {
   // A refusal names its reason, where a crash's message is that of many.
-  const bool named = !a.message.empty() && a.verdict.kind != Verdict::kCrash;
+  const bool named = !a.message.empty() && a.verdict.kind != oracles::Verdict::kCrash;
   return EvidenceAgrees(a, b) &&
          (named || FaultAlike(a, b).value_or(false) || AreMuchAlike(a, b) ||
           (WereFixedTogether(a, b) && AnyPair(a, b, HaveWorkaroundsAtOneOp)));
@@ -226,7 +227,8 @@ absl::StatusOr<Cause> ParseCause(const std::string& text) {
                 .origin = json.at("origin"),
                 .fault_sites = json.at("fault_sites"),
                 .is_costly = json.at("is_costly")};
-    ASSIGN_OR_RETURN(cause.verdict, VerdictClass::Parse(json.at("verdict").get<std::string>()));
+    ASSIGN_OR_RETURN(cause.verdict,
+                     oracles::VerdictClass::Parse(json.at("verdict").get<std::string>()));
     for (const Json& words : json.at("levels")) {
       ASSIGN_OR_RETURN(Levels levels, ParseLevels(words));
       cause.levels.insert(std::move(levels));
@@ -242,4 +244,4 @@ absl::StatusOr<Cause> ParseCause(const std::string& text) {
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

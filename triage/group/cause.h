@@ -12,20 +12,21 @@
 #include "triage/evidence/levels.h"
 #include "triage/pattern/pattern.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 struct Cause {
   std::string id;
   std::string title = {};  // Of one that was known before.
-  VerdictClass verdict = {};
+  oracles::VerdictClass verdict = {};
   std::vector<Pattern> patterns = {};
   std::set<Levels> levels = {};  // Each set of failing levels that a reduced case had.
   std::map<std::string, bool> toolchains = {};  // Whether each fails.
   std::string message = {};  // What the compiler said, less names and numbers, if it said anything.
   std::string origin = {};   // The campaign or corpus that it is known from. Empty for our own.
   std::set<std::string> fault_sites = {};  // Of a crash.
-  std::optional<Level> only_at = {};  // As -G, if it needs a level that is none of ptxas's four.
-  bool is_costly = false;             // Some case of it hangs the compiler or faults the GPU.
+  std::optional<ir::Level> only_at =
+      {};                  // As -G, if it needs a level that is none of ptxas's four.
+  bool is_costly = false;  // Some case of it hangs the compiler or faults the GPU.
 
   bool has_workaround() const;
 
@@ -35,10 +36,12 @@ struct Cause {
 using Causes = std::vector<std::shared_ptr<const Cause>>;
 
 // Disputes and flaky results are kept apart from the findings.
-inline bool IsFinding(VerdictClass verdict) { return verdict.kind > Verdict::kFlaky; }
+inline bool IsFinding(oracles::VerdictClass verdict) {
+  return verdict.kind > oracles::Verdict::kFlaky;
+}
 
 // A fault, or a result that changes between runs, may stem from wrong code in ptxas.
-bool MayShareACause(VerdictClass verdict, VerdictClass other);
+bool MayShareACause(oracles::VerdictClass verdict, oracles::VerdictClass other);
 // The same by their names.
 bool MayShareACause(const std::string& verdict, const std::string& other);
 // Whether no toolchain fails one and passes the other. What is flaky may pass anywhere.
@@ -58,4 +61,4 @@ std::string IdOf(const Cause& cause, int attempt = 0);
 std::string PrintCause(const Cause& cause);
 absl::StatusOr<Cause> ParseCause(const std::string& text);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

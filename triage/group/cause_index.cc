@@ -3,14 +3,14 @@
 #include "absl/strings/str_replace.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // Alike causes have the same message. Unless that names their bug, they also share the address of a
 // crash, a trait, or a family of ops but for the width of a float.
 std::set<std::string> IndexKeys(const Cause& cause) {
   std::set<std::string> words = cause.fault_sites;
-  if (!cause.message.empty() && cause.verdict.kind != Verdict::kCrash) words.emplace("");
+  if (!cause.message.empty() && cause.verdict.kind != oracles::Verdict::kCrash) words.emplace("");
   for (const Pattern& pattern : cause.patterns) {
     if (pattern.nodes.empty()) words.emplace("");
     for (const PatternNode& node : pattern.nodes) {
@@ -39,4 +39,4 @@ std::set<int64_t> CauseIndex::Candidates(const Cause& cause) const {
   return numbers;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

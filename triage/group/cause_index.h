@@ -7,7 +7,7 @@
 
 #include "triage/group/cause.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 class CauseIndex {
  public:
@@ -20,4 +20,4 @@ class CauseIndex {
   std::map<std::string, std::set<int64_t>> by_key_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 const BugGroup& Grouping::Add(Evidence& record, const Veto& veto) {
   const BugGroup* found = record.cause && !record.is_bound ? Like(*record.cause) : nullptr;
@@ -95,4 +95,4 @@ Grouping GroupEvidence(std::vector<Evidence> records) {
   return grouping;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

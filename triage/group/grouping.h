@@ -10,7 +10,7 @@
 #include "triage/evidence/evidence.h"
 #include "triage/group/cause_index.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 struct BugGroup {
   int64_t number = 0;                       // The older, the lower.
@@ -20,7 +20,7 @@ struct BugGroup {
 
   const std::string& id() const { return cause->id; }
   // A finding of a sweep, or one that was rebuilt from its example alone, has only an id at first.
-  bool is_studied() const { return cause->verdict.kind != Verdict::kPass; }
+  bool is_studied() const { return cause->verdict.kind != oracles::Verdict::kPass; }
 };
 
 class Grouping {
@@ -56,4 +56,4 @@ class Grouping {
 // The groups depend on the records alone, in whatever order they are given.
 Grouping GroupEvidence(std::vector<Evidence> records);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

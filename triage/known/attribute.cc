@@ -9,7 +9,7 @@
 #include "triage/evidence/probe.h"
 #include "triage/pattern/neutralise.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 std::set<Site> SitesOf(const Cause& cause, const Flow& flow) {
@@ -38,7 +38,7 @@ std::set<Site> SitesElsewhere(const std::set<Site>& sites, const Flow& flow) {
   return chosen;
 }
 
-Case Without(Case test, const std::set<int>& statements) {
+ir::Case Without(ir::Case test, const std::set<int>& statements) {
   // Later ones go first, so that the rest keep their numbers.
   for (const int number : std::vector(statements.rbegin(), statements.rend()))
     test = Replaced(std::move(test), number, {});
@@ -49,8 +49,8 @@ Case Without(Case test, const std::set<int>& statements) {
 struct Suspect {
   const Cause* cause;
   size_t edits;
-  std::optional<Case> neutralised;
-  std::optional<Case> control;
+  std::optional<ir::Case> neutralised;
+  std::optional<ir::Case> control;
 };
 
 // A kernel that only has to compile need not keep its results, so statements may simply go.
@@ -78,22 +78,23 @@ std::set<int> StatementsElsewhere(const std::set<int>& statements, const Cause& 
 }
 
 // Those whose message is that of the failure, if it is a compiler's.
-absl::StatusOr<Causes> PossibleCauses(const Testbed& testbed, const Failure& failure,
+absl::StatusOr<Causes> PossibleCauses(const oracles::Testbed& testbed, const Failure& failure,
                                       const Causes& all) {
-  Causes causes = CausesOf(VerdictClass::Of(failure.verdict), all);
+  Causes causes = CausesOf(oracles::VerdictClass::Of(failure.verdict), all);
   if (failure.verdict.built || causes.empty() || IsCostlyToRepeat(failure.verdict)) return causes;
-  const Case& test = failure.test;
+  const ir::Case& test = failure.test;
   ASSIGN_OR_RETURN(
-      const Observation seen,
-      Compile(*testbed.compiler, EmitModule(std::array{&test.program}, test.build), test.build));
-  const std::string message = MessageOf(seen.compiled.log);
+      const oracles::Observation seen,
+      oracles::Compile(*testbed.compiler, routes::EmitModule(std::array{&test.program}, test.build),
+                       test.build));
+  const std::string message = runtime::MessageOf(seen.compiled.log);
   std::erase_if(causes, [&](const auto& cause) { return cause->message != message; });
   return causes;
 }
 
 // Its levels and toolchains. One edit may hide two bugs, which then differ only in those.
-absl::StatusOr<Cause> GatherEvidence(const Testbed& testbed, std::span<const Configuration> configs,
-                                     Failure failure) {
+absl::StatusOr<Cause> GatherEvidence(const oracles::Testbed& testbed,
+                                     std::span<const Configuration> configs, Failure failure) {
   ASSIGN_OR_RETURN(const Levels levels, FailingLevels(testbed, failure));
   Cause evidence{.levels = {levels}};
   std::vector<Configuration> others;
@@ -105,12 +106,12 @@ absl::StatusOr<Cause> GatherEvidence(const Testbed& testbed, std::span<const Con
     }
   }
   if (others.empty() || IsCostlyToRepeat(failure.verdict)) return evidence;
-  const Case& test = failure.test;
-  if (test.build.has_front_end() && !RouteOf(test.build).traits.has_own_ptxas &&
-      failure.verdict.stage != Stage::kFrontEnd) {
-    ASSIGN_OR_RETURN(Compiled compiled,
+  const ir::Case& test = failure.test;
+  if (test.build.has_front_end() && !routes::RouteOf(test.build).traits.has_own_ptxas &&
+      failure.verdict.stage != oracles::Stage::kFrontEnd) {
+    ASSIGN_OR_RETURN(runtime::Compiled compiled,
                      testbed.compiler->CompileSource(
-                         EmitModule(std::array{&test.program}, test.build), test.build));
+                         routes::EmitModule(std::array{&test.program}, test.build), test.build));
     failure.verdict.ptx = std::move(compiled.output);
   }
   ASSIGN_OR_RETURN(const std::vector<VersionResult> tried, TryVersions(others, failure, 1));
@@ -118,12 +119,12 @@ absl::StatusOr<Cause> GatherEvidence(const Testbed& testbed, std::span<const Con
   return evidence;
 }
 
-bool BearsOn(const Cause& cause, const Build& build) {
-  return build.has_front_end() || cause.verdict.stage != Stage::kFrontEnd;
+bool BearsOn(const Cause& cause, const ir::Build& build) {
+  return build.has_front_end() || cause.verdict.stage != oracles::Stage::kFrontEnd;
 }
 
 // What to drop for a pattern with no workaround.
-std::set<int> StatementsToDrop(const Cause& cause, const Pattern& pattern, const Build& build,
+std::set<int> StatementsToDrop(const Cause& cause, const Pattern& pattern, const ir::Build& build,
                                const Flow& flow) {
   if (!cause.only_at) {
     // That would turn an op off.
@@ -142,7 +143,7 @@ std::set<int> StatementsToDrop(const Cause& cause, const Pattern& pattern, const
 
 }  // namespace
 
-Causes CausesOf(VerdictClass verdict, Causes causes) {
+Causes CausesOf(oracles::VerdictClass verdict, Causes causes) {
   // Each try of a cause that is not the right one faults the GPU again.
   const bool costly = IsCostlyToRepeat(verdict.verdict());
   std::erase_if(causes, [&](const auto& cause) {
@@ -151,10 +152,10 @@ Causes CausesOf(VerdictClass verdict, Causes causes) {
   return causes;
 }
 
-absl::StatusOr<Attribution> Attribute(const Testbed& testbed,
+absl::StatusOr<Attribution> Attribute(const oracles::Testbed& testbed,
                                       std::span<const Configuration> configs,
                                       const Failure& failure, const Causes& causes) {
-  const Case& test = failure.test;
+  const ir::Case& test = failure.test;
   if (!test.neighbours.empty()) return Attribution{};
   const std::string site = FaultSiteOf(testbed, failure);
   for (const auto& cause : causes) {
@@ -184,8 +185,8 @@ absl::StatusOr<Attribution> Attribute(const Testbed& testbed,
   std::ranges::sort(suspects, {},
                     [](const Suspect& one) { return std::pair(one.edits, one.cause->id); });
 
-  std::vector<std::optional<Case>> cases = {all_sites.empty() ? Without(test, all_dropped)
-                                                              : Neutralised(test, all_sites)};
+  std::vector<std::optional<ir::Case>> cases = {all_sites.empty() ? Without(test, all_dropped)
+                                                                  : Neutralised(test, all_sites)};
   for (const Suspect& one : suspects) cases.insert(cases.end(), {one.neutralised, one.control});
   ASSIGN_OR_RETURN(const std::vector<Probed> results,
                    ProbeEach(testbed, cases, test.build, failure.verdict));
@@ -204,7 +205,7 @@ absl::StatusOr<Attribution> Attribute(const Testbed& testbed,
   return Attribution{};
 }
 
-bool HasPattern(const Program& program, const Causes& causes, bool with_workaround) {
+bool HasPattern(const ir::Program& program, const Causes& causes, bool with_workaround) {
   const Flow flow = FlowOf(program);
   return std::ranges::any_of(causes, [&](const auto& cause) {
     if (with_workaround) return !SitesOf(*cause, flow).empty();
@@ -214,7 +215,7 @@ bool HasPattern(const Program& program, const Causes& causes, bool with_workarou
   });
 }
 
-std::optional<Case> Avoiding(const Case& test, const Causes& causes) {
+std::optional<ir::Case> Avoiding(const ir::Case& test, const Causes& causes) {
   if (causes.empty()) return std::nullopt;
   Flow flow = FlowOf(test.program);
   std::set<int> dropped;
@@ -224,7 +225,7 @@ std::optional<Case> Avoiding(const Case& test, const Causes& causes) {
         dropped.merge(StatementsToDrop(*cause, pattern, test.build, flow));
     }
   }
-  std::optional<Case> shorter;
+  std::optional<ir::Case> shorter;
   if (!dropped.empty()) shorter = Without(test, dropped);
   if (shorter && !Verify(*shorter).ok()) shorter.reset();
   if (shorter) flow = FlowOf(shorter->program);
@@ -235,4 +236,4 @@ std::optional<Case> Avoiding(const Case& test, const Causes& causes) {
   return sites.empty() ? shorter : Neutralised(shorter ? *shorter : test, sites);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -10,7 +10,7 @@
 #include "triage/store/bug_tracker.h"
 #include "triage/store/campaign_folder.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 struct Example {
@@ -25,11 +25,11 @@ absl::StatusOr<std::vector<Cause>> StudyAll(const std::vector<Example>& examples
   std::vector<Cause> causes(examples.size());
   RETURN_IF_ERROR(ParallelFor(examples.size(), jobs, [&](size_t i) -> absl::Status {
     ASSIGN_OR_RETURN(const std::string text, ReadFile(examples[i].file));
-    const absl::StatusOr<Case> test = ParseCase(text);
+    const absl::StatusOr<ir::Case> test = routes::ParseCase(text);
     RETURN_IF_ERROR(WithContext(test.status(), examples[i].file.string()));
     for (const Configuration& config : configs) {
-      if (!Supports(config.toolchain, test->build).ok()) continue;
-      ASSIGN_OR_RETURN(const Verdict verdict, ExamineCase(config.testbed, *test));
+      if (!routes::Supports(config.toolchain, test->build).ok()) continue;
+      ASSIGN_OR_RETURN(const oracles::Verdict verdict, ExamineCase(config.testbed, *test));
       if (!verdict.is_bug()) continue;
       ASSIGN_OR_RETURN(const Study study,
                        StudyFailure(config.testbed, configs, {*test, verdict}, {}));
@@ -113,4 +113,4 @@ absl::Status StudyFindingsWithNoCause(Store& store, std::span<const Configuratio
   return absl::OkStatus();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -7,7 +7,7 @@
 
 #include "triage/store/store.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // Of a campaign's folder, less those marked fixed, or of a corpus. An entry that holds no cause is
 // studied afresh, and counts only if it fails with one of `configs`.
@@ -18,4 +18,4 @@ absl::StatusOr<std::vector<Cause>> ReadKnown(const Path& folder,
 absl::Status StudyFindingsWithNoCause(Store& store, std::span<const Configuration> configs,
                                       int jobs);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -11,57 +11,59 @@
 #include "ir/ws/ws_format.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr int kNeverWritten = -1;
 
-bool IsPlainCopy(const Statement& statement) {
+bool IsPlainCopy(const ir::Statement& statement) {
   return statement.op() != nullptr && statement.op()->mnemonic == "mov" &&
          !statement.sources()[0].is_constant();
 }
 
-std::string LabelOf(const Program& program, const Statement& statement) {
-  const auto bits = [&](const Operand& view) { return Bits(program.Of(view).type); };
+std::string LabelOf(const ir::Program& program, const ir::Statement& statement) {
+  const auto bits = [&](const ir::Operand& view) { return Bits(program.Of(view).type); };
   const std::string_view word = FirstWord(statement);
-  if (const auto* access = statement.As<AccessStmt>()) return Cat(word, ".b", 8 * access->width);
-  if (const auto* recast = statement.As<RecastStmt>())
+  if (const auto* access = statement.As<ir::AccessStmt>())
+    return Cat(word, ".b", 8 * access->width);
+  if (const auto* recast = statement.As<ir::RecastStmt>())
     return Cat(word, ".b", bits(recast->target), ".b", bits(recast->source));
-  if (const auto* atomic = statement.As<AtomicStmt>())
+  if (const auto* atomic = statement.As<ir::AtomicStmt>())
     return Cat(word, ".", Name(atomic->reduction), ".b", bits(atomic->value));
-  return Cat(statement.Is<ApplyStmt>() && statement.style == kHiddenStepsStyle ? "hidden " : "",
-             word);
+  return Cat(
+      statement.Is<ir::ApplyStmt>() && statement.style == ir::kHiddenStepsStyle ? "hidden " : "",
+      word);
 }
 
-std::set<std::string> TraitsOf(const Program& program, const Statement& statement) {
+std::set<std::string> TraitsOf(const ir::Program& program, const ir::Statement& statement) {
   std::set<std::string> traits;
   if (statement.guard) traits.insert("guard");
-  if (statement.Addresses(Space::kUniform)) traits.insert("uniform");
-  if (statement.Addresses(Space::kTile)) traits.insert("shared");
+  if (statement.Addresses(ir::Space::kUniform)) traits.insert("uniform");
+  if (statement.Addresses(ir::Space::kTile)) traits.insert("shared");
   if (statement.tile() != nullptr && program.cluster > 1) traits.insert("cluster");
   for (const std::string_view word : OptionsOf(statement)) {
     if (word != "absolute") traits.emplace(word);
   }
-  const auto* copy = statement.As<CopyStmt>();
+  const auto* copy = statement.As<ir::CopyStmt>();
   if (copy == nullptr) return traits;
-  if (statement.reduction() != Reduction::kNone) traits.insert("reduce");
+  if (statement.reduction() != ir::Reduction::kNone) traits.insert("reduce");
   if (statement.pipeline() != nullptr) traits.insert("pipeline");
-  const Tensor& tensor = program.tensors[copy->tensor];
-  if (tensor.home == Tensor::kEdited) traits.insert("edited map");
-  if (tensor.home == Tensor::kOverride) traits.insert("overriding map");
-  for (const TensorOption& option : OptionsOf(tensor.shape)) traits.emplace(option.name);
+  const ir::Tensor& tensor = program.tensors[copy->tensor];
+  if (tensor.home == ir::Tensor::kEdited) traits.insert("edited map");
+  if (tensor.home == ir::Tensor::kOverride) traits.insert("overriding map");
+  for (const ir::TensorOption& option : OptionsOf(tensor.shape)) traits.emplace(option.name);
   return traits;
 }
 
 class FlowBuilder {
  public:
-  explicit FlowBuilder(const Program& program) : program_(program) {}
+  explicit FlowBuilder(const ir::Program& program) : program_(program) {}
 
   Flow Run() {
     std::vector<std::string> context;
     AddNodes(program_.body, context);
     Writers writers;
-    for (const Variable& variable : program_.variables) {
+    for (const ir::Variable& variable : program_.variables) {
       first_element_.push_back(writers.size());
       writers.resize(writers.size() + variable.size,
                      variable.writable() ? Nodes{kNeverWritten} : Nodes{});
@@ -70,7 +72,8 @@ class FlowBuilder {
     for (size_t i = 0; i < flow_.size(); ++i) {
       Seen seen;
       Link(i, nullptr, seen);  // The run-time indices.
-      ForEachSource(*flow_[i].statement, [&](const Operand& source) { Link(i, &source, seen); });
+      ForEachSource(*flow_[i].statement,
+                    [&](const ir::Operand& source) { Link(i, &source, seen); });
       FindConstants(i);
     }
     return std::move(flow_);
@@ -81,17 +84,17 @@ class FlowBuilder {
   using Nodes = absl::InlinedVector<int, 4>;
   using Writers = std::vector<Nodes>;  // For each element, the nodes that may be last.
 
-  void AddNodes(const Block& block, std::vector<std::string>& context) {
-    for (const Statement& statement : block) {
+  void AddNodes(const ir::Block& block, std::vector<std::string>& context) {
+    for (const ir::Statement& statement : block) {
       numbers_[&statement] = static_cast<int>(flow_.size());
       flow_.push_back({&statement, LabelOf(program_, statement), TraitsOf(program_, statement)});
       flow_.back().is_copy = IsPlainCopy(statement);
       flow_.back().traits.insert(context.begin(), context.end());
       const bool repeats = statement.repeats() != nullptr;
-      context.emplace_back(repeats                    ? "in loop"
-                           : statement.Is<CallStmt>() ? "in call"
-                                                      : "in branch");
-      for (const Block& nested : statement.blocks()) AddNodes(nested, context);
+      context.emplace_back(repeats                        ? "in loop"
+                           : statement.Is<ir::CallStmt>() ? "in call"
+                                                          : "in branch");
+      for (const ir::Block& nested : statement.blocks()) AddNodes(nested, context);
       context.pop_back();
     }
   }
@@ -102,27 +105,27 @@ class FlowBuilder {
     }
   }
 
-  const Nodes& ReadBy(size_t number, const Operand* operand) const {
+  const Nodes& ReadBy(size_t number, const ir::Operand* operand) const {
     const auto found = reads_.find({number, operand});
     return found == reads_.end() ? none_ : found->second;
   }
 
-  void Walk(const Block& block, Writers& writers) {
-    for (const Statement& statement : block) {
+  void Walk(const ir::Block& block, Writers& writers) {
+    for (const ir::Statement& statement : block) {
       const int number = numbers_[&statement];
-      const auto read = [&](const Operand* operand, int variable, int element) {
+      const auto read = [&](const ir::Operand* operand, int variable, int element) {
         const Nodes& last = writers[first_element_[variable] + element];
         Join(last, reads_[{number, operand}]);
       };
-      ForEachSource(statement, [&](const Operand& source) {
+      ForEachSource(statement, [&](const ir::Operand& source) {
         for (const int element : ElementsTouched(program_, statement, source))
           read(&source, source.variable, element);
       });
-      ForEachIndex(statement, [&](const Index& index) {
+      ForEachIndex(statement, [&](const ir::Index& index) {
         if (index.dynamic()) read(nullptr, index.variable, 0);
       });
       for (const int element : ElementsWritten(program_, statement)) {
-        const Operand& target = *statement.target();
+        const ir::Operand& target = *statement.target();
         Nodes& last = writers[first_element_[target.variable] + element];
         if (!statement.guard && !target.start.dynamic()) last.clear();
         if (std::ranges::count(last, number) == 0) last.push_back(number);
@@ -131,13 +134,13 @@ class FlowBuilder {
     }
   }
 
-  void WalkBlocks(const Statement& statement, Writers& writers) {
+  void WalkBlocks(const ir::Statement& statement, Writers& writers) {
     const bool repeats = statement.repeats() != nullptr;
     // The second pass over a loop sees what the first wrote.
     for (int pass = 0; pass < (repeats && depth_ < kDeepestRepeated ? 2 : 1); ++pass) {
       Writers after = repeats ? writers : Writers(writers.size());
       depth_ += repeats ? 1 : 0;
-      for (const Block& nested : statement.blocks()) {
+      for (const ir::Block& nested : statement.blocks()) {
         Writers inside = writers;
         Walk(nested, inside);
         for (size_t i = 0; i < inside.size(); ++i) Join(inside[i], after[i]);
@@ -147,19 +150,20 @@ class FlowBuilder {
     }
   }
 
-  void Link(size_t consumer, const Operand* operand, Seen& seen) {
+  void Link(size_t consumer, const ir::Operand* operand, Seen& seen) {
     for (const int writer : ReadBy(consumer, operand)) Follow(flow_[consumer], writer, true, seen);
   }
 
   void Follow(FlowNode& consumer, int writer, bool direct, Seen& seen) {
     if (writer == kNeverWritten || !seen.insert({writer, direct}).second) return;
-    const Statement& statement = *flow_[writer].statement;
+    const ir::Statement& statement = *flow_[writer].statement;
     const bool copy = IsPlainCopy(statement);
     consumer.origins.insert(writer);
     if (!copy && direct) consumer.producers.insert(writer);
-    const bool moves = statement.op() != nullptr ? statement.op()->certainty == Certainty::kCopy &&
-                                                       !IsHiding(*statement.op())
-                                                 : statement.Is<RecastStmt>();
+    const bool moves =
+        statement.op() != nullptr
+            ? statement.op()->certainty == ir::Certainty::kCopy && !IsHiding(*statement.op())
+            : statement.Is<ir::RecastStmt>();
     for (size_t i = 0; moves && i < statement.sources().size(); ++i) {
       for (const int earlier : ReadBy(writer, &statement.sources()[i]))
         Follow(consumer, earlier, direct && copy, seen);
@@ -168,10 +172,10 @@ class FlowBuilder {
 
   // What a compiler can fold. A value that is computed from constants may be of any kind.
   void FindConstants(size_t number) {
-    const Statement& statement = *flow_[number].statement;
+    const ir::Statement& statement = *flow_[number].statement;
     Constants& constants = flow_[number].constants;
     for (size_t i = 0; i < std::min(statement.sources().size(), constants.size()); ++i) {
-      const Operand& source = statement.sources()[i];
+      const ir::Operand& source = statement.sources()[i];
       if (source.is_constant()) {
         constants[i] = KindOfConstant(
             source.constant, statement.op() != nullptr ? Bits(statement.op()->operands[i]) : 32);
@@ -184,7 +188,7 @@ class FlowBuilder {
 
   uint8_t ResultOf(int number) const {
     const FlowNode& node = flow_[number];
-    const Op* op = node.statement->op();
+    const ir::Op* op = node.statement->op();
     if (op == nullptr || IsHiding(*op) ||
         std::count(node.constants.begin(), node.constants.begin() + op->arity(), 0) > 0)
       return 0;
@@ -193,17 +197,17 @@ class FlowBuilder {
 
   static constexpr int kDeepestRepeated = 4;  // Each level doubles the work.
 
-  const Program& program_;
+  const ir::Program& program_;
   Flow flow_;
-  absl::flat_hash_map<const Statement*, int> numbers_;
+  absl::flat_hash_map<const ir::Statement*, int> numbers_;
   std::vector<size_t> first_element_;
-  absl::flat_hash_map<std::pair<size_t, const Operand*>, Nodes> reads_;
+  absl::flat_hash_map<std::pair<size_t, const ir::Operand*>, Nodes> reads_;
   Nodes none_;
   int depth_ = 0;
 };
 
-std::string_view ClassOf(Type type, bool by_width) {
-  if (type == Type::kPred) return "pred";
+std::string_view ClassOf(ir::Type type, bool by_width) {
+  if (type == ir::Type::kPred) return "pred";
   if (IsInteger(type)) return by_width && LaneBits(type) <= 16 ? "short" : "int";
   if (LaneBits(type) <= 8) return "narrow";
   return LaneBits(type) == 16 ? "half" : "float";
@@ -216,10 +220,10 @@ ConstantKind KindOfConstant(uint64_t bits, int width) {
   return (bits >> (width - 1)) != 0 ? kNegativeConstant : kLargeConstant;
 }
 
-Flow FlowOf(const Program& program) { return FlowBuilder(program).Run(); }
+Flow FlowOf(const ir::Program& program) { return FlowBuilder(program).Run(); }
 
 std::string FamilyOf(const std::string& label) {
-  const Op* op = OpTable::Get().Find(label);
+  const ir::Op* op = ir::OpTable::Get().Find(label);
   if (op == nullptr) {
     const std::string word = label.substr(0, label.find('.'));
     const std::vector<std::string> parts = Split(label, '.');
@@ -228,16 +232,16 @@ std::string FamilyOf(const std::string& label) {
                                                                                    : "pack";
     return word == "atomic" ? word + label.substr(label.rfind('.')) : word;
   }
-  const bool truncates = op->group == Group::kCast && IsInteger(op->type) &&
+  const bool truncates = op->group == ir::Group::kCast && IsInteger(op->type) &&
                          IsInteger(op->result) && Bits(op->result) < Bits(op->type) &&
-                         !op->Has(Flag::kSat);
+                         !op->Has(ir::Flag::kSat);
   if (truncates || op->mnemonic == "unpack") return "unpack";
   if (op->mnemonic == "pack") return "pack";
-  if (op->group == Group::kCast)
-    return Cat(op->Has(Flag::kSat) && IsInteger(op->type) ? "cvt.sat." : "cvt.",
+  if (op->group == ir::Group::kCast)
+    return Cat(op->Has(ir::Flag::kSat) && IsInteger(op->type) ? "cvt.sat." : "cvt.",
                ClassOf(op->result, false), ".", ClassOf(op->type, false));
-  return Cat(op->mnemonic, op->Has(Flag::kSat) ? ".sat" : "", op->Has(Flag::kHi) ? ".hi" : "", ".",
-             ClassOf(op->type, true));
+  return Cat(op->mnemonic, op->Has(ir::Flag::kSat) ? ".sat" : "",
+             op->Has(ir::Flag::kHi) ? ".hi" : "", ".", ClassOf(op->type, true));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

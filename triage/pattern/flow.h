@@ -9,7 +9,7 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // Sets of these say what a constant operand is, or may be.
 enum ConstantKind : uint8_t {
@@ -19,12 +19,12 @@ enum ConstantKind : uint8_t {
   kNegativeConstant = 8,  // Its top bit is set.
   kAnyConstant = 15,
 };
-using Constants = std::array<uint8_t, kMaxOperands>;  // 0 for an operand that is none.
+using Constants = std::array<uint8_t, ir::kMaxOperands>;  // 0 for an operand that is none.
 
 ConstantKind KindOfConstant(uint64_t bits, int width);
 
 struct FlowNode {
-  const Statement* statement = nullptr;
+  const ir::Statement* statement = nullptr;
   std::string label;             // An op's name, or as store.b16.
   std::set<std::string> traits;  // As "guard", "in loop" or "cluster".
   Constants constants = {};
@@ -37,7 +37,7 @@ struct FlowNode {
 // Numbered in program order. It points into the program.
 using Flow = std::vector<FlowNode>;
 
-Flow FlowOf(const Program& program);
+Flow FlowOf(const ir::Program& program);
 
 // What variants in type or modifier have in common, as "cvt.int.half".
 std::string FamilyOf(const std::string& label);
@@ -45,4 +45,4 @@ std::string FamilyOf(const std::string& label);
 // Whether a trait says where a statement stands, and not what it does.
 inline bool IsContext(const std::string& trait) { return trait.starts_with("in "); }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

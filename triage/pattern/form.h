@@ -6,13 +6,13 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // Its ops and control statements, in order. Constants, inputs and plain copies are left out.
-std::vector<std::string> WordsOf(const Program& program);
+std::vector<std::string> WordsOf(const ir::Program& program);
 // The same, sorted. Reduced cases that differ only in what is left out have one form.
-std::vector<std::string> FormOf(const Program& program);
+std::vector<std::string> FormOf(const ir::Program& program);
 
-bool Has16BitArithmetic(const Program& program);
+bool Has16BitArithmetic(const ir::Program& program);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -8,55 +8,57 @@
 #include "ir/program/verify.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // Hides, in place, the elements that `view` of `statement` touches.
-Block Hiding(const Program& program, const Statement& statement, const Operand& view) {
+ir::Block Hiding(const ir::Program& program, const ir::Statement& statement,
+                 const ir::Operand& view) {
   const std::vector<int> touched = ElementsTouched(program, statement, view);
-  Block block;
+  ir::Block block;
   for (const int element : std::set(touched.begin(), touched.end())) {
-    const Operand one{view.variable, {element}};
-    block.push_back({ApplyStmt{{}, &HideOp(Bits(program.Of(view).type)), one, {one}}});
+    const ir::Operand one{view.variable, {element}};
+    block.push_back({ir::ApplyStmt{{}, &ir::HideOp(Bits(program.Of(view).type)), one, {one}}});
   }
   return block;
 }
 
-Block InBranches(const Statement& statement, const Guard& guard) {
-  const auto branch = [&](Action action, const Operand& predicate) {
-    const Statement inner{std::move(action), {}, statement.style};
-    return Statement{IfStmt{{predicate, guard.negated}, {Block{inner}, {}}}};
+ir::Block InBranches(const ir::Statement& statement, const ir::Guard& guard) {
+  const auto branch = [&](ir::Action action, const ir::Operand& predicate) {
+    const ir::Statement inner{std::move(action), {}, statement.style};
+    return ir::Statement{ir::IfStmt{{predicate, guard.negated}, {ir::Block{inner}, {}}}};
   };
-  const auto* apply = statement.As<ApplyStmt>();
+  const auto* apply = statement.As<ir::ApplyStmt>();
   if (guard.predicate.strides.empty() || apply == nullptr)
     return {branch(statement.action, guard.predicate)};
-  Block block;
+  ir::Block block;
   for (int step = 0; step < apply->elements(); ++step)
     block.push_back(branch(apply->At(step), ElementOf(guard.predicate, apply->shape, step)));
   return block;
 }
 
-Block Edited(Program& program, Statement statement, std::span<const Site> sites) {
-  Block before;
-  Block after;
+ir::Block Edited(ir::Program& program, ir::Statement statement, std::span<const Site> sites) {
+  ir::Block before;
+  ir::Block after;
   bool branches = false;
   for (const Site& site : sites) {
     if (site.workaround == Workaround::kBranch) branches = true;
-    if (site.workaround == Workaround::kHideSteps) statement.style = kHiddenStepsStyle;
+    if (site.workaround == Workaround::kHideSteps) statement.style = ir::kHiddenStepsStyle;
     if (site.workaround == Workaround::kHideResult)
       after = Hiding(program, statement, *statement.target());
     if (site.workaround != Workaround::kHideConstant) continue;
-    Operand& source = statement.sources()[site.operand];
+    ir::Operand& source = statement.sources()[site.operand];
     if (!source.is_constant()) {
       std::ranges::move(Hiding(program, statement, source), std::back_inserter(before));
       continue;
     }
-    const Type type = VariableType(statement.op()->operands[site.operand]);
-    const Operand hidden{program.AddVariable(type)};
-    before.push_back({ApplyStmt{{}, &HideOp(Bits(type)), hidden, {std::exchange(source, hidden)}}});
+    const ir::Type type = VariableType(statement.op()->operands[site.operand]);
+    const ir::Operand hidden{program.AddVariable(type)};
+    before.push_back(
+        {ir::ApplyStmt{{}, &ir::HideOp(Bits(type)), hidden, {std::exchange(source, hidden)}}});
   }
   std::ranges::move(
-      branches && statement.guard ? InBranches(statement, *statement.guard) : Block{statement},
+      branches && statement.guard ? InBranches(statement, *statement.guard) : ir::Block{statement},
       std::back_inserter(before));
   std::ranges::move(after, std::back_inserter(before));
   return before;
@@ -66,14 +68,14 @@ Block Edited(Program& program, Statement statement, std::span<const Site> sites)
 
 bool CanEdit(const Flow& flow, const Site& site) {
   const FlowNode& node = flow[site.statement];
-  const Statement& statement = *node.statement;
+  const ir::Statement& statement = *node.statement;
   if (!statement.blocks().empty() || (statement.op() != nullptr && IsHiding(*statement.op())))
     return false;
   switch (site.workaround) {
     case Workaround::kBranch: return statement.guard.has_value();
     case Workaround::kHideSteps:
       return statement.op() != nullptr && HasSteps(*statement.op()) &&
-             statement.style != kHiddenStepsStyle;
+             statement.style != ir::kHiddenStepsStyle;
     case Workaround::kHideResult: return statement.target() != nullptr;
     case Workaround::kHideConstant:
       if (node.constants[site.operand] == 0) return false;
@@ -83,15 +85,15 @@ bool CanEdit(const Flow& flow, const Site& site) {
   return false;
 }
 
-std::optional<Case> Neutralised(const Case& test, const std::set<Site>& sites) {
+std::optional<ir::Case> Neutralised(const ir::Case& test, const std::set<Site>& sites) {
   const Flow flow = FlowOf(test.program);
   std::map<int, std::vector<Site>, std::greater<>> by_statement;  // Later ones keep their numbers.
   for (const Site& site : sites) {
     if (CanEdit(flow, site)) by_statement[site.statement].push_back(site);
   }
-  Case edited = test;
+  ir::Case edited = test;
   for (const auto& [number, edits] : by_statement) {
-    Block block = Edited(edited.program, *flow[number].statement, edits);
+    ir::Block block = Edited(edited.program, *flow[number].statement, edits);
     edited = Replaced(std::move(edited), number, std::move(block));
   }
   return Verify(edited).ok() ? std::optional(std::move(edited)) : std::nullopt;
@@ -118,4 +120,4 @@ std::string Describe(const Flow& flow, const Site& site) {
   return "";
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -6,15 +6,15 @@
 
 #include "triage/pattern/pattern.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // Whether the statement is one that the edit is for.
 bool CanEdit(const Flow& flow, const Site& site);
 
 // The case with those edits, which computes what it did. Nothing if that is no valid case.
-std::optional<Case> Neutralised(const Case& test, const std::set<Site>& sites);
+std::optional<ir::Case> Neutralised(const ir::Case& test, const std::set<Site>& sites);
 
 // What the edit does, as advice to a programmer.
 std::string Describe(const Flow& flow, const Site& site);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -8,7 +8,7 @@
 #include "ir/ops/op_table.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // Gives each node of a pattern a place of its own in a graph, so that its edges are there too.
@@ -150,7 +150,7 @@ bool ShareAGenericNode(const Pattern& a, const Pattern& b) {
   return 3 * shared >= 2 * std::max(one.forms.size(), other.forms.size());
 }
 
-bool IsOp(const PatternNode& node) { return OpTable::Get().Find(node.label) != nullptr; }
+bool IsOp(const PatternNode& node) { return ir::OpTable::Get().Find(node.label) != nullptr; }
 
 bool IsSpecificOp(const PatternNode& node) { return IsOp(node) && !node.generic; }
 
@@ -172,33 +172,34 @@ bool ShareAnEdge(const Pattern& a, const Pattern& b) {
 
 // A comparison is obeyed wrongly, and it does not matter by what.
 bool SteerByOneComparison(const Pattern& a, const Pattern& b) {
-  const auto comparison = [](const Pattern& pattern) -> const Op* {
+  const auto comparison = [](const Pattern& pattern) -> const ir::Op* {
     if (pattern.workaround != Workaround::kHideResult || pattern.nodes.size() != 2 ||
         pattern.edited_node != 0)
       return nullptr;
-    const Op* op = OpTable::Get().Find(pattern.nodes[0].label);
+    const ir::Op* op = ir::OpTable::Get().Find(pattern.nodes[0].label);
     const bool steers = pattern.nodes[1].label == "if" || pattern.nodes[1].traits.contains("guard");
-    return steers && op != nullptr && op->result == Type::kPred ? op : nullptr;
+    return steers && op != nullptr && op->result == ir::Type::kPred ? op : nullptr;
   };
-  const Op* one = comparison(a);
-  const Op* other = comparison(b);
+  const ir::Op* one = comparison(a);
+  const ir::Op* other = comparison(b);
   return one != nullptr && other != nullptr && one->type == other->type &&
-         one->Has(Flag::kFtz) == other->Has(Flag::kFtz) && ShareAForm(a.nodes[0], b.nodes[0]);
+         one->Has(ir::Flag::kFtz) == other->Has(ir::Flag::kFtz) &&
+         ShareAForm(a.nodes[0], b.nodes[0]);
 }
 
 // The same ops with the same modifiers and constants, but on floats of another width. It takes a
 // constant or a clamp, as widths are all that tells plain conversions apart.
 bool DifferOnlyInWidth(const Pattern& a, const Pattern& b) {
   const auto kind_of = [](const PatternNode& node) {
-    const Op* op = OpTable::Get().Find(node.label);
+    const ir::Op* op = ir::OpTable::Get().Find(node.label);
     return std::tuple(absl::StrReplaceAll(FamilyOf(node.label), {{".half", ".float"}}),
                       op != nullptr ? op->flags : 0, node.needed, node.traits);
   };
   return a.workaround && a.workaround == b.workaround && a.edges == b.edges &&
          std::ranges::equal(a.nodes, b.nodes, {}, kind_of, kind_of) &&
          std::ranges::any_of(a.nodes, [](const PatternNode& node) {
-           const Op* op = OpTable::Get().Find(node.label);
-           return NeedsConstant(node) || (op != nullptr && op->Has(Flag::kSat));
+           const ir::Op* op = ir::OpTable::Get().Find(node.label);
+           return NeedsConstant(node) || (op != nullptr && op->Has(ir::Flag::kSat));
          });
 }
 
@@ -280,7 +281,7 @@ std::set<Site> SitesOf(const Pattern& pattern, const Flow& flow) {
     }
     const Constants& needed = *FormFor(pattern.nodes[pattern.edited_node], flow[statement].label,
                                        flow[statement].constants);
-    for (int i = 0; i < kMaxOperands; ++i) {
+    for (int i = 0; i < ir::kMaxOperands; ++i) {
       if (needed[i] != 0) sites.insert({statement, Workaround::kHideConstant, i});
     }
   }
@@ -400,4 +401,4 @@ std::string Describe(const Pattern& pattern) {
   return traits.empty() ? text : Cat(text, " (", absl::StrJoin(traits, ", "), ")");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -10,7 +10,7 @@
 
 #include "triage/pattern/flow.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // An edit of one statement that changes no result. In order of preference, as the later ones also
 // hide more of what is innocent.
@@ -78,4 +78,4 @@ std::string KeyOf(const Pattern& pattern);
 // As "neg.s16 then cvt.s32.s16".
 std::string Describe(const Pattern& pattern);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -7,7 +7,7 @@
 #include "ir/ops/op_table.h"
 #include "ir/program/edit.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr int kThreads = 48;
@@ -15,10 +15,10 @@ constexpr int kSlotBytes = 16;
 
 class Substituter {
  public:
-  Substituter(const Case& test, const Substitution& change, Random& random)
+  Substituter(const ir::Case& test, const Substitution& change, Random& random)
       : change_(change),
         statement_(*AllStatements(test.program)[change.statement]),
-        old_(*statement_.As<ApplyStmt>()),
+        old_(*statement_.As<ir::ApplyStmt>()),
         op_(*change.op),
         random_(random),
         test_(test),
@@ -33,16 +33,16 @@ class Substituter {
           Place(from, to);
       }
     }
-    ApplyStmt changed{old_.shape, &op_, old_.target};
+    ir::ApplyStmt changed{old_.shape, &op_, old_.target};
     for (int i = 0; i < op_.arity(); ++i) {
       if (i == op_.literal_operand && !sources_[i])
-        sources_[i] = Operand::Constant(random_.Below(256));
+        sources_[i] = ir::Operand::Constant(random_.Below(256));
       if (change_.filler && !sources_[i]) {
         const int bits = Bits(op_.operands[i]);
-        sources_[i] = Operand::Constant(*change_.filler & LowMask(bits));
+        sources_[i] = ir::Operand::Constant(*change_.filler & LowMask(bits));
         needed_[i] = KindOfConstant(*change_.filler & LowMask(bits), bits);
       }
-      const std::optional<Operand>& placed = sources_[i];
+      const std::optional<ir::Operand>& placed = sources_[i];
       const bool was_literal = &op_ == old_.op && old_.sources[i].is_constant();
       changed.sources.push_back(
           placed ? *placed
@@ -61,7 +61,7 @@ class Substituter {
 
  private:
   void Place(int from, int to) {
-    Operand source = old_.sources[from];
+    ir::Operand source = old_.sources[from];
     const bool fits = Bits(old_.op->operands[from]) == Bits(op_.operands[to]) &&
                       (from == old_.op->literal_operand) == (to == op_.literal_operand);
     if (sources_[to] || placed_.contains(from) || (!fits && to == op_.literal_operand)) return;
@@ -77,76 +77,77 @@ class Substituter {
   }
 
   // Every other thread gets `usual`, if there is one.
-  Operand Input(Type type, const uint64_t* usual = nullptr) {
-    Program& program = test_.program;
-    const Type loaded = type == Type::kPred ? Type::kU32 : VariableType(type);
-    const Operand value{program.AddVariable(loaded)};
-    const MemoryAddress from{Space::kInput, 0, {program.input_bytes}};
-    block_.push_back({LoadStmt{{{}, value, from, SizeOf(loaded)}}});
+  ir::Operand Input(ir::Type type, const uint64_t* usual = nullptr) {
+    ir::Program& program = test_.program;
+    const ir::Type loaded = type == ir::Type::kPred ? ir::Type::kU32 : VariableType(type);
+    const ir::Operand value{program.AddVariable(loaded)};
+    const ir::MemoryAddress from{ir::Space::kInput, 0, {program.input_bytes}};
+    block_.push_back({ir::LoadStmt{{{}, value, from, SizeOf(loaded)}}});
     program.input_bytes += kSlotBytes;
-    for (InputSet& inputs : test_.inputs) {
+    for (ir::InputSet& inputs : test_.inputs) {
       for (Bytes& record : inputs.records) {
-        uint64_t bits = type == Type::kPred ? random_.Below(2) : EdgeValue(type, random_);
+        uint64_t bits = type == ir::Type::kPred ? random_.Below(2) : EdgeValue(type, random_);
         if (usual != nullptr && (&record - inputs.records.data()) % 2 == 0) bits = *usual;
         std::ranges::copy(LittleEndianBytes(bits, 8), std::back_inserter(record));
         record.resize(program.input_bytes);
       }
     }
-    return type == Type::kPred ? Apply("setp.ne.u32", {value, Operand::Constant(0)}) : value;
+    return type == ir::Type::kPred ? Apply("setp.ne.u32", {value, ir::Operand::Constant(0)})
+                                   : value;
   }
 
-  Operand Apply(std::string_view name, std::vector<Operand> sources) {
-    const Op* op = OpTable::Get().Find(name);
-    const Operand result{test_.program.AddVariable(op->result)};
-    block_.push_back({ApplyStmt{{}, op, result, std::move(sources)}});
+  ir::Operand Apply(std::string_view name, std::vector<ir::Operand> sources) {
+    const ir::Op* op = ir::OpTable::Get().Find(name);
+    const ir::Operand result{test_.program.AddVariable(op->result)};
+    block_.push_back({ir::ApplyStmt{{}, op, result, std::move(sources)}});
     return result;
   }
 
-  void Store(Operand value) {
-    Program& program = test_.program;
-    if (program.Of(value).type == Type::kPred)
-      value = Apply("selp.u32", {Operand::Constant(1), Operand::Constant(0), value});
-    const MemoryAddress to{Space::kOutput, 0, {program.output_bytes}};
-    block_.push_back({StoreStmt{{{}, value, to, SizeOf(program.Of(value).type)}}});
+  void Store(ir::Operand value) {
+    ir::Program& program = test_.program;
+    if (program.Of(value).type == ir::Type::kPred)
+      value = Apply("selp.u32", {ir::Operand::Constant(1), ir::Operand::Constant(0), value});
+    const ir::MemoryAddress to{ir::Space::kOutput, 0, {program.output_bytes}};
+    block_.push_back({ir::StoreStmt{{{}, value, to, SizeOf(program.Of(value).type)}}});
     program.output_bytes += kSlotBytes;
   }
 
   const Substitution& change_;
-  const Statement& statement_;
-  const ApplyStmt& old_;
-  const Op& op_;
+  const ir::Statement& statement_;
+  const ir::ApplyStmt& old_;
+  const ir::Op& op_;
   Random& random_;
-  Case test_;
-  std::vector<std::optional<Operand>> sources_;
+  ir::Case test_;
+  std::vector<std::optional<ir::Operand>> sources_;
   std::set<int> placed_;
   Constants needed_ = {};
-  Block block_;
+  ir::Block block_;
 };
 
 }  // namespace
 
-Case WithMoreThreads(Case test, Random& random) {
-  Program& program = test.program;
+ir::Case WithMoreThreads(ir::Case test, Random& random) {
+  ir::Program& program = test.program;
   const int threads = program.threads;
   if (threads >= kThreads || program.blocks > 1 || !program.tiles.empty() ||
-      !program.tensors.empty() || Any<CollectiveStmt>(program.body))
+      !program.tensors.empty() || ir::Any<ir::CollectiveStmt>(program.body))
     return test;
   program.threads = kThreads;
-  for (InputSet& inputs : test.inputs) {
-    const InputSet others = GenerateInputs(program, random);
+  for (ir::InputSet& inputs : test.inputs) {
+    const ir::InputSet others = generators::GenerateInputs(program, random);
     for (int i = threads; i < kThreads; ++i)
       inputs.records.push_back(i % 2 == 0 ? inputs.records[i / 2 % threads] : others.records[i]);
   }
   return test;
 }
 
-std::optional<Substituted> Substitute(const Case& test, const Substitution& change,
+std::optional<Substituted> Substitute(const ir::Case& test, const Substitution& change,
                                       Random& random) {
-  const ApplyStmt& old = *AllStatements(test.program)[change.statement]->As<ApplyStmt>();
+  const ir::ApplyStmt& old = *AllStatements(test.program)[change.statement]->As<ir::ApplyStmt>();
   if (Bits(change.op->result) != Bits(old.op->result) &&
       (!change.may_change_width || !old.shape.empty()))
     return std::nullopt;
   return Substituter(test, change, random).Run();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -6,15 +6,15 @@
 #include "support/random.h"
 #include "triage/pattern/flow.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // The same with more threads: half have its inputs, and half others. A kernel whose threads work
 // together stays as it is.
-Case WithMoreThreads(Case test, Random& random);
+ir::Case WithMoreThreads(ir::Case test, Random& random);
 
 struct Substitution {
   int statement = 0;
-  const Op* op = nullptr;
+  const ir::Op* op = nullptr;
   Constants needed = {};                // Operands that must stay constant.
   bool keeps_literals = true;           // If not, the other constants become inputs.
   bool may_change_width = false;        // Of the result, which is then stored at once.
@@ -23,11 +23,12 @@ struct Substitution {
 };
 
 struct Substituted {
-  Case test;
+  ir::Case test;
   Constants needed;  // Where those operands went.
 };
 
 // Nothing if the op's result does not fit.
-std::optional<Substituted> Substitute(const Case& test, const Substitution& change, Random& random);
+std::optional<Substituted> Substitute(const ir::Case& test, const Substitution& change,
+                                      Random& random);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

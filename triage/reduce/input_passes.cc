@@ -4,18 +4,18 @@
 
 #include "triage/reduce/passes.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // Gives each access of a record its own bytes, with no gaps. Overlaps that matter fail the check.
-void PackSpace(Case& test, bool output) {
-  Program& program = test.program;
-  std::vector<InputSet> packed = test.inputs;
+void PackSpace(ir::Case& test, bool output) {
+  ir::Program& program = test.program;
+  std::vector<ir::InputSet> packed = test.inputs;
   int used = 0;
-  ForEach<AccessStmt>(program.body, [&](AccessStmt& access) {
-    const Space space = access.address.space;
-    if (space == Space::kTile || (space == Space::kOutput) != output) return;
-    Index& at = access.address.at;
+  ir::ForEach<ir::AccessStmt>(program.body, [&](ir::AccessStmt& access) {
+    const ir::Space space = access.address.space;
+    if (space == ir::Space::kTile || (space == ir::Space::kOutput) != output) return;
+    ir::Index& at = access.address.at;
     const int from = at.offset;
     const int bytes = at.highest() - from + program.AccessBytes(access);
     at.offset = RoundUp(used, access.width);
@@ -30,7 +30,7 @@ void PackSpace(Case& test, bool output) {
     }
   });
   (output ? program.output_bytes : program.input_bytes) = RoundUp(std::max(used, 1), 16);
-  for (InputSet& inputs : packed) {
+  for (ir::InputSet& inputs : packed) {
     for (Bytes& record : inputs.records) {
       if (!output) record.resize(used);
       record.resize(program.input_bytes);
@@ -41,12 +41,12 @@ void PackSpace(Case& test, bool output) {
 
 }  // namespace
 
-Candidates DropNeighbours(const Case& test) {
+Candidates DropNeighbours(const ir::Case& test) {
   Candidates candidates;
   const int total = static_cast<int>(test.neighbours.size());
   for (int count = total; count > 0; count /= 2) {
     for (int first = 0; first + count <= total; first += count) {
-      Case& fewer = candidates.emplace_back(test);
+      ir::Case& fewer = candidates.emplace_back(test);
       fewer.neighbours.erase(fewer.neighbours.begin() + first,
                              fewer.neighbours.begin() + first + count);
       fewer.position -= std::clamp(test.position - first, 0, count);
@@ -55,30 +55,30 @@ Candidates DropNeighbours(const Case& test) {
   return candidates;
 }
 
-Candidates DropInputSets(const Case& test) {
+Candidates DropInputSets(const ir::Case& test) {
   Candidates candidates;
-  for (const InputSet& inputs : test.inputs) candidates.emplace_back(test).inputs = {inputs};
+  for (const ir::InputSet& inputs : test.inputs) candidates.emplace_back(test).inputs = {inputs};
   return candidates;
 }
 
 // Thread 0 has the uniform values, so it may have to stay beside the thread that fails.
-Candidates DropThreads(const Case& test) {
+Candidates DropThreads(const ir::Case& test) {
   Candidates candidates;
   const int threads = test.program.threads;
   if (test.program.blocks > 1) return candidates;
   const auto keep = [&](int first, int count, bool with_thread_zero) {
-    Case& fewer = candidates.emplace_back(test);
+    ir::Case& fewer = candidates.emplace_back(test);
     fewer.program.threads = count + (with_thread_zero ? 1 : 0);
-    for (InputSet& inputs : fewer.inputs) {
+    for (ir::InputSet& inputs : fewer.inputs) {
       inputs.records.resize(first + count);
       inputs.records.erase(inputs.records.begin() + (with_thread_zero ? 1 : 0),
                            inputs.records.begin() + first);
     }
   };
   // Collectives need whole warps.
-  for (int first = 0; first + kWarpSize <= threads; first += kWarpSize)
-    keep(first, kWarpSize, false);
-  if (threads > kWarpSize) keep(0, threads - kWarpSize, false);
+  for (int first = 0; first + ir::kWarpSize <= threads; first += ir::kWarpSize)
+    keep(first, ir::kWarpSize, false);
+  if (threads > ir::kWarpSize) keep(0, threads - ir::kWarpSize, false);
   for (const int parts : {8, 2}) {
     const int count = (threads + parts - 1) / parts;
     for (int first = 0; first < threads; first += count)
@@ -89,23 +89,23 @@ Candidates DropThreads(const Case& test) {
   return candidates;
 }
 
-Candidates DropBlocks(const Case& test) {
+Candidates DropBlocks(const ir::Case& test) {
   Candidates candidates;
-  const Program& program = test.program;
+  const ir::Program& program = test.program;
   const auto keep = [&](int first, int count, int cluster) {
-    Case& fewer = candidates.emplace_back(test);
+    ir::Case& fewer = candidates.emplace_back(test);
     fewer.program.blocks = count;
     fewer.program.cluster = cluster;
-    for (InputSet& inputs : fewer.inputs) {
+    for (ir::InputSet& inputs : fewer.inputs) {
       inputs.records.erase(
           inputs.records.begin(),
           inputs.records.begin() + static_cast<ptrdiff_t>(first) * program.threads);
       inputs.records.resize(fewer.program.all_threads());
     }
     if (cluster > 1) return;
-    ForEachStatement(fewer.program.body, [](Statement& statement) {
-      if (MemoryAddress* address = statement.address()) address->rank = {};
-      if (auto* load = statement.As<TmaLoadStmt>()) load->multicast = false;
+    ir::ForEachStatement(fewer.program.body, [](ir::Statement& statement) {
+      if (ir::MemoryAddress* address = statement.address()) address->rank = {};
+      if (auto* load = statement.As<ir::TmaLoadStmt>()) load->multicast = false;
     });
   };
   for (int first = 0; first < program.blocks && program.blocks > 1; ++first) keep(first, 1, 1);
@@ -114,41 +114,41 @@ Candidates DropBlocks(const Case& test) {
   return candidates;
 }
 
-Candidates PackRecords(const Case& test) {
+Candidates PackRecords(const ir::Case& test) {
   Candidates candidates(3, test);
   for (const size_t i : {0, 1}) PackSpace(candidates[i], false);
   for (const size_t i : {0, 2}) PackSpace(candidates[i], true);
   return candidates;
 }
 
-Candidates SimplifyInputs(const Case& test) {
+Candidates SimplifyInputs(const ir::Case& test) {
   Candidates candidates;
   const auto change = [&](const auto& simplify) {
-    for (InputSet& inputs : candidates.emplace_back(test).inputs) simplify(inputs);
+    for (ir::InputSet& inputs : candidates.emplace_back(test).inputs) simplify(inputs);
   };
   for (size_t i = 0; i < test.program.tensors.size(); ++i)
-    change([&](InputSet& inputs) { std::ranges::fill(inputs.tensors[i], 0); });
+    change([&](ir::InputSet& inputs) { std::ranges::fill(inputs.tensors[i], 0); });
   for (size_t i = 0; i < test.inputs[0].parameters.size(); ++i)
-    change([&](InputSet& inputs) { inputs.parameters[i] = 0; });
+    change([&](ir::InputSet& inputs) { inputs.parameters[i] = 0; });
   for (int at = 0; at < test.program.input_bytes; at += 4) {
-    change([&](InputSet& inputs) {
+    change([&](ir::InputSet& inputs) {
       for (Bytes& record : inputs.records) std::fill_n(record.begin() + at, 4, 0);
     });
   }
   return candidates;
 }
 
-Candidates SimplifyBuild(const Case& test) {
+Candidates SimplifyBuild(const ir::Case& test) {
   Candidates candidates(2, test);
   candidates[0].build.max_registers = 0;
-  candidates[1].build.level = Level::kO3;
-  candidates[1].build.Clear(BuildOption::kOptimisedDebug);
+  candidates[1].build.level = ir::Level::kO3;
+  candidates[1].build.Clear(ir::BuildOption::kOptimisedDebug);
   candidates.emplace_back(test).build.options = 0;
-  for (size_t i = 0; i < kBuildOptions.size(); ++i) {
-    const auto option = static_cast<BuildOption>(i);
+  for (size_t i = 0; i < ir::kBuildOptions.size(); ++i) {
+    const auto option = static_cast<ir::BuildOption>(i);
     if (test.build.Has(option)) candidates.emplace_back(test).build.Clear(option);
   }
   return candidates;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

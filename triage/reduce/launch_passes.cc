@@ -4,20 +4,21 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // Buffers over this are only cut and zeroed whole, as each candidate is a copy of all.
 constexpr size_t kMostBytesInParts = 1 << 16;
 constexpr size_t kMostParts = 32;
 
-void SetBytes(Argument& argument, Bytes bytes) {
+void SetBytes(ir::Argument& argument, Bytes bytes) {
   const bool zero = std::ranges::count(bytes, 0) == std::ssize(bytes);
   argument.recipe = zero ? Cat("zeros:", bytes.size()) : "";
   argument.bytes = std::move(bytes);
 }
 
-void AddZeroed(const Launch& launch, size_t position, size_t length, std::vector<Launch>& simpler) {
+void AddZeroed(const ir::Launch& launch, size_t position, size_t length,
+               std::vector<ir::Launch>& simpler) {
   const Bytes& bytes = launch.arguments[position].bytes;
   for (size_t first = 0; first < bytes.size(); first += length) {
     Bytes zeroed = bytes;
@@ -29,19 +30,19 @@ void AddZeroed(const Launch& launch, size_t position, size_t length, std::vector
 
 }  // namespace
 
-std::vector<Launch> SimplerLaunches(const Launch& launch, std::span<const size_t> reach,
-                                    bool finely) {
-  std::vector<Launch> simpler;
-  if (Volume(launch.grid) > Volume(launch.cluster))
+std::vector<ir::Launch> SimplerLaunches(const ir::Launch& launch, std::span<const size_t> reach,
+                                        bool finely) {
+  std::vector<ir::Launch> simpler;
+  if (ir::Volume(launch.grid) > ir::Volume(launch.cluster))
     simpler.emplace_back(launch).grid = launch.cluster;
   for (const uint32_t threads : {1U, 2U, 32U, launch.block[0] / 2}) {
-    if (threads > 0 && threads < Volume(launch.block))
+    if (threads > 0 && threads < ir::Volume(launch.block))
       simpler.emplace_back(launch).block = {threads, 1, 1};
   }
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
     const Bytes& bytes = launch.arguments[i].bytes;
     const size_t used = (std::max<size_t>(reach[i], 1) + 15) / 16 * 16;
-    if (launch.arguments[i].kind == Argument::kBuffer && used < bytes.size())
+    if (launch.arguments[i].kind == ir::Argument::kBuffer && used < bytes.size())
       SetBytes(simpler.emplace_back(launch).arguments[i],
                {bytes.begin(), bytes.begin() + static_cast<ptrdiff_t>(used)});
     AddZeroed(launch, i, std::max<size_t>(bytes.size(), 1), simpler);
@@ -55,4 +56,4 @@ std::vector<Launch> SimplerLaunches(const Launch& launch, std::span<const size_t
   return simpler;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

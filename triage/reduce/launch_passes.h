@@ -6,10 +6,10 @@
 
 #include "ir/launch/launch.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // Fewer threads, buffers cut to `reach`, and inputs zeroed: whole, and with `finely` also in parts.
-std::vector<Launch> SimplerLaunches(const Launch& launch, std::span<const size_t> reach,
-                                    bool finely);
+std::vector<ir::Launch> SimplerLaunches(const ir::Launch& launch, std::span<const size_t> reach,
+                                        bool finely);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -6,37 +6,37 @@
 
 #include "ir/program/program.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
-using Candidates = std::vector<Case>;
-using Pass = Candidates (*)(const Case& test);
+using Candidates = std::vector<ir::Case>;
+using Pass = Candidates (*)(const ir::Case& test);
 
 // input_passes.cc
-Candidates DropNeighbours(const Case& test);
-Candidates DropInputSets(const Case& test);
-Candidates DropBlocks(const Case& test);
-Candidates DropThreads(const Case& test);
-Candidates PackRecords(const Case& test);
-Candidates SimplifyInputs(const Case& test);
-Candidates SimplifyBuild(const Case& test);
+Candidates DropNeighbours(const ir::Case& test);
+Candidates DropInputSets(const ir::Case& test);
+Candidates DropBlocks(const ir::Case& test);
+Candidates DropThreads(const ir::Case& test);
+Candidates PackRecords(const ir::Case& test);
+Candidates SimplifyInputs(const ir::Case& test);
+Candidates SimplifyBuild(const ir::Case& test);
 
 // statement_passes.cc
-Candidates KeepOneOutput(const Case& test);
-Candidates DropStatements(const Case& test);
-Candidates ShrinkNeighbours(const Case& test);
-Candidates FlattenControl(const Case& test);
-Candidates ShrinkShapes(const Case& test);
-Candidates PlainStyles(const Case& test);
+Candidates KeepOneOutput(const ir::Case& test);
+Candidates DropStatements(const ir::Case& test);
+Candidates ShrinkNeighbours(const ir::Case& test);
+Candidates FlattenControl(const ir::Case& test);
+Candidates ShrinkShapes(const ir::Case& test);
+Candidates PlainStyles(const ir::Case& test);
 
 // sharing_passes.cc
-Candidates SimplifySharing(const Case& test);
-Candidates SimplifyTensors(const Case& test);
+Candidates SimplifySharing(const ir::Case& test);
+Candidates SimplifyTensors(const ir::Case& test);
 
 // value_passes.cc
-Candidates StoreEarlierValue(const Case& test);
-Candidates LoadInsteadOfComputing(const Case& test);
-Candidates BypassOps(const Case& test);
-Candidates SimplifyOperands(const Case& test);
-Candidates SimplifyOps(const Case& test);
+Candidates StoreEarlierValue(const ir::Case& test);
+Candidates LoadInsteadOfComputing(const ir::Case& test);
+Candidates BypassOps(const ir::Case& test);
+Candidates SimplifyOperands(const ir::Case& test);
+Candidates SimplifyOps(const ir::Case& test);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -11,14 +11,14 @@
 #include "support/text.h"
 #include "triage/reduce/launch_passes.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
-using Edits = std::vector<std::function<Edit()>>;
-using Orphans = PtxText::Orphans;
+using Edits = std::vector<std::function<ptx::Edit()>>;
+using Orphans = ptx::PtxText::Orphans;
 
 // From the end, so that a value's readers go before it does.
-Edits CutRuns(const PtxText& ptx, size_t length) {
+Edits CutRuns(const ptx::PtxText& ptx, size_t length) {
   Edits edits;
   for (size_t end = ptx.lines().size(); end > 0; end -= std::min(length, end)) {
     for (const Orphans orphans : {Orphans::kTakeASource, Orphans::kZero, Orphans::kOne}) {
@@ -31,8 +31,8 @@ Edits CutRuns(const PtxText& ptx, size_t length) {
 }
 
 // Runs between labels and branches, alone and with the branch before them.
-Edits CutBlocks(const PtxText& ptx) {
-  const std::vector<PtxText::Line>& lines = ptx.lines();
+Edits CutBlocks(const ptx::PtxText& ptx) {
+  const std::vector<ptx::PtxText::Line>& lines = ptx.lines();
   Edits edits;
   for (size_t first = 0, end = 1; end <= lines.size(); ++end) {
     const ptx::Instruction& last = *lines[end - 1].instruction;
@@ -49,8 +49,8 @@ Edits CutBlocks(const PtxText& ptx) {
 }
 
 // A store is often all that keeps a long chain alive.
-Edits CutStores(const PtxText& ptx) {
-  Edit stores;
+Edits CutStores(const ptx::PtxText& ptx) {
+  ptx::Edit stores;
   for (const auto& [function, instruction] : ptx.lines()) {
     if (instruction->mnemonic() == "st" && instruction->opcode.find(".param") == std::string::npos)
       stores.push_back({instruction->text});
@@ -59,17 +59,17 @@ Edits CutStores(const PtxText& ptx) {
   for (size_t length = stores.size() / 2; length > 0; length /= 2) {
     for (size_t first = 0; first < stores.size(); first += length) {
       const auto part = std::span(stores).subspan(first, std::min(length, stores.size() - first));
-      edits.emplace_back([edit = Edit(part.begin(), part.end())] { return edit; });
+      edits.emplace_back([edit = ptx::Edit(part.begin(), part.end())] { return edit; });
     }
   }
   return edits;
 }
 
 // Guards go, and a source becomes a constant or one of the instruction's other sources.
-Edits PlainerOperands(const PtxText& ptx) {
+Edits PlainerOperands(const ptx::PtxText& ptx) {
   Edits edits;
   const auto add = [&](const ptx::Span& span, const std::string& text) {
-    edits.emplace_back([=] { return Edit{{span, text}}; });
+    edits.emplace_back([=] { return ptx::Edit{{span, text}}; });
   };
   for (const auto& [function, instruction] : ptx.lines()) {
     for (const ptx::Operand& guard : instruction->guard)
@@ -93,7 +93,7 @@ Edits PlainerOperands(const PtxText& ptx) {
   return edits;
 }
 
-bool UsesUnwritten(const Rehearsal& rehearsal) {
+bool UsesUnwritten(const oracles::Rehearsal& rehearsal) {
   return rehearsal.computed_with_unwritten || rehearsal.stores_unwritten_at != 0;
 }
 
@@ -102,38 +102,39 @@ struct PtxRules {
   PtxCaseOptions options;
   bool is_run = true;  // If it is the compiler that fails, only the emulator launches them.
   bool is_beyond_emulator = false;
-  int64_t steps = kMostSteps;      // A cut may leave a loop with no end.
-  bool may_use_unwritten = false;  // Only if the original does, as it makes a poor reproducer.
+  int64_t steps = oracles::kMostSteps;  // A cut may leave a loop with no end.
+  bool may_use_unwritten = false;       // Only if the original does, as it makes a poor reproducer.
 };
 
 // Its buffers may be large, so candidates share it and what is known of it.
 struct MeasuredLaunch {
-  explicit MeasuredLaunch(Launch given)
+  explicit MeasuredLaunch(ir::Launch given)
       : launch(std::move(given)), hash(StableHash(absl::StrJoin(LaunchFlags(launch), " "))) {
-    cost = {static_cast<int64_t>(Volume(launch.grid) * Volume(launch.block)), 0, 0};
-    for (const Argument& argument : launch.arguments) {
+    cost = {static_cast<int64_t>(ir::Volume(launch.grid) * ir::Volume(launch.block)), 0, 0};
+    for (const ir::Argument& argument : launch.arguments) {
       cost[1] += std::ssize(argument.bytes);
       cost[2] += std::ssize(argument.bytes) - std::ranges::count(argument.bytes, 0);
     }
   }
 
-  Launch launch;
+  ir::Launch launch;
   uint64_t hash;
   std::vector<int64_t> cost;  // Threads, bytes, and bytes that are not zero.
 };
 
-absl::StatusOr<Buffers> Rehearse(const PtxRules& rules, const PtxText& ptx, const Launch& launch,
-                                 Rehearsal& rehearsal) {
-  DecodeOptions options = LeewayOfFile(rules.options.build);
-  if (rules.is_beyond_emulator) options.unknown = DecodeOptions::kGivesOpenBits;
-  ASSIGN_OR_RETURN(const Kernel kernel, DecodeKernel(ptx.module(), launch.kernel, options));
+absl::StatusOr<oracles::Buffers> Rehearse(const PtxRules& rules, const ptx::PtxText& ptx,
+                                          const ir::Launch& launch, oracles::Rehearsal& rehearsal) {
+  oracles::DecodeOptions options = oracles::LeewayOfFile(rules.options.build);
+  if (rules.is_beyond_emulator) options.unknown = oracles::DecodeOptions::kGivesOpenBits;
+  ASSIGN_OR_RETURN(const oracles::Kernel kernel,
+                   DecodeKernel(ptx.module(), launch.kernel, options));
   rehearsal.steps = rules.steps;
-  return Emulate(kernel, launch, Strictness::kReference, &rehearsal);
+  return Emulate(kernel, launch, oracles::Strictness::kReference, &rehearsal);
 }
 
 class PtxCase : public TestCase {
  public:
-  PtxCase(PtxRules rules, std::shared_ptr<const PtxText> ptx,
+  PtxCase(PtxRules rules, std::shared_ptr<const ptx::PtxText> ptx,
           std::shared_ptr<const MeasuredLaunch> measured)
       : rules_(std::move(rules)),
         ptx_(std::move(ptx)),
@@ -142,10 +143,10 @@ class PtxCase : public TestCase {
     if (launch_) std::ranges::copy(launch_->cost, std::back_inserter(cost_));
   }
 
-  const Build& build() const override { return rules_.options.build; }
+  const ir::Build& build() const override { return rules_.options.build; }
   std::vector<int64_t> cost() const override { return cost_; }
   std::string Text() const override { return ptx_->text(); }
-  const Launch* launch() const override { return launch_ ? &launch_->launch : nullptr; }
+  const ir::Launch* launch() const override { return launch_ ? &launch_->launch : nullptr; }
   uint64_t Hash() const override {
     return StableHash(ptx_->text()) ^ (launch_ ? launch_->hash : 0);
   }
@@ -153,11 +154,11 @@ class PtxCase : public TestCase {
     return {{"instructions", ptx_->lines().size() + ptx_->module().functions.size()}};
   }
 
-  absl::StatusOr<Subject> ToSubject(const Testbed& testbed) const override {
-    Subject subject{.ptx = ptx_->text()};
+  absl::StatusOr<oracles::Subject> ToSubject(const oracles::Testbed& testbed) const override {
+    oracles::Subject subject{.ptx = ptx_->text()};
     if (!launch_) return subject;
-    Rehearsal rehearsal;
-    ASSIGN_OR_RETURN(Buffers expected, Rehearse(rules_, *ptx_, *launch(), rehearsal));
+    oracles::Rehearsal rehearsal;
+    ASSIGN_OR_RETURN(oracles::Buffers expected, Rehearse(rules_, *ptx_, *launch(), rehearsal));
     RETURN_IF_ERROR(Require(rules_.may_use_unwritten || !UsesUnwritten(rehearsal),
                             "it uses a value that nothing wrote"));
     if (!rules_.is_run) return subject;
@@ -187,7 +188,7 @@ class PtxCase : public TestCase {
         shrinking(CutStores),
         shrinking(CutBlocks)};
     for (size_t length = kLongestRun; length > 0; length /= 2)
-      passes.push_back(shrinking([length](const PtxText& ptx) {
+      passes.push_back(shrinking([length](const ptx::PtxText& ptx) {
         return length == 1 || 2 * length <= ptx.lines().size() ? CutRuns(ptx, length) : Edits();
       }));
     passes.insert(passes.end(), {shrinking(PlainerOperands),
@@ -205,13 +206,13 @@ class PtxCase : public TestCase {
 
   Proposals Propose(Edits edits, bool remove_dead_code) const {
     Proposals proposals;
-    for (std::function<Edit()>& one : edits) {
+    for (std::function<ptx::Edit()>& one : edits) {
       proposals.emplace_back([this, remove_dead_code, edit = std::move(one)]() -> TestCasePtr {
-        absl::StatusOr<PtxText> edited = PtxText::Read(ptx_->With(edit()));
+        absl::StatusOr<ptx::PtxText> edited = ptx::PtxText::Read(ptx_->With(edit()));
         if (edited.ok() && remove_dead_code)
-          edited = PtxText::Read(edited->With(edited->DeadCode()));
+          edited = ptx::PtxText::Read(edited->With(edited->DeadCode()));
         if (!edited.ok()) return nullptr;
-        return std::make_shared<PtxCase>(rules_, std::make_shared<PtxText>(*std::move(edited)),
+        return std::make_shared<PtxCase>(rules_, std::make_shared<ptx::PtxText>(*std::move(edited)),
                                          launch_);
       });
     }
@@ -220,9 +221,9 @@ class PtxCase : public TestCase {
 
   Proposals ProposeLaunches() const {
     Proposals proposals;
-    Rehearsal rehearsal;
+    oracles::Rehearsal rehearsal;
     if (!launch_ || !Rehearse(rules_, *ptx_, *launch(), rehearsal).ok()) return proposals;
-    for (Launch& one : SimplerLaunches(*launch(), rehearsal.reach, rules_.is_run)) {
+    for (ir::Launch& one : SimplerLaunches(*launch(), rehearsal.reach, rules_.is_run)) {
       proposals.emplace_back([this, simpler = std::move(one)] {
         return std::make_shared<PtxCase>(rules_, ptx_, std::make_shared<MeasuredLaunch>(simpler));
       });
@@ -231,34 +232,34 @@ class PtxCase : public TestCase {
   }
 
   PtxRules rules_;
-  std::shared_ptr<const PtxText> ptx_;
+  std::shared_ptr<const ptx::PtxText> ptx_;
   std::shared_ptr<const MeasuredLaunch> launch_;  // Null if it is only compiled.
   std::vector<int64_t> cost_;
 };
 
 }  // namespace
 
-absl::StatusOr<FailingCase> FailingPtx(const Subject& subject, Verdict verdict,
+absl::StatusOr<FailingCase> FailingPtx(const oracles::Subject& subject, oracles::Verdict verdict,
                                        PtxCaseOptions options) {
   constexpr int64_t kSpareSteps = 100'000;
   if (!subject.seen_to_be_safe && verdict.built)
     return absl::UnimplementedError(
         Cat("no candidate could be shown to be safe to launch: ", subject.doubt.message()));
-  ASSIGN_OR_RETURN(PtxText ptx, PtxText::Read(subject.ptx));
+  ASSIGN_OR_RETURN(ptx::PtxText ptx, ptx::PtxText::Read(subject.ptx));
   if (!subject.launches.empty()) options.kernel = subject.launches[0].kernel;
   PtxRules rules{std::move(options), verdict.built, !subject.doubt.ok()};
   std::shared_ptr<const MeasuredLaunch> measured;
   if (!subject.launches.empty() && (rules.is_run || !rules.is_beyond_emulator)) {
     measured = std::make_shared<MeasuredLaunch>(subject.launches[std::exchange(verdict.launch, 0)]);
-    Rehearsal rehearsal;
+    oracles::Rehearsal rehearsal;
     RETURN_IF_ERROR(Rehearse(rules, ptx, measured->launch, rehearsal).status());
-    rules.steps = (4 * (kMostSteps - rehearsal.steps)) + kSpareSteps;
+    rules.steps = (4 * (oracles::kMostSteps - rehearsal.steps)) + kSpareSteps;
     rules.may_use_unwritten = UsesUnwritten(rehearsal);
   }
   return FailingCase{
-      std::make_shared<PtxCase>(std::move(rules), std::make_shared<PtxText>(std::move(ptx)),
+      std::make_shared<PtxCase>(std::move(rules), std::make_shared<ptx::PtxText>(std::move(ptx)),
                                 std::move(measured)),
       std::move(verdict)};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

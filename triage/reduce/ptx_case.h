@@ -5,10 +5,10 @@
 #include "triage/reduce/reducer.h"
 #include "triage/reduce/test_case.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 struct PtxCaseOptions {
-  Build build;
+  ir::Build build;
   std::string kernel = {};  // Needed only if there is no launch.
   // The result must also fail when it is launched as the original was.
   bool keeps_launch = true;
@@ -16,7 +16,7 @@ struct PtxCaseOptions {
 
 // It keeps only the launch that `verdict` is about. The emulator turns away any candidate that has
 // undefined behaviour on that.
-absl::StatusOr<FailingCase> FailingPtx(const Subject& subject, Verdict verdict,
+absl::StatusOr<FailingCase> FailingPtx(const oracles::Subject& subject, oracles::Verdict verdict,
                                        PtxCaseOptions options);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -3,11 +3,11 @@
 #include "absl/strings/ascii.h"
 #include "ir/ws/ws_format.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 bool ResemblesReducedFile(const std::string& text) {
   // A generated case has several input sets, and one that a person typed is spaced otherwise.
-  if (const absl::StatusOr<Case> test = ParseCase(text); test.ok())
+  if (const absl::StatusOr<ir::Case> test = routes::ParseCase(text); test.ok())
     return test->inputs.size() == 1 && PrintCase(*test) == text;
   const std::string heading = text.substr(0, text.find('\n'));
   const auto has = [&](const char* words) { return heading.find(words) != std::string::npos; };
@@ -16,4 +16,4 @@ bool ResemblesReducedFile(const std::string& text) {
          (code.back() == '}' || code.back() == ';');
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

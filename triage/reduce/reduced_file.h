@@ -5,9 +5,9 @@
 
 #include "support/output_file.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 bool ResemblesReducedFile(const std::string& text);
 inline constexpr OutputKind kReducedFile = {"warpsmith reduce", "//", "", ResemblesReducedFile};
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

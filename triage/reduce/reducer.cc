@@ -11,19 +11,19 @@
 #include "triage/reduce/test_case.h"
 #include "triage/reduce/ws_case.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
-Symptom SymptomOf(const Verdict& verdict) {
-  if (!verdict.built) return Symptom::kCompileFailure;
-  return verdict.actual.empty() ? Symptom::kRunFailure : Symptom::kMismatch;
+oracles::Symptom SymptomOf(const oracles::Verdict& verdict) {
+  if (!verdict.built) return oracles::Symptom::kCompileFailure;
+  return verdict.actual.empty() ? oracles::Symptom::kRunFailure : oracles::Symptom::kMismatch;
 }
 
 // A full verdict costs several builds, and for a hang the whole time limit. So where there is a
 // quicker look, candidates are taken on that, and the verdict is confirmed after each round.
 class Reducer {
  public:
-  Reducer(const Testbed& testbed, FailingCase failure, const ReducerOptions& options)
+  Reducer(const oracles::Testbed& testbed, FailingCase failure, const ReducerOptions& options)
       : testbed_(testbed),
         hasty_(ForVariants(testbed, failure.verdict)),
         options_(options),
@@ -54,18 +54,18 @@ class Reducer {
     size_t first = 0;  // Among the proposals of its pass.
     std::vector<TestCasePtr> candidates = {};
     TestCasePtr failing = nullptr;
-    std::optional<Verdict> verdict = {};  // Of that one, if it had more than a quick look.
+    std::optional<oracles::Verdict> verdict = {};  // Of that one, if it had more than a quick look.
   };
 
   bool InTime() const { return absl::Now() < options_.deadline && !options_.watch.stopped(); }
 
   // Its verdict, if it is well defined and fails as the original does.
-  absl::StatusOr<std::optional<Verdict>> SameVerdict(const Testbed& testbed,
-                                                     const TestCase& test) const {
-    const absl::StatusOr<Subject> subject = test.ToSubject(testbed);
+  absl::StatusOr<std::optional<oracles::Verdict>> SameVerdict(const oracles::Testbed& testbed,
+                                                              const TestCase& test) const {
+    const absl::StatusOr<oracles::Subject> subject = test.ToSubject(testbed);
     if (absl::IsAborted(subject.status())) return subject.status();
     if (!subject.ok()) return std::nullopt;
-    ASSIGN_OR_RETURN(Verdict verdict, Examine(testbed, *subject, test.build()));
+    ASSIGN_OR_RETURN(oracles::Verdict verdict, Examine(testbed, *subject, test.build()));
     if (verdict.name() != confirmed_.verdict.name() || SymptomOf(verdict) != symptom_ ||
         verdict.message() != message_)
       return std::nullopt;
@@ -75,7 +75,7 @@ class Reducer {
   // If the best has slipped to another verdict, goes back and from then on checks every step.
   absl::StatusOr<bool> Confirm() {
     if (best_ == confirmed_.test) return true;
-    ASSIGN_OR_RETURN(std::optional<Verdict> verdict, SameVerdict(testbed_, *best_));
+    ASSIGN_OR_RETURN(std::optional<oracles::Verdict> verdict, SameVerdict(testbed_, *best_));
     if (verdict) {
       confirmed_ = {best_, *std::move(verdict)};
       return true;
@@ -97,7 +97,7 @@ class Reducer {
     if (!HasQuickLook()) return candidates;
     std::vector<TestCasePtr> suspects;
     if (best_->most_screened() > 0) {
-      ASSIGN_OR_RETURN(const std::vector<Screened> seen,
+      ASSIGN_OR_RETURN(const std::vector<oracles::Screened> seen,
                        best_->ScreenCandidates(hasty_, candidates));
       for (size_t i = 0; i < seen.size(); ++i) {
         if (seen[i].symptom == symptom_ && seen[i].message == message_)
@@ -106,7 +106,8 @@ class Reducer {
       return suspects;
     }
     for (const TestCasePtr& candidate : candidates) {
-      ASSIGN_OR_RETURN(const std::optional<Verdict> verdict, SameVerdict(hasty_, *candidate));
+      ASSIGN_OR_RETURN(const std::optional<oracles::Verdict> verdict,
+                       SameVerdict(hasty_, *candidate));
       if (verdict) suspects.push_back(candidate);
     }
     return suspects;
@@ -131,7 +132,7 @@ class Reducer {
   Batch NextBatch(const Proposals& proposals, size_t& next) {
     // One kernel that breaks the compiler or the GPU would take the others with it.
     const size_t most =
-        symptom_ == Symptom::kMismatch ? std::max<size_t>(best_->most_screened(), 1) : 1;
+        symptom_ == oracles::Symptom::kMismatch ? std::max<size_t>(best_->most_screened(), 1) : 1;
     Batch batch;
     for (; next < proposals.size() && batch.candidates.size() < most && InTime(); ++next) {
       TestCasePtr candidate = proposals[next]();
@@ -167,7 +168,8 @@ class Reducer {
         for (const TestCasePtr& candidate : later.candidates) tried_.erase(candidate->Hash());
       }
       best_ = taken->failing;
-      if (const std::optional<Verdict>& verdict = taken->verdict) confirmed_ = {best_, *verdict};
+      if (const std::optional<oracles::Verdict>& verdict = taken->verdict)
+        confirmed_ = {best_, *verdict};
       options_.watch.Tell(*best_);
       proposals = best_->Passes()[pass].propose();
       next = taken->first;
@@ -175,10 +177,10 @@ class Reducer {
     return absl::OkStatus();
   }
 
-  const Testbed& testbed_;
-  Testbed hasty_;
+  const oracles::Testbed& testbed_;
+  oracles::Testbed hasty_;
   const ReducerOptions& options_;
-  Symptom symptom_;
+  oracles::Symptom symptom_;
   std::string message_;
   FailingCase confirmed_;
   TestCasePtr best_;  // It may have had only a quick look.
@@ -188,23 +190,25 @@ class Reducer {
 
 }  // namespace
 
-absl::StatusOr<FailingCase> Reduce(const Testbed& testbed, FailingCase failure,
+absl::StatusOr<FailingCase> Reduce(const oracles::Testbed& testbed, FailingCase failure,
                                    const ReducerOptions& options) {
   return Reducer(testbed, std::move(failure), options).Run();
 }
 
-Testbed ForVariants(Testbed testbed, const Verdict& like) {
-  if (like.kind == Verdict::kHang) testbed.compiler = &testbed.compiler->Hasty();
+oracles::Testbed ForVariants(oracles::Testbed testbed, const oracles::Verdict& like) {
+  if (like.kind == oracles::Verdict::kHang) testbed.compiler = &testbed.compiler->Hasty();
   return testbed;
 }
 
-absl::StatusOr<Verdict> ExamineCase(const Testbed& testbed, const Case& test) {
-  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
+absl::StatusOr<oracles::Verdict> ExamineCase(const oracles::Testbed& testbed,
+                                             const ir::Case& test) {
+  ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(test));
   return Examine(testbed, subject, test.build);
 }
 
-absl::StatusOr<Failure> Reduce(const Testbed& testbed, Failure failure, absl::Time deadline,
-                               const ProgramTest& forbidden, const Watch<Case>& watch) {
+absl::StatusOr<Failure> Reduce(const oracles::Testbed& testbed, Failure failure,
+                               absl::Time deadline, const ProgramTest& forbidden,
+                               const Watch<ir::Case>& watch) {
   const auto tell = [&](const TestCase& smaller) { watch.Tell(WsTestOf(smaller)); };
   ASSIGN_OR_RETURN(FailingCase reduced,
                    Reduce(testbed,
@@ -216,4 +220,4 @@ absl::StatusOr<Failure> Reduce(const Testbed& testbed, Failure failure, absl::Ti
   return failure;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

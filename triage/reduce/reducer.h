@@ -9,13 +9,13 @@
 #include "oracles/judge/verdict.h"
 #include "triage/reduce/watch.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 class TestCase;
 
 struct FailingCase {
   std::shared_ptr<const TestCase> test;
-  Verdict verdict;
+  oracles::Verdict verdict;
 };
 
 struct ReducerOptions {
@@ -25,28 +25,28 @@ struct ReducerOptions {
 };
 
 // The cheapest that it finds with the same verdict and, if a compiler fails, the same message.
-absl::StatusOr<FailingCase> Reduce(const Testbed& testbed, FailingCase failure,
+absl::StatusOr<FailingCase> Reduce(const oracles::Testbed& testbed, FailingCase failure,
                                    const ReducerOptions& options);
 
 // For a first look at cases that are like a failure. After a hang, its compiler gives up sooner.
-Testbed ForVariants(Testbed testbed, const Verdict& like);
+oracles::Testbed ForVariants(oracles::Testbed testbed, const oracles::Verdict& like);
 
 // The rest is for those who have a .ws case.
 
 struct Failure {
-  Case test;
-  Verdict verdict;
+  ir::Case test;
+  oracles::Verdict verdict;
   std::string toolchain = {};  // Its name.
 };
 
 // The verdict on `test` under its own build.
-absl::StatusOr<Verdict> ExamineCase(const Testbed& testbed, const Case& test);
+absl::StatusOr<oracles::Verdict> ExamineCase(const oracles::Testbed& testbed, const ir::Case& test);
 
-using ProgramTest = std::function<bool(const Program&)>;
+using ProgramTest = std::function<bool(const ir::Program&)>;
 
 // At `deadline` it gives what it has by then. It takes no step to a program that is `forbidden`.
-absl::StatusOr<Failure> Reduce(const Testbed& testbed, Failure failure, absl::Time deadline,
-                               const ProgramTest& forbidden = nullptr,
-                               const Watch<Case>& watch = {});
+absl::StatusOr<Failure> Reduce(const oracles::Testbed& testbed, Failure failure,
+                               absl::Time deadline, const ProgramTest& forbidden = nullptr,
+                               const Watch<ir::Case>& watch = {});
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

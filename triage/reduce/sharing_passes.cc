@@ -5,12 +5,12 @@
 #include "ir/program/style.h"
 #include "triage/reduce/passes.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
-std::vector<Statement> SimplerSharing(const Statement& statement) {
-  std::vector<Statement> simpler;
-  const auto changed = [&]() -> Statement& { return simpler.emplace_back(statement); };
+std::vector<ir::Statement> SimplerSharing(const ir::Statement& statement) {
+  std::vector<ir::Statement> simpler;
+  const auto changed = [&]() -> ir::Statement& { return simpler.emplace_back(statement); };
   ForEachOption(changed(), [](std::string_view, bool& is_set) { is_set = false; });
   for (const std::string_view dropped : OptionsOf(statement))
     ForEachOption(changed(),
@@ -19,85 +19,90 @@ std::vector<Statement> SimplerSharing(const Statement& statement) {
     changed().address()->peer = {};
     changed().address()->rank = {};
   }
-  if (statement.Is<AsyncLoadStmt>()) changed().As<AsyncLoadStmt>()->kept.reset();
-  if (statement.Is<TmaStoreStmt>()) changed().As<TmaStoreStmt>()->reduction = Reduction::kNone;
-  if (statement.Is<AtomicStmt>()) changed().As<AtomicStmt>()->reduction = Reduction::kNone;
-  const auto* copy = statement.As<CopyStmt>();
+  if (statement.Is<ir::AsyncLoadStmt>()) changed().As<ir::AsyncLoadStmt>()->kept.reset();
+  if (statement.Is<ir::TmaStoreStmt>())
+    changed().As<ir::TmaStoreStmt>()->reduction = ir::Reduction::kNone;
+  if (statement.Is<ir::AtomicStmt>())
+    changed().As<ir::AtomicStmt>()->reduction = ir::Reduction::kNone;
+  const auto* copy = statement.As<ir::CopyStmt>();
   for (size_t i = 0; copy != nullptr && i < copy->coordinates.size(); ++i)
-    changed().As<CopyStmt>()->coordinates[i] = {};
+    changed().As<ir::CopyStmt>()->coordinates[i] = {};
   // The remainders of a copy's style each make one choice, and the least style makes the fewest.
-  for (int style = 1; copy != nullptr && style < std::min(statement.style, kCommonStyles); ++style)
+  for (int style = 1; copy != nullptr && style < std::min(statement.style, ir::kCommonStyles);
+       ++style)
     changed().style = style;
   std::erase(simpler, statement);
   return simpler;
 }
 
 // The first `rank` dimensions of a tiled tensor, in the copies too.
-void DropDimensions(Program& program, int tensor, int rank) {
-  TensorShape& shape = program.tensors[tensor].shape;
+void DropDimensions(ir::Program& program, int tensor, int rank) {
+  ir::TensorShape& shape = program.tensors[tensor].shape;
   shape.extents.resize(rank);
   shape.box.resize(rank);
   if (!shape.steps.empty()) shape.steps.resize(rank);
   if (!shape.pitches.empty()) shape.pitches.resize(rank - 1);
-  ForEach<CopyStmt>(program.body, [&](CopyStmt& copy) {
+  ir::ForEach<ir::CopyStmt>(program.body, [&](ir::CopyStmt& copy) {
     if (copy.tensor == tensor) copy.coordinates.resize(rank);
   });
 }
 
-void AddTensorVariants(const Case& test, int number, Candidates& candidates) {
-  const Tensor& tensor = test.program.tensors[number];
-  const TensorShape& shape = tensor.shape;
+void AddTensorVariants(const ir::Case& test, int number, Candidates& candidates) {
+  const ir::Tensor& tensor = test.program.tensors[number];
+  const ir::TensorShape& shape = tensor.shape;
   const size_t first = candidates.size();
-  const auto changed = [&]() -> Tensor& {
+  const auto changed = [&]() -> ir::Tensor& {
     return candidates.emplace_back(test).program.tensors[number];
   };
-  if (tensor.home != Tensor::kNoMap) changed() = {shape};
-  if (tensor.home == Tensor::kEdited) changed().original = shape;
-  for (const TensorOption& option : OptionsOf(shape))
+  if (tensor.home != ir::Tensor::kNoMap) changed() = {shape};
+  if (tensor.home == ir::Tensor::kEdited) changed().original = shape;
+  for (const ir::TensorOption& option : OptionsOf(shape))
     SetOption(changed().shape, {option.name, {}}).IgnoreError();
   for (int rank = 1; !shape.im2col() && rank < shape.rank(); ++rank)
     DropDimensions(candidates.emplace_back(test).program, number, rank);
   for (size_t i = 0; i < shape.box.size(); ++i) {
-    const int least = i == 0 ? kChunkBytes / SizeOf(shape.element) : 1;
+    const int least = i == 0 ? ir::kChunkBytes / SizeOf(shape.element) : 1;
     for (const int size : {least, RoundUp(shape.box[i] / 2, least)}) {
-      TensorShape& smaller = changed().shape;
+      ir::TensorShape& smaller = changed().shape;
       smaller.box[i] = std::max(size, 1);
       if (!shape.im2col()) smaller.extents[i] = std::min(shape.extents[i], 2 * smaller.box[i]);
     }
   }
   for (int i = 0; i < shape.rank(); ++i) changed().shape.extents[i] = (shape.extents[i] + 1) / 2;
   for (size_t i = first; i < candidates.size(); ++i) {
-    for (InputSet& inputs : candidates[i].inputs)
+    for (ir::InputSet& inputs : candidates[i].inputs)
       inputs.tensors[number].resize(candidates[i].program.tensors[number].shape.bytes());
   }
 }
 
 }  // namespace
 
-Candidates SimplifySharing(const Case& test) {
+Candidates SimplifySharing(const ir::Case& test) {
   Candidates candidates;
-  const std::vector<const Statement*> statements = AllStatements(test.program);
+  const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
-    for (Statement& simpler : SimplerSharing(*statements[number]))
+    for (ir::Statement& simpler : SimplerSharing(*statements[number]))
       candidates.push_back(Replaced(test, number, {std::move(simpler)}));
   }
   return candidates;
 }
 
-Candidates SimplifyTensors(const Case& test) {
+Candidates SimplifyTensors(const ir::Case& test) {
   Candidates candidates;
-  const Program& program = test.program;
+  const ir::Program& program = test.program;
   for (int i = 0; i < std::ssize(program.tensors); ++i) AddTensorVariants(test, i, candidates);
   for (size_t i = 0; i < program.tiles.size(); ++i) {
-    const auto changed = [&]() -> Tile& { return candidates.emplace_back(test).program.tiles[i]; };
-    const Tile& tile = program.tiles[i];
+    const auto changed = [&]() -> ir::Tile& {
+      return candidates.emplace_back(test).program.tiles[i];
+    };
+    const ir::Tile& tile = program.tiles[i];
     changed().swizzle = 0;
     changed().stages = 1;
     changed().stages = tile.stages - 1;
     for (const int bytes : {tile.slice * program.threads, tile.bytes / 2})
-      changed().bytes = RoundUp(bytes, std::max(tile.swizzle, kChunkBytes));
+      changed().bytes = RoundUp(bytes, std::max(tile.swizzle, ir::kChunkBytes));
   }
   return candidates;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

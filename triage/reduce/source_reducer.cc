@@ -11,7 +11,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr const char* kSource = "kernel.cu";
@@ -27,7 +27,7 @@ absl::Status WriteTest(const Path& folder, const SourceReduction& how, bool stri
   std::vector<std::string> command = how.check;
   command.insert(command.end(), {kSource, "--json"});
   if (strict) command.emplace_back(kRefuseUndefined);
-  for (Launch launch : how.launches) {
+  for (ir::Launch launch : how.launches) {
     for (size_t i = 0; i < launch.arguments.size(); ++i) {
       const Path file = folder / Cat("argument", i);
       const Bytes& bytes = launch.arguments[i].bytes;
@@ -109,4 +109,4 @@ absl::StatusOr<std::string> ReduceSource(const std::string& source, const Source
   return smallest;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

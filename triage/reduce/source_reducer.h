@@ -9,11 +9,11 @@
 #include "ir/launch/launch.h"
 #include "triage/reduce/watch.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 struct SourceReduction {
-  std::vector<std::string> check;  // The command, less its file and launch.
-  std::vector<Launch> launches;    // None or one.
+  std::vector<std::string> check;    // The command, less its file and launch.
+  std::vector<ir::Launch> launches;  // None or one.
   std::string verdict;
   int jobs = 1;
   absl::Duration duration;
@@ -23,4 +23,4 @@ struct SourceReduction {
 // The error is NotFound if C-Vise is not installed. Nothing that it started outlives it.
 absl::StatusOr<std::string> ReduceSource(const std::string& source, const SourceReduction& how);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

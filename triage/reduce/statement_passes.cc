@@ -6,99 +6,100 @@
 #include "ir/program/tidy.h"
 #include "triage/reduce/passes.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
-bool IsOutput(const Statement& statement) {
-  return statement.Is<TmaStoreStmt>() || statement.Addresses(Space::kTensor) ||
-         statement.Addresses(Space::kOutput);
+bool IsOutput(const ir::Statement& statement) {
+  return statement.Is<ir::TmaStoreStmt>() || statement.Addresses(ir::Space::kTensor) ||
+         statement.Addresses(ir::Space::kOutput);
 }
 
 // Loop bodies lose their break and continue when they leave the loop.
-Block WithoutLoopJumps(Block block) {
-  std::erase_if(block, [](const Statement& statement) { return statement.Is<JumpStmt>(); });
-  for (Statement& statement : block) {
-    if (statement.Is<LoopStmt>()) continue;
-    for (Block& nested : statement.blocks()) nested = WithoutLoopJumps(std::move(nested));
+ir::Block WithoutLoopJumps(ir::Block block) {
+  std::erase_if(block, [](const ir::Statement& statement) { return statement.Is<ir::JumpStmt>(); });
+  for (ir::Statement& statement : block) {
+    if (statement.Is<ir::LoopStmt>()) continue;
+    for (ir::Block& nested : statement.blocks()) nested = WithoutLoopJumps(std::move(nested));
   }
   return block;
 }
 
-std::vector<Block> SimplerControl(const Statement& statement) {
-  std::vector<Block> simpler;
-  const auto changed = [&]() -> Statement& { return simpler.emplace_back(1, statement)[0]; };
-  for (const Block& block : statement.blocks())
-    simpler.push_back(statement.Is<LoopStmt>() ? WithoutLoopJumps(block) : block);
+std::vector<ir::Block> SimplerControl(const ir::Statement& statement) {
+  std::vector<ir::Block> simpler;
+  const auto changed = [&]() -> ir::Statement& { return simpler.emplace_back(1, statement)[0]; };
+  for (const ir::Block& block : statement.blocks())
+    simpler.push_back(statement.Is<ir::LoopStmt>() ? WithoutLoopJumps(block) : block);
   if (statement.guard) changed().guard.reset();
-  if (const auto* branch = statement.As<IfStmt>()) {
-    const Guard opposite{branch->condition.predicate, !branch->condition.negated};
-    changed().action = IfStmt{opposite, {branch->arms[1], branch->arms[0]}};
+  if (const auto* branch = statement.As<ir::IfStmt>()) {
+    const ir::Guard opposite{branch->condition.predicate, !branch->condition.negated};
+    changed().action = ir::IfStmt{opposite, {branch->arms[1], branch->arms[0]}};
     // A branch around plain statements becomes their guard.
-    Block guarded;
+    ir::Block guarded;
     for (const size_t side : {0, 1}) {
-      for (const Statement& inner : branch->arms[side])
+      for (const ir::Statement& inner : branch->arms[side])
         guarded.emplace_back(inner).guard = side == 0 ? branch->condition : opposite;
     }
-    if (std::ranges::all_of(guarded, [](const Statement& inner) { return inner.blocks().empty(); }))
+    if (std::ranges::all_of(guarded,
+                            [](const ir::Statement& inner) { return inner.blocks().empty(); }))
       simpler.push_back(guarded);
   }
-  for (ptrdiff_t i = 0; statement.Is<SwitchStmt>() && i < std::ssize(statement.blocks()); ++i) {
-    SwitchStmt& fewer = *changed().As<SwitchStmt>();
+  for (ptrdiff_t i = 0; statement.Is<ir::SwitchStmt>() && i < std::ssize(statement.blocks()); ++i) {
+    ir::SwitchStmt& fewer = *changed().As<ir::SwitchStmt>();
     fewer.cases.erase(fewer.cases.begin() + i);
     --fewer.selector.count;
   }
-  if (const Pipeline* pipeline = statement.pipeline()) {
+  if (const ir::Pipeline* pipeline = statement.pipeline()) {
     const int most = pipeline->passes.highest();
     for (const int passes : {1, 2, most - 1, most})
-      changed().As<TileLoadStmt>()->pipeline = Pipeline{{passes}, pipeline->body};
+      changed().As<ir::TileLoadStmt>()->pipeline = ir::Pipeline{{passes}, pipeline->body};
     // One box, loaded before the block.
-    TileLoadStmt& once = *changed().As<TileLoadStmt>();
+    ir::TileLoadStmt& once = *changed().As<ir::TileLoadStmt>();
     once.pipeline.reset();
     once.release = once.producer = false;
     std::ranges::copy(pipeline->body, std::back_inserter(simpler.back()));
   }
-  if (const auto* loop = statement.As<LoopStmt>()) {
+  if (const auto* loop = statement.As<ir::LoopStmt>()) {
     for (const int trips : {2, 4, loop->trips.highest() / 2, loop->trips.highest()})
-      changed().As<LoopStmt>()->trips = {trips};
-    changed().As<LoopStmt>()->counter.reset();
+      changed().As<ir::LoopStmt>()->trips = {trips};
+    changed().As<ir::LoopStmt>()->counter.reset();
   }
   return simpler;
 }
 
 // Of an apply, a recast or an access.
-std::vector<int>& ShapeIn(Statement& statement) {
-  if (auto* apply = statement.As<ApplyStmt>()) return apply->shape;
-  auto* recast = statement.As<RecastStmt>();
-  return recast != nullptr ? recast->shape : statement.As<AccessStmt>()->shape;
+std::vector<int>& ShapeIn(ir::Statement& statement) {
+  if (auto* apply = statement.As<ir::ApplyStmt>()) return apply->shape;
+  auto* recast = statement.As<ir::RecastStmt>();
+  return recast != nullptr ? recast->shape : statement.As<ir::AccessStmt>()->shape;
 }
 
 // The part of a statement from element `first` on, `count` long.
-Statement PartOf(const Program& program, Statement statement, int first, int count) {
-  const auto size = [&](const Operand& view) { return SizeOf(program.Of(view).type); };
-  if (auto* access = statement.As<AccessStmt>()) {
+ir::Statement PartOf(const ir::Program& program, ir::Statement statement, int first, int count) {
+  const auto size = [&](const ir::Operand& view) { return SizeOf(program.Of(view).type); };
+  if (auto* access = statement.As<ir::AccessStmt>()) {
     access->address.at.offset += first * size(access->registers);
     access->width = std::min(access->width, count * size(access->registers));
   }
-  const auto* recast = statement.As<RecastStmt>();
+  const auto* recast = statement.As<ir::RecastStmt>();
   const int source_first =
       recast != nullptr ? first * size(recast->target) / size(recast->source) : first;
   const bool scalar = count == 1 && recast == nullptr;
-  const auto advance = [&](Operand& view, int steps) {
+  const auto advance = [&](ir::Operand& view, int steps) {
     view.start.offset = ElementAt(view, statement.shape(), steps);
     if (scalar) view.strides.clear();
   };
-  if (Operand* target = statement.target()) advance(*target, first);
-  for (Operand& source : statement.sources()) advance(source, source_first);
+  if (ir::Operand* target = statement.target()) advance(*target, first);
+  for (ir::Operand& source : statement.sources()) advance(source, source_first);
   ShapeIn(statement).assign(scalar ? 0 : 1, count);
   return statement;
 }
 
-std::vector<Block> SmallerShapes(const Program& program, const Statement& statement) {
+std::vector<ir::Block> SmallerShapes(const ir::Program& program, const ir::Statement& statement) {
   const int elements = statement.elements();
   // The fewest target elements that a recast can write.
-  const auto* recast = statement.As<RecastStmt>();
+  const auto* recast = statement.As<ir::RecastStmt>();
   const int unit = recast != nullptr ? std::max(1, elements / program.RecastSources(*recast)) : 1;
-  std::vector<Block> smaller(1);
+  std::vector<ir::Block> smaller(1);
   for (int first = 0; first < elements; first += unit)
     smaller[0].push_back(PartOf(program, statement, first, unit));
   if (const int half = elements / 2;
@@ -114,27 +115,27 @@ std::vector<Block> SmallerShapes(const Program& program, const Statement& statem
 
 }  // namespace
 
-Candidates KeepOneOutput(const Case& test) {
-  const std::vector<const Statement*> statements = AllStatements(test.program);
+Candidates KeepOneOutput(const ir::Case& test) {
+  const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   const auto outputs = static_cast<int>(
-      std::ranges::count_if(statements, [](const Statement* s) { return IsOutput(*s); }));
+      std::ranges::count_if(statements, [](const ir::Statement* s) { return IsOutput(*s); }));
   Candidates candidates;
   for (int kept = 0; kept < outputs; ++kept) {
     int seen = 0;
-    Rewrite(candidates.emplace_back(test).program.body, [&](Statement statement) {
-      return IsOutput(statement) && seen++ != kept ? Block{} : Block{std::move(statement)};
+    ir::Rewrite(candidates.emplace_back(test).program.body, [&](ir::Statement statement) {
+      return IsOutput(statement) && seen++ != kept ? ir::Block{} : ir::Block{std::move(statement)};
     });
   }
   return candidates;
 }
 
 // Runs of statements at the top level, and then each statement at any level.
-Candidates DropStatements(const Case& test) {
+Candidates DropStatements(const ir::Case& test) {
   Candidates candidates;
   const auto total = std::ssize(test.program.body);
   for (auto count = total / 2; count > 2; count /= 2) {
     for (auto end = total; end >= count; end -= count) {
-      Block& body = candidates.emplace_back(test).program.body;
+      ir::Block& body = candidates.emplace_back(test).program.body;
       body.erase(body.begin() + end - count, body.begin() + end);
     }
   }
@@ -143,40 +144,41 @@ Candidates DropStatements(const Case& test) {
   return candidates;
 }
 
-Candidates FlattenControl(const Case& test) {
+Candidates FlattenControl(const ir::Case& test) {
   Candidates candidates;
-  const std::vector<const Statement*> statements = AllStatements(test.program);
+  const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
-    for (Block& simpler : SimplerControl(*statements[number]))
+    for (ir::Block& simpler : SimplerControl(*statements[number]))
       candidates.push_back(Replaced(test, number, std::move(simpler)));
   }
   return candidates;
 }
 
-Candidates ShrinkShapes(const Case& test) {
+Candidates ShrinkShapes(const ir::Case& test) {
   Candidates candidates = {test};
-  Rewrite(candidates[0].program.body, [&](const Statement& statement) {
-    return statement.shape().empty() ? Block{statement} : SmallerShapes(test.program, statement)[0];
+  ir::Rewrite(candidates[0].program.body, [&](const ir::Statement& statement) {
+    return statement.shape().empty() ? ir::Block{statement}
+                                     : SmallerShapes(test.program, statement)[0];
   });
-  const std::vector<const Statement*> statements = AllStatements(test.program);
+  const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = statements.size(); number-- > 0;) {
     if (statements[number]->shape().empty()) continue;
-    for (Block& smaller : SmallerShapes(test.program, *statements[number]))
+    for (ir::Block& smaller : SmallerShapes(test.program, *statements[number]))
       candidates.push_back(Replaced(test, number, std::move(smaller)));
   }
   for (size_t i = 0; i < test.program.variables.size(); ++i) {
-    if (test.program.variables[i].role == Variable::kLocal)
-      candidates.emplace_back(test).program.variables[i].role = Variable::kRegister;
+    if (test.program.variables[i].role == ir::Variable::kLocal)
+      candidates.emplace_back(test).program.variables[i].role = ir::Variable::kRegister;
   }
   return candidates;
 }
 
-Candidates ShrinkNeighbours(const Case& test) {
+Candidates ShrinkNeighbours(const ir::Case& test) {
   Candidates candidates;
   for (size_t i = 0; i < test.neighbours.size(); ++i) {
-    const Case alone{.build = test.build, .program = test.neighbours[i]};
+    const ir::Case alone{.build = test.build, .program = test.neighbours[i]};
     for (const Pass pass : {DropStatements, FlattenControl, ShrinkShapes}) {
-      for (Case& smaller : pass(alone)) {
+      for (ir::Case& smaller : pass(alone)) {
         Compact(smaller);
         candidates.emplace_back(test).neighbours[i] = std::move(smaller.program);
       }
@@ -187,18 +189,19 @@ Candidates ShrinkNeighbours(const Case& test) {
   return candidates;
 }
 
-Candidates PlainStyles(const Case& test) {
+Candidates PlainStyles(const ir::Case& test) {
   Candidates candidates = {test};
-  ForEachStatement(candidates[0].program.body, [](Statement& statement) { statement.style = 0; });
-  const std::vector<const Statement*> statements = AllStatements(test.program);
+  ir::ForEachStatement(candidates[0].program.body,
+                       [](ir::Statement& statement) { statement.style = 0; });
+  const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
-    Statement plain = *statements[number];
+    ir::Statement plain = *statements[number];
     if (std::exchange(plain.style, 0) != 0) candidates.push_back(Replaced(test, number, {plain}));
-    if (!plain.Addresses(Space::kUniform)) continue;
-    plain.address()->space = Space::kInput;
+    if (!plain.Addresses(ir::Space::kUniform)) continue;
+    plain.address()->space = ir::Space::kInput;
     candidates.push_back(Replaced(test, number, {plain}));
   }
   return candidates;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -7,24 +7,25 @@
 #include "oracles/judge/subject.h"
 #include "triage/reduce/passes.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
-bool ComputesData(const Program& program, const Statement& statement) {
-  const Operand* target = statement.target();
+bool ComputesData(const ir::Program& program, const ir::Statement& statement) {
+  const ir::Operand* target = statement.target();
   return target != nullptr && statement.blocks().empty() && statement.shape().size() <= 1 &&
-         program.Of(*target).type != Type::kPred &&
+         program.Of(*target).type != ir::Type::kPred &&
          (statement.elements() == 1 || !target->strides.empty());
 }
 
 // A load or store of what `statement` wrote, just past the end of a record.
-AccessStmt AccessOfTarget(const Program& program, const Statement& statement, Space space) {
-  const int offset = space == Space::kOutput ? program.output_bytes : program.input_bytes;
-  const Operand& target = *statement.target();
-  AccessStmt access{
+ir::AccessStmt AccessOfTarget(const ir::Program& program, const ir::Statement& statement,
+                              ir::Space space) {
+  const int offset = space == ir::Space::kOutput ? program.output_bytes : program.input_bytes;
+  const ir::Operand& target = *statement.target();
+  ir::AccessStmt access{
       statement.shape(), target, {space, 0, {offset}}, SizeOf(program.Of(target).type)};
   // A collective has no shape, yet may write several elements.
-  const auto* one = statement.As<CollectiveStmt>();
+  const auto* one = statement.As<ir::CollectiveStmt>();
   if (one != nullptr && one->collective->instruction.result.count > 1)
     access.shape = {one->collective->instruction.result.count};
   if (access.shape.empty()) access.registers.strides.clear();
@@ -32,17 +33,18 @@ AccessStmt AccessOfTarget(const Program& program, const Statement& statement, Sp
 }
 
 // What statement `number` leaves in its target, for each input set and thread. Empty on an error.
-std::vector<std::vector<Bytes>> ValuesAfter(const Case& test, size_t number,
-                                            const Statement& statement) {
-  const StoreStmt store{AccessOfTarget(test.program, statement, Space::kOutput)};
+std::vector<std::vector<Bytes>> ValuesAfter(const ir::Case& test, size_t number,
+                                            const ir::Statement& statement) {
+  const ir::StoreStmt store{AccessOfTarget(test.program, statement, ir::Space::kOutput)};
   const int bytes = test.program.AccessBytes(store);
-  Case probe = Replaced(test, number, {statement, {store}});
+  ir::Case probe = Replaced(test, number, {statement, {store}});
   probe.program.output_bytes += RoundUp(bytes, 16);
   std::vector<std::vector<Bytes>> values;
-  for (const Buffers& buffers : ExpectedResults(probe).value_or(std::vector<Buffers>{})) {
+  for (const oracles::Buffers& buffers :
+       oracles::ExpectedResults(probe).value_or(std::vector<oracles::Buffers>{})) {
     values.emplace_back();
     for (int thread = 0; thread < test.program.all_threads(); ++thread) {
-      values.back().push_back(BitsOf(
+      values.back().push_back(oracles::BitsOf(
           std::span(buffers[0])
               .subspan((thread * probe.program.output_bytes) + store.address.at.offset, bytes)));
     }
@@ -51,51 +53,51 @@ std::vector<std::vector<Bytes>> ValuesAfter(const Case& test, size_t number,
 }
 
 // Makes every read of the scalar `from` read `to`.
-void Substitute(Program& program, int from, const Operand& to) {
-  ForEachStatement(program.body, [&](Statement& statement) {
-    ForEachSource(statement, [&](Operand& source) {
+void Substitute(ir::Program& program, int from, const ir::Operand& to) {
+  ir::ForEachStatement(program.body, [&](ir::Statement& statement) {
+    ForEachSource(statement, [&](ir::Operand& source) {
       if (source.variable == from &&
-          (!to.is_constant() || (statement.Is<ApplyStmt>() && !statement.guard)))
+          (!to.is_constant() || (statement.Is<ir::ApplyStmt>() && !statement.guard)))
         source = to;
     });
     if (to.is_constant() || program.Of(to).size > 1) return;
-    ForEachIndex(statement, [&](Index& index) {
+    ForEachIndex(statement, [&](ir::Index& index) {
       if (index.variable == from) index.variable = to.variable;
     });
   });
 }
 
 // Makes every read and write of `from` one of `to`.
-void Merge(Program& program, int from, int to) {
+void Merge(ir::Program& program, int from, int to) {
   Substitute(program, from, {to});
-  ForEachStatement(program.body, [&](Statement& statement) {
-    Operand* target = statement.target();
+  ir::ForEachStatement(program.body, [&](ir::Statement& statement) {
+    ir::Operand* target = statement.target();
     if (target != nullptr && target->variable == from) target->variable = to;
   });
 }
 
-void AddOperandVariants(const Case& test, size_t number, const Statement& apply,
+void AddOperandVariants(const ir::Case& test, size_t number, const ir::Statement& apply,
                         Candidates& candidates) {
   for (int i = 0; i < apply.op()->arity(); ++i) {
-    const Operand& source = apply.sources()[i];
-    std::vector<Operand> simpler = {Operand::Constant(0), Operand::Constant(1)};
+    const ir::Operand& source = apply.sources()[i];
+    std::vector<ir::Operand> simpler = {ir::Operand::Constant(0), ir::Operand::Constant(1)};
     for (int other = 0; other < apply.op()->arity() && !source.is_constant(); ++other) {
       if (other != i && !apply.sources()[other].is_constant())
         simpler.push_back(apply.sources()[other]);
     }
-    for (const Operand& operand : simpler) {
-      Statement changed = apply;
+    for (const ir::Operand& operand : simpler) {
+      ir::Statement changed = apply;
       changed.sources()[i] = operand;
       candidates.push_back(Replaced(test, number, {changed}));
     }
   }
 }
 
-void AddIndexVariants(const Case& test, size_t number, const Statement& statement,
+void AddIndexVariants(const ir::Case& test, size_t number, const ir::Statement& statement,
                       Candidates& candidates) {
-  Statement changed = statement;
-  ForEachIndex(changed, [&](Index& index) {
-    const Index dynamic = index;
+  ir::Statement changed = statement;
+  ForEachIndex(changed, [&](ir::Index& index) {
+    const ir::Index dynamic = index;
     for (int choice = 0; dynamic.dynamic() && choice < std::min(dynamic.count, 8); ++choice) {
       index = {dynamic.offset + (choice * dynamic.step)};
       candidates.push_back(Replaced(test, number, {changed}));
@@ -106,26 +108,26 @@ void AddIndexVariants(const Case& test, size_t number, const Statement& statemen
 
 }  // namespace
 
-Candidates StoreEarlierValue(const Case& test) {
+Candidates StoreEarlierValue(const ir::Case& test) {
   Candidates candidates;
-  const std::vector<const Statement*> statements = AllStatements(test.program);
+  const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
-    const Statement& statement = *statements[number];
-    if (!ComputesData(test.program, statement) || statement.Is<LoadStmt>()) continue;
-    const StoreStmt store{AccessOfTarget(test.program, statement, Space::kOutput)};
+    const ir::Statement& statement = *statements[number];
+    if (!ComputesData(test.program, statement) || statement.Is<ir::LoadStmt>()) continue;
+    const ir::StoreStmt store{AccessOfTarget(test.program, statement, ir::Space::kOutput)};
     // Right after the statement, and then at the end, past any join.
     for (const bool at_end : {false, true}) {
-      Case& shorter =
+      ir::Case& shorter =
           candidates.emplace_back(at_end ? test : Replaced(test, number, {statement, {store}}));
       if (at_end) shorter.program.body.push_back({store});
       shorter.program.output_bytes += RoundUp(test.program.AccessBytes(store), 16);
-      Rewrite(shorter.program.body, [&](Statement other) {
-        const bool drop = other.Is<TmaStoreStmt>() || other.Addresses(Space::kTensor) ||
-                          (other.Addresses(Space::kOutput) && other != Statement{store});
-        return drop ? Block{} : Block{std::move(other)};
+      ir::Rewrite(shorter.program.body, [&](ir::Statement other) {
+        const bool drop = other.Is<ir::TmaStoreStmt>() || other.Addresses(ir::Space::kTensor) ||
+                          (other.Addresses(ir::Space::kOutput) && other != ir::Statement{store});
+        return drop ? ir::Block{} : ir::Block{std::move(other)};
       });
       if (std::ranges::any_of(test.program.body,
-                              [&](const Statement& top) { return &top == &statement; }))
+                              [&](const ir::Statement& top) { return &top == &statement; }))
         break;
     }
   }
@@ -134,16 +136,16 @@ Candidates StoreEarlierValue(const Case& test) {
 
 // Feeds in the very value that a statement had, as an input or a constant, so that all that led
 // to it can go.
-Candidates LoadInsteadOfComputing(const Case& test) {
+Candidates LoadInsteadOfComputing(const ir::Case& test) {
   Candidates candidates;
-  const std::vector<const Statement*> statements = AllStatements(test.program);
+  const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = statements.size(); number-- > 0;) {
-    const Statement& statement = *statements[number];
+    const ir::Statement& statement = *statements[number];
     if (!ComputesData(test.program, statement)) continue;
     const std::vector<std::vector<Bytes>> values = ValuesAfter(test, number, statement);
     if (values.empty()) continue;
-    const LoadStmt load{AccessOfTarget(test.program, statement, Space::kInput)};
-    Case& loaded = candidates.emplace_back(Replaced(test, number, {Statement{load}}));
+    const ir::LoadStmt load{AccessOfTarget(test.program, statement, ir::Space::kInput)};
+    ir::Case& loaded = candidates.emplace_back(Replaced(test, number, {ir::Statement{load}}));
     loaded.program.input_bytes += RoundUp(test.program.AccessBytes(load), 16);
     for (size_t set = 0; set < values.size(); ++set) {
       for (int thread = 0; thread < test.program.all_threads(); ++thread) {
@@ -152,26 +154,26 @@ Candidates LoadInsteadOfComputing(const Case& test) {
         record.resize(loaded.program.input_bytes);
       }
     }
-    const Operand& target = *statement.target();
+    const ir::Operand& target = *statement.target();
     if (test.program.Of(target).size > 1) continue;
-    const Operand constant = Operand::Constant(ReadLittleEndian(values[0].back()));
-    const ApplyStmt copy{
-        {}, &OpTable::Get().Move(test.program.Of(target).type), target, {constant}};
-    candidates.push_back(Replaced(test, number, {Statement{copy}}));
+    const ir::Operand constant = ir::Operand::Constant(ReadLittleEndian(values[0].back()));
+    const ir::ApplyStmt copy{
+        {}, &ir::OpTable::Get().Move(test.program.Of(target).type), target, {constant}};
+    candidates.push_back(Replaced(test, number, {ir::Statement{copy}}));
   }
   return candidates;
 }
 
-Candidates BypassOps(const Case& test) {
+Candidates BypassOps(const ir::Case& test) {
   Candidates candidates;
-  const Program& program = test.program;
-  const std::vector<const Statement*> statements = AllStatements(program);
+  const ir::Program& program = test.program;
+  const std::vector<const ir::Statement*> statements = AllStatements(program);
   for (size_t number = statements.size(); number-- > 0;) {
-    const Statement& statement = *statements[number];
-    const Operand* written = statement.target();
+    const ir::Statement& statement = *statements[number];
+    const ir::Operand* written = statement.target();
     if (written == nullptr) continue;
-    const Variable& target = program.Of(*written);
-    for (const Operand& source : statement.sources()) {
+    const ir::Variable& target = program.Of(*written);
+    for (const ir::Operand& source : statement.sources()) {
       if (source.is_constant() ? statement.op() == nullptr || statement.op()->mnemonic != "mov"
                                : Bits(program.Of(source).type) != Bits(target.type))
         continue;
@@ -183,28 +185,28 @@ Candidates BypassOps(const Case& test) {
                 written->variable);
         }
       }
-      const ApplyStmt copy{
-          statement.shape(), &OpTable::Get().Move(target.type), *written, {source}};
-      candidates.push_back(Replaced(test, number, {Statement{copy, statement.guard}}));
+      const ir::ApplyStmt copy{
+          statement.shape(), &ir::OpTable::Get().Move(target.type), *written, {source}};
+      candidates.push_back(Replaced(test, number, {ir::Statement{copy, statement.guard}}));
     }
   }
   return candidates;
 }
 
-Candidates SimplifyOperands(const Case& test) {
+Candidates SimplifyOperands(const ir::Case& test) {
   Candidates candidates;
-  const Program& program = test.program;
-  const std::vector<const Statement*> statements = AllStatements(program);
+  const ir::Program& program = test.program;
+  const std::vector<const ir::Statement*> statements = AllStatements(program);
   for (size_t number = statements.size(); number-- > 0;) {
     AddIndexVariants(test, number, *statements[number], candidates);
-    if (statements[number]->Is<ApplyStmt>())
+    if (statements[number]->Is<ir::ApplyStmt>())
       AddOperandVariants(test, number, *statements[number], candidates);
   }
   // One scalar may serve for two.
   for (int later = 0; later < std::ssize(program.variables) && statements.size() <= 16; ++later) {
     for (int earlier = 0; earlier < later; ++earlier) {
-      const Variable& a = program.variables[earlier];
-      const Variable& b = program.variables[later];
+      const ir::Variable& a = program.variables[earlier];
+      const ir::Variable& b = program.variables[later];
       if (a.size == 1 && b.size == 1 && Bits(a.type) == Bits(b.type))
         Substitute(candidates.emplace_back(test).program, later, {earlier});
     }
@@ -213,18 +215,18 @@ Candidates SimplifyOperands(const Case& test) {
 }
 
 // Tries the earlier forms of each op's row, so that variants of one bug reduce to one form.
-Candidates SimplifyOps(const Case& test) {
+Candidates SimplifyOps(const ir::Case& test) {
   constexpr int kMostForms = 6;
-  const auto same_width = [](Type a, Type b) { return Bits(a) == Bits(b); };
+  const auto same_width = [](ir::Type a, ir::Type b) { return Bits(a) == Bits(b); };
   Candidates candidates;
-  const std::vector<const Statement*> statements = AllStatements(test.program);
+  const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
-    Statement changed = *statements[number];
-    auto* apply = changed.As<ApplyStmt>();
+    ir::Statement changed = *statements[number];
+    auto* apply = changed.As<ir::ApplyStmt>();
     if (apply == nullptr) continue;
-    const Op& op = *apply->op;
+    const ir::Op& op = *apply->op;
     int tried = 0;
-    for (const Op& other : OpTable::Get().InRow(op.row)) {
+    for (const ir::Op& other : ir::OpTable::Get().InRow(op.row)) {
       if (&other == &op || tried == kMostForms) break;
       if (!same_width(op.result, other.result) ||
           !std::ranges::equal(op.operands, other.operands, same_width))
@@ -237,4 +239,4 @@ Candidates SimplifyOps(const Case& test) {
   return candidates;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

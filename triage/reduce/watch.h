@@ -4,7 +4,7 @@
 #include <atomic>
 #include <functional>
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 template <typename Test>
 struct Watch {
@@ -19,4 +19,4 @@ struct Watch {
   }
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

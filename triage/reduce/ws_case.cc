@@ -7,7 +7,7 @@
 #include "ir/ws/ws_format.h"
 #include "support/status_macros.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr auto kWsPasses = std::to_array<Pass>(
@@ -46,40 +46,41 @@ size_t WsCase::most_screened() const {
                                   : 0;
 }
 
-absl::StatusOr<std::vector<Screened>> WsCase::ScreenCandidates(
-    const Testbed& testbed, std::span<const TestCasePtr> candidates) const {
-  std::vector<Trial> trials;
+absl::StatusOr<std::vector<oracles::Screened>> WsCase::ScreenCandidates(
+    const oracles::Testbed& testbed, std::span<const TestCasePtr> candidates) const {
+  std::vector<oracles::Trial> trials;
   std::vector<size_t> places;
   for (size_t i = 0; i < candidates.size(); ++i) {
-    const Case& candidate = WsTestOf(*candidates[i]);
-    absl::StatusOr<std::vector<Buffers>> expected = ExpectedResults(candidate);
+    const ir::Case& candidate = WsTestOf(*candidates[i]);
+    absl::StatusOr<std::vector<oracles::Buffers>> expected = oracles::ExpectedResults(candidate);
     if (!expected.ok()) continue;
     trials.push_back({candidate, *std::move(expected)});
     places.push_back(i);
   }
-  ASSIGN_OR_RETURN(const std::vector<Screened> seen,
+  ASSIGN_OR_RETURN(const std::vector<oracles::Screened> seen,
                    Screen(testbed, trials, candidates[0]->build()));
-  std::vector<Screened> screened(candidates.size(), {.symptom = Symptom::kNotJudged});
+  std::vector<oracles::Screened> screened(candidates.size(),
+                                          {.symptom = oracles::Symptom::kNotJudged});
   for (size_t i = 0; i < seen.size(); ++i) screened[places[i]] = seen[i];
   return screened;
 }
 
 bool WsCase::HasDeadCode() const {
-  Program alive = test_.program;
+  ir::Program alive = test_.program;
   RemoveDeadCode(alive);
   return alive != test_.program;
 }
 
 Proposals WsCase::Propose(Candidates candidates, bool remove_dead_code) const {
   Proposals proposals;
-  for (Case& candidate : candidates)
+  for (ir::Case& candidate : candidates)
     proposals.emplace_back([this, remove_dead_code, one = std::move(candidate)] {
       return Prepare(one, remove_dead_code);
     });
   return proposals;
 }
 
-TestCasePtr WsCase::Prepare(Case candidate, bool remove_dead_code) const {
+TestCasePtr WsCase::Prepare(ir::Case candidate, bool remove_dead_code) const {
   if (!Verify(candidate).ok()) return nullptr;
   if (remove_dead_code) RemoveDeadCode(candidate.program);
   Compact(candidate);
@@ -87,4 +88,4 @@ TestCasePtr WsCase::Prepare(Case candidate, bool remove_dead_code) const {
   return std::make_shared<WsCase>(std::move(candidate), forbidden_);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

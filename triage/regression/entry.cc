@@ -9,7 +9,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr std::string_view kFirstKey = "warpsmith corpus entry";
@@ -36,12 +36,12 @@ absl::Status SetField(const std::string& key, const std::string& value, CorpusEn
   } else if (key == "build") {
     entry.build = value;
   } else if (key == "verdict") {
-    if (!NamesABug(value)) return BadInput(Quoted(value), " is no bug's verdict");
+    if (!oracles::NamesABug(value)) return BadInput(Quoted(value), " is no bug's verdict");
     entry.verdict = value;
   } else if (key == "fails" || key == "passes") {
     for (const std::string& item : ListOf(value)) {
       const size_t as = item.rfind(kAs);
-      if (as != std::string::npos && !NamesABug(item.substr(as + kAs.size())))
+      if (as != std::string::npos && !oracles::NamesABug(item.substr(as + kAs.size())))
         return BadInput(Quoted(item), " ends in no bug's verdict");
       (key == "fails" ? entry.fails : entry.passes).push_back(item);
     }
@@ -119,13 +119,14 @@ bool RecordsAResult(std::string_view line) {
 
 std::string ToolchainOf(const std::string& item) { return item.substr(0, item.rfind(kAs)); }
 
-VerdictClass CorpusEntry::VerdictOf(const std::string& item) const {
+oracles::VerdictClass CorpusEntry::VerdictOf(const std::string& item) const {
   const size_t as = item.rfind(kAs);
-  return VerdictClass::Parse(as == std::string::npos ? verdict : item.substr(as + kAs.size()))
-      .value_or(VerdictClass{});
+  return oracles::VerdictClass::Parse(as == std::string::npos ? verdict
+                                                              : item.substr(as + kAs.size()))
+      .value_or(oracles::VerdictClass{});
 }
 
-void CorpusEntry::Record(const std::string& toolchain, VerdictClass seen,
+void CorpusEntry::Record(const std::string& toolchain, oracles::VerdictClass seen,
                          const std::string& message) {
   if (!message.empty() && std::ranges::count(messages, message) == 0) messages.push_back(message);
   if (verdict.empty() && seen.is_bug()) verdict = seen.name();
@@ -135,7 +136,7 @@ void CorpusEntry::Record(const std::string& toolchain, VerdictClass seen,
   list.push_back(!seen.is_bug() || seen == VerdictOf() ? toolchain
                                                        : Cat(toolchain, kAs, seen.name()));
   std::ranges::sort(list, {}, [](const std::string& item) {
-    return std::pair(VersionNumbers(ToolchainOf(item)), item);
+    return std::pair(runtime::VersionNumbers(ToolchainOf(item)), item);
   });
 }
 
@@ -229,4 +230,4 @@ std::string NameFor(const std::string& title) {
   return name.empty() ? "entry" : name;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -8,7 +8,7 @@
 #include "oracles/judge/verdict_class.h"
 #include "support/files.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 inline constexpr int kCorpusVersion = 1;
 
@@ -29,9 +29,10 @@ struct CorpusEntry {
   std::string kernel = {};                 // The rest of the file.
 
   // Of an item of `fails`, or with none of the known failure. A pass if there is no such failure.
-  VerdictClass VerdictOf(const std::string& item = "") const;
+  oracles::VerdictClass VerdictOf(const std::string& item = "") const;
   // In place of what it said of that toolchain.
-  void Record(const std::string& toolchain, VerdictClass seen, const std::string& message = "");
+  void Record(const std::string& toolchain, oracles::VerdictClass seen,
+              const std::string& message = "");
 };
 
 // An item of `fails` or `passes`, less any verdict.
@@ -47,4 +48,4 @@ absl::StatusOr<std::vector<CorpusEntry>> ReadEntries(const Path& path);
 // A file's name for it, less the extension.
 std::string NameFor(const std::string& title);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr std::string_view kDriverSeries = "driver-";
@@ -15,7 +15,7 @@ struct Releases {
   std::vector<int> first = {};  // Empty where a range is open, as is the next.
   std::vector<int> last = {};
   bool is_range = false;
-  VerdictClass verdict = {};
+  oracles::VerdictClass verdict = {};
 
   bool passes() const { return !verdict.is_bug(); }
 };
@@ -25,16 +25,16 @@ Releases ReleasesNamed(const std::string& name) {
   // A second toolchain of one version is called 13.0.88#2.
   std::string version = name.substr(0, std::min(name.find('#'), name.find("-cu")));
   if (const std::string series = version.substr(0, version.find('-') + 1);
-      series == kDriverSeries || series == "clang-" || RouteOfPackage(series) != nullptr) {
+      series == kDriverSeries || series == "clang-" || routes::RouteOfPackage(series) != nullptr) {
     releases.series = series;
     version.erase(0, series.size());
   }
-  if (!IsVersion(version)) return {name, name};
+  if (!runtime::IsVersion(version)) return {name, name};
   const size_t dots = version.find("..");
   releases.is_range = dots != std::string::npos;
-  if (dots != 0) releases.first = VersionNumbers(version.substr(0, dots));
+  if (dots != 0) releases.first = runtime::VersionNumbers(version.substr(0, dots));
   if (!version.ends_with(".."))
-    releases.last = VersionNumbers(version.substr(releases.is_range ? dots + 2 : 0));
+    releases.last = runtime::VersionNumbers(version.substr(releases.is_range ? dots + 2 : 0));
   return releases;
 }
 
@@ -94,7 +94,7 @@ bool LiesAmongPasses(const std::vector<Releases>& listed, const std::vector<int>
 
 }  // namespace
 
-Expectation ExpectationOf(const CorpusEntry& entry, const Toolchain& toolchain) {
+Expectation ExpectationOf(const CorpusEntry& entry, const runtime::Toolchain& toolchain) {
   Releases own = ReleasesNamed(toolchain.name());
   std::vector<Releases> listed = ListedIn(entry, own.series);
   if (const Releases* item = ItemFor(listed, own)) {
@@ -109,8 +109,8 @@ Expectation ExpectationOf(const CorpusEntry& entry, const Toolchain& toolchain) 
       std::ranges::any_of(of_cuda, [](const Releases& one) { return !one.passes(); });
   if (listed.empty() || (is_driver && cuda_fails)) {
     listed = std::move(of_cuda);
-    if (!is_driver || entry.VerdictOf().stage == Stage::kFrontEnd)
-      own.first = VersionNumbers(toolchain.version);
+    if (!is_driver || entry.VerdictOf().stage == oracles::Stage::kFrontEnd)
+      own.first = runtime::VersionNumbers(toolchain.version);
   }
   const auto is_newer = [&](const Releases& one) { return Precedes(own.first, one.first); };
   Expectation expected{.is_older_than_all =
@@ -122,4 +122,4 @@ Expectation ExpectationOf(const CorpusEntry& entry, const Toolchain& toolchain) 
   return expected;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -6,11 +6,11 @@
 #include "runtime/toolchain/toolchain.h"
 #include "triage/regression/entry.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 struct Expectation {
   // The verdicts that would be no news. None if it is expected to pass.
-  std::vector<VerdictClass> known_verdicts = {};
+  std::vector<oracles::VerdictClass> known_verdicts = {};
   bool is_listed = false;  // The entry names it, so it is known to fail or to pass.
   bool is_older_than_all = false;
 
@@ -18,6 +18,6 @@ struct Expectation {
   bool should_fail() const { return is_listed && may_fail(); }
 };
 
-Expectation ExpectationOf(const CorpusEntry& entry, const Toolchain& toolchain);
+Expectation ExpectationOf(const CorpusEntry& entry, const runtime::Toolchain& toolchain);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

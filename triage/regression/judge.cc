@@ -11,7 +11,7 @@
 #include "triage/regression/expectation.h"
 #include "triage/report/markup.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr int kTriesBeforeFixed = 5;  // A bug may show only now and then.
@@ -22,16 +22,17 @@ bool Agree(const std::string& written, const std::string& emulated) {
                             [](char a, char b) { return a == b || a == '?' || b == '?'; });
 }
 
-std::vector<std::string> LinesOf(const Subject& subject, bool masks_open_bytes) {
+std::vector<std::string> LinesOf(const oracles::Subject& subject, bool masks_open_bytes) {
   constexpr size_t kMostDigits = 4096;
   std::vector<std::string> lines;
   for (size_t i = 0; i < subject.expected.size(); ++i) {
-    for (const Cells& cells :
+    for (const oracles::Cells& cells :
          std::span(subject.expected[i]).first(subject.launches[i].buffer_count())) {
-      std::string line = masks_open_bytes ? MaskedHex(cells, BitsOf(cells)) : ToHex(BitsOf(cells));
+      std::string line = masks_open_bytes ? oracles::MaskedHex(cells, oracles::BitsOf(cells))
+                                          : ToHex(oracles::BitsOf(cells));
       if (line.size() > kMostDigits) line = absl::StrFormat("hash %016x", StableHash(line));
       const bool written =
-          std::ranges::any_of(cells, [](const Cell& cell) -> bool { return cell.stored; });
+          std::ranges::any_of(cells, [](const oracles::Cell& cell) -> bool { return cell.stored; });
       lines.push_back(written ? line : "unchanged");
     }
   }
@@ -39,7 +40,7 @@ std::vector<std::string> LinesOf(const Subject& subject, bool masks_open_bytes) 
 }
 
 // A hash may be of bytes that are open now and were not then, as padding is.
-bool HasAnswer(const Subject& subject, const std::vector<std::string>& written) {
+bool HasAnswer(const oracles::Subject& subject, const std::vector<std::string>& written) {
   const std::vector<std::string> masked = LinesOf(subject, true);
   const std::vector<std::string> whole = LinesOf(subject, false);
   for (size_t i = 0; i < written.size() && i < masked.size(); ++i) {
@@ -49,33 +50,36 @@ bool HasAnswer(const Subject& subject, const std::vector<std::string>& written) 
 }
 
 // Wrong code may also show as a fault, or only now and then.
-bool IsAsKnown(const Verdict& seen, VerdictClass known, const CorpusEntry& entry) {
+bool IsAsKnown(const oracles::Verdict& seen, oracles::VerdictClass known,
+               const CorpusEntry& entry) {
   if (seen.built && known.verdict().built)
-    return (seen.stage == Stage::kFrontEnd) == (known.stage == Stage::kFrontEnd);
+    return (seen.stage == oracles::Stage::kFrontEnd) == (known.stage == oracles::Stage::kFrontEnd);
   const bool says_the_same = std::ranges::count(entry.messages, seen.message()) > 0;
   // Where no other build takes the kernel, the known refusal is a dispute.
-  if (seen.kind == Verdict::kDisputed) return says_the_same;
-  return VerdictClass::Of(seen) == known &&
+  if (seen.kind == oracles::Verdict::kDisputed) return says_the_same;
+  return oracles::VerdictClass::Of(seen) == known &&
          (entry.messages.empty() || seen.message().empty() || says_the_same);
 }
 
-bool HasResult(const Subject& subject) {
-  const auto is_result = [](const Cell& cell) { return cell.stored && cell.open != 0xff; };
-  return std::ranges::any_of(subject.expected, [&](const Buffers& buffers) {
-    return std::ranges::any_of(
-        buffers, [&](const Cells& cells) { return std::ranges::any_of(cells, is_result); });
+bool HasResult(const oracles::Subject& subject) {
+  const auto is_result = [](const oracles::Cell& cell) { return cell.stored && cell.open != 0xff; };
+  return std::ranges::any_of(subject.expected, [&](const oracles::Buffers& buffers) {
+    return std::ranges::any_of(buffers, [&](const oracles::Cells& cells) {
+      return std::ranges::any_of(cells, is_result);
+    });
   });
 }
 
 // A toolchain that cannot even copy a word is broken, and its failure says nothing of an entry.
-absl::Status CheckThatItCompiles(const Configuration& config, const Build& like) {
-  ASSIGN_OR_RETURN(Case test, TrivialCase());
-  Observation seen;
-  for (const Level level : {Level::kO3, Level::kO0}) {
+absl::Status CheckThatItCompiles(const Configuration& config, const ir::Build& like) {
+  ASSIGN_OR_RETURN(ir::Case test, oracles::TrivialCase());
+  oracles::Observation seen;
+  for (const ir::Level level : {ir::Level::kO3, ir::Level::kO0}) {
     test.build = {.language = like.language, .level = level, .arch = like.arch};
-    ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
-    ASSIGN_OR_RETURN(seen, Compile(*config.testbed.compiler, subject.Source(like), test.build));
-    if (seen.failed_stage == Stage::kNone) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(test));
+    ASSIGN_OR_RETURN(seen,
+                     oracles::Compile(*config.testbed.compiler, subject.Source(like), test.build));
+    if (seen.failed_stage == oracles::Stage::kNone) return absl::OkStatus();
   }
   return BadInput("the toolchain ", config.toolchain.name(), " does not compile a trivial kernel (",
                   ToString(test.build), "); mend it, or choose another with --toolchain:\n",
@@ -84,10 +88,12 @@ absl::Status CheckThatItCompiles(const Configuration& config, const Build& like)
 
 }  // namespace
 
-std::vector<std::string> AnswerOf(const Subject& subject) { return LinesOf(subject, true); }
+std::vector<std::string> AnswerOf(const oracles::Subject& subject) {
+  return LinesOf(subject, true);
+}
 
 absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Configuration& config,
-                                  const Subject& subject, const Build& build) {
+                                  const oracles::Subject& subject, const ir::Build& build) {
   using enum EntryResult::Outcome;
   const std::string toolchain = config.toolchain.name();
   const auto result = [&](EntryResult::Outcome outcome, std::string detail) {
@@ -102,30 +108,33 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Configuration&
 
   const Expectation expected = ExpectationOf(entry, config.toolchain);
   // With no GPU only a front end's PTX is run, which does not show a bug that comes after it.
-  const VerdictClass sought = expected.may_fail() ? expected.known_verdicts[0] : entry.VerdictOf();
-  const bool decides = config.testbed.Reaches(Executor::kMachineCode, build) || !sought.is_bug() ||
-                       !sought.verdict().built || sought.stage == Stage::kFrontEnd;
+  const oracles::VerdictClass sought =
+      expected.may_fail() ? expected.known_verdicts[0] : entry.VerdictOf();
+  const bool decides = config.testbed.Reaches(runtime::Executor::kMachineCode, build) ||
+                       !sought.is_bug() || !sought.verdict().built ||
+                       sought.stage == oracles::Stage::kFrontEnd;
   const int tries = expected.may_fail() && decides ? kTriesBeforeFixed : 1;
-  Verdict verdict;
-  for (int i = 0; i < tries && verdict.kind == Verdict::kPass; ++i) {
+  oracles::Verdict verdict;
+  for (int i = 0; i < tries && verdict.kind == oracles::Verdict::kPass; ++i) {
     ASSIGN_OR_RETURN(verdict, Examine(config.testbed, subject, build));
   }
   if (!verdict.built) RETURN_IF_ERROR(CheckThatItCompiles(config, build));
-  if (verdict.kind == Verdict::kDisputed && !verdict.built && expected.is_older_than_all)
+  if (verdict.kind == oracles::Verdict::kDisputed && !verdict.built && expected.is_older_than_all)
     return result(kSkipped, "the toolchain is too old to build it");
   if (verdict.is_failure()) {
     const bool is_known = std::ranges::any_of(
-        expected.known_verdicts, [&](VerdictClass one) { return IsAsKnown(verdict, one, entry); });
+        expected.known_verdicts,
+        [&](oracles::VerdictClass one) { return IsAsKnown(verdict, one, entry); });
     EntryResult failed =
         result(is_known ? kKnownFailure : kRegression, Cat(verdict.name(), ": ", verdict.detail));
-    failed.verdict = VerdictClass::Of(verdict);
+    failed.verdict = oracles::VerdictClass::Of(verdict);
     failed.message = verdict.message();
     failed.is_listed = expected.is_listed;
     return failed;
   }
-  if (verdict.kind == Verdict::kNotJudged) return result(kSkipped, verdict.detail);
+  if (verdict.kind == oracles::Verdict::kNotJudged) return result(kSkipped, verdict.detail);
   if (!HasResult(subject)) return result(kSkipped, "it builds, and has no result to compare");
-  if (verdict.kind != Verdict::kPass || !decides)
+  if (verdict.kind != oracles::Verdict::kPass || !decides)
     return result(kSkipped, Cat("it builds, and running it needs a GPU for ", build.arch.name()));
   return expected.should_fail() ? result(kNewlyFixed, "it was: " + sought.name())
                                 : result(kPass, "");
@@ -156,4 +165,4 @@ std::string JunitOf(std::span<const EntryResult> results) {
   return xml + "</testsuite>\n</testsuites>\n";
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

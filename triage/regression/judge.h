@@ -9,7 +9,7 @@
 #include "triage/evidence/versions.h"
 #include "triage/regression/entry.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 struct EntryResult {
   enum Outcome : uint8_t { kPass, kKnownFailure, kNewlyFixed, kSkipped, kRegression };
@@ -18,9 +18,9 @@ struct EntryResult {
   std::string toolchain;
   Outcome outcome = kPass;
   std::string detail = {};
-  VerdictClass verdict = {};  // If a toolchain was seen to fail.
-  std::string message = {};   // And what it said.
-  bool is_listed = false;     // Whether the entry names the toolchain that failed.
+  oracles::VerdictClass verdict = {};  // If a toolchain was seen to fail.
+  std::string message = {};            // And what it said.
+  bool is_listed = false;              // Whether the entry names the toolchain that failed.
   double seconds = 0;
 };
 
@@ -29,12 +29,12 @@ inline constexpr std::array kOutcomeNames = {"pass", "known failure", "newly fix
 
 // As an entry's `expected` lines: hex with ?? where a byte is open, "unchanged" for a buffer that
 // is never written, or a hash for a long one.
-std::vector<std::string> AnswerOf(const Subject& subject);
+std::vector<std::string> AnswerOf(const oracles::Subject& subject);
 
 // A toolchain that compiles nothing is an error.
 absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Configuration& config,
-                                  const Subject& subject, const Build& build);
+                                  const oracles::Subject& subject, const ir::Build& build);
 
 std::string JunitOf(std::span<const EntryResult> results);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

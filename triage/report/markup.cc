@@ -5,7 +5,7 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // The bytes of the character that `text` starts with, or 0 if XML has no such character.
@@ -42,4 +42,4 @@ std::string Escaped(std::string_view text) {
   return escaped;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -13,7 +13,7 @@
 #include "triage/report/report.html.h"
 #include "triage/report/report.js.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // Text becomes markup only through these two.
@@ -34,17 +34,17 @@ std::string Section(const std::string& title, std::string_view tag, const std::s
   return markup.empty() ? "" : Tag("div", Text("h3", title) + Tag(tag, markup));
 }
 
-std::string Facts(const Dossier& dossier) {
-  const Finding& finding = dossier.finding;
+std::string Facts(const FindingDetails& details) {
+  const Finding& finding = details.finding;
   std::string facts;
   const auto fact = [&](const char* name, const std::string& value) {
     if (!value.empty()) Append(facts, Text("dt", name), Text("dd", value));
   };
-  fact("Stage at fault", StageOf(dossier.reduced.verdict));
+  fact("Stage at fault", StageOf(details.reduced.verdict));
   fact("Least options", finding.build);
-  fact("Failing levels", dossier.explanation.levels);
+  fact("Failing levels", details.explanation.levels);
   fact("Toolchain", finding.toolchain);
-  fact("Right in", absl::StrJoin(dossier.reduced.verdict.agrees, "; "));
+  fact("Right in", absl::StrJoin(details.reduced.verdict.agrees, "; "));
   fact("Folder", finding.folder);
   if (finding.link.starts_with("https://") || finding.link.starts_with("http://")) {
     Append(facts, "<dt>Report</dt>",
@@ -57,10 +57,10 @@ std::string Facts(const Dossier& dossier) {
 }
 
 std::string Details(const Path& campaign, const Finding& finding) {
-  const absl::StatusOr<Dossier> dossier = ReadDossier(campaign, finding);
-  if (!dossier.ok()) return Text("p class=bad", std::string(dossier.status().message()));
-  const Explanation& explanation = dossier->explanation;
-  const Failure& reduced = dossier->reduced;
+  const absl::StatusOr<FindingDetails> details = ReadDetails(campaign, finding);
+  if (!details.ok()) return Text("p class=bad", std::string(details.status().message()));
+  const Explanation& explanation = details->explanation;
+  const Failure& reduced = details->reduced;
   std::string values;
   for (const auto& [place, type, expected, actual] : explanation.values)
     values += Tag("tr", Text("td", place) + Text("td", type) + Text("td class=good", expected) +
@@ -77,16 +77,16 @@ std::string Details(const Path& campaign, const Finding& finding) {
   for (const std::string& workaround : explanation.workarounds)
     workarounds += Text("li", workaround);
   const Path folder = campaign / finding.folder;
-  const Build& build = reduced.test.build;
+  const ir::Build& build = reduced.test.build;
   std::string source;
   if (finding.from_cpp || build.has_front_end()) {
-    const Language& language = finding.from_cpp ? kCudaLanguage : *build.language;
+    const ir::Language& language = finding.from_cpp ? ir::kCudaLanguage : *build.language;
     const Path file = folder / Cat(finding.from_cpp ? "from_cpp" : "kernel", language.extension);
     source = Cat("\n// As ", language.title, ":\n", ReadFile(file).value_or(""));
   }
-  const std::string caveat = CaveatOf(*dossier);
+  const std::string caveat = CaveatOf(*details);
   return Cat(
-      Tag("div class=row", Facts(*dossier) + Section("Wrong values", "table", values) +
+      Tag("div class=row", Facts(*details) + Section("Wrong values", "table", values) +
                                Section("Versions", "table", versions) +
                                Section("It passes if you", "ul", workarounds)),
       caveat.empty() ? "" : Text("p class=dim", caveat),
@@ -216,4 +216,4 @@ absl::StatusOr<std::string> ReportPage(Store& store) {
         known.empty() ? "" : "<h2>Known bugs that were hit again</h2>" + Tag("table", known)}});
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

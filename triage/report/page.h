@@ -5,11 +5,11 @@
 
 #include "triage/store/store.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 bool ResemblesReportPage(const std::string& text);
 inline constexpr OutputKind kReportFile = {"warpsmith report", "<!--", "-->", ResemblesReportPage};
 
 absl::StatusOr<std::string> ReportPage(Store& store);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

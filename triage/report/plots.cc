@@ -7,7 +7,7 @@
 #include "support/text.h"
 #include "triage/report/markup.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr double kWidth = 400;
@@ -90,4 +90,4 @@ std::string BarPlot(const std::string& title,
   return Figure(title, std::max(y, kHeight), shapes);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // Each point is seconds and a value.
 std::string LinePlot(const std::string& title,
@@ -15,4 +15,4 @@ std::string LinePlot(const std::string& title,
 std::string BarPlot(const std::string& title,
                     const std::vector<std::pair<std::string, int64_t>>& bars, int64_t whole);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

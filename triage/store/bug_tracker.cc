@@ -4,7 +4,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 absl::Status BugTracker::Write(const std::function<absl::Status()>& work) {
   const std::lock_guard lock(mutex_);
@@ -165,18 +165,18 @@ absl::StatusOr<std::optional<Finding>> BugTracker::RecordReduced(const QueuedFai
   return fresh;
 }
 
-absl::StatusOr<Finding> BugTracker::RecordByForm(const Dossier& dossier) {
-  const std::string& id = dossier.finding.id;
+absl::StatusOr<Finding> BugTracker::RecordByForm(const FindingDetails& details) {
+  const std::string& id = details.finding.id;
   RETURN_IF_ERROR(Write([&] {
     if (grouping_.Find(id) == nullptr || orphans_.erase(id) > 0) {
-      ASSIGN_OR_RETURN(const Files files, FilesOf(dossier));
-      RETURN_IF_ERROR(store_.findings().PutExample(dossier.finding, files));
+      ASSIGN_OR_RETURN(const Files files, FilesOf(details));
+      RETURN_IF_ERROR(store_.findings().PutExample(details.finding, files));
     }
     RETURN_IF_ERROR(Append({.id = id}));
     return store_.progress().AddTotals({{"failures_reduced", 1}});
   }));
   // A campaign may have joined it to a known bug, which has no folder.
-  return store_.findings().Find(id).value_or(dossier.finding);
+  return store_.findings().Find(id).value_or(details.finding);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -8,15 +8,15 @@
 #include "triage/group/grouping.h"
 #include "triage/store/store.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // What came of reducing a failure.
 struct Filing {
-  Case reduced;
+  ir::Case reduced;
   Cause cause;  // From this case alone.
   int64_t milliseconds = 0;
-  std::optional<Dossier> example = {};  // If it may be the finding's first, or a better one.
-  std::optional<Case> from_cpp = {};
+  std::optional<FindingDetails> example = {};  // If it may be the finding's first, or a better one.
+  std::optional<ir::Case> from_cpp = {};
 };
 
 // Safe to call from many threads. Each call that writes is one transaction.
@@ -47,7 +47,7 @@ class BugTracker {
   absl::StatusOr<std::optional<Finding>> RecordReduced(const QueuedFailure& queued,
                                                        const Cause& likeness, Filing filing);
   // For findings that have no cause, and are told apart by their ids alone. Gives the finding.
-  absl::StatusOr<Finding> RecordByForm(const Dossier& dossier);
+  absl::StatusOr<Finding> RecordByForm(const FindingDetails& details);
   absl::Status Record(Evidence record);
 
  private:
@@ -66,4 +66,4 @@ class BugTracker {
   std::set<std::string> orphans_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -8,9 +8,9 @@
 #include "support/text.h"
 #include "triage/store/database/backup.h"
 #include "triage/store/database/schema.h"
-#include "triage/store/dossier.h"
+#include "triage/store/finding_details.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr std::array kSideFiles = {"-wal", "-journal", "-shm"};
@@ -75,7 +75,7 @@ absl::Status Inspect(const Path& folder, bool only_reads, FoundDatabase& found) 
 
 bool CanBeRebuilt(const Path& folder) {
   return Backup::OfCampaign(folder).Read() ||
-         std::ranges::any_of(kDossierGroups, [&](const char* group) {
+         std::ranges::any_of(kFindingGroups, [&](const char* group) {
            return std::ranges::any_of(EntriesOf(folder / group), [&](const Path& entry) {
              return Backup::OfFinding(entry, "").Read() ||
                     ReadFinding(folder, Path(group) / entry.filename()).ok();
@@ -91,7 +91,7 @@ bool IsCampaignFolder(const Path& folder) {
 
 absl::Status CheckLayout(const Path& folder) {
   RETURN_IF_ERROR(CheckFolder(folder));
-  for (const char* group : kDossierGroups) RETURN_IF_ERROR(CheckFolder(folder / group));
+  for (const char* group : kFindingGroups) RETURN_IF_ERROR(CheckFolder(folder / group));
   RETURN_IF_ERROR(CheckFolder(folder / kEvidenceBackups));
   return CheckFolder(folder / kQueueBackups);
 }
@@ -125,4 +125,4 @@ absl::Status SetDatabaseAside(const Path& folder) {
                                                   : SystemError("rename " + file.string());
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -5,7 +5,7 @@
 
 #include "triage/store/database/database.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 inline constexpr const char* kDatabaseName = "campaign.db";
 
@@ -30,4 +30,4 @@ absl::StatusOr<FoundDatabase> FindDatabase(const Path& folder, bool only_reads =
 // Renames it to campaign.db.damaged, or the first free name after that.
 absl::Status SetDatabaseAside(const Path& folder);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

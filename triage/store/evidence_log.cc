@@ -5,7 +5,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 absl::Status EvidenceLog::Append(const Evidence& record) {
   ASSIGN_OR_RETURN(
@@ -53,4 +53,4 @@ absl::StatusOr<std::vector<std::string>> EvidenceLog::ReadVariants(const std::st
   return variants;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -4,7 +4,7 @@
 #include "triage/evidence/evidence.h"
 #include "triage/store/database/storage.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 class EvidenceLog {
  public:
@@ -21,4 +21,4 @@ class EvidenceLog {
   Storage& storage_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -9,7 +9,7 @@
 #include "support/status_macros.h"
 #include "triage/pattern/form.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 absl::Status FailureQueue::Add(const Failure& failure) {
   return Insert({0, failure.verdict.name(), absl::StrJoin(FormOf(failure.test.program), " "),
@@ -58,7 +58,7 @@ void FailureQueue::Release(int64_t id) {
     time_on_verdict_[taken.mapped().verdict] += absl::Now() - taken.mapped().since;
 }
 
-absl::Duration FailureQueue::TimeOn(VerdictClass verdict) {
+absl::Duration FailureQueue::TimeOn(oracles::VerdictClass verdict) {
   absl::Duration time = time_on_verdict_[verdict];
   // Work under way counts as taking as long again, or all jobs would pile onto one verdict.
   for (const auto& [id, taken] : taken_) {
@@ -77,9 +77,10 @@ absl::StatusOr<std::optional<QueuedFailure>> FailureQueue::Take(const QueueFilte
   std::optional<QueuedFailure> best;
   std::tuple<bool, bool, absl::Duration> best_rank;
   for (const Database::Row& group : verdicts) {
-    ASSIGN_OR_RETURN(const VerdictClass verdict, VerdictClass::Parse(group[0].text));
+    ASSIGN_OR_RETURN(const oracles::VerdictClass verdict,
+                     oracles::VerdictClass::Parse(group[0].text));
     const bool reduces =
-        filter.reductions && (filter.gpu_faults || verdict.kind != Verdict::kRuntimeFault);
+        filter.reductions && (filter.gpu_faults || verdict.kind != oracles::Verdict::kRuntimeFault);
     // Short programs reduce fastest.
     ASSIGN_OR_RETURN(
         const auto rows,
@@ -104,7 +105,7 @@ absl::StatusOr<std::optional<QueuedFailure>> FailureQueue::Take(const QueueFilte
   taken_[best->id] = {best->verdict, absl::Now()};
   ASSIGN_OR_RETURN(const auto ws,
                    storage_.Value("SELECT ws FROM queued_cases WHERE id = ?", {best->id}));
-  ASSIGN_OR_RETURN(best->test, ParseCase(ws.text));
+  ASSIGN_OR_RETURN(best->test, routes::ParseCase(ws.text));
   return best;
 }
 
@@ -140,4 +141,4 @@ absl::StatusOr<int64_t> FailureQueue::CountBacklog() {
   return count.number;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

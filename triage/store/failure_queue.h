@@ -9,12 +9,12 @@
 #include "triage/reduce/reducer.h"
 #include "triage/store/progress_log.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 struct QueuedFailure {
   int64_t id = 0;
-  VerdictClass verdict;
-  Case test;
+  oracles::VerdictClass verdict;
+  ir::Case test;
   std::string toolchain = {};
   bool tried = false;         // Attribution has been.
   bool familiar = false;      // It has the pattern of a bug that cannot be attributed.
@@ -51,20 +51,20 @@ class FailureQueue {
 
  private:
   struct Taken {
-    VerdictClass verdict;
+    oracles::VerdictClass verdict;
     absl::Time since;
   };
 
   // `columns` are its familiar, verdict, form, toolchain and audit_of.
   absl::Status Insert(const Database::Parameters& columns, const std::string& text);
   void Release(int64_t id);
-  absl::Duration TimeOn(VerdictClass verdict);
+  absl::Duration TimeOn(oracles::VerdictClass verdict);
 
   Storage& storage_;  // Its lock guards the rest.
   ProgressLog& progress_;
   std::map<int64_t, Taken> taken_;
   std::map<int64_t, int> errors_;  // By failure.
-  std::map<VerdictClass, absl::Duration> time_on_verdict_;
+  std::map<oracles::VerdictClass, absl::Duration> time_on_verdict_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -7,7 +7,7 @@
 #include "support/text.h"
 #include "triage/evidence/probe.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 std::string Name(FindingState state) { return std::string(kStates[static_cast<size_t>(state)]); }
 
@@ -19,7 +19,7 @@ absl::StatusOr<FindingState> ParseState(std::string_view name) {
 
 Finding Summarize(const Failure& reduced) {
   constexpr size_t kWordsInTitle = 6;
-  Finding finding{.verdict = VerdictClass::Of(reduced.verdict),
+  Finding finding{.verdict = oracles::VerdictClass::Of(reduced.verdict),
                   .form = absl::StrJoin(FormOf(reduced.test.program), " "),
                   .build = ToString(reduced.test.build),
                   .operations = CountOperations(reduced.test)};
@@ -51,8 +51,9 @@ void Rank(std::vector<Finding>& findings) {
   std::ranges::sort(findings, {}, [](const Finding& one) {
     // Wrong code is worst, as nothing tells the user of it.
     return std::tuple(!one.is_open(), !one.is_finding(), !one.from_cpp, !one.first_fixed.empty(),
-                      one.verdict.kind != Verdict::kWrongCode, -one.hits, std::string_view(one.id));
+                      one.verdict.kind != oracles::Verdict::kWrongCode, -one.hits,
+                      std::string_view(one.id));
   });
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

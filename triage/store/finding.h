@@ -10,7 +10,7 @@
 #include "triage/pattern/form.h"
 #include "triage/reduce/reducer.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 enum class FindingState : uint8_t { kNew, kConfirmed, kReported, kFixed, kDuplicate, kInvalid };
 inline constexpr auto kStates = std::to_array<std::string_view>(
@@ -21,7 +21,7 @@ absl::StatusOr<FindingState> ParseState(std::string_view name);
 
 struct Finding {
   std::string id;
-  VerdictClass verdict;
+  oracles::VerdictClass verdict;
   std::string title;
   std::string form;  // Joined by spaces.
   std::string build;
@@ -49,4 +49,4 @@ bool IsBetterExample(const Finding& one, const Finding& other);
 // Puts first what most deserves a person's time.
 void Rank(std::vector<Finding>& findings);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

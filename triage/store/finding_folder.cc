@@ -5,7 +5,7 @@
 #include "support/status_macros.h"
 #include "triage/store/database/backup.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr const char* kFindingWriter = "finding";
@@ -90,4 +90,4 @@ void RemoveIfUntouched(const Path& folder) {
   if (is_untouched) OutputFolder(folder, kFindingWriter).Remove();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "support/output_folder.h"
-#include "triage/store/dossier.h"
+#include "triage/store/finding_details.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // The example that a folder holds, as that of the finding `id`.
 absl::StatusOr<Files> ReadExample(const Path& folder, const std::string& id);
@@ -28,4 +28,4 @@ bool IsUntouched(const Path& folder);
 // One that is not untouched stays whole.
 void RemoveIfUntouched(const Path& folder);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

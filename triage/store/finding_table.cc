@@ -4,7 +4,7 @@
 #include "support/text.h"
 #include "triage/store/finding_folder.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 absl::StatusOr<std::vector<Finding>> FindingTable::Select(const std::string& which,
                                                           const Database::Parameters& parameters) {
@@ -14,7 +14,7 @@ absl::StatusOr<std::vector<Finding>> FindingTable::Select(const std::string& whi
   std::vector<Finding> findings;
   findings.reserve(rows.size());
   for (const Database::Row& row : rows) {
-    const absl::StatusOr<VerdictClass> verdict = VerdictClass::Parse(row[1].text);
+    const absl::StatusOr<oracles::VerdictClass> verdict = oracles::VerdictClass::Parse(row[1].text);
     const absl::StatusOr<FindingState> state = ParseState(row[9].text);
     if (!verdict.ok() || !state.ok())
       return WithContext(verdict.ok() ? state.status() : verdict.status(),
@@ -175,11 +175,11 @@ absl::Status FindingTable::RecoverFolder(const std::string& folder) {
 }
 
 absl::Status FindingTable::Recover() {
-  for (const char* group : kDossierGroups) {
+  for (const char* group : kFindingGroups) {
     for (const Path& entry : EntriesOf(storage_.folder() / group))
       RETURN_IF_ERROR(RecoverFolder(Path(group) / entry.filename()));
   }
   return storage_.Execute("DELETE FROM former_ids WHERE id IN (SELECT id FROM findings)");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

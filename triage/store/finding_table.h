@@ -7,9 +7,9 @@
 
 #include "triage/group/grouping.h"
 #include "triage/store/database/storage.h"
-#include "triage/store/dossier.h"
+#include "triage/store/finding_details.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 class FindingTable {
  public:
@@ -50,4 +50,4 @@ class FindingTable {
   Storage& storage_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -11,7 +11,7 @@
 #include "triage/store/campaign_folder.h"
 #include "triage/store/finding_folder.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 struct Part {
@@ -292,4 +292,4 @@ absl::StatusOr<std::vector<std::string>> Merge(const std::vector<Path>& inputs,
   return warnings;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -6,7 +6,7 @@
 
 #include "support/files.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // The setting that says how many campaigns a folder was merged from, and nothing has run in it
 // since.
@@ -18,4 +18,4 @@ inline constexpr const char* kMergedSeparator = " + ";
 // queue are replaced, and its findings stay, with their ids, marks and notes. Gives warnings.
 absl::StatusOr<std::vector<std::string>> Merge(const std::vector<Path>& inputs, const Path& output);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -4,7 +4,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 int64_t CampaignProgress::total(const std::string& name) const {
   const auto found = totals.find(name);
@@ -83,10 +83,11 @@ absl::Status ProgressLog::AddMoment(const Moment& moment) {
                           {milliseconds, cases, failing, in_triage});
 }
 
-absl::Status ProgressLog::AddBatch(int64_t batch, int64_t cases_done, const Signals& signals) {
+absl::Status ProgressLog::AddBatch(int64_t batch, int64_t cases_done,
+                                   const runtime::Signals& signals) {
   // This backup grows with the campaign, so it is the only one that may be behind.
   constexpr absl::Duration kTimeBetweenBackups = absl::Minutes(1);
-  for (const Signal signal : signals)
+  for (const runtime::Signal signal : signals)
     RETURN_IF_ERROR(storage_.Execute("INSERT OR IGNORE INTO signals VALUES (?)", {signal}));
   RETURN_IF_ERROR(storage_.Execute("REPLACE INTO batches VALUES (?, ?)", {batch, cases_done}));
   const bool is_due =
@@ -126,4 +127,4 @@ absl::Status ProgressLog::BackUp() {
   return storage_.Save(Backup::OfCampaign(storage_.folder()));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

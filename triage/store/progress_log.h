@@ -9,7 +9,7 @@
 #include "runtime/cubin/signals.h"
 #include "triage/store/database/storage.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 using Settings = std::map<std::string, std::string>;
 using Totals = std::map<std::string, int64_t>;
@@ -17,7 +17,7 @@ using Totals = std::map<std::string, int64_t>;
 struct CampaignProgress {
   Settings settings;
   Totals totals;
-  std::array<int64_t, kSignalNames.size()> signals = {};  // Distinct ones, by kind.
+  std::array<int64_t, runtime::kSignalNames.size()> signals = {};  // Distinct ones, by kind.
 
   int64_t total(const std::string& name) const;
 };
@@ -49,7 +49,7 @@ class ProgressLog {
   absl::Status AddMoment(const Moment& moment);
 
   // The rest are for use within a transaction.
-  absl::Status AddBatch(int64_t batch, int64_t cases_done, const Signals& signals);
+  absl::Status AddBatch(int64_t batch, int64_t cases_done, const runtime::Signals& signals);
   absl::Status Clear();
   // Adds the other's totals, batches and signals. Gives the number of batches that both had.
   absl::StatusOr<int64_t> Adopt(ProgressLog& other);
@@ -60,4 +60,4 @@ class ProgressLog {
   std::optional<absl::Time> last_backup_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

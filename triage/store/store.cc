@@ -8,7 +8,7 @@
 #include "triage/store/campaign_folder.h"
 #include "triage/store/database/schema.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 absl::StatusOr<FileDescriptor> LockFolder(const Path& folder) {
@@ -99,7 +99,7 @@ absl::StatusOr<CampaignState> Store::Read() {
   ASSIGN_OR_RETURN(const auto waiting,
                    storage_.Query("SELECT count(*), sum(NOT familiar AND verdict != ?) FROM queue"
                                   " WHERE audit_of = ''",
-                                  {VerdictClass{Verdict::kDisputed}.name()}));
+                                  {oracles::VerdictClass{oracles::Verdict::kDisputed}.name()}));
   state.waiting = waiting[0][0].number;
   state.unfamiliar_bugs = waiting[0][1].number;
   ASSIGN_OR_RETURN(
@@ -118,7 +118,8 @@ absl::StatusOr<CampaignState> Store::Read() {
 }
 
 absl::Status Store::RecordBatch(int64_t batch, int64_t cases_done, const Totals& more,
-                                const std::vector<Failure>& failures, const Signals& signals) {
+                                const std::vector<Failure>& failures,
+                                const runtime::Signals& signals) {
   return Transaction([&] {
     for (const Failure& failure : failures) RETURN_IF_ERROR(queue_.Add(failure));
     RETURN_IF_ERROR(progress_.AddTotals(more));
@@ -175,4 +176,4 @@ absl::Status Store::BackUpAll() {
   return progress_.BackUp();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

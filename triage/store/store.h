@@ -8,7 +8,7 @@
 #include "triage/store/finding_table.h"
 #include "triage/store/progress_log.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // Of a bug that an earlier campaign or a corpus has.
 struct KnownHits {
@@ -56,7 +56,8 @@ class Store {
   }
   absl::StatusOr<CampaignState> Read();
   absl::Status RecordBatch(int64_t batch, int64_t cases_done, const Totals& more,
-                           const std::vector<Failure>& failures, const Signals& signals = {});
+                           const std::vector<Failure>& failures,
+                           const runtime::Signals& signals = {});
 
  private:
   Store(const Path& folder, FileDescriptor lock, Database database, bool writes)
@@ -76,4 +77,4 @@ class Store {
   bool was_rebuilt_ = false;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

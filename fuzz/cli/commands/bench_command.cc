@@ -10,7 +10,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // For each job. That is some twenty seconds.
@@ -23,13 +23,13 @@ constexpr absl::Duration kTimeForKnownBugs = absl::Minutes(5);
 constexpr std::array kPurposes = {"front_end", "ptxas",     "generating", "avoiding",
                                   "emulating", "screening", "signals"};
 
-int64_t UsualCases(const Route* route, int jobs) {
-  return jobs * kBatchSize * (route == &PtxRoute() ? kPtxBatches : kCudaBatches);
+int64_t UsualCases(const routes::Route* route, int jobs) {
+  return jobs * kBatchSize * (route == &routes::PtxRoute() ? kPtxBatches : kCudaBatches);
 }
 
 absl::Duration UsualDuration(const FuzzOptions& options) {
   absl::Duration duration = options.known.empty() ? absl::ZeroDuration() : kTimeForKnownBugs;
-  for (const Route* route : {&CudaRoute(), &PtxRoute()}) {
+  for (const routes::Route* route : {&routes::CudaRoute(), &routes::PtxRoute()}) {
     if (!options.routes.empty() && std::ranges::count(options.routes, route->name()) == 0) continue;
     const auto usual = static_cast<double>(UsualCases(route, options.jobs));
     duration +=
@@ -97,9 +97,9 @@ class Scoreboard {
  public:
   Scoreboard(int jobs, bool json) : jobs_(jobs), json_(json) {}
 
-  void Begin(const std::vector<const Route*>& routes, bool on_gpu) {
+  void Begin(const std::vector<const routes::Route*>& routes, bool on_gpu) {
     const std::lock_guard lock(mutex_);
-    for (const Route* route : routes) routes_.push_back({route});
+    for (const routes::Route* route : routes) routes_.push_back({route});
     on_gpu_ = on_gpu;
   }
 
@@ -162,11 +162,13 @@ absl::Status MeasureRoutes(FuzzOptions options, const ToolsetOptions& toolset_op
   options.out = folder.path();
   ASSIGN_OR_RETURN(const std::unique_ptr<CampaignSetup> setup,
                    CampaignSetup::Open(options, toolset_options, limit.stop()));
-  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder.path(), Store::kRun));
+  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
+                   triage::Store::Open(folder.path(), triage::Store::kRun));
   ASSIGN_OR_RETURN(Campaign::Options campaign, setup->Prepare(*store));
   campaign.notify = [&](const std::string& message) { progress.Notify(message); };
-  const std::vector<const Route*> routes = campaign.plan.routes;
-  if (std::ranges::any_of(routes, [](const Route* route) { return route->traits.has_packages; }))
+  const std::vector<const routes::Route*> routes = campaign.plan.routes;
+  if (std::ranges::any_of(routes,
+                          [](const routes::Route* route) { return route->traits.has_packages; }))
     return BadInput("bench takes the cuda and ptx routes");
   board.Begin(routes, setup->toolset().gpu != nullptr);
   for (size_t i = 0; i < routes.size(); ++i) {
@@ -220,4 +222,4 @@ absl::StatusOr<ExitStatus> BenchCommand(FuzzOptions options, const ToolsetOption
   return kExitOk;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

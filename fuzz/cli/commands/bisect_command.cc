@@ -6,10 +6,10 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
-absl::StatusOr<std::vector<VersionResult>> BisectFile(const Target& target, int runs) {
+absl::StatusOr<std::vector<triage::VersionResult>> BisectFile(const Target& target, int runs) {
   ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
   ASSIGN_OR_RETURN(const Examination failing, FindFailure(file, "bisect"));
   std::cerr << failing.verdict.name() << " with " << file.Words(failing.build) << '\n';
@@ -17,53 +17,53 @@ absl::StatusOr<std::vector<VersionResult>> BisectFile(const Target& target, int 
 }
 
 // What is known of toolchains that cannot be tried here stays.
-absl::StatusOr<std::vector<VersionResult>> BisectFinding(Target target, int runs) {
-  ASSIGN_OR_RETURN(const StoredFinding found, OpenFinding(target, Store::kAnnotate));
-  const Dossier& dossier = found.dossier;
-  target.kernel.file = Path(target.kernel.file) / dossier.finding.folder / "case.ws";
+absl::StatusOr<std::vector<triage::VersionResult>> BisectFinding(Target target, int runs) {
+  ASSIGN_OR_RETURN(const StoredFinding found, OpenFinding(target, triage::Store::kAnnotate));
+  const triage::FindingDetails& details = found.details;
+  target.kernel.file = Path(target.kernel.file) / details.finding.folder / "case.ws";
   ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
   RETURN_IF_ERROR(file.toolset.AddCompilers());
   // Another compiler of the same version says nothing of the one that showed it.
-  std::vector<Configuration> configs = file.toolset.configs();
-  const Toolchain& own = dossier.environment.toolchain;
-  const auto is_own = [&](const Configuration& config) {
+  std::vector<triage::Configuration> configs = file.toolset.configs();
+  const runtime::Toolchain& own = details.environment.toolchain;
+  const auto is_own = [&](const triage::Configuration& config) {
     return config.toolchain.selector == own.selector;
   };
   if (!own.is_stock && std::ranges::none_of(configs, is_own)) {
     std::cerr << "it was found with " << own.selector
               << ", which is tried only if --toolchain names it\n";
-    for (Configuration& config : configs) {
+    for (triage::Configuration& config : configs) {
       if (config.toolchain.name() == own.name()) config.toolchain.label = "stock-" + own.name();
     }
   }
-  Failure failure = dossier.reduced;
+  triage::Failure failure = details.reduced;
   failure.test.build = file.build;
-  ASSIGN_OR_RETURN(std::vector<VersionResult> results, TryVersions(configs, failure, runs));
-  if (std::ranges::count(results, 0, &VersionResult::runs) == std::ssize(results))
+  ASSIGN_OR_RETURN(std::vector<triage::VersionResult> results, TryVersions(configs, failure, runs));
+  if (std::ranges::count(results, 0, &triage::VersionResult::runs) == std::ssize(results))
     return BadInput("no toolchain could be tried: ", results[0].toolchain, " ",
                     results[0].obstacle);
-  if (file.build != dossier.reduced.test.build) return results;
-  for (const VersionResult& old : dossier.explanation.versions) {
-    const auto same = std::ranges::find(results, old.toolchain, &VersionResult::toolchain);
+  if (file.build != details.reduced.test.build) return results;
+  for (const triage::VersionResult& old : details.explanation.versions) {
+    const auto same = std::ranges::find(results, old.toolchain, &triage::VersionResult::toolchain);
     if (same == results.end()) {
       results.push_back(old);
     } else if (same->runs == 0) {
       *same = old;
     }
   }
-  SortByVersion(results);
-  RETURN_IF_ERROR(found.store->findings().SaveVersions(dossier.finding, results));
+  triage::SortByVersion(results);
+  RETURN_IF_ERROR(found.store->findings().SaveVersions(details.finding, results));
   return results;
 }
 
 }  // namespace
 
 absl::StatusOr<ExitStatus> BisectCommand(const Target& target, int runs, bool json) {
-  ASSIGN_OR_RETURN(const std::vector<VersionResult> results,
+  ASSIGN_OR_RETURN(const std::vector<triage::VersionResult> results,
                    target.id.empty() ? BisectFile(target, runs) : BisectFinding(target, runs));
-  const Bisection found = Bisect(results);
+  const triage::Bisection found = triage::Bisect(results);
   Json versions = Json::array();
-  for (const VersionResult& result : results) {
+  for (const triage::VersionResult& result : results) {
     versions.push_back({{"toolchain", result.toolchain},
                         {"runs", result.runs},
                         {"failures", result.failures},
@@ -82,4 +82,4 @@ absl::StatusOr<ExitStatus> BisectCommand(const Target& target, int runs, bool js
   return kExitOk;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -11,7 +11,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 constexpr int64_t kUsualCases = 4096;
@@ -22,7 +22,7 @@ absl::Status CompileBatch(const Campaign::Options& campaign, BatchOrder order, c
   if (const auto old = ReadBatch(BatchFile(bundle, number));
       old.ok() && old->totals.contains("cases") && old->totals.at("cases") >= order.end)
     return absl::OkStatus();
-  const Configuration& config = campaign.triage.configs[order.assignment.toolchain];
+  const triage::Configuration& config = campaign.triage.configs[order.assignment.toolchain];
   order.keeps_modules = true;
   order.assignment.builds.resize(1);
   ASSIGN_OR_RETURN(BatchResult result, RunBatch(config.testbed, order));
@@ -38,7 +38,7 @@ absl::Status CompileBatch(const Campaign::Options& campaign, BatchOrder order, c
 // For a person, and for `check` and `reduce` on a machine that lacks the campaign's compilers.
 // Gives the folder that it went to, which is another if a person's files are in the way.
 absl::StatusOr<Path> WriteFailure(const Path& campaign, const std::string& name,
-                                  const Failure& failure) {
+                                  const triage::Failure& failure) {
   const auto& [test, verdict, toolchain] = failure;
   const std::string agrees =
       verdict.agrees.empty() ? "" : Cat("right in: ", absl::StrJoin(verdict.agrees, "; "), "\n");
@@ -52,7 +52,7 @@ absl::StatusOr<Path> WriteFailure(const Path& campaign, const std::string& name,
   return folder.path();
 }
 
-absl::Status RunBatchFile(const Path& file, const Testbed& testbed, Store& store) {
+absl::Status RunBatchFile(const Path& file, const oracles::Testbed& testbed, triage::Store& store) {
   ASSIGN_OR_RETURN(BundledBatch batch, ReadBatch(file));
   const int64_t cases = batch.totals["cases"];
   ASSIGN_OR_RETURN(const int64_t done, store.progress().CasesDone(batch.number));
@@ -61,7 +61,7 @@ absl::Status RunBatchFile(const Path& file, const Testbed& testbed, Store& store
   for (const BuiltModule& module : batch.modules)
     RETURN_IF_ERROR(RunModule(testbed, module, result));
   for (size_t i = 0; i < result.failures.size(); ++i) {
-    Failure& failure = result.failures[i];
+    triage::Failure& failure = result.failures[i];
     failure.toolchain = batch.toolchain;
     ASSIGN_OR_RETURN(const Path folder,
                      WriteFailure(store.folder(), Cat(batch.number, "-", i), failure));
@@ -71,9 +71,9 @@ absl::Status RunBatchFile(const Path& file, const Testbed& testbed, Store& store
 }
 
 // The campaign is the bundle's own, so that `fuzz` can resume it.
-absl::Status AdoptSettings(Settings settings, bool on_gpu, Store& store) {
+absl::Status AdoptSettings(triage::Settings settings, bool on_gpu, triage::Store& store) {
   settings["on"] = on_gpu ? "gpu" : "cpu";
-  ASSIGN_OR_RETURN(const CampaignProgress before, store.progress().Read());
+  ASSIGN_OR_RETURN(const triage::CampaignProgress before, store.progress().Read());
   if (!before.settings.empty() && before.settings != settings)
     return BadInput(store.folder().string(),
                     " holds another campaign than the bundle's; use another --out");
@@ -86,28 +86,29 @@ absl::StatusOr<ExitStatus> WriteBundleCommand(FuzzOptions options, ToolsetOption
                                               bool json) {
   const Path bundle = options.out;
   toolset_options.on = "cpu";
-  if (toolset_options.arch.empty()) toolset_options.arch = Arch{}.name();
+  if (toolset_options.arch.empty()) toolset_options.arch = ir::Arch{}.name();
   options.avoid = "known";
   const std::atomic<bool> never = false;
   ASSIGN_OR_RETURN(const std::unique_ptr<CampaignSetup> setup,
                    CampaignSetup::Open(options, toolset_options, never));
   // Its settings are settled as a campaign's are, also against those of a bundle that was begun.
   ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Make());
-  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(scratch.path(), Store::kRun));
-  const absl::StatusOr<Settings> begun = ReadBundleSettings(bundle);
+  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
+                   triage::Store::Open(scratch.path(), triage::Store::kRun));
+  const absl::StatusOr<triage::Settings> begun = ReadBundleSettings(bundle);
   if (!absl::IsNotFound(begun.status()))
     RETURN_IF_ERROR(begun.ok() ? store->progress().SaveSettings(*begun) : begun.status());
   ASSIGN_OR_RETURN(const Campaign::Options campaign, setup->Prepare(*store));
-  ASSIGN_OR_RETURN(const CampaignState state, store->Read());
+  ASSIGN_OR_RETURN(const triage::CampaignState state, store->Read());
   const int64_t cases = options.cases.value_or(kUsualCases);
   const int64_t batches = (cases + kBatchSize - 1) / kBatchSize;
   RETURN_IF_ERROR(CheckBatchFiles(bundle, batches));
   if (!begun.ok()) RETURN_IF_ERROR(WriteBundleSettings(bundle, state.settings));
 
   ASSIGN_OR_RETURN(const BatchSchedule schedule, BatchSchedule::Make(campaign.plan));
-  Causes known;
-  for (const Cause& cause : campaign.triage.known)
-    known.push_back(std::make_shared<const Cause>(cause));
+  triage::Causes known;
+  for (const triage::Cause& cause : campaign.triage.known)
+    known.push_back(std::make_shared<const triage::Cause>(cause));
   RETURN_IF_ERROR(ParallelFor(batches, campaign.jobs, [&](size_t number) {
     const auto batch = static_cast<int64_t>(number);
     return CompileBatch(
@@ -125,7 +126,7 @@ absl::StatusOr<ExitStatus> WriteBundleCommand(FuzzOptions options, ToolsetOption
 
 absl::StatusOr<ExitStatus> RunBundleCommand(const std::string& bundle, const FuzzOptions& options,
                                             ToolsetOptions toolset_options, bool json) {
-  ASSIGN_OR_RETURN(Settings settings, ReadBundleSettings(bundle));
+  ASSIGN_OR_RETURN(triage::Settings settings, ReadBundleSettings(bundle));
   RETURN_IF_ERROR(CheckFolder(Path(options.out) / kVerdictsFolder));
   toolset_options.arch = settings["arch"];
   ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options, std::nullopt));
@@ -133,10 +134,11 @@ absl::StatusOr<ExitStatus> RunBundleCommand(const std::string& bundle, const Fuz
   const absl::Status has_compiler = toolset.AddCompilers();
   if (!toolset_options.toolchains.empty()) RETURN_IF_ERROR(has_compiler);
   RETURN_IF_ERROR(toolset.AddOtherGpus());
-  const Testbed testbed =
-      has_compiler.ok() ? toolset.testbed() : Testbed{nullptr, toolset.executors()};
+  const oracles::Testbed testbed =
+      has_compiler.ok() ? toolset.testbed() : oracles::Testbed{nullptr, toolset.executors()};
   {
-    ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(options.out, Store::kRun));
+    ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
+                     triage::Store::Open(options.out, triage::Store::kRun));
     RETURN_IF_ERROR(AdoptSettings(settings, toolset.gpu != nullptr, *store));
     const std::vector<Path> files = BatchFiles(bundle);
     const absl::Time start = absl::Now();
@@ -144,11 +146,11 @@ absl::StatusOr<ExitStatus> RunBundleCommand(const std::string& bundle, const Fuz
                                 [&](size_t i) { return RunBatchFile(files[i], testbed, *store); }));
     RETURN_IF_ERROR(store->progress().AddTotals(
         {{"milliseconds", absl::ToInt64Milliseconds(absl::Now() - start)}}));
-    ASSIGN_OR_RETURN(const CampaignState state, store->Read());
+    ASSIGN_OR_RETURN(const triage::CampaignState state, store->Read());
     std::cerr << state.total("bundled_cases_run") << " cases ran on the "
               << (toolset.gpu ? "GPU" : "emulator") << '\n';
   }
   return StatusCommand(options.out, json, false);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

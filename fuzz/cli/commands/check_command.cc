@@ -12,7 +12,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // A row for each build and a column for each toolchain, oldest first.
@@ -22,7 +22,8 @@ std::string Table(const KernelFile& file, const std::vector<Examination>& examin
   order.reserve(examinations.size());
   for (const Examination& one : examinations) order.push_back(one.toolchain);
   std::ranges::sort(order, {}, [&](size_t i) {
-    return std::tuple(toolset.toolchains[i].kind, VersionNumbers(toolset.toolchains[i].version), i);
+    return std::tuple(toolset.toolchains[i].kind,
+                      runtime::VersionNumbers(toolset.toolchains[i].version), i);
   });
   order.erase(std::ranges::unique(order).begin(), order.end());
   std::vector<std::vector<std::string>> rows = {{"build"}};
@@ -45,10 +46,10 @@ std::string Table(const KernelFile& file, const std::vector<Examination>& examin
   return absl::StrJoin(lines, "\n") + "\n";
 }
 
-double CheckedShare(const Subject& subject) {
-  BitCounts all;
-  for (const Buffers& buffers : subject.expected) {
-    const BitCounts counts = CountBits(buffers);
+double CheckedShare(const oracles::Subject& subject) {
+  oracles::BitCounts all;
+  for (const oracles::Buffers& buffers : subject.expected) {
+    const oracles::BitCounts counts = oracles::CountBits(buffers);
     all = {all.written + counts.written, all.checked + counts.checked};
   }
   return all.written == 0 ? 0 : static_cast<double>(all.checked) / static_cast<double>(all.written);
@@ -56,10 +57,10 @@ double CheckedShare(const Subject& subject) {
 
 void PrintText(const KernelFile& file, const std::vector<Examination>& examinations,
                const Examination& worst) {
-  const Verdict& verdict = worst.verdict;
-  const Subject& subject = *worst.subject;
+  const oracles::Verdict& verdict = worst.verdict;
+  const oracles::Subject& subject = *worst.subject;
   std::cout << Table(file, examinations) << "\nverdict: " << verdict.name() << '\n';
-  if (verdict.kind != Verdict::kPass)
+  if (verdict.kind != oracles::Verdict::kPass)
     std::cout << "first in: " << file.toolset.toolchains[worst.toolchain].name() << ", "
               << file.Words(worst.build) << '\n';
   if (!StageOf(verdict).empty()) std::cout << "stage at fault: " << StageOf(verdict) << '\n';
@@ -70,7 +71,8 @@ void PrintText(const KernelFile& file, const std::vector<Examination>& examinati
     std::cout << "launch: " << LaunchText(subject.launches[verdict.launch]) << "\n(one of "
               << subject.launches.size() << " that were guessed and tried)\n";
   }
-  if (subject.doubt.ok() && !subject.launches.empty() && verdict.kind != Verdict::kCompiledOnly)
+  if (subject.doubt.ok() && !subject.launches.empty() &&
+      verdict.kind != oracles::Verdict::kCompiledOnly)
     std::cout << absl::StreamFormat("checked: %.1f%% of the bits that it writes\n",
                                     100 * CheckedShare(subject));
   if (!subject.doubt.ok() && !subject.launches.empty())
@@ -80,14 +82,15 @@ void PrintText(const KernelFile& file, const std::vector<Examination>& examinati
 
 void PrintAsJson(const KernelFile& file, const std::vector<Examination>& examinations,
                  const Examination& worst) {
-  const Subject& subject = *worst.subject;
-  Json report = {{"verdict", worst.verdict.name()},
-                 {"detail", worst.verdict.detail},
-                 {"stage", StageOf(worst.verdict)},
-                 {"on", file.toolset.gpu ? "gpu" : "cpu"},
-                 {"checked_bit_share",
-                  worst.verdict.kind == Verdict::kCompiledOnly ? 0 : CheckedShare(subject)},
-                 {"builds", Json::array()}};
+  const oracles::Subject& subject = *worst.subject;
+  Json report = {
+      {"verdict", worst.verdict.name()},
+      {"detail", worst.verdict.detail},
+      {"stage", StageOf(worst.verdict)},
+      {"on", file.toolset.gpu ? "gpu" : "cpu"},
+      {"checked_bit_share",
+       worst.verdict.kind == oracles::Verdict::kCompiledOnly ? 0 : CheckedShare(subject)},
+      {"builds", Json::array()}};
   if (file.guessed && !subject.launches.empty())
     report["launch"] = LaunchFlags(subject.launches[worst.verdict.launch]);
   if (!subject.doubt.ok()) report["weaker_evidence"] = subject.doubt.message();
@@ -109,8 +112,8 @@ absl::StatusOr<ExitStatus> CheckCommand(KernelFile& file, bool json) {
   (json ? PrintAsJson : PrintText)(file, examinations, worst);
   if (!file.toolset.gpu) std::cerr << kNeedsGpuNotice << '\n';
   if (worst.verdict.is_bug()) return kExitBugFound;
-  if (worst.verdict.kind == Verdict::kPass) return kExitOk;
+  if (worst.verdict.kind == oracles::Verdict::kPass) return kExitOk;
   return absl::FailedPreconditionError(Cat(file.name, ": ", Split(worst.verdict.detail, '\n')[0]));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

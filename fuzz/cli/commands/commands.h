@@ -9,7 +9,7 @@
 #include "fuzz/check/kernel_file.h"
 #include "fuzz/toolset.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 enum ExitStatus : uint8_t {
   kExitOk = 0,
@@ -130,4 +130,4 @@ absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool j
 absl::StatusOr<ExitStatus> CheckCommand(KernelFile& file, bool json);
 absl::StatusOr<ExitStatus> ReduceCommand(KernelFile& file, const ReduceOptions& options, bool json);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -15,7 +15,7 @@
 #include "support/text.h"
 #include "triage/regression/judge.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 constexpr const char* kUsualFolder = "seeds";
@@ -26,26 +26,26 @@ bool ResemblesJunit(const std::string& text) {
 }
 constexpr OutputKind kJunitFile = {"warpsmith corpus run", "<!--", "-->", ResemblesJunit};
 
-void NoteVersions(const std::vector<VersionResult>& versions, CorpusEntry& entry) {
-  for (const VersionResult& result : versions) {
+void NoteVersions(const std::vector<triage::VersionResult>& versions, triage::CorpusEntry& entry) {
+  for (const triage::VersionResult& result : versions) {
     if (result.runs > 0)
       (result.failures > 0 ? entry.fails : entry.passes).push_back(result.toolchain);
   }
 }
 
-absl::StatusOr<CorpusEntry> EntryOfFinding(const Target& target) {
-  ASSIGN_OR_RETURN(const StoredFinding found, OpenFinding(target, Store::kRead));
-  const auto& [finding, reduced, original, environment, explanation] = found.dossier;
+absl::StatusOr<triage::CorpusEntry> EntryOfFinding(const Target& target) {
+  ASSIGN_OR_RETURN(const StoredFinding found, OpenFinding(target, triage::Store::kRead));
+  const auto& [finding, reduced, original, environment, explanation] = found.details;
   if (!reduced.verdict.is_bug())
     return absl::FailedPreconditionError(
         Cat(finding.id, " is disputed, so its right answer is not known"));
-  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(reduced.test));
-  CorpusEntry entry{.file = "entry.ws",
-                    .title = finding.title,
-                    .id = finding.id,
-                    .verdict = finding.verdict.name(),
-                    .expected = AnswerOf(subject),
-                    .kernel = PrintCase(reduced.test)};
+  ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(reduced.test));
+  triage::CorpusEntry entry{.file = "entry.ws",
+                            .title = finding.title,
+                            .id = finding.id,
+                            .verdict = finding.verdict.name(),
+                            .expected = triage::AnswerOf(subject),
+                            .kernel = PrintCase(reduced.test)};
   NoteVersions(explanation.versions, entry);
   entry.Record(finding.toolchain, finding.verdict, reduced.verdict.message());
   if (finding.from_cpp) entry.notes.emplace_back("CUDA C++ with no inline PTX reaches it.");
@@ -53,31 +53,31 @@ absl::StatusOr<CorpusEntry> EntryOfFinding(const Target& target) {
   return entry;
 }
 
-absl::StatusOr<CorpusEntry> EntryOfFile(const Target& target) {
+absl::StatusOr<triage::CorpusEntry> EntryOfFile(const Target& target) {
   ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
   ASSIGN_OR_RETURN(const std::vector<Examination> examinations, ExamineFile(file, true));
   const Examination& worst = Worst(examinations);
-  const Verdict& verdict = worst.verdict;
-  Subject subject = *worst.subject;
+  const oracles::Verdict& verdict = worst.verdict;
+  oracles::Subject subject = *worst.subject;
   if (verdict.built || !subject.launches.empty())
     RETURN_IF_ERROR(WithContext(subject.doubt, file.name));
-  if (verdict.kind == Verdict::kDisputed || verdict.kind == Verdict::kNotJudged)
+  if (verdict.kind == oracles::Verdict::kDisputed || verdict.kind == oracles::Verdict::kNotJudged)
     return absl::FailedPreconditionError(Cat(
         file.name, " is ", verdict.name(), ", so its right answer is not known: ", verdict.detail));
   const Path name = Path(file.name).filename();
   constexpr std::array kExtensions = {".ws", ".ptx", ".cu"};
-  CorpusEntry entry{.file = Cat("entry", kExtensions[file.language]),
-                    .title = name.stem(),
-                    .build = ToString(worst.build),
-                    .kernel = file.text};
-  if (const absl::StatusOr<CorpusEntry> old = ReadEntry(file.name); old.ok())
+  triage::CorpusEntry entry{.file = Cat("entry", kExtensions[file.language]),
+                            .title = name.stem(),
+                            .build = ToString(worst.build),
+                            .kernel = file.text};
+  if (const absl::StatusOr<triage::CorpusEntry> old = triage::ReadEntry(file.name); old.ok())
     entry.kernel = old->kernel;
   if (!file.test && !subject.launches.empty()) {
     subject.launches = {subject.launches[verdict.launch]};
     subject.expected = {subject.expected[verdict.launch]};
     entry.kernel.insert(0, LaunchComment(subject.launches[0]));
   }
-  entry.expected = AnswerOf(subject);
+  entry.expected = triage::AnswerOf(subject);
   entry.options = file.toolset.options.nvrtc_options;
   if (file.language == KernelFile::kCuda) InlineHeaders(entry.kernel, entry.options);
   for (const std::string& option : entry.options) {
@@ -89,56 +89,58 @@ absl::StatusOr<CorpusEntry> EntryOfFile(const Target& target) {
     return entry;
   }
   entry.verdict = verdict.name();
-  ASSIGN_OR_RETURN(const std::vector<VersionResult> versions,
-                   TryEachToolchain(file, worst.build, verdict, kRunsOfAVersion));
+  ASSIGN_OR_RETURN(const std::vector<triage::VersionResult> versions,
+                   TryEachToolchain(file, worst.build, verdict, triage::kRunsOfAVersion));
   NoteVersions(versions, entry);
-  entry.Record(file.toolset.toolchains[worst.toolchain].name(), VerdictClass::Of(verdict),
+  entry.Record(file.toolset.toolchains[worst.toolchain].name(), oracles::VerdictClass::Of(verdict),
                verdict.message());
   return entry;
 }
 
-absl::StatusOr<EntryResult> TimedJudge(const CorpusEntry& entry, const Configuration& config,
-                                       const Subject& subject, const Build& build) {
+absl::StatusOr<triage::EntryResult> TimedJudge(const triage::CorpusEntry& entry,
+                                               const triage::Configuration& config,
+                                               const oracles::Subject& subject,
+                                               const ir::Build& build) {
   const absl::Time start = absl::Now();
-  ASSIGN_OR_RETURN(EntryResult result, Judge(entry, config, subject, build));
+  ASSIGN_OR_RETURN(triage::EntryResult result, Judge(entry, config, subject, build));
   result.seconds = absl::ToDoubleSeconds(absl::Now() - start);
   return result;
 }
 
-absl::StatusOr<std::vector<EntryResult>> JudgeWithEach(const CorpusEntry& entry,
-                                                       const std::vector<Configuration>& configs,
-                                                       const Subject& subject, const Build& build) {
-  std::vector<EntryResult> results;
-  for (const Configuration& config : configs) {
+absl::StatusOr<std::vector<triage::EntryResult>> JudgeWithEach(
+    const triage::CorpusEntry& entry, const std::vector<triage::Configuration>& configs,
+    const oracles::Subject& subject, const ir::Build& build) {
+  std::vector<triage::EntryResult> results;
+  for (const triage::Configuration& config : configs) {
     ASSIGN_OR_RETURN(results.emplace_back(), TimedJudge(entry, config, subject, build));
   }
   return results;
 }
 
-absl::StatusOr<std::vector<EntryResult>> RunCase(const CorpusEntry& entry,
-                                                 const std::vector<Configuration>& configs) {
+absl::StatusOr<std::vector<triage::EntryResult>> RunCase(
+    const triage::CorpusEntry& entry, const std::vector<triage::Configuration>& configs) {
   ASSIGN_OR_RETURN(const std::string text, ReadSource(entry.file));
-  ASSIGN_OR_RETURN(Case test, ParseCase(text));
+  ASSIGN_OR_RETURN(ir::Case test, routes::ParseCase(text));
   if (!entry.build.empty()) {
-    ASSIGN_OR_RETURN(test.build, ParseBuild(BuildWords(entry.build)));
+    ASSIGN_OR_RETURN(test.build, routes::ParseBuild(ir::BuildWords(entry.build)));
     RETURN_IF_ERROR(Verify(test));
   }
-  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(test));
+  ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(test));
   return JudgeWithEach(entry, configs, subject, test.build);
 }
 
-absl::StatusOr<std::vector<EntryResult>> RunForeign(const CorpusEntry& entry,
-                                                    ToolsetOptions toolset_options) {
+absl::StatusOr<std::vector<triage::EntryResult>> RunForeign(const triage::CorpusEntry& entry,
+                                                            ToolsetOptions toolset_options) {
   toolset_options.nvrtc_options = entry.options;
   ASSIGN_OR_RETURN(
       KernelFile file,
       KernelFile::Load({.file = entry.file, .build = entry.build, .fuses_by_default = false},
                        toolset_options));
   RETURN_IF_ERROR(file.toolset.AddCompilers());
-  std::vector<EntryResult> results;
-  for (const Configuration& config : file.toolset.configs()) {
-    Subject subject;
-    if (Supports(config.toolchain, file.build).ok()) {
+  std::vector<triage::EntryResult> results;
+  for (const triage::Configuration& config : file.toolset.configs()) {
+    oracles::Subject subject;
+    if (routes::Supports(config.toolchain, file.build).ok()) {
       ASSIGN_OR_RETURN(const auto made, file.SubjectFor(results.size(), file.build));
       subject = *made;
     }
@@ -148,17 +150,17 @@ absl::StatusOr<std::vector<EntryResult>> RunForeign(const CorpusEntry& entry,
 }
 
 // For each entry, a result for each toolchain.
-absl::StatusOr<std::vector<std::vector<EntryResult>>> RunEntries(
-    const std::vector<CorpusEntry>& entries, ToolsetOptions toolset_options) {
-  std::vector<std::vector<EntryResult>> results(entries.size());
-  std::vector<Toolchain> toolchains;
-  const auto keep = [&](size_t i, absl::StatusOr<std::vector<EntryResult>> some) {
+absl::StatusOr<std::vector<std::vector<triage::EntryResult>>> RunEntries(
+    const std::vector<triage::CorpusEntry>& entries, ToolsetOptions toolset_options) {
+  std::vector<std::vector<triage::EntryResult>> results(entries.size());
+  std::vector<runtime::Toolchain> toolchains;
+  const auto keep = [&](size_t i, absl::StatusOr<std::vector<triage::EntryResult>> some) {
     const std::string file = entries[i].file.string();
     // An entry that is beyond the emulator must not hide what the others show.
     if (absl::IsUnimplemented(some.status())) {
-      for (const Toolchain& toolchain : toolchains)
-        results[i].push_back({entries[i].file.filename(), toolchain.name(), EntryResult::kSkipped,
-                              std::string(some.status().message())});
+      for (const runtime::Toolchain& toolchain : toolchains)
+        results[i].push_back({entries[i].file.filename(), toolchain.name(),
+                              triage::EntryResult::kSkipped, std::string(some.status().message())});
       return absl::OkStatus();
     }
     if (!some.ok())
@@ -172,14 +174,15 @@ absl::StatusOr<std::vector<std::vector<EntryResult>>> RunEntries(
     RETURN_IF_ERROR(toolset.AddCompilers());
     toolchains = toolset.toolchains;
     toolset_options.on = toolset.gpu ? "auto" : "cpu";
-    const bool compiles_cuda = std::ranges::any_of(toolset.toolchains, &Toolchain::compiles_cuda);
+    const bool compiles_cuda =
+        std::ranges::any_of(toolset.toolchains, &runtime::Toolchain::compiles_cuda);
     RETURN_IF_ERROR(ParallelFor(entries.size(), AllowedCores(), [&](size_t i) {
       const Path extension = entries[i].file.extension();
       if (extension == ".ws") return keep(i, RunCase(entries[i], toolset.configs()));
       // It cannot even be read without a front end, so each toolchain skips it.
       if (extension == ".cu" && !compiles_cuda)
-        return keep(i,
-                    JudgeWithEach(entries[i], toolset.configs(), {}, {.language = &kCudaLanguage}));
+        return keep(
+            i, JudgeWithEach(entries[i], toolset.configs(), {}, {.language = &ir::kCudaLanguage}));
       return absl::OkStatus();
     }));
   }
@@ -190,41 +193,42 @@ absl::StatusOr<std::vector<std::vector<EntryResult>>> RunEntries(
   return results;
 }
 
-absl::Status Accept(CorpusEntry entry, const std::vector<EntryResult>& results) {
+absl::Status Accept(triage::CorpusEntry entry, const std::vector<triage::EntryResult>& results) {
   const std::string before = PrintEntry(entry);
-  for (const EntryResult& result : results) {
-    if (result.outcome == EntryResult::kPass || result.outcome == EntryResult::kNewlyFixed)
+  for (const triage::EntryResult& result : results) {
+    if (result.outcome == triage::EntryResult::kPass ||
+        result.outcome == triage::EntryResult::kNewlyFixed)
       entry.Record(result.toolchain, {});
-    const bool is_news = result.outcome == EntryResult::kRegression || !result.is_listed;
+    const bool is_news = result.outcome == triage::EntryResult::kRegression || !result.is_listed;
     if (is_news && result.verdict.is_bug())
       entry.Record(result.toolchain, result.verdict, result.message);
   }
   if (PrintEntry(entry) == before) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const CorpusEntry now, ReadEntry(entry.file));
+  ASSIGN_OR_RETURN(const triage::CorpusEntry now, triage::ReadEntry(entry.file));
   if (PrintEntry(now) == before) return SaveResults(entry);
   std::cerr << entry.file.string() << " was changed during the run, so nothing is recorded in it\n";
   return absl::OkStatus();
 }
 
-void Print(const std::vector<EntryResult>& results, bool json) {
+void Print(const std::vector<triage::EntryResult>& results, bool json) {
   Json report = {{"results", Json::array()}};
-  for (const EntryResult& one : results) {
+  for (const triage::EntryResult& one : results) {
     report["results"].push_back({{"entry", one.entry},
                                  {"toolchain", one.toolchain},
-                                 {"outcome", kOutcomeNames[one.outcome]},
+                                 {"outcome", triage::kOutcomeNames[one.outcome]},
                                  {"detail", one.detail}});
     if (json) continue;
-    std::cout << absl::StreamFormat("%-13s  %-8s  %s\n", kOutcomeNames[one.outcome], one.toolchain,
-                                    one.entry);
-    if (one.outcome == EntryResult::kRegression)
+    std::cout << absl::StreamFormat("%-13s  %-8s  %s\n", triage::kOutcomeNames[one.outcome],
+                                    one.toolchain, one.entry);
+    if (one.outcome == triage::EntryResult::kRegression)
       std::cout << "    " << one.detail.substr(0, one.detail.find('\n')) << '\n';
   }
   std::string totals;
-  for (size_t outcome = 0; outcome < kOutcomeNames.size(); ++outcome) {
-    const auto count = std::ranges::count(results, outcome, &EntryResult::outcome);
-    report["totals"][kOutcomeNames[outcome]] = count;
-    if (count > 0 || outcome == EntryResult::kSkipped)
-      Append(totals, totals.empty() ? "" : ", ", count, " ", kOutcomeNames[outcome]);
+  for (size_t outcome = 0; outcome < triage::kOutcomeNames.size(); ++outcome) {
+    const auto count = std::ranges::count(results, outcome, &triage::EntryResult::outcome);
+    report["totals"][triage::kOutcomeNames[outcome]] = count;
+    if (count > 0 || outcome == triage::EntryResult::kSkipped)
+      Append(totals, totals.empty() ? "" : ", ", count, " ", triage::kOutcomeNames[outcome]);
   }
   std::cout << (json ? Dump(report) : totals) << '\n';
 }
@@ -233,11 +237,11 @@ void Print(const std::vector<EntryResult>& results, bool json) {
 
 absl::StatusOr<ExitStatus> CorpusAddCommand(const Target& target, const CorpusOptions& options,
                                             bool json) {
-  ASSIGN_OR_RETURN(CorpusEntry entry,
+  ASSIGN_OR_RETURN(triage::CorpusEntry entry,
                    target.id.empty() ? EntryOfFile(target) : EntryOfFinding(target));
   if (!options.title.empty()) entry.title = options.title;
   const Path folder = options.folder.empty() ? kUsualFolder : options.folder;
-  const std::string name = NameFor(options.name.empty() ? entry.title : options.name);
+  const std::string name = triage::NameFor(options.name.empty() ? entry.title : options.name);
   const Path file = folder / (name + entry.file.extension().string());
   const std::string text = PrintEntry(entry);
   if (Exists(file) && (!IsFile(file) || ReadFile(file).value_or("") != text))
@@ -260,8 +264,8 @@ absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
                                             const ToolsetOptions& toolset_options, bool json) {
   const Path folder =
       options.folder.empty() ? UsualCorpus(toolset_options.worker) : Path(options.folder);
-  ASSIGN_OR_RETURN(const std::vector<CorpusEntry> entries, ReadEntries(folder));
-  for (const CorpusEntry& entry : entries) {
+  ASSIGN_OR_RETURN(const std::vector<triage::CorpusEntry> entries, triage::ReadEntries(folder));
+  for (const triage::CorpusEntry& entry : entries) {
     std::error_code ignored;
     if (std::filesystem::equivalent(entry.file, options.junit, ignored))
       return BadInput("--junit would overwrite the entry ", options.junit);
@@ -269,20 +273,20 @@ absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
   if (!options.junit.empty()) RETURN_IF_ERROR(CheckOutput(options.junit, kJunitFile));
   std::cerr << entries.size() << " entries in " << folder.string() << '\n';
   ASSIGN_OR_RETURN(const auto by_entry, RunEntries(entries, toolset_options));
-  std::vector<EntryResult> results;
+  std::vector<triage::EntryResult> results;
   for (size_t i = 0; i < entries.size(); ++i) {
     results.insert(results.end(), by_entry[i].begin(), by_entry[i].end());
     if (options.accept) RETURN_IF_ERROR(Accept(entries[i], by_entry[i]));
   }
   Print(results, json);
   if (!options.junit.empty())
-    RETURN_IF_ERROR(WriteOutput(options.junit, JunitOf(results), kJunitFile));
-  const bool regressed =
-      std::ranges::count(results, EntryResult::kRegression, &EntryResult::outcome) > 0;
+    RETURN_IF_ERROR(WriteOutput(options.junit, triage::JunitOf(results), kJunitFile));
+  const bool regressed = std::ranges::count(results, triage::EntryResult::kRegression,
+                                            &triage::EntryResult::outcome) > 0;
   if (regressed && !options.accept)
     std::cerr << "if these failures are to be expected, --accept records them as known\n";
   if (regressed) return kExitBugFound;
-  if (std::ranges::count(results, EntryResult::kSkipped, &EntryResult::outcome) <
+  if (std::ranges::count(results, triage::EntryResult::kSkipped, &triage::EntryResult::outcome) <
       std::ssize(results))
     return kExitOk;
   std::cerr << "warpsmith: nothing was judged, as every entry was skipped; " << results[0].entry
@@ -290,4 +294,4 @@ absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
   return kExitCannotJudge;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

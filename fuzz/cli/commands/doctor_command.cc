@@ -6,7 +6,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 absl::StatusOr<ExitStatus> DoctorCommand(const ToolsetOptions& toolset_options, bool json) {
   ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options, std::nullopt));
@@ -21,7 +21,7 @@ absl::StatusOr<ExitStatus> DoctorCommand(const ToolsetOptions& toolset_options, 
   lines.emplace_back("arch", toolset.arch.name());
   absl::Status health = toolset.AddCompilers();
   for (size_t i = 0; i < toolset.compilers.size(); ++i) {
-    const Toolchain& toolchain = toolset.toolchains[i];
+    const runtime::Toolchain& toolchain = toolset.toolchains[i];
     const auto or_missing = [](const Path& path) {
       return path.empty() ? "missing" : path.string();
     };
@@ -32,9 +32,9 @@ absl::StatusOr<ExitStatus> DoctorCommand(const ToolsetOptions& toolset_options, 
          {"nvrtc", or_missing(toolchain.nvrtc)},
          {"nvjitlink", or_missing(toolchain.linker)},
          {"headers", toolchain.headers.empty() ? "missing" : toolchain.headers[0].string()}});
-    for (const Language* language : {toolchain.language, &kPtxLanguage}) {
-      const absl::Status tried =
-          TryToolchain(toolset.testbed(i), Build{.arch = toolset.arch}.At(Level::kO3, *language));
+    for (const ir::Language* language : {toolchain.language, &ir::kPtxLanguage}) {
+      const absl::Status tried = TryToolchain(
+          toolset.testbed(i), ir::Build{.arch = toolset.arch}.At(ir::Level::kO3, *language));
       lines.emplace_back(Cat(language->name, " route"), tried.ok() ? "works" : "fails");
       health.Update(tried);
     }
@@ -49,4 +49,4 @@ absl::StatusOr<ExitStatus> DoctorCommand(const ToolsetOptions& toolset_options, 
   return kExitOk;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -8,7 +8,7 @@
 #include "oracles/sweep/eval.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // A line ends at LF, CR or both. It reads no further, so that each gets its answer at once.
@@ -34,7 +34,7 @@ absl::StatusOr<ExitStatus> EvalCommand(bool json) {
     line.erase(std::min({line.find('#'), line.find("//"), line.size()}));
     absl::StripAsciiWhitespace(&line);
     if (line.empty()) continue;
-    const absl::StatusOr<Evaluation> answer = Evaluate(line);
+    const absl::StatusOr<oracles::Evaluation> answer = oracles::Evaluate(line);
     if (!answer.ok()) {
       // It still gets its line of output, so that answers stay beside their questions.
       const std::string message = Cat("line ", number, ": ", answer.status().message());
@@ -56,4 +56,4 @@ absl::StatusOr<ExitStatus> EvalCommand(bool json) {
   return status;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

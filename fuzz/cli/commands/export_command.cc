@@ -6,65 +6,66 @@
 #include "support/text.h"
 #include "triage/export/export.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
-absl::StatusOr<Reproducer> ExportFile(const Target& target, const Path& output) {
+absl::StatusOr<routes::Reproducer> ExportFile(const Target& target, const Path& output) {
   ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
   ASSIGN_OR_RETURN(const Examination failing, FindFailure(file, "export"));
-  const Verdict& verdict = failing.verdict;
+  const oracles::Verdict& verdict = failing.verdict;
   if (!verdict.is_bug())
     return absl::FailedPreconditionError(
         Cat(file.name, " is disputed, so it shows no bug: ", verdict.detail));
-  const Testbed testbed = file.toolset.testbed(failing.toolchain);
-  Dossier dossier{
+  const oracles::Testbed testbed = file.toolset.testbed(failing.toolchain);
+  triage::FindingDetails details{
       .reduced = {.verdict = verdict},
       .environment = {file.toolset.toolchains[failing.toolchain], file.toolset.gpu_info()}};
-  Explanation& explanation = dossier.explanation;
+  triage::Explanation& explanation = details.explanation;
   if (file.test) {
-    dossier.reduced.test = *file.test;
-    dossier.reduced.test.build = failing.build;
-    ASSIGN_OR_RETURN(const Study study,
-                     StudyFailure(testbed, file.toolset.configs(), dossier.reduced, {}));
-    ASSIGN_OR_RETURN(explanation, Explain(testbed, dossier.reduced, study,
-                                          FindDisassembler(file.toolset.toolchains)));
+    details.reduced.test = *file.test;
+    details.reduced.test.build = failing.build;
+    ASSIGN_OR_RETURN(const triage::Study study,
+                     StudyFailure(testbed, file.toolset.configs(), details.reduced, {}));
+    ASSIGN_OR_RETURN(explanation, Explain(testbed, details.reduced, study,
+                                          runtime::FindDisassembler(file.toolset.toolchains)));
   } else {
     explanation.title = Cat(verdict.name(), " in ", Path(file.name).filename().string());
     ASSIGN_OR_RETURN(explanation.versions,
-                     TryEachToolchain(file, failing.build, verdict, kRunsOfAVersion));
+                     TryEachToolchain(file, failing.build, verdict, triage::kRunsOfAVersion));
     ASSIGN_OR_RETURN(explanation.good,
-                     FindGoodBuild(testbed, *failing.subject, failing.build, verdict));
+                     triage::FindGoodBuild(testbed, *failing.subject, failing.build, verdict));
   }
-  Exhibit exhibit{explanation.title, *failing.subject, failing.build,
-                  verdict,           explanation.good, file.toolset.options.nvrtc_options};
+  triage::Exhibit exhibit{explanation.title, *failing.subject, failing.build,
+                          verdict,           explanation.good, file.toolset.options.nvrtc_options};
   if (file.language == KernelFile::kCuda)
     InlineHeaders(exhibit.subject.source, exhibit.user_options);
-  return Export(exhibit, dossier, output, target.kernel.file);
+  return Export(exhibit, details, output, target.kernel.file);
 }
 
-absl::StatusOr<Reproducer> ExportFinding(Target target, const Path& output) {
-  ASSIGN_OR_RETURN(const StoredFinding found, OpenFinding(target, Store::kRead));
-  const auto& [finding, reduced, original, environment, explanation] = found.dossier;
+absl::StatusOr<routes::Reproducer> ExportFinding(Target target, const Path& output) {
+  ASSIGN_OR_RETURN(const StoredFinding found, OpenFinding(target, triage::Store::kRead));
+  const auto& [finding, reduced, original, environment, explanation] = found.details;
   const Path folder = Path(target.kernel.file) / finding.folder;
   if (!reduced.verdict.is_bug())
     return absl::FailedPreconditionError(Cat(finding.id, " is disputed, so it shows no bug"));
-  ASSIGN_OR_RETURN(Subject subject, MakeSubject(reduced.test));
+  ASSIGN_OR_RETURN(oracles::Subject subject, oracles::MakeSubject(reduced.test));
   // A later release may print the case in another way.
-  const Build& build = reduced.test.build;
+  const ir::Build& build = reduced.test.build;
   ASSIGN_OR_RETURN(subject.Source(build),
                    ReadFile(folder / Cat("kernel", build.language->extension)));
 
   if (explanation.versions.empty()) {
     // The sweep and format 1 stored no good build, so it is looked for now.
     target.kernel = {folder / "case.ws", finding.build};
-    if (const absl::StatusOr<Reproducer> afresh = ExportFile(target, output); afresh.ok())
+    if (const absl::StatusOr<routes::Reproducer> afresh = ExportFile(target, output); afresh.ok())
       return afresh;
   }
-  Exhibit exhibit{finding.title, subject, reduced.test.build, reduced.verdict, explanation.good};
+  triage::Exhibit exhibit{finding.title, subject, reduced.test.build, reduced.verdict,
+                          explanation.good};
   if (finding.from_cpp) {
     ASSIGN_OR_RETURN(exhibit.from_cpp, ReadFile(folder / "from_cpp.cu"));
   }
-  return Export(exhibit, found.dossier, output);
+  return Export(exhibit, found.details, output);
 }
 
 }  // namespace
@@ -72,7 +73,7 @@ absl::StatusOr<Reproducer> ExportFinding(Target target, const Path& output) {
 absl::StatusOr<ExitStatus> ExportCommand(const Target& target, const std::string& output,
                                          bool json) {
   RETURN_IF_ERROR(CheckFolder(output));
-  ASSIGN_OR_RETURN(const Reproducer made,
+  ASSIGN_OR_RETURN(const routes::Reproducer made,
                    target.id.empty() ? ExportFile(target, output) : ExportFinding(target, output));
   if (!made.good) std::cerr << "no build is known that gets it right\n";
   if (json) {
@@ -87,4 +88,4 @@ absl::StatusOr<ExitStatus> ExportCommand(const Target& target, const std::string
   return kExitOk;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

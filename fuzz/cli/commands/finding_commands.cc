@@ -14,10 +14,10 @@
 #include "support/text.h"
 #include "triage/report/page.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
-bool IsWanted(const Finding& finding, const ListOptions& options) {
+bool IsWanted(const triage::Finding& finding, const ListOptions& options) {
   const auto has = [](const std::string& text, const std::string& part) {
     return absl::StrContains(absl::AsciiStrToLower(text), absl::AsciiStrToLower(part));
   };
@@ -29,18 +29,19 @@ bool IsWanted(const Finding& finding, const ListOptions& options) {
 }
 
 // With its link, as "duplicate of ID".
-std::string StateText(const Finding& finding) {
-  const char* separator = finding.state == FindingState::kDuplicate ? " of " : ", ";
+std::string StateText(const triage::Finding& finding) {
+  const char* separator = finding.state == triage::FindingState::kDuplicate ? " of " : ", ";
   return Cat(Name(finding.state), finding.link.empty() ? "" : separator, finding.link);
 }
 
 // The other reduced cases that were filed under it, one for each form.
-absl::StatusOr<std::vector<std::string>> VariantsOf(EvidenceLog& evidence, const Finding& finding) {
+absl::StatusOr<std::vector<std::string>> VariantsOf(triage::EvidenceLog& evidence,
+                                                    const triage::Finding& finding) {
   ASSIGN_OR_RETURN(const std::vector<std::string> cases, evidence.ReadVariants(finding.id));
   std::set<std::string> forms;
   for (const std::string& text : cases) {
-    ASSIGN_OR_RETURN(const Case test, ParseCase(text));
-    forms.insert(absl::StrJoin(FormOf(test.program), " "));
+    ASSIGN_OR_RETURN(const ir::Case test, routes::ParseCase(text));
+    forms.insert(absl::StrJoin(triage::FormOf(test.program), " "));
   }
   forms.erase(finding.form);
   return std::vector(forms.begin(), forms.end());
@@ -50,13 +51,15 @@ absl::StatusOr<std::vector<std::string>> VariantsOf(EvidenceLog& evidence, const
 
 absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOptions& options,
                                        bool json) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kRead));
-  ASSIGN_OR_RETURN(const CampaignState state, store->Read());
-  std::vector<Finding> findings = state.findings;
-  std::erase_if(findings, [&](const Finding& finding) { return !IsWanted(finding, options); });
+  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
+                   triage::Store::Open(folder, triage::Store::kRead));
+  ASSIGN_OR_RETURN(const triage::CampaignState state, store->Read());
+  std::vector<triage::Finding> findings = state.findings;
+  std::erase_if(findings,
+                [&](const triage::Finding& finding) { return !IsWanted(finding, options); });
   if (json) {
     Json list = Json::array();
-    for (const Finding& finding : findings) list.push_back(JsonOf(finding));
+    for (const triage::Finding& finding : findings) list.push_back(JsonOf(finding));
     PrintJson(list);
     if (state.findings.empty() && state.waiting > 0) std::cerr << WaitingNotice(state) << '\n';
     return kExitOk;
@@ -69,7 +72,7 @@ absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOpti
   }
   constexpr absl::string_view kLine = "%-10s  %-9s %6s  %-3s  %-8s  %s\n";
   std::cout << absl::StreamFormat(kLine, "id", "state", "hits", "C++", "fixed in", "title");
-  for (const Finding& finding : findings) {
+  for (const triage::Finding& finding : findings) {
     std::cout << absl::StreamFormat(
         kLine, finding.id, Name(finding.state), Cat(finding.hits), finding.from_cpp ? "yes" : "-",
         finding.first_fixed.empty() ? "-" : finding.first_fixed, finding.title);
@@ -80,20 +83,21 @@ absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOpti
 
 absl::StatusOr<ExitStatus> ShowCommand(const std::string& folder, const std::string& id,
                                        bool json) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kRead));
-  ASSIGN_OR_RETURN(const Finding finding, store->findings().Find(id));
-  ASSIGN_OR_RETURN(const Dossier dossier, ReadDossier(folder, finding));
+  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
+                   triage::Store::Open(folder, triage::Store::kRead));
+  ASSIGN_OR_RETURN(const triage::Finding finding, store->findings().Find(id));
+  ASSIGN_OR_RETURN(const triage::FindingDetails details, ReadDetails(folder, finding));
   ASSIGN_OR_RETURN(const std::vector<std::string> variants, VariantsOf(store->evidence(), finding));
   if (json) {
-    ASSIGN_OR_RETURN(Json report, ReadFindingJson(Path(folder) / finding.folder));
+    ASSIGN_OR_RETURN(Json report, triage::ReadFindingJson(Path(folder) / finding.folder));
     report.update(JsonOf(finding));
-    report["stage"] = StageOf(dossier.reduced.verdict);
-    report["source"] = PrintBodies(dossier.reduced.test);
+    report["stage"] = StageOf(details.reduced.verdict);
+    report["source"] = PrintBodies(details.reduced.test);
     report["variants"] = variants;
     PrintJson(report);
     return kExitOk;
   }
-  std::cout << SummaryOf(dossier) << "\nid:         " << finding.id
+  std::cout << SummaryOf(details) << "\nid:         " << finding.id
             << "\nstate:      " << StateText(finding) << "\nhits:       " << finding.hits
             << "\nfolder:     " << (Path(folder) / finding.folder).string() << '\n';
   for (const std::string& variant : variants)
@@ -103,19 +107,20 @@ absl::StatusOr<ExitStatus> ShowCommand(const std::string& folder, const std::str
 
 absl::StatusOr<ExitStatus> MarkCommand(const std::string& folder, const std::string& id,
                                        const std::string& state, std::string link, bool json) {
-  ASSIGN_OR_RETURN(const FindingState mark, ParseState(state));
-  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kAnnotate));
-  ASSIGN_OR_RETURN(Finding finding, store->findings().Find(id));
-  if (mark == FindingState::kDuplicate) {
+  ASSIGN_OR_RETURN(const triage::FindingState mark, triage::ParseState(state));
+  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
+                   triage::Store::Open(folder, triage::Store::kAnnotate));
+  ASSIGN_OR_RETURN(triage::Finding finding, store->findings().Find(id));
+  if (mark == triage::FindingState::kDuplicate) {
     if (link.empty()) return BadInput("say what it duplicates: mark DIR ID duplicate OTHER_ID");
-    ASSIGN_OR_RETURN(Finding original, store->findings().Find(link));
-    while (original.state == FindingState::kDuplicate && original.id != finding.id) {
+    ASSIGN_OR_RETURN(triage::Finding original, store->findings().Find(link));
+    while (original.state == triage::FindingState::kDuplicate && original.id != finding.id) {
       ASSIGN_OR_RETURN(original, store->findings().Find(original.link));
     }
     if (original.id == finding.id)
       return BadInput("that would make ", finding.id, " a duplicate of itself");
     link = original.id;
-  } else if (link.empty() && finding.state != FindingState::kDuplicate) {
+  } else if (link.empty() && finding.state != triage::FindingState::kDuplicate) {
     link = finding.link;  // A bug that is fixed keeps its report.
   }
   RETURN_IF_ERROR(store->findings().Mark(finding.id, mark, link));
@@ -130,16 +135,17 @@ absl::StatusOr<ExitStatus> MarkCommand(const std::string& folder, const std::str
 
 absl::StatusOr<ExitStatus> ReportCommand(const std::string& folder, const std::string& output,
                                          bool json) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kRead));
+  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
+                   triage::Store::Open(folder, triage::Store::kRead));
   ASSIGN_OR_RETURN(const std::string page, ReportPage(*store));
   const Path file = output.empty() ? Path(folder) / "report.html" : Path(output);
   std::error_code ignored;
   const Path within = std::filesystem::relative(file, folder, ignored);
   // An empty file is fine elsewhere, but here it may be the lock or a journal.
-  if (IsFile(file) && !ReadSealed(file, kReportFile) && file.extension() != ".html" &&
+  if (IsFile(file) && !ReadSealed(file, triage::kReportFile) && file.extension() != ".html" &&
       !within.empty() && *within.begin() != "..")
     return BadInput(file.string(), " is part of the campaign; give -o another name");
-  RETURN_IF_ERROR(WriteOutput(file, page, kReportFile));
+  RETURN_IF_ERROR(WriteOutput(file, page, triage::kReportFile));
   if (json) {
     PrintJson({{"output", file}});
   } else {
@@ -148,4 +154,4 @@ absl::StatusOr<ExitStatus> ReportCommand(const std::string& folder, const std::s
   return kExitOk;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -8,16 +8,16 @@
 #include "support/text.h"
 #include "triage/store/merge.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // Empty if a run found nothing new.
-std::string NewsOf(const CampaignState& before, const CampaignState& after) {
-  for (const Finding& finding : after.findings) {
-    const auto old = std::ranges::find(before.findings, finding.id, &Finding::id);
+std::string NewsOf(const triage::CampaignState& before, const triage::CampaignState& after) {
+  for (const triage::Finding& finding : after.findings) {
+    const auto old = std::ranges::find(before.findings, finding.id, &triage::Finding::id);
     if (old == before.findings.end()) {
       if (finding.verdict.is_bug()) return Cat(finding.id, " is new");
-    } else if (old->state == FindingState::kFixed && finding.hits > old->hits) {
+    } else if (old->state == triage::FindingState::kFixed && finding.hits > old->hits) {
       return Cat(finding.id, " is marked fixed, and was hit again");
     }
   }
@@ -26,8 +26,8 @@ std::string NewsOf(const CampaignState& before, const CampaignState& after) {
              : "";
 }
 
-ExitStatus SumUp(const FuzzOptions& options, const CampaignState& before,
-                 const CampaignState& after, bool json) {
+ExitStatus SumUp(const FuzzOptions& options, const triage::CampaignState& before,
+                 const triage::CampaignState& after, bool json) {
   std::cout << (json ? StatusJson(after) : StatusText(after)) << std::flush;
   const std::string news = NewsOf(before, after);
   if (!options.fail_on_new || news.empty()) return kExitOk;
@@ -36,9 +36,10 @@ ExitStatus SumUp(const FuzzOptions& options, const CampaignState& before,
 }
 
 // What the folder holds, or nothing.
-CampaignState StateOf(const Path& folder) {
-  const absl::StatusOr<std::unique_ptr<Store>> store = Store::Open(folder, Store::kRead);
-  return store.ok() ? (*store)->Read().value_or(CampaignState{}) : CampaignState{};
+triage::CampaignState StateOf(const Path& folder) {
+  const absl::StatusOr<std::unique_ptr<triage::Store>> store =
+      triage::Store::Open(folder, triage::Store::kRead);
+  return store.ok() ? (*store)->Read().value_or(triage::CampaignState{}) : triage::CampaignState{};
 }
 
 absl::Status RunCampaign(const FuzzOptions& options, const ToolsetOptions& toolset_options,
@@ -48,19 +49,20 @@ absl::Status RunCampaign(const FuzzOptions& options, const ToolsetOptions& tools
   ASSIGN_OR_RETURN(const std::unique_ptr<CampaignSetup> setup,
                    CampaignSetup::Open(options, toolset_options, stop));
   const bool is_shard = setup->shard().count > 1 || !StateOf(options.out).settings["shard"].empty();
-  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store,
-                   Store::Open(options.out, is_shard ? Store::kRunShard : Store::kRun));
+  ASSIGN_OR_RETURN(
+      const std::unique_ptr<triage::Store> store,
+      triage::Store::Open(options.out, is_shard ? triage::Store::kRunShard : triage::Store::kRun));
   if (store->was_rebuilt())
     progress.Notify(Cat("the database of ", options.out, " was lost or damaged, and has been ",
                         "rebuilt from the folder"));
-  ASSIGN_OR_RETURN(const CampaignState before, store->Read());
+  ASSIGN_OR_RETURN(const triage::CampaignState before, store->Read());
   ASSIGN_OR_RETURN(Campaign::Options campaign, setup->Prepare(*store));
   campaign.duration = std::min(duration, total - absl::Milliseconds(before.total("milliseconds")));
   if (campaign.duration <= absl::ZeroDuration()) return absl::OkStatus();
   if (options.fail_on_new) campaign.overtime = absl::Minutes(1);
   campaign.notify = [&](const std::string& message) { progress.Notify(message); };
   const Toolset& toolset = setup->toolset();
-  ASSIGN_OR_RETURN(const CampaignState begun, store->Read());
+  ASSIGN_OR_RETURN(const triage::CampaignState begun, store->Read());
   progress.Notify(Cat(before.settings.empty() ? "starting" : "resuming", " the campaign in ",
                       options.out, ": seed ", campaign.plan.seed, ", ",
                       ToolchainsText(begun.settings.at("toolchain")), ", ", toolset.arch.name(),
@@ -70,7 +72,7 @@ absl::Status RunCampaign(const FuzzOptions& options, const ToolsetOptions& tools
   if (!toolset.gpu) progress.Notify(kNeedsGpuNotice);
   return Campaign(std::move(campaign), *store, stop).Run([&] {
     progress.Update([&](bool live) {
-      const CampaignState state = store->Read().value_or(CampaignState{});
+      const triage::CampaignState state = store->Read().value_or(triage::CampaignState{});
       return live ? LiveText(state) : ProgressLine(state);
     });
   });
@@ -89,7 +91,7 @@ absl::StatusOr<absl::Duration> ParseDuration(const std::string& text, const char
 
 absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options,
                                        const ToolsetOptions& toolset_options, bool json) {
-  const CampaignState before = StateOf(options.out);
+  const triage::CampaignState before = StateOf(options.out);
   Progress progress;
   std::atomic<bool> stop = false;
   absl::Status ended;
@@ -104,7 +106,7 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options,
   if (absl::IsCancelled(ended)) ended = absl::OkStatus();
   // An error that kept it from starting is all there is to say.
   if (!ended.ok() && !stop) return ended;
-  const CampaignState after = StateOf(options.out);
+  const triage::CampaignState after = StateOf(options.out);
   const ExitStatus status = SumUp(options, before, after, json);
   RETURN_IF_ERROR(ended);
   if (after.total("cases") == 0)
@@ -115,14 +117,15 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options,
 absl::StatusOr<ExitStatus> MergeCommand(const std::vector<std::string>& folders,
                                         const std::string& output, bool json) {
   ASSIGN_OR_RETURN(const std::vector<std::string> warnings,
-                   Merge({folders.begin(), folders.end()}, output));
+                   triage::Merge({folders.begin(), folders.end()}, output));
   for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
   return StatusCommand(output, json, false);
 }
 
 absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json, bool coverage) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kRead));
-  ASSIGN_OR_RETURN(const CampaignState state, store->Read());
+  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
+                   triage::Store::Open(folder, triage::Store::kRead));
+  ASSIGN_OR_RETURN(const triage::CampaignState state, store->Read());
   if (json) {
     std::cout << StatusJson(state);
   } else {
@@ -131,4 +134,4 @@ absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json, b
   return kExitOk;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

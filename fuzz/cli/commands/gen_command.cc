@@ -7,27 +7,27 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 absl::StatusOr<ExitStatus> GenCommand(const GenOptions& options, const std::string& arch) {
-  ASSIGN_OR_RETURN(Build build, ParseBuild(BuildWords(options.build)));
+  ASSIGN_OR_RETURN(ir::Build build, routes::ParseBuild(ir::BuildWords(options.build)));
   if (!arch.empty()) {
-    ASSIGN_OR_RETURN(build.arch, ParseArch(arch));
+    ASSIGN_OR_RETURN(build.arch, ir::ParseArch(arch));
   }
-  ASSIGN_OR_RETURN(const FeatureRequest features, ParseFeatures(options.features, build.arch));
+  ASSIGN_OR_RETURN(const ir::FeatureRequest features, ParseFeatures(options.features, build.arch));
   if (options.emit == "ir") {
     RETURN_IF_ERROR(CheckFeatures(features.required, *build.language));
-    std::cout << PrintCase(GenerateCase(options.seed, features, build));
+    std::cout << PrintCase(generators::GenerateCase(options.seed, features, build));
     return kExitOk;
   }
-  ASSIGN_OR_RETURN(const Route* route, ParseRoute(options.emit));
-  const Build printed = build.At(build.level, route->traits.language);
+  ASSIGN_OR_RETURN(const routes::Route* route, routes::ParseRoute(options.emit));
+  const ir::Build printed = build.At(build.level, route->traits.language);
   // One seed gives one kernel in PTX and in C++. A language with rules of its own needs its own.
   if (printed.language->verify != nullptr) build = printed;
   RETURN_IF_ERROR(CheckFeatures(features.required, *build.language));
-  const Case test = GenerateCase(options.seed, features, build);
+  const ir::Case test = generators::GenerateCase(options.seed, features, build);
   std::cout << route->Print(std::array{&test.program}, printed);
   return kExitOk;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

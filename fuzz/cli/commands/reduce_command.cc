@@ -18,7 +18,7 @@
 #include "triage/reduce/source_reducer.h"
 #include "triage/reduce/ws_case.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 // C-Vise can go on for hours. For a fault of ptxas it is only a second reproducer.
@@ -30,7 +30,7 @@ absl::Status CheckReducedFile(const Path& input, const Path& output) {
   if (std::filesystem::equivalent(input, output, ignored))
     return BadInput("writing ", output.string(),
                     " would overwrite the input; give -o another name");
-  return CheckOutput(output, kReducedFile);
+  return CheckOutput(output, triage::kReducedFile);
 }
 
 // It holds the smallest case so far for each of its outputs, which another thread may have written
@@ -56,7 +56,7 @@ class FileReducer {
     if (file_.test) {
       file_.test->build = failing_.build;
       // Its candidates share a module, so more jobs would gain little.
-      return Shrink({std::make_shared<WsCase>(*file_.test), verdict()}, output_, "", 1);
+      return Shrink({std::make_shared<triage::WsCase>(*file_.test), verdict()}, output_, "", 1);
     }
     if (file_.language == KernelFile::kCuda) return ShrinkCudaAndPtx();
     return ShrinkPtx(*failing_.subject, verdict(), failing_.build, output_);
@@ -68,7 +68,7 @@ class FileReducer {
     if (std::exchange(is_finished_, true)) return absl::OkStatus();
     if (smallest_.empty()) return absl::CancelledError("stopped before there was a case to write");
     for (const auto& [path, text] : smallest_) {
-      RETURN_IF_ERROR(WriteOutput(path, text, kReducedFile));
+      RETURN_IF_ERROR(WriteOutput(path, text, triage::kReducedFile));
       if (path == output_) continue;
       summary_["ptx_output"] = path;
       std::cerr << "wrote " << path.string() << ", the reduced PTX\n";
@@ -84,14 +84,14 @@ class FileReducer {
   }
 
  private:
-  const Verdict& verdict() const { return failing_.verdict; }
+  const oracles::Verdict& verdict() const { return failing_.verdict; }
 
-  std::string Heading(const Build& build) const {
+  std::string Heading(const ir::Build& build) const {
     return Cat("// ", verdict().name(), " with ", toolchain_.title(), ", ", file_.Words(build),
                "\n");
   }
 
-  void Keep(const Path& path, const std::string& heading, const Launch* launch,
+  void Keep(const Path& path, const std::string& heading, const ir::Launch* launch,
             const std::string& text, Json facts = Json::object()) {
     if (launch != nullptr && path == output_) facts["launch"] = LaunchFlags(*launch);
     const std::lock_guard lock(mutex_);
@@ -99,55 +99,56 @@ class FileReducer {
     summary_.update(facts);
   }
 
-  absl::Status Shrink(FailingCase failure, const Path& path, const std::string& heading, int jobs) {
-    const auto keep = [&](const TestCase& test) {
+  absl::Status Shrink(triage::FailingCase failure, const Path& path, const std::string& heading,
+                      int jobs) {
+    const auto keep = [&](const triage::TestCase& test) {
       Keep(path, heading, test.launch(), test.Text(), test.Facts());
     };
     keep(*failure.test);
-    ASSIGN_OR_RETURN(const FailingCase reduced,
+    ASSIGN_OR_RETURN(const triage::FailingCase reduced,
                      Reduce(testbed_, std::move(failure), {deadline_, jobs, {&stop_, keep}}));
     keep(*reduced.test);
     return absl::OkStatus();
   }
 
-  absl::Status ShrinkPtx(const Subject& subject, const Verdict& seen, const Build& build,
-                         const Path& path) {
+  absl::Status ShrinkPtx(const oracles::Subject& subject, const oracles::Verdict& seen,
+                         const ir::Build& build, const Path& path) {
     // A signal may come while the emulator rehearses it.
     Keep(path, Heading(build), subject.launches.empty() ? nullptr : &subject.launches[seen.launch],
          subject.ptx);
-    ASSIGN_OR_RETURN(FailingCase failure,
-                     FailingPtx(subject, seen, {build, file_.kernel, !file_.guessed}));
+    ASSIGN_OR_RETURN(triage::FailingCase failure,
+                     triage::FailingPtx(subject, seen, {build, file_.kernel, !file_.guessed}));
     return Shrink(std::move(failure), path, Heading(build), AllowedCores());
   }
 
-  std::vector<Launch> FailingLaunch() const {
-    const std::vector<Launch>& launches = failing_.subject->launches;
+  std::vector<ir::Launch> FailingLaunch() const {
+    const std::vector<ir::Launch>& launches = failing_.subject->launches;
     return launches.empty() ? launches : std::vector{launches[verdict().launch]};
   }
 
   absl::Status ShrinkCompiledPtx(const Path& path) {
-    const Build build = failing_.build.PtxasPart();
-    Subject subject{.ptx = verdict().ptx, .launches = FailingLaunch()};
+    const ir::Build build = failing_.build.PtxasPart();
+    oracles::Subject subject{.ptx = verdict().ptx, .launches = FailingLaunch()};
     if (!subject.launches.empty())
       RETURN_IF_ERROR(
           WithContext(SetReference(testbed_, build, subject.ptx, subject), "in its compiled PTX"));
-    ASSIGN_OR_RETURN(const Verdict as_ptx, Examine(testbed_, subject, build));
+    ASSIGN_OR_RETURN(const oracles::Verdict as_ptx, Examine(testbed_, subject, build));
     if (!as_ptx.is_failure())
       return absl::FailedPreconditionError("its PTX does not fail by itself");
     return ShrinkPtx(subject, as_ptx, build, path);
   }
 
   void KeepSource(const std::string& source) {
-    const std::vector<Launch> launch = FailingLaunch();
+    const std::vector<ir::Launch> launch = FailingLaunch();
     Keep(output_, Heading(failing_.build), launch.empty() ? nullptr : launch.data(), source);
   }
 
   absl::Status ShrinkSource(absl::Duration usual) {
     const ToolsetOptions& toolset = file_.toolset.options;
-    const bool needs_gpu = verdict().built && verdict().stage != Stage::kFrontEnd;
-    const bool on_gpu = needs_gpu || toolchain_.kind == Toolchain::kDriver ||
+    const bool needs_gpu = verdict().built && verdict().stage != oracles::Stage::kFrontEnd;
+    const bool on_gpu = needs_gpu || toolchain_.kind == runtime::Toolchain::kDriver ||
                         (verdict().built && !failing_.subject->doubt.ok());
-    SourceReduction how{
+    triage::SourceReduction how{
         {toolset.worker, "check", "--on", on_gpu ? "gpu" : "cpu", "--build",
          file_.Words(failing_.build), "--toolchain", toolchain_.selector, "--compile-timeout",
          Cat(toolset.compile_seconds), "--kernel-timeout", Cat(toolset.kernel_seconds)},
@@ -164,7 +165,7 @@ class FileReducer {
   }
 
   absl::Status ShrinkCudaAndPtx() {
-    const bool in_ptxas = verdict().stage != Stage::kFrontEnd;
+    const bool in_ptxas = verdict().stage != oracles::Stage::kFrontEnd;
     if (output_.extension() == ".ptx") {
       if (!in_ptxas)
         return BadInput(
@@ -186,8 +187,8 @@ class FileReducer {
 
   KernelFile& file_;
   const Examination& failing_;
-  const Toolchain& toolchain_;
-  Testbed testbed_;
+  const runtime::Toolchain& toolchain_;
+  oracles::Testbed testbed_;
   Path output_;
   absl::Duration duration_;
   absl::Time deadline_;
@@ -221,4 +222,4 @@ absl::StatusOr<ExitStatus> ReduceCommand(KernelFile& file, const ReduceOptions& 
   return kExitOk;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

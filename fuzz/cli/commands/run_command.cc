@@ -8,7 +8,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool json) {
   const bool builds = file.toolset.gpu || (file.build_was_given && file.build.has_front_end());
@@ -22,17 +22,18 @@ absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool j
   }
   if (input_set > subject->launches.size())
     return BadInput("--input-set: the file has only ", subject->launches.size());
-  const Launch& launch = subject->launches[input_set - 1];
+  const ir::Launch& launch = subject->launches[input_set - 1];
   if (file.guessed) std::cerr << "launch: " << LaunchText(launch) << '\n';
-  const Buffers& expected = subject->expected[input_set - 1];
+  const oracles::Buffers& expected = subject->expected[input_set - 1];
   std::vector<Bytes> buffers;
-  for (const Cells& cells : expected) buffers.push_back(BitsOf(cells));
+  for (const oracles::Cells& cells : expected) buffers.push_back(oracles::BitsOf(cells));
   if (builds) {
-    ASSIGN_OR_RETURN(Observation seen, file.toolset.testbed().Observe(subject->Source(file.build),
-                                                                      file.build, {&launch, 1}));
-    if (seen.compiled.outcome == Compiled::kReject)
+    ASSIGN_OR_RETURN(
+        oracles::Observation seen,
+        file.toolset.testbed().Observe(subject->Source(file.build), file.build, {&launch, 1}));
+    if (seen.compiled.outcome == runtime::Compiled::kReject)
       return BadInput("it does not build:\n", seen.compiled.log);
-    if (seen.results.empty() || seen.results[0].outcome != RunResult::kOk) {
+    if (seen.results.empty() || seen.results[0].outcome != runtime::RunResult::kOk) {
       return absl::FailedPreconditionError(
           Cat("it does not run, and `warpsmith check` will say who is at fault: ",
               seen.results.empty() ? seen.compiled.log : seen.results[0].message));
@@ -42,7 +43,7 @@ absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool j
   const auto hex = [&](size_t i) {
     const std::string end = i < file.unused_ends.size() ? ToHex(file.unused_ends[i]) : "";
     // A variable that this build lacks is empty.
-    return buffers[i].empty() ? "" : MaskedHex(expected[i], buffers[i]) + end;
+    return buffers[i].empty() ? "" : oracles::MaskedHex(expected[i], buffers[i]) + end;
   };
   Json report = {{"on", file.toolset.gpu ? "gpu" : "cpu"}, {"buffers", Json::array()}};
   for (size_t i = 0; i < launch.buffer_count(); ++i) {
@@ -51,11 +52,11 @@ absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool j
   }
   for (size_t i = 0; i < launch.variables.size(); ++i) {
     const size_t output = launch.buffer_count() + i;
-    if (CountBits({&expected[output], 1}).written == 0) continue;
+    if (oracles::CountBits({&expected[output], 1}).written == 0) continue;
     report["variables"][launch.variables[i].name] = hex(output);
     if (!json) std::cerr << launch.OutputName(output) << ": " << hex(output) << '\n';
   }
-  if (launch.printed_bytes > 0 && launch.print_order != PrintOrder::kAnyLetters &&
+  if (launch.printed_bytes > 0 && launch.print_order != ir::PrintOrder::kAnyLetters &&
       expected.back()[0].open == 0) {
     const std::string printed(buffers.back().begin(), std::ranges::find(buffers.back(), 0));
     report["printed"] = printed;
@@ -66,4 +67,4 @@ absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool j
   return kExitOk;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

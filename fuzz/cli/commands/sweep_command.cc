@@ -14,7 +14,7 @@
 #include "triage/store/bug_tracker.h"
 #include "triage/store/campaign_folder.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 bool ResemblesRecording(const std::string& text) {
@@ -23,15 +23,16 @@ bool ResemblesRecording(const std::string& text) {
 constexpr OutputKind kRecordingFile = {"warpsmith sweep", "#", "", ResemblesRecording};
 
 // The conversion alone mostly fails too. Otherwise it needs some of the kernel around it.
-absl::StatusOr<Failure> FailureOf(const Testbed& testbed, const Mismatch& mismatch) {
-  Failure failure{mismatch.alone, {}};
-  ASSIGN_OR_RETURN(failure.verdict, ExamineCase(testbed, failure.test));
+absl::StatusOr<triage::Failure> FailureOf(const oracles::Testbed& testbed,
+                                          const oracles::Mismatch& mismatch) {
+  triage::Failure failure{mismatch.alone, {}};
+  ASSIGN_OR_RETURN(failure.verdict, triage::ExamineCase(testbed, failure.test));
   if (failure.verdict.is_failure()) return failure;
-  ASSIGN_OR_RETURN(Verdict in_context, ExamineCase(testbed, mismatch.context));
+  ASSIGN_OR_RETURN(oracles::Verdict in_context, triage::ExamineCase(testbed, mismatch.context));
   if (in_context.is_failure())
-    return Reduce(testbed, {mismatch.context, std::move(in_context)},
-                  absl::Now() + absl::Seconds(60));
-  failure.verdict = {.kind = Verdict::kFlaky,
+    return triage::Reduce(testbed, {mismatch.context, std::move(in_context)},
+                          absl::Now() + absl::Seconds(60));
+  failure.verdict = {.kind = oracles::Verdict::kFlaky,
                      .detail = "wrong in the sweep's kernel, and right in this one"};
   return failure;
 }
@@ -44,20 +45,20 @@ class Sweeper {
     setup_.jobs = options.jobs > 0 ? options.jobs : AllowedCores();
   }
 
-  absl::Status Sweep(SpellingKind kind, const std::vector<SweepTarget>& targets) {
-    const std::string name(kSpellingNames[static_cast<size_t>(kind)]);
+  absl::Status Sweep(oracles::SpellingKind kind, const std::vector<oracles::SweepTarget>& targets) {
+    const std::string name(oracles::kSpellingNames[static_cast<size_t>(kind)]);
     const absl::Time start = absl::Now();
     const auto seconds = [&] { return absl::ToDoubleSeconds(absl::Now() - start); };
-    SweepSetup setup = setup_;
+    oracles::SweepSetup setup = setup_;
     setup.progress = [&](const char* stage, double done) {
       progress_.Update([&](bool /*live*/) {
         return absl::StrFormat("%.0f s: %s: %s, %.0f%%", seconds(), name, stage, 100 * done);
       });
     };
-    const bool exhaustive = toolset_.gpu && kind != SpellingKind::kFolded;
-    ASSIGN_OR_RETURN(const SweepResult result, exhaustive
-                                                   ? SweepExhaustively(setup, targets, hashes_)
-                                                   : SweepSample(setup, targets));
+    const bool exhaustive = toolset_.gpu && kind != oracles::SpellingKind::kFolded;
+    ASSIGN_OR_RETURN(
+        const oracles::SweepResult result,
+        exhaustive ? SweepExhaustively(setup, targets, hashes_) : SweepSample(setup, targets));
     progress_.Clear();
     RETURN_IF_ERROR(File(result.mismatches));
     report_["spellings"].push_back({{"name", name},
@@ -83,26 +84,27 @@ class Sweeper {
   }
 
  private:
-  absl::Status File(const std::vector<Mismatch>& mismatches) {
+  absl::Status File(const std::vector<oracles::Mismatch>& mismatches) {
     if (mismatches.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(options_.out, Store::kRun));
-    BugTracker tracker(*store);
-    std::vector<Failure> failures(mismatches.size());
-    std::vector<Finding> findings(mismatches.size());
+    ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
+                     triage::Store::Open(options_.out, triage::Store::kRun));
+    triage::BugTracker tracker(*store);
+    std::vector<triage::Failure> failures(mismatches.size());
+    std::vector<triage::Finding> findings(mismatches.size());
     RETURN_IF_ERROR(ParallelFor(failures.size(), setup_.jobs, [&](size_t i) -> absl::Status {
       ASSIGN_OR_RETURN(failures[i], FailureOf(setup_.testbed, mismatches[i]));
       RETURN_IF_ERROR(store->progress().AddTotals(
           {{"failing_cases", 1}, {"verdict_" + failures[i].verdict.name(), 1}}));
-      Dossier dossier{Summarize(failures[i]),
-                      failures[i],
-                      mismatches[i].context,
-                      {toolset_.toolchains[0], toolset_.gpu_info()}};
-      dossier.finding.toolchain = toolset_.toolchains[0].name();
-      ASSIGN_OR_RETURN(findings[i], tracker.RecordByForm(dossier));
+      triage::FindingDetails details{Summarize(failures[i]),
+                                     failures[i],
+                                     mismatches[i].context,
+                                     {toolset_.toolchains[0], toolset_.gpu_info()}};
+      details.finding.toolchain = toolset_.toolchains[0].name();
+      ASSIGN_OR_RETURN(findings[i], tracker.RecordByForm(details));
       return absl::OkStatus();
     }));
     for (size_t i = 0; i < failures.size(); ++i) {
-      const Verdict& verdict = failures[i].verdict;
+      const oracles::Verdict& verdict = failures[i].verdict;
       const std::string folder = Path(options_.out) / findings[i].folder;
       std::vector<std::string> operands;
       for (const uint64_t bits : mismatches[i].operands)
@@ -124,9 +126,9 @@ class Sweeper {
   const SweepOptions& options_;
   const Toolset& toolset_;
   bool json_;
-  SweepSetup setup_;
+  oracles::SweepSetup setup_;
   Progress progress_;
-  HostHashes hashes_;
+  oracles::HostHashes hashes_;
   nlohmann::ordered_json report_ = {{"spellings", nlohmann::ordered_json::array()},
                                     {"mismatches", nlohmann::ordered_json::array()}};
   bool found_bug_ = false;
@@ -137,19 +139,20 @@ class Sweeper {
 absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options,
                                         const ToolsetOptions& toolset_options, bool json) {
   if (toolset_options.toolchains.size() > 1) return BadInput("a sweep takes one --toolchain");
-  ASSIGN_OR_RETURN(const std::vector<SpellingKind> kinds, ParseSpellings(options.spellings));
+  ASSIGN_OR_RETURN(const std::vector<oracles::SpellingKind> kinds,
+                   oracles::ParseSpellings(options.spellings));
   if (options.record.empty()) {
-    RETURN_IF_ERROR(CheckLayout(options.out));
-    RETURN_IF_ERROR(FindDatabase(options.out).status());
+    RETURN_IF_ERROR(triage::CheckLayout(options.out));
+    RETURN_IF_ERROR(triage::FindDatabase(options.out).status());
   } else {
     RETURN_IF_ERROR(CheckOutput(options.record, kRecordingFile));
   }
   ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options, std::nullopt));
   RETURN_IF_ERROR(toolset.AddCompilers());
-  std::map<SpellingKind, std::vector<SweepTarget>> targets;
-  for (const SpellingKind kind : kinds) {
-    std::vector<SweepTarget> some = ListTargets(options.pattern, kind, toolset.arch,
-                                                toolset.toolchains[0].has_narrow_headers());
+  std::map<oracles::SpellingKind, std::vector<oracles::SweepTarget>> targets;
+  for (const oracles::SpellingKind kind : kinds) {
+    std::vector<oracles::SweepTarget> some = ListTargets(
+        options.pattern, kind, toolset.arch, toolset.toolchains[0].has_narrow_headers());
     if (!some.empty()) targets[kind] = std::move(some);
   }
   if (targets.empty())
@@ -157,10 +160,10 @@ absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options,
                     Quoted(options.pattern));
 
   if (!options.record.empty()) {
-    if (!toolset.gpu || !targets.contains(SpellingKind::kPtx))
+    if (!toolset.gpu || !targets.contains(oracles::SpellingKind::kPtx))
       return BadInput("--record needs a GPU and the ptx spelling");
     ASSIGN_OR_RETURN(const std::string table,
-                     RecordResults(toolset.testbed(), targets[SpellingKind::kPtx]));
+                     RecordResults(toolset.testbed(), targets[oracles::SpellingKind::kPtx]));
     RETURN_IF_ERROR(
         WriteOutput(options.record,
                     Cat("# Recorded by `warpsmith sweep --record` on an ", toolset.gpu->info().name,
@@ -176,4 +179,4 @@ absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options,
   return sweeper.Finish();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

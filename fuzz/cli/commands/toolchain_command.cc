@@ -9,19 +9,20 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
-std::vector<std::string> PartsOf(const Toolchain& toolchain) {
-  if (toolchain.kind == Toolchain::kDriver) return {"JIT"};
-  if (toolchain.kind == Toolchain::kPackage) return {std::string(toolchain.language->title)};
+std::vector<std::string> PartsOf(const runtime::Toolchain& toolchain) {
+  if (toolchain.kind == runtime::Toolchain::kDriver) return {"JIT"};
+  if (toolchain.kind == runtime::Toolchain::kPackage)
+    return {std::string(toolchain.language->title)};
   std::vector<std::string> parts = {"ptxas"};
   if (toolchain.compiles_cuda()) parts.emplace_back("NVRTC");
   if (!toolchain.linker.empty()) parts.emplace_back("nvJitLink");
   return parts;
 }
 
-Json JsonOf(const Toolchain& toolchain) {
+Json JsonOf(const runtime::Toolchain& toolchain) {
   return {{"name", toolchain.name()},
           {"version", toolchain.version},
           {"path", toolchain.selector},
@@ -29,8 +30,8 @@ Json JsonOf(const Toolchain& toolchain) {
           {"parts", PartsOf(toolchain)}};
 }
 
-void PrintRow(const Toolchain& toolchain, bool is_usual) {
-  if (toolchain.kind == Toolchain::kPackage) {
+void PrintRow(const runtime::Toolchain& toolchain, bool is_usual) {
+  if (toolchain.kind == runtime::Toolchain::kPackage) {
     std::cout << absl::StreamFormat("  %-21s %-24s %s\n", toolchain.name(), PartsOf(toolchain)[0],
                                     toolchain.package.string());
     return;
@@ -41,27 +42,27 @@ void PrintRow(const Toolchain& toolchain, bool is_usual) {
                                   absl::StrJoin(PartsOf(toolchain), ", "), toolchain.selector);
 }
 
-absl::StatusOr<Toolchain> AddPackage(const Route& route, const std::string& name) {
+absl::StatusOr<runtime::Toolchain> AddPackage(const routes::Route& route, const std::string& name) {
   std::cerr << route.traits.language.title << " comes under its makers' licence, and goes into "
-            << ToolchainCache().string() << '\n';
+            << runtime::ToolchainCache().string() << '\n';
   return route.FetchPackage(name);
 }
 
-absl::StatusOr<Toolchain> AddCuda(const std::string& version, const std::string& fetcher) {
-  RETURN_IF_ERROR(CheckFetchable(version));
-  absl::StatusOr<Toolchain> toolchain = absl::NotFoundError("");
-  for (const Path& folder : EntriesOf(ToolchainCache(), version)) {
-    absl::StatusOr<Toolchain> cached = OpenToolchain(folder);
+absl::StatusOr<runtime::Toolchain> AddCuda(const std::string& version, const std::string& fetcher) {
+  RETURN_IF_ERROR(runtime::CheckFetchable(version));
+  absl::StatusOr<runtime::Toolchain> toolchain = absl::NotFoundError("");
+  for (const Path& folder : EntriesOf(runtime::ToolchainCache(), version)) {
+    absl::StatusOr<runtime::Toolchain> cached = runtime::OpenToolchain(folder);
     if (cached.ok() && (cached->version + ".").starts_with(version + ".") &&
         cached->compiles_cuda() && !cached->linker.empty())
       toolchain = std::move(cached);
   }
   if (!toolchain.ok())
     std::cerr << "fetching NVIDIA's CUDA compilers (" << version
-              << "), under NVIDIA's licence, into " << ToolchainCache().string() << '\n';
+              << "), under NVIDIA's licence, into " << runtime::ToolchainCache().string() << '\n';
   std::string errors;
   for (const auto& [name, tool] :
-       {std::pair("pip", Fetcher::kPip), {"micromamba", Fetcher::kMicromamba}}) {
+       {std::pair("pip", runtime::Fetcher::kPip), {"micromamba", runtime::Fetcher::kMicromamba}}) {
     if (toolchain.ok() || (fetcher != "auto" && fetcher != name)) continue;
     toolchain = FetchToolchain(version, tool);
     Append(errors, "\nwith ", name, ": ", toolchain.status().message());
@@ -73,15 +74,15 @@ absl::StatusOr<Toolchain> AddCuda(const std::string& version, const std::string&
 }  // namespace
 
 absl::StatusOr<ExitStatus> ListToolchainsCommand(const ToolsetOptions& toolset_options, bool json) {
-  std::vector<Toolchain> toolchains = InstalledToolchains();
-  if (const auto gpu = Gpu::Open(toolset_options.worker, absl::Seconds(1)); gpu.ok()) {
-    ASSIGN_OR_RETURN(toolchains.emplace_back(), FindToolchain("driver", (*gpu)->info()));
+  std::vector<runtime::Toolchain> toolchains = runtime::InstalledToolchains();
+  if (const auto gpu = runtime::Gpu::Open(toolset_options.worker, absl::Seconds(1)); gpu.ok()) {
+    ASSIGN_OR_RETURN(toolchains.emplace_back(), routes::FindToolchain("driver", (*gpu)->info()));
   }
-  for (const Route* route : AllRoutes())
+  for (const routes::Route* route : routes::AllRoutes())
     std::ranges::move(PackagesOf(*route), std::back_inserter(toolchains));
-  const std::string usual = FindToolchain().value_or(Toolchain{}).version;
+  const std::string usual = routes::FindToolchain().value_or(runtime::Toolchain{}).version;
   Json list = Json::array();
-  for (const Toolchain& toolchain : toolchains) {
+  for (const runtime::Toolchain& toolchain : toolchains) {
     list.emplace_back(JsonOf(toolchain))["default"] = toolchain.name() == usual;
     if (!json) PrintRow(toolchain, toolchain.name() == usual);
   }
@@ -93,8 +94,8 @@ absl::StatusOr<ExitStatus> ListToolchainsCommand(const ToolsetOptions& toolset_o
 
 absl::StatusOr<ExitStatus> AddToolchainCommand(const std::string& version,
                                                const std::string& fetcher, bool json) {
-  const Route* route = RouteOfPackage(version);
-  const absl::StatusOr<Toolchain> toolchain =
+  const routes::Route* route = routes::RouteOfPackage(version);
+  const absl::StatusOr<runtime::Toolchain> toolchain =
       route != nullptr ? AddPackage(*route, version) : AddCuda(version, fetcher);
   RETURN_IF_ERROR(toolchain.status());
   if (json) {
@@ -105,4 +106,4 @@ absl::StatusOr<ExitStatus> AddToolchainCommand(const std::string& version,
   return kExitOk;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

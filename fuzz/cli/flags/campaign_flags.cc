@@ -6,7 +6,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 void Cli::AddFuzz() {
   CLI::App* command = Add("fuzz", "Run a campaign, or resume one", "fuzz --out night --duration 8h",
@@ -118,7 +118,7 @@ void Cli::AddCaseOptions(CLI::App* command) {
   command->add_option("--jobs", fuzz_.jobs, "By default one for each core")
       ->check(CLI::Range(1, 4096));
   AddRepeatable(command, "--route", fuzz_.routes,
-                absl::StrJoin(RouteNames(), ", ") + "; by default the first two")
+                absl::StrJoin(routes::RouteNames(), ", ") + "; by default the first two")
       ->delimiter(',');
   AddRepeatable(command, "--features", fuzz_.features, kFeaturesHelp)->delimiter(',');
   command->add_option("--build", fuzz_.build,
@@ -150,4 +150,4 @@ absl::Status Cli::ApplyConfig(CLI::App& command) const {
   return absl::OkStatus();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

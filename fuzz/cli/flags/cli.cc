@@ -6,7 +6,7 @@
 #include "support/janitor.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 Cli::Cli() {
   app_.require_subcommand(1)
@@ -39,7 +39,7 @@ int Cli::Run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app_.exit(error) == 0 ? kExitOk : kExitBadUsage;
   }
-  toolset_.worker = OwnBinary();
+  toolset_.worker = runtime::OwnBinary();
   // With no place for temporary files, a command that needs one says so.
   const absl::StatusOr<Janitor> janitor = Janitor::Start(toolset_.worker);
   const absl::StatusOr<ExitStatus> result = chosen_();
@@ -106,4 +106,4 @@ void Cli::AddToolsetOptions(CLI::App* command) {
   command->add_flag("--json", json_, "Print JSON");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -8,7 +8,7 @@
 
 #include "fuzz/cli/commands/commands.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 class Cli {
  public:
@@ -96,4 +96,4 @@ class Cli {
   bool coverage_ = false;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

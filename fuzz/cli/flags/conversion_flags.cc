@@ -2,7 +2,7 @@
 
 #include "fuzz/cli/flags/cli.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 void Cli::AddEval() {
   Add("eval", "Answer and explain the conversion on each line of standard input",
@@ -29,4 +29,4 @@ void Cli::AddSweep() {
   AddToolsetOptions(command);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -3,7 +3,7 @@
 #include "fuzz/cli/flags/cli.h"
 #include "support/status_macros.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 void Cli::AddGen() {
   CLI::App* command =
@@ -11,7 +11,7 @@ void Cli::AddGen() {
           [this] { return GenCommand(gen_, toolset_.arch); });
   command->add_option("--seed", gen_.seed)->required()->check(Whole());
   AddRepeatable(command, "--features", gen_.features, kFeaturesHelp)->delimiter(',');
-  std::vector<std::string> forms = RouteNames();
+  std::vector<std::string> forms = routes::RouteNames();
   forms.insert(forms.begin(), "ir");
   command->add_option("--emit", gen_.emit, "ir is a .ws file")
       ->check(CLI::IsMember(forms))
@@ -76,4 +76,4 @@ void Cli::AddKernelCommands() {
   reduce->add_option("--duration", reduce_.duration, "Stop with what it has by then, as 90s or 5m");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

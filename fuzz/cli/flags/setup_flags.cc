@@ -2,7 +2,7 @@
 
 #include "fuzz/cli/flags/cli.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 void Cli::AddDoctor() {
   AddToolsetOptions(Add("doctor", "Check the toolchain and the GPU",
@@ -29,4 +29,4 @@ void Cli::AddToolchain() {
   add->add_flag("--json", json_, "Print JSON");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

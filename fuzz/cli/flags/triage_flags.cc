@@ -3,7 +3,7 @@
 #include "fuzz/cli/flags/cli.h"
 #include "triage/store/finding.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 
 CLI::App* Cli::AddFindingCommand(const std::string& name, const std::string& purpose,
                                  const std::string& example, const Command& action) {
@@ -14,7 +14,8 @@ CLI::App* Cli::AddFindingCommand(const std::string& name, const std::string& pur
 }
 
 void Cli::AddFindingCommands() {
-  const auto is_state = CLI::IsMember(std::vector<std::string>(kStates.begin(), kStates.end()));
+  const auto is_state =
+      CLI::IsMember(std::vector<std::string>(triage::kStates.begin(), triage::kStates.end()));
   CLI::App* list = AddFindingCommand("list", "List a campaign's findings, the most pressing first",
                                      "list night --state new --verdict 'wrong code'",
                                      [this] { return ListCommand(folder_, list_, json_); });
@@ -85,4 +86,4 @@ void Cli::AddTargetCommands() {
   AddToolsetOptions(run);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -8,43 +8,45 @@
 #include "ir/ops/leeway.h"
 #include "ir/ops/op_table.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
-std::optional<int> OlderTarget(Builder& builder, const ApplyStmt& apply, bool conditional,
+std::optional<int> OlderTarget(Builder& builder, const ir::ApplyStmt& apply, bool conditional,
                                bool tainted) {
-  const auto fits = [&](const Variable& variable, const Builder::Facts& facts) {
+  const auto fits = [&](const ir::Variable& variable, const Builder::Facts& facts) {
     // Overwriting a value that nothing has read, on every path, would make it dead code.
     const bool survives = facts.used || conditional || facts.depth < builder.depth() ||
                           variable.size > apply.elements();
     return variable.writable() && Accepts(apply.op->result, variable.type) &&
            variable.size >= apply.elements() && (facts.tainted || !tainted) && survives;
   };
-  for (const Operand& source : apply.sources) {
+  for (const ir::Operand& source : apply.sources) {
     if (!source.is_constant() && builder.random().Percent(40) &&
         fits(builder.program().Of(source), builder.facts(source.variable))) {
       return source.variable;
     }
   }
-  const auto chosen = builder.Choose([&](const Variable& variable, const Builder::Facts& facts) {
-    return fits(variable, facts) &&
-           (conditional || builder.depth() == 0 || facts.depth < builder.depth());
-  });
+  const auto chosen =
+      builder.Choose([&](const ir::Variable& variable, const Builder::Facts& facts) {
+        return fits(variable, facts) &&
+               (conditional || builder.depth() == 0 || facts.depth < builder.depth());
+      });
   return chosen;
 }
 
 }  // namespace
 
-OpChoice ChooseOp(Builder& builder, Type type, const std::function<bool(const Op&)>& filter) {
+OpChoice ChooseOp(Builder& builder, ir::Type type,
+                  const std::function<bool(const ir::Op&)>& filter) {
   Random& random = builder.random();
   const Swarm& swarm = builder.swarm();
   for (int attempt = 0; attempt < 12; ++attempt) {
     // The row comes first, so that a row of many forms is no likelier than a row of one.
-    const std::span<const Op> row = OpTable::Get().InRow(random.Pick(swarm.rows));
+    const std::span<const ir::Op> row = ir::OpTable::Get().InRow(random.Pick(swarm.rows));
     OpChoice best;
     int best_score = -1;
     for (int sample = 0; sample < std::min<int>(2 * static_cast<int>(row.size()), 24); ++sample) {
-      const Op& op = random.Pick(row);
+      const ir::Op& op = random.Pick(row);
       const int position = random.Below(op.arity());
       if (!swarm.Allows(op) || position == op.literal_operand ||
           !Accepts(op.operands[position], type))
@@ -63,16 +65,16 @@ OpChoice ChooseOp(Builder& builder, Type type, const std::function<bool(const Op
   return {};
 }
 
-bool ResultIsTainted(const Builder& builder, const ApplyStmt& apply) {
+bool ResultIsTainted(const Builder& builder, const ir::ApplyStmt& apply) {
   bool tainted =
-      apply.op->certainty == Certainty::kMayBeOpen || LeewayOf(*apply.op, builder.build).any();
+      apply.op->certainty == ir::Certainty::kMayBeOpen || LeewayOf(*apply.op, builder.build).any();
   for (int i = 0; i < apply.op->arity(); ++i)
     tainted = tainted || builder.Taints(apply.sources[i], apply.op->operands[i]);
   return tainted;
 }
 
-void AddWithTarget(Builder& builder, ApplyStmt apply) {
-  std::optional<Guard> guard = MaybeGuard(builder);
+void AddWithTarget(Builder& builder, ir::ApplyStmt apply) {
+  std::optional<ir::Guard> guard = MaybeGuard(builder);
   const bool tainted = ResultIsTainted(builder, apply);
   int reuse_percent = builder.depth() > 0 ? 55 : 8;
   if (guard) reuse_percent = 95;
@@ -87,23 +89,23 @@ void AddWithTarget(Builder& builder, ApplyStmt apply) {
   builder.Add(std::move(apply), guard);
 }
 
-Operand Compute(Builder& builder, std::string_view name, std::vector<Operand> sources,
-                std::optional<Type> type) {
-  ApplyStmt apply{.op = OpTable::Get().Find(name), .sources = std::move(sources)};
-  const Operand result = apply.target = {
+ir::Operand Compute(Builder& builder, std::string_view name, std::vector<ir::Operand> sources,
+                    std::optional<ir::Type> type) {
+  ir::ApplyStmt apply{.op = ir::OpTable::Get().Find(name), .sources = std::move(sources)};
+  const ir::Operand result = apply.target = {
       builder.NewVariable(type.value_or(apply.op->result), 1, ResultIsTainted(builder, apply))};
   builder.Add(std::move(apply));
   return result;
 }
 
-std::optional<Operand> ComputeAnyInteger(Builder& builder) {
+std::optional<ir::Operand> ComputeAnyInteger(Builder& builder) {
   Random& random = builder.random();
-  const Type type = random.Percent(40) ? Type::kS32 : random.Pick(builder.swarm().types);
-  const OpChoice choice = ChooseOp(builder, type, [](const Op& op) {
+  const ir::Type type = random.Percent(40) ? ir::Type::kS32 : random.Pick(builder.swarm().types);
+  const OpChoice choice = ChooseOp(builder, type, [](const ir::Op& op) {
     return IsInteger(op.result) && Lanes(op.result) == 1 && Bits(op.result) >= 16;
   });
   if (choice.op == nullptr) return std::nullopt;
-  ApplyStmt apply{.op = choice.op};
+  ir::ApplyStmt apply{.op = choice.op};
   for (int i = 0; i < choice.op->arity(); ++i) {
     apply.sources.push_back(i == choice.position ? ScalarOperand(builder, type, true)
                                                  : OperandFor(builder, *choice.op, i));
@@ -114,14 +116,14 @@ std::optional<Operand> ComputeAnyInteger(Builder& builder) {
 
 void AddEcho(Builder& builder) {
   Random& random = builder.random();
-  const std::vector<ApplyStmt>& history = builder.history();
+  const std::vector<ir::ApplyStmt>& history = builder.history();
   if (history.empty()) return;
-  const ApplyStmt earlier =
+  const ir::ApplyStmt earlier =
       history.end()[-random.Between(1, std::min<int>(static_cast<int>(history.size()), 6))];
-  ApplyStmt echo{.op = earlier.op, .sources = earlier.sources};
-  const std::span<const Op> row = OpTable::Get().InRow(earlier.op->row);
+  ir::ApplyStmt echo{.op = earlier.op, .sources = earlier.sources};
+  const std::span<const ir::Op> row = ir::OpTable::Get().InRow(earlier.op->row);
   for (int attempt = random.Percent(80) ? 40 : 0; attempt > 0 && echo.op == earlier.op; --attempt) {
-    const Op& other = random.Pick(row);
+    const ir::Op& other = random.Pick(row);
     if (builder.swarm().Allows(other) &&
         std::ranges::equal(other.operands, earlier.op->operands, Accepts))
       echo.op = &other;
@@ -133,21 +135,21 @@ void AddEcho(Builder& builder) {
 
 void AddScalarOp(Builder& builder) {
   Random& random = builder.random();
-  auto variable = builder.Choose([](const Variable& candidate, const Builder::Facts& facts) {
-    return candidate.type != Type::kPred || !facts.used;
+  auto variable = builder.Choose([](const ir::Variable& candidate, const Builder::Facts& facts) {
+    return candidate.type != ir::Type::kPred || !facts.used;
   });
   if (!variable || random.Percent(8))
     variable = FreshOperand(builder, random.Pick(builder.swarm().types)).variable;
-  const Operand seed = RandomElement(builder, *variable);
-  const Type held = builder.TypeOf(seed);
-  const bool bit_cast = held != Type::kPred && random.Percent(IsFloat(held) ? 8 : 3);
-  Type type = held;
+  const ir::Operand seed = RandomElement(builder, *variable);
+  const ir::Type held = builder.TypeOf(seed);
+  const bool bit_cast = held != ir::Type::kPred && random.Percent(IsFloat(held) ? 8 : 3);
+  ir::Type type = held;
   if (bit_cast)
-    type = IsFloat(held) ? UnsignedType(Bits(held)) : random.Pick(builder.swarm().types);
+    type = IsFloat(held) ? ir::UnsignedType(Bits(held)) : random.Pick(builder.swarm().types);
   OpChoice choice = ChooseOp(builder, Bits(type) == Bits(held) ? type : held);
   if (choice.op == nullptr) choice = Bridge(builder, held);
 
-  ApplyStmt apply{.op = choice.op};
+  ir::ApplyStmt apply{.op = choice.op};
   for (int i = 0; i < choice.op->arity(); ++i) {
     const bool repeats = i != choice.op->literal_operand && Accepts(choice.op->operands[i], held) &&
                          random.Percent(7);
@@ -157,4 +159,4 @@ void AddScalarOp(Builder& builder) {
   AddWithTarget(builder, std::move(apply));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -5,27 +5,27 @@
 
 #include "generators/program/builder.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // An op of the swarm that takes a `type` as operand number `position`.
 struct OpChoice {
-  const Op* op = nullptr;
+  const ir::Op* op = nullptr;
   int position = 0;
 };
-OpChoice ChooseOp(Builder& builder, Type type,
-                  const std::function<bool(const Op&)>& filter = nullptr);
+OpChoice ChooseOp(Builder& builder, ir::Type type,
+                  const std::function<bool(const ir::Op&)>& filter = nullptr);
 
 // Whether the result of an apply may hold open bits other than a whole NaN.
-bool ResultIsTainted(const Builder& builder, const ApplyStmt& apply);
+bool ResultIsTainted(const Builder& builder, const ir::ApplyStmt& apply);
 
 // Gives `apply` a target and perhaps a guard, and adds it. Within a branch or a loop, and under a
 // guard, the target is mostly an older variable, so that values meet at joins and are carried.
-void AddWithTarget(Builder& builder, ApplyStmt apply);
+void AddWithTarget(Builder& builder, ir::ApplyStmt apply);
 
 void AddScalarOp(Builder& builder);
 
 // Adds one of the kernel's ops, if it finds one that gives an untainted integer of 16 bits or more.
-std::optional<Operand> ComputeAnyInteger(Builder& builder);
+std::optional<ir::Operand> ComputeAnyInteger(Builder& builder);
 
 // A recent op again on the same operands, mostly with other modifiers. Compilers must tell the two
 // apart when they look for common work.
@@ -33,7 +33,7 @@ void AddEcho(Builder& builder);
 
 // Adds the op of that name, and gives its new variable. That may have another `type` of the
 // result's width.
-Operand Compute(Builder& builder, std::string_view name, std::vector<Operand> sources,
-                std::optional<Type> type = {});
+ir::Operand Compute(Builder& builder, std::string_view name, std::vector<ir::Operand> sources,
+                    std::optional<ir::Type> type = {});
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -7,26 +7,27 @@
 #include "generators/program/operands.h"
 #include "ir/ops/op_table.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
-constexpr std::array kCastTypes = {Type::kF64, Type::kF32,  Type::kF32,  Type::kF32,  Type::kF16,
-                                   Type::kF16, Type::kBf16, Type::kE4m3, Type::kE5m2, Type::kS8,
-                                   Type::kU8,  Type::kS16,  Type::kU16,  Type::kS32,  Type::kU32,
-                                   Type::kS64, Type::kU64,  Type::kE2m3, Type::kE3m2, Type::kE2m1};
+constexpr std::array kCastTypes = {
+    ir::Type::kF64, ir::Type::kF32,  ir::Type::kF32,  ir::Type::kF32,  ir::Type::kF16,
+    ir::Type::kF16, ir::Type::kBf16, ir::Type::kE4m3, ir::Type::kE5m2, ir::Type::kS8,
+    ir::Type::kU8,  ir::Type::kS16,  ir::Type::kU16,  ir::Type::kS32,  ir::Type::kU32,
+    ir::Type::kS64, ir::Type::kU64,  ir::Type::kE2m3, ir::Type::kE3m2, ir::Type::kE2m1};
 
-Type DrawCastType(Builder& builder) {
-  const Type type = builder.random().Pick(kCastTypes);
-  return type < Type::kE2m3 || builder.swarm().narrow_types ? type : Type::kE4m3;
+ir::Type DrawCastType(Builder& builder) {
+  const ir::Type type = builder.random().Pick(kCastTypes);
+  return type < ir::Type::kE2m3 || builder.swarm().narrow_types ? type : ir::Type::kE4m3;
 }
 
 // One of the swarm's allowed ops that pass `filter`, with a lean to those that the language can
 // spell.
 template <typename Filter>
-const Op* AnyOp(Builder& builder, const Filter& filter) {
-  std::vector<const Op*> ops;
-  for (const Group group : {Group::kMove, Group::kCast}) {
-    for (const Op& op : OpTable::Get().InGroup(group)) {
+const ir::Op* AnyOp(Builder& builder, const Filter& filter) {
+  std::vector<const ir::Op*> ops;
+  for (const ir::Group group : {ir::Group::kMove, ir::Group::kCast}) {
+    for (const ir::Op& op : ir::OpTable::Get().InGroup(group)) {
       if (filter(op) && builder.swarm().Allows(op))
         ops.insert(ops.end(), builder.WeightOf(op), &op);
     }
@@ -35,21 +36,21 @@ const Op* AnyOp(Builder& builder, const Filter& filter) {
 }
 
 // Returns the new variable.
-int Recast(Builder& builder, Operand source, Type type, int count) {
+int Recast(Builder& builder, ir::Operand source, ir::Type type, int count) {
   // Bytes are packed with shifts and masks, which lose track of a NaN.
   const bool splits_bytes =
       IsFloat(builder.TypeOf(source)) && (Bits(type) == 8 || Bits(builder.TypeOf(source)) == 8);
   const bool tainted = splits_bytes || builder.Taints(source, type);
-  const Operand target{.variable = builder.NewVariable(type, count, tainted), .strides = {1}};
+  const ir::Operand target{.variable = builder.NewVariable(type, count, tainted), .strides = {1}};
   if (source.strides.empty()) source.strides = {1};
-  builder.Add(RecastStmt{{count}, target, source});
+  builder.Add(ir::RecastStmt{{count}, target, source});
   return target.variable;
 }
 
 // Converts `groups` times as many elements of `source` as the packed `op` has lanes.
-int ConvertPacked(Builder& builder, const Op& op, int source, int groups) {
+int ConvertPacked(Builder& builder, const ir::Op& op, int source, int groups) {
   if (Lanes(op.type) > 1) source = Recast(builder, {source}, op.type, groups * op.arity());
-  ApplyStmt apply{.shape = {groups}, .op = &op};
+  ir::ApplyStmt apply{.shape = {groups}, .op = &op};
   for (int i = 0; i < op.arity(); ++i) {
     apply.sources.push_back(
         {.variable = source, .start = {op.arity() - 1 - i}, .strides = {op.arity()}});
@@ -60,7 +61,7 @@ int ConvertPacked(Builder& builder, const Op& op, int source, int groups) {
   return packed;
 }
 
-void CastThroughPacks(Builder& builder, const Op& scalar, const Op& packed_op, int source,
+void CastThroughPacks(Builder& builder, const ir::Op& scalar, const ir::Op& packed_op, int source,
                       int count) {
   const int groups = count / Lanes(packed_op.result);
   const int packed = ConvertPacked(builder, packed_op, source, groups);
@@ -70,7 +71,7 @@ void CastThroughPacks(Builder& builder, const Op& scalar, const Op& packed_op, i
   const int result = Recast(builder, {packed}, scalar.result, done);
   builder.program().variables[result].size = count;
   for (int i = done; i < count; ++i) {
-    builder.Add(ApplyStmt{.op = &scalar, .target = {result, {i}}, .sources = {{source, {i}}}});
+    builder.Add(ir::ApplyStmt{.op = &scalar, .target = {result, {i}}, .sources = {{source, {i}}}});
   }
 }
 
@@ -83,24 +84,24 @@ void AddVectorCast(Builder& builder, int count) {
   const auto draw_type = [&] {
     return random.Percent(50) ? Element(random.Pick(builder.swarm().types)) : DrawCastType(builder);
   };
-  auto source = builder.Choose([&](const Variable& variable, const Builder::Facts&) {
-    return variable.size >= count && Lanes(variable.type) == 1 && variable.type != Type::kPred;
+  auto source = builder.Choose([&](const ir::Variable& variable, const Builder::Facts&) {
+    return variable.size >= count && Lanes(variable.type) == 1 && variable.type != ir::Type::kPred;
   });
   if (!source || random.Percent(25)) source = NewTensor(builder, draw_type(), count);
-  const Type from = builder.program().variables[*source].type;
-  const Op* scalar = nullptr;
+  const ir::Type from = builder.program().variables[*source].type;
+  const ir::Op* scalar = nullptr;
   for (int attempt = 0; scalar == nullptr && attempt < 8; ++attempt) {
-    const Type to = draw_type();
-    scalar = AnyOp(builder, [&](const Op& op) {
-      return op.group == Group::kCast && op.arity() == 1 && op.type == from && op.result == to;
+    const ir::Type to = draw_type();
+    scalar = AnyOp(builder, [&](const ir::Op& op) {
+      return op.group == ir::Group::kCast && op.arity() == 1 && op.type == from && op.result == to;
     });
   }
   if (scalar == nullptr) {  // The target has no conversion from this type.
-    source = LoadVariable(builder, Type::kF32, count);
-    scalar = OpTable::Get().Find("cvt.rn.f16.f32");
+    source = LoadVariable(builder, ir::Type::kF32, count);
+    scalar = ir::OpTable::Get().Find("cvt.rn.f16.f32");
   }
-  const Op* packed = AnyOp(builder, [&](const Op& op) {
-    return op.group == Group::kCast && LaneBits(op.type) >= 8 && Lanes(op.result) > 1 &&
+  const ir::Op* packed = AnyOp(builder, [&](const ir::Op& op) {
+    return op.group == ir::Group::kCast && LaneBits(op.type) >= 8 && Lanes(op.result) > 1 &&
            Lanes(op.result) <= count && Element(op.result) == scalar->result &&
            Element(op.type) == scalar->type;
   });
@@ -108,7 +109,7 @@ void AddVectorCast(Builder& builder, int count) {
     CastThroughPacks(builder, *scalar, *packed, *source, count);
     return;
   }
-  ApplyStmt apply{.op = scalar};
+  ir::ApplyStmt apply{.op = scalar};
   if (count > 1) apply.shape = {count};
   apply.sources = {RandomView(builder, *source, apply.shape)};
   AddWithTarget(builder, std::move(apply));
@@ -116,80 +117,81 @@ void AddVectorCast(Builder& builder, int count) {
 
 void AddConversionChain(Builder& builder) {
   Random& random = builder.random();
-  const Type start = random.Pick({Type::kF32, Type::kF32, Type::kF32, Type::kF16, Type::kBf16,
-                                  Type::kF64, Type::kS32, Type::kF16x2});
-  Operand value = ScalarOperand(builder, start);
+  const ir::Type start =
+      random.Pick({ir::Type::kF32, ir::Type::kF32, ir::Type::kF32, ir::Type::kF16, ir::Type::kBf16,
+                   ir::Type::kF64, ir::Type::kS32, ir::Type::kF16x2});
+  ir::Operand value = ScalarOperand(builder, start);
   for (int steps = random.Between(2, 4); steps > 0; --steps) {
-    const Type held = builder.TypeOf(value);
+    const ir::Type held = builder.TypeOf(value);
     // The last step mostly comes back; the others narrow, widen, pack or unpack.
     const bool returns = steps == 1 && random.Percent(70);
-    const auto takes = [&](const Op& op) {
-      return op.group == Group::kCast && op.operands[0] == held;
+    const auto takes = [&](const ir::Op& op) {
+      return op.group == ir::Group::kCast && op.operands[0] == held;
     };
-    const Op* op =
-        returns
-            ? AnyOp(builder, [&](const Op& other) { return takes(other) && other.result == start; })
-            : nullptr;
-    if (const Op* sample = op == nullptr ? AnyOp(builder, takes) : nullptr) {
+    const ir::Op* op =
+        returns ? AnyOp(builder,
+                        [&](const ir::Op& other) { return takes(other) && other.result == start; })
+                : nullptr;
+    if (const ir::Op* sample = op == nullptr ? AnyOp(builder, takes) : nullptr) {
       // Most forms give integers, so a second draw gives the narrow floats their share.
-      const Op* narrow = AnyOp(builder, [&](const Op& other) {
+      const ir::Op* narrow = AnyOp(builder, [&](const ir::Op& other) {
         return takes(other) && IsFloat(other.result) && LaneBits(other.result) <= 8;
       });
       op = narrow != nullptr && random.Percent(50) ? narrow : sample;
     }
     if (op == nullptr) return;
-    ApplyStmt apply{.op = op, .sources = {value}};
+    ir::ApplyStmt apply{.op = op, .sources = {value}};
     for (int i = 1; i < op->arity(); ++i) apply.sources.push_back(OperandFor(builder, *op, i));
-    const std::optional<Guard> guard = MaybeGuard(builder);
+    const std::optional<ir::Guard> guard = MaybeGuard(builder);
     value = apply.target = {builder.NewVariable(op->result, 1, ResultIsTainted(builder, apply))};
     builder.Add(std::move(apply), guard);
   }
 }
 
 void AddBlockScaling(Builder& builder) {
-  const OpTable& table = OpTable::Get();
+  const ir::OpTable& table = ir::OpTable::Get();
   Random& random = builder.random();
-  const Op& to_scale = *table.Find(random.Pick(
+  const ir::Op& to_scale = *table.Find(random.Pick(
       {"cvt.rp.satfinite.ue8m0x2.f32", "cvt.rz.satfinite.ue8m0x2.f32", "cvt.rp.ue8m0x2.f32"}));
   if (!builder.swarm().Allows(to_scale)) return;
-  const auto add = [&](const Op& op, int size, const std::vector<Operand>& sources) {
-    ApplyStmt apply{
+  const auto add = [&](const ir::Op& op, int size, const std::vector<ir::Operand>& sources) {
+    ir::ApplyStmt apply{
         .shape = size > 1 ? std::vector{size} : std::vector<int>{}, .op = &op, .sources = sources};
-    const Operand result = apply.target =
+    const ir::Operand result = apply.target =
         Contiguous(builder.NewVariable(op.result, size, ResultIsTainted(builder, apply)), size);
     builder.Add(std::move(apply));
     return result;
   };
   const int size = random.Pick({2, 4, 8});
-  const Operand block = Contiguous(NewTensor(builder, Type::kF32, size), size);
-  const Operand magnitudes = add(*table.Find("abs.f32"), size, {block});
-  const Operand largest = add(table.Move(Type::kF32), 1, {{magnitudes.variable}});
-  builder.Add(ApplyStmt{.shape = {size},
-                        .op = table.Find("max.f32"),
-                        .target = largest,
-                        .sources = {largest, magnitudes}});
-  const Operand scales = add(to_scale, 1, {OperandFor(builder, to_scale, 0), largest});
-  const Operand scale = add(*table.Find("cast.lo.f32.bf16x2"), 1,
-                            {add(*table.Find("cvt.rn.bf16x2.ue8m0x2"), 1, {scales})});
-  const Operand scaled =
+  const ir::Operand block = Contiguous(NewTensor(builder, ir::Type::kF32, size), size);
+  const ir::Operand magnitudes = add(*table.Find("abs.f32"), size, {block});
+  const ir::Operand largest = add(table.Move(ir::Type::kF32), 1, {{magnitudes.variable}});
+  builder.Add(ir::ApplyStmt{.shape = {size},
+                            .op = table.Find("max.f32"),
+                            .target = largest,
+                            .sources = {largest, magnitudes}});
+  const ir::Operand scales = add(to_scale, 1, {OperandFor(builder, to_scale, 0), largest});
+  const ir::Operand scale = add(*table.Find("cast.lo.f32.bf16x2"), 1,
+                                {add(*table.Find("cvt.rn.bf16x2.ue8m0x2"), 1, {scales})});
+  const ir::Operand scaled =
       add(*table.Find("mul.rn.f32"), size, {block, add(*table.Find("rcp.rn.f32"), 1, {scale})});
   const std::string format = random.Pick({"e2m1x2", "e2m3x2", "e3m2x2", "e4m3x2", "e5m2x2"});
-  const Op& quantise = *table.Find("cvt.rn.satfinite." + format + ".f32");
+  const ir::Op& quantise = *table.Find("cvt.rn.satfinite." + format + ".f32");
   if (!builder.swarm().Allows(quantise)) return;
-  const Operand quantised =
+  const ir::Operand quantised =
       Contiguous(ConvertPacked(builder, quantise, scaled.variable, size / 2), size / 2);
   if (random.Percent(60)) add(*table.Find("cvt.rn.f16x2." + format), size / 2, {quantised});
 }
 
 void AddRecast(Builder& builder) {
   Random& random = builder.random();
-  const Type type =
-      random.Percent(60) ? random.Pick(builder.swarm().types) : UnsignedType(8 << random.Below(4));
-  const auto source = builder.Choose([&](const Variable& variable, const Builder::Facts&) {
-    return variable.type != Type::kPred && variable.size * Bits(variable.type) >= Bits(type);
+  const ir::Type type = random.Percent(60) ? random.Pick(builder.swarm().types)
+                                           : ir::UnsignedType(8 << random.Below(4));
+  const auto source = builder.Choose([&](const ir::Variable& variable, const Builder::Facts&) {
+    return variable.type != ir::Type::kPred && variable.size * Bits(variable.type) >= Bits(type);
   });
   if (!source) return;
-  const Variable held = builder.program().variables[*source];
+  const ir::Variable held = builder.program().variables[*source];
   // A whole number of the wider elements, and no more than 8 of the new ones.
   const int unit = std::max(Bits(type), Bits(held.type));
   const int most = std::min(held.size * Bits(held.type), 8 * Bits(type)) / unit;
@@ -197,19 +199,19 @@ void AddRecast(Builder& builder) {
   Recast(builder, RandomView(builder, *source, {bits / Bits(held.type)}), type, bits / Bits(type));
 }
 
-OpChoice Bridge(Builder& builder, Type type) {
-  if (type == Type::kPred) {
-    const Type liked = builder.random().Pick(builder.swarm().types);
-    return {OpTable::Get().Find("selp." + std::string(Name(liked))), 2};
+OpChoice Bridge(Builder& builder, ir::Type type) {
+  if (type == ir::Type::kPred) {
+    const ir::Type liked = builder.random().Pick(builder.swarm().types);
+    return {ir::OpTable::Get().Find("selp." + std::string(Name(liked))), 2};
   }
-  const auto takes = [&](const Op& op) {
+  const auto takes = [&](const ir::Op& op) {
     return Accepts(op.operands[0], type) && !Accepts(op.result, type);
   };
-  const Op* op = AnyOp(builder, [&](const Op& candidate) {
+  const ir::Op* op = AnyOp(builder, [&](const ir::Op& candidate) {
     return takes(candidate) && builder.swarm().Likes(candidate.result);
   });
   if (op == nullptr) op = AnyOp(builder, takes);
-  return {op != nullptr ? op : &OpTable::Get().Move(type), 0};
+  return {op != nullptr ? op : &ir::OpTable::Get().Move(type), 0};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

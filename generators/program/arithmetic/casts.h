@@ -4,7 +4,7 @@
 #include "generators/program/arithmetic/arithmetic.h"
 #include "generators/program/builder.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // Converts `count` elements; 0 leaves the number to chance.
 void AddVectorCast(Builder& builder, int count = 0);
@@ -19,6 +19,6 @@ void AddBlockScaling(Builder& builder);
 void AddRecast(Builder& builder);
 
 // An op that takes a `type` that the swarm has no use for to one that it has.
-OpChoice Bridge(Builder& builder, Type type);
+OpChoice Bridge(Builder& builder, ir::Type type);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -9,7 +9,7 @@
 #include "ir/ops/op_table.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 // In an op's name, # is the width, ? is s or u, and ~ is an ordering. Each letter after the name
@@ -69,38 +69,38 @@ constexpr std::array kFloatIdioms = {
 };
 
 // Another op with the same operand and result widths: a sibling, or one from the swarm.
-const Op* NearMiss(Builder& builder, const Op& op) {
+const ir::Op* NearMiss(Builder& builder, const ir::Op& op) {
   Random& random = builder.random();
   const int row = random.Percent(50) ? op.row : random.Pick(builder.swarm().rows);
-  const Op& other = random.Pick(OpTable::Get().InRow(row));
+  const ir::Op& other = random.Pick(ir::OpTable::Get().InRow(row));
   const bool fits = builder.swarm().Allows(other) && other.literal_operand < 0 &&
                     Accepts(op.result, other.result) &&
                     std::ranges::equal(op.operands, other.operands, Accepts);
   return fits ? &other : &op;
 }
 
-using Letters = std::array<std::optional<Operand>, 128>;
+using Letters = std::array<std::optional<ir::Operand>, 128>;
 
 Letters IntegerLetters(int bits, Random& random) {
   const int count =
       random.Percent(50) ? random.Between(1, bits - 1) : random.Pick({8, bits / 2, bits - 8});
   Letters operands;
-  operands['o'] = Operand::Constant(1);
-  operands['n'] = Operand::Constant(count);
-  operands['r'] = Operand::Constant(bits - count + (random.Percent(15) ? 1 : 0));
-  operands['w'] = Operand::Constant(bits - 1);
-  operands['p'] = Operand::Constant(uint64_t{1} << count);
-  operands['m'] = Operand::Constant(LowMask(count));
+  operands['o'] = ir::Operand::Constant(1);
+  operands['n'] = ir::Operand::Constant(count);
+  operands['r'] = ir::Operand::Constant(bits - count + (random.Percent(15) ? 1 : 0));
+  operands['w'] = ir::Operand::Constant(bits - 1);
+  operands['p'] = ir::Operand::Constant(uint64_t{1} << count);
+  operands['m'] = ir::Operand::Constant(LowMask(count));
   return operands;
 }
 
-Letters FloatLetters(Type type, Random& random) {
-  const FloatFormat& format = Format(type);
+Letters FloatLetters(ir::Type type, Random& random) {
+  const ir::FloatFormat& format = Format(type);
   const uint64_t octave = format.min_normal();
   Letters operands;
-  operands['o'] = Operand::Constant(InEveryLane(type, format.one()));
-  operands['g'] = Operand::Constant(InEveryLane(type, format.one() | format.sign_bit()));
-  operands['h'] = Operand::Constant(
+  operands['o'] = ir::Operand::Constant(InEveryLane(type, format.one()));
+  operands['g'] = ir::Operand::Constant(InEveryLane(type, format.one() | format.sign_bit()));
+  operands['h'] = ir::Operand::Constant(
       InEveryLane(type, random.Percent(50) ? format.one() - octave : format.one() + octave));
   return operands;
 }
@@ -109,28 +109,28 @@ Letters FloatLetters(Type type, Random& random) {
 
 void AddIdiom(Builder& builder) {
   Random& random = builder.random();
-  const Type liked = random.Pick(builder.swarm().types);
+  const ir::Type liked = random.Pick(builder.swarm().types);
   const bool floats = IsFloat(liked) && LaneBits(liked) >= 16;
   const int bits = IsInteger(liked) && Bits(liked) >= 16 ? Bits(liked) : 32;
-  const Type type = floats ? liked : UnsignedType(bits);
+  const ir::Type type = floats ? liked : ir::UnsignedType(bits);
   const char* sign = random.Pick({"s", "u"});
   Letters operands = floats ? FloatLetters(type, random) : IntegerLetters(bits, random);
-  operands['k'] = Operand::Constant(EdgeValue(type, random));
-  operands['l'] = Operand::Constant(EdgeValue(type, random));
-  operands['z'] = Operand::Constant(0);
+  operands['k'] = ir::Operand::Constant(EdgeValue(type, random));
+  operands['l'] = ir::Operand::Constant(EdgeValue(type, random));
+  operands['z'] = ir::Operand::Constant(0);
   const std::vector<std::string> steps =
       Split(floats ? random.Pick(kFloatIdioms) : random.Pick(kIntegerIdioms), ';');
   for (size_t step = 0; step < steps.size(); ++step) {
     const std::vector<std::string> words = Split(steps[step], ' ');
     const char* ordering = random.Pick({"lt", "le", "gt", "ge"});
-    ApplyStmt apply{
-        .op = OpTable::Get().Find(absl::StrReplaceAll(
+    ir::ApplyStmt apply{
+        .op = ir::OpTable::Get().Find(absl::StrReplaceAll(
             words[0], {{"#", Cat(bits)}, {"?", sign}, {"~", ordering}, {"!", Cat(Name(type))}}))};
     if (apply.op == nullptr || !builder.swarm().Allows(*apply.op))
       return;  // The type or the target lacks it.
     if (random.Percent(20)) apply.op = NearMiss(builder, *apply.op);
     for (const char letter : words[1]) {
-      std::optional<Operand>& operand = operands[static_cast<uint8_t>(letter)];
+      std::optional<ir::Operand>& operand = operands[static_cast<uint8_t>(letter)];
       if (!operand) operand = ScalarOperand(builder, type);
       apply.sources.push_back(*operand);
     }
@@ -144,4 +144,4 @@ void AddIdiom(Builder& builder) {
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

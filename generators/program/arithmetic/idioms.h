@@ -3,8 +3,8 @@
 
 #include "generators/program/builder.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 void AddIdiom(Builder& builder);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -3,11 +3,11 @@
 
 #include "generators/program/builder.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 void AddLaneOp(Builder& builder);
 
 // A few wide registers, as a front end keeps short vectors in. Later blocks fill their lanes.
 void AddWideRegisters(Builder& builder);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

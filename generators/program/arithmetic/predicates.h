@@ -4,8 +4,8 @@
 
 #include "generators/program/builder.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 void AddPredicateLogic(Builder& builder);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

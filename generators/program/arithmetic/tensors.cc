@@ -7,7 +7,7 @@
 #include "generators/program/operands.h"
 #include "ir/ops/op_table.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 std::vector<int> RandomShape(Random& random, int size) {
@@ -21,10 +21,10 @@ std::vector<int> RandomShape(Random& random, int size) {
 }
 
 // Another tensor, or a scalar for all elements.
-Operand MapOperand(Builder& builder, const ApplyStmt& map, int position) {
-  const Type type = map.op->operands[position];
+ir::Operand MapOperand(Builder& builder, const ir::ApplyStmt& map, int position) {
+  const ir::Type type = map.op->operands[position];
   if (position != map.op->literal_operand && builder.random().Percent(55)) {
-    const auto tensor = builder.Choose([&](const Variable& variable, const Builder::Facts&) {
+    const auto tensor = builder.Choose([&](const ir::Variable& variable, const Builder::Facts&) {
       return variable.size >= map.elements() && Accepts(type, variable.type);
     });
     if (tensor) return RandomView(builder, *tensor, map.shape);
@@ -33,12 +33,12 @@ Operand MapOperand(Builder& builder, const ApplyStmt& map, int position) {
 }
 
 // Folds the tensor into one value, or into one for each row.
-void AddReduction(Builder& builder, ApplyStmt fold, int position) {
+void AddReduction(Builder& builder, ir::ApplyStmt fold, int position) {
   const int accumulated = position == 0 ? 1 : 0;
   const bool by_row = fold.shape.size() == 2 && builder.random().Percent(60);
   const int rows = by_row ? fold.shape[0] : 1;
-  ApplyStmt start{.op = &OpTable::Get().Move(fold.op->result),
-                  .sources = {fold.sources[accumulated]}};
+  ir::ApplyStmt start{.op = &ir::OpTable::Get().Move(fold.op->result),
+                      .sources = {fold.sources[accumulated]}};
   start.sources[0].strides.clear();
   if (by_row) start.shape = {rows};
   const int sum = builder.NewVariable(fold.op->result, rows, ResultIsTainted(builder, fold));
@@ -51,10 +51,10 @@ void AddReduction(Builder& builder, ApplyStmt fold, int position) {
 
 }  // namespace
 
-int NewTensor(Builder& builder, Type type, int size) {
+int NewTensor(Builder& builder, ir::Type type, int size) {
   if (size == 1 || size > 4 || builder.random().Percent(65))
     return LoadVariable(builder, type, size);
-  std::vector<Operand> elements;
+  std::vector<ir::Operand> elements;
   bool tainted = false;
   for (int i = 0; i < size; ++i) {
     elements.push_back(ScalarOperand(builder, type));
@@ -62,8 +62,8 @@ int NewTensor(Builder& builder, Type type, int size) {
   }
   const int tensor = builder.NewVariable(type, size, tainted);
   for (int i = 0; i < size; ++i) {
-    builder.Add(ApplyStmt{
-        .op = &OpTable::Get().Move(type), .target = {tensor, {i}}, .sources = {elements[i]}});
+    builder.Add(ir::ApplyStmt{
+        .op = &ir::OpTable::Get().Move(type), .target = {tensor, {i}}, .sources = {elements[i]}});
   }
   return tensor;
 }
@@ -71,28 +71,28 @@ int NewTensor(Builder& builder, Type type, int size) {
 void AddTensorOp(Builder& builder) {
   Random& random = builder.random();
   auto tensor = builder.Choose(
-      [](const Variable& variable, const Builder::Facts&) { return variable.size > 1; });
+      [](const ir::Variable& variable, const Builder::Facts&) { return variable.size > 1; });
   if (!tensor || random.Percent(15)) {
-    const Type type = random.Pick(builder.swarm().types);
+    const ir::Type type = random.Pick(builder.swarm().types);
     tensor = NewTensor(builder, type, random.Pick({2, 2, 3, 4, 4, 4, 6, 8, 16}));
   }
-  const Variable held = builder.program().variables[*tensor];
+  const ir::Variable held = builder.program().variables[*tensor];
   const bool reduce = random.Percent(25);
-  const auto folds = [](const Op& op) {
+  const auto folds = [](const ir::Op& op) {
     return op.arity() >= 2 && Accepts(op.operands[0], op.result) &&
            Accepts(op.operands[1], op.result);
   };
-  OpChoice choice = ChooseOp(builder, held.type, [&](const Op& op) {
-    return op.group != Group::kCast && (!reduce || folds(op));
+  OpChoice choice = ChooseOp(builder, held.type, [&](const ir::Op& op) {
+    return op.group != ir::Group::kCast && (!reduce || folds(op));
   });
   if (choice.op == nullptr) {
-    const bool select = held.type != Type::kPred && random.Percent(60);
-    choice = {select ? OpTable::Get().Find("selp." + std::string(Name(held.type)))
-                     : &OpTable::Get().Move(held.type),
+    const bool select = held.type != ir::Type::kPred && random.Percent(60);
+    choice = {select ? ir::OpTable::Get().Find("selp." + std::string(Name(held.type)))
+                     : &ir::OpTable::Get().Move(held.type),
               0};
   }
 
-  ApplyStmt map{.shape = RandomShape(random, held.size), .op = choice.op};
+  ir::ApplyStmt map{.shape = RandomShape(random, held.size), .op = choice.op};
   for (int i = 0; i < choice.op->arity(); ++i) {
     map.sources.push_back(i == choice.position ? RandomView(builder, *tensor, map.shape)
                                                : MapOperand(builder, map, i));
@@ -104,4 +104,4 @@ void AddTensorOp(Builder& builder) {
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -3,11 +3,11 @@
 
 #include "generators/program/builder.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // A tensor that is loaded, or gathered from the kernel's scalars.
-int NewTensor(Builder& builder, Type type, int size);
+int NewTensor(Builder& builder, ir::Type type, int size);
 
 void AddTensorOp(Builder& builder);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -7,7 +7,7 @@
 #include "generators/program/operands.h"
 #include "ir/ops/op_table.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 std::optional<int> ScratchTile(Builder& builder) {
@@ -31,18 +31,19 @@ void AddExchange(Builder& builder) {
 
 void AddAtomic(Builder& builder) {
   Random& random = builder.random();
-  Program& program = builder.program();
-  const Type type =
-      random.Pick({Type::kU32, Type::kU32, Type::kS32, Type::kS32, Type::kU64, Type::kS64});
-  AtomicStmt atomic{.value = ScalarOperand(builder, type, true),
-                    .reduction = static_cast<Reduction>(random.Pick({1, 1, 1, 2, 3, 4, 5, 6}))};
+  ir::Program& program = builder.program();
+  const ir::Type type = random.Pick({ir::Type::kU32, ir::Type::kU32, ir::Type::kS32, ir::Type::kS32,
+                                     ir::Type::kU64, ir::Type::kS64});
+  ir::AtomicStmt atomic{
+      .value = ScalarOperand(builder, type, true),
+      .reduction = static_cast<ir::Reduction>(random.Pick({1, 1, 1, 2, 3, 4, 5, 6}))};
   int room = 32;
   if (HasRoom(builder) && random.Percent(40)) {
-    atomic.address = {Space::kTensor, static_cast<int>(program.tensors.size())};
+    atomic.address = {ir::Space::kTensor, static_cast<int>(program.tensors.size())};
     program.tensors.push_back(
-        {{type, {room / SizeOf(type)}, {room / SizeOf(type)}}, Tensor::kNoMap});
+        {{type, {room / SizeOf(type)}, {room / SizeOf(type)}}, ir::Tensor::kNoMap});
   } else if (const std::optional<int> tile = ScratchTile(builder)) {
-    atomic.address = {Space::kTile, *tile};
+    atomic.address = {ir::Space::kTile, *tile};
     room = program.tiles[*tile].slice;
     AimAtPeer(builder, atomic.address, false);
   } else {
@@ -50,63 +51,64 @@ void AddAtomic(Builder& builder) {
   }
   const int places = room / SizeOf(type);
   atomic.address.at = random.Percent(50) ? RunTimeIndex(builder, places, SizeOf(type))
-                                         : Index{SizeOf(type) * random.Below(places)};
-  const std::optional<Guard> guard = MaybeGuard(builder);
+                                         : ir::Index{SizeOf(type) * random.Below(places)};
+  const std::optional<ir::Guard> guard = MaybeGuard(builder);
   if (builder.MayUse({atomic})) builder.Add(std::move(atomic), guard);
 }
 
 // With many distinct values, lanes seldom match and votes seldom agree.
-Operand FewValues(Builder& builder, Type type) {
-  const Operand value = ScalarOperand(builder, type, true);
+ir::Operand FewValues(Builder& builder, ir::Type type) {
+  const ir::Operand value = ScalarOperand(builder, type, true);
   if (builder.random().Percent(40)) return value;
-  const Operand masked{builder.NewVariable(type)};
+  const ir::Operand masked{builder.NewVariable(type)};
   const uint64_t mask = builder.random().Pick<uint64_t>({1, 3, 0x80000001}) << (Bits(type) - 32);
-  builder.Add(ApplyStmt{.op = OpTable::Get().Find(Bits(type) == 32 ? "and.b32" : "and.b64"),
-                        .target = masked,
-                        .sources = {value, Operand::Constant(mask)}});
+  builder.Add(ir::ApplyStmt{.op = ir::OpTable::Get().Find(Bits(type) == 32 ? "and.b32" : "and.b64"),
+                            .target = masked,
+                            .sources = {value, ir::Operand::Constant(mask)}});
   return masked;
 }
 
-void AddScalarCollective(Builder& builder, Collective::Kind kind) {
+void AddScalarCollective(Builder& builder, ir::Collective::Kind kind) {
   Random& random = builder.random();
-  const Collective& collective = *DrawCollective(builder, kind);
-  const Type operand = collective.instruction.operands[0].type;
-  CollectiveStmt statement{&collective};
-  Type result = collective.instruction.result.type;
+  const ir::Collective& collective = *DrawCollective(builder, kind);
+  const ir::Type operand = collective.instruction.operands[0].type;
+  ir::CollectiveStmt statement{&collective};
+  ir::Type result = collective.instruction.result.type;
   bool tainted = false;
-  if (kind == Collective::kShuffle) {
-    const Operand value = ScalarOperand(builder, random.Percent(75) ? Type::kU32 : Type::kF32);
+  if (kind == ir::Collective::kShuffle) {
+    const ir::Operand value =
+        ScalarOperand(builder, random.Percent(75) ? ir::Type::kU32 : ir::Type::kF32);
     statement.sources = {value, random.Percent(60)
-                                    ? Operand::Constant(random.Pick({0, 1, 1, 2, 4, 8, 16, 31}))
-                                    : ScalarOperand(builder, Type::kU32, true)};
-    if (result != Type::kPred) result = builder.TypeOf(value);
+                                    ? ir::Operand::Constant(random.Pick({0, 1, 1, 2, 4, 8, 16, 31}))
+                                    : ScalarOperand(builder, ir::Type::kU32, true)};
+    if (result != ir::Type::kPred) result = builder.TypeOf(value);
     // After divergence, the source lane may not be there.
-    tainted = result != Type::kPred &&
-              (builder.facts(value.variable).tainted || builder.company < Company::kWarps);
+    tainted = result != ir::Type::kPred &&
+              (builder.facts(value.variable).tainted || builder.company < ir::Company::kWarps);
   } else {
-    statement.sources = {kind == Collective::kMatch ? FewValues(builder, operand)
-                                                    : ScalarOperand(builder, operand, true)};
+    statement.sources = {kind == ir::Collective::kMatch ? FewValues(builder, operand)
+                                                        : ScalarOperand(builder, operand, true)};
   }
   statement.target = {builder.NewVariable(result, 1, tainted)};
   builder.Add(std::move(statement));
 }
 
 // ptxas refuses an instruction whose operands leave it too few registers under a cap.
-bool FitsRegisters(const Collective& collective, const Build& build) {
+bool FitsRegisters(const ir::Collective& collective, const ir::Build& build) {
   if (build.max_registers == 0 || collective.matrix.m == 0) return true;
   int registers =
-      collective.kind == Collective::kWgmma || collective.matrix.a == Type::kF64 ? 30 : 22;
-  for (const Fragment& operand : collective.instruction.operands)
+      collective.kind == ir::Collective::kWgmma || collective.matrix.a == ir::Type::kF64 ? 30 : 22;
+  for (const ir::Fragment& operand : collective.instruction.operands)
     registers += operand.count * SizeOf(operand.type) / 4;
   return registers <= build.max_registers;
 }
 
 }  // namespace
 
-const Collective* DrawCollective(Builder& builder, Collective::Kind kind) {
-  const Build& target = builder.swarm().target;
-  std::vector<const Collective*> fitting;
-  for (const Collective& collective : AllCollectives()) {
+const ir::Collective* DrawCollective(Builder& builder, ir::Collective::Kind kind) {
+  const ir::Build& target = builder.swarm().target;
+  std::vector<const ir::Collective*> fitting;
+  for (const ir::Collective& collective : ir::AllCollectives()) {
     if (collective.kind == kind && target.arch.Has(collective.needs) &&
         FitsRegisters(collective, target))
       fitting.insert(fitting.end(), collective.instruction.cuda.empty() ? 1 : 4, &collective);
@@ -115,34 +117,36 @@ const Collective* DrawCollective(Builder& builder, Collective::Kind kind) {
 }
 
 void AddWarpCollective(Builder& builder) {
-  AddScalarCollective(
-      builder, builder.random().Pick({Collective::kShuffle, Collective::kShuffle, Collective::kVote,
-                                      Collective::kMatch, Collective::kRedux}));
+  AddScalarCollective(builder,
+                      builder.random().Pick({ir::Collective::kShuffle, ir::Collective::kShuffle,
+                                             ir::Collective::kVote, ir::Collective::kMatch,
+                                             ir::Collective::kRedux}));
 }
 
 void AddCooperation(Builder& builder, const Scope& scope) {
-  const Company company = builder.company;
+  const ir::Company company = builder.company;
   switch (builder.random().Pick(builder.swarm().cooperation)) {
     case Cooperation::kWarp:
-      if (company >= Company::kLanes) AddWarpCollective(builder);
+      if (company >= ir::Company::kLanes) AddWarpCollective(builder);
       break;
     case Cooperation::kBlockVote:
-      if (company == Company::kBlock) AddScalarCollective(builder, Collective::kBlockVote);
+      if (company == ir::Company::kBlock) AddScalarCollective(builder, ir::Collective::kBlockVote);
       break;
     case Cooperation::kExchange: AddExchange(builder); break;
     case Cooperation::kAtomic: AddAtomic(builder); break;
     case Cooperation::kAsyncLoad:
-      if (company == Company::kBlock && HasRoom(builder)) AddLoad(builder, scope, Engine::kThreads);
+      if (company == ir::Company::kBlock && HasRoom(builder))
+        AddLoad(builder, scope, Engine::kThreads);
       break;
     case Cooperation::kMatrixMove:
-      if (const auto tile = company >= Company::kWarps ? ScratchTile(builder) : std::nullopt)
+      if (const auto tile = company >= ir::Company::kWarps ? ScratchTile(builder) : std::nullopt)
         AddMatrixMove(builder, *tile);
       break;
     case Cooperation::kMma:
-      if (company >= Company::kWarps) AddMma(builder);
+      if (company >= ir::Company::kWarps) AddMma(builder);
       break;
     case Cooperation::kWgmma:
-      if (company == Company::kBlock && HasRoom(builder)) AddWgmma(builder, scope);
+      if (company == ir::Company::kBlock && HasRoom(builder)) AddWgmma(builder, scope);
   }
 }
 
@@ -153,21 +157,21 @@ void ReportScratchTiles(Builder& builder) {
 }
 
 int HoldRegisters(Builder& builder) {
-  const int held = LoadVariable(builder, Type::kU32, builder.random().Pick({24, 32, 48}));
-  builder.program().variables[held].role = Variable::kRegister;
+  const int held = LoadVariable(builder, ir::Type::kU32, builder.random().Pick({24, 32, 48}));
+  builder.program().variables[held].role = ir::Variable::kRegister;
   builder.facts(held).visible = false;
   return held;
 }
 
 void ReleaseRegisters(Builder& builder, int held) {
   const int size = builder.program().variables[held].size;
-  const Operand late = ScalarOperand(builder, Type::kU32, true);
-  builder.Add(ApplyStmt{
+  const ir::Operand late = ScalarOperand(builder, ir::Type::kU32, true);
+  builder.Add(ir::ApplyStmt{
       .shape = {size},
-      .op = OpTable::Get().Find(builder.random().Pick({"xor.b32", "add.u32", "mul.lo.u32"})),
+      .op = ir::OpTable::Get().Find(builder.random().Pick({"xor.b32", "add.u32", "mul.lo.u32"})),
       .target = Contiguous(held, size),
       .sources = {Contiguous(held, size), late}});
   StoreVariable(builder, held);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -3,7 +3,7 @@
 
 #include "generators/program/control.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // Adds one of the kernel's kinds of cooperation, if the threads that are here allow it.
 void AddCooperation(Builder& builder, const Scope& scope);
@@ -11,7 +11,7 @@ void AddCooperation(Builder& builder, const Scope& scope);
 void AddWarpCollective(Builder& builder);
 
 // One of the target's collectives of this kind, or null.
-const Collective* DrawCollective(Builder& builder, Collective::Kind kind);
+const ir::Collective* DrawCollective(Builder& builder, ir::Collective::Kind kind);
 
 // Reads what exchanges and atomics have left in their tiles.
 void ReportScratchTiles(Builder& builder);
@@ -20,4 +20,4 @@ void ReportScratchTiles(Builder& builder);
 int HoldRegisters(Builder& builder);
 void ReleaseRegisters(Builder& builder, int held);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -9,24 +9,24 @@
 #include "ir/ops/op_table.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
-Operand Map(Builder& builder, const std::string& op, Type result, int count,
-            std::vector<Operand> sources) {
+ir::Operand Map(Builder& builder, const std::string& op, ir::Type result, int count,
+                std::vector<ir::Operand> sources) {
   // Whether its sums are exact is known only when it runs.
-  const Operand target{.variable = builder.NewVariable(result, count, true), .strides = {1}};
-  builder.Add(ApplyStmt{.shape = {count},
-                        .op = OpTable::Get().Find(op),
-                        .target = target,
-                        .sources = std::move(sources)});
+  const ir::Operand target{.variable = builder.NewVariable(result, count, true), .strides = {1}};
+  builder.Add(ir::ApplyStmt{.shape = {count},
+                            .op = ir::OpTable::Get().Find(op),
+                            .target = target,
+                            .sources = std::move(sources)});
   return target;
 }
 
-Operand AnyBits(Builder& builder, const Fragment& fragment) {
-  const Type type = UnsignedType(Bits(fragment.type));
+ir::Operand AnyBits(Builder& builder, const ir::Fragment& fragment) {
+  const ir::Type type = ir::UnsignedType(Bits(fragment.type));
   std::optional<int> words =
-      builder.Choose([&](const Variable& variable, const Builder::Facts& facts) {
+      builder.Choose([&](const ir::Variable& variable, const Builder::Facts& facts) {
         return !facts.tainted && Accepts(type, variable.type) && variable.size >= fragment.count;
       });
   if (!words || builder.random().Percent(40)) words = LoadVariable(builder, type, fragment.count);
@@ -34,52 +34,55 @@ Operand AnyBits(Builder& builder, const Fragment& fragment) {
 }
 
 // Small integers become halves, as a kernel with quantised weights makes them.
-Operand Dequantised(Builder& builder, int words) {
-  const Operand bytes{.variable = LoadVariable(builder, Type::kS16, 2 * words), .strides = {1}};
-  const Operand small =
-      Map(builder, "shr.s16", Type::kS16, 2 * words, {bytes, Operand::Constant(13)});
-  const Operand halves = Map(builder, "cvt.rn.f16.s16", Type::kF16, 2 * words, {small});
-  const Operand packed{.variable = builder.NewVariable(Type::kU32, words, true), .strides = {1}};
-  builder.Add(RecastStmt{{words}, packed, halves});
+ir::Operand Dequantised(Builder& builder, int words) {
+  const ir::Operand bytes{.variable = LoadVariable(builder, ir::Type::kS16, 2 * words),
+                          .strides = {1}};
+  const ir::Operand small =
+      Map(builder, "shr.s16", ir::Type::kS16, 2 * words, {bytes, ir::Operand::Constant(13)});
+  const ir::Operand halves = Map(builder, "cvt.rn.f16.s16", ir::Type::kF16, 2 * words, {small});
+  const ir::Operand packed{.variable = builder.NewVariable(ir::Type::kU32, words, true),
+                           .strides = {1}};
+  builder.Add(ir::RecastStmt{{words}, packed, halves});
   return packed;
 }
 
 // A fragment of `element`s.
-Operand SmallValues(Builder& builder, const Fragment& fragment, Type element) {
-  if (element == Type::kF16 && fragment.count <= 4 && builder.random().Percent(25))
+ir::Operand SmallValues(Builder& builder, const ir::Fragment& fragment, ir::Type element) {
+  if (element == ir::Type::kF16 && fragment.count <= 4 && builder.random().Percent(25))
     return Dequantised(builder, fragment.count);
-  const Operand bits = AnyBits(builder, fragment);
+  const ir::Operand bits = AnyBits(builder, fragment);
   if (!IsFloat(element)) return bits;
   const int width = Bits(fragment.type);
   const auto [keep, set] = NarrowingOf(element);
-  const Operand kept = Map(builder, Cat("and.b", width), UnsignedType(width), fragment.count,
-                           {bits, Operand::Constant(keep & LowMask(width))});
+  const ir::Operand kept =
+      Map(builder, Cat("and.b", width), ir::UnsignedType(width), fragment.count,
+          {bits, ir::Operand::Constant(keep & LowMask(width))});
   return Map(builder, Cat("or.b", width), fragment.type, fragment.count,
-             {kept, Operand::Constant(set & LowMask(width))});
+             {kept, ir::Operand::Constant(set & LowMask(width))});
 }
 
 // It is kept from other statements until it is handed over, so that its values stay small.
-Operand NewAccumulator(Builder& builder, const Collective& collective) {
-  const Fragment sums = collective.instruction.result;
-  const Operand start = builder.random().Percent(sums.count > 8 ? 70 : 25)
-                            ? Operand::Constant(0)
-                            : SmallValues(builder, sums, collective.matrix.accumulator);
-  const Operand accumulator =
-      Map(builder, OpTable::Get().Move(sums.type).name, sums.type, sums.count, {start});
+ir::Operand NewAccumulator(Builder& builder, const ir::Collective& collective) {
+  const ir::Fragment sums = collective.instruction.result;
+  const ir::Operand start = builder.random().Percent(sums.count > 8 ? 70 : 25)
+                                ? ir::Operand::Constant(0)
+                                : SmallValues(builder, sums, collective.matrix.accumulator);
+  const ir::Operand accumulator =
+      Map(builder, ir::OpTable::Get().Move(sums.type).name, sums.type, sums.count, {start});
   builder.facts(accumulator.variable).visible = false;
   return accumulator;
 }
 
-void HandOver(Builder& builder, const Operand& accumulator) {
+void HandOver(Builder& builder, const ir::Operand& accumulator) {
   builder.facts(accumulator.variable).visible = true;
   if (builder.program().Of(accumulator).size > 4 || builder.random().Percent(50))
     StoreVariable(builder, accumulator.variable);
 }
 
-void Accumulate(Builder& builder, const Collective& collective, const Operand& accumulator,
+void Accumulate(Builder& builder, const ir::Collective& collective, const ir::Operand& accumulator,
                 int tile = 0, int offset = 0) {
-  const std::vector<Fragment>& operands = collective.instruction.operands;
-  CollectiveStmt statement{
+  const std::vector<ir::Fragment>& operands = collective.instruction.operands;
+  ir::CollectiveStmt statement{
       .collective = &collective, .target = accumulator, .tile = tile, .at = {offset}};
   for (size_t i = 0; i + 1 < operands.size(); ++i)
     statement.sources.push_back(
@@ -88,16 +91,16 @@ void Accumulate(Builder& builder, const Collective& collective, const Operand& a
   builder.Add(std::move(statement));
 }
 
-void FillWithSmallValues(Builder& builder, int tile, Type element) {
+void FillWithSmallValues(Builder& builder, int tile, ir::Type element) {
   const int words = builder.program().tiles[tile].slice / 4;
-  const Operand values = SmallValues(builder, {Type::kU32, words}, element);
-  builder.Add(StoreStmt{MakeAccess(builder, values, words, {Space::kTile, tile})});
+  const ir::Operand values = SmallValues(builder, {ir::Type::kU32, words}, element);
+  builder.Add(ir::StoreStmt{MakeAccess(builder, values, words, {ir::Space::kTile, tile})});
 }
 
 }  // namespace
 
-Narrowing NarrowingOf(Type type) {
-  const FloatFormat& format = Format(type);
+Narrowing NarrowingOf(ir::Type type) {
+  const ir::FloatFormat& format = Format(type);
   const int mantissa = format.mantissa_bits + Info(type).padding;
   const uint64_t keep = (uint64_t{1} << (Bits(type) - 1)) | (uint64_t{3} << (mantissa - 1));
   const uint64_t set = (LowMask(format.exponent_bits - 1) - 1) << mantissa;
@@ -107,36 +110,38 @@ Narrowing NarrowingOf(Type type) {
 
 void AddMatrixMove(Builder& builder, int tile) {
   Random& random = builder.random();
-  const int rows = builder.program().tiles[tile].slice / kChunkBytes;
-  const Collective* collective = DrawCollective(
-      builder, rows == 0 ? Collective::kTranspose
-                         : random.Pick({Collective::kLoadMatrix, Collective::kLoadMatrix,
-                                        Collective::kStoreMatrix, Collective::kStoreMatrix,
-                                        Collective::kTranspose}));
+  const int rows = builder.program().tiles[tile].slice / ir::kChunkBytes;
+  const ir::Collective* collective = DrawCollective(
+      builder, rows == 0 ? ir::Collective::kTranspose
+                         : random.Pick({ir::Collective::kLoadMatrix, ir::Collective::kLoadMatrix,
+                                        ir::Collective::kStoreMatrix, ir::Collective::kStoreMatrix,
+                                        ir::Collective::kTranspose}));
   if (collective == nullptr) return;
-  const Instruction& instruction = collective->instruction;
-  CollectiveStmt move{collective};
+  const ir::Instruction& instruction = collective->instruction;
+  ir::CollectiveStmt move{collective};
   if (collective->uses_tile()) {
     move.tile = tile;
-    move.at = rows > 1 && random.Percent(40) ? RunTimeIndex(builder, rows, kChunkBytes)
-                                             : Index{kChunkBytes * random.Below(std::max(rows, 1))};
+    move.at = rows > 1 && random.Percent(40)
+                  ? RunTimeIndex(builder, rows, ir::kChunkBytes)
+                  : ir::Index{ir::kChunkBytes * random.Below(std::max(rows, 1))};
   }
-  if (collective->kind == Collective::kLoadMatrix && random.Percent(70)) FillSlice(builder, tile);
-  for (const Fragment& fragment : instruction.operands)
+  if (collective->kind == ir::Collective::kLoadMatrix && random.Percent(70))
+    FillSlice(builder, tile);
+  for (const ir::Fragment& fragment : instruction.operands)
     move.sources.push_back(AnyBits(builder, fragment));
   if (!builder.MayUse({move})) return;
   if (const int count = instruction.result.count; count > 0)
     move.target =
-        Contiguous(builder.NewVariable(Type::kU32, count,
+        Contiguous(builder.NewVariable(ir::Type::kU32, count,
                                        collective->uses_tile() && builder.tainted_tiles[tile]),
                    count);
   builder.Add(std::move(move));
 }
 
 void AddMma(Builder& builder) {
-  const Collective* mma = DrawCollective(builder, Collective::kMma);
+  const ir::Collective* mma = DrawCollective(builder, ir::Collective::kMma);
   if (mma == nullptr) return;
-  const Operand accumulator = NewAccumulator(builder, *mma);
+  const ir::Operand accumulator = NewAccumulator(builder, *mma);
   for (int times = builder.random().Pick({1, 1, 2}); times > 0; --times)
     Accumulate(builder, *mma, accumulator);
   HandOver(builder, accumulator);
@@ -145,32 +150,32 @@ void AddMma(Builder& builder) {
 void AddWgmma(Builder& builder, const Scope& scope) {
   Random& random = builder.random();
   const int threads = builder.program().threads;
-  const Collective* wgmma = DrawCollective(builder, Collective::kWgmma);
+  const ir::Collective* wgmma = DrawCollective(builder, ir::Collective::kWgmma);
   // Both matrices come from one tile, whose bytes are small in only one type.
   while (wgmma != nullptr && wgmma->a_in_tile && IsFloat(wgmma->matrix.a) &&
          wgmma->matrix.a != wgmma->matrix.b)
-    wgmma = DrawCollective(builder, Collective::kWgmma);
-  if (wgmma == nullptr || threads < kWarpgroupSize) return;
+    wgmma = DrawCollective(builder, ir::Collective::kWgmma);
+  if (wgmma == nullptr || threads < ir::kWarpgroupSize) return;
   const int swizzle = random.Pick({0, 32, 64, 128});
   const int offset = random.Percent(50) ? 0 : 1024;
   const int needed = std::max(offset + LayoutOf(*wgmma, swizzle, true).bytes,
                               wgmma->a_in_tile ? LayoutOf(*wgmma, swizzle, false).bytes : 0);
-  const int slice = RoundUp(needed, kChunkBytes * threads) / threads;
-  const bool copied = builder.Has(kTma) && random.Percent(75);
-  const bool pipeline =
-      copied && scope.repeats == 1 && wgmma->matrix.accumulator != Type::kF16 && random.Percent(60);
+  const int slice = RoundUp(needed, ir::kChunkBytes * threads) / threads;
+  const bool copied = builder.Has(ir::kTma) && random.Percent(75);
+  const bool pipeline = copied && scope.repeats == 1 &&
+                        wgmma->matrix.accumulator != ir::Type::kF16 && random.Percent(60);
   const int tile = NewTile(builder, true,
                            {slice * threads, slice, swizzle, pipeline ? random.Between(1, 3) : 1});
-  const Operand accumulator = NewAccumulator(builder, *wgmma);
+  const ir::Operand accumulator = NewAccumulator(builder, *wgmma);
   if (!copied) {
     FillWithSmallValues(builder, tile, wgmma->matrix.b);
     Accumulate(builder, *wgmma, accumulator, tile, offset);
-  } else if (Statement load =
+  } else if (ir::Statement load =
                  MakeLoad(builder, Engine::kTensorMap, {.tile = tile, .element = wgmma->matrix.b},
                           pipeline ? 2 : 0);
              pipeline) {
     // The producer must be a warp beside the warpgroups.
-    if (threads % kWarpgroupSize == 0) load.As<TileLoadStmt>()->producer = false;
+    if (threads % ir::kWarpgroupSize == 0) load.As<ir::TileLoadStmt>()->producer = false;
     AddPipeline(builder, std::move(load), scope,
                 [&](const Scope&) { Accumulate(builder, *wgmma, accumulator, tile, offset); });
   } else {
@@ -180,4 +185,4 @@ void AddWgmma(Builder& builder, const Scope& scope) {
   HandOver(builder, accumulator);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

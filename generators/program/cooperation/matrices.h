@@ -3,14 +3,14 @@
 
 #include "generators/program/control.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 // (bits & keep) | set makes each `type` in a word one of 0.5, 0.75, 1 and 1.5, with its sign.
 struct Narrowing {
   uint64_t keep;
   uint64_t set;
 };
-Narrowing NarrowingOf(Type type);
+Narrowing NarrowingOf(ir::Type type);
 
 // An ldmatrix, stmatrix or movmatrix.
 void AddMatrixMove(Builder& builder, int tile);
@@ -18,4 +18,4 @@ void AddMma(Builder& builder);
 // With the tile that it reads, which threads fill or a copy loads.
 void AddWgmma(Builder& builder, const Scope& scope);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -4,8 +4,8 @@
 
 #include "generators/program/control.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 void AddRequantise(Builder& builder, const Scope& scope);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -4,20 +4,21 @@
 
 #include "generators/program/operands.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 constexpr int64_t kMostTensorBytes = 24 << 10;
 
-void DrawElement(const BoxRequest& request, Random& random, TensorShape& shape) {
+void DrawElement(const BoxRequest& request, Random& random, ir::TensorShape& shape) {
   do {
     SetElementCode(shape, random.Below(13));
-  } while (request.reduction != Reduction::kNone && !CopyReduces(request.reduction, shape.element));
+  } while (request.reduction != ir::Reduction::kNone &&
+           !CopyReduces(request.reduction, shape.element));
   if (request.element) shape = {*request.element};
 }
 
 // Shares `rows` out among the dimensions after the first.
-void DrawTiledBox(int rows, Random& random, TensorShape& shape) {
+void DrawTiledBox(int rows, Random& random, ir::TensorShape& shape) {
   for (int i = 1; i < shape.rank(); ++i) {
     int visits = i + 1 == shape.rank() ? rows : random.Pick({1, 2, 2, 3, 4, 8});
     if (rows % visits != 0 || (shape.interleave != 0 && i == shape.rank() - 2)) visits = 1;
@@ -26,7 +27,7 @@ void DrawTiledBox(int rows, Random& random, TensorShape& shape) {
   }
 }
 
-void DrawCorners(bool store, Random& random, TensorShape& shape) {
+void DrawCorners(bool store, Random& random, ir::TensorShape& shape) {
   for (int i = 0; i < shape.rank() - 2; ++i) {
     shape.lower.push_back(store ? random.Pick({0, 0, 1}) : random.Pick({0, 0, -1, -1, -2, 1}));
     shape.upper.push_back(store ? random.Pick({0, 0, -1}) : random.Pick({0, 0, -1, -1, -2, 1, 2}));
@@ -34,8 +35,8 @@ void DrawCorners(bool store, Random& random, TensorShape& shape) {
 }
 
 // A tensor about the size of its boxes, so that copies often hang over its edges.
-void DrawExtents(int boxes, Random& random, TensorShape& shape) {
-  const int chunk = shape.interleave != 0 ? 1 : kChunkBytes / SizeOf(shape.element);
+void DrawExtents(int boxes, Random& random, ir::TensorShape& shape) {
+  const int chunk = shape.interleave != 0 ? 1 : ir::kChunkBytes / SizeOf(shape.element);
   int pixels = 1;
   for (int i = 0; i < shape.rank(); ++i) {
     const bool outermost = i + 1 == shape.rank();
@@ -52,14 +53,15 @@ void DrawExtents(int boxes, Random& random, TensorShape& shape) {
   if (shape.rank() == 1 || std::ranges::min(shape.extents) < 1 || random.Percent(65)) return;
   int64_t pitch = shape.pitch(1);
   for (int i = 1; i < shape.rank() && pitch <= kMostTensorBytes; pitch *= shape.extents[i++]) {
-    pitch += random.Percent(50) ? std::max(kChunkBytes, shape.interleave) : 0;
+    pitch += random.Percent(50) ? std::max(ir::kChunkBytes, shape.interleave) : 0;
     shape.pitches.push_back(static_cast<int>(pitch));
   }
 }
 
 // What comes out may break a rule.
-TensorShape DrawShape(const Tile& tile, const BoxRequest& request, bool im2col, Random& random) {
-  TensorShape shape;
+ir::TensorShape DrawShape(const ir::Tile& tile, const BoxRequest& request, bool im2col,
+                          Random& random) {
+  ir::TensorShape shape;
   DrawElement(request, random, shape);
   const bool plain = request.element.has_value();
   shape.extents.resize(im2col ? random.Between(3, 5) : random.Pick({1, 2, 2, 2, 3, 3, 4, 5}));
@@ -72,14 +74,14 @@ TensorShape DrawShape(const Tile& tile, const BoxRequest& request, bool im2col, 
   shape.nan_fill = !plain && IsFloat(shape.element) && random.Percent(50) ? 1 : 0;
   int row = random.Pick({16, 32, 48, 64, 128, 256});
   if (shape.rank() == 1)
-    row = std::min(tile.bytes / kChunkBytes * kChunkBytes, 256 * SizeOf(shape.element));
+    row = std::min(tile.bytes / ir::kChunkBytes * ir::kChunkBytes, 256 * SizeOf(shape.element));
   if (shape.swizzle != 0 && shape.interleave == 0)
     row = !plain && random.Percent(15)
-              ? kChunkBytes * random.Between(1, shape.swizzle / kChunkBytes)
+              ? ir::kChunkBytes * random.Between(1, shape.swizzle / ir::kChunkBytes)
               : shape.swizzle;
   if (shape.interleave != 0) row = im2col ? shape.interleave : random.Pick({16, 32});
   shape.box = {row / SizeOf(shape.element)};
-  TensorShape one_row = shape;
+  ir::TensorShape one_row = shape;
   one_row.box.resize(im2col ? 2 : shape.rank(), 1);
   if (im2col) one_row.lower = {0};
   const int64_t row_pitch = shape.interleave != 0 ? one_row.box_bytes() : one_row.tile_bytes();
@@ -94,35 +96,35 @@ TensorShape DrawShape(const Tile& tile, const BoxRequest& request, bool im2col, 
   return shape;
 }
 
-TensorShape DrawValidShape(const Tile& tile, const BoxRequest& request, bool im2col,
-                           Random& random) {
+ir::TensorShape DrawValidShape(const ir::Tile& tile, const BoxRequest& request, bool im2col,
+                               Random& random) {
   while (true) {
-    TensorShape shape = DrawShape(tile, request, im2col, random);
+    ir::TensorShape shape = DrawShape(tile, request, im2col, random);
     if (CheckTensorShape(shape).ok() && shape.bytes() <= kMostTensorBytes &&
         shape.tile_bytes() <= tile.bytes && (!request.element || shape.tile_bytes() == tile.bytes))
       return shape;
   }
 }
 
-Tensor DrawForAtom(const Language& language, const Tile& tile, const BoxRequest& request,
-                   Random& random) {
+ir::Tensor DrawForAtom(const ir::Language& language, const ir::Tile& tile,
+                       const BoxRequest& request, Random& random) {
   while (true) {
-    TensorShape shape = DrawValidShape(tile, request, false, random);
+    ir::TensorShape shape = DrawValidShape(tile, request, false, random);
     shape.promotion = shape.nan_fill = 0;
     if (language.has_tma_atom(shape))
-      return {shape, random.Percent(60) ? Tensor::kParameter : Tensor::kOverride};
+      return {shape, random.Percent(60) ? ir::Tensor::kParameter : ir::Tensor::kOverride};
   }
 }
 
 // As real kernels do, mostly change only where the tensor is and how large.
-TensorShape DrawOriginal(const Tile& tile, const TensorShape& shape, bool may_fault,
-                         Random& random) {
+ir::TensorShape DrawOriginal(const ir::Tile& tile, const ir::TensorShape& shape, bool may_fault,
+                             Random& random) {
   if (random.Percent(50)) {
-    TensorShape any = DrawValidShape(tile, {}, false, random);
+    ir::TensorShape any = DrawValidShape(tile, {}, false, random);
     // ptxas cannot edit a tf32 map into another type, and that mostly faults.
-    if (any.element != Type::kTf32 || may_fault) return any;
+    if (any.element != ir::Type::kTf32 || may_fault) return any;
   }
-  TensorShape original = shape;
+  ir::TensorShape original = shape;
   original.pitches.clear();
   for (int& extent : original.extents)
     extent = random.Percent(50) ? extent : random.Between(1, extent);
@@ -130,22 +132,23 @@ TensorShape DrawOriginal(const Tile& tile, const TensorShape& shape, bool may_fa
 }
 
 // From `lowest` to at most `highest`, in steps.
-Index Coordinate(Builder& builder, int lowest, int highest, int step) {
+ir::Index Coordinate(Builder& builder, int lowest, int highest, int step) {
   Random& random = builder.random();
   const int start = lowest + random.Below(highest - lowest + 1);
-  Index index = start < highest && random.Percent(40)
-                    ? RunTimeIndex(builder, highest - start + 1, step)
-                    : Index{};
+  ir::Index index = start < highest && random.Percent(40)
+                        ? RunTimeIndex(builder, highest - start + 1, step)
+                        : ir::Index{};
   index.offset = start * step;
   return index;
 }
 
-std::vector<Index> Coordinates(Builder& builder, const TensorShape& shape, bool store) {
+std::vector<ir::Index> Coordinates(Builder& builder, const ir::TensorShape& shape, bool store) {
   Random& random = builder.random();
-  std::vector<Index> coordinates(shape.rank() + (store ? 0 : shape.lower.size()));
+  std::vector<ir::Index> coordinates(shape.rank() + (store ? 0 : shape.lower.size()));
   for (int i = 0; i < std::ssize(coordinates); ++i) {
     const int spatial = i - shape.first_spatial();
-    const int step = i == 0 ? std::max<int>(1, kChunkBytes / static_cast<int>(shape.pitch(0))) : 1;
+    const int step =
+        i == 0 ? std::max<int>(1, ir::kChunkBytes / static_cast<int>(shape.pitch(0))) : 1;
     if (i >= shape.rank()) {
       coordinates[i] = Coordinate(builder, 0, random.Below(3), 1);
     } else if (spatial >= 0 && spatial < std::ssize(shape.lower)) {
@@ -160,46 +163,48 @@ std::vector<Index> Coordinates(Builder& builder, const TensorShape& shape, bool 
   return coordinates;
 }
 
-Tensor DrawTensor(Builder& builder, const BoxRequest& request) {
+ir::Tensor DrawTensor(Builder& builder, const BoxRequest& request) {
   Random& random = builder.random();
-  const Program& program = builder.program();
-  const Tile tile = program.tiles[request.tile];
+  const ir::Program& program = builder.program();
+  const ir::Tile tile = program.tiles[request.tile];
   if (builder.build.language->has_tma_atom != nullptr)
     return DrawForAtom(*builder.build.language, tile, request, random);
   const bool im2col =
       !request.element && random.Percent(20) && (!request.store || program.blocks == 1);
-  Tensor tensor{DrawValidShape(tile, request, im2col, random),
-                random.Pick({Tensor::kParameter, Tensor::kParameter, Tensor::kParameter,
-                             Tensor::kConstant, Tensor::kGlobal, Tensor::kEdited})};
-  if (tensor.home == Tensor::kEdited && (im2col || !builder.request.edited_maps ||
-                                         !builder.build.arch.Has(Capability::kTensorMapEdits)))
-    tensor.home = Tensor::kGlobal;
-  if (tensor.home == Tensor::kParameter && !builder.request.parameter_maps)
-    tensor.home = Tensor::kGlobal;
-  if (tensor.home == Tensor::kEdited)
+  ir::Tensor tensor{
+      DrawValidShape(tile, request, im2col, random),
+      random.Pick({ir::Tensor::kParameter, ir::Tensor::kParameter, ir::Tensor::kParameter,
+                   ir::Tensor::kConstant, ir::Tensor::kGlobal, ir::Tensor::kEdited})};
+  if (tensor.home == ir::Tensor::kEdited &&
+      (im2col || !builder.request.edited_maps ||
+       !builder.build.arch.Has(ir::Capability::kTensorMapEdits)))
+    tensor.home = ir::Tensor::kGlobal;
+  if (tensor.home == ir::Tensor::kParameter && !builder.request.parameter_maps)
+    tensor.home = ir::Tensor::kGlobal;
+  if (tensor.home == ir::Tensor::kEdited)
     tensor.original = DrawOriginal(tile, tensor.shape, builder.request.faults, random);
   return tensor;
 }
 
 }  // namespace
 
-void AddMappedTensor(Builder& builder, const BoxRequest& request, CopyStmt& copy) {
-  const Tensor tensor = DrawTensor(builder, request);
+void AddMappedTensor(Builder& builder, const BoxRequest& request, ir::CopyStmt& copy) {
+  const ir::Tensor tensor = DrawTensor(builder, request);
   copy.tensor = static_cast<int>(builder.program().tensors.size());
   builder.program().tensors.push_back(tensor);
   copy.coordinates = Coordinates(builder, tensor.shape, request.store);
 }
 
-void AddBuffer(Builder& builder, const BoxRequest& request, int box_bytes, CopyStmt& copy) {
-  TensorShape shape;
+void AddBuffer(Builder& builder, const BoxRequest& request, int box_bytes, ir::CopyStmt& copy) {
+  ir::TensorShape shape;
   DrawElement(request, builder.random(), shape);
-  shape = {shape.element == Type::kTf32 && !request.element ? Type::kF32 : shape.element};
-  const int chunk = kChunkBytes / SizeOf(shape.element);
+  shape = {shape.element == ir::Type::kTf32 && !request.element ? ir::Type::kF32 : shape.element};
+  const int chunk = ir::kChunkBytes / SizeOf(shape.element);
   shape.box = {box_bytes / SizeOf(shape.element)};
   shape.extents = {request.boxes * (shape.box[0] + (2 * chunk))};
   copy.tensor = static_cast<int>(builder.program().tensors.size());
-  builder.program().tensors.push_back({shape, Tensor::kNoMap});
+  builder.program().tensors.push_back({shape, ir::Tensor::kNoMap});
   copy.coordinates = {Coordinate(builder, 0, 2, chunk)};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -5,12 +5,12 @@
 #include "generators/program/operands.h"
 #include "ir/ops/op_table.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
-bool HasWholeWarps(Builder& builder) { return builder.program().threads % kWarpSize == 0; }
+bool HasWholeWarps(Builder& builder) { return builder.program().threads % ir::kWarpSize == 0; }
 
-void DrawCommonOptions(Builder& builder, CopyStmt& copy, bool by_threads = false) {
+void DrawCommonOptions(Builder& builder, ir::CopyStmt& copy, bool by_threads = false) {
   Random& random = builder.random();
   copy.elect = !by_threads && HasWholeWarps(builder) &&
                (random.Percent(45) || builder.build.language->has_tma_atom != nullptr);
@@ -20,21 +20,21 @@ void DrawCommonOptions(Builder& builder, CopyStmt& copy, bool by_threads = false
   copy.library = builder.request.library;
 }
 
-void DrawPieces(Builder& builder, AsyncLoadStmt& load) {
+void DrawPieces(Builder& builder, ir::AsyncLoadStmt& load) {
   Random& random = builder.random();
   const int slice = builder.program().tiles[load.tile].slice;
   load.width = std::min(slice, random.Pick({4, 8, 16, 16}));
-  if (slice > 4 * load.width) load.width = kChunkBytes;
+  if (slice > 4 * load.width) load.width = ir::kChunkBytes;
   load.mbarrier = random.Percent(30);
   if (random.Percent(50)) return;
-  load.kept = Index{random.Below(load.width + 1)};
+  load.kept = ir::Index{random.Below(load.width + 1)};
   if (random.Percent(70))
     load.kept = random.Percent(50) ? RunTimeIndex(builder, 2, load.width)
                                    : RunTimeIndex(builder, load.width + 1, 1);
 }
 
-void AddPrefetch(Builder& builder, const CopyStmt& load) {
-  TmaPrefetchStmt prefetch{{load.tensor, load.coordinates}};
+void AddPrefetch(Builder& builder, const ir::CopyStmt& load) {
+  ir::TmaPrefetchStmt prefetch{{load.tensor, load.coordinates}};
   DrawCommonOptions(builder, prefetch);
   builder.Add(std::move(prefetch));
 }
@@ -42,18 +42,19 @@ void AddPrefetch(Builder& builder, const CopyStmt& load) {
 // So that every byte of the box counts.
 void ReadBack(Builder& builder, int tile) {
   const std::optional<int> words =
-      LoadSlice(builder, tile, builder.Has(kCooperation) && builder.random().Percent(30));
+      LoadSlice(builder, tile, builder.Has(ir::kCooperation) && builder.random().Percent(30));
   if (words && builder.random().Percent(50)) StoreVariable(builder, *words);
 }
 
 }  // namespace
 
-Statement MakeLoad(Builder& builder, Engine engine, BoxRequest request, int passes) {
+ir::Statement MakeLoad(Builder& builder, Engine engine, BoxRequest request, int passes) {
   Random& random = builder.random();
-  const Program& program = builder.program();
-  const Tile tile = program.tiles[request.tile];
-  Statement statement{engine == Engine::kThreads ? Action(AsyncLoadStmt{}) : TmaLoadStmt{}};
-  TileLoadStmt& load = *statement.As<TileLoadStmt>();
+  const ir::Program& program = builder.program();
+  const ir::Tile tile = program.tiles[request.tile];
+  ir::Statement statement{engine == Engine::kThreads ? ir::Action(ir::AsyncLoadStmt{})
+                                                     : ir::TmaLoadStmt{}};
+  ir::TileLoadStmt& load = *statement.As<ir::TileLoadStmt>();
   load.tile = request.tile;
   request.boxes = std::max(passes, 1);
   if (engine == Engine::kTensorMap) {
@@ -63,28 +64,29 @@ Statement MakeLoad(Builder& builder, Engine engine, BoxRequest request, int pass
               load);
   }
   DrawCommonOptions(builder, load, engine == Engine::kThreads);
-  if (auto* async = statement.As<AsyncLoadStmt>()) {
+  if (auto* async = statement.As<ir::AsyncLoadStmt>()) {
     DrawPieces(builder, *async);
   } else if (program.cluster > 1 && random.Percent(60)) {
     load.multicast = true;
   } else if (passes > 0 && HasWholeWarps(builder) && random.Percent(70)) {
-    load.producer = program.threads > kWarpSize && random.Percent(60);
+    load.producer = program.threads > ir::kWarpSize && random.Percent(60);
     load.release = !load.producer;
   }
   load.late = passes == 0 && random.Percent(50);
   if (passes > 0) {
-    Index count = random.Percent(50) ? UniformIndex(builder, passes) : Index{passes};
+    ir::Index count = random.Percent(50) ? UniformIndex(builder, passes) : ir::Index{passes};
     count.offset = std::max(count.offset, 1);
-    load.pipeline = Pipeline{count, {}};
+    load.pipeline = ir::Pipeline{count, {}};
   }
   if (engine != Engine::kThreads && !random.Percent(85)) AddPrefetch(builder, load);
   return statement;
 }
 
-void AddPipeline(Builder& builder, Statement load, const Scope& scope,
+void AddPipeline(Builder& builder, ir::Statement load, const Scope& scope,
                  const std::function<void(const Scope&)>& fill_block) {
   const Scope inside{.repeats = scope.repeats * load.repeats()->highest(), .may_exit = false};
-  const Company company = load.As<TileLoadStmt>()->producer ? Company::kWarps : Company::kBlock;
+  const ir::Company company =
+      load.As<ir::TileLoadStmt>()->producer ? ir::Company::kWarps : ir::Company::kBlock;
   builder.pipeline_tiles.push_back(*load.tile());
   load.blocks()[0] = NestedBlock(builder, company, [&] { fill_block(inside); });
   builder.pipeline_tiles.pop_back();
@@ -95,7 +97,7 @@ void AddLoad(Builder& builder, const Scope& scope, Engine engine) {
   Random& random = builder.random();
   const bool pipeline = scope.repeats <= 4 && random.Percent(30);
   const int tile = NewTile(builder, false, {.stages = pipeline ? random.Between(1, 4) : 1});
-  Statement load = MakeLoad(builder, engine, {tile}, pipeline ? random.Between(2, 6) : 0);
+  ir::Statement load = MakeLoad(builder, engine, {tile}, pipeline ? random.Between(2, 6) : 0);
   if (!pipeline) {
     builder.Add(std::move(load.action));
     if (random.Percent(50)) AddStatements(builder, scope, random.Between(1, 3));
@@ -104,15 +106,16 @@ void AddLoad(Builder& builder, const Scope& scope, Engine engine) {
     return;
   }
   const int words = builder.program().tiles[tile].slice / 4;
-  const Operand sums = Contiguous(LoadVariable(builder, Type::kU32, words), words);
+  const ir::Operand sums = Contiguous(LoadVariable(builder, ir::Type::kU32, words), words);
   builder.readable_tile = tile;
   AddPipeline(builder, std::move(load), scope, [&](const Scope& inside) {
     // The result depends on each box, and on their order.
     if (const std::optional<int> box = LoadSlice(builder, tile)) {
-      builder.Add(ApplyStmt{.shape = words > 1 ? std::vector{words} : std::vector<int>{},
-                            .op = OpTable::Get().Find("mad.lo.u32"),
-                            .target = sums,
-                            .sources = {sums, Operand::Constant(33), Contiguous(*box, words)}});
+      builder.Add(
+          ir::ApplyStmt{.shape = words > 1 ? std::vector{words} : std::vector<int>{},
+                        .op = ir::OpTable::Get().Find("mad.lo.u32"),
+                        .target = sums,
+                        .sources = {sums, ir::Operand::Constant(33), Contiguous(*box, words)}});
     }
     AddStatements(builder, inside, random.Below(5));
   });
@@ -120,7 +123,7 @@ void AddLoad(Builder& builder, const Scope& scope, Engine engine) {
 }
 
 void AddTileStore(Builder& builder, Engine engine, BoxRequest request) {
-  TmaStoreStmt store{{}, request.tile, request.reduction};
+  ir::TmaStoreStmt store{{}, request.tile, request.reduction};
   request.store = true;
   request.boxes = builder.program().blocks;
   if (engine == Engine::kTensorMap) {
@@ -138,7 +141,7 @@ void AddStore(Builder& builder, Engine engine) {
   const int tile =
       builder.readable_tile && random.Percent(55) ? *builder.readable_tile : NewTile(builder, true);
   FillSlice(builder, tile);
-  const auto reduction = static_cast<Reduction>(
+  const auto reduction = static_cast<ir::Reduction>(
       random.Percent(60) ? 0 : random.Pick({1, 1, 1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8}));
   AddTileStore(builder, engine, {.tile = tile, .reduction = reduction});
 }
@@ -153,4 +156,4 @@ void AddAnyCopy(Builder& builder, const Scope& scope) {
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -5,15 +5,15 @@
 #include "generators/program/control.h"
 #include "generators/program/cooperation/tensor_maps.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 
 enum class Engine : uint8_t { kTensorMap, kBulk, kThreads };
 
 // A load of the request's tile, not yet added. With `passes`, it is a pipeline whose body is
 // empty.
-Statement MakeLoad(Builder& builder, Engine engine, BoxRequest request, int passes = 0);
+ir::Statement MakeLoad(Builder& builder, Engine engine, BoxRequest request, int passes = 0);
 // Adds it with what `fill_block` generates as its block.
-void AddPipeline(Builder& builder, Statement load, const Scope& scope,
+void AddPipeline(Builder& builder, ir::Statement load, const Scope& scope,
                  const std::function<void(const Scope&)>& fill_block);
 
 // Into a new tile, which later loads may read.
@@ -23,4 +23,4 @@ void AddTileStore(Builder& builder, Engine engine, BoxRequest request);
 void AddStore(Builder& builder, Engine engine);
 void AddAnyCopy(Builder& builder, const Scope& scope);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

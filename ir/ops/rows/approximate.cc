@@ -8,7 +8,7 @@
 #include "ir/ops/rows/lifting.h"
 #include "ir/ops/rows/row.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 struct Estimate {
@@ -122,4 +122,4 @@ std::vector<Row> ApproximateRows() {
   };
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

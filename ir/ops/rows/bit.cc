@@ -6,7 +6,7 @@
 #include "ir/ops/rows/lifting.h"
 #include "ir/ops/rows/row.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 // Each result bit is looked up in `table` by one bit of each operand. It stays known when every
@@ -192,4 +192,4 @@ std::vector<Row> BitRows() {
 }
 // clang-format on
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

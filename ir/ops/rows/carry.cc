@@ -2,7 +2,7 @@
 // never chained to a subtraction: GPUs keep a borrow as the opposite of what the ISA says.
 #include "ir/ops/rows/row.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // clang-format off
 std::vector<Row> CarryRows() {
@@ -23,4 +23,4 @@ std::vector<Row> CarryRows() {
 }
 // clang-format on
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

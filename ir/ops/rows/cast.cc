@@ -4,7 +4,7 @@
 #include "ir/ops/rows/convert.h"
 #include "ir/ops/rows/row.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 // clang-format off
@@ -152,4 +152,4 @@ std::vector<Row> CastRows() {
   return rows;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -4,7 +4,7 @@
 #include "ir/ops/rows/lifting.h"
 #include "ir/ops/rows/row.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 Outcome Order(const Op& op, uint64_t a, uint64_t b) {
@@ -138,4 +138,4 @@ std::vector<Row> CompareRows() {
 }
 // clang-format on
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -4,7 +4,7 @@
 
 #include "ir/ops/rows/lifting.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 Value ConvertLane(const Op& op, const Value& in) {
@@ -121,4 +121,4 @@ int ConvertColumns(const Op& op, const Columns& columns) {
   });
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

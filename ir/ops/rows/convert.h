@@ -3,7 +3,7 @@
 
 #include "ir/ops/op.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // Fills in op.conversion and op.lanes from the op's types and modifiers. `first` is the first type
 // in its name.
@@ -12,4 +12,4 @@ void PlanConversion(Type first, Op& op);
 Value Convert(const Op& op, const Value* in);
 int ConvertColumns(const Op& op, const Columns& columns);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

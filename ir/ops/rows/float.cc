@@ -4,7 +4,7 @@
 #include "ir/ops/rows/lifting.h"
 #include "ir/ops/rows/row.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 using Reals = std::array<Real, kMaxOperands>;
@@ -170,4 +170,4 @@ std::vector<Row> HalfRows() {
 }
 // clang-format on
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

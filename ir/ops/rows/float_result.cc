@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 Value RoundResult(const Op& op, Type type, const Real& real) {
   const FloatFormat& format = Format(type);
@@ -14,4 +14,4 @@ Value RoundResult(const Op& op, Type type, const Real& real) {
   return {bits};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

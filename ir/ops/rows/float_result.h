@@ -3,7 +3,7 @@
 
 #include "ir/ops/op.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // Rounds `real` to the scalar float `type`, with the op's .sat and .relu.
 Value RoundResult(const Op& op, Type type, const Real& real);
@@ -14,4 +14,4 @@ constexpr int64_t Rank(const FloatFormat& format, uint64_t bits) {
   return (bits & format.sign_bit()) != 0 ? -magnitude - 1 : magnitude;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -5,7 +5,7 @@
 #include "ir/ops/rows/lifting.h"
 #include "ir/ops/rows/row.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 Int128 ValueOf(const Op& op, uint64_t bits) { return IntegerValue(Element(op.type), bits); }
@@ -214,4 +214,4 @@ std::vector<Row> IntegerRows() {
 }
 // clang-format on
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -6,7 +6,7 @@
 
 #include "ir/ops/op.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 using Words = std::array<uint64_t, kMaxOperands>;
 using PlainMeaning = uint64_t (*)(const Op& op, const Words& in);
@@ -65,4 +65,4 @@ inline bool IsUncertain(const Value& value, Type type) {
   return value.open != 0 && !(IsFloat(type) && IsSurelyNan(value, type));
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

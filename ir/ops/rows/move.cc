@@ -3,7 +3,7 @@
 #include "ir/ops/hiding.h"
 #include "ir/ops/rows/row.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 Value Copy(const Op& /*op*/, const Value* in) { return in[0]; }
@@ -66,4 +66,4 @@ std::vector<Row> MoveRows() {
 }
 // clang-format on
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

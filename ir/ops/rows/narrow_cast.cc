@@ -4,7 +4,7 @@
 #include "ir/ops/rows/convert.h"
 #include "ir/ops/rows/row.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 // An fp6 or fp4 whose unused high bits are not zero has no meaning.
@@ -83,4 +83,4 @@ std::vector<Row> NarrowCastRows() {
   return rows;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

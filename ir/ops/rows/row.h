@@ -6,7 +6,7 @@
 
 #include "ir/ops/op.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // A C++ spelling for some forms of a row. Besides the operands, `code` may use:
 //   $T  the C++ type of the name's last type    $D  that of the result
@@ -54,4 +54,4 @@ std::vector<Row> MoveRows();
 std::vector<Row> CastRows();
 std::vector<Row> NarrowCastRows();
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -8,7 +8,7 @@
 #include "ir/ops/rows/row.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 // One of the lanes of `width` bits, signed if `type` is.
@@ -163,4 +163,4 @@ std::vector<Row> VideoRows() {
 }
 // clang-format on
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

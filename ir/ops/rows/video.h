@@ -5,10 +5,10 @@
 
 #include "ir/ops/op.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 
 // A template that does the op's work in 64-bit arithmetic, for the forms that every ptxas expands
 // wrongly (docs/oracles.md). Empty for any other op.
 std::string WrittenOut(const Op& op);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -4,7 +4,7 @@
 
 #include "oracles/ptx_emulator/decode/step_decoder.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 using ptx::StateSpace;
 
@@ -36,7 +36,7 @@ Step::Action StepDecoder::DecodeMbarrier() {
   if (!(expects || inits || arrives || waits) || operands_.size() <= first) return Lacks();
   const Slot result = first == 1 ? Results(operands_[0])[0] : Slot{};
   const Address mbarrier = AddressOf(operands_[first], space);
-  const Slots sources = Sources(operands_.subspan(first + 1), Type::kU64);
+  const Slots sources = Sources(operands_.subspan(first + 1), ir::Type::kU64);
   if (arrives)
     return Update{expects ? Update::kArriveAndExpect : Update::kArrive, mbarrier,
                   sources.empty() ? layout_.Constant(1) : sources[0], result};
@@ -64,7 +64,7 @@ Step::Action StepDecoder::DecodeCopy() {
     return DecodeGroup(bulk ? kBulkWrites : kAsyncCopies);
   IgnoreCacheHints();
   if (!bulk) return DecodeAsyncCopy();
-  const Reduction reduction = Take("reduce") ? TakeReduction() : Reduction::kNone;
+  const ir::Reduction reduction = Take("reduce") ? TakeReduction() : ir::Reduction::kNone;
   const bool multicast = Take("multicast::cluster");
   return Take("tensor") ? DecodeTensorCopy(reduction, multicast)
                         : DecodeBulkCopy(reduction, multicast);
@@ -81,12 +81,12 @@ Step::Action StepDecoder::DecodeAsyncCopy() {
   if (bytes != 4 && bytes != 8 && bytes != 16) return Lacks();
   Step::AsyncCopy copy{AddressOf(operands_[0], StateSpace::kShared),
                        AddressOf(operands_[1], StateSpace::kGlobal), bytes};
-  const Slots rest = Sources(operands_.subspan(3), Type::kU32);
+  const Slots rest = Sources(operands_.subspan(3), ir::Type::kU32);
   if (!rest.empty()) copy.source_bytes = rest[0];
   return copy;
 }
 
-Step::Action StepDecoder::DecodeBulkCopy(Reduction reduction, bool multicast) {
+Step::Action StepDecoder::DecodeBulkCopy(ir::Reduction reduction, bool multicast) {
   const bool on_mbarrier = Take("mbarrier::complete_tx::bytes");
   if (!on_mbarrier && !Take("bulk_group")) return Lacks();
   const bool from_global = on_mbarrier && Take("global");
@@ -94,22 +94,22 @@ Step::Action StepDecoder::DecodeBulkCopy(Reduction reduction, bool multicast) {
   const size_t count = on_mbarrier ? 4 : 3;
   if (operands_.size() != count + (multicast ? 1 : 0)) return Lacks();
   Step::BulkCopy copy;
-  if (reduction != Reduction::kNone) {
+  if (reduction != ir::Reduction::kNone) {
     copy.combiner = Combiner::Of(reduction, TakeType());
     if (!copy.combiner.is_possible()) return Lacks();
   }
   copy.to = AddressOf(operands_[0], on_mbarrier ? StateSpace::kShared : StateSpace::kGlobal);
   copy.from = AddressOf(operands_[1], from_global ? StateSpace::kGlobal : StateSpace::kShared);
   if (on_mbarrier) copy.completion.mbarrier = AddressOf(operands_[3], StateSpace::kShared);
-  const Slots bytes = Sources(operands_.subspan(2, 1), Type::kU32);
-  const Slots mask = Sources(operands_.subspan(count), Type::kU32);
+  const Slots bytes = Sources(operands_.subspan(2, 1), ir::Type::kU32);
+  const Slots mask = Sources(operands_.subspan(count), ir::Type::kU32);
   if (bytes.empty() || (multicast && mask.empty())) return Lacks();
   copy.bytes = bytes[0];
   if (multicast) copy.completion.multicast_mask = mask.back();
   return copy;
 }
 
-Step::Action StepDecoder::DecodeTensorCopy(Reduction reduction, bool multicast) {
+Step::Action StepDecoder::DecodeTensorCopy(ir::Reduction reduction, bool multicast) {
   const bool load = Take("mbarrier::complete_tx::bytes");
   const size_t count = load ? 3 : 2;
   if ((!load && !Take("bulk_group")) || operands_.size() < count) return Lacks();
@@ -123,8 +123,8 @@ Step::Action StepDecoder::DecodeTensorCopy(Reduction reduction, bool multicast) 
                         .im2col = im2col,
                         .reduction = reduction};
   if (load) copy.completion.mbarrier = AddressOf(operands_[2], StateSpace::kShared);
-  for (const Slot& slot : Sources({&box.items[1], 1}, Type::kS32)) copy.corner.push_back(slot);
-  for (const Slot& slot : Sources(operands_.subspan(count), Type::kS32))
+  for (const Slot& slot : Sources({&box.items[1], 1}, ir::Type::kS32)) copy.corner.push_back(slot);
+  for (const Slot& slot : Sources(operands_.subspan(count), ir::Type::kS32))
     copy.corner.push_back(slot);
   if (multicast) {
     copy.completion.multicast_mask = copy.corner.back();
@@ -147,7 +147,7 @@ Step::Action StepDecoder::DecodeTensorMap() {
   const auto* field = std::ranges::find_if(kFields, [&](const char* name) { return Take(name); });
   if (!Take("replace") || field == kFields.end()) return Lacks();
   Ignore({"tile", "b1024"});
-  const Type type = TakeType();
+  const ir::Type type = TakeType();
   const Address map = AddressOf(operands_[0], TakeSpace());
   const Slots sources = Sources(operands_.subspan(1), type);
   if (sources.empty()) return Lacks();
@@ -155,4 +155,4 @@ Step::Action StepDecoder::DecodeTensorMap() {
                           sources.size() > 1 ? sources[0] : Slot{}, sources.back()};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -4,7 +4,7 @@
 
 #include "oracles/ptx_emulator/decode/step_decoder.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 Step::Action StepDecoder::DecodeBarrier() {
   Ignore({"aligned", "cta"});
@@ -22,9 +22,9 @@ Step::Action StepDecoder::DecodeBarrier() {
   if (operands_.size() < (votes ? 3 : 1)) return Lacks();
   if (votes) barrier.result = Results(operands_[0])[0];
   const Slots sources =
-      Sources(votes ? operands_.subspan(1, operands_.size() - 2) : operands_, Type::kU32);
+      Sources(votes ? operands_.subspan(1, operands_.size() - 2) : operands_, ir::Type::kU32);
   if (votes) {
-    const Slots predicates = Sources(operands_.last(1), Type::kPred);
+    const Slots predicates = Sources(operands_.last(1), ir::Type::kPred);
     if (predicates.size() != 1) return Lacks();
     barrier.predicate = predicates[0];
   }
@@ -41,17 +41,17 @@ Step::Action StepDecoder::DecodeBarrier() {
 Step::Action StepDecoder::DecodeWarp(const std::string& mnemonic) {
   if (mnemonic == "activemask") {
     TakeType();
-    return Step::ActiveMask{ResultsAndSources(1, Type::kB32).results[0]};
+    return Step::ActiveMask{ResultsAndSources(1, ir::Type::kB32).results[0]};
   }
   if (!Take("sync")) return Lacks();
   if (mnemonic == "elect") {
-    const auto [out, in] = ResultsAndSources(2, Type::kB32);
+    const auto [out, in] = ResultsAndSources(2, ir::Type::kB32);
     if (out.size() != 2) return Lacks();
     return Step::Collective{Step::Elect{out[0], out[1]}, in.back()};
   }
-  const Type type = TakeType();
+  const ir::Type type = TakeType();
   if (mnemonic == "redux") {
-    const Op* op = Combiner::Of(TakeReduction(), type).op;
+    const ir::Op* op = Combiner::Of(TakeReduction(), type).op;
     if (op == nullptr || !IsInteger(type)) return Lacks();
     const auto [out, in] = ResultsAndSources(3, type);
     return Step::Collective{Step::Redux{op, in[0], out[0]}, in.back()};
@@ -62,10 +62,10 @@ Step::Action StepDecoder::DecodeWarp(const std::string& mnemonic) {
                                                             {"down", Shuffle::kDown},
                                                             {"bfly", Shuffle::kButterfly},
                                                             {"idx", Shuffle::kIndex}});
-    const auto [out, in] = ResultsAndSources(5, Type::kB32);
+    const auto [out, in] = ResultsAndSources(5, ir::Type::kB32);
     return Step::Collective{Shuffle{mode, in[0], in[1], in[2], out[0], SecondOf(out)}, in.back()};
   }
-  const auto [out, in] = ResultsAndSources(3, Type::kB64);
+  const auto [out, in] = ResultsAndSources(3, ir::Type::kB64);
   if (mnemonic == "match") {
     Take("any");
     return Step::Collective{Step::Match{Take("all"), type, in[0], out[0], SecondOf(out)},
@@ -76,7 +76,7 @@ Step::Action StepDecoder::DecodeWarp(const std::string& mnemonic) {
     vote.question = TakeChoice(
         Tally::kAll, {{"all", Tally::kAll}, {"any", Tally::kAny}, {"uni", Tally::kUniform}});
   if (status_.ok() && operands_[1].kind == ptx::Operand::kInteger)
-    vote.predicate = Checked(layout_.Source(operands_[1], Type::kPred));
+    vote.predicate = Checked(layout_.Source(operands_[1], ir::Type::kPred));
   return Step::Collective{vote, in.back()};
 }
 
@@ -84,27 +84,27 @@ Step::Action StepDecoder::DecodeMatrixMove(const std::string& mnemonic) {
   Ignore({"sync", "aligned", "m8n8", "b16", "x1", "x2", "x4"});
   const bool transposed = Take("trans");
   if (mnemonic == "movmatrix") {
-    const auto [results, sources] = ResultsAndSources(2, Type::kB32);
+    const auto [results, sources] = ResultsAndSources(2, ir::Type::kB32);
     return Step::Collective{Step::MatrixMove{transposed, sources[0], results[0]}};
   }
   const bool load = mnemonic == "ldmatrix";
   if (operands_.size() != 2 || Items(operands_[load ? 0 : 1]).size() > 4) return Lacks();
   const Address row = AddressOf(operands_[load ? 1 : 0], TakeSpace());
-  const Slots squares = load ? Results(operands_[0]) : Sources(operands_.last(1), Type::kB32);
+  const Slots squares = load ? Results(operands_[0]) : Sources(operands_.last(1), ir::Type::kB32);
   return Step::Collective{Step::MatrixAccess{load, transposed, row, squares}};
 }
 
 Step::Action StepDecoder::DecodeMma() {
-  const std::optional<MatrixForm> form = ParseMatrixForm(instruction_.opcode);
+  const std::optional<ir::MatrixForm> form = ir::ParseMatrixForm(instruction_.opcode);
   if (!form || instruction_.opcode.find(".row.col") == std::string::npos) return Lacks();
   const bool saturates = Take("satfinite");
   Ignore({"sync", "aligned", "row", "col", "rn"});
   // Only the shape and the types may be left.
   if (std::exchange(words_, {}).size() != 5 || operands_.size() != 4) return Lacks();
   // Here ptxas cuts an f64 literal off where an f32 is wanted, so as bits such a one is refused.
-  const auto fragment = [&](size_t position, Type type) {
+  const auto fragment = [&](size_t position, ir::Type type) {
     const Slots slots =
-        Sources(operands_.subspan(position, 1), type == Type::kF64 ? type : Type::kB32);
+        Sources(operands_.subspan(position, 1), type == ir::Type::kF64 ? type : ir::Type::kB32);
     return std::vector(slots.begin(), slots.end());
   };
   const Slots d = Results(operands_[0]);
@@ -122,7 +122,7 @@ Step::Action StepDecoder::DecodeWgmma() {
   Ignore({"sync", "aligned"});
   if (Take("fence")) return Step::Nothing{};
   if (!Take("mma_async")) return DecodeGroup(kMatrixReads);
-  const std::optional<MatrixForm> form = ParseMatrixForm(instruction_.opcode);
+  const std::optional<ir::MatrixForm> form = ir::ParseMatrixForm(instruction_.opcode);
   const bool saturates = Take("satfinite");
   if (!form || std::exchange(words_, {}).size() != 4 || Bits(form->a) < 8 || operands_.size() < 4)
     return Lacks();
@@ -131,7 +131,7 @@ Step::Action StepDecoder::DecodeWgmma() {
   const int signs = IsFloat(form->a) ? 2 : 0;
   int transposes = a_in_registers ? 1 : 2;
   if (Bits(form->a) != 16) transposes = 0;
-  const auto [d, in] = ResultsAndSources(4 + signs + transposes, Type::kB64);
+  const auto [d, in] = ResultsAndSources(4 + signs + transposes, ir::Type::kB64);
   if (!std::ranges::all_of(d, &Slot::exists) || std::ssize(d) != form->c_registers() ||
       std::ssize(in) != of_a + 2 + signs + transposes)
     return Lacks();
@@ -148,4 +148,4 @@ Step::Action StepDecoder::DecodeWgmma() {
                                       .b_transposed = transposes > 0 ? in.back() : zero}};
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -9,7 +9,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 uint64_t Take(int64_t& used, int64_t bytes, int alignment) {
@@ -146,20 +146,20 @@ absl::StatusOr<Slot> Layout::Named(std::string_view name) {
 }
 
 Slot Layout::Compute(std::string_view name, std::initializer_list<Slot> operands) {
-  const Op* op = OpTable::Get().Find(name);
+  const ir::Op* op = ir::OpTable::Get().Find(name);
   const Slot result = {NewSlot().index, static_cast<int16_t>(Bits(op->result))};
   AddStep({Step::Compute{op, operands, result}});
   return result;
 }
 
-absl::StatusOr<Slot> Layout::Literal(const ptx::Operand& operand, Type type) {
+absl::StatusOr<Slot> Layout::Literal(const ptx::Operand& operand, ir::Type type) {
   if (operand.kind == ptx::Operand::kInteger) {
-    if (type == Type::kF32 || type == Type::kF64)
+    if (type == ir::Type::kF32 || type == ir::Type::kF64)
       return BadInput("an integer stands where a float is wanted; write it as 1.0 or 0f3F800000");
-    return Constant(type == Type::kPred && operand.bits != 0 ? 1 : operand.bits);
+    return Constant(type == ir::Type::kPred && operand.bits != 0 ? 1 : operand.bits);
   }
-  const Type written = operand.kind == ptx::Operand::kFloat32 ? Type::kF32 : Type::kF64;
-  if (written == Type::kF64 && type == Type::kF32)
+  const ir::Type written = operand.kind == ptx::Operand::kFloat32 ? ir::Type::kF32 : ir::Type::kF64;
+  if (written == ir::Type::kF64 && type == ir::Type::kF32)
     return Constant(ptx::NarrowedToFloat32(operand.bits));
   // ptxas does not widen an f32 for an f64, but pads its bits with zeros.
   if (IsFloat(type) ? type != written : Bits(type) < Bits(written))
@@ -170,7 +170,7 @@ absl::StatusOr<Slot> Layout::Literal(const ptx::Operand& operand, Type type) {
 
 // The address of a[%r]. As in ptxas, an index of 32 bits is unsigned.
 absl::StatusOr<Slot> Layout::IndexedAddress(const ptx::Operand& array) {
-  ASSIGN_OR_RETURN(const Slot index, Source(array.items[0], Type::kU64));
+  ASSIGN_OR_RETURN(const Slot index, Source(array.items[0], ir::Type::kU64));
   if (array.items[0].kind != ptx::Operand::kRegister || index.bits < 32)
     return absl::UnimplementedError("the emulator lacks this form of an array's index");
   return Compute(index.bits == 32 ? "mad.wide.u32" : "mad.lo.u64",
@@ -178,7 +178,7 @@ absl::StatusOr<Slot> Layout::IndexedAddress(const ptx::Operand& array) {
                   Constant(AddressOf(array.index))});
 }
 
-absl::StatusOr<Slot> Layout::Base(const ptx::Operand& operand, Type type) {
+absl::StatusOr<Slot> Layout::Base(const ptx::Operand& operand, ir::Type type) {
   switch (operand.kind) {
     case ptx::Operand::kRegister: {
       Slot slot = Register(*function_, operand.index);
@@ -200,7 +200,7 @@ absl::StatusOr<Slot> Layout::Base(const ptx::Operand& operand, Type type) {
   }
 }
 
-absl::StatusOr<Slot> Layout::Source(const ptx::Operand& operand, Type type) {
+absl::StatusOr<Slot> Layout::Source(const ptx::Operand& operand, ir::Type type) {
   absl::StatusOr<Slot> base = Base(operand, type);
   if (!base.ok() || operand.offset() == 0) return base;
   if (base->bits < 16)
@@ -219,4 +219,4 @@ absl::StatusOr<Slot> Layout::Result(const ptx::Operand& operand) const {
       "a result is no declared register, or has a form that the emulator lacks");
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -4,7 +4,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "oracles/ptx_emulator/kernel.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 class Layout {
  public:
@@ -34,9 +34,9 @@ class Layout {
 
   // `type` says how to read a literal. An operand such as %r+4 or a[%r] adds the steps that compute
   // it, so its instruction's own step must be added afterwards.
-  absl::StatusOr<Slot> Source(const ptx::Operand& operand, Type type);
+  absl::StatusOr<Slot> Source(const ptx::Operand& operand, ir::Type type);
   // The same less any offset, which an address adds for itself.
-  absl::StatusOr<Slot> Base(const ptx::Operand& operand, Type type);
+  absl::StatusOr<Slot> Base(const ptx::Operand& operand, ir::Type type);
   // Adds a step that puts the result of the op `name` in a new slot.
   Slot Compute(std::string_view name, std::initializer_list<Slot> operands);
   void AddStep(Step step) { kernel_.steps.push_back(std::move(step)); }
@@ -48,7 +48,7 @@ class Layout {
   void AllocateUsed(const ptx::Operand& operand);
   void FillInAddresses();
   absl::StatusOr<Slot> Named(std::string_view name);
-  absl::StatusOr<Slot> Literal(const ptx::Operand& operand, Type type);
+  absl::StatusOr<Slot> Literal(const ptx::Operand& operand, ir::Type type);
   absl::StatusOr<Slot> IndexedAddress(const ptx::Operand& array);
 
   const ptx::Module& module_;
@@ -62,4 +62,4 @@ class Layout {
   std::vector<int> dynamic_shared_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -10,7 +10,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 constexpr size_t kMaxCallDepth = 256;
@@ -81,8 +81,8 @@ class Linker {
     kernel_.most_threads = functions_[0]->most_threads;
     kernel_.has_leeway = std::ranges::any_of(kernel_.steps, [](const Step& step) {
       const auto* compute = step.As<Step::Compute>();
-      return compute != nullptr &&
-             (compute->may_fuse || compute->may_flush || compute->op->group == Group::kApproximate);
+      return compute != nullptr && (compute->may_fuse || compute->may_flush ||
+                                    compute->op->group == ir::Group::kApproximate);
     });
     // With leeway, even a known value says whether it may be fused.
     kernel_.takes_shortcuts = !kernel_.has_leeway;
@@ -168,7 +168,7 @@ class Linker {
   absl::StatusOr<Step::Action> DecodeInstruction(const ptx::Function& function,
                                                  const ptx::Instruction& instruction, Slot& guard) {
     for (const ptx::Operand& predicate : instruction.guard) {
-      ASSIGN_OR_RETURN(guard, layout_.Source(predicate, Type::kPred));
+      ASSIGN_OR_RETURN(guard, layout_.Source(predicate, ir::Type::kPred));
     }
     const std::string_view mnemonic = instruction.mnemonic();
     if (mnemonic == "bra" || mnemonic == "brx") return DecodeJump(function, instruction.operands);
@@ -193,7 +193,7 @@ class Linker {
       return Step::Jump{label.instruction};
     }
     Step::JumpTable table;
-    ASSIGN_OR_RETURN(table.choice, layout_.Source(operands[0], Type::kU32));
+    ASSIGN_OR_RETURN(table.choice, layout_.Source(operands[0], ir::Type::kU32));
     for (const ptx::Operand& target : label.targets)
       table.targets.push_back(function.labels[target.index].instruction);
     if (table.targets.empty() || std::ranges::min(table.targets) < 0) return undefined();
@@ -208,7 +208,7 @@ class Linker {
   absl::StatusOr<Step::Action> DecodeCopy(const ptx::Operand& ours, const ptx::Function& callee,
                                           int theirs, bool outward) {
     const ptx::Symbol& parameter = module_.symbols[theirs];
-    const Type type = parameter.type;
+    const ir::Type type = parameter.type;
     const bool in_memory = ours.kind == ptx::Operand::kSymbol;
     if (in_memory && parameter.in_register < 0)
       return Step::CopyLocal{PlaceOfParameter(outward ? theirs : ours.index),
@@ -239,8 +239,8 @@ class Linker {
   }
 
   absl::StatusOr<Slot> ArgumentOfPrint(const ptx::Operand& argument, const Step& call) {
-    if (argument.kind != ptx::Operand::kSymbol) return layout_.Source(argument, Type::kU64);
-    const Step::Load load{PlaceOfParameter(argument.index), {layout_.NewSlot()}, Type::kU64};
+    if (argument.kind != ptx::Operand::kSymbol) return layout_.Source(argument, ir::Type::kU64);
+    const Step::Load load{PlaceOfParameter(argument.index), {layout_.NewSlot()}, ir::Type::kU64};
     kernel_.steps.push_back({load, call.guard, call.line});
     return load.results[0];
   }
@@ -285,4 +285,4 @@ absl::StatusOr<Kernel> DecodeKernel(const ptx::Module& module, std::string_view 
   return Linker(module, std::move(functions), options).Link();
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -8,7 +8,7 @@
 #include "oracles/machine/memory.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 using ptx::StateSpace;
 
@@ -21,7 +21,7 @@ absl::StatusOr<Step::Action> StepDecoder::Decode(const DecodeOptions& options) {
   }
   if (!status_.ok()) return status_;
   if (auto* compute = std::get_if<Step::Compute>(&action)) {
-    const Op& op = *compute->op;
+    const ir::Op& op = *compute->op;
     const bool unnamed = op.name.find(".r") == std::string::npos &&
                          (op.mnemonic == "add" || op.mnemonic == "sub" || op.mnemonic == "mul");
     compute->may_fuse =
@@ -53,20 +53,20 @@ std::optional<Step::Fill> StepDecoder::DecodeUnknown(Slot value) {
 Step::Action StepDecoder::DecodeKnown() {
   const bool has_list =
       std::ranges::any_of(operands_, [](const auto& o) { return o.kind == ptx::Operand::kList; });
-  const auto runs = [&](const Op* op) {
+  const auto runs = [&](const ir::Op* op) {
     return op != nullptr && op->meaning != nullptr && !has_list;
   };
-  const Op* op = OpTable::Get().Find(instruction_.opcode);
+  const ir::Op* op = ir::OpTable::Get().Find(instruction_.opcode);
   if (runs(op)) return DecodeOp(*op);
   words_ = Split(instruction_.opcode, '.');
-  may_fuse_ = Take(kMayFuse.substr(1));
-  may_flush_ = Take(kMayFlush.substr(1));
-  if (may_fuse_ || may_flush_) op = OpTable::Get().Find(absl::StrJoin(words_, "."));
+  may_fuse_ = Take(ir::kMayFuse.substr(1));
+  may_flush_ = Take(ir::kMayFlush.substr(1));
+  if (may_fuse_ || may_flush_) op = ir::OpTable::Get().Find(absl::StrJoin(words_, "."));
   if (runs(op)) return DecodeOp(*op);
   if (words_[0] == "setp" && operands_.size() >= 3 && Items(operands_[0]).size() == 2) {
     const bool packed = words_.back().ends_with("x2");
     const std::string name = absl::StrJoin(words_, ".");
-    op = OpTable::Get().Find(name.substr(0, name.size() - (packed ? 2 : 0)));
+    op = ir::OpTable::Get().Find(name.substr(0, name.size() - (packed ? 2 : 0)));
     if (op == nullptr) return Lacks();
     Step::Compute compare = DecodeOp(*op);
     compare.second = packed ? Step::Compute::kUpperLane : Step::Compute::kOpposite;
@@ -111,15 +111,15 @@ void StepDecoder::IgnoreCacheHints() {
   });
 }
 
-Type StepDecoder::TakeType() {
+ir::Type StepDecoder::TakeType() {
   for (size_t i = words_.size(); i-- > 0;) {
-    if (const std::optional<Type> type = ParseType(words_[i])) {
+    if (const std::optional<ir::Type> type = ir::ParseType(words_[i])) {
       words_.erase(words_.begin() + static_cast<ptrdiff_t>(i));
       return *type;
     }
   }
   Lacks();
-  return Type::kB32;
+  return ir::Type::kB32;
 }
 
 StateSpace StepDecoder::TakeSpace() {
@@ -131,10 +131,10 @@ StateSpace StepDecoder::TakeSpace() {
   return StateSpace::kGeneric;
 }
 
-Reduction StepDecoder::TakeReduction() {
-  Reduction reduction = Reduction::kNone;
-  for (size_t i = 1; i < kReductionNames.size(); ++i) {
-    if (Take(kReductionNames[i])) reduction = static_cast<Reduction>(i);
+ir::Reduction StepDecoder::TakeReduction() {
+  ir::Reduction reduction = ir::Reduction::kNone;
+  for (size_t i = 1; i < ir::kReductionNames.size(); ++i) {
+    if (Take(ir::kReductionNames[i])) reduction = static_cast<ir::Reduction>(i);
   }
   return reduction;
 }
@@ -145,7 +145,7 @@ Slot StepDecoder::Checked(const absl::StatusOr<Slot>& slot) {
   return {};
 }
 
-Slots StepDecoder::Sources(std::span<const ptx::Operand> operands, Type type) {
+Slots StepDecoder::Sources(std::span<const ptx::Operand> operands, ir::Type type) {
   Slots sources;
   for (const ptx::Operand& operand : operands) {
     // A source may add steps, which must not run for an instruction that fails.
@@ -167,11 +167,11 @@ Address StepDecoder::AddressOf(const ptx::Operand& address, StateSpace space) {
   if (address.kind != ptx::Operand::kAddress || address.items.empty()) Lacks();
   if (!status_.ok()) return {};
   const ptx::Operand& base = address.items[0];
-  return {Checked(layout_.Base(base, Type::kU64)), static_cast<int64_t>(base.offset()),
+  return {Checked(layout_.Base(base, ir::Type::kU64)), static_cast<int64_t>(base.offset()),
           base.kind == ptx::Operand::kSymbol ? layout_.SpaceOf(base.index) : space};
 }
 
-StepDecoder::Operands StepDecoder::ResultsAndSources(size_t count, Type type) {
+StepDecoder::Operands StepDecoder::ResultsAndSources(size_t count, ir::Type type) {
   if (operands_.size() == count) {
     Operands found{Results(operands_[0]), Sources(operands_.subspan(1), type)};
     if (found.sources.size() + 1 >= count) return found;
@@ -180,7 +180,7 @@ StepDecoder::Operands StepDecoder::ResultsAndSources(size_t count, Type type) {
   return {Slots(1), Slots(count - 1)};
 }
 
-Step::Compute StepDecoder::DecodeOp(const Op& op) {
+Step::Compute StepDecoder::DecodeOp(const ir::Op& op) {
   Step::Compute compute{&op};
   if (operands_.size() != op.operands.size() + 1) Lacks();
   for (int i = 0; i < op.arity() && status_.ok(); ++i) {
@@ -198,10 +198,10 @@ Step::Compute StepDecoder::DecodeOp(const Op& op) {
 Step::Action StepDecoder::DecodeCarry(const std::string& mnemonic) {
   const bool writes = Take("cc");
   const bool reads = mnemonic.size() == 4;
-  const Op* op = OpTable::Get().Find(
+  const ir::Op* op = ir::OpTable::Get().Find(
       Cat(mnemonic.substr(0, 3), ".", absl::StrJoin(std::exchange(words_, {}), ".")));
   if (op == nullptr || !IsInteger(op->type) || op->result != op->type || Lanes(op->type) > 1 ||
-      op->Has(Flag::kSat))
+      op->Has(ir::Flag::kSat))
     return Lacks();
   const Step::Compute sum = DecodeOp(*op);
   if (!status_.ok() || Items(operands_[0]).size() != 1) return Lacks();
@@ -228,16 +228,16 @@ Step::Action StepDecoder::DecodeFamily(const std::string& mnemonic) {
   if (is({"tensormap"})) return DecodeTensorMap();
   if (is({"createpolicy"}) && !operands_.empty()) {
     words_.clear();
-    return Step::Pack{{layout_.Unknown()}, Results(operands_[0])[0], Type::kB64};
+    return Step::Pack{{layout_.Unknown()}, Results(operands_[0])[0], ir::Type::kB64};
   }
   status_ = absl::UnimplementedError(Cat("the emulator lacks ", instruction_.opcode));
   return Step::Nothing{};
 }
 
 Step::Action StepDecoder::DecodePacking() {
-  const Type type = TakeType();
+  const ir::Type type = TakeType();
   if (Take("v2") || Take("v4")) return DecodeVectorMove(type);
-  const auto [results, sources] = ResultsAndSources(2, Type::kB64);
+  const auto [results, sources] = ResultsAndSources(2, ir::Type::kB64);
   const size_t parts = results.size() * sources.size();
   if (parts != 1 && parts != 2 && parts != 4) return Lacks();
   if (results.size() == 1) return Step::Pack{sources, results[0], type};
@@ -246,7 +246,7 @@ Step::Action StepDecoder::DecodePacking() {
 }
 
 // A move for each lane. All are read first, as they may change places.
-Step::Action StepDecoder::DecodeVectorMove(Type type) {
+Step::Action StepDecoder::DecodeVectorMove(ir::Type type) {
   auto [results, sources] = ResultsAndSources(2, type);
   if (!status_.ok() || results.size() != sources.size() || Bits(type) < 16) return Lacks();
   for (Slot& source : sources) source = layout_.Compute(Cat("mov.b", Bits(type)), {source});
@@ -257,12 +257,12 @@ Step::Action StepDecoder::DecodeVectorMove(Type type) {
 
 // Generic addresses are windows, so this is an addition.
 Step::Action StepDecoder::DecodeCvta() {
-  if (TakeType() != Type::kU64) return Lacks();
+  if (TakeType() != ir::Type::kU64) return Lacks();
   const StateSpace space = TakeSpace();
-  const auto [results, sources] = ResultsAndSources(2, Type::kU64);
+  const auto [results, sources] = ResultsAndSources(2, ir::Type::kU64);
   uint64_t window = space == StateSpace::kShared ? kSharedWindow : 0;
   if (space == StateSpace::kLocal) window = kLocalWindow;
-  return Step::Compute{OpTable::Get().Find(Take("to") ? "sub.u64" : "add.u64"),
+  return Step::Compute{ir::OpTable::Get().Find(Take("to") ? "sub.u64" : "add.u64"),
                        {sources[0], layout_.Constant(window)},
                        results[0]};
 }
@@ -272,17 +272,17 @@ Step::Action StepDecoder::DecodeAddressQuery(const std::string& mnemonic) {
   if (mnemonic == "isspacep") {
     const StateSpace space = of_any_block ? StateSpace::kShared : TakeSpace();
     if (space == StateSpace::kConst || space == StateSpace::kParam) return Lacks();
-    const auto [results, sources] = ResultsAndSources(2, Type::kU64);
+    const auto [results, sources] = ResultsAndSources(2, ir::Type::kU64);
     return Step::IsInSpace{sources[0], results[0], space, of_any_block};
   }
   TakeType();
-  const auto [results, sources] = ResultsAndSources(mnemonic == "mapa" ? 3 : 2, Type::kU64);
+  const auto [results, sources] = ResultsAndSources(mnemonic == "mapa" ? 3 : 2, ir::Type::kU64);
   if (mnemonic == "mapa") return Step::MapToBlock{sources[0], sources[1], results[0]};
   return Step::BlockOfAddress{sources[0], results[0]};
 }
 
 Step::Action StepDecoder::DecodeAccess(bool load) {
-  const Type type = TakeType();
+  const ir::Type type = TakeType();
   const StateSpace space = TakeSpace();
   const bool is_strong = Take("volatile") || Take("relaxed") || Take("acquire") || Take("release");
   IgnoreOrdering();
@@ -296,7 +296,7 @@ Step::Action StepDecoder::DecodeAccess(bool load) {
 }
 
 Step::Action StepDecoder::DecodeAtomic(bool has_result) {
-  const Type type = TakeType();
+  const ir::Type type = TakeType();
   const StateSpace space = TakeSpace();
   IgnoreOrdering();
   IgnoreCacheHints();
@@ -316,4 +316,4 @@ Step::Action StepDecoder::DecodeAtomic(bool has_result) {
   return atomic;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

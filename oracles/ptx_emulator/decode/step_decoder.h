@@ -10,7 +10,7 @@
 
 #include "oracles/ptx_emulator/decode/layout.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 class StepDecoder {
  public:
@@ -48,26 +48,26 @@ class StepDecoder {
   void IgnoreOrdering();
   // Also drops the operand that holds a cache policy.
   void IgnoreCacheHints();
-  Type TakeType();
+  ir::Type TakeType();
   ptx::StateSpace TakeSpace();
-  Reduction TakeReduction();
+  ir::Reduction TakeReduction();
   Slot Checked(const absl::StatusOr<Slot>& slot);
   // The items of a list count one by one.
-  Slots Sources(std::span<const ptx::Operand> operands, Type type);
+  Slots Sources(std::span<const ptx::Operand> operands, ir::Type type);
   // There is at least one.
   Slots Results(const ptx::Operand& operand);
   Address AddressOf(const ptx::Operand& address, ptx::StateSpace space);
   // Results, then sources of `type`, with so many operands in all.
-  Operands ResultsAndSources(size_t count, Type type);
+  Operands ResultsAndSources(size_t count, ir::Type type);
 
   // step_decoder.cc
   Action DecodeKnown();
-  Step::Compute DecodeOp(const Op& op);
+  Step::Compute DecodeOp(const ir::Op& op);
   Action DecodeCarry(const std::string& mnemonic);
   std::optional<Step::Fill> DecodeUnknown(Slot value);
   Action DecodeFamily(const std::string& mnemonic);
   Action DecodePacking();
-  Action DecodeVectorMove(Type type);
+  Action DecodeVectorMove(ir::Type type);
   Action DecodeCvta();
   Action DecodeAddressQuery(const std::string& mnemonic);
   Action DecodeAccess(bool load);
@@ -86,8 +86,8 @@ class StepDecoder {
   Action DecodeGroup(Queue queue);
   Action DecodeCopy();
   Action DecodeAsyncCopy();
-  Action DecodeBulkCopy(Reduction reduction, bool multicast);
-  Action DecodeTensorCopy(Reduction reduction, bool multicast);
+  Action DecodeBulkCopy(ir::Reduction reduction, bool multicast);
+  Action DecodeTensorCopy(ir::Reduction reduction, bool multicast);
   Action DecodeTensorMap();
 
   const ptx::Instruction& instruction_;
@@ -100,4 +100,4 @@ class StepDecoder {
   absl::Status status_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

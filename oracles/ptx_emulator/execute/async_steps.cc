@@ -5,13 +5,13 @@
 #include "oracles/machine/mover.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 constexpr int64_t kMostCount = (1 << 20) - 1;
 
 Machine::Place LocateMap(const PtxThread& thread, const Address& map, bool write) {
-  return thread.LocateAddress(map, kTensorMapBytes, 64, write);
+  return thread.LocateAddress(map, ir::kTensorMapBytes, 64, write);
 }
 
 // Calls `copy` with the mover for each block that the bytes go to, and then completes them.
@@ -65,7 +65,7 @@ void RunStep(const PtxThread& thread, const Step::MbarrierUpdate& update) {
   if (update.kind == Update::kTrackCopies) {
     barrier->arrived.Add(thread.machine.order.Cut(thread.id, kAsyncCopies));
   } else {
-    thread.Write(update.state, {barrier->phase}, Type::kB64);
+    thread.Write(update.state, {barrier->phase}, ir::Type::kB64);
     thread.machine.order.Release(thread.id, barrier->arrived);
   }
   const bool expects = update.kind == Update::kArriveAndExpect;
@@ -93,9 +93,9 @@ void RunStep(const PtxThread& thread, const Step::AsyncCopy& copy) {
 void RunStep(const PtxThread& thread, const Step::BulkCopy& copy) {
   const auto size =
       static_cast<int64_t>(thread.Steering(copy.bytes, "a copy's size") & LowMask(32));
-  if (size % kChunkBytes != 0) thread.Undefined("a bulk copy's size is no multiple of 16");
-  const Machine::Place to = thread.LocateAddress(copy.to, size, kChunkBytes, true);
-  const Machine::Place from = thread.LocateAddress(copy.from, size, kChunkBytes, false);
+  if (size % ir::kChunkBytes != 0) thread.Undefined("a bulk copy's size is no multiple of 16");
+  const Machine::Place to = thread.LocateAddress(copy.to, size, ir::kChunkBytes, true);
+  const Machine::Place from = thread.LocateAddress(copy.from, size, ir::kChunkBytes, false);
   if (!thread.machine.status.ok()) return;
   const auto move = [&](const Mover& mover, int block) {
     mover.Move(from, block < 0 ? to : thread.machine.InShared(block, to.at), size);
@@ -107,7 +107,7 @@ void RunStep(const PtxThread& thread, const Step::TensorCopy& copy) {
   const bool load = copy.completion.mbarrier.has_value();
   const std::optional<TensorMap> map = ReadMap(thread, LocateMap(thread, copy.map, false));
   if (!map) return;
-  const TensorShape& shape = map->shape;
+  const ir::TensorShape& shape = map->shape;
   std::vector<int64_t> corner(copy.corner.size());
   for (size_t i = 0; i < corner.size(); ++i)
     corner[i] = SignExtend(thread.Steering(copy.corner[i], "a coordinate"), 32);
@@ -115,8 +115,8 @@ void RunStep(const PtxThread& thread, const Step::TensorCopy& copy) {
     thread.Undefined("a tensor copy and its map differ in rank, or only one is im2col");
   if (const absl::Status start = CheckCorner(shape, corner, !load); !start.ok())
     thread.Undefined(Cat("this breaks the rule that ", start.message()));
-  const Type type = shape.element == Type::kTf32 ? Type::kF32 : shape.element;
-  const bool reduces = copy.reduction != Reduction::kNone;
+  const ir::Type type = shape.element == ir::Type::kTf32 ? ir::Type::kF32 : shape.element;
+  const bool reduces = copy.reduction != ir::Reduction::kNone;
   if (reduces && !CopyReduces(copy.reduction, type))
     thread.Undefined(
         Cat("the ISA has no tensor copy that can ", Name(copy.reduction), " ", Name(type)));
@@ -167,8 +167,8 @@ void RunStep(const PtxThread& thread, const Step::MapAcquire& acquire) {
 void PublishMap(const PtxThread& thread, const Step::MapPublish& publish) {
   const auto to = TouchMap(thread, LocateMap(thread, publish.to, true), Access::kWrite);
   const auto from = TouchMap(thread, LocateMap(thread, publish.from, false), Access::kRead);
-  if (thread.machine.status.ok()) CopyCells(from, 0, to, 0, kTensorMapBytes);
+  if (thread.machine.status.ok()) CopyCells(from, 0, to, 0, ir::kTensorMapBytes);
   thread.machine.maps_released = true;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

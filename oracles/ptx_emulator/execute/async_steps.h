@@ -3,7 +3,7 @@
 
 #include "oracles/ptx_emulator/execute/ptx_machine.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 void RunStep(const PtxThread& thread, const Step::MbarrierUpdate& update);
 void RunStep(const PtxThread& thread, const Step::AsyncCopy& copy);
@@ -20,4 +20,4 @@ void PublishMap(const PtxThread& thread, const Step::MapPublish& publish);
 // The mbarrier at `address`, or with `block`, at that place in another block. Null after an error.
 Mbarrier* MbarrierAt(const PtxThread& thread, const Address& address, int block = -1);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -5,12 +5,12 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
-using OperandBits = std::array<uint64_t, kMaxOperands>;
+using OperandBits = std::array<uint64_t, ir::kMaxOperands>;
 
-bool OverflowsAsSigned(const Op& op, const OperandBits& in) {
+bool OverflowsAsSigned(const ir::Op& op, const OperandBits& in) {
   const int bits = Bits(op.type);
   const auto fits = [&](Int128 value) {
     return value == SignExtend(static_cast<uint64_t>(value), bits);
@@ -24,7 +24,8 @@ bool OverflowsAsSigned(const Op& op, const OperandBits& in) {
   // Even an unoptimised build multiplies by a power of two with a shift.
   if (name == "shl") return !fits(a * (Int128{1} << in[1]));
   if (name == "div" || name == "rem") return IsSigned(op.type) && !fits(a / b);
-  if ((name != "mul" && name != "mad") || op.Has(Flag::kHi) || op.Has(Flag::kWide)) return false;
+  if ((name != "mul" && name != "mad") || op.Has(ir::Flag::kHi) || op.Has(ir::Flag::kWide))
+    return false;
   return !fits(a * b) || !fits((a * b) + SignExtend(in[2], bits));
 }
 
@@ -37,12 +38,12 @@ bool IsNarrowedBy(const Step& next, const Slot& result) {
     return is_among(store->values) && Bits(store->type) < 32;
   const auto* compute = next.As<Step::Compute>();
   if (compute == nullptr || !is_among(compute->operands)) return false;
-  const Op& op = *compute->op;
+  const ir::Op& op = *compute->op;
   return op.mnemonic == "and" || Bits(op.result) < 32 || Bits(op.operands[0]) < 32;
 }
 
 bool IsOutOfRange(const Step::Compute& cast, const Step& next, uint64_t bits) {
-  const Op& op = *cast.op;
+  const ir::Op& op = *cast.op;
   const double whole = std::trunc(ToDouble(Format(op.operands[0]), bits));
   if (std::isnan(whole)) return true;
   // Nothing says whether the narrow type was signed, or how narrow it was.
@@ -65,15 +66,15 @@ bool IndexesOutside(const Kernel& kernel, const Step::Compute& sum, const Operan
 
 const char* WhatIsUndefined(const Kernel& kernel, const Step::Compute& compute, const Step& next,
                             const OperandBits& in) {
-  const Op& op = *compute.op;
-  if (op.group == Group::kCast) {
+  const ir::Op& op = *compute.op;
+  if (op.group == ir::Group::kCast) {
     const bool truncates = IsFloat(op.operands[0]) && Lanes(op.operands[0]) == 1 &&
-                           IsInteger(op.result) && op.rounding == Rounding::kTowardZero;
+                           IsInteger(op.result) && op.rounding == ir::Rounding::kTowardZero;
     return truncates && IsOutOfRange(compute, next, in[0])
                ? "a float that may not fit its integer type"
                : nullptr;
   }
-  if (!IsInteger(op.type) || Lanes(op.type) > 1 || op.Has(Flag::kSat)) return nullptr;
+  if (!IsInteger(op.type) || Lanes(op.type) > 1 || op.Has(ir::Flag::kSat)) return nullptr;
   if ((op.mnemonic == "div" || op.mnemonic == "rem") && in[1] == 0) return "a division by zero";
   // C++ computes in nothing narrower than an int.
   const int bits = Bits(op.type);
@@ -90,8 +91,8 @@ const char* WhatIsUndefined(const Kernel& kernel, const Step::Compute& compute, 
 
 void WatchForUndefinedCpp(PtxMachine& machine, const Step& step, const Step::Compute& compute,
                           std::span<const int> threads) {
-  const Op& op = *compute.op;
-  if (!machine.report.maybe_undefined.empty() || op.group == Group::kMove) return;
+  const ir::Op& op = *compute.op;
+  if (!machine.report.maybe_undefined.empty() || op.group == ir::Group::kMove) return;
   const Step& next = *(&step + 1);  // A kernel's last step is its exit.
   for (const int thread : threads) {
     OperandBits in{};
@@ -99,7 +100,7 @@ void WatchForUndefinedCpp(PtxMachine& machine, const Step& step, const Step::Com
     bool is_unset = false;
     for (int i = 0; i < op.arity(); ++i) {
       const int bits = Bits(op.operands[i]);
-      const Value value = PtxThread(machine, step, thread).Read(compute.operands[i], bits);
+      const ir::Value value = PtxThread(machine, step, thread).Read(compute.operands[i], bits);
       in[i] = value.bits;
       is_open = is_open || value.open != 0;
       is_unset = is_unset || (value.unwritten && value.open == LowMask(bits));
@@ -112,4 +113,4 @@ void WatchForUndefinedCpp(PtxMachine& machine, const Step& step, const Step::Com
   }
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

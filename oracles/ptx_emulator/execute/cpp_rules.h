@@ -8,10 +8,10 @@
 
 #include "oracles/ptx_emulator/execute/ptx_machine.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // Call before the op runs. The first that it sees goes into the machine's report.
 void WatchForUndefinedCpp(PtxMachine& machine, const Step& step, const Step::Compute& compute,
                           std::span<const int> threads);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -6,12 +6,12 @@
 #include "oracles/ptx_emulator/execute/leeway_steps.h"
 #include "oracles/ptx_emulator/outputs.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 // The second result of a setp, given its first and the predicate that it is combined with.
-Value Opposite(const Op& setp, Value first, const Value& other) {
-  const bool settled = other.bits == 0 ? setp.Has(Flag::kAnd) : setp.Has(Flag::kOr);
+ir::Value Opposite(const ir::Op& setp, ir::Value first, const ir::Value& other) {
+  const bool settled = other.bits == 0 ? setp.Has(ir::Flag::kAnd) : setp.Has(ir::Flag::kOr);
   if (!settled) first.bits ^= 1;
   return first;
 }
@@ -20,11 +20,11 @@ Value Opposite(const Op& setp, Value first, const Value& other) {
 
 void RunCompute(PtxMachine& machine, const Step& step, const Step::Compute& compute,
                 std::span<const int> threads) {
-  const Op& op = *compute.op;
+  const ir::Op& op = *compute.op;
   const int arity = op.arity();
-  std::array<int, kMaxOperands> widths{};
+  std::array<int, ir::kMaxOperands> widths{};
   for (int i = 0; i < arity; ++i) widths[i] = Bits(op.operands[i]);
-  std::array<Value, kMaxOperands> in;
+  std::array<ir::Value, ir::kMaxOperands> in;
   for (const int id : threads) {
     const PtxThread thread(machine, step, id);
     bool unwritten = false;
@@ -34,12 +34,12 @@ void RunCompute(PtxMachine& machine, const Step& step, const Step::Compute& comp
     }
     machine.report.computed_with_unwritten |= unwritten;
     const auto apply = [&] {
-      Value result =
+      ir::Value result =
           machine.kernel.has_leeway ? ApplyWithLeeway(compute, in) : op.meaning(op, in.data());
       result.unwritten = unwritten && result.open != 0;
       return result;
     };
-    const Value result = apply();
+    const ir::Value result = apply();
     if (compute.second == Step::Compute::kUpperLane) {
       for (int i = 0; i < 2; ++i) in[i] = Slice(thread.At(compute.operands[i]), 16, 16);
       thread.Write(compute.second_result, apply(), op.result);
@@ -53,12 +53,12 @@ void RunCompute(PtxMachine& machine, const Step& step, const Step::Compute& comp
 // Which lanes run together is the hardware's choice, so the mask is open.
 void ReadActiveMasks(PtxMachine& machine, const Step& step, const Step::ActiveMask& mask,
                      std::span<const int> threads) {
-  const auto lane = [&](int thread) { return thread % machine.block_threads % kWarpSize; };
+  const auto lane = [&](int thread) { return thread % machine.block_threads % ir::kWarpSize; };
   absl::flat_hash_map<int, uint64_t> masks;
   for (const int thread : threads) masks[thread - lane(thread)] |= uint64_t{1} << lane(thread);
   for (const int thread : threads)
     PtxThread(machine, step, thread)
-        .Write(mask.result, {masks[thread - lane(thread)], LowMask(32)}, Type::kB32);
+        .Write(mask.result, {masks[thread - lane(thread)], LowMask(32)}, ir::Type::kB32);
 }
 
 void RunStep(const PtxThread& thread, const Step::Fail& fail) {
@@ -66,11 +66,11 @@ void RunStep(const PtxThread& thread, const Step::Fail& fail) {
 }
 
 void RunStep(const PtxThread& thread, const Step::Carry& sum) {
-  const Op& op = *sum.op;
+  const ir::Op& op = *sum.op;
   const int bits = Bits(op.type);
-  std::array<Value, kMaxOperands> in;
-  const Value carry = thread.Read(sum.carry_in, 1);
-  Value any = carry;
+  std::array<ir::Value, ir::kMaxOperands> in;
+  const ir::Value carry = thread.Read(sum.carry_in, 1);
+  ir::Value any = carry;
   for (int i = 0; i < op.arity(); ++i) {
     in[i] = thread.Read(sum.operands[i], bits);
     any.open |= in[i].open;
@@ -81,32 +81,32 @@ void RunStep(const PtxThread& thread, const Step::Carry& sum) {
   const Uint128 first = op.meaning(op, in.data()).bits;
   const Uint128 total = op.mnemonic == "sub" ? first - last : first + last;
   const uint64_t open = any.open != 0 ? ~uint64_t{0} : 0;
-  thread.Write(sum.result, Slice({static_cast<uint64_t>(total), open, 0, any.unwritten}, 0, bits),
-               op.type);
+  thread.Write(sum.result,
+               ir::Slice({static_cast<uint64_t>(total), open, 0, any.unwritten}, 0, bits), op.type);
   thread.Write(sum.carry_out,
-               Slice({static_cast<uint64_t>(total >> bits), open, 0, any.unwritten}, 0, 1),
-               Type::kPred);
+               ir::Slice({static_cast<uint64_t>(total >> bits), open, 0, any.unwritten}, 0, 1),
+               ir::Type::kPred);
 }
 
 void RunStep(const PtxThread& thread, const Step::Fill& fill) {
   for (const Slot& result : fill.results)
-    thread.Write(result, thread.Read(fill.value, result.bits), Type::kB64);
+    thread.Write(result, thread.Read(fill.value, result.bits), ir::Type::kB64);
 }
 
 void RunStep(const PtxThread& thread, const Step::Pack& pack) {
   const int count = static_cast<int>(pack.parts.size());
   const int width = Bits(pack.type) / count;
-  Value whole;
+  ir::Value whole;
   for (int i = 0; i < count; ++i) Place(thread.Read(pack.parts[i], width), i * width, whole);
-  thread.Write(pack.whole, whole, Type::kB64);
+  thread.Write(pack.whole, whole, ir::Type::kB64);
 }
 
 void RunStep(const PtxThread& thread, const Step::Unpack& unpack) {
   const int count = static_cast<int>(unpack.parts.size());
   const int width = Bits(unpack.type) / count;
-  const Value whole = thread.Read(unpack.whole, Bits(unpack.type));
+  const ir::Value whole = thread.Read(unpack.whole, Bits(unpack.type));
   for (int i = 0; i < count; ++i)
-    thread.Write(unpack.parts[i], Slice(whole, i * width, width), Type::kB64);
+    thread.Write(unpack.parts[i], Slice(whole, i * width, width), ir::Type::kB64);
 }
 
 void RunStep(const PtxThread& thread, const Step::Load& load) {
@@ -115,8 +115,8 @@ void RunStep(const PtxThread& thread, const Step::Load& load) {
   const Machine::Place place = thread.LocateAddress(load.address, bytes, bytes, false);
   const bool sound = thread.Touch(place, bytes, Access::kRead, std::nullopt, load.is_strong);
   for (size_t i = 0; i < load.results.size() && thread.machine.status.ok(); ++i) {
-    Value value = sound ? LoadValue(place.memory, place.at + (i * size), size)
-                        : Slice(kUnwritten, 0, 8 * size);
+    ir::Value value = sound ? LoadValue(place.memory, place.at + (i * size), size)
+                            : Slice(kUnwritten, 0, 8 * size);
     for (size_t byte = 0; load.unused_bytes != 0 && std::cmp_less(byte, size); ++byte) {
       if (((uint64_t{load.unused_bytes} >> std::min<size_t>((i * size) + byte, 32)) & 1) != 0)
         value = {value.bits, value.open | (uint64_t{0xff} << (8 * byte)), 0, true};
@@ -133,10 +133,10 @@ void RunStep(const PtxThread& thread, const Step::Store& store) {
   bool same = true;
   for (size_t i = 0; i < store.values.size(); ++i) {
     const size_t at = place.at + (i * size);
-    const Value value = Slice(thread.At(store.values[i]), 0, 8 * size);
+    const ir::Value value = Slice(thread.At(store.values[i]), 0, 8 * size);
     if (same) {
-      const Value old =
-          place.memory[at].stored ? LoadValue(place.memory, at, size) : Value{~value.bits};
+      const ir::Value old =
+          place.memory[at].stored ? LoadValue(place.memory, at, size) : ir::Value{~value.bits};
       same = old.bits == value.bits && old.open == value.open;
     }
     StoreValue(value, place.memory, at, size);
@@ -150,12 +150,12 @@ void RunStep(const PtxThread& thread, const Step::Store& store) {
 }
 
 void RunStep(const PtxThread& thread, const Step::Atomic& atomic) {
-  const Type type = atomic.combiner.type;
+  const ir::Type type = atomic.combiner.type;
   const Machine::Place place =
       thread.LocateAddress(atomic.address, SizeOf(type), SizeOf(type), true);
   if (!thread.machine.status.ok()) return;
-  const Value operand = thread.Read(atomic.operand, Bits(type));
-  std::optional<Value> compared;
+  const ir::Value operand = thread.Read(atomic.operand, Bits(type));
+  std::optional<ir::Value> compared;
   if (atomic.compared.exists()) compared = thread.Read(atomic.compared, Bits(type));
   thread.Write(atomic.result, ApplyAtomic(thread, place, atomic.combiner, operand, compared), type);
 }
@@ -182,12 +182,12 @@ void RunStep(const PtxThread& thread, const Step::MapToBlock& query) {
     thread.Undefined("the cluster has no block of this rank");
   const uint64_t named = std::cmp_equal(rank, thread.block()) ? 0 : rank + 1;
   thread.Write(query.result, {(address & ~(uint64_t{0xff} << kRankShift)) | (named << kRankShift)},
-               Type::kB64);
+               ir::Type::kB64);
 }
 
 void RunStep(const PtxThread& thread, const Step::BlockOfAddress& query) {
   const uint64_t block = thread.BlockOfAddress(thread.Steering(query.address, "an address"));
-  thread.Write(query.result, {block}, Type::kB64);
+  thread.Write(query.result, {block}, ir::Type::kB64);
 }
 
 void RunStep(const PtxThread& thread, const Step::IsInSpace& query) {
@@ -198,7 +198,7 @@ void RunStep(const PtxThread& thread, const Step::IsInSpace& query) {
   const bool reached = space != ptx::StateSpace::kShared || query.of_any_block ||
                        thread.BlockOfAddress(address) == thread.block();
   const bool is_in = address >= kSharedWindow && space == query.space && reached;
-  thread.Write(query.result, {is_in ? 1U : 0U}, Type::kB64);
+  thread.Write(query.result, {is_in ? 1U : 0U}, ir::Type::kB64);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -5,7 +5,7 @@
 
 #include "oracles/ptx_emulator/execute/ptx_machine.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 void RunCompute(PtxMachine& machine, const Step& step, const Step::Compute& compute,
                 std::span<const int> threads);
@@ -26,4 +26,4 @@ void RunStep(const PtxThread& thread, const Step::MapToBlock& query);
 void RunStep(const PtxThread& thread, const Step::BlockOfAddress& query);
 void RunStep(const PtxThread& thread, const Step::IsInSpace& query);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

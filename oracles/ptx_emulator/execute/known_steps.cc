@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 constexpr size_t kMostParts = 4;
@@ -144,7 +144,7 @@ void RunKnownStore(PtxMachine& machine, const Step& step, const Step::Store& sto
 }
 
 Threads RunKnownPacking(PtxMachine& machine, const Step& step, std::span<const Slot> sources,
-                        std::span<const Slot> results, Type type, Threads threads) {
+                        std::span<const Slot> results, ir::Type type, Threads threads) {
   if (!CanRun(machine, sources, results)) return threads;
   threads = Sift(machine, step, sources, threads);
   const auto from = ColumnsOf(machine, sources);
@@ -171,7 +171,7 @@ bool IsFreeOfRaces(const PtxMachine& machine, const Address& address) {
 
 Threads RunKnownStep(PtxMachine& machine, const Step& step, const Step::Compute& compute,
                      Threads threads) {
-  const Op& op = *compute.op;
+  const ir::Op& op = *compute.op;
   const std::span<const Slot> sources = compute.operands;
   const std::span<const Slot> result(&compute.result, 1);
   const bool extends = IsSigned(op.result) && compute.result.bits > Bits(op.result);
@@ -179,10 +179,10 @@ Threads RunKnownStep(PtxMachine& machine, const Step& step, const Step::Compute&
       sources.empty())
     return threads;
   threads = Sift(machine, step, sources, threads);
-  Columns columns{.threads = threads,
-                  .results = machine.registers.Column(compute.result.index),
-                  .open_threads = machine.left_threads.data()};
-  for (int i = 0; i < kMaxOperands; ++i) {
+  ir::Columns columns{.threads = threads,
+                      .results = machine.registers.Column(compute.result.index),
+                      .open_threads = machine.left_threads.data()};
+  for (int i = 0; i < ir::kMaxOperands; ++i) {
     columns.operands[i] = machine.registers.Column(sources[i < op.arity() ? i : 0].index);
     columns.masks[i] = i < op.arity() ? LowMask(Bits(op.operands[i])) : 0;
   }
@@ -220,4 +220,4 @@ Threads RunKnownStep(PtxMachine& machine, const Step& step, const Step::Unpack& 
   return RunKnownPacking(machine, step, {&unpack.whole, 1}, unpack.parts, unpack.type, threads);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

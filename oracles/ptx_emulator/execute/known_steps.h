@@ -6,7 +6,7 @@
 
 #include "oracles/ptx_emulator/execute/ptx_machine.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // Each runs the step in those threads that it can, and gives the rest, which last until the next
 // call.
@@ -26,4 +26,4 @@ std::span<const int> RunKnownStep(PtxMachine& /*machine*/, const Step& /*step*/,
   return threads;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -6,9 +6,9 @@
 
 #include "oracles/ptx_emulator/step.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // The step's op, with only the bits open that the ranges of `in` and its own leeway can change.
-Value ApplyWithLeeway(const Step::Compute& step, std::array<Value, kMaxOperands> in);
+ir::Value ApplyWithLeeway(const Step::Compute& step, std::array<ir::Value, ir::kMaxOperands> in);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

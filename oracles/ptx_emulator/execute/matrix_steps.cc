@@ -6,20 +6,20 @@
 
 #include "ir/numeric/conversion.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 // An 8 by 8 matrix of 16-bit elements, of which each lane holds two in a row.
-using Square = std::array<std::array<Value, 8>, 8>;
+using Square = std::array<std::array<ir::Value, 8>, 8>;
 
-Value& ElementOf(Square& square, int lane, int half, bool transposed) {
+ir::Value& ElementOf(Square& square, int lane, int half, bool transposed) {
   const int column = (2 * (lane % 4)) + half;
   return transposed ? square[column][lane / 4] : square[lane / 4][column];
 }
 
 Square FromRegisters(const PtxThread& first, const Slot& slot, bool transposed) {
   Square square;
-  for (int lane = 0; lane < kWarpSize; ++lane) {
+  for (int lane = 0; lane < ir::kWarpSize; ++lane) {
     for (const int half : {0, 1})
       ElementOf(square, lane, half, transposed) = Slice(first.After(lane).At(slot), 16 * half, 16);
   }
@@ -27,16 +27,16 @@ Square FromRegisters(const PtxThread& first, const Slot& slot, bool transposed) 
 }
 
 void ToRegisters(const PtxThread& first, const Slot& slot, Square square, bool transposed) {
-  for (int lane = 0; lane < kWarpSize; ++lane) {
-    Value word;
+  for (int lane = 0; lane < ir::kWarpSize; ++lane) {
+    ir::Value word;
     for (const int half : {0, 1}) Place(ElementOf(square, lane, half, transposed), 16 * half, word);
-    first.After(lane).Write(slot, word, Type::kB32);
+    first.After(lane).Write(slot, word, ir::Type::kB32);
   }
 }
 
 // One row of a, one column of b, or one element of c.
 struct Terms {
-  void Set(int position, const Value& value, Type type) {
+  void Set(int position, const ir::Value& value, ir::Type type) {
     unwritten = unwritten || value.unwritten;
     if (!IsFloat(type)) {
       values[position] = static_cast<double>(IntegerValue(type, value.bits));
@@ -57,7 +57,7 @@ struct Terms {
     grain = std::min(grain, exponent - 53 + std::countr_zero(significand));
   }
 
-  static int LeastExponent(Type type) { return 2 - (1 << (Format(type).exponent_bits - 1)); }
+  static int LeastExponent(ir::Type type) { return 2 - (1 << (Format(type).exponent_bits - 1)); }
   static constexpr int kNoGrain = 1 << 16;
 
   std::vector<double> values;
@@ -66,17 +66,17 @@ struct Terms {
   bool unwritten = false;
 };
 
-Value Accumulate(const Step::MatrixProduct& product, const Terms& a, const Terms& b, const Terms& c,
-                 double sign) {
-  const MatrixForm& form = product.form;
-  const Type type = form.accumulator;
+ir::Value Accumulate(const Step::MatrixProduct& product, const Terms& a, const Terms& b,
+                     const Terms& c, double sign) {
+  const ir::MatrixForm& form = product.form;
+  const ir::Type type = form.accumulator;
   double sum = c.values[0];
   double bound = std::abs(sum);
   for (int i = 0; i < form.k; ++i) {
     sum += sign * a.values[i] * b.values[i];
     bound += std::abs(a.values[i] * b.values[i]);
   }
-  Value result;
+  ir::Value result;
   bool exact = a.known && b.known && c.known;
   if (IsFloat(type)) {
     // Hopper sums fp8 products with about 13 bits.
@@ -94,18 +94,19 @@ Value Accumulate(const Step::MatrixProduct& product, const Terms& a, const Terms
   return {result.bits, LowMask(Bits(type)), 0, a.unwritten || b.unwritten || c.unwritten};
 }
 
-Value FragmentElement(const PtxThread& thread, std::span<const Slot> slots, Type type, int number) {
-  const int packed = MatrixForm::PerRegister(type);
+ir::Value FragmentElement(const PtxThread& thread, std::span<const Slot> slots, ir::Type type,
+                          int number) {
+  const int packed = ir::MatrixForm::PerRegister(type);
   return Slice(thread.At(slots[number / packed]), number % packed * Bits(type), Bits(type));
 }
 
-std::vector<Terms> FromFragments(const PtxThread& first, const MatrixForm& form, bool is_a,
+std::vector<Terms> FromFragments(const PtxThread& first, const ir::MatrixForm& form, bool is_a,
                                  std::span<const Slot> slots) {
   const int rows = is_a ? form.m : form.n;
-  const Type type = is_a ? form.a : form.b;
+  const ir::Type type = is_a ? form.a : form.b;
   std::vector<Terms> matrix(rows, {std::vector<double>(form.k)});
-  for (int lane = 0; lane < kWarpSize; ++lane) {
-    for (int number = 0; number < rows * form.k / kWarpSize; ++number) {
+  for (int lane = 0; lane < ir::kWarpSize; ++lane) {
+    for (int number = 0; number < rows * form.k / ir::kWarpSize; ++number) {
       const auto [row, column] = is_a ? form.InA(lane, number) : form.InB(lane, number);
       matrix[row].Set(column, FragmentElement(first.After(lane), slots, type, number), type);
     }
@@ -123,11 +124,11 @@ struct Descriptor {
 
   // Of byte `along` of line `across`. A line runs along k, or if transposed along m or n.
   uint64_t AddressOf(uint64_t across, uint64_t along, bool transposed) const {
-    const uint64_t width = std::max(swizzle, kChunkBytes);
+    const uint64_t width = std::max(swizzle, ir::kChunkBytes);
     const bool swapped = transposed && swizzle == 0;
-    return Swizzled(start + (across / 8 * (swapped ? leading : stride)) + (across % 8 * width) +
-                        (along / width * (swapped ? stride : leading)) + (along % width),
-                    swizzle);
+    return ir::Swizzled(start + (across / 8 * (swapped ? leading : stride)) + (across % 8 * width) +
+                            (along / width * (swapped ? stride : leading)) + (along % width),
+                        swizzle);
   }
 
   uint64_t start;
@@ -136,12 +137,12 @@ struct Descriptor {
   int swizzle;
 };
 
-std::vector<Terms> FromShared(const PtxThread& thread, const MatrixForm& form, const Slot& slot,
+std::vector<Terms> FromShared(const PtxThread& thread, const ir::MatrixForm& form, const Slot& slot,
                               bool is_a, bool transposed) {
   Machine& machine = thread.machine;
   const int rows = is_a ? form.m : form.n;
-  const int first_row = is_a ? form.m * (thread.id % machine.block_threads / kWarpSize % 4) : 0;
-  const Type type = is_a ? form.a : form.b;
+  const int first_row = is_a ? form.m * (thread.id % machine.block_threads / ir::kWarpSize % 4) : 0;
+  const ir::Type type = is_a ? form.a : form.b;
   const int size = SizeOf(type);
   const uint64_t bits = thread.Steering(slot, "a matrix descriptor");
   if (((bits >> 49) & 7) != 0)
@@ -149,17 +150,17 @@ std::vector<Terms> FromShared(const PtxThread& thread, const MatrixForm& form, c
   const Descriptor descriptor(bits);
   std::vector<Terms> matrix(rows, {std::vector<double>(form.k)});
   for (int line = 0; line < (transposed ? form.k : rows); ++line) {
-    for (int at = 0; at < (transposed ? rows : form.k); at += kChunkBytes / size) {
+    for (int at = 0; at < (transposed ? rows : form.k); at += ir::kChunkBytes / size) {
       const int along = (transposed ? first_row + at : at) * size;
       const uint64_t address =
           descriptor.AddressOf(transposed ? line : first_row + line, along, transposed);
-      const Machine::Place place =
-          thread.LocateIn(ptx::StateSpace::kShared, address, kChunkBytes, kChunkBytes, false);
+      const Machine::Place place = thread.LocateIn(ptx::StateSpace::kShared, address,
+                                                   ir::kChunkBytes, ir::kChunkBytes, false);
       if (!machine.status.ok()) return matrix;
-      const bool sound = thread.Touch(place, kChunkBytes, Access::kRead,
+      const bool sound = thread.Touch(place, ir::kChunkBytes, Access::kRead,
                                       machine.order.Now(thread.id, kMatrixReads));
-      for (int i = 0; i < kChunkBytes / size; ++i) {
-        const Value value =
+      for (int i = 0; i < ir::kChunkBytes / size; ++i) {
+        const ir::Value value =
             sound ? LoadValue(place.memory, place.at + static_cast<size_t>(i * size), size)
                   : Slice(kUnwritten, 0, Bits(type));
         matrix[transposed ? at + i : line].Set(transposed ? line : at + i, value, type);
@@ -173,24 +174,25 @@ std::vector<Terms> FromShared(const PtxThread& thread, const MatrixForm& form, c
 void Multiply(const PtxThread& first, const Step::MatrixProduct& product,
               const std::vector<Terms>& a, const std::vector<Terms>& b,
               std::span<const Slot> addends, double sign) {
-  const MatrixForm& form = product.form;
-  const Type type = form.accumulator;
-  const int packed = MatrixForm::PerRegister(type);
-  std::vector<Value> results;
+  const ir::MatrixForm& form = product.form;
+  const ir::Type type = form.accumulator;
+  const int packed = ir::MatrixForm::PerRegister(type);
+  std::vector<ir::Value> results;
   Terms c{{0}};
-  for (int lane = 0; lane < kWarpSize; ++lane) {
+  for (int lane = 0; lane < ir::kWarpSize; ++lane) {
     results.assign(product.d.size(), {});
     for (int number = 0; number < form.c_registers() * packed; ++number) {
       const auto [row, column] = form.InC(lane, number);
       c = {std::move(c.values)};
-      c.Set(0,
-            addends.empty() ? Value{} : FragmentElement(first.After(lane), addends, type, number),
-            type);
+      c.Set(
+          0,
+          addends.empty() ? ir::Value{} : FragmentElement(first.After(lane), addends, type, number),
+          type);
       Place(Accumulate(product, a[row], b[column], c, sign), number % packed * Bits(type),
             results[number / packed]);
     }
     for (size_t i = 0; i < results.size(); ++i)
-      first.After(lane).Write(product.d[i], results[i], Type::kB64);
+      first.After(lane).Write(product.d[i], results[i], ir::Type::kB64);
   }
 }
 
@@ -223,14 +225,14 @@ void RunMatrixStep(const PtxThread& first, const Step::MatrixMove& move) {
 }
 
 void RunMatrixStep(const PtxThread& first, const Step::Mma& mma) {
-  const MatrixForm& form = mma.product.form;
+  const ir::MatrixForm& form = mma.product.form;
   Multiply(first, mma.product, FromFragments(first, form, true, mma.a),
            FromFragments(first, form, false, mma.b), mma.c, 1);
 }
 
 // The sums are written at once: ptxas itself waits before an instruction that reads them early.
 void RunMatrixStep(const PtxThread& first, const Step::Wgmma& wgmma) {
-  const MatrixForm& form = wgmma.product.form;
+  const ir::MatrixForm& form = wgmma.product.form;
   const auto flag = [&](const Slot& slot) {
     return first.Steering(slot, "a wgmma's flag") & LowMask(32);
   };
@@ -244,4 +246,4 @@ void RunMatrixStep(const PtxThread& first, const Step::Wgmma& wgmma) {
            flag(wgmma.a_sign) == flag(wgmma.b_sign) ? 1 : -1);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -6,7 +6,7 @@
 
 #include "oracles/ptx_emulator/execute/ptx_machine.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // Each is for the whole warp that starts at `first`.
 void RunMatrixStep(const PtxThread& first, const Step::MatrixAccess& access);
@@ -14,4 +14,4 @@ void RunMatrixStep(const PtxThread& first, const Step::MatrixMove& move);
 void RunMatrixStep(const PtxThread& first, const Step::Mma& mma);
 void RunMatrixStep(const PtxThread& first, const Step::Wgmma& wgmma);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

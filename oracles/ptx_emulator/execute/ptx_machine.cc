@@ -2,38 +2,38 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 using ptx::StateSpace;
 
-Dim3 Unflatten(uint32_t number, const Dim3& size) {
+ir::Dim3 Unflatten(uint32_t number, const ir::Dim3& size) {
   return {number % size[0], number / size[0] % size[1], number / size[0] / size[1]};
 }
 
-Value SpecialValue(const Kernel::SpecialSlot& special, const Machine& machine, int thread) {
+ir::Value SpecialValue(const Kernel::SpecialSlot& special, const Machine& machine, int thread) {
   using Special = Kernel::Special;
-  const Launch& launch = machine.launch;
+  const ir::Launch& launch = machine.launch;
   const int axis = special.axis;
   const auto rank = static_cast<uint32_t>(thread / machine.block_threads);
   const auto in_block = static_cast<uint32_t>(thread % machine.block_threads);
-  const int lane = static_cast<int>(in_block % kWarpSize);
+  const int lane = static_cast<int>(in_block % ir::kWarpSize);
   if (special.what == Special::kThread) return {Unflatten(in_block, launch.block)[axis]};
-  const Dim3 clusters = {launch.grid[0] / launch.cluster[0], launch.grid[1] / launch.cluster[1],
-                         launch.grid[2] / launch.cluster[2]};
+  const ir::Dim3 clusters = {launch.grid[0] / launch.cluster[0], launch.grid[1] / launch.cluster[1],
+                             launch.grid[2] / launch.cluster[2]};
   const uint64_t cluster = Unflatten(machine.cluster, clusters)[axis];
   const uint64_t in_cluster = Unflatten(rank, launch.cluster)[axis];
   switch (special.what) {
     case Special::kBlockSize: return {launch.block[axis]};
     case Special::kBlock: return {(cluster * launch.cluster[axis]) + in_cluster};
     case Special::kGridSize: return {launch.grid[axis]};
-    case Special::kLane: return {in_block % kWarpSize};
+    case Special::kLane: return {in_block % ir::kWarpSize};
     case Special::kBlockInCluster: return {in_cluster};
     case Special::kClusterSize: return {launch.cluster[axis]};
     case Special::kCluster: return {cluster};
     case Special::kClusters: return {clusters[axis]};
     case Special::kRank: return {rank};
-    case Special::kRanks: return {Volume(launch.cluster)};
+    case Special::kRanks: return {ir::Volume(launch.cluster)};
     case Special::kDynamicShared: return {launch.shared_bytes};
     case Special::kLaneEqual: return {uint64_t{1} << lane};
     case Special::kLanesBelow: return {LowMask(lane)};
@@ -46,7 +46,7 @@ Value SpecialValue(const Kernel::SpecialSlot& special, const Machine& machine, i
 
 }  // namespace
 
-PtxMachine::PtxMachine(const Kernel& decoded, const Launch& launched, Strictness how,
+PtxMachine::PtxMachine(const Kernel& decoded, const ir::Launch& launched, Strictness how,
                        std::vector<Region>& all_regions, Rehearsal& notes, uint32_t cluster_number)
     : Machine(launched, how, all_regions, notes, cluster_number, decoded.shared_bytes,
               decoded.local_bytes),
@@ -65,15 +65,15 @@ PtxMachine::PtxMachine(const Kernel& decoded, const Launch& launched, Strictness
 }
 
 // The register may as well keep what it had.
-Value PtxThread::UnderOpenGuard(const Value& fresh, const Value& old) const {
+ir::Value PtxThread::UnderOpenGuard(const ir::Value& fresh, const ir::Value& old) const {
   if (machine.strictness != Strictness::kReference) return fresh;
-  Value result = Read(step.guard, 1).bits != 0 ? Either(fresh, old) : Either(old, fresh);
+  ir::Value result = Read(step.guard, 1).bits != 0 ? Either(fresh, old) : Either(old, fresh);
   result.unwritten = result.open != 0 && (result.unwritten || At(step.guard).unwritten);
   return result;
 }
 
 uint64_t PtxThread::Steering(const Slot& slot, const char* use) const {
-  const Value value = Read(slot, slot.bits);
+  const ir::Value value = Read(slot, slot.bits);
   if (value.open != 0 && machine.strictness == Strictness::kReference) {
     if (value.unwritten) Undefined(Cat(use, " depends on a value that was never written"));
     Fail(absl::UnimplementedError(Cat(use, " depends on bits that the ISA leaves open")));
@@ -89,4 +89,4 @@ Machine::Place PtxThread::LocateIn(StateSpace space, uint64_t address, int64_t s
   return Locate(address, size, alignment, write, space == StateSpace::kGlobal);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -8,11 +8,11 @@
 #include "oracles/ptx_emulator/execute/registers.h"
 #include "oracles/ptx_emulator/kernel.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // Its regions are the kernel's, then one for each argument.
 struct PtxMachine : Machine {
-  PtxMachine(const Kernel& decoded, const Launch& launched, Strictness how,
+  PtxMachine(const Kernel& decoded, const ir::Launch& launched, Strictness how,
              std::vector<Region>& all_regions, Rehearsal& notes, uint32_t cluster_number);
 
   const Kernel& kernel;
@@ -38,20 +38,20 @@ struct PtxThread : MachineThread {
     return other;
   }
 
-  Value At(const Slot& slot) const { return registers.Get(slot.index, id); }
-  Value Read(const Slot& slot, int bits) const {
-    Value value = Slice(At(slot), 0, bits);
+  ir::Value At(const Slot& slot) const { return registers.Get(slot.index, id); }
+  ir::Value Read(const Slot& slot, int bits) const {
+    ir::Value value = Slice(At(slot), 0, bits);
     if (slot.negated) value.bits ^= 1;
     return value;
   }
   // `value` is a `type`.
-  void Write(const Slot& slot, const Value& value, Type type) const {
+  void Write(const Slot& slot, const ir::Value& value, ir::Type type) const {
     if (!slot.exists()) return;
-    const Value extended = Extend(value, type, slot.bits);
+    const ir::Value extended = Extend(value, type, slot.bits);
     const bool is_sure = !step.guard.exists() || At(step.guard).open == 0;
     registers.Set(slot.index, id, is_sure ? extended : UnderOpenGuard(extended, At(slot)));
   }
-  Value UnderOpenGuard(const Value& fresh, const Value& old) const;
+  ir::Value UnderOpenGuard(const ir::Value& fresh, const ir::Value& old) const;
   // The bits of a value that steers the thread, where `use` says how.
   uint64_t Steering(const Slot& slot, const char* use) const;
 
@@ -68,4 +68,4 @@ struct PtxThread : MachineThread {
   const Step& step;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

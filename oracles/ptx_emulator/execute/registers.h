@@ -11,7 +11,7 @@
 
 #include "oracles/machine/memory.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 class Registers {
  public:
@@ -22,12 +22,12 @@ class Registers {
         is_all_plain_(slots, 0),
         details_(slots) {}
 
-  Value Get(int slot, int thread) const {
+  ir::Value Get(int slot, int thread) const {
     const State state = states_[Index(slot, thread)];
     if (state == kPlain) return {bits_[Index(slot, thread)]};
     return state == kNeverWritten ? kUnwritten : details_[slot][thread];
   }
-  void Set(int slot, int thread, const Value& value) {
+  void Set(int slot, int thread, const ir::Value& value) {
     const bool plain =
         value.open == 0 && value.nan_tags == 0 && !value.unwritten && !value.unrounded;
     states_[Index(slot, thread)] = plain ? kPlain : kDetailed;
@@ -66,7 +66,7 @@ class Registers {
   std::unique_ptr<uint64_t[]> bits_;
   std::vector<State> states_;
   std::vector<uint8_t> is_all_plain_;
-  std::vector<std::vector<Value>> details_;
+  std::vector<std::vector<ir::Value>> details_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

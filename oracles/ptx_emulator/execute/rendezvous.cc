@@ -5,7 +5,7 @@
 #include "oracles/ptx_emulator/execute/async_steps.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 // The thread is at a collective.
@@ -20,7 +20,7 @@ bool TryMbarrierWait(const PtxThread& thread, const Step::MbarrierWait& wait) {
   // The state that an arrival gives is its phase, so a state and a parity wait alike.
   const uint64_t phase = thread.Steering(wait.phase, "an mbarrier's phase");
   if (barrier == nullptr || !TryWait(thread, *barrier, phase)) return false;
-  thread.Write(wait.result, {1}, Type::kPred);
+  thread.Write(wait.result, {1}, ir::Type::kPred);
   return true;
 }
 
@@ -81,11 +81,11 @@ void Rendezvous::ArriveAtBarrier(const Meeting& warp) {
     together = together && own != nullptr && operand(thread, own->number) == number;
   });
   const auto count = static_cast<int64_t>(operand(first, leading->count));
-  if (number >= kBarriersOfBlock || count % kWarpSize != 0)
+  if (number >= kBarriersOfBlock || count % ir::kWarpSize != 0)
     first.Undefined("a barrier's number is 0 to 15, and its count whole warps");
   if (!together || !machine_.status.ok()) return;
   BlockBarrier& barrier = barriers_[(kBarriersOfBlock * first.block()) + number];
-  barrier.arrived += kWarpSize;
+  barrier.arrived += ir::kWarpSize;
   if (count != 0) barrier.expected = count;
   warp.ForEachLane([&](int, const PtxThread& thread) {
     const auto& own = std::get<Step::Barrier>(thread.step.action);
@@ -115,7 +115,7 @@ void Rendezvous::OpenIfDue(int block, BlockBarrier& barrier, int64_t live_thread
     const auto& own = std::get<Step::Barrier>(step.action);
     if (own.result.exists())
       PtxThread(machine_, step, thread)
-          .Write(own.result, barrier.tally.Answer(own.question), Type::kB32);
+          .Write(own.result, barrier.tally.Answer(own.question), ir::Type::kB32);
     LetGo(thread);
   }
   barrier = {};
@@ -143,14 +143,14 @@ void Rendezvous::MeetInCluster() {
 std::vector<Rendezvous::Waiter> Rendezvous::Release() {
   for (int block = 0; block < machine_.blocks; ++block) {
     int64_t live_threads = 0;
-    for (int start = 0; start < machine_.block_threads; start += kWarpSize) {
+    for (int start = 0; start < machine_.block_threads; start += ir::kWarpSize) {
       Meeting warp{machine_, (block * machine_.block_threads) + start};
-      for (int lane = 0; lane < std::min(kWarpSize, machine_.block_threads - start); ++lane) {
+      for (int lane = 0; lane < std::min(ir::kWarpSize, machine_.block_threads - start); ++lane) {
         warp.steps[lane] = StepOf(warp.first_thread + lane);
         if (warp.steps[lane] != nullptr) warp.lanes |= 1U << lane;
       }
       if (warp.lanes == 0) continue;
-      live_threads += kWarpSize;
+      live_threads += ir::kWarpSize;
       MeetInWarp(warp);
       ArriveAtBarrier(warp);
       warp.ForEachLane([&](int, const PtxThread& thread) {
@@ -173,7 +173,7 @@ std::vector<Rendezvous::Waiter> Rendezvous::TimeOut() {
   for (int thread = 0; thread < machine_.threads; ++thread) {
     const Step::MbarrierWait* wait = MbarrierWaitOf(thread);
     if (wait == nullptr) continue;
-    PtxThread(machine_, *StepOf(thread), thread).Write(wait->result, {0}, Type::kPred);
+    PtxThread(machine_, *StepOf(thread), thread).Write(wait->result, {0}, ir::Type::kPred);
     LetGo(thread);
     places_[thread] = kEnded;
   }
@@ -196,4 +196,4 @@ absl::Status Rendezvous::Deadlock() {
   return UndefinedAt(machine_.kernel.steps[*stuck].line, deadlock);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -7,7 +7,7 @@
 #include "oracles/ptx_emulator/execute/ptx_machine.h"
 #include "oracles/ptx_emulator/execute/warp_steps.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 class Rendezvous {
  public:
@@ -54,4 +54,4 @@ class Rendezvous {
   std::vector<Waiter> released_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -9,7 +9,7 @@
 #include "oracles/ptx_emulator/execute/known_steps.h"
 #include "oracles/ptx_emulator/execute/rendezvous.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 using Members = std::vector<int>;
@@ -157,4 +157,4 @@ absl::Status RunCluster(PtxMachine& machine, int64_t& budget) {
   return Scheduler(machine).Run(budget);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

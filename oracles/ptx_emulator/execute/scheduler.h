@@ -5,9 +5,9 @@
 
 #include "oracles/ptx_emulator/execute/ptx_machine.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 // Each step that a thread takes comes out of `budget`.
 absl::Status RunCluster(PtxMachine& machine, int64_t& budget);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

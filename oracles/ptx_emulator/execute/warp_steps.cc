@@ -5,10 +5,10 @@
 #include "oracles/ptx_emulator/execute/async_steps.h"
 #include "oracles/ptx_emulator/execute/matrix_steps.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
-using LaneValues = std::array<Value, kWarpSize>;
+using LaneValues = std::array<ir::Value, ir::kWarpSize>;
 
 constexpr uint64_t kWord = LowMask(32);
 
@@ -32,7 +32,7 @@ void RunTogether(const Meeting& meeting, const Step::Shuffle& form) {
   const LaneValues values = ReadLanes(meeting, &Step::Shuffle::value, 32);
   meeting.ForEachLane([&](int lane, const PtxThread& thread) {
     const auto& shuffle = ActionOf<Step::Shuffle>(thread);
-    const Value choice = thread.Read(shuffle.choice, 5);
+    const ir::Value choice = thread.Read(shuffle.choice, 5);
     const uint64_t bounds = thread.Steering(shuffle.bounds, "a shuffle's bounds");
     const int segment = static_cast<int>((bounds >> 8) & 31);
     const int limit = (lane & segment) | (static_cast<int>(bounds & 31) & ~segment);
@@ -43,35 +43,36 @@ void RunTogether(const Meeting& meeting, const Step::Shuffle& form) {
     if (form.mode == Step::Shuffle::kButterfly) source = lane ^ amount;
     const bool in_range = form.mode == Step::Shuffle::kUp ? source >= limit : source <= limit;
     if (!in_range) source = lane;
-    Value result = values[source];
+    ir::Value result = values[source];
     // The ISA leaves a value from a lane that takes no part undefined.
     if (choice.open != 0 || !meeting.Has(source))
       result = {result.bits, kWord, 0, choice.unwritten};
-    thread.Write(shuffle.result, result, Type::kB32);
+    thread.Write(shuffle.result, result, ir::Type::kB32);
     thread.Write(shuffle.in_range,
                  {in_range ? 1U : 0U, choice.open != 0 ? 1U : 0U, 0, choice.unwritten},
-                 Type::kPred);
+                 ir::Type::kPred);
   });
 }
 
 void RunTogether(const Meeting& meeting, const Step::Vote& form) {
   const LaneValues votes = ReadLanes(meeting, &Step::Vote::predicate, 1);
   Tally tally;
-  Value ballot;
+  ir::Value ballot;
   meeting.ForEachLane([&](int lane, const PtxThread&) {
     tally.Add(votes[lane]);
     Place(votes[lane], lane, ballot);
   });
-  const Value result = form.question ? tally.Answer(*form.question) : ballot;
+  const ir::Value result = form.question ? tally.Answer(*form.question) : ballot;
   meeting.ForEachLane([&](int, const PtxThread& thread) {
-    thread.Write(ActionOf<Step::Vote>(thread).result, result, Type::kB32);
+    thread.Write(ActionOf<Step::Vote>(thread).result, result, ir::Type::kB32);
   });
 }
 
 void RunTogether(const Meeting& meeting, const Step::Match& form) {
   const LaneValues values = ReadLanes(meeting, &Step::Match::value, Bits(form.type));
-  const bool open = std::ranges::any_of(values, [](const Value& value) { return value.open != 0; });
-  const bool unwritten = std::ranges::any_of(values, &Value::unwritten);
+  const bool open =
+      std::ranges::any_of(values, [](const ir::Value& value) { return value.open != 0; });
+  const bool unwritten = std::ranges::any_of(values, &ir::Value::unwritten);
   meeting.ForEachLane([&](int lane, const PtxThread& thread) {
     uint64_t same = 0;
     meeting.ForEachLane([&](int other, const PtxThread&) {
@@ -81,22 +82,22 @@ void RunTogether(const Meeting& meeting, const Step::Match& form) {
     const auto& match = ActionOf<Step::Match>(thread);
     thread.Write(match.result,
                  {form.wants_all && !all ? 0 : same, open ? meeting.lanes : 0, 0, unwritten},
-                 Type::kB32);
-    thread.Write(match.all_same, {all ? 1U : 0U, open ? 1U : 0U, 0, unwritten}, Type::kPred);
+                 ir::Type::kB32);
+    thread.Write(match.all_same, {all ? 1U : 0U, open ? 1U : 0U, 0, unwritten}, ir::Type::kPred);
   });
 }
 
 void RunTogether(const Meeting& meeting, const Step::Redux& form) {
   const LaneValues values = ReadLanes(meeting, &Step::Redux::value, 32);
   const int first = std::countr_zero(meeting.lanes);
-  std::array<Value, kMaxOperands> in = {values[first]};
+  std::array<ir::Value, ir::kMaxOperands> in = {values[first]};
   meeting.ForEachLane([&](int lane, const PtxThread&) {
     in[1] = values[lane];
     if (lane != first) in[0] = form.op->meaning(*form.op, in.data());
   });
-  in[0].unwritten = in[0].open != 0 && std::ranges::any_of(values, &Value::unwritten);
+  in[0].unwritten = in[0].open != 0 && std::ranges::any_of(values, &ir::Value::unwritten);
   meeting.ForEachLane([&](int, const PtxThread& thread) {
-    thread.Write(ActionOf<Step::Redux>(thread).result, in[0], Type::kB32);
+    thread.Write(ActionOf<Step::Redux>(thread).result, in[0], ir::Type::kB32);
   });
 }
 
@@ -105,8 +106,8 @@ void RunTogether(const Meeting& meeting, const Step::Elect& /*form*/) {
   const int leader = std::countr_zero(meeting.lanes);
   meeting.ForEachLane([&](int lane, const PtxThread& thread) {
     const auto& elect = ActionOf<Step::Elect>(thread);
-    thread.Write(elect.leader, {static_cast<uint64_t>(leader), 31}, Type::kB32);
-    thread.Write(elect.is_leader, {lane == leader ? 1U : 0U}, Type::kPred);
+    thread.Write(elect.leader, {static_cast<uint64_t>(leader), 31}, ir::Type::kB32);
+    thread.Write(elect.is_leader, {lane == leader ? 1U : 0U}, ir::Type::kPred);
   });
 }
 
@@ -156,4 +157,4 @@ void RunCollective(const Meeting& meeting) {
              std::get<Step::Collective>(meeting.first().step.action).action);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

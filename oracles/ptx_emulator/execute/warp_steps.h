@@ -6,16 +6,16 @@
 
 #include "oracles/ptx_emulator/execute/ptx_machine.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 
 struct Meeting {
-  bool Has(uint64_t lane) const { return lane < kWarpSize && ((lanes >> lane) & 1) != 0; }
+  bool Has(uint64_t lane) const { return lane < ir::kWarpSize && ((lanes >> lane) & 1) != 0; }
   PtxThread ThreadAt(int lane) const { return {machine, *steps[lane], first_thread + lane}; }
   PtxThread first() const { return ThreadAt(std::countr_zero(lanes)); }
 
   template <typename Visitor>
   void ForEachLane(const Visitor& visit) const {
-    for (int lane = 0; lane < kWarpSize; ++lane) {
+    for (int lane = 0; lane < ir::kWarpSize; ++lane) {
       if (Has(lane)) visit(lane, ThreadAt(lane));
     }
   }
@@ -24,11 +24,11 @@ struct Meeting {
   int first_thread = 0;
   uint32_t lanes = 0;
   // Lanes may meet at different copies of one instruction.
-  std::array<const Step*, kWarpSize> steps = {};
+  std::array<const Step*, ir::kWarpSize> steps = {};
 };
 
 // Whether lanes at these two steps meet. `a` is a collective.
 bool AreOneInstruction(const Step& a, const Step& b);
 void RunCollective(const Meeting& meeting);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -3,15 +3,15 @@
 #include "tests/testing/command_line.h"
 #include "tests/testing/fakes.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 TEST(Bundles, APlantedPtxasFaultIsJudgedWithNoCompiler) {
   const FakePtxas compiler = FakePtxas::Miscompiling(Replacing(R"(xor\.b32)", "or.b32"));
   const TemporaryFolder folder = Must(TemporaryFolder::Make());
   BatchOrder order{{.seed = 1,
-                    .builds = {{.language = &kPtxLanguage}},
-                    .features = Must(ParseFeatures({"no-tma", "no-cooperation"}, {}))}};
+                    .builds = {{.language = &ir::kPtxLanguage}},
+                    .features = Must(ir::ParseFeatures({"no-tma", "no-cooperation"}, {}))}};
   order.keeps_modules = true;
   BatchResult built = Must(RunBatch({&compiler}, order));
   ASSERT_EQ(built.modules.size(), 1);
@@ -57,4 +57,4 @@ TEST_F(CommandLine, ABundleBecomesACampaignThatResumes) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

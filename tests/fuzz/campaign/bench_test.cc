@@ -5,7 +5,7 @@
 #include "tests/testing/command_line.h"
 #include "tests/testing/fakes.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 class Bench : public CommandLine {
@@ -52,9 +52,9 @@ TEST_F(Bench, ItEndsThoughAToolCannotBeStopped) {
 
 class FaultingGpu : public EmulatedGpu {
  public:
-  absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
+  absl::StatusOr<std::vector<runtime::RunResult>> Run(const runtime::Job& job) override {
     ++runs;
-    return std::vector<RunResult>(job.launches.size(), {RunResult::kFault});
+    return std::vector<runtime::RunResult>(job.launches.size(), {runtime::RunResult::kFault});
   }
 
   int runs = 0;
@@ -63,11 +63,12 @@ class FaultingGpu : public EmulatedGpu {
 TEST_F(Bench, KernelsThatFaultAreCountedAndNotRunAgain) {
   FaultingGpu gpu;
   const FakePtxas ptxas(
-      [](const std::string& ptx, const Build&) { return Compiled{.output = ptx}; });
-  Campaign::Options campaign{{.seed = 1, .routes = {&PtxRoute()}, .toolchains = {toolchain_}},
-                             {{{toolchain_, {&ptxas, {&gpu}}}}},
-                             1,
-                             3};
+      [](const std::string& ptx, const ir::Build&) { return runtime::Compiled{.output = ptx}; });
+  Campaign::Options campaign{
+      {.seed = 1, .routes = {&routes::PtxRoute()}, .toolchains = {toolchain_}},
+      {{{toolchain_, {&ptxas, {&gpu}}}}},
+      1,
+      3};
   campaign.plan.baseline_share = 0;
   TimeLimit limit(absl::InfiniteFuture(), [] {}, [] { return 0; });
   Measurement measured;
@@ -79,4 +80,4 @@ TEST_F(Bench, KernelsThatFaultAreCountedAndNotRunAgain) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

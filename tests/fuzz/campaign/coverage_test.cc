@@ -3,7 +3,7 @@
 #include "generators/program/generate.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 TEST(Coverage, TheGeneratorReachesEveryItem) {
@@ -11,10 +11,12 @@ TEST(Coverage, TheGeneratorReachesEveryItem) {
   std::set<std::string> missing(items.begin(), items.end());
   missing.erase(kSpillsItem);
   for (uint64_t seed = 0; seed < 6000 && !missing.empty(); ++seed) {
-    FeatureRequest features = Must(ParseFeatures({seed % 2 == 0 ? "tma" : "cooperation"}, {}));
+    ir::FeatureRequest features =
+        Must(ir::ParseFeatures({seed % 2 == 0 ? "tma" : "cooperation"}, {}));
     features.library = true;
-    const Build build = {seed % 3 == 0 ? &kCudaLanguage : &kPtxLanguage};
-    for (const std::string& item : CoveredBy(GenerateCase(seed, features, build).program, build))
+    const ir::Build build = {seed % 3 == 0 ? &ir::kCudaLanguage : &ir::kPtxLanguage};
+    for (const std::string& item :
+         CoveredBy(generators::GenerateCase(seed, features, build).program, build))
       missing.erase(item);
   }
   EXPECT_THAT(missing, ::testing::IsEmpty());
@@ -26,4 +28,4 @@ TEST(Coverage, APlainKernelCoversNothing) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -6,7 +6,7 @@
 
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 TEST(Shard, TheShardsShareOutEveryBatchAndEachGetsEveryPlace) {
@@ -27,7 +27,7 @@ class Shards : public CommandLine {
  protected:
   std::map<std::string, int64_t> HitsById(const std::string& name) {
     std::map<std::string, int64_t> hits;
-    for (const Finding& finding : StateOf(name).findings) hits[finding.id] = finding.hits;
+    for (const triage::Finding& finding : StateOf(name).findings) hits[finding.id] = finding.hits;
     return hits;
   }
 };
@@ -103,4 +103,4 @@ echo "4$last;cluster"
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

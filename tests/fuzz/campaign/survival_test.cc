@@ -6,17 +6,17 @@
 #include "support/random.h"
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 class Survival : public CommandLine {
  protected:
   // Gives the totals of the campaign, whose findings must all be whole.
-  CampaignState CheckWhole(const std::string& name) {
-    const CampaignState state = StateOf(name);
+  triage::CampaignState CheckWhole(const std::string& name) {
+    const triage::CampaignState state = StateOf(name);
     const Path campaign = folder_.path() / name;
-    for (const Finding& finding : state.findings) {
-      EXPECT_EQ(ReadDossier(campaign, finding).status(), absl::OkStatus());
+    for (const triage::Finding& finding : state.findings) {
+      EXPECT_EQ(ReadDetails(campaign, finding).status(), absl::OkStatus());
       for (const char* file :
            {"summary.txt", "original.ws", "kernel.cu", "inputs.txt", "expected.txt", "actual.txt"})
         EXPECT_NE(Must(ReadFile(campaign / finding.folder / file)), "");
@@ -47,7 +47,7 @@ TEST_F(Survival, FiftyKillsLoseNothingAndRepeatNothing) {
   Random random(1);
   for (int campaign = 0; campaign < 5; ++campaign) {
     const std::string name = Cat("night", campaign);
-    CampaignState before;
+    triage::CampaignState before;
     for (int kills = 0; kills < 10; ++kills) {
       // The compilers are killed in half of the runs, and then the campaign in all.
       Shell(Cat("TMPDIR=$PWD/tmp ", kQuickFuzz, " --out ", name,
@@ -56,7 +56,7 @@ TEST_F(Survival, FiftyKillsLoseNothingAndRepeatNothing) {
                 kills % 2 == 0 ? "for i in 1 2 3; do pkill -9 -P $! ptxas; sleep 0.05; done; " : "",
                 "kill -9 $! || exit; wait; rm log"));
       ExpectNothingLeft();
-      const CampaignState after = CheckWhole(name);
+      const triage::CampaignState after = CheckWhole(name);
       EXPECT_GE(after.total("cases"), before.total("cases"));
       EXPECT_GE(after.findings.size(), before.findings.size());
       before = after;
@@ -65,7 +65,7 @@ TEST_F(Survival, FiftyKillsLoseNothingAndRepeatNothing) {
   const int64_t cases = StateOf("night0").total("cases") + 1024;
   for (const char* name : {"night0", "calm"})
     Shell(Cat(kQuickFuzz, " --out ", name, " --cases ", cases));
-  const CampaignState resumed = CheckWhole("night0");
+  const triage::CampaignState resumed = CheckWhole("night0");
   for (const char* total : {"cases", "digest", "failing_cases"})
     EXPECT_EQ(resumed.total(total), StateOf("calm").total(total)) << total;
   EXPECT_EQ(resumed.findings.size(), 3);
@@ -124,4 +124,4 @@ TEST_F(Survival, TheTotalTimeHoldsAcrossRuns) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -4,7 +4,7 @@
 
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 class EverydayKernel : public CommandLine, public ::testing::WithParamInterface<Path> {};
@@ -30,4 +30,4 @@ INSTANTIATE_TEST_SUITE_P(Each, EverydayKernel,
                          [](const auto& kernel) { return kernel.param.stem().string(); });
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

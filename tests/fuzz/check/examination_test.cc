@@ -5,7 +5,7 @@
 #include "runtime/device/gpu.h"
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 using ::testing::AllOf;
@@ -84,7 +84,7 @@ TEST_P(EachOutput, ShowsAFaultOfEveryLevelAsADispute) {
 }
 
 TEST_P(EachOutput, OnGpuShowsAFaultOfPtxas) {
-  if (const auto gpu = Gpu::Open(WarpsmithBinary(), absl::Seconds(1));
+  if (const auto gpu = runtime::Gpu::Open(WarpsmithBinary(), absl::Seconds(1));
       !gpu.ok() || !(*gpu)->Runs({}))
     GTEST_SKIP() << "no GPU that runs sm_90a";
   Shell(Cat("mkdir -p kit/bin kit/lib; ln -s ", ShellWord(toolchain_.nvrtc.parent_path().string()),
@@ -290,4 +290,4 @@ TEST_F(Check, TakesTwoBuffersOfTheLargestSize) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

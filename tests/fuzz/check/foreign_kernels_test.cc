@@ -5,7 +5,7 @@
 #include "runtime/device/gpu.h"
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 class ForeignKernels : public CommandLine {
@@ -34,7 +34,7 @@ TEST_F(ForeignKernels, ClangCanBeTheFrontEnd) {
 }
 
 TEST_F(ForeignKernels, OnGpuTheyGiveWhatTheEmulatorSays) {
-  if (const auto gpu = Gpu::Open(WarpsmithBinary(), absl::Seconds(1));
+  if (const auto gpu = runtime::Gpu::Open(WarpsmithBinary(), absl::Seconds(1));
       !gpu.ok() || !(*gpu)->Runs({}))
     GTEST_SKIP() << "no GPU that runs sm_90a";
   ExpectSamplesPass(" --on gpu");
@@ -149,4 +149,4 @@ TEST_F(ForeignKernels, ACampaignDealsItsBatchesToEachToolchain) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -2,7 +2,7 @@
 
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 class InlinedHeaders : public CommandLine {
@@ -38,4 +38,4 @@ TEST_F(InlinedHeaders, AHeaderThatAMacroNamesKeepsTheFolders) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

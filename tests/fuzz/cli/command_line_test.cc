@@ -7,7 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 TEST_F(CommandLine, RunPrintsEachBufferHoweverTheFileWasSaved) {
@@ -146,4 +146,4 @@ TEST_F(CommandLine, DoctorTriesBothRoutes) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

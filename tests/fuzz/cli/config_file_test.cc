@@ -1,6 +1,6 @@
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 TEST_F(CommandLine, AConfigFileHoldsOptionsHoweverItWasSavedAndFlagsWin) {
@@ -11,7 +11,7 @@ TEST_F(CommandLine, AConfigFileHoldsOptionsHoweverItWasSavedAndFlagsWin) {
         "= 0.1\r\njson = true\r\n");
   EXPECT_THAT(Shell("warpsmith fuzz --config 'my night.toml' --cases 3"),
               HasSubstr("\"cases\": 3"));
-  const Settings settings = StateOf("a night").settings;
+  const triage::Settings settings = StateOf("a night").settings;
   EXPECT_EQ(std::tuple(settings.at("seed"), settings.at("routes"), settings.at("features")),
             std::tuple("5", "ptx", "casts,no-tma"));
 }
@@ -32,4 +32,4 @@ TEST_F(CommandLine, ABadConfigFileIsRefusedWithItsLine) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

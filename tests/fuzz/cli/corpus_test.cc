@@ -1,6 +1,6 @@
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 class Corpus : public CommandLine {
@@ -91,4 +91,4 @@ TEST_F(Corpus, BadEntriesAreNamedAndNothingIsOverwritten) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

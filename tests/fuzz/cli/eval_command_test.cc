@@ -1,6 +1,6 @@
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 using EvalInput = CommandLine;
@@ -14,4 +14,4 @@ TEST_F(EvalInput, LinesEndAtCrOrLfOrBoth) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -4,7 +4,7 @@
 #include "support/json.h"
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 class Findings : public CommandLine {
@@ -111,4 +111,4 @@ TEST_F(Findings, TheReportKeepsAHostileLogAsTextAndFiltersInABrowser) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -2,7 +2,7 @@
 
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 class Installed : public CommandLine {
@@ -40,4 +40,4 @@ TEST_F(Installed, SoDoThePackages) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -6,7 +6,7 @@
 #include "tests/testing/command_line.h"
 #include "tests/testing/folders.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 struct Writer {
@@ -30,8 +30,9 @@ class Strangers : public CommandLine, public ::testing::WithParamInterface<Write
           "#!/bin/sh\nfor word; do [ \"$last\" = --prefix ] && to=$word; last=$word; done\n"
           "mkdir -p $to/bin $to/share; echo text > $to/share/licence\n"
           "printf '#!/bin/sh\\necho release 12.9, V12.9.41' > $to/bin/ptxas; chmod +x $to/bin/*\n");
-    const std::unique_ptr<Store> store = Must(Store::Open(folder_.path() / "night", Store::kRun));
-    BugTracker tracker(*store);
+    const std::unique_ptr<triage::Store> store =
+        Must(triage::Store::Open(folder_.path() / "night", triage::Store::kRun));
+    triage::BugTracker tracker(*store);
     Write("id", FileBug(tracker, {"popc.b32"}));
     ASSERT_EQ(store->RecordBatch(0, 1, {}, {WrongCodeIn({"not.b32"})}), absl::OkStatus());
     Shell("chmod +x cvise micromamba; " + GetParam().preparation);
@@ -179,4 +180,4 @@ INSTANTIATE_TEST_SUITE_P(, Strangers, ::testing::ValuesIn(Writers()),
                          [](const auto& writer) { return writer.param.name; });
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

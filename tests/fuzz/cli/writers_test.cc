@@ -4,7 +4,7 @@
 #include "tests/testing/command_line.h"
 #include "tests/testing/folders.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 class Writing : public CommandLine {
@@ -17,10 +17,12 @@ class Writing : public CommandLine {
   }
 
   std::string MakeNight() {
-    const std::unique_ptr<Store> store = Must(Store::Open(folder_.path() / "night", Store::kRun));
-    Failure crash = WrongCodeIn({"popc.b32"});
-    crash.verdict = {.kind = Verdict::kCrash, .stage = Stage::kPtxas, .built = false};
-    return Must(BugTracker(*store).RecordByForm({Summarize(crash), crash, crash.test})).id;
+    const std::unique_ptr<triage::Store> store =
+        Must(triage::Store::Open(folder_.path() / "night", triage::Store::kRun));
+    triage::Failure crash = WrongCodeIn({"popc.b32"});
+    crash.verdict = {
+        .kind = oracles::Verdict::kCrash, .stage = oracles::Stage::kPtxas, .built = false};
+    return Must(triage::BugTracker(*store).RecordByForm({Summarize(crash), crash, crash.test})).id;
   }
 
   // Signals a reduction once the file `stuck` is there, and expects the process named in it to end.
@@ -110,7 +112,7 @@ TEST_F(Writing, SweepRefusesBeforeItStarts) {
 }
 
 TEST_F(Writing, FailuresThatWaitAreNotPassedOffAsNoFindings) {
-  ASSERT_EQ(Must(Store::Open(folder_.path() / "night", Store::kRun))
+  ASSERT_EQ(Must(triage::Store::Open(folder_.path() / "night", triage::Store::kRun))
                 ->RecordBatch(0, 64, {}, std::vector(2, WrongCodeIn({"not.b32"}))),
             absl::OkStatus());
   for (const char* command :
@@ -159,4 +161,4 @@ TEST_F(Writing, AnInterruptedReductionOfCudaEndsCviseAndWritesTheSmallestSoFar) 
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -2,7 +2,7 @@
 
 #include "tests/testing/folders.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 TEST(CorpusMirror, RepeatsWhatLibFuzzerDoesButToAPersonsFiles) {
@@ -21,4 +21,4 @@ TEST(CorpusMirror, RepeatsWhatLibFuzzerDoesButToAPersonsFiles) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

@@ -2,7 +2,7 @@
 #include "fuzz/guidance/unit.h"
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::fuzz {
 namespace {
 
 TEST(Guide, LibFuzzerKeepsTheSmallestUnitOfEachSignalAndPicksAmongThose) {
@@ -34,10 +34,10 @@ TEST_F(CommandLine, AGuidedCampaignMutatesItsSeedsAndKeepsACorpus) {
   Shell(fuzz + "8");
   EXPECT_EQ(StateOf("night").total("mutants"), 1);
   EXPECT_GE(EntriesOf(folder_.path() / "night/corpus").size(), 4);
-  const int64_t pairs = StateOf("night").signals[kSassPair];
+  const int64_t pairs = StateOf("night").signals[runtime::kSassPair];
   EXPECT_THAT(Shell(fuzz + "64"), HasSubstr("cases were mutants"));
   EXPECT_GT(StateOf("night").total("mutants"), 20);
-  EXPECT_GT(StateOf("night").signals[kSassPair], pairs);
+  EXPECT_GT(StateOf("night").signals[runtime::kSassPair], pairs);
   EXPECT_THAT(Shell("warpsmith fuzz --on cpu --corpus absent", 2), HasSubstr("--corpus takes"));
 }
 
@@ -70,4 +70,4 @@ TEST_F(CommandLine, BenchGivesBothRatesAndWhereTheTimeGoes) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::fuzz

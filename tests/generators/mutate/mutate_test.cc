@@ -8,30 +8,32 @@
 #include "oracles/judge/subject.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 // The last of a line of `generations`, each crossed with a fresh kernel.
-Case Descendant(uint64_t seed, int generations, const FeatureRequest& request, const Build& build) {
-  Case test = GenerateCase(seed, request, build);
+ir::Case Descendant(uint64_t seed, int generations, const ir::FeatureRequest& request,
+                    const ir::Build& build) {
+  ir::Case test = GenerateCase(seed, request, build);
   for (int i = 1; i <= generations; ++i) {
-    const Case donor = GenerateCase(seed + (uint64_t{1000} * i), {}, build);
+    const ir::Case donor = GenerateCase(seed + (uint64_t{1000} * i), {}, build);
     test = Mutate(test, &donor.program, seed + i, request, build).value_or(test);
   }
   return test;
 }
 
 TEST(Mutate, MutantsAreValidNewAndKeepToTheRequestAndDoNotGrow) {
-  const FeatureRequest request = Must(ParseFeatures({"casts", "no-branches"}, {}));
+  const ir::FeatureRequest request = Must(ir::ParseFeatures({"casts", "no-branches"}, {}));
   int judged = 0;
   int operations = 0;
   for (uint64_t seed = 0; seed < 40; ++seed) {
-    const Case mutant = Descendant(seed, 25, request, {});
+    const ir::Case mutant = Descendant(seed, 25, request, {});
     ASSERT_EQ(Verify(mutant), absl::OkStatus());
     EXPECT_NE(mutant.program, GenerateCase(seed, request, {}).program);
-    EXPECT_TRUE(FeaturesOf(mutant.program)[kCasts] && !FeaturesOf(mutant.program)[kBranches]);
-    EXPECT_EQ(PrintCase(Must(ParseCase(PrintCase(mutant)))), PrintCase(mutant));
-    judged += ExpectedResults(mutant).ok() ? 1 : 0;
+    EXPECT_TRUE(FeaturesOf(mutant.program)[ir::kCasts] &&
+                !FeaturesOf(mutant.program)[ir::kBranches]);
+    EXPECT_EQ(PrintCase(Must(routes::ParseCase(PrintCase(mutant)))), PrintCase(mutant));
+    judged += oracles::ExpectedResults(mutant).ok() ? 1 : 0;
     operations += CountOperations(mutant);
   }
   EXPECT_GE(judged, 36);
@@ -39,25 +41,25 @@ TEST(Mutate, MutantsAreValidNewAndKeepToTheRequestAndDoNotGrow) {
 }
 
 TEST(Mutate, MutantsBuildAndTheFrontEndAgreesWithTheirReference) {
-  Build fast;
-  fast.Set(BuildOption::kFastMath);
-  const ToolchainCompiler compiler = RealCompiler();
-  for (const Build& build : {Build{}, fast}) {
-    std::vector<Trial> trials;
+  ir::Build fast;
+  fast.Set(ir::BuildOption::kFastMath);
+  const routes::ToolchainCompiler compiler = RealCompiler();
+  for (const ir::Build& build : {ir::Build{}, fast}) {
+    std::vector<oracles::Trial> trials;
     for (uint64_t seed = 0; seed < 24; ++seed) {
-      const std::optional<Case> mutant =
+      const std::optional<ir::Case> mutant =
           Mutate(Descendant(seed, 4, {}, {}), nullptr, seed, {}, build);
-      if (mutant && ExpectedResults(*mutant).ok())
-        trials.push_back({*mutant, Must(ExpectedResults(*mutant))});
+      if (mutant && oracles::ExpectedResults(*mutant).ok())
+        trials.push_back({*mutant, Must(oracles::ExpectedResults(*mutant))});
     }
     EXPECT_GE(trials.size(), 20);
-    for (const Screened& screened : Must(Screen({&compiler}, trials, build)))
+    for (const oracles::Screened& screened : Must(oracles::Screen({&compiler}, trials, build)))
       EXPECT_FALSE(screened.suspect());
   }
 }
 
 TEST(Mutate, AParentThatTheTargetCannotTakeHasNoMutant) {
-  const Case parent = GenerateCase(1, Must(ParseFeatures({"tma"}, {})), {});
+  const ir::Case parent = GenerateCase(1, Must(ir::ParseFeatures({"tma"}, {})), {});
   EXPECT_TRUE(Mutate(parent, nullptr, 1, {}, {}));
   EXPECT_FALSE(Mutate(parent, nullptr, 1, {}, {.arch = {80, ""}}));
 }
@@ -75,4 +77,4 @@ TEST(Taint, WhatMayBeOpenIsFollowedToWhereItSteers) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

@@ -10,32 +10,33 @@
 #include "support/text.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::generators {
 namespace {
 
 TEST(Generate, ProgramsVerifyAndSurvivePrintingAndParsing) {
-  const BuildSchedule builds(kCudaLanguage, {Arch{}}, 1, [](const Build&) { return true; });
+  const BuildSchedule builds(ir::kCudaLanguage, {ir::Arch{}}, 1,
+                             [](const ir::Build&) { return true; });
   for (int seed = 0; seed < 500; ++seed) {
-    const Case test = GenerateCase(seed, {}, builds.At(seed));
+    const ir::Case test = GenerateCase(seed, {}, builds.At(seed));
     ASSERT_EQ(Verify(test), absl::OkStatus()) << "seed " << seed;
-    const absl::StatusOr<Case> parsed = ParseCase(PrintCase(test));
+    const absl::StatusOr<ir::Case> parsed = routes::ParseCase(PrintCase(test));
     ASSERT_EQ(parsed.status(), absl::OkStatus()) << "seed " << seed;
     ASSERT_TRUE(*parsed == test) << "seed " << seed;
-    ASSERT_EQ(ExpectedResults(test).status(), absl::OkStatus()) << "seed " << seed;
+    ASSERT_EQ(oracles::ExpectedResults(test).status(), absl::OkStatus()) << "seed " << seed;
   }
 }
 
 TEST(Generate, TheEmulatorFollowsEveryProgramAndKnowsMostOfItsOutput) {
-  BitCounts total;
+  oracles::BitCounts total;
   for (uint64_t seed = 0; seed < 1500; ++seed) {
-    const Build build{.arch = {seed % 3 == 0 ? 100 : 90}};
-    const Case test = GenerateCase(seed, {.header_conversions = seed % 2 == 0}, build);
+    const ir::Build build{.arch = {seed % 3 == 0 ? 100 : 90}};
+    const ir::Case test = GenerateCase(seed, {.header_conversions = seed % 2 == 0}, build);
     ASSERT_EQ(Verify(test), absl::OkStatus()) << "seed " << seed;
-    const auto expected = ExpectedResults(test);
+    const auto expected = oracles::ExpectedResults(test);
     EXPECT_EQ(expected.status(), absl::OkStatus()) << "seed " << seed;
     if (!expected.ok()) continue;
-    total.written += CountBits(expected->front()).written;
-    total.checked += CountBits(expected->front()).checked;
+    total.written += oracles::CountBits(expected->front()).written;
+    total.checked += oracles::CountBits(expected->front()).checked;
   }
   EXPECT_GT(total.checked, total.written * 9 / 10);
   EXPECT_LT(total.checked, total.written);
@@ -45,29 +46,29 @@ class Compiles : public ::testing::TestWithParam<const char*> {};
 
 // On the cuda route this also emulates what NVRTC made of them.
 TEST_P(Compiles, AndTheResultIsRight) {
-  const Build build = Must(ParseBuild(Split(GetParam(), ' ')));
-  const FeatureRequest features = Must(ParseFeatures({}, build.arch));
-  std::vector<Trial> trials;
+  const ir::Build build = Must(routes::ParseBuild(Split(GetParam(), ' ')));
+  const ir::FeatureRequest features = Must(ParseFeatures({}, build.arch));
+  std::vector<oracles::Trial> trials;
   for (uint64_t seed = 0; seed < 48; ++seed) {
-    Trial& trial = trials.emplace_back(GenerateCase(seed, features, build));
+    oracles::Trial& trial = trials.emplace_back(GenerateCase(seed, features, build));
     ASSERT_EQ(Verify(trial.test), absl::OkStatus());
-    trial.expected = Must(ExpectedResults(trial.test));
+    trial.expected = Must(oracles::ExpectedResults(trial.test));
   }
-  const ToolchainCompiler compiler = RealCompiler();
-  const std::vector<Screened> screened = Must(Screen({&compiler}, trials, build));
-  const auto meets_bug = [](const Statement& one) {  // seeds/mul24_overflow.ws
-    return one.op() != nullptr && MatchesPattern("m{ul,ad}24.lo.s32", one.op()->name);
+  const routes::ToolchainCompiler compiler = RealCompiler();
+  const std::vector<oracles::Screened> screened = Must(oracles::Screen({&compiler}, trials, build));
+  const auto meets_bug = [](const ir::Statement& one) {  // seeds/mul24_overflow.ws
+    return one.op() != nullptr && ir::MatchesPattern("m{ul,ad}24.lo.s32", one.op()->name);
   };
   // With -G, an array of a class is copied through a pointer to a function, which the emulator
   // lacks.
-  EXPECT_LE(std::ranges::count(screened, Symptom::kNotJudged, &Screened::symptom),
-            build.level == Level::kDebug ? 2 : 0);
+  EXPECT_LE(std::ranges::count(screened, oracles::Symptom::kNotJudged, &oracles::Screened::symptom),
+            build.level == ir::Level::kDebug ? 2 : 0);
   for (size_t seed = 0; seed < trials.size(); ++seed) {
-    if (screened[seed].symptom == Symptom::kNotJudged) continue;
-    if (screened[seed].symptom == Symptom::kMismatch &&
-        AnyStatement(trials[seed].test.program.body, meets_bug))
+    if (screened[seed].symptom == oracles::Symptom::kNotJudged) continue;
+    if (screened[seed].symptom == oracles::Symptom::kMismatch &&
+        ir::AnyStatement(trials[seed].test.program.body, meets_bug))
       continue;
-    EXPECT_EQ(screened[seed].symptom, Symptom::kNone) << "seed " << seed;
+    EXPECT_EQ(screened[seed].symptom, oracles::Symptom::kNone) << "seed " << seed;
   }
 }
 
@@ -79,22 +80,23 @@ INSTANTIATE_TEST_SUITE_P(Generate, Compiles,
                                            "cuda -O0 -dlto --use_fast_math bounds=threads"));
 
 TEST(Generate, KernelsThatUseLibcuxxCompileAndAreRight) {
-  FeatureRequest features = Must(ParseFeatures({"tma"}, {}));
+  ir::FeatureRequest features = Must(ir::ParseFeatures({"tma"}, {}));
   features.library = true;
-  std::vector<Trial> trials;
+  std::vector<oracles::Trial> trials;
   for (uint64_t seed = 0; seed < 24; ++seed) {
-    Trial& trial = trials.emplace_back(GenerateCase(seed, features, {}));
-    trial.expected = Must(ExpectedResults(trial.test));
+    oracles::Trial& trial = trials.emplace_back(GenerateCase(seed, features, {}));
+    trial.expected = Must(oracles::ExpectedResults(trial.test));
   }
-  const ToolchainCompiler compiler = RealCompiler();
-  for (const Screened& screened : Must(Screen({&compiler}, trials, {.level = Level::kO0})))
-    EXPECT_EQ(screened.symptom, Symptom::kNone);
+  const routes::ToolchainCompiler compiler = RealCompiler();
+  for (const oracles::Screened& screened :
+       Must(oracles::Screen({&compiler}, trials, {.level = ir::Level::kO0})))
+    EXPECT_EQ(screened.symptom, oracles::Symptom::kNone);
 }
 
 TEST(Generate, ListedFeaturesArePresentAndForbiddenOnesAbsent) {
-  for (const std::string_view name : kFeatureNames) {
-    const FeatureRequest with = Must(ParseFeatures({std::string(name)}, {}));
-    const FeatureRequest without = Must(ParseFeatures({"no-" + std::string(name)}, {}));
+  for (const std::string_view name : ir::kFeatureNames) {
+    const ir::FeatureRequest with = Must(ir::ParseFeatures({std::string(name)}, {}));
+    const ir::FeatureRequest without = Must(ir::ParseFeatures({"no-" + std::string(name)}, {}));
     for (uint64_t seed = 0; seed < 150; ++seed) {
       EXPECT_EQ(FeaturesOf(GenerateCase(seed, with, {}).program) & with.required, with.required)
           << name << " " << seed;
@@ -108,38 +110,40 @@ TEST(Generate, OneKernelInTenHasTensorsCastsTmaAndBranches) {
   int all = 0;
   for (uint64_t seed = 0; seed < 1000; ++seed)
     all +=
-        FeaturesOf(GenerateCase(seed, {}, {}).program).set(kCooperation).set(kCalls).all() ? 1 : 0;
+        FeaturesOf(GenerateCase(seed, {}, {}).program).set(ir::kCooperation).set(ir::kCalls).all()
+            ? 1
+            : 0;
   EXPECT_GE(all, 100);
 }
 
-int KernelsOfAThousandWith(const std::function<bool(const Statement&)>& shape) {
-  const FeatureRequest features = Must(ParseFeatures({"branches", "no-tma"}, {}));
+int KernelsOfAThousandWith(const std::function<bool(const ir::Statement&)>& shape) {
+  const ir::FeatureRequest features = Must(ir::ParseFeatures({"branches", "no-tma"}, {}));
   int kernels = 0;
   for (uint64_t seed = 0; seed < 1000; ++seed)
-    kernels += AnyStatement(GenerateCase(seed, features, {}).program.body, shape) ? 1 : 0;
+    kernels += ir::AnyStatement(GenerateCase(seed, features, {}).program.body, shape) ? 1 : 0;
   return kernels;
 }
 
 TEST(Generate, SomeElseArmsHoldOnlyTheNextComparisonAndItsBranch) {
-  const auto is_ladder = [](const Statement& one) {
-    if (!one.Is<IfStmt>() || one.blocks()[1].size() != 2) return false;
-    const Block& arm = one.blocks()[1];
-    return arm[0].op() != nullptr && arm[0].op()->mnemonic == "setp" && arm[1].Is<IfStmt>();
+  const auto is_ladder = [](const ir::Statement& one) {
+    if (!one.Is<ir::IfStmt>() || one.blocks()[1].size() != 2) return false;
+    const ir::Block& arm = one.blocks()[1];
+    return arm[0].op() != nullptr && arm[0].op()->mnemonic == "setp" && arm[1].Is<ir::IfStmt>();
   };
   EXPECT_GE(KernelsOfAThousandWith(is_ladder), 50);
 }
 
 TEST(Generate, SomeBranchesTestAnOpsResultForZeroAtOnce) {
-  const FeatureRequest features = Must(ParseFeatures({"branches", "no-tma"}, {}));
+  const ir::FeatureRequest features = Must(ir::ParseFeatures({"branches", "no-tma"}, {}));
   int branches = 0;
   for (uint64_t seed = 0; seed < 1000; ++seed) {
-    const Block body = GenerateCase(seed, features, {}).program.body;
+    const ir::Block body = GenerateCase(seed, features, {}).program.body;
     for (size_t i = 2; i < body.size(); ++i) {
-      const auto* apply = body[i - 2].As<ApplyStmt>();
-      const auto* test = body[i - 1].As<ApplyStmt>();
-      if (body[i].Is<IfStmt>() && apply != nullptr && test != nullptr &&
+      const auto* apply = body[i - 2].As<ir::ApplyStmt>();
+      const auto* test = body[i - 1].As<ir::ApplyStmt>();
+      if (body[i].Is<ir::IfStmt>() && apply != nullptr && test != nullptr &&
           test->op->name == "setp.eq.s32" &&
-          test->sources == std::vector{apply->target, Operand::Constant(0)})
+          test->sources == std::vector{apply->target, ir::Operand::Constant(0)})
         ++branches;
     }
   }
@@ -147,10 +151,10 @@ TEST(Generate, SomeBranchesTestAnOpsResultForZeroAtOnce) {
 }
 
 TEST(Generate, SomeArmsReplaceLanesOfFourWideRegisters) {
-  const auto replaces_lanes = [](const Statement& one) {
-    if (!one.Is<IfStmt>()) return false;
+  const auto replaces_lanes = [](const ir::Statement& one) {
+    if (!one.Is<ir::IfStmt>()) return false;
     std::set<int> packed;
-    for (const Statement& inner : one.blocks()[0])
+    for (const ir::Statement& inner : one.blocks()[0])
       if (inner.op() != nullptr && inner.op()->name == "pack.b64.b32")
         packed.insert(inner.target()->variable);
     return packed.size() >= 4;
@@ -160,9 +164,9 @@ TEST(Generate, SomeArmsReplaceLanesOfFourWideRegisters) {
 
 TEST(Generate, AnOldToolchainGetsNoTypeThatItsHeadersLack) {
   for (uint64_t seed = 0; seed < 600; ++seed) {
-    const Case test = GenerateCase(seed, {.narrow_types = false}, {});
-    for (const Variable& variable : test.program.variables)
-      ASSERT_LT(Element(variable.type), Type::kE2m3) << "seed " << seed;
+    const ir::Case test = GenerateCase(seed, {.narrow_types = false}, {});
+    for (const ir::Variable& variable : test.program.variables)
+      ASSERT_LT(Element(variable.type), ir::Type::kE2m3) << "seed " << seed;
   }
 }
 
@@ -172,4 +176,4 @@ TEST(Generate, ASeedAlwaysGivesTheSameCase) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::generators

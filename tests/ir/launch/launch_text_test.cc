@@ -2,7 +2,7 @@
 
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 std::string Hex(const std::string& argument) {
@@ -50,4 +50,4 @@ TEST(LaunchText, PrintsFlagsThatReadBack) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -2,7 +2,7 @@
 
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 TEST(TensorMap, FollowsTheDriversRules) {
@@ -35,4 +35,4 @@ TEST(TensorMap, ASwizzlePadsTheTileButNotTheByteCount) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

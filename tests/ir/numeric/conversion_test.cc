@@ -9,7 +9,7 @@
 #include "support/text.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 class Big {
@@ -80,7 +80,7 @@ TEST(Conversion, AgreesWithMpfrOnEveryForm) {
     if (op.group != Group::kCast) continue;
     const Type from = Element(op.operands[0]);
     if (!IsFloat(from) && !IsFloat(op.converts_to) && !op.Has(Flag::kSat)) continue;  // It wraps.
-    for (const Operands& operands : SampleOperands(op, 600, random)) {
+    for (const oracles::Operands& operands : oracles::SampleOperands(op, 600, random)) {
       const uint64_t bits = operands[0] & LowMask(LaneBits(op.operands[0]));
       const long double source =
           ValueOf(from, op.Has(Flag::kFtz) && from == Type::kF32 ? Format(from).Flush(bits) : bits);
@@ -117,4 +117,4 @@ TEST(Conversion, AgreesWithWhatAnH100Gave) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

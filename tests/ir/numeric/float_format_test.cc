@@ -7,7 +7,7 @@
 #include "ir/numeric/edge_values.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 // The host's floating-point unit is an independent implementation of f32 and f64.
@@ -67,4 +67,4 @@ TEST(FloatFormat, KnowsTheLargestNumbers) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

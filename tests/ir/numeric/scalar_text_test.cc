@@ -2,7 +2,7 @@
 
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 TEST(ScalarText, TakesFloatsAsPtxAndCWriteThem) {
@@ -34,4 +34,4 @@ TEST(ScalarText, RefusesWhatIsNoLiteralOfTheType) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

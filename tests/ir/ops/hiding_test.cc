@@ -6,20 +6,24 @@
 #include "oracles/sweep/probes.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 TEST(Hiding, ChangesTheResultOfNoOp) {
   Random random(1);
   for (const Op& op : OpTable::Get().all()) {
     if (!op.generated || !HasSteps(op) || !op.BuildsWith({&kPtxLanguage})) continue;
-    Probe probe{&op, 0, SampleOperands(op, 64, random)};
-    const Buffers plain = Must(ExpectedResults(ProbeCase({&probe, 1}, {&kPtxLanguage})))[0];
+    oracles::Probe probe{&op, 0, oracles::SampleOperands(op, 64, random)};
+    const oracles::Buffers plain =
+        Must(oracles::ExpectedResults(oracles::ProbeCase({&probe, 1}, {&kPtxLanguage})))[0];
     probe.style = kHiddenStepsStyle;
-    const Buffers hidden = Must(ExpectedResults(ProbeCase({&probe, 1}, {&kPtxLanguage})))[0];
-    EXPECT_TRUE(WrongBytes(plain, {BitsOf(hidden[0]), BitsOf(hidden[1])}).empty()) << op.name;
+    const oracles::Buffers hidden =
+        Must(oracles::ExpectedResults(oracles::ProbeCase({&probe, 1}, {&kPtxLanguage})))[0];
+    EXPECT_TRUE(oracles::WrongBytes(plain, {oracles::BitsOf(hidden[0]), oracles::BitsOf(hidden[1])})
+                    .empty())
+        << op.name;
   }
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

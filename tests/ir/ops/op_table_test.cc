@@ -3,7 +3,7 @@
 #include "ir/numeric/edge_values.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 Value Apply(const std::string& name, std::vector<Value> operands) {
@@ -136,4 +136,4 @@ TEST(OpTable, FindsModifiersInAnyOrderAndNamesEachOpOnce) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

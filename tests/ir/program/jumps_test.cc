@@ -5,7 +5,7 @@
 #include "support/text.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 // Each place that control passes appends its digit to x. The input is the count of both loops.
@@ -17,16 +17,17 @@ Case Traced(const std::string& jump, const std::string& count, const std::string
 }
 
 uint64_t TraceOf(const Case& test) {
-  const Bytes out = BitsOf(Must(ExpectedResults(test))[0][0]);
+  const Bytes out = oracles::BitsOf(Must(oracles::ExpectedResults(test))[0][0]);
   return ReadLittleEndian(std::span(out).first(4));
 }
 
 void ExpectTraceByEveryRoute(Case test, uint64_t trace) {
   EXPECT_EQ(TraceOf(test), trace);
-  const ToolchainCompiler compiler = RealCompiler();
-  EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), {.level = Level::kDebug})).name(),
-            "pass");
-  RemoveJumps(test.program);
+  const routes::ToolchainCompiler compiler = RealCompiler();
+  EXPECT_EQ(
+      Must(Examine({&compiler}, Must(oracles::MakeSubject(test)), {.level = Level::kDebug})).name(),
+      "pass");
+  generators::RemoveJumps(test.program);
   EXPECT_EQ(TraceOf(test), trace);
 }
 
@@ -34,7 +35,8 @@ TEST(Jumps, AnOuterJumpIsForTheLoopAroundItsOwn) {
   ExpectTraceByEveryRoute(Traced("@p break", "02"), 0x123123);
   ExpectTraceByEveryRoute(Traced("@p break outer", "02"), 0x12);
   ExpectTraceByEveryRoute(Traced("@p continue outer", "03"), 0x121212);
-  EXPECT_THAT(ErrorOf(ParseCase(CaseText("loop 2 { break outer }"))), HasSubstr("no outer loop"));
+  EXPECT_THAT(ErrorOf(routes::ParseCase(CaseText("loop 2 { break outer }"))),
+              HasSubstr("no outer loop"));
 }
 
 TEST(Jumps, ASideEntryPrintsNoCallTwice) {
@@ -49,9 +51,9 @@ TEST(Jumps, ASideEntryChangesOnlyTheShapeOfALoop) {
                                      std::pair("02", 0x1212), std::pair("03", 0x121212)}) {
     const Case test = Traced("@p continue outer", count, "side_entry");
     ExpectTraceByEveryRoute(test, trace);
-    EXPECT_THAT(Must(MakeSubject(test)).source, HasSubstr("goto loop0_middle;"));
+    EXPECT_THAT(Must(oracles::MakeSubject(test)).source, HasSubstr("goto loop0_middle;"));
   }
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

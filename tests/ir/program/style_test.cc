@@ -6,7 +6,7 @@
 
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 // One choice of styles 0 to 13, and then of 1000 to 1002. Stored cases depend on all of these.
@@ -102,4 +102,4 @@ TEST(Style, OfBarriersAndWaits) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

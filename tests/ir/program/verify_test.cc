@@ -3,11 +3,11 @@
 #include "ir/ws/ws_format.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 std::string Refusal(const std::string& statements) {
-  return ErrorOf(ParseCase(
+  return ErrorOf(routes::ParseCase(
       CaseText("var x: u32 var h: u16 var t: u32[4] var p: pred tid id: u32\n" + statements)));
 }
 
@@ -53,4 +53,4 @@ TEST(Verify, RefusesInputsThatDoNotFit) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

@@ -2,7 +2,7 @@
 
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 std::string TargetsThatHave(Capability capability) {
@@ -24,4 +24,4 @@ TEST(Capabilities, NeedNotPassOnToLaterTargets) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

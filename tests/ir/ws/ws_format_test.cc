@@ -4,23 +4,24 @@
 #include "generators/program/generate.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::ir {
 namespace {
 
 TEST(WsFormat, ReadsAFileAsPeopleSaveIt) {
-  const Case test = GenerateCase(1, {}, {&kPtxLanguage, Level::kO1, 32});
+  const Case test = generators::GenerateCase(1, {}, {&kPtxLanguage, Level::kO1, 32});
   const std::string clean = PrintCase(test);
   for (const char* line_end : {"\r\n", "\r", "  \n\t", " // a remark\n", "\n\xc2\xa0"}) {
-    EXPECT_TRUE(Must(ParseCase("\xef\xbb\xbf" + absl::StrReplaceAll(clean, {{"\n", line_end}}))) ==
-                test);
+    EXPECT_TRUE(Must(routes::ParseCase("\xef\xbb\xbf" +
+                                       absl::StrReplaceAll(clean, {{"\n", line_end}}))) == test);
   }
 }
 
 TEST(WsFormat, KeepsNeighboursInTheirPlaces) {
-  Case test = GenerateCase(1, {}, {});
-  test.neighbours = {GenerateCase(2, {}, {}).program, GenerateCase(3, {}, {}).program};
+  Case test = generators::GenerateCase(1, {}, {});
+  test.neighbours = {generators::GenerateCase(2, {}, {}).program,
+                     generators::GenerateCase(3, {}, {}).program};
   test.position = 1;
-  EXPECT_TRUE(Must(ParseCase(PrintCase(test))) == test);
+  EXPECT_TRUE(Must(routes::ParseCase(PrintCase(test))) == test);
 }
 
 // This text must open in every later release.
@@ -45,7 +46,7 @@ if v4 {
 }
 )";
   const std::string tensor = "tensor " + std::string(32, 'a') + "\n";
-  const Case test = Must(ParseCase(
+  const Case test = Must(routes::ParseCase(
       "warpsmith 1\nbuild ptx sm_90a -Ofc=mid -maxrregcount=24\nkernel threads 1 in 16 out 16 {\n"
       "tensor f16<8,1> box <8,1> tensor f16<8,1> box <8,1> tile 16 slice 8\n"
       "param v0: s32 tid v1: u32 local v2: f16[4] var v3: u32 var v4: pred var v5: s32\n" +
@@ -77,7 +78,7 @@ tma_store tensor2[0], tile1 reduce add late
       )" + body + "} inputs {";
   for (int thread = 0; thread < 128; ++thread) text += " thread " + std::string(32, '1');
   for (const int bytes : {16, 256, 16}) text += " tensor " + std::string(size_t{2} * bytes, '2');
-  const Program program = Must(ParseCase(text + "}")).program;
+  const Program program = Must(routes::ParseCase(text + "}")).program;
   EXPECT_EQ(PrintBody(program), body);
   EXPECT_EQ(program.tensors[0].home, Tensor::kConstant);
   EXPECT_EQ(program.tensors[2].original.element, Type::kU8);
@@ -85,21 +86,22 @@ tma_store tensor2[0], tile1 reduce add late
 }
 
 TEST(WsFormat, AnErrorNamesItsLineAndCause) {
-  EXPECT_THAT(ErrorOf(ParseCase("")), HasSubstr("expected 'warpsmith', found the end of the file"));
-  EXPECT_THAT(ErrorOf(ParseCase("warpsmith 4\n")), HasSubstr("format version 4"));
-  EXPECT_THAT(ErrorOf(ParseCase("warpsmith 1\nbuild -O7\n")),
+  EXPECT_THAT(ErrorOf(routes::ParseCase("")),
+              HasSubstr("expected 'warpsmith', found the end of the file"));
+  EXPECT_THAT(ErrorOf(routes::ParseCase("warpsmith 4\n")), HasSubstr("format version 4"));
+  EXPECT_THAT(ErrorOf(routes::ParseCase("warpsmith 1\nbuild -O7\n")),
               HasSubstr("line 2: unknown build option '-O7'"));
-  EXPECT_THAT(ErrorOf(ParseCase(CaseText("var x: u32\nfrob.u32 x, x"))),
+  EXPECT_THAT(ErrorOf(routes::ParseCase(CaseText("var x: u32\nfrob.u32 x, x"))),
               HasSubstr("line 4: expected an op"));
-  EXPECT_THAT(ErrorOf(ParseCase(CaseText("var x: u32\nadd.u32 x, y, 1"))),
+  EXPECT_THAT(ErrorOf(routes::ParseCase(CaseText("var x: u32\nadd.u32 x, y, 1"))),
               HasSubstr("line 4: expected a declared variable, found 'y'"));
-  EXPECT_THAT(ErrorOf(ParseCase(CaseText("var x: u32\nvar x: u32"))),
+  EXPECT_THAT(ErrorOf(routes::ParseCase(CaseText("var x: u32\nvar x: u32"))),
               HasSubstr("line 4: 'x' is declared twice"));
 }
 
 TEST(WsFormat, RefusesWhatAStatementHasNoRoomFor) {
   const auto error = [](const std::string& statement) {
-    return ErrorOf(ParseCase(CaseText("var x: u32 var y: u32 var p: pred\n" + statement)));
+    return ErrorOf(routes::ParseCase(CaseText("var x: u32 var y: u32 var p: pred\n" + statement)));
   };
   EXPECT_THAT(error("mov.u32 x, y late"), HasSubstr("line 4: 'late' does not fit"));
   EXPECT_THAT(error("mov.u32 x, y peer 1"), HasSubstr("line 4: only an access of a tile"));
@@ -113,15 +115,15 @@ TEST(WsFormat, RefusesWhatAStatementHasNoRoomFor) {
 TEST(WsFormat, RefusesDeepNesting) {
   std::string body = "var p: pred\n";
   for (int i = 0; i < 100000; ++i) body += "if p {\n";
-  EXPECT_THAT(ErrorOf(ParseCase(CaseText(body))), HasSubstr("nest at most 32 deep"));
+  EXPECT_THAT(ErrorOf(routes::ParseCase(CaseText(body))), HasSubstr("nest at most 32 deep"));
 }
 
 TEST(WsFormat, NoPartOfAFileIsAWholeOne) {
   const std::string text = CaseText(
       "var t: f16[4]\nvar i: u32\nload<4> t[0:1], in[8*i%2]\nloop 2 { store<2> out[0], t[1:2] }");
   for (size_t length = 0; length + 2 < text.size(); ++length)
-    EXPECT_FALSE(ParseCase(text.substr(0, length)).ok()) << length;
+    EXPECT_FALSE(routes::ParseCase(text.substr(0, length)).ok()) << length;
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::ir

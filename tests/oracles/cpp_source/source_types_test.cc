@@ -2,14 +2,14 @@
 
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 class SourceTypesOf : public ::testing::TestWithParam<const char*> {};
 
 TEST_P(SourceTypesOf, AKernelSayWhatIsPaddingAndWhatIsABool) {
-  Build debug{.level = Level::kDebug};
-  debug.Set(BuildOption::kLineInfo);
+  ir::Build debug{.level = ir::Level::kDebug};
+  debug.Set(ir::BuildOption::kLineInfo);
   const std::string ptx = Must(RealCompiler(GetParam())
                                    .CompileSource(R"(
       struct Base { char c; };
@@ -27,11 +27,12 @@ TEST_P(SourceTypesOf, AKernelSayWhatIsPaddingAndWhatIsABool) {
                               .output;
   const ptx::Module module = Must(ptx::ReadModule(ptx));
   const SourceTypes types(ptx, *module.Find("k"));
-  Launch launch{.arguments = {{Argument::kValue, Bytes(8, 3)},
-                              {.kind = Argument::kBuffer, .bytes = Bytes(16, 3), .joined = true},
-                              {Argument::kBuffer, Bytes(4, 3)},
-                              {Argument::kBuffer, Bytes(16)}},
-                .variables = {{"table", 16}}};
+  ir::Launch launch{
+      .arguments = {{ir::Argument::kValue, Bytes(8, 3)},
+                    {.kind = ir::Argument::kBuffer, .bytes = Bytes(16, 3), .joined = true},
+                    {ir::Argument::kBuffer, Bytes(4, 3)},
+                    {ir::Argument::kBuffer, Bytes(16)}},
+      .variables = {{"table", 16}}};
   std::vector<std::string> masks;
   for (const TypeLayout& layout : types.OfOutputs(launch))
     masks.push_back(ToHex(layout.value_bits));
@@ -49,4 +50,4 @@ TEST_P(SourceTypesOf, AKernelSayWhatIsPaddingAndWhatIsABool) {
 INSTANTIATE_TEST_SUITE_P(FrontEnd, SourceTypesOf, ::testing::Values("", "clang++-19"));
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -2,7 +2,7 @@
 
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 bool Allows(const Cells& expected, uint64_t actual) {
@@ -11,7 +11,7 @@ bool Allows(const Cells& expected, uint64_t actual) {
 
 TEST(Compare, SomeNanMustStillBeANan) {
   Cells cells(4);
-  StoreValue(SomeNan(Type::kF32), cells, 0, 4);
+  StoreValue(SomeNan(ir::Type::kF32), cells, 0, 4);
   EXPECT_TRUE(Allows(cells, 0x7fffffff));
   EXPECT_TRUE(Allows(cells, 0xff800001));
   EXPECT_FALSE(Allows(cells, 0x7f800000));
@@ -21,11 +21,11 @@ TEST(Compare, SomeNanMustStillBeANan) {
 
 TEST(Compare, ANanThatIsPartlyOverwrittenMayLookLikeInfinity) {
   Cells cells(4);
-  StoreValue(SomeNan(Type::kF32), cells, 0, 4);
+  StoreValue(SomeNan(ir::Type::kF32), cells, 0, 4);
   StoreValue({0}, cells, 1, 1);
   EXPECT_TRUE(Allows(cells, 0x7f800000));
   EXPECT_FALSE(Allows(cells, 0x7f800100));
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

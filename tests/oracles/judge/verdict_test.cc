@@ -4,19 +4,20 @@
 #include "tests/testing/protocols.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 class Verdicts : public ::testing::Test {
  protected:
-  Verdict Of(const Compiler& compiler, const Build& build) {
+  Verdict Of(const runtime::Compiler& compiler, const ir::Build& build) {
     return Must(Examine({&compiler, {&gpu_}}, subject_, build));
   }
 
-  static FakePtxas Failing(Compiled::Outcome outcome, bool at_every_level) {
-    return FakePtxas([=](const std::string& ptx, const Build& build) {
-      return Compiled{at_every_level || build.level == Level::kO3 ? outcome : Compiled::kOk, ptx,
-                      "the log"};
+  static FakePtxas Failing(runtime::Compiled::Outcome outcome, bool at_every_level) {
+    return FakePtxas([=](const std::string& ptx, const ir::Build& build) {
+      return runtime::Compiled{
+          at_every_level || build.level == ir::Level::kO3 ? outcome : runtime::Compiled::kOk, ptx,
+          "the log"};
     });
   }
 
@@ -29,11 +30,12 @@ class Verdicts : public ::testing::Test {
 };
 
 TEST_F(Verdicts, ARightBuildPasses) {
-  EXPECT_EQ(Of(FakePtxas::Miscompiling(Replacing("absent", "")), {&kCudaLanguage}).name(), "pass");
+  EXPECT_EQ(Of(FakePtxas::Miscompiling(Replacing("absent", "")), {&ir::kCudaLanguage}).name(),
+            "pass");
 }
 
 TEST_F(Verdicts, PtxasIsBlamedWhenThePtxIsRight) {
-  for (const Build& build : {Build{&kPtxLanguage}, Build{&kCudaLanguage}}) {
+  for (const ir::Build& build : {ir::Build{&ir::kPtxLanguage}, ir::Build{&ir::kCudaLanguage}}) {
     const Verdict verdict = Of(FakePtxas::Miscompiling(wrong_op_), build);
     EXPECT_EQ(verdict.name(), "ptxas wrong code");
     EXPECT_EQ(verdict.detail, "buffer 0, byte 0: expected 03000000, got 1d000000");
@@ -49,7 +51,7 @@ TEST_F(Verdicts, PtxThatPtxasRefusesIsTheFrontEndsFault) {
 }
 
 TEST_F(Verdicts, AUsersBadInlinePtxIsNoFinding) {
-  const ToolchainCompiler compiler = RealCompiler();
+  const routes::ToolchainCompiler compiler = RealCompiler();
   EXPECT_EQ(
       Must(Examine({&compiler}, {.source = "__global__ void k() { asm volatile(\"frob;\"); }"}, {}))
           .name(),
@@ -57,21 +59,21 @@ TEST_F(Verdicts, AUsersBadInlinePtxIsNoFinding) {
 }
 
 TEST_F(Verdicts, TheWrongSideMayBeO0) {
-  const FakePtxas ptxas([&](const std::string& ptx, const Build& build) {
-    return Compiled{.output = build.level == Level::kO0 ? wrong_op_(ptx) : ptx};
+  const FakePtxas ptxas([&](const std::string& ptx, const ir::Build& build) {
+    return runtime::Compiled{.output = build.level == ir::Level::kO0 ? wrong_op_(ptx) : ptx};
   });
-  EXPECT_EQ(Of(ptxas, {&kPtxLanguage, Level::kO0}).name(), "ptxas wrong code");
+  EXPECT_EQ(Of(ptxas, {&ir::kPtxLanguage, ir::Level::kO0}).name(), "ptxas wrong code");
 }
 
 TEST_F(Verdicts, TheFrontEndIsBlamedWhenItsPtxIsWrong) {
   class WrongFrontEnd : public FaultyFrontEnd {
     using FaultyFrontEnd::FaultyFrontEnd;
-    absl::StatusOr<Compiled> Assemble(const std::string& ptx,
-                                      const Build& /*build*/) const override {
-      return Compiled{.output = ptx};
+    absl::StatusOr<runtime::Compiled> Assemble(const std::string& ptx,
+                                               const ir::Build& /*build*/) const override {
+      return runtime::Compiled{.output = ptx};
     }
   };
-  EXPECT_EQ(Of(WrongFrontEnd(wrong_op_), {&kCudaLanguage}).name(), "front end wrong code");
+  EXPECT_EQ(Of(WrongFrontEnd(wrong_op_), {&ir::kCudaLanguage}).name(), "front end wrong code");
 }
 
 // cuda_fp8.h takes this NaN apart with integer ops, so the emulator knows little of what the
@@ -83,89 +85,95 @@ TEST_F(Verdicts, WhatIsMerelyOpenInTheCompiledPtxDoesNotBlameTheFrontEnd) {
                          "ffffff7f")));
   const FakePtxas ptxas =
       FakePtxas::Miscompiling(Replacing(R"((st\.global\.\w16\s+[^,]+),[^;]*;)", "$1, 0;"));
-  EXPECT_EQ(Of(ptxas, {&kCudaLanguage}).name(), "ptxas wrong code");
+  EXPECT_EQ(Of(ptxas, {&ir::kCudaLanguage}).name(), "ptxas wrong code");
 }
 
 TEST_F(Verdicts, WhenNoBuildAgreesItIsDisputed) {
-  const FakePtxas ptxas(
-      [&](const std::string& ptx, const Build&) { return Compiled{.output = wrong_op_(ptx)}; });
-  EXPECT_EQ(Of(ptxas, {&kPtxLanguage}).name(), "disputed");
-  EXPECT_EQ(Of(ptxas, {&kCudaLanguage}).name(), "disputed");
+  const FakePtxas ptxas([&](const std::string& ptx, const ir::Build&) {
+    return runtime::Compiled{.output = wrong_op_(ptx)};
+  });
+  EXPECT_EQ(Of(ptxas, {&ir::kPtxLanguage}).name(), "disputed");
+  EXPECT_EQ(Of(ptxas, {&ir::kCudaLanguage}).name(), "disputed");
 }
 
 TEST_F(Verdicts, AnotherSpellingSettlesABugOfEveryLevel) {
   const PtxEdit drops_guard = Replacing(R"(@%v1\s+not)", "not");
-  const Verdict verdict = Of(FakePtxas([&](const std::string& ptx, const Build&) {
-                               return Compiled{.output = drops_guard(ptx)};
+  const Verdict verdict = Of(FakePtxas([&](const std::string& ptx, const ir::Build&) {
+                               return runtime::Compiled{.output = drops_guard(ptx)};
                              }),
-                             {&kPtxLanguage});
+                             {&ir::kPtxLanguage});
   EXPECT_EQ(verdict.name(), "ptxas wrong code");
   EXPECT_THAT(verdict.agrees, ::testing::ElementsAre(HasSubstr("guards written as branches")));
 }
 
 TEST_F(Verdicts, AFaultOfOneBuildIsARuntimeFault) {
-  EXPECT_EQ(Of(FakePtxas::Miscompiling(Replacing("ret;", "trap;")), {&kPtxLanguage}).name(),
+  EXPECT_EQ(Of(FakePtxas::Miscompiling(Replacing("ret;", "trap;")), {&ir::kPtxLanguage}).name(),
             "runtime fault");
 }
 
 TEST_F(Verdicts, AResultThatChangesIsFlaky) {
   class WrongOnce : public EmulatedGpu {
-    absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
+    absl::StatusOr<std::vector<runtime::RunResult>> Run(const runtime::Job& job) override {
       auto results = EmulatedGpu::Run(job);
       if (runs_++ == 0) ++(*results)[0].buffers[0][0];
       return results;
     }
     int runs_ = 0;
   } gpu;
-  const FakePtxas ptxas = Failing(Compiled::kOk, false);
-  EXPECT_EQ(Must(Examine({&ptxas, {&gpu}}, subject_, {&kPtxLanguage})).name(), "flaky");
+  const FakePtxas ptxas = Failing(runtime::Compiled::kOk, false);
+  EXPECT_EQ(Must(Examine({&ptxas, {&gpu}}, subject_, {&ir::kPtxLanguage})).name(), "flaky");
 }
 
 TEST_F(Verdicts, AnUnboundedWaitThatDoesNotEndInEmulationIsNeverLaunched) {
   class CountingGpu : public EmulatedGpu {
    public:
-    absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
+    absl::StatusOr<std::vector<runtime::RunResult>> Run(const runtime::Job& job) override {
       launched += job.launches.size();
       return EmulatedGpu::Run(job);
     }
     size_t launched = 0;
   } gpu;
-  const FakePtxas ptxas = Failing(Compiled::kOk, false);
+  const FakePtxas ptxas = Failing(runtime::Compiled::kOk, false);
   const Protocol protocol = ProtocolNamed("bulk load");
   const auto observe = [&](const std::string& ptx) {
-    Observation built = Must(Compile(ptxas, ptx, {&kPtxLanguage}));
+    Observation built = Must(Compile(ptxas, ptx, {&ir::kPtxLanguage}));
     built.may_wait_for_ever =
-        CudaRoute().MayWaitForEver("cuda::barrier<cuda::thread_scope_block> b;");
-    return Must(Testbed{&ptxas, {&gpu}}.Run(built, {&kPtxLanguage}, std::array{protocol.launch()}));
+        routes::CudaRoute().MayWaitForEver("cuda::barrier<cuda::thread_scope_block> b;");
+    return Must(
+        Testbed{&ptxas, {&gpu}}.Run(built, {&ir::kPtxLanguage}, std::array{protocol.launch()}));
   };
   EXPECT_THAT(observe(protocol.Ptx("[b], 16", "[b], 32")).results[0].message,
               HasSubstr("deadlock"));
   EXPECT_EQ(gpu.launched, 0);
-  EXPECT_EQ(observe(protocol.Ptx()).results[0].outcome, RunResult::kOk);
+  EXPECT_EQ(observe(protocol.Ptx()).results[0].outcome, runtime::RunResult::kOk);
   EXPECT_EQ(gpu.launched, 1);
 }
 
 TEST_F(Verdicts, CompileFailuresNameTheirStage) {
-  EXPECT_EQ(Of(Failing(Compiled::kCrash, true), {&kPtxLanguage}).name(), "ptxas crash");
-  EXPECT_EQ(Of(Failing(Compiled::kHang, false), {&kCudaLanguage}).name(), "ptxas hang");
-  EXPECT_EQ(Of(Failing(Compiled::kReject, false), {&kPtxLanguage}).name(), "ptxas reject");
-  EXPECT_EQ(Of(Failing(Compiled::kReject, true), {&kPtxLanguage}).name(), "disputed");
-  EXPECT_FALSE(Of(Failing(Compiled::kResourceLimit, false), {&kPtxLanguage}).is_failure());
+  EXPECT_EQ(Of(Failing(runtime::Compiled::kCrash, true), {&ir::kPtxLanguage}).name(),
+            "ptxas crash");
+  EXPECT_EQ(Of(Failing(runtime::Compiled::kHang, false), {&ir::kCudaLanguage}).name(),
+            "ptxas hang");
+  EXPECT_EQ(Of(Failing(runtime::Compiled::kReject, false), {&ir::kPtxLanguage}).name(),
+            "ptxas reject");
+  EXPECT_EQ(Of(Failing(runtime::Compiled::kReject, true), {&ir::kPtxLanguage}).name(), "disputed");
+  EXPECT_FALSE(
+      Of(Failing(runtime::Compiled::kResourceLimit, false), {&ir::kPtxLanguage}).is_failure());
 }
 
 TEST_F(Verdicts, WithNoGpuPtxIsOnlyCompiled) {
-  const ToolchainCompiler compiler = RealCompiler();
-  EXPECT_EQ(Must(Examine({&compiler}, subject_, {&kPtxLanguage})).name(), "compiled only");
+  const routes::ToolchainCompiler compiler = RealCompiler();
+  EXPECT_EQ(Must(Examine({&compiler}, subject_, {&ir::kPtxLanguage})).name(), "compiled only");
 }
 
 TEST_F(Verdicts, WhereTheBaselineBreaksOneThatIsLinkedTheOtherWayStandsIn) {
   class BrokenBaseline : public FaultyFrontEnd {
    public:
     BrokenBaseline(PtxEdit fault, bool lto) : FaultyFrontEnd(std::move(fault)), lto_(lto) {}
-    absl::StatusOr<Compiled> CompileSource(const std::string& source,
-                                           const Build& build) const override {
-      if (build.level == Level::kDebug && build.Has(BuildOption::kLto) == lto_)
-        return Compiled{Compiled::kCrash};
+    absl::StatusOr<runtime::Compiled> CompileSource(const std::string& source,
+                                                    const ir::Build& build) const override {
+      if (build.level == ir::Level::kDebug && build.Has(ir::BuildOption::kLto) == lto_)
+        return runtime::Compiled{runtime::Compiled::kCrash};
       return FaultyFrontEnd::CompileSource(source, build);
     }
 
@@ -175,7 +183,7 @@ TEST_F(Verdicts, WhereTheBaselineBreaksOneThatIsLinkedTheOtherWayStandsIn) {
   for (const bool lto : {true, false}) {
     const BrokenBaseline front_end(wrong_op_, lto);
     const Verdict verdict =
-        Must(Examine({&front_end}, subject_, Must(ParseBuild({lto ? "-dlto" : "-O3"}))));
+        Must(Examine({&front_end}, subject_, Must(routes::ParseBuild({lto ? "-dlto" : "-O3"}))));
     EXPECT_EQ(verdict.name(), "front end wrong code");
     EXPECT_THAT(verdict.agrees,
                 ::testing::Contains(lto ? "cuda sm_90a -G -rdc=true" : "cuda sm_90a -G -dlto"));
@@ -183,24 +191,24 @@ TEST_F(Verdicts, WhereTheBaselineBreaksOneThatIsLinkedTheOtherWayStandsIn) {
 }
 
 TEST_F(Verdicts, ASubnormalThatEqualsZeroIsNeverTheLesserOrGreater) {
-  const ToolchainCompiler compiler = RealCompiler();
+  const routes::ToolchainCompiler compiler = RealCompiler();
   for (const char* input : {"01000000", "01000080", "00000080"}) {
-    Case test = CaseOf(
+    ir::Case test = CaseOf(
         "var x: f32 var y: f32\nload x, in[0]\nmin.f32 y, x, 0\nstore out[0], y\n"
         "max.f32 y, 0x80000000, x\nstore out[4], y",
         input);
-    test.build = Must(ParseBuild({"--ftz=true"}));
+    test.build = Must(routes::ParseBuild({"--ftz=true"}));
     EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(), "pass")
         << input;
   }
 }
 
 TEST_F(Verdicts, AHeadersBugIsNoDisputeInAnyStandard) {
-  const ToolchainCompiler compiler = RealCompiler();
-  Case test =
+  const routes::ToolchainCompiler compiler = RealCompiler();
+  ir::Case test =
       CaseOf("var x: ue8m0\ncast.rz.nosat.ue8m0.f64 x, 0x47f0000000000000\nstore out[0], x");
   for (const char* standard : {"-std=c++14", "-std=c++20"}) {
-    test.build = Must(ParseBuild({standard}));
+    test.build = Must(routes::ParseBuild({standard}));
     EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(),
               "front end wrong code")
         << standard;
@@ -208,11 +216,11 @@ TEST_F(Verdicts, AHeadersBugIsNoDisputeInAnyStandard) {
 }
 
 TEST_F(Verdicts, ADebugBuildWithLtoIsNotGivenTwoUnits) {
-  const ToolchainCompiler compiler = RealCompiler();
-  Case test = CaseOf("var x: u32\ncall extern {\nnot.b32 x, x\n}\nstore out[0], x");
-  test.build = Must(ParseBuild({"sm_100a", "-G", "-dlto"}));
+  const routes::ToolchainCompiler compiler = RealCompiler();
+  ir::Case test = CaseOf("var x: u32\ncall extern {\nnot.b32 x, x\n}\nstore out[0], x");
+  test.build = Must(routes::ParseBuild({"sm_100a", "-G", "-dlto"}));
   EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(), "pass");
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -7,7 +7,7 @@
 #include "tests/testing/fakes.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 absl::StatusOr<Guesses> Guess(const std::string& ptx) {
@@ -35,22 +35,22 @@ TEST(Guess, TellsPointersFromNumbersAndCutsBuffersToWhatIsUsed) {
                                      "--arg", "u64:0x0", "--arg", StartsWith("+small:f32:16:"),
                                      "--arg", StartsWith("+u32:0x"), "--arg", "+u32:0x0", "--arg",
                                      StartsWith("random:64:")));
-  EXPECT_GT(std::ranges::count(guesses.launches, Dim3{1, 1, 1}, &Launch::block), 0);
+  EXPECT_GT(std::ranges::count(guesses.launches, ir::Dim3{1, 1, 1}, &ir::Launch::block), 0);
 }
 
 TEST(Guess, AKernelThatIgnoresItsThreadsRunsAloneAndOneThatRacesIsRefused) {
   const std::string add =
       "ld.global.b32 %r1, [%out]; add.s32 %r1, %r1, %r0; st.global.b32 [%out], %r1;";
-  for (const Launch& launch : Must(Guess(PtxKernel("mov.b32 %r0, 1;" + add))).launches)
-    EXPECT_EQ(Volume(launch.block), 1);
+  for (const ir::Launch& launch : Must(Guess(PtxKernel("mov.b32 %r0, 1;" + add))).launches)
+    EXPECT_EQ(ir::Volume(launch.block), 1);
   EXPECT_THAT(ErrorOf(Guess(PtxKernel("mov.u32 %r0, %tid.x;" + add))), HasSubstr("a race"));
   EXPECT_THAT(ErrorOf(Guess(PtxKernel("st.global.b32 [%out+-4], 1;"))),
               HasSubstr("no guessed launch is safe"));
 }
 
 TEST(Retarget, ChangesOnlyWhatTheTargetOrToolchainLacks) {
-  const auto changes = [](const std::string& head, const Arch& arch, int newest) {
-    const Retargeted result = Retarget(head, Must(ptx::ReadModule(head)), arch, newest);
+  const auto changes = [](const std::string& head, const ir::Arch& arch, int newest) {
+    const ptx::Retargeted result = Retarget(head, Must(ptx::ReadModule(head)), arch, newest);
     return result.changes.empty() ? "" : result.ptx;
   };
   EXPECT_EQ(changes(".version 8.8\n.target sm_100a, debug", {}, 84),
@@ -62,23 +62,25 @@ TEST(Retarget, ChangesOnlyWhatTheTargetOrToolchainLacks) {
 
 class BeyondTheEmulator : public ::testing::Test {
  protected:
-  Verdict Of(const std::string& optimised, const std::vector<Executor*>& executors) {
+  Verdict Of(const std::string& optimised, const std::vector<runtime::Executor*>& executors) {
     // This GPU knows the instruction by another name.
-    const FakePtxas ptxas([&](const std::string& ptx, const Build& build) {
-      return Compiled{.output = Replacing("vshl.u32.u32.u32.sat.wrap",
-                                          build.level == Level::kO0 ? "sub.u32" : optimised)(ptx)};
+    const FakePtxas ptxas([&](const std::string& ptx, const ir::Build& build) {
+      return runtime::Compiled{
+          .output = Replacing("vshl.u32.u32.u32.sat.wrap",
+                              build.level == ir::Level::kO0 ? "sub.u32" : optimised)(ptx)};
     });
-    EXPECT_EQ(SetReference({&ptxas, executors}, {&kPtxLanguage}, subject_.ptx, subject_),
+    EXPECT_EQ(SetReference({&ptxas, executors}, {&ir::kPtxLanguage}, subject_.ptx, subject_),
               absl::OkStatus());
     EXPECT_THAT(std::string(subject_.doubt.message()), HasSubstr("line 10: the emulator lacks"));
-    return Must(Examine({&ptxas, executors}, subject_, {&kPtxLanguage}));
+    return Must(Examine({&ptxas, executors}, subject_, {&ir::kPtxLanguage}));
   }
 
   EmulatedGpu gpu_;
   Subject subject_{
       .ptx = PtxKernel("vshl.u32.u32.u32.sat.wrap %r0, 9, 2; st.global.b32 [%out], %r0;"),
-      .launches = {{.kernel = "k",
-                    .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}}}};
+      .launches = {
+          {.kernel = "k",
+           .arguments = {{ir::Argument::kBuffer, Bytes(4)}, {ir::Argument::kBuffer, Bytes(4)}}}}};
 };
 
 TEST_F(BeyondTheEmulator, BuildsAreComparedWithEachOther) {
@@ -92,4 +94,4 @@ TEST_F(BeyondTheEmulator, WithNoGpuItIsOnlyCompiled) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

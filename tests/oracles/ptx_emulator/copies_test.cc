@@ -3,7 +3,7 @@
 #include "tests/testing/recorded_copies.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 TEST(EmulatedCopies, GiveWhatAnH100Gave) {
@@ -19,4 +19,4 @@ TEST(EmulatedCopies, GiveWhatAnH100Gave) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -1,16 +1,16 @@
 #include "oracles/ptx_emulator/emulator.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 std::string MaybeUndefined(const std::string& body) {
   const Kernel kernel = Must(DecodeKernel(Must(ptx::ReadModule(PtxKernel(body))), "k",
                                           {.is_cpp = true, .local_objects = {{"frame", 0, 16}}}));
   Rehearsal rehearsal{1000};
-  Must(Emulate(kernel,
-               {.arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}},
-               Strictness::kReference, &rehearsal));
+  Must(Emulate(
+      kernel, {.arguments = {{ir::Argument::kBuffer, Bytes(4)}, {ir::Argument::kBuffer, Bytes(4)}}},
+      Strictness::kReference, &rehearsal));
   return rehearsal.maybe_undefined;
 }
 
@@ -44,4 +44,4 @@ TEST(CppRules, SeeEachThingFromItsFirstUndefinedValueOn) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

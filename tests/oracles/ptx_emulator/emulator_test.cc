@@ -7,7 +7,7 @@
 #include "routes/ptx/print.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 // The output in hex, or the error. `before` goes ahead of the kernel.
@@ -15,10 +15,10 @@ std::string Output(const std::string& body, int bytes = 4, uint32_t threads = 1,
                    const std::string& before = "") {
   std::string ptx = PtxKernel(body);
   ptx.insert(ptx.find(".visible"), before);
-  const Launch launch{
-      .kernel = "k",
-      .block = {threads, 1, 1},
-      .arguments = {{Argument::kBuffer, Bytes(bytes)}, {Argument::kBuffer, {0x80, 1, 2, 3}}}};
+  const ir::Launch launch{.kernel = "k",
+                          .block = {threads, 1, 1},
+                          .arguments = {{ir::Argument::kBuffer, Bytes(bytes)},
+                                        {ir::Argument::kBuffer, {0x80, 1, 2, 3}}}};
   const auto expected = ExpectedResults(ptx, {&launch, 1});
   return expected.ok() ? MaskedHex((*expected)[0][0], BitsOf((*expected)[0][0]))
                        : ErrorOf(expected);
@@ -168,13 +168,13 @@ TEST(Emulator, AnUnwrittenValueThatIsMaskedAwayIsHarmless) {
 
 TEST(Emulator, TheShortcutsChangeNothing) {
   for (uint64_t seed = 0; seed < 400; ++seed) {
-    const Case test = GenerateCase(seed, {}, {&kPtxLanguage});
+    const ir::Case test = generators::GenerateCase(seed, {}, {&ir::kPtxLanguage});
     const std::vector<Buffers> quick = Must(ExpectedResults(test));
-    Kernel kernel = Must(
-        DecodeKernel(Must(ptx::ReadModule(EmitReferencePtx(test.program, test.build, 0))), ""));
+    Kernel kernel = Must(DecodeKernel(
+        Must(ptx::ReadModule(routes::EmitReferencePtx(test.program, test.build, 0))), ""));
     ASSERT_TRUE(std::exchange(kernel.takes_shortcuts, false));
     std::vector<Buffers> checked;
-    for (const Launch& launch : LaunchesOf(test, 0))
+    for (const ir::Launch& launch : routes::LaunchesOf(test, 0))
       checked.push_back(Must(Emulate(kernel, launch, Strictness::kReference)));
     const auto same = [](const Cell& a, const Cell& b) {
       return a.bits == b.bits && a.open == b.open && a.nan_tag == b.nan_tag && a.stored == b.stored;
@@ -185,4 +185,4 @@ TEST(Emulator, TheShortcutsChangeNothing) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

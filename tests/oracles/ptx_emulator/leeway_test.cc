@@ -2,17 +2,18 @@
 #include "oracles/judge/reference.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 // The bits of %r0, and after a slash those that are open.
 std::string Result(const std::string& body, const std::string& build = "") {
-  const Launch launch{.kernel = "k",
-                      .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}};
-  const Value value =
-      LoadValue(Must(ExpectedResults(PtxKernel(body + "st.global.b32 [%out], %r0;"), {&launch, 1},
-                                     LeewayOfFile(Must(ParseBuild(BuildWords(build))))))[0][0],
-                0, 4);
+  const ir::Launch launch{
+      .kernel = "k",
+      .arguments = {{ir::Argument::kBuffer, Bytes(4)}, {ir::Argument::kBuffer, Bytes(4)}}};
+  const ir::Value value = LoadValue(
+      Must(ExpectedResults(PtxKernel(body + "st.global.b32 [%out], %r0;"), {&launch, 1},
+                           LeewayOfFile(Must(routes::ParseBuild(ir::BuildWords(build))))))[0][0],
+      0, 4);
   return absl::StrFormat("%08x/%x", value.bits, value.open);
 }
 
@@ -57,8 +58,9 @@ TEST(Leeway, FusingOpensOnlyTheSumOfAnInexactProduct) {
 
 TEST(Leeway, OptionsReachOnlyWhatIsWrittenInCpp) {
   const auto open_bits = [](const std::string& statement) {
-    Case test = CaseOf("var x: f32\nload x, in[0]\n" + statement + "\nstore out[0], x", "0000803f");
-    test.build = Must(ParseBuild({"--prec-div=false"}));
+    ir::Case test =
+        CaseOf("var x: f32\nload x, in[0]\n" + statement + "\nstore out[0], x", "0000803f");
+    test.build = Must(routes::ParseBuild({"--prec-div=false"}));
     return LoadValue(Must(ExpectedResults(test))[0][0], 0, 4).open;
   };
   EXPECT_EQ(open_bits("div.rn.f32 x, x, 0x40400000"), 7);
@@ -67,4 +69,4 @@ TEST(Leeway, OptionsReachOnlyWhatIsWrittenInCpp) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -3,7 +3,7 @@
 #include "tests/testing/protocols.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 // In hex, or the error.
@@ -16,7 +16,7 @@ std::string Output(const Protocol& protocol, const std::string& ptx) {
 TEST(EmulatedOrder, AcceptsSoundProtocols) {
   for (const Protocol& protocol : Protocols()) {
     EXPECT_EQ(Output(protocol, protocol.Ptx()), protocol.output) << protocol.name;
-    EXPECT_EQ(Must(RealCompiler().Assemble(protocol.Ptx(), {&kPtxLanguage})).log, "");
+    EXPECT_EQ(Must(RealCompiler().Assemble(protocol.Ptx(), {&ir::kPtxLanguage})).log, "");
   }
 }
 
@@ -54,4 +54,4 @@ TEST(EmulatedOrder, AtomicsWhoseOrderMattersLeaveTheirResultOpen) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -2,16 +2,16 @@
 #include "support/text.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
 // The printed output of a kernel that is one call of printf, or "open".
 std::string PrintedBy(const std::string& arguments, uint32_t threads = 1) {
-  const Compiled compiled = Must(RealCompiler().CompileSource(
+  const runtime::Compiled compiled = Must(RealCompiler().CompileSource(
       Cat("extern \"C\" __global__ void k() { int t = threadIdx.x; printf(", arguments, "); }"),
       {}));
   const Kernel kernel = Must(DecodeKernel(Must(ptx::ReadModule(compiled.output)), "k"));
-  Launch launch{.block = {threads, 1, 1}};
+  ir::Launch launch{.block = {threads, 1, 1}};
   AddOutputs(kernel, launch);
   const Buffers outputs = Must(Emulate(kernel, launch, Strictness::kReference));
   const Bytes text = BitsOf(outputs.back());
@@ -41,4 +41,4 @@ TEST(Print, LeavesOpenWhatDependsOnOpenBitsOrDoesNotFitAGpu) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

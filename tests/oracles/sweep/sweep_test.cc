@@ -8,14 +8,14 @@
 #include "tests/testing/fakes.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::oracles {
 namespace {
 
-uint64_t HashOneByOne(const Op& op, uint64_t first, uint64_t count) {
+uint64_t HashOneByOne(const ir::Op& op, uint64_t first, uint64_t count) {
   const HashPlan plan = HashPlan::Of(op);
   uint64_t hash = 0;
   for (uint64_t index = first; index < first + count; ++index) {
-    std::array<Value, kMaxOperands> in;
+    std::array<ir::Value, ir::kMaxOperands> in;
     for (int i = 0; i < op.arity(); ++i) in[i].bits = plan.Operand(index, i);
     hash += HashTerm(op.meaning(op, in.data()).bits, index);
   }
@@ -24,8 +24,8 @@ uint64_t HashOneByOne(const Op& op, uint64_t first, uint64_t count) {
 
 TEST(Sweep, VectorsAndRunsHashAsTheEmulatorsMeaningDoes) {
   Random random(1);
-  for (const Op& op : OpTable::Get().all()) {
-    if (op.group != Group::kCast) continue;
+  for (const ir::Op& op : ir::OpTable::Get().all()) {
+    if (op.group != ir::Group::kCast) continue;
     const HashPlan plan = HashPlan::Of(op);
     const uint64_t count = std::min<uint64_t>(plan.inputs(), 1024);
     for (const Operands& edge : SampleOperands(op, 3, random)) {
@@ -66,16 +66,16 @@ TEST(Sweep, WideInputsHaveTheTiesOfEveryExponent) {
 // A cvt with no sequence of its own is its own meaning.
 TEST(Sweep, PtxSequencesMeanWhatTheirConversionDoes) {
   Random random(1);
-  for (const Op& op : OpTable::Get().all()) {
-    if (op.group != Group::kCast || op.is_one_instruction()) continue;
+  for (const ir::Op& op : ir::OpTable::Get().all()) {
+    if (op.group != ir::Group::kCast || op.is_one_instruction()) continue;
     const Probe probe{&op, 0, SampleOperands(op, 512, random)};
-    const Case test = ProbeCase({&probe, 1}, {});
+    const ir::Case test = ProbeCase({&probe, 1}, {});
     const Cells output = Must(ExpectedResults(test))[0][0];
     for (size_t thread = 0; thread < probe.values.size(); ++thread) {
-      std::array<Value, kMaxOperands> in;
+      std::array<ir::Value, ir::kMaxOperands> in;
       for (int i = 0; i < op.arity(); ++i) in[i].bits = probe.values[thread][i];
-      const Value direct = op.meaning(op, in.data());
-      const Value emulated =
+      const ir::Value direct = op.meaning(op, in.data());
+      const ir::Value emulated =
           LoadValue(output, thread * test.program.output_bytes, SizeOf(op.result));
       ASSERT_EQ(emulated.bits & ~direct.open, direct.bits & ~direct.open)
           << op.name << " of " << std::hex << in[0].bits;
@@ -86,8 +86,9 @@ TEST(Sweep, PtxSequencesMeanWhatTheirConversionDoes) {
 class SweepOfBytes : public ::testing::Test {
  protected:
   SweepResult Exhaust(const PtxEdit& fault) {
-    const FakePtxas ptxas(
-        [&](const std::string& ptx, const Build&) { return Compiled{.output = fault(ptx)}; });
+    const FakePtxas ptxas([&](const std::string& ptx, const ir::Build&) {
+      return runtime::Compiled{.output = fault(ptx)};
+    });
     HostHashes hashes;
     return Must(SweepExhaustively(
         {{&ptxas, {&gpu_}}},
@@ -120,12 +121,12 @@ TEST(Sweep, ASampleCatchesAFaultOfTheFrontEnd) {
 }
 
 TEST(Sweep, AKnownBugOfAHeaderIsNoDispute) {
-  const Probe probe{OpTable::Get().Find(kHeaderBugs[0].op), 0, {{0x4a00000000000000}}};
-  const ToolchainCompiler compiler = RealCompiler();
+  const Probe probe{ir::OpTable::Get().Find(routes::kHeaderBugs[0].op), 0, {{0x4a00000000000000}}};
+  const routes::ToolchainCompiler compiler = RealCompiler();
   // A later toolkit may have mended it.
   EXPECT_THAT(Must(Examine({&compiler}, Must(MakeSubject(ProbeCase({&probe, 1}, {}))), {})).name(),
               ::testing::AnyOf("front end wrong code", "pass"));
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::oracles

@@ -14,29 +14,31 @@
 #include "tests/testing/support.h"
 #include "triage/reduce/reducer.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
-Build Cute() { return Must(ParseBuild({"cute"})); }
+ir::Build Cute() { return Must(ParseBuild({"cute"})); }
 
-Case CuteCase(const std::string& body, int threads = 32) {
-  Case test =
+ir::Case CuteCase(const std::string& body, int threads = 32) {
+  ir::Case test =
       Must(ParseKernel(Cat("warpsmith 2 kernel threads ", threads, " in 64 out 64 {", body, "}")));
   test.build = Cute();
   Random random(1);
-  return WithInputs(std::move(test), random);
+  return generators::WithInputs(std::move(test), random);
 }
 
 std::string SourceOf(uint64_t seed, const std::vector<std::string>& features) {
-  return EmitCute(GenerateCase(seed, Must(ParseFeatures(features, {})), Cute()).program, Cute());
+  return EmitCute(
+      generators::GenerateCase(seed, Must(ir::ParseFeatures(features, {})), Cute()).program,
+      Cute());
 }
 
 TEST(Cute, GeneratedProgramsSuitTheRoute) {
   for (uint64_t seed = 0; seed < 300; ++seed) {
-    const Case test = GenerateCase(seed, {}, Cute());
+    const ir::Case test = generators::GenerateCase(seed, {}, Cute());
     ASSERT_EQ(Verify(test), absl::OkStatus()) << PrintCase(test);
     ASSERT_EQ(Must(ParseCase(PrintCase(test))), test);
-    ASSERT_EQ(ExpectedResults(test).status(), absl::OkStatus()) << PrintCase(test);
+    ASSERT_EQ(oracles::ExpectedResults(test).status(), absl::OkStatus()) << PrintCase(test);
   }
 }
 
@@ -64,14 +66,16 @@ TEST(Cute, WhatTheDslCannotSayIsRefused) {
   EXPECT_THAT(refusal("tensor f32<32> box <32> nan_fill 1" + load + "elect"),
               HasSubstr("no TMA atom"));
   EXPECT_THAT(refusal("var x: u32 shfl.idx.b32 x, x, 3"), HasSubstr("no cooperation"));
-  Case unfused = CuteCase("var x: u32");
-  unfused.build.Clear(BuildOption::kFmad);
+  ir::Case unfused = CuteCase("var x: u32");
+  unfused.build.Clear(ir::BuildOption::kFmad);
   EXPECT_THAT(Verify(unfused).message(), HasSubstr("always fuses"));
 }
 
 class WithDsl : public ::testing::Test {
  protected:
-  Verdict VerdictOn(const Case& test) { return Must(ExamineCase({&compiler_}, test)); }
+  oracles::Verdict VerdictOn(const ir::Case& test) {
+    return Must(triage::ExamineCase({&compiler_}, test));
+  }
 
   ToolchainCompiler compiler_ = RealCompiler("cute-4.6.2");
 };
@@ -80,10 +84,12 @@ TEST_F(WithDsl, GeneratedKernelsMeanWhatTheirPtxDoes) {
   // Calls and overriding maps meet bugs of this release.
   int judged = 0;
   for (uint64_t seed = 0; judged < 8; ++seed) {
-    const Case test = GenerateCase(
-        seed, Must(ParseFeatures({"no-calls", seed % 2 == 0 ? "tma" : "branches"}, {})), Cute());
-    if (std::ranges::count(test.program.tensors, Tensor::kOverride, &Tensor::home) > 0) continue;
-    const Verdict verdict = VerdictOn(test);
+    const ir::Case test = generators::GenerateCase(
+        seed, Must(ir::ParseFeatures({"no-calls", seed % 2 == 0 ? "tma" : "branches"}, {})),
+        Cute());
+    if (std::ranges::count(test.program.tensors, ir::Tensor::kOverride, &ir::Tensor::home) > 0)
+      continue;
+    const oracles::Verdict verdict = VerdictOn(test);
     EXPECT_EQ(verdict.name(), "pass") << seed << ": " << verdict.detail;
     ++judged;
   }
@@ -111,79 +117,82 @@ TEST_F(WithDsl, AConstantPastFp8sRangeSaturatesToo) {
 }
 
 TEST_F(WithDsl, AnOverridingMapIsTheOneThatIsRead) {
-  const Case test = CuteCase(R"(tensor u32<32> box <32> override  tile 128 slice 4  var x: u32
+  const ir::Case test = CuteCase(R"(tensor u32<32> box <32> override  tile 128 slice 4  var x: u32
       tma_load tile0, tensor0[0] elect  load x, tile0[0]  store out[0], x)");
   EXPECT_EQ(VerdictOn(test).name(), "pass");
-  Subject ignoring = Must(MakeSubject(test));
+  oracles::Subject ignoring = Must(oracles::MakeSubject(test));
   ignoring.source = Replacing(R"(, tma_desc_ptr=descriptor_at\(.*?\))", "")(ignoring.source);
   EXPECT_EQ(Must(Examine({&compiler_}, ignoring, test.build)).name(), "front end wrong code");
 }
 
 TEST_F(WithDsl, ADescriptorInGlobalSpaceCrashesItAndIsReduced) {
-  const Case test = CuteCase(R"(tensor u32<32> box <32> override  tile 128 slice 4  var x: u32
+  const ir::Case test = CuteCase(R"(tensor u32<32> box <32> override  tile 128 slice 4  var x: u32
       tma_load tile0, tensor0[0] elect style 1  load x, tile0[0]  store out[0], x)");
-  const Verdict verdict = VerdictOn(test);
+  const oracles::Verdict verdict = VerdictOn(test);
   EXPECT_EQ(verdict.name(), "front end crash");
   EXPECT_THAT(verdict.message(), HasSubstr("Call parameter type"));
-  const Failure reduced = Must(Reduce({&compiler_}, {test, verdict}, absl::InfiniteFuture()));
+  const triage::Failure reduced =
+      Must(triage::Reduce({&compiler_}, {test, verdict}, absl::InfiniteFuture()));
   EXPECT_EQ(CountOperations(reduced.test), 1) << PrintBodies(reduced.test);
 }
 
 TEST_F(WithDsl, OnlyAFailureAfterTheDslsOwnChecksIsABug) {
-  const std::string source = Must(MakeSubject(CuteCase("var x: u32"))).source;
+  const std::string source = Must(oracles::MakeSubject(CuteCase("var x: u32"))).source;
   const auto outcome = [&](const std::string& line) {
     return Must(compiler_.CompileSource(
                     Replacing("    record =", "    " + line + "\n    record =")(source), Cute()))
         .outcome;
   };
-  EXPECT_EQ(outcome("pass"), Compiled::kOk);
-  EXPECT_EQ(outcome("cute.make_rmem_tensor(2, Int8).store(3)"), Compiled::kUnsupported);
-  EXPECT_EQ(outcome("no_such_helper()"), Compiled::kReject);
+  EXPECT_EQ(outcome("pass"), runtime::Compiled::kOk);
+  EXPECT_EQ(outcome("cute.make_rmem_tensor(2, Int8).store(3)"), runtime::Compiled::kUnsupported);
+  EXPECT_EQ(outcome("no_such_helper()"), runtime::Compiled::kReject);
   EXPECT_EQ(outcome("llvm.inline_asm(None, [], 'no.such.instruction;', '', has_side_effects=True)"),
-            Compiled::kCrash);
-  EXPECT_EQ(outcome("__import__('os').abort()"), Compiled::kCrash);
-  EXPECT_EQ(outcome("pass"), Compiled::kOk);
+            runtime::Compiled::kCrash);
+  EXPECT_EQ(outcome("__import__('os').abort()"), runtime::Compiled::kCrash);
+  EXPECT_EQ(outcome("pass"), runtime::Compiled::kOk);
 }
 
 // One op of each spelling, on scalars and on vectors.
 TEST_F(WithDsl, SpellingsMeanWhatThePtxDoes) {
-  std::map<std::string, std::vector<const Op*>> by_shape;
-  for (const Op& op : OpTable::Get().all()) {
+  std::map<std::string, std::vector<const ir::Op*>> by_shape;
+  for (const ir::Op& op : ir::OpTable::Get().all()) {
     // The DSL takes a vector of u8 for signed on its way to bf16: see seeds/.
-    if (op.type == Type::kU8 && op.result == Type::kBf16) continue;
+    if (op.type == ir::Type::kU8 && op.result == ir::Type::kBf16) continue;
     if (!CuteSpellings(op).empty() && op.generated && op.BuildsWith(Cute().PtxasPart()) &&
         op.mnemonic != "mov")
       by_shape[Cat(op.row, CuteSpellings(op)[0].substr(0, 8), IsFloat(op.type))].push_back(&op);
   }
-  Case test{Cute(), {.threads = 64, .input_bytes = 0, .output_bytes = 0}};
-  Program& program = test.program;
+  ir::Case test{Cute(), {.threads = 64, .input_bytes = 0, .output_bytes = 0}};
+  ir::Program& program = test.program;
   for (const auto& [shape, ops] : by_shape) {
-    const Op& op = *ops[ops.size() / 2];
-    if (op.result == Type::kPred || std::ranges::count(op.operands, Type::kPred) > 0) continue;
-    const auto access = [&](Space space, Type type, int& bytes) {
-      const Operand view{program.AddVariable(VariableType(type), 2), {}, {1}};
-      return AccessStmt{{2}, view, {space, 0, {std::exchange(bytes, bytes + 16)}}, SizeOf(type)};
+    const ir::Op& op = *ops[ops.size() / 2];
+    if (op.result == ir::Type::kPred || std::ranges::count(op.operands, ir::Type::kPred) > 0)
+      continue;
+    const auto access = [&](ir::Space space, ir::Type type, int& bytes) {
+      const ir::Operand view{program.AddVariable(VariableType(type), 2), {}, {1}};
+      return ir::AccessStmt{
+          {2}, view, {space, 0, {std::exchange(bytes, bytes + 16)}}, SizeOf(type)};
     };
-    ApplyStmt apply{.shape = {2}, .op = &op};
-    for (const Type type : op.operands) {
-      const LoadStmt load{access(Space::kInput, type, program.input_bytes)};
+    ir::ApplyStmt apply{.shape = {2}, .op = &op};
+    for (const ir::Type type : op.operands) {
+      const ir::LoadStmt load{access(ir::Space::kInput, type, program.input_bytes)};
       program.body.push_back({load});
       apply.sources.push_back(load.registers);
     }
     for (const int style : {0, 3}) {
-      const StoreStmt store{access(Space::kOutput, op.result, program.output_bytes)};
+      const ir::StoreStmt store{access(ir::Space::kOutput, op.result, program.output_bytes)};
       apply.target = store.registers;
       program.body.push_back({apply, {}, style});
       program.body.push_back({store});
     }
   }
   Random random(1);
-  test = WithInputs(std::move(test), random);
+  test = generators::WithInputs(std::move(test), random);
   ASSERT_EQ(Verify(test), absl::OkStatus());
   EXPECT_GT(CountOperations(test), 150);
-  const Verdict verdict = VerdictOn(test);
+  const oracles::Verdict verdict = VerdictOn(test);
   EXPECT_EQ(verdict.name(), "pass") << verdict.detail;
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -1,6 +1,6 @@
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 // The DSL that scripts/test installs, in a cache that has no other.
@@ -27,7 +27,7 @@ TEST_F(CuteCommands, ACampaignTakesTheInstalledDsl) {
   Shell(
       "warpsmith fuzz --on cpu --route cute --cases 3 --seed 1 --features no-tma,no-calls,no-casts "
       "--avoid none --out 'a b'");
-  const CampaignState state = StateOf("a b");
+  const triage::CampaignState state = StateOf("a b");
   EXPECT_EQ(state.total("route_cute"), 3);
   EXPECT_EQ(state.total("not_judged") + state.total("failing_cases"), 0);
   EXPECT_EQ(state.settings.at("toolchain"), "cute-4.6.2");
@@ -48,4 +48,4 @@ TEST_F(CuteCommands, AnExportedCrashNeedsOnlyTheDsl) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -2,7 +2,7 @@
 
 #include "gtest/gtest.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
 constexpr std::string_view kHelperFile = R"(// About the file.
@@ -33,4 +33,4 @@ TEST(Helpers, BringThoseThatTheyUseAndKeepTheirLayout) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

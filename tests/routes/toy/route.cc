@@ -7,31 +7,32 @@
 #include "runtime/toolchain/search.h"
 #include "support/status_macros.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 namespace {
 
-std::span<const std::string> NoSpellings(const Op& /*op*/) { return {}; }
+std::span<const std::string> NoSpellings(const ir::Op& /*op*/) { return {}; }
 
-constexpr Language kToyLanguage = {
+constexpr ir::Language kToyLanguage = {
     .name = "toy", .title = "Toy", .extension = ".toy", .spellings = NoSpellings};
 
 class Toy : public Route {
  public:
   Toy() : Route({.language = kToyLanguage, .percent_of_batches = 50, .has_packages = true}) {}
 
-  std::string Print(Programs programs, const Build& build) const override {
-    return absl::StrReplaceAll(EmitPtx(programs, build.At(build.level, kPtxLanguage)),
+  std::string Print(Programs programs, const ir::Build& build) const override {
+    return absl::StrReplaceAll(EmitPtx(programs, build.At(build.level, ir::kPtxLanguage)),
                                {{";", "!"}});
   }
 
-  FrontEnd MakeFrontEnd(const Toolchain& toolchain) const override {
-    return [faulty = toolchain.name() == "toy-2"](const ToolRunner& /*tools*/,
-                                                  const std::string& source, const Build& build) {
-      std::string ptx = absl::StrReplaceAll(source, {{"!", ";"}});
-      if (faulty && build.level != Level::kDebug)
-        absl::StrReplaceAll({{"max.u32", "min.u32"}}, &ptx);
-      return Compiled{.output = ptx};
-    };
+  FrontEnd MakeFrontEnd(const runtime::Toolchain& toolchain) const override {
+    return
+        [faulty = toolchain.name() == "toy-2"](const runtime::ToolRunner& /*tools*/,
+                                               const std::string& source, const ir::Build& build) {
+          std::string ptx = absl::StrReplaceAll(source, {{"!", ";"}});
+          if (faulty && build.level != ir::Level::kDebug)
+            absl::StrReplaceAll({{"max.u32", "min.u32"}}, &ptx);
+          return runtime::Compiled{.output = ptx};
+        };
   }
 
   Reproducer MakeReproducer(const Reproduction& failure) const override {
@@ -39,9 +40,9 @@ class Toy : public Route {
   }
 
   std::vector<std::string> InstalledPackages() const override { return {"toy-1", "toy-2"}; }
-  absl::StatusOr<Toolchain> FindPackage(const std::string& wanted) const override {
-    ASSIGN_OR_RETURN(Toolchain toolchain, FindToolkit());
-    toolchain.kind = Toolchain::kPackage;
+  absl::StatusOr<runtime::Toolchain> FindPackage(const std::string& wanted) const override {
+    ASSIGN_OR_RETURN(runtime::Toolchain toolchain, runtime::FindToolkit());
+    toolchain.kind = runtime::Toolchain::kPackage;
     toolchain.language = &kToyLanguage;
     toolchain.label = toolchain.selector = wanted;
     return toolchain;
@@ -55,4 +56,4 @@ const Route& ToyRoute() {
   return route;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -3,8 +3,8 @@
 
 #include "routes/route.h"
 
-namespace warpsmith {
+namespace warpsmith::routes {
 
 const Route& ToyRoute();
 
-}  // namespace warpsmith
+}  // namespace warpsmith::routes

@@ -2,7 +2,7 @@
 
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 Path Script(const TemporaryFolder& folder, const std::string& script) {
@@ -15,7 +15,8 @@ Path Script(const TemporaryFolder& folder, const std::string& script) {
 // What comes of a ptxas that is this shell script.
 absl::StatusOr<Compiled> AssembleWith(const std::string& script) {
   const TemporaryFolder folder = Must(TemporaryFolder::Make());
-  return ToolchainCompiler({.toolchain = {.ptxas = Script(folder, script)}, .cpu_seconds = 1})
+  return routes::ToolchainCompiler(
+             {.toolchain = {.ptxas = Script(folder, script)}, .cpu_seconds = 1})
       .Assemble("", {});
 }
 
@@ -38,7 +39,7 @@ TEST(Compiler, ItsHastyTwinHasATenthOfTheTime) {
   // A child gets its limit just after it has started.
   const Path ptxas = Script(
       folder, "while [ $(ulimit -St) = unlimited ]; do sleep 0.01; done; ulimit -St; exit 255");
-  const ToolchainCompiler compiler({.toolchain = {.ptxas = ptxas}, .cpu_seconds = 730});
+  const routes::ToolchainCompiler compiler({.toolchain = {.ptxas = ptxas}, .cpu_seconds = 730});
   EXPECT_THAT(Must(compiler.Assemble("", {})).log, HasSubstr("730\n"));
   EXPECT_THAT(Must(compiler.Hasty().Assemble("", {})).log, HasSubstr("73\n"));
 }
@@ -50,7 +51,7 @@ TEST(Compiler, AFailureOfTheMachineIsNoCompilerBug) {
 }
 
 TEST(Compiler, NvrtcGivesPtxOrItsLog) {
-  const ToolchainCompiler compiler = RealCompiler();
+  const routes::ToolchainCompiler compiler = RealCompiler();
   EXPECT_THAT(Must(compiler.CompileSource("extern \"C\" __global__ void k() {}", {})).output,
               HasSubstr(".entry k("));
   const Compiled refused = Must(compiler.CompileSource("int broken(", {}));
@@ -59,15 +60,16 @@ TEST(Compiler, NvrtcGivesPtxOrItsLog) {
 }
 
 TEST(Compiler, SaysWhereItFaultsAndOnlyIfItDoes) {
-  const ToolchainCompiler compiler = RealCompiler();
+  const routes::ToolchainCompiler compiler = RealCompiler();
   const std::string crash = PtxKernel(
       "ld.global.u32 %r0, [%in]; lop3.b32 %r1, %r0, 1, 0, 0xfa; setp.eq.s32 %p0, %r1, 0; @%p0 "
       "st.global.u32 [%out], %r0;");
-  if (Must(compiler.Assemble(crash, {&kPtxLanguage})).ok()) GTEST_SKIP() << "this ptxas is mended";
-  const std::string site = compiler.FaultSite(crash, {&kPtxLanguage});
+  if (Must(compiler.Assemble(crash, {&ir::kPtxLanguage})).ok())
+    GTEST_SKIP() << "this ptxas is mended";
+  const std::string site = compiler.FaultSite(crash, {&ir::kPtxLanguage});
   EXPECT_THAT(site, HasSubstr(" ptxas+0x"));
-  EXPECT_EQ(compiler.FaultSite(crash, {&kPtxLanguage, Level::kO2}), site);
-  EXPECT_EQ(compiler.FaultSite(crash, {&kPtxLanguage, Level::kO0}), "");
+  EXPECT_EQ(compiler.FaultSite(crash, {&ir::kPtxLanguage, ir::Level::kO2}), site);
+  EXPECT_EQ(compiler.FaultSite(crash, {&ir::kPtxLanguage, ir::Level::kO0}), "");
 }
 
 TEST(Compiler, AMessageHasTheSignalAndTheFirstErrorLessNamesAndNumbers) {
@@ -78,4 +80,4 @@ TEST(Compiler, AMessageHasTheSignalAndTheFirstErrorLessNamesAndNumbers) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

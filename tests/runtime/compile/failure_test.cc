@@ -5,7 +5,7 @@
 #include "routes/cute/language.h"
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 MemoryUse UseOf(const std::vector<int>& looks) {
@@ -75,7 +75,7 @@ class CompileMemory : public CommandLine {
   absl::StatusOr<Compiled> AssembleInPython(const std::string& program, int megabytes) {
     Write("ptxas", "#!/usr/bin/env python3\nimport os, signal, time\n" + program);
     Shell("chmod +x ptxas");
-    return ToolchainCompiler(
+    return routes::ToolchainCompiler(
                {.toolchain = {.ptxas = folder_.path() / "ptxas"}, .megabytes = megabytes})
         .Assemble("", {});
   }
@@ -99,14 +99,14 @@ TEST_F(CompileMemory, NvrtcAndCuteDslMeetTheLimitAlike) {
       "template <int N, class T> struct Tree { Tree<N - 1, T*> a; Tree<N - 1, T[1]> b; };\n"
       "template <class T> struct Tree<0, T> {};\n"
       "__global__ void k(int* out) { *out = sizeof(Tree<26, int>); }";
+  ExpectOutOfMemory(routes::ToolchainCompiler(
+                        {.toolchain = toolchain_, .worker = WarpsmithBinary(), .megabytes = 100})
+                        .CompileSource(tree, {}),
+                    "--compile-memory");
   ExpectOutOfMemory(
-      ToolchainCompiler({.toolchain = toolchain_, .worker = WarpsmithBinary(), .megabytes = 100})
-          .CompileSource(tree, {}),
-      "--compile-memory");
-  ExpectOutOfMemory(
-      RealCompiler("cute-4.6.2").CompileSource("bytearray(1 << 60)", {&kCuteLanguage}),
+      RealCompiler("cute-4.6.2").CompileSource("bytearray(1 << 60)", {&routes::kCuteLanguage}),
       "an allocation failed");
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -10,10 +10,10 @@
 #include "support/text.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
-std::string CubinOf(const std::string& body, const Build& build = {&kPtxLanguage}) {
+std::string CubinOf(const std::string& body, const ir::Build& build = {&ir::kPtxLanguage}) {
   return Must(RealCompiler().Assemble(PtxKernel(body), build)).output;
 }
 
@@ -21,8 +21,8 @@ constexpr const char* kCountThenReverse =
     "ld.global.b32 %r0, [%in];\npopc.b32 %r1, %r0;\nbrev.b32 %r2, %r1;\nst.global.b32 [%out], %r2;";
 
 TEST(Sass, AnInstructionKnowsWhatFeedsItAndWhichLineItCameFrom) {
-  Build build{&kPtxLanguage};
-  build.Set(BuildOption::kLineInfo);
+  ir::Build build{&ir::kPtxLanguage};
+  build.Set(ir::BuildOption::kLineInfo);
   const std::string cubin = CubinOf(kCountThenReverse, build);
   const CubinFunction kernel = ReadCubin(cubin).at(0);
   EXPECT_EQ(kernel.name, "k");
@@ -40,8 +40,8 @@ TEST(Sass, AnInstructionKnowsWhatFeedsItAndWhichLineItCameFrom) {
 }
 
 TEST(Sass, ADamagedCubinGivesWhatIsLeft) {
-  Build build{&kPtxLanguage};
-  build.Set(BuildOption::kLineInfo);
+  ir::Build build{&ir::kPtxLanguage};
+  build.Set(ir::BuildOption::kLineInfo);
   const std::string cubin = CubinOf(kCountThenReverse, build);
   EXPECT_TRUE(ReadCubin("no cubin").empty());
   for (size_t at = 0; at < cubin.size(); at += 3) {
@@ -63,9 +63,11 @@ TEST(Sass, TheDecoderAgreesWithNvdisasm) {
   int producers = 0;
   int borne_out = 0;
   for (uint64_t seed = 0; seed < 6; ++seed) {
-    const Case test = GenerateCase(seed, Must(ParseFeatures({"no-calls"}, {})), {&kPtxLanguage});
+    const ir::Case test = generators::GenerateCase(seed, Must(ir::ParseFeatures({"no-calls"}, {})),
+                                                   {&ir::kPtxLanguage});
     const std::string cubin =
-        Must(RealCompiler().Assemble(EmitModule(std::array{&test.program}, test.build), test.build))
+        Must(RealCompiler().Assemble(routes::EmitModule(std::array{&test.program}, test.build),
+                                     test.build))
             .output;
     std::vector<SassInstruction> code = DecodeSass(ReadCubin(cubin).at(0).code);
     // As Disassemble does.
@@ -99,4 +101,4 @@ TEST(Sass, TheDecoderAgreesWithNvdisasm) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -6,20 +6,20 @@
 #include "oracles/judge/testbed.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 TEST(Signals, EachKernelOfAModuleHasItsOwnByEitherRoute) {
-  const Case plain = CaseOf("var x: u32\nload x, in[0]\nstore out[0], x");
-  const Case counting =
+  const ir::Case plain = CaseOf("var x: u32\nload x, in[0]\nstore out[0], x");
+  const ir::Case counting =
       CaseOf("var x: u32\nload x, in[0]\ncall noinline {\npopc.b32 x, x\n}\nstore out[0], x");
-  const ToolchainCompiler compiler = RealCompiler();
-  for (const Language* language : {&kPtxLanguage, &kCudaLanguage}) {
-    Build build{language};
-    build.Set(BuildOption::kLineInfo);
-    const Observation seen = Must(Testbed{&compiler}.Observe(
-        EmitModule(std::array{&plain.program, &counting.program, &plain.program}, build), build,
-        {}));
+  const routes::ToolchainCompiler compiler = RealCompiler();
+  for (const ir::Language* language : {&ir::kPtxLanguage, &ir::kCudaLanguage}) {
+    ir::Build build{language};
+    build.Set(ir::BuildOption::kLineInfo);
+    const oracles::Observation seen = Must(oracles::Testbed{&compiler}.Observe(
+        routes::EmitModule(std::array{&plain.program, &counting.program, &plain.program}, build),
+        build, {}));
     const std::vector<Signals> signals = SignalsOf(seen.ptx, seen.compiled.output, 3);
     EXPECT_EQ(signals[0], signals[2]);
     Signals more;
@@ -30,4 +30,4 @@ TEST(Signals, EachKernelOfAModuleHasItsOwnByEitherRoute) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -2,11 +2,12 @@
 
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 TEST(Arena, AStrayWriteOnEitherSideIsAFaultOfThatLaunchOnly) {
-  const Launch launch{.arguments = {{Argument::kValue, {9}}, {Argument::kBuffer, {1, 2, 3}}}};
+  const ir::Launch launch{
+      .arguments = {{ir::Argument::kValue, {9}}, {ir::Argument::kBuffer, {1, 2, 3}}}};
   const std::array launches = {launch, launch};
   for (const int stray : {-1, 3}) {
     Arena arena(launches);
@@ -19,4 +20,4 @@ TEST(Arena, AStrayWriteOnEitherSideIsAFaultOfThatLaunchOnly) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

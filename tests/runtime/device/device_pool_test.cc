@@ -6,7 +6,7 @@
 #include "tests/testing/fakes.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 class CountingDevice : public EmulatedGpu {
@@ -46,4 +46,4 @@ TEST(DevicePool, ALostDeviceHandsItsRunOnUntilAllAreLost) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

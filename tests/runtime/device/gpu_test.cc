@@ -14,7 +14,7 @@
 #include "tests/testing/recorded_copies.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 class OnGpu : public ::testing::Test {
@@ -23,20 +23,21 @@ class OnGpu : public ::testing::Test {
     auto opened = Gpu::Open(WarpsmithBinary(), absl::Milliseconds(200));
     if (!opened.ok()) GTEST_SKIP() << opened.status().message();
     gpu_ = *std::move(opened);
-    if (!gpu_->info().Runs(Arch{})) GTEST_SKIP() << "the GPU does not run sm_90a";
+    if (!gpu_->info().Runs(ir::Arch{})) GTEST_SKIP() << "the GPU does not run sm_90a";
   }
 
   // Runs `body` as kernel k, between two launches of a kernel that stores 7.
   std::vector<RunResult> RunBetweenGoodKernels(const std::string& body,
-                                               const Dim3& cluster = {1, 1, 1}) {
+                                               const ir::Dim3& cluster = {1, 1, 1}) {
     const std::string ptx = PtxKernel(body) +
                             ".visible .entry good(.param .u64 out, .param .u64 in) {\n"
                             ".reg .b64 %a; ld.param.u64 %a, [out]; st.global.b32 [%a], 7; }\n";
-    const Compiled cubin = Must(compiler_.Assemble(ptx, {&kPtxLanguage}));
+    const Compiled cubin = Must(compiler_.Assemble(ptx, {&ir::kPtxLanguage}));
     EXPECT_EQ(cubin.log, "");
-    const Launch good{.kernel = "good",
-                      .arguments = {{Argument::kBuffer, Bytes(4)}, {Argument::kBuffer, Bytes(4)}}};
-    const Launch tested{
+    const ir::Launch good{
+        .kernel = "good",
+        .arguments = {{ir::Argument::kBuffer, Bytes(4)}, {ir::Argument::kBuffer, Bytes(4)}}};
+    const ir::Launch tested{
         .kernel = "k", .grid = cluster, .cluster = cluster, .arguments = good.arguments};
     std::vector<RunResult> results =
         Must(gpu_->Run({"", cubin.output, std::array{good, tested, good}}));
@@ -46,16 +47,16 @@ class OnGpu : public ::testing::Test {
   }
 
   // The emulator goes first, to show that the kernel ends.
-  std::vector<Bytes> BuffersOf(const std::string& ptx, const Launch& launch) {
-    Must(ExpectedResults(ptx, {&launch, 1}));
-    RunResult result = Must(
-        gpu_->Run({"", Must(compiler_.Assemble(ptx, {&kPtxLanguage})).output, {&launch, 1}}))[0];
+  std::vector<Bytes> BuffersOf(const std::string& ptx, const ir::Launch& launch) {
+    Must(oracles::ExpectedResults(ptx, {&launch, 1}));
+    RunResult result = Must(gpu_->Run(
+        {"", Must(compiler_.Assemble(ptx, {&ir::kPtxLanguage})).output, {&launch, 1}}))[0];
     EXPECT_EQ(result.message, "");
     result.buffers.resize(launch.arguments.size());
     return result.buffers;
   }
 
-  ToolchainCompiler compiler_ = RealCompiler();
+  routes::ToolchainCompiler compiler_ = RealCompiler();
   std::unique_ptr<Gpu> gpu_;
 };
 
@@ -106,8 +107,8 @@ TEST_F(OnGpu, CopiesGiveWhatWasRecorded) {
 
 TEST_F(OnGpu, ApproximateInstructionsStayWithinTheirBounds) {
   constexpr size_t kThreads = 1024;
-  for (const Op& op : OpTable::Get().all()) {
-    if (op.group != Group::kApproximate) continue;
+  for (const ir::Op& op : ir::OpTable::Get().all()) {
+    if (op.group != ir::Group::kApproximate) continue;
     const std::string value =
         Bits(op.type) == 16 ? "%h" : Cat("%", Bits(op.type) == 32 ? "r" : "q");
     const std::string ptx = PtxKernel(absl::Substitute(
@@ -117,13 +118,14 @@ TEST_F(OnGpu, ApproximateInstructionsStayWithinTheirBounds) {
         SizeOf(op.type), Bits(op.type), value, op.name, op.arity() == 2 ? Cat(", ", value, 1) : "",
         0, 1));
     for (const char* kind : {"edges:", "small:"}) {
-      const Launch launch{.kernel = "k",
-                          .block = {kThreads, 1, 1},
-                          .arguments = {{Argument::kBuffer, Bytes(8 * kThreads)},
-                                        Must(ParseArgument(Cat(kind, Name(op.type), ":8200"), 1))}};
-      const Buffers expected = Must(ExpectedResults(ptx, {&launch, 1}))[0];
+      const ir::Launch launch{
+          .kernel = "k",
+          .block = {kThreads, 1, 1},
+          .arguments = {{ir::Argument::kBuffer, Bytes(8 * kThreads)},
+                        Must(ir::ParseArgument(Cat(kind, Name(op.type), ":8200"), 1))}};
+      const oracles::Buffers expected = Must(oracles::ExpectedResults(ptx, {&launch, 1}))[0];
       const std::vector<Bytes> actual = BuffersOf(ptx, launch);
-      const std::vector<BytePlace> wrong = WrongBytes(expected, actual);
+      const std::vector<oracles::BytePlace> wrong = oracles::WrongBytes(expected, actual);
       EXPECT_EQ(wrong.empty() ? "" : Describe({}, expected, actual, wrong[0]), "")
           << op.name << " " << kind;
     }
@@ -131,24 +133,26 @@ TEST_F(OnGpu, ApproximateInstructionsStayWithinTheirBounds) {
 }
 
 TEST_F(OnGpu, TheDriversJitBuildsLinksAndRefuses) {
-  const ToolchainCompiler jit({Must(FindToolchain("driver", gpu_->info())), WarpsmithBinary()});
-  Case test =
+  const routes::ToolchainCompiler jit(
+      {Must(routes::FindToolchain("driver", gpu_->info())), WarpsmithBinary()});
+  ir::Case test =
       CaseOf("var x: u32\nload x, in[0]\ncall extern { not.b32 x, x }\nstore out[0], x", "07");
   for (const char* words : {"ptx -O0", "ptx -rdc", "cuda -G", "cuda -maxrregcount=32"}) {
-    test.build = Must(ParseBuild(BuildWords(words)));
-    EXPECT_EQ(Must(Examine({&jit, {gpu_.get()}}, Must(MakeSubject(test)), test.build)).name(),
-              "pass")
+    test.build = Must(routes::ParseBuild(ir::BuildWords(words)));
+    EXPECT_EQ(
+        Must(Examine({&jit, {gpu_.get()}}, Must(oracles::MakeSubject(test)), test.build)).name(),
+        "pass")
         << words;
   }
-  EXPECT_EQ(Must(jit.Assemble(PtxKernel("frob;"), {&kPtxLanguage})).outcome, Compiled::kReject);
+  EXPECT_EQ(Must(jit.Assemble(PtxKernel("frob;"), {&ir::kPtxLanguage})).outcome, Compiled::kReject);
 }
 
 TEST_F(OnGpu, EveryOpDoesWhatTheEmulatorSays) {
-  for (const Language* language : {&kPtxLanguage, &kCudaLanguage}) {
-    EXPECT_EQ(WrongSpellings({&compiler_, {gpu_.get()}}, {language, Level::kO0}), "")
+  for (const ir::Language* language : {&ir::kPtxLanguage, &ir::kCudaLanguage}) {
+    EXPECT_EQ(WrongSpellings({&compiler_, {gpu_.get()}}, {language, ir::Level::kO0}), "")
         << language->name;
   }
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

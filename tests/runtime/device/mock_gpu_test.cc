@@ -7,13 +7,13 @@
 #include "runtime/device/device_pool.h"
 #include "tests/testing/fakes.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 using ::testing::AllOf;
 
 absl::StatusOr<RunResult> Bump(Executor& device, const std::string& cubin = "cubin") {
-  const Launch launch{.kernel = "bump", .arguments = {{Argument::kBuffer, {1, 2}}}};
+  const ir::Launch launch{.kernel = "bump", .arguments = {{ir::Argument::kBuffer, {1, 2}}}};
   absl::StatusOr<std::vector<RunResult>> results = device.Run({"", cubin, {&launch, 1}});
   if (!results.ok()) return results.status();
   return results->front();
@@ -58,15 +58,17 @@ TEST_F(MockGpu, ABrokenGpuGetsNoMoreWorkAndAPoolDoesNotHideIt) {
 TEST_F(MockGpu, AnEccErrorStopsACampaignAtOnceWithNothingFiled) {
   const std::unique_ptr<Gpu> gpu = Must(Open("cuStreamQuery=214"));
   const FakePtxas ptxas(
-      [](const std::string& ptx, const Build&) { return Compiled{.output = ptx}; });
-  const Campaign::Options options{{.seed = 1, .routes = {&PtxRoute()}, .toolchains = {toolchain_}},
-                                  {{{toolchain_, {&ptxas, {gpu.get()}}}}},
-                                  1,
-                                  2};
-  const std::unique_ptr<Store> store = Must(Store::Open(folder_.path() / "night", Store::kRun));
+      [](const std::string& ptx, const ir::Build&) { return Compiled{.output = ptx}; });
+  const fuzz::Campaign::Options options{
+      {.seed = 1, .routes = {&routes::PtxRoute()}, .toolchains = {toolchain_}},
+      {{{toolchain_, {&ptxas, {gpu.get()}}}}},
+      1,
+      2};
+  const std::unique_ptr<triage::Store> store =
+      Must(triage::Store::Open(folder_.path() / "night", triage::Store::kRun));
   std::atomic<bool> stop = false;
-  EXPECT_THAT(Campaign(options, *store, stop).Run([] {}).ToString(), HasSubstr("ECC"));
-  const CampaignState state = Must(store->Read());
+  EXPECT_THAT(fuzz::Campaign(options, *store, stop).Run([] {}).ToString(), HasSubstr("ECC"));
+  const triage::CampaignState state = Must(store->Read());
   for (const char* total : {"cases", "failing_cases", "tool_errors"})
     EXPECT_EQ(state.total(total), 0) << total;
 }
@@ -92,7 +94,7 @@ TEST_F(MockGpu, ALaunchThatIsRefusedOrThatADisplayCutsShortIsNotJudged) {
 }
 
 TEST_F(MockGpu, AToolkitNewerThanTheDriverIsNamed) {
-  std::string cubin = Must(RealCompiler().Assemble(PtxKernel(""), {&kPtxLanguage})).output;
+  std::string cubin = Must(RealCompiler().Assemble(PtxKernel(""), {&ir::kPtxLanguage})).output;
   EXPECT_EQ(ReleaseOfCubin(cubin), toolchain_.release());
   // As CUDA 12.9 marks it.
   cubin[8] = 7;
@@ -119,18 +121,20 @@ TEST_F(MockGpu, AGpuThatIsProhibitedOrTakenSaysSo) {
 TEST_F(MockGpu, TheJitAndTheExecutorTakeTurnsOnAnExclusiveGpu) {
   const std::string settings = Cat("mode=3 lock=", (folder_.path() / "lock").string());
   const std::unique_ptr<Gpu> gpu = Must(Open(settings));
-  const ToolchainCompiler jit({WithDriver(toolchain_, gpu->info()), Mocked(settings)});
+  const routes::ToolchainCompiler jit({WithDriver(toolchain_, gpu->info()), Mocked(settings)});
   for (int i = 0; i < 2; ++i) {
-    EXPECT_EQ(jit.Assemble(PtxKernel(""), {&kPtxLanguage}).status(), absl::OkStatus());
+    EXPECT_EQ(jit.Assemble(PtxKernel(""), {&ir::kPtxLanguage}).status(), absl::OkStatus());
     EXPECT_EQ(Bump(*gpu).status(), absl::OkStatus());
-    EXPECT_EQ(gpu->Run({"", "cubin", std::array{Launch{"k"}}, true}).status(), absl::OkStatus());
+    EXPECT_EQ(gpu->Run({"", "cubin", std::array{ir::Launch{"k"}}, true}).status(),
+              absl::OkStatus());
   }
 }
 
 TEST_F(MockGpu, TheJitIsBlamedOnlyForWhatItSaysOfThePtx) {
   const Toolchain driver = WithDriver(toolchain_, Must(Open(""))->info());
   const auto assemble = [&](const char* settings) {
-    return ToolchainCompiler({driver, Mocked(settings)}).Assemble(PtxKernel(""), {&kPtxLanguage});
+    return routes::ToolchainCompiler({driver, Mocked(settings)})
+        .Assemble(PtxKernel(""), {&ir::kPtxLanguage});
   };
   EXPECT_EQ(Must(assemble("log=error cuLinkAddFile=218")).outcome, Compiled::kReject);
   EXPECT_EQ(Must(assemble("log=error cuLinkComplete=999")).outcome, Compiled::kReject);
@@ -141,7 +145,7 @@ TEST_F(MockGpu, TheJitIsBlamedOnlyForWhatItSaysOfThePtx) {
 }
 
 TEST_F(MockGpu, ALargeClusterIsAskedFor) {
-  const Launch launch{.kernel = "k", .grid = {16, 1, 1}, .cluster = {16, 1, 1}};
+  const ir::Launch launch{.kernel = "k", .grid = {16, 1, 1}, .cluster = {16, 1, 1}};
   EXPECT_EQ(Must(Must(Open(""))->Run({"", "cubin", {&launch, 1}}))[0].message, "");
 }
 
@@ -154,9 +158,9 @@ TEST_F(MockGpu, LaunchesNeverBlock) {
 }
 
 TEST_F(MockGpu, TwoBuffersOfTheLargestSizeTravelWhole) {
-  Launch launch{.kernel = "bump"};
+  ir::Launch launch{.kernel = "bump"};
   for (const uint8_t last : {7, 9}) {
-    launch.arguments.push_back({Argument::kBuffer, Bytes(size_t{256} << 20)});
+    launch.arguments.push_back({ir::Argument::kBuffer, Bytes(size_t{256} << 20)});
     launch.arguments.back().bytes.back() = last;
   }
   const std::vector<RunResult> results = Must(Must(Open(""))->Run({"", "cubin", {&launch, 1}}));
@@ -194,4 +198,4 @@ TEST_F(MockGpu, ABrokenGpuIsNoReasonToFallBackToTheCpu) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

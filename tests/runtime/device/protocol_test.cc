@@ -7,7 +7,7 @@
 
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 class ExecutorProtocol : public ::testing::Test {
@@ -62,4 +62,4 @@ TEST_F(ExecutorProtocol, ADamagedMessageIsAnError) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

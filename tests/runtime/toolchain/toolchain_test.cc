@@ -4,15 +4,15 @@
 #include "support/text.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 TEST(Toolchain, IsFoundByVersionOrByItsPtxas) {
-  const Toolchain usual = Must(FindToolchain());
+  const Toolchain usual = Must(routes::FindToolchain());
   EXPECT_TRUE(usual.compiles_cuda());
-  EXPECT_EQ(Must(FindToolchain(usual.version.substr(0, usual.version.rfind('.')))).version,
+  EXPECT_EQ(Must(routes::FindToolchain(usual.version.substr(0, usual.version.rfind('.')))).version,
             usual.version);
-  EXPECT_EQ(Must(FindToolchain(usual.ptxas)).version, usual.version);
+  EXPECT_EQ(Must(routes::FindToolchain(usual.ptxas)).version, usual.version);
 }
 
 TEST(Toolchain, AnOldOneInWheelsIsFoundAndAskedOnlyForWhatItHas) {
@@ -25,45 +25,47 @@ TEST(Toolchain, AnOldOneInWheelsIsFoundAndAskedOnlyForWhatItHas) {
               absl::OkStatus());
     std::filesystem::permissions(path, std::filesystem::perms::owner_all);
   }
-  const Toolchain old = Must(FindToolchain(wheels.path() / "nvidia/cuda_nvcc/bin/ptxas"));
+  const Toolchain old = Must(routes::FindToolchain(wheels.path() / "nvidia/cuda_nvcc/bin/ptxas"));
   EXPECT_EQ(old.ptx_version, 85);
-  EXPECT_EQ(Supports(old, {}), absl::OkStatus());
+  EXPECT_EQ(routes::Supports(old, {}), absl::OkStatus());
   for (const auto& [words, missing] :
        {std::pair("sm_120a", "sm_120a"), {"-Ofc=min", "--Ofast-compile"}, {"-rdc", "nvJitLink"}})
-    EXPECT_THAT(std::string(Supports(old, Must(ParseBuild({words}))).message()),
+    EXPECT_THAT(std::string(routes::Supports(old, Must(routes::ParseBuild({words}))).message()),
                 HasSubstr(missing));
 }
 
 TEST(Toolchain, ACommandKeepsItsQuotedWordsAndTakesOnlyTheOptionsItCanBeGiven) {
-  const Toolchain command = Must(FindToolchain("cmd:'/my tools/cc' \"-DA=$B; x\" {in} -o {out}"));
+  const Toolchain command =
+      Must(routes::FindToolchain("cmd:'/my tools/cc' \"-DA=$B; x\" {in} -o {out}"));
   EXPECT_THAT(command.front_end,
               ::testing::ElementsAre("/my tools/cc", "-DA=$B; x", "{in}", "-o", "{out}"));
-  EXPECT_EQ(Must(FindToolchain(command.selector)).front_end, command.front_end);
+  EXPECT_EQ(Must(routes::FindToolchain(command.selector)).front_end, command.front_end);
   EXPECT_TRUE(command.always_fuses());
-  EXPECT_FALSE(Supports(command, Must(ParseBuild({"--ftz=true"}))).ok());
-  EXPECT_TRUE(Supports(Must(FindToolchain("cmd:cc {options} {in} -o {out}")),
-                       Must(ParseBuild({"--ftz=true"})))
+  EXPECT_FALSE(routes::Supports(command, Must(routes::ParseBuild({"--ftz=true"}))).ok());
+  EXPECT_TRUE(routes::Supports(Must(routes::FindToolchain("cmd:cc {options} {in} -o {out}")),
+                               Must(routes::ParseBuild({"--ftz=true"})))
                   .ok());
 }
 
 TEST(Toolchain, TheDriverTakesOnlyPtxAsOldAsItself) {
-  const Toolchain driver = WithDriver(Must(FindToolchain()), {"a GPU", 90, "12.8"});
+  const Toolchain driver = WithDriver(Must(routes::FindToolchain()), {"a GPU", 90, "12.8"});
   EXPECT_EQ(driver.ptx_version, 87);
-  EXPECT_TRUE(Supports(driver, {&kPtxLanguage}).ok());
-  EXPECT_FALSE(Supports(driver, {.language = &kPtxLanguage, .arch = {100, "a"}}).ok());
-  EXPECT_EQ(driver.compiles_cuda(), Must(FindToolchain()).release() <= 1208);
+  EXPECT_TRUE(routes::Supports(driver, {&ir::kPtxLanguage}).ok());
+  EXPECT_FALSE(routes::Supports(driver, {.language = &ir::kPtxLanguage, .arch = {100, "a"}}).ok());
+  EXPECT_EQ(driver.compiles_cuda(), Must(routes::FindToolchain()).release() <= 1208);
 }
 
 TEST(Toolchain, SaysWhatIsMissing) {
-  EXPECT_THAT(ErrorOf(FindToolchain("driver")), HasSubstr("needs a GPU"));
-  EXPECT_THAT(ErrorOf(FindToolchain("cmd:cc")), HasSubstr("needs {in} and {out}"));
+  EXPECT_THAT(ErrorOf(routes::FindToolchain("driver")), HasSubstr("needs a GPU"));
+  EXPECT_THAT(ErrorOf(routes::FindToolchain("cmd:cc")), HasSubstr("needs {in} and {out}"));
   for (const char* version : {"12.3", "13", "13..1", "13.0; ls", "../13.0"})
     EXPECT_FALSE(CheckFetchable(version).ok()) << version;
-  EXPECT_THAT(ErrorOf(FindToolchain("1.2")), HasSubstr("found no CUDA toolchain of version 1.2"));
-  EXPECT_THAT(ErrorOf(FindToolchain("/no/such")), HasSubstr("no toolchain at /no/such"));
-  EXPECT_THAT(ErrorOf(FindToolchain("/bin/true")),
+  EXPECT_THAT(ErrorOf(routes::FindToolchain("1.2")),
+              HasSubstr("found no CUDA toolchain of version 1.2"));
+  EXPECT_THAT(ErrorOf(routes::FindToolchain("/no/such")), HasSubstr("no toolchain at /no/such"));
+  EXPECT_THAT(ErrorOf(routes::FindToolchain("/bin/true")),
               HasSubstr("does not answer --version as ptxas does"));
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -5,21 +5,22 @@
 #include "tests/testing/support.h"
 #include "triage/evidence/study.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // Every level of ptxas inverts what it should reverse, if that is a count of bits or a converted
 // integer. Only the front end of -Ofc=min leads there.
-class QuickBuildsMeetAFault : public Compiler {
+class QuickBuildsMeetAFault : public runtime::Compiler {
  public:
-  absl::StatusOr<Compiled> CompileSource(const std::string& source,
-                                         const Build& build) const override {
-    absl::StatusOr<Compiled> compiled = RealCompiler().CompileSource(source, build);
-    if (compiled.ok() && build.level == Level::kFastMin) compiled->output += kMark;
+  absl::StatusOr<runtime::Compiled> CompileSource(const std::string& source,
+                                                  const ir::Build& build) const override {
+    absl::StatusOr<runtime::Compiled> compiled = RealCompiler().CompileSource(source, build);
+    if (compiled.ok() && build.level == ir::Level::kFastMin) compiled->output += kMark;
     return compiled;
   }
-  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const Build& /*build*/) const override {
-    return Compiled{.output = ptx.ends_with(kMark) ? fault_(ptx) : ptx};
+  absl::StatusOr<runtime::Compiled> Assemble(const std::string& ptx,
+                                             const ir::Build& /*build*/) const override {
+    return runtime::Compiled{.output = ptx.ends_with(kMark) ? fault_(ptx) : ptx};
   }
 
  private:
@@ -30,17 +31,17 @@ class QuickBuildsMeetAFault : public Compiler {
 TEST(Generalise, AFaultOfEveryLevelIsFollowedUnderTheFrontEndThatLeadsToIt) {
   const QuickBuildsMeetAFault compiler;
   EmulatedGpu gpu;
-  const Testbed testbed{&compiler, {&gpu}};
-  Case test =
+  const oracles::Testbed testbed{&compiler, {&gpu}};
+  ir::Case test =
       CaseOf("var x: u32\nload x, in[0]\npopc.b32 x, x\nbrev.b32 x, x\nstore out[0], x", "07");
-  test.build.level = Level::kFastMin;
+  test.build.level = ir::Level::kFastMin;
   const Failure failure{test, Must(ExamineCase(testbed, test))};
   ASSERT_EQ(failure.verdict.name(), "ptxas wrong code");
   const Study study = Must(StudyFailure(testbed, {}, failure, {}));
   EXPECT_EQ(study.levels, "-O0 -O1 -O2 -O3");
   // By this route only a sample of each family is tried, and the rest is presumed.
   const auto& forms = study.cause.patterns.at(0).nodes.at(0).forms;
-  for (const std::string& name : ExpandBraces("cvt.{rn,rz,rm,rp}.f32.{s,u}{8,16,32,64}"))
+  for (const std::string& name : ir::ExpandBraces("cvt.{rn,rz,rm,rp}.f32.{s,u}{8,16,32,64}"))
     EXPECT_TRUE(forms.contains(name)) << name;
   EXPECT_FALSE(forms.contains("not.b32"));
 }
@@ -49,12 +50,12 @@ TEST(Generalise, OtherOpsTakeTheKindsOfConstantThatTheExampleFailsWith) {
   const FakePtxas ptxas =
       FakePtxas::Miscompiling(Replacing(R"(min(\.[su]32 %\w+, %\w+, [-\d]))", "max$1"));
   EmulatedGpu gpu;
-  const Testbed testbed{&ptxas, {&gpu}};
-  Case test = CaseOf("var x: u32\nload x, in[0]\nmin.u32 x, x, 5\nstore out[0], x", "07");
-  test.build.language = &kPtxLanguage;
+  const oracles::Testbed testbed{&ptxas, {&gpu}};
+  ir::Case test = CaseOf("var x: u32\nload x, in[0]\nmin.u32 x, x, 5\nstore out[0], x", "07");
+  test.build.language = &ir::kPtxLanguage;
   const Study study = Must(StudyFailure(testbed, {}, {test, Must(ExamineCase(testbed, test))}, {}));
   const auto matches = [&](const std::string& statement) {
-    const Case other = CaseOf("var x: s32\nload x, in[0]\n" + statement + "\nstore out[0], x");
+    const ir::Case other = CaseOf("var x: s32\nload x, in[0]\n" + statement + "\nstore out[0], x");
     return !MatchesOf(study.cause.patterns.at(0), FlowOf(other.program)).empty();
   };
   EXPECT_TRUE(matches("min.s32 x, x, 0x12345"));
@@ -62,4 +63,4 @@ TEST(Generalise, OtherOpsTakeTheKindsOfConstantThatTheExampleFailsWith) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -5,25 +5,28 @@
 #include "triage/evidence/good_build.h"
 #include "triage/evidence/versions.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 class RefusingGpu : public EmulatedGpu {
  public:
-  absl::StatusOr<std::vector<RunResult>> Run(const Job& job) override {
-    return std::vector<RunResult>(job.launches.size(), {RunResult::kRefused, "too many registers"});
+  absl::StatusOr<std::vector<runtime::RunResult>> Run(const runtime::Job& job) override {
+    return std::vector<runtime::RunResult>(job.launches.size(),
+                                           {runtime::RunResult::kRefused, "too many registers"});
   }
 };
 
 TEST(Probe, ALaunchThatIsRefusedIsNoPass) {
-  const Subject subject = Must(MakeSubject(CaseOf("var x: u32 load x, in[0] store out[0], x")));
+  const oracles::Subject subject =
+      Must(oracles::MakeSubject(CaseOf("var x: u32 load x, in[0] store out[0], x")));
   const FakePtxas ptxas = FakePtxas::Miscompiling(Replacing("no such text", ""));
-  const Verdict wrong{.kind = Verdict::kWrongCode, .stage = Stage::kPtxas};
-  const Build build{&kPtxLanguage};
-  const auto outcome = [&](Executor& gpu) {
-    const Testbed testbed{&ptxas, {&gpu}};
+  const oracles::Verdict wrong{.kind = oracles::Verdict::kWrongCode,
+                               .stage = oracles::Stage::kPtxas};
+  const ir::Build build{&ir::kPtxLanguage};
+  const auto outcome = [&](runtime::Executor& gpu) {
+    const oracles::Testbed testbed{&ptxas, {&gpu}};
     return std::pair(
-        Must(TryVersion({Must(FindToolchain()), testbed}, subject, build, wrong, 2)).text(),
+        Must(TryVersion({Must(routes::FindToolchain()), testbed}, subject, build, wrong, 2)).text(),
         Must(FindGoodBuild(testbed, subject, build, wrong)).has_value());
   };
   EmulatedGpu running;
@@ -33,4 +36,4 @@ TEST(Probe, ALaunchThatIsRefusedIsNoPass) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -4,15 +4,16 @@
 #include "support/text.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // Of a kernel that should store the 32 bits `right` as `type`, and stores `wrong`.
 std::string SymptomOfStoring(const std::string& type, uint32_t right, uint32_t wrong) {
-  const Case test = CaseOf(Cat("var x: ", type, "\nmov.b32 x, ", right, "\nstore out[0], x"));
-  const Subject subject = Must(MakeSubject(test));
-  Verdict verdict{.kind = Verdict::kWrongCode};
-  for (const Cells& cells : subject.expected[0]) verdict.actual.push_back(BitsOf(cells));
+  const ir::Case test = CaseOf(Cat("var x: ", type, "\nmov.b32 x, ", right, "\nstore out[0], x"));
+  const oracles::Subject subject = Must(oracles::MakeSubject(test));
+  oracles::Verdict verdict{.kind = oracles::Verdict::kWrongCode};
+  for (const oracles::Cells& cells : subject.expected[0])
+    verdict.actual.push_back(oracles::BitsOf(cells));
   for (int i = 0; i < 4; ++i) verdict.actual[0][i] = static_cast<uint8_t>(wrong >> (8 * i));
   return DecodeWrongValues(subject, test.program, verdict).symptom;
 }
@@ -27,4 +28,4 @@ TEST(WrongValues, TheSymptomFitsTheTypeThatIsStored) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -3,7 +3,7 @@
 #include "tests/testing/support.h"
 #include "triage/regression/expectation.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 TEST(Versions, AFixIsThePassAfterTheLastFailure) {
@@ -24,4 +24,4 @@ TEST(Versions, AnEntryNamesThemWholeByTheirStartOrAsARange) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -5,7 +5,7 @@
 #include "tests/testing/command_line.h"
 #include "triage/export/export.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 class Reproducers : public CommandLine {
@@ -15,8 +15,9 @@ class Reproducers : public CommandLine {
   }
 
   // Builds it in a folder of that name, and gives the start of a command that runs there.
-  std::string Built(const std::string& name, const Subject& subject, const Build& build) {
-    const Reproducer made = ReproducerOf({"a */ title \\", subject, build, {}});
+  std::string Built(const std::string& name, const oracles::Subject& subject,
+                    const ir::Build& build) {
+    const routes::Reproducer made = ReproducerOf({"a */ title \\", subject, build, {}});
     const std::string there = Cat("cd ", name, " && ");
     Shell("mkdir " + name);
     for (const auto& [file, content] : made.files) Write(Cat(name, "/", file), content);
@@ -25,10 +26,12 @@ class Reproducers : public CommandLine {
     return there;
   }
 
-  static std::pair<Subject, Build> Generated(uint64_t seed, const char* words,
-                                             const std::vector<std::string>& features) {
-    const Build build = Must(ParseBuild(BuildWords(words)));
-    return {Must(MakeSubject(GenerateCase(seed, Must(ParseFeatures(features, {})), build))), build};
+  static std::pair<oracles::Subject, ir::Build> Generated(
+      uint64_t seed, const char* words, const std::vector<std::string>& features) {
+    const ir::Build build = Must(routes::ParseBuild(ir::BuildWords(words)));
+    return {Must(oracles::MakeSubject(
+                generators::GenerateCase(seed, Must(ir::ParseFeatures(features, {})), build))),
+            build};
   }
 
   Path tools_ = toolchain_.ptxas.parent_path();
@@ -51,15 +54,15 @@ TEST_F(Reproducers, BuildWithAMapInConstantMemory) {
 }
 
 TEST_F(Reproducers, TakePtxInAnyLayout) {
-  const Subject subject{.ptx = R"x(/* a comment
+  const oracles::Subject subject{.ptx = R"x(/* a comment
       .version 1.0 */ .version 8.0 .target
       sm_90a .address_size 64 .visible .entry k0() { // )ptx"
       .pragma "nounroll"; ret; })x"};
-  Shell(Built("layout", subject, {&kPtxLanguage}) + "grep -q .text.k0 bad");
+  Shell(Built("layout", subject, {&ir::kPtxLanguage}) + "grep -q .text.k0 bad");
 }
 
 TEST_F(Reproducers, OnGpuTheyPassUnlessTheAnswerIsWrong) {
-  if (!Gpu::Open(WarpsmithBinary(), absl::Seconds(2)).ok()) GTEST_SKIP() << "no GPU";
+  if (!runtime::Gpu::Open(WarpsmithBinary(), absl::Seconds(2)).ok()) GTEST_SKIP() << "no GPU";
   constexpr std::array kBuilds = {"ptx -O0",       "cuda -G",  "ptx -O0 -rdc",
                                   "cuda -O0 -rdc", "cuda -O0", "ptx -O0 name=cutlass"};
   std::vector<std::string> folders(2 * kBuilds.size());
@@ -77,4 +80,4 @@ TEST_F(Reproducers, OnGpuTheyPassUnlessTheAnswerIsWrong) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -3,7 +3,7 @@
 #include "support/random.h"
 #include "tests/testing/folders.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 Cause RandomCause(Random& random) {
@@ -21,10 +21,12 @@ Cause RandomCause(Random& random) {
     if (i > 0) pattern.edges.emplace(i - 1, i);
   }
   if (random.Percent(70)) pattern.workaround = static_cast<Workaround>(random.Below(4));
-  Cause cause{.verdict = {Verdict::kWrongCode, Stage::kPtxas}, .patterns = {pattern}};
+  Cause cause{.verdict = {oracles::Verdict::kWrongCode, oracles::Stage::kPtxas},
+              .patterns = {pattern}};
   if (random.Percent(50)) cause.toolchains = {{"12.9", true}, {"13.0", false}};
   if (random.Percent(20)) {
-    cause.verdict = {random.Percent(50) ? Verdict::kCrash : Verdict::kReject, Stage::kPtxas};
+    cause.verdict = {random.Percent(50) ? oracles::Verdict::kCrash : oracles::Verdict::kReject,
+                     oracles::Stage::kPtxas};
     cause.message = random.Percent(50) ? "one" : "another";
     if (random.Percent(50)) cause.fault_sites = {random.Percent(50) ? "13.0 a" : "13.0 b"};
   }
@@ -108,4 +110,4 @@ TEST(StoredLevels, ReadBackAsTheyWereWritten) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -3,7 +3,7 @@
 #include "tests/testing/support.h"
 #include "triage/group/cause.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 PatternNode Node(const std::string& label, Constants needed = {}) { return {label, needed}; }
@@ -13,7 +13,7 @@ Pattern Pair(const std::string& producer, const std::string& consumer) {
 }
 
 bool IsIn(const Pattern& pattern, const std::string& statements) {
-  const Case test =
+  const ir::Case test =
       CaseOf("var x: s32\nvar y: s32\nvar z: s32\nvar p: pred\nload x, in[0]\n" + statements);
   return !MatchesOf(pattern, FlowOf(test.program)).empty();
 }
@@ -41,9 +41,9 @@ TEST(Cause, VariantsInTypeAreOneBugUnlessAVersionSeparatesThem) {
   const auto cause = [](const Pattern& pattern, bool newest_fails) {
     return Cause{"",
                  "",
-                 {Verdict::kWrongCode, Stage::kPtxas},
+                 {oracles::Verdict::kWrongCode, oracles::Stage::kPtxas},
                  {pattern},
-                 {Levels{Level::kO3}},
+                 {Levels{ir::Level::kO3}},
                  {{"13.2.51", newest_fails}}};
   };
   const Cause one = cause(Pair("cvt.rn.f16.bf16", "cvt.rzi.s32.f16"), true);
@@ -58,7 +58,7 @@ TEST(Cause, VariantsInTypeAreOneBugUnlessAVersionSeparatesThem) {
 Cause CauseOf(const Pattern& pattern, const std::string& levels = "-O3", bool is_fixed = false) {
   return {"",
           "",
-          {Verdict::kWrongCode, Stage::kPtxas},
+          {oracles::Verdict::kWrongCode, oracles::Stage::kPtxas},
           {pattern},
           {Must(ParseLevels(levels))},
           {{"13.0.88", true}, {"13.2.51", !is_fixed}}};
@@ -187,7 +187,7 @@ TEST(Cause, LevelsSeparateBugsButForRacesAndFaults) {
   const Pattern race{{Node("atomic.xor.b64")}};
   EXPECT_TRUE(AreOneBug(CauseOf(race), CauseOf(race, "-O0 -O3")));
   Cause fault = CauseOf(pair, "");
-  fault.verdict = {Verdict::kRuntimeFault};
+  fault.verdict = {oracles::Verdict::kRuntimeFault};
   fault.is_costly = true;
   ASSERT_TRUE(AreOneBug(fault, CauseOf(pair, "-O0 -O3")));
   Absorb(fault, CauseOf(pair));
@@ -196,4 +196,4 @@ TEST(Cause, LevelsSeparateBugsButForRacesAndFaults) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -5,7 +5,7 @@
 #include "tests/testing/fakes.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // The popc stands in a loop, behind a branch, between two long chains that are all live.
@@ -28,14 +28,14 @@ std::string BuriedKernel() {
 
 FailingCase Reduced(const FakePtxas& ptxas, int jobs) {
   EmulatedGpu gpu;
-  const Build build{&kPtxLanguage};
-  Subject subject{.ptx = BuriedKernel(),
-                  .launches = {{.kernel = "k",
-                                .block = {4, 1, 1},
-                                .arguments = {{Argument::kBuffer, Bytes(256)},
-                                              {Argument::kBuffer, Bytes(64, 3)}}}}};
-  subject.expected = Must(ExpectedResults(subject.ptx, subject.launches));
-  const Verdict verdict = Must(Examine({&ptxas, {&gpu}}, subject, build));
+  const ir::Build build{&ir::kPtxLanguage};
+  oracles::Subject subject{.ptx = BuriedKernel(),
+                           .launches = {{.kernel = "k",
+                                         .block = {4, 1, 1},
+                                         .arguments = {{ir::Argument::kBuffer, Bytes(256)},
+                                                       {ir::Argument::kBuffer, Bytes(64, 3)}}}}};
+  subject.expected = Must(oracles::ExpectedResults(subject.ptx, subject.launches));
+  const oracles::Verdict verdict = Must(Examine({&ptxas, {&gpu}}, subject, build));
   EXPECT_TRUE(verdict.is_bug());
   return Must(
       Reduce({&ptxas, {&gpu}}, Must(FailingPtx(subject, verdict, {build})), {.jobs = jobs}));
@@ -45,27 +45,29 @@ TEST(PtxReducer, LeavesOnlyWhatTheFaultNeedsWithAnyNumberOfJobs) {
   const FakePtxas ptxas = FakePtxas::Miscompiling(Replacing("popc", "clz"));
   const FailingCase reduced = Reduced(ptxas, 1);
   EXPECT_EQ(reduced.verdict.name(), "ptxas wrong code");
-  EXPECT_LE(Must(PtxText::Read(reduced.test->Text())).lines().size(), 4) << reduced.test->Text();
+  EXPECT_LE(Must(ptx::PtxText::Read(reduced.test->Text())).lines().size(), 4)
+      << reduced.test->Text();
   for (const char* gone : {"other", "AGAIN", ".loc", "//", "%h<"})
     EXPECT_THAT(reduced.test->Text(), Not(HasSubstr(gone)));
-  const Launch& launch = *reduced.test->launch();
+  const ir::Launch& launch = *reduced.test->launch();
   EXPECT_EQ(launch.block[0], 1);
   EXPECT_EQ(launch.arguments[1].bytes, Bytes(16));
   EXPECT_EQ(Reduced(ptxas, 4).test->Text(), reduced.test->Text());
 }
 
 TEST(PtxReducer, ACrashIsNotReducedToUndefinedBehaviour) {
-  const FakePtxas ptxas([](const std::string& ptx, const Build&) {
+  const FakePtxas ptxas([](const std::string& ptx, const ir::Build&) {
     const bool crashes =
         ptx.find("st.global") != std::string::npos && ptx.find("popc") != std::string::npos;
-    return Compiled{crashes ? Compiled::kCrash : Compiled::kOk, ptx, ""};
+    return runtime::Compiled{crashes ? runtime::Compiled::kCrash : runtime::Compiled::kOk, ptx, ""};
   });
   const FailingCase reduced = Reduced(ptxas, 2);
   EXPECT_THAT(reduced.test->Text(), HasSubstr("ld.param.u64 %out"));
-  EXPECT_EQ(ExpectedResults(reduced.test->Text(), {reduced.test->launch(), 1}).status(),
+  EXPECT_EQ(oracles::ExpectedResults(reduced.test->Text(), {reduced.test->launch(), 1}).status(),
             absl::OkStatus());
-  EXPECT_EQ(Must(PtxText::Read(reduced.test->Text())).lines().size(), 3) << reduced.test->Text();
+  EXPECT_EQ(Must(ptx::PtxText::Read(reduced.test->Text())).lines().size(), 3)
+      << reduced.test->Text();
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

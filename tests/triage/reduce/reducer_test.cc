@@ -8,13 +8,13 @@
 #include "tests/testing/fakes.h"
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
-Failure Reduced(const Compiler& compiler, Case test) {
+Failure Reduced(const runtime::Compiler& compiler, ir::Case test) {
   EmulatedGpu gpu;
-  test.build = {&kPtxLanguage, Level::kO2, 32};
-  const Verdict verdict = Must(ExamineCase({&compiler, {&gpu}}, test));
+  test.build = {&ir::kPtxLanguage, ir::Level::kO2, 32};
+  const oracles::Verdict verdict = Must(ExamineCase({&compiler, {&gpu}}, test));
   EXPECT_TRUE(verdict.is_bug());
   Failure reduced = Must(Reduce({&compiler, {&gpu}}, {test, verdict}, absl::InfiniteFuture()));
   EXPECT_EQ(reduced.verdict.name(), verdict.name());
@@ -42,8 +42,10 @@ TEST(Reducer, ShrinksControlFlowShapesOperandsInputsAndOptions) {
 }
 
 TEST(Reducer, KeepsDeadCodeThatACrashNeeds) {
-  const FakePtxas ptxas([](const std::string& ptx, const Build&) {
-    return Compiled{ptx.find("brev") == std::string::npos ? Compiled::kOk : Compiled::kCrash, ptx};
+  const FakePtxas ptxas([](const std::string& ptx, const ir::Build&) {
+    return runtime::Compiled{
+        ptx.find("brev") == std::string::npos ? runtime::Compiled::kOk : runtime::Compiled::kCrash,
+        ptx};
   });
   EXPECT_EQ(
       PrintBody(Reduced(ptxas, CaseOf(std::string(kBuried) + "\nvar dead: u32\nbrev.b32 dead, s"))
@@ -53,12 +55,13 @@ TEST(Reducer, KeepsDeadCodeThatACrashNeeds) {
 
 // The second fault is in every level, so a case that has only that one is disputed.
 TEST(Reducer, DoesNotSlipToAnotherVerdict) {
-  const FakePtxas ptxas([](const std::string& ptx, const Build& build) {
+  const FakePtxas ptxas([](const std::string& ptx, const ir::Build& build) {
     const std::string always_wrong = Replacing("brev", "not")(ptx);
-    return Compiled{.output = build.level == Level::kO0 ? always_wrong
-                                                        : Replacing("popc", "clz")(always_wrong)};
+    return runtime::Compiled{.output = build.level == ir::Level::kO0
+                                           ? always_wrong
+                                           : Replacing("popc", "clz")(always_wrong)};
   });
-  const Case test = CaseOf(
+  const ir::Case test = CaseOf(
       "var x: u32 var y: u32 var z: u32\nload x, in[0]\nmul.lo.u32 y, x, 3\npopc.b32 y, y\nstore "
       "out[0], y\n"
       "brev.b32 z, x\nand.b32 z, z, 0\nstore out[4], z",
@@ -67,12 +70,12 @@ TEST(Reducer, DoesNotSlipToAnotherVerdict) {
 }
 
 TEST(Reducer, KeepsOnlyTheNeighboursThatAFailureNeeds) {
-  const FakePtxas ptxas([](const std::string& ptx, const Build&) {
+  const FakePtxas ptxas([](const std::string& ptx, const ir::Build&) {
     const bool both =
         ptx.find("brev") != std::string::npos && ptx.find("popc") != std::string::npos;
-    return Compiled{both ? Compiled::kCrash : Compiled::kOk, ptx};
+    return runtime::Compiled{both ? runtime::Compiled::kCrash : runtime::Compiled::kOk, ptx};
   });
-  Case test = CaseOf(kBuried);
+  ir::Case test = CaseOf(kBuried);
   test.neighbours.assign(5, CaseOf("var x: u32\nstore out[0], x").program);
   test.neighbours[3] = CaseOf("var x: u32\nbrev.b32 x, x").program;
   test.position = 2;
@@ -83,16 +86,16 @@ TEST(Reducer, KeepsOnlyTheNeighboursThatAFailureNeeds) {
 
 TEST(Reducer, TidyingKeepsWhatACaseComputes) {
   for (uint64_t seed = 0; seed < 150; ++seed) {
-    Case test = GenerateCase(seed, {}, {});
-    const std::vector<Buffers> before = Must(ExpectedResults(test));
+    ir::Case test = generators::GenerateCase(seed, {}, {});
+    const std::vector<oracles::Buffers> before = Must(oracles::ExpectedResults(test));
     RemoveDeadCode(test.program);
     Compact(test);
     ASSERT_EQ(Verify(test), absl::OkStatus()) << seed;
-    const std::vector<Buffers> after = Must(ExpectedResults(test));
+    const std::vector<oracles::Buffers> after = Must(oracles::ExpectedResults(test));
     for (size_t set = 0; set < before.size(); ++set)
-      ASSERT_EQ(BitsOf(after[set][0]), BitsOf(before[set][0])) << seed;
+      ASSERT_EQ(oracles::BitsOf(after[set][0]), oracles::BitsOf(before[set][0])) << seed;
   }
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -5,7 +5,7 @@
 #include "tests/testing/support.h"
 #include "triage/reduce/reducer.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // A kind that the reducer has never heard of: a word, which loses one letter at a time. One that
@@ -14,14 +14,14 @@ class Word : public TestCase {
  public:
   explicit Word(std::string letters) : letters_(std::move(letters)) {}
 
-  const Build& build() const override { return build_; }
+  const ir::Build& build() const override { return build_; }
   std::vector<int64_t> cost() const override { return {std::ssize(letters_)}; }
   std::string Text() const override { return letters_; }
   Json Facts() const override { return {}; }
-  absl::StatusOr<Subject> ToSubject(const Testbed& /*testbed*/) const override {
+  absl::StatusOr<oracles::Subject> ToSubject(const oracles::Testbed& /*testbed*/) const override {
     if (letters_.starts_with('?')) return absl::FailedPreconditionError("undefined");
     if (letters_.starts_with('!')) return absl::AbortedError("the GPU is gone");
-    return Subject{.ptx = letters_};
+    return oracles::Subject{.ptx = letters_};
   }
   std::vector<ReductionPass> Passes() const override {
     return {{[this] {
@@ -33,33 +33,35 @@ class Word : public TestCase {
   }
 
  private:
-  Build build_{&kPtxLanguage};
+  ir::Build build_{&ir::kPtxLanguage};
   std::string letters_;
 };
 
 // It fails in that way on a word that has all of `letters`.
 class WordPtxas : public FakePtxas {
  public:
-  WordPtxas(Compiled::Outcome outcome, const std::string& letters, const Compiler* hasty = nullptr)
-      : FakePtxas([this, outcome, letters](const std::string& word, const Build&) {
+  WordPtxas(runtime::Compiled::Outcome outcome, const std::string& letters,
+            const runtime::Compiler* hasty = nullptr)
+      : FakePtxas([this, outcome, letters](const std::string& word, const ir::Build&) {
           ++compiles_;
           const auto has = [&](char letter) { return absl::StrContains(word, letter); };
-          return Compiled{std::ranges::all_of(letters, has) ? outcome : Compiled::kOk, word};
+          return runtime::Compiled{
+              std::ranges::all_of(letters, has) ? outcome : runtime::Compiled::kOk, word};
         }),
         hasty_(hasty) {}
 
-  const Compiler& Hasty() const override { return hasty_ != nullptr ? *hasty_ : *this; }
+  const runtime::Compiler& Hasty() const override { return hasty_ != nullptr ? *hasty_ : *this; }
   int compiles() const { return compiles_; }
 
  private:
-  const Compiler* hasty_;
+  const runtime::Compiler* hasty_;
   std::atomic<int> compiles_ = 0;
 };
 
-absl::StatusOr<std::string> ReducedWord(const Compiler& ptxas, const std::string& word,
+absl::StatusOr<std::string> ReducedWord(const runtime::Compiler& ptxas, const std::string& word,
                                         const ReducerOptions& options = {}) {
   const TestCasePtr test = std::make_shared<Word>(word);
-  const Verdict verdict = Must(Examine({&ptxas}, {.ptx = word}, test->build()));
+  const oracles::Verdict verdict = Must(oracles::Examine({&ptxas}, {.ptx = word}, test->build()));
   const absl::StatusOr<FailingCase> reduced = Reduce({&ptxas}, {test, verdict}, options);
   if (!reduced.ok()) return reduced.status();
   EXPECT_EQ(reduced->verdict.name(), verdict.name());
@@ -68,25 +70,25 @@ absl::StatusOr<std::string> ReducedWord(const Compiler& ptxas, const std::string
 
 TEST(AnyTestCase, IsReducedAlikeWithAnyNumberOfJobs) {
   for (const int jobs : {1, 3, 16})
-    EXPECT_EQ(
-        Must(ReducedWord(WordPtxas(Compiled::kCrash, "bug"), "a big ugly bag", {.jobs = jobs})),
-        "ubg");
+    EXPECT_EQ(Must(ReducedWord(WordPtxas(runtime::Compiled::kCrash, "bug"), "a big ugly bag",
+                               {.jobs = jobs})),
+              "ubg");
 }
 
 TEST(AnyTestCase, IsNeverCompiledTwice) {
-  const WordPtxas ptxas(Compiled::kCrash, "ab");
+  const WordPtxas ptxas(runtime::Compiled::kCrash, "ab");
   EXPECT_EQ(Must(ReducedWord(ptxas, "abc")), "ab");
   EXPECT_EQ(ptxas.compiles(), 6);  // abc, bc, ac, ab, b and a.
 }
 
 TEST(AnyTestCase, StaysWellDefinedAndStopsAtABrokenMachine) {
-  const WordPtxas ptxas(Compiled::kCrash, "?!");
+  const WordPtxas ptxas(runtime::Compiled::kCrash, "?!");
   EXPECT_EQ(Must(ReducedWord(ptxas, "ab?!")), "b?!");
   EXPECT_TRUE(absl::IsAborted(ReducedWord(ptxas, "ab!?").status()));
 }
 
 TEST(AnyTestCase, IsGivenAsItStandsAtAStopOrTheDeadline) {
-  const WordPtxas ptxas(Compiled::kCrash, "z");
+  const WordPtxas ptxas(runtime::Compiled::kCrash, "z");
   std::atomic<bool> stop = false;
   const auto on_smaller = [&](const TestCase& smaller) { stop = smaller.Text() == "cz"; };
   EXPECT_EQ(Must(ReducedWord(ptxas, "abcz", {.watch = {&stop, on_smaller}})), "cz");
@@ -94,12 +96,13 @@ TEST(AnyTestCase, IsGivenAsItStandsAtAStopOrTheDeadline) {
 }
 
 TEST(AnyTestCase, WaitsForAHangOnlyToConfirmItAndNeverEndsMerelySlow) {
-  const WordPtxas hasty(Compiled::kHang, "h");
-  const WordPtxas agreeing(Compiled::kHang, "h", &hasty);
+  const WordPtxas hasty(runtime::Compiled::kHang, "h");
+  const WordPtxas agreeing(runtime::Compiled::kHang, "h", &hasty);
   EXPECT_EQ(Must(ReducedWord(agreeing, "a long hang")), "h");
   EXPECT_EQ(agreeing.compiles(), 2);  // The original and the result.
-  EXPECT_EQ(Must(ReducedWord(WordPtxas(Compiled::kHang, "hl", &hasty), "a long hang")), "lh");
+  EXPECT_EQ(Must(ReducedWord(WordPtxas(runtime::Compiled::kHang, "hl", &hasty), "a long hang")),
+            "lh");
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

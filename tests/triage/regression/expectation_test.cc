@@ -2,7 +2,7 @@
 
 #include "tests/testing/support.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 CorpusEntry CrashEntry(std::vector<std::string> fails, std::vector<std::string> passes) {
@@ -53,8 +53,9 @@ TEST(Expectation, TheNarrowestItemCounts) {
   EXPECT_FALSE(MayFail(entry, "13.0.88"));
   EXPECT_FALSE(MayFail(entry, "13.5.37"));
   EXPECT_THAT(ExpectationOf(entry, {.version = "13.4.1"}).known_verdicts,
-              ::testing::ElementsAre(VerdictClass{Verdict::kHang, Stage::kPtxas}));
+              ::testing::ElementsAre(
+                  oracles::VerdictClass{oracles::Verdict::kHang, oracles::Stage::kPtxas}));
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -3,7 +3,7 @@
 #include "absl/strings/str_replace.h"
 #include "tests/testing/command_line.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 class CorpusVerdicts : public CommandLine {
@@ -35,10 +35,10 @@ TEST_F(CorpusVerdicts, AToolchainThatCompilesNothingIsBroken) {
 
 TEST_F(CorpusVerdicts, OnlyWhatWasRunAndComparedIsFixed) {
   const auto outcome = [&](const std::string& body) {
-    Case test = CaseOf("var x: u32\nload x, in[0]\n" + body);
+    ir::Case test = CaseOf("var x: u32\nload x, in[0]\n" + body);
     test.build = {};
-    const Subject subject = Must(MakeSubject(test));
-    const ToolchainCompiler compiler({toolchain_, WarpsmithBinary()});
+    const oracles::Subject subject = Must(oracles::MakeSubject(test));
+    const routes::ToolchainCompiler compiler({toolchain_, WarpsmithBinary()});
     const CorpusEntry entry{
         .verdict = "ptxas crash", .fails = {"12.0.."}, .expected = AnswerOf(subject)};
     return Must(Judge(entry, {toolchain_, {&compiler}}, subject, test.build)).outcome;
@@ -48,13 +48,14 @@ TEST_F(CorpusVerdicts, OnlyWhatWasRunAndComparedIsFixed) {
 }
 
 TEST(VerdictNames, AnUnknownOneIsAnError) {
-  EXPECT_EQ(Must(Verdict::FromName("ptxas hang")).kind, Verdict::kHang);
-  EXPECT_THAT(std::string(Verdict::FromName("ptxas wrong").status().message()),
+  EXPECT_EQ(Must(oracles::Verdict::FromName("ptxas hang")).kind, oracles::Verdict::kHang);
+  EXPECT_THAT(std::string(oracles::Verdict::FromName("ptxas wrong").status().message()),
               HasSubstr("'ptxas wrong' is no verdict"));
-  const std::string stored = PrintCause({.verdict = {Verdict::kWrongCode, Stage::kPtxas}});
+  const std::string stored =
+      PrintCause({.verdict = {oracles::Verdict::kWrongCode, oracles::Stage::kPtxas}});
   EXPECT_TRUE(ParseCause(stored).ok());
   EXPECT_FALSE(ParseCause(absl::StrReplaceAll(stored, {{"wrong code", "wrong"}})).ok());
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

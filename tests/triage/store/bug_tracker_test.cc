@@ -3,7 +3,7 @@
 #include "support/random.h"
 #include "tests/testing/folders.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 class BugTrackerTest : public ::testing::Test {
@@ -133,4 +133,4 @@ TEST_F(BugTrackerTest, ABugWhoseFolderWasLostWithTheDatabaseIsNewsAgain) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

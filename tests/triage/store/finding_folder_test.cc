@@ -3,7 +3,7 @@
 #include "support/text.h"
 #include "tests/testing/folders.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 class FindingFolder : public ::testing::Test {
@@ -45,10 +45,10 @@ TEST_F(FindingFolder, OneWithNotesIsNotJoinedAway) {
 TEST_F(FindingFolder, AFlakyResultThatBecomesAFindingTakesItsNotesAlong) {
   for (const std::string op : {"not.b32", "popc.b32"}) {
     Filing flaky = FilingOf({op});
-    flaky.cause.verdict = {Verdict::kFlaky};
+    flaky.cause.verdict = {oracles::Verdict::kFlaky};
     Failure failure = WrongCodeIn({op});
-    failure.verdict = {Verdict::kFlaky};
-    flaky.example = Dossier{Summarize(failure), failure, failure.test};
+    failure.verdict = {oracles::Verdict::kFlaky};
+    flaky.example = FindingDetails{Summarize(failure), failure, failure.test};
     const std::string id =
         Must(tracker_.RecordReduced({}, flaky.cause, flaky)).value_or(Finding{}).id;
     const Path before = folder_.path() / "flaky" / id;
@@ -64,4 +64,4 @@ TEST_F(FindingFolder, AFlakyResultThatBecomesAFindingTakesItsNotesAlong) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -2,7 +2,7 @@
 
 #include "tests/testing/folders.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 class Merging : public ::testing::Test {
@@ -107,4 +107,4 @@ TEST_F(Merging, TwoBugsWithOneIdStayTwo) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

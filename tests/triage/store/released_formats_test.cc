@@ -5,7 +5,7 @@
 #include "tests/testing/command_line.h"
 #include "tests/testing/folders.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr const char* kMarked = "f523dfdfe2";
@@ -65,11 +65,11 @@ TEST_F(Release1, ACampaignResumesWithItsQueueAndItsCauses) {
     const std::unique_ptr<Store> store = Must(Store::Open(At("campaign"), Store::kRun));
     for (int i = 0; i < 3; ++i) {
       const QueuedFailure queued = Must(store->queue().Take({})).value_or(QueuedFailure{});
-      EXPECT_EQ(queued.verdict.kind, Verdict::kDisputed);
+      EXPECT_EQ(queued.verdict.kind, oracles::Verdict::kDisputed);
       EXPECT_THAT(PrintCase(queued.test), ::testing::ContainsRegex("(cnot|clz).b32"));
     }
     Failure crash = WrongCodeIn({"not.b32", "popc.b32"});
-    crash.verdict.kind = Verdict::kCrash;
+    crash.verdict.kind = oracles::Verdict::kCrash;
     ASSERT_EQ(store->RecordBatch(0, 64, {}, {crash}), absl::OkStatus());
   }
   WriteCrashingPtxas("popc.b32");
@@ -99,10 +99,10 @@ TEST_F(Release1, AMergeOfItsOwnIsBroughtUpToDate) {
   // Its folders have no manifest, and yet take a better example.
   const std::unique_ptr<Store> other = Must(Store::Open(At("other"), Store::kRun));
   const Finding old = StateOf("all").findings.at(0);
-  Dossier dossier = Must(ReadDossier(At("all"), old));
-  dossier.original = dossier.reduced.test;
-  dossier.finding.operations = 0;
-  Must(BugTracker(*other).RecordByForm(dossier));
+  FindingDetails details = Must(ReadDetails(At("all"), old));
+  details.original = details.reduced.test;
+  details.finding.operations = 0;
+  Must(BugTracker(*other).RecordByForm(details));
   Shell(Cat("warpsmith mark all ", old.id, " confirmed && warpsmith merge campaign other -o all"));
   const Finding now = StateOf("all").findings.at(0);
   EXPECT_EQ(std::tuple(now.state, now.hits, now.operations),
@@ -117,7 +117,7 @@ TEST_F(Release1, ACorpusEntryRuns) {
 }
 
 TEST_F(Release1, ABundleRuns) {
-  const BundledBatch batch = Must(ReadBatch(BatchFile(At("bundle"), 0)));
+  const fuzz::BundledBatch batch = Must(fuzz::ReadBatch(fuzz::BatchFile(At("bundle"), 0)));
   EXPECT_EQ(batch.toolchain, "13.0.88");
   EXPECT_EQ(batch.modules.size(), 1);
   Shell("warpsmith bundle run bundle --on cpu --out ran");
@@ -129,11 +129,11 @@ TEST_F(Release1, ABundleRuns) {
 TEST_F(Release1, CasesAreReadWholeAndHaveAnswers) {
   for (const char* name : {"version2.ws", "version3.ws"}) {
     const std::string text = Text(name);
-    const Case test = Must(ParseCase(text));
+    const ir::Case test = Must(routes::ParseCase(text));
     EXPECT_THAT(PrintCase(test), ::testing::EndsWith(text.substr(text.find('\n')))) << name;
-    EXPECT_FALSE(Must(MakeSubject(test)).expected.empty());
+    EXPECT_FALSE(Must(oracles::MakeSubject(test)).expected.empty());
   }
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

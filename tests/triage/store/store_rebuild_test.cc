@@ -2,7 +2,7 @@
 #include "support/text.h"
 #include "tests/testing/folders.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 class LostDatabase : public ::testing::TestWithParam<std::string> {
@@ -41,7 +41,7 @@ class LostDatabase : public ::testing::TestWithParam<std::string> {
   }
 
   Json Status(Store::Access access) {
-    return Json::parse(StatusJson(Must(Must(Store::Open(folder_.path(), access))->Read())));
+    return Json::parse(fuzz::StatusJson(Must(Must(Store::Open(folder_.path(), access))->Read())));
   }
 
   TemporaryFolder folder_ = Must(TemporaryFolder::Make());
@@ -85,7 +85,7 @@ TEST_P(LostDatabase, AFolderOfVersion4LosesNoFinding) {
   for (const Json& entry : whole.at("entries")) {
     const Finding finding = Must(store->findings().Find(entry.at("id")));
     EXPECT_EQ(finding.title, entry.at("title").get<std::string>());
-    EXPECT_EQ(ReadDossier(folder_.path(), finding).status(), absl::OkStatus());
+    EXPECT_EQ(ReadDetails(folder_.path(), finding).status(), absl::OkStatus());
   }
   EXPECT_THAT(SnapshotOf(folder_.path() / "findings"), ::testing::IsSupersetOf(before));
 }
@@ -123,4 +123,4 @@ TEST(StrangersDatabase, IsRefusedAndLeftAsItIs) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

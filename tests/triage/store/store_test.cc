@@ -3,12 +3,12 @@
 #include "support/text.h"
 #include "tests/testing/folders.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 Failure Wrong(const std::string& statements) {
   return {CaseOf("var x: u32\nload x, in[0]\n" + statements + "\nstore out[0], x"),
-          {Verdict::kWrongCode, Stage::kPtxas}};
+          {oracles::Verdict::kWrongCode, oracles::Stage::kPtxas}};
 }
 
 class StoreTest : public ::testing::Test {
@@ -18,9 +18,9 @@ class StoreTest : public ::testing::Test {
   }
   void FileAs(const std::string& id) {
     const Failure failure = Wrong("not.b32 x, x");
-    Dossier dossier{Summarize(failure), failure, failure.test};
-    Rename(dossier.finding, id);
-    Must(tracker_.RecordByForm(dossier));
+    FindingDetails details{Summarize(failure), failure, failure.test};
+    Rename(details.finding, id);
+    Must(tracker_.RecordByForm(details));
   }
 
   TemporaryFolder folder_ = Must(TemporaryFolder::Make());
@@ -45,7 +45,7 @@ TEST_F(StoreTest, UntriedFailuresComeFirstAndFamiliarOnesLast) {
 
 TEST_F(StoreTest, AVerdictWithManyFailuresDoesNotStarveAnother) {
   Failure crash = Wrong("not.b32 x, x");
-  crash.verdict.kind = Verdict::kCrash;
+  crash.verdict.kind = oracles::Verdict::kCrash;
   const Failure wrong = Wrong("not.b32 x, x\nnot.b32 x, x");
   FileAs("aa");
   ASSERT_EQ(store_->RecordBatch(0, 64, {}, {crash, crash, crash, wrong}), absl::OkStatus());
@@ -62,7 +62,7 @@ TEST_F(StoreTest, AnAuditThatDisagreesMovesTheHitAndAgreesOnceTheTwoAreJoined) {
 
   const Filing other = FilingOf({"popc.b32"});
   EXPECT_EQ(Must(tracker_.RecordReduced(Take(false), other.cause, other)).value_or(Finding{}).title,
-            other.example.value_or(Dossier{}).finding.title);
+            other.example.value_or(FindingDetails{}).finding.title);
   const CampaignState state = Must(store_->Read());
   const auto has_one_hit = ::testing::Field(&Finding::hits, 1);
   EXPECT_THAT(state.findings, ::testing::ElementsAre(has_one_hit, has_one_hit));
@@ -89,7 +89,7 @@ TEST_F(StoreTest, ABetterExampleKeepsWhatWasMarked) {
   const Finding finding = Must(store_->findings().Find(id));
   EXPECT_EQ(std::tuple(finding.state, finding.link, finding.hits),
             std::tuple(FindingState::kReported, "'; --", 2));
-  EXPECT_EQ(CountOperations(Must(ReadDossier(folder_.path(), finding)).reduced.test.program), 3);
+  EXPECT_EQ(CountOperations(Must(ReadDetails(folder_.path(), finding)).reduced.test.program), 3);
 }
 
 TEST_F(StoreTest, AFailureThatWasTakenButNotFinishedIsThereAfterARestart) {
@@ -131,7 +131,7 @@ TEST_F(StoreTest, CopiesOfAFolderStayAndAreNoFindings) {
   store_ = Must(Store::Open(folder_.path(), Store::kRun));
   EXPECT_EQ(EntriesOf(findings).size(), 3);
   EXPECT_EQ(Must(store_->findings().Read()).size(), 1);
-  EXPECT_EQ(ReadDossier(folder_.path(), Must(store_->findings().Find("a"))).status(),
+  EXPECT_EQ(ReadDetails(folder_.path(), Must(store_->findings().Find("a"))).status(),
             absl::OkStatus());
 }
 
@@ -145,4 +145,4 @@ TEST_F(StoreTest, AFailureThatOurToolsFailOnIsTriedThreeTimes) {
 }
 
 }  // namespace
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -5,7 +5,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 constexpr OutputKind kBackupFile = {"warpsmith as a backup of campaign.db", "#"};
@@ -104,4 +104,4 @@ void Backup::Remove() const {
   std::filesystem::remove(File(), ignored);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

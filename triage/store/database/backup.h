@@ -7,7 +7,7 @@
 
 #include "triage/store/database/database.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 inline constexpr const char* kQueueBackups = "queue.backup";
 inline constexpr const char* kEvidenceBackups = "evidence.backup";
@@ -50,4 +50,4 @@ class Backup {
   std::string id_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

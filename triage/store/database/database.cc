@@ -10,7 +10,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 absl::Status Database::Catching(const std::function<absl::Status()>& work) const {
   try {
@@ -115,4 +115,4 @@ absl::Status Database::Transaction(const std::function<absl::Status()>& work) {
   });
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -16,7 +16,7 @@
 #include "absl/status/statusor.h"
 #include "support/files.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 class Database {
  public:
@@ -60,4 +60,4 @@ class Database {
   std::unique_ptr<Connection> connection_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

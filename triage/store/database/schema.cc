@@ -3,7 +3,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 namespace {
 
 // As release 1.0.0 has them. A new database starts from these too, so all take one path.
@@ -78,4 +78,4 @@ absl::Status Migrate(Database& database) {
   });
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

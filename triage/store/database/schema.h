@@ -3,7 +3,7 @@
 
 #include "triage/store/database/database.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 inline constexpr int kCampaignVersion = 5;
 inline constexpr int kOldestCampaignVersion = 4;  // That a release wrote.
@@ -11,4 +11,4 @@ inline constexpr int kOldestCampaignVersion = 4;  // That a release wrote.
 // Brings a database of an earlier release, or an empty one, up to date.
 absl::Status Migrate(Database& database);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

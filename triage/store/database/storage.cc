@@ -3,7 +3,7 @@
 #include "support/status_macros.h"
 #include "triage/store/finding_folder.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 absl::Status Storage::ForEach(const std::string& sql, const Database::Visitor& visit) {
   const auto lock = Lock();
@@ -59,4 +59,4 @@ absl::Status Storage::Restore(const Backup& backup) {
   return backup.Restore(database_);
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -8,7 +8,7 @@
 
 #include "triage/store/database/backup.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 // Safe to call from many threads.
 class Storage {
@@ -55,4 +55,4 @@ class Storage {
   std::set<std::string> retired_;
 };
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -10,32 +10,32 @@
 #include "triage/evidence/explanation.h"
 #include "triage/store/finding.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 inline constexpr int kFindingVersion = 2;
 
-inline constexpr std::array kDossierGroups = {"findings", "flaky", "disputed"};
+inline constexpr std::array kFindingGroups = {"findings", "flaky", "disputed"};
 // An example has some of these.
 std::vector<std::string> ExampleFiles();
 inline constexpr std::array kCppFiles = {"from_cpp.ws", "from_cpp.cu"};
 
 struct Environment {
-  Toolchain toolchain;
-  std::optional<DeviceInfo> gpu;
+  runtime::Toolchain toolchain;
+  std::optional<runtime::DeviceInfo> gpu;
 };
 
-struct Dossier {
+struct FindingDetails {
   Finding finding;
   Failure reduced;
-  Case original;
+  ir::Case original;
   Environment environment;
   Explanation explanation = {};
 };
 
 // Each of ExampleFiles.
-absl::StatusOr<Files> FilesOf(const Dossier& dossier);
+absl::StatusOr<Files> FilesOf(const FindingDetails& details);
 // Of a case that reaches the bug from C++.
-Files FilesOfCppCase(const Case& test);
+Files FilesOfCppCase(const ir::Case& test);
 // It edits finding.json, whose other keys stay.
 absl::Status WriteVersions(const Path& folder, const std::vector<VersionResult>& versions);
 
@@ -43,11 +43,11 @@ absl::StatusOr<Json> ReadFindingJson(const Path& folder);
 // What the files in `folder`, as findings/ID, say of it: all but its mark, its hits and its time.
 absl::StatusOr<Finding> ReadFinding(const Path& campaign, const Path& folder);
 // All but the original. Of the environment it has only the names.
-absl::StatusOr<Dossier> ReadDossier(const Path& campaign, const Finding& finding);
+absl::StatusOr<FindingDetails> ReadDetails(const Path& campaign, const Finding& finding);
 
 // As `show` prints it.
-std::string SummaryOf(const Dossier& dossier);
+std::string SummaryOf(const FindingDetails& details);
 // What to check before reporting it. Empty if there is nothing.
-std::string CaveatOf(const Dossier& dossier);
+std::string CaveatOf(const FindingDetails& details);
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage

@@ -1,4 +1,4 @@
-#include "triage/store/dossier.h"
+#include "triage/store/finding_details.h"
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -11,29 +11,29 @@
 #include "support/text.h"
 #include "triage/reduce/reduced_file.h"
 
-namespace warpsmith {
+namespace warpsmith::triage {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VersionResult, toolchain, runs, failures, obstacle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongValue, place, type, expected, actual)
 
 namespace {
 
-std::string GoodFile(const Build& build) { return Cat("good", build.language->extension); }
+std::string GoodFile(const ir::Build& build) { return Cat("good", build.language->extension); }
 
-bool RanOnGpu(const Dossier& dossier) {
-  const std::optional<DeviceInfo>& gpu = dossier.environment.gpu;
-  return gpu && gpu->Runs(dossier.reduced.test.build.arch);
+bool RanOnGpu(const FindingDetails& details) {
+  const std::optional<runtime::DeviceInfo>& gpu = details.environment.gpu;
+  return gpu && gpu->Runs(details.reduced.test.build.arch);
 }
 
-std::string ReplayCommand(const Dossier& dossier) {
-  return Cat("warpsmith check case.ws --build ", ShellWord(dossier.finding.build), " --toolchain ",
-             ShellWord(dossier.environment.toolchain.portable_selector()), " --on ",
-             RanOnGpu(dossier) ? "gpu" : "cpu");
+std::string ReplayCommand(const FindingDetails& details) {
+  return Cat("warpsmith check case.ws --build ", ShellWord(details.finding.build), " --toolchain ",
+             ShellWord(details.environment.toolchain.portable_selector()), " --on ",
+             RanOnGpu(details) ? "gpu" : "cpu");
 }
 
-Json JsonOf(const Dossier& dossier, const Launch& launch) {
-  const auto& [finding, reduced, original, environment, explanation] = dossier;
-  const Build& build = reduced.test.build;
+Json JsonOf(const FindingDetails& details, const ir::Launch& launch) {
+  const auto& [finding, reduced, original, environment, explanation] = details;
+  const ir::Build& build = reduced.test.build;
   Json json = {{"format_version", kFindingVersion},
                {"id", finding.id},
                {"verdict", finding.verdict.name()},
@@ -44,16 +44,16 @@ Json JsonOf(const Dossier& dossier, const Launch& launch) {
                {"build", finding.build},
                {"toolchain", environment.toolchain.name()},
                {"selector", environment.toolchain.portable_selector()},
-               {"ptxas_options", PtxasOptions(build)},
+               {"ptxas_options", runtime::PtxasOptions(build)},
                {"launch", LaunchFlags(launch)},
                {"input_set", reduced.verdict.launch + 1},
-               {"replay", ReplayCommand(dossier)},
+               {"replay", ReplayCommand(details)},
                {"pattern", explanation.pattern},
                {"levels", explanation.levels},
                {"values", nlohmann::json(explanation.values)},
                {"workarounds", explanation.workarounds},
                {"versions", nlohmann::json(explanation.versions)}};
-  json.update(RouteOf(build).DescribeOptions(build));
+  json.update(routes::RouteOf(build).DescribeOptions(build));
   if (explanation.good) {
     json["good"] = {{"build", ToString(explanation.good->build)},
                     {"change", explanation.good->change}};
@@ -66,34 +66,34 @@ Json JsonOf(const Dossier& dossier, const Launch& launch) {
   return json;
 }
 
-absl::Status FillFromJson(const Json& json, const Path& folder, Dossier& dossier) {
+absl::Status FillFromJson(const Json& json, const Path& folder, FindingDetails& details) {
   if (json.value("format_version", 0) > kFindingVersion)
     return BadInput("a later release wrote it; this one reads up to version ", kFindingVersion);
-  Verdict& verdict = dossier.reduced.verdict;
+  oracles::Verdict& verdict = details.reduced.verdict;
   verdict.detail = json.value("detail", "");
   verdict.agrees = json.value("agrees", std::vector<std::string>{});
   verdict.launch =
-      std::min(json.value("input_set", size_t{1}) - 1, dossier.reduced.test.inputs.size() - 1);
-  Toolchain& toolchain = dossier.environment.toolchain;
+      std::min(json.value("input_set", size_t{1}) - 1, details.reduced.test.inputs.size() - 1);
+  runtime::Toolchain& toolchain = details.environment.toolchain;
   toolchain.version = json.value("toolchain", "");
   toolchain.selector = json.value("selector", toolchain.version);
   toolchain.is_stock = toolchain.selector == toolchain.version;
-  if (!IsVersion(toolchain.version)) toolchain.label = toolchain.version;
+  if (!runtime::IsVersion(toolchain.version)) toolchain.label = toolchain.version;
   if (json.contains("gpu")) {
     const Json& gpu = json["gpu"];
-    dossier.environment.gpu = {gpu.value("name", ""),
-                               gpu.value("capability", dossier.reduced.test.build.arch.number),
+    details.environment.gpu = {gpu.value("name", ""),
+                               gpu.value("capability", details.reduced.test.build.arch.number),
                                gpu.value("driver", "")};
   }
-  Explanation& explanation = dossier.explanation;
+  Explanation& explanation = details.explanation;
   explanation.pattern = json.value("pattern", "");
   explanation.levels = json.value("levels", "");
   explanation.workarounds = json.value("workarounds", std::vector<std::string>{});
   nlohmann::json(json.value("values", Json::array())).get_to(explanation.values);
   nlohmann::json(json.value("versions", Json::array())).get_to(explanation.versions);
   if (!json.contains("good")) return absl::OkStatus();
-  GoodBuild good{.change = json["good"].value("change", "")};
-  ASSIGN_OR_RETURN(good.build, ParseBuild(BuildWords(json["good"].value("build", ""))));
+  routes::GoodBuild good{.change = json["good"].value("change", "")};
+  ASSIGN_OR_RETURN(good.build, routes::ParseBuild(ir::BuildWords(json["good"].value("build", ""))));
   if (!good.change.empty()) {
     ASSIGN_OR_RETURN(good.source, ReadFile(folder / GoodFile(good.build)));
   }
@@ -104,20 +104,20 @@ absl::Status FillFromJson(const Json& json, const Path& folder, Dossier& dossier
 }  // namespace
 
 // The ISA lets 16-bit arithmetic keep extra bits, so only C++ or a later fix proves such a bug.
-std::string CaveatOf(const Dossier& dossier) {
-  const Failure& reduced = dossier.reduced;
+std::string CaveatOf(const FindingDetails& details) {
+  const Failure& reduced = details.reduced;
   if (!Has16BitArithmetic(reduced.test.program) || reduced.test.build.has_front_end() ||
-      reduced.verdict.kind != Verdict::kWrongCode || dossier.finding.from_cpp ||
-      !dossier.finding.first_fixed.empty())
+      reduced.verdict.kind != oracles::Verdict::kWrongCode || details.finding.from_cpp ||
+      !details.finding.first_fixed.empty())
     return "";
   return "This has 16-bit integer arithmetic, which the PTX ISA calls machine-specific. Warpsmith "
          "takes it to\nwrap, as NVVM does. No C++ was found that reaches it, and no later ptxas "
          "that passes.\n";
 }
 
-std::string SummaryOf(const Dossier& dossier) {
-  const auto& [finding, reduced, original, environment, explanation] = dossier;
-  const Verdict& verdict = reduced.verdict;
+std::string SummaryOf(const FindingDetails& details) {
+  const auto& [finding, reduced, original, environment, explanation] = details;
+  const oracles::Verdict& verdict = reduced.verdict;
   std::string text =
       Cat(finding.title, "\n\n", PrintBodies(reduced.test), "\n", verdict.detail, "\n");
   for (const WrongValue& value : explanation.values)
@@ -131,11 +131,11 @@ std::string SummaryOf(const Dossier& dossier) {
   line("build:", finding.build);
   line("levels:", explanation.levels);
   line("toolchain:", environment.toolchain.title());
-  line("ran on:", RanOnGpu(dossier) && environment.gpu ? environment.gpu->name : "the emulator");
+  line("ran on:", RanOnGpu(details) && environment.gpu ? environment.gpu->name : "the emulator");
   line("right in:", absl::StrJoin(verdict.agrees, "; "));
   line("needs:", explanation.pattern);
   if (!explanation.versions.empty()) {
-    if (!RouteOf(reduced.test.build).traits.has_packages)
+    if (!routes::RouteOf(reduced.test.build).traits.has_packages)
       line("plain C++:",
            finding.from_cpp ? "reaches it (from_cpp.cu)" : "none found that reaches it");
     line("versions:", Bisect(explanation.versions).text());
@@ -144,8 +144,8 @@ std::string SummaryOf(const Dossier& dossier) {
     line("", Cat(result.toolchain, ": ", result.text()));
   for (const std::string& workaround : explanation.workarounds)
     line(&workaround == explanation.workarounds.data() ? "passes if:" : "", "you " + workaround);
-  line("replay:", ReplayCommand(dossier));
-  const std::string caveat = CaveatOf(dossier);
+  line("replay:", ReplayCommand(details));
+  const std::string caveat = CaveatOf(details);
   return caveat.empty() ? text : Cat(text, "\n", caveat);
 }
 
@@ -153,46 +153,47 @@ std::vector<std::string> ExampleFiles() {
   std::vector<std::string> names = {"summary.txt", "finding.json", "case.ws",
                                     "original.ws", "inputs.txt",   "expected.txt",
                                     "actual.txt",  "bad.sass",     "good.sass"};
-  for (const Route* route : AllRoutes()) {
+  for (const routes::Route* route : routes::AllRoutes()) {
     for (const char* stem : {"kernel", "good"})
       names.push_back(Cat(stem, route->traits.language.extension));
   }
   return names;
 }
 
-absl::StatusOr<Files> FilesOf(const Dossier& dossier) {
-  const Verdict& verdict = dossier.reduced.verdict;
-  const Explanation& explanation = dossier.explanation;
-  ASSIGN_OR_RETURN(const Subject subject, MakeSubject(dossier.reduced.test));
+absl::StatusOr<Files> FilesOf(const FindingDetails& details) {
+  const oracles::Verdict& verdict = details.reduced.verdict;
+  const Explanation& explanation = details.explanation;
+  ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(details.reduced.test));
   std::string expected;
   std::string actual;
-  for (const Cells& cells : subject.expected[verdict.launch])
-    Append(expected, MaskedHex(cells, BitsOf(cells)), "\n");
+  for (const oracles::Cells& cells : subject.expected[verdict.launch])
+    Append(expected, oracles::MaskedHex(cells, oracles::BitsOf(cells)), "\n");
   for (const Bytes& bytes : verdict.actual) Append(actual, ToHex(bytes), "\n");
-  const Launch& launch = subject.launches[verdict.launch];
-  const Build& build = dossier.reduced.test.build;
-  Build in_cpp = build;
-  in_cpp.language = &kCudaLanguage;
-  Files files = {{"summary.txt", SummaryOf(dossier)},
-                 {"finding.json", Dump(JsonOf(dossier, launch)) + "\n"},
-                 {"case.ws", Sealed(PrintCase(dossier.reduced.test), kReducedFile)},
-                 {"original.ws", PrintCase(dossier.original)},
-                 {"kernel.cu", EmitModule(ProgramsOf(dossier.reduced.test), in_cpp)},
-                 {"kernel.ptx", verdict.ptx.empty() ? subject.ptx : verdict.ptx},
-                 {"inputs.txt", absl::StrJoin(LaunchFlags(launch), " ") + "\n"},
-                 {"expected.txt", expected},
-                 {"actual.txt", actual.empty() ? verdict.detail + "\n" : actual},
-                 {"bad.sass", explanation.bad_sass},
-                 {"good.sass", explanation.good_sass}};
+  const ir::Launch& launch = subject.launches[verdict.launch];
+  const ir::Build& build = details.reduced.test.build;
+  ir::Build in_cpp = build;
+  in_cpp.language = &ir::kCudaLanguage;
+  Files files = {
+      {"summary.txt", SummaryOf(details)},
+      {"finding.json", Dump(JsonOf(details, launch)) + "\n"},
+      {"case.ws", Sealed(PrintCase(details.reduced.test), kReducedFile)},
+      {"original.ws", PrintCase(details.original)},
+      {"kernel.cu", routes::EmitModule(oracles::ProgramsOf(details.reduced.test), in_cpp)},
+      {"kernel.ptx", verdict.ptx.empty() ? subject.ptx : verdict.ptx},
+      {"inputs.txt", absl::StrJoin(LaunchFlags(launch), " ") + "\n"},
+      {"expected.txt", expected},
+      {"actual.txt", actual.empty() ? verdict.detail + "\n" : actual},
+      {"bad.sass", explanation.bad_sass},
+      {"good.sass", explanation.good_sass}};
   if (build.has_front_end()) files[Cat("kernel", build.language->extension)] = subject.source;
   if (explanation.good) files[GoodFile(explanation.good->build)] = explanation.good->source;
   for (const std::string& name : ExampleFiles()) files.try_emplace(name);
   return files;
 }
 
-Files FilesOfCppCase(const Case& test) {
+Files FilesOfCppCase(const ir::Case& test) {
   return {{kCppFiles[0], PrintCase(test)},
-          {kCppFiles[1], EmitModule(std::array{&test.program}, test.build)}};
+          {kCppFiles[1], routes::EmitModule(std::array{&test.program}, test.build)}};
 }
 
 absl::Status WriteVersions(const Path& folder, const std::vector<VersionResult>& versions) {
@@ -213,7 +214,8 @@ absl::StatusOr<Finding> ReadFinding(const Path& campaign, const Path& folder) {
   Finding finding{.folder = folder, .from_cpp = IsFile(campaign / folder / kCppFiles[1])};
   try {
     finding.id = json.at("id");
-    ASSIGN_OR_RETURN(finding.verdict, VerdictClass::Parse(json.at("verdict").get<std::string>()));
+    ASSIGN_OR_RETURN(finding.verdict,
+                     oracles::VerdictClass::Parse(json.at("verdict").get<std::string>()));
     finding.title = json.value("title", finding.verdict.name());
     finding.build = json.value("build", "");
     finding.operations = json.value("operations", 0);
@@ -227,29 +229,30 @@ absl::StatusOr<Finding> ReadFinding(const Path& campaign, const Path& folder) {
   }
   if (folder.stem() != finding.id)
     return BadInput((campaign / folder).string(), " is a copy of the finding ", finding.id);
-  if (const auto test = ParseCase(ReadFile(campaign / folder / "case.ws").value_or("")); test.ok())
+  if (const auto test = routes::ParseCase(ReadFile(campaign / folder / "case.ws").value_or(""));
+      test.ok())
     finding.form = absl::StrJoin(FormOf(test->program), " ");
   return finding;
 }
 
-absl::StatusOr<Dossier> ReadDossier(const Path& campaign, const Finding& finding) {
+absl::StatusOr<FindingDetails> ReadDetails(const Path& campaign, const Finding& finding) {
   const Path folder = campaign / finding.folder;
-  Dossier dossier{finding};
+  FindingDetails details{finding};
   ASSIGN_OR_RETURN(const std::string text, ReadFile(folder / "case.ws"));
-  absl::StatusOr<Case> test = ParseCase(text);
+  absl::StatusOr<ir::Case> test = routes::ParseCase(text);
   RETURN_IF_ERROR(WithContext(test.status(), (folder / "case.ws").string()));
-  dossier.reduced = {*std::move(test), finding.verdict.verdict(), finding.toolchain};
-  ASSIGN_OR_RETURN(dossier.reduced.verdict.ptx, ReadFile(folder / "kernel.ptx"));
+  details.reduced = {*std::move(test), finding.verdict.verdict(), finding.toolchain};
+  ASSIGN_OR_RETURN(details.reduced.verdict.ptx, ReadFile(folder / "kernel.ptx"));
   ASSIGN_OR_RETURN(const Json json, ReadFindingJson(folder));
   try {
-    RETURN_IF_ERROR(WithContext(FillFromJson(json, folder, dossier), folder.string()));
+    RETURN_IF_ERROR(WithContext(FillFromJson(json, folder, details), folder.string()));
   } catch (const Json::exception& error) {
     return BadInput((folder / "finding.json").string(), " is damaged: ", error.what());
   }
-  dossier.explanation.title = finding.title;
-  dossier.explanation.bad_sass = ReadFile(folder / "bad.sass").value_or("");
-  dossier.explanation.good_sass = ReadFile(folder / "good.sass").value_or("");
-  return dossier;
+  details.explanation.title = finding.title;
+  details.explanation.bad_sass = ReadFile(folder / "bad.sass").value_or("");
+  details.explanation.good_sass = ReadFile(folder / "good.sass").value_or("");
+  return details;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::triage
