@@ -61,26 +61,19 @@ Constant ReadLiteral(Scanner& in) {
 // As in C. It is 0 for what is no binary operator.
 int PrecedenceOf(std::string_view token) {
   if (token.empty() || token[0] == ',' || token[0] == ';' || token[0] == ']') return 0;
-  constexpr auto kOperators = std::to_array<std::pair<std::string_view, int>>({{"||", 1},
-                                                                               {"&&", 2},
-                                                                               {"|", 3},
-                                                                               {"^", 4},
-                                                                               {"&", 5},
-                                                                               {"==", 6},
-                                                                               {"!=", 6},
-                                                                               {"<", 7},
-                                                                               {">", 7},
-                                                                               {"<=", 7},
-                                                                               {">=", 7},
-                                                                               {"<<", 8},
-                                                                               {">>", 8},
-                                                                               {"+", 9},
-                                                                               {"-", 9},
-                                                                               {"*", 10},
-                                                                               {"/", 10},
-                                                                               {"%", 10}});
-  for (const auto& [name, precedence] : kOperators) {
-    if (name == token) return precedence;
+  constexpr std::array<std::array<std::string_view, 4>, 10> kWeakestFirst = {
+      {{"||"},
+       {"&&"},
+       {"|"},
+       {"^"},
+       {"&"},
+       {"==", "!="},
+       {"<", ">", "<=", ">="},
+       {"<<", ">>"},
+       {"+", "-"},
+       {"*", "/", "%"}}};
+  for (int level = 0; level < std::ssize(kWeakestFirst); ++level) {
+    if (std::ranges::count(kWeakestFirst[level], token) > 0) return level + 1;
   }
   return 0;
 }

@@ -14,10 +14,6 @@ namespace {
 
 using Register = std::pair<const Function*, int>;
 
-bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 // Calls `visit` with each register that the line reads, or with each that it writes.
 template <typename Visitor>
 void ForEachRegister(const PtxText::Line& line, bool written, const Visitor& visit) {
@@ -35,14 +31,14 @@ void ForEachRegister(const PtxText::Line& line, bool written, const Visitor& vis
 }
 
 bool OnlyWritesRegisters(const Instruction& instruction) {
-  return WritesRegisters(instruction) && instruction.opcode.find(".cc") == std::string::npos &&
+  return WritesRegisters(instruction) && !Contains(instruction.opcode, ".cc") &&
          !IsOneOf(instruction.mnemonic(), {"atom", "mbarrier", "bar", "barrier", "wgmma", "call"});
 }
 
 // Without a ! before it or an offset after it. The lanes of a vector have no text of their own.
 std::optional<Span> NameSpan(std::string_view text, const Operand& operand) {
   if (operand.text.end == 0) return std::nullopt;
-  Scanner in = Scan(text.substr(operand.text.begin, operand.text.end - operand.text.begin));
+  Scanner in = Scan(operand.text.In(text));
   in.TakeIf("!");
   const size_t begin = in.offset();
   in.Take();
@@ -57,7 +53,7 @@ bool WritesRegisters(const Instruction& instruction) {
       IsOneOf(instruction.mnemonic(), {"brx", "nanosleep", "stackrestore"}))
     return false;
   if (IsOneOf(instruction.mnemonic(), {"bar", "barrier"}))
-    return instruction.opcode.find(".red") != std::string::npos;
+    return Contains(instruction.opcode, ".red");
   const Operand::Kind kind = instruction.operands[0].kind;
   return kind == Operand::kList || (kind == Operand::kRegister && instruction.mnemonic() != "call");
 }

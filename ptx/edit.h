@@ -30,9 +30,7 @@ class PtxText {
   const Module& module() const { return module_; }
   // Every instruction but the ret that ends a function.
   const std::vector<Line>& lines() const { return lines_; }
-  std::string TextOf(const Span& span) const {
-    return text_.substr(span.begin, span.end - span.begin);
-  }
+  std::string TextOf(const Span& span) const { return std::string(span.In(text_)); }
   // Lower is simpler: first by instructions, then by the registers that they name, then by length.
   std::vector<int64_t> Cost() const;
 

@@ -1,7 +1,5 @@
 #include "ptx/module.h"
 
-#include <algorithm>
-
 #include "support/text.h"
 
 namespace warpsmith::ptx {
@@ -35,7 +33,7 @@ absl::StatusOr<const Function*> Module::FindKernel(std::string_view name) const 
     if (!function.is_kernel) continue;
     if (function.name == name) return &function;
     if (!name.empty() && function.name.starts_with("_Z") &&
-        function.name.find(Cat(name.size(), name)) != std::string::npos)
+        Contains(function.name, Cat(name.size(), name)))
       mangled.push_back(&function);
     kernels.push_back(&function);
     if (kernels.size() <= kMostListed) Append(names, " ", function.name);

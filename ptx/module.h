@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,7 +13,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "ir/numeric/type.h"
-#include "ptx/pool.h"
 #include "support/bits.h"
 
 namespace warpsmith::ptx {
@@ -48,6 +48,8 @@ struct Span {
   Span() = default;
   Span(size_t first, size_t last)
       : begin(static_cast<uint32_t>(first)), end(static_cast<uint32_t>(last)) {}
+
+  std::string_view In(std::string_view text) const { return text.substr(begin, end - begin); }
 
   uint32_t begin = 0;
   uint32_t end = 0;
@@ -124,6 +126,28 @@ struct Piece {
   // That it declares; "%r<" for a range of registers. Debug directives and empty scopes have none.
   std::span<const std::string_view> names;
   Span text;
+};
+
+// Holds the many small strings and lists of a module, with no allocation or header for each.
+// What it gives stays where it is for as long as the pool lives.
+class Pool {
+ public:
+  template <typename T>
+  std::span<const T> Keep(std::span<const T> values) {
+    static_assert(std::is_trivially_destructible_v<T>);
+    if (values.empty()) return {};
+    T* kept = static_cast<T*>(memory_.allocate(values.size_bytes(), alignof(T)));
+    std::uninitialized_copy(values.begin(), values.end(), kept);
+    return {kept, values.size()};
+  }
+  template <typename T>
+  std::span<const T> KeepOne(const T& value) {
+    return Keep(std::span(&value, 1));
+  }
+  std::string_view Keep(std::string_view text) { return {Keep<char>(text).data(), text.size()}; }
+
+ private:
+  std::pmr::monotonic_buffer_resource memory_;
 };
 
 struct Module {

@@ -113,8 +113,7 @@ Operand OperandReader::ReadList(Operand::Kind kind, std::string_view closer, int
   const size_t first = pending_.size();
   while (in_.Until(closer)) {
     if (pending_.size() > first) in_.Expect(",");
-    const Operand item = Read(depth + 1);
-    pending_.push_back(item);
+    pending_.push_back(Read(depth + 1));
   }
   return {.kind = kind, .items = KeepFrom(first)};
 }
@@ -151,7 +150,7 @@ Operand OperandReader::ReadElement(Operand array, int depth) {
   } else {
     array.items = module_.pool->KeepOne(index);
   }
-  if (mnemonic_ != "ld" && mnemonic_ != "ldu" && mnemonic_ != "st") return array;
+  if (!IsOneOf(mnemonic_, {"ld", "ldu", "st"})) return array;
   return {.kind = Operand::kAddress, .items = module_.pool->KeepOne(array)};
 }
 

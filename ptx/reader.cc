@@ -191,7 +191,9 @@ class Reader {
   bool AtDwarfLine() const { return in_.Peek() == "@" && in_.PeekSecond() == "@"; }
 
   // Declarations of one linked name, in one unit or in several, are one variable.
-  int AddSymbol(std::string_view name, Symbol symbol, Linkage linkage) {
+  int ReadSymbol(const Declaration& declaration, Linkage linkage) {
+    const std::string_view name = in_.Peek();
+    Symbol symbol = ReadVariable(in_, declaration, scopes_);
     int index = static_cast<int>(module_.symbols.size());
     const bool is_linked = linkage != Linkage::kOwn && symbol.space != StateSpace::kShared;
     if (is_linked) index = linked_.try_emplace(name, index).first->second;
@@ -205,11 +207,6 @@ class Reader {
     scopes_.DeclareSymbol(name, index);
     Declared(name);
     return index;
-  }
-
-  int ReadSymbol(const Declaration& declaration, Linkage linkage) {
-    const std::string_view name = in_.Peek();
-    return AddSymbol(name, ReadVariable(in_, declaration, scopes_), linkage);
   }
 
   void ReadRegisterName(RegisterType type) {

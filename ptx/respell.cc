@@ -60,9 +60,7 @@ class Respeller {
   }
 
  private:
-  std::string Written(const Span& span) const {
-    return std::string(text_.substr(span.begin, span.end - span.begin));
-  }
+  std::string Written(const Span& span) const { return std::string(span.In(text_)); }
   std::string OperandText(size_t position) const {
     return Written(instruction_.operands[position].text);
   }
@@ -165,7 +163,7 @@ class Respeller {
 
   std::string SwapInLoop() const {
     const size_t address = instruction_.operands.size() - 2;
-    const bool shared = instruction_.opcode.find(".shared") != std::string::npos;
+    const bool shared = Contains(instruction_.opcode, ".shared");
     const std::string result = address == 0 ? "_" : OperandText(0);
     const std::string loop = absl::Substitute(
         "mov.b64 $0_seen, 0; $0_loop: mov.b64 $0_old, $0_seen; $1 $0_new, $0_old, $2; "

@@ -16,16 +16,13 @@ bool BuildsFor(const std::string& written, const ir::Arch& arch) {
          (target->suffix.empty() || target->number / 10 == arch.number / 10);
 }
 
-std::string VersionText(int version) { return Cat(version / 10, ".", version % 10); }
-
 }  // namespace
 
 Retargeted Retarget(std::string ptx, const Module& module, const ir::Arch& arch,
                     int newest_version) {
   std::string changes;
   const auto change = [&](const char* directive, const Span& span, const std::string& to) {
-    Append(changes, changes.empty() ? "" : " and ", directive, " ",
-           ptx.substr(span.begin, span.end - span.begin), " to ", to);
+    Append(changes, changes.empty() ? "" : " and ", directive, " ", span.In(ptx), " to ", to);
     ptx.replace(span.begin, span.end - span.begin, to);
   };
   int version = module.version;
@@ -35,7 +32,8 @@ Retargeted Retarget(std::string ptx, const Module& module, const ir::Arch& arch,
     version = std::max(version, arch.oldest_ptx_version());
   }
   version = std::min(version, newest_version);
-  if (version != module.version) change(".version", module.version_text, VersionText(version));
+  if (version != module.version)
+    change(".version", module.version_text, Cat(version / 10, ".", version % 10));
   return {std::move(ptx), std::move(changes)};
 }
 

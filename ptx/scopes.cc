@@ -51,18 +51,6 @@ void Scopes::Close(Function& function) {
   }
 }
 
-void Scopes::DeclareSymbol(std::string_view name, int index) {
-  scopes_.back().names[name] = {index};
-}
-
-void Scopes::DeclareRegister(std::string_view name, RegisterType type) {
-  scopes_.back().names[name] = {.type = type};
-}
-
-void Scopes::DeclareRegisters(std::string_view prefix, uint64_t count, RegisterType type) {
-  scopes_.back().ranges[prefix] = {count, type};
-}
-
 Operand Scopes::Find(std::string_view name, Function& function, Pool& pool) {
   const auto [prefix, number] = PrefixAndNumber(name);
   for (Scope& scope : std::views::reverse(scopes_)) {

@@ -24,10 +24,14 @@ class Scopes {
   void Close(Function& function);
   size_t depth() const { return scopes_.size(); }
 
-  void DeclareSymbol(std::string_view name, int index);
-  void DeclareRegister(std::string_view name, RegisterType type);
+  void DeclareSymbol(std::string_view name, int index) { scopes_.back().names[name] = {index}; }
+  void DeclareRegister(std::string_view name, RegisterType type) {
+    scopes_.back().names[name] = {.type = type};
+  }
   // As "%r<count>".
-  void DeclareRegisters(std::string_view prefix, uint64_t count, RegisterType type);
+  void DeclareRegisters(std::string_view prefix, uint64_t count, RegisterType type) {
+    scopes_.back().ranges[prefix] = {count, type};
+  }
 
   // A register, the list of a vector register's lanes, a symbol, or else just the name. A register
   // gets its number in `function` when it is first used.
@@ -51,8 +55,8 @@ class Scopes {
   struct Scope {
     absl::flat_hash_map<std::string_view, Named> names;
     absl::flat_hash_map<std::string_view, Range> ranges;
-    absl::flat_hash_map<std::string_view, absl::InlinedVector<int, 2>>
-        labels;  // All mean the first.
+    // Into Function::labels. All the numbers of a name mean the same as its first.
+    absl::flat_hash_map<std::string_view, absl::InlinedVector<int, 2>> labels;
   };
 
   std::vector<Scope> scopes_ = std::vector<Scope>(1);

@@ -56,15 +56,13 @@ Scanner::Lexeme LexemeAt(std::string_view text) {
   if (first == ',' || first == ';' || text.size() == 1) return {1};
   if (first == '"') return {std::min(text.find('"', 1), text.size() - 1) + 1};
   if (first == '#') return LineMarkerOrHash(text);
-  for (const std::string_view pair : {"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"}) {
-    if (text.starts_with(pair)) return {2};
-  }
+  if (IsOneOf(text.substr(0, 2), {"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"})) return {2};
   return {1};
 }
 
 }  // namespace
 
-Scanner Scan(std::string_view text) { return {text, LexemeAt}; }
+Scanner Scan(std::string_view text) { return {text, "", LexemeAt}; }
 
 bool IsNumber(std::string_view token) {
   return !token.empty() && (absl::ascii_isdigit(token[0]) || StartsWithFraction(token));

@@ -111,7 +111,7 @@ bool SetScalarType(std::string_view word, Symbol& symbol) {
     symbol.bytes = SizeOf(*type);
   } else if (word == ".b128") {
     symbol.bytes = 16;
-  } else if (word == ".texref" || word == ".surfref" || word == ".samplerref") {
+  } else if (IsOneOf(word, {".texref", ".surfref", ".samplerref"})) {
     symbol.bytes = 8;
     symbol.unknown_initial = true;
   } else {
@@ -147,7 +147,7 @@ Declaration ReadDeclaration(Scanner& in) {
     } else if (const std::optional<StateSpace> space = SpaceNamed(word)) {
       symbol.space = *space;
       if (in.Peek() == "[") Lack(in, "banks of constant memory");
-    } else if (word == ".v2" || word == ".v4" || word == ".v8") {
+    } else if (IsOneOf(word, {".v2", ".v4", ".v8"})) {
       declaration.lanes = word[2] - '0';
     } else if (word == ".attribute") {
       in.SkipBrackets("(", ")");

@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "runtime/compile/workers.h"
-#include "runtime/device/gpu_worker.h"
+#include "runtime/device/protocol.h"
 #include "support/bits.h"
 #include "support/janitor.h"
 #include "support/text.h"

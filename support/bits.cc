@@ -2,17 +2,16 @@
 
 #include <charconv>
 
-namespace warpsmith::inline support {
-namespace {
+#include "absl/strings/escaping.h"
 
-std::optional<uint64_t> ParseWhole(std::string_view text, int base) {
+namespace warpsmith::inline support {
+
+std::optional<uint64_t> ParseDigits(std::string_view text, int base) {
   uint64_t value = 0;
   const auto [stop, error] = std::from_chars(text.begin(), text.end(), value, base);
   if (error != std::errc() || stop != text.end()) return std::nullopt;
   return value;
 }
-
-}  // namespace
 
 uint64_t ReadLittleEndian(std::span<const uint8_t> bytes) {
   uint64_t value = 0;
@@ -31,21 +30,14 @@ Bytes LittleEndianBytes(uint64_t value, int size) {
 }
 
 std::string ToHex(std::span<const uint8_t> bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  text.reserve(2 * bytes.size());
-  for (const uint8_t byte : bytes) {
-    text += kDigits[byte >> 4];
-    text += kDigits[byte & 15];
-  }
-  return text;
+  return absl::BytesToHexString({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 std::optional<Bytes> FromHex(std::string_view digits) {
   if (digits.size() % 2 != 0) return std::nullopt;
   Bytes bytes(digits.size() / 2);
   for (size_t i = 0; i < bytes.size(); ++i) {
-    const auto byte = ParseWhole(digits.substr(2 * i, 2), 16);
+    const auto byte = ParseDigits(digits.substr(2 * i, 2), 16);
     if (!byte) return std::nullopt;
     bytes[i] = static_cast<uint8_t>(*byte);
   }
@@ -53,8 +45,8 @@ std::optional<Bytes> FromHex(std::string_view digits) {
 }
 
 std::optional<uint64_t> ParseUnsigned(std::string_view text) {
-  if (text.starts_with("0x") || text.starts_with("0X")) return ParseWhole(text.substr(2), 16);
-  return ParseWhole(text, 10);
+  if (text.starts_with("0x") || text.starts_with("0X")) return ParseDigits(text.substr(2), 16);
+  return ParseDigits(text, 10);
 }
 
 uint64_t StableHash(std::string_view text) {

@@ -33,6 +33,8 @@ Bytes LittleEndianBytes(uint64_t value, int size);
 std::string ToHex(std::span<const uint8_t> bytes);
 std::optional<Bytes> FromHex(std::string_view digits);
 
+// Digits alone, with no prefix or sign.
+std::optional<uint64_t> ParseDigits(std::string_view text, int base);
 // Decimal or 0x-prefixed, with no sign.
 std::optional<uint64_t> ParseUnsigned(std::string_view text);
 

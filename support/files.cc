@@ -13,6 +13,19 @@
 #include "support/text.h"
 
 namespace warpsmith::inline support {
+namespace {
+
+absl::Status WriteAll(const FileDescriptor& file, const Path& path, std::string_view content) {
+  if (file.get() < 0) return SystemError("write " + path.string());
+  while (!content.empty()) {
+    const ssize_t count = write(file.get(), content.data(), content.size());
+    if (count < 0) return SystemError("write " + path.string());
+    content.remove_prefix(count);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 absl::Status SystemError(std::string_view doing) {
   return absl::UnavailableError(
@@ -37,31 +50,20 @@ absl::StatusOr<std::string> ReadFile(const Path& path, size_t most_bytes) {
   return content;
 }
 
-namespace {
-
-absl::Status WriteAll(const FileDescriptor& file, const Path& path, std::string_view content) {
-  if (file.get() < 0) return SystemError("write " + path.string());
-  while (!content.empty()) {
-    const ssize_t count = write(file.get(), content.data(), content.size());
-    if (count < 0) return SystemError("write " + path.string());
-    content.remove_prefix(count);
-  }
-  return absl::OkStatus();
+absl::Status WriteFile(const Path& path, std::string_view content) {
+  const FileDescriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  return WriteAll(file, path, content);
 }
 
-}  // namespace
-
-absl::Status WriteFile(const Path& path, std::string_view content) {
-  return WriteAll(
-      FileDescriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)), path,
-      content);
+absl::Status MoveTo(const Path& from, const Path& to) {
+  if (rename(from.c_str(), to.c_str()) != 0) return SystemError("write " + to.string());
+  return absl::OkStatus();
 }
 
 absl::Status ReplaceFile(const Path& path, std::string_view content) {
   std::error_code error;
   // Renaming over a device or a link would replace the node itself.
-  if (std::filesystem::is_other(path, error) || std::filesystem::is_symlink(path, error))
-    return WriteFile(path, content);
+  if (std::filesystem::is_other(path, error) || IsLink(path)) return WriteFile(path, content);
   Path draft;
   FileDescriptor file;
   for (int number = getpid(); file.get() < 0; ++number) {
@@ -71,8 +73,7 @@ absl::Status ReplaceFile(const Path& path, std::string_view content) {
   }
   if (struct stat old{}; stat(path.c_str(), &old) == 0) fchmod(file.get(), old.st_mode & 0777);
   absl::Status status = WriteAll(file, path, content);
-  if (status.ok() && rename(draft.c_str(), path.c_str()) != 0)
-    status = SystemError("write " + path.string());
+  if (status.ok()) status = MoveTo(draft, path);
   if (!status.ok()) unlink(draft.c_str());
   return status;
 }
@@ -80,14 +81,24 @@ absl::Status ReplaceFile(const Path& path, std::string_view content) {
 absl::Status MakeFolders(const Path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
-  return error ? absl::UnavailableError(
-                     Cat("cannot make the folder ", path.string(), ": ", error.message()))
-               : absl::OkStatus();
+  if (!error) return absl::OkStatus();
+  return absl::UnavailableError(
+      Cat("cannot make the folder ", path.string(), ": ", error.message()));
 }
 
 bool IsFile(const Path& path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path, ignored);
+}
+
+bool IsFolder(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored);
+}
+
+bool IsLink(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_symlink(path, ignored);
 }
 
 bool IsOnLocalDisk(const Path& path) {

@@ -18,9 +18,13 @@ absl::StatusOr<std::string> ReadFile(const Path& path, size_t most_bytes = kMaxF
 absl::Status WriteFile(const Path& path, std::string_view content);
 // Whatever happens, `path` holds either what it held before or all of `content`.
 absl::Status ReplaceFile(const Path& path, std::string_view content);
+absl::Status MoveTo(const Path& from, const Path& to);
 absl::Status MakeFolders(const Path& path);
 
+// The first two follow links.
 bool IsFile(const Path& path);
+bool IsFolder(const Path& path);
+bool IsLink(const Path& path);
 // False for NFS, Lustre and whatever else is not known to be a disk or the memory of this machine.
 bool IsOnLocalDisk(const Path& path);
 // Those whose names start with `prefix`, sorted. None if the folder cannot be read.

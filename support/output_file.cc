@@ -25,10 +25,8 @@ std::optional<std::string> Unsealed(const std::string& text, const OutputKind& k
 
 // Standard output or error, if `path` is a link to it. Opening that anew would truncate a log.
 std::ostream* StreamAt(const Path& path) {
-  std::error_code ignored;
   struct stat named{};
-  if (!std::filesystem::is_symlink(path, ignored) || stat(path.c_str(), &named) != 0)
-    return nullptr;
+  if (!IsLink(path) || stat(path.c_str(), &named) != 0) return nullptr;
   for (const int number : {STDOUT_FILENO, STDERR_FILENO}) {
     struct stat open{};
     if (fstat(number, &open) == 0 && open.st_dev == named.st_dev && open.st_ino == named.st_ino)
@@ -39,21 +37,18 @@ std::ostream* StreamAt(const Path& path) {
 
 // What is at `path` and may be replaced only if a copy is kept. Empty if nothing is.
 absl::StatusOr<std::string> ContentInDoubt(const Path& path, const OutputKind& kind) {
-  using std::filesystem::file_type;
-  std::error_code ignored;
-  const file_type type = std::filesystem::status(path, ignored).type();
   if (IsStream(path)) return "";
-  if (type == file_type::not_found) {
+  std::error_code ignored;
+  if (std::filesystem::status(path, ignored).type() == std::filesystem::file_type::not_found) {
     const Path folder = std::filesystem::absolute(path).parent_path();
     if (access((folder / ".").c_str(), W_OK) != 0)
       return SystemError("write in " + folder.string());
     return "";
   }
-  if (type != file_type::regular) return InTheWay(path);
+  if (!IsFile(path)) return InTheWay(path);
   ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
   if (text.empty() || Unsealed(text, kind)) return "";
-  if (kind.resembles == nullptr || text.find(SealStart(kind)) != std::string::npos ||
-      !kind.resembles(text))
+  if (kind.resembles == nullptr || Contains(text, SealStart(kind)) || !kind.resembles(text))
     return InTheWay(path);
   return text;
 }
@@ -69,9 +64,7 @@ std::string Sealed(std::string text, const OutputKind& kind) {
 }
 
 std::optional<std::string> ReadSealed(const Path& path, const OutputKind& kind) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(std::filesystem::symlink_status(path, ignored)))
-    return std::nullopt;
+  if (IsLink(path) || !IsFile(path)) return std::nullopt;
   return Unsealed(ReadFile(path).value_or(""), kind);
 }
 
@@ -100,8 +93,7 @@ bool Exists(const Path& path) {
 }
 
 absl::Status CheckFolder(const Path& path) {
-  std::error_code ignored;
-  if (!Exists(path) || std::filesystem::is_directory(path, ignored)) return absl::OkStatus();
+  if (!Exists(path) || IsFolder(path)) return absl::OkStatus();
   return BadInput(path.string(), " is in the way of a folder of that name; move it, or write ",
                   "somewhere else");
 }

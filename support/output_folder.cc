@@ -18,16 +18,9 @@ std::string ChecksumOf(const std::string& content) {
 
 // Nothing for a link, which is always a person's.
 std::optional<std::string> PlainContent(const Path& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(std::filesystem::symlink_status(path, ignored)))
-    return std::nullopt;
+  if (IsLink(path) || !IsFile(path)) return std::nullopt;
   absl::StatusOr<std::string> content = ReadFile(path);
   return content.ok() ? std::optional(*std::move(content)) : std::nullopt;
-}
-
-absl::Status MoveTo(const Path& from, const Path& to) {
-  return rename(from.c_str(), to.c_str()) == 0 ? absl::OkStatus()
-                                               : SystemError("write " + to.string());
 }
 
 }  // namespace
@@ -116,17 +109,13 @@ void OutputFolder::Remove() {
   for (const Path& entry : EntriesOf(folder_)) {
     if (Owns(entry.filename())) std::filesystem::remove(entry, ignored);
   }
-  if (!std::filesystem::is_symlink(folder_, ignored) &&
-      std::filesystem::is_directory(folder_, ignored))
-    std::filesystem::remove(folder_, ignored);
+  if (!IsLink(folder_) && IsFolder(folder_)) std::filesystem::remove(folder_, ignored);
 }
 
 OutputFolder FreeFolder(const Path& path, const std::string& writer, const Files& files) {
   for (int number = 1;; ++number) {
     OutputFolder folder(Numbered(path, number), writer);
-    std::error_code ignored;
-    if (!std::filesystem::is_symlink(folder.path(), ignored) && folder.Check(files).ok())
-      return folder;
+    if (!IsLink(folder.path()) && folder.Check(files).ok()) return folder;
   }
 }
 

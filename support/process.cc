@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <span>
@@ -18,6 +19,26 @@
 #include "support/text.h"
 
 namespace warpsmith::inline support {
+namespace {
+
+// Four times the largest compile of a campaign.
+constexpr rlim_t kRunawayMegabytes = 1024;
+// More than the step by which malloc is told to grow a compiler's heap.
+constexpr int kGrowthMegabytes = 100;
+
+// Under a limit of the address space an allocation fails long before that much is resident, and not
+// every compiler checks for it.
+int RunawayMegabytes() {
+  rlim_t megabytes = kRunawayMegabytes;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) == 0)
+      megabytes = std::min(megabytes, (limit.rlim_cur >> 20) / 4);
+  }
+  return static_cast<int>(megabytes);
+}
+
+}  // namespace
 
 absl::StatusOr<Process> Process::Start(const Options& options) {
   std::array<int, 2> ends{};
@@ -101,7 +122,7 @@ std::optional<uint64_t> Process::TicksIfAsleep() const {
   uint64_t ticks = 0;
   for (const Path& entry : EntriesOf("/proc")) {
     const std::string stat = ReadFile(entry / "stat").value_or("");
-    if (stat.find(") ") == std::string::npos) continue;
+    if (!Contains(stat, ") ")) continue;
     // After the name come the state, the parent, the group, and in places 11 to 14 the times.
     const std::vector<std::string> fields = Split(stat.substr(stat.rfind(") ") + 2), ' ');
     if (fields.size() < 15 || fields[2] != Cat(pid_)) continue;
@@ -122,6 +143,27 @@ int Process::Wait(absl::Duration* cpu_time) {
         absl::DurationFromTimeval(usage.ru_utime) + absl::DurationFromTimeval(usage.ru_stime);
   pid_ = 0;
   return status;
+}
+
+MemoryWatch::MemoryWatch(int limit_megabytes, Path counters)
+    : limit_megabytes_(limit_megabytes), counters_(std::move(counters)), oom_kills_(OomKills()) {}
+
+uint64_t MemoryWatch::OomKills() const {
+  return ParseUnsigned(NumberAfter(ReadFile(counters_).value_or(""), "\noom_kill ")).value_or(0);
+}
+
+bool MemoryWatch::Look(int megabytes) {
+  peaks_.push_back(std::max(peaks_.back(), megabytes));
+  return limit_megabytes_ > 0 && megabytes > limit_megabytes_;
+}
+
+MemoryUse MemoryWatch::Use() const {
+  const int peak = peaks_.back();
+  return {.peak_megabytes = peak,
+          .passed_limit = limit_megabytes_ > 0 && peak > limit_megabytes_,
+          .ran_away = peak > RunawayMegabytes(),
+          .was_growing = peak - peaks_[peaks_.size() / 2] > kGrowthMegabytes,
+          .oom_killer_ran = OomKills() > oom_kills_};
 }
 
 absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,

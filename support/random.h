@@ -9,7 +9,7 @@
 
 namespace warpsmith::inline support {
 
-// SplitMix64. Never draw in two arguments of one call: compilers evaluate them in different orders.
+// SplitMix64.
 class Random {
  public:
   explicit Random(uint64_t seed) : state_(seed) {}

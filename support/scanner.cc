@@ -8,15 +8,11 @@
 
 namespace warpsmith::inline support {
 
-Scanner::Scanner(std::string_view text, std::string_view word_marks)
-    : text_(text), at_(text.size() - WithoutByteOrderMark(text).size()) {
-  for (size_t c = 0; c < is_of_word_.size(); ++c) is_of_word_[c] = absl::ascii_isalnum(c);
-  for (const unsigned char mark : word_marks) is_of_word_[mark] = true;
-  Advance();
-}
-
-Scanner::Scanner(std::string_view text, Lexer lexer)
-    : text_(text), lexer_(lexer), at_(text.size() - WithoutByteOrderMark(text).size()) {
+Scanner::Scanner(std::string_view text, std::string_view word_marks, Lexer lexer)
+    : text_(text),
+      word_marks_(word_marks),
+      lexer_(lexer),
+      at_(text.size() - WithoutByteOrderMark(text).size()) {
   Advance();
 }
 
@@ -48,7 +44,8 @@ void Scanner::SkipBlanks() {
 }
 
 bool Scanner::InWord(size_t at) const {
-  return at < text_.size() && is_of_word_[static_cast<unsigned char>(text_[at])];
+  return at < text_.size() &&
+         (absl::ascii_isalnum(text_[at]) || Contains(word_marks_, text_.substr(at, 1)));
 }
 
 size_t Scanner::WordOrMarkLength() const {

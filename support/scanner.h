@@ -3,7 +3,6 @@
 // The first error sticks and ends the input, so a reader can run straight on and ask once.
 #pragma once
 
-#include <bitset>
 #include <cstdint>
 #include <string_view>
 
@@ -13,17 +12,16 @@ namespace warpsmith::inline support {
 
 class Scanner {
  public:
-  // A word is a run of letters, digits and `word_marks`, or a string in double quotes. Comments
-  // are as in C++. `text` must outlive the scanner.
-  Scanner(std::string_view text, std::string_view word_marks);
-
-  // For a language with tokens of its own: `lexer` measures the one that its argument starts with.
   struct Lexeme {
     size_t length = 1;
     bool is_skipped = false;
   };
+  // For a language with tokens of its own: it measures the one that its argument starts with.
   using Lexer = Lexeme (*)(std::string_view);
-  Scanner(std::string_view text, Lexer lexer);
+
+  // With no `lexer`, a word is a run of letters, digits and `word_marks`, or a string in double
+  // quotes. Comments are as in C++. Both strings must outlive the scanner.
+  Scanner(std::string_view text, std::string_view word_marks, Lexer lexer = nullptr);
 
   // Empty at the end.
   std::string_view Peek() const { return token_; }
@@ -64,8 +62,8 @@ class Scanner {
   size_t WordOrMarkLength() const;
 
   std::string_view text_;
-  Lexer lexer_ = nullptr;
-  std::bitset<256> is_of_word_;
+  std::string_view word_marks_;
+  Lexer lexer_;
   size_t at_ = 0;
   int line_ = 1;
   std::string_view token_;

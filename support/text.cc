@@ -1,13 +1,17 @@
 #include "support/text.h"
 
-#include <algorithm>
-
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 
 namespace warpsmith::inline support {
+
+std::string NumberAfter(std::string_view text, std::string_view mark) {
+  if (!Contains(text, mark)) return "";
+  text.remove_prefix(text.find(mark) + mark.size());
+  return std::string(text.substr(0, text.find_first_not_of("0123456789.")));
+}
 
 std::vector<std::string> Split(std::string_view text, char separator) {
   return absl::StrSplit(ForAbseil(text), separator);

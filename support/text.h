@@ -1,6 +1,7 @@
 // String and error helpers that accept std::string_view, which Debian 12's Abseil does not.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,6 +46,18 @@ inline absl::Status WithContext(const absl::Status& status, std::string_view con
 inline void Extend(std::vector<std::string>& words, const std::vector<std::string>& more) {
   words.insert(words.end(), more.begin(), more.end());
 }
+
+template <typename T, typename Choice>
+bool IsOneOf(const T& value, std::initializer_list<Choice> choices) {
+  return std::find(choices.begin(), choices.end(), value) != choices.end();
+}
+
+inline bool Contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// The digits and dots that follow the first `mark`. Empty if there is none.
+std::string NumberAfter(std::string_view text, std::string_view mark);
 
 std::vector<std::string> Split(std::string_view text, char separator);
 std::string_view WithoutByteOrderMark(std::string_view text);

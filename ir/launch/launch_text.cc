@@ -42,9 +42,7 @@ uint64_t WholeValue(Type type, Random& random) {
   return lanes;
 }
 
-bool IsTyped(std::string_view kind) {
-  return kind == "edges" || kind == "small" || kind == "whole";
-}
+bool IsTyped(std::string_view kind) { return IsOneOf(kind, {"edges", "small", "whole"}); }
 
 // A longer buffer starts as a shorter one does.
 absl::StatusOr<Bytes> MakeBuffer(std::string_view kind, std::string_view text, uint64_t seed) {

@@ -39,10 +39,6 @@ constexpr auto kElements = std::to_array<std::pair<Type, int>>({{Type::kU8, 0},
                                                                 {Type::kTf32, 0},
                                                                 {Type::kTf32, 1}});
 
-bool OneOf(int value, std::initializer_list<int> allowed) {
-  return std::ranges::find(allowed, value) != allowed.end();
-}
-
 bool AllWithin(const std::vector<int>& values, int lowest, int highest) {
   return std::ranges::all_of(values, [&](int v) { return v >= lowest && v <= highest; });
 }
@@ -109,10 +105,10 @@ absl::Status CheckIm2col(const TensorShape& shape) {
 }
 
 absl::Status CheckLayout(const TensorShape& shape) {
-  RETURN_IF_ERROR(Require(OneOf(shape.swizzle, {0, 32, 64, 128}), "a swizzle is 32, 64 or 128"));
-  RETURN_IF_ERROR(Require(OneOf(shape.interleave, {0, 16, 32}), "an interleave is 16 or 32"));
+  RETURN_IF_ERROR(Require(IsOneOf(shape.swizzle, {0, 32, 64, 128}), "a swizzle is 32, 64 or 128"));
+  RETURN_IF_ERROR(Require(IsOneOf(shape.interleave, {0, 16, 32}), "an interleave is 16 or 32"));
   RETURN_IF_ERROR(
-      Require(OneOf(shape.promotion, {0, 64, 128, 256}), "an L2 promotion is 64, 128 or 256"));
+      Require(IsOneOf(shape.promotion, {0, 64, 128, 256}), "an L2 promotion is 64, 128 or 256"));
   RETURN_IF_ERROR(Require(shape.interleave == 0 || shape.rank() >= 3,
                           "an interleaved tensor has at least 3 dimensions"));
   RETURN_IF_ERROR(Require(shape.interleave != 32 || shape.swizzle == 32,
@@ -169,9 +165,9 @@ absl::Status CheckTensorShape(const TensorShape& shape) {
   RETURN_IF_ERROR(Require(shape.swizzle == 0 || shape.interleave != 0 || row <= shape.swizzle,
                           "the rows of a box are no wider than its swizzle"));
   RETURN_IF_ERROR(Require(
-      OneOf(shape.ftz, {0, shape.element == Type::kF32 || shape.element == Type::kTf32 ? 1 : 0}),
+      IsOneOf(shape.ftz, {0, shape.element == Type::kF32 || shape.element == Type::kTf32 ? 1 : 0}),
       "ftz is 0, or 1 for f32 and tf32"));
-  return Require(OneOf(shape.nan_fill, {0, IsFloat(kElements[ElementCode(shape)].first) ? 1 : 0}),
+  return Require(IsOneOf(shape.nan_fill, {0, IsFloat(kElements[ElementCode(shape)].first) ? 1 : 0}),
                  "nan_fill is 0, or 1 for f16, bf16, tf32, f32 and f64");
 }
 

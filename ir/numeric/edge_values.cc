@@ -87,8 +87,8 @@ uint64_t EdgeValue(Type type, Random& random) {
     return bits;
   }
   if (!IsFloat(type)) return EdgeInteger(Bits(type), random) & LowMask(Bits(type));
-  if (Format(type).specials >=
-      FloatFormat::kNone) {  // These have few values, and no edges but their ends.
+  // These have few values, and no edges but their ends.
+  if (Format(type).specials >= FloatFormat::kNone) {
     return random.Pick({random.Next(), random.Next(), random.Next(), uint64_t{0}, ~uint64_t{0}}) &
            ValidBits(type);
   }

@@ -45,11 +45,6 @@ Uint128 RoundToUnit(const Real& a, int unit, Rounding rounding) {
   return whole + (up ? 1 : 0);
 }
 
-bool RoundsInward(Rounding rounding, bool negative) {
-  return rounding == Rounding::kTowardZero ||
-         rounding == (negative ? Rounding::kUp : Rounding::kDown);
-}
-
 }  // namespace
 
 Real Decode(const FloatFormat& format, uint64_t bits) {
@@ -82,7 +77,8 @@ uint64_t Encode(const FloatFormat& format, const Real& real, Rounding rounding, 
     // The hidden bit adds one to the exponent field, and a carry out of the mantissa another.
     const Uint128 magnitude = (static_cast<Uint128>(field - 1) << format.mantissa_bits) + units;
     if (magnitude <= format.max_finite()) return sign | static_cast<uint64_t>(magnitude);
-    saturate = saturate || RoundsInward(rounding, real.negative);
+    const Rounding inward = real.negative ? Rounding::kUp : Rounding::kDown;
+    saturate = saturate || rounding == Rounding::kTowardZero || rounding == inward;
   }
   return sign | (format.max_finite() + (saturate || format.specials == FloatFormat::kNone ? 0 : 1));
 }

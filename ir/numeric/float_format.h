@@ -35,6 +35,11 @@ struct FloatFormat {
   constexpr bool IsNan(uint64_t bits) const {
     return (bits & nan()) > max_finite() + (specials == kIeee ? 1 : 0);
   }
+  // Where a number stands among the others; -0 comes just before +0.
+  constexpr int64_t Rank(uint64_t bits) const {
+    const auto magnitude = static_cast<int64_t>(bits & nan());
+    return (bits & sign_bit()) != 0 ? -magnitude - 1 : magnitude;
+  }
   // Replaces a subnormal by the zero of its sign.
   constexpr uint64_t Flush(uint64_t bits) const {
     return (bits & exponent_mask()) == 0 ? bits & sign_bit() : bits;

@@ -1,8 +1,5 @@
 #include "ir/numeric/scalar_text.h"
 
-#include <bit>
-#include <charconv>
-
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
@@ -14,22 +11,15 @@ namespace {
 
 // These take a literal in lower case, less its sign.
 
-std::optional<uint64_t> DigitsInBase(std::string_view digits, int base) {
-  uint64_t value = 0;
-  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), value, base);
-  if (error != std::errc() || stop != digits.end()) return std::nullopt;
-  return value;
-}
-
 std::optional<uint64_t> IntegerLiteral(std::string_view word) {
   for (const std::string_view suffix : {"ull", "llu", "ul", "lu", "ll", "u", "l"}) {
     if (!word.ends_with(suffix)) continue;
     word.remove_suffix(suffix.size());
     break;
   }
-  if (word.starts_with("0x")) return DigitsInBase(word.substr(2), 16);
-  if (word.starts_with("0b")) return DigitsInBase(word.substr(2), 2);
-  return DigitsInBase(word, word.starts_with('0') ? 8 : 10);
+  if (word.starts_with("0x")) return ParseDigits(word.substr(2), 16);
+  if (word.starts_with("0b")) return ParseDigits(word.substr(2), 2);
+  return ParseDigits(word, word.starts_with('0') ? 8 : 10);
 }
 
 std::optional<double> FloatLiteral(std::string_view word) {
@@ -49,7 +39,7 @@ std::optional<double> FloatLiteral(std::string_view word) {
 // PTX's 0f and 0d, which give the bits of an f32 and an f64.
 absl::StatusOr<uint64_t> FromExactFloat(Type type, std::string_view word, bool negative) {
   const Type written = word[1] == 'f' ? Type::kF32 : Type::kF64;
-  const std::optional<uint64_t> digits = DigitsInBase(word.substr(2), 16);
+  const std::optional<uint64_t> digits = ParseDigits(word.substr(2), 16);
   if (!digits || std::ssize(word) != 2 + (Bits(written) / 4))
     return BadInput("needs ", Bits(written) / 4, " hex digits after ", word.substr(0, 2));
   const uint64_t bits = *digits ^ (negative ? Format(written).sign_bit() : 0);
@@ -64,7 +54,7 @@ absl::StatusOr<uint64_t> FromLiteral(Type type, std::string_view word, bool nega
   if (word.size() > 2 && (word.starts_with("0f") || word.starts_with("0d")))
     return FromExactFloat(type, word, negative);
   const std::optional<uint64_t> whole = IntegerLiteral(word);
-  if (!whole && word.starts_with('0') && DigitsInBase(word, 10))
+  if (!whole && word.starts_with('0') && ParseDigits(word, 10))
     return BadInput("starts with 0, as an octal number does, but is none; leave out the 0");
   const bool gives_bits = whole && (word.starts_with("0x") || word.starts_with("0b"));
   if (IsFloat(type) && Lanes(type) == 1 && !gives_bits) {

@@ -14,6 +14,12 @@ using Table = std::vector<Collective>;
 constexpr Fragment kWord = {Type::kU32};
 constexpr Fragment kPredicate = {Type::kPred};
 
+// One that every target has.
+Collective Basic(Collective::Kind kind, std::string name, std::string ptx, std::string cuda,
+                 Fragment result, std::vector<Fragment> operands) {
+  return {std::move(name), kind, {std::move(ptx), std::move(cuda), result, std::move(operands)}};
+}
+
 void AddShuffles(Table& table) {
   for (const auto& [mode, function] : {std::pair("idx", "__shfl_sync"),
                                        {"up", "__shfl_up_sync"},
@@ -24,81 +30,59 @@ void AddShuffles(Table& table) {
       const std::string name = Cat("shfl.", mode, width < 32 ? Cat(".w", width) : "");
       const std::string opcode = Cat("shfl.sync.", mode, ".b32 ");
       const std::string rest = Cat(", $0, $1, ", bounds, ", $2");
-      table.push_back({name + ".b32",
-                       Collective::kShuffle,
-                       {Cat(opcode, "$d", rest),
-                        Cat(function, "($2, $0, $1 & 31, ", width, ")"),
-                        kWord,
-                        {kWord, kWord}}});
+      table.push_back(Basic(Collective::kShuffle, name + ".b32", Cat(opcode, "$d", rest),
+                            Cat(function, "($2, $0, $1 & 31, ", width, ")"), kWord,
+                            {kWord, kWord}));
       // Whether the source lane was in range.
-      table.push_back({name + ".pred",
-                       Collective::kShuffle,
-                       {Cat(opcode, "$r0|$d", rest), "", kPredicate, {kWord, kWord}}});
+      table.push_back(Basic(Collective::kShuffle, name + ".pred", Cat(opcode, "$r0|$d", rest), "",
+                            kPredicate, {kWord, kWord}));
     }
   }
 }
 
 void AddVotes(Table& table) {
   for (const char* mode : {"all", "any", "uni"}) {
-    table.push_back({Cat("vote.", mode),
-                     Collective::kVote,
-                     {Cat("vote.sync.", mode, ".pred $d, $0, $1"),
-                      Cat("__", mode, "_sync($1, $0)"),
-                      kPredicate,
-                      {kPredicate}}});
+    table.push_back(Basic(Collective::kVote, Cat("vote.", mode),
+                          Cat("vote.sync.", mode, ".pred $d, $0, $1"),
+                          Cat("__", mode, "_sync($1, $0)"), kPredicate, {kPredicate}));
   }
-  table.push_back(
-      {"vote.ballot",
-       Collective::kVote,
-       {"vote.sync.ballot.b32 $d, $0, $1", "__ballot_sync($1, $0)", kWord, {kPredicate}}});
-  table.push_back({"bar.red.popc",
-                   Collective::kBlockVote,
-                   {"bar.red.popc.u32 $d, 0, $0", "__syncthreads_count($0)", kWord, {kPredicate}}});
+  table.push_back(Basic(Collective::kVote, "vote.ballot", "vote.sync.ballot.b32 $d, $0, $1",
+                        "__ballot_sync($1, $0)", kWord, {kPredicate}));
+  table.push_back(Basic(Collective::kBlockVote, "bar.red.popc", "bar.red.popc.u32 $d, 0, $0",
+                        "__syncthreads_count($0)", kWord, {kPredicate}));
   for (const char* mode : {"and", "or"}) {
-    table.push_back({Cat("bar.red.", mode),
-                     Collective::kBlockVote,
-                     {Cat("bar.red.", mode, ".pred $d, 0, $0"),
-                      Cat("__syncthreads_", mode, "($0)"),
-                      kPredicate,
-                      {kPredicate}}});
+    table.push_back(Basic(Collective::kBlockVote, Cat("bar.red.", mode),
+                          Cat("bar.red.", mode, ".pred $d, 0, $0"),
+                          Cat("__syncthreads_", mode, "($0)"), kPredicate, {kPredicate}));
   }
 }
 
 void AddMatchesAndReductions(Table& table) {
   for (const int bits : {32, 64}) {
     const Fragment value = {UnsignedType(bits)};
-    table.push_back({Cat("match.any.b", bits),
-                     Collective::kMatch,
-                     {Cat("match.any.sync.b", bits, " $d, $0, $1"),
-                      "__match_any_sync($1, $0)",
-                      kWord,
-                      {value}}});
-    table.push_back(
-        {Cat("match.all.b", bits),
-         Collective::kMatch,
-         {Cat("match.all.sync.b", bits, " $d|$p0, $0, $1"), "match_all($1, $0)", kWord, {value}}});
+    table.push_back(Basic(Collective::kMatch, Cat("match.any.b", bits),
+                          Cat("match.any.sync.b", bits, " $d, $0, $1"), "__match_any_sync($1, $0)",
+                          kWord, {value}));
+    table.push_back(Basic(Collective::kMatch, Cat("match.all.b", bits),
+                          Cat("match.all.sync.b", bits, " $d|$p0, $0, $1"), "match_all($1, $0)",
+                          kWord, {value}));
   }
   for (const std::string& form : ExpandBraces("{add,min,max}.{u32,s32} {and,or,xor}.b32")) {
     const Fragment value = {form.ends_with("s32") ? Type::kS32 : Type::kU32};
-    table.push_back({"redux." + form,
-                     Collective::kRedux,
-                     {Cat("redux.sync.", form, " $d, $0, $1"),
-                      Cat("__reduce_", Split(form, '.')[0], "_sync($1, $0)"),
-                      value,
-                      {value}}});
+    table.push_back(Basic(Collective::kRedux, "redux." + form,
+                          Cat("redux.sync.", form, " $d, $0, $1"),
+                          Cat("__reduce_", Split(form, '.')[0], "_sync($1, $0)"), value, {value}));
   }
 }
 
 void AddMatrixMoves(Table& table) {
-  table.push_back({"movmatrix",
-                   Collective::kTranspose,
-                   {"movmatrix.sync.aligned.m8n8.trans.b16 $d, $0", "", kWord, {kWord}}});
+  table.push_back(Basic(Collective::kTranspose, "movmatrix",
+                        "movmatrix.sync.aligned.m8n8.trans.b16 $d, $0", "", kWord, {kWord}));
   for (const std::string& form : ExpandBraces("x{1,2,4}{,.trans}")) {
     const Fragment matrices = {Type::kU32, form[1] - '0'};
     const std::string opcode = Cat("matrix.sync.aligned.m8n8.", form, ".shared.b16 ");
-    table.push_back({"ldmatrix." + form,
-                     Collective::kLoadMatrix,
-                     {Cat("ld", opcode, "{$d}, [$0]"), "", matrices}});
+    table.push_back(Basic(Collective::kLoadMatrix, "ldmatrix." + form,
+                          Cat("ld", opcode, "{$d}, [$0]"), "", matrices, {}));
     table.push_back({"stmatrix." + form,
                      Collective::kStoreMatrix,
                      {Cat("st", opcode, "[$1], {$0}"), "", {Type::kU32, 0}, {matrices}},
@@ -108,8 +92,7 @@ void AddMatrixMoves(Table& table) {
 
 // Narrow elements and tf32 are packed in plain words.
 Fragment Holding(Type type, int count) {
-  return {type == Type::kF32 || type == Type::kF64 || type == Type::kS32 ? type : Type::kU32,
-          count};
+  return {IsOneOf(type, {Type::kF32, Type::kF64, Type::kS32}) ? type : Type::kU32, count};
 }
 
 void AddMmas(Table& table) {
@@ -126,15 +109,10 @@ void AddMmas(Table& table) {
     const Fragment sums = Holding(form.accumulator, form.c_registers());
     Capability needs = IsFloat(form.a) && Bits(form.a) == 8 ? Capability::kFp8 : Capability::kBase;
     if (form.a == Type::kF64 && form.m == 16) needs = Capability::kHopperArithmetic;
-    table.push_back(
-        {name,
-         Collective::kMma,
-         {opcode + " {$d}, {$0}, {$1}, {$2}",
-          "",
-          sums,
-          {Holding(form.a, form.a_registers()), Holding(form.b, form.b_registers()), sums}},
-         needs,
-         form});
+    const Fragment a = Holding(form.a, form.a_registers());
+    const Fragment b = Holding(form.b, form.b_registers());
+    const Instruction instruction{opcode + " {$d}, {$0}, {$1}, {$2}", "", sums, {a, b, sums}};
+    table.push_back({name, Collective::kMma, instruction, needs, form});
   }
 }
 

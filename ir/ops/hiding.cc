@@ -22,8 +22,7 @@ const Op& HideOp(int bits) {
 }
 
 bool HasSteps(const Op& op) {
-  return StepsOf(op).find(';') != std::string::npos && op.needs != Capability::kNoInstruction &&
-         !IsHiding(op);
+  return Contains(StepsOf(op), ";") && op.needs != Capability::kNoInstruction && !IsHiding(op);
 }
 
 std::string PtxOf(const Op& op, int style) {

@@ -3,22 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "support/text.h"
+
 namespace warpsmith::ir {
-namespace {
-
-bool IsOneOf(std::string_view mnemonic, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, mnemonic) != names.end();
-}
-
-// CUDA never fuses or approximates an intrinsic that names its rounding.
-bool NamesRounding(std::string_view spelling) {
-  constexpr std::array kSuffixes = {"_rn(", "_rz(", "_rd(", "_ru("};
-  return std::ranges::any_of(kSuffixes, [&](const char* suffix) {
-    return spelling.find(suffix) != std::string_view::npos;
-  });
-}
-
-}  // namespace
 
 // A compiler may first make a product or a sum of the others, as of x / 2 and fma(x, 1, y).
 bool CanFuse(const Op& op) {
@@ -32,7 +19,7 @@ bool CanFlush(const Op& op) {
   if (op.group == Group::kMove) return op.name == "selp.f32";
   const auto reaches_f32 = [&](Type type) {
     type = Element(type);
-    return type == Type::kF32 || type == Type::kBf16 || type == Type::kUe8m0 ||
+    return IsOneOf(type, {Type::kF32, Type::kBf16, Type::kUe8m0}) ||
            (type == Type::kF64 && op.group == Group::kCast && IsFloat(op.result));
   };
   return std::ranges::any_of(op.operands, reaches_f32);
@@ -40,7 +27,10 @@ bool CanFlush(const Op& op) {
 
 Leeway LeewayOf(const Op& op, const Build& build, std::string_view spelling) {
   if (!build.has_front_end() || build.options == 0 || spelling.empty()) return {};
-  const bool plain = !NamesRounding(spelling);
+  // CUDA never fuses or approximates an intrinsic that names its rounding.
+  const bool plain =
+      std::ranges::none_of(std::array{"_rn(", "_rz(", "_rd(", "_ru("},
+                           [&](const char* suffix) { return Contains(spelling, suffix); });
   const bool rough =
       (IsOneOf(op.mnemonic, {"div", "rcp"}) && build.Allows(BuildOption::kApproximateDivision)) ||
       (op.mnemonic == "sqrt" && build.Allows(BuildOption::kApproximateRoot));

@@ -82,7 +82,14 @@ struct Op {
 
   bool Has(Flag flag) const { return ((flags >> static_cast<int>(flag)) & 1) != 0; }
   // For a modifier that is too rare to have a flag.
-  bool Says(std::string_view modifier) const;
+  bool Says(std::string_view modifier) const {
+    for (size_t dot = name.find('.'); dot != std::string::npos;) {
+      const size_t start = dot + 1;
+      dot = name.find('.', start);
+      if (std::string_view(name).substr(start, dot - start) == modifier) return true;
+    }
+    return false;
+  }
   bool is_one_instruction() const {
     return ptx.starts_with(name) && ptx.find(';') == std::string::npos;
   }

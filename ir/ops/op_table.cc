@@ -6,8 +6,6 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "ir/ops/deviations.h"
@@ -121,7 +119,7 @@ std::string CudaCode(std::string_view code, const Op& op) {
        {"$D", std::string(Info(op.result).cuda)},
        {"$U", Bits(op.type) > 32 ? "uint64_t" : "uint32_t"},
        {"$R", kRoundingSuffixes[static_cast<int>(op.rounding)]},
-       {"$N", absl::StrCat(Bits(op.type))},
+       {"$N", Cat(Bits(op.type))},
        {"$S", op.conversion.how.finite ? "__NV_SATFINITE" : "__NV_NOSAT"},
        {"$M", op.rounding == Rounding::kUp ? "cudaRoundPosInf" : "cudaRoundZero"},
        {"$I", "__NV_" + absl::AsciiStrToUpper(std::string(Name(op.converts_to)))},
@@ -133,7 +131,7 @@ std::string CudaCode(std::string_view code, const Op& op) {
 std::string PtxCode(std::string_view code, const NameParts& parts, const Op& op) {
   if (code.empty()) {
     std::string instruction = op.name + " $d";
-    for (int i = 0; i < op.arity(); ++i) absl::StrAppend(&instruction, ", $", i);
+    for (int i = 0; i < op.arity(); ++i) Append(instruction, ", $", i);
     return instruction;
   }
   const Type first = parts.types.front();
@@ -149,14 +147,13 @@ std::string PtxCode(std::string_view code, const NameParts& parts, const Op& op)
                                                  {"$E", std::string(Name(Element(first)))},
                                                  {"$H", std::string(Name(Element(op.type)))},
                                                  {"$O", op.name},
-                                                 {"$B", absl::StrCat(Bits(first))},
-                                                 {"$N-1", absl::StrCat(Bits(op.type) - 1)}});
+                                                 {"$B", Cat(Bits(first))},
+                                                 {"$N-1", Cat(Bits(op.type) - 1)}});
 }
 
 Op MakeOp(const Row& row, std::string name) {
   Op op;
   op.name = std::move(name);
-
   op.needs = row.needs;
   op.generated = row.generated;
   op.meaning = row.meaning;
@@ -188,7 +185,6 @@ bool MatchesAny(const std::vector<std::string>& patterns, const std::string& nam
 
 std::vector<Op> ExpandRow(const Row& row) {
   std::vector<Op> ops;
-
   for (std::string& name : ExpandBraces(row.forms)) ops.push_back(MakeOp(row, std::move(name)));
   for (const Spelling& spelling : row.cuda) {
     const std::vector<std::string> patterns = ExpandBraces(spelling.forms);
@@ -207,10 +203,8 @@ void ExpandInto(const std::string& pattern, std::vector<std::string>& names) {
     names.push_back(pattern);
     return;
   }
-  const std::vector<std::string> choices =
-      absl::StrSplit(pattern.substr(open + 1, close - open - 1), ',');
-  for (const std::string& choice : choices) {
-    ExpandInto(absl::StrCat(pattern.substr(0, open), choice, pattern.substr(close + 1)), names);
+  for (const std::string& choice : Split(pattern.substr(open + 1, close - open - 1), ',')) {
+    ExpandInto(Cat(pattern.substr(0, open), choice, pattern.substr(close + 1)), names);
   }
 }
 
@@ -235,17 +229,13 @@ bool MatchesPattern(std::string_view patterns, const std::string& name) {
 }
 
 OpTable::OpTable() {
-  const std::array groups = {std::pair(Group::kInteger, IntegerRows()),
-                             std::pair(Group::kInteger, CarryRows()),
-                             std::pair(Group::kInteger, VideoRows()),
-                             std::pair(Group::kBit, BitRows()),
-                             std::pair(Group::kFloat, FloatRows()),
-                             std::pair(Group::kHalf, HalfRows()),
-                             std::pair(Group::kCompare, CompareRows()),
-                             std::pair(Group::kMove, MoveRows()),
-                             std::pair(Group::kCast, CastRows()),
-                             std::pair(Group::kCast, NarrowCastRows()),
-                             std::pair(Group::kApproximate, ApproximateRows())};
+  const std::initializer_list<std::pair<Group, std::vector<Row>>> groups = {
+      {Group::kInteger, IntegerRows()}, {Group::kInteger, CarryRows()},
+      {Group::kInteger, VideoRows()},   {Group::kBit, BitRows()},
+      {Group::kFloat, FloatRows()},     {Group::kHalf, HalfRows()},
+      {Group::kCompare, CompareRows()}, {Group::kMove, MoveRows()},
+      {Group::kCast, CvtRows()},        {Group::kCast, CastRows()},
+      {Group::kCast, NarrowCastRows()}, {Group::kApproximate, ApproximateRows()}};
   for (const auto& [group, rows] : groups) {
     for (const Row& row : rows) {
       row_starts_.push_back(ops_.size());

@@ -12,14 +12,19 @@ namespace warpsmith::runtime {
 namespace {
 
 bool Mentions(const std::string& log, std::initializer_list<const char*> phrases) {
-  return std::ranges::any_of(
-      phrases, [&](const char* phrase) { return log.find(phrase) != std::string::npos; });
+  return std::ranges::any_of(phrases, [&](const char* phrase) { return Contains(log, phrase); });
 }
 
 bool MentionsResources(const std::string& log) {
   return Mentions(
       log, {"Register allocation failed", "Insufficient registers", "register target constraints",
             "with max regcount", "Too big maxrregcount", "uses too much"});
+}
+
+bool MentionsInternalError(const std::string& log) {
+  return Mentions(log,
+                  {"Internal error", "internal error", "Internal compiler error",
+                   "Internal Compiler Error", "PLEASE submit a bug report", "error in backend"});
 }
 
 // As ptxas, the front ends, CUDA's libraries, C++, libc, GCC, Python and tcmalloc say it.
@@ -47,27 +52,14 @@ absl::StatusOr<Compiled> JudgeByEnding(const std::string& tool, const ProcessRes
   if (MentionsResources(log)) return Compiled{Compiled::kResourceLimit, "", log};
   if (by_exit) return Compiled{*by_exit, "", log};
   const int signal = SignalOf(result);
-  switch (signal) {
-    case 0:
-      return Compiled{Mentions(log, {"Internal error", "internal error", "Internal compiler error",
-                                     "Internal Compiler Error", "PLEASE submit a bug report",
-                                     "error in backend"})
-                          ? Compiled::kCrash
-                          : Compiled::kReject,
-                      "", log};
-    case SIGXCPU:
-      return Compiled{Compiled::kHang, "", Cat(tool, " ran past its time limit\n", log)};
-    case SIGSEGV:
-    case SIGBUS:
-    case SIGILL:
-    case SIGFPE:
-    case SIGTRAP:
-    case SIGABRT:
-      return Compiled{Compiled::kCrash, "",
-                      Cat(tool, " died of SIG", sigabbrev_np(signal), "\n", log)};
-    default:
-      return absl::UnavailableError(Cat(tool, " was killed from outside, by signal ", signal));
-  }
+  if (signal == 0)
+    return Compiled{MentionsInternalError(log) ? Compiled::kCrash : Compiled::kReject, "", log};
+  if (signal == SIGXCPU)
+    return Compiled{Compiled::kHang, "", Cat(tool, " ran past its time limit\n", log)};
+  if (IsOneOf(signal, {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT}))
+    return Compiled{Compiled::kCrash, "",
+                    Cat(tool, " died of SIG", sigabbrev_np(signal), "\n", log)};
+  return absl::UnavailableError(Cat(tool, " was killed from outside, by signal ", signal));
 }
 
 }  // namespace

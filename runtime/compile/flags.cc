@@ -1,7 +1,5 @@
 #include "runtime/compile/flags.h"
 
-#include <algorithm>
-
 #include "support/text.h"
 
 namespace warpsmith::runtime {

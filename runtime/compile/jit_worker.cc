@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 
@@ -6,7 +5,6 @@
 #include "ir/target/build.h"
 #include "runtime/compile/workers.h"
 #include "runtime/device/cuda_driver.h"
-#include "runtime/device/driver_errors.h"
 #include "support/files.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -42,10 +40,8 @@ JitOptions OptionsOf(const ir::Build& build, std::string& log) {
   const bool debug =
       build.level == ir::Level::kDebug && !build.Has(ir::BuildOption::kOptimisedDebug);
   // Its levels go up to 4, the default.
-  options.Add(kLevel, debug
-                          ? 0
-                          : static_cast<uint64_t>(
-                                build.level >= ir::Level::kO3 ? 4 : static_cast<int>(build.level)));
+  const int level = build.level >= ir::Level::kO3 ? 4 : static_cast<int>(build.level);
+  options.Add(kLevel, debug ? 0 : level);
   if (debug) options.Add(kDebugInfo, 1);
   if (!debug && build.Has(ir::BuildOption::kLineInfo)) options.Add(kLineInfo, 1);
   if (build.max_registers != 0) options.Add(kMaxRegisters, build.max_registers);

@@ -6,7 +6,7 @@
 #include "ir/ops/op_table.h"
 #include "runtime/compile/failure.h"
 #include "runtime/compile/flags.h"
-#include "runtime/device/worker_slot.h"
+#include "runtime/device/gpu.h"
 #include "support/process.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -16,9 +16,9 @@ namespace {
 
 // Both compilers spend about a fifth of their time on malloc and page faults without this.
 constexpr const char* kFastMalloc =
-    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.trim_"
-    "threshold=1073741824"
-    ":glibc.malloc.mmap_threshold=33554432:glibc.malloc.tcache_count=1000";
+    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:"
+    "glibc.malloc.trim_threshold=1073741824:glibc.malloc.mmap_threshold=33554432:"
+    "glibc.malloc.tcache_count=1000";
 
 std::vector<std::string> UnitsOf(const std::string& ptx, const ir::Build& build) {
   constexpr std::string_view kStart = "\n.version ";
@@ -31,8 +31,7 @@ std::vector<std::string> UnitsOf(const std::string& ptx, const ir::Build& build)
 // The seconds that a compile may take beyond the limit, for its size. The rates are far below what
 // any compiler manages, and a long kernel is slower than many short ones.
 int SecondsFor(std::string_view source) {
-  const std::string_view mark =
-      source.find(".entry") != std::string::npos ? ".entry" : "__global__";
+  const std::string_view mark = Contains(source, ".entry") ? ".entry" : "__global__";
   size_t longest = 0;
   for (size_t at = 0; at < source.size();) {
     const size_t next = std::min(source.find(mark, at + 1), source.size());

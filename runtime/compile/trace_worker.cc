@@ -32,8 +32,8 @@ std::string PlaceOf(pid_t pid, uint64_t address) {
     const std::string file = line.substr(std::min(line.rfind('/') + 1, line.size()));
     const uint64_t base = bases.try_emplace(file, start).first->second;
     if (address < start || address >= end) continue;
-    const bool is_own_code = rights.find('x') != std::string::npos &&
-                             line.find('/') != std::string::npos && !file.starts_with("libc.so");
+    const bool is_own_code =
+        Contains(rights, "x") && Contains(line, "/") && !file.starts_with("libc.so");
     return is_own_code ? Cat(file, "+0x", absl::Hex(address - base)) : "";
   }
   return "";
@@ -69,8 +69,7 @@ absl::StatusOr<bool> RunTraceWorker(const std::vector<std::string>& arguments) {
     siginfo_t cause{};
     ptrace(PTRACE_GETSIGINFO, pid, nullptr, &cause);
     // A signal that was sent says nothing of where the program went wrong.
-    if (cause.si_code > 0 &&
-        (signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE)) {
+    if (cause.si_code > 0 && IsOneOf(signal, {SIGSEGV, SIGBUS, SIGILL, SIGFPE})) {
       std::cout << '\n' << kFaultMark << PlaceOf(pid, ProgramCounterOf(pid)) << '\n';
       kill(pid, SIGKILL);
       waitpid(pid, &status, 0);

@@ -193,12 +193,8 @@ int ReleaseOfCubin(std::string_view cubin) {
     return header.e_version < 100 || header.e_version > 129
                ? 0
                : static_cast<int>((header.e_version / 10 * 100) + (header.e_version % 10));
-  constexpr std::string_view kMark = ", release ";
   const std::string_view note = ElfFile(cubin).Named(".note.nv.tkinfo").bytes;
-  const size_t mark = note.find(kMark);
-  if (mark == std::string_view::npos) return 0;
-  const std::string_view rest = note.substr(mark + kMark.size());
-  const std::vector<std::string> numbers = Split(rest.substr(0, rest.find(',')), '.');
+  const std::vector<std::string> numbers = Split(NumberAfter(note, ", release "), '.');
   if (numbers.size() != 2) return 0;
   return static_cast<int>((100 * ParseUnsigned(numbers[0]).value_or(0)) +
                           ParseUnsigned(numbers[1]).value_or(0));

@@ -34,7 +34,7 @@ absl::StatusOr<std::string> Disassemble(const Path& nvdisasm, const std::string&
   std::string sass;
   for (const std::string& whole : Split(result.output, '\n')) {
     const std::string line(absl::StripAsciiWhitespace(whole));
-    if (line.starts_with("/*") && line.size() > 8 && line.find("NOP") == std::string::npos) {
+    if (line.starts_with("/*") && line.size() > 8 && !Contains(line, "NOP")) {
       const size_t end = line.find("*/") + 2;
       Append(sass, "  ", line.substr(0, end), " ", absl::StripAsciiWhitespace(line.substr(end)),
              "\n");

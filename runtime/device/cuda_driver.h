@@ -13,6 +13,19 @@
 
 namespace warpsmith::runtime {
 
+// The values of CUresult that callers look for.
+inline constexpr int kCudaOutOfMemory = 2;
+inline constexpr int kCudaDeviceUnavailable = 46;
+inline constexpr int kCudaInvalidDevice = 101;
+inline constexpr int kCudaUnsupportedPtxVersion = 222;
+inline constexpr int kCudaNotReady = 600;
+inline constexpr int kCudaLaunchTimeout = 702;
+inline constexpr int kCudaUnknown = 999;
+
+// Whether it is an exception that a kernel's own code raised. No other result is held against a
+// compiler.
+bool IsKernelFault(int result);
+
 struct CudaDriver {
   using Handle = void*;
   using Address = uint64_t;
@@ -49,7 +62,11 @@ struct CudaDriver {
   // Of a launch.
   static constexpr int kClusterDimension = 4;
 
-  // DriverError says what the codes mean.
+  // The message has the driver's name for `result`, its cause and its mend. The code is:
+  //   InvalidArgument  for a call that the driver refuses, which does no further harm;
+  //   DataLoss         for a module that it does not take;
+  //   Unavailable      if there is no GPU to be had, or a kernel has ended the context;
+  //   Aborted          for all else: the hardware, the driver or the system is broken.
   absl::Status Check(int result) const;
   // Starts the driver, and gives the device of that number.
   absl::StatusOr<int> Start(int ordinal) const;

@@ -5,12 +5,29 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
 #include "runtime/device/device.h"
 #include "runtime/device/protocol.h"
-#include "runtime/device/worker_slot.h"
+#include "support/process.h"
 
 namespace warpsmith::runtime {
+
+// The place of a GPU's one worker process.
+// While `mutex` is held no worker starts. So whoever holds it and has vacated the slot may open a
+// context even on a GPU that has room for only one.
+struct WorkerSlot {
+  // Ends the worker, if there is one. Call it with `mutex` held.
+  void Vacate() {
+    if (process && !process->Kill(absl::Seconds(lost.ok() ? 60 : 1)))
+      lost.Update(absl::UnavailableError("the GPU is lost: its worker cannot be ended"));
+    process.reset();
+  }
+
+  std::recursive_mutex mutex;
+  std::unique_ptr<Process> process;
+  absl::Status lost;  // A GPU that has failed, or stopped answering, is given no more work.
+};
 
 class Gpu : public Executor {
  public:

@@ -1,4 +1,4 @@
-#include "runtime/device/gpu_worker.h"
+// The GPU worker, which the warpsmith binary runs in a child process.
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -13,7 +13,6 @@
 #include "runtime/cubin/cubin.h"
 #include "runtime/device/arena.h"
 #include "runtime/device/cuda_driver.h"
-#include "runtime/device/driver_errors.h"
 #include "runtime/device/protocol.h"
 #include "support/files.h"
 #include "support/status_macros.h"
@@ -131,8 +130,7 @@ class GpuWorker {
       if (i > 0 && request.launches[i].fresh_module) {
         ASSIGN_OR_RETURN(module_, Load(request.cubin.c_str()));
       }
-      const absl::StatusOr<int> local_bytes =
-          StartLaunch(module_.get(), request.launches[i], arena, i);
+      const absl::StatusOr<int> local_bytes = StartLaunch(request.launches[i], arena, i);
       const absl::Status& started = local_bytes.status();
       if (absl::IsAborted(started)) return started;
       ASSIGN_OR_RETURN(std::optional<RunResult> fatal,
@@ -162,7 +160,7 @@ class GpuWorker {
   // Those that are not in the arena: the module's variables and the printed text.
   absl::Status ReadOtherOutputs(const ir::Launch& launch, std::vector<Bytes>& outputs) const {
     for (const ir::ModuleVariable& variable : launch.variables) {
-      ASSIGN_OR_RETURN(const auto place, FindVariable(module_.get(), variable.name));
+      ASSIGN_OR_RETURN(const auto place, FindVariable(variable.name));
       Bytes& bytes = outputs.emplace_back(place.second == variable.bytes ? variable.bytes : 0);
       if (!bytes.empty())
         RETURN_IF_ERROR(cuda_.Check(cuda_.copy_to_host(bytes.data(), place.first, bytes.size())));
@@ -179,10 +177,10 @@ class GpuWorker {
 
   // Its address and its size, which is 0 if the module lacks it.
   absl::StatusOr<std::pair<CudaDriver::Address, size_t>> FindVariable(
-      CudaDriver::Handle module, const std::string& name) const {
+      const std::string& name) const {
     std::pair<CudaDriver::Address, size_t> place;
     const absl::Status found =
-        cuda_.Check(cuda_.get_global(&place.first, &place.second, module, name.c_str()));
+        cuda_.Check(cuda_.get_global(&place.first, &place.second, module_.get(), name.c_str()));
     if (!absl::IsInvalidArgument(found)) RETURN_IF_ERROR(found);
     if (!found.ok()) place.second = 0;
     return place;
@@ -227,9 +225,8 @@ class GpuWorker {
     return WithContext(cuda_.Check(result), "the driver refuses a tensor map");
   }
 
-  absl::Status StoreInModule(CudaDriver::Handle module, const std::string& symbol,
-                             const TensorMap& map) const {
-    ASSIGN_OR_RETURN(const auto place, FindVariable(module, symbol));
+  absl::Status StoreInModule(const std::string& symbol, const TensorMap& map) const {
+    ASSIGN_OR_RETURN(const auto place, FindVariable(symbol));
     if (place.second < sizeof map)
       return BadInput("the module has no variable ", Quoted(symbol), " of 128 bytes");
     return cuda_.Check(cuda_.copy_to_device(place.first, &map, sizeof map));
@@ -248,8 +245,8 @@ class GpuWorker {
   }
 
   // Puts an argument's map where it belongs, and gives what the kernel is passed for it.
-  absl::StatusOr<Bytes> Place(CudaDriver::Handle module, const ir::Argument& argument,
-                              const Arena& arena, size_t launch, size_t position) const {
+  absl::StatusOr<Bytes> Place(const ir::Argument& argument, const Arena& arena, size_t launch,
+                              size_t position) const {
     if (!argument.has_buffer()) return argument.bytes;
     CudaDriver::Address address = memory_address_ + arena.OffsetOf(launch, position);
     TensorMap map{};
@@ -257,7 +254,7 @@ class GpuWorker {
     if (argument.kind == ir::Argument::kTensorMap)
       return Bytes(map.opaque.begin(), map.opaque.end());
     if (argument.kind == ir::Argument::kModuleMap)
-      RETURN_IF_ERROR(StoreInModule(module, argument.symbol, map));
+      RETURN_IF_ERROR(StoreInModule(argument.symbol, map));
     if (argument.kind == ir::Argument::kGlobalMap) {
       address = memory_address_ + arena.MapOffsetOf(launch, position);
       RETURN_IF_ERROR(cuda_.Check(cuda_.copy_to_device(address, &map, sizeof map)));
@@ -266,10 +263,11 @@ class GpuWorker {
   }
 
   // Gives the size of a thread's stack frame.
-  absl::StatusOr<int> StartLaunch(CudaDriver::Handle module, const ir::Launch& launch,
-                                  const Arena& arena, size_t number) const {
+  absl::StatusOr<int> StartLaunch(const ir::Launch& launch, const Arena& arena,
+                                  size_t number) const {
     CudaDriver::Handle function = nullptr;
-    RETURN_IF_ERROR(cuda_.Check(cuda_.get_function(&function, module, launch.kernel.c_str())));
+    RETURN_IF_ERROR(
+        cuda_.Check(cuda_.get_function(&function, module_.get(), launch.kernel.c_str())));
     int local_bytes = 0;
     RETURN_IF_ERROR(
         cuda_.Check(cuda_.function_attribute(&local_bytes, CudaDriver::kLocalBytes, function)));
@@ -279,7 +277,7 @@ class GpuWorker {
     RETURN_IF_ERROR(PrepareSharedMemory(function, launch.shared_bytes));
     std::vector<Bytes> passed;
     for (size_t i = 0; i < launch.arguments.size(); ++i) {
-      ASSIGN_OR_RETURN(passed.emplace_back(), Place(module, launch.arguments[i], arena, number, i));
+      ASSIGN_OR_RETURN(passed.emplace_back(), Place(launch.arguments[i], arena, number, i));
     }
     std::vector<Bytes> values;
     for (const ir::Field& field : FieldsOf(launch)) {

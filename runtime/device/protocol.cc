@@ -109,7 +109,7 @@ class WireWriter : public std::streambuf {
   void SendAll(std::string_view data) {
     while (!data.empty() && status_.ok()) {
       const ssize_t count = send(socket_, data.data(), data.size(), MSG_NOSIGNAL);
-      if (count < 0 && errno != EINTR) status_ = SystemError("reach the GPU executor");
+      if (count < 0 && errno != EINTR) status_ = SystemError("reach the GPU worker");
       data.remove_prefix(std::max<ssize_t>(count, 0));
     }
   }
@@ -152,10 +152,10 @@ class WireReader : public std::streambuf {
     for (size_t done = 0; done < size && status_.ok();) {
       pollfd readable{socket_, POLLIN, 0};
       const int ready = poll(&readable, 1, milliseconds);
-      if (ready == 0) status_ = absl::DeadlineExceededError("the GPU executor does not answer");
+      if (ready == 0) status_ = absl::DeadlineExceededError("the GPU worker does not answer");
       if (ready <= 0) continue;
       const ssize_t count = recv(socket_, data + done, size - done, 0);
-      if (count <= 0) status_ = absl::UnavailableError("the GPU executor died");
+      if (count <= 0) status_ = absl::UnavailableError("the GPU worker died");
       done += std::max<ssize_t>(count, 0);
     }
   }
@@ -205,7 +205,7 @@ absl::StatusOr<Message> Receive(int socket, absl::Duration patience) {
     // The socket failed, or a field is longer than its message or than memory.
     if (!reader.status().ok()) return reader.status();
   }
-  return absl::DataLossError("the GPU executor sent something that is no message");
+  return absl::DataLossError("the GPU worker sent something that is no message");
 }
 
 template absl::Status Send(int, const Greeting&);

@@ -47,6 +47,10 @@ struct GuideMessage {
   int wanted = 0;  // Picks.
 };
 
+// The worker's end. It serves requests on standard input and output until they close, or a kernel
+// faults or hangs.
+int RunGpuWorker(int ordinal);
+
 // For the types above.
 template <typename Message>
 absl::Status Send(int socket, const Message& message);

@@ -45,7 +45,7 @@ absl::Status FetchWheels(const std::string& version, const Path& downloads, cons
                     Cat("nvidia-cuda-runtime", suffix, release),
                     Cat("nvidia-cuda-cccl", suffix, cccl)};
   if (suffix.empty())
-    packages.insert(packages.end(), {"nvidia-cuda-crt" + same_build, "nvidia-nvvm" + same_build});
+    Extend(packages, {"nvidia-cuda-crt" + same_build, "nvidia-nvvm" + same_build});
   RETURN_IF_ERROR(Pip("install", packages));
   // Only for showing SASS, and not every release has it. pip would not merge it into the folder.
   const Path extra = downloads / "nvdisasm";
@@ -69,7 +69,7 @@ absl::Status FetchFromConda(const std::string& version, const Path& folder) {
 
 absl::Status RunInstaller(Words command, const Words& more) {
   constexpr size_t kLogBytes = 1500;
-  command.insert(command.end(), more.begin(), more.end());
+  Extend(command, more);
   ASSIGN_OR_RETURN(const ProcessResult result,
                    RunProcess({.command = command, .cpu_seconds = 600}));
   if (result.exit_code == 0) return absl::OkStatus();
@@ -86,12 +86,8 @@ absl::Status Pip(const char* verb, const Words& more) {
 }
 
 absl::Status MoveInWhatIsMissing(const Path& draft, const Path& folder) {
-  if (!Exists(folder))
-    return rename(draft.c_str(), folder.c_str()) == 0 ? absl::OkStatus()
-                                                      : SystemError("write " + folder.string());
-  std::error_code ignored;
-  if (!std::filesystem::is_directory(std::filesystem::symlink_status(draft, ignored)))
-    return absl::OkStatus();
+  if (!Exists(folder)) return MoveTo(draft, folder);
+  if (IsLink(draft) || !IsFolder(draft)) return absl::OkStatus();
   RETURN_IF_ERROR(CheckFolder(folder));
   for (const Path& entry : EntriesOf(draft))
     RETURN_IF_ERROR(MoveInWhatIsMissing(entry, folder / entry.filename()));

@@ -1,7 +1,5 @@
 #include "runtime/toolchain/search.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <map>
@@ -145,21 +143,17 @@ absl::StatusOr<Toolchain> FindToolkit(const std::string& wanted,
     if (!gpu) return BadInput("the driver's JIT needs a GPU, and this run has none");
     return FindDriver(*gpu);
   }
-  std::error_code ignored;
-  const bool is_clang = Path(wanted).filename().string().starts_with("clang") &&
-                        !std::filesystem::is_directory(wanted, ignored);
+  const bool is_clang = Path(wanted).filename().string().starts_with("clang") && !IsFolder(wanted);
   if (is_clang || wanted.starts_with(kCommand)) {
-    ASSIGN_OR_RETURN(Toolchain base, FindVersion(""));
-    return wanted.starts_with(kCommand)
-               ? WithCommand(std::move(base), wanted.substr(kCommand.size()))
-               : WithClang(std::move(base), wanted);
+    ASSIGN_OR_RETURN(const Toolchain base, FindVersion(""));
+    return wanted.starts_with(kCommand) ? WithCommand(base, wanted.substr(kCommand.size()))
+                                        : WithClang(base, wanted);
   }
   const bool is_version = wanted.empty() || IsVersion(wanted);
+  absl::StatusOr<Toolchain> toolchain = OpenToolchain(wanted);
   // A folder named as a version may hold anything, such as a campaign.
-  if (is_version && (access(wanted.c_str(), F_OK) != 0 || !OpenToolchain(wanted).ok()))
-    return FindVersion(wanted);
-  ASSIGN_OR_RETURN(Toolchain toolchain, OpenToolchain(wanted));
-  toolchain.is_stock = false;
+  if (is_version && !toolchain.ok()) return FindVersion(wanted);
+  if (toolchain.ok()) toolchain->is_stock = false;
   return toolchain;
 }
 

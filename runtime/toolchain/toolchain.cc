@@ -64,14 +64,6 @@ absl::StatusOr<std::string> AnswerOf(const Path& tool, const char* question) {
   return std::move(answer.output);
 }
 
-// The digits and dots after `mark`.
-std::string VersionAfter(const std::string& text, std::string_view mark) {
-  const size_t found = text.find(mark);
-  if (found == std::string::npos) return "";
-  const size_t first = found + mark.size();
-  return text.substr(first, text.find_first_not_of("0123456789.", first) - first);
-}
-
 // The two have kept in step since CUDA 12.0, but for 12.6, which brought no new PTX.
 int PtxVersionOf(int release) {
   const int minor = release % 100;
@@ -139,14 +131,14 @@ absl::StatusOr<Toolchain> OpenToolchain(const Path& path) {
   if (toolchain.ptxas.empty()) return BadInput("no bin/ptxas in ", path.string());
   toolchain.selector = real;
   ASSIGN_OR_RETURN(const std::string banner, AnswerOf(toolchain.ptxas, "--version"));
-  toolchain.version = VersionAfter(banner, ", V");
+  toolchain.version = NumberAfter(banner, ", V");
   if (toolchain.version.empty()) {
     return BadInput(toolchain.ptxas.string(),
                     " does not answer --version as ptxas does; write another compiler as "
                     "'cmd:COMMAND {in} -o {out}'");
   }
   ASSIGN_OR_RETURN(const std::string help, AnswerOf(toolchain.ptxas, "--help"));
-  toolchain.has_fast_compile = help.find("<0|min|mid|max>") != std::string::npos;
+  toolchain.has_fast_compile = Contains(help, "<0|min|mid|max>");
   for (const std::string& word : Split(help, '\'')) {
     if (ir::ParseArch(word).ok()) toolchain.targets.push_back(word);
   }
@@ -156,7 +148,7 @@ absl::StatusOr<Toolchain> OpenToolchain(const Path& path) {
 
 absl::StatusOr<Toolchain> WithClang(Toolchain base, const std::string& clang) {
   ASSIGN_OR_RETURN(const std::string banner, AnswerOf(clang, "--version"));
-  const std::string version = VersionAfter(banner, "clang version ");
+  const std::string version = NumberAfter(banner, "clang version ");
   if (version.empty()) return BadInput(clang, " does not answer --version as clang does");
   base.kind = Toolchain::kClang;
   base.label = "clang-" + version;
@@ -167,7 +159,7 @@ absl::StatusOr<Toolchain> WithClang(Toolchain base, const std::string& clang) {
 
 absl::StatusOr<Toolchain> WithCommand(Toolchain base, const std::string& command) {
   ASSIGN_OR_RETURN(base.front_end, WordsOf(command));
-  if (command.find("{in}") == std::string::npos || command.find("{out}") == std::string::npos)
+  if (!Contains(command, "{in}") || !Contains(command, "{out}"))
     return BadInput(
         "a front end's command needs {in} and {out}, as in 'cmd:nvcc -ptx {options} {in} -o "
         "{out}'");

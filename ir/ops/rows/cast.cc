@@ -5,10 +5,9 @@
 #include "ir/ops/rows/row.h"
 
 namespace warpsmith::ir {
-namespace {
 
 // clang-format off
-std::vector<Row> InstructionRows() {
+std::vector<Row> CvtRows() {
   return {
       {"cvt.{s,u}{8,16,32,64}.{s,u}{8,16,32,64}", "D=T", Convert, {{"*", "$D($0)"}}},
       // .sat is legal only where the destination cannot hold every source.
@@ -84,7 +83,7 @@ std::vector<Row> InstructionRows() {
 }
 
 // Casts to 8 bits or fewer saturate, unless .nosat; casts to integers truncate and clamp.
-std::vector<Row> SequenceRows() {
+std::vector<Row> CastRows() {
   return {
       {"cast.{e4m3,e5m2}.f32", "D=T", Convert,
        {{"*", "$D($0)"}, {"*", "from_storage<$D>(__nv_cvt_float_to_fp8($0, $S, $I))"},
@@ -143,13 +142,5 @@ std::vector<Row> SequenceRows() {
   };
 }
 // clang-format on
-
-}  // namespace
-
-std::vector<Row> CastRows() {
-  std::vector<Row> rows = InstructionRows();
-  for (Row& row : SequenceRows()) rows.push_back(std::move(row));
-  return rows;
-}
 
 }  // namespace warpsmith::ir

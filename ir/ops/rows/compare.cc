@@ -1,6 +1,5 @@
 // Comparisons and tests.
 
-#include "ir/ops/rows/float_result.h"
 #include "ir/ops/rows/lifting.h"
 #include "ir/ops/rows/row.h"
 
@@ -19,8 +18,8 @@ Outcome Order(const Op& op, uint64_t a, uint64_t b) {
       b = format.Flush(b);
     }
     if (((a | b) & format.nan()) == 0) return kEqual;
-    left = Rank(format, a);
-    right = Rank(format, b);
+    left = format.Rank(a);
+    right = format.Rank(b);
   }
   if (left == right) return kEqual;
   return left < right ? kLess : kGreater;

@@ -1,6 +1,7 @@
 // Floating-point arithmetic. Generated forms name their rounding, so no compiler may fuse them.
 
-#include "ir/ops/rows/float_result.h"
+#include <algorithm>
+
 #include "ir/ops/rows/lifting.h"
 #include "ir/ops/rows/row.h"
 
@@ -9,8 +10,14 @@ namespace {
 
 using Reals = std::array<Real, kMaxOperands>;
 
-uint64_t Flushed(const Op& op, uint64_t bits) {
-  return op.Has(Flag::kFtz) ? Format(op.type).Flush(bits) : bits;
+// Rounds `real` to the scalar float `type`, with the op's .sat and .relu.
+Value RoundResult(const Op& op, Type type, const Real& real) {
+  const FloatFormat& format = Format(type);
+  if (real.kind == Real::kNan) return op.Has(Flag::kSat) ? Value{} : SomeNan(type);
+  uint64_t bits = Encode(format, real, op.rounding);
+  if (real.negative && (op.Has(Flag::kSat) || op.Has(Flag::kRelu))) bits = 0;
+  if (op.Has(Flag::kSat)) bits = std::min(bits, format.one());
+  return {bits};
 }
 
 template <Real (*Function)(const Op&, const Reals&)>
@@ -20,7 +27,7 @@ Value Scalar(const Op& op, const Value* in) {
   Reals reals;
   bool uncertain = false;
   for (int i = 0; i < op.arity(); ++i) {
-    reals[i] = Decode(format, Flushed(op, in[i].bits));
+    reals[i] = Decode(format, op.Has(Flag::kFtz) ? format.Flush(in[i].bits) : in[i].bits);
     uncertain = uncertain || IsUncertain(in[i], type);
   }
   const Real exact = Function(op, reals);
@@ -62,7 +69,7 @@ Real Extreme(const Op& op, const Reals& in) {
   } else {
     const FloatFormat& format = Format(op.type);
     const bool less =
-        Rank(format, Encode(format, a, op.rounding)) < Rank(format, Encode(format, b, op.rounding));
+        format.Rank(Encode(format, a, op.rounding)) < format.Rank(Encode(format, b, op.rounding));
     result = less == Larger ? b : a;
   }
   if (op.Has(Flag::kXorSign)) result.negative = in[0].negative != in[1].negative;
@@ -81,8 +88,8 @@ Value ScalarExtreme(const Op& op, const Value* in) {
 Value CopySign(const Op& op, const Value* in) {
   const uint64_t sign = Format(op.type).sign_bit();
   if (IsSurelyNan(in[1], op.type)) return SomeNan(op.type);
-  if (in[1].open != 0) return {(in[0].bits & sign) | (in[1].bits & ~sign), LowMask(Bits(op.type))};
-  return {(in[0].bits & sign) | (in[1].bits & ~sign), in[0].open & sign};
+  const uint64_t bits = (in[0].bits & sign) | (in[1].bits & ~sign);
+  return {bits, in[1].open != 0 ? LowMask(Bits(op.type)) : in[0].open & sign};
 }
 
 }  // namespace

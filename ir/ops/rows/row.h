@@ -51,6 +51,7 @@ std::vector<Row> HalfRows();
 std::vector<Row> ApproximateRows();
 std::vector<Row> CompareRows();
 std::vector<Row> MoveRows();
+std::vector<Row> CvtRows();
 std::vector<Row> CastRows();
 std::vector<Row> NarrowCastRows();
 

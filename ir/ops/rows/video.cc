@@ -86,34 +86,6 @@ std::string Narrowed(const Op& op, bool from_signed, bool to_signed) {
 constexpr std::string_view kInRegisters =
     "mov.b32 $r0, $0; mov.b32 $r1, $1; mov.b32 $r2, $2; $O $d, $r0, $r1, $r2";
 
-// clang-format off
-std::vector<Spelling> PairSpellings() {
-  return {{"vadd2.u32.u32.u32", "__vadd2($0, $1)"}, {"vsub2.u32.u32.u32", "__vsub2($0, $1)"},
-          {"vadd2.s32.s32.s32.sat", "$D(__vaddss2($0, $1))"}, {"vadd2.u32.u32.u32.sat", "__vaddus2($0, $1)"},
-          {"vsub2.s32.s32.s32.sat", "$D(__vsubss2($0, $1))"}, {"vsub2.u32.u32.u32.sat", "__vsubus2($0, $1)"},
-          {"vavrg2.u32.u32.u32", "__vavgu2($0, $1)"},
-          {"vabsdiff2.s32.s32.s32", "$D(__vabsdiffs2($0, $1))"}, {"vabsdiff2.u32.u32.u32", "__vabsdiffu2($0, $1)"},
-          {"vabsdiff2.u32.u32.u32.add", "(__vsadu2($0, $1) + $2)"}};
-}
-
-std::vector<Spelling> QuadSpellings() {
-  return {{"vadd4.u32.u32.u32", "__vadd4($0, $1)"}, {"vsub4.u32.u32.u32", "__vsub4($0, $1)"},
-          {"vadd4.s32.s32.s32.sat", "$D(__vaddss4($0, $1))"}, {"vadd4.u32.u32.u32.sat", "__vaddus4($0, $1)"},
-          {"vsub4.s32.s32.s32.sat", "$D(__vsubss4($0, $1))"}, {"vsub4.u32.u32.u32.sat", "__vsubus4($0, $1)"},
-          {"vavrg4.u32.u32.u32", "__vavgu4($0, $1)"},
-          {"vabsdiff4.s32.s32.s32", "$D(__vabsdiffs4($0, $1))"}, {"vabsdiff4.u32.u32.u32", "__vabsdiffu4($0, $1)"},
-          {"vmin4.s32.s32.s32", "$D(__vmins4($0, $1))"}, {"vmin4.u32.u32.u32", "__vminu4($0, $1)"},
-          {"vmax4.s32.s32.s32", "$D(__vmaxs4($0, $1))"}, {"vmax4.u32.u32.u32", "__vmaxu4($0, $1)"},
-          {"vabsdiff4.u32.u32.u32.add", "(__vsadu4($0, $1) + $2)"}};
-}
-
-std::vector<Spelling> ComparisonSpellings() {
-  return {{"vset2.u32.u32.eq", "__vseteq2($0, $1)"}, {"vset2.s32.s32.lt", "__vsetlts2($0, $1)"},
-          {"vset2.u32.u32.ge", "__vsetgeu2($0, $1)"}, {"vset2.s32.s32.gt", "(__vcmpgts2($0, $1) & 0x10001)"},
-          {"vset4.u32.u32.ne", "__vsetne4($0, $1)"}, {"vset4.s32.s32.le", "__vsetles4($0, $1)"},
-          {"vset4.u32.u32.gt", "__vsetgtu4($0, $1)"}, {"vset4.u32.u32.lt", "(__vcmpltu4($0, $1) & 0x1010101)"}};
-}
-
 }  // namespace
 
 std::string WrittenOut(const Op& op) {
@@ -143,9 +115,31 @@ std::string WrittenOut(const Op& op) {
   return code + "mov.b32 $d, $r0";
 }
 
+// clang-format off
 // The ISA gives the value between two steps 33 bits in one place and 34 in another, so forms whose
 // result would depend on that are left out.
 std::vector<Row> VideoRows() {
+  const std::vector<Spelling> of_pairs = {
+      {"vadd2.u32.u32.u32", "__vadd2($0, $1)"}, {"vsub2.u32.u32.u32", "__vsub2($0, $1)"},
+      {"vadd2.s32.s32.s32.sat", "$D(__vaddss2($0, $1))"}, {"vadd2.u32.u32.u32.sat", "__vaddus2($0, $1)"},
+      {"vsub2.s32.s32.s32.sat", "$D(__vsubss2($0, $1))"}, {"vsub2.u32.u32.u32.sat", "__vsubus2($0, $1)"},
+      {"vavrg2.u32.u32.u32", "__vavgu2($0, $1)"},
+      {"vabsdiff2.s32.s32.s32", "$D(__vabsdiffs2($0, $1))"}, {"vabsdiff2.u32.u32.u32", "__vabsdiffu2($0, $1)"},
+      {"vabsdiff2.u32.u32.u32.add", "(__vsadu2($0, $1) + $2)"}};
+  const std::vector<Spelling> of_quads = {
+      {"vadd4.u32.u32.u32", "__vadd4($0, $1)"}, {"vsub4.u32.u32.u32", "__vsub4($0, $1)"},
+      {"vadd4.s32.s32.s32.sat", "$D(__vaddss4($0, $1))"}, {"vadd4.u32.u32.u32.sat", "__vaddus4($0, $1)"},
+      {"vsub4.s32.s32.s32.sat", "$D(__vsubss4($0, $1))"}, {"vsub4.u32.u32.u32.sat", "__vsubus4($0, $1)"},
+      {"vavrg4.u32.u32.u32", "__vavgu4($0, $1)"},
+      {"vabsdiff4.s32.s32.s32", "$D(__vabsdiffs4($0, $1))"}, {"vabsdiff4.u32.u32.u32", "__vabsdiffu4($0, $1)"},
+      {"vmin4.s32.s32.s32", "$D(__vmins4($0, $1))"}, {"vmin4.u32.u32.u32", "__vminu4($0, $1)"},
+      {"vmax4.s32.s32.s32", "$D(__vmaxs4($0, $1))"}, {"vmax4.u32.u32.u32", "__vmaxu4($0, $1)"},
+      {"vabsdiff4.u32.u32.u32.add", "(__vsadu4($0, $1) + $2)"}};
+  const std::vector<Spelling> of_comparisons = {
+      {"vset2.u32.u32.eq", "__vseteq2($0, $1)"}, {"vset2.s32.s32.lt", "__vsetlts2($0, $1)"},
+      {"vset2.u32.u32.ge", "__vsetgeu2($0, $1)"}, {"vset2.s32.s32.gt", "(__vcmpgts2($0, $1) & 0x10001)"},
+      {"vset4.u32.u32.ne", "__vsetne4($0, $1)"}, {"vset4.s32.s32.le", "__vsetles4($0, $1)"},
+      {"vset4.u32.u32.gt", "__vsetgtu4($0, $1)"}, {"vset4.u32.u32.lt", "(__vcmpltu4($0, $1) & 0x1010101)"}};
   return {
       {"v{add,sub,absdiff,min,max}.{s,u}32.{s,u}32.{s,u}32{,.sat} "
        "vsh{l,r}.{s,u}32.{s,u}32.u32.{clamp,wrap} vshr.{s,u}32.{s,u}32.u32.sat.{clamp,wrap}", "D=M,T", kWhole<Scalar>},
@@ -154,11 +148,11 @@ std::vector<Row> VideoRows() {
       {"vset.{s,u}32.{s,u}32.{eq,ne,lt,le,gt,ge}", "u32=D,T", kWhole<Scalar>},
       {"vmad.{s,u}32.{s,u}32.{s,u}32{,.po}{,.sat}{,.shr7,.shr15}", "D=M,T,D", kWhole<MultiplyAdd>},
       {"v{add,sub,avrg,absdiff,min,max}2.{s,u}32.{s,u}32.{s,u}32{,.sat,.add}", "D=M,T,D", kWhole<Simd>,
-       PairSpellings(), kInRegisters},
+       of_pairs, kInRegisters},
       {"v{add,sub,avrg,absdiff,min,max}4.{s,u}32.{s,u}32.{s,u}32{,.sat,.add}", "D=M,T,D", kWhole<Simd>,
-       QuadSpellings(), kInRegisters},
+       of_quads, kInRegisters},
       {"vset{2,4}.{s,u}32.{s,u}32.{eq,ne,lt,le,gt,ge}{,.add}", "u32=D,T,u32", kWhole<Simd>,
-       ComparisonSpellings(), kInRegisters},
+       of_comparisons, kInRegisters},
   };
 }
 // clang-format on

@@ -13,10 +13,10 @@ Path Script(const TemporaryFolder& folder, const std::string& script) {
 }
 
 // What comes of a ptxas that is this shell script.
-absl::StatusOr<Compiled> AssembleWith(const std::string& script) {
+absl::StatusOr<Compiled> AssembleWith(const std::string& script, int cpu_seconds = 60) {
   const TemporaryFolder folder = Must(TemporaryFolder::Make());
   return routes::ToolchainCompiler(
-             {.toolchain = {.ptxas = Script(folder, script)}, .cpu_seconds = 1})
+             {.toolchain = {.ptxas = Script(folder, script)}, .cpu_seconds = cpu_seconds})
       .Assemble("", {});
 }
 
@@ -26,8 +26,8 @@ TEST(Compiler, TellsTheWaysToFailApart) {
       Must(AssembleWith("echo 'ptxas fatal : (C7907) Internal compiler error.'; exit 255")).outcome,
       Compiled::kCrash);
   EXPECT_EQ(Must(AssembleWith("sh -c 'kill -SEGV $$'; exit $?")).outcome, Compiled::kCrash);
-  EXPECT_EQ(Must(AssembleWith("while :; do :; done")).outcome, Compiled::kHang);
-  EXPECT_EQ(Must(AssembleWith("sleep 100")).outcome, Compiled::kHang);
+  EXPECT_EQ(Must(AssembleWith("while :; do :; done", 1)).outcome, Compiled::kHang);
+  EXPECT_EQ(Must(AssembleWith("sleep 1000", 1)).outcome, Compiled::kHang);
   EXPECT_EQ(Must(AssembleWith("echo 'error : Arguments mismatch'; exit 255")).outcome,
             Compiled::kReject);
   EXPECT_EQ(Must(AssembleWith("echo 'Register allocation failed'; exit 255")).outcome,

@@ -82,10 +82,11 @@ class CompileMemory : public CommandLine {
 };
 
 TEST_F(CompileMemory, ARunawayThatDiesBelowTheLimitIsNoCrash) {
-  ExpectOutOfMemory(
-      AssembleInPython(
-          "held = b'x' * (1100 << 20)\ntime.sleep(1)\nos.kill(os.getpid(), signal.SIGSEGV)", 8192),
-      "when it failed");
+  // A weighing is due after the pause, and the long line is not through until it has been made.
+  const std::string program =
+      "held = b'x' * (1100 << 20)\ntime.sleep(0.2)\nprint(' ' * (8 << 20), flush=True)\n"
+      "os.kill(os.getpid(), signal.SIGSEGV)";
+  ExpectOutOfMemory(AssembleInPython(program, 8192), "when it failed");
 }
 
 TEST_F(CompileMemory, ACompilerThatKeepsPrintingIsWeighedToo) {

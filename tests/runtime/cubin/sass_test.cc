@@ -62,7 +62,8 @@ TEST(Sass, TheDecoderAgreesWithNvdisasm) {
   const std::regex register_name(R"(\b(U?[RP])(\d+))");
   int producers = 0;
   int borne_out = 0;
-  for (uint64_t seed = 0; seed < 6; ++seed) {
+  // However large the kernels are, it takes enough of them for the share to mean something.
+  for (uint64_t seed = 0; seed < 6 || (producers <= 500 && seed < 100); ++seed) {
     const ir::Case test = generators::GenerateCase(seed, Must(ir::ParseFeatures({"no-calls"}, {})),
                                                    {&ir::kPtxLanguage});
     const std::string cubin =

@@ -10,7 +10,7 @@
 namespace warpsmith::runtime {
 namespace {
 
-class ExecutorProtocol : public ::testing::Test {
+class WorkerProtocol : public ::testing::Test {
  protected:
   void SetUp() override {
     std::array<int, 2> ends{};
@@ -23,7 +23,7 @@ class ExecutorProtocol : public ::testing::Test {
   FileDescriptor theirs_;
 };
 
-TEST_F(ExecutorProtocol, FieldsOfAnySizeArriveAndMessagesStayApart) {
+TEST_F(WorkerProtocol, FieldsOfAnySizeArriveAndMessagesStayApart) {
   GuideMessage sent{.wanted = 5};
   for (const size_t size : {0, 1, 65'500, 65'535, 65'536, 3, 65'537, 300'000, 2})
     sent.units.emplace_back(size, static_cast<char>('a' + sent.units.size()));
@@ -37,13 +37,13 @@ TEST_F(ExecutorProtocol, FieldsOfAnySizeArriveAndMessagesStayApart) {
   }
 }
 
-TEST_F(ExecutorProtocol, StrayOutputIsNoMessage) {
+TEST_F(WorkerProtocol, StrayOutputIsNoMessage) {
   const std::string text = "a line that some library printed\n";
   ASSERT_EQ(write(theirs_.get(), text.data(), text.size()), std::ssize(text));
   EXPECT_THAT(ErrorOf(Receive<Reply>(ours_.get(), absl::Minutes(1))), HasSubstr("no message"));
 }
 
-TEST_F(ExecutorProtocol, ADamagedMessageIsAnError) {
+TEST_F(WorkerProtocol, ADamagedMessageIsAnError) {
   ASSERT_EQ(Send(theirs_.get(), GuideMessage{{"unit"}}), absl::OkStatus());
   std::string sent(256, 0);
   sent.resize(read(ours_.get(), sent.data(), sent.size()));
