@@ -7,7 +7,6 @@
 #include "support/random.h"
 #include "support/status_macros.h"
 #include "support/text.h"
-#include "triage/evidence/probe.h"
 #include "triage/known/attribute.h"
 
 namespace warpsmith::triage {
@@ -15,13 +14,6 @@ namespace {
 
 constexpr absl::Duration kLongestReduction = absl::Seconds(120);
 constexpr const char* kUnrepeatable = "flaky: failed once, and never again";
-
-// Failures that cannot be repeated say nothing of their causes, so they share one entry.
-Study StudyOfUnrepeatable() {
-  return {.cause = {.title = kUnrepeatable,
-                    .verdict = {oracles::Verdict::kFlaky},
-                    .message = kUnrepeatable}};
-}
 
 // Code that reads a stale register or constant repeats itself when run twice in a row, but not
 // once other kernels have run between.
@@ -72,11 +64,6 @@ Causes Triage::Avoided() const {
   return options_.avoidance == kAvoidKnown ? known_ : Causes{};
 }
 
-absl::Duration Triage::time_on_faults() const {
-  const std::lock_guard lock(mutex_);
-  return time_on_faults_;
-}
-
 absl::StatusOr<Triage::Configurations> Triage::ConfigurationsFor(
     const QueuedFailure& queued) const {
   const auto named =
@@ -110,8 +97,12 @@ absl::Status Triage::Advance(QueuedFailure& queued,
   ASSIGN_OR_RETURN(const Configurations configs, ConfigurationsFor(queued));
   std::optional<ir::Case> cleared;
   if (queued.audit_of.empty()) {
-    ASSIGN_OR_RETURN(const bool attributed, TryToAttribute(configs, queued, cleared));
-    if (attributed) return absl::OkStatus();
+    ASSIGN_OR_RETURN(Attribution found,
+                     Attribute(configs.own.testbed, configs.all,
+                               {queued.test, queued.verdict.verdict()}, bugs_.All()));
+    const bool audits = Random(queued.id).Below(10'000) < options_.audit_share * 10'000;
+    if (!found.cause.empty()) return bugs_.RecordAttributed(queued, found.cause, audits);
+    cleared = std::move(found.cleared);
     const bool familiar =
         HasPattern(queued.test.program, CausesOf(queued.verdict, bugs_.All()), false);
     if (!queued.tried || (familiar && !queued.familiar)) {
@@ -120,8 +111,8 @@ absl::Status Triage::Advance(QueuedFailure& queued,
     }
   }
   const auto count_fault_time = [&](absl::Duration time) {
-    const std::lock_guard lock(mutex_);
-    if (queued.verdict.kind == oracles::Verdict::kRuntimeFault) time_on_faults_ += time;
+    if (queued.verdict.kind == oracles::Verdict::kRuntimeFault)
+      milliseconds_on_faults_ += absl::ToInt64Milliseconds(time);
   };
   count_fault_time(kLongestReduction);
   const absl::StatusOr<Reduced> reduced = ReduceFailure(configs.own, queued, std::move(cleared));
@@ -130,19 +121,6 @@ absl::Status Triage::Advance(QueuedFailure& queued,
   ASSIGN_OR_RETURN(const std::optional<Finding> fresh, File(configs, queued, *reduced));
   if (fresh) notify(*fresh);
   return absl::OkStatus();
-}
-
-absl::StatusOr<bool> Triage::TryToAttribute(const Configurations& configs,
-                                            const QueuedFailure& queued,
-                                            std::optional<ir::Case>& cleared) {
-  ASSIGN_OR_RETURN(Attribution found,
-                   Attribute(configs.own.testbed, configs.all,
-                             {queued.test, queued.verdict.verdict()}, bugs_.All()));
-  cleared = std::move(found.cleared);
-  if (found.cause.empty()) return false;
-  const bool audits = Random(queued.id).Below(10'000) < options_.audit_share * 10'000;
-  RETURN_IF_ERROR(bugs_.RecordAttributed(queued, found.cause, audits));
-  return true;
 }
 
 absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& config,
@@ -225,7 +203,10 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
                                                     const Reduced& reduced) {
   const Configuration& config = configs.own;
   Failure failure = reduced.failure;
-  Study study = StudyOfUnrepeatable();
+  // Failures that cannot be repeated say nothing of their causes, so they share one entry.
+  Study study{.cause = {.title = kUnrepeatable,
+                        .verdict = {oracles::Verdict::kFlaky},
+                        .message = kUnrepeatable}};
   if (reduced.is_reproducible) {
     ASSIGN_OR_RETURN(study, StudyFailure(config.testbed, configs.all, failure, bugs_.All()));
   }

@@ -2,9 +2,8 @@
 // cause.
 #pragma once
 
+#include <atomic>
 #include <functional>
-#include <mutex>
-#include <string>
 #include <vector>
 
 #include "triage/store/bug_tracker.h"
@@ -34,7 +33,9 @@ class Triage {
   absl::StatusOr<bool> Step(const QueueFilter& filter,
                             const std::function<void(const Finding&)>& notify);
   // Of reductions that fault the GPU, those under way as if they had run to their limit.
-  absl::Duration time_on_faults() const;
+  absl::Duration time_on_faults() const {
+    return absl::Milliseconds(milliseconds_on_faults_.load());
+  }
   // What the generator should keep out of its kernels by now.
   Causes Avoided() const;
 
@@ -55,8 +56,6 @@ class Triage {
 
   absl::StatusOr<Configurations> ConfigurationsFor(const QueuedFailure& queued) const;
   absl::Status Advance(QueuedFailure& queued, const std::function<void(const Finding&)>& notify);
-  absl::StatusOr<bool> TryToAttribute(const Configurations& configs, const QueuedFailure& queued,
-                                      std::optional<ir::Case>& cleared);
   absl::StatusOr<Reduced> ReduceFailure(const Configuration& config, const QueuedFailure& queued,
                                         std::optional<ir::Case> cleared);
   // The cause of the known bug that it would have slipped into, if one edit makes both pass.
@@ -71,8 +70,7 @@ class Triage {
   FailureQueue& queue_;
   BugTracker bugs_;
   Causes known_;  // As they were given, for a campaign whose cases must not depend on its findings.
-  mutable std::mutex mutex_;
-  absl::Duration time_on_faults_;
+  std::atomic<int64_t> milliseconds_on_faults_ = 0;
 };
 
 }  // namespace warpsmith::triage

@@ -57,9 +57,7 @@ absl::StatusOr<std::vector<std::string>> ReadSeeds(const Path& corpus) {
   ASSIGN_OR_RETURN(const std::vector<triage::CorpusEntry> entries, triage::ReadEntries(corpus));
   std::vector<std::string> seeds;
   for (const triage::CorpusEntry& entry : entries) {
-    const absl::StatusOr<oracles::Verdict> known =
-        oracles::Verdict::FromName(entry.verdict);  // It may have none.
-    if (entry.file.extension() != ".ws" || (known.ok() && triage::IsCostlyToRepeat(*known)))
+    if (entry.file.extension() != ".ws" || triage::IsCostlyToRepeat(entry.verdict.verdict()))
       continue;
     RETURN_IF_ERROR(WithContext(routes::ParseKernel(entry.kernel).status(), entry.file.string()));
     seeds.push_back(entry.kernel);

@@ -360,11 +360,6 @@ absl::StatusOr<Verdict> Verdict::FromName(std::string_view name) {
   return BadInput(Quoted(name), " is no verdict that this release knows");
 }
 
-bool NamesABug(std::string_view name) {
-  const absl::StatusOr<Verdict> verdict = Verdict::FromName(name);
-  return verdict.ok() && verdict->is_bug();
-}
-
 std::string StageOf(const Verdict& verdict) {
   if (!verdict.is_bug() || verdict.kind == Verdict::kFlaky) return "";
   return verdict.stage == Stage::kFrontEnd ? "front end" : "ptxas";

@@ -46,9 +46,6 @@ struct Verdict {
   static absl::StatusOr<Verdict> FromName(std::string_view name);
 };
 
-// Whether it is the name of a bug's verdict.
-bool NamesABug(std::string_view name);
-
 // "front end" or "ptxas". Empty if it blames neither.
 std::string StageOf(const Verdict& verdict);
 

@@ -27,25 +27,21 @@ absl::StatusOr<std::vector<Site>> FindWorkarounds(const oracles::Testbed& testbe
   }
   sites.resize(
       std::min(sites.size(), IsCostlyToRepeat(reduced.verdict) ? kMostCostlyEdits : kMostEdits));
-  std::vector<std::optional<ir::Case>> edited;
-  edited.reserve(sites.size());
-  for (const Site& site : sites) edited.push_back(Neutralised(reduced.test, {site}));
   // A result that changes between runs may be right by luck.
   for (int round = 0; round < (reduced.verdict.kind == oracles::Verdict::kFlaky ? 3 : 1); ++round) {
+    std::vector<std::optional<ir::Case>> edited;
+    edited.reserve(sites.size());
+    for (const Site& site : sites) edited.push_back(Neutralised(reduced.test, {site}));
     ASSIGN_OR_RETURN(const std::vector<Probed> results,
                      ProbeEach(testbed, edited, reduced.test.build, reduced.verdict));
-    for (size_t i = 0; i < sites.size(); ++i) {
-      if (results[i] != Probed::kPasses) edited[i].reset();
+    for (auto i = std::ssize(sites); i-- > 0;) {
+      if (results[i] != Probed::kPasses) sites.erase(sites.begin() + i);
     }
-  }
-  std::vector<Site> workarounds;
-  for (size_t i = 0; i < sites.size(); ++i) {
-    if (edited[i]) workarounds.push_back(sites[i]);
   }
   // A copy mostly just passes on the value that matters.
   const auto is_at_copy = [&](const Site& site) { return flow[site.statement].is_copy; };
-  if (!std::ranges::all_of(workarounds, is_at_copy)) std::erase_if(workarounds, is_at_copy);
-  return workarounds;
+  if (!std::ranges::all_of(sites, is_at_copy)) std::erase_if(sites, is_at_copy);
+  return sites;
 }
 
 // All that does something: loads, stores and control flow count only where there is nothing else.

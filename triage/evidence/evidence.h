@@ -8,6 +8,8 @@
 #include <set>
 #include <string>
 
+#include "support/bits.h"
+#include "support/text.h"
 #include "triage/group/cause.h"
 
 namespace warpsmith::triage {
@@ -34,6 +36,12 @@ struct Evidence {
 };
 
 // The same for a record and its copies in other campaigns, and for no record that says otherwise.
-int64_t FingerprintOf(const Evidence& record);
+inline int64_t FingerprintOf(const Evidence& record) {
+  if (record.copy_of != 0) return record.copy_of;
+  return static_cast<int64_t>(
+      StableHash(Cat(record.id, "\n", record.cause ? PrintCause(*record.cause) : "", "\n",
+                     record.hits, "\n", record.audit_of, "\n", record.former_id, "\n",
+                     record.milliseconds.value_or(-1), "\n", record.reduced)));
+}
 
 }  // namespace warpsmith::triage

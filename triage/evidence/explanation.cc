@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ptx/respell.h"
 #include "routes/cuda/values.h"
 #include "runtime/cubin/disassembler.h"
 #include "support/status_macros.h"
@@ -19,13 +20,13 @@ std::string TitleOf(const Failure& reduced, const Study& study, const std::strin
   const bool front_end = verdict.stage == oracles::Stage::kFrontEnd;
   std::string where = front_end ? "front end" : "ptxas";
   if (!verdict.is_bug() || verdict.kind == oracles::Verdict::kFlaky) where = verdict.name();
-  if (study.levels == "-O0") {
+  using enum ir::Level;
+  if (study.levels == Levels{kO0}) {
     where += " -O0 only";
-  } else if (study.levels == "-O0 -O1 -O2 -O3") {
+  } else if (study.levels == Levels{kO0, kO1, kO2, kO3}) {
     where += ", any level";
-  } else if (!front_end || !study.levels.starts_with("-G ")) {
-    Append(where, " ",
-           study.levels.empty() ? std::string(Name(build.level)) : Split(study.levels, ' ')[0]);
+  } else if (study.levels != Levels{kDebug, kO3}) {
+    Append(where, " ", Name(study.levels.empty() ? build.level : *study.levels.begin()));
   }
   std::string what = pattern.workaround == Workaround::kBranch &&
                              study.diagnosis.workarounds.size() == 1 &&
@@ -56,6 +57,46 @@ absl::StatusOr<std::string> SassOf(const oracles::Testbed& testbed, const std::s
 
 }  // namespace
 
+absl::StatusOr<std::optional<routes::GoodBuild>> FindGoodBuild(
+    const oracles::Testbed& testbed, const oracles::Subject& subject, const ir::Build& bad,
+    const oracles::Verdict& verdict, const routes::GoodBuild& workaround) {
+  const bool front_end = verdict.stage == oracles::Stage::kFrontEnd;
+  std::vector<routes::GoodBuild> candidates;
+  const auto respell = [&](const ptx::Respelling& how) {
+    const absl::StatusOr<std::string> ptx = Respell(verdict.ptx, how);
+    if (!front_end && !routes::RouteOf(bad).MayWaitForEver(subject.Source(bad)) && ptx.ok() &&
+        *ptx != verdict.ptx)
+      candidates.push_back({bad.At(ir::Level::kO0, ir::kPtxLanguage), *ptx, std::string(how.name)});
+  };
+  // Without this one every level may have a race, and pass only by luck.
+  respell(*std::ranges::find(ptx::kRespellings, ptx::Respelling::kSwapInLoop,
+                             &ptx::Respelling::changes));
+  for (const ir::Level level :
+       {ir::Level::kO0, ir::Level::kO3, ir::Level::kO1, ir::Level::kDebug}) {
+    const ir::Build other = bad.At(level);
+    const bool changes_front_end =
+        (level == ir::Level::kDebug) != (bad.level == ir::Level::kDebug) ||
+        bad.level > ir::Level::kDebug;
+    if (other != bad && (level != ir::Level::kDebug || bad.has_front_end()) &&
+        (changes_front_end || !front_end))
+      candidates.push_back({other});
+  }
+  if (const ir::Build relinked = bad.At(ir::Level::kDebug).Relinked();
+      std::ranges::count(verdict.agrees, ToString(relinked)) > 0 || bad.Has(ir::BuildOption::kLto))
+    candidates.push_back({relinked});
+  if (!workaround.source.empty()) candidates.push_back(workaround);
+  if (subject.rewrite)
+    candidates.push_back({bad, subject.rewrite->source, subject.rewrite->change});
+  for (const ptx::Respelling& how : ptx::kRespellings) respell(how);
+  for (routes::GoodBuild& good : candidates) {
+    ASSIGN_OR_RETURN(const oracles::Observation seen,
+                     testbed.Observe(good.source.empty() ? subject.Source(bad) : good.source,
+                                     good.build, subject.launches));
+    if (ProbedOf(seen, subject, verdict) == Probed::kPasses) return std::move(good);
+  }
+  return std::nullopt;
+}
+
 absl::StatusOr<Explanation> Explain(const oracles::Testbed& testbed, const Failure& reduced,
                                     const Study& study, const Path& nvdisasm) {
   const ir::Case& test = reduced.test;
@@ -63,7 +104,7 @@ absl::StatusOr<Explanation> Explain(const oracles::Testbed& testbed, const Failu
   WrongValues values = DecodeWrongValues(subject, test.program, reduced.verdict);
   Explanation explanation{.title = TitleOf(reduced, study, values.symptom),
                           .pattern = Describe(study.diagnosis.pattern),
-                          .levels = study.levels,
+                          .levels = ToString(study.levels),
                           .versions = study.versions,
                           .values = std::move(values.first)};
   const Flow flow = FlowOf(test.program);
@@ -120,7 +161,9 @@ absl::StatusOr<std::optional<ir::Case>> ReachFromCpp(const Configuration& config
     const std::optional<ir::Case>& test = spelled[i];
     if (results[i] != Probed::kFails || !test) continue;
     ASSIGN_OR_RETURN(const oracles::Verdict verdict, ExamineCase(config.testbed, *test));
-    if (MayShareACause(verdict.name(), reduced.verdict.name())) return test;
+    if (MayShareACause(oracles::VerdictClass::Of(verdict),
+                       oracles::VerdictClass::Of(reduced.verdict)))
+      return test;
   }
   return std::nullopt;
 }

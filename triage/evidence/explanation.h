@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "triage/evidence/good_build.h"
+#include "routes/reproducer.h"
 #include "triage/evidence/study.h"
 #include "triage/evidence/values.h"
 #include "triage/evidence/versions.h"
@@ -23,6 +23,12 @@ struct Explanation {
   std::string good_sass = {};  // Each is empty if it could not be had.
   std::string bad_sass = {};
 };
+
+// The build that a failure is shown beside. It tries other levels, and then other sources:
+// `workaround`, if it has one, and respelled PTX.
+absl::StatusOr<std::optional<routes::GoodBuild>> FindGoodBuild(
+    const oracles::Testbed& testbed, const oracles::Subject& subject, const ir::Build& bad,
+    const oracles::Verdict& verdict, const routes::GoodBuild& workaround = {});
 
 absl::StatusOr<Explanation> Explain(const oracles::Testbed& testbed, const Failure& reduced,
                                     const Study& study, const Path& nvdisasm);

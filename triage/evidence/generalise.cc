@@ -71,11 +71,11 @@ int ThriftOf(const Failure& reduced) {
 class Generaliser {
  public:
   Generaliser(const oracles::Testbed& testbed, const Failure& reduced, const Diagnosis& diagnosis,
-              const std::string& levels, absl::Time deadline)
+              const Levels& levels, absl::Time deadline)
       : testbed_(testbed),
         verdict_(reduced.verdict),
         diagnosis_(diagnosis),
-        fails_unoptimised_(levels.starts_with("-O0")),
+        fails_unoptimised_(levels.contains(ir::Level::kO0)),
         deadline_(deadline),
         base_(WithMoreThreads(reduced.test, random_)),
         thrift_(ThriftOf(reduced)),
@@ -340,7 +340,7 @@ class Generaliser {
 }  // namespace
 
 absl::StatusOr<Generalisation> Generalise(const oracles::Testbed& testbed, const Failure& reduced,
-                                          const Diagnosis& diagnosis, const std::string& levels,
+                                          const Diagnosis& diagnosis, const Levels& levels,
                                           absl::Time deadline) {
   const oracles::Verdict& verdict = reduced.verdict;
   if (IsCostlyToRepeat(verdict) || !verdict.is_bug() || !reduced.test.neighbours.empty())

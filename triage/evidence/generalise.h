@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "triage/evidence/diagnose.h"
+#include "triage/group/cause.h"
 
 namespace warpsmith::triage {
 
@@ -16,7 +17,7 @@ struct Generalisation {
 // A variant counts if it fails, passes with the pattern's workaround, and does at -O0 what the case
 // does. `levels` are those at which the case fails. At `deadline` it gives what it has by then.
 absl::StatusOr<Generalisation> Generalise(const oracles::Testbed& testbed, const Failure& reduced,
-                                          const Diagnosis& diagnosis, const std::string& levels,
+                                          const Diagnosis& diagnosis, const Levels& levels,
                                           absl::Time deadline);
 
 }  // namespace warpsmith::triage

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "triage/evidence/levels.h"
+#include "triage/group/cause.h"
 #include "triage/reduce/reducer.h"
 
 namespace warpsmith::triage {

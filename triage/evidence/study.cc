@@ -8,23 +8,18 @@
 #include "triage/evidence/probe.h"
 
 namespace warpsmith::triage {
-namespace {
-
-constexpr absl::Duration kLongestGeneralising = absl::Seconds(20);
-
-}  // namespace
 
 absl::StatusOr<Study> StudyFailure(const oracles::Testbed& testbed,
                                    std::span<const Configuration> configs, const Failure& reduced,
                                    const Causes& known) {
+  constexpr absl::Duration kLongestGeneralising = absl::Seconds(20);
   Study study;
   ASSIGN_OR_RETURN(study.diagnosis, Diagnose(testbed, reduced));
-  ASSIGN_OR_RETURN(const Levels levels, FailingLevels(testbed, reduced));
-  study.levels = ToString(levels);
+  ASSIGN_OR_RETURN(study.levels, FailingLevels(testbed, reduced));
   ASSIGN_OR_RETURN(study.versions, TryVersions(configs, reduced, kRunsOfAVersion));
   study.cause = {.verdict = oracles::VerdictClass::Of(reduced.verdict),
                  .patterns = {study.diagnosis.pattern},
-                 .levels = {levels},
+                 .levels = {study.levels},
                  .message = reduced.verdict.message(),
                  .is_costly = IsCostlyToRepeat(reduced.verdict)};
   if (const std::string site = FaultSiteOf(testbed, reduced); !site.empty())

@@ -13,7 +13,7 @@ namespace warpsmith::triage {
 
 struct Study {
   Diagnosis diagnosis;
-  std::string levels;  // Those that fail, as "-O1 -O2 -O3".
+  Levels levels;  // Those that fail.
   std::vector<VersionResult> versions = {};
   std::vector<std::string> passing = {};
   Cause cause = {};  // With no id or title yet.

@@ -1,7 +1,5 @@
 #include "triage/evidence/values.h"
 
-#include <cmath>
-
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "oracles/judge/compare.h"
@@ -79,11 +77,11 @@ std::string SymptomOf(ir::Type type, uint64_t expected, uint64_t actual, uint64_
   return Cat("gives ", NumberText(type, actual), " for ", NumberText(type, expected));
 }
 
-}  // namespace
-
 std::string ValueText(ir::Type type, uint64_t bits) {
   return absl::StrFormat("%s (0x%0*x)", NumberText(type, bits), 2 * SizeOf(type), bits);
 }
+
+}  // namespace
 
 WrongValues DecodeWrongValues(const oracles::Subject& subject, const ir::Program& program,
                               const oracles::Verdict& verdict) {

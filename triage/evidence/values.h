@@ -23,6 +23,4 @@ struct WrongValues {
 WrongValues DecodeWrongValues(const oracles::Subject& subject, const ir::Program& program,
                               const oracles::Verdict& verdict);
 
-std::string ValueText(ir::Type type, uint64_t bits);
-
 }  // namespace warpsmith::triage

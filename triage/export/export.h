@@ -20,7 +20,7 @@ struct Exhibit {
 // As the route of its bad build writes it.
 routes::Reproducer ReproducerOf(const Exhibit& failure);
 
-// Of `details`, the report takes the finding, the environment and the explanation. An earlier
+// The report uses only the finding, environment and explanation in `details`. An earlier
 // export in `folder` is replaced, unless that would touch `input` or a file that a person has
 // changed.
 absl::StatusOr<routes::Reproducer> Export(const Exhibit& failure, const FindingDetails& details,

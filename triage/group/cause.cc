@@ -125,6 +125,24 @@ absl::StatusOr<Pattern> PatternOf(const Json& json) {
 
 }  // namespace
 
+std::string ToString(const Levels& levels) {
+  // The least optimised comes first.
+  std::string text(levels.contains(ir::Level::kDebug) ? Name(ir::Level::kDebug) : "");
+  for (const ir::Level level : levels) {
+    if (level != ir::Level::kDebug) Append(text, text.empty() ? "" : " ", Name(level));
+  }
+  return text;
+}
+
+absl::StatusOr<Levels> ParseLevels(const std::string& text) {
+  Levels levels;
+  for (const std::string& word : ir::BuildWords(text)) {
+    ASSIGN_OR_RETURN(const ir::Build build, routes::ParseBuild({word}));
+    levels.insert(build.level);
+  }
+  return levels;
+}
+
 bool Cause::has_workaround() const {
   return std::ranges::any_of(patterns,
                              [](const Pattern& pattern) { return pattern.workaround.has_value(); });
@@ -136,11 +154,6 @@ bool MayShareACause(oracles::VerdictClass verdict, oracles::VerdictClass other) 
            one == oracles::VerdictClass{oracles::Verdict::kWrongCode, oracles::Stage::kPtxas};
   };
   return verdict == other || (is_wrong_run(verdict) && is_wrong_run(other));
-}
-
-bool MayShareACause(const std::string& verdict, const std::string& other) {
-  return MayShareACause(oracles::VerdictClass::Parse(verdict).value_or(oracles::VerdictClass{}),
-                        oracles::VerdictClass::Parse(other).value_or(oracles::VerdictClass{}));
 }
 
 bool ToolchainsAgree(const Cause& a, const Cause& b) {

@@ -9,10 +9,16 @@
 #include <vector>
 
 #include "oracles/judge/verdict_class.h"
-#include "triage/evidence/levels.h"
 #include "triage/pattern/pattern.h"
 
 namespace warpsmith::triage {
+
+// The optimisation levels at which a case fails.
+using Levels = std::set<ir::Level>;
+
+// As "-O1 -O2 -O3" or "-G -O3".
+std::string ToString(const Levels& levels);
+absl::StatusOr<Levels> ParseLevels(const std::string& text);
 
 struct Cause {
   std::string id;
@@ -24,9 +30,8 @@ struct Cause {
   std::string message = {};  // What the compiler said, less names and numbers, if it said anything.
   std::string origin = {};   // The campaign or corpus that it is known from. Empty for our own.
   std::set<std::string> fault_sites = {};  // Of a crash.
-  std::optional<ir::Level> only_at =
-      {};                  // As -G, if it needs a level that is none of ptxas's four.
-  bool is_costly = false;  // Some case of it hangs the compiler or faults the GPU.
+  std::optional<ir::Level> only_at = {};   // As -G, if it needs none of ptxas's four levels.
+  bool is_costly = false;                  // Some case of it hangs the compiler or faults the GPU.
 
   bool has_workaround() const;
 
@@ -42,8 +47,6 @@ inline bool IsFinding(oracles::VerdictClass verdict) {
 
 // A fault, or a result that changes between runs, may stem from wrong code in ptxas.
 bool MayShareACause(oracles::VerdictClass verdict, oracles::VerdictClass other);
-// The same by their names.
-bool MayShareACause(const std::string& verdict, const std::string& other);
 // Whether no toolchain fails one and passes the other. What is flaky may pass anywhere.
 bool ToolchainsAgree(const Cause& a, const Cause& b);
 // Whether nothing but their patterns could tell them apart.

@@ -2,10 +2,47 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_replace.h"
+#include "support/text.h"
+
 namespace warpsmith::triage {
+namespace {
+
+// Alike causes have the same message. Unless that names their bug, they also share the address of a
+// crash, a trait, or a family of ops but for the width of a float.
+std::set<std::string> IndexKeys(const Cause& cause) {
+  std::set<std::string> words = cause.fault_sites;
+  if (!cause.message.empty() && cause.verdict.kind != oracles::Verdict::kCrash) words.emplace("");
+  for (const Pattern& pattern : cause.patterns) {
+    if (pattern.nodes.empty()) words.emplace("");
+    for (const PatternNode& node : pattern.nodes) {
+      words.insert(node.traits.begin(), node.traits.end());
+      for (const auto& [label, needed] : node.forms)
+        words.insert(absl::StrReplaceAll(FamilyOf(label), {{".half", ".float"}}));
+    }
+  }
+  std::set<std::string> keys;
+  for (const std::string& word : words) keys.insert(Cat(word, "\n", cause.message));
+  return keys;
+}
+
+}  // namespace
+
+void CauseIndex::Add(int64_t number, const Cause& cause) {
+  for (const std::string& key : IndexKeys(cause)) by_key_[key].insert(number);
+}
+
+std::set<int64_t> CauseIndex::Candidates(const Cause& cause) const {
+  std::set<int64_t> numbers;
+  for (const std::string& key : IndexKeys(cause)) {
+    if (const auto found = by_key_.find(key); found != by_key_.end())
+      numbers.insert(found->second.begin(), found->second.end());
+  }
+  return numbers;
+}
 
 const BugGroup& Grouping::Add(Evidence& record, const Veto& veto) {
-  const BugGroup* found = record.cause && !record.is_bound ? Like(*record.cause) : nullptr;
+  const BugGroup* found = record.cause && !record.is_bound ? Like(record.cause) : nullptr;
   if (found == nullptr) found = Find(record.id);
   const int64_t number = found != nullptr ? found->number : next_number_++;
   BugGroup& group = groups_[number];
@@ -38,6 +75,12 @@ const BugGroup* Grouping::Like(const Cause& cause) const {
   return nullptr;
 }
 
+const BugGroup* Grouping::Like(const std::shared_ptr<const Cause>& cause) const {
+  const auto [answer, is_new] = answers_.try_emplace(cause, -1);
+  if (const BugGroup* like = is_new ? Like(*cause) : nullptr) answer->second = like->number;
+  return answer->second < 0 ? nullptr : &groups_.at(answer->second);
+}
+
 std::string Grouping::FreeId(const Cause& cause, const Grouping* other) const {
   for (int attempt = 0;; ++attempt) {
     std::string id = IdOf(cause, attempt);
@@ -51,6 +94,7 @@ bool Grouping::Extend(BugGroup& group, const Cause& variant) {
   both.id = group.id();
   if (both == *group.cause) return false;
   index_.Add(group.number, both);
+  answers_.clear();
   group.cause = std::make_shared<const Cause>(std::move(both));
   return true;
 }

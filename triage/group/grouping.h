@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "triage/evidence/evidence.h"
-#include "triage/group/cause_index.h"
 
 namespace warpsmith::triage {
 
@@ -21,6 +20,18 @@ struct BugGroup {
   const std::string& id() const { return cause->id; }
   // A finding of a sweep, or one that was rebuilt from its example alone, has only an id at first.
   bool is_studied() const { return cause->verdict.kind != oracles::Verdict::kPass; }
+};
+
+// Which causes are worth comparing, so that filing one does not cost a look at all the others.
+class CauseIndex {
+ public:
+  // Again whenever the cause of that number grows.
+  void Add(int64_t number, const Cause& cause);
+  // All that it may be covered by or one bug with, and some more.
+  std::set<int64_t> Candidates(const Cause& cause) const;
+
+ private:
+  std::map<std::string, std::set<int64_t>> by_key_;
 };
 
 class Grouping {
@@ -37,6 +48,8 @@ class Grouping {
   const BugGroup* Find(const std::string& id) const;
   // One that has its very pattern comes before one that has a variant, and then the older.
   const BugGroup* Like(const Cause& cause) const;
+  // The same, and quick when it is asked again, as it is for the many records that share a cause.
+  const BugGroup* Like(const std::shared_ptr<const Cause>& cause) const;
   // An id for it that leads to no group, here or in `other`.
   std::string FreeId(const Cause& cause, const Grouping* other = nullptr) const;
 
@@ -50,6 +63,8 @@ class Grouping {
   std::map<int64_t, BugGroup> groups_;
   std::map<std::string, int64_t> numbers_;  // By id.
   CauseIndex index_;
+  // What Like has answered since a group's cause last changed: a number, or -1 for none.
+  mutable std::map<std::weak_ptr<const Cause>, int64_t, std::owner_less<>> answers_;
   int64_t next_number_ = 0;
 };
 

@@ -208,10 +208,7 @@ absl::StatusOr<Attribution> Attribute(const oracles::Testbed& testbed,
 bool HasPattern(const ir::Program& program, const Causes& causes, bool with_workaround) {
   const Flow flow = FlowOf(program);
   return std::ranges::any_of(causes, [&](const auto& cause) {
-    if (with_workaround) return !SitesOf(*cause, flow).empty();
-    return std::ranges::any_of(cause->patterns, [&](const Pattern& pattern) {
-      return !pattern.workaround && !MatchesOf(pattern, flow).empty();
-    });
+    return with_workaround ? !SitesOf(*cause, flow).empty() : !LiveMatches(*cause, flow).empty();
   });
 }
 

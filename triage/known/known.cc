@@ -1,7 +1,5 @@
 #include "triage/known/known.h"
 
-#include <algorithm>
-
 #include "ir/ws/ws_format.h"
 #include "support/parallel.h"
 #include "support/status_macros.h"

@@ -21,20 +21,6 @@ bool IsPlainCopy(const ir::Statement& statement) {
          !statement.sources()[0].is_constant();
 }
 
-std::string LabelOf(const ir::Program& program, const ir::Statement& statement) {
-  const auto bits = [&](const ir::Operand& view) { return Bits(program.Of(view).type); };
-  const std::string_view word = FirstWord(statement);
-  if (const auto* access = statement.As<ir::AccessStmt>())
-    return Cat(word, ".b", 8 * access->width);
-  if (const auto* recast = statement.As<ir::RecastStmt>())
-    return Cat(word, ".b", bits(recast->target), ".b", bits(recast->source));
-  if (const auto* atomic = statement.As<ir::AtomicStmt>())
-    return Cat(word, ".", Name(atomic->reduction), ".b", bits(atomic->value));
-  return Cat(
-      statement.Is<ir::ApplyStmt>() && statement.style == ir::kHiddenStepsStyle ? "hidden " : "",
-      word);
-}
-
 std::set<std::string> TraitsOf(const ir::Program& program, const ir::Statement& statement) {
   std::set<std::string> traits;
   if (statement.guard) traits.insert("guard");
@@ -114,8 +100,7 @@ class FlowBuilder {
     for (const ir::Statement& statement : block) {
       const int number = numbers_[&statement];
       const auto read = [&](const ir::Operand* operand, int variable, int element) {
-        const Nodes& last = writers[first_element_[variable] + element];
-        Join(last, reads_[{number, operand}]);
+        Join(writers[first_element_[variable] + element], reads_[{number, operand}]);
       };
       ForEachSource(statement, [&](const ir::Operand& source) {
         for (const int element : ElementsTouched(program_, statement, source))
@@ -128,7 +113,7 @@ class FlowBuilder {
         const ir::Operand& target = *statement.target();
         Nodes& last = writers[first_element_[target.variable] + element];
         if (!statement.guard && !target.start.dynamic()) last.clear();
-        if (std::ranges::count(last, number) == 0) last.push_back(number);
+        Join({number}, last);
       }
       if (!statement.blocks().empty()) WalkBlocks(statement, writers);
     }
@@ -218,6 +203,20 @@ std::string_view ClassOf(ir::Type type, bool by_width) {
 ConstantKind KindOfConstant(uint64_t bits, int width) {
   if (bits < 64) return bits == 0 ? kZeroConstant : kSmallConstant;
   return (bits >> (width - 1)) != 0 ? kNegativeConstant : kLargeConstant;
+}
+
+std::string LabelOf(const ir::Program& program, const ir::Statement& statement) {
+  const auto bits = [&](const ir::Operand& view) { return Bits(program.Of(view).type); };
+  const std::string_view word = FirstWord(statement);
+  if (const auto* access = statement.As<ir::AccessStmt>())
+    return Cat(word, ".b", 8 * access->width);
+  if (const auto* recast = statement.As<ir::RecastStmt>())
+    return Cat(word, ".b", bits(recast->target), ".b", bits(recast->source));
+  if (const auto* atomic = statement.As<ir::AtomicStmt>())
+    return Cat(word, ".", Name(atomic->reduction), ".b", bits(atomic->value));
+  return Cat(
+      statement.Is<ir::ApplyStmt>() && statement.style == ir::kHiddenStepsStyle ? "hidden " : "",
+      word);
 }
 
 Flow FlowOf(const ir::Program& program) { return FlowBuilder(program).Run(); }

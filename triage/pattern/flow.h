@@ -38,6 +38,7 @@ struct FlowNode {
 using Flow = std::vector<FlowNode>;
 
 Flow FlowOf(const ir::Program& program);
+std::string LabelOf(const ir::Program& program, const ir::Statement& statement);
 
 // What variants in type or modifier have in common, as "cvt.int.half".
 std::string FamilyOf(const std::string& label);

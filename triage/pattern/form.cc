@@ -4,6 +4,7 @@
 
 #include "ir/ws/ws_format.h"
 #include "support/text.h"
+#include "triage/pattern/flow.h"
 
 namespace warpsmith::triage {
 
@@ -12,11 +13,10 @@ std::vector<std::string> WordsOf(const ir::Program& program) {
   std::vector<std::string> accesses;
   ir::ForEachStatement(program.body, [&](const ir::Statement& statement) {
     const std::string_view word = FirstWord(statement);
-    if (const auto* access = statement.As<ir::AccessStmt>()) {
-      accesses.push_back(Cat(word, ".b", 8 * access->width));
-    } else if (const auto* recast = statement.As<ir::RecastStmt>()) {
-      words.push_back(Cat(word, ".b", Bits(program.Of(recast->target).type), ".b",
-                          Bits(program.Of(recast->source).type)));
+    if (statement.Is<ir::AccessStmt>()) {
+      accesses.push_back(LabelOf(program, statement));
+    } else if (statement.Is<ir::RecastStmt>()) {
+      words.push_back(LabelOf(program, statement));
     } else if (statement.reduction() != ir::Reduction::kNone) {
       words.push_back(Cat(word, ".", Name(statement.reduction())));
     } else if (statement.op() == nullptr || statement.op()->mnemonic != "mov") {
@@ -30,12 +30,6 @@ std::vector<std::string> FormOf(const ir::Program& program) {
   std::vector<std::string> words = WordsOf(program);
   std::ranges::sort(words);
   return words;
-}
-
-bool Has16BitArithmetic(const ir::Program& program) {
-  return ir::Any<ir::ApplyStmt>(program.body, [](const ir::ApplyStmt& apply) {
-    return apply.op->group <= ir::Group::kBit && Bits(apply.op->result) == 16;
-  });
 }
 
 }  // namespace warpsmith::triage

@@ -13,6 +13,4 @@ std::vector<std::string> WordsOf(const ir::Program& program);
 // The same, sorted. Reduced cases that differ only in what is left out have one form.
 std::vector<std::string> FormOf(const ir::Program& program);
 
-bool Has16BitArithmetic(const ir::Program& program);
-
 }  // namespace warpsmith::triage

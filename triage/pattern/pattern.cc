@@ -78,19 +78,13 @@ bool HasConstants(const Constants& needed, const Constants& present) {
   return true;
 }
 
-// The first form of that label whose constants pass the test.
-template <typename Test>
-const Constants* FindForm(const PatternNode& node, const std::string& label, const Test& passes) {
-  for (auto [form, end] = node.forms.equal_range(label); form != end; ++form) {
-    if (passes(form->second)) return &form->second;
-  }
-  return nullptr;
-}
-
+// The first form of that label that needs no other constants than those present.
 const Constants* FormFor(const PatternNode& node, const std::string& label,
                          const Constants& present) {
-  return FindForm(node, label,
-                  [&](const Constants& needed) { return HasConstants(needed, present); });
+  for (auto [form, end] = node.forms.equal_range(label); form != end; ++form) {
+    if (HasConstants(form->second, present)) return &form->second;
+  }
+  return nullptr;
 }
 
 using NodeTest = std::function<bool(const PatternNode& part, const PatternNode& whole)>;

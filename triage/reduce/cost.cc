@@ -1,9 +1,8 @@
-#include "triage/reduce/cost.h"
-
 #include <algorithm>
 #include <bit>
 
 #include "ir/ops/op_table.h"
+#include "triage/reduce/passes.h"
 
 namespace warpsmith::triage {
 namespace {

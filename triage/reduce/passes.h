@@ -11,6 +11,10 @@ namespace warpsmith::triage {
 using Candidates = std::vector<ir::Case>;
 using Pass = Candidates (*)(const ir::Case& test);
 
+// cost.cc
+// How hard a case is to read. The reducer only takes steps that lower it, and so always ends.
+int64_t Cost(const ir::Case& test);
+
 // input_passes.cc
 Candidates DropNeighbours(const ir::Case& test);
 Candidates DropInputSets(const ir::Case& test);

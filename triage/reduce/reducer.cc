@@ -215,9 +215,7 @@ absl::StatusOr<Failure> Reduce(const oracles::Testbed& testbed, Failure failure,
                           {std::make_shared<WsCase>(std::move(failure.test), forbidden),
                            std::move(failure.verdict)},
                           {.deadline = deadline, .watch = {watch.stop, tell}}));
-  failure.test = WsTestOf(*reduced.test);
-  failure.verdict = std::move(reduced.verdict);
-  return failure;
+  return Failure{WsTestOf(*reduced.test), std::move(reduced.verdict), std::move(failure.toolchain)};
 }
 
 }  // namespace warpsmith::triage

@@ -42,8 +42,8 @@ std::vector<ReductionPass> WsCase::Passes() const {
 
 // A failure that needs its neighbours needs a module of its own.
 size_t WsCase::most_screened() const {
-  return test_.neighbours.empty() ? test_.build.language->has_neighbours ? kCandidatesInModule : 1
-                                  : 0;
+  if (!test_.neighbours.empty()) return 0;
+  return test_.build.language->has_neighbours ? kCandidatesInModule : 1;
 }
 
 absl::StatusOr<std::vector<oracles::Screened>> WsCase::ScreenCandidates(
@@ -73,19 +73,17 @@ bool WsCase::HasDeadCode() const {
 
 Proposals WsCase::Propose(Candidates candidates, bool remove_dead_code) const {
   Proposals proposals;
-  for (ir::Case& candidate : candidates)
-    proposals.emplace_back([this, remove_dead_code, one = std::move(candidate)] {
-      return Prepare(one, remove_dead_code);
+  for (ir::Case& one : candidates) {
+    proposals.emplace_back([this, remove_dead_code, given = std::move(one)]() -> TestCasePtr {
+      ir::Case candidate = given;
+      if (!Verify(candidate).ok()) return nullptr;
+      if (remove_dead_code) RemoveDeadCode(candidate.program);
+      Compact(candidate);
+      if (!Verify(candidate).ok() || (forbidden_ && forbidden_(candidate.program))) return nullptr;
+      return std::make_shared<WsCase>(std::move(candidate), forbidden_);
     });
+  }
   return proposals;
-}
-
-TestCasePtr WsCase::Prepare(ir::Case candidate, bool remove_dead_code) const {
-  if (!Verify(candidate).ok()) return nullptr;
-  if (remove_dead_code) RemoveDeadCode(candidate.program);
-  Compact(candidate);
-  if (!Verify(candidate).ok() || (forbidden_ && forbidden_(candidate.program))) return nullptr;
-  return std::make_shared<WsCase>(std::move(candidate), forbidden_);
 }
 
 }  // namespace warpsmith::triage

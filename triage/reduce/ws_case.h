@@ -1,7 +1,6 @@
 // A .ws case as the reducer sees it. Its passes are those of passes.h.
 #pragma once
 
-#include "triage/reduce/cost.h"
 #include "triage/reduce/passes.h"
 #include "triage/reduce/test_case.h"
 
@@ -30,7 +29,6 @@ class WsCase : public TestCase {
  private:
   bool HasDeadCode() const;
   Proposals Propose(Candidates candidates, bool remove_dead_code) const;
-  TestCasePtr Prepare(ir::Case candidate, bool remove_dead_code) const;
 
   ir::Case test_;
   std::function<bool(const ir::Program&)> forbidden_;

@@ -13,20 +13,17 @@ namespace warpsmith::triage {
 namespace {
 
 constexpr std::string_view kFirstKey = "warpsmith corpus entry";
+constexpr int kCorpusVersion = 1;
+constexpr std::string_view kAs = " as ";
 
 std::string Trimmed(std::string_view text) {
   return std::string(absl::StripAsciiWhitespace(ForAbseil(text)));
 }
 
-std::vector<std::string> ListOf(const std::string& text) {
-  std::vector<std::string> items;
-  for (const std::string& item : Split(text, ',')) {
-    if (!Trimmed(item).empty()) items.push_back(Trimmed(item));
-  }
-  return items;
+// A pass if it is the name of none.
+oracles::VerdictClass VerdictNamed(const std::string& name) {
+  return oracles::VerdictClass::Parse(name).value_or(oracles::VerdictClass{});
 }
-
-constexpr std::string_view kAs = " as ";
 
 absl::Status SetField(const std::string& key, const std::string& value, CorpusEntry& entry) {
   if (key == "title") {
@@ -36,12 +33,13 @@ absl::Status SetField(const std::string& key, const std::string& value, CorpusEn
   } else if (key == "build") {
     entry.build = value;
   } else if (key == "verdict") {
-    if (!oracles::NamesABug(value)) return BadInput(Quoted(value), " is no bug's verdict");
-    entry.verdict = value;
+    entry.verdict = VerdictNamed(value);
+    if (!entry.verdict.is_bug()) return BadInput(Quoted(value), " is no bug's verdict");
   } else if (key == "fails" || key == "passes") {
-    for (const std::string& item : ListOf(value)) {
-      const size_t as = item.rfind(kAs);
-      if (as != std::string::npos && !oracles::NamesABug(item.substr(as + kAs.size())))
+    for (const std::string& part : Split(value, ',')) {
+      const std::string item = Trimmed(part);
+      if (item.empty()) continue;
+      if (item != ToolchainOf(item) && !entry.VerdictOf(item).is_bug())
         return BadInput(Quoted(item), " ends in no bug's verdict");
       (key == "fails" ? entry.fails : entry.passes).push_back(item);
     }
@@ -86,7 +84,7 @@ absl::Status Parse(const std::string& content, CorpusEntry& entry) {
   if (number == first)
     return BadInput("it does not start with \"// ", kFirstKey,
                     ": 1\"; make entries with `corpus add`");
-  if (!entry.fails.empty() && entry.verdict.empty())
+  if (!entry.fails.empty() && !entry.verdict.is_bug())
     return BadInput("it names toolchains that fail, and no verdict");
   entry.kernel = Trimmed(absl::StrJoin(std::span(lines).subspan(number), "\n")) + "\n";
   return absl::OkStatus();
@@ -121,20 +119,17 @@ std::string ToolchainOf(const std::string& item) { return item.substr(0, item.rf
 
 oracles::VerdictClass CorpusEntry::VerdictOf(const std::string& item) const {
   const size_t as = item.rfind(kAs);
-  return oracles::VerdictClass::Parse(as == std::string::npos ? verdict
-                                                              : item.substr(as + kAs.size()))
-      .value_or(oracles::VerdictClass{});
+  return as == std::string::npos ? verdict : VerdictNamed(item.substr(as + kAs.size()));
 }
 
 void CorpusEntry::Record(const std::string& toolchain, oracles::VerdictClass seen,
                          const std::string& message) {
   if (!message.empty() && std::ranges::count(messages, message) == 0) messages.push_back(message);
-  if (verdict.empty() && seen.is_bug()) verdict = seen.name();
+  if (!verdict.is_bug() && seen.is_bug()) verdict = seen;
   std::erase_if(fails, [&](const std::string& item) { return ToolchainOf(item) == toolchain; });
   std::erase(passes, toolchain);
   std::vector<std::string>& list = seen.is_bug() ? fails : passes;
-  list.push_back(!seen.is_bug() || seen == VerdictOf() ? toolchain
-                                                       : Cat(toolchain, kAs, seen.name()));
+  list.push_back(!seen.is_bug() || seen == verdict ? toolchain : Cat(toolchain, kAs, seen.name()));
   std::ranges::sort(list, {}, [](const std::string& item) {
     return std::pair(runtime::VersionNumbers(ToolchainOf(item)), item);
   });
@@ -150,7 +145,7 @@ std::string PrintEntry(const CorpusEntry& entry) {
   line("title", entry.title);
   line("id", entry.id);
   line("build", entry.build);
-  line("verdict", entry.verdict);
+  if (entry.verdict.is_bug()) line("verdict", entry.verdict.name());
   line("fails", absl::StrJoin(entry.fails, ", "));
   line("passes", absl::StrJoin(entry.passes, ", "));
   for (const std::string& message : entry.messages) line("message", message);

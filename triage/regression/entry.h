@@ -10,14 +10,12 @@
 
 namespace warpsmith::triage {
 
-inline constexpr int kCorpusVersion = 1;
-
 struct CorpusEntry {
   Path file;
   std::string title;
   std::string id = {};  // Of the finding that it came from.
   std::string build = {};
-  std::string verdict = {};  // Of the known failure.
+  oracles::VerdictClass verdict = {};  // Of the known failure. A pass if there is none.
   // Toolchains: a name, the start of a version as 13.0, or a range as 12.4..13.2. One that fails
   // in another way is followed by " as " and that verdict.
   std::vector<std::string> fails = {};
@@ -28,8 +26,8 @@ struct CorpusEntry {
   std::vector<std::string> expected = {};  // For each buffer of each launch.
   std::string kernel = {};                 // The rest of the file.
 
-  // Of an item of `fails`, or with none of the known failure. A pass if there is no such failure.
-  oracles::VerdictClass VerdictOf(const std::string& item = "") const;
+  // Of an item of `fails`.
+  oracles::VerdictClass VerdictOf(const std::string& item) const;
   // In place of what it said of that toolchain.
   void Record(const std::string& toolchain, oracles::VerdictClass seen,
               const std::string& message = "");

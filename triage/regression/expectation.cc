@@ -109,14 +109,14 @@ Expectation ExpectationOf(const CorpusEntry& entry, const runtime::Toolchain& to
       std::ranges::any_of(of_cuda, [](const Releases& one) { return !one.passes(); });
   if (listed.empty() || (is_driver && cuda_fails)) {
     listed = std::move(of_cuda);
-    if (!is_driver || entry.VerdictOf().stage == oracles::Stage::kFrontEnd)
+    if (!is_driver || entry.verdict.stage == oracles::Stage::kFrontEnd)
       own.first = runtime::VersionNumbers(toolchain.version);
   }
   const auto is_newer = [&](const Releases& one) { return Precedes(own.first, one.first); };
   Expectation expected{.is_older_than_all =
                            !listed.empty() && std::ranges::all_of(listed, is_newer)};
-  if (!entry.VerdictOf().is_bug() || LiesAmongPasses(listed, own.first)) return expected;
-  expected.known_verdicts = {entry.VerdictOf()};
+  if (!entry.verdict.is_bug() || LiesAmongPasses(listed, own.first)) return expected;
+  expected.known_verdicts = {entry.verdict};
   for (const std::string& item : entry.fails)
     expected.known_verdicts.push_back(entry.VerdictOf(item));
   return expected;

@@ -109,7 +109,7 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Configuration&
   const Expectation expected = ExpectationOf(entry, config.toolchain);
   // With no GPU only a front end's PTX is run, which does not show a bug that comes after it.
   const oracles::VerdictClass sought =
-      expected.may_fail() ? expected.known_verdicts[0] : entry.VerdictOf();
+      expected.may_fail() ? expected.known_verdicts[0] : entry.verdict;
   const bool decides = config.testbed.Reaches(runtime::Executor::kMachineCode, build) ||
                        !sought.is_bug() || !sought.verdict().built ||
                        sought.stage == oracles::Stage::kFrontEnd;

@@ -13,6 +13,7 @@ absl::Status BugTracker::Write(const std::function<absl::Status()>& work) {
     ASSIGN_OR_RETURN(std::vector<Evidence> records, store_.evidence().Read());
     ASSIGN_OR_RETURN(const std::vector<Finding> findings, store_.findings().Read());
     grouping_ = GroupEvidence(std::move(records));
+    redirected_.clear();
     orphans_.clear();
     for (const auto& [number, group] : grouping_.groups()) {
       if (group.cause->origin.empty()) orphans_.insert(group.id());
@@ -30,8 +31,12 @@ absl::Status BugTracker::Append(Evidence record) {
   });
   RETURN_IF_ERROR(store_.evidence().Append(record));
   if (const BugGroup* audited = grouping_.Find(record.audit_of))
-    RETURN_IF_ERROR(store_.findings().Follow(*audited));
-  return store_.findings().Follow(group);
+    RETURN_IF_ERROR(store_.findings().CopyHits(*audited));
+  for (const std::string& former : group.former_ids) {
+    if (std::exchange(redirected_[former], group.id()) != group.id())
+      RETURN_IF_ERROR(store_.findings().Redirect(former, group.id()));
+  }
+  return store_.findings().CopyHits(group);
 }
 
 absl::Status BugTracker::Record(Evidence record) {
@@ -136,6 +141,9 @@ absl::StatusOr<std::optional<Finding>> BugTracker::RecordReduced(const QueuedFai
     const std::string id = group != nullptr ? group->id() : grouping_.FreeId(filing.cause, &known_);
     const bool is_new = group == nullptr || orphans_.contains(id);
     ASSIGN_OR_RETURN(const std::optional<Finding> old, findings.Get(id));
+    // The group that it was like may have changed while it was explained, so it may bring no
+    // example.
+    if (is_new && !filing.example) orphans_.insert(id);
     if (filing.example && (is_new || (old && IsBetterExample(filing.example->finding, *old)))) {
       Rename(filing.example->finding, id);
       filing.example->finding.from_cpp = filing.from_cpp || (old && old->from_cpp);

@@ -62,8 +62,10 @@ class BugTracker {
   Grouping grouping_;
   bool is_loaded_ = false;  // Also false if a failed write may have left it ahead of the store.
   Grouping known_;          // Of those given to Load, the ones that were like no group.
-  // Groups whose findings were lost with the database. They are news when they are reduced again.
+  // Groups with no finding, as when that was lost. They are news when they are reduced again.
   std::set<std::string> orphans_;
+  std::map<std::string, std::string>
+      redirected_;  // The former ids that the store has been told of.
 };
 
 }  // namespace warpsmith::triage

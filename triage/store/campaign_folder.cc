@@ -54,8 +54,7 @@ absl::Status Inspect(const Path& folder, bool only_reads, FoundDatabase& found) 
   constexpr uintmax_t kMostBytesChecked = 16 << 20;
   ASSIGN_OR_RETURN(Database opened, Database::Open(folder / kDatabaseName, false));
   Database& database = found.database.emplace(std::move(opened));
-  ASSIGN_OR_RETURN(const auto version, database.Query("PRAGMA user_version"));
-  found.version = version[0][0].number;
+  ASSIGN_OR_RETURN(found.version, database.Number("PRAGMA user_version"));
   if (found.version > kCampaignVersion) {
     return BadInput(folder.string(), " has format version ", found.version,
                     ", and this release reads up to version ", kCampaignVersion);

@@ -9,14 +9,14 @@ namespace warpsmith::triage {
 
 absl::Status EvidenceLog::Append(const Evidence& record) {
   ASSIGN_OR_RETURN(
-      const auto number,
-      storage_.Value(
+      const int64_t number,
+      storage_.Number(
           "INSERT INTO evidence VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
           {record.id, record.cause ? PrintCause(*record.cause) : "", record.hits,
            record.is_bound ? 1 : 0, record.audit_of, record.former_id,
            absl::StrJoin(record.spared, " "), record.milliseconds.value_or(-1), record.reduced,
            record.copy_of}));
-  storage_.BackUpEvidence(number.number / kRecordsInPage);
+  storage_.BackUpEvidence(number / kRecordsInPage);
   return absl::OkStatus();
 }
 

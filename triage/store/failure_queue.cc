@@ -19,12 +19,12 @@ absl::Status FailureQueue::Add(const Failure& failure) {
 
 absl::Status FailureQueue::Insert(const Database::Parameters& columns, const std::string& text) {
   ASSIGN_OR_RETURN(
-      const auto id,
-      storage_.Value("INSERT INTO queue (familiar, verdict, form, toolchain, audit_of, tried)"
-                     " VALUES (?, ?, ?, ?, ?5, ?5 != '') RETURNING id",
-                     columns));
-  RETURN_IF_ERROR(storage_.Execute("INSERT INTO queued_cases VALUES (?, ?)", {id.number, text}));
-  return storage_.Save(Backup::OfFailure(storage_.folder(), id.number));
+      const int64_t id,
+      storage_.Number("INSERT INTO queue (familiar, verdict, form, toolchain, audit_of, tried)"
+                      " VALUES (?, ?, ?, ?, ?5, ?5 != '') RETURNING id",
+                      columns));
+  RETURN_IF_ERROR(storage_.Execute("INSERT INTO queued_cases VALUES (?, ?)", {id, text}));
+  return storage_.Save(Backup::OfFailure(storage_.folder(), id));
 }
 
 absl::Status FailureQueue::Remove(int64_t id) {
@@ -114,8 +114,8 @@ absl::Status FailureQueue::PutBack(const QueuedFailure& queued) {
   constexpr int64_t kMostFamiliar = 2000;
   return storage_.Transaction([&] {
     Release(queued.id);
-    ASSIGN_OR_RETURN(const auto familiar, storage_.Value("SELECT sum(familiar) FROM queue"));
-    if (queued.familiar && familiar.number >= kMostFamiliar) {
+    ASSIGN_OR_RETURN(const int64_t familiar, storage_.Number("SELECT sum(familiar) FROM queue"));
+    if (queued.familiar && familiar >= kMostFamiliar) {
       RETURN_IF_ERROR(Remove(queued.id));
       return progress_.AddTotals({{"failures_not_kept", 1}});
     }
@@ -136,9 +136,7 @@ void FailureQueue::GiveUp(int64_t id) {
 }
 
 absl::StatusOr<int64_t> FailureQueue::CountBacklog() {
-  ASSIGN_OR_RETURN(const auto count,
-                   storage_.Value("SELECT count(*) FROM queue WHERE NOT familiar"));
-  return count.number;
+  return storage_.Number("SELECT count(*) FROM queue WHERE NOT familiar");
 }
 
 }  // namespace warpsmith::triage

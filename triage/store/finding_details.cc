@@ -20,6 +20,12 @@ namespace {
 
 std::string GoodFile(const ir::Build& build) { return Cat("good", build.language->extension); }
 
+bool Has16BitArithmetic(const ir::Program& program) {
+  return ir::Any<ir::ApplyStmt>(program.body, [](const ir::ApplyStmt& apply) {
+    return apply.op->group <= ir::Group::kBit && Bits(apply.op->result) == 16;
+  });
+}
+
 bool RanOnGpu(const FindingDetails& details) {
   const std::optional<runtime::DeviceInfo>& gpu = details.environment.gpu;
   return gpu && gpu->Runs(details.reduced.test.build.arch);

@@ -61,8 +61,12 @@ absl::Status FindingTable::Mark(const std::string& id, FindingState state,
                                 const std::string& link) {
   return storage_.Transaction([&] {
     storage_.BackUpFinding(id);
-    return storage_.Execute("UPDATE findings SET state = ?, link = ? WHERE id = ?",
-                            {Name(state), link, id});
+    ASSIGN_OR_RETURN(
+        const auto marked,
+        storage_.Query("UPDATE findings SET state = ?, link = ? WHERE id = ? RETURNING id",
+                       {Name(state), link, id}));
+    // A running campaign may have joined it to another since the caller looked it up.
+    return Require(!marked.empty(), Cat(id, " is no longer a finding of its own; mark it again"));
   });
 }
 
@@ -121,10 +125,9 @@ bool FindingTable::IsTouched(const std::string& id) {
                      !IsUntouched(storage_.folder() / finding->folder));
 }
 
-absl::Status FindingTable::Follow(const BugGroup& group) {
+absl::Status FindingTable::CopyHits(const BugGroup& group) {
   const Cause& cause = *group.cause;
   storage_.BackUpFinding(cause.id);
-  for (const std::string& former : group.former_ids) RETURN_IF_ERROR(Redirect(former, cause.id));
   if (!cause.origin.empty())
     RETURN_IF_ERROR(storage_.Execute("REPLACE INTO known_bugs VALUES (?, ?, ?, ?)",
                                      {cause.id, cause.title, cause.origin, group.hits}));
@@ -134,6 +137,7 @@ absl::Status FindingTable::Follow(const BugGroup& group) {
 absl::Status FindingTable::Redirect(const std::string& former, const std::string& id) {
   // The evidence spares what was touched, but a rebuilt folder or newer rules may not know of it.
   if (IsTouched(former)) return absl::OkStatus();
+  storage_.BackUpFinding(id);
   RETURN_IF_ERROR(storage_.Execute(
       "INSERT INTO former_ids VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET now = ?2"
       " WHERE now != ?2",
@@ -158,17 +162,16 @@ absl::Status FindingTable::RecoverFolder(const std::string& folder) {
                    storage_.Query("SELECT 1 FROM former_ids WHERE id = ?", {id}));
   ASSIGN_OR_RETURN(const std::optional<Finding> recorded, Get(id));
   if (!joined.empty() || (recorded && Exists(campaign / recorded->folder))) return absl::OkStatus();
-  if (recorded) {
-    // It is there under another name, as ID.old.
-    if (!ReadFinding(campaign, folder).ok()) return absl::OkStatus();
-    return storage_.Execute("UPDATE findings SET folder = ? WHERE id = ?", {folder, id});
-  }
   // A person's copy of a folder has a backup too, but that names the original.
   const Backup backup = Backup::OfFinding(campaign / folder, id);
-  if (backup.Read().value_or("").find(Cat("\"", folder, "\"")) != std::string::npos)
+  if (!recorded && backup.Read().value_or("").find(Cat("\"", folder, "\"")) != std::string::npos)
     return storage_.Restore(backup);
   const absl::StatusOr<Finding> finding = ReadFinding(campaign, folder);
   if (!finding.ok()) return absl::OkStatus();
+  // It may be there under another name, as ID.old, and then keeps its mark and its hits.
+  if (recorded)
+    return storage_.Execute("UPDATE findings SET folder = ? WHERE id = ?", {folder, id});
+  RETURN_IF_ERROR(storage_.Restore(backup));
   RETURN_IF_ERROR(PutRow(*finding));
   return storage_.Execute("UPDATE findings SET from_cpp = ? WHERE id = ?",
                           {finding->from_cpp ? 1 : 0, id});

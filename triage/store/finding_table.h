@@ -35,8 +35,9 @@ class FindingTable {
   absl::Status SetFirstSeen(const std::string& id, int64_t milliseconds);
   // Whether a person has marked it or touched its folder, or that cannot be told.
   bool IsTouched(const std::string& id);
-  // Copies the group's hits and former ids, and takes away the findings that were joined to it.
-  absl::Status Follow(const BugGroup& group);
+  absl::Status CopyHits(const BugGroup& group);
+  // Lets the former id lead to `id`, and takes away its finding, unless that is touched.
+  absl::Status Redirect(const std::string& former, const std::string& id);
   // Takes in the folders of findings that the database lacks.
   absl::Status Recover();
 
@@ -44,7 +45,6 @@ class FindingTable {
   absl::StatusOr<std::vector<Finding>> Select(const std::string& which,
                                               const Database::Parameters& parameters);
   absl::Status PutRow(const Finding& finding);
-  absl::Status Redirect(const std::string& former, const std::string& id);
   absl::Status RecoverFolder(const std::string& folder);
 
   Storage& storage_;

@@ -123,7 +123,7 @@ class EvidenceUnion {
     const bool is_free = record.cause && !record.is_bound;
     if (copied && (is_free || is_first)) {
       record.id = copied.mapped();
-    } else if (const BugGroup* like = is_free ? groups_.Like(*record.cause) : nullptr) {
+    } else if (const BugGroup* like = is_free ? groups_.Like(record.cause) : nullptr) {
       record.id = like->id();
     } else if (!is_first) {
       record.id = ids.at(own);
@@ -166,13 +166,17 @@ absl::Status CopyFiles(const BugGroup& group, const std::vector<Source>& sources
     RETURN_IF_ERROR(CopyNotes(folder, whole.folder() / now.value_or(best).folder));
   }
   RETURN_IF_ERROR(findings.SetFirstSeen(best.id, first_seen));
-  return findings.Follow(group);
+  for (const std::string& former : group.former_ids)
+    RETURN_IF_ERROR(findings.Redirect(former, best.id));
+  return findings.CopyHits(group);
 }
 
-// A mark that the whole had before this merge stays.
-absl::Status CopyMarks(const std::vector<Part>& parts, FindingTable& whole) {
+// A mark that the whole had before this merge stays. Among the parts, the last one counts.
+absl::Status CopyMarks(const std::vector<Part>& parts, FindingTable& whole,
+                       std::vector<std::string>& warnings) {
   ASSIGN_OR_RETURN(const std::vector<Finding> earlier, whole.Read());
   std::set<std::string> marked;
+  std::map<std::string, std::string> copied;  // By id.
   for (const Finding& finding : earlier) {
     if (finding.state != FindingState::kNew) marked.insert(finding.id);
   }
@@ -180,11 +184,16 @@ absl::Status CopyMarks(const std::vector<Part>& parts, FindingTable& whole) {
     for (const Finding& finding : part.state.findings) {
       const std::string& id = part.ids.at(finding.id);
       if (finding.state == FindingState::kNew || marked.contains(id)) continue;
-      if (finding.state != FindingState::kDuplicate) {
-        RETURN_IF_ERROR(whole.Mark(id, finding.state, finding.link));
-      } else if (part.ids.contains(finding.link) && part.ids.at(finding.link) != id) {
-        RETURN_IF_ERROR(whole.Mark(id, finding.state, part.ids.at(finding.link)));
+      std::string link = finding.link;
+      if (finding.state == FindingState::kDuplicate) {
+        if (!part.ids.contains(link) || part.ids.at(link) == id) continue;
+        link = part.ids.at(link);
       }
+      const std::string mark = Cat(Name(finding.state), link.empty() ? "" : " ", link);
+      if (const std::string old = std::exchange(copied[id], mark); !old.empty() && old != mark)
+        warnings.push_back(
+            Cat(part.store->folder().string(), " replaces the mark '", old, "' of ", id));
+      RETURN_IF_ERROR(whole.Mark(id, finding.state, link));
     }
   }
   return absl::OkStatus();
@@ -206,7 +215,7 @@ absl::Status MergeFindings(std::vector<Part>& parts, Store& whole) {
   }
   for (const auto& [id, of_one] : sources)
     RETURN_IF_ERROR(CopyFiles(*tracker.grouping().Find(id), of_one, whole));
-  return CopyMarks(parts, whole.findings());
+  return absl::OkStatus();
 }
 
 // What each had done by each moment of the one that has the most.
@@ -253,6 +262,7 @@ absl::Status Fill(Store& whole, const Settings& settings, std::vector<Part>& par
   RETURN_IF_ERROR(whole.queue().Clear());
   RETURN_IF_ERROR(whole.progress().Clear());
   RETURN_IF_ERROR(MergeFindings(parts, whole));
+  RETURN_IF_ERROR(CopyMarks(parts, whole.findings(), warnings));
   const bool one_plan = std::ranges::none_of(settings, [](const auto& setting) {
     return setting.second.find(kMergedSeparator) != std::string::npos;
   });

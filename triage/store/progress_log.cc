@@ -37,19 +37,14 @@ absl::StatusOr<std::vector<Moment>> ProgressLog::ReadTimeline() {
 }
 
 absl::StatusOr<int64_t> ProgressLog::CasesDone(int64_t batch) {
-  ASSIGN_OR_RETURN(const auto done,
-                   storage_.Value("SELECT cases_done FROM batches WHERE number = ?", {batch}));
-  return done.number;
+  return storage_.Number("SELECT cases_done FROM batches WHERE number = ?", {batch});
 }
 
 absl::StatusOr<int64_t> ProgressLog::FirstUnfinishedBatch(int64_t batch_size) {
-  ASSIGN_OR_RETURN(
-      const auto first,
-      storage_.Value(
-          "SELECT min(next) FROM (SELECT 0 AS next UNION ALL SELECT number + 1 FROM batches)"
-          " WHERE NOT EXISTS (SELECT 1 FROM batches WHERE number = next AND cases_done = ?)",
-          {batch_size}));
-  return first.number;
+  return storage_.Number(
+      "SELECT min(next) FROM (SELECT 0 AS next UNION ALL SELECT number + 1 FROM batches)"
+      " WHERE NOT EXISTS (SELECT 1 FROM batches WHERE number = next AND cases_done = ?)",
+      {batch_size});
 }
 
 absl::Status ProgressLog::SaveSettings(const Settings& settings) {

@@ -73,8 +73,8 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Path& folder, Access ac
                           : DatabaseToRead(folder, std::move(found), access == kSnapshot));
   if (access >= kRun)
     RETURN_IF_ERROR(database.ChooseJournal(access == kRun && IsOnLocalDisk(folder)));
-  ASSIGN_OR_RETURN(const auto version, database.Query("PRAGMA user_version"));
-  if (version[0][0].number != kCampaignVersion) RETURN_IF_ERROR(Migrate(database));
+  ASSIGN_OR_RETURN(const int64_t version, database.Number("PRAGMA user_version"));
+  if (version != kCampaignVersion) RETURN_IF_ERROR(Migrate(database));
   std::unique_ptr<Store> store(new Store(folder, std::move(lock), std::move(database), writes));
   if (is_current && access < kRun) return store;
   RETURN_IF_ERROR(store->Transaction([&] {
@@ -103,17 +103,15 @@ absl::StatusOr<CampaignState> Store::Read() {
   state.waiting = waiting[0][0].number;
   state.unfamiliar_bugs = waiting[0][1].number;
   ASSIGN_OR_RETURN(
-      const auto median,
-      storage_.Value("SELECT milliseconds FROM evidence WHERE milliseconds >= 0 ORDER BY 1 LIMIT 1"
-                     " OFFSET (SELECT count(*) / 2 FROM evidence WHERE milliseconds >= 0)"));
-  state.median_reduction_milliseconds = median.number;
+      state.median_reduction_milliseconds,
+      storage_.Number("SELECT milliseconds FROM evidence WHERE milliseconds >= 0 ORDER BY 1 LIMIT 1"
+                      " OFFSET (SELECT count(*) / 2 FROM evidence WHERE milliseconds >= 0)"));
   // An audit that disagreed no longer does once the two groups are joined.
   ASSIGN_OR_RETURN(
-      const auto wrong,
-      storage_.Value("SELECT count(*) FROM evidence LEFT JOIN former_ids AS a ON a.id = audit_of"
-                     " LEFT JOIN former_ids AS b ON b.id = evidence.id WHERE audit_of != ''"
-                     " AND coalesce(a.now, audit_of) != coalesce(b.now, evidence.id)"));
-  state.totals["audits_wrong"] = wrong.number;
+      state.totals["audits_wrong"],
+      storage_.Number("SELECT count(*) FROM evidence LEFT JOIN former_ids AS a ON a.id = audit_of"
+                      " LEFT JOIN former_ids AS b ON b.id = evidence.id WHERE audit_of != ''"
+                      " AND coalesce(a.now, audit_of) != coalesce(b.now, evidence.id)"));
   return state;
 }
 
@@ -164,8 +162,8 @@ absl::Status Store::BackUpAll() {
     if (!Exists(backup.File())) RETURN_IF_ERROR(storage_.Save(backup));
   }
   // A run that was killed may have backed up evidence that it never committed.
-  ASSIGN_OR_RETURN(const auto last, storage_.Value("SELECT max(number) FROM evidence"));
-  const int64_t pages = last.number == 0 ? 0 : (last.number / kRecordsInPage) + 1;
+  ASSIGN_OR_RETURN(const int64_t last, storage_.Number("SELECT max(number) FROM evidence"));
+  const int64_t pages = last == 0 ? 0 : (last / kRecordsInPage) + 1;
   for (const int64_t page : NumbersIn(folder() / kEvidenceBackups)) {
     if (page >= pages) Backup::OfEvidence(folder(), page).Remove();
   }

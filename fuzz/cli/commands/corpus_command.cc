@@ -43,7 +43,7 @@ absl::StatusOr<triage::CorpusEntry> EntryOfFinding(const Target& target) {
   triage::CorpusEntry entry{.file = "entry.ws",
                             .title = finding.title,
                             .id = finding.id,
-                            .verdict = finding.verdict.name(),
+                            .verdict = finding.verdict,
                             .expected = triage::AnswerOf(subject),
                             .kernel = PrintCase(reduced.test)};
   NoteVersions(explanation.versions, entry);
@@ -88,7 +88,7 @@ absl::StatusOr<triage::CorpusEntry> EntryOfFile(const Target& target) {
     if (!file.toolset.gpu) std::cerr << "no failure is recorded; " << kNeedsGpuNotice << '\n';
     return entry;
   }
-  entry.verdict = verdict.name();
+  entry.verdict = oracles::VerdictClass::Of(verdict);
   ASSIGN_OR_RETURN(const std::vector<triage::VersionResult> versions,
                    TryEachToolchain(file, worst.build, verdict, triage::kRunsOfAVersion));
   NoteVersions(versions, entry);
@@ -251,7 +251,7 @@ absl::StatusOr<ExitStatus> CorpusAddCommand(const Target& target, const CorpusOp
   if (!Exists(file)) RETURN_IF_ERROR(ReplaceFile(file, text));
   if (json) {
     PrintJson({{"output", file},
-               {"verdict", entry.verdict},
+               {"verdict", entry.verdict.is_bug() ? entry.verdict.name() : ""},
                {"fails", entry.fails},
                {"passes", entry.passes}});
   } else {

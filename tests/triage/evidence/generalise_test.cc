@@ -38,7 +38,7 @@ TEST(Generalise, AFaultOfEveryLevelIsFollowedUnderTheFrontEndThatLeadsToIt) {
   const Failure failure{test, Must(ExamineCase(testbed, test))};
   ASSERT_EQ(failure.verdict.name(), "ptxas wrong code");
   const Study study = Must(StudyFailure(testbed, {}, failure, {}));
-  EXPECT_EQ(study.levels, "-O0 -O1 -O2 -O3");
+  EXPECT_EQ(ToString(study.levels), "-O0 -O1 -O2 -O3");
   // By this route only a sample of each family is tried, and the rest is presumed.
   const auto& forms = study.cause.patterns.at(0).nodes.at(0).forms;
   for (const std::string& name : ir::ExpandBraces("cvt.{rn,rz,rm,rp}.f32.{s,u}{8,16,32,64}"))

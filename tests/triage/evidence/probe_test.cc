@@ -2,7 +2,7 @@
 
 #include "tests/testing/fakes.h"
 #include "tests/testing/support.h"
-#include "triage/evidence/good_build.h"
+#include "triage/evidence/explanation.h"
 #include "triage/evidence/versions.h"
 
 namespace warpsmith::triage {

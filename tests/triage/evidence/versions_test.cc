@@ -15,7 +15,7 @@ TEST(Versions, AFixIsThePassAfterTheLastFailure) {
 }
 
 TEST(Versions, AnEntryNamesThemWholeByTheirStartOrAsARange) {
-  const CorpusEntry entry{.verdict = "ptxas crash",
+  const CorpusEntry entry{.verdict = {oracles::Verdict::kCrash, oracles::Stage::kPtxas},
                           .fails = {"12.4", "12.9..13.2", "clang-19.1.7"}};
   for (const char* name : {"12.4.131", "12.9.86", "13.0.88", "13.2.51", "clang-19.1.7"})
     EXPECT_TRUE(ExpectationOf(entry, {.label = name}).should_fail()) << name;

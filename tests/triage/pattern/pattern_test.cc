@@ -37,31 +37,21 @@ TEST(Pattern, TellsKindsOfConstantApart) {
   EXPECT_FALSE(IsIn(pattern, "shr.s32 y, 0x80000000, x"));
 }
 
-TEST(Cause, VariantsInTypeAreOneBugUnlessAVersionSeparatesThem) {
-  const auto cause = [](const Pattern& pattern, bool newest_fails) {
-    return Cause{"",
-                 "",
-                 {oracles::Verdict::kWrongCode, oracles::Stage::kPtxas},
-                 {pattern},
-                 {Levels{ir::Level::kO3}},
-                 {{"13.2.51", newest_fails}}};
-  };
-  const Cause one = cause(Pair("cvt.rn.f16.bf16", "cvt.rzi.s32.f16"), true);
-  const Pattern variant = Pair("cvt.rp.bf16.f16", "cvt.rzi.s16.bf16");
-  EXPECT_TRUE(AreOneBug(one, cause(variant, true)));
-  EXPECT_FALSE(AreOneBug(one, cause(variant, false)));
-  EXPECT_FALSE(AreOneBug(one, cause(Pair("cvt.rni.u32.f32", "cvt.sat.s16.u32"), true)));
-  EXPECT_EQ(Must(ParseCause(PrintCause(one))), one);
-  EXPECT_THAT(ErrorOf(ParseCause("{}")), HasSubstr("damaged"));
+Cause CauseOf(const Pattern& pattern, const std::string& levels = "-O3", bool is_fixed = false) {
+  return {.verdict = {oracles::Verdict::kWrongCode, oracles::Stage::kPtxas},
+          .patterns = {pattern},
+          .levels = {Must(ParseLevels(levels))},
+          .toolchains = {{"13.0.88", true}, {"13.2.51", !is_fixed}}};
 }
 
-Cause CauseOf(const Pattern& pattern, const std::string& levels = "-O3", bool is_fixed = false) {
-  return {"",
-          "",
-          {oracles::Verdict::kWrongCode, oracles::Stage::kPtxas},
-          {pattern},
-          {Must(ParseLevels(levels))},
-          {{"13.0.88", true}, {"13.2.51", !is_fixed}}};
+TEST(Cause, VariantsInTypeAreOneBugUnlessAVersionSeparatesThem) {
+  const Cause one = CauseOf(Pair("cvt.rn.f16.bf16", "cvt.rzi.s32.f16"));
+  const Pattern variant = Pair("cvt.rp.bf16.f16", "cvt.rzi.s16.bf16");
+  EXPECT_TRUE(AreOneBug(one, CauseOf(variant)));
+  EXPECT_FALSE(AreOneBug(one, CauseOf(variant, "-O3", true)));
+  EXPECT_FALSE(AreOneBug(one, CauseOf(Pair("cvt.rni.u32.f32", "cvt.sat.s16.u32"))));
+  EXPECT_EQ(Must(ParseCause(PrintCause(one))), one);
+  EXPECT_THAT(ErrorOf(ParseCause("{}")), HasSubstr("damaged"));
 }
 
 TEST(Cause, APairThatItsCasesShareIsFoundAmongOtherOps) {

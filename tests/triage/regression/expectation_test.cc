@@ -6,7 +6,9 @@ namespace warpsmith::triage {
 namespace {
 
 CorpusEntry CrashEntry(std::vector<std::string> fails, std::vector<std::string> passes) {
-  return {.verdict = "ptxas crash", .fails = std::move(fails), .passes = std::move(passes)};
+  return {.verdict = {oracles::Verdict::kCrash, oracles::Stage::kPtxas},
+          .fails = std::move(fails),
+          .passes = std::move(passes)};
 }
 
 bool MayFail(const CorpusEntry& entry, const std::string& version, const std::string& label = "") {

@@ -39,8 +39,9 @@ TEST_F(CorpusVerdicts, OnlyWhatWasRunAndComparedIsFixed) {
     test.build = {};
     const oracles::Subject subject = Must(oracles::MakeSubject(test));
     const routes::ToolchainCompiler compiler({toolchain_, WarpsmithBinary()});
-    const CorpusEntry entry{
-        .verdict = "ptxas crash", .fails = {"12.0.."}, .expected = AnswerOf(subject)};
+    const CorpusEntry entry{.verdict = {oracles::Verdict::kCrash, oracles::Stage::kPtxas},
+                            .fails = {"12.0.."},
+                            .expected = AnswerOf(subject)};
     return Must(Judge(entry, {toolchain_, {&compiler}}, subject, test.build)).outcome;
   };
   EXPECT_EQ(outcome("store out[0], x"), EntryResult::kNewlyFixed);

@@ -26,6 +26,7 @@ TEST_F(BugTrackerTest, AVariantOfTwoEntriesJoinsThemAndBothIdsStillLeadThere) {
   ASSERT_EQ(Must(store_->findings().Read()).size(), 2);
   EXPECT_EQ(File({"popc.b32", "brev.b32"}), "");
   ASSERT_EQ(Must(store_->findings().Read()).size(), 1);
+  EXPECT_FALSE(store_->findings().Mark(newer, FindingState::kReported, "").ok());
   ASSERT_EQ(tracker_.RecordAttributed({}, newer, false), absl::OkStatus());
   const Finding joined = Must(store_->findings().Find(newer));
   EXPECT_EQ(std::tuple(joined.id, joined.hits, joined.from_cpp), std::tuple(older, 4, true));
@@ -102,6 +103,11 @@ TEST_F(BugTrackerTest, AWriteThatFailsLeavesNoTraceInTheGroups) {
   ASSERT_EQ(tracker_.RecordAttributed({}, id, false), absl::OkStatus());
   EXPECT_EQ(Must(store_->findings().Find(id)).hits, 2);
   EXPECT_EQ(FactsOf(*store_), FactsOf(tracker_.grouping()));
+}
+
+TEST_F(BugTrackerTest, ABugThatCameWithNoExampleIsNewsWhenItComesWithOne) {
+  Must(tracker_.RecordReduced({}, {}, {WrongCodeIn({"not.b32"}).test, CauseNeeding({"not.b32"})}));
+  EXPECT_EQ(Must(store_->findings().Find(File({"not.b32"}))).hits, 2);
 }
 
 TEST_F(BugTrackerTest, AKnownBugBecomesEvidenceOnlyOnceItIsHit) {

@@ -1,6 +1,5 @@
 #include "triage/store/finding_folder.h"
 
-#include "support/text.h"
 #include "tests/testing/folders.h"
 
 namespace warpsmith::triage {

@@ -57,6 +57,18 @@ TEST_F(Merging, AgainItCountsNothingTwiceAndTakesBetterExamplesAndNotes) {
   EXPECT_FALSE(Exists(Numbered(notes, 3)));
 }
 
+TEST_F(Merging, WarnsOfAMarkThatAnotherPartOverrides) {
+  for (const char* part : {"a", "b"}) {
+    const std::string id = Add(part, "not.b32");
+    ASSERT_EQ(Must(Store::Open(At(part), Store::kAnnotate))
+                  ->findings()
+                  .Mark(id, FindingState::kReported, part),
+              absl::OkStatus());
+  }
+  EXPECT_THAT(Must(Merge({At("a"), At("b")}, At("all"))),
+              ::testing::ElementsAre(HasSubstr("replaces the mark 'reported a'")));
+}
+
 TEST_F(Merging, ADamagedInputChangesNothing) {
   Add("a", "not.b32");
   PutFile(At("b/findings") / Add("b", "popc.b32") / "finding.json", "damaged");

@@ -1,5 +1,4 @@
 #include "fuzz/campaign/status_text.h"
-#include "support/text.h"
 #include "tests/testing/folders.h"
 
 namespace warpsmith::triage {
@@ -105,6 +104,15 @@ TEST_P(LostDatabase, WithTheEvidenceLostTooAFindingKeepsItsMarkAndHits) {
   const std::string id = Must(store->findings().Find(joined_)).id;
   ASSERT_EQ(BugTracker(*store).RecordAttributed({}, id, false), absl::OkStatus());
   EXPECT_EQ(Must(store->findings().Find(joined_)).hits, 4);
+}
+
+TEST_P(LostDatabase, AFindingWhoseFolderWasRenamedKeepsItsMark) {
+  Damage();
+  const Path path = folder_.path() / "findings" / marked_;
+  std::filesystem::rename(path, path.string() + ".old");
+  const std::unique_ptr<Store> store = Must(Store::Open(folder_.path(), Store::kRun));
+  EXPECT_EQ(Must(store->findings().Find("findings/" + marked_ + ".old")).state,
+            FindingState::kReported);
 }
 
 INSTANTIATE_TEST_SUITE_P(, LostDatabase,

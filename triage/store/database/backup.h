@@ -37,17 +37,19 @@ class Backup {
   void Remove() const;
 
  private:
-  enum Subject : uint8_t { kCampaign, kFinding, kFailure, kEvidence };
-  struct Table;
+  // A line of the file is a table's name, and its rows as a JSON array of arrays.
+  struct Table {
+    std::string name;
+    std::string columns;
+    std::string rows = {};  // Which of them, with ? for the key.
+  };
 
-  Backup(Subject subject, Path file, std::string id)
-      : subject_(subject), file_(std::move(file)), id_(std::move(id)) {}
+  Backup(Path file, Database::Parameters key, std::vector<Table> tables)
+      : file_(std::move(file)), key_(std::move(key)), tables_(std::move(tables)) {}
 
-  std::vector<Table> Tables() const;
-
-  Subject subject_;
   Path file_;
-  std::string id_;
+  Database::Parameters key_;
+  std::vector<Table> tables_;
 };
 
 }  // namespace warpsmith::triage

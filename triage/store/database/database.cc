@@ -58,8 +58,9 @@ absl::StatusOr<Database> Database::InMemory(const Path& name) {
   return Connect(name, ":memory:", SQLITE_OPEN_CREATE);
 }
 
-absl::Status Database::ForEach(const std::string& sql, const Parameters& parameters,
-                               const Visitor& visit) {
+absl::Status Database::ForEach(const std::string& sql, const Visitor& visit,
+                               const Parameters& parameters) {
+  const auto lock = Lock();
   return Catching([&] {
     SQLite::Statement& statement =
         connection_->prepared.try_emplace(sql, connection_->sqlite, sql).first->second;
@@ -81,11 +82,23 @@ absl::Status Database::ForEach(const std::string& sql, const Parameters& paramet
 absl::StatusOr<std::vector<Database::Row>> Database::Query(const std::string& sql,
                                                            const Parameters& parameters) {
   std::vector<Row> rows;
-  RETURN_IF_ERROR(ForEach(sql, parameters, [&](const Row& row) {
+  const auto keep = [&](const Row& row) {
     rows.push_back(row);
     return absl::OkStatus();
-  }));
+  };
+  RETURN_IF_ERROR(ForEach(sql, keep, parameters));
   return rows;
+}
+
+absl::StatusOr<Database::Field> Database::Value(const std::string& sql,
+                                                const Parameters& parameters) {
+  ASSIGN_OR_RETURN(const auto rows, Query(sql, parameters));
+  return rows.empty() ? Field{} : rows[0][0];
+}
+
+absl::StatusOr<int64_t> Database::Number(const std::string& sql, const Parameters& parameters) {
+  ASSIGN_OR_RETURN(const Field field, Value(sql, parameters));
+  return field.number;
 }
 
 absl::Status Database::ChooseJournal(bool on_one_machine) {
@@ -107,6 +120,7 @@ absl::Status Database::MoveToMemory() {
 }
 
 absl::Status Database::Transaction(const std::function<absl::Status()>& work) {
+  const auto lock = Lock();
   return Catching([&] {
     SQLite::Transaction transaction(connection_->sqlite, SQLite::TransactionBehavior::IMMEDIATE);
     RETURN_IF_ERROR(work());

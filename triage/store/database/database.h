@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <variant>
 #include <vector>
@@ -18,6 +19,7 @@
 
 namespace warpsmith::triage {
 
+// Safe to call from many threads.
 class Database {
  public:
   using Parameters = std::vector<std::variant<int64_t, std::string>>;
@@ -32,9 +34,17 @@ class Database {
   // An empty one. Its errors go by `name`.
   static absl::StatusOr<Database> InMemory(const Path& name);
 
+  // Keeps other threads out. Its holder may take it again.
+  std::unique_lock<std::recursive_mutex> Lock() { return std::unique_lock(connection_->mutex); }
+
   // `visit` may run any statement but this one.
-  absl::Status ForEach(const std::string& sql, const Parameters& parameters, const Visitor& visit);
+  absl::Status ForEach(const std::string& sql, const Visitor& visit,
+                       const Parameters& parameters = {});
   absl::StatusOr<std::vector<Row>> Query(const std::string& sql, const Parameters& parameters = {});
+  // The first field that it gives, or 0 and no text.
+  absl::StatusOr<Field> Value(const std::string& sql, const Parameters& parameters = {});
+  // The number in that field.
+  absl::StatusOr<int64_t> Number(const std::string& sql, const Parameters& parameters = {});
   absl::Status Execute(const std::string& sql, const Parameters& parameters = {}) {
     return Query(sql, parameters).status();
   }
@@ -49,6 +59,7 @@ class Database {
   struct Connection {
     SQLite::Database sqlite;
     std::map<std::string, SQLite::Statement> prepared = {};  // By SQL. They must go first.
+    std::recursive_mutex mutex = {};
   };
 
   explicit Database(Path file) : file_(std::move(file)) {}

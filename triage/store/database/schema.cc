@@ -68,10 +68,10 @@ CREATE INDEX findings_by_link ON findings (link))";
 
 absl::Status Migrate(Database& database) {
   return database.Transaction([&] {
-    ASSIGN_OR_RETURN(const auto rows, database.Query("PRAGMA user_version"));
+    ASSIGN_OR_RETURN(const int64_t found, database.Number("PRAGMA user_version"));
     // What a release has run is never edited.
     for (const auto& [version, script] : {std::pair(4, kVersion4), std::pair(5, kVersion5)}) {
-      if (rows[0][0].number >= version) continue;
+      if (found >= version) continue;
       for (const std::string& sql : Split(script, ';')) RETURN_IF_ERROR(database.Execute(sql));
     }
     return database.Execute(Cat("PRAGMA user_version = ", kCampaignVersion));

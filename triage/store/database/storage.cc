@@ -5,27 +5,10 @@
 
 namespace warpsmith::triage {
 
-absl::Status Storage::ForEach(const std::string& sql, const Database::Visitor& visit) {
-  const auto lock = Lock();
-  return database_.ForEach(sql, {}, visit);
-}
-
-absl::StatusOr<std::vector<Database::Row>> Storage::Query(const std::string& sql,
-                                                          const Database::Parameters& parameters) {
-  const auto lock = Lock();
-  return database_.Query(sql, parameters);
-}
-
-absl::StatusOr<Database::Field> Storage::Value(const std::string& sql,
-                                               const Database::Parameters& parameters) {
-  ASSIGN_OR_RETURN(const auto rows, Query(sql, parameters));
-  return rows.empty() ? Database::Field{} : rows[0][0];
-}
-
 absl::Status Storage::Transaction(const std::function<absl::Status()>& work) {
   const auto lock = Lock();
   if (std::exchange(in_transaction_, true)) return work();
-  const absl::Status status = database_.Transaction([&] {
+  const absl::Status status = Database::Transaction([&] {
     RETURN_IF_ERROR(work());
     return SaveChanges();
   });
@@ -47,16 +30,6 @@ absl::Status Storage::SaveChanges() {
       RETURN_IF_ERROR(Save(Backup::OfFinding(folder_ / folder.text, id)));
   }
   return absl::OkStatus();
-}
-
-absl::Status Storage::Save(const Backup& backup) {
-  const auto lock = Lock();
-  return writes_ ? backup.Save(database_) : absl::OkStatus();
-}
-
-absl::Status Storage::Restore(const Backup& backup) {
-  const auto lock = Lock();
-  return backup.Restore(database_);
 }
 
 }  // namespace warpsmith::triage

@@ -1,40 +1,30 @@
 // A campaign's folder and its database, which change together. The parts of a Store share one.
 #pragma once
 
-#include <mutex>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "triage/store/database/backup.h"
 
 namespace warpsmith::triage {
 
 // Safe to call from many threads.
-class Storage {
+class Storage : private Database {
  public:
   // Unless it `writes`, nothing is backed up.
   Storage(Path folder, Database database, bool writes)
-      : folder_(std::move(folder)), database_(std::move(database)), writes_(writes) {}
+      : Database(std::move(database)), folder_(std::move(folder)), writes_(writes) {}
 
   const Path& folder() const { return folder_; }
-  // Keeps other threads out. Its holder may take it again.
-  std::unique_lock<std::recursive_mutex> Lock() { return std::unique_lock(mutex_); }
-
-  absl::Status ForEach(const std::string& sql, const Database::Visitor& visit);
-  absl::StatusOr<std::vector<Database::Row>> Query(const std::string& sql,
-                                                   const Database::Parameters& parameters = {});
-  // The first field that it gives, or 0 and no text.
-  absl::StatusOr<Database::Field> Value(const std::string& sql,
-                                        const Database::Parameters& parameters = {});
-  absl::Status Execute(const std::string& sql, const Database::Parameters& parameters = {}) {
-    return Query(sql, parameters).status();
-  }
+  using Database::Execute, Database::ForEach, Database::Lock, Database::Number, Database::Query,
+      Database::Value;
   // One within another is a part of that.
   absl::Status Transaction(const std::function<absl::Status()>& work);
 
-  absl::Status Save(const Backup& backup);
-  absl::Status Restore(const Backup& backup);
+  absl::Status Save(const Backup& backup) {
+    return writes_ ? backup.Save(*this) : absl::OkStatus();
+  }
+  absl::Status Restore(const Backup& backup) { return backup.Restore(*this); }
 
   // These are for use within a transaction. The backups are written once, just before it commits.
   void BackUpFinding(const std::string& id) { changed_findings_.insert(id); }
@@ -46,8 +36,6 @@ class Storage {
   absl::Status SaveChanges();
 
   Path folder_;
-  std::recursive_mutex mutex_;
-  Database database_;
   bool writes_;
   bool in_transaction_ = false;
   std::set<std::string> changed_findings_;
