@@ -5,7 +5,6 @@
 #include <set>
 
 #include "support/random.h"
-#include "support/text.h"
 
 namespace warpsmith::generators {
 namespace {

@@ -56,11 +56,8 @@ Code::Code(const ir::Program& source, const ir::Build& build, const std::string&
 }
 
 const std::string& Code::NameOf(Binding::Kind kind, int tensor) const {
-  return std::ranges::find_if(bindings_,
-                              [&](const Binding& binding) {
-                                return binding.kind == kind && binding.tensor == tensor;
-                              })
-      ->name;
+  const auto is_it = [&](const Binding& one) { return one.kind == kind && one.tensor == tensor; };
+  return std::ranges::find_if(bindings_, is_it)->name;
 }
 
 void Code::Follow(const ir::Statement& statement) {

@@ -1,4 +1,4 @@
-// A lowered program while it is written.
+// A lowered program while it is written, and the functions that add to it.
 #pragma once
 
 #include <functional>
@@ -103,5 +103,31 @@ class Code {
   int style_ = 0;
   bool library_ = false;
 };
+
+// `members` is the mask of the warp's lanes that reach the statement.
+void LowerCollective(Code& code, const ir::CollectiveStmt& statement, ir::CollectiveStyle style,
+                     const ir::Operand& members);
+// Runs the named collective among `members`.
+ir::Operand AskWarp(Code& code, std::string_view name, std::vector<ir::Operand> sources,
+                    const ir::Operand& members = Number(-1));
+
+// Where byte `at` of a thread's slice lies in one stage of its tile.
+ir::Operand PlaceInStage(Code& code, const ir::MemoryAddress& slice, const ir::Operand& at);
+// The shared address, in the stage that threads now see.
+ir::Operand SliceAddress(Code& code, const ir::MemoryAddress& address);
+
+void LowerTileAccess(Code& code, const ir::Statement& statement);
+void LowerAtomic(Code& code, const ir::AtomicStmt& atomic, const std::optional<ir::Guard>& guard,
+                 ir::AtomicStyle style);
+// For the start of the kernel: zeros each tile that could be read before it is filled. Says
+// whether there was any.
+bool ZeroTiles(Code& code);
+
+// The generic address of the tensor's map.
+ir::Operand MapAddress(Code& code, int tensor);
+void PrefetchMap(Code& code, int tensor);
+// For the start of the kernel, with a barrier between the two. The first says whether it made any.
+bool EditMaps(Code& code);
+void AcquireMaps(Code& code);
 
 }  // namespace warpsmith::generators

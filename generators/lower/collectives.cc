@@ -1,7 +1,6 @@
-#include "generators/lower/collectives.h"
+// Collectives of a warp or a warpgroup.
 
-#include "generators/lower/slices.h"
-#include "ir/ops/op_table.h"
+#include "generators/lower/code.h"
 
 namespace warpsmith::generators {
 namespace {
@@ -32,11 +31,7 @@ std::string WgmmaModifiers(const ir::Collective& wgmma) {
 void LowerWgmma(Code& code, const ir::CollectiveStmt& statement) {
   const ir::Collective& wgmma = *statement.collective;
   const ir::Fragment sums = wgmma.instruction.result;
-  ir::Operand held = code.Fresh(sums.type, sums.count);
-  held.strides = {1};
-  const auto copy = [&](const ir::Operand& to, const ir::Operand& from) {
-    code.Append({ir::ApplyStmt{{sums.count}, &ir::OpTable::Get().Move(sums.type), to, {from}}});
-  };
+  const ir::Operand held{.variable = code.Fresh(sums.type, sums.count).variable, .strides = {1}};
   ir::Instruction instruction{"wgmma.fence.sync.aligned; ", "", sums, {}, true};
   std::vector<ir::Operand> sources;
   if (!wgmma.a_in_tile) {
@@ -57,9 +52,9 @@ void LowerWgmma(Code& code, const ir::CollectiveStmt& statement) {
     Append(instruction.ptx, ", ", source(b, step), WgmmaModifiers(wgmma), "; ");
   }
   instruction.ptx += "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0";
-  copy(held, statement.sources.back());
+  code.Append({MoveOf(sums.type, held, statement.sources.back(), {sums.count})});
   code.Run(std::move(instruction), held, std::move(sources));
-  copy(statement.target, held);
+  code.Append({MoveOf(sums.type, statement.target, held, {sums.count})});
 }
 
 }  // namespace
@@ -68,14 +63,10 @@ void LowerCollective(Code& code, const ir::CollectiveStmt& statement, ir::Collec
                      const ir::Operand& members) {
   const ir::Collective& collective = *statement.collective;
   if (collective.kind == ir::Collective::kWgmma) {
-    const int threads = code.source().threads;
-    if (threads % ir::kWarpgroupSize == 0) {
-      LowerWgmma(code, statement);
-    } else {
-      code.If(code.Compute("setp.lt.u32",
-                           {code.Thread(), Number(threads - (threads % ir::kWarpgroupSize))}),
-              [&] { LowerWgmma(code, statement); });
-    }
+    const int spare = code.source().threads % ir::kWarpgroupSize;
+    if (spare == 0) return LowerWgmma(code, statement);
+    code.If(code.Compute("setp.lt.u32", {code.Thread(), Number(code.source().threads - spare)}),
+            [&] { LowerWgmma(code, statement); });
     return;
   }
   ir::Instruction instruction = collective.instruction;

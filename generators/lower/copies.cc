@@ -119,15 +119,10 @@ class Ring {
     const InstructionText both{"mbarrier.arrive.expect_tx.shared::cta.b64 _, " + operands, "",
                                Cat("(void)cuda::device::barrier_arrive_tx(*",
                                    SharedPointer("BlockBarrier", full), ", 1, ", bytes, ")")};
+    const InstructionText expect{"mbarrier.expect_tx.relaxed.cta.shared::cta.b64 " + operands};
     const ir::CopyStyle::Arrival arrival = style_.arrival;
-    if (arrival != ir::CopyStyle::kBothAfter) {
-      transfer_.Once([&] {
-        code_.Do(
-            arrival == ir::CopyStyle::kBothBefore
-                ? both
-                : InstructionText{"mbarrier.expect_tx.relaxed.cta.shared::cta.b64 " + operands});
-      });
-    }
+    if (arrival == ir::CopyStyle::kBothBefore) transfer_.Once([&] { code_.Do(both); });
+    if (arrival == ir::CopyStyle::kBytesBefore) transfer_.Once([&] { code_.Do(expect); });
     transfer_.Load(tile, full, pass);
     if (arrival == ir::CopyStyle::kBytesBefore) transfer_.Once([&] { Arrive(full); });
     if (arrival == ir::CopyStyle::kBothAfter) transfer_.Once([&] { code_.Do(both); });

@@ -1,10 +1,8 @@
-#include "generators/lower/jumps.h"
+// Rewrites breaks, continues and exits as flags.
 
 #include <algorithm>
 
 #include "generators/lower/lower.h"
-#include "ir/ops/op_table.h"
-#include "ir/program/jumps.h"
 #include "ir/program/sharing.h"
 
 namespace warpsmith::generators {
@@ -16,8 +14,7 @@ bool Jumps(const ir::Statement& statement) {
 }
 
 ir::Statement SetFlag(const ir::Operand& flag, uint64_t value) {
-  return {ir::ApplyStmt{
-      {}, &ir::OpTable::Get().Move(ir::Type::kPred), flag, {ir::Operand::Constant(value)}}};
+  return {MoveOf(ir::Type::kPred, flag, ir::Operand::Constant(value))};
 }
 
 ir::Statement Unless(const ir::Operand& flag, ir::Block block) {
@@ -70,8 +67,7 @@ class JumpRemover {
       if (loop.counter) {  // It keeps the number of the last pass that ran.
         const ir::Operand pass{program_.AddVariable(ir::Type::kU32)};
         const ir::Operand counter = std::exchange(*loop.counter, pass);
-        body.insert(body.begin(),
-                    {ir::ApplyStmt{{}, &ir::OpTable::Get().Move(ir::Type::kU32), counter, {pass}}});
+        body.insert(body.begin(), {MoveOf(ir::Type::kU32, counter, pass)});
       }
       body = {Unless(ended, std::move(body))};
     }
@@ -84,7 +80,6 @@ class JumpRemover {
     ir::Block result;
     for (size_t i = 0; i < block.size(); ++i) {
       ir::Statement statement = block[i];
-
       if (statement.Is<ir::JumpStmt, ir::ExitStmt>()) {
         ir::Block flags = FlagsOf(statement);
         if (statement.guard) flags = {ir::Statement{ir::IfStmt{*statement.guard, {flags, {}}}}};

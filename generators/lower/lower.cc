@@ -2,10 +2,7 @@
 
 #include <algorithm>
 
-#include "generators/lower/collectives.h"
 #include "generators/lower/copies.h"
-#include "generators/lower/maps.h"
-#include "generators/lower/slices.h"
 
 namespace warpsmith::generators {
 namespace {

@@ -68,4 +68,8 @@ struct Binding {
 };
 std::vector<Binding> BindingsOf(const ir::Program& program, const std::string& kernel_name);
 
+// For a language with no break, continue or return. Each jump sets flags instead, and what it would
+// skip is under an `if`. A loop that only a break ends gets an `until`.
+void RemoveJumps(ir::Program& lowered);
+
 }  // namespace warpsmith::generators

@@ -1,14 +1,16 @@
-#include "generators/lower/maps.h"
+// Tensor maps on the device: reaching them, and making edited ones.
+
+#include "generators/lower/code.h"
 
 namespace warpsmith::generators {
 namespace {
 
 class MapEditor {
  public:
-  MapEditor(Code& code, int tensor, bool in_shared)
+  MapEditor(Code& code, int tensor)
       : code_(code),
         tensor_(tensor),
-        in_shared_(in_shared),
+        in_shared_(code.map_style().edits_in_shared && code.source().threads >= ir::kWarpSize),
         generic_(code.map_style().edits_generic) {}
 
   void Write() {
@@ -121,12 +123,10 @@ class MapEditor {
 
 // Spells what follows as the first statement that uses the tensor does.
 void FollowUser(Code& code, int tensor) {
-  bool found = false;
-  ir::ForEachStatement(code.source().body, [&](const ir::Statement& statement) {
-    if (statement.Is<ir::CopyStmt>() && *statement.tensor() == tensor &&
-        !std::exchange(found, true))
-      code.Follow(statement);
+  const ir::Statement* user = FindStatement(code.source().body, [&](const ir::Statement& one) {
+    return one.Is<ir::CopyStmt>() && *one.tensor() == tensor;
   });
+  if (user != nullptr) code.Follow(*user);
 }
 
 }  // namespace
@@ -165,8 +165,7 @@ bool EditMaps(Code& code) {
   for (int i = 0; i < std::ssize(program.tensors); ++i) {
     if (program.tensors[i].home != ir::Tensor::kEdited) continue;
     FollowUser(code, i);
-    MapEditor(code, i, code.map_style().edits_in_shared && program.threads >= ir::kWarpSize)
-        .Write();
+    MapEditor(code, i).Write();
     any = true;
   }
   return any;

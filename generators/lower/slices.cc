@@ -1,5 +1,6 @@
-#include "generators/lower/slices.h"
+// Statements that touch a thread's slice of a tile.
 
+#include "generators/lower/code.h"
 #include "ir/program/sharing.h"
 
 namespace warpsmith::generators {

@@ -1,9 +1,5 @@
 #include "generators/lower/transfers.h"
 
-#include "absl/strings/str_join.h"
-#include "generators/lower/collectives.h"
-#include "generators/lower/maps.h"
-#include "generators/lower/slices.h"
 #include "ir/program/sharing.h"
 
 namespace warpsmith::generators {
@@ -18,10 +14,10 @@ Transfer::Transfer(Code& code, const ir::Statement& statement)
   if (const auto* load = statement.As<ir::TmaLoadStmt>(); load != nullptr && load->producer)
     first_thread_ = code.source().threads - ir::kWarpSize;
   for (const ir::Index& index : copy_.coordinates) {
-    const ir::Operand& value = corner_.emplace_back(code.ValueOf(index));
+    corner_.push_back(code.ValueOf(index));
     // Whichever lane is elected, the coordinates are those of the first.
     if (copy_.elect && !IsUniform(code.source(), index))
-      corner_.back() = AskWarp(code, "shfl.idx.b32", {value, Number(0)});
+      corner_.back() = AskWarp(code, "shfl.idx.b32", {corner_.back(), Number(0)});
   }
   if (const auto* load = statement.As<ir::AsyncLoadStmt>(); load != nullptr && load->kept)
     kept_ = code.ValueOf(*load->kept);
@@ -125,16 +121,9 @@ void Transfer::Load(const ir::Operand& tile, const ir::Operand& mbarrier,
               : write();
   };
   if (by_atom_) {
-    in_first_block([&] {
-      CopyByAtom({statement_,
-                  tensor_.shape,
-                  Ref(tile),
-                  {},
-                  Ref(mbarrier),
-                  multicast ? mask.substr(2) : ""},
-                 boxes);
-    });
-    return;
+    AtomCopy copy{statement_, tensor_.shape, Ref(tile), {}, Ref(mbarrier)};
+    if (multicast) copy.multicast_mask = mask.substr(2);
+    return in_first_block([&] { CopyByAtom(copy, boxes); });
   }
   const Box box = BoxAfter(boxes);
   const Policy policy = MakePolicy();

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include "generators/mutate/mutators.h"
 #include "generators/mutate/taint.h"
+#include "generators/mutate/workbench.h"
 #include "generators/program/inputs.h"
 #include "ir/ops/leeway.h"
-#include "ir/program/edit.h"
 #include "ir/program/style.h"
 #include "ir/program/tidy.h"
 #include "ir/program/verify.h"
@@ -65,11 +64,7 @@ void Adapt(ir::Program& program, const ir::Build& old, const ir::Build& build,
     }
   });
   for (ir::Tensor& tensor : program.tensors) {
-    if ((tensor.home == ir::Tensor::kEdited &&
-         (!request.edited_maps || !build.arch.Has(ir::Capability::kTensorMapEdits))) ||
-        ((tensor.home == ir::Tensor::kParameter || tensor.home == ir::Tensor::kOverride) &&
-         !request.parameter_maps))
-      tensor = {tensor.shape, ir::Tensor::kGlobal};
+    if (!request.AllowsMapIn(tensor.home, build.arch)) tensor = {tensor.shape, ir::Tensor::kGlobal};
   }
   // A reduced case has one thread, and collectives need whole warps.
   if (program.tiles.empty() && program.tensors.empty()) program.threads = kUsualThreads;
@@ -133,7 +128,7 @@ std::optional<ir::Case> Mutate(const ir::Case& parent, const ir::Program* donor,
     Adapt(adapted, {}, build, request, random);
     apply([&](Workbench& bench) { return Graft(bench, adapted); });
   }
-  for (int count = random.Between(8, 24); count > 0; --count) apply(random.Pick(kMutators));
+  for (int count = random.Between(8, 24); count > 0; --count) apply(ApplyAnyMutator);
   ir::Case mutant = Tidied({build, std::move(program)});
   if (!is_sound(mutant.program)) return std::nullopt;
   return WithInputs(std::move(mutant), random);

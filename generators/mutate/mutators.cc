@@ -1,8 +1,10 @@
-#include "generators/mutate/mutators.h"
+// The ways to change a program.
 
 #include <algorithm>
 
+#include "generators/mutate/workbench.h"
 #include "ir/ops/op_table.h"
+#include "ir/program/edit.h"
 #include "ir/program/style.h"
 #include "ir/program/tidy.h"
 #include "support/text.h"
@@ -11,7 +13,11 @@ namespace warpsmith::generators {
 namespace {
 
 bool IsOutput(const ir::Statement& statement) { return statement.Addresses(ir::Space::kOutput); }
+bool IsInput(const ir::Statement& statement) { return statement.Addresses(ir::Space::kInput); }
 bool HasOp(const ir::Statement& statement) { return statement.Is<ir::ApplyStmt>(); }
+bool HasOpOrIsOutput(const ir::Statement& statement) {
+  return HasOp(statement) || IsOutput(statement);
+}
 bool HasResult(const ir::Statement& statement) {
   return statement.target() != nullptr && statement.blocks().empty();
 }
@@ -19,9 +25,8 @@ bool HasResult(const ir::Statement& statement) {
 // What gives the one register of `load` that value instead.
 ir::ApplyStmt MoveInstead(const Workbench& bench, const ir::LoadStmt& load,
                           const ir::Operand& value) {
-  const ir::Operand& target = load.registers;
-  return {
-      {}, &ir::OpTable::Get().Move(bench.TypeOf(target)), {target.variable, target.start}, {value}};
+  return MoveOf(bench.TypeOf(load.registers), {load.registers.variable, load.registers.start},
+                value);
 }
 
 bool Takes(const ir::Op& op, int position, int bits) {
@@ -37,12 +42,12 @@ bool AddOp(Workbench& bench, int before, bool uniform, ir::Operand& value, ir::B
   });
   if (op == nullptr) return false;
   const int style = bench.random().Below(ir::kCommonStyles);
-  ir::ApplyStmt apply{.op = op};
-  for (int i = 0; i < op->arity(); ++i)
-    apply.sources.push_back(i == position ? value
-                                          : bench.OperandFor(*op, i, before, uniform, code));
-  apply.target = value = {bench.program().AddVariable(VariableType(op->result))};
-  code.push_back({std::move(apply), {}, style});
+  std::vector<ir::Operand> sources(op->arity(), value);
+  for (int i = 0; i < op->arity(); ++i) {
+    if (i != position) sources[i] = bench.OperandFor(*op, i, before, uniform, code);
+  }
+  value = bench.Compute(*op, std::move(sources), code);
+  code.back().style = style;
   return true;
 }
 
@@ -54,10 +59,9 @@ void AddRepacking(Workbench& bench, int before, ir::Operand& value, ir::Block& c
       splits ? Cat("unpack.", bench.random().Pick({"lo", "hi"}), ".b", bits / 2, ".b", bits)
              : Cat("pack.b", 2 * bits, ".b", bits));
   if (op == nullptr) return;
-  ir::ApplyStmt repack{.op = op, .sources = {value}};
-  if (!splits) repack.sources.push_back(bench.OperandFor(*op, 1, before, false, code));
-  repack.target = value = {bench.program().AddVariable(VariableType(op->result))};
-  code.push_back({std::move(repack)});
+  std::vector<ir::Operand> sources = {value};
+  if (!splits) sources.push_back(bench.OperandFor(*op, 1, before, false, code));
+  value = bench.Compute(*op, std::move(sources), code);
 }
 
 bool AddCollective(Workbench& bench, ir::Operand& value, ir::Block& code) {
@@ -80,10 +84,8 @@ bool AddCollective(Workbench& bench, ir::Operand& value, ir::Block& code) {
 // Keeps only what computes one output, and gives an element of that. Nothing if that needs a tile
 // or a tensor.
 std::optional<ir::Operand> KeepOneOutput(ir::Program& program, Random& random) {
-  std::vector<ir::Statement*> outputs;
-  ir::ForEachStatement(program.body, [&](ir::Statement& statement) {
-    if (IsOutput(statement)) outputs.push_back(&statement);
-  });
+  std::vector<const ir::Statement*> outputs = AllStatements(program);
+  std::erase_if(outputs, [](const ir::Statement* one) { return !IsOutput(*one); });
   if (outputs.empty()) return std::nullopt;
   const ir::Statement* kept = random.Pick(outputs);
   ir::ForEachStatement(program.body, [&](ir::Statement& statement) {
@@ -115,113 +117,108 @@ void MoveIn(ir::Program& donor, ir::Program& host) {
   host.output_bytes += donor.output_bytes;
 }
 
-}  // namespace
+// The mutators below fill `code` with what takes the place of `statement`, which has that `number`.
 
-bool Lengthen(Workbench& bench) {
+// A chain of new ops takes its result, and feeds a later op or the output.
+bool Lengthen(Workbench& bench, int number, ir::Statement statement, ir::Block& code) {
   Random& random = bench.random();
-  const std::optional<int> number = bench.PickStatement(HasResult);
-  if (!number) return false;
-  ir::Block code = {*bench.Statements()[*number]};
+  code.push_back(std::move(statement));
   const bool uniform = random.Percent(35);
   ir::Operand value = bench.ResultOf(code[0]);
   if (uniform && random.Percent(50)) value = bench.Input(bench.TypeOf(value), true, code);
   for (int length = random.Between(1, 6); length > 0; --length) {
-    if (random.Percent(45)) AddRepacking(bench, *number, value, code);
+    if (random.Percent(45)) AddRepacking(bench, number, value, code);
     const bool shares = random.Percent(20) && AddCollective(bench, value, code);
-    if (!shares && !AddOp(bench, *number, uniform, value, code)) return false;
+    if (!shares && !AddOp(bench, number, uniform, value, code)) return false;
   }
-  if (random.Percent(30) || !bench.FeedFrom(*number + 1, value)) bench.Store(value, code);
-  bench.Replace(*number, std::move(code));
+  if (random.Percent(30) || !bench.FeedFrom(number + 1, value)) bench.Store(value, code);
   return true;
 }
 
-bool SwapOp(Workbench& bench) {
-  const std::optional<int> number = bench.PickStatement(HasOp);
-  if (!number) return false;
-  ir::Statement statement = *bench.Statements()[*number];
+// Another op, of any row, with the same widths.
+bool SwapOp(Workbench& bench, int number, ir::Statement statement, ir::Block& code) {
   ir::ApplyStmt& apply = *statement.As<ir::ApplyStmt>();
   const ir::Op& old = *apply.op;
   const ir::Op* op = bench.PickOp([&](const ir::Op& one) {
     return Bits(one.result) == Bits(old.result) && Takes(one, 0, Bits(old.operands[0]));
   });
   if (op == nullptr) return false;
-  ir::Block code;
   apply.op = op;
   apply.sources.resize(op->arity());
   for (int i = 0; i < op->arity(); ++i) {
     if (i >= old.arity() || !Takes(*op, i, Bits(old.operands[i])))
-      apply.sources[i] = bench.OperandFor(*op, i, *number, false, code);
+      apply.sources[i] = bench.OperandFor(*op, i, number, false, code);
   }
   // A variable's type says whether it may hold a NaN, and so which uses of it are open.
   if (!Accepts(op->result, bench.TypeOf(apply.target)) && IsFloat(op->result)) {
-    const ir::Operand result{bench.program().AddVariable(op->result)};
     if (!apply.shape.empty()) return false;
-    ir::ApplyStmt copy{
-        {}, &ir::OpTable::Get().Move(bench.TypeOf(apply.target)), apply.target, {result}};
-    apply.target = result;
+    const ir::Operand result{bench.program().AddVariable(op->result)};
+    const ir::Operand target = std::exchange(apply.target, result);
     code.push_back(statement);
-    statement = {std::move(copy), statement.guard};
+    statement = {MoveOf(bench.TypeOf(target), target, result), statement.guard};
   }
   code.push_back(std::move(statement));
-  bench.Replace(*number, std::move(code));
   return true;
 }
 
-bool Rewire(Workbench& bench) {
-  const std::optional<int> number = bench.PickStatement(HasOp);
-  if (!number) return false;
-  ir::Statement statement = *bench.Statements()[*number];
+// An operand becomes another value, or a constant.
+bool Rewire(Workbench& bench, int number, ir::Statement statement, ir::Block& code) {
   ir::ApplyStmt& apply = *statement.As<ir::ApplyStmt>();
   const int position = bench.random().Below(apply.op->arity());
-  ir::Block code;
   apply.sources[position] =
-      bench.OperandFor(*apply.op, position, *number, bench.random().Percent(20), code);
+      bench.OperandFor(*apply.op, position, number, bench.random().Percent(20), code);
   code.push_back(std::move(statement));
-  bench.Replace(*number, std::move(code));
   return true;
 }
 
-bool MakeUniform(Workbench& bench) {
-  const std::optional<int> number = bench.PickStatement([](const ir::Statement& one) {
-    return one.Is<ir::LoadStmt>() && one.Addresses(ir::Space::kInput);
-  });
-  if (!number) return false;
-  ir::Statement statement = *bench.Statements()[*number];
+// A load gives all threads one value.
+bool MakeUniform(Workbench& bench, int /*number*/, ir::Statement statement, ir::Block& code) {
   ir::LoadStmt& load = *statement.As<ir::LoadStmt>();
-  ir::Block code;
   if (load.elements() > 1) {
     load.address.space = ir::Space::kUniform;
-    code.push_back(std::move(statement));
   } else {
     const ir::Operand value = bench.Input(bench.TypeOf(load.registers), true, code);
-    code.push_back({MoveInstead(bench, load, value), statement.guard});
+    statement = {MoveInstead(bench, load, value), statement.guard};
   }
-  bench.Replace(*number, std::move(code));
+  code.push_back(std::move(statement));
   return true;
 }
 
-bool Enclose(Workbench& bench) {
+// It gets a guard, a branch or a loop, or loses its guard.
+bool Enclose(Workbench& bench, int number, ir::Statement statement, ir::Block& code) {
   Random& random = bench.random();
-  const std::optional<int> number =
-      bench.PickStatement([](const ir::Statement& one) { return HasOp(one) || IsOutput(one); });
-  if (!number) return false;
-  ir::Statement inner = *bench.Statements()[*number];
-  ir::Block code;
-  const std::optional<ir::Operand> earlier = bench.ValueBefore(*number, 1);
+  const std::optional<ir::Operand> earlier = bench.ValueBefore(number, 1);
   const ir::Operand predicate =
       earlier ? *earlier : bench.Input(ir::Type::kPred, random.Percent(30), code);
   const ir::Guard guard{predicate, random.Percent(35)};
-  if (inner.guard || random.Percent(50)) {
-    inner.guard = inner.guard ? std::nullopt : std::optional(guard);
-    code.push_back(std::move(inner));
+  if (statement.guard || random.Percent(50)) {
+    statement.guard = statement.guard ? std::nullopt : std::optional(guard);
+    code.push_back(std::move(statement));
   } else if (random.Percent(70)) {
-    code.push_back({ir::IfStmt{guard, {ir::Block{std::move(inner)}, {}}}});
+    code.push_back({ir::IfStmt{guard, {ir::Block{std::move(statement)}, {}}}});
   } else {
     const int trips = bench.Input(ir::Type::kU32, random.Percent(50), code).variable;
-    code.push_back({ir::LoopStmt{{1, trips, 3, 1}, {std::move(inner)}}});
+    code.push_back({ir::LoopStmt{{1, trips, 3, 1}, {std::move(statement)}}});
   }
-  bench.Replace(*number, std::move(code));
   return true;
+}
+
+}  // namespace
+
+bool ApplyAnyMutator(Workbench& bench) {
+  const auto apply = [&](auto* mutator, auto* suits) {
+    const std::optional<int> number = bench.PickStatement(suits);
+    ir::Block code;
+    if (!number || !mutator(bench, *number, *bench.Statements()[*number], code)) return false;
+    bench.Replace(*number, std::move(code));
+    return true;
+  };
+  const int choice = bench.random().Below(12);
+  if (choice < 4) return apply(Lengthen, HasResult);
+  if (choice < 7) return apply(SwapOp, HasOp);
+  if (choice < 9) return apply(Rewire, HasOp);
+  if (choice < 10) return apply(MakeUniform, IsInput);
+  return choice < 11 ? apply(Enclose, HasOpOrIsOutput) : Prune(bench);
 }
 
 bool Prune(Workbench& bench) {

@@ -91,15 +91,18 @@ std::optional<ir::Operand> Workbench::ValueBefore(int number, int bits) {
   return value;
 }
 
+ir::Operand Workbench::Compute(const ir::Op& op, std::vector<ir::Operand> sources,
+                               ir::Block& code) {
+  const ir::Operand result{program_.AddVariable(op.result)};
+  code.push_back({ir::ApplyStmt{{}, &op, result, std::move(sources)}});
+  return result;
+}
+
 ir::Operand Workbench::Input(ir::Type type, bool uniform, ir::Block& code) {
   if (type == ir::Type::kPred) {
     const ir::Operand number = Input(ir::Type::kS32, uniform, code);
-    const ir::Operand predicate{program_.AddVariable(ir::Type::kPred)};
-    code.push_back({ir::ApplyStmt{{},
-                                  ir::OpTable::Get().Find("setp.lt.s32"),
-                                  predicate,
-                                  {number, ir::Operand::Constant(0)}}});
-    return predicate;
+    return Compute(*ir::OpTable::Get().Find("setp.lt.s32"), {number, ir::Operand::Constant(0)},
+                   code);
   }
   if (uniform && Bits(type) >= 16 &&
       std::ranges::count(program_.variables, ir::Variable::kParameter, &ir::Variable::role) <
@@ -108,7 +111,7 @@ ir::Operand Workbench::Input(ir::Type type, bool uniform, ir::Block& code) {
     return {program_.AddVariable(as_it_is ? type : ir::UnsignedType(Bits(type)), 1,
                                  ir::Variable::kParameter)};
   }
-  const ir::Operand value{program_.AddVariable(VariableType(type))};
+  const ir::Operand value{program_.AddVariable(type)};
   const ir::MemoryAddress from{uniform ? ir::Space::kUniform : ir::Space::kInput, 0,
                                NewPlace(program_.input_bytes)};
   code.push_back({ir::LoadStmt{{{}, value, from, SizeOf(type)}}});
@@ -128,12 +131,8 @@ ir::Operand Workbench::OperandFor(const ir::Op& op, int position, int before, bo
 
 void Workbench::Store(ir::Operand value, ir::Block& code) {
   if (TypeOf(value) == ir::Type::kPred) {
-    const ir::Operand number{program_.AddVariable(ir::Type::kU32)};
-    code.push_back(
-        {ir::ApplyStmt{.op = ir::OpTable::Get().Find("selp.u32"),
-                       .target = number,
-                       .sources = {ir::Operand::Constant(1), ir::Operand::Constant(0), value}}});
-    value = number;
+    value = Compute(*ir::OpTable::Get().Find("selp.u32"),
+                    {ir::Operand::Constant(1), ir::Operand::Constant(0), value}, code);
   }
   const ir::MemoryAddress to{ir::Space::kOutput, 0, NewPlace(program_.output_bytes)};
   code.push_back({ir::StoreStmt{{{}, value, to, SizeOf(TypeOf(value))}}});

@@ -32,6 +32,7 @@ class Workbench {
   std::optional<ir::Operand> ValueBefore(int number, int bits);
 
   // These add to `code` what they need.
+  ir::Operand Compute(const ir::Op& op, std::vector<ir::Operand> sources, ir::Block& code);
   ir::Operand Input(ir::Type type, bool uniform, ir::Block& code);
   ir::Operand OperandFor(const ir::Op& op, int position, int before, bool uniform, ir::Block& code);
   void Store(ir::Operand value, ir::Block& code);
@@ -45,5 +46,13 @@ class Workbench {
   const Swarm& swarm_;
   Random& random_;
 };
+
+// The mutators. Each says whether it found something to change.
+bool ApplyAnyMutator(Workbench& bench);
+// A store goes, and with it all that only it needs.
+bool Prune(Workbench& bench);
+// The crossover: what computes one of the donor's outputs moves in, takes values of the program
+// for some of its inputs, and feeds a later op.
+bool Graft(Workbench& bench, ir::Program donor);
 
 }  // namespace warpsmith::generators

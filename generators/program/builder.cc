@@ -8,20 +8,16 @@
 
 namespace warpsmith::generators {
 
-Builder::Builder(Random& random, Swarm swarm, ir::Features features)
-    : random_(random), swarm_(std::move(swarm)), features_(features) {}
-
 int Builder::NewVariable(ir::Type type, int size, bool tainted, ir::Variable::Role role) {
   if (size > 1 && type != ir::Type::kPred && random_.Percent(8)) role = ir::Variable::kLocal;
   facts_.push_back({.tainted = tainted, .depth = depth()});
   return program_.AddVariable(type, size, role);
 }
 
-std::optional<int> Builder::Choose(const Filter& filter) {
+std::optional<int> Builder::Choose(const std::function<bool(const Candidate&)>& filter) {
   std::vector<int> candidates;
   for (int variable = static_cast<int>(facts_.size()) - 1; variable >= 0; --variable) {
-    if (!facts_[variable].visible || !filter(program_.variables[variable], facts_[variable]))
-      continue;
+    if (!facts_[variable].visible || !filter(Describe(variable))) continue;
     if (random_.Percent(facts_[variable].used ? 20 : 60)) return variable;
     candidates.push_back(variable);
   }

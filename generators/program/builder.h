@@ -16,17 +16,19 @@
 
 namespace warpsmith::generators {
 
+// What the builder knows of a variable.
+struct Facts {
+  bool tainted = false;
+  bool used = false;
+  bool visible = true;
+  int depth = 0;  // Of the block that made it.
+};
+struct Candidate : ir::Variable, Facts {};
+
 class Builder {
  public:
-  struct Facts {
-    bool tainted = false;
-    bool used = false;
-    bool visible = true;
-    int depth = 0;  // Of the block that made it.
-  };
-  using Filter = std::function<bool(const ir::Variable&, const Facts&)>;
-
-  Builder(Random& random, Swarm swarm, ir::Features features);
+  Builder(Random& random, Swarm swarm, ir::Features features)
+      : random_(random), swarm_(std::move(swarm)), features_(features) {}
 
   Random& random() { return random_; }
   const Swarm& swarm() const { return swarm_; }
@@ -34,13 +36,16 @@ class Builder {
   ir::Program& program() { return program_; }
   ir::Type TypeOf(const ir::Operand& operand) const { return program_.Of(operand).type; }
   Facts& facts(int variable) { return facts_[variable]; }
+  Candidate Describe(int variable) const {
+    return {program_.variables[variable], facts_[variable]};
+  }
   int depth() const { return static_cast<int>(open_blocks_.size()) - 1; }
   int operations() const { return operations_; }
 
   int NewVariable(ir::Type type, int size = 1, bool tainted = false,
                   ir::Variable::Role role = ir::Variable::kRegister);
   // A visible variable that passes `filter`, with a lean to the recent and the not yet used.
-  std::optional<int> Choose(const Filter& filter);
+  std::optional<int> Choose(const std::function<bool(const Candidate&)>& filter);
 
   // Whether reading `operand` as a `type` may give open bits other than a whole NaN.
   bool Taints(const ir::Operand& operand, ir::Type type) const;

@@ -1,11 +1,6 @@
 #include "generators/program/control.h"
 
 #include "generators/program/arithmetic/arithmetic.h"
-#include "generators/program/arithmetic/casts.h"
-#include "generators/program/arithmetic/idioms.h"
-#include "generators/program/arithmetic/lanes.h"
-#include "generators/program/arithmetic/predicates.h"
-#include "generators/program/arithmetic/tensors.h"
 #include "generators/program/cooperation/cooperation.h"
 #include "generators/program/cooperation/tiles.h"
 #include "generators/program/cooperation/tma.h"
@@ -24,28 +19,22 @@ constexpr int kMostRepeats = 40;
 void SettleBlock(Builder& builder, int first_variable) {
   const int end = static_cast<int>(builder.program().variables.size());
   for (int variable = first_variable; variable < end; ++variable) {
-    const ir::Variable made = builder.program().variables[variable];
-    const Builder::Facts facts = builder.facts(variable);
-    if (facts.used || !facts.visible || builder.random().Percent(20)) continue;
-    const auto older =
-        builder.Choose([&](const ir::Variable& other, const Builder::Facts& other_facts) {
-          return other_facts.depth < builder.depth() && other.writable() &&
-                 Accepts(made.type, other.type) && other.size >= made.size &&
-                 (other_facts.tainted || !facts.tainted);
-        });
+    const Candidate made = builder.Describe(variable);
+    if (made.used || !made.visible || builder.random().Percent(20)) continue;
+    const auto older = builder.Choose([&](const Candidate& one) {
+      return one.depth < builder.depth() && one.writable() && Accepts(made.type, one.type) &&
+             one.size >= made.size && (one.tainted || !made.tainted);
+    });
     if (!older || (made.size > 1 && !builder.Has(ir::kTensors)) || builder.random().Percent(15)) {
       StoreVariable(builder, variable);
       continue;
     }
-    ir::ApplyStmt copy{.op = &ir::OpTable::Get().Move(made.type),
-                       .sources = {Contiguous(variable, made.size)}};
-    if (made.size > 1) copy.shape = {made.size};
-    copy.target = RandomView(builder, *older, copy.shape);
-    builder.Add(std::move(copy));
+    const ir::Operand target = RandomView(builder, *older, ShapeOf(made.size));
+    builder.Add(MoveOf(made.type, target, Contiguous(variable, made.size), ShapeOf(made.size)));
   }
   for (int variable = first_variable; variable < std::ssize(builder.program().variables);
        ++variable) {
-    Builder::Facts& facts = builder.facts(variable);
+    Facts& facts = builder.facts(variable);
     facts.visible = facts.visible && !facts.used;
     facts.depth = builder.depth() - 1;
   }
@@ -90,12 +79,9 @@ std::optional<ir::ApplyStmt> Recurrence(Builder& builder) {
   if (choice.op == nullptr)
     choice = ChooseOp(builder, type, [&](const ir::Op& op) { return Accepts(op.result, type); });
   if (choice.op == nullptr) return std::nullopt;
-  ir::ApplyStmt step{.op = choice.op};
-  for (int i = 0; i < choice.op->arity(); ++i)
-    step.sources.push_back(i == choice.position ? start : OperandFor(builder, *choice.op, i));
+  ir::ApplyStmt step = ApplyTo(builder, choice, start);
   step.target = {builder.NewVariable(type, 1, ResultIsTainted(builder, step))};
-  builder.Add(ir::ApplyStmt{
-      .op = &ir::OpTable::Get().Move(type), .target = step.target, .sources = {start}});
+  builder.Add(MoveOf(type, step.target, start));
   step.sources[choice.position] = step.target;
   return step;
 }

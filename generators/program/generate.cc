@@ -2,12 +2,9 @@
 
 #include <algorithm>
 
-#include "generators/program/arithmetic/casts.h"
-#include "generators/program/arithmetic/lanes.h"
-#include "generators/program/arithmetic/tensors.h"
+#include "generators/program/arithmetic/arithmetic.h"
 #include "generators/program/control.h"
 #include "generators/program/cooperation/cooperation.h"
-#include "generators/program/cooperation/requantise.h"
 #include "generators/program/cooperation/tiles.h"
 #include "generators/program/cooperation/tma.h"
 #include "generators/program/inputs.h"

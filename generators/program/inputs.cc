@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "generators/program/cooperation/matrices.h"
+#include "generators/program/cooperation/cooperation.h"
 #include "ir/numeric/edge_values.h"
 
 namespace warpsmith::generators {

@@ -1,10 +1,8 @@
 #include "generators/program/memory.h"
 
-#include <algorithm>
-
 #include "generators/program/arithmetic/arithmetic.h"
 #include "generators/program/operands.h"
-#include "ir/ops/op_table.h"
+#include "support/text.h"
 
 namespace warpsmith::generators {
 namespace {
@@ -24,33 +22,22 @@ int Storable(Builder& builder, int variable) {
   const ir::Variable held = builder.program().variables[variable];
   const bool narrow = IsInteger(held.type) && Bits(held.type) > 8 &&
                       (held.size == 1 || builder.Has(ir::kCasts)) && builder.random().Percent(10);
-  if (held.type != ir::Type::kPred && !narrow) return variable;
-  ir::ApplyStmt convert;
-  if (held.size > 1) convert.shape = {held.size};
-  convert.sources = {Contiguous(variable, held.size)};
+  const ir::Operand all = Contiguous(variable, held.size);
   if (narrow) {
-    const ir::Type to = ir::UnsignedType(Bits(held.type) / 2);
-    convert.op = ir::OpTable::Get().Find(
-        std::string("cvt.").append(Name(to)).append(".").append(Name(held.type)));
-  } else {
-    convert.op =
-        ir::OpTable::Get().Find(builder.random().Pick({"selp.u8", "selp.u16", "selp.u32"}));
-    convert.sources.insert(convert.sources.begin(),
-                           {ir::Operand::Constant(1), ir::Operand::Constant(0)});
+    const std::string halve = Cat("cvt.u", Bits(held.type) / 2, ".", Name(held.type));
+    return Compute(builder, halve, {all}, held.size).variable;
   }
-  const int result =
-      builder.NewVariable(convert.op->result, held.size, builder.facts(variable).tainted);
-  convert.target = Contiguous(result, held.size);
-  builder.Add(std::move(convert));
-  return result;
+  if (held.type != ir::Type::kPred) return variable;
+  const char* select = builder.random().Pick({"selp.u8", "selp.u16", "selp.u32"});
+  const std::vector sources = {ir::Operand::Constant(1), ir::Operand::Constant(0), all};
+  return Compute(builder, select, sources, held.size).variable;
 }
 
 }  // namespace
 
 ir::AccessStmt MakeAccess(Builder& builder, const ir::Operand& view, int count,
                           const ir::MemoryAddress& address, int room) {
-  ir::AccessStmt access{.registers = view, .address = address};
-  if (count > 1) access.shape = {count};
+  ir::AccessStmt access{ShapeOf(count), view, address};
   const int bytes = builder.program().AccessBytes(access);
   access.width = SizeOf(builder.TypeOf(view));
   while (access.width < 16 && bytes % (2 * access.width) == 0 && room % (2 * access.width) == 0 &&
@@ -108,9 +95,8 @@ void StoreVariable(Builder& builder, int variable) {
 void StoreUnused(Builder& builder) {
   const int count = static_cast<int>(builder.program().variables.size());
   for (int variable = 0; variable < count; ++variable) {
-    const Builder::Facts facts = builder.facts(variable);
-    if (facts.used || !facts.visible || facts.depth < builder.depth()) continue;
-    const ir::Variable held = builder.program().variables[variable];
+    const Candidate held = builder.Describe(variable);
+    if (held.used || !held.visible || held.depth < builder.depth()) continue;
     if (held.type != ir::Type::kU64 || held.size > 1 ||
         !builder.random().Percent(builder.swarm().lane_percent + 15)) {
       StoreVariable(builder, variable);

@@ -1,7 +1,6 @@
 #include "generators/program/operands.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "generators/program/arithmetic/arithmetic.h"
 #include "generators/program/memory.h"
@@ -15,12 +14,10 @@ namespace {
 constexpr int kMostParameters = 12;
 
 ir::Operand UniformOperand(Builder& builder, ir::Type type) {
-  const auto is_parameter = [](const ir::Variable& variable) {
-    return variable.role == ir::Variable::kParameter;
-  };
   const bool can_be_parameter =
       Lanes(type) == 1 && Bits(type) >= (IsFloat(type) ? 32 : 16) &&
-      std::ranges::count_if(builder.program().variables, is_parameter) < kMostParameters;
+      std::ranges::count(builder.program().variables, ir::Variable::kParameter,
+                         &ir::Variable::role) < kMostParameters;
   if (can_be_parameter && builder.random().Percent(std::max(70, builder.swarm().uniform_percent)))
     return {builder.NewVariable(type, 1, false, ir::Variable::kParameter)};
   return {LoadVariable(builder, type, 1, true)};
@@ -32,11 +29,7 @@ ir::Operand ThreadOperand(Builder& builder) {
     return {builder.NewVariable(ir::Type::kU32, 1, false, ir::Variable::kBlockId)};
   const ir::Operand thread{builder.NewVariable(ir::Type::kU32, 1, false, ir::Variable::kThreadId)};
   if (builder.random().Percent(60)) return thread;
-  const ir::Operand warp{builder.NewVariable(ir::Type::kU32)};
-  builder.Add(ir::ApplyStmt{.op = ir::OpTable::Get().Find("shr.u32"),
-                            .target = warp,
-                            .sources = {thread, ir::Operand::Constant(5)}});
-  return warp;
+  return Compute(builder, "shr.u32", {thread, ir::Operand::Constant(5)});
 }
 
 const char* AnyRelation(ir::Type type, Random& random) {
@@ -89,10 +82,10 @@ ir::ApplyStmt FreshComparison(Builder& builder) {
   if (random.Percent(25)) {
     if (std::optional<ir::ApplyStmt> test = TestForZero(builder)) return *std::move(test);
   }
-  const auto comparable = [&](const ir::Variable& variable, const Builder::Facts& facts) {
-    return !facts.tainted && Lanes(variable.type) == 1 && Bits(variable.type) >= 16 &&
+  const auto comparable = [&](const Candidate& one) {
+    return !one.tainted && Lanes(one.type) == 1 && Bits(one.type) >= 16 &&
            (builder.swarm().target.arch.Has(ir::Capability::kHopperArithmetic) ||
-            variable.type != ir::Type::kBf16);
+            one.type != ir::Type::kBf16);
   };
   ir::Operand left;
   if (random.Percent(std::max(20, builder.swarm().uniform_percent - 20))) {
@@ -159,7 +152,7 @@ ir::Operand FreshOperand(Builder& builder, ir::Type type) {
 }
 
 ir::Operand Contiguous(int variable, int count) {
-  return {.variable = variable, .strides = count > 1 ? std::vector{1} : std::vector<int>{}};
+  return count > 1 ? Whole(variable) : ir::Operand{variable};
 }
 
 ir::Operand RandomElement(Builder& builder, int variable) {
@@ -198,11 +191,10 @@ ir::Operand RandomView(Builder& builder, int variable, const std::vector<int>& s
 ir::Operand ScalarOperand(Builder& builder, ir::Type type, bool untainted) {
   Random& random = builder.random();
   const bool bit_cast = !untainted && random.Percent(6);
-  const auto chosen =
-      builder.Choose([&](const ir::Variable& variable, const Builder::Facts& facts) {
-        if (untainted && facts.tainted) return false;
-        return bit_cast ? Bits(variable.type) == Bits(type) : Accepts(type, variable.type);
-      });
+  const auto chosen = builder.Choose([&](const Candidate& one) {
+    if (untainted && one.tainted) return false;
+    return bit_cast ? Bits(one.type) == Bits(type) : Accepts(type, one.type);
+  });
   if (type == ir::Type::kPred)
     return chosen && random.Percent(45) ? RandomElement(builder, *chosen)
                                         : AddComparison(builder).target;
@@ -232,8 +224,8 @@ ir::Operand OperandFor(Builder& builder, const ir::Op& op, int position) {
 }
 
 ir::Index RunTimeIndex(Builder& builder, int count, int step) {
-  auto variable = builder.Choose([](const ir::Variable& candidate, const Builder::Facts& facts) {
-    return !facts.tainted && candidate.size == 1 && Accepts(ir::Type::kU32, candidate.type);
+  auto variable = builder.Choose([](const Candidate& one) {
+    return !one.tainted && one.size == 1 && Accepts(ir::Type::kU32, one.type);
   });
   if (!variable || builder.random().Percent(30)) {
     variable = builder.random().Percent(40) ? UniformOperand(builder, ir::Type::kU32).variable

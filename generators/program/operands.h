@@ -7,8 +7,13 @@
 
 namespace warpsmith::generators {
 
-// The first `count` elements of `variable`.
+// The shape of a statement on `count` elements, and its view of the first so many of a variable.
+inline std::vector<int> ShapeOf(int count) {
+  return count > 1 ? std::vector{count} : std::vector<int>{};
+}
 ir::Operand Contiguous(int variable, int count);
+// The same for a statement that has one dimension even if that is of one element.
+inline ir::Operand Whole(int variable) { return {.variable = variable, .strides = {1}}; }
 
 // One element of `variable`, at times by a run-time index.
 ir::Operand RandomElement(Builder& builder, int variable);

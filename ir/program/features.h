@@ -35,6 +35,11 @@ struct FeatureRequest {
   bool narrow_types = true;
   // Maps in a __grid_constant__ parameter.
   bool parameter_maps = true;
+
+  bool AllowsMapIn(Tensor::Home home, const Arch& arch) const {
+    if (home == Tensor::kEdited) return edited_maps && arch.Has(Capability::kTensorMapEdits);
+    return parameter_maps || (home != Tensor::kParameter && home != Tensor::kOverride);
+  }
 };
 
 // A name requires its feature, and "no-" before it forbids it.

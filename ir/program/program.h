@@ -32,8 +32,7 @@ struct Variable {
 // Shared memory, which starts at zero.
 struct Tile {
   int bytes = 0;
-  int slice = 0;  // Thread t owns `slice` bytes from t * slice on.
-
+  int slice = 0;    // Thread t owns `slice` bytes from t * slice on.
   int swizzle = 0;  // Threads address it through this, as TMA does.
   int stages = 1;   // The boxes that a pipeline has in flight.
 

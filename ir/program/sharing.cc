@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "ir/program/jumps.h"
-
 namespace warpsmith::ir {
 
 Reach ReachOf(const MemoryAddress& address) {

@@ -36,6 +36,9 @@ struct ApplyStmt {
   bool operator==(const ApplyStmt&) const = default;
 };
 
+// target = source, both of that type.
+ApplyStmt MoveOf(Type type, Operand target, Operand source, std::vector<int> shape = {});
+
 // target = the bits of source, packed or unpacked
 struct RecastStmt {
   std::vector<int> shape = {};  // Of the target.
@@ -281,11 +284,19 @@ void ForEach(BlockType& block, const Visitor& visit) {
   });
 }
 
+// The first in program order for which the predicate holds, or null.
+template <typename Predicate>
+const Statement* FindStatement(const Block& block, const Predicate& holds) {
+  const Statement* found = nullptr;
+  ForEachStatement(block, [&](const Statement& statement) {
+    if (found == nullptr && holds(statement)) found = &statement;
+  });
+  return found;
+}
+
 template <typename Predicate>
 bool AnyStatement(const Block& block, const Predicate& holds) {
-  bool found = false;
-  ForEachStatement(block, [&](const Statement& statement) { found = found || holds(statement); });
-  return found;
+  return FindStatement(block, holds) != nullptr;
 }
 
 // The same for the statements of one kind.
@@ -370,5 +381,13 @@ void ForEachOption(StatementType& statement, const Visitor& visit) {
 
 // The words of those that are set.
 std::vector<std::string_view> OptionsOf(const Statement& statement);
+
+// How many of the loops around it a break or continue in it may cut a pass of: 0, 1 or 2.
+int LoopsLeft(const Statement& statement);
+int LoopsLeft(const Block& block);
+
+// The first statements of a loop with a side entry. They are printed twice, and control goes from
+// their copy to the rest of the block. Empty for any other loop.
+std::span<const Statement> BeforeSideEntry(const LoopStmt& loop);
 
 }  // namespace warpsmith::ir

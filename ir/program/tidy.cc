@@ -61,10 +61,9 @@ class Liveness {
 template <typename Visitor>
 void ForEachView(Program& program, const Visitor& visit) {
   ForEachStatement(program.body, [&](Statement& statement) {
-    const auto visit_variable = [&](Operand& view) {
-      if (!view.is_constant()) visit(statement, view);
-    };
-    ForEachSource(statement, visit_variable);
+    ForEachSource(statement, [&](Operand& source) {
+      if (!source.is_constant()) visit(statement, source);
+    });
     if (Operand* target = statement.target()) visit(statement, *target);
   });
 }

@@ -5,18 +5,12 @@
 
 #include "ir/ops/hiding.h"
 #include "ir/program/features.h"
-#include "ir/program/jumps.h"
 #include "ir/program/verify_sharing.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
 namespace warpsmith::ir {
 namespace {
-
-template <typename T>
-bool InRange(int index, const std::vector<T>& list) {
-  return index >= 0 && static_cast<size_t>(index) < list.size();
-}
 
 class Verifier {
  public:
@@ -37,6 +31,10 @@ class Verifier {
     int64_t repeats = 1;
     Company company = Company::kBlock;
   };
+
+  bool IsVariable(int number) const {
+    return number >= 0 && number < std::ssize(program_.variables);
+  }
 
   absl::Status CheckDeclarations() const {
     RETURN_IF_ERROR(Require(program_.threads >= 1 && program_.threads <= kMaxThreads,
@@ -77,7 +75,7 @@ class Verifier {
   absl::Status CheckIndex(const Index& index) const {
     if (!index.dynamic())
       return Require(index.count == 1 && index.step == 0, "a constant index has no step");
-    RETURN_IF_ERROR(Require(InRange(index.variable, program_.variables), "unknown variable"));
+    RETURN_IF_ERROR(Require(IsVariable(index.variable), "unknown variable"));
     const Variable& variable = program_.variables[index.variable];
     RETURN_IF_ERROR(
         Require(variable.size == 1 && IsInteger(variable.type) && Bits(variable.type) == 32,
@@ -90,8 +88,7 @@ class Verifier {
   // With `bits` 0, the variable may have any width but a pred's.
   absl::Status CheckView(const Operand& view, const std::vector<int>& shape, int elements,
                          int bits) const {
-    RETURN_IF_ERROR(
-        Require(InRange(view.variable, program_.variables), "a variable is needed here"));
+    RETURN_IF_ERROR(Require(IsVariable(view.variable), "a variable is needed here"));
     const Variable& variable = program_.Of(view);
     if (bits == 0 ? variable.type == Type::kPred : Bits(variable.type) != bits) {
       return BadInput("a variable of type ", Name(variable.type), " has the wrong width here");
@@ -353,10 +350,10 @@ absl::Status CheckInputs(const Program& program, const InputSet& inputs) {
 absl::Status Verify(const Program& program, const Build& build, int* statement_at_fault) {
   Verifier verifier(program, build);
   absl::Status status = verifier.Run();
-  if (statement_at_fault != nullptr) *statement_at_fault = verifier.current_statement();
-  const Language& language = *build.language;
+  if (statement_at_fault != nullptr)
+    *statement_at_fault = status.ok() ? -1 : verifier.current_statement();
   RETURN_IF_ERROR(status);
-  if (statement_at_fault != nullptr) *statement_at_fault = -1;
+  const Language& language = *build.language;
   if (language.always_fuses && !build.Has(BuildOption::kFmad))
     return BadInput(language.title, " always fuses");
   if (!language.has_cooperation) RETURN_IF_ERROR(CheckFeatures(FeaturesOf(program), language));

@@ -40,13 +40,7 @@ absl::Status CheckTile(const Tile& tile, int threads) {
       "a tile's swizzle is 32, 64 or 128, and divides its size");
 }
 
-}  // namespace
-
-absl::Status MisfitOption(std::string_view word) {
-  return BadInput("'", word, "' does not fit this statement");
-}
-
-absl::Status SharingVerifier::CheckTensor(const Tensor& tensor) const {
+absl::Status CheckTensor(const Arch& arch, const Tensor& tensor) {
   const TensorShape& shape = tensor.shape;
   if (tensor.home == Tensor::kNoMap) {
     const auto whole = [&](const std::vector<int>& size) {
@@ -57,7 +51,7 @@ absl::Status SharingVerifier::CheckTensor(const Tensor& tensor) const {
             OptionsOf(shape).empty(),
         "a buffer and its box have one dimension of whole 16-byte chunks, and no options");
   }
-  RETURN_IF_ERROR(Require(arch_.number >= 90, "TMA needs sm_90"));
+  RETURN_IF_ERROR(Require(arch.number >= 90, "TMA needs sm_90"));
   RETURN_IF_ERROR(CheckTensorShape(shape));
   for (int i = 1; i < shape.rank(); ++i) {
     RETURN_IF_ERROR(Require(shape.pitch(i) >= shape.pitch(i - 1) * shape.extents[i - 1],
@@ -65,8 +59,118 @@ absl::Status SharingVerifier::CheckTensor(const Tensor& tensor) const {
   }
   if (tensor.home != Tensor::kEdited) return absl::OkStatus();
   RETURN_IF_ERROR(CheckTensorShape(tensor.original));
-  return Require(!arch_.suffix.empty() && !shape.im2col() && !tensor.original.im2col(),
+  return Require(!arch.suffix.empty() && !shape.im2col() && !tensor.original.im2col(),
                  "only tiled maps can be edited, on a target such as sm_90a");
+}
+
+absl::Status CheckOptions(const Program& program, const Statement& statement) {
+  if (const char* word = FindMisfit(statement)) return MisfitOption(word);
+  bool needs_warps = statement.Is<CollectiveStmt>();
+  if (const auto* copy = statement.As<CopyStmt>()) needs_warps = copy->elect;
+  if (const auto* load = statement.As<TileLoadStmt>()) {
+    RETURN_IF_ERROR(
+        Require(!load->multicast || program.cluster > 1, "a multicast needs a cluster"));
+    RETURN_IF_ERROR(Require(!load->producer || program.threads > kWarpSize,
+                            "a producer warp needs another to consume"));
+    needs_warps = needs_warps || load->release || load->producer;
+  }
+  return Require(!needs_warps || program.threads % kWarpSize == 0,
+                 "this statement needs whole warps");
+}
+
+absl::Status CheckSliceOwner(const Program& program, const MemoryAddress& address, bool is_store) {
+  const Index& peer = address.peer;
+  const Index& rank = address.rank;
+  if (peer == Index{} && rank == Index{}) return absl::OkStatus();
+  RETURN_IF_ERROR(Require(address.space == Space::kTile && peer.offset >= 0 && rank.offset >= 0,
+                          kSliceOwnerRule));
+  RETURN_IF_ERROR(Require(rank == Index{} || program.cluster > 1, "a rank needs a cluster"));
+  return Require(!is_store || (IsUniform(program, peer) && IsUniform(program, rank)),
+                 "the peer and rank of a store are constants or parameters, so that no two meet");
+}
+
+absl::Status CheckCollective(const Program& program, const Arch& arch,
+                             const CollectiveStmt& statement, Company company) {
+  const Collective& collective = *statement.collective;
+  if (!arch.Has(collective.needs)) return BadInput(arch.name(), " lacks ", collective.name);
+  if (!collective.uses_tile()) return absl::OkStatus();
+  const Tile& tile = program.tiles[statement.tile];
+  const Index& at = statement.at;
+  if (collective.kind != Collective::kWgmma) {
+    return Require(at.offset >= 0 && at.highest() + kChunkBytes <= tile.slice &&
+                       (at.offset | at.step | tile.slice) % kChunkBytes == 0,
+                   "a row of a matrix is 16 aligned bytes of its thread's slice");
+  }
+  const int present = program.threads - (company == Company::kWarps ? kWarpSize : 0);
+  RETURN_IF_ERROR(Require(
+      present >= kWarpgroupSize && present / kWarpgroupSize == program.threads / kWarpgroupSize,
+      "a wgmma needs a warpgroup, and no producer in one"));
+  return Require(
+      !at.dynamic() && at.offset >= 0 && at.offset % std::max(8 * tile.swizzle, kChunkBytes) == 0 &&
+          at.offset + LayoutOf(collective, tile.swizzle, true).bytes <= tile.bytes &&
+          (!collective.a_in_tile || LayoutOf(collective, tile.swizzle, false).bytes <= tile.bytes),
+      "the matrices of a wgmma lie in its tile, at a constant multiple of 8 swizzled rows");
+}
+
+absl::Status CheckCoordinates(const Program& program, const Statement& statement,
+                              const CopyStmt& copy) {
+  const bool store = statement.Is<TmaStoreStmt>();
+  const Tensor& tensor = program.tensors[copy.tensor];
+  // The rules are bounds and alignments, so the two lowest corners and the highest stand for all.
+  for (const int choice : {0, 1, kMaxElements}) {
+    std::vector<int64_t> corner;
+    corner.reserve(copy.coordinates.size());
+    for (const Index& index : copy.coordinates)
+      corner.push_back(index.offset + (index.step * std::min(choice, index.count - 1)));
+    RETURN_IF_ERROR(CheckCorner(tensor.shape, corner, store));
+  }
+  RETURN_IF_ERROR(Require(!store || !tensor.shape.im2col() || program.blocks == 1,
+                          "an im2col store needs a kernel of one block"));
+  if (tensor.home != Tensor::kNoMap) return absl::OkStatus();
+  int boxes = store ? program.blocks : 1;
+  if (const Index* passes = statement.repeats()) boxes = std::max(passes->highest(), 1);
+  const Index& start = copy.coordinates[0];
+  return Require(start.offset >= 0 && start.highest() + tensor.shape.box[0] +
+                                              (int64_t{boxes - 1} * Advance(program, statement)) <=
+                                          tensor.shape.extents[0],
+                 "a copy reaches past its buffer");
+}
+
+absl::Status CheckCopy(const Program& program, const Arch& arch, const Statement& statement,
+                       const CopyStmt& copy) {
+  const Tensor& tensor = program.tensors[copy.tensor];
+  const TensorShape& shape = tensor.shape;
+  const auto* async = statement.As<AsyncLoadStmt>();
+  RETURN_IF_ERROR(Require(async != nullptr || arch.number >= 90, "TMA needs sm_90"));
+  RETURN_IF_ERROR(CheckCoordinates(program, statement, copy));
+  const Reduction reduction = statement.reduction();
+  if (reduction != Reduction::kNone && !CopyReduces(reduction, shape.element))
+    return BadInput("a copy cannot ", Name(reduction), " ", Name(shape.element));
+  if (const Pipeline* pipeline = statement.pipeline()) {
+    RETURN_IF_ERROR(
+        Require(pipeline->passes.offset >= 1 &&
+                    CompanyInside(program, statement, Company::kBlock) >= Company::kWarps,
+                kPipelineRule));
+  }
+  if (statement.tile() == nullptr) return absl::OkStatus();
+  const Tile& tile = program.tiles[*statement.tile()];
+  RETURN_IF_ERROR(Require(shape.tile_bytes() <= tile.bytes, "the box is larger than the tile"));
+  if (async == nullptr) return absl::OkStatus();
+  RETURN_IF_ERROR(Require(
+      tensor.home == Tensor::kNoMap && shape.box_bytes() == int64_t{tile.slice} * program.threads,
+      "an async_load reads a buffer whose box is all slices together"));
+  const int width = async->width;
+  const std::optional<Index>& kept = async->kept;
+  return Require(
+      (width == 4 || width == 8 || width == 16) && tile.slice % width == 0 &&
+          (!kept || (kept->offset >= 0 && kept->highest() <= width)),
+      "an async_load moves a slice in pieces of 4, 8 or 16 bytes, and keeps at most that");
+}
+
+}  // namespace
+
+absl::Status MisfitOption(std::string_view word) {
+  return BadInput("'", word, "' does not fit this statement");
 }
 
 absl::Status SharingVerifier::CheckDeclarations() const {
@@ -77,7 +181,7 @@ absl::Status SharingVerifier::CheckDeclarations() const {
   RETURN_IF_ERROR(Require(program_.cluster == 1 || arch_.number >= 90, "clusters need sm_90"));
   RETURN_IF_ERROR(Require(program_.tensors.size() <= 8 && program_.tiles.size() <= 8,
                           "a kernel has at most 8 tensors and 8 tiles"));
-  for (const Tensor& tensor : program_.tensors) RETURN_IF_ERROR(CheckTensor(tensor));
+  for (const Tensor& tensor : program_.tensors) RETURN_IF_ERROR(CheckTensor(arch_, tensor));
   int64_t shared = 0;
   for (const Tile& tile : program_.tiles) {
     RETURN_IF_ERROR(CheckTile(tile, program_.threads));
@@ -86,114 +190,11 @@ absl::Status SharingVerifier::CheckDeclarations() const {
   return Require(shared <= kMaxTileBytes, "tiles take at most 40 KiB together");
 }
 
-absl::Status SharingVerifier::CheckOptions(const Statement& statement) const {
-  if (const char* word = FindMisfit(statement)) return MisfitOption(word);
-  bool needs_warps = statement.Is<CollectiveStmt>();
-  if (const auto* copy = statement.As<CopyStmt>()) needs_warps = copy->elect;
-  if (const auto* load = statement.As<TileLoadStmt>()) {
-    RETURN_IF_ERROR(
-        Require(!load->multicast || program_.cluster > 1, "a multicast needs a cluster"));
-    RETURN_IF_ERROR(Require(!load->producer || program_.threads > kWarpSize,
-                            "a producer warp needs another to consume"));
-    needs_warps = needs_warps || load->release || load->producer;
-  }
-  return Require(!needs_warps || program_.threads % kWarpSize == 0,
-                 "this statement needs whole warps");
-}
-
-absl::Status SharingVerifier::CheckSliceOwner(const MemoryAddress& address, bool is_store) const {
-  const Index& peer = address.peer;
-  const Index& rank = address.rank;
-  if (peer == Index{} && rank == Index{}) return absl::OkStatus();
-  RETURN_IF_ERROR(Require(address.space == Space::kTile && peer.offset >= 0 && rank.offset >= 0,
-                          kSliceOwnerRule));
-  RETURN_IF_ERROR(Require(rank == Index{} || program_.cluster > 1, "a rank needs a cluster"));
-  return Require(!is_store || (IsUniform(program_, peer) && IsUniform(program_, rank)),
-                 "the peer and rank of a store are constants or parameters, so that no two meet");
-}
-
-absl::Status SharingVerifier::CheckCollective(const CollectiveStmt& statement,
-                                              Company company) const {
-  const Collective& collective = *statement.collective;
-  if (!arch_.Has(collective.needs)) return BadInput(arch_.name(), " lacks ", collective.name);
-  if (!collective.uses_tile()) return absl::OkStatus();
-  const Tile& tile = program_.tiles[statement.tile];
-  const Index& at = statement.at;
-  if (collective.kind != Collective::kWgmma) {
-    return Require(at.offset >= 0 && at.highest() + kChunkBytes <= tile.slice &&
-                       (at.offset | at.step | tile.slice) % kChunkBytes == 0,
-                   "a row of a matrix is 16 aligned bytes of its thread's slice");
-  }
-  const int present = program_.threads - (company == Company::kWarps ? kWarpSize : 0);
-  RETURN_IF_ERROR(Require(
-      present >= kWarpgroupSize && present / kWarpgroupSize == program_.threads / kWarpgroupSize,
-      "a wgmma needs a warpgroup, and no producer in one"));
-  return Require(
-      !at.dynamic() && at.offset >= 0 && at.offset % std::max(8 * tile.swizzle, kChunkBytes) == 0 &&
-          at.offset + LayoutOf(collective, tile.swizzle, true).bytes <= tile.bytes &&
-          (!collective.a_in_tile || LayoutOf(collective, tile.swizzle, false).bytes <= tile.bytes),
-      "the matrices of a wgmma lie in its tile, at a constant multiple of 8 swizzled rows");
-}
-
-absl::Status SharingVerifier::CheckCoordinates(const Statement& statement,
-                                               const CopyStmt& copy) const {
-  const bool store = statement.Is<TmaStoreStmt>();
-  const Tensor& tensor = program_.tensors[copy.tensor];
-  // The rules are bounds and alignments, so the two lowest corners and the highest stand for all.
-  for (const int choice : {0, 1, kMaxElements}) {
-    std::vector<int64_t> corner;
-    corner.reserve(copy.coordinates.size());
-    for (const Index& index : copy.coordinates)
-      corner.push_back(index.offset + (index.step * std::min(choice, index.count - 1)));
-    RETURN_IF_ERROR(CheckCorner(tensor.shape, corner, store));
-  }
-  RETURN_IF_ERROR(Require(!store || !tensor.shape.im2col() || program_.blocks == 1,
-                          "an im2col store needs a kernel of one block"));
-  if (tensor.home != Tensor::kNoMap) return absl::OkStatus();
-  int boxes = store ? program_.blocks : 1;
-  if (const Index* passes = statement.repeats()) boxes = std::max(passes->highest(), 1);
-  const Index& start = copy.coordinates[0];
-  return Require(start.offset >= 0 && start.highest() + tensor.shape.box[0] +
-                                              (int64_t{boxes - 1} * Advance(program_, statement)) <=
-                                          tensor.shape.extents[0],
-                 "a copy reaches past its buffer");
-}
-
-absl::Status SharingVerifier::CheckCopy(const Statement& statement, const CopyStmt& copy) const {
-  const Tensor& tensor = program_.tensors[copy.tensor];
-  const TensorShape& shape = tensor.shape;
-  const auto* async = statement.As<AsyncLoadStmt>();
-  RETURN_IF_ERROR(Require(async != nullptr || arch_.number >= 90, "TMA needs sm_90"));
-  RETURN_IF_ERROR(CheckCoordinates(statement, copy));
-  const Reduction reduction = statement.reduction();
-  if (reduction != Reduction::kNone && !CopyReduces(reduction, shape.element))
-    return BadInput("a copy cannot ", Name(reduction), " ", Name(shape.element));
-  if (const Pipeline* pipeline = statement.pipeline()) {
-    RETURN_IF_ERROR(
-        Require(pipeline->passes.offset >= 1 &&
-                    CompanyInside(program_, statement, Company::kBlock) >= Company::kWarps,
-                kPipelineRule));
-  }
-  if (statement.tile() == nullptr) return absl::OkStatus();
-  const Tile& tile = program_.tiles[*statement.tile()];
-  RETURN_IF_ERROR(Require(shape.tile_bytes() <= tile.bytes, "the box is larger than the tile"));
-  if (async == nullptr) return absl::OkStatus();
-  RETURN_IF_ERROR(Require(
-      tensor.home == Tensor::kNoMap && shape.box_bytes() == int64_t{tile.slice} * program_.threads,
-      "an async_load reads a buffer whose box is all slices together"));
-  const int width = async->width;
-  const std::optional<Index>& kept = async->kept;
-  return Require(
-      (width == 4 || width == 8 || width == 16) && tile.slice % width == 0 &&
-          (!kept || (kept->offset >= 0 && kept->highest() <= width)),
-      "an async_load moves a slice in pieces of 4, 8 or 16 bytes, and keeps at most that");
-}
-
 absl::Status SharingVerifier::CheckStatement(const Statement& statement, Company company) {
   if (company == Company::kBlock) since_barrier_.clear();
-  RETURN_IF_ERROR(CheckOptions(statement));
+  RETURN_IF_ERROR(CheckOptions(program_, statement));
   if (const MemoryAddress* address = statement.address())
-    RETURN_IF_ERROR(CheckSliceOwner(*address, statement.Is<StoreStmt>()));
+    RETURN_IF_ERROR(CheckSliceOwner(program_, *address, statement.Is<StoreStmt>()));
   if (const int* tile = statement.tile())
     RETURN_IF_ERROR(Require(*tile >= 0 && *tile < std::ssize(program_.tiles), "unknown tile"));
   if (const int* tensor = statement.tensor()) {
@@ -210,19 +211,19 @@ absl::Status SharingVerifier::CheckStatement(const Statement& statement, Company
                         : "every thread must reach this statement: no guard, divergent branch or "
                           "exit before it");
   }
-  if (const auto* one = statement.As<CollectiveStmt>()) return CheckCollective(*one, company);
+  if (const auto* one = statement.As<CollectiveStmt>())
+    return CheckCollective(program_, arch_, *one, company);
   const auto* copy = statement.As<CopyStmt>();
-  return copy != nullptr ? CheckCopy(statement, *copy) : absl::OkStatus();
+  return copy != nullptr ? CheckCopy(program_, arch_, statement, *copy) : absl::OkStatus();
 }
 
 absl::Status SharingVerifier::CheckRaces(const Statement& statement, Company company) {
   if (statement.pipeline() != nullptr) {
     const std::vector<TileUse> uses = AllUses(program_, statement);
-    RETURN_IF_ERROR(Require(std::none_of(uses.begin() + 1, uses.end(),
-                                         [&](const TileUse& use) {
-                                           return use.tile == uses[0].tile &&
-                                                  (use.writes || use.reach == Reach::kCluster);
-                                         }),
+    const auto disturbs = [&](const TileUse& use) {
+      return use.tile == uses[0].tile && (use.writes || use.reach == Reach::kCluster);
+    };
+    RETURN_IF_ERROR(Require(std::none_of(uses.begin() + 1, uses.end(), disturbs),
                             "in a pipeline, its tile is only read, and only by its own block"));
   }
   if (company == Company::kBlock) return absl::OkStatus();

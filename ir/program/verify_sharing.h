@@ -20,13 +20,6 @@ class SharingVerifier {
   absl::Status CheckRaces(const Statement& statement, Company company);
 
  private:
-  absl::Status CheckTensor(const Tensor& tensor) const;
-  absl::Status CheckOptions(const Statement& statement) const;
-  absl::Status CheckSliceOwner(const MemoryAddress& address, bool is_store) const;
-  absl::Status CheckCollective(const CollectiveStmt& statement, Company company) const;
-  absl::Status CheckCopy(const Statement& statement, const CopyStmt& copy) const;
-  absl::Status CheckCoordinates(const Statement& statement, const CopyStmt& copy) const;
-
   const Program& program_;
   const Arch& arch_;
   std::vector<bool> tensor_used_;

@@ -1,11 +1,54 @@
 // CUDA C++ for a call and its device function.
 
 #include "absl/strings/str_join.h"
-#include "routes/cuda/values.h"
 #include "routes/cuda/writer.h"
 
 namespace warpsmith::routes {
 namespace {
+
+bool IsReturned(const Passed& passed) { return passed.written && !passed.by_pointer(); }
+bool IsInStruct(const Passed& passed) { return passed.way == ir::Passing::kInStruct; }
+// It travels as its bits in an array of its own, as classes such as __half cannot be volatile.
+bool IsStaged(const Passed& passed) { return passed.way > ir::Passing::kLocal; }
+std::string NameOf(const Passed& passed) { return Cat("v", passed.variable); }
+
+ir::Type RawType(const Passed& passed) {
+  return passed.type == ir::Type::kPred ? ir::Type::kPred : ir::UnsignedType(Bits(passed.type));
+}
+
+std::string FieldsText(const DeviceFunction& function, bool (*belongs)(const Passed&)) {
+  std::string text;
+  for (const Passed& passed : function.passed) {
+    const std::string extent = passed.size > 1 ? Cat("[", passed.size, "]") : "";
+    if (belongs(passed)) Append(text, " ", CudaType(passed.type), " ", NameOf(passed), extent, ";");
+  }
+  return text;
+}
+
+// Element `i` of the variable, or of its copy in the struct that `prefix` names.
+std::string Held(const Passed& passed, const char* prefix = "") {
+  return Cat(prefix, NameOf(passed), passed.size > 1 ? "[i]" : "");
+}
+
+std::string Staged(const Passed& passed, const char* prefix) {
+  return Cat(prefix, passed.variable, passed.size > 1 ? "[i]" : "[0]");
+}
+
+void CopyEach(CudaWriter& writer, const Passed& passed, const std::string& to,
+              const std::string& from) {
+  const std::string loop = Cat("for (int i = 0; i < ", passed.size, "; ++i) ");
+  writer.Line(passed.size > 1 ? loop : "", to, " = ", from, ";");
+}
+
+void Stage(CudaWriter& writer, const Passed& passed, const char* prefix) {
+  CopyEach(writer, passed, Staged(passed, prefix),
+           CudaBitCast(Held(passed), passed.type, RawType(passed)));
+}
+
+void Unstage(CudaWriter& writer, const Passed& passed, const char* prefix) {
+  CopyEach(writer, passed, Held(passed),
+           CudaBitCast(Staged(passed, prefix), RawType(passed), passed.type));
+}
 
 class CudaCallWriter {
  public:
@@ -19,9 +62,8 @@ class CudaCallWriter {
   void Write() {
     if (function_.constants_by_pointer) callee_.constants.emplace();
     caller_.Open();
-    const std::string fields =
-        Fields([](const Passed& p) { return p.way == ir::Passing::kInStruct; });
-    const std::string results = Fields(IsReturned);
+    const std::string fields = FieldsText(function_, IsInStruct);
+    const std::string results = FieldsText(function_, IsReturned);
     if (!fields.empty()) {
       Append(declarations(), "\nstruct ", function_.name, "_values {", fields, " };\n");
       caller_.Line(function_.name, "_values values;");
@@ -41,83 +83,38 @@ class CudaCallWriter {
     caller_.Line(results.empty() ? "" : Cat("const ", result_type, " results = "), function_.name,
                  "(", arguments_, ");");
     for (const Passed& passed : function_.passed) {
-      if (IsReturned(passed)) Copy(caller_, passed, NameOf(passed), "results." + NameOf(passed));
+      if (IsReturned(passed)) CopyEach(caller_, passed, Held(passed), Held(passed, "results."));
       if (IsStaged(passed) && passed.written) Unstage(caller_, passed, "s");
     }
     caller_.Close();
   }
 
  private:
-  static bool IsReturned(const Passed& passed) { return passed.written && !passed.by_pointer(); }
-  // It travels as its bits in an array of its own, as classes such as __half cannot be volatile.
-  static bool IsStaged(const Passed& passed) { return passed.way > ir::Passing::kLocal; }
-  static std::string NameOf(const Passed& passed) { return Cat("v", passed.variable); }
-
   std::string& declarations() { return caller_.module().declarations; }
-  const ir::Variable& Of(const Passed& passed) const { return program_.variables[passed.variable]; }
-  std::string Extent(const Passed& passed) const {
-    return Of(passed).size > 1 ? Cat("[", Of(passed).size, "]") : "";
-  }
-  ir::Type RawType(const Passed& passed) const {
-    return Of(passed).type == ir::Type::kPred ? ir::Type::kPred
-                                              : ir::UnsignedType(Bits(Of(passed).type));
-  }
-
-  template <typename Predicate>
-  std::string Fields(const Predicate& belongs) const {
-    std::string text;
-    for (const Passed& passed : function_.passed) {
-      if (belongs(passed))
-        Append(text, " ", CudaType(Of(passed).type), " ", NameOf(passed), Extent(passed), ";");
-    }
-    return text;
-  }
 
   void AddParameter(const std::string& parameter, const std::string& argument) {
     Append(parameters_, ", ", parameter);
     Append(arguments_, ", ", argument);
   }
 
-  // What stands before a statement on element `i`.
-  std::string ForEach(const Passed& passed) const {
-    return Of(passed).size > 1 ? Cat("for (int i = 0; i < ", Of(passed).size, "; ++i) ") : "";
-  }
-  std::string At(const Passed& passed) const { return Of(passed).size > 1 ? "[i]" : ""; }
-  std::string Staged(const Passed& passed, const char* prefix) const {
-    return Cat(prefix, passed.variable, Of(passed).size > 1 ? "[i]" : "[0]");
-  }
-
-  void Copy(CudaWriter& writer, const Passed& passed, const std::string& to,
-            const std::string& from) const {
-    writer.Line(ForEach(passed), to, At(passed), " = ", from, At(passed), ";");
-  }
-  void Stage(CudaWriter& writer, const Passed& passed, const char* prefix) const {
-    writer.Line(ForEach(passed), Staged(passed, prefix), " = ",
-                CudaBitCast(NameOf(passed) + At(passed), Of(passed).type, RawType(passed)), ";");
-  }
-  void Unstage(CudaWriter& writer, const Passed& passed, const char* prefix) const {
-    writer.Line(ForEach(passed), NameOf(passed), At(passed), " = ",
-                CudaBitCast(Staged(passed, prefix), RawType(passed), Of(passed).type), ";");
-  }
-
   void Send(const Passed& passed) {
-    const std::string type = CudaType(Of(passed).type);
+    const std::string type = CudaType(passed.type);
     const std::string name = NameOf(passed);
     if (passed.way == ir::Passing::kValue) AddParameter(Cat(type, " ", name), name);
-    if (passed.way == ir::Passing::kInStruct) Copy(caller_, passed, "values." + name, name);
+    if (IsInStruct(passed)) CopyEach(caller_, passed, Held(passed, "values."), Held(passed));
     if (passed.way == ir::Passing::kLocal)
-      AddParameter(
-          Cat(passed.written ? "" : "const ", type, Of(passed).size > 1 ? "* " : "& ", name), name);
+      AddParameter(Cat(passed.written ? "" : "const ", type, passed.size > 1 ? "* " : "& ", name),
+                   name);
     if (!IsStaged(passed)) return;
     const std::string raw = CudaType(RawType(passed));
     const std::string staging = Cat("s", passed.variable);
     const bool is_volatile = passed.way == ir::Passing::kVolatileLocal;
     if (is_volatile) {
-      caller_.Line("volatile ", raw, " ", staging, "[", Of(passed).size, "];");
+      caller_.Line("volatile ", raw, " ", staging, "[", passed.size, "];");
     } else {
       const bool shared = passed.way == ir::Passing::kShared;
       caller_.Line(shared ? "__shared__ " : "static __device__ ", raw, " all_", staging, "[",
-                   shared ? program_.threads : program_.all_threads(), "][", Of(passed).size, "];");
+                   shared ? program_.threads : program_.all_threads(), "][", passed.size, "];");
       caller_.Line(raw, "* ", staging, " = all_", staging, "[",
                    shared ? "" : "blockIdx.x * blockDim.x + ", "threadIdx.x];");
     }
@@ -134,7 +131,7 @@ class CudaCallWriter {
     callee_.Open("\n", head, " ");
     for (const int variable : function_.own) callee_.DeclareZeroed(variable);
     for (const Passed& passed : function_.passed) {
-      if (passed.way == ir::Passing::kInStruct)
+      if (IsInStruct(passed))
         callee_.Line("auto& ", NameOf(passed), " = values.", NameOf(passed), ";");
       if (!IsStaged(passed)) continue;
       callee_.DeclareZeroed(passed.variable);
@@ -143,7 +140,7 @@ class CudaCallWriter {
     EmitCudaBlock(callee_, call_.body, 0);
     if (result_type != "void") callee_.Line(result_type, " results;");
     for (const Passed& passed : function_.passed) {
-      if (IsReturned(passed)) Copy(callee_, passed, "results." + NameOf(passed), NameOf(passed));
+      if (IsReturned(passed)) CopyEach(callee_, passed, Held(passed, "results."), Held(passed));
       if (IsStaged(passed) && passed.written) Stage(callee_, passed, "p");
     }
     if (result_type != "void") callee_.Line("return results;");

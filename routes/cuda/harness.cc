@@ -1,4 +1,4 @@
-#include "routes/cuda/harness.h"
+// The host code of a reproducer.
 
 #include <algorithm>
 
@@ -6,6 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "ir/numeric/value.h"
 #include "routes/cuda/harness.cu.h"
+#include "routes/cuda/reproducer.h"
 #include "routes/print/helpers.h"
 #include "support/text.h"
 

@@ -1,6 +1,5 @@
 // CUDA C++ for loads, stores and recasts.
 
-#include "routes/cuda/values.h"
 #include "routes/cuda/writer.h"
 
 namespace warpsmith::routes {
@@ -31,97 +30,69 @@ bool SharesBytes(const ir::Program& program, const ir::AccessStmt& access) {
   });
 }
 
-class AccessWriter {
- public:
-  AccessWriter(CudaWriter& writer, const ir::Statement& statement)
-      : writer_(writer),
-        access_(*statement.As<ir::AccessStmt>()),
-        style_{statement.style},
-        load_(statement.Is<ir::LoadStmt>()),
-        type_(writer.program().Of(access_.registers).type),
-        count_(access_.width / SizeOf(type_)),
-        by_memcpy_(style_.by_memcpy || SharesBytes(writer.program(), access_)) {}
+std::string PointerText(const CudaWriter& writer, const ir::AccessStmt& access, int skipped_bytes) {
+  constexpr std::array kBases = {"in", "uniform", "out"};
+  ir::Index index = access.address.at;
+  index.offset += skipped_bytes;
+  std::string base = access.address.space == ir::Space::kTile
+                         ? Cat("tile", access.address.number, " + v", access.place_variable)
+                         : kBases[static_cast<size_t>(access.address.space)];
+  if (access.rank_variable != ir::kNoVariable)
+    base = Cat("(uint8_t*)__cluster_map_shared_rank(", base, ", v", access.rank_variable, ")");
+  return Cat(base, " + ", writer.IndexText(index));
+}
 
-  void Write() {
-    for (int first = 0; first < access_.elements(); first += count_) {
-      if (count_ == 1 && !by_memcpy_) {
-        Move(Element(first), Through(CudaType(type_), first));
-      } else {
-        WriteVector(first);
-      }
-    }
-  }
+std::string MoveByCast(bool load, const std::string& value, const std::string& type,
+                       const std::string& pointer) {
+  const std::string memory =
+      Cat("*reinterpret_cast<", load ? "const " : "", type, "*>(", pointer, ")");
+  return Cat(load ? value : memory, " = ", load ? memory : value, ";");
+}
 
- private:
-  std::string Element(int step) const {
-    return writer_.ElementText(access_.registers, {Cat(step)});
-  }
-
-  std::string Pointer(int first) const {
-    constexpr std::array kBases = {"in", "uniform", "out"};
-    ir::Index index = access_.address.at;
-    index.offset += first * SizeOf(type_);
-    std::string base = access_.address.space == ir::Space::kTile
-                           ? Cat("tile", access_.address.number, " + v", access_.place_variable)
-                           : kBases[static_cast<size_t>(access_.address.space)];
-    if (access_.rank_variable != ir::kNoVariable)
-      base = Cat("(uint8_t*)__cluster_map_shared_rank(", base, ", v", access_.rank_variable, ")");
-    return Cat(base, " + ", CudaWriter::IndexText(index));
-  }
-
-  std::string Through(const std::string& type, int first) const {
-    return Cat("*reinterpret_cast<", load_ ? "const " : "", type, "*>(", Pointer(first), ")");
-  }
-
-  void Move(const std::string& registers, const std::string& memory) {
-    writer_.Line(load_ ? registers : memory, " = ", load_ ? memory : registers, ";");
-  }
-
-  void Transfer(const std::string& vector, int first) {
-    const std::string aligned =
-        Cat("__builtin_assume_aligned(", Pointer(first), ", ", access_.width, ")");
-    if (by_memcpy_) {
-      writer_.Line("memcpy(", load_ ? "&x" : aligned, ", ", load_ ? aligned : "&x", ", sizeof x);");
-    } else {
-      Move("x", Through(vector, first));
-    }
-  }
-
-  void WriteVector(int first) {
-    // Some of CUDA's packed types are not trivially copyable, so memcpy moves their bits.
-    const ir::Type lane = by_memcpy_ && Lanes(type_) > 1 ? ir::UnsignedType(Bits(type_)) : type_;
-    const std::string built_in = style_.built_in_vector ? BuiltInVector(lane, count_) : "";
-    const std::string vector =
-        built_in.empty() ? Cat("Vector<", CudaType(lane), ", ", count_, ">") : built_in;
-    writer_.Open();
-    writer_.Line(vector, " x;");
-    if (load_) Transfer(vector, first);
-    for (int i = 0; i < count_; ++i) {
-      const std::string member =
-          built_in.empty() ? Cat("x.lane[", i, "]") : Cat("x.", std::string(1, "xyzw"[i]));
-      if (load_) {
-        writer_.Line(Element(first + i), " = ", CudaBitCast(member, lane, type_), ";");
-      } else {
-        writer_.Line(member, " = ", CudaBitCast(Element(first + i), type_, lane), ";");
-      }
-    }
-    if (!load_) Transfer(vector, first);
-    writer_.Close();
-  }
-
-  CudaWriter& writer_;
-  const ir::AccessStmt& access_;
-  ir::AccessStyle style_;
-  bool load_;
-  ir::Type type_;
-  int count_;  // Elements in one access.
-  bool by_memcpy_;
-};
+// To or from the vector `x`.
+std::string MoveByMemcpy(bool load, const std::string& pointer, int alignment) {
+  const std::string aligned = Cat("__builtin_assume_aligned(", pointer, ", ", alignment, ")");
+  return Cat("memcpy(", load ? "&x" : aligned, ", ", load ? aligned : "&x", ", sizeof x);");
+}
 
 }  // namespace
 
 void EmitCudaAccess(CudaWriter& writer, const ir::Statement& statement) {
-  AccessWriter(writer, statement).Write();
+  const ir::AccessStmt& access = *statement.As<ir::AccessStmt>();
+  const ir::AccessStyle style{statement.style};
+  const bool load = statement.Is<ir::LoadStmt>();
+  const bool by_memcpy = style.by_memcpy || SharesBytes(writer.program(), access);
+  const ir::Type type = writer.program().Of(access.registers).type;
+  const int count = access.width / SizeOf(type);  // Elements in one access.
+  // Some of CUDA's packed types are not trivially copyable, so memcpy moves their bits.
+  const ir::Type lane = by_memcpy && Lanes(type) > 1 ? ir::UnsignedType(Bits(type)) : type;
+  const std::string built_in = style.built_in_vector ? BuiltInVector(lane, count) : "";
+  const std::string vector =
+      built_in.empty() ? Cat("Vector<", CudaType(lane), ", ", count, ">") : built_in;
+  const auto element = [&](int step) { return writer.ElementText(access.registers, {Cat(step)}); };
+  for (int first = 0; first < access.elements(); first += count) {
+    const std::string pointer = PointerText(writer, access, first * SizeOf(type));
+    if (count == 1 && !by_memcpy) {
+      writer.Line(MoveByCast(load, element(first), CudaType(type), pointer));
+      continue;
+    }
+    const std::string move = by_memcpy ? MoveByMemcpy(load, pointer, access.width)
+                                       : MoveByCast(load, "x", vector, pointer);
+    writer.Open();
+    writer.Line(vector, " x;");
+    if (load) writer.Line(move);
+    for (int i = 0; i < count; ++i) {
+      const std::string member =
+          built_in.empty() ? Cat("x.lane[", i, "]") : Cat("x.", std::string(1, "xyzw"[i]));
+      if (load) {
+        writer.Line(element(first + i), " = ", CudaBitCast(member, lane, type), ";");
+      } else {
+        writer.Line(member, " = ", CudaBitCast(element(first + i), type, lane), ";");
+      }
+    }
+    if (!load) writer.Line(move);
+    writer.Close();
+  }
 }
 
 // Through memcpy, or with shifts.

@@ -4,9 +4,7 @@
 #include <functional>
 
 #include "generators/lower/lower.h"
-#include "ir/program/jumps.h"
 #include "routes/cuda/prelude.h"
-#include "routes/cuda/values.h"
 #include "routes/cuda/writer.h"
 #include "routes/print/launches.h"
 
@@ -63,10 +61,9 @@ void EmitInstruction(CudaWriter& writer, const ir::InstructionStmt& statement) {
     }
     return text;
   };
-  std::vector<CudaFragment> sources;
-  sources.reserve(statement.sources.size());
+  std::vector<CudaFragment> sources(statement.sources.size());
   for (size_t i = 0; i < statement.sources.size(); ++i)
-    sources.push_back(elements(statement.sources[i], instruction.operands[i]));
+    sources[i] = elements(statement.sources[i], instruction.operands[i]);
   writer.Line(
       CudaInstruction(instruction, elements(statement.target, instruction.result), sources));
 }
@@ -83,7 +80,7 @@ void EmitSwitch(CudaWriter& writer, const ir::SwitchStmt& branch, ir::SwitchStyl
                 int depth) {
   const size_t last = branch.cases.size() - 1;
   if (!std::ranges::any_of(branch.cases, Breaks)) {
-    writer.Open("switch (", CudaWriter::IndexText(branch.selector), ") ");
+    writer.Open("switch (", writer.IndexText(branch.selector), ") ");
     for (size_t i = 0; i <= last; ++i) {
       writer.Open(i == last && style.has_default ? "default: " : Cat("case ", i, ": "));
       EmitCudaBlock(writer, branch.cases[i], depth + 1);
@@ -95,7 +92,7 @@ void EmitSwitch(CudaWriter& writer, const ir::SwitchStmt& branch, ir::SwitchStyl
   }
   // In a C++ switch, `break` would mean the switch.
   writer.Open();
-  writer.Line("const int choice", depth, " = ", CudaWriter::IndexText(branch.selector), ";");
+  writer.Line("const int choice", depth, " = ", writer.IndexText(branch.selector), ";");
   for (size_t i = 0; i <= last; ++i) {
     writer.Open(i > 0 ? "else " : "", "if (choice", depth, " == ", i, ") ");
     EmitCudaBlock(writer, branch.cases[i], depth + 1);
@@ -125,7 +122,7 @@ void EmitLoopWithLabels(CudaWriter& writer, const ir::LoopStmt& loop, ir::LoopSt
   };
   writer.loops.push_back(name);
   writer.Open();
-  writer.Line("int ", pass, " = 0, ", trips, " = ", CudaWriter::IndexText(loop.trips), ";");
+  writer.Line("int ", pass, " = 0, ", trips, " = ", writer.IndexText(loop.trips), ";");
   if (!first.empty()) {
     writer.Open("if (", trips, " % 2 == 1) ");
     part(first, true);
@@ -150,7 +147,7 @@ void EmitLoop(CudaWriter& writer, const ir::LoopStmt& loop, ir::LoopStyle style,
     EmitLoopWithLabels(writer, loop, style, depth);
     return;
   }
-  const std::string trips = CudaWriter::IndexText(loop.trips);
+  const std::string trips = writer.IndexText(loop.trips);
   const std::string pass = Cat("pass", depth);
   if (style.rolled) writer.Line("#pragma unroll 1");
   if (loop.trips == generators::kEndless) {
@@ -174,24 +171,23 @@ std::string JumpText(const CudaWriter& writer, const ir::JumpStmt& jump, bool br
 
 void DeclareBinding(const generators::Binding& binding, int blocks, std::string& parameters,
                     std::string& module) {
+  using enum generators::Binding::Kind;
   switch (binding.kind) {
-    case generators::Binding::kMapParameter:
-    case generators::Binding::kOriginalMap:
+    case kMapParameter:
+    case kOriginalMap:
       Append(parameters, ", const __grid_constant__ TensorMap ", binding.name);
       break;
-    case generators::Binding::kConstantMap:
+    case kConstantMap:
       // nvcc's host code looks for it outside the namespace.
       Append(module, "}  // namespace warpsmith\n__constant__ warpsmith::TensorMap ", binding.name,
              ";\nnamespace warpsmith {\n");
       break;
-    case generators::Binding::kWorkspace:
+    case kWorkspace:
       Append(module, "__device__ __align__(128) TensorMap ", binding.name, "[", blocks, "];\n");
       break;
-    case generators::Binding::kMapPointer:
-      Append(parameters, ", const TensorMap* ", binding.name);
-      break;
-    case generators::Binding::kDataPointer: Append(parameters, ", void* ", binding.name); break;
-    case generators::Binding::kPolicy: Append(parameters, ", uint64_t ", binding.name);
+    case kMapPointer: Append(parameters, ", const TensorMap* ", binding.name); break;
+    case kDataPointer: Append(parameters, ", void* ", binding.name); break;
+    case kPolicy: Append(parameters, ", uint64_t ", binding.name);
   }
 }
 

@@ -6,7 +6,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "routes/cuda/compile.h"
-#include "routes/cuda/harness.h"
 #include "routes/cuda/print.h"
 #include "runtime/compile/flags.h"
 #include "support/text.h"

@@ -6,5 +6,7 @@
 namespace warpsmith::routes {
 
 Reproducer NvccReproducer(const Reproduction& failure);
+// Its host code: one launch, and the check of its buffers.
+std::string HarnessOf(const Reproduction& failure);
 
 }  // namespace warpsmith::routes

@@ -6,8 +6,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "ir/ops/hiding.h"
-#include "ptx/template.h"
 #include "routes/cuda/header_bugs.h"
+#include "routes/print/source_writer.h"
 #include "routes/ptx/writer.h"
 #include "support/text.h"
 
@@ -57,57 +57,35 @@ const char* Constraint(ir::Type type) {
   }
 }
 
-// Makes fresh registers, and declares them in `code`.
-std::function<std::string(int bits)> TemporariesIn(std::string& code, int& count) {
-  return [&](int bits) {
-    std::string name = Cat("t", count++);
-    Append(code, ".reg .", RegisterType(bits), " ", name, "; ");
-    return name;
-  };
-}
-
-std::string InlinePtx(const ir::Op& op, int style, const std::string& target, ir::Type target_type,
-                      const std::vector<std::string>& sources) {
-  std::string code;
-  int temporaries = 0;
-  const auto temporary = TemporariesIn(code, temporaries);
+std::string InlineOp(const ir::Op& op, int style, const std::string& target, ir::Type target_type,
+                     const std::vector<std::string>& sources) {
+  InlinePtx code;
   std::vector<std::string> registers;
   std::vector<std::string> inputs;
   for (int i = 0; i < op.arity(); ++i) {
     const ir::Type type = op.operands[i];
-    registers.push_back(Cat("%", i + 1));
-    std::string value = sources[i];
-    if (type == ir::Type::kPred) {  // C++ cannot pass a predicate.
-      registers.back() = temporary(1);
-      Append(code, "setp.ne.u32 ", registers.back(), ", %", i + 1, ", 0; ");
-    } else if (Bits(type) == 8) {
-      value = CudaBitCast(value, type, ir::Type::kU8);
-    }
+    const std::string operand = Cat("%", i + 1);
+    registers.push_back(type == ir::Type::kPred ? code.ToPredicate(operand) : operand);
+    std::string value = Bits(type) == 8 ? CudaBitCast(sources[i], type, ir::Type::kU8) : sources[i];
     value =
         Bits(type) <= 8 ? FromBits(value, AsmType(type)) : CudaBitCast(value, type, AsmType(type));
     inputs.push_back(
         Cat("\"", i == op.literal_operand ? "n" : Constraint(type), "\"(", value, ")"));
   }
-  const bool predicate = op.result == ir::Type::kPred;
-  const std::string result = predicate ? temporary(1) : "%0";
-  const std::vector<std::string> lines = ptx::FillPtxTemplate(
-      absl::StrReplaceAll(PtxOf(op, style), {{"%", "%%"}}), result, registers, temporary);
-  Append(code, absl::StrJoin(lines, "; "), ";",
-         predicate ? Cat(" selp.u32 %0, 1, 0, ", result, ";") : "");
+  const std::string result = code.Destination("%0", op.result == ir::Type::kPred);
+  const std::string text =
+      code.Finish(absl::StrReplaceAll(PtxOf(op, style), {{"%", "%%"}}), result, registers);
   const std::string value = Bits(op.result) <= 8
                                 ? FromBits("r", target_type)
                                 : CudaBitCast("r", AsmType(op.result), target_type);
-  return Cat("{ ", CudaType(AsmType(op.result)), " r; asm(\"",
-             temporaries > 0 ? Cat("{ ", code, " }") : code, "\" : \"=", Constraint(op.result),
+  return Cat("{ ", CudaType(AsmType(op.result)), " r; asm(", text, " : \"=", Constraint(op.result),
              "\"(r) : ", absl::StrJoin(inputs, ", "), "); ", target, " = ", value, "; }");
 }
 
 // A volatile asm statement, which also keeps its place among the accesses to memory.
 std::string InlineInstruction(const ir::Instruction& instruction, const CudaFragment& target,
                               const std::vector<CudaFragment>& sources) {
-  std::string code;
-  int temporaries = 0;
-  const auto temporary = TemporariesIn(code, temporaries);
+  InlinePtx code;
   const ir::Type result = AsmType(instruction.result.type);
   const ir::Type held = target.held.value_or(result);
   std::string before;
@@ -125,7 +103,7 @@ std::string InlineInstruction(const ir::Instruction& instruction, const CudaFrag
         Cat(instruction.updates_result ? "\"+" : "\"=", Constraint(result), "\"(", name, ")"));
   }
   const std::string destination =
-      held == ir::Type::kPred ? temporary(1) : absl::StrJoin(registers, ", ");
+      code.Destination(absl::StrJoin(registers, ", "), held == ir::Type::kPred);
   std::vector<std::string> inputs;
   std::vector<std::string> operands;
   for (size_t i = 0; i < sources.size(); ++i) {
@@ -136,26 +114,17 @@ std::string InlineInstruction(const ir::Instruction& instruction, const CudaFrag
           CudaBitCast(registers[number], sources[i].held.value_or(type), AsmType(type));
       registers[number] = Cat("%", outputs.size() + inputs.size());
       inputs.push_back(Cat("\"", Constraint(type), "\"(", value, ")"));
-      if (instruction.updates_result && AsmType(type) == result) {
-        // The compiler may pass one register for an input and an equal result, which then changes.
-        const std::string copy = temporary(Bits(result));
-        Append(code, "mov.b", Bits(result), " ", copy, ", ", std::exchange(registers[number], copy),
-               "; ");
-      }
-      if (type != ir::Type::kPred) continue;
-      const std::string predicate = temporary(1);
-      Append(code, "setp.ne.u32 ", predicate, ", ", std::exchange(registers[number], predicate),
-             ", 0; ");
+      // The compiler may pass one register for an input and an equal result, which then changes.
+      if (instruction.updates_result && AsmType(type) == result)
+        registers[number] = code.CopyOf(registers[number], Bits(result));
+      if (type == ir::Type::kPred) registers[number] = code.ToPredicate(registers[number]);
     }
     operands.push_back(absl::StrJoin(registers, ", "));
   }
-  const std::vector<std::string> lines = ptx::FillPtxTemplate(
-      absl::StrReplaceAll(instruction.ptx, {{"%", "%%"}}), destination, operands, temporary);
-  Append(code, absl::StrJoin(lines, "; "), ";",
-         held == ir::Type::kPred ? Cat(" selp.u32 %0, 1, 0, ", destination, ";") : "");
-  const std::string statement = Cat(
-      "asm volatile(\"", temporaries > 0 ? Cat("{ ", code, " }") : code,
-      "\" : ", absl::StrJoin(outputs, ", "), " : ", absl::StrJoin(inputs, ", "), " : \"memory\");");
+  const std::string text =
+      code.Finish(absl::StrReplaceAll(instruction.ptx, {{"%", "%%"}}), destination, operands);
+  const std::string statement = Cat("asm volatile(", text, " : ", absl::StrJoin(outputs, ", "),
+                                    " : ", absl::StrJoin(inputs, ", "), " : \"memory\");");
   return outputs.empty() ? statement : Cat("{ ", before, statement, after, " }");
 }
 
@@ -164,14 +133,12 @@ std::string InlineInstruction(const ir::Instruction& instruction, const CudaFrag
 std::string CudaInstruction(const ir::Instruction& instruction, const CudaFragment& target,
                             const std::vector<CudaFragment>& sources) {
   if (instruction.cuda.empty()) return InlineInstruction(instruction, target, sources);
-  std::vector<std::pair<std::string, std::string>> operands;
-  operands.reserve(sources.size());
+  std::vector<std::string> operands(sources.size());
   for (size_t i = 0; i < sources.size(); ++i) {
     const ir::Type type = instruction.operands[i].type;
-    operands.emplace_back(
-        Cat("$", i), CudaBitCast(sources[i].elements[0], sources[i].held.value_or(type), type));
+    operands[i] = CudaBitCast(sources[i].elements[0], sources[i].held.value_or(type), type);
   }
-  const std::string value = absl::StrReplaceAll(instruction.cuda, operands);
+  const std::string value = WithOperands(instruction.cuda, operands);
   if (!target.held) return value + ";";
   return Cat(target.elements[0], " = ", CudaBitCast(value, instruction.result.type, *target.held),
              ";");
@@ -209,14 +176,10 @@ bool IsPlainCuda(const ir::Op& op, int style) {
 
 std::string CudaAssignment(const ir::Op& op, int style, const std::string& target,
                            ir::Type target_type, const std::vector<std::string>& sources) {
-  if (!IsPlainCuda(op, style)) return InlinePtx(op, style, target, target_type, sources);
-  std::vector<std::pair<std::string, std::string>> operands;
-  operands.reserve(sources.size());
-  for (size_t i = 0; i < sources.size(); ++i) operands.emplace_back(Cat("$", i), sources[i]);
+  if (!IsPlainCuda(op, style)) return InlineOp(op, style, target, target_type, sources);
   const HeaderBug* bug = style == kWorkaroundStyle ? FindHeaderBug(op) : nullptr;
-  const std::string value = absl::StrReplaceAll(
-      std::string(bug != nullptr ? bug->workaround : op.SpellingFor(ir::kCudaLanguage, style)),
-      operands);
+  const std::string value = WithOperands(
+      bug != nullptr ? bug->workaround : op.SpellingFor(ir::kCudaLanguage, style), sources);
   return Cat(target, " = ", CudaBitCast(value, op.result, target_type), ";");
 }
 

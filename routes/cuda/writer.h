@@ -4,9 +4,9 @@
 #include <array>
 #include <string>
 
-#include "ir/program/program.h"
+#include "routes/cuda/values.h"
 #include "routes/print/functions.h"
-#include "support/text.h"
+#include "routes/print/source_writer.h"
 
 namespace warpsmith::routes {
 
@@ -18,18 +18,13 @@ struct CudaModule {
   std::array<std::string, 2> units = {};
 };
 
-class CudaWriter {
+class CudaWriter : public SourceWriter {
  public:
-  CudaWriter(const ir::Program& program, CudaModule& module) : program_(program), module_(module) {}
+  CudaWriter(const ir::Program& program, CudaModule& module)
+      : SourceWriter(program, 2), module_(module) {}
 
-  const ir::Program& program() const { return program_; }
   CudaModule& module() const { return module_; }
-  const std::string& text() const { return text_; }
 
-  template <typename... Pieces>
-  void Line(const Pieces&... pieces) {
-    Append(text_, std::string(2 * depth_, ' '), pieces..., "\n");
-  }
   // A line that ends in an opening brace.
   template <typename... Pieces>
   void Open(const Pieces&... pieces) {
@@ -47,22 +42,22 @@ class CudaWriter {
 
   std::string NewLabel() { return Cat("loop", labels_++); }
 
-  static std::string IndexText(const ir::Index& index);
-  // An element of `view`, given a C++ expression for the position in each dimension.
-  std::string ElementText(const ir::Operand& view,
-                          const std::vector<std::string>& position = {}) const;
-
-  void DeclareZeroed(int variable);
+  void DeclareZeroed(int variable) {
+    const ir::Variable& declared = program().variables[variable];
+    Line(CudaType(declared.type), " v", variable,
+         declared.size > 1 ? Cat("[", declared.size, "]") : "", " = {};");
+  }
 
   // If present, the constants of ops go here, and the code reads them from `constants`.
   std::optional<std::vector<uint64_t>> constants;
   std::vector<std::string> loops;  // The labels of those that are open, and have any.
 
  private:
-  const ir::Program& program_;
+  std::string RemainderText(int variable, int count) const override {
+    return Cat("int(v", variable, " % ", count, "u)");
+  }
+
   CudaModule& module_;
-  std::string text_;
-  size_t depth_ = 0;
   int labels_ = 0;
 };
 

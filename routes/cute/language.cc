@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "routes/cute/spellings.h"
 #include "support/text.h"
 
 namespace warpsmith::routes {
@@ -83,12 +82,9 @@ std::string CuteType(ir::Type type) {
 }
 
 const ir::Statement* CopyOfAtom(const ir::Program& program, int tensor) {
-  const ir::Statement* first = nullptr;
-  ir::ForEachStatement(program.body, [&](const ir::Statement& one) {
-    if (first == nullptr && one.Is<ir::TileLoadStmt, ir::TmaStoreStmt>() && *one.tensor() == tensor)
-      first = &one;
+  return FindStatement(program.body, [&](const ir::Statement& one) {
+    return one.Is<ir::TileLoadStmt, ir::TmaStoreStmt>() && *one.tensor() == tensor;
   });
-  return first;
 }
 
 }  // namespace warpsmith::routes

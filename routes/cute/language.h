@@ -1,7 +1,7 @@
 // What CuTe DSL can say. The cute route takes no other program.
 #pragma once
 
-#include "ir/program/program.h"
+#include "generators/lower/lower.h"
 
 namespace warpsmith::routes {
 
@@ -12,5 +12,13 @@ std::string CuteType(ir::Type type);
 
 // The copy that settles the kind of a tensor's atom. Null if it is only prefetched, or unused.
 const ir::Statement* CopyOfAtom(const ir::Program& program, int tensor);
+
+// The DSL has its own words for some ops and instructions, and holds all others as inline PTX.
+// An op's are expressions over $0 to $3, and each takes scalars and vectors alike.
+std::span<const std::string> CuteSpellings(const ir::Op& op);
+// A call with the operands of the instruction's PTX. Empty if there is none.
+std::string CuteCall(const ir::Instruction& instruction);
+
+extern const generators::TmaAtoms kCuteAtoms;
 
 }  // namespace warpsmith::routes

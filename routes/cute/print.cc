@@ -1,15 +1,12 @@
 #include "routes/cute/print.h"
 
-#include <algorithm>
 #include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
-#include "generators/lower/jumps.h"
-#include "generators/lower/lower.h"
-#include "routes/cute/language.h"
-#include "routes/cute/prelude.h"
+#include "routes/cute/prelude.py.h"
 #include "routes/cute/writer.h"
+#include "routes/print/helpers.h"
 #include "routes/print/launches.h"
 
 namespace warpsmith::routes {
@@ -46,9 +43,7 @@ void EmitSwitch(CuteWriter& writer, const ir::SwitchStmt& branch) {
   const std::string choice = writer.Fresh("choice");
   writer.Line(choice, " = ", writer.IndexText(branch.selector));
   for (size_t i = 0; i < branch.cases.size(); ++i) {
-    const std::string test = Cat(choice, " == ", i);
-    EmitUnder(writer, branch.cases[i], i == 0 ? "if " : "elif ",
-              branch.selector.dynamic() ? test : Cat("cutlass.const_expr(", test, ")"));
+    EmitUnder(writer, branch.cases[i], i == 0 ? "if " : "elif ", choice, " == ", i);
   }
 }
 
@@ -109,39 +104,26 @@ void EmitBlock(CuteWriter& writer, const ir::Block& block) {
 
 // Finds the variables that must start at zero: all tensors that are used, and each scalar that is
 // not written first and then used only in the block of that write.
-class ZeroFinder {
- public:
-  explicit ZeroFinder(const CuteWriter& writer) : writer_(writer) {
-    Walk(writer.program().body, {});
-  }
-
-  const std::set<int>& found() const { return found_; }
-
- private:
-  void Use(int variable, const std::set<int>& written) {
-    if (variable != ir::kNoVariable && !written.contains(variable)) found_.insert(variable);
-  }
-
-  void Walk(const ir::Block& block, std::set<int> written) {
-    for (const ir::Statement& statement : block) {
-      ForEachSource(statement, [&](const ir::Operand& source) { Use(source.variable, written); });
-      ForEachIndex(statement, [&](const ir::Index& index) { Use(index.variable, written); });
-      if (const auto* access = statement.As<ir::AccessStmt>()) Use(access->place_variable, written);
-      if (const ir::Operand* target = statement.target()) {
-        const bool defines = !writer_.IsTensor(target->variable) && !statement.guard &&
-                             statement.shape().empty() && statement.blocks().empty() &&
-                             seen_.insert(target->variable).second;
-        if (defines) written.insert(target->variable);
-        Use(target->variable, written);
-      }
-      for (const ir::Block& nested : statement.blocks()) Walk(nested, written);
+void FindZeroed(const CuteWriter& writer, const ir::Block& block, std::set<int> written,
+                std::set<int>& ever_written, std::set<int>& zeroed) {
+  const auto use = [&](int variable) {
+    if (variable != ir::kNoVariable && !written.contains(variable)) zeroed.insert(variable);
+  };
+  for (const ir::Statement& statement : block) {
+    ForEachSource(statement, [&](const ir::Operand& source) { use(source.variable); });
+    ForEachIndex(statement, [&](const ir::Index& index) { use(index.variable); });
+    if (const auto* access = statement.As<ir::AccessStmt>()) use(access->place_variable);
+    if (const ir::Operand* target = statement.target()) {
+      const bool defines = !writer.IsTensor(target->variable) && !statement.guard &&
+                           statement.shape().empty() && statement.blocks().empty() &&
+                           ever_written.insert(target->variable).second;
+      if (defines) written.insert(target->variable);
+      use(target->variable);
     }
+    for (const ir::Block& nested : statement.blocks())
+      FindZeroed(writer, nested, written, ever_written, zeroed);
   }
-
-  const CuteWriter& writer_;
-  std::set<int> seen_;
-  std::set<int> found_;
-};
+}
 
 // One parameter of the kernel, and how the host function comes by it.
 struct Parameter {
@@ -203,8 +185,10 @@ void EmitDeclarations(CuteWriter& writer, const generators::Lowered& lowered) {
                 lowered.tile_alignment, ")");
   if (lowered.mbarriers > 0)
     writer.Line("mbarriers = cute.arch.alloc_smem(Int64, ", lowered.mbarriers, ", 8)");
-  const ZeroFinder zeros(writer);
-  for (const int i : zeros.found()) {
+  std::set<int> ever_written;
+  std::set<int> zeroed;
+  FindZeroed(writer, program.body, {}, ever_written, zeroed);
+  for (const int i : zeroed) {
     const auto& [type, size, role] = program.variables[i];
     std::string value =
         writer.IsTensor(i) ? Cat("zeros(", CuteType(type), ", ", size, ")") : CuteConstant(type, 0);
@@ -267,7 +251,9 @@ std::string HostOf(const ir::Program& program, const ir::Build& build,
 
 std::string EmitCute(const ir::Program& program, const ir::Build& build) {
   const std::vector<Parameter> parameters = ParametersOf(program);
-  return WithCutePrelude(KernelOf(program, build, parameters) + HostOf(program, build, parameters));
+  const std::string code =
+      KernelOf(program, build, parameters) + HostOf(program, build, parameters);
+  return HelpersOf(code, embedded::prelude_py) + code;
 }
 
 }  // namespace warpsmith::routes

@@ -1,4 +1,4 @@
-#include "routes/cute/spellings.h"
+// The ops and instructions that CuTe DSL has its own words for.
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"

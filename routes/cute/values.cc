@@ -1,14 +1,11 @@
-// CuTe DSL for ops and instructions.
+// CuTe DSL for values, ops and instructions.
 
 #include <algorithm>
 #include <set>
 
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "ir/ops/hiding.h"
-#include "ptx/template.h"
 #include "routes/cute/writer.h"
-#include "routes/ptx/writer.h"
 
 namespace warpsmith::routes {
 namespace {
@@ -20,15 +17,9 @@ struct Given {
 };
 
 // The first arguments of the helpers `ptx` and `extern`.
-std::string InlinePtx(const std::string& ptx, std::optional<ir::Type> result,
-                      const std::vector<Given>& arguments) {
-  std::string code;
-  int temporaries = 0;
-  const auto temporary = [&](int bits) {
-    std::string name = Cat("t", temporaries++);
-    Append(code, ".reg .", RegisterType(bits), " ", name, "; ");
-    return name;
-  };
+std::string PtxArguments(const std::string& ptx, std::optional<ir::Type> result,
+                         const std::vector<Given>& arguments) {
+  InlinePtx code;
   std::vector<std::string> registers;
   std::string operands;
   int next = result ? 1 : 0;
@@ -36,26 +27,17 @@ std::string InlinePtx(const std::string& ptx, std::optional<ir::Type> result,
     registers.push_back(is_literal ? text : Cat("$", next++));
     if (is_literal) continue;
     Append(operands, ", ", text);
-    if (type != ir::Type::kPred) continue;
-    const std::string predicate = temporary(1);
-    Append(code, "setp.ne.u32 ", predicate, ", ", std::exchange(registers.back(), predicate),
-           ", 0; ");
+    if (type == ir::Type::kPred) registers.back() = code.ToPredicate(registers.back());
   }
-  const std::string destination = result == ir::Type::kPred ? temporary(1) : "$0";
-  const std::vector<std::string> lines =
-      ptx::FillPtxTemplate(ptx, destination, registers, temporary);
-  Append(code, absl::StrJoin(lines, "; "), ";",
-         result == ir::Type::kPred ? Cat(" selp.u32 $0, 1, 0, ", destination, ";") : "");
-  return Cat("\"", temporaries > 0 ? Cat("{ ", code, " }") : code, "\", ",
-             result ? CuteType(*result) : "None", operands);
+  const std::string destination = code.Destination("$0", result == ir::Type::kPred);
+  return Cat(code.Finish(ptx, destination, registers), ", ", result ? CuteType(*result) : "None",
+             operands);
 }
 
 std::string Filled(std::string_view spelling, const std::vector<Given>& arguments) {
-  std::vector<std::pair<std::string, std::string>> operands;
-  operands.reserve(arguments.size());
-  for (const Given& argument : arguments)
-    operands.emplace_back(Cat("$", operands.size()), argument.text);
-  return absl::StrReplaceAll(std::string(spelling), operands);
+  std::vector<std::string> operands(arguments.size());
+  std::ranges::transform(arguments, operands.begin(), &Given::text);
+  return WithOperands(spelling, operands);
 }
 
 bool IsShift(const ir::Op& op) { return op.mnemonic == "shl" || op.mnemonic == "shr"; }
@@ -85,109 +67,107 @@ bool MayBeVector(const CuteWriter& writer, const ir::ApplyStmt& apply) {
          std::ranges::all_of(apply.sources, is_fit);
 }
 
-class ApplyWriter {
- public:
-  ApplyWriter(CuteWriter& writer, const ir::ApplyStmt& apply, ir::ApplyStyle style)
-      : writer_(writer),
-        apply_(apply),
-        style_(style),
-        op_(*apply.op),
-        spelling_(op_.SpellingFor(kCuteLanguage, style.number)),
-        is_extern_(writer.call != nullptr && writer.call->is_extern) {}
+std::string ScalarText(const CuteWriter& writer, const ir::Operand& source, ir::Type type,
+                       const std::vector<std::string>& position) {
+  if (source.is_constant()) return CuteConstant(type, source.constant);
+  return CuteBitCast(writer.ElementText(source, position), writer.program().Of(source).type, type);
+}
 
-  void Write() {
-    const ir::Type held = writer_.program().Of(apply_.target).type;
-    // Vectors have no shifts.
-    if (!spelling_.empty() && !IsShift(op_) && !is_extern_ && style_.as_vector &&
-        MayBeVector(writer_, apply_)) {
-      const std::string value =
-          Filled(spelling_, Arguments([&](const ir::Operand& source, ir::Type type) {
-                   return Vector(source, type);
-                 }));
-      writer_.Line(View(apply_.target), ".store(", CuteBitCast(value, op_.result, held), ")");
-      return;
-    }
-    std::vector<std::string> position;
-    for (const int extent : apply_.shape) {
-      position.push_back(writer_.Fresh("i"));
-      writer_.Open("for ", position.back(), " in cutlass.range",
-                   style_.rolled ? "(" : "_constexpr(", extent, ")");
-    }
-    const std::vector<Given> arguments = Arguments(
-        [&](const ir::Operand& source, ir::Type type) { return Scalar(source, type, position); });
-    writer_.Line(writer_.ElementText(apply_.target, position), " = ",
-                 CuteBitCast(ScalarValue(arguments), op_.result, held));
-    for (size_t i = 0; i < position.size(); ++i) writer_.Close();
-  }
+// A shape or strides: one number, or a tuple of more.
+std::string LayoutText(const std::vector<int>& numbers) {
+  return numbers.size() == 1 ? Cat(numbers[0]) : CuteTuple(numbers);
+}
 
- private:
-  std::vector<Given> Arguments(
-      const std::function<std::string(const ir::Operand&, ir::Type)>& text_of) const {
-    std::vector<Given> arguments;
-    for (int i = 0; i < op_.arity(); ++i) {
-      const ir::Operand& source = apply_.sources[i];
-      const bool is_literal = i == op_.literal_operand;
-      arguments.push_back({op_.operands[i],
-                           is_literal ? Cat(source.constant) : text_of(source, op_.operands[i]),
-                           is_literal});
-    }
-    return arguments;
-  }
+std::string ViewText(const CuteWriter& writer, const ir::ApplyStmt& apply,
+                     const ir::Operand& view) {
+  if (IsWhole(writer.program(), apply, view)) return Cat("v", view.variable);
+  return Cat("view(v", view.variable, ", ", writer.IndexText(view.start), ", ",
+             LayoutText(apply.shape), ", ", LayoutText(view.strides), ")");
+}
 
-  std::string Scalar(const ir::Operand& source, ir::Type type,
-                     const std::vector<std::string>& position) const {
-    if (source.is_constant()) return CuteConstant(type, source.constant);
-    return CuteBitCast(writer_.ElementText(source, position), writer_.program().Of(source).type,
-                       type);
-  }
+std::string VectorText(const CuteWriter& writer, const ir::ApplyStmt& apply,
+                       const ir::Operand& source, ir::Type type) {
+  if (source.is_constant() || source.strides.empty() || !writer.IsTensor(source.variable))
+    return Cat("spread(", LayoutText(apply.shape), ", ", ScalarText(writer, source, type, {}), ")");
+  const std::string view = ViewText(writer, apply, source);
+  const ir::Type held = writer.program().Of(source).type;
+  // A view is signed, whatever its tensor is.
+  const bool loses_type = view.starts_with("view") && CuteType(held).starts_with("Uint");
+  return CuteBitCast(Cat(view, ".load()", loses_type ? Cat(".to(", CuteType(held), ")") : ""), held,
+                     type);
+}
 
-  std::string View(const ir::Operand& view) const {
-    if (IsWhole(writer_.program(), apply_, view)) return Cat("v", view.variable);
-    return Cat("view(v", view.variable, ", ", writer_.IndexText(view.start), ", ", Shape(), ", ",
-               view.strides.size() == 1 ? Cat(view.strides[0]) : CuteTuple(view.strides), ")");
-  }
-  std::string Shape() const {
-    return apply_.shape.size() == 1 ? Cat(apply_.shape[0]) : CuteTuple(apply_.shape);
-  }
+// In an extern call, each op is a function of its own.
+bool InExternCall(const CuteWriter& writer) {
+  return writer.call != nullptr && writer.call->is_extern;
+}
 
-  std::string Vector(const ir::Operand& source, ir::Type type) const {
-    if (source.is_constant() || source.strides.empty() || !writer_.IsTensor(source.variable))
-      return Cat("spread(", Shape(), ", ", Scalar(source, type, {}), ")");
-    const std::string view = View(source);
-    const ir::Type held = writer_.program().Of(source).type;
-    // A view is signed, whatever its tensor is.
-    const bool loses_type = view.starts_with("view") && CuteType(held).starts_with("Uint");
-    return CuteBitCast(Cat(view, ".load()", loses_type ? Cat(".to(", CuteType(held), ")") : ""),
-                       held, type);
-  }
-
-  // In an extern call, each op is a function of its own.
-  std::string ScalarValue(const std::vector<Given>& arguments) const {
-    const ir::Operand& amount = apply_.sources.back();
-    if (!is_extern_ && !spelling_.empty() && IsShift(op_) && amount.is_constant() &&
-        std::cmp_less(amount.constant, Bits(op_.type)))
-      return Cat(arguments[0].text, op_.mnemonic == "shl" ? " << " : " >> ",
-                 CuteConstant(op_.type, amount.constant));
-    if (!spelling_.empty() && !is_extern_) return Filled(spelling_, arguments);
-    const std::string code = InlinePtx(PtxOf(op_, style_.number), op_.result, arguments);
-    if (!is_extern_) return Cat("ptx(", code, ")");
+std::string ScalarValue(const CuteWriter& writer, const ir::ApplyStmt& apply, int style,
+                        const std::vector<Given>& arguments) {
+  const ir::Op& op = *apply.op;
+  if (InExternCall(writer)) {
     constexpr std::array kPassing = {"", ", through=\"load\"", ", through=\"load volatile\""};
-    return Cat("extern(", code, kPassing[ir::CallStyle{writer_.call_style}.operands],
-               writer_.call->no_inline ? ", inline=False)" : ")");
+    return Cat("extern(", PtxArguments(PtxOf(op, style), op.result, arguments),
+               kPassing[ir::CallStyle{writer.call_style}.operands],
+               writer.call->no_inline ? ", inline=False)" : ")");
   }
-
-  CuteWriter& writer_;
-  const ir::ApplyStmt& apply_;
-  ir::ApplyStyle style_;
-  const ir::Op& op_;
-  std::string_view spelling_;
-  bool is_extern_;
-};
+  const std::string_view spelling = op.SpellingFor(kCuteLanguage, style);
+  if (spelling.empty())
+    return Cat("ptx(", PtxArguments(PtxOf(op, style), op.result, arguments), ")");
+  const ir::Operand& amount = apply.sources.back();
+  if (IsShift(op) && amount.is_constant() && std::cmp_less(amount.constant, Bits(op.type)))
+    return Cat(arguments[0].text, op.mnemonic == "shl" ? " << " : " >> ",
+               CuteConstant(op.type, amount.constant));
+  return Filled(spelling, arguments);
+}
 
 }  // namespace
 
+std::string CuteTuple(const std::vector<int>& numbers) {
+  return Cat("(", absl::StrJoin(numbers, ", "), numbers.size() == 1 ? ",)" : ")");
+}
+
+std::string CuteConstant(ir::Type type, uint64_t bits) {
+  return Cat("constant(", CuteType(type), ", ", bits < 256 ? Cat(bits) : Cat("0x", absl::Hex(bits)),
+             ")");
+}
+
+std::string CuteBitCast(const std::string& value, ir::Type from, ir::Type to) {
+  return CuteType(from) == CuteType(to) ? value : Cat("bitcast(", value, ", ", CuteType(to), ")");
+}
+
 void EmitCuteApply(CuteWriter& writer, const ir::ApplyStmt& apply, ir::ApplyStyle style) {
-  ApplyWriter(writer, apply, style).Write();
+  const ir::Op& op = *apply.op;
+  const ir::Type held = writer.program().Of(apply.target).type;
+  const std::string_view spelling = op.SpellingFor(kCuteLanguage, style.number);
+  // Vectors have no shifts.
+  const bool as_vector = !spelling.empty() && !IsShift(op) && !InExternCall(writer) &&
+                         style.as_vector && MayBeVector(writer, apply);
+  std::vector<std::string> position(as_vector ? 0 : apply.shape.size());
+  for (size_t i = 0; i < position.size(); ++i) {
+    position[i] = writer.Fresh("i");
+    writer.Open("for ", position[i], " in cutlass.range", style.rolled ? "(" : "_constexpr(",
+                apply.shape[i], ")");
+  }
+  std::vector<Given> arguments;
+  for (int i = 0; i < op.arity(); ++i) {
+    const ir::Operand& source = apply.sources[i];
+    const ir::Type type = op.operands[i];
+    if (i == op.literal_operand) {
+      arguments.push_back({type, Cat(source.constant), true});
+    } else {
+      arguments.push_back({type, as_vector ? VectorText(writer, apply, source, type)
+                                           : ScalarText(writer, source, type, position)});
+    }
+  }
+  if (as_vector) {
+    writer.Line(ViewText(writer, apply, apply.target), ".store(",
+                CuteBitCast(Filled(spelling, arguments), op.result, held), ")");
+  } else {
+    writer.Line(writer.ElementText(apply.target, position), " = ",
+                CuteBitCast(ScalarValue(writer, apply, style.number, arguments), op.result, held));
+  }
+  for (size_t i = 0; i < position.size(); ++i) writer.Close();
 }
 
 // With no cooperation, each of its operands is one register.
@@ -206,7 +186,7 @@ void EmitCuteInstruction(CuteWriter& writer, const ir::InstructionStmt& statemen
   const ir::Instruction& instruction = *statement.instruction;
   std::string value = Filled(CuteCall(instruction), arguments);
   if (value.empty()) {
-    value = Cat("ptx(", InlinePtx(instruction.ptx, result, arguments), ", volatile=True)");
+    value = Cat("ptx(", PtxArguments(instruction.ptx, result, arguments), ", volatile=True)");
   } else if (result) {
     value = Cat(CuteType(*result), "(", value, ")");
   }

@@ -104,19 +104,16 @@ absl::StatusOr<runtime::Compiled> CuteWorkers::Compile(const runtime::ToolRunner
   RETURN_IF_ERROR(WriteFile(folder.path() / "kernel.py", source));
   ASSIGN_OR_RETURN(const ProcessResult result, Ask(tools, folder.path(), build));
   RETURN_IF_ERROR(runtime::CheckRoom(folder.path()));
-  std::optional<runtime::Compiled::Outcome> by_exit;
-  switch (result.exit_code) {
-    case kCompiled: {
-      runtime::Compiled compiled{.log = result.output, .cpu_time = result.cpu_time};
-      ASSIGN_OR_RETURN(compiled.output, ReadFile(folder.path() / "kernel.ptx"));
-      ASSIGN_OR_RETURN(compiled.cubin, ReadFile(folder.path() / "kernel.cubin"));
-      return compiled;
-    }
-    case kCrashed: by_exit = runtime::Compiled::kCrash; break;
-    case kUnsupported: by_exit = runtime::Compiled::kUnsupported; break;
-    case kRejected: by_exit = runtime::Compiled::kReject; break;
-    default: break;
+  if (result.exit_code == kCompiled) {
+    runtime::Compiled compiled{.log = result.output, .cpu_time = result.cpu_time};
+    ASSIGN_OR_RETURN(compiled.output, ReadFile(folder.path() / "kernel.ptx"));
+    ASSIGN_OR_RETURN(compiled.cubin, ReadFile(folder.path() / "kernel.cubin"));
+    return compiled;
   }
+  std::optional<runtime::Compiled::Outcome> by_exit;
+  if (result.exit_code == kCrashed) by_exit = runtime::Compiled::kCrash;
+  if (result.exit_code == kUnsupported) by_exit = runtime::Compiled::kUnsupported;
+  if (result.exit_code == kRejected) by_exit = runtime::Compiled::kReject;
   return runtime::After(result.cpu_time, runtime::JudgeFailure("CuTe DSL", result, by_exit));
 }
 

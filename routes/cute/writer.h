@@ -4,25 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "ir/program/program.h"
 #include "ir/program/style.h"
 #include "routes/cute/language.h"
-#include "routes/cute/spellings.h"
-#include "support/text.h"
+#include "routes/print/source_writer.h"
 
 namespace warpsmith::routes {
 
-class CuteWriter {
+class CuteWriter : public SourceWriter {
  public:
-  explicit CuteWriter(const ir::Program& program) : program_(program) {}
+  explicit CuteWriter(const ir::Program& program) : SourceWriter(program, 4) {}
 
-  const ir::Program& program() const { return program_; }
-  const std::string& text() const { return text_; }
-
-  template <typename... Pieces>
-  void Line(const Pieces&... pieces) {
-    Append(text_, std::string(4 * depth_, ' '), pieces..., "\n");
-  }
   // A line that ends in a colon.
   template <typename... Pieces>
   void Open(const Pieces&... pieces) {
@@ -30,21 +21,17 @@ class CuteWriter {
     ++depth_;
   }
   void Close() {
-    if (text_.ends_with(":\n")) Line("pass");
+    if (text().ends_with(":\n")) Line("pass");
     --depth_;
   }
   // The DSL wants a name to keep its type, so no two temporaries share one.
   std::string Fresh(const char* stem) { return Cat(stem, names_++); }
 
   // The others are plain Python variables.
-  bool IsTensor(int variable) const {
-    return program_.variables[variable].size > 1 ||
-           program_.variables[variable].role == ir::Variable::kLocal;
+  bool IsTensor(int variable) const override {
+    const ir::Variable& declared = program().variables[variable];
+    return declared.size > 1 || declared.role == ir::Variable::kLocal;
   }
-  std::string IndexText(const ir::Index& index) const;
-  // An element of `view`, given an expression for the position in each dimension.
-  std::string ElementText(const ir::Operand& view,
-                          const std::vector<std::string>& position = {}) const;
   std::string ConditionText(const ir::Guard& guard) const {
     return Cat(guard.negated ? "not " : "", ElementText(guard.predicate));
   }
@@ -53,9 +40,10 @@ class CuteWriter {
   int call_style = 0;
 
  private:
-  const ir::Program& program_;
-  std::string text_;
-  size_t depth_ = 0;
+  std::string RemainderText(int variable, int count) const override {
+    return Cat("index(", ElementText({variable}), ", ", count, ")");
+  }
+
   int names_ = 0;
 };
 

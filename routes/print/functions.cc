@@ -5,8 +5,8 @@
 namespace warpsmith::routes {
 namespace {
 
-constexpr int kMostSharedBytes =
-    4096;  // Beside the tiles, in the 48 KiB that a kernel may declare.
+// Beside the tiles, in the 48 KiB that a kernel may declare.
+constexpr int kMostSharedBytes = 4096;
 
 struct Use {
   int count = 0;
@@ -57,7 +57,8 @@ class Planner {
       if (variable.writable() && !in_loop && use.count == all_uses_[number].count) {
         function.own.push_back(number);
       } else {
-        function.passed.push_back({number, use.written, WayOf(style, variable)});
+        function.passed.push_back(
+            {number, variable.type, variable.size, use.written, WayOf(style, variable)});
       }
     }
     return functions_[&call] = std::move(function);

@@ -12,6 +12,8 @@ namespace warpsmith::routes {
 
 struct Passed {
   int variable = 0;
+  ir::Type type = ir::Type::kU32;
+  int size = 1;
   bool written = false;
   ir::Passing way = ir::Passing::kValue;
 

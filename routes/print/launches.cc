@@ -10,20 +10,21 @@ ir::Argument ArgumentFor(const generators::Binding& binding, const ir::Program& 
                          const ir::InputSet& inputs) {
   const ir::Tensor& tensor = program.tensors[binding.tensor];
   const Bytes& bytes = inputs.tensors[binding.tensor];
+  using enum generators::Binding::Kind;
   switch (binding.kind) {
-    case generators::Binding::kMapParameter: return {ir::Argument::kTensorMap, bytes, tensor.shape};
-    case generators::Binding::kMapPointer: return {ir::Argument::kGlobalMap, bytes, tensor.shape};
-    case generators::Binding::kConstantMap:
-      return {ir::Argument::kModuleMap, bytes, tensor.shape, binding.name};
-    case generators::Binding::kOriginalMap: {
+    case kMapParameter: return {ir::Argument::kTensorMap, bytes, tensor.shape};
+    case kMapPointer: return {ir::Argument::kGlobalMap, bytes, tensor.shape};
+    case kConstantMap: return {ir::Argument::kModuleMap, bytes, tensor.shape, binding.name};
+    case kOriginalMap: {
       const ir::TensorShape& shape =
           tensor.home == ir::Tensor::kEdited ? tensor.original : tensor.shape;
       return {ir::Argument::kTensorMap, Bytes(shape.bytes(), 0x3c), shape};
     }
-    case generators::Binding::kPolicy:
-      return {ir::Argument::kValue,
-              LittleEndianBytes(
-                  generators::kCachePolicies[bytes[0] % generators::kCachePolicies.size()], 8)};
+    case kPolicy: {
+      const uint64_t policy =
+          generators::kCachePolicies[bytes[0] % generators::kCachePolicies.size()];
+      return {ir::Argument::kValue, LittleEndianBytes(policy, 8)};
+    }
     default: return {ir::Argument::kBuffer, bytes};
   }
 }

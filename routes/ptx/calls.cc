@@ -6,24 +6,75 @@
 namespace warpsmith::routes {
 namespace {
 
+// Variables laid out as a struct. A predicate is a byte.
+class PassedRecord {
+ public:
+  void Add(const Passed& passed) {
+    const int size = SizeOf(passed.type);
+    const char* order = passed.way == ir::Passing::kVolatileLocal ? ".volatile" : "";
+    bytes_ = RoundUp(bytes_, size);
+    for (int i = 0; i < passed.size; ++i, bytes_ += size)
+      slots_.push_back({passed, i, Cat(order, ".b", 8 * size), bytes_});
+  }
+
+  // Never empty, as no array is.
+  std::string Declaration(const char* space, const std::string& name) const {
+    return Cat(space, " .align 8 .b8 ", name, "[", RoundUp(std::max(bytes_, 1), 8), "]");
+  }
+
+  void Store(PtxWriter& writer, const char* space, const std::string& base,
+             bool only_written = false) const {
+    for (const auto& [passed, element, modifiers, offset] : slots_) {
+      if (only_written && !passed.written) continue;
+      std::string value = writer.Read({passed.variable}, element);
+      if (passed.type == ir::Type::kPred) {
+        const std::string byte = writer.Temporary(16);
+        writer.Line("selp.u16 ", byte, ", 1, 0, ", std::exchange(value, byte));
+      }
+      writer.Line("st", space, modifiers, " [", base, "+", offset, "], ", value);
+    }
+  }
+
+  void Load(PtxWriter& writer, const char* space, const std::string& base,
+            bool only_written = false) const {
+    for (const auto& [passed, element, modifiers, offset] : slots_) {
+      if (only_written && !passed.written) continue;
+      const std::string destination = writer.Destination({passed.variable}, element);
+      const std::string value = passed.type == ir::Type::kPred ? writer.Temporary(16) : destination;
+      writer.Line("ld", space, modifiers, " ", value, ", [", base, "+", offset, "]");
+      if (value != destination) writer.Line("setp.ne.u16 ", destination, ", ", value, ", 0");
+      writer.Commit({passed.variable}, element, destination);
+    }
+  }
+
+ private:
+  struct Slot {
+    Passed passed;
+    int element;
+    std::string modifiers;  // Of its ld or st.
+    int offset;
+  };
+
+  std::vector<Slot> slots_;
+  int bytes_ = 0;
+};
+
 class PtxCallWriter {
  public:
   PtxCallWriter(PtxWriter& caller, const ir::CallStmt& call)
       : caller_(caller),
-        program_(caller.program()),
         call_(call),
         function_(caller.module().functions.at(&call)),
-        callee_(program_, caller.module()) {
+        callee_(caller.program(), caller.module()) {
     for (const Passed& passed : function_.passed) {
-      const ir::Variable& variable = program_.variables[passed.variable];
       if (passed.by_pointer()) {
-        Add(pointed_, passed);
-      } else if (passed.way == ir::Passing::kValue && Bits(variable.type) >= 32) {
+        pointed_.Add(passed);
+      } else if (passed.way == ir::Passing::kValue && Bits(passed.type) >= 32) {
         scalars_.push_back(passed.variable);
       } else {
-        Add(values_, passed);
+        values_.Add(passed);
       }
-      if (passed.written && !passed.by_pointer()) Add(results_, passed);
+      if (passed.written && !passed.by_pointer()) results_.Add(passed);
     }
   }
 
@@ -40,71 +91,7 @@ class PtxCallWriter {
   }
 
  private:
-  struct Record {
-    struct Field {
-      Passed passed;
-      int offset;
-    };
-
-    // Never empty, as no array is.
-    std::string Declaration(const char* space, const std::string& name) const {
-      return Cat(space, " .align 8 .b8 ", name, "[", RoundUp(std::max(bytes, 1), 8), "]");
-    }
-
-    std::vector<Field> fields;
-    int bytes = 0;
-  };
-
-  void Add(Record& record, const Passed& passed) const {
-    const ir::Variable& variable = program_.variables[passed.variable];
-    const int offset = RoundUp(record.bytes, SizeOf(variable.type));
-    record.fields.push_back({passed, offset});
-    record.bytes = offset + (variable.size * SizeOf(variable.type));
-  }
-
-  int BitsOf(int variable) const { return Bits(program_.variables[variable].type); }
-
-  // Calls `move` with each element and its access, as ".b32" and "[base+4]". A predicate is a byte.
-  template <typename Move>
-  void ForEachElement(const Record& record, const std::string& base, bool only_written,
-                      const Move& move) const {
-    for (const auto& [passed, offset] : record.fields) {
-      const ir::Variable& variable = program_.variables[passed.variable];
-      const int size = SizeOf(variable.type);
-      for (int i = 0; i < variable.size && (passed.written || !only_written); ++i) {
-        move(passed.variable, i,
-             Cat(passed.way == ir::Passing::kVolatileLocal ? ".volatile" : "", ".b", 8 * size),
-             Cat("[", base, "+", offset + (i * size), "]"));
-      }
-    }
-  }
-
-  void Store(PtxWriter& writer, const Record& record, const char* space, const std::string& base,
-             bool only_written = false) const {
-    ForEachElement(
-        record, base, only_written,
-        [&](int variable, int element, const std::string& type, const std::string& address) {
-          std::string value = writer.Read({variable}, element);
-          if (BitsOf(variable) == 1) {
-            const std::string byte = writer.Temporary(16);
-            writer.Line("selp.u16 ", byte, ", 1, 0, ", std::exchange(value, byte));
-          }
-          writer.Line("st", space, type, " ", address, ", ", value);
-        });
-  }
-
-  void Load(PtxWriter& writer, const Record& record, const char* space, const std::string& base,
-            bool only_written = false) const {
-    ForEachElement(
-        record, base, only_written,
-        [&](int variable, int element, const std::string& type, const std::string& address) {
-          const std::string destination = writer.Destination({variable}, element);
-          const std::string value = BitsOf(variable) == 1 ? writer.Temporary(16) : destination;
-          writer.Line("ld", space, type, " ", value, ", ", address);
-          if (value != destination) writer.Line("setp.ne.u16 ", destination, ", ", value, ", 0");
-          writer.Commit({variable}, element, destination);
-        });
-  }
+  int BitsOf(int variable) const { return Bits(caller_.program().variables[variable].type); }
 
   void WriteFunction() {
     std::string head =
@@ -117,12 +104,12 @@ class PtxCallWriter {
       callee_.Line("ld.param.b", BitsOf(variable), " ", destination, ", [value", variable, "]");
       callee_.Commit({variable}, 0, destination);
     }
-    Load(callee_, values_, ".param", "values");
-    Load(callee_, pointed_, "", "%pointer");
+    values_.Load(callee_, ".param", "values");
+    pointed_.Load(callee_, "", "%pointer");
     EmitPtxBody(callee_, call_.body);
     callee_.BeginStatement();
-    Store(callee_, pointed_, "", "%pointer", true);
-    Store(callee_, results_, ".param", "results");
+    pointed_.Store(callee_, "", "%pointer", true);
+    results_.Store(callee_, ".param", "results");
     callee_.Line("ret");
     PtxModule& module = caller_.module();
     Append(module.units[function_.unit], "\n", function_.is_extern ? ".visible " : "", head,
@@ -136,10 +123,10 @@ class PtxCallWriter {
     const std::string pointer = caller_.Temporary(64);
     caller_.Line(pointed_.Declaration(".local", name + "_memory"));
     caller_.Line("cvta.local.u64 ", pointer, ", ", name, "_memory");
-    Store(caller_, pointed_, "", pointer);
+    pointed_.Store(caller_, "", pointer);
     caller_.Line(values_.Declaration(".param", name + "_values"));
     caller_.Line(results_.Declaration(".param", name + "_results"));
-    Store(caller_, values_, ".param", name + "_values");
+    values_.Store(caller_, ".param", name + "_values");
     std::string scalars;
     for (const int variable : scalars_) {
       const std::string parameter = Cat(name, "_value", variable);
@@ -150,19 +137,18 @@ class PtxCallWriter {
     }
     caller_.Line("call (", name, "_results), ", name, ", (%out, %in, %uniform, ", pointer, ", ",
                  name, "_values", scalars, ")");
-    Load(caller_, results_, ".param", name + "_results");
-    Load(caller_, pointed_, "", pointer, true);
+    results_.Load(caller_, ".param", name + "_results");
+    pointed_.Load(caller_, "", pointer, true);
   }
 
   PtxWriter& caller_;
-  const ir::Program& program_;
   const ir::CallStmt& call_;
   const DeviceFunction& function_;
   PtxWriter callee_;
   std::vector<int> scalars_;
-  Record values_;
-  Record results_;
-  Record pointed_;
+  PassedRecord values_;
+  PassedRecord results_;
+  PassedRecord pointed_;
 };
 
 }  // namespace

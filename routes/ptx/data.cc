@@ -8,7 +8,6 @@
 #include "ir/ops/hiding.h"
 #include "ir/ops/leeway.h"
 #include "ptx/template.h"
-#include "routes/cuda/values.h"
 #include "routes/ptx/writer.h"
 
 namespace warpsmith::routes {

@@ -2,7 +2,6 @@
 
 #include "absl/strings/str_join.h"
 #include "generators/lower/lower.h"
-#include "ir/program/jumps.h"
 #include "routes/print/launches.h"
 #include "routes/ptx/writer.h"
 
@@ -155,13 +154,12 @@ void EmitBlock(PtxWriter& writer, std::span<const ir::Statement> block, const Lo
 void Declare(const generators::Binding& binding, int blocks, std::string& parameters,
              std::string& module) {
   const std::string map = Cat(".b8 ", binding.name, "[", ir::kTensorMapBytes, "]");
+  using enum generators::Binding::Kind;
   switch (binding.kind) {
-    case generators::Binding::kMapParameter:
-    case generators::Binding::kOriginalMap: Append(parameters, ", .param .align 64 ", map); break;
-    case generators::Binding::kConstantMap:
-      Append(module, ".visible .const .align 64 ", map, ";\n");
-      break;
-    case generators::Binding::kWorkspace:
+    case kMapParameter:
+    case kOriginalMap: Append(parameters, ", .param .align 64 ", map); break;
+    case kConstantMap: Append(module, ".visible .const .align 64 ", map, ";\n"); break;
+    case kWorkspace:
       Append(module, ".global .align 128 .b8 ", binding.name, "[", blocks * ir::kTensorMapBytes,
              "];\n");
       break;

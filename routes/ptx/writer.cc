@@ -141,11 +141,10 @@ std::string PtxWriter::Finish(const DeviceFunction* function) const {
   for (const auto& [bits, count] : temporaries_) {
     Append(text, "    .reg .", RegisterType(bits), " ", TemporaryPrefix(bits), "<", count, ">;\n");
   }
-  for (size_t i = 0; i < program_.variables.size(); ++i) {
+  for (int i = 0; i < std::ssize(program_.variables); ++i) {
     const ir::Variable& variable = program_.variables[i];
-    if (function != nullptr && std::ranges::count(function->own, i) +
-                                       std::ranges::count(function->passed, i, &Passed::variable) ==
-                                   0)
+    if (function != nullptr && std::ranges::count(function->own, i) == 0 &&
+        std::ranges::count(function->passed, i, &Passed::variable) == 0)
       continue;
     if (variable.role == ir::Variable::kLocal) {
       Append(text, "    .local .align 16 .b8 local", i, "[", variable.size * SizeOf(variable.type),

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "generators/program/arithmetic/casts.h"
-#include "generators/program/memory.h"
 #include "generators/program/operands.h"
 #include "ir/ops/leeway.h"
 #include "ir/ops/op_table.h"
@@ -13,25 +11,22 @@ namespace {
 
 std::optional<int> OlderTarget(Builder& builder, const ir::ApplyStmt& apply, bool conditional,
                                bool tainted) {
-  const auto fits = [&](const ir::Variable& variable, const Builder::Facts& facts) {
+  const auto fits = [&](const Candidate& one) {
     // Overwriting a value that nothing has read, on every path, would make it dead code.
-    const bool survives = facts.used || conditional || facts.depth < builder.depth() ||
-                          variable.size > apply.elements();
-    return variable.writable() && Accepts(apply.op->result, variable.type) &&
-           variable.size >= apply.elements() && (facts.tainted || !tainted) && survives;
+    const bool survives =
+        one.used || conditional || one.depth < builder.depth() || one.size > apply.elements();
+    return one.writable() && Accepts(apply.op->result, one.type) && one.size >= apply.elements() &&
+           (one.tainted || !tainted) && survives;
   };
   for (const ir::Operand& source : apply.sources) {
     if (!source.is_constant() && builder.random().Percent(40) &&
-        fits(builder.program().Of(source), builder.facts(source.variable))) {
+        fits(builder.Describe(source.variable))) {
       return source.variable;
     }
   }
-  const auto chosen =
-      builder.Choose([&](const ir::Variable& variable, const Builder::Facts& facts) {
-        return fits(variable, facts) &&
-               (conditional || builder.depth() == 0 || facts.depth < builder.depth());
-      });
-  return chosen;
+  return builder.Choose([&](const Candidate& one) {
+    return fits(one) && (conditional || builder.depth() == 0 || one.depth < builder.depth());
+  });
 }
 
 }  // namespace
@@ -65,6 +60,13 @@ OpChoice ChooseOp(Builder& builder, ir::Type type,
   return {};
 }
 
+ir::ApplyStmt ApplyTo(Builder& builder, const OpChoice& choice, const ir::Operand& value) {
+  ir::ApplyStmt apply{.op = choice.op};
+  for (int i = 0; i < choice.op->arity(); ++i)
+    apply.sources.push_back(i == choice.position ? value : OperandFor(builder, *choice.op, i));
+  return apply;
+}
+
 bool ResultIsTainted(const Builder& builder, const ir::ApplyStmt& apply) {
   bool tainted =
       apply.op->certainty == ir::Certainty::kMayBeOpen || LeewayOf(*apply.op, builder.build).any();
@@ -89,13 +91,20 @@ void AddWithTarget(Builder& builder, ir::ApplyStmt apply) {
   builder.Add(std::move(apply), guard);
 }
 
-ir::Operand Compute(Builder& builder, std::string_view name, std::vector<ir::Operand> sources,
-                    std::optional<ir::Type> type) {
-  ir::ApplyStmt apply{.op = ir::OpTable::Get().Find(name), .sources = std::move(sources)};
-  const ir::Operand result = apply.target = {
-      builder.NewVariable(type.value_or(apply.op->result), 1, ResultIsTainted(builder, apply))};
-  builder.Add(std::move(apply));
+ir::Operand AddWithNewTarget(Builder& builder, ir::ApplyStmt apply,
+                             std::optional<ir::Guard> guard) {
+  const int variable =
+      builder.NewVariable(apply.op->result, apply.elements(), ResultIsTainted(builder, apply));
+  const ir::Operand result = apply.target =
+      apply.shape.empty() ? ir::Operand{variable} : Whole(variable);
+  builder.Add(std::move(apply), std::move(guard));
   return result;
+}
+
+ir::Operand Compute(Builder& builder, std::string_view op, std::vector<ir::Operand> sources,
+                    int count) {
+  return AddWithNewTarget(builder,
+                          {ShapeOf(count), ir::OpTable::Get().Find(op), {}, std::move(sources)});
 }
 
 std::optional<ir::Operand> ComputeAnyInteger(Builder& builder) {
@@ -111,7 +120,7 @@ std::optional<ir::Operand> ComputeAnyInteger(Builder& builder) {
                                                  : OperandFor(builder, *choice.op, i));
   }
   if (ResultIsTainted(builder, apply)) return std::nullopt;
-  return Compute(builder, choice.op->name, std::move(apply.sources));
+  return AddWithNewTarget(builder, std::move(apply));
 }
 
 void AddEcho(Builder& builder) {
@@ -135,9 +144,8 @@ void AddEcho(Builder& builder) {
 
 void AddScalarOp(Builder& builder) {
   Random& random = builder.random();
-  auto variable = builder.Choose([](const ir::Variable& candidate, const Builder::Facts& facts) {
-    return candidate.type != ir::Type::kPred || !facts.used;
-  });
+  auto variable =
+      builder.Choose([](const Candidate& one) { return one.type != ir::Type::kPred || !one.used; });
   if (!variable || random.Percent(8))
     variable = FreshOperand(builder, random.Pick(builder.swarm().types)).variable;
   const ir::Operand seed = RandomElement(builder, *variable);

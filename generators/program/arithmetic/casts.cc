@@ -1,8 +1,8 @@
-#include "generators/program/arithmetic/casts.h"
+// Vector casts, element by element or through packed conversions, and bit casts of tensors.
 
 #include <array>
 
-#include "generators/program/arithmetic/tensors.h"
+#include "generators/program/arithmetic/arithmetic.h"
 #include "generators/program/memory.h"
 #include "generators/program/operands.h"
 #include "ir/ops/op_table.h"
@@ -35,40 +35,23 @@ const ir::Op* AnyOp(Builder& builder, const Filter& filter) {
   return ops.empty() ? nullptr : builder.random().Pick(ops);
 }
 
-// Returns the new variable.
-int Recast(Builder& builder, ir::Operand source, ir::Type type, int count) {
-  // Bytes are packed with shifts and masks, which lose track of a NaN.
-  const bool splits_bytes =
-      IsFloat(builder.TypeOf(source)) && (Bits(type) == 8 || Bits(builder.TypeOf(source)) == 8);
-  const bool tainted = splits_bytes || builder.Taints(source, type);
-  const ir::Operand target{.variable = builder.NewVariable(type, count, tainted), .strides = {1}};
-  if (source.strides.empty()) source.strides = {1};
-  builder.Add(ir::RecastStmt{{count}, target, source});
-  return target.variable;
-}
-
 // Converts `groups` times as many elements of `source` as the packed `op` has lanes.
-int ConvertPacked(Builder& builder, const ir::Op& op, int source, int groups) {
-  if (Lanes(op.type) > 1) source = Recast(builder, {source}, op.type, groups * op.arity());
+ir::Operand ConvertPacked(Builder& builder, const ir::Op& op, int source, int groups) {
+  if (Lanes(op.type) > 1) source = Recast(builder, {source}, op.type, groups * op.arity()).variable;
   ir::ApplyStmt apply{.shape = {groups}, .op = &op};
-  for (int i = 0; i < op.arity(); ++i) {
-    apply.sources.push_back(
-        {.variable = source, .start = {op.arity() - 1 - i}, .strides = {op.arity()}});
-  }
-  const int packed = builder.NewVariable(op.result, groups, ResultIsTainted(builder, apply));
-  apply.target = {.variable = packed, .strides = {1}};
-  builder.Add(std::move(apply));
-  return packed;
+  for (int i = 0; i < op.arity(); ++i)
+    apply.sources.push_back({source, {op.arity() - 1 - i}, {op.arity()}});
+  return AddWithNewTarget(builder, std::move(apply));
 }
 
 void CastThroughPacks(Builder& builder, const ir::Op& scalar, const ir::Op& packed_op, int source,
                       int count) {
   const int groups = count / Lanes(packed_op.result);
-  const int packed = ConvertPacked(builder, packed_op, source, groups);
+  const ir::Operand packed = ConvertPacked(builder, packed_op, source, groups);
   const int done = groups * Lanes(packed_op.result);
   // fp4 lanes are no whole bytes, so they stay packed.
   if (LaneBits(packed_op.result) < 8 || (done == count && builder.random().Percent(40))) return;
-  const int result = Recast(builder, {packed}, scalar.result, done);
+  const int result = Recast(builder, packed, scalar.result, done).variable;
   builder.program().variables[result].size = count;
   for (int i = done; i < count; ++i) {
     builder.Add(ir::ApplyStmt{.op = &scalar, .target = {result, {i}}, .sources = {{source, {i}}}});
@@ -77,6 +60,23 @@ void CastThroughPacks(Builder& builder, const ir::Op& scalar, const ir::Op& pack
 
 }  // namespace
 
+const ir::Op* AnyCast(Builder& builder, ir::Type to, ir::Type from) {
+  return AnyOp(builder, [&](const ir::Op& op) {
+    return op.group == ir::Group::kCast && op.arity() == 1 && op.type == from && op.result == to;
+  });
+}
+
+ir::Operand Recast(Builder& builder, ir::Operand source, ir::Type type, int count) {
+  // Bytes are packed with shifts and masks, which lose track of a NaN.
+  const bool splits_bytes =
+      IsFloat(builder.TypeOf(source)) && (Bits(type) == 8 || Bits(builder.TypeOf(source)) == 8);
+  const bool tainted = splits_bytes || builder.Taints(source, type);
+  const ir::Operand target = Whole(builder.NewVariable(type, count, tainted));
+  if (source.strides.empty()) source.strides = {1};
+  builder.Add(ir::RecastStmt{{count}, target, source});
+  return target;
+}
+
 void AddVectorCast(Builder& builder, int count) {
   Random& random = builder.random();
   const bool any_count = count == 0;
@@ -84,18 +84,14 @@ void AddVectorCast(Builder& builder, int count) {
   const auto draw_type = [&] {
     return random.Percent(50) ? Element(random.Pick(builder.swarm().types)) : DrawCastType(builder);
   };
-  auto source = builder.Choose([&](const ir::Variable& variable, const Builder::Facts&) {
-    return variable.size >= count && Lanes(variable.type) == 1 && variable.type != ir::Type::kPred;
+  auto source = builder.Choose([&](const Candidate& one) {
+    return one.size >= count && Lanes(one.type) == 1 && one.type != ir::Type::kPred;
   });
   if (!source || random.Percent(25)) source = NewTensor(builder, draw_type(), count);
   const ir::Type from = builder.program().variables[*source].type;
   const ir::Op* scalar = nullptr;
-  for (int attempt = 0; scalar == nullptr && attempt < 8; ++attempt) {
-    const ir::Type to = draw_type();
-    scalar = AnyOp(builder, [&](const ir::Op& op) {
-      return op.group == ir::Group::kCast && op.arity() == 1 && op.type == from && op.result == to;
-    });
-  }
+  for (int attempt = 0; scalar == nullptr && attempt < 8; ++attempt)
+    scalar = AnyCast(builder, draw_type(), from);
   if (scalar == nullptr) {  // The target has no conversion from this type.
     source = LoadVariable(builder, ir::Type::kF32, count);
     scalar = ir::OpTable::Get().Find("cvt.rn.f16.f32");
@@ -109,8 +105,7 @@ void AddVectorCast(Builder& builder, int count) {
     CastThroughPacks(builder, *scalar, *packed, *source, count);
     return;
   }
-  ir::ApplyStmt apply{.op = scalar};
-  if (count > 1) apply.shape = {count};
+  ir::ApplyStmt apply{ShapeOf(count), scalar};
   apply.sources = {RandomView(builder, *source, apply.shape)};
   AddWithTarget(builder, std::move(apply));
 }
@@ -140,11 +135,8 @@ void AddConversionChain(Builder& builder) {
       op = narrow != nullptr && random.Percent(50) ? narrow : sample;
     }
     if (op == nullptr) return;
-    ir::ApplyStmt apply{.op = op, .sources = {value}};
-    for (int i = 1; i < op->arity(); ++i) apply.sources.push_back(OperandFor(builder, *op, i));
-    const std::optional<ir::Guard> guard = MaybeGuard(builder);
-    value = apply.target = {builder.NewVariable(op->result, 1, ResultIsTainted(builder, apply))};
-    builder.Add(std::move(apply), guard);
+    ir::ApplyStmt apply = ApplyTo(builder, {op, 0}, value);
+    value = AddWithNewTarget(builder, std::move(apply), MaybeGuard(builder));
   }
 }
 
@@ -154,41 +146,30 @@ void AddBlockScaling(Builder& builder) {
   const ir::Op& to_scale = *table.Find(random.Pick(
       {"cvt.rp.satfinite.ue8m0x2.f32", "cvt.rz.satfinite.ue8m0x2.f32", "cvt.rp.ue8m0x2.f32"}));
   if (!builder.swarm().Allows(to_scale)) return;
-  const auto add = [&](const ir::Op& op, int size, const std::vector<ir::Operand>& sources) {
-    ir::ApplyStmt apply{
-        .shape = size > 1 ? std::vector{size} : std::vector<int>{}, .op = &op, .sources = sources};
-    const ir::Operand result = apply.target =
-        Contiguous(builder.NewVariable(op.result, size, ResultIsTainted(builder, apply)), size);
-    builder.Add(std::move(apply));
-    return result;
-  };
   const int size = random.Pick({2, 4, 8});
   const ir::Operand block = Contiguous(NewTensor(builder, ir::Type::kF32, size), size);
-  const ir::Operand magnitudes = add(*table.Find("abs.f32"), size, {block});
-  const ir::Operand largest = add(table.Move(ir::Type::kF32), 1, {{magnitudes.variable}});
-  builder.Add(ir::ApplyStmt{.shape = {size},
-                            .op = table.Find("max.f32"),
-                            .target = largest,
-                            .sources = {largest, magnitudes}});
-  const ir::Operand scales = add(to_scale, 1, {OperandFor(builder, to_scale, 0), largest});
-  const ir::Operand scale = add(*table.Find("cast.lo.f32.bf16x2"), 1,
-                                {add(*table.Find("cvt.rn.bf16x2.ue8m0x2"), 1, {scales})});
-  const ir::Operand scaled =
-      add(*table.Find("mul.rn.f32"), size, {block, add(*table.Find("rcp.rn.f32"), 1, {scale})});
+  const ir::Operand magnitudes = Compute(builder, "abs.f32", {block}, size);
+  const ir::Operand largest = Compute(builder, "mov.f32", {{magnitudes.variable}});
+  builder.Add(ir::ApplyStmt{{size}, table.Find("max.f32"), largest, {largest, magnitudes}});
+  const ir::Operand scales = AddWithNewTarget(builder, ApplyTo(builder, {&to_scale, 1}, largest));
+  const ir::Operand widened = Compute(builder, "cvt.rn.bf16x2.ue8m0x2", {scales});
+  const ir::Operand scale = Compute(builder, "cast.lo.f32.bf16x2", {widened});
+  const ir::Operand inverse = Compute(builder, "rcp.rn.f32", {scale});
+  const ir::Operand scaled = Compute(builder, "mul.rn.f32", {block, inverse}, size);
   const std::string format = random.Pick({"e2m1x2", "e2m3x2", "e3m2x2", "e4m3x2", "e5m2x2"});
   const ir::Op& quantise = *table.Find("cvt.rn.satfinite." + format + ".f32");
   if (!builder.swarm().Allows(quantise)) return;
   const ir::Operand quantised =
-      Contiguous(ConvertPacked(builder, quantise, scaled.variable, size / 2), size / 2);
-  if (random.Percent(60)) add(*table.Find("cvt.rn.f16x2." + format), size / 2, {quantised});
+      Contiguous(ConvertPacked(builder, quantise, scaled.variable, size / 2).variable, size / 2);
+  if (random.Percent(60)) Compute(builder, "cvt.rn.f16x2." + format, {quantised}, size / 2);
 }
 
 void AddRecast(Builder& builder) {
   Random& random = builder.random();
   const ir::Type type = random.Percent(60) ? random.Pick(builder.swarm().types)
                                            : ir::UnsignedType(8 << random.Below(4));
-  const auto source = builder.Choose([&](const ir::Variable& variable, const Builder::Facts&) {
-    return variable.type != ir::Type::kPred && variable.size * Bits(variable.type) >= Bits(type);
+  const auto source = builder.Choose([&](const Candidate& one) {
+    return one.type != ir::Type::kPred && one.size * Bits(one.type) >= Bits(type);
   });
   if (!source) return;
   const ir::Variable held = builder.program().variables[*source];

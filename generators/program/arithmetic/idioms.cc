@@ -1,4 +1,4 @@
-#include "generators/program/arithmetic/idioms.h"
+// Sequences that compilers match and rewrite, and near misses of them.
 
 #include <array>
 
@@ -137,9 +137,7 @@ void AddIdiom(Builder& builder) {
     if (step + 1 == steps.size()) {
       AddWithTarget(builder, std::move(apply));
     } else {
-      apply.target = {builder.NewVariable(apply.op->result, 1, ResultIsTainted(builder, apply))};
-      operands['0' + step] = apply.target;
-      builder.Add(std::move(apply));
+      operands['0' + step] = AddWithNewTarget(builder, std::move(apply));
     }
   }
 }

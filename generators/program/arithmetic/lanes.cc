@@ -1,4 +1,4 @@
-#include "generators/program/arithmetic/lanes.h"
+// Values that share a register: packing them, taking one out, and replacing one in place.
 
 #include "generators/program/arithmetic/arithmetic.h"
 #include "generators/program/memory.h"
@@ -40,10 +40,8 @@ ir::Operand LaneValue(Builder& builder, int bits) {
     return Compute(builder, Cat("cvt.", sign, bits, ".", sign, bits / 2),
                    {LaneValue(builder, bits / 2)});
   }
-  const auto chosen =
-      builder.Choose([&](const ir::Variable& variable, const Builder::Facts& facts) {
-        return Bits(variable.type) == bits && facts.depth >= builder.depth();
-      });
+  const auto chosen = builder.Choose(
+      [&](const Candidate& one) { return Bits(one.type) == bits && one.depth >= builder.depth(); });
   if (chosen && random.Percent(50)) return RandomElement(builder, *chosen);
   return random.Percent(50) ? Converted(builder, bits)
                             : ir::Operand{LoadVariable(builder, AnyTypeOf(bits, random))};
@@ -57,8 +55,10 @@ const ir::Op* Packing(int lane_bits, Random& random) {
 
 ir::Operand Unpack(Builder& builder, const ir::Operand& whole, bool upper, ir::Type type) {
   const int bits = Bits(type);
-  return Compute(builder, Cat(upper ? "unpack.hi.b" : "unpack.lo.b", bits, ".b", 2 * bits), {whole},
-                 type);
+  const ir::Operand lane =
+      Compute(builder, Cat(upper ? "unpack.hi.b" : "unpack.lo.b", bits, ".b", 2 * bits), {whole});
+  builder.program().variables[lane.variable].type = VariableType(type);
+  return lane;
 }
 
 // The second lane may be the first again, or zero.
@@ -101,10 +101,10 @@ void AddLaneOp(Builder& builder) {
     ReplaceLanes(builder, builder.wide_registers);
     return;
   }
-  const auto wide = builder.Choose([&](const ir::Variable& variable, const Builder::Facts& facts) {
-    return Bits(variable.type) >= 32 &&
-           (!in_place || (variable.writable() && facts.tainted && IsInteger(variable.type) &&
-                          facts.depth < std::max(builder.depth(), 1)));
+  const auto wide = builder.Choose([&](const Candidate& one) {
+    return Bits(one.type) >= 32 &&
+           (!in_place || (one.writable() && one.tainted && IsInteger(one.type) &&
+                          one.depth < std::max(builder.depth(), 1)));
   });
   if (!wide || (!in_place && random.Percent(50))) {
     AddWithTarget(builder, Pair(builder, random.Pick({16, 16, 32})));

@@ -1,4 +1,5 @@
-#include "generators/program/arithmetic/predicates.h"
+// Logic on predicates, and their way into and out of the bits of an integer. A GPU has seven
+// predicate registers, and instructions that move many at once.
 
 #include "generators/program/arithmetic/arithmetic.h"
 #include "generators/program/operands.h"

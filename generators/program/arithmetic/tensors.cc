@@ -1,4 +1,4 @@
-#include "generators/program/arithmetic/tensors.h"
+// Statements over register tensors: maps on slices, reductions and partial updates.
 
 #include <algorithm>
 
@@ -24,8 +24,8 @@ std::vector<int> RandomShape(Random& random, int size) {
 ir::Operand MapOperand(Builder& builder, const ir::ApplyStmt& map, int position) {
   const ir::Type type = map.op->operands[position];
   if (position != map.op->literal_operand && builder.random().Percent(55)) {
-    const auto tensor = builder.Choose([&](const ir::Variable& variable, const Builder::Facts&) {
-      return variable.size >= map.elements() && Accepts(type, variable.type);
+    const auto tensor = builder.Choose([&](const Candidate& one) {
+      return one.size >= map.elements() && Accepts(type, one.type);
     });
     if (tensor) return RandomView(builder, *tensor, map.shape);
   }
@@ -37,13 +37,10 @@ void AddReduction(Builder& builder, ir::ApplyStmt fold, int position) {
   const int accumulated = position == 0 ? 1 : 0;
   const bool by_row = fold.shape.size() == 2 && builder.random().Percent(60);
   const int rows = by_row ? fold.shape[0] : 1;
-  ir::ApplyStmt start{.op = &ir::OpTable::Get().Move(fold.op->result),
-                      .sources = {fold.sources[accumulated]}};
-  start.sources[0].strides.clear();
-  if (by_row) start.shape = {rows};
+  ir::Operand start = fold.sources[accumulated];
+  start.strides.clear();
   const int sum = builder.NewVariable(fold.op->result, rows, ResultIsTainted(builder, fold));
-  start.target = Contiguous(sum, rows);
-  builder.Add(std::move(start));
+  builder.Add(MoveOf(fold.op->result, Contiguous(sum, rows), start, ShapeOf(rows)));
   fold.target = {.variable = sum, .strides = by_row ? std::vector{1, 0} : std::vector<int>{}};
   fold.sources[accumulated] = fold.target;
   builder.Add(std::move(fold));
@@ -61,17 +58,13 @@ int NewTensor(Builder& builder, ir::Type type, int size) {
     tainted = tainted || builder.Taints(elements.back(), type);
   }
   const int tensor = builder.NewVariable(type, size, tainted);
-  for (int i = 0; i < size; ++i) {
-    builder.Add(ir::ApplyStmt{
-        .op = &ir::OpTable::Get().Move(type), .target = {tensor, {i}}, .sources = {elements[i]}});
-  }
+  for (int i = 0; i < size; ++i) builder.Add(MoveOf(type, {tensor, {i}}, elements[i]));
   return tensor;
 }
 
 void AddTensorOp(Builder& builder) {
   Random& random = builder.random();
-  auto tensor = builder.Choose(
-      [](const ir::Variable& variable, const Builder::Facts&) { return variable.size > 1; });
+  auto tensor = builder.Choose([](const Candidate& one) { return one.size > 1; });
   if (!tensor || random.Percent(15)) {
     const ir::Type type = random.Pick(builder.swarm().types);
     tensor = NewTensor(builder, type, random.Pick({2, 2, 3, 4, 4, 4, 6, 8, 16}));

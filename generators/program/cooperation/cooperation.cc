@@ -1,6 +1,6 @@
 #include "generators/program/cooperation/cooperation.h"
 
-#include "generators/program/cooperation/matrices.h"
+#include "generators/program/arithmetic/arithmetic.h"
 #include "generators/program/cooperation/tiles.h"
 #include "generators/program/cooperation/tma.h"
 #include "generators/program/memory.h"
@@ -60,12 +60,9 @@ void AddAtomic(Builder& builder) {
 ir::Operand FewValues(Builder& builder, ir::Type type) {
   const ir::Operand value = ScalarOperand(builder, type, true);
   if (builder.random().Percent(40)) return value;
-  const ir::Operand masked{builder.NewVariable(type)};
   const uint64_t mask = builder.random().Pick<uint64_t>({1, 3, 0x80000001}) << (Bits(type) - 32);
-  builder.Add(ir::ApplyStmt{.op = ir::OpTable::Get().Find(Bits(type) == 32 ? "and.b32" : "and.b64"),
-                            .target = masked,
-                            .sources = {value, ir::Operand::Constant(mask)}});
-  return masked;
+  return Compute(builder, Bits(type) == 32 ? "and.b32" : "and.b64",
+                 {value, ir::Operand::Constant(mask)});
 }
 
 void AddScalarCollective(Builder& builder, ir::Collective::Kind kind) {
@@ -166,11 +163,8 @@ int HoldRegisters(Builder& builder) {
 void ReleaseRegisters(Builder& builder, int held) {
   const int size = builder.program().variables[held].size;
   const ir::Operand late = ScalarOperand(builder, ir::Type::kU32, true);
-  builder.Add(ir::ApplyStmt{
-      .shape = {size},
-      .op = ir::OpTable::Get().Find(builder.random().Pick({"xor.b32", "add.u32", "mul.lo.u32"})),
-      .target = Contiguous(held, size),
-      .sources = {Contiguous(held, size), late}});
+  const char* op = builder.random().Pick({"xor.b32", "add.u32", "mul.lo.u32"});
+  builder.Add(ir::ApplyStmt{{size}, ir::OpTable::Get().Find(op), Whole(held), {Whole(held), late}});
   StoreVariable(builder, held);
 }
 

@@ -1,6 +1,6 @@
-#include "generators/program/cooperation/matrices.h"
+// Tensor-core statements, on values so small that their sums are exact.
 
-#include "generators/program/arithmetic/tensors.h"
+#include "generators/program/arithmetic/arithmetic.h"
 #include "generators/program/cooperation/cooperation.h"
 #include "generators/program/cooperation/tiles.h"
 #include "generators/program/cooperation/tma.h"
@@ -15,35 +15,27 @@ namespace {
 ir::Operand Map(Builder& builder, const std::string& op, ir::Type result, int count,
                 std::vector<ir::Operand> sources) {
   // Whether its sums are exact is known only when it runs.
-  const ir::Operand target{.variable = builder.NewVariable(result, count, true), .strides = {1}};
-  builder.Add(ir::ApplyStmt{.shape = {count},
-                            .op = ir::OpTable::Get().Find(op),
-                            .target = target,
-                            .sources = std::move(sources)});
+  const ir::Operand target = Whole(builder.NewVariable(result, count, true));
+  builder.Add(ir::ApplyStmt{{count}, ir::OpTable::Get().Find(op), target, std::move(sources)});
   return target;
 }
 
 ir::Operand AnyBits(Builder& builder, const ir::Fragment& fragment) {
   const ir::Type type = ir::UnsignedType(Bits(fragment.type));
-  std::optional<int> words =
-      builder.Choose([&](const ir::Variable& variable, const Builder::Facts& facts) {
-        return !facts.tainted && Accepts(type, variable.type) && variable.size >= fragment.count;
-      });
+  std::optional<int> words = builder.Choose([&](const Candidate& one) {
+    return !one.tainted && Accepts(type, one.type) && one.size >= fragment.count;
+  });
   if (!words || builder.random().Percent(40)) words = LoadVariable(builder, type, fragment.count);
   return RandomView(builder, *words, {fragment.count});
 }
 
 // Small integers become halves, as a kernel with quantised weights makes them.
 ir::Operand Dequantised(Builder& builder, int words) {
-  const ir::Operand bytes{.variable = LoadVariable(builder, ir::Type::kS16, 2 * words),
-                          .strides = {1}};
+  const ir::Operand bytes = Whole(LoadVariable(builder, ir::Type::kS16, 2 * words));
   const ir::Operand small =
       Map(builder, "shr.s16", ir::Type::kS16, 2 * words, {bytes, ir::Operand::Constant(13)});
   const ir::Operand halves = Map(builder, "cvt.rn.f16.s16", ir::Type::kF16, 2 * words, {small});
-  const ir::Operand packed{.variable = builder.NewVariable(ir::Type::kU32, words, true),
-                           .strides = {1}};
-  builder.Add(ir::RecastStmt{{words}, packed, halves});
-  return packed;
+  return Recast(builder, halves, ir::Type::kU32, words);
 }
 
 // A fragment of `element`s.
@@ -130,11 +122,9 @@ void AddMatrixMove(Builder& builder, int tile) {
   for (const ir::Fragment& fragment : instruction.operands)
     move.sources.push_back(AnyBits(builder, fragment));
   if (!builder.MayUse({move})) return;
+  const bool tainted = collective->uses_tile() && builder.tainted_tiles[tile];
   if (const int count = instruction.result.count; count > 0)
-    move.target =
-        Contiguous(builder.NewVariable(ir::Type::kU32, count,
-                                       collective->uses_tile() && builder.tainted_tiles[tile]),
-                   count);
+    move.target = Contiguous(builder.NewVariable(ir::Type::kU32, count, tainted), count);
   builder.Add(std::move(move));
 }
 
@@ -167,20 +157,19 @@ void AddWgmma(Builder& builder, const Scope& scope) {
   const int tile = NewTile(builder, true,
                            {slice * threads, slice, swizzle, pipeline ? random.Between(1, 3) : 1});
   const ir::Operand accumulator = NewAccumulator(builder, *wgmma);
-  if (!copied) {
-    FillWithSmallValues(builder, tile, wgmma->matrix.b);
+  const auto accumulate = [&](const Scope&) {
     Accumulate(builder, *wgmma, accumulator, tile, offset);
-  } else if (ir::Statement load =
-                 MakeLoad(builder, Engine::kTensorMap, {.tile = tile, .element = wgmma->matrix.b},
-                          pipeline ? 2 : 0);
-             pipeline) {
+  };
+  const BoxRequest box{.tile = tile, .element = wgmma->matrix.b};
+  if (pipeline) {
+    ir::Statement load = MakeLoad(builder, Engine::kTensorMap, box, 2);
     // The producer must be a warp beside the warpgroups.
     if (threads % ir::kWarpgroupSize == 0) load.As<ir::TileLoadStmt>()->producer = false;
-    AddPipeline(builder, std::move(load), scope,
-                [&](const Scope&) { Accumulate(builder, *wgmma, accumulator, tile, offset); });
+    AddPipeline(builder, std::move(load), scope, accumulate);
   } else {
-    builder.Add(std::move(load.action));
-    Accumulate(builder, *wgmma, accumulator, tile, offset);
+    if (copied) builder.Add(MakeLoad(builder, Engine::kTensorMap, box).action);
+    if (!copied) FillWithSmallValues(builder, tile, wgmma->matrix.b);
+    accumulate(scope);
   }
   HandOver(builder, accumulator);
 }

@@ -1,7 +1,8 @@
-#include "generators/program/cooperation/tensor_maps.h"
+// Random tensors and maps that suit a tile, and places to copy from.
 
 #include <algorithm>
 
+#include "generators/program/cooperation/tma.h"
 #include "generators/program/operands.h"
 
 namespace warpsmith::generators {
@@ -175,11 +176,8 @@ ir::Tensor DrawTensor(Builder& builder, const BoxRequest& request) {
       DrawValidShape(tile, request, im2col, random),
       random.Pick({ir::Tensor::kParameter, ir::Tensor::kParameter, ir::Tensor::kParameter,
                    ir::Tensor::kConstant, ir::Tensor::kGlobal, ir::Tensor::kEdited})};
-  if (tensor.home == ir::Tensor::kEdited &&
-      (im2col || !builder.request.edited_maps ||
-       !builder.build.arch.Has(ir::Capability::kTensorMapEdits)))
-    tensor.home = ir::Tensor::kGlobal;
-  if (tensor.home == ir::Tensor::kParameter && !builder.request.parameter_maps)
+  if (!builder.request.AllowsMapIn(tensor.home, builder.build.arch) ||
+      (im2col && tensor.home == ir::Tensor::kEdited))
     tensor.home = ir::Tensor::kGlobal;
   if (tensor.home == ir::Tensor::kEdited)
     tensor.original = DrawOriginal(tile, tensor.shape, builder.request.faults, random);

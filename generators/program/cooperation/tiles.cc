@@ -67,12 +67,10 @@ void FillSlice(Builder& builder, int tile, bool of_peer) {
   const int slice = builder.program().tiles[tile].slice;
   const bool takes_all = builder.tainted_tiles[tile];
   for (int at = 0; at < slice && !random.Percent(at == 0 ? 0 : 30);) {
-    const auto variable =
-        builder.Choose([&](const ir::Variable& candidate, const Builder::Facts& facts) {
-          return candidate.type != ir::Type::kPred &&
-                 (takes_all || (IsInteger(candidate.type) && !facts.tainted)) &&
-                 RoundUp(at, SizeOf(candidate.type)) + SizeOf(candidate.type) <= slice;
-        });
+    const auto variable = builder.Choose([&](const Candidate& one) {
+      return one.type != ir::Type::kPred && (takes_all || (IsInteger(one.type) && !one.tainted)) &&
+             RoundUp(at, SizeOf(one.type)) + SizeOf(one.type) <= slice;
+    });
     if (!variable) break;
     const ir::Variable held = builder.program().variables[*variable];
     at = RoundUp(at, SizeOf(held.type));

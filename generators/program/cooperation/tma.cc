@@ -111,11 +111,10 @@ void AddLoad(Builder& builder, const Scope& scope, Engine engine) {
   AddPipeline(builder, std::move(load), scope, [&](const Scope& inside) {
     // The result depends on each box, and on their order.
     if (const std::optional<int> box = LoadSlice(builder, tile)) {
-      builder.Add(
-          ir::ApplyStmt{.shape = words > 1 ? std::vector{words} : std::vector<int>{},
-                        .op = ir::OpTable::Get().Find("mad.lo.u32"),
-                        .target = sums,
-                        .sources = {sums, ir::Operand::Constant(33), Contiguous(*box, words)}});
+      builder.Add(ir::ApplyStmt{ShapeOf(words),
+                                ir::OpTable::Get().Find("mad.lo.u32"),
+                                sums,
+                                {sums, ir::Operand::Constant(33), Contiguous(*box, words)}});
     }
     AddStatements(builder, inside, random.Below(5));
   });

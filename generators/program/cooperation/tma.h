@@ -3,9 +3,20 @@
 #pragma once
 
 #include "generators/program/control.h"
-#include "generators/program/cooperation/tensor_maps.h"
 
 namespace warpsmith::generators {
+
+struct BoxRequest {
+  int tile = 0;
+  bool store = false;
+  int boxes = 1;  // That follow each other along the outermost dimension.
+  ir::Reduction reduction = ir::Reduction::kNone;
+  std::optional<ir::Type> element = {};  // With one, the box is laid out as the tile is swizzled.
+};
+
+// These add a tensor, and give `copy` its number and coordinates.
+void AddMappedTensor(Builder& builder, const BoxRequest& request, ir::CopyStmt& copy);
+void AddBuffer(Builder& builder, const BoxRequest& request, int box_bytes, ir::CopyStmt& copy);
 
 enum class Engine : uint8_t { kTensorMap, kBulk, kThreads };
 

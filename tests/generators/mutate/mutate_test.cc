@@ -59,7 +59,12 @@ TEST(Mutate, MutantsBuildAndTheFrontEndAgreesWithTheirReference) {
 }
 
 TEST(Mutate, AParentThatTheTargetCannotTakeHasNoMutant) {
-  const ir::Case parent = GenerateCase(1, Must(ir::ParseFeatures({"tma"}, {})), {});
+  // A TMA store is never pruned away, so any seed keeps the copy.
+  const ir::Case parent = Must(routes::ParseKernel(R"(warpsmith 3
+      kernel threads 32 in 16 out 16 {
+        tensor u32<32> box <32>  tile 128 slice 4
+        tma_store tensor0[0], tile0
+      })"));
   EXPECT_TRUE(Mutate(parent, nullptr, 1, {}, {}));
   EXPECT_FALSE(Mutate(parent, nullptr, 1, {}, {.arch = {80, ""}}));
 }

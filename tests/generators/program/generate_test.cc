@@ -106,22 +106,27 @@ TEST(Generate, ListedFeaturesArePresentAndForbiddenOnesAbsent) {
   }
 }
 
-TEST(Generate, OneKernelInTenHasTensorsCastsTmaAndBranches) {
-  int all = 0;
-  for (uint64_t seed = 0; seed < 1000; ++seed)
-    all +=
-        FeaturesOf(GenerateCase(seed, {}, {}).program).set(ir::kCooperation).set(ir::kCalls).all()
-            ? 1
-            : 0;
-  EXPECT_GE(all, 100);
+// Take so many seeds that the limit lies about three standard deviations or more below what the
+// generator gives. Other seeds then pass too.
+double PercentOfKernels(int seeds, const ir::FeatureRequest& features,
+                        const std::function<bool(const ir::Program&)>& has_it) {
+  int kernels = 0;
+  for (int seed = 0; seed < seeds; ++seed)
+    kernels += has_it(GenerateCase(seed, features, {}).program) ? 1 : 0;
+  return 100.0 * kernels / seeds;
 }
 
-int KernelsOfAThousandWith(const std::function<bool(const ir::Statement&)>& shape) {
-  const ir::FeatureRequest features = Must(ir::ParseFeatures({"branches", "no-tma"}, {}));
-  int kernels = 0;
-  for (uint64_t seed = 0; seed < 1000; ++seed)
-    kernels += ir::AnyStatement(GenerateCase(seed, features, {}).program.body, shape) ? 1 : 0;
-  return kernels;
+TEST(Generate, OneKernelInTenHasTensorsCastsTmaAndBranches) {
+  const auto has_all = [](const ir::Program& program) {
+    return FeaturesOf(program).set(ir::kCooperation).set(ir::kCalls).all();
+  };
+  EXPECT_GE(PercentOfKernels(3000, {}, has_all), 10);
+}
+
+double PercentOfKernelsWith(int seeds, const std::function<bool(const ir::Statement&)>& shape) {
+  return PercentOfKernels(
+      seeds, Must(ir::ParseFeatures({"branches", "no-tma"}, {})),
+      [&](const ir::Program& program) { return ir::AnyStatement(program.body, shape); });
 }
 
 TEST(Generate, SomeElseArmsHoldOnlyTheNextComparisonAndItsBranch) {
@@ -130,7 +135,7 @@ TEST(Generate, SomeElseArmsHoldOnlyTheNextComparisonAndItsBranch) {
     const ir::Block& arm = one.blocks()[1];
     return arm[0].op() != nullptr && arm[0].op()->mnemonic == "setp" && arm[1].Is<ir::IfStmt>();
   };
-  EXPECT_GE(KernelsOfAThousandWith(is_ladder), 50);
+  EXPECT_GE(PercentOfKernelsWith(200, is_ladder), 5);
 }
 
 TEST(Generate, SomeBranchesTestAnOpsResultForZeroAtOnce) {
@@ -159,7 +164,7 @@ TEST(Generate, SomeArmsReplaceLanesOfFourWideRegisters) {
         packed.insert(inner.target()->variable);
     return packed.size() >= 4;
   };
-  EXPECT_GE(KernelsOfAThousandWith(replaces_lanes), 10);
+  EXPECT_GE(PercentOfKernelsWith(1000, replaces_lanes), 1);
 }
 
 TEST(Generate, AnOldToolchainGetsNoTypeThatItsHeadersLack) {

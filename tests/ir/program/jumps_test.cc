@@ -1,5 +1,4 @@
-#include "generators/lower/jumps.h"
-
+#include "generators/lower/lower.h"
 #include "ir/ws/ws_format.h"
 #include "oracles/judge/verdict.h"
 #include "support/text.h"

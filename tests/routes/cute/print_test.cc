@@ -8,7 +8,6 @@
 #include "ir/program/verify.h"
 #include "ir/ws/ws_format.h"
 #include "routes/cute/language.h"
-#include "routes/cute/spellings.h"
 #include "support/text.h"
 #include "tests/testing/fakes.h"
 #include "tests/testing/support.h"
@@ -43,15 +42,29 @@ TEST(Cute, GeneratedProgramsSuitTheRoute) {
 }
 
 TEST(Cute, TheGeneratorReachesEachIdiom) {
-  std::string all;
-  for (uint64_t seed = 0; seed < 200; ++seed) all += SourceOf(seed, {"tma", "casts", "tensors"});
-  for (const char* idiom :
-       {".load().to(Float8E4M3FN)", "copy_by(16,", "copy_by(128,", ", when=v", "cute.autovec_copy(",
-        "cutlass.const_expr(", "cutlass.range(", "cutlass.range_constexpr(",
-        "through=\"load volatile\"", ", inline=False)", ", AddressSpace.gmem)",
-        ", AddressSpace.generic)", "cache_policy=Int64(0x", "cache_policy=Int64(v",
-        "mcast_mask=", "reducing(\""})
-    EXPECT_NE(all.find(idiom), std::string::npos) << idiom;
+  std::vector<std::string> missing = {".load().to(Float8E4M3FN)",
+                                      "copy_by(16,",
+                                      "copy_by(128,",
+                                      ", when=v",
+                                      "cute.autovec_copy(",
+                                      "cutlass.const_expr(",
+                                      "cutlass.range(",
+                                      "cutlass.range_constexpr(",
+                                      "through=\"load volatile\"",
+                                      ", inline=False)",
+                                      ", AddressSpace.gmem)",
+                                      ", AddressSpace.generic)",
+                                      "cache_policy=Int64(0x",
+                                      "cache_policy=Int64(v",
+                                      "mcast_mask=",
+                                      "reducing(\""};
+  // Far more seeds are allowed than it takes, so that none has to be lucky.
+  for (uint64_t seed = 0; seed < 5000 && !missing.empty(); ++seed) {
+    const std::string source = SourceOf(seed, {"tma", "casts", "tensors"});
+    std::erase_if(
+        missing, [&](const std::string& idiom) { return source.find(idiom) != std::string::npos; });
+  }
+  EXPECT_THAT(missing, ::testing::IsEmpty());
 }
 
 TEST(Cute, WhatTheDslCannotSayIsRefused) {
