@@ -34,8 +34,7 @@ absl::StatusOr<Toolset> Toolset::Open(const ToolsetOptions& options,
   toolset.arch = arch.value_or(ir::Arch{});
   if (options.on == "cpu") return toolset;
 
-  absl::StatusOr<std::unique_ptr<runtime::Gpu>> gpu =
-      runtime::Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
+  auto gpu = runtime::Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
   if (absl::IsAborted(gpu.status())) return gpu.status();
   const bool retargets = gpu.ok() && options.arch.empty() && !(*gpu)->Runs(toolset.arch) &&
                          may_retarget && may_retarget((*gpu)->info().native_arch());
@@ -89,9 +88,8 @@ absl::Status Toolset::AddCompilers(const std::atomic<bool>* stop) {
           toolchain.release() >= runtime::kOldestRelease && !is_too_new)
         add(std::move(toolchain));
     }
-    if (absl::StatusOr<runtime::Toolchain> driver = routes::FindToolchain("driver", gpu_info());
-        driver.ok())
-      add(*std::move(driver));
+    absl::StatusOr<runtime::Toolchain> driver = routes::FindToolchain("driver", gpu_info());
+    if (driver.ok()) add(*std::move(driver));
   }
   for (const runtime::Toolchain& toolchain : toolchains) {
     runtime::ToolRunner how = options.RunnerFor(toolchain, stop);
@@ -108,8 +106,7 @@ absl::Status Toolset::AddCompilers(const std::atomic<bool>* stop) {
 absl::Status Toolset::AddOtherGpus() {
   std::vector<runtime::Executor*> all = {gpu.get()};
   for (int ordinal = 1; gpu && ordinal < gpu->visible(); ++ordinal) {
-    absl::StatusOr<std::unique_ptr<runtime::Gpu>> other =
-        runtime::Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds), ordinal);
+    auto other = runtime::Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds), ordinal);
     if (absl::IsAborted(other.status())) return other.status();
     if (other.ok() && (*other)->info().capability != gpu->info().capability)
       other = BadInput("the ", (*other)->info().name, " is of another kind than the first");
@@ -151,9 +148,8 @@ std::vector<triage::Configuration> Toolset::configs() const {
 bool Toolset::SwitchToNvcc() {
   bool switched = false;
   for (size_t i = 0; i < toolchains.size(); ++i) {
-    runtime::Toolchain& toolchain = toolchains[i];
-    if (!PutNvccIn(toolchain)) continue;
-    compilers[i] = routes::ToolchainCompiler(options.RunnerFor(toolchain));
+    if (!PutNvccIn(toolchains[i])) continue;
+    compilers[i] = routes::ToolchainCompiler(options.RunnerFor(toolchains[i]));
     switched = true;
   }
   return switched;

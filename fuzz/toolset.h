@@ -38,7 +38,7 @@ struct Toolset {
   // run `natural`, its own wins where `may_retarget` agrees. With --on auto, says on standard error
   // which it took. Toolchains are not looked for until AddCompilers.
   static absl::StatusOr<Toolset> Open(
-      const ToolsetOptions& options, const std::optional<ir::Arch>& natural,
+      const ToolsetOptions& options, const std::optional<ir::Arch>& natural = {},
       const std::function<bool(const ir::Arch&)>& may_retarget = nullptr);
   // Before AddCompilers: if the route needs a package and --toolchain names none, takes the newest,
   // `alone` or with the usual toolchain.

@@ -36,9 +36,9 @@ absl::StatusOr<BundledBatch> BatchOf(const Json& json) {
     ASSIGN_OR_RETURN(ir::Case test, routes::ParseCase(one.at("case").get<std::string>()));
     ASSIGN_OR_RETURN(oracles::Verdict verdict,
                      oracles::Verdict::FromName(one.at("verdict").get<std::string>()));
+    verdict.detail = BytesOf(one.at("detail"));
+    verdict.ptx = BytesOf(one.at("ptx"));
     batch.failures.push_back({std::move(test), std::move(verdict)});
-    batch.failures.back().verdict.detail = BytesOf(one.at("detail"));
-    batch.failures.back().verdict.ptx = BytesOf(one.at("ptx"));
   }
   for (const Json& one : json.at("modules")) {
     BuiltModule module{.has_failed = one.at("has_failed"),

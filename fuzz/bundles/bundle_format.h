@@ -19,7 +19,7 @@ struct BundledBatch {
   std::vector<BuiltModule> modules;
 };
 
-// As a campaign's.
+// A bundle has the same settings as a campaign.
 absl::Status WriteBundleSettings(const Path& bundle, const triage::Settings& settings);
 absl::StatusOr<triage::Settings> ReadBundleSettings(const Path& bundle);
 

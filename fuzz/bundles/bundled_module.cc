@@ -1,9 +1,6 @@
 #include "fuzz/bundles/bundled_module.h"
 
-#include <set>
-
 #include "oracles/judge/screen.h"
-#include "routes/print/launches.h"
 #include "support/status_macros.h"
 
 namespace warpsmith::fuzz {
@@ -114,9 +111,6 @@ absl::Status RunModule(const oracles::Testbed& testbed, const BuiltModule& modul
       if (absl::IsAborted(alone.status())) return alone.status();
       if (alone.ok() && alone->is_bug()) verdict = *alone;
     }
-    if (!verdict.is_failure())
-      verdict = {.kind = oracles::Verdict::kFlaky,
-                 .detail = "it failed once in its batch, and never again"};
     result.Add({module.cases[suspect], std::move(verdict)});
   }
   return absl::OkStatus();

@@ -1,8 +1,6 @@
 // The two halves of judging a module, on machines that share nothing but the bundle.
 #pragma once
 
-#include <vector>
-
 #include "fuzz/campaign/batch.h"
 
 namespace warpsmith::fuzz {

@@ -37,10 +37,9 @@ void Count(const oracles::Trial& trial, bool is_run, triage::Totals& totals) {
   const ir::Features features = FeaturesOf(trial.test.program);
   for (size_t i = 0; i < features.size(); ++i)
     totals[Cat("feature_", ir::kFeatureNames[i])] += features[i] ? 1 : 0;
-  totals["feature_all"] += features[ir::kTensors] && features[ir::kCasts] && features[ir::kTma] &&
-                                   features[ir::kBranches]
-                               ? 1
-                               : 0;
+  const bool has_all = features[ir::kTensors] && features[ir::kCasts] && features[ir::kTma] &&
+                       features[ir::kBranches];
+  totals["feature_all"] += has_all ? 1 : 0;
   if (!is_run) {
     ++totals["compiled_only"];
     return;
@@ -56,12 +55,10 @@ void Count(const oracles::Trial& trial, bool is_run, triage::Totals& totals) {
 
 // Optimised PTX with no local array has a stack frame only for registers that it spills.
 bool Spills(const ir::Program& program, const ir::Build& build, const oracles::Screened& screened) {
-  const auto in_memory = [&](const ir::Variable& variable) {
-    return variable.role == ir::Variable::kLocal;
-  };
   return screened.has_stack_frame && !build.has_front_end() && build.max_registers != 0 &&
          !FeaturesOf(program)[ir::kCalls] && build.level >= ir::Level::kO1 &&
-         build.level <= ir::Level::kO3 && std::ranges::none_of(program.variables, in_memory);
+         build.level <= ir::Level::kO3 &&
+         std::ranges::count(program.variables, ir::Variable::kLocal, &ir::Variable::role) == 0;
 }
 
 void CountAll(std::span<const oracles::Trial> trials, std::span<const Screening> screenings,
@@ -120,15 +117,15 @@ absl::StatusOr<triage::Failure> Confirm(const oracles::Testbed& testbed,
   }
   failure.test.position = static_cast<int>(suspect - screened.first);
   ASSIGN_OR_RETURN(failure.verdict, triage::ExamineCase(testbed, failure.test));
-  if (!failure.verdict.is_failure())
-    failure.verdict = {.kind = oracles::Verdict::kFlaky,
-                       .detail = "it failed once in its batch, and never again"};
   return failure;
 }
 
 }  // namespace
 
 void BatchResult::Add(triage::Failure failure) {
+  if (!failure.verdict.is_failure())
+    failure.verdict = {.kind = oracles::Verdict::kFlaky,
+                       .detail = "it failed once in its batch, and never again"};
   ++totals["failing_cases"];
   ++totals["verdict_" + failure.verdict.name()];
   failures.push_back(std::move(failure));
@@ -168,12 +165,12 @@ absl::StatusOr<BatchResult> RunBatch(const oracles::Testbed& testbed, BatchOrder
   }
   for (const auto& [first, count, seen, is_superseded] : screenings[0].modules) {
     if (!order.keeps_modules || !seen.compiled.ok()) continue;
-    BuiltModule& kept =
-        result.modules.emplace_back(BuiltModule{{}, {}, seen.ptx, seen.compiled.output});
+    BuiltModule kept{.ptx = seen.ptx, .cubin = seen.compiled.output};
     for (size_t i = first; i < first + count; ++i) {
       kept.cases.push_back(trials.all[i].test);
       kept.has_failed.push_back(suspects.contains(i));
     }
+    result.modules.push_back(std::move(kept));
   }
   if (result.totals["not_judged"] == kBatchSize)
     return absl::UnavailableError(Cat("every kernel of a batch (", ToString(builds[0]),

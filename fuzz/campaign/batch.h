@@ -1,7 +1,6 @@
 // One batch of a campaign: generated cases that share a build and a module.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "fuzz/campaign/trials.h"
@@ -10,14 +9,16 @@ namespace warpsmith::fuzz {
 
 struct BuiltModule {
   std::vector<ir::Case> cases;   // Of one build.
-  std::vector<bool> has_failed;  // For each.
+  std::vector<bool> has_failed;  // For each case.
   std::string ptx;
   std::string cubin;
   std::string baseline_cubin = {};
 };
 
 struct BatchResult {
+  // Takes a suspect that was judged again. If it did not fail then, it is flaky.
   void Add(triage::Failure failure);
+
   triage::Totals totals;
   std::vector<triage::Failure> failures;
   std::vector<runtime::Signals> signals;  // For each case.

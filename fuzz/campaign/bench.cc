@@ -1,6 +1,7 @@
 #include "fuzz/campaign/bench.h"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <deque>
 
@@ -45,10 +46,8 @@ class DroppingCompiler : public runtime::Compiler {
 };
 
 struct BatchSources {
-  int64_t cases = 0;
-  size_t toolchain = 0;
-  std::vector<ir::Build> builds;
-  std::vector<std::string> sources = {};  // One for each.
+  BatchOrder order;
+  std::vector<std::string> sources;  // One for each of its builds.
 };
 
 absl::Duration OwnCpuTime() {
@@ -63,8 +62,6 @@ int64_t CountInstructions(const std::string& ptx) {
   });
 }
 
-int64_t BatchesOf(int64_t cases) { return (cases + kBatchSize - 1) / kBatchSize; }
-
 // Gives the batches that it finished.
 absl::StatusOr<std::vector<int64_t>> TimeCampaign(Campaign::Options campaign,
                                                   std::atomic<bool>& stop, Measurement& sum) {
@@ -73,8 +70,7 @@ absl::StatusOr<std::vector<int64_t>> TimeCampaign(Campaign::Options campaign,
   for (triage::Configuration& config : campaign.triage.configs)
     config.testbed.compiler = &compilers.emplace_back(*config.testbed.compiler, dropped);
   ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
-  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
-                   triage::Store::Open(folder.path(), triage::Store::kRun));
+  ASSIGN_OR_RETURN(const auto store, triage::Store::Open(folder.path(), triage::Store::kRun));
   Campaign run(campaign, *store, stop);
   const absl::Duration cpu_before = OwnCpuTime();
   RETURN_IF_ERROR(run.Run([] {}));
@@ -95,24 +91,20 @@ absl::StatusOr<std::vector<int64_t>> TimeCampaign(Campaign::Options campaign,
 absl::StatusOr<std::vector<BatchSources>> SourcesOf(const Campaign::Options& campaign,
                                                     const std::vector<int64_t>& batches) {
   ASSIGN_OR_RETURN(const BatchSchedule schedule, BatchSchedule::Make(campaign.plan));
-  triage::Causes known;
-  for (const triage::Cause& cause : campaign.triage.known)
-    known.push_back(std::make_shared<const triage::Cause>(cause));
+  const triage::Causes known = SharedCauses(campaign.triage.known);
   std::vector<BatchSources> modules(batches.size());
   RETURN_IF_ERROR(ParallelFor(modules.size(), campaign.jobs, [&](size_t number) {
     const int64_t batch = batches[number];
-    BatchOrder order{schedule.At(batch), 0,
-                     std::min(kBatchSize, campaign.cases - (batch * kBatchSize)), known};
+    auto& [order, sources] = modules[number];
+    order = {schedule.At(batch), 0, CasesIn(batch, campaign.cases), known};
     order.is_run = false;
     triage::Totals unused;
     ASSIGN_OR_RETURN(const Trials trials, MakeTrials(order, unused));
     std::vector<const ir::Program*> programs;
     programs.reserve(trials.all.size());
     for (const oracles::Trial& trial : trials.all) programs.push_back(&trial.test.program);
-    BatchSources& module =
-        modules[number] = {order.end, order.assignment.toolchain, order.assignment.builds};
-    for (const ir::Build& build : module.builds)
-      module.sources.push_back(routes::EmitModule(programs, build));
+    for (const ir::Build& build : order.assignment.builds)
+      sources.push_back(routes::EmitModule(programs, build));
     return absl::OkStatus();
   }));
   return modules;
@@ -122,12 +114,13 @@ absl::Status TimeCompiling(const Campaign::Options& campaign,
                            const std::vector<BatchSources>& modules, Measurement& sum) {
   std::mutex mutex;
   const absl::Status status = ParallelFor(modules.size(), campaign.jobs, [&](size_t number) {
-    const BatchSources& module = modules[number];
-    const runtime::Compiler& compiler = *campaign.triage.configs[module.toolchain].testbed.compiler;
+    const auto& [order, sources] = modules[number];
+    const oracles::Testbed& testbed = campaign.triage.configs[order.assignment.toolchain].testbed;
     const absl::Time start = absl::Now();
     oracles::Observation seen;
-    for (size_t i = module.builds.size(); i-- > 0;) {
-      ASSIGN_OR_RETURN(seen, oracles::Compile(compiler, module.sources[i], module.builds[i]));
+    for (size_t i = sources.size(); i-- > 0;) {
+      ASSIGN_OR_RETURN(seen,
+                       oracles::Compile(*testbed.compiler, sources[i], order.assignment.builds[i]));
     }
     // As for the campaign, a job's time ends with its last module, so that a slow one does not
     // count for all.
@@ -135,7 +128,7 @@ absl::Status TimeCompiling(const Campaign::Options& campaign,
     const int64_t instructions = CountInstructions(seen.ptx);
     const std::lock_guard lock(mutex);
     sum.compiling += time;
-    sum.compiled_cases += module.cases;
+    sum.compiled_cases += order.end;
     sum.instructions += instructions;
     return absl::OkStatus();
   });
@@ -143,6 +136,23 @@ absl::Status TimeCompiling(const Campaign::Options& campaign,
 }
 
 }  // namespace
+
+TimeLimit::TimeLimit(absl::Time end, std::function<void()> tick, std::function<int()> last_words)
+    : watcher_([this, end, tick = std::move(tick),
+                last_words = std::move(last_words)](const std::stop_token& done) {
+        for (; !done.stop_requested(); absl::SleepFor(absl::Milliseconds(50))) {
+          if (absl::Now() >= end) _exit(last_words());
+          tick();
+          const std::lock_guard lock(mutex_);
+          if (absl::Now() >= stop_at_) stop_ = true;
+        }
+      }) {}
+
+void TimeLimit::StopAt(absl::Time time) {
+  const std::lock_guard lock(mutex_);
+  stop_at_ = time;
+  stop_ = false;
+}
 
 absl::Status Measure(const Campaign::Options& campaign, absl::Time end, TimeLimit& limit,
                      const std::function<void(const Measurement&)>& report) {
@@ -153,9 +163,8 @@ absl::Status Measure(const Campaign::Options& campaign, absl::Time end, TimeLimi
   // It starts batches for this long, and has until its limit to finish them.
   turn.duration = (end - absl::Now()) / (2 * kTurns);
   turn.overtime = absl::InfiniteDuration();
-  const int64_t turn_cases =
-      kBatchSize *
-      std::max<int64_t>(campaign.jobs, (BatchesOf(campaign.cases) + kTurns - 1) / kTurns);
+  const int64_t turn_batches = (BatchesOf(campaign.cases) + kTurns - 1) / kTurns;
+  const int64_t turn_cases = kBatchSize * std::max<int64_t>(campaign.jobs, turn_batches);
   Measurement sum{campaign.plan.routes[0]};
   for (uint64_t number = 0; sum.cases() < campaign.cases && absl::Now() + turn.duration < end;
        ++number) {

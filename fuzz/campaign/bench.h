@@ -2,11 +2,30 @@
 #pragma once
 
 #include <functional>
+#include <thread>
 
 #include "fuzz/campaign/campaign.h"
-#include "fuzz/campaign/time_limit.h"
 
 namespace warpsmith::fuzz {
+
+// Keeps the promise of `bench` to end by a certain time.
+class TimeLimit {
+ public:
+  // Another thread calls `tick` about twenty times a second. If this still lives at `end`, as
+  // behind kernels or a driver that hang, that thread calls `last_words`, which gives the status
+  // that the process ends with there and then.
+  TimeLimit(absl::Time end, std::function<void()> tick, std::function<int()> last_words);
+
+  // Clears the flag, which is set from `time` on.
+  void StopAt(absl::Time time);
+  std::atomic<bool>& stop() { return stop_; }
+
+ private:
+  std::mutex mutex_;
+  absl::Time stop_at_ = absl::InfiniteFuture();
+  std::atomic<bool> stop_ = false;
+  std::jthread watcher_;
+};
 
 struct Measurement {
   int64_t cases() const { return total("cases"); }

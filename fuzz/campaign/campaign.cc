@@ -56,18 +56,17 @@ absl::Status Campaign::Run(const std::function<void()>& tick) {
   for (std::jthread& job : jobs) job = std::jthread([this] { Work(); });
   absl::Time next_record = start_;
   for (absl::Time next_moment = start_; working_ > 0;) {
-    absl::Status recorded;
     if (absl::Now() >= next_record) {
       next_record = absl::Now() + kBetweenRecords;
-      recorded = RecordTime();
+      absl::Status recorded = RecordTime();
       is_swamped_ = store_.queue().CountBacklog().value_or(0) >= kMostBacklog;
       if (absl::Now() >= next_moment) {
         recorded.Update(store_.progress().AddMoment());
         // A long campaign needs fewer of them.
         next_moment = absl::Now() + std::max(kBetweenMoments, (absl::Now() - start_) / 200);
       }
+      if (!recorded.ok()) Report(recorded);
     }
-    if (!recorded.ok()) Report(recorded);
     absl::SleepFor(absl::Milliseconds(100));
     const absl::Duration over = absl::Now() - start_ - options_.duration;
     out_of_time_ = over >= absl::ZeroDuration();
@@ -112,8 +111,8 @@ void Campaign::Work() {
     if (worked.ok() && !*worked) worked = RunNextBatch();
     // With all cases run, what is still unfamiliar gets all the time.
     if (worked.ok() && !*worked && options_.finishes_triage) worked = DoTriage(false);
-    if (!worked.ok() || *worked) Report(worked.status());
     if (worked.ok() && !*worked) break;
+    Report(worked.status());
   }
   slots_.Give();
   const std::lock_guard lock(mutex_);
@@ -173,18 +172,16 @@ void Campaign::Report(const absl::Status& status) {
   if (absl::IsCancelled(status)) return;
   const std::lock_guard lock(mutex_);
   errors_in_a_row_ = status.ok() ? 0 : errors_in_a_row_ + 1;
-  if (status.ok()) return;
-  // What a broken GPU computes cannot be trusted, so nothing is tried again.
   if (absl::IsAborted(status)) {
+    // What a broken GPU computes cannot be trusted, so nothing is tried again.
     fatal_.Update(status);
-    stop_ = true;
-    return;
+  } else if (!status.ok()) {
+    options_.notify(Cat("warning: ", status.message()));
+    store_.progress().AddTotals({{"tool_errors", 1}}).IgnoreError();
+    if (errors_in_a_row_ >= kMostErrorsInARow + options_.jobs)
+      fatal_.Update(WithContext(status, "the campaign can make no progress"));
   }
-  options_.notify(Cat("warning: ", status.message()));
-  store_.progress().AddTotals({{"tool_errors", 1}}).IgnoreError();
-  if (errors_in_a_row_ < kMostErrorsInARow + options_.jobs) return;
-  fatal_.Update(WithContext(status, "the campaign can make no progress"));
-  stop_ = true;
+  if (!fatal_.ok()) stop_ = true;
 }
 
 absl::StatusOr<bool> Campaign::RunNextBatch() {
@@ -192,7 +189,7 @@ absl::StatusOr<bool> Campaign::RunNextBatch() {
   int64_t batch = 0;
   while (order.first >= order.end) {
     batch = options_.shard.Batch(next_round_++);
-    order.end = std::min(kBatchSize, options_.cases - (batch * kBatchSize));
+    order.end = CasesIn(batch, options_.cases);
     if (order.end <= 0 || out_of_time_ || stop_) return false;
     ASSIGN_OR_RETURN(order.first, store_.progress().CasesDone(batch));
   }
@@ -218,17 +215,16 @@ absl::StatusOr<bool> Campaign::RunNextBatch() {
 absl::Status Campaign::RunAndRecord(BatchOrder order) {
   const Assignment& assignment = order.assignment;
   order.guided = options_.guide != nullptr;
-  if (options_.guide != nullptr) {
-    ASSIGN_OR_RETURN(order.picks,
-                     options_.guide->Picks(static_cast<int>(std::lround(
-                         options_.guided_share * static_cast<double>(order.end - order.first)))));
+  if (order.guided) {
+    const double mutants = options_.guided_share * static_cast<double>(order.end - order.first);
+    ASSIGN_OR_RETURN(order.picks, options_.guide->Picks(static_cast<int>(std::lround(mutants))));
   }
   ASSIGN_OR_RETURN(BatchResult result,
                    RunBatch(options_.triage.configs[assignment.toolchain].testbed, order));
   const std::string toolchain = options_.plan.toolchains[assignment.toolchain].name();
   result.totals["toolchain_" + toolchain] = order.end - order.first;
   for (triage::Failure& failure : result.failures) failure.toolchain = toolchain;
-  if (options_.guide != nullptr) RETURN_IF_ERROR(options_.guide->Report(std::move(result.units)));
+  if (order.guided) RETURN_IF_ERROR(options_.guide->Report(std::move(result.units)));
   const runtime::Signals unseen = Unseen(result.signals);
   RETURN_IF_ERROR(
       store_.RecordBatch(assignment.batch, order.end, result.totals, result.failures, unseen));

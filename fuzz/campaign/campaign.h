@@ -10,7 +10,6 @@
 #include "absl/time/time.h"
 #include "fuzz/campaign/batch.h"
 #include "fuzz/campaign/job_slots.h"
-#include "fuzz/campaign/shard.h"
 #include "triage/triage.h"
 
 namespace warpsmith::fuzz {
@@ -83,9 +82,9 @@ class Campaign {
   std::atomic<bool> found_new_ = false;
 
   mutable std::mutex mutex_;
-  int in_triage_ = 0;   // Jobs,
-  int reducing_ = 0;    // and those of them that may reduce.
-  absl::Time counted_;  // Up to when the next two are.
+  int in_triage_ = 0;   // The jobs that are.
+  int reducing_ = 0;    // Those of them that may reduce.
+  absl::Time counted_;  // triage_credit_ and unrecorded_triage_ are up to date as of then.
   absl::Duration triage_credit_;
   absl::Duration last_batch_time_;
   absl::Duration in_batches_;

@@ -203,7 +203,7 @@ std::set<std::string> CoveredBy(const ir::Program& program, const ir::Build& bui
        generators::Lower(program, {.language = &ir::kPtxLanguage}, "").instructions)
     Append(ptx, instruction.ptx, "\n");
   for (const auto& [item, text] : kByText) {
-    if (ptx.find(text) != std::string::npos) items.emplace(item);
+    if (Contains(ptx, text)) items.emplace(item);
   }
   const bool library =
       ir::Any<ir::CopyStmt>(program.body, [](const ir::CopyStmt& copy) { return copy.library; });
@@ -211,7 +211,7 @@ std::set<std::string> CoveredBy(const ir::Program& program, const ir::Build& bui
                                ? routes::EmitCuda(std::array{&program}, build)
                                : "";
   for (const char* name : {"cuda::ptx", "cuda::barrier"}) {
-    if (cuda.find(name) != std::string::npos) items.insert(name);
+    if (Contains(cuda, name)) items.insert(name);
   }
   return items;
 }

@@ -25,8 +25,7 @@ struct Assignment {
   uint64_t seed = 0;
   int64_t batch = 0;
   size_t toolchain = 0;
-  std::vector<ir::Build>
-      builds;  // The one that the batch is for, and then its baselines if it has them.
+  std::vector<ir::Build> builds;  // The one that the batch is for, and then any baselines.
   ir::FeatureRequest features;
 };
 
@@ -49,5 +48,17 @@ class BatchSchedule {
   Plan plan_;
   std::vector<std::vector<Lane>> lanes_;  // For each route.
 };
+
+// One of several campaigns that share out the batches of one seed.
+struct Shard {
+  int64_t index = 0;
+  int64_t count = 1;
+
+  // Its batch of each round of `count`.
+  int64_t Batch(int64_t round) const;
+};
+
+// As 0/4. 4/4 is the same, so that shards may count from 0 or from 1. Empty is the whole.
+absl::StatusOr<Shard> ParseShard(const std::string& text);
 
 }  // namespace warpsmith::fuzz

@@ -6,7 +6,6 @@
 
 #include "absl/strings/str_join.h"
 #include "runtime/cubin/disassembler.h"
-#include "support/parallel.h"
 #include "support/random.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -25,22 +24,12 @@ std::string Sorted(const std::vector<std::string>& words) {
   return absl::StrJoin(std::set(words.begin(), words.end()), ",");
 }
 
-// What a resumed campaign keeps. `given` holds what this run's flags and machine say.
-absl::StatusOr<triage::Settings> Reconcile(triage::Settings given, const triage::Settings& stored,
-                                           const std::string& folder) {
-  for (const auto& [name, value] : stored) {
-    const auto [entry, is_new] = given.emplace(name, value);
-    if (entry->second == value) continue;
-    return BadInput("the campaign in ", folder, " has ", name, " ", Quoted(value), ", not ",
-                    Quoted(entry->second), "; use another --out to start a new one");
-  }
-  given.emplace("seed", Cat(std::random_device()()));
-  given.emplace("routes", "cuda,ptx");
-  given.emplace("features", "");
-  given.emplace("targets", "all");
-  given.emplace("build", "");
-  given.emplace("shard", "");
-  return given;
+triage::Settings WithDefaults(triage::Settings settings) {
+  settings.emplace("seed", Cat(std::random_device()()));
+  settings.emplace("routes", "cuda,ptx");
+  settings.emplace("targets", "all");
+  for (const char* name : {"features", "build", "shard"}) settings.emplace(name, "");
+  return settings;
 }
 
 // Of two routes, one that no toolchain has or that --build rules out is dropped.
@@ -68,10 +57,9 @@ absl::StatusOr<Plan> MakePlan(const triage::Settings& settings, const Toolset& t
     if (routes::ParseRoute(word).ok() || word.starts_with("sm_"))
       return BadInput("--build: give ", word, " with --route or --arch");
   }
-  const std::string& features = settings.at("features");
-  ASSIGN_OR_RETURN(plan.features, ParseFeatures(features.empty() ? std::vector<std::string>{}
-                                                                 : Split(features, ','),
-                                                toolset.arch));
+  std::vector<std::string> features;
+  if (!settings.at("features").empty()) features = Split(settings.at("features"), ',');
+  ASSIGN_OR_RETURN(plan.features, ParseFeatures(features, toolset.arch));
   for (const routes::Route* route : plan.routes)
     RETURN_IF_ERROR(CheckFeatures(plan.features.required, route->traits.language));
   RETURN_IF_ERROR(BatchSchedule::Make(plan).status());
@@ -102,34 +90,30 @@ absl::Status TryToolchains(const Toolset& toolset, Plan& plan) {
 }
 
 triage::Settings GivenSettings(const FuzzOptions& options, const Toolset& toolset) {
-  const auto name = [](std::string* out, const runtime::Toolchain& toolchain) {
-    out->append(toolchain.name());
-  };
+  std::vector<std::string> names(toolset.toolchains.size());
+  std::ranges::transform(toolset.toolchains, names.begin(), &runtime::Toolchain::name);
   triage::Settings given = {{"arch", toolset.arch.name()},
-                            {"toolchain", absl::StrJoin(toolset.toolchains, ",", name)},
+                            {"toolchain", absl::StrJoin(names, ",")},
                             {"on", toolset.gpu ? "gpu" : "cpu"}};
   if (!toolset.options.arch.empty()) given["targets"] = toolset.arch.name();
   if (!options.build.empty()) given["build"] = absl::StrJoin(ir::BuildWords(options.build), " ");
   if (options.seed) given["seed"] = Cat(*options.seed);
-  if (std::ranges::count(toolset.toolchains, runtime::Toolchain::kPackage,
-                         &runtime::Toolchain::kind) > 0) {
-    std::vector<std::string> routes;
+  bool has_package = false;
+  std::vector<std::string> served;
+  for (const runtime::Toolchain& toolchain : toolset.toolchains) {
+    has_package = has_package || toolchain.kind == runtime::Toolchain::kPackage;
     for (const routes::Route* route : routes::AllRoutes()) {
-      const auto is_for_it = [&](const runtime::Toolchain& one) {
-        return one.IsFor(route->traits.language);
-      };
-      if (std::ranges::any_of(toolset.toolchains, is_for_it)) routes.emplace_back(route->name());
+      if (toolchain.IsFor(route->traits.language)) served.emplace_back(route->name());
     }
-    given["routes"] = Sorted(routes);
   }
+  if (has_package) given["routes"] = Sorted(served);
   if (!options.routes.empty()) given["routes"] = Sorted(options.routes);
   if (!options.features.empty()) given["features"] = Sorted(options.features);
   return given;
 }
 
 absl::StatusOr<triage::Triage::Options> MakeTriage(const FuzzOptions& options,
-                                                   const Toolset& toolset, const Toolset& others,
-                                                   int jobs) {
+                                                   const Toolset& toolset, const Toolset& others) {
   triage::Triage::Options triage{.configs = toolset.configs(),
                                  .gpu = toolset.gpu_info(),
                                  .audit_share = options.audit_share,
@@ -142,7 +126,7 @@ absl::StatusOr<triage::Triage::Options> MakeTriage(const FuzzOptions& options,
     if (std::filesystem::equivalent(folder, options.out, ignored))
       return BadInput("--known: a campaign knows its own findings; leave out ", folder);
     ASSIGN_OR_RETURN(const std::vector<triage::Cause> known,
-                     triage::ReadKnown(folder, triage.configs, jobs));
+                     triage::ReadKnown(folder, triage.configs, options.jobs));
     std::cerr << known.size() << " bugs are known from " << folder << '\n';
     triage.known.insert(triage.known.end(), known.begin(), known.end());
   }
@@ -169,71 +153,67 @@ Path UsualCorpus(const Path& binary) {
   std::error_code ignored;
   const Path above = std::filesystem::canonical(binary, ignored).parent_path().parent_path();
   for (const Path& folder : {Path(kName), above / "share/warpsmith" / kName, above / kName}) {
-    if (std::filesystem::is_directory(folder, ignored)) return folder;
+    if (IsFolder(folder)) return folder;
   }
   return kName;
 }
 
-absl::StatusOr<std::unique_ptr<CampaignSetup>> CampaignSetup::Open(
-    const FuzzOptions& options, const ToolsetOptions& toolset_options,
-    const std::atomic<bool>& stop) {
-  ASSIGN_OR_RETURN(const Shard shard, ParseShard(options.shard));
-  if (shard.count > 1 && !options.seed && !triage::IsCampaignFolder(options.out))
+absl::Status CampaignSetup::Open(const ToolsetOptions& toolset_options,
+                                 const std::atomic<bool>& stop) {
+  ASSIGN_OR_RETURN(const Shard shard, ParseShard(options_.shard));
+  if (shard.count > 1 && !options_.seed && !triage::IsCampaignFolder(options_.out))
     return BadInput("--shard needs a --seed, the same for all shards");
-  if (GuidedShare(options) > 0) RETURN_IF_ERROR(CheckFolder(Path(options.out) / kUnitsFolder));
-  ASSIGN_OR_RETURN(Toolset opened, Toolset::Open(toolset_options, std::nullopt));
-  std::unique_ptr<CampaignSetup> setup(new CampaignSetup(options, std::move(opened)));
-  Toolset& toolset = setup->toolset_;
-  for (const std::string& name : options.routes) {
+  if (GuidedShare(options_) > 0) RETURN_IF_ERROR(CheckFolder(Path(options_.out) / kUnitsFolder));
+  ASSIGN_OR_RETURN(toolset_, Toolset::Open(toolset_options));
+  others_ = {toolset_.options, toolset_.arch};
+  for (const std::string& name : options_.routes) {
     ASSIGN_OR_RETURN(const routes::Route* route, routes::ParseRoute(name));
-    toolset.WantPackage(*route, options.routes.size() == 1);
+    toolset_.WantPackage(*route, options_.routes.size() == 1);
   }
-  RETURN_IF_ERROR(toolset.AddCompilers(&stop));
-  RETURN_IF_ERROR(toolset.AddOtherGpus());
-  setup->shard_ = shard;
-  setup->given_ = GivenSettings(options, toolset);
-  if (!options.shard.empty())
-    setup->given_["shard"] = shard.count > 1 ? Cat(shard.index, "/", shard.count) : "";
-  ASSIGN_OR_RETURN(const triage::Settings fresh, Reconcile(setup->given_, {}, options.out));
-  RETURN_IF_ERROR(MakePlan(fresh, toolset).status());
-  Path corpus = options.corpus;
-  if (corpus.empty() && options.guided) corpus = UsualCorpus(toolset_options.worker);
+  RETURN_IF_ERROR(toolset_.AddCompilers(&stop));
+  RETURN_IF_ERROR(toolset_.AddOtherGpus());
+  settings_ = GivenSettings(options_, toolset_);
+  if (!options_.shard.empty())
+    settings_["shard"] = shard.count > 1 ? Cat(shard.index, "/", shard.count) : "";
+  RETURN_IF_ERROR(MakePlan(WithDefaults(settings_), toolset_).status());
+  Path corpus = options_.corpus;
+  if (corpus.empty() && options_.guided) corpus = UsualCorpus(toolset_options.worker);
   if (!corpus.empty() && corpus != "none") {
     absl::StatusOr<std::vector<std::string>> seeds = ReadSeeds(corpus);
     RETURN_IF_ERROR(WithContext(seeds.status(), "--corpus takes a regression corpus, or none"));
-    setup->seeds_ = *std::move(seeds);
+    seeds_ = *std::move(seeds);
   }
-  if (options.jobs == 0) setup->options_.jobs = AllowedCores();
-  setup->others_.AddOtherReleases(toolset.toolchains, &stop);
-  ASSIGN_OR_RETURN(setup->triage_,
-                   MakeTriage(options, toolset, setup->others_, setup->options_.jobs));
-  return setup;
+  others_.AddOtherReleases(toolset_.toolchains, &stop);
+  ASSIGN_OR_RETURN(triage_, MakeTriage(options_, toolset_, others_));
+  return absl::OkStatus();
 }
 
-absl::StatusOr<Campaign::Options> CampaignSetup::Prepare(triage::Store& store) {
-  ASSIGN_OR_RETURN(const triage::CampaignProgress before, store.progress().Read());
-  const bool was_merged = before.settings.contains(triage::kMergedSetting);
-  for (const auto& [name, value] : before.settings) {
-    if (was_merged && value.find(triage::kMergedSeparator) != std::string::npos)
+absl::StatusOr<Campaign::Options> CampaignSetup::Prepare(const triage::Settings& stored) {
+  const bool was_merged = stored.contains(triage::kMergedSetting);
+  for (const auto& [name, value] : stored) {
+    if (was_merged && Contains(value, triage::kMergedSeparator))
       return BadInput(options_.out, " was merged from campaigns that differ in their ", name,
                       ", and cannot be resumed; give it to --known");
   }
-  ASSIGN_OR_RETURN(triage::Settings settings, Reconcile(given_, before.settings, options_.out));
-  if (was_merged) settings[triage::kMergedSetting] = "";
-  ASSIGN_OR_RETURN(Plan plan, MakePlan(settings, toolset_));
+  for (const auto& [name, value] : stored) {
+    const std::string& given = settings_.emplace(name, value).first->second;
+    if (given != value)
+      return BadInput("the campaign in ", options_.out, " has ", name, " ", Quoted(value), ", not ",
+                      Quoted(given), "; use another --out to start a new one");
+  }
+  settings_ = WithDefaults(settings_);
+  if (was_merged) settings_[triage::kMergedSetting] = "";
+  ASSIGN_OR_RETURN(Plan plan, MakePlan(settings_, toolset_));
   plan.baseline_share = options_.baseline_share;
   RETURN_IF_ERROR(TryToolchains(toolset_, plan));
-  RETURN_IF_ERROR(store.progress().SaveSettings(settings));
-  RETURN_IF_ERROR(StudyFindingsWithNoCause(
-      store, std::span(triage_.configs).first(toolset_.toolchains.size()), options_.jobs));
 
   Campaign::Options campaign{plan, triage_, options_.jobs};
   campaign.cases = options_.cases.value_or(campaign.cases);
   campaign.reduce_share = options_.reduce_share;
-  ASSIGN_OR_RETURN(campaign.shard, ParseShard(settings.at("shard")));
+  ASSIGN_OR_RETURN(campaign.shard, ParseShard(settings_.at("shard")));
   campaign.guided_share = GuidedShare(options_);
   if (campaign.guided_share > 0) {
-    guide_ = std::make_unique<Guide>(toolset_.options.worker, store.folder() / kUnitsFolder,
+    guide_ = std::make_unique<Guide>(toolset_.options.worker, Path(options_.out) / kUnitsFolder,
                                      DeriveSeed(plan.seed, campaign.shard.index), seeds_);
     campaign.guide = guide_.get();
   }

@@ -11,29 +11,23 @@ namespace warpsmith::fuzz {
 
 class CampaignSetup {
  public:
+  explicit CampaignSetup(FuzzOptions options) : options_(std::move(options)) {}
+
   // Finds the compilers and the GPUs, and studies the known bugs. It writes nothing, so bad flags
   // leave no folder behind.
-  static absl::StatusOr<std::unique_ptr<CampaignSetup>> Open(const FuzzOptions& options,
-                                                             const ToolsetOptions& toolset_options,
-                                                             const std::atomic<bool>& stop);
+  absl::Status Open(const ToolsetOptions& toolset_options, const std::atomic<bool>& stop);
+  // Holds the flags against the `stored` settings of earlier runs. The result points into this.
+  absl::StatusOr<Campaign::Options> Prepare(const triage::Settings& stored);
 
   const Toolset& toolset() const { return toolset_; }
-  const Shard& shard() const { return shard_; }
-
-  // Holds the flags against the settings that the store has, and saves them. The result needs this.
-  absl::StatusOr<Campaign::Options> Prepare(triage::Store& store);
+  // Those that the flags give, and after Prepare all that there are to store.
+  const triage::Settings& settings() const { return settings_; }
 
  private:
-  CampaignSetup(FuzzOptions options, Toolset toolset)
-      : options_(std::move(options)),
-        toolset_(std::move(toolset)),
-        others_{toolset_.options, toolset_.arch} {}
-
   FuzzOptions options_;
   Toolset toolset_;
   Toolset others_;  // The other toolchains show which versions have a bug.
-  Shard shard_;
-  triage::Settings given_;
+  triage::Settings settings_;
   triage::Triage::Options triage_;
   std::vector<std::string> seeds_;
   std::unique_ptr<Guide> guide_;

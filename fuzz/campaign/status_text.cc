@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "fuzz/campaign/batch.h"
 #include "fuzz/campaign/coverage.h"
 #include "fuzz/toolset.h"
@@ -27,16 +28,14 @@ triage::Totals Prefixed(const triage::CampaignState& state, std::string_view pre
 }
 
 std::string Listed(const triage::Totals& totals) {
-  std::string text;
-  for (const auto& [name, value] : totals) Append(text, text.empty() ? "" : ", ", name, " ", value);
-  return text.empty() ? "none" : text;
+  return totals.empty() ? "none" : absl::StrJoin(totals, ", ", absl::PairFormatter(" "));
 }
 
-double Seconds(const triage::CampaignState& state) {
-  return static_cast<double>(state.total("milliseconds")) / 1000;
-}
 double Ratio(int64_t part, double whole) {
   return whole > 0 ? static_cast<double>(part) / whole : 0;
+}
+double Seconds(const triage::CampaignState& state) {
+  return Ratio(state.total("milliseconds"), 1000);
 }
 double MedianReduction(const triage::CampaignState& state) {
   return Ratio(state.median_reduction_milliseconds, 1000);
@@ -46,33 +45,20 @@ int64_t HitsOfKnown(const triage::CampaignState& state) {
   for (const triage::KnownHits& known : state.known) hits += known.hits;
   return hits;
 }
+// Leaves out disputes and flaky results.
+int64_t CountFindings(const triage::CampaignState& state) {
+  return std::ranges::count(state.findings, true, &triage::Finding::is_finding);
+}
 double CheckedShare(const triage::CampaignState& state) {
   return Ratio(state.total("bits_checked"), static_cast<double>(state.total("bits_written")));
 }
 
-}  // namespace
-
-int64_t CountFindings(const triage::CampaignState& state) {
-  return std::ranges::count(state.findings, true, &triage::Finding::is_finding);
-}
-
-std::string ProgressLine(const triage::CampaignState& state) {
-  return absl::StrFormat(
-      "%.0f s: %d cases (%.0f/s), %d failing, %d findings, %d disputed, %d to reduce",
-      Seconds(state), state.total("cases"), Ratio(state.total("cases"), Seconds(state)),
-      state.total("failing_cases"), CountFindings(state), state.total("verdict_disputed"),
-      state.waiting);
-}
-
-namespace {
-
 std::string SignalsText(const triage::CampaignState& state) {
-  return Cat(
-      "reached:   ", state.signals[runtime::kSassOpcode], " SASS opcodes, ",
-      state.signals[runtime::kSassPair], " pairs of them, ", state.signals[runtime::kPtxForm],
-      " PTX forms",
-      state.total("mutants") > 0 ? Cat("; ", state.total("mutants"), " cases were mutants") : "",
-      "\n");
+  const int64_t mutants = state.total("mutants");
+  return Cat("reached:   ", state.signals[runtime::kSassOpcode], " SASS opcodes, ",
+             state.signals[runtime::kSassPair], " pairs of them, ",
+             state.signals[runtime::kPtxForm], " PTX forms",
+             mutants > 0 ? Cat("; ", mutants, " cases were mutants") : "", "\n");
 }
 
 std::string TriageText(const triage::CampaignState& state) {
@@ -108,6 +94,14 @@ std::string TotalsText(const triage::CampaignState& state) {
 }
 
 }  // namespace
+
+std::string ProgressLine(const triage::CampaignState& state) {
+  return absl::StrFormat(
+      "%.0f s: %d cases (%.0f/s), %d failing, %d findings, %d disputed, %d to reduce",
+      Seconds(state), state.total("cases"), Ratio(state.total("cases"), Seconds(state)),
+      state.total("failing_cases"), CountFindings(state), state.total("verdict_disputed"),
+      state.waiting);
+}
 
 std::string LiveText(const triage::CampaignState& state) {
   return Cat(ProgressLine(state), "\nroutes:    ", Listed(Prefixed(state, "route_")),

@@ -16,9 +16,6 @@ std::string CoverageText(const triage::CampaignState& state);
 Json JsonOf(const triage::Finding& finding);
 std::string StatusJson(const triage::CampaignState& state);
 
-// Leaves out disputes and flaky results.
-int64_t CountFindings(const triage::CampaignState& state);
-
 // "CUDA 13.0.88" for a campaign's setting "13.0.88".
 std::string ToolchainsText(const std::string& names);
 

@@ -1,7 +1,5 @@
 #include "fuzz/campaign/trials.h"
 
-#include <ctime>
-
 #include "fuzz/guidance/unit.h"
 #include "generators/mutate/mutate.h"
 #include "generators/program/generate.h"
@@ -14,14 +12,6 @@
 
 namespace warpsmith::fuzz {
 namespace {
-
-std::optional<ir::Case> MutantOf(const Pick& pick, uint64_t seed, const Assignment& assignment) {
-  const absl::StatusOr<ir::Case> parent = routes::ParseKernel(pick.parent);
-  if (!parent.ok()) return std::nullopt;
-  const absl::StatusOr<ir::Case> donor = routes::ParseKernel(pick.donor);
-  return generators::Mutate(*parent, donor.ok() ? &donor->program : nullptr, seed,
-                            assignment.features, assignment.builds[0]);
-}
 
 absl::Status AddTrial(ir::Case test, bool is_mutant, const BatchOrder& order, CpuClock& clock,
                       triage::Totals& totals, Trials& trials) {
@@ -50,19 +40,19 @@ absl::Status AddTrial(ir::Case test, bool is_mutant, const BatchOrder& order, Cp
 
 }  // namespace
 
-absl::Duration CpuClock::Now() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return absl::DurationFromTimespec(time);
+std::optional<ir::Case> MutantOf(const Pick& pick, uint64_t seed, const Assignment& assignment) {
+  const absl::StatusOr<ir::Case> parent = routes::ParseKernel(pick.parent);
+  if (!parent.ok()) return std::nullopt;
+  const absl::StatusOr<ir::Case> donor = routes::ParseKernel(pick.donor);
+  return generators::Mutate(*parent, donor.ok() ? &donor->program : nullptr, seed,
+                            assignment.features, assignment.builds[0]);
 }
 
-void CpuClock::Charge(const std::string& purpose) {
-  const absl::Duration before = std::exchange(last_, Now());
-  Charge(purpose, last_ - before);
-}
-
-void CpuClock::Charge(const std::string& purpose, absl::Duration time) {
-  totals_["microseconds_" + purpose] += absl::ToInt64Microseconds(time);
+triage::Causes SharedCauses(const std::vector<triage::Cause>& causes) {
+  triage::Causes shared;
+  for (const triage::Cause& cause : causes)
+    shared.push_back(std::make_shared<triage::Cause>(cause));
+  return shared;
 }
 
 absl::StatusOr<Trials> MakeTrials(const BatchOrder& order, triage::Totals& totals) {

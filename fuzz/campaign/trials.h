@@ -1,7 +1,8 @@
 // The cases of a batch, each with its right answer.
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
+#include <ctime>
 #include <vector>
 
 #include "fuzz/campaign/plan.h"
@@ -12,6 +13,11 @@
 namespace warpsmith::fuzz {
 
 inline constexpr int64_t kBatchSize = 64;
+constexpr int64_t BatchesOf(int64_t cases) { return (cases + kBatchSize - 1) / kBatchSize; }
+// How many of a campaign's `cases` are in this batch. Zero or less past the last one.
+constexpr int64_t CasesIn(int64_t batch, int64_t cases) {
+  return std::min(kBatchSize, cases - (batch * kBatchSize));
+}
 
 struct BatchOrder {
   Assignment assignment;
@@ -30,12 +36,21 @@ class CpuClock {
  public:
   explicit CpuClock(triage::Totals& totals) : totals_(totals) {}
 
-  // The time since the last call went to `purpose`.
-  void Charge(const std::string& purpose);
-  void Charge(const std::string& purpose, absl::Duration time);
+  void Charge(const std::string& purpose, absl::Duration time) {
+    totals_["microseconds_" + purpose] += absl::ToInt64Microseconds(time);
+  }
+  // The time since the last such call went to `purpose`.
+  void Charge(const std::string& purpose) {
+    const absl::Duration before = std::exchange(last_, Now());
+    Charge(purpose, last_ - before);
+  }
 
  private:
-  static absl::Duration Now();
+  static absl::Duration Now() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return absl::DurationFromTimespec(time);
+  }
 
   triage::Totals& totals_;
   absl::Duration last_ = Now();
@@ -45,6 +60,10 @@ struct Trials {
   std::vector<oracles::Trial> all;
   std::vector<std::string> units;  // If it is guided: each as it was before anything was avoided.
 };
+
+// Nothing if the parent does not parse, or no mutation of it fits the assignment.
+std::optional<ir::Case> MutantOf(const Pick& pick, uint64_t seed, const Assignment& assignment);
+triage::Causes SharedCauses(const std::vector<triage::Cause>& causes);
 
 absl::StatusOr<Trials> MakeTrials(const BatchOrder& order, triage::Totals& totals);
 

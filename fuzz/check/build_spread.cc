@@ -35,7 +35,7 @@ absl::Status CheckTensorMaps(const KernelFile& file, size_t toolchain) {
     return file.test && std::ranges::count(file.test->program.tensors, home, &ir::Tensor::home) > 0;
   };
   if (!tools.edits_maps() &&
-      (has_map(ir::Tensor::kEdited) || file.text.find(".global_stride") != std::string::npos))
+      (has_map(ir::Tensor::kEdited) || Contains(file.text, ".global_stride")))
     return BadInput("the toolchain ", tools.name(), " takes a tensor map's pitch in other units");
   if (tools.replaces_nvrtc() && has_map(ir::Tensor::kParameter) &&
       !HasGridConstant(file.toolset.testbed(toolchain)))
@@ -45,14 +45,13 @@ absl::Status CheckTensorMaps(const KernelFile& file, size_t toolchain) {
 
 void AddSpread(const KernelFile& file, const ir::Build& own, const ir::Language& language,
                std::vector<ir::Build>& builds) {
+  const ir::Build plain = own.At(ir::Level::kO3, language);
   const bool is_first = file.targets.size() == 1 || own.arch == file.targets[0];
   for (const char* words :
        is_first ? std::span<const char* const>(kSpread) : kSpreadOfOtherTargets) {
-    const absl::StatusOr<ir::Build> other =
-        routes::ParseBuild(ir::BuildWords(words), own.At(ir::Level::kO3, language));
+    const absl::StatusOr<ir::Build> other = routes::ParseBuild(ir::BuildWords(words), plain);
     if (!other.ok() || (!other->has_front_end() && other->level == ir::Level::kDebug)) continue;
-    const bool changes_results =
-        EssenceOf(*other).options != EssenceOf(own.At(ir::Level::kO3, language)).options;
+    const bool changes_results = EssenceOf(*other).options != EssenceOf(plain).options;
     const bool can_take = file.test ? !changes_results && Verify(file.test->program, *other).ok()
                                     : !other->Has(ir::BuildOption::kCutlassName);
     if (!can_take) continue;

@@ -22,20 +22,20 @@ absl::Status InSource(const absl::Status& error, const ptx::Module& module) {
 
 }  // namespace
 
-absl::Status KernelFile::LoadCuda(KernelOptions options, ToolsetOptions toolset_options) {
+absl::Status KernelFile::LoadCuda(KernelOptions options) {
   language = kCuda;
   traps_assumptions_ = options.expected.empty();  // Or else the user answers for them.
   const Path folder = std::filesystem::absolute(options.file).parent_path();
   std::vector<std::string> flags;
   // A command gets no option that the user did not give.
-  if (std::ranges::any_of(toolset_options.toolchains,
+  if (std::ranges::any_of(toolset.options.toolchains,
                           [](const std::string& one) { return one.starts_with("cmd:"); })) {
     text = oracles::WithAbsoluteIncludes(text, folder);
   } else {
     flags.push_back("-I" + folder.string());
   }
   ir::Build own;
-  for (const std::string& flag : toolset_options.nvrtc_options) {
+  for (const std::string& flag : toolset.options.nvrtc_options) {
     // Those of the table go in the build, where the emulator learns of them.
     const std::optional<ir::BuildOption> option = ir::FindBuildOption(flag);
     if (option) own.Set(*option);
@@ -45,8 +45,8 @@ absl::Status KernelFile::LoadCuda(KernelOptions options, ToolsetOptions toolset_
   for (const std::string& include : options.includes)
     flags.push_back("-I" + std::filesystem::absolute(include).string());
   for (const std::string& define : options.defines) flags.push_back("-D" + define);
-  toolset_options.nvrtc_options = flags;
-  RETURN_IF_ERROR(OpenToolset(options, toolset_options, own, false));
+  toolset.options.nvrtc_options = flags;
+  RETURN_IF_ERROR(OpenToolset(options, own, false));
   RETURN_IF_ERROR(toolset.AddCompilers());
 
   if (targets.size() > 1) RETURN_IF_ERROR(FitHopperTarget());

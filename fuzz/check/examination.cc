@@ -15,6 +15,7 @@ namespace {
 
 // The builds that are tried at once share this, and each needs some eight times its buffers.
 constexpr size_t kBytesOfAllJobs = size_t{4} << 30;
+constexpr size_t kSpreadThatIsQuick = 2;
 
 void Withhold(Examination& one, const std::string& why) {
   one.verdict = {.kind = oracles::Verdict::kNotJudged, .detail = why, .built = one.verdict.built};
@@ -173,9 +174,7 @@ class FileExaminer {
         toolset_.testbed(one.toolchain).Reaches(runtime::Executor::kMachineCode, one.build))
       return true;
     const runtime::Toolchain& tools = toolset_.toolchains[one.toolchain];
-    const auto takes_level = [](const std::string& word) {
-      return word.find("{O}") != std::string::npos;
-    };
+    const auto takes_level = [](const std::string& word) { return Contains(word, "{O}"); };
     ASSIGN_OR_RETURN(const KernelFile::Reference reference,
                      file_.ReferenceOf(toolset_.compilers[one.toolchain], one.build));
     return !reference.is_optimised &&
@@ -266,8 +265,6 @@ class FileExaminer {
     }
   }
 
-  static constexpr size_t kSpreadThatIsQuick = 2;
-
   KernelFile& file_;
   const Toolset& toolset_;
   const std::shared_ptr<const oracles::Subject> empty_ = std::make_shared<const oracles::Subject>();
@@ -300,16 +297,34 @@ const Examination& Worst(const std::vector<Examination>& examinations) {
   return *std::ranges::max_element(examinations, {}, rank);
 }
 
-absl::Status RefuseIfMistyped(KernelFile& file) {
-  if (file.language != KernelFile::kPtx || !file.toolset.AddCompilers().ok())
-    return absl::OkStatus();
-  const ir::Build plain = file.build.At(ir::Level::kO0, ir::kPtxLanguage);
-  ASSIGN_OR_RETURN(const auto subject, file.SubjectFor(0, plain));
-  ASSIGN_OR_RETURN(const runtime::Compiled compiled,
-                   file.toolset.compilers[0].Assemble(subject->ptx, plain));
-  return compiled.outcome == runtime::Compiled::kReject
-             ? BadInput(file.name, ": ptxas refuses it:\n", compiled.log)
-             : absl::OkStatus();
+absl::StatusOr<Examination> FindFailure(KernelFile& file, const std::string& purpose) {
+  ASSIGN_OR_RETURN(const std::vector<Examination> examinations, ExamineFile(file, true));
+  const Examination& failing = Worst(examinations);
+  if (failing.verdict.is_failure() && !failing.is_between_toolchains) return failing;
+  if (failing.verdict.kind >= oracles::Verdict::kNotJudged)
+    return absl::FailedPreconditionError(Cat(file.name, ": ", failing.verdict.detail));
+  RETURN_IF_ERROR(WithContext(failing.subject->doubt, file.name));
+  return BadInput("there is nothing to ", purpose, ": no build fails",
+                  file.toolset.gpu ? "" : Cat(" (", kNeedsGpuNotice, ")"));
+}
+
+absl::StatusOr<std::vector<triage::VersionResult>> TryEachToolchain(KernelFile& file,
+                                                                    const ir::Build& build,
+                                                                    const oracles::Verdict& like,
+                                                                    int runs) {
+  RETURN_IF_ERROR(file.toolset.AddCompilers());
+  const std::vector<triage::Configuration> configs = file.toolset.configs();
+  std::vector<triage::VersionResult> results;
+  for (size_t i = 0; i < configs.size(); ++i) {
+    triage::VersionResult& result =
+        results.emplace_back(configs[i].toolchain.name(), 0, 0, "lacks this build");
+    if (!routes::Supports(configs[i].toolchain, build).ok()) continue;
+    ASSIGN_OR_RETURN(const auto subject, file.SubjectFor(i, build));
+    if (like.built && subject->launches.empty()) continue;
+    ASSIGN_OR_RETURN(result, TryVersion(configs[i], *subject, build, like, runs));
+  }
+  triage::SortByVersion(results);
+  return results;
 }
 
 }  // namespace warpsmith::fuzz

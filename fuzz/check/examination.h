@@ -12,8 +12,7 @@ namespace warpsmith::fuzz {
 struct Examination {
   size_t toolchain = 0;
   ir::Build build;
-  std::shared_ptr<const oracles::Subject>
-      subject;  // It may be an empty one, but for that of the Worst.
+  std::shared_ptr<const oracles::Subject> subject;  // To save memory, empty but for the Worst.
   oracles::Verdict verdict = {};
   // It gave no result, and the file may pass without it: as for a target that the file is not for.
   bool is_excused = false;
@@ -26,7 +25,13 @@ absl::StatusOr<std::vector<Examination>> ExamineFile(KernelFile& file, bool unti
 // A bug outranks a dispute, that a build which was not judged or only compiled, and that a pass.
 const Examination& Worst(const std::vector<Examination>& examinations);
 
-// What the emulator does not know may be a mistake in a .ptx file, and ptxas can tell.
-absl::Status RefuseIfMistyped(KernelFile& file);
+// The file's worst build. If that does not fail, an error that ends with `purpose`.
+absl::StatusOr<Examination> FindFailure(KernelFile& file, const std::string& purpose);
+
+// That build in each of the file's toolchains.
+absl::StatusOr<std::vector<triage::VersionResult>> TryEachToolchain(KernelFile& file,
+                                                                    const ir::Build& build,
+                                                                    const oracles::Verdict& like,
+                                                                    int runs);
 
 }  // namespace warpsmith::fuzz

@@ -1,12 +1,34 @@
-// A launch that the user gave: what it must leave in its buffers, and how much of them it needs.
+// The launch that a user gives in flags or in a comment, and what it must leave in its buffers.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "oracles/judge/reference.h"
+#include "oracles/launch_guess/guess.h"
 
 namespace warpsmith::fuzz {
+
+struct LaunchOptions {
+  std::string kernel;
+  std::string grid;
+  std::string block;
+  std::string cluster;
+  std::string shared_bytes;
+  std::vector<std::string> arguments;
+
+  bool has_geometry() const { return !(grid + block + cluster + shared_bytes).empty(); }
+};
+
+// With no --arg, a comment "// launch: FLAGS" before the code stands in for the flags not given.
+absl::StatusOr<LaunchOptions> WithLaunchComment(LaunchOptions given, const std::string& text);
+std::string LaunchComment(const ir::Launch& launch);
+
+absl::StatusOr<oracles::Geometry> ParseGeometry(const LaunchOptions& options);
+absl::StatusOr<ir::Launch> ParseLaunch(const LaunchOptions& options, const ptx::Function& kernel);
+
+// As flags to paste into a shell.
+std::string LaunchText(const ir::Launch& launch);
 
 // Each of `flags` is as INDEX=BUFFER, where INDEX counts the launch's arguments.
 absl::StatusOr<oracles::Declared> ParseExpected(const std::vector<std::string>& flags,

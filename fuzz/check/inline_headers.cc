@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <map>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
@@ -68,9 +69,8 @@ class Inliner {
     ASSIGN_OR_RETURN(const std::string content, ReadFile(header, kMostInlinedBytes));
     const std::string source(WithoutByteOrderMark(content));
     const bool once = std::ranges::any_of(Split(source, '\n'), IsPragmaOnce);
-    if (std::ranges::count(seen_, header) == 0) seen_.push_back(header);
-    const std::string guard =
-        Cat("BUNDLED_HEADER_", std::ranges::find(seen_, header) - seen_.begin());
+    const size_t number = numbers_.emplace(header, numbers_.size()).first->second;
+    const std::string guard = Cat("BUNDLED_HEADER_", number);
     if (once) Append(text_, "#ifndef ", guard, "\n#define ", guard, "\n");
     open_.push_back(header);
     RETURN_IF_ERROR(Add(source));
@@ -81,7 +81,7 @@ class Inliner {
 
   std::vector<Path> folders_;
   std::vector<Path> open_;
-  std::vector<Path> seen_;
+  std::map<Path, size_t> numbers_;  // In the order that they were first met.
   std::string text_;
 };
 

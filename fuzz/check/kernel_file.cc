@@ -7,7 +7,6 @@
 #include "ir/program/verify.h"
 #include "ir/ws/ws_format.h"
 #include "ptx/retarget.h"
-#include "runtime/toolchain/search.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -33,6 +32,28 @@ std::vector<ir::Arch> WithEachFamily(const ir::Arch& first) {
 
 }  // namespace
 
+absl::StatusOr<std::string> ReadSource(const Path& path) {
+  constexpr size_t kMaxSourceBytes = size_t{64} << 20;
+  ASSIGN_OR_RETURN(const std::string content, ReadFile(path, kMaxSourceBytes));
+  // PTX that was dumped from memory often still has its terminator.
+  const std::string_view text =
+      WithoutByteOrderMark(std::string_view(content).substr(0, content.find_last_not_of('\0') + 1));
+  std::string clean;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\0')
+      return BadInput("line ", std::ranges::count(clean, '\n') + 1,
+                      ": this is a binary or UTF-16 file; save it as UTF-8 text");
+    if (text.substr(i).starts_with("\xc2\xa0")) {
+      clean += ' ';
+      ++i;
+    } else if (!text.substr(i).starts_with("\r\n")) {
+      clean += text[i] == '\r' ? '\n' : text[i];
+    }
+  }
+  if (absl::StripAsciiWhitespace(clean).empty()) return BadInput("line 1: the file is empty");
+  return clean;
+}
+
 ir::Build EssenceOf(const ir::Build& build) {
   const auto matters = [](const ir::BuildOptionRow& row) {
     return row.changes_results || row.choice == "standard";
@@ -42,26 +63,26 @@ ir::Build EssenceOf(const ir::Build& build) {
 }
 
 absl::StatusOr<KernelFile> KernelFile::Load(const KernelOptions& options,
-                                            ToolsetOptions toolset_options) {
+                                            const ToolsetOptions& toolset_options) {
   KernelFile file;
+  file.toolset.options = toolset_options;
   file.name = options.file;
-  const auto load = [&]() -> absl::Status {
-    const std::string extension = absl::AsciiStrToLower(Path(options.file).extension().string());
-    if (extension != ".ws" && extension != ".ptx" && extension != ".cu")
-      return BadInput("expected a .ws, .ptx or .cu file");
-    ASSIGN_OR_RETURN(file.text, ReadSource(options.file));
-    if (extension == ".ws") return file.LoadWs(options, toolset_options);
-    const bool cuda = extension == ".cu";
-    RETURN_IF_ERROR(cuda ? file.LoadCuda(options, toolset_options)
-                         : file.LoadPtx(options, toolset_options));
-    if (OptionsWhere(file.build, [](const ir::BuildOptionRow& row) {
-          return row.takers == ir::BuildOptionRow::kPrinter;
-        }) != 0)
-      return BadInput("bounds= and name= are for .ws files; this one has its own");
-    return absl::OkStatus();
-  };
-  RETURN_IF_ERROR(WithContext(load(), options.file));
+  RETURN_IF_ERROR(WithContext(file.LoadByExtension(options), options.file));
   return file;
+}
+
+absl::Status KernelFile::LoadByExtension(const KernelOptions& options) {
+  const std::string extension = absl::AsciiStrToLower(Path(name).extension().string());
+  if (!IsOneOf(extension, {".ws", ".ptx", ".cu"}))
+    return BadInput("expected a .ws, .ptx or .cu file");
+  ASSIGN_OR_RETURN(text, ReadSource(name));
+  if (extension == ".ws") return LoadWs(options);
+  RETURN_IF_ERROR(extension == ".cu" ? LoadCuda(options) : LoadPtx(options));
+  const auto is_for_printer = [](const ir::BuildOptionRow& row) {
+    return row.takers == ir::BuildOptionRow::kPrinter;
+  };
+  return Require(OptionsWhere(build, is_for_printer) == 0,
+                 "bounds= and name= are for .ws files; this one has its own");
 }
 
 std::string KernelFile::Words(const ir::Build& with) const {
@@ -73,63 +94,55 @@ std::string KernelFile::Words(const ir::Build& with) const {
 }
 
 // `own` is the build that the file asks for.
-absl::Status KernelFile::OpenToolset(const KernelOptions& options,
-                                     const ToolsetOptions& toolset_options, ir::Build own,
-                                     bool has_arch) {
+absl::Status KernelFile::OpenToolset(const KernelOptions& options, ir::Build own, bool has_arch) {
   if (language != kWs && options.fuses_by_default) own.Set(ir::BuildOption::kFmad);
   ASSIGN_OR_RETURN(build, routes::ParseBuild(ir::BuildWords(options.build), own));
   if (language != kWs && build.language != own.language)
     return BadInput("this file cannot take the ", build.language->name, " route");
   build_was_given = !options.build.empty();
-  const bool arch_was_given = options.build.find("sm_") != std::string::npos;
+  const bool arch_was_given = Contains(options.build, "sm_");
   const auto may_retarget = [&](const ir::Arch& arch) {
-    return module_ && !arch_was_given && BuildsWhenRetargeted(toolset_options, arch);
+    return module_ && !arch_was_given && BuildsWhenRetargeted(arch);
   };
-  ASSIGN_OR_RETURN(
-      toolset, Toolset::Open(toolset_options,
-                             has_arch || arch_was_given ? std::optional(build.arch) : std::nullopt,
-                             may_retarget));
+  const auto natural = has_arch || arch_was_given ? std::optional(build.arch) : std::nullopt;
+  ASSIGN_OR_RETURN(toolset, Toolset::Open(toolset.options, natural, may_retarget));
   build.arch = toolset.arch;
-  const bool any_target = language == kCuda && toolset_options.all_toolchains && !arch_was_given &&
-                          toolset_options.arch.empty() && build.front_end_arch == 0;
+  const bool any_target = language == kCuda && toolset.options.all_toolchains && !arch_was_given &&
+                          toolset.options.arch.empty() && build.front_end_arch == 0;
   targets = any_target ? WithEachFamily(build.arch) : std::vector{build.arch};
   toolset.WantPackage(routes::RouteOf(build), true);
   return absl::OkStatus();
 }
 
-bool KernelFile::BuildsWhenRetargeted(const ToolsetOptions& toolset_options,
-                                      const ir::Arch& arch) const {
+bool KernelFile::BuildsWhenRetargeted(const ir::Arch& arch) const {
   const auto builds = [&](const std::string& wanted) {
     absl::StatusOr<runtime::Toolchain> toolchain = routes::FindToolchain(wanted);
     if (!toolchain.ok()) toolchain = routes::FindToolchain();
     if (!toolchain.ok() || !module_) return false;
     const absl::StatusOr<runtime::Compiled> compiled =
-        toolset_options.RunnerFor(*toolchain)
+        toolset.options.RunnerFor(*toolchain)
             .Assemble(Retarget(text, *module_, arch, toolchain->ptx_version).ptx,
                       {&ir::kPtxLanguage, ir::Level::kO0, 0, arch});
     return compiled.ok() && compiled->outcome != runtime::Compiled::kReject;
   };
-  return toolset_options.toolchains.empty()
-             ? builds("")
-             : std::ranges::any_of(toolset_options.toolchains, builds);
+  const std::vector<std::string>& named = toolset.options.toolchains;
+  return named.empty() ? builds("") : std::ranges::any_of(named, builds);
 }
 
-absl::Status KernelFile::LoadWs(const KernelOptions& options,
-                                const ToolsetOptions& toolset_options) {
+absl::Status KernelFile::LoadWs(const KernelOptions& options) {
   const LaunchOptions& launch = options.launch;
   if (!launch.arguments.empty() || launch.has_geometry() || !launch.kernel.empty() ||
       !options.expected.empty())
     return BadInput("a .ws file holds its own launch and inputs; leave out the launch flags");
   ASSIGN_OR_RETURN(ir::Case parsed, routes::ParseCase(text));
-  RETURN_IF_ERROR(OpenToolset(options, toolset_options, parsed.build, true));
+  RETURN_IF_ERROR(OpenToolset(options, parsed.build, true));
   parsed.build = build;
   RETURN_IF_ERROR(Verify(parsed));
   test = std::move(parsed);
   return absl::OkStatus();
 }
 
-absl::Status KernelFile::LoadPtx(const KernelOptions& options,
-                                 const ToolsetOptions& toolset_options) {
+absl::Status KernelFile::LoadPtx(const KernelOptions& options) {
   language = kPtx;
   ASSIGN_OR_RETURN(ptx::Module read, ptx::ReadModule(text));
   const ptx::Module& module = module_.emplace(std::move(read));
@@ -139,8 +152,8 @@ absl::Status KernelFile::LoadPtx(const KernelOptions& options,
   if (std::ranges::any_of(module.functions,
                           [](const ptx::Function& function) { return function.unit > 0; }))
     own.Set(ir::BuildOption::kRdc);
-  RETURN_IF_ERROR(OpenToolset(options, toolset_options, own,
-                              target.ok() && (!target->suffix.empty() || target->number > 90)));
+  RETURN_IF_ERROR(
+      OpenToolset(options, own, target.ok() && (!target->suffix.empty() || target->number > 90)));
   return FindLaunches(options, module, nullptr);
 }
 
@@ -170,11 +183,9 @@ absl::Status KernelFile::FindLaunches(const KernelOptions& options, const ptx::M
     RETURN_IF_ERROR(CheckSize(launches[0]));
     if (decoded.ok()) AddOutputs(*decoded, launches[0]);
   }
-  const auto is_variable = [](const ptx::Symbol& symbol) {
-    return symbol.space == ptx::StateSpace::kGlobal;
-  };
-  for (ir::Launch& launch : launches)
-    launch.fresh_module = std::ranges::any_of(module.symbols, is_variable);
+  const auto variables =
+      std::ranges::count(module.symbols, ptx::StateSpace::kGlobal, &ptx::Symbol::space);
+  for (ir::Launch& launch : launches) launch.fresh_module = variables > 0;
   return absl::OkStatus();
 }
 
@@ -188,14 +199,6 @@ absl::Status KernelFile::Guess(const LaunchOptions& options, const oracles::Kern
               << guesses.first_error.message() << '\n';
   launches = std::move(guesses.launches);
   return absl::OkStatus();
-}
-
-absl::StatusOr<oracles::Subject> KernelFile::MakeWsSubject(const ir::Build& with) const {
-  ir::Case built = test.value_or(ir::Case{});
-  built.build = with;
-  absl::StatusOr<oracles::Subject> subject = oracles::MakeSubject(built);
-  RETURN_IF_ERROR(WithContext(subject.status(), "in its PTX"));
-  return subject;
 }
 
 absl::StatusOr<oracles::Subject> KernelFile::MakePtxSubject(std::optional<size_t> toolchain,
@@ -221,14 +224,18 @@ absl::StatusOr<std::shared_ptr<const oracles::Subject>> KernelFile::SubjectFor(
   const std::string key = test ? ToString(with.At(ir::Level::kO3))
                                : Cat(toolchain.value_or(SIZE_MAX), " ", ToString(EssenceOf(with)));
   if (std::shared_ptr<const oracles::Subject> known = subjects_[key].lock()) return known;
-  const auto make = [&] {
-    if (language == kWs) return MakeWsSubject(with);
-    if (language == kPtx) return MakePtxSubject(toolchain, with);
-    return MakeCudaSubject(
+  absl::StatusOr<oracles::Subject> subject;
+  if (test) {
+    ir::Case built = *test;
+    built.build = with;
+    subject = oracles::MakeSubject(built);
+  } else if (language == kPtx) {
+    subject = MakePtxSubject(toolchain, with);
+  } else {
+    subject = MakeCudaSubject(
         toolchain ? toolset.testbed(*toolchain) : oracles::Testbed{toolset.compilers.data()}, with);
-  };
-  absl::StatusOr<oracles::Subject> subject = make();
-  RETURN_IF_ERROR(WithContext(subject.status(), name));
+  }
+  RETURN_IF_ERROR(WithContext(subject.status(), test ? name + ": in its PTX" : name));
   const auto made = std::make_shared<const oracles::Subject>(*std::move(subject));
   subjects_[key] = made;
   return made;

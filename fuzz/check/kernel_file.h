@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "fuzz/check/given_launch.h"
-#include "fuzz/check/kernel_source.h"
 #include "fuzz/toolset.h"
 #include "oracles/judge/reference.h"
 
@@ -37,7 +36,7 @@ class KernelFile {
   };
 
   static absl::StatusOr<KernelFile> Load(const KernelOptions& options,
-                                         ToolsetOptions toolset_options);
+                                         const ToolsetOptions& toolset_options);
 
   // The words for --build that give `with` back for this file.
   std::string Words(const ir::Build& with) const;
@@ -67,22 +66,21 @@ class KernelFile {
   absl::Status unlaunchable;
 
  private:
-  absl::Status OpenToolset(const KernelOptions& options, const ToolsetOptions& toolset_options,
-                           ir::Build own, bool has_arch);
-  absl::Status LoadWs(const KernelOptions& options, const ToolsetOptions& toolset_options);
-  absl::Status LoadPtx(const KernelOptions& options, const ToolsetOptions& toolset_options);
-  bool BuildsWhenRetargeted(const ToolsetOptions& toolset_options, const ir::Arch& arch) const;
+  absl::Status OpenToolset(const KernelOptions& options, ir::Build own, bool has_arch);
+  absl::Status LoadByExtension(const KernelOptions& options);
+  absl::Status LoadWs(const KernelOptions& options);
+  absl::Status LoadPtx(const KernelOptions& options);
+  bool BuildsWhenRetargeted(const ir::Arch& arch) const;
   // `optimised` is another build of the same source, if there is one.
   absl::Status FindLaunches(const KernelOptions& options, const ptx::Module& module,
                             const ptx::Module* optimised);
   absl::Status Guess(const LaunchOptions& options, const oracles::Kernel& decoded,
                      const oracles::Signature& signature);
-  absl::StatusOr<oracles::Subject> MakeWsSubject(const ir::Build& with) const;
   absl::StatusOr<oracles::Subject> MakePtxSubject(std::optional<size_t> toolchain,
                                                   const ir::Build& with) const;
 
   // cuda_file.cc
-  absl::Status LoadCuda(KernelOptions options, ToolsetOptions toolset_options);
+  absl::Status LoadCuda(KernelOptions options);
   absl::Status FitHopperTarget();
   // The first front end that compiles the file, for the first target that any does. That target
   // becomes the build's. If none does, the first front end.
@@ -98,6 +96,9 @@ class KernelFile {
   std::map<std::string, std::weak_ptr<const oracles::Subject>> subjects_;
   std::map<std::pair<const runtime::Compiler*, std::string>, Reference> references_;
 };
+
+// Text as editors and web pages leave it, made into what the compilers take.
+absl::StatusOr<std::string> ReadSource(const Path& path);
 
 // The part of a build that the right answer of a .ptx or .cu file depends on.
 ir::Build EssenceOf(const ir::Build& build);

@@ -48,13 +48,12 @@ void Progress::Notify(const std::string& message) {
 
 void Progress::Update(const std::function<std::string(bool live)>& text) {
   std::unique_lock lock(mutex_);
-  const bool live = is_live_;
-  if (absl::Now() < last_ + absl::Seconds(live ? 1 : 10)) return;
+  if (absl::Now() < last_ + absl::Seconds(is_live_ ? 1 : 10)) return;
   last_ = absl::Now();
   lock.unlock();
-  const std::string fresh = text(live);
+  const std::string fresh = text(is_live_);
   lock.lock();
-  Show(live ? "" : fresh + "\n", live ? CutToWindow(fresh) : "");
+  Show(is_live_ ? "" : fresh + "\n", is_live_ ? CutToWindow(fresh) : "");
 }
 
 void Progress::Clear() {

@@ -7,6 +7,7 @@ namespace warpsmith::fuzz {
 namespace {
 
 constexpr std::string_view kSignalsMark = "// signals ";
+constexpr size_t kSignalBytes = sizeof(runtime::Signal);
 
 }  // namespace
 
@@ -15,10 +16,9 @@ std::string UnitOf(const ir::Build& build, const ir::Program& program) {
 }
 
 std::string SignalsLine(const runtime::Signals& signals) {
-  Bytes bytes(signals.size() * sizeof(runtime::Signal));
+  Bytes bytes(signals.size() * kSignalBytes);
   for (size_t i = 0; i < signals.size(); ++i)
-    WriteLittleEndian(
-        signals[i], std::span(bytes).subspan(i * sizeof(runtime::Signal), sizeof(runtime::Signal)));
+    WriteLittleEndian(signals[i], std::span(bytes).subspan(i * kSignalBytes, kSignalBytes));
   return Cat(kSignalsMark, ToHex(bytes), "\n");
 }
 
@@ -27,10 +27,9 @@ runtime::Signals SignalsOfUnit(std::string_view unit) {
   if (mark == std::string_view::npos) return {};
   unit.remove_prefix(mark + kSignalsMark.size());
   const Bytes bytes = FromHex(unit.substr(0, unit.find_first_of("\r\n"))).value_or(Bytes{});
-  runtime::Signals signals(bytes.size() / sizeof(runtime::Signal));
+  runtime::Signals signals(bytes.size() / kSignalBytes);
   for (size_t i = 0; i < signals.size(); ++i)
-    signals[i] = ReadLittleEndian(
-        std::span(bytes).subspan(i * sizeof(runtime::Signal), sizeof(runtime::Signal)));
+    signals[i] = ReadLittleEndian(std::span(bytes).subspan(i * kSignalBytes, kSignalBytes));
   return signals;
 }
 

@@ -24,20 +24,17 @@ class Exchange {
       reply_.units.emplace_back(parent);
       reply_.units.emplace_back(donor);
     }
-    std::string unit = "\n";
-    if (!request_.units.empty()) {
-      if (request_.units.back().size() <= most) unit = std::move(request_.units.back());
-      request_.units.pop_back();
-    }
-    return unit.copy(reinterpret_cast<char*>(out), most);
+    if (request_.units.empty()) return PutUnit("", out, most);
+    const size_t size = PutUnit(request_.units.back(), out, most);
+    request_.units.pop_back();
+    return size;
   }
 
  private:
   void Turn() {
     if (std::exchange(was_asked_, true) && !Send(STDIN_FILENO, std::exchange(reply_, {})).ok())
       _exit(0);
-    absl::StatusOr<runtime::GuideMessage> next =
-        runtime::Receive<runtime::GuideMessage>(STDIN_FILENO, absl::InfiniteDuration());
+    auto next = runtime::Receive<runtime::GuideMessage>(STDIN_FILENO, absl::InfiniteDuration());
     if (!next.ok()) _exit(0);
     request_ = *std::move(next);
   }
@@ -62,44 +59,29 @@ int RunGuideWorker(const std::vector<std::string>& arguments) {
   const FileDescriptor nowhere(open("/dev/null", O_WRONLY));
   if (nowhere.get() < 0) return 2;
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.get(), stream);
+  std::vector<std::string> words = {"guide-worker", arguments[0], arguments[1]};
+  Extend(words, {"-seed=" + arguments[2], Cat("-max_len=", kMostUnitBytes)});
   // The entropic schedule would credit a mutant to the wrong parent.
-  std::vector<std::string> words = {"guide-worker",
-                                    arguments[0],
-                                    arguments[1],
-                                    "-seed=" + arguments[2],
-                                    Cat("-max_len=", kMostUnitBytes),
-                                    "-entropic=0",
-                                    "-mutate_depth=1",
-                                    "-shrink=1",
-                                    "-len_control=0",
-                                    "-reload=0",
-                                    "-timeout=0",
-                                    "-rss_limit_mb=0",
-                                    "-verbosity=0",
-                                    "-handle_int=0",
-                                    "-handle_term=0",
-                                    "-handle_segv=0",
-                                    "-handle_abrt=0",
-                                    "-handle_xfsz=0"};
-  std::vector<char*> pointers(words.size() + 1);
-  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
-  int argc = static_cast<int>(words.size());
-  char** argv = pointers.data();
-  return LLVMFuzzerRunDriver(&argc, &argv, [](const uint8_t* data, size_t size) {
+  Extend(words, {"-entropic=0", "-mutate_depth=1", "-shrink=1", "-len_control=0", "-reload=0"});
+  // The campaign sees to limits, output and signals.
+  Extend(words, {"-timeout=0", "-rss_limit_mb=0", "-verbosity=0"});
+  for (const char* name : {"int", "term", "segv", "abrt", "xfsz"})
+    words.push_back(Cat("-handle_", name, "=0"));
+  return RunLibFuzzer(words, [](const uint8_t* data, size_t size) {
     SetCounters(SignalsOfUnit(TextOf(data, size)), guide_counters);
     return 0;
   });
 }
 
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most,
+                                          unsigned /*seed*/) {
+  return TheExchange().Swap(TextOf(data, size), "", data, most);
+}
+
+extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size,
+                                            const uint8_t* second, size_t second_size, uint8_t* out,
+                                            size_t most, unsigned /*seed*/) {
+  return TheExchange().Swap(TextOf(first, first_size), TextOf(second, second_size), out, most);
+}
+
 }  // namespace warpsmith::fuzz
-
-size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned /*seed*/) {
-  return warpsmith::fuzz::TheExchange().Swap(warpsmith::fuzz::TextOf(data, size), "", data, most);
-}
-
-size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size, const uint8_t* second,
-                                 size_t second_size, uint8_t* out, size_t most, unsigned /*seed*/) {
-  return warpsmith::fuzz::TheExchange().Swap(warpsmith::fuzz::TextOf(first, first_size),
-                                             warpsmith::fuzz::TextOf(second, second_size), out,
-                                             most);
-}

@@ -3,9 +3,9 @@
 #include <array>
 #include <cstdlib>
 #include <iostream>
+#include <map>
 
-#include "fuzz/campaign/plan.h"
-#include "fuzz/guidance/libfuzzer_outputs.h"
+#include "fuzz/campaign/trials.h"
 #include "fuzz/guidance/unit.h"
 #include "fuzz/libfuzzer/libfuzzer.h"
 #include "fuzz/toolset.h"
@@ -17,6 +17,7 @@
 #include "oracles/judge/screen.h"
 #include "runtime/workers.h"
 #include "support/janitor.h"
+#include "support/output_file.h"
 #include "support/parallel.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -27,6 +28,7 @@ namespace warpsmith::fuzz {
 namespace {
 
 constexpr int kFreshPercent = 25;
+constexpr size_t kSha1Digits = 40;
 
 class KernelFuzzer {
  public:
@@ -52,7 +54,7 @@ class KernelFuzzer {
             Quoted(word));
       }
     }
-    ASSIGN_OR_RETURN(toolset_, Toolset::Open(options, std::nullopt));
+    ASSIGN_OR_RETURN(toolset_, Toolset::Open(options));
     RETURN_IF_ERROR(toolset_.AddCompilers());
     plan.toolchains = toolset_.toolchains;
     plan.targets = {toolset_.arch};
@@ -62,8 +64,7 @@ class KernelFuzzer {
     for (const std::string& folder : known) {
       ASSIGN_OR_RETURN(const std::vector<triage::Cause> causes,
                        triage::ReadKnown(folder, toolset_.configs(), AllowedCores()));
-      for (const triage::Cause& cause : causes)
-        known_.push_back(std::make_shared<const triage::Cause>(cause));
+      std::ranges::move(SharedCauses(causes), std::back_inserter(known_));
     }
     return absl::OkStatus();
   }
@@ -78,11 +79,9 @@ class KernelFuzzer {
       return smaller ? UnitOf(smaller->build, smaller->program) : "";
     }
     const Assignment assignment = schedule_.At(seed);
-    const absl::StatusOr<ir::Case> donor = routes::ParseKernel(other);
     std::optional<ir::Case> next;
-    if (parent.ok() && !Random(seed).Percent(kFreshPercent))
-      next = generators::Mutate(*parent, donor.ok() ? &donor->program : nullptr, seed,
-                                assignment.features, assignment.builds[0]);
+    if (!Random(seed).Percent(kFreshPercent))
+      next = MutantOf({std::string(unit), std::string(other)}, seed, assignment);
     if (!next) next = generators::GenerateCase(seed, assignment.features, assignment.builds[0]);
     return UnitOf(next->build, next->program);
   }
@@ -129,11 +128,6 @@ KernelFuzzer& TheFuzzer() {
   return fuzzer;
 }
 
-size_t PutUnit(const std::string& unit, uint8_t* out, size_t most) {
-  return (unit.empty() || unit.size() > most ? std::string("\n") : unit)
-      .copy(reinterpret_cast<char*>(out), most);
-}
-
 int TestUnit(const uint8_t* data, size_t size) {
   const absl::StatusOr<runtime::Signals> signals = TheFuzzer().Test(TextOf(data, size));
   if (!signals.ok()) {
@@ -151,31 +145,99 @@ std::string Sha1Of(const std::string& unit) {
   return ToHex(digest);
 }
 
+// Those whose paths are `start` and a SHA-1.
+std::vector<Path> FilesNamedByHash(const Path& start) {
+  const std::string prefix = start.filename();
+  std::vector<Path> files = EntriesOf(start.has_parent_path() ? start.parent_path() : ".", prefix);
+  std::erase_if(files, [&](const Path& file) {
+    const std::string digits = file.filename().string().substr(prefix.size());
+    return digits.size() != kSha1Digits || !FromHex(digits) || !IsFile(file);
+  });
+  return files;
+}
+
+// The hash is of the content, so the name shows whether one is unchanged.
+absl::Status CheckUnchanged(const Path& start) {
+  for (const Path& file : FilesNamedByHash(start)) {
+    ASSIGN_OR_RETURN(const std::string unit, ReadFile(file));
+    if (!unit.empty() && !file.string().ends_with(Sha1Of(unit))) return InTheWay(file);
+  }
+  return absl::OkStatus();
+}
+
+bool ResemblesUnit(const std::string& text) {
+  const absl::StatusOr<ir::Case> test = routes::ParseKernel(text);
+  return test.ok() && UnitOf(test->build, test->program) == text;
+}
+
+bool ResemblesControlFile(const std::string& text) {
+  const std::vector<std::string> lines = Split(text, '\n');
+  return lines.size() > 2 && ParseUnsigned(lines[0]) && ParseUnsigned(lines[1]);
+}
+
+bool ResemblesLog(const std::string& text) {
+  return Contains(text, "INFO: Seed: ") || text.starts_with("warpsmith: ");
+}
+
+// libFuzzer writes its logs, units and artifacts over whatever has their names. So this fails if a
+// run with these words could overwrite a file that is not libFuzzer's own, and keeps a copy of each
+// that looks like its own but cannot be shown to be unchanged.
+absl::Status ProtectFromLibFuzzer(const std::vector<std::string>& words) {
+  std::map<std::string, std::string> flags;
+  std::vector<Path> inputs;
+  for (const std::string& word : words) {
+    if (!word.starts_with('-')) inputs.emplace_back(word);
+    if (const size_t equals = word.find('='); word.starts_with('-') && equals != std::string::npos)
+      flags[word.substr(1, equals - 1)] = word.substr(equals + 1);
+  }
+  if (!inputs.empty()) RETURN_IF_ERROR(CheckUnchanged(inputs[0] / ""));
+  for (const char* kind : {"crash-", "leak-", "oom-", "timeout-", "slow-unit-"})
+    RETURN_IF_ERROR(CheckUnchanged(flags["artifact_prefix"] + kind));
+  const OutputKind unit = {.writer = "libFuzzer", .resembles = ResemblesUnit};
+  std::map<Path, OutputKind> outputs;
+  if (const Path exact = flags["exact_artifact_path"]; !exact.empty()) outputs[exact] = unit;
+  if (!flags["minimize_crash"].empty() && flags["exact_artifact_path"].empty()) {
+    const Path start = flags["artifact_prefix"] + "minimized-from-";
+    for (const Path& file : FilesNamedByHash(start)) outputs[file] = unit;
+  }
+  if (const Path control = flags["merge_control_file"]; !control.empty())
+    outputs[control] = {.writer = "libFuzzer", .resembles = ResemblesControlFile};
+  for (uint64_t job = 0; job < ParseUnsigned(flags["jobs"]).value_or(0); ++job) {
+    if (const Path log = Cat("fuzz-", job, ".log"); Exists(log))
+      outputs[log] = {.writer = "libFuzzer", .resembles = ResemblesLog};
+  }
+  for (const auto& [file, kind] : outputs) RETURN_IF_ERROR(CheckOutput(file, kind));
+  for (const auto& [file, kind] : outputs) {
+    const std::string old = IsFile(file) ? ReadFile(file).value_or("") : "";
+    if (!old.empty()) RETURN_IF_ERROR(KeepCopy(file, old));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status SetUp(const std::vector<std::string>& words) {
   RETURN_IF_ERROR(TheFuzzer().Open(words));
   // libFuzzer starts this program again for each job, and for each step of a merge or a minimising.
   constexpr const char* kIsChild = "WARPSMITH_LIBFUZZER_CHILD";
   if (std::getenv(kIsChild) != nullptr) return absl::OkStatus();
   setenv(kIsChild, "1", 1);
-  return ProtectFromLibFuzzer(words, Sha1Of);
+  return ProtectFromLibFuzzer(words);
 }
 
 }  // namespace
-}  // namespace warpsmith::fuzz
 
-size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned seed) {
-  return warpsmith::fuzz::PutUnit(
-      warpsmith::fuzz::TheFuzzer().Next(warpsmith::fuzz::TextOf(data, size), "", most, seed), data,
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned seed) {
+  return PutUnit(TheFuzzer().Next(TextOf(data, size), "", most, seed), data, most);
+}
+
+extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size,
+                                            const uint8_t* second, size_t second_size, uint8_t* out,
+                                            size_t most, unsigned seed) {
+  return PutUnit(
+      TheFuzzer().Next(TextOf(first, first_size), TextOf(second, second_size), most, seed), out,
       most);
 }
 
-size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size, const uint8_t* second,
-                                 size_t second_size, uint8_t* out, size_t most, unsigned seed) {
-  return warpsmith::fuzz::PutUnit(
-      warpsmith::fuzz::TheFuzzer().Next(warpsmith::fuzz::TextOf(first, first_size),
-                                        warpsmith::fuzz::TextOf(second, second_size), most, seed),
-      out, most);
-}
+}  // namespace warpsmith::fuzz
 
 int main(int argc, char** argv) {
   if (const std::optional<int> code = warpsmith::runtime::RunWorker(argc, argv)) return *code;
@@ -186,10 +248,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   // A flag of the user's comes later, and so wins.
-  std::string longest = warpsmith::Cat("-max_len=", warpsmith::fuzz::kMostUnitBytes);
-  std::vector<char*> words(argv, argv + argc + 1);
-  words.insert(words.begin() + 1, longest.data());
-  int count = argc + 1;
-  char** first = words.data();
-  return LLVMFuzzerRunDriver(&count, &first, warpsmith::fuzz::TestUnit);
+  std::vector<std::string> words(argv, argv + argc);
+  words.insert(words.begin() + 1, warpsmith::Cat("-max_len=", warpsmith::fuzz::kMostUnitBytes));
+  return warpsmith::fuzz::RunLibFuzzer(words, warpsmith::fuzz::TestUnit);
 }

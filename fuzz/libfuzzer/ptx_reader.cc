@@ -33,19 +33,20 @@ void RunBriefly(const ptx::Module& module, const ptx::Function& function) {
 }
 
 }  // namespace
-}  // namespace warpsmith::fuzz
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  const auto ptx = warpsmith::ptx::PtxText::Read(std::string(data, size));
+  const auto ptx = ptx::PtxText::Read(std::string(data, size));
   if (!ptx.ok()) return 0;
-  for (const warpsmith::ptx::Edit& edit :
+  for (const ptx::Edit& edit :
        {ptx->Comments(), ptx->DebugDirectives(), ptx->DeadCode(), ptx->Unused(""),
-        ptx->Cut(0, ptx->lines().size() / 2, warpsmith::ptx::PtxText::Orphans::kTakeASource)})
+        ptx->Cut(0, ptx->lines().size() / 2, ptx::PtxText::Orphans::kTakeASource)})
     ptx->With(edit);
-  for (const warpsmith::ptx::Function& function : ptx->module().functions) {
+  for (const ptx::Function& function : ptx->module().functions) {
     if (!function.is_kernel) continue;
-    warpsmith::oracles::InferSignature(ptx->module(), function);
-    warpsmith::fuzz::RunBriefly(ptx->module(), function);
+    oracles::InferSignature(ptx->module(), function);
+    RunBriefly(ptx->module(), function);
   }
   return 0;
 }
+
+}  // namespace warpsmith::fuzz

@@ -32,15 +32,23 @@ class CommandLine : public ::testing::Test {
     Shell("chmod +x ptxas");
   }
 
-  // One that does no work, and fails in three ways: on popc, on brev and on bfind.
-  void WriteQuickPtxas() {
-    Write("ptxas", Cat("#!/bin/sh\n[ \"$1\" = kernel.ptx ] || exec ",
-                       ShellWord(toolchain_.ptxas.string()), " \"$@\"\n",
-                       "case $(grep -om1 'popc\\.b32\\|brev\\.b32\\|bfind\\.u32' kernel.ptx) in\n"
-                       "popc*) kill -SEGV $$;; brev*) kill -ABRT $$;; bfind*) kill -FPE $$;; "
-                       "esac\necho > kernel.cubin\n"));
-    Shell("chmod +x ptxas");
+  // One that does no work, so that no bug of the real one shows. It runs the shell command
+  // `trouble` in the folder that has its input, kernel.ptx. $here is the test's folder.
+  void WriteIdlePtxas(const std::string& trouble = "", const std::string& name = "ptxas") {
+    Write(name, Cat("#!/bin/sh\n[ \"$1\" = kernel.ptx ] || exec ",
+                    ShellWord(toolchain_.ptxas.string()), " \"$@\"\nhere=",
+                    ShellWord(folder_.path().string()), "\n", trouble, "\necho > kernel.cubin\n"));
+    Shell("chmod +x " + name);
   }
+  // An idle one that fails in three ways: on popc, on brev and on a switch. One kernel in ten or so
+  // has a switch, so a campaign of any seed meets that. No test may count on its meeting the
+  // others.
+  void WriteQuickPtxas() {
+    WriteIdlePtxas(
+        "case $(grep -om1 'popc\\.b32\\|brev\\.b32\\|brx\\.idx' kernel.ptx) in\n"
+        "popc*) kill -SEGV $$;; brev*) kill -ABRT $$;; brx*) kill -FPE $$;; esac");
+  }
+  static constexpr const char* kCrashOnSwitch = "grep -q brx.idx kernel.ptx && kill -SEGV $$";
   static constexpr const char* kQuickFuzz =
       "warpsmith fuzz --on cpu --toolchain ./ptxas --route ptx --seed 3 --avoid none --features "
       "no-tma,no-cooperation,no-calls --arch sm_90a --baseline-share 0";

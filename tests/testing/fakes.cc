@@ -12,6 +12,10 @@ PtxEdit Replacing(const std::string& pattern, const std::string& replacement) {
   };
 }
 
+PtxEdit StoringAConstant() {
+  return Replacing(R"((st\.global\.b\d+ \[%out[^\]]*\]), %\w+;)", "$1, 90;");
+}
+
 FaultyFrontEnd::FaultyFrontEnd(PtxEdit fault) : real_(RealCompiler()), fault_(std::move(fault)) {}
 
 absl::StatusOr<runtime::Compiled> FaultyFrontEnd::CompileSource(const std::string& source,

@@ -14,6 +14,9 @@ using PtxEdit = std::function<std::string(const std::string& ptx)>;
 // Replaces each match of a regular expression.
 PtxEdit Replacing(const std::string& pattern, const std::string& replacement);
 
+// A fault that every generated kernel meets: its results are a constant.
+PtxEdit StoringAConstant();
+
 // The real compilers, with a fault planted in the PTX of every front end build but -G.
 class FaultyFrontEnd : public runtime::Compiler {
  public:

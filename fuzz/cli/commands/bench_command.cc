@@ -5,8 +5,6 @@
 #include "fuzz/campaign/bench.h"
 #include "fuzz/campaign/setup.h"
 #include "fuzz/cli/progress.h"
-#include "support/json.h"
-#include "support/parallel.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -137,11 +135,8 @@ class Scoreboard {
       }
     }
     if (routes.empty() || std::exchange(printed_, true)) return status;
-    std::cout
-        << (json_ ? Dump({{"jobs", jobs_}, {"on", on_gpu_ ? "gpu" : "cpu"}, {"routes", routes}}) +
-                        "\n"
-                  : Cat(jobs_, " jobs, on the ", on_gpu_ ? "GPU" : "CPU", "\n", BenchText(routes)))
-        << std::flush;
+    Answer(json_, {{"jobs", jobs_}, {"on", on_gpu_ ? "gpu" : "cpu"}, {"routes", routes}},
+           Cat(jobs_, " jobs, on the ", on_gpu_ ? "GPU" : "CPU", "\n", BenchText(routes)));
     return status;
   }
 
@@ -154,23 +149,18 @@ class Scoreboard {
   bool printed_ = false;
 };
 
-absl::Status MeasureRoutes(FuzzOptions options, const ToolsetOptions& toolset_options,
+absl::Status MeasureRoutes(const FuzzOptions& options, const ToolsetOptions& toolset_options,
                            absl::Time end, TimeLimit& limit, Progress& progress,
                            Scoreboard& board) {
   limit.StopAt(end);
-  ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
-  options.out = folder.path();
-  ASSIGN_OR_RETURN(const std::unique_ptr<CampaignSetup> setup,
-                   CampaignSetup::Open(options, toolset_options, limit.stop()));
-  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
-                   triage::Store::Open(folder.path(), triage::Store::kRun));
-  ASSIGN_OR_RETURN(Campaign::Options campaign, setup->Prepare(*store));
+  CampaignSetup setup(options);
+  RETURN_IF_ERROR(setup.Open(toolset_options, limit.stop()));
+  ASSIGN_OR_RETURN(Campaign::Options campaign, setup.Prepare({}));
   campaign.notify = [&](const std::string& message) { progress.Notify(message); };
   const std::vector<const routes::Route*> routes = campaign.plan.routes;
-  if (std::ranges::any_of(routes,
-                          [](const routes::Route* route) { return route->traits.has_packages; }))
-    return BadInput("bench takes the cuda and ptx routes");
-  board.Begin(routes, setup->toolset().gpu != nullptr);
+  for (const routes::Route* route : routes)
+    RETURN_IF_ERROR(Require(!route->traits.has_packages, "bench takes the cuda and ptx routes"));
+  board.Begin(routes, setup.toolset().gpu != nullptr);
   for (size_t i = 0; i < routes.size(); ++i) {
     campaign.plan.routes = {routes[i]};
     campaign.cases = options.cases.value_or(UsualCases(routes[i], campaign.jobs));
@@ -185,12 +175,11 @@ absl::Status MeasureRoutes(FuzzOptions options, const ToolsetOptions& toolset_op
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> BenchCommand(FuzzOptions options, const ToolsetOptions& toolset_options,
-                                        bool json) {
+CommandResult BenchCommand(FuzzOptions options, const ToolsetOptions& toolset_options, bool json) {
   std::erase(options.known, "none");
   options.avoid = "known";
   options.seed = options.seed.value_or(1);
-  if (options.jobs == 0) options.jobs = AllowedCores();
+  options.out.clear();
   ASSIGN_OR_RETURN(absl::Duration duration, ParseDuration(options.duration));
   if (options.duration.empty()) duration = UsualDuration(options);
 

@@ -1,8 +1,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
-#include "fuzz/cli/json.h"
-#include "fuzz/cli/target.h"
+#include "fuzz/cli/commands/commands.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -18,7 +17,8 @@ absl::StatusOr<std::vector<triage::VersionResult>> BisectFile(const Target& targ
 
 // What is known of toolchains that cannot be tried here stays.
 absl::StatusOr<std::vector<triage::VersionResult>> BisectFinding(Target target, int runs) {
-  ASSIGN_OR_RETURN(const StoredFinding found, OpenFinding(target, triage::Store::kAnnotate));
+  ASSIGN_OR_RETURN(const auto found,
+                   OpenFinding(target.kernel.file, target.id, triage::Store::kAnnotate));
   const triage::FindingDetails& details = found.details;
   target.kernel.file = Path(target.kernel.file) / details.finding.folder / "case.ws";
   ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
@@ -58,26 +58,23 @@ absl::StatusOr<std::vector<triage::VersionResult>> BisectFinding(Target target, 
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> BisectCommand(const Target& target, int runs, bool json) {
+CommandResult BisectCommand(const Target& target, int runs, bool json) {
   ASSIGN_OR_RETURN(const std::vector<triage::VersionResult> results,
                    target.id.empty() ? BisectFile(target, runs) : BisectFinding(target, runs));
   const triage::Bisection found = triage::Bisect(results);
-  Json versions = Json::array();
+  Json report = {{"last_good", found.last_good},
+                 {"first_bad", found.first_bad},
+                 {"first_fixed", found.first_fixed},
+                 {"versions", Json::array()}};
+  std::string text;
   for (const triage::VersionResult& result : results) {
-    versions.push_back({{"toolchain", result.toolchain},
-                        {"runs", result.runs},
-                        {"failures", result.failures},
-                        {"obstacle", result.obstacle}});
-    if (!json) std::cout << absl::StreamFormat("%-14s %s\n", result.toolchain, result.text());
+    report["versions"].push_back({{"toolchain", result.toolchain},
+                                  {"runs", result.runs},
+                                  {"failures", result.failures},
+                                  {"obstacle", result.obstacle}});
+    absl::StrAppendFormat(&text, "%-14s %s\n", result.toolchain, result.text());
   }
-  if (json) {
-    PrintJson({{"last_good", found.last_good},
-               {"first_bad", found.first_bad},
-               {"first_fixed", found.first_fixed},
-               {"versions", versions}});
-  } else {
-    std::cout << found.text() << '\n';
-  }
+  Answer(json, report, Cat(text, found.text(), "\n"));
   if (results.size() < 2) std::cerr << "`warpsmith toolchain add VERSION` fetches more to try\n";
   return kExitOk;
 }

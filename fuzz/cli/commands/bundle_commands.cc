@@ -5,7 +5,6 @@
 #include "fuzz/bundles/bundle_format.h"
 #include "fuzz/bundles/bundled_module.h"
 #include "fuzz/campaign/setup.h"
-#include "fuzz/cli/json.h"
 #include "ir/ws/ws_format.h"
 #include "support/parallel.h"
 #include "support/status_macros.h"
@@ -82,67 +81,52 @@ absl::Status AdoptSettings(triage::Settings settings, bool on_gpu, triage::Store
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> WriteBundleCommand(FuzzOptions options, ToolsetOptions toolset_options,
-                                              bool json) {
+CommandResult WriteBundleCommand(FuzzOptions options, ToolsetOptions toolset_options, bool json) {
   const Path bundle = options.out;
   toolset_options.on = "cpu";
   if (toolset_options.arch.empty()) toolset_options.arch = ir::Arch{}.name();
   options.avoid = "known";
   const std::atomic<bool> never = false;
-  ASSIGN_OR_RETURN(const std::unique_ptr<CampaignSetup> setup,
-                   CampaignSetup::Open(options, toolset_options, never));
+  CampaignSetup setup(options);
+  RETURN_IF_ERROR(setup.Open(toolset_options, never));
   // Its settings are settled as a campaign's are, also against those of a bundle that was begun.
-  ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Make());
-  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
-                   triage::Store::Open(scratch.path(), triage::Store::kRun));
   const absl::StatusOr<triage::Settings> begun = ReadBundleSettings(bundle);
-  if (!absl::IsNotFound(begun.status()))
-    RETURN_IF_ERROR(begun.ok() ? store->progress().SaveSettings(*begun) : begun.status());
-  ASSIGN_OR_RETURN(const Campaign::Options campaign, setup->Prepare(*store));
-  ASSIGN_OR_RETURN(const triage::CampaignState state, store->Read());
+  if (!absl::IsNotFound(begun.status())) RETURN_IF_ERROR(begun.status());
+  ASSIGN_OR_RETURN(const Campaign::Options campaign,
+                   setup.Prepare(begun.value_or(triage::Settings{})));
   const int64_t cases = options.cases.value_or(kUsualCases);
-  const int64_t batches = (cases + kBatchSize - 1) / kBatchSize;
-  RETURN_IF_ERROR(CheckBatchFiles(bundle, batches));
-  if (!begun.ok()) RETURN_IF_ERROR(WriteBundleSettings(bundle, state.settings));
+  RETURN_IF_ERROR(CheckBatchFiles(bundle, BatchesOf(cases)));
+  if (!begun.ok()) RETURN_IF_ERROR(WriteBundleSettings(bundle, setup.settings()));
 
   ASSIGN_OR_RETURN(const BatchSchedule schedule, BatchSchedule::Make(campaign.plan));
-  triage::Causes known;
-  for (const triage::Cause& cause : campaign.triage.known)
-    known.push_back(std::make_shared<const triage::Cause>(cause));
-  RETURN_IF_ERROR(ParallelFor(batches, campaign.jobs, [&](size_t number) {
+  const triage::Causes known = SharedCauses(campaign.triage.known);
+  RETURN_IF_ERROR(ParallelFor(BatchesOf(cases), campaign.jobs, [&](size_t number) {
     const auto batch = static_cast<int64_t>(number);
-    return CompileBatch(
-        campaign,
-        {schedule.At(batch), 0, std::min(kBatchSize, cases - (batch * kBatchSize)), known}, bundle);
+    return CompileBatch(campaign, {schedule.At(batch), 0, CasesIn(batch, cases), known}, bundle);
   }));
-  if (json) {
-    PrintJson({{"bundle", bundle.string()}, {"cases", cases}, {"seed", campaign.plan.seed}});
-  } else {
-    std::cout << "compiled " << cases << " cases of seed " << campaign.plan.seed << " into "
-              << bundle.string() << '\n';
-  }
-  return kExitOk;
+  const uint64_t seed = campaign.plan.seed;
+  return Answer(json, {{"bundle", options.out}, {"cases", cases}, {"seed", seed}},
+                Cat("compiled ", cases, " cases of seed ", seed, " into ", options.out, "\n"));
 }
 
-absl::StatusOr<ExitStatus> RunBundleCommand(const std::string& bundle, const FuzzOptions& options,
-                                            ToolsetOptions toolset_options, bool json) {
+CommandResult RunBundleCommand(const std::string& bundle, const FuzzOptions& options,
+                               ToolsetOptions toolset_options, bool json) {
   ASSIGN_OR_RETURN(triage::Settings settings, ReadBundleSettings(bundle));
   RETURN_IF_ERROR(CheckFolder(Path(options.out) / kVerdictsFolder));
   toolset_options.arch = settings["arch"];
-  ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options, std::nullopt));
-  // It needs none.
+  ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options));
+  // A bundle runs with no compiler, so only one that a flag names must be there.
   const absl::Status has_compiler = toolset.AddCompilers();
   if (!toolset_options.toolchains.empty()) RETURN_IF_ERROR(has_compiler);
   RETURN_IF_ERROR(toolset.AddOtherGpus());
   const oracles::Testbed testbed =
       has_compiler.ok() ? toolset.testbed() : oracles::Testbed{nullptr, toolset.executors()};
   {
-    ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
-                     triage::Store::Open(options.out, triage::Store::kRun));
+    ASSIGN_OR_RETURN(const auto store, triage::Store::Open(options.out, triage::Store::kRun));
     RETURN_IF_ERROR(AdoptSettings(settings, toolset.gpu != nullptr, *store));
     const std::vector<Path> files = BatchFiles(bundle);
     const absl::Time start = absl::Now();
-    RETURN_IF_ERROR(ParallelFor(files.size(), options.jobs > 0 ? options.jobs : AllowedCores(),
+    RETURN_IF_ERROR(ParallelFor(files.size(), options.jobs,
                                 [&](size_t i) { return RunBatchFile(files[i], testbed, *store); }));
     RETURN_IF_ERROR(store->progress().AddTotals(
         {{"milliseconds", absl::ToInt64Milliseconds(absl::Now() - start)}}));

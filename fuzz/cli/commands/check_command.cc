@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <iostream>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "fuzz/check/examination.h"
 #include "fuzz/cli/commands/commands.h"
-#include "fuzz/cli/json.h"
 #include "ir/launch/launch_text.h"
 #include "oracles/judge/compare.h"
 #include "support/status_macros.h"
@@ -18,14 +17,13 @@ namespace {
 // A row for each build and a column for each toolchain, oldest first.
 std::string Table(const KernelFile& file, const std::vector<Examination>& examinations) {
   const Toolset& toolset = file.toolset;
-  std::vector<size_t> order;
-  order.reserve(examinations.size());
-  for (const Examination& one : examinations) order.push_back(one.toolchain);
+  std::set<size_t> tried;
+  for (const Examination& one : examinations) tried.insert(one.toolchain);
+  std::vector<size_t> order(tried.begin(), tried.end());
   std::ranges::sort(order, {}, [&](size_t i) {
-    return std::tuple(toolset.toolchains[i].kind,
-                      runtime::VersionNumbers(toolset.toolchains[i].version), i);
+    const runtime::Toolchain& one = toolset.toolchains[i];
+    return std::tuple(one.kind, runtime::VersionNumbers(one.version), i);
   });
-  order.erase(std::ranges::unique(order).begin(), order.end());
   std::vector<std::vector<std::string>> rows = {{"build"}};
   for (const size_t toolchain : order) rows[0].push_back(toolset.toolchains[toolchain].name());
   for (const Examination& one : examinations) {
@@ -46,13 +44,15 @@ std::string Table(const KernelFile& file, const std::vector<Examination>& examin
   return absl::StrJoin(lines, "\n") + "\n";
 }
 
-double CheckedShare(const oracles::Subject& subject) {
-  oracles::BitCounts all;
+// Nothing if the right result stores nothing.
+std::optional<double> CheckedShare(const oracles::Subject& subject) {
+  oracles::BitCounts bits;
   for (const oracles::Buffers& buffers : subject.expected) {
-    const oracles::BitCounts counts = oracles::CountBits(buffers);
-    all = {all.written + counts.written, all.checked + counts.checked};
+    const oracles::BitCounts more = oracles::CountBits(buffers);
+    bits = {bits.written + more.written, bits.checked + more.checked};
   }
-  return all.written == 0 ? 0 : static_cast<double>(all.checked) / static_cast<double>(all.written);
+  if (bits.written == 0) return std::nullopt;
+  return static_cast<double>(bits.checked) / static_cast<double>(bits.written);
 }
 
 void PrintText(const KernelFile& file, const std::vector<Examination>& examinations,
@@ -71,10 +71,9 @@ void PrintText(const KernelFile& file, const std::vector<Examination>& examinati
     std::cout << "launch: " << LaunchText(subject.launches[verdict.launch]) << "\n(one of "
               << subject.launches.size() << " that were guessed and tried)\n";
   }
-  if (subject.doubt.ok() && !subject.launches.empty() &&
-      verdict.kind != oracles::Verdict::kCompiledOnly)
-    std::cout << absl::StreamFormat("checked: %.1f%% of the bits that it writes\n",
-                                    100 * CheckedShare(subject));
+  const std::optional<double> share = CheckedShare(subject);
+  if (share && subject.doubt.ok() && verdict.kind != oracles::Verdict::kCompiledOnly)
+    std::cout << absl::StreamFormat("checked: %.1f%% of the bits that it writes\n", 100 * *share);
   if (!subject.doubt.ok() && !subject.launches.empty())
     std::cout << "the evidence is weaker: builds were compared with each other, as "
               << subject.doubt.message() << '\n';
@@ -83,14 +82,14 @@ void PrintText(const KernelFile& file, const std::vector<Examination>& examinati
 void PrintAsJson(const KernelFile& file, const std::vector<Examination>& examinations,
                  const Examination& worst) {
   const oracles::Subject& subject = *worst.subject;
-  Json report = {
-      {"verdict", worst.verdict.name()},
-      {"detail", worst.verdict.detail},
-      {"stage", StageOf(worst.verdict)},
-      {"on", file.toolset.gpu ? "gpu" : "cpu"},
-      {"checked_bit_share",
-       worst.verdict.kind == oracles::Verdict::kCompiledOnly ? 0 : CheckedShare(subject)},
-      {"builds", Json::array()}};
+  Json report = {{"verdict", worst.verdict.name()},
+                 {"detail", worst.verdict.detail},
+                 {"stage", StageOf(worst.verdict)},
+                 {"on", file.toolset.gpu ? "gpu" : "cpu"},
+                 {"checked_bit_share", worst.verdict.kind == oracles::Verdict::kCompiledOnly
+                                           ? 0
+                                           : CheckedShare(subject).value_or(0)},
+                 {"builds", Json::array()}};
   if (file.guessed && !subject.launches.empty())
     report["launch"] = LaunchFlags(subject.launches[worst.verdict.launch]);
   if (!subject.doubt.ok()) report["weaker_evidence"] = subject.doubt.message();
@@ -106,7 +105,7 @@ void PrintAsJson(const KernelFile& file, const std::vector<Examination>& examina
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> CheckCommand(KernelFile& file, bool json) {
+CommandResult CheckCommand(KernelFile& file, bool json) {
   ASSIGN_OR_RETURN(const std::vector<Examination> examinations, ExamineFile(file, false));
   const Examination& worst = Worst(examinations);
   (json ? PrintAsJson : PrintText)(file, examinations, worst);

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <iostream>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "fuzz/check/kernel_file.h"
-#include "fuzz/toolset.h"
+#include "fuzz/check/examination.h"
+#include "support/json.h"
+#include "support/parallel.h"
+#include "triage/store/store.h"
 
 namespace warpsmith::fuzz {
 
@@ -17,13 +20,22 @@ enum ExitStatus : uint8_t {
   kExitBadUsage = 2,
   kExitCannotJudge = 3
 };
+using CommandResult = absl::StatusOr<ExitStatus>;
+
+inline void PrintJson(const Json& json) { std::cout << Dump(json) << '\n'; }
+
+// Prints what a command has to say: `report` for --json, and otherwise `text`.
+inline ExitStatus Answer(bool json, const Json& report, const std::string& text) {
+  std::cout << (json ? Dump(report) + "\n" : text) << std::flush;
+  return kExitOk;
+}
 
 struct FuzzOptions {
   std::string out = "warpsmith-out";
   std::string duration;
   std::optional<int64_t> cases;
   std::optional<uint64_t> seed;
-  int jobs = 0;  // 0 for all cores.
+  int jobs = AllowedCores();
   std::vector<std::string> routes;
   std::vector<std::string> features;
   std::string build;
@@ -52,7 +64,7 @@ struct SweepOptions {
   std::vector<std::string> spellings = {"ptx"};
   std::string out = "warpsmith-sweep";
   std::string record;
-  int jobs = 0;  // 0 for all cores.
+  int jobs = AllowedCores();
 };
 
 struct ReduceOptions {
@@ -75,6 +87,16 @@ struct Target {
   ToolsetOptions toolset;
 };
 
+struct StoredFinding {
+  std::unique_ptr<triage::Store> store;
+  triage::FindingDetails details;
+};
+absl::StatusOr<StoredFinding> OpenFinding(const std::string& folder, const std::string& id,
+                                          triage::Store::Access access);
+
+// With every installed toolchain, unless the flags name some.
+absl::StatusOr<KernelFile> OpenFile(const Target& target);
+
 struct CorpusOptions {
   std::string folder;  // Empty for the usual one.
   std::string name;
@@ -87,47 +109,41 @@ struct CorpusOptions {
 absl::StatusOr<absl::Duration> ParseDuration(const std::string& text,
                                              const char* flag = "--duration");
 
-absl::StatusOr<ExitStatus> ListToolchainsCommand(const ToolsetOptions& toolset_options, bool json);
+CommandResult ListToolchainsCommand(const ToolsetOptions& toolset_options, bool json);
 // `fetcher` is pip, micromamba, or auto for the first that works.
-absl::StatusOr<ExitStatus> AddToolchainCommand(const std::string& version,
-                                               const std::string& fetcher, bool json);
-absl::StatusOr<ExitStatus> EvalCommand(bool json);
-absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options,
-                                        const ToolsetOptions& toolset_options, bool json);
-absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options,
-                                       const ToolsetOptions& toolset_options, bool json);
-absl::StatusOr<ExitStatus> BenchCommand(FuzzOptions options, const ToolsetOptions& toolset_options,
-                                        bool json);
+CommandResult AddToolchainCommand(const std::string& version, const std::string& fetcher,
+                                  bool json);
+CommandResult EvalCommand(bool json);
+CommandResult SweepCommand(const SweepOptions& options, const ToolsetOptions& toolset_options,
+                           bool json);
+CommandResult FuzzCommand(const FuzzOptions& options, const ToolsetOptions& toolset_options,
+                          bool json);
+CommandResult BenchCommand(FuzzOptions options, const ToolsetOptions& toolset_options, bool json);
 // Into `options.out`, as is the campaign that the next one writes.
-absl::StatusOr<ExitStatus> WriteBundleCommand(FuzzOptions options, ToolsetOptions toolset_options,
-                                              bool json);
-absl::StatusOr<ExitStatus> RunBundleCommand(const std::string& bundle, const FuzzOptions& options,
-                                            ToolsetOptions toolset_options, bool json);
-absl::StatusOr<ExitStatus> MergeCommand(const std::vector<std::string>& folders,
-                                        const std::string& output, bool json);
-absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json, bool coverage);
-absl::StatusOr<ExitStatus> GenCommand(const GenOptions& options, const std::string& arch);
-absl::StatusOr<ExitStatus> DoctorCommand(const ToolsetOptions& toolset_options, bool json);
+CommandResult WriteBundleCommand(FuzzOptions options, ToolsetOptions toolset_options, bool json);
+CommandResult RunBundleCommand(const std::string& bundle, const FuzzOptions& options,
+                               ToolsetOptions toolset_options, bool json);
+CommandResult MergeCommand(const std::vector<std::string>& folders, const std::string& output,
+                           bool json);
+CommandResult StatusCommand(const std::string& folder, bool json, bool coverage);
+CommandResult GenCommand(const GenOptions& options, const std::string& arch);
+CommandResult DoctorCommand(const ToolsetOptions& toolset_options, bool json);
 
-absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOptions& options,
-                                       bool json);
-absl::StatusOr<ExitStatus> ShowCommand(const std::string& folder, const std::string& id, bool json);
+CommandResult ListCommand(const std::string& folder, const ListOptions& options, bool json);
+CommandResult ShowCommand(const std::string& folder, const std::string& id, bool json);
 // `link` is the report's address, or the id that it duplicates.
-absl::StatusOr<ExitStatus> MarkCommand(const std::string& folder, const std::string& id,
-                                       const std::string& state, std::string link, bool json);
-absl::StatusOr<ExitStatus> ReportCommand(const std::string& folder, const std::string& output,
-                                         bool json);
-absl::StatusOr<ExitStatus> BisectCommand(const Target& target, int runs, bool json);
-absl::StatusOr<ExitStatus> ExportCommand(const Target& target, const std::string& output,
-                                         bool json);
-absl::StatusOr<ExitStatus> CorpusAddCommand(const Target& target, const CorpusOptions& options,
-                                            bool json);
-absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
-                                            const ToolsetOptions& toolset_options, bool json);
+CommandResult MarkCommand(const std::string& folder, const std::string& id,
+                          const std::string& state, std::string link, bool json);
+CommandResult ReportCommand(const std::string& folder, const std::string& output, bool json);
+CommandResult BisectCommand(const Target& target, int runs, bool json);
+CommandResult ExportCommand(const Target& target, const std::string& output, bool json);
+CommandResult CorpusAddCommand(const Target& target, const CorpusOptions& options, bool json);
+CommandResult CorpusRunCommand(const CorpusOptions& options, const ToolsetOptions& toolset_options,
+                               bool json);
 
 // `input_set` counts from 1.
-absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool json);
-absl::StatusOr<ExitStatus> CheckCommand(KernelFile& file, bool json);
-absl::StatusOr<ExitStatus> ReduceCommand(KernelFile& file, const ReduceOptions& options, bool json);
+CommandResult RunCommand(KernelFile& file, size_t input_set, bool json);
+CommandResult CheckCommand(KernelFile& file, bool json);
+CommandResult ReduceCommand(KernelFile& file, const ReduceOptions& options, bool json);
 
 }  // namespace warpsmith::fuzz

@@ -5,8 +5,7 @@
 #include "absl/time/clock.h"
 #include "fuzz/campaign/setup.h"
 #include "fuzz/check/inline_headers.h"
-#include "fuzz/cli/json.h"
-#include "fuzz/cli/target.h"
+#include "fuzz/cli/commands/commands.h"
 #include "ir/program/verify.h"
 #include "ir/ws/ws_format.h"
 #include "support/output_file.h"
@@ -17,6 +16,8 @@
 
 namespace warpsmith::fuzz {
 namespace {
+
+using EntryResults = std::vector<triage::EntryResult>;
 
 constexpr const char* kUsualFolder = "seeds";
 
@@ -34,7 +35,8 @@ void NoteVersions(const std::vector<triage::VersionResult>& versions, triage::Co
 }
 
 absl::StatusOr<triage::CorpusEntry> EntryOfFinding(const Target& target) {
-  ASSIGN_OR_RETURN(const StoredFinding found, OpenFinding(target, triage::Store::kRead));
+  ASSIGN_OR_RETURN(const auto found,
+                   OpenFinding(target.kernel.file, target.id, triage::Store::kRead));
   const auto& [finding, reduced, original, environment, explanation] = found.details;
   if (!reduced.verdict.is_bug())
     return absl::FailedPreconditionError(
@@ -97,28 +99,21 @@ absl::StatusOr<triage::CorpusEntry> EntryOfFile(const Target& target) {
   return entry;
 }
 
-absl::StatusOr<triage::EntryResult> TimedJudge(const triage::CorpusEntry& entry,
-                                               const triage::Configuration& config,
-                                               const oracles::Subject& subject,
-                                               const ir::Build& build) {
-  const absl::Time start = absl::Now();
-  ASSIGN_OR_RETURN(triage::EntryResult result, Judge(entry, config, subject, build));
-  result.seconds = absl::ToDoubleSeconds(absl::Now() - start);
-  return result;
-}
-
-absl::StatusOr<std::vector<triage::EntryResult>> JudgeWithEach(
-    const triage::CorpusEntry& entry, const std::vector<triage::Configuration>& configs,
-    const oracles::Subject& subject, const ir::Build& build) {
-  std::vector<triage::EntryResult> results;
-  for (const triage::Configuration& config : configs) {
-    ASSIGN_OR_RETURN(results.emplace_back(), TimedJudge(entry, config, subject, build));
+// `subjects` has one for each toolchain, or one for all.
+absl::StatusOr<EntryResults> JudgeWithEach(const triage::CorpusEntry& entry, const Toolset& toolset,
+                                           const std::vector<oracles::Subject>& subjects,
+                                           const ir::Build& build) {
+  EntryResults results;
+  for (const triage::Configuration& config : toolset.configs()) {
+    const oracles::Subject& subject = subjects[subjects.size() == 1 ? 0 : results.size()];
+    const absl::Time start = absl::Now();
+    ASSIGN_OR_RETURN(results.emplace_back(), Judge(entry, config, subject, build));
+    results.back().seconds = absl::ToDoubleSeconds(absl::Now() - start);
   }
   return results;
 }
 
-absl::StatusOr<std::vector<triage::EntryResult>> RunCase(
-    const triage::CorpusEntry& entry, const std::vector<triage::Configuration>& configs) {
+absl::StatusOr<EntryResults> RunCase(const triage::CorpusEntry& entry, const Toolset& toolset) {
   ASSIGN_OR_RETURN(const std::string text, ReadSource(entry.file));
   ASSIGN_OR_RETURN(ir::Case test, routes::ParseCase(text));
   if (!entry.build.empty()) {
@@ -126,35 +121,32 @@ absl::StatusOr<std::vector<triage::EntryResult>> RunCase(
     RETURN_IF_ERROR(Verify(test));
   }
   ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(test));
-  return JudgeWithEach(entry, configs, subject, test.build);
+  return JudgeWithEach(entry, toolset, {subject}, test.build);
 }
 
-absl::StatusOr<std::vector<triage::EntryResult>> RunForeign(const triage::CorpusEntry& entry,
-                                                            ToolsetOptions toolset_options) {
+absl::StatusOr<EntryResults> RunForeign(const triage::CorpusEntry& entry,
+                                        ToolsetOptions toolset_options) {
   toolset_options.nvrtc_options = entry.options;
   ASSIGN_OR_RETURN(
       KernelFile file,
       KernelFile::Load({.file = entry.file, .build = entry.build, .fuses_by_default = false},
                        toolset_options));
   RETURN_IF_ERROR(file.toolset.AddCompilers());
-  std::vector<triage::EntryResult> results;
-  for (const triage::Configuration& config : file.toolset.configs()) {
-    oracles::Subject subject;
-    if (routes::Supports(config.toolchain, file.build).ok()) {
-      ASSIGN_OR_RETURN(const auto made, file.SubjectFor(results.size(), file.build));
-      subject = *made;
-    }
-    ASSIGN_OR_RETURN(results.emplace_back(), TimedJudge(entry, config, subject, file.build));
+  std::vector<oracles::Subject> subjects(file.toolset.toolchains.size());
+  for (size_t i = 0; i < subjects.size(); ++i) {
+    if (!routes::Supports(file.toolset.toolchains[i], file.build).ok()) continue;
+    ASSIGN_OR_RETURN(const auto made, file.SubjectFor(i, file.build));
+    subjects[i] = *made;
   }
-  return results;
+  return JudgeWithEach(entry, file.toolset, subjects, file.build);
 }
 
 // For each entry, a result for each toolchain.
-absl::StatusOr<std::vector<std::vector<triage::EntryResult>>> RunEntries(
+absl::StatusOr<std::vector<EntryResults>> RunEntries(
     const std::vector<triage::CorpusEntry>& entries, ToolsetOptions toolset_options) {
-  std::vector<std::vector<triage::EntryResult>> results(entries.size());
+  std::vector<EntryResults> results(entries.size());
   std::vector<runtime::Toolchain> toolchains;
-  const auto keep = [&](size_t i, absl::StatusOr<std::vector<triage::EntryResult>> some) {
+  const auto keep = [&](size_t i, absl::StatusOr<EntryResults> some) {
     const std::string file = entries[i].file.string();
     // An entry that is beyond the emulator must not hide what the others show.
     if (absl::IsUnimplemented(some.status())) {
@@ -164,13 +156,13 @@ absl::StatusOr<std::vector<std::vector<triage::EntryResult>>> RunEntries(
       return absl::OkStatus();
     }
     if (!some.ok())
-      return absl::StartsWith(some.status().message(), file) ? some.status()
-                                                             : WithContext(some.status(), file);
+      return WithContext(some.status(),
+                         absl::StartsWith(some.status().message(), file) ? "" : file);
     results[i] = *std::move(some);
     return absl::OkStatus();
   };
   {
-    ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options, std::nullopt));
+    ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options));
     RETURN_IF_ERROR(toolset.AddCompilers());
     toolchains = toolset.toolchains;
     toolset_options.on = toolset.gpu ? "auto" : "cpu";
@@ -178,11 +170,11 @@ absl::StatusOr<std::vector<std::vector<triage::EntryResult>>> RunEntries(
         std::ranges::any_of(toolset.toolchains, &runtime::Toolchain::compiles_cuda);
     RETURN_IF_ERROR(ParallelFor(entries.size(), AllowedCores(), [&](size_t i) {
       const Path extension = entries[i].file.extension();
-      if (extension == ".ws") return keep(i, RunCase(entries[i], toolset.configs()));
+      if (extension == ".ws") return keep(i, RunCase(entries[i], toolset));
       // It cannot even be read without a front end, so each toolchain skips it.
       if (extension == ".cu" && !compiles_cuda)
-        return keep(
-            i, JudgeWithEach(entries[i], toolset.configs(), {}, {.language = &ir::kCudaLanguage}));
+        return keep(i,
+                    JudgeWithEach(entries[i], toolset, {oracles::Subject{}}, {&ir::kCudaLanguage}));
       return absl::OkStatus();
     }));
   }
@@ -193,7 +185,7 @@ absl::StatusOr<std::vector<std::vector<triage::EntryResult>>> RunEntries(
   return results;
 }
 
-absl::Status Accept(triage::CorpusEntry entry, const std::vector<triage::EntryResult>& results) {
+absl::Status Accept(triage::CorpusEntry entry, const EntryResults& results) {
   const std::string before = PrintEntry(entry);
   for (const triage::EntryResult& result : results) {
     if (result.outcome == triage::EntryResult::kPass ||
@@ -210,7 +202,11 @@ absl::Status Accept(triage::CorpusEntry entry, const std::vector<triage::EntryRe
   return absl::OkStatus();
 }
 
-void Print(const std::vector<triage::EntryResult>& results, bool json) {
+int64_t CountOutcome(const EntryResults& results, size_t outcome) {
+  return std::ranges::count(results, outcome, &triage::EntryResult::outcome);
+}
+
+void Print(const EntryResults& results, bool json) {
   Json report = {{"results", Json::array()}};
   for (const triage::EntryResult& one : results) {
     report["results"].push_back({{"entry", one.entry},
@@ -225,7 +221,7 @@ void Print(const std::vector<triage::EntryResult>& results, bool json) {
   }
   std::string totals;
   for (size_t outcome = 0; outcome < triage::kOutcomeNames.size(); ++outcome) {
-    const auto count = std::ranges::count(results, outcome, &triage::EntryResult::outcome);
+    const int64_t count = CountOutcome(results, outcome);
     report["totals"][triage::kOutcomeNames[outcome]] = count;
     if (count > 0 || outcome == triage::EntryResult::kSkipped)
       Append(totals, totals.empty() ? "" : ", ", count, " ", triage::kOutcomeNames[outcome]);
@@ -235,8 +231,7 @@ void Print(const std::vector<triage::EntryResult>& results, bool json) {
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> CorpusAddCommand(const Target& target, const CorpusOptions& options,
-                                            bool json) {
+CommandResult CorpusAddCommand(const Target& target, const CorpusOptions& options, bool json) {
   ASSIGN_OR_RETURN(triage::CorpusEntry entry,
                    target.id.empty() ? EntryOfFile(target) : EntryOfFinding(target));
   if (!options.title.empty()) entry.title = options.title;
@@ -249,19 +244,15 @@ absl::StatusOr<ExitStatus> CorpusAddCommand(const Target& target, const CorpusOp
                     " is there already, and differs; remove it, or give another --name");
   RETURN_IF_ERROR(MakeFolders(folder));
   if (!Exists(file)) RETURN_IF_ERROR(ReplaceFile(file, text));
-  if (json) {
-    PrintJson({{"output", file},
-               {"verdict", entry.verdict.is_bug() ? entry.verdict.name() : ""},
-               {"fails", entry.fails},
-               {"passes", entry.passes}});
-  } else {
-    std::cout << "wrote " << file.string() << '\n';
-  }
-  return kExitOk;
+  const Json report = {{"output", file},
+                       {"verdict", entry.verdict.is_bug() ? entry.verdict.name() : ""},
+                       {"fails", entry.fails},
+                       {"passes", entry.passes}};
+  return Answer(json, report, Cat("wrote ", file.string(), "\n"));
 }
 
-absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
-                                            const ToolsetOptions& toolset_options, bool json) {
+CommandResult CorpusRunCommand(const CorpusOptions& options, const ToolsetOptions& toolset_options,
+                               bool json) {
   const Path folder =
       options.folder.empty() ? UsualCorpus(toolset_options.worker) : Path(options.folder);
   ASSIGN_OR_RETURN(const std::vector<triage::CorpusEntry> entries, triage::ReadEntries(folder));
@@ -273,7 +264,7 @@ absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
   if (!options.junit.empty()) RETURN_IF_ERROR(CheckOutput(options.junit, kJunitFile));
   std::cerr << entries.size() << " entries in " << folder.string() << '\n';
   ASSIGN_OR_RETURN(const auto by_entry, RunEntries(entries, toolset_options));
-  std::vector<triage::EntryResult> results;
+  EntryResults results;
   for (size_t i = 0; i < entries.size(); ++i) {
     results.insert(results.end(), by_entry[i].begin(), by_entry[i].end());
     if (options.accept) RETURN_IF_ERROR(Accept(entries[i], by_entry[i]));
@@ -281,14 +272,12 @@ absl::StatusOr<ExitStatus> CorpusRunCommand(const CorpusOptions& options,
   Print(results, json);
   if (!options.junit.empty())
     RETURN_IF_ERROR(WriteOutput(options.junit, triage::JunitOf(results), kJunitFile));
-  const bool regressed = std::ranges::count(results, triage::EntryResult::kRegression,
-                                            &triage::EntryResult::outcome) > 0;
-  if (regressed && !options.accept)
-    std::cerr << "if these failures are to be expected, --accept records them as known\n";
-  if (regressed) return kExitBugFound;
-  if (std::ranges::count(results, triage::EntryResult::kSkipped, &triage::EntryResult::outcome) <
-      std::ssize(results))
-    return kExitOk;
+  if (CountOutcome(results, triage::EntryResult::kRegression) > 0) {
+    if (!options.accept)
+      std::cerr << "if these failures are to be expected, --accept records them as known\n";
+    return kExitBugFound;
+  }
+  if (CountOutcome(results, triage::EntryResult::kSkipped) < std::ssize(results)) return kExitOk;
   std::cerr << "warpsmith: nothing was judged, as every entry was skipped; " << results[0].entry
             << ": " << results[0].detail << '\n';
   return kExitCannotJudge;

@@ -1,5 +1,4 @@
 #include <iostream>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -24,7 +23,7 @@ bool ReadLine(std::istream& in, std::string& line, bool& after_cr) {
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> EvalCommand(bool json) {
+CommandResult EvalCommand(bool json) {
   ExitStatus status = kExitOk;
   int64_t number = 0;
   bool after_cr = false;
@@ -39,16 +38,12 @@ absl::StatusOr<ExitStatus> EvalCommand(bool json) {
       // It still gets its line of output, so that answers stay beside their questions.
       const std::string message = Cat("line ", number, ": ", answer.status().message());
       std::cerr << "warpsmith: " << message << '\n';
-      std::cout << (json ? nlohmann::json{{"error", message}}.dump(
-                               -1, ' ', false, nlohmann::json::error_handler_t::replace)
-                         : "error")
-                << '\n';
+      std::cout << (json ? Dump({{"error", message}}, -1) : "error") << '\n';
       status = kExitBadUsage;
     } else if (json) {
-      std::cout << nlohmann::ordered_json{{"result", answer->result},
-                                          {"open", answer->open},
-                                          {"explanation", answer->explanation}}
-                << '\n';
+      const Json report = {
+          {"result", answer->result}, {"open", answer->open}, {"explanation", answer->explanation}};
+      std::cout << Dump(report, -1) << '\n';
     } else {
       std::cout << answer->result << "  " << answer->explanation << '\n';
     }

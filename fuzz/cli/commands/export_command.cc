@@ -1,6 +1,5 @@
 #include "fuzz/check/inline_headers.h"
-#include "fuzz/cli/json.h"
-#include "fuzz/cli/target.h"
+#include "fuzz/cli/commands/commands.h"
 #include "runtime/cubin/disassembler.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -43,7 +42,8 @@ absl::StatusOr<routes::Reproducer> ExportFile(const Target& target, const Path& 
 }
 
 absl::StatusOr<routes::Reproducer> ExportFinding(Target target, const Path& output) {
-  ASSIGN_OR_RETURN(const StoredFinding found, OpenFinding(target, triage::Store::kRead));
+  ASSIGN_OR_RETURN(const auto found,
+                   OpenFinding(target.kernel.file, target.id, triage::Store::kRead));
   const auto& [finding, reduced, original, environment, explanation] = found.details;
   const Path folder = Path(target.kernel.file) / finding.folder;
   if (!reduced.verdict.is_bug())
@@ -70,22 +70,18 @@ absl::StatusOr<routes::Reproducer> ExportFinding(Target target, const Path& outp
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> ExportCommand(const Target& target, const std::string& output,
-                                         bool json) {
+CommandResult ExportCommand(const Target& target, const std::string& output, bool json) {
   RETURN_IF_ERROR(CheckFolder(output));
   ASSIGN_OR_RETURN(const routes::Reproducer made,
                    target.id.empty() ? ExportFile(target, output) : ExportFinding(target, output));
   if (!made.good) std::cerr << "no build is known that gets it right\n";
-  if (json) {
-    PrintJson({{"output", output},
-               {"bad_command", made.bad.build},
-               {"good_command", made.good ? made.good->build : ""}});
-    return kExitOk;
-  }
-  std::cout << "wrote " << made.main_file << " and report.md in " << output
-            << "\nbad:  " << made.bad.both() << '\n';
-  if (made.good) std::cout << "good: " << made.good->both() << '\n';
-  return kExitOk;
+  const Json report = {{"output", output},
+                       {"bad_command", made.bad.build},
+                       {"good_command", made.good ? made.good->build : ""}};
+  return Answer(
+      json, report,
+      Cat("wrote ", made.main_file, " and report.md in ", output, "\nbad:  ", made.bad.both(), "\n",
+          made.good ? Cat("good: ", made.good->both(), "\n") : ""));
 }
 
 }  // namespace warpsmith::fuzz

@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "fuzz/campaign/status_text.h"
 #include "fuzz/cli/commands/commands.h"
-#include "fuzz/cli/json.h"
 #include "ir/ws/ws_format.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -19,7 +17,7 @@ namespace {
 
 bool IsWanted(const triage::Finding& finding, const ListOptions& options) {
   const auto has = [](const std::string& text, const std::string& part) {
-    return absl::StrContains(absl::AsciiStrToLower(text), absl::AsciiStrToLower(part));
+    return Contains(absl::AsciiStrToLower(text), absl::AsciiStrToLower(part));
   };
   return (options.states.empty() || std::ranges::count(options.states, Name(finding.state)) > 0) &&
          has(finding.verdict.name(), options.verdict) &&
@@ -49,10 +47,25 @@ absl::StatusOr<std::vector<std::string>> VariantsOf(triage::EvidenceLog& evidenc
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOptions& options,
-                                       bool json) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
-                   triage::Store::Open(folder, triage::Store::kRead));
+absl::StatusOr<StoredFinding> OpenFinding(const std::string& folder, const std::string& id,
+                                          triage::Store::Access access) {
+  StoredFinding found;
+  ASSIGN_OR_RETURN(found.store, triage::Store::Open(folder, access));
+  ASSIGN_OR_RETURN(const triage::Finding finding, found.store->findings().Find(id));
+  ASSIGN_OR_RETURN(found.details, ReadDetails(folder, finding));
+  return found;
+}
+
+absl::StatusOr<KernelFile> OpenFile(const Target& target) {
+  if (IsFolder(target.kernel.file))
+    return BadInput(target.kernel.file, " is a folder; give a finding's id after it");
+  ToolsetOptions toolset = target.toolset;
+  toolset.all_toolchains = true;
+  return KernelFile::Load(target.kernel, toolset);
+}
+
+CommandResult ListCommand(const std::string& folder, const ListOptions& options, bool json) {
+  ASSIGN_OR_RETURN(const auto store, triage::Store::Open(folder, triage::Store::kRead));
   ASSIGN_OR_RETURN(const triage::CampaignState state, store->Read());
   std::vector<triage::Finding> findings = state.findings;
   std::erase_if(findings,
@@ -64,14 +77,12 @@ absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOpti
     if (state.findings.empty() && state.waiting > 0) std::cerr << WaitingNotice(state) << '\n';
     return kExitOk;
   }
-  if (findings.empty()) {
-    if (!state.findings.empty()) std::cerr << "the filters leave none of the findings\n";
-    if (state.waiting > 0) std::cerr << WaitingNotice(state) << '\n';
-    if (state.findings.empty() && state.waiting == 0) std::cerr << "no findings\n";
-    return kExitOk;
-  }
+  if (state.findings.empty() && state.waiting == 0) std::cerr << "no findings\n";
+  if (findings.empty() && !state.findings.empty())
+    std::cerr << "the filters leave none of the findings\n";
   constexpr absl::string_view kLine = "%-10s  %-9s %6s  %-3s  %-8s  %s\n";
-  std::cout << absl::StreamFormat(kLine, "id", "state", "hits", "C++", "fixed in", "title");
+  if (!findings.empty())
+    std::cout << absl::StreamFormat(kLine, "id", "state", "hits", "C++", "fixed in", "title");
   for (const triage::Finding& finding : findings) {
     std::cout << absl::StreamFormat(
         kLine, finding.id, Name(finding.state), Cat(finding.hits), finding.from_cpp ? "yes" : "-",
@@ -81,10 +92,8 @@ absl::StatusOr<ExitStatus> ListCommand(const std::string& folder, const ListOpti
   return kExitOk;
 }
 
-absl::StatusOr<ExitStatus> ShowCommand(const std::string& folder, const std::string& id,
-                                       bool json) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
-                   triage::Store::Open(folder, triage::Store::kRead));
+CommandResult ShowCommand(const std::string& folder, const std::string& id, bool json) {
+  ASSIGN_OR_RETURN(const auto store, triage::Store::Open(folder, triage::Store::kRead));
   ASSIGN_OR_RETURN(const triage::Finding finding, store->findings().Find(id));
   ASSIGN_OR_RETURN(const triage::FindingDetails details, ReadDetails(folder, finding));
   ASSIGN_OR_RETURN(const std::vector<std::string> variants, VariantsOf(store->evidence(), finding));
@@ -105,11 +114,10 @@ absl::StatusOr<ExitStatus> ShowCommand(const std::string& folder, const std::str
   return kExitOk;
 }
 
-absl::StatusOr<ExitStatus> MarkCommand(const std::string& folder, const std::string& id,
-                                       const std::string& state, std::string link, bool json) {
+CommandResult MarkCommand(const std::string& folder, const std::string& id,
+                          const std::string& state, std::string link, bool json) {
   ASSIGN_OR_RETURN(const triage::FindingState mark, triage::ParseState(state));
-  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
-                   triage::Store::Open(folder, triage::Store::kAnnotate));
+  ASSIGN_OR_RETURN(const auto store, triage::Store::Open(folder, triage::Store::kAnnotate));
   ASSIGN_OR_RETURN(triage::Finding finding, store->findings().Find(id));
   if (mark == triage::FindingState::kDuplicate) {
     if (link.empty()) return BadInput("say what it duplicates: mark DIR ID duplicate OTHER_ID");
@@ -125,18 +133,11 @@ absl::StatusOr<ExitStatus> MarkCommand(const std::string& folder, const std::str
   }
   RETURN_IF_ERROR(store->findings().Mark(finding.id, mark, link));
   ASSIGN_OR_RETURN(finding, store->findings().Find(finding.id));
-  if (json) {
-    PrintJson(JsonOf(finding));
-  } else {
-    std::cout << finding.id << " is " << StateText(finding) << '\n';
-  }
-  return kExitOk;
+  return Answer(json, JsonOf(finding), Cat(finding.id, " is ", StateText(finding), "\n"));
 }
 
-absl::StatusOr<ExitStatus> ReportCommand(const std::string& folder, const std::string& output,
-                                         bool json) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
-                   triage::Store::Open(folder, triage::Store::kRead));
+CommandResult ReportCommand(const std::string& folder, const std::string& output, bool json) {
+  ASSIGN_OR_RETURN(const auto store, triage::Store::Open(folder, triage::Store::kRead));
   ASSIGN_OR_RETURN(const std::string page, ReportPage(*store));
   const Path file = output.empty() ? Path(folder) / "report.html" : Path(output);
   std::error_code ignored;
@@ -146,12 +147,7 @@ absl::StatusOr<ExitStatus> ReportCommand(const std::string& folder, const std::s
       !within.empty() && *within.begin() != "..")
     return BadInput(file.string(), " is part of the campaign; give -o another name");
   RETURN_IF_ERROR(WriteOutput(file, page, triage::kReportFile));
-  if (json) {
-    PrintJson({{"output", file}});
-  } else {
-    std::cout << "wrote " << file.string() << '\n';
-  }
-  return kExitOk;
+  return Answer(json, {{"output", file}}, Cat("wrote ", file.string(), "\n"));
 }
 
 }  // namespace warpsmith::fuzz

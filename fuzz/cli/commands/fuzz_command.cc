@@ -6,6 +6,7 @@
 #include "fuzz/cli/stop_signals.h"
 #include "support/status_macros.h"
 #include "support/text.h"
+#include "triage/known/known.h"
 #include "triage/store/merge.h"
 
 namespace warpsmith::fuzz {
@@ -46,26 +47,27 @@ absl::Status RunCampaign(const FuzzOptions& options, const ToolsetOptions& tools
                          std::atomic<bool>& stop, Progress& progress) {
   ASSIGN_OR_RETURN(const absl::Duration duration, ParseDuration(options.duration));
   ASSIGN_OR_RETURN(const absl::Duration total, ParseDuration(options.total, "--total"));
-  ASSIGN_OR_RETURN(const std::unique_ptr<CampaignSetup> setup,
-                   CampaignSetup::Open(options, toolset_options, stop));
-  const bool is_shard = setup->shard().count > 1 || !StateOf(options.out).settings["shard"].empty();
-  ASSIGN_OR_RETURN(
-      const std::unique_ptr<triage::Store> store,
-      triage::Store::Open(options.out, is_shard ? triage::Store::kRunShard : triage::Store::kRun));
+  CampaignSetup setup(options);
+  RETURN_IF_ERROR(setup.Open(toolset_options, stop));
+  triage::Settings given = setup.settings();
+  const bool is_shard = !given["shard"].empty() || !StateOf(options.out).settings["shard"].empty();
+  const auto access = is_shard ? triage::Store::kRunShard : triage::Store::kRun;
+  ASSIGN_OR_RETURN(const auto store, triage::Store::Open(options.out, access));
   if (store->was_rebuilt())
     progress.Notify(Cat("the database of ", options.out, " was lost or damaged, and has been ",
                         "rebuilt from the folder"));
   ASSIGN_OR_RETURN(const triage::CampaignState before, store->Read());
-  ASSIGN_OR_RETURN(Campaign::Options campaign, setup->Prepare(*store));
+  ASSIGN_OR_RETURN(Campaign::Options campaign, setup.Prepare(before.settings));
+  RETURN_IF_ERROR(store->progress().SaveSettings(setup.settings()));
+  const Toolset& toolset = setup.toolset();
+  RETURN_IF_ERROR(StudyFindingsWithNoCause(*store, toolset.configs(), options.jobs));
   campaign.duration = std::min(duration, total - absl::Milliseconds(before.total("milliseconds")));
   if (campaign.duration <= absl::ZeroDuration()) return absl::OkStatus();
   if (options.fail_on_new) campaign.overtime = absl::Minutes(1);
   campaign.notify = [&](const std::string& message) { progress.Notify(message); };
-  const Toolset& toolset = setup->toolset();
-  ASSIGN_OR_RETURN(const triage::CampaignState begun, store->Read());
   progress.Notify(Cat(before.settings.empty() ? "starting" : "resuming", " the campaign in ",
                       options.out, ": seed ", campaign.plan.seed, ", ",
-                      ToolchainsText(begun.settings.at("toolchain")), ", ", toolset.arch.name(),
+                      ToolchainsText(setup.settings().at("toolchain")), ", ", toolset.arch.name(),
                       ", ", campaign.jobs, " jobs",
                       toolset.pool ? Cat(", ", toolset.other_gpus.size() + 1, " GPUs") : "",
                       campaign.guide != nullptr ? ", guided" : ""));
@@ -89,8 +91,8 @@ absl::StatusOr<absl::Duration> ParseDuration(const std::string& text, const char
   return duration;
 }
 
-absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options,
-                                       const ToolsetOptions& toolset_options, bool json) {
+CommandResult FuzzCommand(const FuzzOptions& options, const ToolsetOptions& toolset_options,
+                          bool json) {
   const triage::CampaignState before = StateOf(options.out);
   Progress progress;
   std::atomic<bool> stop = false;
@@ -114,23 +116,19 @@ absl::StatusOr<ExitStatus> FuzzCommand(const FuzzOptions& options,
   return status;
 }
 
-absl::StatusOr<ExitStatus> MergeCommand(const std::vector<std::string>& folders,
-                                        const std::string& output, bool json) {
+CommandResult MergeCommand(const std::vector<std::string>& folders, const std::string& output,
+                           bool json) {
   ASSIGN_OR_RETURN(const std::vector<std::string> warnings,
                    triage::Merge({folders.begin(), folders.end()}, output));
   for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
   return StatusCommand(output, json, false);
 }
 
-absl::StatusOr<ExitStatus> StatusCommand(const std::string& folder, bool json, bool coverage) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
-                   triage::Store::Open(folder, triage::Store::kRead));
+CommandResult StatusCommand(const std::string& folder, bool json, bool coverage) {
+  ASSIGN_OR_RETURN(const auto store, triage::Store::Open(folder, triage::Store::kRead));
   ASSIGN_OR_RETURN(const triage::CampaignState state, store->Read());
-  if (json) {
-    std::cout << StatusJson(state);
-  } else {
-    std::cout << (coverage ? CoverageText(state) : StatusText(state));
-  }
+  const auto text_of = coverage ? CoverageText : StatusText;
+  std::cout << (json ? StatusJson(state) : text_of(state));
   return kExitOk;
 }
 

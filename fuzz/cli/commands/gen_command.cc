@@ -5,11 +5,10 @@
 #include "generators/program/generate.h"
 #include "ir/ws/ws_format.h"
 #include "support/status_macros.h"
-#include "support/text.h"
 
 namespace warpsmith::fuzz {
 
-absl::StatusOr<ExitStatus> GenCommand(const GenOptions& options, const std::string& arch) {
+CommandResult GenCommand(const GenOptions& options, const std::string& arch) {
   ASSIGN_OR_RETURN(ir::Build build, routes::ParseBuild(ir::BuildWords(options.build)));
   if (!arch.empty()) {
     ASSIGN_OR_RETURN(build.arch, ir::ParseArch(arch));

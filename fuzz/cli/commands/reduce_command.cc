@@ -3,11 +3,8 @@
 #include <mutex>
 
 #include "absl/time/clock.h"
-#include "fuzz/check/examination.h"
 #include "fuzz/cli/commands/commands.h"
-#include "fuzz/cli/json.h"
 #include "fuzz/cli/stop_signals.h"
-#include "fuzz/cli/target.h"
 #include "ir/launch/launch_text.h"
 #include "oracles/judge/reference.h"
 #include "support/parallel.h"
@@ -74,12 +71,7 @@ class FileReducer {
       std::cerr << "wrote " << path.string() << ", the reduced PTX\n";
     }
     if (stop_) std::cerr << "stopped, with the smallest case so far\n";
-    if (json) {
-      PrintJson(summary_);
-    } else {
-      std::cout << "wrote " << output_.string() << ": " << verdict().name() << '\n';
-    }
-    std::cout.flush();
+    Answer(json, summary_, Cat("wrote ", output_.string(), ": ", verdict().name(), "\n"));
     return absl::OkStatus();
   }
 
@@ -201,8 +193,7 @@ class FileReducer {
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> ReduceCommand(KernelFile& file, const ReduceOptions& options,
-                                         bool json) {
+CommandResult ReduceCommand(KernelFile& file, const ReduceOptions& options, bool json) {
   ASSIGN_OR_RETURN(const absl::Duration duration, ParseDuration(options.duration));
   RETURN_IF_ERROR(CheckReducedFile(file.name, options.output));
   ASSIGN_OR_RETURN(const Examination failing, FindFailure(file, "reduce"));

@@ -1,16 +1,29 @@
 #include <iostream>
 
-#include "fuzz/check/examination.h"
 #include "fuzz/cli/commands/commands.h"
-#include "fuzz/cli/json.h"
 #include "ir/launch/launch_text.h"
 #include "oracles/judge/compare.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
 namespace warpsmith::fuzz {
+namespace {
 
-absl::StatusOr<ExitStatus> RunCommand(KernelFile& file, size_t input_set, bool json) {
+// What the emulator does not know may be a mistake in a .ptx file, and ptxas can tell.
+absl::Status RefuseIfMistyped(KernelFile& file) {
+  if (file.language != KernelFile::kPtx || !file.toolset.AddCompilers().ok())
+    return absl::OkStatus();
+  const ir::Build plain = file.build.At(ir::Level::kO0, ir::kPtxLanguage);
+  ASSIGN_OR_RETURN(const auto subject, file.SubjectFor(0, plain));
+  ASSIGN_OR_RETURN(const runtime::Compiled compiled,
+                   file.toolset.compilers[0].Assemble(subject->ptx, plain));
+  if (compiled.outcome != runtime::Compiled::kReject) return absl::OkStatus();
+  return BadInput(file.name, ": ptxas refuses it:\n", compiled.log);
+}
+
+}  // namespace
+
+CommandResult RunCommand(KernelFile& file, size_t input_set, bool json) {
   const bool builds = file.toolset.gpu || (file.build_was_given && file.build.has_front_end());
   if (builds) RETURN_IF_ERROR(file.toolset.AddCompilers());
   if (!file.test && file.launches.size() >= input_set && input_set == 1) file.launches.resize(1);

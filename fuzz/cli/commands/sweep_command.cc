@@ -1,5 +1,4 @@
 #include <iostream>
-#include <nlohmann/json.hpp>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -40,16 +39,13 @@ absl::StatusOr<triage::Failure> FailureOf(const oracles::Testbed& testbed,
 class Sweeper {
  public:
   Sweeper(const SweepOptions& options, const Toolset& toolset, bool json)
-      : options_(options), toolset_(toolset), json_(json) {
-    setup_.testbed = toolset.testbed();
-    setup_.jobs = options.jobs > 0 ? options.jobs : AllowedCores();
-  }
+      : options_(options), toolset_(toolset), json_(json) {}
 
   absl::Status Sweep(oracles::SpellingKind kind, const std::vector<oracles::SweepTarget>& targets) {
     const std::string name(oracles::kSpellingNames[static_cast<size_t>(kind)]);
     const absl::Time start = absl::Now();
     const auto seconds = [&] { return absl::ToDoubleSeconds(absl::Now() - start); };
-    oracles::SweepSetup setup = setup_;
+    oracles::SweepSetup setup{.testbed = toolset_.testbed(), .jobs = options_.jobs};
     setup.progress = [&](const char* stage, double done) {
       progress_.Update([&](bool /*live*/) {
         return absl::StrFormat("%.0f s: %s: %s, %.0f%%", seconds(), name, stage, 100 * done);
@@ -77,8 +73,7 @@ class Sweeper {
   }
 
   ExitStatus Finish() {
-    if (json_)
-      std::cout << report_.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+    if (json_) PrintJson(report_);
     if (found_bug_) return kExitBugFound;
     return report_["mismatches"].empty() ? kExitOk : kExitCannotJudge;
   }
@@ -86,13 +81,12 @@ class Sweeper {
  private:
   absl::Status File(const std::vector<oracles::Mismatch>& mismatches) {
     if (mismatches.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const std::unique_ptr<triage::Store> store,
-                     triage::Store::Open(options_.out, triage::Store::kRun));
+    ASSIGN_OR_RETURN(const auto store, triage::Store::Open(options_.out, triage::Store::kRun));
     triage::BugTracker tracker(*store);
     std::vector<triage::Failure> failures(mismatches.size());
     std::vector<triage::Finding> findings(mismatches.size());
-    RETURN_IF_ERROR(ParallelFor(failures.size(), setup_.jobs, [&](size_t i) -> absl::Status {
-      ASSIGN_OR_RETURN(failures[i], FailureOf(setup_.testbed, mismatches[i]));
+    RETURN_IF_ERROR(ParallelFor(failures.size(), options_.jobs, [&](size_t i) -> absl::Status {
+      ASSIGN_OR_RETURN(failures[i], FailureOf(toolset_.testbed(), mismatches[i]));
       RETURN_IF_ERROR(store->progress().AddTotals(
           {{"failing_cases", 1}, {"verdict_" + failures[i].verdict.name(), 1}}));
       triage::FindingDetails details{Summarize(failures[i]),
@@ -126,18 +120,16 @@ class Sweeper {
   const SweepOptions& options_;
   const Toolset& toolset_;
   bool json_;
-  oracles::SweepSetup setup_;
   Progress progress_;
   oracles::HostHashes hashes_;
-  nlohmann::ordered_json report_ = {{"spellings", nlohmann::ordered_json::array()},
-                                    {"mismatches", nlohmann::ordered_json::array()}};
+  Json report_ = {{"spellings", Json::array()}, {"mismatches", Json::array()}};
   bool found_bug_ = false;
 };
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options,
-                                        const ToolsetOptions& toolset_options, bool json) {
+CommandResult SweepCommand(const SweepOptions& options, const ToolsetOptions& toolset_options,
+                           bool json) {
   if (toolset_options.toolchains.size() > 1) return BadInput("a sweep takes one --toolchain");
   ASSIGN_OR_RETURN(const std::vector<oracles::SpellingKind> kinds,
                    oracles::ParseSpellings(options.spellings));
@@ -147,7 +139,7 @@ absl::StatusOr<ExitStatus> SweepCommand(const SweepOptions& options,
   } else {
     RETURN_IF_ERROR(CheckOutput(options.record, kRecordingFile));
   }
-  ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options, std::nullopt));
+  ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options));
   RETURN_IF_ERROR(toolset.AddCompilers());
   std::map<oracles::SpellingKind, std::vector<oracles::SweepTarget>> targets;
   for (const oracles::SpellingKind kind : kinds) {

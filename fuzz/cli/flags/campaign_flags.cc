@@ -1,19 +1,18 @@
 // The flags of the commands that run campaigns.
 
 #include "absl/strings/str_join.h"
-#include "fuzz/cli/config_file.h"
 #include "fuzz/cli/flags/cli.h"
 #include "support/status_macros.h"
-#include "support/text.h"
 
 namespace warpsmith::fuzz {
 
-void Cli::AddFuzz() {
-  CLI::App* command = Add("fuzz", "Run a campaign, or resume one", "fuzz --out night --duration 8h",
-                          [this]() -> absl::StatusOr<ExitStatus> {
-                            RETURN_IF_ERROR(ApplyConfig(*app_.get_subcommand("fuzz")));
-                            return FuzzCommand(fuzz_, toolset_, json_);
-                          });
+void Cli::AddFuzzAndStatus() {
+  const auto run = [this]() -> CommandResult {
+    if (!config_.empty()) RETURN_IF_ERROR(ApplyConfig(config_, *app_.get_subcommand("fuzz")));
+    return FuzzCommand(fuzz_, toolset_, json_);
+  };
+  CLI::App* command =
+      Add("fuzz", "Run a campaign, or resume one", "--out night --duration 8h", run);
   command->add_option("--config", config_,
                       "A TOML file of these options, as duration = \"8h\"; the command line wins");
   command->add_option("--out", fuzz_.out, "The campaign's folder")->capture_default_str();
@@ -35,16 +34,10 @@ void Cli::AddFuzz() {
   command->add_option("--corpus", fuzz_.corpus,
                       "The regression corpus that guidance starts from, or none");
   AddCaseOptions(command);
-  command
-      ->add_option("--reduce-share", fuzz_.reduce_share,
-                   "The most of the time that goes to triage; doubled while it finds new bugs")
-      ->check(CLI::Range(0.0, 1.0))
-      ->capture_default_str();
-  command
-      ->add_option("--audit-share", fuzz_.audit_share,
-                   "The share of attributed failures that are reduced all the same")
-      ->check(CLI::Range(0.0, 1.0))
-      ->capture_default_str();
+  AddNumber(command, "--reduce-share", fuzz_.reduce_share, {0.0, 1.0},
+            "The most of the time that goes to triage; doubled while it finds new bugs");
+  AddNumber(command, "--audit-share", fuzz_.audit_share, {0.0, 1.0},
+            "The share of attributed failures that are reduced all the same");
   command
       ->add_option("--avoid", fuzz_.avoid,
                    "Which bugs kernels are steered around: those of --known and those hit often, "
@@ -53,101 +46,69 @@ void Cli::AddFuzz() {
       ->capture_default_str();
   command->add_flag("--fail-on-new", fuzz_.fail_on_new, "Exit 1 if this run finds something new");
   AddToolsetOptions(command);
-}
 
-void Cli::AddStatus() {
-  CLI::App* status =
-      Add("status", "Print a campaign's totals and findings", "status warpsmith-out --json",
-          [this] { return StatusCommand(folder_, json_, coverage_); });
+  CLI::App* status = Add("status", "Print a campaign's totals and findings", "warpsmith-out --json",
+                         [this] { return StatusCommand(folder_, json_, coverage_); });
   status->add_option("DIR", folder_, "The campaign's folder")->required();
   status->add_flag("--coverage", coverage_,
                    "Print how many cases ran each form of copy and cooperation");
   status->add_flag("--json", json_, "Print JSON");
 }
 
-void Cli::AddMerge() {
+void Cli::AddMergeBundleAndBench() {
   CLI::App* merge = Add("merge", "Join campaigns or shards, with one entry for each bug",
-                        "merge night/shard-* -o night/merged",
+                        "night/shard-* -o night/merged",
                         [this] { return MergeCommand(folders_, output_, json_); });
   merge->add_option("DIR", folders_, "Their folders")->required();
   merge->add_option("-o,--output", output_, "A new folder, or that of an earlier merge")
       ->required();
   merge->add_flag("--json", json_, "Print JSON");
-}
 
-void Cli::AddBench() {
-  CLI::App* command = Add("bench", "Hold a campaign's speed against that of only compiling",
-                          "bench --route ptx --known night",
-                          [this] { return BenchCommand(fuzz_, toolset_, json_); });
-  command->add_option("--cases", fuzz_.cases, "For each route; by default about 20 seconds' worth")
-      ->check(CLI::Range(1, 1'000'000));
-  command->add_option(
-      "--duration", fuzz_.duration,
-      "The longest that it takes; by default 45s a route, and more with --cases or --known");
-  AddCaseOptions(command);
-  AddToolsetOptions(command);
-}
-
-void Cli::AddBundle() {
-  CLI::App* group = AddGroup("bundle", "Compile on one machine, and run on another",
-                             "bundle write compiled --route cuda");
-  CLI::App* write = Add(
-      "write", "Compile a blind campaign's cases, with no GPU",
-      "bundle write compiled --route cute --cases 2048",
-      [this] { return WriteBundleCommand(fuzz_, toolset_, json_); }, group);
+  Add("bundle", "Compile on one machine, and run on another", "write compiled --route cuda");
+  CLI::App* write = Add("bundle write", "Compile a blind campaign's cases, with no GPU",
+                        "compiled --route cute --cases 2048",
+                        [this] { return WriteBundleCommand(fuzz_, toolset_, json_); });
   write->add_option("BUNDLE", fuzz_.out, "A new folder, or one to go on with")->required();
   write->add_option("--cases", fuzz_.cases, "By default 4096")->check(CLI::Range(1, 100'000'000));
   AddCaseOptions(write);
   AddToolsetOptions(write);
   for (const char* unused : {"--on", "--baseline-share", "--kernel-timeout"})
     write->remove_option(write->get_option(unused));
-  CLI::App* run = Add(
-      "run", "Run a bundle, with no compiler, and record its verdicts",
-      "bundle run compiled --out night",
-      [this] { return RunBundleCommand(folder_, fuzz_, toolset_, json_); }, group);
+  CLI::App* run = Add("bundle run", "Run a bundle, with no compiler, and record its verdicts",
+                      "compiled --out night",
+                      [this] { return RunBundleCommand(folder_, fuzz_, toolset_, json_); });
   run->add_option("BUNDLE", folder_)->required();
   run->add_option("--out", fuzz_.out, "The campaign's folder")->capture_default_str();
-  run->add_option("--jobs", fuzz_.jobs, "By default one for each core")->check(CLI::Range(1, 4096));
+  AddJobs(run, fuzz_.jobs);
   AddToolsetOptions(run);
   run->remove_option(run->get_option("--arch"));
+
+  CLI::App* bench =
+      Add("bench", "Hold a campaign's speed against that of only compiling",
+          "--route ptx --known night", [this] { return BenchCommand(fuzz_, toolset_, json_); });
+  bench->add_option("--cases", fuzz_.cases, "For each route; by default about 20 seconds' worth")
+      ->check(CLI::Range(1, 1'000'000));
+  bench->add_option(
+      "--duration", fuzz_.duration,
+      "The longest that it takes; by default 45s a route, and more with --cases or --known");
+  AddCaseOptions(bench);
+  AddToolsetOptions(bench);
 }
 
 void Cli::AddCaseOptions(CLI::App* command) {
   command->add_option("--seed", fuzz_.seed, "By default a random one, and 1 for bench")
       ->check(Whole());
-  command->add_option("--jobs", fuzz_.jobs, "By default one for each core")
-      ->check(CLI::Range(1, 4096));
+  AddJobs(command, fuzz_.jobs);
   AddRepeatable(command, "--route", fuzz_.routes,
                 absl::StrJoin(routes::RouteNames(), ", ") + "; by default the first two")
       ->delimiter(',');
   AddRepeatable(command, "--features", fuzz_.features, kFeaturesHelp)->delimiter(',');
   command->add_option("--build", fuzz_.build,
                       "Options that every build has, as '-O3 -rdc'; by default they vary");
-  command
-      ->add_option("--baseline-share", fuzz_.baseline_share,
-                   "The share of batches that are also built at -O0 and -G; 1 means all")
-      ->check(CLI::Range(0.0, 1.0))
-      ->capture_default_str();
+  AddNumber(command, "--baseline-share", fuzz_.baseline_share, {0.0, 1.0},
+            "The share of batches that are also built at -O0 and -G; 1 means all");
   AddRepeatable(command, "--known", fuzz_.known,
                 "An earlier campaign or a corpus, whose bugs are avoided and are not new");
-}
-
-absl::Status Cli::ApplyConfig(CLI::App& command) const {
-  if (config_.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::vector<ConfigEntry> entries, ReadConfig(config_, command.get_name()));
-  for (const auto& [flag, values, place] : entries) {
-    CLI::Option* option = command.get_option_no_throw(flag);
-    if (option == nullptr || flag == "--config" || flag == "--help")
-      return BadInput(place, ": ", command.get_name(), " has no option ", Quoted(flag.substr(2)),
-                      " that a file can set");
-    if (option->count() > 0 || values.empty()) continue;
-    try {
-      option->add_result(values)->run_callback();
-    } catch (const CLI::Error& error) {
-      return BadInput(place, ": ", error.what());
-    }
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace warpsmith::fuzz

@@ -14,19 +14,13 @@ Cli::Cli() {
           "Example: warpsmith fuzz --out night --duration 8h && warpsmith report night\n"
           "Each command has its own --help.")
       ->set_version_flag("--version", "warpsmith " WARPSMITH_VERSION, "Print the version and exit");
-  AddFuzz();
-  AddStatus();
+  AddFuzzAndStatus();
   AddFindingCommands();
   AddTargetCommands();
-  AddGen();
   AddKernelCommands();
-  AddEval();
-  AddSweep();
-  AddMerge();
-  AddBundle();
-  AddBench();
-  AddToolchain();
-  AddDoctor();
+  AddConversionCommands();
+  AddMergeBundleAndBench();
+  AddSetupCommands();
 }
 
 int Cli::Run(int argc, char** argv) {
@@ -42,7 +36,7 @@ int Cli::Run(int argc, char** argv) {
   toolset_.worker = runtime::OwnBinary();
   // With no place for temporary files, a command that needs one says so.
   const absl::StatusOr<Janitor> janitor = Janitor::Start(toolset_.worker);
-  const absl::StatusOr<ExitStatus> result = chosen_();
+  const CommandResult result = chosen_();
   if (result.ok() && std::cout.flush()) return *result;
   std::cerr << "warpsmith: "
             << (result.ok() ? "cannot write to standard output" : result.status().message())
@@ -53,23 +47,22 @@ int Cli::Run(int argc, char** argv) {
 }
 
 CLI::App* Cli::Add(const std::string& name, const std::string& purpose, const std::string& example,
-                   const Command& command, CLI::App* group) {
-  return (group != nullptr ? group : &app_)
-      ->add_subcommand(name, purpose)
-      ->footer("Example: warpsmith " + example)
-      ->callback([this, command] { chosen_ = command; });
-}
-
-CLI::App* Cli::AddGroup(const std::string& name, const std::string& purpose,
-                        const std::string& example) {
-  return app_.add_subcommand(name, purpose)
-      ->require_subcommand(1)
-      ->footer("Example: warpsmith " + example);
+                   const Command& command) {
+  const std::vector<std::string> words = Split(name, ' ');
+  CLI::App* parent = words.size() > 1 ? app_.get_subcommand(words[0]) : &app_;
+  CLI::App* added = parent->add_subcommand(words.back(), purpose);
+  added->footer(Cat("Example: warpsmith ", name, example.empty() ? "" : " ", example));
+  if (!command) return added->require_subcommand(1);
+  return added->callback([this, command] { chosen_ = command; });
 }
 
 CLI::Option* Cli::AddRepeatable(CLI::App* command, const std::string& name,
                                 std::vector<std::string>& values, const std::string& help) {
   return command->add_option(name, values, help)->allow_extra_args(false);
+}
+
+void Cli::AddJobs(CLI::App* command, int& jobs) {
+  command->add_option("--jobs", jobs, "By default one for each core")->check(CLI::Range(1, 4096));
 }
 
 // CLI11 would wrap a negative number around.
@@ -88,22 +81,32 @@ void Cli::AddToolsetOptions(CLI::App* command) {
                 "'cmd:COMMAND {in} -o {out}'");
   command->add_option("--arch", toolset_.arch,
                       "The target; by default the file's, the GPU's or sm_90a");
-  command
-      ->add_option("--compile-timeout", toolset_.compile_seconds,
-                   "CPU seconds before a compile counts as a hang")
-      ->check(CLI::Range(1, 86400))
-      ->capture_default_str();
-  command
-      ->add_option("--compile-memory", toolset_.compile_megabytes,
-                   "MiB that a compile may take; past that its kernel is not judged")
-      ->check(CLI::Range(16, 1 << 24))
-      ->capture_default_str();
-  command
-      ->add_option("--kernel-timeout", toolset_.kernel_seconds,
-                   "Seconds before a launch is stopped")
-      ->check(CLI::Range(0.1, 3600.0))
-      ->capture_default_str();
+  AddNumber(command, "--compile-timeout", toolset_.compile_seconds, {1, 86400},
+            "CPU seconds before a compile counts as a hang");
+  AddNumber(command, "--compile-memory", toolset_.compile_megabytes, {16, 1 << 24},
+            "MiB that a compile may take; past that its kernel is not judged");
+  AddNumber(command, "--kernel-timeout", toolset_.kernel_seconds, {0.1, 3600.0},
+            "Seconds before a launch is stopped");
   command->add_flag("--json", json_, "Print JSON");
+}
+
+void Cli::AddSetupCommands() {
+  Add("toolchain", "List and fetch NVIDIA's compilers", "add 12.9");
+  CLI::App* list = Add("toolchain list", "List the toolchains that are installed", "",
+                       [this] { return ListToolchainsCommand(toolset_, json_); });
+  list->add_flag("--json", json_, "Print JSON");
+  CLI::App* add = Add("toolchain add", "Fetch NVIDIA's packages into the user cache", "12.9",
+                      [this] { return AddToolchainCommand(version_, fetcher_, json_); });
+  add->add_option("VERSION", version_,
+                  "As 12.9, 13.2.51, newest, cute-4.6.2, cute-4.6.2-cu13 or cute-newest")
+      ->required();
+  add->add_option("--with", fetcher_, "auto tries pip, and then micromamba")
+      ->check(CLI::IsMember({"auto", "pip", "micromamba"}))
+      ->capture_default_str();
+  add->add_flag("--json", json_, "Print JSON");
+
+  AddToolsetOptions(Add("doctor", "Check the toolchain and the GPU", "--toolchain /usr/local/cuda",
+                        [this] { return DoctorCommand(toolset_, json_); }));
 }
 
 }  // namespace warpsmith::fuzz

@@ -10,6 +10,10 @@
 
 namespace warpsmith::fuzz {
 
+// Sets the options of `command` from a TOML file: the keys at its top, and those of a table with
+// the command's name. The command line wins.
+absl::Status ApplyConfig(const Path& file, CLI::App& command);
+
 class Cli {
  public:
   Cli();
@@ -18,58 +22,42 @@ class Cli {
   int Run(int argc, char** argv);
 
  private:
-  using Command = std::function<absl::StatusOr<ExitStatus>()>;
+  using Command = std::function<CommandResult()>;
 
-  // cli.cc: what commands share.
+  // A name of two words, as "bundle run", is that of a command in a group. A group has no
+  // `command`. `example` is what follows the name in an example of its use.
   CLI::App* Add(const std::string& name, const std::string& purpose, const std::string& example,
-                const Command& command, CLI::App* group = nullptr);
-  CLI::App* AddGroup(const std::string& name, const std::string& purpose,
-                     const std::string& example);
+                const Command& command = nullptr);
   static CLI::Option* AddRepeatable(CLI::App* command, const std::string& name,
                                     std::vector<std::string>& values, const std::string& help);
+  // Its help shows the range and the default.
+  template <typename Number>
+  static void AddNumber(CLI::App* command, const std::string& name, Number& value,
+                        const CLI::Range& range, const std::string& help) {
+    command->add_option(name, value, help)->check(range)->capture_default_str();
+  }
+  static void AddJobs(CLI::App* command, int& jobs);
   static CLI::Validator Whole();
   void AddToolsetOptions(CLI::App* command);
+  void AddSetupCommands();
 
   // campaign_flags.cc
-  void AddFuzz();
-  void AddStatus();
-  void AddMerge();
-  void AddBench();
-  void AddBundle();
+  void AddFuzzAndStatus();
+  void AddMergeBundleAndBench();
   void AddCaseOptions(CLI::App* command);
-  absl::Status ApplyConfig(CLI::App& command) const;
 
   // kernel_flags.cc
-  void AddGen();
   void AddKernelCommands();
-  CLI::App* AddKernelCommand(const std::string& name, const std::string& purpose,
-                             const std::string& example,
-                             const std::function<absl::StatusOr<ExitStatus>(KernelFile&)>& action);
   void AddKernelOptions(CLI::App* command);
+  void AddConversionCommands();
 
   // triage_flags.cc
   void AddFindingCommands();
-  CLI::App* AddFindingCommand(const std::string& name, const std::string& purpose,
-                              const std::string& example, const Command& action);
   void AddTargetCommands();
-  CLI::App* AddTargetCommand(const std::string& name, const std::string& purpose,
-                             const std::string& example,
-                             const std::function<absl::StatusOr<ExitStatus>(const Target&)>& action,
-                             CLI::App* group = nullptr);
 
-  // conversion_flags.cc
-  void AddEval();
-  void AddSweep();
-
-  // setup_flags.cc
-  void AddToolchain();
-  void AddDoctor();
-
-  static constexpr const char* kIdHelp = "A finding's id, or the start of it";
   static constexpr const char* kFeaturesHelp =
       "Features that every kernel has: tensors, casts, tma, branches, cooperation, calls; no-tma "
-      "and the "
-      "like rule one out, and faults allows what is known to fault a GPU";
+      "and the like rule one out, and faults allows what is known to fault a GPU";
 
   CLI::App app_{"Warpsmith: a fuzzer for GPU code generation and number conversion", "warpsmith"};
   Command chosen_;

@@ -7,11 +7,12 @@ namespace warpsmith::fuzz {
 namespace {
 
 TEST(Bundles, APlantedPtxasFaultIsJudgedWithNoCompiler) {
-  const FakePtxas compiler = FakePtxas::Miscompiling(Replacing(R"(xor\.b32)", "or.b32"));
+  const FakePtxas compiler = FakePtxas::Miscompiling(StoringAConstant());
   const TemporaryFolder folder = Must(TemporaryFolder::Make());
   BatchOrder order{{.seed = 1,
                     .builds = {{.language = &ir::kPtxLanguage}},
                     .features = Must(ir::ParseFeatures({"no-tma", "no-cooperation"}, {}))}};
+  order.end = 8;
   order.keeps_modules = true;
   BatchResult built = Must(RunBatch({&compiler}, order));
   ASSERT_EQ(built.modules.size(), 1);
@@ -23,8 +24,9 @@ TEST(Bundles, APlantedPtxasFaultIsJudgedWithNoCompiler) {
   ASSERT_EQ(
       RunModule({nullptr, {&gpu}}, Must(ReadBatch(BatchFile(folder.path(), 0))).modules[0], ran),
       absl::OkStatus());
-  EXPECT_EQ(ran.totals["bundled_cases_run"], kBatchSize);
-  const BatchResult together = Must(RunBatch({&compiler, {&gpu}}, {order.assignment}));
+  EXPECT_EQ(ran.totals["bundled_cases_run"], order.end);
+  const BatchResult together =
+      Must(RunBatch({&compiler, {&gpu}}, {order.assignment, 0, order.end}));
   ASSERT_EQ(ran.failures.size(), together.failures.size());
   ASSERT_FALSE(ran.failures.empty());
   for (size_t i = 0; i < ran.failures.size(); ++i) {
@@ -50,7 +52,9 @@ TEST_F(CommandLine, ABundleBecomesACampaignThatResumes) {
   Shell(Cat(kQuickFuzz, " --cases 128 --out ran"));
   EXPECT_EQ(StateOf("ran").findings.size(), StateOf("direct").findings.size());
 
-  Shell("printf x | dd of='my bundle/batch-00000001.cbor' bs=1 seek=5000 conv=notrunc 2>/dev/null");
+  Shell(
+      "printf damage | dd of='my bundle/batch-00000001.cbor' bs=1 seek=5000 conv=notrunc "
+      "2>/dev/null");
   EXPECT_THAT(Shell("warpsmith bundle run 'my bundle' --on cpu --out again", 2),
               HasSubstr("is damaged"));
   EXPECT_THAT(Shell("warpsmith bundle run nowhere --on cpu", 2), HasSubstr("is no bundle"));

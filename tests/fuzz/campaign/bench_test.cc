@@ -12,12 +12,7 @@ class Bench : public CommandLine {
  protected:
   // A ptxas that does no work, and runs `trouble` for a module of several kernels.
   void WriteTroubledPtxas(const std::string& trouble) {
-    Write(
-        "ptxas",
-        Cat("#!/bin/sh\n[ \"$1\" = kernel.ptx ] || exec ", ShellWord(toolchain_.ptxas.string()),
-            " \"$@\"\nhere=", ShellWord(folder_.path().string()),
-            "\nif grep -q 'entry k1(' kernel.ptx; then ", trouble, "; fi\necho > kernel.cubin\n"));
-    Shell("chmod +x ptxas");
+    WriteIdlePtxas(Cat("if grep -q 'entry k1(' kernel.ptx; then ", trouble, "; fi"));
   }
   static constexpr const char* kBench =
       "warpsmith bench --on cpu --route ptx --toolchain ./ptxas --jobs 1 --cases 2 --build -O3 "
@@ -33,7 +28,8 @@ TEST_F(Bench, ItStatesItsTimeAndStudiesNoKnownBugsUnasked) {
 
 TEST_F(Bench, ABatchThatDoesNotCompileIsLeftOut) {
   WriteTroubledPtxas("mkdir \"$here/crashed\" 2>/dev/null && kill -SEGV $$");
-  const Json route = Json::parse(Shell(Cat(kBench, "--json 2>/dev/null")))["routes"][0];
+  const Json route =
+      Json::parse(Shell(Cat(kBench, "--duration 10m --json 2>/dev/null")))["routes"][0];
   EXPECT_EQ(route["cases"], 2);
   EXPECT_EQ(route["dropped_batches"], 1);
 }

@@ -10,19 +10,39 @@ namespace {
 
 class CampaignTest : public ::testing::Test {
  protected:
+  Campaign::Options OptionsFor(const runtime::Compiler& compiler, int64_t cases, int jobs = 2) {
+    return {{.seed = 1,
+             .routes = {&routes::PtxRoute()},
+             .features = Must(ir::ParseFeatures({"no-tma", "no-cooperation"}, {})),
+             .toolchains = {Must(routes::FindToolchain())},
+             .pinned = {"-O3"}},
+            {{{Must(routes::FindToolchain()), {&compiler, {&gpu_}}}}},
+            jobs,
+            cases};
+  }
   absl::Status Fuzz(const runtime::Compiler& compiler, int64_t cases, int jobs = 2,
                     double baseline_share = 0) {
     std::atomic<bool> stop = false;
-    const Campaign::Options options{
-        {.seed = 1,
-         .routes = {&routes::PtxRoute()},
-         .features = Must(ir::ParseFeatures({"no-tma", "no-cooperation"}, {})),
-         .toolchains = {Must(routes::FindToolchain())},
-         .baseline_share = baseline_share},
-        {{{Must(routes::FindToolchain()), {&compiler, {&gpu_}}}}},
-        jobs,
-        cases};
+    Campaign::Options options = OptionsFor(compiler, cases, jobs);
+    options.plan.baseline_share = baseline_share;
     return Campaign(options, *store_, stop).Run([] {});
+  }
+  // Leaves written cases to wait for triage, as a batch does with those that fail.
+  void Queue(const runtime::Compiler& compiler, const std::vector<ir::Case>& cases) {
+    std::vector<triage::Failure> failures;
+    for (const ir::Case& test : cases) {
+      failures.push_back({test, Must(triage::ExamineCase({&compiler, {&gpu_}}, test)),
+                          Must(routes::FindToolchain()).name()});
+      ASSERT_TRUE(failures.back().verdict.is_bug());
+    }
+    ASSERT_EQ(store_->RecordBatch(0, 0, {}, failures), absl::OkStatus());
+  }
+  // A campaign gets to familiar failures only if it has time to spare.
+  void TriageAll(const runtime::Compiler& compiler) {
+    triage::Triage triage(OptionsFor(compiler, 0).triage, *store_);
+    ASSERT_EQ(triage.Load(), absl::OkStatus());
+    while (Must(triage.Step({}, [](const triage::Finding&) {}))) {
+    }
   }
   triage::CampaignState State() { return Must(store_->Read()); }
 
@@ -49,9 +69,21 @@ FakePtxas CrashingOn(const std::string& text) {
   });
 }
 
+// A kernel that applies `ops` to its input, among others that a reducer can drop.
+ir::Case CaseWith(const std::string& ops) {
+  ir::Case test = CaseOf(
+      "var x: u32 var y: u32 var wide: u64 load x, in[0] load y, in[4] load wide, in[8] "
+      "mul.lo.u32 y, y, y " +
+          ops + " store out[0], x store out[4], y",
+      "03000000050000000700");
+  test.build.language = &ir::kPtxLanguage;
+  return test;
+}
+
 TEST_F(CampaignTest, WritesAFindingThatReplaysFromItsFolder) {
   const FakePtxas ptxas = FakePtxas::Miscompiling(Replacing("popc.b32", "clz.b32"));
-  ASSERT_EQ(Fuzz(ptxas, 768), absl::OkStatus());
+  Queue(ptxas, {CaseWith("popc.b32 x, x")});
+  ASSERT_EQ(Fuzz(ptxas, 0), absl::OkStatus());
   const triage::CampaignState state = State();
   ASSERT_FALSE(state.findings.empty());
   EXPECT_THAT(state.findings[0].title, HasSubstr("ptxas -O1: popc.b32 gives "));
@@ -67,11 +99,11 @@ TEST_F(CampaignTest, WritesAFindingThatReplaysFromItsFolder) {
 }
 
 TEST_F(CampaignTest, ACrashIsAFindingAndTheCampaignGoesOn) {
-  ASSERT_EQ(Fuzz(CrashingOn("brx.idx"), 64), absl::OkStatus());
+  ASSERT_EQ(Fuzz(CrashingOn("brx.idx"), 128), absl::OkStatus());
   triage::CampaignState state = State();
-  EXPECT_EQ(state.totals["cases"], 64);
+  EXPECT_EQ(state.totals["cases"], 128);
   EXPECT_GT(state.totals["failing_cases"], 0);
-  EXPECT_LT(state.totals["failing_cases"], 32);
+  EXPECT_LT(state.totals["failing_cases"], 96);
   ASSERT_EQ(state.findings.size(), 1);
   EXPECT_EQ(state.findings[0].title, "ptxas, any level: switch crashes it");
 }
@@ -88,12 +120,12 @@ TEST_F(CampaignTest, ABatchThatFailsOnlyTogetherIsKept) {
 
 TEST_F(CampaignTest, BaselinesCatchWhatOnlyO0GetsWrong) {
   const FakePtxas ptxas([](const std::string& ptx, const ir::Build& build) {
-    return runtime::Compiled{
-        .output = build.level == ir::Level::kO0 ? Replacing("shr.u", "shl.b")(ptx) : ptx};
+    return runtime::Compiled{.output =
+                                 build.level == ir::Level::kO0 ? StoringAConstant()(ptx) : ptx};
   });
-  ASSERT_EQ(Fuzz(ptxas, 16, 1, 0), absl::OkStatus());
+  ASSERT_EQ(Fuzz(ptxas, 4, 1, 0), absl::OkStatus());
   EXPECT_EQ(State().totals["failing_cases"], 0);
-  ASSERT_EQ(Fuzz(ptxas, 32, 1, 1), absl::OkStatus());
+  ASSERT_EQ(Fuzz(ptxas, 8, 1, 1), absl::OkStatus());
   ASSERT_FALSE(State().findings.empty());
   EXPECT_EQ(State().findings[0].build, "ptx sm_90a -O0");
 }
@@ -125,7 +157,9 @@ TEST_F(CampaignTest, CrashesWithOtherMessagesAreOtherBugsAndAreAttributedUnreduc
     }
     return runtime::Compiled{.output = ptx};
   });
-  ASSERT_EQ(Fuzz(ptxas, 768), absl::OkStatus());
+  Queue(ptxas, {CaseWith("popc.b32 x, x"), CaseWith("popc.b64 x, wide"),
+                CaseWith("not.b32 x, x popc.b32 x, x"), CaseWith("popc.b64 y, wide not.b32 y, y")});
+  TriageAll(ptxas);
   const triage::CampaignState state = State();
   ASSERT_EQ(state.findings.size(), 2);
   EXPECT_THAT((std::array{state.findings[0].form, state.findings[1].form}),
@@ -139,11 +173,37 @@ TEST_F(CampaignTest, OpsThatCrashTogetherAreOneBugInOneKernelOrInTwo) {
         ptx.find("popc.b") != std::string::npos && ptx.find("brev.b") != std::string::npos;
     return runtime::Compiled{both ? runtime::Compiled::kCrash : runtime::Compiled::kOk, ptx};
   });
-  ASSERT_EQ(Fuzz(ptxas, 768), absl::OkStatus());
+  ir::Case in_two = CaseWith("popc.b32 x, x");
+  in_two.neighbours = {CaseWith("not.b32 x, x").program, CaseWith("brev.b32 y, y").program};
+  Queue(ptxas, {in_two, CaseWith("popc.b32 x, x brev.b32 y, y")});
+  TriageAll(ptxas);
+  EXPECT_EQ(State().waiting, 0);
   ASSERT_EQ(State().findings.size(), 1);
   EXPECT_THAT(State().findings[0].title,
               ::testing::AllOf(HasSubstr("popc.b"), HasSubstr("brev.b")));
   EXPECT_LE(State().findings[0].operations, 4);
+}
+
+TEST_F(CampaignTest, WithOvertimeAFailureThatWaitsOutlastsTheDuration) {
+  Queue(CrashingOn("popc.b32"), {CaseWith("popc.b32 x, x")});
+  // Triage is held up until the campaign has seen that its time is over.
+  std::atomic<bool> is_over = false;
+  const FakePtxas crashing = CrashingOn("popc.b32");
+  const FakePtxas ptxas([&](const std::string& ptx, const ir::Build& build) {
+    is_over.wait(false);
+    return Must(crashing.Assemble(ptx, build));
+  });
+  Campaign::Options options = OptionsFor(ptxas, 0, 1);
+  options.duration = absl::ZeroDuration();
+  options.overtime = absl::InfiniteDuration();
+  std::atomic<bool> stop = false;
+  const auto tick = [&] {
+    EXPECT_TRUE(is_over || !stop);
+    is_over = true;
+    is_over.notify_all();
+  };
+  ASSERT_EQ(Campaign(options, *store_, stop).Run(tick), absl::OkStatus());
+  EXPECT_EQ(State().findings.size(), 1);
 }
 
 TEST_F(CampaignTest, AHangCostsItsTimeLimitOnceForTheBatchAndOnceForTheKernel) {

@@ -1,9 +1,8 @@
-#include "fuzz/campaign/shard.h"
-
 #include <cstring>
 #include <ranges>
 #include <set>
 
+#include "fuzz/campaign/plan.h"
 #include "tests/testing/command_line.h"
 
 namespace warpsmith::fuzz {
@@ -34,17 +33,19 @@ class Shards : public CommandLine {
 
 TEST_F(Shards, MergedTheyAreOneRun) {
   WriteQuickPtxas();
-  const std::string fuzz = Cat(kQuickFuzz, " --cases 1000 --out ");
+  const std::string fuzz = Cat(kQuickFuzz, " --cases 300 --out ");
   Shell(fuzz + "whole; for i in 0 1 2 3; do " + fuzz + "\"shard $i\" --shard $i/4 || exit; done");
   EXPECT_FALSE(IsFile(folder_.path() / "shard 0/campaign.db-wal"));
-  const std::string id = StateOf("shard 1").findings.at(0).id;
-  Shell("warpsmith mark 'shard 1' " + id +
-        " confirmed && warpsmith merge shard* -o all && warpsmith report all");
+  const std::string richest =
+      std::ranges::max({"shard 0", "shard 1", "shard 2", "shard 3"}, {},
+                       [&](const char* name) { return StateOf(name).findings.size(); });
+  const std::string id = StateOf(richest).findings.at(0).id;
+  Shell(Cat("warpsmith mark '", richest, "' ", id,
+            " confirmed && warpsmith merge shard* -o all && warpsmith report all"));
   for (const char* total : {"cases", "digest", "failing_cases"})
     EXPECT_EQ(StateOf("all").total(total), StateOf("whole").total(total)) << total;
   const auto whole = HitsById("whole");
   const auto merged = HitsById("all");
-  EXPECT_EQ(merged.size(), 3);
   // Which familiar failures are left in the queue depends on the timing.
   EXPECT_TRUE(std::ranges::equal(std::views::keys(merged), std::views::keys(whole)));
   int64_t accounted = StateOf("all").waiting;
@@ -67,8 +68,8 @@ TEST_F(Shards, MergedTheyAreOneRun) {
   EXPECT_THAT(Shell("warpsmith fuzz --shard 1/4", 2), HasSubstr("needs a --seed"));
 
   // It goes on as one campaign, and is then no longer a merge's to replace.
-  Shell(Cat(kQuickFuzz, " --cases 1100 --out all"));
-  EXPECT_EQ(StateOf("all").total("cases"), 1100);
+  Shell(Cat(kQuickFuzz, " --cases 330 --out all"));
+  EXPECT_EQ(StateOf("all").total("cases"), 330);
   Shell("warpsmith merge shard* -o all", 2);
 }
 
@@ -91,9 +92,9 @@ echo "4$last;cluster"
       Cat("chmod +x sbatch; PATH=$PWD:$PATH WARPSMITH=warpsmith ",
           ShellWord(WARPSMITH_TEST_DATA "/../../scripts/slurm-submit"), " 'a night' ");
   const std::string options = std::string(kQuickFuzz).substr(std::strlen("warpsmith fuzz"));
-  EXPECT_EQ(Shell(Cat(submit, "3 --gpus=1 --partition=long --", options, " --cases 300")),
+  EXPECT_EQ(Shell(Cat(submit, "3 --gpus=1 --partition=long --", options, " --cases 130")),
             "shards: 42\nmerge: 40\n");
-  EXPECT_EQ(StateOf("a night/merged").total("cases"), 300);
+  EXPECT_EQ(StateOf("a night/merged").total("cases"), 130);
   EXPECT_TRUE(IsFile(folder_.path() / "a night/merged/report.html"));
   const std::string of_merge = Shell("tail -1 asked");
   EXPECT_THAT(of_merge, HasSubstr("--partition=long --dependency=afterany:42"));

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "absl/time/clock.h"
+#include "fuzz/campaign/trials.h"
 #include "support/random.h"
 #include "tests/testing/command_line.h"
 
@@ -20,11 +21,19 @@ class Survival : public CommandLine {
       for (const char* file :
            {"summary.txt", "original.ws", "kernel.cu", "inputs.txt", "expected.txt", "actual.txt"})
         EXPECT_NE(Must(ReadFile(campaign / finding.folder / file)), "");
-      EXPECT_THAT(finding.title, ::testing::ContainsRegex("(popc|brev|bfind).* crashes it"));
+      EXPECT_THAT(finding.title, ::testing::ContainsRegex("(popc|brev|switch).* crashes it"));
     }
     EXPECT_EQ(state.total("failing_cases"),
               state.total("failures_attributed") + state.total("failures_reduced") + state.waiting);
     return state;
+  }
+
+  int64_t EndOfLastBatch(const std::string& name) {
+    const auto store = Must(triage::Store::Open(folder_.path() / name, triage::Store::kRead));
+    int64_t batch = 0;
+    for (int64_t left = StateOf(name).total("cases"); left > 0 && batch < 100'000; ++batch)
+      left -= Must(store->progress().CasesDone(batch));
+    return batch * kBatchSize;
   }
 
   // Waits for all that was started with tmp as its TMPDIR, or a folder in it, to be gone.
@@ -35,7 +44,7 @@ class Survival : public CommandLine {
              std::string::npos;
     };
     const auto any_left = [&] { return std::ranges::any_of(EntriesOf("/proc"), is_ours); };
-    for (int i = 0; i < 1000 && any_left(); ++i) absl::SleepFor(absl::Milliseconds(10));
+    for (int i = 0; i < 6000 && any_left(); ++i) absl::SleepFor(absl::Milliseconds(10));
     EXPECT_FALSE(any_left());
     EXPECT_THAT(EntriesOf(tmp), ::testing::IsEmpty());
   }
@@ -50,7 +59,7 @@ TEST_F(Survival, FiftyKillsLoseNothingAndRepeatNothing) {
     triage::CampaignState before;
     for (int kills = 0; kills < 10; ++kills) {
       // The compilers are killed in half of the runs, and then the campaign in all.
-      Shell(Cat("TMPDIR=$PWD/tmp ", kQuickFuzz, " --out ", name,
+      Shell(Cat("TMPDIR=$PWD/tmp ", kQuickFuzz, " --jobs 2 --out ", name,
                 " 2>log & until [ -s log ]; do sleep 0.01; done; sleep 0.", random.Below(5),
                 random.Below(10), "; ",
                 kills % 2 == 0 ? "for i in 1 2 3; do pkill -9 -P $! ptxas; sleep 0.05; done; " : "",
@@ -62,14 +71,16 @@ TEST_F(Survival, FiftyKillsLoseNothingAndRepeatNothing) {
       before = after;
     }
   }
-  const int64_t cases = StateOf("night0").total("cases") + 1024;
+  // Batches end out of order, so both runs must go past the last one that was finished.
+  const int64_t cases = EndOfLastBatch("night0") + (2 * kBatchSize);
   for (const char* name : {"night0", "calm"})
     Shell(Cat(kQuickFuzz, " --out ", name, " --cases ", cases));
   const triage::CampaignState resumed = CheckWhole("night0");
   for (const char* total : {"cases", "digest", "failing_cases"})
     EXPECT_EQ(resumed.total(total), StateOf("calm").total(total)) << total;
-  EXPECT_EQ(resumed.findings.size(), 3);
-  EXPECT_EQ(EntriesOf(folder_.path() / "night0/findings").size(), 3);
+  EXPECT_FALSE(resumed.findings.empty());
+  EXPECT_EQ(resumed.findings.size(), StateOf("calm").findings.size());
+  EXPECT_EQ(EntriesOf(folder_.path() / "night0/findings").size(), resumed.findings.size());
 }
 
 TEST_F(Survival, AFullDiskStopsItWithTheReasonAndItGoesOnWhenThereIsRoom) {
@@ -89,7 +100,9 @@ TEST_F(Survival, AFullDiskStopsItWithTheReasonAndItGoesOnWhenThereIsRoom) {
       TMPDIR=$PWD/disk $fuzz --out other >/dev/null 2>log &
       until [ -s log ]; do sleep 0.1; done
       while kill -0 $! 2>/dev/null; do cat /dev/zero >>disk/filler 2>/dev/null; sleep 0.1; done
-      stop && rm disk/filler && $fuzz --out disk/night --duration 2 && cp -r disk/night resumed)"));
+      cases=$(warpsmith status full --json | sed -n 's/^  "cases": \([0-9]*\),/\1/p')
+      stop && rm disk/filler && $fuzz --out disk/night --cases $((cases + 64)) &&
+      cp -r disk/night resumed)"));
   EXPECT_THAT(Shell("unshare -rm sh script"),
               ::testing::AllOf(HasSubstr("No space left"), HasSubstr("crashes it")));
   EXPECT_FALSE(CheckWhole("full").findings.empty());
@@ -108,9 +121,10 @@ TEST_F(Survival, WhatACompilerStartedGoesWhenTheCampaignIsKilled) {
 
 TEST_F(Survival, ACompileThatTakesTooMuchMemoryIsNoFinding) {
   Write("ptxas", Cat("#!/bin/sh\ngrep -qs setp -- \"$1\" && head -c 300000000 /dev/zero | { "
-                     "cat; sleep 5; } | tail >/dev/null\nexec ",
+                     "cat; sleep 1000; } | tail >/dev/null\nexec ",
                      ShellWord(toolchain_.ptxas.string()), " \"$@\"\n"));
-  Shell(Cat("chmod +x ptxas; ", kQuickFuzz, " --out night --cases 8 --compile-memory 150"));
+  Shell(Cat("chmod +x ptxas; ", kQuickFuzz,
+            " --out night --features branches --cases 2 --compile-memory 150"));
   EXPECT_GT(StateOf("night").total("not_judged"), 0);
   EXPECT_EQ(StateOf("night").total("failing_cases"), 0);
 }

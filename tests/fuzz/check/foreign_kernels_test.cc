@@ -67,6 +67,14 @@ TEST_F(ForeignKernels, UndefinedBehaviourExits3WithOrWithoutALaunch) {
   }
 }
 
+TEST_F(ForeignKernels, AShareOfCheckedBitsIsGivenOnlyIfSomethingIsStored) {
+  Write("k.cu", "__global__ void k(int* out, int x) { if (x != 0) *out = x; }");
+  const std::string check = "warpsmith check k.cu --on cpu --build -O3 --arg zeros:4 --arg u32:";
+  EXPECT_THAT(Shell(check + "1"), HasSubstr("checked: 100.0%"));
+  EXPECT_THAT(Shell(check + "0; true"),
+              ::testing::AllOf(HasSubstr("verdict: "), Not(HasSubstr("checked:"))));
+}
+
 TEST_F(ForeignKernels, AFileThatIsNoKernelGetsItsLine) {
   Write("empty.ptx", " \n");
   Write("binary.ptx", std::string(".version 8.4\n\0x", 15));
@@ -118,9 +126,20 @@ TEST_F(ForeignKernels, AFaultOfACommandIsFoundAndItsSourceShrunk) {
         "__device__ int unused(int x) { return x; }\n__global__ void k(int* out, int x) {\nout[1] "
         "= x * 5;\nout[0] = __popc(x);\n}\n");
   const std::string flags = " --on cpu --build -O3 --toolchain 'cmd:./cc {in} {out} {options}'";
-  Shell("chmod +x cc; warpsmith reduce 'my k.cu' -o small.cu --duration 25s" + flags);
+  // C-Vise would go on for minutes, so it is stopped once its smallest case lacks the function.
+  Shell(Cat("chmod +x cc; mkdir tmp; TMPDIR=$PWD/tmp warpsmith reduce 'my k.cu' -o small.cu", flags,
+            R"sh( &
+      until best=$(ls -v tmp/*/*/kept/cu* 2>/dev/null | head -1)
+        grep -qs popc "$best" && ! grep -q unused "$best"
+      do kill -0 $! || exit; sleep 0.1; done
+      kill $!; wait $!)sh"));
   EXPECT_THAT(Shell("cat small.cu"), Not(HasSubstr("unused")));
   EXPECT_EQ(Report("check small.cu" + flags, 1)["verdict"], "front end wrong code");
+
+  Write("cvise", "#!/bin/sh\n[ $1 = --version ] || exec sleep 1000\n");
+  Shell("chmod +x cvise; PATH=$PWD:$PATH warpsmith reduce 'my k.cu' -o same.cu --duration 0.5s" +
+        flags);
+  EXPECT_THAT(Shell("cat same.cu"), HasSubstr("unused")) << "--duration ends a C-Vise that sleeps";
 }
 
 TEST_F(ForeignKernels, ToolchainAddLeavesAWholeToolchainOrNothing) {
@@ -138,12 +157,13 @@ TEST_F(ForeignKernels, ToolchainAddLeavesAWholeToolchainOrNothing) {
 }
 
 TEST_F(ForeignKernels, ACampaignDealsItsBatchesToEachToolchain) {
-  WriteCrashingPtxas("brx.idx");
+  WriteIdlePtxas("", "calm");
+  WriteIdlePtxas(kCrashOnSwitch);
   const nlohmann::json status = Report(
-      "fuzz --on cpu --seed 1 --cases 112 --route ptx --features branches --build=-O0 "
-      "--toolchain $CUDA_HOME --toolchain ./ptxas");
+      "fuzz --on cpu --seed 1 --cases 128 --route ptx --features branches --build=-O0 "
+      "--toolchain ./calm --toolchain ./ptxas");
   EXPECT_EQ(status["toolchains"][toolchain_.version], 64);
-  EXPECT_EQ(status["options"]["-O0"], 112);
+  EXPECT_EQ(status["options"]["-O0"], 128);
   ASSERT_EQ(status["entries"].size(), 1);
   EXPECT_EQ(status["entries"][0]["toolchain"], toolchain_.version + "#2");
 }

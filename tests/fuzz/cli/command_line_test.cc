@@ -65,17 +65,17 @@ TEST_F(CommandLine, AGeneratedKernelChecks) {
 }
 
 TEST_F(CommandLine, ACrashingPtxasIsFoundReducedAndReplayed) {
-  WriteCrashingPtxas("brx.idx");
+  WriteIdlePtxas(kCrashOnSwitch);
   const std::string flags = " --on cpu --toolchain ./ptxas";
   EXPECT_THAT(
-      Shell("warpsmith fuzz --route ptx --seed 1 --cases 48 --features branches --fail-on-new "
+      Shell("warpsmith fuzz --route ptx --seed 1 --cases 96 --features branches --fail-on-new "
             "--out 'a b'" +
                 flags,
             1),
       HasSubstr("ptxas, any level: switch crashes it"));
-  Shell("warpsmith fuzz --cases 48 --fail-on-new --out 'a b'" + flags);
+  Shell("warpsmith fuzz --cases 96 --fail-on-new --out 'a b'" + flags);
   const auto status = nlohmann::json::parse(Shell("warpsmith status 'a b' --json"));
-  EXPECT_EQ(status["cases"], 48);
+  EXPECT_EQ(status["cases"], 96);
   EXPECT_EQ(status["findings"], 1);
   EXPECT_EQ(status["disputed"], 0);
   EXPECT_GT(status["failing_cases"], 0);

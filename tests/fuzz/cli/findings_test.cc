@@ -12,10 +12,7 @@ class Findings : public CommandLine {
   // Gives the id of the one finding. The compiler's log has `log` in it.
   std::string Fuzz(const std::string& log = "") {
     Write("log", log);
-    Write("ptxas", Cat("#!/bin/sh\ngrep -qs brx.idx -- \"$1\" && cat ",
-                       ShellWord((folder_.path() / "log").string()), " && kill -SEGV $$\nexec ",
-                       ShellWord(toolchain_.ptxas.string()), " \"$@\"\n"));
-    Shell("chmod +x ptxas");
+    WriteIdlePtxas("grep -q brx.idx kernel.ptx && cat \"$here/log\" && kill -SEGV $$");
     Shell(Cat(kFuzz, "'a night'"));
     const Json list = Json::parse(Shell("warpsmith list 'a night' --json"));
     EXPECT_EQ(list.size(), 1) << list;
@@ -72,9 +69,9 @@ TEST_F(Findings, ASecondNightReportsOnlyWhatIsNew) {
   const Json second = Json::parse(Shell("warpsmith status second --json"));
   EXPECT_EQ(second.at("findings"), 0);
   EXPECT_EQ(second.at("known").at(0).at("id"), id);
-  Shell(Cat(kFuzz, "third --known seeds --fail-on-new --duration 0.2s"));
+  Shell(Cat(kFuzz, "third --known seeds --fail-on-new"));
   Shell(Cat("warpsmith mark 'a night' ", id, " fixed"));
-  Shell(Cat(kFuzz, "fourth --known 'a night' --fail-on-new --duration 0.2s"), 1);
+  Shell(Cat(kFuzz, "fourth --known 'a night' --fail-on-new"), 1);
   EXPECT_THAT(
       Shell("warpsmith fuzz --on cpu --toolchain ./ptxas --cases 192 --out 'a night' --fail-on-new",
             1),

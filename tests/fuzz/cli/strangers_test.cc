@@ -22,6 +22,9 @@ class Strangers : public CommandLine, public ::testing::WithParamInterface<Write
  protected:
   void SetUp() override {
     WriteQuickPtxas();
+    // Whatever is generated, a batch of several kernels fails with one, and none with the other.
+    WriteIdlePtxas("grep -q 'entry k1(' kernel.ptx && kill -SEGV $$", "crowded");
+    WriteIdlePtxas("", "calm");
     Write("k.ws", PrintCase(WrongCodeIn({"not.b32", "popc.b32"}).test));
     Write("k.ptx", PtxKernel("ld.u32 %r0, [%in]; popc.b32 %r0, %r0; st.u32 [%out], %r0;"));
     Write("k.cu", "__global__ void k(int* out, int x) { out[0] = __popc(x); }\n");
@@ -137,7 +140,7 @@ std::vector<Writer> Writers() {
                                                 "out/campaign.db-journal",
                                                 "out/findings/0123456789"};
   const std::string cases =
-      " --toolchain ../ptxas --route ptx --seed 2 --features no-tma,no-cooperation,no-calls "
+      " --toolchain ../crowded --route ptx --seed 2 --features no-tma,no-cooperation,no-calls "
       "--arch sm_90a --cases ";
   const std::string toolset = " --on cpu --toolchain ../ptxas --build -O3";
   const std::string kit =
@@ -171,7 +174,7 @@ std::vector<Writer> Writers() {
           {"Toolchain", "XDG_CACHE_HOME=$PWD warpsmith toolchain add --with micromamba 12.9"},
           {"LibFuzzer",
            "mkdir -p units 2>/dev/null; test -d units || { echo units; (exit 2); } && "
-           "warpsmith-libfuzzer units --route=ptx --toolchain=../ptxas -seed=1 -runs=4 "
+           "warpsmith-libfuzzer units --route=ptx --toolchain=../calm -seed=1 -runs=4 "
            "-exact_artifact_path=crash",
            {"crash"}}};
 }

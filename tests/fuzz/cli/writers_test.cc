@@ -26,11 +26,13 @@ class Writing : public CommandLine {
   }
 
   // Signals a reduction once the file `stuck` is there, and expects the process named in it to end.
+  // It gets one core, so that it tries its candidates one after another.
   void Interrupt(const std::string& arguments, const std::string& signal) {
     Shell(Cat(
-        "chmod +x *; PATH=$PWD:$PATH warpsmith reduce ", arguments,
-        " & until [ -s stuck ]; do kill -0 $! || exit; sleep 0.02; done; kill -", signal,
-        " $!; wait $! || exit; for i in $(seq 500); do grep -qs sleep /proc/$(cat stuck)/cmdline "
+        "chmod +x *; core=$(taskset -cp $$ | grep -o '[0-9]*$'); PATH=$PWD:$PATH taskset -c $core "
+        "warpsmith reduce ",
+        arguments, " & until [ -s stuck ]; do kill -0 $! || exit; sleep 0.02; done; kill -", signal,
+        " $!; wait $! || exit; for i in $(seq 3000); do grep -qs sleep /proc/$(cat stuck)/cmdline "
         "|| exit 0; sleep 0.02; done; kill $(cat stuck); exit 1"));
   }
 

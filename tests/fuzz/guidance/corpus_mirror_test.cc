@@ -1,5 +1,4 @@
-#include "fuzz/guidance/corpus_mirror.h"
-
+#include "fuzz/guidance/guide.h"
 #include "tests/testing/folders.h"
 
 namespace warpsmith::fuzz {

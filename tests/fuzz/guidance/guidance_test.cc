@@ -25,14 +25,15 @@ TEST(Guide, LibFuzzerKeepsTheSmallestUnitOfEachSignalAndPicksAmongThose) {
 }
 
 TEST_F(CommandLine, AGuidedCampaignMutatesItsSeedsAndKeepsACorpus) {
+  // Not every attempt at a mutation succeeds, so there are several entries.
   Shell(
-      "mkdir mine; warpsmith gen --seed 1 --features no-tma >kernel.ws; warpsmith corpus add "
-      "kernel.ws --corpus mine --on cpu");
+      "for i in 1 2 3 4; do warpsmith gen --seed $i --features no-tma >$i.ws && "
+      "warpsmith corpus add $i.ws --corpus mine --on cpu --build 'ptx -O0' || exit; done");
   const std::string fuzz =
       "warpsmith fuzz --on cpu --route ptx --seed 1 --jobs 1 --out night --guided --corpus mine "
       "--cases ";
   Shell(fuzz + "8");
-  EXPECT_EQ(StateOf("night").total("mutants"), 1);
+  EXPECT_THAT(StateOf("night").total("mutants"), ::testing::AnyOf(1, 2, 3, 4));
   EXPECT_GE(EntriesOf(folder_.path() / "night/corpus").size(), 4);
   const int64_t pairs = StateOf("night").signals[runtime::kSassPair];
   EXPECT_THAT(Shell(fuzz + "64"), HasSubstr("cases were mutants"));
@@ -42,26 +43,27 @@ TEST_F(CommandLine, AGuidedCampaignMutatesItsSeedsAndKeepsACorpus) {
 }
 
 TEST_F(CommandLine, ThePlainTargetTakesLibFuzzersFlags) {
-  const std::string target = "warpsmith-libfuzzer --route=ptx -seed=1 ";
+  WriteIdlePtxas();
+  const std::string target = "warpsmith-libfuzzer --route=ptx --toolchain=./ptxas -seed=1 ";
   Shell("mkdir grown merged; " + target + "-runs=15 -jobs=2 -workers=2 grown && " + target +
         "-merge=1 merged grown");
   EXPECT_GE(EntriesOf(folder_.path() / "merged").size(), 5);
   WriteQuickPtxas();
-  const std::string crashing = target + "--toolchain=./ptxas ";
-  EXPECT_THAT(Shell(crashing + "-exact_artifact_path=crash", 77), HasSubstr("== ptxas crash"));
-  Shell(crashing + "-minimize_crash=1 -runs=30 -exact_artifact_path=small crash; true");
+  EXPECT_THAT(Shell(target + "-exact_artifact_path=crash", 77), HasSubstr("== ptxas crash"));
+  Shell(target + "-minimize_crash=1 -runs=30 -exact_artifact_path=small crash; true");
   EXPECT_LT(2 * Must(ReadFile(folder_.path() / "small")).size(),
             Must(ReadFile(folder_.path() / "crash")).size());
-  EXPECT_THAT(Shell(crashing + "small 2>log; sed -n '/^warpsmith 3$/,/^== End/{/^==/!p}' log "
-                               ">case.ws; warpsmith check case.ws --toolchain ./ptxas",
+  EXPECT_THAT(Shell(target + "small 2>log; sed -n '/^warpsmith [0-9]*$/,/^== End/{/^==/!p}' log "
+                             ">case.ws; warpsmith check case.ws --toolchain ./ptxas",
                     1),
               HasSubstr("ptxas crash"));
 }
 
 TEST_F(CommandLine, BenchGivesBothRatesAndWhereTheTimeGoes) {
-  const Json route = Json::parse(Shell(
-      "warpsmith bench --on cpu --route ptx --cases 128 --known none --json 2>/dev/null"))["routes"]
-                                                                                          [0];
+  const Json report =
+      Json::parse(Shell("warpsmith bench --on cpu --route ptx --cases 128 --known none --duration "
+                        "10m --json 2>/dev/null"));
+  const Json& route = report.at("routes").at(0);
   EXPECT_EQ(route["cases"], 128);
   EXPECT_GT(route["ptx_instructions"], 100);
   for (const char* place :

@@ -1,9 +1,10 @@
+// The commands that set a machine up, and try it.
+
 #include <iostream>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "fuzz/cli/commands/commands.h"
-#include "fuzz/cli/json.h"
 #include "runtime/toolchain/fetch.h"
 #include "runtime/toolchain/search.h"
 #include "support/status_macros.h"
@@ -30,16 +31,14 @@ Json JsonOf(const runtime::Toolchain& toolchain) {
           {"parts", PartsOf(toolchain)}};
 }
 
-void PrintRow(const runtime::Toolchain& toolchain, bool is_usual) {
-  if (toolchain.kind == runtime::Toolchain::kPackage) {
-    std::cout << absl::StreamFormat("  %-21s %-24s %s\n", toolchain.name(), PartsOf(toolchain)[0],
-                                    toolchain.package.string());
-    return;
-  }
-  std::cout << absl::StreamFormat("%s %-12s PTX %d.%d  %-24s %s\n", is_usual ? "*" : " ",
-                                  toolchain.name(), toolchain.ptx_version / 10,
-                                  toolchain.ptx_version % 10,
-                                  absl::StrJoin(PartsOf(toolchain), ", "), toolchain.selector);
+std::string RowOf(const runtime::Toolchain& toolchain, bool is_usual) {
+  const std::string parts = absl::StrJoin(PartsOf(toolchain), ", ");
+  if (toolchain.kind == runtime::Toolchain::kPackage)
+    return absl::StrFormat("  %-21s %-24s %s\n", toolchain.name(), parts,
+                           toolchain.package.string());
+  return absl::StrFormat("%s %-12s PTX %d.%d  %-24s %s\n", is_usual ? "*" : " ", toolchain.name(),
+                         toolchain.ptx_version / 10, toolchain.ptx_version % 10, parts,
+                         toolchain.selector);
 }
 
 absl::StatusOr<runtime::Toolchain> AddPackage(const routes::Route& route, const std::string& name) {
@@ -73,7 +72,7 @@ absl::StatusOr<runtime::Toolchain> AddCuda(const std::string& version, const std
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> ListToolchainsCommand(const ToolsetOptions& toolset_options, bool json) {
+CommandResult ListToolchainsCommand(const ToolsetOptions& toolset_options, bool json) {
   std::vector<runtime::Toolchain> toolchains = runtime::InstalledToolchains();
   if (const auto gpu = runtime::Gpu::Open(toolset_options.worker, absl::Seconds(1)); gpu.ok()) {
     ASSIGN_OR_RETURN(toolchains.emplace_back(), routes::FindToolchain("driver", (*gpu)->info()));
@@ -84,7 +83,7 @@ absl::StatusOr<ExitStatus> ListToolchainsCommand(const ToolsetOptions& toolset_o
   Json list = Json::array();
   for (const runtime::Toolchain& toolchain : toolchains) {
     list.emplace_back(JsonOf(toolchain))["default"] = toolchain.name() == usual;
-    if (!json) PrintRow(toolchain, toolchain.name() == usual);
+    if (!json) std::cout << RowOf(toolchain, toolchain.name() == usual);
   }
   if (json) PrintJson({{"toolchains", list}});
   if (toolchains.empty())
@@ -92,17 +91,47 @@ absl::StatusOr<ExitStatus> ListToolchainsCommand(const ToolsetOptions& toolset_o
   return kExitOk;
 }
 
-absl::StatusOr<ExitStatus> AddToolchainCommand(const std::string& version,
-                                               const std::string& fetcher, bool json) {
+CommandResult AddToolchainCommand(const std::string& version, const std::string& fetcher,
+                                  bool json) {
   const routes::Route* route = routes::RouteOfPackage(version);
-  const absl::StatusOr<runtime::Toolchain> toolchain =
-      route != nullptr ? AddPackage(*route, version) : AddCuda(version, fetcher);
-  RETURN_IF_ERROR(toolchain.status());
-  if (json) {
-    PrintJson(JsonOf(*toolchain));
-  } else {
-    PrintRow(*toolchain, false);
+  ASSIGN_OR_RETURN(const runtime::Toolchain toolchain,
+                   route != nullptr ? AddPackage(*route, version) : AddCuda(version, fetcher));
+  return Answer(json, JsonOf(toolchain), RowOf(toolchain, false));
+}
+
+CommandResult DoctorCommand(const ToolsetOptions& toolset_options, bool json) {
+  ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options));
+  Json checks = Json::array();
+  std::string text;
+  const auto note = [&](const std::string& name, const std::string& value) {
+    checks.push_back({{"name", name}, {"value", value}});
+    absl::StrAppendFormat(&text, "%-11s %s\n", name, value);
+  };
+  const std::optional<runtime::DeviceInfo> gpu = toolset.gpu_info();
+  note("gpu",
+       gpu ? Cat(gpu->name, ", driver for CUDA ", gpu->driver) : Cat("none; ", kNeedsGpuNotice));
+  if (gpu && gpu->exclusive)
+    note("mode", "exclusive process: the driver's JIT and the kernels take turns");
+  if (gpu && gpu->has_watchdog)
+    note("watchdog", "the display's: a kernel that it stops is not judged");
+  note("arch", toolset.arch.name());
+  absl::Status health = toolset.AddCompilers();
+  for (size_t i = 0; i < toolset.compilers.size(); ++i) {
+    const runtime::Toolchain& toolchain = toolset.toolchains[i];
+    note("toolchain", toolchain.name());
+    note("ptxas", toolchain.ptxas);
+    note("nvrtc", toolchain.nvrtc.empty() ? "missing" : toolchain.nvrtc);
+    note("nvjitlink", toolchain.linker.empty() ? "missing" : toolchain.linker);
+    note("headers", toolchain.headers.empty() ? "missing" : toolchain.headers[0]);
+    for (const ir::Language* language : {toolchain.language, &ir::kPtxLanguage}) {
+      const absl::Status tried = TryToolchain(
+          toolset.testbed(i), ir::Build{.arch = toolset.arch}.At(ir::Level::kO3, *language));
+      note(Cat(language->name, " route"), tried.ok() ? "works" : "fails");
+      health.Update(tried);
+    }
   }
+  Answer(json, {{"ok", health.ok()}, {"checks", checks}}, text);
+  RETURN_IF_ERROR(health);
   return kExitOk;
 }
 
