@@ -10,7 +10,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(WARPSMITH_TESTS "Build the tests" OFF)
 option(WARPSMITH_FUZZERS "Build the readers' libFuzzer targets, with clang and its sanitizers" OFF)
-option(WARPSMITH_SANITIZE "Build with ASan and UBSan" OFF)
+set(WARPSMITH_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize takes them")
 option(WARPSMITH_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Dependencies.cmake)
@@ -25,8 +25,8 @@ if(WARPSMITH_WERROR)
 endif()
 
 if(WARPSMITH_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
+  add_compile_options(-fsanitize=${WARPSMITH_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${WARPSMITH_SANITIZE})
 endif()
 if(WARPSMITH_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)
@@ -75,7 +75,7 @@ if(NOT WARPSMITH_FUZZERS)
   foreach(program warpsmith warpsmith-libfuzzer)
     target_link_libraries(${program} PRIVATE warpsmith_library ${LIBFUZZER_ARCHIVE})
   endforeach()
-  if(NOT WARPSMITH_SANITIZE)  # ASan has a malloc of its own.
+  if(NOT WARPSMITH_SANITIZE)  # A sanitizer has a malloc of its own.
     target_link_libraries(warpsmith PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${TCMALLOC_ARCHIVE}>")
   endif()
   include(cmake/Packaging.cmake)

@@ -20,3 +20,10 @@ set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
 target_compile_options(mock_driver PRIVATE -O0 -fno-sanitize=all)
 target_link_options(mock_driver PRIVATE -fno-sanitize=all)
 add_dependencies(warpsmith_tests mock_driver)
+
+# The few that scripts/test-threads runs, so that it need not compile the rest.
+add_executable(warpsmith_thread_tests EXCLUDE_FROM_ALL fuzz/campaign/threads_test.cc
+  runtime/device/device_pool_test.cc support/parallel_test.cc testing/fakes.cc testing/support.cc
+  ../routes/list.cc)
+target_link_libraries(warpsmith_thread_tests PRIVATE warpsmith_library GTest::gmock GTest::gtest_main)
+set_target_properties(warpsmith_thread_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

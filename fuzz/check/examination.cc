@@ -5,6 +5,7 @@
 
 #include "absl/strings/strip.h"
 #include "fuzz/check/build_spread.h"
+#include "fuzz/check/given_launch.h"
 #include "oracles/judge/compared_outputs.h"
 #include "support/parallel.h"
 #include "support/status_macros.h"

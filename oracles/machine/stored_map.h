@@ -6,6 +6,7 @@
 
 #include <optional>
 
+#include "absl/status/statusor.h"
 #include "oracles/machine/machine.h"
 
 namespace warpsmith::oracles {
