@@ -4,7 +4,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/strip.h"
 #include "oracles/cpp_source/trapping_assumptions.cuh.h"
 #include "support/text.h"
 

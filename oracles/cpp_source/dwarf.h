@@ -14,9 +14,9 @@ namespace warpsmith::oracles {
 struct DwarfEntry {
   // clang-format off
   enum Tag : uint8_t {
-    kArray = 0x01, kClass = 0x02, kEnumeration = 0x04, kParameter = 0x05, kMember = 0x0d,
+    kArray = 0x01, kClass = 0x02, kParameter = 0x05, kMember = 0x0d,
     kPointer = 0x0f, kReference = 0x10, kStruct = 0x13, kUnion = 0x17, kBase = 0x1c,
-    kSubrange = 0x21, kBaseType = 0x24, kFunction = 0x2e, kVariable = 0x34,
+    kFunction = 0x2e, kVariable = 0x34,
   };
   enum Attribute : uint16_t {
     kLocation = 0x02, kName = 0x03, kByteSize = 0x0b, kBitOffset = 0x0c, kBitSize = 0x0d,

@@ -14,11 +14,10 @@ namespace warpsmith::oracles {
 struct TypeLayout {
   bool has_padding() const;
 
-  Bytes
-      value_bits;  // A mask for each byte. Empty for void and char, which may be cast to anything.
+  // A mask for each byte. Empty for void and char, which may be cast to anything.
+  Bytes value_bits;
   std::vector<size_t> bools = {};
-  std::map<size_t, uint64_t> pointers =
-      {};  // By its offset, the DWARF entry of what each points to.
+  std::map<size_t, uint64_t> pointers = {};  // By offset, the entry of the type pointed to.
 };
 
 class SourceTypes {

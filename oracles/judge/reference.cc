@@ -222,9 +222,8 @@ absl::Status SetReference(const Testbed& testbed, const ir::Build& build, const 
   }
   if (subject.launches.empty()) return absl::OkStatus();
   if (background.types != nullptr) ApplyTypes(*background.types, subject);
-  return background.declared == nullptr
-             ? absl::OkStatus()
-             : ApplyDeclared(*background.declared, background.types != nullptr, subject);
+  if (background.declared == nullptr) return absl::OkStatus();
+  return ApplyDeclared(*background.declared, background.types != nullptr, subject);
 }
 
 }  // namespace warpsmith::oracles

@@ -350,14 +350,19 @@ std::string Verdict::name() const {
   return Cat(is_bug() ? kStages[static_cast<size_t>(stage)] : "", kKinds[kind]);
 }
 
-absl::StatusOr<Verdict> Verdict::FromName(std::string_view name) {
-  for (int kind = kPass; kind <= kInvalidPtx; ++kind) {
+absl::StatusOr<VerdictClass> VerdictClass::Parse(std::string_view name) {
+  for (int kind = Verdict::kPass; kind <= Verdict::kInvalidPtx; ++kind) {
     for (const Stage stage : {Stage::kNone, Stage::kFrontEnd, Stage::kPtxas}) {
-      Verdict verdict{.kind = static_cast<Kind>(kind), .stage = stage, .built = kind < kCrash};
-      if (verdict.name() == name) return verdict;
+      const VerdictClass one{static_cast<Verdict::Kind>(kind), stage};
+      if (one.name() == name) return one;
     }
   }
   return BadInput(Quoted(name), " is no verdict that this release knows");
+}
+
+absl::StatusOr<Verdict> Verdict::FromName(std::string_view name) {
+  ASSIGN_OR_RETURN(const VerdictClass parsed, VerdictClass::Parse(name));
+  return parsed.verdict();
 }
 
 std::string StageOf(const Verdict& verdict) {

@@ -46,6 +46,27 @@ struct Verdict {
   static absl::StatusOr<Verdict> FromName(std::string_view name);
 };
 
+// What a verdict's name says: the kind of failure, and the stage that it blames.
+struct VerdictClass {
+  Verdict::Kind kind = Verdict::kPass;
+  Stage stage = Stage::kNone;  // Only a bug has one.
+
+  static VerdictClass Of(const Verdict& verdict) {
+    return {verdict.kind, verdict.is_bug() ? verdict.stage : Stage::kNone};
+  }
+  // A name that is none is an error.
+  static absl::StatusOr<VerdictClass> Parse(std::string_view name);
+
+  // A verdict of this class, with no details.
+  Verdict verdict() const {
+    return {.kind = kind, .stage = stage, .built = kind < Verdict::kCrash};
+  }
+  std::string name() const { return verdict().name(); }
+  bool is_bug() const { return verdict().is_bug(); }
+
+  auto operator<=>(const VerdictClass&) const = default;
+};
+
 // "front end" or "ptxas". Empty if it blames neither.
 std::string StageOf(const Verdict& verdict);
 

@@ -1,7 +1,6 @@
 #include "oracles/launch_guess/guess.h"
 
 #include <algorithm>
-#include <bit>
 #include <map>
 
 #include "absl/strings/match.h"
@@ -168,75 +167,6 @@ class Guess {
   int64_t common_integer_ = 0;
 };
 
-class Search {
- public:
-  Search(const Kernel& kernel, const std::string& name, const Signature& signature,
-         const Geometry& given, const SourceTypes& types)
-      : kernel_(kernel), name_(name), signature_(signature), given_(given), types_(types) {}
-
-  absl::StatusOr<Guesses> Run() {
-    for (const Room& room : kRooms) {
-      int64_t left = kStepsOfAllGuesses;
-      for (int number = 0; number < kGuesses && (left > 0 || number < 3) &&
-                           (safe_.empty() || room.steps == kRooms[0].steps);
-           ++number)
-        Note(Try(number, room, left));
-      if (!safe_.empty()) break;
-    }
-    if (safe_.empty())
-      return WithContext(guesses_.first_error, "no guessed launch is safe; give one with --arg");
-    // A kernel that tells its threads apart was not written for only one.
-    const auto alone = [](const auto& entry) { return ir::Volume(entry.second.block) == 1; };
-    if (!race_.ok() && signature_.special_registers.contains("%tid.x") &&
-        std::ranges::all_of(safe_, alone))
-      return WithContext(race_, "with more than one thread (--block 1 runs it alone)");
-    for (auto& [bits, launch] : safe_) guesses_.launches.push_back(std::move(launch));
-    return std::move(guesses_);
-  }
-
- private:
-  void Note(const absl::Status& outcome) {
-    guesses_.dropped += outcome.ok() ? 0 : 1;
-    guesses_.first_error.Update(outcome);
-    if (absl::StrContains(outcome.message(), "a race")) race_.Update(outcome);
-  }
-
-  absl::Status Try(int number, const Room& room, int64_t& left) {
-    Guess guess(kernel_, signature_, number);
-    ir::Launch launch = guess.DrawGeometry(given_);
-    launch.kernel = name_;
-    ASSIGN_OR_RETURN(launch.arguments, guess.Arguments([&](size_t) { return room.buffer_bytes; }));
-    types_.MendBools(launch);
-    AddOutputs(kernel_, launch, room.steps);
-    const int64_t steps = room.steps + (4 * std::ssize(kernel_.steps) *
-                                        static_cast<int64_t>(ir::Volume(launch.block)));
-    Rehearsal rehearsal{steps};
-    const absl::StatusOr<Buffers> buffers =
-        Emulate(kernel_, launch, Strictness::kReference, &rehearsal);
-    left -= steps - rehearsal.steps + static_cast<int64_t>(room.buffer_bytes);
-    RETURN_IF_ERROR(buffers.status());
-    ASSIGN_OR_RETURN(launch.arguments, guess.Arguments([&](size_t i) {
-      return (std::max<size_t>(rehearsal.reach[i], 1) + 15) / 16 * 16;
-    }));
-    types_.MendBools(launch);
-    if (!given_.shared_bytes)
-      launch.shared_bytes = RoundUp(static_cast<int>(rehearsal.dynamic_shared_reach), 16);
-    if (seen_.insert(LaunchFlags(launch)).second)
-      safe_.emplace(CountBits(*buffers).checked, std::move(launch));
-    return absl::OkStatus();
-  }
-
-  const Kernel& kernel_;
-  const std::string& name_;
-  const Signature& signature_;
-  const Geometry& given_;
-  const SourceTypes& types_;
-  std::multimap<int64_t, ir::Launch, std::greater<>> safe_;  // By the bits that each checks.
-  std::set<std::vector<std::string>> seen_;
-  Guesses guesses_;
-  absl::Status race_;
-};
-
 }  // namespace
 
 Signature JoinSignatures(Signature optimised, const Signature& unoptimised) {
@@ -265,7 +195,55 @@ Signature JoinSignatures(Signature optimised, const Signature& unoptimised) {
 absl::StatusOr<Guesses> GuessLaunches(const Kernel& kernel, const std::string& name,
                                       const Signature& signature, const Geometry& given,
                                       const SourceTypes& types) {
-  return Search(kernel, name, signature, given, types).Run();
+  std::multimap<int64_t, ir::Launch, std::greater<>> safe;  // By the bits that each checks.
+  std::set<std::vector<std::string>> seen;
+  const auto attempt = [&](int number, const Room& room, int64_t& left) -> absl::Status {
+    Guess guess(kernel, signature, number);
+    ir::Launch launch = guess.DrawGeometry(given);
+    launch.kernel = name;
+    ASSIGN_OR_RETURN(launch.arguments, guess.Arguments([&](size_t) { return room.buffer_bytes; }));
+    types.MendBools(launch);
+    AddOutputs(kernel, launch, room.steps);
+    const auto threads = static_cast<int64_t>(ir::Volume(launch.block));
+    const int64_t steps = room.steps + (4 * std::ssize(kernel.steps) * threads);
+    Rehearsal rehearsal{steps};
+    const absl::StatusOr<Buffers> buffers =
+        Emulate(kernel, launch, Strictness::kReference, &rehearsal);
+    left -= steps - rehearsal.steps + static_cast<int64_t>(room.buffer_bytes);
+    RETURN_IF_ERROR(buffers.status());
+    ASSIGN_OR_RETURN(launch.arguments, guess.Arguments([&](size_t i) {
+      return (std::max<size_t>(rehearsal.reach[i], 1) + 15) / 16 * 16;
+    }));
+    types.MendBools(launch);
+    if (!given.shared_bytes)
+      launch.shared_bytes = RoundUp(static_cast<int>(rehearsal.dynamic_shared_reach), 16);
+    if (seen.insert(LaunchFlags(launch)).second)
+      safe.emplace(CountBits(*buffers).checked, std::move(launch));
+    return absl::OkStatus();
+  };
+
+  Guesses guesses;
+  absl::Status race;
+  for (const Room& room : kRooms) {
+    int64_t left = kStepsOfAllGuesses;
+    for (int number = 0; number < kGuesses && (left > 0 || number < 3); ++number) {
+      const absl::Status outcome = attempt(number, room, left);
+      guesses.dropped += outcome.ok() ? 0 : 1;
+      guesses.first_error.Update(outcome);
+      if (absl::StrContains(outcome.message(), "a race")) race.Update(outcome);
+      if (outcome.ok() && room.steps > kRooms[0].steps) break;  // One large launch is enough.
+    }
+    if (!safe.empty()) break;
+  }
+  if (safe.empty())
+    return WithContext(guesses.first_error, "no guessed launch is safe; give one with --arg");
+  // A kernel that tells its threads apart was not written for only one.
+  const auto alone = [](const auto& entry) { return ir::Volume(entry.second.block) == 1; };
+  if (!race.ok() && signature.special_registers.contains("%tid.x") &&
+      std::ranges::all_of(safe, alone))
+    return WithContext(race, "with more than one thread (--block 1 runs it alone)");
+  for (auto& [bits, launch] : safe) guesses.launches.push_back(std::move(launch));
+  return guesses;
 }
 
 }  // namespace warpsmith::oracles

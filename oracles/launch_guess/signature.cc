@@ -36,8 +36,8 @@ struct Facts {
 
   std::vector<ItemPlace> origins = {};  // The items that it may be an address from.
   bool is_pointer = false;
-  std::optional<ItemPlace> value_of =
-      {};  // The scalar that it is, or the buffer it was loaded from.
+  // The scalar that it is, or the buffer it was loaded from.
+  std::optional<ItemPlace> value_of = {};
   std::optional<ItemPlace> points_at = {};  // It is the address of a parameter itself.
   std::optional<int64_t> constant = {};
 };
@@ -80,8 +80,8 @@ class Tracer {
   }
 
  private:
-  using Node =
-      std::tuple<const void*, int, int64_t>;  // Its function, if any; its number; its offset.
+  // A register or a stack slot: its function, if any, its number, and its offset.
+  using Node = std::tuple<const void*, int, int64_t>;
   static constexpr int64_t kItself = INT64_MIN;
 
   const ptx::Symbol& Parameter(int number) const {
@@ -133,9 +133,8 @@ class Tracer {
   }
 
   static ItemPlace Moved(const ItemPlace& place, int64_t bytes) {
-    return {place.first,
-            static_cast<int>(std::clamp<int64_t>(
-                place.second + static_cast<int64_t>(static_cast<int32_t>(bytes)), -1, 1 << 20))};
+    const int64_t offset = place.second + SignExtend(bytes, 32);
+    return {place.first, static_cast<int>(std::clamp<int64_t>(offset, -1, 1 << 20))};
   }
 
   void Visit(const ptx::Instruction& instruction) {
@@ -149,9 +148,9 @@ class Tracer {
     if (mnemonic == "ld" || mnemonic == "ldu")
       return VisitAccess(instruction, operands[1], operands[0], true);
     if (mnemonic == "st") return VisitAccess(instruction, operands[0], operands[1], false);
-    if (Says(instruction, ".global_address"))
-      std::ranges::for_each(Of(operands.back()).origins,
-                            [&](const ItemPlace& origin) { MarkBuffer(origin); });
+    if (Says(instruction, ".global_address")) {
+      for (const ItemPlace& origin : Of(operands.back()).origins) MarkBuffer(origin);
+    }
     if (Says(instruction, "expect_tx")) Keep(Of(operands.back()).constant, signature_.byte_counts);
     if (mnemonic == "setp") Keep(Of(operands.back()).constant, signature_.compared);
     if (mnemonic == "mov" || mnemonic == "cvta" || mnemonic == "selp") {

@@ -36,9 +36,8 @@ struct Printed {
 
 // For trying out a launch: how far it may go, and how far it went.
 struct Rehearsal {
-  int64_t steps = 0;  // Of all threads. Emulate takes off those that it uses.
-  std::vector<size_t> reach =
-      {};  // For each argument, the end of the furthest access of its buffer.
+  int64_t steps = 0;               // Of all threads. Emulate takes off those that it uses.
+  std::vector<size_t> reach = {};  // For each argument, the end of its furthest access.
   int64_t dynamic_shared_reach = 0;
   bool computed_with_unwritten = false;  // Even if nothing came of it.
   int stores_unwritten_at = 0;           // The first line that stored such a value in an output.

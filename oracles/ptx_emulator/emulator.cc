@@ -6,8 +6,7 @@
 #include "ir/program/verify.h"
 #include "oracles/machine/print.h"
 #include "oracles/machine/stored_map.h"
-#include "oracles/ptx_emulator/execute/scheduler.h"
-#include "oracles/ptx_emulator/outputs.h"
+#include "oracles/ptx_emulator/execute/ptx_machine.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -17,15 +16,20 @@ namespace {
 // A miscompiled loop may never end, and each candidate of its reduction would wait for the limit.
 constexpr int64_t kMostCompiledStepsOfAThread = 1'000'000;
 constexpr int64_t kMostBlockBytes = int64_t{1} << 31;
+constexpr Cell kOpenCell = {0, 0xff, 0, false};
+
+Cells InitialCells(const ptx::Symbol& symbol) {
+  if (symbol.unknown_initial) return Cells(symbol.bytes, kOpenCell);
+  Bytes bytes = symbol.initial;
+  bytes.resize(symbol.bytes);
+  return KnownCells(bytes);
+}
 
 // The kernel's regions, then one for each argument's buffer, then the maps in global memory.
 std::vector<Region> MakeRegions(const Kernel& kernel, const ir::Launch& launch) {
   std::vector<Region> regions;
   for (const ptx::Symbol& symbol : kernel.regions) {
-    Bytes bytes = symbol.initial;
-    bytes.resize(symbol.bytes);
-    regions.push_back({KnownCells(bytes), symbol.space == ptx::StateSpace::kGlobal});
-    if (symbol.unknown_initial) std::ranges::fill(regions.back().cells, Cell{0, 0xff, 0, false});
+    regions.push_back({InitialCells(symbol), symbol.space == ptx::StateSpace::kGlobal});
   }
   for (const ir::Argument& argument : launch.arguments)
     regions.push_back({KnownCells(argument.bytes), true});
@@ -87,7 +91,10 @@ absl::Status CheckArguments(const Kernel& kernel, const ir::Launch& launch) {
   return absl::OkStatus();
 }
 
-absl::Status CheckBlock(const Kernel& kernel, const ir::Dim3& block) {
+// That the arguments match the parameters, and the geometry is one that a GPU accepts.
+absl::Status CheckLaunch(const Kernel& kernel, const ir::Launch& launch) {
+  RETURN_IF_ERROR(CheckArguments(kernel, launch));
+  const ir::Dim3& block = launch.block;
   if (std::ranges::max(block) > 1024 || ir::Volume(block) < 1 || ir::Volume(block) > 1024)
     return BadInput("a block has 1 to 1024 threads");
   if (!kernel.required_threads.empty() && block != ir::ToDim3(kernel.required_threads))
@@ -95,19 +102,6 @@ absl::Status CheckBlock(const Kernel& kernel, const ir::Dim3& block) {
   if (!kernel.most_threads.empty() &&
       ir::Volume(block) > ir::Volume(ir::ToDim3(kernel.most_threads)))
     return BadInput("--block has more threads than the kernel's .maxntid");
-  return absl::OkStatus();
-}
-
-}  // namespace
-
-bool IsBeyondEmulator(const absl::Status& error) {
-  const auto says = [&](const char* words) { return absl::StrContains(error.message(), words); };
-  return absl::IsUnimplemented(error) && (says("the emulator lacks") || says("leaves open"));
-}
-
-absl::Status CheckLaunch(const Kernel& kernel, const ir::Launch& launch) {
-  RETURN_IF_ERROR(CheckArguments(kernel, launch));
-  RETURN_IF_ERROR(CheckBlock(kernel, launch.block));
   const ir::Dim3 cluster = ClusterOf(kernel, launch);
   if (ir::Volume(launch.cluster) > 1 && launch.cluster != cluster)
     return BadInput("--cluster differs from the cluster that the kernel states");
@@ -119,6 +113,88 @@ absl::Status CheckLaunch(const Kernel& kernel, const ir::Launch& launch) {
     }
   }
   return absl::OkStatus();
+}
+
+// An address in an output is open, as no two machines lay out their memory alike.
+void OpenAddresses(const Kernel& kernel, std::vector<Region>& regions) {
+  // A variable may start out with addresses.
+  for (size_t i = kernel.parameter_count; i < kernel.regions.size(); ++i) {
+    for (const ptx::InitialAddress& address : kernel.regions[i].addresses) {
+      for (Cell& cell : std::span(regions[i].cells).subspan(address.at, address.bytes)) {
+        if (!cell.stored) cell.open = 0xff;
+      }
+    }
+  }
+  for (Region& region : std::span(regions).subspan(kernel.parameter_count)) {
+    for (const size_t at : region.stored_addresses) {
+      const uint64_t address = LoadValue(region.cells, at, 8).bits;
+      if (!IsAddress(address, kernel, regions)) continue;
+      // Every buffer starts at a multiple of 256.
+      const size_t known = address >= RegionAddress(kernel.regions.size()) ? 1 : 0;
+      for (size_t byte = known; byte < 8; ++byte) region.cells[at + byte].open = 0xff;
+    }
+  }
+}
+
+void AddVariables(const Kernel& kernel, const ir::Launch& launch, std::vector<Region>& regions,
+                  Buffers& outputs) {
+  if (launch.variables.empty()) return;
+  absl::flat_hash_map<std::pair<std::string, size_t>, size_t> numbers;
+  for (const ir::ModuleVariable& variable : launch.variables) {
+    numbers[{variable.name, variable.bytes}] = outputs.size();
+    outputs.emplace_back();
+  }
+  const auto output_of = [&](const ptx::Symbol& symbol) {
+    const auto found = numbers.find(std::pair<std::string, size_t>(symbol.name, symbol.bytes));
+    return found != numbers.end() && symbol.space == ptx::StateSpace::kGlobal
+               ? &outputs[found->second]
+               : nullptr;
+  };
+  for (const ptx::Symbol& symbol : kernel.unused_variables) {
+    if (Cells* output = output_of(symbol))
+      *output = symbol.addresses.empty() ? InitialCells(symbol) : Cells(symbol.bytes, kOpenCell);
+  }
+  for (size_t i = 0; i < kernel.regions.size(); ++i) {
+    if (Cells* output = output_of(kernel.regions[i])) *output = std::move(regions[i].cells);
+  }
+}
+
+Cells PrintedCells(const ir::Launch& launch, const Printed& printed) {
+  Cells cells = KnownCells(launch.PrintedOutput(printed.text));
+  const bool is_open = printed.is_open || printed.order() > launch.print_order;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    cells[i].open = is_open ? 0xff : 0;
+    cells[i].stored = i < printed.text.size();
+  }
+  return cells;
+}
+
+// In the order that Launch gives.
+Buffers CollectOutputs(const Kernel& kernel, const ir::Launch& launch, std::vector<Region> regions,
+                       const Printed& printed) {
+  OpenAddresses(kernel, regions);
+  Buffers outputs;
+  for (size_t i = 0; i < launch.arguments.size(); ++i) {
+    if (launch.arguments[i].has_buffer())
+      outputs.push_back(std::move(regions[kernel.regions.size() + i].cells));
+  }
+  AddVariables(kernel, launch, regions, outputs);
+  if (launch.printed_bytes > 0) outputs.push_back(PrintedCells(launch, printed));
+  return outputs;
+}
+
+// Whether it is a variable that the host can read after a launch. A compiler may do as it likes
+// with its own constants, and with the static variables of a function.
+bool IsVisibleToHost(const ptx::Symbol& symbol) {
+  return symbol.space == ptx::StateSpace::kGlobal && symbol.bytes > 0 &&
+         symbol.name.find('$') == std::string::npos && !symbol.name.starts_with("_ZZ");
+}
+
+}  // namespace
+
+bool IsBeyondEmulator(const absl::Status& error) {
+  const auto says = [&](const char* words) { return absl::StrContains(error.message(), words); };
+  return absl::IsUnimplemented(error) && (says("the emulator lacks") || says("leaves open"));
 }
 
 absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const ir::Launch& launch,
@@ -150,7 +226,7 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const ir::Launch& launch,
   for (uint64_t number = 0; number < ir::Volume(launch.grid) / blocks; ++number) {
     PtxMachine machine(kernel, geometry, strictness, regions, report, number);
     budget -= block_bytes * blocks / 64;
-    RETURN_IF_ERROR(RunCluster(machine, budget));
+    RETURN_IF_ERROR(RunCluster(machine));
     for (const Region& shared : machine.shared)
       report.dynamic_shared_reach = std::max(
           report.dynamic_shared_reach, static_cast<int64_t>(shared.reach) - kernel.shared_bytes);

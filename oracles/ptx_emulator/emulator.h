@@ -32,7 +32,4 @@ void AddOutputs(const Kernel& kernel, ir::Launch& launch, int64_t steps = kMostS
 // large or may never end.
 bool IsBeyondEmulator(const absl::Status& error);
 
-// That the arguments match the parameters, and the geometry is one that a GPU accepts.
-absl::Status CheckLaunch(const Kernel& kernel, const ir::Launch& launch);
-
 }  // namespace warpsmith::oracles

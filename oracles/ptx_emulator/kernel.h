@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "oracles/ptx_emulator/step.h"
 #include "ptx/module.h"
@@ -29,20 +30,11 @@ struct Kernel {
     kRank, kRanks, kDynamicShared, kLaneEqual, kLanesBelow, kLanesUpTo, kLanesAbove, kLanesFrom, kUnknown,
   };
   // clang-format on
-  struct SpecialSlot {
-    int slot;
-    Special what;
-    int axis;
-  };
-  struct ConstantSlot {
-    int slot;
-    uint64_t bits;
-  };
 
   std::vector<Step> steps;  // It starts at the first.
   int slots = 0;
-  std::vector<ConstantSlot> constants;
-  std::vector<SpecialSlot> specials;
+  absl::flat_hash_map<uint64_t, Slot> constants;     // By their bits.
+  std::map<std::pair<Special, int>, Slot> specials;  // By the register and its axis.
   // The first `parameter_count` are the kernel's parameters; then come the module's variables.
   std::vector<ptx::Symbol> regions;
   size_t parameter_count = 0;
@@ -56,7 +48,7 @@ struct Kernel {
   std::vector<int> required_threads;
   std::vector<int> most_threads;
   bool has_leeway = false;       // Some step is approximate, or may fuse or flush.
-  bool takes_shortcuts = false;  // Those of known_steps.h.
+  bool takes_shortcuts = false;  // Those of known_steps.cc.
   bool has_records = false;      // As in DecodeOptions.
 };
 

@@ -67,14 +67,9 @@ struct Step {
     Slot value;
     Slots results;
   };
-  struct Pack {
-    Slots parts;  // The first is the lowest.
-    Slot whole;
-    ir::Type type = ir::Type::kB64;
-  };
-  struct Unpack {
-    Slot whole;
-    Slots parts;
+  // Joins the sources into one `type`, and cuts that into the results. The first is the lowest.
+  struct Repack {
+    Slots sources, results;
     ir::Type type = ir::Type::kB64;
   };
   struct ActiveMask {
@@ -279,8 +274,8 @@ struct Step {
   };
 
   using Action =
-      std::variant<Nothing, Fail, Compute, Carry, Fill, Pack, Unpack, ActiveMask, Load, Store,
-                   Atomic, CopyLocal, Print, MapToBlock, BlockOfAddress, IsInSpace, MbarrierUpdate,
+      std::variant<Nothing, Fail, Compute, Carry, Fill, Repack, ActiveMask, Load, Store, Atomic,
+                   CopyLocal, Print, MapToBlock, BlockOfAddress, IsInSpace, MbarrierUpdate,
                    AsyncCopy, BulkCopy, TensorCopy, AsyncGroup, ProxyFence, MapReplace, MapRelease,
                    MapAcquire, Jump, JumpTable, Call, Return, Exit, Barrier, ClusterArrive,
                    ClusterWait, MbarrierWait, Collective>;

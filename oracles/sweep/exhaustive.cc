@@ -3,9 +3,14 @@
 
 #include <atomic>
 
+#include "absl/strings/str_replace.h"
 #include "oracles/judge/compare.h"
+#include "oracles/sweep/inputs.h"
 #include "oracles/sweep/sweep.h"
-#include "oracles/sweep/sweep_kernel.h"
+#include "oracles/sweep/sweep_kernel.cu.h"
+#include "routes/cuda/prelude.h"
+#include "routes/cuda/values.h"
+#include "routes/print/launches.h"
 #include "support/parallel.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -17,6 +22,77 @@ constexpr size_t kTargetsInModule = 16;
 constexpr uint64_t kChunksInTask = 32;
 
 using Hashes = std::vector<uint64_t>;
+
+std::string Hex(uint64_t value) { return Cat("0x", absl::Hex(value), "ull"); }
+
+// `zero` comes from the host, so that the compiler cannot merge the conversion with its
+// surroundings.
+std::string ConvertText(const SweepTarget& target, const HashPlan& plan) {
+  const ir::Op& op = *target.op;
+  const ir::Type word = ir::UnsignedType(plan.operand_bits);
+  std::string text;
+  std::vector<std::string> sources;
+  for (int i = 0; i < op.arity(); ++i) {
+    const std::string value =
+        plan.operand_bits == 64
+            ? Cat("WideOperand(index, ", i, ", ", plan.conversion.from.is_float ? "true" : "false",
+                  ")")
+            : Cat("(NarrowOperand(index, ", i, ") & ", Hex(plan.valid_bits), ")");
+    Append(text, "    const auto ", sources.emplace_back(Cat("a", i)), " = ",
+           routes::CudaBitCast(Cat(routes::CudaType(word), "(", value, " ^ zero)"), word,
+                               op.operands[i]),
+           ";\n");
+  }
+  const ir::Type result = ir::UnsignedType(Bits(op.result));
+  return Cat(text, "    ", routes::CudaType(result), " result;\n    ",
+             routes::CudaAssignment(op, target.style, "result", result, sources),
+             "\n    uint64_t bits = result ^ zero;");
+}
+
+// Gives open bits the values that Converter gives them.
+std::string CanonicalText(const ir::Op& op) {
+  if (!IsFloat(op.converts_to)) return "";
+  const ir::Conversion::Side& to = op.conversion.to;
+  const uint64_t padding = LowMask(static_cast<int>(to.padding));
+  const uint64_t magnitude = (to.magnitude_mask << to.padding) | padding;
+  const uint64_t largest_number = (to.max_finite + (to.has_infinity ? 1 : 0)) << to.padding;
+  std::string text;
+  for (const ir::Op::Lane& lane : op.lanes) {
+    if (!to.has_nan) break;
+    Append(text, "    if ((bits >> ", lane.to_bit, " & ", Hex(magnitude), ") > ",
+           Hex(largest_number), ") bits = bits & ",
+           Hex(~(LowMask(static_cast<int>(to.bits)) << lane.to_bit)), " | ",
+           Hex(magnitude << lane.to_bit), ";\n");
+  }
+  return Cat(text, "    bits &= ", Hex(~padding), ";");
+}
+
+// CUDA C++ with one kernel for each target.
+std::string SweepSource(std::span<const SweepTarget> targets) {
+  std::string code = Cat("\n#define WARPSMITH_ON_BOTH __device__\n", kSweepSharedCode, "\n");
+  for (int i = 0; i < std::ssize(targets); ++i) {
+    const HashPlan plan = HashPlan::Of(*targets[i].op);
+    code += "\n" + absl::StrReplaceAll(std::string(embedded::sweep_kernel_cu),
+                                       {{"$NAME", routes::KernelName(i)},
+                                        {"$COUNT", Cat(plan.chunk_inputs())},
+                                        {"$CONVERT", ConvertText(targets[i], plan)},
+                                        {"$CANONICAL", CanonicalText(*targets[i].op)}});
+  }
+  return routes::WithCudaPrelude(code);
+}
+
+// It gives 8 bytes for each chunk, or with `values_of`, for each input of that chunk.
+ir::Launch SweepLaunch(const HashPlan& plan, size_t kernel,
+                       std::optional<uint64_t> values_of = {}) {
+  const uint64_t words = values_of ? plan.chunk_inputs() : plan.chunks();
+  return {.kernel = routes::KernelName(static_cast<int>(kernel)),
+          .grid = {static_cast<uint32_t>(values_of ? 1 : plan.chunks()), 1, 1},
+          .block = {256, 1, 1},
+          .arguments = {{ir::Argument::kBuffer, Bytes(8 * words)},
+                        {ir::Argument::kValue, Bytes(8)},
+                        {ir::Argument::kValue, LittleEndianBytes(values_of.value_or(0), 4)},
+                        {ir::Argument::kValue, LittleEndianBytes(values_of ? 1 : 0, 4)}}};
+}
 
 // Each target's kernel is one of those in `module`, built by the cuda route: an instruction as
 // inline PTX.
@@ -56,7 +132,7 @@ absl::StatusOr<std::vector<Hashes>> HashOnGpu(const SweepSetup& setup,
     const std::span<const SweepTarget> module = ModuleOf(targets, first);
     std::vector<ir::Launch> launches;
     for (const SweepTarget& target : module)
-      launches.push_back(HashLaunch(HashPlan::Of(*target.op), static_cast<int>(launches.size())));
+      launches.push_back(SweepLaunch(HashPlan::Of(*target.op), launches.size()));
     ASSIGN_OR_RETURN(std::vector<Hashes> outputs, RunKernels(setup.testbed, module, launches));
     std::ranges::move(outputs, &hashes[first]);
     setup.progress("running on the GPU", ++done / static_cast<double>(modules));
@@ -91,10 +167,9 @@ absl::StatusOr<Mismatch> FindInput(const Testbed& testbed, std::span<const Sweep
   const SweepTarget& target = targets[number];
   const ir::Op& op = *target.op;
   const HashPlan plan = HashPlan::Of(op);
-  ASSIGN_OR_RETURN(
-      const std::vector<Hashes> outputs,
-      RunKernels(testbed, ModuleOf(targets, number),
-                 {ValuesLaunch(plan, static_cast<int>(number % kTargetsInModule), chunk)}));
+  const ir::Launch launch = SweepLaunch(plan, number % kTargetsInModule, chunk);
+  ASSIGN_OR_RETURN(const std::vector<Hashes> outputs,
+                   RunKernels(testbed, ModuleOf(targets, number), {launch}));
   Buffers expected = {Cells(8)};
   for (uint64_t i = 0; i < plan.chunk_inputs(); ++i) {
     Operands operands(op.arity());

@@ -22,8 +22,8 @@ std::vector<Bundle> Bundles(std::span<const SweepTarget> targets, bool runs_mach
   for (const ir::Language* language : {&ir::kCudaLanguage, &ir::kPtxLanguage}) {
     for (const SweepTarget& target : targets) {
       ir::Build build = target.build;
-      if (!runs_machine_code)
-        build.language = &ir::kCudaLanguage;  // As inline PTX it comes back to be emulated.
+      // As inline PTX it comes back to be emulated.
+      if (!runs_machine_code) build.language = &ir::kCudaLanguage;
       if (build.language != language) continue;
       const bool folded = target.kind == SpellingKind::kFolded;
       Random random(StableHash(target.op->name));

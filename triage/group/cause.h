@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "oracles/judge/verdict_class.h"
+#include "oracles/judge/verdict.h"
 #include "triage/pattern/pattern.h"
 
 namespace warpsmith::triage {

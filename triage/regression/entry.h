@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "oracles/judge/verdict_class.h"
+#include "oracles/judge/verdict.h"
 #include "support/files.h"
 
 namespace warpsmith::triage {

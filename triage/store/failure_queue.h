@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "absl/time/time.h"
-#include "oracles/judge/verdict_class.h"
+#include "oracles/judge/verdict.h"
 #include "triage/reduce/reducer.h"
 #include "triage/store/progress_log.h"
 

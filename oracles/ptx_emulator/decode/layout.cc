@@ -28,13 +28,17 @@ Layout::Layout(const ptx::Module& module, const std::vector<const ptx::Function*
     kernel.regions.push_back(module.symbols[parameter]);
   }
   kernel.parameter_count = kernel.regions.size();
+  const auto allocate = [&](const ptx::Operand& operand) {
+    if (operand.kind == ptx::Operand::kSymbol) Allocate(operand.index);
+  };
   for (const ptx::Function* function : functions) {
     first_registers_[function] = kernel.slots;
     kernel.slots += static_cast<int>(function->register_bits.size());
     for (const int symbol : function->parameters) Allocate(symbol);
     for (const int symbol : function->results) Allocate(symbol);
     for (const ptx::Instruction& instruction : function->instructions) {
-      for (const ptx::Operand& operand : instruction.operands) AllocateUsed(operand);
+      for (const ptx::Operand& operand : instruction.operands)
+        ptx::ForEachOperand(operand, allocate);
     }
   }
   FillInAddresses();
@@ -52,19 +56,14 @@ void Layout::Allocate(int symbol) {
   if (variable.space == ptx::StateSpace::kGlobal || variable.space == ptx::StateSpace::kConst) {
     entry->second = RegionAddress(kernel_.regions.size());
     kernel_.regions.push_back(variable);
-  } else if (variable.space !=
-             ptx::StateSpace::kShared) {  // A function's parameters are locals too.
+  } else if (variable.space != ptx::StateSpace::kShared) {
+    // A function's parameters are locals too.
     entry->second = Take(kernel_.local_bytes, variable.bytes, variable.alignment);
   } else if (variable.bytes == 0) {
     dynamic_shared_.push_back(symbol);
   } else {
     entry->second = Take(kernel_.shared_bytes, variable.bytes, variable.alignment);
   }
-}
-
-void Layout::AllocateUsed(const ptx::Operand& operand) {
-  if (operand.kind == ptx::Operand::kSymbol) Allocate(operand.index);
-  for (const ptx::Operand& item : operand.items) AllocateUsed(item);
 }
 
 // What a variable points to gets a region too, so the list grows on the way.
@@ -85,64 +84,50 @@ Slot Layout::Carry() {
 }
 
 Slot Layout::Constant(uint64_t bits) {
-  const auto [entry, is_new] = constants_.try_emplace(bits);
-  if (is_new) {
-    entry->second = NewSlot();
-    kernel_.constants.push_back({entry->second.index, bits});
-  }
-  return entry->second;
+  Slot& slot = kernel_.constants[bits];
+  if (!slot.exists()) slot = NewSlot();
+  return slot;
 }
 
 Slot Layout::Special(Kernel::Special what, int axis) {
-  const auto [entry, is_new] = specials_.try_emplace({what, axis});
-  if (is_new) {
-    entry->second = NewSlot();
-    kernel_.specials.push_back({entry->second.index, what, axis});
-  }
-  return entry->second;
+  Slot& slot = kernel_.specials[{what, axis}];
+  if (!slot.exists()) slot = NewSlot();
+  return slot;
 }
 
 absl::StatusOr<Slot> Layout::Named(std::string_view name) {
-  // In the order of Kernel::Special, and all after the last are unknown too.
-  constexpr auto kSpecials = std::to_array<std::string_view>({"%tid",
-                                                              "%ntid",
-                                                              "%ctaid",
-                                                              "%nctaid",
-                                                              "%laneid",
-                                                              "%cluster_ctaid",
-                                                              "%cluster_nctaid",
-                                                              "%clusterid",
-                                                              "%nclusterid",
-                                                              "%cluster_ctarank",
-                                                              "%cluster_nctarank",
-                                                              "%dynamic_smem_size",
-                                                              "%lanemask_eq",
-                                                              "%lanemask_lt",
-                                                              "%lanemask_le",
-                                                              "%lanemask_gt",
-                                                              "%lanemask_ge",
-                                                              "%globaltimer",
-                                                              "%globaltimer_lo",
-                                                              "%clock",
-                                                              "%clock64",
-                                                              "%smid",
-                                                              "%warpid",
-                                                              "%nsmid",
-                                                              "%nwarpid",
-                                                              "%gridid",
-                                                              "%clock_hi",
-                                                              "%globaltimer_hi",
-                                                              "%total_smem_size"});
+  // In the order of Kernel::Special.
+  constexpr std::array kKnown = {"%tid",
+                                 "%ntid",
+                                 "%ctaid",
+                                 "%nctaid",
+                                 "%laneid",
+                                 "%cluster_ctaid",
+                                 "%cluster_nctaid",
+                                 "%clusterid",
+                                 "%nclusterid",
+                                 "%cluster_ctarank",
+                                 "%cluster_nctarank",
+                                 "%dynamic_smem_size",
+                                 "%lanemask_eq",
+                                 "%lanemask_lt",
+                                 "%lanemask_le",
+                                 "%lanemask_gt",
+                                 "%lanemask_ge"};
+  static_assert(kKnown.size() == static_cast<size_t>(Kernel::Special::kUnknown));
+  constexpr std::array kUnknown = {"%globaltimer", "%globaltimer_lo", "%globaltimer_hi",
+                                   "%clock",       "%clock64",        "%clock_hi",
+                                   "%smid",        "%nsmid",          "%warpid",
+                                   "%nwarpid",     "%gridid",         "%total_smem_size"};
   const size_t dot = std::min(name.find('.'), name.size());
+  const std::string_view stem = name.substr(0, dot);
   const std::optional<int> axis = dot == name.size() ? 0 : ptx::LaneOfSelector(name.substr(dot));
-  const auto* known = std::ranges::find(kSpecials, name.substr(0, dot));
-  if (known == kSpecials.end() || !axis)
+  const auto* known = std::ranges::find(kKnown, stem);
+  if (!axis || (known == kKnown.end() && std::ranges::count(kUnknown, stem) == 0))
     return absl::UnimplementedError(
         Cat(Quoted(name), " is not declared, or the emulator lacks it"));
   if (*axis == 3) return Constant(0);  // A special vector's fourth lane is unused.
-  return Special(
-      std::min(static_cast<Kernel::Special>(known - kSpecials.begin()), Kernel::Special::kUnknown),
-      *axis);
+  return Special(static_cast<Kernel::Special>(known - kKnown.begin()), *axis);
 }
 
 Slot Layout::Compute(std::string_view name, std::initializer_list<Slot> operands) {

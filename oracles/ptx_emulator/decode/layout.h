@@ -45,7 +45,6 @@ class Layout {
  private:
   Slot Special(Kernel::Special what, int axis);
   void Allocate(int symbol);
-  void AllocateUsed(const ptx::Operand& operand);
   void FillInAddresses();
   absl::StatusOr<Slot> Named(std::string_view name);
   absl::StatusOr<Slot> Literal(const ptx::Operand& operand, ir::Type type);
@@ -56,9 +55,7 @@ class Layout {
   const ptx::Function* function_ = nullptr;
   absl::flat_hash_map<const ptx::Function*, int> first_registers_;
   Slot carry_;
-  absl::flat_hash_map<std::pair<Kernel::Special, int>, Slot> specials_;
   absl::flat_hash_map<int, uint64_t> addresses_;
-  absl::flat_hash_map<uint64_t, Slot> constants_;
   std::vector<int> dynamic_shared_;
 };
 

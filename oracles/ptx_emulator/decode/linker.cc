@@ -223,7 +223,7 @@ class Linker {
     if (in_memory) return through_memory(ours.index, their_slot, !outward);
     ASSIGN_OR_RETURN(const Slot slot, outward ? layout_.Source(ours, type) : layout_.Result(ours));
     if (!their_slot.exists()) return through_memory(theirs, slot, outward);
-    return Step::Pack{{outward ? slot : their_slot}, outward ? their_slot : slot, type};
+    return Step::Repack{{outward ? slot : their_slot}, {outward ? their_slot : slot}, type};
   }
 
   absl::Status AddCopies(std::span<const ptx::Operand> ours, const ptx::Function& callee,

@@ -140,9 +140,8 @@ ir::Reduction StepDecoder::TakeReduction() {
 }
 
 Slot StepDecoder::Checked(const absl::StatusOr<Slot>& slot) {
-  if (slot.ok()) return *slot;
   status_.Update(slot.status());
-  return {};
+  return slot.value_or(Slot{});
 }
 
 Slots StepDecoder::Sources(std::span<const ptx::Operand> operands, ir::Type type) {
@@ -228,7 +227,7 @@ Step::Action StepDecoder::DecodeFamily(const std::string& mnemonic) {
   if (is({"tensormap"})) return DecodeTensorMap();
   if (is({"createpolicy"}) && !operands_.empty()) {
     words_.clear();
-    return Step::Pack{{layout_.Unknown()}, Results(operands_[0])[0], ir::Type::kB64};
+    return Step::Repack{{layout_.Unknown()}, {Results(operands_[0])[0]}, ir::Type::kB64};
   }
   status_ = absl::UnimplementedError(Cat("the emulator lacks ", instruction_.opcode));
   return Step::Nothing{};
@@ -240,9 +239,8 @@ Step::Action StepDecoder::DecodePacking() {
   const auto [results, sources] = ResultsAndSources(2, ir::Type::kB64);
   const size_t parts = results.size() * sources.size();
   if (parts != 1 && parts != 2 && parts != 4) return Lacks();
-  if (results.size() == 1) return Step::Pack{sources, results[0], type};
-  if (sources.size() == 1) return Step::Unpack{sources[0], results, type};
-  return Lacks();
+  if (results.size() > 1 && sources.size() > 1) return Lacks();
+  return Step::Repack{sources, results, type};
 }
 
 // A move for each lane. All are read first, as they may change places.
@@ -251,8 +249,8 @@ Step::Action StepDecoder::DecodeVectorMove(ir::Type type) {
   if (!status_.ok() || results.size() != sources.size() || Bits(type) < 16) return Lacks();
   for (Slot& source : sources) source = layout_.Compute(Cat("mov.b", Bits(type)), {source});
   for (size_t i = results.size() - 1; i > 0; --i)
-    layout_.AddStep({Step::Pack{{sources[i]}, results[i], type}, guard_, instruction_.line});
-  return Step::Pack{{sources[0]}, results[0], type};
+    layout_.AddStep({Step::Repack{{sources[i]}, {results[i]}, type}, guard_, instruction_.line});
+  return Step::Repack{{sources[0]}, {results[0]}, type};
 }
 
 // Generic addresses are windows, so this is an addition.

@@ -1,8 +1,9 @@
-#include "oracles/ptx_emulator/execute/async_steps.h"
+// The steps of asynchronous work: copies, their groups and mbarriers, and tensor maps.
 
 #include <functional>
 
 #include "oracles/machine/mover.h"
+#include "oracles/ptx_emulator/execute/steps.h"
 #include "support/text.h"
 
 namespace warpsmith::oracles {
@@ -48,8 +49,7 @@ Mbarrier* MbarrierAt(const PtxThread& thread, const Address& address, int block)
 
 void RunStep(const PtxThread& thread, const Step::MbarrierUpdate& update) {
   using Update = Step::MbarrierUpdate;
-  const auto count =
-      static_cast<int64_t>(thread.Steering(update.count, "an mbarrier's count") & LowMask(32));
+  const int64_t count = thread.SteeringWord(update.count, "an mbarrier's count");
   if (count > kMostCount || (count == 0 && update.kind == Update::kInit))
     thread.Undefined("an mbarrier's count is out of range");
   if (update.kind == Update::kInit) {
@@ -76,7 +76,7 @@ void RunStep(const PtxThread& thread, const Step::MbarrierUpdate& update) {
 void RunStep(const PtxThread& thread, const Step::AsyncCopy& copy) {
   int64_t kept = copy.bytes;
   if (copy.source_bytes.exists()) {
-    kept = static_cast<int64_t>(thread.Steering(copy.source_bytes, "a copy's size") & LowMask(32));
+    kept = thread.SteeringWord(copy.source_bytes, "a copy's size");
     if (copy.source_bytes.bits == 1) kept = kept != 0 ? 0 : copy.bytes;
   }
   if (kept > copy.bytes) thread.Undefined("cp.async reads more than it writes");
@@ -91,8 +91,7 @@ void RunStep(const PtxThread& thread, const Step::AsyncCopy& copy) {
 }
 
 void RunStep(const PtxThread& thread, const Step::BulkCopy& copy) {
-  const auto size =
-      static_cast<int64_t>(thread.Steering(copy.bytes, "a copy's size") & LowMask(32));
+  const int64_t size = thread.SteeringWord(copy.bytes, "a copy's size");
   if (size % ir::kChunkBytes != 0) thread.Undefined("a bulk copy's size is no multiple of 16");
   const Machine::Place to = thread.LocateAddress(copy.to, size, ir::kChunkBytes, true);
   const Machine::Place from = thread.LocateAddress(copy.from, size, ir::kChunkBytes, false);
@@ -164,11 +163,11 @@ void RunStep(const PtxThread& thread, const Step::MapAcquire& acquire) {
   AcquireMap(thread, LocateMap(thread, acquire.map, false));
 }
 
-void PublishMap(const PtxThread& thread, const Step::MapPublish& publish) {
-  const auto to = TouchMap(thread, LocateMap(thread, publish.to, true), Access::kWrite);
-  const auto from = TouchMap(thread, LocateMap(thread, publish.from, false), Access::kRead);
-  if (thread.machine.status.ok()) CopyCells(from, 0, to, 0, ir::kTensorMapBytes);
-  thread.machine.maps_released = true;
+void RunForWarp(const PtxThread& first, const Step::MapPublish& publish) {
+  const auto to = TouchMap(first, LocateMap(first, publish.to, true), Access::kWrite);
+  const auto from = TouchMap(first, LocateMap(first, publish.from, false), Access::kRead);
+  if (first.machine.status.ok()) CopyCells(from, 0, to, 0, ir::kTensorMapBytes);
+  first.machine.maps_released = true;
 }
 
 }  // namespace warpsmith::oracles

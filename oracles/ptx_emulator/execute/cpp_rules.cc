@@ -1,8 +1,12 @@
-#include "oracles/ptx_emulator/execute/cpp_rules.h"
+// What PTX defines and C++ does not.
+//
+// An optimiser may assume that none of it happens, so a launch that meets any can blame no front
+// end. PTX does not say whether a sum was signed in the source, so each of these is only possible.
 
 #include <algorithm>
 #include <cmath>
 
+#include "oracles/ptx_emulator/execute/steps.h"
 #include "support/text.h"
 
 namespace warpsmith::oracles {
@@ -59,9 +63,11 @@ bool IndexesOutside(const Kernel& kernel, const Step::Compute& sum, const Operan
   if (after == kernel.object_ends.begin()) return false;
   const auto [start, end] = *std::prev(after);
   const uint64_t address = in[0] + in[1];
+  const auto is_offset = [&](const auto& entry) {
+    return entry.second.index == sum.operands[1].index;
+  };
   return in[0] < end && (address < start || address >= end) &&
-         std::ranges::count(kernel.constants, sum.operands[1].index, &Kernel::ConstantSlot::slot) ==
-             0;
+         std::ranges::none_of(kernel.constants, is_offset);
 }
 
 const char* WhatIsUndefined(const Kernel& kernel, const Step::Compute& compute, const Step& next,
@@ -90,7 +96,7 @@ const char* WhatIsUndefined(const Kernel& kernel, const Step::Compute& compute, 
 }  // namespace
 
 void WatchForUndefinedCpp(PtxMachine& machine, const Step& step, const Step::Compute& compute,
-                          std::span<const int> threads) {
+                          Threads threads) {
   const ir::Op& op = *compute.op;
   if (!machine.report.maybe_undefined.empty() || op.group == ir::Group::kMove) return;
   const Step& next = *(&step + 1);  // A kernel's last step is its exit.

@@ -1,10 +1,9 @@
-#include "oracles/ptx_emulator/execute/data_steps.h"
+// The steps that compute or move values, and never make a thread wait or jump.
 
 #include <array>
 
 #include "oracles/machine/print.h"
-#include "oracles/ptx_emulator/execute/leeway_steps.h"
-#include "oracles/ptx_emulator/outputs.h"
+#include "oracles/ptx_emulator/execute/steps.h"
 
 namespace warpsmith::oracles {
 namespace {
@@ -19,7 +18,7 @@ ir::Value Opposite(const ir::Op& setp, ir::Value first, const ir::Value& other) 
 }  // namespace
 
 void RunCompute(PtxMachine& machine, const Step& step, const Step::Compute& compute,
-                std::span<const int> threads) {
+                Threads threads) {
   const ir::Op& op = *compute.op;
   const int arity = op.arity();
   std::array<int, ir::kMaxOperands> widths{};
@@ -52,7 +51,7 @@ void RunCompute(PtxMachine& machine, const Step& step, const Step::Compute& comp
 
 // Which lanes run together is the hardware's choice, so the mask is open.
 void ReadActiveMasks(PtxMachine& machine, const Step& step, const Step::ActiveMask& mask,
-                     std::span<const int> threads) {
+                     Threads threads) {
   const auto lane = [&](int thread) { return thread % machine.block_threads % ir::kWarpSize; };
   absl::flat_hash_map<int, uint64_t> masks;
   for (const int thread : threads) masks[thread - lane(thread)] |= uint64_t{1} << lane(thread);
@@ -93,20 +92,15 @@ void RunStep(const PtxThread& thread, const Step::Fill& fill) {
     thread.Write(result, thread.Read(fill.value, result.bits), ir::Type::kB64);
 }
 
-void RunStep(const PtxThread& thread, const Step::Pack& pack) {
-  const int count = static_cast<int>(pack.parts.size());
-  const int width = Bits(pack.type) / count;
+void RunStep(const PtxThread& thread, const Step::Repack& repack) {
+  const auto& [sources, results, type] = repack;
+  const int from_bits = Bits(type) / static_cast<int>(sources.size());
+  const int to_bits = Bits(type) / static_cast<int>(results.size());
   ir::Value whole;
-  for (int i = 0; i < count; ++i) Place(thread.Read(pack.parts[i], width), i * width, whole);
-  thread.Write(pack.whole, whole, ir::Type::kB64);
-}
-
-void RunStep(const PtxThread& thread, const Step::Unpack& unpack) {
-  const int count = static_cast<int>(unpack.parts.size());
-  const int width = Bits(unpack.type) / count;
-  const ir::Value whole = thread.Read(unpack.whole, Bits(unpack.type));
-  for (int i = 0; i < count; ++i)
-    thread.Write(unpack.parts[i], Slice(whole, i * width, width), ir::Type::kB64);
+  for (int i = 0; i < std::ssize(sources); ++i)
+    Place(thread.Read(sources[i], from_bits), i * from_bits, whole);
+  for (int i = 0; i < std::ssize(results); ++i)
+    thread.Write(results[i], Slice(whole, i * to_bits, to_bits), ir::Type::kB64);
 }
 
 void RunStep(const PtxThread& thread, const Step::Load& load) {
@@ -177,7 +171,7 @@ void RunStep(const PtxThread& thread, const Step::Print& print) {
 
 void RunStep(const PtxThread& thread, const Step::MapToBlock& query) {
   const uint64_t address = thread.Steering(query.address, "an address");
-  const uint64_t rank = thread.Steering(query.rank, "a block's rank") & LowMask(32);
+  const uint64_t rank = thread.SteeringWord(query.rank, "a block's rank");
   if (std::cmp_greater_equal(rank, thread.machine.blocks))
     thread.Undefined("the cluster has no block of this rank");
   const uint64_t named = std::cmp_equal(rank, thread.block()) ? 0 : rank + 1;

@@ -1,24 +1,20 @@
-#include "oracles/ptx_emulator/execute/known_steps.h"
+// The common steps again, for threads in which no bit is open. Those are most of the emulator's
+// work, so what a step has in common is worked out once, and only the bits are carried.
 
 #include <algorithm>
 #include <array>
+
+#include "oracles/ptx_emulator/execute/steps.h"
 
 namespace warpsmith::oracles {
 namespace {
 
 constexpr size_t kMostParts = 4;
 
-using Threads = std::span<const int>;
-
 bool AreSimple(std::span<const Slot> slots) {
   return slots.size() <= kMostParts && std::ranges::none_of(slots, [](const Slot& slot) {
            return !slot.exists() || slot.negated;
          });
-}
-
-bool CanRun(const PtxMachine& machine, std::span<const Slot> sources,
-            std::span<const Slot> results) {
-  return machine.kernel.takes_shortcuts && AreSimple(sources) && AreSimple(results);
 }
 
 std::array<uint64_t*, kMostParts> ColumnsOf(PtxMachine& machine, std::span<const Slot> slots) {
@@ -143,9 +139,10 @@ void RunKnownStore(PtxMachine& machine, const Step& step, const Step::Store& sto
                write);
 }
 
-Threads RunKnownPacking(PtxMachine& machine, const Step& step, std::span<const Slot> sources,
-                        std::span<const Slot> results, ir::Type type, Threads threads) {
-  if (!CanRun(machine, sources, results)) return threads;
+Threads RunKnown(PtxMachine& machine, const Step& step, const Step::Repack& repack,
+                 Threads threads) {
+  const auto& [sources, results, type] = repack;
+  if (!AreSimple(sources) || !AreSimple(results)) return threads;
   threads = Sift(machine, step, sources, threads);
   const auto from = ColumnsOf(machine, sources);
   const auto to = ColumnsOf(machine, results);
@@ -167,16 +164,14 @@ bool IsFreeOfRaces(const PtxMachine& machine, const Address& address) {
   return machine.kernel.has_records && address.space != ptx::StateSpace::kShared;
 }
 
-}  // namespace
-
-Threads RunKnownStep(PtxMachine& machine, const Step& step, const Step::Compute& compute,
-                     Threads threads) {
+Threads RunKnown(PtxMachine& machine, const Step& step, const Step::Compute& compute,
+                 Threads threads) {
   const ir::Op& op = *compute.op;
   const std::span<const Slot> sources = compute.operands;
   const std::span<const Slot> result(&compute.result, 1);
   const bool extends = IsSigned(op.result) && compute.result.bits > Bits(op.result);
-  if (!CanRun(machine, sources, result) || compute.second != Step::Compute::kNone || extends ||
-      sources.empty())
+  if (!AreSimple(sources) || !AreSimple(result) || compute.second != Step::Compute::kNone ||
+      extends || sources.empty())
     return threads;
   threads = Sift(machine, step, sources, threads);
   ir::Columns columns{.threads = threads,
@@ -190,9 +185,8 @@ Threads RunKnownStep(PtxMachine& machine, const Step& step, const Step::Compute&
   return machine.slow_threads;
 }
 
-Threads RunKnownStep(PtxMachine& machine, const Step& step, const Step::Load& load,
-                     Threads threads) {
-  if (!IsFreeOfRaces(machine, load.address) || !CanRun(machine, {}, load.results)) return threads;
+Threads RunKnown(PtxMachine& machine, const Step& step, const Step::Load& load, Threads threads) {
+  if (!IsFreeOfRaces(machine, load.address) || !AreSimple(load.results)) return threads;
   constexpr std::array kLoads = {RunKnownLoad<1>, RunKnownLoad<2>, RunKnownLoad<4>,
                                  RunKnownLoad<8>};
   kLoads[std::countr_zero<unsigned>(SizeOf(load.type))](
@@ -200,9 +194,8 @@ Threads RunKnownStep(PtxMachine& machine, const Step& step, const Step::Load& lo
   return machine.slow_threads;
 }
 
-Threads RunKnownStep(PtxMachine& machine, const Step& step, const Step::Store& store,
-                     Threads threads) {
-  if (!IsFreeOfRaces(machine, store.address) || !CanRun(machine, store.values, {})) return threads;
+Threads RunKnown(PtxMachine& machine, const Step& step, const Step::Store& store, Threads threads) {
+  if (!IsFreeOfRaces(machine, store.address) || !AreSimple(store.values)) return threads;
   constexpr std::array kStores = {RunKnownStore<1>, RunKnownStore<2>, RunKnownStore<4>,
                                   RunKnownStore<8>};
   kStores[std::countr_zero<unsigned>(SizeOf(store.type))](
@@ -210,14 +203,15 @@ Threads RunKnownStep(PtxMachine& machine, const Step& step, const Step::Store& s
   return machine.slow_threads;
 }
 
-Threads RunKnownStep(PtxMachine& machine, const Step& step, const Step::Pack& pack,
-                     Threads threads) {
-  return RunKnownPacking(machine, step, pack.parts, {&pack.whole, 1}, pack.type, threads);
-}
+}  // namespace
 
-Threads RunKnownStep(PtxMachine& machine, const Step& step, const Step::Unpack& unpack,
-                     Threads threads) {
-  return RunKnownPacking(machine, step, {&unpack.whole, 1}, unpack.parts, unpack.type, threads);
+Threads RunKnownStep(PtxMachine& machine, const Step& step, Threads threads) {
+  if (!machine.kernel.takes_shortcuts) return threads;
+  if (const auto* op = step.As<Step::Compute>()) return RunKnown(machine, step, *op, threads);
+  if (const auto* load = step.As<Step::Load>()) return RunKnown(machine, step, *load, threads);
+  if (const auto* store = step.As<Step::Store>()) return RunKnown(machine, step, *store, threads);
+  if (const auto* move = step.As<Step::Repack>()) return RunKnown(machine, step, *move, threads);
+  return threads;
 }
 
 }  // namespace warpsmith::oracles

@@ -1,7 +1,9 @@
-#include "oracles/ptx_emulator/execute/leeway_steps.h"
+// Ops of a kernel in which some results are only known to lie in a range: approximate ones, and
+// those that a compiler may flush or fuse.
 
 #include <algorithm>
-#include <bit>
+
+#include "oracles/ptx_emulator/execute/steps.h"
 
 namespace warpsmith::oracles {
 namespace {

@@ -1,10 +1,14 @@
-#include "oracles/ptx_emulator/execute/matrix_steps.h"
+// ldmatrix, stmatrix, movmatrix, mma and one warp's quarter of a wgmma.
+//
+// The ISA leaves the order and rounding of a tensor core's sums open, so an element of the result
+// is known only when every partial sum is exact.
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "ir/numeric/conversion.h"
+#include "oracles/ptx_emulator/execute/steps.h"
 
 namespace warpsmith::oracles {
 namespace {
@@ -180,25 +184,25 @@ void Multiply(const PtxThread& first, const Step::MatrixProduct& product,
   std::vector<ir::Value> results;
   Terms c{{0}};
   for (int lane = 0; lane < ir::kWarpSize; ++lane) {
+    const PtxThread thread = first.After(lane);
     results.assign(product.d.size(), {});
     for (int number = 0; number < form.c_registers() * packed; ++number) {
       const auto [row, column] = form.InC(lane, number);
       c = {std::move(c.values)};
-      c.Set(
-          0,
-          addends.empty() ? ir::Value{} : FragmentElement(first.After(lane), addends, type, number),
-          type);
+      const ir::Value addend =
+          addends.empty() ? ir::Value{} : FragmentElement(thread, addends, type, number);
+      c.Set(0, addend, type);
       Place(Accumulate(product, a[row], b[column], c, sign), number % packed * Bits(type),
             results[number / packed]);
     }
     for (size_t i = 0; i < results.size(); ++i)
-      first.After(lane).Write(product.d[i], results[i], ir::Type::kB64);
+      thread.Write(product.d[i], results[i], ir::Type::kB64);
   }
 }
 
 }  // namespace
 
-void RunMatrixStep(const PtxThread& first, const Step::MatrixAccess& access) {
+void RunForWarp(const PtxThread& first, const Step::MatrixAccess& access) {
   const bool load = access.is_load;
   std::vector<Square> squares(access.squares.size());
   for (int number = 0; number < std::ssize(squares); ++number) {
@@ -220,22 +224,20 @@ void RunMatrixStep(const PtxThread& first, const Step::MatrixAccess& access) {
     ToRegisters(first, access.squares[number], squares[number], access.transposed);
 }
 
-void RunMatrixStep(const PtxThread& first, const Step::MatrixMove& move) {
+void RunForWarp(const PtxThread& first, const Step::MatrixMove& move) {
   ToRegisters(first, move.result, FromRegisters(first, move.source, false), move.transposed);
 }
 
-void RunMatrixStep(const PtxThread& first, const Step::Mma& mma) {
+void RunForWarp(const PtxThread& first, const Step::Mma& mma) {
   const ir::MatrixForm& form = mma.product.form;
   Multiply(first, mma.product, FromFragments(first, form, true, mma.a),
            FromFragments(first, form, false, mma.b), mma.c, 1);
 }
 
 // The sums are written at once: ptxas itself waits before an instruction that reads them early.
-void RunMatrixStep(const PtxThread& first, const Step::Wgmma& wgmma) {
+void RunForWarp(const PtxThread& first, const Step::Wgmma& wgmma) {
   const ir::MatrixForm& form = wgmma.product.form;
-  const auto flag = [&](const Slot& slot) {
-    return first.Steering(slot, "a wgmma's flag") & LowMask(32);
-  };
+  const auto flag = [&](const Slot& slot) { return first.SteeringWord(slot, "a wgmma's flag"); };
   const std::vector<Terms> a =
       wgmma.a.size() > 1 ? FromFragments(first, form, true, wgmma.a)
                          : FromShared(first, form, wgmma.a[0], true, flag(wgmma.a_transposed) != 0);

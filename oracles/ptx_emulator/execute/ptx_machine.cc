@@ -6,24 +6,23 @@ namespace warpsmith::oracles {
 namespace {
 
 using ptx::StateSpace;
+using Special = Kernel::Special;
 
 ir::Dim3 Unflatten(uint32_t number, const ir::Dim3& size) {
   return {number % size[0], number / size[0] % size[1], number / size[0] / size[1]};
 }
 
-ir::Value SpecialValue(const Kernel::SpecialSlot& special, const Machine& machine, int thread) {
-  using Special = Kernel::Special;
+ir::Value SpecialValue(Special what, int axis, const Machine& machine, int thread) {
   const ir::Launch& launch = machine.launch;
-  const int axis = special.axis;
   const auto rank = static_cast<uint32_t>(thread / machine.block_threads);
   const auto in_block = static_cast<uint32_t>(thread % machine.block_threads);
   const int lane = static_cast<int>(in_block % ir::kWarpSize);
-  if (special.what == Special::kThread) return {Unflatten(in_block, launch.block)[axis]};
+  if (what == Special::kThread) return {Unflatten(in_block, launch.block)[axis]};
   const ir::Dim3 clusters = {launch.grid[0] / launch.cluster[0], launch.grid[1] / launch.cluster[1],
                              launch.grid[2] / launch.cluster[2]};
   const uint64_t cluster = Unflatten(machine.cluster, clusters)[axis];
   const uint64_t in_cluster = Unflatten(rank, launch.cluster)[axis];
-  switch (special.what) {
+  switch (what) {
     case Special::kBlockSize: return {launch.block[axis]};
     case Special::kBlock: return {(cluster * launch.cluster[axis]) + in_cluster};
     case Special::kGridSize: return {launch.grid[axis]};
@@ -54,14 +53,24 @@ PtxMachine::PtxMachine(const Kernel& decoded, const ir::Launch& launched, Strict
       registers(kernel.slots, threads),
       left_threads(threads) {
   may_store_unwritten = !kernel.has_records;  // A verified program has no such value.
-  for (const Kernel::ConstantSlot& constant : kernel.constants) {
-    std::fill_n(registers.Column(constant.slot), threads, constant.bits);
-    registers.MarkAllPlain(constant.slot);
+  for (const auto& [bits, slot] : kernel.constants) {
+    std::fill_n(registers.Column(slot.index), threads, bits);
+    registers.MarkAllPlain(slot.index);
   }
-  for (const Kernel::SpecialSlot& special : kernel.specials) {
+  for (const auto& [special, slot] : kernel.specials) {
     for (int thread = 0; thread < threads; ++thread)
-      registers.Set(special.slot, thread, SpecialValue(special, *this, thread));
+      registers.Set(slot.index, thread, SpecialValue(special.first, special.second, *this, thread));
   }
+}
+
+bool IsAddress(uint64_t value, const Kernel& kernel, const std::vector<Region>& regions) {
+  const uint64_t offset = (value & LowMask(32)) - kFirstOffset;
+  if (value >> 32 == kSharedWindow >> 32) return std::cmp_less_equal(offset, kMostSharedBytes);
+  if (value >> 32 == kLocalWindow >> 32) return std::cmp_less_equal(offset, kernel.local_bytes);
+  if (value < kFirstRegion) return false;
+  const uint64_t number = (value - kFirstRegion) >> kRegionShift;
+  return number >= kernel.parameter_count && number < regions.size() &&
+         value - RegionAddress(number) <= regions[number].cells.size();
 }
 
 // The register may as well keep what it had.

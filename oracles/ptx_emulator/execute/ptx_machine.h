@@ -23,6 +23,12 @@ struct PtxMachine : Machine {
   std::vector<int> left_threads;
 };
 
+// Runs the cluster to its end. Each step that a thread takes comes out of `machine.report.steps`.
+absl::Status RunCluster(PtxMachine& machine);
+
+// Whether `value` points into a buffer or a variable, or into shared or local memory.
+bool IsAddress(uint64_t value, const Kernel& kernel, const std::vector<Region>& regions);
+
 // One thread at one step.
 struct PtxThread : MachineThread {
   PtxThread(PtxMachine& owner, const Step& current, int number)
@@ -54,6 +60,7 @@ struct PtxThread : MachineThread {
   ir::Value UnderOpenGuard(const ir::Value& fresh, const ir::Value& old) const;
   // The bits of a value that steers the thread, where `use` says how.
   uint64_t Steering(const Slot& slot, const char* use) const;
+  uint32_t SteeringWord(const Slot& slot, const char* use) const { return Steering(slot, use); }
 
   Machine::Place LocateIn(ptx::StateSpace space, uint64_t address, int64_t size, int64_t alignment,
                           bool write) const;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "oracles/ptx_emulator/execute/async_steps.h"
 #include "support/text.h"
 
 namespace warpsmith::oracles {
@@ -11,7 +10,7 @@ namespace {
 // The thread is at a collective.
 uint32_t MemberMask(const PtxThread& thread) {
   const Slot& mask = std::get<Step::Collective>(thread.step.action).mask;
-  return mask.exists() ? thread.Steering(mask, "a member mask") : ~0U;
+  return mask.exists() ? thread.SteeringWord(mask, "a member mask") : ~0U;
 }
 
 // Says whether the phase has ended, and if so gives the thread its result.
@@ -71,16 +70,14 @@ void Rendezvous::ArriveAtBarrier(const Meeting& warp) {
   const PtxThread first = warp.first();
   const auto* leading = first.step.As<Step::Barrier>();
   if (leading == nullptr || arrived_[first.id]) return;
-  const auto operand = [](const PtxThread& thread, const Slot& slot) {
-    return thread.Steering(slot, "a barrier") & LowMask(32);
-  };
-  const uint64_t number = operand(first, leading->number);
+  const uint32_t number = first.SteeringWord(leading->number, "a barrier");
   bool together = true;
   warp.ForEachLane([&](int, const PtxThread& thread) {
     const auto* own = thread.step.As<Step::Barrier>();
-    together = together && own != nullptr && operand(thread, own->number) == number;
+    together =
+        together && own != nullptr && thread.SteeringWord(own->number, "a barrier") == number;
   });
-  const auto count = static_cast<int64_t>(operand(first, leading->count));
+  const int64_t count = first.SteeringWord(leading->count, "a barrier");
   if (number >= kBarriersOfBlock || count % ir::kWarpSize != 0)
     first.Undefined("a barrier's number is 0 to 15, and its count whole warps");
   if (!together || !machine_.status.ok()) return;

@@ -4,8 +4,7 @@
 #include <concepts>
 #include <vector>
 
-#include "oracles/ptx_emulator/execute/ptx_machine.h"
-#include "oracles/ptx_emulator/execute/warp_steps.h"
+#include "oracles/ptx_emulator/execute/steps.h"
 
 namespace warpsmith::oracles {
 

@@ -1,19 +1,14 @@
-#include "oracles/ptx_emulator/execute/scheduler.h"
+// Runs the threads of one cluster to their end.
 
 #include <map>
 #include <numeric>
 
-#include "oracles/ptx_emulator/execute/async_steps.h"
-#include "oracles/ptx_emulator/execute/cpp_rules.h"
-#include "oracles/ptx_emulator/execute/data_steps.h"
-#include "oracles/ptx_emulator/execute/known_steps.h"
 #include "oracles/ptx_emulator/execute/rendezvous.h"
 
 namespace warpsmith::oracles {
 namespace {
 
 using Members = std::vector<int>;
-using Groups = std::map<int, Members>;  // By the step that they are at.
 
 // All threads at one step take it together. The lowest step goes first, so threads that have
 // diverged meet again at the join.
@@ -25,12 +20,12 @@ class Scheduler {
     std::iota(ready_[0].begin(), ready_[0].end(), 0);
   }
 
-  absl::Status Run(int64_t& budget) {
+  absl::Status Run() {
     while (machine_.status.ok() && (!ready_.empty() || Wake())) {
       auto group = ready_.extract(ready_.begin());
       const Step& step = steps_[group.key()];
-      budget -= std::ssize(group.mapped()) + kStepOverhead;
-      if (budget < 0)
+      machine_.report.steps -= std::ssize(group.mapped()) + kStepOverhead;
+      if (machine_.report.steps < 0)
         PtxThread(machine_, step, 0)
             .Fail(absl::UnimplementedError(
                 "the kernel does not end within the emulator's limit of steps"));
@@ -59,8 +54,8 @@ class Scheduler {
       return ((machine_.registers.Column(step.guard.index)[thread] & 1) != 0) != step.guard.negated;
     // An op under an open guard runs, and PtxThread::Write keeps both outcomes.
     const PtxThread guarded(machine_, step, thread);
-    if (step.Is<Step::Compute, Step::Pack, Step::Unpack>() &&
-        machine_.strictness == Strictness::kReference && guarded.At(step.guard).open != 0)
+    if (step.Is<Step::Compute, Step::Repack>() && machine_.strictness == Strictness::kReference &&
+        guarded.At(step.guard).open != 0)
       return true;
     return (guarded.Steering(step.guard, "a branch or guard") & 1) != 0;
   }
@@ -85,7 +80,7 @@ class Scheduler {
   template <typename Action>
   void Advance(int at, const Action& action, Members& threads) {
     if constexpr (requires(PtxThread thread) { RunStep(thread, action); }) {
-      for (const int thread : RunKnownStep(machine_, steps_[at], action, threads))
+      for (const int thread : RunKnownStep(machine_, steps_[at], threads))
         RunStep(PtxThread(machine_, steps_[at], thread), action);
     } else if constexpr (Rendezvous::kHandles<Action>) {
       for (const int thread : threads) rendezvous_.Park(thread, at);
@@ -98,7 +93,7 @@ class Scheduler {
   }
   void Advance(int at, const Step::Compute& compute, Members& threads) {
     if (compute.is_cpp) WatchForUndefinedCpp(machine_, steps_[at], compute, threads);
-    const std::span<const int> left = RunKnownStep(machine_, steps_[at], compute, threads);
+    const Threads left = RunKnownStep(machine_, steps_[at], threads);
     if (!left.empty()) RunCompute(machine_, steps_[at], compute, left);
   }
   void Advance(int at, const Step::ActiveMask& mask, Members& threads) {
@@ -143,7 +138,7 @@ class Scheduler {
 
   PtxMachine& machine_;
   const std::vector<Step>& steps_;
-  Groups ready_;
+  std::map<int, Members> ready_;  // By the step that they are at.
   Members skipping_;
   Rendezvous rendezvous_;
   int64_t stalled_at_ = -1;  // The machine's progress when no thread could last go on.
@@ -153,8 +148,6 @@ class Scheduler {
 
 }  // namespace
 
-absl::Status RunCluster(PtxMachine& machine, int64_t& budget) {
-  return Scheduler(machine).Run(budget);
-}
+absl::Status RunCluster(PtxMachine& machine) { return Scheduler(machine).Run(); }
 
 }  // namespace warpsmith::oracles

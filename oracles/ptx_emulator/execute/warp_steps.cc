@@ -1,9 +1,8 @@
-#include "oracles/ptx_emulator/execute/warp_steps.h"
+// Instructions that the lanes of a warp run together, once all of them have come.
 
 #include <algorithm>
 
-#include "oracles/ptx_emulator/execute/async_steps.h"
-#include "oracles/ptx_emulator/execute/matrix_steps.h"
+#include "oracles/ptx_emulator/execute/steps.h"
 
 namespace warpsmith::oracles {
 namespace {
@@ -125,12 +124,8 @@ void RunTogether(const Meeting& meeting, const Step::AwaitMatrices& wait) {
   RunTogether(meeting, Step::WarpBarrier{});
 }
 
-void RunTogether(const Meeting& meeting, const Step::MapPublish& publish) {
-  PublishMap(meeting.first(), publish);
-}
-
-void RunTogether(const Meeting& meeting, const auto& of_matrices) {
-  RunMatrixStep(meeting.first(), of_matrices);
+void RunTogether(const Meeting& meeting, const auto& action) {
+  RunForWarp(meeting.first(), action);
 }
 
 // For two collectives of one kind: whether that is another than `Action`, or they agree in `field`.

@@ -13,6 +13,19 @@ class Verdicts : public ::testing::Test {
     return Must(Examine({&compiler, {&gpu_}}, subject_, build));
   }
 
+  // The verdict's name with the real compilers and no GPU, for a build with these words.
+  static std::string OfReal(ir::Case test, const std::vector<std::string>& words) {
+    const routes::ToolchainCompiler compiler = RealCompiler();
+    test.build = Must(routes::ParseBuild(words));
+    return Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name();
+  }
+
+  static FakePtxas WrongAtEveryLevel(const PtxEdit& fault) {
+    return FakePtxas([=](const std::string& ptx, const ir::Build&) {
+      return runtime::Compiled{.output = fault(ptx)};
+    });
+  }
+
   static FakePtxas Failing(runtime::Compiled::Outcome outcome, bool at_every_level) {
     return FakePtxas([=](const std::string& ptx, const ir::Build& build) {
       return runtime::Compiled{
@@ -89,19 +102,14 @@ TEST_F(Verdicts, WhatIsMerelyOpenInTheCompiledPtxDoesNotBlameTheFrontEnd) {
 }
 
 TEST_F(Verdicts, WhenNoBuildAgreesItIsDisputed) {
-  const FakePtxas ptxas([&](const std::string& ptx, const ir::Build&) {
-    return runtime::Compiled{.output = wrong_op_(ptx)};
-  });
+  const FakePtxas ptxas = WrongAtEveryLevel(wrong_op_);
   EXPECT_EQ(Of(ptxas, {&ir::kPtxLanguage}).name(), "disputed");
   EXPECT_EQ(Of(ptxas, {&ir::kCudaLanguage}).name(), "disputed");
 }
 
 TEST_F(Verdicts, AnotherSpellingSettlesABugOfEveryLevel) {
-  const PtxEdit drops_guard = Replacing(R"(@%v1\s+not)", "not");
-  const Verdict verdict = Of(FakePtxas([&](const std::string& ptx, const ir::Build&) {
-                               return runtime::Compiled{.output = drops_guard(ptx)};
-                             }),
-                             {&ir::kPtxLanguage});
+  const Verdict verdict =
+      Of(WrongAtEveryLevel(Replacing(R"(@%v1\s+not)", "not")), {&ir::kPtxLanguage});
   EXPECT_EQ(verdict.name(), "ptxas wrong code");
   EXPECT_THAT(verdict.agrees, ::testing::ElementsAre(HasSubstr("guards written as branches")));
 }
@@ -191,35 +199,23 @@ TEST_F(Verdicts, WhereTheBaselineBreaksOneThatIsLinkedTheOtherWayStandsIn) {
 }
 
 TEST_F(Verdicts, ASubnormalThatEqualsZeroIsNeverTheLesserOrGreater) {
-  const routes::ToolchainCompiler compiler = RealCompiler();
-  for (const char* input : {"01000000", "01000080", "00000080"}) {
-    ir::Case test = CaseOf(
-        "var x: f32 var y: f32\nload x, in[0]\nmin.f32 y, x, 0\nstore out[0], y\n"
-        "max.f32 y, 0x80000000, x\nstore out[4], y",
-        input);
-    test.build = Must(routes::ParseBuild({"--ftz=true"}));
-    EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(), "pass")
-        << input;
-  }
+  const std::string body =
+      "var x: f32 var y: f32\nload x, in[0]\nmin.f32 y, x, 0\nstore out[0], y\n"
+      "max.f32 y, 0x80000000, x\nstore out[4], y";
+  for (const char* input : {"01000000", "01000080", "00000080"})
+    EXPECT_EQ(OfReal(CaseOf(body, input), {"--ftz=true"}), "pass") << input;
 }
 
 TEST_F(Verdicts, AHeadersBugIsNoDisputeInAnyStandard) {
-  const routes::ToolchainCompiler compiler = RealCompiler();
-  ir::Case test =
+  const ir::Case test =
       CaseOf("var x: ue8m0\ncast.rz.nosat.ue8m0.f64 x, 0x47f0000000000000\nstore out[0], x");
-  for (const char* standard : {"-std=c++14", "-std=c++20"}) {
-    test.build = Must(routes::ParseBuild({standard}));
-    EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(),
-              "front end wrong code")
-        << standard;
-  }
+  EXPECT_EQ(OfReal(test, {"-std=c++14"}), "front end wrong code");
+  EXPECT_EQ(OfReal(test, {"-std=c++20"}), "front end wrong code");
 }
 
 TEST_F(Verdicts, ADebugBuildWithLtoIsNotGivenTwoUnits) {
-  const routes::ToolchainCompiler compiler = RealCompiler();
-  ir::Case test = CaseOf("var x: u32\ncall extern {\nnot.b32 x, x\n}\nstore out[0], x");
-  test.build = Must(routes::ParseBuild({"sm_100a", "-G", "-dlto"}));
-  EXPECT_EQ(Must(Examine({&compiler}, Must(MakeSubject(test)), test.build)).name(), "pass");
+  const ir::Case test = CaseOf("var x: u32\ncall extern {\nnot.b32 x, x\n}\nstore out[0], x");
+  EXPECT_EQ(OfReal(test, {"sm_100a", "-G", "-dlto"}), "pass");
 }
 
 }  // namespace
