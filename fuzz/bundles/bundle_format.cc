@@ -14,7 +14,7 @@ constexpr const char* kSettingsFile = "bundle.json";
 constexpr size_t kDigestDigits = 16;
 
 Json Binary(const std::string& bytes) { return Json::binary({bytes.begin(), bytes.end()}); }
-std::string BytesOf(const Json& binary) {
+std::string FromBinary(const Json& binary) {
   return {binary.get_binary().begin(), binary.get_binary().end()};
 }
 
@@ -36,15 +36,15 @@ absl::StatusOr<BundledBatch> BatchOf(const Json& json) {
     ASSIGN_OR_RETURN(ir::Case test, routes::ParseCase(one.at("case").get<std::string>()));
     ASSIGN_OR_RETURN(oracles::Verdict verdict,
                      oracles::Verdict::FromName(one.at("verdict").get<std::string>()));
-    verdict.detail = BytesOf(one.at("detail"));
-    verdict.ptx = BytesOf(one.at("ptx"));
+    verdict.detail = FromBinary(one.at("detail"));
+    verdict.ptx = FromBinary(one.at("ptx"));
     batch.failures.push_back({std::move(test), std::move(verdict)});
   }
   for (const Json& one : json.at("modules")) {
     BuiltModule module{.has_failed = one.at("has_failed"),
-                       .ptx = BytesOf(one.at("ptx")),
-                       .cubin = BytesOf(one.at("cubin")),
-                       .baseline_cubin = BytesOf(one.at("baseline_cubin"))};
+                       .ptx = FromBinary(one.at("ptx")),
+                       .cubin = FromBinary(one.at("cubin")),
+                       .baseline_cubin = FromBinary(one.at("baseline_cubin"))};
     for (const Json& text : one.at("cases")) {
       ASSIGN_OR_RETURN(module.cases.emplace_back(), routes::ParseCase(text.get<std::string>()));
     }

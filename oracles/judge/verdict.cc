@@ -12,6 +12,11 @@
 namespace warpsmith::oracles {
 namespace {
 
+// In the order of Verdict::Kind. Campaigns and corpus entries store these.
+constexpr std::array kVerdictNames = {"pass",  "compiled only", "not judged",    "disputed",
+                                      "flaky", "wrong code",    "runtime fault", "crash",
+                                      "hang",  "reject",        "invalid PTX"};
+
 constexpr int kRepeats = 2;
 
 // Whether the line that ptxas's log first names is between a front end's marks of inline PTX.
@@ -343,15 +348,12 @@ class Examiner {
 }  // namespace
 
 std::string Verdict::name() const {
-  constexpr std::array kKinds = {"pass",  "compiled only", "not judged",    "disputed",
-                                 "flaky", "wrong code",    "runtime fault", "crash",
-                                 "hang",  "reject",        "invalid PTX"};
   constexpr std::array kStages = {"", "front end ", "ptxas "};
-  return Cat(is_bug() ? kStages[static_cast<size_t>(stage)] : "", kKinds[kind]);
+  return Cat(is_bug() ? kStages[static_cast<size_t>(stage)] : "", kVerdictNames[kind]);
 }
 
 absl::StatusOr<VerdictClass> VerdictClass::Parse(std::string_view name) {
-  for (int kind = Verdict::kPass; kind <= Verdict::kInvalidPtx; ++kind) {
+  for (size_t kind = 0; kind < kVerdictNames.size(); ++kind) {
     for (const Stage stage : {Stage::kNone, Stage::kFrontEnd, Stage::kPtxas}) {
       const VerdictClass one{static_cast<Verdict::Kind>(kind), stage};
       if (one.name() == name) return one;

@@ -12,6 +12,7 @@
 namespace warpsmith::oracles {
 
 struct Verdict {
+  // Failures start at kDisputed, bugs at kFlaky, and those of a compile at kCrash.
   enum Kind : uint8_t {
     kPass,
     kCompiledOnly,  // It builds, and there is no GPU to run it.

@@ -11,7 +11,6 @@ namespace warpsmith::routes {
 namespace {
 
 using enum ir::BuildOption;
-using Words = std::vector<std::string>;
 
 constexpr const char* kSource = "kernel.cu";
 
@@ -50,20 +49,20 @@ std::vector<std::string> LtoOptions(const ir::Build& build) {
   return options;
 }
 
-Words FrontEndCommand(const runtime::ToolRunner& tools, const ir::Build& build,
-                      const std::string& output) {
+std::vector<std::string> FrontEndCommand(const runtime::ToolRunner& tools, const ir::Build& build,
+                                         const std::string& output) {
   const runtime::Toolchain& toolchain = tools.toolchain;
-  Words command;
+  std::vector<std::string> command;
   if (toolchain.kind == runtime::Toolchain::kCommand) {
     const std::string level =
         build.level == ir::Level::kDebug ? "0" : Cat(std::max(static_cast<int>(build.level), 1));
     for (const std::string& word : toolchain.front_end) {
-      Extend(command, word == "{options}"
-                          ? NvrtcOptions(build)
-                          : Words{absl::StrReplaceAll(word, {{"{in}", kSource},
-                                                             {"{out}", output},
-                                                             {"{arch}", build.arch.name()},
-                                                             {"{O}", level}})});
+      Extend(command, word == "{options}" ? NvrtcOptions(build)
+                                          : std::vector<std::string>{absl::StrReplaceAll(
+                                                word, {{"{in}", kSource},
+                                                       {"{out}", output},
+                                                       {"{arch}", build.arch.name()},
+                                                       {"{O}", level}})});
     }
     Extend(command, tools.user_options);
     return command;
@@ -133,10 +132,10 @@ absl::StatusOr<runtime::Compiled> CompileCuda(const runtime::ToolRunner& tools,
   }
   const bool two_units = build.keeps_units_apart() && source.find(kUnitMacro) != std::string::npos;
   runtime::Compiled whole;
-  Words units;
+  std::vector<std::string> units;
   for (int unit = 1; unit <= (two_units ? 2 : 1); ++unit) {
     units.push_back(Cat("unit", unit, build.Has(kLto) ? ".ltoir" : ".ptx"));
-    Words command = FrontEndCommand(tools, build, units.back());
+    std::vector<std::string> command = FrontEndCommand(tools, build, units.back());
     if (two_units) command.push_back(Cat("-D", kUnitMacro, "=", unit));
     ASSIGN_OR_RETURN(const runtime::Compiled part,
                      tools.Run(toolchain.has_own_front_end() ? toolchain.name() : "NVRTC",

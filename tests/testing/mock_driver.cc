@@ -3,7 +3,7 @@
 //
 // The environment sets it up:
 //   MOCK_<call>=N    that call gives the result N, as in MOCK_cuStreamQuery=214
-//   MOCK_load=N      so does loading anything but PTX of version 7.0, which the executor starts
+//   MOCK_load=N      so does loading anything but PTX of version 7.0, which the GPU worker starts
 //   with MOCK_log=TEXT    the JIT's error log MOCK_version=N   of the driver; by default 99000
 //   MOCK_mode=N      the compute mode
 //   MOCK_lock=PATH   a context holds a lock on this file, and there is none while another does

@@ -8,10 +8,10 @@ namespace warpsmith::fuzz {
 namespace {
 
 TEST(CampaignThreads, ShareTheGpuTheQueueAndTheStoreAndLoseNoFailure) {
-  constexpr int kBatches = 8;
+  constexpr int kShortBatches = 8;
   // Every kernel stores, so every kernel meets this crash.
   const FakePtxas ptxas([](const std::string& ptx, const ir::Build& build) {
-    const bool crashes = build.level != ir::Level::kO0 && absl::StrContains(ptx, "st.global");
+    const bool crashes = build.level != ir::Level::kO0 && Contains(ptx, "st.global");
     return runtime::Compiled{crashes ? runtime::Compiled::kCrash : runtime::Compiled::kOk, ptx,
                              "died"};
   });
@@ -20,7 +20,7 @@ TEST(CampaignThreads, ShareTheGpuTheQueueAndTheStoreAndLoseNoFailure) {
   const TemporaryFolder folder = Must(TemporaryFolder::Make());
   const auto store = Must(triage::Store::Open(folder.path(), triage::Store::kRun));
   // With one case left in each batch, the jobs meet often and a sanitizer has little to run.
-  for (int batch = 0; batch < kBatches; ++batch)
+  for (int batch = 0; batch < kShortBatches; ++batch)
     ASSERT_EQ(store->RecordBatch(batch, kBatchSize - 1, {}, {}), absl::OkStatus());
 
   const Campaign::Options options{
@@ -33,16 +33,16 @@ TEST(CampaignThreads, ShareTheGpuTheQueueAndTheStoreAndLoseNoFailure) {
        .baseline_share = 1},
       {{{toolchain, {&ptxas, {&gpu}}}}},
       4,
-      kBatches * kBatchSize};
+      kShortBatches * kBatchSize};
   std::atomic<bool> stop = false;
   ASSERT_EQ(Campaign(options, *store, stop).Run([&] { Must(store->Read()); }), absl::OkStatus());
 
   const triage::CampaignState state = Must(store->Read());
-  EXPECT_EQ(state.total("failing_cases"), kBatches);
+  EXPECT_EQ(state.total("failing_cases"), kShortBatches);
   ASSERT_FALSE(state.findings.empty());
   int64_t hits = 0;
   for (const triage::Finding& finding : state.findings) hits += finding.hits;
-  EXPECT_EQ(hits + state.waiting, kBatches);
+  EXPECT_EQ(hits + state.waiting, kShortBatches);
 }
 
 }  // namespace
