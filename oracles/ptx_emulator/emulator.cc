@@ -28,6 +28,7 @@ Cells InitialCells(const ptx::Symbol& symbol) {
 // The kernel's regions, then one for each argument's buffer, then the maps in global memory.
 std::vector<Region> MakeRegions(const Kernel& kernel, const ir::Launch& launch) {
   std::vector<Region> regions;
+  regions.reserve(kernel.regions.size() + launch.arguments.size());
   for (const ptx::Symbol& symbol : kernel.regions) {
     regions.push_back({InitialCells(symbol), symbol.space == ptx::StateSpace::kGlobal});
   }

@@ -41,7 +41,7 @@ class ElfFile {
   };
 
   explicit ElfFile(std::string_view cubin) {
-    [[maybe_unused]] static const unsigned kVersion = elf_version(EV_CURRENT);
+    [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
     // It only reads.
     elf_.reset(elf_memory(const_cast<char*>(cubin.data()), cubin.size()));
     size_t names = 0;

@@ -82,7 +82,7 @@ TEST(Grouping, RecordByRecordIsAsFromScratchAndAnyOrderGivesTheSame) {
     EXPECT_EQ(hits, std::ranges::count(records, "", &Evidence::audit_of));
     for (int round = 0; round < 3; ++round) {
       EXPECT_TRUE(FactsOf(GroupEvidence(records)) == FactsOf(running)) << seed;
-      for (size_t i = 1; i < records.size(); ++i) std::swap(records[i], records[random.Below(i)]);
+      for (int i = 1; i < std::ssize(records); ++i) std::swap(records[i], records[random.Below(i)]);
     }
   }
   EXPECT_GT(joins, 10);
