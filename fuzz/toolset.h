@@ -60,8 +60,9 @@ struct Toolset {
   std::vector<size_t> FixedOrder() const;
 
   std::vector<runtime::Executor*> executors() const {
-    if (pool) return {pool.get()};
-    return gpu ? std::vector<runtime::Executor*>{gpu.get()} : std::vector<runtime::Executor*>{};
+    std::vector<runtime::Executor*> all;
+    if (gpu) all.push_back(pool ? static_cast<runtime::Executor*>(pool.get()) : gpu.get());
+    return all;
   }
   oracles::Testbed testbed(size_t toolchain = 0) const;
   std::vector<triage::Configuration> configs() const;

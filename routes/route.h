@@ -61,6 +61,7 @@ class Route {
                                   const ir::Build& /*build*/) const {
     return absl::OkStatus();
   }
+  // Every route but ptx has one. It is called for the toolchains whose language is the route's.
   virtual FrontEnd MakeFrontEnd(const runtime::Toolchain& /*toolchain*/) const { return nullptr; }
   // Other builds of the front end, which may be right where this one is wrong. The best is first.
   virtual std::vector<ir::Build> Baselines(const ir::Build& build) const;

@@ -1,5 +1,5 @@
 // An op: one concrete form of an instruction, such as add.rn.ftz.f32, with what it means and how
-// each language spells it. The rows in ir/ops/ expand to these.
+// each language spells it. The rows in ir/ops/rows/ expand to these.
 #pragma once
 
 #include <cstdint>

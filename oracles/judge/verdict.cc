@@ -17,6 +17,8 @@ constexpr std::array kVerdictNames = {"pass",  "compiled only", "not judged",   
                                       "flaky", "wrong code",    "runtime fault", "crash",
                                       "hang",  "reject",        "invalid PTX"};
 
+static_assert(kVerdictNames.size() == Verdict::kLast + 1);
+
 constexpr int kRepeats = 2;
 
 // Whether the line that ptxas's log first names is between a front end's marks of inline PTX.

@@ -12,7 +12,7 @@
 namespace warpsmith::oracles {
 
 struct Verdict {
-  // Failures start at kDisputed, bugs at kFlaky, and those of a compile at kCrash.
+  // Failures start at kDisputed, bugs at kFlaky, findings after it, and failed compiles at kCrash.
   enum Kind : uint8_t {
     kPass,
     kCompiledOnly,  // It builds, and there is no GPU to run it.
@@ -25,6 +25,7 @@ struct Verdict {
     kHang,
     kReject,
     kInvalidPtx,  // The front end made PTX that ptxas refuses.
+    kLast = kInvalidPtx,
   };
 
   Kind kind = kPass;
