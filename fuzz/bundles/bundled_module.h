@@ -5,7 +5,7 @@
 
 namespace warpsmith::fuzz {
 
-// Assembles its PTX once more, at a level that can vouch for the reference.
+// Assembles its PTX once more, at a level whose result can confirm the reference.
 absl::Status AddBaseline(const runtime::Compiler& compiler, BuiltModule& module);
 
 // Runs the cases that have not failed yet, and adds to `result`. The testbed's compiler may be
