@@ -1,7 +1,7 @@
 #include "triage/reduce/reduced_file.h"
 
 #include "absl/strings/ascii.h"
-#include "ir/ws/ws_format.h"
+#include "routes/routes.h"
 
 namespace warpsmith::triage {
 

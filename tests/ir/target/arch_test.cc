@@ -1,5 +1,6 @@
 #include "ir/target/arch.h"
 
+#include "support/text.h"
 #include "tests/testing/support.h"
 
 namespace warpsmith::ir {
