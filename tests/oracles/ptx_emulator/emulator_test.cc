@@ -167,13 +167,12 @@ TEST(Emulator, AnUnwrittenValueThatIsMaskedAwayIsHarmless) {
 }
 
 TEST(Emulator, TheShortcutsChangeNothing) {
-  int with_shortcuts = 0;  // A kernel with an approximate op takes none.
   for (uint64_t seed = 0; seed < 400; ++seed) {
     const ir::Case test = generators::GenerateCase(seed, {}, {&ir::kPtxLanguage});
     const std::vector<Buffers> quick = Must(ExpectedResults(test));
     Kernel kernel = Must(DecodeKernel(
         Must(ptx::ReadModule(routes::EmitReferencePtx(test.program, test.build, 0))), ""));
-    if (std::exchange(kernel.takes_shortcuts, false)) ++with_shortcuts;
+    ASSERT_TRUE(std::exchange(kernel.takes_shortcuts, false));
     std::vector<Buffers> checked;
     for (const ir::Launch& launch : routes::LaunchesOf(test, 0))
       checked.push_back(Must(Emulate(kernel, launch, Strictness::kReference)));
@@ -183,7 +182,6 @@ TEST(Emulator, TheShortcutsChangeNothing) {
     for (size_t i = 0; i < quick.size(); ++i)
       EXPECT_TRUE(std::ranges::equal(quick[i][0], checked[i][0], same)) << seed;
   }
-  EXPECT_GT(with_shortcuts, 100);
 }
 
 }  // namespace
