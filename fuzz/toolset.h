@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "oracles/judge/testbed.h"
+#include "oracles/sass_emulator/sass_emulator.h"
 #include "routes/compiler.h"
 #include "runtime/device/device_pool.h"
 #include "runtime/device/gpu.h"
@@ -62,6 +63,7 @@ struct Toolset {
   std::vector<runtime::Executor*> executors() const {
     std::vector<runtime::Executor*> all;
     if (gpu) all.push_back(pool ? static_cast<runtime::Executor*>(pool.get()) : gpu.get());
+    if (sass) all.push_back(sass.get());
     return all;
   }
   oracles::Testbed testbed(size_t toolchain = 0) const;
@@ -73,6 +75,7 @@ struct Toolset {
   ToolsetOptions options;
   ir::Arch arch;
   std::unique_ptr<runtime::Gpu> gpu;
+  std::unique_ptr<oracles::SassEmulator> sass;  // For the targets that no GPU here runs.
   std::vector<runtime::Toolchain> toolchains;
   std::vector<routes::ToolchainCompiler> compilers;  // One for each toolchain.
   // If some toolchain has a front end of its own: NVRTC, and then nvcc if there is one.

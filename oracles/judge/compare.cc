@@ -55,6 +55,19 @@ std::vector<BytePlace> WrongBytes(const Buffers& expected, const std::vector<Byt
   return wrong;
 }
 
+Buffers WithOpenBits(Buffers expected, const std::vector<Bytes>& open) {
+  for (size_t buffer = 0; buffer < open.size(); ++buffer) {
+    if (open[buffer].size() != expected[buffer].size()) continue;
+    for (size_t byte = 0; byte < open[buffer].size(); ++byte) {
+      if (open[buffer][byte] == 0) continue;
+      expected[buffer][byte].open |= open[buffer][byte];
+      CutNansAt(expected[buffer], byte);
+      expected[buffer][byte].nan_tag = 0;
+    }
+  }
+  return expected;
+}
+
 std::string Describe(const ir::Launch& launch, const Buffers& expected,
                      const std::vector<Bytes>& actual, BytePlace place) {
   const std::string name = launch.OutputName(place.buffer);

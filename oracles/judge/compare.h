@@ -19,6 +19,9 @@ struct BytePlace {
 // In order. Where some NaN is expected and a number comes, the number's first byte is wrong.
 std::vector<BytePlace> WrongBytes(const Buffers& expected, const std::vector<Bytes>& actual);
 
+// With the bits open too that an interpreter cannot tell, as RunResult::open gives them.
+Buffers WithOpenBits(Buffers expected, const std::vector<Bytes>& open);
+
 // As "buffer 0, byte 4: expected 0080ffff, got 00800000", for the 32-bit word around `place`.
 std::string Describe(const ir::Launch& launch, const Buffers& expected,
                      const std::vector<Bytes>& actual, BytePlace place);

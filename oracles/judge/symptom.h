@@ -21,7 +21,10 @@ inline bool IsFailure(Symptom symptom) { return symptom > Symptom::kNotJudged; }
 struct RunCheck {
   Symptom symptom = Symptom::kNone;
   std::vector<BytePlace> wrong = {};  // Of a mismatch.
+  const runtime::RunResult* shown = nullptr;  // The execution that went wrong.
+  std::string cause = {};  // If that rests on something that the code leaves to the chip.
 };
+// Over all executions that the result has. Bits that either side leaves open are skipped.
 RunCheck CheckRun(const runtime::RunResult& run, const Buffers& expected);
 
 Symptom SymptomOf(const runtime::Compiled& compiled);

@@ -49,6 +49,7 @@ class Examiner {
       verdict_.kind = Verdict::kCompiledOnly;
     } else {
       RETURN_IF_ERROR(SeparateFaults());
+      FallBackOnPtx();
       RETURN_IF_ERROR(JudgeRuns());
     }
     return std::move(verdict_);
@@ -59,7 +60,7 @@ class Examiner {
     return std::span(subject_.launches).subspan(verdict_.launch, 1);
   }
   const Buffers& expected() const { return subject_.expected[verdict_.launch]; }
-  const runtime::RunResult& result() const { return seen_.results[verdict_.launch]; }
+  const runtime::RunResult& result() const { return *shown_; }
 
   // A launch that was withheld has only the emulator's result.
   bool Reached(runtime::Executor::Reach reach) const {
@@ -143,15 +144,30 @@ class Examiner {
     return absl::OkStatus();
   }
 
+  // Where an interpreter cannot run the machine code, the PTX may still show a front end's fault.
+  void FallBackOnPtx() {
+    if (!build_.has_front_end() || seen_.executor->reach() != runtime::Executor::kMachineCode) return;
+    for (size_t i = 0; i < seen_.results.size(); ++i) {
+      if (seen_.results[i].outcome != runtime::RunResult::kRefused) continue;
+      runtime::RunResult emulated = EmulateCompiled(seen_.ptx, {&subject_.launches[i], 1})[0];
+      emulated.withheld = true;
+      if (IsFailure(CheckRun(emulated, subject_.expected[i]).symptom))
+        seen_.results[i] = std::move(emulated);
+    }
+  }
+
   // Makes launch `i` the one that the verdict is about, if it went wrong.
   bool WentWrong(size_t i) {
-    const runtime::RunResult& run = seen_.results[i];
-    RunCheck check = CheckRun(run, subject_.expected[i]);
+    RunCheck check = CheckRun(seen_.results[i], subject_.expected[i]);
     if (!IsFailure(check.symptom)) return false;
+    const runtime::RunResult& run = *(shown_ = check.shown);
     wrong_ = std::move(check.wrong);
     verdict_.detail = wrong_.empty() ? run.message
                                      : Describe(subject_.launches[i], subject_.expected[i],
                                                 run.buffers, wrong_[0]);
+    verdict_.cause = std::move(check.cause);
+    if (!verdict_.cause.empty()) Append(verdict_.detail, "; ", verdict_.cause);
+    verdict_.shown_by = run.withheld ? runtime::Executor::kPtx : seen_.executor->reach();
     verdict_.launch = i;
     verdict_.actual = run.buffers;
     return true;
@@ -166,6 +182,9 @@ class Examiner {
       if (run.buffers[output].empty() && CountBits({&subject_.expected[i][output], 1}).written > 0)
         return Cat("this build lacks the ", subject_.launches[i].OutputName(output));
     }
+    if (!run.open.empty() && CountBits(subject_.expected[i]).checked > 0 &&
+        CountBits(WithOpenBits(subject_.expected[i], run.open)).checked == 0)
+      return "the interpreter can tell none of the bits that the reference knows";
     return "";
   }
 
@@ -202,8 +221,11 @@ class Examiner {
   absl::StatusOr<bool> Agrees(const Testbed& testbed, const std::string& source,
                               const ir::Build& other, std::string name) {
     ASSIGN_OR_RETURN(const Observation seen, testbed.Observe(source, other, launch()));
-    if (seen.results.empty() || seen.results[0].outcome != runtime::RunResult::kOk ||
-        !RightWhereWrong(expected(), seen.results[0].buffers))
+    const auto is_right = [&](const runtime::RunResult& run) {
+      return run.outcome == runtime::RunResult::kOk && RightWhereWrong(expected(), run.buffers);
+    };
+    if (seen.results.empty() || !is_right(seen.results[0]) ||
+        !std::ranges::all_of(seen.results[0].others, is_right))
       return false;
     verdict_.agrees.push_back(std::move(name));
     return true;
@@ -325,7 +347,11 @@ class Examiner {
     // What the emulator could not follow, C++ may leave undefined.
     const bool may_differ = !subject_.builds_must_agree ||
                             (front_end && !subject_.doubt.ok() && subject_.declared.empty());
-    if ((!ptxas_agrees && !front_end_agrees && !user_agrees) || may_differ) {
+    const std::string& untried = seen_.results[verdict_.launch].untried;
+    if (!untried.empty() && !front_end) {
+      verdict_.kind = Verdict::kDisputed;
+      Append(verdict_.detail, "; nothing has confirmed the interpreter's model of ", untried);
+    } else if ((!ptxas_agrees && !front_end_agrees && !user_agrees) || may_differ) {
       verdict_.kind = Verdict::kDisputed;
     } else if (flaky) {
       verdict_.kind = Verdict::kFlaky;
@@ -344,6 +370,7 @@ class Examiner {
   const routes::Route& route_;
   Observation seen_;
   Verdict verdict_;
+  const runtime::RunResult* shown_ = nullptr;  // The execution that went wrong.
   std::vector<BytePlace> wrong_;  // Empty if the launch faulted.
 };
 

@@ -15,7 +15,7 @@ struct Verdict {
   // Failures start at kDisputed, bugs at kFlaky, findings after it, and failed compiles at kCrash.
   enum Kind : uint8_t {
     kPass,
-    kCompiledOnly,  // It builds, and there is no GPU to run it.
+    kCompiledOnly,  // It builds, and nothing can run it.
     kNotJudged,     // A resource limit, or something beyond the emulator.
     kDisputed,
     kFlaky,
@@ -37,6 +37,10 @@ struct Verdict {
   size_t launch = 0;               // The one that went wrong,
   std::vector<Bytes> actual = {};  // and its buffers.
   bool out_of_memory = false;      // That is why a compiler stage failed.
+  // What ran the launch that went wrong.
+  runtime::Executor::Reach shown_by = runtime::Executor::kPtx;
+  // What the machine code leaves to the chip, if the failure rests on that. It is in `detail` too.
+  std::string cause = {};
 
   bool is_failure() const { return kind >= kDisputed; }
   bool is_bug() const { return kind >= kFlaky; }

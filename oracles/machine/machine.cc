@@ -26,7 +26,7 @@ std::string DescribeRace(const Machine& machine, const Race& race, Access::Kind 
 }  // namespace
 
 absl::Status UndefinedAt(int line, const std::string& what) {
-  return absl::FailedPreconditionError(Cat("line ", line, ": undefined behaviour: ", what));
+  return absl::FailedPreconditionError(line == 0 ? what : Cat("line ", line, ": undefined behaviour: ", what));
 }
 
 Machine::Machine(const ir::Launch& launched, Strictness how, std::vector<Region>& all_regions,
@@ -63,7 +63,7 @@ void Machine::CheckEnd() {
 }
 
 void MachineThread::Fail(const absl::Status& error) const {
-  machine.status.Update(WithContext(error, Cat("line ", line)));
+  machine.status.Update(WithContext(error, line == 0 ? "" : Cat("line ", line)));
 }
 
 void MachineThread::Undefined(const std::string& what) const {

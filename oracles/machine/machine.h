@@ -64,7 +64,7 @@ struct Machine {
           int64_t frame_bytes);
 
   Place InShared(int block, size_t at) {
-    return {shared[block].cells, at, false, &shared[block].shadow, block};
+    return {shared[block].cells, at, false, shared[block].may_race ? &shared[block].shadow : nullptr, block};
   }
   // Call when all threads have ended.
   void CheckEnd();
@@ -90,7 +90,7 @@ struct Machine {
   absl::Status status;
 };
 
-// One thread as it runs one instruction. Its errors name the instruction's line.
+// One thread as it runs one instruction. Its errors name the instruction's line, unless that is 0.
 struct MachineThread {
   int block() const { return id / machine.block_threads; }
   int BlockOfAddress(uint64_t address) const;

@@ -120,4 +120,14 @@ void AddPrinted(const MachineThread& thread, const std::optional<std::string>& t
   if (text || printed.text.empty()) printed.text += text.value_or("?");
 }
 
+Cells PrintedCells(const ir::Launch& launch, const Printed& printed) {
+  Cells cells = KnownCells(launch.PrintedOutput(printed.text));
+  const bool is_open = printed.is_open || printed.order() > launch.print_order;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    cells[i].open = is_open ? 0xff : 0;
+    cells[i].stored = i < printed.text.size();
+  }
+  return cells;
+}
+
 }  // namespace warpsmith::oracles

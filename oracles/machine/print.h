@@ -21,5 +21,7 @@ std::optional<std::string> FormatPrinted(const MachineThread& thread, uint64_t f
                                          uint64_t arguments);
 // Adds one call to the machine's report. With no `text`, what it prints is open.
 void AddPrinted(const MachineThread& thread, const std::optional<std::string>& text);
+// The last output of a launch that prints.
+Cells PrintedCells(const ir::Launch& launch, const Printed& printed);
 
 }  // namespace warpsmith::oracles

@@ -44,6 +44,7 @@ struct Rehearsal {
   // The first thing that C++ may leave undefined, with its line, if it was decoded as C++.
   std::string maybe_undefined = {};
   Printed printed = {};
+  int64_t steps_taken = 0;
 };
 
 }  // namespace warpsmith::oracles

@@ -160,16 +160,6 @@ void AddVariables(const Kernel& kernel, const ir::Launch& launch, std::vector<Re
   }
 }
 
-Cells PrintedCells(const ir::Launch& launch, const Printed& printed) {
-  Cells cells = KnownCells(launch.PrintedOutput(printed.text));
-  const bool is_open = printed.is_open || printed.order() > launch.print_order;
-  for (size_t i = 0; i < cells.size(); ++i) {
-    cells[i].open = is_open ? 0xff : 0;
-    cells[i].stored = i < printed.text.size();
-  }
-  return cells;
-}
-
 // In the order that Launch gives.
 Buffers CollectOutputs(const Kernel& kernel, const ir::Launch& launch, std::vector<Region> regions,
                        const Printed& printed) {
@@ -227,7 +217,9 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const ir::Launch& launch,
   for (uint64_t number = 0; number < ir::Volume(launch.grid) / blocks; ++number) {
     PtxMachine machine(kernel, geometry, strictness, regions, report, number);
     budget -= block_bytes * blocks / 64;
+    const int64_t before = budget;
     RETURN_IF_ERROR(RunCluster(machine));
+    report.steps_taken += before - budget;
     for (const Region& shared : machine.shared)
       report.dynamic_shared_reach = std::max(
           report.dynamic_shared_reach, static_cast<int64_t>(shared.reach) - kernel.shared_bytes);

@@ -1,74 +1,15 @@
 #include "runtime/cubin/cubin.h"
 
-#include <gelf.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <map>
-#include <memory>
 
+#include "runtime/cubin/elf_file.h"
 #include "support/bits.h"
 #include "support/text.h"
 
 namespace warpsmith::runtime {
 namespace {
-
-std::string_view Part(std::string_view bytes, uint64_t at, uint64_t size = std::string_view::npos) {
-  return at <= bytes.size() ? bytes.substr(at, size) : "";
-}
-
-// Zeros, past the end.
-template <typename T>
-T ValueAt(std::string_view bytes, uint64_t at) {
-  T value{};
-  Part(bytes, at).copy(reinterpret_cast<char*>(&value), sizeof value);
-  return value;
-}
-
-std::string_view StringAt(std::string_view table, uint64_t at) {
-  const std::string_view rest = Part(table, at);
-  return rest.substr(0, rest.find('\0'));
-}
-
-// All that libelf shares between threads is its version, so each thread may have a file of its own.
-class ElfFile {
- public:
-  // The views are of the cubin itself, so they outlive libelf's handle.
-  struct Section {
-    std::string_view name;
-    std::string_view bytes;  // As many as a damaged file has.
-    Elf_Scn* handle = nullptr;
-  };
-
-  explicit ElfFile(std::string_view cubin) {
-    [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
-    // It only reads.
-    elf_.reset(elf_memory(const_cast<char*>(cubin.data()), cubin.size()));
-    size_t names = 0;
-    GElf_Shdr table{};
-    if (elf_getshdrstrndx(elf_.get(), &names) != 0 ||
-        gelf_getshdr(elf_getscn(elf_.get(), names), &table) == nullptr)
-      return;
-    for (Elf_Scn* at = nullptr; (at = elf_nextscn(elf_.get(), at)) != nullptr;) {
-      GElf_Shdr header{};
-      gelf_getshdr(at, &header);
-      sections_.push_back({StringAt(Part(cubin, table.sh_offset, table.sh_size), header.sh_name),
-                           Part(cubin, header.sh_offset, header.sh_size), at});
-    }
-  }
-
-  const std::vector<Section>& sections() const { return sections_; }
-  // An empty one, if there is none.
-  Section Named(std::string_view name) const {
-    const auto found = std::ranges::find(sections_, name, &Section::name);
-    return found == sections_.end() ? Section{} : *found;
-  }
-  Elf_Data* Table(std::string_view name) const { return elf_getdata(Named(name).handle, nullptr); }
-
- private:
-  std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
-  std::vector<Section> sections_;
-};
 
 // Runs the DWARF line program that leads from SASS to PTX. Each of its sequences starts with an
 // address that is relocated to a function. libdw is no help: it reads only .debug_line, and sorts
@@ -81,19 +22,13 @@ class LineProgram {
     const std::string_view text = elf.Named(".nv_debug_ptx_txt").bytes;
     for (size_t at = 0; at < text.size(); at += lines_.back().size() + 1)
       lines_.push_back(StringAt(text, at));
-    Elf_Data* symbols = elf.Table(".symtab");
-    const auto add_start = [&](const auto& relocation) {
-      GElf_Sym symbol{};
-      gelf_getsym(symbols, static_cast<int>(GELF_R_SYM(relocation.r_info)), &symbol);
-      if (const auto function = by_section.find(symbol.st_shndx); function != by_section.end())
-        starts_[relocation.r_offset] = {&function->second, symbol.st_value};
-    };
-    Elf_Data* table = elf.Table(".rela.nv_debug_line_sass");
-    GElf_Rela with_addend;
-    for (int i = 0; gelf_getrela(table, i, &with_addend) != nullptr; ++i) add_start(with_addend);
-    table = elf.Table(".rel.nv_debug_line_sass");
-    GElf_Rel plain;
-    for (int i = 0; gelf_getrel(table, i, &plain) != nullptr; ++i) add_start(plain);
+    for (const char* name : {".rela.nv_debug_line_sass", ".rel.nv_debug_line_sass"}) {
+      for (const GElf_Rela& relocation : elf.Relocations(elf.Named(name))) {
+        const GElf_Sym symbol = elf.Symbol(GELF_R_SYM(relocation.r_info));
+        if (const auto function = by_section.find(symbol.st_shndx); function != by_section.end())
+          starts_[relocation.r_offset] = {&function->second, symbol.st_value};
+      }
+    }
   }
 
   void Run() {
@@ -174,7 +109,7 @@ std::vector<CubinFunction> ReadCubin(std::string_view cubin) {
   constexpr std::string_view kText = ".text.";
   const ElfFile elf(cubin);
   std::map<size_t, CubinFunction> by_section;
-  for (const auto& [name, bytes, handle] : elf.sections()) {
+  for (const auto& [name, bytes, handle, header] : elf.sections()) {
     if (name.starts_with(kText))
       by_section[elf_ndxscn(handle)] = {name.substr(kText.size()), bytes};
   }

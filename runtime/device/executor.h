@@ -25,6 +25,14 @@ struct RunResult {
   std::vector<Bytes> buffers;  // One for each output of the launch.
   int local_bytes = 0;         // Of a thread's stack frame.
   bool withheld = false;       // It was only emulated, as it might never have ended.
+
+  // The rest comes only from an interpreter of machine code.
+  // For each byte of `buffers`, the bits that it cannot tell, as those of an approximation.
+  std::vector<Bytes> open = {};
+  // Other executions that the code allows and that end otherwise. The chip may take any of them.
+  std::vector<RunResult> others = {};
+  std::string cause = {};    // Of one of those: what the code left to the chip.
+  std::string untried = {};  // An instruction that it ran, whose meaning nothing has confirmed.
 };
 
 // A module that has been built, and its launches.

@@ -1,0 +1,40 @@
+// What a tensor core computes: mma, and one warp's quarter of a wgmma.
+//
+// The ISA leaves the order and rounding of its sums open, so an element of the result is known only
+// when every partial sum is exact.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "ir/ops/matrix.h"
+#include "oracles/machine/machine.h"
+
+namespace warpsmith::oracles {
+
+// A matrix in a warp's registers: each register, in each lane. An f64 counts as one register.
+using Fragment = std::vector<std::array<ir::Value, ir::kWarpSize>>;
+
+// One row of a, one column of b, or one element of c.
+struct Terms {
+  static constexpr int kNoGrain = 1 << 16;
+
+  void Set(int position, const ir::Value& value, ir::Type type);
+
+  std::vector<double> values;
+  int grain = kNoGrain;  // Every value is a multiple of 2 to this power.
+  bool known = true;
+  bool unwritten = false;
+};
+using Factor = std::vector<Terms>;
+
+Factor FactorInRegisters(const ir::MatrixForm& form, bool is_a, const Fragment& registers);
+// `thread` is the first of its warp.
+Factor FactorInShared(const MachineThread& thread, const ir::MatrixForm& form, bool is_a,
+                      uint64_t descriptor, bool transposed);
+
+// sign * a * b + c. An empty `c` is zero.
+Fragment MultiplyMatrices(const ir::MatrixForm& form, const Factor& a, const Factor& b,
+                          const Fragment& c, bool saturates, double sign = 1);
+
+}  // namespace warpsmith::oracles

@@ -1,0 +1,12 @@
+// What the driver puts in constant bank 0, before the parameters.
+#pragma once
+
+#include "ir/launch/launch.h"
+#include "oracles/machine/memory.h"
+
+namespace warpsmith::oracles::sass {
+
+// Those that the interpreter does not know are left unwritten.
+void FillDriverConstants(int arch, const ir::Launch& launch, size_t first_parameter, uint64_t stack_top, Cells& bank);
+
+}  // namespace warpsmith::oracles::sass

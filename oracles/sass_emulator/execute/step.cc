@@ -1,0 +1,145 @@
+#include "oracles/sass_emulator/execute/step.h"
+
+#include "oracles/sass_emulator/execute/address.h"
+#include "support/text.h"
+
+namespace warpsmith::oracles::sass {
+namespace {
+
+Words Broadcast(uint64_t value) {
+  return InEachLane([&](int /*lane*/) { return value; });
+}
+
+Register<Words>& RegisterAt(Warp& warp, size_t slot) {
+  if (slot >= warp.registers.size()) warp.registers.resize(slot + 32);
+  return warp.registers[slot];
+}
+
+template <typename T>
+void NoteWritten(Register<T>& written, LaneMask lanes, LaneMask open) {
+  written.unwritten &= ~lanes;
+  written.open = (written.open & ~lanes) | (open & lanes);
+}
+
+}  // namespace
+
+void Step::Run() {
+  active = warp.running.lanes;
+  if (in.guard.slot != kZeroSlot || in.guard.inverted) active &= Predicate(in.guard);
+  if (active == 0) return;
+  if (in.meaning == nullptr) {
+    Lacks(in.text.empty() ? "an instruction that nvdisasm cannot read" : MnemonicOf(in.text));
+    return;
+  }
+  if (in.is_untried && !cluster.trace.untried) cluster.trace.untried = cluster.current;
+  in.meaning(*this);
+}
+
+Words Step::ReadSlot(Slot slot, int offset) {
+  if (slot == kZeroSlot) return {};
+  const int source = slot + (2 * offset);
+  const Register<Words>& read = RegisterAt(warp, source);
+  open |= read.open;
+  if ((read.unwritten & active) == 0) return read.value;
+  Words words = read.value;
+  for (const int lane : LanesOf{read.unwritten})
+    words[lane] = Garbage(source, warp.first_thread + (IsUniform(slot) ? 0 : lane));
+  return words;
+}
+
+Words Step::Read(int number, int offset) {
+  const Operand& source = operand(number);
+  if (source.kind == Operand::kRegister) return ReadSlot(source.slot, offset);
+  if (source.kind != Operand::kConstant) return Broadcast(source.value >> (offset > 0 ? 32 : 0));
+  const ir::Value word = LoadConstant(*this, source.bank, source.value + (uint64_t{4} * offset), 4);
+  if (word.open != 0) open = kAllLanes;
+  return Broadcast(word.bits);
+}
+
+Pairs Step::ReadPair(int number) {
+  const Words low = Read(number);
+  const Words high = Read(number, 1);
+  return InEachLane<uint64_t>([&](int lane) { return (uint64_t{high[lane]} << 32) | low[lane]; });
+}
+
+Pairs Step::ReadSlotPair(Slot slot) {
+  const Words low = ReadSlot(slot);
+  const Words high = ReadSlot(slot, 1);
+  return InEachLane<uint64_t>([&](int lane) { return (uint64_t{high[lane]} << 32) | low[lane]; });
+}
+
+Pairs Step::ReadBits(int number, int bits) {
+  if (bits > 32) return ReadPair(number);
+  const Words words = Read(number);
+  return InEachLane<uint64_t>([&](int lane) { return words[lane]; });
+}
+
+LaneMask Step::Predicate(const Operand& predicate) {
+  if (predicate.kind == Operand::kAbsent) return 0;
+  LaneMask holds = kAllLanes;
+  if (predicate.slot != kZeroSlot) {
+    const Register<LaneMask>& read = warp.predicates[predicate.slot];
+    open |= read.open;
+    holds = read.value;
+    if ((read.unwritten & active) != 0) {
+      const LaneMask garbage = Garbage(kFirstPredicateSource + predicate.slot, warp.first_thread);
+      holds = (holds & ~read.unwritten) | ((IsUniform(predicate.slot) ? -(garbage & 1) : garbage) & read.unwritten);
+    }
+  }
+  return predicate.inverted ? ~holds : holds;
+}
+
+void Step::Write(int number, const Words& words, int offset) {
+  const Slot slot = operand(number).slot;
+  if (slot == kZeroSlot) return;
+  Register<Words>& written = RegisterAt(warp, slot + (2 * offset));
+  if (IsUniform(slot)) {
+    written = {Broadcast(words[first_lane()]), 0, HasLane(open, first_lane()) ? kAllLanes : 0};
+    return;
+  }
+  // With masks from a table, as x86-64's baseline cannot shift each lane by its own amount.
+  static constexpr Words kBits = [] {
+    Words bits;
+    for (int lane = 0; lane < ir::kWarpSize; ++lane) bits[lane] = OnlyLane(lane);
+    return bits;
+  }();
+  const LaneMask lanes = active;
+  written.value = lanes == warp.alive ? words : InEachLane([&](int lane) {
+    const uint32_t kept = (lanes & kBits[lane]) == 0 ? ~uint32_t{0} : 0;
+    return (written.value[lane] & kept) | (words[lane] & ~kept);
+  });
+  NoteWritten(written, lanes, open);
+}
+
+void Step::WriteBits(int number, const Pairs& values, int bits, int offset) {
+  Write(number, InEachLane([&](int lane) { return values[lane]; }), offset);
+  if (bits > 32) Write(number, InEachLane([&](int lane) { return values[lane] >> 32; }), offset + 1);
+}
+
+void Step::WritePredicate(Slot slot, LaneMask holds) {
+  if (slot == kZeroSlot) return;
+  Register<LaneMask>& written = warp.predicates[slot];
+  if (IsUniform(slot)) {
+    written = {HasLane(holds, first_lane()) ? kAllLanes : 0, 0, HasLane(open, first_lane()) ? kAllLanes : 0};
+    return;
+  }
+  written.value = (written.value & ~active) | (holds & active);
+  NoteWritten(written, active, open);
+}
+
+LaneMask Step::Combined(LaneMask holds, int number) {
+  const LaneMask other = Predicate(number);
+  if (in.Has("XOR")) return holds ^ other;
+  return in.Has("OR") ? holds | other : holds & other;
+}
+
+uint32_t Step::Garbage(int source, uint64_t place) const {
+  cluster.trace.unwritten_reads.emplace(source, cluster.current);
+  return cluster.choices.Garbage(source, place);
+}
+
+void Step::Lacks(std::string_view what) const {
+  thread(0).Fail(absl::UnimplementedError(Cat("the SASS interpreter lacks ", what)));
+}
+
+}  // namespace warpsmith::oracles::sass

@@ -1,0 +1,61 @@
+#include "oracles/sass_emulator/execute/warp.h"
+
+#include <algorithm>
+
+namespace warpsmith::oracles::sass {
+
+void Warp::Park(LaneMask lanes, Path::State state, size_t barrier) {
+  parked.push_back({lanes, running.next, state, barrier});
+  running.lanes &= ~lanes;
+}
+
+LaneMask Warp::Waiting(Path::State state, size_t barrier) const {
+  LaneMask lanes = 0;
+  for (const Path& path : parked) lanes |= path.state == state && path.barrier == barrier ? path.lanes : 0;
+  return lanes;
+}
+
+void Warp::Release(LaneMask lanes) {
+  const auto first_released = std::ssize(parked);
+  for (int i = 0; i < first_released; ++i) {
+    const Path released{parked[i].lanes & lanes, parked[i].next};
+    if (released.lanes == 0) continue;
+    parked[i].lanes &= ~lanes;
+    const auto same = std::ranges::find(parked.begin() + first_released, parked.end(), released.next, &Path::next);
+    if (same == parked.end()) {
+      parked.push_back(released);
+    } else {
+      same->lanes |= released.lanes;
+    }
+  }
+  std::erase_if(parked, [](const Path& path) { return path.lanes == 0; });
+}
+
+void Warp::Converge(LaneMask not_awaited) {
+  for (size_t barrier = 0; barrier < convergence_barriers.size(); ++barrier) {
+    const LaneMask waiting = Waiting(Path::kAtConvergenceBarrier, barrier);
+    if (waiting == 0 || (convergence_barriers[barrier] & alive & ~waiting & ~not_awaited) != 0) continue;
+    convergence_barriers[barrier] &= alive & ~waiting;
+    Release(waiting);
+  }
+  const LaneMask waiting = Waiting(Path::kAtWarpSync);
+  LaneMask complete = 0;
+  for (const int lane : LanesOf{waiting}) complete |= (sync_masks[lane] & alive & ~waiting) == 0 ? OnlyLane(lane) : 0;
+  for (LaneMask left = complete & exclusive; left != 0;) {
+    const LaneMask mask = sync_masks[FirstLane(left)];
+    const LaneMask group = left & LanesWhere([&](int lane) { return sync_masks[lane] == mask; });
+    Release(group);
+    left &= ~group;
+  }
+  if ((complete & ~exclusive) != 0) Release(complete & ~exclusive);
+}
+
+bool Warp::Resume() {
+  const auto ready = std::ranges::find(parked.rbegin(), parked.rend(), Path::kReady, &Path::state);
+  if (ready == parked.rend()) return false;
+  running = *ready;
+  parked.erase(std::prev(ready.base()));
+  return true;
+}
+
+}  // namespace warpsmith::oracles::sass

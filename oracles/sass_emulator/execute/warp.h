@@ -1,0 +1,65 @@
+// A warp: its registers, and the paths that its lanes are on.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "oracles/sass_emulator/execute/lanes.h"
+#include "oracles/sass_emulator/instruction.h"
+
+namespace warpsmith::oracles::sass {
+
+// A uniform one has the same in all lanes.
+template <typename T>
+struct Register {
+  T value = {};
+  LaneMask unwritten = kAllLanes;
+  LaneMask open = 0;  // The lanes whose value the interpreter does not know.
+};
+
+// Lanes that run together.
+struct Path {
+  enum State : uint8_t {
+    kReady,
+    kAtConvergenceBarrier,
+    kAtWarpSync,
+    kAtBlockBarrier,  // And waits for the rest of its warp.
+    kInBlockBarrier,  // And waits for other warps.
+    kAtClusterBarrier,
+  };
+
+  LaneMask lanes = 0;
+  size_t next = 0;  // Its next instruction.
+  State state = kReady;
+  size_t barrier = 0;
+};
+
+struct Warp {
+  // Takes `lanes` off the running path.
+  void Park(LaneMask lanes, Path::State state, size_t barrier = 0);
+  LaneMask Waiting(Path::State state, size_t barrier = 0) const;
+  // Makes those lanes ready, on one path for each instruction that they stand at.
+  void Release(LaneMask lanes);
+  // Releases the lanes that wait only for lanes of this warp, if those have come or ended.
+  void Converge(LaneMask not_awaited = 0);
+  // Makes the ready path that was parked last the running one, if there is one.
+  bool Resume();
+
+  int block = 0;
+  int first_thread = 0;  // In its cluster.
+  LaneMask alive = 0;
+  Path running = {};
+  std::vector<Path> parked = {};
+  std::vector<Register<Words>> registers = {};
+  std::array<Register<LaneMask>, 16> predicates = {};
+  std::array<LaneMask, 16> convergence_barriers = {};
+  Words sync_masks = {};     // Whom each lane at a WARPSYNC waits for.
+  LaneMask exclusive = 0;    // Those that go on only with lanes of the same mask.
+  LaneMask yielded = 0;      // A convergence barrier need not wait for these.
+  LaneMask at_cluster = 0;   // They have arrived at the cluster's barrier.
+  uint32_t barrier_result = 0;
+  uint64_t clock = 0;
+  int64_t long_turns = 0;
+};
+
+}  // namespace warpsmith::oracles::sass

@@ -1,0 +1,70 @@
+// Atomics. The lanes take their turns in order.
+
+#include "oracles/sass_emulator/execute/address.h"
+#include "oracles/sass_emulator/execute/combiner.h"
+#include "oracles/sass_emulator/opcodes/opcode.h"
+#include "support/text.h"
+
+namespace warpsmith::oracles::sass {
+namespace {
+
+// Operands are a predicate, the result, the address, and one value or two.
+template <Space Where>
+void Atomic(Step& step) {
+  const Instruction& in = step.in;
+  const Combiner combiner = CombinerOf(in);
+  const int bits = Bits(combiner.type);
+  const bool compares = in.Has("CAS") || in.Has("CAST");
+  if (combiner.reduction != ir::Reduction::kNone ? !combiner.is_possible() : compares != step.has(4)) step.Lacks(MnemonicOf(in.text));
+  const Pairs addresses = AddressesOf(step, 2, Where);
+  const Pairs first = step.ReadBits(3, bits);
+  const Pairs second = step.ReadBits(4, bits);
+  Pairs old{};
+  LaneMask succeeded = compares ? 0 : kAllLanes;
+  for (const int lane : LanesOf{step.active}) {
+    const Machine::Place place = Locate(step, lane, addresses[lane], Where, bits / 8, true);
+    if (step.failed()) return;
+    ir::Value before;
+    for (int at = 0; at < bits / 8; at += 4) ir::Place(Load(step, place, at, std::min(bits / 8, 4)), 8 * at, before);
+    old[lane] = before.bits;
+    const ir::Value value{compares ? second[lane] : first[lane], HasLane(step.open, lane) ? LowMask(bits) : 0};
+    if (compares && before.bits == first[lane]) succeeded |= OnlyLane(lane);
+    const bool replaces = combiner.reduction == ir::Reduction::kNone && HasLane(succeeded, lane);
+    StoreValue(replaces ? value : before, place.memory, place.at, bits / 8);
+    if (combiner.reduction != ir::Reduction::kNone) CombineAt(place, combiner, value);
+  }
+  // .CAST says whether it stored. Else the predicate says whether the memory has such an atomic.
+  if (in.Has("CAST")) old = InEachLane<uint64_t>([&](int lane) { return HasLane(succeeded, lane); });
+  step.WritePredicate(0, in.Has("CAST") ? succeeded : kAllLanes);
+  // Another thread might have come first.
+  const Machine& machine = step.cluster.machine;
+  if (!in.Has("CAST") && (machine.threads > 1 || ir::Volume(machine.launch.grid) > 1)) step.open = kAllLanes;
+  step.WriteBits(1, old, bits);
+}
+
+// Adds 1 for each lane.
+void CountLanes(Step& step) {
+  const Pairs addresses = AddressesOf(step, 1, Space::kShared);
+  if (step.operand(0).slot != kZeroSlot) step.Lacks(MnemonicOf(step.in.text));
+  for (const int lane : LanesOf{step.active}) {
+    const Machine::Place place = Locate(step, lane, addresses[lane], Space::kShared, 4, true);
+    const ir::Value count = Load(step, place, 0, 4);
+    Store(place, 0, 4, count.bits + 1, count.open != 0);
+  }
+}
+
+}  // namespace
+
+// clang-format off
+std::vector<Opcode> AtomicOpcodes() {
+  const std::string atomic = Cat(kAccessHints, "ADD MIN MAX AND OR XOR INC DEC EXCH CAS CAST SPIN 32 64 S32 S64 F32 F64 F16x2 BF16x2 FTZ RN");
+  return {
+      {"ATOM.E", "p?r?mrr?", atomic, Atomic<Space::kGeneric>},
+      {"ATOMG.E RED.E REDG.E", "p?r?mrr?", atomic, Atomic<Space::kGlobal>},
+      {"ATOMS", "p?r?mrr?", atomic, Atomic<Space::kShared>},
+      {"ATOMS.POPC.INC", "rm", "32", CountLanes},
+  };
+}
+// clang-format on
+
+}  // namespace warpsmith::oracles::sass

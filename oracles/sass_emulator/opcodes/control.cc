@@ -1,0 +1,200 @@
+// Branches, calls and barriers.
+
+#include "oracles/sass_emulator/execute/step.h"
+#include "oracles/sass_emulator/opcodes/opcode.h"
+#include "support/text.h"
+
+namespace warpsmith::oracles::sass {
+namespace {
+
+using runtime::kInstructionBytes;
+
+uint64_t TargetOf(const Step& step, int number) { return Program::AddressOf(step.cluster.current) + step.operand(number).value; }
+
+void Jump(Step& step, LaneMask lanes, uint64_t address) {
+  if (lanes == 0) return;
+  const Program& program = step.cluster.program;
+  Warp& warp = step.warp;
+  const uint64_t place = (address - kFirstInstruction) / kInstructionBytes;
+  if (address % kInstructionBytes != 0 || place >= program.code.size()) {
+    step.Fault("it jumps to an address that holds no code");
+  } else if (lanes == warp.running.lanes) {
+    warp.running.next = place;
+  } else {
+    step.cluster.trace.had_choice_of_order = true;
+    warp.running.lanes &= ~lanes;
+    warp.parked.push_back({lanes, place});
+    if (step.cluster.choices.reversed) std::swap(warp.running, warp.parked.back());
+  }
+}
+
+// Each lane to its own address.
+void Scatter(Step& step, const Pairs& addresses, uint64_t base) {
+  for (LaneMask left = step.active; left != 0 && !step.failed();) {
+    const uint64_t address = addresses[FirstLane(left)];
+    const LaneMask lanes = left & LanesWhere([&](int lane) { return addresses[lane] == address; });
+    left &= ~lanes;
+    const Path before = step.warp.running;
+    Jump(step, lanes, base + address);
+    // The lanes that are left must still be those that run.
+    if (left != 0 && step.cluster.choices.reversed && !step.failed()) std::swap(step.warp.running, step.warp.parked.back());
+    if (left != 0) step.warp.running.next = before.next;
+  }
+}
+
+// With .U all lanes go the same way: they jump if all want to, or with .ANY if one does.
+void Branch(Step& step) {
+  const LaneMask all = step.warp.running.lanes;
+  LaneMask lanes = step.active & (step.has(0) ? step.Predicate(0) : kAllLanes);
+  if (step.in.Has("U")) lanes = (step.in.Has("ANY") ? lanes != 0 : lanes == all) ? all : 0;
+  Jump(step, lanes, TargetOf(step, 1));
+}
+
+// Asks whether the lanes of a mask are all here, and the guard holds in them.
+void BranchOnConvergence(Step& step) {
+  const LaneMask all = step.warp.running.lanes;
+  LaneMask members = step.has(0) ? step.ReadUniform(0) : kAllLanes;
+  if (step.operand(0).inverted) members = ~members;
+  const bool converged = step.active == all && (members & step.warp.alive & ~all) == 0;
+  if (converged == step.in.Has("CONV")) Jump(step, all, TargetOf(step, 1));
+}
+
+void BranchByRegister(Step& step) { Scatter(step, step.ReadPair(0), TargetOf(step, 1) + kInstructionBytes); }
+void RelativeByRegister(Step& step) { Scatter(step, step.ReadPair(0), TargetOf(step, 1)); }
+void AbsoluteByRegister(Step& step) { Scatter(step, step.ReadPair(0), step.operand(1).value); }
+
+void CallAbsolute(Step& step) {
+  const Program& program = step.cluster.program;
+  const Pairs addresses = step.ReadPair(0);
+  const uint64_t symbol = (addresses[step.first_lane()] - Program::AddressOf(program.code.size())) / kInstructionBytes;
+  if (symbol >= program.image.symbols.size()) {
+    Scatter(step, addresses, 0);
+    return;
+  }
+  CallDriver(step, program.image.symbols[symbol].name);
+  constexpr Slot kReturnAddress = SlotOf(20, false);
+  if (!step.failed()) Scatter(step, step.ReadSlotPair(kReturnAddress), 0);
+}
+
+void LoadProgramCounter(Step& step) {
+  step.WriteBits(0, InEachLane<uint64_t>([&](int /*lane*/) { return TargetOf(step, 1); }), 64);
+}
+
+void Exit(Step& step) {
+  const LaneMask lanes = step.active & (step.has(0) ? step.Predicate(0) : kAllLanes);
+  step.warp.running.lanes &= ~lanes;
+  step.warp.alive &= ~lanes;
+  step.cluster.Settle(step.warp);
+}
+
+LaneMask& ConvergenceBarrier(const Step& step, int number) { return step.warp.convergence_barriers[step.operand(number).value]; }
+
+void JoinConvergence(Step& step) { ConvergenceBarrier(step, 0) |= step.active; }
+
+void LeaveConvergence(Step& step) {
+  ConvergenceBarrier(step, 1) &= ~(step.active & (step.has(0) ? step.Predicate(0) : kAllLanes));
+  step.warp.Converge();
+}
+
+void AwaitConvergence(Step& step) {
+  step.warp.Park(step.active, Path::kAtConvergenceBarrier, step.operand(0).value);
+  step.warp.Converge();
+}
+
+void SaveConvergence(Step& step) {
+  step.Write(0, InEachLane([&](int /*lane*/) { return ConvergenceBarrier(step, 1); }));
+  if (step.in.Has("CLEAR")) ConvergenceBarrier(step, 1) = 0;
+}
+
+void RestoreConvergence(Step& step) {
+  ConvergenceBarrier(step, 0) = step.ReadUniform(1);
+  step.warp.Converge();
+}
+
+void SyncWarp(Step& step) {
+  Warp& warp = step.warp;
+  const Words masks = step.Read(0);
+  for (const int lane : LanesOf{step.active}) warp.sync_masks[lane] = step.has(0) ? masks[lane] : kAllLanes;
+  const bool is_exclusive = step.in.Has("EXCLUSIVE") || step.in.Has("COLLECTIVE");
+  warp.exclusive = is_exclusive ? warp.exclusive | step.active : warp.exclusive & ~step.active;
+  warp.Park(step.active, Path::kAtWarpSync);
+  warp.Converge();
+}
+
+// Operands are the barrier, the threads that it counts, and the predicate of a vote.
+void BlockBarrier(Step& step) {
+  const Instruction& in = step.in;
+  const size_t number = step.ReadUniform(0) % kBarriersOfBlock;
+  Cluster::Barrier& barrier = step.cluster.barriers[step.warp.block][number];
+  if (step.has(1)) barrier.expected = step.ReadUniform(1);
+  if (in.Has("RED")) {
+    const LaneMask votes = step.Predicate(2);
+    for (const int lane : LanesOf{step.active}) barrier.tally.Add({HasLane(votes, lane) ? 1U : 0U});
+    if (!in.Has("POPC")) barrier.question = in.Has("AND") ? Tally::kAll : Tally::kAny;
+  }
+  if (in.Has("ARV")) {
+    barrier.arrived += ir::kWarpSize;
+  } else {
+    step.warp.Park(step.active, Path::kAtBlockBarrier, number);
+  }
+  step.cluster.Settle(step.warp);
+}
+
+void BarrierResult(Step& step) {
+  step.Write(0, InEachLane([&](int /*lane*/) { return step.warp.barrier_result; }));
+  step.WritePredicate(1, step.warp.barrier_result != 0 ? kAllLanes : 0);
+}
+
+void ArriveAtCluster(Step& step) {
+  step.warp.at_cluster |= step.active;
+  step.cluster.Settle(step.warp);
+}
+
+void AwaitCluster(Step& step) {
+  if ((step.warp.at_cluster & step.active) != 0) step.warp.Park(step.active, Path::kAtClusterBarrier);
+}
+
+}  // namespace
+
+// clang-format off
+std::vector<Opcode> ControlOpcodes() {
+  const auto nothing = [](Step& /*step*/) {};
+  return {
+      {"BRA", "p?t", "U ANY", Branch},
+      {"BRA.DIV BRA.CONV", "i?t", "", BranchOnConvergence},
+      {"BRX BRXU", "rn", "", BranchByRegister},
+      {"CALL.REL", "p?t", "NOINC", Branch},
+      {"CALL.REL RET.REL", "rt", "NOINC NODEC", RelativeByRegister},
+      {"CALL.ABS", "x", "NOINC", CallAbsolute},
+      {"RET.ABS", "rn", "NODEC", AbsoluteByRegister},
+      {"LEPC", "rt?", "", LoadProgramCounter},
+      {"EXIT", "p?", "", Exit},
+      {"BPT.TRAP", "*", "", [](Step& step) { step.Fault(Cat("thread ", step.thread(step.first_lane()).id, " traps")); }},
+      {"BSSY", "bt", "RECONVERGENT RELIABLE", JoinConvergence},
+      {"BREAK", "p?b", "RELIABLE", LeaveConvergence},
+      {"BSYNC", "b", "RECONVERGENT RELIABLE", AwaitConvergence},
+      {"BMOV.32", "rb", "CLEAR", SaveConvergence},
+      {"BMOV.32", "bx", "", RestoreConvergence},
+      {"WARPSYNC.ALL WARPSYNC.COLLECTIVE.ALL", "r?t?", "", SyncWarp},
+      {"WARPSYNC", "xt?", "EXCLUSIVE COLLECTIVE", SyncWarp},
+      {"YIELD", "", "", [](Step& step) { step.warp.yielded |= step.active; }},
+      {"NANOSLEEP", "*", "SYNCS WARP", [](Step& step) { step.cluster.Yield(); }},
+      {"BAR", "xx?p?", "SYNC ARV RED AND OR POPC DEFER_BLOCKING", BlockBarrier},
+      {"B2R.RESULT", "rp?", "", BarrierResult},
+      {"UCGABAR_ARV", "", "", ArriveAtCluster},
+      {"UCGABAR_WAIT", "", "", AwaitCluster},
+      // All work is done as it is issued, so there is nothing to wait for, to fence or to prefetch.
+      {"NOP ENDCOLLECTIVE ERRBAR CGAERRBAR LDGDEPBAR UTMACMDFLUSH WARPGROUP.ARRIVE", "", "", nothing},
+      {"DEPBAR WARPGROUP.DEPBAR", "*", "LE", nothing},
+      {"MEMBAR", "", "ALL SC CTA SM GPU SYS VC", nothing},
+      {"FENCE.VIEW.ASYNC", "", "S G", nothing},
+      {"CCTL SYNCS.CCTL UTMACCTL", "*", "E C IV IVALL PF PF1 PF2 LDCU DEEP", nothing},
+      {"UTMAPF.L2 UBLKPF.L2", "*", "1D 2D 3D 4D 5D IM2COL", nothing},
+      // These only move registers from one warp to another.
+      {"USETMAXREG.DEALLOC", "*", "CTAPOOL", nothing},
+      {"USETMAXREG.TRY_ALLOC", "pn", "CTAPOOL", [](Step& step) { step.WritePredicate(0, kAllLanes); }},
+  };
+}
+// clang-format on
+
+}  // namespace warpsmith::oracles::sass

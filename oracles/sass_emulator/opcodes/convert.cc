@@ -1,0 +1,115 @@
+// Conversions.
+
+#include "ir/numeric/conversion.h"
+#include "oracles/sass_emulator/execute/floats.h"
+#include "oracles/sass_emulator/opcodes/opcode.h"
+#include "support/text.h"
+
+namespace warpsmith::oracles::sass {
+namespace {
+
+using ir::Type;
+
+ir::Conversion ConversionOf(const Instruction& in, Type from, Type to, bool integral = false) {
+  return ir::Conversion::Make(from, to, {in.rounding, integral, in.Has("FTZ"), in.Has("SAT"), in.Has("RELU"), in.Has("SATFINITE")});
+}
+
+// One opcode names a float and an integer in either order, or leaves out one of 32 bits.
+Type TypeOfKind(const Instruction& in, bool is_float) {
+  for (const Type type : in.types) {
+    if (IsFloat(type) == is_float) return type;
+  }
+  return is_float ? Type::kF32 : Type::kS32;
+}
+
+// To or from f64, a NaN keeps its sign and the top of its payload.
+uint64_t CarriedNan(Type from, Type to, uint64_t bits) {
+  const ir::FloatFormat& source = Format(from);
+  const ir::FloatFormat& result = Format(to);
+  const uint64_t payload = bits << (64 - source.mantissa_bits) >> (64 - result.mantissa_bits);
+  return ((bits & source.sign_bit()) != 0 ? result.sign_bit() : 0) | result.exponent_mask() | (result.min_normal() / 2) | payload;
+}
+
+void ConvertOne(Step& step, Type from, Type to, bool integral) {
+  const ir::Conversion conversion = ConversionOf(step.in, from, to, integral);
+  const auto convert = [&](uint64_t bits) -> uint64_t {
+    const bool is_nan = IsFloat(from) && Format(from).IsNan(bits);
+    if (is_nan && IsFloat(to) && (from == Type::kF64 || to == Type::kF64)) return CarriedNan(from, to, bits);
+    uint64_t result = ir::Converter<uint64_t>(conversion)(bits);
+    if (is_nan && !IsFloat(to)) result = step.in.Has("NTZ") ? 0 : uint64_t{1} << (Bits(to) - 1);
+    return IsSigned(to) ? SignExtend(result, Bits(to)) : result;
+  };
+  step.WriteBits(0, InLanes(step.active, convert, ReadNumber(step, 1, from)), Bits(to));
+}
+
+void FloatToFloat(Step& step) { ConvertOne(step, step.in.type(1, Type::kF32), step.in.type(0, Type::kF32), false); }
+void FloatToInteger(Step& step) { ConvertOne(step, TypeOfKind(step.in, true), TypeOfKind(step.in, false), true); }
+void IntegerToFloat(Step& step) { ConvertOne(step, TypeOfKind(step.in, false), TypeOfKind(step.in, true), false); }
+void IntegerToInteger(Step& step) { ConvertOne(step, Type::kS32, step.in.type(0, Type::kS32), false); }
+void RoundToWhole(Step& step) { ConvertOne(step, TypeOfKind(step.in, true), TypeOfKind(step.in, true), true); }
+
+// An fp4 takes half a byte in a pair.
+int BitsInPair(Type type) { return type == Type::kE2m1 ? 4 : Bits(type); }
+
+// The first operand goes to the upper place. The bits above both come from operand `rest`.
+void WritePacked(Step& step, const ir::Conversion& conversion, Type to, const Pairs& upper, const Pairs& lower, int rest) {
+  const int bits = BitsInPair(to);
+  const Pairs above = rest > 0 ? ReadNumber(step, rest, Type::kB32) : Pairs{};
+  const ir::Converter<uint64_t> convert(conversion);
+  const auto pack = [&](uint64_t a, uint64_t b, uint64_t c) {
+    return (convert(b) & LowMask(bits)) | ((convert(a) & LowMask(bits)) << bits) | (c << bits << bits);
+  };
+  step.WriteBits(0, InLanes(step.active, pack, upper, lower, above), 32);
+}
+
+template <Type From>
+void PackTwo(Step& step) {
+  const Type to = step.in.type(0, Type::kF16);
+  const ir::Conversion conversion = ConversionOf(step.in, From, to, IsFloat(From) && !IsFloat(to));
+  WritePacked(step, conversion, to, ReadNumber(step, 1, From), ReadNumber(step, 2, From), step.in.operands.size() > 3 ? 3 : 0);
+}
+
+// Both elements of one operand.
+void ConvertPair(Step& step) {
+  const Type to = step.in.type(0, Type::kF16);
+  const Type from = step.in.type(1, Type::kF16);
+  const Pairs pair = ReadNumber(step, 1, Type::kB32);
+  const auto element = [&](int number) {
+    return InEachLane<uint64_t>([&](int lane) { return (pair[lane] >> (number * BitsInPair(from))) & ValidBits(from); });
+  };
+  WritePacked(step, ConversionOf(step.in, from, to), to, element(1), element(0), step.in.operands.size() > 2 ? 2 : 0);
+}
+
+void ConvertF32(Step& step) {
+  const ir::Conversion conversion = ConversionOf(step.in, Type::kF32, step.in.type(0, Type::kF16));
+  if (step.has(2) && step.operand(2).slot != kZeroSlot) step.Lacks(MnemonicOf(step.in.text));
+  step.WriteBits(0, InLanes(step.active, ir::Converter<uint64_t>(conversion), ReadNumber(step, 1, Type::kF32)), 32);
+}
+
+}  // namespace
+
+// clang-format off
+std::vector<Opcode> ConversionOpcodes() {
+  const std::string floats = "F16 BF16 F32 F64 ";
+  const std::string integers = "U8 S8 U16 S16 U32 S32 U64 S64 ";
+  const std::string to_whole = "TRUNC FLOOR CEIL ";
+  const std::string packing = Cat(kRoundings, "SATFINITE RELU F16 BF16 F32 ");
+  const std::string narrow = packing + "E4M3 E5M2 E2M3 E3M2 E2M1 E8 ";
+  return {
+      {"F2F UF2F", "rc", floats + kRoundings + "FTZ", FloatToFloat},
+      {"F2I UF2I", "rc", floats + integers + to_whole + "FTZ NTZ", FloatToInteger},
+      {"I2F UI2F I2FP UI2FP", "rc", floats + integers + kRoundings, IntegerToFloat},
+      {"I2I UI2I", "rx", "U8 S8 U16 S16 S32 SAT", IntegerToInteger},
+      {"FRND UFRND", "rc", floats + to_whole + "FTZ", RoundToWhole},
+      {"I2IP UI2IP", "rxxc", "U2 S2 U4 S4 U8 S8 U16 S16 S32 SAT", PackTwo<Type::kS32>},
+      {"F2IP UF2IP", "rffc", "U8 S8 F32 TRUNC NTZ", PackTwo<Type::kF32>},
+      {"F2FP UF2FP", "rff", packing + "PACK_AB", PackTwo<Type::kF32>},
+      {"F2FP UF2FP", "rffc", narrow + "PACK_AB_MERGE_C", PackTwo<Type::kF32>},
+      {"F2FP UF2FP", "rc", narrow + "UNPACK_B", ConvertPair},
+      {"F2FP UF2FP", "rcc", narrow + "UNPACK_B_MERGE_C", ConvertPair},
+      {"F2FP UF2FP", "rfr?", packing + "TF32 MERGE_C PACK_B", ConvertF32},
+  };
+}
+// clang-format on
+
+}  // namespace warpsmith::oracles::sass

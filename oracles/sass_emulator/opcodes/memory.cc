@@ -1,0 +1,106 @@
+// Loads and stores.
+
+#include "oracles/sass_emulator/execute/address.h"
+#include "oracles/sass_emulator/opcodes/opcode.h"
+#include "support/text.h"
+
+namespace warpsmith::oracles::sass {
+namespace {
+
+int BytesOf(const Instruction& in) {
+  if (in.Has("256")) return 32;
+  if (in.Has("128")) return 16;
+  return in.Has("64") ? 8 : SizeOf(in.type(0, ir::Type::kB32));
+}
+
+// Fills the registers from operand 0 on. `load` gives the word of a lane at an offset.
+template <typename Function>
+void LoadRegisters(Step& step, const Function& load) {
+  const int bytes = BytesOf(step.in);
+  const int size = std::min(bytes, 4);
+  const bool is_signed = IsSigned(step.in.type(0, ir::Type::kB32));
+  const LaneMask open_address = step.open;
+  for (int at = 0; at < bytes; at += 4) {
+    Words words{};
+    step.open = open_address;
+    for (const int lane : LanesOf{step.active}) {
+      const ir::Value value = load(lane, at, size);
+      words[lane] = static_cast<uint32_t>(is_signed ? SignExtend(value.bits, 8 * size) : value.bits);
+      if (value.open != 0) step.open |= OnlyLane(lane);
+    }
+    // Of 32 bytes, the first operand gets the upper half.
+    step.Write(bytes == 32 && at < 16 ? 1 : 0, words, at / 4 % 4);
+  }
+}
+
+PerLane<Machine::Place> LocateLanes(Step& step, int number, Space space, bool write) {
+  const Pairs addresses = AddressesOf(step, number, space);
+  const int bytes = BytesOf(step.in);
+  PerLane<Machine::Place> places;
+  for (const int lane : LanesOf{step.active}) {
+    if (!step.failed()) places[lane] = Locate(step, lane, addresses[lane], space, bytes, write);
+  }
+  return places;
+}
+
+template <Space Where>
+void LoadFrom(Step& step) {
+  const auto places = LocateLanes(step, static_cast<int>(step.in.operands.size()) - 1, Where, false);
+  if (!step.failed()) LoadRegisters(step, [&](int lane, int at, int size) { return Load(step, places[lane], at, size); });
+}
+
+void LoadFromBank(Step& step) {
+  const Operand& constant = step.operand(1);
+  const Words indices = step.ReadSlot(constant.slot);
+  LoadRegisters(step, [&](int lane, int at, int size) {
+    return LoadConstant(step, constant.bank, static_cast<uint32_t>(indices[lane] + constant.value + at), size);
+  });
+}
+
+template <Space Where>
+void StoreTo(Step& step) {
+  const auto places = LocateLanes(step, 0, Where, true);
+  const int bytes = BytesOf(step.in);
+  for (int at = 0; at < bytes && !step.failed(); at += 4) {
+    step.open = 0;
+    const Words words = step.Read(1 + (at / 16), at / 4 % 4);
+    for (const int lane : LanesOf{step.active}) Store(places[lane], at, std::min(bytes, 4), words[lane], HasLane(step.open, lane));
+  }
+}
+
+void QuerySpace(Step& step) {
+  const Pairs addresses = AddressesOf(step, 2, Space::kGeneric);
+  step.WritePredicate(0, LanesWhere([&](int lane) {
+    const uint64_t window = addresses[lane] >> 32 << 32;
+    if (step.in.Has("G")) return window != kSharedWindow && window != kLocalWindow;
+    if (step.in.Has("L")) return window == kLocalWindow;
+    return window == kSharedWindow && (!step.in.Has("S") || std::cmp_equal((addresses[lane] >> kRankShift) & 0xff, step.warp.block));
+  }));
+  if (step.operand(1).slot != kZeroSlot) step.Lacks(MnemonicOf(step.in.text));
+}
+
+}  // namespace
+
+// clang-format off
+std::vector<Opcode> MemoryOpcodes() {
+  using enum Space;
+  const std::string sizes = "U8 S8 U16 S16 32 64 128 ";
+  const std::string access = sizes + kAccessHints;
+  return {
+      {"LD.E", "rm", access, LoadFrom<kGeneric>},
+      {"LDG.E", "rm", access, LoadFrom<kGlobal>},
+      {"?LDG.E", "rrm", Cat(kAccessHints, "256"), LoadFrom<kGlobal>},
+      {"LDL", "rm", access, LoadFrom<kLocal>},
+      {"LDS", "rm", sizes, LoadFrom<kShared>},
+      {"LDC ULDC LDCU", "rk", sizes, LoadFromBank},
+      {"ST.E", "mr", access, StoreTo<kGeneric>},
+      {"STG.E", "mr", access, StoreTo<kGlobal>},
+      {"STG.E", "mrr", Cat(kAccessHints, "256"), StoreTo<kGlobal>},
+      {"STL", "mr", access, StoreTo<kLocal>},
+      {"STS", "mr", sizes, StoreTo<kShared>},
+      {"QSPC.E.S QSPC.E.G QSPC.E.L QSPC.E.D", "prm", "", QuerySpace},
+  };
+}
+// clang-format on
+
+}  // namespace warpsmith::oracles::sass
