@@ -13,13 +13,6 @@
 namespace warpsmith::fuzz {
 namespace {
 
-uint32_t OptionsWhere(const ir::Build& build, bool (*holds)(const ir::BuildOptionRow&)) {
-  uint32_t options = 0;
-  for (size_t i = 0; i < ir::kBuildOptions.size(); ++i)
-    options |= holds(ir::kBuildOptions[i]) ? 1U << i : 0;
-  return options & build.options;
-}
-
 // `first`, and then one of each other family.
 std::vector<ir::Arch> WithEachFamily(const ir::Arch& first) {
   std::vector<ir::Arch> targets = {first};
@@ -59,7 +52,7 @@ ir::Build EssenceOf(const ir::Build& build) {
     return row.changes_results || row.choice == "standard";
   };
   return {build.language, ir::Level::kDebug,    0,
-          build.arch,     build.front_end_arch, OptionsWhere(build, matters)};
+          build.arch,     build.front_end_arch, build.options & ir::OptionsWhere(matters)};
 }
 
 absl::StatusOr<KernelFile> KernelFile::Load(const KernelOptions& options,
@@ -78,10 +71,7 @@ absl::Status KernelFile::LoadByExtension(const KernelOptions& options) {
   ASSIGN_OR_RETURN(text, ReadSource(name));
   if (extension == ".ws") return LoadWs(options);
   RETURN_IF_ERROR(extension == ".cu" ? LoadCuda(options) : LoadPtx(options));
-  const auto is_for_printer = [](const ir::BuildOptionRow& row) {
-    return row.takers == ir::BuildOptionRow::kPrinter;
-  };
-  return Require(OptionsWhere(build, is_for_printer) == 0,
+  return Require((build.options & ir::OptionsFor(ir::BuildOptionRow::kPrinter)) == 0,
                  "bounds= and name= are for .ws files; this one has its own");
 }
 

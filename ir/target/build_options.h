@@ -57,12 +57,18 @@ inline constexpr auto kBuildOptions = [] {
 
 constexpr uint32_t BitOf(BuildOption option) { return 1U << static_cast<int>(option); }
 
-// The bits of the options whose rows have one of `takers`.
-constexpr uint32_t OptionsFor(int takers) {
+// The bits of the options of whose rows `holds` is true.
+template <typename Predicate>
+constexpr uint32_t OptionsWhere(const Predicate& holds) {
   uint32_t options = 0;
   for (size_t i = 0; i < kBuildOptions.size(); ++i)
-    options |= (kBuildOptions[i].takers & takers) != 0 ? 1U << i : 0;
+    options |= holds(kBuildOptions[i]) ? 1U << i : 0;
   return options;
+}
+
+// The bits of the options whose rows have one of `takers`.
+constexpr uint32_t OptionsFor(int takers) {
+  return OptionsWhere([takers](const BuildOptionRow& row) { return (row.takers & takers) != 0; });
 }
 
 }  // namespace warpsmith::ir
