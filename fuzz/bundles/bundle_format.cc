@@ -34,8 +34,9 @@ absl::StatusOr<BundledBatch> BatchOf(const Json& json) {
   BundledBatch batch{json.at("number"), json.at("toolchain"), json.at("totals")};
   for (const Json& one : json.at("failures")) {
     ASSIGN_OR_RETURN(ir::Case test, routes::ParseCase(one.at("case").get<std::string>()));
-    ASSIGN_OR_RETURN(oracles::Verdict verdict,
-                     oracles::Verdict::FromName(one.at("verdict").get<std::string>()));
+    ASSIGN_OR_RETURN(const oracles::VerdictClass named,
+                     oracles::VerdictClass::Parse(one.at("verdict").get<std::string>()));
+    oracles::Verdict verdict = named.verdict();
     verdict.detail = FromBinary(one.at("detail"));
     verdict.ptx = FromBinary(one.at("ptx"));
     batch.failures.push_back({std::move(test), std::move(verdict)});

@@ -364,11 +364,6 @@ absl::StatusOr<VerdictClass> VerdictClass::Parse(std::string_view name) {
   return BadInput(Quoted(name), " is no verdict that this release knows");
 }
 
-absl::StatusOr<Verdict> Verdict::FromName(std::string_view name) {
-  ASSIGN_OR_RETURN(const VerdictClass parsed, VerdictClass::Parse(name));
-  return parsed.verdict();
-}
-
 std::string StageOf(const Verdict& verdict) {
   if (!verdict.is_bug() || verdict.kind == Verdict::kFlaky) return "";
   return verdict.stage == Stage::kFrontEnd ? "front end" : "ptxas";

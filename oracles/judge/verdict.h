@@ -44,8 +44,6 @@ struct Verdict {
   std::string name() const;
   // Of the compiler that failed, if one did.
   std::string message() const { return built ? "" : runtime::MessageOf(detail); }
-  // Only its kind and stage. A name that is none is an error.
-  static absl::StatusOr<Verdict> FromName(std::string_view name);
 };
 
 // What a verdict's name says: the kind of failure, and the stage that it blames.

@@ -49,8 +49,8 @@ TEST_F(CorpusVerdicts, OnlyWhatWasRunAndComparedIsFixed) {
 }
 
 TEST(VerdictNames, AnUnknownOneIsAnError) {
-  EXPECT_EQ(Must(oracles::Verdict::FromName("ptxas hang")).kind, oracles::Verdict::kHang);
-  EXPECT_THAT(std::string(oracles::Verdict::FromName("ptxas wrong").status().message()),
+  EXPECT_EQ(Must(oracles::VerdictClass::Parse("ptxas hang")).kind, oracles::Verdict::kHang);
+  EXPECT_THAT(std::string(oracles::VerdictClass::Parse("ptxas wrong").status().message()),
               HasSubstr("'ptxas wrong' is no verdict"));
   const std::string stored =
       PrintCause({.verdict = {oracles::Verdict::kWrongCode, oracles::Stage::kPtxas}});
