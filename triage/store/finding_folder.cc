@@ -10,6 +10,31 @@ namespace {
 
 constexpr const char* kFindingWriter = "finding";
 
+bool IsRealFolder(const Path& path) { return IsFolder(path) && !IsLink(path); }
+
+bool LiesIn(const Path& path, const Path& folder) {
+  std::error_code ignored;
+  const Path way = std::filesystem::relative(path, folder, ignored);
+  return !way.empty() && *way.begin() != "..";
+}
+
+// A folder joins its namesake, and takes a numbered name if something else has its own. Following a
+// link to a folder, or copying a folder into itself, might never end.
+absl::Status CopyUnderFreeName(const Path& from, const Path& to) {
+  if (IsFile(from)) {
+    ASSIGN_OR_RETURN(const std::string content, ReadFile(from));
+    return WriteUnderFreeName(to, content);
+  }
+  if (!IsRealFolder(from) || LiesIn(to.parent_path(), from)) return absl::OkStatus();
+  Path folder = to;
+  for (int number = 2; Exists(folder) && !IsRealFolder(folder); ++number)
+    folder = Numbered(to, number);
+  RETURN_IF_ERROR(MakeFolders(folder));
+  for (const Path& entry : EntriesOf(from))
+    RETURN_IF_ERROR(CopyUnderFreeName(entry, folder / entry.filename()));
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<Files> ReadExample(const Path& folder, const std::string& id) {
@@ -62,13 +87,12 @@ absl::StatusOr<bool> AddCppCase(const Path& campaign, const std::string& folder,
 absl::Status CopyNotes(const Path& from, const Path& to) {
   const OutputFolder source(from, kFindingWriter);
   const Path backup = Backup::OfFinding(from, "").File();
-  for (const Path& file : EntriesOf(from)) {
-    const std::string name = file.filename();
-    if (!IsFile(file) || file == backup || name == source.manifest_name() ||
+  for (const Path& entry : EntriesOf(from)) {
+    const std::string name = entry.filename();
+    if (entry == backup || name == source.manifest_name() ||
         std::ranges::count(ExampleFiles(), name) + std::ranges::count(kCppFiles, name) > 0)
       continue;
-    ASSIGN_OR_RETURN(const std::string content, ReadFile(file));
-    RETURN_IF_ERROR(WriteUnderFreeName(to / name, content));
+    RETURN_IF_ERROR(CopyUnderFreeName(entry, to / name));
   }
   return absl::OkStatus();
 }

@@ -20,7 +20,7 @@ absl::StatusOr<std::optional<std::string>> PlaceExample(const Path& campaign,
 // Says whether it could: a person's files may have those names.
 absl::StatusOr<bool> AddCppCase(const Path& campaign, const std::string& folder,
                                 const Files& files);
-// Copies the files that a person has added to `from`. It overwrites nothing.
+// Copies the files and folders that a person has added to `from`. It overwrites nothing.
 absl::Status CopyNotes(const Path& from, const Path& to);
 
 // Whether all in it is known to be as Warpsmith wrote it.

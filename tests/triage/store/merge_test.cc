@@ -57,6 +57,38 @@ TEST_F(Merging, AgainItCountsNothingTwiceAndTakesBetterExamplesAndNotes) {
   EXPECT_FALSE(Exists(Numbered(notes, 3)));
 }
 
+TEST_F(Merging, CopiesSubfoldersOnceAndOverwritesNothing) {
+  const Path finding = Path("findings") / Add("a", "not.b32");
+  Add("b", "not.b32");
+  const Path whole = At("all") / finding;
+  Must(Merge({At("a"), At("b")}, At("all")));
+  for (const char* part : {"a", "b"}) PutFile(At(part) / finding / "tries/deep/case.ws", part);
+  for (const char* folder : {"logs", "linked"}) PutFile(At("a") / finding / folder / "1", "one");
+  std::filesystem::create_directory_symlink("..", At("a") / finding / "tries/loop");
+  PutFile(whole / "logs", "mine");
+  std::filesystem::create_directory(At("elsewhere"));
+  std::filesystem::create_directory_symlink(At("elsewhere"), whole / "linked");
+  for (int round = 0; round < 2; ++round) {
+    Must(Merge({At("a"), At("b")}, At("all")));
+    EXPECT_EQ(SnapshotOf(whole / "tries"),
+              (Snapshot{{"deep", "folder"}, {"deep/case.ws", "a"}, {"deep/case.ws.2", "b"}}));
+    EXPECT_EQ(Must(ReadFile(whole / "logs")), "mine");
+    EXPECT_EQ(SnapshotOf(At("elsewhere")), Snapshot{});
+    for (const char* folder : {"logs", "linked"}) {
+      EXPECT_EQ(SnapshotOf(Numbered(whole / folder, 2)), (Snapshot{{"1", "one"}}));
+      EXPECT_FALSE(Exists(Numbered(whole / folder, 3)));
+    }
+  }
+}
+
+TEST_F(Merging, DoesNotCopyTheOutputIntoItself) {
+  const Path finding = Path("findings") / Add("a", "not.b32");
+  const Path output = At("a") / finding / "merged";
+  Must(Merge({At("a")}, output));
+  EXPECT_TRUE(IsFile(output / finding / "finding.json"));
+  EXPECT_FALSE(Exists(output / finding / "merged"));
+}
+
 TEST_F(Merging, WarnsOfAMarkThatAnotherPartOverrides) {
   for (const char* part : {"a", "b"}) {
     const std::string id = Add(part, "not.b32");
