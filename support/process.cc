@@ -1,5 +1,6 @@
 #include "support/process.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/resource.h>
@@ -42,8 +43,11 @@ int RunawayMegabytes() {
 
 absl::StatusOr<Process> Process::Start(const Options& options) {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+  if (options.only_prints) {
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) return SystemError("make a pipe");
+  } else if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     return SystemError("make a socket pair");
+  }
   FileDescriptor ours(ends[0]);
   const FileDescriptor theirs(ends[1]);
 
@@ -58,6 +62,8 @@ absl::StatusOr<Process> Process::Start(const Options& options) {
   for (int stream = 0; stream < (options.capture_errors ? 3 : 2); ++stream) {
     posix_spawn_file_actions_adddup2(&actions, theirs.get(), stream);
   }
+  if (options.only_prints)
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   if (!options.folder.empty())
     posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
   // In a group of its own it is spared the terminal's Ctrl-C, which would look like a crash.

@@ -25,6 +25,8 @@ class Process {
     std::string environment = {};  // One more NAME=VALUE, unless the user has set NAME.
     int cpu_seconds = 0;           // Past this it gets SIGXCPU. 0 for no limit.
     int megabytes = 0;  // Past this much resident memory RunProcess ends it. 0 for no limit.
+    // It gets no input, and prints into a pipe. Small writes cost far less there than in a socket.
+    bool only_prints = false;
   };
 
   static absl::StatusOr<Process> Start(const Options& options);
@@ -32,7 +34,7 @@ class Process {
       : pid_(std::exchange(other.pid_, 0)), socket_(std::move(other.socket_)) {}
   ~Process();
 
-  // Its standard input and output.
+  // Its standard input and output, or with `only_prints` its output.
   int socket() const { return socket_.get(); }
   // The CPU time of its group, in ticks, if all of that is asleep.
   std::optional<uint64_t> TicksIfAsleep() const;

@@ -59,8 +59,10 @@ Path RootOf(const Path& ptxas) {
 }
 
 absl::StatusOr<std::string> AnswerOf(const Path& tool, const char* question) {
-  ASSIGN_OR_RETURN(ProcessResult answer,
-                   RunProcess({.command = {tool, question}, .cpu_seconds = 5}));
+  // ptxas writes its help byte by byte.
+  ASSIGN_OR_RETURN(
+      ProcessResult answer,
+      RunProcess({.command = {tool, question}, .cpu_seconds = 5, .only_prints = true}));
   return std::move(answer.output);
 }
 
