@@ -239,6 +239,7 @@ extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_s
 
 }  // namespace warpsmith::fuzz
 
+// NOLINTNEXTLINE(bugprone-exception-escape): libFuzzer saves the input only if that aborts.
 int main(int argc, char** argv) {
   if (const std::optional<int> code = warpsmith::runtime::RunWorker(argc, argv)) return *code;
   const absl::StatusOr<warpsmith::Janitor> janitor =

@@ -46,8 +46,9 @@ void Barriers::SyncBlock() {
       block_mbarrier_ = static_cast<int>(mbarriers_.size());
       mbarriers_.push_back({threads, code_.uses_library()});
     }
-    const ir::Operand address = MbarrierAddress(*block_mbarrier_);
-    if (code_.uses_library() && mbarriers_[*block_mbarrier_].library) {
+    const int index = *block_mbarrier_;
+    const ir::Operand address = MbarrierAddress(index);
+    if (code_.uses_library() && mbarriers_[index].library) {
       code_.Do({"", "", SharedPointer("BlockBarrier", address) + "->arrive_and_wait()"});
       return;
     }

@@ -26,7 +26,7 @@ namespace {
 
 int Setting(const std::string& name, int usual = 0) {
   const char* value = std::getenv(("MOCK_" + name).c_str());
-  return value == nullptr ? usual : std::atoi(value);
+  return value == nullptr ? usual : static_cast<int>(std::strtol(value, nullptr, 10));
 }
 
 // What handles point to.
