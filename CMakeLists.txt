@@ -46,7 +46,7 @@ add_library(warpsmith_library STATIC)
 target_link_libraries(warpsmith_library PUBLIC warpsmith_options)
 foreach(folder support ir ptx runtime generators routes oracles triage fuzz)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
-  list(FILTER sources EXCLUDE REGEX "/fuzz/(cli/main\\.cc$|cli/flags/|libfuzzer/)|/routes/list\\.cc$")
+  list(FILTER sources EXCLUDE REGEX "/fuzz/(cli/main\\.cc$|cli/flags/|libfuzzer/)|/fork_server/|/routes/list\\.cc$")
   if(NOT WARPSMITH_SANITIZE)
     add_library(warpsmith_${folder} OBJECT ${sources})
     target_link_libraries(warpsmith_${folder} PRIVATE warpsmith_options)
@@ -55,6 +55,14 @@ foreach(folder support ir ptx runtime generators routes oracles triage fuzz)
   target_sources(warpsmith_library PRIVATE ${sources})
   embed_files(${folder})
 endforeach()
+# The binary carries the library that it preloads into nvdisasm, which has no sanitizer.
+add_library(fork_server MODULE runtime/cubin/fork_server/fork_server.cc)
+target_compile_options(fork_server PRIVATE -fno-sanitize=all)
+target_link_options(fork_server PRIVATE -fno-sanitize=all -s LINKER:--as-needed)
+target_link_libraries(fork_server PRIVATE ${CMAKE_DL_LIBS})
+set_source_files_properties(runtime/cubin/word_printer.cc PROPERTIES
+  COMPILE_DEFINITIONS WARPSMITH_FORK_SERVER="${PROJECT_BINARY_DIR}/libfork_server.so"
+  OBJECT_DEPENDS ${PROJECT_BINARY_DIR}/libfork_server.so)
 # The inner loops of the emulator and the sweep need the inlining.
 if(NOT WARPSMITH_SANITIZE)
   foreach(folder ir ptx oracles)

@@ -33,7 +33,8 @@ absl::StatusOr<Toolset> Toolset::Open(const ToolsetOptions& options,
     ASSIGN_OR_RETURN(arch, ir::ParseArch(options.arch));
   }
   toolset.arch = arch.value_or(ir::Arch{});
-  if (const Path nvdisasm = runtime::FindDisassembler(runtime::InstalledToolchains()); !nvdisasm.empty())
+  if (const Path nvdisasm = runtime::FindDisassembler(runtime::InstalledToolchains());
+      !nvdisasm.empty())
     toolset.sass = std::make_unique<oracles::SassEmulator>(nvdisasm);
   if (options.on == "cpu") return toolset;
 

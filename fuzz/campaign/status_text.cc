@@ -127,15 +127,20 @@ std::string StatusText(const triage::CampaignState& state) {
 }
 
 std::string CoverageText(const triage::CampaignState& state) {
-  std::string text = absl::StrFormat("%-44s %9s %9s\n", "cases that ran with", "ptx", "cuda");
+  std::string text = absl::StrFormat("%-44s", "cases that ran with");
+  for (const std::string& route : routes::RouteNames()) absl::StrAppendFormat(&text, " %9s", route);
   int missing = 0;
   for (const std::string& item : CoverageItems()) {
-    const int64_t ptx = state.total(CoverageTotal(ir::kPtxLanguage, item));
-    const int64_t cuda = state.total(CoverageTotal(ir::kCudaLanguage, item));
-    absl::StrAppendFormat(&text, "%-44s %9d %9d\n", item, ptx, cuda);
-    missing += ptx + cuda == 0 ? 1 : 0;
+    absl::StrAppendFormat(&text, "\n%-44s", item);
+    int64_t all = 0;
+    for (const routes::Route* route : routes::AllRoutes()) {
+      const int64_t cases = state.total(CoverageTotal(route->traits.language, item));
+      absl::StrAppendFormat(&text, " %9d", cases);
+      all += cases;
+    }
+    missing += all == 0 ? 1 : 0;
   }
-  return Cat(text, missing, " of ", CoverageItems().size(), " items never ran\n");
+  return Cat(text, "\n", missing, " of ", CoverageItems().size(), " items never ran\n");
 }
 
 Json JsonOf(const triage::Finding& finding) {
@@ -186,9 +191,9 @@ std::string StatusJson(const triage::CampaignState& state) {
   for (size_t kind = 0; kind < runtime::kSignalNames.size(); ++kind)
     json[runtime::kSignalNames[kind]] = state.signals[kind];
   for (const std::string& item : CoverageItems()) {
-    for (const ir::Language* language : {&ir::kPtxLanguage, &ir::kCudaLanguage})
-      json["coverage"][item][std::string(language->name)] =
-          state.total(CoverageTotal(*language, item));
+    for (const routes::Route* route : routes::AllRoutes())
+      json["coverage"][item][std::string(route->name())] =
+          state.total(CoverageTotal(route->traits.language, item));
   }
   json["known"] = Json::array();
   for (const auto& [id, title, origin, hits] : state.known)

@@ -20,7 +20,7 @@ inline bool IsFailure(Symptom symptom) { return symptom > Symptom::kNotJudged; }
 
 struct RunCheck {
   Symptom symptom = Symptom::kNone;
-  std::vector<BytePlace> wrong = {};  // Of a mismatch.
+  std::vector<BytePlace> wrong = {};          // Of a mismatch.
   const runtime::RunResult* shown = nullptr;  // The execution that went wrong.
   std::string cause = {};  // If that rests on something that the code leaves to the chip.
 };

@@ -146,7 +146,8 @@ class Examiner {
 
   // Where an interpreter cannot run the machine code, the PTX may still show a front end's fault.
   void FallBackOnPtx() {
-    if (!build_.has_front_end() || seen_.executor->reach() != runtime::Executor::kMachineCode) return;
+    if (!build_.has_front_end() || seen_.executor->reach() != runtime::Executor::kMachineCode)
+      return;
     for (size_t i = 0; i < seen_.results.size(); ++i) {
       if (seen_.results[i].outcome != runtime::RunResult::kRefused) continue;
       runtime::RunResult emulated = EmulateCompiled(seen_.ptx, {&subject_.launches[i], 1})[0];
@@ -371,7 +372,7 @@ class Examiner {
   Observation seen_;
   Verdict verdict_;
   const runtime::RunResult* shown_ = nullptr;  // The execution that went wrong.
-  std::vector<BytePlace> wrong_;  // Empty if the launch faulted.
+  std::vector<BytePlace> wrong_;               // Empty if the launch faulted.
 };
 
 }  // namespace

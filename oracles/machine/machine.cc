@@ -26,7 +26,8 @@ std::string DescribeRace(const Machine& machine, const Race& race, Access::Kind 
 }  // namespace
 
 absl::Status UndefinedAt(int line, const std::string& what) {
-  return absl::FailedPreconditionError(line == 0 ? what : Cat("line ", line, ": undefined behaviour: ", what));
+  return absl::FailedPreconditionError(
+      line == 0 ? what : Cat("line ", line, ": undefined behaviour: ", what));
 }
 
 Machine::Machine(const ir::Launch& launched, Strictness how, std::vector<Region>& all_regions,

@@ -64,7 +64,8 @@ struct Machine {
           int64_t frame_bytes);
 
   Place InShared(int block, size_t at) {
-    return {shared[block].cells, at, false, shared[block].may_race ? &shared[block].shadow : nullptr, block};
+    return {shared[block].cells, at, false,
+            shared[block].may_race ? &shared[block].shadow : nullptr, block};
   }
   // Call when all threads have ended.
   void CheckEnd();

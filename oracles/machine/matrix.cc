@@ -11,8 +11,8 @@ namespace {
 
 int LeastExponent(ir::Type type) { return 2 - (1 << (Format(type).exponent_bits - 1)); }
 
-ir::Value Accumulate(const ir::MatrixForm& form, const Terms& a, const Terms& b,
-                     const Terms& c, bool saturates, double sign) {
+ir::Value Accumulate(const ir::MatrixForm& form, const Terms& a, const Terms& b, const Terms& c,
+                     bool saturates, double sign) {
   const ir::Type type = form.accumulator;
   double sum = c.values[0];
   double bound = std::abs(sum);
@@ -69,25 +69,25 @@ struct Descriptor {
 }  // namespace
 
 void Terms::Set(int position, const ir::Value& value, ir::Type type) {
-    unwritten = unwritten || value.unwritten;
-    if (!IsFloat(type)) {
-      values[position] = static_cast<double>(IntegerValue(type, value.bits));
-      known = known && value.open == 0;
-      return;
-    }
-    const int padding = Info(type).padding;
-    const double number = values[position] = ToDouble(Format(type), value.bits >> padding);
-    // The sign of a zero changes no sum but one of zero, whose sign is open anyway.
-    const uint64_t harmless = number == 0 ? Format(type).sign_bit() : 0;
-    known = known && ((value.open >> padding) & ~harmless) == 0 && std::isfinite(number) &&
-            (value.bits & ~value.open & LowMask(padding)) == 0;
-    if (number == 0 || !known) return;
-    int exponent = 0;
-    const auto significand =
-        static_cast<uint64_t>(std::ldexp(std::frexp(std::abs(number), &exponent), 53));
-    known = exponent > LeastExponent(type);  // Subnormals may be flushed.
-    grain = std::min(grain, exponent - 53 + std::countr_zero(significand));
+  unwritten = unwritten || value.unwritten;
+  if (!IsFloat(type)) {
+    values[position] = static_cast<double>(IntegerValue(type, value.bits));
+    known = known && value.open == 0;
+    return;
   }
+  const int padding = Info(type).padding;
+  const double number = values[position] = ToDouble(Format(type), value.bits >> padding);
+  // The sign of a zero changes no sum but one of zero, whose sign is open anyway.
+  const uint64_t harmless = number == 0 ? Format(type).sign_bit() : 0;
+  known = known && ((value.open >> padding) & ~harmless) == 0 && std::isfinite(number) &&
+          (value.bits & ~value.open & LowMask(padding)) == 0;
+  if (number == 0 || !known) return;
+  int exponent = 0;
+  const auto significand =
+      static_cast<uint64_t>(std::ldexp(std::frexp(std::abs(number), &exponent), 53));
+  known = exponent > LeastExponent(type);  // Subnormals may be flushed.
+  grain = std::min(grain, exponent - 53 + std::countr_zero(significand));
+}
 
 Factor FactorInRegisters(const ir::MatrixForm& form, bool is_a, const Fragment& registers) {
   const int rows = is_a ? form.m : form.n;
@@ -118,8 +118,8 @@ Factor FactorInShared(const MachineThread& thread, const ir::MatrixForm& form, b
       const int along = (transposed ? first_row + at : at) * size;
       const uint64_t address =
           layout.AddressOf(transposed ? line : first_row + line, along, transposed);
-      const Machine::Place place = thread.Locate(kSharedWindow + address,
-                                                   ir::kChunkBytes, ir::kChunkBytes, false);
+      const Machine::Place place =
+          thread.Locate(kSharedWindow + address, ir::kChunkBytes, ir::kChunkBytes, false);
       if (!machine.status.ok()) return matrix;
       const bool sound = thread.Touch(place, ir::kChunkBytes, Access::kRead,
                                       machine.order.Now(thread.id, kMatrixReads));

@@ -5,14 +5,18 @@
 
 namespace warpsmith::oracles::sass {
 
-void FillDriverConstants(int arch, const ir::Launch& launch, size_t first_parameter, uint64_t stack_top, Cells& bank) {
+void FillDriverConstants(int arch, const ir::Launch& launch, size_t first_parameter,
+                         uint64_t stack_top, Cells& bank) {
   constexpr int kNowhere = -1;
   constexpr size_t kUserBank = 3;
   std::ranges::fill(std::span(bank).first(first_parameter), Cell{});
-  // NVIDIA does not document the places. They are those that ptxas reads, before sm_90, on sm_90 and after it.
+  // NVIDIA does not document the places. They are those that ptxas reads, before sm_90, on sm_90
+  // and after it.
   const size_t family = arch < 90 ? 0 : (arch < 100 ? 1 : 2);
   const auto put = [&](std::array<int, 3> places, uint64_t value, int size, int offset = 0) {
-    if (places[family] == kNowhere || std::cmp_greater(places[family] + offset + size, first_parameter)) return;
+    if (places[family] == kNowhere ||
+        std::cmp_greater(places[family] + offset + size, first_parameter))
+      return;
     std::ranges::copy(KnownCells(LittleEndianBytes(value, size)), &bank[places[family] + offset]);
   };
   for (int axis = 0; axis < 3; ++axis) {
@@ -23,7 +27,8 @@ void FillDriverConstants(int arch, const ir::Launch& launch, size_t first_parame
     put({kNowhere, 0x15c, 0x2c0}, launch.grid[axis] / blocks, 4, 4 * axis);
     // Code divides by this size with a product, and rounds that down.
     const float reciprocal = 1 / static_cast<float>(blocks);
-    put({kNowhere, 0x150, 0x2b0}, std::bit_cast<uint32_t>(reciprocal) + (std::has_single_bit(blocks) ? 0 : 1), 4, 4 * axis);
+    put({kNowhere, 0x150, 0x2b0},
+        std::bit_cast<uint32_t>(reciprocal) + (std::has_single_bit(blocks) ? 0 : 1), 4, 4 * axis);
   }
   put({kNowhere, 0x140, 0x36c}, ir::Volume(launch.cluster) > 1 ? 1 : 0, 4);
   put({kNowhere, 0x188, 0x2cc}, ir::Volume(launch.cluster), 4);

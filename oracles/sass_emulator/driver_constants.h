@@ -7,6 +7,7 @@
 namespace warpsmith::oracles::sass {
 
 // Those that the interpreter does not know are left unwritten.
-void FillDriverConstants(int arch, const ir::Launch& launch, size_t first_parameter, uint64_t stack_top, Cells& bank);
+void FillDriverConstants(int arch, const ir::Launch& launch, size_t first_parameter,
+                         uint64_t stack_top, Cells& bank);
 
 }  // namespace warpsmith::oracles::sass

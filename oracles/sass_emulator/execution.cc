@@ -23,39 +23,53 @@ class Launcher {
       : program_(program), kernel_(kernel), launch_(launch), regions_(program.regions) {}
 
   absl::Status Run(const Choices& choices, int64_t most_steps, Execution& execution) {
-    const ir::Launch geometry{"", launch_.grid, launch_.block, kernel_.cluster.value_or(launch_.cluster), launch_.shared_bytes};
-    const int stack_bytes = RoundUp(kernel_.stack_bytes > (1 << 20) ? kUnknownStackBytes : static_cast<int>(kernel_.stack_bytes), kStackAlignment);
+    const ir::Launch geometry{"", launch_.grid, launch_.block,
+                              kernel_.cluster.value_or(launch_.cluster), launch_.shared_bytes};
+    const int stack_bytes =
+        RoundUp(kernel_.stack_bytes > (1 << 20) ? kUnknownStackBytes
+                                                : static_cast<int>(kernel_.stack_bytes),
+                kStackAlignment);
     RETURN_IF_ERROR(CheckGeometry(geometry));
     LoadSections();
     const auto blocks = static_cast<int64_t>(ir::Volume(geometry.cluster));
     if (shared_bytes_ + launch_.shared_bytes > kMostSharedBytes ||
         blocks * static_cast<int64_t>(ir::Volume(geometry.block)) * stack_bytes > kMostClusterCells)
-      return absl::UnimplementedError("the SASS interpreter's limits are 512 MiB of stacks for a cluster and 1 MiB of shared memory for a block");
+      return absl::UnimplementedError(
+          "the SASS interpreter's limits are 512 MiB of stacks for a cluster and 1 MiB of shared "
+          "memory for a block");
     RETURN_IF_ERROR(PassArguments());
-    FillDriverConstants(program_.image.arch, geometry, FirstParameter(), kFirstOffset + stack_bytes, regions_[0].cells);
+    FillDriverConstants(program_.image.arch, geometry, FirstParameter(), kFirstOffset + stack_bytes,
+                        regions_[0].cells);
     for (Region& region : regions_) region.may_race = false;
     Rehearsal report;
     for (uint64_t number = 0; number < ir::Volume(launch_.grid) / blocks; ++number) {
-      Machine machine(geometry, Strictness::kOneExecution, regions_, report, number, shared_bytes_, stack_bytes);
+      Machine machine(geometry, Strictness::kOneExecution, regions_, report, number, shared_bytes_,
+                      stack_bytes);
       for (Region& shared : machine.shared) shared.may_race = false;
-      const size_t entry = (program_.addresses[kernel_.section] - kFirstInstruction) / runtime::kInstructionBytes;
+      const size_t entry =
+          (program_.addresses[kernel_.section] - kFirstInstruction) / runtime::kInstructionBytes;
       RETURN_IF_ERROR(Cluster(program_, machine, choices, execution.trace, entry).Run(most_steps));
     }
     CollectOutputs(execution.outputs);
-    if (launch_.printed_bytes > 0) execution.outputs.push_back(PrintedCells(launch_, report.printed));
+    if (launch_.printed_bytes > 0)
+      execution.outputs.push_back(PrintedCells(launch_, report.printed));
     return absl::OkStatus();
   }
 
  private:
   static absl::Status CheckGeometry(const ir::Launch& geometry) {
-    bool fits = std::ranges::max(geometry.block) <= 1024 && std::ranges::max(geometry.cluster) <= 16 &&
-                ir::Volume(geometry.block) - 1 < 1024 && ir::Volume(geometry.cluster) - 1 < 16;
-    for (size_t axis = 0; axis < 3; ++axis) fits = fits && geometry.grid[axis] % geometry.cluster[axis] == 0;
-    return Require(fits, "a block has 1 to 1024 threads, a cluster 1 to 16 blocks, and a grid whole clusters");
+    bool fits = std::ranges::max(geometry.block) <= 1024 &&
+                std::ranges::max(geometry.cluster) <= 16 && ir::Volume(geometry.block) - 1 < 1024 &&
+                ir::Volume(geometry.cluster) - 1 < 16;
+    for (size_t axis = 0; axis < 3; ++axis)
+      fits = fits && geometry.grid[axis] % geometry.cluster[axis] == 0;
+    return Require(
+        fits, "a block has 1 to 1024 threads, a cluster 1 to 16 blocks, and a grid whole clusters");
   }
 
   size_t FirstParameter() const {
-    return kernel_.parameters.empty() ? regions_[0].cells.size() : std::min(kernel_.first_parameter, regions_[0].cells.size());
+    return kernel_.parameters.empty() ? regions_[0].cells.size()
+                                      : std::min(kernel_.first_parameter, regions_[0].cells.size());
   }
 
   void LoadSections() {
@@ -64,9 +78,11 @@ class Launcher {
       if (section.owner != 0 && section.owner != kernel_.section) continue;
       if (section.kind == CubinImage::Section::kShared && section.owner != 0) {
         const uint64_t reserved = HasClusters(program_.image.arch) ? kFirstOffset : 0;
-        shared_bytes_ = static_cast<int64_t>(std::min<uint64_t>(std::max(section.size, reserved) - reserved, kMostSharedBytes + 1));
+        shared_bytes_ = static_cast<int64_t>(
+            std::min<uint64_t>(std::max(section.size, reserved) - reserved, kMostSharedBytes + 1));
       } else if (!program_.data[i].empty()) {
-        regions_[(program_.addresses[i] - kFirstRegion) >> kRegionShift] = {program_.data[i], section.kind == CubinImage::Section::kGlobal};
+        regions_[(program_.addresses[i] - kFirstRegion) >> kRegionShift] = {
+            program_.data[i], section.kind == CubinImage::Section::kGlobal};
       }
     }
   }
@@ -74,16 +90,22 @@ class Launcher {
   // Empty if the module has no such variable.
   std::span<Cell> Variable(const std::string& name, size_t bytes) {
     for (const CubinImage::Symbol& symbol : program_.image.symbols) {
-      if (symbol.name != name || symbol.size != bytes || program_.data[symbol.section].empty()) continue;
-      Cells& cells = regions_[(program_.addresses[symbol.section] - kFirstRegion) >> kRegionShift].cells;
-      if (symbol.at <= cells.size() && bytes <= cells.size() - symbol.at) return std::span(cells).subspan(symbol.at, bytes);
+      if (symbol.name != name || symbol.size != bytes || program_.data[symbol.section].empty())
+        continue;
+      Cells& cells =
+          regions_[(program_.addresses[symbol.section] - kFirstRegion) >> kRegionShift].cells;
+      if (symbol.at <= cells.size() && bytes <= cells.size() - symbol.at)
+        return std::span(cells).subspan(symbol.at, bytes);
     }
     return {};
   }
 
   absl::Status PassArguments() {
-    const auto pointer = [](size_t region) { return KnownCells(LittleEndianBytes(RegionAddress(region), 8)); };
-    for (const ir::Argument& argument : launch_.arguments) regions_.push_back({KnownCells(argument.bytes), true});
+    const auto pointer = [](size_t region) {
+      return KnownCells(LittleEndianBytes(RegionAddress(region), 8));
+    };
+    for (const ir::Argument& argument : launch_.arguments)
+      regions_.push_back({KnownCells(argument.bytes), true});
     const std::vector<ir::Field> fields = FieldsOf(launch_);
     auto field = fields.begin();
     for (size_t i = 0; i < launch_.arguments.size(); ++i) {
@@ -91,14 +113,17 @@ class Launcher {
       const size_t buffer = program_.regions + i;
       Cells passed = argument.has_buffer() ? pointer(buffer) : KnownCells(argument.bytes);
       if (argument.has_map()) passed = EncodeHardwareMap({RegionAddress(buffer), argument.tensor});
-      if (argument.kind == ir::Argument::kGlobalMap) regions_.push_back({std::exchange(passed, pointer(regions_.size())), true});
+      if (argument.kind == ir::Argument::kGlobalMap)
+        regions_.push_back({std::exchange(passed, pointer(regions_.size())), true});
       if (argument.kind == ir::Argument::kModuleMap) {
         const std::span<Cell> variable = Variable(argument.symbol, passed.size());
         std::copy_n(passed.begin(), variable.size(), variable.begin());
         continue;
       }
       const bool has_parameter = field->parameter < kernel_.parameters.size();
-      const size_t at = has_parameter ? FirstParameter() + kernel_.parameters[field->parameter].at + field->offset : 0;
+      const size_t at =
+          has_parameter ? FirstParameter() + kernel_.parameters[field->parameter].at + field->offset
+                        : 0;
       if (!has_parameter || at + passed.size() > regions_[0].cells.size())
         return BadInput("the kernel has no parameter for argument ", i + 1);
       std::ranges::copy(passed, &regions_[0].cells[at]);
@@ -109,7 +134,8 @@ class Launcher {
 
   void CollectOutputs(std::vector<Cells>& outputs) {
     for (size_t i = 0; i < launch_.arguments.size(); ++i) {
-      if (launch_.arguments[i].has_buffer()) outputs.push_back(std::move(regions_[program_.regions + i].cells));
+      if (launch_.arguments[i].has_buffer())
+        outputs.push_back(std::move(regions_[program_.regions + i].cells));
     }
     for (const ir::ModuleVariable& variable : launch_.variables) {
       const std::span<Cell> cells = Variable(variable.name, variable.bytes);
@@ -126,7 +152,8 @@ class Launcher {
 
 }  // namespace
 
-Execution Execute(const Program& program, const CubinImage::Kernel& kernel, const ir::Launch& launch, const Choices& choices, int64_t most_steps) {
+Execution Execute(const Program& program, const CubinImage::Kernel& kernel,
+                  const ir::Launch& launch, const Choices& choices, int64_t most_steps) {
   Execution execution;
   execution.status = Launcher(program, kernel, launch).Run(choices, most_steps, execution);
   return execution;

@@ -7,13 +7,14 @@
 namespace warpsmith::oracles::sass {
 
 struct Execution {
-  absl::Status status;  // As Cluster::Run gives it, or InvalidArgument for a launch that does not fit.
+  absl::Status
+      status;  // As Cluster::Run gives it, or InvalidArgument for a launch that does not fit.
   std::vector<Cells> outputs = {};
   Trace trace = {};
 };
 
 // A step is one instruction of one warp.
-Execution Execute(const Program& program, const runtime::CubinImage::Kernel& kernel, const ir::Launch& launch,
-                  const Choices& choices, int64_t most_steps);
+Execution Execute(const Program& program, const runtime::CubinImage::Kernel& kernel,
+                  const ir::Launch& launch, const Choices& choices, int64_t most_steps);
 
 }  // namespace warpsmith::oracles::sass

@@ -19,7 +19,9 @@ class Step;
 // kind is two slots on. So do predicates.
 using Slot = uint16_t;
 inline constexpr Slot kZeroSlot = 0xffff;  // RZ and URZ, or PT and UPT.
-constexpr Slot SlotOf(int number, bool is_uniform) { return static_cast<Slot>((2 * number) + (is_uniform ? 1 : 0)); }
+constexpr Slot SlotOf(int number, bool is_uniform) {
+  return static_cast<Slot>((2 * number) + (is_uniform ? 1 : 0));
+}
 constexpr bool IsUniform(Slot slot) { return slot % 2 != 0; }
 
 struct Operand {
@@ -84,7 +86,9 @@ struct Instruction {
   using Meaning = void (*)(Step&);
 
   bool Has(PlaceIn<kModifiers> modifier) const { return modifiers[modifier.place]; }
-  ir::Type type(size_t which, ir::Type unnamed) const { return which < types.size() ? types[which] : unnamed; }
+  ir::Type type(size_t which, ir::Type unnamed) const {
+    return which < types.size() ? types[which] : unnamed;
+  }
 
   Meaning meaning = nullptr;  // Null if the interpreter lacks something of it.
   Operand guard = {.kind = Operand::kPredicate};

@@ -24,7 +24,8 @@ std::optional<int64_t> StepsOfPtx(std::string_view ptx, const ir::Launch& launch
   if (!module.ok()) return std::nullopt;
   const absl::StatusOr<Kernel> kernel = DecodeKernel(*module, launch.kernel, {});
   Rehearsal rehearsal{kMostSteps};
-  if (!kernel.ok() || !Emulate(*kernel, launch, Strictness::kOneExecution, &rehearsal).ok()) return std::nullopt;
+  if (!kernel.ok() || !Emulate(*kernel, launch, Strictness::kOneExecution, &rehearsal).ok())
+    return std::nullopt;
   return rehearsal.steps_taken;
 }
 
@@ -33,7 +34,8 @@ RunResult ResultOf(const Execution& execution) {
   RunResult result{.outcome = RunResult::kRefused, .message = std::string(status.message())};
   if (status.ok()) result.outcome = RunResult::kOk;
   if (absl::IsFailedPrecondition(status)) result.outcome = RunResult::kFault;
-  if (absl::IsDeadlineExceeded(status) || absl::IsResourceExhausted(status)) result.outcome = RunResult::kTimeout;
+  if (absl::IsDeadlineExceeded(status) || absl::IsResourceExhausted(status))
+    result.outcome = RunResult::kTimeout;
   for (const Cells& cells : execution.outputs) {
     result.buffers.push_back(BitsOf(cells));
     std::ranges::transform(cells, result.open.emplace_back(cells.size()).begin(), &Cell::open);
@@ -42,30 +44,36 @@ RunResult ResultOf(const Execution& execution) {
 }
 
 bool AreSame(const RunResult& a, const RunResult& b) {
-  return a.outcome == b.outcome && a.buffers == b.buffers && (a.outcome == RunResult::kTimeout || a.message == b.message);
+  return a.outcome == b.outcome && a.buffers == b.buffers &&
+         (a.outcome == RunResult::kTimeout || a.message == b.message);
 }
 
-// Machine code leaves some things to the chip. This runs a launch once for each choice that may matter.
+// Machine code leaves some things to the chip. This runs a launch once for each choice that may
+// matter.
 class Explorer {
  public:
-  Explorer(const Program& program, const runtime::CubinImage::Kernel& kernel, const ir::Launch& launch)
+  Explorer(const Program& program, const runtime::CubinImage::Kernel& kernel,
+           const ir::Launch& launch)
       : program_(program), kernel_(kernel), launch_(launch) {}
 
   RunResult Run(std::string_view ptx) {
     Execution first = Execute(program_, kernel_, launch_, {}, most_steps_);
     if (absl::IsResourceExhausted(first.status)) {
       const std::optional<int64_t> steps = StepsOfPtx(ptx, launch_);
-      if (!steps) return {RunResult::kRefused, "the kernel runs long, and its PTX is not seen to end"};
+      if (!steps)
+        return {RunResult::kRefused, "the kernel runs long, and its PTX is not seen to end"};
       most_steps_ += std::min(kStepsForAStepOfPtx * *steps, kMostSteps);
       first = Execute(program_, kernel_, launch_, {}, most_steps_);
       if (absl::IsResourceExhausted(first.status) && most_steps_ > kMostSteps)
-        return {RunResult::kRefused, "the kernel runs for longer than the SASS interpreter's limit"};
+        return {RunResult::kRefused,
+                "the kernel runs for longer than the SASS interpreter's limit"};
     }
     trace_ = first.trace;
     result_ = ResultOf(first);
     result_.local_bytes = static_cast<int>(kernel_.frame_bytes);
     if (trace_.untried) result_.untried = MnemonicOf(program_.code[*trace_.untried]->text);
-    if (IsOneOf(result_.outcome, {RunResult::kRefused, RunResult::kTimeout})) return std::move(result_);
+    if (IsOneOf(result_.outcome, {RunResult::kRefused, RunResult::kTimeout}))
+      return std::move(result_);
     most_steps_ = kUsualSteps + (4 * trace_.steps);
     if (trace_.approximated) VaryErrors();
     if (!trace_.unwritten_reads.empty()) VaryGarbage();
@@ -74,13 +82,17 @@ class Explorer {
   }
 
  private:
-  RunResult With(const Choices& choices) const { return ResultOf(Execute(program_, kernel_, launch_, choices, most_steps_)); }
+  RunResult With(const Choices& choices) const {
+    return ResultOf(Execute(program_, kernel_, launch_, choices, most_steps_));
+  }
 
-  // Opens each word from the highest bit that differs down, as a number between the two may come too.
+  // Opens each word from the highest bit that differs down, as a number between the two may come
+  // too.
   void Open(const RunResult& other, const char* cause) {
     if (AreSame(result_, other) || result_.outcome == RunResult::kRefused) return;
     if (other.outcome != RunResult::kOk || result_.outcome != RunResult::kOk) {
-      if (other.outcome != result_.outcome) result_ = {RunResult::kRefused, Cat("whether the kernel ends depends on ", cause)};
+      if (other.outcome != result_.outcome)
+        result_ = {RunResult::kRefused, Cat("whether the kernel ends depends on ", cause)};
       return;
     }
     for (size_t output = 0; output < other.buffers.size(); ++output) {
@@ -95,7 +107,8 @@ class Explorer {
   }
 
   void VaryErrors() {
-    for (int error = 1; error < kErrorPatterns; ++error) Open(With({.error = error}), "the error of a MUFU");
+    for (int error = 1; error < kErrorPatterns; ++error)
+      Open(With({.error = error}), "the error of a MUFU");
   }
 
   // Keeps the execution if it is another than the first.
@@ -109,7 +122,8 @@ class Explorer {
   void VaryGarbage() {
     std::vector<RunResult> all_at_once;
     std::vector<int> telling;  // The patterns that change something.
-    for (int garbage = 1; garbage < (telling.empty() ? kGarbagePatterns : kGarbagePatternsOnceItShows); ++garbage) {
+    for (int garbage = 1;
+         garbage < (telling.empty() ? kGarbagePatterns : kGarbagePatternsOnceItShows); ++garbage) {
       RunResult other = With({.garbage = garbage});
       if (AreSame(result_, other)) continue;
       telling.push_back(garbage);
@@ -117,14 +131,18 @@ class Explorer {
     }
     // Each source by itself comes first, as that names the instruction.
     for (const auto& [source, reader] : trace_.unwritten_reads) {
-      const std::string cause = Cat(program_.Describe(reader), " reads ", NameOfSource(source), ", which nothing has written");
+      const std::string cause = Cat(program_.Describe(reader), " reads ", NameOfSource(source),
+                                    ", which nothing has written");
       for (const int garbage : std::span(telling).first(std::min<size_t>(telling.size(), 2)))
         Keep(With({.garbage = garbage, .only_source = source}), cause);
     }
-    for (RunResult& other : all_at_once) Keep(std::move(other), "it reads registers or memory that nothing has written");
+    for (RunResult& other : all_at_once)
+      Keep(std::move(other), "it reads registers or memory that nothing has written");
   }
 
-  void VaryOrder() { Keep(With({.reversed = true}), "it depends on which lanes or warps run first"); }
+  void VaryOrder() {
+    Keep(With({.reversed = true}), "it depends on which lanes or warps run first");
+  }
 
   const Program& program_;
   const runtime::CubinImage::Kernel& kernel_;
@@ -137,23 +155,30 @@ class Explorer {
 }  // namespace
 }  // namespace sass
 
-SassEmulator::SassEmulator(const Path& nvdisasm) : loader_(std::make_unique<sass::Loader>(nvdisasm)) {}
+SassEmulator::SassEmulator(const Path& nvdisasm)
+    : loader_(std::make_unique<sass::Loader>(nvdisasm)) {}
 SassEmulator::~SassEmulator() = default;
 
-bool SassEmulator::Knows(const ir::Arch& arch) { return IsOneOf(arch.number, {80, 86, 89, 90, 100, 103, 120, 121}); }
+bool SassEmulator::Knows(const ir::Arch& arch) {
+  return IsOneOf(arch.number, {80, 86, 89, 90, 100, 103, 120, 121});
+}
 
 absl::StatusOr<std::vector<runtime::RunResult>> SassEmulator::Run(const runtime::Job& job) {
   using runtime::RunResult;
   const absl::StatusOr<sass::Program> program = loader_->Load(job.cubin);
   if (absl::IsUnimplemented(program.status()))
-    return std::vector(job.launches.size(), RunResult{RunResult::kRefused, std::string(program.status().message())});
+    return std::vector(job.launches.size(),
+                       RunResult{RunResult::kRefused, std::string(program.status().message())});
   if (!program.ok()) return program.status();
   std::vector<RunResult> results;
   for (const ir::Launch& launch : job.launches) {
     const auto& kernels = program->image.kernels;
-    const auto kernel = std::ranges::find(kernels, launch.kernel, &runtime::CubinImage::Kernel::name);
-    results.push_back(kernel == kernels.end() ? RunResult{RunResult::kRefused, Cat("the build has no kernel ", launch.kernel)}
-                                              : sass::Explorer(*program, *kernel, launch).Run(job.ptx));
+    const auto kernel =
+        std::ranges::find(kernels, launch.kernel, &runtime::CubinImage::Kernel::name);
+    results.push_back(
+        kernel == kernels.end()
+            ? RunResult{RunResult::kRefused, Cat("the build has no kernel ", launch.kernel)}
+            : sass::Explorer(*program, *kernel, launch).Run(job.ptx));
   }
   return results;
 }

@@ -1,4 +1,5 @@
-// Runs machine code on the host, as a GPU of its target would. docs/sass.md says how, and its limits.
+// Runs machine code on the host, as a GPU of its target would. docs/sass.md says how, and its
+// limits.
 #pragma once
 
 #include <memory>

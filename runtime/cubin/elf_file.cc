@@ -16,9 +16,10 @@ ElfFile::ElfFile(std::string_view file) {
   for (Elf_Scn* at = nullptr; (at = elf_nextscn(elf_.get(), at)) != nullptr;) {
     GElf_Shdr header{};
     gelf_getshdr(at, &header);
-    sections_.push_back({StringAt(Part(file, table.sh_offset, table.sh_size), header.sh_name),
-                         Part(file, header.sh_offset, header.sh_type == SHT_NOBITS ? 0 : header.sh_size),
-                         at, header});
+    sections_.push_back(
+        {StringAt(Part(file, table.sh_offset, table.sh_size), header.sh_name),
+         Part(file, header.sh_offset, header.sh_type == SHT_NOBITS ? 0 : header.sh_size), at,
+         header});
   }
   symbols_ = elf_getdata(Named(".symtab").handle, nullptr);
 }

@@ -1,4 +1,5 @@
-// The sections, symbols and relocations of an ELF file in memory. Of a damaged one, what can be read.
+// The sections, symbols and relocations of an ELF file in memory. Of a damaged one, what can be
+// read.
 #pragma once
 
 #include <gelf.h>
@@ -45,7 +46,9 @@ class ElfFile {
   const std::vector<Section>& sections() const { return sections_; }
   // An empty one, if there is none.
   Section Named(std::string_view name) const;
-  size_t symbol_count() const { return symbols_ == nullptr ? 0 : symbols_->d_size / sizeof(GElf_Sym); }
+  size_t symbol_count() const {
+    return symbols_ == nullptr ? 0 : symbols_->d_size / sizeof(GElf_Sym);
+  }
   GElf_Sym Symbol(size_t number) const;
   // Of a section of relocations, with or without addends.
   static std::vector<GElf_Rela> Relocations(const Section& section);

@@ -22,9 +22,9 @@ enum Attribute : uint8_t {
 
 CubinImage::Relocation::Kind KindOfRelocation(uint64_t type) {
   switch (type) {
-    case 2:   // R_CUDA_64
-    case 4:   // R_CUDA_G64
-    case 58:  // R_CUDA_ABS47_34
+    case 2:                                            // R_CUDA_64
+    case 4:                                            // R_CUDA_G64
+    case 58:                                           // R_CUDA_ABS47_34
     case 75: return CubinImage::Relocation::kAddress;  // R_CUDA_ABS55_16_34
     case 56: return CubinImage::Relocation::kLowWord;
     case 57: return CubinImage::Relocation::kHighWord;
@@ -80,7 +80,8 @@ absl::StatusOr<CubinImage> ReadImage(std::string_view cubin) {
   const ElfFile elf(cubin);
   const auto header = ValueAt<Elf64_Ehdr>(cubin, 0);
   if (elf.symbol_count() == 0 || header.e_machine != EM_CUDA) return BadInput("it is no cubin");
-  CubinImage image{static_cast<int>(header.e_flags >> (header.e_ident[EI_ABIVERSION] < 8 ? 0 : 8)) & 0xff};
+  CubinImage image{static_cast<int>(header.e_flags >> (header.e_ident[EI_ABIVERSION] < 8 ? 0 : 8)) &
+                   0xff};
   for (const ElfFile::Section& section : elf.sections()) {
     const CubinImage::Section& loaded = image.sections.emplace_back(SectionOf(section));
     if (loaded.kind != CubinImage::Section::kUnused && section.header.sh_type != SHT_NOBITS &&

@@ -29,8 +29,8 @@ struct CubinImage {
 
     Kind kind = kUnused;
     std::string_view bytes;
-    size_t size = 0;  // What `bytes` lacks of it is zeros.
-    int bank = 0;     // Of constants.
+    size_t size = 0;   // What `bytes` lacks of it is zeros.
+    int bank = 0;      // Of constants.
     size_t owner = 0;  // The code of the one kernel that it belongs to, or 0.
     std::vector<Relocation> relocations = {};
   };

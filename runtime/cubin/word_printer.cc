@@ -13,7 +13,8 @@
 
 // The build makes that library from fork_server/fork_server.cc.
 asm(".pushsection .rodata\n"
-    "fork_server_begin: .incbin \"" WARPSMITH_FORK_SERVER "\"\n"
+    "fork_server_begin: .incbin \"" WARPSMITH_FORK_SERVER
+    "\"\n"
     "fork_server_end:\n"
     ".popsection");
 extern "C" [[gnu::visibility("hidden")]] const char fork_server_begin[], fork_server_end[];
@@ -32,8 +33,9 @@ std::vector<WordPrinter::Line> InstructionsIn(const std::string& output) {
     if (line.substr(0, 2) != "/*" || end == line.npos || line.back() != ';') continue;
     const std::optional<uint64_t> address = ParseDigits({line.data() + 2, end - 2}, 16);
     if (address != lines.size() * kInstructionBytes) break;
-    lines.push_back({std::string(absl::StripAsciiWhitespace(line.substr(end + 2, line.size() - end - 3))),
-                     lines.size() * kInstructionBytes});
+    lines.push_back(
+        {std::string(absl::StripAsciiWhitespace(line.substr(end + 2, line.size() - end - 3))),
+         lines.size() * kInstructionBytes});
   }
   return lines;
 }
@@ -46,7 +48,8 @@ absl::StatusOr<std::unique_ptr<WordPrinter::Server>> WordPrinter::Take(int arch)
     if (auto idle = idle_.extract(arch)) return std::move(idle.mapped());
   }
   ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Make());
-  RETURN_IF_ERROR(WriteFile(folder.path() / "fork_server.so", {fork_server_begin, fork_server_end}));
+  RETURN_IF_ERROR(
+      WriteFile(folder.path() / "fork_server.so", {fork_server_begin, fork_server_end}));
   return std::make_unique<Server>(Server{std::move(folder)});
 }
 
@@ -56,18 +59,21 @@ absl::StatusOr<std::string> WordPrinter::Ask(int arch, std::string_view words) {
   RETURN_IF_ERROR(WriteFile(server->folder.path() / "words.bin", words));
   std::optional<Process>& process = server->process;
   if (!process || send(process->socket(), "\n", 1, MSG_NOSIGNAL) != 1) {
-    ASSIGN_OR_RETURN(Process started,
-                     Process::Start({.command = {nvdisasm_, "--binary", Cat("SM", arch, arch >= 90 ? "a" : ""),
-                                                 "--no-dataflow", "--print-raw", "words.bin"},
-                                     .folder = server->folder.path(),
-                                     .environment = "LD_PRELOAD=./fork_server.so",
-                                     .cpu_seconds = kMostSeconds}));
+    ASSIGN_OR_RETURN(
+        Process started,
+        Process::Start({.command = {nvdisasm_, "--binary", Cat("SM", arch, arch >= 90 ? "a" : ""),
+                                    "--no-dataflow", "--print-raw", "words.bin"},
+                        .folder = server->folder.path(),
+                        .environment = "LD_PRELOAD=./fork_server.so",
+                        .cpu_seconds = kMostSeconds}));
     process.emplace(std::move(started));
   }
   std::string output;
   std::array<char, 1 << 16> chunk;
   while (!output.ends_with('\n') ||
-         !Contains(std::string_view(output).substr(output.size() - std::min<size_t>(output.size(), 24)), kServerIsDone)) {
+         !Contains(
+             std::string_view(output).substr(output.size() - std::min<size_t>(output.size(), 24)),
+             kServerIsDone)) {
     const ssize_t count = read(process->socket(), chunk.data(), chunk.size());
     if (count < 0 && errno == EINTR) continue;
     // Where the library cannot be preloaded, nvdisasm does this one file and ends.
@@ -79,7 +85,8 @@ absl::StatusOr<std::string> WordPrinter::Ask(int arch, std::string_view words) {
   return output;
 }
 
-absl::StatusOr<std::vector<WordPrinter::Line>> WordPrinter::Print(int arch, std::string_view words) {
+absl::StatusOr<std::vector<WordPrinter::Line>> WordPrinter::Print(int arch,
+                                                                  std::string_view words) {
   const size_t count = words.size() / kInstructionBytes;
   if (count == 0) return std::vector<Line>{};
   ASSIGN_OR_RETURN(const std::string output, Ask(arch, words));

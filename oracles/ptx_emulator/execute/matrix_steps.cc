@@ -34,7 +34,8 @@ void ToRegisters(const PtxThread& first, const Slot& slot, Square square, bool t
 Fragment ReadFragment(const PtxThread& first, std::span<const Slot> slots) {
   Fragment registers(slots.size());
   for (size_t i = 0; i < slots.size(); ++i) {
-    for (int lane = 0; lane < ir::kWarpSize; ++lane) registers[i][lane] = first.After(lane).At(slots[i]);
+    for (int lane = 0; lane < ir::kWarpSize; ++lane)
+      registers[i][lane] = first.After(lane).At(slots[i]);
   }
   return registers;
 }

@@ -20,7 +20,8 @@ Texts WordsOf(std::string_view text, const char* separators) {
 void ApplyShape(const std::string& word, Instruction& instruction) {
   Texts sizes = WordsOf(word, "x");
   const size_t m = word.starts_with("16") ? 2 : 1;
-  if (sizes.size() == 1 && word.size() >= m + 2) sizes = {word.substr(0, m), word.substr(m, 1), word.substr(m + 1)};
+  if (sizes.size() == 1 && word.size() >= m + 2)
+    sizes = {word.substr(0, m), word.substr(m, 1), word.substr(m + 1)};
   for (size_t i = 0; i < 3 && sizes.size() == 3; ++i)
     instruction.shape[i] = static_cast<uint16_t>(ParseDigits(sizes[i], 10).value_or(0));
 }
@@ -44,8 +45,10 @@ void ApplyModifier(const std::string& word, Instruction& instruction) {
     if (word.starts_with(name) && IsOneOf(word.substr(name.size()), {"", "U"}))
       instruction.outcomes = outcomes | (word.size() > name.size() ? kUnordered : 0);
   }
-  const std::string type = word == "E8" ? "ue8m0" : absl::AsciiStrToLower(word.substr(0, word.find("_V2")));
-  if (const std::optional<ir::Type> named = ir::ParseType(type)) instruction.types.push_back(*named);
+  const std::string type =
+      word == "E8" ? "ue8m0" : absl::AsciiStrToLower(word.substr(0, word.find("_V2")));
+  if (const std::optional<ir::Type> named = ir::ParseType(type))
+    instruction.types.push_back(*named);
   if (!absl::ascii_isdigit(word[0])) return;
   if (word.ends_with('D')) instruction.rank = word[0] - '0';
   ApplyShape(word, instruction);
@@ -53,21 +56,27 @@ void ApplyModifier(const std::string& word, Instruction& instruction) {
 
 bool Fits(char letter, const Operand& operand) {
   using enum Operand::Kind;
-  const bool is_value = IsOneOf(operand.kind, {kRegister, kImmediate}) || (operand.kind == kConstant && operand.slot == kZeroSlot);
+  const bool is_value = IsOneOf(operand.kind, {kRegister, kImmediate}) ||
+                        (operand.kind == kConstant && operand.slot == kZeroSlot);
   const bool is_whole = operand.part == Operand::kWhole;
   const bool is_unsigned = !operand.negated && !operand.inverted && !operand.absolute;
-  const auto is_plain = [&](Operand::Kind kind) { return operand.kind == kind && is_whole && is_unsigned; };
+  const auto is_plain = [&](Operand::Kind kind) {
+    return operand.kind == kind && is_whole && is_unsigned;
+  };
   const bool is_predicate = operand.kind == kPredicate && is_whole;
   switch (letter) {
     case 'x': return is_value && is_whole && is_unsigned;
     case 'i': return is_value && is_whole && !operand.absolute;
     case 'f': return is_value && is_whole && !operand.inverted;
-    case 'h': return is_value && !operand.inverted && (is_whole || IsOneOf(operand.part, {Operand::kBothLow, Operand::kBothHigh}));
+    case 'h':
+      return is_value && !operand.inverted &&
+             (is_whole || IsOneOf(operand.part, {Operand::kBothLow, Operand::kBothHigh}));
     case 'c': return is_value && !operand.inverted && operand.part <= Operand::kHigh;
     case 'q': return is_predicate || (is_value && is_unsigned && operand.part == Operand::kSign);
     case 'p': return is_predicate;
     case 'T':
-    case 'F': return is_predicate && operand.slot == kZeroSlot && operand.inverted == (letter == 'F');
+    case 'F':
+      return is_predicate && operand.slot == kZeroSlot && operand.inverted == (letter == 'F');
     case 'r': return is_plain(kRegister);
     case 'P': return is_plain(kPredicates);
     case 'k': return is_plain(kConstant);
@@ -82,7 +91,8 @@ bool Fits(char letter, const Operand& operand) {
 }
 
 // Puts each of `given` in its place.
-bool PlaceOperands(std::string_view letters, std::span<const Operand> given, uint64_t address, Instruction& instruction) {
+bool PlaceOperands(std::string_view letters, std::span<const Operand> given, uint64_t address,
+                   Instruction& instruction) {
   instruction.operands.clear();
   for (size_t i = 0; i < letters.size(); ++i) {
     if (letters[i] == '?') continue;
@@ -99,7 +109,8 @@ bool PlaceOperands(std::string_view letters, std::span<const Operand> given, uin
 }
 
 // A matrix descriptor has modifiers of its own, which go to `modifiers`.
-std::optional<std::vector<Operand>> ParseOperands(std::span<const std::string> words, uint32_t float_bits, Texts& modifiers) {
+std::optional<std::vector<Operand>> ParseOperands(std::span<const std::string> words,
+                                                  uint32_t float_bits, Texts& modifiers) {
   std::vector<Operand> operands;
   for (size_t i = 0; i < words.size(); ++i) {
     // Two halves are one operand.
@@ -119,9 +130,10 @@ std::optional<std::vector<Operand>> ParseOperands(std::span<const std::string> w
 }  // namespace
 
 Decoder::Decoder() {
-  for (const auto& group : {IntegerOpcodes(), BitOpcodes(), FloatOpcodes(), ApproximateOpcodes(), ConversionOpcodes(),
-                            MoveOpcodes(), MemoryOpcodes(), AtomicOpcodes(), ControlOpcodes(), CollectiveOpcodes(),
-                            MbarrierOpcodes(), CopyOpcodes(), MatrixOpcodes()}) {
+  for (const auto& group :
+       {IntegerOpcodes(), BitOpcodes(), FloatOpcodes(), ApproximateOpcodes(), ConversionOpcodes(),
+        MoveOpcodes(), MemoryOpcodes(), AtomicOpcodes(), ControlOpcodes(), CollectiveOpcodes(),
+        MbarrierOpcodes(), CopyOpcodes(), MatrixOpcodes()}) {
     for (const Opcode& opcode : group) {
       Row row{opcode.operands, {}, opcode.meaning, false};
       for (const std::string& word : WordsOf(opcode.modifiers, " "))
@@ -135,7 +147,8 @@ Decoder::Decoder() {
 }
 
 Instruction Decoder::Decode(std::string_view text, uint64_t address, uint32_t float_bits) const {
-  Instruction lacking{.text = absl::StrReplaceAll(ForAbseil(text), {{".reuse", ""}, {"] [", "]["}, {" ,", ","}})};
+  Instruction lacking{
+      .text = absl::StrReplaceAll(ForAbseil(text), {{".reuse", ""}, {"] [", "]["}, {" ,", ","}})};
   const Texts words = WordsOf(lacking.text, ", ");
   const size_t guards = lacking.text.starts_with('@') ? 1 : 0;
   if (words.size() <= guards) return lacking;
@@ -146,7 +159,8 @@ Instruction Decoder::Decode(std::string_view text, uint64_t address, uint32_t fl
   }
   Texts modifiers = WordsOf(words[guards], ".");
   if (modifiers.empty()) return lacking;
-  const std::optional<std::vector<Operand>> operands = ParseOperands(std::span(words).subspan(guards + 1), float_bits, modifiers);
+  const std::optional<std::vector<Operand>> operands =
+      ParseOperands(std::span(words).subspan(guards + 1), float_bits, modifiers);
   // The longest name that has a row.
   for (size_t named = std::min<size_t>(modifiers.size(), 3); named > 0; --named) {
     std::string name = modifiers[0];
@@ -156,12 +170,17 @@ Instruction Decoder::Decode(std::string_view text, uint64_t address, uint32_t fl
     for (const Row& row : rows->second) {
       const auto rest = std::span(modifiers).subspan(named);
       Instruction decoded = lacking;
-      if (!std::ranges::all_of(rest, [&](const std::string& word) { return row.modifiers.contains(word); }) ||
-          (row.operands != "*" && (!operands || !PlaceOperands(row.operands, *operands, address, decoded))))
+      if (!std::ranges::all_of(
+              rest, [&](const std::string& word) { return row.modifiers.contains(word); }) ||
+          (row.operands != "*" &&
+           (!operands || !PlaceOperands(row.operands, *operands, address, decoded))))
         continue;
       for (const std::string& word : std::span(modifiers).subspan(1)) ApplyModifier(word, decoded);
       decoded.meaning = row.meaning;
-      decoded.is_untried = row.is_untried || std::ranges::any_of(rest, [&](const std::string& word) { return row.modifiers.at(word); });
+      decoded.is_untried =
+          row.is_untried || std::ranges::any_of(rest, [&](const std::string& word) {
+            return row.modifiers.at(word);
+          });
       return decoded;
     }
   }
@@ -169,7 +188,8 @@ Instruction Decoder::Decode(std::string_view text, uint64_t address, uint32_t fl
 }
 
 std::string_view MnemonicOf(std::string_view text) {
-  if (text.starts_with('@')) text.remove_prefix(std::min(text.find_first_not_of(' ', text.find(' ')), text.size()));
+  if (text.starts_with('@'))
+    text.remove_prefix(std::min(text.find_first_not_of(' ', text.find(' ')), text.size()));
   return text.substr(0, text.find(' '));
 }
 

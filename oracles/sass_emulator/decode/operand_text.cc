@@ -39,7 +39,8 @@ bool TakeAddress(std::string_view& text, Operand& address) {
   do {
     const std::string_view term = TakeWord(text, "+].");
     if (const std::optional<Slot> slot = ParseSlot(term, "R")) {
-      (term[0] == 'U' && address.kind == Operand::kAddress ? address.uniform : address.slot) = *slot;
+      (term[0] == 'U' && address.kind == Operand::kAddress ? address.uniform : address.slot) =
+          *slot;
     } else if (const std::optional<uint64_t> offset = ParseInteger(term)) {
       address.value = *offset;
     } else {
@@ -104,8 +105,10 @@ std::optional<Operand> ParseOperand(std::string_view text, uint32_t float_bits) 
   if (const std::optional<uint64_t> value = ParseInteger(text))
     return Operand{.kind = Operand::kImmediate, .value = *value};
   if (IsFloatText(text)) return Operand{.kind = Operand::kImmediate, .value = float_bits};
-  if (const auto* special = std::ranges::find(kSpecialRegisters, text); special != kSpecialRegisters.end())
-    return Operand{.kind = Operand::kSpecial, .value = static_cast<uint64_t>(special - kSpecialRegisters.begin())};
+  if (const auto* special = std::ranges::find(kSpecialRegisters, text);
+      special != kSpecialRegisters.end())
+    return Operand{.kind = Operand::kSpecial,
+                   .value = static_cast<uint64_t>(special - kSpecialRegisters.begin())};
   Operand operand;
   operand.negated = Take(text, "-");
   operand.inverted = Take(text, "~") || Take(text, "!");
@@ -115,10 +118,19 @@ std::optional<Operand> ParseOperand(std::string_view text, uint32_t float_bits) 
   std::string suffix(text);
   std::erase(suffix, '|');
   // .24, .28, .ROW and .COL say only what the opcode implies.
-  constexpr auto kParts = std::to_array<std::pair<std::string_view, Operand::Part>>(
-      {{"", Operand::kWhole}, {".24", Operand::kWhole}, {".28", Operand::kWhole}, {".ROW", Operand::kWhole}, {".COL", Operand::kWhole}, {".B1", Operand::kByte1},
-       {".B2", Operand::kByte2}, {".B3", Operand::kByte3}, {".H1", Operand::kHigh}, {".H0_H0", Operand::kBothLow},
-       {".H1_H1", Operand::kBothHigh}, {".SIGN", Operand::kSign}});
+  constexpr auto kParts =
+      std::to_array<std::pair<std::string_view, Operand::Part>>({{"", Operand::kWhole},
+                                                                 {".24", Operand::kWhole},
+                                                                 {".28", Operand::kWhole},
+                                                                 {".ROW", Operand::kWhole},
+                                                                 {".COL", Operand::kWhole},
+                                                                 {".B1", Operand::kByte1},
+                                                                 {".B2", Operand::kByte2},
+                                                                 {".B3", Operand::kByte3},
+                                                                 {".H1", Operand::kHigh},
+                                                                 {".H0_H0", Operand::kBothLow},
+                                                                 {".H1_H1", Operand::kBothHigh},
+                                                                 {".SIGN", Operand::kSign}});
   for (const auto& [name, part] : kParts) {
     operand.part = part;
     if (name == suffix) return operand;

@@ -28,13 +28,15 @@ absl::Status Relocate(size_t section, const CubinImage::Relocation& relocation, 
   if (!in_code) {
     Cells& cells = program.data[section];
     if (relocation.kind != CubinImage::Relocation::kAddress || relocation.at + 8 > cells.size())
-      return absl::UnimplementedError("the SASS interpreter lacks a relocation of this cubin's data");
+      return absl::UnimplementedError(
+          "the SASS interpreter lacks a relocation of this cubin's data");
     // A relocation with no addend of its own has it here.
     value += LoadValue(cells, relocation.at, 8).bits;
     std::ranges::copy(KnownCells(LittleEndianBytes(value, 8)), &cells[relocation.at]);
     return absl::OkStatus();
   }
-  auto& shared = program.code[(program.addresses[section] - kFirstInstruction + relocation.at) / kInstructionBytes];
+  auto& shared = program.code[(program.addresses[section] - kFirstInstruction + relocation.at) /
+                              kInstructionBytes];
   Instruction own = *shared;
   auto* immediate = std::ranges::find(own.operands, Operand::kImmediate, &Operand::kind);
   if (relocation.kind == CubinImage::Relocation::kOther || immediate == own.operands.end()) {
@@ -56,11 +58,12 @@ uint64_t Program::AddressOf(const CubinImage::Symbol& symbol) const {
 std::string Program::Describe(size_t place) const {
   const auto next = std::ranges::upper_bound(functions, place, {}, &Function::first);
   const Function function = next == functions.begin() ? Function{"the module"} : *std::prev(next);
-  return absl::StrFormat("`%s` at 0x%x of %s", code[place]->text, (place - function.first) * kInstructionBytes,
-                         ForAbseil(function.name));
+  return absl::StrFormat("`%s` at 0x%x of %s", code[place]->text,
+                         (place - function.first) * kInstructionBytes, ForAbseil(function.name));
 }
 
-absl::StatusOr<std::vector<std::shared_ptr<const Instruction>>> Loader::Decode(int arch, std::string_view words) {
+absl::StatusOr<std::vector<std::shared_ptr<const Instruction>>> Loader::Decode(
+    int arch, std::string_view words) {
   std::vector<std::shared_ptr<const Instruction>> code(words.size() / kInstructionBytes);
   absl::flat_hash_map<Key, size_t> places;  // Of the new words, in `unknown`.
   std::string unknown;
@@ -75,10 +78,12 @@ absl::StatusOr<std::vector<std::shared_ptr<const Instruction>>> Loader::Decode(i
       }
     }
   }
-  ASSIGN_OR_RETURN(const std::vector<runtime::WordPrinter::Line> lines, printer_.Print(arch, unknown));
+  ASSIGN_OR_RETURN(const std::vector<runtime::WordPrinter::Line> lines,
+                   printer_.Print(arch, unknown));
   std::vector<std::shared_ptr<const Instruction>> fresh;
   for (const auto& [text, address] : lines) {
-    const auto float_bits = runtime::ValueAt<uint32_t>(unknown, (fresh.size() * kInstructionBytes) + 4);
+    const auto float_bits =
+        runtime::ValueAt<uint32_t>(unknown, (fresh.size() * kInstructionBytes) + 4);
     fresh.push_back(std::make_shared<Instruction>(decoder_.Decode(text, address, float_bits)));
   }
   for (size_t i = 0; i < code.size(); ++i) {
@@ -92,7 +97,9 @@ absl::StatusOr<std::vector<std::shared_ptr<const Instruction>>> Loader::Decode(i
 
 absl::StatusOr<Program> Loader::Load(std::string_view cubin) {
   absl::StatusOr<CubinImage> image = runtime::ReadImage(cubin);
-  if (!image.ok()) return absl::UnimplementedError(Cat("the SASS interpreter cannot load the build: ", image.status().message()));
+  if (!image.ok())
+    return absl::UnimplementedError(
+        Cat("the SASS interpreter cannot load the build: ", image.status().message()));
   Program program{*std::move(image)};
   const std::vector<CubinImage::Section>& sections = program.image.sections;
   program.addresses.resize(sections.size());
@@ -103,25 +110,33 @@ absl::StatusOr<Program> Loader::Load(std::string_view cubin) {
     const CubinImage::Section& section = sections[i];
     if (section.kind == CubinImage::Section::kCode) {
       program.addresses[i] = kFirstInstruction + words.size();
-      words += section.bytes.substr(0, section.bytes.size() / kInstructionBytes * kInstructionBytes);
-    } else if (IsOneOf(section.kind, {CubinImage::Section::kGlobal, CubinImage::Section::kConstant})) {
+      words +=
+          section.bytes.substr(0, section.bytes.size() / kInstructionBytes * kInstructionBytes);
+    } else if (IsOneOf(section.kind,
+                       {CubinImage::Section::kGlobal, CubinImage::Section::kConstant})) {
       variable_bytes += std::min(section.size, kMostVariableBytes + 1);
-      if (variable_bytes > kMostVariableBytes || std::cmp_greater_equal(static_cast<unsigned>(section.bank), kBanks))
-        return absl::UnimplementedError("the SASS interpreter's limits are 512 MiB of variables and 18 constant banks");
+      if (variable_bytes > kMostVariableBytes ||
+          std::cmp_greater_equal(static_cast<unsigned>(section.bank), kBanks))
+        return absl::UnimplementedError(
+            "the SASS interpreter's limits are 512 MiB of variables and 18 constant banks");
       Bytes bytes(section.bytes.begin(), section.bytes.end());
       bytes.resize(section.size);
       program.data[i] = KnownCells(bytes);
-      program.addresses[i] = RegionAddress(section.kind == CubinImage::Section::kGlobal ? program.regions++ : section.bank);
+      program.addresses[i] = RegionAddress(
+          section.kind == CubinImage::Section::kGlobal ? program.regions++ : section.bank);
     }
   }
   ASSIGN_OR_RETURN(program.code, Decode(program.image.arch, words));
   for (const CubinImage::Symbol& symbol : program.image.symbols) {
-    if (sections[symbol.section].kind == CubinImage::Section::kCode && symbol.at == 0 && symbol.size > 0)
-      program.functions.push_back({symbol.name, (program.AddressOf(symbol) - kFirstInstruction) / kInstructionBytes});
+    if (sections[symbol.section].kind == CubinImage::Section::kCode && symbol.at == 0 &&
+        symbol.size > 0)
+      program.functions.push_back(
+          {symbol.name, (program.AddressOf(symbol) - kFirstInstruction) / kInstructionBytes});
   }
   std::ranges::sort(program.functions, {}, &Program::Function::first);
   for (size_t i = 0; i < sections.size(); ++i) {
-    for (const CubinImage::Relocation& relocation : sections[i].relocations) RETURN_IF_ERROR(Relocate(i, relocation, program));
+    for (const CubinImage::Relocation& relocation : sections[i].relocations)
+      RETURN_IF_ERROR(Relocate(i, relocation, program));
   }
   return program;
 }

@@ -25,7 +25,9 @@ struct Program {
     size_t first = 0;  // In `code`.
   };
 
-  static uint64_t AddressOf(size_t place) { return kFirstInstruction + (place * runtime::kInstructionBytes); }
+  static uint64_t AddressOf(size_t place) {
+    return kFirstInstruction + (place * runtime::kInstructionBytes);
+  }
   uint64_t AddressOf(const runtime::CubinImage::Symbol& symbol) const;
   // As "`MOV R1, R2` at 0x10 of k".
   std::string Describe(size_t place) const;
@@ -49,7 +51,8 @@ class Loader {
  private:
   using Key = std::array<uint64_t, 2>;
 
-  absl::StatusOr<std::vector<std::shared_ptr<const Instruction>>> Decode(int arch, std::string_view words);
+  absl::StatusOr<std::vector<std::shared_ptr<const Instruction>>> Decode(int arch,
+                                                                         std::string_view words);
 
   runtime::WordPrinter printer_;
   Decoder decoder_;

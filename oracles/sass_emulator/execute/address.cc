@@ -21,7 +21,9 @@ Pairs AddressesOf(Step& step, int number, Space space) {
     return InEachLane<uint64_t>([&](int lane) { return words[lane]; });
   };
   const Pairs base = read(address.slot, is_wide && !address.is_word);
-  const uint64_t offset = address.value + (address.uniform == kZeroSlot ? 0 : read(address.uniform, is_wide)[step.first_lane()]);
+  const uint64_t offset =
+      address.value +
+      (address.uniform == kZeroSlot ? 0 : read(address.uniform, is_wide)[step.first_lane()]);
   const int shift = std::countr_zero(address.scale);
   return InEachLane<uint64_t>([&](int lane) { return (base[lane] << shift) + offset; });
 }
@@ -30,34 +32,46 @@ uint64_t MachineAddress(const Step& step, uint64_t address, Space space) {
   if (space == Space::kLocal) return kLocalWindow + (address & kWindowMask);
   if (space <= Space::kGlobal && address >> 32 != kSharedWindow >> 32) return address;
   if (!HasClusters(step.cluster.program.image.arch))
-    return kSharedWindow + kFirstOffset + (address & (space == Space::kShared ? kWindowMask : LowMask(32)));
-  return kSharedWindow + (space == Space::kShared ? address & kWindowMask : (address & LowMask(32)) + (1 << kRankShift));
+    return kSharedWindow + kFirstOffset +
+           (address & (space == Space::kShared ? kWindowMask : LowMask(32)));
+  return kSharedWindow + (space == Space::kShared ? address & kWindowMask
+                                                  : (address & LowMask(32)) + (1 << kRankShift));
 }
 
-Machine::Place Locate(const Step& step, int lane, uint64_t address, Space space, int size, bool write) {
+Machine::Place Locate(const Step& step, int lane, uint64_t address, Space space, int size,
+                      bool write) {
   Machine& machine = step.cluster.machine;
   const MachineThread thread = step.thread(lane);
   const uint64_t generic = MachineAddress(step, address, space);
   Machine::Place place;
   bool is_writable = true;
-  if (const uint64_t region = (generic + kSlackBytes - kFirstRegion) >> kRegionShift; region < machine.regions.size()) {
+  if (const uint64_t region = (generic + kSlackBytes - kFirstRegion) >> kRegionShift;
+      region < machine.regions.size()) {
     place = {machine.regions[region].cells, generic - RegionAddress(region), true};
     is_writable = machine.regions[region].writable;
   } else if (generic >> 32 == kLocalWindow >> 32 && space != Space::kGlobal) {
-    place = {std::span(machine.local).subspan(thread.id * machine.local_bytes, machine.local_bytes), generic - kLocalWindow - kFirstOffset};
-  } else if (generic >> 32 == kSharedWindow >> 32 && space != Space::kGlobal && thread.BlockOfAddress(generic) < machine.blocks) {
-    place = machine.InShared(thread.BlockOfAddress(generic), (generic & kWindowMask) - kFirstOffset);
-    if ((generic & kWindowMask) < kFirstOffset && write) step.Lacks("the shared memory that the driver reserves");
+    place = {std::span(machine.local).subspan(thread.id * machine.local_bytes, machine.local_bytes),
+             generic - kLocalWindow - kFirstOffset};
+  } else if (generic >> 32 == kSharedWindow >> 32 && space != Space::kGlobal &&
+             thread.BlockOfAddress(generic) < machine.blocks) {
+    place =
+        machine.InShared(thread.BlockOfAddress(generic), (generic & kWindowMask) - kFirstOffset);
+    if ((generic & kWindowMask) < kFirstOffset && write)
+      step.Lacks("the shared memory that the driver reserves");
   } else {
     place.at = uint64_t{1} << 63;
   }
   const bool is_aligned = (address & (std::min(size & -size, 32) - 1)) == 0;
-  const bool is_inside = place.at <= place.memory.size() && place.memory.size() - place.at >= static_cast<size_t>(size);
+  const bool is_inside = place.at <= place.memory.size() &&
+                         place.memory.size() - place.at >= static_cast<size_t>(size);
   if (is_aligned && is_inside && (is_writable || !write)) return place;
-  if (is_aligned && !write && place.at + kSlackBytes < place.memory.size() + (2 * kSlackBytes)) return place;
+  if (is_aligned && !write && place.at + kSlackBytes < place.memory.size() + (2 * kSlackBytes))
+    return place;
   const char* what = is_inside ? "is read-only" : "is out of bounds";
-  step.Fault(absl::StrFormat("thread %d %s %d bytes at 0x%x, which %s", thread.id, write ? "writes" : "reads", size,
-                             space <= Space::kGlobal ? address : address & LowMask(32), is_aligned ? what : "is misaligned"));
+  step.Fault(absl::StrFormat("thread %d %s %d bytes at 0x%x, which %s", thread.id,
+                             write ? "writes" : "reads", size,
+                             space <= Space::kGlobal ? address : address & LowMask(32),
+                             is_aligned ? what : "is misaligned"));
   return {};
 }
 
@@ -65,8 +79,11 @@ ir::Value Load(const Step& step, const Machine::Place& place, size_t offset, int
   const size_t at = place.at + offset;
   ir::Value value;
   for (int i = 0; i < size; ++i) {
-    Cell cell = at + i < place.memory.size() ? place.memory[at + i] : KnownCell(step.Garbage(kOutOfBoundsSource, at + i));
-    if (cell.unwritten) cell = KnownCell(step.Garbage(place.block >= 0 || place.global ? kSharedSource : kLocalSource, at + i));
+    Cell cell = at + i < place.memory.size() ? place.memory[at + i]
+                                             : KnownCell(step.Garbage(kOutOfBoundsSource, at + i));
+    if (cell.unwritten)
+      cell = KnownCell(
+          step.Garbage(place.block >= 0 || place.global ? kSharedSource : kLocalSource, at + i));
     value.bits |= uint64_t{cell.bits} << (8 * i);
     value.open |= cell.open;
   }
@@ -84,10 +101,10 @@ void Store(const Machine::Place& place, size_t offset, int size, uint32_t bits, 
 
 ir::Value LoadConstant(const Step& step, size_t bank, uint64_t at, int size) {
   std::vector<Region>& regions = step.cluster.machine.regions;
-  if (bank >= kBanks || at >= regions[bank].cells.size())
-    return Load(step, {}, at, size);
+  if (bank >= kBanks || at >= regions[bank].cells.size()) return Load(step, {}, at, size);
   // The driver fills these in with things that the interpreter does not know.
-  if (regions[bank].cells[at].unwritten) step.Lacks(absl::StrFormat("the driver's constant c[0x%x][0x%x]", bank, at));
+  if (regions[bank].cells[at].unwritten)
+    step.Lacks(absl::StrFormat("the driver's constant c[0x%x][0x%x]", bank, at));
   return Load(step, {regions[bank].cells, at}, 0, size);
 }
 

@@ -15,7 +15,8 @@ uint64_t MachineAddress(const Step& step, uint64_t address, Space space);
 
 // Its memory is empty after a fault. A read may miss by as little as a GPU
 // would let pass, as a compiler may load more than it needs.
-Machine::Place Locate(const Step& step, int lane, uint64_t address, Space space, int size, bool write);
+Machine::Place Locate(const Step& step, int lane, uint64_t address, Space space, int size,
+                      bool write);
 
 // Of at most 4 bytes. `open` is all or none of them.
 ir::Value Load(const Step& step, const Machine::Place& place, size_t offset, int size);

@@ -13,7 +13,8 @@ constexpr int64_t kTurnsOfAPath = 16;
 
 }  // namespace
 
-Cluster::Cluster(const Program& loaded, Machine& memory, const Choices& chosen, Trace& notes, size_t entry)
+Cluster::Cluster(const Program& loaded, Machine& memory, const Choices& chosen, Trace& notes,
+                 size_t entry)
     : program(loaded), machine(memory), choices(chosen), trace(notes), barriers(memory.blocks) {
   for (int block = 0; block < machine.blocks; ++block) {
     for (int thread = 0; thread < machine.block_threads; thread += ir::kWarpSize) {
@@ -44,7 +45,9 @@ ir::Dim3 Cluster::BlockIndex(int block) const {
 
 void Cluster::SettleBlock(int block) {
   const std::span<Warp> warps = WarpsOf(block);
-  const int64_t alive = ir::kWarpSize * std::ranges::count_if(warps, [](const Warp& warp) { return warp.alive != 0; });
+  const int64_t alive = ir::kWarpSize * std::ranges::count_if(warps, [](const Warp& warp) {
+                          return warp.alive != 0;
+                        });
   for (size_t number = 0; number < kBarriersOfBlock; ++number) {
     Barrier& barrier = barriers[block][number];
     if (barrier.arrived == 0 || barrier.arrived < barrier.expected.value_or(alive)) continue;
@@ -59,7 +62,9 @@ void Cluster::SettleBlock(int block) {
 }
 
 void Cluster::SettleCluster() {
-  if (std::ranges::any_of(warps_, [](const Warp& warp) { return (warp.alive & ~warp.at_cluster) != 0; })) return;
+  if (std::ranges::any_of(warps_,
+                          [](const Warp& warp) { return (warp.alive & ~warp.at_cluster) != 0; }))
+    return;
   for (Warp& warp : warps_) {
     warp.at_cluster = 0;
     warp.Release(warp.Waiting(Path::kAtClusterBarrier));
@@ -69,7 +74,8 @@ void Cluster::SettleCluster() {
 void Cluster::Settle(Warp& warp) {
   warp.Converge();
   // A warp arrives at a barrier of its block when all its lanes have.
-  if (!warp.parked.empty() && warp.Waiting(Path::kAtBlockBarrier, warp.parked[0].barrier) == warp.alive) {
+  if (!warp.parked.empty() &&
+      warp.Waiting(Path::kAtBlockBarrier, warp.parked[0].barrier) == warp.alive) {
     for (Path& path : warp.parked) path.state = Path::kInBlockBarrier;
     barriers[warp.block][warp.parked[0].barrier].arrived += ir::kWarpSize;
   }
@@ -104,15 +110,18 @@ absl::Status Cluster::Run(int64_t most_steps) {
     if (absl::IsUnimplemented(machine.status)) return machine.status;
     if (!machine.status.ok()) return WithContext(machine.status, program.Describe(current));
     if (trace.steps > most_steps)
-      return absl::ResourceExhaustedError(Cat("it does not end, and is in a loop with ", program.Describe(current)));
+      return absl::ResourceExhaustedError(
+          Cat("it does not end, and is in a loop with ", program.Describe(current)));
     for (size_t i = 0; i < warps_.size() && !ran; ++i) {
       warps_[i].Converge(warps_[i].yielded);
       ran = warps_[i].Resume();
     }
     if (ran) continue;
-    const Warp& stuck = *std::ranges::find_if(warps_, [](const Warp& warp) { return warp.alive != 0; });
-    return absl::DeadlineExceededError(Cat("thread ", stuck.first_thread + FirstLane(stuck.parked[0].lanes),
-                                           " waits for ever at ", program.Describe(stuck.parked[0].next - 1)));
+    const Warp& stuck =
+        *std::ranges::find_if(warps_, [](const Warp& warp) { return warp.alive != 0; });
+    return absl::DeadlineExceededError(
+        Cat("thread ", stuck.first_thread + FirstLane(stuck.parked[0].lanes), " waits for ever at ",
+            program.Describe(stuck.parked[0].next - 1)));
   }
   return absl::OkStatus();
 }

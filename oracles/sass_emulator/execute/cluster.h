@@ -16,7 +16,8 @@ constexpr bool HasClusters(int arch) { return arch >= 90; }
 
 class Cluster {
  public:
-  Cluster(const Program& loaded, Machine& memory, const Choices& chosen, Trace& notes, size_t entry);
+  Cluster(const Program& loaded, Machine& memory, const Choices& chosen, Trace& notes,
+          size_t entry);
 
   // A fault is a FailedPrecondition error, a deadlock a DeadlineExceeded one, and more steps than
   // `most_steps` ResourceExhausted. What the interpreter lacks is Unimplemented.
@@ -29,7 +30,7 @@ class Cluster {
   ir::Dim3 BlockIndex(int block) const;
 
   struct Barrier {
-    int64_t arrived = 0;  // In whole warps.
+    int64_t arrived = 0;                   // In whole warps.
     std::optional<int64_t> expected = {};  // With none, all threads that have not ended.
     Tally tally = {};
     Tally::Question question = Tally::kCount;

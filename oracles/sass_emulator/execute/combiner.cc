@@ -15,7 +15,8 @@ ir::Reduction ReductionOf(const Instruction& in) {
 }
 
 Combiner CombinerOf(const Instruction& in) {
-  return Combiner::Of(ReductionOf(in), in.type(0, in.Has("64") ? ir::Type::kU64 : ir::Type::kU32), in.Has("FTZ"));
+  return Combiner::Of(ReductionOf(in), in.type(0, in.Has("64") ? ir::Type::kU64 : ir::Type::kU32),
+                      in.Has("FTZ"));
 }
 
 }  // namespace warpsmith::oracles::sass

@@ -10,9 +10,12 @@ Pairs ReadNumber(Step& step, int number, ir::Type type) {
   const Pairs read = step.ReadBits(number, bits);
   const int raised = bits == 64 && operand.kind == Operand::kImmediate ? 32 : 0;
   const bool is_swizzled = operand.part == Operand::kBothLow || operand.part == Operand::kBothHigh;
-  const int dropped = operand.part == Operand::kHigh || operand.part == Operand::kBothHigh ? 16 : (is_swizzled ? 0 : 8 * operand.part);
+  const int dropped = operand.part == Operand::kHigh || operand.part == Operand::kBothHigh
+                          ? 16
+                          : (is_swizzled ? 0 : 8 * operand.part);
   uint64_t signs = 0;
-  for (int lane = 0; lane < Lanes(type) && IsFloat(type); ++lane) signs |= Format(type).sign_bit() << (lane * LaneBits(type));
+  for (int lane = 0; lane < Lanes(type) && IsFloat(type); ++lane)
+    signs |= Format(type).sign_bit() << (lane * LaneBits(type));
   const uint64_t kept = LowMask(bits) & ~(operand.absolute ? signs : 0);
   const uint64_t flipped = operand.negated ? signs : 0;
   if (signs == 0 && (operand.negated || operand.absolute)) step.Lacks(MnemonicOf(step.in.text));
@@ -31,7 +34,8 @@ uint64_t Round(const Instruction& in, ir::Type type, const ir::Real& exact) {
   if (in.Has("FTZ") && (bits & format.nan()) == format.min_normal()) {
     ir::Real doubled = exact;
     ++doubled.exponent;
-    if ((Encode(format, doubled, in.rounding) & format.nan()) < 2 * format.min_normal()) bits &= format.sign_bit();
+    if ((Encode(format, doubled, in.rounding) & format.nan()) < 2 * format.min_normal())
+      bits &= format.sign_bit();
   }
   return in.Has("SAT") ? std::min(bits, format.one()) : bits;
 }

@@ -8,8 +8,8 @@ namespace warpsmith::oracles::sass {
 // With its part, its swizzle and its signs. An immediate has the upper word of a 64-bit type.
 Pairs ReadNumber(Step& step, int number, ir::Type type);
 
-// To the scalar `type`, with the instruction's rounding, .FTZ, .SAT and .RELU. A NaN has all its bits
-// set but the sign.
+// To the scalar `type`, with the instruction's rounding, .FTZ, .SAT and .RELU. A NaN has all its
+// bits set but the sign.
 uint64_t Round(const Instruction& in, ir::Type type, const ir::Real& exact);
 
 // With the instruction's .FTZ.

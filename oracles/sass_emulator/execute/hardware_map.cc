@@ -20,7 +20,8 @@ constexpr MapField kInterleave{75, 2};
 constexpr MapField kSwizzle{77, 2};
 constexpr MapField kNanFill{79, 1};
 constexpr MapField kRoundsToTf32{80, 1};
-constexpr MapField kLowPitch{96, 32};  // In chunks. This and those below have one for each dimension.
+constexpr MapField kLowPitch{96,
+                             32};  // In chunks. This and those below have one for each dimension.
 constexpr MapField kHighPitch{224, 4};
 constexpr MapField kExtent{256, 32};  // This and the next two hold 1 less.
 constexpr MapField kStep{416, 3};
@@ -74,14 +75,18 @@ absl::StatusOr<TensorMap> DecodeHardwareMap(std::span<const Cell> cells) {
     const int at = field.at + (dimension * field.width);
     return (LoadValue(cells, at / 8, 8).bits >> (at % 8)) & LowMask(field.width);
   };
-  const auto number = [](uint64_t value) { return static_cast<int>(std::min<uint64_t>(value, INT32_MAX)); };
+  const auto number = [](uint64_t value) {
+    return static_cast<int>(std::min<uint64_t>(value, INT32_MAX));
+  };
   TensorMap map{get(kAddress)};
   ir::TensorShape& shape = map.shape;
   const int rank = number(get(kRank)) + 1;
   const bool is_im2col = get(kIsIm2col) != 0;
   const uint64_t as_tf32 = get(kElement) + kTf32CodeOffset;
-  const bool is_tf32 = get(kRoundsToTf32) != 0 && IsOneOf<uint64_t, uint64_t>(as_tf32, {kFirstTf32Code, kFirstTf32Code + 1});
-  if (rank > 5 || !SetElementCode(shape, is_tf32 ? as_tf32 : get(kElement))) return BadInput("it is no tensor map");
+  const bool is_tf32 = get(kRoundsToTf32) != 0 &&
+                       IsOneOf<uint64_t, uint64_t>(as_tf32, {kFirstTf32Code, kFirstTf32Code + 1});
+  if (rank > 5 || !SetElementCode(shape, is_tf32 ? as_tf32 : get(kElement)))
+    return BadInput("it is no tensor map");
   shape.interleave = 16 * number(get(kInterleave));
   shape.swizzle = get(kSwizzle) == 0 ? 0 : 16 << get(kSwizzle);
   shape.nan_fill = number(get(kNanFill));
@@ -89,7 +94,9 @@ absl::StatusOr<TensorMap> DecodeHardwareMap(std::span<const Cell> cells) {
     shape.extents.push_back(number(get(kExtent, i) + 1));
     shape.steps.push_back(number(get(kStep, i) + 1));
     if (i == 0 || !is_im2col) shape.box.push_back(number(get(kBox, i) + 1));
-    if (i > 0) shape.pitches.push_back(number(((get(kHighPitch, i - 1) << 32) | get(kLowPitch, i - 1)) * ir::kChunkBytes));
+    if (i > 0)
+      shape.pitches.push_back(
+          number(((get(kHighPitch, i - 1) << 32) | get(kLowPitch, i - 1)) * ir::kChunkBytes));
     if (i < 2 || !is_im2col) continue;
     shape.lower.push_back(static_cast<int16_t>(get(kLower, i - 2)));
     shape.upper.push_back(static_cast<int16_t>(get(kUpper, i - 2)));

@@ -43,7 +43,8 @@ PerLane<T> InEachLane(const Function& function) {
 template <typename Function>
 LaneMask LanesWhere(const Function& holds) {
   LaneMask mask = 0;
-  for (int lane = 0; lane < ir::kWarpSize; ++lane) mask |= static_cast<LaneMask>(holds(lane)) << lane;
+  for (int lane = 0; lane < ir::kWarpSize; ++lane)
+    mask |= static_cast<LaneMask>(holds(lane)) << lane;
   return mask;
 }
 

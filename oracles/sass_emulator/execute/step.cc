@@ -83,7 +83,8 @@ LaneMask Step::Predicate(const Operand& predicate) {
     holds = read.value;
     if ((read.unwritten & active) != 0) {
       const LaneMask garbage = Garbage(kFirstPredicateSource + predicate.slot, warp.first_thread);
-      holds = (holds & ~read.unwritten) | ((IsUniform(predicate.slot) ? -(garbage & 1) : garbage) & read.unwritten);
+      holds = (holds & ~read.unwritten) |
+              ((IsUniform(predicate.slot) ? -(garbage & 1) : garbage) & read.unwritten);
     }
   }
   return predicate.inverted ? ~holds : holds;
@@ -113,14 +114,16 @@ void Step::Write(int number, const Words& words, int offset) {
 
 void Step::WriteBits(int number, const Pairs& values, int bits, int offset) {
   Write(number, InEachLane([&](int lane) { return values[lane]; }), offset);
-  if (bits > 32) Write(number, InEachLane([&](int lane) { return values[lane] >> 32; }), offset + 1);
+  if (bits > 32)
+    Write(number, InEachLane([&](int lane) { return values[lane] >> 32; }), offset + 1);
 }
 
 void Step::WritePredicate(Slot slot, LaneMask holds) {
   if (slot == kZeroSlot) return;
   Register<LaneMask>& written = warp.predicates[slot];
   if (IsUniform(slot)) {
-    written = {HasLane(holds, first_lane()) ? kAllLanes : 0, 0, HasLane(open, first_lane()) ? kAllLanes : 0};
+    written = {HasLane(holds, first_lane()) ? kAllLanes : 0, 0,
+               HasLane(open, first_lane()) ? kAllLanes : 0};
     return;
   }
   written.value = (written.value & ~active) | (holds & active);

@@ -19,7 +19,8 @@ class Step {
   const Operand& operand(int number) const { return in.operands[number]; }
   bool has(int number) const { return operand(number).kind != Operand::kAbsent; }
 
-  // Without its sign or its part. `offset` counts registers, as in a vector. One that is absent is 0.
+  // Without its sign or its part. `offset` counts registers, as in a vector. One that is absent is
+  // 0.
   Words Read(int number, int offset = 0);
   Words ReadSlot(Slot slot, int offset = 0);
   Pairs ReadPair(int number);

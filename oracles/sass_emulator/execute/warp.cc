@@ -11,7 +11,8 @@ void Warp::Park(LaneMask lanes, Path::State state, size_t barrier) {
 
 LaneMask Warp::Waiting(Path::State state, size_t barrier) const {
   LaneMask lanes = 0;
-  for (const Path& path : parked) lanes |= path.state == state && path.barrier == barrier ? path.lanes : 0;
+  for (const Path& path : parked)
+    lanes |= path.state == state && path.barrier == barrier ? path.lanes : 0;
   return lanes;
 }
 
@@ -21,7 +22,8 @@ void Warp::Release(LaneMask lanes) {
     const Path released{parked[i].lanes & lanes, parked[i].next};
     if (released.lanes == 0) continue;
     parked[i].lanes &= ~lanes;
-    const auto same = std::ranges::find(parked.begin() + first_released, parked.end(), released.next, &Path::next);
+    const auto same = std::ranges::find(parked.begin() + first_released, parked.end(),
+                                        released.next, &Path::next);
     if (same == parked.end()) {
       parked.push_back(released);
     } else {
@@ -34,13 +36,15 @@ void Warp::Release(LaneMask lanes) {
 void Warp::Converge(LaneMask not_awaited) {
   for (size_t barrier = 0; barrier < convergence_barriers.size(); ++barrier) {
     const LaneMask waiting = Waiting(Path::kAtConvergenceBarrier, barrier);
-    if (waiting == 0 || (convergence_barriers[barrier] & alive & ~waiting & ~not_awaited) != 0) continue;
+    if (waiting == 0 || (convergence_barriers[barrier] & alive & ~waiting & ~not_awaited) != 0)
+      continue;
     convergence_barriers[barrier] &= alive & ~waiting;
     Release(waiting);
   }
   const LaneMask waiting = Waiting(Path::kAtWarpSync);
   LaneMask complete = 0;
-  for (const int lane : LanesOf{waiting}) complete |= (sync_masks[lane] & alive & ~waiting) == 0 ? OnlyLane(lane) : 0;
+  for (const int lane : LanesOf{waiting})
+    complete |= (sync_masks[lane] & alive & ~waiting) == 0 ? OnlyLane(lane) : 0;
   for (LaneMask left = complete & exclusive; left != 0;) {
     const LaneMask mask = sync_masks[FirstLane(left)];
     const LaneMask group = left & LanesWhere([&](int lane) { return sync_masks[lane] == mask; });

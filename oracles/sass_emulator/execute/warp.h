@@ -53,10 +53,10 @@ struct Warp {
   std::vector<Register<Words>> registers = {};
   std::array<Register<LaneMask>, 16> predicates = {};
   std::array<LaneMask, 16> convergence_barriers = {};
-  Words sync_masks = {};     // Whom each lane at a WARPSYNC waits for.
-  LaneMask exclusive = 0;    // Those that go on only with lanes of the same mask.
-  LaneMask yielded = 0;      // A convergence barrier need not wait for these.
-  LaneMask at_cluster = 0;   // They have arrived at the cluster's barrier.
+  Words sync_masks = {};    // Whom each lane at a WARPSYNC waits for.
+  LaneMask exclusive = 0;   // Those that go on only with lanes of the same mask.
+  LaneMask yielded = 0;     // A convergence barrier need not wait for these.
+  LaneMask at_cluster = 0;  // They have arrived at the cluster's barrier.
   uint32_t barrier_result = 0;
   uint64_t clock = 0;
   int64_t long_turns = 0;

@@ -48,11 +48,15 @@ void Approximate(Step& step) {
       return Encode(format, Decode(ir::kDoubleFormat, std::bit_cast<uint64_t>(number)), rounding);
     };
     const uint64_t nearest = flushed(rounded(value, ir::Rounding::kNearestEven));
-    if (choice == 0 || !std::isfinite(value) || x == 0 || std::isinf(x) || (nearest & format.nan()) > format.max_finite()) return nearest;
+    if (choice == 0 || !std::isfinite(value) || x == 0 || std::isinf(x) ||
+        (nearest & format.nan()) > format.max_finite())
+      return nearest;
     const bool outward = choice <= 2 ? choice == 2 : Random(DeriveSeed(bits, choice)).Percent(50);
     const double moved = std::abs(value) + (outward ? error : -error);
-    const uint64_t bound = rounded(std::abs(moved), outward ? ir::Rounding::kUp : ir::Rounding::kTowardZero);
-    const uint64_t magnitude = outward ? std::min(bound + ulps, format.max_finite()) : bound - std::min<uint64_t>(bound, ulps);
+    const uint64_t bound =
+        rounded(std::abs(moved), outward ? ir::Rounding::kUp : ir::Rounding::kTowardZero);
+    const uint64_t magnitude = outward ? std::min(bound + ulps, format.max_finite())
+                                       : bound - std::min<uint64_t>(bound, ulps);
     return flushed(magnitude | ((value < 0) != (moved < 0) ? format.sign_bit() : 0));
   };
   step.cluster.trace.approximated = true;
@@ -62,7 +66,8 @@ void Approximate(Step& step) {
 }  // namespace
 
 std::vector<Opcode> ApproximateOpcodes() {
-  return {{"MUFU.RCP MUFU.RSQ MUFU.SQRT MUFU.RCP64H MUFU.RSQ64H MUFU.LG2 MUFU.SIN MUFU.COS", "rf", "", Approximate},
+  return {{"MUFU.RCP MUFU.RSQ MUFU.SQRT MUFU.RCP64H MUFU.RSQ64H MUFU.LG2 MUFU.SIN MUFU.COS", "rf",
+           "", Approximate},
           {"MUFU.EX2 MUFU.TANH", "rc", "F16 BF16", Approximate}};
 }
 

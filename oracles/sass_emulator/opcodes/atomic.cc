@@ -15,7 +15,9 @@ void Atomic(Step& step) {
   const Combiner combiner = CombinerOf(in);
   const int bits = Bits(combiner.type);
   const bool compares = in.Has("CAS") || in.Has("CAST");
-  if (combiner.reduction != ir::Reduction::kNone ? !combiner.is_possible() : compares != step.has(4)) step.Lacks(MnemonicOf(in.text));
+  if (combiner.reduction != ir::Reduction::kNone ? !combiner.is_possible()
+                                                 : compares != step.has(4))
+    step.Lacks(MnemonicOf(in.text));
   const Pairs addresses = AddressesOf(step, 2, Where);
   const Pairs first = step.ReadBits(3, bits);
   const Pairs second = step.ReadBits(4, bits);
@@ -25,20 +27,24 @@ void Atomic(Step& step) {
     const Machine::Place place = Locate(step, lane, addresses[lane], Where, bits / 8, true);
     if (step.failed()) return;
     ir::Value before;
-    for (int at = 0; at < bits / 8; at += 4) ir::Place(Load(step, place, at, std::min(bits / 8, 4)), 8 * at, before);
+    for (int at = 0; at < bits / 8; at += 4)
+      ir::Place(Load(step, place, at, std::min(bits / 8, 4)), 8 * at, before);
     old[lane] = before.bits;
-    const ir::Value value{compares ? second[lane] : first[lane], HasLane(step.open, lane) ? LowMask(bits) : 0};
+    const ir::Value value{compares ? second[lane] : first[lane],
+                          HasLane(step.open, lane) ? LowMask(bits) : 0};
     if (compares && before.bits == first[lane]) succeeded |= OnlyLane(lane);
     const bool replaces = combiner.reduction == ir::Reduction::kNone && HasLane(succeeded, lane);
     StoreValue(replaces ? value : before, place.memory, place.at, bits / 8);
     if (combiner.reduction != ir::Reduction::kNone) CombineAt(place, combiner, value);
   }
   // .CAST says whether it stored. Else the predicate says whether the memory has such an atomic.
-  if (in.Has("CAST")) old = InEachLane<uint64_t>([&](int lane) { return HasLane(succeeded, lane); });
+  if (in.Has("CAST"))
+    old = InEachLane<uint64_t>([&](int lane) { return HasLane(succeeded, lane); });
   step.WritePredicate(0, in.Has("CAST") ? succeeded : kAllLanes);
   // Another thread might have come first.
   const Machine& machine = step.cluster.machine;
-  if (!in.Has("CAST") && (machine.threads > 1 || ir::Volume(machine.launch.grid) > 1)) step.open = kAllLanes;
+  if (!in.Has("CAST") && (machine.threads > 1 || ir::Volume(machine.launch.grid) > 1))
+    step.open = kAllLanes;
   step.WriteBits(1, old, bits);
 }
 

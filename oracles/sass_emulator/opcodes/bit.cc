@@ -11,7 +11,9 @@ namespace {
 // Each bit of the result is looked up in `table` by one bit of each operand.
 uint32_t LookUp(uint64_t table, uint32_t a, uint32_t b, uint32_t c) {
   const auto entry = [&](int place) { return -static_cast<uint32_t>((table >> place) & 1); };
-  const auto choose = [](uint32_t by, uint32_t one, uint32_t zero) { return (by & one) | (~by & zero); };
+  const auto choose = [](uint32_t by, uint32_t one, uint32_t zero) {
+    return (by & one) | (~by & zero);
+  };
   return choose(a, choose(b, choose(c, entry(7), entry(6)), choose(c, entry(5), entry(4))),
                 choose(b, choose(c, entry(3), entry(2)), choose(c, entry(1), entry(0))));
 }
@@ -21,10 +23,12 @@ void Logic(Step& step) {
   const Words b = step.Read(3);
   const Words c = step.Read(4);
   const uint64_t table = step.operand(5).value;
-  const Words result = InEachLane([&](int lane) { return LookUp(table, a[lane], b[lane], c[lane]); });
+  const Words result =
+      InEachLane([&](int lane) { return LookUp(table, a[lane], b[lane], c[lane]); });
   const LaneMask also = step.Predicate(6);
   step.Write(1, result);
-  if (step.has(0)) step.WritePredicate(0, LanesWhere([&](int lane) { return result[lane] != 0; }) | also);
+  if (step.has(0))
+    step.WritePredicate(0, LanesWhere([&](int lane) { return result[lane] != 0; }) | also);
 }
 
 void PredicateLogic(Step& step) {
@@ -34,7 +38,8 @@ void PredicateLogic(Step& step) {
     return LanesWhere([&](int lane) { return words[lane] >> 31 != 0; });
   };
   const std::array<LaneMask, 3> in = {read(2), read(3), read(4)};
-  for (const int result : {0, 1}) step.WritePredicate(result, LookUp(step.operand(5 + result).value, in[0], in[1], in[2]));
+  for (const int result : {0, 1})
+    step.WritePredicate(result, LookUp(step.operand(5 + result).value, in[0], in[1], in[2]));
 }
 
 // The type says only how far a shift may go, and what comes in from the left.
@@ -48,13 +53,16 @@ void FunnelShift(Step& step) {
   const bool wraps = in.Has("W");
   const bool left = in.Has("L");
   const int dropped = in.Has("HI") ? 32 : 0;
-  step.Write(0, InEachLane([&](int lane) {
-    const uint32_t amount = wraps ? amounts[lane] & (bits - 1) : std::min(amounts[lane], bits);
-    const uint64_t both = (uint64_t{high[lane]} << 32) | low[lane];
-    if (!left && IsSigned(type)) return static_cast<uint64_t>(static_cast<int64_t>(both) >> std::min(amount, 63U)) >> dropped;
-    if (amount == 64) return uint64_t{0};
-    return (left ? both << amount : both >> amount) >> dropped;
-  }));
+  step.Write(
+      0, InEachLane([&](int lane) {
+        const uint32_t amount = wraps ? amounts[lane] & (bits - 1) : std::min(amounts[lane], bits);
+        const uint64_t both = (uint64_t{high[lane]} << 32) | low[lane];
+        if (!left && IsSigned(type))
+          return static_cast<uint64_t>(static_cast<int64_t>(both) >> std::min(amount, 63U)) >>
+                 dropped;
+        if (amount == 64) return uint64_t{0};
+        return (left ? both << amount : both >> amount) >> dropped;
+      }));
 }
 
 // A mode stands for four selectors, of which the low bits of the operand choose one.
@@ -83,7 +91,9 @@ void Permute(Step& step) {
   step.WriteBits(0, InLanes(step.active, permute, step.Read(1), step.Read(2), step.Read(3)), 32);
 }
 
-int AmountOf(const Instruction& in, uint32_t amount) { return static_cast<int>(in.Has("W") ? amount & 31 : std::min(amount, 32U)); }
+int AmountOf(const Instruction& in, uint32_t amount) {
+  return static_cast<int>(in.Has("W") ? amount & 31 : std::min(amount, 32U));
+}
 
 void ExtendField(Step& step) {
   const auto extend = [&](uint32_t value, uint32_t amount) -> uint64_t {
@@ -94,7 +104,9 @@ void ExtendField(Step& step) {
 }
 
 void FieldMask(Step& step) {
-  const auto mask = [&](uint32_t place, uint32_t width) { return LowMask(AmountOf(step.in, width)) << AmountOf(step.in, place); };
+  const auto mask = [&](uint32_t place, uint32_t width) {
+    return LowMask(AmountOf(step.in, width)) << AmountOf(step.in, place);
+  };
   step.WriteBits(0, InLanes(step.active, mask, step.Read(1), step.Read(2)), 32);
 }
 
@@ -102,7 +114,9 @@ template <uint32_t (*Function)(const Instruction&, uint32_t)>
 void OfBits(Step& step) {
   const Operand& source = step.operand(1);
   if (source.negated) step.Lacks(MnemonicOf(step.in.text));
-  const auto apply = [&](uint32_t bits) { return Function(step.in, source.inverted ? ~bits : bits); };
+  const auto apply = [&](uint32_t bits) {
+    return Function(step.in, source.inverted ? ~bits : bits);
+  };
   step.WriteBits(0, InLanes(step.active, apply, step.Read(1)), 32);
 }
 
@@ -124,13 +138,16 @@ Operand NumberedPredicate(const Operand& all, int number) {
 }
 
 void PredicatesToRegister(Step& step) {
-  const int first = (step.in.Has("B1") ? 8 : 0) + (step.in.Has("B2") ? 16 : 0) + (step.in.Has("B3") ? 24 : 0);
+  const int first =
+      (step.in.Has("B1") ? 8 : 0) + (step.in.Has("B2") ? 16 : 0) + (step.in.Has("B3") ? 24 : 0);
   Words result = step.Read(2);
   const uint32_t chosen = step.ReadUniform(3);
   for (const int number : LanesOf{chosen & 0xff}) {
-    const LaneMask holds = number < 7 ? step.Predicate(NumberedPredicate(step.operand(1), number)) : 0;
+    const LaneMask holds =
+        number < 7 ? step.Predicate(NumberedPredicate(step.operand(1), number)) : 0;
     const uint32_t bit = 1U << (first + number);
-    result = InEachLane([&](int lane) { return HasLane(holds, lane) ? result[lane] | bit : result[lane] & ~bit; });
+    result = InEachLane(
+        [&](int lane) { return HasLane(holds, lane) ? result[lane] | bit : result[lane] & ~bit; });
   }
   step.Write(0, result);
 }
@@ -139,8 +156,9 @@ void RegisterToPredicates(Step& step) {
   const Words bits = step.Read(1);
   const int first = 8 * step.operand(1).part;
   for (const int number : LanesOf{step.ReadUniform(2) & 0x7f}) {
-    step.WritePredicate(NumberedPredicate(step.operand(0), number).slot,
-                        LanesWhere([&](int lane) { return ((uint64_t{bits[lane]} >> (first + number)) & 1) != 0; }));
+    step.WritePredicate(NumberedPredicate(step.operand(0), number).slot, LanesWhere([&](int lane) {
+                          return ((uint64_t{bits[lane]} >> (first + number)) & 1) != 0;
+                        }));
   }
 }
 

@@ -11,9 +11,12 @@ namespace {
 // Lanes that meet at a WARPSYNC.COLLECTIVE in different places of the code would each bring their
 // own instruction.
 void RequireOnePlace(const Step& step) {
-  if (step.cluster.current == 0 || !step.cluster.program.code[step.cluster.current - 1]->Has("COLLECTIVE")) return;
+  if (step.cluster.current == 0 ||
+      !step.cluster.program.code[step.cluster.current - 1]->Has("COLLECTIVE"))
+    return;
   const LaneMask members = step.warp.sync_masks[step.first_lane()] & step.warp.alive;
-  if ((members & ~step.warp.running.lanes) != 0) step.Lacks("a collective whose lanes are at different instructions");
+  if ((members & ~step.warp.running.lanes) != 0)
+    step.Lacks("a collective whose lanes are at different instructions");
 }
 
 // What one lane does not know, none knows.
@@ -62,7 +65,9 @@ void Vote(Step& step) {
 void Match(Step& step) {
   const Pairs values = step.ReadBits(2, step.in.types.empty() ? 32 : 64);
   ShareOpenBits(step);
-  Words peers = InEachLane([&](int lane) { return step.active & LanesWhere([&](int other) { return values[other] == values[lane]; }); });
+  Words peers = InEachLane([&](int lane) {
+    return step.active & LanesWhere([&](int other) { return values[other] == values[lane]; });
+  });
   const bool all_match = peers[step.first_lane()] == step.active;
   if (step.in.Has("ALL") && !all_match) peers = {};
   step.Write(1, peers);

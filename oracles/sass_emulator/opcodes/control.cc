@@ -9,7 +9,9 @@ namespace {
 
 using runtime::kInstructionBytes;
 
-uint64_t TargetOf(const Step& step, int number) { return Program::AddressOf(step.cluster.current) + step.operand(number).value; }
+uint64_t TargetOf(const Step& step, int number) {
+  return Program::AddressOf(step.cluster.current) + step.operand(number).value;
+}
 
 void Jump(Step& step, LaneMask lanes, uint64_t address) {
   if (lanes == 0) return;
@@ -37,7 +39,8 @@ void Scatter(Step& step, const Pairs& addresses, uint64_t base) {
     const Path before = step.warp.running;
     Jump(step, lanes, base + address);
     // The lanes that are left must still be those that run.
-    if (left != 0 && step.cluster.choices.reversed && !step.failed()) std::swap(step.warp.running, step.warp.parked.back());
+    if (left != 0 && step.cluster.choices.reversed && !step.failed())
+      std::swap(step.warp.running, step.warp.parked.back());
     if (left != 0) step.warp.running.next = before.next;
   }
 }
@@ -59,14 +62,17 @@ void BranchOnConvergence(Step& step) {
   if (converged == step.in.Has("CONV")) Jump(step, all, TargetOf(step, 1));
 }
 
-void BranchByRegister(Step& step) { Scatter(step, step.ReadPair(0), TargetOf(step, 1) + kInstructionBytes); }
+void BranchByRegister(Step& step) {
+  Scatter(step, step.ReadPair(0), TargetOf(step, 1) + kInstructionBytes);
+}
 void RelativeByRegister(Step& step) { Scatter(step, step.ReadPair(0), TargetOf(step, 1)); }
 void AbsoluteByRegister(Step& step) { Scatter(step, step.ReadPair(0), step.operand(1).value); }
 
 void CallAbsolute(Step& step) {
   const Program& program = step.cluster.program;
   const Pairs addresses = step.ReadPair(0);
-  const uint64_t symbol = (addresses[step.first_lane()] - Program::AddressOf(program.code.size())) / kInstructionBytes;
+  const uint64_t symbol =
+      (addresses[step.first_lane()] - Program::AddressOf(program.code.size())) / kInstructionBytes;
   if (symbol >= program.image.symbols.size()) {
     Scatter(step, addresses, 0);
     return;
@@ -87,7 +93,9 @@ void Exit(Step& step) {
   step.cluster.Settle(step.warp);
 }
 
-LaneMask& ConvergenceBarrier(const Step& step, int number) { return step.warp.convergence_barriers[step.operand(number).value]; }
+LaneMask& ConvergenceBarrier(const Step& step, int number) {
+  return step.warp.convergence_barriers[step.operand(number).value];
+}
 
 void JoinConvergence(Step& step) { ConvergenceBarrier(step, 0) |= step.active; }
 
@@ -114,7 +122,8 @@ void RestoreConvergence(Step& step) {
 void SyncWarp(Step& step) {
   Warp& warp = step.warp;
   const Words masks = step.Read(0);
-  for (const int lane : LanesOf{step.active}) warp.sync_masks[lane] = step.has(0) ? masks[lane] : kAllLanes;
+  for (const int lane : LanesOf{step.active})
+    warp.sync_masks[lane] = step.has(0) ? masks[lane] : kAllLanes;
   const bool is_exclusive = step.in.Has("EXCLUSIVE") || step.in.Has("COLLECTIVE");
   warp.exclusive = is_exclusive ? warp.exclusive | step.active : warp.exclusive & ~step.active;
   warp.Park(step.active, Path::kAtWarpSync);
@@ -151,7 +160,8 @@ void ArriveAtCluster(Step& step) {
 }
 
 void AwaitCluster(Step& step) {
-  if ((step.warp.at_cluster & step.active) != 0) step.warp.Park(step.active, Path::kAtClusterBarrier);
+  if ((step.warp.at_cluster & step.active) != 0)
+    step.warp.Park(step.active, Path::kAtClusterBarrier);
 }
 
 }  // namespace

@@ -11,7 +11,9 @@ namespace {
 using ir::Type;
 
 ir::Conversion ConversionOf(const Instruction& in, Type from, Type to, bool integral = false) {
-  return ir::Conversion::Make(from, to, {in.rounding, integral, in.Has("FTZ"), in.Has("SAT"), in.Has("RELU"), in.Has("SATFINITE")});
+  return ir::Conversion::Make(
+      from, to,
+      {in.rounding, integral, in.Has("FTZ"), in.Has("SAT"), in.Has("RELU"), in.Has("SATFINITE")});
 }
 
 // One opcode names a float and an integer in either order, or leaves out one of 32 bits.
@@ -27,14 +29,16 @@ uint64_t CarriedNan(Type from, Type to, uint64_t bits) {
   const ir::FloatFormat& source = Format(from);
   const ir::FloatFormat& result = Format(to);
   const uint64_t payload = bits << (64 - source.mantissa_bits) >> (64 - result.mantissa_bits);
-  return ((bits & source.sign_bit()) != 0 ? result.sign_bit() : 0) | result.exponent_mask() | (result.min_normal() / 2) | payload;
+  return ((bits & source.sign_bit()) != 0 ? result.sign_bit() : 0) | result.exponent_mask() |
+         (result.min_normal() / 2) | payload;
 }
 
 void ConvertOne(Step& step, Type from, Type to, bool integral) {
   const ir::Conversion conversion = ConversionOf(step.in, from, to, integral);
   const auto convert = [&](uint64_t bits) -> uint64_t {
     const bool is_nan = IsFloat(from) && Format(from).IsNan(bits);
-    if (is_nan && IsFloat(to) && (from == Type::kF64 || to == Type::kF64)) return CarriedNan(from, to, bits);
+    if (is_nan && IsFloat(to) && (from == Type::kF64 || to == Type::kF64))
+      return CarriedNan(from, to, bits);
     uint64_t result = ir::Converter<uint64_t>(conversion)(bits);
     if (is_nan && !IsFloat(to)) result = step.in.Has("NTZ") ? 0 : uint64_t{1} << (Bits(to) - 1);
     return IsSigned(to) ? SignExtend(result, Bits(to)) : result;
@@ -42,22 +46,34 @@ void ConvertOne(Step& step, Type from, Type to, bool integral) {
   step.WriteBits(0, InLanes(step.active, convert, ReadNumber(step, 1, from)), Bits(to));
 }
 
-void FloatToFloat(Step& step) { ConvertOne(step, step.in.type(1, Type::kF32), step.in.type(0, Type::kF32), false); }
-void FloatToInteger(Step& step) { ConvertOne(step, TypeOfKind(step.in, true), TypeOfKind(step.in, false), true); }
-void IntegerToFloat(Step& step) { ConvertOne(step, TypeOfKind(step.in, false), TypeOfKind(step.in, true), false); }
-void IntegerToInteger(Step& step) { ConvertOne(step, Type::kS32, step.in.type(0, Type::kS32), false); }
-void RoundToWhole(Step& step) { ConvertOne(step, TypeOfKind(step.in, true), TypeOfKind(step.in, true), true); }
+void FloatToFloat(Step& step) {
+  ConvertOne(step, step.in.type(1, Type::kF32), step.in.type(0, Type::kF32), false);
+}
+void FloatToInteger(Step& step) {
+  ConvertOne(step, TypeOfKind(step.in, true), TypeOfKind(step.in, false), true);
+}
+void IntegerToFloat(Step& step) {
+  ConvertOne(step, TypeOfKind(step.in, false), TypeOfKind(step.in, true), false);
+}
+void IntegerToInteger(Step& step) {
+  ConvertOne(step, Type::kS32, step.in.type(0, Type::kS32), false);
+}
+void RoundToWhole(Step& step) {
+  ConvertOne(step, TypeOfKind(step.in, true), TypeOfKind(step.in, true), true);
+}
 
 // An fp4 takes half a byte in a pair.
 int BitsInPair(Type type) { return type == Type::kE2m1 ? 4 : Bits(type); }
 
 // The first operand goes to the upper place. The bits above both come from operand `rest`.
-void WritePacked(Step& step, const ir::Conversion& conversion, Type to, const Pairs& upper, const Pairs& lower, int rest) {
+void WritePacked(Step& step, const ir::Conversion& conversion, Type to, const Pairs& upper,
+                 const Pairs& lower, int rest) {
   const int bits = BitsInPair(to);
   const Pairs above = rest > 0 ? ReadNumber(step, rest, Type::kB32) : Pairs{};
   const ir::Converter<uint64_t> convert(conversion);
   const auto pack = [&](uint64_t a, uint64_t b, uint64_t c) {
-    return (convert(b) & LowMask(bits)) | ((convert(a) & LowMask(bits)) << bits) | (c << bits << bits);
+    return (convert(b) & LowMask(bits)) | ((convert(a) & LowMask(bits)) << bits) |
+           (c << bits << bits);
   };
   step.WriteBits(0, InLanes(step.active, pack, upper, lower, above), 32);
 }
@@ -66,7 +82,8 @@ template <Type From>
 void PackTwo(Step& step) {
   const Type to = step.in.type(0, Type::kF16);
   const ir::Conversion conversion = ConversionOf(step.in, From, to, IsFloat(From) && !IsFloat(to));
-  WritePacked(step, conversion, to, ReadNumber(step, 1, From), ReadNumber(step, 2, From), step.in.operands.size() > 3 ? 3 : 0);
+  WritePacked(step, conversion, to, ReadNumber(step, 1, From), ReadNumber(step, 2, From),
+              step.in.operands.size() > 3 ? 3 : 0);
 }
 
 // Both elements of one operand.
@@ -75,15 +92,19 @@ void ConvertPair(Step& step) {
   const Type from = step.in.type(1, Type::kF16);
   const Pairs pair = ReadNumber(step, 1, Type::kB32);
   const auto element = [&](int number) {
-    return InEachLane<uint64_t>([&](int lane) { return (pair[lane] >> (number * BitsInPair(from))) & ValidBits(from); });
+    return InEachLane<uint64_t>(
+        [&](int lane) { return (pair[lane] >> (number * BitsInPair(from))) & ValidBits(from); });
   };
-  WritePacked(step, ConversionOf(step.in, from, to), to, element(1), element(0), step.in.operands.size() > 2 ? 2 : 0);
+  WritePacked(step, ConversionOf(step.in, from, to), to, element(1), element(0),
+              step.in.operands.size() > 2 ? 2 : 0);
 }
 
 void ConvertF32(Step& step) {
   const ir::Conversion conversion = ConversionOf(step.in, Type::kF32, step.in.type(0, Type::kF16));
   if (step.has(2) && step.operand(2).slot != kZeroSlot) step.Lacks(MnemonicOf(step.in.text));
-  step.WriteBits(0, InLanes(step.active, ir::Converter<uint64_t>(conversion), ReadNumber(step, 1, Type::kF32)), 32);
+  step.WriteBits(
+      0, InLanes(step.active, ir::Converter<uint64_t>(conversion), ReadNumber(step, 1, Type::kF32)),
+      32);
 }
 
 }  // namespace

@@ -22,7 +22,9 @@ void CopyAsync(Step& step) {
     const int zeros = step.in.Has("ZFILL") ? static_cast<int>(sources[lane] % bytes) : 0;
     const int kept = HasLane(reading, lane) ? bytes - zeros : 0;
     const Machine::Place to = Locate(step, lane, targets[lane], Space::kShared, bytes, true);
-    const Machine::Place from = kept == 0 ? Machine::Place{} : Locate(step, lane, sources[lane] - zeros, Space::kGlobal, kept, false);
+    const Machine::Place from =
+        kept == 0 ? Machine::Place{}
+                  : Locate(step, lane, sources[lane] - zeros, Space::kGlobal, kept, false);
     for (int at = 0; at < bytes && !step.failed(); ++at) {
       const ir::Value byte = at < kept ? Load(step, from, at, 1) : ir::Value{};
       Store(to, at, 1, byte.bits, byte.open != 0);
@@ -33,47 +35,67 @@ void CopyAsync(Step& step) {
 // A bulk copy or a tensor copy, however it was asked for.
 struct Copy {
   int lane = 0;
-  uint64_t shared = 0;  // Where it lands or starts, in any block of the cluster.
+  uint64_t shared = 0;                    // Where it lands or starts, in any block of the cluster.
   std::optional<uint64_t> mbarrier = {};  // Of a load.
   std::optional<uint32_t> multicast = {};
 };
 
 // Unlike a load, a copy faults on the first byte that is out of bounds.
-Machine::Place LocateBulk(const Step& step, int lane, uint64_t address, Space space, int64_t bytes, bool write) {
-  return step.thread(lane).Locate(MachineAddress(step, address, space), bytes, ir::kChunkBytes, write, space == Space::kGlobal);
+Machine::Place LocateBulk(const Step& step, int lane, uint64_t address, Space space, int64_t bytes,
+                          bool write) {
+  return step.thread(lane).Locate(MachineAddress(step, address, space), bytes, ir::kChunkBytes,
+                                  write, space == Space::kGlobal);
 }
 
 // Calls `move` with the place in each block that the copy involves, and then completes its bytes.
-void Deliver(const Step& step, const Copy& copy, int64_t span, int64_t bytes, const std::function<void(const Machine::Place&)>& move) {
-  const auto in_block = [](uint64_t address, int block) { return (address & LowMask(kRankShift)) | (static_cast<uint64_t>(block) << kRankShift); };
+void Deliver(const Step& step, const Copy& copy, int64_t span, int64_t bytes,
+             const std::function<void(const Machine::Place&)>& move) {
+  const auto in_block = [](uint64_t address, int block) {
+    return (address & LowMask(kRankShift)) | (static_cast<uint64_t>(block) << kRankShift);
+  };
   for (const int block : LanesOf{copy.multicast.value_or(1)}) {
-    const Machine::Place place = LocateBulk(step, copy.lane, copy.multicast ? in_block(copy.shared, block) : copy.shared,
-                                            copy.mbarrier ? Space::kClusterShared : Space::kShared, span, true);
+    const Machine::Place place =
+        LocateBulk(step, copy.lane, copy.multicast ? in_block(copy.shared, block) : copy.shared,
+                   copy.mbarrier ? Space::kClusterShared : Space::kShared, span, true);
     if (step.failed()) return;
     move(place);
-    if (copy.mbarrier) ChangeMbarrier(step, copy.lane, copy.multicast ? in_block(*copy.mbarrier, block) : *copy.mbarrier, {0, -bytes});
+    if (copy.mbarrier)
+      ChangeMbarrier(step, copy.lane,
+                     copy.multicast ? in_block(*copy.mbarrier, block) : *copy.mbarrier,
+                     {0, -bytes});
   }
 }
 
 void CopyBulk(const Step& step, const Copy& copy, uint64_t other, Space space, int64_t bytes) {
   const Machine::Place place = LocateBulk(step, copy.lane, other, space, bytes, !copy.mbarrier);
-  const Mover mover{step.thread(copy.lane), {}, {}, ReductionOf(step.in) == ir::Reduction::kNone ? Combiner{} : CombinerOf(step.in)};
-  if (mover.combiner.reduction != ir::Reduction::kNone && !mover.combiner.is_possible()) step.Lacks(MnemonicOf(step.in.text));
+  const Mover mover{
+      step.thread(copy.lane),
+      {},
+      {},
+      ReductionOf(step.in) == ir::Reduction::kNone ? Combiner{} : CombinerOf(step.in)};
+  if (mover.combiner.reduction != ir::Reduction::kNone && !mover.combiner.is_possible())
+    step.Lacks(MnemonicOf(step.in.text));
   Deliver(step, copy, bytes, bytes, [&](const Machine::Place& shared) {
     mover.Move(copy.mbarrier ? place : shared, copy.mbarrier ? shared : place, bytes);
   });
 }
 
 // `corner` ends with the offsets of an im2col load.
-void CopyTensor(const Step& step, const Copy& copy, uint64_t map_address, int rank, bool is_im2col, std::span<const int64_t> corner) {
-  const Machine::Place place = LocateBulk(step, copy.lane, map_address, Space::kGlobal, ir::kTensorMapBytes, false);
+void CopyTensor(const Step& step, const Copy& copy, uint64_t map_address, int rank, bool is_im2col,
+                std::span<const int64_t> corner) {
+  const Machine::Place place =
+      LocateBulk(step, copy.lane, map_address, Space::kGlobal, ir::kTensorMapBytes, false);
   if (step.failed()) return;
-  const absl::StatusOr<TensorMap> map = DecodeHardwareMap(place.memory.subspan(place.at, ir::kTensorMapBytes));
+  const absl::StatusOr<TensorMap> map =
+      DecodeHardwareMap(place.memory.subspan(place.at, ir::kTensorMapBytes));
   absl::Status valid = map.status();
   const bool load = copy.mbarrier.has_value();
-  if (valid.ok()) valid = Require(map->shape.rank() == rank && map->shape.im2col() == is_im2col, "a copy is of its map's kind");
+  if (valid.ok())
+    valid = Require(map->shape.rank() == rank && map->shape.im2col() == is_im2col,
+                    "a copy is of its map's kind");
   if (valid.ok()) valid = CheckCorner(map->shape, corner, !load);
-  if (valid.ok()) valid = Require(copy.shared % 128 == 0, "a box in shared memory starts on a 128-byte boundary");
+  if (valid.ok())
+    valid = Require(copy.shared % 128 == 0, "a box in shared memory starts on a 128-byte boundary");
   if (absl::IsUnimplemented(valid)) step.Lacks(valid.message().data());
   if (!valid.ok()) {
     step.Fault(Cat("this breaks the rule that ", valid.message()));
@@ -81,17 +103,29 @@ void CopyTensor(const Step& step, const Copy& copy, uint64_t map_address, int ra
   }
   const ir::TensorShape& shape = map->shape;
   const ir::Reduction reduction = ReductionOf(step.in);
-  const Mover mover{step.thread(copy.lane), {}, {}, reduction == ir::Reduction::kNone ? Combiner{} : Combiner::Of(reduction, shape.element, shape.ftz != 0)};
-  if (reduction != ir::Reduction::kNone && !CopyReduces(reduction, shape.element == ir::Type::kTf32 ? ir::Type::kF32 : shape.element))
+  const Mover mover{step.thread(copy.lane),
+                    {},
+                    {},
+                    reduction == ir::Reduction::kNone
+                        ? Combiner{}
+                        : Combiner::Of(reduction, shape.element, shape.ftz != 0)};
+  if (reduction != ir::Reduction::kNone &&
+      !CopyReduces(reduction, shape.element == ir::Type::kTf32 ? ir::Type::kF32 : shape.element))
     step.Fault("no tensor copy has this reduction for the type of its map");
-  Deliver(step, copy, shape.tile_bytes(), shape.box_bytes(), [&](const Machine::Place& tile) { mover.MoveBox(*map, corner, tile, load); });
+  Deliver(step, copy, shape.tile_bytes(), shape.box_bytes(),
+          [&](const Machine::Place& tile) { mover.MoveBox(*map, corner, tile, load); });
 }
 
 // An address operand of a copy stands for a row of uniform registers.
-uint32_t WordOfRow(Step& step, int number, int offset) { return step.ReadSlot(step.operand(number).uniform, offset)[step.first_lane()]; }
-uint64_t PairOfRow(Step& step, int number) { return step.ReadSlotPair(step.operand(number).uniform)[step.first_lane()]; }
+uint32_t WordOfRow(Step& step, int number, int offset) {
+  return step.ReadSlot(step.operand(number).uniform, offset)[step.first_lane()];
+}
+uint64_t PairOfRow(Step& step, int number) {
+  return step.ReadSlotPair(step.operand(number).uniform)[step.first_lane()];
+}
 
-// The first row has the place and the mbarrier. The upper half of the last operand is a multicast's mask.
+// The first row has the place and the mbarrier. The upper half of the last operand is a multicast's
+// mask.
 Copy LoadOf(Step& step) {
   return {step.first_lane(), WordOfRow(step, 0, 0), WordOfRow(step, 0, 1),
           step.in.Has("MULTICAST") ? std::optional(step.ReadUniform(2) >> 16) : std::nullopt};
@@ -100,11 +134,13 @@ Copy LoadOf(Step& step) {
 template <Space From>
 void LoadBulk(Step& step) {
   const uint64_t source = From == Space::kGlobal ? PairOfRow(step, 1) : WordOfRow(step, 1, 0);
-  CopyBulk(step, LoadOf(step), source, From, int64_t{ir::kChunkBytes} * (step.ReadUniform(2) & 0xffff));
+  CopyBulk(step, LoadOf(step), source, From,
+           int64_t{ir::kChunkBytes} * (step.ReadUniform(2) & 0xffff));
 }
 
 void StoreBulk(Step& step) {
-  CopyBulk(step, {step.first_lane(), WordOfRow(step, 1, 0)}, PairOfRow(step, 0), Space::kGlobal, int64_t{ir::kChunkBytes} * (step.ReadUniform(2) & 0xffff));
+  CopyBulk(step, {step.first_lane(), WordOfRow(step, 1, 0)}, PairOfRow(step, 0), Space::kGlobal,
+           int64_t{ir::kChunkBytes} * (step.ReadUniform(2) & 0xffff));
 }
 
 // The coordinates follow in the first row. The offsets share the lower half of the last operand.
@@ -113,12 +149,14 @@ void MoveTensor(Step& step) {
   const int rank = step.in.rank;
   const bool is_im2col = step.in.Has("IM2COL");
   std::vector<int64_t> corner(rank);
-  for (int i = 0; i < rank; ++i) corner[i] = SignExtend(WordOfRow(step, 0, i + (IsLoad ? 2 : 1)), 32);
+  for (int i = 0; i < rank; ++i)
+    corner[i] = SignExtend(WordOfRow(step, 0, i + (IsLoad ? 2 : 1)), 32);
   for (int i = 0; i < rank - 2 && IsLoad && is_im2col; ++i) {
     const int bits = 16 / (rank - 2);
     corner.push_back(static_cast<int64_t>((step.ReadUniform(2) >> (i * bits)) & LowMask(bits)));
   }
-  CopyTensor(step, IsLoad ? LoadOf(step) : Copy{step.first_lane(), WordOfRow(step, 0, 0)}, PairOfRow(step, 1), rank, is_im2col, corner);
+  CopyTensor(step, IsLoad ? LoadOf(step) : Copy{step.first_lane(), WordOfRow(step, 0, 0)},
+             PairOfRow(step, 1), rank, is_im2col, corner);
 }
 
 }  // namespace
@@ -130,14 +168,19 @@ void RunCopyOfDriver(Step& step, std::string_view name) {
   const bool is_im2col = Contains(name, "im2col");
   const bool is_multicast = name.ends_with("multicast");
   for (const int lane : LanesOf{step.active}) {
-    const auto argument = [&](int number) -> uint64_t { return step.ReadSlot(SlotOf(number, false))[lane]; };
+    const auto argument = [&](int number) -> uint64_t {
+      return step.ReadSlot(SlotOf(number, false))[lane];
+    };
     const int mask = rank > 0 ? 13 : 9;
-    const Copy copy{lane, argument(4), argument(mask + 1), is_multicast ? std::optional<uint32_t>(argument(mask) & 0xffff) : std::nullopt};
+    const Copy copy{lane, argument(4), argument(mask + 1),
+                    is_multicast ? std::optional<uint32_t>(argument(mask) & 0xffff) : std::nullopt};
     const uint64_t source = argument(6) | (argument(7) << 32);
     std::vector<int64_t> corner(rank);
     for (int i = 0; i < rank; ++i) corner[i] = SignExtend(argument(8 + i), 32);
     for (uint64_t i = 0; std::cmp_less(i, rank - 2) && is_im2col; ++i)
-      corner.push_back(static_cast<int64_t>(Load(step, Locate(step, lane, argument(1) + (2 * i), Space::kLocal, 2, false), 0, 2).bits));
+      corner.push_back(static_cast<int64_t>(
+          Load(step, Locate(step, lane, argument(1) + (2 * i), Space::kLocal, 2, false), 0, 2)
+              .bits));
     if (rank > 0) {
       CopyTensor(step, copy, source, rank, is_im2col, corner);
     } else {

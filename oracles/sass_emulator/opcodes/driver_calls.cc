@@ -18,7 +18,9 @@ void CallDriver(Step& step, std::string_view name) {
     const Pairs arguments = step.ReadSlotPair(SlotOf(6, false));
     for (const int lane : LanesOf{step.active}) {
       const MachineThread thread = step.thread(lane);
-      AddPrinted(thread, HasRoom(thread.machine.report.printed) ? FormatPrinted(thread, formats[lane], arguments[lane]) : std::nullopt);
+      AddPrinted(thread, HasRoom(thread.machine.report.printed)
+                             ? FormatPrinted(thread, formats[lane], arguments[lane])
+                             : std::nullopt);
     }
     // Its result is the number of its arguments.
     Register<Words>& result = step.warp.registers[SlotOf(4, false)];

@@ -20,14 +20,17 @@ Type TypeOf(const Instruction& in) {
 
 // Calls `function` with each element of `count` operands from `first` on, and packs what it gives.
 template <typename Function>
-Pairs InEachElement(Step& step, LaneMask lanes, Type type, int first, int count, const Function& function) {
+Pairs InEachElement(Step& step, LaneMask lanes, Type type, int first, int count,
+                    const Function& function) {
   std::array<Pairs, 3> read{};
   for (int i = 0; i < count; ++i) read[i] = ReadNumber(step, first + i, type);
   const int bits = LaneBits(type);
   const auto packed = [&](uint64_t a, uint64_t b, uint64_t c) {
     uint64_t result = 0;
     for (int at = 0; at < Bits(type); at += bits) {
-      const auto element = [&](uint64_t all) { return Flushed(step.in, type, (all >> at) & LowMask(bits)); };
+      const auto element = [&](uint64_t all) {
+        return Flushed(step.in, type, (all >> at) & LowMask(bits));
+      };
       result |= function(Numbers{element(a), element(b), element(c)}) << at;
     }
     return result;
@@ -44,7 +47,8 @@ int ScaleOf(const Instruction& in) {
 
 // f64 arithmetic passes a NaN on, made quiet. Its - and || do nothing to a NaN.
 void PassNansOn(Step& step, int count, Pairs& results) {
-  const LaneMask nans = step.active & LanesWhere([&](int lane) { return ir::kDoubleFormat.IsNan(results[lane]); });
+  const LaneMask nans =
+      step.active & LanesWhere([&](int lane) { return ir::kDoubleFormat.IsNan(results[lane]); });
   if (nans == 0) return;
   for (const int lane : LanesOf{nans}) results[lane] = kInvalidDouble;
   for (const int number : {1, 3, 2}) {
@@ -68,7 +72,8 @@ void Arithmetic(Step& step) {
     const Real b = Decode(format, bits[1]);
     Real exact = Kind == kSum ? ir::Add(a, b, in.rounding) : Multiply(a, b);
     exact.exponent += scale;
-    return Round(in, Element(type), Kind == kFused ? ir::Add(exact, Decode(format, bits[2]), in.rounding) : exact);
+    return Round(in, Element(type),
+                 Kind == kFused ? ir::Add(exact, Decode(format, bits[2]), in.rounding) : exact);
   });
   if (type == Type::kF64) PassNansOn(step, kCount, results);
   step.WriteBits(0, results, Bits(type));
@@ -77,14 +82,20 @@ void Arithmetic(Step& step) {
 // Of the lower halves.
 void SumAsF32(Step& step) {
   const auto sum = [&](uint64_t a, uint64_t b) {
-    const auto half = [&](uint64_t bits) { return Decode(Format(Type::kF16), Flushed(step.in, Type::kF16, bits & 0xffff)); };
+    const auto half = [&](uint64_t bits) {
+      return Decode(Format(Type::kF16), Flushed(step.in, Type::kF16, bits & 0xffff));
+    };
     return Round(step.in, Type::kF32, ir::Add(half(a), half(b), step.in.rounding));
   };
-  step.WriteBits(0, InLanes(step.active, sum, ReadNumber(step, 1, Type::kF16x2), ReadNumber(step, 2, Type::kF16x2)), 32);
+  step.WriteBits(0,
+                 InLanes(step.active, sum, ReadNumber(step, 1, Type::kF16x2),
+                         ReadNumber(step, 2, Type::kF16x2)),
+                 32);
 }
 
 // A NaN loses, unless the instruction says .NAN.
-uint64_t ExtremeOf(const Instruction& in, const ir::FloatFormat& format, uint64_t a, uint64_t b, bool least) {
+uint64_t ExtremeOf(const Instruction& in, const ir::FloatFormat& format, uint64_t a, uint64_t b,
+                   bool least) {
   if (format.IsNan(a) || format.IsNan(b)) {
     const uint64_t other = format.IsNan(a) ? b : a;
     return in.Has("NAN") || format.IsNan(other) ? format.nan() : other;
@@ -100,8 +111,11 @@ Pairs ProductOfSigns(Step& step, Type type) {
     const Operand& operand = step.operand(number);
     const Words read = step.Read(number);
     for (int lane = 0; lane < ir::kWarpSize; ++lane) {
-      const uint64_t half = (operand.part == Operand::kBothHigh ? read[lane] >> 16 : read[lane]) & 0xffff;
-      product[lane] ^= ((operand.part == Operand::kWhole ? read[lane] : half * 0x10001) ^ (operand.negated ? signs : 0)) & signs;
+      const uint64_t half =
+          (operand.part == Operand::kBothHigh ? read[lane] >> 16 : read[lane]) & 0xffff;
+      product[lane] ^= ((operand.part == Operand::kWhole ? read[lane] : half * 0x10001) ^
+                        (operand.negated ? signs : 0)) &
+                       signs;
     }
   }
   return product;
@@ -128,7 +142,8 @@ void FloatExtreme(Step& step) {
   const Pairs signs = in.Has("XORSIGN") ? ProductOfSigns(step, type) : Pairs{};
   for (int at = 0; at < 32 && in.Has("XORSIGN"); at += LaneBits(type)) {
     for (const int lane : LanesOf{step.active}) {
-      if (!format.IsNan(results[lane] >> at)) results[lane] |= signs[lane] & (format.sign_bit() << at);
+      if (!format.IsNan(results[lane] >> at))
+        results[lane] |= signs[lane] & (format.sign_bit() << at);
     }
   }
   step.WriteBits(0, results, 32);
@@ -137,13 +152,16 @@ void FloatExtreme(Step& step) {
 // Where the comparison holds of the operands from `first` on, for each of their elements.
 std::array<LaneMask, 2> Comparisons(Step& step, Type type, int first) {
   const ir::FloatFormat& format = Format(type);
-  const Pairs holds = InEachElement(step, step.active, type, first, 2, [&](const Numbers& bits) -> uint64_t {
-    ir::Outcome outcome = format.Rank(bits[0]) < format.Rank(bits[1]) ? ir::kLess : ir::kGreater;
-    if (bits[0] == bits[1] || ((bits[0] | bits[1]) & format.nan()) == 0) outcome = ir::kEqual;
-    if (format.IsNan(bits[0]) || format.IsNan(bits[1])) outcome = ir::kUnordered;
-    return (step.in.outcomes & outcome) != 0 ? 1 : 0;
-  });
-  return {LanesWhere([&](int lane) { return (holds[lane] & 1) != 0; }), LanesWhere([&](int lane) { return holds[lane] >> 16 != 0; })};
+  const Pairs holds =
+      InEachElement(step, step.active, type, first, 2, [&](const Numbers& bits) -> uint64_t {
+        ir::Outcome outcome =
+            format.Rank(bits[0]) < format.Rank(bits[1]) ? ir::kLess : ir::kGreater;
+        if (bits[0] == bits[1] || ((bits[0] | bits[1]) & format.nan()) == 0) outcome = ir::kEqual;
+        if (format.IsNan(bits[0]) || format.IsNan(bits[1])) outcome = ir::kUnordered;
+        return (step.in.outcomes & outcome) != 0 ? 1 : 0;
+      });
+  return {LanesWhere([&](int lane) { return (holds[lane] & 1) != 0; }),
+          LanesWhere([&](int lane) { return holds[lane] >> 16 != 0; })};
 }
 
 // The second predicate is for the opposite comparison, or for the upper halves.
@@ -165,7 +183,9 @@ void SetByComparison(Step& step) {
   const LaneMask low = step.Combined(holds[0], 3);
   const LaneMask high = Lanes(type) == 2 ? step.Combined(holds[1], 3) : 0;
   const uint64_t truth = step.in.Has("BF") ? Format(type).one() : LowMask(LaneBits(type));
-  step.Write(0, InEachLane([&](int lane) { return (HasLane(low, lane) ? truth : 0) | (HasLane(high, lane) ? truth << 16 : 0); }));
+  step.Write(0, InEachLane([&](int lane) {
+               return (HasLane(low, lane) ? truth : 0) | (HasLane(high, lane) ? truth << 16 : 0);
+             }));
 }
 
 // Whether the first operand is the extreme, and whether both are NaN.
@@ -176,7 +196,8 @@ void FindDoubleExtreme(Step& step) {
   const LaneMask a_is_nan = LanesWhere([&](int lane) { return format.IsNan(a[lane]); });
   const LaneMask b_is_nan = LanesWhere([&](int lane) { return format.IsNan(b[lane]); });
   const LaneMask wins = LanesWhere([&](int lane) {
-    return step.in.Has("MIN") ? format.Rank(a[lane]) < format.Rank(b[lane]) : format.Rank(a[lane]) > format.Rank(b[lane]);
+    return step.in.Has("MIN") ? format.Rank(a[lane]) < format.Rank(b[lane])
+                              : format.Rank(a[lane]) > format.Rank(b[lane]);
   });
   const LaneMask both_are_nan = step.Combined(a_is_nan & b_is_nan, 4);
   step.WritePredicate(0, step.Combined((wins | b_is_nan) & ~a_is_nan, 4));
@@ -188,8 +209,11 @@ void FindDoubleExtreme(Step& step) {
 void CheckDivision(Step& step) {
   const Words a = step.Read(1);
   const Words b = step.Read(2);
-  const auto is_extreme = [](uint32_t bits) { return std::abs(static_cast<int>((bits >> 23) & 0xff) - 127) > 40; };
-  step.WritePredicate(0, LanesWhere([&](int lane) { return is_extreme(a[lane]) || is_extreme(b[lane]); }));
+  const auto is_extreme = [](uint32_t bits) {
+    return std::abs(static_cast<int>((bits >> 23) & 0xff) - 127) > 40;
+  };
+  step.WritePredicate(
+      0, LanesWhere([&](int lane) { return is_extreme(a[lane]) || is_extreme(b[lane]); }));
 }
 
 }  // namespace

@@ -11,7 +11,9 @@ namespace {
 
 using ir::Type;
 
-int WidthOf(const Instruction& in) { return in.Has("64") ? 64 : std::max(32, Bits(in.type(0, Type::kS32))); }
+int WidthOf(const Instruction& in) {
+  return in.Has("64") ? 64 : std::max(32, Bits(in.type(0, Type::kS32)));
+}
 
 // A value with its - or ~. The one that negation adds is kept apart, as it may carry.
 struct Addend {
@@ -19,7 +21,8 @@ struct Addend {
     const uint64_t flipped = operand.negated || operand.inverted ? LowMask(width) : 0;
     bits = InEachLane<uint64_t>([&](int lane) { return read[lane] ^ flipped; });
   }
-  Addend(Step& step, int number, int width) : Addend(step.operand(number), step.ReadBits(number, width), width) {}
+  Addend(Step& step, int number, int width)
+      : Addend(step.operand(number), step.ReadBits(number, width), width) {}
 
   Pairs bits;
   uint64_t one;
@@ -30,12 +33,15 @@ struct Sum {
   std::array<LaneMask, 2> carries = {};  // Whether it has one, and whether it has two.
 };
 
-Sum AddUp(const Addend& a, const Addend& b, const Addend& c, std::array<LaneMask, 2> carries, int width, bool with_carries) {
+Sum AddUp(const Addend& a, const Addend& b, const Addend& c, std::array<LaneMask, 2> carries,
+          int width, bool with_carries) {
   const uint64_t ones = a.one + b.one + c.one;
-  Sum sum{InEachLane<uint64_t>([&](int lane) { return a.bits[lane] + b.bits[lane] + c.bits[lane] + ones; })};
+  Sum sum{InEachLane<uint64_t>(
+      [&](int lane) { return a.bits[lane] + b.bits[lane] + c.bits[lane] + ones; })};
   if (!with_carries && (carries[0] | carries[1]) == 0) return sum;
   for (int lane = 0; lane < ir::kWarpSize; ++lane) {
-    const Uint128 whole = Uint128{a.bits[lane]} + b.bits[lane] + c.bits[lane] + ones + ((carries[0] >> lane) & 1) + ((carries[1] >> lane) & 1);
+    const Uint128 whole = Uint128{a.bits[lane]} + b.bits[lane] + c.bits[lane] + ones +
+                          ((carries[0] >> lane) & 1) + ((carries[1] >> lane) & 1);
     sum.bits[lane] = static_cast<uint64_t>(whole);
     const auto carry = static_cast<uint64_t>(width == 64 ? whole >> 64 : whole >> 32);
     sum.carries[0] |= static_cast<LaneMask>(carry >= 1) << lane;
@@ -46,14 +52,16 @@ Sum AddUp(const Addend& a, const Addend& b, const Addend& c, std::array<LaneMask
 
 // Of two addends, for a row that has the result and its carry first.
 Pairs AddTwo(Step& step, const Addend& a, const Addend& b, LaneMask carry, int width) {
-  const Sum sum = AddUp(a, b, {Operand{}, {}, width}, {carry, 0}, width, step.operand(1).slot != kZeroSlot);
+  const Sum sum =
+      AddUp(a, b, {Operand{}, {}, width}, {carry, 0}, width, step.operand(1).slot != kZeroSlot);
   step.WritePredicate(1, sum.carries[0]);
   return sum.bits;
 }
 
 void AddThree(Step& step) {
   const int width = WidthOf(step.in);
-  const Sum sum = AddUp({step, 3, width}, {step, 4, width}, {step, 5, width}, {step.Predicate(6), step.Predicate(7)}, width,
+  const Sum sum = AddUp({step, 3, width}, {step, 4, width}, {step, 5, width},
+                        {step.Predicate(6), step.Predicate(7)}, width,
                         step.operand(1).slot != kZeroSlot || step.operand(2).slot != kZeroSlot);
   step.WriteBits(0, sum.bits, width);
   step.WritePredicate(1, sum.carries[0]);
@@ -62,7 +70,8 @@ void AddThree(Step& step) {
 
 void Add(Step& step) {
   const int width = WidthOf(step.in);
-  step.WriteBits(0, AddTwo(step, {step, 2, width}, {step, 3, width}, step.Predicate(4), width), width);
+  step.WriteBits(0, AddTwo(step, {step, 2, width}, {step, 3, width}, step.Predicate(4), width),
+                 width);
 }
 
 void AddShifted(Step& step, int shift_operand) {
@@ -75,7 +84,10 @@ void AddShifted(Step& step, int shift_operand) {
   const Pairs shifted = InEachLane<uint64_t>([&](int lane) {
     return static_cast<uint32_t>((((uint64_t{high[lane]} << 32) | low[lane]) << shift) >> dropped);
   });
-  step.WriteBits(0, AddTwo(step, {step.operand(2), shifted, 32}, {step, 3, 32}, step.Predicate(shift_operand + 1), 32), 32);
+  step.WriteBits(0,
+                 AddTwo(step, {step.operand(2), shifted, 32}, {step, 3, 32},
+                        step.Predicate(shift_operand + 1), 32),
+                 32);
 }
 
 // .HI is the upper word of what .WIDE gives.
@@ -85,8 +97,12 @@ void MultiplyAdd(Step& step) {
   const Words a = step.Read(2);
   const Words b = step.Read(3);
   const Pairs product = width == 64 && in.types.empty()
-      ? InEachLane<uint64_t>([&](int lane) { return SignExtend(a[lane], 32) * SignExtend(b[lane], 32); })
-      : InEachLane<uint64_t>([&](int lane) { return (uint64_t{a[lane]} * b[lane]) & LowMask(width); });
+                            ? InEachLane<uint64_t>([&](int lane) {
+                                return SignExtend(a[lane], 32) * SignExtend(b[lane], 32);
+                              })
+                            : InEachLane<uint64_t>([&](int lane) {
+                                return (uint64_t{a[lane]} * b[lane]) & LowMask(width);
+                              });
   Pairs sum = AddTwo(step, {Operand{}, product, width}, {step, 4, width}, step.Predicate(5), width);
   if (in.Has("HI")) sum = InEachLane<uint64_t>([&](int lane) { return sum[lane] >> 32; });
   step.WriteBits(0, sum, in.Has("WIDE") ? 64 : 32);
@@ -112,8 +128,12 @@ Pairs InEachField(Step& step, Type type, std::array<int, 3> numbers, const Funct
   Pairs results{};
   for (const int lane : LanesOf{step.active}) {
     for (int at = 0; at < width; at += bits) {
-      const auto field = [&](size_t i) { return signs[i] * IntegerValue(type, read[i][lane] >> at); };
-      results[lane] |= (static_cast<uint64_t>(function(lane, field(0), field(1), field(2))) & LowMask(bits)) << at;
+      const auto field = [&](size_t i) {
+        return signs[i] * IntegerValue(type, read[i][lane] >> at);
+      };
+      results[lane] |=
+          (static_cast<uint64_t>(function(lane, field(0), field(1), field(2))) & LowMask(bits))
+          << at;
     }
   }
   return results;
@@ -122,9 +142,13 @@ Pairs InEachField(Step& step, Type type, std::array<int, 3> numbers, const Funct
 void AddFields(Step& step) {
   const Type type = FieldType(step.in);
   const bool saturates = step.in.Has("ISAT");
-  step.WriteBits(0, InEachField(step, type, {1, 2, 0}, [&](int /*lane*/, Int128 a, Int128 b, Int128 /*c*/) {
-    return saturates ? std::clamp(a + b, Lowest(type), Highest(type)) : a + b;
-  }), 32);
+  step.WriteBits(0,
+                 InEachField(step, type, {1, 2, 0},
+                             [&](int /*lane*/, Int128 a, Int128 b, Int128 /*c*/) {
+                               return saturates ? std::clamp(a + b, Lowest(type), Highest(type))
+                                                : a + b;
+                             }),
+                 32);
 }
 
 // The least of the operands where the predicate holds, and else the greatest.
@@ -140,7 +164,9 @@ void Extreme(Step& step) {
     if (Kind == kOfSumAndThird) a = b = IntegerValue(type, static_cast<uint64_t>(a + b));
     return std::max(floor, HasLane(least, lane) ? std::min({a, b, c}) : std::max({a, b, c}));
   };
-  step.WriteBits(Result, InEachField(step, type, {First, First + 1, Kind == kOfTwo ? 0 : First + 2}, extreme), Bits(type));
+  step.WriteBits(
+      Result, InEachField(step, type, {First, First + 1, Kind == kOfTwo ? 0 : First + 2}, extreme),
+      Bits(type));
 }
 
 void AbsoluteValue(Step& step) {
@@ -151,13 +177,16 @@ void AbsoluteValue(Step& step) {
 void AbsoluteDifference(Step& step) {
   const Type type = step.in.type(0, Type::kS32);
   const bool accumulates = Bits(type) == 32 || step.in.Has("ACC");
-  const Pairs differences = InEachField(step, type, {1, 2, 0}, [](int /*lane*/, Int128 a, Int128 b, Int128 /*c*/) { return a < b ? b - a : a - b; });
+  const Pairs differences = InEachField(
+      step, type, {1, 2, 0},
+      [](int /*lane*/, Int128 a, Int128 b, Int128 /*c*/) { return a < b ? b - a : a - b; });
   const Words c = accumulates ? step.Read(3) : Words{};
   step.Write(0, InEachLane([&](int lane) {
-    uint64_t sum = c[lane];
-    for (int at = 0; at < 32; at += Bits(type)) sum += (differences[lane] >> at) & LowMask(Bits(type));
-    return accumulates ? sum : differences[lane];
-  }));
+               uint64_t sum = c[lane];
+               for (int at = 0; at < 32; at += Bits(type))
+                 sum += (differences[lane] >> at) & LowMask(Bits(type));
+               return accumulates ? sum : differences[lane];
+             }));
 }
 
 void DotProduct(Step& step) {
@@ -167,7 +196,8 @@ void DotProduct(Step& step) {
   const auto dot = [&](uint32_t a, uint32_t b, uint32_t c) {
     Int128 sum = c;
     for (int i = 0; i < 32 / Bits(left); ++i)
-      sum += IntegerValue(left, a >> (i * Bits(left))) * IntegerValue(right, b >> (skipped + (i * 8)));
+      sum +=
+          IntegerValue(left, a >> (i * Bits(left))) * IntegerValue(right, b >> (skipped + (i * 8)));
     return static_cast<uint64_t>(sum);
   };
   step.WriteBits(0, InLanes(step.active, dot, step.Read(1), step.Read(2), step.Read(3)), 32);
@@ -182,7 +212,9 @@ void CompareIntegers(Step& step) {
   const Pairs b = step.ReadBits(3, width);
   const LaneMask equal = LanesWhere([&](int lane) { return a[lane] == b[lane]; });
   const LaneMask less = LanesWhere([&](int lane) { return (a[lane] ^ sign) < (b[lane] ^ sign); });
-  const auto if_asked = [&](ir::Outcome outcome, LaneMask lanes) { return (in.outcomes & outcome) != 0 ? lanes : 0; };
+  const auto if_asked = [&](ir::Outcome outcome, LaneMask lanes) {
+    return (in.outcomes & outcome) != 0 ? lanes : 0;
+  };
   const LaneMask holds = if_asked(ir::kLess, less) | if_asked(ir::kGreater, ~less & ~equal) |
                          (in.Has("EX") ? equal & step.Predicate(5) : if_asked(ir::kEqual, equal));
   const LaneMask opposite = step.Combined(~holds, 4);

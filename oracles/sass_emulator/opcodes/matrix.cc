@@ -1,6 +1,7 @@
 // Tensor cores, and the moves of their 8 by 8 matrices.
 
 #include "oracles/machine/matrix.h"
+
 #include "oracles/sass_emulator/execute/address.h"
 #include "oracles/sass_emulator/opcodes/opcode.h"
 #include "support/text.h"
@@ -13,7 +14,9 @@ using ir::Type;
 // Each lane holds two 16-bit elements of a row.
 Words Transposed(const Words& square) {
   return InEachLane([&](int lane) {
-    const auto element = [&](int row) { return (square[(4 * row) + (lane / 8)] >> (16 * (lane / 4 % 2))) & 0xffff; };
+    const auto element = [&](int row) {
+      return (square[(4 * row) + (lane / 8)] >> (16 * (lane / 4 % 2))) & 0xffff;
+    };
     return element(2 * (lane % 4)) | (element((2 * (lane % 4)) + 1) << 16);
   });
 }
@@ -60,8 +63,10 @@ Fragment ReadFragment(Step& step, int number, int registers, Type type) {
     const Words read = step.Read(number, i);
     for (int lane = 0; lane < ir::kWarpSize; ++lane) {
       // A tensor core ignores the low bits of a tf32.
-      const uint64_t bits = type == Type::kTf32 ? read[lane] & ~LowMask(Info(type).padding) : read[lane];
-      ir::Place({bits, HasLane(step.open, lane) ? LowMask(32) : 0}, 32 * (i % words), fragment[i / words][lane]);
+      const uint64_t bits =
+          type == Type::kTf32 ? read[lane] & ~LowMask(Info(type).padding) : read[lane];
+      ir::Place({bits, HasLane(step.open, lane) ? LowMask(32) : 0}, 32 * (i % words),
+                fragment[i / words][lane]);
     }
   }
   return fragment;
@@ -71,18 +76,25 @@ Fragment ReadFragment(Step& step, int number, int registers, Type type) {
 void WriteFragment(Step& step, const Fragment& fragment, Type type) {
   const int bits = std::max(Bits(type), 32);
   for (int i = 0; i < std::ssize(fragment); ++i) {
-    step.open = LanesWhere([&](int lane) { return (fragment[i][lane].open & (Bits(type) == 16 ? 0x10001 : 1)) != 0; });
-    step.WriteBits(0, InEachLane<uint64_t>([&](int lane) { return fragment[i][lane].bits; }), bits, i * bits / 32);
+    step.open = LanesWhere(
+        [&](int lane) { return (fragment[i][lane].open & (Bits(type) == 16 ? 0x10001 : 1)) != 0; });
+    step.WriteBits(0, InEachLane<uint64_t>([&](int lane) { return fragment[i][lane].bits; }), bits,
+                   i * bits / 32);
   }
 }
 
-// An integer form names its two factors. A float form names its sum, and then factors other than f16.
+// An integer form names its two factors. A float form names its sum, and then factors other than
+// f16.
 template <Type Usual>
 ir::MatrixForm FormOf(const Instruction& in) {
   const size_t first = IsFloat(Usual) ? 1 : 0;
   const Type a = in.type(first, Usual);
-  return {std::min<int>(in.shape[0], 16), in.shape[1], in.shape[2],
-          IsFloat(Usual) ? in.type(0, Usual) : Type::kS32, a, in.type(first + 1, a)};
+  return {std::min<int>(in.shape[0], 16),
+          in.shape[1],
+          in.shape[2],
+          IsFloat(Usual) ? in.type(0, Usual) : Type::kS32,
+          a,
+          in.type(first + 1, a)};
 }
 
 template <Type Usual>
@@ -90,7 +102,8 @@ void MultiplyInWarp(Step& step) {
   RequireWholeWarp(step);
   const ir::MatrixForm form = FormOf<Usual>(step.in);
   const Factor a = FactorInRegisters(form, true, ReadFragment(step, 1, form.a_registers(), form.a));
-  const Factor b = FactorInRegisters(form, false, ReadFragment(step, 2, form.b_registers(), form.b));
+  const Factor b =
+      FactorInRegisters(form, false, ReadFragment(step, 2, form.b_registers(), form.b));
   const Fragment c = ReadFragment(step, 3, form.c_registers(), form.accumulator);
   WriteFragment(step, MultiplyMatrices(form, a, b, c, step.in.Has("SAT")), form.accumulator);
 }
@@ -105,12 +118,15 @@ void MultiplyInWarpgroup(Step& step) {
     const uint64_t descriptor = step.ReadSlotPair(step.operand(2).slot + (is_a ? 0 : 4))[0];
     return FactorInShared(step.thread(0), form, is_a, descriptor, transposed);
   };
-  const Factor a = step.has(1) ? FactorInRegisters(form, true, ReadFragment(step, 1, form.a_registers(), form.a)) : in_shared(true, in.Has("tnspA"));
+  const Factor a =
+      step.has(1) ? FactorInRegisters(form, true, ReadFragment(step, 1, form.a_registers(), form.a))
+                  : in_shared(true, in.Has("tnspA"));
   const Factor b = in_shared(false, in.Has("tnspB"));
   const bool adds = !step.has(4) || step.Predicate(4) != 0;
   const Fragment c = ReadFragment(step, 3, adds ? form.c_registers() : 0, form.accumulator);
   const bool negates = (in.Has("negA") || step.operand(1).negated) != in.Has("negB");
-  WriteFragment(step, MultiplyMatrices(form, a, b, c, in.Has("SAT"), negates ? -1 : 1), form.accumulator);
+  WriteFragment(step, MultiplyMatrices(form, a, b, c, in.Has("SAT"), negates ? -1 : 1),
+                form.accumulator);
 }
 
 // The shapes with any of these k.

@@ -11,7 +11,8 @@ Pairs MbarrierAddresses(Step& step, int number) {
   const Pairs addresses = AddressesOf(step, number, Space::kShared);
   if (step.in.Has("RED")) return addresses;
   const uint64_t own = static_cast<uint64_t>(step.warp.block) << kRankShift;
-  return InEachLane<uint64_t>([&](int lane) { return own | (addresses[lane] & LowMask(kRankShift)); });
+  return InEachLane<uint64_t>(
+      [&](int lane) { return own | (addresses[lane] & LowMask(kRankShift)); });
 }
 
 // A modifier such as A1T0 gives the arrivals and the bytes: 0, 1, R for the operand, or X for
@@ -35,7 +36,8 @@ void Arrive(Step& step) {
   step.WriteBits(0, states, 64);
 }
 
-// Before sm_90 the upper word counts up to the phase's bit, and the lower one holds what is expected.
+// Before sm_90 the upper word counts up to the phase's bit, and the lower one holds what is
+// expected.
 Pairs ArriveOnAmpere(Step& step, int number) {
   const Pairs addresses = AddressesOf(step, number, Space::kShared);
   Pairs states{};
@@ -57,12 +59,14 @@ void ArriveAfterCopies(Step& step) {
   }
   const Pairs addresses = MbarrierAddresses(step, 0);
   for (const int lane : LanesOf{step.active})
-    ChangeMbarrier(step, lane, addresses[lane], step.in.Has("TRANSCNT") ? MbarrierChange{0, -1} : MbarrierChange{1, 0});
+    ChangeMbarrier(step, lane, addresses[lane],
+                   step.in.Has("TRANSCNT") ? MbarrierChange{0, -1} : MbarrierChange{1, 0});
 }
 
 void Exchange(Step& step) {
   const int lane = step.first_lane();
-  const Machine::Place place = Locate(step, lane, AddressesOf(step, 1, Space::kShared)[lane], Space::kShared, 8, true);
+  const Machine::Place place =
+      Locate(step, lane, AddressesOf(step, 1, Space::kShared)[lane], Space::kShared, 8, true);
   if (step.operand(0).slot != kZeroSlot) step.Lacks(MnemonicOf(step.in.text));
   StoreMbarrier(place, step.ReadPair(2)[lane]);
 }
@@ -73,7 +77,8 @@ void CheckPhase(Step& step) {
   const Words phases = step.Read(2);
   LaneMask ended = 0;
   for (const int lane : LanesOf{step.active}) {
-    const uint64_t state = LoadMbarrier(step, Locate(step, lane, addresses[lane], Space::kShared, 8, true));
+    const uint64_t state =
+        LoadMbarrier(step, Locate(step, lane, addresses[lane], Space::kShared, 8, true));
     if (state >> 63 != phases[lane] >> 31) ended |= OnlyLane(lane);
   }
   step.WritePredicate(0, ended);

@@ -25,7 +25,8 @@ void LoadRegisters(Step& step, const Function& load) {
     step.open = open_address;
     for (const int lane : LanesOf{step.active}) {
       const ir::Value value = load(lane, at, size);
-      words[lane] = static_cast<uint32_t>(is_signed ? SignExtend(value.bits, 8 * size) : value.bits);
+      words[lane] =
+          static_cast<uint32_t>(is_signed ? SignExtend(value.bits, 8 * size) : value.bits);
       if (value.open != 0) step.open |= OnlyLane(lane);
     }
     // Of 32 bytes, the first operand gets the upper half.
@@ -45,15 +46,19 @@ PerLane<Machine::Place> LocateLanes(Step& step, int number, Space space, bool wr
 
 template <Space Where>
 void LoadFrom(Step& step) {
-  const auto places = LocateLanes(step, static_cast<int>(step.in.operands.size()) - 1, Where, false);
-  if (!step.failed()) LoadRegisters(step, [&](int lane, int at, int size) { return Load(step, places[lane], at, size); });
+  const auto places =
+      LocateLanes(step, static_cast<int>(step.in.operands.size()) - 1, Where, false);
+  if (!step.failed())
+    LoadRegisters(step,
+                  [&](int lane, int at, int size) { return Load(step, places[lane], at, size); });
 }
 
 void LoadFromBank(Step& step) {
   const Operand& constant = step.operand(1);
   const Words indices = step.ReadSlot(constant.slot);
   LoadRegisters(step, [&](int lane, int at, int size) {
-    return LoadConstant(step, constant.bank, static_cast<uint32_t>(indices[lane] + constant.value + at), size);
+    return LoadConstant(step, constant.bank,
+                        static_cast<uint32_t>(indices[lane] + constant.value + at), size);
   });
 }
 
@@ -64,18 +69,22 @@ void StoreTo(Step& step) {
   for (int at = 0; at < bytes && !step.failed(); at += 4) {
     step.open = 0;
     const Words words = step.Read(1 + (at / 16), at / 4 % 4);
-    for (const int lane : LanesOf{step.active}) Store(places[lane], at, std::min(bytes, 4), words[lane], HasLane(step.open, lane));
+    for (const int lane : LanesOf{step.active})
+      Store(places[lane], at, std::min(bytes, 4), words[lane], HasLane(step.open, lane));
   }
 }
 
 void QuerySpace(Step& step) {
   const Pairs addresses = AddressesOf(step, 2, Space::kGeneric);
-  step.WritePredicate(0, LanesWhere([&](int lane) {
-    const uint64_t window = addresses[lane] >> 32 << 32;
-    if (step.in.Has("G")) return window != kSharedWindow && window != kLocalWindow;
-    if (step.in.Has("L")) return window == kLocalWindow;
-    return window == kSharedWindow && (!step.in.Has("S") || std::cmp_equal((addresses[lane] >> kRankShift) & 0xff, step.warp.block));
-  }));
+  step.WritePredicate(
+      0, LanesWhere([&](int lane) {
+        const uint64_t window = addresses[lane] >> 32 << 32;
+        if (step.in.Has("G")) return window != kSharedWindow && window != kLocalWindow;
+        if (step.in.Has("L")) return window == kLocalWindow;
+        return window == kSharedWindow &&
+               (!step.in.Has("S") ||
+                std::cmp_equal((addresses[lane] >> kRankShift) & 0xff, step.warp.block));
+      }));
   if (step.operand(1).slot != kZeroSlot) step.Lacks(MnemonicOf(step.in.text));
 }
 

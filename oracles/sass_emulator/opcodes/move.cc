@@ -28,7 +28,10 @@ void Select(Step& step) {
   }
   step.active = all;
   step.open = open;
-  step.WriteBits(0, InEachLane<uint64_t>([&](int lane) { return choices[HasLane(first, lane) ? 0 : 1][lane]; }), bits);
+  step.WriteBits(0, InEachLane<uint64_t>([&](int lane) {
+                   return choices[HasLane(first, lane) ? 0 : 1][lane];
+                 }),
+                 bits);
 }
 
 // The predicate says which lanes have another value than the one that was taken.
@@ -41,7 +44,9 @@ void MoveToUniform(Step& step) {
 }
 
 uint64_t SpecialValue(const Step& step, int lane) {
-  const auto is = [&](PlaceIn<kSpecialRegisters> name) { return step.operand(1).value == name.place; };
+  const auto is = [&](PlaceIn<kSpecialRegisters> name) {
+    return step.operand(1).value == name.place;
+  };
   const Machine& machine = step.cluster.machine;
   const ir::Dim3& block = machine.launch.block;
   const uint32_t thread = (step.warp.first_thread % machine.block_threads) + lane;
@@ -70,15 +75,18 @@ uint64_t SpecialValue(const Step& step, int lane) {
 template <int Bits>
 void ReadSpecial(Step& step) {
   const uint64_t which = step.operand(1).value;
-  // Time passes quickly, so that a wait with a limit soon meets it. Meanwhile all others get a turn.
+  // Time passes quickly, so that a wait with a limit soon meets it. Meanwhile all others get a
+  // turn.
   constexpr uint64_t kNanosecondsBetweenLooks = 100'000;
   if (which >= PlaceIn<kSpecialRegisters>("SR_GLOBALTIMERLO").place) {
     step.warp.clock += kNanosecondsBetweenLooks;
     step.open = kAllLanes;
     step.cluster.Yield();
   }
-  if (which == PlaceIn<kSpecialRegisters>("SR_SMEMSZ").place) step.open = kAllLanes;  // A GPU rounds it up.
-  step.WriteBits(0, InEachLane<uint64_t>([&](int lane) { return SpecialValue(step, lane); }), step.in.Has("32") ? 32 : Bits);
+  if (which == PlaceIn<kSpecialRegisters>("SR_SMEMSZ").place)
+    step.open = kAllLanes;  // A GPU rounds it up.
+  step.WriteBits(0, InEachLane<uint64_t>([&](int lane) { return SpecialValue(step, lane); }),
+                 step.in.Has("32") ? 32 : Bits);
 }
 
 }  // namespace

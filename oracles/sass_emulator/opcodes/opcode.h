@@ -15,8 +15,8 @@ struct Opcode {
   // With spaces between them. A name may include the first modifier. One name may have several
   // rows, of which the first that fits is taken.
   std::string_view names;
-  // A letter for each operand, with ? after one that may be absent. A value is a register, a uniform
-  // register, an immediate or a constant.
+  // A letter for each operand, with ? after one that may be absent. A value is a register, a
+  // uniform register, an immediate or a constant.
   //   x  a value                    r  a register       m  an address         T  PT alone
   //   i  a value with - or ~        p  a predicate      t  a branch's target  F  !PT alone
   //   f  a value with - or ||       P  all predicates   b  a barrier          _  a hint
@@ -30,10 +30,12 @@ struct Opcode {
 
 inline const char* const kRoundings = "RN RM RP RZ ";
 inline const char* const kIntegerComparisons = "LT LE GT GE EQ NE AND OR XOR ";
-inline const char* const kFloatComparisons = "LT LE GT GE EQ NE LTU LEU GTU GEU EQU NEU NUM NAN AND OR XOR ";
+inline const char* const kFloatComparisons =
+    "LT LE GT GE EQ NE LTU LEU GTU GEU EQU NEU NUM NAN AND OR XOR ";
 // No result of one execution depends on how an access is cached or ordered.
 inline const char* const kAccessHints =
-    "STRONG CONSTANT MMIO CTA SM GPU SYS PRIVATE EF EL LU EU NA ENL2 EFL2 ELL2 LTC64B LTC128B LTC256B ";
+    "STRONG CONSTANT MMIO CTA SM GPU SYS PRIVATE EF EL LU EU NA ENL2 EFL2 ELL2 LTC64B LTC128B "
+    "LTC256B ";
 
 std::vector<Opcode> IntegerOpcodes();
 std::vector<Opcode> BitOpcodes();

@@ -11,7 +11,8 @@
 #include <cstdio>
 #include <cstring>
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are reserved.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are
+// reserved.
 extern "C" FILE* fopen(const char* path, const char* mode) {
   static int opened = 0;
   if (std::strcmp(path, "words.bin") == 0 && ++opened == 2) {
