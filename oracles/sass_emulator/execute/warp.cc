@@ -41,17 +41,20 @@ void Warp::Converge(LaneMask not_awaited) {
     convergence_barriers[barrier] &= alive & ~waiting;
     Release(waiting);
   }
-  const LaneMask waiting = Waiting(Path::kAtWarpSync);
-  LaneMask complete = 0;
-  for (const int lane : LanesOf{waiting})
-    complete |= (sync_masks[lane] & alive & ~waiting) == 0 ? OnlyLane(lane) : 0;
-  for (LaneMask left = complete & exclusive; left != 0;) {
-    const LaneMask mask = sync_masks[FirstLane(left)];
-    const LaneMask group = left & LanesWhere([&](int lane) { return sync_masks[lane] == mask; });
-    Release(group);
+  // Lanes meet those with the same mask, at whichever WARPSYNC they are.
+  LaneMask together = 0;
+  for (LaneMask left = Waiting(Path::kAtWarpSync); left != 0;) {
+    const LaneMask members = sync_masks[FirstLane(left)] & alive;
+    const LaneMask group = left & LanesWhere([&](int lane) { return (sync_masks[lane] & alive) == members; });
     left &= ~group;
+    if ((members & ~group) != 0) continue;
+    if ((group & exclusive) != 0) {
+      Release(group);
+    } else {
+      together |= group;
+    }
   }
-  if ((complete & ~exclusive) != 0) Release(complete & ~exclusive);
+  if (together != 0) Release(together);
 }
 
 bool Warp::Resume() {

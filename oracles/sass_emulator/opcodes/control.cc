@@ -135,7 +135,9 @@ void BlockBarrier(Step& step) {
   const Instruction& in = step.in;
   const size_t number = step.ReadUniform(0) % kBarriersOfBlock;
   Cluster::Barrier& barrier = step.cluster.barriers[step.warp.block][number];
-  if (step.has(1)) barrier.expected = step.ReadUniform(1);
+  // A register has the count in its upper half.
+  const uint32_t threads = step.ReadUniform(1) >> (step.operand(1).kind == Operand::kRegister ? 16 : 0);
+  if (threads != 0) barrier.expected = threads;
   if (in.Has("RED")) {
     const LaneMask votes = step.Predicate(2);
     for (const int lane : LanesOf{step.active}) barrier.tally.Add({HasLane(votes, lane) ? 1U : 0U});

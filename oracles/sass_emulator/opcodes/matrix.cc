@@ -112,11 +112,16 @@ void MultiplyInWarp(Step& step) {
 template <Type Usual>
 void MultiplyInWarpgroup(Step& step) {
   RequireWholeWarp(step);
+  if (step.failed()) return;
   const Instruction& in = step.in;
   const ir::MatrixForm form = FormOf<Usual>(in);
   const auto in_shared = [&](bool is_a, bool transposed) {
     const uint64_t descriptor = step.ReadSlotPair(step.operand(2).slot + (is_a ? 0 : 4))[0];
-    return FactorInShared(step.thread(0), form, is_a, descriptor, transposed);
+    Factor factor = FactorInShared(step.thread(0), form, is_a, descriptor, transposed);
+    // ptxas puts a small product with any descriptors in the place of a dead one, and a GPU runs it.
+    for (Terms& terms : factor) terms.known = terms.known && !step.failed();
+    step.cluster.machine.status = absl::OkStatus();
+    return factor;
   };
   const Factor a =
       step.has(1) ? FactorInRegisters(form, true, ReadFragment(step, 1, form.a_registers(), form.a))
