@@ -37,9 +37,9 @@ class Launcher {
       return absl::UnimplementedError(
           "the SASS interpreter's limits are 512 MiB of stacks for a cluster and 1 MiB of shared "
           "memory for a block");
-    RETURN_IF_ERROR(PassArguments());
+    RETURN_IF_ERROR(PassArguments(choices.opens_addresses));
     FillDriverConstants(program_.image.arch, geometry, FirstParameter(), kFirstOffset + stack_bytes,
-                        regions_[0].cells);
+                        choices.opens_addresses, regions_[0].cells);
     for (Region& region : regions_) region.may_race = false;
     Rehearsal report;
     for (uint64_t number = 0; number < ir::Volume(launch_.grid) / blocks; ++number) {
@@ -100,9 +100,9 @@ class Launcher {
     return {};
   }
 
-  absl::Status PassArguments() {
-    const auto pointer = [](size_t region) {
-      return KnownCells(LittleEndianBytes(RegionAddress(region), 8));
+  absl::Status PassArguments(bool opens_addresses) {
+    const auto pointer = [&](size_t region) {
+      return AddressCells(RegionAddress(region), opens_addresses);
     };
     for (const ir::Argument& argument : launch_.arguments)
       regions_.push_back({KnownCells(argument.bytes), true});

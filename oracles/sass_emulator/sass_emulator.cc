@@ -75,9 +75,10 @@ class Explorer {
     if (IsOneOf(result_.outcome, {RunResult::kRefused, RunResult::kTimeout}))
       return std::move(result_);
     most_steps_ = kUsualSteps + (4 * trace_.steps);
+    first_open_ = result_.open;
     if (trace_.approximated) VaryErrors();
     if (!trace_.unwritten_reads.empty()) VaryGarbage();
-    if (trace_.had_choice_of_order) VaryOrder();
+    VaryOrder();
     return std::move(result_);
   }
 
@@ -141,7 +142,13 @@ class Explorer {
   }
 
   void VaryOrder() {
-    Keep(With({.reversed = true}), "it depends on which lanes or warps run first");
+    RunResult other = With({.reversed = true, .opens_addresses = true});
+    if (!AreSame(result_, other)) {
+      Keep(std::move(other), "it depends on which lanes or warps run first");
+    } else if (other.open != first_open_) {
+      other.cause = "an address reaches an output";
+      result_.others.push_back(std::move(other));
+    }
   }
 
   const Program& program_;
@@ -150,6 +157,7 @@ class Explorer {
   int64_t most_steps_ = kUsualSteps;
   Trace trace_;
   RunResult result_;
+  std::vector<Bytes> first_open_;  // Before any error of a MUFU.
 };
 
 }  // namespace

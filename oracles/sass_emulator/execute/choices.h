@@ -22,14 +22,16 @@ struct Choices {
   std::optional<int> only_source = {};  // All others hold pattern 0.
   // How MUFU errs: 0 not at all, 1 toward zero, 2 away from it, and from 3 on either way.
   int error = 0;
-  // At a divergent branch the lanes that jump run first, and so does the last warp.
+  // At a divergent branch the lanes that jump run first, and so do the last warp and the last lane
+  // of a store.
   bool reversed = false;
+  // Where a GPU puts buffers and stacks is its own choice, so what is made of an address is open.
+  bool opens_addresses = false;
 };
 
 struct Trace {
   std::map<int, size_t> unwritten_reads;  // For each source, the first instruction that read it.
   bool approximated = false;
-  bool had_choice_of_order = false;
   std::optional<size_t> untried;  // The first such instruction.
   int64_t steps = 0;
 };

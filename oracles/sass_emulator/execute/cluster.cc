@@ -8,8 +8,10 @@ namespace {
 
 // A warp that waits by reading memory again and again must let the others run.
 constexpr int kStepsInATurn = 4096;
+// Warps that are nearly in step show a race that whole turns hide.
+constexpr int kStepsInAReversedTurn = 4;
 // A GPU lets a path run until it waits. Should it spin instead, its other paths get a chance too.
-constexpr int64_t kTurnsOfAPath = 16;
+constexpr int64_t kStepsOfAPath = 1 << 16;
 
 }  // namespace
 
@@ -22,7 +24,6 @@ Cluster::Cluster(const Program& loaded, Machine& memory, const Choices& chosen, 
       warps_.push_back({block, (block * machine.block_threads) + thread, lanes, {lanes, entry}});
     }
   }
-  if (warps_.size() > 1) trace.had_choice_of_order = true;
 }
 
 std::span<Warp> Cluster::WarpsOf(int block) {
@@ -84,9 +85,11 @@ void Cluster::Settle(Warp& warp) {
 }
 
 bool Cluster::RunTurn(Warp& warp) {
+  if (warp.turns_to_sit_out > 0) return --warp.turns_to_sit_out >= 0;
   yields_ = false;
   int steps = 0;
-  for (; steps < kStepsInATurn && !yields_ && machine.status.ok(); ++steps) {
+  const int turn = choices.reversed ? kStepsInAReversedTurn : kStepsInATurn;
+  for (; steps < turn && !yields_ && warp.turns_to_sit_out == 0 && machine.status.ok(); ++steps) {
     if (warp.running.lanes == 0 && !warp.Resume()) break;
     if (warp.running.next >= program.code.size()) {
       machine.status = absl::FailedPreconditionError("it runs past the end of the code");
@@ -96,7 +99,7 @@ bool Cluster::RunTurn(Warp& warp) {
     Step(*this, warp, *program.code[current]).Run();
   }
   trace.steps += steps;
-  if (steps == kStepsInATurn && ++warp.long_turns % kTurnsOfAPath == 0) yields_ = true;
+  if (steps == turn && ++warp.whole_turns % (kStepsOfAPath / turn) == 0) yields_ = true;
   if (yields_ && warp.running.lanes != 0)
     warp.parked.insert(warp.parked.begin(), std::exchange(warp.running, {}));
   return steps > 0;
@@ -112,10 +115,6 @@ absl::Status Cluster::Run(int64_t most_steps) {
     if (trace.steps > most_steps)
       return absl::ResourceExhaustedError(
           Cat("it does not end, and is in a loop with ", program.Describe(current)));
-    for (size_t i = 0; i < warps_.size() && !ran; ++i) {
-      warps_[i].Converge(warps_[i].yielded);
-      ran = warps_[i].Resume();
-    }
     if (ran) continue;
     const Warp& stuck =
         *std::ranges::find_if(warps_, [](const Warp& warp) { return warp.alive != 0; });

@@ -35,7 +35,9 @@ void Warp::Release(LaneMask lanes) {
 
 void Warp::Converge(LaneMask not_awaited) {
   for (size_t barrier = 0; barrier < convergence_barriers.size(); ++barrier) {
-    const LaneMask waiting = Waiting(Path::kAtConvergenceBarrier, barrier);
+    // A function may borrow a barrier at which its caller's other lanes wait.
+    const LaneMask waiting =
+        Waiting(Path::kAtConvergenceBarrier, barrier) & convergence_barriers[barrier];
     if (waiting == 0 || (convergence_barriers[barrier] & alive & ~waiting & ~not_awaited) != 0)
       continue;
     convergence_barriers[barrier] &= alive & ~waiting;
@@ -45,7 +47,8 @@ void Warp::Converge(LaneMask not_awaited) {
   LaneMask together = 0;
   for (LaneMask left = Waiting(Path::kAtWarpSync); left != 0;) {
     const LaneMask members = sync_masks[FirstLane(left)] & alive;
-    const LaneMask group = left & LanesWhere([&](int lane) { return (sync_masks[lane] & alive) == members; });
+    const LaneMask group =
+        left & LanesWhere([&](int lane) { return (sync_masks[lane] & alive) == members; });
     left &= ~group;
     if ((members & ~group) != 0) continue;
     if ((group & exclusive) != 0) {
@@ -58,7 +61,21 @@ void Warp::Converge(LaneMask not_awaited) {
 }
 
 bool Warp::Resume() {
-  const auto ready = std::ranges::find(parked.rbegin(), parked.rend(), Path::kReady, &Path::state);
+  const auto last_ready = [&] {
+    return std::ranges::find(parked.rbegin(), parked.rend(), Path::kReady, &Path::state);
+  };
+  if (parked.empty()) return false;
+  if (last_ready() == parked.rend()) {
+    LaneMask elsewhere = yielded;
+    for (const Path& path : parked) elsewhere |= path.state == Path::kAtWarpSync ? path.lanes : 0;
+    Converge(elsewhere);
+    for (size_t barrier = 0; barrier < convergence_barriers.size(); ++barrier) {
+      const LaneMask outsiders =
+          Waiting(Path::kAtConvergenceBarrier, barrier) & ~convergence_barriers[barrier];
+      if (outsiders != 0 && convergence_barriers[barrier] == 0) Release(outsiders);
+    }
+  }
+  const auto ready = last_ready();
   if (ready == parked.rend()) return false;
   running = *ready;
   parked.erase(std::prev(ready.base()));

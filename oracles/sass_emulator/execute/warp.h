@@ -42,7 +42,9 @@ struct Warp {
   void Release(LaneMask lanes);
   // Releases the lanes that wait only for lanes of this warp, if those have come or ended.
   void Converge(LaneMask not_awaited = 0);
-  // Makes the ready path that was parked last the running one, if there is one.
+  // Makes the ready path that was parked last the running one. With none, a convergence barrier
+  // no longer waits for lanes that have yielded or are at a WARPSYNC, nor holds lanes that it does
+  // not know.
   bool Resume();
 
   int block = 0;
@@ -59,7 +61,8 @@ struct Warp {
   LaneMask at_cluster = 0;  // They have arrived at the cluster's barrier.
   uint32_t barrier_result = 0;
   uint64_t clock = 0;
-  int64_t long_turns = 0;
+  int64_t whole_turns = 0;
+  int turns_to_sit_out = 0;
 };
 
 }  // namespace warpsmith::oracles::sass

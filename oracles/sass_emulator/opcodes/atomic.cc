@@ -19,13 +19,21 @@ void Atomic(Step& step) {
                                                  : compares != step.has(4))
     step.Lacks(MnemonicOf(in.text));
   const Pairs addresses = AddressesOf(step, 2, Where);
+  step.open = 0;
   const Pairs first = step.ReadBits(3, bits);
   const Pairs second = step.ReadBits(4, bits);
   Pairs old{};
+  LaneMask refused = 0;
   LaneMask succeeded = compares ? 0 : kAllLanes;
   for (const int lane : LanesOf{step.active}) {
     const Machine::Place place = Locate(step, lane, addresses[lane], Where, bits / 8, true);
     if (step.failed()) return;
+    // A GPU's shared memory has only some atomics, and leaves the others to the code that follows.
+    if (place.block >= 0 && bits == 64 &&
+        !IsOneOf(combiner.reduction, {ir::Reduction::kNone, ir::Reduction::kAdd})) {
+      refused |= OnlyLane(lane);
+      continue;
+    }
     ir::Value before;
     for (int at = 0; at < bits / 8; at += 4)
       ir::Place(Load(step, place, at, std::min(bits / 8, 4)), 8 * at, before);
@@ -40,7 +48,7 @@ void Atomic(Step& step) {
   // .CAST says whether it stored. Else the predicate says whether the memory has such an atomic.
   if (in.Has("CAST"))
     old = InEachLane<uint64_t>([&](int lane) { return HasLane(succeeded, lane); });
-  step.WritePredicate(0, in.Has("CAST") ? succeeded : kAllLanes);
+  step.WritePredicate(0, in.Has("CAST") ? succeeded : ~refused);
   // Another thread might have come first.
   const Machine& machine = step.cluster.machine;
   if (!in.Has("CAST") && (machine.threads > 1 || ir::Volume(machine.launch.grid) > 1))

@@ -13,6 +13,7 @@ uint64_t TargetOf(const Step& step, int number) {
   return Program::AddressOf(step.cluster.current) + step.operand(number).value;
 }
 
+// A jump to the next instruction parts no lanes, and compilers count on that.
 void Jump(Step& step, LaneMask lanes, uint64_t address) {
   if (lanes == 0) return;
   const Program& program = step.cluster.program;
@@ -22,27 +23,29 @@ void Jump(Step& step, LaneMask lanes, uint64_t address) {
     step.Fault("it jumps to an address that holds no code");
   } else if (lanes == warp.running.lanes) {
     warp.running.next = place;
-  } else {
-    step.cluster.trace.had_choice_of_order = true;
+  } else if (place != warp.running.next) {
     warp.running.lanes &= ~lanes;
     warp.parked.push_back({lanes, place});
-    if (step.cluster.choices.reversed) std::swap(warp.running, warp.parked.back());
   }
+}
+
+// The lanes that stay behind run first, unless the order is reversed.
+void ChoosePath(Step& step, size_t parked_before) {
+  Warp& warp = step.warp;
+  if (step.cluster.choices.reversed && warp.parked.size() > parked_before)
+    std::swap(warp.running, warp.parked.back());
 }
 
 // Each lane to its own address.
 void Scatter(Step& step, const Pairs& addresses, uint64_t base) {
+  const size_t parked_before = step.warp.parked.size();
   for (LaneMask left = step.active; left != 0 && !step.failed();) {
     const uint64_t address = addresses[FirstLane(left)];
     const LaneMask lanes = left & LanesWhere([&](int lane) { return addresses[lane] == address; });
     left &= ~lanes;
-    const Path before = step.warp.running;
     Jump(step, lanes, base + address);
-    // The lanes that are left must still be those that run.
-    if (left != 0 && step.cluster.choices.reversed && !step.failed())
-      std::swap(step.warp.running, step.warp.parked.back());
-    if (left != 0) step.warp.running.next = before.next;
   }
+  ChoosePath(step, parked_before);
 }
 
 // With .U all lanes go the same way: they jump if all want to, or with .ANY if one does.
@@ -50,7 +53,9 @@ void Branch(Step& step) {
   const LaneMask all = step.warp.running.lanes;
   LaneMask lanes = step.active & (step.has(0) ? step.Predicate(0) : kAllLanes);
   if (step.in.Has("U")) lanes = (step.in.Has("ANY") ? lanes != 0 : lanes == all) ? all : 0;
+  const size_t parked_before = step.warp.parked.size();
   Jump(step, lanes, TargetOf(step, 1));
+  ChoosePath(step, parked_before);
 }
 
 // Asks whether the lanes of a mask are all here, and the guard holds in them.
@@ -136,7 +141,8 @@ void BlockBarrier(Step& step) {
   const size_t number = step.ReadUniform(0) % kBarriersOfBlock;
   Cluster::Barrier& barrier = step.cluster.barriers[step.warp.block][number];
   // A register has the count in its upper half.
-  const uint32_t threads = step.ReadUniform(1) >> (step.operand(1).kind == Operand::kRegister ? 16 : 0);
+  const uint32_t threads =
+      step.ReadUniform(1) >> (step.operand(1).kind == Operand::kRegister ? 16 : 0);
   if (threads != 0) barrier.expected = threads;
   if (in.Has("RED")) {
     const LaneMask votes = step.Predicate(2);

@@ -19,10 +19,9 @@ void LoadRegisters(Step& step, const Function& load) {
   const int bytes = BytesOf(step.in);
   const int size = std::min(bytes, 4);
   const bool is_signed = IsSigned(step.in.type(0, ir::Type::kB32));
-  const LaneMask open_address = step.open;
   for (int at = 0; at < bytes; at += 4) {
     Words words{};
-    step.open = open_address;
+    step.open = 0;
     for (const int lane : LanesOf{step.active}) {
       const ir::Value value = load(lane, at, size);
       words[lane] =
@@ -48,6 +47,13 @@ template <Space Where>
 void LoadFrom(Step& step) {
   const auto places =
       LocateLanes(step, static_cast<int>(step.in.operands.size()) - 1, Where, false);
+  // Another block's memory is slow to answer, and meanwhile others may change it.
+  constexpr int kTurnsOfARemoteLoad = 256;
+  for (const int lane :
+       LanesOf{Where == Space::kGeneric && step.cluster.choices.reversed ? step.active : 0}) {
+    if (!IsOneOf(places[lane].block, {-1, step.warp.block}))
+      step.warp.turns_to_sit_out = kTurnsOfARemoteLoad;
+  }
   if (!step.failed())
     LoadRegisters(step,
                   [&](int lane, int at, int size) { return Load(step, places[lane], at, size); });
@@ -69,13 +75,16 @@ void StoreTo(Step& step) {
   for (int at = 0; at < bytes && !step.failed(); at += 4) {
     step.open = 0;
     const Words words = step.Read(1 + (at / 16), at / 4 % 4);
-    for (const int lane : LanesOf{step.active})
+    for (int i = 0; i < ir::kWarpSize; ++i) {
+      const int lane = step.cluster.choices.reversed ? ir::kWarpSize - 1 - i : i;
       Store(places[lane], at, std::min(bytes, 4), words[lane], HasLane(step.open, lane));
+    }
   }
 }
 
 void QuerySpace(Step& step) {
   const Pairs addresses = AddressesOf(step, 2, Space::kGeneric);
+  step.open = 0;
   step.WritePredicate(
       0, LanesWhere([&](int lane) {
         const uint64_t window = addresses[lane] >> 32 << 32;

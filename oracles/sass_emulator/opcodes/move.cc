@@ -85,6 +85,9 @@ void ReadSpecial(Step& step) {
   }
   if (which == PlaceIn<kSpecialRegisters>("SR_SMEMSZ").place)
     step.open = kAllLanes;  // A GPU rounds it up.
+  if (which == PlaceIn<kSpecialRegisters>("SR_SWINHI").place &&
+      step.cluster.choices.opens_addresses)
+    step.open = kAllLanes;
   step.WriteBits(0, InEachLane<uint64_t>([&](int lane) { return SpecialValue(step, lane); }),
                  step.in.Has("32") ? 32 : Bits);
 }
