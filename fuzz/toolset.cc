@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "ir/ws/ws_format.h"
-#include "runtime/cubin/disassembler.h"
 #include "runtime/toolchain/search.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -33,8 +32,7 @@ absl::StatusOr<Toolset> Toolset::Open(const ToolsetOptions& options,
     ASSIGN_OR_RETURN(arch, ir::ParseArch(options.arch));
   }
   toolset.arch = arch.value_or(ir::Arch{});
-  if (const Path nvdisasm = runtime::FindDisassembler(runtime::InstalledToolchains());
-      !nvdisasm.empty())
+  if (const Path nvdisasm = runtime::FindNvdisasm(options.toolchains); !nvdisasm.empty())
     toolset.sass = std::make_unique<oracles::SassEmulator>(nvdisasm);
   if (options.on == "cpu") return toolset;
 

@@ -3,24 +3,17 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "runtime/toolchain/search.h"
 #include "support/process.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
 namespace warpsmith::runtime {
 
-Path FindDisassembler(std::vector<Toolchain> toolchains) {
-  std::ranges::sort(toolchains, std::greater(), &Toolchain::release);
-  std::vector<Path> folders;
-  folders.reserve(toolchains.size());
-  for (const Toolchain& toolchain : toolchains) folders.push_back(toolchain.ptxas.parent_path());
-  const char* path = std::getenv("PATH");
-  for (const std::string& folder : Split(path != nullptr ? path : "", ':'))
-    folders.emplace_back(folder);
-  for (const Path& folder : folders) {
-    if (folder.is_absolute() && IsFile(folder / "nvdisasm")) return folder / "nvdisasm";
-  }
-  return {};
+Path FindDisassembler(const std::vector<Toolchain>& toolchains) {
+  std::vector<std::string> named(toolchains.size());
+  std::ranges::transform(toolchains, named.begin(), &Toolchain::ptxas);
+  return FindNvdisasm(named);
 }
 
 absl::StatusOr<std::string> Disassemble(const Path& nvdisasm, const std::string& cubin) {

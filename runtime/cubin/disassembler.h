@@ -7,8 +7,8 @@
 
 namespace warpsmith::runtime {
 
-// The newest beside a toolchain's ptxas, or else one on $PATH. Empty if there is none.
-Path FindDisassembler(std::vector<Toolchain> toolchains);
+// As FindNvdisasm, which also looks beside these toolchains.
+Path FindDisassembler(const std::vector<Toolchain>& toolchains);
 
 // Only the labels and instructions.
 absl::StatusOr<std::string> Disassemble(const Path& nvdisasm, const std::string& cubin);

@@ -46,23 +46,19 @@ absl::Status FetchWheels(const std::string& version, const Path& downloads, cons
                     Cat("nvidia-cuda-cccl", suffix, cccl)};
   if (suffix.empty())
     Extend(packages, {"nvidia-cuda-crt" + same_build, "nvidia-nvvm" + same_build});
-  RETURN_IF_ERROR(Pip("install", packages));
-  // Only for showing SASS, and not every release has it. pip would not merge it into the folder.
-  const Path extra = downloads / "nvdisasm";
-  if (suffix.empty() &&
-      Pip("install", {"--target", extra, "nvidia-cuda-nvdisasm" + release}).ok()) {
-    std::error_code ignored;
-    std::filesystem::copy(extra, folder, std::filesystem::copy_options::recursive, ignored);
-  }
-  return absl::OkStatus();
+  return Pip("install", packages);
+}
+
+absl::Status Micromamba(const Path& folder, const Words& packages) {
+  return RunInstaller({"micromamba", "create", "--yes", "--override-channels", "--channel",
+                       "conda-forge", "--prefix", folder},
+                      packages);
 }
 
 absl::Status FetchFromConda(const std::string& version, const Path& folder) {
-  return RunInstaller({"micromamba", "create", "--yes", "--override-channels", "--channel",
-                       "conda-forge", "--prefix", folder},
-                      {version == kNewest ? "cuda-nvcc-tools" : "cuda-nvcc-tools=" + version,
-                       "cuda-nvrtc", "libnvjitlink", "cuda-nvdisasm", "cuda-cudart-dev",
-                       "cuda-cccl", "cuda-crt-dev_linux-" + std::string(kCondaMachine)});
+  return Micromamba(folder, {version == kNewest ? "cuda-nvcc-tools" : "cuda-nvcc-tools=" + version,
+                             "cuda-nvrtc", "libnvjitlink", "cuda-cudart-dev", "cuda-cccl",
+                             "cuda-crt-dev_linux-" + std::string(kCondaMachine)});
 }
 
 }  // namespace
@@ -119,6 +115,22 @@ absl::StatusOr<Toolchain> FetchToolchain(const std::string& version, Fetcher fet
     return old;
   RETURN_IF_ERROR(MoveInWhatIsMissing(draft, folder));
   return OpenToolchain(folder);
+}
+
+absl::StatusOr<Path> FetchNvdisasm(Fetcher fetcher) {
+  const Path cache = ToolchainCache();
+  RETURN_IF_ERROR(MakeFolders(cache));
+  ASSIGN_OR_RETURN(const TemporaryFolder work, TemporaryFolder::Make(cache));
+  const Path draft = work.path() / "nvdisasm";
+  const bool by_pip = fetcher == Fetcher::kPip;
+  RETURN_IF_ERROR(by_pip ? Pip("install", {"--target", draft, "nvidia-cuda-nvdisasm"})
+                         : Micromamba(draft, {"cuda-nvdisasm"}));
+  const Path program = by_pip ? "nvidia/cu13/bin/nvdisasm" : "bin/nvdisasm";
+  const std::string version = NvdisasmVersion(draft / program);
+  if (version.empty()) return absl::UnavailableError("the package has no nvdisasm that runs");
+  const Path folder = cache / ("nvdisasm-" + version);
+  RETURN_IF_ERROR(MoveInWhatIsMissing(draft, folder));
+  return folder / program;
 }
 
 }  // namespace warpsmith::runtime

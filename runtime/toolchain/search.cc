@@ -105,6 +105,26 @@ absl::StatusOr<Toolchain> FindVersion(const std::string& wanted) {
   return best;
 }
 
+// `places` are toolchains' folders, or programs in their bin folders.
+Path NewestNvdisasm(const Places& places) {
+  std::map<std::vector<int>, Path> by_version;
+  std::set<Path> seen;
+  for (const Path& place : places) {
+    if (place.empty()) continue;
+    const Places folders = IsFolder(place) ? Places{place / "bin", place / "nvidia/cu13/bin"}
+                                           : Places{place.parent_path()};
+    for (const Path& folder : folders) {
+      std::error_code error;
+      const Path program = std::filesystem::canonical(folder / "nvdisasm", error);
+      // An empty or relative entry of $PATH must not run what lies in the current folder.
+      if (error || !folder.is_absolute() || !seen.insert(program).second) continue;
+      const std::string version = NvdisasmVersion(program);
+      if (!version.empty()) by_version.emplace(VersionNumbers(version), program);
+    }
+  }
+  return by_version.empty() ? Path() : by_version.rbegin()->second;
+}
+
 // Its front end is the newest whose PTX the driver reads.
 Toolchain FindDriver(const DeviceInfo& gpu) {
   Toolchain best = WithDriver({}, gpu);
@@ -134,6 +154,28 @@ std::vector<Toolchain> InstalledToolchains() {
   toolchains.reserve(by_version.size());
   for (auto& [version, toolchain] : by_version) toolchains.push_back(std::move(toolchain));
   return toolchains;
+}
+
+std::string NvdisasmVersion(const Path& program) {
+  const auto answer = RunProcess({.command = {program, "--version"}, .cpu_seconds = 5});
+  return answer.ok() ? NumberAfter(answer->output, ", V") : "";
+}
+
+Path FindNvdisasm(const std::vector<std::string>& named) {
+  std::error_code error;
+  if (const char* chosen = std::getenv("WARPSMITH_NVDISASM"))
+    return IsFile(chosen) ? std::filesystem::absolute(chosen, error) : Path();
+  Places places;
+  for (const std::string& one : named) {
+    // A link to a ptxas may have it on either side.
+    if (!IsFile(one) && !IsFolder(one)) continue;
+    places.push_back(std::filesystem::absolute(one, error));
+    places.push_back(std::filesystem::canonical(one, error));
+  }
+  std::ranges::move(UsualPlaces(), std::back_inserter(places));
+  std::ranges::move(EntriesOf(ToolchainCache()), std::back_inserter(places));
+  const Path found = NewestNvdisasm(places);
+  return found.empty() ? NewestNvdisasm(EnvironmentPlaces()) : found;
 }
 
 absl::StatusOr<Toolchain> FindToolkit(const std::string& wanted,

@@ -13,6 +13,15 @@ Path ToolchainCache();
 // One for each version, oldest first: toolkits, wheels, conda environments and the user cache.
 std::vector<Toolchain> InstalledToolchains();
 
+// The newest nvdisasm, which also reads what older releases build. It looks where toolchains are,
+// and beside each of `named` that is a path. $WARPSMITH_NVDISASM, if it is set, overrides that.
+// Empty if there is none.
+Path FindNvdisasm(const std::vector<std::string>& named = {});
+// As 13.5.76. Empty if it does not answer as nvdisasm does.
+std::string NvdisasmVersion(const Path& program);
+inline constexpr const char* kNoNvdisasm =
+    "the SASS interpreter needs nvdisasm, which `warpsmith toolchain add nvdisasm` fetches";
+
 // `wanted` is a folder, a ptxas, the start of a version such as 13.0, a clang, "cmd:" and a
 // command, or "driver", which needs `gpu`. When it is empty, the first complete toolchain wins of
 // $CUDA_HOME, $CUDA_PATH, the ptxas on $PATH, /usr/local/cuda*, the user cache, and the rest.

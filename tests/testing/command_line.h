@@ -11,12 +11,13 @@ namespace warpsmith {
 class CommandLine : public ::testing::Test {
  protected:
   // Runs a shell command in which `warpsmith` is the binary, and expects this exit status. Of the
-  // user cache it sees only the usual toolchain, if that is there.
+  // user cache it sees only the usual toolchain, if that is there, and nvdisasm.
   std::string Shell(const std::string& command, int status = 0) {
     const std::string script =
         Cat("PATH=", ShellWord(WarpsmithBinary().parent_path().string()),
             ":$PATH; export CUDA_HOME=", ShellWord(toolchain_.ptxas.string()),
-            " XDG_CACHE_HOME=$PWD/cache; ", command);
+            " WARPSMITH_NVDISASM=", ShellWord(nvdisasm_.string()), " XDG_CACHE_HOME=$PWD/cache; ",
+            command);
     const ProcessResult result = Must(RunProcess(
         {.command = {"/bin/sh", "-c", script}, .folder = folder_.path(), .cpu_seconds = 300}));
     EXPECT_EQ(result.exit_code, status) << command << "\n" << result.output;
@@ -58,6 +59,7 @@ class CommandLine : public ::testing::Test {
   }
 
   runtime::Toolchain toolchain_ = Must(routes::FindToolchain());
+  Path nvdisasm_ = runtime::FindNvdisasm();
   TemporaryFolder folder_ = Must(TemporaryFolder::Make());
 };
 

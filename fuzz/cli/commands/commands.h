@@ -67,6 +67,14 @@ struct SweepOptions {
   int jobs = AllowedCores();
 };
 
+struct SassDoctorOptions {
+  bool wanted = false;
+  std::string out = "warpsmith-sass";
+  std::string record;
+  double record_share = 1;
+  std::string replay;
+};
+
 struct ReduceOptions {
   std::string output;
   std::string duration;
@@ -128,6 +136,8 @@ CommandResult MergeCommand(const std::vector<std::string>& folders, const std::s
 CommandResult StatusCommand(const std::string& folder, bool json, bool coverage);
 CommandResult GenCommand(const GenOptions& options, const std::string& arch);
 CommandResult DoctorCommand(const ToolsetOptions& toolset_options, bool json);
+CommandResult SassDoctorCommand(const SassDoctorOptions& doctor, FuzzOptions options,
+                                ToolsetOptions toolset_options, bool json);
 
 CommandResult ListCommand(const std::string& folder, const ListOptions& options, bool json);
 CommandResult ShowCommand(const std::string& folder, const std::string& id, bool json);

@@ -47,6 +47,23 @@ absl::StatusOr<runtime::Toolchain> AddPackage(const routes::Route& route, const 
   return route.FetchPackage(name);
 }
 
+// With the first tool that `fetcher` allows and that works.
+template <typename Fetch>
+auto FetchWithAny(const std::string& what, const std::string& fetcher, const Fetch& fetch)
+    -> decltype(fetch(runtime::Fetcher::kPip)) {
+  std::cerr << "fetching " << what << ", under NVIDIA's licence, into "
+            << runtime::ToolchainCache().string() << '\n';
+  std::string errors;
+  for (const auto& [name, tool] :
+       {std::pair("pip", runtime::Fetcher::kPip), {"micromamba", runtime::Fetcher::kMicromamba}}) {
+    if (fetcher != "auto" && fetcher != name) continue;
+    auto fetched = fetch(tool);
+    if (fetched.ok()) return fetched;
+    Append(errors, "\nwith ", name, ": ", fetched.status().message());
+  }
+  return absl::UnavailableError(Cat("cannot fetch ", what, errors));
+}
+
 absl::StatusOr<runtime::Toolchain> AddCuda(const std::string& version, const std::string& fetcher) {
   RETURN_IF_ERROR(runtime::CheckFetchable(version));
   absl::StatusOr<runtime::Toolchain> toolchain = absl::NotFoundError("");
@@ -56,18 +73,20 @@ absl::StatusOr<runtime::Toolchain> AddCuda(const std::string& version, const std
         cached->compiles_cuda() && !cached->linker.empty())
       toolchain = std::move(cached);
   }
-  if (!toolchain.ok())
-    std::cerr << "fetching NVIDIA's CUDA compilers (" << version
-              << "), under NVIDIA's licence, into " << runtime::ToolchainCache().string() << '\n';
-  std::string errors;
-  for (const auto& [name, tool] :
-       {std::pair("pip", runtime::Fetcher::kPip), {"micromamba", runtime::Fetcher::kMicromamba}}) {
-    if (toolchain.ok() || (fetcher != "auto" && fetcher != name)) continue;
-    toolchain = FetchToolchain(version, tool);
-    Append(errors, "\nwith ", name, ": ", toolchain.status().message());
-  }
-  if (!toolchain.ok()) return absl::UnavailableError(Cat("cannot fetch CUDA ", version, errors));
-  return toolchain;
+  if (toolchain.ok()) return toolchain;
+  return FetchWithAny("CUDA " + version, fetcher,
+                      [&](runtime::Fetcher tool) { return FetchToolchain(version, tool); });
+}
+
+// An nvdisasm reads the machine code of its own release and of older ones. The compiler is of use
+// without one, so a failure is only a warning.
+void AddNvdisasmFor(const runtime::Toolchain& toolchain, const std::string& fetcher) {
+  constexpr int kOldestForEveryTarget = 1300;
+  std::vector<int> had = runtime::VersionNumbers(runtime::NvdisasmVersion(runtime::FindNvdisasm()));
+  had.resize(2);
+  if ((100 * had[0]) + had[1] >= std::max(toolchain.release(), kOldestForEveryTarget)) return;
+  const absl::StatusOr<Path> fetched = FetchWithAny("nvdisasm", fetcher, runtime::FetchNvdisasm);
+  if (!fetched.ok()) std::cerr << "warning: " << fetched.status().message() << '\n';
 }
 
 }  // namespace
@@ -93,9 +112,16 @@ CommandResult ListToolchainsCommand(const ToolsetOptions& toolset_options, bool 
 
 CommandResult AddToolchainCommand(const std::string& version, const std::string& fetcher,
                                   bool json) {
+  if (version == "nvdisasm") {
+    ASSIGN_OR_RETURN(const Path program, FetchWithAny(version, fetcher, runtime::FetchNvdisasm));
+    const std::string number = runtime::NvdisasmVersion(program);
+    return Answer(json, {{"name", version}, {"version", number}, {"path", program}},
+                  Cat("  nvdisasm ", number, "  ", program.string(), "\n"));
+  }
   const routes::Route* route = routes::RouteOfPackage(version);
   ASSIGN_OR_RETURN(const runtime::Toolchain toolchain,
                    route != nullptr ? AddPackage(*route, version) : AddCuda(version, fetcher));
+  AddNvdisasmFor(toolchain, fetcher);
   return Answer(json, JsonOf(toolchain), RowOf(toolchain, false));
 }
 

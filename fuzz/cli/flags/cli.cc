@@ -98,15 +98,42 @@ void Cli::AddSetupCommands() {
   CLI::App* add = Add("toolchain add", "Fetch NVIDIA's packages into the user cache", "12.9",
                       [this] { return AddToolchainCommand(version_, fetcher_, json_); });
   add->add_option("VERSION", version_,
-                  "As 12.9, 13.2.51, newest, cute-4.6.2, cute-4.6.2-cu13 or cute-newest")
+                  "As 12.9, 13.2.51, newest, cute-4.6.2, cute-4.6.2-cu13, cute-newest or nvdisasm")
       ->required();
   add->add_option("--with", fetcher_, "auto tries pip, and then micromamba")
       ->check(CLI::IsMember({"auto", "pip", "micromamba"}))
       ->capture_default_str();
   add->add_flag("--json", json_, "Print JSON");
+  AddDoctor();
+}
 
-  AddToolsetOptions(Add("doctor", "Check the toolchain and the GPU", "--toolchain /usr/local/cuda",
-                        [this] { return DoctorCommand(toolset_, json_); }));
+void Cli::AddDoctor() {
+  CLI::App* doctor =
+      Add("doctor", "Check the toolchain and the GPU", "--toolchain /usr/local/cuda", [this] {
+        return sass_.wanted ? SassDoctorCommand(sass_, fuzz_, toolset_, json_)
+                            : DoctorCommand(toolset_, json_);
+      });
+  AddToolsetOptions(doctor);
+  CLI::Option* sass = doctor->add_flag(
+      "--sass", sass_.wanted, "Hold the SASS interpreter against the GPU, on random kernels");
+  const size_t others = doctor->get_options().size();
+  doctor->add_option("--duration", fuzz_.duration, "As 90s or 5m; by default 1m, unless --cases");
+  doctor->add_option("--cases", fuzz_.cases, "Stop after this many kernels")
+      ->check(CLI::Range(int64_t{1}, INT64_MAX));
+  AddCaseOptions(doctor);
+  for (const char* unused : {"--baseline-share", "--known"})
+    doctor->remove_option(doctor->get_option(unused));
+  doctor->add_option("--out", sass_.out, "Where disagreements go, if there are any")
+      ->capture_default_str();
+  CLI::Option* record =
+      doctor->add_option("--record", sass_.record, "Keep the GPU's results in this file");
+  AddNumber(doctor, "--record-share", sass_.record_share, {1e-6, 1.0},
+            "The share of kernels that --record keeps, beside those that are miscompiled or "
+            "disagree");
+  doctor->add_option("--replay", sass_.replay, "Use a file of --record in the place of a GPU")
+      ->excludes(record);
+  const std::vector<CLI::Option*> options = doctor->get_options();
+  for (CLI::Option* option : std::span(options).subspan(others)) option->needs(sass);
 }
 
 }  // namespace warpsmith::fuzz

@@ -40,6 +40,7 @@ class Cli {
   static CLI::Validator Whole();
   void AddToolsetOptions(CLI::App* command);
   void AddSetupCommands();
+  void AddDoctor();
 
   // campaign_flags.cc
   void AddFuzzAndStatus();
@@ -65,6 +66,7 @@ class Cli {
   FuzzOptions fuzz_;
   GenOptions gen_;
   SweepOptions sweep_;
+  SassDoctorOptions sass_;
   KernelOptions kernel_;
   std::string folder_;
   std::vector<std::string> folders_;

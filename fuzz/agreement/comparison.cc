@@ -1,0 +1,154 @@
+#include "fuzz/agreement/comparison.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith::fuzz {
+namespace {
+
+// For each byte of an output, the bits that the interpreter does not know.
+Bytes UnknownBits(const runtime::RunResult& run, size_t output) {
+  const Bytes& bytes = run.buffers[output];
+  Bytes unknown(bytes.size());
+  const auto add = [&](const runtime::RunResult& one) {
+    for (size_t at = 0; at < bytes.size(); ++at) {
+      unknown[at] |= one.buffers[output][at] ^ bytes[at];
+      if (!one.open.empty()) unknown[at] |= one.open[output][at];
+    }
+  };
+  add(run);
+  std::ranges::for_each(run.others, add);
+  return unknown;
+}
+
+// The first difference counts, but one that matters comes before all that do not.
+void NoteDifference(size_t launch, bool matters, std::string detail, Comparison& comparison) {
+  comparison.kind = Comparison::kDisagrees;
+  comparison.launch = launch;
+  comparison.matters = matters;
+  comparison.detail = std::move(detail);
+}
+
+bool IsNews(const Comparison& comparison, bool matters) {
+  return comparison.kind == Comparison::kAgrees || (matters && !comparison.matters);
+}
+
+std::string DifferingWord(const oracles::Cells& expected, const Bytes& interpreted,
+                          const Bytes& unknown, const Bytes& gpu, size_t at) {
+  const size_t first = at / 4 * 4;
+  const size_t count = std::min<size_t>(4, gpu.size() - first);
+  const auto word = [&](const Bytes& bytes) {
+    return ToHex(std::span(bytes).subspan(first, count));
+  };
+  const auto cells = std::span(expected).subspan(first, count);
+  return Cat("byte ", first, ": the GPU has ", word(gpu), ", the interpreter ", word(interpreted),
+             " (unknown bits ", word(unknown), "), the reference ",
+             oracles::MaskedHex(cells, oracles::BitsOf(cells)));
+}
+
+void CompareLaunch(const ir::Launch& launch, size_t number, const oracles::Buffers& expected,
+                   const runtime::RunResult& interpreted, const runtime::RunResult& gpu,
+                   Comparison& comparison) {
+  if (oracles::IsFailure(oracles::CheckRun(gpu, expected).symptom)) comparison.miscompiled = true;
+  if (gpu.outcome != runtime::RunResult::kOk) {
+    if (IsNews(comparison, true))
+      NoteDifference(number, true, "it fails only on the GPU: " + gpu.message, comparison);
+    return;
+  }
+  for (size_t output = 0; output < expected.size(); ++output) {
+    const oracles::Cells& cells = expected[output];
+    const Bytes& ours = interpreted.buffers[output];
+    const Bytes& theirs = gpu.buffers[output];
+    if (ours.size() != theirs.size() && IsNews(comparison, true))
+      NoteDifference(number, true, "only one has the " + launch.OutputName(output), comparison);
+    // A build may lack a variable.
+    if (ours.size() != cells.size() || theirs.size() != cells.size()) continue;
+    const Bytes unknown = UnknownBits(interpreted, output);
+    for (size_t at = 0; at < cells.size(); ++at) {
+      const unsigned checked = 0xffU & ~unsigned{cells[at].open};
+      const unsigned known = 0xffU & ~unsigned{unknown[at]};
+      if (cells[at].stored) {
+        comparison.reference_bits += std::popcount(checked);
+        comparison.interpreter_bits += std::popcount(checked & known);
+      }
+      const unsigned differing = (ours[at] ^ theirs[at]) & known;
+      const bool matters = (differing & checked) != 0;
+      if (differing == 0 || !IsNews(comparison, matters)) continue;
+      NoteDifference(
+          number, matters,
+          Cat(launch.OutputName(output), ", ", DifferingWord(cells, ours, unknown, theirs, at)),
+          comparison);
+    }
+  }
+}
+
+}  // namespace
+
+Comparison CompareResults(std::span<const ir::Launch> launches,
+                          std::span<const oracles::Buffers> expected,
+                          std::span<const runtime::RunResult> interpreted,
+                          std::span<const runtime::RunResult> gpu) {
+  Comparison comparison{.gpu = {gpu.begin(), gpu.end()}};
+  for (size_t i = 0; i < launches.size(); ++i) {
+    if (gpu[i].withheld) return {Comparison::kWithheld, gpu[i].message};
+    if (gpu[i].outcome == runtime::RunResult::kRefused)
+      return {Comparison::kRefused, "the GPU refused it: " + gpu[i].message};
+    CompareLaunch(launches[i], i, expected[i], interpreted[i], gpu[i], comparison);
+  }
+  return comparison;
+}
+
+std::optional<Comparison> Unfit(std::span<const runtime::RunResult> interpreted) {
+  for (const runtime::RunResult& run : interpreted) {
+    if (run.outcome == runtime::RunResult::kRefused)
+      return Comparison{Comparison::kRefused, run.message};
+    if (run.outcome != runtime::RunResult::kOk)
+      return Comparison{Comparison::kWithheld, run.message};
+    for (const runtime::RunResult& other : run.others) {
+      if (other.outcome != runtime::RunResult::kOk)
+        return Comparison{Comparison::kWithheld, Cat(other.message, "; ", other.cause)};
+    }
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<std::vector<Comparison>> CompareModule(runtime::Executor& interpreter,
+                                                      runtime::Executor& gpu,
+                                                      const oracles::Observation& built,
+                                                      std::span<const BuiltKernel> kernels) {
+  std::vector<ir::Launch> all;
+  for (const BuiltKernel& kernel : kernels)
+    all.insert(all.end(), kernel.launches.begin(), kernel.launches.end());
+  ASSIGN_OR_RETURN(const std::vector<runtime::RunResult> interpreted,
+                   interpreter.Run({built.ptx, built.compiled.output, all}));
+  std::vector<std::span<const runtime::RunResult>> of_kernel;
+  std::vector<ir::Launch> fit;
+  size_t first = 0;
+  for (const BuiltKernel& kernel : kernels) {
+    of_kernel.push_back(std::span(interpreted).subspan(first, kernel.launches.size()));
+    first += kernel.launches.size();
+    if (!Unfit(of_kernel.back()))
+      fit.insert(fit.end(), kernel.launches.begin(), kernel.launches.end());
+  }
+  oracles::Observation on_gpu = built;
+  on_gpu.executor = &gpu;
+  ASSIGN_OR_RETURN(const std::vector<runtime::RunResult> ran, oracles::RunAgain(on_gpu, fit));
+  std::span<const runtime::RunResult> left = ran;
+  std::vector<Comparison> comparisons;
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    const auto& [launches, expected] = kernels[i];
+    if (std::optional<Comparison> unfit = Unfit(of_kernel[i])) {
+      comparisons.push_back(*std::move(unfit));
+      continue;
+    }
+    comparisons.push_back(
+        CompareResults(launches, expected, of_kernel[i], left.first(launches.size())));
+    left = left.subspan(launches.size());
+  }
+  return comparisons;
+}
+
+}  // namespace warpsmith::fuzz
