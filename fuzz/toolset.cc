@@ -12,6 +12,10 @@
 namespace warpsmith::fuzz {
 namespace {
 
+// The usual one comes first.
+constexpr const char* kEveryTarget =
+    "sm_90a sm_80 sm_86 sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a";
+
 // In the place of NVRTC, if the toolchain has one.
 bool PutNvccIn(runtime::Toolchain& toolchain) {
   const Path nvcc = toolchain.ptxas.parent_path() / "nvcc";
@@ -21,38 +25,78 @@ bool PutNvccIn(runtime::Toolchain& toolchain) {
   return true;
 }
 
+// Keeps the GPU if it runs one of the targets.
+absl::Status AddGpu(Toolset& toolset,
+                    const std::function<bool(const runtime::DeviceInfo&)>& takes_its_target) {
+  const ToolsetOptions& options = toolset.options;
+  auto gpu = runtime::Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
+  if (absl::IsAborted(gpu.status())) return gpu.status();
+  if (!gpu.ok()) {
+    if (options.on == "gpu")
+      return BadInput("--on gpu: ", gpu.status().message(), "; use --on cpu to emulate");
+    std::cerr << "running on the CPU (" << gpu.status().message() << ")\n";
+    return absl::OkStatus();
+  }
+  const runtime::DeviceInfo& info = (*gpu)->info();
+  const auto runs = [&](const ir::Arch& target) { return info.Runs(target); };
+  if (options.targets.empty() && takes_its_target(info))
+    toolset.targets = {toolset.arch = info.native_arch()};
+  if (std::ranges::any_of(toolset.targets, runs)) {
+    if (options.on == "auto") std::cerr << "running on the GPU: " << info.name << '\n';
+    toolset.gpu = *std::move(gpu);
+    return absl::OkStatus();
+  }
+  toolset.gave_up_gpu = true;
+  const std::string lack = Cat("the ", info.name, " does not run ", toolset.arch.name());
+  const std::string obstacle = toolset.WhyNothingRuns(toolset.arch);
+  if (options.on == "gpu" && !obstacle.empty())
+    return BadInput("--on gpu: ", lack, ", and ", obstacle);
+  std::cerr << "running on the CPU (" << lack << ")\n";
+  return absl::OkStatus();
+}
+
 }  // namespace
+
+absl::StatusOr<std::vector<ir::Arch>> ToolsetOptions::Targets() const {
+  std::vector<ir::Arch> all;
+  for (const std::string& word : targets) {
+    for (const std::string& name : Split(word == "all" ? kEveryTarget : word, ' ')) {
+      ASSIGN_OR_RETURN(const ir::Arch arch, ir::ParseArch(name));
+      if (std::ranges::count(all, arch) == 0) all.push_back(arch);
+    }
+  }
+  return all;
+}
 
 absl::StatusOr<Toolset> Toolset::Open(const ToolsetOptions& options,
                                       const std::optional<ir::Arch>& natural,
                                       const std::function<bool(const ir::Arch&)>& may_retarget) {
   Toolset toolset{options};
-  std::optional<ir::Arch> arch = natural;
-  if (!options.arch.empty()) {
-    ASSIGN_OR_RETURN(arch, ir::ParseArch(options.arch));
+  ASSIGN_OR_RETURN(toolset.targets, options.Targets());
+  if (toolset.targets.empty()) toolset.targets = {natural.value_or(ir::Arch{})};
+  if (natural && options.wants_all_targets()) {
+    std::erase(toolset.targets, *natural);
+    toolset.targets.insert(toolset.targets.begin(), *natural);
   }
-  toolset.arch = arch.value_or(ir::Arch{});
-  if (const Path nvdisasm = runtime::FindNvdisasm(options.toolchains); !nvdisasm.empty())
-    toolset.sass = std::make_unique<oracles::SassEmulator>(nvdisasm);
-  if (options.on == "cpu") return toolset;
-
-  auto gpu = runtime::Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
-  if (absl::IsAborted(gpu.status())) return gpu.status();
-  const bool retargets = gpu.ok() && options.arch.empty() && !(*gpu)->Runs(toolset.arch) &&
-                         may_retarget && may_retarget((*gpu)->info().native_arch());
-  if (gpu.ok() && (!arch || retargets)) toolset.arch = (*gpu)->info().native_arch();
-  if (gpu.ok() && !(*gpu)->info().Runs(toolset.arch))
-    gpu = BadInput("the ", (*gpu)->info().name, " does not run ", toolset.arch.name());
-  if (gpu.ok()) {
-    toolset.gpu = *std::move(gpu);
-    if (options.on == "auto")
-      std::cerr << "running on the GPU: " << toolset.gpu->info().name << '\n';
-  } else if (options.on == "auto") {
-    std::cerr << "running on the CPU (" << gpu.status().message() << ")\n";
-  } else {
-    return BadInput("--on gpu: ", gpu.status().message(), "; use --on cpu to emulate");
-  }
+  toolset.arch = toolset.targets[0];
+  toolset.nvdisasm = runtime::FindNvdisasm(options.toolchains);
+  if (!toolset.nvdisasm.empty())
+    toolset.sass = std::make_unique<oracles::SassEmulator>(toolset.nvdisasm);
+  if (const std::string obstacle = toolset.WhyNothingRuns(toolset.arch);
+      options.on == "sass" && !obstacle.empty())
+    return BadInput("--on sass: ", obstacle);
+  if (IsOneOf(options.on, {"cpu", "sass"})) return toolset;
+  RETURN_IF_ERROR(AddGpu(toolset, [&](const runtime::DeviceInfo& info) {
+    return !natural || (!info.Runs(*natural) && may_retarget && may_retarget(info.native_arch()));
+  }));
   return toolset;
+}
+
+std::string Toolset::WhyNothingRuns(const ir::Arch& target) const {
+  if (gpu && gpu->Runs(target)) return "";
+  if (!oracles::SassEmulator::Knows(target))
+    return Cat("the SASS interpreter lacks ", target.name(), ", so that needs a GPU which runs it");
+  return sass ? "" : runtime::kNoNvdisasm;
 }
 
 void Toolset::WantPackage(const routes::Route& route, bool alone) {
@@ -193,7 +237,12 @@ absl::Status TryToolchain(const oracles::Testbed& testbed, const ir::Build& buil
   ASSIGN_OR_RETURN(ir::Case test, oracles::TrivialCase());
   test.build = build;
   ASSIGN_OR_RETURN(const oracles::Verdict verdict, triage::ExamineCase(testbed, test));
-  if (verdict.kind <= oracles::Verdict::kCompiledOnly) return absl::OkStatus();
+  // What an interpreter lacks is no fault of the toolchain.
+  const bool is_beyond_interpreter = verdict.kind == oracles::Verdict::kNotJudged &&
+                                     verdict.built &&
+                                     !testbed.Reaches(runtime::Executor::kHardware, build);
+  if (verdict.kind <= oracles::Verdict::kCompiledOnly || is_beyond_interpreter)
+    return absl::OkStatus();
   return BadInput("the toolchain fails on a trivial kernel (", ToString(build),
                   "): ", verdict.detail);
 }

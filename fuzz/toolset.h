@@ -1,6 +1,7 @@
 // The compilers and the GPU that a command works with, as its flags choose them.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <functional>
 #include <memory>
@@ -23,10 +24,15 @@ struct ToolsetOptions {
     return {toolchain, worker, compile_seconds, nvrtc_options, stop, compile_megabytes};
   }
 
-  std::string on = "auto";
+  // Those of --arch, each once. For "all" they are all that the SASS interpreter knows.
+  absl::StatusOr<std::vector<ir::Arch>> Targets() const;
+  // With "all", a target that a kernel or a toolchain lacks is left out, and is no error.
+  bool wants_all_targets() const { return std::ranges::count(targets, "all") > 0; }
+
+  std::string on = "auto";  // Or gpu, cpu, or sass, which is cpu with nvdisasm required.
   std::vector<std::string> toolchains;
   bool all_toolchains = false;
-  std::string arch;
+  std::vector<std::string> targets;  // As --arch gave them.
   int compile_seconds = 20;
   int compile_megabytes = runtime::kCompileMegabytes;
   double kernel_seconds = 2;
@@ -35,9 +41,10 @@ struct ToolsetOptions {
 };
 
 struct Toolset {
-  // The architecture is --arch, else `natural`, else the GPU's, else sm_90a. If the GPU does not
-  // run `natural`, its own wins where `may_retarget` agrees. With --on auto, says on standard error
-  // which it took. Toolchains are not looked for until AddCompilers.
+  // The targets are those of --arch, else `natural`, else the GPU's, else sm_90a. If the GPU does
+  // not run `natural`, its own wins where `may_retarget` agrees. A GPU that runs none of the
+  // targets is given up. Says on standard error where kernels run, unless that is what --on said.
+  // Toolchains are not looked for until AddCompilers.
   static absl::StatusOr<Toolset> Open(
       const ToolsetOptions& options, const std::optional<ir::Arch>& natural = {},
       const std::function<bool(const ir::Arch&)>& may_retarget = nullptr);
@@ -66,6 +73,8 @@ struct Toolset {
     if (sass) all.push_back(sass.get());
     return all;
   }
+  // Why nothing runs machine code for the target, and the mend. Empty if something does.
+  std::string WhyNothingRuns(const ir::Arch& target) const;
   oracles::Testbed testbed(size_t toolchain = 0) const;
   std::vector<triage::Configuration> configs() const;
   std::optional<runtime::DeviceInfo> gpu_info() const {
@@ -74,7 +83,10 @@ struct Toolset {
 
   ToolsetOptions options;
   ir::Arch arch;
+  std::vector<ir::Arch> targets;  // The first is `arch`.
   std::unique_ptr<runtime::Gpu> gpu;
+  bool gave_up_gpu = false;
+  Path nvdisasm;  // Empty if there is none, and then there is no interpreter.
   std::unique_ptr<oracles::SassEmulator> sass;  // For the targets that no GPU here runs.
   std::vector<runtime::Toolchain> toolchains;
   std::vector<routes::ToolchainCompiler> compilers;  // One for each toolchain.
@@ -88,8 +100,5 @@ struct Toolset {
 absl::Status TryToolchain(const oracles::Testbed& testbed, const ir::Build& build);
 // Whether its front end takes a tensor map as a parameter. Older clangs make a copy of it.
 bool HasGridConstant(const oracles::Testbed& testbed);
-
-inline constexpr const char* kNeedsGpuNotice =
-    "ptxas wrong code needs a GPU: without one, only ptxas crashes and front end bugs show";
 
 }  // namespace warpsmith::fuzz

@@ -1,5 +1,6 @@
 #include "fuzz/bundles/bundled_module.h"
 
+#include "fuzz/campaign/judged.h"
 #include "oracles/judge/screen.h"
 #include "support/status_macros.h"
 
@@ -98,6 +99,7 @@ absl::Status RunModule(const oracles::Testbed& testbed, const BuiltModule& modul
   ASSIGN_OR_RETURN(const auto run,
                    RunTrials(recorded, trials, build, {{0, trials.size(), std::move(built)}}));
   const std::vector<oracles::Screened> screened = oracles::CompareTrials(trials, run);
+  CountJudged(trials, build, run, screened, result.totals);
   result.totals["bundled_cases_run"] +=
       std::ranges::count_if(screened, &oracles::Screened::was_run);
   for (size_t suspect = 0; suspect < trials.size(); ++suspect) {

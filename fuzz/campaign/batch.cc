@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fuzz/campaign/coverage.h"
+#include "fuzz/campaign/judged.h"
 #include "fuzz/guidance/unit.h"
 #include "ir/ws/ws_format.h"
 #include "oracles/judge/compare.h"
@@ -138,13 +139,17 @@ std::string CoverageTotal(const ir::Language& language, const std::string& item)
 absl::StatusOr<BatchResult> RunBatch(const oracles::Testbed& testbed, BatchOrder order) {
   const std::vector<ir::Build>& builds = order.assignment.builds;
   order.is_run = testbed.ExecutorFor(builds[0]) != nullptr || order.keeps_modules;
+  const bool is_interpreted = testbed.Reaches(runtime::Executor::kMachineCode, builds[0]) &&
+                              !testbed.Reaches(runtime::Executor::kHardware, builds[0]);
   BatchResult result;
   ASSIGN_OR_RETURN(const Trials trials, MakeTrials(order, result.totals));
   CpuClock clock(result.totals);
   std::vector<Screening> screenings;
   for (const ir::Build& build : builds) {
     ASSIGN_OR_RETURN(auto built, oracles::CompileTrials(*testbed.compiler, trials.all, build));
+    clock.Charge("screening");
     ASSIGN_OR_RETURN(auto run, RunTrials(testbed, trials.all, build, std::move(built)));
+    clock.Charge(is_interpreted ? "interpreting" : "screening");
     std::vector<oracles::Screened> screened = oracles::CompareTrials(trials.all, run);
     screenings.push_back({build, std::move(run), std::move(screened)});
   }
@@ -157,6 +162,9 @@ absl::StatusOr<BatchResult> RunBatch(const oracles::Testbed& testbed, BatchOrder
 
   if (!order.confirms) result.totals["failing_cases"] = std::ssize(suspects);
   CountAll(trials.all, screenings, order.is_run, clock, result.totals);
+  if (!order.keeps_modules)
+    CountJudged(trials.all, builds[0], screenings[0].modules, screenings[0].screened,
+                result.totals);
   result.signals = SignalsOfEach(screenings[0]);
   clock.Charge("signals");
   for (size_t i = 0; i < trials.all.size() && order.guided; ++i) {
@@ -172,7 +180,10 @@ absl::StatusOr<BatchResult> RunBatch(const oracles::Testbed& testbed, BatchOrder
     }
     result.modules.push_back(std::move(kept));
   }
-  if (result.totals["not_judged"] == kBatchSize)
+  // An interpreter may lack an instruction that every kernel of a build has.
+  const auto is_built = [](const oracles::TrialModule& one) { return one.seen.compiled.ok(); };
+  if (result.totals["not_judged"] == kBatchSize &&
+      !(is_interpreted && std::ranges::any_of(screenings[0].modules, is_built)))
     return absl::UnavailableError(Cat("every kernel of a batch (", ToString(builds[0]),
                                       ") met a resource limit, or was refused a launch"));
   return result;

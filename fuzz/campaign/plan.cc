@@ -45,39 +45,50 @@ ir::FeatureRequest FeaturesFor(ir::FeatureRequest features, const runtime::Toolc
 
 }  // namespace
 
+absl::StatusOr<BatchSchedule::Lane> BatchSchedule::MakeLane(const routes::Route& route,
+                                                            size_t toolchain,
+                                                            std::vector<ir::Arch> targets,
+                                                            uint64_t seed) const {
+  const runtime::Toolchain& tools = plan_.toolchains[toolchain];
+  const ir::Language& language = route.traits.language;
+  ASSIGN_OR_RETURN(const ir::Build plain,
+                   routes::ParseBuild(plan_.pinned, {.language = &language, .arch = targets[0]}));
+  RETURN_IF_ERROR(routes::Supports(tools, plain));
+  std::erase_if(targets, [&](const ir::Arch& arch) {
+    return !tools.HasTarget(arch) || (route.traits.has_own_ptxas && arch != plain.arch);
+  });
+  const auto supported = [tools](const ir::Build& build) {
+    return routes::Supports(tools, build).ok();
+  };
+  return Lane{toolchain, plain, {language, targets, seed, supported}};
+}
+
 absl::StatusOr<BatchSchedule> BatchSchedule::Make(const Plan& plan) {
+  constexpr size_t kSeedsOfATarget = 1 << 16;
   BatchSchedule schedule;
   schedule.plan_ = plan;
+  std::vector<std::vector<ir::Arch>> groups;  // The targets of each lane of one toolchain.
+  for (const ir::Arch& arch : plan.targets) {
+    if (!arch.Has(ir::Capability::kTma) && plan.features.required[ir::kTma]) continue;
+    if (groups.empty() || plan.shares_targets_evenly) groups.emplace_back();
+    groups.back().push_back(arch);
+  }
   for (const routes::Route* route : plan.routes) {
     std::vector<Lane>& lanes = schedule.lanes_.emplace_back();
-    const ir::Language& language = route->traits.language;
     const size_t number =
         std::ranges::find(routes::AllRoutes(), route) - routes::AllRoutes().begin();
-    absl::Status refused;
+    absl::Status refused = Require(!groups.empty(), "no target has those features");
     for (size_t i = 0; i < plan.toolchains.size(); ++i) {
-      const runtime::Toolchain& toolchain = plan.toolchains[i];
       // It has only a front end of its own, so it takes this route only if no other does.
-      if (&language == &ir::kPtxLanguage && toolchain.has_own_front_end() &&
+      if (route == &routes::PtxRoute() && plan.toolchains[i].has_own_front_end() &&
           (!lanes.empty() || i + 1 < plan.toolchains.size()))
         continue;
-      ASSIGN_OR_RETURN(
-          const ir::Build plain,
-          routes::ParseBuild(plan.pinned, {.language = &language, .arch = plan.targets[0]}));
-      const absl::Status supported = routes::Supports(toolchain, plain);
-      refused.Update(supported);
-      if (!supported.ok()) continue;
-      std::vector<ir::Arch> targets = plan.targets;
-      std::erase_if(targets, [&](const ir::Arch& arch) {
-        return !toolchain.HasTarget(arch) ||
-               (!arch.Has(ir::Capability::kTma) && plan.features.required[ir::kTma]) ||
-               (route->traits.has_own_ptxas && arch != plan.targets[0]);
-      });
-      lanes.push_back({i,
-                       plain,
-                       {language, targets, DeriveSeed(~plan.seed, (2 * i) + number),
-                        [toolchain](const ir::Build& build) {
-                          return routes::Supports(toolchain, build).ok();
-                        }}});
+      for (size_t group = 0; group < groups.size(); ++group) {
+        const uint64_t seed = DeriveSeed(~plan.seed, (2 * i) + number + (group * kSeedsOfATarget));
+        absl::StatusOr<Lane> lane = schedule.MakeLane(*route, i, groups[group], seed);
+        refused.Update(lane.status());
+        if (lane.ok()) lanes.push_back(*std::move(lane));
+      }
     }
     if (lanes.empty()) return refused;
   }

@@ -16,9 +16,11 @@ struct Plan {
   std::vector<const routes::Route*> routes;
   ir::FeatureRequest features;
   std::vector<runtime::Toolchain> toolchains;
-  std::vector<ir::Arch> targets = {ir::Arch{}};  // Most batches are for the first.
-  std::vector<std::string> pinned = {};          // Words that every build has.
-  double baseline_share = 0;  // Of batches, those that are also built at -O0 and -G.
+  std::vector<ir::Arch> targets = {
+      ir::Arch{}};                       // Most batches are for the first, unless it shares them.
+  std::vector<std::string> pinned = {};  // Words that every build has.
+  double baseline_share = 0;             // Of batches, those that are also built at -O0 and -G.
+  bool shares_targets_evenly = false;
 };
 
 struct Assignment {
@@ -30,7 +32,7 @@ struct Assignment {
 };
 
 // Shares the batches out among the routes, and those of a route among the toolchains that can take
-// it.
+// it. Nothing in it depends on what runs them, so a seed gives the same cases on any machine.
 class BatchSchedule {
  public:
   static absl::StatusOr<BatchSchedule> Make(const Plan& plan);
@@ -38,12 +40,16 @@ class BatchSchedule {
   Assignment At(int64_t batch) const;
 
  private:
-  // One toolchain on one route.
+  // One toolchain on one route, and for one target if they are shared evenly.
   struct Lane {
     size_t toolchain;
     ir::Build plain;
     generators::BuildSchedule schedule;
   };
+
+  // The error says what the toolchain lacks for the first of `targets`.
+  absl::StatusOr<Lane> MakeLane(const routes::Route& route, size_t toolchain,
+                                std::vector<ir::Arch> targets, uint64_t seed) const;
 
   Plan plan_;
   std::vector<std::vector<Lane>> lanes_;  // For each route.

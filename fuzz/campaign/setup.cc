@@ -5,7 +5,6 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
-#include "runtime/cubin/disassembler.h"
 #include "support/random.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -32,15 +31,37 @@ triage::Settings WithDefaults(triage::Settings settings) {
   return settings;
 }
 
+// The setting names them, or is "all" where the user named none: then the others get a few batches.
+absl::Status SetTargets(const std::string& setting, const ir::Arch& usual, Plan& plan) {
+  plan.shares_targets_evenly = setting != "all";
+  if (plan.shares_targets_evenly) {
+    ASSIGN_OR_RETURN(plan.targets, ToolsetOptions{.targets = Split(setting, ',')}.Targets());
+    return absl::OkStatus();
+  }
+  plan.targets = ir::AllTargets();
+  std::erase(plan.targets, usual);
+  plan.targets.insert(plan.targets.begin(), usual);
+  return absl::OkStatus();
+}
+
+// A target that was named by itself must get batches.
+absl::Status CheckNamedTargets(const FuzzOptions& options, const Toolset& toolset) {
+  if (toolset.options.wants_all_targets()) return absl::OkStatus();
+  for (const ir::Arch& target : toolset.targets) {
+    RETURN_IF_ERROR(ParseFeatures(options.features, target).status());
+    const auto has_it = [&](const runtime::Toolchain& one) { return one.HasTarget(target); };
+    if (std::ranges::none_of(toolset.toolchains, has_it))
+      return toolset.toolchains[0].Lacks(target.name());
+  }
+  return absl::OkStatus();
+}
+
 // Of two routes, one that no toolchain has or that --build rules out is dropped.
 absl::StatusOr<Plan> MakePlan(const triage::Settings& settings, const Toolset& toolset) {
   Plan plan{.seed = ParseUnsigned(settings.at("seed")).value_or(0),
             .toolchains = toolset.toolchains,
-            .targets = {toolset.arch},
             .pinned = ir::BuildWords(settings.at("build"))};
-  for (const ir::Arch& arch : ir::AllTargets()) {
-    if (settings.at("targets") == "all" && arch != toolset.arch) plan.targets.push_back(arch);
-  }
+  RETURN_IF_ERROR(SetTargets(settings.at("targets"), toolset.arch, plan));
   for (const std::string& name : Split(settings.at("routes"), ',')) {
     ASSIGN_OR_RETURN(plan.routes.emplace_back(), routes::ParseRoute(name));
   }
@@ -59,7 +80,9 @@ absl::StatusOr<Plan> MakePlan(const triage::Settings& settings, const Toolset& t
   }
   std::vector<std::string> features;
   if (!settings.at("features").empty()) features = Split(settings.at("features"), ',');
-  ASSIGN_OR_RETURN(plan.features, ParseFeatures(features, toolset.arch));
+  // Each batch leaves out what its own target lacks.
+  const bool is_mixed = plan.shares_targets_evenly && plan.targets.size() > 1;
+  ASSIGN_OR_RETURN(plan.features, ParseFeatures(features, is_mixed ? ir::Arch{} : toolset.arch));
   for (const routes::Route* route : plan.routes)
     RETURN_IF_ERROR(CheckFeatures(plan.features.required, route->traits.language));
   RETURN_IF_ERROR(BatchSchedule::Make(plan).status());
@@ -73,16 +96,18 @@ absl::Status TryToolchains(const Toolset& toolset, Plan& plan) {
     if (toolchain.kind != runtime::Toolchain::kDriver &&
         toolchain.release() < runtime::kOldestRelease)
       return BadInput("a campaign needs CUDA 12.4 or later, not ", toolchain.version);
+    const auto has = [&](const ir::Arch& arch) { return toolchain.HasTarget(arch); };
+    const auto found = std::ranges::find_if(toolset.targets, has);
+    const ir::Arch& first = found != toolset.targets.end() ? *found : toolset.arch;
     for (const routes::Route* route : plan.routes) {
-      const ir::Build plain =
-          ir::Build{.arch = toolset.arch}.At(ir::Level::kO3, route->traits.language);
+      const ir::Build plain = ir::Build{.arch = first}.At(ir::Level::kO3, route->traits.language);
       if (!plain.has_front_end() || routes::Supports(toolchain, plain).ok())
         RETURN_IF_ERROR(WithContext(TryToolchain(toolset.testbed(i), plain), toolchain.name()));
     }
     if (!toolchain.replaces_nvrtc()) continue;
     toolchain.has_grid_constant = HasGridConstant(toolset.testbed(i));
-    for (const ir::Arch& arch : std::span(plan.targets).subspan(1)) {
-      if (!TryToolchain(toolset.testbed(i), {.arch = arch}).ok())
+    for (const ir::Arch& arch : plan.targets) {
+      if (arch != first && !TryToolchain(toolset.testbed(i), {.arch = arch}).ok())
         std::erase(toolchain.targets, arch.name());
     }
   }
@@ -95,7 +120,11 @@ triage::Settings GivenSettings(const FuzzOptions& options, const Toolset& toolse
   triage::Settings given = {{"arch", toolset.arch.name()},
                             {"toolchain", absl::StrJoin(names, ",")},
                             {"on", toolset.gpu ? "gpu" : "cpu"}};
-  if (!toolset.options.arch.empty()) given["targets"] = toolset.arch.name();
+  if (!toolset.options.targets.empty()) {
+    given["targets"] =
+        absl::StrJoin(toolset.targets, ",",
+                      [](std::string* text, const ir::Arch& arch) { *text += arch.name(); });
+  }
   if (!options.build.empty()) given["build"] = absl::StrJoin(ir::BuildWords(options.build), " ");
   if (options.seed) given["seed"] = Cat(*options.seed);
   bool has_package = false;
@@ -134,9 +163,7 @@ absl::StatusOr<triage::Triage::Options> MakeTriage(const FuzzOptions& options,
     config.testbed.executors = toolset.executors();
     triage.configs.push_back(std::move(config));
   }
-  std::vector<runtime::Toolchain> all = toolset.toolchains;
-  all.insert(all.end(), others.toolchains.begin(), others.toolchains.end());
-  triage.nvdisasm = runtime::FindDisassembler(all);
+  triage.nvdisasm = toolset.nvdisasm;
   return triage;
 }
 
@@ -147,6 +174,15 @@ double GuidedShare(const FuzzOptions& options) {
 }
 
 }  // namespace
+
+std::set<std::string> NoticesOfUnrunTargets(const Toolset& toolset) {
+  std::set<std::string> notices;
+  for (const ir::Arch& target : toolset.targets) {
+    if (const std::string obstacle = toolset.WhyNothingRuns(target); !obstacle.empty())
+      notices.insert("warning: ptxas wrong code will not show, as " + obstacle);
+  }
+  return notices;
+}
 
 Path UsualCorpus(const Path& binary) {
   constexpr const char* kName = "seeds";
@@ -171,6 +207,7 @@ absl::Status CampaignSetup::Open(const ToolsetOptions& toolset_options,
     toolset_.WantPackage(*route, options_.routes.size() == 1);
   }
   RETURN_IF_ERROR(toolset_.AddCompilers(&stop));
+  RETURN_IF_ERROR(CheckNamedTargets(options_, toolset_));
   RETURN_IF_ERROR(toolset_.AddOtherGpus());
   settings_ = GivenSettings(options_, toolset_);
   if (!options_.shard.empty())

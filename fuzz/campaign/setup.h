@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <memory>
+#include <set>
 
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/cli/commands/commands.h"
@@ -32,6 +33,9 @@ class CampaignSetup {
   std::vector<std::string> seeds_;
   std::unique_ptr<Guide> guide_;
 };
+
+// One for each reason why the machine code of some target of the toolset is not run.
+std::set<std::string> NoticesOfUnrunTargets(const Toolset& toolset);
 
 // The user's ./seeds, or else the corpus beside the binary, in a checkout or an installation.
 Path UsualCorpus(const Path& binary);

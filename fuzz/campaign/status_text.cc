@@ -6,7 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "fuzz/campaign/batch.h"
 #include "fuzz/campaign/coverage.h"
-#include "fuzz/toolset.h"
+#include "fuzz/campaign/judged.h"
 #include "support/json.h"
 #include "support/text.h"
 
@@ -69,12 +69,46 @@ std::string TriageText(const triage::CampaignState& state) {
       state.total("audits_wrong"), state.total("audits"));
 }
 
+// What kept kernels from being judged, for one target or for all.
+triage::Totals ReasonsOf(const triage::CampaignState& state, const std::string& target = "") {
+  triage::Totals reasons;
+  for (const auto& [name, count] : Prefixed(state, kUnjudgedOfTarget)) {
+    const size_t space = name.find(' ');
+    if (target.empty() || name.substr(0, space) == target) reasons[name.substr(space + 1)] += count;
+  }
+  return reasons;
+}
+
+double JudgedShare(const triage::CampaignState& state, const std::string& target) {
+  return Ratio(state.total(kJudgedOfTarget + target),
+               static_cast<double>(state.total(kKernelsOfTarget + target)));
+}
+
+std::string JudgedText(const triage::CampaignState& state) {
+  constexpr size_t kMostReasons = 8;
+  std::vector<std::string> shares;
+  for (const auto& [target, kernels] : Prefixed(state, kKernelsOfTarget))
+    shares.push_back(
+        absl::StrFormat("%s %.1f%% of %d", target, 100 * JudgedShare(state, target), kernels));
+  if (shares.empty()) return "";
+  std::string text = Cat("judged:    ", absl::StrJoin(shares, ", "), "\n");
+  const triage::Totals reasons = ReasonsOf(state);
+  std::vector<std::pair<std::string, int64_t>> rows(reasons.begin(), reasons.end());
+  std::ranges::sort(rows, {}, [](const auto& row) { return std::pair(-row.second, row.first); });
+  for (size_t i = 0; i < std::min(rows.size(), kMostReasons); ++i)
+    Append(text, i == 0 ? "unjudged:  " : "           ", rows[i].second, " as ", rows[i].first,
+           "\n");
+  if (rows.size() > kMostReasons)
+    Append(text, "           --json lists ", rows.size() - kMostReasons, " more reasons\n");
+  return text;
+}
+
 std::string TotalsText(const triage::CampaignState& state) {
   std::string text =
       Cat(ProgressLine(state), "\nseed ", Setting(state, "seed"),
           Setting(state, "shard").empty() ? "" : ", shard ", Setting(state, "shard"), ", ",
-          ToolchainsText(Setting(state, "toolchain")), ", ", Setting(state, "arch"), ", on the ",
-          Setting(state, "on") == "gpu" ? "GPU" : "CPU",
+          ToolchainsText(Setting(state, "toolchain")), ", ", TargetsText(state.settings),
+          ", on the ", Setting(state, "on") == "gpu" ? "GPU" : "CPU",
           "\nroutes:    ", Listed(Prefixed(state, "route_")),
           "\ncompilers: ", Listed(Prefixed(state, "toolchain_")),
           "\nfeatures:  ", Listed(Prefixed(state, "feature_")),
@@ -83,13 +117,15 @@ std::string TotalsText(const triage::CampaignState& state) {
       &text,
       "checked:   %.1f%% of the output bits of the cases that ran; %d cases were only compiled\n",
       100 * CheckedShare(state), state.total("compiled_only"));
-  Append(text, SignalsText(state), TriageText(state));
+  Append(text, JudgedText(state), SignalsText(state), TriageText(state));
   if (!state.known.empty())
     Append(text, "known:     ", HitsOfKnown(state), " failures were of ", state.known.size(),
            " bugs found before\n");
   if (const int64_t errors = state.total("tool_errors"))
     Append(text, "errors:    ", errors, " of Warpsmith's own; none is a finding\n");
-  if (Setting(state, "on") == "cpu") Append(text, "note:      ", kNeedsGpuNotice, "\n");
+  if (Setting(state, "on") == "cpu" && state.total("cases") > 0 &&
+      Prefixed(state, kJudgedOfTarget).empty())
+    text += "note:      no machine code was run, so only crashes and front end bugs could show\n";
   return text;
 }
 
@@ -111,6 +147,12 @@ std::string LiveText(const triage::CampaignState& state) {
 
 std::string ToolchainsText(const std::string& names) {
   return routes::RouteOfPackage(names) != nullptr ? names : "CUDA " + names;
+}
+
+std::string TargetsText(const triage::Settings& settings) {
+  const auto named = settings.find("targets");
+  if (named != settings.end() && named->second != "all") return named->second;
+  return settings.contains("arch") ? settings.at("arch") : "";
 }
 
 std::string StatusText(const triage::CampaignState& state) {
@@ -194,6 +236,13 @@ std::string StatusJson(const triage::CampaignState& state) {
     for (const routes::Route* route : routes::AllRoutes())
       json["coverage"][item][std::string(route->name())] =
           state.total(CoverageTotal(route->traits.language, item));
+  }
+  json["targets"] = Json::object();
+  for (const auto& [target, kernels] : Prefixed(state, kKernelsOfTarget)) {
+    json["targets"][target] = {{"cases", kernels},
+                               {"judged", state.total(kJudgedOfTarget + target)},
+                               {"judged_share", JudgedShare(state, target)},
+                               {"unjudged", ReasonsOf(state, target)}};
   }
   json["known"] = Json::array();
   for (const auto& [id, title, origin, hits] : state.known)

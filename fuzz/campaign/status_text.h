@@ -18,5 +18,7 @@ std::string StatusJson(const triage::CampaignState& state);
 
 // "CUDA 13.0.88" for a campaign's setting "13.0.88".
 std::string ToolchainsText(const std::string& names);
+// Those that the user named, or else the one that most batches are for.
+std::string TargetsText(const triage::Settings& settings);
 
 }  // namespace warpsmith::fuzz

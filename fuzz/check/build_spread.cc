@@ -46,9 +46,8 @@ absl::Status CheckTensorMaps(const KernelFile& file, size_t toolchain) {
 void AddSpread(const KernelFile& file, const ir::Build& own, const ir::Language& language,
                std::vector<ir::Build>& builds) {
   const ir::Build plain = own.At(ir::Level::kO3, language);
-  const bool is_first = file.targets.size() == 1 || own.arch == file.targets[0];
   for (const char* words :
-       is_first ? std::span<const char* const>(kSpread) : kSpreadOfOtherTargets) {
+       file.IsGuessed(own.arch) ? std::span<const char* const>(kSpreadOfOtherTargets) : kSpread) {
     const absl::StatusOr<ir::Build> other = routes::ParseBuild(ir::BuildWords(words), plain);
     if (!other.ok() || (!other->has_front_end() && other->level == ir::Level::kDebug)) continue;
     const bool changes_results = EssenceOf(*other).options != EssenceOf(plain).options;
@@ -69,7 +68,7 @@ absl::StatusOr<std::vector<ir::Build>> BuildsToTry(const KernelFile& file, size_
   ir::Build own = file.build;
   own.arch = target;
   if (file.language == KernelFile::kPtx && !tools.HasTarget(own.arch) && !file.toolset.gpu &&
-      file.toolset.options.arch.empty())
+      file.toolset.options.targets.empty())
     own.arch = {};
   std::vector<ir::Build> builds = {own};
   for (const routes::Route* route : routes::AllRoutes()) {

@@ -8,7 +8,7 @@
 namespace warpsmith::fuzz {
 
 // That of --build, or else the file's own and a spread of levels and options on each route that it
-// can take, as far as the toolchain has them. Only the first of the file's targets gets the whole
+// can take, as far as the toolchain has them. A target that was only guessed gets less of the
 // spread. With none, the error says what the toolchain lacks.
 absl::StatusOr<std::vector<ir::Build>> BuildsToTry(const KernelFile& file, size_t toolchain,
                                                    const ir::Arch& target);

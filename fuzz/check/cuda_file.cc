@@ -49,7 +49,7 @@ absl::Status KernelFile::LoadCuda(KernelOptions options) {
   RETURN_IF_ERROR(OpenToolset(options, own, false));
   RETURN_IF_ERROR(toolset.AddCompilers());
 
-  if (targets.size() > 1) RETURN_IF_ERROR(FitHopperTarget());
+  if (guesses_targets) RETURN_IF_ERROR(FitHopperTarget());
   ASSIGN_OR_RETURN(const runtime::Compiler* front_end, FindFrontEnd());
   ASSIGN_OR_RETURN(const Reference reference, ReferenceOf(*front_end, build));
   const runtime::Compiled& plain = reference.compiled;

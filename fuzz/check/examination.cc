@@ -51,9 +51,13 @@ class FileExaminer {
     for (Examination& one : all_) {
       if (refusals_ == all_.size()) one.verdict.kind = oracles::Verdict::kDisputed;
       if (one.verdict.kind == oracles::Verdict::kPass && !has_independent_reference_)
-        Withhold(one, "there is no GPU, and no other build or toolchain to hold this one against");
+        Withhold(one, Cat("there is no other build or toolchain to hold this one against, and ",
+                          toolset_.WhyNothingRuns(one.build.arch)));
+      RequireMachineCode(one);
     }
     if (!toolset_.options.toolchains.empty()) RequireEachToolchain();
+    if (!toolset_.options.targets.empty() && !toolset_.options.wants_all_targets())
+      RequireEachTarget();
     return std::move(all_);
   }
 
@@ -68,7 +72,8 @@ class FileExaminer {
     }
     if (builds->size() > kSpreadThatIsQuick)
       std::cerr << "trying " << builds->size() << " builds with "
-                << toolset_.toolchains[toolchain].name() << '\n';
+                << toolset_.toolchains[toolchain].name()
+                << (target == file_.targets[0] ? "" : " for " + target.name()) << '\n';
     std::vector<Examination> some;
     for (const ir::Build& build : *builds) {
       Examination one{toolchain, build, empty_};
@@ -147,20 +152,22 @@ class FileExaminer {
     // something that it uses. Nobody said that the file is for a target that was only guessed.
     const bool is_refused =
         verdict.kind == oracles::Verdict::kReject || verdict.kind == oracles::Verdict::kInvalidPtx;
-    if (!verdict.built &&
-        (verdict.kind == oracles::Verdict::kDisputed ||
-         (is_refused && one.build.arch != file_.build.arch && file_.targets.size() > 1))) {
+    const bool is_guessed = file_.IsGuessed(one.build.arch);
+    const bool is_one_of_all =
+        toolset_.options.wants_all_targets() && one.build.arch != file_.build.arch && !file_.test;
+    if (!verdict.built && (verdict.kind == oracles::Verdict::kDisputed ||
+                           (is_refused && (is_guessed || is_one_of_all)))) {
       ++refusals_;
       verdict.kind = oracles::Verdict::kNotJudged;
       one.is_excused = true;
     } else if (verdict.kind == oracles::Verdict::kNotJudged ||
                verdict.kind == oracles::Verdict::kCompiledOnly) {
-      one.is_excused =
-          IsExtra(file_, one.build) && verdict.actual.empty() && !verdict.out_of_memory;
+      one.is_excused = (IsExtra(file_, one.build) || (is_guessed && verdict.built)) &&
+                       verdict.actual.empty() && !verdict.out_of_memory;
     }
     if (verdict.kind == oracles::Verdict::kCompiledOnly)
-      verdict.detail =
-          doubt.ok() ? "it builds, and there is no GPU to run it" : std::string(doubt.message());
+      verdict.detail = doubt.ok() ? "it builds, but " + toolset_.WhyNothingRuns(one.build.arch)
+                                  : std::string(doubt.message());
     if (verdict.kind == oracles::Verdict::kPass && !doubt.ok() && file_.declared.empty())
       Withhold(one, std::string(doubt.message()));
     if (verdict.kind == oracles::Verdict::kPass && !has_independent_reference_) {
@@ -249,6 +256,31 @@ class FileExaminer {
     }
   }
 
+  // Emulating a front end's PTX clears the front end, and says nothing of ptxas.
+  void RequireMachineCode(Examination& one) const {
+    const std::string obstacle = toolset_.WhyNothingRuns(one.build.arch);
+    if (one.verdict.kind != oracles::Verdict::kPass || obstacle.empty()) return;
+    one.verdict.kind = oracles::Verdict::kCompiledOnly;
+    one.verdict.detail = "its PTX is right, but its machine code did not run: " + obstacle;
+    one.is_excused = file_.IsGuessed(one.build.arch);
+  }
+
+  // The user asked about each target that a flag names.
+  void RequireEachTarget() {
+    for (const ir::Arch& target : file_.targets) {
+      const auto is_for_it = [&](const Examination& one) { return one.build.arch == target; };
+      const auto counts = [&](const Examination& one) { return is_for_it(one) && !one.is_excused; };
+      if (std::ranges::any_of(all_, counts)) continue;
+      if (const auto first = std::ranges::find_if(all_, is_for_it); first != all_.end()) {
+        first->is_excused = false;
+      } else {
+        Examination& one = all_.emplace_back(0, file_.build, empty_);
+        one.build.arch = target;
+        Withhold(one, "no toolchain has a build of it for " + target.name());
+      }
+    }
+  }
+
   // The user asked about each toolchain that a flag names.
   void RequireEachToolchain() {
     for (size_t toolchain = 0; toolchain < toolset_.toolchains.size(); ++toolchain) {
@@ -305,8 +337,9 @@ absl::StatusOr<Examination> FindFailure(KernelFile& file, const std::string& pur
   if (failing.verdict.kind >= oracles::Verdict::kNotJudged)
     return absl::FailedPreconditionError(Cat(file.name, ": ", failing.verdict.detail));
   RETURN_IF_ERROR(WithContext(failing.subject->doubt, file.name));
+  const std::string obstacle = file.toolset.WhyNothingRuns(failing.build.arch);
   return BadInput("there is nothing to ", purpose, ": no build fails",
-                  file.toolset.gpu ? "" : Cat(" (", kNeedsGpuNotice, ")"));
+                  obstacle.empty() ? "" : Cat(", but its machine code did not run: ", obstacle));
 }
 
 absl::StatusOr<std::vector<triage::VersionResult>> TryEachToolchain(KernelFile& file,

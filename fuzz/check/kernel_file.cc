@@ -97,9 +97,12 @@ absl::Status KernelFile::OpenToolset(const KernelOptions& options, ir::Build own
   const auto natural = has_arch || arch_was_given ? std::optional(build.arch) : std::nullopt;
   ASSIGN_OR_RETURN(toolset, Toolset::Open(toolset.options, natural, may_retarget));
   build.arch = toolset.arch;
-  const bool any_target = language == kCuda && toolset.options.all_toolchains && !arch_was_given &&
-                          toolset.options.arch.empty() && build.front_end_arch == 0;
-  targets = any_target ? WithEachFamily(build.arch) : std::vector{build.arch};
+  const bool is_free = toolset.options.all_toolchains && toolset.options.targets.empty();
+  guesses_targets = is_free && language == kCuda && !arch_was_given && build.front_end_arch == 0;
+  targets = guesses_targets ? WithEachFamily(build.arch) : toolset.targets;
+  // PTX that was retargeted to the GPU may be miscompiled only for its own target.
+  if (is_free && natural && *natural != build.arch && toolset.WhyNothingRuns(*natural).empty())
+    targets.push_back(*natural);
   toolset.WantPackage(routes::RouteOf(build), true);
   return absl::OkStatus();
 }
@@ -126,8 +129,14 @@ absl::Status KernelFile::LoadWs(const KernelOptions& options) {
     return BadInput("a .ws file holds its own launch and inputs; leave out the launch flags");
   ASSIGN_OR_RETURN(ir::Case parsed, routes::ParseCase(text));
   RETURN_IF_ERROR(OpenToolset(options, parsed.build, true));
+  for (const ir::Arch& target : toolset.targets) {
+    parsed.build = build;
+    parsed.build.arch = target;
+    const absl::Status fits = Verify(parsed);
+    if (target == build.arch || !toolset.options.wants_all_targets()) RETURN_IF_ERROR(fits);
+    if (!fits.ok()) std::erase(targets, target);
+  }
   parsed.build = build;
-  RETURN_IF_ERROR(Verify(parsed));
   test = std::move(parsed);
   return absl::OkStatus();
 }

@@ -41,6 +41,8 @@ class KernelFile {
   // The words for --build that give `with` back for this file.
   std::string Words(const ir::Build& with) const;
 
+  bool IsGuessed(const ir::Arch& target) const { return guesses_targets && target != targets[0]; }
+
   // Emulates the kernel, so that one that does not end or leaves its buffers is never launched.
   // With no toolchain, which a .cu file needs, the subject is only for the emulator.
   absl::StatusOr<std::shared_ptr<const oracles::Subject>> SubjectFor(
@@ -58,6 +60,7 @@ class KernelFile {
   ir::Build build;
   bool build_was_given = false;
   std::vector<ir::Arch> targets;  // To try. The first is that of `build`.
+  bool guesses_targets = false;   // Nobody asked for those after the first.
   std::string kernel;
   std::vector<ir::Launch> launches;  // Of a .ptx or .cu file. None if `unlaunchable` says why.
   std::vector<Bytes> unused_ends;    // What was cut off each buffer of a launch that was given.

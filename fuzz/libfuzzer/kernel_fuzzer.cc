@@ -43,6 +43,8 @@ class KernelFuzzer {
         options.on = value;
       } else if (word.starts_with("--toolchain=")) {
         options.toolchains = {value};
+      } else if (word.starts_with("--arch=")) {
+        options.targets.push_back(value);
       } else if (word.starts_with("--route=")) {
         ASSIGN_OR_RETURN(const routes::Route* route, routes::ParseRoute(value));
         plan.routes = {route};
@@ -50,14 +52,18 @@ class KernelFuzzer {
         known.push_back(value);
       } else if (word.starts_with("--")) {
         return BadInput(
-            "the flags are libFuzzer's, --on=gpu, --toolchain=, --route= and --known=, not ",
+            "the flags are libFuzzer's, --on=gpu, --toolchain=, --arch=, --route= and --known=, "
+            "not ",
             Quoted(word));
       }
     }
     ASSIGN_OR_RETURN(toolset_, Toolset::Open(options));
     RETURN_IF_ERROR(toolset_.AddCompilers());
     plan.toolchains = toolset_.toolchains;
-    plan.targets = {toolset_.arch};
+    plan.targets = toolset_.targets;
+    plan.shares_targets_evenly = true;
+    if (const std::string obstacle = toolset_.WhyNothingRuns(toolset_.arch); !obstacle.empty())
+      std::cerr << "warning: ptxas wrong code will not show, as " << obstacle << '\n';
     if (!toolset_.toolchains[0].compiles_cuda() && plan.routes.size() > 1)
       plan.routes = {&routes::PtxRoute()};
     ASSIGN_OR_RETURN(schedule_, BatchSchedule::Make(plan));

@@ -18,8 +18,8 @@ constexpr absl::Duration kTimeOfARoute = absl::Seconds(45);
 // The entries of a corpus are each built many times, to learn what to avoid.
 constexpr absl::Duration kTimeForKnownBugs = absl::Minutes(5);
 
-constexpr std::array kPurposes = {"front_end", "ptxas",     "generating", "avoiding",
-                                  "emulating", "screening", "signals"};
+constexpr std::array kPurposes = {"front_end", "ptxas",        "generating", "avoiding",
+                                  "emulating", "interpreting", "screening",  "signals"};
 
 int64_t UsualCases(const routes::Route* route, int jobs) {
   return jobs * kBatchSize * (route == &routes::PtxRoute() ? kPtxBatches : kCudaBatches);
@@ -160,6 +160,7 @@ absl::Status MeasureRoutes(const FuzzOptions& options, const ToolsetOptions& too
   const std::vector<const routes::Route*> routes = campaign.plan.routes;
   for (const routes::Route* route : routes)
     RETURN_IF_ERROR(Require(!route->traits.has_packages, "bench takes the cuda and ptx routes"));
+  for (const std::string& notice : NoticesOfUnrunTargets(setup.toolset())) progress.Notify(notice);
   board.Begin(routes, setup.toolset().gpu != nullptr);
   for (size_t i = 0; i < routes.size(); ++i) {
     campaign.plan.routes = {routes[i]};

@@ -24,7 +24,10 @@ absl::Status CompileBatch(const Campaign::Options& campaign, BatchOrder order, c
   const triage::Configuration& config = campaign.triage.configs[order.assignment.toolchain];
   order.keeps_modules = true;
   order.assignment.builds.resize(1);
-  ASSIGN_OR_RETURN(BatchResult result, RunBatch(config.testbed, order));
+  // The machine code is for the other machine to judge, which may have the hardware.
+  oracles::Testbed testbed = config.testbed;
+  testbed.executors.clear();
+  ASSIGN_OR_RETURN(BatchResult result, RunBatch(testbed, order));
   for (BuiltModule& module : result.modules)
     RETURN_IF_ERROR(AddBaseline(*config.testbed.compiler, module));
   result.totals["toolchain_" + config.toolchain.name()] = order.end;
@@ -84,7 +87,7 @@ absl::Status AdoptSettings(triage::Settings settings, bool on_gpu, triage::Store
 CommandResult WriteBundleCommand(FuzzOptions options, ToolsetOptions toolset_options, bool json) {
   const Path bundle = options.out;
   toolset_options.on = "cpu";
-  if (toolset_options.arch.empty()) toolset_options.arch = ir::Arch{}.name();
+  if (toolset_options.targets.empty()) toolset_options.targets = {ir::Arch{}.name()};
   options.avoid = "known";
   const std::atomic<bool> never = false;
   CampaignSetup setup(options);
@@ -113,7 +116,7 @@ CommandResult RunBundleCommand(const std::string& bundle, const FuzzOptions& opt
                                ToolsetOptions toolset_options, bool json) {
   ASSIGN_OR_RETURN(triage::Settings settings, ReadBundleSettings(bundle));
   RETURN_IF_ERROR(CheckFolder(Path(options.out) / kVerdictsFolder));
-  toolset_options.arch = settings["arch"];
+  toolset_options.targets = {settings["arch"]};
   ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options));
   // A bundle runs with no compiler, so only one that a flag names must be there.
   const absl::Status has_compiler = toolset.AddCompilers();
@@ -132,7 +135,11 @@ CommandResult RunBundleCommand(const std::string& bundle, const FuzzOptions& opt
         {{"milliseconds", absl::ToInt64Milliseconds(absl::Now() - start)}}));
     ASSIGN_OR_RETURN(const triage::CampaignState state, store->Read());
     std::cerr << state.total("bundled_cases_run") << " cases ran on the "
-              << (toolset.gpu ? "GPU" : "emulator") << '\n';
+              << (toolset.gpu                                    ? "GPU"
+                  : toolset.WhyNothingRuns(toolset.arch).empty() ? "SASS interpreter"
+                                                                 : "emulator")
+              << '\n';
+    for (const std::string& notice : NoticesOfUnrunTargets(toolset)) std::cerr << notice << '\n';
   }
   return StatusCommand(options.out, json, false);
 }

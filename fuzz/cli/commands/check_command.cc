@@ -55,6 +55,27 @@ std::optional<double> CheckedShare(const oracles::Subject& subject) {
   return static_cast<double>(bits.checked) / static_cast<double>(bits.written);
 }
 
+// What showed the failure, as a word and for a person.
+std::pair<std::string, std::string> WitnessOf(const Examination& one) {
+  if (!one.verdict.built) return {"compiler", "the compiler"};
+  if (one.verdict.shown_by == runtime::Executor::kHardware) return {"hardware", "the GPU"};
+  if (one.verdict.shown_by == runtime::Executor::kPtx) return {"emulator", "the PTX emulator"};
+  return {"interpreter", Cat("only the SASS interpreter; `check` on a GPU that runs ",
+                             one.build.arch.name(), " would confirm it")};
+}
+
+// Of the builds that passed, the targets that no GPU ran.
+std::set<std::string> InterpretedTargets(const KernelFile& file,
+                                         const std::vector<Examination>& examinations) {
+  std::set<std::string> targets;
+  for (const Examination& one : examinations) {
+    if (one.verdict.kind == oracles::Verdict::kPass &&
+        !file.toolset.testbed(one.toolchain).Reaches(runtime::Executor::kHardware, one.build))
+      targets.insert(one.build.arch.name());
+  }
+  return targets;
+}
+
 void PrintText(const KernelFile& file, const std::vector<Examination>& examinations,
                const Examination& worst) {
   const oracles::Verdict& verdict = worst.verdict;
@@ -64,6 +85,11 @@ void PrintText(const KernelFile& file, const std::vector<Examination>& examinati
     std::cout << "first in: " << file.toolset.toolchains[worst.toolchain].name() << ", "
               << file.Words(worst.build) << '\n';
   if (!StageOf(verdict).empty()) std::cout << "stage at fault: " << StageOf(verdict) << '\n';
+  if (verdict.is_failure()) std::cout << "shown by: " << WitnessOf(worst).second << '\n';
+  if (const std::set<std::string> interpreted = InterpretedTargets(file, examinations);
+      verdict.kind == oracles::Verdict::kPass && !interpreted.empty())
+    std::cout << "ran on the SASS interpreter, and on no GPU: " << absl::StrJoin(interpreted, ", ")
+              << '\n';
   if (!verdict.detail.empty()) std::cout << verdict.detail << '\n';
   if (!verdict.agrees.empty())
     std::cout << "right in: " << absl::StrJoin(verdict.agrees, "; ") << '\n';
@@ -90,6 +116,7 @@ void PrintAsJson(const KernelFile& file, const std::vector<Examination>& examina
                                            ? 0
                                            : CheckedShare(subject).value_or(0)},
                  {"builds", Json::array()}};
+  if (worst.verdict.is_failure()) report["shown_by"] = WitnessOf(worst).first;
   if (file.guessed && !subject.launches.empty())
     report["launch"] = LaunchFlags(subject.launches[worst.verdict.launch]);
   if (!subject.doubt.ok()) report["weaker_evidence"] = subject.doubt.message();
@@ -99,6 +126,7 @@ void PrintAsJson(const KernelFile& file, const std::vector<Examination>& examina
                                 {"verdict", one.verdict.name()},
                                 {"detail", one.verdict.detail},
                                 {"agrees", one.verdict.agrees}});
+    if (one.verdict.is_failure()) report["builds"].back()["shown_by"] = WitnessOf(one).first;
   }
   PrintJson(report);
 }
@@ -109,7 +137,6 @@ CommandResult CheckCommand(KernelFile& file, bool json) {
   ASSIGN_OR_RETURN(const std::vector<Examination> examinations, ExamineFile(file, false));
   const Examination& worst = Worst(examinations);
   (json ? PrintAsJson : PrintText)(file, examinations, worst);
-  if (!file.toolset.gpu) std::cerr << kNeedsGpuNotice << '\n';
   if (worst.verdict.is_bug()) return kExitBugFound;
   if (worst.verdict.kind == oracles::Verdict::kPass) return kExitOk;
   return absl::FailedPreconditionError(Cat(file.name, ": ", Split(worst.verdict.detail, '\n')[0]));

@@ -56,6 +56,7 @@ struct GenOptions {
   uint64_t seed = 0;
   std::vector<std::string> features;
   std::string emit = "ir";
+  std::string arch;
   std::string build;
 };
 
@@ -134,7 +135,7 @@ CommandResult RunBundleCommand(const std::string& bundle, const FuzzOptions& opt
 CommandResult MergeCommand(const std::vector<std::string>& folders, const std::string& output,
                            bool json);
 CommandResult StatusCommand(const std::string& folder, bool json, bool coverage);
-CommandResult GenCommand(const GenOptions& options, const std::string& arch);
+CommandResult GenCommand(const GenOptions& options);
 CommandResult DoctorCommand(const ToolsetOptions& toolset_options, bool json);
 CommandResult SassDoctorCommand(const SassDoctorOptions& doctor, FuzzOptions options,
                                 ToolsetOptions toolset_options, bool json);

@@ -87,7 +87,9 @@ absl::StatusOr<triage::CorpusEntry> EntryOfFile(const Target& target) {
       return BadInput("an entry can hold -D, -I and the options of --build, but not ", option);
   }
   if (!verdict.is_bug()) {
-    if (!file.toolset.gpu) std::cerr << "no failure is recorded; " << kNeedsGpuNotice << '\n';
+    if (const std::string obstacle = file.toolset.WhyNothingRuns(file.build.arch);
+        !obstacle.empty())
+      std::cerr << "no failure is recorded; " << obstacle << '\n';
     return entry;
   }
   entry.verdict = oracles::VerdictClass::Of(verdict);

@@ -67,11 +67,11 @@ absl::Status RunCampaign(const FuzzOptions& options, const ToolsetOptions& tools
   campaign.notify = [&](const std::string& message) { progress.Notify(message); };
   progress.Notify(Cat(before.settings.empty() ? "starting" : "resuming", " the campaign in ",
                       options.out, ": seed ", campaign.plan.seed, ", ",
-                      ToolchainsText(setup.settings().at("toolchain")), ", ", toolset.arch.name(),
-                      ", ", campaign.jobs, " jobs",
+                      ToolchainsText(setup.settings().at("toolchain")), ", ",
+                      TargetsText(setup.settings()), ", ", campaign.jobs, " jobs",
                       toolset.pool ? Cat(", ", toolset.other_gpus.size() + 1, " GPUs") : "",
                       campaign.guide != nullptr ? ", guided" : ""));
-  if (!toolset.gpu) progress.Notify(kNeedsGpuNotice);
+  for (const std::string& notice : NoticesOfUnrunTargets(toolset)) progress.Notify(notice);
   return Campaign(std::move(campaign), *store, stop).Run([&] {
     progress.Update([&](bool live) {
       const triage::CampaignState state = store->Read().value_or(triage::CampaignState{});

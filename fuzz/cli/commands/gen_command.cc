@@ -8,10 +8,10 @@
 
 namespace warpsmith::fuzz {
 
-CommandResult GenCommand(const GenOptions& options, const std::string& arch) {
+CommandResult GenCommand(const GenOptions& options) {
   ASSIGN_OR_RETURN(ir::Build build, routes::ParseBuild(ir::BuildWords(options.build)));
-  if (!arch.empty()) {
-    ASSIGN_OR_RETURN(build.arch, ir::ParseArch(arch));
+  if (!options.arch.empty()) {
+    ASSIGN_OR_RETURN(build.arch, ir::ParseArch(options.arch));
   }
   ASSIGN_OR_RETURN(const ir::FeatureRequest features, ParseFeatures(options.features, build.arch));
   if (options.emit == "ir") {

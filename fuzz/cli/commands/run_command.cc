@@ -21,10 +21,37 @@ absl::Status RefuseIfMistyped(KernelFile& file) {
   return BadInput(file.name, ": ptxas refuses it:\n", compiled.log);
 }
 
+// Gives the result of a launch that ran to its end.
+absl::StatusOr<runtime::RunResult> BuildAndRun(const oracles::Testbed& testbed,
+                                               const std::string& source, const ir::Build& build,
+                                               const ir::Launch& launch) {
+  ASSIGN_OR_RETURN(oracles::Observation seen, testbed.Observe(source, build, {&launch, 1}));
+  if (seen.compiled.outcome == runtime::Compiled::kReject)
+    return BadInput("it does not build:\n", seen.compiled.log);
+  if (!seen.results.empty() && seen.results[0].outcome == runtime::RunResult::kRefused)
+    return absl::FailedPreconditionError("it was not run: " + seen.results[0].message);
+  if (seen.results.empty() || seen.results[0].outcome != runtime::RunResult::kOk) {
+    return absl::FailedPreconditionError(
+        Cat("it does not run, and `warpsmith check` will say who is at fault: ",
+            seen.results.empty() ? seen.compiled.log : seen.results[0].message));
+  }
+  if (!seen.results[0].others.empty())
+    std::cerr << "a GPU may give another result: " << seen.results[0].others[0].cause << '\n';
+  return std::move(seen.results[0]);
+}
+
+// "gpu" or "sass" for the machine code, and "cpu" for the PTX.
+std::string WhereItRuns(const Toolset& toolset) {
+  if (toolset.gpu) return "gpu";
+  const bool stands_in = toolset.gave_up_gpu && toolset.WhyNothingRuns(toolset.arch).empty();
+  return toolset.options.on == "sass" || stands_in ? "sass" : "cpu";
+}
+
 }  // namespace
 
 CommandResult RunCommand(KernelFile& file, size_t input_set, bool json) {
-  const bool builds = file.toolset.gpu || (file.build_was_given && file.build.has_front_end());
+  const std::string on = WhereItRuns(file.toolset);
+  const bool builds = on != "cpu" || (file.build_was_given && file.build.has_front_end());
   if (builds) RETURN_IF_ERROR(file.toolset.AddCompilers());
   if (!file.test && file.launches.size() >= input_set && input_set == 1) file.launches.resize(1);
   ASSIGN_OR_RETURN(const auto subject,
@@ -37,28 +64,23 @@ CommandResult RunCommand(KernelFile& file, size_t input_set, bool json) {
     return BadInput("--input-set: the file has only ", subject->launches.size());
   const ir::Launch& launch = subject->launches[input_set - 1];
   if (file.guessed) std::cerr << "launch: " << LaunchText(launch) << '\n';
-  const oracles::Buffers& expected = subject->expected[input_set - 1];
+  oracles::Buffers expected = subject->expected[input_set - 1];
   std::vector<Bytes> buffers;
   for (const oracles::Cells& cells : expected) buffers.push_back(oracles::BitsOf(cells));
   if (builds) {
-    ASSIGN_OR_RETURN(
-        oracles::Observation seen,
-        file.toolset.testbed().Observe(subject->Source(file.build), file.build, {&launch, 1}));
-    if (seen.compiled.outcome == runtime::Compiled::kReject)
-      return BadInput("it does not build:\n", seen.compiled.log);
-    if (seen.results.empty() || seen.results[0].outcome != runtime::RunResult::kOk) {
-      return absl::FailedPreconditionError(
-          Cat("it does not run, and `warpsmith check` will say who is at fault: ",
-              seen.results.empty() ? seen.compiled.log : seen.results[0].message));
-    }
-    buffers = std::move(seen.results[0].buffers);
+    oracles::Testbed testbed = file.toolset.testbed();
+    if (on == "cpu") testbed.executors.clear();
+    ASSIGN_OR_RETURN(runtime::RunResult result,
+                     BuildAndRun(testbed, subject->Source(file.build), file.build, launch));
+    buffers = std::move(result.buffers);
+    expected = oracles::WithOpenBits(std::move(expected), result.open);
   }
   const auto hex = [&](size_t i) {
     const std::string end = i < file.unused_ends.size() ? ToHex(file.unused_ends[i]) : "";
     // A variable that this build lacks is empty.
     return buffers[i].empty() ? "" : oracles::MaskedHex(expected[i], buffers[i]) + end;
   };
-  Json report = {{"on", file.toolset.gpu ? "gpu" : "cpu"}, {"buffers", Json::array()}};
+  Json report = {{"on", on}, {"buffers", Json::array()}};
   for (size_t i = 0; i < launch.buffer_count(); ++i) {
     if (json) report["buffers"].push_back(hex(i));
     if (!json) std::cout << hex(i) << '\n';

@@ -27,7 +27,7 @@ absl::StatusOr<Survey::Options> SurveyOptions(CampaignSetup& setup) {
     return toolset.gpu->Runs(arch) && toolset.sass->Runs(arch);
   };
   if (!toolset.sass) return BadInput(runtime::kNoNvdisasm);
-  if (!both_run(toolset.arch))
+  if (std::ranges::none_of(toolset.targets, both_run))
     return BadInput("--sass: the ", toolset.gpu->info().name,
                     " and the interpreter do not both run ", toolset.arch.name());
   ASSIGN_OR_RETURN(const Campaign::Options campaign, setup.Prepare({}));
@@ -90,7 +90,8 @@ CommandResult SassDoctorCommand(const SassDoctorOptions& doctor, FuzzOptions opt
                                 ToolsetOptions toolset_options, bool json) {
   if (!doctor.replay.empty())
     return ReplayRecords(doctor.replay, options.jobs, toolset_options, json);
-  if (toolset_options.on == "cpu") return BadInput("--sass needs a GPU; leave out --on cpu");
+  if (IsOneOf(toolset_options.on, {"cpu", "sass"}))
+    return BadInput("--sass needs a GPU; leave out --on");
   if (options.duration.empty() && !options.cases) options.duration = "1m";
   ASSIGN_OR_RETURN(const absl::Duration duration, ParseDuration(options.duration));
   RETURN_IF_ERROR(CheckFolder(doctor.out));
@@ -105,7 +106,8 @@ CommandResult SassDoctorCommand(const SassDoctorOptions& doctor, FuzzOptions opt
   CampaignSetup setup(options);
   RETURN_IF_ERROR(setup.Open(toolset_options, stop));
   if (!setup.toolset().gpu)
-    return BadInput("--sass needs a GPU to hold the interpreter against, or a file for --replay");
+    return BadInput("--sass needs a GPU that runs ", setup.toolset().arch.name(),
+                    ", or a file for --replay");
   ASSIGN_OR_RETURN(Survey::Options wanted, SurveyOptions(setup));
   wanted.duration = duration;
   wanted.out = doctor.out;

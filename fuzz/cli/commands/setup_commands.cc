@@ -134,13 +134,17 @@ CommandResult DoctorCommand(const ToolsetOptions& toolset_options, bool json) {
     absl::StrAppendFormat(&text, "%-11s %s\n", name, value);
   };
   const std::optional<runtime::DeviceInfo> gpu = toolset.gpu_info();
-  note("gpu",
-       gpu ? Cat(gpu->name, ", driver for CUDA ", gpu->driver) : Cat("none; ", kNeedsGpuNotice));
+  note("gpu", gpu                   ? Cat(gpu->name, ", driver for CUDA ", gpu->driver)
+              : toolset.gave_up_gpu ? "none that runs " + toolset.arch.name()
+                                    : "none");
   if (gpu && gpu->exclusive)
     note("mode", "exclusive process: the driver's JIT and the kernels take turns");
   if (gpu && gpu->has_watchdog)
     note("watchdog", "the display's: a kernel that it stops is not judged");
-  note("arch", toolset.arch.name());
+  note("nvdisasm", toolset.sass ? Cat(toolset.nvdisasm.string(), " (",
+                                      runtime::NvdisasmVersion(toolset.nvdisasm), ")")
+                                : Cat("missing; ", runtime::kNoNvdisasm));
+  for (const ir::Arch& target : toolset.targets) note("arch", target.name());
   absl::Status health = toolset.AddCompilers();
   for (size_t i = 0; i < toolset.compilers.size(); ++i) {
     const runtime::Toolchain& toolchain = toolset.toolchains[i];
@@ -150,9 +154,16 @@ CommandResult DoctorCommand(const ToolsetOptions& toolset_options, bool json) {
     note("nvjitlink", toolchain.linker.empty() ? "missing" : toolchain.linker);
     note("headers", toolchain.headers.empty() ? "missing" : toolchain.headers[0]);
     for (const ir::Language* language : {toolchain.language, &ir::kPtxLanguage}) {
-      const absl::Status tried = TryToolchain(
-          toolset.testbed(i), ir::Build{.arch = toolset.arch}.At(ir::Level::kO3, *language));
-      note(Cat(language->name, " route"), tried.ok() ? "works" : "fails");
+      absl::Status tried;
+      std::string outcome = "works";
+      for (const ir::Arch& target : toolset.targets) {
+        if (toolset_options.wants_all_targets() && !toolchain.HasTarget(target)) continue;
+        tried.Update(TryToolchain(toolset.testbed(i),
+                                  ir::Build{.arch = target}.At(ir::Level::kO3, *language)));
+        if (!toolset.WhyNothingRuns(target).empty())
+          outcome = "works, but nothing runs its machine code for " + target.name();
+      }
+      note(Cat(language->name, " route"), tried.ok() ? outcome : "fails");
       health.Update(tried);
     }
   }

@@ -46,6 +46,7 @@ void Cli::AddFuzzAndStatus() {
       ->capture_default_str();
   command->add_flag("--fail-on-new", fuzz_.fail_on_new, "Exit 1 if this run finds something new");
   AddToolsetOptions(command);
+  AllowSeveralTargets(command);
 
   CLI::App* status = Add("status", "Print a campaign's totals and findings", "warpsmith-out --json",
                          [this] { return StatusCommand(folder_, json_, coverage_); });

@@ -74,13 +74,21 @@ CLI::Validator Cli::Whole() {
 }
 
 void Cli::AddToolsetOptions(CLI::App* command) {
-  command->add_option("--on", toolset_.on, "Where kernels run; auto takes a GPU if there is one")
-      ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
+  command
+      ->add_option("--on", toolset_.on,
+                   "Where kernels run. auto takes a GPU if there is one, and the SASS interpreter "
+                   "runs what no GPU does")
+      ->check(CLI::IsMember({"auto", "gpu", "cpu", "sass"}));
   AddRepeatable(command, "--toolchain", toolset_.toolchains,
                 "A version such as 13.0, a toolkit folder, a ptxas, driver, a clang, or "
                 "'cmd:COMMAND {in} -o {out}'");
-  command->add_option("--arch", toolset_.arch,
-                      "The target; by default the file's, the GPU's or sm_90a");
+  command
+      ->add_option_function<std::string>(
+          "--arch", [this](const std::string& name) { toolset_.targets = {name}; },
+          "The target; by default the file's, the GPU's or sm_90a")
+      ->check([](const std::string& name) {
+        return name == "all" ? "this command takes one target" : "";
+      });
   AddNumber(command, "--compile-timeout", toolset_.compile_seconds, {1, 86400},
             "CPU seconds before a compile counts as a hang");
   AddNumber(command, "--compile-memory", toolset_.compile_megabytes, {16, 1 << 24},
@@ -88,6 +96,13 @@ void Cli::AddToolsetOptions(CLI::App* command) {
   AddNumber(command, "--kernel-timeout", toolset_.kernel_seconds, {0.1, 3600.0},
             "Seconds before a launch is stopped");
   command->add_flag("--json", json_, "Print JSON");
+}
+
+void Cli::AllowSeveralTargets(CLI::App* command) {
+  command->remove_option(command->get_option("--arch"));
+  AddRepeatable(command, "--arch", toolset_.targets,
+                "One or more targets, or all; by default the file's, the GPU's or sm_90a")
+      ->delimiter(',');
 }
 
 void Cli::AddSetupCommands() {
@@ -114,6 +129,7 @@ void Cli::AddDoctor() {
                             : DoctorCommand(toolset_, json_);
       });
   AddToolsetOptions(doctor);
+  AllowSeveralTargets(doctor);
   CLI::Option* sass = doctor->add_flag(
       "--sass", sass_.wanted, "Hold the SASS interpreter against the GPU, on random kernels");
   const size_t others = doctor->get_options().size();

@@ -39,6 +39,8 @@ class Cli {
   static void AddJobs(CLI::App* command, int& jobs);
   static CLI::Validator Whole();
   void AddToolsetOptions(CLI::App* command);
+  // After AddToolsetOptions, whose --arch takes only one.
+  void AllowSeveralTargets(CLI::App* command);
   void AddSetupCommands();
   void AddDoctor();
 

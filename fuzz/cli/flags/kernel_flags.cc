@@ -7,7 +7,7 @@ namespace warpsmith::fuzz {
 
 void Cli::AddKernelCommands() {
   CLI::App* gen = Add("gen", "Print one random kernel", "--seed 7 --features tma,casts --emit cuda",
-                      [this] { return GenCommand(gen_, toolset_.arch); });
+                      [this] { return GenCommand(gen_); });
   gen->add_option("--seed", gen_.seed)->required()->check(Whole());
   AddRepeatable(gen, "--features", gen_.features, kFeaturesHelp)->delimiter(',');
   std::vector<std::string> forms = routes::RouteNames();
@@ -15,7 +15,7 @@ void Cli::AddKernelCommands() {
   gen->add_option("--emit", gen_.emit, "ir is a .ws file")
       ->check(CLI::IsMember(forms))
       ->capture_default_str();
-  gen->add_option("--arch", toolset_.arch, "The target; by default sm_90a");
+  gen->add_option("--arch", gen_.arch, "The target; by default sm_90a");
   gen->add_option("--build", gen_.build, "The build that it is for, as '-rdc --ftz=true'");
 
   const auto add = [this](const std::string& name, const char* purpose, const char* example,
@@ -35,6 +35,7 @@ void Cli::AddKernelCommands() {
   AddNumber(run, "--input-set", input_set_, {1, 1000}, "Which of a .ws file's input sets");
   CLI::App* check = add("check", "Hold a kernel against every oracle and build", "case.ws",
                         [this](KernelFile& file) { return CheckCommand(file, json_); });
+  AllowSeveralTargets(check);
   AddRepeatable(check, "--expect", kernel_.expected,
                 "What an argument, counted from 0, must hold afterwards, as 0=hex:01ef or "
                 "2=file:want.bin. It also declares that the source is well defined");

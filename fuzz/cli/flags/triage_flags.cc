@@ -82,6 +82,7 @@ void Cli::AddTargetCommands() {
   run->add_flag("--accept", corpus_.accept,
                 "Record in each entry which of these toolchains fail it");
   AddToolsetOptions(run);
+  AllowSeveralTargets(run);
 }
 
 }  // namespace warpsmith::fuzz
