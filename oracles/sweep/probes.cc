@@ -5,8 +5,8 @@
 #include "ir/numeric/edge_values.h"
 #include "ir/ops/op_table.h"
 #include "ir/program/verify.h"
-#include "oracles/judge/compare.h"
 #include "oracles/judge/subject.h"
+#include "oracles/judge/symptom.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -94,11 +94,14 @@ absl::StatusOr<std::vector<WrongProbe>> FindWrongProbes(const Testbed& testbed,
         Cat("it does not build with ", ToString(test.build), ":\n", seen.compiled.log));
   std::vector<WrongProbe> wrong;
   if (seen.results.empty()) return wrong;
-  if (seen.results[0].outcome != runtime::RunResult::kOk)
-    return absl::UnavailableError(seen.results[0].message);
+  const RunCheck check = CheckRun(seen.results[0], subject.expected[0]);
+  if (check.symptom == Symptom::kNotJudged && !seen.Reached(runtime::Executor::kHardware))
+    return absl::UnimplementedError(seen.results[0].message);
+  if (check.symptom == Symptom::kNotJudged) return absl::UnavailableError(seen.results[0].message);
+  if (check.symptom == Symptom::kRunFailure) return absl::UnavailableError(check.shown->message);
   std::map<size_t, size_t> first_wrong;
   const size_t record = test.program.output_bytes;
-  for (const BytePlace place : WrongBytes(subject.expected[0], seen.results[0].buffers)) {
+  for (const BytePlace place : check.wrong) {
     first_wrong.emplace(place.byte % record / kProbeBytes, place.byte / record);
   }
   wrong.reserve(first_wrong.size());

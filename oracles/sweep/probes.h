@@ -34,7 +34,8 @@ struct WrongProbe {
   size_t value;  // The first that it gets wrong.
 };
 
-// Builds and runs a ProbeCase. It is an error if that fails.
+// Builds and runs a ProbeCase. It is an error if that fails: Unimplemented if an interpreter
+// refuses it.
 absl::StatusOr<std::vector<WrongProbe>> FindWrongProbes(const Testbed& testbed,
                                                         const ir::Case& test);
 

@@ -15,15 +15,16 @@ struct Bundle {
   ir::Build build;
   std::vector<Probe> probes;
   std::vector<const SweepTarget*> targets;  // One for each probe.
+  std::vector<WrongProbe> wrong = {};
+  bool ran_machine_code = false;
+  std::string refusal = {};
 };
 
-std::vector<Bundle> Bundles(std::span<const SweepTarget> targets, bool runs_machine_code) {
+std::vector<Bundle> Bundles(std::span<const SweepTarget> targets) {
   std::vector<Bundle> bundles;
   for (const ir::Language* language : {&ir::kCudaLanguage, &ir::kPtxLanguage}) {
     for (const SweepTarget& target : targets) {
-      ir::Build build = target.build;
-      // As inline PTX it comes back to be emulated.
-      if (!runs_machine_code) build.language = &ir::kCudaLanguage;
+      const ir::Build& build = target.build;
       if (build.language != language) continue;
       const bool folded = target.kind == SpellingKind::kFolded;
       Random random(StableHash(target.op->name));
@@ -42,26 +43,41 @@ std::vector<Bundle> Bundles(std::span<const SweepTarget> targets, bool runs_mach
   return bundles;
 }
 
+absl::Status RunBundle(const Testbed& testbed, Bundle& bundle) {
+  if (testbed.Reaches(runtime::Executor::kMachineCode, bundle.build)) {
+    const auto wrong = FindWrongProbes(testbed, ProbeCase(bundle.probes, bundle.build));
+    bundle.ran_machine_code = wrong.ok();
+    if (wrong.ok()) bundle.wrong = *wrong;
+    if (!absl::IsUnimplemented(wrong.status())) return wrong.status();
+    bundle.refusal = std::string(wrong.status().message());
+  }
+  // As inline PTX it comes back to be emulated.
+  bundle.build.language = &ir::kCudaLanguage;
+  ASSIGN_OR_RETURN(bundle.wrong,
+                   FindWrongProbes({testbed.compiler}, ProbeCase(bundle.probes, bundle.build)));
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<SweepResult> SweepSample(const SweepSetup& setup,
                                         std::span<const SweepTarget> targets) {
-  const std::vector<Bundle> bundles = Bundles(targets, !setup.testbed.executors.empty());
-  std::vector<std::vector<WrongProbe>> wrong(bundles.size());
+  std::vector<Bundle> bundles = Bundles(targets);
   std::atomic<int> done = 0;
   RETURN_IF_ERROR(ParallelFor(bundles.size(), setup.jobs, [&](size_t i) -> absl::Status {
-    ASSIGN_OR_RETURN(
-        wrong[i], FindWrongProbes(setup.testbed, ProbeCase(bundles[i].probes, bundles[i].build)));
+    RETURN_IF_ERROR(RunBundle(setup.testbed, bundles[i]));
     setup.progress("sampling", ++done / static_cast<double>(bundles.size()));
     return absl::OkStatus();
   }));
 
   SweepResult result;
   const SweepTarget* reported = nullptr;
-  for (size_t i = 0; i < bundles.size(); ++i) {
-    const Bundle& bundle = bundles[i];
-    result.inputs += bundle.probes.size() * bundle.probes[0].values.size();
-    for (const auto [number, value] : wrong[i]) {
+  for (const Bundle& bundle : bundles) {
+    const size_t inputs = bundle.probes.size() * bundle.probes[0].values.size();
+    result.inputs += inputs;
+    if (!bundle.ran_machine_code) result.only_emulated += inputs;
+    if (!bundle.refusal.empty()) result.refusals.insert(bundle.refusal);
+    for (const auto [number, value] : bundle.wrong) {
       if (std::exchange(reported, bundle.targets[number]) == bundle.targets[number]) continue;
       Probe alone = bundle.probes[number];
       alone.values = {Operands(alone.values[value])};

@@ -3,7 +3,9 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "oracles/sweep/host_hash.h"
@@ -22,6 +24,9 @@ struct Mismatch {
 struct SweepResult {
   uint64_t inputs = 0;
   std::vector<Mismatch> mismatches;
+  // Of the inputs, those whose machine code did not run, so that only their PTX was checked.
+  uint64_t only_emulated = 0;
+  std::set<std::string> refusals;  // Of the interpreter.
 };
 
 struct SweepSetup {
@@ -40,7 +45,8 @@ absl::StatusOr<SweepResult> SweepExhaustively(const SweepSetup& setup,
                                               std::span<const SweepTarget> targets,
                                               HostHashes& expected);
 
-// Boundary values, as constants for the folded spelling. With no GPU, the compiled PTX is emulated.
+// Boundary values, as constants for the folded spelling. Where nothing runs the machine
+// code, the compiled PTX is emulated.
 absl::StatusOr<SweepResult> SweepSample(const SweepSetup& setup,
                                         std::span<const SweepTarget> targets);
 

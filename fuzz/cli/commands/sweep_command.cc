@@ -61,8 +61,13 @@ class Sweeper {
                                     {"forms", targets.size()},
                                     {"exhaustive", exhaustive},
                                     {"inputs", result.inputs},
+                                    {"inputs_only_emulated", result.only_emulated},
                                     {"mismatches", result.mismatches.size()},
                                     {"seconds", seconds()}});
+    for (const std::string& refusal : result.refusals) std::cerr << name << ": " << refusal << '\n';
+    if (result.only_emulated > 0)
+      std::cerr << name << ": for " << result.only_emulated
+                << " inputs only the PTX was checked, as their machine code did not run\n";
     if (json_) return absl::OkStatus();
     std::cout << absl::StreamFormat("%s: %d forms, %d inputs (%s), %d mismatches, %.1f s\n", name,
                                     targets.size(), result.inputs,
@@ -163,9 +168,11 @@ CommandResult SweepCommand(const SweepOptions& options, const ToolsetOptions& to
                     kRecordingFile));
     return kExitOk;
   }
-  if (!toolset.gpu)
-    std::cerr << "with no GPU, each spelling's compiled PTX is emulated on a sample; ptxas's part "
-                 "needs a GPU\n";
+  if (const std::string obstacle = toolset.WhyNothingRuns(toolset.arch); !obstacle.empty()) {
+    std::cerr << "each spelling's compiled PTX is emulated on a sample, as " << obstacle << '\n';
+  } else if (!toolset.gpu) {
+    std::cerr << "with no GPU, the SASS interpreter runs each spelling on a sample\n";
+  }
   Sweeper sweeper(options, toolset, json);
   for (const auto& [kind, some] : targets) RETURN_IF_ERROR(sweeper.Sweep(kind, some));
   return sweeper.Finish();
