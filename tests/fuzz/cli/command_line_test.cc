@@ -21,8 +21,8 @@ TEST_F(CommandLine, RunPrintsEachBufferHoweverTheFileWasSaved) {
             "000000bc\n003c\n");
   EXPECT_EQ(Shell("warpsmith run --on cpu --arg zeros:4 --arg hex:007e 'my kernel.PTX'"),
             "0000????\n007e\n");
-  EXPECT_THAT(Shell("warpsmith check 'my kernel.PTX' --on cpu --arg zeros:4 --arg hex:007e", 3),
-              HasSubstr("ptxas wrong code needs a GPU"));
+  EXPECT_THAT(Shell("warpsmith check 'my kernel.PTX' --on cpu --arg zeros:4 --arg hex:007e"),
+              HasSubstr("verdict: pass"));
 }
 
 TEST_F(CommandLine, EveryHelpHasAnExample) {

@@ -22,8 +22,12 @@ class Release1 : public CommandLine {
   void ExpectWhole(const std::string& name) {
     EXPECT_EQ(Json::parse(Shell(Cat("warpsmith list ", name, " --json"))),
               Json::parse(Text("list.json")));
-    EXPECT_THAT(Split(Shell("warpsmith status " + name), '\n'),
-                ::testing::IsSupersetOf(Split(Text("status.txt"), '\n')));
+    std::vector<std::string> status = Split(Text("status.txt"), '\n');
+    // Its note says that wrong code needs a GPU, which is no longer so.
+    *std::ranges::find_if(status, [](const std::string& line) {
+      return line.starts_with("note:");
+    }) = "note:      no machine code was run, so only crashes and front end bugs could show";
+    EXPECT_THAT(Split(Shell("warpsmith status " + name), '\n'), ::testing::IsSupersetOf(status));
     EXPECT_THAT(Shell(Cat("warpsmith show ", name, " ", kFormerId)),
                 ::testing::AllOf(HasSubstr(kDispute), HasSubstr("also as:    clz.b32")));
     EXPECT_EQ(Text(Cat(name, "/findings/", kMarked, "/notes.txt")), "A note of my own.\n");
