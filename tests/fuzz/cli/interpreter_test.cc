@@ -71,7 +71,7 @@ TEST_F(Interpreting, ItTakesTheTargetsThatTheGpuCannotRun) {
   // The mock stores nothing, so only a build that it has run can be wrong.
   const Json both = JsonOf("./mocked check sum.ptx --arch sm_90a,sm_100a --build -O3", 3);
   EXPECT_EQ(both["builds"][0]["shown_by"], "hardware");
-  EXPECT_EQ(both["builds"][1]["verdict"], "pass");
+  EXPECT_EQ(both["builds"].back()["verdict"], "pass");
 }
 
 TEST_F(Interpreting, PtxThatIsRetargetedToTheGpuIsTriedForItsOwnTargetToo) {
@@ -80,7 +80,7 @@ TEST_F(Interpreting, PtxThatIsRetargetedToTheGpuIsTriedForItsOwnTargetToo) {
   WriteMiscompilingPtxas("sm_120a");
   const Json report = JsonOf("./mocked check sum.ptx --toolchain ./ptxas --build -O3", 1);
   EXPECT_EQ(report["builds"][0]["build"], "ptx sm_90a -O3");
-  EXPECT_EQ(report["builds"][1]["verdict"], "ptxas wrong code");
+  EXPECT_EQ(report["builds"].back()["verdict"], "ptxas wrong code");
 }
 
 TEST_F(Interpreting, WithNoNvdisasmNothingPassesAndTheMendIsNamed) {
