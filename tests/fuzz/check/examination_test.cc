@@ -145,7 +145,7 @@ TEST_F(Check, ExpectMustFitTheLaunchAndThePtx) {
 
 TEST_F(Check, NothingRunOrComparedIsNoPass) {
   Write("k.ptx", PtxKernel("st.global.b32 [%out], 7;"));
-  EXPECT_THAT(Shell("warpsmith check k.ptx --on cpu --build -O3", 3),
+  EXPECT_THAT(Shell("WARPSMITH_NVDISASM= warpsmith check k.ptx --on cpu --build -O3", 3),
               HasSubstr("verdict: compiled only"));
   for (const auto& [body, why] :
        {std::pair("", "the kernel wrote nothing"),
@@ -155,15 +155,21 @@ TEST_F(Check, NothingRunOrComparedIsNoPass) {
     EXPECT_THAT(Shell(Cat(kOneBuild, " --arg zeros:4 --arg zeros:4"), 3), HasSubstr(why));
   }
   Write("k.cu", "__global__ void k(int* out) { *out = 1; }");
-  EXPECT_THAT(Shell("warpsmith check k.cu --on cpu --build 'sm_90a -G'", 3),
+  EXPECT_THAT(Shell("WARPSMITH_NVDISASM= warpsmith check k.cu --on cpu --build 'sm_90a -G'", 3),
               HasSubstr("no other build"));
 }
 
 TEST_F(Check, ABuildOrToolchainThatWasNotJudgedSpoilsAPass) {
   Write("k.cu", "__global__ void k(int* out, int x) { *out = x ^ 5; }");
   PlantInFrontEnd("s/xor\\.b32/vshl.u32.u32.u32.sat.wrap/");
-  EXPECT_THAT(Shell(Cat("warpsmith check k.cu --on cpu --arch sm_90a", kPlanted), 3),
-              HasSubstr("the emulator lacks"));
+  EXPECT_THAT(
+      Shell(Cat("WARPSMITH_NVDISASM= warpsmith check k.cu --on cpu --arch sm_90a", kPlanted), 3),
+      HasSubstr("the emulator lacks"));
+  Write("k.ptx", PtxKernel("st.global.b32 [%out], 7;"));
+  WriteIdlePtxas(Cat("case \"$*\" in *-O1*) ;; *) exec ", ShellWord(toolchain_.ptxas.string()),
+                     " \"$@\"; esac"));
+  EXPECT_THAT(Shell("warpsmith check k.ptx --on cpu --toolchain ./ptxas", 3),
+              ::testing::AllOf(::testing::ContainsRegex("-O3 +pass"), HasSubstr("cannot load")));
   Shell(Cat(kOneBuild, " --toolchain $CUDA_HOME --toolchain 'cmd:false {in} {out}'"), 3);
   Shell(Cat(kOneBuild, " --toolchain 'cmd:false {in} {out}' --toolchain $CUDA_HOME"), 3);
 }
@@ -199,14 +205,14 @@ TEST_F(Check, UsesTheCompilersOwnFmadUnlessABuildWasStored) {
   Write("k.ptx", ptx);
   const std::string flags = " --on cpu --toolchain ./ptxas";
   Shell("chmod +x ptxas; warpsmith check k.ptx --build -O3" + flags, 1);
-  Shell("warpsmith check k.ptx --build '-O3 --fmad=false'" + flags, 3);
+  Shell("warpsmith check k.ptx --build '-O3 --fmad=false'" + flags);
   Write(
       "old.ptx",
       "// warpsmith corpus entry: 1\n// build: ptx sm_90a -O3\n// verdict: ptxas crash\n// passes: "
       "12.4..\n"
       "// expected: 03000000\n// expected: unchanged\n\n// launch: --arg zeros:4 --arg zeros:4\n" +
           ptx);
-  EXPECT_THAT(Shell("warpsmith corpus run old.ptx" + flags, 3), HasSubstr("it builds"));
+  EXPECT_THAT(Shell("warpsmith corpus run old.ptx" + flags), HasSubstr("1 pass"));
   Shell("warpsmith corpus add k.ptx --corpus new" + flags);
   EXPECT_THAT(Shell("warpsmith corpus run new" + flags), HasSubstr("1 known failure"));
 }

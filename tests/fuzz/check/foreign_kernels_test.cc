@@ -100,7 +100,7 @@ TEST_F(ForeignKernels, CheckSetsToolchainsSideBySide) {
   const std::string output =
       Shell("warpsmith check k.ptx --on cpu --toolchain $CUDA_HOME --toolchain ./ptxas", 1);
   EXPECT_THAT(output, HasSubstr("changed .version 99.0 to"));
-  EXPECT_THAT(output, ::testing::ContainsRegex("ptx sm_90a -O1 +compiled only +ptxas crash"));
+  EXPECT_THAT(output, ::testing::ContainsRegex("ptx sm_90a -O1 +pass +ptxas crash"));
   EXPECT_THAT(output, HasSubstr("stage at fault: ptxas"));
 }
 
