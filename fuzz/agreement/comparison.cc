@@ -15,7 +15,9 @@ Bytes UnknownBits(const runtime::RunResult& run, size_t output) {
   Bytes unknown(bytes.size());
   const auto add = [&](const runtime::RunResult& one) {
     for (size_t at = 0; at < bytes.size(); ++at) {
-      unknown[at] |= one.buffers[output][at] ^ bytes[at];
+      // In a word that is made of garbage, the bits that stayed the same did so by chance.
+      if (one.buffers[output][at] != bytes[at])
+        std::fill_n(&unknown[at / 4 * 4], std::min<size_t>(4, bytes.size() - (at / 4 * 4)), 0xff);
       if (!one.open.empty()) unknown[at] |= one.open[output][at];
     }
   };

@@ -32,7 +32,7 @@ struct Comparison {
 };
 
 // Each span has one entry for each launch of the kernel. The interpreter knows a bit if it is open
-// in none of its executions, and the same in all.
+// in none of its executions, and its word is the same in all.
 Comparison CompareResults(std::span<const ir::Launch> launches,
                           std::span<const oracles::Buffers> expected,
                           std::span<const runtime::RunResult> interpreted,

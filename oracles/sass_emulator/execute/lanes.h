@@ -19,7 +19,7 @@ using Pairs = PerLane<uint64_t>;
 
 constexpr bool HasLane(LaneMask mask, int lane) { return ((mask >> lane) & 1) != 0; }
 constexpr LaneMask OnlyLane(int lane) { return LaneMask{1} << lane; }
-constexpr int FirstLane(LaneMask mask) { return std::countr_zero(mask); }
+constexpr int FirstLane(LaneMask mask) { return std::countr_zero(mask) % ir::kWarpSize; }
 
 // For `for (const int lane : LanesOf{mask})`.
 struct LanesOf {

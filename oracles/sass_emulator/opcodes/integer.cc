@@ -111,6 +111,7 @@ void MultiplyAdd(Step& step) {
 // The type of each field of a packed integer.
 Type FieldType(const Instruction& in) {
   if (in.Has("U8x4")) return Type::kU8;
+  if (in.Has("S8x4")) return Type::kS8;
   return in.Has("16x2") ? Type::kU16 : Element(in.type(0, Type::kS32));
 }
 
@@ -174,8 +175,9 @@ void AbsoluteValue(Step& step) {
   step.Write(0, InEachLane([&](int lane) { return a[lane] >> 31 != 0 ? -a[lane] : a[lane]; }));
 }
 
+template <Type Usual>
 void AbsoluteDifference(Step& step) {
-  const Type type = step.in.type(0, Type::kS32);
+  const Type type = step.in.type(0, Usual);
   const bool accumulates = Bits(type) == 32 || step.in.Has("ACC");
   const Pairs differences = InEachField(
       step, type, {1, 2, 0},
@@ -226,7 +228,7 @@ void CompareIntegers(Step& step) {
 
 // clang-format off
 std::vector<Opcode> IntegerOpcodes() {
-  const std::string of_fields = "S32 U32 S16x2 U16x2 U8x4 RELU";
+  const std::string of_fields = "S32 U32 S16x2 U16x2 S8x4 U8x4 RELU";
   return {
       {"IADD3 UIADD3", "rp?p?iiip?p?", "X 64", AddThree},
       {"IADD", "rp?iip?", "X 64", Add},
@@ -234,14 +236,14 @@ std::vector<Opcode> IntegerOpcodes() {
       {"LEA ULEA", "rp?iinp?", "HI X SX32", [](Step& step) { AddShifted(step, 4); }},
       // MOV, SHL and IADD only say what the operands amount to.
       {"IMAD UIMAD", "rp?xxip?", "U32 WIDE HI X MOV SHL IADD", MultiplyAdd},
-      {"VIADD UVIADD", "rff", "16x2 U8x4 S32 ISAT", AddFields},
+      {"VIADD UVIADD", "rff", "16x2 ?S16x2 ?U16x2 S8x4 U8x4 S32 ?U32 ISAT", AddFields},
       {"IMNMX VIMNMX UVIMNMX", "rT?T?xxp", of_fields, Extreme<kOfTwo, 0, 3>},
       {"IMNMX UIMNMX", "TTrxxpF", "S64 U64", Extreme<kOfTwo, 2, 3>},
       {"VIMNMX3", "rxxxp", of_fields, Extreme<kOfThree, 0, 1>},
       {"VIADDMNMX", "rffxp", of_fields, Extreme<kOfSumAndThird, 0, 1>},
       {"IABS UIABS", "rx", "", AbsoluteValue},
-      {"VABSDIFF", "rxxx", "U32", AbsoluteDifference},
-      {"VABSDIFF4.U8", "rxxx", "ACC", AbsoluteDifference},
+      {"VABSDIFF", "rxxx", "U32", AbsoluteDifference<Type::kS32>},
+      {"VABSDIFF4", "rxxx", "U8 ACC", AbsoluteDifference<Type::kS8>},
       {"IDP", "rxxx", "2A 4A LO HI S8 U8 S16 U16", DotProduct},
       {"ISETP UISETP", "ppxxpp?", std::string(kIntegerComparisons) + "U32 S64 U64 EX", CompareIntegers},
   };

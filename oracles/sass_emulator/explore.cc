@@ -1,0 +1,167 @@
+#include "oracles/sass_emulator/explore.h"
+
+#include "oracles/ptx_emulator/emulator.h"
+#include "oracles/sass_emulator/execution.h"
+#include "support/text.h"
+
+namespace warpsmith::oracles::sass {
+namespace {
+
+using runtime::RunResult;
+
+// Generated kernels need far fewer. One that needs more is measured against its PTX.
+constexpr int64_t kUsualSteps = 200'000;
+// A division takes some hundred instructions at -O0, and one lane may run alone.
+constexpr int64_t kStepsForAStepOfPtx = 300;
+constexpr int kErrorPatterns = 5;
+constexpr int kGarbagePatterns = 4;
+constexpr int kGarbagePatternsOnceItShows = 12;
+
+// The steps of all threads when the PTX runs, if it runs to its end.
+std::optional<int64_t> StepsOfPtx(std::string_view ptx, const ir::Launch& launch) {
+  const absl::StatusOr<ptx::Module> module = ptx::ReadModule(std::string(ptx));
+  if (!module.ok()) return std::nullopt;
+  const absl::StatusOr<Kernel> kernel = DecodeKernel(*module, launch.kernel, {});
+  Rehearsal rehearsal{kMostSteps};
+  if (!kernel.ok() || !Emulate(*kernel, launch, Strictness::kOneExecution, &rehearsal).ok())
+    return std::nullopt;
+  return rehearsal.steps_taken;
+}
+
+RunResult ResultOf(const Execution& execution) {
+  const absl::Status& status = execution.status;
+  RunResult result{.outcome = RunResult::kRefused, .message = std::string(status.message())};
+  if (status.ok()) result.outcome = RunResult::kOk;
+  if (absl::IsFailedPrecondition(status)) result.outcome = RunResult::kFault;
+  if (absl::IsDeadlineExceeded(status) || absl::IsResourceExhausted(status))
+    result.outcome = RunResult::kTimeout;
+  for (const Cells& cells : execution.outputs) {
+    result.buffers.push_back(BitsOf(cells));
+    std::ranges::transform(cells, result.open.emplace_back(cells.size()).begin(), &Cell::open);
+  }
+  return result;
+}
+
+bool AreSame(const RunResult& a, const RunResult& b) {
+  return a.outcome == b.outcome && a.buffers == b.buffers &&
+         (a.outcome == RunResult::kTimeout || a.message == b.message);
+}
+
+class Explorer {
+ public:
+  Explorer(const Program& program, const runtime::CubinImage::Kernel& kernel,
+           const ir::Launch& launch)
+      : program_(program), kernel_(kernel), launch_(launch) {}
+
+  RunResult Run(std::string_view ptx) {
+    Execution first = Execute(program_, kernel_, launch_, {}, most_steps_);
+    if (absl::IsResourceExhausted(first.status)) {
+      const std::optional<int64_t> steps = StepsOfPtx(ptx, launch_);
+      if (!steps)
+        return {RunResult::kRefused, "the kernel runs long, and its PTX is not seen to end"};
+      most_steps_ += std::min(kStepsForAStepOfPtx * *steps, kMostSteps);
+      first = Execute(program_, kernel_, launch_, {}, most_steps_);
+      if (absl::IsResourceExhausted(first.status) && most_steps_ > kMostSteps)
+        return {RunResult::kRefused,
+                "the kernel runs for longer than the SASS interpreter's limit"};
+    }
+    trace_ = first.trace;
+    result_ = ResultOf(first);
+    result_.local_bytes = static_cast<int>(kernel_.frame_bytes);
+    if (trace_.untried) result_.untried = MnemonicOf(program_.code[*trace_.untried]->text);
+    if (IsOneOf(result_.outcome, {RunResult::kRefused, RunResult::kTimeout}))
+      return std::move(result_);
+    most_steps_ = kUsualSteps + (4 * trace_.steps);
+    first_open_ = result_.open;
+    if (trace_.approximated) VaryErrors();
+    if (!trace_.unwritten_reads.empty()) VaryGarbage();
+    VaryOrder();
+    return std::move(result_);
+  }
+
+ private:
+  RunResult With(const Choices& choices) const {
+    return ResultOf(Execute(program_, kernel_, launch_, choices, most_steps_));
+  }
+
+  // Opens each word from the highest bit that differs down, as a number between the two may come
+  // too.
+  void Open(const RunResult& other, const char* cause) {
+    if (AreSame(result_, other) || result_.outcome == RunResult::kRefused) return;
+    if (other.outcome != RunResult::kOk || result_.outcome != RunResult::kOk) {
+      if (other.outcome != result_.outcome)
+        result_ = {RunResult::kRefused, Cat("whether the kernel ends depends on ", cause)};
+      return;
+    }
+    for (size_t output = 0; output < other.buffers.size(); ++output) {
+      const Bytes& bytes = result_.buffers[output];
+      for (size_t at = 0; at < bytes.size(); ++at) {
+        const uint8_t differing = bytes[at] ^ other.buffers[output][at];
+        if (differing == 0) continue;
+        result_.open[output][at] |= LowMask(std::bit_width(differing));
+        std::fill(&result_.open[output][at / 4 * 4], &result_.open[output][at], 0xff);
+      }
+    }
+  }
+
+  void VaryErrors() {
+    for (int error = 1; error < kErrorPatterns; ++error)
+      Open(With({.error = error}), "the error of a MUFU");
+  }
+
+  // Keeps the execution if it is another than the first.
+  bool Keep(RunResult other, std::string cause) {
+    if (other.outcome == RunResult::kRefused || AreSame(result_, other)) return false;
+    other.cause = std::move(cause);
+    result_.others.push_back(std::move(other));
+    return true;
+  }
+
+  void VaryGarbage() {
+    std::vector<RunResult> all_at_once;
+    std::vector<int> telling;  // The patterns that change something.
+    for (int garbage = 1;
+         garbage < (telling.empty() ? kGarbagePatterns : kGarbagePatternsOnceItShows); ++garbage) {
+      RunResult other = With({.garbage = garbage});
+      if (AreSame(result_, other)) continue;
+      telling.push_back(garbage);
+      all_at_once.push_back(std::move(other));
+    }
+    // Each source by itself comes first, as that names the instruction.
+    for (const auto& [source, reader] : trace_.unwritten_reads) {
+      const std::string cause = Cat(program_.Describe(reader), " reads ", NameOfSource(source),
+                                    ", which nothing has written");
+      for (const int garbage : std::span(telling).first(std::min<size_t>(telling.size(), 2)))
+        Keep(With({.garbage = garbage, .only_source = source}), cause);
+    }
+    for (RunResult& other : all_at_once)
+      Keep(std::move(other), "it reads registers or memory that nothing has written");
+  }
+
+  void VaryOrder() {
+    RunResult other = With({.reversed = true, .opens_addresses = true});
+    if (!AreSame(result_, other)) {
+      Keep(std::move(other), "it depends on which lanes or warps run first");
+    } else if (other.open != first_open_) {
+      other.cause = "an address reaches an output";
+      result_.others.push_back(std::move(other));
+    }
+  }
+
+  const Program& program_;
+  const runtime::CubinImage::Kernel& kernel_;
+  const ir::Launch& launch_;
+  int64_t most_steps_ = kUsualSteps;
+  Trace trace_;
+  RunResult result_;
+  std::vector<Bytes> first_open_;  // Before any error of a MUFU.
+};
+
+}  // namespace
+
+RunResult Explore(const Program& program, const runtime::CubinImage::Kernel& kernel,
+                  const ir::Launch& launch, std::string_view ptx) {
+  return Explorer(program, kernel, launch).Run(ptx);
+}
+
+}  // namespace warpsmith::oracles::sass

@@ -1,0 +1,98 @@
+// Paths, barriers and the ways in which a launch can end.
+
+#include "tests/testing/sass_text.h"
+#include "tests/testing/support.h"
+
+namespace warpsmith {
+namespace {
+
+using runtime::RunResult;
+using ::testing::Each;
+using ::testing::ElementsAre;
+
+// After it, P0 holds in all threads but the first.
+std::string Diverging(const std::string& rest) { return "ISETP.NE.AND P0, PT, R0, RZ, PT;" + rest; }
+
+TEST(SassCluster, LanesMeetAgainOnlyAtAConvergenceBarrier) {
+  EXPECT_THAT(
+      WordsOf(RunSass(Diverging("BSSY B0, #5; @P0 BRA #4; NOP; BSYNC B0; VOTE.ANY R4, PT, PT"), 3)),
+      Each(7));
+  EXPECT_THAT(WordsOf(RunSass(Diverging("@P0 BRA #3; NOP; VOTE.ANY R4, PT, PT"), 3)),
+              ElementsAre(1, 6, 6));
+}
+
+TEST(SassCluster, ABranchToTheNextInstructionPartsNoLanes) {
+  EXPECT_THAT(WordsOf(RunSass(Diverging("@P0 BRA #2; VOTE.ANY R4, PT, PT"), 3)), Each(7));
+}
+
+TEST(SassCluster, AWarpSyncWaitsForLanesWithItsOwnMask) {
+  const RunResult result =
+      RunSass(Diverging("@!P0 BRA #3; WARPSYNC 0x6; WARPSYNC.ALL; VOTE.ANY R4, PT, PT"), 3);
+  EXPECT_THAT(WordsOf(result), Each(7));
+  EXPECT_TRUE(result.others.empty());
+}
+
+TEST(SassCluster, ABarrierInARegisterHasItsCountInTheUpperHalf) {
+  const RunResult result = RunSass(
+      "ISETP.EQ.AND P0, PT, R0, 0x20, PT; @P0 STS [0x400], R0; MOV R5, 0x400001; BAR.SYNC R5, R5; "
+      "LDS R4, [0x400]",
+      64);
+  EXPECT_THAT(WordsOf(result), Each(32));
+  EXPECT_TRUE(result.others.empty());
+}
+
+TEST(SassCluster, AWarpThatSpinsLetsAnotherRun) {
+  const RunResult result = RunSass(
+      "STS [0x400], RZ; BAR.SYNC 0x0; ISETP.EQ.AND P0, PT, R0, 0x20, PT; @P0 STS [0x400], R0;"
+      "LDS R4, [0x400]; ISETP.EQ.AND P1, PT, R4, RZ, PT; @P1 BRA #4",
+      33);
+  EXPECT_THAT(WordsOf(result), Each(32));
+}
+
+TEST(SassCluster, AFaultNamesItsInstruction) {
+  const std::vector<std::pair<std::string, std::string>> faults = {
+      {"STG.E [R2.64+0x4], RZ", "`STG.E [R2.64+0x4], RZ` at 0x30 of k: thread 0 writes 4 bytes"},
+      {"LDG.E R4, [R2.64+0x100000]", "out of bounds"},
+      {"LDG.E R4, [R2.64+0x2]", "misaligned"},
+      {"STS [0x500], RZ", "out of bounds"},
+      {"STL [0x0], RZ", "out of bounds"},
+      {"RET.ABS.NODEC R2 0x0", "holds no code"},
+      {"BPT.TRAP 0x1", "traps"}};
+  for (const auto& [body, message] : faults) {
+    const RunResult result = RunSass(body);
+    EXPECT_EQ(result.outcome, RunResult::kFault) << body;
+    EXPECT_THAT(result.message, HasSubstr(message));
+  }
+}
+
+TEST(SassCluster, ALoadThatJustMissesIsHarmlessUnlessItsValueIsUsed) {
+  const RunResult unused = RunSass("LDG.E.64 R4, [R2.64]");
+  EXPECT_THAT(WordsOf(unused), ElementsAre(0));
+  EXPECT_TRUE(unused.others.empty());
+  const RunResult used = RunSass("LDG.E R4, [R2.64+0x4]");
+  ASSERT_FALSE(used.others.empty());
+  EXPECT_THAT(used.others[0].cause, HasSubstr("reads memory out of bounds"));
+}
+
+TEST(SassCluster, AnEndlessLoopAndADeadlockAreTimeouts) {
+  const RunResult loop = RunSass("BRA #0");
+  EXPECT_EQ(loop.outcome, RunResult::kTimeout);
+  EXPECT_THAT(loop.message, HasSubstr("in a loop with `BRA 0x30`"));
+  const RunResult deadlock = RunSass("BAR.SYNC 0x1, 0x40");
+  EXPECT_EQ(deadlock.outcome, RunResult::kTimeout);
+  EXPECT_THAT(deadlock.message, HasSubstr("waits for ever at `BAR.SYNC 0x1, 0x40`"));
+}
+
+TEST(SassCluster, WhatItLacksIsRefusedByNameIfItRuns) {
+  for (const auto& [body, message] :
+       {std::pair("FADD.FMZ R4, RZ, RZ", "lacks FADD.FMZ"),
+        {"MOV R4, c[0x0][0x30]", "lacks the driver's constant c[0x0][0x30]"}}) {
+    const RunResult result = RunSass(body);
+    EXPECT_EQ(result.outcome, RunResult::kRefused);
+    EXPECT_THAT(result.message, HasSubstr(message));
+  }
+  EXPECT_EQ(RunSass("@!PT FADD.FMZ R4, RZ, RZ").outcome, RunResult::kOk);
+}
+
+}  // namespace
+}  // namespace warpsmith

@@ -1,0 +1,77 @@
+// What machine code leaves to the chip, and what the judge makes of it.
+
+#include "oracles/judge/symptom.h"
+#include "tests/testing/sass_text.h"
+#include "tests/testing/support.h"
+
+namespace warpsmith::oracles {
+namespace {
+
+RunCheck CheckAgainst(const runtime::RunResult& result, uint64_t right, int bytes = 4) {
+  return CheckRun(result, {KnownCells(LittleEndianBytes(right, bytes))});
+}
+
+TEST(SassExplore, AnUnwrittenRegisterIsNamedIfItReachesTheResult) {
+  // R6 is read too, to no effect.
+  const runtime::RunResult result =
+      RunSass("LOP3.LUT R7, R6, RZ, RZ, 0xc0, !PT; IADD3 R4, R7, R9, RZ");
+  const RunCheck check = CheckAgainst(result, 0);
+  EXPECT_EQ(check.symptom, Symptom::kMismatch);
+  EXPECT_EQ(check.cause, "`IADD3 R4, R7, R9, RZ` at 0x40 of k reads R9, which nothing has written");
+}
+
+TEST(SassExplore, AResultThatIsRightByLuckIsStillWrong) {
+  for (const char* body :
+       {"SEL R4, RZ, 0x1, P3", "ISETP.NE.AND P0, PT, R9, RZ, PT; SEL R4, RZ, 0x1, P0",
+        "LDS R4, [0x400]", "MOV R4, UR9"}) {
+    const runtime::RunResult result = RunSass(body);
+    const RunCheck check = CheckAgainst(result, WordsOf(result)[0]);
+    EXPECT_EQ(check.symptom, Symptom::kMismatch) << body;
+    EXPECT_THAT(check.cause, HasSubstr("nothing has written"));
+  }
+}
+
+TEST(SassExplore, UnwrittenBitsThatAreDroppedOrLeftOpenAreNoFault) {
+  EXPECT_EQ(
+      CheckAgainst(
+          RunSass("PRMT R5, RZ, 0x7610, R9; IADD3 R5, R5, 0x7, RZ; PRMT R4, R5, 0x4410, RZ"), 7)
+          .symptom,
+      Symptom::kNone);
+  Buffers half_open = {KnownCells(Bytes(4))};
+  half_open[0][2].open = half_open[0][3].open = 0xff;
+  EXPECT_EQ(CheckRun(RunSass("PRMT R4, RZ, 0x7610, R9"), half_open).symptom, Symptom::kNone);
+}
+
+TEST(SassExplore, TheErrorOfAnApproximationIsOpenAndNoMore) {
+  const runtime::RunResult third = RunSass("MOV R5, 0x40400000; MUFU.RCP R4, R5");
+  for (const uint32_t near : {0x3eaaaaaa, 0x3eaaaaab})
+    EXPECT_EQ(CheckAgainst(third, near).symptom, Symptom::kNone);
+  EXPECT_EQ(CheckAgainst(third, 0x3eaaaaba).symptom, Symptom::kMismatch);
+}
+
+TEST(SassExplore, BothSidesOfABranchGoFirst) {
+  // Each side puts its own value in a uniform register, which all lanes share.
+  const runtime::RunResult result = RunSass(
+      "ISETP.NE.AND P0, PT, R0, RZ, PT; BSSY B0, #7; @P0 BRA #5; UMOV UR4, 0x1; BRA #6; UMOV UR4, "
+      "0x2; BSYNC B0; MOV R4, UR4",
+      2);
+  EXPECT_THAT(WordsOf(result), ::testing::Each(2));
+  ASSERT_EQ(result.others.size(), 1);
+  EXPECT_THAT(WordsOf(result.others[0]), ::testing::Each(1));
+  EXPECT_THAT(result.others[0].cause, HasSubstr("run first"));
+}
+
+TEST(SassExplore, AnAddressInAnOutputIsWrongButNotKnown) {
+  const runtime::RunResult result = RunSass("MOV R4, R3");
+  EXPECT_EQ(CheckAgainst(result, 0).symptom, Symptom::kMismatch);
+  ASSERT_EQ(result.others.size(), 1);
+  EXPECT_THAT(result.others[0].open[0], ::testing::Each(0xff));
+}
+
+TEST(SassExplore, AnUntriedInstructionIsNamed) {
+  EXPECT_EQ(RunSass("LDG.E.256 R8, R4, [R2.64]").untried, "LDG.E.256");
+  EXPECT_EQ(RunSass("LDG.E R4, [R2.64]").untried, "");
+}
+
+}  // namespace
+}  // namespace warpsmith::oracles
