@@ -140,6 +140,8 @@ class Explorer {
 
   void VaryOrder() {
     RunResult other = With({.reversed = true, .opens_addresses = true});
+    // It is only another thread that faults first.
+    if (result_.outcome == RunResult::kFault && other.outcome == result_.outcome) return;
     if (!AreSame(result_, other)) {
       Keep(std::move(other), "it depends on which lanes or warps run first");
     } else if (other.open != first_open_) {

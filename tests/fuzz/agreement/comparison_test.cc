@@ -29,12 +29,14 @@ TEST(SassComparison, TheSameWrongResultAgreesAndIsMiscompiled) {
 TEST(SassComparison, SkipsBitsThatAreOpenOrVaryInAnyExecution) {
   RunResult interpreted = WordResult({1, 2, 3, 4});
   interpreted.open = {{0x01, 0, 0, 0}};
-  interpreted.others = {WordResult({1, 6, 3, 4})};
+  interpreted.others = {WordResult({1, 2, 3, 4})};
   interpreted.others[0].open = {{0, 0, 0x80, 0}};
-  const Comparison comparison = CompareWord(interpreted, WordResult({0, 6, 0x83, 4}));
+  const Comparison comparison = CompareWord(interpreted, WordResult({0, 2, 0x83, 4}));
   EXPECT_EQ(comparison.kind, Comparison::kAgrees);
-  EXPECT_EQ(comparison.interpreter_bits, 21);
+  EXPECT_EQ(comparison.interpreter_bits, 22);
   EXPECT_EQ(CompareWord(interpreted, WordResult({3, 2, 3, 4})).kind, Comparison::kDisagrees);
+  interpreted.others[0].buffers[0][1] = 6;
+  EXPECT_EQ(CompareWord(interpreted, WordResult({3, 2, 3, 4})).interpreter_bits, 0);
 }
 
 TEST(SassComparison, NamesTheWordAndWhetherTheReferenceKnowsIt) {
