@@ -15,6 +15,19 @@ namespace {
 constexpr absl::Duration kLongestReduction = absl::Seconds(120);
 constexpr const char* kUnrepeatable = "flaky: failed once, and never again";
 
+runtime::Executor::Reach ReachFor(const Configuration& config, const ir::Case& test) {
+  const runtime::Executor* executor = config.testbed.ExecutorFor(test.build);
+  return executor != nullptr ? executor->reach() : runtime::Executor::kPtx;
+}
+
+bool IsOnGpu(const Configuration& config, const ir::Case& test) {
+  return ReachFor(config, test) == runtime::Executor::kHardware;
+}
+
+bool FaultsGpu(const Configuration& config, const QueuedFailure& queued) {
+  return queued.verdict.kind == oracles::Verdict::kRuntimeFault && IsOnGpu(config, queued.test);
+}
+
 // Code that reads a stale register or constant repeats itself when run twice in a row, but not
 // once other kernels have run between.
 bool PassedInStudy(const Configuration& config, const Study& study) {
@@ -48,10 +61,11 @@ absl::StatusOr<bool> PassesAfresh(Configuration config, const Failure& failure) 
 
 Triage::Triage(Options options, Store& store)
     : options_(std::move(options)),
-      emulated_configs_(options_.configs),
+      interpreted_configs_(options_.configs),
       queue_(store.queue()),
       bugs_(store) {
-  for (Configuration& config : emulated_configs_) config.testbed.executors.clear();
+  for (Configuration& config : interpreted_configs_)
+    config.testbed = config.testbed.WithoutHardware();
 }
 
 absl::Status Triage::Load() {
@@ -64,42 +78,59 @@ Causes Triage::Avoided() const {
   return options_.avoidance == kAvoidKnown ? known_ : Causes{};
 }
 
-absl::StatusOr<Triage::Configurations> Triage::ConfigurationsFor(
-    const QueuedFailure& queued) const {
+Triage::Configurations Triage::GivenFor(const QueuedFailure& queued) const {
   const auto named =
       std::ranges::find(options_.configs, queued.toolchain,
                         [](const Configuration& config) { return config.toolchain.name(); });
-  const size_t own = named == options_.configs.end() ? 0 : named - options_.configs.begin();
-  const oracles::Verdict verdict = queued.verdict.verdict();
-  // PTX that faults does so in the emulator too, where that keeps no other job waiting.
-  if (verdict.built && verdict.stage == oracles::Stage::kFrontEnd &&
-      options_.configs[own].testbed.Reaches(runtime::Executor::kHardware, queued.test.build)) {
-    ASSIGN_OR_RETURN(const oracles::Verdict emulated,
-                     ExamineCase(emulated_configs_[own].testbed, queued.test));
-    if (oracles::VerdictClass::Of(emulated) == queued.verdict && emulated.actual.empty())
-      return Configurations{emulated_configs_[own], emulated_configs_};
-  }
-  return Configurations{options_.configs[own], options_.configs};
+  return {named == options_.configs.end() ? options_.configs[0] : *named, options_.configs};
+}
+
+Triage::Configurations Triage::InterpretedFor(const QueuedFailure& queued) const {
+  return {interpreted_configs_[&GivenFor(queued).own - options_.configs.data()],
+          interpreted_configs_};
+}
+
+absl::StatusOr<Triage::Configurations> Triage::ConfigurationsFor(
+    const QueuedFailure& queued) const {
+  const Configurations given = GivenFor(queued);
+  const Configurations interpreted = InterpretedFor(queued);
+  const oracles::VerdictClass verdict = queued.verdict;
+  if (!verdict.verdict().built) return given;
+  if (!IsOnGpu(given.own, queued.test)) return interpreted;
+  // A hazard matters only once it is reduced, and most failures are attributed before that.
+  const bool is_plain = verdict.kind == oracles::Verdict::kWrongCode &&
+                        verdict.stage == oracles::Stage::kPtxas && !queued.tried;
+  if (is_plain || !verdict.is_bug() ||
+      (verdict.needs_machine_code() &&
+       !interpreted.own.testbed.Reaches(runtime::Executor::kMachineCode, queued.test.build)))
+    return given;
+  ASSIGN_OR_RETURN(const oracles::Verdict seen, ExamineCase(interpreted.own.testbed, queued.test));
+  return StandsInForGpu(seen, verdict) ? interpreted : given;
 }
 
 absl::StatusOr<bool> Triage::Step(const QueueFilter& filter,
                                   const std::function<void(const Finding&)>& notify) {
   ASSIGN_OR_RETURN(std::optional<QueuedFailure> taken, queue_.Take(filter));
   if (!taken) return false;
-  const absl::Status status = Advance(*taken, notify);
+  const absl::Status status = Advance(*taken, filter.gpu_faults, notify);
   if (status.ok()) return true;
   queue_.GiveUp(taken->id);
   return status;
 }
 
-absl::Status Triage::Advance(QueuedFailure& queued,
+absl::Status Triage::Advance(QueuedFailure& queued, bool may_fault_gpu,
                              const std::function<void(const Finding&)>& notify) {
   ASSIGN_OR_RETURN(const Configurations configs, ConfigurationsFor(queued));
+  if (FaultsGpu(configs.own, queued)) {
+    queue_.NoteGpuFault(queued.id);
+    if (queued.tried && !may_fault_gpu) return queue_.PutBack(queued);
+  }
   std::optional<ir::Case> cleared;
   if (queued.audit_of.empty()) {
+    oracles::Verdict like = queued.verdict.verdict();
+    like.shown_by = ReachFor(configs.own, queued.test);
     ASSIGN_OR_RETURN(Attribution found,
-                     Attribute(configs.own.testbed, configs.all,
-                               {queued.test, queued.verdict.verdict()}, bugs_.All()));
+                     Attribute(configs.own.testbed, configs.all, {queued.test, like}, bugs_.All()));
     const bool audits = Random(queued.id).Below(10'000) < options_.audit_share * 10'000;
     if (!found.cause.empty()) return bugs_.RecordAttributed(queued, found.cause, audits);
     cleared = std::move(found.cleared);
@@ -110,17 +141,49 @@ absl::Status Triage::Advance(QueuedFailure& queued,
       return queue_.PutBack(queued);
     }
   }
-  const auto count_fault_time = [&](absl::Duration time) {
-    if (queued.verdict.kind == oracles::Verdict::kRuntimeFault)
-      milliseconds_on_faults_ += absl::ToInt64Milliseconds(time);
+  return ReduceAndFile(configs, queued, std::move(cleared), notify);
+}
+
+absl::Status Triage::ReduceAndFile(const Configurations& configs, const QueuedFailure& queued,
+                                   std::optional<ir::Case> cleared,
+                                   const std::function<void(const Finding&)>& notify) {
+  const auto file = [&](const Configurations& with, const Reduced& one) -> absl::Status {
+    ASSIGN_OR_RETURN(const std::optional<Finding> fresh, File(with, queued, one));
+    if (fresh) notify(*fresh);
+    return absl::OkStatus();
   };
-  count_fault_time(kLongestReduction);
-  const absl::StatusOr<Reduced> reduced = ReduceFailure(configs.own, queued, std::move(cleared));
-  count_fault_time((reduced.ok() ? reduced->time : absl::ZeroDuration()) - kLongestReduction);
-  RETURN_IF_ERROR(reduced.status());
-  ASSIGN_OR_RETURN(const std::optional<Finding> fresh, File(configs, queued, *reduced));
-  if (fresh) notify(*fresh);
-  return absl::OkStatus();
+  ASSIGN_OR_RETURN(Reduced reduced, ReduceCountingFaults(configs.own, queued, std::move(cleared)));
+  const Configurations given = GivenFor(queued);
+  const bool came_from_gpu = IsOnGpu(given.own, queued.test);
+  const oracles::Verdict& verdict = reduced.failure.verdict;
+  // Where the GPU has already met the endless loop, it can bear it once more.
+  const bool may_launch = IsSafeToLaunch(verdict) ||
+                          (came_from_gpu && verdict.shown_by == runtime::Executor::kMachineCode);
+  if (reduced.is_reproducible && verdict.shown_by != runtime::Executor::kHardware && may_launch) {
+    ASSIGN_OR_RETURN(reduced.confirmation, ConfirmOnGpu(given.own.testbed, reduced.failure));
+  }
+  // The GPU has been seen to get this bug right by luck.
+  if (reduced.confirmation == Confirmation::kContradicted && came_from_gpu &&
+      queued.verdict.kind == oracles::Verdict::kFlaky)
+    reduced.confirmation = Confirmation::kInconclusive;
+  if (reduced.confirmation == Confirmation::kContradicted && came_from_gpu) {
+    // The reduction followed a mistake of ours, and the GPU's own failure is still to be explained.
+    ASSIGN_OR_RETURN(const Reduced on_gpu, ReduceCountingFaults(given.own, queued, std::nullopt));
+    RETURN_IF_ERROR(file(given, on_gpu));
+  }
+  return file(configs, reduced);
+}
+
+absl::StatusOr<Triage::Reduced> Triage::ReduceCountingFaults(const Configuration& config,
+                                                             const QueuedFailure& queued,
+                                                             std::optional<ir::Case> cleared) {
+  const auto count = [&](absl::Duration time) {
+    if (FaultsGpu(config, queued)) milliseconds_on_faults_ += absl::ToInt64Milliseconds(time);
+  };
+  count(kLongestReduction);
+  absl::StatusOr<Reduced> reduced = ReduceFailure(config, queued, std::move(cleared));
+  count((reduced.ok() ? reduced->time : absl::ZeroDuration()) - kLongestReduction);
+  return reduced;
 }
 
 absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& config,
@@ -142,7 +205,8 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& confi
   if (!failure.verdict.is_failure()) {
     failure.verdict = {
         .kind = oracles::Verdict::kFlaky,
-        .detail = Cat("first seen as ", queued.verdict.name(), ", and then it passed")};
+        .detail = Cat("first seen as ", queued.verdict.name(), ", and then it passed"),
+        .shown_by = ReachFor(config, queued.test)};
     return Reduced{std::move(failure), {}, false, absl::Now() - start};
   }
   if (forbidden(failure.test.program)) forbidden = nullptr;
@@ -158,7 +222,9 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& confi
       return false;
     ASSIGN_OR_RETURN(moved.verdict, ExamineCase(testbed, moved.test));
     if (oracles::VerdictClass::Of(moved.verdict) !=
-        oracles::VerdictClass::Of(reduced.failure.verdict))
+            oracles::VerdictClass::Of(reduced.failure.verdict) ||
+        moved.verdict.hazard() != reduced.failure.verdict.hazard() ||
+        moved.verdict.outcome != reduced.failure.verdict.outcome)
       return false;
     ASSIGN_OR_RETURN(reduced.failure, Reduce(testbed, moved, start + kLongestReduction, forbidden));
     return true;
@@ -203,23 +269,39 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
                                                     const Reduced& reduced) {
   const Configuration& config = configs.own;
   Failure failure = reduced.failure;
+  if (reduced.confirmation == Confirmation::kContradicted)
+    failure.verdict = AfterConfirmation(std::move(failure.verdict), reduced.confirmation);
   // Failures that cannot be repeated say nothing of their causes, so they share one entry.
   Study study{.cause = {.title = kUnrepeatable,
                         .verdict = {oracles::Verdict::kFlaky},
-                        .message = kUnrepeatable}};
+                        .message = kUnrepeatable,
+                        .shown_by = ShownByOf(failure.verdict)}};
   if (reduced.is_reproducible) {
     ASSIGN_OR_RETURN(study, StudyFailure(config.testbed, configs.all, failure, bugs_.All()));
   }
-  if (failure.verdict.built && failure.verdict.is_bug() && reduced.is_reproducible) {
+  if (failure.verdict.built && failure.verdict.is_bug() && reduced.is_reproducible &&
+      IsOnGpu(config, failure.test) && failure.verdict.cause.empty()) {
     bool is_flaky = PassedInStudy(config, study);
     if (!is_flaky && bugs_.WantsOf(study.cause, failure).example) {
       ASSIGN_OR_RETURN(is_flaky, PassesAfresh(config, failure));
     }
     if (is_flaky) {
+      const Configurations interpreted = InterpretedFor(queued);
+      Reduced named = reduced;
+      named.confirmation = Confirmation::kConfirmed;
+      ASSIGN_OR_RETURN(named.failure.verdict, ExamineCase(interpreted.own.testbed, failure.test));
+      if (StandsInForGpu(named.failure.verdict, {oracles::Verdict::kFlaky}))
+        return File(interpreted, queued, named);
       failure.verdict.kind = oracles::Verdict::kFlaky;
       failure.verdict.stage = oracles::Stage::kNone;
       study.cause.verdict = {oracles::Verdict::kFlaky};
     }
+  }
+  // The rest is still found out on the interpreter, so `failure` stays as that showed it.
+  Failure shown = failure;
+  if (reduced.confirmation == Confirmation::kConfirmed) {
+    shown.verdict = AfterConfirmation(std::move(shown.verdict), reduced.confirmation);
+    study.cause.shown_by = ShownBy::kHardware;
   }
   // Explaining takes long, so what it is needed for is guessed first, and settled after.
   Cause likeness = study.cause;
@@ -227,23 +309,24 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
     ASSIGN_OR_RETURN(const std::optional<Cause> slipped, SlipsInto(configs, failure, study));
     if (slipped && !bugs_.WantsOf(*slipped, failure).entry) likeness = *slipped;
   }
-  const BugTracker::Wants wants = bugs_.WantsOf(likeness, failure);
+  const BugTracker::Wants wants = bugs_.WantsOf(likeness, shown);
   Filing filing{failure.test, study.cause, absl::ToInt64Milliseconds(reduced.time)};
   if (wants.example) {
-    const std::optional<runtime::DeviceInfo> gpu =
-        config.testbed.Reaches(runtime::Executor::kHardware, failure.test.build) ? options_.gpu
-                                                                                 : std::nullopt;
+    const bool met_gpu =
+        IsOnGpu(config, failure.test) || reduced.confirmation != Confirmation::kUntried;
+    const std::optional<runtime::DeviceInfo> gpu = met_gpu ? options_.gpu : std::nullopt;
     FindingDetails details{
-        Summarize(failure), failure, queued.test, {config.toolchain, gpu}, {kUnrepeatable}};
+        Summarize(shown), shown, queued.test, {config.toolchain, gpu}, {kUnrepeatable}};
     if (reduced.is_reproducible) {
-      ASSIGN_OR_RETURN(details.explanation,
-                       Explain(config.testbed, failure, study, options_.nvdisasm));
+      ASSIGN_OR_RETURN(details.explanation, Explain(config, failure, study, options_.nvdisasm));
     }
     const Bisection versions = Bisect(study.versions);
     details.finding.title = details.explanation.title;
     details.finding.toolchain = config.toolchain.name();
     details.finding.first_bad = versions.first_bad;
     details.finding.first_fixed = versions.first_fixed;
+    details.finding.confirmation = reduced.confirmation;
+    details.finding.fails_on = details.explanation.targets.fails;
     filing.example = std::move(details);
   }
   if (wants.cpp_case && reduced.is_reproducible) {

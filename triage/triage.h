@@ -46,6 +46,7 @@ class Triage {
     bool is_reproducible = true;
     absl::Duration time = {};
     bool was_held_back = false;  // From the patterns of known bugs.
+    Confirmation confirmation = Confirmation::kUntried;
   };
 
   // Those that a failure is tried with.
@@ -54,8 +55,20 @@ class Triage {
     std::span<const Configuration> all;
   };
 
+  // Those of the campaign, with its GPU if it has one.
+  Configurations GivenFor(const QueuedFailure& queued) const;
+  Configurations InterpretedFor(const QueuedFailure& queued) const;
+  // Those without the GPU, unless that is the better one to show this failure.
   absl::StatusOr<Configurations> ConfigurationsFor(const QueuedFailure& queued) const;
-  absl::Status Advance(QueuedFailure& queued, const std::function<void(const Finding&)>& notify);
+  absl::Status Advance(QueuedFailure& queued, bool may_fault_gpu,
+                       const std::function<void(const Finding&)>& notify);
+  absl::Status ReduceAndFile(const Configurations& configs, const QueuedFailure& queued,
+                             std::optional<ir::Case> cleared,
+                             const std::function<void(const Finding&)>& notify);
+  // ReduceFailure, with the time counted if it faults the GPU.
+  absl::StatusOr<Reduced> ReduceCountingFaults(const Configuration& config,
+                                               const QueuedFailure& queued,
+                                               std::optional<ir::Case> cleared);
   absl::StatusOr<Reduced> ReduceFailure(const Configuration& config, const QueuedFailure& queued,
                                         std::optional<ir::Case> cleared);
   // The cause of the known bug that it would have slipped into, if one edit makes both pass.
@@ -66,7 +79,7 @@ class Triage {
                                               const QueuedFailure& queued, const Reduced& reduced);
 
   Options options_;
-  std::vector<Configuration> emulated_configs_;  // The same, with no GPU.
+  std::vector<Configuration> interpreted_configs_;  // The same, with no GPU.
   FailureQueue& queue_;
   BugTracker bugs_;
   Causes known_;  // As they were given, for a campaign whose cases must not depend on its findings.

@@ -234,7 +234,8 @@ absl::StatusOr<Campaign::Options> CampaignSetup::Prepare(const triage::Settings&
   }
   for (const auto& [name, value] : stored) {
     const std::string& given = settings_.emplace(name, value).first->second;
-    if (given != value)
+    // A GPU may join a campaign, and then confirms its findings.
+    if (given != value && (name != "on" || given != "gpu"))
       return BadInput("the campaign in ", options_.out, " has ", name, " ", Quoted(value), ", not ",
                       Quoted(given), "; use another --out to start a new one");
   }

@@ -198,6 +198,9 @@ Json JsonOf(const triage::Finding& finding) {
                {"from_cpp", finding.from_cpp},
                {"first_bad", finding.first_bad},
                {"first_fixed", finding.first_fixed},
+               {"shown_by", Name(finding.shown_by)},
+               {"confirmation", Name(finding.confirmation)},
+               {"fails_on", finding.fails_on},
                {"first_seen_seconds", Ratio(finding.first_milliseconds, 1000)}};
   if (!finding.link.empty())
     json[finding.state == triage::FindingState::kDuplicate ? "duplicate_of" : "link"] =

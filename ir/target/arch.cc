@@ -66,4 +66,8 @@ std::vector<Arch> AllTargets() {
   return {{80, ""}, {86, ""}, {89, ""}, {90, ""}, {90, "a"}, {100, "a"}, {120, "a"}};
 }
 
+std::vector<Arch> EveryChip() {
+  return {{80, ""}, {86, ""}, {89, ""}, {90, "a"}, {100, "a"}, {103, "a"}, {120, "a"}, {121, "a"}};
+}
+
 }  // namespace warpsmith::ir

@@ -43,5 +43,7 @@ Arch FirstWith(Capability capability);
 
 // The targets that campaigns draw from.
 std::vector<Arch> AllTargets();
+// For each chip that the SASS interpreter knows, the target that has all its instructions.
+std::vector<Arch> EveryChip();
 
 }  // namespace warpsmith::ir

@@ -75,7 +75,9 @@ std::vector<Screened> CompareTrials(std::span<const Trial> trials,
       for (const Buffers& expected : trials[i].expected) {
         one.was_run =
             one.was_run || (run->outcome != runtime::RunResult::kRefused && !run->withheld);
-        one.symptom = std::max(one.symptom, CheckRun(*run++, expected).symptom);
+        const RunCheck check = CheckRun(*run++, expected);
+        if (!one.suspect()) one.hazard = HazardOf(check.cause);
+        one.symptom = std::max(one.symptom, check.symptom);
       }
     }
   }

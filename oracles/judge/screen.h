@@ -31,6 +31,7 @@ struct Screened {
   std::string message = {};  // Of the compiler, if it failed.
   bool was_run = false;      // By the module's executor.
   bool has_stack_frame = false;
+  Hazard hazard = Hazard::kNone;  // Of the first launch that went wrong.
 
   bool suspect() const { return IsFailure(symptom); }
 };

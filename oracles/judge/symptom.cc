@@ -17,6 +17,12 @@ RunCheck CheckExecution(const runtime::RunResult& run, const Buffers& expected,
 
 }  // namespace
 
+Hazard HazardOf(std::string_view cause) {
+  if (cause.empty()) return Hazard::kNone;
+  return cause.find("nothing has written") != std::string_view::npos ? Hazard::kUnwritten
+                                                                     : Hazard::kOrder;
+}
+
 RunCheck CheckRun(const runtime::RunResult& run, const Buffers& expected) {
   RunCheck check = CheckExecution(run, expected, run.open);
   for (const runtime::RunResult& other : run.others) {

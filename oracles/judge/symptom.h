@@ -1,6 +1,7 @@
 // The one place that says whether a build or a launch went wrong. Who is at fault is for verdict.h.
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "oracles/judge/compare.h"
@@ -17,6 +18,12 @@ enum class Symptom : uint8_t {
   kMismatch,
 };
 inline bool IsFailure(Symptom symptom) { return symptom > Symptom::kNotJudged; }
+
+// What machine code leaves to the chip, so that it may be right there by luck.
+enum class Hazard : uint8_t { kNone, kUnwritten, kOrder };
+
+// Of RunResult::cause.
+Hazard HazardOf(std::string_view cause);
 
 struct RunCheck {
   Symptom symptom = Symptom::kNone;

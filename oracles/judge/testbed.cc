@@ -69,6 +69,14 @@ runtime::Executor* Testbed::ExecutorFor(const ir::Build& build) const {
   return build.has_front_end() ? &emulator : nullptr;
 }
 
+Testbed Testbed::WithoutHardware() const {
+  Testbed other = *this;
+  std::erase_if(other.executors, [](const runtime::Executor* executor) {
+    return executor->reach() == runtime::Executor::kHardware;
+  });
+  return other;
+}
+
 absl::StatusOr<Observation> Testbed::Run(Observation built, const ir::Build& build,
                                          std::span<const ir::Launch> launches) const {
   if (built.failed_stage == Stage::kNone) built.executor = ExecutorFor(build);

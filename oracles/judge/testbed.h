@@ -45,6 +45,8 @@ struct Testbed {
     const runtime::Executor* executor = ExecutorFor(build);
     return executor != nullptr && executor->reach() >= reach;
   }
+  // The same, on which a kernel that faults or never ends hurts nothing.
+  Testbed WithoutHardware() const;
   // Adds the results, if the module was built and something runs it.
   absl::StatusOr<Observation> Run(Observation built, const ir::Build& build,
                                   std::span<const ir::Launch> launches) const;

@@ -12,13 +12,6 @@
 namespace warpsmith::oracles {
 namespace {
 
-// In the order of Verdict::Kind. Campaigns and corpus entries store these.
-constexpr std::array kVerdictNames = {"pass",  "compiled only", "not judged",    "disputed",
-                                      "flaky", "wrong code",    "runtime fault", "crash",
-                                      "hang",  "reject",        "invalid PTX"};
-
-static_assert(kVerdictNames.size() == Verdict::kLast + 1);
-
 constexpr int kRepeats = 2;
 
 // Whether the line that ptxas's log first names is between a front end's marks of inline PTX.
@@ -169,6 +162,7 @@ class Examiner {
     verdict_.cause = std::move(check.cause);
     if (!verdict_.cause.empty()) Append(verdict_.detail, "; ", verdict_.cause);
     verdict_.shown_by = run.withheld ? runtime::Executor::kPtx : seen_.executor->reach();
+    verdict_.outcome = run.outcome;
     verdict_.launch = i;
     verdict_.actual = run.buffers;
     return true;
@@ -377,29 +371,16 @@ class Examiner {
 
 }  // namespace
 
-std::string Verdict::name() const {
-  constexpr std::array kStages = {"", "front end ", "ptxas "};
-  return Cat(is_bug() ? kStages[static_cast<size_t>(stage)] : "", kVerdictNames[kind]);
-}
-
-absl::StatusOr<VerdictClass> VerdictClass::Parse(std::string_view name) {
-  for (size_t kind = 0; kind < kVerdictNames.size(); ++kind) {
-    for (const Stage stage : {Stage::kNone, Stage::kFrontEnd, Stage::kPtxas}) {
-      const VerdictClass one{static_cast<Verdict::Kind>(kind), stage};
-      if (one.name() == name) return one;
-    }
-  }
-  return BadInput(Quoted(name), " is no verdict that this release knows");
-}
-
-std::string StageOf(const Verdict& verdict) {
-  if (!verdict.is_bug() || verdict.kind == Verdict::kFlaky) return "";
-  return verdict.stage == Stage::kFrontEnd ? "front end" : "ptxas";
-}
-
 absl::StatusOr<Verdict> Examine(const Testbed& testbed, const Subject& subject,
                                 const ir::Build& build) {
-  return Examiner(testbed, subject, build).Run();
+  ASSIGN_OR_RETURN(Verdict verdict, Examiner(testbed, subject, build).Run());
+  if (verdict.kind != Verdict::kFlaky) return verdict;
+  const Testbed interpreter = testbed.WithoutHardware();
+  if (!interpreter.Reaches(runtime::Executor::kMachineCode, build)) return verdict;
+  ASSIGN_OR_RETURN(Verdict named, Examiner(interpreter, subject, build).Run());
+  if (!named.is_bug() || named.cause.empty()) return verdict;
+  named.shown_by = runtime::Executor::kHardware;
+  return named;
 }
 
 }  // namespace warpsmith::oracles

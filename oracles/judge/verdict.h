@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "oracles/judge/subject.h"
+#include "oracles/judge/symptom.h"
 #include "oracles/judge/testbed.h"
 
 namespace warpsmith::oracles {
@@ -41,9 +42,11 @@ struct Verdict {
   runtime::Executor::Reach shown_by = runtime::Executor::kPtx;
   // What the machine code leaves to the chip, if the failure rests on that. It is in `detail` too.
   std::string cause = {};
+  runtime::RunResult::Outcome outcome = runtime::RunResult::kOk;  // Of that launch.
 
   bool is_failure() const { return kind >= kDisputed; }
   bool is_bug() const { return kind >= kFlaky; }
+  Hazard hazard() const { return HazardOf(cause); }
   // As "ptxas wrong code". Equal names mean equal verdicts.
   std::string name() const;
   // Of the compiler that failed, if one did.
@@ -67,6 +70,10 @@ struct VerdictClass {
   }
   std::string name() const { return verdict().name(); }
   bool is_bug() const { return verdict().is_bug(); }
+  // Whether it is a bug that shows only when the machine code runs.
+  bool needs_machine_code() const {
+    return is_bug() && verdict().built && stage != Stage::kFrontEnd;
+  }
 
   auto operator<=>(const VerdictClass&) const = default;
 };
@@ -74,6 +81,7 @@ struct VerdictClass {
 // "front end" or "ptxas". Empty if it blames neither.
 std::string StageOf(const Verdict& verdict);
 
+// What is flaky on hardware is wrong code or a fault, if an interpreter can name its cause.
 absl::StatusOr<Verdict> Examine(const Testbed& testbed, const Subject& subject,
                                 const ir::Build& build);
 

@@ -40,6 +40,9 @@ std::string TitleOf(const Failure& reduced, const Study& study, const std::strin
   if (verdict.kind == oracles::Verdict::kInvalidPtx) what = "becomes invalid PTX";
   if (verdict.built && verdict.actual.empty())
     what = verdict.kind == oracles::Verdict::kFlaky ? "fails now and then" : "faults";
+  if (verdict.outcome == runtime::RunResult::kTimeout && verdict.kind != oracles::Verdict::kFlaky)
+    what = "never ends";
+  if (!verdict.cause.empty()) what = HazardText(verdict);
   return Cat(where, ": ", pattern.nodes.empty() ? "any kernel" : Describe(pattern),
              reduced.test.neighbours.empty()
                  ? ""
@@ -56,6 +59,13 @@ absl::StatusOr<std::string> SassOf(const oracles::Testbed& testbed, const std::s
 }
 
 }  // namespace
+
+std::string HazardText(const oracles::Verdict& verdict) {
+  if (verdict.hazard() == oracles::Hazard::kNone) return "";
+  if (verdict.hazard() == oracles::Hazard::kOrder) return "depends on the order of lanes or warps";
+  return Contains(verdict.cause, "memory") ? "reads a register or memory that nothing wrote"
+                                           : "reads a register that nothing wrote";
+}
 
 absl::StatusOr<std::optional<routes::GoodBuild>> FindGoodBuild(
     const oracles::Testbed& testbed, const oracles::Subject& subject, const ir::Build& bad,
@@ -97,8 +107,9 @@ absl::StatusOr<std::optional<routes::GoodBuild>> FindGoodBuild(
   return std::nullopt;
 }
 
-absl::StatusOr<Explanation> Explain(const oracles::Testbed& testbed, const Failure& reduced,
+absl::StatusOr<Explanation> Explain(const Configuration& config, const Failure& reduced,
                                     const Study& study, const Path& nvdisasm) {
+  const oracles::Testbed& testbed = config.testbed;
   const ir::Case& test = reduced.test;
   ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(test));
   WrongValues values = DecodeWrongValues(subject, test.program, reduced.verdict);
@@ -120,6 +131,7 @@ absl::StatusOr<Explanation> Explain(const oracles::Testbed& testbed, const Failu
     explanation.workarounds.push_back("use " + variant);
   ASSIGN_OR_RETURN(explanation.good,
                    FindGoodBuild(testbed, subject, test.build, reduced.verdict, workaround));
+  ASSIGN_OR_RETURN(explanation.targets, TryTargets(config, reduced));
   if (nvdisasm.empty()) return explanation;
   const std::string& source = subject.Source(test.build);
   if (reduced.verdict.built) {

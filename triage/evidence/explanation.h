@@ -7,6 +7,7 @@
 
 #include "routes/reproducer.h"
 #include "triage/evidence/study.h"
+#include "triage/evidence/targets.h"
 #include "triage/evidence/values.h"
 #include "triage/evidence/versions.h"
 
@@ -22,7 +23,11 @@ struct Explanation {
   std::optional<routes::GoodBuild> good = {};
   std::string good_sass = {};  // Each is empty if it could not be had.
   std::string bad_sass = {};
+  TargetResults targets = {};
 };
+
+// For a title, as "reads a register that nothing wrote". Empty if the failure has no hazard.
+std::string HazardText(const oracles::Verdict& verdict);
 
 // The build that a failure is shown beside. It tries other levels, and then other sources:
 // `workaround`, if it has one, and respelled PTX.
@@ -30,7 +35,7 @@ absl::StatusOr<std::optional<routes::GoodBuild>> FindGoodBuild(
     const oracles::Testbed& testbed, const oracles::Subject& subject, const ir::Build& bad,
     const oracles::Verdict& verdict, const routes::GoodBuild& workaround = {});
 
-absl::StatusOr<Explanation> Explain(const oracles::Testbed& testbed, const Failure& reduced,
+absl::StatusOr<Explanation> Explain(const Configuration& config, const Failure& reduced,
                                     const Study& study, const Path& nvdisasm);
 
 // The case by the cuda route, spelled with no inline PTX, if it then fails in the same stage.

@@ -343,7 +343,8 @@ absl::StatusOr<Generalisation> Generalise(const oracles::Testbed& testbed, const
                                           const Diagnosis& diagnosis, const Levels& levels,
                                           absl::Time deadline) {
   const oracles::Verdict& verdict = reduced.verdict;
-  if (IsCostlyToRepeat(verdict) || !verdict.is_bug() || !reduced.test.neighbours.empty())
+  if (IsCostlyToRepeat(verdict) || verdict.outcome == runtime::RunResult::kTimeout ||
+      !verdict.is_bug() || !reduced.test.neighbours.empty())
     return Generalisation{diagnosis.pattern};
   return Generaliser(testbed, reduced, diagnosis, levels, deadline).Run();
 }

@@ -18,6 +18,9 @@ Probed ProbedOf(const oracles::Screened& screened, const oracles::Verdict& like)
   if (symptom == oracles::Symptom::kNotJudged ||
       (!like.detail.empty() && screened.message != like.message()))
     return Probed::kUnknown;
+  if (!like.detail.empty() && like.shown_by == runtime::Executor::kMachineCode &&
+      screened.hazard != like.hazard())
+    return Probed::kUnknown;
   return (symptom == oracles::Symptom::kCompileFailure) == like.built ? Probed::kUnknown
                                                                       : Probed::kFails;
 }

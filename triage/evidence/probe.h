@@ -19,7 +19,7 @@ Probed ProbedOf(const oracles::Observation& seen, const oracles::Subject& subjec
 
 // All are built as `build` says. One that is missing, invalid or beyond a limit is unknown, as is
 // one that fails at another point than `like` does: in the compiler, or in the run. If `like` has
-// its log, so is one with another message.
+// its log, so is one with another message or another hazard.
 absl::StatusOr<std::vector<Probed>> ProbeEach(const oracles::Testbed& testbed,
                                               const std::vector<std::optional<ir::Case>>& cases,
                                               const ir::Build& build, const oracles::Verdict& like);
@@ -31,8 +31,11 @@ absl::StatusOr<Levels> FailingLevels(const oracles::Testbed& testbed, const Fail
 // Empty but for a crash whose place can be told.
 std::string FaultSiteOf(const oracles::Testbed& testbed, const Failure& failure);
 
+// A fault costs nothing on the interpreter.
 inline bool IsCostlyToRepeat(const oracles::Verdict& verdict) {
-  return verdict.kind == oracles::Verdict::kHang || verdict.kind == oracles::Verdict::kRuntimeFault;
+  return verdict.kind == oracles::Verdict::kHang ||
+         (verdict.kind == oracles::Verdict::kRuntimeFault &&
+          verdict.shown_by != runtime::Executor::kMachineCode);
 }
 
 }  // namespace warpsmith::triage

@@ -16,12 +16,18 @@ absl::StatusOr<Study> StudyFailure(const oracles::Testbed& testbed,
   Study study;
   ASSIGN_OR_RETURN(study.diagnosis, Diagnose(testbed, reduced));
   ASSIGN_OR_RETURN(study.levels, FailingLevels(testbed, reduced));
-  ASSIGN_OR_RETURN(study.versions, TryVersions(configs, reduced, kRunsOfAVersion));
+  // The interpreter always gives the same.
+  const int runs = ShownByOf(reduced.verdict) == ShownBy::kInterpreter ? 1 : kRunsOfAVersion;
+  ASSIGN_OR_RETURN(study.versions, TryVersions(configs, reduced, runs));
   study.cause = {.verdict = oracles::VerdictClass::Of(reduced.verdict),
                  .patterns = {study.diagnosis.pattern},
                  .levels = {study.levels},
                  .message = reduced.verdict.message(),
-                 .is_costly = IsCostlyToRepeat(reduced.verdict)};
+                 .shown_by = ShownByOf(reduced.verdict)};
+  // Wherever it was studied, it would fault a GPU.
+  study.cause.is_costly = IsCostlyToRepeat(study.cause.verdict.verdict());
+  if (study.cause.shown_by == ShownBy::kInterpreter || !reduced.verdict.cause.empty())
+    study.cause.hazard = reduced.verdict.hazard();
   if (const std::string site = FaultSiteOf(testbed, reduced); !site.empty())
     study.cause.fault_sites = {site};
   if (reduced.test.build.level >= ir::Level::kDebug) study.cause.only_at = reduced.test.build.level;

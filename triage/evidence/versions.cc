@@ -29,7 +29,8 @@ absl::Status Configuration::Takes(const oracles::Subject& subject, const ir::Bui
 
 std::string VersionResult::text() const {
   if (runs == 0) return obstacle;
-  return failures > 0 ? Cat("fails ", failures, " of ", runs) : Cat("passes ", runs, " of ", runs);
+  return Cat(failures > 0 ? "fails " : "passes ", failures > 0 ? failures : runs, " of ", runs,
+             shown_by == ShownBy::kInterpreter ? " on the interpreter" : "");
 }
 
 absl::StatusOr<VersionResult> TryVersion(const Configuration& config,
@@ -44,10 +45,13 @@ absl::StatusOr<VersionResult> TryVersion(const Configuration& config,
   const oracles::Testbed& testbed = config.testbed;
   if (like.built && like.stage != oracles::Stage::kFrontEnd &&
       !testbed.Reaches(runtime::Executor::kMachineCode, build))
-    return untried("needs a GPU");
+    return untried("needs a GPU or nvdisasm");
   const std::string& source = subject.Source(build);
   oracles::Observation seen;
-  for (; result.runs < (IsCostlyToRepeat(like) ? 1 : runs); ++result.runs) {
+  if (const runtime::Executor* executor = testbed.ExecutorFor(build); like.built && executor)
+    result.shown_by = ShownByOf(executor->reach());
+  const bool is_once = IsCostlyToRepeat(oracles::VerdictClass::Of(like).verdict());
+  for (; result.runs < (is_once ? 1 : runs); ++result.runs) {
     if (like.built && seen.Reached(runtime::Executor::kHardware)) {
       ASSIGN_OR_RETURN(seen.results, RunAgain(seen, subject.launches));
     } else {
@@ -96,6 +100,31 @@ absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Configura
   }
   SortByVersion(results);
   return results;
+}
+
+void KeepEarlierResults(const std::vector<VersionResult>& earlier,
+                        std::vector<VersionResult>& results) {
+  const auto is_interpreted_pass = [](const VersionResult& result) {
+    return result.shown_by == ShownBy::kInterpreter && result.runs > 0 && result.failures == 0;
+  };
+  const bool is_blind = std::ranges::any_of(earlier, [&](const VersionResult& old) {
+    const auto same = std::ranges::find(results, old.toolchain, &VersionResult::toolchain);
+    return old.shown_by == ShownBy::kHardware && old.failures > 0 && same != results.end() &&
+           is_interpreted_pass(*same);
+  });
+  for (VersionResult& result : results) {
+    if (is_blind && is_interpreted_pass(result)) result = {result.toolchain, 0, 0, "needs a GPU"};
+  }
+  for (const VersionResult& old : earlier) {
+    const auto same = std::ranges::find(results, old.toolchain, &VersionResult::toolchain);
+    if (same == results.end()) {
+      results.push_back(old);
+    } else if (same->runs == 0 || (old.runs > 0 && old.shown_by == ShownBy::kHardware &&
+                                   same->shown_by != ShownBy::kHardware)) {
+      *same = old;
+    }
+  }
+  SortByVersion(results);
 }
 
 void SortByVersion(std::vector<VersionResult>& results) {

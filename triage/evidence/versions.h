@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "triage/evidence/shown_by.h"
 #include "triage/reduce/reducer.h"
 
 namespace warpsmith::triage {
@@ -25,6 +26,7 @@ struct VersionResult {
   int runs = 0;  // 0 if it could not be tried.
   int failures = 0;
   std::string obstacle = {};  // Why not.
+  ShownBy shown_by = ShownBy::kCompiler;
 
   // As "fails 3 of 3", "passes 3 of 3" or the obstacle.
   std::string text() const;
@@ -38,6 +40,10 @@ absl::StatusOr<VersionResult> TryVersion(const Configuration& config,
 // Oldest first, and those that are no release of CUDA last.
 absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Configuration> configs,
                                                        const Failure& failure, int runs);
+// Adds to new results what is known from before. Nothing replaces what hardware showed but
+// hardware, and if the interpreter misses a failure of that, its passes say nothing.
+void KeepEarlierResults(const std::vector<VersionResult>& earlier,
+                        std::vector<VersionResult>& results);
 void SortByVersion(std::vector<VersionResult>& results);
 // For each toolchain that could be tried, whether it fails.
 std::map<std::string, bool> FailsByToolchain(const std::vector<VersionResult>& results);

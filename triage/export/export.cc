@@ -66,10 +66,13 @@ std::string ReportOf(const Exhibit& failure, const FindingDetails& details,
   item("Stage at fault",
        front_end ? Cat("the front end, from ", reproducer.language, " to PTX") : "ptxas");
   item("Toolchain", environment.toolchain.title());
+  item("Shown by", ShownByText(details));
   if (environment.gpu)
     item("GPU", Cat(environment.gpu->name, ", with a driver for CUDA ", environment.gpu->driver));
   item("Options", ToString(failure.bad));
   item("Failing levels", explanation.levels);
+  item("Targets", explanation.targets.text());
+  item("Cause", verdict.cause);
   item("Needs", explanation.pattern);
   if (finding.from_cpp) item("Reached from CUDA C++ with no inline PTX", "yes, in from_cpp.cu");
   Append(text, "\n## To reproduce\n\n", Fenced("sh", reproducer.bad.both()),
@@ -89,6 +92,11 @@ std::string ReportOf(const Exhibit& failure, const FindingDetails& details,
                : Cat(", and this build agrees with them: ", Prose(verdict.agrees[0])),
            ".\n\n");
   }
+  if (finding.shown_by == ShownBy::kInterpreter)
+    text += "The actual values come from an interpreter of the machine code, not from a GPU.\n\n";
+  if (!verdict.cause.empty())
+    text +=
+        "The machine code leaves the result to the chip, so a GPU may print `PASS` by luck.\n\n";
   if (const std::string caveat = CaveatOf(details); !caveat.empty()) Append(text, caveat, "\n");
   if (!explanation.versions.empty()) {
     text += "## Versions\n\n| Toolchain | Result |\n|---|---|\n";

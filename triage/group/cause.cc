@@ -12,6 +12,12 @@ namespace warpsmith::triage {
 namespace {
 
 constexpr size_t kMostPatterns = 48;
+// In the order of oracles::Hazard.
+constexpr auto kHazardNames = std::to_array<std::string_view>({"none", "unwritten", "order"});
+
+std::string HazardName(const Cause& cause) {
+  return cause.hazard ? std::string(kHazardNames[static_cast<size_t>(*cause.hazard)]) : "";
+}
 
 bool IsFlaky(const Cause& cause) { return cause.verdict.kind == oracles::Verdict::kFlaky; }
 
@@ -165,6 +171,7 @@ bool ToolchainsAgree(const Cause& a, const Cause& b) {
 
 bool EvidenceAgrees(const Cause& a, const Cause& b) {
   if (!MayShareACause(a.verdict, b.verdict) || a.message != b.message) return false;
+  if (a.hazard && b.hazard && a.hazard != b.hazard) return false;
   if (IsFlaky(a) || IsFlaky(b)) return true;
   if (const std::optional<bool> alike = FaultAlike(a, b)) return *alike;
   if (HasTellingLevels(a) && HasTellingLevels(b) && FailsUnoptimised(a) != FailsUnoptimised(b))
@@ -187,6 +194,8 @@ bool AreOneBug(const Cause& a, const Cause& b) {
 void Absorb(Cause& cause, const Cause& variant) {
   for (const Pattern& pattern : variant.patterns) AddPattern(pattern, cause);
   if (const std::optional<Pattern> core = CoreOf(cause.patterns)) AddPattern(*core, cause);
+  cause.shown_by = std::max(cause.shown_by, variant.shown_by);
+  if (!cause.hazard) cause.hazard = variant.hazard;
   if (IsFlaky(variant) && !IsFlaky(cause)) return;
   if (IsFlaky(cause) && !IsFlaky(variant)) {
     cause.levels.clear();
@@ -203,6 +212,7 @@ void Absorb(Cause& cause, const Cause& variant) {
 std::string IdOf(const Cause& cause, int attempt) {
   std::string what = cause.patterns.empty() ? "" : KeyOf(cause.patterns[0]);
   if (!cause.has_workaround() && !cause.fault_sites.empty()) what = *cause.fault_sites.begin();
+  if (cause.hazard > oracles::Hazard::kNone) Append(what, ":", HazardName(cause));
   const std::string key =
       Cat(cause.verdict.name(), ":",
           HasTellingLevels(cause) && FailsUnoptimised(cause) ? "always" : "optimised", ":",
@@ -226,7 +236,9 @@ std::string PrintCause(const Cause& cause) {
                {"origin", cause.origin},
                {"fault_sites", cause.fault_sites},
                {"only_at", cause.only_at ? Name(*cause.only_at) : ""},
-               {"is_costly", cause.is_costly}},
+               {"is_costly", cause.is_costly},
+               {"shown_by", Name(cause.shown_by)},
+               {"hazard", HazardName(cause)}},
               -1);
 }
 
@@ -242,6 +254,12 @@ absl::StatusOr<Cause> ParseCause(const std::string& text) {
                 .is_costly = json.at("is_costly")};
     ASSIGN_OR_RETURN(cause.verdict,
                      oracles::VerdictClass::Parse(json.at("verdict").get<std::string>()));
+    ASSIGN_OR_RETURN(
+        cause.shown_by,
+        ParseShownBy(json.value("shown_by", Name(ShownByOfOldRecord(cause.verdict, false)))));
+    if (const auto* hazard = std::ranges::find(kHazardNames, json.value("hazard", ""));
+        hazard != kHazardNames.end())
+      cause.hazard = static_cast<oracles::Hazard>(hazard - kHazardNames.begin());
     for (const Json& words : json.at("levels")) {
       ASSIGN_OR_RETURN(Levels levels, ParseLevels(words));
       cause.levels.insert(std::move(levels));

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "oracles/judge/verdict.h"
+#include "triage/evidence/shown_by.h"
 #include "triage/pattern/pattern.h"
 
 namespace warpsmith::triage {
@@ -32,6 +33,8 @@ struct Cause {
   std::set<std::string> fault_sites = {};  // Of a crash.
   std::optional<ir::Level> only_at = {};   // As -G, if it needs none of ptxas's four levels.
   bool is_costly = false;                  // Some case of it hangs the compiler or faults the GPU.
+  ShownBy shown_by = ShownBy::kCompiler;   // The best that any case of it had.
+  std::optional<oracles::Hazard> hazard = {};  // Only the interpreter can tell.
 
   bool has_workaround() const;
 

@@ -1,10 +1,11 @@
 #include "triage/known/known.h"
 
+#include "ir/program/verify.h"
 #include "ir/ws/ws_format.h"
 #include "support/parallel.h"
 #include "support/status_macros.h"
 #include "support/text.h"
-#include "triage/regression/entry.h"
+#include "triage/regression/expectation.h"
 #include "triage/store/bug_tracker.h"
 #include "triage/store/campaign_folder.h"
 
@@ -15,25 +16,49 @@ struct Example {
   std::string id;
   std::string title;
   Path file;
+  const CorpusEntry* entry = nullptr;
 };
+
+// Its own, and then those that its entry says this toolchain fails on.
+std::vector<ir::Arch> TargetsToTry(const Example& example, const ir::Arch& own,
+                                   const runtime::Toolchain& toolchain) {
+  std::vector<ir::Arch> targets = {own};
+  for (const ir::Arch& other : ir::EveryChip()) {
+    if (example.entry == nullptr || other == own) continue;
+    const Expectation expected = ExpectationOf(*example.entry, toolchain, {other.name(), false});
+    // A fault may be an endless loop, and this target may be the GPU's.
+    if (expected.should_fail() &&
+        expected.known_verdicts[0].kind != oracles::Verdict::kRuntimeFault)
+      targets.push_back(other);
+  }
+  return targets;
+}
+
+// With the first of `configs` that fails it. It has no patterns if none does.
+absl::StatusOr<Cause> StudyExample(const Example& example, std::span<const Configuration> configs) {
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(example.file));
+  absl::StatusOr<ir::Case> test = routes::ParseCase(text);
+  RETURN_IF_ERROR(WithContext(test.status(), example.file.string()));
+  const ir::Arch own = test->build.arch;
+  for (const Configuration& config : configs) {
+    for (const ir::Arch& target : TargetsToTry(example, own, config.toolchain)) {
+      test->build.arch = target;
+      if (!routes::Supports(config.toolchain, test->build).ok() || !Verify(*test).ok()) continue;
+      ASSIGN_OR_RETURN(const oracles::Verdict verdict, ExamineCase(config.testbed, *test));
+      if (!verdict.is_bug()) continue;
+      ASSIGN_OR_RETURN(Study study, StudyFailure(config.testbed, configs, {*test, verdict}, {}));
+      return std::move(study.cause);
+    }
+  }
+  return Cause{};
+}
 
 // One for each. It has no patterns if the example no longer fails.
 absl::StatusOr<std::vector<Cause>> StudyAll(const std::vector<Example>& examples,
                                             std::span<const Configuration> configs, int jobs) {
   std::vector<Cause> causes(examples.size());
   RETURN_IF_ERROR(ParallelFor(examples.size(), jobs, [&](size_t i) -> absl::Status {
-    ASSIGN_OR_RETURN(const std::string text, ReadFile(examples[i].file));
-    const absl::StatusOr<ir::Case> test = routes::ParseCase(text);
-    RETURN_IF_ERROR(WithContext(test.status(), examples[i].file.string()));
-    for (const Configuration& config : configs) {
-      if (!routes::Supports(config.toolchain, test->build).ok()) continue;
-      ASSIGN_OR_RETURN(const oracles::Verdict verdict, ExamineCase(config.testbed, *test));
-      if (!verdict.is_bug()) continue;
-      ASSIGN_OR_RETURN(const Study study,
-                       StudyFailure(config.testbed, configs, {*test, verdict}, {}));
-      causes[i] = study.cause;
-      break;
-    }
+    ASSIGN_OR_RETURN(causes[i], StudyExample(examples[i], configs));
     causes[i].id = examples[i].id.empty() ? IdOf(causes[i]) : examples[i].id;
     causes[i].title = examples[i].title;
     return absl::OkStatus();
@@ -74,7 +99,8 @@ absl::StatusOr<std::vector<Cause>> ReadCorpus(const Path& folder,
   ASSIGN_OR_RETURN(const std::vector<CorpusEntry> entries, ReadEntries(folder));
   std::vector<Example> examples;
   for (const CorpusEntry& entry : entries) {
-    if (entry.file.extension() == ".ws") examples.push_back({entry.id, entry.title, entry.file});
+    if (entry.file.extension() == ".ws")
+      examples.push_back({entry.id, entry.title, entry.file, &entry});
   }
   return StudyAll(examples, configs, jobs);
 }

@@ -29,6 +29,7 @@ class Reducer {
         options_(options),
         symptom_(SymptomOf(failure.verdict)),
         message_(failure.verdict.message()),
+        is_interpreted_(failure.verdict.shown_by == runtime::Executor::kMachineCode),
         confirmed_(std::move(failure)),
         best_(confirmed_.test) {}
 
@@ -59,6 +60,11 @@ class Reducer {
 
   bool InTime() const { return absl::Now() < options_.deadline && !options_.watch.stopped(); }
 
+  // Only an interpreter can tell.
+  bool HasSameHazard(oracles::Hazard hazard) const {
+    return !is_interpreted_ || hazard == confirmed_.verdict.hazard();
+  }
+
   // Its verdict, if it is well defined and fails as the original does.
   absl::StatusOr<std::optional<oracles::Verdict>> SameVerdict(const oracles::Testbed& testbed,
                                                               const TestCase& test) const {
@@ -67,7 +73,8 @@ class Reducer {
     if (!subject.ok()) return std::nullopt;
     ASSIGN_OR_RETURN(oracles::Verdict verdict, Examine(testbed, *subject, test.build()));
     if (verdict.name() != confirmed_.verdict.name() || SymptomOf(verdict) != symptom_ ||
-        verdict.message() != message_)
+        verdict.message() != message_ || !HasSameHazard(verdict.hazard()) ||
+        (is_interpreted_ && verdict.outcome != confirmed_.verdict.outcome))
       return std::nullopt;
     return verdict;
   }
@@ -100,7 +107,8 @@ class Reducer {
       ASSIGN_OR_RETURN(const std::vector<oracles::Screened> seen,
                        best_->ScreenCandidates(hasty_, candidates));
       for (size_t i = 0; i < seen.size(); ++i) {
-        if (seen[i].symptom == symptom_ && seen[i].message == message_)
+        if (seen[i].symptom == symptom_ && seen[i].message == message_ &&
+            HasSameHazard(seen[i].hazard))
           suspects.push_back(candidates[i]);
       }
       return suspects;
@@ -131,8 +139,10 @@ class Reducer {
   // The next candidates that are cheaper than the best and new.
   Batch NextBatch(const Proposals& proposals, size_t& next) {
     // One kernel that breaks the compiler or the GPU would take the others with it.
-    const size_t most =
-        symptom_ == oracles::Symptom::kMismatch ? std::max<size_t>(best_->most_screened(), 1) : 1;
+    const bool is_harmless =
+        symptom_ == oracles::Symptom::kMismatch ||
+        (is_interpreted_ && confirmed_.verdict.outcome == runtime::RunResult::kFault);
+    const size_t most = is_harmless ? std::max<size_t>(best_->most_screened(), 1) : 1;
     Batch batch;
     for (; next < proposals.size() && batch.candidates.size() < most && InTime(); ++next) {
       TestCasePtr candidate = proposals[next]();
@@ -182,6 +192,7 @@ class Reducer {
   const ReducerOptions& options_;
   oracles::Symptom symptom_;
   std::string message_;
+  bool is_interpreted_;
   FailingCase confirmed_;
   TestCasePtr best_;  // It may have had only a quick look.
   absl::flat_hash_set<uint64_t> tried_;

@@ -24,7 +24,8 @@ struct ReducerOptions {
   Watch<TestCase> watch = {};
 };
 
-// The cheapest that it finds with the same verdict and, if a compiler fails, the same message.
+// The cheapest that it finds with the same verdict and, if a compiler fails, the same message. On
+// an interpreter it also keeps the hazard, and a fault does not become an endless loop.
 absl::StatusOr<FailingCase> Reduce(const oracles::Testbed& testbed, FailingCase failure,
                                    const ReducerOptions& options);
 

@@ -38,11 +38,13 @@ Releases ReleasesNamed(const std::string& name) {
   return releases;
 }
 
-std::vector<Releases> ListedIn(const CorpusEntry& entry, std::string_view series) {
+std::vector<Releases> ListedIn(const CorpusEntry& entry, const Outcomes& outcomes,
+                               std::string_view series) {
   std::vector<Releases> listed;
-  listed.reserve(entry.passes.size() + entry.fails.size());
-  for (const std::string& item : entry.passes) listed.push_back(ReleasesNamed(ToolchainOf(item)));
-  for (const std::string& item : entry.fails)
+  listed.reserve(outcomes.passes.size() + outcomes.fails.size());
+  for (const std::string& item : outcomes.passes)
+    listed.push_back(ReleasesNamed(ToolchainOf(item)));
+  for (const std::string& item : outcomes.fails)
     listed.emplace_back(ReleasesNamed(ToolchainOf(item))).verdict = entry.VerdictOf(item);
   std::erase_if(listed, [&](const Releases& one) { return one.series != series; });
   return listed;
@@ -92,18 +94,17 @@ bool LiesAmongPasses(const std::vector<Releases>& listed, const std::vector<int>
          (is_later_patch && Precedes(std::span(version).first(2), after->first));
 }
 
-}  // namespace
-
-Expectation ExpectationOf(const CorpusEntry& entry, const runtime::Toolchain& toolchain) {
+Expectation ExpectationBy(const CorpusEntry& entry, const Outcomes& outcomes,
+                          const runtime::Toolchain& toolchain) {
   Releases own = ReleasesNamed(toolchain.name());
-  std::vector<Releases> listed = ListedIn(entry, own.series);
+  std::vector<Releases> listed = ListedIn(entry, outcomes, own.series);
   if (const Releases* item = ItemFor(listed, own)) {
     if (item->passes()) return {.is_listed = true};
     return {{item->verdict}, true};
   }
   // A driver follows the release of CUDA whose number it has, and another front end that of its
   // ptxas. So does a driver for a bug of the front end, which it does not replace.
-  std::vector<Releases> of_cuda = ListedIn(entry, "");
+  std::vector<Releases> of_cuda = ListedIn(entry, outcomes, "");
   const bool is_driver = own.series == kDriverSeries;
   const bool cuda_fails =
       std::ranges::any_of(of_cuda, [](const Releases& one) { return !one.passes(); });
@@ -117,8 +118,30 @@ Expectation ExpectationOf(const CorpusEntry& entry, const runtime::Toolchain& to
                            !listed.empty() && std::ranges::all_of(listed, is_newer)};
   if (!entry.verdict.is_bug() || LiesAmongPasses(listed, own.first)) return expected;
   expected.known_verdicts = {entry.verdict};
-  for (const std::string& item : entry.fails)
+  for (const std::string& item : outcomes.fails)
     expected.known_verdicts.push_back(entry.VerdictOf(item));
+  return expected;
+}
+
+}  // namespace
+
+Expectation ExpectationOf(const CorpusEntry& entry, const runtime::Toolchain& toolchain,
+                          const Venue& venue) {
+  Outcomes both;
+  for (const bool is_interpreted : {venue.is_interpreted, !venue.is_interpreted}) {
+    const Outcomes outcomes = entry.OutcomesAt({venue.target, venue.is_own, is_interpreted});
+    Expectation expected = ExpectationBy(entry, outcomes, toolchain);
+    expected.is_interpreted = is_interpreted;
+    if (expected.is_listed) return expected;
+    both.fails.insert(both.fails.end(), outcomes.fails.begin(), outcomes.fails.end());
+    both.passes.insert(both.passes.end(), outcomes.passes.begin(), outcomes.passes.end());
+  }
+  Expectation expected = ExpectationBy(entry, both, toolchain);
+  // The ways in which it fails on its own target are no news on another.
+  for (const std::string& item : entry.fails) {
+    if (expected.may_fail() && !venue.is_own)
+      expected.known_verdicts.push_back(entry.VerdictOf(item));
+  }
   return expected;
 }
 

@@ -70,6 +70,12 @@ bool HasResult(const oracles::Subject& subject) {
   });
 }
 
+// The interpreter does not see every bug that hardware does, as one of scheduling.
+bool MayEscapeInterpreter(const CorpusEntry& entry, const Venue& venue) {
+  return venue.is_interpreted && entry.OutcomesAt(venue).fails.empty() &&
+         !entry.OutcomesAt({venue.target, venue.is_own, false}).fails.empty();
+}
+
 // A toolchain that cannot even copy a word is broken, and its failure says nothing of an entry.
 absl::Status CheckThatItCompiles(const Configuration& config, const ir::Build& like) {
   ASSIGN_OR_RETURN(ir::Case test, oracles::TrivialCase());
@@ -92,12 +98,25 @@ std::vector<std::string> AnswerOf(const oracles::Subject& subject) {
   return LinesOf(subject, true);
 }
 
+Venue VenueFor(const CorpusEntry& entry, Venue ran, oracles::VerdictClass seen, ShownBy shown_by) {
+  const oracles::VerdictClass bug = seen.is_bug() ? seen : entry.verdict;
+  const bool is_about_machine_code = !bug.is_bug() || bug.needs_machine_code();
+  ran.is_interpreted = shown_by == ShownBy::kInterpreter && (!ran.is_own || is_about_machine_code);
+  return ran;
+}
+
 absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Configuration& config,
-                                  const oracles::Subject& subject, const ir::Build& build) {
+                                  const oracles::Subject& subject, const ir::Build& build,
+                                  bool is_own) {
   using enum EntryResult::Outcome;
-  const std::string toolchain = config.toolchain.name();
+  const runtime::Executor* executor = config.testbed.ExecutorFor(build);
+  const ShownBy runner = executor != nullptr ? ShownByOf(executor->reach()) : ShownBy::kCompiler;
+  const Venue venue{build.arch.name(), is_own, runner == ShownBy::kInterpreter};
   const auto result = [&](EntryResult::Outcome outcome, std::string detail) {
-    return EntryResult{entry.file.filename(), toolchain, outcome, std::move(detail)};
+    EntryResult one{entry.file.filename(), config.toolchain.name(), outcome, std::move(detail)};
+    one.venue = VenueFor(entry, venue, {}, runner);
+    if (outcome != kSkipped) one.shown_by = outcome == kRegression ? ShownBy::kEmulator : runner;
+    return one;
   };
   if (!subject.launches.empty() && !HasAnswer(subject, entry.expected))
     return result(kRegression,
@@ -105,39 +124,52 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Configuration&
                       ", which is not the entry's answer"));
   if (const absl::Status taken = config.Takes(subject, build); !taken.ok())
     return result(kSkipped, std::string(taken.message()));
-
-  const Expectation expected = ExpectationOf(entry, config.toolchain);
-  // With no GPU only a front end's PTX is run, which does not show a bug that comes after it.
+  const Expectation expected = ExpectationOf(entry, config.toolchain, venue);
+  // A front end's PTX does not show a bug that comes after it.
   const oracles::VerdictClass sought =
       expected.may_fail() ? expected.known_verdicts[0] : entry.verdict;
-  const bool decides = config.testbed.Reaches(runtime::Executor::kMachineCode, build) ||
-                       !sought.is_bug() || !sought.verdict().built ||
-                       sought.stage == oracles::Stage::kFrontEnd;
-  const int tries = expected.may_fail() && decides ? kTriesBeforeFixed : 1;
+  const bool decides = runner >= ShownBy::kInterpreter || !sought.needs_machine_code();
+  // The interpreter always gives the same.
+  const bool may_vary = runner == ShownBy::kHardware || !sought.verdict().built;
+  const int tries = expected.may_fail() && may_vary ? kTriesBeforeFixed : 1;
   oracles::Verdict verdict;
   for (int i = 0; i < tries && verdict.kind == oracles::Verdict::kPass; ++i) {
     ASSIGN_OR_RETURN(verdict, Examine(config.testbed, subject, build));
   }
   if (!verdict.built) RETURN_IF_ERROR(CheckThatItCompiles(config, build));
-  if (verdict.kind == oracles::Verdict::kDisputed && !verdict.built && expected.is_older_than_all)
-    return result(kSkipped, "the toolchain is too old to build it");
+  const bool is_known = std::ranges::any_of(
+      expected.known_verdicts,
+      [&](oracles::VerdictClass one) { return IsAsKnown(verdict, one, entry); });
+  if (verdict.kind == oracles::Verdict::kDisputed) {
+    if (!verdict.built && expected.is_older_than_all)
+      return result(kSkipped, "the toolchain is too old to build it");
+    if (!verdict.built && !is_own && !is_known)
+      return result(kSkipped, Cat("it does not build for ", venue.target));
+    // That may as well be a mistake of the interpreter.
+    if (ShownByOf(verdict) == ShownBy::kInterpreter && !(is_known && expected.should_fail()))
+      return result(kSkipped, Cat(verdict.name(), ": ", verdict.detail));
+  }
   if (verdict.is_failure()) {
-    const bool is_known = std::ranges::any_of(
-        expected.known_verdicts,
-        [&](oracles::VerdictClass one) { return IsAsKnown(verdict, one, entry); });
     EntryResult failed =
         result(is_known ? kKnownFailure : kRegression, Cat(verdict.name(), ": ", verdict.detail));
     failed.verdict = oracles::VerdictClass::Of(verdict);
     failed.message = verdict.message();
-    failed.is_listed = expected.is_listed;
+    failed.shown_by = ShownByOf(verdict);
+    failed.venue = VenueFor(entry, venue, failed.verdict, ShownByOf(verdict));
+    failed.is_listed = expected.is_listed && expected.is_interpreted == failed.venue.is_interpreted;
     return failed;
   }
   if (verdict.kind == oracles::Verdict::kNotJudged) return result(kSkipped, verdict.detail);
   if (!HasResult(subject)) return result(kSkipped, "it builds, and has no result to compare");
   if (verdict.kind != oracles::Verdict::kPass || !decides)
-    return result(kSkipped, Cat("it builds, and running it needs a GPU for ", build.arch.name()));
-  return expected.should_fail() ? result(kNewlyFixed, "it was: " + sought.name())
-                                : result(kPass, "");
+    return result(kSkipped,
+                  Cat("it builds, and running it needs a GPU for ", venue.target, ", or nvdisasm"));
+  if (expected.may_fail() && sought.needs_machine_code() && MayEscapeInterpreter(entry, venue))
+    return result(kSkipped, "the interpreter has never shown its bug, so it needs a GPU");
+  if (!expected.should_fail()) return result(kPass, "");
+  if (expected.is_interpreted && runner == ShownBy::kHardware)
+    return result(kPass, "the interpreter showed " + sought.name());
+  return result(kNewlyFixed, "it was: " + sought.name());
 }
 
 std::string JunitOf(std::span<const EntryResult> results) {
@@ -152,8 +184,10 @@ std::string JunitOf(std::span<const EntryResult> results) {
   for (const EntryResult& one : results) {
     const std::string message =
         Escaped(Cat(kOutcomeNames[one.outcome], one.detail.empty() ? "" : ": ", one.detail));
-    absl::StrAppendFormat(&xml, R"(  <testcase classname="%s" name="%s" time="%.3f">)",
-                          Escaped(one.toolchain), Escaped(one.entry), one.seconds);
+    absl::StrAppendFormat(
+        &xml, R"(  <testcase classname="%s" name="%s" time="%.3f">)",
+        Escaped(Cat(one.toolchain, one.venue.is_own ? "" : " " + one.venue.target)),
+        Escaped(one.entry), one.seconds);
     if (one.outcome >= EntryResult::kSkipped) {
       Append(xml, one.outcome == EntryResult::kSkipped ? "<skipped" : "<failure", " message=\"",
              message, "\"/>");

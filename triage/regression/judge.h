@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,6 +23,8 @@ struct EntryResult {
   std::string message = {};            // And what it said.
   bool is_listed = false;              // Whether the entry names the toolchain that failed.
   double seconds = 0;
+  Venue venue = {};                      // Where the entry is to record it.
+  std::optional<ShownBy> shown_by = {};  // Unless it was skipped.
 };
 
 inline constexpr std::array kOutcomeNames = {"pass", "known failure", "newly fixed", "skipped",
@@ -31,9 +34,15 @@ inline constexpr std::array kOutcomeNames = {"pass", "known failure", "newly fix
 // is never written, or a hash for a long one.
 std::vector<std::string> AnswerOf(const oracles::Subject& subject);
 
-// A toolchain that compiles nothing is an error.
+// Where an entry records a result. On its own target, only a result that is about machine code
+// stands apart for having come from the interpreter.
+Venue VenueFor(const CorpusEntry& entry, Venue ran, oracles::VerdictClass seen, ShownBy shown_by);
+
+// `is_own` says whether the build has the entry's own target. A toolchain that compiles nothing is
+// an error.
 absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Configuration& config,
-                                  const oracles::Subject& subject, const ir::Build& build);
+                                  const oracles::Subject& subject, const ir::Build& build,
+                                  bool is_own = true);
 
 std::string JunitOf(std::span<const EntryResult> results);
 

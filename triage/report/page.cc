@@ -45,6 +45,9 @@ std::string Facts(const FindingDetails& details) {
   fact("Least options", finding.build);
   fact("Failing levels", details.explanation.levels);
   fact("Toolchain", finding.toolchain);
+  fact("Shown by", ShownByText(details));
+  fact("Targets", details.explanation.targets.text());
+  fact("Cause", details.reduced.verdict.cause);
   fact("Right in", absl::StrJoin(details.reduced.verdict.agrees, "; "));
   fact("Folder", finding.folder);
   if (finding.link.starts_with("https://") || finding.link.starts_with("http://")) {
@@ -107,11 +110,11 @@ std::string Entry(const Path& campaign, const Finding& finding, size_t rank) {
           Text("td class=title", finding.title), Text("td", finding.verdict.name()),
           Text("td", finding.from_cpp ? "C++" : ""), Text("td", finding.first_bad),
           Text("td", finding.first_fixed), Text("td", Cat(finding.hits)),
-          Text("td", Name(finding.state)));
+          Text("td", Name(finding.state)), Text("td", Name(finding.shown_by)));
   return Tag(Cat("tbody id=\"", id, "\" data-verdict=\"", finding.verdict.name(),
                  "\" data-state=\"", Name(finding.state), "\""),
              Tag("tr class=head", head) +
-                 Tag("tr class=more", Tag("td colspan=9", Details(campaign, finding)))) +
+                 Tag("tr class=more", Tag("td colspan=10", Details(campaign, finding)))) +
          "\n";
 }
 

@@ -29,6 +29,7 @@ absl::Status FailureQueue::Insert(const Database::Parameters& columns, const std
 
 absl::Status FailureQueue::Remove(int64_t id) {
   Release(id);
+  gpu_faults_.erase(id);
   Backup::OfFailure(storage_.folder(), id).Remove();
   RETURN_IF_ERROR(storage_.Execute("DELETE FROM queue WHERE id = ?", {id}));
   return storage_.Execute("DELETE FROM queued_cases WHERE id = ?", {id});
@@ -79,8 +80,8 @@ absl::StatusOr<std::optional<QueuedFailure>> FailureQueue::Take(const QueueFilte
   for (const Database::Row& group : verdicts) {
     ASSIGN_OR_RETURN(const oracles::VerdictClass verdict,
                      oracles::VerdictClass::Parse(group[0].text));
-    const bool reduces =
-        filter.reductions && (filter.gpu_faults || verdict.kind != oracles::Verdict::kRuntimeFault);
+    const bool skips = !filter.gpu_faults && verdict.kind == oracles::Verdict::kRuntimeFault;
+    const int64_t most = std::ssize(taken_) + (skips ? std::ssize(gpu_faults_) : 0) + 1;
     // Short programs reduce fastest.
     ASSIGN_OR_RETURN(
         const auto rows,
@@ -88,9 +89,10 @@ absl::StatusOr<std::optional<QueuedFailure>> FailureQueue::Take(const QueueFilte
             "SELECT id, toolchain, tried, familiar, audit_of FROM queue WHERE verdict = ?"
             " AND (NOT tried OR (? AND familiar <= ?)) ORDER BY tried, familiar, length(form) "
             "LIMIT ?",
-            {group[0].text, reduces ? 1 : 0, filter.familiar ? 1 : 0, std::ssize(taken_) + 1}));
-    const auto free = std::ranges::find_if(
-        rows, [&](const Database::Row& row) { return !taken_.contains(row[0].number); });
+            {group[0].text, filter.reductions ? 1 : 0, filter.familiar ? 1 : 0, most}));
+    const auto free = std::ranges::find_if(rows, [&](const Database::Row& row) {
+      return !taken_.contains(row[0].number) && !(skips && gpu_faults_.contains(row[0].number));
+    });
     if (free == rows.end()) continue;
     const Database::Row& row = *free;
     // In plain proportion to its findings, wrong code would leave a rare crash waiting for hours.
@@ -126,6 +128,11 @@ absl::Status FailureQueue::PutBack(const QueuedFailure& queued) {
     if (queued.audit_of.empty()) return absl::OkStatus();
     return storage_.Save(Backup::OfFailure(storage_.folder(), queued.id));
   });
+}
+
+void FailureQueue::NoteGpuFault(int64_t id) {
+  const auto lock = storage_.Lock();
+  gpu_faults_.insert(id);
 }
 
 void FailureQueue::GiveUp(int64_t id) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "absl/time/time.h"
 #include "oracles/judge/verdict.h"
@@ -25,7 +26,9 @@ struct QueuedFailure {
 struct QueueFilter {
   bool reductions = true;
   bool familiar = true;
-  bool gpu_faults = true;  // Reducing one keeps the GPU from every other job.
+  // Those that were put back as ones that only a GPU shows. Reducing one keeps the GPU from every
+  // other job.
+  bool gpu_faults = true;
 };
 
 class FailureQueue {
@@ -37,6 +40,8 @@ class FailureQueue {
   absl::StatusOr<std::optional<QueuedFailure>> Take(const QueueFilter& filter);
   // As one that attribution has tried.
   absl::Status PutBack(const QueuedFailure& queued);
+  // Says of a failure that is taken that it is one of QueueFilter's `gpu_faults`.
+  void NoteGpuFault(int64_t id);
   // After an error. It is given out a few times more, and then left for the next run.
   void GiveUp(int64_t id);
   // Those that cannot be dropped as familiar.
@@ -63,6 +68,7 @@ class FailureQueue {
   Storage& storage_;  // Its lock guards the rest.
   ProgressLog& progress_;
   std::map<int64_t, Taken> taken_;
+  std::set<int64_t> gpu_faults_;
   std::map<int64_t, int> errors_;  // By failure.
   std::map<oracles::VerdictClass, absl::Duration> time_on_verdict_;
 };

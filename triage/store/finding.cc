@@ -22,7 +22,8 @@ Finding Summarize(const Failure& reduced) {
   Finding finding{.verdict = oracles::VerdictClass::Of(reduced.verdict),
                   .form = absl::StrJoin(FormOf(reduced.test.program), " "),
                   .build = ToString(reduced.test.build),
-                  .operations = CountOperations(reduced.test)};
+                  .operations = CountOperations(reduced.test),
+                  .shown_by = ShownByOf(reduced.verdict)};
   Rename(finding, absl::StrFormat(
                       "%010x", StableHash(Cat(finding.verdict.name(), ":", finding.form)) >> 24));
   std::vector<std::string> words = WordsOf(reduced.test.program);
@@ -41,7 +42,9 @@ void Rename(Finding& finding, const std::string& id) {
 
 bool IsBetterExample(const Finding& one, const Finding& other) {
   const auto rank = [](const Finding& finding) {
-    return std::tuple(!finding.is_finding(), IsCostlyToRepeat(finding.verdict.verdict()),
+    const bool is_sure = finding.is_finding() && finding.shown_by == ShownBy::kHardware;
+    return std::tuple(!is_sure, finding.confirmation != Confirmation::kContradicted,
+                      !finding.is_finding(), IsCostlyToRepeat(finding.verdict.verdict()),
                       finding.operations);
   };
   return rank(one) < rank(other);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "triage/evidence/confirmation.h"
 #include "triage/group/cause.h"
 #include "triage/pattern/form.h"
 #include "triage/reduce/reducer.h"
@@ -35,6 +36,9 @@ struct Finding {
   bool from_cpp = false;  // CUDA C++ with no inline PTX reaches it.
   std::string first_bad = {};
   std::string first_fixed = {};
+  ShownBy shown_by = ShownBy::kCompiler;
+  Confirmation confirmation = Confirmation::kUntried;  // Of one that hardware did not find itself.
+  std::vector<std::string> fails_on = {};              // Targets. Empty if they were not tried.
 
   bool is_finding() const { return IsFinding(verdict); }
   bool is_open() const { return state <= FindingState::kReported; }
@@ -45,6 +49,7 @@ Finding Summarize(const Failure& reduced);
 // Gives it another id, and the folder that goes with that.
 void Rename(Finding& finding, const std::string& id);
 
+// What a GPU has said of an example outweighs its size.
 bool IsBetterExample(const Finding& one, const Finding& other);
 // Puts first what most deserves a person's time.
 void Rank(std::vector<Finding>& findings);

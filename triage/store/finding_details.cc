@@ -1,5 +1,7 @@
 #include "triage/store/finding_details.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "ir/launch/launch_text.h"
@@ -13,10 +15,47 @@
 
 namespace warpsmith::triage {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VersionResult, toolchain, runs, failures, obstacle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongValue, place, type, expected, actual)
 
 namespace {
+
+// In the order of RunResult::Outcome.
+constexpr auto kLaunchEnds = std::to_array<std::string_view>({"ends", "faults", "never ends"});
+
+Json JsonOfVersions(const std::vector<VersionResult>& versions) {
+  Json list = Json::array();
+  for (const VersionResult& result : versions) {
+    list.push_back({{"toolchain", result.toolchain},
+                    {"runs", result.runs},
+                    {"failures", result.failures},
+                    {"obstacle", result.obstacle},
+                    {"shown_by", Name(result.shown_by)}});
+  }
+  return list;
+}
+
+// Release 1.0.0 says only of the whole finding what showed it.
+std::vector<VersionResult> VersionsIn(const Json& json, ShownBy of_finding) {
+  std::vector<VersionResult> versions;
+  for (const Json& one : json.value("versions", Json::array())) {
+    versions.push_back({one.at("toolchain"), one.at("runs"), one.at("failures"), one.at("obstacle"),
+                        ParseShownBy(one.value("shown_by", "")).value_or(of_finding)});
+  }
+  return versions;
+}
+
+absl::StatusOr<ShownBy> ShownByIn(const Json& json, const Finding& finding) {
+  if (json.contains("shown_by")) return ParseShownBy(json["shown_by"].get<std::string>());
+  // Only its title tells a disputed refusal from a disputed result.
+  if (finding.title.ends_with(" is refused")) return ShownBy::kCompiler;
+  const ir::Arch arch =
+      routes::ParseBuild(ir::BuildWords(finding.build)).value_or(ir::Build{}).arch;
+  return ShownByOfOldRecord(
+      finding.verdict,
+      json.contains("gpu") &&
+          runtime::DeviceInfo{.capability = json["gpu"].value("capability", arch.number)}.Runs(
+              arch));
+}
 
 std::string GoodFile(const ir::Build& build) { return Cat("good", build.language->extension); }
 
@@ -28,7 +67,8 @@ bool Has16BitArithmetic(const ir::Program& program) {
 
 bool RanOnGpu(const FindingDetails& details) {
   const std::optional<runtime::DeviceInfo>& gpu = details.environment.gpu;
-  return gpu && gpu->Runs(details.reduced.test.build.arch);
+  return gpu && gpu->Runs(details.reduced.test.build.arch) &&
+         IsOneOf(details.finding.shown_by, {ShownBy::kHardware, ShownBy::kCompiler});
 }
 
 std::string ReplayCommand(const FindingDetails& details) {
@@ -58,17 +98,17 @@ Json JsonOf(const FindingDetails& details, const ir::Launch& launch) {
                {"levels", explanation.levels},
                {"values", nlohmann::json(explanation.values)},
                {"workarounds", explanation.workarounds},
-               {"versions", nlohmann::json(explanation.versions)}};
+               {"versions", JsonOfVersions(explanation.versions)},
+               {"cause", reduced.verdict.cause},
+               {"kernel", kLaunchEnds.at(reduced.verdict.outcome)},
+               {"fails_on", explanation.targets.fails},
+               {"passes_on", explanation.targets.passes}};
   json.update(routes::RouteOf(build).DescribeOptions(build));
   if (explanation.good) {
     json["good"] = {{"build", ToString(explanation.good->build)},
                     {"change", explanation.good->change}};
   }
-  if (environment.gpu) {
-    json["gpu"] = {{"name", environment.gpu->name},
-                   {"driver", environment.gpu->driver},
-                   {"capability", environment.gpu->capability}};
-  }
+  PutConfirmation(details, json);
   return json;
 }
 
@@ -78,6 +118,14 @@ absl::Status FillFromJson(const Json& json, const Path& folder, FindingDetails& 
   oracles::Verdict& verdict = details.reduced.verdict;
   verdict.detail = json.value("detail", "");
   verdict.agrees = json.value("agrees", std::vector<std::string>{});
+  verdict.shown_by = ReachOf(details.finding.shown_by);
+  verdict.cause = json.value("cause", "");
+  // Release 1.0.0 told a fault only by its having no wrong values.
+  const bool has_values = Contains(verdict.detail, ": expected ") || !verdict.built;
+  if (const auto* end =
+          std::ranges::find(kLaunchEnds, json.value("kernel", has_values ? "ends" : "faults"));
+      end != kLaunchEnds.end())
+    verdict.outcome = static_cast<runtime::RunResult::Outcome>(end - kLaunchEnds.begin());
   verdict.launch =
       std::min(json.value("input_set", size_t{1}) - 1, details.reduced.test.inputs.size() - 1);
   runtime::Toolchain& toolchain = details.environment.toolchain;
@@ -96,7 +144,9 @@ absl::Status FillFromJson(const Json& json, const Path& folder, FindingDetails& 
   explanation.levels = json.value("levels", "");
   explanation.workarounds = json.value("workarounds", std::vector<std::string>{});
   nlohmann::json(json.value("values", Json::array())).get_to(explanation.values);
-  nlohmann::json(json.value("versions", Json::array())).get_to(explanation.versions);
+  explanation.versions = VersionsIn(json, details.finding.shown_by);
+  explanation.targets = {json.value("fails_on", std::vector<std::string>{}),
+                         json.value("passes_on", std::vector<std::string>{})};
   if (!json.contains("good")) return absl::OkStatus();
   routes::GoodBuild good{.change = json["good"].value("change", "")};
   ASSIGN_OR_RETURN(good.build, routes::ParseBuild(ir::BuildWords(json["good"].value("build", ""))));
@@ -108,6 +158,36 @@ absl::Status FillFromJson(const Json& json, const Path& folder, FindingDetails& 
 }
 
 }  // namespace
+
+void PutConfirmation(const FindingDetails& details, Json& json) {
+  const Finding& finding = details.finding;
+  json.update({{"verdict", finding.verdict.name()},
+               {"title", finding.title},
+               {"detail", details.reduced.verdict.detail},
+               {"replay", ReplayCommand(details)},
+               {"shown_by", Name(finding.shown_by)},
+               {"confirmation", Name(finding.confirmation)}});
+  if (const std::optional<runtime::DeviceInfo>& gpu = details.environment.gpu)
+    json["gpu"] = {{"name", gpu->name}, {"driver", gpu->driver}, {"capability", gpu->capability}};
+}
+
+std::string ShownByText(const FindingDetails& details) {
+  const Finding& finding = details.finding;
+  const std::optional<runtime::DeviceInfo>& device = details.environment.gpu;
+  const std::string gpu = device ? "the " + device->name : "a GPU";
+  if (finding.shown_by == ShownBy::kCompiler) return "the compiler itself";
+  if (finding.shown_by == ShownBy::kHardware) {
+    return Cat("hardware (", gpu, ")",
+               finding.confirmation == Confirmation::kConfirmed ? ", which confirmed it" : "");
+  }
+  const std::string model = finding.shown_by == ShownBy::kInterpreter ? "only the SASS interpreter"
+                                                                      : "only the PTX emulator";
+  if (finding.confirmation == Confirmation::kContradicted)
+    return Cat(model, "; ", gpu, " gets it right, so the fault is Warpsmith's");
+  if (finding.confirmation == Confirmation::kInconclusive)
+    return Cat(model, "; ", gpu, " got it right, which may have been luck");
+  return Cat(model, "; no GPU has run it");
+}
 
 // The ISA lets 16-bit arithmetic keep extra bits, so only C++ or a later fix proves such a bug.
 std::string CaveatOf(const FindingDetails& details) {
@@ -137,7 +217,11 @@ std::string SummaryOf(const FindingDetails& details) {
   line("build:", finding.build);
   line("levels:", explanation.levels);
   line("toolchain:", environment.toolchain.title());
-  line("ran on:", RanOnGpu(details) && environment.gpu ? environment.gpu->name : "the emulator");
+  const char* model =
+      finding.shown_by == ShownBy::kInterpreter ? "the SASS interpreter" : "the emulator";
+  line("ran on:", RanOnGpu(details) && environment.gpu ? environment.gpu->name : model);
+  if (finding.shown_by != ShownBy::kCompiler) line("shown by:", ShownByText(details));
+  line("targets:", explanation.targets.text());
   line("right in:", absl::StrJoin(verdict.agrees, "; "));
   line("needs:", explanation.pattern);
   if (!explanation.versions.empty()) {
@@ -204,7 +288,7 @@ Files FilesOfCppCase(const ir::Case& test) {
 
 absl::Status WriteVersions(const Path& folder, const std::vector<VersionResult>& versions) {
   ASSIGN_OR_RETURN(Json json, ReadFindingJson(folder));
-  json["versions"] = nlohmann::json(versions);
+  json["versions"] = JsonOfVersions(versions);
   return ReplaceFile(folder / "finding.json", Dump(json) + "\n");
 }
 
@@ -226,8 +310,11 @@ absl::StatusOr<Finding> ReadFinding(const Path& campaign, const Path& folder) {
     finding.build = json.value("build", "");
     finding.operations = json.value("operations", 0);
     finding.toolchain = json.value("toolchain", "");
-    const Bisection found = Bisect(
-        nlohmann::json(json.value("versions", Json::array())).get<std::vector<VersionResult>>());
+    ASSIGN_OR_RETURN(finding.shown_by, ShownByIn(json, finding));
+    ASSIGN_OR_RETURN(finding.confirmation,
+                     ParseConfirmation(json.value("confirmation", "untried")));
+    finding.fails_on = json.value("fails_on", std::vector<std::string>{});
+    const Bisection found = Bisect(VersionsIn(json, finding.shown_by));
     finding.first_bad = found.first_bad;
     finding.first_fixed = found.first_fixed;
   } catch (const Json::exception& error) {

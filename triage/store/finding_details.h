@@ -39,6 +39,8 @@ Files FilesOfCppCase(const ir::Case& test);
 // It edits finding.json, whose other keys stay.
 absl::Status WriteVersions(const Path& folder, const std::vector<VersionResult>& versions);
 
+// Sets the keys of finding.json that a run on a GPU may change.
+void PutConfirmation(const FindingDetails& details, Json& json);
 absl::StatusOr<Json> ReadFindingJson(const Path& folder);
 // What the files in `folder`, as findings/ID, say of it: all but its mark, its hits and its time.
 absl::StatusOr<Finding> ReadFinding(const Path& campaign, const Path& folder);
@@ -47,6 +49,8 @@ absl::StatusOr<FindingDetails> ReadDetails(const Path& campaign, const Finding& 
 
 // As `show` prints it.
 std::string SummaryOf(const FindingDetails& details);
+// What showed it, and what a GPU has said, for people.
+std::string ShownByText(const FindingDetails& details);
 // What to check before reporting it. Empty if there is nothing.
 std::string CaveatOf(const FindingDetails& details);
 

@@ -1,5 +1,7 @@
 #include "triage/store/finding_table.h"
 
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 #include "triage/store/finding_folder.h"
@@ -23,6 +25,16 @@ absl::StatusOr<std::vector<Finding>> FindingTable::Select(const std::string& whi
                         static_cast<int>(row[6].number), row[7].number, row[8].text, *state,
                         row[10].text, row[11].number, row[12].number != 0, row[13].text,
                         row[14].text});
+    Finding& finding = findings.back();
+    ASSIGN_OR_RETURN(finding.confirmation, ParseConfirmation(row[16].text));
+    finding.fails_on = absl::StrSplit(row[17].text, ' ', absl::SkipEmpty());
+    if (!row[15].text.empty()) {
+      ASSIGN_OR_RETURN(finding.shown_by, ParseShownBy(row[15].text));
+      continue;
+    }
+    // Release 1.0.0 named its GPU only in finding.json.
+    const absl::StatusOr<Finding> old = ReadFinding(storage_.folder(), finding.folder);
+    finding.shown_by = old.ok() ? old->shown_by : ShownByOfOldRecord(finding.verdict, false);
   }
   return findings;
 }
@@ -81,6 +93,29 @@ absl::Status FindingTable::SaveVersions(const Finding& finding,
   });
 }
 
+absl::Status FindingTable::SaveConfirmation(const FindingDetails& details) {
+  return storage_.Transaction([&] {
+    Finding finding = details.finding;
+    const Path folder = storage_.folder() / finding.folder;
+    // A running campaign may have given it another example since the caller read it.
+    ASSIGN_OR_RETURN(const std::optional<Finding> old, Get(finding.id));
+    if (!old || old->folder != finding.folder || old->operations != finding.operations)
+      return absl::OkStatus();
+    ASSIGN_OR_RETURN(Files files, ReadExample(folder, finding.id));
+    ASSIGN_OR_RETURN(Json json, ReadFindingJson(folder));
+    PutConfirmation(details, json);
+    files["finding.json"] = Dump(json) + "\n";
+    files["summary.txt"] = SummaryOf(details);
+    Rename(finding, finding.id);
+    RETURN_IF_ERROR(PutExample(finding, files));
+    ASSIGN_OR_RETURN(const std::optional<Finding> now, Get(finding.id));
+    if (now && now->confirmation == finding.confirmation) return absl::OkStatus();
+    // A person has changed the example, so only these keys change, as with SaveVersions.
+    RETURN_IF_ERROR(ReplaceFile(folder / "finding.json", files["finding.json"]));
+    return PutRow(details.finding);
+  });
+}
+
 absl::Status FindingTable::PutExample(Finding finding, const Files& files) {
   ASSIGN_OR_RETURN(const std::optional<Finding> old, Get(finding.id));
   ASSIGN_OR_RETURN(const std::optional<std::string> folder,
@@ -107,14 +142,16 @@ absl::Status FindingTable::PutRow(const Finding& finding) {
   storage_.BackUpFinding(finding.id);
   return storage_.Execute(
       "INSERT INTO findings (id, verdict, title, form, build, folder, operations, toolchain,"
-      " first_bad, first_fixed, hits, first_milliseconds)"
-      " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 1,"
+      " first_bad, first_fixed, shown_by, confirmation, fails_on, hits, first_milliseconds)"
+      " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, 1,"
       " coalesce((SELECT value FROM totals WHERE name = 'milliseconds'), 0))"
       " ON CONFLICT (id) DO UPDATE SET verdict = ?2, title = ?3, form = ?4, build = ?5,"
-      " folder = ?6, operations = ?7, toolchain = ?8, first_bad = ?9, first_fixed = ?10",
+      " folder = ?6, operations = ?7, toolchain = ?8, first_bad = ?9, first_fixed = ?10,"
+      " shown_by = ?11, confirmation = ?12, fails_on = ?13",
       {finding.id, finding.verdict.name(), finding.title, finding.form, finding.build,
        finding.folder, finding.operations, finding.toolchain, finding.first_bad,
-       finding.first_fixed});
+       finding.first_fixed, Name(finding.shown_by), Name(finding.confirmation),
+       absl::StrJoin(finding.fails_on, " ")});
 }
 
 bool FindingTable::IsTouched(const std::string& id) {

@@ -27,6 +27,10 @@ class FindingTable {
   absl::Status Mark(const std::string& id, FindingState state, const std::string& link);
   absl::Status SaveVersions(const Finding& finding, const std::vector<VersionResult>& versions);
 
+  // `details` are those that were read, with what the GPU said. A finding that has become a dispute
+  // moves to the folder of those.
+  absl::Status SaveConfirmation(const FindingDetails& details);
+
   // The rest are for use within a transaction.
   // What a person has said of the finding, and its hits, stay.
   absl::Status PutExample(Finding finding, const Files& files);

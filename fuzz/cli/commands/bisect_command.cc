@@ -43,16 +43,9 @@ absl::StatusOr<std::vector<triage::VersionResult>> BisectFinding(Target target, 
     return BadInput("no toolchain could be tried: ", results[0].toolchain, " ",
                     results[0].obstacle);
   if (file.build != details.reduced.test.build) return results;
-  for (const triage::VersionResult& old : details.explanation.versions) {
-    const auto same = std::ranges::find(results, old.toolchain, &triage::VersionResult::toolchain);
-    if (same == results.end()) {
-      results.push_back(old);
-    } else if (same->runs == 0) {
-      *same = old;
-    }
-  }
-  triage::SortByVersion(results);
+  triage::KeepEarlierResults(details.explanation.versions, results);
   RETURN_IF_ERROR(found.store->findings().SaveVersions(details.finding, results));
+  RETURN_IF_ERROR(ConfirmStored(*found.store, details.finding.id, file.toolset));
   return results;
 }
 
@@ -71,7 +64,8 @@ CommandResult BisectCommand(const Target& target, int runs, bool json) {
     report["versions"].push_back({{"toolchain", result.toolchain},
                                   {"runs", result.runs},
                                   {"failures", result.failures},
-                                  {"obstacle", result.obstacle}});
+                                  {"obstacle", result.obstacle},
+                                  {"shown_by", Name(result.shown_by)}});
     absl::StrAppendFormat(&text, "%-14s %s\n", result.toolchain, result.text());
   }
   Answer(json, report, Cat(text, found.text(), "\n"));

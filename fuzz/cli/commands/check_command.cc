@@ -135,6 +135,7 @@ void PrintAsJson(const KernelFile& file, const std::vector<Examination>& examina
 
 CommandResult CheckCommand(KernelFile& file, bool json) {
   ASSIGN_OR_RETURN(const std::vector<Examination> examinations, ExamineFile(file, false));
+  RETURN_IF_ERROR(ConfirmIfFinding(file));
   const Examination& worst = Worst(examinations);
   (json ? PrintAsJson : PrintText)(file, examinations, worst);
   if (worst.verdict.is_bug()) return kExitBugFound;

@@ -103,6 +103,13 @@ struct StoredFinding {
 absl::StatusOr<StoredFinding> OpenFinding(const std::string& folder, const std::string& id,
                                           triage::Store::Access access);
 
+// If only a model has shown the finding, and the toolset has its compiler and a GPU for its target,
+// runs it there and records what came of that.
+absl::Status ConfirmStored(triage::Store& store, const std::string& id, const Toolset& toolset);
+// The same if the file is the case.ws of a campaign's finding, in its own build.
+absl::Status ConfirmIfFinding(const KernelFile& file);
+// The same for all of a campaign's findings. It looks for a GPU only if one of them awaits it.
+absl::Status ConfirmCampaign(const std::string& folder, ToolsetOptions toolset_options);
 // With every installed toolchain, unless the flags name some.
 absl::StatusOr<KernelFile> OpenFile(const Target& target);
 
@@ -133,7 +140,7 @@ CommandResult WriteBundleCommand(FuzzOptions options, ToolsetOptions toolset_opt
 CommandResult RunBundleCommand(const std::string& bundle, const FuzzOptions& options,
                                ToolsetOptions toolset_options, bool json);
 CommandResult MergeCommand(const std::vector<std::string>& folders, const std::string& output,
-                           bool json);
+                           const ToolsetOptions& toolset_options, bool json);
 CommandResult StatusCommand(const std::string& folder, bool json, bool coverage);
 CommandResult GenCommand(const GenOptions& options);
 CommandResult DoctorCommand(const ToolsetOptions& toolset_options, bool json);

@@ -2,22 +2,18 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
-#include "absl/time/clock.h"
 #include "fuzz/campaign/setup.h"
 #include "fuzz/check/inline_headers.h"
 #include "fuzz/cli/commands/commands.h"
-#include "ir/program/verify.h"
+#include "fuzz/cli/commands/corpus_runner.h"
 #include "ir/ws/ws_format.h"
 #include "support/output_file.h"
-#include "support/parallel.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 #include "triage/regression/judge.h"
 
 namespace warpsmith::fuzz {
 namespace {
-
-using EntryResults = std::vector<triage::EntryResult>;
 
 constexpr const char* kUsualFolder = "seeds";
 
@@ -27,10 +23,16 @@ bool ResemblesJunit(const std::string& text) {
 }
 constexpr OutputKind kJunitFile = {"warpsmith corpus run", "<!--", "-->", ResemblesJunit};
 
-void NoteVersions(const std::vector<triage::VersionResult>& versions, triage::CorpusEntry& entry) {
+// For an entry that has its verdict. `own` is the result that gave it that.
+void NoteVersions(std::vector<triage::VersionResult> versions, const triage::VersionResult& own,
+                  const std::string& message, const ir::Arch& target, triage::CorpusEntry& entry) {
+  versions.push_back(own);
   for (const triage::VersionResult& result : versions) {
+    const oracles::VerdictClass seen =
+        result.failures > 0 ? entry.verdict : oracles::VerdictClass{};
     if (result.runs > 0)
-      (result.failures > 0 ? entry.fails : entry.passes).push_back(result.toolchain);
+      entry.Record(result.toolchain, seen, message,
+                   VenueFor(entry, {target.name()}, seen, result.shown_by));
   }
 }
 
@@ -48,8 +50,19 @@ absl::StatusOr<triage::CorpusEntry> EntryOfFinding(const Target& target) {
                             .verdict = finding.verdict,
                             .expected = triage::AnswerOf(subject),
                             .kernel = PrintCase(reduced.test)};
-  NoteVersions(explanation.versions, entry);
-  entry.Record(finding.toolchain, finding.verdict, reduced.verdict.message());
+  const ir::Arch& own = reduced.test.build.arch;
+  NoteVersions(explanation.versions, {finding.toolchain, 1, 1, "", finding.shown_by},
+               reduced.verdict.message(), own, entry);
+  for (const bool fails : {true, false}) {
+    const triage::ShownBy shown_by =
+        reduced.verdict.built ? triage::ShownBy::kInterpreter : triage::ShownBy::kCompiler;
+    const oracles::VerdictClass seen = fails ? finding.verdict : oracles::VerdictClass{};
+    for (const std::string& other :
+         fails ? explanation.targets.fails : explanation.targets.passes) {
+      if (other != own.name())
+        entry.Record(finding.toolchain, seen, "", VenueFor(entry, {other, false}, seen, shown_by));
+    }
+  }
   if (finding.from_cpp) entry.notes.emplace_back("CUDA C++ with no inline PTX reaches it.");
   if (!finding.link.empty()) entry.notes.push_back(Cat(Name(finding.state), ": ", finding.link));
   return entry;
@@ -95,96 +108,11 @@ absl::StatusOr<triage::CorpusEntry> EntryOfFile(const Target& target) {
   entry.verdict = oracles::VerdictClass::Of(verdict);
   ASSIGN_OR_RETURN(const std::vector<triage::VersionResult> versions,
                    TryEachToolchain(file, worst.build, verdict, triage::kRunsOfAVersion));
-  NoteVersions(versions, entry);
-  entry.Record(file.toolset.toolchains[worst.toolchain].name(), oracles::VerdictClass::Of(verdict),
-               verdict.message());
+  NoteVersions(
+      versions,
+      {file.toolset.toolchains[worst.toolchain].name(), 1, 1, "", triage::ShownByOf(verdict)},
+      verdict.message(), worst.build.arch, entry);
   return entry;
-}
-
-// `subjects` has one for each toolchain, or one for all.
-absl::StatusOr<EntryResults> JudgeWithEach(const triage::CorpusEntry& entry, const Toolset& toolset,
-                                           const std::vector<oracles::Subject>& subjects,
-                                           const ir::Build& build) {
-  EntryResults results;
-  for (const triage::Configuration& config : toolset.configs()) {
-    const oracles::Subject& subject = subjects[subjects.size() == 1 ? 0 : results.size()];
-    const absl::Time start = absl::Now();
-    ASSIGN_OR_RETURN(results.emplace_back(), Judge(entry, config, subject, build));
-    results.back().seconds = absl::ToDoubleSeconds(absl::Now() - start);
-  }
-  return results;
-}
-
-absl::StatusOr<EntryResults> RunCase(const triage::CorpusEntry& entry, const Toolset& toolset) {
-  ASSIGN_OR_RETURN(const std::string text, ReadSource(entry.file));
-  ASSIGN_OR_RETURN(ir::Case test, routes::ParseCase(text));
-  if (!entry.build.empty()) {
-    ASSIGN_OR_RETURN(test.build, routes::ParseBuild(ir::BuildWords(entry.build)));
-    RETURN_IF_ERROR(Verify(test));
-  }
-  ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(test));
-  return JudgeWithEach(entry, toolset, {subject}, test.build);
-}
-
-absl::StatusOr<EntryResults> RunForeign(const triage::CorpusEntry& entry,
-                                        ToolsetOptions toolset_options) {
-  toolset_options.nvrtc_options = entry.options;
-  ASSIGN_OR_RETURN(
-      KernelFile file,
-      KernelFile::Load({.file = entry.file, .build = entry.build, .fuses_by_default = false},
-                       toolset_options));
-  RETURN_IF_ERROR(file.toolset.AddCompilers());
-  std::vector<oracles::Subject> subjects(file.toolset.toolchains.size());
-  for (size_t i = 0; i < subjects.size(); ++i) {
-    if (!routes::Supports(file.toolset.toolchains[i], file.build).ok()) continue;
-    ASSIGN_OR_RETURN(const auto made, file.SubjectFor(i, file.build));
-    subjects[i] = *made;
-  }
-  return JudgeWithEach(entry, file.toolset, subjects, file.build);
-}
-
-// For each entry, a result for each toolchain.
-absl::StatusOr<std::vector<EntryResults>> RunEntries(
-    const std::vector<triage::CorpusEntry>& entries, ToolsetOptions toolset_options) {
-  std::vector<EntryResults> results(entries.size());
-  std::vector<runtime::Toolchain> toolchains;
-  const auto keep = [&](size_t i, absl::StatusOr<EntryResults> some) {
-    const std::string file = entries[i].file.string();
-    // An entry that is beyond the emulator must not hide what the others show.
-    if (absl::IsUnimplemented(some.status())) {
-      for (const runtime::Toolchain& toolchain : toolchains)
-        results[i].push_back({entries[i].file.filename(), toolchain.name(),
-                              triage::EntryResult::kSkipped, std::string(some.status().message())});
-      return absl::OkStatus();
-    }
-    if (!some.ok())
-      return WithContext(some.status(),
-                         absl::StartsWith(some.status().message(), file) ? "" : file);
-    results[i] = *std::move(some);
-    return absl::OkStatus();
-  };
-  {
-    ASSIGN_OR_RETURN(Toolset toolset, Toolset::Open(toolset_options));
-    RETURN_IF_ERROR(toolset.AddCompilers());
-    toolchains = toolset.toolchains;
-    toolset_options.on = toolset.gpu ? "auto" : "cpu";
-    const bool compiles_cuda =
-        std::ranges::any_of(toolset.toolchains, &runtime::Toolchain::compiles_cuda);
-    RETURN_IF_ERROR(ParallelFor(entries.size(), AllowedCores(), [&](size_t i) {
-      const Path extension = entries[i].file.extension();
-      if (extension == ".ws") return keep(i, RunCase(entries[i], toolset));
-      // It cannot even be read without a front end, so each toolchain skips it.
-      if (extension == ".cu" && !compiles_cuda)
-        return keep(i,
-                    JudgeWithEach(entries[i], toolset, {oracles::Subject{}}, {&ir::kCudaLanguage}));
-      return absl::OkStatus();
-    }));
-  }
-  // Each of these opens the GPU for itself, and only one may have it at a time.
-  for (size_t i = 0; i < entries.size(); ++i) {
-    if (results[i].empty()) RETURN_IF_ERROR(keep(i, RunForeign(entries[i], toolset_options)));
-  }
-  return results;
 }
 
 absl::Status Accept(triage::CorpusEntry entry, const EntryResults& results) {
@@ -192,10 +120,10 @@ absl::Status Accept(triage::CorpusEntry entry, const EntryResults& results) {
   for (const triage::EntryResult& result : results) {
     if (result.outcome == triage::EntryResult::kPass ||
         result.outcome == triage::EntryResult::kNewlyFixed)
-      entry.Record(result.toolchain, {});
+      entry.Record(result.toolchain, {}, "", result.venue);
     const bool is_news = result.outcome == triage::EntryResult::kRegression || !result.is_listed;
     if (is_news && result.verdict.is_bug())
-      entry.Record(result.toolchain, result.verdict, result.message);
+      entry.Record(result.toolchain, result.verdict, result.message, result.venue);
   }
   if (PrintEntry(entry) == before) return absl::OkStatus();
   ASSIGN_OR_RETURN(const triage::CorpusEntry now, triage::ReadEntry(entry.file));
@@ -208,16 +136,19 @@ int64_t CountOutcome(const EntryResults& results, size_t outcome) {
   return std::ranges::count(results, outcome, &triage::EntryResult::outcome);
 }
 
-void Print(const EntryResults& results, bool json) {
+void Print(const EntryResults& results, bool shows_targets, bool json) {
   Json report = {{"results", Json::array()}};
   for (const triage::EntryResult& one : results) {
     report["results"].push_back({{"entry", one.entry},
                                  {"toolchain", one.toolchain},
                                  {"outcome", triage::kOutcomeNames[one.outcome]},
-                                 {"detail", one.detail}});
+                                 {"detail", one.detail},
+                                 {"arch", one.venue.target},
+                                 {"shown_by", one.shown_by ? Name(*one.shown_by) : ""}});
     if (json) continue;
-    std::cout << absl::StreamFormat("%-13s  %-8s  %s\n", triage::kOutcomeNames[one.outcome],
-                                    one.toolchain, one.entry);
+    std::cout << absl::StreamFormat(
+        "%-13s  %-8s  %s%s\n", triage::kOutcomeNames[one.outcome], one.toolchain,
+        shows_targets ? absl::StrFormat("%-7s  ", one.venue.target) : "", one.entry);
     if (one.outcome == triage::EntryResult::kRegression)
       std::cout << "    " << one.detail.substr(0, one.detail.find('\n')) << '\n';
   }
@@ -246,10 +177,15 @@ CommandResult CorpusAddCommand(const Target& target, const CorpusOptions& option
                     " is there already, and differs; remove it, or give another --name");
   RETURN_IF_ERROR(MakeFolders(folder));
   if (!Exists(file)) RETURN_IF_ERROR(ReplaceFile(file, text));
+  // Whatever showed them, on the entry's own target.
+  ASSIGN_OR_RETURN(const ir::Arch own, triage::OwnTargetOf(entry));
+  triage::Outcomes outcomes = entry.OutcomesAt({own.name(), true, true});
+  outcomes.fails.insert(outcomes.fails.end(), entry.fails.begin(), entry.fails.end());
+  outcomes.passes.insert(outcomes.passes.end(), entry.passes.begin(), entry.passes.end());
   const Json report = {{"output", file},
                        {"verdict", entry.verdict.is_bug() ? entry.verdict.name() : ""},
-                       {"fails", entry.fails},
-                       {"passes", entry.passes}};
+                       {"fails", outcomes.fails},
+                       {"passes", outcomes.passes}};
   return Answer(json, report, Cat("wrote ", file.string(), "\n"));
 }
 
@@ -265,13 +201,14 @@ CommandResult CorpusRunCommand(const CorpusOptions& options, const ToolsetOption
   }
   if (!options.junit.empty()) RETURN_IF_ERROR(CheckOutput(options.junit, kJunitFile));
   std::cerr << entries.size() << " entries in " << folder.string() << '\n';
-  ASSIGN_OR_RETURN(const auto by_entry, RunEntries(entries, toolset_options));
+  ASSIGN_OR_RETURN(const std::vector<ir::Arch> targets, toolset_options.Targets());
+  ASSIGN_OR_RETURN(const auto by_entry, RunEntries(entries, targets, toolset_options));
   EntryResults results;
   for (size_t i = 0; i < entries.size(); ++i) {
     results.insert(results.end(), by_entry[i].begin(), by_entry[i].end());
     if (options.accept) RETURN_IF_ERROR(Accept(entries[i], by_entry[i]));
   }
-  Print(results, json);
+  Print(results, !targets.empty(), json);
   if (!options.junit.empty())
     RETURN_IF_ERROR(WriteOutput(options.junit, triage::JunitOf(results), kJunitFile));
   if (CountOutcome(results, triage::EntryResult::kRegression) > 0) {

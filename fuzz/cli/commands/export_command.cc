@@ -16,19 +16,23 @@ absl::StatusOr<routes::Reproducer> ExportFile(const Target& target, const Path& 
     return absl::FailedPreconditionError(
         Cat(file.name, " is disputed, so it shows no bug: ", verdict.detail));
   const oracles::Testbed testbed = file.toolset.testbed(failing.toolchain);
+  const triage::Configuration config{file.toolset.toolchains[failing.toolchain], testbed};
+  const bool is_on_gpu = testbed.Reaches(runtime::Executor::kHardware, failing.build);
   triage::FindingDetails details{
+      .finding = {.shown_by = triage::ShownByOf(verdict)},
       .reduced = {.verdict = verdict},
-      .environment = {file.toolset.toolchains[failing.toolchain], file.toolset.gpu_info()}};
+      .environment = {config.toolchain, is_on_gpu ? file.toolset.gpu_info() : std::nullopt}};
   triage::Explanation& explanation = details.explanation;
   if (file.test) {
     details.reduced.test = *file.test;
     details.reduced.test.build = failing.build;
     ASSIGN_OR_RETURN(const triage::Study study,
                      StudyFailure(testbed, file.toolset.configs(), details.reduced, {}));
-    ASSIGN_OR_RETURN(explanation, Explain(testbed, details.reduced, study,
+    ASSIGN_OR_RETURN(explanation, Explain(config, details.reduced, study,
                                           runtime::FindDisassembler(file.toolset.toolchains)));
   } else {
     explanation.title = Cat(verdict.name(), " in ", Path(file.name).filename().string());
+    if (!verdict.cause.empty()) Append(explanation.title, ": it ", triage::HazardText(verdict));
     ASSIGN_OR_RETURN(explanation.versions,
                      TryEachToolchain(file, failing.build, verdict, triage::kRunsOfAVersion));
     ASSIGN_OR_RETURN(explanation.good,

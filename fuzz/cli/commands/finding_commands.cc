@@ -80,13 +80,15 @@ CommandResult ListCommand(const std::string& folder, const ListOptions& options,
   if (state.findings.empty() && state.waiting == 0) std::cerr << "no findings\n";
   if (findings.empty() && !state.findings.empty())
     std::cerr << "the filters leave none of the findings\n";
-  constexpr absl::string_view kLine = "%-10s  %-9s %6s  %-3s  %-8s  %s\n";
+  constexpr absl::string_view kLine = "%-10s  %-9s %6s  %-3s  %-8s  %-11s  %s\n";
   if (!findings.empty())
-    std::cout << absl::StreamFormat(kLine, "id", "state", "hits", "C++", "fixed in", "title");
+    std::cout << absl::StreamFormat(kLine, "id", "state", "hits", "C++", "fixed in", "shown by",
+                                    "title");
   for (const triage::Finding& finding : findings) {
-    std::cout << absl::StreamFormat(
-        kLine, finding.id, Name(finding.state), Cat(finding.hits), finding.from_cpp ? "yes" : "-",
-        finding.first_fixed.empty() ? "-" : finding.first_fixed, finding.title);
+    std::cout << absl::StreamFormat(kLine, finding.id, Name(finding.state), Cat(finding.hits),
+                                    finding.from_cpp ? "yes" : "-",
+                                    finding.first_fixed.empty() ? "-" : finding.first_fixed,
+                                    Name(finding.shown_by), finding.title);
   }
   if (state.waiting > 0) std::cerr << WaitingNotice(state) << '\n';
   return kExitOk;

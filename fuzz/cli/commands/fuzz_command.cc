@@ -6,6 +6,7 @@
 #include "fuzz/cli/stop_signals.h"
 #include "support/status_macros.h"
 #include "support/text.h"
+#include "triage/confirm_findings.h"
 #include "triage/known/known.h"
 #include "triage/store/merge.h"
 
@@ -61,6 +62,10 @@ absl::Status RunCampaign(const FuzzOptions& options, const ToolsetOptions& tools
   RETURN_IF_ERROR(store->progress().SaveSettings(setup.settings()));
   const Toolset& toolset = setup.toolset();
   RETURN_IF_ERROR(StudyFindingsWithNoCause(*store, toolset.configs(), options.jobs));
+  if (const std::optional<runtime::DeviceInfo> gpu = toolset.gpu_info()) {
+    ASSIGN_OR_RETURN(const auto news, ConfirmFindings(*store, campaign.triage.configs, *gpu));
+    for (const std::string& one : news) progress.Notify(one);
+  }
   campaign.duration = std::min(duration, total - absl::Milliseconds(before.total("milliseconds")));
   if (campaign.duration <= absl::ZeroDuration()) return absl::OkStatus();
   if (options.fail_on_new) campaign.overtime = absl::Minutes(1);
@@ -117,10 +122,11 @@ CommandResult FuzzCommand(const FuzzOptions& options, const ToolsetOptions& tool
 }
 
 CommandResult MergeCommand(const std::vector<std::string>& folders, const std::string& output,
-                           bool json) {
+                           const ToolsetOptions& toolset_options, bool json) {
   ASSIGN_OR_RETURN(const std::vector<std::string> warnings,
                    triage::Merge({folders.begin(), folders.end()}, output));
   for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
+  RETURN_IF_ERROR(ConfirmCampaign(output, toolset_options));
   return StatusCommand(output, json, false);
 }
 

@@ -10,6 +10,7 @@
 #include "support/parallel.h"
 #include "support/status_macros.h"
 #include "support/text.h"
+#include "triage/evidence/confirmation.h"
 #include "triage/reduce/ptx_case.h"
 #include "triage/reduce/reduced_file.h"
 #include "triage/reduce/source_reducer.h"
@@ -38,6 +39,7 @@ class FileReducer {
               const std::atomic<bool>& stop)
       : file_(file),
         failing_(failing),
+        verdict_(failing.verdict),
         toolchain_(file.toolset.toolchains[failing.toolchain]),
         testbed_(file.toolset.testbed(failing.toolchain)),
         output_(std::move(output)),
@@ -45,11 +47,13 @@ class FileReducer {
         deadline_(absl::Now() + duration),
         stop_(stop),
         summary_({{"verdict", verdict().name()},
+                  {"shown_by", Name(triage::ShownByOf(verdict()))},
                   {"build", file.Words(failing.build)},
                   {"toolchain", toolchain_.name()},
                   {"output", output_}}) {}
 
   absl::Status Run() {
+    RETURN_IF_ERROR(SpareGpu());
     if (file_.test) {
       file_.test->build = failing_.build;
       // Its candidates share a module, so more jobs would gain little.
@@ -76,7 +80,43 @@ class FileReducer {
   }
 
  private:
-  const oracles::Verdict& verdict() const { return failing_.verdict; }
+  const oracles::Verdict& verdict() const { return verdict_; }
+
+  // Goes over to the interpreter, where that shows the failure as well or better.
+  absl::Status SpareGpu() {
+    const oracles::Testbed interpreter = testbed_.WithoutHardware();
+    if (triage::ShownByOf(verdict()) != triage::ShownBy::kHardware ||
+        !interpreter.Reaches(runtime::Executor::kMachineCode, failing_.build))
+      return absl::OkStatus();
+    ASSIGN_OR_RETURN(oracles::Verdict seen,
+                     Examine(interpreter, *failing_.subject, failing_.build));
+    if (!triage::StandsInForGpu(seen, oracles::VerdictClass::Of(verdict())))
+      return absl::OkStatus();
+    std::cerr << "the SASS interpreter shows it too, so it is reduced there\n";
+    testbed_ = interpreter;
+    const std::lock_guard lock(mutex_);
+    verdict_ = std::move(seen);
+    summary_["verdict"] = verdict_.name();
+    summary_["shown_by"] = Name(triage::ShownByOf(verdict_));
+    return absl::OkStatus();
+  }
+
+  // Once, for a case that was reduced on the interpreter to spare the GPU.
+  absl::Status TryOnGpu(const triage::TestCase& test) {
+    const oracles::Testbed given = file_.toolset.testbed(failing_.toolchain);
+    if (stop_ || verdict().shown_by == failing_.verdict.shown_by ||
+        !given.Reaches(runtime::Executor::kHardware, test.build()))
+      return absl::OkStatus();
+    ASSIGN_OR_RETURN(const oracles::Subject subject, test.ToSubject(testbed_));
+    ASSIGN_OR_RETURN(const oracles::Observation seen,
+                     given.Observe(subject.Source(test.build()), test.build(), subject.launches));
+    const bool fails = IsFailure(SymptomOf(seen, subject));
+    std::cerr << "the reduced case "
+              << (fails ? "fails on the GPU too" : "does not fail on the GPU") << '\n';
+    const std::lock_guard lock(mutex_);
+    if (fails) summary_["shown_by"] = Name(triage::ShownBy::kHardware);
+    return absl::OkStatus();
+  }
 
   std::string Heading(const ir::Build& build) const {
     return Cat("// ", verdict().name(), " with ", toolchain_.title(), ", ", file_.Words(build),
@@ -100,7 +140,7 @@ class FileReducer {
     ASSIGN_OR_RETURN(const triage::FailingCase reduced,
                      Reduce(testbed_, std::move(failure), {deadline_, jobs, {&stop_, keep}}));
     keep(*reduced.test);
-    return absl::OkStatus();
+    return TryOnGpu(*reduced.test);
   }
 
   absl::Status ShrinkPtx(const oracles::Subject& subject, const oracles::Verdict& seen,
@@ -137,9 +177,10 @@ class FileReducer {
 
   absl::Status ShrinkSource(absl::Duration usual) {
     const ToolsetOptions& toolset = file_.toolset.options;
-    const bool needs_gpu = verdict().built && verdict().stage != oracles::Stage::kFrontEnd;
-    const bool on_gpu = needs_gpu || toolchain_.kind == runtime::Toolchain::kDriver ||
-                        (verdict().built && !failing_.subject->doubt.ok());
+    const bool needs_gpu =
+        triage::ShownByOf(verdict()) == triage::ShownBy::kHardware &&
+        (verdict().stage != oracles::Stage::kFrontEnd || !failing_.subject->doubt.ok());
+    const bool on_gpu = needs_gpu || toolchain_.kind == runtime::Toolchain::kDriver;
     triage::SourceReduction how{
         {toolset.worker, "check", "--on", on_gpu ? "gpu" : "cpu", "--build",
          file_.Words(failing_.build), "--toolchain", toolchain_.selector, "--compile-timeout",
@@ -179,6 +220,7 @@ class FileReducer {
 
   KernelFile& file_;
   const Examination& failing_;
+  oracles::Verdict verdict_;  // On `testbed_`.
   const runtime::Toolchain& toolchain_;
   oracles::Testbed testbed_;
   Path output_;

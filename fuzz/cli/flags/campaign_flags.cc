@@ -59,11 +59,13 @@ void Cli::AddFuzzAndStatus() {
 void Cli::AddMergeBundleAndBench() {
   CLI::App* merge = Add("merge", "Join campaigns or shards, with one entry for each bug",
                         "night/shard-* -o night/merged",
-                        [this] { return MergeCommand(folders_, output_, json_); });
+                        [this] { return MergeCommand(folders_, output_, toolset_, json_); });
   merge->add_option("DIR", folders_, "Their folders")->required();
   merge->add_option("-o,--output", output_, "A new folder, or that of an earlier merge")
       ->required();
   merge->add_flag("--json", json_, "Print JSON");
+  merge->add_option("--on", toolset_.on, "With cpu, no GPU here is asked to confirm the findings")
+      ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
 
   Add("bundle", "Compile on one machine, and run on another", "write compiled --route cuda");
   CLI::App* write = Add("bundle write", "Compile a blind campaign's cases, with no GPU",

@@ -21,10 +21,8 @@ TEST_F(Corpus, TellsKnownFailuresFixesAndRegressionsApart) {
               HasSubstr("// expected: 03000000\n// expected: unchanged\n"));
   EXPECT_THAT(Shell("warpsmith corpus run --on cpu --toolchain ./ptxas"),
               HasSubstr("1 known failure"));
-  // It no longer crashes, but nothing ran it.
-  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --accept", 3), HasSubstr("needs a GPU"));
-  EXPECT_THAT(Shell("cat seeds/count.ptx"), HasSubstr("// fails: "));
-  Shell("sed -i 's/fails:/passes:/' seeds/count.ptx");
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --accept"), HasSubstr("1 newly fixed"));
+  EXPECT_THAT(Shell("cat seeds/count.ptx"), HasSubstr("// passes: "));
   Shell("warpsmith corpus run seeds --on cpu --toolchain ./ptxas --junit out.xml", 1);
   EXPECT_THAT(Shell("cat out.xml"), HasSubstr("<failure message=\"regression: ptxas crash"));
   Shell("sed -i s/03000000/04000000/ seeds/count.ptx");
@@ -65,7 +63,7 @@ TEST_F(Corpus, AToolchainWithNoFrontEndSkipsCuda) {
               HasSubstr("\n1 skipped\n"));
 }
 
-TEST_F(Corpus, WrongCodeIsNeitherPassedNorFixedWithNoGpu) {
+TEST_F(Corpus, WrongCodeThatTheInterpreterNeverShowedIsNeitherPassedNorFixed) {
   Shell("warpsmith corpus add plain.ws --on cpu -o 'my seeds'");
   Shell("sed -i '1a // verdict: ptxas wrong code\\n// fails: 12.4..' 'my seeds/plain.ws'");
   // As an editor on another system may save it.
@@ -75,6 +73,34 @@ TEST_F(Corpus, WrongCodeIsNeitherPassedNorFixedWithNoGpu) {
   EXPECT_THAT(Shell("cat out.xml"), HasSubstr("failures=\"0\" errors=\"0\" skipped=\"1\""));
 }
 
+TEST_F(Corpus, ResultsAreRecordedByTargetAndLeaveThoseOfHardware) {
+  // At -O3, and only for Blackwell, it drops the `not`.
+  Write("ptxas", Cat("#!/bin/sh\ncase \"$*\" in *-O0*) ;; *sm_100a*) sed -i s/not.b32/mov.b32/ "
+                     "\"$1\";; esac\nexec ",
+                     ShellWord(toolchain_.ptxas.string()), " \"$@\"\n"));
+  Shell("warpsmith corpus add plain.ws --on cpu --build ptx");
+  Shell("sed -i '1a // verdict: ptxas wrong code\\n// passes: 12.4..' seeds/plain.ws");
+  const std::string run = "warpsmith corpus run --on cpu --toolchain ./ptxas --arch sm_100a";
+  EXPECT_THAT(Shell(run + " --arch sm_90a --accept"),
+              HasSubstr("\n1 pass, 1 known failure, 0 skipped\n"));
+  EXPECT_THAT(
+      Shell("cat seeds/plain.ws"),
+      ::testing::AllOf(HasSubstr("entry: 2\n"), HasSubstr("// passes: 12.4..\n"),
+                       HasSubstr("// passes on sm_90a by interpreter: " + toolchain_.version),
+                       HasSubstr("// fails on sm_100a by interpreter: " + toolchain_.version)));
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --arch sm_100a --accept"),
+              HasSubstr("1 newly fixed"));
+  EXPECT_THAT(Shell("cat seeds/plain.ws"),
+              HasSubstr("// passes on sm_90a sm_100a by interpreter: "));
+  EXPECT_THAT(Shell(run, 1), HasSubstr("ptxas wrong code"));
+}
+
+TEST_F(Corpus, ATargetThatLacksAnEntrysOpsSkipsIt) {
+  Write("pair.ws", CaseText("var x: u32\nload x, in[0]\nadd.s16x2 x, x, x\nstore out[0], x"));
+  Shell("warpsmith corpus add pair.ws --on cpu --build ptx");
+  EXPECT_THAT(Shell("warpsmith corpus run --on cpu --arch sm_80", 3), HasSubstr("\n1 skipped\n"));
+}
+
 TEST_F(Corpus, BadEntriesAreNamedAndNothingIsOverwritten) {
   Shell("warpsmith corpus add plain.ws --on cpu");
   EXPECT_THAT(Shell("warpsmith corpus add plain.ws --on cpu --title other --name plain", 2),
@@ -82,6 +108,7 @@ TEST_F(Corpus, BadEntriesAreNamedAndNothingIsOverwritten) {
   for (const auto& [edit, error] : {std::pair("1s/1/9/", "format version"),
                                     {"1d", "does not start with"},
                                     {"2s/title/tilte/", "line 2"},
+                                    {"1a // passes on hopper: 13.0", "unknown architecture"},
                                     {"1a // option: -ccbin=x", "starts with -D or -I"}}) {
     EXPECT_THAT(
         Shell(Cat("sed '", edit, "' seeds/plain.ws > bad.ws; warpsmith corpus run bad.ws --on cpu"),

@@ -49,8 +49,9 @@ TEST_F(ANewExecutor, ServesTriageAndIsNotReportedAsAGpu) {
       CaseWithMaximum("ptx sm_100a"), {{Must(routes::FindToolchain()), testbed_}}, folder.path());
   ASSERT_EQ(findings.size(), 1);
   EXPECT_EQ(findings[0].form, "max.u32");
-  EXPECT_THAT(Must(ReadFile(folder.path() / findings[0].folder / "summary.txt")),
-              testing::AllOf(HasSubstr("-O1 -O2 -O3"), HasSubstr("ran on:     the emulator")));
+  EXPECT_THAT(
+      Must(ReadFile(folder.path() / findings[0].folder / "summary.txt")),
+      testing::AllOf(HasSubstr("-O1 -O2 -O3"), HasSubstr("shown by:   only the SASS interpreter")));
 }
 
 }  // namespace

@@ -14,6 +14,17 @@ TEST(Versions, AFixIsThePassAfterTheLastFailure) {
   EXPECT_EQ(Bisect(results).text(), "first bad 12.9.86 (12.4.131 is good), first fixed 13.10.1");
 }
 
+TEST(Versions, TheInterpreterNeitherReplacesHardwareNorFixesWhatItCannotSee) {
+  const std::vector<VersionResult> earlier = {{"13.0.88", 3, 3, "", ShownBy::kHardware}};
+  for (const int failures : {0, 1}) {
+    std::vector<VersionResult> results = {{"13.0.88", 1, failures, "", ShownBy::kInterpreter},
+                                          {"13.2.51", 1, 0, "", ShownBy::kInterpreter}};
+    KeepEarlierResults(earlier, results);
+    EXPECT_EQ(results[0].text(), "fails 3 of 3");
+    EXPECT_EQ(results[1].text(), failures > 0 ? "passes 1 of 1 on the interpreter" : "needs a GPU");
+  }
+}
+
 TEST(Versions, AnEntryNamesThemWholeByTheirStartOrAsARange) {
   const CorpusEntry entry{.verdict = {oracles::Verdict::kCrash, oracles::Stage::kPtxas},
                           .fails = {"12.4", "12.9..13.2", "clang-19.1.7"}};

@@ -49,6 +49,22 @@ TEST(Expectation, OtherCompilersHaveReleasesOfTheirOwn) {
   EXPECT_TRUE(ExpectationOf(entry, {.label = "cute-4.4.2"}).is_older_than_all);
 }
 
+TEST(Expectation, EachTargetHasItsOwnResultsAndEachKindOfRunnerPrefersItsOwn) {
+  CorpusEntry entry = CrashEntry({"13.0.88"}, {"13.2.51"});
+  entry.interpreted["sm_100a"] = {{"13.2.51"}, {"13.0.88"}};
+  entry.on_targets["sm_100a"] = {{"13.0.88"}, {}};
+  const auto expect = [&](const char* version, const Venue& venue) {
+    return ExpectationOf(entry, {.version = version}, venue);
+  };
+  EXPECT_FALSE(expect("13.2.51", {"sm_90a", true, true}).may_fail());
+  EXPECT_TRUE(expect("13.2.51", {"sm_100a", false, false}).should_fail());
+  EXPECT_TRUE(expect("13.0.88", {"sm_100a", false, false}).should_fail());
+  EXPECT_FALSE(expect("13.0.88", {"sm_100a", false, true}).may_fail());
+  // Nothing is known of this one, so neither a failure nor a pass is news.
+  EXPECT_TRUE(expect("13.2.51", {"sm_80", false, true}).may_fail());
+  EXPECT_FALSE(expect("13.0.88", {"sm_80", false, true}).should_fail());
+}
+
 TEST(Expectation, TheNarrowestItemCounts) {
   const CorpusEntry entry = CrashEntry({"12.4..", "13.4.1 as ptxas hang"}, {"13.0", "13.3.."});
   EXPECT_TRUE(MayFail(entry, "13.2.51"));

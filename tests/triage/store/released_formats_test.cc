@@ -20,8 +20,12 @@ class Release1 : public CommandLine {
   std::string Text(const std::string& name) { return Must(ReadFile(At(name))); }
 
   void ExpectWhole(const std::string& name) {
-    EXPECT_EQ(Json::parse(Shell(Cat("warpsmith list ", name, " --json"))),
-              Json::parse(Text("list.json")));
+    Json list = Json::parse(Shell(Cat("warpsmith list ", name, " --json")));
+    for (Json& finding : list) {
+      EXPECT_EQ(finding.at("shown_by"), "compiler");
+      for (const char* later : {"shown_by", "confirmation", "fails_on"}) finding.erase(later);
+    }
+    EXPECT_EQ(list, Json::parse(Text("list.json")));
     std::vector<std::string> status = Split(Text("status.txt"), '\n');
     // Its note says that wrong code needs a GPU, which is no longer so.
     *std::ranges::find_if(status, [](const std::string& line) {
@@ -50,6 +54,20 @@ TEST_F(Release1, ACampaignIsReadAsItWasAndLeftAsItIs) {
   Shell(Cat("warpsmith export campaign ", kMarked, " -o bug && grep -q popc.b32 bug/repro.cu"));
   EXPECT_THAT(Text("bug/report.md"), HasSubstr("SIGSEGV"));
   EXPECT_TRUE(SnapshotOf(At("campaign")) == before);
+}
+
+TEST_F(Release1, AFindingCameFromHardwareOnlyIfAGpuRanIt) {
+  const auto shown_by = [&] {
+    std::multiset<ShownBy> all;
+    for (const Finding& finding : StateOf("campaign").findings) all.insert(finding.shown_by);
+    return all;
+  };
+  using enum ShownBy;
+  EXPECT_EQ(shown_by(), (std::multiset{kCompiler, kCompiler, kCompiler}));
+  Shell("sed -i 's/is refused/goes wrong/' campaign/disputed/*/finding.json");
+  EXPECT_EQ(shown_by(), (std::multiset{kCompiler, kCompiler, kEmulator}));
+  Shell(R"(sed -i '1a "gpu": {"name": "H100", "capability": 90},' campaign/*/*/finding.json)");
+  EXPECT_EQ(shown_by(), (std::multiset{kCompiler, kCompiler, kHardware}));
 }
 
 TEST_F(Release1, ACampaignIsUpgradedWholeAndThenOutlivesItsDatabase) {

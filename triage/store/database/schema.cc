@@ -57,6 +57,9 @@ INSERT INTO known_bugs SELECT id, title, origin, hits FROM causes WHERE origin !
 DROP TABLE causes;
 DROP TABLE reductions;
 ALTER TABLE findings DROP COLUMN is_finding;
+ALTER TABLE findings ADD COLUMN shown_by TEXT NOT NULL DEFAULT '';
+ALTER TABLE findings ADD COLUMN confirmation TEXT NOT NULL DEFAULT 'untried';
+ALTER TABLE findings ADD COLUMN fails_on TEXT NOT NULL DEFAULT '';
 CREATE INDEX evidence_by_id ON evidence (id);
 CREATE INDEX variants ON evidence (id) WHERE ws != '';
 CREATE INDEX audits ON evidence (audit_of, id) WHERE audit_of != '';
