@@ -1,9 +1,10 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: abs.s32 then setp.lt.s32 with a constant stores where it should not
 // id: 75c9a98518
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88
 // passes: 13.2.51, 13.5.37
+// fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: unchanged
 // expected: unchanged

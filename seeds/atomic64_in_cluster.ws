@@ -1,8 +1,9 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas, any level: a 64-bit atomic.or on another block's shared memory is not atomic
 // id: de19cbd782
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // expected: hash 112209d3fb92b6f5
 // expected: unchanged
 

@@ -1,8 +1,10 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: a shift by the cnot of a value that a loop changes crashes it
 // id: 85c1994a67
 // verdict: ptxas crash
-// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
+// fails on sm_90 sm_100a sm_103a sm_120a sm_121a: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// fails on sm_80 sm_86 sm_89 by interpreter: 12.9.86 as ptxas wrong code, 13.0.88 as ptxas wrong code, 13.1.115 as ptxas wrong code, 13.2.51 as ptxas wrong code, 13.5.79 as ptxas wrong code
 // message: SIGSEGV
 // expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

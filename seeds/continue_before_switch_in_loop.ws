@@ -1,8 +1,9 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: front end -O3: setp.ne.s32 with a constant then guarded continue (in branch, in loop) crashes it
 // id: 84efeb3916
 // verdict: front end crash
-// fails: 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
+// fails on sm_80 sm_86 sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // message: SIGSEGV
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: unchanged

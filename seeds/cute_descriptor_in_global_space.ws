@@ -1,8 +1,9 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: CuTe DSL: a TMA descriptor pointer in global space does not compile
 // build: cute sm_90a -O3 --fmad=true
 // verdict: front end crash
 // fails: cute-4.4.2, cute-4.5.1, cute-4.6.0, cute-4.6.2, cute-4.9.0, cute-4.9.0-cu13
+// fails on sm_90 sm_100a sm_103a sm_120a sm_121a: cute-4.6.2
 // message: error Call parameter type does not match function signature
 // message: error compiler pass failed
 // expected: unchanged

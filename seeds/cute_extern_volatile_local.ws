@@ -1,8 +1,9 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: CuTe DSL: an extern function that reads a volatile local does not compile
 // verdict: front end crash
 // fails: cute-4.6.0, cute-4.6.2
 // passes: cute-4.5.1, cute-4.9.0, cute-4.9.0-cu13
+// fails on sm_80 sm_86 sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a: cute-4.6.2
 // message: error NVVM backend compilation failed
 // expected: unchanged
 // expected: unchanged

@@ -1,9 +1,12 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: CuTe DSL: fp8 to bf16 does not compile
 // verdict: front end crash
 // fails: cute-4.6.0
 // passes: cute-4.6.2, cute-4.9.0, cute-4.9.0-cu13
+// fails on sm_100a sm_103a sm_120a sm_121a: cute-4.6.2
+// passes on sm_90 by interpreter: cute-4.6.2
 // message: error DestTy too small for FPExt
+// message: error NVVM backend compilation failed
 // expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -1,8 +1,10 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: CuTe DSL: a cast of two f32 to fp8 as one vector is dropped
 // verdict: front end wrong code
 // fails: cute-4.6.0
 // passes: cute-4.6.2, cute-4.9.0, cute-4.9.0-cu13
+// fails on sm_89: cute-4.6.2 as front end crash
+// passes on sm_90 sm_100a sm_103a sm_120a sm_121a by interpreter: cute-4.6.2
 // expected: 00a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -1,7 +1,8 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: CuTe DSL: an integer cast to a float and then to fp8 keeps its bits
 // verdict: front end wrong code
 // fails: cute-4.6.0, cute-4.6.2, cute-4.9.0, cute-4.9.0-cu13
+// fails on sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a by interpreter: cute-4.6.2
 // expected: 58a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -1,9 +1,12 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -G: a tma_store beside many live registers crashes it
 // id: 29a6012f22
 // verdict: ptxas crash
 // fails: 12.9.86, 13.0.88, 13.5.37 as front end reject
-// passes: 12.4.131, 12.8.93, 13.2.51
+// passes: 12.4.131, 12.8.93, 13.1.115, 13.2.51, 13.5.79
+// fails on sm_90a: 12.9.86, 13.0.88
+// passes on sm_90a by interpreter: 13.1.115, 13.2.51, 13.5.79
+// passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // message: SIGSEGV
 // message: Error unsupported operation
 // expected: unchanged

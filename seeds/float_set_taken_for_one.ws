@@ -1,8 +1,9 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: the 1.0 that set gives is taken for the integer 1
 // id: 0a235e4f96
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // expected: 00a5a5a5a5a5a5a50000000000000000
 // expected: unchanged
 

@@ -1,9 +1,11 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: add.s16x2 with a constant then cvt.s16.s32 then store.b16 gives 0 for 1
 // id: 3abb6a8ee0
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88
 // passes: 13.2.51, 13.5.37
+// fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88
+// passes on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.1.115, 13.2.51, 13.5.79
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 0100a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -1,9 +1,11 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas: the upper half of a widened constant fp8 pair, packed again, hangs it
 // id: 1d85718174
 // verdict: ptxas hang
 // fails: 12.8.93, 12.9.86, 13.0.88
-// passes: 13.2.51, 13.5.37
+// passes: 13.1.115, 13.2.51, 13.5.37, 13.5.79
+// fails on sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a: 12.9.86, 13.0.88
+// passes on sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a by interpreter: 13.1.115, 13.2.51, 13.5.79
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

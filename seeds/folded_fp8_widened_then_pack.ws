@@ -1,9 +1,11 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: cast.e4m3.s8 then cvt.s16.u8 then pack.b32.b16 gives 14392 for 56
 // id: 9be58ed208
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88
 // passes: 13.2.51, 13.5.37
+// fails on sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88
+// passes on sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.1.115, 13.2.51, 13.5.79
 // expected: 38000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -1,8 +1,11 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: set.eq.f16.f16 of constants then pack.b32.b16 fills both halves
 // id: 3edfca79f8
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails on sm_90 sm_90a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// fails on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88
+// passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 13.1.115, 13.2.51, 13.5.79
 // expected: 003c0000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -1,8 +1,10 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: front end: a loop of 17 high products of 16 bits takes exponential time
 // build: cuda sm_90a -O3
 // verdict: front end hang
 // fails: 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails on sm_80 sm_86 sm_89 sm_90: 13.0.88
+// passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88
 // note: CUDA C++ with no inline PTX reaches it.
 // note: Each pass about triples the time: 13 take 14 s.
 // expected: 0301

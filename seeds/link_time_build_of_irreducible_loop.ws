@@ -1,8 +1,10 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: front end -dlto: a load in a loop with two entries makes it refuse its own code
 // id: 4e17451be3
 // verdict: front end reject
-// fails: 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
+// fails on sm_80 sm_86 sm_89 sm_90: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // message: ERROR in nvvmCompileProgram NVVMERRORCOMPILATION
 // message: error Broken function found compilation aborted
 // note: CUDA C++ with no inline PTX reaches it.

@@ -1,9 +1,11 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas, any level: sub.rn.f16 then cvt.s8.s16 then store.b8 gives 0 for 1
 // id: d99a4d7c22
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88
 // passes: 13.2.51, 13.5.37
+// fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88
+// passes on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.1.115, 13.2.51, 13.5.79
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 01a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -1,8 +1,11 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: the low word of a guarded min.f64 comes from the wrong operand
 // id: 12746d277c
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51 as ptxas crash, 13.5.37
+// fails on sm_90: 13.2.51 as ptxas crash
+// passes on sm_80 sm_86 sm_89 sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// fails on sm_90 sm_90a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.5.79
 // message: error
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 01000000a5a5a5a5a5a5a5a5a5a5a5a5

@@ -1,8 +1,9 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: min with 1 then max with 0 gives 0 for a NaN, and not 1
 // id: 0412140cae
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 000000000000f03fa5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -1,8 +1,9 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: an mma whose accumulator a branch may clear crashes it
 // id: d285eca3d1
 // verdict: ptxas crash
-// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
+// fails on sm_90 sm_100a sm_103a sm_120a sm_121a: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // message: SIGSEGV
 // expected: unchanged
 // expected: unchanged

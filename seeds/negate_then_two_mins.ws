@@ -1,9 +1,12 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: neg.s32 then min.s32 then min.s32 gives 0 for -24448
 // id: 50e70550a9
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
 // passes: 13.5.37
+// passes on sm_80 sm_86 sm_89 sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// fails on sm_90 sm_90a sm_100a sm_103a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
+// passes on sm_90 sm_90a sm_100a sm_103a by interpreter: 13.5.79
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 80a0ffffa5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

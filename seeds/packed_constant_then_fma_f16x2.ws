@@ -1,9 +1,10 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: pack.b32.b16 with a constant then fma.rn.f16x2 gets the upper half wrong
 // id: 59f7cef0c3
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
 // passes: 13.5.37
+// passes on sm_80 by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 00006d2ea5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -1,9 +1,11 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: prmt.b32 with a constant then shl.b32 then shr.u32 gives 0 for 65535
 // id: e9ebb995c7
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
 // passes: 13.5.37
+// fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
+// passes on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.5.79
 // expected: ffff0000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

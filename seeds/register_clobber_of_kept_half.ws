@@ -1,9 +1,12 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: a load takes the register of the half of a 64-bit value that is kept
 // id: 8cffaf6bf2
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88
 // passes: 13.2.51, 13.5.37
+// fails on sm_80 sm_86 sm_89 sm_90 sm_90a by interpreter: 12.9.86, 13.0.88, 13.1.115
+// passes on sm_80 sm_86 sm_89 sm_90 sm_90a by interpreter: 13.2.51, 13.5.79
+// passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // expected: a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a50000000014daffffa5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -1,8 +1,9 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: set.eq.u32.s32 then cvt.rn.bf16.s32 then cvt.rni.u16.bf16 gives 65535 for 0
 // id: 5ffe988e20
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

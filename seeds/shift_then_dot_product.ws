@@ -1,9 +1,12 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: front end -O3: shl.b32 by 16 then dp2a.hi.s32.s32 loses the shift
 // build: cuda sm_90a -O3
 // verdict: front end wrong code
-// fails: 13.5.37
-// passes: 12.9.86, 13.0.88, 13.2.51
+// fails: 13.5.37, 13.5.79
+// passes: 12.9.86, 13.0.88, 13.1.115, 13.2.51
+// fails on sm_80 sm_86 sm_89 sm_90 by interpreter: 13.5.79
+// passes on sm_80 sm_86 sm_89 sm_90 by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
+// passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // expected: 1e000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

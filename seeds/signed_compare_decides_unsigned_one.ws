@@ -1,9 +1,12 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: a signed comparison that a branch tested is taken to decide the unsigned one
 // id: b79df9a8bd
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
 // passes: 13.5.37
+// fails on sm_80 sm_86 sm_89 sm_90 sm_90a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
+// passes on sm_80 sm_86 sm_89 sm_90 sm_90a by interpreter: 13.5.79
+// passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: a5a5a5a5000000000000000000000000
 // expected: unchanged

@@ -1,9 +1,11 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: shl.b64 with a constant and shr.s64 with a constant then add.s64 loses the sign
 // id: 9bfce76d46
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
 // passes: 13.5.37
+// fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
+// passes on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.5.79
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 00000080ffffffffa5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -1,8 +1,10 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: front end -O3: a 16-bit value packed with its square takes the square's place
 // id: de12c7778e
 // verdict: front end wrong code
-// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
+// fails on sm_80 sm_86 sm_89 sm_90 by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 01000100a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -1,8 +1,9 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: front end: __nv_cvt_double_to_e8m0 with __NV_NOSAT gives 0xfe for NaN on overflow
 // id: 1f83a63028
 // verdict: front end wrong code
-// fails: 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
+// fails on sm_80 sm_86 sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: ffa5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

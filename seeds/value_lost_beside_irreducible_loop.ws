@@ -1,9 +1,12 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: a packed parameter is lost beside a loop with two entries
 // id: 66bdd51235
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86
 // passes: 13.0.88, 13.2.51, 13.5.37
+// passes on sm_80 sm_86 sm_89 by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86
+// passes on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // expected: a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a500000000ee0e000014000000a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a500000000ee0e000000000001a5a5a5a5
 // expected: unchanged
 

@@ -1,8 +1,10 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: front end -O3: __vsubus2 of a constant is taken never to set the top bit
 // id: af67421e1b
 // verdict: front end wrong code
-// fails: 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
+// fails on sm_86 sm_89 by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// passes on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
