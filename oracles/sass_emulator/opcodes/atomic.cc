@@ -8,6 +8,16 @@
 namespace warpsmith::oracles::sass {
 namespace {
 
+// Shared memory has only some atomics, and leaves the others to the code that follows. What it does
+// with a float for another block has not been tried.
+bool SharedMemoryHas(const Step& step, const Combiner& combiner, int block) {
+  if (!IsFloat(combiner.type))
+    return Bits(combiner.type) < 64 ||
+           IsOneOf(combiner.reduction, {ir::Reduction::kNone, ir::Reduction::kAdd});
+  if (block != step.warp.block) step.cluster.trace.untried = step.cluster.current;
+  return block != step.warp.block;
+}
+
 // Operands are a predicate, the result, the address, and one value or two.
 template <Space Where>
 void Atomic(Step& step) {
@@ -28,9 +38,7 @@ void Atomic(Step& step) {
   for (const int lane : LanesOf{step.active}) {
     const Machine::Place place = Locate(step, lane, addresses[lane], Where, bits / 8, true);
     if (step.failed()) return;
-    // A GPU's shared memory has only some atomics, and leaves the others to the code that follows.
-    if (place.block >= 0 && bits == 64 &&
-        !IsOneOf(combiner.reduction, {ir::Reduction::kNone, ir::Reduction::kAdd})) {
+    if (place.block >= 0 && !SharedMemoryHas(step, combiner, place.block)) {
       refused |= OnlyLane(lane);
       continue;
     }

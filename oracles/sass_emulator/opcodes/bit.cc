@@ -176,8 +176,8 @@ std::vector<Opcode> BitOpcodes() {
       {"POPC UPOPC", "ri", "", OfBits<CountOnes>},
       {"BREV UBREV", "rx", "", OfBits<Reverse>},
       {"FLO UFLO", "ri", "U32 SH", OfBits<FindLeadingOne>},
-      {"P2R UP2UR", "rPxn", "B1 B2 B3", PredicatesToRegister},
-      {"R2P UR2UP", "Pcn", "", RegisterToPredicates},
+      {"P2R UP2UR", "rPxn", "?B1 ?B2 ?B3", PredicatesToRegister},
+      {"R2P ?UR2UP", "Pcn", "", RegisterToPredicates},
   };
 }
 // clang-format on

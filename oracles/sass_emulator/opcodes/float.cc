@@ -225,7 +225,7 @@ std::vector<Opcode> FloatOpcodes() {
   const std::string comparisons = Cat(kFloatComparisons, "FTZ ");
   return {
       {"FADD UFADD", "rff", of_f32, Arithmetic<kF32, kSum>},
-      {"FMUL UFMUL", "rff", of_f32 + "M2 M4 M8 D2 D4 D8", Arithmetic<kF32, kProduct>},
+      {"FMUL UFMUL", "rff", of_f32 + "?M2 ?M4 ?M8 ?D2 ?D4 ?D8", Arithmetic<kF32, kProduct>},
       {"FFMA UFFMA", "rfff", of_f32, Arithmetic<kF32, kFused>},
       {"DADD", "rff", kRoundings, Arithmetic<kF64, kSum>},
       {"DMUL", "rff", kRoundings, Arithmetic<kF64, kProduct>},
@@ -235,15 +235,15 @@ std::vector<Opcode> FloatOpcodes() {
       {"HMUL2", "rhh", "BF16_V2 FTZ SAT", Arithmetic<kF16x2, kProduct>},
       // MMA only says which unit does the work.
       {"HFMA2", "rhhh", "BF16_V2 FTZ SAT RELU MMA", Arithmetic<kF16x2, kFused>},
-      {"FMNMX UFMNMX", "rffp", "FTZ NAN XORSIGN", FloatExtreme<kF32, 2>},
+      {"FMNMX ?UFMNMX", "rffp", "FTZ NAN XORSIGN", FloatExtreme<kF32, 2>},
       {"FMNMX3", "rfffp", "FTZ NAN", FloatExtreme<kF32, 3>},
       {"HMNMX2", "rhhp", "BF16_V2 FTZ NAN XORSIGN", FloatExtreme<kF16x2, 2>},
       {"VHMNMX", "rhhhp", "BF16_V2 FTZ NAN", FloatExtreme<kF16x2, 3>},
       {"FSETP UFSETP", "ppffp", comparisons, CompareFloats<kF32>},
       {"DSETP", "ppffp", kFloatComparisons, CompareFloats<kF64>},
       {"DSETP.MIN DSETP.MAX", "ppffp", "AND", FindDoubleExtreme},
-      {"HSETP2", "pphhp", comparisons + "BF16_V2 H_AND", CompareFloats<kF16x2>},
-      {"FSET UFSET", "rffp", comparisons + "BF", SetByComparison<kF32>},
+      {"HSETP2", "pphhp", comparisons + "BF16_V2 ?H_AND", CompareFloats<kF16x2>},
+      {"FSET ?UFSET", "rffp", comparisons + "BF", SetByComparison<kF32>},
       {"HSET2", "rhhp", comparisons + "BF BF16_V2", SetByComparison<kF16x2>},
       {"FCHK", "pff", "", CheckDivision},
   };

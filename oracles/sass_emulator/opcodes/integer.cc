@@ -228,7 +228,7 @@ void CompareIntegers(Step& step) {
 
 // clang-format off
 std::vector<Opcode> IntegerOpcodes() {
-  const std::string of_fields = "S32 U32 S16x2 U16x2 S8x4 U8x4 RELU";
+  const std::string of_fields = "S32 U32 S16x2 U16x2 RELU ";
   return {
       {"IADD3 UIADD3", "rp?p?iiip?p?", "X 64", AddThree},
       {"IADD", "rp?iip?", "X 64", Add},
@@ -237,11 +237,11 @@ std::vector<Opcode> IntegerOpcodes() {
       // MOV, SHL and IADD only say what the operands amount to.
       {"IMAD UIMAD", "rp?xxip?", "U32 WIDE HI X MOV SHL IADD", MultiplyAdd},
       {"VIADD UVIADD", "rff", "16x2 ?S16x2 ?U16x2 S8x4 U8x4 S32 ?U32 ISAT", AddFields},
-      {"IMNMX VIMNMX UVIMNMX", "rT?T?xxp", of_fields, Extreme<kOfTwo, 0, 3>},
+      {"IMNMX VIMNMX UVIMNMX", "rT?T?xxp", of_fields + "S8x4 U8x4", Extreme<kOfTwo, 0, 3>},
       {"IMNMX UIMNMX", "TTrxxpF", "S64 U64", Extreme<kOfTwo, 2, 3>},
       {"VIMNMX3", "rxxxp", of_fields, Extreme<kOfThree, 0, 1>},
       {"VIADDMNMX", "rffxp", of_fields, Extreme<kOfSumAndThird, 0, 1>},
-      {"IABS UIABS", "rx", "", AbsoluteValue},
+      {"IABS ?UIABS", "rx", "", AbsoluteValue},
       {"VABSDIFF", "rxxx", "U32", AbsoluteDifference<Type::kS32>},
       {"VABSDIFF4", "rxxx", "U8 ACC", AbsoluteDifference<Type::kS8>},
       {"IDP", "rxxx", "2A 4A LO HI S8 U8 S16 U16", DotProduct},

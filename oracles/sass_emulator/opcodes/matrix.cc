@@ -118,7 +118,8 @@ void MultiplyInWarpgroup(Step& step) {
   const auto in_shared = [&](bool is_a, bool transposed) {
     const uint64_t descriptor = step.ReadSlotPair(step.operand(2).slot + (is_a ? 0 : 4))[0];
     Factor factor = FactorInShared(step.thread(0), form, is_a, descriptor, transposed);
-    // ptxas puts a small product with any descriptors in the place of a dead one, and a GPU runs it.
+    // ptxas puts a small product with any descriptors in the place of a dead one, and a GPU runs
+    // it.
     for (Terms& terms : factor) terms.known = terms.known && !step.failed();
     step.cluster.machine.status = absl::OkStatus();
     return factor;
@@ -136,7 +137,7 @@ void MultiplyInWarpgroup(Step& step) {
 
 // The shapes with any of these k.
 std::string WarpgroupShapes(std::initializer_list<int> depths) {
-  std::string shapes = "negA negB tnspA tnspB ";
+  std::string shapes = "?negA negB ?tnspA tnspB ";
   for (int n = 8; n <= 256; n += 8) {
     for (const int k : depths) Append(shapes, "64x", n, "x", k, " ");
   }
@@ -152,12 +153,12 @@ std::vector<Opcode> MatrixOpcodes() {
       {"LDSM.16", "rm", "M88 MT88 2 4", AccessMatrices<true>},
       {"STSM.16", "mr", "M88 MT88 2 4", AccessMatrices<false>},
       {"HMMA", "rrrr", "1684 1688 16816 F16 F32 BF16 TF32", MultiplyInWarp<Type::kF16>},
-      {"QMMA", "rrrr", "16816 16832 F16 F32 E4M3 E5M2", MultiplyInWarp<Type::kE4m3>},
-      {"IMMA", "rrrr", "8816 8832 16816 16832 16864 S8 U8 S4 U4 SAT", MultiplyInWarp<Type::kS8>},
-      {"DMMA", "rrrr", "884 8x8x4 16x8x4 16x8x8 16x8x16", MultiplyInWarp<Type::kF64>},
+      {"QMMA", "rrrr", "?16816 16832 ?F16 F32 E4M3 E5M2", MultiplyInWarp<Type::kE4m3>},
+      {"IMMA", "rrrr", "8816 8832 16816 16832 16864 S8 U8 S4 U4 ?SAT", MultiplyInWarp<Type::kS8>},
+      {"DMMA", "rrrr", "?884 8x8x4 ?16x8x4 16x8x8 ?16x8x16", MultiplyInWarp<Type::kF64>},
       {"HGMMA", "rf?grp?_?", WarpgroupShapes({8, 16}) + "F16 F32 BF16 TF32", MultiplyInWarpgroup<Type::kF16>},
       {"QGMMA", "rf?grp?_?", WarpgroupShapes({32}) + "F16 F32 E4M3 E5M2", MultiplyInWarpgroup<Type::kE4m3>},
-      {"IGMMA", "rr?grp?_?", WarpgroupShapes({32}) + "S8 U8 SAT", MultiplyInWarpgroup<Type::kS8>},
+      {"IGMMA", "rr?grp?_?", WarpgroupShapes({32}) + "S8 U8 ?SAT", MultiplyInWarpgroup<Type::kS8>},
   };
 }
 // clang-format on

@@ -90,7 +90,7 @@ void CheckPhase(Step& step) {
 // clang-format off
 std::vector<Opcode> MbarrierOpcodes() {
   return {
-      {"SYNCS.ARRIVE.TRANS64", "rmr", "RED OPTOUT TMASK A1T0 ART0 A0T1 A0TR A0TX", Arrive},
+      {"SYNCS.ARRIVE.TRANS64", "rmr", "RED ?OPTOUT ?TMASK A1T0 ART0 A0T1 A0TR ?A0TX", Arrive},
       {"SYNCS.EXCH.64", "rmr", "", Exchange},
       {"SYNCS.PHASECHK.TRANS64", "pmr", "TRYWAIT", CheckPhase},
       {"ARRIVES.LDGSTSBAR.64", "m", "ARVCNT TRANSCNT", ArriveAfterCopies},

@@ -107,7 +107,7 @@ std::vector<Opcode> MemoryOpcodes() {
   return {
       {"LD.E", "rm", access, LoadFrom<kGeneric>},
       {"LDG.E", "rm", access, LoadFrom<kGlobal>},
-      {"?LDG.E", "rrm", Cat(kAccessHints, "256"), LoadFrom<kGlobal>},
+      {"LDG.E", "rrm", Cat(kAccessHints, "256"), LoadFrom<kGlobal>},
       {"LDL", "rm", access, LoadFrom<kLocal>},
       {"LDS", "rm", sizes, LoadFrom<kShared>},
       {"LDC ULDC LDCU", "rk", sizes, LoadFromBank},

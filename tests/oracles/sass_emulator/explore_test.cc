@@ -69,8 +69,8 @@ TEST(SassExplore, AnAddressInAnOutputIsWrongButNotKnown) {
 }
 
 TEST(SassExplore, AnUntriedInstructionIsNamed) {
-  EXPECT_EQ(RunSass("LDG.E.256 R8, R4, [R2.64]").untried, "LDG.E.256");
-  EXPECT_EQ(RunSass("LDG.E R4, [R2.64]").untried, "");
+  EXPECT_EQ(RunSass("FMUL.M2 R4, RZ, RZ").untried, "FMUL.M2");
+  EXPECT_EQ(RunSass("FMUL R4, RZ, RZ").untried, "");
 }
 
 }  // namespace
