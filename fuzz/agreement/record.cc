@@ -56,14 +56,12 @@ bool IsRecord(const Json& json) {
 
 }  // namespace
 
-absl::StatusOr<BuiltCase> BuiltCase::Make(const runtime::Compiler& compiler, ir::Case test) {
-  BuiltCase one{.launches = routes::LaunchesOf(test, test.position)};
-  ASSIGN_OR_RETURN(one.expected, oracles::ExpectedResults(test));
-  ASSIGN_OR_RETURN(
-      one.built,
-      oracles::Compile(compiler, routes::EmitModule(oracles::ProgramsOf(test), test.build),
-                       test.build));
-  one.test = std::move(test);
+absl::StatusOr<BuiltCase> BuiltCase::Make(const runtime::Compiler& compiler, ir::Case wanted) {
+  BuiltCase one{std::move(wanted)};
+  one.launches = routes::LaunchesOf(one.test, one.test.position);
+  ASSIGN_OR_RETURN(one.expected, oracles::ExpectedResults(one.test));
+  const std::string source = routes::EmitModule(oracles::ProgramsOf(one.test), one.test.build);
+  ASSIGN_OR_RETURN(one.built, oracles::Compile(compiler, source, one.test.build));
   return one;
 }
 

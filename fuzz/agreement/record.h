@@ -11,7 +11,7 @@ namespace warpsmith::fuzz {
 
 // One case in a module of its own, with any neighbours that it has.
 struct BuiltCase {
-  static absl::StatusOr<BuiltCase> Make(const runtime::Compiler& compiler, ir::Case test);
+  static absl::StatusOr<BuiltCase> Make(const runtime::Compiler& compiler, ir::Case wanted);
 
   absl::StatusOr<Comparison> Compare(runtime::Executor& interpreter, runtime::Executor& gpu) const;
 

@@ -3,8 +3,10 @@
 
 #include <atomic>
 #include <functional>
+#include <map>
 #include <mutex>
 
+#include "absl/time/time.h"
 #include "fuzz/agreement/record.h"
 #include "fuzz/agreement/tally.h"
 #include "fuzz/campaign/job_slots.h"

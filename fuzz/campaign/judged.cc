@@ -1,5 +1,7 @@
 #include "fuzz/campaign/judged.h"
 
+#include <algorithm>
+
 #include "support/text.h"
 
 namespace warpsmith::fuzz {
