@@ -100,6 +100,14 @@ Comparison CompareResults(std::span<const ir::Launch> launches,
       return {Comparison::kRefused, "the GPU refused it: " + gpu[i].message};
     CompareLaunch(launches[i], i, expected[i], interpreted[i], gpu[i], comparison);
   }
+  for (size_t i = 0;
+       i < launches.size() && comparison.kind == Comparison::kAgrees && !comparison.miscompiled;
+       ++i) {
+    const oracles::RunCheck check = oracles::CheckRun(interpreted[i], expected[i]);
+    if (!oracles::IsFailure(check.symptom)) continue;
+    comparison.kind = Comparison::kRightByLuck;
+    comparison.detail = check.cause;
+  }
   return comparison;
 }
 

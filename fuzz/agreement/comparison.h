@@ -13,6 +13,7 @@ namespace warpsmith::fuzz {
 struct Comparison {
   enum Kind : uint8_t {
     kAgrees,
+    kRightByLuck,  // They agree and the GPU is right, but another execution would be wrong.
     kDisagrees,
     kRefused,   // One of the two would not run it.
     kWithheld,  // The interpreter says that it faults or never ends, so it was kept from the GPU.

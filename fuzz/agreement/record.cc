@@ -95,7 +95,7 @@ Json ResultsJson(std::span<const ir::Launch> launches,
 Json MakeRecord(const BuiltCase& one, const std::string& toolchain, const Comparison& comparison) {
   return {{"toolchain", toolchain},
           {"build", ToString(one.test.build)},
-          {"agrees", comparison.kind == Comparison::kAgrees},
+          {"agrees", comparison.kind < Comparison::kDisagrees},
           {"miscompiled", comparison.miscompiled},
           {"code", HashOfCode(one.built.compiled.output)},
           {"ws", ir::PrintCase(one.test)},

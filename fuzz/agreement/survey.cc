@@ -140,7 +140,8 @@ bool Survey::HasRoomFor(const Comparison& comparison) const {
   const std::lock_guard lock(mutex_);
   const int written = written_.contains(comparison.kind) ? written_.at(comparison.kind) : 0;
   return (comparison.kind == Comparison::kDisagrees && written < kMostDisagreementsWritten) ||
-         (comparison.kind == Comparison::kWithheld && written < kMostWithheldWritten);
+         (IsOneOf(comparison.kind, {Comparison::kWithheld, Comparison::kRightByLuck}) &&
+          written < kMostWithheldWritten);
 }
 
 // What is kept must stand by itself, so the kernel is built and run again alone. It keeps its
@@ -182,8 +183,9 @@ absl::Status Survey::WriteOut(const BuiltCase& one, Origin origin, const Compari
     ASSIGN_OR_RETURN(json["gpu_repeats"], GpuRepeats(*options_.gpu, one, comparison));
     json["gpu"] = ResultsJson(one.launches, comparison.gpu);
   }
+  const char* prefix = comparison.kind == Comparison::kWithheld ? "withheld-" : "lucky-";
   const std::string name =
-      options_.out / Cat(disagrees ? "" : "withheld-", options_.plan.seed, "-", origin.number);
+      options_.out / Cat(disagrees ? "" : prefix, options_.plan.seed, "-", origin.number);
   if (disagrees) options_.notify(Cat("disagreement: ", name, ".ws  ", comparison.detail));
   const std::lock_guard lock(mutex_);
   ++written_[comparison.kind];

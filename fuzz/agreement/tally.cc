@@ -37,6 +37,7 @@ void Tally::Add(const Comparison& comparison, const ir::Build& build,
   ++compared_by["toolchain"][toolchain];
   miscompiled += comparison.miscompiled ? 1 : 0;
   disagreements += comparison.kind == Comparison::kDisagrees ? 1 : 0;
+  right_by_luck += comparison.kind == Comparison::kRightByLuck ? 1 : 0;
   that_matter += comparison.matters ? 1 : 0;
   reference_bits += comparison.reference_bits;
   interpreter_bits += comparison.interpreter_bits;
@@ -50,6 +51,7 @@ Json Tally::AsJson() const {
           {"miscompiled", miscompiled},
           {"disagreements", disagreements},
           {"disagreements_in_open_bits", disagreements - that_matter},
+          {"right_by_luck", right_by_luck},
           {"withheld", withheld},
           {"refused", refused},
           {"not_built", not_built},
@@ -67,6 +69,9 @@ std::string Tally::AsText() const {
     text += '\n';
   }
   absl::StrAppendFormat(&text, "  %-12s %d, by the GPU's result\n", "miscompiled", miscompiled);
+  absl::StrAppendFormat(&text,
+                        "  %-12s %d, which are right on the GPU and wrong in another execution\n",
+                        "lucky", right_by_luck);
   if (reference_bits > 0) {
     absl::StrAppendFormat(
         &text,

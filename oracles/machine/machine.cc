@@ -94,7 +94,7 @@ Machine::Place MachineThread::Locate(uint64_t address, int64_t size, int64_t ali
     }
   } else if (address >= kLocalWindow && !only_global) {
     place = {std::span(machine.local).subspan(id * machine.local_bytes, machine.local_bytes),
-             address - kLocalWindow - kFirstOffset};
+             address - kLocalWindow - machine.first_local};
     name = "local memory";
   } else if (address >= kSharedWindow && !only_global) {
     const int owner = BlockOfAddress(address);

@@ -82,6 +82,7 @@ struct Machine {
   std::vector<Region> shared;  // One for each block.
   int64_t local_bytes;         // Of each thread.
   Cells local;
+  uint64_t first_local = kFirstOffset;  // The local address of the first of those bytes.
   Order order;
   absl::flat_hash_map<std::pair<int, size_t>, Mbarrier> mbarriers;  // By block and place.
   // What each block last saw in a tensor map that the kernel wrote.

@@ -30,21 +30,22 @@ class Launcher {
                                                 : static_cast<int>(kernel_.stack_bytes),
                 kStackAlignment);
     RETURN_IF_ERROR(CheckGeometry(geometry));
-    LoadSections();
+    LoadSections(choices);
     const auto blocks = static_cast<int64_t>(ir::Volume(geometry.cluster));
     if (shared_bytes_ + launch_.shared_bytes > kMostSharedBytes ||
         blocks * static_cast<int64_t>(ir::Volume(geometry.block)) * stack_bytes > kMostClusterCells)
       return absl::UnimplementedError(
           "the SASS interpreter's limits are 512 MiB of stacks for a cluster and 1 MiB of shared "
           "memory for a block");
-    RETURN_IF_ERROR(PassArguments(choices.opens_addresses));
-    FillDriverConstants(program_.image.arch, geometry, FirstParameter(), kFirstOffset + stack_bytes,
-                        choices.opens_addresses, regions_[0].cells);
+    RETURN_IF_ERROR(PassArguments(choices));
+    FillDriverConstants(program_.image.arch, geometry, FirstParameter(), choices,
+                        regions_[0].cells);
     for (Region& region : regions_) region.may_race = false;
     Rehearsal report;
     for (uint64_t number = 0; number < ir::Volume(launch_.grid) / blocks; ++number) {
       Machine machine(geometry, Strictness::kOneExecution, regions_, report, number, shared_bytes_,
                       stack_bytes);
+      machine.first_local = choices.stack_top() - stack_bytes;
       for (Region& shared : machine.shared) shared.may_race = false;
       const size_t entry =
           (program_.addresses[kernel_.section] - kFirstInstruction) / runtime::kInstructionBytes;
@@ -72,7 +73,7 @@ class Launcher {
                                       : std::min(kernel_.first_parameter, regions_[0].cells.size());
   }
 
-  void LoadSections() {
+  void LoadSections(const Choices& choices) {
     for (size_t i = 0; i < program_.image.sections.size(); ++i) {
       const CubinImage::Section& section = program_.image.sections[i];
       if (section.owner != 0 && section.owner != kernel_.section) continue;
@@ -81,8 +82,11 @@ class Launcher {
         shared_bytes_ = static_cast<int64_t>(
             std::min<uint64_t>(std::max(section.size, reserved) - reserved, kMostSharedBytes + 1));
       } else if (!program_.data[i].empty()) {
-        regions_[(program_.addresses[i] - kFirstRegion) >> kRegionShift] = {
-            program_.data[i], section.kind == CubinImage::Section::kGlobal};
+        Region& region = regions_[(program_.addresses[i] - kFirstRegion) >> kRegionShift];
+        region = {program_.data[i], section.kind == CubinImage::Section::kGlobal};
+        for (const CubinImage::Relocation& address : section.relocations)
+          StoreValue({choices.Moved(LoadValue(region.cells, address.at, 8).bits)}, region.cells,
+                     address.at, 8);
       }
     }
   }
@@ -100,9 +104,9 @@ class Launcher {
     return {};
   }
 
-  absl::Status PassArguments(bool opens_addresses) {
+  absl::Status PassArguments(const Choices& choices) {
     const auto pointer = [&](size_t region) {
-      return AddressCells(RegionAddress(region), opens_addresses);
+      return KnownCells(LittleEndianBytes(choices.Moved(RegionAddress(region)), 8));
     };
     for (const ir::Argument& argument : launch_.arguments)
       regions_.push_back({KnownCells(argument.bytes), true});
@@ -112,7 +116,8 @@ class Launcher {
       const ir::Argument& argument = launch_.arguments[i];
       const size_t buffer = program_.regions + i;
       Cells passed = argument.has_buffer() ? pointer(buffer) : KnownCells(argument.bytes);
-      if (argument.has_map()) passed = EncodeHardwareMap({RegionAddress(buffer), argument.tensor});
+      if (argument.has_map())
+        passed = EncodeHardwareMap({choices.Moved(RegionAddress(buffer)), argument.tensor});
       if (argument.kind == ir::Argument::kGlobalMap)
         regions_.push_back({std::exchange(passed, pointer(regions_.size())), true});
       if (argument.kind == ir::Argument::kModuleMap) {

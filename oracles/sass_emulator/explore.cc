@@ -15,7 +15,7 @@ constexpr int64_t kUsualSteps = 200'000;
 constexpr int64_t kStepsForAStepOfPtx = 300;
 constexpr int kErrorPatterns = 5;
 constexpr int kGarbagePatterns = 4;
-constexpr int kGarbagePatternsOnceItShows = 12;
+constexpr int kPatternsOnceItShows = 12;
 
 // The steps of all threads when the PTX runs, if it runs to its end.
 std::optional<int64_t> StepsOfPtx(std::string_view ptx, const ir::Launch& launch) {
@@ -72,10 +72,10 @@ class Explorer {
     if (IsOneOf(result_.outcome, {RunResult::kRefused, RunResult::kTimeout}))
       return std::move(result_);
     most_steps_ = kUsualSteps + (4 * trace_.steps);
-    first_open_ = result_.open;
+
     if (trace_.approximated) VaryErrors();
     if (!trace_.unwritten_reads.empty()) VaryGarbage();
-    VaryOrder();
+    VaryOrderAndAddresses();
     return std::move(result_);
   }
 
@@ -105,7 +105,9 @@ class Explorer {
   }
 
   void VaryErrors() {
-    for (int error = 1; error < kErrorPatterns; ++error)
+    const std::vector<Bytes> before = result_.open;
+    for (int error = 1; error < (result_.open == before ? kErrorPatterns : kPatternsOnceItShows);
+         ++error)
       Open(With({.error = error}), "the error of a MUFU");
   }
 
@@ -120,8 +122,8 @@ class Explorer {
   void VaryGarbage() {
     std::vector<RunResult> all_at_once;
     std::vector<int> telling;  // The patterns that change something.
-    for (int garbage = 1;
-         garbage < (telling.empty() ? kGarbagePatterns : kGarbagePatternsOnceItShows); ++garbage) {
+    for (int garbage = 1; garbage < (telling.empty() ? kGarbagePatterns : kPatternsOnceItShows);
+         ++garbage) {
       RunResult other = With({.garbage = garbage});
       if (AreSame(result_, other)) continue;
       telling.push_back(garbage);
@@ -138,16 +140,17 @@ class Explorer {
       Keep(std::move(other), "it reads registers or memory that nothing has written");
   }
 
-  void VaryOrder() {
-    RunResult other = With({.reversed = true, .opens_addresses = true});
-    // It is only another thread that faults first.
-    if (result_.outcome == RunResult::kFault && other.outcome == result_.outcome) return;
-    if (!AreSame(result_, other)) {
-      Keep(std::move(other), "it depends on which lanes or warps run first");
-    } else if (other.open != first_open_) {
-      other.cause = "an address reaches an output";
-      result_.others.push_back(std::move(other));
-    }
+  // Both at once, as mostly neither matters. printf takes addresses as they are.
+  void VaryOrderAndAddresses() {
+    // It would only be another thread or address that faults.
+    if (result_.outcome != RunResult::kOk) return;
+    const bool moves_memory = launch_.printed_bytes == 0;
+    const bool matters = !AreSame(result_, With({.order = 1, .moves_memory = moves_memory}));
+    if (matters && moves_memory)
+      Keep(With({.moves_memory = true}), "it depends on where memory lies");
+    for (int order = 1;
+         order < kPatternsOnceItShows && (matters || trace_.loaded_from_another_block); ++order)
+      Keep(With({.order = order}), "it depends on which lanes or warps run first");
   }
 
   const Program& program_;
@@ -156,7 +159,6 @@ class Explorer {
   int64_t most_steps_ = kUsualSteps;
   Trace trace_;
   RunResult result_;
-  std::vector<Bytes> first_open_;  // Before any error of a MUFU.
 };
 
 }  // namespace

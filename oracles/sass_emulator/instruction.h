@@ -39,10 +39,23 @@ struct Operand {
     kHint,         // A cache policy or a scoreboard, which changes no result.
   };
   // What a suffix picks of a register.
-  enum Part : uint8_t { kWhole, kByte1, kByte2, kByte3, kHigh, kBothLow, kBothHigh, kSign };
+  enum Part : uint8_t {
+    kWhole,
+    kByte1,
+    kByte2,
+    kByte3,
+    kHigh,
+    kBothLow,
+    kBothHigh,
+    kLowAndNegatedHigh,
+    kSign
+  };
+  // Of an immediate whose `value` is an address from the loader: the word that it stands for.
+  enum AddressPart : uint8_t { kNoAddress, kLowWord, kHighWord };
 
   Kind kind = kAbsent;
   Part part = kWhole;
+  AddressPart address_part = kNoAddress;
   bool negated = false;   // -R1
   bool inverted = false;  // ~R1 or !P1
   bool absolute = false;
@@ -68,7 +81,7 @@ inline constexpr auto kModifiers = std::to_array<std::string_view>({
     "D8", "DEC", "DIV", "DOWN", "E", "ECL", "ECR", "EX", "EX2", "EXCH", "EXCLUSIVE", "F4E", "FTZ", "G", "H_AND", "HI",
     "IM2COL", "INC", "ISAT", "L", "LG2", "M2", "M4", "M8", "MAX", "MERGE_C", "MIN", "MT88", "MULTICAST", "NAN", "NTZ",
     "OPTOUT", "OR", "PACK_AB", "PACK_AB_MERGE_C", "PACK_B", "POPC", "RC16", "RC8", "RCP", "RCP64H", "RED", "RELU", "RSQ",
-    "RSQ64H", "S", "S8x4", "SAT", "SATFINITE", "SH", "SIN", "SQRT", "SUM", "SX32", "TANH", "TRANSCNT", "U", "U8x4", "UNPACK_B",
+    "RSQ64H", "S", "S8x4", "SAT", "SATFINITE", "SH", "SIN", "SPIN", "SQRT", "SUM", "SX32", "TANH", "TRANSCNT", "U", "U8x4", "UNPACK_B",
     "UNPACK_B_MERGE_C", "UP", "W", "WIDE", "X", "XOR", "XORSIGN", "ZFILL", "negA", "negB", "tnspA", "tnspB"});
 // clang-format on
 

@@ -70,7 +70,8 @@ bool Fits(char letter, const Operand& operand) {
     case 'f': return is_value && is_whole && !operand.inverted;
     case 'h':
       return is_value && !operand.inverted &&
-             (is_whole || IsOneOf(operand.part, {Operand::kBothLow, Operand::kBothHigh}));
+             (is_whole || IsOneOf(operand.part, {Operand::kBothLow, Operand::kBothHigh,
+                                                 Operand::kLowAndNegatedHigh}));
     case 'c': return is_value && !operand.inverted && operand.part <= Operand::kHigh;
     case 'q': return is_predicate || (is_value && is_unsigned && operand.part == Operand::kSign);
     case 'p': return is_predicate;

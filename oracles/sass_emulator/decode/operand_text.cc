@@ -118,19 +118,20 @@ std::optional<Operand> ParseOperand(std::string_view text, uint32_t float_bits) 
   std::string suffix(text);
   std::erase(suffix, '|');
   // .24, .28, .ROW and .COL say only what the opcode implies.
-  constexpr auto kParts =
-      std::to_array<std::pair<std::string_view, Operand::Part>>({{"", Operand::kWhole},
-                                                                 {".24", Operand::kWhole},
-                                                                 {".28", Operand::kWhole},
-                                                                 {".ROW", Operand::kWhole},
-                                                                 {".COL", Operand::kWhole},
-                                                                 {".B1", Operand::kByte1},
-                                                                 {".B2", Operand::kByte2},
-                                                                 {".B3", Operand::kByte3},
-                                                                 {".H1", Operand::kHigh},
-                                                                 {".H0_H0", Operand::kBothLow},
-                                                                 {".H1_H1", Operand::kBothHigh},
-                                                                 {".SIGN", Operand::kSign}});
+  constexpr auto kParts = std::to_array<std::pair<std::string_view, Operand::Part>>(
+      {{"", Operand::kWhole},
+       {".24", Operand::kWhole},
+       {".28", Operand::kWhole},
+       {".ROW", Operand::kWhole},
+       {".COL", Operand::kWhole},
+       {".B1", Operand::kByte1},
+       {".B2", Operand::kByte2},
+       {".B3", Operand::kByte3},
+       {".H1", Operand::kHigh},
+       {".H0_H0", Operand::kBothLow},
+       {".H1_H1", Operand::kBothHigh},
+       {".H0_NH1", Operand::kLowAndNegatedHigh},
+       {".SIGN", Operand::kSign}});
   for (const auto& [name, part] : kParts) {
     operand.part = part;
     if (name == suffix) return operand;

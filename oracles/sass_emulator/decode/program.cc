@@ -42,7 +42,10 @@ absl::Status Relocate(size_t section, const CubinImage::Relocation& relocation, 
   if (relocation.kind == CubinImage::Relocation::kOther || immediate == own.operands.end()) {
     own.meaning = nullptr;
   } else {
-    immediate->value += relocation.kind == CubinImage::Relocation::kHighWord ? value >> 32 : value;
+    immediate->value += value;
+    immediate->address_part = relocation.kind == CubinImage::Relocation::kHighWord
+                                  ? Operand::kHighWord
+                                  : Operand::kLowWord;
   }
   shared = std::make_shared<Instruction>(std::move(own));
   return absl::OkStatus();

@@ -30,6 +30,7 @@ Pairs AddressesOf(Step& step, int number, Space space) {
 
 uint64_t MachineAddress(const Step& step, uint64_t address, Space space) {
   if (space == Space::kLocal) return kLocalWindow + (address & kWindowMask);
+  if (space <= Space::kGlobal) address = step.cluster.choices.Unmoved(address);
   if (space <= Space::kGlobal && address >> 32 != kSharedWindow >> 32) return address;
   if (!HasClusters(step.cluster.program.image.arch))
     return kSharedWindow + kFirstOffset +
@@ -51,7 +52,7 @@ Machine::Place Locate(const Step& step, int lane, uint64_t address, Space space,
     is_writable = machine.regions[region].writable;
   } else if (generic >> 32 == kLocalWindow >> 32 && space != Space::kGlobal) {
     place = {std::span(machine.local).subspan(thread.id * machine.local_bytes, machine.local_bytes),
-             generic - kLocalWindow - kFirstOffset};
+             generic - kLocalWindow - machine.first_local};
   } else if (generic >> 32 == kSharedWindow >> 32 && space != Space::kGlobal &&
              thread.BlockOfAddress(generic) < machine.blocks) {
     place =

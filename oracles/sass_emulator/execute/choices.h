@@ -18,20 +18,26 @@ struct Choices {
   // What unwritten bits hold. 0 and those from 3 on are random patterns, 1 is zeros and 2 ones.
   uint32_t Garbage(int source, uint64_t place) const;
 
+  // From an address of the machine to the one that the code sees, and back.
+  uint64_t Moved(uint64_t address) const;
+  uint64_t Unmoved(uint64_t address) const;
+  // That of an H100, unless memory is moved.
+  uint64_t stack_top() const { return moves_memory ? 0x7a5c40 : 0xfffdc0; }
+
   int garbage = 0;
   std::optional<int> only_source = {};  // All others hold pattern 0.
   // How MUFU errs: 0 not at all, 1 toward zero, 2 away from it, and from 3 on either way.
   int error = 0;
-  // At a divergent branch the lanes that jump run first, and so do the last warp and the last lane
-  // of a store.
-  bool reversed = false;
-  // Where a GPU puts buffers and stacks is its own choice, so what is made of an address is open.
-  bool opens_addresses = false;
+  // With 0, each warp runs until it waits, and at a divergent branch the lanes that stay go first.
+  // With 1, warps are nearly in step, and all is in reverse. From 2 on, the order is random.
+  int order = 0;
+  bool moves_memory = false;  // To other addresses, as those are the driver's choice.
 };
 
 struct Trace {
   std::map<int, size_t> unwritten_reads;  // For each source, the first instruction that read it.
   bool approximated = false;
+  bool loaded_from_another_block = false;
   std::optional<size_t> untried;  // The first such instruction.
   int64_t steps = 0;
 };

@@ -9,7 +9,7 @@ namespace {
 // A warp that waits by reading memory again and again must let the others run.
 constexpr int kStepsInATurn = 4096;
 // Warps that are nearly in step show a race that whole turns hide.
-constexpr int kStepsInAReversedTurn = 4;
+constexpr int kStepsInAShortTurn = 4;
 // A GPU lets a path run until it waits. Should it spin instead, its other paths get a chance too.
 constexpr int64_t kStepsOfAPath = 1 << 16;
 
@@ -17,7 +17,12 @@ constexpr int64_t kStepsOfAPath = 1 << 16;
 
 Cluster::Cluster(const Program& loaded, Machine& memory, const Choices& chosen, Trace& notes,
                  size_t entry)
-    : program(loaded), machine(memory), choices(chosen), trace(notes), barriers(memory.blocks) {
+    : program(loaded),
+      machine(memory),
+      choices(chosen),
+      trace(notes),
+      barriers(memory.blocks),
+      random_(chosen.order) {
   for (int block = 0; block < machine.blocks; ++block) {
     for (int thread = 0; thread < machine.block_threads; thread += ir::kWarpSize) {
       const auto lanes = static_cast<LaneMask>(LowMask(machine.block_threads - thread));
@@ -42,6 +47,16 @@ ir::Dim3 Cluster::BlockIndex(int block) const {
     block /= static_cast<int>(launch.cluster[axis]);
   }
   return index;
+}
+
+int Cluster::Draw(int limit) {
+  return choices.order < 2 ? choices.order * (limit - 1) : random_.Below(limit);
+}
+
+void Cluster::AwaitAnotherBlock(Warp& warp) {
+  constexpr int kMostTurns = 256;
+  trace.loaded_from_another_block = true;
+  warp.turns_to_sit_out = Draw(kMostTurns);
 }
 
 void Cluster::SettleBlock(int block) {
@@ -74,7 +89,7 @@ void Cluster::SettleCluster() {
 
 void Cluster::Settle(Warp& warp) {
   warp.Converge();
-  // A warp arrives at a barrier of its block when all its lanes have.
+  // Within a collective, a warp arrives at a barrier of its block when all its lanes have.
   if (!warp.parked.empty() &&
       warp.Waiting(Path::kAtBlockBarrier, warp.parked[0].barrier) == warp.alive) {
     for (Path& path : warp.parked) path.state = Path::kInBlockBarrier;
@@ -86,9 +101,13 @@ void Cluster::Settle(Warp& warp) {
 
 bool Cluster::RunTurn(Warp& warp) {
   if (warp.turns_to_sit_out > 0) return --warp.turns_to_sit_out >= 0;
+  // In a random order, a warp now and then falls far behind.
+  if (choices.order >= 2 && random_.Below(32) == 0) warp.turns_to_sit_out = random_.Below(128) + 1;
+  if (warp.turns_to_sit_out > 0) return true;
+
   yields_ = false;
   int steps = 0;
-  const int turn = choices.reversed ? kStepsInAReversedTurn : kStepsInATurn;
+  const int turn = choices.order == 0 ? kStepsInATurn : kStepsInAShortTurn;
   for (; steps < turn && !yields_ && warp.turns_to_sit_out == 0 && machine.status.ok(); ++steps) {
     if (warp.running.lanes == 0 && !warp.Resume()) break;
     if (warp.running.next >= program.code.size()) {
@@ -109,7 +128,7 @@ absl::Status Cluster::Run(int64_t most_steps) {
   while (std::ranges::any_of(warps_, [](const Warp& warp) { return warp.alive != 0; })) {
     bool ran = false;
     for (size_t i = 0; i < warps_.size() && machine.status.ok(); ++i)
-      ran = RunTurn(warps_[choices.reversed ? warps_.size() - 1 - i : i]) || ran;
+      ran = RunTurn(warps_[choices.order == 1 ? warps_.size() - 1 - i : i]) || ran;
     if (absl::IsUnimplemented(machine.status)) return machine.status;
     if (!machine.status.ok()) return WithContext(machine.status, program.Describe(current));
     if (trace.steps > most_steps)

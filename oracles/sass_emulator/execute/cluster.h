@@ -7,6 +7,7 @@
 #include "oracles/sass_emulator/decode/program.h"
 #include "oracles/sass_emulator/execute/choices.h"
 #include "oracles/sass_emulator/execute/warp.h"
+#include "support/random.h"
 
 namespace warpsmith::oracles::sass {
 
@@ -27,6 +28,10 @@ class Cluster {
   void Settle(Warp& warp);
   // Ends the turn of the path that runs, as it waits for another path or warp.
   void Yield() { yields_ = true; }
+  // Another block's memory is slow to answer, and meanwhile others may change it.
+  void AwaitAnotherBlock(Warp& warp);
+  // A number below `limit` for a choice of order: the first, the last, or a random one.
+  int Draw(int limit);
   ir::Dim3 BlockIndex(int block) const;
 
   struct Barrier {
@@ -52,6 +57,7 @@ class Cluster {
 
   std::vector<Warp> warps_;
   bool yields_ = false;
+  Random random_;
 };
 
 }  // namespace warpsmith::oracles::sass

@@ -9,18 +9,20 @@ Pairs ReadNumber(Step& step, int number, ir::Type type) {
   const int bits = Bits(type);
   const Pairs read = step.ReadBits(number, bits);
   const int raised = bits == 64 && operand.kind == Operand::kImmediate ? 32 : 0;
+  const uint64_t negated_high = operand.part == Operand::kLowAndNegatedHigh ? 0x8000'0000 : 0;
   const bool is_swizzled = operand.part == Operand::kBothLow || operand.part == Operand::kBothHigh;
-  const int dropped = operand.part == Operand::kHigh || operand.part == Operand::kBothHigh
-                          ? 16
-                          : (is_swizzled ? 0 : 8 * operand.part);
+  int dropped = operand.part <= Operand::kByte3 ? 8 * operand.part : 0;
+  if (operand.part == Operand::kHigh || operand.part == Operand::kBothHigh) dropped = 16;
   uint64_t signs = 0;
   for (int lane = 0; lane < Lanes(type) && IsFloat(type); ++lane)
     signs |= Format(type).sign_bit() << (lane * LaneBits(type));
   const uint64_t kept = LowMask(bits) & ~(operand.absolute ? signs : 0);
-  const uint64_t flipped = operand.negated ? signs : 0;
+  const uint64_t flipped = (operand.negated ? signs : 0) ^ negated_high;
   if (signs == 0 && (operand.negated || operand.absolute)) step.Lacks(MnemonicOf(step.in.text));
   return InEachLane<uint64_t>([&](int lane) {
     const uint64_t part = read[lane] << raised >> dropped;
+    // The signs of an operand do nothing to an f64 NaN.
+    if (type == ir::Type::kF64 && ir::kDoubleFormat.IsNan(part)) return part;
     return ((is_swizzled ? (part & 0xffff) * 0x10001 : part) & kept) ^ flipped;
   });
 }

@@ -50,6 +50,9 @@ Words Step::ReadSlot(Slot slot, int offset) {
 Words Step::Read(int number, int offset) {
   const Operand& source = operand(number);
   if (source.kind == Operand::kRegister) return ReadSlot(source.slot, offset);
+  if (source.address_part != Operand::kNoAddress)
+    return Broadcast(cluster.choices.Moved(source.value) >>
+                     (offset > 0 || source.address_part == Operand::kHighWord ? 32 : 0));
   if (source.kind != Operand::kConstant) return Broadcast(source.value >> (offset > 0 ? 32 : 0));
   const ir::Value word = LoadConstant(*this, source.bank, source.value + (uint64_t{4} * offset), 4);
   if (word.open != 0) open = kAllLanes;

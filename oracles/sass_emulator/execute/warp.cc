@@ -64,7 +64,9 @@ bool Warp::Resume() {
   const auto last_ready = [&] {
     return std::ranges::find(parked.rbegin(), parked.rend(), Path::kReady, &Path::state);
   };
-  if (parked.empty()) return false;
+  // The whole warp waits at a barrier of its block, even if only one path came to it.
+  if (parked.empty() || std::ranges::count(parked, Path::kInBlockBarrier, &Path::state) > 0)
+    return false;
   if (last_ready() == parked.rend()) {
     LaneMask elsewhere = yielded;
     for (const Path& path : parked) elsewhere |= path.state == Path::kAtWarpSync ? path.lanes : 0;

@@ -23,7 +23,7 @@ struct Path {
     kReady,
     kAtConvergenceBarrier,
     kAtWarpSync,
-    kAtBlockBarrier,  // And waits for the rest of its warp.
+    kAtBlockBarrier,  // Within a collective, and waits for the rest of its warp.
     kInBlockBarrier,  // And waits for other warps.
     kAtClusterBarrier,
   };
@@ -55,8 +55,9 @@ struct Warp {
   std::vector<Register<Words>> registers = {};
   std::array<Register<LaneMask>, 16> predicates = {};
   std::array<LaneMask, 16> convergence_barriers = {};
-  Words sync_masks = {};    // Whom each lane at a WARPSYNC waits for.
-  LaneMask exclusive = 0;   // Those that go on only with lanes of the same mask.
+  Words sync_masks = {};   // Whom each lane at a WARPSYNC waits for.
+  LaneMask exclusive = 0;  // Those that go on only with lanes of the same mask.
+  LaneMask in_collective = 0;
   LaneMask yielded = 0;     // A convergence barrier need not wait for these.
   LaneMask at_cluster = 0;  // They have arrived at the cluster's barrier.
   uint32_t barrier_result = 0;

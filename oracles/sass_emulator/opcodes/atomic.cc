@@ -34,6 +34,7 @@ void Atomic(Step& step) {
   const Pairs second = step.ReadBits(4, bits);
   Pairs old{};
   LaneMask refused = 0;
+  LaneMask busy_banks = 0;
   LaneMask succeeded = compares ? 0 : kAllLanes;
   for (const int lane : LanesOf{step.active}) {
     const Machine::Place place = Locate(step, lane, addresses[lane], Where, bits / 8, true);
@@ -42,6 +43,10 @@ void Atomic(Step& step) {
       refused |= OnlyLane(lane);
       continue;
     }
+    // With .SPIN, only one lane gets at each bank of shared memory, and the others must try again.
+    const int bank = static_cast<int>(place.at / 4 % ir::kWarpSize);
+    if (in.Has("SPIN") && HasLane(std::exchange(busy_banks, busy_banks | OnlyLane(bank)), bank))
+      continue;
     ir::Value before;
     for (int at = 0; at < bits / 8; at += 4)
       ir::Place(Load(step, place, at, std::min(bits / 8, 4)), 8 * at, before);

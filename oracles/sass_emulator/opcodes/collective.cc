@@ -11,9 +11,7 @@ namespace {
 // Lanes that meet at a WARPSYNC.COLLECTIVE in different places of the code would each bring their
 // own instruction.
 void RequireOnePlace(const Step& step) {
-  if (step.cluster.current == 0 ||
-      !step.cluster.program.code[step.cluster.current - 1]->Has("COLLECTIVE"))
-    return;
+  if ((step.active & step.warp.in_collective) == 0) return;
   const LaneMask members = step.warp.sync_masks[step.first_lane()] & step.warp.alive;
   if ((members & ~step.warp.running.lanes) != 0)
     step.Lacks("a collective whose lanes are at different instructions");

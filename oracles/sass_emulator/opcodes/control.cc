@@ -29,10 +29,10 @@ void Jump(Step& step, LaneMask lanes, uint64_t address) {
   }
 }
 
-// The lanes that stay behind run first, unless the order is reversed.
+// The lanes that stay behind run first, or else those that have just jumped.
 void ChoosePath(Step& step, size_t parked_before) {
   Warp& warp = step.warp;
-  if (step.cluster.choices.reversed && warp.parked.size() > parked_before)
+  if (warp.parked.size() > parked_before && step.cluster.Draw(2) == 1)
     std::swap(warp.running, warp.parked.back());
 }
 
@@ -131,6 +131,7 @@ void SyncWarp(Step& step) {
     warp.sync_masks[lane] = step.has(0) ? masks[lane] : kAllLanes;
   const bool is_exclusive = step.in.Has("EXCLUSIVE") || step.in.Has("COLLECTIVE");
   warp.exclusive = is_exclusive ? warp.exclusive | step.active : warp.exclusive & ~step.active;
+  if (step.in.Has("COLLECTIVE")) warp.in_collective |= step.active;
   warp.Park(step.active, Path::kAtWarpSync);
   warp.Converge();
 }
@@ -149,10 +150,12 @@ void BlockBarrier(Step& step) {
     for (const int lane : LanesOf{step.active}) barrier.tally.Add({HasLane(votes, lane) ? 1U : 0U});
     if (!in.Has("POPC")) barrier.question = in.Has("AND") ? Tally::kAll : Tally::kAny;
   }
-  if (in.Has("ARV")) {
-    barrier.arrived += ir::kWarpSize;
-  } else {
+  if ((step.active & step.warp.in_collective) != 0 && !in.Has("ARV")) {
     step.warp.Park(step.active, Path::kAtBlockBarrier, number);
+  } else {
+    // Compilers bring a warp together first, as any part of one counts for all of it.
+    barrier.arrived += ir::kWarpSize;
+    if (!in.Has("ARV")) step.warp.Park(step.warp.running.lanes, Path::kInBlockBarrier, number);
   }
   step.cluster.Settle(step.warp);
 }
@@ -195,6 +198,7 @@ std::vector<Opcode> ControlOpcodes() {
       {"BMOV.32", "bx", "", RestoreConvergence},
       {"WARPSYNC.ALL WARPSYNC.COLLECTIVE.ALL", "r?t?", "", SyncWarp},
       {"WARPSYNC", "xt?", "EXCLUSIVE COLLECTIVE", SyncWarp},
+      {"ENDCOLLECTIVE", "", "", [](Step& step) { step.warp.in_collective &= ~step.active; }},
       {"YIELD", "", "", [](Step& step) { step.warp.yielded |= step.active; }},
       {"NANOSLEEP", "*", "SYNCS WARP", [](Step& step) { step.cluster.Yield(); }},
       {"BAR", "xx?p?", "SYNC ARV RED AND OR POPC DEFER_BLOCKING", BlockBarrier},
@@ -202,7 +206,7 @@ std::vector<Opcode> ControlOpcodes() {
       {"UCGABAR_ARV", "", "", ArriveAtCluster},
       {"UCGABAR_WAIT", "", "", AwaitCluster},
       // All work is done as it is issued, so there is nothing to wait for, to fence or to prefetch.
-      {"NOP ENDCOLLECTIVE ERRBAR CGAERRBAR LDGDEPBAR UTMACMDFLUSH WARPGROUP.ARRIVE", "", "", nothing},
+      {"NOP ERRBAR CGAERRBAR LDGDEPBAR UTMACMDFLUSH WARPGROUP.ARRIVE", "", "", nothing},
       {"DEPBAR WARPGROUP.DEPBAR", "*", "LE", nothing},
       {"MEMBAR", "", "ALL SC CTA SM GPU SYS VC", nothing},
       {"FENCE.VIEW.ASYNC", "", "S G", nothing},

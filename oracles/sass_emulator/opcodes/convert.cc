@@ -39,8 +39,8 @@ void ConvertOne(Step& step, Type from, Type to, bool integral) {
     const bool is_nan = IsFloat(from) && Format(from).IsNan(bits);
     if (is_nan && IsFloat(to) && (from == Type::kF64 || to == Type::kF64))
       return CarriedNan(from, to, bits);
-    uint64_t result = ir::Converter<uint64_t>(conversion)(bits);
-    if (is_nan && !IsFloat(to)) result = step.in.Has("NTZ") ? 0 : uint64_t{1} << (Bits(to) - 1);
+    if (is_nan && !IsFloat(to)) return step.in.Has("NTZ") ? 0 : uint64_t{1} << (Bits(to) - 1);
+    const uint64_t result = ir::Converter<uint64_t>(conversion)(bits);
     return IsSigned(to) ? SignExtend(result, Bits(to)) : result;
   };
   step.WriteBits(0, InLanes(step.active, convert, ReadNumber(step, 1, from)), Bits(to));

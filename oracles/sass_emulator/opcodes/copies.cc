@@ -86,7 +86,7 @@ void CopyTensor(const Step& step, const Copy& copy, uint64_t map_address, int ra
   const Machine::Place place =
       LocateBulk(step, copy.lane, map_address, Space::kGlobal, ir::kTensorMapBytes, false);
   if (step.failed()) return;
-  const absl::StatusOr<TensorMap> map =
+  absl::StatusOr<TensorMap> map =
       DecodeHardwareMap(place.memory.subspan(place.at, ir::kTensorMapBytes));
   absl::Status valid = map.status();
   const bool load = copy.mbarrier.has_value();
@@ -101,6 +101,7 @@ void CopyTensor(const Step& step, const Copy& copy, uint64_t map_address, int ra
     step.Fault(Cat("this breaks the rule that ", valid.message()));
     return;
   }
+  map->address = step.cluster.choices.Unmoved(map->address);
   const ir::TensorShape& shape = map->shape;
   const ir::Reduction reduction = ReductionOf(step.in);
   const Mover mover{step.thread(copy.lane),

@@ -45,15 +45,15 @@ int ScaleOf(const Instruction& in) {
   return up - (in.Has("D2") ? 1 : 0) - (in.Has("D4") ? 2 : 0) - (in.Has("D8") ? 3 : 0);
 }
 
-// f64 arithmetic passes a NaN on, made quiet. Its - and || do nothing to a NaN.
+// f64 arithmetic passes a NaN on, made quiet.
 void PassNansOn(Step& step, int count, Pairs& results) {
   const LaneMask nans =
       step.active & LanesWhere([&](int lane) { return ir::kDoubleFormat.IsNan(results[lane]); });
   if (nans == 0) return;
   for (const int lane : LanesOf{nans}) results[lane] = kInvalidDouble;
   for (const int number : {1, 3, 2}) {
-    if (number > count || step.operand(number).kind == Operand::kImmediate) continue;
-    const Pairs read = step.ReadPair(number);
+    if (number > count) continue;
+    const Pairs read = ReadNumber(step, number, Type::kF64);
     for (const int lane : LanesOf{nans}) {
       if (ir::kDoubleFormat.IsNan(read[lane])) results[lane] = read[lane] | kQuietBitOfDouble;
     }

@@ -170,6 +170,22 @@ void Extreme(Step& step) {
       Bits(type));
 }
 
+// The predicates say whether the first operand is the extreme, in the lower field and in the upper.
+void ExtremeAndWhich(Step& step) {
+  const Type type = FieldType(step.in);
+  const LaneMask least = step.Predicate(5);
+  const Pairs is_first =
+      InEachField(step, type, {3, 4, 0}, [&](int lane, Int128 a, Int128 b, Int128 /*c*/) {
+        return (HasLane(least, lane) ? a <= b : a >= b) ? 1 : 0;
+      });
+  Extreme<kOfTwo, 0, 3>(step);
+  for (const int number : {1, 2}) {
+    const int at = (number - 1) * (32 - Bits(type));
+    step.WritePredicate(number,
+                        LanesWhere([&](int lane) { return ((is_first[lane] >> at) & 1) != 0; }));
+  }
+}
+
 void AbsoluteValue(Step& step) {
   const Words a = step.Read(1);
   step.Write(0, InEachLane([&](int lane) { return a[lane] >> 31 != 0 ? -a[lane] : a[lane]; }));
@@ -238,6 +254,7 @@ std::vector<Opcode> IntegerOpcodes() {
       {"IMAD UIMAD", "rp?xxip?", "U32 WIDE HI X MOV SHL IADD", MultiplyAdd},
       {"VIADD UVIADD", "rff", "16x2 ?S16x2 ?U16x2 S8x4 U8x4 S32 ?U32 ISAT", AddFields},
       {"IMNMX VIMNMX UVIMNMX", "rT?T?xxp", of_fields + "S8x4 U8x4", Extreme<kOfTwo, 0, 3>},
+      {"VIMNMX", "rppxxp", of_fields, ExtremeAndWhich},
       {"IMNMX UIMNMX", "TTrxxpF", "S64 U64", Extreme<kOfTwo, 2, 3>},
       {"VIMNMX3", "rxxxp", of_fields, Extreme<kOfThree, 0, 1>},
       {"VIADDMNMX", "rffxp", of_fields, Extreme<kOfSumAndThird, 0, 1>},

@@ -58,6 +58,10 @@ void AccessMatrices(Step& step) {
 Fragment ReadFragment(Step& step, int number, int registers, Type type) {
   const int words = Bits(type) == 64 ? 2 : 1;
   Fragment fragment(registers);
+  uint64_t signs = 0;
+  for (int at = 0; at < 32 && step.operand(number).negated; at += Bits(type))
+    signs |= uint64_t{1} << (at + Bits(type) - 1);
+  if (step.operand(number).absolute) step.Lacks(MnemonicOf(step.in.text));
   for (int i = 0; i < registers * words; ++i) {
     step.open = 0;
     const Words read = step.Read(number, i);
@@ -65,7 +69,7 @@ Fragment ReadFragment(Step& step, int number, int registers, Type type) {
       // A tensor core ignores the low bits of a tf32.
       const uint64_t bits =
           type == Type::kTf32 ? read[lane] & ~LowMask(Info(type).padding) : read[lane];
-      ir::Place({bits, HasLane(step.open, lane) ? LowMask(32) : 0}, 32 * (i % words),
+      ir::Place({bits ^ signs, HasLane(step.open, lane) ? LowMask(32) : 0}, 32 * (i % words),
                 fragment[i / words][lane]);
     }
   }
@@ -130,7 +134,7 @@ void MultiplyInWarpgroup(Step& step) {
   const Factor b = in_shared(false, in.Has("tnspB"));
   const bool adds = !step.has(4) || step.Predicate(4) != 0;
   const Fragment c = ReadFragment(step, 3, adds ? form.c_registers() : 0, form.accumulator);
-  const bool negates = (in.Has("negA") || step.operand(1).negated) != in.Has("negB");
+  const bool negates = in.Has("negA") != in.Has("negB");
   WriteFragment(step, MultiplyMatrices(form, a, b, c, in.Has("SAT"), negates ? -1 : 1),
                 form.accumulator);
 }
@@ -152,7 +156,7 @@ std::vector<Opcode> MatrixOpcodes() {
       {"MOVM.16.MT88", "rr", "", MoveMatrix},
       {"LDSM.16", "rm", "M88 MT88 2 4", AccessMatrices<true>},
       {"STSM.16", "mr", "M88 MT88 2 4", AccessMatrices<false>},
-      {"HMMA", "rrrr", "1684 1688 16816 F16 F32 BF16 TF32", MultiplyInWarp<Type::kF16>},
+      {"HMMA", "rffr", "1684 1688 16816 F16 F32 BF16 TF32", MultiplyInWarp<Type::kF16>},
       {"QMMA", "rrrr", "?16816 16832 ?F16 F32 E4M3 E5M2", MultiplyInWarp<Type::kE4m3>},
       {"IMMA", "rrrr", "8816 8832 16816 16832 16864 S8 U8 S4 U4 ?SAT", MultiplyInWarp<Type::kS8>},
       {"DMMA", "rrrr", "?884 8x8x4 ?16x8x4 16x8x8 ?16x8x16", MultiplyInWarp<Type::kF64>},

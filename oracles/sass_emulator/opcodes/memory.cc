@@ -47,12 +47,9 @@ template <Space Where>
 void LoadFrom(Step& step) {
   const auto places =
       LocateLanes(step, static_cast<int>(step.in.operands.size()) - 1, Where, false);
-  // Another block's memory is slow to answer, and meanwhile others may change it.
-  constexpr int kTurnsOfARemoteLoad = 256;
-  for (const int lane :
-       LanesOf{Where == Space::kGeneric && step.cluster.choices.reversed ? step.active : 0}) {
+  for (const int lane : LanesOf{Where == Space::kGeneric ? step.active : 0}) {
     if (!IsOneOf(places[lane].block, {-1, step.warp.block}))
-      step.warp.turns_to_sit_out = kTurnsOfARemoteLoad;
+      step.cluster.AwaitAnotherBlock(step.warp);
   }
   if (!step.failed())
     LoadRegisters(step,
@@ -72,11 +69,13 @@ template <Space Where>
 void StoreTo(Step& step) {
   const auto places = LocateLanes(step, 0, Where, true);
   const int bytes = BytesOf(step.in);
+  // Of lanes that store to one place, any may come last.
+  const int order = step.cluster.Draw(ir::kWarpSize);
   for (int at = 0; at < bytes && !step.failed(); at += 4) {
     step.open = 0;
     const Words words = step.Read(1 + (at / 16), at / 4 % 4);
     for (int i = 0; i < ir::kWarpSize; ++i) {
-      const int lane = step.cluster.choices.reversed ? ir::kWarpSize - 1 - i : i;
+      const int lane = i ^ order;
       Store(places[lane], at, std::min(bytes, 4), words[lane], HasLane(step.open, lane));
     }
   }
@@ -84,10 +83,9 @@ void StoreTo(Step& step) {
 
 void QuerySpace(Step& step) {
   const Pairs addresses = AddressesOf(step, 2, Space::kGeneric);
-  step.open = 0;
   step.WritePredicate(
       0, LanesWhere([&](int lane) {
-        const uint64_t window = addresses[lane] >> 32 << 32;
+        const uint64_t window = step.cluster.choices.Unmoved(addresses[lane]) >> 32 << 32;
         if (step.in.Has("G")) return window != kSharedWindow && window != kLocalWindow;
         if (step.in.Has("L")) return window == kLocalWindow;
         return window == kSharedWindow &&

@@ -63,8 +63,8 @@ uint64_t SpecialValue(const Step& step, int lane) {
   if (is("SR_GTMASK")) return ~LowMask(lane + 1);
   if (is("SR_GEMASK")) return ~LowMask(lane);
   if (is("SR_CgaCtaId")) return step.warp.block;
-  if (is("SR_SWINHI")) return kSharedWindow >> 32;
-  if (is("SR_LMEMHIOFF")) return kFirstOffset;  // The lowest address of the stack.
+  if (is("SR_SWINHI")) return step.cluster.choices.Moved(kSharedWindow) >> 32;
+  if (is("SR_LMEMHIOFF")) return machine.first_local;
   if (is("SR_SMEMSZ")) return kFirstOffset + machine.shared[0].cells.size();
   if (is("SR_GLOBALTIMERLO") || is("SR_CLOCKLO")) return step.warp.clock;
   if (is("SR_GLOBALTIMERHI") || is("SR_CLOCKHI")) return step.warp.clock >> 32;
@@ -85,9 +85,7 @@ void ReadSpecial(Step& step) {
   }
   if (which == PlaceIn<kSpecialRegisters>("SR_SMEMSZ").place)
     step.open = kAllLanes;  // A GPU rounds it up.
-  if (which == PlaceIn<kSpecialRegisters>("SR_SWINHI").place &&
-      step.cluster.choices.opens_addresses)
-    step.open = kAllLanes;
+
   step.WriteBits(0, InEachLane<uint64_t>([&](int lane) { return SpecialValue(step, lane); }),
                  step.in.Has("32") ? 32 : Bits);
 }

@@ -39,6 +39,15 @@ TEST(SassComparison, SkipsBitsThatAreOpenOrVaryInAnyExecution) {
   EXPECT_EQ(CompareWord(interpreted, WordResult({3, 2, 3, 4})).interpreter_bits, 0);
 }
 
+TEST(SassComparison, AGpuThatIsRightWhereAnotherExecutionIsWrongWasLucky) {
+  RunResult interpreted = WordResult({1, 2, 3, 4});
+  interpreted.others = {WordResult({9, 2, 3, 4})};
+  interpreted.others[0].cause = "R5";
+  const Comparison comparison = CompareWord(interpreted, WordResult({1, 2, 3, 4}));
+  EXPECT_EQ(comparison.kind, Comparison::kRightByLuck);
+  EXPECT_EQ(comparison.detail, "R5");
+}
+
 TEST(SassComparison, NamesTheWordAndWhetherTheReferenceKnowsIt) {
   const Comparison known = CompareWord(WordResult({1, 2, 7, 4}), WordResult({1, 2, 3, 4}));
   EXPECT_TRUE(known.matters);

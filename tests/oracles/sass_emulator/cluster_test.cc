@@ -41,6 +41,21 @@ TEST(SassCluster, ABarrierInARegisterHasItsCountInTheUpperHalf) {
   EXPECT_TRUE(result.others.empty());
 }
 
+TEST(SassCluster, PartOfAWarpPassesABarrierUnlessItIsInACollective) {
+  const std::string vote = "BAR.RED.POPC 0x0, PT; B2R.RESULT R4";
+  EXPECT_THAT(WordsOf(RunSass(Diverging("@P0 BRA #3; NOP;" + vote), 3)), ElementsAre(1, 2, 2));
+  const std::string collective = "WARPSYNC.COLLECTIVE.ALL #0;" + vote + "; ENDCOLLECTIVE;";
+  EXPECT_THAT(
+      WordsOf(RunSass(Diverging("@P0 BRA #7;" + collective + "BRA #11;" + collective + "NOP"), 3)),
+      Each(3));
+}
+
+TEST(SassCluster, OnlyOneLaneOfABankWinsASpinningSwap) {
+  EXPECT_THAT(
+      WordsOf(RunSass("LEA R5, R0, 0x400, 0x6; STS [R5], RZ; ATOMS.CAST.SPIN R4, [R5], RZ, R0", 4)),
+      ElementsAre(1, 1, 0, 0));
+}
+
 TEST(SassCluster, AWarpThatSpinsLetsAnotherRun) {
   const RunResult result = RunSass(
       "STS [0x400], RZ; BAR.SYNC 0x0; ISETP.EQ.AND P0, PT, R0, 0x20, PT; @P0 STS [0x400], R0;"

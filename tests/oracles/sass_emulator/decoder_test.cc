@@ -33,11 +33,11 @@ TEST(SassDecoder, ATargetCountsFromItsBranch) {
 
 TEST(SassDecoder, GuessesNothing) {
   const Decoder decoder;
-  for (const char* text : {"", "@P0", ".", "UTCHMMA R1, R2", "FADD.FMZ R1, R2, R3", "FADD R1, R2",
-                           "FADD R1, R2, R3, R4", "FADD R1, ~R2, R3", "FADD R1, R2.H0_H0, R3",
-                           "HADD2 R1, R2.H0_NH1, R3", "LOP3.LUT R1, -R2, R3, R4, 0xc0, !PT",
-                           "MOV R1, R255", "MOV R1, cx[UR4][0x0]", "S2R R1, SR_VIRTID",
-                           "LDS R1, [R2", "VIMNMX R1, P0, PT, R2, R3, PT", "@R1 EXIT"}) {
+  for (const char* text :
+       {"", "@P0", ".", "UTCHMMA R1, R2", "FADD.FMZ R1, R2, R3", "FADD R1, R2",
+        "FADD R1, R2, R3, R4", "FADD R1, ~R2, R3", "FADD R1, R2.H0_H0, R3", "HADD2 R1, R2.F32, R3",
+        "LOP3.LUT R1, -R2, R3, R4, 0xc0, !PT", "MOV R1, R255", "MOV R1, cx[UR4][0x0]",
+        "S2R R1, SR_VIRTID", "LDS R1, [R2", "IMNMX R1, P0, PT, R2, R3, PT", "@R1 EXIT"}) {
     EXPECT_EQ(decoder.Decode(text, 0, 0).meaning, nullptr) << text;
   }
 }

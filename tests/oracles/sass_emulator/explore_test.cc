@@ -56,16 +56,18 @@ TEST(SassExplore, BothSidesOfABranchGoFirst) {
       "0x2; BSYNC B0; MOV R4, UR4",
       2);
   EXPECT_THAT(WordsOf(result), ::testing::Each(2));
-  ASSERT_EQ(result.others.size(), 1);
+  ASSERT_FALSE(result.others.empty());
   EXPECT_THAT(WordsOf(result.others[0]), ::testing::Each(1));
   EXPECT_THAT(result.others[0].cause, HasSubstr("run first"));
 }
 
-TEST(SassExplore, AnAddressInAnOutputIsWrongButNotKnown) {
-  const runtime::RunResult result = RunSass("MOV R4, R3");
-  EXPECT_EQ(CheckAgainst(result, 0).symptom, Symptom::kMismatch);
-  ASSERT_EQ(result.others.size(), 1);
-  EXPECT_THAT(result.others[0].open[0], ::testing::Each(0xff));
+TEST(SassExplore, AnAddressThatReachesTheResultIsNamed) {
+  for (const char* body :
+       {"MOV R4, R3", "SHF.R.U32 R4, R2, 0x10, RZ", "LDC R4, c[0x0][0x28]", "S2R R4, SR_SWINHI"}) {
+    const runtime::RunResult result = RunSass(body);
+    EXPECT_EQ(CheckAgainst(result, WordsOf(result)[0]).cause, "it depends on where memory lies")
+        << body;
+  }
 }
 
 TEST(SassExplore, AnUntriedInstructionIsNamed) {
