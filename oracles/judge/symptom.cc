@@ -19,7 +19,7 @@ RunCheck CheckExecution(const runtime::RunResult& run, const Buffers& expected,
 
 Hazard HazardOf(std::string_view cause) {
   if (cause.empty()) return Hazard::kNone;
-  return cause.find("nothing has written") != std::string_view::npos ? Hazard::kUnwritten
+  return cause.find("nothing has written") != std::string_view::npos ? Hazard::kUnwrittenRead
                                                                      : Hazard::kOrder;
 }
 

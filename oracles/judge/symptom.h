@@ -20,7 +20,7 @@ enum class Symptom : uint8_t {
 inline bool IsFailure(Symptom symptom) { return symptom > Symptom::kNotJudged; }
 
 // What machine code leaves to the chip, so that it may be right there by luck.
-enum class Hazard : uint8_t { kNone, kUnwritten, kOrder };
+enum class Hazard : uint8_t { kNone, kUnwrittenRead, kOrder };
 
 // Of RunResult::cause.
 Hazard HazardOf(std::string_view cause);

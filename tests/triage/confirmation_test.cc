@@ -184,7 +184,7 @@ TEST_F(BesideAGpu, TheReducerDoesNotSlideFromAnUnwrittenRegisterToAnotherBug) {
   test.build.language = &ir::kPtxLanguage;
   const Failure reduced = Must(Reduce(
       alone_.testbed, {test, Must(ExamineCase(alone_.testbed, test))}, absl::InfiniteFuture()));
-  EXPECT_EQ(reduced.verdict.hazard(), oracles::Hazard::kUnwritten);
+  EXPECT_EQ(reduced.verdict.hazard(), oracles::Hazard::kUnwrittenRead);
   EXPECT_THAT(FormOf(reduced.test.program), ElementsAre("max.u32"));
 }
 

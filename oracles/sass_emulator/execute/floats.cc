@@ -4,7 +4,7 @@
 
 namespace warpsmith::oracles::sass {
 
-Pairs ReadNumber(Step& step, int number, ir::Type type) {
+Pairs ReadNumber(Step& step, int number, ir::Type type, bool spares_nans) {
   const Operand& operand = step.operand(number);
   const int bits = Bits(type);
   const Pairs read = step.ReadBits(number, bits);
@@ -21,8 +21,8 @@ Pairs ReadNumber(Step& step, int number, ir::Type type) {
   if (signs == 0 && (operand.negated || operand.absolute)) step.Lacks(MnemonicOf(step.in.text));
   return InEachLane<uint64_t>([&](int lane) {
     const uint64_t part = read[lane] << raised >> dropped;
-    // The signs of an operand do nothing to an f64 NaN.
-    if (type == ir::Type::kF64 && ir::kDoubleFormat.IsNan(part)) return part;
+    if ((spares_nans || type == ir::Type::kF64) && signs != 0 && Format(type).IsNan(part))
+      return part & LowMask(bits);
     return ((is_swizzled ? (part & 0xffff) * 0x10001 : part) & kept) ^ flipped;
   });
 }

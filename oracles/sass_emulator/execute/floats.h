@@ -5,8 +5,9 @@
 
 namespace warpsmith::oracles::sass {
 
-// With its part, its swizzle and its signs. An immediate has the upper word of a 64-bit type.
-Pairs ReadNumber(Step& step, int number, ir::Type type);
+// With its part, its swizzle and its signs. An immediate has the upper word of a 64-bit type. The
+// signs do nothing to a NaN of f64, nor with `spares_nans` to one of another scalar.
+Pairs ReadNumber(Step& step, int number, ir::Type type, bool spares_nans = false);
 
 // To the scalar `type`, with the instruction's rounding, .FTZ, .SAT and .RELU. A NaN has all its
 // bits set but the sign.

@@ -13,7 +13,6 @@ uint64_t TargetOf(const Step& step, int number) {
   return Program::AddressOf(step.cluster.current) + step.operand(number).value;
 }
 
-// A jump to the next instruction parts no lanes, and compilers count on that.
 void Jump(Step& step, LaneMask lanes, uint64_t address) {
   if (lanes == 0) return;
   const Program& program = step.cluster.program;
@@ -23,7 +22,7 @@ void Jump(Step& step, LaneMask lanes, uint64_t address) {
     step.Fault("it jumps to an address that holds no code");
   } else if (lanes == warp.running.lanes) {
     warp.running.next = place;
-  } else if (place != warp.running.next) {
+  } else {
     warp.running.lanes &= ~lanes;
     warp.parked.push_back({lanes, place});
   }

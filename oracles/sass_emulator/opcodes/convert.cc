@@ -43,7 +43,8 @@ void ConvertOne(Step& step, Type from, Type to, bool integral) {
     const uint64_t result = ir::Converter<uint64_t>(conversion)(bits);
     return IsSigned(to) ? SignExtend(result, Bits(to)) : result;
   };
-  step.WriteBits(0, InLanes(step.active, convert, ReadNumber(step, 1, from)), Bits(to));
+  step.WriteBits(0, InLanes(step.active, convert, ReadNumber(step, 1, from, /*spares_nans=*/true)),
+                 Bits(to));
 }
 
 void FloatToFloat(Step& step) {

@@ -18,7 +18,7 @@ class Confirming : public MockGpu {
     oracles::SassEmulator interpreter(nvdisasm_);
     const triage::Failure failure{test,
                                   Must(triage::ExamineCase({&compiler, {&interpreter}}, test))};
-    ASSERT_EQ(failure.verdict.hazard(), oracles::Hazard::kUnwritten) << failure.verdict.detail;
+    ASSERT_EQ(failure.verdict.hazard(), oracles::Hazard::kUnwrittenRead) << failure.verdict.detail;
     triage::FindingDetails details{Summarize(failure), failure, test, {toolchain_}};
     details.finding.toolchain = toolchain_.name();
     const auto store = Must(triage::Store::Open(folder_.path() / "night", triage::Store::kRun));

@@ -21,10 +21,6 @@ TEST(SassCluster, LanesMeetAgainOnlyAtAConvergenceBarrier) {
               ElementsAre(1, 6, 6));
 }
 
-TEST(SassCluster, ABranchToTheNextInstructionPartsNoLanes) {
-  EXPECT_THAT(WordsOf(RunSass(Diverging("@P0 BRA #2; VOTE.ANY R4, PT, PT"), 3)), Each(7));
-}
-
 TEST(SassCluster, AWarpSyncWaitsForLanesWithItsOwnMask) {
   const RunResult result =
       RunSass(Diverging("@!P0 BRA #3; WARPSYNC 0x6; WARPSYNC.ALL; VOTE.ANY R4, PT, PT"), 3);
