@@ -47,9 +47,9 @@ class Launcher {
                       stack_bytes);
       machine.first_local = choices.stack_top() - stack_bytes;
       for (Region& shared : machine.shared) shared.may_race = false;
-      const size_t entry =
-          (program_.addresses[kernel_.section] - kFirstInstruction) / runtime::kInstructionBytes;
-      RETURN_IF_ERROR(Cluster(program_, machine, choices, execution.trace, entry).Run(most_steps));
+
+      RETURN_IF_ERROR(
+          Cluster(program_, machine, choices, execution.trace, kernel_).Run(most_steps));
     }
     CollectOutputs(execution.outputs);
     if (launch_.printed_bytes > 0)

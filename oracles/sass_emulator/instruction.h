@@ -47,7 +47,7 @@ struct Operand {
     kHigh,
     kBothLow,
     kBothHigh,
-    kLowAndNegatedHigh,
+    kSwappedAndNegated,
     kSign
   };
   // Of an immediate whose `value` is an address from the loader: the word that it stands for.

@@ -16,6 +16,7 @@ enum Attribute : uint8_t {
   kFrameSize = 0x11,
   kMinStackSize = 0x12,
   kParameterInfo = 0x17,
+  kRegisterCount = 0x2f,
   kBlocksPerCluster = 0x3d,
   kLargeParameterInfo = 0x45,
 };
@@ -120,6 +121,7 @@ absl::StatusOr<CubinImage> ReadImage(std::string_view cubin) {
     if (symbol >= image.symbols.size()) return;
     const auto kernel = kernels.find(image.symbols[symbol].section);
     if (kernel == kernels.end() || kernel->second.name != image.symbols[symbol].name) return;
+    if (attribute == kRegisterCount) kernel->second.registers = ValueAt<uint32_t>(value, 4);
     if (attribute == kFrameSize) kernel->second.frame_bytes = ValueAt<uint32_t>(value, 4);
     if (attribute == kMinStackSize) kernel->second.stack_bytes = ValueAt<uint32_t>(value, 4);
   });

@@ -52,6 +52,7 @@ struct CubinImage {
     size_t section = 0;
     size_t first_parameter = 0;  // In constant bank 0.
     std::vector<Parameter> parameters = {};
+    uint32_t registers = 257;  // Of a thread, with the two that the hardware keeps.
     uint32_t frame_bytes = 0;
     uint32_t stack_bytes = 0;  // With that of all it calls. All ones if they are recursive.
     std::optional<ir::Dim3> cluster = {};

@@ -34,7 +34,7 @@ runtime::RunResult RunSass(const std::string& body, uint32_t threads) {
   // It ends at once, so machine code that runs long is endless.
   const char* ptx =
       ".version 8.0\n.target sm_90a\n.address_size 64\n.entry k(.param .u64 out) { ret; }";
-  return sass::Explore(program, {"k", 1, kFirstParameter, {{0, 8}}}, launch, ptx);
+  return sass::Explore(program, {"k", 1, kFirstParameter, {{0, 8}}, 37}, launch, ptx);
 }
 
 std::vector<uint32_t> WordsOf(const runtime::RunResult& result) {

@@ -71,7 +71,7 @@ bool Fits(char letter, const Operand& operand) {
     case 'h':
       return is_value && !operand.inverted &&
              (is_whole || IsOneOf(operand.part, {Operand::kBothLow, Operand::kBothHigh,
-                                                 Operand::kLowAndNegatedHigh}));
+                                                 Operand::kSwappedAndNegated}));
     case 'c': return is_value && !operand.inverted && operand.part <= Operand::kHigh;
     case 'q': return is_predicate || (is_value && is_unsigned && operand.part == Operand::kSign);
     case 'p': return is_predicate;

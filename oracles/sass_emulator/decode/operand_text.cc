@@ -130,7 +130,7 @@ std::optional<Operand> ParseOperand(std::string_view text, uint32_t float_bits) 
        {".H1", Operand::kHigh},
        {".H0_H0", Operand::kBothLow},
        {".H1_H1", Operand::kBothHigh},
-       {".H0_NH1", Operand::kLowAndNegatedHigh},
+       {".H0_NH1", Operand::kSwappedAndNegated},
        {".SIGN", Operand::kSign}});
   for (const auto& [name, part] : kParts) {
     operand.part = part;

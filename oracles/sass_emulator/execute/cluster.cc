@@ -16,17 +16,20 @@ constexpr int64_t kStepsOfAPath = 1 << 16;
 }  // namespace
 
 Cluster::Cluster(const Program& loaded, Machine& memory, const Choices& chosen, Trace& notes,
-                 size_t entry)
+                 const runtime::CubinImage::Kernel& kernel)
     : program(loaded),
       machine(memory),
       choices(chosen),
       trace(notes),
       barriers(memory.blocks),
       random_(chosen.order) {
+  const size_t entry =
+      (program.addresses[kernel.section] - kFirstInstruction) / runtime::kInstructionBytes;
   for (int block = 0; block < machine.blocks; ++block) {
     for (int thread = 0; thread < machine.block_threads; thread += ir::kWarpSize) {
       const auto lanes = static_cast<LaneMask>(LowMask(machine.block_threads - thread));
       warps_.push_back({block, (block * machine.block_threads) + thread, lanes, {lanes, entry}});
+      warps_.back().usable_registers = std::max(kernel.registers, 2U) - 2;
     }
   }
 }

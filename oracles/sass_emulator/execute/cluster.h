@@ -18,7 +18,7 @@ constexpr bool HasClusters(int arch) { return arch >= 90; }
 class Cluster {
  public:
   Cluster(const Program& loaded, Machine& memory, const Choices& chosen, Trace& notes,
-          size_t entry);
+          const runtime::CubinImage::Kernel& kernel);
 
   // A fault is a FailedPrecondition error, a deadlock a DeadlineExceeded one, and more steps than
   // `most_steps` ResourceExhausted. What the interpreter lacks is Unimplemented.

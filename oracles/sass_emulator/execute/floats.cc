@@ -9,7 +9,7 @@ Pairs ReadNumber(Step& step, int number, ir::Type type, bool spares_nans) {
   const int bits = Bits(type);
   const Pairs read = step.ReadBits(number, bits);
   const int raised = bits == 64 && operand.kind == Operand::kImmediate ? 32 : 0;
-  const uint64_t negated_high = operand.part == Operand::kLowAndNegatedHigh ? 0x8000'0000 : 0;
+  const bool is_swapped = operand.part == Operand::kSwappedAndNegated;
   const bool is_swizzled = operand.part == Operand::kBothLow || operand.part == Operand::kBothHigh;
   int dropped = operand.part <= Operand::kByte3 ? 8 * operand.part : 0;
   if (operand.part == Operand::kHigh || operand.part == Operand::kBothHigh) dropped = 16;
@@ -17,12 +17,13 @@ Pairs ReadNumber(Step& step, int number, ir::Type type, bool spares_nans) {
   for (int lane = 0; lane < Lanes(type) && IsFloat(type); ++lane)
     signs |= Format(type).sign_bit() << (lane * LaneBits(type));
   const uint64_t kept = LowMask(bits) & ~(operand.absolute ? signs : 0);
-  const uint64_t flipped = (operand.negated ? signs : 0) ^ negated_high;
+  const uint64_t flipped = (operand.negated ? signs : 0) ^ (is_swapped ? 0x8000 : 0);
   if (signs == 0 && (operand.negated || operand.absolute)) step.Lacks(MnemonicOf(step.in.text));
   return InEachLane<uint64_t>([&](int lane) {
     const uint64_t part = read[lane] << raised >> dropped;
     if ((spares_nans || type == ir::Type::kF64) && signs != 0 && Format(type).IsNan(part))
       return part & LowMask(bits);
+    if (is_swapped) return (std::rotl(static_cast<uint32_t>(part), 16) & kept) ^ flipped;
     return ((is_swizzled ? (part & 0xffff) * 0x10001 : part) & kept) ^ flipped;
   });
 }

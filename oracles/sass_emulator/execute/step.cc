@@ -10,7 +10,11 @@ Words Broadcast(uint64_t value) {
   return InEachLane([&](int /*lane*/) { return value; });
 }
 
-Register<Words>& RegisterAt(Warp& warp, size_t slot) {
+Register<Words>& RegisterAt(const Step& step, size_t slot) {
+  Warp& warp = step.warp;
+  if (slot / 2 >= warp.usable_registers && !IsUniform(slot))
+    step.Fault(Cat("the kernel has only ", warp.usable_registers, " registers, so R", slot / 2,
+                   " makes the instruction illegal"));
   if (slot >= warp.registers.size()) warp.registers.resize(slot + 32);
   return warp.registers[slot];
 }
@@ -38,7 +42,7 @@ void Step::Run() {
 Words Step::ReadSlot(Slot slot, int offset) {
   if (slot == kZeroSlot) return {};
   const int source = slot + (2 * offset);
-  const Register<Words>& read = RegisterAt(warp, source);
+  const Register<Words>& read = RegisterAt(*this, source);
   open |= read.open;
   if ((read.unwritten & active) == 0) return read.value;
   Words words = read.value;
@@ -96,7 +100,7 @@ LaneMask Step::Predicate(const Operand& predicate) {
 void Step::Write(int number, const Words& words, int offset) {
   const Slot slot = operand(number).slot;
   if (slot == kZeroSlot) return;
-  Register<Words>& written = RegisterAt(warp, slot + (2 * offset));
+  Register<Words>& written = RegisterAt(*this, slot + (2 * offset));
   if (IsUniform(slot)) {
     written = {Broadcast(words[first_lane()]), 0, HasLane(open, first_lane()) ? kAllLanes : 0};
     return;

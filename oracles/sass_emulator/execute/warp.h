@@ -60,6 +60,7 @@ struct Warp {
   LaneMask in_collective = 0;
   LaneMask yielded = 0;     // A convergence barrier need not wait for these.
   LaneMask at_cluster = 0;  // They have arrived at the cluster's barrier.
+  size_t usable_registers = 0;
   uint32_t barrier_result = 0;
   uint64_t clock = 0;
   int64_t whole_turns = 0;

@@ -164,6 +164,11 @@ void BarrierResult(Step& step) {
   step.WritePredicate(1, step.warp.barrier_result != 0 ? kAllLanes : 0);
 }
 
+void TakeRegisters(Step& step) {
+  step.warp.usable_registers = step.operand(1).value;
+  step.WritePredicate(0, kAllLanes);
+}
+
 void ArriveAtCluster(Step& step) {
   step.warp.at_cluster |= step.active;
   step.cluster.Settle(step.warp);
@@ -211,9 +216,9 @@ std::vector<Opcode> ControlOpcodes() {
       {"FENCE.VIEW.ASYNC", "", "S G", nothing},
       {"CCTL SYNCS.CCTL UTMACCTL", "*", "E C IV IVALL PF PF1 PF2 LDCU DEEP", nothing},
       {"UTMAPF.L2 UBLKPF.L2", "*", "1D 2D 3D 4D 5D IM2COL", nothing},
-      // These only move registers from one warp to another.
+      // These move registers from one warp to another, and there are always enough.
       {"USETMAXREG.DEALLOC", "*", "CTAPOOL", nothing},
-      {"USETMAXREG.TRY_ALLOC", "pn", "CTAPOOL", [](Step& step) { step.WritePredicate(0, kAllLanes); }},
+      {"USETMAXREG.TRY_ALLOC", "pn", "CTAPOOL", TakeRegisters},
   };
 }
 // clang-format on

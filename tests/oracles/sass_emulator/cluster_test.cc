@@ -68,6 +68,7 @@ TEST(SassCluster, AFaultNamesItsInstruction) {
       {"STS [0x500], RZ", "out of bounds"},
       {"STL [0x0], RZ", "out of bounds"},
       {"RET.ABS.NODEC R2 0x0", "holds no code"},
+      {"LDS.128 R32, [0x400]", "R35 makes the instruction illegal"},
       {"BPT.TRAP 0x1", "traps"}};
   for (const auto& [body, message] : faults) {
     const RunResult result = RunSass(body);

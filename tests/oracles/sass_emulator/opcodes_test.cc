@@ -28,7 +28,8 @@ TEST(SassOpcodes, ComputeWhatCompiledCodeCountsOn) {
       {"MOV R6, 0x1; MOV R7, 0x7ff00000; DADD R6, R6, RZ; MOV R4, R7", 0x7ff80000},
       {"MOV R5, 0x7fc00000; F2I.NTZ R4, R5", 0},
       {"MOV R5, 0xc0003c00; HADD2 R4, -|R5|.H1_H1, R5", 0xc400bc00},
-      {"MOV R5, 0x3c003c00; HADD2 R4, RZ, -R5.H0_NH1", 0x3c00bc00},
+      // A swizzle names the upper half first.
+      {"MOV R5, 0x40003c00; HADD2 R4, RZ, R5.H0_NH1", 0x3c00c000},
       {"MOV R6, 0x0; MOV R7, 0x7ff80000; F2F.F32.F64 R4, -R6", 0x7fc00000},
       {"MOV R6, 0x0; MOV R7, 0x7ff80000; F2I.S8.F64 R4, R6", 0x80},
       {"MOV R5, 0x10005; VIMNMX.S16x2 RZ, P0, P1, R5, 0x30003, !PT; P2R R4, PR, RZ, 0x3", 1},
