@@ -76,7 +76,11 @@ class Reducer {
         verdict.message() != message_ || !HasSameHazard(verdict.hazard()) ||
         (is_interpreted_ && verdict.outcome != confirmed_.verdict.outcome))
       return std::nullopt;
-    return verdict;
+    if (!options_.right_in) return verdict;
+    ASSIGN_OR_RETURN(
+        const oracles::Observation seen,
+        options_.right_in->Observe(subject->Source(test.build()), test.build(), subject->launches));
+    return IsFailure(oracles::SymptomOf(seen, *subject)) ? std::nullopt : std::optional(verdict);
   }
 
   // If the best has slipped to another verdict, goes back and from then on checks every step.

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "absl/time/time.h"
 #include "ir/program/program.h"
@@ -22,6 +23,8 @@ struct ReducerOptions {
   absl::Time deadline = absl::InfiniteFuture();  // It then gives what it has.
   int jobs = 1;                                  // The result is the same with any number.
   Watch<TestCase> watch = {};
+  // A toolchain that gets the case right. So must it each smaller one, or that shows another bug.
+  std::optional<oracles::Testbed> right_in = {};
 };
 
 // The cheapest that it finds with the same verdict and, if a compiler fails, the same message. On

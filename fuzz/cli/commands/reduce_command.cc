@@ -131,14 +131,40 @@ class FileReducer {
     summary_.update(facts);
   }
 
+  // The oldest later release that gets the case right.
+  absl::StatusOr<std::optional<oracles::Testbed>> FirstFixed(const triage::TestCase& test) const {
+    const Toolset& toolset = file_.toolset;
+    std::multimap<int, size_t> later;
+    for (size_t i = 0; i < toolset.toolchains.size(); ++i) {
+      const runtime::Toolchain& other = toolset.toolchains[i];
+      if (other.release() > toolchain_.release() && other.kind == toolchain_.kind &&
+          routes::Supports(other, test.build()).ok())
+        later.emplace(other.release(), i);
+    }
+    // Another try of a hang would cost its whole time limit.
+    if (later.empty() || verdict().kind == oracles::Verdict::kHang) return std::nullopt;
+    ASSIGN_OR_RETURN(const oracles::Subject subject, test.ToSubject(testbed_));
+    for (const auto& [release, i] : later) {
+      const oracles::Testbed other{toolset.testbed(i).compiler, testbed_.executors};
+      ASSIGN_OR_RETURN(const oracles::Observation seen,
+                       other.Observe(subject.Source(test.build()), test.build(), subject.launches));
+      if (SymptomOf(seen, subject) != oracles::Symptom::kNone) continue;
+      std::cerr << "keeping it right in " << toolset.toolchains[i].name() << '\n';
+      return other;
+    }
+    return std::nullopt;
+  }
+
   absl::Status Shrink(triage::FailingCase failure, const Path& path, const std::string& heading,
                       int jobs) {
     const auto keep = [&](const triage::TestCase& test) {
       Keep(path, heading, test.launch(), test.Text(), test.Facts());
     };
     keep(*failure.test);
-    ASSIGN_OR_RETURN(const triage::FailingCase reduced,
-                     Reduce(testbed_, std::move(failure), {deadline_, jobs, {&stop_, keep}}));
+    ASSIGN_OR_RETURN(const std::optional<oracles::Testbed> fixed, FirstFixed(*failure.test));
+    ASSIGN_OR_RETURN(
+        const triage::FailingCase reduced,
+        Reduce(testbed_, std::move(failure), {deadline_, jobs, {&stop_, keep}, fixed}));
     keep(*reduced.test);
     return TryOnGpu(*reduced.test);
   }

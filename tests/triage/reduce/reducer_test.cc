@@ -7,6 +7,7 @@
 #include "oracles/judge/compare.h"
 #include "tests/testing/fakes.h"
 #include "tests/testing/support.h"
+#include "triage/reduce/ws_case.h"
 
 namespace warpsmith::triage {
 namespace {
@@ -39,6 +40,25 @@ TEST(Reducer, ShrinksControlFlowShapesOperandsInputsAndOptions) {
   EXPECT_EQ(PrintBody(reduced.test.program), "popc.b32 v0, 0\nstore out[0], v0\n");
   EXPECT_EQ(ToString(reduced.test.build), "ptx sm_90a -O3");
   EXPECT_EQ(reduced.test.inputs[0].records, std::vector<Bytes>{Bytes(16)});
+}
+
+TEST(Reducer, DoesNotSlideToABugThatAFixedToolchainHasToo) {
+  // Both get a popc of zero wrong, and only the old one any other popc.
+  const FakePtxas old_ptxas = FakePtxas::Miscompiling(Replacing("popc", "clz"));
+  const FakePtxas new_ptxas =
+      FakePtxas::Miscompiling(Replacing(R"(popc(\S+ \S+, (0x)?0+U?;))", "clz$1"));
+  EmulatedGpu gpu;
+  ir::Case test = CaseOf(kBuried, std::string(40, '3'));
+  test.build = {&ir::kPtxLanguage};
+  const oracles::Testbed failing{&old_ptxas, {&gpu}};
+  const oracles::Testbed fixed{&new_ptxas, {&gpu}};
+  for (const bool holds : {false, true}) {
+    const FailingCase reduced =
+        Must(Reduce(failing, {std::make_shared<WsCase>(test), Must(ExamineCase(failing, test))},
+                    ReducerOptions{.right_in = holds ? std::optional(fixed) : std::nullopt}));
+    EXPECT_EQ(Must(ExamineCase(fixed, Must(routes::ParseCase(reduced.test->Text())))).is_failure(),
+              !holds);
+  }
 }
 
 TEST(Reducer, KeepsDeadCodeThatACrashNeeds) {
