@@ -11,9 +11,10 @@
 #include <cstdio>
 #include <cstring>
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are
-// reserved.
-extern "C" FILE* fopen(const char* path, const char* mode) {
+// It stands in for fopen.
+FILE* OpenInChild(const char* path, const char* mode) asm("fopen");
+
+FILE* OpenInChild(const char* path, const char* mode) {
   static int opened = 0;
   if (std::strcmp(path, "words.bin") == 0 && ++opened == 2) {
     for (pid_t child = 0; (child = fork()) != 0;) {
@@ -23,5 +24,5 @@ extern "C" FILE* fopen(const char* path, const char* mode) {
       if (char next = 0; read(STDIN_FILENO, &next, 1) != 1) _exit(0);
     }
   }
-  return reinterpret_cast<decltype(&fopen)>(dlsym(RTLD_NEXT, "fopen"))(path, mode);
+  return reinterpret_cast<decltype(&OpenInChild)>(dlsym(RTLD_NEXT, "fopen"))(path, mode);
 }
