@@ -9,7 +9,7 @@ namespace warpsmith::oracles::sass {
 namespace {
 
 // Each changes every byte that a driver may choose. A buffer stays aligned to 256 bytes.
-constexpr uint64_t kRegionsMoveBy = 0x1'2345'6700;
+constexpr uint64_t kRegionsMoveBy = 0xe81'2345'6700;
 constexpr uint64_t kWindowsFlipBy = uint64_t{0x2212} << 32;
 
 bool IsInWindow(uint64_t address) {

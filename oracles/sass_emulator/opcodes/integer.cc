@@ -153,10 +153,10 @@ void AddFields(Step& step) {
 }
 
 // The least of the operands where the predicate holds, and else the greatest.
-enum Extremes : uint8_t { kOfTwo, kOfThree, kOfSumAndThird };
+enum ExtremeKind : uint8_t { kOfTwo, kOfThree, kOfSumAndThird };
 
-template <Extremes Kind, int Result, int First>
-void Extreme(Step& step) {
+template <ExtremeKind Kind, int First>
+Pairs Extremes(Step& step) {
   const Type type = FieldType(step.in);
   const LaneMask least = step.Predicate(First + (Kind == kOfTwo ? 2 : 3));
   const Int128 floor = step.in.Has("RELU") ? 0 : Lowest(type);
@@ -165,24 +165,25 @@ void Extreme(Step& step) {
     if (Kind == kOfSumAndThird) a = b = IntegerValue(type, static_cast<uint64_t>(a + b));
     return std::max(floor, HasLane(least, lane) ? std::min({a, b, c}) : std::max({a, b, c}));
   };
-  step.WriteBits(
-      Result, InEachField(step, type, {First, First + 1, Kind == kOfTwo ? 0 : First + 2}, extreme),
-      Bits(type));
+  return InEachField(step, type, {First, First + 1, Kind == kOfTwo ? 0 : First + 2}, extreme);
 }
 
-// The predicates say whether the first operand is the extreme, in the lower field and in the upper.
+template <ExtremeKind Kind, int Result, int First>
+void Extreme(Step& step) {
+  step.WriteBits(Result, Extremes<Kind, First>(step), Bits(FieldType(step.in)));
+}
+
+// The predicates say whether the result is the first operand, in the lower field and in the upper.
 void ExtremeAndWhich(Step& step) {
-  const Type type = FieldType(step.in);
-  const LaneMask least = step.Predicate(5);
-  const Pairs is_first =
-      InEachField(step, type, {3, 4, 0}, [&](int lane, Int128 a, Int128 b, Int128 /*c*/) {
-        return (HasLane(least, lane) ? a <= b : a >= b) ? 1 : 0;
-      });
-  Extreme<kOfTwo, 0, 3>(step);
+  const int bits = Bits(FieldType(step.in));
+  const Words first = step.Read(3);
+  const Pairs results = Extremes<kOfTwo, 3>(step);
+  step.WriteBits(0, results, 32);
   for (const int number : {1, 2}) {
-    const int at = (number - 1) * (32 - Bits(type));
-    step.WritePredicate(number,
-                        LanesWhere([&](int lane) { return ((is_first[lane] >> at) & 1) != 0; }));
+    const int at = (number - 1) * (32 - bits);
+    step.WritePredicate(number, LanesWhere([&](int lane) {
+                          return (((results[lane] ^ first[lane]) >> at) & LowMask(bits)) == 0;
+                        }));
   }
 }
 
