@@ -1,8 +1,10 @@
-// warpsmith corpus entry: 1
+// warpsmith corpus entry: 2
 // title: ptxas -O1: cast.e5m2x4.f16x2 with a constant then setp.eq.f32 and store.b32 gives {nan, 0, nan, 0} for {0, 0, 0, 0}
 // id: 18c484d56a
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
+// fails on sm_89 sm_90 sm_90a sm_100a sm_103a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// passes on sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

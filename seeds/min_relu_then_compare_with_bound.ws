@@ -4,7 +4,9 @@
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
 // passes: 13.5.37
+// fails on sm_90 sm_90a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
 // passes on sm_90 sm_90a by interpreter: 13.5.79
+// fails on sm_100a sm_103a by interpreter: 12.9.86, 13.0.88, 13.1.115
 // passes on sm_100a sm_103a by interpreter: 13.2.51, 13.5.79
 // passes on sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // note: CUDA C++ with no inline PTX reaches it.
