@@ -10,6 +10,7 @@
 #include "oracles/judge/compare.h"
 #include "support/status_macros.h"
 #include "support/text.h"
+#include "triage/evidence/shown_by.h"
 
 namespace warpsmith::fuzz {
 namespace {
@@ -55,13 +56,14 @@ std::optional<double> CheckedShare(const oracles::Subject& subject) {
   return static_cast<double>(bits.checked) / static_cast<double>(bits.written);
 }
 
-// What showed the failure, as a word and for a person.
-std::pair<std::string, std::string> WitnessOf(const Examination& one) {
-  if (!one.verdict.built) return {"compiler", "the compiler"};
-  if (one.verdict.shown_by == runtime::Executor::kHardware) return {"hardware", "the GPU"};
-  if (one.verdict.shown_by == runtime::Executor::kPtx) return {"emulator", "the PTX emulator"};
-  return {"interpreter", Cat("only the SASS interpreter; `check` on a GPU that runs ",
-                             one.build.arch.name(), " would confirm it")};
+// What showed the failure, for a person.
+std::string WitnessOf(const Examination& one) {
+  const triage::ShownBy shown_by = triage::ShownByOf(one.verdict);
+  if (shown_by == triage::ShownBy::kCompiler) return "the compiler";
+  if (shown_by == triage::ShownBy::kHardware) return "the GPU";
+  if (shown_by == triage::ShownBy::kEmulator) return "the PTX emulator";
+  return Cat("only the SASS interpreter; `check` on a GPU that runs ", one.build.arch.name(),
+             " would confirm it");
 }
 
 // Of the builds that passed, the targets that no GPU ran.
@@ -85,7 +87,7 @@ void PrintText(const KernelFile& file, const std::vector<Examination>& examinati
     std::cout << "first in: " << file.toolset.toolchains[worst.toolchain].name() << ", "
               << file.Words(worst.build) << '\n';
   if (!StageOf(verdict).empty()) std::cout << "stage at fault: " << StageOf(verdict) << '\n';
-  if (verdict.is_failure()) std::cout << "shown by: " << WitnessOf(worst).second << '\n';
+  if (verdict.is_failure()) std::cout << "shown by: " << WitnessOf(worst) << '\n';
   if (const std::set<std::string> interpreted = InterpretedTargets(file, examinations);
       verdict.kind == oracles::Verdict::kPass && !interpreted.empty())
     std::cout << "ran on the SASS interpreter, and on no GPU: " << absl::StrJoin(interpreted, ", ")
@@ -116,7 +118,8 @@ void PrintAsJson(const KernelFile& file, const std::vector<Examination>& examina
                                            ? 0
                                            : CheckedShare(subject).value_or(0)},
                  {"builds", Json::array()}};
-  if (worst.verdict.is_failure()) report["shown_by"] = WitnessOf(worst).first;
+  if (worst.verdict.is_failure())
+    report["shown_by"] = triage::Name(triage::ShownByOf(worst.verdict));
   if (file.guessed && !subject.launches.empty())
     report["launch"] = LaunchFlags(subject.launches[worst.verdict.launch]);
   if (!subject.doubt.ok()) report["weaker_evidence"] = subject.doubt.message();
@@ -126,7 +129,8 @@ void PrintAsJson(const KernelFile& file, const std::vector<Examination>& examina
                                 {"verdict", one.verdict.name()},
                                 {"detail", one.verdict.detail},
                                 {"agrees", one.verdict.agrees}});
-    if (one.verdict.is_failure()) report["builds"].back()["shown_by"] = WitnessOf(one).first;
+    if (one.verdict.is_failure())
+      report["builds"].back()["shown_by"] = triage::Name(triage::ShownByOf(one.verdict));
   }
   PrintJson(report);
 }
