@@ -87,17 +87,36 @@ void PackTwo(Step& step) {
               step.in.operands.size() > 3 ? 3 : 0);
 }
 
-// Both elements of one operand.
+// The upper (1) or lower (0) element of an operand that holds a pair.
+Pairs ReadElement(Step& step, int number, Type type, int element) {
+  const Pairs pair = ReadNumber(step, number, Type::kB32);
+  return InEachLane<uint64_t>(
+      [&](int lane) { return (pair[lane] >> (element * BitsInPair(type))) & ValidBits(type); });
+}
+
 void ConvertPair(Step& step) {
   const Type to = step.in.type(0, Type::kF16);
   const Type from = step.in.type(1, Type::kF16);
-  const Pairs pair = ReadNumber(step, 1, Type::kB32);
-  const auto element = [&](int number) {
-    return InEachLane<uint64_t>(
-        [&](int lane) { return (pair[lane] >> (number * BitsInPair(from))) & ValidBits(from); });
+  WritePacked(step, ConversionOf(step.in, from, to), to, ReadElement(step, 1, from, 1),
+              ReadElement(step, 1, from, 0), step.in.operands.size() > 2 ? 2 : 0);
+}
+
+// Each element is multiplied by a power of two of its own, which is exact in an f64.
+void ConvertScaledPair(Step& step) {
+  const Type to = step.in.type(0, Type::kBf16);
+  const Type from = step.in.type(1, Type::kE4m3);
+  const auto widened = [](Type type, uint64_t bits) {
+    return std::bit_cast<double>(
+        ir::Converter<uint64_t>(ir::Conversion::Make(type, Type::kF64, {}))(bits));
   };
-  WritePacked(step, ConversionOf(step.in, from, to), to, element(1), element(0),
-              step.in.operands.size() > 2 ? 2 : 0);
+  const auto product = [&](uint64_t value, uint64_t scale) {
+    return std::bit_cast<uint64_t>(widened(from, value) * widened(Type::kUe8m0, scale));
+  };
+  const auto scaled = [&](int element) {
+    return InLanes(step.active, product, ReadElement(step, 1, from, element),
+                   ReadElement(step, 2, Type::kUe8m0, element));
+  };
+  WritePacked(step, ConversionOf(step.in, Type::kF64, to), to, scaled(1), scaled(0), 0);
 }
 
 void ConvertF32(Step& step) {
@@ -128,6 +147,7 @@ std::vector<Opcode> ConversionOpcodes() {
       {"F2FP UF2FP", "rff", packing + "PACK_AB", PackTwo<Type::kF32>},
       {"F2FP UF2FP", "rffc", narrow + "PACK_AB_MERGE_C", PackTwo<Type::kF32>},
       {"F2FP UF2FP", "rc", narrow + "UNPACK_B", ConvertPair},
+      {"F2FP UF2FP", "rcx", narrow + "UNPACK_B", ConvertScaledPair},
       {"F2FP UF2FP", "rcc", narrow + "UNPACK_B_MERGE_C", ConvertPair},
       {"F2FP UF2FP", "rfr?", packing + "TF32 MERGE_C PACK_B", ConvertF32},
   };
