@@ -26,16 +26,22 @@ Bytes UnknownBits(const runtime::RunResult& run, size_t output) {
   return unknown;
 }
 
-// The first difference counts, but one that matters comes before all that do not.
-void NoteDifference(size_t launch, bool matters, std::string detail, Comparison& comparison) {
-  comparison.kind = Comparison::kDisagrees;
-  comparison.launch = launch;
-  comparison.matters = matters;
-  comparison.detail = std::move(detail);
+bool IsLeftToChip(const runtime::RunResult& run, const oracles::Buffers& expected) {
+  for (const runtime::RunResult& other : run.others) {
+    for (size_t output = 0; output < expected.size(); ++output) {
+      const Bytes& bytes = run.buffers[output];
+      for (size_t at = 0; at < std::min(bytes.size(), expected[output].size()); ++at) {
+        if (((bytes[at] ^ other.buffers[output][at]) & ~expected[output][at].open) != 0)
+          return true;
+      }
+    }
+  }
+  return false;
 }
 
-bool IsNews(const Comparison& comparison, bool matters) {
-  return comparison.kind == Comparison::kAgrees || (matters && !comparison.matters);
+// The first difference counts, but a graver one comes before all that are less so.
+bool IsNews(const Comparison& comparison, Comparison::Kind kind, bool matters) {
+  return std::pair(kind, matters) > std::pair(comparison.kind, comparison.matters);
 }
 
 std::string DifferingWord(const oracles::Cells& expected, const Bytes& interpreted,
@@ -55,17 +61,24 @@ void CompareLaunch(const ir::Launch& launch, size_t number, const oracles::Buffe
                    const runtime::RunResult& interpreted, const runtime::RunResult& gpu,
                    Comparison& comparison) {
   if (oracles::IsFailure(oracles::CheckRun(gpu, expected).symptom)) comparison.miscompiled = true;
+  const bool is_left_to_chip = IsLeftToChip(interpreted, expected);
+  const Comparison::Kind kind = is_left_to_chip ? Comparison::kUnforeseen : Comparison::kDisagrees;
+  const auto note = [&](bool matters, std::string detail) {
+    if (!IsNews(comparison, kind, matters)) return;
+    comparison.kind = kind;
+    comparison.launch = number;
+    comparison.matters = matters;
+    comparison.detail = std::move(detail);
+  };
   if (gpu.outcome != runtime::RunResult::kOk) {
-    if (IsNews(comparison, true))
-      NoteDifference(number, true, "it fails only on the GPU: " + gpu.message, comparison);
+    note(true, "it fails only on the GPU: " + gpu.message);
     return;
   }
   for (size_t output = 0; output < expected.size(); ++output) {
     const oracles::Cells& cells = expected[output];
     const Bytes& ours = interpreted.buffers[output];
     const Bytes& theirs = gpu.buffers[output];
-    if (ours.size() != theirs.size() && IsNews(comparison, true))
-      NoteDifference(number, true, "only one has the " + launch.OutputName(output), comparison);
+    if (ours.size() != theirs.size()) note(true, "only one has the " + launch.OutputName(output));
     // A build may lack a variable.
     if (ours.size() != cells.size() || theirs.size() != cells.size()) continue;
     const Bytes unknown = UnknownBits(interpreted, output);
@@ -74,15 +87,13 @@ void CompareLaunch(const ir::Launch& launch, size_t number, const oracles::Buffe
       const unsigned known = 0xffU & ~unsigned{unknown[at]};
       if (cells[at].stored) {
         comparison.reference_bits += std::popcount(checked);
-        comparison.interpreter_bits += std::popcount(checked & known);
+        comparison.interpreter_bits += is_left_to_chip ? 0 : std::popcount(checked & known);
       }
       const unsigned differing = (ours[at] ^ theirs[at]) & known;
       const bool matters = (differing & checked) != 0;
-      if (differing == 0 || !IsNews(comparison, matters)) continue;
-      NoteDifference(
-          number, matters,
-          Cat(launch.OutputName(output), ", ", DifferingWord(cells, ours, unknown, theirs, at)),
-          comparison);
+      if (differing == 0 || !IsNews(comparison, kind, matters)) continue;
+      note(matters,
+           Cat(launch.OutputName(output), ", ", DifferingWord(cells, ours, unknown, theirs, at)));
     }
   }
 }

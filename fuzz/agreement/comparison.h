@@ -14,6 +14,9 @@ struct Comparison {
   enum Kind : uint8_t {
     kAgrees,
     kRightByLuck,  // They agree and the GPU is right, but another execution would be wrong.
+    // Its result is left to the chip, as the interpreter saw, and the GPU gave one that it did not
+    // try.
+    kUnforeseen,
     kDisagrees,
     kRefused,   // One of the two would not run it.
     kWithheld,  // The interpreter says that it faults or never ends, so it was kept from the GPU.
@@ -33,7 +36,9 @@ struct Comparison {
 };
 
 // Each span has one entry for each launch of the kernel. The interpreter knows a bit if it is open
-// in none of its executions, and its word is the same in all.
+// in none of its executions, and its word is the same in all. If the executions differ in a bit
+// that the reference knows, the kernel is wrong in a way that leaves its result to the chip. A few
+// executions do not show all that may then happen, so no bit of that launch is known.
 Comparison CompareResults(std::span<const ir::Launch> launches,
                           std::span<const oracles::Buffers> expected,
                           std::span<const runtime::RunResult> interpreted,

@@ -140,7 +140,8 @@ bool Survey::HasRoomFor(const Comparison& comparison) const {
   const std::lock_guard lock(mutex_);
   const int written = written_.contains(comparison.kind) ? written_.at(comparison.kind) : 0;
   return (comparison.kind == Comparison::kDisagrees && written < kMostDisagreementsWritten) ||
-         (IsOneOf(comparison.kind, {Comparison::kWithheld, Comparison::kRightByLuck}) &&
+         (IsOneOf(comparison.kind,
+                  {Comparison::kWithheld, Comparison::kRightByLuck, Comparison::kUnforeseen}) &&
           written < kMostWithheldWritten);
 }
 
@@ -176,7 +177,7 @@ absl::Status Survey::WriteOut(const BuiltCase& one, Origin origin, const Compari
                {"toolchain", options_.plan.toolchains[origin.toolchain].name()},
                {"build", ToString(one.test.build)},
                {"detail", comparison.detail}};
-  if (disagrees) {
+  if (disagrees || comparison.kind == Comparison::kUnforeseen) {
     json["input_set"] = comparison.launch + 1;
     json["only_in_open_bits"] = !comparison.matters;
     json["miscompiled"] = comparison.miscompiled;
@@ -184,6 +185,7 @@ absl::Status Survey::WriteOut(const BuiltCase& one, Origin origin, const Compari
     json["gpu"] = ResultsJson(one.launches, comparison.gpu);
   }
   const char* prefix = comparison.kind == Comparison::kWithheld ? "withheld-" : "lucky-";
+  if (comparison.kind == Comparison::kUnforeseen) prefix = "unforeseen-";
   const std::string name =
       options_.out / Cat(disagrees ? "" : prefix, options_.plan.seed, "-", origin.number);
   if (disagrees) options_.notify(Cat("disagreement: ", name, ".ws  ", comparison.detail));

@@ -38,7 +38,8 @@ void Tally::Add(const Comparison& comparison, const ir::Build& build,
   miscompiled += comparison.miscompiled ? 1 : 0;
   disagreements += comparison.kind == Comparison::kDisagrees ? 1 : 0;
   right_by_luck += comparison.kind == Comparison::kRightByLuck ? 1 : 0;
-  that_matter += comparison.matters ? 1 : 0;
+  unforeseen += comparison.kind == Comparison::kUnforeseen ? 1 : 0;
+  that_matter += comparison.kind == Comparison::kDisagrees && comparison.matters ? 1 : 0;
   reference_bits += comparison.reference_bits;
   interpreter_bits += comparison.interpreter_bits;
 }
@@ -52,6 +53,7 @@ Json Tally::AsJson() const {
           {"disagreements", disagreements},
           {"disagreements_in_open_bits", disagreements - that_matter},
           {"right_by_luck", right_by_luck},
+          {"unforeseen", unforeseen},
           {"withheld", withheld},
           {"refused", refused},
           {"not_built", not_built},
@@ -72,6 +74,10 @@ std::string Tally::AsText() const {
   absl::StrAppendFormat(&text,
                         "  %-12s %d, which are right on the GPU and wrong in another execution\n",
                         "lucky", right_by_luck);
+  absl::StrAppendFormat(
+      &text,
+      "  %-12s %d, whose result is left to the chip and is none that the interpreter tried\n",
+      "unforeseen", unforeseen);
   if (reference_bits > 0) {
     absl::StrAppendFormat(
         &text,

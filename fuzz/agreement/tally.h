@@ -24,6 +24,7 @@ struct Tally {
   int64_t disagreements = 0;
   int64_t that_matter = 0;  // Of those.
   int64_t right_by_luck = 0;
+  int64_t unforeseen = 0;
   int64_t withheld = 0;
   int64_t reference_bits = 0;
   int64_t interpreter_bits = 0;

@@ -15,6 +15,7 @@ constexpr int64_t kUsualSteps = 200'000;
 constexpr int64_t kStepsForAStepOfPtx = 300;
 constexpr int kErrorPatterns = 5;
 constexpr int kGarbagePatterns = 4;
+constexpr int kPatternsForOneValue = 24;
 constexpr int kPatternsOnceItShows = 12;
 
 // The steps of all threads when the PTX runs, if it runs to its end.
@@ -122,7 +123,15 @@ class Explorer {
   void VaryGarbage() {
     std::vector<RunResult> all_at_once;
     std::vector<int> telling;  // The patterns that change something.
-    for (int garbage = 1; garbage < (telling.empty() ? kGarbagePatterns : kPatternsOnceItShows);
+    // Other garbage differs from lane to lane, so that one pattern tries many values.
+    const bool is_same_in_all_lanes =
+        std::ranges::any_of(trace_.unwritten_reads, [](const auto& read) {
+          return read.first == kOutOfBoundsSource ||
+                 (read.first < kLocalSource && IsUniform(read.first));
+        });
+    const int patterns = is_same_in_all_lanes ? kPatternsForOneValue : kGarbagePatterns;
+    for (int garbage = 1;
+         garbage < (telling.empty() ? patterns : std::max(patterns, kPatternsOnceItShows));
          ++garbage) {
       RunResult other = With({.garbage = garbage});
       if (AreSame(result_, other)) continue;
@@ -145,11 +154,11 @@ class Explorer {
     // It would only be another thread or address that faults.
     if (result_.outcome != RunResult::kOk) return;
     const bool moves_memory = launch_.printed_bytes == 0;
-    const bool matters = !AreSame(result_, With({.order = 1, .moves_memory = moves_memory}));
+    const bool matters =
+        trace_.may_race || !AreSame(result_, With({.order = 1, .moves_memory = moves_memory}));
     if (matters && moves_memory)
       Keep(With({.moves_memory = true}), "it depends on where memory lies");
-    for (int order = 1;
-         order < kPatternsOnceItShows && (matters || trace_.loaded_from_another_block); ++order)
+    for (int order = 1; order < kPatternsOnceItShows && matters; ++order)
       Keep(With({.order = order}), "it depends on which lanes or warps run first");
   }
 

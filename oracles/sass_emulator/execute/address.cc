@@ -29,7 +29,7 @@ Pairs AddressesOf(Step& step, int number, Space space) {
 }
 
 uint64_t MachineAddress(const Step& step, uint64_t address, Space space) {
-  if (space == Space::kLocal) return kLocalWindow + (address & kWindowMask);
+  if (space == Space::kLocal) return kLocalWindow + (address & LowMask(32));
   if (space <= Space::kGlobal) address = step.cluster.choices.Unmoved(address);
   if (space <= Space::kGlobal && address >> 32 != kSharedWindow >> 32) return address;
   if (!HasClusters(step.cluster.program.image.arch))

@@ -1,6 +1,7 @@
 #include "oracles/sass_emulator/execute/choices.h"
 
 #include "oracles/machine/memory.h"
+#include "oracles/sass_emulator/decode/program.h"
 #include "support/random.h"
 #include "support/text.h"
 
@@ -10,23 +11,36 @@ namespace {
 
 // Each changes every byte that a driver may choose. A buffer stays aligned to 256 bytes.
 constexpr uint64_t kRegionsMoveBy = 0xe81'2345'6700;
+constexpr uint64_t kCodeMovesBy = 0x311'7654'3280;
 constexpr uint64_t kWindowsFlipBy = uint64_t{0x2212} << 32;
 
-bool IsInWindow(uint64_t address) {
-  return address >> 32 == kSharedWindow >> 32 || address >> 32 == kLocalWindow >> 32;
+bool IsIn(uint64_t window, uint64_t address) { return address >> 32 == window >> 32; }
+
+// A GPU aligns the window of local memory to 16 MiB only, so its low word is not zero.
+uint64_t LocalWindowFlipsBy(bool moves_memory) {
+  return moves_memory ? kWindowsFlipBy | 0x2b00'0000 : 0xd500'0000;
 }
 
 }  // namespace
 
 uint64_t Choices::Moved(uint64_t address) const {
+  if (IsIn(kLocalWindow, address)) return address ^ LocalWindowFlipsBy(moves_memory);
   if (!moves_memory) return address;
-  return IsInWindow(address) ? address ^ kWindowsFlipBy
-                             : address + (address >= kFirstRegion ? kRegionsMoveBy : 0);
+  if (IsIn(kSharedWindow, address)) return address ^ kWindowsFlipBy;
+  if (IsIn(kFirstInstruction, address)) return address + kCodeMovesBy;
+  return address + (address >= kFirstRegion ? kRegionsMoveBy : 0);
 }
 
 uint64_t Choices::Unmoved(uint64_t address) const {
+  const uint64_t local = address ^ LocalWindowFlipsBy(moves_memory);
+  if (IsIn(kLocalWindow, local)) return local;
   if (!moves_memory) return address;
-  return IsInWindow(address ^ kWindowsFlipBy) ? address ^ kWindowsFlipBy : address - kRegionsMoveBy;
+  return IsIn(kSharedWindow, address ^ kWindowsFlipBy) ? address ^ kWindowsFlipBy
+                                                       : address - kRegionsMoveBy;
+}
+
+uint64_t Choices::UnmovedCode(uint64_t address) const {
+  return address - (moves_memory ? kCodeMovesBy : 0);
 }
 
 uint32_t Choices::Garbage(int source, uint64_t place) const {

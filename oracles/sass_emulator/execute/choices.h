@@ -21,6 +21,7 @@ struct Choices {
   // From an address of the machine to the one that the code sees, and back.
   uint64_t Moved(uint64_t address) const;
   uint64_t Unmoved(uint64_t address) const;
+  uint64_t UnmovedCode(uint64_t address) const;
   // That of an H100, unless memory is moved.
   uint64_t stack_top() const { return moves_memory ? 0x7a5c40 : 0xfffdc0; }
 
@@ -37,7 +38,9 @@ struct Choices {
 struct Trace {
   std::map<int, size_t> unwritten_reads;  // For each source, the first instruction that read it.
   bool approximated = false;
-  bool loaded_from_another_block = false;
+  // It did something whose result may turn on a rare order: it read another block's memory or a
+  // uniform register that another path changed, or part of a warp came to a barrier.
+  bool may_race = false;
   std::optional<size_t> untried;  // The first such instruction.
   int64_t steps = 0;
 };

@@ -10,7 +10,7 @@ namespace {
 constexpr int kStepsInATurn = 4096;
 // Warps that are nearly in step show a race that whole turns hide.
 constexpr int kStepsInAShortTurn = 4;
-// A GPU lets a path run until it waits. Should it spin instead, its other paths get a chance too.
+// A GPU lets a path run until it waits. One that spins makes way only if it has a YIELD.
 constexpr int64_t kStepsOfAPath = 1 << 16;
 
 }  // namespace
@@ -52,13 +52,18 @@ ir::Dim3 Cluster::BlockIndex(int block) const {
   return index;
 }
 
+void Cluster::Sleep(Warp& warp) {
+  yields_ = true;
+  warp.parked.insert(warp.parked.begin(), std::exchange(warp.running, {}));
+}
+
 int Cluster::Draw(int limit) {
   return choices.order < 2 ? choices.order * (limit - 1) : random_.Below(limit);
 }
 
 void Cluster::AwaitAnotherBlock(Warp& warp) {
   constexpr int kMostTurns = 256;
-  trace.loaded_from_another_block = true;
+  trace.may_race = true;
   warp.turns_to_sit_out = Draw(kMostTurns);
 }
 
@@ -122,7 +127,7 @@ bool Cluster::RunTurn(Warp& warp) {
   }
   trace.steps += steps;
   if (steps == turn && ++warp.whole_turns % (kStepsOfAPath / turn) == 0) yields_ = true;
-  if (yields_ && warp.running.lanes != 0)
+  if (yields_ && (warp.running.lanes & warp.yielded) != 0)
     warp.parked.insert(warp.parked.begin(), std::exchange(warp.running, {}));
   return steps > 0;
 }

@@ -26,8 +26,10 @@ class Cluster {
 
   // Call when lanes of the warp have begun to wait, or have ended.
   void Settle(Warp& warp);
-  // Ends the turn of the path that runs, as it waits for another path or warp.
+  // Ends the turn of the warp that runs, as it may be waiting for another.
   void Yield() { yields_ = true; }
+  // The same, and its other paths come first.
+  void Sleep(Warp& warp);
   // Another block's memory is slow to answer, and meanwhile others may change it.
   void AwaitAnotherBlock(Warp& warp);
   // A number below `limit` for a choice of order: the first, the last, or a random one.
@@ -39,6 +41,7 @@ class Cluster {
     std::optional<int64_t> expected = {};  // With none, all threads that have not ended.
     Tally tally = {};
     Tally::Question question = Tally::kCount;
+    bool reduces = false;
   };
 
   const Program& program;

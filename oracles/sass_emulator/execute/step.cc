@@ -25,6 +25,13 @@ void NoteWritten(Register<T>& written, LaneMask lanes, LaneMask open) {
   written.open = (written.open & ~lanes) | (open & lanes);
 }
 
+template <typename T>
+void WriteUniform(const Step& step, Register<T>& written, const T& value) {
+  const bool changes = written.unwritten != 0 || written.value != value;
+  written = {value, 0, HasLane(step.open, step.first_lane()) ? kAllLanes : 0,
+             (changes ? step.warp.alive : written.absent) & ~step.warp.running.lanes};
+}
+
 }  // namespace
 
 void Step::Run() {
@@ -44,6 +51,7 @@ Words Step::ReadSlot(Slot slot, int offset) {
   const int source = slot + (2 * offset);
   const Register<Words>& read = RegisterAt(*this, source);
   open |= read.open;
+  if ((read.absent & active) != 0) cluster.trace.may_race = true;
   if ((read.unwritten & active) == 0) return read.value;
   Words words = read.value;
   for (const int lane : LanesOf{read.unwritten})
@@ -87,6 +95,7 @@ LaneMask Step::Predicate(const Operand& predicate) {
   if (predicate.slot != kZeroSlot) {
     const Register<LaneMask>& read = warp.predicates[predicate.slot];
     open |= read.open;
+    if ((read.absent & active) != 0) cluster.trace.may_race = true;
     holds = read.value;
     if ((read.unwritten & active) != 0) {
       const LaneMask garbage = Garbage(kFirstPredicateSource + predicate.slot, warp.first_thread);
@@ -102,7 +111,7 @@ void Step::Write(int number, const Words& words, int offset) {
   if (slot == kZeroSlot) return;
   Register<Words>& written = RegisterAt(*this, slot + (2 * offset));
   if (IsUniform(slot)) {
-    written = {Broadcast(words[first_lane()]), 0, HasLane(open, first_lane()) ? kAllLanes : 0};
+    WriteUniform(*this, written, Broadcast(words[first_lane()]));
     return;
   }
   // With masks from a table, as x86-64's baseline cannot shift each lane by its own amount.
@@ -129,8 +138,7 @@ void Step::WritePredicate(Slot slot, LaneMask holds) {
   if (slot == kZeroSlot) return;
   Register<LaneMask>& written = warp.predicates[slot];
   if (IsUniform(slot)) {
-    written = {HasLane(holds, first_lane()) ? kAllLanes : 0, 0,
-               HasLane(open, first_lane()) ? kAllLanes : 0};
+    WriteUniform(*this, written, HasLane(holds, first_lane()) ? kAllLanes : LaneMask{0});
     return;
   }
   written.value = (written.value & ~active) | (holds & active);

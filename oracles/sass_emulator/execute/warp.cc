@@ -81,6 +81,13 @@ bool Warp::Resume() {
   if (ready == parked.rend()) return false;
   running = *ready;
   parked.erase(std::prev(ready.base()));
+  // A GPU picks an instruction, and takes all lanes that are ready to run it.
+  std::erase_if(parked, [&](const Path& path) {
+    const bool joins = path.state == Path::kReady && path.next == running.next &&
+                       ((path.lanes | running.lanes) & exclusive) == 0;
+    if (joins) running.lanes |= path.lanes;
+    return joins;
+  });
   return true;
 }
 

@@ -14,7 +14,8 @@ template <typename T>
 struct Register {
   T value = {};
   LaneMask unwritten = kAllLanes;
-  LaneMask open = 0;  // The lanes whose value the interpreter does not know.
+  LaneMask open = 0;    // The lanes whose value the interpreter does not know.
+  LaneMask absent = 0;  // Of a uniform one: the lanes that were elsewhere when it last changed.
 };
 
 // Lanes that run together.
@@ -42,9 +43,9 @@ struct Warp {
   void Release(LaneMask lanes);
   // Releases the lanes that wait only for lanes of this warp, if those have come or ended.
   void Converge(LaneMask not_awaited = 0);
-  // Makes the ready path that was parked last the running one. With none, a convergence barrier
-  // no longer waits for lanes that have yielded or are at a WARPSYNC, nor holds lanes that it does
-  // not know.
+  // Makes the ready path that was parked last the running one, with any that stand where it does.
+  // With none, a convergence barrier no longer waits for lanes that have yielded or are at a
+  // WARPSYNC, nor holds lanes that it does not know.
   bool Resume();
 
   int block = 0;

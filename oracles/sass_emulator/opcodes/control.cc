@@ -70,11 +70,20 @@ void BranchByRegister(Step& step) {
   Scatter(step, step.ReadPair(0), TargetOf(step, 1) + kInstructionBytes);
 }
 void RelativeByRegister(Step& step) { Scatter(step, step.ReadPair(0), TargetOf(step, 1)); }
-void AbsoluteByRegister(Step& step) { Scatter(step, step.ReadPair(0), step.operand(1).value); }
+
+// The addresses that the code has read, as the interpreter numbers its instructions.
+Pairs InCode(const Step& step, const Pairs& addresses) {
+  return InEachLane<uint64_t>(
+      [&](int lane) { return step.cluster.choices.UnmovedCode(addresses[lane]); });
+}
+
+void AbsoluteByRegister(Step& step) {
+  Scatter(step, InCode(step, step.ReadPair(0)), step.operand(1).value);
+}
 
 void CallAbsolute(Step& step) {
   const Program& program = step.cluster.program;
-  const Pairs addresses = step.ReadPair(0);
+  const Pairs addresses = InCode(step, step.ReadPair(0));
   const uint64_t symbol =
       (addresses[step.first_lane()] - Program::AddressOf(program.code.size())) / kInstructionBytes;
   if (symbol >= program.image.symbols.size()) {
@@ -83,11 +92,12 @@ void CallAbsolute(Step& step) {
   }
   CallDriver(step, program.image.symbols[symbol].name);
   constexpr Slot kReturnAddress = SlotOf(20, false);
-  if (!step.failed()) Scatter(step, step.ReadSlotPair(kReturnAddress), 0);
+  if (!step.failed()) Scatter(step, InCode(step, step.ReadSlotPair(kReturnAddress)), 0);
 }
 
 void LoadProgramCounter(Step& step) {
-  step.WriteBits(0, InEachLane<uint64_t>([&](int /*lane*/) { return TargetOf(step, 1); }), 64);
+  const uint64_t address = step.cluster.choices.Moved(TargetOf(step, 1));
+  step.WriteBits(0, InEachLane<uint64_t>([&](int /*lane*/) { return address; }), 64);
 }
 
 void Exit(Step& step) {
@@ -144,6 +154,9 @@ void BlockBarrier(Step& step) {
   const uint32_t threads =
       step.ReadUniform(1) >> (step.operand(1).kind == Operand::kRegister ? 16 : 0);
   if (threads != 0) barrier.expected = threads;
+  if (barrier.arrived != 0 && barrier.reduces != in.Has("RED"))
+    step.Fault("only some warps at this barrier reduce, which makes the instruction illegal");
+  barrier.reduces = in.Has("RED");
   if (in.Has("RED")) {
     const LaneMask votes = step.Predicate(2);
     for (const int lane : LanesOf{step.active}) barrier.tally.Add({HasLane(votes, lane) ? 1U : 0U});
@@ -154,6 +167,7 @@ void BlockBarrier(Step& step) {
   } else {
     // Compilers bring a warp together first, as any part of one counts for all of it.
     barrier.arrived += ir::kWarpSize;
+    if (step.warp.running.lanes != step.warp.alive) step.cluster.trace.may_race = true;
     if (!in.Has("ARV")) step.warp.Park(step.warp.running.lanes, Path::kInBlockBarrier, number);
   }
   step.cluster.Settle(step.warp);
@@ -204,7 +218,7 @@ std::vector<Opcode> ControlOpcodes() {
       {"WARPSYNC", "xt?", "EXCLUSIVE COLLECTIVE", SyncWarp},
       {"ENDCOLLECTIVE", "", "", [](Step& step) { step.warp.in_collective &= ~step.active; }},
       {"YIELD", "", "", [](Step& step) { step.warp.yielded |= step.active; }},
-      {"NANOSLEEP", "*", "SYNCS WARP", [](Step& step) { step.cluster.Yield(); }},
+      {"NANOSLEEP", "*", "SYNCS WARP", [](Step& step) { step.cluster.Sleep(step.warp); }},
       {"BAR", "xx?p?", "SYNC ARV RED AND OR POPC DEFER_BLOCKING", BlockBarrier},
       {"B2R.RESULT", "rp?", "", BarrierResult},
       {"UCGABAR_ARV", "", "", ArriveAtCluster},

@@ -82,7 +82,12 @@ void CheckPhase(Step& step) {
     if (state >> 63 != phases[lane] >> 31) ended |= OnlyLane(lane);
   }
   step.WritePredicate(0, ended);
-  if (ended != step.active) step.cluster.Yield();
+  if (ended == step.active) return;
+  if (step.in.Has("TRYWAIT")) {
+    step.cluster.Sleep(step.warp);
+  } else {
+    step.cluster.Yield();
+  }
 }
 
 }  // namespace

@@ -48,6 +48,20 @@ TEST(SassComparison, AGpuThatIsRightWhereAnotherExecutionIsWrongWasLucky) {
   EXPECT_EQ(comparison.detail, "R5");
 }
 
+TEST(SassComparison, NoBitIsKnownOnceARightResultIsLeftToTheChip) {
+  RunResult interpreted = WordResult({1, 2, 3, 4});
+  interpreted.others = {WordResult({9, 2, 3, 4})};
+  const ir::Launch launch{.arguments = {{ir::Argument::kBuffer, Bytes(8)}}};
+  const oracles::Buffers expected = {oracles::Cells(8, oracles::KnownCell(0, true))};
+  interpreted.buffers[0].resize(8);
+  interpreted.others[0].buffers[0].resize(8);
+  const RunResult gpu = WordResult({1, 2, 3, 4, 5, 0, 0, 0});
+  const Comparison comparison =
+      CompareResults({&launch, 1}, {&expected, 1}, {&interpreted, 1}, {&gpu, 1});
+  EXPECT_EQ(comparison.kind, Comparison::kUnforeseen);
+  EXPECT_EQ(comparison.interpreter_bits, 0);
+}
+
 TEST(SassComparison, NamesTheWordAndWhetherTheReferenceKnowsIt) {
   const Comparison known = CompareWord(WordResult({1, 2, 7, 4}), WordResult({1, 2, 3, 4}));
   EXPECT_TRUE(known.matters);

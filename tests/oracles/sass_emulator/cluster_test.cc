@@ -60,6 +60,25 @@ TEST(SassCluster, AWarpThatSpinsLetsAnotherRun) {
   EXPECT_THAT(WordsOf(result), Each(32));
 }
 
+TEST(SassCluster, APathThatSpinsLetsAnotherRunOnlyIfItYields) {
+  const auto spin = [](const std::string& first) {
+    return RunSass(Diverging("STS [0x400], RZ; @P0 BRA #8;" + first +
+                             "; LDS R4, [0x400]; ISETP.EQ.AND P1, PT, R4, RZ, PT; @P1 BRA #3; BRA "
+                             "#10; MOV R4, 0x1; STS [0x400], R4; NOP"),
+                   2);
+  };
+  EXPECT_THAT(WordsOf(spin("YIELD")), Each(1));
+  EXPECT_NE(spin("NOP").outcome, RunResult::kOk);
+}
+
+TEST(SassCluster, WarpsMayNotMixAReductionWithAPlainBarrier) {
+  const RunResult result = RunSass(
+      "ISETP.LT.AND P0, PT, R0, 0x20, PT; @P0 BAR.SYNC 0x0; @!P0 BAR.RED.OR 0x0, PT; MOV R4, RZ",
+      64);
+  EXPECT_EQ(result.outcome, RunResult::kFault);
+  EXPECT_THAT(result.message, HasSubstr("only some warps at this barrier reduce"));
+}
+
 TEST(SassCluster, AFaultNamesItsInstruction) {
   const std::vector<std::pair<std::string, std::string>> faults = {
       {"STG.E [R2.64+0x4], RZ", "`STG.E [R2.64+0x4], RZ` at 0x30 of k: thread 0 writes 4 bytes"},

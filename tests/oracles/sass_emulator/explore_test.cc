@@ -23,7 +23,10 @@ TEST(SassExplore, AnUnwrittenRegisterIsNamedIfItReachesTheResult) {
 TEST(SassExplore, AResultThatIsRightByLuckIsStillWrong) {
   for (const char* body :
        {"SEL R4, RZ, 0x1, P3", "ISETP.NE.AND P0, PT, R9, RZ, PT; SEL R4, RZ, 0x1, P0",
-        "LDS R4, [0x400]", "MOV R4, UR9"}) {
+        "LDS R4, [0x400]", "MOV R4, UR9",
+        // Only one value in eight shows.
+        "ULOP3.LUT UR9, UR9, 0x70, URZ, 0xc0, !UPT; MOV R5, UR9; ISETP.NE.AND P0, PT, R5, 0x30, "
+        "PT; SEL R4, RZ, 0x1, P0"}) {
     const runtime::RunResult result = RunSass(body);
     const RunCheck check = CheckAgainst(result, WordsOf(result)[0]);
     EXPECT_EQ(check.symptom, Symptom::kMismatch) << body;
@@ -62,8 +65,8 @@ TEST(SassExplore, BothSidesOfABranchGoFirst) {
 }
 
 TEST(SassExplore, AnAddressThatReachesTheResultIsNamed) {
-  for (const char* body :
-       {"MOV R4, R3", "SHF.R.U32 R4, R2, 0x10, RZ", "LDC R4, c[0x0][0x28]", "S2R R4, SR_SWINHI"}) {
+  for (const char* body : {"MOV R4, R3", "SHF.R.U32 R4, R2, 0x10, RZ", "LDC R4, c[0x0][0x28]",
+                           "S2R R4, SR_SWINHI", "LDC R4, c[0x0][0x20]", "LEPC R4"}) {
     const runtime::RunResult result = RunSass(body);
     EXPECT_EQ(CheckAgainst(result, WordsOf(result)[0]).cause, "it depends on where memory lies")
         << body;
