@@ -11,8 +11,8 @@ namespace {
 // Each function gives nothing where the text is open, or CUDA does not define it.
 class Formatter {
  public:
-  Formatter(const MachineThread& thread, uint64_t arguments)
-      : thread_(thread), next_argument_(arguments) {}
+  Formatter(const MachineThread& thread, uint64_t arguments, AddressMap unmoved)
+      : thread_(thread), unmoved_(unmoved), next_argument_(arguments) {}
 
   std::optional<std::string> Run(uint64_t format_address) {
     const std::optional<std::string> format = StringAt(format_address);
@@ -38,7 +38,7 @@ class Formatter {
   static constexpr size_t kLongestSpecifier = 8;  // Which keeps a width within reason.
 
   ir::Value Read(uint64_t address, int size) {
-    const Machine::Place place = thread_.Locate(address, size, size, false);
+    const Machine::Place place = thread_.Locate(unmoved_(address), size, size, false);
     return thread_.machine.status.ok() ? LoadValue(place.memory, place.at, size) : kUnwritten;
   }
 
@@ -97,6 +97,7 @@ class Formatter {
   }
 
   MachineThread thread_;
+  AddressMap unmoved_;
   uint64_t next_argument_;
   int arguments_ = 0;
 };
@@ -104,8 +105,8 @@ class Formatter {
 }  // namespace
 
 std::optional<std::string> FormatPrinted(const MachineThread& thread, uint64_t format,
-                                         uint64_t arguments) {
-  return Formatter(thread, arguments).Run(format);
+                                         uint64_t arguments, AddressMap unmoved) {
+  return Formatter(thread, arguments, unmoved).Run(format);
 }
 
 void AddPrinted(const MachineThread& thread, const std::optional<std::string>& text) {

@@ -149,15 +149,13 @@ class Explorer {
       Keep(std::move(other), "it reads registers or memory that nothing has written");
   }
 
-  // Both at once, as mostly neither matters. printf takes addresses as they are.
+  // Both at once, as mostly neither matters.
   void VaryOrderAndAddresses() {
     // It would only be another thread or address that faults.
     if (result_.outcome != RunResult::kOk) return;
-    const bool moves_memory = launch_.printed_bytes == 0;
     const bool matters =
-        trace_.may_race || !AreSame(result_, With({.order = 1, .moves_memory = moves_memory}));
-    if (matters && moves_memory)
-      Keep(With({.moves_memory = true}), "it depends on where memory lies");
+        trace_.may_race || !AreSame(result_, With({.order = 1, .moves_memory = true}));
+    if (matters) Keep(With({.moves_memory = true}), "it depends on where memory lies");
     for (int order = 1; order < kPatternsOnceItShows && matters; ++order)
       Keep(With({.order = order}), "it depends on which lanes or warps run first");
   }

@@ -164,7 +164,8 @@ void RunStep(const PtxThread& thread, const Step::Print& print) {
   std::optional<std::string> text;
   if (HasRoom(thread.machine.report.printed)) {
     const uint64_t arguments = thread.Steering(print.arguments, "an address");
-    text = FormatPrinted(thread, thread.Steering(print.format, "an address"), arguments);
+    text = FormatPrinted(thread, thread.Steering(print.format, "an address"), arguments,
+                         std::identity());
   }
   AddPrinted(thread, text);
 }

@@ -16,10 +16,11 @@ void CallDriver(Step& step, std::string_view name) {
   } else if (name == "vprintf") {
     const Pairs formats = step.ReadSlotPair(SlotOf(4, false));
     const Pairs arguments = step.ReadSlotPair(SlotOf(6, false));
+    const auto unmoved = [&](uint64_t address) { return step.cluster.choices.Unmoved(address); };
     for (const int lane : LanesOf{step.active}) {
       const MachineThread thread = step.thread(lane);
       AddPrinted(thread, HasRoom(thread.machine.report.printed)
-                             ? FormatPrinted(thread, formats[lane], arguments[lane])
+                             ? FormatPrinted(thread, formats[lane], arguments[lane], unmoved)
                              : std::nullopt);
     }
     // Its result is the number of its arguments.
