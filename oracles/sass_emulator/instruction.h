@@ -81,7 +81,7 @@ inline constexpr auto kModifiers = std::to_array<std::string_view>({
     "D8", "DEC", "DIV", "DOWN", "E", "ECL", "ECR", "EX", "EX2", "EXCH", "EXCLUSIVE", "F4E", "FTZ", "G", "H_AND", "HI",
     "IM2COL", "INC", "ISAT", "L", "LG2", "M2", "M4", "M8", "MAX", "MERGE_C", "MIN", "MT88", "MULTICAST", "NAN", "NTZ",
     "OPTOUT", "OR", "PACK_AB", "PACK_AB_MERGE_C", "PACK_B", "POPC", "RC16", "RC8", "RCP", "RCP64H", "RED", "RELU", "RSQ",
-    "RSQ64H", "S", "S8x4", "SAT", "SATFINITE", "SH", "SIN", "SPIN", "SQRT", "SUM", "SX32", "TANH", "TRANSCNT", "TRYWAIT", "U", "U8x4", "UNPACK_B",
+    "RSQ64H", "S", "S8x4", "SAT", "SATFINITE", "SH", "SIN", "SPIN", "SQRT", "SUM", "SX32", "TANH", "TMASK", "TRANSCNT", "TRYWAIT", "U", "U8x4", "UNPACK_B",
     "UNPACK_B_MERGE_C", "UP", "W", "WIDE", "X", "XOR", "XORSIGN", "ZFILL", "negA", "negB", "tnspA", "tnspB"});
 // clang-format on
 

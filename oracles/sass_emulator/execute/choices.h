@@ -12,10 +12,16 @@ namespace warpsmith::oracles::sass {
 
 // Where unwritten bits are: the slot of a register, or one of these.
 inline constexpr int kFirstPredicateSource = 1024;
-enum MemorySource : uint16_t { kLocalSource = 2048, kSharedSource, kOutOfBoundsSource };
+enum OtherSource : uint16_t {
+  kLocalSource = 2048,
+  kSharedSource,
+  kOutOfBoundsSource,
+  kIdleLaneSource
+};
 
 struct Choices {
-  // What unwritten bits hold. 0 and those from 3 on are random patterns, 1 is zeros and 2 ones.
+  // What unwritten bits hold. 1 is zeros and 2 ones. The other patterns are random, and the odd
+  // ones among them favour small numbers.
   uint32_t Garbage(int source, uint64_t place) const;
 
   // From an address of the machine to the one that the code sees, and back.

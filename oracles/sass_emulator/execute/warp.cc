@@ -38,7 +38,8 @@ void Warp::Converge(LaneMask not_awaited) {
     // A function may borrow a barrier at which its caller's other lanes wait.
     const LaneMask waiting =
         Waiting(Path::kAtConvergenceBarrier, barrier) & convergence_barriers[barrier];
-    if (waiting == 0 || (convergence_barriers[barrier] & alive & ~waiting & ~not_awaited) != 0)
+    if (waiting == 0 ||
+        (convergence_barriers[barrier] & alive & ~waiting & ~not_awaited & ~aside) != 0)
       continue;
     convergence_barriers[barrier] &= alive & ~waiting;
     Release(waiting);
@@ -88,6 +89,7 @@ bool Warp::Resume() {
     if (joins) running.lanes |= path.lanes;
     return joins;
   });
+  aside &= ~running.lanes;
   return true;
 }
 

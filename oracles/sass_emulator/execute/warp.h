@@ -60,6 +60,7 @@ struct Warp {
   LaneMask exclusive = 0;  // Those that go on only with lanes of the same mask.
   LaneMask in_collective = 0;
   LaneMask yielded = 0;     // A convergence barrier need not wait for these.
+  LaneMask aside = 0;       // Those of them that it does not wait for, until they run again.
   LaneMask at_cluster = 0;  // They have arrived at the cluster's barrier.
   size_t usable_registers = 0;
   uint32_t barrier_result = 0;

@@ -42,9 +42,11 @@ void Shuffle(Step& step) {
     if (in.Has("BFLY")) from = lane ^ distance;
     const bool is_valid = in.Has("UP") ? from >= limit : from <= limit;
     if (!is_valid) from = lane;
-    results[lane] = values[from];
+    results[lane] = HasLane(step.active, from)
+                        ? values[from]
+                        : step.Garbage(kIdleLaneSource, step.warp.first_thread + lane);
     if (is_valid) in_range |= OnlyLane(lane);
-    if (HasLane(step.open | ~step.active, from)) open |= OnlyLane(lane);
+    if (HasLane(step.open & step.active, from)) open |= OnlyLane(lane);
   }
   step.open = open;
   step.Write(1, results);

@@ -123,6 +123,16 @@ void AwaitConvergence(Step& step) {
   step.warp.Converge();
 }
 
+// Other lanes may now run, and pass a convergence barrier without these.
+void Yield(Step& step) {
+  Warp& warp = step.warp;
+  warp.yielded |= step.active;
+  if (warp.running.lanes == warp.alive || step.cluster.Draw(2) == 0) return;
+  warp.aside |= warp.running.lanes;
+  step.cluster.Sleep(warp);
+  warp.Converge();
+}
+
 void SaveConvergence(Step& step) {
   step.Write(0, InEachLane([&](int /*lane*/) { return ConvergenceBarrier(step, 1); }));
   if (step.in.Has("CLEAR")) ConvergenceBarrier(step, 1) = 0;
@@ -217,7 +227,7 @@ std::vector<Opcode> ControlOpcodes() {
       {"WARPSYNC.ALL WARPSYNC.COLLECTIVE.ALL", "r?t?", "", SyncWarp},
       {"WARPSYNC", "xt?", "EXCLUSIVE COLLECTIVE", SyncWarp},
       {"ENDCOLLECTIVE", "", "", [](Step& step) { step.warp.in_collective &= ~step.active; }},
-      {"YIELD", "", "", [](Step& step) { step.warp.yielded |= step.active; }},
+      {"YIELD", "", "", Yield},
       {"NANOSLEEP", "*", "SYNCS WARP", [](Step& step) { step.cluster.Sleep(step.warp); }},
       {"BAR", "xx?p?", "SYNC ARV RED AND OR POPC DEFER_BLOCKING", BlockBarrier},
       {"B2R.RESULT", "rp?", "", BarrierResult},

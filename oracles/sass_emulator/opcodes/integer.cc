@@ -179,7 +179,8 @@ void ExtremeAndWhich(Step& step) {
   const Words first = step.Read(3);
   const Pairs results = Extremes<kOfTwo, 3>(step);
   step.WriteBits(0, results, 32);
-  for (const int number : {1, 2}) {
+  // Where both are one predicate, the lower field has the last word.
+  for (const int number : {2, 1}) {
     const int at = (number - 1) * (32 - bits);
     step.WritePredicate(number, LanesWhere([&](int lane) {
                           return (((results[lane] ^ first[lane]) >> at) & LowMask(bits)) == 0;

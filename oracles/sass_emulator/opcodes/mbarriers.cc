@@ -33,7 +33,10 @@ void Arrive(Step& step) {
     change.drops = in.Has("OPTOUT");
     states[lane] = ChangeMbarrier(step, lane, addresses[lane], change);
   }
-  step.WriteBits(0, states, 64);
+  // Only the upper word comes back. The lower register stays as it was, unless it is to say which
+  // lanes took part.
+  step.Write(0, InEachLane([&](int lane) { return states[lane] >> 32; }), 1);
+  if (in.Has("TMASK")) step.Write(0, InEachLane([&](int /*lane*/) { return step.active; }));
 }
 
 // Before sm_90 the upper word counts up to the phase's bit, and the lower one holds what is

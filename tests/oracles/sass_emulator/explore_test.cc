@@ -23,7 +23,7 @@ TEST(SassExplore, AnUnwrittenRegisterIsNamedIfItReachesTheResult) {
 TEST(SassExplore, AResultThatIsRightByLuckIsStillWrong) {
   for (const char* body :
        {"SEL R4, RZ, 0x1, P3", "ISETP.NE.AND P0, PT, R9, RZ, PT; SEL R4, RZ, 0x1, P0",
-        "LDS R4, [0x400]", "MOV R4, UR9",
+        "LDS R4, [0x400]", "MOV R4, UR9", "SHFL.IDX PT, R4, R0, 0x1, 0x1f",
         // Only one value in eight shows.
         "ULOP3.LUT UR9, UR9, 0x70, URZ, 0xc0, !UPT; MOV R5, UR9; ISETP.NE.AND P0, PT, R5, 0x30, "
         "PT; SEL R4, RZ, 0x1, P0"}) {
@@ -62,6 +62,16 @@ TEST(SassExplore, BothSidesOfABranchGoFirst) {
   ASSERT_FALSE(result.others.empty());
   EXPECT_THAT(WordsOf(result.others[0]), ::testing::Each(1));
   EXPECT_THAT(result.others[0].cause, HasSubstr("run first"));
+}
+
+TEST(SassExplore, AConvergenceBarrierNeedNotWaitForLanesThatYield) {
+  const runtime::RunResult result = RunSass(
+      "ISETP.NE.AND P0, PT, R0, RZ, PT; BSSY B0, #5; @P0 BRA #4; YIELD; BSYNC B0; VOTE.ANY R4, PT, "
+      "PT",
+      2);
+  EXPECT_THAT(WordsOf(result), ::testing::Each(3));
+  ASSERT_FALSE(result.others.empty());
+  EXPECT_THAT(WordsOf(result.others[0]), ::testing::ElementsAre(1, 2));
 }
 
 TEST(SassExplore, AnAddressThatReachesTheResultIsNamed) {

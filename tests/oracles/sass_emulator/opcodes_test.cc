@@ -37,6 +37,7 @@ TEST(SassOpcodes, ComputeWhatCompiledCodeCountsOn) {
       {"MOV R5, -0x1; VIMNMX.RELU RZ, P0, P0, R5, RZ, PT; P2R R4, PR, RZ, 0x1", 0},
       // 1 and -2 in e4m3, each with a scale of its own.
       {"MOV R5, 0x38c0; MOV R6, 0x807e; F2FP.BF16.E4M3.UNPACK_B R4, R5, R6.H0", 0x4000bf80},
+      {"MOV R5, 0x10005; VIMNMX.S16x2 RZ, P0, P0, R5, 0x30003, !PT; P2R R4, PR, RZ, 0x1", 1},
       {"MOV R5, 0x45; R2P PR, R5, 0x7f; P2R R4, PR, RZ, 0xf", 5},
       {"UMOV UR4, 0x3; UIADD3 UR4, UP0, UR4, -0x1, URZ; @UP0 UMOV UR4, 0x9; MOV R4, UR4", 9},
   };
