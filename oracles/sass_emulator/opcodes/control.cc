@@ -69,7 +69,10 @@ void BranchOnConvergence(Step& step) {
 void BranchByRegister(Step& step) {
   Scatter(step, step.ReadPair(0), TargetOf(step, 1) + kInstructionBytes);
 }
-void RelativeByRegister(Step& step) { Scatter(step, step.ReadPair(0), TargetOf(step, 1)); }
+void RelativeByRegister(Step& step) {
+  if (step.has(0)) step.active &= step.Predicate(0);
+  Scatter(step, step.ReadPair(1), TargetOf(step, 2));
+}
 
 // The addresses that the code has read, as the interpreter numbers its instructions.
 Pairs InCode(const Step& step, const Pairs& addresses) {
@@ -213,7 +216,7 @@ std::vector<Opcode> ControlOpcodes() {
       {"BRA.DIV BRA.CONV", "i?t", "", BranchOnConvergence},
       {"BRX BRXU", "rn", "", BranchByRegister},
       {"CALL.REL", "p?t", "NOINC", Branch},
-      {"CALL.REL RET.REL", "rt", "NOINC NODEC", RelativeByRegister},
+      {"CALL.REL RET.REL", "p?rt", "NOINC NODEC", RelativeByRegister},
       {"CALL.ABS", "x", "NOINC", CallAbsolute},
       {"RET.ABS", "rn", "NODEC", AbsoluteByRegister},
       {"LEPC", "rt?", "", LoadProgramCounter},
