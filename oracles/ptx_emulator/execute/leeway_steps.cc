@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "oracles/ptx_emulator/execute/steps.h"
+#include "support/text.h"
 
 namespace warpsmith::oracles {
 namespace {
@@ -122,8 +123,12 @@ bool GivesUnrounded(const ir::Op& op, const Values& in) {
     const ir::Real a = Decode(format, left.bits);
     const ir::Real b = is_sum ? ir::FromInteger(2) : Decode(format, right.bits);
     const ir::Real exact = op.mnemonic == "div" ? Divide(a, b) : Multiply(a, b);
-    if (exact.kind == ir::Real::kFinite &&
-        Encode(format, exact, ir::Rounding::kDown) != Encode(format, exact, ir::Rounding::kUp))
+    if (exact.kind != ir::Real::kFinite) continue;
+    const uint64_t below = Encode(format, exact, ir::Rounding::kDown);
+    const uint64_t size = below & format.nan();
+    // Flushing a subnormal is a rounding too.
+    if (below != Encode(format, exact, ir::Rounding::kUp) ||
+        (Contains(op.name, ".ftz") && size != 0 && size < format.min_normal()))
       return true;
   }
   return false;

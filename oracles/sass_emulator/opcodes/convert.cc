@@ -143,7 +143,7 @@ std::vector<Opcode> ConversionOpcodes() {
       {"I2I UI2I", "rx", "U8 S8 U16 S16 S32 SAT", IntegerToInteger},
       {"FRND UFRND", "rc", floats + to_whole + "FTZ", RoundToWhole},
       {"I2IP UI2IP", "rxxc", "U2 S2 U4 S4 U8 S8 U16 S16 S32 SAT", PackTwo<Type::kS32>},
-      {"F2IP UF2IP", "rffc", "U8 ?S8 F32 TRUNC NTZ", PackTwo<Type::kF32>},
+      {"F2IP UF2IP", "rffc", "U8 S8 F32 TRUNC NTZ", PackTwo<Type::kF32>},
       {"F2FP UF2FP", "rff", packing + "PACK_AB", PackTwo<Type::kF32>},
       {"F2FP UF2FP", "rffc", narrow + "PACK_AB_MERGE_C", PackTwo<Type::kF32>},
       {"F2FP UF2FP", "rc", narrow + "UNPACK_B", ConvertPair},

@@ -225,7 +225,7 @@ std::vector<Opcode> FloatOpcodes() {
   const std::string comparisons = Cat(kFloatComparisons, "FTZ ");
   return {
       {"FADD UFADD", "rff", of_f32, Arithmetic<kF32, kSum>},
-      {"FMUL UFMUL", "rff", of_f32 + "?M2 ?M4 ?M8 ?D2 ?D4 ?D8", Arithmetic<kF32, kProduct>},
+      {"FMUL UFMUL", "rff", of_f32 + "M2 M4 M8 D2 D4 D8", Arithmetic<kF32, kProduct>},
       {"FFMA UFFMA", "rfff", of_f32, Arithmetic<kF32, kFused>},
       {"DADD", "rff", kRoundings, Arithmetic<kF64, kSum>},
       {"DMUL", "rff", kRoundings, Arithmetic<kF64, kProduct>},
@@ -243,7 +243,7 @@ std::vector<Opcode> FloatOpcodes() {
       {"DSETP", "ppffp", kFloatComparisons, CompareFloats<kF64>},
       {"DSETP.MIN DSETP.MAX", "ppffp", "AND", FindDoubleExtreme},
       {"HSETP2", "pphhp", comparisons + "BF16_V2 ?H_AND", CompareFloats<kF16x2>},
-      {"FSET ?UFSET", "rffp", comparisons + "BF", SetByComparison<kF32>},
+      {"FSET UFSET", "rffp", comparisons + "BF", SetByComparison<kF32>},
       {"HSET2", "rhhp", comparisons + "BF BF16_V2", SetByComparison<kF16x2>},
       {"FCHK", "pff", "", CheckDivision},
   };

@@ -56,6 +56,12 @@ TEST(Leeway, FusingOpensOnlyTheSumOfAnInexactProduct) {
             "40a00000/0");
 }
 
+TEST(Leeway, AFlushedProductMayBeScaledFirst) {
+  const std::string scaled = "mul.ftz.f32 %r1, 0f00800000, 0.5; mul.ftz.f32 %r0, %r1, 8.0;";
+  EXPECT_EQ(Result(scaled, "ptx"), "00000000/0");
+  EXPECT_EQ(Result(scaled, "ptx --fmad=true"), "00000000/ffffffff");
+}
+
 TEST(Leeway, OptionsReachOnlyWhatIsWrittenInCpp) {
   const auto open_bits = [](const std::string& statement) {
     ir::Case test =

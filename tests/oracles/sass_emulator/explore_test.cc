@@ -84,7 +84,7 @@ TEST(SassExplore, AnAddressThatReachesTheResultIsNamed) {
 }
 
 TEST(SassExplore, AnUntriedInstructionIsNamed) {
-  EXPECT_EQ(RunSass("FMUL.M2 R4, RZ, RZ").untried, "FMUL.M2");
+  EXPECT_EQ(RunSass("UIABS UR4, URZ; MOV R4, UR4").untried, "UIABS");
   EXPECT_EQ(RunSass("FMUL R4, RZ, RZ").untried, "");
 }
 

@@ -1,5 +1,5 @@
-// Instructions that users' kernels have and generated ones lack. The opcode table counts on this
-// test for those that it does not mark as untried.
+// Instructions that generated kernels have seldom or never. The opcode table counts on this test
+// for those that it does not mark as untried.
 
 #include "oracles/judge/symptom.h"
 #include "oracles/sass_emulator/sass_emulator.h"
@@ -12,8 +12,8 @@ namespace warpsmith::oracles {
 namespace {
 
 // Each finds three random words in %r0 to %r2, a small float in %r3, its thread's number in %r4,
-// and pointers to 32 bytes of its own in %out, %own (shared) and %generic (shared). It leaves its
-// result in %r7.
+// and pointers to 32 bytes of its own in %out, %own (shared) and %generic (shared). %u0 and %u1 are
+// floats that all threads share. It leaves its result in %r7.
 struct Snippet {
   std::string ptx;
   int first_target = 80;
@@ -55,6 +55,26 @@ std::vector<Snippet> Snippets() {
     all.push_back({Cat("setp.lt.s32 %p0, %r0, 0; selp.b64 %q0, %out, %generic, %p0; isspacep.",
                        space, " %p1, %q0; selp.u32 %r7, 1, 2, %p1;")});
   }
+  // The second kind of product is exact, and may be tiny or too large.
+  for (const char* mask : {"0xffffffff", "0xfff00000"}) {
+    for (const char* scale : {"3e00", "3e80", "3f00", "4000", "4080", "4100"})
+      all.push_back({Cat("and.b32 %r0, %r0, ", mask, "; and.b32 %r1, %r1, ", mask,
+                         "; mul.ftz.f32 %r5, %r0, %r1; mul.ftz.f32 %r7, %r5, 0f", scale, "0000;")});
+  }
+  // The rest of it makes the uniform datapath worth ptxas's while.
+  for (const char* set :
+       {"set.eq.f32.f32 %r5, 0f00000000, %u0", "set.lt.f32.f32 %r5, %u0, 0f3f800000",
+        "set.geu.f32.f32 %r5, %u0, 0fbf800003"})
+    all.push_back(
+        {Cat(set,
+             "; .reg .b16 %h<3>; mov.b32 {%h0, %h1}, %r5; vmad.s32.s32.s32.shr7 %r6, %u1, 1, 0;"
+             "mov.b64 %q0, {%r6, 0}; cvt.rn.bf16.s64 %h2, %q0; mov.b32 %r7, {%h2, %h1};"),
+         90});
+  all.push_back(
+      {"cvt.rzi.s32.f32 %r5, %r0; cvt.rzi.s32.f32 %r6, %r3; cvt.pack.sat.s8.s32.b32 %r7, %r5, %r6, "
+       "%r1;"});
+  all.push_back(
+      {"setp.lt.f16x2 %p0|%p1, %r0, %r1; and.pred %p0, %p0, %p1; selp.u32 %r7, 1, 2, %p0;"});
   const std::string mbarrier = "mbarrier.init.shared.b64 [%own], 2;";
   const std::string has_ended =
       "mbarrier.test_wait.parity.shared.b64 %p0, [%own], 0; selp.u32 %r7, 1, 2, %p0;";
@@ -84,13 +104,15 @@ std::vector<Snippet> Snippets() {
 std::string ModuleOf(const std::vector<Snippet>& snippets, const ir::Arch& arch) {
   std::string ptx = Cat(".version 8.8\n.target ", arch.name(), "\n.address_size 64\n");
   for (size_t i = 0; i < snippets.size(); ++i) {
-    Append(ptx, ".visible .entry k", i, R"((.param .u64 to, .param .u64 from) {
-        .reg .pred %p<2>; .reg .b32 %r<8>; .reg .b64 %q<2>, %out, %in, %own, %generic;
+    Append(ptx, ".visible .entry k", i,
+           R"((.param .u64 to, .param .u64 from, .param .b32 x, .param .b32 y) {
+        .reg .pred %p<2>; .reg .b32 %r<8>, %u<2>; .reg .b64 %q<2>, %out, %in, %own, %generic;
         .shared .align 8 .b8 words[2048];
         mov.u32 %r4, %tid.x; ld.param.u64 %out, [to]; ld.param.u64 %in, [from]; mov.u64 %own, words;
         mad.wide.u32 %out, %r4, 32, %out; mad.wide.u32 %in, %r4, 32, %in; mad.wide.u32 %own, %r4, 32, %own;
         cvta.shared.u64 %generic, %own; ld.global.v4.b32 {%r0, %r1, %r2, %r3}, [%in];
-        and.b32 %r3, %r3, 0x00ffffff; or.b32 %r3, %r3, 0x3f000000; mov.u32 %r7, 0;)",
+        and.b32 %r3, %r3, 0x00ffffff; or.b32 %r3, %r3, 0x3f000000; mov.u32 %r7, 0;
+        ld.param.b32 %u0, [x]; ld.param.b32 %u1, [y];)",
            snippets[i].ptx, "st.global.u32 [%out], %r7; }\n");
   }
   return ptx;
@@ -103,24 +125,37 @@ void ExpectAgreement(const ir::Arch& arch, runtime::Executor* gpu = nullptr) {
                 [&](const Snippet& snippet) { return arch.number < snippet.first_target; });
   Random random(1);
   std::vector<ir::Launch> launches;
+  std::vector<const Snippet*> launched;
+  const auto edge = [&] {
+    constexpr auto kEdges =
+        std::to_array<uint32_t>({0, 0x80000000, 0x3f800001, 0xbf800003, 0x7fc00001, 0x7f800000, 5});
+    return ir::Argument{ir::Argument::kValue,
+                        LittleEndianBytes(kEdges[random.Below(kEdges.size())], 4)};
+  };
   for (size_t i = 0; i < snippets.size(); ++i) {
-    Bytes input(2048);
-    for (uint8_t& byte : input) byte = random.Below(256);
-    launches.push_back(
-        {.kernel = Cat("k", i),
-         .block = {64, 1, 1},
-         .arguments = {{ir::Argument::kBuffer, Bytes(2048)}, {ir::Argument::kBuffer, input}}});
+    for (int times = Contains(snippets[i].ptx, "%u0") ? 40 : 1; times > 0; --times) {
+      Bytes input(2048);
+      for (uint8_t& byte : input) byte = random.Below(256);
+      launches.push_back({.kernel = Cat("k", i),
+                          .block = {64, 1, 1},
+                          .arguments = {{ir::Argument::kBuffer, Bytes(2048)},
+                                        {ir::Argument::kBuffer, input},
+                                        edge(),
+                                        edge()}});
+      launched.push_back(&snippets[i]);
+    }
   }
   const std::string ptx = ModuleOf(snippets, arch);
   const routes::ToolchainCompiler compiler = RealCompiler();
   SassEmulator emulator(runtime::FindNvdisasm());
   const Observation seen = Must(Testbed{&compiler, {&emulator}}.Observe(
-      ptx, {&ir::kPtxLanguage, ir::Level::kO3, 0, arch}, launches));
+      ptx, Must(routes::ParseBuild({"ptx", arch.name(), "-O3", "--fmad=true"})), launches));
   ASSERT_TRUE(seen.compiled.ok()) << seen.compiled.log;
-  for (size_t i = 0; i < snippets.size(); ++i) {
+  for (size_t i = 0; i < launches.size(); ++i) {
     const runtime::RunResult& result = seen.results[i];
-    SCOPED_TRACE(Cat(arch.name(), ": ", snippets[i].ptx, " ", result.message));
-    const absl::StatusOr<std::vector<Buffers>> expected = ExpectedResults(ptx, {&launches[i], 1});
+    SCOPED_TRACE(Cat(arch.name(), ": ", launched[i]->ptx, " ", result.message));
+    const absl::StatusOr<std::vector<Buffers>> expected =
+        ExpectedResults(ptx, {&launches[i], 1}, {.fusing = DecodeOptions::kUnnamed});
     ASSERT_TRUE(expected.ok()) << expected.status();
     EXPECT_EQ(CheckRun(result, (*expected)[0]).symptom, Symptom::kNone);
     EXPECT_EQ(result.untried, "");
