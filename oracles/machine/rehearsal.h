@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,6 +35,16 @@ struct Printed {
   std::pair<uint32_t, int> last_printer;  // Its cluster and thread.
 };
 
+// What a line of PTX wrote to a register. A predicate has a width of 1.
+struct LineValue {
+  uint64_t bits = 0;
+  uint64_t open = 0;
+  int width = 0;
+  uint8_t outcomes = 0;  // Of a comparison, as in ir::Op.
+};
+// In their order, by the line and the thread. Threads are numbered cluster by cluster.
+using LineValues = std::map<std::pair<int, int64_t>, std::vector<LineValue>>;
+
 // For trying out a launch: how far it may go, and how far it went.
 struct Rehearsal {
   int64_t steps = 0;               // Of all threads. Emulate takes off those that it uses.
@@ -45,6 +56,7 @@ struct Rehearsal {
   std::string maybe_undefined = {};
   Printed printed = {};
   int64_t steps_taken = 0;
+  LineValues* values = nullptr;  // To be filled in. The kernel must take no shortcuts.
 };
 
 }  // namespace warpsmith::oracles

@@ -170,6 +170,15 @@ class Explorer {
 
 }  // namespace
 
+std::vector<Choices> ChoicesThatAreTried() {
+  std::vector<Choices> all = {{}, {.moves_memory = true}};
+  for (int pattern = 1; pattern < kPatternsForOneValue; ++pattern) {
+    all.push_back({.garbage = pattern});
+    if (pattern < kPatternsOnceItShows) all.push_back({.order = pattern});
+  }
+  return all;
+}
+
 RunResult Explore(const Program& program, const runtime::CubinImage::Kernel& kernel,
                   const ir::Launch& launch, std::string_view ptx) {
   return Explorer(program, kernel, launch).Run(ptx);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracles/sass_emulator/decode/program.h"
+#include "oracles/sass_emulator/execute/choices.h"
 #include "runtime/device/executor.h"
 
 namespace warpsmith::oracles::sass {
@@ -10,5 +11,8 @@ namespace warpsmith::oracles::sass {
 // `ptx` tells how long a kernel may run before it counts as endless.
 runtime::RunResult Explore(const Program& program, const runtime::CubinImage::Kernel& kernel,
                            const ir::Launch& launch, std::string_view ptx);
+
+// Those of the executions that Explore may try, the first one first.
+std::vector<Choices> ChoicesThatAreTried();
 
 }  // namespace warpsmith::oracles::sass

@@ -107,6 +107,31 @@ absl::StatusOr<std::optional<routes::GoodBuild>> FindGoodBuild(
   return std::nullopt;
 }
 
+absl::Status ExplainMachineCode(const oracles::Testbed& testbed, const oracles::Subject& subject,
+                                const ir::Build& bad, const oracles::Verdict& verdict,
+                                const Path& nvdisasm, Explanation& explanation) {
+  if (nvdisasm.empty()) return absl::OkStatus();
+  const std::string& source = subject.Source(bad);
+  std::optional<ir::Build> good_of_same_ptx;
+  if (const std::optional<routes::GoodBuild>& good = explanation.good) {
+    ASSIGN_OR_RETURN(
+        explanation.good_sass,
+        SassOf(testbed, good->source.empty() ? source : good->source, good->build, nvdisasm));
+    if (good->source.empty() && good->build.level <= ir::Level::kO3)
+      good_of_same_ptx = good->build.PtxasPart();
+  }
+  if (!verdict.built) return absl::OkStatus();
+  ASSIGN_OR_RETURN(explanation.bad_sass, SassOf(testbed, source, bad, nvdisasm));
+  if (!oracles::VerdictClass::Of(verdict).needs_machine_code() || subject.launches.empty())
+    return absl::OkStatus();
+  ASSIGN_OR_RETURN(
+      explanation.first_wrong,
+      oracles::FindFirstWrong({*testbed.compiler, verdict.ptx, bad.PtxasPart(),
+                               subject.launches[verdict.launch], subject.expected[verdict.launch]},
+                              nvdisasm, good_of_same_ptx));
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Explanation> Explain(const Configuration& config, const Failure& reduced,
                                     const Study& study, const Path& nvdisasm) {
   const oracles::Testbed& testbed = config.testbed;
@@ -132,16 +157,8 @@ absl::StatusOr<Explanation> Explain(const Configuration& config, const Failure& 
   ASSIGN_OR_RETURN(explanation.good,
                    FindGoodBuild(testbed, subject, test.build, reduced.verdict, workaround));
   ASSIGN_OR_RETURN(explanation.targets, TryTargets(config, reduced));
-  if (nvdisasm.empty()) return explanation;
-  const std::string& source = subject.Source(test.build);
-  if (reduced.verdict.built) {
-    ASSIGN_OR_RETURN(explanation.bad_sass, SassOf(testbed, source, test.build, nvdisasm));
-  }
-  if (const std::optional<routes::GoodBuild>& good = explanation.good) {
-    ASSIGN_OR_RETURN(
-        explanation.good_sass,
-        SassOf(testbed, good->source.empty() ? source : good->source, good->build, nvdisasm));
-  }
+  RETURN_IF_ERROR(
+      ExplainMachineCode(testbed, subject, test.build, reduced.verdict, nvdisasm, explanation));
   return explanation;
 }
 

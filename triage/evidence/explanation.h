@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "oracles/judge/first_wrong.h"
 #include "routes/reproducer.h"
 #include "triage/evidence/study.h"
 #include "triage/evidence/targets.h"
@@ -24,6 +25,7 @@ struct Explanation {
   std::string good_sass = {};  // Each is empty if it could not be had.
   std::string bad_sass = {};
   TargetResults targets = {};
+  std::optional<oracles::WrongInstruction> first_wrong = {};
 };
 
 // For a title, as "reads a register that nothing wrote". Empty if the failure has no hazard.
@@ -34,6 +36,11 @@ std::string HazardText(const oracles::Verdict& verdict);
 absl::StatusOr<std::optional<routes::GoodBuild>> FindGoodBuild(
     const oracles::Testbed& testbed, const oracles::Subject& subject, const ir::Build& bad,
     const oracles::Verdict& verdict, const routes::GoodBuild& workaround = {});
+
+// Adds the machine code of the bad build and of the good one, and the first wrong instruction.
+absl::Status ExplainMachineCode(const oracles::Testbed& testbed, const oracles::Subject& subject,
+                                const ir::Build& bad, const oracles::Verdict& verdict,
+                                const Path& nvdisasm, Explanation& explanation);
 
 absl::StatusOr<Explanation> Explain(const Configuration& config, const Failure& reduced,
                                     const Study& study, const Path& nvdisasm);

@@ -53,6 +53,19 @@ std::string ResultsOf(const oracles::Verdict& verdict, const Explanation& explan
   return table + "\n";
 }
 
+std::string FirstWrongSection(const oracles::WrongInstruction& wrong,
+                              const std::optional<routes::GoodBuild>& good) {
+  std::string text =
+      Cat("## Where the machine code goes wrong\n\n", Fenced("text", FirstWrongText(wrong)));
+  if (!wrong.code.empty())
+    Append(text, "The bad build makes this of that line:\n\n",
+           Excerpt("text", wrong.code, "bad.sass"));
+  if (good && !wrong.good_code.empty())
+    Append(text, "The good build (", Prose(ToString(good->build)), ") makes this of it:\n\n",
+           Excerpt("text", wrong.good_code, "good.sass"));
+  return text;
+}
+
 std::string ReportOf(const Exhibit& failure, const FindingDetails& details,
                      const routes::Reproducer& reproducer) {
   const auto& [finding, reduced, original, environment, explanation] = details;
@@ -98,6 +111,7 @@ std::string ReportOf(const Exhibit& failure, const FindingDetails& details,
     text +=
         "The machine code leaves the result to the chip, so a GPU may print `PASS` by luck.\n\n";
   if (const std::string caveat = CaveatOf(details); !caveat.empty()) Append(text, caveat, "\n");
+  if (explanation.first_wrong) text += FirstWrongSection(*explanation.first_wrong, failure.good);
   if (!explanation.versions.empty()) {
     text += "## Versions\n\n| Toolchain | Result |\n|---|---|\n";
     for (const VersionResult& result : explanation.versions)
@@ -108,6 +122,13 @@ std::string ReportOf(const Exhibit& failure, const FindingDetails& details,
   for (const std::string& workaround : explanation.workarounds)
     Append(text, "- ", Prose(workaround), "\n");
   if (!explanation.workarounds.empty()) text += "\n";
+  if (failure.bad.has_front_end())
+    Append(text, "## Source\n\n",
+           Excerpt(failure.bad.language->extension.substr(1), failure.subject.source,
+                   reproducer.main_file));
+  if (!failure.from_cpp.empty() && failure.from_cpp != failure.subject.source)
+    Append(text, "## Plain CUDA C++ that reaches it\n\n",
+           Excerpt("cu", failure.from_cpp, "from_cpp.cu"));
   if (!verdict.ptx.empty()) Append(text, "## PTX\n\n", Excerpt("ptx", verdict.ptx, "kernel.ptx"));
   if (!explanation.bad_sass.empty())
     Append(text, "## SASS of the bad build\n\n", Excerpt("text", explanation.bad_sass, "bad.sass"));

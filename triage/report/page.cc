@@ -60,6 +60,12 @@ std::string Facts(const FindingDetails& details) {
   return Tag("dl", facts);
 }
 
+std::string FirstWrongPanes(const oracles::WrongInstruction& wrong) {
+  return Pane("Where the machine code goes wrong", FirstWrongText(wrong)) +
+         Tag("div class=panes", Pane("That line in the bad build", wrong.code) +
+                                    Pane("That line in the good build", wrong.good_code));
+}
+
 std::string Details(const Path& campaign, const Finding& finding) {
   const absl::StatusOr<FindingDetails> details = ReadDetails(campaign, finding);
   if (!details.ok()) return Text("p class=bad", std::string(details.status().message()));
@@ -98,6 +104,7 @@ std::string Details(const Path& campaign, const Finding& finding) {
           ? Pane(reduced.verdict.built ? "What went wrong" : "The compiler's log",
                  reduced.verdict.detail)
           : "",
+      explanation.first_wrong ? FirstWrongPanes(*explanation.first_wrong) : "",
       Tag("div class=panes",
           Pane("Source", PrintBodies(reduced.test) + source) + Pane("PTX", reduced.verdict.ptx) +
               Pane("SASS, bad", explanation.bad_sass) + Pane("SASS, good", explanation.good_sass)));

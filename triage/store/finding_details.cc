@@ -13,6 +13,14 @@
 #include "support/text.h"
 #include "triage/reduce/reduced_file.h"
 
+namespace warpsmith::oracles {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongInstruction::Operand, value, from)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongInstruction, sass, place, thread, operands, fault, line,
+                                   ptx, code, good_code)
+
+}  // namespace warpsmith::oracles
+
 namespace warpsmith::triage {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongValue, place, type, expected, actual)
@@ -108,6 +116,7 @@ Json JsonOf(const FindingDetails& details, const ir::Launch& launch) {
     json["good"] = {{"build", ToString(explanation.good->build)},
                     {"change", explanation.good->change}};
   }
+  if (explanation.first_wrong) json["first_wrong"] = nlohmann::json(*explanation.first_wrong);
   PutConfirmation(details, json);
   return json;
 }
@@ -147,6 +156,8 @@ absl::Status FillFromJson(const Json& json, const Path& folder, FindingDetails& 
   explanation.versions = VersionsIn(json, details.finding.shown_by);
   explanation.targets = {json.value("fails_on", std::vector<std::string>{}),
                          json.value("passes_on", std::vector<std::string>{})};
+  if (json.contains("first_wrong"))
+    nlohmann::json(json["first_wrong"]).get_to(explanation.first_wrong.emplace());
   if (!json.contains("good")) return absl::OkStatus();
   routes::GoodBuild good{.change = json["good"].value("change", "")};
   ASSIGN_OR_RETURN(good.build, routes::ParseBuild(ir::BuildWords(json["good"].value("build", ""))));
@@ -201,6 +212,16 @@ std::string CaveatOf(const FindingDetails& details) {
          "that passes.\n";
 }
 
+std::string FirstWrongText(const oracles::WrongInstruction& wrong) {
+  std::string text = Cat("The first wrong instruction is at ", wrong.place, ". In thread ",
+                         wrong.thread, " it ", wrong.fault, ".\n");
+  if (wrong.line != 0) Append(text, "  line ", wrong.line, ": ", wrong.ptx, "\n");
+  Append(text, "  ", wrong.sass, "\n");
+  for (const auto& [value, from] : wrong.operands)
+    Append(text, "    reads ", value, from.empty() ? "" : ", from ", from, "\n");
+  return text;
+}
+
 std::string SummaryOf(const FindingDetails& details) {
   const auto& [finding, reduced, original, environment, explanation] = details;
   const oracles::Verdict& verdict = reduced.verdict;
@@ -210,6 +231,7 @@ std::string SummaryOf(const FindingDetails& details) {
     Append(text, "  ", value.place, ", ", value.type, ": expected ", value.expected, ", got ",
            value.actual, "\n");
   text += "\n";
+  if (explanation.first_wrong) Append(text, FirstWrongText(*explanation.first_wrong), "\n");
   const auto line = [&](const char* name, const std::string& value) {
     if (!value.empty()) absl::StrAppendFormat(&text, "%-12s%s\n", name, value);
   };

@@ -49,6 +49,8 @@ absl::StatusOr<FindingDetails> ReadDetails(const Path& campaign, const Finding& 
 
 // As `show` prints it.
 std::string SummaryOf(const FindingDetails& details);
+// A sentence, and then the instruction with its PTX and its operands.
+std::string FirstWrongText(const oracles::WrongInstruction& wrong);
 // What showed it, and what a GPU has said, for people.
 std::string ShownByText(const FindingDetails& details);
 // What to check before reporting it. Empty if there is nothing.

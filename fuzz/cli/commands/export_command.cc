@@ -37,6 +37,9 @@ absl::StatusOr<routes::Reproducer> ExportFile(const Target& target, const Path& 
                      TryEachToolchain(file, failing.build, verdict, triage::kRunsOfAVersion));
     ASSIGN_OR_RETURN(explanation.good,
                      triage::FindGoodBuild(testbed, *failing.subject, failing.build, verdict));
+    RETURN_IF_ERROR(ExplainMachineCode(testbed, *failing.subject, failing.build, verdict,
+                                       runtime::FindDisassembler(file.toolset.toolchains),
+                                       explanation));
   }
   triage::Exhibit exhibit{explanation.title, *failing.subject, failing.build,
                           verdict,           explanation.good, file.toolset.options.nvrtc_options};

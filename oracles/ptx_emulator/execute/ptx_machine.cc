@@ -73,6 +73,12 @@ bool IsAddress(uint64_t value, const Kernel& kernel, const std::vector<Region>& 
          value - RegionAddress(number) <= regions[number].cells.size();
 }
 
+void PtxThread::KeepValue(const ir::Value& value, int width) const {
+  const auto* compute = step.As<Step::Compute>();
+  (*machine.report.values)[{line, (int64_t{machine.cluster} * machine.threads) + id}].push_back(
+      {value.bits, value.open, width, compute != nullptr ? compute->op->outcomes : uint8_t{0}});
+}
+
 // The register may as well keep what it had.
 ir::Value PtxThread::UnderOpenGuard(const ir::Value& fresh, const ir::Value& old) const {
   if (machine.strictness != Strictness::kReference) return fresh;

@@ -56,7 +56,9 @@ struct PtxThread : MachineThread {
     const ir::Value extended = Extend(value, type, slot.bits);
     const bool is_sure = !step.guard.exists() || At(step.guard).open == 0;
     registers.Set(slot.index, id, is_sure ? extended : UnderOpenGuard(extended, At(slot)));
+    if (machine.report.values != nullptr) KeepValue(extended, slot.bits);
   }
+  void KeepValue(const ir::Value& value, int width) const;
   ir::Value UnderOpenGuard(const ir::Value& fresh, const ir::Value& old) const;
   // The bits of a value that steers the thread, where `use` says how.
   uint64_t Steering(const Slot& slot, const char* use) const;

@@ -59,10 +59,14 @@ uint64_t Program::AddressOf(const CubinImage::Symbol& symbol) const {
 }
 
 std::string Program::Describe(size_t place) const {
+  return Cat("`", code[place]->text, "` at ", PlaceText(place));
+}
+
+std::string Program::PlaceText(size_t place) const {
   const auto next = std::ranges::upper_bound(functions, place, {}, &Function::first);
   const Function function = next == functions.begin() ? Function{"the module"} : *std::prev(next);
-  return absl::StrFormat("`%s` at 0x%x of %s", code[place]->text,
-                         (place - function.first) * kInstructionBytes, ForAbseil(function.name));
+  return absl::StrFormat("0x%x of %s", (place - function.first) * kInstructionBytes,
+                         ForAbseil(function.name));
 }
 
 absl::StatusOr<std::vector<std::shared_ptr<const Instruction>>> Loader::Decode(

@@ -29,6 +29,7 @@ struct Program {
     return kFirstInstruction + (place * runtime::kInstructionBytes);
   }
   uint64_t AddressOf(const runtime::CubinImage::Symbol& symbol) const;
+  std::string PlaceText(size_t place) const;  // As "0x10 of k".
   // As "`MOV R1, R2` at 0x10 of k".
   std::string Describe(size_t place) const;
 

@@ -1,6 +1,7 @@
 #include "oracles/sass_emulator/execute/address.h"
 
 #include "absl/strings/str_format.h"
+#include "oracles/sass_emulator/execute/observer.h"
 #include "support/text.h"
 
 namespace warpsmith::oracles::sass {
@@ -65,6 +66,8 @@ Machine::Place Locate(const Step& step, int lane, uint64_t address, Space space,
   const bool is_aligned = (address & (std::min(size & -size, 32) - 1)) == 0;
   const bool is_inside = place.at <= place.memory.size() &&
                          place.memory.size() - place.at >= static_cast<size_t>(size);
+  if (Observer* observer = step.cluster.choices.observer; observer != nullptr && is_inside && write)
+    observer->Stores(step, lane, place.memory.subspan(place.at, size));
   if (is_aligned && is_inside && (is_writable || !write)) return place;
   if (is_aligned && !write && place.at + kSlackBytes < place.memory.size() + (2 * kSlackBytes))
     return place;

@@ -10,6 +10,8 @@
 
 namespace warpsmith::oracles::sass {
 
+class Observer;
+
 // Where unwritten bits are: the slot of a register, or one of these.
 inline constexpr int kFirstPredicateSource = 1024;
 enum OtherSource : uint16_t {
@@ -39,6 +41,7 @@ struct Choices {
   // With 1, warps are nearly in step, and all is in reverse. From 2 on, the order is random.
   int order = 0;
   bool moves_memory = false;  // To other addresses, as those are the driver's choice.
+  Observer* observer = nullptr;
 };
 
 struct Trace {

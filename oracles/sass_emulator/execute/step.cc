@@ -1,6 +1,8 @@
 #include "oracles/sass_emulator/execute/step.h"
 
+#include "absl/strings/str_format.h"
 #include "oracles/sass_emulator/execute/address.h"
+#include "oracles/sass_emulator/execute/observer.h"
 #include "support/text.h"
 
 namespace warpsmith::oracles::sass {
@@ -17,6 +19,11 @@ Register<Words>& RegisterAt(const Step& step, size_t slot) {
                    " makes the instruction illegal"));
   if (slot >= warp.registers.size()) warp.registers.resize(slot + 32);
   return warp.registers[slot];
+}
+
+Access PredicateAccess(Slot slot, LaneMask holds) {
+  return {NameOfSource(kFirstPredicateSource + slot),
+          InEachLane([&](int lane) { return HasLane(holds, lane); }), true};
 }
 
 template <typename T>
@@ -43,19 +50,26 @@ void Step::Run() {
     return;
   }
   if (in.is_untried && !cluster.trace.untried) cluster.trace.untried = cluster.current;
+  observer_ = cluster.choices.observer;
+  if (observer_ != nullptr) observer_->Begins(*this);
   in.meaning(*this);
 }
 
 Words Step::ReadSlot(Slot slot, int offset) {
   if (slot == kZeroSlot) return {};
   const int source = slot + (2 * offset);
+  if (observer_ != nullptr) observer_->Reads({NameOfSource(source), ValueOf(source)});
+  return ValueOf(source);
+}
+
+Words Step::ValueOf(int source) {
   const Register<Words>& read = RegisterAt(*this, source);
   open |= read.open;
   if ((read.absent & active) != 0) cluster.trace.may_race = true;
   if ((read.unwritten & active) == 0) return read.value;
   Words words = read.value;
   for (const int lane : LanesOf{read.unwritten})
-    words[lane] = Garbage(source, warp.first_thread + (IsUniform(slot) ? 0 : lane));
+    words[lane] = Garbage(source, warp.first_thread + (IsUniform(source) ? 0 : lane));
   return words;
 }
 
@@ -66,8 +80,11 @@ Words Step::Read(int number, int offset) {
     return Broadcast(cluster.choices.Moved(source.value) >>
                      (offset > 0 || source.address_part == Operand::kHighWord ? 32 : 0));
   if (source.kind != Operand::kConstant) return Broadcast(source.value >> (offset > 0 ? 32 : 0));
-  const ir::Value word = LoadConstant(*this, source.bank, source.value + (uint64_t{4} * offset), 4);
+  const uint64_t at = source.value + (uint64_t{4} * offset);
+  const ir::Value word = LoadConstant(*this, source.bank, at, 4);
   if (word.open != 0) open = kAllLanes;
+  if (observer_ != nullptr)
+    observer_->Reads({absl::StrFormat("c[0x%x][0x%x]", source.bank, at), Broadcast(word.bits)});
   return Broadcast(word.bits);
 }
 
@@ -102,6 +119,7 @@ LaneMask Step::Predicate(const Operand& predicate) {
       holds = (holds & ~read.unwritten) |
               ((IsUniform(predicate.slot) ? -(garbage & 1) : garbage) & read.unwritten);
     }
+    if (observer_ != nullptr) observer_->Reads(PredicateAccess(predicate.slot, holds));
   }
   return predicate.inverted ? ~holds : holds;
 }
@@ -109,8 +127,16 @@ LaneMask Step::Predicate(const Operand& predicate) {
 void Step::Write(int number, const Words& words, int offset) {
   const Slot slot = operand(number).slot;
   if (slot == kZeroSlot) return;
-  Register<Words>& written = RegisterAt(*this, slot + (2 * offset));
-  if (IsUniform(slot)) {
+  const int target = slot + (2 * offset);
+  if (observer_ == nullptr) return Put(target, words);
+  Access written{NameOfSource(target), words};
+  observer_->Writes(*this, written);
+  Put(target, written.words);
+}
+
+void Step::Put(int target, const Words& words) {
+  Register<Words>& written = RegisterAt(*this, target);
+  if (IsUniform(target)) {
     WriteUniform(*this, written, Broadcast(words[first_lane()]));
     return;
   }
@@ -136,6 +162,11 @@ void Step::WriteBits(int number, const Pairs& values, int bits, int offset) {
 
 void Step::WritePredicate(Slot slot, LaneMask holds) {
   if (slot == kZeroSlot) return;
+  if (observer_ != nullptr) {
+    Access access = PredicateAccess(slot, holds);
+    observer_->Writes(*this, access);
+    holds = LanesWhere([&](int lane) { return access.words[lane] != 0; });
+  }
   Register<LaneMask>& written = warp.predicates[slot];
   if (IsUniform(slot)) {
     WriteUniform(*this, written, HasLane(holds, first_lane()) ? kAllLanes : LaneMask{0});

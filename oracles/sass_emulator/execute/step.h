@@ -53,6 +53,12 @@ class Step {
   const Instruction& in;
   LaneMask active = 0;  // The lanes of the path whose guard holds.
   LaneMask open = 0;
+
+ private:
+  Words ValueOf(int source);
+  void Put(int target, const Words& words);
+
+  Observer* observer_ = nullptr;  // Once the step has begun.
 };
 
 }  // namespace warpsmith::oracles::sass
