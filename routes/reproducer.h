@@ -9,6 +9,7 @@
 #include "ir/launch/launch.h"
 #include "ir/numeric/type.h"
 #include "ir/target/build.h"
+#include "runtime/toolchain/toolchain.h"
 
 namespace warpsmith::routes {
 
@@ -37,6 +38,7 @@ struct Reproduction {
   bool blames_front_end = false;
   std::optional<ir::Launch> launch = {};  // With none, it only has to build.
   std::vector<ExpectedOutput> expected = {};
+  runtime::Toolchain toolchain = {};  // Of it, only its kind and its front end count.
 };
 
 // It checks itself: it prints PASS, or prints FAIL and exits 1, unless the compiler fails.

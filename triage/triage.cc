@@ -7,6 +7,7 @@
 #include "support/random.h"
 #include "support/status_macros.h"
 #include "support/text.h"
+#include "triage/evidence/lift.h"
 #include "triage/known/attribute.h"
 
 namespace warpsmith::triage {
@@ -329,9 +330,11 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
     details.finding.fails_on = details.explanation.targets.fails;
     filing.example = std::move(details);
   }
-  if (wants.cpp_case && reduced.is_reproducible) {
-    ASSIGN_OR_RETURN(filing.from_cpp, ReachFromCpp(config, {reduced.in_cuda.value_or(failure.test),
-                                                            failure.verdict}));
+  if (wants.cpp_case && reduced.is_reproducible && reduced.in_cuda) {
+    ASSIGN_OR_RETURN(filing.from_cpp, LiftToCpp(config, {*reduced.in_cuda, failure.verdict}));
+  }
+  if (wants.cpp_case && reduced.is_reproducible && !filing.from_cpp) {
+    ASSIGN_OR_RETURN(filing.from_cpp, LiftToCpp(config, failure, wants.entry ? &study : nullptr));
   }
   return bugs_.RecordReduced(queued, likeness, std::move(filing));
 }

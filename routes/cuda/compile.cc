@@ -52,43 +52,46 @@ std::vector<std::string> LtoOptions(const ir::Build& build) {
 std::vector<std::string> FrontEndCommand(const runtime::ToolRunner& tools, const ir::Build& build,
                                          const std::string& output) {
   const runtime::Toolchain& toolchain = tools.toolchain;
-  std::vector<std::string> command;
-  if (toolchain.kind == runtime::Toolchain::kCommand) {
-    const std::string level =
-        build.level == ir::Level::kDebug ? "0" : Cat(std::max(static_cast<int>(build.level), 1));
-    for (const std::string& word : toolchain.front_end) {
-      Extend(command, word == "{options}" ? NvrtcOptions(build)
-                                          : std::vector<std::string>{absl::StrReplaceAll(
-                                                word, {{"{in}", kSource},
-                                                       {"{out}", output},
-                                                       {"{arch}", build.arch.name()},
-                                                       {"{O}", level}})});
-    }
-    Extend(command, tools.user_options);
-    return command;
+  const bool is_command = toolchain.kind == runtime::Toolchain::kCommand;
+  std::vector<std::string> command =
+      toolchain.replaces_nvrtc() ? OwnFrontEndCommand(toolchain, build, kSource, output)
+                                 : std::vector<std::string>{tools.worker, "nvrtc-worker",
+                                                            toolchain.nvrtc, kSource, output};
+  if (toolchain.kind == runtime::Toolchain::kClang)
+    command.push_back("--cuda-path=" + toolchain.ptxas.parent_path().parent_path().string());
+  if (tools.user_options.empty() && !is_command) command.emplace_back("-w");
+  for (const Path& folder : toolchain.headers) {
+    if (!is_command) command.push_back("-I" + folder.string());
   }
-  if (toolchain.kind == runtime::Toolchain::kClang) {
-    command = {toolchain.front_end[0],
-               "-xcuda",
-               "--cuda-device-only",
-               "-S",
-               kSource,
-               "-o",
-               output,
-               "-idirafter.",
-               "--cuda-path=" + toolchain.ptxas.parent_path().parent_path().string()};
-  } else {
-    command = {tools.worker, "nvrtc-worker", toolchain.nvrtc, kSource, output};
-  }
-  if (tools.user_options.empty()) command.emplace_back("-w");
-  for (const Path& folder : toolchain.headers) command.push_back("-I" + folder.string());
   Extend(command, tools.user_options);
-  Extend(command,
-         toolchain.kind == runtime::Toolchain::kClang ? ClangOptions(build) : NvrtcOptions(build));
+  if (!toolchain.replaces_nvrtc()) Extend(command, NvrtcOptions(build));
   return command;
 }
 
 }  // namespace
+
+std::vector<std::string> OwnFrontEndCommand(const runtime::Toolchain& toolchain,
+                                            const ir::Build& build, const std::string& source,
+                                            const std::string& output) {
+  std::vector<std::string> command;
+  if (toolchain.kind == runtime::Toolchain::kClang) {
+    command = {toolchain.front_end[0], "-xcuda", "--cuda-device-only", "-S", source, "-o", output,
+               "-idirafter."};
+    Extend(command, ClangOptions(build));
+    return command;
+  }
+  const std::string level =
+      build.level == ir::Level::kDebug ? "0" : Cat(std::max(static_cast<int>(build.level), 1));
+  for (const std::string& word : toolchain.front_end) {
+    Extend(command, word == "{options}" ? NvrtcOptions(build)
+                                        : std::vector<std::string>{absl::StrReplaceAll(
+                                              word, {{"{in}", source},
+                                                     {"{out}", output},
+                                                     {"{arch}", build.arch.name()},
+                                                     {"{O}", level}})});
+  }
+  return command;
+}
 
 std::vector<std::string> NvrtcOptions(const ir::Build& build) {
   std::vector<std::string> options = {Cat("-arch=compute_", build.arch.number, build.arch.suffix)};
@@ -127,7 +130,7 @@ absl::StatusOr<runtime::Compiled> CompileCuda(const runtime::ToolRunner& tools,
   RETURN_IF_ERROR(WriteFile(folder.path() / kSource, source));
   if (toolchain.kind == runtime::Toolchain::kClang) {
     // clang includes these for every file, and some toolkits and all wheels are without them.
-    for (const char* header : {"texture_fetch_functions.h", "curand_mtgp32_kernel.h"})
+    for (const char* header : kHeadersThatClangWants)
       RETURN_IF_ERROR(WriteFile(folder.path() / header, ""));
   }
   const bool two_units = build.keeps_units_apart() && source.find(kUnitMacro) != std::string::npos;

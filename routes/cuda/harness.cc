@@ -144,7 +144,7 @@ std::string CheckCode(const std::string& name, const ExpectedOutput& expected, s
 
 }  // namespace
 
-std::string HarnessOf(const Reproduction& failure) {
+std::string HarnessOf(const Reproduction& failure, bool loads_cubin) {
   if (!failure.launch)
     return "#include <cstdio>\n\nint main() { std::puts(\"PASS: it builds\"); }\n";
   const ir::Launch& launch = *failure.launch;
@@ -158,6 +158,8 @@ std::string HarnessOf(const Reproduction& failure) {
   return absl::StrReplaceAll(
       HelpersOf(outputs + checks, embedded::harness_cu),
       {{"KERNEL_NAME", Cat("\"", launch.kernel, "\"")},
+       {"FIND_MODULE", loads_cubin ? "DRIVER(cuModuleLoad, &module, CUBIN)"
+                                   : "DRIVER(cuFuncGetModule, &module, anchor)"},
        {"  SET_UP_LAUNCH\n", LaunchCode(launch)},
        {"    STOP_CAPTURE\n", launch.printed_bytes > 0 ? "    capture.stop();\n" : ""},
        {"  FIND_OTHER_OUTPUTS\n", outputs},

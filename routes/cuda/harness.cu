@@ -1,6 +1,7 @@
 // The host code of a reproducer. routes/print/helpers.h says how it is cut up, and harness.cc
 // replaces these names, which are defined here only so that the file compiles as it stands.
 #define KERNEL_NAME "k0"
+#define FIND_MODULE DRIVER(cuFuncGetModule, &module, anchor)
 #define SET_UP_LAUNCH CUlaunchConfig config = {}; void* parameters[] = {nullptr};
 #define STOP_CAPTURE
 #define FIND_OTHER_OUTPUTS
@@ -107,7 +108,7 @@ int run() {
   check(cudaGetFuncBySymbol(&anchor, (const void*)repro_anchor), "cudaGetFuncBySymbol");
   CUmodule module;
   CUfunction kernel;
-  DRIVER(cuFuncGetModule, &module, anchor);
+  FIND_MODULE;
   DRIVER(cuModuleGetFunction, &kernel, module, KERNEL_NAME);
 
   SET_UP_LAUNCH

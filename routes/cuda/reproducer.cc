@@ -103,6 +103,9 @@ std::string CommandOf(const Reproduction& failure, const ir::Build& build, const
   if (failure.blames_front_end && build.arch.suffix.empty() && !build.links() &&
       build.front_end_arch == 0)
     options[0] = "-arch=" + build.arch.name();
+  // With only PTX in the program, the driver's JIT makes the machine code.
+  if (failure.toolchain.kind == runtime::Toolchain::kDriver && !build.links())
+    options[0] = absl::StrReplaceAll(options[0], {{"code=sm_", "code=compute_"}});
   std::ranges::transform(more, std::back_inserter(options), ShellWord);
   const std::string nvcc = Cat("nvcc -w ", absl::StrJoin(options, " "), " ", kNvccFile);
   if (!build.links()) return Cat(nvcc, " -o ", program);
@@ -124,6 +127,17 @@ std::string CommandOf(const Reproduction& failure, const ir::Build& build, const
 
 }  // namespace
 
+std::string HeadingOf(const Reproduction& failure, const Reproducer& reproducer) {
+  const auto line = [](const std::string& text) {
+    return Cat("//", absl::StrReplaceAll(text, {{"\n", " "}, {"\r", " "}}),
+               text.ends_with('\\') ? " ." : "", "\n");
+  };
+  return Cat(line(" " + failure.title), "//\n",
+             line(failure.builds ? " Prints FAIL and exits 1:" : " The compiler fails:"),
+             line("   " + reproducer.bad.both()),
+             reproducer.good ? "// Prints PASS:\n" + line("   " + reproducer.good->both()) : "");
+}
+
 Reproducer NvccReproducer(const Reproduction& failure) {
   const ir::Build& bad = failure.bad;
   const std::string bad_code = DeviceCode(failure.source, bad);
@@ -131,9 +145,6 @@ Reproducer NvccReproducer(const Reproduction& failure) {
       .language = "CUDA C++",
       .main_file = kNvccFile,
       .bad = {CommandOf(failure, bad, bad_code, failure.user_options, "bad"), "./bad"}};
-  std::string about =
-      Cat(failure.builds ? "Prints FAIL and exits 1:" : "The compiler fails:", "\n//   ",
-          reproducer.bad.both(), "\n");
   std::string code = bad_code;
   if (const std::optional<GoodBuild>& good = failure.good) {
     std::vector<std::string> options = failure.user_options;
@@ -144,17 +155,13 @@ Reproducer NvccReproducer(const Reproduction& failure) {
       code = Cat("#ifndef WORKAROUND\n", bad_code, "#else  // The same, but: ", good->change, "\n",
                  good_code, "#endif\n");
     }
-    const Reproducer::Commands commands{CommandOf(failure, good->build, good_code, options, "good"),
-                                        "./good"};
-    Append(about, "// Prints PASS:\n//   ", commands.both(), "\n");
-    reproducer.good = commands;
+    reproducer.good = {CommandOf(failure, good->build, good_code, options, "good"), "./good"};
   }
   std::string harness = HarnessOf(failure);
   if (code.find(kUnitMacro) != std::string::npos)
     harness = Cat("#if ", kUnitMacro, " != 2\n", harness, "#endif\n");
   reproducer.files[kNvccFile] =
-      Cat("// ", absl::StrReplaceAll(failure.title, {{"\n", " "}, {"\r", " "}, {"\\", "/"}}),
-          "\n//\n// ", about,
+      Cat(HeadingOf(failure, reproducer),
           // NVRTC knows these with no header.
           code.find("printf") != std::string::npos ? "\n#include <cstdio>" : "",
           code.find("assert(") != std::string::npos ? "\n#include <cassert>" : "", "\n", code, "\n",

@@ -60,7 +60,8 @@ class Cuda : public Route {
     return {{"nvrtc_options", NvrtcOptions(build)}};
   }
   Reproducer MakeReproducer(const Reproduction& failure) const override {
-    return NvccReproducer(failure);
+    return failure.toolchain.replaces_nvrtc() ? OwnFrontEndReproducer(failure)
+                                              : NvccReproducer(failure);
   }
 };
 

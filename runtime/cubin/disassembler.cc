@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "runtime/toolchain/search.h"
 #include "support/process.h"
 #include "support/status_macros.h"
@@ -65,7 +66,8 @@ absl::StatusOr<std::vector<ListedInstruction>> ListWithLines(const Path& nvdisas
     } else if (const size_t end = line.find("*/");
                line.starts_with("/*") && end != std::string::npos) {
       next.address = ParseDigits(line.substr(2, end - 2), 16).value_or(0);
-      next.text = line.substr(end + 2, line.rfind(';') - end - 2);
+      next.text =
+          absl::StrReplaceAll(line.substr(end + 2, line.rfind(';') - end - 2), {{".reuse", ""}});
       absl::StripAsciiWhitespace(&next.text);
       instructions.push_back(next);
     }

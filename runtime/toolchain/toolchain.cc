@@ -176,6 +176,18 @@ absl::StatusOr<Toolchain> WithCommand(Toolchain base, const std::string& command
   return base;
 }
 
+Toolchain WithKindOfItsName(Toolchain stored) {
+  constexpr std::string_view kCommandPrefix = "cmd:";
+  if (stored.selector.starts_with(kCommandPrefix))
+    return WithCommand(stored, stored.selector.substr(kCommandPrefix.size())).value_or(stored);
+  if (stored.label.starts_with("driver-")) stored.kind = Toolchain::kDriver;
+  if (stored.label.starts_with("clang-")) {
+    stored.kind = Toolchain::kClang;
+    stored.front_end = {stored.selector};
+  }
+  return stored;
+}
+
 Toolchain WithDriver(Toolchain base, const DeviceInfo& gpu) {
   base.kind = Toolchain::kDriver;
   base.label = "driver-" + gpu.driver;

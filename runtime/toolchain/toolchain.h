@@ -76,6 +76,9 @@ std::vector<int> VersionNumbers(std::string_view version);
 // A toolkit folder, a folder of wheels, a conda environment, or a ptxas.
 absl::StatusOr<Toolchain> OpenToolchain(const Path& path);
 
+// For one of which only the label and the selector were stored. It runs nothing.
+Toolchain WithKindOfItsName(Toolchain stored);
+
 // These take the rest from `base`.
 absl::StatusOr<Toolchain> WithClang(Toolchain base, const std::string& clang);
 absl::StatusOr<Toolchain> WithCommand(Toolchain base, const std::string& command);

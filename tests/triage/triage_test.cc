@@ -65,7 +65,7 @@ class TriageTest : public ::testing::Test {
 TEST_F(TriageTest, AVariantIsAttributedUnreducedAndANewBugDoesNotHideBehindAnOldOne) {
   CampaignState state = Feed({kNegation, kAbsolute}, Options());
   ASSERT_EQ(state.findings.size(), 1);
-  EXPECT_EQ(state.findings[0].title, "ptxas -O1: neg.s32 then popc.b32 gives 1 for 32");
+  EXPECT_EQ(state.findings[0].title, "ptxas -O1: neg.s32 then popc.b32 gives a wrong result");
   EXPECT_EQ(state.findings[0].hits, 2);
   EXPECT_EQ(state.total("failures_attributed"), 1);
   const Explanation explanation = Must(ReadDetails(folder_.path(), state.findings[0])).explanation;

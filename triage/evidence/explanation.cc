@@ -3,52 +3,15 @@
 #include <algorithm>
 
 #include "ptx/respell.h"
-#include "routes/cuda/values.h"
 #include "runtime/cubin/disassembler.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 #include "triage/evidence/probe.h"
+#include "triage/evidence/title.h"
 #include "triage/pattern/neutralise.h"
 
 namespace warpsmith::triage {
 namespace {
-
-std::string TitleOf(const Failure& reduced, const Study& study, const std::string& symptom) {
-  const oracles::Verdict& verdict = reduced.verdict;
-  const ir::Build& build = reduced.test.build;
-  const Pattern& pattern = study.diagnosis.pattern;
-  const bool front_end = verdict.stage == oracles::Stage::kFrontEnd;
-  std::string where = front_end ? "front end" : "ptxas";
-  if (!verdict.is_bug() || verdict.kind == oracles::Verdict::kFlaky) where = verdict.name();
-  using enum ir::Level;
-  if (study.levels == Levels{kO0}) {
-    where += " -O0 only";
-  } else if (study.levels == Levels{kO0, kO1, kO2, kO3}) {
-    where += ", any level";
-  } else if (study.levels != Levels{kDebug, kO3}) {
-    Append(where, " ", Name(study.levels.empty() ? build.level : *study.levels.begin()));
-  }
-  std::string what = pattern.workaround == Workaround::kBranch &&
-                             study.diagnosis.workarounds.size() == 1 &&
-                             pattern.nodes[0].label == pattern.nodes.back().label
-                         ? "goes wrong under its guard"
-                         : symptom;
-  if (verdict.kind == oracles::Verdict::kCrash) what = "crashes it";
-  if (verdict.kind == oracles::Verdict::kHang) what = "hangs it";
-  if (verdict.kind == oracles::Verdict::kReject || (!verdict.built && !verdict.is_bug()))
-    what = "is refused";
-  if (verdict.kind == oracles::Verdict::kInvalidPtx) what = "becomes invalid PTX";
-  if (verdict.built && verdict.actual.empty())
-    what = verdict.kind == oracles::Verdict::kFlaky ? "fails now and then" : "faults";
-  if (verdict.outcome == runtime::RunResult::kTimeout && verdict.kind != oracles::Verdict::kFlaky)
-    what = "never ends";
-  if (!verdict.cause.empty()) what = HazardText(verdict);
-  return Cat(where, ": ", pattern.nodes.empty() ? "any kernel" : Describe(pattern),
-             reduced.test.neighbours.empty()
-                 ? ""
-                 : Cat(", in a module of ", reduced.test.neighbours.size() + 1, " kernels,"),
-             " ", what);
-}
 
 absl::StatusOr<std::string> SassOf(const oracles::Testbed& testbed, const std::string& source,
                                    const ir::Build& build, const Path& nvdisasm) {
@@ -59,13 +22,6 @@ absl::StatusOr<std::string> SassOf(const oracles::Testbed& testbed, const std::s
 }
 
 }  // namespace
-
-std::string HazardText(const oracles::Verdict& verdict) {
-  if (verdict.hazard() == oracles::Hazard::kNone) return "";
-  if (verdict.hazard() == oracles::Hazard::kOrder) return "depends on the order of lanes or warps";
-  return Contains(verdict.cause, "memory") ? "reads a register or memory that nothing wrote"
-                                           : "reads a register that nothing wrote";
-}
 
 absl::StatusOr<std::optional<routes::GoodBuild>> FindGoodBuild(
     const oracles::Testbed& testbed, const oracles::Subject& subject, const ir::Build& bad,
@@ -138,7 +94,7 @@ absl::StatusOr<Explanation> Explain(const Configuration& config, const Failure& 
   const ir::Case& test = reduced.test;
   ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(test));
   WrongValues values = DecodeWrongValues(subject, test.program, reduced.verdict);
-  Explanation explanation{.title = TitleOf(reduced, study, values.symptom),
+  Explanation explanation{.title = {},
                           .pattern = Describe(study.diagnosis.pattern),
                           .levels = ToString(study.levels),
                           .versions = study.versions,
@@ -152,49 +108,14 @@ absl::StatusOr<Explanation> Explain(const Configuration& config, const Failure& 
     workaround.source = routes::EmitModule(std::array{&edited->program}, test.build);
     workaround.change = explanation.workarounds.back();
   }
-  for (const std::string& variant : study.passing)
-    explanation.workarounds.push_back("use " + variant);
+  explanation.right_forms = study.passing;
   ASSIGN_OR_RETURN(explanation.good,
                    FindGoodBuild(testbed, subject, test.build, reduced.verdict, workaround));
   ASSIGN_OR_RETURN(explanation.targets, TryTargets(config, reduced));
   RETURN_IF_ERROR(
       ExplainMachineCode(testbed, subject, test.build, reduced.verdict, nvdisasm, explanation));
+  explanation.title = TitleOf(reduced, study, values.symptom, explanation.first_wrong);
   return explanation;
-}
-
-absl::StatusOr<std::optional<ir::Case>> ReachFromCpp(const Configuration& config,
-                                                     const Failure& reduced) {
-  constexpr int kSpellings = 4;
-  ir::Build build = reduced.test.build;
-  build.language = &ir::kCudaLanguage;
-  if (routes::RouteOf(reduced.test.build).traits.has_packages || !reduced.verdict.is_bug() ||
-      !routes::Supports(config.toolchain, build).ok())
-    return std::nullopt;
-  std::vector<std::optional<ir::Case>> spelled;
-  for (int shift = 0; shift < kSpellings; ++shift) {
-    ir::Case test = reduced.test;
-    test.build = build;
-    ir::ForEachStatement(test.program.body, [&](ir::Statement& statement) {
-      if (statement.op() == nullptr) return;
-      statement.style += shift;
-      for (int tries = 0;
-           tries < kSpellings && !routes::IsPlainCuda(*statement.op(), statement.style); ++tries)
-        ++statement.style;
-    });
-    if (routes::EmitModule(std::array{&test.program}, build).find("asm") == std::string::npos)
-      spelled.emplace_back(std::move(test));
-  }
-  ASSIGN_OR_RETURN(const std::vector<Probed> results,
-                   ProbeEach(config.testbed, spelled, build, reduced.verdict));
-  for (size_t i = 0; i < spelled.size(); ++i) {
-    const std::optional<ir::Case>& test = spelled[i];
-    if (results[i] != Probed::kFails || !test) continue;
-    ASSIGN_OR_RETURN(const oracles::Verdict verdict, ExamineCase(config.testbed, *test));
-    if (MayShareACause(oracles::VerdictClass::Of(verdict),
-                       oracles::VerdictClass::Of(reduced.verdict)))
-      return test;
-  }
-  return std::nullopt;
 }
 
 }  // namespace warpsmith::triage

@@ -25,11 +25,11 @@ struct Explanation {
   std::string good_sass = {};  // Each is empty if it could not be had.
   std::string bad_sass = {};
   TargetResults targets = {};
+  // Ops that are compiled rightly in the same place. They compute something else, so are no
+  // workarounds.
+  std::vector<std::string> right_forms = {};
   std::optional<oracles::WrongInstruction> first_wrong = {};
 };
-
-// For a title, as "reads a register that nothing wrote". Empty if the failure has no hazard.
-std::string HazardText(const oracles::Verdict& verdict);
 
 // The build that a failure is shown beside. It tries other levels, and then other sources:
 // `workaround`, if it has one, and respelled PTX.
@@ -44,9 +44,5 @@ absl::Status ExplainMachineCode(const oracles::Testbed& testbed, const oracles::
 
 absl::StatusOr<Explanation> Explain(const Configuration& config, const Failure& reduced,
                                     const Study& study, const Path& nvdisasm);
-
-// The case by the cuda route, spelled with no inline PTX, if it then fails in the same stage.
-absl::StatusOr<std::optional<ir::Case>> ReachFromCpp(const Configuration& config,
-                                                     const Failure& reduced);
 
 }  // namespace warpsmith::triage

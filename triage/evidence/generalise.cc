@@ -10,6 +10,7 @@
 #include "support/text.h"
 #include "triage/evidence/probe.h"
 #include "triage/pattern/neutralise.h"
+#include "triage/pattern/ptx_names.h"
 #include "triage/pattern/substitute.h"
 
 namespace warpsmith::triage {
@@ -228,7 +229,7 @@ class Generaliser {
     };
     std::ranges::sort(ops, {}, distance);
     for (const ir::Op* op : std::span(ops).first(std::min(ops.size(), kMostPassing)))
-      result_.passing.push_back(Cat(op->name, " for ", own.name));
+      result_.passing.push_back(Cat(PtxNameOf(op->name), " for ", PtxNameOf(own.name)));
   }
 
   // Takes them out of `ops`.

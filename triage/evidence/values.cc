@@ -74,7 +74,10 @@ std::string SymptomOf(ir::Type type, uint64_t expected, uint64_t actual, uint64_
   const bool has_halves = bits >= 16 && (!IsFloat(type) || Lanes(type) > 1);
   if (has_halves && expected > 1 && ((expected ^ actual) & LowMask(bits / 2)) == 0)
     return "gets the upper half wrong";
-  return Cat("gives ", NumberText(type, actual), " for ", NumberText(type, expected));
+  if (!IsFloat(type) || Lanes(type) > 1 ||
+      Format(type).IsNan(expected) == Format(type).IsNan(actual))
+    return "";
+  return Format(type).IsNan(actual) ? "gives a NaN for a number" : "gives a number for a NaN";
 }
 
 std::string ValueText(ir::Type type, uint64_t bits) {

@@ -17,7 +17,7 @@ struct WrongValue {
 
 struct WrongValues {
   std::vector<WrongValue> first;
-  std::string symptom;  // As "loses the sign".
+  std::string symptom;  // As "loses the sign". Empty if the values tell nothing of the kind.
 };
 
 WrongValues DecodeWrongValues(const oracles::Subject& subject, const ir::Program& program,

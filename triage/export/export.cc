@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
 #include "support/output_folder.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -87,6 +88,8 @@ std::string ReportOf(const Exhibit& failure, const FindingDetails& details,
   item("Targets", explanation.targets.text());
   item("Cause", verdict.cause);
   item("Needs", explanation.pattern);
+  item("Compiled rightly, though they compute something else",
+       absl::StrJoin(explanation.right_forms, "; "));
   if (finding.from_cpp) item("Reached from CUDA C++ with no inline PTX", "yes, in from_cpp.cu");
   Append(text, "\n## To reproduce\n\n", Fenced("sh", reproducer.bad.both()),
          verdict.built ? "prints `FAIL` and exits 1" : "fails in the compiler");
@@ -158,7 +161,7 @@ Files UnlistedExport(const OutputFolder& folder, const Files& files) {
 }  // namespace
 
 routes::Reproducer ReproducerOf(const Exhibit& failure) {
-  const auto& [title, subject, bad, verdict, good, user_options, from_cpp] = failure;
+  const auto& [title, subject, bad, verdict, good, user_options, from_cpp, toolchain] = failure;
   routes::Reproduction plain{.title = title,
                              .bad = bad,
                              .source = subject.Source(bad),
@@ -166,6 +169,7 @@ routes::Reproducer ReproducerOf(const Exhibit& failure) {
                              .user_options = user_options,
                              .builds = verdict.built,
                              .blames_front_end = verdict.stage == oracles::Stage::kFrontEnd};
+  plain.toolchain = toolchain;
   if (!subject.launches.empty()) {
     plain.launch = subject.launches[verdict.launch];
     for (const oracles::Cells& cells : subject.expected[verdict.launch])

@@ -15,6 +15,7 @@ struct Exhibit {
   std::optional<routes::GoodBuild> good = {};
   std::vector<std::string> user_options = {};  // For the front end of a user's .cu file.
   std::string from_cpp = {};                   // A kernel with no inline PTX that reaches the bug.
+  runtime::Toolchain toolchain = {};
 };
 
 // As the route of its bad build writes it.

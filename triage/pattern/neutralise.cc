@@ -7,6 +7,7 @@
 #include "ir/program/edit.h"
 #include "ir/program/verify.h"
 #include "support/text.h"
+#include "triage/pattern/ptx_names.h"
 
 namespace warpsmith::triage {
 namespace {
@@ -101,10 +102,11 @@ std::optional<ir::Case> Neutralised(const ir::Case& test, const std::set<Site>& 
 
 std::string Describe(const Flow& flow, const Site& site) {
   constexpr std::string_view kHow = " with a zero that the compiler cannot know";
-  std::string label = flow[site.statement].label;
-  if (const auto alike = std::ranges::count(flow, label, &FlowNode::label); alike > 1) {
+  const std::string& own = flow[site.statement].label;
+  std::string label = PtxNameOf(own);
+  if (const auto alike = std::ranges::count(flow, own, &FlowNode::label); alike > 1) {
     const auto place =
-        std::ranges::count(std::span(flow).first(site.statement + 1), label, &FlowNode::label);
+        std::ranges::count(std::span(flow).first(site.statement + 1), own, &FlowNode::label);
     label += Cat(" (", place, " of ", alike, ")");
   }
   switch (site.workaround) {

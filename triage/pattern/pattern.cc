@@ -7,6 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "ir/ops/op_table.h"
 #include "support/text.h"
+#include "triage/pattern/ptx_names.h"
 
 namespace warpsmith::triage {
 namespace {
@@ -388,7 +389,7 @@ std::string Describe(const Pattern& pattern) {
     if (named > kMostNamed) continue;
     if (i > 0) text += follows ? " then " : " and ";
     const bool is_folded = node.label.starts_with("mov.") || (i > 0 && StartsWithAFold(pattern));
-    Append(text, node.traits.contains("guard") ? "guarded " : "", node.label,
+    Append(text, node.traits.contains("guard") ? "guarded " : "", PtxNameOf(node.label),
            NeedsConstant(node) && !is_folded ? " with a constant" : "");
   }
   traits.erase("guard");

@@ -49,6 +49,7 @@ std::string Facts(const FindingDetails& details) {
   fact("Targets", details.explanation.targets.text());
   fact("Cause", details.reduced.verdict.cause);
   fact("Right in", absl::StrJoin(details.reduced.verdict.agrees, "; "));
+  fact("Right with", absl::StrJoin(details.explanation.right_forms, "; "));
   fact("Folder", finding.folder);
   if (finding.link.starts_with("https://") || finding.link.starts_with("http://")) {
     Append(facts, "<dt>Report</dt>",

@@ -106,6 +106,7 @@ Json JsonOf(const FindingDetails& details, const ir::Launch& launch) {
                {"levels", explanation.levels},
                {"values", nlohmann::json(explanation.values)},
                {"workarounds", explanation.workarounds},
+               {"right_forms", explanation.right_forms},
                {"versions", JsonOfVersions(explanation.versions)},
                {"cause", reduced.verdict.cause},
                {"kernel", kLaunchEnds.at(reduced.verdict.outcome)},
@@ -142,6 +143,7 @@ absl::Status FillFromJson(const Json& json, const Path& folder, FindingDetails& 
   toolchain.selector = json.value("selector", toolchain.version);
   toolchain.is_stock = toolchain.selector == toolchain.version;
   if (!runtime::IsVersion(toolchain.version)) toolchain.label = toolchain.version;
+  toolchain = WithKindOfItsName(std::move(toolchain));
   if (json.contains("gpu")) {
     const Json& gpu = json["gpu"];
     details.environment.gpu = {gpu.value("name", ""),
@@ -151,7 +153,15 @@ absl::Status FillFromJson(const Json& json, const Path& folder, FindingDetails& 
   Explanation& explanation = details.explanation;
   explanation.pattern = json.value("pattern", "");
   explanation.levels = json.value("levels", "");
-  explanation.workarounds = json.value("workarounds", std::vector<std::string>{});
+  explanation.right_forms = json.value("right_forms", std::vector<std::string>{});
+  // Release 1.0.0 lists those among the workarounds, though they change the result.
+  for (const std::string& advice : json.value("workarounds", std::vector<std::string>{})) {
+    if (advice.starts_with("use ")) {
+      explanation.right_forms.push_back(advice.substr(4));
+    } else {
+      explanation.workarounds.push_back(advice);
+    }
+  }
   nlohmann::json(json.value("values", Json::array())).get_to(explanation.values);
   explanation.versions = VersionsIn(json, details.finding.shown_by);
   explanation.targets = {json.value("fails_on", std::vector<std::string>{}),
@@ -256,6 +266,7 @@ std::string SummaryOf(const FindingDetails& details) {
     line("", Cat(result.toolchain, ": ", result.text()));
   for (const std::string& workaround : explanation.workarounds)
     line(&workaround == explanation.workarounds.data() ? "passes if:" : "", "you " + workaround);
+  line("right with:", absl::StrJoin(explanation.right_forms, "; "));
   line("replay:", ReplayCommand(details));
   const std::string caveat = CaveatOf(details);
   return caveat.empty() ? text : Cat(text, "\n", caveat);

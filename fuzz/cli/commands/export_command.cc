@@ -3,6 +3,7 @@
 #include "runtime/cubin/disassembler.h"
 #include "support/status_macros.h"
 #include "support/text.h"
+#include "triage/evidence/title.h"
 #include "triage/export/export.h"
 
 namespace warpsmith::fuzz {
@@ -43,6 +44,7 @@ absl::StatusOr<routes::Reproducer> ExportFile(const Target& target, const Path& 
   }
   triage::Exhibit exhibit{explanation.title, *failing.subject, failing.build,
                           verdict,           explanation.good, file.toolset.options.nvrtc_options};
+  exhibit.toolchain = config.toolchain;
   if (file.language == KernelFile::kCuda)
     InlineHeaders(exhibit.subject.source, exhibit.user_options);
   return Export(exhibit, details, output, target.kernel.file);
@@ -69,6 +71,7 @@ absl::StatusOr<routes::Reproducer> ExportFinding(Target target, const Path& outp
   }
   triage::Exhibit exhibit{finding.title, subject, reduced.test.build, reduced.verdict,
                           explanation.good};
+  exhibit.toolchain = environment.toolchain;
   if (finding.from_cpp) {
     ASSIGN_OR_RETURN(exhibit.from_cpp, ReadFile(folder / "from_cpp.cu"));
   }

@@ -52,6 +52,7 @@ class Cli {
   // kernel_flags.cc
   void AddKernelCommands();
   void AddKernelOptions(CLI::App* command);
+  void AddExpectOption(CLI::App* command);
   void AddConversionCommands();
 
   // triage_flags.cc

@@ -36,14 +36,18 @@ void Cli::AddKernelCommands() {
   CLI::App* check = add("check", "Hold a kernel against every oracle and build", "case.ws",
                         [this](KernelFile& file) { return CheckCommand(file, json_); });
   AllowSeveralTargets(check);
-  AddRepeatable(check, "--expect", kernel_.expected,
-                "What an argument, counted from 0, must hold afterwards, as 0=hex:01ef or "
-                "2=file:want.bin. It also declares that the source is well defined");
+  AddExpectOption(check);
   CLI::App* reduce = add("reduce", "Shrink a failing kernel", "original.ws -o small.ws",
                          [this](KernelFile& file) { return ReduceCommand(file, reduce_, json_); });
   reduce->add_option("-o,--output", reduce_.output, "Where to write it, in FILE's language")
       ->required();
   reduce->add_option("--duration", reduce_.duration, "Stop with what it has by then, as 90s or 5m");
+}
+
+void Cli::AddExpectOption(CLI::App* command) {
+  AddRepeatable(command, "--expect", kernel_.expected,
+                "What an argument, counted from 0, must hold afterwards, as 0=hex:01ef or "
+                "2=file:want.bin. It also declares that the source is well defined");
 }
 
 void Cli::AddKernelOptions(CLI::App* command) {

@@ -55,6 +55,7 @@ void Cli::AddTargetCommands() {
         ->required();
     command->add_option("ID", id_, kIdHelp);
     AddKernelOptions(command);
+    AddExpectOption(command);
     return command;
   };
   CLI::App* bisect =

@@ -16,8 +16,9 @@ class Reproducers : public CommandLine {
 
   // Builds it in a folder of that name, and gives the start of a command that runs there.
   std::string Built(const std::string& name, const oracles::Subject& subject,
-                    const ir::Build& build) {
-    const routes::Reproducer made = ReproducerOf({"a */ title \\", subject, build, {}});
+                    const ir::Build& build, const runtime::Toolchain& toolchain = {}) {
+    const routes::Reproducer made = ReproducerOf(
+        {.title = "a */ title \\", .subject = subject, .bad = build, .toolchain = toolchain});
     const std::string there = Cat("cd ", name, " && ");
     Shell("mkdir " + name);
     for (const auto& [file, content] : made.files) Write(Cat(name, "/", file), content);
@@ -53,6 +54,25 @@ TEST_F(Reproducers, BuildWithAMapInConstantMemory) {
   }
 }
 
+TEST_F(Reproducers, UseTheFrontEndThatIsAtFault) {
+  const runtime::Toolchain clang =
+      runtime::WithKindOfItsName({.label = "clang-19", .selector = "clang++-19"});
+  const auto [subject, build] =
+      Generated(3, "cuda -O2 -rdc", {"calls", "no-tma", "no-cooperation"});
+  const std::string there = Built("clang", subject, build, clang);
+  Shell(there +
+        "grep -q 'LLVM NVPTX' bad*.ptx && grep -q .text.k0 bad.cubin && ! grep -q .text.k0 bad");
+}
+
+TEST_F(Reproducers, LeaveTheMachineCodeToTheDriverIfThatIsAtFault) {
+  const auto [subject, build] = Generated(3, "ptx -O3", {});
+  EXPECT_THAT(
+      ReproducerOf(
+          {.subject = subject, .bad = build, .toolchain = {.kind = runtime::Toolchain::kDriver}})
+          .bad.build,
+      HasSubstr("code=compute_90a"));
+}
+
 TEST_F(Reproducers, TakePtxInAnyLayout) {
   const oracles::Subject subject{.ptx = R"x(/* a comment
       .version 1.0 */ .version 8.0 .target
@@ -71,7 +91,12 @@ TEST_F(Reproducers, OnGpuTheyPassUnlessTheAnswerIsWrong) {
                           auto [subject, build] = Generated(
                               i, kBuilds[i / 2], {i % 2 == 0 ? "tma" : "cooperation", "calls"});
                           if (i == 0) subject.expected[0][1][0].bits ^= 1;
-                          folders[i] = Built(Cat(i), subject, build);
+                          // One kernel is compiled apart from the program that loads it.
+                          folders[i] =
+                              Built(Cat(i), subject, build,
+                                    i != 9 ? toolchain_
+                                           : Must(runtime::WithCommand(
+                                                 toolchain_, "nvcc -ptx {options} {in} -o {out}")));
                           return absl::OkStatus();
                         }),
             absl::OkStatus());

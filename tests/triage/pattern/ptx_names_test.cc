@@ -1,0 +1,28 @@
+#include "triage/pattern/ptx_names.h"
+
+#include "ir/ops/op_table.h"
+#include "support/text.h"
+#include "tests/testing/support.h"
+
+namespace warpsmith::triage {
+namespace {
+
+TEST(PtxNames, StatementsAndMovesAreNamedAsPtxWritesThem) {
+  EXPECT_EQ(PtxNameOf("load.b32"), "ld.b32");
+  EXPECT_EQ(PtxNameOf("atomic.or.b64"), "atom.or.b64");
+  EXPECT_EQ(PtxNameOf("unpack.hi.b16.b32"), "mov.b32 to parts");
+  EXPECT_EQ(PtxNameOf("recast.b64.b32"), "mov.b64 of parts");
+  EXPECT_EQ(PtxNameOf("hidden neg.s32"), "neg.s32");
+}
+
+TEST(PtxNames, EveryOpIsNamedByInstructionsOfItsOwnPtx) {
+  for (const ir::Op& op : ir::OpTable::Get().all()) {
+    for (const std::string& opcode : Split(PtxNameOf(op.name), '+')) {
+      if (opcode == "..." || opcode.starts_with("mov.b")) continue;
+      EXPECT_THAT(op.ptx, HasSubstr(opcode + " ")) << op.name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace warpsmith::triage
