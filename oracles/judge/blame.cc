@@ -11,10 +11,6 @@
 namespace warpsmith::oracles {
 namespace {
 
-using sass::Access;
-using sass::LanesOf;
-using sass::Record;
-
 // Of the results that one line has, those that are tried in an instruction's place.
 constexpr int kMostMends = 4;
 // Each try is one more execution.
@@ -66,7 +62,7 @@ class Blamer {
     }
     recording_ = wrong_ ? replay_.Record(ArgumentOf(replay_.launch, wrong_->buffer), wrong_->byte)
                         : replay_.Record(replay_.launch.arguments.size(), SIZE_MAX);
-    const std::vector<Record>& records = recording_.records;
+    const std::vector<sass::Record>& records = recording_.records;
     if (records.empty()) return std::nullopt;
     std::optional<Blame> blame = FirstWrongValue();
     if (!blame && recording_.store) {
@@ -88,7 +84,7 @@ class Blamer {
   }
 
  private:
-  std::vector<Word> WordsOf(const Record& record, int lane) const {
+  std::vector<Word> WordsOf(const sass::Record& record, int lane) const {
     std::vector<Word> words;
     const auto found = values_.find({lines_[record.place], record.first_thread + lane});
     if (found == values_.end()) return words;
@@ -102,7 +98,7 @@ class Blamer {
   }
 
   // The lanes in which it is nothing that its line gives.
-  sass::LaneMask StrangeLanes(const Record& record, const Access& written) const {
+  sass::LaneMask StrangeLanes(const sass::Record& record, const sass::Contents& written) const {
     if (written.is_predicate) return 0;
     return record.active & sass::LanesWhere([&](int lane) {
              const std::vector<Word> words = WordsOf(record, lane);
@@ -115,14 +111,14 @@ class Blamer {
   }
 
   // The value for one of the instruction's results, in its `run`th run.
-  uint32_t Mended(const Record& record, size_t write, int lane, int mend, int run) const {
+  uint32_t Mended(const sass::Record& record, size_t write, int lane, int mend, int run) const {
     const std::vector<Word> words = WordsOf(record, lane);
     const size_t stride = std::max<size_t>(record.writes.size(), words[0].is_half ? 2 : 1);
     return words[(mend + write + (run * stride)) % words.size()].PutInto(
         record.writes[write].words[lane]);
   }
 
-  bool Mends(size_t place, const std::function<void(Record&, int)>& change) {
+  bool Mends(size_t place, const std::function<void(sass::Record&, int)>& change) {
     if (steps_ > kMostStepsOfTries) return false;
     const sass::Execution execution = replay_.With(place, change);
     steps_ += execution.trace.steps;
@@ -132,25 +128,25 @@ class Blamer {
   }
 
   // That of the thread which stored the wrong byte, if it is one of `lanes`.
-  int LaneToShow(const Record& record, sass::LaneMask lanes) const {
+  int LaneToShow(const sass::Record& record, sass::LaneMask lanes) const {
     const std::optional<sass::Recording::Store>& store = recording_.store;
     const bool has_it = store && sass::HasLane(lanes, store->lane) &&
                         recording_.records[store->record].first_thread == record.first_thread;
     return has_it ? store->lane : sass::FirstLane(lanes);
   }
 
-  std::optional<Blame> TryMending(const Record& record, size_t write, int run) {
+  std::optional<Blame> TryMending(const sass::Record& record, size_t write, int run) {
     for (int mend = 0; mend < kMostMends; ++mend) {
-      const auto change = [&](Record& now, int runs) {
+      const auto change = [&](sass::Record& now, int runs) {
         const size_t last = now.writes.size() - 1;
-        for (const int lane : LanesOf{StrangeLanes(now, now.writes[last])})
+        for (const int lane : sass::LanesOf{StrangeLanes(now, now.writes[last])})
           now.writes[last].words[lane] = Mended(now, last, lane, mend, runs);
       };
       if (!Mends(record.place, change)) continue;
       const int lane = LaneToShow(record, StrangeLanes(record, record.writes[write]));
       return Blame{record, lane,
                    absl::StrFormat("writes %s, where the PTX gives 0x%08x",
-                                   AccessText(record.writes[write], lane),
+                                   ContentsText(record.writes[write], lane),
                                    Mended(record, write, lane, mend, run))};
     }
     return std::nullopt;
@@ -158,14 +154,14 @@ class Blamer {
 
   // A line may take several instructions. Only what another line reads has to be its value.
   bool LeavesItsLine(size_t writer, const std::string& name) const {
-    const Record& written = recording_.records[writer];
-    for (const Record& later : std::span(recording_.records).subspan(writer + 1)) {
+    const sass::Record& written = recording_.records[writer];
+    for (const sass::Record& later : std::span(recording_.records).subspan(writer + 1)) {
       if (later.first_thread != written.first_thread || (later.active & written.active) == 0)
         continue;
-      if (std::ranges::count(later.reads, name, &Access::name) > 0 &&
+      if (std::ranges::count(later.reads, name, &sass::Contents::name) > 0 &&
           lines_[later.place] != lines_[written.place])
         return true;
-      if (std::ranges::count(later.writes, name, &Access::name) > 0) break;
+      if (std::ranges::count(later.writes, name, &sass::Contents::name) > 0) break;
     }
     return false;
   }
@@ -176,7 +172,7 @@ class Blamer {
     std::set<size_t> tried;
     std::map<std::pair<size_t, int64_t>, int> runs;
     for (size_t i = 0; i < recording_.records.size(); ++i) {
-      const Record& record = recording_.records[i];
+      const sass::Record& record = recording_.records[i];
       const int run = runs[{record.place, record.first_thread}]++;
       if (tried.contains(record.place) ||
           (blame && lines_[record.place] != lines_[blame->record.place]))
@@ -198,7 +194,7 @@ class Blamer {
 
   // ptxas often computes the opposite of a predicate. Only between two comparisons is it plain
   // whether it does: then just one of them holds for equal operands.
-  bool MayBeWrong(const Record& record, const Access& predicate, int lane) const {
+  bool MayBeWrong(const sass::Record& record, const sass::Contents& predicate, int lane) const {
     const auto found = values_.find({lines_[record.place], record.first_thread + lane});
     if (found == values_.end()) return false;
     const uint8_t outcomes = replay_.program.code[record.place]->outcomes;
@@ -215,26 +211,27 @@ class Blamer {
     const auto before =
         std::span(recording_.records).first(blame ? blamed_ : recording_.records.size());
     std::set<std::string> read;
-    for (const Access& access : blame ? blame->record.reads : std::vector<Access>{}) {
-      if (access.is_predicate) read.insert(access.name);
+    for (const sass::Contents& contents :
+         blame ? blame->record.reads : std::vector<sass::Contents>{}) {
+      if (contents.is_predicate) read.insert(contents.name);
     }
     for (auto record = before.rbegin(); record != before.rend(); ++record) {
       if (blame && record->first_thread != blame->record.first_thread) continue;
       const int lane = blame ? blame->lane : sass::FirstLane(record->active);
-      for (const Access& written : record->writes) {
+      for (const sass::Contents& written : record->writes) {
         if (!written.is_predicate || !sass::HasLane(record->active, lane) ||
             (blame && read.erase(written.name) == 0) || !MayBeWrong(*record, written, lane) ||
             !tried.insert(record->place).second)
           continue;
-        const auto flip = [&](Record& now, int /*runs*/) {
-          Access& last = now.writes.back();
+        const auto flip = [&](sass::Record& now, int /*runs*/) {
+          sass::Contents& last = now.writes.back();
           if (last.name == written.name && now.first_thread == record->first_thread)
             last.words[lane] ^= 1;
         };
         if (!Mends(record->place, flip)) continue;
         blamed_ = &*record - before.data();
         return Blame{*record, lane,
-                     Cat("writes ", AccessText(written, lane),
+                     Cat("writes ", ContentsText(written, lane),
                          ", and the result is right with the opposite")};
       }
     }
@@ -243,9 +240,9 @@ class Blamer {
 
   std::map<std::string, size_t> WritersOfOperands(const Blame& blame) const {
     std::map<std::string, size_t> writers;
-    for (const Record& record : std::span(recording_.records).first(blamed_)) {
+    for (const sass::Record& record : std::span(recording_.records).first(blamed_)) {
       if (record.first_thread != blame.record.first_thread) continue;
-      for (const Access& written : record.writes) {
+      for (const sass::Contents& written : record.writes) {
         if (written.name.starts_with('U') || sass::HasLane(record.active, blame.lane))
           writers[written.name] = record.place;
       }
@@ -281,10 +278,10 @@ std::optional<Blame> BlameInstruction(const sass::Replay& replay, const Buffers&
   return Blamer(replay, expected, lines, values).Run();
 }
 
-std::string AccessText(const sass::Access& access, int lane) {
-  const uint32_t word = access.words[lane];
-  return access.is_predicate ? Cat(access.name, word != 0 ? " = true" : " = false")
-                             : absl::StrFormat("%s = 0x%08x", access.name, word);
+std::string ContentsText(const sass::Contents& contents, int lane) {
+  const uint32_t word = contents.words[lane];
+  return contents.is_predicate ? Cat(contents.name, word != 0 ? " = true" : " = false")
+                               : absl::StrFormat("%s = 0x%08x", contents.name, word);
 }
 
 }  // namespace warpsmith::oracles

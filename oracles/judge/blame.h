@@ -26,6 +26,6 @@ std::optional<Blame> BlameInstruction(const sass::Replay& replay, const Buffers&
                                       const std::vector<int>& lines, const LineValues& values);
 
 // As "R2 = 0x00000001" or "P0 = true".
-std::string AccessText(const sass::Access& access, int lane);
+std::string ContentsText(const sass::Contents& contents, int lane);
 
 }  // namespace warpsmith::oracles

@@ -83,10 +83,10 @@ WrongInstruction Described(const Blame& blame, const sass::Program& program, int
                          .thread = record.first_thread + blame.lane,
                          .fault = blame.fault,
                          .line = line};
-  for (const sass::Access& read : record.reads) {
+  for (const sass::Contents& read : record.reads) {
     const auto writer = blame.writers.find(read.name);
     wrong.operands.push_back(
-        {AccessText(read, blame.lane),
+        {ContentsText(read, blame.lane),
          writer == blame.writers.end() ? "" : program.code[writer->second]->text});
   }
   const std::vector<std::string> lines = Split(ptx, '\n');

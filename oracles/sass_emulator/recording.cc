@@ -32,11 +32,11 @@ class Recorder : public Observer {
       Reads({NameOfSource(kFirstPredicateSource + step.in.guard.slot),
              InEachLane([&](int /*lane*/) { return step.in.guard.inverted ? 0 : 1; }), true});
   }
-  void Reads(const Access& read) override {
-    std::vector<Access>& reads = recording.records.back().reads;
-    if (std::ranges::count(reads, read.name, &Access::name) == 0) reads.push_back(read);
+  void Reads(const Contents& read) override {
+    std::vector<Contents>& reads = recording.records.back().reads;
+    if (std::ranges::count(reads, read.name, &Contents::name) == 0) reads.push_back(read);
   }
-  void Writes(const Step& /*step*/, Access& written) override {
+  void Writes(const Step& /*step*/, Contents& written) override {
     recording.records.back().writes.push_back(written);
   }
   void Stores(const Step& step, int lane, std::span<const Cell> cells) override {
@@ -63,7 +63,7 @@ class Changer : public Observer {
     record_ = RecordOf(step);
     if (record_.place == place_) ++runs_[record_.first_thread];
   }
-  void Writes(const Step& /*step*/, Access& written) override {
+  void Writes(const Step& /*step*/, Contents& written) override {
     if (record_.place != place_) return;
     record_.writes.push_back(written);
     change_(record_, runs_[record_.first_thread] - 1);

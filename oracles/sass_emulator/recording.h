@@ -15,8 +15,8 @@ struct Record {
   size_t place = 0;          // In the program's code.
   int64_t first_thread = 0;  // Threads are numbered cluster by cluster.
   LaneMask active = 0;
-  std::vector<Access> reads = {};
-  std::vector<Access> writes = {};
+  std::vector<Contents> reads = {};
+  std::vector<Contents> writes = {};
 };
 
 struct Recording {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/ops/op_table.h"
 #include "support/text.h"
 
 namespace warpsmith::triage {
@@ -39,7 +40,7 @@ bool MovesAConstant(std::string_view sass) {
 }
 
 // Empty if the machine code tells nothing that fits in a title.
-std::string WhatTheCodeShows(const oracles::WrongInstruction& wrong) {
+std::string WhatTheCodeShows(const oracles::WrongInstruction& wrong, const Pattern& pattern) {
   // Integers are clamped by instructions of their own.
   const std::string opcode = wrong.ptx.substr(0, wrong.ptx.find_first_of(" \t"));
   const bool saturates_float = Contains(opcode, ".sat.f");
@@ -49,9 +50,14 @@ std::string WhatTheCodeShows(const oracles::WrongInstruction& wrong) {
   const auto is_constant = [](const oracles::WrongInstruction::Operand& operand) {
     return MovesAConstant(operand.from);
   };
-  if (MovesAConstant(wrong.sass) ||
-      (stores && !Contains(wrong.ptx, "@") &&
-       (wrong.sass.ends_with(", RZ") || std::ranges::any_of(wrong.operands, is_constant))))
+  // Where the code may take another way, a constant may be right in itself.
+  const bool is_straight = std::ranges::all_of(pattern.nodes, [](const PatternNode& node) {
+    return node.traits.empty() && ir::OpTable::Get().Find(node.label) != nullptr;
+  });
+  if (is_straight &&
+      (MovesAConstant(wrong.sass) ||
+       (stores && !Contains(wrong.ptx, "@") &&
+        (wrong.sass.ends_with(", RZ") || std::ranges::any_of(wrong.operands, is_constant)))))
     return "is folded to the wrong constant";
   if (Contains(wrong.fault, "the opposite")) return "gives the wrong predicate";
   return "";
@@ -68,7 +74,7 @@ std::string TitleOf(const Failure& reduced, const Study& study, const std::strin
   // The first that has something to say.
   const std::array<std::string, 5> ways = {
       HowItFails(reduced.verdict), needs_guard ? "goes wrong under its guard" : "",
-      first_wrong ? WhatTheCodeShows(*first_wrong) : "", symptom, "gives a wrong result"};
+      first_wrong ? WhatTheCodeShows(*first_wrong, pattern) : "", symptom, "gives a wrong result"};
   const size_t kernels = reduced.test.neighbours.size() + 1;
   return Cat(WhereText(reduced, study.levels), ": ",
              pattern.nodes.empty() ? "any kernel" : Describe(pattern),

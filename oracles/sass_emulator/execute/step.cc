@@ -21,7 +21,7 @@ Register<Words>& RegisterAt(const Step& step, size_t slot) {
   return warp.registers[slot];
 }
 
-Access PredicateAccess(Slot slot, LaneMask holds) {
+Contents PredicateContents(Slot slot, LaneMask holds) {
   return {NameOfSource(kFirstPredicateSource + slot),
           InEachLane([&](int lane) { return HasLane(holds, lane); }), true};
 }
@@ -119,7 +119,7 @@ LaneMask Step::Predicate(const Operand& predicate) {
       holds = (holds & ~read.unwritten) |
               ((IsUniform(predicate.slot) ? -(garbage & 1) : garbage) & read.unwritten);
     }
-    if (observer_ != nullptr) observer_->Reads(PredicateAccess(predicate.slot, holds));
+    if (observer_ != nullptr) observer_->Reads(PredicateContents(predicate.slot, holds));
   }
   return predicate.inverted ? ~holds : holds;
 }
@@ -129,7 +129,7 @@ void Step::Write(int number, const Words& words, int offset) {
   if (slot == kZeroSlot) return;
   const int target = slot + (2 * offset);
   if (observer_ == nullptr) return Put(target, words);
-  Access written{NameOfSource(target), words};
+  Contents written{NameOfSource(target), words};
   observer_->Writes(*this, written);
   Put(target, written.words);
 }
@@ -163,9 +163,9 @@ void Step::WriteBits(int number, const Pairs& values, int bits, int offset) {
 void Step::WritePredicate(Slot slot, LaneMask holds) {
   if (slot == kZeroSlot) return;
   if (observer_ != nullptr) {
-    Access access = PredicateAccess(slot, holds);
-    observer_->Writes(*this, access);
-    holds = LanesWhere([&](int lane) { return access.words[lane] != 0; });
+    Contents contents = PredicateContents(slot, holds);
+    observer_->Writes(*this, contents);
+    holds = LanesWhere([&](int lane) { return contents.words[lane] != 0; });
   }
   Register<LaneMask>& written = warp.predicates[slot];
   if (IsUniform(slot)) {

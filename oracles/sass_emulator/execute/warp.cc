@@ -41,7 +41,8 @@ void Warp::Converge(LaneMask not_awaited) {
     if (waiting == 0 ||
         (convergence_barriers[barrier] & alive & ~waiting & ~not_awaited & ~aside) != 0)
       continue;
-    convergence_barriers[barrier] &= alive & ~waiting;
+    left_behind[barrier] |= convergence_barriers[barrier] & aside;
+    convergence_barriers[barrier] &= alive & ~waiting & ~aside;
     Release(waiting);
   }
   // Lanes meet those with the same mask, at whichever WARPSYNC they are.

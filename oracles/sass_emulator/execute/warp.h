@@ -56,8 +56,9 @@ struct Warp {
   std::vector<Register<Words>> registers = {};
   std::array<Register<LaneMask>, 16> predicates = {};
   std::array<LaneMask, 16> convergence_barriers = {};
-  Words sync_masks = {};   // Whom each lane at a WARPSYNC waits for.
-  LaneMask exclusive = 0;  // Those that go on only with lanes of the same mask.
+  std::array<LaneMask, 16> left_behind = {};  // Those that each has stopped waiting for.
+  Words sync_masks = {};                      // Whom each lane at a WARPSYNC waits for.
+  LaneMask exclusive = 0;                     // Those that go on only with lanes of the same mask.
   LaneMask in_collective = 0;
   LaneMask yielded = 0;     // A convergence barrier need not wait for these.
   LaneMask aside = 0;       // Those of them that it does not wait for, until they run again.

@@ -122,7 +122,12 @@ void LeaveConvergence(Step& step) {
 }
 
 void AwaitConvergence(Step& step) {
-  step.warp.Park(step.active, Path::kAtConvergenceBarrier, step.operand(0).value);
+  // The others have gone on, so these have nobody to wait for.
+  LaneMask& left_behind = step.warp.left_behind[step.operand(0).value];
+  const LaneMask late = step.active & left_behind & ~ConvergenceBarrier(step, 0);
+  left_behind &= ~late;
+  if (late == step.active) return;
+  step.warp.Park(step.active & ~late, Path::kAtConvergenceBarrier, step.operand(0).value);
   step.warp.Converge();
 }
 

@@ -74,6 +74,18 @@ TEST(SassExplore, AConvergenceBarrierNeedNotWaitForLanesThatYield) {
   EXPECT_THAT(WordsOf(result.others[0]), ::testing::ElementsAre(1, 2));
 }
 
+TEST(SassExplore, LanesThatAreLeftBehindPassTheBarrierWhileTheOthersWaitForThem) {
+  // The second thread goes ahead, takes the barrier for itself, and waits for a word of the first.
+  const runtime::RunResult result = RunSass(
+      "STS [0x400], RZ; ISETP.NE.AND P0, PT, R0, RZ, PT; BSSY B0, #6; @P0 BRA #5; YIELD; BSYNC B0; "
+      "BMOV.32.CLEAR R6, B0;"
+      "MOV R5, 0x1; @!P0 STS [0x400], R5; LDS R4, [0x400]; ISETP.EQ.AND P1, PT, R4, RZ, PT; @P1 "
+      "NANOSLEEP 0x1; @P1 BRA #9",
+      2);
+  EXPECT_THAT(WordsOf(result), ::testing::Each(1));
+  EXPECT_TRUE(result.others.empty());
+}
+
 TEST(SassExplore, AnAddressThatReachesTheResultIsNamed) {
   for (const char* body : {"MOV R4, R3", "SHF.R.U32 R4, R2, 0x10, RZ", "LDC R4, c[0x0][0x28]",
                            "S2R R4, SR_SWINHI", "LDC R4, c[0x0][0x20]", "LEPC R4"}) {
