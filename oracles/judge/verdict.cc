@@ -242,18 +242,20 @@ class Examiner {
   }
 
   // One execution of the compiled PTX. `allowed` gets its open bits.
-  runtime::RunResult EmulateItsPtx(std::vector<Buffers>& allowed) const {
-    return EmulateCompiled(seen_.ptx, launch(), &allowed,
-                           {build_.Allows(ir::BuildOption::kFmad) ? DecodeOptions::kUnnamed
-                                                                  : DecodeOptions::kNoFusing})[0];
+  runtime::RunResult EmulateItsPtx(std::vector<Buffers>& allowed,
+                                   DecodeOptions::Unknown unknown = DecodeOptions::kFails) const {
+    return EmulateCompiled(
+        seen_.ptx, launch(), &allowed,
+        {build_.Allows(ir::BuildOption::kFmad) ? DecodeOptions::kUnnamed : DecodeOptions::kNoFusing,
+         false, unknown})[0];
   }
 
   // Whether the compiled PTX is right, and forbids what the machine code did. Then it does not
   // matter what the source leaves undefined.
-  bool PtxRulesItOut() const {
+  bool PtxRulesItOut(DecodeOptions::Unknown unknown = DecodeOptions::kFails) const {
     if (!RanMachineCode() || wrong_.empty()) return false;
     std::vector<Buffers> allowed;
-    const runtime::RunResult emulated = EmulateItsPtx(allowed);
+    const runtime::RunResult emulated = EmulateItsPtx(allowed, unknown);
     return emulated.outcome == runtime::RunResult::kOk &&
            RightWhereWrong(expected(), emulated.buffers) &&
            !RightWhereWrong(allowed[0], result().buffers);
@@ -266,7 +268,9 @@ class Examiner {
     if (!RanMachineCode()) return true;
     std::vector<Buffers> allowed;
     const runtime::RunResult emulated = EmulateItsPtx(allowed);
-    if (emulated.outcome == runtime::RunResult::kRefused) return std::nullopt;
+    // The instruction that it lacks may have nothing to do with the wrong bytes.
+    if (emulated.outcome == runtime::RunResult::kRefused)
+      return PtxRulesItOut(DecodeOptions::kGivesOpenBits) ? std::optional(false) : std::nullopt;
     if (emulated.outcome != runtime::RunResult::kOk) return true;
     return result().outcome == runtime::RunResult::kOk &&
            !RightWhereWrong(expected(), emulated.buffers) &&

@@ -82,7 +82,10 @@ class Explorer {
 
  private:
   RunResult With(const Choices& choices) const {
-    return ResultOf(Execute(program_, kernel_, launch_, choices, most_steps_));
+    const Execution execution = Execute(program_, kernel_, launch_, choices, most_steps_);
+    // How a GPU keeps the parts of such a warp from starving each other is not known.
+    if (execution.trace.yielded && !execution.status.ok()) return {.outcome = RunResult::kRefused};
+    return ResultOf(execution);
   }
 
   // Opens each word from the highest bit that differs down, as a number between the two may come

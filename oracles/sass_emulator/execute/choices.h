@@ -50,6 +50,7 @@ struct Trace {
   // It did something whose result may turn on a rare order: it read another block's memory or a
   // uniform register that another path changed, or part of a warp came to a barrier.
   bool may_race = false;
+  bool yielded = false;           // Lanes made way for others at a YIELD.
   std::optional<size_t> untried;  // The first such instruction.
   int64_t steps = 0;
 };

@@ -10,7 +10,7 @@ namespace {
 constexpr int kStepsInATurn = 4096;
 // Warps that are nearly in step show a race that whole turns hide.
 constexpr int kStepsInAShortTurn = 4;
-// A GPU lets a path run until it waits. One that spins makes way only if it has a YIELD.
+// A GPU lets a path run until it waits. One that spins makes way only if its warp has met a YIELD.
 constexpr int64_t kStepsOfAPath = 1 << 16;
 
 }  // namespace
@@ -127,7 +127,7 @@ bool Cluster::RunTurn(Warp& warp) {
   }
   trace.steps += steps;
   if (steps == turn && ++warp.whole_turns % (kStepsOfAPath / turn) == 0) yields_ = true;
-  if (yields_ && (warp.running.lanes & warp.yielded) != 0)
+  if (yields_ && warp.running.lanes != 0 && (warp.alive & warp.yielded) != 0)
     warp.parked.insert(warp.parked.begin(), std::exchange(warp.running, {}));
   return steps > 0;
 }

@@ -137,6 +137,7 @@ void Yield(Step& step) {
   warp.yielded |= step.active;
   if (warp.running.lanes == warp.alive || step.cluster.Draw(2) == 0) return;
   warp.aside |= warp.running.lanes;
+  step.cluster.trace.yielded = true;
   step.cluster.Sleep(warp);
   warp.Converge();
 }

@@ -47,6 +47,18 @@ TEST_F(Verdicts, ARightBuildPasses) {
             "pass");
 }
 
+TEST_F(Verdicts, AnInstructionThatTheEmulatorLacksDoesNotShiftTheBlameToTheFrontEnd) {
+  std::string& source = subject_.source;
+  source.insert(
+      source.find('{', source.find(" k0(")) + 1,
+      R"(asm volatile("{ .reg .b32 t;\n set.equ.ftz.f32.f32 t, 0f00000000, 0f00000000;\n }");)");
+  const FakePtxas ptxas([&](const std::string& ptx, const ir::Build& build) {
+    const std::string known = Replacing("set.equ.ftz", "set.eq")(ptx);
+    return runtime::Compiled{.output = build.level == ir::Level::kDebug ? known : wrong_op_(known)};
+  });
+  EXPECT_EQ(Of(ptxas, {&ir::kCudaLanguage}).name(), "ptxas wrong code");
+}
+
 TEST_F(Verdicts, PtxasIsBlamedWhenThePtxIsRight) {
   for (const ir::Build& build : {ir::Build{&ir::kPtxLanguage}, ir::Build{&ir::kCudaLanguage}}) {
     const Verdict verdict = Of(FakePtxas::Miscompiling(wrong_op_), build);

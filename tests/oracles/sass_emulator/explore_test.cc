@@ -86,6 +86,16 @@ TEST(SassExplore, LanesThatAreLeftBehindPassTheBarrierWhileTheOthersWaitForThem)
   EXPECT_TRUE(result.others.empty());
 }
 
+TEST(SassExplore, AFaultThatNeedsLanesToFallBehindIsNotCounted) {
+  const runtime::RunResult result = RunSass(
+      "ISETP.NE.AND P0, PT, R0, RZ, PT; BSSY B0, #5; @P0 BRA #4; YIELD; BSYNC B0; VOTE.ANY R4, PT, "
+      "PT;"
+      "ISETP.NE.AND P1, PT, R4, 0x3, PT; @P1 BPT.TRAP 0x1",
+      2);
+  EXPECT_EQ(result.outcome, runtime::RunResult::kOk);
+  EXPECT_TRUE(result.others.empty());
+}
+
 TEST(SassExplore, AnAddressThatReachesTheResultIsNamed) {
   for (const char* body : {"MOV R4, R3", "SHF.R.U32 R4, R2, 0x10, RZ", "LDC R4, c[0x0][0x28]",
                            "S2R R4, SR_SWINHI", "LDC R4, c[0x0][0x20]", "LEPC R4"}) {
