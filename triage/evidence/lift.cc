@@ -18,7 +18,7 @@ namespace {
 constexpr int kStyles = 4;  // No op has more spellings that differ much.
 constexpr int kMixedSpellings = 12;
 constexpr int kVariants = 96;
-constexpr absl::Duration kLongestReduction = absl::Seconds(10);
+constexpr absl::Duration kLongestShrinking = absl::Seconds(10);
 
 bool HasPlainSpelling(const ir::Op& op) {
   for (int style = 0; style < kStyles; ++style) {
@@ -56,7 +56,7 @@ class Lifter {
     ASSIGN_OR_RETURN(const oracles::Verdict verdict, ExamineCase(testbed_, *found));
     // The reducer may choose other spellings, and another route.
     ASSIGN_OR_RETURN(const Failure small,
-                     Reduce(testbed_, {*found, verdict}, absl::Now() + kLongestReduction,
+                     Reduce(testbed_, {*found, verdict}, absl::Now() + kLongestShrinking,
                             [&](const ir::Program& program) {
                               return !IsPlain({build_, program}) ||
                                      MatchesOf(pattern, FlowOf(program)).empty();

@@ -105,7 +105,7 @@ TEST_F(CampaignTest, ACrashIsAFindingAndTheCampaignGoesOn) {
   EXPECT_GT(state.totals["failing_cases"], 0);
   EXPECT_LT(state.totals["failing_cases"], 96);
   ASSERT_EQ(state.findings.size(), 1);
-  EXPECT_EQ(state.findings[0].title, "ptxas, any level: switch crashes it");
+  EXPECT_EQ(state.findings[0].title, "ptxas, any level: brx.idx crashes it");
 }
 
 TEST_F(CampaignTest, ABatchThatFailsOnlyTogetherIsKept) {

@@ -21,7 +21,7 @@ class Survival : public CommandLine {
       for (const char* file :
            {"summary.txt", "original.ws", "kernel.cu", "inputs.txt", "expected.txt", "actual.txt"})
         EXPECT_NE(Must(ReadFile(campaign / finding.folder / file)), "");
-      EXPECT_THAT(finding.title, ::testing::ContainsRegex("(popc|brev|switch).* crashes it"));
+      EXPECT_THAT(finding.title, ::testing::ContainsRegex("(popc|brev|brx).* crashes it"));
     }
     EXPECT_EQ(state.total("failing_cases"),
               state.total("failures_attributed") + state.total("failures_reduced") + state.waiting);

@@ -282,7 +282,7 @@ TEST_F(Check, AReproducerComparesVariablesAndPrintedText) {
   EXPECT_THAT(Shell("cat bug/repro.cu"), AllOf(HasSubstr("compare(\"variable v\""),
                                                HasSubstr("compare(\"the printed text\"")));
   Shell(Cat(ShellWord((toolchain_.ptxas.parent_path() / "nvcc").string()),
-            " -c -arch=sm_90a bug/repro.cu"));
+            R"( -c -arch=sm_90a -DCUBIN='"bad.cubin"' bug/repro.cu)"));
 }
 
 TEST_F(Check, TakesTwoBuffersOfTheLargestSize) {

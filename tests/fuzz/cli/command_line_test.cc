@@ -72,7 +72,7 @@ TEST_F(CommandLine, ACrashingPtxasIsFoundReducedAndReplayed) {
             "--out 'a b'" +
                 flags,
             1),
-      HasSubstr("ptxas, any level: switch crashes it"));
+      HasSubstr("ptxas, any level: brx.idx crashes it"));
   Shell("warpsmith fuzz --cases 96 --fail-on-new --out 'a b'" + flags);
   const auto status = nlohmann::json::parse(Shell("warpsmith status 'a b' --json"));
   EXPECT_EQ(status["cases"], 96);

@@ -27,7 +27,8 @@ class Findings : public CommandLine {
 TEST_F(Findings, AreListedShownMarkedAndExported) {
   const std::string id = Fuzz();
   const std::string finding = Cat("'a night' ", id.substr(0, 4));
-  EXPECT_THAT(Shell("warpsmith show " + finding), HasSubstr("ptxas, any level: switch crashes it"));
+  EXPECT_THAT(Shell("warpsmith show " + finding),
+              HasSubstr("ptxas, any level: brx.idx crashes it"));
   Shell(Cat("warpsmith mark ", finding, " reported https://example.com/1"));
   Shell(Cat("warpsmith mark ", finding, " fixed"));
   EXPECT_EQ(Json::parse(Shell(Cat("warpsmith show ", finding, " --json"))).at("link"),
