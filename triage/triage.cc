@@ -7,8 +7,8 @@
 #include "support/random.h"
 #include "support/status_macros.h"
 #include "support/text.h"
-#include "triage/evidence/lift.h"
 #include "triage/known/attribute.h"
+#include "triage/lift/lift.h"
 
 namespace warpsmith::triage {
 namespace {

@@ -8,6 +8,7 @@
 #include "oracles/judge/subject.h"
 #include "runtime/compile/compiler.h"
 #include "support/files.h"
+#include "support/json.h"
 
 namespace warpsmith::oracles {
 
@@ -27,6 +28,10 @@ struct WrongInstruction {
   std::string code = {};       // All machine code of that line.
   std::string good_code = {};  // The same in a build that is right.
 };
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongInstruction::Operand, value, from)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongInstruction, sass, place, thread, operands, fault, line,
+                                   ptx, code, good_code)
 
 // A miscompiled launch.
 struct Miscompile {

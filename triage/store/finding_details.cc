@@ -13,14 +13,6 @@
 #include "support/text.h"
 #include "triage/reduce/reduced_file.h"
 
-namespace warpsmith::oracles {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongInstruction::Operand, value, from)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongInstruction, sass, place, thread, operands, fault, line,
-                                   ptx, code, good_code)
-
-}  // namespace warpsmith::oracles
-
 namespace warpsmith::triage {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongValue, place, type, expected, actual)

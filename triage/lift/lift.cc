@@ -1,4 +1,4 @@
-#include "triage/evidence/lift.h"
+#include "triage/lift/lift.h"
 
 #include <algorithm>
 
