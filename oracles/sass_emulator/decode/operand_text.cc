@@ -105,7 +105,8 @@ std::optional<Operand> ParseOperand(std::string_view text, uint32_t float_bits) 
   if (const std::optional<uint64_t> value = ParseInteger(text))
     return Operand{.kind = Operand::kImmediate, .value = *value};
   // nvdisasm prints a pair of scales as a float, and says that they are in its low half.
-  if (IsFloatText(text.substr(0, text.rfind(".H0")))) return Operand{.kind = Operand::kImmediate, .value = float_bits};
+  if (IsFloatText(text.substr(0, text.rfind(".H0"))))
+    return Operand{.kind = Operand::kImmediate, .value = float_bits};
   if (const auto* special = std::ranges::find(kSpecialRegisters, text);
       special != kSpecialRegisters.end())
     return Operand{.kind = Operand::kSpecial,
@@ -120,7 +121,8 @@ std::optional<Operand> ParseOperand(std::string_view text, uint32_t float_bits) 
   std::erase(suffix, '|');
   // .H0, .24, .28, .ROW and .COL say only what the opcode implies.
   constexpr auto kParts = std::to_array<std::pair<std::string_view, Operand::Part>>(
-      {{"", Operand::kWhole}, {".H0", Operand::kWhole},
+      {{"", Operand::kWhole},
+       {".H0", Operand::kWhole},
        {".24", Operand::kWhole},
        {".28", Operand::kWhole},
        {".ROW", Operand::kWhole},
