@@ -251,7 +251,8 @@ class Blamer {
   }
 
   std::string ByteText() const {
-    return Cat("byte ", wrong_->byte, " of ", replay_.launch.OutputName(wrong_->buffer));
+    return Cat("byte ", all_wrong_[0].byte, " of ",
+               replay_.launch.OutputName(all_wrong_[0].buffer));
   }
 
   const sass::Replay& replay_;

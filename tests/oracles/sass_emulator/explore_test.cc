@@ -21,12 +21,13 @@ TEST(SassExplore, AnUnwrittenRegisterIsNamedIfItReachesTheResult) {
 }
 
 TEST(SassExplore, AResultThatIsRightByLuckIsStillWrong) {
+  // Only one value in eight shows.
+  const char* rarely =
+      "ULOP3.LUT UR9, UR9, 0x70, URZ, 0xc0, !UPT; MOV R5, UR9; ISETP.NE.AND P0, PT, R5, 0x30, "
+      "PT; SEL R4, RZ, 0x1, P0";
   for (const char* body :
        {"SEL R4, RZ, 0x1, P3", "ISETP.NE.AND P0, PT, R9, RZ, PT; SEL R4, RZ, 0x1, P0",
-        "LDS R4, [0x400]", "MOV R4, UR9", "SHFL.IDX PT, R4, R0, 0x1, 0x1f",
-        // Only one value in eight shows.
-        "ULOP3.LUT UR9, UR9, 0x70, URZ, 0xc0, !UPT; MOV R5, UR9; ISETP.NE.AND P0, PT, R5, 0x30, "
-        "PT; SEL R4, RZ, 0x1, P0"}) {
+        "LDS R4, [0x400]", "MOV R4, UR9", "SHFL.IDX PT, R4, R0, 0x1, 0x1f", rarely}) {
     const runtime::RunResult result = RunSass(body);
     const RunCheck check = CheckAgainst(result, WordsOf(result)[0]);
     EXPECT_EQ(check.symptom, Symptom::kMismatch) << body;
