@@ -56,12 +56,12 @@ class Blamer {
   std::optional<Blame> Run() {
     const sass::Execution execution = replay_.Run();
     if (execution.status.ok()) {
-      all_wrong_ = WrongBytesOf(execution, expected_);
-      if (all_wrong_.empty()) return std::nullopt;
-      wrong_ = all_wrong_[0];
+      wrong_ = WrongBytesOf(execution, expected_);
+      if (wrong_.empty()) return std::nullopt;
     }
-    recording_ = wrong_ ? replay_.Record(ArgumentOf(replay_.launch, wrong_->buffer), wrong_->byte)
-                        : replay_.Record(replay_.launch.arguments.size(), SIZE_MAX);
+    recording_ = !wrong_.empty()
+                     ? replay_.Record(ArgumentOf(replay_.launch, wrong_[0].buffer), wrong_[0].byte)
+                     : replay_.Record(replay_.launch.arguments.size(), SIZE_MAX);
     const std::vector<sass::Record>& records = recording_.records;
     if (records.empty()) return std::nullopt;
     std::optional<Blame> blame = FirstWrongValue();
@@ -74,7 +74,7 @@ class Blamer {
       blame = {records.back(), sass::FirstLane(records.back().active), "faults"};
     }
     if (std::optional<Blame> predicate = WrongPredicate(blame)) blame = std::move(predicate);
-    if (!blame && wrong_ && !execution.outputs[wrong_->buffer][wrong_->byte].stored) {
+    if (!blame && !wrong_.empty() && !execution.outputs[wrong_[0].buffer][wrong_[0].byte].stored) {
       blamed_ = records.size() - 1;
       blame = {records.back(), sass::FirstLane(records.back().active),
                Cat("ends the launch, and nothing has stored ", ByteText())};
@@ -124,7 +124,8 @@ class Blamer {
     steps_ += execution.trace.steps;
     if (!execution.status.ok()) return false;
     const std::vector<BytePlace> wrong = WrongBytesOf(execution, expected_);
-    return !wrong_ ? wrong.empty() : std::ranges::includes(std::span(all_wrong_).subspan(1), wrong);
+    return wrong_.empty() ? wrong.empty()
+                          : std::ranges::includes(std::span(wrong_).subspan(1), wrong);
   }
 
   // That of the thread which stored the wrong byte, if it is one of `lanes`.
@@ -251,16 +252,14 @@ class Blamer {
   }
 
   std::string ByteText() const {
-    return Cat("byte ", all_wrong_[0].byte, " of ",
-               replay_.launch.OutputName(all_wrong_[0].buffer));
+    return Cat("byte ", wrong_[0].byte, " of ", replay_.launch.OutputName(wrong_[0].buffer));
   }
 
   const sass::Replay& replay_;
   const Buffers& expected_;
   const std::vector<int>& lines_;
   const LineValues& values_;
-  std::vector<BytePlace> all_wrong_;
-  std::optional<BytePlace> wrong_;  // The first. None if the launch faults or never ends.
+  std::vector<BytePlace> wrong_;  // Empty if the launch faults or never ends.
   sass::Recording recording_;
   size_t blamed_ = 0;  // Among the records.
   int64_t steps_ = 0;
