@@ -108,6 +108,13 @@ class Launcher {
     const auto pointer = [&](size_t region) {
       return KnownCells(LittleEndianBytes(choices.Moved(RegionAddress(region)), 8));
     };
+    // On a GPU, the bytes between parameters hold what an earlier launch left there.
+    const std::span<Cell> all = std::span(regions_[0].cells).subspan(FirstParameter());
+    std::ranges::fill(all, Cell{});
+    for (const auto& parameter : kernel_.parameters) {
+      if (parameter.at + parameter.size <= all.size())
+        std::ranges::fill(all.subspan(parameter.at, parameter.size), KnownCell(0));
+    }
     for (const ir::Argument& argument : launch_.arguments)
       regions_.push_back({KnownCells(argument.bytes), true});
     const std::vector<ir::Field> fields = FieldsOf(launch_);

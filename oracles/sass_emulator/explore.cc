@@ -48,6 +48,8 @@ bool AreSame(const RunResult& a, const RunResult& b) {
          (a.outcome == RunResult::kTimeout || a.message == b.message);
 }
 
+constexpr const char* kOrderCause = "it depends on which lanes or warps run first";
+
 class Explorer {
  public:
   Explorer(const Program& program, const runtime::CubinImage::Kernel& kernel,
@@ -129,7 +131,7 @@ class Explorer {
     // Other garbage differs from lane to lane, so that one pattern tries many values.
     const bool is_same_in_all_lanes =
         std::ranges::any_of(trace_.unwritten_reads, [](const auto& read) {
-          return read.first == kOutOfBoundsSource ||
+          return IsOneOf(read.first, {int{kOutOfBoundsSource}, int{kPaddingSource}}) ||
                  (read.first < kLocalSource && IsUniform(read.first));
         });
     const int patterns = is_same_in_all_lanes ? kPatternsForOneValue : kGarbagePatterns;
@@ -152,15 +154,28 @@ class Explorer {
       Keep(std::move(other), "it reads registers or memory that nothing has written");
   }
 
+  // A fault that only some orders have is a hazard, which a GPU may pass by luck. Another fault
+  // would only be that of another thread or address.
+  void FindOrderThatEnds() {
+    for (int order = 1; order < kPatternsOnceItShows && trace_.may_race; ++order) {
+      RunResult other = With({.order = order});
+      if (other.outcome != RunResult::kOk) continue;
+      other.local_bytes = result_.local_bytes;
+      other.untried = result_.untried;
+      result_.others.clear();
+      Keep(std::exchange(result_, std::move(other)), kOrderCause);
+      return;
+    }
+  }
+
   // Both at once, as mostly neither matters.
   void VaryOrderAndAddresses() {
-    // It would only be another thread or address that faults.
-    if (result_.outcome != RunResult::kOk) return;
+    if (result_.outcome != RunResult::kOk) return FindOrderThatEnds();
     const bool matters =
         trace_.may_race || !AreSame(result_, With({.order = 1, .moves_memory = true}));
     if (matters) Keep(With({.moves_memory = true}), "it depends on where memory lies");
     for (int order = 1; order < kPatternsOnceItShows && matters; ++order)
-      Keep(With({.order = order}), "it depends on which lanes or warps run first");
+      Keep(With({.order = order}), kOrderCause);
   }
 
   const Program& program_;

@@ -14,7 +14,7 @@ runtime::RunResult RunSass(const std::string& body, uint32_t threads) {
   static const sass::Decoder decoder;
   sass::Program program{{.arch = 90, .sections = {{}, {Section::kCode}, {Section::kConstant}}}};
   program.addresses = {0, sass::kFirstInstruction, oracles::RegionAddress(0)};
-  program.data = {{}, {}, oracles::KnownCells(Bytes(kFirstParameter + 8))};
+  program.data = {{}, {}, oracles::KnownCells(Bytes(kFirstParameter + 16))};
   program.functions = {{"k", 0}};
   const std::string all =
       Cat("S2R R0, SR_TID.X; LDC.64 R2, c[0x0][0x210]; IMAD.WIDE R2, R0, 0x4, R2;", body,

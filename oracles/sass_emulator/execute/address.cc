@@ -81,13 +81,14 @@ Machine::Place Locate(const Step& step, int lane, uint64_t address, Space space,
 
 ir::Value Load(const Step& step, const Machine::Place& place, size_t offset, int size) {
   const size_t at = place.at + offset;
+  const bool is_parameter = place.memory.data() == step.cluster.machine.regions[0].cells.data();
+  const bool is_shared = place.block >= 0 || place.global;
+  const int source = is_parameter ? kPaddingSource : is_shared ? kSharedSource : kLocalSource;
   ir::Value value;
   for (int i = 0; i < size; ++i) {
     Cell cell = at + i < place.memory.size() ? place.memory[at + i]
                                              : KnownCell(step.Garbage(kOutOfBoundsSource, at + i));
-    if (cell.unwritten)
-      cell = KnownCell(
-          step.Garbage(place.block >= 0 || place.global ? kSharedSource : kLocalSource, at + i));
+    if (cell.unwritten) cell = KnownCell(step.Garbage(source, at + i));
     value.bits |= uint64_t{cell.bits} << (8 * i);
     value.open |= cell.open;
   }
@@ -107,7 +108,7 @@ ir::Value LoadConstant(const Step& step, size_t bank, uint64_t at, int size) {
   std::vector<Region>& regions = step.cluster.machine.regions;
   if (bank >= kBanks || at >= regions[bank].cells.size()) return Load(step, {}, at, size);
   // The driver fills these in with things that the interpreter does not know.
-  if (regions[bank].cells[at].unwritten)
+  if (regions[bank].cells[at].unwritten && at < step.cluster.first_parameter)
     step.Lacks(absl::StrFormat("the driver's constant c[0x%x][0x%x]", bank, at));
   return Load(step, {regions[bank].cells, at}, 0, size);
 }

@@ -58,6 +58,7 @@ uint32_t Choices::Garbage(int source, uint64_t place) const {
 std::string NameOfSource(int source) {
   if (source == kLocalSource) return "local memory";
   if (source == kSharedSource) return "shared memory";
+  if (source == kPaddingSource) return "the memory between parameters";
   if (source == kIdleLaneSource) return "a lane that takes no part";
   if (source == kOutOfBoundsSource) return "memory out of bounds";
   return Cat(IsUniform(source) ? "U" : "", source >= kFirstPredicateSource ? "P" : "R",

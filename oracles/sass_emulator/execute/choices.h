@@ -18,6 +18,7 @@ enum OtherSource : uint16_t {
   kLocalSource = 2048,
   kSharedSource,
   kOutOfBoundsSource,
+  kPaddingSource,
   kIdleLaneSource
 };
 

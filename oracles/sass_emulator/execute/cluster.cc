@@ -18,6 +18,7 @@ constexpr int64_t kStepsOfAPath = 1 << 16;
 Cluster::Cluster(const Program& loaded, Machine& memory, const Choices& chosen, Trace& notes,
                  const runtime::CubinImage::Kernel& kernel)
     : program(loaded),
+      first_parameter(kernel.parameters.empty() ? SIZE_MAX : kernel.first_parameter),
       machine(memory),
       choices(chosen),
       trace(notes),
@@ -117,7 +118,13 @@ bool Cluster::RunTurn(Warp& warp) {
   int steps = 0;
   const int turn = choices.order == 0 ? kStepsInATurn : kStepsInAShortTurn;
   for (; steps < turn && !yields_ && warp.turns_to_sit_out == 0 && machine.status.ok(); ++steps) {
-    if (warp.running.lanes == 0 && !warp.Resume()) break;
+    if (warp.running.lanes == 0 && !warp.Resume()) {
+      // An H100 goes on from there, and it is not known with which lanes.
+      if (warp.IsStuckAtConvergenceBarriers())
+        machine.status = absl::UnimplementedError(
+            "the SASS interpreter lacks lanes that await each other at two convergence barriers");
+      break;
+    }
     if (warp.running.next >= program.code.size()) {
       machine.status = absl::FailedPreconditionError("it runs past the end of the code");
       break;

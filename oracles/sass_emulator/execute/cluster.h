@@ -45,6 +45,7 @@ class Cluster {
   };
 
   const Program& program;
+  const size_t first_parameter;  // In constant bank 0.
   Machine& machine;
   const Choices& choices;
   Trace& trace;

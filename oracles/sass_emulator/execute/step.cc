@@ -21,6 +21,14 @@ Register<Words>& RegisterAt(const Step& step, size_t slot) {
   return warp.registers[slot];
 }
 
+// The slot of the register that lies `offset` after the one that an operand names.
+int SlotAfter(const Step& step, Slot first, int offset) {
+  if (offset > 0 && !IsUniform(first) && first / 2 % 2 != 0)
+    step.Fault(Cat("a pair of registers starts at R", first / 2,
+                   ", which is odd and makes the instruction illegal"));
+  return first + (2 * offset);
+}
+
 Contents PredicateContents(Slot slot, LaneMask holds) {
   return {NameOfSource(kFirstPredicateSource + slot),
           InEachLane([&](int lane) { return HasLane(holds, lane); }), true};
@@ -57,7 +65,7 @@ void Step::Run() {
 
 Words Step::ReadSlot(Slot slot, int offset) {
   if (slot == kZeroSlot) return {};
-  const int source = slot + (2 * offset);
+  const int source = SlotAfter(*this, slot, offset);
   if (observer_ != nullptr) observer_->Reads({NameOfSource(source), ValueOf(source)});
   return ValueOf(source);
 }
@@ -127,7 +135,7 @@ LaneMask Step::Predicate(const Operand& predicate) {
 void Step::Write(int number, const Words& words, int offset) {
   const Slot slot = operand(number).slot;
   if (slot == kZeroSlot) return;
-  const int target = slot + (2 * offset);
+  const int target = SlotAfter(*this, slot, offset);
   if (observer_ == nullptr) return Put(target, words);
   Contents written{NameOfSource(target), words};
   observer_->Writes(*this, written);

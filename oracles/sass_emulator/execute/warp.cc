@@ -62,6 +62,13 @@ void Warp::Converge(LaneMask not_awaited) {
   if (together != 0) Release(together);
 }
 
+bool Warp::IsStuckAtConvergenceBarriers() const {
+  return std::ranges::all_of(
+             parked, [](const Path& path) { return path.state == Path::kAtConvergenceBarrier; }) &&
+         std::ranges::any_of(parked,
+                             [&](const Path& path) { return path.barrier != parked[0].barrier; });
+}
+
 bool Warp::Resume() {
   const auto last_ready = [&] {
     return std::ranges::find(parked.rbegin(), parked.rend(), Path::kReady, &Path::state);

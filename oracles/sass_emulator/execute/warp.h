@@ -47,6 +47,8 @@ struct Warp {
   // With none, a convergence barrier no longer waits for lanes that have yielded or are at a
   // WARPSYNC, nor holds lanes that it does not know.
   bool Resume();
+  // If it cannot resume: whether that is only as its lanes wait at several of those.
+  bool IsStuckAtConvergenceBarriers() const;
 
   int block = 0;
   int first_thread = 0;  // In its cluster.

@@ -79,6 +79,15 @@ TEST(SassCluster, WarpsMayNotMixAReductionWithAPlainBarrier) {
   EXPECT_THAT(result.message, HasSubstr("only some warps at this barrier reduce"));
 }
 
+TEST(SassCluster, LanesThatAwaitEachOtherAtTwoBarriersAreNotJudged) {
+  const RunResult result = RunSass(
+      "ISETP.NE.AND P0, PT, R0, RZ, PT; BSSY B0, #6; BSSY B1, #5; @P0 BRA #5; BSYNC B1; BSYNC B0; "
+      "MOV R4, RZ",
+      2);
+  EXPECT_EQ(result.outcome, RunResult::kRefused);
+  EXPECT_THAT(result.message, HasSubstr("at two convergence barriers"));
+}
+
 TEST(SassCluster, AFaultNamesItsInstruction) {
   const std::vector<std::pair<std::string, std::string>> faults = {
       {"STG.E [R2.64+0x4], RZ", "`STG.E [R2.64+0x4], RZ` at 0x30 of k: thread 0 writes 4 bytes"},
@@ -88,6 +97,7 @@ TEST(SassCluster, AFaultNamesItsInstruction) {
       {"STL [0x0], RZ", "out of bounds"},
       {"RET.ABS.NODEC R2 0x0", "holds no code"},
       {"LDS.128 R32, [0x400]", "R35 makes the instruction illegal"},
+      {"LDS.64 R7, [0x400]", "starts at R7, which is odd"},
       {"BPT.TRAP 0x1", "traps"}};
   for (const auto& [body, message] : faults) {
     const RunResult result = RunSass(body);

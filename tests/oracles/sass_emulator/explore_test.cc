@@ -53,6 +53,22 @@ TEST(SassExplore, TheErrorOfAnApproximationIsOpenAndNoMore) {
   EXPECT_EQ(CheckAgainst(third, 0x3eaaaaba).symptom, Symptom::kMismatch);
 }
 
+TEST(SassExplore, AFaultThatOnlyTheFirstOrderHasIsAHazard) {
+  // The lane that stays spoils the address that the other then reads.
+  const runtime::RunResult result = RunSass(
+      "UMOV UR4, 0x400; STS [0x400], RZ; ISETP.NE.AND P0, PT, R0, RZ, PT; BSSY B0, #9; @P0 BRA #7; "
+      "UMOV UR4, 0x8000; BRA #8; LDS R5, [UR4]; BSYNC B0; MOV R4, RZ",
+      2);
+  const RunCheck check = CheckAgainst(result, 0, 8);
+  EXPECT_EQ(check.symptom, Symptom::kRunFailure);
+  EXPECT_THAT(check.cause, HasSubstr("which lanes or warps run first"));
+}
+
+TEST(SassExplore, TheBytesBetweenParametersAreUnwritten) {
+  const runtime::RunResult result = RunSass("LDC R4, c[0x0][0x218]");
+  EXPECT_THAT(CheckAgainst(result, WordsOf(result)[0]).cause, HasSubstr("between parameters"));
+}
+
 TEST(SassExplore, BothSidesOfABranchGoFirst) {
   // Each side puts its own value in a uniform register, which all lanes share.
   const runtime::RunResult result = RunSass(
