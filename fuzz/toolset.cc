@@ -167,10 +167,11 @@ absl::Status Toolset::AddOtherGpus() {
 }
 
 void Toolset::AddOtherReleases(const std::vector<runtime::Toolchain>& had,
-                               const std::atomic<bool>* stop) {
+                               const std::atomic<bool>* stop, bool with_all_packages) {
   std::vector<runtime::Toolchain> installed = runtime::InstalledToolchains();
   for (const routes::Route* route : routes::AllRoutes()) {
-    if (std::ranges::count(had, &route->traits.language, &runtime::Toolchain::language) > 0)
+    if (with_all_packages ||
+        std::ranges::count(had, &route->traits.language, &runtime::Toolchain::language) > 0)
       std::ranges::move(PackagesOf(*route), std::back_inserter(installed));
   }
   for (runtime::Toolchain& toolchain : installed) {

@@ -58,8 +58,10 @@ struct Toolset {
   // not.
   absl::Status AddOtherGpus();
 
-  // The installed releases of CUDA that `had` lacks, and of each kind of package that it has.
-  void AddOtherReleases(const std::vector<runtime::Toolchain>& had, const std::atomic<bool>* stop);
+  // The installed releases of CUDA that `had` lacks, and of each kind of package that it has, or
+  // of every kind.
+  void AddOtherReleases(const std::vector<runtime::Toolchain>& had, const std::atomic<bool>* stop,
+                        bool with_all_packages = false);
 
   // Puts its nvcc in the place of NVRTC in each toolchain that has one, and says whether any has.
   bool SwitchToNvcc();

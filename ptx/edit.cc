@@ -30,11 +30,6 @@ void ForEachRegister(const PtxText::Line& line, bool written, const Visitor& vis
   }
 }
 
-bool OnlyWritesRegisters(const Instruction& instruction) {
-  return WritesRegisters(instruction) && !Contains(instruction.opcode, ".cc") &&
-         !IsOneOf(instruction.mnemonic(), {"atom", "mbarrier", "bar", "barrier", "wgmma", "call"});
-}
-
 // Without a ! before it or an offset after it. The lanes of a vector have no text of their own.
 std::optional<Span> NameSpan(std::string_view text, const Operand& operand) {
   if (operand.text.end == 0) return std::nullopt;
@@ -56,6 +51,11 @@ bool WritesRegisters(const Instruction& instruction) {
     return Contains(instruction.opcode, ".red");
   const Operand::Kind kind = instruction.operands[0].kind;
   return kind == Operand::kList || (kind == Operand::kRegister && instruction.mnemonic() != "call");
+}
+
+bool OnlyWritesRegisters(const Instruction& instruction) {
+  return WritesRegisters(instruction) && !Contains(instruction.opcode, ".cc") &&
+         !IsOneOf(instruction.mnemonic(), {"atom", "mbarrier", "bar", "barrier", "wgmma", "call"});
 }
 
 absl::StatusOr<PtxText> PtxText::Read(std::string text) {

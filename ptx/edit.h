@@ -56,5 +56,7 @@ class PtxText {
 
 // Whether its first operand is what it writes.
 bool WritesRegisters(const Instruction& instruction);
+// Whether that is all that it does.
+bool OnlyWritesRegisters(const Instruction& instruction);
 
 }  // namespace warpsmith::ptx

@@ -4,6 +4,8 @@
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// needs: mov.u32 setp.gt.u32 bra st.shared.v4.u32 barrier.cluster.arrive barrier.cluster.wait ld.global.u64 atom.or.b64 barrier.cluster.arrive barrier.cluster.wait ld.shared.u32 st.global.u32
+// levels: -O0 -O1 -O2 -O3
 // expected: hash 112209d3fb92b6f5
 // expected: unchanged
 

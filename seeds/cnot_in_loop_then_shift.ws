@@ -6,6 +6,13 @@
 // fails on sm_90 sm_100a sm_103a sm_120a sm_121a: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // fails on sm_80 sm_86 sm_89 by interpreter: 12.9.86 as ptxas wrong code, 13.0.88 as ptxas wrong code, 13.1.115 as ptxas wrong code, 13.2.51 as ptxas wrong code, 13.5.79 as ptxas wrong code
 // message: SIGSEGV
+// needs: mov.b32+result ld.param.u32+result add.s32+constant+result mov.b32+constant+result setp.lt.s32+source+result bra+source sub.s32+source+result cnot.b32+source+result add.s32+source+constant shr.u16+source
+// levels: -O1 -O2 -O3
+// crashes at: 12.9.86 ptxas+0x30b024
+// crashes at: 13.0.88 ptxas+0x28cb44
+// crashes at: 13.1.115 ptxas+0x6e59b4
+// crashes at: 13.2.51 ptxas+0x95e637
+// crashes at: 13.5.79 ptxas+0xb2b404
 // expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

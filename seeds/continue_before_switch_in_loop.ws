@@ -5,6 +5,13 @@
 // fails: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
 // fails on sm_80 sm_86 sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // message: SIGSEGV
+// needs: setp.ne.s32+constant+result bra+source
+// levels: -O3
+// crashes at: 12.9.86 libnvrtc.so.12+0x1da9b73
+// crashes at: 13.0.88 libnvrtc.so.13+0x1fbe093
+// crashes at: 13.1.115 libnvrtc.so.13+0x223cab3
+// crashes at: 13.2.51 libnvrtc.so.13+0x22b4aa3
+// crashes at: 13.5.79 libnvrtc.so.13+0x32d89b3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: unchanged
 // expected: unchanged

@@ -7,6 +7,8 @@
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
 // passes on sm_80 sm_86 sm_89 sm_90 sm_90a by interpreter: 13.5.79
 // passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// needs: ld.global.f32+result copysign.f32+source+result mov.b32+source+result and.b32+source+constant
+// levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 000000cfa5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

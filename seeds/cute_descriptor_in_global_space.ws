@@ -6,6 +6,8 @@
 // fails on sm_90 sm_100a sm_103a sm_120a sm_121a: cute-4.6.2
 // message: error Call parameter type does not match function signature
 // message: error compiler pass failed
+// needs: cp.async.bulk
+// levels: -G -O3
 // expected: unchanged
 // expected: unchanged
 // expected: unchanged

@@ -5,6 +5,8 @@
 // passes: cute-4.5.1, cute-4.9.0, cute-4.9.0-cu13
 // fails on sm_80 sm_86 sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a: cute-4.6.2
 // message: error NVVM backend compilation failed
+// needs: call
+// levels: -G -O3
 // expected: unchanged
 // expected: unchanged
 

@@ -3,6 +3,8 @@
 // verdict: front end wrong code
 // fails: cute-4.6.0, cute-4.6.2, cute-4.9.0, cute-4.9.0-cu13
 // fails on sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a by interpreter: cute-4.6.2
+// needs: cvt.rn.f32.s8 cvt.rn.bf16.f32 cvt.f32.bf16 cvt.rn.satfinite.e4m3x2.f32
+// levels: -G -O3
 // expected: 58a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -4,6 +4,8 @@
 // fails: cute-4.4.2, cute-4.5.1, cute-4.6.0, cute-4.6.2
 // passes: cute-4.9.0, cute-4.9.0-cu13
 // fails on sm_80 sm_86 sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a by interpreter: cute-4.6.2
+// needs: cvt.rn.f32.u8 cvt.rn.bf16.f32
+// levels: -G -O3
 // expected: 6843a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -9,6 +9,9 @@
 // passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // message: SIGSEGV
 // message: Error unsupported operation
+// needs: selp.u16+result setp.ne.s16+source st.shared.v4.u32+constant
+// crashes at: 12.9.86 ptxas+0x37ae1f
+// crashes at: 13.0.88 ptxas+0x2f5c7f
 // expected: unchanged
 // expected: unchanged
 // expected: 00000000000000000000000000000000

@@ -5,6 +5,8 @@
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_89 sm_90 sm_90a sm_100a sm_103a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // passes on sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// needs: mov.b32+constant+result cvt.rn.satfinite.e5m2x2.f16x2+result cvt.rn.satfinite.e5m2x2.f16x2+source+result mov.b32+source
+// levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

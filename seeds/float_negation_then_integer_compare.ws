@@ -6,6 +6,8 @@
 // passes: 13.5.37
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
 // passes on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.5.79
+// needs: ld.param.u32+result neg.f32+source+result setp.eq.s32+source+constant
+// levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 0000000000000000a5a5a5a5a5a5a5a5
 // expected: unchanged

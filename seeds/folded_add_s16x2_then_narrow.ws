@@ -6,6 +6,8 @@
 // passes: 13.2.51, 13.5.37
 // fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88
 // passes on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.1.115, 13.2.51, 13.5.79
+// needs: mov.b32+constant+result add.s16x2+source+result cvt.s16.s32+source+result st.global.b16+source
+// levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 0100a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

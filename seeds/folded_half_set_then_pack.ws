@@ -6,6 +6,8 @@
 // fails on sm_90 sm_90a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // fails on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88
 // passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 13.1.115, 13.2.51, 13.5.79
+// needs: set.eq.f16.f16+result cvt.u32.u16+source
+// levels: -O1 -O2 -O3
 // expected: 003c0000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

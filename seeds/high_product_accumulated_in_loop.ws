@@ -6,6 +6,8 @@
 // passes: 13.5.37
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
 // passes on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.5.79
+// needs: mov.b32+result add.s32+result mov.b32+result mad.hi.s32+source+constant+result st.global.b32+source add.s32+source+constant+result setp.lt.s32+source+result bra+source
+// levels: -O2 -O3
 // expected: a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a55c4e0100a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -7,6 +7,8 @@
 // passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // message: ERROR in nvvmCompileProgram NVVMERRORCOMPILATION
 // message: error Broken function found compilation aborted
+// needs: ld.b8+result mov.b16+source+result st.b16+source
+// levels: -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

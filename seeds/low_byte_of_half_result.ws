@@ -6,6 +6,8 @@
 // passes: 13.2.51, 13.5.37
 // fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88
 // passes on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.1.115, 13.2.51, 13.5.79
+// needs: sub.f16+result st.global.u8+source
+// levels: -O0 -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 01a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -9,6 +9,8 @@
 // fails on sm_100a sm_103a by interpreter: 12.9.86, 13.0.88, 13.1.115
 // passes on sm_100a sm_103a by interpreter: 13.2.51, 13.5.79
 // passes on sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// needs: mov.u32+constant+result min.s32.relu+source+result setp.eq.s32+source+constant
+// levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: unchanged
 // expected: unchanged

@@ -5,6 +5,13 @@
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
 // fails on sm_90 sm_100a sm_103a sm_120a sm_121a: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // message: SIGSEGV
+// needs: mov.b32+constant+result st.local.b32+source mov.b32+constant+result st.local.b32+source mov.b32+constant+result st.local.b32+source mov.b32+constant+result st.local.b32+source ld.local.b32+result ld.local.b32+result ld.local.b32+result ld.local.b32+result mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32+source
+// levels: -O1 -O2 -O3
+// crashes at: 12.9.86 ptxas+0x4befef
+// crashes at: 13.0.88 ptxas+0x44d82f
+// crashes at: 13.1.115 ptxas+0x15948ff
+// crashes at: 13.2.51 ptxas+0x1ad26cf
+// crashes at: 13.5.79 ptxas+0x1dad877
 // expected: unchanged
 // expected: unchanged
 

@@ -4,6 +4,8 @@
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// needs: rem.u32+result setp.eq.u32+source+constant+result bra+source
+// levels: -O1 -O2 -O3
 // expected: unchanged
 // expected: unchanged
 // expected: 000000000000000000000000f69ea205000000000000000000000000ffffffff00000000000000000000000037c68bb100000000000000000000000000000080

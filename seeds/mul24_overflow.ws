@@ -6,6 +6,8 @@
 // passes: 13.5.37, 13.5.79
 // fails on sm_80 sm_86 sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
 // passes on sm_80 sm_86 sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a by interpreter: 13.5.79
+// needs: mul24.lo.s32+result shr.s32+source
+// levels: -O3
 // expected: 80881bd7a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 
@@ -24,4 +26,3 @@ kernel threads 1 in 16 out 16 {
 inputs {
   thread 9066c1c2000000000000000000000000
 }
-

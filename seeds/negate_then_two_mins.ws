@@ -7,6 +7,8 @@
 // passes on sm_80 sm_86 sm_89 sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // fails on sm_90 sm_90a sm_100a sm_103a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
 // passes on sm_90 sm_90a sm_100a sm_103a by interpreter: 13.5.79
+// needs: neg.s32+result min.s32+source+result min.s32+source
+// levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 80a0ffffa5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

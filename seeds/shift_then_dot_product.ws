@@ -7,6 +7,8 @@
 // fails on sm_80 sm_86 sm_89 sm_90 by interpreter: 13.5.79
 // passes on sm_80 sm_86 sm_89 sm_90 by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
 // passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// needs: shl.b32+constant+result dp2a.hi.s32.s32+source
+// levels: -O3
 // expected: 1e000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

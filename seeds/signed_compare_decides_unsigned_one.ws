@@ -7,6 +7,8 @@
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
 // passes on sm_80 sm_86 sm_89 sm_90 sm_90a by interpreter: 13.5.79
 // passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// needs: ld.global.u32+result ld.global.u32+result setp.gt.s32+source+result bra+source setp.gt.u32+source+result bra+source
+// levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: a5a5a5a5000000000000000000000000
 // expected: unchanged

@@ -4,6 +4,8 @@
 // verdict: front end wrong code
 // fails: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
 // fails on sm_80 sm_86 sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// needs: setp.lt.s32+result st.b32+source
+// levels: -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: unchanged
 // expected: unchanged

@@ -5,6 +5,8 @@
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
 // fails on sm_80 sm_86 sm_89 sm_90 by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// needs: mul.lo.s16 cvt.u32.u16 shl.b32 or.b32 mov.b32
+// levels: -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 01000100a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

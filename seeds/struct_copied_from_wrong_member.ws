@@ -4,6 +4,8 @@
 // verdict: front end wrong code
 // fails: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
 // fails on sm_80 sm_86 sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// needs: setp.eq.s32 setp.eq.f32 mov.b64 mov.b64
+// levels: -O3
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a50000400000000000a5a5a5a5a5a5a5a5
 // expected: unchanged
 

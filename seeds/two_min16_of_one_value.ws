@@ -5,6 +5,8 @@
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // passes on sm_89 by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// needs: ld.global.s16+result min.s16+source selp.b16+source
+// levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: c8a0a5a5a5a5a5a50000a5a5a5a5a5a5
 // expected: unchanged

@@ -5,6 +5,8 @@
 // fails: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
 // fails on sm_86 sm_89 by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // passes on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
+// needs: vsub2.u32.u32.u32.sat setp.lt.s32+constant
+// levels: -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

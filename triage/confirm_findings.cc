@@ -21,7 +21,7 @@ absl::StatusOr<std::string> ConfirmFinding(Store& store, FindingDetails details,
   const auto config = std::ranges::find_if(configs, [&](const Configuration& one) {
     return one.toolchain.portable_selector() == own.selector && one.toolchain.name() == own.name();
   });
-  if (!AwaitsGpu(finding) || config == configs.end()) return "";
+  if (!AwaitsGpu(finding) || details.kernel || config == configs.end()) return "";
   ASSIGN_OR_RETURN(finding.confirmation, ConfirmOnGpu(config->testbed, details.reduced));
   if (finding.confirmation == Confirmation::kUntried) return "";
   oracles::Verdict& verdict = details.reduced.verdict;

@@ -4,6 +4,7 @@
 
 #include "absl/time/clock.h"
 #include "ir/program/verify.h"
+#include "ir/ws/ws_format.h"
 #include "support/random.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -14,6 +15,7 @@ namespace warpsmith::triage {
 namespace {
 
 constexpr absl::Duration kLongestReduction = absl::Seconds(120);
+constexpr absl::Duration kLongestForAHang = absl::Seconds(40);
 constexpr const char* kUnrepeatable = "flaky: failed once, and never again";
 
 runtime::Executor::Reach ReachFor(const Configuration& config, const ir::Case& test) {
@@ -54,7 +56,8 @@ absl::StatusOr<bool> PassesAfresh(Configuration config, const Failure& failure) 
     return false;
   FreshExecutor fresh(*config.testbed.ExecutorFor(build));
   config.testbed.executors = {&fresh};
-  ASSIGN_OR_RETURN(const std::vector<VersionResult> tried, TryVersions({&config, 1}, failure, 1));
+  ASSIGN_OR_RETURN(const FailingSubject subject, SubjectOf(failure));
+  ASSIGN_OR_RETURN(const std::vector<VersionResult> tried, TryVersions({&config, 1}, subject, 1));
   return tried[0].failures < tried[0].runs;
 }
 
@@ -71,7 +74,8 @@ Triage::Triage(Options options, Store& store)
 
 absl::Status Triage::Load() {
   for (const Cause& known : options_.known) known_.push_back(std::make_shared<const Cause>(known));
-  return bugs_.Load(options_.known);
+  RETURN_IF_ERROR(bugs_.Load(options_.known, options_.named));
+  return bugs_.RequeueOrphans();
 }
 
 Causes Triage::Avoided() const {
@@ -109,19 +113,51 @@ absl::StatusOr<Triage::Configurations> Triage::ConfigurationsFor(
   return StandsInForGpu(seen, verdict) ? interpreted : given;
 }
 
-absl::StatusOr<bool> Triage::Step(const QueueFilter& filter,
-                                  const std::function<void(const Finding&)>& notify) {
+absl::StatusOr<bool> Triage::Step(const QueueFilter& filter, const Notify& notify) {
   ASSIGN_OR_RETURN(std::optional<QueuedFailure> taken, queue_.Take(filter));
   if (!taken) return false;
   const absl::Status status = Advance(*taken, filter.gpu_faults, notify);
   if (status.ok()) return true;
-  queue_.GiveUp(taken->id);
+  queue_.GiveUp(taken->id, absl::IsFailedPrecondition(status));
   return status;
 }
 
-absl::Status Triage::Advance(QueuedFailure& queued, bool may_fault_gpu,
-                             const std::function<void(const Finding&)>& notify) {
+absl::Status Triage::FileCase(const QueuedFailure& given, const Notify& notify) {
+  ASSIGN_OR_RETURN(const Configurations configs, ConfigurationsFor(given));
+  return ReduceAndFile(configs, given, std::nullopt, notify);
+}
+
+absl::Status Triage::FileKernel(const QueuedFailure& given, const GivenKernel& kernel,
+                                const Notify& notify) {
+  GivenKernel shown = kernel;
+  const Configurations interpreted = InterpretedFor(given);
+  // The interpreter is repeatable, and no kernel hurts it.
+  if (ShownByOf(kernel.failure.verdict) == ShownBy::kHardware) {
+    ASSIGN_OR_RETURN(oracles::Verdict seen, Examine(interpreted.own.testbed, kernel.failure.subject,
+                                                    kernel.failure.build));
+    if (StandsInForGpu(seen, given.verdict)) shown.failure.verdict = std::move(seen);
+  }
+  const bool needs_gpu = ShownByOf(shown.failure.verdict) == ShownBy::kHardware;
+  const Configurations configs = needs_gpu ? GivenFor(given) : interpreted;
+  ASSIGN_OR_RETURN(Filing filing,
+                   ReduceAndStudy(shown, configs.own, configs.all, bugs_,
+                                  {options_.nvdisasm, needs_gpu ? options_.gpu : std::nullopt}));
+  ASSIGN_OR_RETURN(const std::optional<Finding> fresh,
+                   bugs_.RecordReduced(given, std::move(filing)));
+  if (fresh) notify(*fresh);
+  return absl::OkStatus();
+}
+
+absl::Status Triage::Advance(QueuedFailure& queued, bool may_fault_gpu, const Notify& notify) {
+  if (!queued.toolchain.empty() && GivenFor(queued).own.toolchain.name() != queued.toolchain)
+    return absl::FailedPreconditionError(
+        Cat("they need the toolchain ", queued.toolchain, ", so they stay in the queue"));
   ASSIGN_OR_RETURN(const Configurations configs, ConfigurationsFor(queued));
+  if (options_.lacks_gpu && queued.verdict.verdict().built) {
+    ASSIGN_OR_RETURN(const oracles::Verdict seen, ExamineCase(configs.own.testbed, queued.test));
+    if (!seen.is_failure())
+      return absl::FailedPreconditionError("only a GPU shows them, so they stay in the queue");
+  }
   if (FaultsGpu(configs.own, queued)) {
     queue_.NoteGpuFault(queued.id);
     if (queued.tried && !may_fault_gpu) return queue_.PutBack(queued);
@@ -146,13 +182,26 @@ absl::Status Triage::Advance(QueuedFailure& queued, bool may_fault_gpu,
 }
 
 absl::Status Triage::ReduceAndFile(const Configurations& configs, const QueuedFailure& queued,
-                                   std::optional<ir::Case> cleared,
-                                   const std::function<void(const Finding&)>& notify) {
+                                   std::optional<ir::Case> cleared, const Notify& notify) {
   const auto file = [&](const Configurations& with, const Reduced& one) -> absl::Status {
     ASSIGN_OR_RETURN(const std::optional<Finding> fresh, File(with, queued, one));
     if (fresh) notify(*fresh);
     return absl::OkStatus();
   };
+  if (queued.verdict.kind == oracles::Verdict::kHang) {
+    // Each try takes the whole time limit, so all but one have a tenth of it.
+    std::vector<Configuration> hasty(configs.all.begin(), configs.all.end());
+    for (Configuration& config : hasty) config.testbed.compiler = &config.testbed.compiler->Hasty();
+    const Configuration& own = hasty[&configs.own - configs.all.data()];
+    ASSIGN_OR_RETURN(const Reduced quickly, ReduceFailure(own, queued, cleared));
+    ASSIGN_OR_RETURN(const oracles::Verdict seen,
+                     ExamineCase(configs.own.testbed, quickly.failure.test));
+    if (seen.kind == oracles::Verdict::kHang) {
+      Reduced confirmed = quickly;
+      confirmed.failure.verdict = seen;
+      return file({own, hasty}, confirmed);
+    }
+  }
   ASSIGN_OR_RETURN(Reduced reduced, ReduceCountingFaults(configs.own, queued, std::move(cleared)));
   const Configurations given = GivenFor(queued);
   const bool came_from_gpu = IsOnGpu(given.own, queued.test);
@@ -193,7 +242,7 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& confi
   const absl::Time start = absl::Now();
   const oracles::Testbed& testbed = config.testbed;
   // What fails with no known pattern in it must not slip into one on its way down.
-  const Causes causes = CausesOf(queued.verdict, bugs_.All());
+  const Causes causes = queued.source.empty() ? CausesOf(queued.verdict, bugs_.All()) : Causes{};
   ProgramTest forbidden = [&](const ir::Program& program) {
     return HasPattern(program, causes, true);
   };
@@ -211,58 +260,48 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& confi
     return Reduced{std::move(failure), {}, false, absl::Now() - start};
   }
   if (forbidden(failure.test.program)) forbidden = nullptr;
-  Reduced reduced;
-  ASSIGN_OR_RETURN(reduced.failure, Reduce(testbed, failure, start + kLongestReduction, forbidden));
-
-  // Says whether it fails alike in that build, and then reduces it further there.
+  const absl::Time deadline =
+      start +
+      (failure.verdict.kind == oracles::Verdict::kHang ? kLongestForAHang : kLongestReduction);
+  Reduced reduced{std::move(failure)};
+  // Says whether it fails alike in that build, and then takes it there.
   const auto move_to = [&](const ir::Build& build) -> absl::StatusOr<bool> {
+    const oracles::Verdict& verdict = reduced.failure.verdict;
     Failure moved{reduced.failure.test, {}};
     moved.test.build = build;
     if (moved.test == reduced.failure.test || !routes::Supports(config.toolchain, build).ok() ||
         !Verify(moved.test).ok())
       return false;
     ASSIGN_OR_RETURN(moved.verdict, ExamineCase(testbed, moved.test));
-    if (oracles::VerdictClass::Of(moved.verdict) !=
-            oracles::VerdictClass::Of(reduced.failure.verdict) ||
-        moved.verdict.hazard() != reduced.failure.verdict.hazard() ||
-        moved.verdict.outcome != reduced.failure.verdict.outcome)
+    if (oracles::VerdictClass::Of(moved.verdict) != oracles::VerdictClass::Of(verdict) ||
+        moved.verdict.hazard() != verdict.hazard() || moved.verdict.outcome != verdict.outcome)
       return false;
-    ASSIGN_OR_RETURN(reduced.failure, Reduce(testbed, moved, start + kLongestReduction, forbidden));
+    reduced.failure = std::move(moved);
     return true;
   };
+  // A bug of ptxas is the same by either route. As PTX it is plainer, and quicker to reduce.
+  const auto leave_cuda = [&]() -> absl::StatusOr<bool> {
+    const Failure in_cuda = reduced.failure;
+    if (in_cuda.test.build.language != &ir::kCudaLanguage ||
+        in_cuda.verdict.stage == oracles::Stage::kFrontEnd)
+      return false;
+    ASSIGN_OR_RETURN(const bool moved, move_to(in_cuda.test.build.PtxasPart()));
+    if (moved) reduced.in_cuda = in_cuda;
+    return moved;
+  };
+  const auto shrink = [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(reduced.failure, Reduce(testbed, reduced.failure, deadline, forbidden));
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(leave_cuda().status());
+  RETURN_IF_ERROR(shrink());
+  ASSIGN_OR_RETURN(const bool left_late, leave_cuda());
   ir::Build at_home = reduced.failure.test.build;
   at_home.arch = options_.home;
-  RETURN_IF_ERROR(move_to(at_home).status());
-  // A bug of ptxas is the same by either route, and plainer as PTX.
-  if (const ir::Case in_cuda = reduced.failure.test;
-      in_cuda.build.language == &ir::kCudaLanguage &&
-      reduced.failure.verdict.stage != oracles::Stage::kFrontEnd) {
-    ASSIGN_OR_RETURN(const bool moved, move_to(in_cuda.build.PtxasPart()));
-    if (moved) reduced.in_cuda = in_cuda;
-  }
-  reduced.was_held_back = forbidden != nullptr;
+  ASSIGN_OR_RETURN(const bool came_home, move_to(at_home));
+  if (left_late || came_home) RETURN_IF_ERROR(shrink());
   reduced.time = absl::Now() - start;
   return reduced;
-}
-
-absl::StatusOr<std::optional<Cause>> Triage::SlipsInto(const Configurations& configs,
-                                                       const Failure& reduced, const Study& study) {
-  ASSIGN_OR_RETURN(const Failure slipped,
-                   Reduce(configs.own.testbed, reduced, absl::Now() + kLongestReduction));
-  if (slipped.test == reduced.test) return std::nullopt;
-  ASSIGN_OR_RETURN(const Study other,
-                   StudyFailure(configs.own.testbed, configs.all, slipped, bugs_.All()));
-  const Flow flow = FlowOf(reduced.test.program);
-  const Flow other_flow = FlowOf(slipped.test.program);
-  for (const Site& a : study.diagnosis.workarounds) {
-    for (const Site& b : other.diagnosis.workarounds) {
-      if (a.workaround == b.workaround &&
-          FamilyOf(flow[a.statement].label) == FamilyOf(other_flow[b.statement].label) &&
-          EvidenceAgrees(study.cause, other.cause))
-        return other.cause;
-    }
-  }
-  return std::nullopt;
 }
 
 absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& configs,
@@ -278,12 +317,12 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
                         .message = kUnrepeatable,
                         .shown_by = ShownByOf(failure.verdict)}};
   if (reduced.is_reproducible) {
-    ASSIGN_OR_RETURN(study, StudyFailure(config.testbed, configs.all, failure, bugs_.All()));
+    ASSIGN_OR_RETURN(study, StudyFailure(config.testbed, configs.all, failure, options_.nvdisasm));
   }
   if (failure.verdict.built && failure.verdict.is_bug() && reduced.is_reproducible &&
       IsOnGpu(config, failure.test) && failure.verdict.cause.empty()) {
     bool is_flaky = PassedInStudy(config, study);
-    if (!is_flaky && bugs_.WantsOf(study.cause, failure).example) {
+    if (!is_flaky && bugs_.WantsOf(study.cause, Summarize(failure)).example) {
       ASSIGN_OR_RETURN(is_flaky, PassesAfresh(config, failure));
     }
     if (is_flaky) {
@@ -305,13 +344,10 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
     study.cause.shown_by = ShownBy::kHardware;
   }
   // Explaining takes long, so what it is needed for is guessed first, and settled after.
-  Cause likeness = study.cause;
-  if (reduced.was_held_back && bugs_.WantsOf(likeness, failure).entry) {
-    ASSIGN_OR_RETURN(const std::optional<Cause> slipped, SlipsInto(configs, failure, study));
-    if (slipped && !bugs_.WantsOf(*slipped, failure).entry) likeness = *slipped;
-  }
-  const BugTracker::Wants wants = bugs_.WantsOf(likeness, shown);
-  Filing filing{failure.test, study.cause, absl::ToInt64Milliseconds(reduced.time)};
+  const BugTracker::Wants wants = bugs_.WantsOf(study.cause, Summarize(shown));
+  const std::string text = PrintCase(failure.test);
+  Filing filing{IdOf(Cat(config.toolchain.name(), "\n", failure.verdict.name(), "\n", text)),
+                study.cause, text, absl::ToInt64Milliseconds(reduced.time)};
   if (wants.example) {
     const bool met_gpu =
         IsOnGpu(config, failure.test) || reduced.confirmation != Confirmation::kUntried;
@@ -321,22 +357,17 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
     if (reduced.is_reproducible) {
       ASSIGN_OR_RETURN(details.explanation, Explain(config, failure, study, options_.nvdisasm));
     }
-    const Bisection versions = Bisect(study.versions);
-    details.finding.title = details.explanation.title;
-    details.finding.toolchain = config.toolchain.name();
-    details.finding.first_bad = versions.first_bad;
-    details.finding.first_fixed = versions.first_fixed;
+    details.SumUp();
     details.finding.confirmation = reduced.confirmation;
-    details.finding.fails_on = details.explanation.targets.fails;
     filing.example = std::move(details);
   }
-  if (wants.cpp_case && reduced.is_reproducible && reduced.in_cuda) {
-    ASSIGN_OR_RETURN(filing.from_cpp, LiftToCpp(config, {*reduced.in_cuda, failure.verdict}));
-  }
-  if (wants.cpp_case && reduced.is_reproducible && !filing.from_cpp) {
+  if (wants.cpp_case && reduced.is_reproducible) {
     ASSIGN_OR_RETURN(filing.from_cpp, LiftToCpp(config, failure, wants.entry ? &study : nullptr));
   }
-  return bugs_.RecordReduced(queued, likeness, std::move(filing));
+  if (wants.entry && reduced.in_cuda && !filing.from_cpp) {
+    ASSIGN_OR_RETURN(filing.from_cpp, ReduceToCpp(config, *reduced.in_cuda, study));
+  }
+  return bugs_.RecordReduced(queued, std::move(filing));
 }
 
 }  // namespace warpsmith::triage

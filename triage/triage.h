@@ -6,6 +6,7 @@
 #include <functional>
 #include <vector>
 
+#include "triage/given_kernel.h"
 #include "triage/store/bug_tracker.h"
 
 namespace warpsmith::triage {
@@ -20,18 +21,26 @@ class Triage {
     std::vector<Configuration> configs;
     std::optional<runtime::DeviceInfo> gpu = {};
     std::vector<Cause> known = {};
+    std::vector<Cause> named = {};  // Others that a finding is to be named as.
     Avoidance avoidance = kAvoidFrequent;
     double audit_share = 0.02;  // Of attributed failures, those that are reduced all the same.
     Path nvdisasm = {};
-    ir::Arch home = {};  // The target that an example has if the bug needs no other.
+    ir::Arch home = {};      // The target that an example has if the bug needs no other.
+    bool lacks_gpu = false;  // The queue is from a machine that had one.
   };
+
+  using Notify = std::function<void(const Finding&)>;  // It hears of new findings.
 
   Triage(Options options, Store& store);
 
   absl::Status Load();
-  // Takes one failure a step further. Gives false if none waits. `notify` hears of new findings.
-  absl::StatusOr<bool> Step(const QueueFilter& filter,
-                            const std::function<void(const Finding&)>& notify);
+  // Takes one failure a step further. Gives false if none waits.
+  absl::StatusOr<bool> Step(const QueueFilter& filter, const Notify& notify);
+  // These reduce and file a user's failure at once, and go by no other failure in doing so.
+  absl::Status FileCase(const QueuedFailure& given, const Notify& notify);
+  // `given` has no case.
+  absl::Status FileKernel(const QueuedFailure& given, const GivenKernel& kernel,
+                          const Notify& notify);
   // Of reductions that fault the GPU, those under way as if they had run to their limit.
   absl::Duration time_on_faults() const {
     return absl::Milliseconds(milliseconds_on_faults_.load());
@@ -42,10 +51,10 @@ class Triage {
  private:
   struct Reduced {
     Failure failure;
-    std::optional<ir::Case> in_cuda;  // Its last form by that route, if it left it.
+    std::optional<Failure> in_cuda;  // Its last form by that route, if it left it.
     bool is_reproducible = true;
     absl::Duration time = {};
-    bool was_held_back = false;  // From the patterns of known bugs.
+
     Confirmation confirmation = Confirmation::kUntried;
   };
 
@@ -60,20 +69,15 @@ class Triage {
   Configurations InterpretedFor(const QueuedFailure& queued) const;
   // Those without the GPU, unless that is the better one to show this failure.
   absl::StatusOr<Configurations> ConfigurationsFor(const QueuedFailure& queued) const;
-  absl::Status Advance(QueuedFailure& queued, bool may_fault_gpu,
-                       const std::function<void(const Finding&)>& notify);
+  absl::Status Advance(QueuedFailure& queued, bool may_fault_gpu, const Notify& notify);
   absl::Status ReduceAndFile(const Configurations& configs, const QueuedFailure& queued,
-                             std::optional<ir::Case> cleared,
-                             const std::function<void(const Finding&)>& notify);
+                             std::optional<ir::Case> cleared, const Notify& notify);
   // ReduceFailure, with the time counted if it faults the GPU.
   absl::StatusOr<Reduced> ReduceCountingFaults(const Configuration& config,
                                                const QueuedFailure& queued,
                                                std::optional<ir::Case> cleared);
   absl::StatusOr<Reduced> ReduceFailure(const Configuration& config, const QueuedFailure& queued,
                                         std::optional<ir::Case> cleared);
-  // The cause of the known bug that it would have slipped into, if one edit makes both pass.
-  absl::StatusOr<std::optional<Cause>> SlipsInto(const Configurations& configs,
-                                                 const Failure& reduced, const Study& study);
   // Gives the finding if it is new.
   absl::StatusOr<std::optional<Finding>> File(const Configurations& configs,
                                               const QueuedFailure& queued, const Reduced& reduced);

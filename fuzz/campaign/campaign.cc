@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "absl/time/clock.h"
+#include "fuzz/campaign/status_text.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -156,7 +157,7 @@ absl::StatusOr<bool> Campaign::DoTriage(bool within_share) {
   do {
     worked = triage_.Step(filter, [&](const triage::Finding& finding) {
       if (finding.verdict.is_bug()) found_new_ = true;
-      options_.notify(Cat("new: ", finding.folder, "  ", finding.title));
+      options_.notify(NewsLine(finding));
       const std::lock_guard for_news(mutex_);
       if (finding.is_finding()) last_news_ = absl::Now();
     });

@@ -19,6 +19,17 @@ namespace {
 constexpr double kUsualGuidedShare = 0.75;
 constexpr const char* kUnitsFolder = "corpus";
 
+constexpr const char* kCorpusName = "seeds";
+
+Path ShippedCorpus(const Path& binary) {
+  std::error_code ignored;
+  const Path above = std::filesystem::canonical(binary, ignored).parent_path().parent_path();
+  for (const Path& folder : {above / "share/warpsmith" / kCorpusName, above / kCorpusName}) {
+    if (IsFolder(folder)) return folder;
+  }
+  return kCorpusName;
+}
+
 std::string Sorted(const std::vector<std::string>& words) {
   return absl::StrJoin(std::set(words.begin(), words.end()), ",");
 }
@@ -164,6 +175,7 @@ absl::StatusOr<triage::Triage::Options> MakeTriage(const FuzzOptions& options,
     triage.configs.push_back(std::move(config));
   }
   triage.nvdisasm = toolset.nvdisasm;
+  triage.named = ShippedBugs(toolset.options.worker, triage.configs);
   return triage;
 }
 
@@ -185,13 +197,12 @@ std::set<std::string> NoticesOfUnrunTargets(const Toolset& toolset) {
 }
 
 Path UsualCorpus(const Path& binary) {
-  constexpr const char* kName = "seeds";
-  std::error_code ignored;
-  const Path above = std::filesystem::canonical(binary, ignored).parent_path().parent_path();
-  for (const Path& folder : {Path(kName), above / "share/warpsmith" / kName, above / kName}) {
-    if (IsFolder(folder)) return folder;
-  }
-  return kName;
+  return IsFolder(kCorpusName) ? kCorpusName : ShippedCorpus(binary);
+}
+
+std::vector<triage::Cause> ShippedBugs(const Path& binary,
+                                       std::span<const triage::Configuration> configs) {
+  return triage::ReadNames(ShippedCorpus(binary), configs);
 }
 
 absl::Status CampaignSetup::Open(const ToolsetOptions& toolset_options,

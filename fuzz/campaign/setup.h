@@ -39,5 +39,8 @@ std::set<std::string> NoticesOfUnrunTargets(const Toolset& toolset);
 
 // The user's ./seeds, or else the corpus beside the binary, in a checkout or an installation.
 Path UsualCorpus(const Path& binary);
+// Those of the corpus beside the binary, for findings to be named by.
+std::vector<triage::Cause> ShippedBugs(const Path& binary,
+                                       std::span<const triage::Configuration> configs);
 
 }  // namespace warpsmith::fuzz

@@ -163,7 +163,7 @@ std::string StatusText(const triage::CampaignState& state) {
     absl::StrAppendFormat(&text, "\n%-20s %4s %5s  %s\n", "folder", "ops", "hits", "title");
   for (const triage::Finding& finding : state.findings) {
     absl::StrAppendFormat(&text, "%-20s %4d %5d  %s [%s, %s]\n", finding.folder, finding.operations,
-                          finding.hits, finding.title, finding.toolchain, finding.build);
+                          finding.hits, TitleWithName(finding), finding.toolchain, finding.build);
   }
   return text;
 }
@@ -185,6 +185,14 @@ std::string CoverageText(const triage::CampaignState& state) {
   return Cat(text, "\n", missing, " of ", CoverageItems().size(), " items never ran\n");
 }
 
+std::string NewsLine(const triage::Finding& finding) {
+  return Cat("new: ", finding.folder, "  ", TitleWithName(finding));
+}
+
+std::string TitleWithName(const triage::Finding& finding) {
+  return finding.known_as.empty() ? finding.title : Cat(finding.title, " [", finding.known_as, "]");
+}
+
 Json JsonOf(const triage::Finding& finding) {
   Json json = {{"id", finding.id},
                {"verdict", finding.verdict.name()},
@@ -201,6 +209,8 @@ Json JsonOf(const triage::Finding& finding) {
                {"shown_by", Name(finding.shown_by)},
                {"confirmation", Name(finding.confirmation)},
                {"fails_on", finding.fails_on},
+               {"known_as", finding.known_as},
+               {"sources", finding.sources},
                {"first_seen_seconds", Ratio(finding.first_milliseconds, 1000)}};
   if (!finding.link.empty())
     json[finding.state == triage::FindingState::kDuplicate ? "duplicate_of" : "link"] =

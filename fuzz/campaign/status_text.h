@@ -13,6 +13,10 @@ std::string ProgressLine(const triage::CampaignState& state);
 std::string LiveText(const triage::CampaignState& state);
 std::string StatusText(const triage::CampaignState& state);
 std::string CoverageText(const triage::CampaignState& state);
+// For one that has just been filed.
+std::string NewsLine(const triage::Finding& finding);
+// With the bug that it is known as, if any.
+std::string TitleWithName(const triage::Finding& finding);
 Json JsonOf(const triage::Finding& finding);
 std::string StatusJson(const triage::CampaignState& state);
 

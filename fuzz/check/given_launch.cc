@@ -14,7 +14,6 @@
 namespace warpsmith::fuzz {
 namespace {
 
-constexpr std::string_view kLaunchMark = "// launch:";
 constexpr size_t kLargeBuffer = size_t{16} << 20;
 // Another build may read a little more.
 constexpr size_t kSpareBytes = 4096;
@@ -65,9 +64,9 @@ absl::StatusOr<LaunchOptions> ParseLaunchWords(const std::vector<std::string>& w
 
 absl::StatusOr<LaunchOptions> WithLaunchComment(LaunchOptions given, const std::string& text) {
   const std::string_view head = std::string_view(text).substr(0, Scanner(text, "").offset());
-  const size_t mark = head.find(kLaunchMark);
+  const size_t mark = head.find(ir::kLaunchMark);
   if (!given.arguments.empty() || mark == std::string_view::npos) return given;
-  const std::string_view rest = head.substr(mark + kLaunchMark.size());
+  const std::string_view rest = head.substr(mark + ir::kLaunchMark.size());
   const std::vector<std::string> words = ir::BuildWords(rest.substr(0, rest.find('\n')));
   if (words.empty() || !words[0].starts_with("--")) return given;  // It is prose.
   absl::StatusOr<LaunchOptions> written = ParseLaunchWords(words);
@@ -80,10 +79,6 @@ absl::StatusOr<LaunchOptions> WithLaunchComment(LaunchOptions given, const std::
     if (!(given.*flag).empty()) (*written).*flag = given.*flag;
   }
   return written;
-}
-
-std::string LaunchComment(const ir::Launch& launch) {
-  return Cat(kLaunchMark, " ", absl::StrJoin(LaunchFlags(launch), " "), "\n");
 }
 
 absl::StatusOr<oracles::Geometry> ParseGeometry(const LaunchOptions& options) {

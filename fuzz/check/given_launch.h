@@ -22,7 +22,6 @@ struct LaunchOptions {
 
 // With no --arg, a comment "// launch: FLAGS" before the code stands in for the flags not given.
 absl::StatusOr<LaunchOptions> WithLaunchComment(LaunchOptions given, const std::string& text);
-std::string LaunchComment(const ir::Launch& launch);
 
 absl::StatusOr<oracles::Geometry> ParseGeometry(const LaunchOptions& options);
 absl::StatusOr<ir::Launch> ParseLaunch(const LaunchOptions& options, const ptx::Function& kernel);

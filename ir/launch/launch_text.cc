@@ -198,4 +198,8 @@ std::vector<std::string> LaunchFlags(const Launch& launch) {
   return flags;
 }
 
+std::string LaunchComment(const Launch& launch) {
+  return Cat(kLaunchMark, " ", absl::StrJoin(LaunchFlags(launch), " "), "\n");
+}
+
 }  // namespace warpsmith::ir

@@ -11,29 +11,6 @@
 namespace warpsmith::oracles {
 namespace {
 
-// Empty if the emulator cannot follow the PTX.
-LineValues ValuesOfLines(const std::string& ptx, const ir::Launch& launch) {
-  // Each step keeps some 50 bytes.
-  constexpr int64_t kMostKeptSteps = 4'000'000;
-  constexpr uint64_t kMostRegions = 256;
-  LineValues values;
-  const absl::StatusOr<ptx::Module> module = ptx::ReadModule(ptx);
-  absl::StatusOr<Kernel> kernel =
-      module.ok() ? DecodeKernel(*module, launch.kernel) : module.status();
-  if (!kernel.ok()) return values;
-  kernel->takes_shortcuts = false;
-  Rehearsal rehearsal{.steps = kMostKeptSteps, .values = &values};
-  if (!Emulate(*kernel, launch, Strictness::kOneExecution, &rehearsal).ok()) values.clear();
-  // The interpreter puts memory elsewhere, so addresses cannot be compared.
-  std::erase_if(values, [](const auto& of_line) {
-    return std::ranges::any_of(of_line.second, [](const LineValue& value) {
-      return IsOneOf(value.bits >> 32, {kSharedWindow >> 32, kLocalWindow >> 32}) ||
-             (value.bits - kFirstRegion) >> kRegionShift < kMostRegions;
-    });
-  });
-  return values;
-}
-
 struct Listed {
   std::string cubin;  // Empty if it does not build.
   std::vector<runtime::ListedInstruction> instructions;
@@ -115,6 +92,28 @@ absl::StatusOr<std::optional<WrongInstruction>> Explained(const Miscompile& fail
 }
 
 }  // namespace
+
+LineValues ValuesOfLines(const std::string& ptx, const ir::Launch& launch) {
+  // Each step keeps some 50 bytes.
+  constexpr int64_t kMostKeptSteps = 4'000'000;
+  constexpr uint64_t kMostRegions = 256;
+  LineValues values;
+  const absl::StatusOr<ptx::Module> module = ptx::ReadModule(ptx);
+  absl::StatusOr<Kernel> kernel =
+      module.ok() ? DecodeKernel(*module, launch.kernel) : module.status();
+  if (!kernel.ok()) return values;
+  kernel->takes_shortcuts = false;
+  Rehearsal rehearsal{.steps = kMostKeptSteps, .values = &values};
+  if (!Emulate(*kernel, launch, Strictness::kOneExecution, &rehearsal).ok()) values.clear();
+  // The interpreter puts memory elsewhere, so addresses cannot be compared.
+  std::erase_if(values, [](const auto& of_line) {
+    return std::ranges::any_of(of_line.second, [](const LineValue& value) {
+      return IsOneOf(value.bits >> 32, {kSharedWindow >> 32, kLocalWindow >> 32}) ||
+             (value.bits - kFirstRegion) >> kRegionShift < kMostRegions;
+    });
+  });
+  return values;
+}
 
 absl::StatusOr<std::optional<WrongInstruction>> FindFirstWrong(
     const Miscompile& failure, const Path& nvdisasm, const std::optional<ir::Build>& good) {

@@ -33,6 +33,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongInstruction::Operand, value, from)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongInstruction, sass, place, thread, operands, fault, line,
                                    ptx, code, good_code)
 
+// Less the lines that make addresses. Empty if the emulator cannot follow the PTX.
+LineValues ValuesOfLines(const std::string& ptx, const ir::Launch& launch);
+
 // A miscompiled launch.
 struct Miscompile {
   const runtime::Compiler& compiler;

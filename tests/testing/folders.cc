@@ -1,5 +1,7 @@
 #include "tests/testing/folders.h"
 
+#include "absl/strings/str_join.h"
+#include "ir/ws/ws_format.h"
 #include "support/text.h"
 
 namespace warpsmith {
@@ -31,34 +33,39 @@ triage::Failure WrongCodeIn(const std::vector<std::string>& ops) {
 }
 
 triage::Cause CauseNeeding(const std::vector<std::string>& ops) {
-  triage::PatternNode node{ops[0]};
-  for (const std::string& op : ops) node.AddForm(op, {});
   return {.verdict = {oracles::Verdict::kWrongCode, oracles::Stage::kPtxas},
-          .patterns = {{{node}, {}, triage::Workaround::kHideResult}}};
+          .signature = {{ops[0]}},
+          .patterns = {{{{ops[0]}}, {}, triage::Workaround::kHideResult}},
+          .toolchains = {{"13.0.88", true}},
+          .fault_sites = {ops.begin(), ops.end()}};
 }
 
 triage::Filing FilingOf(const std::vector<std::string>& ops, size_t length) {
   const triage::Failure failure = WrongCodeIn(std::vector(length, ops[0]));
-  return {failure.test, CauseNeeding(ops), 0,
+  return {triage::IdOf(absl::StrJoin(ops, " ")), CauseNeeding(ops), PrintCase(failure.test), 0,
           triage::FindingDetails{Summarize(failure), failure, failure.test}};
 }
 
 std::string FileBug(triage::BugTracker& tracker, const std::vector<std::string>& ops,
                     size_t length) {
-  return Must(tracker.RecordReduced({}, CauseNeeding(ops), FilingOf(ops, length)))
-      .value_or(triage::Finding{})
-      .id;
+  return Must(tracker.RecordReduced({}, FilingOf(ops, length))).value_or(triage::Finding{}).id;
 }
 
 GroupFacts FactsOf(const triage::Grouping& grouping) {
   GroupFacts facts;
-  for (const auto& [number, group] : grouping.groups())
+  for (const auto& [id, group] : grouping.groups())
     facts.emplace_back(*group.cause, group.hits, group.former_ids);
   return facts;
 }
 
 GroupFacts FactsOf(triage::Store& store) {
-  return FactsOf(triage::GroupEvidence(Must(store.evidence().Read())));
+  std::set<std::string> listed;
+  for (const triage::Finding& finding : Must(store.findings().Read())) listed.insert(finding.id);
+  triage::Grouping grouping(Must(store.evidence().Read()), listed);
+  for (const std::string& id : listed) {
+    if (grouping.Find(id)->id() != id) grouping.KeepApart(id);
+  }
+  return FactsOf(grouping);
 }
 
 void CopyFixture(const std::string& name, const Path& to) {

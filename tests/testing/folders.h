@@ -18,7 +18,8 @@ void PutFile(const Path& path, const std::string& content);
 
 // Wrong code in a kernel that applies each of `ops` in turn.
 triage::Failure WrongCodeIn(const std::vector<std::string>& ops);
-// Of wrong code that needs one of `ops`.
+// Of wrong code that needs one of `ops`. They stand as its fault sites, so that causes which share
+// one are one bug.
 triage::Cause CauseNeeding(const std::vector<std::string>& ops);
 // That cause, with an example of `length` of the first op.
 triage::Filing FilingOf(const std::vector<std::string>& ops, size_t length = 1);

@@ -7,6 +7,7 @@
 #include "support/status_macros.h"
 #include "support/text.h"
 #include "triage/evidence/probe.h"
+#include "triage/evidence/right_forms.h"
 #include "triage/evidence/title.h"
 #include "triage/pattern/neutralise.h"
 
@@ -108,13 +109,34 @@ absl::StatusOr<Explanation> Explain(const Configuration& config, const Failure& 
     workaround.source = routes::EmitModule(std::array{&edited->program}, test.build);
     workaround.change = explanation.workarounds.back();
   }
-  explanation.right_forms = study.passing;
+  ASSIGN_OR_RETURN(explanation.right_forms, FindRightForms(testbed, reduced, study.diagnosis));
   ASSIGN_OR_RETURN(explanation.good,
                    FindGoodBuild(testbed, subject, test.build, reduced.verdict, workaround));
   ASSIGN_OR_RETURN(explanation.targets, TryTargets(config, reduced));
   RETURN_IF_ERROR(
       ExplainMachineCode(testbed, subject, test.build, reduced.verdict, nvdisasm, explanation));
   explanation.title = TitleOf(reduced, study, values.symptom, explanation.first_wrong);
+  return explanation;
+}
+
+absl::StatusOr<Explanation> Explain(const Configuration& config, const FailingSubject& reduced,
+                                    const Study& study, const Path& nvdisasm) {
+  const auto& [subject, build, verdict] = reduced;
+  const Dissection& dissection = study.dissection;
+  Explanation explanation{.title = {},
+                          .pattern = Describe(dissection.signature),
+                          .levels = ToString(study.levels),
+                          .versions = study.versions,
+                          .workarounds = dissection.workarounds};
+  routes::GoodBuild workaround{build};
+  if (!dissection.workarounds.empty())
+    workaround = {build.PtxasPart(), dissection.worked_around, dissection.workarounds[0]};
+  ASSIGN_OR_RETURN(explanation.good,
+                   FindGoodBuild(config.testbed, subject, build, verdict, workaround));
+  ASSIGN_OR_RETURN(explanation.targets, TryTargets(config, reduced));
+  RETURN_IF_ERROR(
+      ExplainMachineCode(config.testbed, subject, build, verdict, nvdisasm, explanation));
+  explanation.title = TitleOf(reduced, study, explanation.first_wrong);
   return explanation;
 }
 

@@ -45,4 +45,8 @@ absl::Status ExplainMachineCode(const oracles::Testbed& testbed, const oracles::
 absl::StatusOr<Explanation> Explain(const Configuration& config, const Failure& reduced,
                                     const Study& study, const Path& nvdisasm);
 
+// For a user's own kernel.
+absl::StatusOr<Explanation> Explain(const Configuration& config, const FailingSubject& reduced,
+                                    const Study& study, const Path& nvdisasm);
+
 }  // namespace warpsmith::triage

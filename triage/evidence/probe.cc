@@ -63,17 +63,16 @@ absl::StatusOr<std::vector<Probed>> ProbeEach(const oracles::Testbed& testbed,
   return results;
 }
 
-std::string FaultSiteOf(const oracles::Testbed& testbed, const Failure& failure) {
+std::string FaultSiteOf(const oracles::Testbed& testbed, const FailingSubject& failure) {
   if (failure.verdict.kind != oracles::Verdict::kCrash) return "";
-  const absl::StatusOr<oracles::Subject> subject = oracles::MakeSubject(failure.test);
-  const ir::Build& build = failure.test.build;
-  return subject.ok() ? testbed.compiler->FaultSite(subject->Source(build), build) : "";
+  return testbed.compiler->FaultSite(failure.subject.Source(failure.build), failure.build);
 }
 
-absl::StatusOr<Levels> FailingLevels(const oracles::Testbed& testbed, const Failure& failure) {
+absl::StatusOr<Levels> FailingLevels(const oracles::Testbed& testbed,
+                                     const FailingSubject& failure) {
   if (IsCostlyToRepeat(failure.verdict)) return Levels{};
-  const ir::Build& own = failure.test.build;
-  ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(failure.test));
+  const ir::Build& own = failure.build;
+  const oracles::Subject& subject = failure.subject;
   const bool front_end = failure.verdict.stage == oracles::Stage::kFrontEnd;
   std::string source = subject.Source(own);
   const bool as_ptx = !front_end && !routes::RouteOf(own).MayWaitForEver(source);

@@ -26,10 +26,11 @@ absl::StatusOr<std::vector<Probed>> ProbeEach(const oracles::Testbed& testbed,
 
 // Of ptxas's levels, or of -G and -O3 for a fault of the front end. Empty for a
 // hang or a fault of the GPU, which cost too much to repeat, and if some level cannot be judged.
-absl::StatusOr<Levels> FailingLevels(const oracles::Testbed& testbed, const Failure& failure);
+absl::StatusOr<Levels> FailingLevels(const oracles::Testbed& testbed,
+                                     const FailingSubject& failure);
 
 // Empty but for a crash whose place can be told.
-std::string FaultSiteOf(const oracles::Testbed& testbed, const Failure& failure);
+std::string FaultSiteOf(const oracles::Testbed& testbed, const FailingSubject& failure);
 
 // A fault costs nothing on the interpreter.
 inline bool IsCostlyToRepeat(const oracles::Verdict& verdict) {

@@ -1,44 +1,52 @@
 #include "triage/evidence/study.h"
 
-#include <algorithm>
-
-#include "absl/time/clock.h"
 #include "support/status_macros.h"
-#include "triage/evidence/generalise.h"
-#include "triage/evidence/probe.h"
 
 namespace warpsmith::triage {
 
 absl::StatusOr<Study> StudyFailure(const oracles::Testbed& testbed,
-                                   std::span<const Configuration> configs, const Failure& reduced,
-                                   const Causes& known) {
-  constexpr absl::Duration kLongestGeneralising = absl::Seconds(20);
+                                   std::span<const Configuration> configs,
+                                   const FailingSubject& reduced, const Path& nvdisasm) {
+  const oracles::Verdict& verdict = reduced.verdict;
   Study study;
-  ASSIGN_OR_RETURN(study.diagnosis, Diagnose(testbed, reduced));
+  ASSIGN_OR_RETURN(study.dissection, Dissect(testbed, reduced, nvdisasm));
   ASSIGN_OR_RETURN(study.levels, FailingLevels(testbed, reduced));
-  // The interpreter always gives the same.
-  const int runs = ShownByOf(reduced.verdict) == ShownBy::kInterpreter ? 1 : kRunsOfAVersion;
-  ASSIGN_OR_RETURN(study.versions, TryVersions(configs, reduced, runs));
-  study.cause = {.verdict = oracles::VerdictClass::Of(reduced.verdict),
-                 .patterns = {study.diagnosis.pattern},
+  // The interpreter always gives the same, and a hang takes long each time.
+  const bool is_repeatable =
+      ShownByOf(verdict) == ShownBy::kInterpreter || verdict.kind == oracles::Verdict::kHang;
+  ASSIGN_OR_RETURN(study.versions,
+                   TryVersions(configs, reduced, is_repeatable ? 1 : kRunsOfAVersion));
+  study.cause = {.verdict = oracles::VerdictClass::Of(verdict),
+                 .signature = study.dissection.signature,
                  .levels = {study.levels},
-                 .message = reduced.verdict.message(),
-                 .shown_by = ShownByOf(reduced.verdict)};
+                 .toolchains = FailsByToolchain(study.versions),
+                 .message = verdict.message(),
+                 .shown_by = ShownByOf(verdict)};
   // Wherever it was studied, it would fault a GPU.
   study.cause.is_costly = IsCostlyToRepeat(study.cause.verdict.verdict());
-  if (study.cause.shown_by == ShownBy::kInterpreter || !reduced.verdict.cause.empty())
-    study.cause.hazard = reduced.verdict.hazard();
-  if (const std::string site = FaultSiteOf(testbed, reduced); !site.empty())
-    study.cause.fault_sites = {site};
-  if (reduced.test.build.level >= ir::Level::kDebug) study.cause.only_at = reduced.test.build.level;
-  study.cause.toolchains = FailsByToolchain(study.versions);
-  if (std::ranges::any_of(known,
-                          [&](const auto& wider) { return IsCoveredBy(study.cause, *wider); }))
-    return study;
-  ASSIGN_OR_RETURN(Generalisation wider, Generalise(testbed, reduced, study.diagnosis, study.levels,
-                                                    absl::Now() + kLongestGeneralising));
-  study.cause.patterns = {std::move(wider.pattern)};
-  study.passing = std::move(wider.passing);
+  if (reduced.build.level >= ir::Level::kDebug) study.cause.only_at = reduced.build.level;
+  std::set<std::string>& sites = study.cause.fault_sites;
+  sites.insert(FaultSiteOf(testbed, reduced));
+  for (const Configuration& config : configs) {
+    const auto tried = study.cause.toolchains.find(config.toolchain.name());
+    if (config.testbed.compiler != testbed.compiler && tried != study.cause.toolchains.end() &&
+        tried->second)
+      sites.insert(FaultSiteOf(config.testbed, reduced));
+  }
+  sites.erase("");
+  return study;
+}
+
+absl::StatusOr<Study> StudyFailure(const oracles::Testbed& testbed,
+                                   std::span<const Configuration> configs, const Failure& reduced,
+                                   const Path& nvdisasm) {
+  ASSIGN_OR_RETURN(const FailingSubject subject, SubjectOf(reduced));
+  ASSIGN_OR_RETURN(Study study, StudyFailure(testbed, configs, subject, nvdisasm));
+  ASSIGN_OR_RETURN(study.diagnosis, Diagnose(testbed, reduced));
+  study.cause.patterns = {study.diagnosis.pattern};
+  // What a front end has made of the program says little of what it needed.
+  if (reduced.verdict.stage == oracles::Stage::kFrontEnd || study.cause.signature.empty())
+    study.cause.signature = SignatureOf(study.diagnosis.pattern);
   return study;
 }
 

@@ -1,4 +1,4 @@
-// The evidence on one reduced failure that grouping goes by.
+// The evidence on one reduced failure that grouping goes by. It depends on no other failure.
 #pragma once
 
 #include <span>
@@ -6,22 +6,27 @@
 #include <vector>
 
 #include "triage/evidence/diagnose.h"
+#include "triage/evidence/dissect.h"
 #include "triage/evidence/versions.h"
 #include "triage/group/cause.h"
 
 namespace warpsmith::triage {
 
 struct Study {
-  Diagnosis diagnosis;
-  Levels levels;  // Those that fail.
+  Levels levels = {};  // Those that fail.
   std::vector<VersionResult> versions = {};
-  std::vector<std::string> passing = {};
-  Cause cause = {};  // With no id or title yet.
+  Dissection dissection = {};
+  Diagnosis diagnosis = {};  // Only of a .ws case.
+  Cause cause = {};          // With no id or title yet.
 };
 
-// `configs` are all the toolchains to try. The pattern is generalised unless one of `known` has it.
+// `configs` are all the toolchains to try. Without nvdisasm, no first wrong instruction is sought.
+absl::StatusOr<Study> StudyFailure(const oracles::Testbed& testbed,
+                                   std::span<const Configuration> configs,
+                                   const FailingSubject& reduced, const Path& nvdisasm);
+// Its cause also has a pattern, by which other programs are searched for the bug.
 absl::StatusOr<Study> StudyFailure(const oracles::Testbed& testbed,
                                    std::span<const Configuration> configs, const Failure& reduced,
-                                   const Causes& known);
+                                   const Path& nvdisasm);
 
 }  // namespace warpsmith::triage

@@ -19,6 +19,9 @@ struct TargetResults {
 
 // Builds the case once for each target, and runs it on the interpreter, never on a GPU. It tries
 // none if the interpreter does not show the failure itself, or if each try would take seconds.
-absl::StatusOr<TargetResults> TryTargets(Configuration config, const Failure& failure);
+absl::StatusOr<TargetResults> TryTargets(const Configuration& config, const Failure& failure);
+// A user's PTX is given another .target, and is otherwise as it was.
+absl::StatusOr<TargetResults> TryTargets(const Configuration& config,
+                                         const FailingSubject& failure);
 
 }  // namespace warpsmith::triage

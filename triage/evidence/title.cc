@@ -8,15 +8,15 @@
 namespace warpsmith::triage {
 namespace {
 
-std::string WhereText(const Failure& reduced, const Levels& levels) {
+std::string WhereText(const oracles::Verdict& verdict, const ir::Build& build,
+                      const Levels& levels) {
   using enum ir::Level;
-  const oracles::Verdict& verdict = reduced.verdict;
   std::string where = verdict.stage == oracles::Stage::kFrontEnd ? "front end" : "ptxas";
   if (!verdict.is_bug() || verdict.kind == oracles::Verdict::kFlaky) where = verdict.name();
   if (levels == Levels{kO0}) return where + " -O0 only";
   if (levels == Levels{kO0, kO1, kO2, kO3}) return where + ", any level";
   if (levels == Levels{kDebug, kO3}) return where;
-  return Cat(where, " ", Name(levels.empty() ? reduced.test.build.level : *levels.begin()));
+  return Cat(where, " ", Name(levels.empty() ? build.level : *levels.begin()));
 }
 
 // Empty if the kernel ends, and only its result is wrong.
@@ -51,9 +51,10 @@ std::string WhatTheCodeShows(const oracles::WrongInstruction& wrong, const Patte
     return MovesAConstant(operand.from);
   };
   // Where the code may take another way, a constant may be right in itself.
-  const bool is_straight = std::ranges::all_of(pattern.nodes, [](const PatternNode& node) {
-    return node.traits.empty() && ir::OpTable::Get().Find(node.label) != nullptr;
-  });
+  const bool is_straight =
+      !pattern.nodes.empty() && std::ranges::all_of(pattern.nodes, [](const PatternNode& node) {
+        return node.traits.empty() && ir::OpTable::Get().Find(node.label) != nullptr;
+      });
   if (is_straight &&
       (MovesAConstant(wrong.sass) ||
        (stores && !Contains(wrong.ptx, "@") &&
@@ -76,9 +77,21 @@ std::string TitleOf(const Failure& reduced, const Study& study, const std::strin
       HowItFails(reduced.verdict), needs_guard ? "goes wrong under its guard" : "",
       first_wrong ? WhatTheCodeShows(*first_wrong, pattern) : "", symptom, "gives a wrong result"};
   const size_t kernels = reduced.test.neighbours.size() + 1;
-  return Cat(WhereText(reduced, study.levels), ": ",
+  return Cat(WhereText(reduced.verdict, reduced.test.build, study.levels), ": ",
              pattern.nodes.empty() ? "any kernel" : Describe(pattern),
              kernels == 1 ? "" : Cat(", in a module of ", kernels, " kernels,"), " ",
+             *std::ranges::find(ways, false, &std::string::empty));
+}
+
+std::string TitleOf(const FailingSubject& reduced, const Study& study,
+                    const std::optional<oracles::WrongInstruction>& first_wrong) {
+  const Signature& signature = study.cause.signature;
+  const std::array<std::string, 4> ways = {
+      HowItFails(reduced.verdict),
+      signature.size() == 1 && signature[0].guard ? "goes wrong under its guard" : "",
+      first_wrong ? WhatTheCodeShows(*first_wrong, {}) : "", "gives a wrong result"};
+  return Cat(WhereText(reduced.verdict, reduced.build, study.levels), ": ",
+             signature.empty() ? "a kernel" : Describe(signature), " ",
              *std::ranges::find(ways, false, &std::string::empty));
 }
 

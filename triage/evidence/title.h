@@ -11,6 +11,9 @@ namespace warpsmith::triage {
 // values tell, if anything.
 std::string TitleOf(const Failure& reduced, const Study& study, const std::string& symptom,
                     const std::optional<oracles::WrongInstruction>& first_wrong);
+// For a user's own kernel.
+std::string TitleOf(const FailingSubject& reduced, const Study& study,
+                    const std::optional<oracles::WrongInstruction>& first_wrong);
 
 // As "reads a register that nothing wrote". Empty if the failure has no hazard.
 std::string HazardText(const oracles::Verdict& verdict);

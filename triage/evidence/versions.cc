@@ -76,19 +76,19 @@ absl::StatusOr<VersionResult> TryVersion(const Configuration& config,
 }
 
 absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Configuration> configs,
-                                                       const Failure& failure, int runs) {
-  ASSIGN_OR_RETURN(oracles::Subject subject, oracles::MakeSubject(failure.test));
+                                                       const FailingSubject& failure, int runs) {
+  oracles::Subject subject = failure.subject;
   // Each ptxas gets the very PTX that failed, as another front end might only step around the bug.
   const oracles::Verdict& verdict = failure.verdict;
-  ir::Build build = failure.test.build;
+  ir::Build build = failure.build;
   absl::StatusOr<ptx::Module> compiled = absl::NotFoundError("");
-  if (build.has_front_end() && verdict.stage != oracles::Stage::kFrontEnd &&
+  if (verdict.stage != oracles::Stage::kFrontEnd &&
       !routes::RouteOf(build).MayWaitForEver(subject.source))
     compiled = ptx::ReadModule(verdict.ptx);
-  if (compiled.ok()) build = build.PtxasPart();
+  if (compiled.ok() && build.has_front_end()) build = build.PtxasPart();
   std::vector<VersionResult> results;
   for (const Configuration& config : configs) {
-    if (!config.toolchain.IsFor(*failure.test.build.language)) continue;
+    if (!config.toolchain.IsFor(*failure.build.language)) continue;
     if (compiled.ok())
       subject.ptx = Retarget(verdict.ptx, *compiled, build.arch, config.toolchain.ptx_version).ptx;
     absl::StatusOr<VersionResult> result = TryVersion(config, subject, build, verdict, runs);

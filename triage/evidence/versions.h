@@ -39,7 +39,7 @@ absl::StatusOr<VersionResult> TryVersion(const Configuration& config,
                                          const oracles::Verdict& like, int runs);
 // Oldest first, and those that are no release of CUDA last.
 absl::StatusOr<std::vector<VersionResult>> TryVersions(std::span<const Configuration> configs,
-                                                       const Failure& failure, int runs);
+                                                       const FailingSubject& failure, int runs);
 // Adds to new results what is known from before. Nothing replaces what hardware showed but
 // hardware, and if the interpreter misses a failure of that, its passes say nothing.
 void KeepEarlierResults(const std::vector<VersionResult>& earlier,

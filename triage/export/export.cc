@@ -69,7 +69,7 @@ std::string FirstWrongSection(const oracles::WrongInstruction& wrong,
 
 std::string ReportOf(const Exhibit& failure, const FindingDetails& details,
                      const routes::Reproducer& reproducer) {
-  const auto& [finding, reduced, original, environment, explanation] = details;
+  const auto& [finding, reduced, original, environment, explanation, kernel] = details;
   const oracles::Verdict& verdict = failure.verdict;
   const bool front_end = verdict.stage == oracles::Stage::kFrontEnd;
   std::string text = Cat("# ", Prose(failure.title), "\n\n");
@@ -77,6 +77,7 @@ std::string ReportOf(const Exhibit& failure, const FindingDetails& details,
     if (!value.empty()) Append(text, "- **", name, ":** ", Prose(value), "\n");
   };
   item("Kind", verdict.name());
+  item("Known to Warpsmith as", finding.known_as);
   item("Stage at fault",
        front_end ? Cat("the front end, from ", reproducer.language, " to PTX") : "ptxas");
   item("Toolchain", environment.toolchain.title());

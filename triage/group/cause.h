@@ -1,4 +1,4 @@
-// One bug, as far as the evidence can tell bugs apart. docs/triage.md gives the rules.
+// One bug, as far as the evidence can tell bugs apart. docs/grouping.md gives the rules.
 #pragma once
 
 #include <map>
@@ -10,7 +10,7 @@
 
 #include "oracles/judge/verdict.h"
 #include "triage/evidence/shown_by.h"
-#include "triage/pattern/pattern.h"
+#include "triage/group/signature.h"
 
 namespace warpsmith::triage {
 
@@ -25,18 +25,18 @@ struct Cause {
   std::string id;
   std::string title = {};  // Of one that was known before.
   oracles::VerdictClass verdict = {};
+  Signature signature = {};  // Of its first case.
   std::vector<Pattern> patterns = {};
   std::set<Levels> levels = {};  // Each set of failing levels that a reduced case had.
   std::map<std::string, bool> toolchains = {};  // Whether each fails.
   std::string message = {};  // What the compiler said, less names and numbers, if it said anything.
   std::string origin = {};   // The campaign or corpus that it is known from. Empty for our own.
+  std::string name =
+      {};  // Of one that was known before: its corpus and file, or its campaign and id.
   std::set<std::string> fault_sites = {};  // Of a crash.
   std::optional<ir::Level> only_at = {};   // As -G, if it needs none of ptxas's four levels.
   bool is_costly = false;                  // Some case of it hangs the compiler or faults the GPU.
   ShownBy shown_by = ShownBy::kCompiler;   // The best that any case of it had.
-  std::optional<oracles::Hazard> hazard = {};  // Only the interpreter can tell.
-
-  bool has_workaround() const;
 
   bool operator==(const Cause&) const = default;
 };
@@ -50,19 +50,15 @@ inline bool IsFinding(oracles::VerdictClass verdict) {
 
 // A fault, or a result that changes between runs, may stem from wrong code in ptxas.
 bool MayShareACause(oracles::VerdictClass verdict, oracles::VerdictClass other);
-// Whether no toolchain fails one and passes the other. What is flaky may pass anywhere.
-bool ToolchainsAgree(const Cause& a, const Cause& b);
-// Whether nothing but their patterns could tell them apart.
-bool EvidenceAgrees(const Cause& a, const Cause& b);
-// Whether `wider` has one of its patterns already, and the evidence agrees.
-bool IsCoveredBy(const Cause& cause, const Cause& wider);
-bool AreOneBug(const Cause& a, const Cause& b);
-// Adds what `variant` has to tell.
-void Absorb(Cause& cause, const Cause& variant);
+// Whether nothing fails in one and passes in the other.
+bool OutcomesAgree(const std::map<std::string, bool>& a, const std::map<std::string, bool>& b);
+// Each says whether that changed the cause.
+bool AddPattern(const Pattern& pattern, Cause& cause);
+bool Absorb(Cause& cause, const Cause& variant);
 
-// Ten hex digits, the same in any campaign that generalises the bug alike. Each `attempt` gives
-// another, for a bug whose id is taken.
-std::string IdOf(const Cause& cause, int attempt = 0);
+// Ten hex digits for the bug of a case, as from its text, its build and its toolchain. No other
+// case gives them, so they never name another bug.
+std::string IdOf(const std::string& all_of_a_case);
 
 std::string PrintCause(const Cause& cause);
 absl::StatusOr<Cause> ParseCause(const std::string& text);

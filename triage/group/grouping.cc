@@ -2,141 +2,174 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_replace.h"
-#include "support/text.h"
-
 namespace warpsmith::triage {
 namespace {
 
-// Alike causes have the same message. Unless that names their bug, they also share the address of a
-// crash, a trait, or a family of ops but for the width of a float.
-std::set<std::string> IndexKeys(const Cause& cause) {
-  std::set<std::string> words = cause.fault_sites;
-  if (!cause.message.empty() && cause.verdict.kind != oracles::Verdict::kCrash) words.emplace("");
-  for (const Pattern& pattern : cause.patterns) {
-    if (pattern.nodes.empty()) words.emplace("");
-    for (const PatternNode& node : pattern.nodes) {
-      words.insert(node.traits.begin(), node.traits.end());
-      for (const auto& [label, needed] : node.forms)
-        words.insert(absl::StrReplaceAll(FamilyOf(label), {{".half", ".float"}}));
-    }
-  }
-  std::set<std::string> keys;
-  for (const std::string& word : words) keys.insert(Cat(word, "\n", cause.message));
-  return keys;
-}
+// Once a rare instruction has failed beside so many others, it is avoided beside any.
+constexpr size_t kChainsOfAWidePattern = 3;
 
 }  // namespace
 
-void CauseIndex::Add(int64_t number, const Cause& cause) {
-  for (const std::string& key : IndexKeys(cause)) by_key_[key].insert(number);
+Grouping::Grouping(std::span<const Evidence> records, const std::set<std::string>& listed) {
+  for (const Evidence& record : records) Note(record);
+  for (auto& [id, member] : members_) member.is_listed = listed.contains(id);
+  for (auto& [id, member] : members_) {
+    if (member.group.empty()) Regroup(member);
+  }
 }
 
-std::set<int64_t> CauseIndex::Candidates(const Cause& cause) const {
-  std::set<int64_t> numbers;
-  for (const std::string& key : IndexKeys(cause)) {
-    if (const auto found = by_key_.find(key); found != by_key_.end())
-      numbers.insert(found->second.begin(), found->second.end());
-  }
-  return numbers;
+Grouping::Member* Grouping::MemberOf(const std::string& id) {
+  const auto alias = aliases_.find(id);
+  const auto found = members_.find(alias == aliases_.end() ? id : alias->second);
+  return found == members_.end() ? nullptr : &found->second;
 }
 
-const BugGroup& Grouping::Add(Evidence& record, const Veto& veto) {
-  const BugGroup* found = record.cause && !record.is_bound ? Like(record.cause) : nullptr;
-  if (found == nullptr) found = Find(record.id);
-  const int64_t number = found != nullptr ? found->number : next_number_++;
-  BugGroup& group = groups_[number];
-  if (found == nullptr) {
-    const std::string id = record.id.empty() && record.cause ? FreeId(*record.cause) : record.id;
-    group = {number, std::make_shared<const Cause>(Cause{id})};
-    numbers_[id] = number;
+void Grouping::AddHits(Member& member, int64_t hits) {
+  member.hits += hits;
+  if (member.group.empty()) return;
+  groups_.at(member.group).hits += hits;
+  changed_.insert(member.group);
+}
+
+bool Grouping::Note(const Evidence& record) {
+  bool changes = MemberOf(record.id) == nullptr;
+  if (changes) members_.emplace(record.id, Member{record.id, members_.size()});
+  Member& member = *MemberOf(record.id);
+  AddHits(member, record.hits);
+  if (Member* audited = MemberOf(record.audit_of)) AddHits(*audited, -1);
+  if (!record.former_id.empty() && MemberOf(record.former_id) == nullptr) {
+    aliases_[record.former_id] = member.id;
+    member.aliases.insert(record.former_id);
+    changes = true;
   }
-  group.hits += record.hits;
-  if (const BugGroup* audited = Find(record.audit_of)) --groups_.at(audited->number).hits;
-  AddFormerId(record.id, group);
-  AddFormerId(record.former_id, group);
-  const bool grew = record.cause && Extend(group, *record.cause);
-  return grew && found != nullptr && !record.is_bound ? JoinGroupsLike(group, record, veto) : group;
+  if (!record.cause || record.cause == member.first) return changes;
+  if (member.first) return Absorb(member.all, *record.cause) || changes;
+  member.first = record.cause;
+  member.all = *record.cause;
+  by_key_[member.profile.emplace(*record.cause).key].push_back(&member);
+  return true;
+}
+
+void Grouping::Add(const Evidence& record) {
+  if (Note(record)) Regroup(*MemberOf(record.id));
+}
+
+void Grouping::SetListed(const std::string& id, bool is_listed) {
+  Member* member = MemberOf(id);
+  if (member != nullptr && std::exchange(member->is_listed, is_listed) != is_listed)
+    Regroup(*member);
+}
+
+void Grouping::KeepApart(const std::string& id) {
+  Member* member = MemberOf(id);
+  if (member != nullptr && !std::exchange(member->is_apart, true)) Regroup(*member);
+}
+
+std::set<std::string> Grouping::TakeChanged() {
+  std::erase_if(changed_, [&](const std::string& id) { return !groups_.contains(id); });
+  return std::exchange(changed_, {});
+}
+
+bool Grouping::Leads(const Member* one, const Member* other) {
+  const auto rank = [](const Member* member) {
+    return std::tuple(member->is_apart, !member->is_listed, member->all.origin.empty(),
+                      member->age);
+  };
+  return rank(one) < rank(other);
+}
+
+void Grouping::Regroup(Member& member) {
+  const Members alike = member.profile ? by_key_.at(member.profile->key) : Members{&member};
+  std::vector<const Profile*> profiles;
+  for (const Member* one : alike) {
+    groups_.erase(one->group);
+    if (one->profile) profiles.push_back(&*one->profile);
+  }
+  if (profiles.empty()) return MakeGroups(alike);
+  for (const std::vector<size_t>& part : Partition(profiles)) {
+    Members bug;
+    for (const size_t number : part) bug.push_back(alike[number]);
+    MakeGroups(std::move(bug));
+  }
+}
+
+void Grouping::MakeGroups(Members bug) {
+  std::ranges::sort(bug, Leads);
+  const auto chain_of = [](const Member* one) {
+    return one->profile ? one->profile->suspect.chain : "";
+  };
+  std::map<std::string, const Member*> heads = {{chain_of(bug[0]), bug[0]}};  // By chain.
+  for (const Member* member : bug) {
+    if (member->is_apart) heads.try_emplace(chain_of(member), member);
+  }
+  std::map<const Member*, Members> entries;
+  for (Member* member : bug) {
+    const auto nearest = heads.find(chain_of(member));
+    const bool follows = nearest != heads.end() && !member->is_listed;
+    Members& entry = entries[member->is_apart ? member : follows ? nearest->second : bug[0]];
+    entry.insert(member->is_apart ? entry.begin() : entry.end(), member);
+  }
+  for (const auto& [head, members] : entries) {
+    BugGroup& group = groups_[head->id];
+    Cause cause = head->all;
+    std::set<std::string> chains;
+    for (Member* member : members) {
+      member->group = head->id;
+      group.hits += member->hits;
+      group.former_ids.insert(member->aliases.begin(), member->aliases.end());
+      if (member->first) group.cases.push_back(member->first);
+      chains.insert(chain_of(member));
+      if (member == head) continue;
+      group.former_ids.insert(member->id);
+      Absorb(cause, member->all);
+    }
+    for (const Member* member : members) {
+      if (chains.size() < kChainsOfAWidePattern || !member->profile) break;
+      const Suspect& suspect = member->profile->suspect;
+      if (suspect.workaround) AddPattern(AnyOf(suspect.family, *suspect.workaround), cause);
+    }
+    cause.id = head->id;
+    group.cause = std::make_shared<const Cause>(std::move(cause));
+    changed_.insert(head->id);
+  }
 }
 
 const BugGroup* Grouping::Find(const std::string& id) const {
-  const auto found = numbers_.find(id);
-  return found == numbers_.end() || id.empty() ? nullptr : &groups_.at(found->second);
+  const auto alias = aliases_.find(id);
+  const auto found = members_.find(alias == aliases_.end() ? id : alias->second);
+  return found == members_.end() ? nullptr : &groups_.at(found->second.group);
 }
 
 const BugGroup* Grouping::Like(const Cause& cause) const {
-  const std::set<int64_t> candidates = index_.Candidates(cause);
-  for (const auto same : {&IsCoveredBy, &AreOneBug}) {
-    for (const int64_t number : candidates) {
-      const auto found = groups_.find(number);
-      if (found != groups_.end() && same(cause, *found->second.cause)) return &found->second;
-    }
+  const Profile own(cause);
+  const auto alike = by_key_.find(own.key);
+  if (alike == by_key_.end()) return nullptr;
+  std::vector<const Profile*> profiles;
+  for (const Member* one : alike->second) {
+    if (one->profile) profiles.push_back(&*one->profile);
+  }
+  profiles.push_back(&own);
+  for (std::vector<size_t>& part : Partition(profiles)) {
+    if (std::erase(part, alike->second.size()) == 0 || part.empty()) continue;
+    const auto member = [&](size_t number) { return alike->second[number]; };
+    return Find(member(std::ranges::min(part, Leads, member))->id);
   }
   return nullptr;
 }
 
-const BugGroup* Grouping::Like(const std::shared_ptr<const Cause>& cause) const {
-  const auto [answer, is_new] = answers_.try_emplace(cause, -1);
-  if (const BugGroup* like = is_new ? Like(*cause) : nullptr) answer->second = like->number;
-  return answer->second < 0 ? nullptr : &groups_.at(answer->second);
-}
-
-std::string Grouping::FreeId(const Cause& cause, const Grouping* other) const {
-  for (int attempt = 0;; ++attempt) {
-    std::string id = IdOf(cause, attempt);
-    if (Find(id) == nullptr && (other == nullptr || other->Find(id) == nullptr)) return id;
-  }
-}
-
-bool Grouping::Extend(BugGroup& group, const Cause& variant) {
-  Cause both = group.is_studied() ? *group.cause : variant;
-  if (group.is_studied()) Absorb(both, variant);
-  both.id = group.id();
-  if (both == *group.cause) return false;
-  index_.Add(group.number, both);
-  answers_.clear();
-  group.cause = std::make_shared<const Cause>(std::move(both));
-  return true;
-}
-
-void Grouping::AddFormerId(const std::string& id, BugGroup& group) {
-  if (!id.empty() && numbers_.emplace(id, group.number).second) group.former_ids.insert(id);
-}
-
-BugGroup& Grouping::JoinGroupsLike(BugGroup& group, Evidence& record, const Veto& veto) {
-  // One that was known before stays, then a finding rather than a flaky result, then the older.
-  const auto rank = [](const BugGroup* one) {
-    return std::tuple(one->cause->origin.empty(), !IsFinding(one->cause->verdict), one->number);
-  };
-  for (const int64_t number : index_.Candidates(*group.cause)) {
-    if (number == group.number || !groups_.contains(number)) continue;
-    BugGroup* kept = &group;
-    BugGroup* gone = &groups_.at(number);
-    if (!AreOneBug(*kept->cause, *gone->cause)) continue;
-    if (rank(gone) < rank(kept)) std::swap(kept, gone);
-    if (!gone->cause->origin.empty()) continue;
-    if (veto && veto(*gone, *kept)) record.spared.insert(gone->id());
-    if (record.spared.contains(gone->id())) continue;
-    Extend(*kept, *gone->cause);
-    kept->hits += gone->hits;
-    gone->former_ids.insert(gone->id());
-    for (const std::string& id : gone->former_ids) numbers_[id] = kept->number;
-    kept->former_ids.merge(gone->former_ids);
-    groups_.erase(groups_.find(gone->number));
-    return JoinGroupsLike(*kept, record, veto);
-  }
-  return group;
-}
-
-Grouping GroupEvidence(std::vector<Evidence> records) {
-  // What is one bug depends on what a group has gathered by then. So the records are taken in the
-  // order of their numbers, which also keeps later evidence from undoing a group or its id.
-  std::ranges::sort(records, [](const Evidence& a, const Evidence& b) {
-    return a.number != b.number ? a.number < b.number : FingerprintOf(a) < FingerprintOf(b);
+std::string Grouping::IdWithSame(const Cause& cause) const {
+  const Profile own(cause);
+  const auto alike = by_key_.find(own.key);
+  if (alike == by_key_.end()) return "";
+  const auto same = std::ranges::find_if(alike->second, [&](const Member* one) {
+    return one->profile && one->profile->IsAlwaysWith(own);
   });
-  Grouping grouping;
-  for (Evidence& record : records) grouping.Add(record);
-  return grouping;
+  return same == alike->second.end() ? "" : (*same)->id;
+}
+
+const Cause* Grouping::CauseOf(const std::string& id) const {
+  const auto found = members_.find(id);
+  return found == members_.end() ? nullptr : found->second.first.get();
 }
 
 }  // namespace warpsmith::triage

@@ -1,74 +1,84 @@
-// Sorts evidence into groups, one for each bug. It reads no store and no clock.
+// Keeps the groups of a growing body of evidence, one for each bug. It reads no store and no clock.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "triage/evidence/evidence.h"
+#include "triage/group/evidence.h"
+#include "triage/group/partition.h"
 
 namespace warpsmith::triage {
 
 struct BugGroup {
-  int64_t number = 0;                       // The older, the lower.
   std::shared_ptr<const Cause> cause = {};  // All that its records tell. Never null.
   int64_t hits = 0;
-  std::set<std::string> former_ids = {};
+  std::set<std::string> former_ids = {};  // All others that lead to it.
+  Causes cases = {};                      // The first cause of each of its ids, its own first.
 
   const std::string& id() const { return cause->id; }
   // A finding of a sweep, or one that was rebuilt from its example alone, has only an id at first.
-  bool is_studied() const { return cause->verdict.kind != oracles::Verdict::kPass; }
-};
-
-// Which causes are worth comparing, so that filing one does not cost a look at all the others.
-class CauseIndex {
- public:
-  // Again whenever the cause of that number grows.
-  void Add(int64_t number, const Cause& cause);
-  // All that it may be covered by or one bug with, and some more.
-  std::set<int64_t> Candidates(const Cause& cause) const;
-
- private:
-  std::map<std::string, std::set<int64_t>> by_key_;
+  bool is_studied() const { return !cases.empty(); }
 };
 
 class Grouping {
  public:
-  using Veto = std::function<bool(const BugGroup& gone, const BugGroup& kept)>;
+  Grouping() = default;
+  // `listed` are the ids that have a finding.
+  explicit Grouping(std::span<const Evidence> records, const std::set<std::string>& listed = {});
+  // It points into itself.
+  Grouping(Grouping&&) = default;
+  Grouping& operator=(Grouping&&) = default;
 
-  // Takes in a record that is later than all so far, and gives its group. Each join that `veto`
-  // forbids is noted in the record, which then has the same effect with no veto.
-  const BugGroup& Add(Evidence& record, const Veto& veto = nullptr);
+  void Add(const Evidence& record);
+  // A group goes by the id that has a finding, or else by a known bug's, or else by the oldest.
+  void SetListed(const std::string& id, bool is_listed);
+  // Gives the id a group of its own, along with the cases that are most like its own.
+  void KeepApart(const std::string& id);
+  // The ids of the groups that may have changed since the last call.
+  std::set<std::string> TakeChanged();
 
-  // By their numbers.
-  const std::map<int64_t, BugGroup>& groups() const { return groups_; }
+  const std::map<std::string, BugGroup>& groups() const { return groups_; }
   // By its id or a former one. Null if there is none, as for the next.
   const BugGroup* Find(const std::string& id) const;
-  // One that has its very pattern comes before one that has a variant, and then the older.
+  // The one that a record with this cause would be in.
   const BugGroup* Like(const Cause& cause) const;
-  // The same, and quick when it is asked again, as it is for the many records that share a cause.
-  const BugGroup* Like(const std::shared_ptr<const Cause>& cause) const;
-  // An id for it that leads to no group, here or in `other`.
-  std::string FreeId(const Cause& cause, const Grouping* other = nullptr) const;
+  // An id whose evidence is the same as this, or nothing.
+  std::string IdWithSame(const Cause& cause) const;
+  // The first cause that was recorded with that very id. Null if there is none.
+  const Cause* CauseOf(const std::string& id) const;
 
  private:
-  // Says whether that changed the group's cause.
-  bool Extend(BugGroup& group, const Cause& variant);
-  void AddFormerId(const std::string& id, BugGroup& group);
-  // A variant may show that two groups are one bug. Gives the one that `group` is then part of.
-  BugGroup& JoinGroupsLike(BugGroup& group, Evidence& record, const Veto& veto);
+  // The records of one id.
+  struct Member {
+    std::string id;
+    size_t age = 0;
+    std::shared_ptr<const Cause> first = {};
+    std::optional<Profile> profile = {};  // Of `first`.
+    Cause all = {};
+    int64_t hits = 0;
+    std::set<std::string> aliases = {};
+    bool is_listed = false;
+    bool is_apart = false;
+    std::string group = {};
+  };
+  using Members = std::vector<Member*>;
 
-  std::map<int64_t, BugGroup> groups_;
-  std::map<std::string, int64_t> numbers_;  // By id.
-  CauseIndex index_;
-  // What Like has answered since a group's cause last changed: a number, or -1 for none.
-  mutable std::map<std::weak_ptr<const Cause>, int64_t, std::owner_less<>> answers_;
-  int64_t next_number_ = 0;
+  static bool Leads(const Member* one, const Member* other);
+  Member* MemberOf(const std::string& id);
+  // Says whether its groups must be made anew.
+  bool Note(const Evidence& record);
+  void AddHits(Member& member, int64_t hits);
+  void Regroup(Member& member);
+  void MakeGroups(Members bug);
+
+  std::map<std::string, Member> members_;
+  std::map<std::string, std::string> aliases_;  // To the ids of members.
+  std::map<std::string, Members> by_key_;       // Only those with one key are ever compared.
+  std::map<std::string, BugGroup> groups_;
+  std::set<std::string> changed_;
 };
-
-// The groups depend on the records alone, in whatever order they are given.
-Grouping GroupEvidence(std::vector<Evidence> records);
 
 }  // namespace warpsmith::triage

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/ops/op_table.h"
 #include "ir/program/edit.h"
 #include "ir/program/verify.h"
 #include "support/random.h"
@@ -46,18 +47,25 @@ ir::Case Without(ir::Case test, const std::set<int>& statements) {
 }
 
 // A failure's known pattern, and the cases that can prove it to be the cause.
-struct Suspect {
+struct Candidate {
   const Cause* cause;
   size_t edits;
   std::optional<ir::Case> neutralised;
   std::optional<ir::Case> control;
 };
 
-// A kernel that only has to compile need not keep its results, so statements may simply go.
-std::set<int> LiveMatches(const Cause& cause, const Flow& flow) {
+bool IsWholeOp(const Pattern& pattern) {
+  return pattern.nodes.size() == 1 && pattern.nodes[0].traits.empty() &&
+         ir::OpTable::Get().Find(pattern.nodes[0].label) != nullptr;
+}
+
+// Of the patterns that no edit works around, so that their statements have to go. That also changes
+// the values of a kernel that runs, so it proves something only of an op that is wrong by itself.
+std::set<int> LiveMatches(const Cause& cause, const Flow& flow, bool only_whole_ops) {
   std::set<int> matches;
   for (const Pattern& pattern : cause.patterns) {
-    if (!pattern.workaround) matches.merge(MatchesOf(pattern, flow));
+    if (!pattern.workaround && (!only_whole_ops || IsWholeOp(pattern)))
+      matches.merge(MatchesOf(pattern, flow));
   }
   return matches;
 }
@@ -68,7 +76,7 @@ std::set<int> StatementsElsewhere(const std::set<int>& statements, const Cause& 
   for (int i = static_cast<int>(flow.size()); i-- > 0 && chosen.size() < statements.size();) {
     const auto has_it = [&](const Pattern& pattern) {
       return std::ranges::any_of(pattern.nodes, [&](const PatternNode& node) {
-        return node.forms.contains(flow[i].label);
+        return FamilyOf(node.label) == flow[i].family;
       });
     };
     if (flow[i].statement->op() != nullptr && std::ranges::none_of(cause.patterns, has_it))
@@ -94,7 +102,8 @@ absl::StatusOr<Causes> PossibleCauses(const oracles::Testbed& testbed, const Fai
 
 // Its levels and toolchains. One edit may hide two bugs, which then differ only in those.
 absl::StatusOr<Cause> GatherEvidence(const oracles::Testbed& testbed,
-                                     std::span<const Configuration> configs, Failure failure) {
+                                     std::span<const Configuration> configs,
+                                     FailingSubject failure) {
   ASSIGN_OR_RETURN(const Levels levels, FailingLevels(testbed, failure));
   Cause evidence{.levels = {levels}};
   std::vector<Configuration> others;
@@ -106,12 +115,11 @@ absl::StatusOr<Cause> GatherEvidence(const oracles::Testbed& testbed,
     }
   }
   if (others.empty() || IsCostlyToRepeat(failure.verdict)) return evidence;
-  const ir::Case& test = failure.test;
-  if (test.build.has_front_end() && !routes::RouteOf(test.build).traits.has_own_ptxas &&
+  const ir::Build& build = failure.build;
+  if (build.has_front_end() && !routes::RouteOf(build).traits.has_own_ptxas &&
       failure.verdict.stage != oracles::Stage::kFrontEnd) {
     ASSIGN_OR_RETURN(runtime::Compiled compiled,
-                     testbed.compiler->CompileSource(
-                         routes::EmitModule(std::array{&test.program}, test.build), test.build));
+                     testbed.compiler->CompileSource(failure.subject.source, build));
     failure.verdict.ptx = std::move(compiled.output);
   }
   ASSIGN_OR_RETURN(const std::vector<VersionResult> tried, TryVersions(others, failure, 1));
@@ -127,9 +135,9 @@ bool BearsOn(const Cause& cause, const ir::Build& build) {
 std::set<int> StatementsToDrop(const Cause& cause, const Pattern& pattern, const ir::Build& build,
                                const Flow& flow) {
   if (!cause.only_at) {
-    // That would turn an op off.
-    const bool is_whole_op = pattern.nodes.size() == 1 && pattern.nodes[0].traits.empty();
-    return is_whole_op ? std::set<int>{} : MatchesOf(pattern, flow);
+    // No kernel can do without its loads and stores.
+    const bool is_plain = pattern.nodes.size() == 1 && pattern.nodes[0].traits.empty();
+    return is_plain && !IsWholeOp(pattern) ? std::set<int>{} : MatchesOf(pattern, flow);
   }
   if (cause.only_at != build.level) return {};
   // The other levels still test it all, so this one may go without the copies that it trips on.
@@ -157,49 +165,58 @@ absl::StatusOr<Attribution> Attribute(const oracles::Testbed& testbed,
                                       const Failure& failure, const Causes& causes) {
   const ir::Case& test = failure.test;
   if (!test.neighbours.empty()) return Attribution{};
-  const std::string site = FaultSiteOf(testbed, failure);
+  std::string site;
+  if (failure.verdict.kind == oracles::Verdict::kCrash) {
+    ASSIGN_OR_RETURN(const FailingSubject crashing, SubjectOf(failure));
+    site = FaultSiteOf(testbed, crashing);
+  }
   for (const auto& cause : causes) {
     if (cause->fault_sites.contains(site)) return Attribution{cause->id};
   }
   ASSIGN_OR_RETURN(const Causes possible, PossibleCauses(testbed, failure, causes));
   const Flow flow = FlowOf(test.program);
-  std::vector<Suspect> suspects;
-  std::set<Site> all_sites;
+  std::vector<Candidate> candidates;
   std::set<int> all_dropped;
   for (const auto& cause : possible) {
     std::set<Site> sites = SitesOf(*cause, flow);
     std::set<int> dropped =
-        failure.verdict.built || !site.empty() ? std::set<int>{} : LiveMatches(*cause, flow);
+        site.empty() ? LiveMatches(*cause, flow, failure.verdict.built) : std::set<int>{};
     if (!sites.empty()) {
-      suspects.push_back({cause.get(), sites.size(), Neutralised(test, sites),
-                          Neutralised(test, SitesElsewhere(sites, flow))});
-      all_sites.merge(sites);
+      candidates.push_back({cause.get(), sites.size(), Neutralised(test, sites),
+                            Neutralised(test, SitesElsewhere(sites, flow))});
+
     } else if (!dropped.empty()) {
-      suspects.push_back({cause.get(), dropped.size(), Without(test, dropped),
-                          Without(test, StatementsElsewhere(dropped, *cause, flow))});
+      candidates.push_back({cause.get(), dropped.size(), Without(test, dropped),
+                            Without(test, StatementsElsewhere(dropped, *cause, flow))});
       all_dropped.merge(dropped);
     }
   }
-  if (suspects.empty()) return Attribution{};
+  if (candidates.empty()) return Attribution{};
   // The fewer edits make it pass, the less likely that is chance.
-  std::ranges::sort(suspects, {},
-                    [](const Suspect& one) { return std::pair(one.edits, one.cause->id); });
+  std::ranges::sort(candidates, {},
+                    [](const Candidate& one) { return std::pair(one.edits, one.cause->id); });
 
-  std::vector<std::optional<ir::Case>> cases = {all_sites.empty() ? Without(test, all_dropped)
-                                                                  : Neutralised(test, all_sites)};
-  for (const Suspect& one : suspects) cases.insert(cases.end(), {one.neutralised, one.control});
+  // Statements keep their numbers only until some go, so the sites are sought again.
+  const ir::Case shorter = Without(test, all_dropped);
+  const Flow shorter_flow = FlowOf(shorter.program);
+  std::set<Site> all_sites;
+  for (const Candidate& one : candidates) all_sites.merge(SitesOf(*one.cause, shorter_flow));
+  std::vector<std::optional<ir::Case>> cases = {Neutralised(shorter, all_sites)};
+  for (const Candidate& one : candidates) cases.insert(cases.end(), {one.neutralised, one.control});
   ASSIGN_OR_RETURN(const std::vector<Probed> results,
                    ProbeEach(testbed, cases, test.build, failure.verdict));
   if (results[0] == Probed::kFails) return Attribution{.cleared = std::move(cases[0])};
   std::optional<Cause> evidence;
-  for (size_t i = 0; i < suspects.size(); ++i) {
+  for (size_t i = 0; i < candidates.size(); ++i) {
     if (results[(2 * i) + 1] != Probed::kPasses || results[(2 * i) + 2] != Probed::kFails) continue;
     if (!evidence) {
-      ASSIGN_OR_RETURN(evidence, GatherEvidence(testbed, configs, failure));
+      ASSIGN_OR_RETURN(FailingSubject subject, SubjectOf(failure));
+      ASSIGN_OR_RETURN(evidence, GatherEvidence(testbed, configs, std::move(subject)));
     }
-    const Cause& cause = *suspects[i].cause;
+    const Cause& cause = *candidates[i].cause;
     if (evidence && std::ranges::includes(cause.levels, evidence->levels) &&
-        ToolchainsAgree(cause, *evidence))
+        (cause.verdict.kind == oracles::Verdict::kFlaky ||
+         OutcomesAgree(cause.toolchains, evidence->toolchains)))
       return Attribution{cause.id};
   }
   return Attribution{};
@@ -208,7 +225,8 @@ absl::StatusOr<Attribution> Attribute(const oracles::Testbed& testbed,
 bool HasPattern(const ir::Program& program, const Causes& causes, bool with_workaround) {
   const Flow flow = FlowOf(program);
   return std::ranges::any_of(causes, [&](const auto& cause) {
-    return with_workaround ? !SitesOf(*cause, flow).empty() : !LiveMatches(*cause, flow).empty();
+    return with_workaround ? !SitesOf(*cause, flow).empty()
+                           : !LiveMatches(*cause, flow, false).empty();
   });
 }
 

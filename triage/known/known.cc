@@ -19,6 +19,11 @@ struct Example {
   const CorpusEntry* entry = nullptr;
 };
 
+std::string NameIn(const Path& folder, const std::string& name) {
+  std::error_code ignored;
+  return std::filesystem::weakly_canonical(folder / name, ignored).parent_path().filename() / name;
+}
+
 // Its own, and then those that its entry says this toolchain fails on.
 std::vector<ir::Arch> TargetsToTry(const Example& example, const ir::Arch& own,
                                    const runtime::Toolchain& toolchain) {
@@ -34,7 +39,7 @@ std::vector<ir::Arch> TargetsToTry(const Example& example, const ir::Arch& own,
   return targets;
 }
 
-// With the first of `configs` that fails it. It has no patterns if none does.
+// With the first of `configs` that fails it. Its verdict is a pass if none does.
 absl::StatusOr<Cause> StudyExample(const Example& example, std::span<const Configuration> configs) {
   ASSIGN_OR_RETURN(const std::string text, ReadFile(example.file));
   absl::StatusOr<ir::Case> test = routes::ParseCase(text);
@@ -46,21 +51,25 @@ absl::StatusOr<Cause> StudyExample(const Example& example, std::span<const Confi
       if (!routes::Supports(config.toolchain, test->build).ok() || !Verify(*test).ok()) continue;
       ASSIGN_OR_RETURN(const oracles::Verdict verdict, ExamineCase(config.testbed, *test));
       if (!verdict.is_bug()) continue;
-      ASSIGN_OR_RETURN(Study study, StudyFailure(config.testbed, configs, {*test, verdict}, {}));
+      ASSIGN_OR_RETURN(Study study,
+                       StudyFailure(config.testbed, configs, Failure{*test, verdict}, {}));
       return std::move(study.cause);
     }
   }
   return Cause{};
 }
 
-// One for each. It has no patterns if the example no longer fails.
+// One for each. Its verdict is a pass if the example no longer fails.
 absl::StatusOr<std::vector<Cause>> StudyAll(const std::vector<Example>& examples,
                                             std::span<const Configuration> configs, int jobs) {
   std::vector<Cause> causes(examples.size());
   RETURN_IF_ERROR(ParallelFor(examples.size(), jobs, [&](size_t i) -> absl::Status {
     ASSIGN_OR_RETURN(causes[i], StudyExample(examples[i], configs));
-    causes[i].id = examples[i].id.empty() ? IdOf(causes[i]) : examples[i].id;
+    causes[i].id =
+        examples[i].id.empty() ? IdOf(ReadFile(examples[i].file).value_or("")) : examples[i].id;
     causes[i].title = examples[i].title;
+    causes[i].name =
+        examples[i].entry != nullptr ? examples[i].file.filename().string() : causes[i].id;
     return absl::OkStatus();
   }));
   return causes;
@@ -70,7 +79,7 @@ absl::StatusOr<std::vector<Example>> FindingsWithNoCause(Store& store, const Gro
   ASSIGN_OR_RETURN(const std::vector<Finding> findings, store.findings().Read());
   std::vector<Example> examples;
   for (const Finding& finding : findings) {
-    if (const BugGroup* group = grouping.Find(finding.id); group == nullptr || !group->is_studied())
+    if (grouping.CauseOf(finding.id) == nullptr)
       examples.push_back({finding.id, finding.title, store.folder() / finding.folder / "case.ws"});
   }
   return examples;
@@ -79,14 +88,26 @@ absl::StatusOr<std::vector<Example>> FindingsWithNoCause(Store& store, const Gro
 absl::StatusOr<std::vector<Cause>> ReadCampaign(const Path& folder,
                                                 std::span<const Configuration> configs, int jobs) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(folder, Store::kSnapshot));
-  ASSIGN_OR_RETURN(std::vector<Evidence> records, store->evidence().Read());
-  const Grouping grouping = GroupEvidence(std::move(records));
+  ASSIGN_OR_RETURN(const std::vector<Evidence> records, store->evidence().Read());
+  ASSIGN_OR_RETURN(const auto former_ids, store->findings().ReadFormerIds());
+  const Grouping grouping(records);
   ASSIGN_OR_RETURN(const std::vector<Example> bare, FindingsWithNoCause(*store, grouping));
   ASSIGN_OR_RETURN(std::vector<Cause> causes, StudyAll(bare, configs, jobs));
-  for (const auto& [number, group] : grouping.groups()) causes.push_back(*group.cause);
+  // One for each id, with all its patterns. Those that lead a group come first, and so do again.
+  std::map<std::string, size_t> places;
+  for (const Evidence& record : records) {
+    if (!record.cause) continue;
+    const auto [place, is_first] = places.emplace(record.id, causes.size());
+    if (is_first) causes.emplace_back(*record.cause).id = record.id;
+    Absorb(causes[place->second], *record.cause);
+  }
+  std::ranges::sort(
+      causes, {}, [&](const Cause& one) { return std::pair(former_ids.contains(one.id), one.id); });
   std::vector<Cause> unfixed;
   for (Cause& cause : causes) {
-    ASSIGN_OR_RETURN(const std::optional<Finding> finding, store->findings().Get(cause.id));
+    const std::string& id = former_ids.contains(cause.id) ? former_ids.at(cause.id) : cause.id;
+    ASSIGN_OR_RETURN(const std::optional<Finding> finding, store->findings().Get(id));
+    if (cause.origin.empty()) cause.name = id;
     if (finding) cause.title = finding->title;
     if (finding ? finding->state != FindingState::kFixed : !cause.origin.empty())
       unfixed.push_back(std::move(cause));
@@ -112,13 +133,45 @@ absl::StatusOr<std::vector<Cause>> ReadKnown(const Path& folder,
   absl::StatusOr<std::vector<Cause>> causes =
       (IsCampaignFolder(folder) ? ReadCampaign : ReadCorpus)(folder, configs, jobs);
   RETURN_IF_ERROR(WithContext(causes.status(), "--known takes a campaign's folder or a corpus"));
-  std::erase_if(*causes, [](const Cause& cause) {
-    return cause.patterns.empty() || !cause.verdict.is_bug();
-  });
+  std::erase_if(*causes, [](const Cause& cause) { return !cause.verdict.is_bug(); });
   for (Cause& cause : *causes) {
-    if (cause.origin.empty()) cause.origin = folder.string();
+    if (!cause.origin.empty()) continue;
+    cause.origin = folder.string();
+    cause.name = NameIn(folder, cause.name);
   }
   return causes;
+}
+
+std::vector<Cause> ReadNames(const Path& corpus, std::span<const Configuration> configs) {
+  std::vector<Cause> causes;
+  for (const CorpusEntry& entry : ReadEntries(corpus).value_or(std::vector<CorpusEntry>{})) {
+    // A refusal is told by its message alone.
+    if (entry.needs.empty() &&
+        (entry.messages.empty() || entry.verdict.kind == oracles::Verdict::kCrash))
+      continue;
+    Cause cause{.verdict = entry.verdict,
+                .signature = ParseSignature(entry.needs).value_or(Signature{}),
+                .levels = {ParseLevels(entry.levels).value_or(Levels{})},
+                .message = entry.messages.empty() ? "" : entry.messages[0],
+                .name = NameIn(corpus, entry.file.filename()),
+                .fault_sites = {entry.fault_sites.begin(), entry.fault_sites.end()}};
+    const Venue own{OwnTargetOf(entry).value_or(ir::Arch{}).name()};
+    for (const Configuration& config : configs) {
+      if (const Expectation expected = ExpectationOf(entry, config.toolchain, own);
+          expected.is_listed)
+        cause.toolchains[config.toolchain.name()] = expected.may_fail();
+    }
+    causes.push_back(std::move(cause));
+  }
+  return causes;
+}
+
+void NoteCause(const Cause& cause, CorpusEntry& entry) {
+  entry.needs = ToString(cause.signature);
+  entry.levels = cause.levels.empty() || entry.needs.empty() ? "" : ToString(*cause.levels.begin());
+  entry.fault_sites.clear();
+  if (!entry.needs.empty())
+    entry.fault_sites.assign(cause.fault_sites.begin(), cause.fault_sites.end());
 }
 
 absl::Status StudyFindingsWithNoCause(Store& store, std::span<const Configuration> configs,
@@ -128,11 +181,9 @@ absl::Status StudyFindingsWithNoCause(Store& store, std::span<const Configuratio
   ASSIGN_OR_RETURN(const std::vector<Example> bare, FindingsWithNoCause(store, tracker.grouping()));
   ASSIGN_OR_RETURN(const std::vector<Cause> causes, StudyAll(bare, configs, jobs));
   for (const Cause& cause : causes) {
-    if (cause.patterns.empty()) continue;
-    RETURN_IF_ERROR(tracker.Record({.id = cause.id,
-                                    .cause = std::make_shared<const Cause>(cause),
-                                    .hits = 0,
-                                    .is_bound = true}));
+    if (!cause.verdict.is_bug()) continue;
+    RETURN_IF_ERROR(
+        tracker.Record({.id = cause.id, .cause = std::make_shared<const Cause>(cause), .hits = 0}));
   }
   return absl::OkStatus();
 }

@@ -47,6 +47,9 @@ class Lifter {
   absl::StatusOr<std::optional<ir::Case>> InOtherForms(const Study& study) {
     const Pattern& pattern = study.cause.patterns[0];
     if (!pattern.workaround) return std::nullopt;
+    for (const ir::Op& op : ir::OpTable::Get().all()) {
+      if (op.generated && HasPlainSpelling(op)) plain_ops_[FamilyOf(op.name)].push_back(&op);
+    }
     const ir::Case base = WithMoreThreads(reduced_.test, random_);
     for (int i = 0; i < kVariants; ++i)
       Add(Variant(base, pattern, study.diagnosis.statements),
@@ -72,16 +75,15 @@ class Lifter {
       if (op == nullptr) continue;
       const PatternNode& node = pattern.nodes[i];
       std::vector<const ir::Op*> plain;
-      for (const auto& [label, needed] : node.forms) {
-        const ir::Op* other = ir::OpTable::Get().Find(label);
-        if (other != nullptr && HasPlainSpelling(*other)) plain.push_back(other);
+      for (const ir::Op* other : plain_ops_[FamilyOf(node.label)]) {
+        if (other->BuildsWith(build_)) plain.push_back(other);
       }
       if (!plain.empty() && (!HasPlainSpelling(*op) || random_.Below(3) != 0))
         op = random_.Pick(plain);
       const Constants needed = random_.Below(2) == 0 ? node.needed : Constants{};
-      if (std::optional<Substituted> changed = Substitute(
+      if (std::optional<ir::Case> changed = Substitute(
               test, {statements[i], op, needed, false, i + 1 == statements.size()}, random_))
-        test = std::move(changed->test);
+        test = *std::move(changed);
     }
     return test;
   }
@@ -127,6 +129,7 @@ class Lifter {
   Random random_{1};
   std::vector<std::optional<ir::Case>> cases_;  // Those yet to be tried.
   std::set<std::string> sources_;
+  std::map<std::string, std::vector<const ir::Op*>> plain_ops_;  // By family.
 };
 
 }  // namespace
@@ -144,6 +147,20 @@ absl::StatusOr<std::optional<ir::Case>> LiftToCpp(const Configuration& config,
                    lifter.AsItIs(is_thorough ? kMixedSpellings : 0));
   if (lifted || !is_thorough) return lifted;
   return lifter.InOtherForms(*study);
+}
+
+absl::StatusOr<std::optional<ir::Case>> ReduceToCpp(const Configuration& config,
+                                                    const Failure& in_cuda, const Study& study) {
+  const Pattern& pattern = study.diagnosis.pattern;
+  if (IsCostlyToRepeat(in_cuda.verdict)) return std::nullopt;
+  // Without the pattern it would be another bug.
+  const auto lacks_it = [&](const ir::Program& program) {
+    return MatchesOf(pattern, FlowOf(program)).empty();
+  };
+  if (lacks_it(in_cuda.test.program)) return std::nullopt;
+  ASSIGN_OR_RETURN(const Failure small,
+                   Reduce(config.testbed, in_cuda, absl::Now() + kLongestShrinking, lacks_it));
+  return LiftToCpp(config, small);
 }
 
 }  // namespace warpsmith::triage

@@ -14,4 +14,8 @@ absl::StatusOr<std::optional<ir::Case>> LiftToCpp(const Configuration& config,
                                                   const Failure& reduced,
                                                   const Study* study = nullptr);
 
+// The same for the case on the cuda route that the studied one came from, which may be large.
+absl::StatusOr<std::optional<ir::Case>> ReduceToCpp(const Configuration& config,
+                                                    const Failure& in_cuda, const Study& study);
+
 }  // namespace warpsmith::triage

@@ -10,6 +10,8 @@
 #include "ir/program/edit.h"
 #include "ir/ws/ws_format.h"
 #include "support/text.h"
+#include "triage/pattern/family.h"
+#include "triage/pattern/ptx_names.h"
 
 namespace warpsmith::triage {
 namespace {
@@ -73,7 +75,8 @@ class FlowBuilder {
   void AddNodes(const ir::Block& block, std::vector<std::string>& context) {
     for (const ir::Statement& statement : block) {
       numbers_[&statement] = static_cast<int>(flow_.size());
-      flow_.push_back({&statement, LabelOf(program_, statement), TraitsOf(program_, statement)});
+      const std::string label = LabelOf(program_, statement);
+      flow_.push_back({&statement, label, FamilyOf(label), TraitsOf(program_, statement)});
       flow_.back().is_copy = IsPlainCopy(statement);
       flow_.back().traits.insert(context.begin(), context.end());
       const bool repeats = statement.repeats() != nullptr;
@@ -241,6 +244,24 @@ std::string FamilyOf(const std::string& label) {
                ClassOf(op->result, false), ".", ClassOf(op->type, false));
   return Cat(op->mnemonic, op->Has(ir::Flag::kSat) ? ".sat" : "",
              op->Has(ir::Flag::kHi) ? ".hi" : "", ".", ClassOf(op->type, true));
+}
+
+bool HasPtxFamily(const FlowNode& node, const std::string& family) {
+  // Every kernel of a campaign is searched, so the opcodes are read only once.
+  using Families = absl::flat_hash_map<const ir::Op*, absl::flat_hash_set<std::string>>;
+  static const Families kFamilies = [] {
+    Families all;
+    for (const ir::Op& op : ir::OpTable::Get().all()) {
+      for (const std::string& opcode : OpcodesOf(op.name)) {
+        const Family one = FamilyOfOpcode(opcode);
+        all[&op].insert(one.name);
+        if (one.saturates) all[&op].emplace(kSaturation);
+      }
+    }
+    return all;
+  }();
+  const auto found = kFamilies.find(node.statement->op());
+  return found != kFamilies.end() && found->second.contains(family);
 }
 
 }  // namespace warpsmith::triage

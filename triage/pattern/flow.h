@@ -25,7 +25,8 @@ ConstantKind KindOfConstant(uint64_t bits, int width);
 
 struct FlowNode {
   const ir::Statement* statement = nullptr;
-  std::string label;             // An op's name, or as store.b16.
+  std::string label;  // An op's name, or as store.b16.
+  std::string family;
   std::set<std::string> traits;  // As "guard", "in loop" or "cluster".
   Constants constants = {};
   bool is_copy = false;     // Of a variable.
@@ -43,7 +44,7 @@ std::string LabelOf(const ir::Program& program, const ir::Statement& statement);
 // What variants in type or modifier have in common, as "cvt.int.half".
 std::string FamilyOf(const std::string& label);
 
-// Whether a trait says where a statement stands, and not what it does.
-inline bool IsContext(const std::string& trait) { return trait.starts_with("in "); }
+// Whether it is an op with an instruction of that family of PTX.
+bool HasPtxFamily(const FlowNode& node, const std::string& family);
 
 }  // namespace warpsmith::triage

@@ -25,20 +25,19 @@ struct PatternNode {
   std::string label;  // As in the reduced case, with the constants that it needs.
   Constants needed = {};
   std::set<std::string> traits = {};
-  // All that fail here, the above among them.
-  std::multimap<std::string, Constants> forms = {{label, needed}};
-  bool generic = false;  // So many families fail here that the statement says little of the cause.
 
-  void AddForm(const std::string& other, const Constants& constants);
   bool operator==(const PatternNode&) const = default;
 };
 
+// A node matches any statement of its label's family.
 struct Pattern {
   std::vector<PatternNode> nodes;
   std::set<std::pair<int, int>> edges;  // From producer to consumer.
   // With none, no edit was found, and the nodes are all that the reduced case does.
   std::optional<Workaround> workaround = {};
   int edited_node = 0;
+  // If it is given, the one node matches any op with an instruction of this family of PTX.
+  std::string any_of = {};
 
   bool operator==(const Pattern&) const = default;
 };
@@ -56,25 +55,10 @@ std::set<int> MatchesOf(const Pattern& pattern, const Flow& flow);
 // The edits that would leave no match. None for a pattern with no workaround.
 std::set<Site> SitesOf(const Pattern& pattern, const Flow& flow);
 
-// Whether `wider` has every match that `pattern` has.
-bool Covers(const Pattern& wider, const Pattern& pattern);
-// Whether both are worked around by an edit of the same op.
-bool HaveWorkaroundsAtOneOp(const Pattern& a, const Pattern& b);
-// Whether it may show only when threads happen to meet, so that a level can pass by luck.
-bool MayBeARace(const Pattern& pattern);
-// Whether they are variants of each other, so that no workaround would separate them.
-bool AreVariants(const Pattern& a, const Pattern& b);
+// Whether they have the same matches.
+bool MatchAlike(const Pattern& a, const Pattern& b);
+Pattern AnyOf(const std::string& ptx_family, Workaround workaround);
 
-// Lets `pattern` match the forms of `variant`, if their examples have the same shape and families.
-// Says whether they do.
-bool Widen(Pattern& pattern, const Pattern& variant);
-
-// The pair of ops that most of the longer patterns have, if there is one. A bug that shows among
-// ever other ops is attributed and avoided by it.
-std::optional<Pattern> CoreOf(const std::vector<Pattern>& patterns);
-
-// The same for patterns that differ only in their examples.
-std::string KeyOf(const Pattern& pattern);
 // As "neg.s16 then cvt.s32.s16".
 std::string Describe(const Pattern& pattern);
 

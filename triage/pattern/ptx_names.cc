@@ -15,9 +15,8 @@ std::string MoveName(int from_bits, int to_bits) {
              to_bits < from_bits ? " to parts" : " of parts");
 }
 
-std::string NameOfOp(const ir::Op& op) {
-  constexpr size_t kMostNamed = 3;
-  if (op.is_one_instruction()) return op.name;
+std::vector<std::string> OpcodesOfOp(const ir::Op& op) {
+  if (op.is_one_instruction()) return {op.name};
   std::vector<std::string> opcodes;
   for (const std::string& step : Split(op.ptx, ';')) {
     const std::vector<std::string> words =
@@ -29,6 +28,12 @@ std::string NameOfOp(const ir::Op& op) {
         std::ranges::count(opcodes, *opcode) == 0)
       opcodes.push_back(*opcode);
   }
+  return opcodes;
+}
+
+std::string NameOfOp(const ir::Op& op) {
+  constexpr size_t kMostNamed = 3;
+  std::vector<std::string> opcodes = OpcodesOfOp(op);
   if (opcodes.empty())
     return Bits(op.operands[0]) == Bits(op.result)
                ? Cat("mov.b", Bits(op.result))
@@ -65,6 +70,13 @@ std::string PtxNameOf(const std::string& label) {
     if (parts[0] == ours) return Cat(theirs, label.substr(ours.size()));
   }
   return label;
+}
+
+std::vector<std::string> OpcodesOf(const std::string& label) {
+  if (const ir::Op* op = ir::OpTable::Get().Find(label.substr(label.find(' ') + 1))) {
+    if (std::vector<std::string> opcodes = OpcodesOfOp(*op); !opcodes.empty()) return opcodes;
+  }
+  return {label == "loop" ? "bra" : Split(PtxNameOf(label), ' ')[0]};
 }
 
 }  // namespace warpsmith::triage

@@ -24,7 +24,7 @@ class Substituter {
         test_(test),
         sources_(op_.arity()) {}
 
-  Substituted Run() {
+  ir::Case Run() {
     for (int i = 0; i < old_.op->arity() && old_.op->arity() == op_.arity(); ++i) Place(i, i);
     // An op with other operands gets the variables first.
     for (const bool literals : {false, true}) {
@@ -37,26 +37,17 @@ class Substituter {
     for (int i = 0; i < op_.arity(); ++i) {
       if (i == op_.literal_operand && !sources_[i])
         sources_[i] = ir::Operand::Constant(random_.Below(256));
-      if (change_.filler && !sources_[i]) {
-        const int bits = Bits(op_.operands[i]);
-        sources_[i] = ir::Operand::Constant(*change_.filler & LowMask(bits));
-        needed_[i] = KindOfConstant(*change_.filler & LowMask(bits), bits);
-      }
       const std::optional<ir::Operand>& placed = sources_[i];
       const bool was_literal = &op_ == old_.op && old_.sources[i].is_constant();
       changed.sources.push_back(
           placed ? *placed
                  : Input(op_.operands[i], was_literal ? &old_.sources[i].constant : nullptr));
     }
-    if (change_.swaps) {
-      std::swap(changed.sources[0], changed.sources[1]);
-      std::swap(needed_[0], needed_[1]);
-    }
     const bool fits = Bits(op_.result) == Bits(old_.op->result);
     if (!fits) changed.target = Input(op_.result);  // What a guard keeps is an input too.
     block_.push_back({changed, statement_.guard, statement_.style});
     if (!fits) Store(changed.target);
-    return {Replaced(std::move(test_), change_.statement, std::move(block_)), needed_};
+    return Replaced(std::move(test_), change_.statement, std::move(block_));
   }
 
  private:
@@ -70,9 +61,6 @@ class Substituter {
     if (source.is_constant() ? !keeps : !fits) return;
     if (!fits) source.constant = EdgeValue(op_.operands[to], random_);
     sources_[to] = source;
-    needed_[to] = fits || change_.needed[from] == 0
-                      ? change_.needed[from]
-                      : uint8_t{KindOfConstant(source.constant, Bits(op_.operands[to]))};
     placed_.insert(from);
   }
 
@@ -120,7 +108,7 @@ class Substituter {
   ir::Case test_;
   std::vector<std::optional<ir::Operand>> sources_;
   std::set<int> placed_;
-  Constants needed_ = {};
+
   ir::Block block_;
 };
 
@@ -141,8 +129,8 @@ ir::Case WithMoreThreads(ir::Case test, Random& random) {
   return test;
 }
 
-std::optional<Substituted> Substitute(const ir::Case& test, const Substitution& change,
-                                      Random& random) {
+std::optional<ir::Case> Substitute(const ir::Case& test, const Substitution& change,
+                                   Random& random) {
   const ir::ApplyStmt& old = *AllStatements(test.program)[change.statement]->As<ir::ApplyStmt>();
   if (Bits(change.op->result) != Bits(old.op->result) &&
       (!change.may_change_width || !old.shape.empty()))

@@ -15,20 +15,13 @@ ir::Case WithMoreThreads(ir::Case test, Random& random);
 struct Substitution {
   int statement = 0;
   const ir::Op* op = nullptr;
-  Constants needed = {};                // Operands that must stay constant.
-  bool keeps_literals = true;           // If not, the other constants become inputs.
-  bool may_change_width = false;        // Of the result, which is then stored at once.
-  bool swaps = false;                   // Its first two operands.
-  std::optional<uint64_t> filler = {};  // A constant for the operands that the old op has none for.
-};
-
-struct Substituted {
-  ir::Case test;
-  Constants needed;  // Where those operands went.
+  Constants needed = {};          // Operands that must stay constant.
+  bool keeps_literals = true;     // If not, the other constants become inputs.
+  bool may_change_width = false;  // Of the result, which is then stored at once.
 };
 
 // Nothing if the op's result does not fit.
-std::optional<Substituted> Substitute(const ir::Case& test, const Substitution& change,
-                                      Random& random);
+std::optional<ir::Case> Substitute(const ir::Case& test, const Substitution& change,
+                                   Random& random);
 
 }  // namespace warpsmith::triage

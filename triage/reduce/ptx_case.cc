@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <functional>
+#include <ranges>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/substitute.h"
 #include "ir/launch/launch_text.h"
+#include "oracles/judge/first_wrong.h"
 #include "oracles/judge/reference.h"
 #include "ptx/edit.h"
 #include "support/status_macros.h"
@@ -87,6 +90,32 @@ Edits PlainerOperands(const ptx::PtxText& ptx) {
         if (&operand != sources.data() && sources[0].kind == ptx::Operand::kRegister)
           add(source.text, ptx.TextOf(sources[0].text));
       }
+    }
+  }
+  return edits;
+}
+
+// An instruction becomes a load of a value that it gave, so that all which led to it can go.
+Edits LoadValues(const ptx::PtxText& ptx, const oracles::LineValues& values) {
+  constexpr size_t kValuesOfALine = 3;
+  Edits edits;
+  for (const auto& [function, instruction] : std::views::reverse(ptx.lines())) {
+    if (!OnlyWritesRegisters(*instruction) || !instruction->guard.empty() ||
+        instruction->operands[0].kind != ptx::Operand::kRegister)
+      continue;
+    const int bits = function->register_bits[instruction->operands[0].index];
+    std::set<uint64_t> seen;
+    for (auto one = values.lower_bound({instruction->line, 0});
+         one != values.end() && one->first.first == instruction->line &&
+         seen.size() < kValuesOfALine;
+         ++one)
+      seen.insert(one->second.back().bits & LowMask(bits));
+    if (!IsOneOf(bits, {16, 32, 64})) continue;
+    for (const uint64_t value : seen) {
+      const std::string text =
+          absl::Substitute("{ .global .b$0 value_$1 = 0x$1; ld.global.b$0 $2, [value_$1]; }", bits,
+                           absl::Hex(value), ptx.TextOf(instruction->operands[0].text));
+      edits.emplace_back([span = instruction->text, text] { return ptx::Edit{{span, text}}; });
     }
   }
   return edits;
@@ -241,6 +270,7 @@ class PtxCase : public TestCase {
     passes.insert(passes.end(), {shrinking(PlainerOperands),
                                  // A cut may make code dead that the failure still needs.
                                  {[this] { return Propose(CutRuns(*ptx_, 1), false); }},
+                                 {[this] { return ProposeLoads(); }},
                                  tidy,
                                  {launches, ReductionPass::kAfterRounds}});
     if (!rules_.options.keeps_launch) passes.push_back({launches, ReductionPass::kBeforeRounds});
@@ -264,6 +294,11 @@ class PtxCase : public TestCase {
       });
     }
     return proposals;
+  }
+
+  Proposals ProposeLoads() const {
+    if (!launch_ || !rules_.is_run) return {};
+    return Propose(LoadValues(*ptx_, oracles::ValuesOfLines(ptx_->text(), *launch())), true);
   }
 
   Proposals ProposeLaunches() const {

@@ -215,6 +215,11 @@ oracles::Testbed ForVariants(oracles::Testbed testbed, const oracles::Verdict& l
   return testbed;
 }
 
+absl::StatusOr<FailingSubject> SubjectOf(const Failure& failure) {
+  ASSIGN_OR_RETURN(oracles::Subject subject, oracles::MakeSubject(failure.test));
+  return FailingSubject{std::move(subject), failure.test.build, failure.verdict};
+}
+
 absl::StatusOr<oracles::Verdict> ExamineCase(const oracles::Testbed& testbed,
                                              const ir::Case& test) {
   ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(test));

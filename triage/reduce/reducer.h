@@ -43,6 +43,14 @@ struct Failure {
   std::string toolchain = {};  // Its name.
 };
 
+// A failure of any kind of kernel.
+struct FailingSubject {
+  oracles::Subject subject;
+  ir::Build build;
+  oracles::Verdict verdict;
+};
+absl::StatusOr<FailingSubject> SubjectOf(const Failure& failure);
+
 // The verdict on `test` under its own build.
 absl::StatusOr<oracles::Verdict> ExamineCase(const oracles::Testbed& testbed, const ir::Case& test);
 

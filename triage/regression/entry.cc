@@ -8,6 +8,7 @@
 #include "absl/strings/str_replace.h"
 #include "support/status_macros.h"
 #include "support/text.h"
+#include "triage/group/cause.h"
 
 namespace warpsmith::triage {
 namespace {
@@ -77,7 +78,9 @@ std::vector<std::pair<std::string, Outcomes>> GroupTargets(
 
 // An entry that needs nothing of version 2 stays one that release 1.0.0 can read.
 int VersionOf(const CorpusEntry& entry) {
-  return entry.on_targets.empty() && entry.interpreted.empty() ? 1 : kCorpusVersion;
+  return entry.on_targets.empty() && entry.interpreted.empty() && entry.needs.empty()
+             ? 1
+             : kCorpusVersion;
 }
 
 void Forget(const std::string& toolchain, std::vector<std::string>& list) {
@@ -105,6 +108,14 @@ absl::Status SetField(const std::string& key, const std::string& value, CorpusEn
     entry.options.push_back(value);
   } else if (key == "message") {
     entry.messages.push_back(value);
+  } else if (key == "needs") {
+    entry.needs = value;
+    return ParseSignature(value).status();
+  } else if (key == "levels") {
+    entry.levels = value;
+    return ParseLevels(value).status();
+  } else if (key == "crashes at") {
+    entry.fault_sites.push_back(value);
   } else if (key == "note") {
     entry.notes.push_back(value);
   } else {
@@ -244,6 +255,9 @@ std::string PrintEntry(const CorpusEntry& entry) {
     }
   }
   for (const std::string& message : entry.messages) line("message", message);
+  line("needs", entry.needs);
+  line("levels", entry.levels);
+  for (const std::string& site : entry.fault_sites) line("crashes at", site);
   for (const std::string& note : entry.notes) line("note", note);
   for (const std::string& option : entry.options) line("option", option);
   for (const std::string& buffer : entry.expected) line("expected", buffer);

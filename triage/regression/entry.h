@@ -46,6 +46,11 @@ struct CorpusEntry {
   std::map<std::string, Outcomes> on_targets = {};
   std::map<std::string, Outcomes> interpreted = {};
 
+  // What triage names a finding by: as in the Cause of its kernel. Empty if it was not studied.
+  std::string needs = {};
+  std::string levels = {};
+  std::vector<std::string> fault_sites = {};
+
   // Of an item of `fails`.
   oracles::VerdictClass VerdictOf(const std::string& item) const;
   Outcomes OutcomesAt(const Venue& venue) const;

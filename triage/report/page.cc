@@ -6,7 +6,6 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "ir/ws/ws_format.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 #include "triage/report/markup.h"
@@ -50,6 +49,8 @@ std::string Facts(const FindingDetails& details) {
   fact("Cause", details.reduced.verdict.cause);
   fact("Right in", absl::StrJoin(details.reduced.verdict.agrees, "; "));
   fact("Right with", absl::StrJoin(details.explanation.right_forms, "; "));
+  fact("Known as", finding.known_as);
+  fact("From the files", absl::StrJoin(finding.sources, ", "));
   fact("Folder", finding.folder);
   if (finding.link.starts_with("https://") || finding.link.starts_with("http://")) {
     Append(facts, "<dt>Report</dt>",
@@ -90,7 +91,7 @@ std::string Details(const Path& campaign, const Finding& finding) {
   const Path folder = campaign / finding.folder;
   const ir::Build& build = reduced.test.build;
   std::string source;
-  if (finding.from_cpp || build.has_front_end()) {
+  if (finding.from_cpp || (build.has_front_end() && !details->kernel)) {
     const ir::Language& language = finding.from_cpp ? ir::kCudaLanguage : *build.language;
     const Path file = folder / Cat(finding.from_cpp ? "from_cpp" : "kernel", language.extension);
     source = Cat("\n// As ", language.title, ":\n", ReadFile(file).value_or(""));
@@ -107,18 +108,21 @@ std::string Details(const Path& campaign, const Finding& finding) {
           : "",
       explanation.first_wrong ? FirstWrongPanes(*explanation.first_wrong) : "",
       Tag("div class=panes",
-          Pane("Source", PrintBodies(reduced.test) + source) + Pane("PTX", reduced.verdict.ptx) +
+          Pane("Source", details->source() + source) + Pane("PTX", reduced.verdict.ptx) +
               Pane("SASS, bad", explanation.bad_sass) + Pane("SASS, good", explanation.good_sass)));
 }
 
 std::string Entry(const Path& campaign, const Finding& finding, size_t rank) {
   const std::string id = Escaped(finding.id);
-  const std::string head =
-      Cat(Text("td", Cat(rank)), Tag("td", Tag(Cat("a href=\"#", id, "\""), Tag("code", id))),
-          Text("td class=title", finding.title), Text("td", finding.verdict.name()),
-          Text("td", finding.from_cpp ? "C++" : ""), Text("td", finding.first_bad),
-          Text("td", finding.first_fixed), Text("td", Cat(finding.hits)),
-          Text("td", Name(finding.state)), Text("td", Name(finding.shown_by)));
+  const std::string head = Cat(
+      Text("td", Cat(rank)), Tag("td", Tag(Cat("a href=\"#", id, "\""), Tag("code", id))),
+      Tag("td class=title",
+          Escaped(finding.title) + (finding.known_as.empty()
+                                        ? ""
+                                        : Text("div class=dim", "known as " + finding.known_as))),
+      Text("td", finding.verdict.name()), Text("td", finding.from_cpp ? "C++" : ""),
+      Text("td", finding.first_bad), Text("td", finding.first_fixed), Text("td", Cat(finding.hits)),
+      Text("td", Name(finding.state)), Text("td", Name(finding.shown_by)));
   return Tag(Cat("tbody id=\"", id, "\" data-verdict=\"", finding.verdict.name(),
                  "\" data-state=\"", Name(finding.state), "\""),
              Tag("tr class=head", head) +
@@ -253,6 +257,10 @@ std::string Figures(const CampaignState& state) {
   for (const auto& [count, name] :
        {std::pair<int64_t, const char*>(
             std::ranges::count(state.findings, true, &Finding::is_finding), "findings"),
+        {std::ranges::count_if(
+             state.findings,
+             [](const Finding& one) { return one.is_finding() && one.known_as.empty(); }),
+         "not known before"},
         {state.total("cases"), "kernels"},
         {state.total("milliseconds") / 1000, "seconds"},
         {state.total("failing_cases"), "failed"},

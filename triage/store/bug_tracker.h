@@ -12,11 +12,13 @@ namespace warpsmith::triage {
 
 // What came of reducing a failure.
 struct Filing {
-  ir::Case reduced;
-  Cause cause;  // From this case alone.
+  std::string id;            // The IdOf this case.
+  Cause cause;               // From this case alone.
+  std::string reduced = {};  // As .ws text, if it is a .ws case.
   int64_t milliseconds = 0;
   std::optional<FindingDetails> example = {};  // If it may be the finding's first, or a better one.
   std::optional<ir::Case> from_cpp = {};
+  std::string cpp_source = {};  // A user's own, if it has no inline PTX.
 };
 
 // Safe to call from many threads. Each call that writes is one transaction.
@@ -31,21 +33,23 @@ class BugTracker {
 
   explicit BugTracker(Store& store) : store_(store) {}
 
-  // `known` are the bugs of earlier campaigns. One becomes evidence only when a failure is like it.
-  absl::Status Load(const std::vector<Cause>& known);
+  // Groups the store's evidence afresh. The bugs of `known` get no finding, and one becomes
+  // evidence only when a failure is like it. A finding that is like one of `named` says so.
+  absl::Status Load(std::vector<Cause> known, std::vector<Cause> named = {});
+  // Queues a case of each group that has no finding, as when that was lost.
+  absl::Status RequeueOrphans();
 
   Causes All() const;
   Causes KnownOrFrequent() const;
-  Wants WantsOf(const Cause& cause, const Failure& reduced) const;
+  // `example` is a summary of the failure.
+  Wants WantsOf(const Cause& cause, const Finding& example) const;
   // Not while another thread writes.
   const Grouping& grouping() const { return grouping_; }
 
   // With `audits`, the failure stays queued to be reduced all the same.
   absl::Status RecordAttributed(QueuedFailure queued, const std::string& id, bool audits);
-  // If no group is like its own cause, it goes to the one that is like `likeness`. Its example is
-  // kept only if that is the best so far. Gives the finding if it is new.
-  absl::StatusOr<std::optional<Finding>> RecordReduced(const QueuedFailure& queued,
-                                                       const Cause& likeness, Filing filing);
+  // Its example is kept only if that is the best so far. Gives the finding if it is new.
+  absl::StatusOr<std::optional<Finding>> RecordReduced(const QueuedFailure& queued, Filing filing);
   // For findings that have no cause, and are told apart by their ids alone. Gives the finding.
   absl::StatusOr<Finding> RecordByForm(const FindingDetails& details);
   absl::Status Record(Evidence record);
@@ -53,19 +57,22 @@ class BugTracker {
  private:
   absl::Status Write(const std::function<absl::Status()>& work);
   // The rest need the mutex held.
-  absl::Status Append(Evidence record);
-  absl::Status Introduce(const BugGroup& known);
-  std::vector<const BugGroup*> Groups() const;
+  absl::Status ReadStore();
+  absl::Status Append(const Evidence& record);
+  // Makes the findings and their former ids agree with the groups.
+  absl::Status UpdateFindings();
+  absl::Status UpdateFinding(const BugGroup& group);
+  bool IsOrphan(const BugGroup& group) const;
 
   Store& store_;
   mutable std::mutex mutex_;
-  Grouping grouping_;
+  std::vector<Cause> known_;
+  std::vector<Cause> named_;
   bool is_loaded_ = false;  // Also false if a failed write may have left it ahead of the store.
-  Grouping known_;          // Of those given to Load, the ones that were like no group.
-  // Groups with no finding, as when that was lost. They are news when they are reduced again.
-  std::set<std::string> orphans_;
-  std::map<std::string, std::string>
-      redirected_;  // The former ids that the store has been told of.
+  Grouping grouping_;
+  std::map<std::string, Evidence> unhit_;  // By id, the known bugs that the store has no record of.
+  std::set<std::string> listed_;           // The ids that have a finding.
+  std::map<std::string, std::string> redirected_;  // The store's former ids.
 };
 
 }  // namespace warpsmith::triage

@@ -1,7 +1,5 @@
 #include "triage/store/evidence_log.h"
 
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -12,10 +10,9 @@ absl::Status EvidenceLog::Append(const Evidence& record) {
       const int64_t number,
       storage_.Number(
           "INSERT INTO evidence VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
-          {record.id, record.cause ? PrintCause(*record.cause) : "", record.hits,
-           record.is_bound ? 1 : 0, record.audit_of, record.former_id,
-           absl::StrJoin(record.spared, " "), record.milliseconds.value_or(-1), record.reduced,
-           record.copy_of}));
+          {record.id, record.cause ? PrintCause(*record.cause) : "", record.hits, record.audit_of,
+           record.former_id, record.milliseconds.value_or(-1), record.reduced, record.copy_of,
+           record.source, record.source_hash}));
   storage_.BackUpEvidence(number / kRecordsInPage);
   return absl::OkStatus();
 }
@@ -31,11 +28,9 @@ absl::StatusOr<std::vector<Evidence>> EvidenceLog::Read() {
       RETURN_IF_ERROR(WithContext(parsed.status(), storage_.folder().string()));
       cause->second = std::make_shared<const Cause>(*std::move(parsed));
     }
-    records.push_back({row[0].number, row[1].text, cause->second, row[3].number, row[4].number != 0,
-                       row[5].text, row[6].text,
-                       absl::StrSplit(row[7].text, ' ', absl::SkipEmpty()),
-                       row[8].number < 0 ? std::nullopt : std::optional(row[8].number), row[9].text,
-                       row[10].number});
+    records.push_back({row[0].number, row[1].text, cause->second, row[3].number, row[4].text,
+                       row[5].text, row[6].number < 0 ? std::nullopt : std::optional(row[6].number),
+                       row[7].text, row[8].number, row[9].text, row[10].number});
     return absl::OkStatus();
   }));
   return records;
@@ -51,6 +46,14 @@ absl::StatusOr<std::vector<std::string>> EvidenceLog::ReadVariants(const std::st
   variants.reserve(rows.size());
   for (const Database::Row& row : rows) variants.push_back(row[0].text);
   return variants;
+}
+
+absl::StatusOr<bool> EvidenceLog::HasSource(const std::string& path, int64_t hash) {
+  ASSIGN_OR_RETURN(
+      const auto rows,
+      storage_.Query("SELECT 1 FROM evidence WHERE source != '' AND source = ? AND source_hash = ?",
+                     {path, hash}));
+  return !rows.empty();
 }
 
 }  // namespace warpsmith::triage

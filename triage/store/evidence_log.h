@@ -1,7 +1,7 @@
 // A campaign's evidence. No record is ever changed or deleted.
 #pragma once
 
-#include "triage/evidence/evidence.h"
+#include "triage/group/evidence.h"
 #include "triage/store/database/storage.h"
 
 namespace warpsmith::triage {
@@ -16,6 +16,9 @@ class EvidenceLog {
   absl::StatusOr<std::vector<Evidence>> Read();
   // The reduced cases that were kept of the finding, as .ws text.
   absl::StatusOr<std::vector<std::string>> ReadVariants(const std::string& id);
+
+  // Whether a user's file was filed, when its text had that hash.
+  absl::StatusOr<bool> HasSource(const std::string& path, int64_t hash);
 
  private:
   Storage& storage_;

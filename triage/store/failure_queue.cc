@@ -17,6 +17,13 @@ absl::Status FailureQueue::Add(const Failure& failure) {
                 PrintCase(failure.test));
 }
 
+absl::Status FailureQueue::AddAudit(const Failure& failure, const std::string& id) {
+  ASSIGN_OR_RETURN(const int64_t waiting,
+                   storage_.Number("SELECT count(*) FROM queue WHERE audit_of = ?", {id}));
+  if (waiting > 0) return absl::OkStatus();
+  return Insert({0, failure.verdict.name(), "", failure.toolchain, id}, PrintCase(failure.test));
+}
+
 absl::Status FailureQueue::Insert(const Database::Parameters& columns, const std::string& text) {
   ASSIGN_OR_RETURN(
       const int64_t id,
@@ -135,11 +142,11 @@ void FailureQueue::NoteGpuFault(int64_t id) {
   gpu_faults_.insert(id);
 }
 
-void FailureQueue::GiveUp(int64_t id) {
+void FailureQueue::GiveUp(int64_t id, bool at_once) {
   constexpr int kMostErrors = 3;
   const auto lock = storage_.Lock();
   Release(id);
-  if (++errors_[id] >= kMostErrors) taken_[id] = {};
+  if (++errors_[id] >= kMostErrors || at_once) taken_[id] = {};
 }
 
 absl::StatusOr<int64_t> FailureQueue::CountBacklog() {

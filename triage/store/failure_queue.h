@@ -20,6 +20,9 @@ struct QueuedFailure {
   bool tried = false;         // Attribution has been.
   bool familiar = false;      // It has the pattern of a bug that cannot be attributed.
   std::string audit_of = {};  // It was attributed to this, and is reduced to check that.
+  // Of a user's file, which is filed at once and is never in the queue: as in Evidence.
+  std::string source = {};
+  int64_t source_hash = 0;
 };
 
 // Which failures a job may take. One that attribution has not tried always.
@@ -42,13 +45,16 @@ class FailureQueue {
   absl::Status PutBack(const QueuedFailure& queued);
   // Says of a failure that is taken that it is one of QueueFilter's `gpu_faults`.
   void NoteGpuFault(int64_t id);
-  // After an error. It is given out a few times more, and then left for the next run.
-  void GiveUp(int64_t id);
+  // After an error. It is left for the next run: `at_once`, or after it has been given out a few
+  // times more.
+  void GiveUp(int64_t id, bool at_once = false);
   // Those that cannot be dropped as familiar.
   absl::StatusOr<int64_t> CountBacklog();
 
   // The rest are for use within a transaction.
   absl::Status Add(const Failure& failure);
+  // As one that has been counted under that id, unless one of those waits already.
+  absl::Status AddAudit(const Failure& failure, const std::string& id);
   absl::Status Remove(int64_t id);
   absl::Status Clear();
   // Adds the other's failures. `ids` leads from the ids of its findings to ours.

@@ -53,9 +53,9 @@ bool IsBetterExample(const Finding& one, const Finding& other) {
 void Rank(std::vector<Finding>& findings) {
   std::ranges::sort(findings, {}, [](const Finding& one) {
     // Wrong code is worst, as nothing tells the user of it.
-    return std::tuple(!one.is_open(), !one.is_finding(), !one.from_cpp, !one.first_fixed.empty(),
-                      one.verdict.kind != oracles::Verdict::kWrongCode, -one.hits,
-                      std::string_view(one.id));
+    return std::tuple(!one.is_open(), !one.is_finding(), !one.known_as.empty(), !one.from_cpp,
+                      !one.first_fixed.empty(), one.verdict.kind != oracles::Verdict::kWrongCode,
+                      -one.hits, std::string_view(one.id));
   });
 }
 

@@ -39,6 +39,8 @@ struct Finding {
   ShownBy shown_by = ShownBy::kCompiler;
   Confirmation confirmation = Confirmation::kUntried;  // Of one that hardware did not find itself.
   std::vector<std::string> fails_on = {};              // Targets. Empty if they were not tried.
+  std::string known_as = {};  // The entry of a corpus or of another campaign that it is.
+  std::vector<std::string> sources = {};  // The users' files that were filed under it.
 
   bool is_finding() const { return IsFinding(verdict); }
   bool is_open() const { return state <= FindingState::kReported; }

@@ -72,13 +72,13 @@ bool RanOnGpu(const FindingDetails& details) {
 }
 
 std::string ReplayCommand(const FindingDetails& details) {
-  return Cat("warpsmith check case.ws --build ", ShellWord(details.finding.build), " --toolchain ",
-             ShellWord(details.environment.toolchain.portable_selector()), " --on ",
-             RanOnGpu(details) ? "gpu" : "cpu");
+  return Cat("warpsmith check ", details.case_file(), " --build ", ShellWord(details.build_words()),
+             " --toolchain ", ShellWord(details.environment.toolchain.portable_selector()),
+             " --on ", RanOnGpu(details) ? "gpu" : "cpu");
 }
 
 Json JsonOf(const FindingDetails& details, const ir::Launch& launch) {
-  const auto& [finding, reduced, original, environment, explanation] = details;
+  const auto& [finding, reduced, original, environment, explanation, kernel] = details;
   const ir::Build& build = reduced.test.build;
   Json json = {{"format_version", kFindingVersion},
                {"id", finding.id},
@@ -172,6 +172,29 @@ absl::Status FillFromJson(const Json& json, const Path& folder, FindingDetails& 
 
 }  // namespace
 
+void FindingDetails::SumUp() {
+  const Bisection versions = Bisect(explanation.versions);
+  finding.title = explanation.title;
+  finding.toolchain = environment.toolchain.name();
+  finding.first_bad = versions.first_bad;
+  finding.first_fixed = versions.first_fixed;
+  finding.fails_on = explanation.targets.fails;
+}
+
+std::string FindingDetails::case_file() const {
+  return Cat("case", kernel ? reduced.test.build.language->extension : ".ws");
+}
+
+std::string FindingDetails::build_words() const {
+  // A user's file fuses unless it is told not to.
+  const bool must_not_fuse = kernel && !reduced.test.build.Allows(ir::BuildOption::kFmad);
+  return must_not_fuse ? Cat(finding.build, " ", ir::kNoFmad) : finding.build;
+}
+
+std::string FindingDetails::source() const {
+  return kernel ? kernel->text : PrintBodies(reduced.test);
+}
+
 void PutConfirmation(const FindingDetails& details, Json& json) {
   const Finding& finding = details.finding;
   json.update({{"verdict", finding.verdict.name()},
@@ -225,10 +248,9 @@ std::string FirstWrongText(const oracles::WrongInstruction& wrong) {
 }
 
 std::string SummaryOf(const FindingDetails& details) {
-  const auto& [finding, reduced, original, environment, explanation] = details;
+  const auto& [finding, reduced, original, environment, explanation, kernel] = details;
   const oracles::Verdict& verdict = reduced.verdict;
-  std::string text =
-      Cat(finding.title, "\n\n", PrintBodies(reduced.test), "\n", verdict.detail, "\n");
+  std::string text = Cat(finding.title, "\n\n", details.source(), "\n", verdict.detail, "\n");
   for (const WrongValue& value : explanation.values)
     Append(text, "  ", value.place, ", ", value.type, ": expected ", value.expected, ", got ",
            value.actual, "\n");
@@ -238,6 +260,7 @@ std::string SummaryOf(const FindingDetails& details) {
     if (!value.empty()) absl::StrAppendFormat(&text, "%-12s%s\n", name, value);
   };
   line("verdict:", finding.verdict.name());
+  line("known as:", finding.known_as);
   line("build:", finding.build);
   line("levels:", explanation.levels);
   line("toolchain:", environment.toolchain.title());
@@ -249,7 +272,8 @@ std::string SummaryOf(const FindingDetails& details) {
   line("right in:", absl::StrJoin(verdict.agrees, "; "));
   line("needs:", explanation.pattern);
   if (!explanation.versions.empty()) {
-    if (!routes::RouteOf(reduced.test.build).traits.has_packages)
+    if (!routes::RouteOf(reduced.test.build).traits.has_packages &&
+        (finding.from_cpp || !details.kernel))
       line("plain C++:",
            finding.from_cpp ? "reaches it (from_cpp.cu)" : "none found that reaches it");
     line("versions:", Bisect(explanation.versions).text());
@@ -265,9 +289,10 @@ std::string SummaryOf(const FindingDetails& details) {
 }
 
 std::vector<std::string> ExampleFiles() {
-  std::vector<std::string> names = {"summary.txt", "finding.json", "case.ws",
-                                    "original.ws", "inputs.txt",   "expected.txt",
-                                    "actual.txt",  "bad.sass",     "good.sass"};
+  std::vector<std::string> names = {"summary.txt", "finding.json", "case.ws",    "original.ws",
+                                    "inputs.txt",  "expected.txt", "actual.txt", "bad.sass",
+                                    "good.sass",   "case.ptx",     "case.cu",    "original.ptx",
+                                    "original.cu"};
   for (const routes::Route* route : routes::AllRoutes()) {
     for (const char* stem : {"kernel", "good"})
       names.push_back(Cat(stem, route->traits.language.extension));
@@ -278,28 +303,38 @@ std::vector<std::string> ExampleFiles() {
 absl::StatusOr<Files> FilesOf(const FindingDetails& details) {
   const oracles::Verdict& verdict = details.reduced.verdict;
   const Explanation& explanation = details.explanation;
-  ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(details.reduced.test));
+  ASSIGN_OR_RETURN(
+      const oracles::Subject subject,
+      details.kernel ? details.kernel->subject : oracles::MakeSubject(details.reduced.test));
+  // A kernel that breaks the compiler may have no launch.
+  const bool is_launched = !subject.launches.empty();
   std::string expected;
   std::string actual;
-  for (const oracles::Cells& cells : subject.expected[verdict.launch])
+  for (const oracles::Cells& cells :
+       is_launched ? subject.expected[verdict.launch] : oracles::Buffers{})
     Append(expected, oracles::MaskedHex(cells, oracles::BitsOf(cells)), "\n");
   for (const Bytes& bytes : verdict.actual) Append(actual, ToHex(bytes), "\n");
-  const ir::Launch& launch = subject.launches[verdict.launch];
+  const ir::Launch launch = is_launched ? subject.launches[verdict.launch] : ir::Launch{};
   const ir::Build& build = details.reduced.test.build;
-  ir::Build in_cpp = build;
-  in_cpp.language = &ir::kCudaLanguage;
-  Files files = {
-      {"summary.txt", SummaryOf(details)},
-      {"finding.json", Dump(JsonOf(details, launch)) + "\n"},
-      {"case.ws", Sealed(PrintCase(details.reduced.test), kReducedFile)},
-      {"original.ws", PrintCase(details.original)},
-      {"kernel.cu", routes::EmitModule(oracles::ProgramsOf(details.reduced.test), in_cpp)},
-      {"kernel.ptx", verdict.ptx.empty() ? subject.ptx : verdict.ptx},
-      {"inputs.txt", absl::StrJoin(LaunchFlags(launch), " ") + "\n"},
-      {"expected.txt", expected},
-      {"actual.txt", actual.empty() ? verdict.detail + "\n" : actual},
-      {"bad.sass", explanation.bad_sass},
-      {"good.sass", explanation.good_sass}};
+  Files files = {{"summary.txt", SummaryOf(details)},
+                 {"finding.json", Dump(JsonOf(details, launch)) + "\n"},
+
+                 {"kernel.ptx", verdict.ptx.empty() ? subject.ptx : verdict.ptx},
+                 {"inputs.txt", absl::StrJoin(LaunchFlags(launch), " ") + "\n"},
+                 {"expected.txt", expected},
+                 {"actual.txt", actual.empty() ? verdict.detail + "\n" : actual},
+                 {"bad.sass", explanation.bad_sass},
+                 {"good.sass", explanation.good_sass}};
+  if (const std::optional<UsersKernel>& kernel = details.kernel) {
+    files[details.case_file()] = kernel->text;
+    files["original" + kernel->original_extension] = kernel->original;
+  } else {
+    ir::Build in_cpp = build;
+    in_cpp.language = &ir::kCudaLanguage;
+    files["case.ws"] = Sealed(PrintCase(details.reduced.test), kReducedFile);
+    files["original.ws"] = PrintCase(details.original);
+    files["kernel.cu"] = routes::EmitModule(oracles::ProgramsOf(details.reduced.test), in_cpp);
+  }
   if (build.has_front_end()) files[Cat("kernel", build.language->extension)] = subject.source;
   if (explanation.good) files[GoodFile(explanation.good->build)] = explanation.good->source;
   for (const std::string& name : ExampleFiles()) files.try_emplace(name);
@@ -356,11 +391,20 @@ absl::StatusOr<Finding> ReadFinding(const Path& campaign, const Path& folder) {
 absl::StatusOr<FindingDetails> ReadDetails(const Path& campaign, const Finding& finding) {
   const Path folder = campaign / finding.folder;
   FindingDetails details{finding};
-  ASSIGN_OR_RETURN(const std::string text, ReadFile(folder / "case.ws"));
-  absl::StatusOr<ir::Case> test = routes::ParseCase(text);
-  RETURN_IF_ERROR(WithContext(test.status(), (folder / "case.ws").string()));
-  details.reduced = {*std::move(test), finding.verdict.verdict(), finding.toolchain};
-  ASSIGN_OR_RETURN(details.reduced.verdict.ptx, ReadFile(folder / "kernel.ptx"));
+  details.reduced = {{}, finding.verdict.verdict(), finding.toolchain};
+  if (IsFile(folder / "case.ptx") || IsFile(folder / "case.cu")) {
+    ASSIGN_OR_RETURN(details.reduced.test.build, routes::ParseBuild(ir::BuildWords(finding.build)));
+    details.kernel.emplace();
+    ASSIGN_OR_RETURN(details.kernel->text, ReadFile(folder / details.case_file()));
+    // C++ that its front end fails on has none.
+    details.reduced.verdict.ptx = ReadFile(folder / "kernel.ptx").value_or("");
+  } else {
+    ASSIGN_OR_RETURN(const std::string text, ReadFile(folder / "case.ws"));
+    absl::StatusOr<ir::Case> test = routes::ParseCase(text);
+    RETURN_IF_ERROR(WithContext(test.status(), (folder / "case.ws").string()));
+    details.reduced.test = *std::move(test);
+    ASSIGN_OR_RETURN(details.reduced.verdict.ptx, ReadFile(folder / "kernel.ptx"));
+  }
   ASSIGN_OR_RETURN(const Json json, ReadFindingJson(folder));
   try {
     RETURN_IF_ERROR(WithContext(FillFromJson(json, folder, details), folder.string()));

@@ -24,12 +24,31 @@ struct Environment {
   std::optional<runtime::DeviceInfo> gpu;
 };
 
+// The example of a finding that came from a user's .ptx or .cu file.
+struct UsersKernel {
+  std::string text;           // With its launch in a comment.
+  std::string original = {};  // As it was given, with the extension that it had.
+  std::string original_extension = {};
+  oracles::Subject subject = {};  // Empty once it has been stored.
+};
+
 struct FindingDetails {
   Finding finding;
   Failure reduced;
   ir::Case original;
   Environment environment;
   Explanation explanation = {};
+  // With this, `reduced.test` has only its build.
+  std::optional<UsersKernel> kernel = {};
+
+  // Copies into the finding what a list shows of the explanation and the environment.
+  void SumUp();
+  // The example's file in its folder, as case.ws.
+  std::string case_file() const;
+  // For --build with that file.
+  std::string build_words() const;
+  // For people.
+  std::string source() const;
 };
 
 // Each of ExampleFiles.

@@ -28,6 +28,7 @@ absl::StatusOr<std::vector<Finding>> FindingTable::Select(const std::string& whi
     Finding& finding = findings.back();
     ASSIGN_OR_RETURN(finding.confirmation, ParseConfirmation(row[16].text));
     finding.fails_on = absl::StrSplit(row[17].text, ' ', absl::SkipEmpty());
+    finding.known_as = row[18].text;
     if (!row[15].text.empty()) {
       ASSIGN_OR_RETURN(finding.shown_by, ParseShownBy(row[15].text));
       continue;
@@ -39,9 +40,20 @@ absl::StatusOr<std::vector<Finding>> FindingTable::Select(const std::string& whi
   return findings;
 }
 
+absl::Status FindingTable::AddSources(std::span<Finding> findings) {
+  ASSIGN_OR_RETURN(const auto rows,
+                   storage_.Query("SELECT DISTINCT coalesce(now, id), source FROM evidence LEFT "
+                                  "JOIN former_ids USING (id) WHERE source != '' ORDER BY source"));
+  std::map<std::string, std::vector<std::string>> sources;
+  for (const Database::Row& row : rows) sources[row[0].text].push_back(row[1].text);
+  for (Finding& finding : findings) finding.sources = std::move(sources[finding.id]);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::vector<Finding>> FindingTable::Read() {
   ASSIGN_OR_RETURN(std::vector<Finding> findings, Select("", {}));
   Rank(findings);
+  RETURN_IF_ERROR(AddSources(findings));
   return findings;
 }
 
@@ -51,10 +63,15 @@ absl::StatusOr<std::optional<Finding>> FindingTable::Get(const std::string& id) 
 }
 
 absl::StatusOr<Finding> FindingTable::Find(const std::string& id) {
-  ASSIGN_OR_RETURN(const std::vector<Finding> found,
-                   Select("WHERE ?1 != '' AND (instr(id, ?1) = 1 OR folder = ?1 OR id IN"
-                          " (SELECT now FROM former_ids WHERE instr(id, ?1) = 1))",
-                          {id}));
+  ASSIGN_OR_RETURN(std::vector<Finding> found,
+                   Select("WHERE ?1 != '' AND (instr(id, ?1) = 1 OR folder = ?1)", {id}));
+  if (found.empty()) {
+    ASSIGN_OR_RETURN(
+        found,
+        Select("WHERE ?1 != '' AND id IN (SELECT now FROM former_ids WHERE instr(id, ?1) = 1)",
+               {id}));
+  }
+  RETURN_IF_ERROR(AddSources(found));
   if (found.size() == 1) return found[0];
   if (found.size() > 1)
     return BadInput(found.size(), " findings have ids that start with ", Quoted(id));
@@ -171,9 +188,18 @@ absl::Status FindingTable::CopyHits(const BugGroup& group) {
   return storage_.Execute("UPDATE findings SET hits = ? WHERE id = ?", {group.hits, cause.id});
 }
 
+absl::Status FindingTable::SetKnownAs(const std::string& id, const std::string& name) {
+  // A run that is not given the same corpus or campaign takes no name away.
+  if (name.empty()) return absl::OkStatus();
+  storage_.BackUpFinding(id);
+  return storage_.Execute("UPDATE findings SET known_as = ? WHERE id = ?", {name, id});
+}
+
+absl::Status FindingTable::Unredirect(const std::string& id) {
+  return storage_.Execute("DELETE FROM former_ids WHERE id = ?", {id});
+}
+
 absl::Status FindingTable::Redirect(const std::string& former, const std::string& id) {
-  // The evidence spares what was touched, but a rebuilt folder or newer rules may not know of it.
-  if (IsTouched(former)) return absl::OkStatus();
   storage_.BackUpFinding(id);
   RETURN_IF_ERROR(storage_.Execute(
       "INSERT INTO former_ids VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET now = ?2"

@@ -40,14 +40,17 @@ class FindingTable {
   // Whether a person has marked it or touched its folder, or that cannot be told.
   bool IsTouched(const std::string& id);
   absl::Status CopyHits(const BugGroup& group);
-  // Lets the former id lead to `id`, and takes away its finding, unless that is touched.
+  absl::Status SetKnownAs(const std::string& id, const std::string& name);
+  // Lets the former id lead to `id`, and takes away its finding.
   absl::Status Redirect(const std::string& former, const std::string& id);
+  absl::Status Unredirect(const std::string& id);
   // Takes in the folders of findings that the database lacks.
   absl::Status Recover();
 
  private:
   absl::StatusOr<std::vector<Finding>> Select(const std::string& which,
                                               const Database::Parameters& parameters);
+  absl::Status AddSources(std::span<Finding> findings);
   absl::Status PutRow(const Finding& finding);
   absl::Status RecoverFolder(const std::string& folder);
 

@@ -56,89 +56,72 @@ Settings SettingsOfAll(const std::vector<Part>& parts) {
   return settings;
 }
 
-// Adds to the whole each record of the parts that it lacks, and has grouping do the rest.
+// Adds to the whole each record of the parts that it lacks.
 class EvidenceUnion {
  public:
-  explicit EvidenceUnion(BugTracker& whole) : whole_(whole), groups_(whole.grouping()) {}
+  explicit EvidenceUnion(EvidenceLog& whole) : whole_(whole) {}
 
-  absl::Status Begin(EvidenceLog& earlier) {
-    ASSIGN_OR_RETURN(const std::vector<Evidence> records, earlier.Read());
-    for (const Evidence& record : records) earlier_.emplace(FingerprintOf(record), record.id);
-    return whole_.Load({});
+  absl::Status Begin() {
+    ASSIGN_OR_RETURN(records_, whole_.Read());
+    for (const Evidence& record : records_) {
+      earlier_.emplace(FingerprintOf(record), record.id);
+      if (record.cause) causes_.emplace(record.id, record.cause);
+    }
+    return absl::OkStatus();
   }
 
   // Fills in the part's ids.
   absl::Status Add(Part& part) {
-    ASSIGN_OR_RETURN(const auto former_ids, part.store->findings().ReadFormerIds());
-    const auto present = [&](const std::string& id) {
-      return former_ids.contains(id) ? former_ids.at(id) : id;
-    };
-    const auto ours = [&](const std::string& id) {
-      const auto found = part.ids.find(present(id));
-      return found == part.ids.end() ? "" : groups_.Find(found->second)->id();
-    };
     ASSIGN_OR_RETURN(std::vector<Evidence> records, part.store->evidence().Read());
-    // A group goes where its first cause does, and what has no cause follows.
-    std::ranges::sort(records, {},
-                      [](const Evidence& one) { return std::pair(!one.cause, one.number); });
+    for (const Evidence& record : records) {
+      if (record.cause && !part.ids.contains(record.id)) part.ids[record.id] = FreeId(record);
+    }
+    const auto ours = [&](const std::string& id) {
+      return id.empty() ? id : part.ids.try_emplace(id, id).first->second;
+    };
     for (Evidence& record : records) {
       record.copy_of = FingerprintOf(record);
-      record.id = present(record.id);
+      record.id = ours(record.id);
       record.audit_of = ours(record.audit_of);
-      for (const std::string& id : std::exchange(record.spared, {})) record.spared.insert(ours(id));
-      RETURN_IF_ERROR(Copy(std::move(record), part.ids));
-    }
-    for (const auto& [former, now] : former_ids) {
-      if (part.ids.contains(now)) part.ids.emplace(former, part.ids.at(now));
+      if (!record.former_id.empty()) part.ids.emplace(record.former_id, record.id);
+      hits_[record.id] += record.hits;
+      if (!record.audit_of.empty()) --hits_[record.audit_of];
+      if (!earlier_.extract(record.copy_of)) RETURN_IF_ERROR(Append(std::move(record)));
     }
     return absl::OkStatus();
   }
 
-  absl::Status Finish(std::vector<Part>& parts) {
-    for (Part& part : parts) {
-      for (auto& [own, id] : part.ids) {
-        id = groups_.Find(id)->id();
-        if (groups_.Find(own) == nullptr)
-          RETURN_IF_ERROR(whole_.Record({.id = id, .hits = 0, .former_id = own}));
-      }
-    }
-    // A group that the parts have gets their hits and no others, as the totals do. That takes a
-    // correction only if an earlier merge brought what no part has any more.
+  // A group that the parts have gets their hits and no others, as the totals do. That takes a
+  // correction only if an earlier merge brought what no part has any more.
+  absl::Status CorrectHits(const Grouping& groups) {
     std::map<std::string, int64_t> hits;
-    for (const auto& [id, count] : hits_) hits[groups_.Find(id)->id()] += count;
+    for (const auto& [id, count] : hits_) {
+      if (const BugGroup* group = groups.Find(id)) hits[group->id()] += count;
+    }
     for (const auto& [id, count] : hits) {
-      if (const int64_t lacking = count - groups_.Find(id)->hits; lacking != 0)
-        RETURN_IF_ERROR(whole_.Record({.id = id, .hits = lacking}));
+      if (const int64_t lacking = count - groups.Find(id)->hits; lacking != 0)
+        RETURN_IF_ERROR(Append({.id = id, .hits = lacking}));
     }
     return absl::OkStatus();
   }
+
+  const std::vector<Evidence>& records() const { return records_; }
 
  private:
-  absl::Status Copy(Evidence record, std::map<std::string, std::string>& ids) {
-    const std::string own = record.id;
-    const bool is_first = !ids.contains(own);
-    const auto copied = earlier_.extract(record.copy_of);
-    record.is_bound = record.is_bound && !is_first;
-    record.former_id.clear();
-    const bool is_free = record.cause && !record.is_bound;
-    if (copied && (is_free || is_first)) {
-      record.id = copied.mapped();
-    } else if (const BugGroup* like = is_free ? groups_.Like(record.cause) : nullptr) {
-      record.id = like->id();
-    } else if (!is_first) {
-      record.id = ids.at(own);
-    } else if (const BugGroup* namesake = groups_.Find(own);
-               is_free && namesake != nullptr && namesake->is_studied()) {
-      record.id = groups_.FreeId(*record.cause);
-    }
-    ids.emplace(own, record.id);
-    hits_[record.id] += record.hits;
-    if (!record.audit_of.empty()) --hits_[record.audit_of];
-    return copied ? absl::OkStatus() : whole_.Record(std::move(record));
+  // Release 1.0.0 could give two bugs one id.
+  std::string FreeId(const Evidence& first) {
+    const auto [namesake, is_free] = causes_.emplace(first.id, first.cause);
+    return is_free || AreOneBug(*namesake->second, *first.cause) ? first.id
+                                                                 : IdOf(PrintCause(*first.cause));
   }
 
-  BugTracker& whole_;
-  const Grouping& groups_;
+  absl::Status Append(Evidence record) {
+    return whole_.Append(records_.emplace_back(std::move(record)));
+  }
+
+  EvidenceLog& whole_;
+  std::vector<Evidence> records_;
+  std::map<std::string, std::shared_ptr<const Cause>> causes_;  // The first of each id.
   // By fingerprint, the ids of the whole's records that no record of a part has matched yet.
   std::multimap<int64_t, std::string> earlier_;
   std::map<std::string, int64_t> hits_;  // Of the parts, by the whole's ids.
@@ -165,10 +148,9 @@ absl::Status CopyFiles(const BugGroup& group, const std::vector<Source>& sources
     if (finding.from_cpp) RETURN_IF_ERROR(findings.PutCppCase(best.id, ReadCppCase(folder)));
     RETURN_IF_ERROR(CopyNotes(folder, whole.folder() / now.value_or(best).folder));
   }
-  RETURN_IF_ERROR(findings.SetFirstSeen(best.id, first_seen));
-  for (const std::string& former : group.former_ids)
-    RETURN_IF_ERROR(findings.Redirect(former, best.id));
-  return findings.CopyHits(group);
+  for (const auto& [finding, folder] : sources)
+    RETURN_IF_ERROR(findings.SetKnownAs(best.id, finding.known_as));
+  return findings.SetFirstSeen(best.id, first_seen);
 }
 
 // A mark that the whole had before this merge stays. Among the parts, the last one counts.
@@ -199,22 +181,60 @@ absl::Status CopyMarks(const std::vector<Part>& parts, FindingTable& whole,
   return absl::OkStatus();
 }
 
-absl::Status MergeFindings(std::vector<Part>& parts, Store& whole) {
-  BugTracker tracker(whole);
-  EvidenceUnion evidence(tracker);
-  RETURN_IF_ERROR(evidence.Begin(whole.evidence()));
-  for (Part& part : parts) RETURN_IF_ERROR(evidence.Add(part));
-  RETURN_IF_ERROR(evidence.Finish(parts));
-  std::map<std::string, std::vector<Source>> sources;
+// Entries with different marks stay apart, and so does one that its mark kept apart in its own
+// part.
+void KeepMarksApart(const std::vector<Part>& parts, Grouping& groups) {
+  std::map<std::string, std::pair<FindingState, std::string>> first_marks;  // By group.
+  std::set<std::string> apart;
   for (const Part& part : parts) {
+    std::map<std::string, int> entries;
+    for (const Finding& finding : part.state.findings)
+      ++entries[groups.Find(part.ids.at(finding.id))->id()];
+    for (const Finding& finding : part.state.findings) {
+      if (finding.state == FindingState::kNew) continue;
+      const std::string& id = part.ids.at(finding.id);
+      const std::string& group = groups.Find(id)->id();
+      // Each part has its own id for what an entry duplicates.
+      const bool links = finding.state != FindingState::kDuplicate;
+      const std::pair mark(finding.state, links ? finding.link : "");
+      const bool differs = first_marks.emplace(group, mark).first->second != mark;
+      if (differs || (entries[group] > 1 && id != group)) apart.insert(id);
+    }
+  }
+  for (const std::string& id : apart) groups.KeepApart(id);
+}
+
+absl::Status MergeFindings(std::vector<Part>& parts, Store& whole) {
+  EvidenceUnion evidence(whole.evidence());
+  RETURN_IF_ERROR(evidence.Begin());
+  ASSIGN_OR_RETURN(const std::vector<Finding> earlier, whole.findings().Read());
+  std::set<std::string> listed;
+  for (const Finding& finding : earlier) listed.insert(finding.id);
+  for (Part& part : parts) {
+    RETURN_IF_ERROR(evidence.Add(part));
     for (const Finding& finding : part.state.findings) {
       if (!part.ids.contains(finding.id))
         return BadInput(part.store->folder().string(), " has no evidence for ", finding.id);
-      sources[part.ids.at(finding.id)].emplace_back(finding, part.store->folder() / finding.folder);
+      listed.insert(part.ids.at(finding.id));
     }
   }
+  Grouping groups(evidence.records(), listed);
+  KeepMarksApart(parts, groups);
+  for (const Finding& finding : earlier) {
+    if (groups.Find(finding.id)->id() != finding.id && whole.findings().IsTouched(finding.id))
+      groups.KeepApart(finding.id);
+  }
+  RETURN_IF_ERROR(evidence.CorrectHits(groups));
+  std::map<std::string, std::vector<Source>> sources;
+  for (Part& part : parts) {
+    for (auto& [own, id] : part.ids) {
+      if (const BugGroup* group = groups.Find(id)) id = group->id();
+    }
+    for (const Finding& finding : part.state.findings)
+      sources[part.ids.at(finding.id)].emplace_back(finding, part.store->folder() / finding.folder);
+  }
   for (const auto& [id, of_one] : sources)
-    RETURN_IF_ERROR(CopyFiles(*tracker.grouping().Find(id), of_one, whole));
+    RETURN_IF_ERROR(CopyFiles(*groups.Find(id), of_one, whole));
   return absl::OkStatus();
 }
 
@@ -263,6 +283,8 @@ absl::Status Fill(Store& whole, const Settings& settings, std::vector<Part>& par
   RETURN_IF_ERROR(whole.progress().Clear());
   RETURN_IF_ERROR(MergeFindings(parts, whole));
   RETURN_IF_ERROR(CopyMarks(parts, whole.findings(), warnings));
+  // It sets the hits and the former ids.
+  RETURN_IF_ERROR(BugTracker(whole).Load({}));
   const bool one_plan = std::ranges::none_of(settings, [](const auto& setting) {
     return setting.second.find(kMergedSeparator) != std::string::npos;
   });

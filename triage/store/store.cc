@@ -47,8 +47,8 @@ std::set<int64_t> NumbersIn(const Path& folder) {
 
 std::string WaitingNotice(const CampaignState& state) {
   return Cat(state.waiting, state.waiting == 1 ? " failure waits" : " failures wait",
-             " in the queue, and may be bugs that are not listed yet; `warpsmith fuzz` on this "
-             "folder triages them");
+             " in the queue, and may be bugs that are not listed yet; `warpsmith triage --out` "
+             "with this folder works them off");
 }
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Path& folder, Access access) {

@@ -20,8 +20,7 @@ absl::StatusOr<std::vector<triage::VersionResult>> BisectFinding(Target target, 
   ASSIGN_OR_RETURN(const auto found,
                    OpenFinding(target.kernel.file, target.id, triage::Store::kAnnotate));
   const triage::FindingDetails& details = found.details;
-  target.kernel.file = Path(target.kernel.file) / details.finding.folder / "case.ws";
-  ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
+  ASSIGN_OR_RETURN(KernelFile file, OpenFile(TargetOfCase(std::move(target), details)));
   RETURN_IF_ERROR(file.toolset.AddCompilers());
   // Another compiler of the same version says nothing of the one that showed it.
   std::vector<triage::Configuration> configs = file.toolset.configs();
@@ -36,8 +35,8 @@ absl::StatusOr<std::vector<triage::VersionResult>> BisectFinding(Target target, 
       if (config.toolchain.name() == own.name()) config.toolchain.label = "stock-" + own.name();
     }
   }
-  triage::Failure failure = details.reduced;
-  failure.test.build = file.build;
+  ASSIGN_OR_RETURN(const auto subject, file.SubjectFor(0, file.build));
+  const triage::FailingSubject failure{*subject, file.build, details.reduced.verdict};
   ASSIGN_OR_RETURN(std::vector<triage::VersionResult> results, TryVersions(configs, failure, runs));
   if (std::ranges::count(results, 0, &triage::VersionResult::runs) == std::ssize(results))
     return BadInput("no toolchain could be tried: ", results[0].toolchain, " ",

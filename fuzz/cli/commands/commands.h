@@ -87,6 +87,7 @@ struct ListOptions {
   std::string match;
   bool from_cpp = false;
   bool unfixed = false;
+  bool unknown = false;
 };
 
 // What `bisect`, `export` and `corpus add` work on: with an id, the file is a campaign's folder.
@@ -102,6 +103,9 @@ struct StoredFinding {
 };
 absl::StatusOr<StoredFinding> OpenFinding(const std::string& folder, const std::string& id,
                                           triage::Store::Access access);
+
+// The finding's own case, as a file.
+Target TargetOfCase(Target target, const triage::FindingDetails& details);
 
 // If only a model has shown the finding, and the toolset has its compiler and a GPU for its target,
 // runs it there and records what came of that.
@@ -141,6 +145,9 @@ CommandResult RunBundleCommand(const std::string& bundle, const FuzzOptions& opt
                                ToolsetOptions toolset_options, bool json);
 CommandResult MergeCommand(const std::vector<std::string>& folders, const std::string& output,
                            const ToolsetOptions& toolset_options, bool json);
+// With no files, it works off the queue of `options.out`.
+CommandResult TriageCommand(const std::vector<std::string>& files, const FuzzOptions& options,
+                            const KernelOptions& kernel, ToolsetOptions toolset_options, bool json);
 CommandResult StatusCommand(const std::string& folder, bool json, bool coverage);
 CommandResult GenCommand(const GenOptions& options);
 CommandResult DoctorCommand(const ToolsetOptions& toolset_options, bool json);

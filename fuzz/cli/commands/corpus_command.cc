@@ -6,10 +6,12 @@
 #include "fuzz/check/inline_headers.h"
 #include "fuzz/cli/commands/commands.h"
 #include "fuzz/cli/commands/corpus_runner.h"
+#include "ir/launch/launch_text.h"
 #include "ir/ws/ws_format.h"
 #include "support/output_file.h"
 #include "support/status_macros.h"
 #include "support/text.h"
+#include "triage/known/known.h"
 #include "triage/regression/judge.h"
 
 namespace warpsmith::fuzz {
@@ -36,13 +38,21 @@ void NoteVersions(std::vector<triage::VersionResult> versions, const triage::Ver
   }
 }
 
+absl::StatusOr<triage::CorpusEntry> EntryOfFile(const Target& target);
+
 absl::StatusOr<triage::CorpusEntry> EntryOfFinding(const Target& target) {
   ASSIGN_OR_RETURN(const auto found,
                    OpenFinding(target.kernel.file, target.id, triage::Store::kRead));
-  const auto& [finding, reduced, original, environment, explanation] = found.details;
+  const auto& [finding, reduced, original, environment, explanation, kernel] = found.details;
   if (!reduced.verdict.is_bug())
     return absl::FailedPreconditionError(
         Cat(finding.id, " is disputed, so its right answer is not known"));
+  if (kernel) {
+    ASSIGN_OR_RETURN(triage::CorpusEntry entry, EntryOfFile(TargetOfCase(target, found.details)));
+    entry.title = finding.title;
+    entry.id = finding.id;
+    return entry;
+  }
   ASSIGN_OR_RETURN(const oracles::Subject subject, oracles::MakeSubject(reduced.test));
   triage::CorpusEntry entry{.file = "entry.ws",
                             .title = finding.title,
@@ -63,6 +73,9 @@ absl::StatusOr<triage::CorpusEntry> EntryOfFinding(const Target& target) {
         entry.Record(finding.toolchain, seen, "", VenueFor(entry, {other, false}, seen, shown_by));
     }
   }
+  ASSIGN_OR_RETURN(const std::vector<triage::Evidence> records, found.store->evidence().Read());
+  const triage::Grouping grouping(records);
+  if (const triage::Cause* cause = grouping.CauseOf(finding.id)) NoteCause(*cause, entry);
   if (finding.from_cpp) entry.notes.emplace_back("CUDA C++ with no inline PTX reaches it.");
   if (!finding.link.empty()) entry.notes.push_back(Cat(Name(finding.state), ": ", finding.link));
   return entry;
@@ -90,7 +103,8 @@ absl::StatusOr<triage::CorpusEntry> EntryOfFile(const Target& target) {
   if (!file.test && !subject.launches.empty()) {
     subject.launches = {subject.launches[verdict.launch]};
     subject.expected = {subject.expected[verdict.launch]};
-    entry.kernel.insert(0, LaunchComment(subject.launches[0]));
+    const std::string launch = LaunchComment(subject.launches[0]);
+    if (!entry.kernel.starts_with(launch)) entry.kernel.insert(0, launch);
   }
   entry.expected = triage::AnswerOf(subject);
   entry.options = file.toolset.options.nvrtc_options;
@@ -112,6 +126,16 @@ absl::StatusOr<triage::CorpusEntry> EntryOfFile(const Target& target) {
       versions,
       {file.toolset.toolchains[worst.toolchain].name(), 1, 1, "", triage::ShownByOf(verdict)},
       verdict.message(), worst.build.arch, entry);
+  const oracles::Testbed testbed = file.toolset.testbed(worst.toolchain);
+  if (file.test) file.test->build = worst.build;
+  ASSIGN_OR_RETURN(const triage::Study study,
+                   file.test
+                       ? StudyFailure(testbed, file.toolset.configs(),
+                                      triage::Failure{*file.test, verdict}, file.toolset.nvdisasm)
+                       : StudyFailure(testbed, file.toolset.configs(),
+                                      triage::FailingSubject{*worst.subject, worst.build, verdict},
+                                      file.toolset.nvdisasm));
+  NoteCause(study.cause, entry);
   return entry;
 }
 
@@ -172,7 +196,11 @@ CommandResult CorpusAddCommand(const Target& target, const CorpusOptions& option
   const std::string name = triage::NameFor(options.name.empty() ? entry.title : options.name);
   const Path file = folder / (name + entry.file.extension().string());
   const std::string text = PrintEntry(entry);
-  if (Exists(file) && (!IsFile(file) || ReadFile(file).value_or("") != text))
+  // An earlier release wrote the same entry without its cause.
+  triage::CorpusEntry bare = entry;
+  NoteCause({}, bare);
+  if (Exists(file) &&
+      (!IsFile(file) || !IsOneOf(ReadFile(file).value_or(""), {text, PrintEntry(bare)})))
     return BadInput(file.string(),
                     " is there already, and differs; remove it, or give another --name");
   RETURN_IF_ERROR(MakeFolders(folder));

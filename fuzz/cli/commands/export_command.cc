@@ -27,8 +27,9 @@ absl::StatusOr<routes::Reproducer> ExportFile(const Target& target, const Path& 
   if (file.test) {
     details.reduced.test = *file.test;
     details.reduced.test.build = failing.build;
-    ASSIGN_OR_RETURN(const triage::Study study,
-                     StudyFailure(testbed, file.toolset.configs(), details.reduced, {}));
+    ASSIGN_OR_RETURN(
+        const triage::Study study,
+        StudyFailure(testbed, file.toolset.configs(), details.reduced, file.toolset.nvdisasm));
     ASSIGN_OR_RETURN(explanation, Explain(config, details.reduced, study,
                                           runtime::FindDisassembler(file.toolset.toolchains)));
   } else {
@@ -53,15 +54,23 @@ absl::StatusOr<routes::Reproducer> ExportFile(const Target& target, const Path& 
 absl::StatusOr<routes::Reproducer> ExportFinding(Target target, const Path& output) {
   ASSIGN_OR_RETURN(const auto found,
                    OpenFinding(target.kernel.file, target.id, triage::Store::kRead));
-  const auto& [finding, reduced, original, environment, explanation] = found.details;
+  const auto& [finding, reduced, original, environment, explanation, kernel] = found.details;
   const Path folder = Path(target.kernel.file) / finding.folder;
   if (!reduced.verdict.is_bug())
     return absl::FailedPreconditionError(Cat(finding.id, " is disputed, so it shows no bug"));
-  ASSIGN_OR_RETURN(oracles::Subject subject, oracles::MakeSubject(reduced.test));
-  // A later release may print the case in another way.
   const ir::Build& build = reduced.test.build;
-  ASSIGN_OR_RETURN(subject.Source(build),
-                   ReadFile(folder / Cat("kernel", build.language->extension)));
+  oracles::Subject subject;
+  if (kernel) {
+    ASSIGN_OR_RETURN(KernelFile file, OpenFile(TargetOfCase(target, found.details)));
+    RETURN_IF_ERROR(file.toolset.AddCompilers());
+    ASSIGN_OR_RETURN(const auto given, file.SubjectFor(0, build));
+    subject = *given;
+  } else {
+    ASSIGN_OR_RETURN(subject, oracles::MakeSubject(reduced.test));
+    // A later release may print the case in another way.
+    ASSIGN_OR_RETURN(subject.Source(build),
+                     ReadFile(folder / Cat("kernel", build.language->extension)));
+  }
 
   if (explanation.versions.empty()) {
     // The sweep and format 1 stored no good build, so it is looked for now.

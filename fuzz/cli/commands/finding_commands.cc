@@ -23,6 +23,7 @@ bool IsWanted(const triage::Finding& finding, const ListOptions& options) {
          has(finding.verdict.name(), options.verdict) &&
          has(Cat(finding.title, " ", finding.form), options.match) &&
          (!options.from_cpp || finding.from_cpp) &&
+         (!options.unknown || finding.known_as.empty()) &&
          (!options.unfixed || finding.first_fixed.empty());
 }
 
@@ -54,6 +55,13 @@ absl::StatusOr<StoredFinding> OpenFinding(const std::string& folder, const std::
   ASSIGN_OR_RETURN(const triage::Finding finding, found.store->findings().Find(id));
   ASSIGN_OR_RETURN(found.details, ReadDetails(folder, finding));
   return found;
+}
+
+Target TargetOfCase(Target target, const triage::FindingDetails& details) {
+  target.kernel.file = Path(target.kernel.file) / details.finding.folder / details.case_file();
+  if (details.kernel && target.kernel.build.empty()) target.kernel.build = details.build_words();
+  target.id.clear();
+  return target;
 }
 
 absl::StatusOr<KernelFile> OpenFile(const Target& target) {
@@ -88,7 +96,7 @@ CommandResult ListCommand(const std::string& folder, const ListOptions& options,
     std::cout << absl::StreamFormat(kLine, finding.id, Name(finding.state), Cat(finding.hits),
                                     finding.from_cpp ? "yes" : "-",
                                     finding.first_fixed.empty() ? "-" : finding.first_fixed,
-                                    Name(finding.shown_by), finding.title);
+                                    Name(finding.shown_by), TitleWithName(finding));
   }
   if (state.waiting > 0) std::cerr << WaitingNotice(state) << '\n';
   return kExitOk;
@@ -103,7 +111,7 @@ CommandResult ShowCommand(const std::string& folder, const std::string& id, bool
     ASSIGN_OR_RETURN(Json report, triage::ReadFindingJson(Path(folder) / finding.folder));
     report.update(JsonOf(finding));
     report["stage"] = StageOf(details.reduced.verdict);
-    report["source"] = PrintBodies(details.reduced.test);
+    report["source"] = details.source();
     report["variants"] = variants;
     PrintJson(report);
     return kExitOk;
@@ -111,6 +119,9 @@ CommandResult ShowCommand(const std::string& folder, const std::string& id, bool
   std::cout << SummaryOf(details) << "\nid:         " << finding.id
             << "\nstate:      " << StateText(finding) << "\nhits:       " << finding.hits
             << "\nfolder:     " << (Path(folder) / finding.folder).string() << '\n';
+  for (const std::string& source : finding.sources)
+    std::cout << (&source == finding.sources.data() ? "filed from: " : "            ") << source
+              << '\n';
   for (const std::string& variant : variants)
     std::cout << (&variant == variants.data() ? "also as:    " : "            ") << variant << '\n';
   return kExitOk;

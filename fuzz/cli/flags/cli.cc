@@ -15,6 +15,7 @@ Cli::Cli() {
           "Each command has its own --help.")
       ->set_version_flag("--version", "warpsmith " WARPSMITH_VERSION, "Print the version and exit");
   AddFuzzAndStatus();
+  AddTriage();
   AddFindingCommands();
   AddTargetCommands();
   AddKernelCommands();

@@ -57,6 +57,7 @@ class Cli {
 
   // triage_flags.cc
   void AddFindingCommands();
+  void AddTriage();
   void AddTargetCommands();
 
   static constexpr const char* kFeaturesHelp =

@@ -31,6 +31,8 @@ void Cli::AddFindingCommands() {
   list->add_option("--match", list_.match, "Only those with this in their title or their ops");
   list->add_flag("--from-cpp", list_.from_cpp, "Only those that plain CUDA C++ reaches");
   list->add_flag("--unfixed", list_.unfixed, "Only those that no later version is known to fix");
+  list->add_flag("--unknown", list_.unknown,
+                 "Only those that are in no corpus or campaign that triage was given");
   add("show", "Print all that is known of a finding", "night 9107d9",
       [this] { return ShowCommand(folder_, id_, json_); })
       ->add_option("ID", id_, kIdHelp)
@@ -44,6 +46,21 @@ void Cli::AddFindingCommands() {
   add("report", "Write a campaign as one HTML page", "night -o night.html", [this] {
     return ReportCommand(folder_, output_, json_);
   })->add_option("-o,--output", output_, "By default report.html in DIR");
+}
+
+void Cli::AddTriage() {
+  CLI::App* command = Add("triage", "File failing kernels in a campaign, or work off its queue",
+                          "reports/*.ptx --out night", [this] {
+                            return TriageCommand(folders_, fuzz_, kernel_, toolset_, json_);
+                          });
+  command->add_option("FILE", folders_, "Files .ws, .ptx and .cu. With none, the campaign's queue");
+  command->add_option("--out", fuzz_.out, "The campaign's folder, which is made if need be")
+      ->capture_default_str();
+  AddRepeatable(command, "--known", fuzz_.known,
+                "An earlier campaign or a corpus, whose bugs a finding is named as");
+  AddJobs(command, fuzz_.jobs);
+  AddKernelOptions(command);
+  AddExpectOption(command);
 }
 
 void Cli::AddTargetCommands() {

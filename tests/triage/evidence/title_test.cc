@@ -13,9 +13,9 @@ std::string TitleWith(const oracles::WrongInstruction& wrong,
                          .actual = {{0}},
                          .cause = cause}};
   const Study study{
-      .diagnosis = {{.nodes = {{"unpack.lo.b16.b32"}, {"cvt.sat.f32.f16", {}, traits}},
-                     .edges = {{0, 1}}}},
-      .levels = {ir::Level::kO2, ir::Level::kO3}};
+      .levels = {ir::Level::kO2, ir::Level::kO3},
+      .diagnosis = {
+          {.nodes = {{"unpack.lo.b16.b32"}, {"cvt.sat.f32.f16", {}, traits}}, .edges = {{0, 1}}}}};
   return TitleOf(reduced, study, "", wrong);
 }
 

@@ -11,8 +11,8 @@ class BugTrackerTest : public ::testing::Test {
   // Files a bug that needs one of `ops`, and gives its id if it is new.
   std::string File(const std::vector<std::string>& ops, bool from_cpp = false) {
     Filing filing = FilingOf(ops);
-    if (from_cpp) filing.from_cpp = filing.reduced;
-    return Must(tracker_.RecordReduced({}, filing.cause, filing)).value_or(Finding{}).id;
+    if (from_cpp) filing.from_cpp = WrongCodeIn(ops).test;
+    return Must(tracker_.RecordReduced({}, filing)).value_or(Finding{}).id;
   }
 
   TemporaryFolder folder_ = Must(TemporaryFolder::Make());
@@ -106,14 +106,14 @@ TEST_F(BugTrackerTest, AWriteThatFailsLeavesNoTraceInTheGroups) {
 }
 
 TEST_F(BugTrackerTest, ABugThatCameWithNoExampleIsNewsWhenItComesWithOne) {
-  Must(tracker_.RecordReduced({}, {}, {WrongCodeIn({"not.b32"}).test, CauseNeeding({"not.b32"})}));
+  Must(tracker_.RecordReduced({}, {"aa", CauseNeeding({"not.b32"})}));
   EXPECT_EQ(Must(store_->findings().Find(File({"not.b32"}))).hits, 2);
 }
 
 TEST_F(BugTrackerTest, AKnownBugBecomesEvidenceOnlyOnceItIsHit) {
   std::vector known = {CauseNeeding({"popc.b32"}), CauseNeeding({"not.b32"})};
   for (Cause& cause : known) {
-    cause.id = IdOf(cause);
+    cause.id = IdOf(PrintCause(cause));
     cause.origin = "earlier";
   }
   ASSERT_EQ(tracker_.Load(known), absl::OkStatus());
@@ -123,6 +123,19 @@ TEST_F(BugTrackerTest, AKnownBugBecomesEvidenceOnlyOnceItIsHit) {
   BugTracker resumed(*store_);
   EXPECT_EQ(FileBug(resumed, {"popc.b32"}), "");
   EXPECT_NE(FileBug(resumed, {"not.b32"}), "");
+}
+
+TEST_F(BugTrackerTest, AFindingThatACorpusHasIsNamedAndComesAfterTheNew) {
+  const std::string old = File({"popc.b32"});
+  File({"popc.b32"});
+  Cause named = CauseNeeding({"popc.b32"});
+  named.name = "seeds/count.ws";
+  ASSERT_EQ(tracker_.Load({}, {named}), absl::OkStatus());
+  const std::string fresh = File({"not.b32"});
+  const std::vector<Finding> findings = Must(store_->findings().Read());
+  ASSERT_EQ(findings.size(), 2);
+  EXPECT_EQ(std::pair(findings[0].id, findings[0].known_as), std::pair(fresh, std::string()));
+  EXPECT_EQ(std::pair(findings[1].id, findings[1].known_as), std::pair(old, named.name));
 }
 
 TEST_F(BugTrackerTest, ABugWhoseFolderWasLostWithTheDatabaseIsNewsAgain) {
@@ -135,6 +148,9 @@ TEST_F(BugTrackerTest, ABugWhoseFolderWasLostWithTheDatabaseIsNewsAgain) {
   BugTracker resumed(*store);
   ASSERT_EQ(resumed.Load({}), absl::OkStatus());
   EXPECT_EQ(resumed.All().size(), 1);
+  for (int i = 0; i < 2; ++i) ASSERT_EQ(resumed.RequeueOrphans(), absl::OkStatus());
+  EXPECT_EQ(Must(store->queue().Take({})).value_or(QueuedFailure{}).audit_of, id);
+  EXPECT_FALSE(Must(store->queue().Take({})).has_value());
   EXPECT_EQ(FileBug(resumed, {"popc.b32"}), id);
 }
 

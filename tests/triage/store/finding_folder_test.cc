@@ -48,8 +48,7 @@ TEST_F(FindingFolder, AFlakyResultThatBecomesAFindingTakesItsNotesAlong) {
     Failure failure = WrongCodeIn({op});
     failure.verdict = {oracles::Verdict::kFlaky};
     flaky.example = FindingDetails{Summarize(failure), failure, failure.test};
-    const std::string id =
-        Must(tracker_.RecordReduced({}, flaky.cause, flaky)).value_or(Finding{}).id;
+    const std::string id = Must(tracker_.RecordReduced({}, flaky)).value_or(Finding{}).id;
     const Path before = folder_.path() / "flaky" / id;
     ASSERT_EQ(PathOf(id), before);
     const bool has_notes = op == "not.b32";

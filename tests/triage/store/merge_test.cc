@@ -101,6 +101,28 @@ TEST_F(Merging, WarnsOfAMarkThatAnotherPartOverrides) {
               ::testing::ElementsAre(HasSubstr("replaces the mark 'reported a'")));
 }
 
+TEST_F(Merging, EntriesWithDifferentMarksAreNotJoined) {
+  const std::map<std::string, FindingState> marks = {{"a", FindingState::kReported},
+                                                     {"b", FindingState::kInvalid},
+                                                     {"c", FindingState::kReported},
+                                                     {"d", FindingState::kNew}};
+  for (const auto& [name, state] : marks) {
+    const std::unique_ptr<Store> part = Must(Store::Open(At(name), Store::kRun));
+    Filing filing = FilingOf({"not.b32"});
+    filing.id = name;
+    Must(BugTracker(*part).RecordReduced({}, filing));
+    ASSERT_EQ(part->findings().Mark(name, state, ""), absl::OkStatus());
+  }
+  for (int round = 0; round < 2; ++round) {
+    Must(Merge({At("d"), At("a"), At("b"), At("c")}, At("all")));
+    EXPECT_EQ(Must(Whole()->findings().Read()).size(), 2);
+    EXPECT_EQ(Must(Whole()->findings().Find("b")).state, FindingState::kInvalid);
+    const Finding reported = Must(Whole()->findings().Find("c"));
+    EXPECT_EQ(std::pair(reported.state, reported.hits),
+              std::pair(FindingState::kReported, int64_t{3}));
+  }
+}
+
 TEST_F(Merging, ADamagedInputChangesNothing) {
   Add("a", "not.b32");
   PutFile(At("b/findings") / Add("b", "popc.b32") / "finding.json", "damaged");
@@ -140,7 +162,8 @@ TEST_F(Merging, TwoBugsWithOneIdStayTwo) {
     const std::unique_ptr<Store> part = Must(Store::Open(At(fails ? "a" : "b"), Store::kRun));
     Filing filing = FilingOf({"not.b32"});
     filing.cause.toolchains = {{"13.2.51", fails}};
-    Must(BugTracker(*part).RecordReduced({}, filing.cause, filing));
+    filing.cause.fault_sites.clear();
+    Must(BugTracker(*part).RecordReduced({}, filing));
   }
   ASSERT_EQ(EntriesOf(At("a/findings")).at(0).stem(), EntriesOf(At("b/findings")).at(0).stem());
   for (int i = 0; i < 2; ++i) {

@@ -23,7 +23,8 @@ class Release1 : public CommandLine {
     Json list = Json::parse(Shell(Cat("warpsmith list ", name, " --json")));
     for (Json& finding : list) {
       EXPECT_EQ(finding.at("shown_by"), "compiler");
-      for (const char* later : {"shown_by", "confirmation", "fails_on"}) finding.erase(later);
+      for (const char* later : {"shown_by", "confirmation", "fails_on", "known_as", "sources"})
+        finding.erase(later);
     }
     EXPECT_EQ(list, Json::parse(Text("list.json")));
     std::vector<std::string> status = Split(Text("status.txt"), '\n');

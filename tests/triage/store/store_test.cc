@@ -61,7 +61,7 @@ TEST_F(StoreTest, AnAuditThatDisagreesMovesTheHitAndAgreesOnceTheTwoAreJoined) {
   EXPECT_EQ(Must(store_->Read()).waiting, 0);
 
   const Filing other = FilingOf({"popc.b32"});
-  EXPECT_EQ(Must(tracker_.RecordReduced(Take(false), other.cause, other)).value_or(Finding{}).title,
+  EXPECT_EQ(Must(tracker_.RecordReduced(Take(false), other)).value_or(Finding{}).title,
             other.example.value_or(FindingDetails{}).finding.title);
   const CampaignState state = Must(store_->Read());
   const auto has_one_hit = ::testing::Field(&Finding::hits, 1);

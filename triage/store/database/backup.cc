@@ -41,8 +41,8 @@ Backup Backup::OfEvidence(const Path& campaign, int64_t page) {
   return {campaign / kEvidenceBackups / Cat(page),
           {page * kRecordsInPage},
           {{"evidence",
-            "number, id, cause, hits, is_bound, audit_of, former_id, spared, milliseconds, ws, "
-            "copy_of",
+            "number, id, cause, hits, audit_of, former_id, milliseconds, ws, copy_of, source, "
+            "source_hash",
             Cat("WHERE number >= ?1 AND number < ?1 + ", kRecordsInPage)}}};
 }
 

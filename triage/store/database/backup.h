@@ -16,7 +16,8 @@ inline constexpr int64_t kRecordsInPage = 64;
 // In the order of the fields of Finding.
 inline constexpr const char* kFindingColumns =
     "id, verdict, title, form, build, folder, operations, hits, toolchain, state, link, "
-    "first_milliseconds, from_cpp, first_bad, first_fixed, shown_by, confirmation, fails_on";
+    "first_milliseconds, from_cpp, first_bad, first_fixed, shown_by, confirmation, fails_on, "
+    "known_as";
 
 class Backup {
  public:

@@ -32,13 +32,13 @@ CREATE TABLE reductions (cause TEXT NOT NULL, milliseconds INTEGER NOT NULL,
   audit_of TEXT NOT NULL, ws TEXT NOT NULL, evidence TEXT NOT NULL))";
 
 // Version 4 kept what each entry had gathered, and only some of what that came from. So an entry
-// becomes one bound record, with the hits that its reductions do not account for.
+// becomes one record, with the hits that its reductions do not account for.
 constexpr const char* kVersion5 = R"(
 CREATE TABLE evidence (number INTEGER PRIMARY KEY, id TEXT NOT NULL, cause TEXT NOT NULL DEFAULT '',
-  hits INTEGER NOT NULL, is_bound INTEGER NOT NULL DEFAULT 1, audit_of TEXT NOT NULL DEFAULT '',
-  former_id TEXT NOT NULL DEFAULT '', spared TEXT NOT NULL DEFAULT '',
+  hits INTEGER NOT NULL, audit_of TEXT NOT NULL DEFAULT '', former_id TEXT NOT NULL DEFAULT '',
   milliseconds INTEGER NOT NULL DEFAULT -1, ws TEXT NOT NULL DEFAULT '',
-  copy_of INTEGER NOT NULL DEFAULT 0);
+  copy_of INTEGER NOT NULL DEFAULT 0, source TEXT NOT NULL DEFAULT '',
+  source_hash INTEGER NOT NULL DEFAULT 0);
 CREATE INDEX reductions_by_audit ON reductions (audit_of);
 INSERT INTO evidence (id, cause, hits)
   SELECT id, iif(instr(cause, '"verdict":""'), '', cause), coalesce(findings.hits, causes.hits)
@@ -60,6 +60,8 @@ ALTER TABLE findings DROP COLUMN is_finding;
 ALTER TABLE findings ADD COLUMN shown_by TEXT NOT NULL DEFAULT '';
 ALTER TABLE findings ADD COLUMN confirmation TEXT NOT NULL DEFAULT 'untried';
 ALTER TABLE findings ADD COLUMN fails_on TEXT NOT NULL DEFAULT '';
+ALTER TABLE findings ADD COLUMN known_as TEXT NOT NULL DEFAULT '';
+CREATE INDEX sources ON evidence (source) WHERE source != '';
 CREATE INDEX evidence_by_id ON evidence (id);
 CREATE INDEX variants ON evidence (id) WHERE ws != '';
 CREATE INDEX audits ON evidence (audit_of, id) WHERE audit_of != '';

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 
 #include "support/bits.h"
@@ -15,24 +14,21 @@
 namespace warpsmith::triage {
 
 struct Evidence {
-  int64_t number = 0;  // The later it was recorded, the higher.
-  // What it was filed under. That counts if no group is like its cause.
-  std::string id = {};
-  // The verdict, pattern, levels, toolchains and so on of this case alone. Null if it was not
+  int64_t number = 0;   // The later it was recorded, the higher.
+  std::string id = {};  // Records with one id are always in one group.
+  // The verdict, signature, levels, toolchains and so on of this case alone. Null if it was not
   // studied, as for an attribution.
   std::shared_ptr<const Cause> cause = {};
   int64_t hits = 1;
-  bool is_bound = false;       // It goes by its id whatever it is like, and joins no groups.
   std::string audit_of = {};   // The failure was attributed to this before, which loses that hit.
   std::string former_id = {};  // Another id that is to lead to its group.
-  // The groups that it would have joined to others, had a person not marked or touched them by
-  // then.
-  std::set<std::string> spared = {};
 
   // Grouping does not go by the rest.
   std::optional<int64_t> milliseconds = {};  // That its reduction took.
   std::string reduced = {};                  // The case as .ws text, if it is kept.
-  int64_t copy_of = 0;  // If a merge brought it: the fingerprint of the original.
+  int64_t copy_of = 0;                       // If a merge brought it: the original's fingerprint.
+  std::string source = {};                   // The path of the user's file that it came from,
+  int64_t source_hash = 0;                   // and a hash of that file's text.
 };
 
 // The same for a record and its copies in other campaigns, and for no record that says otherwise.
@@ -41,7 +37,7 @@ inline int64_t FingerprintOf(const Evidence& record) {
   return static_cast<int64_t>(
       StableHash(Cat(record.id, "\n", record.cause ? PrintCause(*record.cause) : "", "\n",
                      record.hits, "\n", record.audit_of, "\n", record.former_id, "\n",
-                     record.milliseconds.value_or(-1), "\n", record.reduced)));
+                     record.milliseconds.value_or(-1), "\n", record.reduced, record.source)));
 }
 
 }  // namespace warpsmith::triage

@@ -1,0 +1,105 @@
+#include "triage/evidence/dissect.h"
+
+#include <algorithm>
+
+#include "oracles/judge/first_wrong.h"
+#include "ptx/hide.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+#include "triage/pattern/family.h"
+
+namespace warpsmith::triage {
+namespace {
+
+// Each takes a run of ptxas. A reduced case has about ten.
+constexpr size_t kMostHidings = 160;
+
+// Those of the instructions that compute come first, in case there are too many.
+std::vector<ptx::Hiding> HidingsToTry(const ptx::PtxText& ptx, const std::vector<bool>& carries) {
+  std::vector<ptx::Hiding> all;
+  for (const bool of_carriers : {false, true}) {
+    for (size_t line = 0; line < carries.size() && all.size() < kMostHidings; ++line) {
+      const Family family = FamilyOfOpcode(ptx.lines()[line].instruction->opcode);
+      if (carries[line] && (family.kind == Family::kCarrier) == of_carriers)
+        std::ranges::move(HidingsOf(ptx, line), std::back_inserter(all));
+    }
+  }
+  return all;
+}
+
+absl::StatusOr<bool> PassesWith(const oracles::Testbed& testbed, const FailingSubject& failure,
+                                const std::string& ptx) {
+  const auto& [subject, build, verdict] = failure;
+  // A result that changes between runs may be right by luck.
+  for (int run = 0; run < (verdict.kind == oracles::Verdict::kFlaky ? 3 : 1); ++run) {
+    ASSIGN_OR_RETURN(
+        const oracles::Observation seen,
+        testbed.Observe(
+            ptx, build.PtxasPart(),
+            std::span(subject.launches).first(verdict.built ? subject.launches.size() : 0)));
+    if (ProbedOf(seen, subject, verdict) != Probed::kPasses) return false;
+  }
+  return true;
+}
+
+// Of several instructions that no edit tells apart, the one whose own result is wrong, if any.
+absl::StatusOr<Signature> Narrowed(Signature all, const oracles::Testbed& testbed,
+                                   const FailingSubject& failure, const ptx::PtxText& ptx,
+                                   const Path& nvdisasm) {
+  const auto& [subject, build, verdict] = failure;
+  const auto computes = [](const Need& need) {
+    return FamilyOfOpcode(need.opcode).kind != Family::kCarrier;
+  };
+  if (nvdisasm.empty() || std::ranges::count_if(all, computes) < 2 || verdict.actual.empty() ||
+      verdict.stage != oracles::Stage::kPtxas || verdict.hazard() != oracles::Hazard::kNone)
+    return all;
+  ASSIGN_OR_RETURN(
+      const std::optional<oracles::WrongInstruction> wrong,
+      oracles::FindFirstWrong({*testbed.compiler, verdict.ptx, build.PtxasPart(),
+                               subject.launches[verdict.launch], subject.expected[verdict.launch]},
+                              nvdisasm));
+  for (const auto& [function, instruction] : ptx.lines()) {
+    const Need need{std::string(instruction->opcode)};
+    if (wrong && instruction->line == wrong->line && computes(need)) return Signature{need};
+  }
+  return all;
+}
+
+}  // namespace
+
+absl::StatusOr<Dissection> Dissect(const oracles::Testbed& testbed, const FailingSubject& failure,
+                                   const Path& nvdisasm) {
+  const oracles::Verdict& verdict = failure.verdict;
+  const absl::StatusOr<ptx::PtxText> ptx = ptx::PtxText::Read(verdict.ptx);
+  Dissection found;
+  if (!ptx.ok()) return found;
+  const std::vector<bool> carries = CarryValues(*ptx);
+  const bool edits = verdict.stage != oracles::Stage::kFrontEnd && !IsCostlyToRepeat(verdict) &&
+                     !routes::RouteOf(failure.build).MayWaitForEver(failure.subject.source);
+  Signature needs;
+  for (const auto& [function, instruction] : ptx->lines())
+    needs.push_back({std::string(instruction->opcode)});
+  for (const ptx::Hiding& hiding :
+       edits ? HidingsToTry(*ptx, carries) : std::vector<ptx::Hiding>{}) {
+    const std::string edited = ptx->With(hiding.edit);
+    ASSIGN_OR_RETURN(const bool passes, PassesWith(testbed, failure, edited));
+    if (!passes) continue;
+    Need& need = needs[hiding.line];
+    need.source |= hiding.kind == ptx::Hiding::kRegister;
+    need.constant |= hiding.kind == ptx::Hiding::kConstant;
+    need.guard |= hiding.kind == ptx::Hiding::kGuard;
+    for (const size_t producer : hiding.producers) needs[producer].result = true;
+    found.workarounds.push_back(hiding.advice);
+    if (found.worked_around.empty()) found.worked_around = edited;
+  }
+  for (size_t line = 0; line < needs.size(); ++line) {
+    if (found.workarounds.empty() ? carries[line] : needs[line].has_workaround())
+      found.signature.push_back(needs[line]);
+  }
+  if (!found.workarounds.empty()) return found;
+  ASSIGN_OR_RETURN(found.signature,
+                   Narrowed(std::move(found.signature), testbed, failure, *ptx, nvdisasm));
+  return found;
+}
+
+}  // namespace warpsmith::triage

@@ -1,0 +1,132 @@
+#include "triage/group/partition.h"
+
+#include <algorithm>
+
+#include "routes/routes.h"
+#include "support/text.h"
+
+namespace warpsmith::triage {
+namespace {
+
+// A common instruction has several bugs of its own. It is blamed alone only once it has failed in
+// so many chains.
+constexpr size_t kChainsOfOneSuspect = 4;
+
+using Profiles = std::span<const Profile* const>;
+using Part = std::vector<size_t>;
+
+// A fault or a flaky result may stem from wrong code, and each front end has bugs of its own.
+std::string ScopeOf(const Cause& cause) {
+  if (MayShareACause(cause.verdict, {oracles::Verdict::kFlaky})) return "a wrong run";
+  std::string scope = cause.verdict.name();
+  if (cause.verdict.stage != oracles::Stage::kFrontEnd) return scope;
+  for (const auto& [toolchain, fails] : cause.toolchains) {
+    if (const routes::Route* route = routes::RouteOfPackage(toolchain))
+      return Cat(scope, " of ", route->name());
+  }
+  return scope;
+}
+
+// A flaky result or a fault of a GPU may pass by luck, and so may a race that only a GPU showed.
+bool HasTellingLevels(const Cause& cause) {
+  return !cause.levels.empty() && !cause.levels.begin()->empty() &&
+         cause.verdict.kind != oracles::Verdict::kFlaky;
+}
+
+// By the places at which they crash, in any toolchain.
+std::vector<Part> BySite(Profiles profiles, const Part& members) {
+  std::vector<std::pair<std::set<std::string>, Part>> parts;
+  for (const size_t member : members) {
+    std::pair joined(profiles[member]->fault_sites, Part{member});
+    std::erase_if(parts, [&](const auto& old) {
+      const auto is_shared = [&](const std::string& site) { return old.first.contains(site); };
+      if (std::ranges::none_of(profiles[member]->fault_sites, is_shared)) return false;
+      joined.first.insert(old.first.begin(), old.first.end());
+      std::ranges::copy(old.second, std::back_inserter(joined.second));
+      return true;
+    });
+    parts.push_back(std::move(joined));
+  }
+  std::vector<Part> all;
+  all.reserve(parts.size());
+  for (auto& [sites, part] : parts) all.push_back(std::move(part));
+  return all;
+}
+
+// So that no toolchain fails one member of a part and passes another. Those of which most is known
+// go first, so one that was tried with few toolchains never joins two others.
+std::vector<Part> ByOutcomes(Profiles profiles, Part members) {
+  std::ranges::sort(members, std::greater(), [&](size_t member) {
+    return std::pair(profiles[member]->fails.size(), std::cref(profiles[member]->fails).get());
+  });
+  std::vector<Part> parts;
+  std::vector<std::map<std::string, bool>> outcomes;
+  for (const size_t member : members) {
+    const std::map<std::string, bool>& own = profiles[member]->fails;
+    size_t part = 0;
+    while (part < parts.size() && !OutcomesAgree(own, outcomes[part])) ++part;
+    parts.resize(std::max(parts.size(), part + 1));
+    outcomes.resize(parts.size());
+    parts[part].push_back(member);
+    outcomes[part].insert(own.begin(), own.end());
+  }
+  return parts;
+}
+
+void AddByChain(Profiles profiles, const Part& members, std::vector<Part>& parts) {
+  std::map<std::string, Part> chains;
+  bool is_telling = false;
+  for (const size_t member : members) {
+    chains[profiles[member]->suspect.chain].push_back(member);
+    is_telling = is_telling || profiles[member]->suspect.is_telling;
+  }
+  if (is_telling || chains.size() >= kChainsOfOneSuspect) {
+    parts.push_back(members);
+    return;
+  }
+  for (auto& [chain, part] : chains) parts.push_back(std::move(part));
+}
+
+}  // namespace
+
+Profile::Profile(const Cause& cause) : fault_sites(cause.fault_sites) {
+  if (cause.verdict.kind != oracles::Verdict::kFlaky) fails = cause.toolchains;
+  const bool fails_unoptimised = std::ranges::any_of(cause.levels, [](const Levels& levels) {
+    return levels.contains(ir::Level::kO0) || levels.contains(ir::Level::kDebug);
+  });
+  if (HasTellingLevels(cause)) fails["-O0"] = fails_unoptimised;
+  suspect = SuspectOf(cause.signature, fails_unoptimised && HasTellingLevels(cause));
+  // A refusal names its reason, where a crash's message is that of many.
+  const bool is_named = !cause.message.empty() && cause.verdict.kind != oracles::Verdict::kCrash;
+  if (is_named || !fault_sites.empty()) suspect = {.chain = suspect.chain, .is_telling = true};
+  key = Cat(ScopeOf(cause), "\n", cause.message, "\n",
+            fault_sites.empty() ? suspect.family : "by its address");
+}
+
+bool Profile::IsAlwaysWith(const Profile& other) const {
+  return key == other.key && suspect.chain == other.suspect.chain &&
+         suspect.is_telling == other.suspect.is_telling && fails == other.fails &&
+         fault_sites == other.fault_sites;
+}
+
+std::vector<Part> Partition(Profiles profiles) {
+  std::map<std::string_view, Part> by_key;
+  for (size_t i = 0; i < profiles.size(); ++i) by_key[profiles[i]->key].push_back(i);
+  std::vector<Part> parts;
+  for (const auto& [key, members] : by_key) {
+    if (!profiles[members[0]]->fault_sites.empty()) {
+      std::ranges::move(BySite(profiles, members), std::back_inserter(parts));
+      continue;
+    }
+    for (const Part& alike : ByOutcomes(profiles, members)) AddByChain(profiles, alike, parts);
+  }
+  return parts;
+}
+
+bool AreOneBug(const Cause& a, const Cause& b) {
+  const Profile one(a);
+  const Profile other(b);
+  return Partition(std::array{&one, &other}).size() == 1;
+}
+
+}  // namespace warpsmith::triage

@@ -1,0 +1,108 @@
+#include "triage/group/suspect.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "support/text.h"
+#include "triage/pattern/family.h"
+
+namespace warpsmith::triage {
+namespace {
+
+struct Step {
+  Need need;
+  Family family;
+};
+using Steps = std::vector<Step>;
+
+Steps StepsOf(const Signature& signature) {
+  Steps steps;
+  for (const Need& need : signature) {
+    Family family = FamilyOfOpcode(need.opcode);
+    // One rule of an optimiser serves both of each pair.
+    if (need.has_workaround())
+      absl::StrReplaceAll({{"sub", "add"}, {"abs.", "neg."}, {"shl", "shift"}, {"shr", "shift"}},
+                          &family.name);
+    steps.push_back({need, std::move(family)});
+  }
+  return steps;
+}
+
+// Whether this step and the next are such as any kernel may have around what fails: a predicate
+// that goes through an integer, or the counter of a loop.
+bool StartsAnIdiom(const Steps& steps, size_t at) {
+  if (at + 1 >= steps.size() || !steps[at].need.constant) return false;
+  const std::string& first = steps[at].family.name;
+  const std::string& second = steps[at + 1].family.name;
+  return (first == "selp" && second == "setp.eq.int") ||
+         (first == "add.int" && IsOneOf(second, {"setp.int", "setp.eq.int"}));
+}
+
+// Less the carriers, and less the idioms if anything else is left.
+Steps WorkOf(Steps steps) {
+  std::erase_if(steps, [](const Step& step) { return step.family.kind == Family::kCarrier; });
+  Steps work;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    if (StartsAnIdiom(steps, i)) {
+      ++i;
+    } else {
+      work.push_back(steps[i]);
+    }
+  }
+  return work.empty() ? steps : work;
+}
+
+std::string ChainOf(const Steps& steps) {
+  std::set<std::string> names;
+  for (const Step& step : steps) names.insert(step.family.name);
+  return absl::StrJoin(names, " ");
+}
+
+template <typename Test>
+const Step* LastThat(const Steps& steps, const Test& holds) {
+  const auto found = std::find_if(steps.rbegin(), steps.rend(), holds);
+  return found == steps.rend() ? nullptr : &*found;
+}
+
+// With no optimiser there is nothing to know of a value, so the fault is in how one instruction is
+// translated: the guarded one, or the one that takes the value.
+Suspect InTranslation(const Steps& steps, const std::string& chain) {
+  const Step* guarded = LastThat(steps, [](const Step& step) { return step.need.guard; });
+  if (guarded == nullptr) return {steps.back().family.name, chain, true};
+  return {
+      guarded->family.name, chain, true,
+      guarded->family.kind >= Family::kRare ? std::optional(Workaround::kBranch) : std::nullopt};
+}
+
+// What an optimiser wrongly knows of a value flows from its producer to all that use it.
+Suspect InOptimiser(const Steps& work, const std::string& chain) {
+  if (const Step* format =
+          LastThat(work, [](const Step& step) { return step.family.kind == Family::kFormat; }))
+    return {format->family.name, chain, true};
+  for (const auto& [need, family] : work) {
+    if (family.kind != Family::kRare || !(need.result || work.size() == 1)) continue;
+    const bool bounds_its_result = family.saturates && need.result;
+    return {bounds_its_result ? std::string(kSaturation) : family.name, chain, true,
+            need.result ? std::optional(Workaround::kHideResult) : std::nullopt};
+  }
+  return {work[0].family.name, chain};
+}
+
+}  // namespace
+
+Suspect SuspectOf(const Signature& signature, bool fails_unoptimised) {
+  const Steps steps = StepsOf(signature);
+  const Steps work = WorkOf(steps);
+  const std::string chain = ChainOf(work.empty() ? steps : work);
+  if (std::ranges::none_of(signature, &Need::has_workaround)) {
+    const Step* rare =
+        LastThat(work, [](const Step& step) { return step.family.kind >= Family::kRare; });
+    return rare != nullptr ? Suspect{rare->family.name, chain, true} : Suspect{chain, chain};
+  }
+  if (fails_unoptimised) return InTranslation(steps, chain);
+  return work.empty() ? Suspect{chain, chain} : InOptimiser(work, chain);
+}
+
+}  // namespace warpsmith::triage

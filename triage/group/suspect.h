@@ -1,0 +1,22 @@
+// The one instruction that a signature points to. docs/grouping.md gives the reasons.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "triage/group/signature.h"
+
+namespace warpsmith::triage {
+
+struct Suspect {
+  std::string family = {};
+  std::string chain = {};  // The families of all that the failure needs and that computes.
+  // Whether any two failures that it is the suspect of are taken for one bug.
+  bool is_telling = false;
+  // The edit of a rare instruction that would keep it from failing beside any other.
+  std::optional<Workaround> workaround = {};
+};
+
+Suspect SuspectOf(const Signature& signature, bool fails_unoptimised);
+
+}  // namespace warpsmith::triage
