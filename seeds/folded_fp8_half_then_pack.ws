@@ -6,7 +6,7 @@
 // passes: 13.1.115, 13.2.51, 13.5.37, 13.5.79
 // fails on sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a: 12.9.86, 13.0.88
 // passes on sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a by interpreter: 13.1.115, 13.2.51, 13.5.79
-// needs: ld.param.u16 mov.b16 cvt.rn.f16x2.e4m3x2 mov.b32 cvt.u32.u16 cvt.u32.u16 shl.b32 add.s32 st.global.b32
+// needs: ld.param.u16 mov.b16 cvt.rn.f16x2.e4m3x2 mov.b32+unpacks cvt.u32.u16 cvt.u32.u16 shl.b32 add.s32 st.global.b32
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -6,7 +6,7 @@
 // passes: 13.0.88, 13.2.51, 13.5.37
 // fails on sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86
 // passes on sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88, 13.1.115, 13.2.51, 13.5.79
-// needs: ld.global.b32+result mov.b32+source+result cvt.f32.bf16+source+result cvt.f32.bf16+source+result cvt.rn.satfinite.e5m2x2.f32+source+result mov.b32+source+result cvt.f32.bf16+source+result cvt.f32.bf16+source+result cvt.rn.satfinite.e5m2x2.f32+source st.global.v2.b16+source
+// needs: ld.global.b32+result mov.b32+unpacks+source+result cvt.f32.bf16+source+result cvt.f32.bf16+source+result cvt.rn.satfinite.e5m2x2.f32+source+result mov.b32+unpacks+source+result cvt.f32.bf16+source+result cvt.f32.bf16+source+result cvt.rn.satfinite.e5m2x2.f32+source st.global.v2.b16+source
 // levels: -O1 -O2 -O3
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

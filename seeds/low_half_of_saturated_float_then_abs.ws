@@ -4,7 +4,7 @@
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
-// needs: cvt.sat.f32.f16+result mov.b32+source+result abs.f16+source
+// needs: cvt.sat.f32.f16+result mov.b32+unpacks+source+result abs.f16+source
 // levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5

@@ -4,7 +4,7 @@
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
-// needs: ld.global.b8+result cvt.s32.u8+source+result mov.b32+source
+// needs: ld.global.b8+result cvt.s32.u8+source+result mov.b32+unpacks+source
 // levels: -O1 -O2 -O3
 // expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

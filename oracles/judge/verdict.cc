@@ -332,10 +332,12 @@ class Examiner {
     ASSIGN_OR_RETURN(const bool flaky, IsFlaky());
     ASSIGN_OR_RETURN(bool ptxas_agrees, OtherPtxasLevelAgrees());
     ASSIGN_OR_RETURN(const bool front_end_agrees, OtherFrontEndAgrees());
-    if (!ptxas_agrees && !front_end_agrees) {
+    const std::optional<bool> front_end_explains = FrontEndExplains();
+    // Where the emulator cannot tell, another front end may only step around a fault of ptxas.
+    if (!ptxas_agrees && (!front_end_agrees || !front_end_explains)) {
       ASSIGN_OR_RETURN(ptxas_agrees, RespelledPtxAgrees());
     }
-    const bool front_end = FrontEndExplains().value_or(!ptxas_agrees);
+    const bool front_end = front_end_explains.value_or(!ptxas_agrees);
     const auto is_declared = [&](BytePlace place) {
       return subject_.declared.contains(place.buffer);
     };

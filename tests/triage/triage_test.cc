@@ -10,26 +10,26 @@
 namespace warpsmith::triage {
 namespace {
 
-// A negation is lost on its way into a search for the top bit, signed or not, and a `not` on its
+// A negation is lost on its way into a count of bits, in either width, and a `not` on its
 // way into a reversal.
 std::string TwoFaults(const std::string& ptx) {
   const PtxEdit sign =
-      Replacing(R"(neg\.s32 (%\w+),([^;]*;\s*bfind\.[us]32 \S+ \1;))", "mov.s32 $1,$2");
+      Replacing(R"(neg\.(s\d+) (%\w+),([^;]*;\s*popc\.b\d+ \S+ \2;))", "mov.$1 $2,$3");
   const PtxEdit inversion =
       Replacing(R"(not\.b32 (%\w+),([^;]*;\s*brev\.b32 \S+ \1;))", "mov.b32 $1,$2");
   return inversion(sign(ptx));
 }
 
-constexpr const char* kNegation = "neg.s32 a, x\nbfind.u32 b, a\nstore out[0], b\n";
-constexpr const char* kSigned = "neg.s32 a, x\nbfind.s32 b, a\nstore out[0], b\n";
+constexpr const char* kNegation = "neg.s32 a, x\npopc.b32 b, a\nstore out[0], b\n";
+constexpr const char* kWide = "load w, in[0]\nneg.s64 v, w\npopc.b64 b, v\nstore out[0], b\n";
 constexpr const char* kInversion = "not.b32 c, x\nbrev.b32 d, c\nstore out[4], d\n";
 
 ir::Case CaseWith(const std::string& statements) {
   ir::Case test =
       CaseOf(Cat("var x: s32\nvar a: s32\nvar b: u32\nvar c: u32\nvar d: u32\nvar e: u32\n"
-                 "load x, in[0]\nmul.lo.u32 e, x, x\nstore out[8], e\n",
+                 "var v: s64\nvar w: s64\nload x, in[0]\nmul.lo.u32 e, x, x\nstore out[8], e\n",
                  statements),
-             "f0ffffff");
+             "f3ffffff");
   test.build.language = &ir::kPtxLanguage;
   return test;
 }
@@ -63,15 +63,15 @@ class TriageTest : public ::testing::Test {
 };
 
 TEST_F(TriageTest, AVariantIsAttributedUnreducedAndANewBugDoesNotHideBehindAnOldOne) {
-  CampaignState state = Feed({kNegation, kSigned}, Options());
+  CampaignState state = Feed({kNegation, kWide}, Options());
   ASSERT_EQ(state.findings.size(), 1);
-  EXPECT_EQ(state.findings[0].title, "ptxas -O1: neg.s32 then bfind.u32 gives a wrong result");
+  EXPECT_EQ(state.findings[0].title, "ptxas -O1: neg.s32 then popc.b32 gives a wrong result");
   EXPECT_EQ(state.findings[0].hits, 2);
   EXPECT_EQ(state.total("failures_attributed"), 1);
   const Explanation explanation = Must(ReadDetails(folder_.path(), state.findings[0])).explanation;
   EXPECT_EQ(explanation.levels, "-O1 -O2 -O3");
   EXPECT_THAT(explanation.workarounds.at(0), HasSubstr("xor the result of neg.s32"));
-  EXPECT_EQ(explanation.values.at(0).expected, "4 (0x00000004)");
+  EXPECT_EQ(explanation.values.at(0).expected, "32 (0x00000020)");
   EXPECT_EQ(explanation.good.value_or(routes::GoodBuild{}).build.level, ir::Level::kO0);
 
   state = Feed({Cat(kNegation, kInversion)}, Options());
@@ -82,7 +82,7 @@ TEST_F(TriageTest, AVariantIsAttributedUnreducedAndANewBugDoesNotHideBehindAnOld
 TEST_F(TriageTest, APatternThatIsThereButHarmlessGetsNoHit) {
   const CampaignState state =
       Feed({kNegation,
-            Cat("neg.s32 a, x\nstore out[12], a\nbfind.u32 b, a\nstore out[0], b\n", kInversion)},
+            Cat("neg.s32 a, x\nstore out[12], a\npopc.b32 b, a\nstore out[0], b\n", kInversion)},
            Options());
   ASSERT_EQ(state.findings.size(), 2);
   EXPECT_EQ(state.findings[0].hits + state.findings[1].hits, 2);
@@ -99,11 +99,11 @@ TEST_F(TriageTest, AFailureAtOtherLevelsIsReduced) {
 
 TEST_F(TriageTest, TwoBugsWithOneWorkaroundAreToldApartByTheReleaseThatFixesOne) {
   const FakePtxas newer = FakePtxas::Miscompiling(
-      Replacing(R"(neg\.s32 (%\w+),([^;]*;\s*bfind\.u32 \S+ \1;))", "mov.s32 $1,$2"));
+      Replacing(R"(neg\.s32 (%\w+),([^;]*;\s*popc\.b32 \S+ \1;))", "mov.s32 $1,$2"));
   Triage::Options options = Options();
   options.configs.push_back({config_.toolchain, {&newer, {&gpu_}}});
   options.configs[1].toolchain.version = "99.0.0";
-  const CampaignState state = Feed({kNegation, kSigned, kNegation, kSigned, kSigned}, options);
+  const CampaignState state = Feed({kNegation, kWide, kNegation, kWide, kWide}, options);
   ASSERT_EQ(state.findings.size(), 2);
   EXPECT_EQ(state.total("failures_attributed"), 3);
   for (const Finding& finding : state.findings)
@@ -113,7 +113,7 @@ TEST_F(TriageTest, TwoBugsWithOneWorkaroundAreToldApartByTheReleaseThatFixesOne)
 TEST_F(TriageTest, AnAuditReducesWhatWasAttributed) {
   Triage::Options options = Options();
   options.audit_share = 1;
-  const CampaignState state = Feed({kNegation, kSigned}, options);
+  const CampaignState state = Feed({kNegation, kWide}, options);
   EXPECT_EQ(state.total("audits"), 1);
   EXPECT_EQ(state.total("audits_wrong"), 0);
   EXPECT_EQ(state.findings.at(0).hits, 2);
@@ -126,13 +126,13 @@ TEST_F(TriageTest, AKnownBugIsAvoidedAndIsNotNewAndKeepsItsId) {
   options.known = {std::get<Cause>(FactsOf(*store_).at(0))};
   options.known[0].origin = "first";
   store_ = Must(Store::Open(folder_.path() / "second", Store::kRun));
-  const CampaignState state = Feed({kSigned}, options);
+  const CampaignState state = Feed({kWide}, options);
   EXPECT_TRUE(state.findings.empty());
   EXPECT_EQ(state.known.at(0).id, id);
 
-  const ir::Case steered = Avoiding(CaseWith(kSigned), avoided_).value_or(CaseWith(kSigned));
+  const ir::Case steered = Avoiding(CaseWith(kWide), avoided_).value_or(CaseWith(kWide));
   EXPECT_EQ(Must(ExamineCase(config_.testbed, steered)).name(), "pass");
-  EXPECT_THAT(FormOf(steered.program), ::testing::IsSupersetOf({"neg.s32", "bfind.s32"}));
+  EXPECT_THAT(FormOf(steered.program), ::testing::IsSupersetOf({"neg.s64", "popc.b64"}));
   EXPECT_FALSE(Avoiding(CaseWith("neg.s32 a, x\nstore out[0], a"), avoided_));
 
   store_ = Must(Store::Open(folder_.path() / "third", Store::kRun));

@@ -78,7 +78,9 @@ absl::StatusOr<Dissection> Dissect(const oracles::Testbed& testbed, const Failin
                      !routes::RouteOf(failure.build).MayWaitForEver(failure.subject.source);
   Signature needs;
   for (const auto& [function, instruction] : ptx->lines())
-    needs.push_back({std::string(instruction->opcode)});
+    needs.push_back({.opcode = std::string(instruction->opcode),
+                     .unpacks = instruction->mnemonic() == "mov" && WritesRegisters(*instruction) &&
+                                instruction->operands[0].kind == ptx::Operand::kList});
   for (const ptx::Hiding& hiding :
        edits ? HidingsToTry(*ptx, carries) : std::vector<ptx::Hiding>{}) {
     const std::string edited = ptx->With(hiding.edit);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_join.h"
 #include "support/text.h"
 
 namespace warpsmith::triage {
@@ -16,9 +17,11 @@ bool CrashedInOneToolchain(const Cause& a, const Cause& b) {
   });
 }
 
-// 0 if they are two bugs, and the more the nearer they are.
-int NearnessOf(const Cause& found, const Cause& known) {
-  if (found.message != known.message || !MayShareACause(found.verdict, known.verdict)) return 0;
+enum class Nearness : uint8_t { kOtherBug, kOneBug, kSameCase };
+
+Nearness NearnessOf(const Cause& found, const Cause& known) {
+  if (found.message != known.message || !MayShareACause(found.verdict, known.verdict))
+    return Nearness::kOtherBug;
   if (found.fault_sites.size() + known.fault_sites.size() > 0 &&
       !CrashedInOneToolchain(found, known)) {
     Cause one = found;
@@ -27,26 +30,21 @@ int NearnessOf(const Cause& found, const Cause& known) {
     other.fault_sites.clear();
     return NearnessOf(one, other);
   }
-  const Profile one(found);
-  const Profile other(known);
-  if (Partition(std::array{&one, &other}).size() > 1) return 0;
-  return one.suspect.chain == other.suspect.chain ? 2 : 1;
+  if (!AreOneBug(found, known)) return Nearness::kOtherBug;
+  return found.signature == known.signature ? Nearness::kSameCase : Nearness::kOneBug;
 }
 
 }  // namespace
 
 std::string KnownNameOf(const BugGroup& group, std::span<const Cause> known) {
-  const Cause* best = nullptr;
-  int most = 0;
+  std::map<Nearness, std::set<std::string>> names;
   for (const Cause& one : known) {
     if (!OutcomesAgree(group.cause->toolchains, one.toolchains) && one.fault_sites.empty())
       continue;
-    for (const auto& found : group.cases) {
-      const int nearness = NearnessOf(*found, one);
-      if (nearness > most) std::tie(best, most) = std::pair(&one, nearness);
-    }
+    for (const auto& found : group.cases) names[NearnessOf(*found, one)].insert(one.name);
   }
-  return best == nullptr ? "" : best->name;
+  names.erase(Nearness::kOtherBug);
+  return names.empty() ? "" : absl::StrJoin(names.rbegin()->second, " or ");
 }
 
 }  // namespace warpsmith::triage

@@ -11,7 +11,8 @@ namespace warpsmith::triage {
 namespace {
 
 constexpr auto kNeedFlags =
-    std::to_array<std::pair<std::string_view, bool Need::*>>({{"source", &Need::source},
+    std::to_array<std::pair<std::string_view, bool Need::*>>({{"unpacks", &Need::unpacks},
+                                                              {"source", &Need::source},
                                                               {"constant", &Need::constant},
                                                               {"guard", &Need::guard},
                                                               {"result", &Need::result}});
@@ -38,7 +39,7 @@ absl::StatusOr<Signature> ParseSignature(const std::string& text) {
       const auto* found =
           std::ranges::find(kNeedFlags, part, [](const auto& one) { return one.first; });
       if (found == kNeedFlags.end())
-        return BadInput(Quoted(part), " is none of source, constant, guard and result");
+        return BadInput(Quoted(part), " is none of unpacks, source, constant, guard and result");
       need.*found->second = true;
     }
   }
@@ -56,7 +57,8 @@ Signature SignatureOf(const Pattern& pattern) {
     for (std::string& opcode : OpcodesOf(node.label)) {
       signature.push_back({std::move(opcode), is_at(&std::pair<int, int>::first),
                            is_at(&std::pair<int, int>::second), node.needed != Constants{},
-                           pattern.workaround == Workaround::kBranch && i == pattern.edited_node});
+                           pattern.workaround == Workaround::kBranch && i == pattern.edited_node,
+                           FamilyOf(node.label) == "unpack"});
     }
   }
   return signature;
@@ -66,7 +68,7 @@ std::string Describe(const Signature& signature) {
   constexpr size_t kMostNamed = 4;
   Signature named = signature;
   std::erase_if(named, [](const Need& need) {
-    return !need.guard && FamilyOfOpcode(need.opcode).kind == Family::kCarrier;
+    return !need.guard && !need.unpacks && FamilyOfOpcode(need.opcode).kind == Family::kCarrier;
   });
   // One instruction alone says too little, if it needs a move before or after it.
   if (named.empty() || (named.size() == 1 && named[0].has_workaround())) named = signature;
@@ -74,7 +76,7 @@ std::string Describe(const Signature& signature) {
   for (size_t i = 0; i < std::min(named.size(), kMostNamed); ++i) {
     const Need& need = named[i];
     if (i > 0) text += named[i - 1].result && need.source ? " then " : " and ";
-    Append(text, need.guard ? "guarded " : "", need.opcode,
+    Append(text, need.guard ? "guarded " : "", need.opcode, need.unpacks ? " to parts" : "",
            need.constant ? " with a constant" : "");
   }
   return named.size() > kMostNamed ? text + " and more" : text;

@@ -17,6 +17,8 @@ struct Need {
   bool constant = false;
   bool guard = false;
 
+  bool unpacks = false;  // This one only says what it does: it is a mov to several registers.
+
   bool has_workaround() const { return result || source || constant || guard; }
   bool operator==(const Need&) const = default;
 };

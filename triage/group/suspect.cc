@@ -27,6 +27,9 @@ Steps StepsOf(const Signature& signature) {
                           &family.name);
     steps.push_back({need, std::move(family)});
   }
+  // Taking a part of a value is only a move, unless that is what goes wrong.
+  if (!steps.empty() && steps.back().need.unpacks && steps.back().need.source)
+    steps.back().family = {"unpack"};
   return steps;
 }
 
@@ -76,10 +79,12 @@ Suspect InTranslation(const Steps& steps, const std::string& chain) {
       guarded->family.kind >= Family::kRare ? std::optional(Workaround::kBranch) : std::nullopt};
 }
 
-// What an optimiser wrongly knows of a value flows from its producer to all that use it.
+// What an optimiser wrongly knows of a value flows from its producer to all that use it. Among
+// common instructions, the last two meet the faulty rule, and those before only bring the value.
 Suspect InOptimiser(const Steps& work, const std::string& chain) {
+  const Steps pair(work.end() - std::min<ptrdiff_t>(2, std::ssize(work)), work.end());
   if (const Step* format =
-          LastThat(work, [](const Step& step) { return step.family.kind == Family::kFormat; }))
+          LastThat(pair, [](const Step& step) { return step.family.kind == Family::kFormat; }))
     return {format->family.name, chain, true};
   for (const auto& [need, family] : work) {
     if (family.kind != Family::kRare || !(need.result || work.size() == 1)) continue;
@@ -87,7 +92,7 @@ Suspect InOptimiser(const Steps& work, const std::string& chain) {
     return {bounds_its_result ? std::string(kSaturation) : family.name, chain, true,
             need.result ? std::optional(Workaround::kHideResult) : std::nullopt};
   }
-  return {work[0].family.name, chain};
+  return {pair[0].family.name, ChainOf(pair)};
 }
 
 }  // namespace

@@ -62,7 +62,8 @@ Family FamilyOfOpcode(std::string_view opcode) {
   if (name == "cp" || types.empty()) return {Cat(name, says("bulk") ? ".bulk" : ""), Family::kRare};
   const TypeWord& type = types[0];
   if (IsOneOf(name, {"atom", "red"})) return {Cat("atom.", type.bits), Family::kRare};
-  if (IsOneOf(name, {"vadd", "vsub", "vabsdiff", "vmin", "vmax"})) return {"vadd", Family::kRare};
+  if (IsOneOf(name, {"vadd", "vsub", "vabsdiff", "vmin", "vmax", "vmad"}))
+    return {name == "vmad" ? name : "vadd", Family::kRare, says("sat")};
   if (IsOneOf(name, {"shl", "shr"})) return {Cat(name, ".", type.bits)};
   if (IsOneOf(name, {"mma", "wgmma", "selp", "slct"})) return {name};
   const bool is_float = IsOneOf(type.kind, {"half", "float"});
@@ -75,7 +76,7 @@ Family FamilyOfOpcode(std::string_view opcode) {
              "shf",  "popc", "clz",  "sad",   "rcp",   "sqrt", "brev", "bfind",   "shfl", "vote",
              "addc", "subc", "madc", "mul24", "mad24", "dp2a", "dp4a", "copysign"});
   if (name == "set") is_rare = is_float;
-  const bool saturates = says("sat") && name != "vmad";
+  const bool saturates = says("sat");
   const bool compares_flushed = name == "setp" && says("ftz");
   const bool is_high = says("hi") && IsOneOf(name, {"mul", "mad", "mul24", "mad24"});
   if (name == "setp" && !is_float && (says("eq") || says("ne"))) name += ".eq";

@@ -59,6 +59,26 @@ TEST_F(Verdicts, AnInstructionThatTheEmulatorLacksDoesNotShiftTheBlameToTheFront
   EXPECT_EQ(Of(ptxas, {&ir::kCudaLanguage}).name(), "ptxas wrong code");
 }
 
+TEST_F(Verdicts, PtxThatTheEmulatorCannotFollowIsRespelledBeforeTheFrontEndIsBlamed) {
+  subject_.source = R"(extern "C" __global__ void k0(unsigned* out, const unsigned* in) {
+    unsigned one;
+    asm("set.equ.ftz.f32.f32 %0, 0f00000000, 0f00000000;" : "=r"(one));
+    out[0] = __brev(one);
+  })";
+  subject_.launches.resize(1);
+  subject_.expected.resize(1);
+  StoreValue({0x1fc}, subject_.expected[0][0], 0, 4);
+  subject_.expected[0][0].resize(4);
+  subject_.launches[0].arguments[0].bytes.resize(4);
+  subject_.launches[0].block = {1, 1, 1};
+  const FakePtxas ptxas([&](const std::string& ptx, const ir::Build& build) {
+    const std::string known = Replacing("set.equ.ftz", "set.eq")(ptx);
+    const bool is_right = build.level == ir::Level::kDebug || Contains(ptx, "respelled");
+    return runtime::Compiled{.output = is_right ? known : Replacing("brev", "not")(known)};
+  });
+  EXPECT_EQ(Of(ptxas, {&ir::kCudaLanguage}).name(), "ptxas wrong code");
+}
+
 TEST_F(Verdicts, PtxasIsBlamedWhenThePtxIsRight) {
   for (const ir::Build& build : {ir::Build{&ir::kPtxLanguage}, ir::Build{&ir::kCudaLanguage}}) {
     const Verdict verdict = Of(FakePtxas::Miscompiling(wrong_op_), build);
