@@ -44,20 +44,21 @@ int LiteralBits(const Instruction& instruction, size_t source, size_t in_list) {
   return instruction.mnemonic() == "mov" ? bits / static_cast<int>(in_list) : bits;
 }
 
-// Instructions that leave the operand's value in `hidden`. Empty if it has no width that suits.
+// Instructions that leave the operand's value in %hidden. Empty if it has no width that suits.
 std::string HiddenCopy(const PtxText& ptx, const Operand& operand, int bits) {
+  // The compiler cannot even know that all lanes have the same zero.
+  const char* zero =
+      ".global .b32 hidden_zero; .reg .b32 %hidden_word, %hidden_lane; "
+      "ld.volatile.global.b32 %hidden_word, [hidden_zero]; mov.u32 %hidden_lane, %laneid; "
+      "and.b32 %hidden_word, %hidden_word, %hidden_lane; ";
   const std::string value = ptx.TextOf(operand.text);
-  const char* zero = ".global .b64 hidden_zero; ";
-  if (bits == 1 && operand.kind == Operand::kRegister) {
-    return Cat(zero, ".reg .b32 %hidden_word; .reg .pred %hidden; ",
-               "ld.volatile.global.b32 %hidden_word, [hidden_zero]; ",
-               "setp.ne.xor.b32 %hidden, %hidden_word, 0, ", value, "; ");
-  }
+  if (bits == 1 && operand.kind == Operand::kRegister)
+    return Cat(zero, ".reg .pred %hidden; setp.ne.xor.b32 %hidden, %hidden_word, 0, ", value, ";");
   if (!IsOneOf(bits, {16, 32, 64})) return "";
   const bool is_float = IsOneOf(operand.kind, {Operand::kFloat32, Operand::kFloat64});
   return absl::Substitute(
-      "$0.reg .b$1 %hidden, %hidden_word; ld.volatile.global.b$1 %hidden_word, [hidden_zero]; "
-      "mov.$2$1 %hidden, $3; xor.b$1 %hidden, %hidden, %hidden_word; ",
+      "$0.reg .b$1 %hidden, %hidden_mask; cvt.u$1.u32 %hidden_mask, %hidden_word; "
+      "mov.$2$1 %hidden, $3; xor.b$1 %hidden, %hidden, %hidden_mask;",
       zero, bits, is_float ? "f" : "b", value);
 }
 

@@ -7,7 +7,7 @@
 // passes on sm_80 sm_86 sm_89 sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // fails on sm_90 sm_90a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.5.79
 // message: error
-// needs: mov.b64+result setp.eq.f64+source setp.eq.f64+result and.pred+source selp.f64+source min.f64+source
+// needs: mov.b64+result setp.eq.f64+source setp.eq.f64+result and.pred+source min.f64+source
 // levels: -O1
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 01000000a5a5a5a5a5a5a5a5a5a5a5a5

@@ -4,7 +4,7 @@
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
-// needs: rem.u32+result setp.eq.u32+source+constant+result bra+source
+// needs: mov.b32+constant+result movmatrix.sync.aligned.m8n8.trans.b16+source+result rem.u32+source+constant+result setp.eq.u32+source+constant+result bra+source setp.eq.u32+source+constant+result bra+source
 // levels: -O1 -O2 -O3
 // expected: unchanged
 // expected: unchanged

@@ -7,7 +7,7 @@
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a by interpreter: 12.9.86, 13.0.88, 13.1.115
 // passes on sm_80 sm_86 sm_89 sm_90 sm_90a by interpreter: 13.2.51, 13.5.79
 // passes on sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
-// needs: mov.b64+result add.s32+constant+result mov.b32+constant+result setp.lt.s32+source mov.b64+unpacks+source+result mov.b64+source+result st.global.b64+source
+// needs: mov.b64+constant+result add.s32+constant mov.b32+constant mov.b64+unpacks+source+result mov.b64+source+result st.global.b64+source
 // levels: -O1
 // expected: a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a50000000014daffffa5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -7,7 +7,7 @@
 // passes on sm_80 sm_86 sm_89 by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86
 // passes on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88, 13.1.115, 13.2.51, 13.5.79
-// needs: add.s32+result mov.b32+result setp.lt.s32+source+result bra+source add.s32+source+constant mov.b32+constant+result add.s32+source+constant
+// needs: ld.param.u32+result add.s32+result mov.b32+result setp.lt.s32+source+result bra+source add.s32+source+constant and.b32+source+constant mov.b32+constant+result setp.eq.u32+result bra+source add.s32+source+constant
 // levels: -O1
 // expected: a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a500000000ee0e000014000000a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a500000000ee0e000000000001a5a5a5a5
 // expected: unchanged

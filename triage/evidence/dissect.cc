@@ -14,6 +14,8 @@ namespace {
 // Each takes a run of ptxas. A reduced case has about ten.
 constexpr size_t kMostHidings = 160;
 
+bool Computes(const Need& need) { return FamilyOfOpcode(need.opcode).kind != Family::kCarrier; }
+
 // Those of the instructions that compute come first, in case there are too many.
 std::vector<ptx::Hiding> HidingsToTry(const ptx::PtxText& ptx, const std::vector<bool>& carries) {
   std::vector<ptx::Hiding> all;
@@ -47,10 +49,8 @@ absl::StatusOr<Signature> Narrowed(Signature all, const oracles::Testbed& testbe
                                    const FailingSubject& failure, const ptx::PtxText& ptx,
                                    const Path& nvdisasm) {
   const auto& [subject, build, verdict] = failure;
-  const auto computes = [](const Need& need) {
-    return FamilyOfOpcode(need.opcode).kind != Family::kCarrier;
-  };
-  if (nvdisasm.empty() || std::ranges::count_if(all, computes) < 2 || verdict.actual.empty() ||
+
+  if (nvdisasm.empty() || std::ranges::count_if(all, Computes) < 2 || verdict.actual.empty() ||
       verdict.stage != oracles::Stage::kPtxas || verdict.hazard() != oracles::Hazard::kNone)
     return all;
   ASSIGN_OR_RETURN(
@@ -60,7 +60,7 @@ absl::StatusOr<Signature> Narrowed(Signature all, const oracles::Testbed& testbe
                               nvdisasm));
   for (const auto& [function, instruction] : ptx.lines()) {
     const Need need{std::string(instruction->opcode)};
-    if (wrong && instruction->line == wrong->line && computes(need)) return Signature{need};
+    if (wrong && instruction->line == wrong->line && Computes(need)) return Signature{need};
   }
   return all;
 }
@@ -94,9 +94,14 @@ absl::StatusOr<Dissection> Dissect(const oracles::Testbed& testbed, const Failin
     found.workarounds.push_back(hiding.advice);
     if (found.worked_around.empty()) found.worked_around = edited;
   }
+  // Edits of moves alone say too little, as any kernel has those.
+  const bool is_told = std::ranges::any_of(
+      needs, [](const Need& need) { return need.has_workaround() && Computes(need); });
   for (size_t line = 0; line < needs.size(); ++line) {
-    if (found.workarounds.empty() ? carries[line] : needs[line].has_workaround())
-      found.signature.push_back(needs[line]);
+    const Need& need = needs[line];
+    if (need.has_workaround() ||
+        (!is_told && carries[line] && (Computes(need) || found.workarounds.empty())))
+      found.signature.push_back(need);
   }
   if (!found.workarounds.empty()) return found;
   ASSIGN_OR_RETURN(found.signature,
