@@ -53,7 +53,7 @@ std::string HiddenCopy(const PtxText& ptx, const Operand& operand, int bits) {
       "and.b32 %hidden_word, %hidden_word, %hidden_lane; ";
   const std::string value = ptx.TextOf(operand.text);
   if (bits == 1 && operand.kind == Operand::kRegister)
-    return Cat(zero, ".reg .pred %hidden; setp.ne.xor.b32 %hidden, %hidden_word, 0, ", value, ";");
+    return Cat(zero, ".reg .pred %hidden; setp.ne.xor.u32 %hidden, %hidden_word, 0, ", value, ";");
   if (!IsOneOf(bits, {16, 32, 64})) return "";
   const bool is_float = IsOneOf(operand.kind, {Operand::kFloat32, Operand::kFloat64});
   return absl::Substitute(
@@ -78,9 +78,8 @@ std::vector<Hiding> HidingsOf(const PtxText& ptx, size_t line) {
     const std::string copy = HiddenCopy(
         ptx, operand, is_register ? function->register_bits[operand.index] : literal_bits);
     if (copy.empty()) return;
-    const std::string text =
-        Cat("{ ", copy, "\n    ", ptx.TextOf({whole.begin, operand.text.begin}), "%hidden",
-            ptx.TextOf({operand.text.end, whole.end}), "\n    }");
+    const std::string text = Cat(copy, "\n    ", ptx.TextOf({whole.begin, operand.text.begin}),
+                                 "%hidden", ptx.TextOf({operand.text.end, whole.end}));
     all.push_back({is_register ? Hiding::kRegister : Hiding::kConstant,
                    line,
                    is_register ? ProducersOf(ptx, line, operand.index) : std::vector<size_t>{},

@@ -22,7 +22,8 @@ struct Hiding {
   std::string advice = {};  // What it does, for a programmer.
 };
 
-// All that there are for that line. Some may not compile, as where an operand must be a literal.
+// All that there are for that line, to be made one at a time. Some may not compile, as where an
+// operand must be a literal.
 std::vector<Hiding> HidingsOf(const PtxText& ptx, size_t line);
 
 // For each line, whether it does more than to make an address.

@@ -153,10 +153,13 @@ absl::Status Triage::Advance(QueuedFailure& queued, bool may_fault_gpu, const No
     return absl::FailedPreconditionError(
         Cat("they need the toolchain ", queued.toolchain, ", so they stay in the queue"));
   ASSIGN_OR_RETURN(const Configurations configs, ConfigurationsFor(queued));
-  if (options_.lacks_gpu && queued.verdict.verdict().built) {
-    ASSIGN_OR_RETURN(const oracles::Verdict seen, ExamineCase(configs.own.testbed, queued.test));
+  if (options_.keeps_unrepeated && queued.tried) {
+    ASSIGN_OR_RETURN(
+        const oracles::Verdict seen,
+        ExamineCase(ForVariants(configs.own.testbed, queued.verdict.verdict()), queued.test));
     if (!seen.is_failure())
-      return absl::FailedPreconditionError("only a GPU shows them, so they stay in the queue");
+      return absl::FailedPreconditionError(
+          "they pass here, and stay in the queue; they need a GPU, or the campaign's --toolchain");
   }
   if (FaultsGpu(configs.own, queued)) {
     queue_.NoteGpuFault(queued.id);

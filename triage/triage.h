@@ -25,8 +25,9 @@ class Triage {
     Avoidance avoidance = kAvoidFrequent;
     double audit_share = 0.02;  // Of attributed failures, those that are reduced all the same.
     Path nvdisasm = {};
-    ir::Arch home = {};      // The target that an example has if the bug needs no other.
-    bool lacks_gpu = false;  // The queue is from a machine that had one.
+    ir::Arch home = {};  // The target that an example has if the bug needs no other.
+    // The queue may be from another compiler or from a GPU, so what passes here stays in it.
+    bool keeps_unrepeated = false;
   };
 
   using Notify = std::function<void(const Finding&)>;  // It hears of new findings.

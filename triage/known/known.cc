@@ -24,6 +24,28 @@ std::string NameIn(const Path& folder, const std::string& name) {
   return std::filesystem::weakly_canonical(folder / name, ignored).parent_path().filename() / name;
 }
 
+// A refusal is told by its message alone.
+bool HasCause(const CorpusEntry& entry) {
+  return !entry.needs.empty() ||
+         (!entry.messages.empty() && entry.verdict.kind != oracles::Verdict::kCrash);
+}
+
+Cause CauseOf(const CorpusEntry& entry, std::span<const Configuration> configs) {
+  Cause cause{.verdict = entry.verdict,
+              .signature = ParseSignature(entry.needs).value_or(Signature{}),
+              .levels = {ParseLevels(entry.levels).value_or(Levels{})},
+              .message = entry.messages.empty() ? "" : entry.messages[0],
+              .name = entry.file.filename(),
+              .fault_sites = {entry.fault_sites.begin(), entry.fault_sites.end()}};
+  const Venue own{OwnTargetOf(entry).value_or(ir::Arch{}).name()};
+  for (const Configuration& config : configs) {
+    if (const Expectation expected = ExpectationOf(entry, config.toolchain, own);
+        expected.is_listed)
+      cause.toolchains[config.toolchain.name()] = expected.may_fail();
+  }
+  return cause;
+}
+
 // Its own, and then those that its entry says this toolchain fails on.
 std::vector<ir::Arch> TargetsToTry(const Example& example, const ir::Arch& own,
                                    const runtime::Toolchain& toolchain) {
@@ -123,7 +145,15 @@ absl::StatusOr<std::vector<Cause>> ReadCorpus(const Path& folder,
     if (entry.file.extension() == ".ws")
       examples.push_back({entry.id, entry.title, entry.file, &entry});
   }
-  return StudyAll(examples, configs, jobs);
+  ASSIGN_OR_RETURN(std::vector<Cause> causes, StudyAll(examples, configs, jobs));
+  // Other kernels have no pattern that a program could be searched for, but they still give a name.
+  for (const CorpusEntry& entry : entries) {
+    if (entry.file.extension() == ".ws" || !HasCause(entry)) continue;
+    Cause& cause = causes.emplace_back(CauseOf(entry, configs));
+    cause.id = entry.id.empty() ? IdOf(entry.kernel) : entry.id;
+    cause.title = entry.title;
+  }
+  return causes;
 }
 
 }  // namespace
@@ -145,23 +175,9 @@ absl::StatusOr<std::vector<Cause>> ReadKnown(const Path& folder,
 std::vector<Cause> ReadNames(const Path& corpus, std::span<const Configuration> configs) {
   std::vector<Cause> causes;
   for (const CorpusEntry& entry : ReadEntries(corpus).value_or(std::vector<CorpusEntry>{})) {
-    // A refusal is told by its message alone.
-    if (entry.needs.empty() &&
-        (entry.messages.empty() || entry.verdict.kind == oracles::Verdict::kCrash))
-      continue;
-    Cause cause{.verdict = entry.verdict,
-                .signature = ParseSignature(entry.needs).value_or(Signature{}),
-                .levels = {ParseLevels(entry.levels).value_or(Levels{})},
-                .message = entry.messages.empty() ? "" : entry.messages[0],
-                .name = NameIn(corpus, entry.file.filename()),
-                .fault_sites = {entry.fault_sites.begin(), entry.fault_sites.end()}};
-    const Venue own{OwnTargetOf(entry).value_or(ir::Arch{}).name()};
-    for (const Configuration& config : configs) {
-      if (const Expectation expected = ExpectationOf(entry, config.toolchain, own);
-          expected.is_listed)
-        cause.toolchains[config.toolchain.name()] = expected.may_fail();
-    }
-    causes.push_back(std::move(cause));
+    if (!HasCause(entry)) continue;
+    Cause& cause = causes.emplace_back(CauseOf(entry, configs));
+    cause.name = NameIn(corpus, cause.name);
   }
   return causes;
 }

@@ -160,7 +160,7 @@ CommandResult TriageCommand(const std::vector<std::string>& files, const FuzzOpt
   ASSIGN_OR_RETURN(const auto store, triage::Store::Open(options.out, triage::Store::kRun));
   ASSIGN_OR_RETURN(triage::CampaignState state, store->Read());
   triage.home = ir::ParseArch(state.settings["arch"]).value_or(triage.home);
-  triage.lacks_gpu = state.settings["on"] == "gpu" && !toolset.gpu;
+  triage.keeps_unrepeated = !toolset.gpu;
   RETURN_IF_ERROR(StudyFindingsWithNoCause(*store, triage.configs, options.jobs));
   TriageRun run(*store, std::move(triage), kernel, toolset_options);
   if (const absl::Status ran = run.Run(files, options.jobs, stop); !stop) RETURN_IF_ERROR(ran);
