@@ -20,6 +20,9 @@ using Levels = std::set<ir::Level>;
 // As "-O1 -O2 -O3" or "-G -O3".
 std::string ToString(const Levels& levels);
 absl::StatusOr<Levels> ParseLevels(const std::string& text);
+inline bool FailsUnoptimised(const Levels& levels) {
+  return levels.contains(ir::Level::kO0) || levels.contains(ir::Level::kDebug);
+}
 
 struct Cause {
   std::string id;

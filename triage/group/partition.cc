@@ -10,7 +10,7 @@ namespace {
 
 // A common instruction has several bugs of its own. It is blamed alone only once it has failed in
 // so many chains.
-constexpr size_t kChainsOfOneSuspect = 4;
+constexpr size_t kChainsOfOneSuspect = 8;
 
 using Profiles = std::span<const Profile* const>;
 using Part = std::vector<size_t>;
@@ -27,10 +27,11 @@ std::string ScopeOf(const Cause& cause) {
   return scope;
 }
 
-// A flaky result or a fault of a GPU may pass by luck, and so may a race that only a GPU showed.
-bool HasTellingLevels(const Cause& cause) {
-  return !cause.levels.empty() && !cause.levels.begin()->empty() &&
-         cause.verdict.kind != oracles::Verdict::kFlaky;
+// None for a flaky result, which may pass by luck. A cause of release 1.0.0 may have several sets.
+Levels TellingLevelsOf(const Cause& cause) {
+  Levels all;
+  for (const Levels& levels : cause.levels) all.insert(levels.begin(), levels.end());
+  return cause.verdict.kind == oracles::Verdict::kFlaky ? Levels{} : all;
 }
 
 // By the places at which they crash, in any toolchain.
@@ -91,11 +92,9 @@ void AddByChain(Profiles profiles, const Part& members, std::vector<Part>& parts
 
 Profile::Profile(const Cause& cause) : fault_sites(cause.fault_sites) {
   if (cause.verdict.kind != oracles::Verdict::kFlaky) fails = cause.toolchains;
-  const bool fails_unoptimised = std::ranges::any_of(cause.levels, [](const Levels& levels) {
-    return levels.contains(ir::Level::kO0) || levels.contains(ir::Level::kDebug);
-  });
-  if (HasTellingLevels(cause)) fails["-O0"] = fails_unoptimised;
-  suspect = SuspectOf(cause.signature, fails_unoptimised && HasTellingLevels(cause));
+  const Levels levels = TellingLevelsOf(cause);
+  if (!levels.empty()) fails["-O0"] = FailsUnoptimised(levels);
+  suspect = SuspectOf(cause.signature, levels);
   // A refusal names its reason, where a crash's message is that of many.
   const bool is_named = !cause.message.empty() && cause.verdict.kind != oracles::Verdict::kCrash;
   if (is_named || !fault_sites.empty()) suspect = {.chain = suspect.chain, .is_telling = true};

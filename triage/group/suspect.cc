@@ -92,12 +92,18 @@ Suspect InOptimiser(const Steps& work, const std::string& chain) {
     return {bounds_its_result ? std::string(kSaturation) : family.name, chain, true,
             need.result ? std::optional(Workaround::kHideResult) : std::nullopt};
   }
-  return {pair[0].family.name, ChainOf(pair)};
+  const Family& producer = pair[0].family;
+  const std::optional<bool> takes_float = pair.back().family.takes_float;
+  // What is known of a number is no longer true once its bits are read as the other kind.
+  if (pair[0].need.result && pair.size() == 2 && producer.gives_float && takes_float &&
+      producer.gives_float != takes_float)
+    return {producer.name, Cat(producer.name, " read as another kind")};
+  return {producer.name, ChainOf(pair)};
 }
 
 }  // namespace
 
-Suspect SuspectOf(const Signature& signature, bool fails_unoptimised) {
+Suspect SuspectOf(const Signature& signature, const Levels& levels) {
   const Steps steps = StepsOf(signature);
   const Steps work = WorkOf(steps);
   const std::string chain = ChainOf(work.empty() ? steps : work);
@@ -106,8 +112,12 @@ Suspect SuspectOf(const Signature& signature, bool fails_unoptimised) {
         LastThat(work, [](const Step& step) { return step.family.kind >= Family::kRare; });
     return rare != nullptr ? Suspect{rare->family.name, chain, true} : Suspect{chain, chain};
   }
-  if (fails_unoptimised) return InTranslation(steps, chain);
-  return work.empty() ? Suspect{chain, chain} : InOptimiser(work, chain);
+  if (FailsUnoptimised(levels)) return InTranslation(steps, chain);
+  Suspect suspect = work.empty() ? Suspect{chain, chain} : InOptimiser(work, chain);
+  // A rule that -O1 has, -O3 has too. So this turns on how registers happen to be allocated, and
+  // its common instructions are chance.
+  if (!suspect.is_telling && levels == Levels{ir::Level::kO1}) return {"-O1 only", chain, true};
+  return suspect;
 }
 
 }  // namespace warpsmith::triage

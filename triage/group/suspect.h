@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "triage/group/signature.h"
+#include "triage/group/cause.h"
 
 namespace warpsmith::triage {
 
@@ -17,6 +17,7 @@ struct Suspect {
   std::optional<Workaround> workaround = {};
 };
 
-Suspect SuspectOf(const Signature& signature, bool fails_unoptimised);
+// `levels` are those that fail, or none if that is not known.
+Suspect SuspectOf(const Signature& signature, const Levels& levels);
 
 }  // namespace warpsmith::triage

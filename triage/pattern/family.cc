@@ -43,15 +43,8 @@ Family FamilyOfConversion(const TypeWord& to, const TypeWord& from, bool saturat
   return {Cat("cvt.sat.", side(to)), Family::kRare, true};
 }
 
-}  // namespace
-
-Family FamilyOfOpcode(std::string_view opcode) {
-  const std::vector<std::string> words = Split(opcode, '.');
+Family FamilyOfWords(const std::vector<std::string>& words, const std::vector<TypeWord>& types) {
   const auto says = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
-  std::vector<TypeWord> types;
-  for (const std::string& word : words) {
-    if (std::optional<TypeWord> type = TypeOfWord(word)) types.push_back(*std::move(type));
-  }
   std::string name = words[0];
   if (IsOneOf(name, {"mov", "ld", "ldu", "st", "cvta"})) return {"move", Family::kCarrier};
   if (IsOneOf(name, {"bra", "brx", "ret", "exit", "call", "trap", "bar", "barrier", "fence",
@@ -91,6 +84,22 @@ Family FamilyOfOpcode(std::string_view opcode) {
   }
   return {Cat(name, is_float ? ".float" : ".int"), is_rare ? Family::kRare : Family::kCommon,
           saturates};
+}
+
+}  // namespace
+
+Family FamilyOfOpcode(std::string_view opcode) {
+  const std::vector<std::string> words = Split(opcode, '.');
+  std::vector<TypeWord> types;
+  for (const std::string& word : words) {
+    if (std::optional<TypeWord> type = TypeOfWord(word)) types.push_back(*std::move(type));
+  }
+  Family family = FamilyOfWords(words, types);
+  if (types.empty() || types[0].kind == "pred" || IsOneOf(words[0], {"slct", "mma", "wgmma"}))
+    return family;
+  if (!IsOneOf(words[0], {"setp", "testp"})) family.gives_float = types[0].kind != "int";
+  if (words[0] != "selp") family.takes_float = types.back().kind != "int";
+  return family;
 }
 
 }  // namespace warpsmith::triage

@@ -1,6 +1,7 @@
 // Sorts PTX's opcodes into families, whose members differ only in a type or a modifier.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,9 @@ struct Family {
   std::string name;  // As "min.float" or "cvt.int.float".
   Kind kind = kCommon;
   bool saturates = false;
+  // Whether its result is a float, and whether its sources are. Nothing for a predicate or a mix.
+  std::optional<bool> gives_float = {};
+  std::optional<bool> takes_float = {};
 };
 
 // Of an opcode with its modifiers and types, as "cvt.rn.f16.f32".
