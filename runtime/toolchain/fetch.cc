@@ -24,15 +24,16 @@ constexpr std::string_view kCondaMachine = "64";
 // settles the version.
 absl::Status FetchWheels(const std::string& version, const Path& downloads, const Path& folder) {
   const std::string suffix = version.starts_with("12.") ? "-cu12" : "";
-  const std::string wanted =
-      version == kNewest ? "" : Cat("==", version, Split(version, '.').size() < 3 ? ".*" : "");
+  // A wheel may be withdrawn and packed anew, as 13.5.79.post1 is.
+  const std::string wanted = version == kNewest ? "" : Cat("==", version, ".*");
   RETURN_IF_ERROR(Pip("download", {"--dest", downloads, Cat("nvidia-cuda-nvcc", suffix, wanted)}));
   const std::vector<Path> wheels = EntriesOf(downloads, "nvidia_cuda_nvcc");
   const Words name = Split(wheels.empty() ? "" : wheels[0].filename().string(), '-');
   const std::vector<int> numbers = VersionNumbers(name.size() < 2 ? "" : name[1]);
   if (numbers.size() < 3) return absl::UnavailableError("pip fetched no wheel of nvidia-cuda-nvcc");
   const std::string release = Cat("==", numbers[0], ".", numbers[1], ".*");
-  const std::string same_build = Cat(release, ",<=", name[1]);
+  const std::string same_build =
+      Cat(release, ",<", numbers[0], ".", numbers[1], ".", numbers[2] + 1);
   // From CUDA 13.3 on, CCCL's wheels carry its own version after the 13.
   const std::string cccl = numbers < std::vector{13, 3}
                                ? release

@@ -27,12 +27,13 @@ constexpr std::array kLibraryFolders = {"lib64", "lib", "lib/x86_64-linux-gnu",
 #endif
 
 // Toolkits, Debian's packages, conda and the wheels of CUDA 12 and 13 each have their own layout.
+// Those of the wheels go first, as pip may put a Python launcher of ptxas into bin/.
 Toolchain LookIn(const Path& root) {
   Toolchain found;
   bool has_headers = false;
-  for (const char* part : {"", kTargetFolders[0], kTargetFolders[1], kTargetFolders[2],
-                           "nvidia/cu13", "nvidia/cuda_nvcc", "nvidia/cuda_nvrtc",
-                           "nvidia/cuda_runtime", "nvidia/cuda_cccl", "nvidia/nvjitlink"}) {
+  for (const char* part : {"nvidia/cu13", "nvidia/cuda_nvcc", "nvidia/cuda_nvrtc",
+                           "nvidia/cuda_runtime", "nvidia/cuda_cccl", "nvidia/nvjitlink", "",
+                           kTargetFolders[0], kTargetFolders[1], kTargetFolders[2]}) {
     const Path base = root / part;
     if (found.ptxas.empty() && IsFile(base / "bin/ptxas")) found.ptxas = base / "bin/ptxas";
     has_headers = has_headers || IsFile(base / "include/cuda_fp8.h");

@@ -34,6 +34,18 @@ TEST(Toolchain, AnOldOneInWheelsIsFoundAndAskedOnlyForWhatItHas) {
                 HasSubstr(missing));
 }
 
+TEST(Toolchain, TheLauncherThatPipPutsBesideAWheelIsPassedOver) {
+  const TemporaryFolder wheels = Must(TemporaryFolder::Make());
+  for (const auto& [file, script] :
+       {std::pair("bin/ptxas", "exit 1"), {"nvidia/cu13/bin/ptxas", "echo release, V13.5.79"}}) {
+    const Path path = wheels.path() / file;
+    ASSERT_EQ(MakeFolders(path.parent_path()), absl::OkStatus());
+    ASSERT_EQ(WriteFile(path, Cat("#!/bin/sh\n", script)), absl::OkStatus());
+    std::filesystem::permissions(path, std::filesystem::perms::owner_all);
+  }
+  EXPECT_EQ(Must(OpenToolchain(wheels.path())).version, "13.5.79");
+}
+
 TEST(Toolchain, ACommandKeepsItsQuotedWordsAndTakesOnlyTheOptionsItCanBeGiven) {
   const Toolchain command =
       Must(routes::FindToolchain("cmd:'/my tools/cc' \"-DA=$B; x\" {in} -o {out}"));
