@@ -331,8 +331,12 @@ class Examiner {
   absl::Status JudgeWrongRun() {
     ASSIGN_OR_RETURN(const bool flaky, IsFlaky());
     ASSIGN_OR_RETURN(bool ptxas_agrees, OtherPtxasLevelAgrees());
-    ASSIGN_OR_RETURN(const bool front_end_agrees, OtherFrontEndAgrees());
     const std::optional<bool> front_end_explains = FrontEndExplains();
+    // Those builds are the slowest, and say nothing more once ptxas is shown to be at fault.
+    bool front_end_agrees = false;
+    if (!ptxas_agrees || front_end_explains.value_or(true)) {
+      ASSIGN_OR_RETURN(front_end_agrees, OtherFrontEndAgrees());
+    }
     // Where the emulator cannot tell, another front end may only step around a fault of ptxas.
     if (!ptxas_agrees && (!front_end_agrees || !front_end_explains)) {
       ASSIGN_OR_RETURN(ptxas_agrees, RespelledPtxAgrees());

@@ -2,6 +2,8 @@
 // the reducer checks all three.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "ir/program/program.h"
@@ -9,6 +11,8 @@
 namespace warpsmith::triage {
 
 using Candidates = std::vector<ir::Case>;
+// For those that take long to make. It may make none.
+using LazyCandidate = std::function<std::optional<ir::Case>()>;
 using Pass = Candidates (*)(const ir::Case& test);
 
 // cost.cc
@@ -37,8 +41,12 @@ Candidates SimplifySharing(const ir::Case& test);
 Candidates SimplifyTensors(const ir::Case& test);
 
 // value_passes.cc
+// That statement loads the values that it last computed. Nothing if it writes no variable.
+std::optional<ir::Case> WithLoad(const ir::Case& test, size_t number);
 Candidates StoreEarlierValue(const ir::Case& test);
-Candidates LoadInsteadOfComputing(const ir::Case& test);
+Candidates StoreEarlierPredicate(const ir::Case& test);
+// They point into `test`.
+std::vector<LazyCandidate> LoadInsteadOfComputing(const ir::Case& test);
 Candidates BypassOps(const ir::Case& test);
 Candidates SimplifyOperands(const ir::Case& test);
 Candidates SimplifyOps(const ir::Case& test);

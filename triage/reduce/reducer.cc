@@ -14,6 +14,8 @@
 namespace warpsmith::triage {
 namespace {
 
+constexpr size_t kFirstBatch = 4;
+
 oracles::Symptom SymptomOf(const oracles::Verdict& verdict) {
   if (!verdict.built) return oracles::Symptom::kCompileFailure;
   return verdict.actual.empty() ? oracles::Symptom::kRunFailure : oracles::Symptom::kMismatch;
@@ -54,6 +56,7 @@ class Reducer {
   struct Batch {
     size_t first = 0;  // Among the proposals of its pass.
     std::vector<TestCasePtr> candidates = {};
+    size_t suspects = 0;
     TestCasePtr failing = nullptr;
     std::optional<oracles::Verdict> verdict = {};  // Of that one, if it had more than a quick look.
   };
@@ -127,6 +130,7 @@ class Reducer {
 
   absl::Status Try(Batch& batch) const {
     ASSIGN_OR_RETURN(const std::vector<TestCasePtr> suspects, Suspects(batch.candidates));
+    batch.suspects = suspects.size();
     std::multimap<std::vector<int64_t>, TestCasePtr> by_cost;
     for (const TestCasePtr& suspect : suspects) by_cost.emplace(suspect->cost(), suspect);
     for (const auto& [cost, suspect] : by_cost) {
@@ -141,12 +145,13 @@ class Reducer {
   }
 
   // The next candidates that are cheaper than the best and new.
-  Batch NextBatch(const Proposals& proposals, size_t& next) {
+  Batch NextBatch(const Proposals& proposals, size_t& next, size_t wanted) {
     // One kernel that breaks the compiler or the GPU would take the others with it.
     const bool is_harmless =
         symptom_ == oracles::Symptom::kMismatch ||
         (is_interpreted_ && confirmed_.verdict.outcome == runtime::RunResult::kFault);
-    const size_t most = is_harmless ? std::max<size_t>(best_->most_screened(), 1) : 1;
+    const size_t most =
+        is_harmless ? std::max<size_t>(std::min(best_->most_screened(), wanted), 1) : 1;
     Batch batch;
     for (; next < proposals.size() && batch.candidates.size() < most && InTime(); ++next) {
       TestCasePtr candidate = proposals[next]();
@@ -165,11 +170,14 @@ class Reducer {
   // forgets those after it, so that the result is the same with any number of jobs.
   absl::Status RunPass(size_t pass) {
     Proposals proposals = best_->Passes()[pass].propose();
+    // Only one of a batch is taken, so it is made about as large as one success needs.
+    size_t wanted = kFirstBatch;
     for (size_t next = 0; next < proposals.size() && InTime();) {
       std::vector<Batch> batches;
       while (std::ssize(batches) < options_.jobs) {
-        Batch batch = NextBatch(proposals, next);
+        Batch batch = NextBatch(proposals, next, wanted);
         if (batch.candidates.empty()) break;
+        wanted = std::max(wanted, 2 * batch.candidates.size());
         batches.push_back(std::move(batch));
       }
       const auto try_one = [&](size_t i) { return Try(batches[i]); };
@@ -187,6 +195,7 @@ class Reducer {
       options_.watch.Tell(*best_);
       proposals = best_->Passes()[pass].propose();
       next = taken->first;
+      wanted = 1 + (taken->candidates.size() / taken->suspects);
     }
     return absl::OkStatus();
   }

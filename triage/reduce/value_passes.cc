@@ -17,6 +17,21 @@ bool ComputesData(const ir::Program& program, const ir::Statement& statement) {
          (statement.elements() == 1 || !target->strides.empty());
 }
 
+bool ComputesPredicate(const ir::Program& program, const ir::Statement& statement) {
+  const ir::Operand* target = statement.target();
+  return target != nullptr && program.Of(*target).type == ir::Type::kPred &&
+         program.Of(*target).size == 1;
+}
+
+// A statement that turns the predicate of another into 1 or 0, in a new variable of the program.
+ir::Statement SelectionOf(const ir::Statement& statement, ir::Program& program) {
+  return {ir::ApplyStmt{
+      {},
+      ir::OpTable::Get().Find("selp.b32"),
+      {program.AddVariable(ir::Type::kU32)},
+      {ir::Operand::Constant(1), ir::Operand::Constant(0), {statement.target()->variable}}}};
+}
+
 // A load or store of what `statement` wrote, just past the end of a record.
 ir::AccessStmt AccessOfTarget(const ir::Program& program, const ir::Statement& statement,
                               ir::Space space) {
@@ -30,6 +45,17 @@ ir::AccessStmt AccessOfTarget(const ir::Program& program, const ir::Statement& s
     access.shape = {one->collective->instruction.result.count};
   if (access.shape.empty()) access.registers.strides.clear();
   return access;
+}
+
+// Makes room for that store, which it has already, and drops all other outputs.
+ir::Case StoringOnly(ir::Case test, const ir::StoreStmt& store) {
+  test.program.output_bytes += RoundUp(test.program.AccessBytes(store), 16);
+  ir::Rewrite(test.program.body, [&](ir::Statement other) {
+    const bool drop = other.Is<ir::TmaStoreStmt>() || other.Addresses(ir::Space::kTensor) ||
+                      (other.Addresses(ir::Space::kOutput) && other != ir::Statement{store});
+    return drop ? ir::Block{} : ir::Block{std::move(other)};
+  });
+  return test;
 }
 
 // What statement `number` leaves in its target, for each input set and thread. Empty on an error.
@@ -50,6 +76,17 @@ std::vector<std::vector<Bytes>> ValuesAfter(const ir::Case& test, size_t number,
     }
   }
   return values;
+}
+
+std::optional<ir::Case> WithConstant(const ir::Case& test, size_t number,
+                                     const ir::Statement& statement) {
+  const std::vector<std::vector<Bytes>> values = ValuesAfter(test, number, statement);
+  if (values.empty()) return std::nullopt;
+  const ir::Operand& target = *statement.target();
+  const ir::Operand constant = ir::Operand::Constant(ReadLittleEndian(values[0].back()));
+  const ir::ApplyStmt copy{
+      {}, &ir::OpTable::Get().Move(test.program.Of(target).type), target, {constant}};
+  return Replaced(test, number, {ir::Statement{copy}});
 }
 
 // Makes every read of the scalar `from` read `to`.
@@ -106,7 +143,38 @@ void AddIndexVariants(const ir::Case& test, size_t number, const ir::Statement& 
   });
 }
 
+std::optional<ir::Case> WithLoadedPredicate(ir::Case test, size_t number) {
+  const ir::Statement statement = *AllStatements(test.program)[number];
+  const ir::Statement select = SelectionOf(statement, test.program);
+  const ir::Statement compare{ir::ApplyStmt{{},
+                                            ir::OpTable::Get().Find("setp.ne.u32"),
+                                            {statement.target()->variable},
+                                            {*select.target(), ir::Operand::Constant(0)}}};
+  const std::optional<ir::Case> loaded =
+      WithLoad(Replaced(std::move(test), number, {statement, select, compare}), number + 1);
+  return loaded ? std::optional(Replaced(*loaded, number, {})) : std::nullopt;
+}
+
 }  // namespace
+
+std::optional<ir::Case> WithLoad(const ir::Case& test, size_t number) {
+  const ir::Statement& statement = *AllStatements(test.program)[number];
+  if (ComputesPredicate(test.program, statement)) return WithLoadedPredicate(test, number);
+  if (!ComputesData(test.program, statement)) return std::nullopt;
+  const std::vector<std::vector<Bytes>> values = ValuesAfter(test, number, statement);
+  if (values.empty()) return std::nullopt;
+  const ir::LoadStmt load{AccessOfTarget(test.program, statement, ir::Space::kInput)};
+  ir::Case loaded = Replaced(test, number, {ir::Statement{load}});
+  loaded.program.input_bytes += RoundUp(test.program.AccessBytes(load), 16);
+  for (size_t set = 0; set < values.size(); ++set) {
+    for (int thread = 0; thread < test.program.all_threads(); ++thread) {
+      Bytes& record = loaded.inputs[set].records[thread];
+      std::ranges::copy(values[set][thread], std::back_inserter(record));
+      record.resize(loaded.program.input_bytes);
+    }
+  }
+  return loaded;
+}
 
 Candidates StoreEarlierValue(const ir::Case& test) {
   Candidates candidates;
@@ -117,15 +185,9 @@ Candidates StoreEarlierValue(const ir::Case& test) {
     const ir::StoreStmt store{AccessOfTarget(test.program, statement, ir::Space::kOutput)};
     // Right after the statement, and then at the end, past any join.
     for (const bool at_end : {false, true}) {
-      ir::Case& shorter =
-          candidates.emplace_back(at_end ? test : Replaced(test, number, {statement, {store}}));
+      ir::Case shorter = at_end ? test : Replaced(test, number, {statement, {store}});
       if (at_end) shorter.program.body.push_back({store});
-      shorter.program.output_bytes += RoundUp(test.program.AccessBytes(store), 16);
-      ir::Rewrite(shorter.program.body, [&](ir::Statement other) {
-        const bool drop = other.Is<ir::TmaStoreStmt>() || other.Addresses(ir::Space::kTensor) ||
-                          (other.Addresses(ir::Space::kOutput) && other != ir::Statement{store});
-        return drop ? ir::Block{} : ir::Block{std::move(other)};
-      });
+      candidates.push_back(StoringOnly(std::move(shorter), store));
       if (std::ranges::any_of(test.program.body,
                               [&](const ir::Statement& top) { return &top == &statement; }))
         break;
@@ -134,32 +196,32 @@ Candidates StoreEarlierValue(const ir::Case& test) {
   return candidates;
 }
 
-// Feeds in the very value that a statement had, as an input or a constant, so that all that led
-// to it can go.
-Candidates LoadInsteadOfComputing(const ir::Case& test) {
+// Through a selp, so that all that used the predicate can go.
+Candidates StoreEarlierPredicate(const ir::Case& test) {
   Candidates candidates;
   const std::vector<const ir::Statement*> statements = AllStatements(test.program);
-  for (size_t number = statements.size(); number-- > 0;) {
+  for (size_t number = 0; number < statements.size(); ++number) {
     const ir::Statement& statement = *statements[number];
-    if (!ComputesData(test.program, statement)) continue;
-    const std::vector<std::vector<Bytes>> values = ValuesAfter(test, number, statement);
-    if (values.empty()) continue;
-    const ir::LoadStmt load{AccessOfTarget(test.program, statement, ir::Space::kInput)};
-    ir::Case& loaded = candidates.emplace_back(Replaced(test, number, {ir::Statement{load}}));
-    loaded.program.input_bytes += RoundUp(test.program.AccessBytes(load), 16);
-    for (size_t set = 0; set < values.size(); ++set) {
-      for (int thread = 0; thread < test.program.all_threads(); ++thread) {
-        Bytes& record = loaded.inputs[set].records[thread];
-        std::ranges::copy(values[set][thread], std::back_inserter(record));
-        record.resize(loaded.program.input_bytes);
-      }
-    }
-    const ir::Operand& target = *statement.target();
-    if (test.program.Of(target).size > 1) continue;
-    const ir::Operand constant = ir::Operand::Constant(ReadLittleEndian(values[0].back()));
-    const ir::ApplyStmt copy{
-        {}, &ir::OpTable::Get().Move(test.program.Of(target).type), target, {constant}};
-    candidates.push_back(Replaced(test, number, {ir::Statement{copy}}));
+    if (!ComputesPredicate(test.program, statement)) continue;
+    ir::Case wider = test;
+    const ir::Statement select = SelectionOf(statement, wider.program);
+    const ir::StoreStmt store{AccessOfTarget(wider.program, select, ir::Space::kOutput)};
+    candidates.push_back(StoringOnly(Replaced(wider, number, {statement, select, {store}}), store));
+  }
+  return candidates;
+}
+
+// Feeds in the very value that a statement had, as an input or a constant, so that all that led
+// to it can go.
+std::vector<LazyCandidate> LoadInsteadOfComputing(const ir::Case& test) {
+  std::vector<LazyCandidate> candidates;
+  const std::vector<const ir::Statement*> statements = AllStatements(test.program);
+  for (size_t number = statements.size(); number-- > 0;) {
+    const ir::Statement* statement = statements[number];
+    if (!ComputesData(test.program, *statement)) continue;
+    if (test.program.Of(*statement->target()).size == 1)
+      candidates.emplace_back([=, &test] { return WithConstant(test, number, *statement); });
+    candidates.emplace_back([=, &test] { return WithLoad(test, number); });
   }
   return candidates;
 }

@@ -10,13 +10,15 @@
 namespace warpsmith::triage {
 namespace {
 
-constexpr auto kWsPasses = std::to_array<Pass>(
-    {// These shrink the program. Those that make candidates cheap to try come first.
-     DropNeighbours, ShrinkNeighbours, DropInputSets, KeepOneOutput, DropBlocks, DropThreads,
-     StoreEarlierValue, LoadInsteadOfComputing, ShrinkShapes, FlattenControl, DropStatements,
-     BypassOps, SimplifyOperands, SimplifySharing, SimplifyTensors,
-     // These make it canonical.
-     SimplifyBuild, PlainStyles, SimplifyOps, PackRecords, SimplifyInputs});
+// These shrink the program. Those that make candidates cheap to try come first.
+constexpr auto kCoarsePasses = std::to_array<Pass>(
+    {DropNeighbours, ShrinkNeighbours, DropInputSets, KeepOneOutput, DropBlocks, DropThreads,
+     SimplifyBuild, StoreEarlierValue, FlattenControl, DropStatements});
+constexpr auto kFinePasses =
+    std::to_array<Pass>({ShrinkShapes, StoreEarlierPredicate, BypassOps, SimplifyOperands,
+                         SimplifySharing, SimplifyTensors,
+                         // These make it canonical.
+                         PlainStyles, SimplifyOps, PackRecords, SimplifyInputs});
 
 // A compiler takes as long to start as to compile many small kernels, so candidates share a module.
 constexpr size_t kCandidatesInModule = 16;
@@ -32,9 +34,13 @@ Json WsCase::Facts() const {
 std::vector<ReductionPass> WsCase::Passes() const {
   // A crash may need dead code. If this one does not, every candidate loses its own.
   std::vector<ReductionPass> passes = {
-      {[this] { return HasDeadCode() ? Propose({test_}, true) : Proposals(); }}};
-  for (const Pass pass : kWsPasses)
+      {[this] { return HasDeadCode() ? Propose(Candidates{test_}, true) : Proposals(); }}};
+  const auto add = [&](auto pass) {
     passes.push_back({[this, pass] { return Propose(pass(test_), !HasDeadCode()); }});
+  };
+  for (const Pass pass : kCoarsePasses) add(pass);
+  add(LoadInsteadOfComputing);
+  for (const Pass pass : kFinePasses) add(pass);
   // Dropping one statement may make another dead that the failure still needs.
   passes.push_back({[this] { return Propose(DropStatements(test_), false); }});
   return passes;
@@ -72,11 +78,18 @@ bool WsCase::HasDeadCode() const {
 }
 
 Proposals WsCase::Propose(Candidates candidates, bool remove_dead_code) const {
+  std::vector<LazyCandidate> ready;
+  for (ir::Case& one : candidates) ready.emplace_back([given = std::move(one)] { return given; });
+  return Propose(std::move(ready), remove_dead_code);
+}
+
+Proposals WsCase::Propose(std::vector<LazyCandidate> candidates, bool remove_dead_code) const {
   Proposals proposals;
-  for (ir::Case& one : candidates) {
-    proposals.emplace_back([this, remove_dead_code, given = std::move(one)]() -> TestCasePtr {
-      ir::Case candidate = given;
-      if (!Verify(candidate).ok()) return nullptr;
+  for (LazyCandidate& one : candidates) {
+    proposals.emplace_back([this, remove_dead_code, make = std::move(one)]() -> TestCasePtr {
+      std::optional<ir::Case> made = make();
+      if (!made || !Verify(*made).ok()) return nullptr;
+      ir::Case& candidate = *made;
       if (remove_dead_code) RemoveDeadCode(candidate.program);
       Compact(candidate);
       if (!Verify(candidate).ok() || (forbidden_ && forbidden_(candidate.program))) return nullptr;
