@@ -102,7 +102,7 @@ absl::StatusOr<Triage::Configurations> Triage::ConfigurationsFor(
   const oracles::VerdictClass verdict = queued.verdict;
   if (!verdict.verdict().built) return given;
   if (!IsOnGpu(given.own, queued.test)) return interpreted;
-  // A hazard matters only once it is reduced, and most failures are attributed before that.
+  // Most failures are attributed at the first try, which takes too few runs to be worth moving.
   const bool is_plain = verdict.kind == oracles::Verdict::kWrongCode &&
                         verdict.stage == oracles::Stage::kPtxas && !queued.tried;
   if (is_plain || !verdict.is_bug() ||
@@ -110,7 +110,9 @@ absl::StatusOr<Triage::Configurations> Triage::ConfigurationsFor(
        !interpreted.own.testbed.Reaches(runtime::Executor::kMachineCode, queued.test.build)))
     return given;
   ASSIGN_OR_RETURN(const oracles::Verdict seen, ExamineCase(interpreted.own.testbed, queued.test));
-  return StandsInForGpu(seen, verdict) ? interpreted : given;
+  // A reduction takes many small steps, each of which would wait for the campaign's batches.
+  const bool is_alike = oracles::VerdictClass::Of(seen) == verdict;
+  return is_alike || StandsInForGpu(seen, verdict) ? interpreted : given;
 }
 
 absl::StatusOr<bool> Triage::Step(const QueueFilter& filter, const Notify& notify) {
@@ -359,6 +361,13 @@ absl::StatusOr<std::optional<Finding>> Triage::File(const Configurations& config
         Summarize(shown), shown, queued.test, {config.toolchain, gpu}, {kUnrepeatable}};
     if (reduced.is_reproducible) {
       ASSIGN_OR_RETURN(details.explanation, Explain(config, failure, study, options_.nvdisasm));
+    }
+    // What a GPU says of each toolchain weighs more in a report, unless it may be right by luck.
+    if (reduced.confirmation == Confirmation::kConfirmed && failure.verdict.cause.empty() &&
+        failure.verdict.outcome == runtime::RunResult::kOk) {
+      ASSIGN_OR_RETURN(const FailingSubject subject, SubjectOf(shown));
+      ASSIGN_OR_RETURN(details.explanation.versions,
+                       TryVersions(options_.configs, subject, kRunsOfAVersion));
     }
     details.SumUp();
     details.finding.confirmation = reduced.confirmation;

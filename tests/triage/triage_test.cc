@@ -89,6 +89,21 @@ TEST_F(TriageTest, APatternThatIsThereButHarmlessGetsNoHit) {
   EXPECT_EQ(state.total("failures_attributed"), 0);
 }
 
+TEST_F(TriageTest, AnOpThatIsWrongByItselfIsNotBlamedForTheBugThatItFeeds) {
+  // The second needs a value that is not zero, so it would hide if the op before it were dropped.
+  ptxas_ = FakePtxas::Miscompiling([](const std::string& ptx) {
+    return Replacing(R"(min\.s32)", "max.s32")(Replacing(R"(brev\.b32)", "mov.b32")(ptx));
+  });
+  const std::string wrong_minimum = "min.s32 a, x, 5\nstore out[0], a\n";
+  EXPECT_EQ(Feed({wrong_minimum, "not.b32 c, x\n" + wrong_minimum}, Options())
+                .total("failures_attributed"),
+            1);
+  const CampaignState state =
+      Feed({"min.s32 a, x, x\nbrev.b32 d, a\nstore out[4], d\n"}, Options());
+  EXPECT_EQ(state.total("failures_attributed"), 1);
+  EXPECT_EQ(state.findings.size(), 2);
+}
+
 TEST_F(TriageTest, AFailureAtOtherLevelsIsReduced) {
   Feed({kNegation}, Options());
   ptxas_ = FakePtxas([](const std::string& ptx, const ir::Build& build) {

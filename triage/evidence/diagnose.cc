@@ -4,6 +4,7 @@
 
 #include "support/status_macros.h"
 #include "triage/evidence/probe.h"
+#include "triage/pattern/family.h"
 #include "triage/pattern/neutralise.h"
 
 namespace warpsmith::triage {
@@ -38,9 +39,16 @@ absl::StatusOr<std::vector<Site>> FindWorkarounds(const oracles::Testbed& testbe
       if (results[i] != Probed::kPasses) sites.erase(sites.begin() + i);
     }
   }
+  const auto drop_unless_all = [&](const auto& is_weak) {
+    if (!std::ranges::all_of(sites, is_weak)) std::erase_if(sites, is_weak);
+  };
+  // A parameter is mostly just one of the values that all threads share.
+  drop_unless_all([&](const Site& site) {
+    return site.workaround == Workaround::kHideConstant &&
+           !MayFold(flow[site.statement].constants[site.operand]);
+  });
   // A copy mostly just passes on the value that matters.
-  const auto is_at_copy = [&](const Site& site) { return flow[site.statement].is_copy; };
-  if (!std::ranges::all_of(sites, is_at_copy)) std::erase_if(sites, is_at_copy);
+  drop_unless_all([&](const Site& site) { return flow[site.statement].is_copy; });
   return sites;
 }
 
@@ -60,6 +68,16 @@ std::set<int> WorkingStatements(const Flow& flow) {
   return {};
 }
 
+// Only the one that does more than to make or use a predicate, if there is just one.
+std::set<int> WithoutPlumbing(const std::set<int>& statements, const Flow& flow) {
+  std::set<int> rest = statements;
+  std::erase_if(rest, [&](int number) {
+    const ir::Op* op = flow[number].statement->op();
+    return op != nullptr && ServesPredicates(op->name);
+  });
+  return rest.size() == 1 ? rest : statements;
+}
+
 }  // namespace
 
 absl::StatusOr<Diagnosis> Diagnose(const oracles::Testbed& testbed, const Failure& reduced) {
@@ -71,6 +89,7 @@ absl::StatusOr<Diagnosis> Diagnose(const oracles::Testbed& testbed, const Failur
     return std::ranges::count(workarounds, site) > 0;
   };
   std::set<int> needed = workarounds.empty() ? WorkingStatements(flow) : std::set<int>{};
+  if (reduced.verdict.built) needed = WithoutPlumbing(needed, flow);
   for (const Site& site : workarounds) needed.insert(site.statement);
   std::set<std::pair<int, int>> edges;
   for (int consumer = 0; consumer < std::ssize(flow); ++consumer) {
@@ -101,7 +120,8 @@ absl::StatusOr<Diagnosis> Diagnose(const oracles::Testbed& testbed, const Failur
     Constants constants = {};
     for (int i = 0; i < ir::kMaxOperands; ++i) {
       if (is_workaround({statement, Workaround::kHideConstant, i}) &&
-          (node.statement->sources()[i].is_constant() || !only_cuts_an_edge(node)))
+          (node.statement->sources()[i].is_constant() || node.constants[i] == kParameter ||
+           !only_cuts_an_edge(node)))
         constants[i] = node.constants[i];
     }
     const ir::Op* op = node.statement->op();

@@ -16,6 +16,16 @@ constexpr size_t kMostHidings = 160;
 
 bool Computes(const Need& need) { return FamilyOfOpcode(need.opcode).kind != Family::kCarrier; }
 
+// With nothing needed of it yet.
+Need NeedOf(const ptx::Instruction& instruction) {
+  const auto& operands = instruction.operands;
+  return {.opcode = std::string(instruction.opcode),
+          .unpacks = instruction.mnemonic() == "mov" && WritesRegisters(instruction) &&
+                     operands[0].kind == ptx::Operand::kList,
+          .negates = instruction.mnemonic() == "sub" && operands.size() == 3 &&
+                     operands[1].kind == ptx::Operand::kInteger && operands[1].bits == 0};
+}
+
 // Those of the instructions that compute come first, in case there are too many.
 std::vector<ptx::Hiding> HidingsToTry(const ptx::PtxText& ptx, const std::vector<bool>& carries) {
   std::vector<ptx::Hiding> all;
@@ -44,23 +54,44 @@ absl::StatusOr<bool> PassesWith(const oracles::Testbed& testbed, const FailingSu
   return true;
 }
 
+// With a source of each instruction hidden, so that none is folded or fused with another.
+absl::StatusOr<std::string> WithEachApart(std::string text, const std::vector<bool>& carries) {
+  // Later lines go first, so that the rest keep their numbers.
+  for (size_t line = carries.size(); line-- > 0;) {
+    ASSIGN_OR_RETURN(const ptx::PtxText ptx, ptx::PtxText::Read(text));
+    if (!carries[line] || !Computes(NeedOf(*ptx.lines()[line].instruction))) continue;
+    const std::vector<ptx::Hiding> hidings = HidingsOf(ptx, line);
+    const auto of_a_source = std::ranges::find_if(
+        hidings, [](const ptx::Hiding& one) { return one.kind != ptx::Hiding::kGuard; });
+    if (of_a_source != hidings.end()) text = ptx.With(of_a_source->edit);
+  }
+  return text;
+}
+
 // Of several instructions that no edit tells apart, the one whose own result is wrong, if any.
 absl::StatusOr<Signature> Narrowed(Signature all, const oracles::Testbed& testbed,
-                                   const FailingSubject& failure, const ptx::PtxText& ptx,
+                                   const FailingSubject& failure, const std::vector<bool>& carries,
                                    const Path& nvdisasm) {
   const auto& [subject, build, verdict] = failure;
-
-  if (nvdisasm.empty() || std::ranges::count_if(all, Computes) < 2 || verdict.actual.empty() ||
-      verdict.stage != oracles::Stage::kPtxas || verdict.hazard() != oracles::Hazard::kNone)
+  const auto does_work = [](const Need& need) {
+    return Computes(need) && !ServesPredicates(need.opcode);
+  };
+  if (nvdisasm.empty() || std::ranges::count_if(all, does_work) < 2 || verdict.actual.empty() ||
+      verdict.stage != oracles::Stage::kPtxas || verdict.hazard() != oracles::Hazard::kNone ||
+      carries.size() > kMostHidings)
     return all;
+  const std::string apart = WithEachApart(verdict.ptx, carries).value_or(verdict.ptx);
   ASSIGN_OR_RETURN(
       const std::optional<oracles::WrongInstruction> wrong,
-      oracles::FindFirstWrong({*testbed.compiler, verdict.ptx, build.PtxasPart(),
+      oracles::FindFirstWrong({*testbed.compiler, apart, build.PtxasPart(),
                                subject.launches[verdict.launch], subject.expected[verdict.launch]},
                               nvdisasm));
+  ASSIGN_OR_RETURN(const ptx::PtxText ptx, ptx::PtxText::Read(apart));
   for (const auto& [function, instruction] : ptx.lines()) {
-    const Need need{std::string(instruction->opcode)};
-    if (wrong && instruction->line == wrong->line && Computes(need)) return Signature{need};
+    const Need need = NeedOf(*instruction);
+    if (wrong && instruction->line == wrong->line && Computes(need) &&
+        std::ranges::count(all, need.opcode, &Need::opcode) > 0)
+      return Signature{need};
   }
   return all;
 }
@@ -77,10 +108,7 @@ absl::StatusOr<Dissection> Dissect(const oracles::Testbed& testbed, const Failin
   const bool edits = verdict.stage != oracles::Stage::kFrontEnd && !IsCostlyToRepeat(verdict) &&
                      !routes::RouteOf(failure.build).MayWaitForEver(failure.subject.source);
   Signature needs;
-  for (const auto& [function, instruction] : ptx->lines())
-    needs.push_back({.opcode = std::string(instruction->opcode),
-                     .unpacks = instruction->mnemonic() == "mov" && WritesRegisters(*instruction) &&
-                                instruction->operands[0].kind == ptx::Operand::kList});
+  for (const auto& [function, instruction] : ptx->lines()) needs.push_back(NeedOf(*instruction));
   for (const ptx::Hiding& hiding :
        edits ? HidingsToTry(*ptx, carries) : std::vector<ptx::Hiding>{}) {
     const std::string edited = ptx->With(hiding.edit);
@@ -105,7 +133,7 @@ absl::StatusOr<Dissection> Dissect(const oracles::Testbed& testbed, const Failin
   }
   if (!found.workarounds.empty()) return found;
   ASSIGN_OR_RETURN(found.signature,
-                   Narrowed(std::move(found.signature), testbed, failure, *ptx, nvdisasm));
+                   Narrowed(std::move(found.signature), testbed, failure, carries, nvdisasm));
   return found;
 }
 

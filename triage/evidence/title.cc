@@ -64,6 +64,21 @@ std::string WhatTheCodeShows(const oracles::WrongInstruction& wrong, const Patte
   return "";
 }
 
+std::string SassOpcodeOf(const std::string& sass) {
+  const std::vector<std::string> words = Split(sass + " ", ' ');
+  return words[sass.starts_with('@') ? 1 : 0];
+}
+
+// For want of anything that says more.
+std::string WhereItGoesWrong(const std::optional<oracles::WrongInstruction>& wrong) {
+  if (wrong && !wrong->sass.empty() && !Contains(wrong->fault, "stores"))
+    return "goes wrong in " + SassOpcodeOf(wrong->sass);
+  // A store reads its address first.
+  if (wrong && !wrong->operands.empty() && !wrong->operands.back().from.empty())
+    return "stores a wrong value from " + SassOpcodeOf(wrong->operands.back().from);
+  return "gives a wrong result";
+}
+
 }  // namespace
 
 std::string TitleOf(const Failure& reduced, const Study& study, const std::string& symptom,
@@ -75,7 +90,8 @@ std::string TitleOf(const Failure& reduced, const Study& study, const std::strin
   // The first that has something to say.
   const std::array<std::string, 5> ways = {
       HowItFails(reduced.verdict), needs_guard ? "goes wrong under its guard" : "",
-      first_wrong ? WhatTheCodeShows(*first_wrong, pattern) : "", symptom, "gives a wrong result"};
+      first_wrong ? WhatTheCodeShows(*first_wrong, pattern) : "", symptom,
+      WhereItGoesWrong(first_wrong)};
   const size_t kernels = reduced.test.neighbours.size() + 1;
   return Cat(WhereText(reduced.verdict, reduced.test.build, study.levels), ": ",
              pattern.nodes.empty() ? "any kernel" : Describe(pattern),
@@ -89,7 +105,7 @@ std::string TitleOf(const FailingSubject& reduced, const Study& study,
   const std::array<std::string, 4> ways = {
       HowItFails(reduced.verdict),
       signature.size() == 1 && signature[0].guard ? "goes wrong under its guard" : "",
-      first_wrong ? WhatTheCodeShows(*first_wrong, {}) : "", "gives a wrong result"};
+      first_wrong ? WhatTheCodeShows(*first_wrong, {}) : "", WhereItGoesWrong(first_wrong)};
   return Cat(WhereText(reduced.verdict, reduced.build, study.levels), ": ",
              signature.empty() ? "a kernel" : Describe(signature), " ",
              *std::ranges::find(ways, false, &std::string::empty));

@@ -12,6 +12,7 @@ namespace {
 
 constexpr auto kNeedFlags =
     std::to_array<std::pair<std::string_view, bool Need::*>>({{"unpacks", &Need::unpacks},
+                                                              {"negates", &Need::negates},
                                                               {"source", &Need::source},
                                                               {"constant", &Need::constant},
                                                               {"guard", &Need::guard},
@@ -39,7 +40,8 @@ absl::StatusOr<Signature> ParseSignature(const std::string& text) {
       const auto* found =
           std::ranges::find(kNeedFlags, part, [](const auto& one) { return one.first; });
       if (found == kNeedFlags.end())
-        return BadInput(Quoted(part), " is none of unpacks, source, constant, guard and result");
+        return BadInput(Quoted(part),
+                        " is none of unpacks, negates, source, constant, guard and result");
       need.*found->second = true;
     }
   }

@@ -17,7 +17,9 @@ struct Need {
   bool constant = false;
   bool guard = false;
 
-  bool unpacks = false;  // This one only says what it does: it is a mov to several registers.
+  // These only say what it does.
+  bool unpacks = false;  // It is a mov to several registers.
+  bool negates = false;  // It is a subtraction from zero.
 
   bool has_workaround() const { return result || source || constant || guard; }
   bool operator==(const Need&) const = default;

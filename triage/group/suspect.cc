@@ -20,10 +20,15 @@ using Steps = std::vector<Step>;
 Steps StepsOf(const Signature& signature) {
   Steps steps;
   for (const Need& need : signature) {
-    Family family = FamilyOfOpcode(need.opcode);
+    Family family = FamilyOfOpcode(need.negates ? "neg" + need.opcode.substr(need.opcode.find('.'))
+                                                : need.opcode);
     // One rule of an optimiser serves both of each pair.
     if (need.has_workaround())
-      absl::StrReplaceAll({{"sub", "add"}, {"abs.", "neg."}, {"shl", "shift"}, {"shr", "shift"}},
+      absl::StrReplaceAll({{"sub", "add"},
+                           {"abs.", "neg."},
+                           {"shl", "shift"},
+                           {"shr", "shift"},
+                           {"max.float", "min.float"}},
                           &family.name);
     steps.push_back({need, std::move(family)});
   }
@@ -69,13 +74,35 @@ const Step* LastThat(const Steps& steps, const Test& holds) {
   return found == steps.rend() ? nullptr : &*found;
 }
 
+// With no edit to go by.
+Suspect ByItself(Steps work) {
+  const auto drop_unless_all = [&](const auto& is_aside) {
+    if (!std::ranges::all_of(work, is_aside)) std::erase_if(work, is_aside);
+  };
+  drop_unless_all([](const Step& step) { return ServesPredicates(step.need.opcode); });
+  drop_unless_all([](const Step& step) { return step.family.name == "selp"; });
+  const std::string chain = ChainOf(work);
+  const Step* rare =
+      LastThat(work, [](const Step& step) { return step.family.kind >= Family::kRare; });
+  return rare != nullptr ? Suspect{rare->family.name, chain, true} : Suspect{chain, chain};
+}
+
+// A 64-bit value is a pair of registers, so there is only a choice of registers to get wrong.
+bool KeepsHalfOfAPair(const Steps& steps) {
+  return std::ranges::adjacent_find(steps, [](const Step& parts, const Step& whole) {
+           return parts.need.opcode == "mov.b64" && parts.need.unpacks && parts.need.result &&
+                  whole.need.opcode == "mov.b64" && !whole.need.unpacks && whole.need.source;
+         }) != steps.end();
+}
+
 // With no optimiser there is nothing to know of a value, so the fault is in how one instruction is
 // translated: the guarded one, or the one that takes the value.
 Suspect InTranslation(const Steps& steps, const std::string& chain) {
   const Step* guarded = LastThat(steps, [](const Step& step) { return step.need.guard; });
   if (guarded == nullptr) return {steps.back().family.name, chain, true};
+  // One expansion serves all types.
   return {
-      guarded->family.name, chain, true,
+      Split(guarded->family.name, '.')[0], chain, true,
       guarded->family.kind >= Family::kRare ? std::optional(Workaround::kBranch) : std::nullopt};
 }
 
@@ -86,17 +113,27 @@ Suspect InOptimiser(const Steps& work, const std::string& chain) {
   if (const Step* format =
           LastThat(pair, [](const Step& step) { return step.family.kind == Family::kFormat; }))
     return {format->family.name, chain, true};
-  for (const auto& [need, family] : work) {
-    if (family.kind != Family::kRare || !(need.result || work.size() == 1)) continue;
-    const bool bounds_its_result = family.saturates && need.result;
+  for (size_t i = 0; i < work.size(); ++i) {
+    const auto& [need, family] = work[i];
+    if (family.kind < Family::kRare || !(need.result || work.size() == 1)) continue;
+    if (family.kind == Family::kFormat) return {family.name, chain, true};
+    // Its bounds hold only for the type that it writes.
+    const bool bounds_its_result =
+        family.saturates && need.result &&
+        (i + 1 == work.size() || work[i + 1].family.source != family.result);
     return {bounds_its_result ? std::string(kSaturation) : family.name, chain, true,
             need.result ? std::optional(Workaround::kHideResult) : std::nullopt};
   }
+  // Whatever built the value, the wrong part of it is taken.
+  if (pair.size() == 2 && pair[1].family.name == "unpack") return {"unpack", chain, true};
   const Family& producer = pair[0].family;
-  const std::optional<bool> takes_float = pair.back().family.takes_float;
+  // The mask that a comparison gives is folded into the next, whatever that compares.
+  if (producer.name == "set.int" && pair.size() == 2 && pair[1].family.name.starts_with("set"))
+    return {producer.name, "a comparison of a mask"};
+  const std::optional<Family::Type>& source = pair.back().family.source;
   // What is known of a number is no longer true once its bits are read as the other kind.
-  if (pair[0].need.result && pair.size() == 2 && producer.gives_float && takes_float &&
-      producer.gives_float != takes_float)
+  if (pair[0].need.result && pair.size() == 2 && producer.result && source &&
+      producer.result->is_float != source->is_float)
     return {producer.name, Cat(producer.name, " read as another kind")};
   return {producer.name, ChainOf(pair)};
 }
@@ -107,12 +144,10 @@ Suspect SuspectOf(const Signature& signature, const Levels& levels) {
   const Steps steps = StepsOf(signature);
   const Steps work = WorkOf(steps);
   const std::string chain = ChainOf(work.empty() ? steps : work);
-  if (std::ranges::none_of(signature, &Need::has_workaround)) {
-    const Step* rare =
-        LastThat(work, [](const Step& step) { return step.family.kind >= Family::kRare; });
-    return rare != nullptr ? Suspect{rare->family.name, chain, true} : Suspect{chain, chain};
-  }
+  if (std::ranges::none_of(signature, &Need::has_workaround))
+    return work.empty() ? Suspect{chain, chain} : ByItself(work);
   if (FailsUnoptimised(levels)) return InTranslation(steps, chain);
+  if (KeepsHalfOfAPair(steps)) return {"half of a pair", chain, true};
   Suspect suspect = work.empty() ? Suspect{chain, chain} : InOptimiser(work, chain);
   // A rule that -O1 has, -O3 has too. So this turns on how registers happen to be allocated, and
   // its common instructions are chance.

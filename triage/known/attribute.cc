@@ -2,13 +2,16 @@
 
 #include <algorithm>
 
+#include "ir/ops/collectives.h"
 #include "ir/ops/op_table.h"
 #include "ir/program/edit.h"
 #include "ir/program/verify.h"
+#include "oracles/judge/compare.h"
 #include "support/random.h"
 #include "support/status_macros.h"
 #include "triage/evidence/probe.h"
 #include "triage/pattern/neutralise.h"
+#include "triage/reduce/passes.h"
 
 namespace warpsmith::triage {
 namespace {
@@ -46,21 +49,39 @@ ir::Case Without(ir::Case test, const std::set<int>& statements) {
   return test;
 }
 
+// Nothing if that would change a result, as it may in a loop. With other values, any bug may hide.
+std::optional<ir::Case> WithLoadsFor(const ir::Case& test, const std::set<int>& statements) {
+  std::optional<ir::Case> loaded = test;
+  for (const int number : std::vector(statements.rbegin(), statements.rend())) {
+    if (loaded) loaded = WithLoad(*loaded, number);
+  }
+  if (!loaded) return std::nullopt;
+  const auto before = oracles::ExpectedResults(test);
+  const auto after = oracles::ExpectedResults(*loaded);
+  if (!before.ok() || !after.ok()) return std::nullopt;
+  for (size_t launch = 0; launch < before->size(); ++launch) {
+    std::vector<Bytes> buffers;
+    for (const oracles::Cells& cells : (*after)[launch]) buffers.push_back(oracles::BitsOf(cells));
+    if (!oracles::WrongBytes((*before)[launch], buffers).empty()) return std::nullopt;
+  }
+  return loaded;
+}
+
 // A failure's known pattern, and the cases that can prove it to be the cause.
 struct Candidate {
   const Cause* cause;
-  size_t edits;
   std::optional<ir::Case> neutralised;
   std::optional<ir::Case> control;
 };
 
 bool IsWholeOp(const Pattern& pattern) {
   return pattern.nodes.size() == 1 && pattern.nodes[0].traits.empty() &&
-         ir::OpTable::Get().Find(pattern.nodes[0].label) != nullptr;
+         (ir::OpTable::Get().Find(pattern.nodes[0].label) != nullptr ||
+          ir::FindCollective(pattern.nodes[0].label) != nullptr);
 }
 
-// Of the patterns that no edit works around, so that their statements have to go. That also changes
-// the values of a kernel that runs, so it proves something only of an op that is wrong by itself.
+// Of the patterns that no edit works around, so that their statements have to go. In a kernel that
+// runs, that proves something only of an op that is wrong by itself.
 std::set<int> LiveMatches(const Cause& cause, const Flow& flow, bool only_whole_ops) {
   std::set<int> matches;
   for (const Pattern& pattern : cause.patterns) {
@@ -182,19 +203,20 @@ absl::StatusOr<Attribution> Attribute(const oracles::Testbed& testbed,
     std::set<int> dropped =
         site.empty() ? LiveMatches(*cause, flow, failure.verdict.built) : std::set<int>{};
     if (!sites.empty()) {
-      candidates.push_back({cause.get(), sites.size(), Neutralised(test, sites),
+      candidates.push_back(
+          {cause.get(), Neutralised(test, sites), Neutralised(test, SitesElsewhere(sites, flow))});
+    } else if (!dropped.empty() && failure.verdict.built) {
+      for (const int statement : dropped) sites.insert({statement});
+      candidates.push_back({cause.get(), WithLoadsFor(test, dropped),
                             Neutralised(test, SitesElsewhere(sites, flow))});
-
+      all_dropped.merge(dropped);
     } else if (!dropped.empty()) {
-      candidates.push_back({cause.get(), dropped.size(), Without(test, dropped),
+      candidates.push_back({cause.get(), Without(test, dropped),
                             Without(test, StatementsElsewhere(dropped, *cause, flow))});
       all_dropped.merge(dropped);
     }
   }
   if (candidates.empty()) return Attribution{};
-  // The fewer edits make it pass, the less likely that is chance.
-  std::ranges::sort(candidates, {},
-                    [](const Candidate& one) { return std::pair(one.edits, one.cause->id); });
 
   // Statements keep their numbers only until some go, so the sites are sought again.
   const ir::Case shorter = Without(test, all_dropped);
@@ -207,6 +229,7 @@ absl::StatusOr<Attribution> Attribute(const oracles::Testbed& testbed,
                    ProbeEach(testbed, cases, test.build, failure.verdict));
   if (results[0] == Probed::kFails) return Attribution{.cleared = std::move(cases[0])};
   std::optional<Cause> evidence;
+  std::vector<std::string> proven;
   for (size_t i = 0; i < candidates.size(); ++i) {
     if (results[(2 * i) + 1] != Probed::kPasses || results[(2 * i) + 2] != Probed::kFails) continue;
     if (!evidence) {
@@ -217,9 +240,10 @@ absl::StatusOr<Attribution> Attribute(const oracles::Testbed& testbed,
     if (evidence && std::ranges::includes(cause.levels, evidence->levels) &&
         (cause.verdict.kind == oracles::Verdict::kFlaky ||
          OutcomesAgree(cause.toolchains, evidence->toolchains)))
-      return Attribution{cause.id};
+      proven.push_back(cause.id);
   }
-  return Attribution{};
+  // One edit may work around two bugs, and then only a reduction can tell which it is.
+  return Attribution{proven.size() == 1 ? proven[0] : ""};
 }
 
 bool HasPattern(const ir::Program& program, const Causes& causes, bool with_workaround) {

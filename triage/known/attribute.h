@@ -19,8 +19,9 @@ struct Attribution {
 
 // A cause is proven if the failure passes with that cause's patterns taken out, still fails after
 // as many edits elsewhere, and fails at the levels and in those of `configs` that the cause does.
-// Of the verdict it needs only the kind and the stage. A crash goes by where it faults. If that
-// cannot be told, a pattern with no workaround is taken out by dropping statements.
+// No other cause may pass those tests. Of the verdict it needs only the kind and the stage. A crash
+// goes by where it faults. If that cannot be told, a pattern with no workaround is taken out by
+// dropping statements, or in a kernel that runs by loading their results.
 absl::StatusOr<Attribution> Attribute(const oracles::Testbed& testbed,
                                       std::span<const Configuration> configs,
                                       const Failure& failure, const Causes& causes);

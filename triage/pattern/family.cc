@@ -88,6 +88,11 @@ Family FamilyOfWords(const std::vector<std::string>& words, const std::vector<Ty
 
 }  // namespace
 
+bool ServesPredicates(std::string_view opcode) {
+  return IsOneOf(opcode.substr(0, opcode.find('.')), {"selp", "setp", "testp"}) ||
+         IsOneOf(opcode, {"and.pred", "or.pred", "xor.pred", "not.pred"});
+}
+
 Family FamilyOfOpcode(std::string_view opcode) {
   const std::vector<std::string> words = Split(opcode, '.');
   std::vector<TypeWord> types;
@@ -97,8 +102,9 @@ Family FamilyOfOpcode(std::string_view opcode) {
   Family family = FamilyOfWords(words, types);
   if (types.empty() || types[0].kind == "pred" || IsOneOf(words[0], {"slct", "mma", "wgmma"}))
     return family;
-  if (!IsOneOf(words[0], {"setp", "testp"})) family.gives_float = types[0].kind != "int";
-  if (words[0] != "selp") family.takes_float = types.back().kind != "int";
+  if (!IsOneOf(words[0], {"setp", "testp"}))
+    family.result = {types[0].word, types[0].kind != "int"};
+  if (words[0] != "selp") family.source = {types.back().word, types.back().kind != "int"};
   return family;
 }
 

@@ -15,16 +15,27 @@ struct Family {
     kFormat,   // A conversion of tf32 or of a float of up to 8 bits, which ptxas expands.
   };
 
+  struct Type {
+    std::string word;  // As "f16x2".
+    bool is_float = false;
+
+    bool operator==(const Type&) const = default;
+  };
+
   std::string name;  // As "min.float" or "cvt.int.float".
   Kind kind = kCommon;
   bool saturates = false;
-  // Whether its result is a float, and whether its sources are. Nothing for a predicate or a mix.
-  std::optional<bool> gives_float = {};
-  std::optional<bool> takes_float = {};
+  // Nothing for a predicate or a mix.
+  std::optional<Type> result = {};
+  std::optional<Type> source = {};
 };
 
 // Of an opcode with its modifiers and types, as "cvt.rn.f16.f32".
 Family FamilyOfOpcode(std::string_view opcode);
+
+// A predicate cannot be loaded or stored, so a reduced case keeps the instructions that make and
+// use one, though they are right.
+bool ServesPredicates(std::string_view opcode);
 
 // The name that stands for all families that saturate.
 inline constexpr std::string_view kSaturation = ".sat";

@@ -169,6 +169,7 @@ class FlowBuilder {
             source.constant, statement.op() != nullptr ? Bits(statement.op()->operands[i]) : 32);
         continue;
       }
+      if (program_.Of(source).role == ir::Variable::kParameter) constants[i] = kParameter;
       for (const int writer : ReadBy(number, &source))
         constants[i] |= writer == kNeverWritten ? uint8_t{kZeroConstant} : ResultOf(writer);
     }
@@ -177,10 +178,10 @@ class FlowBuilder {
   uint8_t ResultOf(int number) const {
     const FlowNode& node = flow_[number];
     const ir::Op* op = node.statement->op();
-    if (op == nullptr || IsHiding(*op) ||
-        std::count(node.constants.begin(), node.constants.begin() + op->arity(), 0) > 0)
-      return 0;
-    return op->mnemonic == "mov" ? node.constants[0] : uint8_t{kAnyConstant};
+    if (op == nullptr || IsHiding(*op)) return 0;
+    if (op->mnemonic == "mov") return node.constants[0];
+    return std::ranges::all_of(std::span(node.constants).first(op->arity()), MayFold) ? kAnyConstant
+                                                                                      : 0;
   }
 
   static constexpr int kDeepestRepeated = 4;  // Each level doubles the work.
@@ -254,7 +255,7 @@ bool HasPtxFamily(const FlowNode& node, const std::string& family) {
     for (const ir::Op& op : ir::OpTable::Get().all()) {
       for (const std::string& opcode : OpcodesOf(op.name)) {
         const Family one = FamilyOfOpcode(opcode);
-        all[&op].insert(one.name);
+        all[&op].insert({one.name, Split(one.name, '.')[0]});
         if (one.saturates) all[&op].emplace(kSaturation);
       }
     }

@@ -18,9 +18,11 @@ enum ConstantKind : uint8_t {
   kLargeConstant = 4,
   kNegativeConstant = 8,  // Its top bit is set.
   kAnyConstant = 15,
+  kParameter = 16,  // It cannot be folded, but ptxas reads it from a bank of constants.
 };
 using Constants = std::array<uint8_t, ir::kMaxOperands>;  // 0 for an operand that is none.
 
+inline bool MayFold(uint8_t kinds) { return (kinds & kAnyConstant) != 0; }
 ConstantKind KindOfConstant(uint64_t bits, int width);
 
 struct FlowNode {

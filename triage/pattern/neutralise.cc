@@ -49,7 +49,7 @@ ir::Block Edited(ir::Program& program, ir::Statement statement, std::span<const 
       after = Hiding(program, statement, *statement.target());
     if (site.workaround != Workaround::kHideConstant) continue;
     ir::Operand& source = statement.sources()[site.operand];
-    if (!source.is_constant()) {
+    if (!source.is_constant() && program.Of(source).writable()) {
       std::ranges::move(Hiding(program, statement, source), std::back_inserter(before));
       continue;
     }
@@ -79,7 +79,9 @@ bool CanEdit(const Flow& flow, const Site& site) {
              statement.style != ir::kHiddenStepsStyle;
     case Workaround::kHideResult: return statement.target() != nullptr;
     case Workaround::kHideConstant:
-      if (node.constants[site.operand] == 0) return false;
+      if (node.constants[site.operand] == 0 ||
+          (statement.op() == nullptr && (node.constants[site.operand] & kParameter) != 0))
+        return false;
       return statement.op() != nullptr ? site.operand != statement.op()->literal_operand
                                        : !statement.sources()[site.operand].is_constant();
   }

@@ -77,7 +77,7 @@ bool HasConstants(const Constants& needed, const Constants& present) {
   return true;
 }
 
-bool NeedsConstant(const PatternNode& node) { return node.needed != Constants{}; }
+bool NeedsConstant(const PatternNode& node) { return std::ranges::any_of(node.needed, MayFold); }
 
 // A constant is folded wrongly there, and what follows only lets that show.
 bool StartsWithAFold(const Pattern& pattern) {
@@ -90,6 +90,15 @@ bool MatchesOnlyItsLabel(const Pattern& pattern) {
   return !pattern.workaround && pattern.nodes.size() == 1;
 }
 
+// Such a conversion has bugs with any producer, which hiding the producer's result would hide too.
+bool FeedsAFormat(const Flow& flow, int place) {
+  return std::ranges::any_of(flow, [&](const FlowNode& node) {
+    return node.producers.contains(place) &&
+           (HasPtxFamily(node, "cvt to tf32") || HasPtxFamily(node, "cvt to narrow") ||
+            HasPtxFamily(node, "cvt from narrow"));
+  });
+}
+
 }  // namespace
 
 std::set<int> MatchesOf(const Pattern& pattern, const Flow& flow) {
@@ -99,9 +108,11 @@ std::set<int> MatchesOf(const Pattern& pattern, const Flow& flow) {
   const auto fits = [&](int node, int place) {
     const PatternNode& wanted = pattern.nodes[node];
     const FlowNode& found = flow[place];
-    const bool is_alike = !pattern.any_of.empty()        ? HasPtxFamily(found, pattern.any_of)
-                          : MatchesOnlyItsLabel(pattern) ? found.label == wanted.label
-                                                         : found.family == families[node];
+    if (!pattern.any_of.empty())
+      return HasPtxFamily(found, pattern.any_of) &&
+             (pattern.workaround != Workaround::kHideResult || !FeedsAFormat(flow, place));
+    const bool is_alike =
+        MatchesOnlyItsLabel(pattern) ? found.label == wanted.label : found.family == families[node];
     return is_alike && HasConstants(wanted.needed, found.constants) &&
            std::ranges::includes(found.traits, wanted.traits);
   };
@@ -154,7 +165,8 @@ std::string Describe(const Pattern& pattern) {
     if (i > 0) text += follows ? " then " : " and ";
     const bool is_folded = node.label.starts_with("mov.") || (i > 0 && StartsWithAFold(pattern));
     Append(text, node.traits.contains("guard") ? "guarded " : "", PtxNameOf(node.label),
-           NeedsConstant(node) && !is_folded ? " with a constant" : "");
+           NeedsConstant(node) && !is_folded ? " with a constant" : "",
+           std::ranges::count(node.needed, kParameter) > 0 ? " with a parameter" : "");
   }
   traits.erase("guard");
   return traits.empty() ? text : Cat(text, " (", absl::StrJoin(traits, ", "), ")");

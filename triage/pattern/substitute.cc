@@ -57,7 +57,7 @@ class Substituter {
                       (from == old_.op->literal_operand) == (to == op_.literal_operand);
     if (sources_[to] || placed_.contains(from) || (!fits && to == op_.literal_operand)) return;
     const bool keeps =
-        change_.needed[from] != 0 || change_.keeps_literals || to == op_.literal_operand;
+        MayFold(change_.needed[from]) || change_.keeps_literals || to == op_.literal_operand;
     if (source.is_constant() ? !keeps : !fits) return;
     if (!fits) source.constant = EdgeValue(op_.operands[to], random_);
     sources_[to] = source;

@@ -137,7 +137,7 @@ Causes BugTracker::All() const {
 
 Causes BugTracker::KnownOrFrequent() const {
   // More failures of a bug than this tell little, and each costs triage time.
-  constexpr int64_t kFrequentHits = 5;
+  constexpr int64_t kFrequentHits = 3;
   constexpr int64_t kFrequentCostlyHits = 2;
   const std::lock_guard lock(mutex_);
   Causes causes;

@@ -1,7 +1,7 @@
 # Twenty planted faults, one on each line that has a name above it. scripts/faulty-ptxas applies them.
 
 # minimum
-s/\bmin\.s32\b/max.s32/g
+s/(\s)min\.s32\b/\1max.s32/g
 # count
 s/\bpopc\.b32\b/clz.b32/g
 # high_product

@@ -25,7 +25,11 @@ TEST(Title, SaysWhatTheMachineCodeShows) {
   EXPECT_THAT(TitleWith({.ptx = "cvt.sat.f32.f16 %r1, %h1;", .code = "HADD2.F32.SAT R7, -RZ, R6"}),
               HasSubstr("gives a wrong result"));
   EXPECT_THAT(TitleWith({.sass = "MOV R5, 0x7"}), HasSubstr("is folded to the wrong constant"));
-  EXPECT_THAT(TitleWith({.sass = "MOV R5, 0x7"}, {"in loop"}), HasSubstr("gives a wrong result"));
+  EXPECT_THAT(TitleWith({.sass = "MOV R5, 0x7"}, {"in loop"}), HasSubstr("goes wrong in MOV"));
+  EXPECT_THAT(TitleWith({.sass = "@P0 STG.E [R2.64], R5",
+                         .operands = {{"R2", "LEA R2, R0"}, {"R5", "@P1 LDG.E R5, [R4.64]"}},
+                         .fault = "stores the wrong value"}),
+              ::testing::EndsWith("stores a wrong value from LDG.E"));
   EXPECT_THAT(TitleWith({}, {}, "it depends on where memory lies"),
               HasSubstr("bits of an address"));
 }
