@@ -104,6 +104,16 @@ TEST_F(TriageTest, AnOpThatIsWrongByItselfIsNotBlamedForTheBugThatItFeeds) {
   EXPECT_EQ(state.findings.size(), 2);
 }
 
+TEST_F(TriageTest, AWrongPredicateIsAttributedAsAWrongValueIs) {
+  ptxas_ = FakePtxas::Miscompiling(Replacing(R"(testp\.number)", "testp.notanumber"));
+  const std::string wrong_test =
+      "var f: f32\nvar p: pred\nload f, in[0]\ntestp.number.f32 p, f\nselp.u32 b, 1, 0, p\n"
+      "store out[0], b\n";
+  const CampaignState state = Feed({wrong_test, wrong_test + kInversion}, Options());
+  EXPECT_EQ(state.findings.size(), 1);
+  EXPECT_EQ(state.total("failures_attributed"), 1);
+}
+
 TEST_F(TriageTest, AFailureAtOtherLevelsIsReduced) {
   Feed({kNegation}, Options());
   ptxas_ = FakePtxas([](const std::string& ptx, const ir::Build& build) {

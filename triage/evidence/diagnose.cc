@@ -68,14 +68,19 @@ std::set<int> WorkingStatements(const Flow& flow) {
   return {};
 }
 
-// Only the one that does more than to make or use a predicate, if there is just one.
+// Only the one that does more than to make or use a predicate, or else than to store it, if there
+// is just one.
 std::set<int> WithoutPlumbing(const std::set<int>& statements, const Flow& flow) {
-  std::set<int> rest = statements;
-  std::erase_if(rest, [&](int number) {
-    const ir::Op* op = flow[number].statement->op();
-    return op != nullptr && ServesPredicates(op->name);
-  });
-  return rest.size() == 1 ? rest : statements;
+  for (const bool only_selections : {false, true}) {
+    std::set<int> rest = statements;
+    std::erase_if(rest, [&](int number) {
+      const ir::Op* op = flow[number].statement->op();
+      return op != nullptr &&
+             (only_selections ? op->name.starts_with("selp.") : ServesPredicates(op->name));
+    });
+    if (rest.size() == 1) return rest;
+  }
+  return statements;
 }
 
 }  // namespace

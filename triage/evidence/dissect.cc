@@ -39,6 +39,27 @@ std::vector<ptx::Hiding> HidingsToTry(const ptx::PtxText& ptx, const std::vector
   return all;
 }
 
+// Of what uses a computed value and stores nothing. A reduction leaves that only if the bug needs
+// it.
+std::vector<ptx::Hiding> HidingsOfIdleUses(const ptx::PtxText& ptx,
+                                           const std::vector<bool>& carries) {
+  const auto computes = [&](size_t line) {
+    return Computes(NeedOf(*ptx.lines()[line].instruction));
+  };
+  const auto is_of_a_computed_value = [&](const ptx::Hiding& hiding) {
+    return std::ranges::any_of(hiding.producers,
+                               [&](size_t line) { return carries[line] && computes(line); });
+  };
+  std::vector<ptx::Hiding> all;
+  for (size_t line = 0; line < carries.size() && all.size() < kMostHidings; ++line) {
+    if (carries[line] || !computes(line)) continue;
+    std::vector<ptx::Hiding> hidings = HidingsOf(ptx, line);
+    if (std::ranges::any_of(hidings, is_of_a_computed_value))
+      std::ranges::move(hidings, std::back_inserter(all));
+  }
+  return all;
+}
+
 absl::StatusOr<bool> PassesWith(const oracles::Testbed& testbed, const FailingSubject& failure,
                                 const std::string& ptx) {
   const auto& [subject, build, verdict] = failure;
@@ -63,7 +84,10 @@ absl::StatusOr<std::string> WithEachApart(std::string text, const std::vector<bo
     const std::vector<ptx::Hiding> hidings = HidingsOf(ptx, line);
     const auto of_a_source = std::ranges::find_if(
         hidings, [](const ptx::Hiding& one) { return one.kind != ptx::Hiding::kGuard; });
-    if (of_a_source != hidings.end()) text = ptx.With(of_a_source->edit);
+    if (of_a_source == hidings.end()) continue;
+    // Each edit declares the same names, so each needs a scope.
+    const ptx::Replacement& one = of_a_source->edit[0];
+    text = ptx.With({{one.span, Cat("{ ", one.text, " }")}});
   }
   return text;
 }
@@ -109,19 +133,24 @@ absl::StatusOr<Dissection> Dissect(const oracles::Testbed& testbed, const Failin
                      !routes::RouteOf(failure.build).MayWaitForEver(failure.subject.source);
   Signature needs;
   for (const auto& [function, instruction] : ptx->lines()) needs.push_back(NeedOf(*instruction));
-  for (const ptx::Hiding& hiding :
-       edits ? HidingsToTry(*ptx, carries) : std::vector<ptx::Hiding>{}) {
-    const std::string edited = ptx->With(hiding.edit);
-    ASSIGN_OR_RETURN(const bool passes, PassesWith(testbed, failure, edited));
-    if (!passes) continue;
-    Need& need = needs[hiding.line];
-    need.source |= hiding.kind == ptx::Hiding::kRegister;
-    need.constant |= hiding.kind == ptx::Hiding::kConstant;
-    need.guard |= hiding.kind == ptx::Hiding::kGuard;
-    for (const size_t producer : hiding.producers) needs[producer].result = true;
-    found.workarounds.push_back(hiding.advice);
-    if (found.worked_around.empty()) found.worked_around = edited;
-  }
+  const auto try_each = [&](const std::vector<ptx::Hiding>& hidings) -> absl::Status {
+    for (const ptx::Hiding& hiding : hidings) {
+      const std::string edited = ptx->With(hiding.edit);
+      ASSIGN_OR_RETURN(const bool passes, PassesWith(testbed, failure, edited));
+      if (!passes) continue;
+      Need& need = needs[hiding.line];
+      need.source |= hiding.kind == ptx::Hiding::kRegister;
+      need.constant |= hiding.kind == ptx::Hiding::kConstant;
+      need.guard |= hiding.kind == ptx::Hiding::kGuard;
+      for (const size_t producer : hiding.producers) needs[producer].result = true;
+      found.workarounds.push_back(hiding.advice);
+      if (found.worked_around.empty()) found.worked_around = edited;
+    }
+    return absl::OkStatus();
+  };
+  if (edits) RETURN_IF_ERROR(try_each(HidingsToTry(*ptx, carries)));
+  if (edits && found.workarounds.empty())
+    RETURN_IF_ERROR(try_each(HidingsOfIdleUses(*ptx, carries)));
   // Edits of moves alone say too little, as any kernel has those.
   const bool is_told = std::ranges::any_of(
       needs, [](const Need& need) { return need.has_workaround() && Computes(need); });

@@ -93,7 +93,7 @@ void AddByChain(Profiles profiles, const Part& members, std::vector<Part>& parts
 Profile::Profile(const Cause& cause) : fault_sites(cause.fault_sites) {
   if (cause.verdict.kind != oracles::Verdict::kFlaky) fails = cause.toolchains;
   const Levels levels = TellingLevelsOf(cause);
-  if (!levels.empty()) fails["-O0"] = FailsUnoptimised(levels);
+  if (!levels.empty()) fails["-O0"] = IsMistranslated(cause.signature, levels);
   suspect = SuspectOf(cause.signature, levels);
   // A refusal names its reason, where a crash's message is that of many.
   const bool is_named = !cause.message.empty() && cause.verdict.kind != oracles::Verdict::kCrash;

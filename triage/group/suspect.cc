@@ -124,9 +124,10 @@ Suspect InOptimiser(const Steps& work, const std::string& chain) {
     return {bounds_its_result ? std::string(kSaturation) : family.name, chain, true,
             need.result ? std::optional(Workaround::kHideResult) : std::nullopt};
   }
-  // Whatever built the value, the wrong part of it is taken.
-  if (pair.size() == 2 && pair[1].family.name == "unpack") return {"unpack", chain, true};
   const Family& producer = pair[0].family;
+  // Whatever built the value, the wrong part of it is taken. A comparison builds none.
+  if (pair.size() == 2 && pair[1].family.name == "unpack" && !producer.name.starts_with("setp"))
+    return {"unpack", chain, true};
   // The mask that a comparison gives is folded into the next, whatever that compares.
   if (producer.name == "set.int" && pair.size() == 2 && pair[1].family.name.starts_with("set"))
     return {producer.name, "a comparison of a mask"};
@@ -140,13 +141,20 @@ Suspect InOptimiser(const Steps& work, const std::string& chain) {
 
 }  // namespace
 
+bool IsMistranslated(const Signature& signature, const Levels& levels) {
+  // A rare instruction that needs only its guard spoils a register, so -O0 may pass by luck.
+  const Steps work = WorkOf(StepsOf(signature));
+  return FailsUnoptimised(levels) || (!work.empty() && work.back().family.kind >= Family::kRare &&
+                                      work.back().need.guard && !work.back().need.source);
+}
+
 Suspect SuspectOf(const Signature& signature, const Levels& levels) {
   const Steps steps = StepsOf(signature);
   const Steps work = WorkOf(steps);
   const std::string chain = ChainOf(work.empty() ? steps : work);
   if (std::ranges::none_of(signature, &Need::has_workaround))
     return work.empty() ? Suspect{chain, chain} : ByItself(work);
-  if (FailsUnoptimised(levels)) return InTranslation(steps, chain);
+  if (IsMistranslated(signature, levels)) return InTranslation(steps, chain);
   if (KeepsHalfOfAPair(steps)) return {"half of a pair", chain, true};
   Suspect suspect = work.empty() ? Suspect{chain, chain} : InOptimiser(work, chain);
   // A rule that -O1 has, -O3 has too. So this turns on how registers happen to be allocated, and

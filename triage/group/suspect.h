@@ -17,6 +17,9 @@ struct Suspect {
   std::optional<Workaround> workaround = {};
 };
 
+// Whether ptxas needs no optimiser to get it wrong. `levels` are those that fail.
+bool IsMistranslated(const Signature& signature, const Levels& levels);
+
 // `levels` are those that fail, or none if that is not known.
 Suspect SuspectOf(const Signature& signature, const Levels& levels);
 

@@ -29,6 +29,13 @@ class Shards : public CommandLine {
     for (const triage::Finding& finding : StateOf(name).findings) hits[finding.id] = finding.hits;
     return hits;
   }
+
+  // An id is of the first case that showed its bug, so it differs between two campaigns.
+  std::multiset<std::string> TitlesOf(const std::string& name) {
+    std::multiset<std::string> titles;
+    for (const triage::Finding& finding : StateOf(name).findings) titles.insert(finding.title);
+    return titles;
+  }
 };
 
 TEST_F(Shards, MergedTheyAreOneRun) {
@@ -39,25 +46,25 @@ TEST_F(Shards, MergedTheyAreOneRun) {
   const std::string richest =
       std::ranges::max({"shard 0", "shard 1", "shard 2", "shard 3"}, {},
                        [&](const char* name) { return StateOf(name).findings.size(); });
-  const std::string id = StateOf(richest).findings.at(0).id;
+  const triage::Finding marked = StateOf(richest).findings.at(0);
+  const std::string& id = marked.id;
   Shell(Cat("warpsmith mark '", richest, "' ", id,
             " confirmed && warpsmith merge shard* -o all && warpsmith report all"));
   for (const char* total : {"cases", "digest", "failing_cases"})
     EXPECT_EQ(StateOf("all").total(total), StateOf("whole").total(total)) << total;
-  const auto whole = HitsById("whole");
-  const auto merged = HitsById("all");
+  EXPECT_EQ(TitlesOf("all"), TitlesOf("whole"));
   // Which familiar failures are left in the queue depends on the timing.
-  EXPECT_TRUE(std::ranges::equal(std::views::keys(merged), std::views::keys(whole)));
+  const auto merged = HitsById("all");
   int64_t accounted = StateOf("all").waiting;
   for (const int64_t hits : std::views::values(merged)) accounted += hits;
   EXPECT_EQ(accounted, StateOf("whole").total("failing_cases"));
-  EXPECT_THAT(Shell("warpsmith list all --state confirmed"), HasSubstr(id));
+  EXPECT_THAT(Shell("warpsmith list all --state confirmed"), HasSubstr(marked.title));
 
   // Merging again keeps what was marked and what was put there.
   Shell("warpsmith mark all " + id +
         " invalid && warpsmith merge shard* -o all && test -s all/report.html");
   EXPECT_EQ(HitsById("all"), merged);
-  EXPECT_THAT(Shell("warpsmith list all --state invalid"), HasSubstr(id));
+  EXPECT_THAT(Shell("warpsmith list all --state invalid"), HasSubstr(marked.title));
 
   EXPECT_THAT(Shell("warpsmith merge 'shard 0' 'shard 2' -o half"),
               HasSubstr("only 2 of the 4 shards of seed 3"));

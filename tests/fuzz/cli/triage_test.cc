@@ -56,6 +56,15 @@ TEST_F(TriageOfFiles, PtxAndProgramsMeetInOneEntryInAnyOrderAndInShards) {
   EXPECT_EQ(GroupsOf("merged"), expected);
 }
 
+TEST_F(TriageOfFiles, OfSeveralInstructionsThatNoEditTellsApartTheFirstWrongOneIsBlamed) {
+  ir::Case test = CaseOf("var x: s32 addthen.min.s32 x, 0, 0, 1 store out[0], x", "00000000");
+  test.build.language = &ir::kPtxLanguage;
+  Write("fused.ws", PrintCase(test));
+  WritePtx("alone.ptx", "min.s32 %r2, %r0, 9;");
+  Triage("fused.ws alone.ptx --out all");
+  EXPECT_EQ(GroupsOf("all"), Groups({std::vector<std::string>{"alone.ptx", "fused.ws"}}));
+}
+
 // Every release so far has this bug.
 TEST_F(TriageOfFiles, CppMeetsThePtxOfItsBugAndIsNamedByTheShippedCorpus) {
   const std::string launch = "// launch: --arg zeros:4 --arg hex:ffffff7f\n";

@@ -13,6 +13,7 @@ Dissection Dissected(const PtxEdit& fault) {
                                            "neg.s32 %r1, %r0;\n"
                                            "popc.b32 %r2, %r1;\n"
                                            "shl.b32 %r3, %r2, 3;\n"
+                                           "brev.b32 %r4, %r3;\n"
                                            "st.global.b32 [%out], %r3;"),
                           .launches = {{.kernel = "k",
                                         .arguments = {{ir::Argument::kBuffer, Bytes(4)},
@@ -31,6 +32,11 @@ TEST(Dissect, FindsThePairOrTheConstantThatAFaultNeeds) {
   EXPECT_EQ(Describe(pair.signature), "neg.s32 then popc.b32");
   EXPECT_EQ(ToString(Dissected(Replacing(R"((shl[^;]*), 3;)", "$1, 2;")).signature),
             "shl.b32+constant");
+}
+
+TEST(Dissect, FindsAUseWhoseResultIsNeverStored) {
+  EXPECT_EQ(ToString(Dissected(Replacing(R"(shl(\.b32 %r3[^;]*;\s*brev))", "shr$1")).signature),
+            "shl.b32+result brev.b32+source");
 }
 
 TEST(Dissect, IfNoEditHelpsItHasAllThatTheKernelComputes) {
