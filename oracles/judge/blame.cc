@@ -145,6 +145,10 @@ class Blamer {
       };
       if (!Mends(record.place, change)) continue;
       const int lane = LaneToShow(record, StrangeLanes(record, record.writes[write]));
+      // Of a pair, only the lower word may be wrong.
+      while (write > 0 &&
+             Mended(record, write, lane, mend, run) == record.writes[write].words[lane])
+        --write;
       return Blame{record, lane,
                    absl::StrFormat("writes %s, where the PTX gives 0x%08x",
                                    ContentsText(record.writes[write], lane),

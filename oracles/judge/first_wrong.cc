@@ -1,5 +1,7 @@
 #include "oracles/judge/first_wrong.h"
 
+#include <set>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "oracles/judge/blame.h"
@@ -91,6 +93,20 @@ absl::StatusOr<std::optional<WrongInstruction>> Explained(const Miscompile& fail
   return wrong;
 }
 
+// Moves of an address or of a special register. ptxas also gives their lines to the constants that
+// it hoists.
+std::set<int> LinesThatOnlyName(const ptx::Module& module) {
+  std::set<int> lines;
+  for (const ptx::Function& function : module.functions) {
+    for (const ptx::Instruction& one : function.instructions) {
+      if (one.mnemonic() == "mov" && one.operands.size() == 2 &&
+          IsOneOf(one.operands[1].kind, {ptx::Operand::kSymbol, ptx::Operand::kName}))
+        lines.insert(one.line);
+    }
+  }
+  return lines;
+}
+
 }  // namespace
 
 LineValues ValuesOfLines(const std::string& ptx, const ir::Launch& launch) {
@@ -106,11 +122,13 @@ LineValues ValuesOfLines(const std::string& ptx, const ir::Launch& launch) {
   Rehearsal rehearsal{.steps = kMostKeptSteps, .values = &values};
   if (!Emulate(*kernel, launch, Strictness::kOneExecution, &rehearsal).ok()) values.clear();
   // The interpreter puts memory elsewhere, so addresses cannot be compared.
-  std::erase_if(values, [](const auto& of_line) {
-    return std::ranges::any_of(of_line.second, [](const LineValue& value) {
-      return IsOneOf(value.bits >> 32, {kSharedWindow >> 32, kLocalWindow >> 32}) ||
-             (value.bits - kFirstRegion) >> kRegionShift < kMostRegions;
-    });
+  const std::set<int> left_out = LinesThatOnlyName(*module);
+  std::erase_if(values, [&](const auto& of_line) {
+    return left_out.contains(of_line.first.first) ||
+           std::ranges::any_of(of_line.second, [](const LineValue& value) {
+             return IsOneOf(value.bits >> 32, {kSharedWindow >> 32, kLocalWindow >> 32}) ||
+                    (value.bits - kFirstRegion) >> kRegionShift < kMostRegions;
+           });
   });
   return values;
 }

@@ -2,13 +2,9 @@
 
 #include <algorithm>
 
+#include "triage/pattern/widen.h"
+
 namespace warpsmith::triage {
-namespace {
-
-// Once a rare instruction has failed beside so many others, it is avoided beside any.
-constexpr size_t kChainsOfAWidePattern = 3;
-
-}  // namespace
 
 Grouping::Grouping(std::span<const Evidence> records, const std::set<std::string>& listed) {
   for (const Evidence& record : records) Note(record);
@@ -123,8 +119,11 @@ void Grouping::MakeGroups(Members bug) {
       group.former_ids.insert(member->id);
       Absorb(cause, member->all);
     }
+    const size_t forms = std::max(chains.size(), cause.patterns.size());
+    std::ranges::move(WidePatternsOf(cause.patterns), std::back_inserter(cause.patterns));
+    // A rare instruction that has failed beside several others is avoided beside any.
     for (const Member* member : members) {
-      if (chains.size() < kChainsOfAWidePattern || !member->profile) break;
+      if (forms < kFormsOfAWidePattern || !member->profile) break;
       const Suspect& suspect = member->profile->suspect;
       if (suspect.workaround) AddPattern(AnyOf(suspect.family, *suspect.workaround), cause);
     }

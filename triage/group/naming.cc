@@ -38,9 +38,9 @@ Nearness NearnessOf(const Cause& found, const Cause& known) {
 
 std::string KnownNameOf(const BugGroup& group, std::span<const Cause> known) {
   std::map<Nearness, std::set<std::string>> names;
+  const Profile whole(*group.cause);
   for (const Cause& one : known) {
-    if (!OutcomesAgree(group.cause->toolchains, one.toolchains) && one.fault_sites.empty())
-      continue;
+    if (!OutcomesAgree(whole.fails, Profile(one).fails) && one.fault_sites.empty()) continue;
     for (const auto& found : group.cases) names[NearnessOf(*found, one)].insert(one.name);
   }
   names.erase(Nearness::kOtherBug);

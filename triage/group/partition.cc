@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "routes/routes.h"
 #include "support/text.h"
 
@@ -32,6 +33,20 @@ Levels TellingLevelsOf(const Cause& cause) {
   Levels all;
   for (const Levels& levels : cause.levels) all.insert(levels.begin(), levels.end());
   return cause.verdict.kind == oracles::Verdict::kFlaky ? Levels{} : all;
+}
+
+// A pass tells something then only if it lasts, and so may be a fix.
+void DropLuckyPasses(std::map<std::string, bool>& fails) {
+  const auto release = [](const std::string& name) {
+    return absl::ascii_isdigit(name[0]) ? runtime::VersionNumbers(name) : std::vector<int>{};
+  };
+  std::vector<int> last_bad;
+  for (const auto& [name, does_fail] : fails) {
+    if (does_fail) last_bad = std::max(last_bad, release(name));
+  }
+  std::erase_if(fails, [&](const auto& one) {
+    return !one.second && !release(one.first).empty() && release(one.first) < last_bad;
+  });
 }
 
 // By the places at which they crash, in any toolchain.
@@ -95,6 +110,7 @@ Profile::Profile(const Cause& cause) : fault_sites(cause.fault_sites) {
   const Levels levels = TellingLevelsOf(cause);
   if (!levels.empty()) fails["-O0"] = IsMistranslated(cause.signature, levels);
   suspect = SuspectOf(cause.signature, levels);
+  if (suspect.turns_on_registers) DropLuckyPasses(fails);
   // A refusal names its reason, where a crash's message is that of many.
   const bool is_named = !cause.message.empty() && cause.verdict.kind != oracles::Verdict::kCrash;
   if (is_named || !fault_sites.empty()) suspect = {.chain = suspect.chain, .is_telling = true};

@@ -33,9 +33,15 @@ Steps StepsOf(const Signature& signature) {
     steps.push_back({need, std::move(family)});
   }
   // Taking a part of a value is only a move, unless that is what goes wrong.
-  if (!steps.empty() && steps.back().need.unpacks && steps.back().need.source)
-    steps.back().family = {"unpack"};
+  const auto last = std::find_if(steps.rbegin(), steps.rend(), [](const Step& step) {
+    return !step.need.opcode.starts_with("st.");
+  });
+  if (last != steps.rend() && last->need.unpacks && last->need.source) last->family = {"unpack"};
   return steps;
+}
+
+Suspect OfRegisters(const std::string& family, const std::string& chain) {
+  return {.family = family, .chain = chain, .is_telling = true, .turns_on_registers = true};
 }
 
 // Whether this step and the next are such as any kernel may have around what fails: a predicate
@@ -48,14 +54,21 @@ bool StartsAnIdiom(const Steps& steps, size_t at) {
          (first == "add.int" && IsOneOf(second, {"setp.int", "setp.eq.int"}));
 }
 
-// Less the carriers, and less the idioms if anything else is left.
+// Any other comparison would give the predicate as well.
+bool OnlyBringsAPredicate(const Step& step) {
+  const Need& need = step.need;
+  return step.family.kind == Family::kCommon && need.opcode.starts_with("setp.") && need.result &&
+         !need.source && !need.constant && !need.guard;
+}
+
+// Less the carriers, and less what any kernel has if anything else is left.
 Steps WorkOf(Steps steps) {
   std::erase_if(steps, [](const Step& step) { return step.family.kind == Family::kCarrier; });
   Steps work;
   for (size_t i = 0; i < steps.size(); ++i) {
     if (StartsAnIdiom(steps, i)) {
       ++i;
-    } else {
+    } else if (!OnlyBringsAPredicate(steps[i])) {
       work.push_back(steps[i]);
     }
   }
@@ -89,10 +102,30 @@ Suspect ByItself(Steps work) {
 
 // A 64-bit value is a pair of registers, so there is only a choice of registers to get wrong.
 bool KeepsHalfOfAPair(const Steps& steps) {
-  return std::ranges::adjacent_find(steps, [](const Step& parts, const Step& whole) {
-           return parts.need.opcode == "mov.b64" && parts.need.unpacks && parts.need.result &&
-                  whole.need.opcode == "mov.b64" && !whole.need.unpacks && whole.need.source;
-         }) != steps.end();
+  const auto parts = std::ranges::find_if(steps, [](const Step& step) {
+    return step.need.opcode == "mov.b64" && step.need.unpacks && step.need.result;
+  });
+  return std::any_of(parts, steps.end(), [](const Step& step) {
+    return step.need.opcode == "mov.b64" && !step.need.unpacks && step.need.source;
+  });
+}
+
+// What is known of a number is no longer true once its bits are read as the other kind.
+bool ReadsAsAnotherKind(const Step& producer, const Step& consumer) {
+  const std::optional<Family::Type>& result = producer.family.result;
+  const std::optional<Family::Type>& source = consumer.family.source;
+  return producer.need.result && result && source && result->is_float != source->is_float;
+}
+
+// ptxas keeps an integer that is one of two constants as a predicate, through whatever follows.
+bool MisreadsAMask(const Steps& work) {
+  const auto mask = std::ranges::find_if(work, [](const Step& step) {
+    const auto& [need, family] = step;
+    return need.result && family.result && !family.result->is_float &&
+           (IsOneOf(family.name, {"set.int", "cnot.int"}) ||
+            (family.name == "selp" && need.constant));
+  });
+  return std::adjacent_find(mask, work.end(), ReadsAsAnotherKind) != work.end();
 }
 
 // With no optimiser there is nothing to know of a value, so the fault is in how one instruction is
@@ -110,13 +143,15 @@ Suspect InTranslation(const Steps& steps, const std::string& chain) {
 // common instructions, the last two meet the faulty rule, and those before only bring the value.
 Suspect InOptimiser(const Steps& work, const std::string& chain) {
   const Steps pair(work.end() - std::min<ptrdiff_t>(2, std::ssize(work)), work.end());
-  if (const Step* format =
-          LastThat(pair, [](const Step& step) { return step.family.kind == Family::kFormat; }))
-    return {format->family.name, chain, true};
+  const auto is_format = [](const Step& step) { return step.family.kind == Family::kFormat; };
+  if (const Step* format = LastThat(pair, is_format))
+    return OfRegisters(format->family.name, chain);
+  if (std::ranges::none_of(work, is_format) && MisreadsAMask(work))
+    return {"a mask read as another kind", chain, true};
   for (size_t i = 0; i < work.size(); ++i) {
     const auto& [need, family] = work[i];
+    if (family.kind == Family::kFormat) return OfRegisters(family.name, chain);
     if (family.kind < Family::kRare || !(need.result || work.size() == 1)) continue;
-    if (family.kind == Family::kFormat) return {family.name, chain, true};
     // Its bounds hold only for the type that it writes.
     const bool bounds_its_result =
         family.saturates && need.result &&
@@ -131,11 +166,11 @@ Suspect InOptimiser(const Steps& work, const std::string& chain) {
   // The mask that a comparison gives is folded into the next, whatever that compares.
   if (producer.name == "set.int" && pair.size() == 2 && pair[1].family.name.starts_with("set"))
     return {producer.name, "a comparison of a mask"};
-  const std::optional<Family::Type>& source = pair.back().family.source;
-  // What is known of a number is no longer true once its bits are read as the other kind.
-  if (pair[0].need.result && pair.size() == 2 && producer.result && source &&
-      producer.result->is_float != source->is_float)
+  if (pair.size() == 2 && ReadsAsAnotherKind(pair[0], pair[1]))
     return {producer.name, Cat(producer.name, " read as another kind")};
+  // An op that only flushes a half is folded into its consumer, whichever op it was.
+  if (pair.size() == 2 && pair[0].need.result && pair[0].need.opcode.ends_with(".ftz.f16"))
+    return {"a flushed half", pair[1].family.name};
   return {producer.name, ChainOf(pair)};
 }
 
@@ -155,11 +190,12 @@ Suspect SuspectOf(const Signature& signature, const Levels& levels) {
   if (std::ranges::none_of(signature, &Need::has_workaround))
     return work.empty() ? Suspect{chain, chain} : ByItself(work);
   if (IsMistranslated(signature, levels)) return InTranslation(steps, chain);
-  if (KeepsHalfOfAPair(steps)) return {"half of a pair", chain, true};
+  if (KeepsHalfOfAPair(steps)) return OfRegisters("half of a pair", chain);
   Suspect suspect = work.empty() ? Suspect{chain, chain} : InOptimiser(work, chain);
   // A rule that -O1 has, -O3 has too. So this turns on how registers happen to be allocated, and
   // its common instructions are chance.
-  if (!suspect.is_telling && levels == Levels{ir::Level::kO1}) return {"-O1 only", chain, true};
+  if (!suspect.is_telling && levels == Levels{ir::Level::kO1})
+    return OfRegisters("-O1 only", chain);
   return suspect;
 }
 

@@ -15,6 +15,8 @@ struct Suspect {
   bool is_telling = false;
   // The edit of a rare instruction that would keep it from failing beside any other.
   std::optional<Workaround> workaround = {};
+  // Whether it shows only with some choices of registers, so that a release may pass by luck.
+  bool turns_on_registers = false;
 };
 
 // Whether ptxas needs no optimiser to get it wrong. `levels` are those that fail.

@@ -34,8 +34,6 @@ Family FamilyOfConversion(const TypeWord& to, const TypeWord& from, bool saturat
   if (from.kind == "narrow") return {"cvt from narrow", Family::kFormat};
   if (to.kind == "int" && from.kind == "int" && !saturates)
     return to.bits > from.bits ? Family{"cvt.widen"} : Family{"move", Family::kCarrier};
-  if (to.kind == "half" && from.kind == "half" && to.word != from.word)
-    return {"cvt.half.half", Family::kRare};
   const auto side = [](const TypeWord& type) { return type.kind == "int" ? "int" : "float"; };
   // From a float to an integer it always saturates.
   if (!saturates || (to.kind == "int" && from.kind != "int"))
@@ -63,11 +61,15 @@ Family FamilyOfWords(const std::vector<std::string>& words, const std::vector<Ty
   // The ISA calls the arithmetic of 16-bit integers machine-specific, and ptxas widens it.
   if (IsOneOf(name, {"abs", "neg"}) && !is_float && type.bits == 16)
     return {"neg.16", Family::kRare};
-  bool is_rare = !IsOneOf(
-      name, {"add",  "sub",  "mul",  "mad",   "fma",   "div",  "rem",  "min",     "max",  "abs",
-             "neg",  "and",  "or",   "xor",   "not",   "lop3", "setp", "prmt",    "bfe",  "bfi",
-             "shf",  "popc", "clz",  "sad",   "rcp",   "sqrt", "brev", "bfind",   "shfl", "vote",
-             "addc", "subc", "madc", "mul24", "mad24", "dp2a", "dp4a", "copysign"});
+  bool is_rare =
+      !IsOneOf(name, {"add",   "sub",  "mul",  "mad",  "fma",  "div",  "rem",  "min",  "max",
+                      "abs",   "neg",  "and",  "or",   "xor",  "not",  "lop3", "setp", "prmt",
+                      "bfe",   "bfi",  "shf",  "popc", "clz",  "sad",  "rcp",  "sqrt", "brev",
+                      "bfind", "shfl", "vote", "addc", "subc", "madc", "dp2a", "dp4a", "copysign"});
+  if (says("relu") && !is_float) return {"relu.int", Family::kRare};
+  if (name == "vote" && says("uni")) return {"vote.uni", Family::kRare};
+  // One expansion serves both, whatever a `set` then makes of the predicate.
+  if (name == "set" && says("ftz") && !is_float) return {"setp.ftz.float", Family::kRare};
   if (name == "set") is_rare = is_float;
   const bool saturates = says("sat");
   const bool compares_flushed = name == "setp" && says("ftz");
@@ -89,6 +91,8 @@ Family FamilyOfWords(const std::vector<std::string>& words, const std::vector<Ty
 }  // namespace
 
 bool ServesPredicates(std::string_view opcode) {
+  // A comparison that flushes is expanded, and has bugs of its own.
+  if (Contains(opcode, ".ftz")) return false;
   return IsOneOf(opcode.substr(0, opcode.find('.')), {"selp", "setp", "testp"}) ||
          IsOneOf(opcode, {"and.pred", "or.pred", "xor.pred", "not.pred"});
 }

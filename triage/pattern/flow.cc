@@ -247,6 +247,12 @@ std::string FamilyOf(const std::string& label) {
              op->Has(ir::Flag::kHi) ? ".hi" : "", ".", ClassOf(op->type, true));
 }
 
+std::string AnyWithResultOf(const std::string& label) {
+  const ir::Op* op = ir::OpTable::Get().Find(label);
+  if (op == nullptr || op->result == ir::Type::kPred || IsInteger(op->result)) return "";
+  return Cat("any ", ClassOf(op->result, false));
+}
+
 bool HasPtxFamily(const FlowNode& node, const std::string& family) {
   // Every kernel of a campaign is searched, so the opcodes are read only once.
   using Families = absl::flat_hash_map<const ir::Op*, absl::flat_hash_set<std::string>>;

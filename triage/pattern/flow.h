@@ -46,6 +46,9 @@ std::string LabelOf(const ir::Program& program, const ir::Statement& statement);
 // What variants in type or modifier have in common, as "cvt.int.half".
 std::string FamilyOf(const std::string& label);
 
+// A label that stands for every op with a float result like this one's, as "any half". Empty for
+// other statements.
+std::string AnyWithResultOf(const std::string& label);
 // Whether it is an op with an instruction of that family of PTX.
 bool HasPtxFamily(const FlowNode& node, const std::string& family);
 

@@ -90,6 +90,13 @@ bool MatchesOnlyItsLabel(const Pattern& pattern) {
   return !pattern.workaround && pattern.nodes.size() == 1;
 }
 
+// A reduction puts a move in place of what gave a float. If no constant is needed, its type is.
+std::string FamilyOfNode(const PatternNode& node) {
+  const bool stands_in = node.label.starts_with("mov.") && !NeedsConstant(node);
+  const std::string any = stands_in ? AnyWithResultOf(node.label) : "";
+  return any.empty() ? FamilyOf(node.label) : any;
+}
+
 // Such a conversion has bugs with any producer, which hiding the producer's result would hide too.
 bool FeedsAFormat(const Flow& flow, int place) {
   return std::ranges::any_of(flow, [&](const FlowNode& node) {
@@ -104,15 +111,17 @@ bool FeedsAFormat(const Flow& flow, int place) {
 std::set<int> MatchesOf(const Pattern& pattern, const Flow& flow) {
   std::vector<std::string> families;
   families.reserve(pattern.nodes.size());
-  for (const PatternNode& node : pattern.nodes) families.push_back(FamilyOf(node.label));
+  for (const PatternNode& node : pattern.nodes) families.push_back(FamilyOfNode(node));
   const auto fits = [&](int node, int place) {
     const PatternNode& wanted = pattern.nodes[node];
     const FlowNode& found = flow[place];
     if (!pattern.any_of.empty())
       return HasPtxFamily(found, pattern.any_of) &&
              (pattern.workaround != Workaround::kHideResult || !FeedsAFormat(flow, place));
-    const bool is_alike =
-        MatchesOnlyItsLabel(pattern) ? found.label == wanted.label : found.family == families[node];
+    const std::string& family = families[node];
+    const bool is_alike = MatchesOnlyItsLabel(pattern) ? found.label == wanted.label
+                          : family.starts_with("any ") ? AnyWithResultOf(found.label) == family
+                                                       : found.family == family;
     return is_alike && HasConstants(wanted.needed, found.constants) &&
            std::ranges::includes(found.traits, wanted.traits);
   };

@@ -82,11 +82,11 @@ TEST(Grouping, ARareInstructionThatFailsBesideThreeOthersIsAvoidedBesideAny) {
     EXPECT_TRUE(grouping.groups().empty() || grouping.Find("min.f32")->cause->patterns.empty());
     grouping.Add(
         {.id = consumer,
-         .cause = std::make_shared<const Cause>(
-             Cause{.signature = Must(ParseSignature("cnot.b32+result " + consumer + "+source"))})});
+         .cause = std::make_shared<const Cause>(Cause{
+             .signature = Must(ParseSignature("mul24.lo.s32+result " + consumer + "+source"))})});
   }
   EXPECT_THAT(grouping.Find("min.f32")->cause->patterns,
-              ::testing::ElementsAre(AnyOf("cnot.int", Workaround::kHideResult)));
+              ::testing::ElementsAre(AnyOf("mul24.int", Workaround::kHideResult)));
 }
 
 TEST(StoredCause, ReadsBackAsItWasWritten) {

@@ -29,6 +29,12 @@ TEST(Pattern, FollowsValuesThroughCopiesSelectsBranchesAndLoops) {
   EXPECT_FALSE(IsIn(pattern, "neg.s32 y, x\nhide.b32 y, y\npopc.b32 z, y"));
 }
 
+TEST(Pattern, AMoveOfAFloatStandsForWhateverGivesOne) {
+  const Pattern pattern = Pair("mov.f32", "popc.b32");
+  EXPECT_TRUE(IsIn(pattern, "sqrt.rn.f32 y, x\npopc.b32 z, y"));
+  EXPECT_FALSE(IsIn(pattern, "neg.s32 y, x\npopc.b32 z, y"));
+}
+
 TEST(Pattern, TellsKindsOfConstantApart) {
   const Pattern pattern{{Node("shr.s32", {0, kNegativeConstant})}, {}, Workaround::kHideConstant};
   EXPECT_TRUE(IsIn(pattern, "shr.s32 y, x, 0x80000000"));
