@@ -26,7 +26,8 @@ bool Writes(const Instruction& instruction, int index) {
 std::vector<size_t> ProducersOf(const PtxText& ptx, size_t line, int index) {
   const std::vector<PtxText::Line>& lines = ptx.lines();
   std::vector<size_t> producers;
-  for (size_t i = line; i-- > 0 && lines[i].function == lines[line].function;) {
+  for (size_t i = line; i-- > 0;) {
+    if (lines[i].function != lines[line].function) break;
     if (!Writes(*lines[i].instruction, index)) continue;
     producers.push_back(i);
     if (lines[i].instruction->guard.empty()) break;

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: abs.s16 then mul.hi.s16 gives 0 for -1
+// title: ptxas -O1: abs.s16 of the least value does not wrap before mul.hi.s16
 // id: dab946e4da
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51

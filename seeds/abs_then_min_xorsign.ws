@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: abs.f16x2 then min.xorsign.abs.f16x2 gives {-0.494384766, 7.6640625} for {0.494384766, 7.6640625}
+// title: ptxas -O1: abs.f16x2 then min.xorsign.abs.f16x2 flips the sign
 // id: 04ba783564
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: abs.f32 then slct.b16.f32 gives 0 for 1
+// title: ptxas -O1: abs.f32 then slct.b16.f32 selects the wrong operand
 // id: d79029a0dc
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

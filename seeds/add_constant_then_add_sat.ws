@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: add.s32 with a constant then add.sat.s32 gives 32 for -2147483648
+// title: ptxas -O1: add.s32 with a constant then add.sat.s32 does not saturate
 // id: 878ce5d594
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: add.s32 then sub.sat.s32 gives -1845489150 for 2147483647
+// title: ptxas -O1: add.s32 then sub.sat.s32 is folded to the wrong constant
 // id: edfb76ac08
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas, any level: a 64-bit atomic.or on another block's shared memory is not atomic
+// title: ptxas, any level: atom.or.b64 (cluster, shared) depends on the order of lanes or warps
 // id: de19cbd782
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

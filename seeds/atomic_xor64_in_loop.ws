@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O2: atomic.xor.b64 (in loop, shared) gives 1 for 0
+// title: ptxas -O2: atom.xor.b64 (in loop, shared) depends on the order of lanes or warps
 // id: 221f0223e5
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: setp.ne.s64 with a constant then if gives 0 for 255
+// title: ptxas -O1: a byte of a value is wrong in the branch where setp.ne.s64 finds it equal to a constant
 // id: e05f61cfd4
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas, any level: mov.f32 then shl.b64 gives 1 for 2
+// title: ptxas, any level: mov.f32 then shl.b64 shifts by the wrong amount
 // id: 98c02c1447
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: cast.e5m2x4.f16x2 with a constant then setp.eq.f32 and store.b32 gives {nan, 0, nan, 0} for {0, 0, 0, 0}
+// title: ptxas -O1: cvt.rn.satfinite.e5m2x2.f16x2 with a constant then setp.eq.f32 lets bits of an address into its result
 // id: 18c484d56a
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

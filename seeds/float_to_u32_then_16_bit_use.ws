@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: cvt.rni.u32.f32 then shr.s16 gives 0 for 1
+// title: ptxas -O1: cvt.rni.u32.f32 then shr.s16 shifts by the wrong amount
 // id: f720ac02ec
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: cvt.rni.u64.f16 then cvt.sat.u32.u64 gives 0 for 4294967295
+// title: ptxas -O1: cvt.rni.u64.f16 of a NaN then cvt.sat.u32.u64 becomes one 32-bit conversion
 // id: 1be43386e5
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

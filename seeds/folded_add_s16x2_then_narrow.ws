@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: add.s16x2 with a constant then cvt.s16.s32 then store.b16 gives 0 for 1
+// title: ptxas -O1: add.s16x2 of constants then cvt.s16.s32 goes wrong in VIADD.16x2
 // id: 3abb6a8ee0
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: cast.e4m3.s8 then cvt.s16.u8 then pack.b32.b16 gives 14392 for 56
+// title: ptxas -O1: cvt.rn.satfinite.e4m3x2.f32 of a constant then cvt.s16.u8 then mov.b32 of parts keeps the upper byte
 // id: 9be58ed208
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88

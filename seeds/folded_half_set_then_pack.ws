@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: set.eq.f16.f16 of constants then pack.b32.b16 fills both halves
+// title: ptxas -O1: set.eq.f16.f16 of constants then mov.b32 of parts fills both halves
 // id: 3edfca79f8
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: cvt.rpi.u32.f32 then cvt.rn.f32.u32 then cvt.rni.u32.f32 gives 0 for 1
+// title: ptxas -O1: cvt.rpi.u32.f32 of a subnormal then cvt.rn.f32.u32 then cvt.rni.u32.f32 is folded to the wrong constant
 // id: ea5b89383a
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: setp.eq.f32 then guarded setp.eq.ftz.f32 then and.pred gives 0 for 1
+// title: ptxas -O1: guarded setp.eq.ftz.f32 then and.pred gives the wrong predicate
 // id: 8ff8a4957e
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

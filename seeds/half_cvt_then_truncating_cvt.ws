@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: cast.bf16.e4m3 then cvt.rzi.s8.bf16 gives 127 for 6
+// title: ptxas -O1: cvt.rn.bf16.f16 then cvt.rzi.s8.bf16 reads the f16 as a bf16
 // id: cadb72f0f0
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: mul.hi.s32 then carry.sub.both.s32 gives -4294967296 for 0
+// title: ptxas -O1: mul.hi.s32 then sub.cc.s32 gives the wrong borrow
 // id: 20cbb39645
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

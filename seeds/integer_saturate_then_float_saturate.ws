@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: cvt.sat.s16.s32 then cvt.sat.f32.f16 gives nan for 0
+// title: ptxas -O1: cvt.sat.s16.s32 then cvt.sat.f32.f16 loses .sat
 // id: 10fae99da3
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: lop3.b32 then setp.ne.s32 with a constant then guarded store.b8 crashes it
+// title: ptxas -O1: lop3.b32 then setp.ne.s32 with a constant then guarded st.b8 crashes it
 // id: 973d575dac
 // verdict: ptxas crash
 // fails: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79

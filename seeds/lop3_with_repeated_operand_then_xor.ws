@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: lop3.b32 then xor.b32 gives 0 for 1
+// title: ptxas -O1: lop3.b32 with a repeated operand then xor.b32 becomes the wrong LOP3.LUT
 // id: 3c10d2ba26
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas, any level: sub.rn.f16 then cvt.s8.s16 then store.b8 gives 0 for 1
+// title: ptxas, any level: sub.rn.f16 then cvt.s8.s16 then st.b8 converts the half in place of taking its low byte
 // id: d99a4d7c22
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: cvt.sat.f32.f16 then unpack.lo.b16.b32 then abs.f16 flips the sign
+// title: ptxas -O1: cvt.sat.f32.f16 then mov.b32 to parts then abs.f16 flips the sign
 // id: b6779c017f
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

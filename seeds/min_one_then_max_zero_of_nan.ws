@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: min with 1 then max with 0 gives 0 for a NaN, and not 1
+// title: ptxas -O1: min with 1 then max with 0 turns a NaN into 0, and not into 1
 // id: 0412140cae
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

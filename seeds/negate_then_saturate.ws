@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: neg.s32 then cvt.sat.s8.s32 gives 127 for -128
+// title: ptxas -O1: neg.s32 of the least value then cvt.sat.s8.s32 saturates to the wrong bound
 // id: 0e82548815
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: neg.s32 then min.s32 then min.s32 gives 0 for -24448
+// title: ptxas -O1: neg.s32 then min.s32 then min.s32 goes wrong in VIMNMX3
 // id: 50e70550a9
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: load.b32 then pack.add.b32.b16 gives 2147483672 for 1605632
+// title: ptxas -O1: two loaded halves that shl.b32 and add.s32 pack become the wrong 32-bit load
 // id: 82e4356a82
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

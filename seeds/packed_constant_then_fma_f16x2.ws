@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: pack.b32.b16 with a constant then fma.rn.f16x2 gets the upper half wrong
+// title: ptxas -O1: mov.b32 of parts with a constant then fma.rn.f16x2 gets the upper half wrong
 // id: 59f7cef0c3
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: prmt.b32 with a constant then shl.b32 then shr.u32 gives 0 for 65535
+// title: ptxas -O1: prmt.b32 that copies a sign then shl.b32 then shr.u32 goes wrong in PRMT
 // id: e9ebb995c7
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: sub.rn.sat.f16 then max.NaN.f16 with a constant gives 51 for 1
+// title: ptxas -O1: sub.rn.sat.f16 then max.NaN.f16 with a constant loses .sat
 // id: f72bb96fd4
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

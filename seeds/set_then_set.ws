@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: set.eq.u32.s32 then set.eq.u32.s32 with a constant gives 4294967295 for 0
+// title: ptxas -O1: the -1 that set.eq.u32.s32 gives is taken for 1 by the next set
 // id: c431c84e14
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: set.eq.u32.s32 then cvt.rn.bf16.s32 then cvt.rni.u16.bf16 gives 65535 for 0
+// title: ptxas -O1: set.eq.u32.s32 then cvt.rn.bf16.s32 then cvt.rni.u16.bf16 does not clamp -1 to 0
 // id: 5ffe988e20
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

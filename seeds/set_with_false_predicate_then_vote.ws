@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: set with a false predicate, then setp and vote.any, gives true for false
+// title: ptxas -O1: set.and with a false predicate then setp.lt.s32 then vote.any stores where it should not
 // id: 03502aefa5
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas, any level: shr.s16 with a constant gives 1 for 0
+// title: ptxas, any level: shr.s16 by a large constant is folded to the wrong constant
 // id: 448aea6465
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

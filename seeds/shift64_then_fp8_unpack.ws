@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: shl.b64 with a constant then recast.b16.b64 then cast.lo.f32.e4m3x2 gives 0.015625 for 0
+// title: ptxas -O1: shl.b64 then mov.b64 to parts then cvt.rn.f16x2.e4m3x2 converts the wrong half
 // id: 57473041a5
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: min.s16 then store.b16 gives 0 for -24376
+// title: ptxas -O1: two min.s16 of one value store a wrong value from VIMNMX.S16x2
 // id: b964467a4f
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

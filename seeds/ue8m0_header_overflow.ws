@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: front end: __nv_cvt_double_to_e8m0 with __NV_NOSAT gives 0xfe for NaN on overflow
+// title: front end: __nv_cvt_double_to_e8m0 with __NV_NOSAT saturates on overflow, where it should give a NaN
 // id: 1f83a63028
 // verdict: front end wrong code
 // fails: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: max.u32 with a constant then min.s32 (in loop) gives -2 for -4
+// title: ptxas -O1: max.u32 with a constant then min.s32 (in loop) gives a wrong result
 // id: 54bff20bec
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51

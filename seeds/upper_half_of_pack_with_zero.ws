@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: pack.or.b32.b16 with a constant then unpack.hi.b16.b32 gives 1 for 0
+// title: ptxas -O1: the upper half of a half that was packed with zero is not zero
 // id: 3b7b59c668
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: load.b8 then cvt.s32.u8 then unpack.hi.b16.b32 gives 255 for 0
+// title: ptxas -O1: ld.b8 then cvt.s32.u8 then mov.b32 to parts gives an upper half that is not zero
 // id: 0e1cfea41c
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: load.b128 then store.b32 and wgmma.m64n16k32.s32.u8.s8.rs (shared) gives 0 for -4432
+// title: ptxas -O1: wgmma.m64n16k32.s32.u8.s8 of loaded and zero registers gives a wrong product
 // id: e50cb76594
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51

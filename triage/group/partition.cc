@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kChainsOfOneSuspect = 8;
 
 using Profiles = std::span<const Profile* const>;
-using Part = std::vector<size_t>;
+using Places = std::vector<size_t>;
 
 // A fault or a flaky result may stem from wrong code, and each front end has bugs of its own.
 std::string ScopeOf(const Cause& cause) {
@@ -50,10 +50,10 @@ void DropLuckyPasses(std::map<std::string, bool>& fails) {
 }
 
 // By the places at which they crash, in any toolchain.
-std::vector<Part> BySite(Profiles profiles, const Part& members) {
-  std::vector<std::pair<std::set<std::string>, Part>> parts;
+std::vector<Places> BySite(Profiles profiles, const Places& members) {
+  std::vector<std::pair<std::set<std::string>, Places>> parts;
   for (const size_t member : members) {
-    std::pair joined(profiles[member]->fault_sites, Part{member});
+    std::pair joined(profiles[member]->fault_sites, Places{member});
     std::erase_if(parts, [&](const auto& old) {
       const auto is_shared = [&](const std::string& site) { return old.first.contains(site); };
       if (std::ranges::none_of(profiles[member]->fault_sites, is_shared)) return false;
@@ -63,7 +63,7 @@ std::vector<Part> BySite(Profiles profiles, const Part& members) {
     });
     parts.push_back(std::move(joined));
   }
-  std::vector<Part> all;
+  std::vector<Places> all;
   all.reserve(parts.size());
   for (auto& [sites, part] : parts) all.push_back(std::move(part));
   return all;
@@ -71,11 +71,11 @@ std::vector<Part> BySite(Profiles profiles, const Part& members) {
 
 // So that no toolchain fails one member of a part and passes another. Those of which most is known
 // go first, so one that was tried with few toolchains never joins two others.
-std::vector<Part> ByOutcomes(Profiles profiles, Part members) {
+std::vector<Places> ByOutcomes(Profiles profiles, Places members) {
   std::ranges::sort(members, std::greater(), [&](size_t member) {
     return std::pair(profiles[member]->fails.size(), std::cref(profiles[member]->fails).get());
   });
-  std::vector<Part> parts;
+  std::vector<Places> parts;
   std::vector<std::map<std::string, bool>> outcomes;
   for (const size_t member : members) {
     const std::map<std::string, bool>& own = profiles[member]->fails;
@@ -89,8 +89,8 @@ std::vector<Part> ByOutcomes(Profiles profiles, Part members) {
   return parts;
 }
 
-void AddByChain(Profiles profiles, const Part& members, std::vector<Part>& parts) {
-  std::map<std::string, Part> chains;
+void AddByChain(Profiles profiles, const Places& members, std::vector<Places>& parts) {
+  std::map<std::string, Places> chains;
   bool is_telling = false;
   for (const size_t member : members) {
     chains[profiles[member]->suspect.chain].push_back(member);
@@ -124,16 +124,16 @@ bool Profile::IsAlwaysWith(const Profile& other) const {
          fault_sites == other.fault_sites;
 }
 
-std::vector<Part> Partition(Profiles profiles) {
-  std::map<std::string_view, Part> by_key;
+std::vector<Places> Partition(Profiles profiles) {
+  std::map<std::string_view, Places> by_key;
   for (size_t i = 0; i < profiles.size(); ++i) by_key[profiles[i]->key].push_back(i);
-  std::vector<Part> parts;
+  std::vector<Places> parts;
   for (const auto& [key, members] : by_key) {
     if (!profiles[members[0]]->fault_sites.empty()) {
       std::ranges::move(BySite(profiles, members), std::back_inserter(parts));
       continue;
     }
-    for (const Part& alike : ByOutcomes(profiles, members)) AddByChain(profiles, alike, parts);
+    for (const Places& alike : ByOutcomes(profiles, members)) AddByChain(profiles, alike, parts);
   }
   return parts;
 }

@@ -151,7 +151,7 @@ Suspect InOptimiser(const Steps& work, const std::string& chain) {
   for (size_t i = 0; i < work.size(); ++i) {
     const auto& [need, family] = work[i];
     if (family.kind == Family::kFormat) return OfRegisters(family.name, chain);
-    if (family.kind < Family::kRare || !(need.result || work.size() == 1)) continue;
+    if (family.kind < Family::kRare || (!need.result && work.size() > 1)) continue;
     // Its bounds hold only for the type that it writes.
     const bool bounds_its_result =
         family.saturates && need.result &&

@@ -256,7 +256,7 @@ std::string AnyWithResultOf(const std::string& label) {
 bool HasPtxFamily(const FlowNode& node, const std::string& family) {
   // Every kernel of a campaign is searched, so the opcodes are read only once.
   using Families = absl::flat_hash_map<const ir::Op*, absl::flat_hash_set<std::string>>;
-  static const Families kFamilies = [] {
+  static const Families families = [] {
     Families all;
     for (const ir::Op& op : ir::OpTable::Get().all()) {
       for (const std::string& opcode : OpcodesOf(op.name)) {
@@ -267,8 +267,8 @@ bool HasPtxFamily(const FlowNode& node, const std::string& family) {
     }
     return all;
   }();
-  const auto found = kFamilies.find(node.statement->op());
-  return found != kFamilies.end() && found->second.contains(family);
+  const auto found = families.find(node.statement->op());
+  return found != families.end() && found->second.contains(family);
 }
 
 }  // namespace warpsmith::triage

@@ -33,6 +33,10 @@ std::vector<std::string> OpcodesOfOp(const ir::Op& op) {
 
 std::string NameOfOp(const ir::Op& op) {
   constexpr size_t kMostNamed = 3;
+  // PTX has nothing for it.
+  if (op.name.starts_with("cast.") && op.is_one_instruction())
+    return Cat("the headers' cast of ", Name(op.type), " to ", Name(op.result),
+               op.Has(ir::Flag::kNoSat) ? " with __NV_NOSAT" : "");
   std::vector<std::string> opcodes = OpcodesOfOp(op);
   if (opcodes.empty())
     return Bits(op.operands[0]) == Bits(op.result)

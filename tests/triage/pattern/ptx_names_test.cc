@@ -13,12 +13,15 @@ TEST(PtxNames, StatementsAndMovesAreNamedAsPtxWritesThem) {
   EXPECT_EQ(PtxNameOf("unpack.hi.b16.b32"), "mov.b32 to parts");
   EXPECT_EQ(PtxNameOf("recast.b64.b32"), "mov.b64 of parts");
   EXPECT_EQ(PtxNameOf("hidden neg.s32"), "neg.s32");
+  EXPECT_EQ(PtxNameOf("cast.rz.nosat.ue8m0.f64"),
+            "the headers' cast of f64 to ue8m0 with __NV_NOSAT");
 }
 
 TEST(PtxNames, EveryOpIsNamedByInstructionsOfItsOwnPtx) {
   for (const ir::Op& op : ir::OpTable::Get().all()) {
     for (const std::string& opcode : Split(PtxNameOf(op.name), '+')) {
-      if (opcode == "..." || opcode.starts_with("mov.b")) continue;
+      EXPECT_FALSE(opcode.starts_with("cast.")) << op.name;
+      if (opcode == "..." || opcode.starts_with("mov.b") || opcode.starts_with("the ")) continue;
       EXPECT_THAT(op.ptx, HasSubstr(opcode + " ")) << op.name;
     }
   }
