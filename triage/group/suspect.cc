@@ -30,6 +30,9 @@ Steps StepsOf(const Signature& signature) {
                            {"shr", "shift"},
                            {"max.float", "min.float"}},
                           &family.name);
+    // It compares with zero, and a front end writes it so.
+    if (need.source && family.name == "slct")
+      family.name = need.opcode.ends_with(".f32") ? "setp.float" : "setp.int";
     steps.push_back({need, std::move(family)});
   }
   // Taking a part of a value is only a move, unless that is what goes wrong.
@@ -169,7 +172,7 @@ Suspect InOptimiser(const Steps& work, const std::string& chain) {
   if (pair.size() == 2 && ReadsAsAnotherKind(pair[0], pair[1]))
     return {producer.name, Cat(producer.name, " read as another kind")};
   // An op that only flushes a half is folded into its consumer, whichever op it was.
-  if (pair.size() == 2 && pair[0].need.result && pair[0].need.opcode.ends_with(".ftz.f16"))
+  if (pair.size() == 2 && pair[0].need.result && Contains(pair[0].need.opcode, ".ftz.f16"))
     return {"a flushed half", pair[1].family.name};
   return {producer.name, ChainOf(pair)};
 }
@@ -191,7 +194,12 @@ Suspect SuspectOf(const Signature& signature, const Levels& levels) {
     return work.empty() ? Suspect{chain, chain} : ByItself(work);
   if (IsMistranslated(signature, levels)) return InTranslation(steps, chain);
   if (KeepsHalfOfAPair(steps)) return OfRegisters("half of a pair", chain);
-  Suspect suspect = work.empty() ? Suspect{chain, chain} : InOptimiser(work, chain);
+  // Edits of moves alone do not tell the other instructions apart.
+  const bool is_told =
+      std::ranges::any_of(work, [](const Step& step) { return step.need.has_workaround(); });
+  Suspect suspect = work.empty() ? Suspect{chain, chain}
+                    : is_told    ? InOptimiser(work, chain)
+                                 : ByItself(work);
   // A rule that -O1 has, -O3 has too. So this turns on how registers happen to be allocated, and
   // its common instructions are chance.
   if (!suspect.is_telling && levels == Levels{ir::Level::kO1})

@@ -62,10 +62,10 @@ Family FamilyOfWords(const std::vector<std::string>& words, const std::vector<Ty
   if (IsOneOf(name, {"abs", "neg"}) && !is_float && type.bits == 16)
     return {"neg.16", Family::kRare};
   bool is_rare =
-      !IsOneOf(name, {"add",   "sub",  "mul",  "mad",  "fma",  "div",  "rem",  "min",  "max",
-                      "abs",   "neg",  "and",  "or",   "xor",  "not",  "lop3", "setp", "prmt",
-                      "bfe",   "bfi",  "shf",  "popc", "clz",  "sad",  "rcp",  "sqrt", "brev",
-                      "bfind", "shfl", "vote", "addc", "subc", "madc", "dp2a", "dp4a", "copysign"});
+      !IsOneOf(name, {"add",  "sub",  "mul",  "mad",  "fma",  "div",  "rem",  "min",     "max",
+                      "abs",  "neg",  "and",  "or",   "xor",  "not",  "setp", "prmt",    "bfe",
+                      "bfi",  "shf",  "popc", "clz",  "sad",  "rcp",  "sqrt", "brev",    "bfind",
+                      "shfl", "vote", "addc", "subc", "madc", "dp2a", "dp4a", "copysign"});
   if (says("relu") && !is_float) return {"relu.int", Family::kRare};
   if (name == "vote" && says("uni")) return {"vote.uni", Family::kRare};
   // One expansion serves both, whatever a `set` then makes of the predicate.
