@@ -1,0 +1,154 @@
+#include "triage/group/partition.h"
+
+#include "absl/strings/str_split.h"
+#include "support/text.h"
+#include "tests/testing/support.h"
+
+namespace warpsmith::triage {
+namespace {
+
+using ::testing::IsEmpty;
+using ::testing::SizeIs;
+
+struct Labelled {
+  std::string bug;
+  Cause cause;
+};
+
+// The file's first lines give its columns.
+std::vector<Labelled> ReadLabelled(const std::string& name) {
+  std::vector<Labelled> all;
+  for (const std::string& line :
+       Split(Must(ReadFile(Path(WARPSMITH_TEST_DATA) / "grouping" / name)), '\n')) {
+    if (line.empty() || line.starts_with('#')) continue;
+    const std::vector<std::string> columns = absl::StrSplit(line, '|');
+    const auto items = [&](size_t column) -> std::set<std::string> {
+      return absl::StrSplit(columns.at(column), ',', absl::SkipEmpty());
+    };
+    Cause cause{.verdict = Must(oracles::VerdictClass::Parse(columns.at(1))),
+                .signature = Must(ParseSignature(columns.at(5))),
+                .levels = {Must(ParseLevels(columns.at(2)))},
+                .message = columns.at(6),
+                .fault_sites = items(7)};
+    for (const std::string& toolchain : items(3)) cause.toolchains[toolchain] = true;
+    for (const std::string& toolchain : items(4)) cause.toolchains[toolchain] = false;
+    all.push_back({columns[0], std::move(cause)});
+  }
+  return all;
+}
+
+struct Score {
+  size_t entries = 0;
+  std::multiset<std::string> duplicates;  // Once for each entry after a bug's first.
+  std::set<std::string> hidden;           // The bugs that lead no entry.
+};
+
+// An entry is of the bug that most of its cases have.
+Score ScoreOf(const std::vector<Labelled>& cases) {
+  std::vector<Profile> profiles;
+  Score score;
+  for (const auto& [bug, cause] : cases) {
+    profiles.emplace_back(cause);
+    score.hidden.insert(bug);
+  }
+  std::vector<const Profile*> pointers;
+  pointers.reserve(profiles.size());
+  for (const Profile& profile : profiles) pointers.push_back(&profile);
+  for (const std::vector<size_t>& part : Partition(pointers)) {
+    std::map<std::string, int> counts;
+    for (const size_t member : part) ++counts[cases[member].bug];
+    const std::string& bug =
+        std::ranges::max_element(counts, {}, [](const auto& one) { return one.second; })->first;
+    ++score.entries;
+    if (score.hidden.erase(bug) == 0) score.duplicates.insert(bug);
+  }
+  return score;
+}
+
+// A better rule lowers these counts. One that raises any needs a reason.
+TEST(Partition, ScoresOnLabelledCauses) {
+  const Score planted = ScoreOf(ReadLabelled("planted.txt"));
+  EXPECT_EQ(planted.entries, 21);
+  EXPECT_THAT(planted.duplicates, SizeIs(1));
+  EXPECT_THAT(planted.hidden, IsEmpty());
+
+  const Score real = ScoreOf(ReadLabelled("real.txt"));
+  EXPECT_EQ(real.entries, 71);
+  EXPECT_THAT(real.duplicates, SizeIs(6));
+  EXPECT_THAT(real.hidden, IsEmpty());
+}
+
+bool AreOne(const std::string& a, const std::string& b, const std::string& levels = "-O1 -O3") {
+  const auto cause = [&](const std::string& signature) {
+    return Cause{.signature = Must(ParseSignature(signature)),
+                 .levels = {Must(ParseLevels(levels))}};
+  };
+  return AreOneBug(cause(a), cause(b));
+}
+
+TEST(Partition, JoinsTheSpellingsOfOneOperation) {
+  EXPECT_TRUE(AreOne("sub.s16+negates+constant+result cvt.s32.s16+source",
+                     "neg.s16+result setp.lt.s16+source"));
+  EXPECT_FALSE(
+      AreOne("sub.s16+constant+result cvt.s32.s16+source", "neg.s16+result setp.lt.s16+source"));
+  EXPECT_TRUE(AreOne("abs.f32+result slct.b16.f32+source", "abs.f32+result setp.ge.f32+source"));
+  EXPECT_TRUE(AreOne("set.eq.u32.f16+guard", "set.gt.f32.f64+guard", "-O0 -O3"));
+  EXPECT_FALSE(AreOne("set.eq.u32.f16+guard", "testp.normal.f32+guard", "-O0 -O3"));
+}
+
+TEST(Partition, AGuardedInstructionThatIsRightUnoptimisedByLuckIsOneBugWithTheRest) {
+  const auto cause = [](const std::string& signature, const std::string& levels) {
+    return Cause{.signature = Must(ParseSignature(signature)),
+                 .levels = {Must(ParseLevels(levels))}};
+  };
+  const Cause always = cause("set.eq.f16.s16+guard", "-O0 -O3");
+  EXPECT_TRUE(AreOneBug(always, cause("rem.u32+source+constant set.eq.f16.s32+guard", "-O1")));
+  EXPECT_FALSE(AreOneBug(always, cause("neg.s32+result set.eq.f16.s32+source+guard", "-O1")));
+}
+
+TEST(Partition, WhatOnlyMakesOrUsesAPredicateIsLeftAside) {
+  EXPECT_TRUE(
+      AreOne("testp.number.f64 vote.sync.any.pred selp.b16", "setp.eq.s32 vote.sync.any.pred"));
+  EXPECT_FALSE(AreOne("setp.eq.s32 selp.b16", "setp.eq.s32 vote.sync.any.pred"));
+}
+
+TEST(Partition, APartOfAComparedValueIsNotAPartOfABuiltOne) {
+  const std::string built = "cvt.s32.u16+result mov.b32+unpacks+source";
+  EXPECT_TRUE(AreOne(built, "mul.wide.u16+constant+result mov.b32+unpacks+source"));
+  EXPECT_FALSE(AreOne(built, "setp.ne.s64+constant+result bra+source mov.b64+unpacks+source"));
+}
+
+TEST(Partition, AMaskThatIsReadAsAFloatIsOneBugWhateverMadeIt) {
+  const std::string of_set = "set.lt.s32.s32+result not.b32+source+result neg.f32+source";
+  EXPECT_TRUE(AreOne(of_set, "selp.b16+constant+result cvt.rni.s16.f16+source"));
+  EXPECT_FALSE(AreOne(of_set, "set.lt.s32.s32+result setp.eq.s32+source"));
+}
+
+TEST(Partition, AReleaseThatPassesBeforeOneThatFailsIsLuckIfTheBugTurnsOnRegisters) {
+  const auto are_one = [](const std::string& signature, const std::string& passing) {
+    Cause always{.signature = Must(ParseSignature(signature)),
+                 .toolchains = {{"13.0.88", true}, {"13.2.51", true}, {"13.10.1", true}}};
+    Cause mostly = always;
+    mostly.toolchains[passing] = false;
+    return AreOneBug(always, mostly);
+  };
+  const std::string expanded = "abs.f16x2+result cvt.rn.tf32.f32+source";
+  EXPECT_TRUE(are_one(expanded, "13.2.51"));
+  EXPECT_FALSE(are_one(expanded, "13.10.1"));
+  EXPECT_FALSE(are_one("abs.s64+result setp.lt.s64+source", "13.2.51"));
+}
+
+TEST(Partition, IfOnlyEditsOfMovesHelpTheLastRareInstructionIsTheSuspect) {
+  const std::string moves = "ld.global.b32+result mov.b32+source ";
+  EXPECT_TRUE(AreOne(moves + "mul24.lo.s32 wgmma.fence.sync.aligned add.s32",
+                     moves + "bfe.u32 wgmma.fence.sync.aligned"));
+}
+
+TEST(Partition, ABoundThatIsReadAsAnotherTypeIsOneBug) {
+  const std::string as_float = "add.sat.s32+result min.f32+source+constant";
+  EXPECT_TRUE(AreOne(as_float, "cvt.sat.s16.s64+result cvt.sat.f64.f16+source"));
+  EXPECT_FALSE(AreOne(as_float, "sub.rn.sat.f16+result max.NaN.f16+source"));
+}
+
+}  // namespace
+}  // namespace warpsmith::triage
