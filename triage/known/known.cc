@@ -31,12 +31,14 @@ bool HasCause(const CorpusEntry& entry) {
 }
 
 Cause CauseOf(const CorpusEntry& entry, std::span<const Configuration> configs) {
-  Cause cause{.verdict = entry.verdict,
-              .signature = ParseSignature(entry.needs).value_or(Signature{}),
-              .levels = {ParseLevels(entry.levels).value_or(Levels{})},
-              .message = entry.messages.empty() ? "" : entry.messages[0],
-              .name = entry.file.filename(),
-              .fault_sites = {entry.fault_sites.begin(), entry.fault_sites.end()}};
+  Cause cause{
+      .verdict = entry.verdict,
+      .signature = ParseSignature(entry.needs).value_or(Signature{}),
+      .levels = {ParseLevels(entry.levels).value_or(Levels{})},
+      // For wrong code, a message is of some other toolchain that fails to build it.
+      .message = entry.messages.empty() || entry.verdict.verdict().built ? "" : entry.messages[0],
+      .name = entry.file.filename(),
+      .fault_sites = {entry.fault_sites.begin(), entry.fault_sites.end()}};
   const Venue own{OwnTargetOf(entry).value_or(ir::Arch{}).name()};
   for (const Configuration& config : configs) {
     if (const Expectation expected = ExpectationOf(entry, config.toolchain, own);

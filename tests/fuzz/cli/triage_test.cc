@@ -65,6 +65,12 @@ TEST_F(TriageOfFiles, OfSeveralInstructionsThatNoEditTellsApartTheFirstWrongOneI
   EXPECT_EQ(GroupsOf("all"), Groups({std::vector<std::string>{"alone.ptx", "fused.ws"}}));
 }
 
+TEST_F(TriageOfFiles, WrongCodeIsNamedByAnEntryThatCrashesAnotherToolchain) {
+  const Path seed = Path(WARPSMITH_TEST_DATA) / "../../seeds/low_word_of_guarded_min64.ws";
+  Shell(Cat("warpsmith triage --on cpu --out night ", ShellWord(seed.string())));
+  EXPECT_EQ(StateOf("night").findings.at(0).known_as, "seeds/low_word_of_guarded_min64.ws");
+}
+
 // Every release so far has this bug.
 TEST_F(TriageOfFiles, CppMeetsThePtxOfItsBugAndIsNamedByTheShippedCorpus) {
   const std::string launch = "// launch: --arg zeros:4 --arg hex:ffffff7f\n";
