@@ -77,7 +77,7 @@ void Cluster::SettleBlock(int block) {
     Barrier& barrier = barriers[block][number];
     if (barrier.arrived == 0 || barrier.arrived < barrier.expected.value_or(alive)) continue;
     for (Warp& warp : warps) {
-      const LaneMask waiting = warp.Waiting(Path::kInBlockBarrier, number);
+      const LaneMask waiting = warp.Waiting(LanePath::kInBlockBarrier, number);
       if (waiting != 0 && barrier.tally.voters > 0)
         warp.barrier_result = static_cast<uint32_t>(barrier.tally.Answer(barrier.question).bits);
       warp.Release(waiting);
@@ -92,7 +92,7 @@ void Cluster::SettleCluster() {
     return;
   for (Warp& warp : warps_) {
     warp.at_cluster = 0;
-    warp.Release(warp.Waiting(Path::kAtClusterBarrier));
+    warp.Release(warp.Waiting(LanePath::kAtClusterBarrier));
   }
 }
 
@@ -100,8 +100,8 @@ void Cluster::Settle(Warp& warp) {
   warp.Converge();
   // Within a collective, a warp arrives at a barrier of its block when all its lanes have.
   if (!warp.parked.empty() &&
-      warp.Waiting(Path::kAtBlockBarrier, warp.parked[0].barrier) == warp.alive) {
-    for (Path& path : warp.parked) path.state = Path::kInBlockBarrier;
+      warp.Waiting(LanePath::kAtBlockBarrier, warp.parked[0].barrier) == warp.alive) {
+    for (LanePath& path : warp.parked) path.state = LanePath::kInBlockBarrier;
     barriers[warp.block][warp.parked[0].barrier].arrived += ir::kWarpSize;
   }
   SettleBlock(warp.block);

@@ -19,7 +19,7 @@ struct Register {
 };
 
 // Lanes that run together.
-struct Path {
+struct LanePath {
   enum State : uint8_t {
     kReady,
     kAtConvergenceBarrier,
@@ -37,8 +37,8 @@ struct Path {
 
 struct Warp {
   // Takes `lanes` off the running path.
-  void Park(LaneMask lanes, Path::State state, size_t barrier = 0);
-  LaneMask Waiting(Path::State state, size_t barrier = 0) const;
+  void Park(LaneMask lanes, LanePath::State state, size_t barrier = 0);
+  LaneMask Waiting(LanePath::State state, size_t barrier = 0) const;
   // Makes those lanes ready, on one path for each instruction that they stand at.
   void Release(LaneMask lanes);
   // Releases the lanes that wait only for lanes of this warp, if those have come or ended.
@@ -53,8 +53,8 @@ struct Warp {
   int block = 0;
   int first_thread = 0;  // In its cluster.
   LaneMask alive = 0;
-  Path running = {};
-  std::vector<Path> parked = {};
+  LanePath running = {};
+  std::vector<LanePath> parked = {};
   std::vector<Register<Words>> registers = {};
   std::array<Register<LaneMask>, 16> predicates = {};
   std::array<LaneMask, 16> convergence_barriers = {};

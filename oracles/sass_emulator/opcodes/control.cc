@@ -127,7 +127,7 @@ void AwaitConvergence(Step& step) {
   const LaneMask late = step.active & left_behind & ~ConvergenceBarrier(step, 0);
   left_behind &= ~late;
   if (late == step.active) return;
-  step.warp.Park(step.active & ~late, Path::kAtConvergenceBarrier, step.operand(0).value);
+  step.warp.Park(step.active & ~late, LanePath::kAtConvergenceBarrier, step.operand(0).value);
   step.warp.Converge();
 }
 
@@ -160,7 +160,7 @@ void SyncWarp(Step& step) {
   const bool is_exclusive = step.in.Has("EXCLUSIVE") || step.in.Has("COLLECTIVE");
   warp.exclusive = is_exclusive ? warp.exclusive | step.active : warp.exclusive & ~step.active;
   if (step.in.Has("COLLECTIVE")) warp.in_collective |= step.active;
-  warp.Park(step.active, Path::kAtWarpSync);
+  warp.Park(step.active, LanePath::kAtWarpSync);
   warp.Converge();
 }
 
@@ -182,12 +182,12 @@ void BlockBarrier(Step& step) {
     if (!in.Has("POPC")) barrier.question = in.Has("AND") ? Tally::kAll : Tally::kAny;
   }
   if ((step.active & step.warp.in_collective) != 0 && !in.Has("ARV")) {
-    step.warp.Park(step.active, Path::kAtBlockBarrier, number);
+    step.warp.Park(step.active, LanePath::kAtBlockBarrier, number);
   } else {
     // Compilers bring a warp together first, as any part of one counts for all of it.
     barrier.arrived += ir::kWarpSize;
     if (step.warp.running.lanes != step.warp.alive) step.cluster.trace.may_race = true;
-    if (!in.Has("ARV")) step.warp.Park(step.warp.running.lanes, Path::kInBlockBarrier, number);
+    if (!in.Has("ARV")) step.warp.Park(step.warp.running.lanes, LanePath::kInBlockBarrier, number);
   }
   step.cluster.Settle(step.warp);
 }
@@ -209,7 +209,7 @@ void ArriveAtCluster(Step& step) {
 
 void AwaitCluster(Step& step) {
   if ((step.warp.at_cluster & step.active) != 0)
-    step.warp.Park(step.active, Path::kAtClusterBarrier);
+    step.warp.Park(step.active, LanePath::kAtClusterBarrier);
 }
 
 }  // namespace
