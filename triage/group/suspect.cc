@@ -174,7 +174,11 @@ Suspect InOptimiser(const Steps& work, const std::string& chain) {
   // An op that only flushes a half is folded into its consumer, whichever op it was.
   if (pair.size() == 2 && pair[0].need.result && Contains(pair[0].need.opcode, ".ftz.f16"))
     return {"a flushed half", pair[1].family.name};
-  return {producer.name, ChainOf(pair)};
+  // A `min` and a `max` are one family, but only the two together make a clamp.
+  const auto mnemonic = [](const Step& step) { return Split(step.need.opcode, '.')[0]; };
+  const bool repeats = pair.size() == 2 && mnemonic(pair[0]) == mnemonic(pair[1]);
+  return {producer.name,
+          Cat(ChainOf(pair), repeats && producer.name == "min.float" ? " twice" : "")};
 }
 
 }  // namespace

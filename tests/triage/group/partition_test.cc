@@ -144,6 +144,12 @@ TEST(Partition, IfOnlyEditsOfMovesHelpTheLastRareInstructionIsTheSuspect) {
                      moves + "bfe.u32 wgmma.fence.sync.aligned"));
 }
 
+TEST(Partition, AClampIsOneBugInEitherOrderAndTwoMinimaAreAnother) {
+  const std::string clamp = "min.f32+constant+result max.f32+source+constant";
+  EXPECT_TRUE(AreOne(clamp, "max.f32+constant+result min.f32+source+constant"));
+  EXPECT_FALSE(AreOne(clamp, "min.NaN.f16x2+result mov.b32+unpacks+source+result min.f16+source"));
+}
+
 TEST(Partition, ABoundThatIsReadAsAnotherTypeIsOneBug) {
   const std::string as_float = "add.sat.s32+result min.f32+source+constant";
   EXPECT_TRUE(AreOne(as_float, "cvt.sat.s16.s64+result cvt.sat.f64.f16+source"));
