@@ -32,7 +32,7 @@ Steps StepsOf(const Signature& signature) {
                           &family.name);
     // It compares with zero, and a front end writes it so.
     if (need.source && family.name == "slct")
-      family.name = need.opcode.ends_with(".f32") ? "setp.float" : "setp.int";
+      family = FamilyOfOpcode(need.opcode.ends_with(".f32") ? "setp.ge.f32" : "setp.ge.s32");
     steps.push_back({need, std::move(family)});
   }
   // Taking a part of a value is only a move, unless that is what goes wrong.
@@ -62,6 +62,28 @@ bool OnlyBringsAPredicate(const Step& step) {
   const Need& need = step.need;
   return step.family.kind == Family::kCommon && need.opcode.starts_with("setp.") && need.result &&
          !need.source && !need.constant && !need.guard;
+}
+
+// Nothing matters but that a predicate reaches a branch, whatever computes it.
+bool OnlySteersBranches(const Steps& steps) {
+  const auto is_needed = [](const Step& step) { return step.need.has_workaround(); };
+  const auto steers = [](const Step& step) {
+    return OnlyBringsAPredicate(step) || step.need.opcode == "bra" ||
+           (step.need.opcode.ends_with(".pred") && ServesPredicates(step.need.opcode));
+  };
+  return steps.back().need.opcode == "bra" && std::ranges::all_of(steps, is_needed) &&
+         std::ranges::all_of(steps, steers);
+}
+
+// Up to the second of two comparisons that each decide a branch, as one is then taken to decide the
+// other. An edit of what follows only changes which branches become guards.
+Steps UpToSecondBranch(Steps steps) {
+  int branches = 0;
+  for (size_t i = 1; i < steps.size(); ++i) {
+    const bool compares = steps[i - 1].family.name == "setp.int" && steps[i - 1].need.source;
+    if (compares && steps[i].need.opcode == "bra" && ++branches == 2) steps.resize(i + 1);
+  }
+  return steps;
 }
 
 // Less the carriers, and less what any kernel has if anything else is left.
@@ -171,9 +193,18 @@ Suspect InOptimiser(const Steps& work, const std::string& chain) {
     return {producer.name, "a comparison of a mask"};
   if (pair.size() == 2 && ReadsAsAnotherKind(pair[0], pair[1]))
     return {producer.name, Cat(producer.name, " read as another kind")};
-  // An op that only flushes a half is folded into its consumer, whichever op it was.
-  if (pair.size() == 2 && pair[0].need.result && Contains(pair[0].need.opcode, ".ftz.f16"))
+  // A flush of a half is folded into its neighbour, whichever op that is.
+  const auto flushes = [](const Step& step) {
+    return Contains(step.need.opcode, ".ftz.") && Contains(step.need.opcode, ".f16");
+  };
+  if (pair.size() == 2 && pair[0].need.result && std::ranges::any_of(pair, flushes))
     return {"a flushed half", pair[1].family.name};
+  // ptxas expands a rare instruction by what it knows of its operands, whatever told it so.
+  if (pair.size() == 2 && pair[1].family.kind == Family::kRare && pair[1].family.saturates &&
+      pair[1].need.constant)
+    return {Cat(pair[1].family.name, " of a constant"), chain, true};
+  if (pair.size() == 2 && Contains(pair[1].family.name, ".x2"))
+    return {producer.name, "read as a pair"};
   // A `min` and a `max` are one family, but only the two together make a clamp.
   const auto mnemonic = [](const Step& step) { return Split(step.need.opcode, '.')[0]; };
   const bool repeats = pair.size() == 2 && mnemonic(pair[0]) == mnemonic(pair[1]);
@@ -192,11 +223,15 @@ bool IsMistranslated(const Signature& signature, const Levels& levels) {
 
 Suspect SuspectOf(const Signature& signature, const Levels& levels) {
   const Steps steps = StepsOf(signature);
-  const Steps work = WorkOf(steps);
+  const Steps work = WorkOf(UpToSecondBranch(steps));
   const std::string chain = ChainOf(work.empty() ? steps : work);
   if (std::ranges::none_of(signature, &Need::has_workaround))
     return work.empty() ? Suspect{chain, chain} : ByItself(work);
   if (IsMistranslated(signature, levels)) return InTranslation(steps, chain);
+  // It takes its operands in fixed runs of registers, which is where it goes wrong.
+  if (std::ranges::count(work, "wgmma", [](const Step& step) { return step.family.name; }) > 0)
+    return {"wgmma", chain, true};
+  if (OnlySteersBranches(steps)) return {"a predicate of a branch", chain, true};
   if (KeepsHalfOfAPair(steps)) return OfRegisters("half of a pair", chain);
   // Edits of moves alone do not tell the other instructions apart.
   const bool is_told =

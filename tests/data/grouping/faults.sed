@@ -24,18 +24,18 @@ s/\bvote\.sync\.any\b/vote.sync.all/g
 s/\bsqrt\.rz\b/sqrt.rp/g
 # remainder_by_constant
 s/\brem(\.s32[^;]*, (0x)?[0-9a-f]+;)/div\1/g
-# field_at_constant
-s/\bbfe\.u32([^;]*, (0x)?[0-9a-f]+;)/bfe.s32\1/g
+# comparison_with_constant
+s/\bsetp\.gt\.s64([^;]*, (0x)?[0-9a-f]+;)/setp.gt.u64\1/g
 # guarded_xor
 s/(@!?%\w+\s+)xor\.b32/\1or.b32/g
 # inversion_then_and
 s/\bnot\.b32(\s+(%\w+),[^;]*;\s*and\.b32\s+%\w+, (%\w+, )?\2[,;])/mov.b32\1/g
-# negation_then_maximum
-s/\bneg\.f32(\s+(%\w+),[^;]*;\s*max\.f32\s+%\w+, (%\w+, )?\2[,;])/mov.f32\1/g
+# negation_then_or
+s/\bnot\.pred(\s+(%\w+),[^;]*;\s*or\.pred\s+%\w+, (%\w+, )?\2[,;])/mov.pred\1/g
 # shift_then_sum
 s/\bshr\.s32(\s+(%\w+),[^;]*;\s*add\.[su]32\s+%\w+, (%\w+, )?\2[,;])/shr.u32\1/g
 # or_then_comparison
-s/\bor\.b32(\s+(%\w+),[^;]*;\s*setp\.(lt|gt|le|ge)\.[su]32\s+%\w+, (%\w+, )?\2[,;])/and.b32\1/g
+s/(\s)or\.b32(\s+(%\w+),[^;]*;\s*setp\.(lt|gt|le|ge)\.[su]32\s+%\w+, (%\w+, )?\3[,;])/\1and.b32\2/g
 # refusal
 s/\bfns\.b32\b/planted.b32/g
 # crash

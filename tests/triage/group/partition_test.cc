@@ -150,6 +150,23 @@ TEST(Partition, AClampIsOneBugInEitherOrderAndTwoMinimaAreAnother) {
   EXPECT_FALSE(AreOne(clamp, "min.NaN.f16x2+result mov.b32+unpacks+source+result min.f16+source"));
 }
 
+TEST(Partition, WhatOnlyBringsAValueToATellingUseIsLeftAside) {
+  const std::string saturates = " add.sat.s32+source+constant";
+  EXPECT_TRUE(AreOne("clz.b32+result" + saturates, "add.s32+constant+result" + saturates));
+  EXPECT_FALSE(AreOne("add.s32+result" + saturates, "add.s32+result add.sat.s32+source"));
+  EXPECT_TRUE(AreOne("add.rn.f16+result max.ftz.NaN.f16+source",
+                     "fma.rn.f16x2+result max.ftz.NaN.f16x2+source"));
+  EXPECT_TRUE(AreOne("cvt.s32.u16+result add.s16x2+source", "cvt.s32.u16+result max.s16x2+source"));
+  EXPECT_TRUE(AreOne("setp.ne.s32+result bra+source", "xor.pred+result bra+source"));
+  EXPECT_FALSE(AreOne("setp.ne.s32+source+result bra+source", "xor.pred+result bra+source"));
+}
+
+TEST(Partition, WhatFollowsTwoBranchesIsLeftAside) {
+  const std::string branches =
+      "setp.lt.u32+source+result bra+source setp.lt.s32+source+result bra+source";
+  EXPECT_TRUE(AreOne(branches, branches + " mov.u32+constant+result set.le.f32.u32+source"));
+}
+
 TEST(Partition, ABoundThatIsReadAsAnotherTypeIsOneBug) {
   const std::string as_float = "add.sat.s32+result min.f32+source+constant";
   EXPECT_TRUE(AreOne(as_float, "cvt.sat.s16.s64+result cvt.sat.f64.f16+source"));
