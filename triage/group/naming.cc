@@ -31,6 +31,11 @@ Nearness NearnessOf(const Cause& found, const Cause& known) {
     return NearnessOf(one, other);
   }
   if (!AreOneBug(found, known)) return Nearness::kOtherBug;
+  // One common instruction is in many bugs, so it names one only if it also fails alike.
+  const Suspect suspect = Profile(found).suspect;
+  if (!suspect.is_telling && suspect.chain == suspect.family &&
+      (found.verdict != known.verdict || found.levels != known.levels))
+    return Nearness::kOtherBug;
   return found.signature == known.signature ? Nearness::kSameCase : Nearness::kOneBug;
 }
 

@@ -26,6 +26,7 @@ Steps StepsOf(const Signature& signature) {
     if (need.has_workaround())
       absl::StrReplaceAll({{"sub", "add"},
                            {"abs.", "neg."},
+                           {"mad24", "mul24"},
                            {"shl", "shift"},
                            {"shr", "shift"},
                            {"max.float", "min.float"}},
@@ -67,11 +68,14 @@ bool OnlyBringsAPredicate(const Step& step) {
 // Nothing matters but that a predicate reaches a branch, whatever computes it.
 bool OnlySteersBranches(const Steps& steps) {
   const auto is_needed = [](const Step& step) { return step.need.has_workaround(); };
-  const auto steers = [](const Step& step) {
-    return OnlyBringsAPredicate(step) || step.need.opcode == "bra" ||
+  const auto branches = [](const Step& step) {
+    return IsOneOf(step.need.opcode, {"bra", "ret", "exit"});
+  };
+  const auto steers = [&](const Step& step) {
+    return OnlyBringsAPredicate(step) || branches(step) ||
            (step.need.opcode.ends_with(".pred") && ServesPredicates(step.need.opcode));
   };
-  return steps.back().need.opcode == "bra" && std::ranges::all_of(steps, is_needed) &&
+  return branches(steps.back()) && std::ranges::all_of(steps, is_needed) &&
          std::ranges::all_of(steps, steers);
 }
 

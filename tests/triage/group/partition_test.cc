@@ -3,6 +3,7 @@
 #include "absl/strings/str_split.h"
 #include "support/text.h"
 #include "tests/testing/support.h"
+#include "triage/group/naming.h"
 
 namespace warpsmith::triage {
 namespace {
@@ -159,6 +160,22 @@ TEST(Partition, WhatOnlyBringsAValueToATellingUseIsLeftAside) {
   EXPECT_TRUE(AreOne("cvt.s32.u16+result add.s16x2+source", "cvt.s32.u16+result max.s16x2+source"));
   EXPECT_TRUE(AreOne("setp.ne.s32+result bra+source", "xor.pred+result bra+source"));
   EXPECT_FALSE(AreOne("setp.ne.s32+source+result bra+source", "xor.pred+result bra+source"));
+}
+
+TEST(Partition, OneCommonInstructionNamesABugOnlyIfItFailsAtTheSameLevels) {
+  const Cause known{.signature = Must(ParseSignature("setp.eq.s32+source+constant+result")),
+                    .levels = {Must(ParseLevels("-O1 -O2 -O3"))},
+                    .name = "seeds/a.ws"};
+  const auto name_at = [&](const std::string& levels) {
+    auto found = std::make_shared<Cause>(known);
+    found->levels = {Must(ParseLevels(levels))};
+    BugGroup group;
+    group.cause = found;
+    group.cases = {found};
+    return KnownNameOf(group, {&known, 1});
+  };
+  EXPECT_EQ(name_at("-O1 -O2 -O3"), "seeds/a.ws");
+  EXPECT_EQ(name_at("-O2 -O3"), "");
 }
 
 TEST(Partition, WhatFollowsTwoBranchesIsLeftAside) {
