@@ -26,15 +26,14 @@ bool PutNvccIn(runtime::Toolchain& toolchain) {
 }
 
 // Keeps the GPU if it runs one of the targets.
-absl::Status AddGpu(Toolset& toolset,
+absl::Status AddGpu(Toolset& toolset, absl::StatusOr<std::shared_ptr<runtime::Gpu>> gpu,
                     const std::function<bool(const runtime::DeviceInfo&)>& takes_its_target) {
   const ToolsetOptions& options = toolset.options;
-  auto gpu = runtime::Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
   if (absl::IsAborted(gpu.status())) return gpu.status();
   if (!gpu.ok()) {
     if (options.on == "gpu")
       return BadInput("--on gpu: ", gpu.status().message(), "; use --on cpu to emulate");
-    std::cerr << "running on the CPU (" << gpu.status().message() << ")\n";
+    options.Note(Cat("running on the CPU (", gpu.status().message(), ")"));
     return absl::OkStatus();
   }
   const runtime::DeviceInfo& info = (*gpu)->info();
@@ -42,7 +41,7 @@ absl::Status AddGpu(Toolset& toolset,
   if (options.targets.empty() && takes_its_target(info))
     toolset.targets = {toolset.arch = info.native_arch()};
   if (std::ranges::any_of(toolset.targets, runs)) {
-    if (options.on == "auto") std::cerr << "running on the GPU: " << info.name << '\n';
+    if (options.on == "auto") options.Note("running on the GPU: " + info.name);
     toolset.gpu = *std::move(gpu);
     return absl::OkStatus();
   }
@@ -51,11 +50,15 @@ absl::Status AddGpu(Toolset& toolset,
   const std::string obstacle = toolset.WhyNothingRuns(toolset.arch);
   if (options.on == "gpu" && !obstacle.empty())
     return BadInput("--on gpu: ", lack, ", and ", obstacle);
-  std::cerr << "running on the CPU (" << lack << ")\n";
+  options.Note(Cat("running on the CPU (", lack, ")"));
   return absl::OkStatus();
 }
 
 }  // namespace
+
+void ToolsetOptions::Note(const std::string& text) const {
+  if (!shared) std::cerr << text + "\n";
+}
 
 absl::StatusOr<std::vector<ir::Arch>> ToolsetOptions::Targets() const {
   std::vector<ir::Arch> all;
@@ -79,14 +82,22 @@ absl::StatusOr<Toolset> Toolset::Open(const ToolsetOptions& options,
     toolset.targets.insert(toolset.targets.begin(), *natural);
   }
   toolset.arch = toolset.targets[0];
-  toolset.nvdisasm = runtime::FindNvdisasm(options.toolchains);
-  if (!toolset.nvdisasm.empty())
-    toolset.sass = std::make_unique<oracles::SassEmulator>(toolset.nvdisasm);
+  SharedTools own;
+  SharedTools& shared = options.shared ? *options.shared : own;
+  std::unique_lock lock(shared.mutex);
+  if (!shared.nvdisasm) shared.nvdisasm = runtime::FindNvdisasm(options.toolchains);
+  toolset.nvdisasm = *shared.nvdisasm;
+  if (!toolset.nvdisasm.empty() && !shared.sass)
+    shared.sass = std::make_shared<oracles::SassEmulator>(toolset.nvdisasm);
+  toolset.sass = shared.sass;
   if (const std::string obstacle = toolset.WhyNothingRuns(toolset.arch);
       options.on == "sass" && !obstacle.empty())
     return BadInput("--on sass: ", obstacle);
   if (IsOneOf(options.on, {"cpu", "sass"})) return toolset;
-  RETURN_IF_ERROR(AddGpu(toolset, [&](const runtime::DeviceInfo& info) {
+  if (!shared.gpu) shared.gpu = runtime::Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
+  auto gpu = *shared.gpu;
+  lock.unlock();
+  RETURN_IF_ERROR(AddGpu(toolset, std::move(gpu), [&](const runtime::DeviceInfo& info) {
     return !natural || (!info.Runs(*natural) && may_retarget && may_retarget(info.native_arch()));
   }));
   return toolset;
@@ -111,8 +122,7 @@ void Toolset::WantPackage(const routes::Route& route, bool alone) {
   wanted.emplace_back(route.name());
 }
 
-absl::Status Toolset::AddCompilers(const std::atomic<bool>* stop) {
-  if (!compilers.empty()) return absl::OkStatus();
+absl::Status Toolset::FindToolchains() {
   const auto add = [&](runtime::Toolchain toolchain) {
     if (std::ranges::count(toolchains, toolchain.selector, &runtime::Toolchain::selector) > 0)
       return;
@@ -137,9 +147,22 @@ absl::Status Toolset::AddCompilers(const std::atomic<bool>* stop) {
     absl::StatusOr<runtime::Toolchain> driver = routes::FindToolchain("driver", gpu_info());
     if (driver.ok()) add(*std::move(driver));
   }
+  return absl::OkStatus();
+}
+
+absl::Status Toolset::AddCompilers(const std::atomic<bool>* stop) {
+  if (!compilers.empty()) return absl::OkStatus();
+  SharedTools own;
+  SharedTools& shared = options.shared ? *options.shared : own;
+  std::unique_lock lock(shared.mutex);
+  std::vector<runtime::Toolchain>& known = shared.toolchains[{options.toolchains, gpu != nullptr}];
+  toolchains = known;
+  if (known.empty()) RETURN_IF_ERROR(FindToolchains());
+  known = toolchains;
+  lock.unlock();
   for (const runtime::Toolchain& toolchain : toolchains) {
     runtime::ToolRunner how = options.RunnerFor(toolchain, stop);
-    compilers.emplace_back(how);
+    compilers.emplace_back(how, options.memo());
     how.toolchain.kind = runtime::Toolchain::kNvidia;
     if (toolchain.replaces_nvrtc() && how.toolchain.compiles_cuda() && second_opinions.empty()) {
       second_opinions.emplace_back(how);
@@ -196,7 +219,7 @@ bool Toolset::SwitchToNvcc() {
   bool switched = false;
   for (size_t i = 0; i < toolchains.size(); ++i) {
     if (!PutNvccIn(toolchains[i])) continue;
-    compilers[i] = routes::ToolchainCompiler(options.RunnerFor(toolchains[i]));
+    compilers[i] = routes::ToolchainCompiler(options.RunnerFor(toolchains[i]), options.memo());
     switched = true;
   }
   return switched;

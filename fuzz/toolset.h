@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <atomic>
 #include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,7 +20,21 @@
 
 namespace warpsmith::fuzz {
 
+// What the toolsets of many kernels have in common, so that it is found and started once.
+struct SharedTools {
+  std::mutex mutex;
+  std::optional<Path> nvdisasm;
+  std::shared_ptr<oracles::SassEmulator> sass;
+  std::optional<absl::StatusOr<std::shared_ptr<runtime::Gpu>>> gpu;
+  // By the words of --toolchain, and whether the GPU is in use.
+  std::map<std::pair<std::vector<std::string>, bool>, std::vector<runtime::Toolchain>> toolchains;
+  routes::CompileMemo memo;
+};
+
 struct ToolsetOptions {
+  // Says it on standard error, unless this is one of many kernels.
+  void Note(const std::string& text) const;
+  routes::CompileMemo* memo() const { return shared ? &shared->memo : nullptr; }
   runtime::ToolRunner RunnerFor(const runtime::Toolchain& toolchain,
                                 const std::atomic<bool>* stop = nullptr) const {
     return {toolchain, worker, compile_seconds, nvrtc_options, stop, compile_megabytes};
@@ -38,6 +54,7 @@ struct ToolsetOptions {
   double kernel_seconds = 2;
   std::vector<std::string> nvrtc_options;
   Path worker;  // The warpsmith binary.
+  std::shared_ptr<SharedTools> shared = {};
 };
 
 struct Toolset {
@@ -53,6 +70,8 @@ struct Toolset {
   void WantPackage(const routes::Route& route, bool alone);
   // Those of --toolchain, or else the usual one, and after it with `all_toolchains` every other.
   absl::Status AddCompilers(const std::atomic<bool>* stop = nullptr);
+
+  absl::Status FindToolchains();  // The part of that which only looks.
 
   // Adds every visible GPU that is of the first one's kind, and says on standard error which are
   // not.
@@ -86,10 +105,10 @@ struct Toolset {
   ToolsetOptions options;
   ir::Arch arch;
   std::vector<ir::Arch> targets;  // The first is `arch`.
-  std::unique_ptr<runtime::Gpu> gpu;
+  std::shared_ptr<runtime::Gpu> gpu;
   bool gave_up_gpu = false;
   Path nvdisasm;  // Empty if there is none, and then there is no interpreter.
-  std::unique_ptr<oracles::SassEmulator> sass;  // For the targets that no GPU here runs.
+  std::shared_ptr<oracles::SassEmulator> sass;  // For the targets that no GPU here runs.
   std::vector<runtime::Toolchain> toolchains;
   std::vector<routes::ToolchainCompiler> compilers;  // One for each toolchain.
   // If some toolchain has a front end of its own: NVRTC, and then nvcc if there is one.

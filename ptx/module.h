@@ -26,6 +26,7 @@ struct InitialAddress {
   uint64_t offset = 0;
   int first_byte = 0;
   int bytes = 8;
+  std::string function = {};  // If it is the address of this, and not of `symbol`.
 };
 
 // A variable in memory, or a parameter.
@@ -37,7 +38,7 @@ struct Symbol {
   Bytes initial;
   ir::Type type = ir::Type::kB8;
   bool is_pointer = false;       // A parameter with .ptr.
-  bool unknown_initial = false;  // It holds a function's address, or is defined elsewhere.
+  bool unknown_initial = false;  // It is defined elsewhere.
   int in_register = -1;          // For a .reg parameter, into Function::register_bits.
   int index_scale = 0;           // The bytes from a[0] to a[1]; 0 for vectors.
   std::vector<InitialAddress> addresses = {};  // `initial` has zeros there.
@@ -166,9 +167,20 @@ struct Module {
   std::string_view FileName(int file, int unit = 0) const;
   // Of several with that name, the one in `unit`.
   const Function* Find(std::string_view name, int unit = 0) const;
-  // With an empty `name`, the only kernel.
+  // The one of that name, or else those of that name in C++, or else those that have it as a part,
+  // mangled or not. With an empty `name`, all.
+  std::vector<const Function*> KernelsNamed(std::string_view name) const;
+  // The only one of those. If there are several, the error is one that IsAmbiguous.
   absl::StatusOr<const Function*> FindKernel(std::string_view name) const;
 };
+
+// As C++ writes it, or unchanged if it is not mangled.
+std::string Demangled(const std::string& name);
+bool HasPart(const std::string& name, std::string_view part);
+// An error for a name that fits all of `kernels`.
+absl::Status Ambiguous(std::string_view name, const std::vector<std::string>& kernels);
+bool IsAmbiguous(const absl::Status& error);
+inline constexpr std::string_view kNoKernel = "there is no kernel (.entry) in it";
 
 // 0 for ".x" or ".r", up to 3 for ".w" or ".a".
 std::optional<int> LaneOfSelector(std::string_view selector);

@@ -89,12 +89,10 @@ class InitializerReader {
       in_.Expect(")");
     }
     const uint64_t offset = in_.TakeIf("+") ? ReadInteger(in_) : 0;
-    if (const std::optional<int> symbol = scopes_.FindSymbol(name)) {
-      symbol_.addresses.push_back({symbol_.initial.size(), *symbol, offset, byte.value_or(0),
-                                   byte ? 1 : std::min(scalar_bytes_, 8)});
-    } else {
-      symbol_.unknown_initial = true;  // It is a function's.
-    }
+    const std::optional<int> symbol = scopes_.FindSymbol(name);
+    symbol_.addresses.push_back({symbol_.initial.size(), symbol.value_or(0), offset,
+                                 byte.value_or(0), byte ? 1 : std::min(scalar_bytes_, 8),
+                                 std::string(symbol ? "" : name)});
   }
 
   Scanner& in_;

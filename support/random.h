@@ -33,6 +33,10 @@ class Random {
   T Pick(std::initializer_list<T> list) {
     return list.begin()[Below(std::ssize(list))];
   }
+  template <typename List>
+  void Shuffle(List& list) {
+    for (auto left = std::ssize(list); left > 1; --left) std::swap(list[left - 1], list[Below(left)]);
+  }
 
  private:
   uint64_t state_;

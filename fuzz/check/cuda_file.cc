@@ -2,8 +2,9 @@
 // does.
 
 #include <algorithm>
-#include <iostream>
 
+#include "absl/strings/str_join.h"
+#include "fuzz/check/inline_headers.h"
 #include "fuzz/check/kernel_file.h"
 #include "oracles/cpp_source/cpp_source.h"
 #include "support/status_macros.h"
@@ -22,8 +23,30 @@ absl::Status InSource(const absl::Status& error, const ptx::Module& module) {
 
 }  // namespace
 
-absl::Status KernelFile::LoadCuda(KernelOptions options) {
+void KernelFile::TakeCompileCommand(const KernelOptions& options) {
+  std::optional<CompileCommand> command = options.command;
+  if (const Path file = command ? Path() : FindCompileCommands(name); !file.empty()) {
+    // One that cannot be read may be another project's.
+    const CompileCommands commands = ReadCompileCommands(file).value_or(CompileCommands{});
+    std::error_code ignored;
+    const auto found = commands.find(std::filesystem::canonical(name, ignored));
+    if (found == commands.end()) return;
+    toolset.options.Note("taking its flags from " + file.string());
+    command = found->second;
+  }
+  if (!command) return;
+  std::vector<std::string>& given = toolset.options.nvrtc_options;
+  given.insert(given.begin(), command->options.begin(), command->options.end());
+  if (!toolset.options.all_toolchains || !toolset.options.targets.empty() || Contains(options.build, "sm_")) return;
+  std::ranges::copy_if(command->targets, std::back_inserter(toolset.options.targets), [](const std::string& target) {
+    const absl::StatusOr<ir::Arch> arch = ir::ParseArch(target);
+    return arch.ok() && oracles::SassEmulator::Knows(*arch);
+  });
+}
+
+absl::StatusOr<const runtime::Compiler*> KernelFile::OpenCuda(KernelOptions options) {
   language = kCuda;
+  TakeCompileCommand(options);
   traps_assumptions_ = options.expected.empty();  // Or else the user answers for them.
   const Path folder = std::filesystem::absolute(options.file).parent_path();
   std::vector<std::string> flags;
@@ -50,7 +73,26 @@ absl::Status KernelFile::LoadCuda(KernelOptions options) {
   RETURN_IF_ERROR(toolset.AddCompilers());
 
   if (guesses_targets) RETURN_IF_ERROR(FitHopperTarget());
-  ASSIGN_OR_RETURN(const runtime::Compiler* front_end, FindFrontEnd());
+  return FindFrontEnd();
+}
+
+absl::StatusOr<KernelFile::Contents> KernelFile::ContentsOfCuda(const KernelOptions& options, const ToolsetOptions& toolset_options) {
+  KernelFile file;
+  file.toolset.options = toolset_options;
+  file.name = options.file;
+  ASSIGN_OR_RETURN(file.text, ReadSource(file.name));
+  ASSIGN_OR_RETURN(const runtime::Compiler* front_end, file.OpenCuda(options));
+  ASSIGN_OR_RETURN(const Reference reference, file.ReferenceOf(*front_end, file.build));
+  if (!reference.compiled.ok()) return BadInput("it does not compile:\n", reference.compiled.log);
+  ASSIGN_OR_RETURN(const ptx::Module module, ptx::ReadModule(reference.compiled.output));
+  Contents contents{{}, HashWithHeaders(file.text, file.toolset.options.nvrtc_options)};
+  for (const ptx::Function* kernel : module.KernelsNamed(options.launch.kernel)) contents.kernels.push_back(kernel->name);
+  if (contents.hash) *contents.hash ^= StableHash(Cat(ToString(file.build), absl::StrJoin(file.toolset.options.targets, " ")));
+  return contents;
+}
+
+absl::Status KernelFile::LoadCuda(const KernelOptions& options) {
+  ASSIGN_OR_RETURN(const runtime::Compiler* front_end, OpenCuda(options));
   ASSIGN_OR_RETURN(const Reference reference, ReferenceOf(*front_end, build));
   const runtime::Compiled& plain = reference.compiled;
   if (plain.outcome == runtime::Compiled::kReject)
@@ -65,15 +107,13 @@ absl::Status KernelFile::LoadCuda(KernelOptions options) {
   ASSIGN_OR_RETURN(const LaunchOptions launch, WithLaunchComment(options.launch, text));
   ASSIGN_OR_RETURN(const ptx::Function* function, module->FindKernel(launch.kernel));
   RETURN_IF_ERROR(ReadTypes(*front_end, *function));
-  absl::StatusOr<ptx::Module> optimised = absl::NotFoundError("");
-  if (launch.arguments.empty()) {
-    ASSIGN_OR_RETURN(
-        const runtime::Compiled compiled,
-        front_end->CompileSource(text, EssenceOf(build).At(ir::Level::kO3, ir::kCudaLanguage)));
-    optimised = ptx::ReadModule(compiled.output);
-  }
+  ir::Build with_lines = EssenceOf(build).At(ir::Level::kO3, ir::kCudaLanguage);
+  with_lines.Set(ir::BuildOption::kLineInfo);
+  ASSIGN_OR_RETURN(const runtime::Compiled compiled, front_end->CompileSource(text, with_lines));
+  if (absl::StatusOr<ptx::Module> read = ptx::ReadModule(compiled.output); read.ok())
+    optimised_ = *std::move(read);
   RETURN_IF_ERROR(
-      InSource(FindLaunches(options, *module, optimised.ok() ? &*optimised : nullptr), *module));
+      InSource(FindLaunches(options, *module, optimised_ ? &*optimised_ : nullptr), *module));
   unlaunchable = InSource(unlaunchable, *module);
   return absl::OkStatus();
 }
@@ -123,7 +163,7 @@ absl::StatusOr<const runtime::Compiler*> KernelFile::FindFrontEnd() {
   if (found != nullptr) return found;
   // NVRTC has no C++ library and takes no host code.
   if (!build.Has(ir::BuildOption::kLto) && toolset.SwitchToNvcc()) {
-    std::cerr << "NVRTC does not take it, so nvcc is the front end wherever there is one\n";
+    toolset.options.Note("NVRTC does not take it, so nvcc is the front end wherever there is one");
     references_.clear();
   }
   ASSIGN_OR_RETURN(found, search(false));

@@ -1,26 +1,22 @@
 #include "fuzz/check/examination.h"
 
 #include <algorithm>
-#include <iostream>
 
 #include "absl/strings/strip.h"
+#include "fuzz/check/build_judge.h"
 #include "fuzz/check/build_spread.h"
 #include "fuzz/check/given_launch.h"
 #include "oracles/judge/compared_outputs.h"
-#include "support/parallel.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
 namespace warpsmith::fuzz {
 namespace {
 
-// The builds that are tried at once share this, and each needs some eight times its buffers.
-constexpr size_t kBytesOfAllJobs = size_t{4} << 30;
 constexpr size_t kSpreadThatIsQuick = 2;
-
-void Withhold(Examination& one, const std::string& why) {
-  one.verdict = {.kind = oracles::Verdict::kNotJudged, .detail = why, .built = one.verdict.built};
-}
+// Shares of a kernel's instructions. Guessed launches that check less than the first are no pass.
+constexpr double kLeastChecked = 0.5;
+constexpr double kNearlyAll = 0.9;
 
 // What one front end takes a .cu file to mean, for the others to be held against.
 struct Witness {
@@ -31,11 +27,13 @@ struct Witness {
 
 class FileExaminer {
  public:
-  explicit FileExaminer(KernelFile& file) : file_(file), toolset_(file.toolset) {}
+  explicit FileExaminer(KernelFile& file) : file_(file), toolset_(file.toolset), judge_(file) {}
 
   absl::StatusOr<std::vector<Examination>> Run(bool until_bug) {
     for (const ir::Arch& target : file_.targets) {
       witness_.reset();
+      // What ships cannot be built again, which reducing and exporting need.
+      wants_shipped_ = !until_bug && file_.shipped && target == file_.shipped_for && !file_.build_was_given;
       for (const size_t toolchain : toolset_.FixedOrder()) {
         RETURN_IF_ERROR(ExamineWith(toolchain, target));
         if (until_bug && !all_.empty() && Worst(all_).verdict.is_bug()) return std::move(all_);
@@ -58,6 +56,7 @@ class FileExaminer {
     if (!toolset_.options.toolchains.empty()) RequireEachToolchain();
     if (!toolset_.options.targets.empty() && !toolset_.options.wants_all_targets())
       RequireEachTarget();
+    if (!until_bug) RequireWork();
     return std::move(all_);
   }
 
@@ -67,14 +66,18 @@ class FileExaminer {
     if (!builds.ok()) {
       if (left_out_.try_emplace(toolchain, builds.status()).second &&
           toolset_.toolchains.size() > 1 && target == file_.targets[0])
-        std::cerr << "left out: " << builds.status().message() << '\n';
+        toolset_.options.Note(Cat("left out: ", builds.status().message()));
       return absl::OkStatus();
     }
     if (builds->size() > kSpreadThatIsQuick)
-      std::cerr << "trying " << builds->size() << " builds with "
-                << toolset_.toolchains[toolchain].name()
-                << (target == file_.targets[0] ? "" : " for " + target.name()) << '\n';
+      toolset_.options.Note(Cat("trying ", builds->size(), " builds with ", toolset_.toolchains[toolchain].name(),
+                                target == file_.targets[0] ? "" : " for " + target.name()));
     std::vector<Examination> some;
+    if (std::exchange(wants_shipped_, false)) {
+      Examination& one = some.emplace_back(Examination{.toolchain = toolchain, .build = file_.build, .subject = empty_, .is_shipped = true});
+      one.build.arch = target;
+      RETURN_IF_ERROR(Prepare(one));
+    }
     for (const ir::Build& build : *builds) {
       Examination one{toolchain, build, empty_};
       // A reference that has failed would only fail again.
@@ -86,7 +89,7 @@ class FileExaminer {
       }
       some.push_back(std::move(one));
     }
-    RETURN_IF_ERROR(RunBuilds(some));
+    RETURN_IF_ERROR(judge_.Judge(some));
     for (Examination& one : some) RETURN_IF_ERROR(Weigh(one));
     RequireComparisons(some);
     const Examination sharpest = some.back();
@@ -120,28 +123,6 @@ class FileExaminer {
       one.verdict.agrees = {"what --expect says"};
     }
     return absl::OkStatus();
-  }
-
-  absl::Status RunBuilds(std::vector<Examination>& some) const {
-    const size_t bytes = file_.launches.empty() ? 0 : BytesOf(file_.launches[0]);
-    const auto jobs = std::clamp<size_t>(kBytesOfAllJobs / ((8 * bytes) + 1), 1, AllowedCores());
-    // Every other build would take as long to meet the same limit.
-    std::atomic<bool> ran_out_of_memory = false;
-    return ParallelFor(some.size(), static_cast<int>(jobs), [&](size_t i) {
-      Examination& one = some[i];
-      if (one.subject == empty_) return absl::OkStatus();
-      if (ran_out_of_memory) {
-        Withhold(one, "it was not tried, as the compiler ran out of memory in another build");
-        return absl::OkStatus();
-      }
-      ASSIGN_OR_RETURN(one.verdict,
-                       Examine(toolset_.testbed(one.toolchain), *one.subject, one.build));
-      if (one.verdict.out_of_memory) ran_out_of_memory = true;
-      if (one.verdict.out_of_memory || one.verdict.kind == oracles::Verdict::kHang)
-        std::cerr << Cat(toolset_.toolchains[one.toolchain].name(), ", ", file_.Words(one.build),
-                         ": ", Split(one.verdict.detail, '\n')[0], "\n");
-      return absl::OkStatus();
-    });
   }
 
   // What a verdict of one build is worth for the file.
@@ -191,7 +172,7 @@ class FileExaminer {
            (!tools.always_fuses() || std::ranges::any_of(tools.front_end, takes_level));
   }
 
-  void RequireComparisons(std::vector<Examination>& some) const {
+  void RequireComparisons(std::vector<Examination>& some) {
     const auto is_sound = [](const Examination& one) {
       return one.verdict.kind <= oracles::Verdict::kCompiledOnly && !one.subject->launches.empty();
     };
@@ -201,7 +182,10 @@ class FileExaminer {
       if (is_sound(one) && std::exchange(last, one.subject.get()) != one.subject.get())
         compared.Add(*one.subject);
     }
-    const std::string gap = compared.Gap(!file_.test);
+    const std::string gap = compared.Gap([&] {
+      const std::optional<oracles::Coverage>& coverage = file_.CoverageOf(*last);
+      return file_.test || (coverage && coverage->share() >= kNearlyAll);
+    });
     for (Examination& one : some) {
       if (!is_sound(one) || gap.empty()) continue;
       if (one.verdict.kind == oracles::Verdict::kPass) Withhold(one, gap);
@@ -232,6 +216,14 @@ class FileExaminer {
     }
     has_independent_reference_ = true;
     std::optional<oracles::Disagreement> found = FindDisagreement(*witness_->subject, *one.subject);
+    // Two front ends may round otherwise than a few samples do.
+    while (found && found->excuse.empty()) {
+      auto wider = std::make_shared<oracles::Subject>(*witness_->subject);
+      const size_t launch = oracles::PlaceOfLaunch(*wider, one.subject->launches[found->launch]);
+      if (!TakeMoreSamples(*wider, launch, {}).value_or(false)) break;
+      witness_->subject = std::move(wider);
+      found = FindDisagreement(*witness_->subject, *one.subject);
+    }
     if (!found) return absl::OkStatus();
     found->detail =
         Cat(name, " disagrees with ", witness_->name, " for ", one.build.arch.name(), " (",
@@ -265,6 +257,20 @@ class FileExaminer {
     one.is_excused = file_.IsGuessed(one.build.arch);
   }
 
+  void RequireWork() {
+    const Examination& worst = Worst(all_);
+    if (!file_.guessed || worst.verdict.kind != oracles::Verdict::kPass) return;
+    const std::optional<oracles::Coverage> coverage = file_.CoverageOf(*worst.subject);
+    if (!coverage || coverage->share() >= kLeastChecked) return;
+    const std::shared_ptr<const oracles::Subject> subject = worst.subject;
+    for (Examination& one : all_) {
+      if (one.verdict.kind != oracles::Verdict::kPass) continue;
+      one.subject = subject;
+      Withhold(one, Cat("the guessed launches check only ", static_cast<int>(100 * coverage->share()),
+                        "% of its instructions; give one that does its work with --arg"));
+    }
+  }
+
   // The user asked about each target that a flag names.
   void RequireEachTarget() {
     for (const ir::Arch& target : file_.targets) {
@@ -285,10 +291,10 @@ class FileExaminer {
   void RequireEachToolchain() {
     for (size_t toolchain = 0; toolchain < toolset_.toolchains.size(); ++toolchain) {
       const auto counts = [&](const Examination& one) {
-        return one.toolchain == toolchain && (!one.is_excused || one.verdict.built);
+        return one.toolchain == toolchain && !one.is_shipped && (!one.is_excused || one.verdict.built);
       };
       if (std::ranges::any_of(all_, counts)) continue;
-      const auto first = std::ranges::find(all_, toolchain, &Examination::toolchain);
+      const auto first = std::ranges::find_if(all_, [&](const Examination& one) { return one.toolchain == toolchain && !one.is_shipped; });
       if (first != all_.end()) {
         first->is_excused = false;
       } else {
@@ -300,6 +306,8 @@ class FileExaminer {
 
   KernelFile& file_;
   const Toolset& toolset_;
+  BuildJudge judge_;
+  bool wants_shipped_ = false;
   const std::shared_ptr<const oracles::Subject> empty_ = std::make_shared<const oracles::Subject>();
   std::vector<Examination> all_;
   std::map<size_t, absl::Status> left_out_;  // Why a toolchain had no build.
@@ -339,7 +347,8 @@ absl::StatusOr<Examination> FindFailure(KernelFile& file, const std::string& pur
   RETURN_IF_ERROR(WithContext(failing.subject->doubt, file.name));
   const std::string obstacle = file.toolset.WhyNothingRuns(failing.build.arch);
   return BadInput("there is nothing to ", purpose, ": no build fails",
-                  obstacle.empty() ? "" : Cat(", but its machine code did not run: ", obstacle));
+                  obstacle.empty() ? "" : Cat(", but its machine code did not run: ", obstacle),
+                  file.shipped ? "; if the code that ships does, name the toolchain that built it" : "");
 }
 
 absl::StatusOr<std::vector<triage::VersionResult>> TryEachToolchain(KernelFile& file,

@@ -6,7 +6,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
+#include "support/bits.h"
 #include "support/files.h"
+#include "support/random.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -40,6 +42,22 @@ class Inliner {
       } else if (open_.empty() || !IsPragmaOnce(line)) {
         Append(text_, line, "\n");
       }
+    }
+    return absl::OkStatus();
+  }
+
+  // Each header counts once, however often it is included.
+  absl::Status AddToHash(const std::string& source, uint64_t& hash) {
+    hash = DeriveSeed(hash, StableHash(source));
+    for (const std::string& line : Split(source, '\n')) {
+      const std::optional<std::string> named = Directive(line, "include");
+      if (named && named->find_first_of("\"<") != 0) return BadInput("a macro names a header");
+      const Path header = named ? Find(*named) : Path();
+      if (header.empty() || !numbers_.emplace(header, 0).second) continue;
+      ASSIGN_OR_RETURN(const std::string content, ReadFile(header));
+      open_.push_back(header);
+      RETURN_IF_ERROR(AddToHash(std::string(WithoutByteOrderMark(content)), hash));
+      open_.pop_back();
     }
     return absl::OkStatus();
   }
@@ -85,21 +103,35 @@ class Inliner {
   std::string text_;
 };
 
-}  // namespace
+bool NamesFolder(const std::string& option) { return option.starts_with("-I"); }
 
-void InlineHeaders(std::string& source, std::vector<std::string>& options) {
-  const auto is_folder = [](const std::string& option) { return option.starts_with("-I"); };
+Inliner InlinerFor(const std::vector<std::string>& options) {
   std::vector<Path> folders;
   for (const std::string& option : options) {
-    if (is_folder(option)) folders.emplace_back(option.substr(2));
+    if (NamesFolder(option)) folders.emplace_back(option.substr(2));
   }
-  Inliner inliner(std::move(folders));
+  return Inliner(std::move(folders));
+}
+
+}  // namespace
+
+std::optional<uint64_t> HashWithHeaders(const std::string& source, const std::vector<std::string>& options) {
+  uint64_t hash = 0;
+  for (const std::string& option : options) {
+    if (Contains(option, "-include")) return std::nullopt;
+    hash = DeriveSeed(hash, StableHash(option));
+  }
+  return InlinerFor(options).AddToHash(source, hash).ok() ? std::optional(hash) : std::nullopt;
+}
+
+void InlineHeaders(std::string& source, std::vector<std::string>& options) {
+  Inliner inliner = InlinerFor(options);
   if (const absl::Status added = inliner.Add(source); !added.ok()) {
     std::cerr << "warning: it will need its include folders, as " << added.message() << '\n';
     return;
   }
   source = inliner.text();
-  std::erase_if(options, is_folder);
+  std::erase_if(options, NamesFolder);
 }
 
 }  // namespace warpsmith::fuzz

@@ -1,6 +1,8 @@
 // Makes a user's .cu file stand alone, for a reproducer or a corpus entry.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,5 +12,8 @@ namespace warpsmith::fuzz {
 // that would be too long, or a macro names a header, it changes neither and warns on standard
 // error.
 void InlineHeaders(std::string& source, std::vector<std::string>& options);
+
+// Of the source, the options, and every such header that it may include. Nothing if a macro names one.
+std::optional<uint64_t> HashWithHeaders(const std::string& source, const std::vector<std::string>& options);
 
 }  // namespace warpsmith::fuzz

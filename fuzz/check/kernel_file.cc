@@ -1,12 +1,16 @@
 #include "fuzz/check/kernel_file.h"
 
 #include <algorithm>
-#include <iostream>
 
 #include "absl/strings/ascii.h"
+#include "fuzz/inputs/ptx_splitter.h"
+#include "fuzz/inputs/triton_cache.h"
 #include "ir/program/verify.h"
 #include "ir/ws/ws_format.h"
+#include "oracles/judge/compared_outputs.h"
+#include "oracles/ptx_emulator/samples.h"
 #include "ptx/retarget.h"
+#include "runtime/cubin/fatbin.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -24,28 +28,6 @@ std::vector<ir::Arch> WithEachFamily(const ir::Arch& first) {
 }
 
 }  // namespace
-
-absl::StatusOr<std::string> ReadSource(const Path& path) {
-  constexpr size_t kMaxSourceBytes = size_t{64} << 20;
-  ASSIGN_OR_RETURN(const std::string content, ReadFile(path, kMaxSourceBytes));
-  // PTX that was dumped from memory often still has its terminator.
-  const std::string_view text =
-      WithoutByteOrderMark(std::string_view(content).substr(0, content.find_last_not_of('\0') + 1));
-  std::string clean;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\0')
-      return BadInput("line ", std::ranges::count(clean, '\n') + 1,
-                      ": this is a binary or UTF-16 file; save it as UTF-8 text");
-    if (text.substr(i).starts_with("\xc2\xa0")) {
-      clean += ' ';
-      ++i;
-    } else if (!text.substr(i).starts_with("\r\n")) {
-      clean += text[i] == '\r' ? '\n' : text[i];
-    }
-  }
-  if (absl::StripAsciiWhitespace(clean).empty()) return BadInput("line 1: the file is empty");
-  return clean;
-}
 
 ir::Build EssenceOf(const ir::Build& build) {
   const auto matters = [](const ir::BuildOptionRow& row) {
@@ -66,11 +48,16 @@ absl::StatusOr<KernelFile> KernelFile::Load(const KernelOptions& options,
 
 absl::Status KernelFile::LoadByExtension(const KernelOptions& options) {
   const std::string extension = absl::AsciiStrToLower(Path(name).extension().string());
-  if (!IsOneOf(extension, {".ws", ".ptx", ".cu"}))
-    return BadInput("expected a .ws, .ptx or .cu file");
-  ASSIGN_OR_RETURN(text, ReadSource(name));
+  const bool is_source = IsOneOf(extension, {".ws", ".ptx", ".cu"});
+  const bool is_text = !options.found && (is_source || !runtime::IsBinary(name));
+  if (is_text) {
+    absl::StatusOr<std::string> read = ReadSource(name);
+    if (!is_source && !IsListing(read.value_or("")))
+      return BadInput("expected a .ws, .ptx or .cu file, a binary, or cuobjdump's listing");
+    ASSIGN_OR_RETURN(text, std::move(read));
+  }
   if (extension == ".ws") return LoadWs(options);
-  RETURN_IF_ERROR(extension == ".cu" ? LoadCuda(options) : LoadPtx(options));
+  RETURN_IF_ERROR(extension == ".cu" ? LoadCuda(options) : LoadPtx(options, is_text && !IsListing(text)));
   return Require((build.options & ir::OptionsFor(ir::BuildOptionRow::kPrinter)) == 0,
                  "bounds= and name= are for .ws files; this one has its own");
 }
@@ -141,18 +128,64 @@ absl::Status KernelFile::LoadWs(const KernelOptions& options) {
   return absl::OkStatus();
 }
 
-absl::Status KernelFile::LoadPtx(const KernelOptions& options) {
+absl::Status KernelFile::ChooseKernel(KernelOptions& options) const {
+  constexpr size_t kEnough = 40;
+  std::vector<std::string> names;
+  std::string obstacle;
+  const auto visit = [&](PtxKernel one) {
+    if (one.ptx.empty() && !options.counts_all_code) {
+      obstacle = one.obstacle;
+      return absl::OkStatus();
+    }
+    names.push_back(Cat("\n  ", ptx::Demangled(one.name), " for --arch ", one.target));
+    options.found = std::move(one);
+    return names.size() < kEnough ? absl::OkStatus() : absl::CancelledError("");
+  };
+  const absl::Status read = ForEachPtxKernel(name, {options.launch.kernel, toolset.options.targets, toolset.options.toolchains}, visit);
+  if (names.size() > 1) return ptx::Ambiguous(options.launch.kernel, names);
+  RETURN_IF_ERROR(read);
+  if (options.found) obstacle = options.found->obstacle;
+  if (!obstacle.empty()) return absl::FailedPreconditionError(obstacle);
+  if (options.found) return absl::OkStatus();
+  return BadInput("there is no kernel", options.launch.kernel.empty() ? "" : " " + Quoted(options.launch.kernel), " in it");
+}
+
+// PTX for a plain target also builds for any later GPU, and is tried for its own too.
+void KernelFile::AddOwnTarget(const ir::Arch& own) {
+  if (!toolset.options.all_toolchains || !toolset.options.targets.empty() || build_was_given ||
+      own.number == build.arch.number || !toolset.WhyNothingRuns(own).empty())
+    return;
+  guesses_targets = true;
+  targets.insert(toolset.gpu ? targets.end() : targets.begin(), own);
+  build.arch = targets[0];
+}
+
+absl::Status KernelFile::LoadPtx(KernelOptions options, bool is_plain) {
   language = kPtx;
+  if (!is_plain && !options.found) RETURN_IF_ERROR(ChooseKernel(options));
+  if (options.found) {
+    text = std::move(options.found->ptx);
+    options.launch.kernel = options.found->name;
+  }
+  shipped = options.found ? options.found->cubin : TritonCubinOf(name);
   ASSIGN_OR_RETURN(ptx::Module read, ptx::ReadModule(text));
+  ASSIGN_OR_RETURN(const LaunchOptions flags, WithLaunchComment(options.launch, text));
+  ASSIGN_OR_RETURN(const ptx::Function* chosen, read.FindKernel(flags.kernel));
+  if (std::string alone = PtxSplitter(text, read).TextFor(chosen->name); alone != text) {
+    text = std::move(alone);
+    ASSIGN_OR_RETURN(read, ptx::ReadModule(text));
+  }
   const ptx::Module& module = module_.emplace(std::move(read));
-  // PTX for a plain target also builds for any later GPU.
   const absl::StatusOr<ir::Arch> target = ir::ParseArch(module.target);
   ir::Build own{.language = &ir::kPtxLanguage, .arch = target.value_or(ir::Arch{})};
   if (std::ranges::any_of(module.functions,
                           [](const ptx::Function& function) { return function.unit > 0; }))
     own.Set(ir::BuildOption::kRdc);
-  RETURN_IF_ERROR(
-      OpenToolset(options, own, target.ok() && (!target->suffix.empty() || target->number > 90)));
+  shipped_for = own.arch;
+  if (!target.ok()) shipped.reset();
+  const bool has_arch = target.ok() && (!target->suffix.empty() || target->number > 90 || shipped);
+  RETURN_IF_ERROR(OpenToolset(options, own, has_arch));
+  if (target.ok() && !has_arch) AddOwnTarget(*target);
   return FindLaunches(options, module, nullptr);
 }
 
@@ -164,40 +197,62 @@ absl::Status KernelFile::FindLaunches(const KernelOptions& options, const ptx::M
   guessed = flags.arguments.empty() && !(function->parameters.empty() && flags.has_geometry());
   if (guessed && !options.expected.empty())
     return BadInput("--expect needs a launch; give one with --arg");
-  // What a compiler fuses must not narrow the launches that the builds which fuse nothing get.
-  oracles::DecodeOptions how = oracles::LeewayOfFile(build);
-  how.fusing = oracles::DecodeOptions::kNoFusing;
-  how.unknown = oracles::DecodeOptions::kGivesOpenBits;
-  const absl::StatusOr<oracles::Kernel> decoded = DecodeKernel(module, kernel, how);
   if (guessed) {
-    oracles::Signature signature = oracles::InferSignature(module, *function);
-    if (const ptx::Function* other = optimised != nullptr ? optimised->Find(kernel) : nullptr)
-      signature = JoinSignatures(oracles::InferSignature(*optimised, *other), signature);
-    unlaunchable = decoded.ok() ? Guess(flags, *decoded, signature) : decoded.status();
+    unlaunchable = Guess(flags, module, optimised);
     if (!absl::IsUnimplemented(unlaunchable)) RETURN_IF_ERROR(unlaunchable);
   } else {
+    const absl::StatusOr<oracles::Kernel> decoded =
+        DecodeKernel(module, kernel, oracles::DecodeOptions{.unknown = oracles::DecodeOptions::kGivesOpenBits});
     ASSIGN_OR_RETURN(launches.emplace_back(), ParseLaunch(flags, *function));
+    launches[0].samples = 1;
     ASSIGN_OR_RETURN(declared, ParseExpected(options.expected, launches[0]));
     if (decoded.ok()) unused_ends = CutUnusedEnds(*decoded, launches[0], declared);
     RETURN_IF_ERROR(CheckSize(launches[0]));
     if (decoded.ok()) AddOutputs(*decoded, launches[0]);
   }
-  const auto variables =
-      std::ranges::count(module.symbols, ptx::StateSpace::kGlobal, &ptx::Symbol::space);
-  for (ir::Launch& launch : launches) launch.fresh_module = variables > 0;
+  const auto is_variable = [](const ptx::Symbol& symbol) {
+    return IsOneOf(symbol.space, {ptx::StateSpace::kGlobal, ptx::StateSpace::kConst});
+  };
+  for (ir::Launch& launch : launches) {
+    launch.fresh_module = std::ranges::any_of(module.symbols, is_variable);
+    // The user's answer is held against the reference at once.
+    launch.samples = declared.empty() ? oracles::kFirstSamples : oracles::kMostSamples;
+  }
   return absl::OkStatus();
 }
 
-absl::Status KernelFile::Guess(const LaunchOptions& options, const oracles::Kernel& decoded,
-                               const oracles::Signature& signature) {
-  ASSIGN_OR_RETURN(const oracles::Geometry geometry, ParseGeometry(options));
-  ASSIGN_OR_RETURN(oracles::Guesses guesses,
-                   GuessLaunches(decoded, kernel, signature, geometry, types_));
-  if (guesses.dropped > 0)
-    std::cerr << "dropped " << guesses.dropped << " guessed launches, the first for "
-              << guesses.first_error.message() << '\n';
-  launches = std::move(guesses.launches);
+absl::Status KernelFile::Guess(const LaunchOptions& options, const ptx::Module& module, const ptx::Module* optimised) {
+  oracles::Guesswork work{module, kernel, oracles::InferSignature(module, *module.Find(kernel))};
+  ASSIGN_OR_RETURN(work.given, ParseGeometry(options));
+  work.types = &types_;
+  if (const std::optional<TritonFacts> facts = language == kPtx ? ReadTritonFacts(name) : std::nullopt) {
+    facts->ApplyTo(*module.Find(kernel), work.signature);
+    work.given.shared_bytes = work.given.shared_bytes.value_or(facts->shared_bytes);
+  }
+  if (const ptx::Function* other = optimised != nullptr ? optimised->Find(kernel) : nullptr) {
+    work.signature = JoinSignatures(oracles::InferSignature(*optimised, *other), work.signature);
+    work.optimised = optimised;
+  }
+  ASSIGN_OR_RETURN(launches, GuessLaunches(work));
   return absl::OkStatus();
+}
+
+const std::optional<oracles::Coverage>& KernelFile::CoverageOf(const oracles::Subject& subject) {
+  constexpr size_t kMostBytes = 64 << 20;
+  const std::optional<ptx::Module>& module = language == kPtx ? module_ : optimised_;
+  if (coverage_ || !module || !subject.doubt.ok() || subject.launches.empty() || BytesOf(subject.launches[0]) > kMostBytes)
+    return coverage_;
+  absl::StatusOr<oracles::Coverage> coverage = oracles::MeasureCoverage(*module, subject.launches);
+  if (coverage.ok()) coverage_ = *std::move(coverage);
+  return coverage_;
+}
+
+void KernelFile::KeepSamples(const oracles::Subject& subject) {
+  for (ir::Launch& launch : launches) {
+    const size_t place = oracles::PlaceOfLaunch(subject, launch);
+    if (place < subject.launches.size()) launch.samples = std::max(launch.samples, subject.launches[place].samples);
+  }
+  subjects_.clear();
 }
 
 absl::StatusOr<oracles::Subject> KernelFile::MakePtxSubject(std::optional<size_t> toolchain,
@@ -208,8 +263,7 @@ absl::StatusOr<oracles::Subject> KernelFile::MakePtxSubject(std::optional<size_t
                toolchain ? toolset.toolchains[*toolchain].ptx_version : module_->version);
   if (toolchain && !fitted.changes.empty() &&
       with.Allows(ir::BuildOption::kFmad) == build.Allows(ir::BuildOption::kFmad))
-    std::cerr << "for " << toolset.toolchains[*toolchain].name() << ", changed " << fitted.changes
-              << '\n';
+    toolset.options.Note(Cat("for ", toolset.toolchains[*toolchain].name(), ", changed ", fitted.changes));
   oracles::Subject subject{
       .ptx = std::move(fitted.ptx), .launches = launches, .doubt = unlaunchable};
   if (!launches.empty())

@@ -1,4 +1,4 @@
-// A .ws, .ptx or .cu file with its launches, made ready to be run or judged by each toolchain.
+// One kernel of a file with its launches, made ready to be run or judged by each toolchain.
 #pragma once
 
 #include <map>
@@ -8,7 +8,10 @@
 #include <vector>
 
 #include "fuzz/check/given_launch.h"
+#include "fuzz/inputs/compile_commands.h"
+#include "fuzz/inputs/ptx_kernels.h"
 #include "fuzz/toolset.h"
+#include "oracles/coverage/coverage.h"
 #include "oracles/judge/reference.h"
 
 namespace warpsmith::fuzz {
@@ -22,6 +25,10 @@ struct KernelOptions {
   std::vector<std::string> expected = {};  // Each as INDEX=BUFFER.
   // As the compilers do. A build that was stored fuses only if it says so.
   bool fuses_by_default = true;
+  std::optional<PtxKernel> found = {};         // In `file`, which then is not read again.
+  std::optional<CompileCommand> command = {};  // For a .cu file. With none, one is looked for.
+  // The machine code that has no reference counts as a kernel too.
+  bool counts_all_code = false;
 };
 
 class KernelFile {
@@ -38,6 +45,13 @@ class KernelFile {
   static absl::StatusOr<KernelFile> Load(const KernelOptions& options,
                                          const ToolsetOptions& toolset_options);
 
+  // The kernels of a .cu file that fit --kernel, and a hash of all that they are compiled from, if that can be told.
+  struct Contents {
+    std::vector<std::string> kernels;
+    std::optional<uint64_t> hash;
+  };
+  static absl::StatusOr<Contents> ContentsOfCuda(const KernelOptions& options, const ToolsetOptions& toolset_options);
+
   // The words for --build that give `with` back for this file.
   std::string Words(const ir::Build& with) const;
 
@@ -51,6 +65,12 @@ class KernelFile {
   // What NVIDIA's own front end takes a .cu file to mean, where the toolchains have only others.
   // Nothing if there is no such front end, or it cannot tell.
   absl::StatusOr<std::optional<oracles::Subject>> SecondOpinion(const ir::Build& with);
+
+  // Of the PTX that ptxas is given, which for a .cu file is that of -O3. Nothing for a .ws file, or
+  // if it is too costly to tell.
+  const std::optional<oracles::Coverage>& CoverageOf(const oracles::Subject& subject);
+  // Later subjects start with as many samples as `subject` has come to.
+  void KeepSamples(const oracles::Subject& subject);
 
   Toolset toolset;
   std::string name;
@@ -67,23 +87,29 @@ class KernelFile {
   oracles::Declared declared;
   bool guessed = false;
   absl::Status unlaunchable;
+  std::shared_ptr<const std::string> shipped;  // The cubin that was made from the PTX, for `shipped_for`.
+  ir::Arch shipped_for;
 
  private:
   absl::Status OpenToolset(const KernelOptions& options, ir::Build own, bool has_arch);
   absl::Status LoadByExtension(const KernelOptions& options);
   absl::Status LoadWs(const KernelOptions& options);
-  absl::Status LoadPtx(const KernelOptions& options);
+  absl::Status LoadPtx(KernelOptions options, bool is_plain);
+  absl::Status ChooseKernel(KernelOptions& options) const;
+  void AddOwnTarget(const ir::Arch& own);
   bool BuildsWhenRetargeted(const ir::Arch& arch) const;
   // `optimised` is another build of the same source, if there is one.
   absl::Status FindLaunches(const KernelOptions& options, const ptx::Module& module,
                             const ptx::Module* optimised);
-  absl::Status Guess(const LaunchOptions& options, const oracles::Kernel& decoded,
-                     const oracles::Signature& signature);
+  absl::Status Guess(const LaunchOptions& options, const ptx::Module& module, const ptx::Module* optimised);
   absl::StatusOr<oracles::Subject> MakePtxSubject(std::optional<size_t> toolchain,
                                                   const ir::Build& with) const;
 
   // cuda_file.cc
-  absl::Status LoadCuda(KernelOptions options);
+  // Gives the front end that takes it.
+  absl::StatusOr<const runtime::Compiler*> OpenCuda(KernelOptions options);
+  void TakeCompileCommand(const KernelOptions& options);
+  absl::Status LoadCuda(const KernelOptions& options);
   absl::Status FitHopperTarget();
   // The first front end that compiles the file, for the first target that any does. That target
   // becomes the build's. If none does, the first front end.
@@ -93,15 +119,14 @@ class KernelFile {
                                                    const ir::Build& with);
 
   std::optional<ptx::Module> module_;  // Of a .ptx file.
+  std::optional<ptx::Module> optimised_;  // Of a .cu file.
   oracles::SourceTypes types_;         // Of a .cu file.
   bool traps_assumptions_ = true;
+  std::optional<oracles::Coverage> coverage_;
   // A subject may be large, so it stays only while something else holds it.
   std::map<std::string, std::weak_ptr<const oracles::Subject>> subjects_;
   std::map<std::pair<const runtime::Compiler*, std::string>, Reference> references_;
 };
-
-// Text as editors and web pages leave it, made into what the compilers take.
-absl::StatusOr<std::string> ReadSource(const Path& path);
 
 // The part of a build that the right answer of a .ptx or .cu file depends on.
 ir::Build EssenceOf(const ir::Build& build);

@@ -8,6 +8,17 @@
 
 namespace warpsmith::ir {
 
+Bytes Argument::Table(uint64_t address) const {
+  constexpr int kAlignment = 16;
+  const size_t first = RoundUp(8 * rows, kAlignment);
+  Bytes table;
+  for (int row = 0; row < rows; ++row) {
+    const size_t pitch = (bytes.size() - first) / rows / kAlignment * kAlignment;
+    std::ranges::copy(LittleEndianBytes(address + first + (row * pitch), 8), std::back_inserter(table));
+  }
+  return table;
+}
+
 size_t Launch::buffer_count() const {
   return std::ranges::count_if(arguments, &Argument::has_buffer);
 }
@@ -35,7 +46,7 @@ std::vector<Field> FieldsOf(const Launch& launch) {
   std::vector<Field> fields;
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
     const Argument& argument = launch.arguments[i];
-    if (argument.kind == Argument::kModuleMap) continue;
+    if (!argument.is_parameter()) continue;
     Field field{i, fields.empty() ? 0 : fields.back().parameter + 1, 0, 8};
     if (argument.kind == Argument::kValue) field.size = static_cast<int>(argument.bytes.size());
     int alignment =

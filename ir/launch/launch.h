@@ -18,6 +18,7 @@ struct Argument {
     kTensorMap,  // The parameter is a descriptor of `tensor` over such a buffer.
     kGlobalMap,  // It points to that descriptor, in global memory.
     kModuleMap,  // It is no parameter: the descriptor goes in the module's variable `symbol`.
+    kModuleData,  // Nor is this: `bytes` go in that variable.
   };
 
   Kind kind = kValue;
@@ -26,9 +27,14 @@ struct Argument {
   std::string symbol = {};
   bool joined = false;      // It is the next field of the struct that the argument before it began.
   std::string recipe = {};  // If not empty, a short way to write `bytes`, as zeros:4096.
+  // Of a table of pointers. The buffer starts with a pointer to each of these equal parts of its rest.
+  int rows = 0;
 
-  bool has_buffer() const { return kind != kValue; }
-  bool has_map() const { return kind >= kTensorMap; }
+  bool has_buffer() const { return kind != kValue && kind != kModuleData; }
+  bool has_map() const { return has_buffer() && kind != kBuffer; }
+  bool is_parameter() const { return kind < kModuleMap; }
+  // What the buffer starts with when it lies at `address`.
+  Bytes Table(uint64_t address) const;
   bool operator==(const Argument&) const = default;
 };
 
@@ -72,6 +78,9 @@ struct Launch {
   std::vector<ModuleVariable> variables = {};
   size_t printed_bytes = 0;
   PrintOrder print_order = PrintOrder::kFixed;
+  // If not 0, its reference is what this many executions agree on, and an interpreter makes one
+  // choice where the result is left to the chip. See oracles/ptx_emulator/samples.h.
+  int samples = 0;
 
   size_t buffer_count() const;
   // As "buffer 0", "variable total" or "the printed text".
@@ -89,7 +98,7 @@ struct Field {
   int size = 0;
 };
 
-// One for each argument but a kModuleMap.
+// One for each argument that is a parameter.
 std::vector<Field> FieldsOf(const Launch& launch);
 
 }  // namespace warpsmith::ir

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
@@ -42,7 +43,19 @@ uint64_t WholeValue(Type type, Random& random) {
   return lanes;
 }
 
-bool IsTyped(std::string_view kind) { return IsOneOf(kind, {"edges", "small", "whole"}); }
+// Safe under a root or a logarithm, and as a divisor.
+uint64_t PositiveValue(Type type, Random& random) {
+  if (!IsFloat(type)) return random.Between(1, 15);
+  uint64_t lanes = 0;
+  for (int lane = 0; lane < Lanes(type); ++lane)
+    lanes |= FromDouble(Element(type), random.Between(250, 4000) / 1000.0)
+             << (lane * LaneBits(type));
+  return lanes;
+}
+
+bool IsTyped(std::string_view kind) {
+  return IsOneOf(kind, {"edges", "small", "whole", "positive", "rising", "same"});
+}
 
 // A longer buffer starts as a shorter one does.
 absl::StatusOr<Bytes> MakeBuffer(std::string_view kind, std::string_view text, uint64_t seed) {
@@ -57,11 +70,22 @@ absl::StatusOr<Bytes> MakeBuffer(std::string_view kind, std::string_view text, u
   Random random(*start);
   const size_t width = SizeOf(*type);
   Bytes bytes(size + width);
-  const auto draw = kind == "edges" ? EdgeValue : kind == "small" ? SmallValue : WholeValue;
-  for (size_t at = 0; at < size && kind != "zeros"; at += width) {
-    const uint64_t value = IsTyped(kind) ? draw(*type, random) : random.Next();
-    WriteLittleEndian(value, std::span(bytes).subspan(at, width));
+  uint64_t total = 0;
+  std::function<uint64_t(Type, Random&)> draw = [](Type, Random& from) { return from.Next(); };
+  if (kind == "edges") draw = EdgeValue;
+  if (kind == "small") draw = SmallValue;
+  if (kind == "whole") draw = WholeValue;
+  if (kind == "positive") draw = PositiveValue;
+  if (kind == "same") draw = [&start](Type, Random&) { return *start; };
+  if (kind == "rising") {
+    // As sorted keys and the offsets of segments are: mostly by a little, and now and then by a lot.
+    draw = [&total](Type of, Random& from) {
+      const uint64_t now = std::exchange(total, total + from.Below(from.Percent(10) ? 600 : 8));
+      return IsFloat(of) ? FromDouble(Element(of), static_cast<double>(now)) : now;
+    };
   }
+  for (size_t at = 0; at < size && kind != "zeros"; at += width)
+    WriteLittleEndian(draw(*type, random), std::span(bytes).subspan(at, width));
   bytes.resize(size);
   return bytes;
 }
@@ -82,8 +106,8 @@ absl::Status ParseBuffer(std::string_view text, uint64_t seed, Argument& argumen
   } else {
     return BadInput(
         "expected zeros:BYTES, random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, "
-        "whole:TYPE:BYTES, hex:DIGITS, file:PATH, "
-        "a scalar such as u32:7, struct:BUFFER or tensormap:TYPE:EXTENTS:BOX:BUFFER");
+        "whole:TYPE:BYTES, positive:TYPE:BYTES, rising:TYPE:BYTES, same:TYPE:BYTES:BITS, hex:DIGITS, file:PATH, "
+        "a scalar such as u32:7, struct:BUFFER, pointers:ROWS:BUFFER, symbol:NAME:BUFFER or tensormap:TYPE:EXTENTS:BOX:BUFFER");
   }
   return absl::OkStatus();
 }
@@ -138,11 +162,25 @@ absl::StatusOr<Argument> ParseTensorMap(std::string_view text, uint64_t seed) {
   return map;
 }
 
+absl::StatusOr<Argument> ParseTable(std::string_view text, uint64_t seed) {
+  constexpr uint64_t kLeastBytesOfARow = 32;  // With its pointer.
+  Argument table{Argument::kBuffer};
+  const uint64_t rows = ParseUnsigned(TakeField(text)).value_or(0);
+  RETURN_IF_ERROR(ParseBuffer(text, seed, table));
+  if (rows == 0 || rows > table.bytes.size() / kLeastBytesOfARow)
+    return BadInput("expected pointers:ROWS:BUFFER, with at least ", kLeastBytesOfARow,
+                    " bytes for each row, as pointers:4:random:4096");
+  table.rows = static_cast<int>(rows);
+  return table;
+}
+
 std::string ArgumentText(const Argument& argument) {
   const Bytes& bytes = argument.bytes;
   const TensorShape& tensor = argument.tensor;
   const std::string buffer = argument.recipe.empty() ? "hex:" + ToHex(bytes) : argument.recipe;
+  if (argument.rows > 0) return Cat("pointers:", argument.rows, ":", buffer);
   if (argument.kind == Argument::kBuffer) return buffer;
+  if (argument.kind == Argument::kModuleData) return Cat("symbol:", argument.symbol, ":", buffer);
   if (argument.has_map()) {
     std::string options = argument.kind == Argument::kGlobalMap ? ":in=global" : "";
     if (argument.kind == Argument::kModuleMap) options = ":symbol=" + argument.symbol;
@@ -166,6 +204,12 @@ absl::StatusOr<Argument> ParseArgument(std::string_view text, uint64_t seed) {
   std::string_view rest = text;
   const std::string_view kind = TakeField(rest);
   if (kind == "tensormap") return ParseTensorMap(rest, seed);
+  if (kind == "pointers") return ParseTable(rest, seed);
+  if (kind == "symbol") {
+    Argument data{.kind = Argument::kModuleData, .bytes = {}, .symbol = std::string(TakeField(rest))};
+    RETURN_IF_ERROR(ParseBuffer(rest, seed, data));
+    return data;
+  }
   if (const std::optional<Type> type = ParseType(kind); type && type != Type::kPred) {
     ASSIGN_OR_RETURN(const uint64_t bits, ParseScalar(*type, rest));
     return Argument{Argument::kValue, LittleEndianBytes(bits, SizeOf(*type))};

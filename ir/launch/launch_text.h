@@ -11,10 +11,12 @@
 namespace warpsmith::ir {
 
 // A buffer: zeros:BYTES, random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, whole:TYPE:BYTES,
-// hex:DIGITS or file:PATH.
+// positive:TYPE:BYTES, rising:TYPE:BYTES, same:TYPE:BYTES:BITS, hex:DIGITS or file:PATH.
 // A scalar: TYPE:VALUE, as u32:7 or f32:1.5. In hex, a float's value is its bits.
 // A struct by value: struct:BUFFER.
 // A tensor map: tensormap:TYPE:EXTENTS:BOX:BUFFER, as tensormap:f16:64x32:16x8:zeros:4096.
+// A table of pointers: pointers:ROWS:BUFFER.
+// What a variable of the module holds: symbol:NAME:BUFFER.
 // After a +, any of these is the next field of a struct.
 // `seed` chooses the random bytes, unless :SEED follows BYTES.
 absl::StatusOr<Argument> ParseArgument(std::string_view text, uint64_t seed);

@@ -1,6 +1,7 @@
 // What options such as --use_fast_math let a compiler do to an op that is written in C++.
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "ir/ops/op.h"
@@ -22,6 +23,9 @@ inline constexpr std::string_view kMayFlush = ".may_flush";
 // Whether the option could reach such an op at all.
 bool CanFuse(const Op& op);
 bool CanFlush(const Op& op);
+
+// The result of an approximate op that is `skew` times its error bound away from the true one.
+Value SkewedResult(const Op& op, std::span<const Value> in, double skew);
 
 // The most that any of its spellings gives.
 Leeway LeewayOf(const Op& op, const Build& build);

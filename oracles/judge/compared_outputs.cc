@@ -27,14 +27,24 @@ void AddRuledOut(const Buffers& one, const Buffers& other, std::vector<BytePlace
 
 }  // namespace
 
+size_t PlaceOfLaunch(const Subject& subject, ir::Launch launch) {
+  const auto found = std::ranges::find_if(subject.launches, [&](const ir::Launch& own) {
+    launch.samples = own.samples;
+    return launch == own;
+  });
+  return found - subject.launches.begin();
+}
+
 std::optional<Disagreement> FindDisagreement(const Subject& first, const Subject& second) {
   std::optional<Disagreement> excused;
   for (size_t j = 0; j < second.launches.size(); ++j) {
-    const size_t i = std::ranges::find(first.launches, second.launches[j]) - first.launches.begin();
+    const size_t i = PlaceOfLaunch(first, second.launches[j]);
     if (i == first.launches.size()) continue;
     std::vector<BytePlace> places;
     AddRuledOut(first.expected[i], second.expected[j], places);
-    AddRuledOut(second.expected[j], first.expected[i], places);
+    // Fewer samples may rule out what is legal.
+    if (first.launches[i].samples <= second.launches[j].samples)
+      AddRuledOut(second.expected[j], first.expected[i], places);
     std::erase_if(places, [&](BytePlace place) { return first.declared.contains(place.buffer); });
     if (places.empty()) continue;
     Disagreement found{
@@ -53,18 +63,25 @@ void ComparedOutputs::Add(const Subject& subject) {
   for (size_t i = 0; i < subject.expected.size(); ++i) {
     for (size_t output = 0; output < subject.expected[i].size(); ++output) {
       const BitCounts bits = CountBits({&subject.expected[i][output], 1});
-      if (bits.written > 0)
-        is_compared_[subject.launches[i].OutputName(output)] |= bits.checked > 0;
+      if (bits.written == 0) continue;
+      const std::string name = subject.launches[i].OutputName(output);
+      is_compared_[name] |= bits.checked > 0;
+      const auto is_unset = [](const Cell& cell) { return cell.stored && cell.unwritten; };
+      if (std::ranges::any_of(subject.expected[i][output], is_unset)) with_unset_.insert(name);
     }
   }
 }
 
-std::string ComparedOutputs::Gap(bool each) const {
+std::string ComparedOutputs::Gap(const std::function<bool()>& may_leave_open) const {
   if (is_compared_.empty()) return "nothing was compared, as the kernel wrote nothing";
   const auto is_gap = [](const auto& output) { return !output.second; };
-  const auto gap = std::ranges::find_if(is_compared_, is_gap);
-  if (gap == is_compared_.end() || (!each && !std::ranges::all_of(is_compared_, is_gap))) return "";
-  return Cat(stores_unset_.empty() ? "the PTX ISA leaves the result open" : stores_unset_,
+  auto gap = std::ranges::find_if(is_compared_, [&](const auto& output) {
+    return is_gap(output) && with_unset_.contains(output.first) && !stores_unset_.empty();
+  });
+  const bool is_unset = gap != is_compared_.end();
+  if (!is_unset) gap = std::ranges::find_if(is_compared_, is_gap);
+  if (gap == is_compared_.end() || (!is_unset && !std::ranges::all_of(is_compared_, is_gap) && may_leave_open())) return "";
+  return Cat(!is_unset ? "the PTX ISA leaves the result open" : stores_unset_,
              ", so nothing of ", gap->first, " was compared");
 }
 

@@ -2,6 +2,7 @@
 // other, and leave something of each output to compare.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -16,6 +17,9 @@ struct Disagreement {
   std::string excuse;  // As from ExcuseFor.
 };
 
+// With any number of samples. The number of its launches, if it lacks that one.
+size_t PlaceOfLaunch(const Subject& subject, ir::Launch launch);
+
 // On a launch that both have, in an output that the user did not declare. One with no excuse comes
 // first.
 std::optional<Disagreement> FindDisagreement(const Subject& first, const Subject& second);
@@ -24,11 +28,13 @@ std::optional<Disagreement> FindDisagreement(const Subject& first, const Subject
 class ComparedOutputs {
  public:
   void Add(const Subject& subject);
-  // Why a pass would be empty. With `each`, every output that is written must be compared in part.
-  std::string Gap(bool each) const;
+  // Why a pass would be empty. Every output that is written must be compared in part, unless
+  // `may_leave_open` says that one need not be whose bits the ISA leaves open, as it does a clock's.
+  std::string Gap(const std::function<bool()>& may_leave_open) const;
 
  private:
   std::map<std::string, bool> is_compared_;  // For each output that is written.
+  std::set<std::string> with_unset_;
   std::string stores_unset_;
 };
 

@@ -127,7 +127,7 @@ LineValues ValuesOfLines(const std::string& ptx, const ir::Launch& launch) {
     return left_out.contains(of_line.first.first) ||
            std::ranges::any_of(of_line.second, [](const LineValue& value) {
              return IsOneOf(value.bits >> 32, {kSharedWindow >> 32, kLocalWindow >> 32}) ||
-                    (value.bits - kFirstRegion) >> kRegionShift < kMostRegions;
+                    RegionAt(value.bits) < kMostRegions;
            });
   });
   return values;

@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "ir/ops/op_table.h"
 #include "oracles/judge/compare.h"
+#include "oracles/ptx_emulator/samples.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -98,22 +99,28 @@ absl::Status EmulateLaunches(const ir::Build& build, const std::string& ptx,
   if (background.module == nullptr) {
     ASSIGN_OR_RETURN(read, ptx::ReadModule(ptx));
   }
-  ASSIGN_OR_RETURN(const Kernel kernel,
+  ASSIGN_OR_RETURN(Kernel kernel,
                    DecodeKernel(background.module != nullptr ? *background.module : read,
                                 subject.launches[0].kernel, options));
+  subject.reference = std::make_shared<const Kernel>(std::move(kernel));
   std::vector<size_t> dropped;
   absl::Status first_error;
   for (size_t i = 0; i < subject.launches.size(); ++i) {
     Rehearsal rehearsal{kMostSteps};
     absl::StatusOr<Buffers> outputs =
-        Emulate(kernel, subject.launches[i], Strictness::kReference, &rehearsal);
+        EmulateReference(*subject.reference, subject.launches[i], rehearsal);
     first_error.Update(outputs.status());
     if (!outputs.ok()) {
-      if (!background.guessed || !absl::StrContains(outputs.status().message(), "leaves open"))
-        return outputs.status();
+      // The first sample has been seen to be safe, but for what this build leaves open.
+      const bool is_unsteady = absl::StrContains(outputs.status().message(), "leaves open") ||
+                               absl::StrContains(outputs.status().message(), "a race") ||
+                               !rehearsal.reach.empty();
+      if (!background.guessed || !is_unsteady) return outputs.status();
       dropped.push_back(i);
       continue;
     }
+    if (rehearsal.chose_order || rehearsal.stack_bytes > 0)
+      subject.beyond_samples.insert(subject.expected.size());
     if (!rehearsal.maybe_undefined.empty())
       subject.maybe_undefined[subject.expected.size()] = rehearsal.maybe_undefined;
     if (rehearsal.stores_unwritten_at != 0 && subject.stores_unset.empty())
@@ -207,6 +214,20 @@ DecodeOptions LeewayOfFile(const ir::Build& build) {
   return options;
 }
 
+absl::StatusOr<bool> TakeMoreSamples(Subject& subject, size_t number, const std::vector<Bytes>& actual) {
+  ir::Launch& launch = subject.launches[number];
+  if (!subject.reference || launch.samples == 0 || launch.samples >= kMostSamples) return false;
+  Sampler sampler(*subject.reference, launch);
+  Rehearsal rehearsal{kMostSteps};
+  RETURN_IF_ERROR(sampler.First(rehearsal).status());
+  if (!sampler.varies()) return false;
+  Buffers& expected = subject.expected[number];
+  do {
+    RETURN_IF_ERROR(sampler.Add(launch.samples++, expected));
+  } while (launch.samples < kMostSamples && (actual.empty() || !WrongBytes(expected, actual).empty()));
+  return true;
+}
+
 absl::Status SetReference(const Testbed& testbed, const ir::Build& build, const std::string& ptx,
                           Subject& subject, const Background& background) {
   subject.expected.clear();
@@ -216,6 +237,8 @@ absl::Status SetReference(const Testbed& testbed, const ir::Build& build, const 
     subject.doubt = emulated;
     subject.expected.clear();
     subject.maybe_undefined.clear();
+    subject.reference.reset();
+    for (ir::Launch& launch : subject.launches) launch.samples = 0;
     if (!testbed.Reaches(runtime::Executor::kHardware, build)) subject.launches.clear();
     if (!subject.launches.empty())
       RETURN_IF_ERROR(CompareBuilds(testbed, build, ptx, subject, background));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <span>
 #include <string>
@@ -33,6 +34,10 @@ struct Subject {
   std::map<size_t, std::string> maybe_undefined = {};
   std::map<size_t, std::string> maybe_padding = {};
   std::set<size_t> declared = {};  // The outputs whose right value the user gave.
+  // If its launches have samples: the decoded reference, and those that turn on the order of
+  // threads or need a stack, which a GPU may do in ways that no sample has.
+  std::shared_ptr<const Kernel> reference = {};
+  std::set<size_t> beyond_samples = {};
   std::string stores_unset = {};   // Where it first stores a value that was never written.
 
   std::string& Source(const ir::Build& build) { return build.has_front_end() ? source : ptx; }

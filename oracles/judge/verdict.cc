@@ -274,7 +274,8 @@ class Examiner {
     if (emulated.outcome != runtime::RunResult::kOk) return true;
     return result().outcome == runtime::RunResult::kOk &&
            !RightWhereWrong(expected(), emulated.buffers) &&
-           RightWhereWrong(allowed[0], result().buffers);
+           // One sample does not say what else the PTX allows.
+           (launch()[0].samples > 0 || RightWhereWrong(allowed[0], result().buffers));
   }
 
   absl::StatusOr<bool> OtherPtxasLevelAgrees() {
@@ -340,6 +341,11 @@ class Examiner {
     // Where the emulator cannot tell, another front end may only step around a fault of ptxas.
     if (!ptxas_agrees && (!front_end_agrees || !front_end_explains)) {
       ASSIGN_OR_RETURN(ptxas_agrees, RespelledPtxAgrees());
+    }
+    for (const auto& [name, compiler] : testbed_.witnesses) {
+      if (ptxas_agrees || !RanMachineCode() || front_end_explains.value_or(true)) break;
+      ASSIGN_OR_RETURN(ptxas_agrees, Agrees({compiler, testbed_.executors}, seen_.ptx, build_.PtxasPart(),
+                                            Cat("ptxas ", name, " on the same PTX")));
     }
     const bool front_end = front_end_explains.value_or(!ptxas_agrees);
     const auto is_declared = [&](BytePlace place) {

@@ -1,36 +1,23 @@
-// Launches for a kernel that came with none. Each is a guess that the emulator has seen to be safe.
+// Launches for a kernel that came with none. The emulator has seen each to be safe.
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "oracles/cpp_source/source_types.h"
-#include "oracles/launch_guess/signature.h"
-#include "oracles/ptx_emulator/emulator.h"
+#include "oracles/launch_guess/draft.h"
 
 namespace warpsmith::oracles {
 
-// What the user said of the launch.
-struct Geometry {
-  std::optional<ir::Dim3> grid;
-  std::optional<ir::Dim3> block;
-  std::optional<ir::Dim3> cluster;
-  std::optional<uint32_t> shared_bytes;
+struct Guesswork {
+  const ptx::Module& module;  // Whose meaning is the reference.
+  std::string kernel;
+  Signature signature;
+  Geometry given = {};
+  // For C++, where `module` is the unoptimised build.
+  const ptx::Module* optimised = nullptr;
+  const SourceTypes* types = nullptr;
 };
 
-struct Guesses {
-  std::vector<ir::Launch> launches;  // The one that checks most comes first.
-  int dropped = 0;
-  absl::Status first_error;  // Of those dropped.
-};
-
-// An optimised build shows best how parameters are used, but may have dropped a use that the
-// unoptimised one has.
-Signature JoinSignatures(Signature optimised, const Signature& unoptimised);
-
-// The error, if no guess is safe, is that of the first.
-absl::StatusOr<Guesses> GuessLaunches(const Kernel& kernel, const std::string& name,
-                                      const Signature& signature, const Geometry& given,
-                                      const SourceTypes& types = {});
+// The one that checks most comes first. The error, if none is safe, is that of the first try.
+absl::StatusOr<std::vector<ir::Launch>> GuessLaunches(const Guesswork& work);
 
 }  // namespace warpsmith::oracles

@@ -14,7 +14,7 @@ namespace warpsmith::oracles {
 namespace {
 
 using Item = Signature::Item;
-using ItemPlace = std::pair<int, int>;  // A parameter, and an offset in it.
+using ItemPlace = Signature::Place;
 
 constexpr size_t kMostOrigins = 16;
 constexpr size_t kMostConstants = 256;
@@ -32,6 +32,7 @@ struct Facts {
     if (other.value_of) value_of = other.value_of;
     if (other.points_at) points_at = other.points_at;
     if (other.constant) constant = other.constant;
+    if (other.table) table = other.table;
   }
 
   std::vector<ItemPlace> origins = {};  // The items that it may be an address from.
@@ -40,6 +41,7 @@ struct Facts {
   std::optional<ItemPlace> value_of = {};
   std::optional<ItemPlace> points_at = {};  // It is the address of a parameter itself.
   std::optional<int64_t> constant = {};
+  std::optional<ItemPlace> table = {};  // The buffer that it was loaded from, if it is an address.
 };
 
 bool Says(const ptx::Instruction& instruction, std::string_view word) {
@@ -76,6 +78,7 @@ class Tracer {
       signature_.items.push_back(item);
       end = {item.parameter, item.offset + item.bytes};
     }
+    for (auto& [place, item] : constants_) signature_.items.push_back(std::move(item));
     return std::move(signature_);
   }
 
@@ -143,6 +146,9 @@ class Tracer {
       ptx::ForEachOperand(operand, [&](const ptx::Operand& part) { Notice(instruction, part); });
     }
     const std::string_view mnemonic = instruction.mnemonic();
+    if (Says(instruction, ".bf16")) signature_.half_type = ir::Type::kBf16;
+    if (Says(instruction, ".f16") && signature_.half_type == ir::Type::kPred)
+      signature_.half_type = ir::Type::kF16;
     if (mnemonic == "call") VisitCall(instruction);
     if (operands.size() < 2) return;
     if (mnemonic == "ld" || mnemonic == "ldu")
@@ -158,6 +164,8 @@ class Tracer {
       if (mnemonic == "cvta") Assign(operands[0], {.is_pointer = true});
       return;
     }
+    // The address of a parameter may be widened.
+    if (mnemonic == "cvt") Assign(operands[0], {.points_at = Of(operands[1]).points_at});
     NoticeTypes(instruction);
     if (instruction.opcode.ends_with("64") || Says(instruction, ".wide"))
       VisitArithmetic(instruction);
@@ -174,13 +182,28 @@ class Tracer {
       const ptx::Symbol& symbol = module_.symbols[operand.index];
       signature_.has_dynamic_shared |=
           symbol.space == ptx::StateSpace::kShared && symbol.bytes == 0;
+      // With no initial value it is for the host to fill.
+      if (symbol.space == ptx::StateSpace::kConst && symbol.initial.empty() && symbol.bytes > 0 &&
+          !symbol.unknown_initial) {
+        const ItemPlace place = {Signature::kConstants, operand.index};
+        constants_.try_emplace(place, Item{.parameter = place.first, .offset = place.second,
+                                           .bytes = static_cast<int>(symbol.bytes),
+                                           .kind = Item::kConstant, .symbol = symbol.name});
+        NoteLoad(instruction, place);
+      }
     }
     if (operand.kind != ptx::Operand::kAddress || operand.items.empty()) return;
     const Facts base = Of(operand.items[0]);
     const bool is_map = Says(instruction, ".tensor") && operand.items.size() > 1;
     const int rank = is_map ? static_cast<int>(operand.items[1].items.size()) : 0;
     if (is_map && base.points_at) MarkMap(*base.points_at, Item::kMap, rank);
+    if (base.table && items_.contains(*base.table) && items_[*base.table].kind == Item::kBuffer &&
+        base.origins.empty())
+      items_[*base.table].kind = Item::kTable;
     for (const ItemPlace& origin : base.origins) {
+      if (IsOneOf(instruction.mnemonic(), {"atom", "red"}) || Says(instruction, "ld.volatile") ||
+          Says(instruction, "ld.relaxed") || Says(instruction, "ld.acquire"))
+        ItemAt(origin, 8).is_workspace = true;
       // Where the kernel builds a map, it needs only room.
       if (instruction.mnemonic() == "tensormap" && &operand == instruction.operands.data()) {
         built_maps_.insert(origin);
@@ -189,6 +212,11 @@ class Tracer {
       if (is_map && !built_maps_.contains(origin)) MarkMap(origin, Item::kMapPointer, rank);
       MarkBuffer(origin);
     }
+  }
+
+  void NoteLoad(const ptx::Instruction& instruction, const ItemPlace& place) {
+    std::vector<ItemPlace>& places = signature_.loads[&instruction];
+    if (std::ranges::count(places, place) == 0) places.push_back(place);
   }
 
   void NoticeTypes(const ptx::Instruction& instruction) {
@@ -217,8 +245,9 @@ class Tracer {
     if (!sum.is_pointer && !other.origins.empty() &&
         (other.is_pointer || sum.origins.empty() || other.origins[0] < sum.origins[0]))
       sum = other;
+    if (!sum.is_pointer && other.table && (other.is_pointer || sum.origins.empty())) sum = other;
     if (sum.points_at) sum.points_at = Moved(*sum.points_at, other.constant.value_or(0));
-    Assign(operands[0], {sum.origins, sum.is_pointer, std::nullopt, sum.points_at});
+    Assign(operands[0], {sum.origins, sum.is_pointer, std::nullopt, sum.points_at, std::nullopt, sum.table});
   }
 
   void VisitAccess(const ptx::Instruction& instruction, const ptx::Operand& address,
@@ -236,11 +265,21 @@ class Tracer {
             Moved(Moved(*pointer.points_at, static_cast<int64_t>(base.bits)), offset);
         Item& item = ItemAt(place, SizeOf(type));
         if (IsFloat(type)) item.type = type;
+        NoteLoad(instruction, place);
         Assign(value, {item.bytes == 8 ? std::vector{place} : std::vector<ItemPlace>{},
                        Parameter(place.first).is_pointer, place});
       } else if (load && !pointer.origins.empty()) {
-        Assign(value, {.value_of = pointer.origins[0]});
-        if (IsFloat(type)) ItemAt(pointer.origins[0], 8).type = type;
+        const ItemPlace origin = pointer.origins[0];
+        Assign(value, {.value_of = origin, .table = Bits(type) == 64 ? std::optional(origin) : std::nullopt});
+        if (IsFloat(type)) ItemAt(origin, 8).type = type;
+        NoteLoad(instruction, origin);
+      } else if (load && pointer.table) {
+        Assign(value, {.value_of = pointer.table});
+        if (IsFloat(type)) ItemAt(*pointer.table, 8).type = type;
+      } else if (load && Says(instruction, ".const")) {
+        for (auto& [place, item] : constants_) {
+          if (IsFloat(type)) item.type = type;
+        }
       } else if (load) {
         Assign(value, Facts(facts_[SlotAt(base, offset)]));
       } else if (pointer.origins.empty()) {
@@ -287,6 +326,7 @@ class Tracer {
   absl::flat_hash_map<int, int> parameter_numbers_;
   absl::flat_hash_map<Node, Facts> facts_;
   std::map<ItemPlace, Item> items_;
+  std::map<ItemPlace, Item> constants_;
   std::set<ItemPlace> built_maps_;
   Signature signature_;
 };
@@ -295,6 +335,31 @@ class Tracer {
 
 Signature InferSignature(const ptx::Module& module, const ptx::Function& kernel) {
   return Tracer(module, kernel).Run();
+}
+
+Signature JoinSignatures(Signature optimised, const Signature& unoptimised) {
+  std::vector<Item>& items = optimised.items;
+  for (const Item& item : unoptimised.items) {
+    if (item.kind == Item::kConstant) continue;
+    const auto overlaps = [&](const Item& other) {
+      return other.parameter == item.parameter && other.offset < item.offset + item.bytes &&
+             item.offset < other.offset + other.bytes;
+    };
+    const auto known = std::ranges::find_if(items, overlaps);
+    if (known == items.end()) {
+      items.push_back(item);
+    } else if (known->kind == Item::kScalar && IsOneOf(item.kind, {Item::kBuffer, Item::kTable}) &&
+               known->bytes == item.bytes) {
+      *known = item;
+    }
+  }
+  std::ranges::sort(items, {},
+                    [](const Item& item) { return std::pair(item.parameter, item.offset); });
+  optimised.special_registers.insert(unoptimised.special_registers.begin(),
+                                     unoptimised.special_registers.end());
+  optimised.loads.insert(unoptimised.loads.begin(), unoptimised.loads.end());
+  optimised.has_dynamic_shared |= unoptimised.has_dynamic_shared;
+  return optimised;
 }
 
 }  // namespace warpsmith::oracles

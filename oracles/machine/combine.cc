@@ -56,8 +56,7 @@ ir::Value ApplyAtomic(const MachineThread& thread, const Machine::Place& place,
   thread.Touch(place, size, Access::AtomicKind(combiner.reduction, type));
   thread.CheckOutput(place, size);
   // Any other thread might have come first.
-  const bool is_alone = thread.machine.threads == 1 && ir::Volume(thread.machine.launch.grid) == 1;
-  return is_alone ? old : Open(old, type, old.unwritten);
+  return thread.machine.is_alone() || thread.machine.sample() ? old : Open(old, type, old.unwritten);
 }
 
 }  // namespace warpsmith::oracles

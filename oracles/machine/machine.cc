@@ -1,5 +1,7 @@
 #include "oracles/machine/machine.h"
 
+#include <bit>
+
 #include "support/text.h"
 
 namespace warpsmith::oracles {
@@ -21,6 +23,15 @@ std::string DescribeRace(const Machine& machine, const Race& race, Access::Kind 
                " is known to have completed");
   return Cat("a race: ", access, "with no barrier after ", other, " by thread ",
              order.ThreadOf(earlier.event.actor));
+}
+
+// Keeps the first writes, and then ever fewer.
+void NoteWrite(Machine& machine, const Machine::Place& place) {
+  Visit& visit = (*machine.report.visits)[machine.report.instruction];
+  const auto count = static_cast<uint64_t>(visit.writes++);
+  if (count < Visit::kKeptWrites || std::has_single_bit(count))
+    visit.written[(count < Visit::kKeptWrites ? count : std::bit_width(count)) % Visit::kKeptWrites] = {
+        place.region - machine.regions.data(), place.at};
 }
 
 }  // namespace
@@ -82,7 +93,7 @@ Machine::Place MachineThread::Locate(uint64_t address, int64_t size, int64_t ali
   Region* reached = nullptr;
   const char* name = "any buffer";
   if (address >= kFirstRegion) {
-    const uint64_t number = (address - kFirstRegion) >> kRegionShift;
+    const uint64_t number = RegionAt(address);
     if (number < machine.regions.size()) {
       reached = &machine.regions[number];
       Region& region = *reached;
@@ -109,11 +120,14 @@ Machine::Place MachineThread::Locate(uint64_t address, int64_t size, int64_t ali
   };
   if (place.at > place.memory.size() ||
       place.memory.size() - place.at < static_cast<size_t>(size)) {
+    if (place.global && machine.status.ok())
+      machine.report.missed = {place.region - machine.regions.data(), place.at + size};
     Undefined(Cat(access(), "outside ", name));
   } else if (address % alignment != 0) {
     Undefined(Cat(access(), "at an address that is no multiple of ", alignment));
   } else if (reached != nullptr) {
     reached->reach = std::max<size_t>(reached->reach, place.at + size);
+    if (write && place.global && machine.report.visits != nullptr) NoteWrite(machine, place);
   }
   return machine.status.ok() ? place : Machine::Place{};
 }
@@ -122,6 +136,8 @@ bool MachineThread::Touch(const Machine::Place& place, size_t size, Access::Kind
                           std::optional<Event> event, bool is_strong) const {
   if (place.shadow == nullptr) return true;
   const Order& order = machine.order;
+  if (is_strong && machine.sample())
+    kind = kind == Access::kRead ? Access::kStrongRead : Access::kOrderedAtomic;
   const Access access{event.value_or(order.Now(id)), kind, 0, line, machine.cluster};
   const bool async_proxy = event && order.QueueOf(event->actor) != kAsyncCopies;
   const std::optional<Race> race =
@@ -129,16 +145,35 @@ bool MachineThread::Touch(const Machine::Place& place, size_t size, Access::Kind
   if (!race) return true;
   if (access.is_atomic() && race->earlier.is_atomic() && !race->only_unfenced) {
     // No race, but the result depends on which came first.
+    if (machine.sample()) return true;
     for (Cell& cell : place.memory.subspan(place.at, size))
       cell = {cell.bits, 0xff, 0, cell.unwritten, true};
     return true;
   }
   if (machine.strictness != Strictness::kReference) return false;
-  if (is_strong)
+  if (is_strong && !machine.sample())
     Fail(absl::UnimplementedError(
         "the emulator lacks synchronisation through volatile or relaxed accesses"));
   Undefined(Cat("in thread ", id, ", ", DescribeRace(machine, *race, kind, place.global)));
   return false;
+}
+
+void MachineThread::Acquire(const Machine::Place& place) const {
+  if (place.shadow == nullptr || !machine.sample()) return;
+  const Cell* cell = &place.memory[place.at];
+  if (const auto found = machine.released.find(cell); found != machine.released.end())
+    machine.order.Acquire(id, found->second.Snapshot());
+  const auto cluster = machine.report.released_by.find(cell);
+  if (cluster != machine.report.released_by.end() && cluster->second != machine.cluster)
+    machine.order.AcquireEarlierClusters();
+}
+
+void MachineThread::Release(const Machine::Place& place, bool says_so) const {
+  if (place.shadow == nullptr || !machine.sample() ||
+      (!says_so && !machine.fenced_threads.contains(id)))
+    return;
+  machine.order.Release(id, machine.released[&place.memory[place.at]]);
+  if (place.global) machine.report.released_by[&place.memory[place.at]] = machine.cluster;
 }
 
 void MachineThread::CheckOutput(const Machine::Place& place, size_t size) const {

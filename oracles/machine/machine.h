@@ -67,6 +67,11 @@ struct Machine {
     return {shared[block].cells, at, false,
             shared[block].may_race ? &shared[block].shadow : nullptr, block};
   }
+  bool is_alone() const { return threads == 1 && ir::Volume(launch.grid) == 1; }
+  // The number of this execution, if the launch has samples.
+  std::optional<int> sample() const {
+    return launch.samples > 0 ? std::optional(report.sample) : std::nullopt;
+  }
   // Call when all threads have ended.
   void CheckEnd();
 
@@ -88,6 +93,8 @@ struct Machine {
   // What each block last saw in a tensor map that the kernel wrote.
   absl::flat_hash_map<std::pair<int, const Cell*>, Bytes> acquired_maps;
   bool maps_released = false;
+  absl::flat_hash_map<const Cell*, Gathering> released;  // By atomics and strong stores.
+  absl::flat_hash_set<int> fenced_threads;
   int64_t progress = 0;  // How many barriers and phases have completed.
   absl::Status status;
 };
@@ -105,6 +112,10 @@ struct MachineThread {
   // read that gives false has read garbage.
   bool Touch(const Machine::Place& place, size_t size, Access::Kind kind,
              std::optional<Event> event = std::nullopt, bool is_strong = false) const;
+  // For an atomic or a strong access of a launch that has samples. A read learns what was released
+  // there. A write releases if it says so, or follows a fence.
+  void Acquire(const Machine::Place& place) const;
+  void Release(const Machine::Place& place, bool says_so) const;
   // Call after writing there.
   void CheckOutput(const Machine::Place& place, size_t size) const;
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ir/numeric/conversion.h"
+#include "oracles/machine/skew.h"
 
 namespace warpsmith::oracles {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 int LeastExponent(ir::Type type) { return 2 - (1 << (Format(type).exponent_bits - 1)); }
 
 ir::Value Accumulate(const ir::MatrixForm& form, const Terms& a, const Terms& b, const Terms& c,
-                     bool saturates, double sign) {
+                     bool saturates, double sign, std::optional<int> sample) {
   const ir::Type type = form.accumulator;
   double sum = c.values[0];
   double bound = std::abs(sum);
@@ -21,7 +22,8 @@ ir::Value Accumulate(const ir::MatrixForm& form, const Terms& a, const Terms& b,
     bound += std::abs(a.values[i] * b.values[i]);
   }
   ir::Value result;
-  bool exact = a.known && b.known && c.known;
+  const bool known = a.known && b.known && c.known;
+  bool exact = known && a.slack + b.slack + c.slack == 0;
   if (IsFloat(type)) {
     // Hopper sums fp8 products with about 13 bits.
     const int precision = std::min(Format(type).mantissa_bits + 1, Bits(form.a) == 8 ? 13 : 53);
@@ -30,6 +32,14 @@ ir::Value Accumulate(const ir::MatrixForm& form, const Terms& a, const Terms& b,
     exact =
         exact && grain >= least && bound < std::ldexp(1, std::min(grain + precision, 1 - least));
     result = {FromDouble(type, sum), sum == 0 ? Format(type).sign_bit() : 0};
+    if (sample && known) {
+      const double skew = Skew(*sample, 0, sum);
+      if (exact) return {sum == 0 && skew < 0 ? Format(type).sign_bit() : result.bits};
+      // Each term is cut off a few bits below the last of the largest.
+      const double error = std::ldexp(bound, -std::max(precision - 3, 10)) + (a.slack * b.size) +
+                           (b.slack * a.size) + c.slack;
+      return {FromDouble(type, sum + (skew * error))};
+    }
   } else {
     exact = exact && (!saturates || bound <= INT32_MAX);
     result = {static_cast<uint64_t>(static_cast<int64_t>(sum)) & LowMask(32)};
@@ -79,13 +89,15 @@ void Terms::Set(int position, const ir::Value& value, ir::Type type) {
   const double number = values[position] = ToDouble(Format(type), value.bits >> padding);
   // The sign of a zero changes no sum but one of zero, whose sign is open anyway.
   const uint64_t harmless = number == 0 ? Format(type).sign_bit() : 0;
-  known = known && ((value.open >> padding) & ~harmless) == 0 && std::isfinite(number) &&
-          (value.bits & ~value.open & LowMask(padding)) == 0;
+  known = known && ((value.open >> padding) & ~harmless) == 0 && std::isfinite(number);
+  if ((value.bits & ~value.open & LowMask(padding)) != 0)
+    slack = std::max({slack, std::ldexp(std::abs(number), -Format(type).mantissa_bits), 0x1p-136});
   if (number == 0 || !known) return;
+  size += std::abs(number);
   int exponent = 0;
   const auto significand =
       static_cast<uint64_t>(std::ldexp(std::frexp(std::abs(number), &exponent), 53));
-  known = exponent > LeastExponent(type);  // Subnormals may be flushed.
+  if (exponent <= LeastExponent(type)) slack = std::max(slack, std::abs(number));
   grain = std::min(grain, exponent - 53 + std::countr_zero(significand));
 }
 
@@ -135,7 +147,7 @@ Factor FactorInShared(const MachineThread& thread, const ir::MatrixForm& form, b
 }
 
 Fragment MultiplyMatrices(const ir::MatrixForm& form, const Factor& a, const Factor& b,
-                          const Fragment& c, bool saturates, double sign) {
+                          const Fragment& c, bool saturates, std::optional<int> sample, double sign) {
   const ir::Type type = form.accumulator;
   const int packed = ir::MatrixForm::PerRegister(type);
   Fragment results(form.c_registers());
@@ -145,7 +157,7 @@ Fragment MultiplyMatrices(const ir::MatrixForm& form, const Factor& a, const Fac
       const auto [row, column] = form.InC(lane, number);
       addend = {std::move(addend.values)};
       addend.Set(0, c.empty() ? ir::Value{} : FragmentElement(c, type, lane, number), type);
-      Place(Accumulate(form, a[row], b[column], addend, saturates, sign),
+      Place(Accumulate(form, a[row], b[column], addend, saturates, sign, sample),
             number % packed * Bits(type), results[number / packed][lane]);
     }
   }

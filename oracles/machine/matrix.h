@@ -24,6 +24,8 @@ struct Terms {
   std::vector<double> values;
   int grain = kNoGrain;  // Every value is a multiple of 2 to this power.
   bool known = true;
+  double size = 0;   // The sum of their magnitudes.
+  double slack = 0;  // How far one may be from its value, by a flush or the low bits of a tf32.
   bool unwritten = false;
 };
 using Factor = std::vector<Terms>;
@@ -33,8 +35,8 @@ Factor FactorInRegisters(const ir::MatrixForm& form, bool is_a, const Fragment& 
 Factor FactorInShared(const MachineThread& thread, const ir::MatrixForm& form, bool is_a,
                       uint64_t descriptor, bool transposed);
 
-// sign * a * b + c. An empty `c` is zero.
+// sign * a * b + c. An empty `c` is zero. In a `sample`, a sum that is not exact takes one value.
 Fragment MultiplyMatrices(const ir::MatrixForm& form, const Factor& a, const Factor& b,
-                          const Fragment& c, bool saturates, double sign = 1);
+                          const Fragment& c, bool saturates, std::optional<int> sample, double sign = 1);
 
 }  // namespace warpsmith::oracles

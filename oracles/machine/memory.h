@@ -41,13 +41,21 @@ void CopyCells(std::span<const Cell> from, size_t from_at, std::span<Cell> to, s
 // Generic addresses. Each global buffer, module variable and kernel parameter is a region of its
 // own, far from the next, so that an access past its end is caught. No address is a round number,
 // as a stored one must not look like an ordinary result.
+inline constexpr uint64_t kFirstFunction = uint64_t{0x6c35} << 32;
 inline constexpr uint64_t kSharedWindow = uint64_t{0x6d35} << 32;
 inline constexpr uint64_t kLocalWindow = uint64_t{0x6e35} << 32;
 inline constexpr uint64_t kFirstRegion = uint64_t{0x7134} << 32;
-inline constexpr int kRegionShift = 34;
+// No power of two, so that a huge index does not lead from one region into another.
+inline constexpr uint64_t kRegionStride = uint64_t{61} << 34;
+constexpr uint64_t RegionAt(uint64_t address) { return (address - kFirstRegion) / kRegionStride; }
 constexpr uint64_t RegionAddress(size_t region) {
-  return kFirstRegion + (uint64_t{region} << kRegionShift);
+  return kFirstRegion + (region * kRegionStride);
 }
+
+// The address of a kernel's parameter, where a register of 32 bits must hold it.
+inline constexpr uint64_t kFirstShortParameter = 0x5a000000;
+inline constexpr uint64_t kShortParameterBytes = 1 << 15;
+inline constexpr uint64_t kMostShortParameters = 512;
 
 // Above these bits, a shared address holds 0 for the thread's own block, or 1 more than a rank.
 inline constexpr int kRankShift = 24;

@@ -64,6 +64,9 @@ class Order {
   void Release(int thread, Gathering& gathering);
   void Acquire(int thread, const Clock& clock);
   void FenceProxy(int thread);
+  // Coarsely: once a thread has acquired from another cluster, all know of all earlier clusters.
+  void AcquireEarlierClusters() { knows_earlier_clusters_ = true; }
+  bool knows_earlier_clusters() const { return knows_earlier_clusters_; }
 
   // Ends the queue's current stretch of work, and gives it.
   Event Cut(int thread, Queue queue);
@@ -91,6 +94,7 @@ class Order {
   int actors_;
   Memo acquired_;
   Memo fenced_;
+  bool knows_earlier_clusters_ = false;
 };
 
 }  // namespace warpsmith::oracles

@@ -1,8 +1,10 @@
 // What a caller asks of an emulated launch, and what it learns beside the outputs.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -45,6 +47,21 @@ struct LineValue {
 // In their order, by the line and the thread. Threads are numbered cluster by cluster.
 using LineValues = std::map<std::pair<int, int64_t>, std::vector<LineValue>>;
 
+// What a launch did at one instruction.
+struct Visit {
+  static constexpr size_t kKeptWrites = 8;
+
+  bool ran = false;
+  bool was_skipped = false;           // By its guard, in some thread.
+  std::array<bool, 2> gave = {};      // Of a comparison: false, and true.
+  std::array<int64_t, 2> compared = {};  // Its operands, in some thread.
+  int64_t writes = 0;                 // Of global memory.
+  // Some of those, as a region and a place in it.
+  std::array<std::pair<uint32_t, uint32_t>, kKeptWrites> written = {};
+  bool wrote_known_bits = false;  // At one of them, once the launch has ended.
+  bool wrote_only_known_bits = false;
+};
+
 // For trying out a launch: how far it may go, and how far it went.
 struct Rehearsal {
   int64_t steps = 0;               // Of all threads. Emulate takes off those that it uses.
@@ -57,6 +74,20 @@ struct Rehearsal {
   Printed printed = {};
   int64_t steps_taken = 0;
   LineValues* values = nullptr;  // To be filled in. The kernel must take no shortcuts.
+  // To be filled in, for each instruction as Kernel numbers them.
+  std::vector<Visit>* visits = nullptr;
+  int instruction = 0;  // The one that runs, or that failed.
+  // The region and the end of an access that ran past a buffer.
+  std::optional<std::pair<size_t, uint64_t>> missed = {};
+  int64_t stack_bytes = 0;  // About how much recursion and alloca took.
+
+  // The rest is for a launch that has samples. Sample 0 rounds each result to the nearest, and runs
+  // threads in their order.
+  int sample = 0;
+  bool keeps_order_of_blocks = false;
+  bool chose_values = false;
+  bool chose_order = false;
+  std::map<const void*, uint32_t> released_by = {};  // The last cluster, by the place in memory.
 };
 
 }  // namespace warpsmith::oracles

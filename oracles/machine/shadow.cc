@@ -26,7 +26,8 @@ Access::Kind Access::AtomicKind(ir::Reduction reduction, ir::Type type) {
 std::optional<Race> Shadow::FindRace(const Granule& granule, const Access& access, int thread,
                                      bool async_proxy, const Order& order) {
   const auto known = [&](const Access& earlier) {
-    return earlier.cluster == access.cluster && order.Knows(thread, earlier.event);
+    return earlier.cluster == access.cluster ? order.Knows(thread, earlier.event)
+ : order.knows_earlier_clusters();
   };
   const auto generic = [&](const Access& earlier) {
     return order.QueueOf(earlier.event.actor) == kProgram;
@@ -47,7 +48,7 @@ std::optional<Race> Shadow::FindRace(const Granule& granule, const Access& acces
     if (list == &granule.others && alike) break;
     for (const Access& earlier : *list) {
       if ((earlier.bytes & access.bytes) == 0 || !Clash(access.kind, earlier.kind)) continue;
-      const bool changes = earlier.kind == Access::kWrite || earlier.is_atomic();
+      const bool changes = earlier.kind == Access::kWrite || earlier.kind >= Access::kOrderedAtomic;
       if (known(earlier)) {
         if (async_proxy && changes && generic(earlier) && !order.KnowsFenced(thread, earlier.event))
           return Race{earlier, true};

@@ -18,18 +18,19 @@ struct Access {
     kRead,
     kWrite,
     kSameStore,      // Of the bytes that are there already, which races only with a change.
+    kStrongRead,     // Volatile or relaxed, where the order of such accesses is sampled.
     kOrderedAtomic,  // Its result depends on the order of atomics.
     kFirstCommuting,
   };
 
   static Kind AtomicKind(ir::Reduction reduction, ir::Type type);
-  bool is_atomic() const { return kind >= kOrderedAtomic; }
+  bool is_atomic() const { return kind >= kStrongRead; }
 
   Event event;
   Kind kind = kRead;
   uint16_t bytes = 0;  // A mask within its granule.
   int line = 0;
-  uint32_t cluster = 0;  // Nothing orders the accesses of two clusters.
+  uint32_t cluster = 0;  // Only an acquire orders the accesses of two clusters.
 };
 
 struct Race {

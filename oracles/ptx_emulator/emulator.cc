@@ -44,12 +44,13 @@ std::vector<Region> MakeRegions(const Kernel& kernel, const ir::Launch& launch) 
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
     const ir::Argument& argument = launch.arguments[i];
     const size_t buffer = kernel.regions.size() + i;
+    std::ranges::copy(KnownCells(argument.Table(RegionAddress(buffer))), regions[buffer].cells.begin());
     Cells passed = argument.has_buffer() ? pointer(buffer) : KnownCells(argument.bytes);
     if (argument.has_map()) passed = EncodeMap({RegionAddress(buffer), argument.tensor});
     if (argument.kind == ir::Argument::kGlobalMap) {
       regions.push_back({std::exchange(passed, pointer(regions.size())), true});
     }
-    if (argument.kind != ir::Argument::kModuleMap) {
+    if (argument.is_parameter()) {
       std::ranges::copy(passed, regions[field->parameter].cells.begin() + field->offset);
       ++field;
       continue;
@@ -57,7 +58,7 @@ std::vector<Region> MakeRegions(const Kernel& kernel, const ir::Launch& launch) 
     // A variable that the kernel never names has no region.
     const auto symbol = std::ranges::find(kernel.regions, argument.symbol, &ptx::Symbol::name);
     if (symbol != kernel.regions.end())
-      regions[symbol - kernel.regions.begin()].cells = std::move(passed);
+      std::ranges::copy(passed, regions[symbol - kernel.regions.begin()].cells.begin());
   }
   return regions;
 }
@@ -78,6 +79,13 @@ absl::Status CheckArguments(const Kernel& kernel, const ir::Launch& launch) {
     }
     return BadInput("got ", count, " --arg, and the kernel takes ", kernel.parameter_count,
                     parameters);
+  }
+  for (const ir::Argument& argument : launch.arguments) {
+    if (argument.is_parameter()) continue;
+    const auto symbol = std::ranges::find(kernel.regions, argument.symbol, &ptx::Symbol::name);
+    const int64_t bytes = argument.has_map() ? ir::kTensorMapBytes : std::ssize(argument.bytes);
+    if (symbol != kernel.regions.end() && symbol->bytes < bytes)
+      return BadInput("the variable ", symbol->name, " has ", symbol->bytes, " bytes, not ", bytes);
   }
   for (size_t i = 0; i < fields.size(); ++i) {
     if (i + 1 < fields.size() && fields[i + 1].offset > 0) continue;
@@ -163,15 +171,34 @@ void AddVariables(const Kernel& kernel, const ir::Launch& launch, std::vector<Re
 // In the order that Launch gives.
 Buffers CollectOutputs(const Kernel& kernel, const ir::Launch& launch, std::vector<Region> regions,
                        const Printed& printed) {
-  OpenAddresses(kernel, regions);
   Buffers outputs;
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
-    if (launch.arguments[i].has_buffer())
-      outputs.push_back(std::move(regions[kernel.regions.size() + i].cells));
+    if (!launch.arguments[i].has_buffer()) continue;
+    outputs.push_back(std::move(regions[kernel.regions.size() + i].cells));
+    std::fill_n(outputs.back().begin(), 8 * launch.arguments[i].rows, kOpenCell);
   }
   AddVariables(kernel, launch, regions, outputs);
   if (launch.printed_bytes > 0) outputs.push_back(PrintedCells(launch, printed));
   return outputs;
+}
+
+// A sample may start at any cluster, and go either way round.
+uint64_t ClusterAt(uint64_t turn, uint64_t clusters, const Rehearsal& report) {
+  if (report.sample == 0 || report.keeps_order_of_blocks) return turn;
+  const uint64_t place = (turn + ((report.sample - 1) / 2)) % clusters;
+  return report.sample % 2 == 1 ? clusters - 1 - place : place;
+}
+
+void NoteKnownWrites(const std::vector<Region>& regions, std::vector<Visit>& visits) {
+  for (Visit& visit : visits) {
+    const auto places = std::span(visit.written).first(std::min<size_t>(visit.writes, Visit::kKeptWrites));
+    const auto known = std::ranges::count_if(places, [&](const std::pair<uint32_t, uint32_t>& place) {
+      const Cells& cells = regions[place.first].cells;
+      return place.second < cells.size() && cells[place.second].open == 0;
+    });
+    visit.wrote_known_bits = known > 0;
+    visit.wrote_only_known_bits = known > 0 && known == std::ssize(places);
+  }
 }
 
 // Whether it is a variable that the host can read after a launch. A compiler may do as it likes
@@ -197,6 +224,7 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const ir::Launch& launch,
                               ((kernel.shared_bytes + launch.shared_bytes) * int64_t{sizeof(Cell)});
   ir::Launch geometry{"", launch.grid, launch.block, ClusterOf(kernel, launch),
                       launch.shared_bytes};
+  geometry.samples = launch.samples;
   const auto blocks = static_cast<int64_t>(ir::Volume(geometry.cluster));
   int64_t variable_bytes = 0;
   for (const ptx::Symbol& symbol : kernel.regions)
@@ -214,9 +242,15 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const ir::Launch& launch,
         budget, kMostCompiledStepsOfAThread *
                     static_cast<int64_t>((ir::Volume(launch.grid) * ir::Volume(launch.block)) + 2));
   }
-  for (uint64_t number = 0; number < ir::Volume(launch.grid) / blocks; ++number) {
-    PtxMachine machine(kernel, geometry, strictness, regions, report, number);
-    budget -= block_bytes * blocks / 64;
+  if (report.visits != nullptr) report.visits->assign(std::max(kernel.instructions, 1), {});
+  // A sample that only rounds otherwise has the races of the first.
+  const bool may_race = report.sample == 0 || report.chose_order;
+  for (Region& region : regions) region.may_race = region.may_race && may_race;
+  const uint64_t clusters = ir::Volume(launch.grid) / blocks;
+  for (uint64_t turn = 0; turn < clusters; ++turn) {
+    PtxMachine machine(kernel, geometry, strictness, regions, report, ClusterAt(turn, clusters, report));
+    for (Region& shared : machine.shared) shared.may_race = may_race;
+    budget -= block_bytes * blocks / 512;
     const int64_t before = budget;
     RETURN_IF_ERROR(RunCluster(machine));
     report.steps_taken += before - budget;
@@ -226,6 +260,8 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const ir::Launch& launch,
   }
   for (size_t i = 0; i < launch.arguments.size(); ++i)
     report.reach.push_back(regions[kernel.regions.size() + i].reach);
+  OpenAddresses(kernel, regions);
+  if (report.visits != nullptr) NoteKnownWrites(regions, *report.visits);
   return CollectOutputs(kernel, launch, std::move(regions), report.printed);
 }
 

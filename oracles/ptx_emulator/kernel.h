@@ -1,7 +1,7 @@
 // A kernel and the functions that it calls, decoded once for the emulator to run many times.
 //
-// With no recursion each function needs only one frame, so its registers and locals have fixed
-// places.
+// Each function has one frame, so its registers and locals have fixed places. A recursive call saves
+// them, and the locals of a recursive function are on a stack.
 #pragma once
 
 #include <cstdint>
@@ -23,15 +23,23 @@ struct LocalObject {
   int64_t bytes = 0;
 };
 
+// Of a thread that needs a stack. It is the end of its local memory.
+inline constexpr int64_t kStackBytes = 4096;
+
 struct Kernel {
   // clang-format off
   enum class Special : uint8_t {
     kThread, kBlockSize, kBlock, kGridSize, kLane, kBlockInCluster, kClusterSize, kCluster, kClusters,
     kRank, kRanks, kDynamicShared, kLaneEqual, kLanesBelow, kLanesUpTo, kLanesAbove, kLanesFrom, kUnknown,
+    kStack,
   };
   // clang-format on
 
   std::vector<Step> steps;  // It starts at the first.
+  // The kernel and all that it may call, by their places in the module. Their instructions are
+  // numbered in this order.
+  std::vector<size_t> functions;
+  int instructions = 0;
   int slots = 0;
   absl::flat_hash_map<uint64_t, Slot> constants;     // By their bits.
   std::map<std::pair<Special, int>, Slot> specials;  // By the register and its axis.
@@ -48,7 +56,7 @@ struct Kernel {
   std::vector<int> required_threads;
   std::vector<int> most_threads;
   bool has_leeway = false;       // Some step is approximate, or may fuse or flush.
-  bool takes_shortcuts = false;  // Those of known_steps.cc.
+  bool takes_shortcuts = true;   // Those of known_steps.cc.
   bool has_records = false;      // As in DecodeOptions.
 };
 

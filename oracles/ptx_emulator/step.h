@@ -48,6 +48,8 @@ struct Step {
     // What the second result of a comparison gets.
     enum Second : uint8_t { kNone, kOpposite, kUpperLane };
 
+    bool has_leeway() const { return may_fuse || may_flush || op->group == ir::Group::kApproximate; }
+
     const ir::Op* op = nullptr;
     Slots operands;
     Slot result;
@@ -89,6 +91,7 @@ struct Step {
     Slots values;
     ir::Type type = ir::Type::kB32;
     bool is_strong = false;
+    bool releases = false;
   };
   struct Atomic {
     Combiner combiner;
@@ -96,6 +99,13 @@ struct Step {
     Slot operand;
     Slot compared;  // Of a compare and swap.
     Slot result;
+    bool releases = false;
+  };
+  struct Fence {};
+  // Takes local memory from the thread's stack.
+  struct Alloca {
+    Slot bytes, result, stack_pointer;
+    int alignment = 1;
   };
   // An argument or a result of a call.
   struct CopyLocal {
@@ -184,6 +194,14 @@ struct Step {
   struct Return {
     Slot way_back;
   };
+  // Around a call that may come back to its caller, whose registers and parameters have fixed places.
+  struct SaveFrame {
+    std::vector<int> slots;
+    std::vector<std::pair<uint64_t, int64_t>> parameters;  // Each as its local address and bytes.
+  };
+  struct RestoreFrame {
+    int saved_at = 0;  // The step.
+  };
   struct Exit {};
 
   // From here on, a thread waits for others.
@@ -240,6 +258,18 @@ struct Step {
     bool transposed = false;
     Slot source, result;
   };
+  // A load or a store of wmma.
+  struct FragmentAccess {
+    enum Matrix : uint8_t { kA, kB, kC };
+
+    bool is_load = false;
+    Matrix matrix = kA;
+    ir::MatrixForm form;
+    bool is_row_major = true;
+    Address address;
+    Slot stride;  // In elements.
+    std::vector<Slot> registers;
+  };
   // d = a * b + c
   struct MatrixProduct {
     ir::MatrixForm form;
@@ -267,17 +297,17 @@ struct Step {
 
   // What the lanes of a warp do together, once all of them have come.
   struct Collective {
-    std::variant<WarpBarrier, Shuffle, Vote, Match, Redux, Elect, MatrixAccess, MatrixMove, Mma,
+    std::variant<WarpBarrier, Shuffle, Vote, Match, Redux, Elect, MatrixAccess, MatrixMove, FragmentAccess, Mma,
                  Wgmma, AwaitMatrices, MapPublish>
         action;
     Slot mask;  // With none, it needs the whole warp.
   };
 
   using Action =
-      std::variant<Nothing, Fail, Compute, Carry, Fill, Repack, ActiveMask, Load, Store, Atomic,
+      std::variant<Nothing, Fail, Compute, Carry, Fill, Repack, ActiveMask, Load, Store, Atomic, Fence, Alloca,
                    CopyLocal, Print, MapToBlock, BlockOfAddress, IsInSpace, MbarrierUpdate,
                    AsyncCopy, BulkCopy, TensorCopy, AsyncGroup, ProxyFence, MapReplace, MapRelease,
-                   MapAcquire, Jump, JumpTable, Call, Return, Exit, Barrier, ClusterArrive,
+                   MapAcquire, Jump, JumpTable, Call, Return, SaveFrame, RestoreFrame, Exit, Barrier, ClusterArrive,
                    ClusterWait, MbarrierWait, Collective>;
 
   template <typename... Kinds>
@@ -293,6 +323,7 @@ struct Step {
   Action action;
   Slot guard;
   int line = 0;
+  int instruction = 0;  // As Kernel numbers them.
 };
 
 }  // namespace warpsmith::oracles

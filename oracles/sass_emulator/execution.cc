@@ -23,8 +23,9 @@ class Launcher {
       : program_(program), kernel_(kernel), launch_(launch), regions_(program.regions) {}
 
   absl::Status Run(const Choices& choices, int64_t most_steps, Execution& execution) {
-    const ir::Launch geometry{"", launch_.grid, launch_.block,
+    ir::Launch geometry{"", launch_.grid, launch_.block,
                               kernel_.cluster.value_or(launch_.cluster), launch_.shared_bytes};
+    geometry.samples = launch_.samples;
     const int stack_bytes =
         RoundUp(kernel_.stack_bytes > (1 << 20) ? kUnknownStackBytes
                                                 : static_cast<int>(kernel_.stack_bytes),
@@ -82,7 +83,7 @@ class Launcher {
         shared_bytes_ = static_cast<int64_t>(
             std::min<uint64_t>(std::max(section.size, reserved) - reserved, kMostSharedBytes + 1));
       } else if (!program_.data[i].empty()) {
-        Region& region = regions_[(program_.addresses[i] - kFirstRegion) >> kRegionShift];
+        Region& region = regions_[RegionAt(program_.addresses[i])];
         region = {program_.data[i], section.kind == CubinImage::Section::kGlobal};
         for (const CubinImage::Relocation& address : section.relocations)
           StoreValue({choices.Moved(LoadValue(region.cells, address.at, 8).bits)}, region.cells,
@@ -91,13 +92,13 @@ class Launcher {
     }
   }
 
-  // Empty if the module has no such variable.
-  std::span<Cell> Variable(const std::string& name, size_t bytes) {
+  // Its first `bytes`. Empty if the module has no such variable.
+  std::span<Cell> Variable(const std::string& name, size_t bytes, bool whole) {
     for (const CubinImage::Symbol& symbol : program_.image.symbols) {
-      if (symbol.name != name || symbol.size != bytes || program_.data[symbol.section].empty())
+      if (symbol.name != name || (whole ? symbol.size != bytes : symbol.size < bytes) || program_.data[symbol.section].empty())
         continue;
       Cells& cells =
-          regions_[(program_.addresses[symbol.section] - kFirstRegion) >> kRegionShift].cells;
+          regions_[RegionAt(program_.addresses[symbol.section])].cells;
       if (symbol.at <= cells.size() && bytes <= cells.size() - symbol.at)
         return std::span(cells).subspan(symbol.at, bytes);
     }
@@ -122,13 +123,15 @@ class Launcher {
     for (size_t i = 0; i < launch_.arguments.size(); ++i) {
       const ir::Argument& argument = launch_.arguments[i];
       const size_t buffer = program_.regions + i;
+      std::ranges::copy(KnownCells(argument.Table(choices.Moved(RegionAddress(buffer)))),
+                        regions_[buffer].cells.begin());
       Cells passed = argument.has_buffer() ? pointer(buffer) : KnownCells(argument.bytes);
       if (argument.has_map())
         passed = EncodeHardwareMap({choices.Moved(RegionAddress(buffer)), argument.tensor});
       if (argument.kind == ir::Argument::kGlobalMap)
         regions_.push_back({std::exchange(passed, pointer(regions_.size())), true});
-      if (argument.kind == ir::Argument::kModuleMap) {
-        const std::span<Cell> variable = Variable(argument.symbol, passed.size());
+      if (!argument.is_parameter()) {
+        const std::span<Cell> variable = Variable(argument.symbol, passed.size(), false);
         std::copy_n(passed.begin(), variable.size(), variable.begin());
         continue;
       }
@@ -146,11 +149,14 @@ class Launcher {
 
   void CollectOutputs(std::vector<Cells>& outputs) {
     for (size_t i = 0; i < launch_.arguments.size(); ++i) {
-      if (launch_.arguments[i].has_buffer())
-        outputs.push_back(std::move(regions_[program_.regions + i].cells));
+      const ir::Argument& argument = launch_.arguments[i];
+      if (!argument.has_buffer()) continue;
+      outputs.push_back(std::move(regions_[program_.regions + i].cells));
+      // No result may depend on where memory lies, and a table is no result.
+      std::ranges::copy(KnownCells(argument.Table(0)), outputs.back().begin());
     }
     for (const ir::ModuleVariable& variable : launch_.variables) {
-      const std::span<Cell> cells = Variable(variable.name, variable.bytes);
+      const std::span<Cell> cells = Variable(variable.name, variable.bytes, true);
       outputs.emplace_back(cells.begin(), cells.end());
     }
   }

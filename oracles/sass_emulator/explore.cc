@@ -112,8 +112,12 @@ class Explorer {
 
   void VaryErrors() {
     const std::vector<Bytes> before = result_.open;
-    for (int error = 1; error < (result_.open == before ? kErrorPatterns : kPatternsOnceItShows);
-         ++error)
+    const auto patterns = [&] {
+      // The reference's own samples allow for the errors that reach a result.
+      if (launch_.samples > 0) return 3;
+      return result_.open == before ? kErrorPatterns : kPatternsOnceItShows;
+    };
+    for (int error = 1; error < patterns(); ++error)
       Open(With({.error = error}), "the error of a MUFU");
   }
 

@@ -48,7 +48,10 @@ struct Operand {
     kBothLow,
     kBothHigh,
     kSwappedAndNegated,
-    kSign
+    kSign,
+    kPair,  // Of f32, in this register and the next.
+    kSwappedPair,
+    kBothOfOne,
   };
   // Of an immediate whose `value` is an address from the loader: the word that it stands for.
   enum AddressPart : uint8_t { kNoAddress, kLowWord, kHighWord };

@@ -51,17 +51,22 @@ std::string MapCode(const ir::TensorShape& shape, const std::string& map,
 // Declares argumentN, which is what the kernel is passed.
 std::string ArgumentCode(const ir::Argument& argument, size_t number, const std::string& buffer) {
   const std::string name = Cat("argument", number);
+  const auto in_module = [&](const std::string& bytes) {
+    return Cat("  CUdeviceptr ", name, ";\n  DRIVER(cuModuleGetGlobal, &", name,
+               ", nullptr, module, \"", argument.symbol, "\");\n  DRIVER(cuMemcpyHtoD, ", name, ", ",
+               bytes, ");\n");
+  };
+  if (argument.kind == ir::Argument::kModuleData)
+    return in_module(Cat(BytesCode(argument.bytes), ".data(), ", argument.bytes.size()));
   if (!argument.has_buffer()) return Cat("  Bytes ", name, " = ", BytesCode(argument.bytes), ";\n");
   std::string code = Cat("  void* ", buffer, " = upload(", BytesCode(argument.bytes), ");\n");
   const std::string map = Cat("map", number);
   if (argument.has_map()) code += MapCode(argument.tensor, map, buffer);
   if (argument.kind == ir::Argument::kGlobalMap)
     Append(code, "  void* ", name, " = upload(&", map, ", sizeof ", map, ");\n");
-  if (argument.kind == ir::Argument::kModuleMap) {
-    Append(code, "  CUdeviceptr ", name, ";\n  DRIVER(cuModuleGetGlobal, &", name,
-           ", nullptr, module, \"", argument.symbol, "\");\n  DRIVER(cuMemcpyHtoD, ", name, ", &",
-           map, ", sizeof ", map, ");\n");
-  }
+  if (argument.kind == ir::Argument::kModuleMap) code += in_module(Cat("&", map, ", sizeof ", map));
+  if (argument.rows > 0)
+    Append(code, "  make_table(", buffer, ", ", BytesCode(argument.Table(0)), ");\n");
   return code;
 }
 
@@ -148,6 +153,7 @@ std::string HarnessOf(const Reproduction& failure, bool loads_cubin) {
   if (!failure.launch)
     return "#include <cstdio>\n\nint main() { std::puts(\"PASS: it builds\"); }\n";
   const ir::Launch& launch = *failure.launch;
+  const std::string set_up = LaunchCode(launch);
   const std::string outputs = OtherOutputsCode(launch);
   std::string checks;
   for (size_t i = 0; i < failure.expected.size(); ++i)
@@ -156,11 +162,11 @@ std::string HarnessOf(const Reproduction& failure, bool loads_cubin) {
       Cat(failure.builds ? "cannot run the test: " : "PASS: it builds. It did not run, as ",
           "it needs a GPU that runs its target (%s)\\n");
   return absl::StrReplaceAll(
-      HelpersOf(outputs + checks, embedded::harness_cu),
+      HelpersOf(set_up + outputs + checks, embedded::harness_cu),
       {{"KERNEL_NAME", Cat("\"", launch.kernel, "\"")},
        {"FIND_MODULE", loads_cubin ? "DRIVER(cuModuleLoad, &module, CUBIN)"
                                    : "DRIVER(cuFuncGetModule, &module, anchor)"},
-       {"  SET_UP_LAUNCH\n", LaunchCode(launch)},
+       {"  SET_UP_LAUNCH\n", set_up},
        {"    STOP_CAPTURE\n", launch.printed_bytes > 0 ? "    capture.stop();\n" : ""},
        {"  FIND_OTHER_OUTPUTS\n", outputs},
        {"  CHECK_OUTPUTS\n", checks},

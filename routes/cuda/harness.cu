@@ -69,6 +69,15 @@ int compare(const char* name, const void* device, const Bytes& expected, Bytes o
   return wrong;
 }
 
+// Needed by: make_table(
+// The buffer starts with pointers into itself, at these offsets.
+void make_table(void* device, const Bytes& offsets) {
+  std::vector<unsigned long long> table(offsets.size() / 8);
+  std::memcpy(table.data(), offsets.data(), offsets.size());
+  for (unsigned long long& pointer : table) pointer += reinterpret_cast<unsigned long long>(device);
+  check(cudaMemcpy(device, table.data(), offsets.size(), cudaMemcpyHostToDevice), "cudaMemcpy");
+}
+
 // Needed by: expect_nan(
 // Any NaN will do.
 int expect_nan(const char* name, const void* device, size_t byte, int size, unsigned long long infinity) {

@@ -114,14 +114,17 @@ class GpuWorker {
   absl::StatusOr<Reply> RunAll(Request& request) {
     ASSIGN_OR_RETURN(module_, Load(request.cubin.c_str()));
     Arena arena(request.launches);
-    // Buffers may be large, and the arena has them now.
-    for (ir::Launch& launch : request.launches) {
-      for (ir::Argument& argument : launch.arguments) {
-        if (argument.has_buffer()) argument.bytes = Bytes();
-      }
-    }
     Bytes& bytes = arena.bytes();
     RETURN_IF_ERROR(Reserve(bytes.size()));
+    for (size_t launch = 0; launch < request.launches.size(); ++launch) {
+      for (size_t i = 0; i < request.launches[launch].arguments.size(); ++i) {
+        ir::Argument& argument = request.launches[launch].arguments[i];
+        if (!argument.has_buffer()) continue;
+        const size_t offset = arena.OffsetOf(launch, i);
+        std::ranges::copy(argument.Table(memory_address_ + offset), &bytes[offset]);
+        argument.bytes = Bytes();  // It may be large, and the arena has it now.
+      }
+    }
     if (!bytes.empty())
       RETURN_IF_ERROR(
           cuda_.Check(cuda_.copy_to_device(memory_address_, bytes.data(), bytes.size())));
@@ -225,11 +228,11 @@ class GpuWorker {
     return WithContext(cuda_.Check(result), "the driver refuses a tensor map");
   }
 
-  absl::Status StoreInModule(const std::string& symbol, const TensorMap& map) const {
+  absl::Status StoreInModule(const std::string& symbol, std::span<const uint8_t> bytes) const {
     ASSIGN_OR_RETURN(const auto place, FindVariable(symbol));
-    if (place.second < sizeof map)
-      return BadInput("the module has no variable ", Quoted(symbol), " of 128 bytes");
-    return cuda_.Check(cuda_.copy_to_device(place.first, &map, sizeof map));
+    if (place.second < bytes.size())
+      return BadInput("the module has no variable ", Quoted(symbol), " of ", bytes.size(), " bytes");
+    return cuda_.Check(cuda_.copy_to_device(place.first, bytes.data(), bytes.size()));
   }
 
   absl::Status PrepareSharedMemory(CudaDriver::Handle function, uint32_t dynamic_bytes) const {
@@ -247,6 +250,8 @@ class GpuWorker {
   // Puts an argument's map where it belongs, and gives what the kernel is passed for it.
   absl::StatusOr<Bytes> Place(const ir::Argument& argument, const Arena& arena, size_t launch,
                               size_t position) const {
+    if (argument.kind == ir::Argument::kModuleData)
+      RETURN_IF_ERROR(StoreInModule(argument.symbol, argument.bytes));
     if (!argument.has_buffer()) return argument.bytes;
     CudaDriver::Address address = memory_address_ + arena.OffsetOf(launch, position);
     TensorMap map{};
@@ -254,7 +259,7 @@ class GpuWorker {
     if (argument.kind == ir::Argument::kTensorMap)
       return Bytes(map.opaque.begin(), map.opaque.end());
     if (argument.kind == ir::Argument::kModuleMap)
-      RETURN_IF_ERROR(StoreInModule(argument.symbol, map));
+      RETURN_IF_ERROR(StoreInModule(argument.symbol, map.opaque));
     if (argument.kind == ir::Argument::kGlobalMap) {
       address = memory_address_ + arena.MapOffsetOf(launch, position);
       RETURN_IF_ERROR(cuda_.Check(cuda_.copy_to_device(address, &map, sizeof map)));

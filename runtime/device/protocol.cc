@@ -22,7 +22,7 @@ void serialize(auto& archive, warpsmith::ir::TensorShape& t) {
           t.swizzle, t.promotion, t.nan_fill, t.ftz);
 }
 void serialize(auto& archive, warpsmith::ir::Argument& a) {
-  archive(a.kind, a.bytes, a.tensor, a.symbol, a.joined);
+  archive(a.kind, a.bytes, a.tensor, a.symbol, a.joined, a.rows);
 }
 void serialize(auto& archive, warpsmith::ir::ModuleVariable& v) { archive(v.name, v.bytes); }
 void serialize(auto& archive, warpsmith::ir::Launch& l) {

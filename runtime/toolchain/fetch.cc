@@ -118,18 +118,18 @@ absl::StatusOr<Toolchain> FetchToolchain(const std::string& version, Fetcher fet
   return OpenToolchain(folder);
 }
 
-absl::StatusOr<Path> FetchNvdisasm(Fetcher fetcher) {
+absl::StatusOr<Path> FetchUtility(const std::string& name, Fetcher fetcher) {
   const Path cache = ToolchainCache();
   RETURN_IF_ERROR(MakeFolders(cache));
   ASSIGN_OR_RETURN(const TemporaryFolder work, TemporaryFolder::Make(cache));
-  const Path draft = work.path() / "nvdisasm";
+  const Path draft = work.path() / name;
   const bool by_pip = fetcher == Fetcher::kPip;
-  RETURN_IF_ERROR(by_pip ? Pip("install", {"--target", draft, "nvidia-cuda-nvdisasm"})
-                         : Micromamba(draft, {"cuda-nvdisasm"}));
-  const Path program = by_pip ? "nvidia/cu13/bin/nvdisasm" : "bin/nvdisasm";
-  const std::string version = NvdisasmVersion(draft / program);
-  if (version.empty()) return absl::UnavailableError("the package has no nvdisasm that runs");
-  const Path folder = cache / ("nvdisasm-" + version);
+  RETURN_IF_ERROR(by_pip ? Pip("install", {"--target", draft, "nvidia-cuda-" + name})
+                         : Micromamba(draft, {"cuda-" + name}));
+  const Path program = Path(by_pip ? "nvidia/cu13/bin" : "bin") / name;
+  const std::string version = UtilityVersion(draft / program);
+  if (version.empty()) return absl::UnavailableError(Cat("the package has no ", name, " that runs"));
+  const Path folder = cache / Cat(name, "-", version);
   RETURN_IF_ERROR(MoveInWhatIsMissing(draft, folder));
   return folder / program;
 }

@@ -16,8 +16,8 @@ absl::Status CheckFetchable(const std::string& version);
 // The toolchain appears in the cache whole or not at all.
 absl::StatusOr<Toolchain> FetchToolchain(const std::string& version, Fetcher fetcher);
 
-// The newest nvdisasm, into a folder of its own in the cache. Gives its path.
-absl::StatusOr<Path> FetchNvdisasm(Fetcher fetcher);
+// The newest nvdisasm or cuobjdump, into a folder of its own in the cache. Gives its path.
+absl::StatusOr<Path> FetchUtility(const std::string& name, Fetcher fetcher);
 
 // For the packages that routes fetch. A failure's error has the end of the tool's log.
 absl::Status RunInstaller(std::vector<std::string> command, const std::vector<std::string>& more);

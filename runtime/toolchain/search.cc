@@ -106,7 +106,7 @@ absl::StatusOr<Toolchain> FindVersion(const std::string& wanted) {
 }
 
 // `places` are toolchains' folders, or programs in their bin folders.
-Path NewestNvdisasm(const Places& places) {
+Path NewestIn(const Places& places, const char* name) {
   std::map<std::vector<int>, Path> by_version;
   std::set<Path> seen;
   for (const Path& place : places) {
@@ -115,14 +115,29 @@ Path NewestNvdisasm(const Places& places) {
                                            : Places{place.parent_path()};
     for (const Path& folder : folders) {
       std::error_code error;
-      const Path program = std::filesystem::canonical(folder / "nvdisasm", error);
+      const Path program = std::filesystem::canonical(folder / name, error);
       // An empty or relative entry of $PATH must not run what lies in the current folder.
       if (error || !folder.is_absolute() || !seen.insert(program).second) continue;
-      const std::string version = NvdisasmVersion(program);
+      const std::string version = UtilityVersion(program);
       if (!version.empty()) by_version.emplace(VersionNumbers(version), program);
     }
   }
   return by_version.empty() ? Path() : by_version.rbegin()->second;
+}
+
+Path FindUtility(const char* name, const std::vector<std::string>& named) {
+  std::error_code error;
+  Places places;
+  for (const std::string& one : named) {
+    // A link to a ptxas may have it on either side.
+    if (!IsFile(one) && !IsFolder(one)) continue;
+    places.push_back(std::filesystem::absolute(one, error));
+    places.push_back(std::filesystem::canonical(one, error));
+  }
+  std::ranges::move(UsualPlaces(), std::back_inserter(places));
+  std::ranges::move(EntriesOf(ToolchainCache()), std::back_inserter(places));
+  const Path found = NewestIn(places, name);
+  return found.empty() ? NewestIn(EnvironmentPlaces(), name) : found;
 }
 
 // Its front end is the newest whose PTX the driver reads.
@@ -156,7 +171,7 @@ std::vector<Toolchain> InstalledToolchains() {
   return toolchains;
 }
 
-std::string NvdisasmVersion(const Path& program) {
+std::string UtilityVersion(const Path& program) {
   const auto answer = RunProcess({.command = {program, "--version"}, .cpu_seconds = 5});
   return answer.ok() ? NumberAfter(answer->output, ", V") : "";
 }
@@ -165,17 +180,13 @@ Path FindNvdisasm(const std::vector<std::string>& named) {
   std::error_code error;
   if (const char* chosen = std::getenv("WARPSMITH_NVDISASM"))
     return IsFile(chosen) ? std::filesystem::absolute(chosen, error) : Path();
-  Places places;
-  for (const std::string& one : named) {
-    // A link to a ptxas may have it on either side.
-    if (!IsFile(one) && !IsFolder(one)) continue;
-    places.push_back(std::filesystem::absolute(one, error));
-    places.push_back(std::filesystem::canonical(one, error));
-  }
-  std::ranges::move(UsualPlaces(), std::back_inserter(places));
-  std::ranges::move(EntriesOf(ToolchainCache()), std::back_inserter(places));
-  const Path found = NewestNvdisasm(places);
-  return found.empty() ? NewestNvdisasm(EnvironmentPlaces()) : found;
+  return FindUtility("nvdisasm", named);
+}
+
+absl::StatusOr<Path> FindCuobjdump(const std::vector<std::string>& named) {
+  const Path found = FindUtility("cuobjdump", named);
+  if (!found.empty()) return found;
+  return absl::NotFoundError("reading a binary needs cuobjdump, which `warpsmith toolchain add cuobjdump` fetches");
 }
 
 absl::StatusOr<Toolchain> FindToolkit(const std::string& wanted,

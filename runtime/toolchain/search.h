@@ -17,8 +17,10 @@ std::vector<Toolchain> InstalledToolchains();
 // and beside each of `named` that is a path. $WARPSMITH_NVDISASM, if it is set, overrides that.
 // Empty if there is none.
 Path FindNvdisasm(const std::vector<std::string>& named = {});
-// As 13.5.76. Empty if it does not answer as nvdisasm does.
-std::string NvdisasmVersion(const Path& program);
+// The newest one, from the same places.
+absl::StatusOr<Path> FindCuobjdump(const std::vector<std::string>& named = {});
+// As 13.5.76. Empty if it does not answer as those two do.
+std::string UtilityVersion(const Path& program);
 inline constexpr const char* kNoNvdisasm =
     "the SASS interpreter needs nvdisasm, which `warpsmith toolchain add nvdisasm` fetches";
 

@@ -9,6 +9,7 @@
 #include "ir/launch/launch_text.h"
 #include "oracles/judge/first_wrong.h"
 #include "oracles/judge/reference.h"
+#include "oracles/ptx_emulator/samples.h"
 #include "ptx/edit.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -155,7 +156,7 @@ std::vector<ir::Launch> SimplerLaunches(const ir::Launch& launch, std::span<cons
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
     const Bytes& bytes = launch.arguments[i].bytes;
     const size_t used = (std::max<size_t>(reach[i], 1) + 15) / 16 * 16;
-    if (launch.arguments[i].kind == ir::Argument::kBuffer && used < bytes.size())
+    if (launch.arguments[i].kind == ir::Argument::kBuffer && launch.arguments[i].rows == 0 && used < bytes.size())
       SetBytes(simpler.emplace_back(launch).arguments[i],
                {bytes.begin(), bytes.begin() + static_cast<ptrdiff_t>(used)});
     AddZeroed(launch, i, std::max<size_t>(bytes.size(), 1), simpler);
@@ -204,8 +205,16 @@ absl::StatusOr<oracles::Buffers> Rehearse(const PtxRules& rules, const ptx::PtxT
   if (rules.is_beyond_emulator) options.unknown = oracles::DecodeOptions::kGivesOpenBits;
   ASSIGN_OR_RETURN(const oracles::Kernel kernel,
                    DecodeKernel(ptx.module(), launch.kernel, options));
+  // Samples are dear while the kernel is large. Rounding has to differ for long to slip past few.
+  constexpr int64_t kStepsOfAllSamples = 2'000'000;
+  constexpr int64_t kLeastSamples = 8;
+  oracles::Sampler sampler(kernel, launch);
   rehearsal.steps = rules.steps;
-  return Emulate(kernel, launch, oracles::Strictness::kReference, &rehearsal);
+  ASSIGN_OR_RETURN(oracles::Buffers outputs, sampler.First(rehearsal));
+  const int64_t samples = std::clamp<int64_t>(kStepsOfAllSamples / (rehearsal.steps_taken + 1), kLeastSamples, oracles::kMostSamples);
+  for (int sample = 1; sample < samples && launch.samples > 0 && sampler.varies(); ++sample)
+    RETURN_IF_ERROR(sampler.Add(sample, outputs));
+  return outputs;
 }
 
 class PtxCase : public TestCase {

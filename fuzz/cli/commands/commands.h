@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "fuzz/check/examination.h"
+#include "fuzz/suite/suite.h"
 #include "support/json.h"
 #include "support/parallel.h"
 #include "triage/store/store.h"
@@ -168,7 +169,11 @@ CommandResult CorpusRunCommand(const CorpusOptions& options, const ToolsetOption
 
 // `input_set` counts from 1.
 CommandResult RunCommand(KernelFile& file, size_t input_set, bool json);
-CommandResult CheckCommand(KernelFile& file, bool json);
+struct CheckOptions {
+  SuiteOptions suite;
+  std::string junit;
+};
+CommandResult CheckCommand(const CheckOptions& options, KernelOptions kernel, ToolsetOptions toolset, bool json);
 CommandResult ReduceCommand(KernelFile& file, const ReduceOptions& options, bool json);
 
 }  // namespace warpsmith::fuzz

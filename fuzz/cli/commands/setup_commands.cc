@@ -78,14 +78,18 @@ absl::StatusOr<runtime::Toolchain> AddCuda(const std::string& version, const std
                       [&](runtime::Fetcher tool) { return FetchToolchain(version, tool); });
 }
 
+absl::StatusOr<Path> AddUtility(const std::string& name, const std::string& fetcher) {
+  return FetchWithAny(name, fetcher, [&](runtime::Fetcher tool) { return runtime::FetchUtility(name, tool); });
+}
+
 // An nvdisasm reads the machine code of its own release and of older ones. The compiler is of use
 // without one, so a failure is only a warning.
 void AddNvdisasmFor(const runtime::Toolchain& toolchain, const std::string& fetcher) {
   constexpr int kOldestForEveryTarget = 1300;
-  std::vector<int> had = runtime::VersionNumbers(runtime::NvdisasmVersion(runtime::FindNvdisasm()));
+  std::vector<int> had = runtime::VersionNumbers(runtime::UtilityVersion(runtime::FindNvdisasm()));
   had.resize(2);
   if ((100 * had[0]) + had[1] >= std::max(toolchain.release(), kOldestForEveryTarget)) return;
-  const absl::StatusOr<Path> fetched = FetchWithAny("nvdisasm", fetcher, runtime::FetchNvdisasm);
+  const absl::StatusOr<Path> fetched = AddUtility("nvdisasm", fetcher);
   if (!fetched.ok()) std::cerr << "warning: " << fetched.status().message() << '\n';
 }
 
@@ -112,11 +116,11 @@ CommandResult ListToolchainsCommand(const ToolsetOptions& toolset_options, bool 
 
 CommandResult AddToolchainCommand(const std::string& version, const std::string& fetcher,
                                   bool json) {
-  if (version == "nvdisasm") {
-    ASSIGN_OR_RETURN(const Path program, FetchWithAny(version, fetcher, runtime::FetchNvdisasm));
-    const std::string number = runtime::NvdisasmVersion(program);
+  if (IsOneOf(version, {"nvdisasm", "cuobjdump"})) {
+    ASSIGN_OR_RETURN(const Path program, AddUtility(version, fetcher));
+    const std::string number = runtime::UtilityVersion(program);
     return Answer(json, {{"name", version}, {"version", number}, {"path", program}},
-                  Cat("  nvdisasm ", number, "  ", program.string(), "\n"));
+                  Cat("  ", version, " ", number, "  ", program.string(), "\n"));
   }
   const routes::Route* route = routes::RouteOfPackage(version);
   ASSIGN_OR_RETURN(const runtime::Toolchain toolchain,
@@ -142,7 +146,7 @@ CommandResult DoctorCommand(const ToolsetOptions& toolset_options, bool json) {
   if (gpu && gpu->has_watchdog)
     note("watchdog", "the display's: a kernel that it stops is not judged");
   note("nvdisasm", toolset.sass ? Cat(toolset.nvdisasm.string(), " (",
-                                      runtime::NvdisasmVersion(toolset.nvdisasm), ")")
+                                      runtime::UtilityVersion(toolset.nvdisasm), ")")
                                 : Cat("missing; ", runtime::kNoNvdisasm));
   for (const ir::Arch& target : toolset.targets) note("arch", target.name());
   absl::Status health = toolset.AddCompilers();

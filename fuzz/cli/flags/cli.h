@@ -75,6 +75,7 @@ class Cli {
   std::string folder_;
   std::vector<std::string> folders_;
   std::string config_;
+  CheckOptions check_;
   ReduceOptions reduce_;
   ListOptions list_;
   CorpusOptions corpus_;

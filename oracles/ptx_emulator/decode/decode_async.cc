@@ -8,14 +8,14 @@ namespace warpsmith::oracles {
 
 using ptx::StateSpace;
 
-// Barriers and arrivals are taken to order memory whatever their semantics, so plain fences add
-// nothing.
+// Barriers and arrivals are taken to order memory whatever their semantics, so a plain fence matters
+// only to the atomics and strong stores after it.
 Step::Action StepDecoder::DecodeFence() {
   const bool of_proxy = Take("async");
   const bool of_map = Take("tensormap::generic");
   const bool acquires = Take("acquire");
   words_.clear();
-  if (!of_map) return of_proxy ? Action(Step::ProxyFence{}) : Step::Nothing{};
+  if (!of_map) return of_proxy ? Action(Step::ProxyFence{}) : Step::Fence{};
   if (!acquires) return Step::MapRelease{};
   if (operands_.empty()) return Lacks();
   return Step::MapAcquire{AddressOf(operands_[0], StateSpace::kGeneric)};

@@ -71,11 +71,30 @@ void Layout::FillInAddresses() {
   // NOLINTNEXTLINE(modernize-loop-convert)
   for (size_t i = 0; i < kernel_.regions.size(); ++i) {
     for (const ptx::InitialAddress& address : std::vector(kernel_.regions[i].addresses)) {
-      Allocate(address.symbol);
-      WriteLittleEndian((AddressOf(address.symbol) + address.offset) >> (8 * address.first_byte),
+      const ptx::Function* function = module_.Find(address.function);
+      if (address.function.empty()) {
+        Allocate(address.symbol);
+      } else if (function == nullptr) {
+        kernel_.regions[i].unknown_initial = true;
+        continue;
+      }
+      const uint64_t target = function != nullptr ? AddressOf(*function) : AddressOf(address.symbol);
+      WriteLittleEndian((target + address.offset) >> (8 * address.first_byte),
                         std::span(kernel_.regions[i].initial).subspan(address.at, address.bytes));
     }
   }
+}
+
+uint64_t Layout::AddressOf(const ptx::Function& function) const {
+  return kFirstFunction + (uint64_t{16} * (&function - module_.functions.data()));
+}
+
+Slot Layout::StackPointer() {
+  if (!stack_pointer_.exists()) {
+    stack_pointer_ = Special(Kernel::Special::kStack, 0);
+    Take(kernel_.local_bytes, kStackBytes, 16);
+  }
+  return stack_pointer_;
 }
 
 Slot Layout::Carry() {
@@ -119,6 +138,8 @@ absl::StatusOr<Slot> Layout::Named(std::string_view name) {
                                    "%clock",       "%clock64",        "%clock_hi",
                                    "%smid",        "%nsmid",          "%warpid",
                                    "%nwarpid",     "%gridid",         "%total_smem_size"};
+  if (const ptx::Function* function = module_.Find(name, function_->unit))
+    return Constant(AddressOf(*function));
   const size_t dot = std::min(name.find('.'), name.size());
   const std::string_view stem = name.substr(0, dot);
   const std::optional<int> axis = dot == name.size() ? 0 : ptx::LaneOfSelector(name.substr(dot));
@@ -172,7 +193,15 @@ absl::StatusOr<Slot> Layout::Base(const ptx::Operand& operand, ir::Type type) {
       return slot;
     }
     case ptx::Operand::kSymbol:
+      if (const auto found = on_stack_.find(operand.index); found != on_stack_.end()) {
+        if (!operand.items.empty())
+          return absl::UnimplementedError("the emulator lacks a[i] in a recursive function");
+        return Compute("add.u64", {found->second, Constant(operand.bits)});
+      }
       if (!operand.items.empty()) return IndexedAddress(operand);
+      if (const uint64_t region = RegionAt(AddressOf(operand.index));
+          Bits(type) == 32 && region < std::min<uint64_t>(kernel_.parameter_count, kMostShortParameters))
+        return Constant(kFirstShortParameter + (region * kShortParameterBytes) + operand.bits);
       return Constant(AddressOf(operand.index) + operand.bits);
     case ptx::Operand::kInteger:
     case ptx::Operand::kFloat32:

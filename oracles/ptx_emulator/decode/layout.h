@@ -29,6 +29,12 @@ class Layout {
   // In the symbol's own state space.
   uint64_t AddressOf(int symbol) const { return addresses_.at(symbol); }
 
+  // The top of the thread's stack, as a local address.
+  Slot StackPointer();
+  // Its address is in that slot, as it is on the stack.
+  void PutOnStack(int symbol, Slot address) { on_stack_[symbol] = address; }
+  uint64_t AddressOf(const ptx::Function& function) const;
+
   // Whether the kernel can reach it, by its name or by an address that another starts out with.
   bool IsPlaced(int symbol) const { return addresses_.contains(symbol); }
 
@@ -55,6 +61,8 @@ class Layout {
   const ptx::Function* function_ = nullptr;
   absl::flat_hash_map<const ptx::Function*, int> first_registers_;
   Slot carry_;
+  Slot stack_pointer_;
+  absl::flat_hash_map<int, Slot> on_stack_;
   absl::flat_hash_map<int, uint64_t> addresses_;
   std::vector<int> dynamic_shared_;
 };

@@ -1,72 +1,28 @@
 // Decodes a kernel and the functions that it calls, and joins their steps into one list.
 
 #include <algorithm>
+#include <functional>
+#include <set>
 
 #include "absl/container/flat_hash_set.h"
 #include "oracles/machine/memory.h"
 #include "oracles/ptx_emulator/decode/layout.h"
 #include "oracles/ptx_emulator/decode/step_decoder.h"
 #include "oracles/ptx_emulator/kernel.h"
+#include "ptx/calls.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
 namespace warpsmith::oracles {
 namespace {
 
-constexpr size_t kMaxCallDepth = 256;
-
-// "call (results), name, (arguments)", where either list may be missing.
-struct Call {
-  const ptx::Function* callee = nullptr;
-  std::string name;
-  std::span<const ptx::Operand> results;
-  std::span<const ptx::Operand> arguments;
-};
-
-Call ReadCall(const ptx::Module& module, const ptx::Function& caller,
-              const ptx::Instruction& instruction) {
-  Call call;
-  for (const ptx::Operand& operand : instruction.operands) {
-    if (operand.kind == ptx::Operand::kList) {
-      (call.name.empty() ? call.results : call.arguments) = operand.items;
-    } else if (call.name.empty()) {
-      call.name = operand.kind == ptx::Operand::kName ? operand.name : "a pointer";
-      call.callee = module.Find(call.name, caller.unit);
-    }
-  }
-  return call;
-}
-
-// Adds `function` and all that it calls to `found`.
-absl::Status Collect(const ptx::Module& module, const ptx::Function& function,
-                     std::vector<const ptx::Function*>& callers,
-                     std::vector<const ptx::Function*>& found,
-                     absl::flat_hash_set<const ptx::Function*>& seen) {
-  if (std::ranges::find(callers, &function) != callers.end() || callers.size() > kMaxCallDepth) {
-    return absl::UnimplementedError(
-        "the emulator lacks recursion, and calls over 256 deep, as of " + function.name);
-  }
-  if (!seen.insert(&function).second) return absl::OkStatus();
-  found.push_back(&function);
-  callers.push_back(&function);
-  for (const ptx::Instruction& instruction : function.instructions) {
-    const ptx::Function* callee =
-        instruction.mnemonic() == "call" ? ReadCall(module, function, instruction).callee : nullptr;
-    if (callee != nullptr)
-      RETURN_IF_ERROR(WithContext(Collect(module, *callee, callers, found, seen),
-                                  Cat("line ", instruction.line)));
-  }
-  callers.pop_back();
-  return absl::OkStatus();
-}
-
 class Linker {
  public:
-  Linker(const ptx::Module& module, std::vector<const ptx::Function*> functions,
-         const DecodeOptions& options)
+  Linker(const ptx::Module& module, const ptx::CallGraph& graph, const DecodeOptions& options)
       : module_(module),
         options_(options),
-        functions_(std::move(functions)),
+        graph_(graph),
+        functions_(graph.functions()),
         layout_(module, functions_, kernel_) {
     for (const ptx::Function* function : functions_) frames_[function].way_back = layout_.NewSlot();
   }
@@ -81,11 +37,8 @@ class Linker {
     kernel_.most_threads = functions_[0]->most_threads;
     kernel_.has_leeway = std::ranges::any_of(kernel_.steps, [](const Step& step) {
       const auto* compute = step.As<Step::Compute>();
-      return compute != nullptr && (compute->may_fuse || compute->may_flush ||
-                                    compute->op->group == ir::Group::kApproximate);
+      return compute != nullptr && compute->has_leeway();
     });
-    // With leeway, even a known value says whether it may be fused.
-    kernel_.takes_shortcuts = !kernel_.has_leeway;
     kernel_.has_records = options_.has_records;
     ListVariables();
     return std::move(kernel_);
@@ -95,6 +48,8 @@ class Linker {
   struct Frame {
     int entry = 0;
     Slot way_back;
+    Slot stack_at_entry;        // Only if it takes from the stack.
+    std::vector<int> own_slots;  // Beside its registers.
   };
 
   int next_step() const { return static_cast<int>(kernel_.steps.size()); }
@@ -134,6 +89,8 @@ class Linker {
     layout_.Enter(function);
     frames_[&function].entry = next_step();
     const bool is_cpp = options_.is_cpp && !IsBuiltIn(function);
+    kernel_.functions.push_back(&function - module_.functions.data());
+    SetUpStack(function);
     std::vector<int> step_of_instruction;
     for (const ptx::Instruction& instruction : function.instructions) {
       step_of_instruction.push_back(next_step());
@@ -143,20 +100,53 @@ class Linker {
                                guard, instruction.line});
       if (auto* compute = std::get_if<Step::Compute>(&kernel_.steps.back().action))
         compute->is_cpp = is_cpp;
+      for (Step& step : std::span(kernel_.steps).subspan(step_of_instruction.back()))
+        step.instruction = kernel_.instructions;
+      ++kernel_.instructions;
     }
     step_of_instruction.push_back(next_step());
-    kernel_.steps.push_back({ReturnFrom(function)});
-    for (Step& step : std::span(kernel_.steps).subspan(frames_[&function].entry)) {
+    Step::Action end = ReturnFrom(function, {});
+    kernel_.steps.push_back({std::move(end)});
+    for (int at = frames_[&function].entry; at < next_step(); ++at) {
+      Step& step = kernel_.steps[at];
       if (auto* jump = std::get_if<Step::Jump>(&step.action)) {
-        jump->target = step_of_instruction[jump->target];
+        if (!own_jumps_.contains(at)) jump->target = step_of_instruction[jump->target];
       } else if (auto* table = std::get_if<Step::JumpTable>(&step.action)) {
         for (int& target : table->targets) target = step_of_instruction[target];
       }
     }
   }
 
-  Step::Action ReturnFrom(const ptx::Function& function) {
+  void SetUpStack(const ptx::Function& function) {
+    Frame& frame = frames_[&function];
+    frame.own_slots = {frame.way_back.index};
+    const auto takes = [](const ptx::Instruction& one) { return one.mnemonic() == "alloca"; };
+    if (!graph_.IsRecursive(function) && std::ranges::none_of(function.instructions, takes)) return;
+    frame.stack_at_entry = layout_.Compute("mov.b64", {layout_.StackPointer()});
+    frame.own_slots.push_back(frame.stack_at_entry.index);
+    if (!graph_.IsRecursive(function)) return;
+    std::set<int> locals;
+    for (const ptx::Instruction& instruction : function.instructions) {
+      for (const ptx::Operand& whole : instruction.operands) {
+        ptx::ForEachOperand(whole, [&](const ptx::Operand& one) {
+          if (one.kind == ptx::Operand::kSymbol && layout_.SpaceOf(one.index) == ptx::StateSpace::kLocal)
+            locals.insert(one.index);
+        });
+      }
+    }
+    for (const int local : locals) {
+      const ptx::Symbol& symbol = module_.symbols[local];
+      const Slot address = layout_.NewSlot();
+      layout_.AddStep({Step::Alloca{layout_.Constant(symbol.bytes), address, layout_.StackPointer(), symbol.alignment}});
+      layout_.PutOnStack(local, address);
+      frame.own_slots.push_back(address.index);
+    }
+  }
+
+  Step::Action ReturnFrom(const ptx::Function& function, Slot guard) {
     if (function.is_kernel) return Step::Exit{};
+    if (const Slot before = frames_[&function].stack_at_entry; before.exists())
+      layout_.AddStep({Step::Repack{{before}, {layout_.StackPointer()}}, guard});
     return Step::Return{frames_[&function].way_back};
   }
 
@@ -173,12 +163,12 @@ class Linker {
     const std::string_view mnemonic = instruction.mnemonic();
     if (mnemonic == "bra" || mnemonic == "brx") return DecodeJump(function, instruction.operands);
     if (mnemonic == "call")
-      return DecodeCall(ReadCall(module_, function, instruction),
+      return DecodeCall(function, graph_.CallAt(function, instruction),
                         {.guard = guard, .line = instruction.line});
-    if (mnemonic == "ret") return ReturnFrom(function);
+    if (mnemonic == "ret") return ReturnFrom(function, guard);
     if (mnemonic == "exit") return Step::Exit{};
     if (mnemonic == "trap") return Trap();
-    return StepDecoder(instruction, guard, layout_).Decode(options_);
+    return StepDecoder(instruction, guard, layout_, options_).Decode();
   }
 
   // The targets are numbers of instructions until DecodeFunction turns them into steps.
@@ -245,32 +235,96 @@ class Linker {
     return load.results[0];
   }
 
-  absl::StatusOr<Step::Action> DecodeCall(const Call& call, const Step& step) {
-    if (call.callee == nullptr && call.name == "vprintf") {
+  // Adds the steps that `add` does, for the threads in which `condition` holds. A guard would not
+  // do, as the steps may change it.
+  absl::Status AddUnder(Slot condition, int line, const std::function<absl::Status()>& add) {
+    if (!condition.exists()) return add();
+    const int jump = next_step();
+    condition.negated = !condition.negated;
+    layout_.AddStep({Step::Jump{}, condition, line});
+    own_jumps_.insert(jump);
+    absl::Status status = add();
+    kernel_.steps[jump].action = Step::Jump{next_step()};
+    return status;
+  }
+
+  absl::StatusOr<Step::SaveFrame> FrameOf(const ptx::Function& function) {
+    Step::SaveFrame save{frames_[&function].own_slots, {}};
+    for (int i = 0; i < std::ssize(function.register_bits); ++i)
+      save.slots.push_back(layout_.Register(function, i).index);
+    const auto in_register = [&](int symbol) { return module_.symbols[symbol].in_register >= 0; };
+    if (std::ranges::any_of(function.parameters, in_register) || std::ranges::any_of(function.results, in_register))
+      return absl::UnimplementedError("the emulator lacks recursion with parameters in .reg");
+    for (const int symbol : function.parameters)
+      save.parameters.emplace_back(layout_.AddressOf(symbol), module_.symbols[symbol].bytes);
+    return save;
+  }
+
+  absl::Status AddCall(const ptx::Function& caller, const ptx::Call& call,
+                       const ptx::Function& callee, int line) {
+    const Step step{.line = line};
+    const int saved_at = next_step();
+    const bool may_come_back = graph_.IsRecursive(caller) && graph_.IsRecursive(callee);
+    if (may_come_back) {
+      ASSIGN_OR_RETURN(Step::SaveFrame save, FrameOf(caller));
+      layout_.AddStep({std::move(save), {}, line});
+    }
+    RETURN_IF_ERROR(AddCopies(call.arguments, callee, true, step));
+    calls_.emplace_back(next_step(), &callee);
+    layout_.AddStep({Step::Call{.way_back = frames_[&callee].way_back}, {}, line});
+    if (may_come_back) layout_.AddStep({Step::RestoreFrame{saved_at}, {}, line});
+    return AddCopies(call.results, callee, false, step);
+  }
+
+  // Compares the pointer with each function that it may be.
+  absl::Status AddIndirectCall(const ptx::Function& caller, const ptx::Call& call, int line) {
+    ASSIGN_OR_RETURN(const Slot pointer, layout_.Source(*call.pointer, ir::Type::kU64));
+    std::vector<int> ends;
+    for (const ptx::Function* callee : call.callees) {
+      const Slot is_it = layout_.Compute("setp.eq.u64", {pointer, layout_.Constant(layout_.AddressOf(*callee))});
+      RETURN_IF_ERROR(AddUnder(is_it, line, [&] {
+        RETURN_IF_ERROR(AddCall(caller, call, *callee, line));
+        ends.push_back(next_step());
+        layout_.AddStep({Step::Nothing{}, {}, line});
+        return absl::OkStatus();
+      }));
+    }
+    layout_.AddStep({Step::Fail{absl::FailedPreconditionError(
+                         "undefined behaviour: a call through a pointer to no function with these parameters")}, {}, line});
+    for (const int end : ends) {
+      kernel_.steps[end].action = Step::Jump{next_step()};
+      own_jumps_.insert(end);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Step::Action> DecodeCall(const ptx::Function& caller, const ptx::Call& call, const Step& step) {
+    if (call.callees.empty() && call.name == "vprintf") {
       if (call.arguments.size() != 2) return BadInput("vprintf takes two arguments");
       Step::Print print;
       ASSIGN_OR_RETURN(print.format, ArgumentOfPrint(call.arguments[0], step));
       ASSIGN_OR_RETURN(print.arguments, ArgumentOfPrint(call.arguments[1], step));
       return print;
     }
-    if (call.callee == nullptr && call.name == "__assertfail") return Trap();
-    if (call.callee == nullptr || call.callee->is_kernel)
+    if (call.callees.empty() && call.name == "__assertfail") return Trap();
+    if (call.callees.empty() && call.pointer == nullptr)
       return absl::UnimplementedError("the emulator lacks calls to " + call.name);
-    RETURN_IF_ERROR(AddCopies(call.arguments, *call.callee, true, step));
-    calls_.emplace_back(next_step(), call.callee);
-    kernel_.steps.push_back(
-        {Step::Call{.way_back = frames_[call.callee].way_back}, step.guard, step.line});
-    RETURN_IF_ERROR(AddCopies(call.results, *call.callee, false, step));
+    RETURN_IF_ERROR(AddUnder(step.guard, step.line, [&] {
+      return call.pointer != nullptr ? AddIndirectCall(caller, call, step.line)
+                                     : AddCall(caller, call, *call.callees[0], step.line);
+    }));
     return Step::Nothing{};
   }
 
   const ptx::Module& module_;
   DecodeOptions options_;
-  std::vector<const ptx::Function*> functions_;
+  const ptx::CallGraph& graph_;
+  const std::vector<const ptx::Function*>& functions_;
   Kernel kernel_;
   Layout layout_;
   absl::flat_hash_map<const ptx::Function*, Frame> frames_;
   std::vector<std::pair<int, const ptx::Function*>> calls_;
+  absl::flat_hash_set<int> own_jumps_;  // The steps that jump within one instruction.
 };
 
 }  // namespace
@@ -278,11 +332,8 @@ class Linker {
 absl::StatusOr<Kernel> DecodeKernel(const ptx::Module& module, std::string_view name,
                                     const DecodeOptions& options) {
   ASSIGN_OR_RETURN(const ptx::Function* kernel, module.FindKernel(name));
-  std::vector<const ptx::Function*> callers;
-  std::vector<const ptx::Function*> functions;
-  absl::flat_hash_set<const ptx::Function*> seen;
-  RETURN_IF_ERROR(Collect(module, *kernel, callers, functions, seen));
-  return Linker(module, std::move(functions), options).Link();
+  const ptx::CallGraph graph(module, *kernel);
+  return Linker(module, graph, options).Link();
 }
 
 }  // namespace warpsmith::oracles

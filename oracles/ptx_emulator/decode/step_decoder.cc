@@ -12,24 +12,27 @@ namespace warpsmith::oracles {
 
 using ptx::StateSpace;
 
-absl::StatusOr<Step::Action> StepDecoder::Decode(const DecodeOptions& options) {
+absl::StatusOr<Step::Action> StepDecoder::Decode() {
   Action action = DecodeKnown();
-  if (absl::IsUnimplemented(status_) && options.unknown != DecodeOptions::kFails) {
-    const bool zero = options.unknown == DecodeOptions::kGivesZero;
+  if (absl::IsUnimplemented(status_) && options_.unknown != DecodeOptions::kFails) {
+    const bool zero = options_.unknown == DecodeOptions::kGivesZero;
     if (auto fill = DecodeUnknown(zero ? layout_.Constant(0) : layout_.Unknown()))
       return *std::move(fill);
   }
   if (!status_.ok()) return status_;
-  if (auto* compute = std::get_if<Step::Compute>(&action)) {
-    const ir::Op& op = *compute->op;
-    const bool unnamed = op.name.find(".r") == std::string::npos &&
-                         (op.mnemonic == "add" || op.mnemonic == "sub" || op.mnemonic == "mul");
-    compute->may_fuse =
-        may_fuse_ || (CanFuse(op) && (options.fusing == DecodeOptions::kAllFusing ||
-                                      (options.fusing == DecodeOptions::kUnnamed && unnamed)));
-    compute->may_flush = may_flush_ || (options.may_flush && CanFlush(op));
-  }
+  if (const auto* compute = std::get_if<Step::Compute>(&action)) return WithLeeway(*compute);
   return action;
+}
+
+Step::Compute StepDecoder::WithLeeway(Step::Compute compute) const {
+  const ir::Op& op = *compute.op;
+  const bool unnamed = op.name.find(".r") == std::string::npos &&
+                       (op.mnemonic == "add" || op.mnemonic == "sub" || op.mnemonic == "mul");
+  compute.may_fuse =
+      may_fuse_ || (CanFuse(op) && (options_.fusing == DecodeOptions::kAllFusing ||
+                                    (options_.fusing == DecodeOptions::kUnnamed && unnamed)));
+  compute.may_flush = may_flush_ || (options_.may_flush && CanFlush(op));
+  return compute;
 }
 
 // Only an instruction that plainly does nothing but write registers.
@@ -57,6 +60,9 @@ Step::Action StepDecoder::DecodeKnown() {
     return op != nullptr && op->meaning != nullptr && !has_list;
   };
   const ir::Op* op = ir::OpTable::Get().Find(instruction_.opcode);
+  if (instruction_.opcode.ends_with(".f32x2")) return DecodePairs();
+  if (operands_.size() == 4 && IsOneOf(instruction_.mnemonic(), {"min", "max"}))
+    return DecodeExtremeOfThree();
   if (runs(op)) return DecodeOp(*op);
   words_ = Split(instruction_.opcode, '.');
   may_fuse_ = Take(ir::kMayFuse.substr(1));
@@ -72,8 +78,9 @@ Step::Action StepDecoder::DecodeKnown() {
     compare.second = packed ? Step::Compute::kUpperLane : Step::Compute::kOpposite;
     return compare;
   }
+  if (Take("membar")) return Step::Fence{};
   // These change only the timing.
-  if (Take("membar") || Take("prefetchu") || Take("applypriority") || Take("pmevent") ||
+  if (Take("prefetchu") || Take("applypriority") || Take("pmevent") ||
       Take("prefetch") || Take("nanosleep") || Take("setmaxnreg") || Take("griddepcontrol"))
     return Step::Nothing{};
   const std::string mnemonic = words_[0];
@@ -220,6 +227,8 @@ Step::Action StepDecoder::DecodeFamily(const std::string& mnemonic) {
   if (is({"shfl", "vote", "match", "redux", "elect", "activemask"})) return DecodeWarp(mnemonic);
   if (is({"ldmatrix", "stmatrix", "movmatrix"})) return DecodeMatrixMove(mnemonic);
   if (is({"mma"})) return DecodeMma();
+  if (is({"wmma"})) return DecodeWmma();
+  if (is({"alloca", "stacksave", "stackrestore"})) return DecodeStack(mnemonic);
   if (is({"wgmma"})) return DecodeWgmma();
   if (is({"fence"})) return DecodeFence();
   if (is({"mbarrier"})) return DecodeMbarrier();
@@ -249,7 +258,7 @@ Step::Action StepDecoder::DecodeVectorMove(ir::Type type) {
   if (!status_.ok() || results.size() != sources.size() || Bits(type) < 16) return Lacks();
   for (Slot& source : sources) source = layout_.Compute(Cat("mov.b", Bits(type)), {source});
   for (size_t i = results.size() - 1; i > 0; --i)
-    layout_.AddStep({Step::Repack{{sources[i]}, {results[i]}, type}, guard_, instruction_.line});
+    AddStep(Step::Repack{{sources[i]}, {results[i]}, type});
   return Step::Repack{{sources[0]}, {results[0]}, type};
 }
 
@@ -282,7 +291,8 @@ Step::Action StepDecoder::DecodeAddressQuery(const std::string& mnemonic) {
 Step::Action StepDecoder::DecodeAccess(bool load) {
   const ir::Type type = TakeType();
   const StateSpace space = TakeSpace();
-  const bool is_strong = Take("volatile") || Take("relaxed") || Take("acquire") || Take("release");
+  const bool releases = Take("release");
+  const bool is_strong = Take("volatile") || Take("relaxed") || Take("acquire") || releases;
   IgnoreOrdering();
   IgnoreCacheHints();
   Ignore({"unified", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "v2", "v4", "v8"});
@@ -290,28 +300,58 @@ Step::Action StepDecoder::DecodeAccess(bool load) {
   const Address address = AddressOf(operands_[load ? 1 : 0], space);
   if (load)
     return Step::Load{address, Results(operands_[0]), type, is_strong, instruction_.unused_bytes};
-  return Step::Store{address, Sources(operands_.subspan(1, 1), type), type, is_strong};
+  return Step::Store{address, Sources(operands_.subspan(1, 1), type), type, is_strong, releases};
 }
 
 Step::Action StepDecoder::DecodeAtomic(bool has_result) {
   const ir::Type type = TakeType();
   const StateSpace space = TakeSpace();
+  Step::Atomic atomic{Combiner::Of(TakeReduction(), type)};
+  atomic.releases = Take("release") || Take("acq_rel");
   IgnoreOrdering();
   IgnoreCacheHints();
   Take("noftz");
-  Step::Atomic atomic{Combiner::Of(TakeReduction(), type)};
+  const size_t count = TakeChoice<size_t>(1, {{"v2", 2}, {"v4", 4}, {"v8", 8}});
   const bool compares = Take("cas");
   const bool swaps = compares || Take("exch");
   const size_t first = has_result ? 1 : 0;
   if (operands_.size() != first + (compares ? 3 : 2)) return Lacks();
   if (!swaps && !atomic.combiner.is_possible()) return Lacks();
-  if (has_result) atomic.result = Results(operands_[0])[0];
+  const Slots results = has_result ? Results(operands_[0]) : Slots(count);
   atomic.address = AddressOf(operands_[first], space);
-  const Slots sources = Sources(operands_.subspan(first + 1), type);
-  if (sources.empty()) return Lacks();
-  atomic.operand = sources.back();
-  if (sources.size() > 1) atomic.compared = sources[0];
-  return atomic;
+  Slots sources = Sources(operands_.subspan(first + 1), type);
+  if (!status_.ok() || sources.size() != (compares ? 2 : count) || results.size() != count) return Lacks();
+  if (compares) atomic.compared = sources[0];
+  if (count > 1) {
+    // Each element is an atomic of its own, and a result may be a source of the next.
+    atomic.address.base = layout_.Compute("mov.b64", {atomic.address.base});
+    for (Slot& source : sources) source = layout_.Compute(Cat("mov.b", Bits(type)), {source});
+    // The whole vector must be aligned.
+    const Slot rest = layout_.Compute("and.b64", {layout_.Compute("add.u64", {atomic.address.base, layout_.Constant(atomic.address.offset)}), layout_.Constant((count * SizeOf(type)) - 1)});
+    Slot is_misaligned = layout_.Compute("setp.ne.u64", {rest, layout_.Constant(0)});
+    if (guard_.exists()) is_misaligned = layout_.Compute("and.pred", {is_misaligned, guard_});
+    layout_.AddStep({Step::Fail{absl::FailedPreconditionError("undefined behaviour: a vector atomic is misaligned")}, is_misaligned, instruction_.line});
+  }
+  for (size_t i = 0;; ++i, atomic.address.offset += SizeOf(type)) {
+    atomic.operand = compares ? sources[1] : sources[i];
+    atomic.result = results[i];
+    if (i + 1 == count) return atomic;
+    AddStep(atomic);
+  }
+}
+
+Step::Action StepDecoder::DecodeStack(const std::string& mnemonic) {
+  constexpr uint64_t kLeastAlignment = 8;
+  const ir::Type type = TakeType();
+  Take("local");
+  if (operands_.empty()) return Lacks();
+  const Slot top = layout_.StackPointer();
+  if (mnemonic == "stackrestore") return Step::Repack{Sources(operands_.first(1), type), {top}, type};
+  if (mnemonic == "stacksave") return Step::Repack{{top}, Results(operands_[0]), type};
+  if (operands_.size() < 2) return Lacks();
+  const uint64_t alignment = operands_.size() > 2 ? operands_[2].bits : 0;
+  return Step::Alloca{Checked(layout_.Source(operands_[1], type)), Results(operands_[0])[0], top,
+                      static_cast<int>(std::clamp<uint64_t>(alignment, kLeastAlignment, kStackBytes))};
 }
 
 }  // namespace warpsmith::oracles

@@ -14,14 +14,14 @@ namespace warpsmith::oracles {
 
 class StepDecoder {
  public:
-  StepDecoder(const ptx::Instruction& instruction, Slot guard, Layout& layout)
-      : instruction_(instruction),
+  StepDecoder(const ptx::Instruction& instruction, Slot guard, Layout& layout, const DecodeOptions& options)
+      : instruction_(instruction), options_(options),
         operands_(instruction.operands),
         guard_(guard),
         layout_(layout) {}
 
   // All but branches, calls and the ends of threads.
-  absl::StatusOr<Step::Action> Decode(const DecodeOptions& options);
+  absl::StatusOr<Step::Action> Decode();
 
  private:
   using Action = Step::Action;
@@ -72,6 +72,14 @@ class StepDecoder {
   Action DecodeAddressQuery(const std::string& mnemonic);
   Action DecodeAccess(bool load);
   Action DecodeAtomic(bool has_result);
+  Action DecodeStack(const std::string& mnemonic);
+  Step::Compute WithLeeway(Step::Compute compute) const;
+  // Adds a step before that of the instruction, under its guard.
+  void AddStep(Action action) { layout_.AddStep({std::move(action), guard_, instruction_.line}); }
+
+  // decode_floats.cc
+  Action DecodePairs();
+  Action DecodeExtremeOfThree();
 
   // decode_cooperation.cc
   Action DecodeBarrier();
@@ -79,6 +87,7 @@ class StepDecoder {
   Action DecodeMatrixMove(const std::string& mnemonic);
   Action DecodeMma();
   Action DecodeWgmma();
+  Action DecodeWmma();
 
   // decode_async.cc
   Action DecodeFence();
@@ -91,6 +100,7 @@ class StepDecoder {
   Action DecodeTensorMap();
 
   const ptx::Instruction& instruction_;
+  const DecodeOptions& options_;
   std::span<const ptx::Operand> operands_;
   Slot guard_;
   Layout& layout_;

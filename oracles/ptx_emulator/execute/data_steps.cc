@@ -34,7 +34,7 @@ void RunCompute(PtxMachine& machine, const Step& step, const Step::Compute& comp
     machine.report.computed_with_unwritten |= unwritten;
     const auto apply = [&] {
       ir::Value result =
-          machine.kernel.has_leeway ? ApplyWithLeeway(compute, in) : op.meaning(op, in.data());
+          machine.kernel.has_leeway ? ApplyWithLeeway(thread, compute, in) : op.meaning(op, in.data());
       result.unwritten = unwritten && result.open != 0;
       return result;
     };
@@ -49,15 +49,16 @@ void RunCompute(PtxMachine& machine, const Step& step, const Step::Compute& comp
   }
 }
 
-// Which lanes run together is the hardware's choice, so the mask is open.
+// Which lanes run together is the hardware's choice, so the mask is open but in a sample.
 void ReadActiveMasks(PtxMachine& machine, const Step& step, const Step::ActiveMask& mask,
                      Threads threads) {
   const auto lane = [&](int thread) { return thread % machine.block_threads % ir::kWarpSize; };
   absl::flat_hash_map<int, uint64_t> masks;
   for (const int thread : threads) masks[thread - lane(thread)] |= uint64_t{1} << lane(thread);
+  const uint64_t open = machine.sample() ? 0 : LowMask(32);
   for (const int thread : threads)
     PtxThread(machine, step, thread)
-        .Write(mask.result, {masks[thread - lane(thread)], LowMask(32)}, ir::Type::kB32);
+        .Write(mask.result, {masks[thread - lane(thread)], open}, ir::Type::kB32);
 }
 
 void RunStep(const PtxThread& thread, const Step::Fail& fail) {
@@ -107,6 +108,7 @@ void RunStep(const PtxThread& thread, const Step::Load& load) {
   const int size = SizeOf(load.type);
   const int64_t bytes = size * std::ssize(load.results);
   const Machine::Place place = thread.LocateAddress(load.address, bytes, bytes, false);
+  if (load.is_strong) thread.Acquire(place);
   const bool sound = thread.Touch(place, bytes, Access::kRead, std::nullopt, load.is_strong);
   for (size_t i = 0; i < load.results.size() && thread.machine.status.ok(); ++i) {
     ir::Value value = sound ? LoadValue(place.memory, place.at + (i * size), size)
@@ -140,6 +142,7 @@ void RunStep(const PtxThread& thread, const Step::Store& store) {
   }
   thread.Touch(place, bytes, same ? Access::kSameStore : Access::kWrite, std::nullopt,
                store.is_strong);
+  if (store.is_strong) thread.Release(place, store.releases);
   thread.CheckOutput(place, bytes);
 }
 
@@ -151,7 +154,13 @@ void RunStep(const PtxThread& thread, const Step::Atomic& atomic) {
   const ir::Value operand = thread.Read(atomic.operand, Bits(type));
   std::optional<ir::Value> compared;
   if (atomic.compared.exists()) compared = thread.Read(atomic.compared, Bits(type));
+  thread.Acquire(place);
   thread.Write(atomic.result, ApplyAtomic(thread, place, atomic.combiner, operand, compared), type);
+  thread.Release(place, atomic.releases);
+}
+
+void RunStep(const PtxThread& thread, const Step::Fence& /*fence*/) {
+  thread.machine.fenced_threads.insert(thread.id);
 }
 
 void RunStep(const PtxThread& thread, const Step::CopyLocal& copy) {

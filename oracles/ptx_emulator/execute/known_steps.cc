@@ -161,7 +161,8 @@ Threads RunKnown(PtxMachine& machine, const Step& step, const Step::Repack& repa
 }
 
 bool IsFreeOfRaces(const PtxMachine& machine, const Address& address) {
-  return machine.kernel.has_records && address.space != ptx::StateSpace::kShared;
+  // With leeway, even a known value in memory says whether it may be fused.
+  return machine.kernel.has_records && !machine.kernel.has_leeway && address.space != ptx::StateSpace::kShared;
 }
 
 Threads RunKnown(PtxMachine& machine, const Step& step, const Step::Compute& compute,
@@ -171,7 +172,7 @@ Threads RunKnown(PtxMachine& machine, const Step& step, const Step::Compute& com
   const std::span<const Slot> result(&compute.result, 1);
   const bool extends = IsSigned(op.result) && compute.result.bits > Bits(op.result);
   if (!AreSimple(sources) || !AreSimple(result) || compute.second != Step::Compute::kNone ||
-      extends || sources.empty())
+      extends || sources.empty() || compute.has_leeway())
     return threads;
   threads = Sift(machine, step, sources, threads);
   ir::Columns columns{.threads = threads,

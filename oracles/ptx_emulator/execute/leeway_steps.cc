@@ -2,7 +2,10 @@
 // those that a compiler may flush or fuse.
 
 #include <algorithm>
+#include <cmath>
 
+#include "ir/ops/leeway.h"
+#include "oracles/machine/skew.h"
 #include "oracles/ptx_emulator/execute/steps.h"
 #include "support/text.h"
 
@@ -143,9 +146,40 @@ bool CanTakeUnrounded(const ir::Op& op, std::span<const ir::Value> in) {
       in, [&](const ir::Value& value) { return MayBePowerOfTwo(value, op.type); });
 }
 
+double SkewAt(const PtxThread& thread, const ir::Value& value, ir::Type type) {
+  thread.machine.report.chose_values = true;
+  return Skew(thread.machine.report.sample, thread.step.instruction,
+              ToDouble(Format(type), Lane(value, type, 0).bits));
+}
+
+// Whether rounding may have taken more from it than its last place, by an overflow or an underflow.
+bool IsExtreme(const ir::Value& lane, ir::Type type) {
+  constexpr uint64_t kMargin = 4;
+  const ir::FloatFormat& format = Format(type);
+  const uint64_t size = lane.bits & format.nan();
+  return size < format.min_normal() + kMargin || size > format.max_finite() - kMargin;
+}
+
+// Moves each product that may be fused by some units of its last place, which is more than fusing
+// does. Gives false if one has open bits, as an extreme one is given. An extreme value without
+// them only came the way of a product, as the other side of a select does.
+bool SkewProducts(const PtxThread& thread, const ir::Op& op, Values& in) {
+  for (int i = 0; i < op.arity(); ++i) {
+    if (!in[i].unrounded) continue;
+    if (in[i].open != 0) return false;
+    // A unit of a half is large, and it has few.
+    const int64_t units = std::lround(SkewAt(thread, in[i], op.type) / (LaneBits(op.type) == 16 ? 2 : 1));
+    for (int lane = 0; lane < Lanes(op.type); ++lane) {
+      if (!IsExtreme(Lane(in[i], op.type, lane), op.type))
+        in[i].bits += static_cast<uint64_t>(units) << (lane * LaneBits(op.type));
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
-ir::Value ApplyWithLeeway(const Step::Compute& step, Values in) {
+ir::Value ApplyWithLeeway(const PtxThread& thread, const Step::Compute& step, Values in) {
   const ir::Op& op = *step.op;
   const std::span<ir::Value> operands = std::span(in).first(op.arity());
   bool lost = false;
@@ -156,18 +190,25 @@ ir::Value ApplyWithLeeway(const Step::Compute& step, Values in) {
     lost = lost || (Element(type) == ir::Type::kUe8m0 &&
                     AnyLane(in[i], type, [](const ir::Value& lane) { return lane.bits == 0; }));
   }
-  ir::Value result = OverRanges(op, in);
+  const bool is_sampled = thread.machine.launch.samples > 0;
+  if (step.may_fuse && std::ranges::any_of(operands, &ir::Value::unrounded) &&
+      CanTakeUnrounded(op, operands) && !(is_sampled && SkewProducts(thread, op, in)))
+    lost = true;
+  const bool is_skewed = is_sampled && op.group == ir::Group::kApproximate;
+  ir::Value result =
+      is_skewed ? SkewedResult(op, operands, SkewAt(thread, in[0], op.type)) : OverRanges(op, in);
   if (step.may_flush) result = MaybeFlushed(result, op.result, false);
-  const bool takes_unrounded = std::ranges::any_of(operands, &ir::Value::unrounded);
-  if (lost || (step.may_fuse && takes_unrounded && CanTakeUnrounded(op, operands)))
-    result = {result.bits, LowMask(Bits(op.result))};
+  if (lost) result = {result.bits, LowMask(Bits(op.result))};
   // Whatever gives the product back, a compiler may see through.
   const auto gives_back = [&](const ir::Value& operand) {
     return operand.unrounded && (!IsArithmetic(op) || Lanes(op.type) > 1 ||
                                  ((operand.bits ^ result.bits) & Format(op.type).nan()) == 0);
   };
-  result.unrounded = op.result != ir::Type::kPred && (std::ranges::any_of(operands, gives_back) ||
-                                                      (step.may_fuse && GivesUnrounded(op, in)));
+  const bool is_product = step.may_fuse && GivesUnrounded(op, in);
+  result.unrounded = op.result != ir::Type::kPred && (is_product || std::ranges::any_of(operands, gives_back));
+  for (int lane = 0; is_sampled && is_product && lane < Lanes(op.type); ++lane) {
+    if (IsExtreme(Lane(result, op.type, lane), op.type)) result.open |= uint64_t{1} << (lane * LaneBits(op.type));
+  }
   return result;
 }
 

@@ -1,4 +1,4 @@
-// ldmatrix, stmatrix, movmatrix, mma and one warp's quarter of a wgmma.
+// ldmatrix, stmatrix, movmatrix, mma, wmma and one warp's quarter of a wgmma.
 
 #include "oracles/machine/matrix.h"
 #include "oracles/ptx_emulator/execute/steps.h"
@@ -43,8 +43,9 @@ Fragment ReadFragment(const PtxThread& first, std::span<const Slot> slots) {
 // With no `addends`, c is zero.
 void Multiply(const PtxThread& first, const Step::MatrixProduct& product, const Factor& a,
               const Factor& b, std::span<const Slot> addends, double sign) {
+  if (IsFloat(product.form.a)) first.machine.report.chose_values = true;
   const Fragment results =
-      MultiplyMatrices(product.form, a, b, ReadFragment(first, addends), product.saturates, sign);
+      MultiplyMatrices(product.form, a, b, ReadFragment(first, addends), product.saturates, first.machine.sample(), sign);
   for (size_t i = 0; i < results.size(); ++i) {
     for (int lane = 0; lane < ir::kWarpSize; ++lane)
       first.After(lane).Write(product.d[i], results[i][lane], ir::Type::kB64);
@@ -63,7 +64,14 @@ void RunForWarp(const PtxThread& first, const Step::MatrixAccess& access) {
       const PtxThread thread = first.After((8 * number) + row);
       const Machine::Place place = thread.LocateAddress(access.row, 16, 16, !load);
       if (!thread.machine.status.ok()) return;
-      const bool sound = thread.Touch(place, 16, load ? Access::kRead : Access::kWrite);
+      bool is_there = !load;
+      for (size_t i = 0; i < 8 && is_there; ++i) {
+        const ir::Value old = LoadValue(place.memory, place.at + (2 * i), 2);
+        is_there = place.memory[place.at + (2 * i)].stored && old.bits == square[row][i].bits &&
+                   old.open == square[row][i].open;
+      }
+      const Access::Kind write = is_there ? Access::kSameStore : Access::kWrite;
+      const bool sound = thread.Touch(place, 16, load ? Access::kRead : write);
       for (size_t i = 0; i < 8; ++i) {
         if (!load) StoreValue(square[row][i], place.memory, place.at + (2 * i), 2);
         square[row][i] =
@@ -77,6 +85,46 @@ void RunForWarp(const PtxThread& first, const Step::MatrixAccess& access) {
 
 void RunForWarp(const PtxThread& first, const Step::MatrixMove& move) {
   ToRegisters(first, move.result, FromRegisters(first, move.source, false), move.transposed);
+}
+
+// The ISA does not say which lane holds which element. Here it is as for mma, and registers that
+// are left over repeat the first ones.
+void RunForWarp(const PtxThread& first, const Step::FragmentAccess& access) {
+  const ir::MatrixForm& form = access.form;
+  const ir::Type type = std::array{form.a, form.b, form.accumulator}[access.matrix];
+  const int needed = std::array{form.a_registers(), form.b_registers(), form.c_registers()}[access.matrix];
+  const int packed = ir::MatrixForm::PerRegister(type);
+  const int size = SizeOf(type);
+  const uint64_t start = first.Steering(access.address.base, "an address") + access.address.offset;
+  const uint64_t stride = first.SteeringWord(access.stride, "a stride");
+  if (start % 32 != 0 || stride * size % 16 != 0)
+    first.Undefined("a wmma's matrix starts at a multiple of 32 bytes, and its stride is one of 16");
+  for (int lane = 0; lane < ir::kWarpSize; ++lane) {
+    const PtxThread thread = first.After(lane);
+    if (thread.At(access.address.base).bits + access.address.offset != start)
+      thread.Undefined("the lanes of a wmma give different addresses");
+    for (int i = 0; i < std::ssize(access.registers); ++i) {
+      ir::Value word = access.is_load ? ir::Value{} : thread.At(access.registers[i]);
+      for (int part = 0; part < packed; ++part) {
+        const int number = (i % needed * packed) + part;
+        const auto [row, column] = std::array{form.InA(lane, number), form.InB(lane, number),
+                                              form.InC(lane, number)}[access.matrix];
+        // The rows of b run along n.
+        const bool by_rows = access.is_row_major != (access.matrix == Step::FragmentAccess::kB);
+        const uint64_t element = by_rows ? (row * stride) + column : (column * stride) + row;
+        const Machine::Place place =
+            thread.LocateIn(access.address.space, start + (element * size), size, size, !access.is_load);
+        if (!thread.machine.status.ok()) return;
+        const bool sound = thread.Touch(place, size, access.is_load ? Access::kRead : Access::kWrite);
+        if (access.is_load) {
+          Place(sound ? LoadValue(place.memory, place.at, size) : Slice(kUnwritten, 0, 8 * size), 8 * size * part, word);
+        } else {
+          StoreValue(Slice(word, 8 * size * part, 8 * size), place.memory, place.at, size);
+        }
+      }
+      if (access.is_load) thread.Write(access.registers[i], word, ir::Type::kB64);
+    }
+  }
 }
 
 void RunForWarp(const PtxThread& first, const Step::Mma& mma) {

@@ -39,6 +39,7 @@ ir::Value SpecialValue(Special what, int axis, const Machine& machine, int threa
     case Special::kLanesUpTo: return {LowMask(lane + 1)};
     case Special::kLanesAbove: return {LowMask(32) ^ LowMask(lane + 1)};
     case Special::kLanesFrom: return {LowMask(32) ^ LowMask(lane)};
+    case Special::kStack: return {kFirstOffset + machine.local_bytes - kStackBytes};
     default: return {0, ~uint64_t{0}};
   }
 }
@@ -67,8 +68,9 @@ bool IsAddress(uint64_t value, const Kernel& kernel, const std::vector<Region>& 
   const uint64_t offset = (value & LowMask(32)) - kFirstOffset;
   if (value >> 32 == kSharedWindow >> 32) return std::cmp_less_equal(offset, kMostSharedBytes);
   if (value >> 32 == kLocalWindow >> 32) return std::cmp_less_equal(offset, kernel.local_bytes);
+  if (value >> 32 == kFirstFunction >> 32) return offset + kFirstOffset < (1 << 24);
   if (value < kFirstRegion) return false;
-  const uint64_t number = (value - kFirstRegion) >> kRegionShift;
+  const uint64_t number = RegionAt(value);
   return number >= kernel.parameter_count && number < regions.size() &&
          value - RegionAddress(number) <= regions[number].cells.size();
 }
@@ -98,6 +100,9 @@ uint64_t PtxThread::Steering(const Slot& slot, const char* use) const {
 
 Machine::Place PtxThread::LocateIn(StateSpace space, uint64_t address, int64_t size,
                                    int64_t alignment, bool write) const {
+  if (const uint64_t parameter = (address - kFirstShortParameter) / kShortParameterBytes;
+      parameter < kernel.parameter_count && IsOneOf(space, {StateSpace::kParam, StateSpace::kGeneric}))
+    address = RegionAddress(parameter) + (address % kShortParameterBytes);
   if (space == StateSpace::kShared) address = kSharedWindow + (address & LowMask(32));
   if (space == StateSpace::kLocal || (space == StateSpace::kParam && address < kFirstRegion))
     address += kLocalWindow;

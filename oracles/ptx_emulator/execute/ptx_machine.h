@@ -17,6 +17,11 @@ struct PtxMachine : Machine {
 
   const Kernel& kernel;
   Registers registers;
+  struct Frame {
+    std::vector<ir::Value> registers;
+    Cells parameters;
+  };
+  absl::flat_hash_map<int, std::vector<Frame>> saved_frames;  // By thread.
   // Room for RunKnownStep to sort the threads of a step.
   std::vector<int> quick_threads;
   std::vector<int> slow_threads;
@@ -34,6 +39,7 @@ struct PtxThread : MachineThread {
   PtxThread(PtxMachine& owner, const Step& current, int number)
       : MachineThread{owner, number, current.line},
         registers(owner.registers),
+        saved_frames(owner.saved_frames),
         kernel(owner.kernel),
         step(current) {}
 
@@ -73,6 +79,7 @@ struct PtxThread : MachineThread {
   }
 
   Registers& registers;
+  absl::flat_hash_map<int, std::vector<PtxMachine::Frame>>& saved_frames;
   const Kernel& kernel;
   const Step& step;
 };

@@ -24,6 +24,7 @@ class Rendezvous {
   explicit Rendezvous(PtxMachine& machine);
 
   void Park(int thread, int at) { places_[thread] = at; }
+  void Unpark(int thread) { places_[thread] = kEnded; }
   // Call when every thread is parked or has ended. Gives those that can go on.
   std::vector<Waiter> Release();
   // Ends each wait on an mbarrier with "not yet".

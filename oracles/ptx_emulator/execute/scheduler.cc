@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "oracles/ptx_emulator/execute/rendezvous.h"
+#include "oracles/ptx_emulator/execute/turns.h"
 
 namespace warpsmith::oracles {
 namespace {
@@ -15,7 +16,7 @@ using Members = std::vector<int>;
 class Scheduler {
  public:
   explicit Scheduler(PtxMachine& machine)
-      : machine_(machine), steps_(machine.kernel.steps), rendezvous_(machine) {
+      : machine_(machine), steps_(machine.kernel.steps), rendezvous_(machine), turns_(machine) {
     ready_[0].resize(machine.threads);
     std::iota(ready_[0].begin(), ready_[0].end(), 0);
   }
@@ -24,6 +25,7 @@ class Scheduler {
     while (machine_.status.ok() && (!ready_.empty() || Wake())) {
       auto group = ready_.extract(ready_.begin());
       const Step& step = steps_[group.key()];
+      machine_.report.instruction = step.instruction;
       machine_.report.steps -= std::ssize(group.mapped()) + kStepOverhead;
       if (machine_.report.steps < 0)
         PtxThread(machine_, step, 0)
@@ -71,10 +73,35 @@ class Scheduler {
         return skips;
       });
     }
-    if (!threads.empty()) {
-      std::visit([&](const auto& action) { Advance(at, action, threads); }, step.action);
+    Visit* visit = machine_.report.visits != nullptr ? &(*machine_.report.visits)[step.instruction] : nullptr;
+    if (visit != nullptr) {
+      visit->ran = visit->ran || !threads.empty();
+      visit->was_skipped = visit->was_skipped || !skipping_.empty();
     }
+    if (machine_.sample() && Turns::DependsOnOrder(step)) {
+      for (const int thread : turns_.HoldBack(at, threads)) rendezvous_.Park(thread, at);
+    }
+    Take(at, threads);
+    if (visit != nullptr && !threads.empty()) NoteComparison(step, threads, *visit);
     Join(threads, skipping_);
+  }
+
+  void Take(int at, Members& threads) {
+    if (!threads.empty())
+      std::visit([&](const auto& action) { Advance(at, action, threads); }, steps_[at].action);
+  }
+
+  void NoteComparison(const Step& step, const Members& threads, Visit& visit) const {
+    const auto* compute = step.As<Step::Compute>();
+    if (compute == nullptr || compute->op->group != ir::Group::kCompare || compute->op->arity() < 2 ||
+        !compute->result.exists() || (visit.gave[0] && visit.gave[1]))
+      return;
+    const Registers& registers = machine_.registers;
+    for (const int thread : threads)
+      visit.gave[registers.Get(compute->result.index, thread).bits != 0 ? 1 : 0] = true;
+    for (size_t i = 0; i < 2; ++i)
+      visit.compared[i] = SignExtend(registers.Get(compute->operands[i].index, threads.back()).bits,
+                                     Bits(compute->op->operands[i]));
   }
 
   template <typename Action>
@@ -123,7 +150,16 @@ class Scheduler {
   // Called when no thread can run. Says whether some can now.
   bool Wake() {
     std::vector<Rendezvous::Waiter> released = rendezvous_.Release();
-    if (released.empty() && machine_.status.ok()) {
+    if (released.empty() && !turns_.empty()) {
+      for (auto& [at, threads] : turns_.Next()) {
+        for (const int thread : threads) rendezvous_.Unpark(thread);
+        machine_.report.instruction = steps_[at].instruction;
+        Take(at, threads);
+        Join(ready_[at + 1], threads);
+      }
+      // Looking for those who can go on takes time too.
+      machine_.report.steps -= machine_.threads / ir::kWarpSize;
+    } else if (released.empty() && machine_.status.ok()) {
       const absl::Status deadlock = rendezvous_.Deadlock();
       if (deadlock.ok()) return false;
       if (std::exchange(stalled_at_, machine_.progress) != machine_.progress) time_outs_ = 0;
@@ -141,6 +177,7 @@ class Scheduler {
   std::map<int, Members> ready_;  // By the step that they are at.
   Members skipping_;
   Rendezvous rendezvous_;
+  Turns turns_;
   int64_t stalled_at_ = -1;  // The machine's progress when no thread could last go on.
   int time_outs_ = 0;
   absl::Status deadlock_;

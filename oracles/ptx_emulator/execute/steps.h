@@ -20,7 +20,8 @@ void WatchForUndefinedCpp(PtxMachine& machine, const Step& step, const Step::Com
                           Threads threads);
 
 // leeway_steps.cc: the op, with only those bits open that its leeway or the ranges of `in` change.
-ir::Value ApplyWithLeeway(const Step::Compute& step, std::array<ir::Value, ir::kMaxOperands> in);
+// In a sample, it takes one result of those that fusing or an approximation allows.
+ir::Value ApplyWithLeeway(const PtxThread& thread, const Step::Compute& step, std::array<ir::Value, ir::kMaxOperands> in);
 
 // data_steps.cc
 void RunCompute(PtxMachine& machine, const Step& step, const Step::Compute& compute,
@@ -34,11 +35,17 @@ void RunStep(const PtxThread& thread, const Step::Repack& repack);
 void RunStep(const PtxThread& thread, const Step::Load& load);
 void RunStep(const PtxThread& thread, const Step::Store& store);
 void RunStep(const PtxThread& thread, const Step::Atomic& atomic);
+void RunStep(const PtxThread& thread, const Step::Fence& fence);
 void RunStep(const PtxThread& thread, const Step::CopyLocal& copy);
 void RunStep(const PtxThread& thread, const Step::Print& print);
 void RunStep(const PtxThread& thread, const Step::MapToBlock& query);
 void RunStep(const PtxThread& thread, const Step::BlockOfAddress& query);
 void RunStep(const PtxThread& thread, const Step::IsInSpace& query);
+
+// stack_steps.cc
+void RunStep(const PtxThread& thread, const Step::Alloca& alloca);
+void RunStep(const PtxThread& thread, const Step::SaveFrame& save);
+void RunStep(const PtxThread& thread, const Step::RestoreFrame& restore);
 
 // async_steps.cc
 void RunStep(const PtxThread& thread, const Step::MbarrierUpdate& update);
@@ -57,6 +64,7 @@ Mbarrier* MbarrierAt(const PtxThread& thread, const Address& address, int block 
 void RunForWarp(const PtxThread& first, const Step::MapPublish& publish);
 void RunForWarp(const PtxThread& first, const Step::MatrixAccess& access);
 void RunForWarp(const PtxThread& first, const Step::MatrixMove& move);
+void RunForWarp(const PtxThread& first, const Step::FragmentAccess& access);
 void RunForWarp(const PtxThread& first, const Step::Mma& mma);
 void RunForWarp(const PtxThread& first, const Step::Wgmma& wgmma);
 

@@ -148,6 +148,7 @@ bool AreOneInstruction(const Step& a, const Step& b) {
 }
 
 void RunCollective(const Meeting& meeting) {
+  meeting.machine.report.instruction = meeting.first().step.instruction;
   std::visit([&](const auto& action) { RunTogether(meeting, action); },
              std::get<Step::Collective>(meeting.first().step.action).action);
 }

@@ -134,7 +134,10 @@ std::optional<Operand> ParseOperand(std::string_view text, uint32_t float_bits) 
        {".H0_H0", Operand::kBothLow},
        {".H1_H1", Operand::kBothHigh},
        {".H0_NH1", Operand::kSwappedAndNegated},
-       {".SIGN", Operand::kSign}});
+       {".SIGN", Operand::kSign},
+       {".F32x2.HI_LO", Operand::kPair},
+       {".F32x2.LO_HI", Operand::kSwappedPair},
+       {".F32", Operand::kBothOfOne}});
   for (const auto& [name, part] : kParts) {
     operand.part = part;
     if (name == suffix) return operand;

@@ -64,9 +64,32 @@ void Atomic(Step& step) {
   step.WritePredicate(0, in.Has("CAST") ? succeeded : ~refused);
   // Another thread might have come first.
   const Machine& machine = step.cluster.machine;
-  if (!in.Has("CAST") && (machine.threads > 1 || ir::Volume(machine.launch.grid) > 1))
-    step.open = kAllLanes;
+  if (!in.Has("CAST") && !machine.is_alone() && !machine.sample()) step.open = kAllLanes;
   step.WriteBits(1, old, bits);
+}
+
+// An atomic for each register of a vector.
+template <Space Where, ir::Type Type, int Count>
+void VectorAtomic(Step& step) {
+  const Combiner combiner = Combiner::Of(ReductionOf(step.in), Type, step.in.Has("FTZ"));
+  if (!combiner.is_possible()) return step.Lacks(MnemonicOf(step.in.text));
+  const Pairs addresses = AddressesOf(step, 2, Where);
+  std::array<Words, Count> values;
+  for (int i = 0; i < Count; ++i) values[i] = step.Read(3, i);
+  std::array<Words, Count> old{};
+  for (const int lane : LanesOf{step.active}) {
+    const Machine::Place place = Locate(step, lane, addresses[lane], Where, 4 * Count, true);
+    for (size_t i = 0; i < Count && !step.failed(); ++i) {
+      const ir::Value before = Load(step, place, 4 * i, 4);
+      old[i][lane] = before.bits;
+      if (before.open != 0) step.open |= OnlyLane(lane);
+      CombineAt(place.After(4 * i), combiner,
+                {values[i][lane], HasLane(step.open, lane) ? LowMask(32) : 0});
+    }
+  }
+  step.WritePredicate(0, kAllLanes);
+  if (!step.cluster.machine.is_alone() && !step.cluster.machine.sample()) step.open = kAllLanes;
+  for (int i = 0; i < Count; ++i) step.Write(1, old[i], i);
 }
 
 // Adds 1 for each lane.
@@ -85,9 +108,20 @@ void CountLanes(Step& step) {
 // clang-format off
 std::vector<Opcode> AtomicOpcodes() {
   const std::string atomic = Cat(kAccessHints, "ADD MIN MAX AND OR XOR INC DEC EXCH CAS CAST SPIN 32 64 S32 S64 F32 F64 F16x2 BF16x2 FTZ RN");
+  // The first row that fits is taken, and each of these has a type that no other has.
+  const auto vector = [](const char* type, Instruction::Meaning meaning) {
+    return Opcode{"ATOM.E ATOMG.E REDG.E", "p?r?mr", Cat(kAccessHints, "ADD MIN MAX FTZ RN ", type), meaning};
+  };
+  using enum ir::Type;
   return {
       {"ATOM.E", "p?r?mrr?", atomic, Atomic<Space::kGeneric>},
       {"ATOMG.E RED.E REDG.E", "p?r?mrr?", atomic, Atomic<Space::kGlobal>},
+      vector("F32x2", VectorAtomic<Space::kGlobal, kF32, 2>),
+      vector("F32x4", VectorAtomic<Space::kGlobal, kF32, 4>),
+      vector("F16x4", VectorAtomic<Space::kGlobal, kF16x2, 2>),
+      vector("F16x8", VectorAtomic<Space::kGlobal, kF16x2, 4>),
+      vector("BF16x4", VectorAtomic<Space::kGlobal, kBf16x2, 2>),
+      vector("BF16x8", VectorAtomic<Space::kGlobal, kBf16x2, 4>),
       {"ATOMS", "p?r?mrr?", atomic, Atomic<Space::kShared>},
       {"ATOMS.POPC.INC", "rm", "32", CountLanes},
   };

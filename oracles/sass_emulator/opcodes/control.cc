@@ -243,7 +243,7 @@ std::vector<Opcode> ControlOpcodes() {
       {"UCGABAR_ARV", "", "", ArriveAtCluster},
       {"UCGABAR_WAIT", "", "", AwaitCluster},
       // All work is done as it is issued, so there is nothing to wait for, to fence or to prefetch.
-      {"NOP ERRBAR CGAERRBAR LDGDEPBAR UTMACMDFLUSH WARPGROUP.ARRIVE", "", "", nothing},
+      {"NOP ERRBAR CGAERRBAR LDGDEPBAR UTMACMDFLUSH WARPGROUP.ARRIVE PREEXIT ACQBULK", "", "", nothing},
       {"DEPBAR WARPGROUP.DEPBAR", "*", "LE", nothing},
       {"MEMBAR", "", "ALL SC CTA SM GPU SYS VC", nothing},
       {"FENCE.VIEW.ASYNC", "", "S G", nothing},

@@ -79,6 +79,39 @@ void Arithmetic(Step& step) {
   step.WriteBits(0, results, Bits(type));
 }
 
+// One of the two f32 of an operand. A plain register or an immediate is both.
+Words ElementOfPair(Step& step, int number, int element) {
+  const Operand& operand = step.operand(number);
+  int offset = operand.part == Operand::kPair ? element : 0;
+  if (operand.part == Operand::kSwappedPair) offset = 1 - element;
+  const Words read = step.Read(number, offset);
+  const uint32_t sign = Format(Type::kF32).sign_bit();
+  return InEachLane([&](int lane) {
+    const uint32_t bits = (read[lane] & ~(operand.absolute ? sign : 0)) ^ (operand.negated ? sign : 0);
+    return Flushed(step.in, Type::kF32, bits);
+  });
+}
+
+template <Operation Kind>
+void PairArithmetic(Step& step) {
+  const Instruction& in = step.in;
+  const ir::FloatFormat& format = Format(Type::kF32);
+  std::array<Words, 2> results{};
+  for (const int element : {0, 1}) {
+    const Words a = ElementOfPair(step, 1, element);
+    const Words b = ElementOfPair(step, 2, element);
+    const Words c = Kind == kFused ? ElementOfPair(step, 3, element) : Words{};
+    for (const int lane : LanesOf{step.active}) {
+      const Real x = Decode(format, a[lane]);
+      const Real y = Decode(format, b[lane]);
+      const Real exact = Kind == kSum ? ir::Add(x, y, in.rounding) : Multiply(x, y);
+      results[element][lane] = Round(
+          in, Type::kF32, Kind == kFused ? ir::Add(exact, Decode(format, c[lane]), in.rounding) : exact);
+    }
+  }
+  for (const int element : {0, 1}) step.Write(0, results[element], element);
+}
+
 // Of the lower halves.
 void SumAsF32(Step& step) {
   const auto sum = [&](uint64_t a, uint64_t b) {
@@ -227,6 +260,9 @@ std::vector<Opcode> FloatOpcodes() {
       {"FADD UFADD", "rff", of_f32, Arithmetic<kF32, kSum>},
       {"FMUL UFMUL", "rff", of_f32 + "M2 M4 M8 D2 D4 D8", Arithmetic<kF32, kProduct>},
       {"FFMA UFFMA", "rfff", of_f32, Arithmetic<kF32, kFused>},
+      {"FADD2", "rww", Cat(kRoundings, "FTZ"), PairArithmetic<kSum>},
+      {"FMUL2", "rww", Cat(kRoundings, "FTZ"), PairArithmetic<kProduct>},
+      {"FFMA2", "rwww", Cat(kRoundings, "FTZ"), PairArithmetic<kFused>},
       {"DADD", "rff", kRoundings, Arithmetic<kF64, kSum>},
       {"DMUL", "rff", kRoundings, Arithmetic<kF64, kProduct>},
       {"DFMA", "rfff", kRoundings, Arithmetic<kF64, kFused>},

@@ -22,6 +22,7 @@ struct Opcode {
   //   f  a value with - or ||       P  all predicates   b  a barrier          _  a hint
   //   h  an f with a swizzle        k  a constant       s  a special register
   //   c  an f, or a part of one     n  an immediate     g  matrix descriptors
+  //   w  an f, or a pair of f32
   //   q  a predicate, or the sign of a value            *  any operands, which are ignored
   std::string_view operands;
   std::string modifiers;  // Those that it may have, with spaces between them.

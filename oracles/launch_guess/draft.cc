@@ -1,0 +1,112 @@
+#include "oracles/launch_guess/draft.h"
+
+#include <algorithm>
+
+#include "ir/launch/launch_text.h"
+#include "support/random.h"
+#include "support/status_macros.h"
+#include "support/text.h"
+
+namespace warpsmith::oracles {
+namespace {
+
+using Item = Signature::Item;
+
+constexpr uint32_t kMostDynamicShared = 224 * 1024;
+constexpr size_t kMostKeptBytes = 32 << 20;
+constexpr int kRowsOfATable = 32;
+
+std::string ContentText(const Draft::Choice& choice, size_t bytes) {
+  if (choice.content == "zeros") return Cat("zeros:", bytes);
+  return Cat(choice.content, choice.content == "random" ? "" : Cat(":", Name(choice.type)), ":", bytes, ":", choice.seed);
+}
+
+// Any box of the bytes that the kernel waits for gives a kernel that is as well defined.
+std::string MapText(const Signature& signature, const Item& item, const Draft& draft, const Draft::Choice& choice) {
+  // Mostly all maps are alike.
+  Random random(draft.map_seed % 3 == 2 ? DeriveSeed(draft.map_seed, choice.seed) : draft.map_seed);
+  int64_t bytes = int64_t{128} << random.Below(8);
+  if (!signature.byte_counts.empty() && random.Percent(90)) {
+    bytes = *std::next(signature.byte_counts.begin(), random.Below(std::ssize(signature.byte_counts)));
+    bytes = std::clamp<int64_t>(bytes / random.Pick({1, 1, 1, 2, 2, 4}), 16, 1 << 17) / 16 * 16;
+  }
+  const int64_t words = bytes / 4;
+  const int64_t inner = item.rank == 1 ? words : std::min<int64_t>(words & -words, words > 8192 ? 256 : 32);
+  std::string box = Cat(inner);
+  std::string extents = Cat(2 * inner);
+  for (int i = 1; i < item.rank; ++i) {
+    Append(box, "x", i == 1 ? words / inner : 1);
+    Append(extents, "x", i == 1 ? 2 * words / inner : 1);
+  }
+  return Cat("tensormap:u32:", extents, ":", box, item.kind == Item::kMapPointer ? ":in=global:" : ":",
+             ContentText(choice, bytes * (item.rank == 1 ? 2 : 4)));
+}
+
+}  // namespace
+
+std::string LaunchMaker::TextOf(const Draft& draft, size_t number) const {
+  const Item& item = signature_.items[number];
+  const Draft::Choice& choice = draft.choices[number];
+  switch (choice.kind) {
+    case Item::kScalar: return Cat("u", 8 * item.bytes, ":", choice.value & LowMask(8 * item.bytes));
+    case Item::kBuffer: return ContentText(choice, choice.bytes);
+    case Item::kTable: return Cat("pointers:", kRowsOfATable, ":", ContentText(choice, choice.bytes));
+    case Item::kConstant: return Cat("symbol:", item.symbol, ":", ContentText(choice, item.bytes));
+    default: return MapText(signature_, item, draft, choice);
+  }
+}
+
+absl::Status LaunchMaker::Add(const std::string& text, ir::Launch& launch) {
+  if (!made_.contains(text)) {
+    ASSIGN_OR_RETURN(ir::Argument argument, ir::ParseArgument(text, 0));
+    made_bytes_ += argument.bytes.size() + sizeof argument;
+    if (made_bytes_ > kMostKeptBytes) {
+      made_.clear();
+      made_bytes_ = 0;
+    }
+    made_[text] = std::move(argument);
+  }
+  launch.arguments.push_back(made_[text]);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<LaunchMaker::Made> LaunchMaker::Make(const Draft& draft) {
+  Made made{{.kernel = name_, .block = given_.block.value_or(draft.block),
+             .cluster = given_.cluster.value_or(ir::ToDim3(kernel_.required_cluster)), .arguments = {}}, {}};
+  ir::Launch& launch = made.launch;
+  for (size_t axis = 0; axis < launch.grid.size(); ++axis)
+    launch.grid[axis] = launch.cluster[axis] * draft.clusters[axis];
+  launch.grid = given_.grid.value_or(launch.grid);
+  const uint32_t room = kMostDynamicShared - std::min<uint32_t>(kernel_.shared_bytes, kMostDynamicShared);
+  launch.shared_bytes = given_.shared_bytes.value_or(signature_.has_dynamic_shared ? room : 0);
+
+  const std::vector<Item>& items = signature_.items;
+  size_t next = 0;
+  for (size_t parameter = 0; parameter < kernel_.parameter_count; ++parameter) {
+    int64_t offset = 0;
+    const auto add = [&](const std::string& text, int64_t bytes) {
+      return Add(Cat(std::exchange(offset, offset + bytes) > 0 ? "+" : "", text), launch);
+    };
+    const auto pad_to = [&](int64_t end) {
+      // A field of 2, 4 or 8 bytes would be aligned.
+      if (offset > 0 && end - offset > 1 && end - offset <= 8) {
+        while (offset < end && offset % (end - offset) != 0) RETURN_IF_ERROR(add("u8:0", 1));
+      }
+      return offset < end ? add(Cat("struct:zeros:", end - offset), end - offset) : absl::OkStatus();
+    };
+    for (; next < items.size() && std::cmp_equal(items[next].parameter, parameter); ++next) {
+      RETURN_IF_ERROR(pad_to(items[next].offset));
+      made.arguments.push_back(launch.arguments.size());
+      RETURN_IF_ERROR(add(TextOf(draft, next), items[next].bytes));
+    }
+    RETURN_IF_ERROR(pad_to(kernel_.regions[parameter].bytes));
+  }
+  for (; next < items.size(); ++next) {
+    made.arguments.push_back(launch.arguments.size());
+    RETURN_IF_ERROR(Add(TextOf(draft, next), launch));
+  }
+  types_.MendBools(launch);
+  return made;
+}
+
+}  // namespace warpsmith::oracles

@@ -1,0 +1,216 @@
+#include "oracles/launch_guess/search.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace warpsmith::oracles {
+namespace {
+
+// All in steps of a thread. The usual budget takes about a second.
+constexpr int64_t kUsualBudget = 25'000'000;
+constexpr int64_t kBudgetWhileShort = 150'000'000;
+constexpr int64_t kStepsOfAStart = 1'500'000;
+constexpr int64_t kStepsOfALongStart = 30'000'000;
+constexpr int64_t kLeastStepsOfAChild = 400'000;
+// Each build runs all the launches, several times.
+constexpr int64_t kStepsOfAllLaunches = 3'000'000;
+constexpr int64_t kStepsOfEachLaunch = 30'000;
+
+constexpr int kStarts = 18;
+constexpr int kRepairs = 3;
+constexpr int kTriesWithoutNews = 150;
+constexpr double kEnough = 0.9;
+
+int RanCount(const Attempt& attempt) { return static_cast<int>(std::ranges::count_if(attempt.visits, &Visit::ran)); }
+
+}  // namespace
+
+std::vector<size_t> Search::FeaturesOf(const Attempt& attempt) const {
+  std::vector<size_t> features;
+  for (size_t i = 0; i < std::min(attempt.visits.size(), flow_.nodes().size()); ++i) {
+    const Visit& visit = attempt.visits[i];
+    const auto add = [&](bool holds, Feature feature) {
+      if (holds) features.push_back((kFeatures * i) + feature);
+    };
+    add(visit.ran, kRanBeforeFailing);
+    if (!attempt.status.ok()) continue;
+    add(visit.ran, kRan);
+    add(attempt.checked[i], kChecked);
+    add(attempt.checked[i] && visit.gave[0], kGaveFalse);
+    add(attempt.checked[i] && visit.gave[1], kGaveTrue);
+    add(attempt.checked[i] && visit.wrote_only_known_bits, kAllKnown);
+    add(attempt.checked[i] && visit.was_skipped && visit.ran, kSkipped);
+  }
+  return features;
+}
+
+double Search::CheckedShare() const {
+  double checked = 0;
+  for (size_t i = 0; i < flow_.nodes().size(); ++i) checked += Seen(i, kChecked) ? 1 : 0;
+  return flow_.nodes().empty() ? 1 : checked / static_cast<double>(flow_.nodes().size());
+}
+
+bool Search::Keep(const Attempt& attempt) {
+  bool is_new = false;
+  for (const size_t feature : FeaturesOf(attempt)) {
+    is_new = is_new || !seen_[feature];
+    seen_[feature] = true;
+  }
+  if (getenv("DBG") && (is_new || getenv("DBG")[0]=='2')) { std::string t=Cat(trier_.spent()/1000," st ",attempt.steps," ck ",attempt.checked_count,"/",RanCount(attempt),"/",flow_.nodes().size()," b ",attempt.draft.block[0],",",attempt.draft.block[1]," g ",attempt.draft.clusters[0],",",attempt.draft.clusters[1]); for(auto&c:attempt.draft.choices) Append(t," ",c.kind==0?Cat((int64_t)c.value):Cat(c.content,c.kind>1?"*":"",c.content=="same"?Cat(c.seed):"")); fprintf(stderr,"%s %s\n",t.c_str(),std::string(attempt.status.message()).substr(0,130).c_str()); } //DBG
+  if (!attempt.status.ok()) {
+    first_error_.Update(attempt.status);
+    if (Contains(std::string(attempt.status.message()), "a race")) first_race_.Update(attempt.status);
+    if (is_new && attempt.failed_at >= 0) failing_.push_back(attempt);
+    return is_new;
+  }
+  const bool has_many = ir::Volume(attempt.draft.block) > 1;
+  has_run_many_threads_ = has_run_many_threads_ || (has_many && attempt.checked_count > 0);
+  // One thread alone hides much, such as a wrong shuffle or index.
+  const auto rank = [](const Attempt& one) {
+    return std::tuple(one.checked_count, ir::Volume(one.draft.block) > 1, -one.steps);
+  };
+  const bool is_best = safe_.empty() || rank(attempt) > rank(safe_[best_]);
+  if (is_best) best_ = safe_.size();
+  if (is_new || is_best) safe_.push_back(attempt);
+  return is_new;
+}
+
+bool Search::Explore(Draft draft, int64_t most_steps, int repairs) {
+  Attempt attempt = trier_.Try(std::move(draft), most_steps);
+  bool is_new = Keep(attempt);
+  for (int left = repairs; left > 0 && attempt.failed_at >= 0; --left) {
+    // Each such try costs all its steps.
+    if (attempt.ran_out_of_steps && !is_new) break;
+    Attempt next = trier_.Try(ChildOf(attempt), most_steps);
+    const bool got_further = Keep(next);
+    is_new = is_new || got_further;
+    if (got_further) left = repairs + 1;
+    if (next.status.ok() || RanCount(next) >= RanCount(attempt)) attempt = std::move(next);
+  }
+  return is_new;
+}
+
+const Attempt& Search::ChooseParent() {
+  // One that failed is of use only while it has run something that no safe one has.
+  std::erase_if(failing_, [&](const Attempt& attempt) {
+    for (size_t i = 0; i < flow_.nodes().size(); ++i) {
+      if (attempt.visits[i].ran && !Seen(i, kRan)) return false;
+    }
+    return true;
+  });
+  const auto later = [&](const std::deque<Attempt>& attempts) -> const Attempt& {
+    const int one = random_.Below(std::ssize(attempts));
+    return attempts[std::max(one, random_.Below(std::ssize(attempts)))];
+  };
+  if (!failing_.empty() && (safe_.empty() || random_.Percent(30))) return later(failing_);
+  if (random_.Percent(25)) return safe_[best_];
+  const Attempt& one = later(safe_);
+  const Attempt& other = later(safe_);
+  return one.steps <= other.steps ? one : other;
+}
+
+// Of the comparisons that went one way, one that has had few tries. Those whose other way no launch
+// has taken come first, and in a launch that failed, those that no safe one has reached.
+int Search::ChooseAim(const Attempt& attempt) {
+  int aim = -1;
+  int64_t least = INT64_MAX;
+  for (size_t i = 0; i < flow_.nodes().size(); ++i) {
+    const auto [gave_false, gave_true] = attempt.visits[i].gave;
+    if (gave_false == gave_true) continue;
+    int64_t weight = Seen(i, gave_true ? kGaveFalse : kGaveTrue) ? 8 : 1;
+    if (!attempt.status.ok() && Seen(i, kRan)) weight *= 16;
+    if (!mutator_.HasSources(static_cast<int>(i))) weight *= 64;
+    // Unrolled loops have many that no more code depends on.
+    if (!MayLeadOn(i)) weight *= 8;
+    const int64_t tries = weight * (aims_[i] + 2) * random_.Between(50, 150);
+    if (tries < least) std::tie(least, aim) = std::pair(tries, static_cast<int>(i));
+  }
+  if (aim >= 0) ++aims_[aim];
+  return aim;
+}
+
+bool Search::MayLeadOn(size_t comparison) const {
+  return std::ranges::any_of(flow_.Steered(comparison), [&](int next) { return !Seen(next, kRan); });
+}
+
+void Search::Change(const Attempt& parent, Draft& draft) {
+  if (parent.ran_out_of_steps && random_.Percent(70)) return mutator_.Shrink(draft);
+  if (parent.failed_at >= 0 && random_.Percent(55)) return mutator_.ChangeSourceOf(parent.failed_at, nullptr, draft);
+  const bool is_aimed = random_.Percent(parent.checked_count == 0 && parent.status.ok() ? 60 : 85);
+  const int aim = is_aimed ? ChooseAim(parent) : -1;
+  if (aim < 0) return mutator_.ChangeAnything(draft);
+  mutator_.ChangeSourceOf(aim, &parent.visits[aim].compared, draft);
+}
+
+Draft Search::ChildOf(const Attempt& parent) {
+  Draft draft = parent.draft;
+  for (int tries = 0; tries < 8 && (draft == parent.draft || random_.Percent(15)); ++tries) Change(parent, draft);
+  return draft;
+}
+
+std::vector<Attempt> Search::Run() {
+  bool ran_out = false;
+  for (int number = 0; number < kStarts && (number < 4 || trier_.spent() < kUsualBudget / 2); ++number) {
+    Explore(mutator_.Start(number), kStepsOfAStart, 1);
+    ran_out = ran_out || (!failing_.empty() && failing_.back().ran_out_of_steps);
+  }
+  // It may be long whatever it is given.
+  for (int number = 0; number < 3 && ran_out && (safe_.empty() || safe_[best_].checked_count == 0); ++number)
+    Explore(mutator_.Start(number), kStepsOfALongStart, 0);
+  int starts = kStarts;
+  for (int stale = 0;; ++stale) {
+    const bool is_short = CheckedShare() < kEnough;
+    if (trier_.spent() > (is_short ? kBudgetWhileShort : kUsualBudget) ||
+        stale > (is_short ? 8 : 1) * kTriesWithoutNews)
+      break;
+    bool is_new = false;
+    if ((safe_.empty() && failing_.empty()) || (is_short && random_.Percent(5))) {
+      is_new = Explore(mutator_.Start(starts++), kStepsOfAStart, kRepairs);
+    } else {
+      const Attempt& parent = ChooseParent();
+      const int64_t steps = parent.status.ok() ? std::max(kLeastStepsOfAChild, std::min(6 * parent.steps, parent.steps + (4 * kStepsOfAStart)))
+                                               : std::max(kStepsOfAStart, std::min(2 * parent.steps, 4 * kStepsOfAStart));
+      is_new = Explore(ChildOf(parent), steps, kRepairs);
+    }
+    if (is_new) stale = 0;
+  }
+  return Cover();
+}
+
+std::vector<Attempt> Search::Cover() {
+  constexpr int kWorthOfAnInstruction = 4;
+  std::vector<Attempt> chosen;
+  std::vector<bool> covered(seen_.size());
+  int64_t steps = 0;
+  while (!safe_.empty()) {
+    // What is new in it, and how much of that is instructions.
+    const auto news = [&](const Attempt& attempt) {
+      std::pair<int, int> found;
+      for (const size_t feature : FeaturesOf(attempt)) {
+        if (covered[feature] || feature % kFeatures >= kRan) continue;
+        found.first += feature % kFeatures == kChecked ? kWorthOfAnInstruction : 1;
+        found.second += feature % kFeatures == kChecked ? 1 : 0;
+      }
+      return found;
+    };
+    const auto worth = [&](const Attempt& attempt) {
+      const double weight = ir::Volume(attempt.draft.block) > 1 ? 1 : 0.5;
+      return weight * news(attempt).first / static_cast<double>(attempt.steps + (kStepsOfAllLaunches / 4));
+    };
+    const auto next = std::ranges::max_element(safe_, {}, worth);
+    const auto [all, instructions] = news(*next);
+    if (all == 0 && !chosen.empty()) break;
+    // Past the budget, only a hundredth of the kernel is worth another launch.
+    if (chosen.empty() || steps + next->steps < kStepsOfAllLaunches || 100 * instructions >= std::ssize(flow_.nodes())) {
+      for (const size_t feature : FeaturesOf(*next)) covered[feature] = true;
+      steps += next->steps + kStepsOfEachLaunch;
+      chosen.push_back(std::move(*next));
+    }
+    safe_.erase(next);
+  }
+  std::ranges::stable_sort(chosen, std::greater(), &Attempt::checked_count);
+  return chosen;
+}
+
+}  // namespace warpsmith::oracles
