@@ -94,7 +94,8 @@ absl::StatusOr<Toolset> Toolset::Open(const ToolsetOptions& options,
       options.on == "sass" && !obstacle.empty())
     return BadInput("--on sass: ", obstacle);
   if (IsOneOf(options.on, {"cpu", "sass"})) return toolset;
-  if (!shared.gpu) shared.gpu = runtime::Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
+  if (!shared.gpu)
+    shared.gpu = runtime::Gpu::Open(options.worker, absl::Seconds(options.kernel_seconds));
   auto gpu = *shared.gpu;
   lock.unlock();
   RETURN_IF_ERROR(AddGpu(toolset, std::move(gpu), [&](const runtime::DeviceInfo& info) {

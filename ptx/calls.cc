@@ -33,7 +33,8 @@ void CallGraph::FindAddressedFunctions() {
   }
   for (const Function& function : module_.functions) {
     for (const Instruction& one : function.instructions) {
-      if (one.mnemonic() == "mov" && one.operands.size() == 2) add(one.operands[1].name, function.unit);
+      if (one.mnemonic() == "mov" && one.operands.size() == 2)
+        add(one.operands[1].name, function.unit);
     }
   }
   std::ranges::sort(addressed_);
@@ -76,7 +77,8 @@ Call CallGraph::CallAt(const Function& caller, const Instruction& instruction) c
   if (target != nullptr && target->kind == Operand::kRegister) {
     call.pointer = target;
     const auto fits = [&](const Operand& ours, int theirs) {
-      return ours.kind != Operand::kSymbol || module_.symbols[ours.index].bytes == module_.symbols[theirs].bytes;
+      return ours.kind != Operand::kSymbol ||
+             module_.symbols[ours.index].bytes == module_.symbols[theirs].bytes;
     };
     std::ranges::copy_if(addressed_, std::back_inserter(call.callees), [&](const Function* one) {
       return std::ranges::equal(call.arguments, one->parameters, fits) &&

@@ -45,7 +45,9 @@ const Function* Module::Find(std::string_view name, int unit) const {
 
 std::string Demangled(const std::string& name) {
   const std::unique_ptr<char, decltype(&std::free)> text(
-      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
+                             : nullptr,
+      std::free);
   return text ? text.get() : name;
 }
 
@@ -54,7 +56,8 @@ bool HasPart(const std::string& name, std::string_view part) {
 }
 
 absl::Status Ambiguous(std::string_view name, const std::vector<std::string>& kernels) {
-  return BadInput(kSeveral, name.empty() ? "" : " with " + Quoted(name) + " in their names", ChoiceOf(kernels));
+  return BadInput(kSeveral, name.empty() ? "" : " with " + Quoted(name) + " in their names",
+                  ChoiceOf(kernels));
 }
 
 bool IsAmbiguous(const absl::Status& error) {
@@ -67,7 +70,8 @@ std::vector<const Function*> Module::KernelsNamed(std::string_view name) const {
   for (const Function& function : functions) {
     if (!function.is_kernel) continue;
     if (function.name == name) return {&function};
-    if (!name.empty() && function.name.starts_with("_Z") && Contains(function.name, Cat(name.size(), name)))
+    if (!name.empty() && function.name.starts_with("_Z") &&
+        Contains(function.name, Cat(name.size(), name)))
       whole.push_back(&function);
     if (HasPart(function.name, name)) partly.push_back(&function);
   }
@@ -78,7 +82,8 @@ absl::StatusOr<const Function*> Module::FindKernel(std::string_view name) const 
   const std::vector<const Function*> named = KernelsNamed(name);
   if (named.size() == 1) return named[0];
   std::vector<std::string> names;
-  for (const Function* kernel : named.empty() ? KernelsNamed("") : named) names.push_back(kernel->name);
+  for (const Function* kernel : named.empty() ? KernelsNamed("") : named)
+    names.push_back(kernel->name);
   if (names.empty()) return BadInput(kNoKernel);
   if (!named.empty()) return Ambiguous(name, names);
   return BadInput("there is no kernel ", Quoted(name), ChoiceOf(names));

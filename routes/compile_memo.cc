@@ -2,7 +2,8 @@
 
 namespace warpsmith::routes {
 
-CompileMemo::Result CompileMemo::Get(const std::string& key, const std::function<Result()>& compile) {
+CompileMemo::Result CompileMemo::Get(const std::string& key,
+                                     const std::function<Result()>& compile) {
   constexpr size_t kMostBytes = size_t{128} << 20;
   std::unique_lock lock(mutex_);
   std::shared_ptr<Entry>& place = entries_[key];
@@ -12,7 +13,10 @@ CompileMemo::Result CompileMemo::Get(const std::string& key, const std::function
   std::call_once(entry->once, [&] {
     entry->result = compile();
     lock.lock();
-    bytes_ += order_.emplace_back(key, (2 * key.size()) + (entry->result.ok() ? entry->result->output.size() : 0)).second;
+    bytes_ += order_
+                  .emplace_back(key, (2 * key.size()) +
+                                         (entry->result.ok() ? entry->result->output.size() : 0))
+                  .second;
     for (; bytes_ > kMostBytes; order_.pop_front()) {
       bytes_ -= order_.front().second;
       entries_.erase(order_.front().first);

@@ -9,7 +9,8 @@
 namespace warpsmith::routes {
 
 ToolchainCompiler::ToolchainCompiler(runtime::ToolRunner tools, CompileMemo* memo)
-    : tools_(std::move(tools)), memo_(memo),
+    : tools_(std::move(tools)),
+      memo_(memo),
       front_end_(RouteOf(*tools_.toolchain.language).MakeFrontEnd(tools_.toolchain)) {
   auto hasty = std::make_shared<ToolchainCompiler>(*this);
   hasty->tools_.cpu_seconds = std::max(1, tools_.cpu_seconds / 10);
@@ -22,16 +23,22 @@ absl::StatusOr<runtime::Compiled> ToolchainCompiler::CompileSource(const std::st
   return Remembered("front end", source, build, [&] { return front_end_(tools_, source, build); });
 }
 
-absl::StatusOr<runtime::Compiled> ToolchainCompiler::Assemble(const std::string& ptx, const ir::Build& build) const {
+absl::StatusOr<runtime::Compiled> ToolchainCompiler::Assemble(const std::string& ptx,
+                                                              const ir::Build& build) const {
   return Remembered("ptxas", ptx, build, [&] { return tools_.Assemble(ptx, build); });
 }
 
-CompileMemo::Result ToolchainCompiler::Remembered(const char* stage, const std::string& source, const ir::Build& build,
-                                                  const std::function<CompileMemo::Result()>& compile) const {
+CompileMemo::Result ToolchainCompiler::Remembered(
+    const char* stage, const std::string& source, const ir::Build& build,
+    const std::function<CompileMemo::Result()>& compile) const {
   if (memo_ == nullptr) return compile();
   const runtime::Toolchain& toolchain = tools_.toolchain;
-  return memo_->Get(absl::StrJoin({std::string(stage), toolchain.selector, Cat(toolchain.kind, " ", tools_.cpu_seconds),
-                                   absl::StrJoin(tools_.user_options, "\n"), ToString(build), source}, "\n"), compile);
+  return memo_->Get(
+      absl::StrJoin(
+          {std::string(stage), toolchain.selector, Cat(toolchain.kind, " ", tools_.cpu_seconds),
+           absl::StrJoin(tools_.user_options, "\n"), ToString(build), source},
+          "\n"),
+      compile);
 }
 
 std::string ToolchainCompiler::FaultSite(const std::string& source, const ir::Build& build) const {

@@ -20,7 +20,8 @@ class ToolchainCompiler : public runtime::Compiler {
   const runtime::Compiler& Hasty() const override { return hasty_ ? *hasty_ : *this; }
 
  private:
-  CompileMemo::Result Remembered(const char* stage, const std::string& source, const ir::Build& build,
+  CompileMemo::Result Remembered(const char* stage, const std::string& source,
+                                 const ir::Build& build,
                                  const std::function<CompileMemo::Result()>& compile) const;
 
   runtime::ToolRunner tools_;

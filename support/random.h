@@ -35,7 +35,8 @@ class Random {
   }
   template <typename List>
   void Shuffle(List& list) {
-    for (auto left = std::ssize(list); left > 1; --left) std::swap(list[left - 1], list[Below(left)]);
+    for (auto left = std::ssize(list); left > 1; --left)
+      std::swap(list[left - 1], list[Below(left)]);
   }
 
  private:

@@ -41,10 +41,13 @@ absl::Status BuildJudge::Examine(Examination& one, bool on_hardware) {
   if (!on_hardware) testbed = testbed.WithoutHardware();
   if (interpreter_) testbed.executors.back() = &*interpreter_;
   std::optional<ShippedCompiler> shipped;
-  if (one.is_shipped) testbed.compiler = &shipped.emplace(*testbed.compiler, one.subject->ptx, one.build, *file_.shipped);
+  if (one.is_shipped)
+    testbed.compiler =
+        &shipped.emplace(*testbed.compiler, one.subject->ptx, one.build, *file_.shipped);
   for (size_t i = 0; witnesses_ && i < witnesses_->toolchains.size(); ++i) {
     const runtime::Toolchain& other = witnesses_->toolchains[i];
-    if (other.ptxas != toolset_.toolchains[one.toolchain].ptxas && routes::Supports(other, one.build.PtxasPart()).ok())
+    if (other.ptxas != toolset_.toolchains[one.toolchain].ptxas &&
+        routes::Supports(other, one.build.PtxasPart()).ok())
       testbed.witnesses.emplace_back(other.name(), &witnesses_->compilers[i]);
   }
   ASSIGN_OR_RETURN(one.verdict, oracles::Examine(testbed, *one.subject, one.build));
@@ -54,7 +57,8 @@ absl::Status BuildJudge::Examine(Examination& one, bool on_hardware) {
 absl::Status BuildJudge::RunAll(std::vector<Examination>& some) {
   const size_t bytes = file_.launches.empty() ? 0 : BytesOf(file_.launches[0]);
   // One of many kernels has one core.
-  const auto jobs = std::clamp<size_t>(kBytesOfAllJobs / ((8 * bytes) + 1), 1, toolset_.options.shared ? 1 : AllowedCores());
+  const auto jobs = std::clamp<size_t>(kBytesOfAllJobs / ((8 * bytes) + 1), 1,
+                                       toolset_.options.shared ? 1 : AllowedCores());
   // Every other build would take as long to meet the same limit.
   std::atomic<bool> ran_out_of_memory = false;
   return ParallelFor(some.size(), static_cast<int>(jobs), [&](size_t i) {
@@ -67,8 +71,8 @@ absl::Status BuildJudge::RunAll(std::vector<Examination>& some) {
     RETURN_IF_ERROR(Examine(one));
     if (one.verdict.out_of_memory) ran_out_of_memory = true;
     if (one.verdict.out_of_memory || one.verdict.kind == oracles::Verdict::kHang)
-      toolset_.options.Note(Cat(toolset_.toolchains[one.toolchain].name(), ", ", file_.Words(one.build), ": ",
-                                Split(one.verdict.detail, '\n')[0]));
+      toolset_.options.Note(Cat(toolset_.toolchains[one.toolchain].name(), ", ",
+                                file_.Words(one.build), ": ", Split(one.verdict.detail, '\n')[0]));
     return absl::OkStatus();
   });
 }
@@ -80,12 +84,15 @@ absl::StatusOr<bool> BuildJudge::OutlastSamples(Examination& one, std::vector<Ex
   std::shared_ptr<const oracles::Subject> judged_by = nullptr;
   while (Differs(verdict) && one.subject->reference) {
     // Another build may have brought the samples that this one needs.
-    const bool fits = judged_by != one.subject && !verdict.actual.empty() &&
-                      oracles::WrongBytes(one.subject->expected[verdict.launch], verdict.actual).empty();
+    const bool fits =
+        judged_by != one.subject && !verdict.actual.empty() &&
+        oracles::WrongBytes(one.subject->expected[verdict.launch], verdict.actual).empty();
     if (!fits) {
       auto wider = std::make_shared<oracles::Subject>(*one.subject);
       const absl::StatusOr<bool> took = TakeMoreSamples(*wider, verdict.launch, verdict.actual);
-      if (!took.ok()) Withhold(one, Cat("builds differ, but in another legal execution, ", took.status().message()));
+      if (!took.ok())
+        Withhold(one,
+                 Cat("builds differ, but in another legal execution, ", took.status().message()));
       if (!took.value_or(false)) break;
       file_.KeepSamples(*wider);
       const std::shared_ptr<const oracles::Subject> narrow = one.subject;
@@ -101,20 +108,23 @@ absl::StatusOr<bool> BuildJudge::OutlastSamples(Examination& one, std::vector<Ex
 
 absl::Status BuildJudge::Settle(Examination& one) {
   const oracles::Verdict& verdict = one.verdict;
-  if (verdict.shown_by == runtime::Executor::kHardware && one.subject->beyond_samples.contains(verdict.launch)) {
+  if (verdict.shown_by == runtime::Executor::kHardware &&
+      one.subject->beyond_samples.contains(verdict.launch)) {
     Examination interpreted = one;
     RETURN_IF_ERROR(Examine(interpreted, false));
     if (!interpreted.verdict.is_failure())
       Withhold(one, Cat("only the GPU differs (", verdict.detail,
                         "), which the order of its threads or the size of its stack may explain"));
   }
-  if (verdict.kind != oracles::Verdict::kDisputed || !one.subject->doubt.ok()) return absl::OkStatus();
+  if (verdict.kind != oracles::Verdict::kDisputed || !one.subject->doubt.ok())
+    return absl::OkStatus();
   if (!witnesses_) witnesses_.emplace(Toolset{toolset_.options}).AddOtherReleases({}, nullptr);
   RETURN_IF_ERROR(Examine(one));
   // The launch may break a rule of the kernel that the emulator cannot see.
   if (verdict.kind == oracles::Verdict::kDisputed && file_.guessed)
-    Withhold(one, Cat("no build agrees with the reference on a guessed launch, which may not suit the kernel (", verdict.detail,
-                      "): ", LaunchText(one.subject->launches[verdict.launch])));
+    Withhold(one, Cat("no build agrees with the reference on a guessed launch, which may not suit "
+                      "the kernel (",
+                      verdict.detail, "): ", LaunchText(one.subject->launches[verdict.launch])));
   return absl::OkStatus();
 }
 

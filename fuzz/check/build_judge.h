@@ -14,7 +14,8 @@ class BuildJudge {
  public:
   explicit BuildJudge(KernelFile& file);
 
-  // Those of `some` that have a subject with a source. A subject may be replaced by one with more samples.
+  // Those of `some` that have a subject with a source. A subject may be replaced by one with more
+  // samples.
   absl::Status Judge(std::vector<Examination>& some);
 
  private:

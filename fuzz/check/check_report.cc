@@ -20,11 +20,13 @@ std::string NameOf(const KernelFile& file, const Examination& one) {
 }
 
 // What ships, and then the toolchains, oldest first.
-std::vector<std::string> ColumnsOf(const KernelFile& file, const std::vector<Examination>& examinations) {
+std::vector<std::string> ColumnsOf(const KernelFile& file,
+                                   const std::vector<Examination>& examinations) {
   std::map<std::tuple<bool, int, std::vector<int>, size_t>, std::string> by_age;
   for (const Examination& one : examinations) {
     const runtime::Toolchain& tools = file.toolset.toolchains[one.toolchain];
-    by_age[{!one.is_shipped, tools.kind, runtime::VersionNumbers(tools.version), one.toolchain}] = NameOf(file, one);
+    by_age[{!one.is_shipped, tools.kind, runtime::VersionNumbers(tools.version), one.toolchain}] =
+        NameOf(file, one);
   }
   std::vector<std::string> names;
   names.reserve(by_age.size());
@@ -82,10 +84,12 @@ std::set<std::string> InterpretedTargets(const KernelFile& file,
 
 void PrintCoverage(const oracles::Coverage& coverage) {
   constexpr size_t kMostRanges = 20;
-  std::cout << absl::StreamFormat("checked: %.1f%% of its %d instructions\n", 100 * coverage.share(), coverage.instructions);
+  std::cout << absl::StreamFormat("checked: %.1f%% of its %d instructions\n",
+                                  100 * coverage.share(), coverage.instructions);
   const std::span<const std::string> ranges = coverage.unchecked;
   if (!ranges.empty())
-    std::cout << "not checked: " << absl::StrJoin(ranges.first(std::min(ranges.size(), kMostRanges)), ", ")
+    std::cout << "not checked: "
+              << absl::StrJoin(ranges.first(std::min(ranges.size(), kMostRanges)), ", ")
               << (ranges.size() > kMostRanges ? ", and more, which --json lists" : "") << '\n';
 }
 
@@ -109,8 +113,7 @@ void PrintReport(KernelFile& file, const std::vector<Examination>& examinations)
   const oracles::Subject& subject = *worst.subject;
   std::cout << Table(file, examinations) << "\nverdict: " << verdict.name() << '\n';
   if (verdict.kind != oracles::Verdict::kPass)
-    std::cout << "first in: " << NameOf(file, worst) << ", "
-              << file.Words(worst.build) << '\n';
+    std::cout << "first in: " << NameOf(file, worst) << ", " << file.Words(worst.build) << '\n';
   if (!StageOf(verdict).empty()) std::cout << "stage at fault: " << StageOf(verdict) << '\n';
   if (verdict.is_failure()) std::cout << "shown by: " << WitnessOf(worst) << '\n';
   if (const std::set<std::string> interpreted = InterpretedTargets(file, examinations);
@@ -127,7 +130,8 @@ void PrintReport(KernelFile& file, const std::vector<Examination>& examinations)
   const std::optional<double> share = CheckedShare(subject);
   if (share && subject.doubt.ok() && verdict.kind != oracles::Verdict::kCompiledOnly)
     std::cout << absl::StreamFormat("checked: %.1f%% of the bits that it writes\n", 100 * *share);
-  if (const std::optional<oracles::Coverage>& coverage = file.CoverageOf(subject)) PrintCoverage(*coverage);
+  if (const std::optional<oracles::Coverage>& coverage = file.CoverageOf(subject))
+    PrintCoverage(*coverage);
   if (!subject.doubt.ok() && !subject.launches.empty())
     std::cout << "the evidence is weaker: builds were compared with each other, as "
               << subject.doubt.message() << '\n';
@@ -137,11 +141,11 @@ Json JsonReport(KernelFile& file, const std::vector<Examination>& examinations) 
   const Examination& worst = Worst(examinations);
   const oracles::Subject& subject = *worst.subject;
   Json report = {{"file", file.name},
- {"kernel", file.kernel},
- {"name", ptx::Demangled(file.kernel)},
- {"target", worst.build.arch.name()},
- {"verdict", worst.verdict.name()},
- {"is_bug", worst.verdict.is_bug()},
+                 {"kernel", file.kernel},
+                 {"name", ptx::Demangled(file.kernel)},
+                 {"target", worst.build.arch.name()},
+                 {"verdict", worst.verdict.name()},
+                 {"is_bug", worst.verdict.is_bug()},
                  {"detail", worst.verdict.detail},
                  {"stage", StageOf(worst.verdict)},
                  {"on", file.toolset.gpu ? "gpu" : "cpu"},
@@ -169,7 +173,8 @@ Json JsonReport(KernelFile& file, const std::vector<Examination>& examinations) 
   }
   for (const std::string& name : ColumnsOf(file, examinations)) {
     std::vector<Examination> own;
-    std::ranges::copy_if(examinations, std::back_inserter(own), [&](const Examination& one) { return NameOf(file, one) == name; });
+    std::ranges::copy_if(examinations, std::back_inserter(own),
+                         [&](const Examination& one) { return NameOf(file, one) == name; });
     report["toolchains"][name] = Worst(own).verdict.name();
   }
   return report;

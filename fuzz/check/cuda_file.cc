@@ -37,11 +37,14 @@ void KernelFile::TakeCompileCommand(const KernelOptions& options) {
   if (!command) return;
   std::vector<std::string>& given = toolset.options.nvrtc_options;
   given.insert(given.begin(), command->options.begin(), command->options.end());
-  if (!toolset.options.all_toolchains || !toolset.options.targets.empty() || Contains(options.build, "sm_")) return;
-  std::ranges::copy_if(command->targets, std::back_inserter(toolset.options.targets), [](const std::string& target) {
-    const absl::StatusOr<ir::Arch> arch = ir::ParseArch(target);
-    return arch.ok() && oracles::SassEmulator::Knows(*arch);
-  });
+  if (!toolset.options.all_toolchains || !toolset.options.targets.empty() ||
+      Contains(options.build, "sm_"))
+    return;
+  std::ranges::copy_if(command->targets, std::back_inserter(toolset.options.targets),
+                       [](const std::string& target) {
+                         const absl::StatusOr<ir::Arch> arch = ir::ParseArch(target);
+                         return arch.ok() && oracles::SassEmulator::Knows(*arch);
+                       });
 }
 
 absl::StatusOr<const runtime::Compiler*> KernelFile::OpenCuda(KernelOptions options) {
@@ -76,7 +79,8 @@ absl::StatusOr<const runtime::Compiler*> KernelFile::OpenCuda(KernelOptions opti
   return FindFrontEnd();
 }
 
-absl::StatusOr<KernelFile::Contents> KernelFile::ContentsOfCuda(const KernelOptions& options, const ToolsetOptions& toolset_options) {
+absl::StatusOr<KernelFile::Contents> KernelFile::ContentsOfCuda(
+    const KernelOptions& options, const ToolsetOptions& toolset_options) {
   KernelFile file;
   file.toolset.options = toolset_options;
   file.name = options.file;
@@ -86,8 +90,11 @@ absl::StatusOr<KernelFile::Contents> KernelFile::ContentsOfCuda(const KernelOpti
   if (!reference.compiled.ok()) return BadInput("it does not compile:\n", reference.compiled.log);
   ASSIGN_OR_RETURN(const ptx::Module module, ptx::ReadModule(reference.compiled.output));
   Contents contents{{}, HashWithHeaders(file.text, file.toolset.options.nvrtc_options)};
-  for (const ptx::Function* kernel : module.KernelsNamed(options.launch.kernel)) contents.kernels.push_back(kernel->name);
-  if (contents.hash) *contents.hash ^= StableHash(Cat(ToString(file.build), absl::StrJoin(file.toolset.options.targets, " ")));
+  for (const ptx::Function* kernel : module.KernelsNamed(options.launch.kernel))
+    contents.kernels.push_back(kernel->name);
+  if (contents.hash)
+    *contents.hash ^=
+        StableHash(Cat(ToString(file.build), absl::StrJoin(file.toolset.options.targets, " ")));
   return contents;
 }
 

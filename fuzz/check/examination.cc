@@ -33,7 +33,8 @@ class FileExaminer {
     for (const ir::Arch& target : file_.targets) {
       witness_.reset();
       // What ships cannot be built again, which reducing and exporting need.
-      wants_shipped_ = !until_bug && file_.shipped && target == file_.shipped_for && !file_.build_was_given;
+      wants_shipped_ =
+          !until_bug && file_.shipped && target == file_.shipped_for && !file_.build_was_given;
       for (const size_t toolchain : toolset_.FixedOrder()) {
         RETURN_IF_ERROR(ExamineWith(toolchain, target));
         if (until_bug && !all_.empty() && Worst(all_).verdict.is_bug()) return std::move(all_);
@@ -70,11 +71,13 @@ class FileExaminer {
       return absl::OkStatus();
     }
     if (builds->size() > kSpreadThatIsQuick)
-      toolset_.options.Note(Cat("trying ", builds->size(), " builds with ", toolset_.toolchains[toolchain].name(),
+      toolset_.options.Note(Cat("trying ", builds->size(), " builds with ",
+                                toolset_.toolchains[toolchain].name(),
                                 target == file_.targets[0] ? "" : " for " + target.name()));
     std::vector<Examination> some;
     if (std::exchange(wants_shipped_, false)) {
-      Examination& one = some.emplace_back(Examination{.toolchain = toolchain, .build = file_.build, .subject = empty_, .is_shipped = true});
+      Examination& one = some.emplace_back(Examination{
+          .toolchain = toolchain, .build = file_.build, .subject = empty_, .is_shipped = true});
       one.build.arch = target;
       RETURN_IF_ERROR(Prepare(one));
     }
@@ -266,8 +269,9 @@ class FileExaminer {
     for (Examination& one : all_) {
       if (one.verdict.kind != oracles::Verdict::kPass) continue;
       one.subject = subject;
-      Withhold(one, Cat("the guessed launches check only ", static_cast<int>(100 * coverage->share()),
-                        "% of its instructions; give one that does its work with --arg"));
+      Withhold(one,
+               Cat("the guessed launches check only ", static_cast<int>(100 * coverage->share()),
+                   "% of its instructions; give one that does its work with --arg"));
     }
   }
 
@@ -291,10 +295,13 @@ class FileExaminer {
   void RequireEachToolchain() {
     for (size_t toolchain = 0; toolchain < toolset_.toolchains.size(); ++toolchain) {
       const auto counts = [&](const Examination& one) {
-        return one.toolchain == toolchain && !one.is_shipped && (!one.is_excused || one.verdict.built);
+        return one.toolchain == toolchain && !one.is_shipped &&
+               (!one.is_excused || one.verdict.built);
       };
       if (std::ranges::any_of(all_, counts)) continue;
-      const auto first = std::ranges::find_if(all_, [&](const Examination& one) { return one.toolchain == toolchain && !one.is_shipped; });
+      const auto first = std::ranges::find_if(all_, [&](const Examination& one) {
+        return one.toolchain == toolchain && !one.is_shipped;
+      });
       if (first != all_.end()) {
         first->is_excused = false;
       } else {
@@ -346,9 +353,10 @@ absl::StatusOr<Examination> FindFailure(KernelFile& file, const std::string& pur
     return absl::FailedPreconditionError(Cat(file.name, ": ", failing.verdict.detail));
   RETURN_IF_ERROR(WithContext(failing.subject->doubt, file.name));
   const std::string obstacle = file.toolset.WhyNothingRuns(failing.build.arch);
-  return BadInput("there is nothing to ", purpose, ": no build fails",
-                  obstacle.empty() ? "" : Cat(", but its machine code did not run: ", obstacle),
-                  file.shipped ? "; if the code that ships does, name the toolchain that built it" : "");
+  return BadInput(
+      "there is nothing to ", purpose, ": no build fails",
+      obstacle.empty() ? "" : Cat(", but its machine code did not run: ", obstacle),
+      file.shipped ? "; if the code that ships does, name the toolchain that built it" : "");
 }
 
 absl::StatusOr<std::vector<triage::VersionResult>> TryEachToolchain(KernelFile& file,

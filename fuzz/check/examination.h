@@ -17,7 +17,8 @@ struct Examination {
   // It gave no result, and the file may pass without it: as for a target that the file is not for.
   bool is_excused = false;
   bool is_between_toolchains = false;  // Of a dispute in which each toolchain agrees with itself.
-  bool is_shipped = false;  // It is the file's own cubin. The toolchain only makes the other builds.
+  bool is_shipped =
+      false;  // It is the file's own cubin. The toolchain only makes the other builds.
 };
 
 // With `until_bug`, may stop at the first toolchain that shows one.

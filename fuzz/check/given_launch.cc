@@ -20,7 +20,8 @@ constexpr size_t kSpareBytes = 4096;
 constexpr size_t kMostLaunchBytes = size_t{1} << 30;
 
 bool IsLarge(const ir::Argument& argument) {
-  return argument.kind == ir::Argument::kBuffer && argument.rows == 0 && argument.bytes.size() > kLargeBuffer;
+  return argument.kind == ir::Argument::kBuffer && argument.rows == 0 &&
+         argument.bytes.size() > kLargeBuffer;
 }
 
 absl::Status AddExpected(const std::string& flag, const ir::Launch& launch,

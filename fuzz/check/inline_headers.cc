@@ -115,7 +115,8 @@ Inliner InlinerFor(const std::vector<std::string>& options) {
 
 }  // namespace
 
-std::optional<uint64_t> HashWithHeaders(const std::string& source, const std::vector<std::string>& options) {
+std::optional<uint64_t> HashWithHeaders(const std::string& source,
+                                        const std::vector<std::string>& options) {
   uint64_t hash = 0;
   for (const std::string& option : options) {
     if (Contains(option, "-include")) return std::nullopt;

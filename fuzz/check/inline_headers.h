@@ -13,7 +13,9 @@ namespace warpsmith::fuzz {
 // error.
 void InlineHeaders(std::string& source, std::vector<std::string>& options);
 
-// Of the source, the options, and every such header that it may include. Nothing if a macro names one.
-std::optional<uint64_t> HashWithHeaders(const std::string& source, const std::vector<std::string>& options);
+// Of the source, the options, and every such header that it may include. Nothing if a macro names
+// one.
+std::optional<uint64_t> HashWithHeaders(const std::string& source,
+                                        const std::vector<std::string>& options);
 
 }  // namespace warpsmith::fuzz

@@ -57,7 +57,8 @@ absl::Status KernelFile::LoadByExtension(const KernelOptions& options) {
     ASSIGN_OR_RETURN(text, std::move(read));
   }
   if (extension == ".ws") return LoadWs(options);
-  RETURN_IF_ERROR(extension == ".cu" ? LoadCuda(options) : LoadPtx(options, is_text && !IsListing(text)));
+  RETURN_IF_ERROR(extension == ".cu" ? LoadCuda(options)
+                                     : LoadPtx(options, is_text && !IsListing(text)));
   return Require((build.options & ir::OptionsFor(ir::BuildOptionRow::kPrinter)) == 0,
                  "bounds= and name= are for .ws files; this one has its own");
 }
@@ -141,13 +142,16 @@ absl::Status KernelFile::ChooseKernel(KernelOptions& options) const {
     options.found = std::move(one);
     return names.size() < kEnough ? absl::OkStatus() : absl::CancelledError("");
   };
-  const absl::Status read = ForEachPtxKernel(name, {options.launch.kernel, toolset.options.targets, toolset.options.toolchains}, visit);
+  const absl::Status read = ForEachPtxKernel(
+      name, {options.launch.kernel, toolset.options.targets, toolset.options.toolchains}, visit);
   if (names.size() > 1) return ptx::Ambiguous(options.launch.kernel, names);
   RETURN_IF_ERROR(read);
   if (options.found) obstacle = options.found->obstacle;
   if (!obstacle.empty()) return absl::FailedPreconditionError(obstacle);
   if (options.found) return absl::OkStatus();
-  return BadInput("there is no kernel", options.launch.kernel.empty() ? "" : " " + Quoted(options.launch.kernel), " in it");
+  return BadInput("there is no kernel",
+                  options.launch.kernel.empty() ? "" : " " + Quoted(options.launch.kernel),
+                  " in it");
 }
 
 // PTX for a plain target also builds for any later GPU, and is tried for its own too.
@@ -201,8 +205,8 @@ absl::Status KernelFile::FindLaunches(const KernelOptions& options, const ptx::M
     unlaunchable = Guess(flags, module, optimised);
     if (!absl::IsUnimplemented(unlaunchable)) RETURN_IF_ERROR(unlaunchable);
   } else {
-    const absl::StatusOr<oracles::Kernel> decoded =
-        DecodeKernel(module, kernel, oracles::DecodeOptions{.unknown = oracles::DecodeOptions::kGivesOpenBits});
+    const absl::StatusOr<oracles::Kernel> decoded = DecodeKernel(
+        module, kernel, oracles::DecodeOptions{.unknown = oracles::DecodeOptions::kGivesOpenBits});
     ASSIGN_OR_RETURN(launches.emplace_back(), ParseLaunch(flags, *function));
     launches[0].samples = 1;
     ASSIGN_OR_RETURN(declared, ParseExpected(options.expected, launches[0]));
@@ -221,11 +225,13 @@ absl::Status KernelFile::FindLaunches(const KernelOptions& options, const ptx::M
   return absl::OkStatus();
 }
 
-absl::Status KernelFile::Guess(const LaunchOptions& options, const ptx::Module& module, const ptx::Module* optimised) {
+absl::Status KernelFile::Guess(const LaunchOptions& options, const ptx::Module& module,
+                               const ptx::Module* optimised) {
   oracles::Guesswork work{module, kernel, oracles::InferSignature(module, *module.Find(kernel))};
   ASSIGN_OR_RETURN(work.given, ParseGeometry(options));
   work.types = &types_;
-  if (const std::optional<TritonFacts> facts = language == kPtx ? ReadTritonFacts(name) : std::nullopt) {
+  if (const std::optional<TritonFacts> facts =
+          language == kPtx ? ReadTritonFacts(name) : std::nullopt) {
     facts->ApplyTo(*module.Find(kernel), work.signature);
     work.given.shared_bytes = work.given.shared_bytes.value_or(facts->shared_bytes);
   }
@@ -240,7 +246,8 @@ absl::Status KernelFile::Guess(const LaunchOptions& options, const ptx::Module& 
 const std::optional<oracles::Coverage>& KernelFile::CoverageOf(const oracles::Subject& subject) {
   constexpr size_t kMostBytes = 64 << 20;
   const std::optional<ptx::Module>& module = language == kPtx ? module_ : optimised_;
-  if (coverage_ || !module || !subject.doubt.ok() || subject.launches.empty() || BytesOf(subject.launches[0]) > kMostBytes)
+  if (coverage_ || !module || !subject.doubt.ok() || subject.launches.empty() ||
+      BytesOf(subject.launches[0]) > kMostBytes)
     return coverage_;
   absl::StatusOr<oracles::Coverage> coverage = oracles::MeasureCoverage(*module, subject.launches);
   if (coverage.ok()) coverage_ = *std::move(coverage);
@@ -250,7 +257,8 @@ const std::optional<oracles::Coverage>& KernelFile::CoverageOf(const oracles::Su
 void KernelFile::KeepSamples(const oracles::Subject& subject) {
   for (ir::Launch& launch : launches) {
     const size_t place = oracles::PlaceOfLaunch(subject, launch);
-    if (place < subject.launches.size()) launch.samples = std::max(launch.samples, subject.launches[place].samples);
+    if (place < subject.launches.size())
+      launch.samples = std::max(launch.samples, subject.launches[place].samples);
   }
   subjects_.clear();
 }
@@ -263,7 +271,8 @@ absl::StatusOr<oracles::Subject> KernelFile::MakePtxSubject(std::optional<size_t
                toolchain ? toolset.toolchains[*toolchain].ptx_version : module_->version);
   if (toolchain && !fitted.changes.empty() &&
       with.Allows(ir::BuildOption::kFmad) == build.Allows(ir::BuildOption::kFmad))
-    toolset.options.Note(Cat("for ", toolset.toolchains[*toolchain].name(), ", changed ", fitted.changes));
+    toolset.options.Note(
+        Cat("for ", toolset.toolchains[*toolchain].name(), ", changed ", fitted.changes));
   oracles::Subject subject{
       .ptx = std::move(fitted.ptx), .launches = launches, .doubt = unlaunchable};
   if (!launches.empty())

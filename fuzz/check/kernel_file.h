@@ -45,12 +45,14 @@ class KernelFile {
   static absl::StatusOr<KernelFile> Load(const KernelOptions& options,
                                          const ToolsetOptions& toolset_options);
 
-  // The kernels of a .cu file that fit --kernel, and a hash of all that they are compiled from, if that can be told.
+  // The kernels of a .cu file that fit --kernel, and a hash of all that they are compiled from, if
+  // that can be told.
   struct Contents {
     std::vector<std::string> kernels;
     std::optional<uint64_t> hash;
   };
-  static absl::StatusOr<Contents> ContentsOfCuda(const KernelOptions& options, const ToolsetOptions& toolset_options);
+  static absl::StatusOr<Contents> ContentsOfCuda(const KernelOptions& options,
+                                                 const ToolsetOptions& toolset_options);
 
   // The words for --build that give `with` back for this file.
   std::string Words(const ir::Build& with) const;
@@ -87,7 +89,8 @@ class KernelFile {
   oracles::Declared declared;
   bool guessed = false;
   absl::Status unlaunchable;
-  std::shared_ptr<const std::string> shipped;  // The cubin that was made from the PTX, for `shipped_for`.
+  std::shared_ptr<const std::string>
+      shipped;  // The cubin that was made from the PTX, for `shipped_for`.
   ir::Arch shipped_for;
 
  private:
@@ -101,7 +104,8 @@ class KernelFile {
   // `optimised` is another build of the same source, if there is one.
   absl::Status FindLaunches(const KernelOptions& options, const ptx::Module& module,
                             const ptx::Module* optimised);
-  absl::Status Guess(const LaunchOptions& options, const ptx::Module& module, const ptx::Module* optimised);
+  absl::Status Guess(const LaunchOptions& options, const ptx::Module& module,
+                     const ptx::Module* optimised);
   absl::StatusOr<oracles::Subject> MakePtxSubject(std::optional<size_t> toolchain,
                                                   const ir::Build& with) const;
 
@@ -118,9 +122,9 @@ class KernelFile {
   absl::StatusOr<oracles::Subject> MakeCudaSubject(const oracles::Testbed& testbed,
                                                    const ir::Build& with);
 
-  std::optional<ptx::Module> module_;  // Of a .ptx file.
+  std::optional<ptx::Module> module_;     // Of a .ptx file.
   std::optional<ptx::Module> optimised_;  // Of a .cu file.
-  oracles::SourceTypes types_;         // Of a .cu file.
+  oracles::SourceTypes types_;            // Of a .cu file.
   bool traps_assumptions_ = true;
   std::optional<oracles::Coverage> coverage_;
   // A subject may be large, so it stays only while something else holds it.

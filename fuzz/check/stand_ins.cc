@@ -19,16 +19,19 @@ std::string EssenceOfImage(const runtime::CubinImage& image) {
     numbers.push_back(section.kind == runtime::CubinImage::Section::kUnused ? 0 : ++used);
   for (const runtime::CubinImage::Section& section : image.sections) {
     if (section.kind == runtime::CubinImage::Section::kUnused) continue;
-    Append(essence, "\n", section.kind, " ", section.size, " ", section.bank, " ", StableHash(section.bytes));
+    Append(essence, "\n", section.kind, " ", section.size, " ", section.bank, " ",
+           StableHash(section.bytes));
     for (const auto& [kind, at, symbol, addend] : section.relocations)
-      Append(essence, " ", kind, " ", at, " ", symbol < image.symbols.size() ? image.symbols[symbol].name : "", " ", addend);
+      Append(essence, " ", kind, " ", at, " ",
+             symbol < image.symbols.size() ? image.symbols[symbol].name : "", " ", addend);
   }
   for (const auto& [name, section, at, size] : image.symbols) {
-    if (section < numbers.size() && numbers[section] != 0) Append(essence, "\n", name, " ", numbers[section], " ", at, " ", size);
+    if (section < numbers.size() && numbers[section] != 0)
+      Append(essence, "\n", name, " ", numbers[section], " ", at, " ", size);
   }
   for (const runtime::CubinImage::Kernel& kernel : image.kernels) {
-    Append(essence, "\n", kernel.name, " ", kernel.first_parameter, " ", kernel.registers, " ", kernel.stack_bytes, " ",
-           absl::StrJoin(kernel.cluster.value_or(ir::Dim3{}), ","));
+    Append(essence, "\n", kernel.name, " ", kernel.first_parameter, " ", kernel.registers, " ",
+           kernel.stack_bytes, " ", absl::StrJoin(kernel.cluster.value_or(ir::Dim3{}), ","));
     for (const auto& [at, size] : kernel.parameters) Append(essence, " ", at, " ", size);
   }
   return essence;
@@ -36,7 +39,8 @@ std::string EssenceOfImage(const runtime::CubinImage& image) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<runtime::RunResult>> RememberingInterpreter::Run(const runtime::Job& job) {
+absl::StatusOr<std::vector<runtime::RunResult>> RememberingInterpreter::Run(
+    const runtime::Job& job) {
   constexpr size_t kMostBytesOfAJob = 8 << 20;
   constexpr size_t kMostEntries = 8;
   const absl::StatusOr<runtime::CubinImage> image = runtime::ReadImage(job.cubin);

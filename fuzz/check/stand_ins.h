@@ -14,13 +14,16 @@ namespace warpsmith::fuzz {
 class ShippedCompiler : public runtime::Compiler {
  public:
   // All must outlive it.
-  ShippedCompiler(const runtime::Compiler& real, const std::string& ptx, const ir::Build& build, const std::string& cubin)
+  ShippedCompiler(const runtime::Compiler& real, const std::string& ptx, const ir::Build& build,
+                  const std::string& cubin)
       : real_(real), ptx_(ptx), build_(build), cubin_(cubin) {}
 
-  absl::StatusOr<runtime::Compiled> CompileSource(const std::string& source, const ir::Build& build) const override {
+  absl::StatusOr<runtime::Compiled> CompileSource(const std::string& source,
+                                                  const ir::Build& build) const override {
     return real_.CompileSource(source, build);
   }
-  absl::StatusOr<runtime::Compiled> Assemble(const std::string& ptx, const ir::Build& build) const override {
+  absl::StatusOr<runtime::Compiled> Assemble(const std::string& ptx,
+                                             const ir::Build& build) const override {
     if (build == build_ && ptx == ptx_) return runtime::Compiled{.output = cubin_};
     return real_.Assemble(ptx, build);
   }
@@ -32,8 +35,8 @@ class ShippedCompiler : public runtime::Compiler {
   const std::string& cubin_;
 };
 
-// Many builds and toolchains give the same machine code, and an interpreter always gives it the same
-// results. It is for the launches of one kernel.
+// Many builds and toolchains give the same machine code, and an interpreter always gives it the
+// same results. It is for the launches of one kernel.
 class RememberingInterpreter : public runtime::ExecutorWrapper {
  public:
   using runtime::ExecutorWrapper::ExecutorWrapper;

@@ -34,7 +34,8 @@ Words ShellWords(std::string_view command) {
 }
 
 // The value of `words[at]` if it is that option, as -Ix, -I x or -I=x. Moves `at` past it.
-std::optional<std::string> ValueOf(const Words& words, size_t& at, std::initializer_list<std::string_view> names) {
+std::optional<std::string> ValueOf(const Words& words, size_t& at,
+                                   std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {
     const std::string& word = words[at];
     if (word == name && at + 1 < words.size()) return words[++at];
@@ -48,13 +49,16 @@ void AddTargets(const std::string& value, CompileCommand& command) {
   // As arch=compute_90,code=[sm_90,compute_90].
   const Words parts = absl::StrSplit(value, absl::ByAnyChar("=,[]\""));
   for (const std::string& part : parts) {
-    if (part.starts_with("sm_") && std::ranges::count(command.targets, part) == 0) command.targets.push_back(part);
+    if (part.starts_with("sm_") && std::ranges::count(command.targets, part) == 0)
+      command.targets.push_back(part);
   }
 }
 
-absl::Status AddOptions(const Words& words, const Path& folder, int depth, CompileCommand& command) {
+absl::Status AddOptions(const Words& words, const Path& folder, int depth,
+                        CompileCommand& command) {
   constexpr int kMostDepth = 8;
-  if (depth > kMostDepth) return BadInput("its files of options name each other over ", kMostDepth, " deep");
+  if (depth > kMostDepth)
+    return BadInput("its files of options name each other over ", kMostDepth, " deep");
   std::vector<std::string>& options = command.options;
   for (size_t at = 0; at < words.size(); ++at) {
     std::optional<std::string> value;
@@ -66,7 +70,8 @@ absl::Status AddOptions(const Words& words, const Path& folder, int depth, Compi
     if (word.starts_with('@')) value = word.substr(1);
     if (value || is({"--options-file", "-optf"})) {
       ASSIGN_OR_RETURN(const std::string more, ReadFile(folder / value.value_or("")));
-      RETURN_IF_ERROR(AddOptions(ShellWords(WithoutByteOrderMark(more)), folder, depth + 1, command));
+      RETURN_IF_ERROR(
+          AddOptions(ShellWords(WithoutByteOrderMark(more)), folder, depth + 1, command));
     } else if (is({"-Xcompiler", "--compiler-options", "-Xptxas", "-Xlinker", "-o", "-ccbin"})) {
       continue;  // Their values may look like options.
     } else if (is({"-I", "--include-path", "-isystem", "--system-include"})) {
@@ -74,7 +79,8 @@ absl::Status AddOptions(const Words& words, const Path& folder, int depth, Compi
     } else if (is({"-include", "--pre-include"})) {
       const Path near = folder / value.value_or("");
       options.push_back("--pre-include=" + (IsFile(near) ? near.string() : value.value_or("")));
-    } else if (is({"-gencode", "--generate-code", "-arch", "--gpu-architecture", "-code", "--cuda-gpu-arch", "--offload-arch"})) {
+    } else if (is({"-gencode", "--generate-code", "-arch", "--gpu-architecture", "-code",
+                   "--cuda-gpu-arch", "--offload-arch"})) {
       AddTargets(value.value_or(""), command);
     } else if (is({"-D", "--define-macro"})) {
       options.push_back("-D" + value.value_or(""));
@@ -85,14 +91,19 @@ absl::Status AddOptions(const Words& words, const Path& folder, int depth, Compi
     }
     // nvcc takes these with one dash or two.
     const std::string name = word.substr(std::min(word.find_first_not_of('-'), word.size()));
-    if (word.starts_with('-') && IsOneOf(name, {"use_fast_math", "expt-relaxed-constexpr", "extended-lambda", "expt-extended-lambda", "ftz=true", "prec-div=false", "prec-sqrt=false", "fmad=false"}))
+    if (word.starts_with('-') &&
+        IsOneOf(name, {"use_fast_math", "expt-relaxed-constexpr", "extended-lambda",
+                       "expt-extended-lambda", "ftz=true", "prec-div=false", "prec-sqrt=false",
+                       "fmad=false"}))
       options.push_back("--" + name);
   }
   return absl::OkStatus();
 }
 
 absl::Status AddEntry(const Json& entry, const Path& file, CompileCommands& commands) {
-  const auto text = [&](const char* key) { return entry.contains(key) && entry[key].is_string() ? entry[key].get<std::string>() : ""; };
+  const auto text = [&](const char* key) {
+    return entry.contains(key) && entry[key].is_string() ? entry[key].get<std::string>() : "";
+  };
   if (text("file").empty()) return BadInput("an entry has no \"file\"");
   const Path folder = std::filesystem::absolute(file).parent_path() / text("directory");
   if (Path(text("file")).extension() != ".cu") return absl::OkStatus();
@@ -103,7 +114,8 @@ absl::Status AddEntry(const Json& entry, const Path& file, CompileCommands& comm
   CompileCommand command;
   RETURN_IF_ERROR(AddOptions(words, folder, 0, command));
   std::error_code ignored;
-  commands.try_emplace(std::filesystem::weakly_canonical(folder / text("file"), ignored), std::move(command));
+  commands.try_emplace(std::filesystem::weakly_canonical(folder / text("file"), ignored),
+                       std::move(command));
   return absl::OkStatus();
 }
 
@@ -114,13 +126,15 @@ absl::StatusOr<CompileCommands> ReadCompileCommands(const Path& file) {
   const Json entries = Json::parse(content, nullptr, false);
   if (!entries.is_array()) return BadInput(file.string(), ": expected a JSON array of commands");
   CompileCommands commands;
-  for (const Json& entry : entries) RETURN_IF_ERROR(WithContext(AddEntry(entry, file, commands), file.string()));
+  for (const Json& entry : entries)
+    RETURN_IF_ERROR(WithContext(AddEntry(entry, file, commands), file.string()));
   return commands;
 }
 
 Path FindCompileCommands(const Path& source) {
   std::error_code ignored;
-  for (Path folder = std::filesystem::weakly_canonical(std::filesystem::absolute(source), ignored); folder.has_relative_path();) {
+  for (Path folder = std::filesystem::weakly_canonical(std::filesystem::absolute(source), ignored);
+       folder.has_relative_path();) {
     folder = folder.parent_path();
     for (const Path& file : {folder / kCompileCommands, folder / "build" / kCompileCommands}) {
       if (IsFile(file)) return file;

@@ -21,8 +21,10 @@ class Walker {
     }
     const std::string extension = absl::AsciiStrToLower(path.extension().string());
     // Triton's cubin is judged with its PTX.
-    const bool is_tritons = extension == ".cubin" && TritonCubinOf(Path(path).replace_extension(".ptx")) != nullptr;
-    if (was_named || (IsFile(path) && IsOneOf(extension, {".ws", ".ptx", ".cu"})) || (!is_tritons && runtime::IsBinary(path)))
+    const bool is_tritons =
+        extension == ".cubin" && TritonCubinOf(Path(path).replace_extension(".ptx")) != nullptr;
+    if (was_named || (IsFile(path) && IsOneOf(extension, {".ws", ".ptx", ".cu"})) ||
+        (!is_tritons && runtime::IsBinary(path)))
       AddFile({path, was_named});
     return absl::OkStatus();
   }
@@ -37,15 +39,18 @@ class Walker {
     for (const Path& entry : EntriesOf(folder)) {
       const std::string name = entry.filename();
       // CMake tries the compiler out in CompilerIdCUDA. A link may lead in a circle.
-      const bool is_skipped = IsFolder(entry) && (IsLink(entry) || name == ".git" || name.starts_with("CompilerId"));
-      if (!is_skipped && !name.starts_with("CMakeDetermineCompiler")) RETURN_IF_ERROR(Add(entry, false));
+      const bool is_skipped =
+          IsFolder(entry) && (IsLink(entry) || name == ".git" || name.starts_with("CompilerId"));
+      if (!is_skipped && !name.starts_with("CMakeDetermineCompiler"))
+        RETURN_IF_ERROR(Add(entry, false));
     }
     return absl::OkStatus();
   }
 
   void AddFile(InputFile file) {
     std::error_code ignored;
-    const auto [entry, is_new] = places_.try_emplace(std::filesystem::weakly_canonical(file.path, ignored), files.size());
+    const auto [entry, is_new] =
+        places_.try_emplace(std::filesystem::weakly_canonical(file.path, ignored), files.size());
     if (is_new) {
       files.push_back(std::move(file));
     } else if (!files[entry->second].command) {

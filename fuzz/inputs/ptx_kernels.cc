@@ -15,8 +15,10 @@
 namespace warpsmith::fuzz {
 namespace {
 
-absl::Status VisitModule(const std::string& text, const ptx::Module& module, const KernelFilter& filter,
-                         const std::shared_ptr<const std::string>& cubin, const VisitKernel& visit) {
+absl::Status VisitModule(const std::string& text, const ptx::Module& module,
+                         const KernelFilter& filter,
+                         const std::shared_ptr<const std::string>& cubin,
+                         const VisitKernel& visit) {
   const PtxSplitter splitter(text, module);
   for (const ptx::Function* kernel : module.KernelsNamed(filter.name))
     RETURN_IF_ERROR(visit({kernel->name, module.target, splitter.TextFor(kernel->name), cubin}));
@@ -24,7 +26,8 @@ absl::Status VisitModule(const std::string& text, const ptx::Module& module, con
 }
 
 // Why that PTX may be other code than the cubin. Empty if it is its reference.
-std::string MismatchOf(const std::string& cubin, const std::string& target, const ptx::Module* module) {
+std::string MismatchOf(const std::string& cubin, const std::string& target,
+                       const ptx::Module* module) {
   if (runtime::IsRelocatable(cubin)) return "it has yet to be linked; check the linked binary";
   if (module == nullptr) return Cat("the binary has no PTX of the same compile for ", target);
   const int source = runtime::VirtualTargetOf(cubin);
@@ -39,8 +42,12 @@ class FatbinReader {
       : fatbin_(fatbin), filter_(filter), visit_(visit) {}
 
   absl::Status Run() {
-    const auto is_asked = [&](const std::string& target) { return std::ranges::count(filter_.targets, target) > 0; };
-    const auto target_of = [](const Path& ptx) { return ptx.stem().extension().string().erase(0, 1); };
+    const auto is_asked = [&](const std::string& target) {
+      return std::ranges::count(filter_.targets, target) > 0;
+    };
+    const auto target_of = [](const Path& ptx) {
+      return ptx.stem().extension().string().erase(0, 1);
+    };
     // PTX also builds for a later target, so with none that was asked for, all of it is of use.
     const bool takes_all_ptx = std::ranges::none_of(fatbin_.ptx, is_asked, target_of);
     for (const Path& ptx : fatbin_.ptx) {
@@ -57,9 +64,13 @@ class FatbinReader {
   absl::Status VisitPtx(const Path& file, const std::string& target) {
     ASSIGN_OR_RETURN(const std::string text, ReadFile(file));
     const absl::StatusOr<ptx::Module> module = ptx::ReadModule(text);
-    if (!module.ok()) return visit_({.name = "", .target = target, .obstacle = Cat("in its PTX, ", module.status().message())});
+    if (!module.ok())
+      return visit_({.name = "",
+                     .target = target,
+                     .obstacle = Cat("in its PTX, ", module.status().message())});
     std::shared_ptr<const std::string> shipped;
-    const auto cubin = std::ranges::find(fatbin_.cubins, module->target, &runtime::Fatbin::Cubin::target);
+    const auto cubin =
+        std::ranges::find(fatbin_.cubins, module->target, &runtime::Fatbin::Cubin::target);
     if (cubin != fatbin_.cubins.end() && paired_.insert(cubin->file).second) {
       ASSIGN_OR_RETURN(shipped, VisitCubin(*cubin, &*module));
     }
@@ -67,19 +78,25 @@ class FatbinReader {
   }
 
   // Visits its kernels that `module` is no reference for. Gives it if that is one for the others.
-  absl::StatusOr<std::shared_ptr<const std::string>> VisitCubin(const runtime::Fatbin::Cubin& cubin, const ptx::Module* module) {
+  absl::StatusOr<std::shared_ptr<const std::string>> VisitCubin(const runtime::Fatbin::Cubin& cubin,
+                                                                const ptx::Module* module) {
     ASSIGN_OR_RETURN(std::string bytes, ReadFile(cubin.file));
     const absl::StatusOr<runtime::CubinImage> image = runtime::ReadImage(bytes);
     if (!image.ok()) {
-      RETURN_IF_ERROR(visit_({.name = "", .target = cubin.target, .obstacle = std::string(image.status().message())}));
+      RETURN_IF_ERROR(visit_(
+          {.name = "", .target = cubin.target, .obstacle = std::string(image.status().message())}));
       return nullptr;
     }
     const std::string mismatch = MismatchOf(bytes, cubin.target, module);
     for (const runtime::CubinImage::Kernel& kernel : image->kernels) {
       const std::string name(kernel.name);
-      if (!ptx::HasPart(name, filter_.name) || (mismatch.empty() && module->Find(name) != nullptr)) continue;
-      RETURN_IF_ERROR(visit_({.name = name, .target = cubin.target,
-                              .obstacle = Cat("its machine code has no reference, as ", mismatch.empty() ? "the PTX lacks this kernel" : mismatch)}));
+      if (!ptx::HasPart(name, filter_.name) || (mismatch.empty() && module->Find(name) != nullptr))
+        continue;
+      RETURN_IF_ERROR(
+          visit_({.name = name,
+                  .target = cubin.target,
+                  .obstacle = Cat("its machine code has no reference, as ",
+                                  mismatch.empty() ? "the PTX lacks this kernel" : mismatch)}));
     }
     return mismatch.empty() ? std::make_shared<const std::string>(std::move(bytes)) : nullptr;
   }
@@ -120,16 +137,20 @@ std::shared_ptr<const std::string> TritonCubinOf(const Path& ptx) {
   // PTX that was edited since is no longer what the cubin was made from. A copy is a little later.
   constexpr auto kSlack = std::chrono::seconds(2);
   std::error_code ignored;
-  if (std::filesystem::last_write_time(ptx, ignored) > std::filesystem::last_write_time(file, ignored) + kSlack) return nullptr;
+  if (std::filesystem::last_write_time(ptx, ignored) >
+      std::filesystem::last_write_time(file, ignored) + kSlack)
+    return nullptr;
   absl::StatusOr<std::string> cubin = ReadFile(file);
   return cubin.ok() ? std::make_shared<const std::string>(*std::move(cubin)) : nullptr;
 }
 
-absl::Status ForEachPtxKernel(const Path& file, const KernelFilter& filter, const VisitKernel& visit) {
+absl::Status ForEachPtxKernel(const Path& file, const KernelFilter& filter,
+                              const VisitKernel& visit) {
   if (runtime::IsBinary(file)) {
     absl::StatusOr<Path> cuobjdump = Path();
     const auto find = [&] {
-      if (cuobjdump.ok() && cuobjdump->empty()) cuobjdump = runtime::FindCuobjdump(filter.toolchains);
+      if (cuobjdump.ok() && cuobjdump->empty())
+        cuobjdump = runtime::FindCuobjdump(filter.toolchains);
       return cuobjdump;
     };
     return runtime::ForEachFatbin(file, find, [&](const runtime::Fatbin& fatbin) {

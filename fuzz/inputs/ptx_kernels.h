@@ -21,8 +21,8 @@ struct PtxKernel {
 };
 
 struct KernelFilter {
-  std::string name = {};                  // As for --kernel.
-  std::vector<std::string> targets = {};  // Of a binary that has some of these, only those.
+  std::string name = {};                     // As for --kernel.
+  std::vector<std::string> targets = {};     // Of a binary that has some of these, only those.
   std::vector<std::string> toolchains = {};  // cuobjdump may be beside one.
 };
 
@@ -32,7 +32,8 @@ using VisitKernel = std::function<absl::Status(PtxKernel)>;
 absl::StatusOr<std::string> ReadSource(const Path& path);
 
 // It holds one module in memory at a time, and stops at the first error of `visit`.
-absl::Status ForEachPtxKernel(const Path& file, const KernelFilter& filter, const VisitKernel& visit);
+absl::Status ForEachPtxKernel(const Path& file, const KernelFilter& filter,
+                              const VisitKernel& visit);
 
 // The cubin that Triton made of that PTX file. Null if it is not in Triton's cache.
 std::shared_ptr<const std::string> TritonCubinOf(const Path& ptx);

@@ -16,7 +16,8 @@ constexpr size_t kMostKernelsOfAWhole = 4;
 
 bool IsBanner(absl::string_view line) {
   line = absl::StripAsciiWhitespace(line);
-  return absl::EndsWith(line, ":") && (absl::StartsWith(line, "Fatbin ") || absl::StartsWith(line, "member "));
+  return absl::EndsWith(line, ":") &&
+         (absl::StartsWith(line, "Fatbin ") || absl::StartsWith(line, "member "));
 }
 
 // The names of inlined functions are in a section that all kernels share.
@@ -55,8 +56,13 @@ std::vector<std::string> ModulesOfListing(std::string_view text) {
 
 PtxSplitter::PtxSplitter(const std::string& text, const ptx::Module& module) : text_(text) {
   // A debug build's sections describe every function.
-  const bool is_debug = Contains(text.substr(module.target_text.end, text.find('\n', module.target_text.end) - module.target_text.end), "debug");
-  if (module.KernelsNamed("").size() <= kMostKernelsOfAWhole || is_debug || module.functions.back().unit > 0) return;
+  const bool is_debug =
+      Contains(text.substr(module.target_text.end,
+                           text.find('\n', module.target_text.end) - module.target_text.end),
+               "debug");
+  if (module.KernelsNamed("").size() <= kMostKernelsOfAWhole || is_debug ||
+      module.functions.back().unit > 0)
+    return;
   // A piece is listed after those within it.
   for (const ptx::Piece& piece : module.pieces) {
     while (!pieces_.empty() && pieces_.back()->text.begin >= piece.text.begin) pieces_.pop_back();
@@ -66,7 +72,8 @@ PtxSplitter::PtxSplitter(const std::string& text, const ptx::Module& module) : t
   size_t counted = 0;
   for (size_t i = 0; i < pieces_.size(); ++i) {
     const ptx::Piece& piece = *pieces_[i];
-    line += static_cast<int>(std::ranges::count(ptx::Span(counted, piece.text.begin).In(text), '\n'));
+    line +=
+        static_cast<int>(std::ranges::count(ptx::Span(counted, piece.text.begin).In(text), '\n'));
     counted = piece.text.begin;
     first_lines_.push_back(line);
     for (const std::string_view name : piece.names) declarations_[std::string(name)].push_back(i);
@@ -90,7 +97,8 @@ std::string PtxSplitter::TextFor(const std::string& kernel) const {
     for (const size_t piece : found->second) {
       if (!needed.insert(piece).second) continue;
       for (Scanner in = ptx::Scan(pieces_[piece]->text.In(text_)); !in.AtEnd();) {
-        if (std::string word(in.Take()); declarations_.contains(word)) names.push_back(std::move(word));
+        if (std::string word(in.Take()); declarations_.contains(word))
+          names.push_back(std::move(word));
       }
     }
   }

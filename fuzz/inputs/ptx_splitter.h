@@ -26,7 +26,8 @@ class PtxSplitter {
 
  private:
   const std::string& text_;
-  std::vector<const ptx::Piece*> pieces_;  // Those outside functions, in order. None if it stays whole.
+  std::vector<const ptx::Piece*>
+      pieces_;  // Those outside functions, in order. None if it stays whole.
   std::vector<int> first_lines_;
   std::vector<size_t> common_;  // That every kernel gets.
   absl::flat_hash_map<std::string, std::vector<size_t>> declarations_;

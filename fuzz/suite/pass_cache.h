@@ -9,7 +9,8 @@
 
 namespace warpsmith::fuzz {
 
-// It is only a cache, so what cannot be read or written is left out. Safe to call from many threads.
+// It is only a cache, so what cannot be read or written is left out. Safe to call from many
+// threads.
 class PassCache {
  public:
   // `flags` has those of the command that bear on a verdict. It keeps nothing if a toolchain may

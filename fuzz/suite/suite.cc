@@ -28,15 +28,20 @@ struct Task {
 // The empty lines before and in it are other kernels'.
 std::string KeyOf(const PtxKernel& kernel, const Path& file) {
   std::string text = kernel.ptx;
-  text.erase(std::ranges::unique(text, [](char a, char b) { return a == '\n' && b == '\n'; }).begin(), text.end());
+  text.erase(
+      std::ranges::unique(text, [](char a, char b) { return a == '\n' && b == '\n'; }).begin(),
+      text.end());
   const uint32_t shared_bytes = ReadTritonFacts(file).value_or(TritonFacts{}).shared_bytes;
-  return Cat(kernel.name, " ", StableHash(text), " ", kernel.cubin ? StableHash(*kernel.cubin) : 0, " ", shared_bytes);
+  return Cat(kernel.name, " ", StableHash(text), " ", kernel.cubin ? StableHash(*kernel.cubin) : 0,
+             " ", shared_bytes);
 }
 
 std::string FlagsOf(const KernelOptions& kernel, const ToolsetOptions& toolset) {
   const LaunchOptions& launch = kernel.launch;
-  return Dump({kernel.build, launch.grid, launch.block, launch.cluster, launch.shared_bytes, toolset.on, toolset.targets,
-               toolset.toolchains, toolset.compile_seconds, toolset.compile_megabytes, toolset.kernel_seconds}, -1);
+  return Dump({kernel.build, launch.grid, launch.block, launch.cluster, launch.shared_bytes,
+               toolset.on, toolset.targets, toolset.toolchains, toolset.compile_seconds,
+               toolset.compile_megabytes, toolset.kernel_seconds},
+              -1);
 }
 
 // One thread reads the files, and stays only a little ahead of those that check.
@@ -60,7 +65,8 @@ class Suite {
       const absl::Status read = AddFile(file);
       const std::lock_guard lock(mutex_);
       ++files_read_;
-      const bool is_fatal = absl::IsAborted(read) || absl::IsNotFound(read) || (file.was_named && absl::IsInvalidArgument(read));
+      const bool is_fatal = absl::IsAborted(read) || absl::IsNotFound(read) ||
+                            (file.was_named && absl::IsInvalidArgument(read));
       if (is_fatal) error_.Update(WithContext(read, file.path.string()));
       if (!error_.ok()) break;
       if (!read.ok()) Tell(reports_.emplace_back(Unjudged(file.path, "", "", read.message())));
@@ -71,7 +77,8 @@ class Suite {
     lock.unlock();
     workers.clear();
     RETURN_IF_ERROR(error_);
-    return std::vector(std::make_move_iterator(reports_.begin()), std::make_move_iterator(reports_.end()));
+    return std::vector(std::make_move_iterator(reports_.begin()),
+                       std::make_move_iterator(reports_.end()));
   }
 
  private:
@@ -80,15 +87,20 @@ class Suite {
     options.file = file.path;
     options.command = file.command;
     const std::string extension = absl::AsciiStrToLower(file.path.extension().string());
-    if (extension == ".ws") return kernel_.launch.kernel.empty() ? Add({options}) : absl::OkStatus();
+    if (extension == ".ws")
+      return kernel_.launch.kernel.empty() ? Add({options}) : absl::OkStatus();
     if (extension != ".cu") {
-      return ForEachPtxKernel(file.path, {kernel_.launch.kernel, toolset_.targets, toolset_.toolchains}, [&](PtxKernel one) {
-        Task task{options, KeyOf(one, file.path) + (one.ptx.empty() ? one.target + one.obstacle : "")};
-        task.options.found = std::move(one);
-        return Add(std::move(task));
-      });
+      return ForEachPtxKernel(
+          file.path, {kernel_.launch.kernel, toolset_.targets, toolset_.toolchains},
+          [&](PtxKernel one) {
+            Task task{options,
+                      KeyOf(one, file.path) + (one.ptx.empty() ? one.target + one.obstacle : "")};
+            task.options.found = std::move(one);
+            return Add(std::move(task));
+          });
     }
-    ASSIGN_OR_RETURN(const KernelFile::Contents contents, KernelFile::ContentsOfCuda(options, toolset_));
+    ASSIGN_OR_RETURN(const KernelFile::Contents contents,
+                     KernelFile::ContentsOfCuda(options, toolset_));
     for (const std::string& kernel : contents.kernels) {
       options.launch.kernel = kernel;
       RETURN_IF_ERROR(Add({options, contents.hash ? Cat(kernel, " ", *contents.hash) : ""}));
@@ -131,21 +143,26 @@ class Suite {
     const KernelOptions& options = task.options;
     const std::optional<PtxKernel>& found = options.found;
     const auto unjudged = [&](absl::string_view why) {
-      return Unjudged(options.file, found ? found->name : options.launch.kernel, found ? found->target : "", why);
+      return Unjudged(options.file, found ? found->name : options.launch.kernel,
+                      found ? found->target : "", why);
     };
     if (found && found->ptx.empty()) return unjudged(found->obstacle);
-    if (std::optional<Json> known = reads_cache_ && !task.key.empty() ? cache_.Find(task.key) : std::nullopt) {
+    if (std::optional<Json> known =
+            reads_cache_ && !task.key.empty() ? cache_.Find(task.key) : std::nullopt) {
       (*known)["file"] = options.file;
       (*known)["unchanged"] = true;
       return *std::move(known);
     }
     absl::StatusOr<KernelFile> file = KernelFile::Load(options, toolset_);
-    const absl::StatusOr<std::vector<Examination>> examinations = file.ok() ? ExamineFile(*file, false) : file.status();
+    const absl::StatusOr<std::vector<Examination>> examinations =
+        file.ok() ? ExamineFile(*file, false) : file.status();
     if (absl::IsAborted(examinations.status())) return examinations.status();
     if (!examinations.ok()) return unjudged(examinations.status().message());
     Json report = JsonReport(*file, *examinations);
     Json& builds = report["builds"];
-    builds.erase(std::remove_if(builds.begin(), builds.end(), [](const Json& one) { return one["verdict"] == "pass"; }), builds.end());
+    builds.erase(std::remove_if(builds.begin(), builds.end(),
+                                [](const Json& one) { return one["verdict"] == "pass"; }),
+                 builds.end());
     if (report["verdict"] != "pass") return report;
     report.erase("launch");
     if (!task.key.empty()) cache_.Add(task.key, report);
@@ -154,8 +171,10 @@ class Suite {
 
   // With the lock.
   void Tell(const Json& report) {
-    std::cerr << Cat("[kernel ", ++checked_, ", file ", std::min(files_read_ + 1, files_), " of ", files_, "] ",
-                     report.value("verdict", ""), report.contains("unchanged") ? " (unchanged)" : "", ": ", TitleOf(report), "\n");
+    std::cerr << Cat("[kernel ", ++checked_, ", file ", std::min(files_read_ + 1, files_), " of ",
+                     files_, "] ", report.value("verdict", ""),
+                     report.contains("unchanged") ? " (unchanged)" : "", ": ", TitleOf(report),
+                     "\n");
   }
 
   const KernelOptions& kernel_;
@@ -178,7 +197,8 @@ class Suite {
 
 }  // namespace
 
-absl::StatusOr<std::vector<Json>> CheckSuite(const SuiteOptions& suite, const KernelOptions& kernel, ToolsetOptions toolset) {
+absl::StatusOr<std::vector<Json>> CheckSuite(const SuiteOptions& suite, const KernelOptions& kernel,
+                                             ToolsetOptions toolset) {
   ASSIGN_OR_RETURN(const std::vector<InputFile> files, FindInputFiles(suite.paths));
   toolset.shared = std::make_shared<SharedTools>();
   // A tool that is missing or broken is an error up front, and not one of each kernel.
@@ -188,14 +208,19 @@ absl::StatusOr<std::vector<Json>> CheckSuite(const SuiteOptions& suite, const Ke
     const ir::Build trivial{.language = &ir::kPtxLanguage, .arch = tools.arch};
     if (routes::Supports(tools.toolchains[i], trivial).ok()) {
       ASSIGN_OR_RETURN(const ir::Case test, oracles::TrivialCase());
-      ASSIGN_OR_RETURN(const runtime::Compiled compiled, tools.compilers[i].Assemble(routes::EmitModule(std::array{&test.program}, trivial), trivial));
-      if (!compiled.ok()) return BadInput("the toolchain ", tools.toolchains[i].name(), " fails on a trivial kernel: ", compiled.log);
+      ASSIGN_OR_RETURN(const runtime::Compiled compiled,
+                       tools.compilers[i].Assemble(
+                           routes::EmitModule(std::array{&test.program}, trivial), trivial));
+      if (!compiled.ok())
+        return BadInput("the toolchain ", tools.toolchains[i].name(),
+                        " fails on a trivial kernel: ", compiled.log);
     }
   }
   std::cerr << "running on the " << (tools.gpu ? "GPU: " + tools.gpu->info().name : "CPU") << '\n';
   ASSIGN_OR_RETURN(std::vector<Json> reports, Suite(suite, kernel, tools).Run(files));
   if (!reports.empty()) return reports;
-  return BadInput("there is no kernel", kernel.launch.kernel.empty() ? "" : " " + Quoted(kernel.launch.kernel), " in ",
+  return BadInput("there is no kernel",
+                  kernel.launch.kernel.empty() ? "" : " " + Quoted(kernel.launch.kernel), " in ",
                   absl::StrJoin(suite.paths, ", "));
 }
 

@@ -18,6 +18,7 @@ struct SuiteOptions {
 // The JsonReport of each kernel less the builds that passed, in the order of the files. A file that
 // was found in a folder and cannot be read is a kernel that is not judged. It says how far it has
 // come on standard error.
-absl::StatusOr<std::vector<Json>> CheckSuite(const SuiteOptions& suite, const KernelOptions& kernel, ToolsetOptions toolset);
+absl::StatusOr<std::vector<Json>> CheckSuite(const SuiteOptions& suite, const KernelOptions& kernel,
+                                             ToolsetOptions toolset);
 
 }  // namespace warpsmith::fuzz

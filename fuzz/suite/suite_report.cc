@@ -19,7 +19,9 @@ Grade GradeOf(const Json& report) {
   return report["verdict"] == "pass" ? kPasses : kIsUnjudged;
 }
 
-int64_t CountOf(std::span<const Json> reports, Grade grade) { return std::ranges::count(reports, grade, GradeOf); }
+int64_t CountOf(std::span<const Json> reports, Grade grade) {
+  return std::ranges::count(reports, grade, GradeOf);
+}
 
 std::string ShortName(const Json& report) {
   constexpr size_t kMostLetters = 60;
@@ -33,9 +35,11 @@ std::string ShortName(const Json& report) {
 std::string DetailOf(const Json& report) {
   std::string text = report.value("detail", "") + "\n";
   if (!report.contains("builds")) return text;
-  std::string command = Cat("warpsmith check ", ShellWord(report.value("file", "")), " --arch ", report.value("target", ""));
+  std::string command = Cat("warpsmith check ", ShellWord(report.value("file", "")), " --arch ",
+                            report.value("target", ""));
   if (GradeOf(report) == kHasBug && report.contains("launch")) {
-    for (const Json& word : report["launch"]) Append(command, " ", ShellWord(word.get<std::string>()));
+    for (const Json& word : report["launch"])
+      Append(command, " ", ShellWord(word.get<std::string>()));
   } else if (const std::string kernel = report.value("kernel", ""); !kernel.empty()) {
     Append(command, " --kernel ", ShellWord(kernel));
   }
@@ -44,18 +48,27 @@ std::string DetailOf(const Json& report) {
 
 }  // namespace
 
-Json Unjudged(const std::string& file, const std::string& kernel, const std::string& target, absl::string_view why) {
-  return {{"file", file},     {"kernel", kernel},        {"name", ptx::Demangled(kernel)}, {"target", target},
-          {"verdict", "not judged"}, {"is_bug", false}, {"detail", std::string(absl::StripPrefix(why, file + ": "))}};
+Json Unjudged(const std::string& file, const std::string& kernel, const std::string& target,
+              absl::string_view why) {
+  return {{"file", file},
+          {"kernel", kernel},
+          {"name", ptx::Demangled(kernel)},
+          {"target", target},
+          {"verdict", "not judged"},
+          {"is_bug", false},
+          {"detail", std::string(absl::StripPrefix(why, file + ": "))}};
 }
 
 std::string TitleOf(const Json& report) {
   const std::string target = report.value("target", "");
   if (report.value("name", "").empty()) return report.value("file", "");
-  return Cat(ShortName(report), target.empty() ? "" : " for " + target, " in ", report.value("file", ""));
+  return Cat(ShortName(report), target.empty() ? "" : " for " + target, " in ",
+             report.value("file", ""));
 }
 
-const Json& WorstOf(std::span<const Json> reports) { return *std::ranges::max_element(reports, {}, GradeOf); }
+const Json& WorstOf(std::span<const Json> reports) {
+  return *std::ranges::max_element(reports, {}, GradeOf);
+}
 
 std::string SuiteText(std::span<const Json> reports) {
   std::vector<std::string> toolchains;
@@ -63,7 +76,8 @@ std::string SuiteText(std::span<const Json> reports) {
     const Json own = report.value("toolchains", Json::object());
     for (const auto& column : own.items()) {
       if (std::ranges::count(toolchains, column.key()) == 0)
-        toolchains.insert(column.key() == "shipped" ? toolchains.begin() : toolchains.end(), column.key());
+        toolchains.insert(column.key() == "shipped" ? toolchains.begin() : toolchains.end(),
+                          column.key());
     }
   }
   std::vector<std::vector<std::string>> rows = {{"kernel", "target", "checked"}};
@@ -76,39 +90,51 @@ std::string SuiteText(std::span<const Json> reports) {
     for (const Json& report : reports) {
       if (GradeOf(report) != grade) continue;
       const double share = report.value("checked_instruction_share", -1.0);
-      std::vector<std::string> row = {ShortName(report), report.value("target", ""),
-                                      share < 0 ? "-" : absl::StrFormat("%d%%", static_cast<int>(100 * share))};
-      for (const std::string& name : toolchains) row.push_back(report.value("toolchains", Json::object()).value(name, "-"));
+      std::vector<std::string> row = {
+          ShortName(report), report.value("target", ""),
+          share < 0 ? "-" : absl::StrFormat("%d%%", static_cast<int>(100 * share))};
+      for (const std::string& name : toolchains)
+        row.push_back(report.value("toolchains", Json::object()).value(name, "-"));
       row.resize(rows[0].size() - 1);
       if (!report.contains("toolchains")) row[3] = report.value("verdict", "");
       row.push_back(report.value("file", ""));
       rows.push_back(std::move(row));
       unchanged += report.contains("unchanged") ? 1 : 0;
-      if (grade != kPasses) Append(details, "\n", report.value("verdict", ""), ": ", TitleOf(report), "\n", DetailOf(report));
+      if (grade != kPasses)
+        Append(details, "\n", report.value("verdict", ""), ": ", TitleOf(report), "\n",
+               DetailOf(report));
     }
   }
-  return Cat(TableText(rows), details, "\nkernels: ", reports.size(), "; pass: ", CountOf(reports, kPasses),
-             unchanged > 0 ? Cat(" (", unchanged, " unchanged, and not run again)") : "", "; not judged: ",
-             CountOf(reports, kIsUnjudged), "; with a bug: ", CountOf(reports, kHasBug), "\nverdict: ",
-             WorstOf(reports).value("verdict", ""), "\n");
+  return Cat(TableText(rows), details, "\nkernels: ", reports.size(),
+             "; pass: ", CountOf(reports, kPasses),
+             unchanged > 0 ? Cat(" (", unchanged, " unchanged, and not run again)") : "",
+             "; not judged: ", CountOf(reports, kIsUnjudged),
+             "; with a bug: ", CountOf(reports, kHasBug),
+             "\nverdict: ", WorstOf(reports).value("verdict", ""), "\n");
 }
 
 Json SuiteJson(std::span<const Json> reports) {
-  return {{"verdict", WorstOf(reports)["verdict"]}, {"passed", CountOf(reports, kPasses)},
-          {"not_judged", CountOf(reports, kIsUnjudged)}, {"bugs", CountOf(reports, kHasBug)},
+  return {{"verdict", WorstOf(reports)["verdict"]},
+          {"passed", CountOf(reports, kPasses)},
+          {"not_judged", CountOf(reports, kIsUnjudged)},
+          {"bugs", CountOf(reports, kHasBug)},
           {"kernels", std::vector(reports.begin(), reports.end())}};
 }
 
 std::string SuiteJunit(std::span<const Json> reports) {
   using triage::Escaped;
-  std::string xml = Cat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"warpsmith check\" tests=\"",
-                        reports.size(), "\" failures=\"", CountOf(reports, kHasBug), "\" skipped=\"", CountOf(reports, kIsUnjudged), "\">\n");
+  std::string xml =
+      Cat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"warpsmith "
+          "check\" tests=\"",
+          reports.size(), "\" failures=\"", CountOf(reports, kHasBug), "\" skipped=\"",
+          CountOf(reports, kIsUnjudged), "\">\n");
   for (const Json& report : reports) {
     Append(xml, "  <testcase classname=\"", Escaped(report.value("file", "")), "\" name=\"",
            Escaped(Cat(report.value("name", ""), " ", report.value("target", ""))), "\">");
     const char* element = GradeOf(report) == kHasBug ? "failure" : "skipped";
     if (GradeOf(report) != kPasses)
-      Append(xml, "<", element, " message=\"", Escaped(report.value("verdict", "")), "\">", Escaped(DetailOf(report)), "</", element, ">");
+      Append(xml, "<", element, " message=\"", Escaped(report.value("verdict", "")), "\">",
+             Escaped(DetailOf(report)), "</", element, ">");
     xml += "</testcase>\n";
   }
   return xml + "</testsuite>\n</testsuites>\n";

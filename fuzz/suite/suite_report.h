@@ -10,7 +10,8 @@
 namespace warpsmith::fuzz {
 
 // For a kernel that was not examined, or with no `kernel` for a file.
-Json Unjudged(const std::string& file, const std::string& kernel, const std::string& target, absl::string_view why);
+Json Unjudged(const std::string& file, const std::string& kernel, const std::string& target,
+              absl::string_view why);
 
 // As "scale(float*, int) for sm_90 in libscale.so", with a long name cut.
 std::string TitleOf(const Json& report);

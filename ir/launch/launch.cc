@@ -14,7 +14,8 @@ Bytes Argument::Table(uint64_t address) const {
   Bytes table;
   for (int row = 0; row < rows; ++row) {
     const size_t pitch = (bytes.size() - first) / rows / kAlignment * kAlignment;
-    std::ranges::copy(LittleEndianBytes(address + first + (row * pitch), 8), std::back_inserter(table));
+    std::ranges::copy(LittleEndianBytes(address + first + (row * pitch), 8),
+                      std::back_inserter(table));
   }
   return table;
 }

@@ -13,11 +13,11 @@ namespace warpsmith::ir {
 
 struct Argument {
   enum Kind : uint8_t {
-    kValue,      // `bytes` is the parameter itself.
-    kBuffer,     // The parameter points to a buffer that starts out as `bytes`.
-    kTensorMap,  // The parameter is a descriptor of `tensor` over such a buffer.
-    kGlobalMap,  // It points to that descriptor, in global memory.
-    kModuleMap,  // It is no parameter: the descriptor goes in the module's variable `symbol`.
+    kValue,       // `bytes` is the parameter itself.
+    kBuffer,      // The parameter points to a buffer that starts out as `bytes`.
+    kTensorMap,   // The parameter is a descriptor of `tensor` over such a buffer.
+    kGlobalMap,   // It points to that descriptor, in global memory.
+    kModuleMap,   // It is no parameter: the descriptor goes in the module's variable `symbol`.
     kModuleData,  // Nor is this: `bytes` go in that variable.
   };
 
@@ -27,7 +27,8 @@ struct Argument {
   std::string symbol = {};
   bool joined = false;      // It is the next field of the struct that the argument before it began.
   std::string recipe = {};  // If not empty, a short way to write `bytes`, as zeros:4096.
-  // Of a table of pointers. The buffer starts with a pointer to each of these equal parts of its rest.
+  // Of a table of pointers. The buffer starts with a pointer to each of these equal parts of its
+  // rest.
   int rows = 0;
 
   bool has_buffer() const { return kind != kValue && kind != kModuleData; }

@@ -65,6 +65,13 @@ absl::StatusOr<Bytes> MakeBuffer(std::string_view kind, std::string_view text, u
   const uint64_t size = ParseUnsigned(TakeField(text)).value_or(kMaxFileBytes + 1);
   if (size > kMaxFileBytes)
     return BadInput("a buffer's size is a number of bytes, up to ", kMaxFileBytes);
+  std::optional<uint64_t> zeros = 0;
+  if (const size_t colon = text.find(':'); kind == "same" && colon != std::string_view::npos) {
+    zeros = ParseUnsigned(text.substr(colon + 1));
+    text = text.substr(0, colon);
+  }
+  if (!zeros)
+    return BadInput("expected same:TYPE:BYTES:BITS:FROM, where FROM is a number of bytes");
   const std::optional<uint64_t> start = text.empty() ? seed : ParseUnsigned(text);
   if (!start) return BadInput("the seed ", Quoted(text), " is not a number");
   Random random(*start);
@@ -78,13 +85,14 @@ absl::StatusOr<Bytes> MakeBuffer(std::string_view kind, std::string_view text, u
   if (kind == "positive") draw = PositiveValue;
   if (kind == "same") draw = [&start](Type, Random&) { return *start; };
   if (kind == "rising") {
-    // As sorted keys and the offsets of segments are: mostly by a little, and now and then by a lot.
+    // As sorted keys and the offsets of segments are: mostly by a little, and now and then by a
+    // lot.
     draw = [&total](Type of, Random& from) {
       const uint64_t now = std::exchange(total, total + from.Below(from.Percent(10) ? 600 : 8));
       return IsFloat(of) ? FromDouble(Element(of), static_cast<double>(now)) : now;
     };
   }
-  for (size_t at = 0; at < size && kind != "zeros"; at += width)
+  for (size_t at = *zeros; at < size && kind != "zeros"; at += width)
     WriteLittleEndian(draw(*type, random), std::span(bytes).subspan(at, width));
   bytes.resize(size);
   return bytes;
@@ -106,8 +114,10 @@ absl::Status ParseBuffer(std::string_view text, uint64_t seed, Argument& argumen
   } else {
     return BadInput(
         "expected zeros:BYTES, random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, "
-        "whole:TYPE:BYTES, positive:TYPE:BYTES, rising:TYPE:BYTES, same:TYPE:BYTES:BITS, hex:DIGITS, file:PATH, "
-        "a scalar such as u32:7, struct:BUFFER, pointers:ROWS:BUFFER, symbol:NAME:BUFFER or tensormap:TYPE:EXTENTS:BOX:BUFFER");
+        "whole:TYPE:BYTES, positive:TYPE:BYTES, rising:TYPE:BYTES, same:TYPE:BYTES:BITS, "
+        "hex:DIGITS, file:PATH, "
+        "a scalar such as u32:7, struct:BUFFER, pointers:ROWS:BUFFER, symbol:NAME:BUFFER or "
+        "tensormap:TYPE:EXTENTS:BOX:BUFFER");
   }
   return absl::OkStatus();
 }
@@ -206,7 +216,8 @@ absl::StatusOr<Argument> ParseArgument(std::string_view text, uint64_t seed) {
   if (kind == "tensormap") return ParseTensorMap(rest, seed);
   if (kind == "pointers") return ParseTable(rest, seed);
   if (kind == "symbol") {
-    Argument data{.kind = Argument::kModuleData, .bytes = {}, .symbol = std::string(TakeField(rest))};
+    Argument data{
+        .kind = Argument::kModuleData, .bytes = {}, .symbol = std::string(TakeField(rest))};
     RETURN_IF_ERROR(ParseBuffer(rest, seed, data));
     return data;
   }

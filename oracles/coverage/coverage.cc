@@ -31,7 +31,8 @@ std::vector<std::string> RangesOf(const Lines& files) {
 
 }  // namespace
 
-absl::StatusOr<Coverage> MeasureCoverage(const ptx::Module& module, std::span<const ir::Launch> launches) {
+absl::StatusOr<Coverage> MeasureCoverage(const ptx::Module& module,
+                                         std::span<const ir::Launch> launches) {
   if (launches.empty()) return Coverage{};
   ASSIGN_OR_RETURN(const Kernel kernel, DecodeKernel(module, launches[0].kernel,
                                                      {.unknown = DecodeOptions::kGivesOpenBits}));
@@ -44,11 +45,14 @@ absl::StatusOr<Coverage> MeasureCoverage(const ptx::Module& module, std::span<co
     const int samples = std::exchange(launch.samples, 1);
     if (!EmulateReference(kernel, launch, report).ok()) continue;
     launch.samples = std::max(samples, kFirstSamples);
-    if (report.chose_order && !EmulateReference(kernel, launch, report = {.steps = kMostSteps, .visits = &visits}).ok()) continue;
+    if (report.chose_order &&
+        !EmulateReference(kernel, launch, report = {.steps = kMostSteps, .visits = &visits}).ok())
+      continue;
     const std::vector<bool> more = flow.Checked(visits);
     for (size_t i = 0; i < checked.size(); ++i) checked[i] = checked[i] || more[i];
   }
-  Coverage coverage{static_cast<int>(checked.size()), static_cast<int>(std::ranges::count(checked, true))};
+  Coverage coverage{static_cast<int>(checked.size()),
+                    static_cast<int>(std::ranges::count(checked, true))};
   Lines lines;
   for (size_t i = 0; i < checked.size(); ++i) {
     const auto& [function, instruction, reads] = flow.nodes()[i];

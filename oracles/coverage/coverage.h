@@ -12,7 +12,9 @@
 namespace warpsmith::oracles {
 
 struct Coverage {
-  double share() const { return instructions == 0 ? 0 : static_cast<double>(checked) / instructions; }
+  double share() const {
+    return instructions == 0 ? 0 : static_cast<double>(checked) / instructions;
+  }
 
   int instructions = 0;  // Of the kernel and of all that it may call.
   int checked = 0;       // Those that ran and reached a compared output.
@@ -21,6 +23,7 @@ struct Coverage {
 };
 
 // A launch that fails checks nothing.
-absl::StatusOr<Coverage> MeasureCoverage(const ptx::Module& module, std::span<const ir::Launch> launches);
+absl::StatusOr<Coverage> MeasureCoverage(const ptx::Module& module,
+                                         std::span<const ir::Launch> launches);
 
 }  // namespace warpsmith::oracles

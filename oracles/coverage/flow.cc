@@ -35,7 +35,8 @@ Flow::Flow(const ptx::Module& module, const Kernel& kernel) : writers_(1) {
     const auto add_places = [&](const ptx::Operand& whole, std::vector<int>& places) {
       ptx::ForEachOperand(whole, [&](const ptx::Operand& one) {
         if (one.kind == ptx::Operand::kRegister) places.push_back(place(&function, one.index));
-        if (one.kind == ptx::Operand::kSymbol && module.symbols[one.index].space == ptx::StateSpace::kParam)
+        if (one.kind == ptx::Operand::kSymbol &&
+            module.symbols[one.index].space == ptx::StateSpace::kParam)
           places.push_back(place(nullptr, one.index));
       });
     };
@@ -58,8 +59,10 @@ Flow::Flow(const ptx::Module& module, const Kernel& kernel) : writers_(1) {
       if (accesses && IsStore(one)) writes.push_back(kMemory);
       if (one.mnemonic() == "call") {
         for (const ptx::Function* callee : graph.CallAt(function, one).callees) {
-          for (const int result : callee->results) node.reads.push_back(of_parameter(*callee, result));
-          for (const int parameter : callee->parameters) writes.push_back(of_parameter(*callee, parameter));
+          for (const int result : callee->results)
+            node.reads.push_back(of_parameter(*callee, result));
+          for (const int parameter : callee->parameters)
+            writes.push_back(of_parameter(*callee, parameter));
         }
       }
       for (const int written : writes) writers_[written].push_back(static_cast<int>(nodes_.size()));
@@ -77,8 +80,10 @@ void Flow::FindSteered() {
     const auto& [function, one, reads] = nodes_[i];
     if (one->guard.empty() || reads.empty()) continue;
     std::vector<int> sides = {i};
-    if (one->mnemonic() == "bra" && !one->operands.empty() && one->operands[0].kind == ptx::Operand::kLabel)
-      sides = {i + 1, i - static_cast<int>(one - function->instructions.data()) + function->labels[one->operands[0].index].instruction};
+    if (one->mnemonic() == "bra" && !one->operands.empty() &&
+        one->operands[0].kind == ptx::Operand::kLabel)
+      sides = {i + 1, i - static_cast<int>(one - function->instructions.data()) +
+                          function->labels[one->operands[0].index].instruction};
     std::erase_if(sides, [&](int side) { return side < 0 || side >= std::ssize(nodes_); });
     // Through the logic that combines predicates.
     std::vector<int> places = {reads[0]};

@@ -22,7 +22,8 @@ class Flow {
   Flow(const ptx::Module& module, const Kernel& kernel);
 
   const std::vector<Node>& nodes() const { return nodes_; }
-  // Those that ran, and whose result reached a write of known bits or steered a launch that has one.
+  // Those that ran, and whose result reached a write of known bits or steered a launch that has
+  // one.
   std::vector<bool> Checked(std::span<const Visit> visits) const;
   // The instruction and all that feed it through registers, the nearest first. Of an access, only
   // what feeds its address and its guard.
@@ -39,7 +40,7 @@ class Flow {
   std::vector<Node> nodes_;
   std::vector<std::vector<int>> steering_;  // Of each node, the places of `Sources`.
   std::vector<std::vector<int>> steered_;
-  std::vector<std::vector<int>> writers_;   // Of each place.
+  std::vector<std::vector<int>> writers_;  // Of each place.
 };
 
 }  // namespace warpsmith::oracles

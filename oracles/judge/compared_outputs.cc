@@ -80,9 +80,11 @@ std::string ComparedOutputs::Gap(const std::function<bool()>& may_leave_open) co
   });
   const bool is_unset = gap != is_compared_.end();
   if (!is_unset) gap = std::ranges::find_if(is_compared_, is_gap);
-  if (gap == is_compared_.end() || (!is_unset && !std::ranges::all_of(is_compared_, is_gap) && may_leave_open())) return "";
-  return Cat(!is_unset ? "the PTX ISA leaves the result open" : stores_unset_,
-             ", so nothing of ", gap->first, " was compared");
+  if (gap == is_compared_.end() ||
+      (!is_unset && !std::ranges::all_of(is_compared_, is_gap) && may_leave_open()))
+    return "";
+  return Cat(!is_unset ? "the PTX ISA leaves the result open" : stores_unset_, ", so nothing of ",
+             gap->first, " was compared");
 }
 
 }  // namespace warpsmith::oracles

@@ -29,7 +29,8 @@ class ComparedOutputs {
  public:
   void Add(const Subject& subject);
   // Why a pass would be empty. Every output that is written must be compared in part, unless
-  // `may_leave_open` says that one need not be whose bits the ISA leaves open, as it does a clock's.
+  // `may_leave_open` says that one need not be whose bits the ISA leaves open, as it does a
+  // clock's.
   std::string Gap(const std::function<bool()>& may_leave_open) const;
 
  private:

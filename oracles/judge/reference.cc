@@ -214,7 +214,8 @@ DecodeOptions LeewayOfFile(const ir::Build& build) {
   return options;
 }
 
-absl::StatusOr<bool> TakeMoreSamples(Subject& subject, size_t number, const std::vector<Bytes>& actual) {
+absl::StatusOr<bool> TakeMoreSamples(Subject& subject, size_t number,
+                                     const std::vector<Bytes>& actual) {
   ir::Launch& launch = subject.launches[number];
   if (!subject.reference || launch.samples == 0 || launch.samples >= kMostSamples) return false;
   Sampler sampler(*subject.reference, launch);
@@ -224,7 +225,8 @@ absl::StatusOr<bool> TakeMoreSamples(Subject& subject, size_t number, const std:
   Buffers& expected = subject.expected[number];
   do {
     RETURN_IF_ERROR(sampler.Add(launch.samples++, expected));
-  } while (launch.samples < kMostSamples && (actual.empty() || !WrongBytes(expected, actual).empty()));
+  } while (launch.samples < kMostSamples &&
+           (actual.empty() || !WrongBytes(expected, actual).empty()));
   return true;
 }
 

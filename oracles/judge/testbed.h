@@ -58,7 +58,8 @@ struct Testbed {
   std::vector<runtime::Executor*> executors = {};  // Of machine code.
   // NVRTC, beside a front end that replaces it. It can show that a generated source is right.
   const runtime::Compiler* second_opinion = nullptr;
-  // Other toolchains, by name. Their ptxas can confirm the reference where this one is wrong at every level.
+  // Other toolchains, by name. Their ptxas can confirm the reference where this one is wrong at
+  // every level.
   std::vector<std::pair<std::string, const runtime::Compiler*>> witnesses = {};
 };
 

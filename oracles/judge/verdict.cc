@@ -344,8 +344,9 @@ class Examiner {
     }
     for (const auto& [name, compiler] : testbed_.witnesses) {
       if (ptxas_agrees || !RanMachineCode() || front_end_explains.value_or(true)) break;
-      ASSIGN_OR_RETURN(ptxas_agrees, Agrees({compiler, testbed_.executors}, seen_.ptx, build_.PtxasPart(),
-                                            Cat("ptxas ", name, " on the same PTX")));
+      ASSIGN_OR_RETURN(ptxas_agrees,
+                       Agrees({compiler, testbed_.executors}, seen_.ptx, build_.PtxasPart(),
+                              Cat("ptxas ", name, " on the same PTX")));
     }
     const bool front_end = front_end_explains.value_or(!ptxas_agrees);
     const auto is_declared = [&](BytePlace place) {

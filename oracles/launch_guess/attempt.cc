@@ -13,6 +13,17 @@ constexpr size_t kMostBufferBytes = 4 << 20;
 constexpr int64_t kMostStackBytes = 512;
 constexpr int64_t kStepsOfSettingUp = 4000;
 
+// As far as the visits tell. 0 if there is none.
+size_t FirstWriteTo(size_t region, std::span<const Visit> visits) {
+  uint32_t first = UINT32_MAX;
+  for (const Visit& visit : visits) {
+    for (const auto& [written, at] : visit.places()) {
+      if (written == region) first = std::min(first, at);
+    }
+  }
+  return first == UINT32_MAX ? 0 : first;
+}
+
 }  // namespace
 
 Attempt Trier::Try(Draft draft, int64_t most_steps) {
@@ -35,27 +46,38 @@ bool Trier::Run(Attempt& attempt, int64_t most_steps) {
   attempt.steps = most_steps - report.steps;
   spent_ += attempt.steps;
   attempt.ran_out_of_steps = report.steps < 0;
-  if (!attempt.status.ok() && !attempt.visits.empty() && !flow_.nodes().empty()) attempt.failed_at = report.instruction;
+  if (!attempt.status.ok() && !attempt.visits.empty() && !flow_.nodes().empty())
+    attempt.failed_at = report.instruction;
   if (report.missed && report.missed->second <= kMostBufferBytes / 2) {
-    const auto item = std::ranges::find(made->arguments, report.missed->first - kernel_.regions.size());
-    Draft::Choice* choice = item == made->arguments.end() ? nullptr : &attempt.draft.choices[item - made->arguments.begin()];
+    const auto item =
+        std::ranges::find(made->arguments, report.missed->first - kernel_.regions.size());
+    Draft::Choice* choice = item == made->arguments.end()
+                                ? nullptr
+                                : &attempt.draft.choices[item - made->arguments.begin()];
     if (choice != nullptr && choice->kind == Signature::Item::kBuffer) {
-      const size_t before = std::exchange(choice->bytes, std::min(4 * std::bit_ceil(report.missed->second), kMostBufferBytes));
+      const size_t before = std::exchange(
+          choice->bytes, std::min(4 * std::bit_ceil(report.missed->second), kMostBufferBytes));
       // The others are likely to be as long.
       for (Draft::Choice& other : attempt.draft.choices) {
-        if (other.kind == choice->kind && other.bytes == before && choice->bytes <= kMostBufferBytes / 8) other.bytes = choice->bytes;
+        if (other.kind == choice->kind && other.bytes == before &&
+            choice->bytes <= kMostBufferBytes / 8)
+          other.bytes = choice->bytes;
       }
       return true;
     }
   }
+  for (const size_t argument : made->arguments)
+    attempt.first_writes.push_back(FirstWriteTo(kernel_.regions.size() + argument, attempt.visits));
   if (attempt.status.ok() && report.chose_order) {
     launch.samples = kFirstSamples;
     report = {.steps = most_steps, .visits = &attempt.visits};
     attempt.status = EmulateReference(kernel_, launch, report).status();
+    attempt.failed_in_other_order = !attempt.status.ok();
     spent_ += kFirstSamples * attempt.steps;
   }
   if (attempt.status.ok() && report.stack_bytes > kMostStackBytes)
-    attempt.status = absl::FailedPreconditionError("it needs more stack than a GPU gives by default");
+    attempt.status =
+        absl::FailedPreconditionError("it needs more stack than a GPU gives by default");
   if (!attempt.status.ok()) return false;
   attempt.checked = flow_.Checked(attempt.visits);
   attempt.checked_count = static_cast<int>(std::ranges::count(attempt.checked, true));

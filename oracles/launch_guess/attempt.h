@@ -15,7 +15,9 @@ struct Attempt {
   std::vector<Visit> visits = {};
   std::vector<bool> checked = {};  // As Flow gives them.
   int checked_count = 0;
-  std::vector<size_t> reach = {};  // For each choice.
+  bool failed_in_other_order = false;
+  std::vector<size_t> reach = {};  // For each choice, as is the next.
+  std::vector<size_t> first_writes = {};
   int64_t dynamic_shared_reach = 0;
 };
 

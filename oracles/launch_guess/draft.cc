@@ -18,27 +18,33 @@ constexpr int kRowsOfATable = 32;
 
 std::string ContentText(const Draft::Choice& choice, size_t bytes) {
   if (choice.content == "zeros") return Cat("zeros:", bytes);
-  return Cat(choice.content, choice.content == "random" ? "" : Cat(":", Name(choice.type)), ":", bytes, ":", choice.seed);
+  return Cat(choice.content, choice.content == "random" ? "" : Cat(":", Name(choice.type)), ":",
+             bytes, ":", choice.seed,
+             choice.content == "same" && choice.zeros > 0 ? Cat(":", choice.zeros) : "");
 }
 
 // Any box of the bytes that the kernel waits for gives a kernel that is as well defined.
-std::string MapText(const Signature& signature, const Item& item, const Draft& draft, const Draft::Choice& choice) {
+std::string MapText(const Signature& signature, const Item& item, const Draft& draft,
+                    const Draft::Choice& choice) {
   // Mostly all maps are alike.
   Random random(draft.map_seed % 3 == 2 ? DeriveSeed(draft.map_seed, choice.seed) : draft.map_seed);
   int64_t bytes = int64_t{128} << random.Below(8);
   if (!signature.byte_counts.empty() && random.Percent(90)) {
-    bytes = *std::next(signature.byte_counts.begin(), random.Below(std::ssize(signature.byte_counts)));
+    bytes =
+        *std::next(signature.byte_counts.begin(), random.Below(std::ssize(signature.byte_counts)));
     bytes = std::clamp<int64_t>(bytes / random.Pick({1, 1, 1, 2, 2, 4}), 16, 1 << 17) / 16 * 16;
   }
   const int64_t words = bytes / 4;
-  const int64_t inner = item.rank == 1 ? words : std::min<int64_t>(words & -words, words > 8192 ? 256 : 32);
+  const int64_t inner =
+      item.rank == 1 ? words : std::min<int64_t>(words & -words, words > 8192 ? 256 : 32);
   std::string box = Cat(inner);
   std::string extents = Cat(2 * inner);
   for (int i = 1; i < item.rank; ++i) {
     Append(box, "x", i == 1 ? words / inner : 1);
     Append(extents, "x", i == 1 ? 2 * words / inner : 1);
   }
-  return Cat("tensormap:u32:", extents, ":", box, item.kind == Item::kMapPointer ? ":in=global:" : ":",
+  return Cat("tensormap:u32:", extents, ":", box,
+             item.kind == Item::kMapPointer ? ":in=global:" : ":",
              ContentText(choice, bytes * (item.rank == 1 ? 2 : 4)));
 }
 
@@ -48,9 +54,11 @@ std::string LaunchMaker::TextOf(const Draft& draft, size_t number) const {
   const Item& item = signature_.items[number];
   const Draft::Choice& choice = draft.choices[number];
   switch (choice.kind) {
-    case Item::kScalar: return Cat("u", 8 * item.bytes, ":", choice.value & LowMask(8 * item.bytes));
+    case Item::kScalar:
+      return Cat("u", 8 * item.bytes, ":", choice.value & LowMask(8 * item.bytes));
     case Item::kBuffer: return ContentText(choice, choice.bytes);
-    case Item::kTable: return Cat("pointers:", kRowsOfATable, ":", ContentText(choice, choice.bytes));
+    case Item::kTable:
+      return Cat("pointers:", kRowsOfATable, ":", ContentText(choice, choice.bytes));
     case Item::kConstant: return Cat("symbol:", item.symbol, ":", ContentText(choice, item.bytes));
     default: return MapText(signature_, item, draft, choice);
   }
@@ -71,13 +79,17 @@ absl::Status LaunchMaker::Add(const std::string& text, ir::Launch& launch) {
 }
 
 absl::StatusOr<LaunchMaker::Made> LaunchMaker::Make(const Draft& draft) {
-  Made made{{.kernel = name_, .block = given_.block.value_or(draft.block),
-             .cluster = given_.cluster.value_or(ir::ToDim3(kernel_.required_cluster)), .arguments = {}}, {}};
+  Made made{{.kernel = name_,
+             .block = given_.block.value_or(draft.block),
+             .cluster = given_.cluster.value_or(ir::ToDim3(kernel_.required_cluster)),
+             .arguments = {}},
+            {}};
   ir::Launch& launch = made.launch;
   for (size_t axis = 0; axis < launch.grid.size(); ++axis)
     launch.grid[axis] = launch.cluster[axis] * draft.clusters[axis];
   launch.grid = given_.grid.value_or(launch.grid);
-  const uint32_t room = kMostDynamicShared - std::min<uint32_t>(kernel_.shared_bytes, kMostDynamicShared);
+  const uint32_t room =
+      kMostDynamicShared - std::min<uint32_t>(kernel_.shared_bytes, kMostDynamicShared);
   launch.shared_bytes = given_.shared_bytes.value_or(signature_.has_dynamic_shared ? room : 0);
 
   const std::vector<Item>& items = signature_.items;
@@ -92,7 +104,8 @@ absl::StatusOr<LaunchMaker::Made> LaunchMaker::Make(const Draft& draft) {
       if (offset > 0 && end - offset > 1 && end - offset <= 8) {
         while (offset < end && offset % (end - offset) != 0) RETURN_IF_ERROR(add("u8:0", 1));
       }
-      return offset < end ? add(Cat("struct:zeros:", end - offset), end - offset) : absl::OkStatus();
+      return offset < end ? add(Cat("struct:zeros:", end - offset), end - offset)
+                          : absl::OkStatus();
     };
     for (; next < items.size() && std::cmp_equal(items[next].parameter, parameter); ++next) {
       RETURN_IF_ERROR(pad_to(items[next].offset));

@@ -28,6 +28,7 @@ struct Draft {
     ir::Type type = ir::Type::kU32;
     int seed = 0;
     size_t bytes = 0;
+    size_t zeros = 0;  // The bytes before those that are all the same.
 
     bool operator==(const Choice&) const = default;
   };

@@ -40,8 +40,10 @@ struct Bench {
   Search search;
 };
 
-absl::StatusOr<std::unique_ptr<Bench>> MakeBench(const ptx::Module& module, const Guesswork& work, const SourceTypes& types) {
-  ASSIGN_OR_RETURN(Kernel kernel, DecodeKernel(module, work.kernel, {.unknown = DecodeOptions::kGivesOpenBits}));
+absl::StatusOr<std::unique_ptr<Bench>> MakeBench(const ptx::Module& module, const Guesswork& work,
+                                                 const SourceTypes& types) {
+  ASSIGN_OR_RETURN(Kernel kernel,
+                   DecodeKernel(module, work.kernel, {.unknown = DecodeOptions::kGivesOpenBits}));
   return std::make_unique<Bench>(module, std::move(kernel), work, types);
 }
 
@@ -64,7 +66,8 @@ Attempt VariantOf(Bench& bench, Attempt base, int round, int64_t until) {
     const auto change = [&](Draft& draft) {
       for (const size_t item : items) bench.mutator.Vary(item, round, draft);
     };
-    if (items.empty() || bench.trier.spent() > until || accepts(change) || items.size() == 1) return;
+    if (items.empty() || bench.trier.spent() > until || accepts(change) || items.size() == 1)
+      return;
     vary(items.first(items.size() / 2));
     vary(items.subspan(items.size() / 2));
   };
@@ -94,8 +97,8 @@ void AddVariants(Bench& bench, std::vector<Attempt>& attempts) {
   }
 }
 
-// A field of a struct may hold a pointer or a number, as a union does. A number that was taken for a
-// pointer would bring bits of an address into the result.
+// A field of a struct may hold a pointer or a number, as a union does. A number that was taken for
+// a pointer would bring bits of an address into the result.
 void NullUnusedFields(Bench& bench, const Signature& signature, Attempt& attempt) {
   Draft draft = attempt.draft;
   for (size_t i = 0; i < draft.choices.size(); ++i) {
@@ -107,7 +110,8 @@ void NullUnusedFields(Bench& bench, const Signature& signature, Attempt& attempt
   }
   if (draft == attempt.draft) return;
   Attempt plainer = bench.trier.Try(std::move(draft), 2 * attempt.steps);
-  if (plainer.status.ok() && plainer.checked_count >= attempt.checked_count) attempt = std::move(plainer);
+  if (plainer.status.ok() && plainer.checked_count >= attempt.checked_count)
+    attempt = std::move(plainer);
 }
 
 // With each buffer cut to what was used.
@@ -136,14 +140,16 @@ absl::StatusOr<std::vector<ir::Launch>> GuessLaunches(const Guesswork& work) {
   if (work.optimised != nullptr) {
     const absl::StatusOr<std::unique_ptr<Bench>> quick = MakeBench(*work.optimised, work, types);
     for (Attempt& found : quick.ok() ? (*quick)->search.Run() : std::vector<Attempt>()) {
-      Attempt attempt = reference->trier.Try(std::move(found.draft), (kSlowdown * found.steps) + kStepsOfVariants);
+      Attempt attempt = reference->trier.Try(std::move(found.draft),
+                                             (kSlowdown * found.steps) + kStepsOfVariants);
       if (attempt.status.ok() && attempt.checked_count > 0) attempts.push_back(std::move(attempt));
     }
   }
   // A kernel that tells its threads apart was not written for only one.
   const auto are_alone = [&] {
     return !work.given.block && work.signature.special_registers.contains("%tid.x") &&
-           std::ranges::all_of(attempts, [](const Attempt& one) { return ir::Volume(one.draft.block) == 1; });
+           std::ranges::all_of(attempts,
+                               [](const Attempt& one) { return ir::Volume(one.draft.block) == 1; });
   };
   Search& search = reference->search;
   if (attempts.empty() || are_alone()) attempts = search.Run();

@@ -32,17 +32,33 @@ bool Mutator::IsInteger(const Draft& draft, size_t item) const {
 
 ir::Dim3 Mutator::DrawBlock(int number) {
   if (!kernel_.required_threads.empty()) return ir::ToDim3(kernel_.required_threads);
-  constexpr auto kLines = std::to_array<uint32_t>({32, 128, 256, 1, 64, 1024, 192, 512, 96, 384, 160, 16});
-  constexpr auto kPlanes = std::to_array<ir::Dim3>(
-      {{16, 16, 1}, {32, 4, 1}, {32, 8, 1}, {1, 1, 1}, {16, 8, 1}, {32, 32, 1}, {8, 8, 1}, {32, 2, 1},
-       {16, 4, 1}, {32, 1, 1}, {64, 4, 1}, {32, 16, 1}, {128, 1, 1}, {8, 4, 1}, {1, 128, 1}, {256, 1, 1}});
-  ir::Dim3 block = Reads("%tid", 1) ? kPlanes[number % kPlanes.size()] : ir::Dim3{kLines[number % kLines.size()], 1, 1};
+  constexpr auto kLines =
+      std::to_array<uint32_t>({32, 128, 256, 1, 64, 1024, 192, 512, 96, 384, 160, 16});
+  constexpr auto kPlanes = std::to_array<ir::Dim3>({{16, 16, 1},
+                                                    {32, 4, 1},
+                                                    {32, 8, 1},
+                                                    {1, 1, 1},
+                                                    {16, 8, 1},
+                                                    {32, 32, 1},
+                                                    {8, 8, 1},
+                                                    {32, 2, 1},
+                                                    {16, 4, 1},
+                                                    {32, 1, 1},
+                                                    {64, 4, 1},
+                                                    {32, 16, 1},
+                                                    {128, 1, 1},
+                                                    {8, 4, 1},
+                                                    {1, 128, 1},
+                                                    {256, 1, 1}});
+  ir::Dim3 block = Reads("%tid", 1) ? kPlanes[number % kPlanes.size()]
+                                    : ir::Dim3{kLines[number % kLines.size()], 1, 1};
   if (!Reads("%tid", 0) && !Reads("%tid", 1) && block[0] > 1) block = {32, 1, 1};
   if (Reads("%tid", 2) && number % 2 == 1 && ir::Volume(block) <= 256) block[2] = 2;
   if (kernel_.most_threads.empty()) return block;
   // A kernel that has such a bound is mostly written for just that many.
   const ir::Dim3 most = ir::ToDim3(kernel_.most_threads);
-  const bool may_be_fewer = number % 4 == 3 && (Reads("%ntid", 0) || Reads("%ntid", 1) || number % 16 == 15);
+  const bool may_be_fewer =
+      number % 4 == 3 && (Reads("%ntid", 0) || Reads("%ntid", 1) || number % 16 == 15);
   if (Reads("%tid", 1) && most[1] == 1 && most[0] % block[0] == 0 && !may_be_fewer)
     return {block[0], most[0] / block[0], 1};
   return ir::Volume(block) > ir::Volume(most) || !may_be_fewer ? most : block;
@@ -65,13 +81,16 @@ Draft Mutator::Start(int number) {
   const std::array<int64_t, 9> common = {threads, 64, 1, 256, 16, 1024, 0, 4 * threads, 128};
   for (size_t i = 0; i < signature_.items.size(); ++i) {
     const Item& item = signature_.items[i];
-    Draft::Choice& choice = draft.choices.emplace_back(Draft::Choice{
-        .kind = item.kind, .type = item.type, .seed = static_cast<int>(i),
-        .bytes = item.kind == Item::kTable ? kTableBytes : kFirstBufferBytes});
+    Draft::Choice& choice = draft.choices.emplace_back(
+        Draft::Choice{.kind = item.kind,
+                      .type = item.type,
+                      .seed = static_cast<int>(i),
+                      .bytes = item.kind == Item::kTable ? kTableBytes : kFirstBufferBytes});
     // Copies hide the type of what they copy. Small halves are also harmless as floats.
     if (Bits(item.type) < 8 || (!IsFloat(item.type) && number % 4 == 1))
-      choice.type = IsFloat(signature_.half_type) ? signature_.half_type
-                                                  : (number % 2 == 1 ? ir::Type::kF32 : ir::Type::kU32);
+      choice.type = IsFloat(signature_.half_type)
+                        ? signature_.half_type
+                        : (number % 2 == 1 ? ir::Type::kF32 : ir::Type::kU32);
     if (IsFloat(choice.type) && number % 4 == 2) choice.content = "positive";
     if (item.is_workspace && number % 4 != 3) choice.content = "zeros";
     if (item.kind != Item::kScalar) continue;
@@ -94,7 +113,8 @@ int64_t Mutator::DrawCompared() {
 void Mutator::Shrink(Draft& draft) {
   for (size_t item = 0; item < draft.choices.size(); ++item) {
     const auto old = static_cast<int64_t>(draft.choices[item].value);
-    if (IsInteger(draft, item) && random_.Percent(50)) SetInteger(draft, item, random_.Pick<int64_t>({1, 2, old / 4, old / 16}));
+    if (IsInteger(draft, item) && random_.Percent(50))
+      SetInteger(draft, item, random_.Pick<int64_t>({1, 2, old / 4, old / 16}));
   }
 }
 
@@ -112,8 +132,11 @@ int64_t Mutator::DrawInteger(const Draft& draft, int64_t old) {
     case 4: return other();
     case 5: return Times(old, other());
     case 6: return Times(old, random_.Pick({2, 2, 3, 4, 8, 16}));
-    case 7: return random_.Percent(50) ? old / random_.Pick({2, 4, 16}) : Plus(old, random_.Pick({-1, 1, 3, 16, 32}));
-    default: return signature_.compared.empty() ? other() : Plus(DrawCompared(), random_.Between(-1, 1));
+    case 7:
+      return random_.Percent(50) ? old / random_.Pick({2, 4, 16})
+                                 : Plus(old, random_.Pick({-1, 1, 3, 16, 32}));
+    default:
+      return signature_.compared.empty() ? other() : Plus(DrawCompared(), random_.Between(-1, 1));
   }
 }
 
@@ -125,8 +148,25 @@ int64_t Mutator::AimAt(int64_t old, const std::array<int64_t, 2>& compared) {
   // The operand may be the item divided by something, such as the size of a tile.
   const int64_t gap = Plus(Plus(compared[0], -static_cast<uint64_t>(compared[1])), near);
   const auto threads = static_cast<int>(ir::Volume(ir::ToDim3(kernel_.required_threads)));
-  const int64_t scaled = Times(gap, random_.Pick({1, 1, 1, 2, 4, 16, 32, 64, 128, 256, 1024, threads}));
+  const int64_t scaled =
+      Times(gap, random_.Pick({1, 1, 1, 2, 4, 16, 32, 64, 128, 256, 1024, threads}));
   return Plus(old, random_.Percent(50) ? scaled : -static_cast<uint64_t>(scaled));
+}
+
+void Mutator::SetToFlag(const Item& known, Draft::Choice& choice) {
+  choice.content = "same";
+  choice.type = random_.Pick(
+      {ir::Type::kU32, ir::Type::kU64, Bits(known.type) >= 8 ? known.type : ir::Type::kU32});
+  choice.seed = static_cast<int>(random_.Pick(known.flags) & INT32_MAX);
+}
+
+void Mutator::LowerFlags(std::span<const size_t> first_writes, Draft& draft) {
+  for (size_t item = 0; item < draft.choices.size(); ++item) {
+    const Item& known = signature_.items[item];
+    if (!known.is_workspace || known.flags.empty()) continue;
+    SetToFlag(known, draft.choices[item]);
+    draft.choices[item].zeros = first_writes[item];
+  }
 }
 
 void Mutator::ChangeBuffer(size_t item, Draft::Choice& choice) {
@@ -134,18 +174,18 @@ void Mutator::ChangeBuffer(size_t item, Draft::Choice& choice) {
   const bool is_pointer = IsOneOf(known.kind, {Item::kBuffer, Item::kTable});
   if (is_pointer && (choice.kind == Item::kScalar || random_.Percent(15))) {
     // It may be optional, or hold what only looked like pointers.
-    choice.kind = choice.kind != known.kind ? known.kind : random_.Pick({Item::kScalar, Item::kScalar, Item::kBuffer});
+    choice.kind = choice.kind != known.kind
+                      ? known.kind
+                      : random_.Pick({Item::kScalar, Item::kScalar, Item::kBuffer});
     return;
   }
-  choice.content = random_.Pick<std::string_view>({"small", "small", "whole", "positive", "zeros", "zeros", "rising", "random", "edges"});
+  choice.content = random_.Pick<std::string_view>(
+      {"small", "small", "whole", "positive", "zeros", "zeros", "rising", "random", "edges"});
   if (random_.Percent(IsFloat(known.type) ? 10 : 50))
-    choice.type = random_.Pick({ir::Type::kU32, ir::Type::kU32, ir::Type::kU64, ir::Type::kF32, ir::Type::kF16,
-                                ir::Type::kBf16, ir::Type::kU8, choice.type});
+    choice.type = random_.Pick({ir::Type::kU32, ir::Type::kU32, ir::Type::kU64, ir::Type::kF32,
+                                ir::Type::kF16, ir::Type::kBf16, ir::Type::kU8, choice.type});
   if (random_.Percent(30)) choice.seed = random_.Below(1000);
-  if (known.is_workspace && !signature_.compared.empty() && random_.Percent(40)) {
-    choice.content = "same";
-    choice.seed = static_cast<int>(DrawCompared() & INT32_MAX);
-  }
+  if (!known.flags.empty() && random_.Percent(40)) SetToFlag(known, choice);
 }
 
 void Mutator::ChangeItem(size_t item, const std::array<int64_t, 2>* compared, Draft& draft) {
@@ -153,24 +193,28 @@ void Mutator::ChangeItem(size_t item, const std::array<int64_t, 2>* compared, Dr
   Draft::Choice& choice = draft.choices[item];
   if (IsOneOf(known.kind, {Item::kMap, Item::kMapPointer}) && random_.Percent(70)) {
     draft.map_seed = random_.Below(1000);
-  } else if (known.kind != Item::kScalar && compared != nullptr && !IsFloat(known.type) && random_.Percent(40)) {
+  } else if (known.kind != Item::kScalar && compared != nullptr && !IsFloat(known.type) &&
+             random_.Percent(40)) {
     // As a flag or a state that it looks for.
     choice.content = "same";
     choice.type = random_.Pick({ir::Type::kU32, ir::Type::kU64, choice.type});
     choice.seed = static_cast<int>(Plus((*compared)[1], random_.Pick({0, 0, 1, -1})) & INT32_MAX);
   } else if (known.kind != Item::kScalar) {
     ChangeBuffer(item, choice);
-  } else if (known.bytes == 8 && !IsFloat(known.type) && (choice.kind == Item::kBuffer || random_.Percent(8))) {
+  } else if (known.bytes == 8 && !IsFloat(known.type) &&
+             (choice.kind == Item::kBuffer || random_.Percent(8))) {
     choice.kind = choice.kind == Item::kBuffer ? Item::kScalar : Item::kBuffer;
   } else if (!IsInteger(draft, item)) {
     choice.value = DrawFloat(known.type, true);
   } else {
     const auto old = static_cast<int64_t>(choice.value);
-    const int64_t value = compared != nullptr && random_.Percent(60) ? AimAt(old, *compared) : DrawInteger(draft, old);
+    const int64_t value = compared != nullptr && random_.Percent(60) ? AimAt(old, *compared)
+                                                                     : DrawInteger(draft, old);
     // Those that were alike may have to stay so.
     const bool takes_others = random_.Percent(30);
     for (size_t i = 0; i < draft.choices.size(); ++i) {
-      if (i == item || (takes_others && IsInteger(draft, i) && std::cmp_equal(draft.choices[i].value, old)))
+      if (i == item ||
+          (takes_others && IsInteger(draft, i) && std::cmp_equal(draft.choices[i].value, old)))
         SetInteger(draft, i, value);
     }
   }
@@ -180,8 +224,10 @@ void Mutator::ChangeGrid(Draft& draft) {
   constexpr uint64_t kMostClusters = 40;
   const ir::Dim3 before = draft.clusters;
   for (size_t axis = 0; axis < draft.clusters.size(); ++axis) {
-    const bool matters = Reads("%ctaid", axis) || Reads("%nctaid", axis) || Reads("%clusterid", axis);
-    if (matters && random_.Percent(60)) draft.clusters[axis] = random_.Pick({1U, 1U, 2U, 2U, 2U, 3U, 4U, 35U});
+    const bool matters =
+        Reads("%ctaid", axis) || Reads("%nctaid", axis) || Reads("%clusterid", axis);
+    if (matters && random_.Percent(60))
+      draft.clusters[axis] = random_.Pick({1U, 1U, 2U, 2U, 2U, 3U, 4U, 35U});
   }
   if (ir::Volume(draft.clusters) > kMostClusters) draft.clusters = before;
 }
@@ -214,17 +260,22 @@ const Mutator::Causes& Mutator::CausesOf(int instruction) {
     const ptx::Instruction* one = flow_.nodes()[source].instruction;
     for (const ptx::Operand& operand : one->operands) {
       causes.block = causes.block || Contains(operand.name, "tid.");
-      causes.grid = causes.grid || Contains(operand.name, "ctaid.") || Contains(operand.name, "clusterid.");
+      causes.grid =
+          causes.grid || Contains(operand.name, "ctaid.") || Contains(operand.name, "clusterid.");
     }
     const auto loads = signature_.loads.find(one);
     if (loads == signature_.loads.end()) continue;
     for (const Signature::Place& place : loads->second) {
-      const auto item = std::ranges::find(signature_.items, place, [](const Item& known) { return std::pair(known.parameter, known.offset); });
+      const auto item = std::ranges::find(signature_.items, place, [](const Item& known) {
+        return std::pair(known.parameter, known.offset);
+      });
       const size_t number = item - signature_.items.begin();
       // Which buffer an address is in steers little. What a buffer holds may.
       const bool is_only_pointer = item != signature_.items.end() && item->kind != Item::kScalar &&
-                                   Contains(one->opcode, ".param") && flow_.nodes()[instruction].instruction->mnemonic() != "setp";
-      if (item != signature_.items.end() && !is_only_pointer && (source != instruction) && std::ranges::count(causes.items, number) == 0)
+                                   Contains(one->opcode, ".param") &&
+                                   flow_.nodes()[instruction].instruction->mnemonic() != "setp";
+      if (item != signature_.items.end() && !is_only_pointer && (source != instruction) &&
+          std::ranges::count(causes.items, number) == 0)
         causes.items.push_back(number);
     }
   }
@@ -237,7 +288,8 @@ bool Mutator::HasSources(int instruction) {
   return !causes.items.empty() || causes.block || causes.grid;
 }
 
-void Mutator::ChangeSourceOf(int instruction, const std::array<int64_t, 2>* compared, Draft& draft) {
+void Mutator::ChangeSourceOf(int instruction, const std::array<int64_t, 2>* compared,
+                             Draft& draft) {
   const Causes& causes = CausesOf(instruction);
   const int chance = causes.items.empty() ? 60 : 15;
   if (causes.grid && random_.Percent(chance)) {
@@ -256,15 +308,18 @@ void Mutator::ChangeSourceOf(int instruction, const std::array<int64_t, 2>* comp
     return;
   }
   const int reach = random_.Percent(50) ? 2 : INT32_MAX;
-  ChangeItem(causes.items[random_.Below(std::min<int64_t>(std::ssize(causes.items), reach))], compared, draft);
+  ChangeItem(causes.items[random_.Below(std::min<int64_t>(std::ssize(causes.items), reach))],
+             compared, draft);
 }
 
 void Mutator::Vary(size_t item, int round, Draft& draft) {
   const Item& known = signature_.items[item];
   Draft::Choice& choice = draft.choices[item];
   if (choice.kind != Item::kScalar) {
-    constexpr auto kOfFloats = std::to_array<std::string_view>({"small", "whole", "edges", "positive", "edges"});
-    constexpr auto kOfIntegers = std::to_array<std::string_view>({"random", "edges", "small", "edges", "random"});
+    constexpr auto kOfFloats =
+        std::to_array<std::string_view>({"small", "whole", "edges", "positive", "edges"});
+    constexpr auto kOfIntegers =
+        std::to_array<std::string_view>({"random", "edges", "small", "edges", "random"});
     choice.content = (IsFloat(choice.type) ? kOfFloats : kOfIntegers)[round % kOfFloats.size()];
     choice.seed = random_.Below(1000);
   } else if (known.kind != Item::kScalar) {
@@ -273,12 +328,14 @@ void Mutator::Vary(size_t item, int round, Draft& draft) {
     choice.value = DrawFloat(known.type, round > 1);
   } else if (round > 1 && random_.Percent(50)) {
     const auto edge = static_cast<int64_t>(EdgeValue(ir::UnsignedType(8 * known.bytes), random_));
-    SetInteger(draft, item, random_.Percent(50) ? edge : DrawInteger(draft, static_cast<int64_t>(choice.value)));
+    SetInteger(draft, item,
+               random_.Percent(50) ? edge : DrawInteger(draft, static_cast<int64_t>(choice.value)));
   } else {
     // A large value may have to stay aligned.
     const auto old = static_cast<int64_t>(choice.value);
     const int unit = old >= 32 && random_.Percent(60) ? 16 : 1;
-    SetInteger(draft, item, Plus(old, int64_t{unit} * random_.Pick({1, 1, 2, 3, old >= 32 ? -1 : 5})));
+    SetInteger(draft, item,
+               Plus(old, int64_t{unit} * random_.Pick({1, 1, 2, 3, old >= 32 ? -1 : 5})));
   }
 }
 

@@ -17,10 +17,13 @@ class Mutator {
   // integers one value.
   Draft Start(int number);
   void ChangeAnything(Draft& draft);
+  // For one whose blocks did not wait for each other. What they write into a workspace gets a value
+  // that may mean "not yet".
+  void LowerFlags(std::span<const size_t> first_writes, Draft& draft);
   // For one that runs too long.
   void Shrink(Draft& draft);
-  // Changes something that feeds the instruction. For a comparison, `compared` are its operands, and
-  // the aim is the other outcome.
+  // Changes something that feeds the instruction. For a comparison, `compared` are its operands,
+  // and the aim is the other outcome.
   void ChangeSourceOf(int instruction, const std::array<int64_t, 2>* compared, Draft& draft);
 
   bool HasSources(int instruction);
@@ -48,6 +51,7 @@ class Mutator {
   uint64_t DrawFloat(ir::Type type, bool may_be_edge);
   void SetInteger(Draft& draft, size_t item, int64_t value) const;
   void ChangeItem(size_t item, const std::array<int64_t, 2>* compared, Draft& draft);
+  void SetToFlag(const Signature::Item& known, Draft::Choice& choice);
   void ChangeBuffer(size_t item, Draft::Choice& choice);
   void ChangeGrid(Draft& draft);
 

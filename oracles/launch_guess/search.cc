@@ -9,7 +9,8 @@ namespace {
 
 // All in steps of a thread. The usual budget takes about a second.
 constexpr int64_t kUsualBudget = 25'000'000;
-constexpr int64_t kBudgetWhileShort = 150'000'000;
+constexpr int64_t kBudgetWhileShort = 200'000'000;  // From the last gain on.
+constexpr int64_t kMostBudget = 600'000'000;
 constexpr int64_t kStepsOfAStart = 1'500'000;
 constexpr int64_t kStepsOfALongStart = 30'000'000;
 constexpr int64_t kLeastStepsOfAChild = 400'000;
@@ -21,8 +22,11 @@ constexpr int kStarts = 18;
 constexpr int kRepairs = 3;
 constexpr int kTriesWithoutNews = 150;
 constexpr double kEnough = 0.9;
+constexpr double kGain = 0.02;
 
-int RanCount(const Attempt& attempt) { return static_cast<int>(std::ranges::count_if(attempt.visits, &Visit::ran)); }
+int RanCount(const Attempt& attempt) {
+  return static_cast<int>(std::ranges::count_if(attempt.visits, &Visit::ran));
+}
 
 }  // namespace
 
@@ -57,10 +61,10 @@ bool Search::Keep(const Attempt& attempt) {
     is_new = is_new || !seen_[feature];
     seen_[feature] = true;
   }
-  if (getenv("DBG") && (is_new || getenv("DBG")[0]=='2')) { std::string t=Cat(trier_.spent()/1000," st ",attempt.steps," ck ",attempt.checked_count,"/",RanCount(attempt),"/",flow_.nodes().size()," b ",attempt.draft.block[0],",",attempt.draft.block[1]," g ",attempt.draft.clusters[0],",",attempt.draft.clusters[1]); for(auto&c:attempt.draft.choices) Append(t," ",c.kind==0?Cat((int64_t)c.value):Cat(c.content,c.kind>1?"*":"",c.content=="same"?Cat(c.seed):"")); fprintf(stderr,"%s %s\n",t.c_str(),std::string(attempt.status.message()).substr(0,130).c_str()); } //DBG
   if (!attempt.status.ok()) {
     first_error_.Update(attempt.status);
-    if (Contains(std::string(attempt.status.message()), "a race")) first_race_.Update(attempt.status);
+    if (Contains(std::string(attempt.status.message()), "a race"))
+      first_race_.Update(attempt.status);
     if (is_new && attempt.failed_at >= 0) failing_.push_back(attempt);
     return is_new;
   }
@@ -131,12 +135,16 @@ int Search::ChooseAim(const Attempt& attempt) {
 }
 
 bool Search::MayLeadOn(size_t comparison) const {
-  return std::ranges::any_of(flow_.Steered(comparison), [&](int next) { return !Seen(next, kRan); });
+  return std::ranges::any_of(flow_.Steered(comparison),
+                             [&](int next) { return !Seen(next, kRan); });
 }
 
 void Search::Change(const Attempt& parent, Draft& draft) {
+  if (parent.failed_in_other_order && random_.Percent(80))
+    return mutator_.LowerFlags(parent.first_writes, draft);
   if (parent.ran_out_of_steps && random_.Percent(70)) return mutator_.Shrink(draft);
-  if (parent.failed_at >= 0 && random_.Percent(55)) return mutator_.ChangeSourceOf(parent.failed_at, nullptr, draft);
+  if (parent.failed_at >= 0 && random_.Percent(55))
+    return mutator_.ChangeSourceOf(parent.failed_at, nullptr, draft);
   const bool is_aimed = random_.Percent(parent.checked_count == 0 && parent.status.ok() ? 60 : 85);
   const int aim = is_aimed ? ChooseAim(parent) : -1;
   if (aim < 0) return mutator_.ChangeAnything(draft);
@@ -145,23 +153,32 @@ void Search::Change(const Attempt& parent, Draft& draft) {
 
 Draft Search::ChildOf(const Attempt& parent) {
   Draft draft = parent.draft;
-  for (int tries = 0; tries < 8 && (draft == parent.draft || random_.Percent(15)); ++tries) Change(parent, draft);
+  for (int tries = 0; tries < 8 && (draft == parent.draft || random_.Percent(15)); ++tries)
+    Change(parent, draft);
   return draft;
 }
 
 std::vector<Attempt> Search::Run() {
   bool ran_out = false;
-  for (int number = 0; number < kStarts && (number < 4 || trier_.spent() < kUsualBudget / 2); ++number) {
+  for (int number = 0; number < kStarts && (number < 4 || trier_.spent() < kUsualBudget / 2);
+       ++number) {
     Explore(mutator_.Start(number), kStepsOfAStart, 1);
     ran_out = ran_out || (!failing_.empty() && failing_.back().ran_out_of_steps);
   }
   // It may be long whatever it is given.
-  for (int number = 0; number < 3 && ran_out && (safe_.empty() || safe_[best_].checked_count == 0); ++number)
+  for (int number = 0; number < 3 && ran_out && (safe_.empty() || safe_[best_].checked_count == 0);
+       ++number)
     Explore(mutator_.Start(number), kStepsOfALongStart, 0);
   int starts = kStarts;
+  double last_share = 0;
+  int64_t last_gain = 0;
   for (int stale = 0;; ++stale) {
-    const bool is_short = CheckedShare() < kEnough;
-    if (trier_.spent() > (is_short ? kBudgetWhileShort : kUsualBudget) ||
+    const double share = CheckedShare();
+    if (share > last_share + kGain)
+      std::tie(last_share, last_gain) = std::pair(share, trier_.spent());
+    const bool is_short = share < kEnough;
+    if (trier_.spent() >
+            (is_short ? std::min(last_gain + kBudgetWhileShort, kMostBudget) : kUsualBudget) ||
         stale > (is_short ? 8 : 1) * kTriesWithoutNews)
       break;
     bool is_new = false;
@@ -169,8 +186,11 @@ std::vector<Attempt> Search::Run() {
       is_new = Explore(mutator_.Start(starts++), kStepsOfAStart, kRepairs);
     } else {
       const Attempt& parent = ChooseParent();
-      const int64_t steps = parent.status.ok() ? std::max(kLeastStepsOfAChild, std::min(6 * parent.steps, parent.steps + (4 * kStepsOfAStart)))
-                                               : std::max(kStepsOfAStart, std::min(2 * parent.steps, 4 * kStepsOfAStart));
+      const int64_t steps =
+          parent.status.ok()
+              ? std::max(kLeastStepsOfAChild,
+                         std::min(6 * parent.steps, parent.steps + (4 * kStepsOfAStart)))
+              : std::max(kStepsOfAStart, std::min(2 * parent.steps, 4 * kStepsOfAStart));
       is_new = Explore(ChildOf(parent), steps, kRepairs);
     }
     if (is_new) stale = 0;
@@ -196,13 +216,15 @@ std::vector<Attempt> Search::Cover() {
     };
     const auto worth = [&](const Attempt& attempt) {
       const double weight = ir::Volume(attempt.draft.block) > 1 ? 1 : 0.5;
-      return weight * news(attempt).first / static_cast<double>(attempt.steps + (kStepsOfAllLaunches / 4));
+      return weight * news(attempt).first /
+             static_cast<double>(attempt.steps + (kStepsOfAllLaunches / 4));
     };
     const auto next = std::ranges::max_element(safe_, {}, worth);
     const auto [all, instructions] = news(*next);
     if (all == 0 && !chosen.empty()) break;
     // Past the budget, only a hundredth of the kernel is worth another launch.
-    if (chosen.empty() || steps + next->steps < kStepsOfAllLaunches || 100 * instructions >= std::ssize(flow_.nodes())) {
+    if (chosen.empty() || steps + next->steps < kStepsOfAllLaunches ||
+        100 * instructions >= std::ssize(flow_.nodes())) {
       for (const size_t feature : FeaturesOf(*next)) covered[feature] = true;
       steps += next->steps + kStepsOfEachLaunch;
       chosen.push_back(std::move(*next));

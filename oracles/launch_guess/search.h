@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include "oracles/launch_guess/mutator.h"
 #include "oracles/launch_guess/attempt.h"
+#include "oracles/launch_guess/mutator.h"
 
 namespace warpsmith::oracles {
 
@@ -14,7 +14,11 @@ class Search {
  public:
   // All must outlive it.
   Search(const Flow& flow, Mutator& mutator, Trier& trier)
-      : flow_(flow), mutator_(mutator), trier_(trier), seen_(kFeatures * flow.nodes().size()), aims_(flow.nodes().size()) {}
+      : flow_(flow),
+        mutator_(mutator),
+        trier_(trier),
+        seen_(kFeatures * flow.nodes().size()),
+        aims_(flow.nodes().size()) {}
 
   // Few safe drafts that together check all that any did, the one that checks most first.
   std::vector<Attempt> Run();
@@ -26,10 +30,21 @@ class Search {
 
  private:
   // Of each instruction. All but the last two are of safe launches.
-  enum Feature : uint8_t { kChecked, kGaveFalse, kGaveTrue, kSkipped, kAllKnown, kRan, kRanBeforeFailing, kFeatures };
+  enum Feature : uint8_t {
+    kChecked,
+    kGaveFalse,
+    kGaveTrue,
+    kSkipped,
+    kAllKnown,
+    kRan,
+    kRanBeforeFailing,
+    kFeatures
+  };
 
   std::vector<size_t> FeaturesOf(const Attempt& attempt) const;
-  bool Seen(size_t instruction, Feature feature) const { return seen_[(kFeatures * instruction) + feature]; }
+  bool Seen(size_t instruction, Feature feature) const {
+    return seen_[(kFeatures * instruction) + feature];
+  }
   double CheckedShare() const;
   // Tries it, and if it fails tries to mend it. Says whether that got somewhere new.
   bool Explore(Draft draft, int64_t most_steps, int repairs);

@@ -159,14 +159,15 @@ class Tracer {
     }
     if (Says(instruction, "expect_tx")) Keep(Of(operands.back()).constant, signature_.byte_counts);
     if (mnemonic == "setp") Keep(Of(operands.back()).constant, signature_.compared);
+    if (Says(instruction, "setp.eq") || Says(instruction, "setp.ne")) NoticeFlag(operands);
     if (mnemonic == "mov" || mnemonic == "cvta" || mnemonic == "selp") {
       for (const ptx::Operand& source : operands.subspan(1)) Assign(operands[0], Of(source));
       if (mnemonic == "cvta") Assign(operands[0], {.is_pointer = true});
       return;
     }
+    NoticeTypes(instruction);
     // The address of a parameter may be widened.
     if (mnemonic == "cvt") Assign(operands[0], {.points_at = Of(operands[1]).points_at});
-    NoticeTypes(instruction);
     if (instruction.opcode.ends_with("64") || Says(instruction, ".wide"))
       VisitArithmetic(instruction);
   }
@@ -186,9 +187,11 @@ class Tracer {
       if (symbol.space == ptx::StateSpace::kConst && symbol.initial.empty() && symbol.bytes > 0 &&
           !symbol.unknown_initial) {
         const ItemPlace place = {Signature::kConstants, operand.index};
-        constants_.try_emplace(place, Item{.parameter = place.first, .offset = place.second,
+        constants_.try_emplace(place, Item{.parameter = place.first,
+                                           .offset = place.second,
                                            .bytes = static_cast<int>(symbol.bytes),
-                                           .kind = Item::kConstant, .symbol = symbol.name});
+                                           .kind = Item::kConstant,
+                                           .symbol = symbol.name});
         NoteLoad(instruction, place);
       }
     }
@@ -212,6 +215,15 @@ class Tracer {
       if (is_map && !built_maps_.contains(origin)) MarkMap(origin, Item::kMapPointer, rank);
       MarkBuffer(origin);
     }
+  }
+
+  void NoticeFlag(std::span<const ptx::Operand> operands) {
+    const std::optional<ItemPlace> place = Of(operands[1]).value_of;
+    const std::optional<int64_t> constant = Of(operands.back()).constant;
+    if (!place || !constant || !items_.contains(*place)) return;
+    std::vector<int64_t>& flags = items_[*place].flags;
+    if (flags.size() < kMostOrigins && std::ranges::count(flags, *constant) == 0)
+      flags.push_back(*constant);
   }
 
   void NoteLoad(const ptx::Instruction& instruction, const ItemPlace& place) {
@@ -247,7 +259,8 @@ class Tracer {
       sum = other;
     if (!sum.is_pointer && other.table && (other.is_pointer || sum.origins.empty())) sum = other;
     if (sum.points_at) sum.points_at = Moved(*sum.points_at, other.constant.value_or(0));
-    Assign(operands[0], {sum.origins, sum.is_pointer, std::nullopt, sum.points_at, std::nullopt, sum.table});
+    Assign(operands[0],
+           {sum.origins, sum.is_pointer, std::nullopt, sum.points_at, std::nullopt, sum.table});
   }
 
   void VisitAccess(const ptx::Instruction& instruction, const ptx::Operand& address,
@@ -270,7 +283,8 @@ class Tracer {
                        Parameter(place.first).is_pointer, place});
       } else if (load && !pointer.origins.empty()) {
         const ItemPlace origin = pointer.origins[0];
-        Assign(value, {.value_of = origin, .table = Bits(type) == 64 ? std::optional(origin) : std::nullopt});
+        Assign(value, {.value_of = origin,
+                       .table = Bits(type) == 64 ? std::optional(origin) : std::nullopt});
         if (IsFloat(type)) ItemAt(origin, 8).type = type;
         NoteLoad(instruction, origin);
       } else if (load && pointer.table) {

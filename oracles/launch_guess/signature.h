@@ -22,11 +22,12 @@ struct Signature {
                                       // computed with.
     int rank = 2;                     // Of a map.
     bool is_workspace = false;        // Threads meet in it, by atomics or volatile loads.
+    std::vector<int64_t> flags = {};  // The constants that its elements are tested to equal.
     int multiple = 1;                 // That a scalar is known to be of.
     std::string symbol = {};          // Of a variable in constant memory, which is no parameter.
   };
 
-  using Place = std::pair<int, int>;  // An item's parameter and offset.
+  using Place = std::pair<int, int>;          // An item's parameter and offset.
   static constexpr int kConstants = 1 << 20;  // Stands for the parameter of each such variable.
 
   std::vector<Item> items;  // In order, and not overlapping. Bytes that are never read have none.

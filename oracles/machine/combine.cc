@@ -56,7 +56,8 @@ ir::Value ApplyAtomic(const MachineThread& thread, const Machine::Place& place,
   thread.Touch(place, size, Access::AtomicKind(combiner.reduction, type));
   thread.CheckOutput(place, size);
   // Any other thread might have come first.
-  return thread.machine.is_alone() || thread.machine.sample() ? old : Open(old, type, old.unwritten);
+  return thread.machine.is_alone() || thread.machine.sample() ? old
+                                                              : Open(old, type, old.unwritten);
 }
 
 }  // namespace warpsmith::oracles

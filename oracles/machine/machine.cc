@@ -30,8 +30,8 @@ void NoteWrite(Machine& machine, const Machine::Place& place) {
   Visit& visit = (*machine.report.visits)[machine.report.instruction];
   const auto count = static_cast<uint64_t>(visit.writes++);
   if (count < Visit::kKeptWrites || std::has_single_bit(count))
-    visit.written[(count < Visit::kKeptWrites ? count : std::bit_width(count)) % Visit::kKeptWrites] = {
-        place.region - machine.regions.data(), place.at};
+    visit.written[(count < Visit::kKeptWrites ? count : std::bit_width(count)) %
+                  Visit::kKeptWrites] = {place.region - machine.regions.data(), place.at};
 }
 
 }  // namespace

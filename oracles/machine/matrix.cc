@@ -147,7 +147,8 @@ Factor FactorInShared(const MachineThread& thread, const ir::MatrixForm& form, b
 }
 
 Fragment MultiplyMatrices(const ir::MatrixForm& form, const Factor& a, const Factor& b,
-                          const Fragment& c, bool saturates, std::optional<int> sample, double sign) {
+                          const Fragment& c, bool saturates, std::optional<int> sample,
+                          double sign) {
   const ir::Type type = form.accumulator;
   const int packed = ir::MatrixForm::PerRegister(type);
   Fragment results(form.c_registers());

@@ -37,6 +37,7 @@ Factor FactorInShared(const MachineThread& thread, const ir::MatrixForm& form, b
 
 // sign * a * b + c. An empty `c` is zero. In a `sample`, a sum that is not exact takes one value.
 Fragment MultiplyMatrices(const ir::MatrixForm& form, const Factor& a, const Factor& b,
-                          const Fragment& c, bool saturates, std::optional<int> sample, double sign = 1);
+                          const Fragment& c, bool saturates, std::optional<int> sample,
+                          double sign = 1);
 
 }  // namespace warpsmith::oracles

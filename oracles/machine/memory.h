@@ -48,9 +48,7 @@ inline constexpr uint64_t kFirstRegion = uint64_t{0x7134} << 32;
 // No power of two, so that a huge index does not lead from one region into another.
 inline constexpr uint64_t kRegionStride = uint64_t{61} << 34;
 constexpr uint64_t RegionAt(uint64_t address) { return (address - kFirstRegion) / kRegionStride; }
-constexpr uint64_t RegionAddress(size_t region) {
-  return kFirstRegion + (region * kRegionStride);
-}
+constexpr uint64_t RegionAddress(size_t region) { return kFirstRegion + (region * kRegionStride); }
 
 // The address of a kernel's parameter, where a register of 32 bits must hold it.
 inline constexpr uint64_t kFirstShortParameter = 0x5a000000;

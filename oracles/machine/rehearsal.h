@@ -1,10 +1,12 @@
 // What a caller asks of an emulated launch, and what it learns beside the outputs.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -51,11 +53,15 @@ using LineValues = std::map<std::pair<int, int64_t>, std::vector<LineValue>>;
 struct Visit {
   static constexpr size_t kKeptWrites = 8;
 
+  std::span<const std::pair<uint32_t, uint32_t>> places() const {
+    return std::span(written).first(std::min<size_t>(writes, kKeptWrites));
+  }
+
   bool ran = false;
-  bool was_skipped = false;           // By its guard, in some thread.
-  std::array<bool, 2> gave = {};      // Of a comparison: false, and true.
+  bool was_skipped = false;              // By its guard, in some thread.
+  std::array<bool, 2> gave = {};         // Of a comparison: false, and true.
   std::array<int64_t, 2> compared = {};  // Its operands, in some thread.
-  int64_t writes = 0;                 // Of global memory.
+  int64_t writes = 0;                    // Of global memory.
   // Some of those, as a region and a place in it.
   std::array<std::pair<uint32_t, uint32_t>, kKeptWrites> written = {};
   bool wrote_known_bits = false;  // At one of them, once the launch has ended.

@@ -27,7 +27,7 @@ std::optional<Race> Shadow::FindRace(const Granule& granule, const Access& acces
                                      bool async_proxy, const Order& order) {
   const auto known = [&](const Access& earlier) {
     return earlier.cluster == access.cluster ? order.Knows(thread, earlier.event)
- : order.knows_earlier_clusters();
+                                             : order.knows_earlier_clusters();
   };
   const auto generic = [&](const Access& earlier) {
     return order.QueueOf(earlier.event.actor) == kProgram;

@@ -9,8 +9,8 @@
 namespace warpsmith::oracles {
 
 // In units of the bound. It lies beyond the bound, so that the samples enclose all legal results
-// even after errors have partly cancelled. At one `place`, equal values err alike. The first samples
-// come in pairs that err in opposite ways, and so must overlook the last bits of the value.
+// even after errors have partly cancelled. At one `place`, equal values err alike. The first
+// samples come in pairs that err in opposite ways, and so must overlook the last bits of the value.
 inline double Skew(int sample, int place, double value) {
   constexpr int kPairedSamples = 4;
   if (sample == 0) return 0;

@@ -44,7 +44,8 @@ std::vector<Region> MakeRegions(const Kernel& kernel, const ir::Launch& launch) 
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
     const ir::Argument& argument = launch.arguments[i];
     const size_t buffer = kernel.regions.size() + i;
-    std::ranges::copy(KnownCells(argument.Table(RegionAddress(buffer))), regions[buffer].cells.begin());
+    std::ranges::copy(KnownCells(argument.Table(RegionAddress(buffer))),
+                      regions[buffer].cells.begin());
     Cells passed = argument.has_buffer() ? pointer(buffer) : KnownCells(argument.bytes);
     if (argument.has_map()) passed = EncodeMap({RegionAddress(buffer), argument.tensor});
     if (argument.kind == ir::Argument::kGlobalMap) {
@@ -191,11 +192,12 @@ uint64_t ClusterAt(uint64_t turn, uint64_t clusters, const Rehearsal& report) {
 
 void NoteKnownWrites(const std::vector<Region>& regions, std::vector<Visit>& visits) {
   for (Visit& visit : visits) {
-    const auto places = std::span(visit.written).first(std::min<size_t>(visit.writes, Visit::kKeptWrites));
-    const auto known = std::ranges::count_if(places, [&](const std::pair<uint32_t, uint32_t>& place) {
-      const Cells& cells = regions[place.first].cells;
-      return place.second < cells.size() && cells[place.second].open == 0;
-    });
+    const auto places = visit.places();
+    const auto known =
+        std::ranges::count_if(places, [&](const std::pair<uint32_t, uint32_t>& place) {
+          const Cells& cells = regions[place.first].cells;
+          return place.second < cells.size() && cells[place.second].open == 0;
+        });
     visit.wrote_known_bits = known > 0;
     visit.wrote_only_known_bits = known > 0 && known == std::ssize(places);
   }
@@ -248,7 +250,8 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const ir::Launch& launch,
   for (Region& region : regions) region.may_race = region.may_race && may_race;
   const uint64_t clusters = ir::Volume(launch.grid) / blocks;
   for (uint64_t turn = 0; turn < clusters; ++turn) {
-    PtxMachine machine(kernel, geometry, strictness, regions, report, ClusterAt(turn, clusters, report));
+    PtxMachine machine(kernel, geometry, strictness, regions, report,
+                       ClusterAt(turn, clusters, report));
     for (Region& shared : machine.shared) shared.may_race = may_race;
     budget -= block_bytes * blocks / 512;
     const int64_t before = budget;

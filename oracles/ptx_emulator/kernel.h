@@ -1,7 +1,7 @@
 // A kernel and the functions that it calls, decoded once for the emulator to run many times.
 //
-// Each function has one frame, so its registers and locals have fixed places. A recursive call saves
-// them, and the locals of a recursive function are on a stack.
+// Each function has one frame, so its registers and locals have fixed places. A recursive call
+// saves them, and the locals of a recursive function are on a stack.
 #pragma once
 
 #include <cstdint>
@@ -55,9 +55,9 @@ struct Kernel {
   std::vector<int> required_cluster;
   std::vector<int> required_threads;
   std::vector<int> most_threads;
-  bool has_leeway = false;       // Some step is approximate, or may fuse or flush.
-  bool takes_shortcuts = true;   // Those of known_steps.cc.
-  bool has_records = false;      // As in DecodeOptions.
+  bool has_leeway = false;      // Some step is approximate, or may fuse or flush.
+  bool takes_shortcuts = true;  // Those of known_steps.cc.
+  bool has_records = false;     // As in DecodeOptions.
 };
 
 struct DecodeOptions {

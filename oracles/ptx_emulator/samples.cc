@@ -38,7 +38,8 @@ void OpenAround(Cells& cells, const Bytes& first, size_t at, uint64_t other) {
   // It may be the lower word of an f64.
   if (open >> 32 != 0 && at % 8 == 0 && at + kWordBytes < cells.size()) {
     const uint64_t upper = BitsAt(first, at + kWordBytes);
-    OpenBits(cells, at + kWordBytes, ir::BitsBetween(upper - std::min<uint64_t>(upper, 1), upper + 1));
+    OpenBits(cells, at + kWordBytes,
+             ir::BitsBetween(upper - std::min<uint64_t>(upper, 1), upper + 1));
   }
 }
 
@@ -65,15 +66,19 @@ void ForgetOpenedWrites(const Kernel& kernel, const ir::Launch& launch, const Bu
                         std::vector<Visit>& visits) {
   const auto is_known = [&](const std::pair<uint32_t, uint32_t>& place) {
     if (place.first < kernel.regions.size()) return true;
-    const auto before = std::span(launch.arguments).first(std::min(place.first - kernel.regions.size(), launch.arguments.size()));
+    const auto before =
+        std::span(launch.arguments)
+            .first(std::min(place.first - kernel.regions.size(), launch.arguments.size()));
     if (before.size() == launch.arguments.size()) return false;
     const Cells& cells = outputs[std::ranges::count_if(before, &ir::Argument::has_buffer)];
     const size_t last = std::min<size_t>(place.second | (kWordBytes - 1), cells.size() - 1);
     return cells[last].open != 0xff;
   };
   for (Visit& visit : visits) {
-    const auto places = std::span(visit.written).first(std::min<size_t>(visit.writes, Visit::kKeptWrites));
-    visit.wrote_known_bits = visit.wrote_known_bits && std::ranges::any_of(places, is_known);
+    visit.wrote_known_bits =
+        visit.wrote_known_bits && std::ranges::any_of(visit.places(), is_known);
+    visit.wrote_only_known_bits =
+        visit.wrote_only_known_bits && std::ranges::all_of(visit.places(), is_known);
   }
 }
 
@@ -87,7 +92,8 @@ absl::StatusOr<Buffers> Sampler::First(Rehearsal& report) {
   most_steps_ = std::min((8 * (before - report.steps)) + kSpareSteps, kMostSteps);
   chose_values_ = report.chose_values;
   chose_order_ = report.chose_order;
-  if (launch_.samples > 0 && varies()) std::ranges::transform(outputs, std::back_inserter(first_), BitsOf);
+  if (launch_.samples > 0 && varies())
+    std::ranges::transform(outputs, std::back_inserter(first_), BitsOf);
   return outputs;
 }
 
@@ -108,11 +114,13 @@ absl::Status Sampler::Add(int sample, Buffers& outputs) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Buffers> EmulateReference(const Kernel& kernel, const ir::Launch& launch, Rehearsal& report) {
+absl::StatusOr<Buffers> EmulateReference(const Kernel& kernel, const ir::Launch& launch,
+                                         Rehearsal& report) {
   Sampler sampler(kernel, launch);
   ASSIGN_OR_RETURN(Buffers outputs, sampler.First(report));
   if (launch.samples <= 1 || !sampler.varies()) return outputs;
-  for (int sample = 1; sample < launch.samples; ++sample) RETURN_IF_ERROR(sampler.Add(sample, outputs));
+  for (int sample = 1; sample < launch.samples; ++sample)
+    RETURN_IF_ERROR(sampler.Add(sample, outputs));
   if (report.visits != nullptr) ForgetOpenedWrites(kernel, launch, outputs, *report.visits);
   return outputs;
 }

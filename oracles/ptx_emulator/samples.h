@@ -1,9 +1,9 @@
 // The reference of a kernel whose result turns on rounding or on the order of its threads.
 //
 // Open bits hold for every legal execution, but they only spread, so that nothing is left of a
-// softmax or of a sum under a lock. Samples are single executions instead. Each errs by more than the
-// ISA allows and runs its threads in another order, and what they all agree on is known. A difference
-// from a few samples proves nothing: it must remain after kMostSamples.
+// softmax or of a sum under a lock. Samples are single executions instead. Each errs by more than
+// the ISA allows and runs its threads in another order, and what they all agree on is known. A
+// difference from a few samples proves nothing: it must remain after kMostSamples.
 #pragma once
 
 #include "oracles/ptx_emulator/emulator.h"
@@ -36,6 +36,7 @@ class Sampler {
 };
 
 // What `launch.samples` samples agree on. With none, what holds for every execution.
-absl::StatusOr<Buffers> EmulateReference(const Kernel& kernel, const ir::Launch& launch, Rehearsal& report);
+absl::StatusOr<Buffers> EmulateReference(const Kernel& kernel, const ir::Launch& launch,
+                                         Rehearsal& report);
 
 }  // namespace warpsmith::oracles

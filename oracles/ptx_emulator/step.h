@@ -48,7 +48,9 @@ struct Step {
     // What the second result of a comparison gets.
     enum Second : uint8_t { kNone, kOpposite, kUpperLane };
 
-    bool has_leeway() const { return may_fuse || may_flush || op->group == ir::Group::kApproximate; }
+    bool has_leeway() const {
+      return may_fuse || may_flush || op->group == ir::Group::kApproximate;
+    }
 
     const ir::Op* op = nullptr;
     Slots operands;
@@ -194,7 +196,8 @@ struct Step {
   struct Return {
     Slot way_back;
   };
-  // Around a call that may come back to its caller, whose registers and parameters have fixed places.
+  // Around a call that may come back to its caller, whose registers and parameters have fixed
+  // places.
   struct SaveFrame {
     std::vector<int> slots;
     std::vector<std::pair<uint64_t, int64_t>> parameters;  // Each as its local address and bytes.
@@ -297,18 +300,18 @@ struct Step {
 
   // What the lanes of a warp do together, once all of them have come.
   struct Collective {
-    std::variant<WarpBarrier, Shuffle, Vote, Match, Redux, Elect, MatrixAccess, MatrixMove, FragmentAccess, Mma,
-                 Wgmma, AwaitMatrices, MapPublish>
+    std::variant<WarpBarrier, Shuffle, Vote, Match, Redux, Elect, MatrixAccess, MatrixMove,
+                 FragmentAccess, Mma, Wgmma, AwaitMatrices, MapPublish>
         action;
     Slot mask;  // With none, it needs the whole warp.
   };
 
-  using Action =
-      std::variant<Nothing, Fail, Compute, Carry, Fill, Repack, ActiveMask, Load, Store, Atomic, Fence, Alloca,
-                   CopyLocal, Print, MapToBlock, BlockOfAddress, IsInSpace, MbarrierUpdate,
-                   AsyncCopy, BulkCopy, TensorCopy, AsyncGroup, ProxyFence, MapReplace, MapRelease,
-                   MapAcquire, Jump, JumpTable, Call, Return, SaveFrame, RestoreFrame, Exit, Barrier, ClusterArrive,
-                   ClusterWait, MbarrierWait, Collective>;
+  using Action = std::variant<Nothing, Fail, Compute, Carry, Fill, Repack, ActiveMask, Load, Store,
+                              Atomic, Fence, Alloca, CopyLocal, Print, MapToBlock, BlockOfAddress,
+                              IsInSpace, MbarrierUpdate, AsyncCopy, BulkCopy, TensorCopy,
+                              AsyncGroup, ProxyFence, MapReplace, MapRelease, MapAcquire, Jump,
+                              JumpTable, Call, Return, SaveFrame, RestoreFrame, Exit, Barrier,
+                              ClusterArrive, ClusterWait, MbarrierWait, Collective>;
 
   template <typename... Kinds>
   bool Is() const {

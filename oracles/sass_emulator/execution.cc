@@ -23,8 +23,8 @@ class Launcher {
       : program_(program), kernel_(kernel), launch_(launch), regions_(program.regions) {}
 
   absl::Status Run(const Choices& choices, int64_t most_steps, Execution& execution) {
-    ir::Launch geometry{"", launch_.grid, launch_.block,
-                              kernel_.cluster.value_or(launch_.cluster), launch_.shared_bytes};
+    ir::Launch geometry{"", launch_.grid, launch_.block, kernel_.cluster.value_or(launch_.cluster),
+                        launch_.shared_bytes};
     geometry.samples = launch_.samples;
     const int stack_bytes =
         RoundUp(kernel_.stack_bytes > (1 << 20) ? kUnknownStackBytes
@@ -95,10 +95,10 @@ class Launcher {
   // Its first `bytes`. Empty if the module has no such variable.
   std::span<Cell> Variable(const std::string& name, size_t bytes, bool whole) {
     for (const CubinImage::Symbol& symbol : program_.image.symbols) {
-      if (symbol.name != name || (whole ? symbol.size != bytes : symbol.size < bytes) || program_.data[symbol.section].empty())
+      if (symbol.name != name || (whole ? symbol.size != bytes : symbol.size < bytes) ||
+          program_.data[symbol.section].empty())
         continue;
-      Cells& cells =
-          regions_[RegionAt(program_.addresses[symbol.section])].cells;
+      Cells& cells = regions_[RegionAt(program_.addresses[symbol.section])].cells;
       if (symbol.at <= cells.size() && bytes <= cells.size() - symbol.at)
         return std::span(cells).subspan(symbol.at, bytes);
     }

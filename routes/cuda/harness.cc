@@ -53,8 +53,8 @@ std::string ArgumentCode(const ir::Argument& argument, size_t number, const std:
   const std::string name = Cat("argument", number);
   const auto in_module = [&](const std::string& bytes) {
     return Cat("  CUdeviceptr ", name, ";\n  DRIVER(cuModuleGetGlobal, &", name,
-               ", nullptr, module, \"", argument.symbol, "\");\n  DRIVER(cuMemcpyHtoD, ", name, ", ",
-               bytes, ");\n");
+               ", nullptr, module, \"", argument.symbol, "\");\n  DRIVER(cuMemcpyHtoD, ", name,
+               ", ", bytes, ");\n");
   };
   if (argument.kind == ir::Argument::kModuleData)
     return in_module(Cat(BytesCode(argument.bytes), ".data(), ", argument.bytes.size()));

@@ -19,7 +19,8 @@ constexpr uint64_t kMostFatbinBytes = uint64_t{1} << 30;
 std::string BytesAt(std::ifstream& file, uint64_t at, size_t size) {
   std::string bytes(size, '\0');
   file.clear();
-  file.seekg(static_cast<std::streamoff>(at)).read(bytes.data(), static_cast<std::streamsize>(size));
+  file.seekg(static_cast<std::streamoff>(at))
+      .read(bytes.data(), static_cast<std::streamsize>(size));
   bytes.resize(file.gcount());
   return bytes;
 }
@@ -32,7 +33,8 @@ absl::Status Unpack(const Path& cuobjdump, std::string_view bytes,
   for (const char* option : {"-xptx", "-xelf"}) {
     if (bytes.starts_with(ELFMAG) && option[2] == 'p') continue;
     ASSIGN_OR_RETURN(const ProcessResult result,
-                     RunProcess({.command = {cuobjdump, option, "all", "code"}, .folder = folder.path(),
+                     RunProcess({.command = {cuobjdump, option, "all", "code"},
+                                 .folder = folder.path(),
                                  .cpu_seconds = kMostSeconds}));
     if (result.exit_code != 0 || result.signal != 0)
       return absl::FailedPreconditionError("cuobjdump cannot read it: " + Quoted(result.output));
@@ -58,19 +60,22 @@ bool IsBinary(const Path& path) {
 
 // cuobjdump lists all the code of a binary in one row, and does not say which PTX and which cubins
 // are of one compile. So the fatbins are cut out here, and it gets each by itself.
-absl::Status ForEachFatbin(const Path& binary, const std::function<absl::StatusOr<Path>()>& find_cuobjdump,
+absl::Status ForEachFatbin(const Path& binary,
+                           const std::function<absl::StatusOr<Path>()>& find_cuobjdump,
                            const std::function<absl::Status(const Fatbin&)>& visit) {
   std::ifstream file(binary, std::ios::binary);
   std::error_code error;
   const uint64_t size = std::filesystem::file_size(binary, error);
   if (!file || error) return SystemError("read it");
   const auto unpack = [&](uint64_t at, uint64_t bytes) -> absl::Status {
-    if (bytes > kMostFatbinBytes) return absl::FailedPreconditionError("it has a fatbin of over 1 GiB");
+    if (bytes > kMostFatbinBytes)
+      return absl::FailedPreconditionError("it has a fatbin of over 1 GiB");
     ASSIGN_OR_RETURN(const Path cuobjdump, find_cuobjdump());
     return Unpack(cuobjdump, BytesAt(file, at, bytes), visit);
   };
   const std::string header = BytesAt(file, 0, sizeof(Elf64_Ehdr));
-  if (header.starts_with(ELFMAG) && ValueAt<Elf64_Ehdr>(header, 0).e_machine == EM_CUDA) return unpack(0, size);
+  if (header.starts_with(ELFMAG) && ValueAt<Elf64_Ehdr>(header, 0).e_machine == EM_CUDA)
+    return unpack(0, size);
   for (uint64_t at = 0; at + kHeaderBytes <= size;) {
     const std::string chunk = BytesAt(file, at, kSearchedBytes + kFatbinStart.size());
     const size_t found = chunk.find(kFatbinStart);
@@ -78,7 +83,8 @@ absl::Status ForEachFatbin(const Path& binary, const std::function<absl::StatusO
     if (found > kSearchedBytes) continue;
     const std::string start = BytesAt(file, at, kHeaderBytes + 4);
     const auto rest = ValueAt<uint64_t>(start, kFatbinStart.size());
-    // The CUDA runtime's own code has those bytes too. An entry starts with its kind and version 0x101.
+    // The CUDA runtime's own code has those bytes too. An entry starts with its kind and version
+    // 0x101.
     const bool is_fatbin = rest > 0 && ValueAt<uint16_t>(start, kHeaderBytes + 2) == 0x101;
     if (is_fatbin && rest > size - at - kHeaderBytes)
       return absl::FailedPreconditionError("it is cut short in the middle of its GPU code");
@@ -95,6 +101,8 @@ int VirtualTargetOf(std::string_view cubin) {
   return ValueAt<uint16_t>(ElfFile(cubin).Named(".note.nv.cuinfo").bytes, kInNote);
 }
 
-bool IsRelocatable(std::string_view cubin) { return ValueAt<Elf64_Ehdr>(cubin, 0).e_type == ET_REL; }
+bool IsRelocatable(std::string_view cubin) {
+  return ValueAt<Elf64_Ehdr>(cubin, 0).e_type == ET_REL;
+}
 
 }  // namespace warpsmith::runtime

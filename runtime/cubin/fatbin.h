@@ -24,8 +24,10 @@ struct Fatbin {
 // By its first bytes.
 bool IsBinary(const Path& path);
 
-// One at a time, as a library may have gigabytes of them. `find_cuobjdump` is called only if there is one.
-absl::Status ForEachFatbin(const Path& binary, const std::function<absl::StatusOr<Path>()>& find_cuobjdump,
+// One at a time, as a library may have gigabytes of them. `find_cuobjdump` is called only if there
+// is one.
+absl::Status ForEachFatbin(const Path& binary,
+                           const std::function<absl::StatusOr<Path>()>& find_cuobjdump,
                            const std::function<absl::Status(const Fatbin&)>& visit);
 
 // The target of the PTX that a cubin was made from, as 80 for compute_80, or 0 if it does not say.

@@ -231,7 +231,8 @@ class GpuWorker {
   absl::Status StoreInModule(const std::string& symbol, std::span<const uint8_t> bytes) const {
     ASSIGN_OR_RETURN(const auto place, FindVariable(symbol));
     if (place.second < bytes.size())
-      return BadInput("the module has no variable ", Quoted(symbol), " of ", bytes.size(), " bytes");
+      return BadInput("the module has no variable ", Quoted(symbol), " of ", bytes.size(),
+                      " bytes");
     return cuda_.Check(cuda_.copy_to_device(place.first, bytes.data(), bytes.size()));
   }
 

@@ -128,7 +128,8 @@ absl::StatusOr<Path> FetchUtility(const std::string& name, Fetcher fetcher) {
                          : Micromamba(draft, {"cuda-" + name}));
   const Path program = Path(by_pip ? "nvidia/cu13/bin" : "bin") / name;
   const std::string version = UtilityVersion(draft / program);
-  if (version.empty()) return absl::UnavailableError(Cat("the package has no ", name, " that runs"));
+  if (version.empty())
+    return absl::UnavailableError(Cat("the package has no ", name, " that runs"));
   const Path folder = cache / Cat(name, "-", version);
   RETURN_IF_ERROR(MoveInWhatIsMissing(draft, folder));
   return folder / program;

@@ -186,7 +186,8 @@ Path FindNvdisasm(const std::vector<std::string>& named) {
 absl::StatusOr<Path> FindCuobjdump(const std::vector<std::string>& named) {
   const Path found = FindUtility("cuobjdump", named);
   if (!found.empty()) return found;
-  return absl::NotFoundError("reading a binary needs cuobjdump, which `warpsmith toolchain add cuobjdump` fetches");
+  return absl::NotFoundError(
+      "reading a binary needs cuobjdump, which `warpsmith toolchain add cuobjdump` fetches");
 }
 
 absl::StatusOr<Toolchain> FindToolkit(const std::string& wanted,

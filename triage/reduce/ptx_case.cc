@@ -156,7 +156,8 @@ std::vector<ir::Launch> SimplerLaunches(const ir::Launch& launch, std::span<cons
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
     const Bytes& bytes = launch.arguments[i].bytes;
     const size_t used = (std::max<size_t>(reach[i], 1) + 15) / 16 * 16;
-    if (launch.arguments[i].kind == ir::Argument::kBuffer && launch.arguments[i].rows == 0 && used < bytes.size())
+    if (launch.arguments[i].kind == ir::Argument::kBuffer && launch.arguments[i].rows == 0 &&
+        used < bytes.size())
       SetBytes(simpler.emplace_back(launch).arguments[i],
                {bytes.begin(), bytes.begin() + static_cast<ptrdiff_t>(used)});
     AddZeroed(launch, i, std::max<size_t>(bytes.size(), 1), simpler);
@@ -211,7 +212,8 @@ absl::StatusOr<oracles::Buffers> Rehearse(const PtxRules& rules, const ptx::PtxT
   oracles::Sampler sampler(kernel, launch);
   rehearsal.steps = rules.steps;
   ASSIGN_OR_RETURN(oracles::Buffers outputs, sampler.First(rehearsal));
-  const int64_t samples = std::clamp<int64_t>(kStepsOfAllSamples / (rehearsal.steps_taken + 1), kLeastSamples, oracles::kMostSamples);
+  const int64_t samples = std::clamp<int64_t>(kStepsOfAllSamples / (rehearsal.steps_taken + 1),
+                                              kLeastSamples, oracles::kMostSamples);
   for (int sample = 1; sample < samples && launch.samples > 0 && sampler.varies(); ++sample)
     RETURN_IF_ERROR(sampler.Add(sample, outputs));
   return outputs;

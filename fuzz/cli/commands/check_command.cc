@@ -15,7 +15,8 @@ CommandResult Conclude(std::span<const Json> reports, const std::string& junit) 
   const Json& worst = WorstOf(reports);
   if (worst.value("is_bug", false)) return kExitBugFound;
   if (worst["verdict"] == "pass") return kExitOk;
-  return absl::FailedPreconditionError(Cat(worst.value("file", ""), ": ", Split(worst.value("detail", ""), '\n')[0]));
+  return absl::FailedPreconditionError(
+      Cat(worst.value("file", ""), ": ", Split(worst.value("detail", ""), '\n')[0]));
 }
 
 CommandResult CheckOne(KernelFile& file, const std::string& junit, bool json) {
@@ -28,7 +29,8 @@ CommandResult CheckOne(KernelFile& file, const std::string& junit, bool json) {
 
 }  // namespace
 
-CommandResult CheckCommand(const CheckOptions& options, KernelOptions kernel, ToolsetOptions toolset, bool json) {
+CommandResult CheckCommand(const CheckOptions& options, KernelOptions kernel,
+                           ToolsetOptions toolset, bool json) {
   if (!options.junit.empty()) RETURN_IF_ERROR(CheckOutput(options.junit, kCheckJunit));
   toolset.all_toolchains = true;
   const std::vector<std::string>& paths = options.suite.paths;
@@ -36,13 +38,16 @@ CommandResult CheckCommand(const CheckOptions& options, KernelOptions kernel, To
     kernel.file = paths[0];
     kernel.counts_all_code = kernel.launch.arguments.empty();
     absl::StatusOr<KernelFile> file = KernelFile::Load(kernel, toolset);
-    const absl::StatusOr<ExitStatus> one = file.ok() ? CheckOne(*file, options.junit, json) : file.status();
+    const absl::StatusOr<ExitStatus> one =
+        file.ok() ? CheckOne(*file, options.junit, json) : file.status();
     if (!file.ok() && !options.junit.empty() && !absl::IsInvalidArgument(one.status())) {
       const Json report = Unjudged(paths[0], kernel.launch.kernel, "", one.status().message());
       RETURN_IF_ERROR(WriteOutput(options.junit, SuiteJunit({&report, 1}), kCheckJunit));
     }
     // One launch does not fit kernels of several names.
-    if (!ptx::IsAmbiguous(file.status()) || (!kernel.launch.arguments.empty() && kernel.launch.kernel.empty())) return one;
+    if (!ptx::IsAmbiguous(file.status()) ||
+        (!kernel.launch.arguments.empty() && kernel.launch.kernel.empty()))
+      return one;
   }
   ASSIGN_OR_RETURN(const std::vector<Json> reports, CheckSuite(options.suite, kernel, toolset));
   Answer(json, SuiteJson(reports), SuiteText(reports));

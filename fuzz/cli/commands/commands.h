@@ -173,7 +173,8 @@ struct CheckOptions {
   SuiteOptions suite;
   std::string junit;
 };
-CommandResult CheckCommand(const CheckOptions& options, KernelOptions kernel, ToolsetOptions toolset, bool json);
+CommandResult CheckCommand(const CheckOptions& options, KernelOptions kernel,
+                           ToolsetOptions toolset, bool json);
 CommandResult ReduceCommand(KernelFile& file, const ReduceOptions& options, bool json);
 
 }  // namespace warpsmith::fuzz

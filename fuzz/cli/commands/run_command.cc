@@ -43,10 +43,15 @@ absl::StatusOr<runtime::RunResult> BuildAndRun(const oracles::Testbed& testbed,
 
 // With the bits that every execution has. Only if that is beyond the emulator, as a lock is, with
 // those that all its samples have.
-absl::StatusOr<std::shared_ptr<const oracles::Subject>> SubjectToRun(KernelFile& file, std::optional<size_t> toolchain) {
+absl::StatusOr<std::shared_ptr<const oracles::Subject>> SubjectToRun(
+    KernelFile& file, std::optional<size_t> toolchain) {
   for (ir::Launch& launch : file.launches) launch.samples = 0;
-  absl::StatusOr<std::shared_ptr<const oracles::Subject>> subject = file.SubjectFor(toolchain, file.build);
-  if (file.test || (subject.ok() ? (*subject)->doubt.ok() : !file.guessed && !Contains(std::string(subject.status().message()), "a race")))
+  absl::StatusOr<std::shared_ptr<const oracles::Subject>> subject =
+      file.SubjectFor(toolchain, file.build);
+  if (file.test ||
+      (subject.ok()
+           ? (*subject)->doubt.ok()
+           : !file.guessed && !Contains(std::string(subject.status().message()), "a race")))
     return subject;
   subject = nullptr;
   for (ir::Launch& launch : file.launches) launch.samples = oracles::kMostSamples;
@@ -67,7 +72,8 @@ CommandResult RunCommand(KernelFile& file, size_t input_set, bool json) {
   const bool builds = on != "cpu" || (file.build_was_given && file.build.has_front_end());
   if (builds) RETURN_IF_ERROR(file.toolset.AddCompilers());
   if (!file.test && file.launches.size() >= input_set && input_set == 1) file.launches.resize(1);
-  ASSIGN_OR_RETURN(const auto subject, SubjectToRun(file, builds ? std::optional<size_t>(0) : std::nullopt));
+  ASSIGN_OR_RETURN(const auto subject,
+                   SubjectToRun(file, builds ? std::optional<size_t>(0) : std::nullopt));
   if (!subject->doubt.ok()) {
     RETURN_IF_ERROR(RefuseIfMistyped(file));
     return WithContext(subject->doubt, file.name);

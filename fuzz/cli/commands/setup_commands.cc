@@ -79,7 +79,8 @@ absl::StatusOr<runtime::Toolchain> AddCuda(const std::string& version, const std
 }
 
 absl::StatusOr<Path> AddUtility(const std::string& name, const std::string& fetcher) {
-  return FetchWithAny(name, fetcher, [&](runtime::Fetcher tool) { return runtime::FetchUtility(name, tool); });
+  return FetchWithAny(name, fetcher,
+                      [&](runtime::Fetcher tool) { return runtime::FetchUtility(name, tool); });
 }
 
 // An nvdisasm reads the machine code of its own release and of older ones. The compiler is of use

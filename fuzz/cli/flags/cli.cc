@@ -114,7 +114,8 @@ void Cli::AddSetupCommands() {
   CLI::App* add = Add("toolchain add", "Fetch NVIDIA's packages into the user cache", "12.9",
                       [this] { return AddToolchainCommand(version_, fetcher_, json_); });
   add->add_option("VERSION", version_,
-                  "As 12.9, 13.2.51, newest, cute-4.6.2, cute-4.6.2-cu13, cute-newest, nvdisasm or cuobjdump")
+                  "As 12.9, 13.2.51, newest, cute-4.6.2, cute-4.6.2-cu13, cute-newest, nvdisasm or "
+                  "cuobjdump")
       ->required();
   add->add_option("--with", fetcher_, "auto tries pip, and then micromamba")
       ->check(CLI::IsMember({"auto", "pip", "micromamba"}))

@@ -33,13 +33,18 @@ void Cli::AddKernelCommands() {
                       "kernel.ptx --block 32 --arg zeros:128 --arg u32:7",
                       [this](KernelFile& file) { return RunCommand(file, input_set_, json_); });
   AddNumber(run, "--input-set", input_set_, {1, 1000}, "Which of a .ws file's input sets");
-  CLI::App* check = Add("check", "Hold kernels against every oracle and build", "build/ --toolchain 13.0 --toolchain 13.5",
+  CLI::App* check = Add("check", "Hold kernels against every oracle and build",
+                        "build/ --toolchain 13.0 --toolchain 13.5",
                         [this] { return CheckCommand(check_, kernel_, toolset_, json_); });
-  check->add_option("PATH", check_.suite.paths, "Folders, .ws, .ptx and .cu files, binaries, or compile_commands.json")->required();
+  check
+      ->add_option("PATH", check_.suite.paths,
+                   "Folders, .ws, .ptx and .cu files, binaries, or compile_commands.json")
+      ->required();
   AddKernelOptions(check);
   AddJobs(check, check_.suite.jobs);
   check->add_option("--junit", check_.junit, "Also write the results to this file, as JUnit XML");
-  check->add_flag("--afresh", check_.suite.ignores_cache, "Also check the kernels that passed before and have not changed");
+  check->add_flag("--afresh", check_.suite.ignores_cache,
+                  "Also check the kernels that passed before and have not changed");
   AllowSeveralTargets(check);
   AddExpectOption(check);
   CLI::App* reduce = add("reduce", "Shrink a failing kernel", "original.ws -o small.ws",
@@ -58,14 +63,17 @@ void Cli::AddExpectOption(CLI::App* command) {
 void Cli::AddKernelOptions(CLI::App* command) {
   command->add_option("--build", kernel_.build,
                       "Use only this build, as 'cuda -O2 -maxrregcount=32'");
-  command->add_option("--kernel", kernel_.launch.kernel, "Which kernel, if there are several: a part of its name");
+  command->add_option("--kernel", kernel_.launch.kernel,
+                      "Which kernel, if there are several: a part of its name");
   command->add_option("--grid", kernel_.launch.grid, "X[,Y,Z]");
   command->add_option("--block", kernel_.launch.block, "X[,Y,Z]");
   command->add_option("--cluster", kernel_.launch.cluster, "X[,Y,Z]");
   command->add_option("--shared", kernel_.launch.shared_bytes, "Bytes of dynamic shared memory");
   AddRepeatable(command, "--arg", kernel_.launch.arguments,
                 "One for each parameter, or none to have them guessed: zeros:BYTES, "
-                "random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, whole:TYPE:BYTES, positive:TYPE:BYTES, rising:TYPE:BYTES, same:TYPE:BYTES:BITS, hex:DIGITS, pointers:ROWS:BUFFER, symbol:NAME:BUFFER, "
+                "random:BYTES, edges:TYPE:BYTES, small:TYPE:BYTES, whole:TYPE:BYTES, "
+                "positive:TYPE:BYTES, rising:TYPE:BYTES, same:TYPE:BYTES:BITS, hex:DIGITS, "
+                "pointers:ROWS:BUFFER, symbol:NAME:BUFFER, "
                 "file:PATH, a scalar as u32:7 or f32:1.5, struct:BUFFER, or "
                 "tensormap:TYPE:EXTENTS:BOX:BUFFER. After a +, the next field of a struct");
   AddRepeatable(command, "-I", kernel_.includes, "An include folder for a .cu file");

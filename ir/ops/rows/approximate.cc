@@ -66,11 +66,19 @@ Estimate Tanh(Type type, double a, double /*b*/) {
 using Estimator = Estimate (*)(Type, double, double);
 
 Estimator EstimatorOf(const Op& op) {
-  constexpr auto kEstimators = std::to_array<std::pair<std::string_view, Estimator>>(
-      {{"ex2", Power}, {"rcp", Reciprocal}, {"rsqrt", ReciprocalRoot}, {"lg2", Logarithm},
-       {"div", Quotient}, {"sqrt", Root}, {"sin", Sine}, {"cos", Cosine}, {"tanh", Tanh}});
+  constexpr auto kEstimators =
+      std::to_array<std::pair<std::string_view, Estimator>>({{"ex2", Power},
+                                                             {"rcp", Reciprocal},
+                                                             {"rsqrt", ReciprocalRoot},
+                                                             {"lg2", Logarithm},
+                                                             {"div", Quotient},
+                                                             {"sqrt", Root},
+                                                             {"sin", Sine},
+                                                             {"cos", Cosine},
+                                                             {"tanh", Tanh}});
   if (op.name.starts_with("div.full")) return FullQuotient;
-  return std::ranges::find(kEstimators, op.mnemonic, [](const auto& one) { return one.first; })->second;
+  return std::ranges::find(kEstimators, op.mnemonic, [](const auto& one) { return one.first; })
+      ->second;
 }
 
 // With a `skew`, one result: so many times the bound away from the true one.
@@ -99,7 +107,8 @@ Value Approximated(const Op& op, const Value* in, std::optional<double> skew) {
   if ((special && error == 0) || magnitude > 2 * ToDouble(format, format.max_finite()))
     return {bits};
   if (skew) {
-    const double ulp = std::ldexp(1, std::max(std::ilogb(value), 1 - format.bias()) - format.mantissa_bits);
+    const double ulp =
+        std::ldexp(1, std::max(std::ilogb(value), 1 - format.bias()) - format.mantissa_bits);
     return {flushed(FromDouble(type, value + (*skew * (error + (ulps * ulp)))))};
   }
   if (error > magnitude) return {bits, LowMask(Bits(type))};

@@ -8,8 +8,8 @@ namespace warpsmith::oracles {
 
 using ptx::StateSpace;
 
-// Barriers and arrivals are taken to order memory whatever their semantics, so a plain fence matters
-// only to the atomics and strong stores after it.
+// Barriers and arrivals are taken to order memory whatever their semantics, so a plain fence
+// matters only to the atomics and strong stores after it.
 Step::Action StepDecoder::DecodeFence() {
   const bool of_proxy = Take("async");
   const bool of_map = Take("tensormap::generic");

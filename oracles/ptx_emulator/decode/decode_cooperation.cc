@@ -124,19 +124,23 @@ Step::Action StepDecoder::DecodeWmma() {
   const bool is_row_major = Take("row");
   const ptx::StateSpace space = TakeSpace();
   Ignore({"sync", "aligned", "col", "rn"});
-  ir::MatrixForm form = TakeChoice<ir::MatrixForm>(
-      {}, {{"m16n16k16", {16, 16, 16}}, {"m32n8k16", {32, 8, 16}}, {"m8n32k16", {8, 32, 16}},
-           {"m16n16k8", {16, 16, 8}}, {"m8n8k4", {8, 8, 4}}});
+  ir::MatrixForm form = TakeChoice<ir::MatrixForm>({}, {{"m16n16k16", {16, 16, 16}},
+                                                        {"m32n8k16", {32, 8, 16}},
+                                                        {"m8n32k16", {8, 32, 16}},
+                                                        {"m16n16k8", {16, 16, 8}},
+                                                        {"m8n8k4", {8, 8, 4}}});
   const bool multiplies = Take("mma");
   const bool is_load = Take("load");
   const Move::Matrix matrix = TakeChoice(Move::kC, {{"a", Move::kA}, {"b", Move::kB}});
   Ignore({"store", "c", "d"});
   std::vector<ir::Type> types;
   while (!words_.empty() && status_.ok()) types.push_back(TakeType());
-  if (form.m == 0 || types.empty() || types.front() != types.back() || !status_.ok()) return Lacks();
+  if (form.m == 0 || types.empty() || types.front() != types.back() || !status_.ok())
+    return Lacks();
   const auto fragment = [&](size_t position, ir::Type type, bool is_result) {
     const Slots slots = is_result ? Results(operands_[position])
-                                  : Sources(operands_.subspan(position, 1), type == ir::Type::kF64 ? type : ir::Type::kB32);
+                                  : Sources(operands_.subspan(position, 1),
+                                            type == ir::Type::kF64 ? type : ir::Type::kB32);
     return std::vector(slots.begin(), slots.end());
   };
   form.accumulator = form.a = form.b = types[0];
@@ -144,18 +148,24 @@ Step::Action StepDecoder::DecodeWmma() {
     // With only two types, the factors are f16.
     form.a = form.b = types.size() == 4 ? types[1] : ir::Type::kF16;
     if (operands_.size() != 4 || (saturates && IsFloat(form.a))) return Lacks();
-    const Step::Mma mma{{form, saturates, fragment(0, form.accumulator, true)}, fragment(1, form.a, false),
-                        fragment(2, form.b, false), fragment(3, form.accumulator, false)};
-    const bool fits = std::ssize(mma.a) >= form.a_registers() && std::ssize(mma.b) >= form.b_registers() &&
-                      std::ssize(mma.c) == form.c_registers() && mma.product.d.size() == mma.c.size();
+    const Step::Mma mma{{form, saturates, fragment(0, form.accumulator, true)},
+                        fragment(1, form.a, false),
+                        fragment(2, form.b, false),
+                        fragment(3, form.accumulator, false)};
+    const bool fits =
+        std::ssize(mma.a) >= form.a_registers() && std::ssize(mma.b) >= form.b_registers() &&
+        std::ssize(mma.c) == form.c_registers() && mma.product.d.size() == mma.c.size();
     return fits ? Step::Collective{mma} : Lacks();
   }
   if (operands_.size() < 2 || Bits(types[0]) < 8) return Lacks();
-  const std::array<std::pair<int, int>, 3> extents = {{{form.m, form.k}, {form.k, form.n}, {form.m, form.n}}};
+  const std::array<std::pair<int, int>, 3> extents = {
+      {{form.m, form.k}, {form.k, form.n}, {form.m, form.n}}};
   const Slot stride = operands_.size() > 2 ? Checked(layout_.Source(operands_[2], ir::Type::kU32))
-                                           : layout_.Constant(is_row_major ? extents[matrix].second : extents[matrix].first);
-  return Step::Collective{Move{is_load, matrix, form, is_row_major, AddressOf(operands_[is_load ? 1 : 0], space), stride,
-                                 fragment(is_load ? 0 : 1, types[0], is_load)}};
+                                           : layout_.Constant(is_row_major ? extents[matrix].second
+                                                                           : extents[matrix].first);
+  return Step::Collective{Move{is_load, matrix, form, is_row_major,
+                               AddressOf(operands_[is_load ? 1 : 0], space), stride,
+                               fragment(is_load ? 0 : 1, types[0], is_load)}};
 }
 
 Step::Action StepDecoder::DecodeWgmma() {

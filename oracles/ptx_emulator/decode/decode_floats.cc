@@ -13,7 +13,9 @@ Step::Action StepDecoder::DecodePairs() {
   if (op == nullptr || !IsOneOf(op->mnemonic, {"add", "sub", "mul", "fma"})) return Lacks();
   const auto [results, sources] = ResultsAndSources(op->arity() + 1, ir::Type::kB64);
   if (!status_.ok() || sources.size() != op->operands.size()) return Lacks();
-  const auto new_pair = [&] { return Slots{{layout_.NewSlot().index, 32}, {layout_.NewSlot().index, 32}}; };
+  const auto new_pair = [&] {
+    return Slots{{layout_.NewSlot().index, 32}, {layout_.NewSlot().index, 32}};
+  };
   const Slots halves = new_pair();
   std::array<Step::Compute, 2> computes = {{{op, {}, halves[0]}, {op, {}, halves[1]}}};
   for (const Slot& source : sources) {
@@ -34,7 +36,8 @@ Step::Action StepDecoder::DecodeExtremeOfThree() {
   for (Slot& source : sources) {
     if (name != instruction_.opcode) source = layout_.Compute("abs.f32", {source});
   }
-  return Step::Compute{op, {layout_.Compute(name, {sources[0], sources[1]}), sources[2]}, results[0]};
+  return Step::Compute{
+      op, {layout_.Compute(name, {sources[0], sources[1]}), sources[2]}, results[0]};
 }
 
 }  // namespace warpsmith::oracles

@@ -78,7 +78,8 @@ void Layout::FillInAddresses() {
         kernel_.regions[i].unknown_initial = true;
         continue;
       }
-      const uint64_t target = function != nullptr ? AddressOf(*function) : AddressOf(address.symbol);
+      const uint64_t target =
+          function != nullptr ? AddressOf(*function) : AddressOf(address.symbol);
       WriteLittleEndian((target + address.offset) >> (8 * address.first_byte),
                         std::span(kernel_.regions[i].initial).subspan(address.at, address.bytes));
     }
@@ -200,7 +201,8 @@ absl::StatusOr<Slot> Layout::Base(const ptx::Operand& operand, ir::Type type) {
       }
       if (!operand.items.empty()) return IndexedAddress(operand);
       if (const uint64_t region = RegionAt(AddressOf(operand.index));
-          Bits(type) == 32 && region < std::min<uint64_t>(kernel_.parameter_count, kMostShortParameters))
+          Bits(type) == 32 &&
+          region < std::min<uint64_t>(kernel_.parameter_count, kMostShortParameters))
         return Constant(kFirstShortParameter + (region * kShortParameterBytes) + operand.bits);
       return Constant(AddressOf(operand.index) + operand.bits);
     case ptx::Operand::kInteger:

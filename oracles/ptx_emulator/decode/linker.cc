@@ -48,7 +48,7 @@ class Linker {
   struct Frame {
     int entry = 0;
     Slot way_back;
-    Slot stack_at_entry;        // Only if it takes from the stack.
+    Slot stack_at_entry;         // Only if it takes from the stack.
     std::vector<int> own_slots;  // Beside its registers.
   };
 
@@ -129,7 +129,8 @@ class Linker {
     for (const ptx::Instruction& instruction : function.instructions) {
       for (const ptx::Operand& whole : instruction.operands) {
         ptx::ForEachOperand(whole, [&](const ptx::Operand& one) {
-          if (one.kind == ptx::Operand::kSymbol && layout_.SpaceOf(one.index) == ptx::StateSpace::kLocal)
+          if (one.kind == ptx::Operand::kSymbol &&
+              layout_.SpaceOf(one.index) == ptx::StateSpace::kLocal)
             locals.insert(one.index);
         });
       }
@@ -137,7 +138,8 @@ class Linker {
     for (const int local : locals) {
       const ptx::Symbol& symbol = module_.symbols[local];
       const Slot address = layout_.NewSlot();
-      layout_.AddStep({Step::Alloca{layout_.Constant(symbol.bytes), address, layout_.StackPointer(), symbol.alignment}});
+      layout_.AddStep({Step::Alloca{layout_.Constant(symbol.bytes), address, layout_.StackPointer(),
+                                    symbol.alignment}});
       layout_.PutOnStack(local, address);
       frame.own_slots.push_back(address.index);
     }
@@ -253,7 +255,8 @@ class Linker {
     for (int i = 0; i < std::ssize(function.register_bits); ++i)
       save.slots.push_back(layout_.Register(function, i).index);
     const auto in_register = [&](int symbol) { return module_.symbols[symbol].in_register >= 0; };
-    if (std::ranges::any_of(function.parameters, in_register) || std::ranges::any_of(function.results, in_register))
+    if (std::ranges::any_of(function.parameters, in_register) ||
+        std::ranges::any_of(function.results, in_register))
       return absl::UnimplementedError("the emulator lacks recursion with parameters in .reg");
     for (const int symbol : function.parameters)
       save.parameters.emplace_back(layout_.AddressOf(symbol), module_.symbols[symbol].bytes);
@@ -281,7 +284,8 @@ class Linker {
     ASSIGN_OR_RETURN(const Slot pointer, layout_.Source(*call.pointer, ir::Type::kU64));
     std::vector<int> ends;
     for (const ptx::Function* callee : call.callees) {
-      const Slot is_it = layout_.Compute("setp.eq.u64", {pointer, layout_.Constant(layout_.AddressOf(*callee))});
+      const Slot is_it =
+          layout_.Compute("setp.eq.u64", {pointer, layout_.Constant(layout_.AddressOf(*callee))});
       RETURN_IF_ERROR(AddUnder(is_it, line, [&] {
         RETURN_IF_ERROR(AddCall(caller, call, *callee, line));
         ends.push_back(next_step());
@@ -289,8 +293,11 @@ class Linker {
         return absl::OkStatus();
       }));
     }
-    layout_.AddStep({Step::Fail{absl::FailedPreconditionError(
-                         "undefined behaviour: a call through a pointer to no function with these parameters")}, {}, line});
+    layout_.AddStep(
+        {Step::Fail{absl::FailedPreconditionError(
+             "undefined behaviour: a call through a pointer to no function with these parameters")},
+         {},
+         line});
     for (const int end : ends) {
       kernel_.steps[end].action = Step::Jump{next_step()};
       own_jumps_.insert(end);
@@ -298,7 +305,8 @@ class Linker {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Step::Action> DecodeCall(const ptx::Function& caller, const ptx::Call& call, const Step& step) {
+  absl::StatusOr<Step::Action> DecodeCall(const ptx::Function& caller, const ptx::Call& call,
+                                          const Step& step) {
     if (call.callees.empty() && call.name == "vprintf") {
       if (call.arguments.size() != 2) return BadInput("vprintf takes two arguments");
       Step::Print print;

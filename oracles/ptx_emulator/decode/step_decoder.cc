@@ -80,8 +80,8 @@ Step::Action StepDecoder::DecodeKnown() {
   }
   if (Take("membar")) return Step::Fence{};
   // These change only the timing.
-  if (Take("prefetchu") || Take("applypriority") || Take("pmevent") ||
-      Take("prefetch") || Take("nanosleep") || Take("setmaxnreg") || Take("griddepcontrol"))
+  if (Take("prefetchu") || Take("applypriority") || Take("pmevent") || Take("prefetch") ||
+      Take("nanosleep") || Take("setmaxnreg") || Take("griddepcontrol"))
     return Step::Nothing{};
   const std::string mnemonic = words_[0];
   words_.erase(words_.begin());
@@ -320,17 +320,23 @@ Step::Action StepDecoder::DecodeAtomic(bool has_result) {
   const Slots results = has_result ? Results(operands_[0]) : Slots(count);
   atomic.address = AddressOf(operands_[first], space);
   Slots sources = Sources(operands_.subspan(first + 1), type);
-  if (!status_.ok() || sources.size() != (compares ? 2 : count) || results.size() != count) return Lacks();
+  if (!status_.ok() || sources.size() != (compares ? 2 : count) || results.size() != count)
+    return Lacks();
   if (compares) atomic.compared = sources[0];
   if (count > 1) {
     // Each element is an atomic of its own, and a result may be a source of the next.
     atomic.address.base = layout_.Compute("mov.b64", {atomic.address.base});
     for (Slot& source : sources) source = layout_.Compute(Cat("mov.b", Bits(type)), {source});
     // The whole vector must be aligned.
-    const Slot rest = layout_.Compute("and.b64", {layout_.Compute("add.u64", {atomic.address.base, layout_.Constant(atomic.address.offset)}), layout_.Constant((count * SizeOf(type)) - 1)});
+    const Slot rest = layout_.Compute(
+        "and.b64",
+        {layout_.Compute("add.u64", {atomic.address.base, layout_.Constant(atomic.address.offset)}),
+         layout_.Constant((count * SizeOf(type)) - 1)});
     Slot is_misaligned = layout_.Compute("setp.ne.u64", {rest, layout_.Constant(0)});
     if (guard_.exists()) is_misaligned = layout_.Compute("and.pred", {is_misaligned, guard_});
-    layout_.AddStep({Step::Fail{absl::FailedPreconditionError("undefined behaviour: a vector atomic is misaligned")}, is_misaligned, instruction_.line});
+    layout_.AddStep({Step::Fail{absl::FailedPreconditionError(
+                         "undefined behaviour: a vector atomic is misaligned")},
+                     is_misaligned, instruction_.line});
   }
   for (size_t i = 0;; ++i, atomic.address.offset += SizeOf(type)) {
     atomic.operand = compares ? sources[1] : sources[i];
@@ -346,12 +352,14 @@ Step::Action StepDecoder::DecodeStack(const std::string& mnemonic) {
   Take("local");
   if (operands_.empty()) return Lacks();
   const Slot top = layout_.StackPointer();
-  if (mnemonic == "stackrestore") return Step::Repack{Sources(operands_.first(1), type), {top}, type};
+  if (mnemonic == "stackrestore")
+    return Step::Repack{Sources(operands_.first(1), type), {top}, type};
   if (mnemonic == "stacksave") return Step::Repack{{top}, Results(operands_[0]), type};
   if (operands_.size() < 2) return Lacks();
   const uint64_t alignment = operands_.size() > 2 ? operands_[2].bits : 0;
-  return Step::Alloca{Checked(layout_.Source(operands_[1], type)), Results(operands_[0])[0], top,
-                      static_cast<int>(std::clamp<uint64_t>(alignment, kLeastAlignment, kStackBytes))};
+  return Step::Alloca{
+      Checked(layout_.Source(operands_[1], type)), Results(operands_[0])[0], top,
+      static_cast<int>(std::clamp<uint64_t>(alignment, kLeastAlignment, kStackBytes))};
 }
 
 }  // namespace warpsmith::oracles

@@ -14,8 +14,10 @@ namespace warpsmith::oracles {
 
 class StepDecoder {
  public:
-  StepDecoder(const ptx::Instruction& instruction, Slot guard, Layout& layout, const DecodeOptions& options)
-      : instruction_(instruction), options_(options),
+  StepDecoder(const ptx::Instruction& instruction, Slot guard, Layout& layout,
+              const DecodeOptions& options)
+      : instruction_(instruction),
+        options_(options),
         operands_(instruction.operands),
         guard_(guard),
         layout_(layout) {}

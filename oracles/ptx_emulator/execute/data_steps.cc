@@ -33,8 +33,8 @@ void RunCompute(PtxMachine& machine, const Step& step, const Step::Compute& comp
     }
     machine.report.computed_with_unwritten |= unwritten;
     const auto apply = [&] {
-      ir::Value result =
-          machine.kernel.has_leeway ? ApplyWithLeeway(thread, compute, in) : op.meaning(op, in.data());
+      ir::Value result = machine.kernel.has_leeway ? ApplyWithLeeway(thread, compute, in)
+                                                   : op.meaning(op, in.data());
       result.unwritten = unwritten && result.open != 0;
       return result;
     };

@@ -162,7 +162,8 @@ Threads RunKnown(PtxMachine& machine, const Step& step, const Step::Repack& repa
 
 bool IsFreeOfRaces(const PtxMachine& machine, const Address& address) {
   // With leeway, even a known value in memory says whether it may be fused.
-  return machine.kernel.has_records && !machine.kernel.has_leeway && address.space != ptx::StateSpace::kShared;
+  return machine.kernel.has_records && !machine.kernel.has_leeway &&
+         address.space != ptx::StateSpace::kShared;
 }
 
 Threads RunKnown(PtxMachine& machine, const Step& step, const Step::Compute& compute,

@@ -168,7 +168,8 @@ bool SkewProducts(const PtxThread& thread, const ir::Op& op, Values& in) {
     if (!in[i].unrounded) continue;
     if (in[i].open != 0) return false;
     // A unit of a half is large, and it has few.
-    const int64_t units = std::lround(SkewAt(thread, in[i], op.type) / (LaneBits(op.type) == 16 ? 2 : 1));
+    const int64_t units =
+        std::lround(SkewAt(thread, in[i], op.type) / (LaneBits(op.type) == 16 ? 2 : 1));
     for (int lane = 0; lane < Lanes(op.type); ++lane) {
       if (!IsExtreme(Lane(in[i], op.type, lane), op.type))
         in[i].bits += static_cast<uint64_t>(units) << (lane * LaneBits(op.type));
@@ -205,9 +206,11 @@ ir::Value ApplyWithLeeway(const PtxThread& thread, const Step::Compute& step, Va
                                  ((operand.bits ^ result.bits) & Format(op.type).nan()) == 0);
   };
   const bool is_product = step.may_fuse && GivesUnrounded(op, in);
-  result.unrounded = op.result != ir::Type::kPred && (is_product || std::ranges::any_of(operands, gives_back));
+  result.unrounded =
+      op.result != ir::Type::kPred && (is_product || std::ranges::any_of(operands, gives_back));
   for (int lane = 0; is_sampled && is_product && lane < Lanes(op.type); ++lane) {
-    if (IsExtreme(Lane(result, op.type, lane), op.type)) result.open |= uint64_t{1} << (lane * LaneBits(op.type));
+    if (IsExtreme(Lane(result, op.type, lane), op.type))
+      result.open |= uint64_t{1} << (lane * LaneBits(op.type));
   }
   return result;
 }

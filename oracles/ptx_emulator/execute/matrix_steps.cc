@@ -44,8 +44,8 @@ Fragment ReadFragment(const PtxThread& first, std::span<const Slot> slots) {
 void Multiply(const PtxThread& first, const Step::MatrixProduct& product, const Factor& a,
               const Factor& b, std::span<const Slot> addends, double sign) {
   if (IsFloat(product.form.a)) first.machine.report.chose_values = true;
-  const Fragment results =
-      MultiplyMatrices(product.form, a, b, ReadFragment(first, addends), product.saturates, first.machine.sample(), sign);
+  const Fragment results = MultiplyMatrices(product.form, a, b, ReadFragment(first, addends),
+                                            product.saturates, first.machine.sample(), sign);
   for (size_t i = 0; i < results.size(); ++i) {
     for (int lane = 0; lane < ir::kWarpSize; ++lane)
       first.After(lane).Write(product.d[i], results[i][lane], ir::Type::kB64);
@@ -92,13 +92,15 @@ void RunForWarp(const PtxThread& first, const Step::MatrixMove& move) {
 void RunForWarp(const PtxThread& first, const Step::FragmentAccess& access) {
   const ir::MatrixForm& form = access.form;
   const ir::Type type = std::array{form.a, form.b, form.accumulator}[access.matrix];
-  const int needed = std::array{form.a_registers(), form.b_registers(), form.c_registers()}[access.matrix];
+  const int needed =
+      std::array{form.a_registers(), form.b_registers(), form.c_registers()}[access.matrix];
   const int packed = ir::MatrixForm::PerRegister(type);
   const int size = SizeOf(type);
   const uint64_t start = first.Steering(access.address.base, "an address") + access.address.offset;
   const uint64_t stride = first.SteeringWord(access.stride, "a stride");
   if (start % 32 != 0 || stride * size % 16 != 0)
-    first.Undefined("a wmma's matrix starts at a multiple of 32 bytes, and its stride is one of 16");
+    first.Undefined(
+        "a wmma's matrix starts at a multiple of 32 bytes, and its stride is one of 16");
   for (int lane = 0; lane < ir::kWarpSize; ++lane) {
     const PtxThread thread = first.After(lane);
     if (thread.At(access.address.base).bits + access.address.offset != start)
@@ -112,12 +114,14 @@ void RunForWarp(const PtxThread& first, const Step::FragmentAccess& access) {
         // The rows of b run along n.
         const bool by_rows = access.is_row_major != (access.matrix == Step::FragmentAccess::kB);
         const uint64_t element = by_rows ? (row * stride) + column : (column * stride) + row;
-        const Machine::Place place =
-            thread.LocateIn(access.address.space, start + (element * size), size, size, !access.is_load);
+        const Machine::Place place = thread.LocateIn(access.address.space, start + (element * size),
+                                                     size, size, !access.is_load);
         if (!thread.machine.status.ok()) return;
-        const bool sound = thread.Touch(place, size, access.is_load ? Access::kRead : Access::kWrite);
+        const bool sound =
+            thread.Touch(place, size, access.is_load ? Access::kRead : Access::kWrite);
         if (access.is_load) {
-          Place(sound ? LoadValue(place.memory, place.at, size) : Slice(kUnwritten, 0, 8 * size), 8 * size * part, word);
+          Place(sound ? LoadValue(place.memory, place.at, size) : Slice(kUnwritten, 0, 8 * size),
+                8 * size * part, word);
         } else {
           StoreValue(Slice(word, 8 * size * part, 8 * size), place.memory, place.at, size);
         }

@@ -101,7 +101,8 @@ uint64_t PtxThread::Steering(const Slot& slot, const char* use) const {
 Machine::Place PtxThread::LocateIn(StateSpace space, uint64_t address, int64_t size,
                                    int64_t alignment, bool write) const {
   if (const uint64_t parameter = (address - kFirstShortParameter) / kShortParameterBytes;
-      parameter < kernel.parameter_count && IsOneOf(space, {StateSpace::kParam, StateSpace::kGeneric}))
+      parameter < kernel.parameter_count &&
+      IsOneOf(space, {StateSpace::kParam, StateSpace::kGeneric}))
     address = RegionAddress(parameter) + (address % kShortParameterBytes);
   if (space == StateSpace::kShared) address = kSharedWindow + (address & LowMask(32));
   if (space == StateSpace::kLocal || (space == StateSpace::kParam && address < kFirstRegion))

@@ -73,7 +73,8 @@ class Scheduler {
         return skips;
       });
     }
-    Visit* visit = machine_.report.visits != nullptr ? &(*machine_.report.visits)[step.instruction] : nullptr;
+    Visit* visit =
+        machine_.report.visits != nullptr ? &(*machine_.report.visits)[step.instruction] : nullptr;
     if (visit != nullptr) {
       visit->ran = visit->ran || !threads.empty();
       visit->was_skipped = visit->was_skipped || !skipping_.empty();
@@ -93,8 +94,8 @@ class Scheduler {
 
   void NoteComparison(const Step& step, const Members& threads, Visit& visit) const {
     const auto* compute = step.As<Step::Compute>();
-    if (compute == nullptr || compute->op->group != ir::Group::kCompare || compute->op->arity() < 2 ||
-        !compute->result.exists() || (visit.gave[0] && visit.gave[1]))
+    if (compute == nullptr || compute->op->group != ir::Group::kCompare ||
+        compute->op->arity() < 2 || !compute->result.exists() || (visit.gave[0] && visit.gave[1]))
       return;
     const Registers& registers = machine_.registers;
     for (const int thread : threads)

@@ -32,8 +32,8 @@ void RunStep(const PtxThread& thread, const Step::Alloca& alloca) {
   std::ranges::fill(ParameterCells(thread, {start, bytes}), Cell{});
   thread.Write(alloca.result, {start}, ir::Type::kB64);
   thread.registers.Set(alloca.stack_pointer.index, thread.id, {start + bytes});
-  machine.report.stack_bytes = std::max(machine.report.stack_bytes,
-                                        kStackBytes - static_cast<int64_t>(end - start - bytes));
+  machine.report.stack_bytes =
+      std::max(machine.report.stack_bytes, kStackBytes - static_cast<int64_t>(end - start - bytes));
 }
 
 void RunStep(const PtxThread& thread, const Step::SaveFrame& save) {
@@ -44,7 +44,8 @@ void RunStep(const PtxThread& thread, const Step::SaveFrame& save) {
     return;
   }
   PtxMachine::Frame& frame = frames.emplace_back();
-  for (const int slot : save.slots) frame.registers.push_back(thread.registers.Get(slot, thread.id));
+  for (const int slot : save.slots)
+    frame.registers.push_back(thread.registers.Get(slot, thread.id));
   for (const auto& place : save.parameters)
     std::ranges::copy(ParameterCells(thread, place), std::back_inserter(frame.parameters));
   int64_t& stack_bytes = thread.machine.report.stack_bytes;

@@ -21,7 +21,8 @@ void WatchForUndefinedCpp(PtxMachine& machine, const Step& step, const Step::Com
 
 // leeway_steps.cc: the op, with only those bits open that its leeway or the ranges of `in` change.
 // In a sample, it takes one result of those that fusing or an approximation allows.
-ir::Value ApplyWithLeeway(const PtxThread& thread, const Step::Compute& step, std::array<ir::Value, ir::kMaxOperands> in);
+ir::Value ApplyWithLeeway(const PtxThread& thread, const Step::Compute& step,
+                          std::array<ir::Value, ir::kMaxOperands> in);
 
 // data_steps.cc
 void RunCompute(PtxMachine& machine, const Step& step, const Step::Compute& compute,

@@ -34,7 +34,8 @@ std::vector<int> Turns::HoldBack(int at, std::vector<int>& threads) {
 std::map<int, std::vector<int>> Turns::Next() {
   const int sample = machine_.report.sample;
   const auto warp_of = [&](int thread) {
-    return std::pair(thread / machine_.block_threads, thread % machine_.block_threads / ir::kWarpSize);
+    return std::pair(thread / machine_.block_threads,
+                     thread % machine_.block_threads / ir::kWarpSize);
   };
   // The warp that ran last is likely to run on, as it may on a GPU.
   const int chosen = (random_.Percent(50) ? waiting_.back() : random_.Pick(waiting_)).thread;

@@ -73,7 +73,9 @@ bool Fits(char letter, const Operand& operand) {
              (is_whole || IsOneOf(operand.part, {Operand::kBothLow, Operand::kBothHigh,
                                                  Operand::kSwappedAndNegated}));
     case 'c': return is_value && !operand.inverted && operand.part <= Operand::kHigh;
-    case 'w': return is_value && !operand.inverted && (operand.part >= Operand::kPair || (is_whole && operand.kind == kImmediate));
+    case 'w':
+      return is_value && !operand.inverted &&
+             (operand.part >= Operand::kPair || (is_whole && operand.kind == kImmediate));
     case 'q': return is_predicate || (is_value && is_unsigned && operand.part == Operand::kSign);
     case 'p': return is_predicate;
     case 'T':

@@ -47,8 +47,7 @@ Machine::Place Locate(const Step& step, int lane, uint64_t address, Space space,
   const uint64_t generic = MachineAddress(step, address, space);
   Machine::Place place;
   bool is_writable = true;
-  if (const uint64_t region = RegionAt(generic + kSlackBytes);
-      region < machine.regions.size()) {
+  if (const uint64_t region = RegionAt(generic + kSlackBytes); region < machine.regions.size()) {
     place = {machine.regions[region].cells, generic - RegionAddress(region), true};
     is_writable = machine.regions[region].writable;
   } else if (generic >> 32 == kLocalWindow >> 32 && space != Space::kGlobal) {

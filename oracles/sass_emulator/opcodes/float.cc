@@ -87,7 +87,8 @@ Words ElementOfPair(Step& step, int number, int element) {
   const Words read = step.Read(number, offset);
   const uint32_t sign = Format(Type::kF32).sign_bit();
   return InEachLane([&](int lane) {
-    const uint32_t bits = (read[lane] & ~(operand.absolute ? sign : 0)) ^ (operand.negated ? sign : 0);
+    const uint32_t bits =
+        (read[lane] & ~(operand.absolute ? sign : 0)) ^ (operand.negated ? sign : 0);
     return Flushed(step.in, Type::kF32, bits);
   });
 }
@@ -105,8 +106,9 @@ void PairArithmetic(Step& step) {
       const Real x = Decode(format, a[lane]);
       const Real y = Decode(format, b[lane]);
       const Real exact = Kind == kSum ? ir::Add(x, y, in.rounding) : Multiply(x, y);
-      results[element][lane] = Round(
-          in, Type::kF32, Kind == kFused ? ir::Add(exact, Decode(format, c[lane]), in.rounding) : exact);
+      results[element][lane] =
+          Round(in, Type::kF32,
+                Kind == kFused ? ir::Add(exact, Decode(format, c[lane]), in.rounding) : exact);
     }
   }
   for (const int element : {0, 1}) step.Write(0, results[element], element);

@@ -109,7 +109,9 @@ void MultiplyInWarp(Step& step) {
   const Factor b =
       FactorInRegisters(form, false, ReadFragment(step, 2, form.b_registers(), form.b));
   const Fragment c = ReadFragment(step, 3, form.c_registers(), form.accumulator);
-  WriteFragment(step, MultiplyMatrices(form, a, b, c, step.in.Has("SAT"), step.cluster.machine.sample()), form.accumulator);
+  WriteFragment(step,
+                MultiplyMatrices(form, a, b, c, step.in.Has("SAT"), step.cluster.machine.sample()),
+                form.accumulator);
 }
 
 // Operands are d, a if it is in registers, the descriptors of a and b, c, and whether c is added.
@@ -135,7 +137,9 @@ void MultiplyInWarpgroup(Step& step) {
   const bool adds = !step.has(4) || step.Predicate(4) != 0;
   const Fragment c = ReadFragment(step, 3, adds ? form.c_registers() : 0, form.accumulator);
   const bool negates = in.Has("negA") != in.Has("negB");
-  WriteFragment(step, MultiplyMatrices(form, a, b, c, in.Has("SAT"), step.cluster.machine.sample(), negates ? -1 : 1),
+  WriteFragment(step,
+                MultiplyMatrices(form, a, b, c, in.Has("SAT"), step.cluster.machine.sample(),
+                                 negates ? -1 : 1),
                 form.accumulator);
 }
 

@@ -10,14 +10,14 @@
 namespace warpsmith::oracles {
 namespace {
 
-absl::StatusOr<Guesses> Guess(const std::string& ptx) {
+absl::StatusOr<std::vector<ir::Launch>> Guess(const std::string& ptx) {
   const ptx::Module module = Must(ptx::ReadModule(ptx));
-  return GuessLaunches(Must(DecodeKernel(module, "k")), "k",
-                       InferSignature(module, *module.Find("k")), {});
+  return GuessLaunches({module, "k", InferSignature(module, *module.Find("k"))});
 }
 
 TEST(Guess, TellsPointersFromNumbersAndCutsBuffersToWhatIsUsed) {
-  const Guesses guesses = Must(Guess(R"(.version 8.4 .target sm_90a .address_size 64
+  const std::vector<ir::Launch> launches =
+      Must(Guess(R"(.version 8.4 .target sm_90a .address_size 64
       .func put(.param .b64 to, .param .b32 x) {
         .reg .b64 %a; .reg .b32 %x; ld.param.b64 %a, [to]; ld.param.b32 %x, [x]; st.b32 [%a+60], %x; ret;
       }
@@ -28,20 +28,18 @@ TEST(Guess, TellsPointersFromNumbersAndCutsBuffersToWhatIsUsed) {
         ld.global.b32 %r0, [%q2]; mul.rn.f32 %r0, %r0, %r1;
         ld.param.u64 %q3, [out]; st.param.b64 [a], %q3; st.param.b32 [b], %r0; call put, (a, b); ret;
       })"));
-  EXPECT_EQ(guesses.dropped, 0);
   using ::testing::StartsWith;
-  EXPECT_THAT(LaunchFlags(guesses.launches[0]),
+  EXPECT_THAT(LaunchFlags(launches[0]),
               ::testing::ElementsAre("--kernel", "k", "--block", "32", "--arg", StartsWith("u64:"),
                                      "--arg", "u64:0x0", "--arg", StartsWith("+small:f32:16:"),
                                      "--arg", StartsWith("+u32:0x"), "--arg", "+u32:0x0", "--arg",
                                      StartsWith("random:64:")));
-  EXPECT_GT(std::ranges::count(guesses.launches, ir::Dim3{1, 1, 1}, &ir::Launch::block), 0);
 }
 
 TEST(Guess, AKernelThatIgnoresItsThreadsRunsAloneAndOneThatRacesIsRefused) {
   const std::string add =
       "ld.global.b32 %r1, [%out]; add.s32 %r1, %r1, %r0; st.global.b32 [%out], %r1;";
-  for (const ir::Launch& launch : Must(Guess(PtxKernel("mov.b32 %r0, 1;" + add))).launches)
+  for (const ir::Launch& launch : Must(Guess(PtxKernel("mov.b32 %r0, 1;" + add))))
     EXPECT_EQ(ir::Volume(launch.block), 1);
   EXPECT_THAT(ErrorOf(Guess(PtxKernel("mov.u32 %r0, %tid.x;" + add))), HasSubstr("a race"));
   EXPECT_THAT(ErrorOf(Guess(PtxKernel("st.global.b32 [%out+-4], 1;"))),
