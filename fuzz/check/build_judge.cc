@@ -108,13 +108,21 @@ absl::StatusOr<bool> BuildJudge::OutlastSamples(Examination& one, std::vector<Ex
 
 absl::Status BuildJudge::Settle(Examination& one) {
   const oracles::Verdict& verdict = one.verdict;
+  const oracles::Subject& subject = *one.subject;
+  const bool may_be_rounding =
+      subject.rounded_by_samples.contains(verdict.launch) && !verdict.actual.empty();
   if (verdict.shown_by == runtime::Executor::kHardware &&
-      one.subject->beyond_samples.contains(verdict.launch)) {
+      (may_be_rounding || subject.beyond_samples.contains(verdict.launch))) {
     Examination interpreted = one;
     RETURN_IF_ERROR(Examine(interpreted, false));
-    if (!interpreted.verdict.is_failure())
+    // Among thousands of results, some fall on a boundary that no sample has crossed.
+    if (may_be_rounding && interpreted.verdict.kind == oracles::Verdict::kPass &&
+        oracles::IsNearly(subject.expected[verdict.launch], verdict.actual)) {
+      one.verdict = std::move(interpreted.verdict);
+    } else if (!interpreted.verdict.is_failure()) {
       Withhold(one, Cat("only the GPU differs (", verdict.detail,
-                        "), which the order of its threads or the size of its stack may explain"));
+                        "), which its rounding, its order of threads or its stack may explain"));
+    }
   }
   if (verdict.kind != oracles::Verdict::kDisputed || !one.subject->doubt.ok())
     return absl::OkStatus();

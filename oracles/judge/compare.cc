@@ -55,6 +55,17 @@ std::vector<BytePlace> WrongBytes(const Buffers& expected, const std::vector<Byt
   return wrong;
 }
 
+bool IsNearly(const Buffers& expected, const std::vector<Bytes>& actual) {
+  return std::ranges::all_of(WrongBytes(expected, actual), [&](const BytePlace& place) {
+    const size_t at = place.byte / 2 * 2;
+    if (at + 2 > actual[place.buffer].size()) return false;
+    const ir::Value half = LoadValue(expected[place.buffer], at, 2);
+    const auto distance = static_cast<int16_t>(
+        ReadLittleEndian(std::span(actual[place.buffer]).subspan(at, 2)) - half.bits);
+    return distance != 0 && std::abs(distance) <= 2 << std::countr_one(half.open);
+  });
+}
+
 Buffers WithOpenBits(Buffers expected, const std::vector<Bytes>& open) {
   for (size_t buffer = 0; buffer < open.size(); ++buffer) {
     if (open[buffer].size() != expected[buffer].size()) continue;

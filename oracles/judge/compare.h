@@ -19,6 +19,9 @@ struct BytePlace {
 // In order. Where some NaN is expected and a number comes, the number's first byte is wrong.
 std::vector<BytePlace> WrongBytes(const Buffers& expected, const std::vector<Bytes>& actual);
 
+// Whether each wrong half of a word is within a few of its last known bit, as rounding may make it.
+bool IsNearly(const Buffers& expected, const std::vector<Bytes>& actual);
+
 // With the bits open too that an interpreter cannot tell, as RunResult::open gives them.
 Buffers WithOpenBits(Buffers expected, const std::vector<Bytes>& open);
 

@@ -121,6 +121,7 @@ absl::Status EmulateLaunches(const ir::Build& build, const std::string& ptx,
     }
     if (rehearsal.chose_order || rehearsal.stack_bytes > 0)
       subject.beyond_samples.insert(subject.expected.size());
+    if (rehearsal.chose_values) subject.rounded_by_samples.insert(subject.expected.size());
     if (!rehearsal.maybe_undefined.empty())
       subject.maybe_undefined[subject.expected.size()] = rehearsal.maybe_undefined;
     if (rehearsal.stores_unwritten_at != 0 && subject.stores_unset.empty())

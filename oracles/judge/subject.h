@@ -38,6 +38,7 @@ struct Subject {
   // threads or need a stack, which a GPU may do in ways that no sample has.
   std::shared_ptr<const Kernel> reference = {};
   std::set<size_t> beyond_samples = {};
+  std::set<size_t> rounded_by_samples = {};  // Likewise those that round as the chip likes.
   std::string stores_unset = {};  // Where it first stores a value that was never written.
 
   std::string& Source(const ir::Build& build) { return build.has_front_end() ? source : ptx; }

@@ -177,7 +177,8 @@ class Examiner {
       if (run.buffers[output].empty() && CountBits({&subject_.expected[i][output], 1}).written > 0)
         return Cat("this build lacks the ", subject_.launches[i].OutputName(output));
     }
-    if (!run.open.empty() && CountBits(subject_.expected[i]).checked > 0 &&
+    // The first launch checks the most. A later one may be all NaNs and infinities.
+    if (i == 0 && !run.open.empty() && CountBits(subject_.expected[i]).checked > 0 &&
         CountBits(WithOpenBits(subject_.expected[i], run.open)).checked == 0)
       return "the interpreter can tell none of the bits that the reference knows";
     return "";

@@ -75,7 +75,10 @@ Attempt VariantOf(Bench& bench, Attempt base, int round, int64_t until) {
   for (size_t i = 0; i < base.draft.choices.size(); ++i)
     items[base.draft.choices[i].kind == Item::kScalar ? 1 : 0].push_back(i);
   vary(items[0]);
-  for (int axis = 0; axis < 3 && round % 4 == 0 && base.steps < kStepsOfVariants / 4; ++axis) {
+  for (int axis = 0; axis < 3 && round % 4 == 0; ++axis) {
+    // In a grid of one block, all that depends on the block's index is zero.
+    if (base.steps > kStepsOfVariants / 4 && (round > 0 || ir::Volume(base.draft.clusters) > 1))
+      break;
     if (!accepts([&](Draft& draft) { bench.mutator.GrowGrid(draft); })) break;
   }
   vary(items[1]);

@@ -41,6 +41,10 @@ std::vector<size_t> Search::FeaturesOf(const Attempt& attempt) const {
     if (!attempt.status.ok()) continue;
     add(visit.ran, kRan);
     add(attempt.checked[i], kChecked);
+    add(attempt.checked[i] && visit.had_telling_operands, kTelling);
+    add(attempt.checked[i] && visit.came_within[0], kJustBelow);
+    add(attempt.checked[i] && visit.came_within[1], kEqual);
+    add(attempt.checked[i] && visit.came_within[2], kJustAbove);
     add(attempt.checked[i] && visit.gave[0], kGaveFalse);
     add(attempt.checked[i] && visit.gave[1], kGaveTrue);
     add(attempt.checked[i] && visit.wrote_only_known_bits, kAllKnown);
@@ -209,8 +213,9 @@ std::vector<Attempt> Search::Cover() {
       std::pair<int, int> found;
       for (const size_t feature : FeaturesOf(attempt)) {
         if (covered[feature] || feature % kFeatures >= kRan) continue;
-        found.first += feature % kFeatures == kChecked ? kWorthOfAnInstruction : 1;
-        found.second += feature % kFeatures == kChecked ? 1 : 0;
+        const bool is_of_work = feature % kFeatures <= kTelling;
+        found.first += is_of_work ? kWorthOfAnInstruction : 1;
+        found.second += is_of_work ? 1 : 0;
       }
       return found;
     };

@@ -32,6 +32,10 @@ class Search {
   // Of each instruction. All but the last two are of safe launches.
   enum Feature : uint8_t {
     kChecked,
+    kTelling,
+    kJustBelow,
+    kEqual,
+    kJustAbove,
     kGaveFalse,
     kGaveTrue,
     kSkipped,

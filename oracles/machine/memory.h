@@ -41,12 +41,12 @@ void CopyCells(std::span<const Cell> from, size_t from_at, std::span<Cell> to, s
 // Generic addresses. Each global buffer, module variable and kernel parameter is a region of its
 // own, far from the next, so that an access past its end is caught. No address is a round number,
 // as a stored one must not look like an ordinary result.
-inline constexpr uint64_t kFirstFunction = uint64_t{0x6c35} << 32;
+inline constexpr uint64_t kFirstFunction = 0x6c35'5b3d'0000;
 inline constexpr uint64_t kSharedWindow = uint64_t{0x6d35} << 32;
 inline constexpr uint64_t kLocalWindow = uint64_t{0x6e35} << 32;
 inline constexpr uint64_t kFirstRegion = uint64_t{0x7134} << 32;
 // No power of two, so that a huge index does not lead from one region into another.
-inline constexpr uint64_t kRegionStride = uint64_t{61} << 34;
+inline constexpr uint64_t kRegionStride = uint64_t{59} << 34;
 constexpr uint64_t RegionAt(uint64_t address) { return (address - kFirstRegion) / kRegionStride; }
 constexpr uint64_t RegionAddress(size_t region) { return kFirstRegion + (region * kRegionStride); }
 

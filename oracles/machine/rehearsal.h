@@ -61,7 +61,10 @@ struct Visit {
   bool was_skipped = false;              // By its guard, in some thread.
   std::array<bool, 2> gave = {};         // Of a comparison: false, and true.
   std::array<int64_t, 2> compared = {};  // Its operands, in some thread.
-  int64_t writes = 0;                    // Of global memory.
+  std::array<bool, 3> came_within = {};  // The first was one less, the same, and one more.
+  // Its first two operands were neither zero nor the same, which hides a wrong one.
+  bool had_telling_operands = false;
+  int64_t writes = 0;  // Of global memory.
   // Some of those, as a region and a place in it.
   std::array<std::pair<uint32_t, uint32_t>, kKeptWrites> written = {};
   bool wrote_known_bits = false;  // At one of them, once the launch has ended.

@@ -12,7 +12,7 @@ namespace {
 
 using runtime::CubinImage;
 
-// For recursion, whose depth the compiler cannot tell. A GPU gives less.
+// For recursion and alloca, whose needs the compiler cannot tell. A GPU gives less.
 constexpr int kUnknownStackBytes = 16 << 10;
 constexpr int kStackAlignment = 64;
 constexpr int64_t kMostClusterCells = int64_t{1} << 29;
@@ -22,13 +22,14 @@ class Launcher {
   Launcher(const Program& program, const CubinImage::Kernel& kernel, const ir::Launch& launch)
       : program_(program), kernel_(kernel), launch_(launch), regions_(program.regions) {}
 
-  absl::Status Run(const Choices& choices, int64_t most_steps, Execution& execution) {
+  absl::Status Run(const Choices& choices, int64_t most_steps, int spare_stack_bytes,
+                   Execution& execution) {
     ir::Launch geometry{"", launch_.grid, launch_.block, kernel_.cluster.value_or(launch_.cluster),
                         launch_.shared_bytes};
     geometry.samples = launch_.samples;
     const int stack_bytes =
-        RoundUp(kernel_.stack_bytes > (1 << 20) ? kUnknownStackBytes
-                                                : static_cast<int>(kernel_.stack_bytes),
+        RoundUp(spare_stack_bytes +
+                    (kernel_.stack_bytes > (1 << 20) ? 0 : static_cast<int>(kernel_.stack_bytes)),
                 kStackAlignment);
     RETURN_IF_ERROR(CheckGeometry(geometry));
     LoadSections(choices);
@@ -173,7 +174,20 @@ class Launcher {
 Execution Execute(const Program& program, const CubinImage::Kernel& kernel,
                   const ir::Launch& launch, const Choices& choices, int64_t most_steps) {
   Execution execution;
-  execution.status = Launcher(program, kernel, launch).Run(choices, most_steps, execution);
+  const auto run = [&](const Choices& with, int spare_bytes) {
+    execution = {};
+    execution.status =
+        Launcher(program, kernel, launch).Run(with, most_steps, spare_bytes, execution);
+  };
+  Choices unobserved = choices;
+  unobserved.observer = nullptr;
+  // A cubin need not say that its stack grows, and a large one for every kernel would be slow.
+  for (const int spare_bytes : {0, kUnknownStackBytes / 16, kUnknownStackBytes}) {
+    run(unobserved, spare_bytes);
+    if (execution.trace.outgrew_stack && spare_bytes < kUnknownStackBytes) continue;
+    if (choices.observer != nullptr) run(choices, spare_bytes);
+    break;
+  }
   return execution;
 }
 

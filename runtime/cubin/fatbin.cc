@@ -40,8 +40,8 @@ absl::Status Unpack(const Path& cuobjdump, std::string_view bytes,
       return absl::FailedPreconditionError("cuobjdump cannot read it: " + Quoted(result.output));
   }
   Fatbin fatbin;
-  // As code.1.sm_90a.cubin.
-  for (const Path& file : EntriesOf(folder.path(), "code.")) {
+  // As code.1.sm_90a.cubin, or with the name of the source in front.
+  for (const Path& file : EntriesOf(folder.path())) {
     if (file.extension() == ".ptx") fatbin.ptx.push_back(file);
     if (file.extension() == ".cubin" && file.stem().has_extension())
       fatbin.cubins.push_back({file, file.stem().extension().string().substr(1)});

@@ -33,6 +33,18 @@ class CommandLine : public ::testing::Test {
     Shell("chmod +x ptxas");
   }
 
+  // The toolkit "kit", whose ptxas runs a command of sed on its input, unless the level is -O0.
+  void WriteFaultyToolkit(const std::string& fault) {
+    Shell(Cat("rm -rf kit; mkdir -p kit/bin kit/lib; ln -s ",
+              ShellWord(toolchain_.nvrtc.parent_path().string()), "/libnvrtc* kit/lib; ln -s ",
+              ShellWord(toolchain_.headers[0].string()), " kit/include"));
+    Write(
+        "kit/bin/ptxas",
+        Cat("#!/bin/sh\ncase \" $* \" in *' -O0 '*) ;; *' kernel.ptx '*) sed -i ", ShellWord(fault),
+            " kernel.ptx;; esac\nexec ", ShellWord(toolchain_.ptxas.string()), " \"$@\"\n"));
+    Shell("chmod +x kit/bin/ptxas");
+  }
+
   // One that does no work, so that no bug of the real one shows. It runs the shell command
   // `trouble` in the folder that has its input, kernel.ptx. $here is the test's folder.
   void WriteIdlePtxas(const std::string& trouble = "", const std::string& name = "ptxas") {

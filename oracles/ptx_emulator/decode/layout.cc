@@ -139,6 +139,8 @@ absl::StatusOr<Slot> Layout::Named(std::string_view name) {
                                    "%clock",       "%clock64",        "%clock_hi",
                                    "%smid",        "%nsmid",          "%warpid",
                                    "%nwarpid",     "%gridid",         "%total_smem_size"};
+  // Cooperative groups read where their scratch memory is, even if they need none.
+  if (name.starts_with("%reserved_smem_offset_")) return Special(Kernel::Special::kUnknown, 0);
   if (const ptx::Function* function = module_.Find(name, function_->unit))
     return Constant(AddressOf(*function));
   const size_t dot = std::min(name.find('.'), name.size());

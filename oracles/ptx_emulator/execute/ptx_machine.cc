@@ -68,7 +68,7 @@ bool IsAddress(uint64_t value, const Kernel& kernel, const std::vector<Region>& 
   const uint64_t offset = (value & LowMask(32)) - kFirstOffset;
   if (value >> 32 == kSharedWindow >> 32) return std::cmp_less_equal(offset, kMostSharedBytes);
   if (value >> 32 == kLocalWindow >> 32) return std::cmp_less_equal(offset, kernel.local_bytes);
-  if (value >> 32 == kFirstFunction >> 32) return offset + kFirstOffset < (1 << 24);
+  if (value - kFirstFunction < (1 << 24)) return true;
   if (value < kFirstRegion) return false;
   const uint64_t number = RegionAt(value);
   return number >= kernel.parameter_count && number < regions.size() &&

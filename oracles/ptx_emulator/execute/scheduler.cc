@@ -82,6 +82,7 @@ class Scheduler {
     if (machine_.sample() && Turns::DependsOnOrder(step)) {
       for (const int thread : turns_.HoldBack(at, threads)) rendezvous_.Park(thread, at);
     }
+    if (visit != nullptr && !threads.empty()) NoteOperands(step, threads, *visit);
     Take(at, threads);
     if (visit != nullptr && !threads.empty()) NoteComparison(step, threads, *visit);
     Join(threads, skipping_);
@@ -90,6 +91,27 @@ class Scheduler {
   void Take(int at, Members& threads) {
     if (!threads.empty())
       std::visit([&](const auto& action) { Advance(at, action, threads); }, steps_[at].action);
+  }
+
+  void NoteOperands(const Step& step, const Members& threads, Visit& visit) const {
+    const auto* compute = step.As<Step::Compute>();
+    if (compute == nullptr || compute->op->arity() < 2) return;
+    const auto operand = [&](size_t i, int thread) {
+      return machine_.registers.Get(compute->operands[i].index, thread).bits;
+    };
+    if (compute->op->group == ir::Group::kCompare) {
+      for (const int thread : threads) {
+        const uint64_t place =
+            (operand(0, thread) - operand(1, thread) + 1) & LowMask(Bits(compute->op->operands[0]));
+        if (place < visit.came_within.size()) visit.came_within[place] = true;
+      }
+    } else if (!visit.had_telling_operands) {
+      visit.had_telling_operands = std::ranges::any_of(threads, [&](int thread) {
+        const uint64_t first = operand(0, thread);
+        const uint64_t second = operand(1, thread);
+        return first != 0 && second != 0 && first != second;
+      });
+    }
   }
 
   void NoteComparison(const Step& step, const Members& threads, Visit& visit) const {

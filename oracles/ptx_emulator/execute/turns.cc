@@ -12,7 +12,9 @@ bool RunsLanesApart(int sample) { return sample > 4 && sample % 4 == 3; }
 
 bool Turns::DependsOnOrder(const Step& step) {
   const auto* load = step.As<Step::Load>();
-  return step.Is<Step::Atomic, Step::ActiveMask>() || (load != nullptr && load->is_strong);
+  const auto* store = step.As<Step::Store>();
+  return step.Is<Step::Atomic, Step::ActiveMask>() || (load != nullptr && load->is_strong) ||
+         (store != nullptr && store->is_strong);
 }
 
 std::vector<int> Turns::HoldBack(int at, std::vector<int>& threads) {

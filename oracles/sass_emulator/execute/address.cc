@@ -57,8 +57,11 @@ Machine::Place Locate(const Step& step, int lane, uint64_t address, Space space,
              thread.BlockOfAddress(generic) < machine.blocks) {
     place =
         machine.InShared(thread.BlockOfAddress(generic), (generic & kWindowMask) - kFirstOffset);
-    if ((generic & kWindowMask) < kFirstOffset && write)
-      step.Lacks("the shared memory that the driver reserves");
+    if ((generic & kWindowMask) < kFirstOffset) {
+      Cells& reserved = step.cluster.reserved[place.block];
+      reserved.resize(kFirstOffset);
+      place = {.memory = reserved, .at = generic & kWindowMask, .block = place.block};
+    }
   } else {
     place.at = uint64_t{1} << 63;
   }

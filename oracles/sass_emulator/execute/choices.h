@@ -52,6 +52,7 @@ struct Trace {
   // uniform register that another path changed, or part of a warp came to a barrier.
   bool may_race = false;
   bool yielded = false;           // Lanes made way for others at a YIELD.
+  bool outgrew_stack = false;     // It failed with a stack pointer below the stack.
   std::optional<size_t> untried;  // The first such instruction.
   int64_t steps = 0;
 };

@@ -23,6 +23,7 @@ Cluster::Cluster(const Program& loaded, Machine& memory, const Choices& chosen, 
       choices(chosen),
       trace(notes),
       barriers(memory.blocks),
+      reserved(memory.blocks),
       random_(chosen.order) {
   const size_t entry =
       (program.addresses[kernel.section] - kFirstInstruction) / runtime::kInstructionBytes;
@@ -145,7 +146,11 @@ absl::Status Cluster::Run(int64_t most_steps) {
     for (size_t i = 0; i < warps_.size() && machine.status.ok(); ++i)
       ran = RunTurn(warps_[choices.order == 1 ? warps_.size() - 1 - i : i]) || ran;
     if (absl::IsUnimplemented(machine.status)) return machine.status;
-    if (!machine.status.ok()) return WithContext(machine.status, program.Describe(current));
+    if (!machine.status.ok()) {
+      trace.outgrew_stack = std::ranges::any_of(
+          warps_, [&](const Warp& warp) { return warp.HasStackBelow(machine.first_local); });
+      return WithContext(machine.status, program.Describe(current));
+    }
     if (trace.steps > most_steps)
       return absl::ResourceExhaustedError(
           Cat("it does not end, and is in a loop with ", program.Describe(current)));

@@ -50,7 +50,8 @@ class Cluster {
   const Choices& choices;
   Trace& trace;
   std::vector<std::array<Barrier, kBarriersOfBlock>> barriers;  // Of each block.
-  size_t current = 0;                                           // The instruction that runs.
+  std::vector<Cells> reserved;  // What the driver keeps of each block's shared memory.
+  size_t current = 0;           // The instruction that runs.
 
  private:
   // Says whether it ran anything.

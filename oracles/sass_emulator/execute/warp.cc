@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "oracles/sass_emulator/instruction.h"
+
 namespace warpsmith::oracles::sass {
 
 void Warp::Park(LaneMask lanes, LanePath::State state, size_t barrier) {
@@ -68,6 +70,14 @@ bool Warp::IsStuckAtConvergenceBarriers() const {
              [](const LanePath& path) { return path.state == LanePath::kAtConvergenceBarrier; }) &&
          std::ranges::any_of(
              parked, [&](const LanePath& path) { return path.barrier != parked[0].barrier; });
+}
+
+bool Warp::HasStackBelow(uint64_t address) const {
+  constexpr Slot kStackPointer = SlotOf(1, false);
+  if (registers.size() <= kStackPointer) return false;
+  const Register<Words>& pointer = registers[kStackPointer];
+  return (alive & ~pointer.unwritten &
+          LanesWhere([&](int lane) { return pointer.value[lane] < address; })) != 0;
 }
 
 bool Warp::Resume() {

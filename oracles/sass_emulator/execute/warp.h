@@ -49,6 +49,7 @@ struct Warp {
   bool Resume();
   // If it cannot resume: whether that is only as its lanes wait at several of those.
   bool IsStuckAtConvergenceBarriers() const;
+  bool HasStackBelow(uint64_t address) const;
 
   int block = 0;
   int first_thread = 0;  // In its cluster.
@@ -70,6 +71,7 @@ struct Warp {
   uint64_t clock = 0;
   int64_t whole_turns = 0;
   int turns_to_sit_out = 0;
+  int yields_while_apart = 0;
 };
 
 }  // namespace warpsmith::oracles::sass

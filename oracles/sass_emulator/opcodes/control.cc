@@ -135,7 +135,14 @@ void AwaitConvergence(Step& step) {
 void Yield(Step& step) {
   Warp& warp = step.warp;
   warp.yielded |= step.active;
-  if (warp.running.lanes == warp.alive || step.cluster.Draw(2) == 0) return;
+  if (warp.running.lanes == warp.alive) {
+    warp.yields_while_apart = 0;
+    return;
+  }
+  // Lanes that spin on a lock must in the end let the lane that holds it go on.
+  constexpr int kYieldsOfASpin = 256;
+  if (step.cluster.Draw(2) == 0 && ++warp.yields_while_apart < kYieldsOfASpin) return;
+  warp.yields_while_apart = 0;
   warp.aside |= warp.running.lanes;
   step.cluster.trace.yielded = true;
   step.cluster.Sleep(warp);

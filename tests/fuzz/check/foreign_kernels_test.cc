@@ -72,7 +72,7 @@ TEST_F(ForeignKernels, AShareOfCheckedBitsIsGivenOnlyIfSomethingIsStored) {
   const std::string check = "warpsmith check k.cu --on cpu --build -O3 --arg zeros:4 --arg u32:";
   EXPECT_THAT(Shell(check + "1"), HasSubstr("checked: 100.0%"));
   EXPECT_THAT(Shell(check + "0; true"),
-              ::testing::AllOf(HasSubstr("verdict: "), Not(HasSubstr("checked:"))));
+              ::testing::AllOf(HasSubstr("verdict: "), Not(HasSubstr("of the bits"))));
 }
 
 TEST_F(ForeignKernels, AFileThatIsNoKernelGetsItsLine) {

@@ -1,5 +1,6 @@
 #include "oracles/judge/verdict.h"
 
+#include "support/text.h"
 #include "tests/testing/fakes.h"
 #include "tests/testing/protocols.h"
 #include "tests/testing/support.h"

@@ -33,7 +33,7 @@ TEST(Guess, TellsPointersFromNumbersAndCutsBuffersToWhatIsUsed) {
               ::testing::ElementsAre("--kernel", "k", "--block", "32", "--arg", StartsWith("u64:"),
                                      "--arg", "u64:0x0", "--arg", StartsWith("+small:f32:16:"),
                                      "--arg", StartsWith("+u32:0x"), "--arg", "+u32:0x0", "--arg",
-                                     StartsWith("random:64:")));
+                                     StartsWith("small:u32:64:")));
 }
 
 TEST(Guess, AKernelThatIgnoresItsThreadsRunsAloneAndOneThatRacesIsRefused) {

@@ -65,8 +65,8 @@ TEST(Emulator, WhatItCannotReadMattersOnlyWhereItIsUsed) {
   const std::string table = ".func f() { ret; } .global .u64 table[2] = {f, 0};";
   EXPECT_EQ(Output(".reg .v4 .f32 v; .reg .b128 w; st.global.b32 [%out], 1;", 4, 1, table),
             "01000000");
-  EXPECT_EQ(Output("ld.global.b32 %r0, [table]; st.global.b32 [%out], %r0;", 4, 1, table),
-            "????????");
+  EXPECT_EQ(Output("ld.global.b64 %q0, [table]; st.global.b64 [%out], %q0;", 8, 1, table),
+            "????????????????");
 }
 
 TEST(Emulator, DivergentThreadsLoopAndMeetAgain) {
