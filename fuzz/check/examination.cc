@@ -185,6 +185,11 @@ class FileExaminer {
       if (is_sound(one) && std::exchange(last, one.subject.get()) != one.subject.get())
         compared.Add(*one.subject);
     }
+    // CUB puts a kernel that only returns into each of its binaries.
+    if (last != nullptr && !file_.test && last->launches[0].arguments.empty()) {
+      const std::optional<oracles::Coverage>& coverage = file_.CoverageOf(*last);
+      if (coverage && coverage->instructions <= 1) return;
+    }
     const std::string gap = compared.Gap([&] {
       const std::optional<oracles::Coverage>& coverage = file_.CoverageOf(*last);
       return file_.test || (coverage && coverage->share() >= kNearlyAll);

@@ -37,7 +37,8 @@ absl::StatusOr<Coverage> MeasureCoverage(const ptx::Module& module,
   ASSIGN_OR_RETURN(const Kernel kernel, DecodeKernel(module, launches[0].kernel,
                                                      {.unknown = DecodeOptions::kGivesOpenBits}));
   const Flow flow(module, kernel);
-  std::vector<bool> checked(flow.nodes().size());
+  // A kernel that only returns has nothing that could go unchecked.
+  std::vector<bool> checked(flow.nodes().size(), flow.nodes().size() == 1);
   for (ir::Launch launch : launches) {
     std::vector<Visit> visits;
     Rehearsal report{.steps = kMostSteps, .visits = &visits};

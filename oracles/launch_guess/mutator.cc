@@ -169,6 +169,28 @@ void Mutator::LowerFlags(std::span<const size_t> first_writes, Draft& draft) {
   }
 }
 
+bool Mutator::ChangeFlags(Draft& draft) {
+  bool has_any = false;
+  for (size_t item = 0; item < draft.choices.size(); ++item) {
+    const Item& known = signature_.items[item];
+    if (draft.choices[item].content != "same" || known.flags.empty()) continue;
+    SetToFlag(known, draft.choices[item]);
+    has_any = true;
+  }
+  return has_any;
+}
+
+void Mutator::ChangeBlock(Draft& draft) {
+  const uint64_t before = ir::Volume(draft.block);
+  draft.block = DrawBlock(random_.Below(48));
+  // A size that matched the block may have to go on doing so.
+  if (before == 1 || random_.Percent(50)) return;
+  for (size_t item = 0; item < draft.choices.size(); ++item) {
+    if (IsInteger(draft, item) && draft.choices[item].value == before)
+      SetInteger(draft, item, static_cast<int64_t>(ir::Volume(draft.block)));
+  }
+}
+
 void Mutator::ChangeBuffer(size_t item, Draft::Choice& choice) {
   const Item& known = signature_.items[item];
   const bool is_pointer = IsOneOf(known.kind, {Item::kBuffer, Item::kTable});
@@ -244,7 +266,7 @@ void Mutator::GrowGrid(Draft& draft) const {
 void Mutator::ChangeAnything(Draft& draft) {
   const int kind = random_.Below(10);
   if (kind < 2 && kernel_.required_threads.empty()) {
-    draft.block = DrawBlock(random_.Below(48));
+    ChangeBlock(draft);
   } else if (kind == 2 || draft.choices.empty()) {
     ChangeGrid(draft);
   } else {
@@ -296,7 +318,7 @@ void Mutator::ChangeSourceOf(int instruction, const std::array<int64_t, 2>* comp
     ChangeGrid(draft);
     if (random_.Percent(50)) return;
   } else if (causes.block && random_.Percent(chance)) {
-    draft.block = DrawBlock(random_.Below(48));
+    ChangeBlock(draft);
     return;
   }
   if (causes.items.empty()) return ChangeAnything(draft);

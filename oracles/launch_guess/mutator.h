@@ -32,6 +32,9 @@ class Mutator {
   // Gives that item a value of its own, or other contents, in the manner of that round.
   void Vary(size_t item, int round, Draft& draft);
   void GrowGrid(Draft& draft) const;
+  // Draws again each flag that fills a buffer, as the kernel may wait for it to change. Says
+  // whether there was one.
+  bool ChangeFlags(Draft& draft);
 
  private:
   // What may change an instruction's operands.
@@ -52,6 +55,7 @@ class Mutator {
   void SetInteger(Draft& draft, size_t item, int64_t value) const;
   void ChangeItem(size_t item, const std::array<int64_t, 2>* compared, Draft& draft);
   void SetToFlag(const Signature::Item& known, Draft::Choice& choice);
+  void ChangeBlock(Draft& draft);
   void ChangeBuffer(size_t item, Draft::Choice& choice);
   void ChangeGrid(Draft& draft);
 

@@ -28,6 +28,14 @@ int RanCount(const Attempt& attempt) {
   return static_cast<int>(std::ranges::count_if(attempt.visits, &Visit::ran));
 }
 
+int64_t StepsOfAChild(const Attempt& parent) {
+  // Most of those spin, and the others are to be shrunk.
+  if (parent.ran_out_of_steps) return kLeastStepsOfAChild;
+  if (!parent.status.ok()) return std::clamp(2 * parent.steps, kStepsOfAStart, 4 * kStepsOfAStart);
+  return std::max(kLeastStepsOfAChild,
+                  std::min(6 * parent.steps, parent.steps + (4 * kStepsOfAStart)));
+}
+
 }  // namespace
 
 std::vector<size_t> Search::FeaturesOf(const Attempt& attempt) const {
@@ -146,6 +154,7 @@ bool Search::MayLeadOn(size_t comparison) const {
 void Search::Change(const Attempt& parent, Draft& draft) {
   if (parent.failed_in_other_order && random_.Percent(80))
     return mutator_.LowerFlags(parent.first_writes, draft);
+  if (parent.ran_out_of_steps && random_.Percent(80) && mutator_.ChangeFlags(draft)) return;
   if (parent.ran_out_of_steps && random_.Percent(70)) return mutator_.Shrink(draft);
   if (parent.failed_at >= 0 && random_.Percent(55))
     return mutator_.ChangeSourceOf(parent.failed_at, nullptr, draft);
@@ -190,12 +199,7 @@ std::vector<Attempt> Search::Run() {
       is_new = Explore(mutator_.Start(starts++), kStepsOfAStart, kRepairs);
     } else {
       const Attempt& parent = ChooseParent();
-      const int64_t steps =
-          parent.status.ok()
-              ? std::max(kLeastStepsOfAChild,
-                         std::min(6 * parent.steps, parent.steps + (4 * kStepsOfAStart)))
-              : std::max(kStepsOfAStart, std::min(2 * parent.steps, 4 * kStepsOfAStart));
-      is_new = Explore(ChildOf(parent), steps, kRepairs);
+      is_new = Explore(ChildOf(parent), StepsOfAChild(parent), kRepairs);
     }
     if (is_new) stale = 0;
   }

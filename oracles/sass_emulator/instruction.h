@@ -22,6 +22,8 @@ inline constexpr Slot kZeroSlot = 0xffff;  // RZ and URZ, or PT and UPT.
 constexpr Slot SlotOf(int number, bool is_uniform) {
   return static_cast<Slot>((2 * number) + (is_uniform ? 1 : 0));
 }
+// Rpc.LO, in which ptxas parks a value when it is short of a register.
+inline constexpr Slot kSpareSlot = SlotOf(300, false);
 constexpr bool IsUniform(Slot slot) { return slot % 2 != 0; }
 
 struct Operand {

@@ -27,6 +27,21 @@ Step::Action StepDecoder::DecodePairs() {
   return Step::Repack{halves, {results[0]}, ir::Type::kB64};
 }
 
+// As add.f32.f16, whose operands but the last are halves.
+Step::Action StepDecoder::DecodeMixedPrecision() {
+  const std::string_view opcode = instruction_.opcode;
+  const size_t dot = opcode.rfind('.');
+  const ir::Op* op = ir::OpTable::Get().Find(opcode.substr(0, dot));
+  if (op == nullptr) return Lacks();
+  auto [results, sources] = ResultsAndSources(op->arity() + 1, ir::Type::kF32);
+  if (!status_.ok() || sources.size() != op->operands.size()) return Lacks();
+  for (size_t i = 0; i + 1 < sources.size(); ++i) {
+    if (sources[i].bits != 16) return Lacks();
+    sources[i] = layout_.Compute(Cat("cvt.f32", opcode.substr(dot)), {sources[i]});
+  }
+  return Step::Compute{op, sources, results[0]};
+}
+
 Step::Action StepDecoder::DecodeExtremeOfThree() {
   const std::string name = absl::StrReplaceAll(ForAbseil(instruction_.opcode), {{".abs", ""}});
   const ir::Op* op = ir::OpTable::Get().Find(name);

@@ -61,6 +61,9 @@ Step::Action StepDecoder::DecodeKnown() {
   };
   const ir::Op* op = ir::OpTable::Get().Find(instruction_.opcode);
   if (instruction_.opcode.ends_with(".f32x2")) return DecodePairs();
+  if (IsOneOf(instruction_.mnemonic(), {"add", "sub", "fma"}) &&
+      (instruction_.opcode.ends_with(".f32.f16") || instruction_.opcode.ends_with(".f32.bf16")))
+    return DecodeMixedPrecision();
   if (operands_.size() == 4 && IsOneOf(instruction_.mnemonic(), {"min", "max"}))
     return DecodeExtremeOfThree();
   if (runs(op)) return DecodeOp(*op);

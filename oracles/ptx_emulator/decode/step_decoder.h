@@ -81,6 +81,7 @@ class StepDecoder {
 
   // decode_floats.cc
   Action DecodePairs();
+  Action DecodeMixedPrecision();
   Action DecodeExtremeOfThree();
 
   // decode_cooperation.cc

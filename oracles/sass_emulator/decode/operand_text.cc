@@ -82,6 +82,9 @@ bool TakeBody(std::string_view& text, Operand& operand) {
   } else if (const std::optional<Slot> predicate = ParseSlot(name, "P")) {
     operand.kind = Operand::kPredicate;
     operand.slot = *predicate;
+  } else if (name == "Rpc" && Take(text, ".LO")) {
+    operand.kind = Operand::kRegister;
+    operand.slot = kSpareSlot;
   } else if (name == "PR" || name == "UPR") {
     operand = {.kind = Operand::kPredicates, .slot = SlotOf(0, name == "UPR")};
   } else if (name.starts_with('B')) {

@@ -56,6 +56,7 @@ uint32_t Choices::Garbage(int source, uint64_t place) const {
 }
 
 std::string NameOfSource(int source) {
+  if (source == kSpareSlot) return "Rpc.LO";
   if (source == kLocalSource) return "local memory";
   if (source == kSharedSource) return "shared memory";
   if (source == kPaddingSource) return "the memory between parameters";

@@ -79,6 +79,22 @@ void Arithmetic(Step& step) {
   step.WriteBits(0, results, Bits(type));
 }
 
+// The last operand and the result are f32, and the others halves.
+template <Operation Kind>
+void MixedArithmetic(Step& step) {
+  const Instruction& in = step.in;
+  const Type half = in.type(0, Type::kF16);
+  const auto sum = [&](uint64_t a, uint64_t b, uint64_t c) {
+    Real term = Decode(Format(half), a);
+    if (Kind == kFused) term = Multiply(term, Decode(Format(half), b));
+    return Round(in, Type::kF32, ir::Add(term, Decode(Format(Type::kF32), c), in.rounding));
+  };
+  const Pairs a = ReadNumber(step, 1, half);
+  const Pairs b = Kind == kFused ? ReadNumber(step, 2, half) : a;
+  const Pairs c = ReadNumber(step, Kind == kFused ? 3 : 2, Type::kF32);
+  step.WriteBits(0, InLanes(step.active, sum, a, b, c), 32);
+}
+
 // One of the two f32 of an operand. A plain register or an immediate is both.
 Words ElementOfPair(Step& step, int number, int element) {
   const Operand& operand = step.operand(number);
@@ -262,6 +278,8 @@ std::vector<Opcode> FloatOpcodes() {
       {"FADD UFADD", "rff", of_f32, Arithmetic<kF32, kSum>},
       {"FMUL UFMUL", "rff", of_f32 + "M2 M4 M8 D2 D4 D8", Arithmetic<kF32, kProduct>},
       {"FFMA UFFMA", "rfff", of_f32, Arithmetic<kF32, kFused>},
+      {"FHADD", "rcf", Cat(kRoundings, "SAT BF16"), MixedArithmetic<kSum>},
+      {"FHFMA", "rccf", Cat(kRoundings, "SAT BF16"), MixedArithmetic<kFused>},
       {"FADD2", "rww", Cat(kRoundings, "FTZ"), PairArithmetic<kSum>},
       {"FMUL2", "rww", Cat(kRoundings, "FTZ"), PairArithmetic<kProduct>},
       {"FFMA2", "rwww", Cat(kRoundings, "FTZ"), PairArithmetic<kFused>},

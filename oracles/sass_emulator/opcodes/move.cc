@@ -96,6 +96,7 @@ void ReadSpecial(Step& step) {
 std::vector<Opcode> MoveOpcodes() {
   return {
       {"MOV UMOV", "rx", "64", Move},
+      {"RPCMOV.32", "rr", "", Move},
       {"SEL USEL", "rxxp", "64", Select<false>},
       {"FSEL UFSEL", "rffp", "", Select<true>},
       {"R2UR", "p?rr", "OR BROADCAST", MoveToUniform},

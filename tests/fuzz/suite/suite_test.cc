@@ -69,6 +69,11 @@ TEST_F(Suite, AKernelWhoseWorkNoLaunchReachesIsNoPass) {
   EXPECT_THAT(Check("k.ptx", 3), HasSubstr("the guessed launches check only"));
 }
 
+TEST_F(Suite, AKernelThatOnlyReturnsPasses) {
+  Write("k.cu", Cat(kTwoKernels, "__global__ void empty() {}\n"));
+  EXPECT_THAT(Check("k.cu --arch sm_90a --build -O3"), HasSubstr("kernels: 3; pass: 3"));
+}
+
 TEST_F(Suite, AListingOfCuobjdumpIsReadAsItsModules) {
   const std::string banner =
       "\r\nFatbin ptx code:\r\n================\r\narch = sm_90a\r\ncode version = [8,4]\r\n"

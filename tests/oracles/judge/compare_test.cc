@@ -19,6 +19,18 @@ TEST(Compare, SomeNanMustStillBeANan) {
   EXPECT_EQ(CountBits({&cells, 1}).checked, 8);
 }
 
+TEST(Compare, OnlyTheLastKnownPlacesAreNear) {
+  Cells cells(4);
+  StoreValue({0x43d0b728, 0x7}, cells, 0, 4);
+  const auto is_near = [&](uint64_t actual) {
+    return IsNearly({cells}, {LittleEndianBytes(actual, 4)});
+  };
+  EXPECT_TRUE(is_near(0x43d0b730));
+  EXPECT_TRUE(is_near(0x43cfb728));
+  EXPECT_FALSE(is_near(0x43d0b828));
+  EXPECT_FALSE(is_near(0xc3d0b728));
+}
+
 TEST(Compare, ANanThatIsPartlyOverwrittenMayLookLikeInfinity) {
   Cells cells(4);
   StoreValue(SomeNan(ir::Type::kF32), cells, 0, 4);
