@@ -9,6 +9,12 @@ BEGIN {
 
 { lines[NR] = $0 }
 
+# Not every awk's rand() repeats itself for a seed.
+function draw() {
+  state = state * 16807 % 2147483647
+  return state / 2147483647
+}
+
 function operation(line, name) {
   for (name in other) {
     if (match(line, "[ \t]" name "[.0-9]") && line !~ /\.(wide|cc|sat|xorsign)|u16x2/)
@@ -24,7 +30,7 @@ function operand(line, parts, count, first, second) {
   first = parts[2]; second = parts[3]
   gsub(/[ \t;]/, "", first); gsub(/[ \t;]/, "", second)
   if (first !~ /^%/ || second !~ /^%/) return line
-  return parts[1] ", " (rand() < 0.5 ? first ", " first : second ", " second) (count > 3 ? "," parts[4] : ";")
+  return parts[1] ", " (draw() < 0.5 ? first ", " first : second ", " second) (count > 3 ? "," parts[4] : ";")
 }
 
 function constant(line, digit) {
@@ -42,10 +48,11 @@ function guard(line) {
 }
 
 END {
-  srand(seed)
-  kind = int(4 * rand())
+  state = seed % 2147483646 + 1
+  for (i = 0; i < 8; ++i) draw()
+  kind = int(4 * draw())
   for (tries = 0; tries < 100000; ++tries) {
-    at = 1 + int(NR * rand())
+    at = 1 + int(NR * draw())
     if (tries % 20000 == 19999) kind = (kind + 1) % 4
     if (lines[at] !~ /^[ \t]+[@a-z].*;/) continue
     changed = kind == 0 ? operation(lines[at]) : kind == 1 ? operand(lines[at]) : kind == 2 ? constant(lines[at]) : guard(lines[at])

@@ -17,6 +17,14 @@ bool Differs(const oracles::Verdict& verdict) {
   return verdict.built && (verdict.is_failure() || !verdict.actual.empty());
 }
 
+// Samples can miss a rare crossing of a boundary, but a wrong rounding shows in many results.
+bool IsStray(const oracles::Buffers& expected, const std::vector<Bytes>& actual) {
+  constexpr int64_t kBitsForEachStray = 3200;
+  return oracles::IsNearly(expected, actual) &&
+         std::ssize(oracles::WrongBytes(expected, actual)) <=
+             2 + (static_cast<int64_t>(oracles::CountBits(expected).written) / kBitsForEachStray);
+}
+
 }  // namespace
 
 void Withhold(Examination& one, const std::string& why) {
@@ -30,6 +38,9 @@ BuildJudge::BuildJudge(KernelFile& file) : file_(file), toolset_(file.toolset) {
 absl::Status BuildJudge::Judge(std::vector<Examination>& some) {
   RETURN_IF_ERROR(RunAll(some));
   for (Examination& one : some) {
+    // A guessed block may need more registers than the GPU has for this build.
+    if (file_.guessed && interpreter_ && Contains(one.verdict.detail, "LAUNCH_OUT_OF_RESOURCES"))
+      RETURN_IF_ERROR(Examine(one, false));
     ASSIGN_OR_RETURN(const bool differs, OutlastSamples(one, some));
     if (differs && !file_.test) RETURN_IF_ERROR(Settle(one));
   }
@@ -124,6 +135,10 @@ absl::Status BuildJudge::Settle(Examination& one) {
                         "), which its rounding, its order of threads or its stack may explain"));
     }
   }
+  if (may_be_rounding && verdict.is_failure() &&
+      IsStray(subject.expected[verdict.launch], verdict.actual))
+    Withhold(one, Cat("a few results differ in their last place (", verdict.detail,
+                      "), which rounding may explain"));
   if (verdict.kind != oracles::Verdict::kDisputed || !one.subject->doubt.ok())
     return absl::OkStatus();
   if (!witnesses_) witnesses_.emplace(Toolset{toolset_.options}).AddOtherReleases({}, nullptr);

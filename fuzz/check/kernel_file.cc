@@ -9,7 +9,7 @@
 #include "ir/ws/ws_format.h"
 #include "oracles/judge/compared_outputs.h"
 #include "oracles/ptx_emulator/samples.h"
-#include "ptx/retarget.h"
+#include "ptx/rewrite/retarget.h"
 #include "runtime/cubin/fatbin.h"
 #include "support/status_macros.h"
 #include "support/text.h"

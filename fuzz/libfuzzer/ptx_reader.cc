@@ -5,7 +5,7 @@
 
 #include "oracles/launch_guess/signature.h"
 #include "oracles/ptx_emulator/emulator.h"
-#include "ptx/edit.h"
+#include "ptx/rewrite/edit.h"
 
 namespace warpsmith::fuzz {
 namespace {

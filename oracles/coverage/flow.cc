@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ptx/calls.h"
-#include "ptx/edit.h"
+#include "ptx/rewrite/edit.h"
 #include "support/text.h"
 
 namespace warpsmith::oracles {

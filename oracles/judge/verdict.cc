@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "oracles/judge/symptom.h"
-#include "ptx/respell.h"
+#include "ptx/rewrite/respell.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "oracles/judge/subject.h"
-#include "ptx/edit.h"
-#include "ptx/respell.h"
+#include "ptx/rewrite/edit.h"
+#include "ptx/rewrite/respell.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 #include "tests/testing/support.h"

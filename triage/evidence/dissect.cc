@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "oracles/judge/first_wrong.h"
-#include "ptx/hide.h"
+#include "ptx/rewrite/hide.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 #include "triage/pattern/family.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ptx/respell.h"
+#include "ptx/rewrite/respell.h"
 #include "runtime/cubin/disassembler.h"
 #include "support/status_macros.h"
 #include "support/text.h"

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_join.h"
 #include "ir/program/verify.h"
-#include "ptx/retarget.h"
+#include "ptx/rewrite/retarget.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "ptx/retarget.h"
+#include "ptx/rewrite/retarget.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 #include "triage/evidence/probe.h"

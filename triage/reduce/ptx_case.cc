@@ -10,7 +10,7 @@
 #include "oracles/judge/first_wrong.h"
 #include "oracles/judge/reference.h"
 #include "oracles/ptx_emulator/samples.h"
-#include "ptx/edit.h"
+#include "ptx/rewrite/edit.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 

@@ -146,10 +146,11 @@ bool CanTakeUnrounded(const ir::Op& op, std::span<const ir::Value> in) {
       in, [&](const ir::Value& value) { return MayBePowerOfTwo(value, op.type); });
 }
 
-double SkewAt(const PtxThread& thread, const ir::Value& value, ir::Type type) {
+// Each operand errs by itself, as a compiler may fuse only one of two equal products.
+double SkewAt(const PtxThread& thread, const Values& in, int operand, ir::Type type) {
   thread.machine.report.chose_values = true;
-  return Skew(thread.machine.report.sample, thread.step.instruction,
-              ToDouble(Format(type), Lane(value, type, 0).bits));
+  return Skew(thread.machine.report.sample, (4 * thread.step.instruction) + operand,
+              ToDouble(Format(type), Lane(in[operand], type, 0).bits));
 }
 
 // Whether rounding may have taken more from it than its last place, by an overflow or an underflow.
@@ -169,7 +170,7 @@ bool SkewProducts(const PtxThread& thread, const ir::Op& op, Values& in) {
     if (in[i].open != 0) return false;
     // A unit of a half is large, and it has few.
     const int64_t units =
-        std::lround(SkewAt(thread, in[i], op.type) / (LaneBits(op.type) == 16 ? 2 : 1));
+        std::lround(SkewAt(thread, in, i, op.type) / (LaneBits(op.type) == 16 ? 2 : 1));
     for (int lane = 0; lane < Lanes(op.type); ++lane) {
       if (!IsExtreme(Lane(in[i], op.type, lane), op.type))
         in[i].bits += static_cast<uint64_t>(units) << (lane * LaneBits(op.type));
@@ -197,7 +198,7 @@ ir::Value ApplyWithLeeway(const PtxThread& thread, const Step::Compute& step, Va
     lost = true;
   const bool is_skewed = is_sampled && op.group == ir::Group::kApproximate;
   ir::Value result =
-      is_skewed ? SkewedResult(op, operands, SkewAt(thread, in[0], op.type)) : OverRanges(op, in);
+      is_skewed ? SkewedResult(op, operands, SkewAt(thread, in, 0, op.type)) : OverRanges(op, in);
   if (step.may_flush) result = MaybeFlushed(result, op.result, false);
   if (lost) result = {result.bits, LowMask(Bits(op.result))};
   // Whatever gives the product back, a compiler may see through.

@@ -3,7 +3,7 @@
 #include "ir/launch/launch_text.h"
 #include "oracles/judge/reference.h"
 #include "oracles/judge/verdict.h"
-#include "ptx/retarget.h"
+#include "ptx/rewrite/retarget.h"
 #include "tests/testing/fakes.h"
 #include "tests/testing/support.h"
 

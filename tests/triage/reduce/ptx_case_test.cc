@@ -1,6 +1,6 @@
 #include "triage/reduce/ptx_case.h"
 
-#include "ptx/edit.h"
+#include "ptx/rewrite/edit.h"
 #include "support/text.h"
 #include "tests/testing/fakes.h"
 #include "tests/testing/support.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ptx/edit.h"
+#include "ptx/rewrite/edit.h"
 
 namespace warpsmith::ptx {
 

@@ -1,4 +1,4 @@
-#include "ptx/retarget.h"
+#include "ptx/rewrite/retarget.h"
 
 #include <algorithm>
 

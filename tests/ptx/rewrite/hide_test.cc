@@ -1,4 +1,4 @@
-#include "ptx/hide.h"
+#include "ptx/rewrite/hide.h"
 
 #include "oracles/judge/subject.h"
 #include "tests/testing/support.h"

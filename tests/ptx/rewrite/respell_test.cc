@@ -1,4 +1,4 @@
-#include "ptx/respell.h"
+#include "ptx/rewrite/respell.h"
 
 #include "oracles/judge/subject.h"
 #include "tests/testing/support.h"

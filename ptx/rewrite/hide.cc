@@ -1,4 +1,4 @@
-#include "ptx/hide.h"
+#include "ptx/rewrite/hide.h"
 
 #include <algorithm>
 

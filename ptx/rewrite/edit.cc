@@ -1,4 +1,4 @@
-#include "ptx/edit.h"
+#include "ptx/rewrite/edit.h"
 
 #include <algorithm>
 #include <optional>
