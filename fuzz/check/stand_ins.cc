@@ -14,6 +14,7 @@ std::string EssenceOfImage(const runtime::CubinImage& image) {
   std::string essence = Cat(image.arch);
   // Debug sections shift the numbers of the others.
   std::vector<size_t> numbers;
+  numbers.reserve(image.sections.size());
   size_t used = 0;
   for (const runtime::CubinImage::Section& section : image.sections)
     numbers.push_back(section.kind == runtime::CubinImage::Section::kUnused ? 0 : ++used);

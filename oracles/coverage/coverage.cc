@@ -46,9 +46,8 @@ absl::StatusOr<Coverage> MeasureCoverage(const ptx::Module& module,
     const int samples = std::exchange(launch.samples, 1);
     if (!EmulateReference(kernel, launch, report).ok()) continue;
     launch.samples = std::max(samples, kFirstSamples);
-    if (report.chose_order &&
-        !EmulateReference(kernel, launch, report = {.steps = kMostSteps, .visits = &visits}).ok())
-      continue;
+    Rehearsal reordered{.steps = kMostSteps, .visits = &visits};
+    if (report.chose_order && !EmulateReference(kernel, launch, reordered).ok()) continue;
     const std::vector<bool> more = flow.Checked(visits);
     for (size_t i = 0; i < checked.size(); ++i) checked[i] = checked[i] || more[i];
   }

@@ -32,7 +32,7 @@ absl::Status SetReference(const Testbed& testbed, const ir::Build& build, const 
 
 // Adds samples to that launch until `actual` fits them, or there are as many as a verdict needs.
 // With no `actual`, adds all. Says whether it added any. An error is that of a sample.
-absl::StatusOr<bool> TakeMoreSamples(Subject& subject, size_t launch,
+absl::StatusOr<bool> TakeMoreSamples(Subject& subject, size_t number,
                                      const std::vector<Bytes>& actual);
 
 }  // namespace warpsmith::oracles

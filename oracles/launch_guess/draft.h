@@ -57,7 +57,7 @@ class LaunchMaker {
   absl::StatusOr<Made> Make(const Draft& draft);
 
  private:
-  std::string TextOf(const Draft& draft, size_t item) const;
+  std::string TextOf(const Draft& draft, size_t number) const;
   absl::Status Add(const std::string& text, ir::Launch& launch);
 
   const Kernel& kernel_;

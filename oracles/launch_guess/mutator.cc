@@ -27,7 +27,7 @@ bool Mutator::Reads(const std::string& name, size_t axis) const {
 bool Mutator::IsInteger(const Draft& draft, size_t item) const {
   const Item& known = signature_.items[item];
   return draft.choices[item].kind == Item::kScalar && known.kind == Item::kScalar &&
-         !(IsFloat(known.type) && Bits(known.type) == 8 * known.bytes);
+         (!IsFloat(known.type) || Bits(known.type) != 8 * known.bytes);
 }
 
 ir::Dim3 Mutator::DrawBlock(int number) {

@@ -226,21 +226,22 @@ std::vector<Attempt> Search::Cover() {
     const auto worth = [&](const Attempt& attempt) {
       const double weight = ir::Volume(attempt.draft.block) > 1 ? 1 : 0.5;
       return weight * news(attempt).first /
-             static_cast<double>(attempt.steps + (kStepsOfAllLaunches / 4));
+             (static_cast<double>(attempt.steps) + (kStepsOfAllLaunches / 4.0));
     };
     const auto next = std::ranges::max_element(safe_, {}, worth);
     const auto [all, instructions] = news(*next);
     if (all == 0 && !chosen.empty()) break;
     // Past the budget, only a hundredth of the kernel is worth another launch.
     if (chosen.empty() || steps + next->steps < kStepsOfAllLaunches ||
-        100 * instructions >= std::ssize(flow_.nodes())) {
+        int64_t{100} * instructions >= std::ssize(flow_.nodes())) {
       for (const size_t feature : FeaturesOf(*next)) covered[feature] = true;
       steps += next->steps + kStepsOfEachLaunch;
-      chosen.push_back(std::move(*next));
+      const auto place = std::ranges::upper_bound(chosen, next->checked_count, std::greater(),
+                                                  &Attempt::checked_count);
+      chosen.insert(place, std::move(*next));
     }
     safe_.erase(next);
   }
-  std::ranges::stable_sort(chosen, std::greater(), &Attempt::checked_count);
   return chosen;
 }
 

@@ -106,7 +106,7 @@ TEST_F(Suite, TritonsCacheGivesTheLaunchAndTheCodeThatShips) {
   EXPECT_THAT(Check("cache_of_triton", 1), HasSubstr("--shared 384"));
 }
 
-class Binaries : public Suite {
+class Binaries : public CommandLine {
  protected:
   void SetUp() override {
     const Path tools = toolchain_.ptxas.parent_path();
@@ -115,7 +115,7 @@ class Binaries : public Suite {
     fatbinary_ = ShellWord((tools / "fatbinary").string());
     cuobjdump_ = Must(runtime::FindCuobjdump({}));
   }
-  std::string Check(const std::string& words, int status = 0) {
+  std::string Warpsmith(const std::string& words, int status = 0) {
     return Shell(
         Cat("PATH=$PATH:", ShellWord(cuobjdump_.parent_path().string()), "; warpsmith ", words),
         status);
@@ -132,11 +132,11 @@ TEST_F(Binaries, AnObjectAndItsLibrariesHaveTheSameKernels) {
             " -arch=sm_90 -lineinfo -Xcompiler -fPIC -c two.cu -o build/two.o",
             " && ar rc build/two.a build/two.o && g++ -shared build/two.o -o build/two.so"));
   for (const std::string path : {"build", "build/two.so"})
-    EXPECT_THAT(Check("check --on sass " + path),
+    EXPECT_THAT(Warpsmith("check --on sass " + path),
                 AllOf(HasSubstr("shipped"), HasSubstr("kernels: 2; pass: 2")));
   const std::string object = Must(ReadFile(folder_.path() / "build/two.o"));
   Write("short.o", object.substr(0, object.find("\x50\xed\x55\xba") + 99));
-  EXPECT_THAT(Check("check short.o", 3), HasSubstr("cut short"));
+  EXPECT_THAT(Warpsmith("check short.o", 3), HasSubstr("cut short"));
 }
 
 TEST_F(Binaries, MachineCodeIsJudgedOnlyByThePtxOfItsOwnTarget) {
@@ -148,13 +148,14 @@ TEST_F(Binaries, MachineCodeIsJudgedOnlyByThePtxOfItsOwnTarget) {
             fatbinary_,
             " --create=unlike.fatbin --image3=kind=elf,sm=90a,file=other.cubin "
             "--image3=kind=ptx,sm=80,file=old.ptx"));
-  EXPECT_THAT(Check("check --on sass wrong.fatbin", 1), HasSubstr("first in: shipped"));
+  EXPECT_THAT(Warpsmith("check --on sass wrong.fatbin", 1), HasSubstr("first in: shipped"));
   for (const std::string file : {"unlike.fatbin", "other.cubin"})
-    EXPECT_THAT(Check("check --on sass " + file, 3), HasSubstr("machine code has no reference"));
+    EXPECT_THAT(Warpsmith("check --on sass " + file, 3),
+                HasSubstr("machine code has no reference"));
   WriteFaultyToolkit("s/xor.b32/and.b32/");
-  Check("reduce --on sass wrong.fatbin --toolchain kit -o small.ptx");
-  Check("check --on sass small.ptx --toolchain kit", 1);
-  Check("export --on sass wrong.fatbin --toolchain kit -o bug");
+  Warpsmith("reduce --on sass wrong.fatbin --toolchain kit -o small.ptx");
+  Warpsmith("check --on sass small.ptx --toolchain kit", 1);
+  Warpsmith("export --on sass wrong.fatbin --toolchain kit -o bug");
   EXPECT_THAT(Shell("cat bug/*"), HasSubstr("xor.b32"));
 }
 
