@@ -16,6 +16,11 @@ bool IsStore(const ptx::Instruction& instruction) {
 
 bool IsAddress(const ptx::Operand& operand) { return operand.kind == ptx::Operand::kAddress; }
 
+bool IsPrint(const ptx::Instruction& one) {
+  return one.mnemonic() == "call" &&
+         std::ranges::count(one.operands, "vprintf", &ptx::Operand::name) > 0;
+}
+
 }  // namespace
 
 Flow::Flow(const ptx::Module& module, const Kernel& kernel) : writers_(1) {
@@ -57,6 +62,7 @@ Flow::Flow(const ptx::Module& module, const Kernel& kernel) : writers_(1) {
       if (one.mnemonic() == "wgmma") std::ranges::copy(writes, std::back_inserter(node.reads));
       if (one.mnemonic() == "wgmma" || (accesses && !IsStore(one))) node.reads.push_back(kMemory);
       if (accesses && IsStore(one)) writes.push_back(kMemory);
+      if (IsPrint(one)) node.reads.push_back(kMemory);
       if (one.mnemonic() == "call") {
         for (const ptx::Function* callee : graph.CallAt(function, one).callees) {
           for (const int result : callee->results)
@@ -100,11 +106,7 @@ void Flow::FindSteered() {
 
 std::vector<bool> Flow::Checked(std::span<const Visit> visits) const {
   std::vector<bool> checked(nodes_.size());
-  const auto prints = [&](size_t i) {
-    const ptx::Instruction& one = *nodes_[i].instruction;
-    return visits[i].ran && one.mnemonic() == "call" &&
-           std::ranges::count(one.operands, "vprintf", &ptx::Operand::name) > 0;
-  };
+  const auto prints = [&](size_t i) { return visits[i].ran && IsPrint(*nodes_[i].instruction); };
   std::vector<int> pending;
   bool has_output = false;
   for (size_t i = 0; i < nodes_.size(); ++i) {

@@ -1,4 +1,4 @@
-// Kernels as people write them, which are valid on sensible inputs, checked with no flags.
+// Kernels as people write them, which are valid on sensible inputs, checked with no launch.
 
 #include <set>
 
@@ -14,8 +14,8 @@ TEST_P(EverydayKernel, GetsNoBlame) {
   const std::set<std::string> may_be_in_doubt = {
       "absolute_error", "midpoint",  "private_counts", "rescale",          "split_index",
       "test_bit",       "to_pixels", "two_tables",     "untyped_workspace"};
-  const std::string output =
-      Shell(Cat("warpsmith check ", ShellWord(GetParam().string()), "; echo status $?"));
+  const std::string output = Shell(
+      Cat("warpsmith check ", ShellWord(GetParam().string()), " --build -O3; echo status $?"));
   if (may_be_in_doubt.contains(GetParam().stem()) && output.ends_with("status 3\n")) {
     EXPECT_THAT(output, ::testing::ContainsRegex(
                             "verdict: not judged.*(: line [0-9]+ \\(|may have padding)"));
