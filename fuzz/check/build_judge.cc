@@ -126,11 +126,7 @@ absl::Status BuildJudge::Settle(Examination& one) {
       (may_be_rounding || subject.beyond_samples.contains(verdict.launch))) {
     Examination interpreted = one;
     RETURN_IF_ERROR(Examine(interpreted, false));
-    // Among thousands of results, some fall on a boundary that no sample has crossed.
-    if (may_be_rounding && interpreted.verdict.kind == oracles::Verdict::kPass &&
-        oracles::IsNearly(subject.expected[verdict.launch], verdict.actual)) {
-      one.verdict = std::move(interpreted.verdict);
-    } else if (!interpreted.verdict.is_failure()) {
+    if (!interpreted.verdict.is_failure()) {
       Withhold(one, Cat("only the GPU differs (", verdict.detail,
                         "), which its rounding, its order of threads or its stack may explain"));
     }
