@@ -47,7 +47,7 @@ class DroppingCompiler : public runtime::Compiler {
 
 struct BatchSources {
   BatchOrder order;
-  std::vector<std::string> sources;  // One for each of its builds.
+  std::vector<std::pair<ir::Build, std::string>> sources;
 };
 
 absl::Duration OwnCpuTime() {
@@ -67,8 +67,11 @@ absl::StatusOr<std::vector<int64_t>> TimeCampaign(Campaign::Options campaign,
                                                   std::atomic<bool>& stop, Measurement& sum) {
   std::atomic<int64_t> dropped = 0;
   std::deque<DroppingCompiler> compilers;
-  for (triage::Configuration& config : campaign.triage.configs)
-    config.testbed.compiler = &compilers.emplace_back(*config.testbed.compiler, dropped);
+  // A batch of many small modules often has one that fails, and that costs little.
+  if (campaign.plan.routes[0]->traits.language.kernels_in_module >= kBatchSize) {
+    for (triage::Configuration& config : campaign.triage.configs)
+      config.testbed.compiler = &compilers.emplace_back(*config.testbed.compiler, dropped);
+  }
   ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
   ASSIGN_OR_RETURN(const auto store, triage::Store::Open(folder.path(), triage::Store::kRun));
   Campaign run(campaign, *store, stop);
@@ -78,12 +81,17 @@ absl::StatusOr<std::vector<int64_t>> TimeCampaign(Campaign::Options campaign,
   sum.campaign += run.BusyTime() * run.FinishedShare();
   sum.dropped_batches += dropped;
   ASSIGN_OR_RETURN(const triage::CampaignState state, store->Read());
-  for (const auto& [name, value] : state.totals) sum.totals[name] += value;
   std::vector<int64_t> finished;
+  int64_t cases = 0;
   for (int64_t batch = 0; batch < BatchesOf(campaign.cases); ++batch) {
     ASSIGN_OR_RETURN(const int64_t done, store->progress().CasesDone(batch));
-    if (done > 0) finished.push_back(batch);
+    if (done < CasesIn(batch, campaign.cases)) continue;
+    finished.push_back(batch);
+    cases += done;
   }
+  // A slow route also records the start of a batch that it does not finish.
+  for (const auto& [name, value] : state.totals)
+    sum.totals[name] += value * cases / std::max<int64_t>(state.total("cases"), 1);
   return finished;
 }
 
@@ -103,8 +111,15 @@ absl::StatusOr<std::vector<BatchSources>> SourcesOf(const Campaign::Options& cam
     std::vector<const ir::Program*> programs;
     programs.reserve(trials.all.size());
     for (const oracles::Trial& trial : trials.all) programs.push_back(&trial.test.program);
-    for (const ir::Build& build : order.assignment.builds)
-      sources.push_back(routes::EmitModule(programs, build));
+    for (const ir::Build& build : order.assignment.builds) {
+      const size_t most = build.language->kernels_in_module;
+      for (size_t at = 0; at < programs.size(); at += most) {
+        sources.emplace_back(
+            build,
+            routes::EmitModule(
+                std::span(programs).subspan(at, std::min(most, programs.size() - at)), build));
+      }
+    }
     return absl::OkStatus();
   }));
   return modules;
@@ -117,15 +132,16 @@ absl::Status TimeCompiling(const Campaign::Options& campaign,
     const auto& [order, sources] = modules[number];
     const oracles::Testbed& testbed = campaign.triage.configs[order.assignment.toolchain].testbed;
     const absl::Time start = absl::Now();
-    oracles::Observation seen;
-    for (size_t i = sources.size(); i-- > 0;) {
-      ASSIGN_OR_RETURN(seen,
-                       oracles::Compile(*testbed.compiler, sources[i], order.assignment.builds[i]));
+    std::string ptx;
+    for (const auto& [build, source] : sources) {
+      ASSIGN_OR_RETURN(const oracles::Observation seen,
+                       oracles::Compile(*testbed.compiler, source, build));
+      if (build == order.assignment.builds[0]) ptx += seen.ptx;
     }
     // As for the campaign, a job's time ends with its last module, so that a slow one does not
     // count for all.
     const absl::Duration time = (absl::Now() - start) / campaign.jobs;
-    const int64_t instructions = CountInstructions(seen.ptx);
+    const int64_t instructions = CountInstructions(ptx);
     const std::lock_guard lock(mutex);
     sum.compiling += time;
     sum.compiled_cases += order.end;

@@ -130,7 +130,7 @@ void Code::Run(ir::Instruction instruction, const ir::Operand& target,
         {sources[i].is_constant() ? ir::Type::kU32 : lowered_.program.Of(sources[i]).type});
   }
   const ir::Instruction& kept = lowered_.instructions.emplace_back(std::move(instruction));
-  Append({ir::InstructionStmt{&kept, target, std::move(sources)}});
+  Append({ir::InstructionStmt{&kept, target, std::move(sources)}, {}, style_});
 }
 
 void Code::Issue(const InstructionText& spelling, const ir::Operand& target) {

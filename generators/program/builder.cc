@@ -53,6 +53,9 @@ void Builder::Add(ir::Action action, std::optional<ir::Guard> guard) {
     return;
   }
   statement.style = random_.Below(CountStyles(statement));
+  if (build.language->has_layouts && statement.Is<ir::ApplyStmt, ir::AccessStmt>() &&
+      random_.Percent(25))
+    statement.style += ir::kCommonStyles * random_.Between(1, ir::LayoutStyle::kWays);
   // The build's options do not reach into inline PTX.
   if (apply != nullptr && !facts_[apply->target.variable].tainted &&
       LeewayOf(*apply->op, build).any())

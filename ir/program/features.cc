@@ -35,10 +35,7 @@ absl::StatusOr<FeatureRequest> ParseFeatures(const std::vector<std::string>& nam
 }
 
 Features FeaturesLackedBy(const Language& language) {
-  return Features()
-      .set(kCooperation, !language.has_cooperation)
-      .set(kTma, !language.has_tma)
-      .set(kCalls, !language.has_calls);
+  return Features().set(kTma, !language.has_tma).set(kCalls, !language.has_calls);
 }
 
 absl::Status CheckFeatures(const Features& features, const Language& language) {

@@ -50,6 +50,20 @@ struct AccessStyle {
   Copy scalar_copy = number == 0 ? kByElements : vector_copy;
 };
 
+// Of an op or an access, in a language with an algebra of layouts. The styles past the common ones
+// find the same elements by way of that algebra.
+struct LayoutStyle {
+  static constexpr int kWays = 4;
+  enum Registers : uint8_t { kByPointer, kComposed, kDivided, kMultiplied, kInverted };
+  enum Memory : uint8_t { kByOffset, kTiledCopy, kLocalTile, kZippedDivide, kLocalPartition };
+
+  int number;
+  int way = number < kInlinePtxStyle ? number / kCommonStyles % (kWays + 1) : 0;
+  Registers registers = static_cast<Registers>(way);
+  Memory memory = static_cast<Memory>(way);
+  int columns = 1 << (number % 4);  // Of the rectangle that the threads form, if it divides them.
+};
+
 struct IfStyle {
   int number;
   bool else_first = number % 3 == 2;        // The order of the arms in PTX.
@@ -91,6 +105,7 @@ struct CallStyle {
   bool constants_by_pointer = number % 4 == 3;  // C++ reads them from a table in constant memory.
   // Where each op of an extern call is a function of its own, how that gets them.
   Operands operands = static_cast<Operands>(number % 3);
+  int assertion = number / 3 % 4;  // Which one such a function starts with. 0 is none.
 
   // The first six styles pass all types in one way.
   Passing PassingOf(Type type) const {
@@ -111,6 +126,7 @@ struct AtomicStyle {
 struct CollectiveStyle {
   int number;
   bool inline_ptx = number % 4 == 3;  // In C++, and not the intrinsic.
+  bool sums_apart = number == 10;     // An MMA atom writes its sums beside those that it reads.
 };
 
 struct TileStyle {

@@ -367,12 +367,18 @@ absl::Status Verify(const Program& program, const Build& build, int* statement_a
     return BadInput(language.title, " always fuses");
   if (FeaturesLackedBy(language).any())
     RETURN_IF_ERROR(CheckFeatures(FeaturesOf(program), language));
+  const Statement* lacked = FindStatement(program.body, [&](const Statement& one) {
+    return one.Is<CollectiveStmt>() && !language.Has(*one.As<CollectiveStmt>()->collective);
+  });
+  if (lacked != nullptr)
+    return BadInput("the ", language.name, " route has no ",
+                    lacked->As<CollectiveStmt>()->collective->name);
   return language.verify != nullptr ? language.verify(program) : absl::OkStatus();
 }
 
 absl::Status Verify(const Case& test) {
   RETURN_IF_ERROR(Verify(test.program, test.build));
-  if (!test.neighbours.empty() && !test.build.language->has_neighbours)
+  if (!test.neighbours.empty() && test.build.language->kernels_in_module == 1)
     return BadInput("on the ", test.build.language->name, " route a kernel has no neighbours");
   for (const Program& neighbour : test.neighbours) RETURN_IF_ERROR(Verify(neighbour, test.build));
   RETURN_IF_ERROR(Require(!test.inputs.empty() && test.inputs.size() <= kMaxInputSets,

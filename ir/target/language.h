@@ -12,12 +12,14 @@
 namespace warpsmith::ir {
 
 struct Build;
+struct Collective;
 struct Op;
 struct Program;
 struct TensorShape;
 
 struct Language {
   bool Takes(BuildOption option) const { return (options & BitOf(option)) != 0; }
+  bool Has(const Collective& one) const { return has_collective == nullptr || has_collective(one); }
 
   std::string_view name;            // Of its route.
   std::string_view title;           // For people.
@@ -26,11 +28,11 @@ struct Language {
   uint32_t options = 0;             // The build options that it takes.
   bool always_fuses = false;        // It cannot be told to keep products and sums apart.
   bool has_cuda_headers = false;
-  bool has_cooperation = true;
   bool has_tma = true;
   bool has_calls = true;
-  bool has_neighbours = true;  // A module may hold several kernels.
+  bool has_layouts = false;    // It has an algebra of them: see LayoutStyle.
   bool always_links = false;   // An extern function is in another unit, whatever the options.
+  int kernels_in_module = 64;  // The most that are compiled together.
 
   // Its expressions for an op. With none, the op is written as inline PTX. Null for those of C++.
   std::span<const std::string> (*spellings)(const Op& op) = nullptr;
@@ -39,6 +41,8 @@ struct Language {
   bool keeps_to_spelled_ops = false;  // Inline PTX then serves only for casts and for glue.
   // Set if it makes its own TMA descriptors, which whole warps use. Whether it can make this one.
   bool (*has_tma_atom)(const TensorShape& shape) = nullptr;
+  // Set if it has only some of the collectives of warps and blocks. Whether it has this one.
+  bool (*has_collective)(const Collective& collective) = nullptr;
   // Set if it takes programs of tiles, whose threads are rows: the size of the block that runs one.
   int (*threads_of_tiles)(const Build& build) = nullptr;
   // Any rules of its own, for a program that is otherwise valid.

@@ -21,7 +21,11 @@ absl::Status CompilePart(const runtime::Compiler& compiler, std::span<const Tria
   if (!compiled.ok() && module.count > 1) {
     const size_t before = modules.size();
     // Each half with a hang in it would cost the whole time limit again.
-    const size_t part = compiled.outcome == runtime::Compiled::kHang ? 1 : (module.count + 1) / 2;
+    // So few kernels are also quicker one by one than by halves.
+    constexpr size_t kFew = 8;
+    const size_t part = compiled.outcome == runtime::Compiled::kHang || module.count <= kFew
+                            ? 1
+                            : (module.count + 1) / 2;
     for (size_t at = 0; at < module.count; at += part)
       RETURN_IF_ERROR(CompilePart(compiler, trials, build,
                                   {module.first + at, std::min(part, module.count - at)}, modules));
@@ -42,9 +46,10 @@ absl::StatusOr<std::vector<TrialModule>> CompileTrials(const runtime::Compiler& 
                                                        std::span<const Trial> trials,
                                                        const ir::Build& build) {
   std::vector<TrialModule> modules;
-  const size_t part = build.language->has_neighbours ? trials.size() : 1;
+  const size_t part = build.language->kernels_in_module;
   for (size_t at = 0; at < trials.size(); at += part)
-    RETURN_IF_ERROR(CompilePart(compiler, trials, build, {at, part}, modules));
+    RETURN_IF_ERROR(
+        CompilePart(compiler, trials, build, {at, std::min(part, trials.size() - at)}, modules));
   return modules;
 }
 

@@ -31,6 +31,11 @@ bool HasAtom(const ir::TensorShape& shape) {
          shape.box_bytes() == shape.tile_bytes() && std::ranges::is_partitioned(shape.box, is_long);
 }
 
+// The others would be inline PTX, which the DSL does not know to keep where a whole warp runs it.
+bool HasCollective(const ir::Collective& collective) {
+  return collective.takes_mask() || !CuteCall(collective.instruction).empty();
+}
+
 absl::Status VerifyForCute(const ir::Program& program) {
   for (const ir::Tensor& tensor : program.tensors) {
     if (tensor.home == ir::Tensor::kNoMap) continue;
@@ -61,14 +66,14 @@ constinit const ir::Language kCuteLanguage = {
     .options = BitOf(ir::BuildOption::kLineInfo) | BitOf(ir::BuildOption::kFmad) |
                BitOf(ir::BuildOption::kOptLevel1) | BitOf(ir::BuildOption::kOptLevel2),
     .always_fuses = true,
-    // The DSL would not know that such inline PTX must stay where the whole warp runs it.
-    .has_cooperation = false,
-    // It takes no longer for kernels one by one.
-    .has_neighbours = false,
+    .has_layouts = true,
     .always_links = true,
+    // More would save little, and make a module that fails cost more.
+    .kernels_in_module = 8,
     .spellings = CuteSpellings,
     .weight_of_spelled_ops = 24,
     .has_tma_atom = HasAtom,
+    .has_collective = HasCollective,
     .verify = VerifyForCute};
 
 std::string CuteOptions(const ir::Build& build) {

@@ -19,8 +19,12 @@ const ir::Statement* CopyOfAtom(const ir::Program& program, int tensor);
 // The DSL has its own words for some ops and instructions, and holds all others as inline PTX.
 // An op's are expressions over $0 to $3, and each takes scalars and vectors alike.
 std::span<const std::string> CuteSpellings(const ir::Op& op);
-// A call with the operands of the instruction's PTX. Empty if there is none.
+// A call with the operands of the instruction's PTX, where one of several registers is a list.
+// Empty if there is none.
 std::string CuteCall(const ir::Instruction& instruction);
+
+// An expression of C over the op's operands as unsigned integers. Empty if there is none.
+std::string_view CuteExternSpelling(const ir::Op& op, int style);
 
 extern const generators::TmaAtoms kCuteAtoms;
 

@@ -1,7 +1,6 @@
 """What a printed CuTe DSL kernel may start with; routes/print/helpers.h says how it is cut up.
 
-The helpers keep to what every release from 4.4 on has, or ask first. The text is printed as it
-stands, so a new layout would change the source of every seed.
+The helpers keep to what every release from 4.4 on has, or ask first. The text is printed as it stands.
 """
 
 # The kernels use the imports that the helpers do not.
@@ -20,11 +19,11 @@ from cutlass._mlir import ir  # Needed by: ir.Vector
 from cutlass._mlir.dialects import arith  # Needed by: arith.
 from cutlass._mlir.dialects import llvm  # Needed by: llvm.
 from cutlass.cute.nvgpu import cpasync  # Needed by: cpasync.
+from cutlass.cute.nvgpu import warp  # Needed by: warp.Ld warp.St warp.Mma
 
 # Always needed.
 AddressSpace = getattr(cutlass, "AddressSpace", None) or cute.AddressSpace
 SIGNED = {8: Int8, 16: Int16, 32: Int32, 64: Int64}  # Needed by: SIGNED[
-UNSIGNED = {8: Uint8, 16: Uint16, 32: Uint32, 64: Uint64}  # Needed by: UNSIGNED[
 
 
 # Needed by: dynamic(
@@ -100,14 +99,26 @@ def index(x, count):
 # Needed by: zeros(
 def zeros(dtype, size):
     tensor = cute.make_rmem_tensor(size, dtype)
+    zero = constant(dtype, 0)
     for i in range(size):
-        tensor[i] = constant(dtype, 0)
+        tensor[i] = zero
     return tensor
 
 
 # Needed by: view(
 def view(tensor, start, shape, strides):
     return cute.make_tensor(tensor.iterator + start, cute.make_layout(shape, stride=strides))
+
+
+# Needed by: view_composed(
+def view_composed(tensor, start, shape, strides):
+    return cute.composition(cute.domain_offset(start, cute.coalesce(tensor)), cute.make_layout(shape, stride=strides))
+
+
+# Needed by: transposed_and_back(
+def transposed_and_back(tensor, rows):
+    order = cute.make_ordered_layout((rows, cute.size(tensor) // rows), (1, 0))
+    return cute.composition(cute.composition(tensor, order), cute.right_inverse(order))
 
 
 # Needed by: memory(
@@ -133,37 +144,91 @@ def copy_by(bits, source, target, when=None):
     cute.copy(atom, source, target, pred=predicates)
 
 
-# Needed by: register_of(
-def register_of(dtype):
-    return Uint32 if dtype is Boolean else UNSIGNED[max(dtype.width, 16)]
+# Needed by: of_all_threads(
+def of_all_threads(first, pitch, rows, columns):
+    """The threads form a rectangle, by rows. Each has a tensor like `first`, `pitch` bytes apart."""
+    step = pitch * 8 // first.element_type.width
+    return cute.make_tensor(first.iterator, cute.make_layout((rows, (cute.size(first), columns)), stride=(columns * step, (1, step))))
 
 
-def to_register(x):
-    bits = x if x.dtype is Boolean else bitcast(x, UNSIGNED[x.dtype.width])
-    return bits.to(register_of(x.dtype))
+# Needed by: own_tile(
+def own_tile(tensor, thread):
+    size, columns = tensor.shape[1]
+    return cute.coalesce(cute.local_tile(tensor, (1, size), (thread // columns, thread % columns)))
 
 
-def from_register(x, dtype):
-    bits = register_of(dtype)(x)
-    return bits != Uint32(0) if dtype is Boolean else bitcast(bits.to(UNSIGNED[dtype.width]), dtype)
+# Needed by: own_quotient(
+def own_quotient(tensor, thread):
+    rows, (size, columns) = tensor.shape
+    column, row = cute.idx2crd(thread, (columns, rows))
+    return cute.coalesce(cute.zipped_divide(tensor, (1, size))[None, cute.crd2idx((row, column), cute.make_layout((rows, columns)))])
 
 
-def constraints(dtype, operands):
-    letters = {16: "h", 32: "r", 64: "l"}
-    result = ["=" + letters[register_of(dtype).width]] if dtype else []
-    return result + [letters[register_of(x.dtype).width] for x in operands]
+# Needed by: own_partition(
+def own_partition(tensor, thread):
+    rows, (_, columns) = tensor.shape
+    threads = cute.make_ordered_layout((rows, 1, columns), (2, 1, 0))
+    return cute.coalesce(cute.local_partition(cute.flatten(tensor), threads, thread))
+
+
+# Needed by: tiled_copy(
+def tiled_copy(bits, tensor, thread, registers, store=False):
+    rows, (size, columns) = tensor.shape
+    atom = cute.make_copy_atom(cute.nvgpu.CopyUniversalOp(), tensor.element_type, num_bits_per_copy=bits)
+    copy = cute.make_tiled_copy_tv(atom, cute.make_ordered_layout((rows, columns), (1, 0)), cute.make_layout((1, size)))
+    own = copy.get_slice(thread).partition_D(tensor) if store else copy.get_slice(thread).partition_S(tensor)
+    registers = cute.make_tensor(registers.iterator, cute.make_layout(own.shape))
+    cute.copy(copy, *((registers, own) if store else (own, registers)))
+
+
+# Needed by: fragment(
+def fragment(words, dtype):
+    tensor = cute.make_rmem_tensor(len(words), words[0].dtype)
+    for i, word in enumerate(words):
+        tensor[i] = word
+    shape = (len(words) * words[0].dtype.width // dtype.width, 1, 1)
+    return cute.make_tensor(cute.recast_ptr(tensor.iterator, dtype=dtype), cute.make_layout(shape))
+
+
+# Needed by: words_of(
+def words_of(tensor):
+    dtype = Float32 if tensor.element_type is Float32 else Uint32
+    words = cute.recast_tensor(cute.coalesce(tensor), dtype)
+    return [dtype(words[i]) for i in range(cute.size(words))]
+
+
+# Needed by: matrix_row(
+def matrix_row(op, address):
+    pointer = cute.make_ptr(Float16, address, AddressSpace.smem, assumed_align=16)
+    return cute.make_tensor(pointer, cute.make_layout((2 * op.num_matrices, 1, 1)))
+
+
+# Needed by: load_matrices(
+def load_matrices(op, address):
+    registers = cute.make_rmem_tensor((2 * op.num_matrices, 1, 1), Float16)
+    cute.copy(cute.make_copy_atom(op, Float16), matrix_row(op, address), registers)
+    return words_of(registers)
+
+
+# Needed by: store_matrices(
+def store_matrices(op, words, address):
+    cute.copy(cute.make_copy_atom(op, Float16), fragment(words, Float16), matrix_row(op, address))
+
+
+# Needed by: mma(
+def mma(op, a, b, c, in_place=True):
+    factor = getattr(op, "ab_dtype", cutlass.TFloat32)
+    sums = fragment(c, getattr(op, "acc_dtype", Float32))
+    result = sums if in_place else fragment(c, sums.element_type)
+    cute.gemm(cute.make_tiled_mma(op), result, fragment(a, factor), fragment(b, factor), sums)
+    return words_of(result)
 
 
 # Needed by: ptx(
-def ptx(code, dtype, *operands, volatile=False):
-    result = llvm.inline_asm(
-        register_of(dtype).mlir_type if dtype else None,
-        [to_register(x).ir_value() for x in operands],
-        code,
-        ",".join(constraints(dtype, operands) + (["~{memory}"] if volatile else [])),
-        has_side_effects=volatile,
-    )
-    return from_register(result, dtype) if dtype else None
+def ptx(code, constraints, dtype, *operands):
+    values = [x.ir_value() for x in operands]
+    result = llvm.inline_asm(dtype.mlir_type if dtype else None, values, code, constraints, has_side_effects="memory" in constraints)
+    return dtype(result) if dtype else None
 
 
 # Needed by: keep(
@@ -174,42 +239,42 @@ def keep(*arguments):
         llvm.inline_asm(None, [number.ir_value()], "", "l", has_side_effects=True)
 
 
-# Needed by: extern(
-def extern(code, dtype, *operands, through=None, inline=True):
-    """As ptx(), in a device function of its own bitcode file. `through` is a kind of load."""
+# Needed by: bitcode(
+def bitcode(source):
     clang = shutil.which("clang-19") or shutil.which("clang")
     if not clang or not hasattr(cute, "BitCode"):
         raise NotImplementedError("an extern function needs clang, and CuTe DSL 4.5 or later")
-    extern.count = getattr(extern, "count", 0) + 1
-    name = f"function{extern.count}"
-    values = [to_register(x) for x in operands]
-    types = [f"i{x.dtype.width}" for x in values]
-    result = f"i{register_of(dtype).width}"
-    parameters = [f"ptr %p{i}" if through else f"{t} %x{i}" for i, t in enumerate(types)]
-    loads = [f"%x{i} = {through} {t}, ptr %p{i}" for i, t in enumerate(types) if through]
-    arguments = ", ".join(f"{t} %x{i}" for i, t in enumerate(types))
-    text = f"""
-        define {result} @{name}({", ".join(parameters)}) {"" if inline else "noinline"} {{
-          {" ".join(loads)}
-          %r = call {result} asm "{code}", "{",".join(constraints(dtype, operands))}"({arguments})
-          ret {result} %r
-        }}"""
-    path = os.path.join(tempfile.mkdtemp(), name + ".bc")
-    command = [clang, "--target=nvptx64-nvidia-cuda", "-w", "-c", "-emit-llvm", "-xir", "-", "-o", path]
-    subprocess.run(command, input=text, text=True, check=True)
-    passed = []
-    for x in values if through else []:
-        passed.append(cute.make_rmem_tensor(1, x.dtype))
-        passed[-1][0] = x
-    passed = [tensor.iterator.llvm_ptr for tensor in passed] or values
-    function = cute.ffi(
-        name=name,
-        params_types=[x.type if through else x.dtype for x in passed],
-        return_type=register_of(dtype),
-        inline=inline,
-        source=cute.BitCode(path),
-    )
-    return from_register(function(*passed), dtype)
+    path = os.path.join(tempfile.mkdtemp(), "library.bc")
+    options = "--target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx70 -O1 -c -emit-llvm -xc - -o".split()
+    types = "typedef unsigned short u16; typedef unsigned u32; typedef unsigned long long u64;"
+    if subprocess.run([clang, *options, path], input=types + source, text=True).returncode != 0:
+        raise NotImplementedError("this clang does not take the extern functions")
+    return cute.BitCode(path)
+
+
+# Needed by: local(
+def local(x):
+    tensor = cute.make_rmem_tensor(1, x.dtype)
+    tensor[0] = x
+    return tensor.iterator.llvm_ptr
+
+
+# Needed by: extern(
+def extern(library, name, dtype, *operands, inline=True):
+    types = [x.dtype if isinstance(x, cutlass.Numeric) else x.type for x in operands]
+    return dtype(cute.ffi(name=name, params_types=types, return_type=dtype, inline=inline, source=library)(*operands))
+
+
+# Needed by: address_of(
+def address_of(number, space):
+    return cute.make_ptr(Uint8, number, space).llvm_ptr
+
+
+# Needed by: in_block(
+def in_block(tile, rank):
+    """The same tile in another block of the cluster."""
+    code = "{ .reg .b64 t; cvt.u64.u32 t, $1; cvta.shared.u64 t, t; mapa.u64 $0, t, $2; }"
+    return cute.make_ptr(Uint8, ptx(code, "=l,r,r", Uint64, tile.toint(), rank), AddressSpace.generic, assumed_align=16)
 
 
 # Needed by: mbarrier_at(

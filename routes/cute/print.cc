@@ -96,7 +96,7 @@ void EmitBlock(CuteWriter& writer, const ir::Block& block) {
       EmitBlock(writer, call->body);
       writer.call = nullptr;
     } else {
-      EmitCuteInstruction(writer, *statement.As<ir::InstructionStmt>());
+      EmitCuteInstruction(writer, *statement.As<ir::InstructionStmt>(), statement.style);
     }
     if (branches) writer.Close();
   }
@@ -154,12 +154,17 @@ std::string AtomOf(const ir::Program& program, int number, const std::string& po
              shape.swizzle, ")");
 }
 
+// It says the type, as kernels share the host's parameters by their names.
+std::string BitsName(const ir::Program& program, size_t variable) {
+  return Cat("v", variable, "_as_u", Bits(program.variables[variable].type));
+}
+
 std::vector<Parameter> ParametersOf(const ir::Program& program) {
   std::vector<Parameter> parameters = {{"out", kPointer}, {"inputs", kPointer}};
   for (size_t i = 0; i < program.variables.size(); ++i) {
     const ir::Variable& variable = program.variables[i];
     if (variable.role == ir::Variable::kParameter)
-      parameters.push_back({Cat("bits", i), Cat("Uint", Bits(variable.type))});
+      parameters.push_back({BitsName(program, i), Cat("Uint", Bits(variable.type))});
   }
   for (const generators::Binding& binding : generators::BindingsOf(program, "")) {
     if (binding.kind == generators::Binding::kMapParameter ||
@@ -178,8 +183,8 @@ void EmitDeclarations(CuteWriter& writer, const generators::Lowered& lowered) {
   const ir::Program& program = lowered.program;
   writer.Line("record = cute.arch.thread_idx()[0]",
               program.blocks > 1 ? Cat(" + ", program.threads, " * cute.arch.block_idx()[0]") : "");
-  writer.Line("own = inputs + cute.assume(record * ", program.input_bytes, ", divby=16)");
-  writer.Line("out = out + cute.assume(record * ", program.output_bytes, ", divby=16)");
+  writer.Line("own_input = inputs + cute.assume(record * ", program.input_bytes, ", divby=16)");
+  writer.Line("own_output = out + cute.assume(record * ", program.output_bytes, ", divby=16)");
   for (size_t i = 0; i < program.tiles.size(); ++i)
     writer.Line("tile", i, " = cute.arch.alloc_smem(Uint8, ", program.tiles[i].bytes, ", ",
                 lowered.tile_alignment, ")");
@@ -193,7 +198,7 @@ void EmitDeclarations(CuteWriter& writer, const generators::Lowered& lowered) {
     std::string value =
         writer.IsTensor(i) ? Cat("zeros(", CuteType(type), ", ", size, ")") : CuteConstant(type, 0);
     if (role == ir::Variable::kParameter)
-      value = CuteBitCast(Cat("bits", i), ir::UnsignedType(Bits(type)), type);
+      value = CuteBitCast(BitsName(program, i), ir::UnsignedType(Bits(type)), type);
     if (role >= ir::Variable::kThreadId)
       value = Cat(CuteType(type), "(cute.arch.",
                   role == ir::Variable::kThreadId ? "thread" : "block", "_idx()[0])");
@@ -201,19 +206,27 @@ void EmitDeclarations(CuteWriter& writer, const generators::Lowered& lowered) {
   }
 }
 
-std::string KernelOf(const ir::Program& source, const ir::Build& build,
-                     const std::vector<Parameter>& parameters) {
+// What the kernels of a module add to it.
+struct Module {
+  std::string library;
+  std::string kernels;
+  std::vector<Parameter> host_parameters;
+  std::string launches;
+};
+
+void AddKernel(const ir::Program& source, const ir::Build& build, const std::string& name,
+               const std::vector<Parameter>& parameters, Module& module) {
   generators::Lowered lowered = generators::Lower(source, build, "", &kCuteAtoms);
   generators::RemoveJumps(lowered.program);
-  CuteWriter writer(lowered.program);
+  CuteWriter writer(lowered.program, name);
   std::vector<std::string> declared;
   std::vector<std::string> kept;
-  for (const auto& [name, type, atom] : parameters) {
-    declared.push_back(Cat(name, ": ", atom.empty() ? type : "cute.CopyAtom"));
-    if (atom.empty()) kept.push_back(name);
+  for (const auto& [parameter, type, atom] : parameters) {
+    declared.push_back(Cat(parameter, ": ", atom.empty() ? type : "cute.CopyAtom"));
+    if (atom.empty()) kept.push_back(parameter);
   }
   writer.Line("\n\n@cute.kernel");
-  writer.Open("def ", KernelName(0, build), "(", absl::StrJoin(declared, ", "), ")");
+  writer.Open("def ", name, "(", absl::StrJoin(declared, ", "), ")");
   writer.Line("keep(", absl::StrJoin(kept, ", "), ")");
   for (size_t i = 0; i < source.tensors.size(); ++i) {
     // That keeps the atom, which no copy reads, among the parameters.
@@ -223,36 +236,50 @@ std::string KernelOf(const ir::Program& source, const ir::Build& build,
   EmitDeclarations(writer, lowered);
   EmitBlock(writer, lowered.program.body);
   writer.Close();
-  return writer.text();
+  module.library += writer.library;
+  module.kernels += writer.text();
 }
 
-std::string HostOf(const ir::Program& program, const ir::Build& build,
-                   const std::vector<Parameter>& parameters) {
-  std::vector<std::string> declared;
+// The host function is only compiled, so its kernels may share parameters.
+void AddLaunch(const ir::Program& program, const std::string& name,
+               const std::vector<Parameter>& parameters, Module& module) {
   std::vector<std::string> passed;
-  std::vector<std::string> examples;
-  std::string atoms;
-  for (const auto& [name, type, atom] : parameters) {
-    declared.push_back(Cat(name, ": ", type));
-    passed.push_back(atom.empty() ? name : name + "_made");
-    if (!atom.empty()) Append(atoms, "    ", passed.back(), " = ", atom, "\n");
-    examples.push_back(type == kPointer ? "pointer(0)" : type + "(0)");
+  for (const Parameter& parameter : parameters) {
+    if (std::ranges::count(module.host_parameters, parameter.name, &Parameter::name) == 0)
+      module.host_parameters.push_back(parameter);
+    passed.push_back(parameter.atom.empty() ? parameter.name : parameter.atom);
   }
-  return Cat("\n\n@cute.jit\ndef launch(", absl::StrJoin(declared, ", "), "):\n", atoms, "    ",
-             KernelName(0, build), "(", absl::StrJoin(passed, ", "), ").launch(grid=(",
-             program.blocks, ", 1, 1), block=(", program.threads, ", 1, 1)",
-             program.cluster > 1 ? Cat(", cluster=(", program.cluster, ", 1, 1)") : "", ")\n\n\n",
-             "def pointer(address):\n    return cute.runtime.make_ptr(Uint8, address, "
-             "AddressSpace.gmem, assumed_align=128)\n\n\n",
-             "EXAMPLE_ARGUMENTS = [", absl::StrJoin(examples, ", "), "]\n");
+  Append(module.launches, "    ", name, "(", absl::StrJoin(passed, ", "), ").launch(grid=(",
+         program.blocks, ", 1, 1), block=(", program.threads, ", 1, 1)",
+         program.cluster > 1 ? Cat(", cluster=(", program.cluster, ", 1, 1)") : "", ")\n");
+}
+
+std::string HostOf(const Module& module) {
+  std::vector<std::string> declared;
+  std::vector<std::string> examples;
+  for (const auto& [name, type, atom] : module.host_parameters) {
+    declared.push_back(Cat(name, ": ", type));
+    examples.push_back(type == kPointer ? "POINTER" : type + "(0)");
+  }
+  return Cat(
+      "\n\n@cute.jit\ndef launch(", absl::StrJoin(declared, ", "), "):\n", module.launches,
+      "\n\nPOINTER = cute.runtime.make_ptr(Uint8, 0, AddressSpace.gmem, assumed_align=128)\n",
+      "EXAMPLE_ARGUMENTS = [", absl::StrJoin(examples, ", "), "]\n");
 }
 
 }  // namespace
 
-std::string EmitCute(const ir::Program& program, const ir::Build& build) {
-  const std::vector<Parameter> parameters = ParametersOf(program);
-  const std::string code =
-      KernelOf(program, build, parameters) + HostOf(program, build, parameters);
+std::string EmitCute(std::span<const ir::Program* const> programs, const ir::Build& build) {
+  Module module;
+  for (int i = 0; i < std::ssize(programs); ++i) {
+    const std::vector<Parameter> parameters = ParametersOf(*programs[i]);
+    AddKernel(*programs[i], build, KernelName(i, build), parameters, module);
+    AddLaunch(*programs[i], KernelName(i, build), parameters, module);
+  }
+  const std::string code = Cat(
+      module.library.empty() ? ""
+                             : Cat("\n\nLIBRARY = bitcode(r\"\"\"\n", module.library, "\"\"\")\n"),
+      module.kernels, HostOf(module));
   return HelpersOf(code, embedded::prelude_py) + code;
 }
 

@@ -11,60 +11,53 @@
 namespace warpsmith::routes {
 namespace {
 
-std::string DescriptorOf(const ir::TensorShape& shape, const std::string& address) {
-  std::vector<int64_t> pitches;
-  for (int i = 1; i < shape.rank(); ++i) pitches.push_back(shape.pitch(i));
-  const ir::DriverCodes codes = DriverCodesOf(shape);
-  return Cat("descriptor(", address, ", ", codes.type, ", [", absl::StrJoin(shape.extents, ", "),
-             "], [", absl::StrJoin(pitches, ", "), "], [", absl::StrJoin(shape.box, ", "), "], ",
-             codes.swizzle, ")");
-}
+// As worker.py tells the two kinds of file apart.
+bool IsScript(const std::string& source) { return !Contains(source, "EXAMPLE_ARGUMENTS"); }
 
-// For a map by value, the DSL makes its own descriptor.
-std::string RunAndCheck(const ir::Launch& launch, const std::vector<ExpectedOutput>& expected) {
-  std::string text = "    start_gpu()\n";
-  std::string checks;
-  std::vector<std::string> passed;
-  size_t buffers = 0;
-  for (const ir::Argument& argument : launch.arguments) {
-    if (!argument.has_buffer()) {
-      passed.push_back(Cat("Uint", 8 * argument.bytes.size(), "(0x",
-                           absl::Hex(ReadLittleEndian(argument.bytes)), ")"));
-      continue;
-    }
-    const ExpectedOutput& output = expected[buffers];
-    const std::string name = Cat("buffer", buffers++);
-    Append(text, "    ", name, " = upload(\"", ToHex(argument.bytes), "\")\n");
-    passed.push_back(
-        Cat("pointer(",
-            argument.kind == ir::Argument::kGlobalMap ? DescriptorOf(argument.tensor, name) : name,
-            ")"));
-    if (buffers == 1 || output.is_written)
-      Append(checks, "    expect(", name, ", \"", output.Digits(), "\")\n");
-  }
-  return Cat(text, "    compiled(", absl::StrJoin(passed, ", "),
-             ")\n    checked(cuda.cuCtxSynchronize())\n", checks);
+// The kernel is launched from its cubin, as it was when it failed, and not by the DSL's host code.
+std::string LaunchOf(const Reproduction& failure) {
+  if (!failure.launch) return "";
+  const ir::Launch& launch = *failure.launch;
+  const auto tuple = [](const ir::Dim3& sizes) {
+    return Cat("(", absl::StrJoin(sizes, ", "), ")");
+  };
+  return RunAndCheck(failure,
+                     Cat("gpu.launch(*kernel_named(\"", launch.kernel, "\", folder), ",
+                         tuple(launch.grid), ", ", tuple(launch.block), ", ", launch.shared_bytes),
+                     ir::Volume(launch.cluster) > 1 ? ", cluster=" + tuple(launch.cluster) : "");
 }
 
 std::string PythonFile(const Reproduction& failure, const std::string& about,
                        const std::string& source, const ir::Build& build) {
-  const std::string run =
-      failure.builds && failure.launch ? RunAndCheck(*failure.launch, failure.expected) : "";
-  const std::string code =
-      absl::StrReplaceAll(HelpersOf(run, embedded::harness_py),
-                          {{"from kernel import EXAMPLE_ARGUMENTS, cute, launch, run_and_check\n",
-                            run.empty() ? "\n" + source : source},
-                           {"TARGET", build.arch.name()},
-                           {"OPTIONS", CuteOptions(build)},
-                           {"    run_and_check(compiled)\n", run}});
-  return Cat("# ", absl::StrReplaceAll(failure.title, {{"\n", " "}, {"\r", " "}}), "\n#\n# ", about,
-             "\n\n", code);
+  const bool is_script = IsScript(source);
+  const std::string calls =
+      Cat("folder = build(", is_script ? "function, arguments" : "launch, EXAMPLE_ARGUMENTS",
+          ", \"", CuteOptions(build), "\")\n", LaunchOf(failure), "print(\"PASS\")");
+  const std::string start =
+      Cat(HeadingOf(failure, about), "import os\n\nos.environ.update(CUTE_DSL_ARCH=\"",
+          build.arch.name(), "\", CUTE_DSL_NO_CACHE=\"1\")\n\n");
+  const std::string helpers =
+      Cat("\n\n", GpuClassFor(calls), "\n\n",
+          absl::StrReplaceAll(
+              HelpersOf(calls, embedded::harness_py),
+              {{"COMPILE", is_script ? "real_compile" : "cute.compile"}, {"  # noqa: F821", ""}}),
+          "\n\n");
+  if (!is_script) return Cat(start, source, helpers, calls, "\n");
+  return Cat(start, "import runpy\nimport cutlass.cute as cute\n", helpers,
+             "def reproduce(function, *arguments, **_):\n    ",
+             absl::StrReplaceAll(calls, {{"\n", "\n    "}}), "\n    raise SystemExit\n\n\n",
+             "# The script runs until it first compiles.\n",
+             "real_compile, cute.compile = cute.compile, reproduce\n",
+             "runpy.run_path(os.path.join(os.path.dirname(__file__), \"kernel.py\"), "
+             "run_name=\"__main__\")\n");
 }
 
 }  // namespace
 
 Reproducer CuteReproducer(const Reproduction& failure) {
-  return PythonReproducer(failure, PythonFile);
+  Reproducer reproducer = PythonReproducer(failure, PythonFile);
+  if (IsScript(failure.source)) reproducer.files["kernel.py"] = failure.source;
+  return reproducer;
 }
 
 }  // namespace warpsmith::routes

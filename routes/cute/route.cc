@@ -14,6 +14,19 @@
 namespace warpsmith::routes {
 namespace {
 
+// The DSL does not pass on why its ptxas refuses its PTX, so the toolkit's is asked.
+void AddRefusal(const runtime::ToolRunner& tools, const ir::Build& build,
+                runtime::Compiled& failed) {
+  const std::string ptx = std::exchange(failed.output, "");
+  if (ptx.empty()) return;
+  const absl::StatusOr<runtime::Compiled> assembled = tools.Assemble(ptx, build.PtxasPart());
+  const bool is_refused = assembled.ok() && assembled->outcome == runtime::Compiled::kReject &&
+                          !Contains(assembled->log, "Unsupported .version");
+  if (!is_refused) return;
+  failed.log = Cat(runtime::MessageOf(failed.log), runtime::kBecause,
+                   runtime::MessageOf(assembled->log), "\n", assembled->log, "\n", failed.log);
+}
+
 class Cute : public Route {
  public:
   Cute()
@@ -24,7 +37,7 @@ class Cute : public Route {
                .has_packages = true}) {}
 
   std::string Print(Programs programs, const ir::Build& build) const override {
-    return EmitCute(*programs[0], build);
+    return EmitCute(programs, build);
   }
 
   // It leaves least to the DSL, and has no extern function.
@@ -36,7 +49,9 @@ class Cute : public Route {
       if (auto* call = statement.As<ir::CallStmt>()) call->is_extern = false;
     });
     const std::string change = "scalar accesses and inline PTX";
-    return Rewrite{EmitCute(plain, build), change, "the same kernel with " + change};
+    std::vector<const ir::Program*> all(programs.begin(), programs.end());
+    all[position] = &plain;
+    return Rewrite{EmitCute(all, build), change, "the same kernel with " + change};
   }
 
   // The DSL may change a kernel's parameters.
@@ -45,10 +60,14 @@ class Cute : public Route {
   FrontEnd MakeFrontEnd(const runtime::Toolchain& /*toolchain*/) const override {
     const auto workers = std::make_shared<PythonWorkers>(embedded::worker_py);
     return [workers](const runtime::ToolRunner& tools, const std::string& source,
-                     const ir::Build& build) {
+                     const ir::Build& build) -> absl::StatusOr<runtime::Compiled> {
       Json options = PythonWorkers::UserOptions(tools.user_options);
       options["cute"] = CuteOptions(build);
-      return workers->Compile(tools, source, options, "CUTE_DSL_ARCH=" + build.arch.name());
+      ASSIGN_OR_RETURN(
+          runtime::Compiled compiled,
+          workers->Compile(tools, source, options, "CUTE_DSL_ARCH=" + build.arch.name()));
+      if (!compiled.ok()) AddRefusal(tools, build, compiled);
+      return compiled;
     };
   }
   Json DescribeOptions(const ir::Build& build) const override {

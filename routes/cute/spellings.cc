@@ -1,5 +1,7 @@
 // The ops and instructions that CuTe DSL has its own words for.
 
+#include <regex>
+
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "ir/ops/op_table.h"
@@ -76,6 +78,58 @@ constexpr auto kArchCalls = std::to_array<ir::Spelling>({
       {"cp.async.bulk.wait_group ", "cp_async_bulk_wait_group(*)"},
       {"cp.async.bulk.wait_group.read ", "cp_async_bulk_wait_group(*, read=True)"},
 });
+
+// By all of an instruction's PTX, as a regular expression. Here # marks an operand.
+constexpr auto kCooperativeCalls = std::to_array<ir::Spelling>({
+      {R"(shfl.sync.idx.b32 #d, #0, #1, (\d+), #2)", "cute.arch.shuffle_sync(#0, #1, mask=#2, mask_and_clamp=$1)"},
+      {R"(shfl.sync.(\w+).b32 #d, #0, #1, (\d+), #2)", "cute.arch.shuffle_sync_$1(#0, #1, mask=#2, mask_and_clamp=$2)"},
+      {R"(vote.sync.(\w+).*)", "cute.arch.vote_$1_sync(#0, #1)"},
+      {R"(match.(\w+).*)", R"(cute.arch.match_sync(#1, #0, "$1"))"},
+      {R"(redux.sync.(min|max).u32 .*)", R"(cute.arch.warp_redux_sync(#0, "u$1", #1))"},
+      {R"(redux.sync.(\w+).[sub]32 .*)", R"(cute.arch.warp_redux_sync(#0, "$1", #1))"},
+      {R"((?:atom|red).shared\.(\w+)\.\w+ .*)", "cute.arch.atomic_$1(address_of(#0, AddressSpace.smem), #1)"},
+      {R"((?:atom|red).global\.(\w+)\.\w+ .*)", "cute.arch.atomic_$1(address_of(#0, AddressSpace.gmem), #1)"},
+      {R"((?:atom|red)\.(\w+)\.\w+ .*)", "cute.arch.atomic_$1(address_of(#0, AddressSpace.generic), #1)"},
+});
+
+// Likewise, for those that are never inline PTX.
+constexpr auto kAtomCalls = std::to_array<ir::Spelling>({
+      {R"(ldmatrix.sync.aligned.m8n8.x(\d).shared.*)", "load_matrices(warp.LdMatrix8x8x16bOp(False, $1), #0)"},
+      {R"(ldmatrix.sync.aligned.m8n8.x(\d).trans.*)", "load_matrices(warp.LdMatrix8x8x16bOp(True, $1), #0)"},
+      {R"(stmatrix.sync.aligned.m8n8.x(\d).shared.*)", "store_matrices(warp.StMatrix8x8x16bOp(False, $1), #0, #1)"},
+      {R"(stmatrix.sync.aligned.m8n8.x(\d).trans.*)", "store_matrices(warp.StMatrix8x8x16bOp(True, $1), #0, #1)"},
+      {R"(mma.sync.aligned.m16n8k(\d+).row.col.f(\d+).f16.f16.*)", "mma(warp.MmaF16BF16Op(Float16, Float$2, (16, 8, $1)), #0, #1, #2)"},
+      {R"(mma.sync.aligned.m16n8k(\d+).row.col.f32.bf16.bf16.*)", "mma(warp.MmaF16BF16Op(BFloat16, Float32, (16, 8, $1)), #0, #1, #2)"},
+      {R"(mma.sync.aligned.m16n8k(\d+).row.col.f32.tf32.tf32.*)", "mma(warp.MmaTF32Op((16, 8, $1)), #0, #1, #2)"},
+      {R"(mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.*)", "mma(warp.MmaFP8Op(Float8E4M3FN, Float32, (16, 8, 32)), #0, #1, #2)"},
+      {R"(mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.*)", "mma(warp.MmaFP8Op(Float8E5M2, Float32, (16, 8, 32)), #0, #1, #2)"},
+});
+
+// In C, for clang, which writes most of them as LLVM's intrinsics.
+constexpr auto kExternOps = std::to_array<ir::Spelling>({
+      {"add.{s,u}{32,64}", "$0 + $1"},
+      {"sub.{s,u}{32,64}", "$0 - $1"},
+      {"mul.lo.{s,u}{32,64}", "$0 * $1"},
+      {"and.b{16,32,64}", "$0 & $1"},
+      {"or.b{16,32,64}", "$0 | $1"},
+      {"xor.b{16,32,64}", "$0 ^ $1"},
+      {"min.u{16,32,64}", "$0 < $1 ? $0 : $1"},
+      {"max.u{16,32,64}", "$0 > $1 ? $0 : $1"},
+      {"min.s32", "(int)$0 < (int)$1 ? $0 : $1"},
+      {"max.s32", "(int)$0 > (int)$1 ? $0 : $1"},
+      {"abs.s32", "(int)$0 < 0 ? -$0 : $0"},
+      {"shl.b{32,64}", "$1 < $N ? $0 << $1 : 0"},
+      {"shr.{u,b}{32,64}", "$1 < $N ? $0 >> $1 : 0"},
+      {"popc.b{32,64}", "__builtin_popcountll($0)"},
+      {"clz.b32", "$0 ? __builtin_clz($0) : 32"},
+      {"brev.b{32,64}", "__builtin_bitreverse$N($0)"},
+      {"mul.hi.u32", "__nvvm_mulhi_ui($0, $1)"},
+      {"mul.hi.s32", "__nvvm_mulhi_i($0, $1)"},
+      {"mul24.lo.u32", "__nvvm_mul24_ui($0, $1)"},
+      {"sad.u32", "__nvvm_sad_ui($0, $1, $2)"},
+      {"prmt.b32", "__nvvm_prmt($0, $1, $2)"},
+      {"selp.*", "$2 ? $0 : $1"},
+});
 // clang-format on
 
 std::string WithTypes(std::string_view code, const ir::Op& op) {
@@ -85,6 +139,26 @@ std::string WithTypes(std::string_view code, const ir::Op& op) {
                                                {"$N", Cat(Bits(op.type))},
                                                {"$C", ir::ComparisonOperator(op.outcomes)}});
 }
+
+class CallTable {
+ public:
+  explicit CallTable(std::span<const ir::Spelling> calls) {
+    for (const auto& [form, call] : calls) calls_.emplace_back(std::string(form), call);
+  }
+
+  // Empty if no form is that of `ptx`.
+  std::string Of(const std::string& ptx) const {
+    const std::string marked = absl::StrReplaceAll(ptx, {{"$", "#"}});
+    for (const auto& [form, call] : calls_) {
+      if (std::smatch parts; std::regex_match(marked, parts, form))
+        return absl::StrReplaceAll(parts.format(call), {{"#", "$"}});
+    }
+    return "";
+  }
+
+ private:
+  std::vector<std::pair<std::regex, std::string>> calls_;
+};
 
 std::string PrefetchDescriptor(int tensor) {
   return Cat("cpasync.prefetch_descriptor(atom", tensor, ")");
@@ -124,7 +198,17 @@ std::string CuteCall(const ir::Instruction& instruction) {
         absl::StrReplaceAll(ptx.substr(start.size()), {{"[", "mbarrier_at("}, {"]", ")"}});
     return "cute.arch." + absl::StrReplaceAll(ForAbseil(call), {{"*", rest}});
   }
-  return instruction.atom_call;
+  if (!instruction.atom_call.empty()) return instruction.atom_call;
+  static const CallTable cooperative(kCooperativeCalls);
+  static const CallTable atoms(kAtomCalls);
+  // A style that asks for inline PTX takes away the words of C++.
+  return (instruction.cuda.empty() ? atoms : cooperative).Of(ptx);
+}
+
+std::string_view CuteExternSpelling(const ir::Op& op, int style) {
+  static const SpellingTable table(kExternOps, WithTypes);
+  return table.Of(op).empty() || style == ir::kInlinePtxStyle ? std::string_view()
+                                                              : table.Of(op)[0];
 }
 
 constinit const generators::TmaAtoms kCuteAtoms = {PrefetchDescriptor, CopyWithAtom};

@@ -1,44 +1,13 @@
-// CuTe DSL for values, ops and instructions.
+// CuTe DSL for values and ops.
 
 #include <algorithm>
 #include <set>
 
 #include "absl/strings/str_join.h"
-#include "ir/ops/hiding.h"
 #include "routes/cute/writer.h"
 
 namespace warpsmith::routes {
 namespace {
-
-struct Given {
-  ir::Type type;
-  std::string text;
-  bool is_literal = false;  // It goes into the PTX as it is.
-};
-
-// The first arguments of the helpers `ptx` and `extern`.
-std::string PtxArguments(const std::string& ptx, std::optional<ir::Type> result,
-                         const std::vector<Given>& arguments) {
-  InlinePtx code;
-  std::vector<std::string> registers;
-  std::string operands;
-  int next = result ? 1 : 0;
-  for (const auto& [type, text, is_literal] : arguments) {
-    registers.push_back(is_literal ? text : Cat("$", next++));
-    if (is_literal) continue;
-    Append(operands, ", ", text);
-    if (type == ir::Type::kPred) registers.back() = code.ToPredicate(registers.back());
-  }
-  const std::string destination = code.Destination("$0", result == ir::Type::kPred);
-  return Cat(code.Finish(ptx, destination, registers), ", ", result ? CuteType(*result) : "None",
-             operands);
-}
-
-std::string Filled(std::string_view spelling, const std::vector<Given>& arguments) {
-  std::vector<std::string> operands(arguments.size());
-  std::ranges::transform(arguments, operands.begin(), &Given::text);
-  return WithOperands(spelling, operands);
-}
 
 bool IsShift(const ir::Op& op) { return op.mnemonic == "shl" || op.mnemonic == "shr"; }
 
@@ -78,18 +47,40 @@ std::string LayoutText(const std::vector<int>& numbers) {
   return numbers.size() == 1 ? Cat(numbers[0]) : CuteTuple(numbers);
 }
 
-std::string ViewText(const CuteWriter& writer, const ir::ApplyStmt& apply,
-                     const ir::Operand& view) {
-  if (IsWhole(writer.program(), apply, view)) return Cat("v", view.variable);
-  return Cat("view(v", view.variable, ", ", writer.IndexText(view.start), ", ",
-             LayoutText(apply.shape), ", ", LayoutText(view.strides), ")");
+// A tensor that has the same element at each index, but another layout.
+std::string Regrouped(const std::string& tensor, int size, ir::LayoutStyle::Registers way) {
+  int factor = std::min(2, size);
+  while (size % factor != 0) ++factor;
+  const auto layout = [](int extent) { return Cat("cute.make_layout(", extent, ")"); };
+  switch (way) {
+    case ir::LayoutStyle::kDivided:
+      return Cat("cute.logical_divide(", tensor, ", ", layout(factor), ")");
+    case ir::LayoutStyle::kMultiplied:
+      return Cat("cute.composition(", tensor, ", cute.logical_product(", layout(factor), ", ",
+                 layout(size / factor), "))");
+    case ir::LayoutStyle::kInverted: return Cat("transposed_and_back(", tensor, ", ", factor, ")");
+    default: return tensor;
+  }
+}
+
+std::string ViewText(const CuteWriter& writer, const ir::ApplyStmt& apply, const ir::Operand& view,
+                     ir::LayoutStyle style) {
+  const ir::Variable& held = writer.program().Of(view);
+  const std::string name = Cat("v", view.variable);
+  const bool is_plain =
+      style.registers == ir::LayoutStyle::kByPointer || held.type == ir::Type::kPred;
+  if (is_plain && IsWhole(writer.program(), apply, view)) return name;
+  return Cat(
+      is_plain ? "view(" + name : "view_composed(" + Regrouped(name, held.size, style.registers),
+      ", ", writer.IndexText(view.start), ", ", LayoutText(apply.shape), ", ",
+      LayoutText(view.strides), ")");
 }
 
 std::string VectorText(const CuteWriter& writer, const ir::ApplyStmt& apply,
-                       const ir::Operand& source, ir::Type type) {
+                       const ir::Operand& source, ir::Type type, ir::LayoutStyle style) {
   if (source.is_constant() || source.strides.empty() || !writer.IsTensor(source.variable))
     return Cat("spread(", LayoutText(apply.shape), ", ", ScalarText(writer, source, type, {}), ")");
-  const std::string view = ViewText(writer, apply, source);
+  const std::string view = ViewText(writer, apply, source, style);
   const ir::Type held = writer.program().Of(source).type;
   // A view is signed, whatever its tensor is.
   const bool loses_type = view.starts_with("view") && CuteType(held).starts_with("Uint");
@@ -102,23 +93,17 @@ bool InExternCall(const CuteWriter& writer) {
   return writer.call != nullptr && writer.call->is_extern;
 }
 
-std::string ScalarValue(const CuteWriter& writer, const ir::ApplyStmt& apply, int style,
-                        const std::vector<Given>& arguments) {
+std::string ScalarValue(CuteWriter& writer, const ir::ApplyStmt& apply, int style,
+                        const std::vector<CuteOperand>& arguments) {
   const ir::Op& op = *apply.op;
-  if (InExternCall(writer)) {
-    constexpr std::array kPassing = {"", ", through=\"load\"", ", through=\"load volatile\""};
-    return Cat("extern(", PtxArguments(PtxOf(op, style), op.result, arguments),
-               kPassing[ir::CallStyle{writer.call_style}.operands],
-               writer.call->no_inline ? ", inline=False)" : ")");
-  }
+  if (InExternCall(writer)) return CuteExternOp(writer, op, style, arguments);
   const std::string_view spelling = op.SpellingFor(kCuteLanguage, style);
-  if (spelling.empty())
-    return Cat("ptx(", PtxArguments(PtxOf(op, style), op.result, arguments), ")");
+  if (spelling.empty()) return CuteInlineOp(op, style, arguments);
   const ir::Operand& amount = apply.sources.back();
   if (IsShift(op) && amount.is_constant() && std::cmp_less(amount.constant, Bits(op.type)))
     return Cat(arguments[0].text, op.mnemonic == "shl" ? " << " : " >> ",
                CuteConstant(op.type, amount.constant));
-  return Filled(spelling, arguments);
+  return CuteFilled(spelling, arguments);
 }
 
 }  // namespace
@@ -136,6 +121,12 @@ std::string CuteBitCast(const std::string& value, ir::Type from, ir::Type to) {
   return CuteType(from) == CuteType(to) ? value : Cat("bitcast(", value, ", ", CuteType(to), ")");
 }
 
+std::string CuteFilled(std::string_view spelling, const std::vector<CuteOperand>& operands) {
+  std::vector<std::string> texts(operands.size());
+  std::ranges::transform(operands, texts.begin(), &CuteOperand::text);
+  return WithOperands(spelling, texts);
+}
+
 void EmitCuteApply(CuteWriter& writer, const ir::ApplyStmt& apply, ir::ApplyStyle style) {
   const ir::Op& op = *apply.op;
   const ir::Type held = writer.program().Of(apply.target).type;
@@ -149,48 +140,25 @@ void EmitCuteApply(CuteWriter& writer, const ir::ApplyStmt& apply, ir::ApplyStyl
     writer.Open("for ", position[i], " in cutlass.range", style.rolled ? "(" : "_constexpr(",
                 apply.shape[i], ")");
   }
-  std::vector<Given> arguments;
+  std::vector<CuteOperand> arguments;
   for (int i = 0; i < op.arity(); ++i) {
     const ir::Operand& source = apply.sources[i];
     const ir::Type type = op.operands[i];
     if (i == op.literal_operand) {
       arguments.push_back({type, Cat(source.constant), true});
     } else {
-      arguments.push_back({type, as_vector ? VectorText(writer, apply, source, type)
+      arguments.push_back({type, as_vector ? VectorText(writer, apply, source, type, {style.number})
                                            : ScalarText(writer, source, type, position)});
     }
   }
   if (as_vector) {
-    writer.Line(ViewText(writer, apply, apply.target), ".store(",
-                CuteBitCast(Filled(spelling, arguments), op.result, held), ")");
+    writer.Line(ViewText(writer, apply, apply.target, {style.number}), ".store(",
+                CuteBitCast(CuteFilled(spelling, arguments), op.result, held), ")");
   } else {
     writer.Line(writer.ElementText(apply.target, position), " = ",
                 CuteBitCast(ScalarValue(writer, apply, style.number, arguments), op.result, held));
   }
   for (size_t i = 0; i < position.size(); ++i) writer.Close();
-}
-
-// With no cooperation, each of its operands is one register.
-void EmitCuteInstruction(CuteWriter& writer, const ir::InstructionStmt& statement) {
-  const ir::Program& program = writer.program();
-  std::vector<Given> arguments;
-  arguments.reserve(statement.sources.size());
-  for (const ir::Operand& source : statement.sources) {
-    arguments.push_back(source.is_constant()
-                            ? Given{ir::Type::kS32, Cat(SignExtend(source.constant, 32)), true}
-                            : Given{program.Of(source).type, writer.ElementText(source)});
-  }
-  const std::optional<ir::Type> result = statement.target.is_constant()
-                                             ? std::nullopt
-                                             : std::optional(program.Of(statement.target).type);
-  const ir::Instruction& instruction = *statement.instruction;
-  std::string value = Filled(CuteCall(instruction), arguments);
-  if (value.empty()) {
-    value = Cat("ptx(", PtxArguments(instruction.ptx, result, arguments), ", volatile=True)");
-  } else if (result) {
-    value = Cat(CuteType(*result), "(", value, ")");
-  }
-  writer.Line(result ? writer.ElementText(statement.target) + " = " : "", value);
 }
 
 }  // namespace warpsmith::routes

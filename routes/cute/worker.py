@@ -39,6 +39,9 @@ def outcome_of(error: BaseException) -> str:
         for frame in frames
     ):
         return "unsupported" if DECLINED.search(str(first)) else "crashed"
+    # An older release lacks some of the words.
+    if isinstance(first, AttributeError) and str(first).startswith("module 'cutlass"):
+        return "unsupported"
     return (
         "rejected"
         if isinstance(first, NameError | SyntaxError | AttributeError | ImportError)
@@ -80,6 +83,10 @@ class Asked(BaseException):
     """It ends a user's script where that calls cute.compile."""
 
 
+class Compiled(BaseException):
+    """It ends a compile before the host code, which nothing would run, is made."""
+
+
 def first_compile(cute: Any, folders: list[str]) -> tuple[Any, Any]:
     """The host function and its arguments: by their names, or else what the script compiles."""
     sys.path[1:1] = folders
@@ -107,12 +114,14 @@ def compile_here(options: Any) -> str:
         launch, arguments = first_compile(cute, options["folders"])
         words = options["cute"] + " --keep-ptx --keep-cubin --dump-dir dump"
         cute.compile(launch, *arguments, options=words)
+    except Compiled:
+        pass
     except Exception as error:  # The DSL has no common base for its errors.
-        # Release 4.4 goes on to load the kernel, which needs a driver.
-        if not any(type(one).__name__ == "CudaDriverDependencyError" for one in causes_of(error)):
-            sys.stdout.flush()
-            LOG.write_text(describe(error, LOG.read_text(errors="replace")))
-            return outcome_of(error)
+        sys.stdout.flush()
+        LOG.write_text(describe(error, LOG.read_text(errors="replace")))
+        for ptx in Path("dump").glob("*.ptx"):
+            Path("kernel.ptx").write_text(ptx.read_text().rstrip("\0"))
+        return outcome_of(error)
     keep_outputs()
     return "compiled"
 
@@ -122,3 +131,10 @@ def prepare() -> None:
     os.environ.update(CUTE_DSL_NO_CACHE="1", CUTE_DSL_DISABLE_FILE_CACHING="1")
     for name in ("cutlass.cute", "cutlass.utils"):
         importlib.import_module(name)
+
+    def stop(*_: Any, **__: Any) -> None:
+        raise Compiled
+
+    sys.modules["cutlass.base_dsl.compiler"].Compiler.jit = stop
+    # For a log that is off, the DSL would print all earlier kernels before each kernel.
+    sys.modules["cutlass._mlir.dialects.gpu"].GPUModuleOp.__str__ = lambda _: "gpu.module"

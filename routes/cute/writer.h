@@ -12,7 +12,8 @@ namespace warpsmith::routes {
 
 class CuteWriter : public PythonWriter {
  public:
-  explicit CuteWriter(const ir::Program& program) : PythonWriter(program) {}
+  CuteWriter(const ir::Program& program, std::string kernel_name)
+      : PythonWriter(program), kernel(std::move(kernel_name)) {}
 
   // The DSL wants a name to keep its type, so no two temporaries share one.
   std::string Fresh(const char* stem) { return Cat(stem, names_++); }
@@ -26,6 +27,8 @@ class CuteWriter : public PythonWriter {
     return Cat(guard.negated ? "not " : "", ElementText(guard.predicate));
   }
 
+  const std::string kernel;
+  std::string library;                 // Its extern functions, in C.
   const ir::CallStmt* call = nullptr;  // The one that is being written.
   int call_style = 0;
 
@@ -42,9 +45,21 @@ std::string CuteTuple(const std::vector<int>& numbers);
 std::string CuteConstant(ir::Type type, uint64_t bits);
 std::string CuteBitCast(const std::string& value, ir::Type from, ir::Type to);
 
+struct CuteOperand {
+  ir::Type type;
+  std::string text;
+  bool is_literal = false;  // It goes into the PTX as it is.
+};
+std::string CuteFilled(std::string_view spelling, const std::vector<CuteOperand>& operands);
+
+// values.cc
 void EmitCuteApply(CuteWriter& writer, const ir::ApplyStmt& apply, ir::ApplyStyle style);
-void EmitCuteInstruction(CuteWriter& writer, const ir::InstructionStmt& statement);
-// If so, EmitCuteAccess writes the guard too.
+// instructions.cc. These two give expressions.
+std::string CuteInlineOp(const ir::Op& op, int style, const std::vector<CuteOperand>& operands);
+std::string CuteExternOp(CuteWriter& writer, const ir::Op& op, int style,
+                         const std::vector<CuteOperand>& operands);
+void EmitCuteInstruction(CuteWriter& writer, const ir::InstructionStmt& statement, int style);
+// memory.cc. If so, EmitCuteAccess writes the guard too.
 bool IsPredicatedCopy(const ir::Program& program, const ir::Statement& statement);
 void EmitCuteAccess(CuteWriter& writer, const ir::Statement& statement);
 void EmitCuteRecast(CuteWriter& writer, const ir::RecastStmt& recast);

@@ -6,7 +6,7 @@ compile_here(options), which compiles the kernel.py of the current folder and na
 
 Each line of standard input is a JSON request: such a folder, the options, and a limit of CPU
 seconds. The reply is a line with the child's wait status and its CPU microseconds. The child
-leaves log.txt in the folder, and if it exits with 0, kernel.ptx.
+leaves log.txt in the folder, and kernel.ptx if it got so far.
 """
 
 import gc
@@ -35,6 +35,7 @@ def run_child(route: types.ModuleType, folder: str, options: Any, seconds: int) 
     resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 5))
     signal.alarm(60 + 20 * seconds)  # For one that neither ends nor uses the CPU.
     sys.path.insert(0, folder)
+    gc.disable()  # It ends soon.
     return OUTCOMES[route.compile_here(options)]
 
 

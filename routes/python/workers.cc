@@ -121,9 +121,12 @@ absl::StatusOr<runtime::Compiled> PythonWorkers::Compile(const runtime::ToolRunn
   if (result.exit_code == kCrashed) by_exit = runtime::Compiled::kCrash;
   if (result.exit_code == kUnsupported) by_exit = runtime::Compiled::kUnsupported;
   if (result.exit_code == kRejected) by_exit = runtime::Compiled::kReject;
-  return runtime::After(
-      result.cpu_time,
-      runtime::JudgeFailure(std::string(tools.toolchain.language->title), result, by_exit));
+  ASSIGN_OR_RETURN(runtime::Compiled failed,
+                   runtime::After(result.cpu_time, runtime::JudgeFailure(
+                                                       std::string(tools.toolchain.language->title),
+                                                       result, by_exit)));
+  failed.output = ReadFile(folder.path() / "kernel.ptx").value_or("");
+  return failed;
 }
 
 }  // namespace warpsmith::routes

@@ -22,7 +22,8 @@ class PythonWorkers {
   // and a constant, and -T and the type of each argument.
   static Json UserOptions(const std::vector<std::string>& flags);
 
-  // `setting` is a NAME=VALUE that the package reads when it is imported, or else is empty.
+  // `setting` is a NAME=VALUE that the package reads when it is imported, or else is empty. The
+  // output of a compile that fails is any PTX that it had made.
   absl::StatusOr<runtime::Compiled> Compile(const runtime::ToolRunner& tools,
                                             const std::string& source, const Json& options,
                                             const std::string& setting);

@@ -99,7 +99,7 @@ constinit const ir::Language kLanguage = {
                }),
     .has_tma = false,
     .has_calls = false,
-    .has_neighbours = false,
+    .kernels_in_module = 1,
     .spellings = Spellings,
     .weight_of_spelled_ops = 24,
     .keeps_to_spelled_ops = true,

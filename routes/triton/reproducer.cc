@@ -32,27 +32,6 @@ std::string KernelArguments(const Reproduction& failure) {
   return Cat(kernel, ", dict(zip(", kernel, ".arg_names, \"", types, "\".split(\", \"))), {}");
 }
 
-std::string RunAndCheck(const ir::Launch& launch, const std::vector<ExpectedOutput>& expected) {
-  std::string text = "gpu = Gpu()\n";
-  std::string passed;
-  std::string checks;
-  size_t buffers = 0;
-  for (const ir::Argument& argument : launch.arguments) {
-    if (!argument.has_buffer()) {
-      Append(passed, ", ctypes.c_uint64(0x", absl::Hex(ReadLittleEndian(argument.bytes)), ")");
-      continue;
-    }
-    const ExpectedOutput& output = expected[buffers];
-    const std::string name = Cat("buffer", buffers++);
-    Append(text, name, " = gpu.upload(\"", ToHex(argument.bytes), "\")\n");
-    Append(passed, ", ", name);
-    if (buffers == 1 || output.is_written)
-      Append(checks, "gpu.expect(", name, ", \"", output.Digits(), "\")\n");
-  }
-  return Cat(text, "gpu.launch(compiled, cubin, (", absl::StrJoin(launch.grid, ", "), ")", passed,
-             ")\n", checks);
-}
-
 std::string FileOf(const Reproduction& failure, const std::string& about, const std::string& source,
                    const ir::Build& build) {
   std::string calls =
@@ -69,12 +48,13 @@ std::string FileOf(const Reproduction& failure, const std::string& about, const 
     Append(calls, "cubin = assemble(compiled, \"",
            absl::StrJoin(runtime::PtxasOptions(build), "\", \""), "\")\n");
   }
-  if (failure.builds && failure.launch) calls += RunAndCheck(*failure.launch, failure.expected);
+  if (failure.launch)
+    calls += RunAndCheck(failure, Cat("launch_tiles(gpu, compiled, cubin, (",
+                                      absl::StrJoin(failure.launch->grid, ", "), ")"));
   // A user's own host code must not run.
-  return Cat("# ", absl::StrReplaceAll(failure.title, {{"\n", " "}, {"\r", " "}}), "\n#\n# ", about,
-             "\n\n",
+  return Cat(HeadingOf(failure, about),
              absl::StrReplaceAll(source, {{"if __name__ == ", "if False and __name__ == "}}),
-             "\n\n", HelpersOf("", embedded::specialise_py), "\n\n",
+             "\n\n", HelpersOf("", embedded::specialise_py), "\n\n", GpuClassFor(calls),
              HelpersOf(calls, embedded::tile_harness_py), "\n\n", calls, "print(\"PASS\")\n");
 }
 

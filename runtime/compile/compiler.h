@@ -28,6 +28,11 @@ struct Compiled {
 // What tells one failure's log from another's: the signal, and the first error or assertion less
 // its names and numbers.
 std::string MessageOf(const std::string& log);
+// A message may go on with this and a reason, which one that was stored need not have.
+inline constexpr std::string_view kBecause = " because ";
+inline bool SaysTheSame(const std::string& stored, const std::string& seen) {
+  return seen == stored || seen.starts_with(stored + std::string(kBecause));
+}
 
 // Safe to call from many threads.
 class Compiler {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
+#include "runtime/compile/compiler.h"
 #include "support/text.h"
 
 namespace warpsmith::triage {
@@ -20,7 +21,8 @@ bool CrashedInOneToolchain(const Cause& a, const Cause& b) {
 enum class Nearness : uint8_t { kOtherBug, kOneBug, kSameCase };
 
 Nearness NearnessOf(const Cause& found, const Cause& known) {
-  if (found.message != known.message || !MayShareACause(found.verdict, known.verdict))
+  if (!runtime::SaysTheSame(known.message, found.message) ||
+      !MayShareACause(found.verdict, known.verdict))
     return Nearness::kOtherBug;
   if (found.fault_sites.size() + known.fault_sites.size() > 0 &&
       !CrashedInOneToolchain(found, known)) {

@@ -117,7 +117,8 @@ absl::StatusOr<Causes> PossibleCauses(const oracles::Testbed& testbed, const Fai
       oracles::Compile(*testbed.compiler, routes::EmitModule(std::array{&test.program}, test.build),
                        test.build));
   const std::string message = runtime::MessageOf(seen.compiled.log);
-  std::erase_if(causes, [&](const auto& cause) { return cause->message != message; });
+  std::erase_if(causes,
+                [&](const auto& cause) { return !runtime::SaysTheSame(cause->message, message); });
   return causes;
 }
 

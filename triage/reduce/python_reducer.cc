@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -90,6 +91,26 @@ absl::StatusOr<std::string> ReducePython(
     }
   }
   return smallest;
+}
+
+absl::StatusOr<std::string> ReducePythonHelpers(const std::string& source,
+                                                const runtime::Compiler& compiler,
+                                                const ir::Build& build) {
+  const size_t first_kernel = source.rfind("\n\n\n", source.find("def k0("));
+  if (first_kernel == std::string::npos) return source;
+  const std::string rest = source.substr(first_kernel + 1);
+  const auto outcome = [&](const std::string& helpers) -> absl::StatusOr<std::string> {
+    ASSIGN_OR_RETURN(const runtime::Compiled compiled,
+                     compiler.CompileSource(helpers + rest, build));
+    return Cat(compiled.outcome,
+               compiled.ok() ? compiled.output : runtime::MessageOf(compiled.log));
+  };
+  const std::string all = source.substr(0, first_kernel + 1);
+  ASSIGN_OR_RETURN(const std::string wanted, outcome(all));
+  ASSIGN_OR_RETURN(const std::string needed, ReducePython(all, [&](const std::string& smaller) {
+                     return outcome(smaller).value_or("") == wanted;
+                   }));
+  return (needed == all ? all : absl::StrReplaceAll(needed, {{"\ndef ", "\n\n\ndef "}})) + rest;
 }
 
 }  // namespace warpsmith::triage

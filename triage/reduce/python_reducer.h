@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "runtime/compile/compiler.h"
 
 namespace warpsmith::triage {
 
@@ -13,5 +14,11 @@ namespace warpsmith::triage {
 absl::StatusOr<std::string> ReducePython(
     const std::string& source,
     const std::function<absl::StatusOr<bool>(const std::string&)>& still_fails);
+
+// A generated module starts with helpers that serve every type and release. This keeps only the
+// statements of those without which the compiler would make other PTX, or fail in another way.
+absl::StatusOr<std::string> ReducePythonHelpers(const std::string& source,
+                                                const runtime::Compiler& compiler,
+                                                const ir::Build& build);
 
 }  // namespace warpsmith::triage

@@ -49,7 +49,7 @@ std::vector<ReductionPass> WsCase::Passes() const {
 // A failure that needs its neighbours needs a module of its own.
 size_t WsCase::most_screened() const {
   if (!test_.neighbours.empty()) return 0;
-  return test_.build.language->has_neighbours ? kCandidatesInModule : 1;
+  return std::min<size_t>(test_.build.language->kernels_in_module, kCandidatesInModule);
 }
 
 absl::StatusOr<std::vector<oracles::Screened>> WsCase::ScreenCandidates(

@@ -54,7 +54,9 @@ bool IsAsKnown(const oracles::Verdict& seen, oracles::VerdictClass known,
                const CorpusEntry& entry) {
   if (seen.built && known.verdict().built)
     return (seen.stage == oracles::Stage::kFrontEnd) == (known.stage == oracles::Stage::kFrontEnd);
-  const bool says_the_same = std::ranges::count(entry.messages, seen.message()) > 0;
+  const bool says_the_same = std::ranges::any_of(entry.messages, [&](const std::string& stored) {
+    return runtime::SaysTheSame(stored, seen.message());
+  });
   // Where no other build takes the kernel, the known refusal is a dispute.
   if (seen.kind == oracles::Verdict::kDisputed) return says_the_same;
   return oracles::VerdictClass::Of(seen) == known &&

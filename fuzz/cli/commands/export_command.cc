@@ -5,9 +5,21 @@
 #include "support/text.h"
 #include "triage/evidence/title.h"
 #include "triage/export/export.h"
+#include "triage/reduce/python_reducer.h"
 
 namespace warpsmith::fuzz {
 namespace {
+
+// The good build may need those that the bad one does not.
+absl::Status ShrinkHelpers(const runtime::Compiler& compiler, triage::Exhibit& exhibit) {
+  std::string& source = exhibit.subject.Source(exhibit.bad);
+  ASSIGN_OR_RETURN(std::string smaller, triage::ReducePythonHelpers(source, compiler, exhibit.bad));
+  if (exhibit.good && exhibit.good->source.empty()) exhibit.good->source = source;
+  source = std::move(smaller);
+  return absl::OkStatus();
+}
+
+bool IsPython(const ir::Build& build) { return build.language->extension == ".py"; }
 
 absl::StatusOr<routes::Reproducer> ExportFile(const Target& target, const Path& output) {
   ASSIGN_OR_RETURN(KernelFile file, OpenFile(target));
@@ -48,6 +60,8 @@ absl::StatusOr<routes::Reproducer> ExportFile(const Target& target, const Path& 
   exhibit.toolchain = config.toolchain;
   if (file.language == KernelFile::kCuda)
     InlineHeaders(exhibit.subject.source, exhibit.user_options);
+  if (file.test && IsPython(failing.build))
+    RETURN_IF_ERROR(ShrinkHelpers(*testbed.compiler, exhibit));
   return Export(exhibit, details, output, target.kernel.file);
 }
 
@@ -74,8 +88,9 @@ absl::StatusOr<routes::Reproducer> ExportFinding(Target target, const Path& outp
 
   if (explanation.versions.empty()) {
     // The sweep and format 1 stored no good build, so it is looked for now.
-    target.kernel = {folder / "case.ws", finding.build};
-    if (const absl::StatusOr<routes::Reproducer> afresh = ExportFile(target, output); afresh.ok())
+    Target file = target;
+    file.kernel = {folder / "case.ws", finding.build};
+    if (const absl::StatusOr<routes::Reproducer> afresh = ExportFile(file, output); afresh.ok())
       return afresh;
   }
   triage::Exhibit exhibit{finding.title, subject, reduced.test.build, reduced.verdict,
@@ -83,6 +98,13 @@ absl::StatusOr<routes::Reproducer> ExportFinding(Target target, const Path& outp
   exhibit.toolchain = environment.toolchain;
   if (finding.from_cpp) {
     ASSIGN_OR_RETURN(exhibit.from_cpp, ReadFile(folder / "from_cpp.cu"));
+  }
+  if (!kernel && IsPython(build)) {
+    // A finding is also exported where its toolchain is not installed.
+    target.toolset.toolchains = {environment.toolchain.selector};
+    absl::StatusOr<KernelFile> file = OpenFile(TargetOfCase(target, found.details));
+    if (file.ok() && file->toolset.AddCompilers().ok())
+      RETURN_IF_ERROR(ShrinkHelpers(*file->toolset.testbed(0).compiler, exhibit));
   }
   return Export(exhibit, found.details, output);
 }

@@ -69,7 +69,9 @@ ir::Operand FewValues(Builder& builder, ir::Type type) {
 
 void AddScalarCollective(Builder& builder, ir::Collective::Kind kind) {
   Random& random = builder.random();
-  const ir::Collective& collective = *DrawCollective(builder, kind);
+  const ir::Collective* drawn = DrawCollective(builder, kind);
+  if (drawn == nullptr) return;
+  const ir::Collective& collective = *drawn;
   const ir::Type operand = collective.instruction.operands[0].type;
   ir::CollectiveStmt statement{&collective};
   ir::Type result = collective.instruction.result.type;
@@ -113,6 +115,7 @@ const ir::Collective* DrawCollective(Builder& builder, ir::Collective::Kind kind
   std::vector<const ir::Collective*> fitting;
   for (const ir::Collective& collective : ir::AllCollectives()) {
     if (collective.kind == kind && target.Has(collective.needs) &&
+        builder.build.language->Has(collective) &&
         (kind != ir::Collective::kTensorMma || cluster != 2 || collective.suits_pair()) &&
         FitsRegisters(collective, target))
       fitting.insert(fitting.end(), collective.instruction.cuda.empty() ? 1 : 4, &collective);

@@ -5,6 +5,7 @@
 #include "generators/program/generate.h"
 #include "generators/program/inputs.h"
 #include "ir/ops/op_table.h"
+#include "ir/program/style.h"
 #include "ir/program/verify.h"
 #include "ir/ws/ws_format.h"
 #include "routes/cute/language.h"
@@ -27,9 +28,9 @@ ir::Case CuteCase(const std::string& body, int threads = 32) {
 }
 
 std::string SourceOf(uint64_t seed, const std::vector<std::string>& features) {
-  return EmitCute(
-      generators::GenerateCase(seed, Must(ir::ParseFeatures(features, {})), Cute()).program,
-      Cute());
+  const ir::Case test =
+      generators::GenerateCase(seed, Must(ir::ParseFeatures(features, {})), Cute());
+  return EmitCute(std::array{&test.program}, Cute());
 }
 
 TEST(Cute, GeneratedProgramsSuitTheRoute) {
@@ -50,17 +51,32 @@ TEST(Cute, TheGeneratorReachesEachIdiom) {
                                       "cutlass.const_expr(",
                                       "cutlass.range(",
                                       "cutlass.range_constexpr(",
-                                      "through=\"load volatile\"",
+                                      "volatile u32* x0",
                                       ", inline=False)",
                                       ", AddressSpace.gmem)",
                                       ", AddressSpace.generic)",
                                       "cache_policy=Int64(0x",
                                       "cache_policy=Int64(v",
                                       "mcast_mask=",
-                                      "reducing(\""};
+                                      "reducing(\"",
+                                      "tiled_copy(",
+                                      "own_tile(",
+                                      "own_quotient(",
+                                      "own_partition(",
+                                      "transposed_and_back(",
+                                      "cute.logical_divide(",
+                                      "cute.logical_product(",
+                                      "__nvvm_activemask()",
+                                      "shuffle_sync_bfly(",
+                                      "atomic_max(",
+                                      "load_matrices(",
+                                      "mma(warp.MmaTF32Op",
+                                      "in_place=False",
+                                      "in_block("};
   // Far more seeds are allowed than it takes, so that none has to be lucky.
   for (uint64_t seed = 0; seed < 5000 && !missing.empty(); ++seed) {
-    const std::string source = SourceOf(seed, {"tma", "casts", "tensors"});
+    const std::string source =
+        SourceOf(seed, {seed % 2 == 0 ? "tma" : "cooperation", "casts", "tensors"});
     std::erase_if(
         missing, [&](const std::string& idiom) { return source.find(idiom) != std::string::npos; });
   }
@@ -78,7 +94,8 @@ TEST(Cute, WhatTheDslCannotSayIsRefused) {
               HasSubstr("a parameter or an override"));
   EXPECT_THAT(refusal("tensor f32<32> box <32> nan_fill 1" + load + "elect"),
               HasSubstr("no TMA atom"));
-  EXPECT_THAT(refusal("var x: u32 shfl.idx.b32 x, x, 3"), HasSubstr("no cooperation"));
+  EXPECT_THAT(refusal("var x: u32 shfl.idx.b32 x, x, 3"), ::testing::IsEmpty());
+  EXPECT_THAT(refusal("var x: u32 movmatrix x, x"), HasSubstr("has no movmatrix"));
   ir::Case unfused = CuteCase("var x: u32");
   unfused.build.Clear(ir::BuildOption::kFmad);
   EXPECT_THAT(Verify(unfused).message(), HasSubstr("always fuses"));
@@ -106,6 +123,51 @@ TEST_F(WithDsl, GeneratedKernelsMeanWhatTheirPtxDoes) {
     EXPECT_EQ(verdict.name(), "pass") << seed << ": " << verdict.detail;
     ++judged;
   }
+}
+
+TEST_F(WithDsl, EachWayThroughLayoutsFindsTheSameElements) {
+  std::string body = "var a: u32[6] var b: u32[6] var i: u32 load i, in[60] ";
+  for (int way = 1; way <= ir::LayoutStyle::kWays; ++way) {
+    const int style = (ir::kCommonStyles * way) + way % 3;
+    Append(body, "load<6> a[0:1], in[8] by 8 style ", style,
+           " add.u32<2> b[i%3:2], a[1:3], b[i%3:2] style ", style, " store<4> out[", 16 * (way - 1),
+           "], b[1:1] by 16 style ", style, " ");
+  }
+  EXPECT_EQ(VerdictOn(CuteCase(body, 48)).name(), "pass");
+}
+
+TEST_F(WithDsl, ThreadsWorkTogetherThroughItsOwnWordsAndAtoms) {
+  const oracles::Verdict verdict =
+      VerdictOn(CuteCase(R"(tile 512 slice 16  var x: u32[4] var y: s32 var sums: f32[4] var p: pred
+      load<4> x[0:1], in[0] by 16  store<4> tile0[0], x[0:1] by 16
+      ldmatrix.x2.trans x[0:1], tile0[0]  stmatrix.x4 x[0:1], tile0[0]
+      shfl.up.w8.b32 x[2], x[0], 3  redux.min.s32 y, x[1]  redux.max.u32 x[3], x[3]
+      setp.lt.s32 p, x[0], 0  vote.ballot x[1], p  match.any.b32 x[0], x[1]
+      atomic tile0[4], y reduce min  load y, tile0[4]
+      store<4> out[0], x[0:1] by 16  store out[16], y
+      and.b32<4> x[0:1], x[0:1], 0xbc00bc00
+      mma.m16n8k8.f32.f16.f16 sums[0:1], x[0:1], x[2:1], sums[0:1]
+      store<4> out[32], sums[0:1] by 16)"));
+  EXPECT_EQ(verdict.name(), "pass") << verdict.detail;
+}
+
+TEST_F(WithDsl, KernelsShareAModule) {
+  ir::Case test = CuteCase("param x: u32 store out[0], x");
+  test.neighbours = {
+      CuteCase("param x: u64 store out[0], x").program,
+      CuteCase("var x: u32 call extern { add.u32 x, x, 1 } store out[0], x").program};
+  test.position = 1;
+  EXPECT_EQ(VerdictOn(test).name(), "pass");
+}
+
+TEST_F(WithDsl, TheReasonForWhichItsPtxIsRefusedTellsBugsApart) {
+  const auto message = [&](int style) {
+    return VerdictOn(CuteCase(Cat("var x: u32 load x, in[0] call extern style ", style,
+                                  " { add.u32 x, x, 1 } store out[0], x")))
+        .message();
+  };
+  EXPECT_THAT(message(2), HasSubstr("cannot be applied"));
+  EXPECT_THAT(message(9), HasSubstr("syntax error"));
 }
 
 TEST_F(WithDsl, JumpsBecomeFlags) {

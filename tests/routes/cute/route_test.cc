@@ -11,14 +11,17 @@ class CuteCommands : public CommandLine {
               ShellWord(Must(FindToolchain("cute-4.6.2")).package.string()),
               " cache/warpsmith/toolchains/"));
   }
+
+  const std::string python =
+      "dsl=$PWD/cache/warpsmith/toolchains/cute-4.6.2; "
+      "$dsl/python -I -S -c \"import site, runpy, sys; site.addsitedir('$dsl'); "
+      "runpy.run_path(sys.argv[1], run_name='__main__')\" ";
 };
 
 TEST_F(CommandLine, WithNoDslTheMessageSaysHowToGetOne) {
   EXPECT_THAT(Shell("warpsmith fuzz --on cpu --route cute", 2),
               HasSubstr("toolchain add cute-newest"));
   EXPECT_THAT(Shell("warpsmith toolchain add cute-4.6", 2), HasSubstr("cute-4.6.2-cu13"));
-  EXPECT_THAT(Shell("warpsmith gen --seed 1 --emit cute --features cooperation", 2),
-              HasSubstr("no cooperation"));
   EXPECT_THAT(Shell("warpsmith gen --seed 1 --emit cute"), HasSubstr("@cute.kernel"));
 }
 
@@ -39,12 +42,35 @@ TEST_F(CuteCommands, AnExportedCrashNeedsOnlyTheDsl) {
       CaseText("var x: u32 load x, in[0] call extern style 2 { add.u32 x, x, 1 } store out[0], x"));
   EXPECT_THAT(Shell("warpsmith export case.ws --build cute --on cpu -o bug"),
               HasSubstr("bad:  python3 repro.py"));
-  const std::string python =
-      "dsl=$PWD/cache/warpsmith/toolchains/cute-4.6.2; "
-      "$dsl/python -I -S -c \"import site, runpy, sys; site.addsitedir('$dsl'); "
-      "runpy.run_path(sys.argv[1], run_name='__main__')\" ";
   EXPECT_THAT(Shell(python + "bug/repro.py", 1), HasSubstr("NVVM"));
   EXPECT_THAT(Shell(python + "bug/good.py"), HasSubstr("PASS"));
+  // Nothing in it is a float.
+  EXPECT_THAT(Shell("cat bug/repro.py"), ::testing::Not(HasSubstr("arith")));
+}
+
+TEST_F(CuteCommands, AUsersScriptIsCheckedReducedAndExported) {
+  Write("my kernel.py", R"(# launch: --block 32 --arg zeros:128
+import cutlass
+import cutlass.cute as cute
+from cutlass import Float32
+
+@cute.kernel
+def product(out: cute.Pointer):
+    out[cute.arch.thread_idx()[0]] = 1.5
+    cutlass._mlir.dialects.llvm.inline_asm(None, [], "no.such.instruction;", "", has_side_effects=True)
+
+@cute.jit
+def host(out: cute.Pointer):
+    product(out).launch(grid=(1, 1, 1), block=(32, 1, 1))
+
+cute.compile(host, cute.runtime.make_ptr(Float32, 0, cute.AddressSpace.gmem))
+raise SystemExit("the script went on")
+)");
+  Shell("warpsmith reduce 'my kernel.py' --on cpu -o small.py");
+  EXPECT_THAT(Shell("cat small.py"),
+              ::testing::AllOf(HasSubstr("no.such"), ::testing::Not(HasSubstr("1.5"))));
+  Shell("warpsmith export small.py --on cpu -o bug");
+  EXPECT_THAT(Shell(python + "bug/repro.py", 1), HasSubstr("NVVM"));
 }
 
 }  // namespace
