@@ -42,8 +42,11 @@ std::string InlineText(const ir::Op& op, int style, const ir::ApplyStmt& apply,
       registers.push_back(Cat(apply.sources[i].constant));
       continue;
     }
-    passed.push_back(
-        Cat(BitCast(operands[i], type, bits_of(type)), ".to(", TypeName(RegisterOf(type)), ")"));
+    // Inline PTX is the witness for all else, so it does not trust Triton to read a float.
+    const ir::Operand& source = apply.sources[i];
+    passed.push_back(Cat(source.is_constant() ? ConstantText(bits_of(type), source.constant)
+                                              : BitCast(operands[i], type, bits_of(type)),
+                         ".to(", TypeName(RegisterOf(type)), ")"));
     constraints += {',', letter(type)};
     registers.push_back(Cat("$", passed.size()));
     if (type == ir::Type::kPred) registers.back() = code.ToPredicate(registers.back());
