@@ -86,8 +86,11 @@ if(NOT WARPSMITH_FUZZERS)
   file(GLOB cli_sources CONFIGURE_DEPENDS fuzz/cli/flags/*.cc)
   add_library(warpsmith_flags OBJECT fuzz/cli/main.cc routes/list.cc ${cli_sources})
   target_link_libraries(warpsmith_flags PRIVATE warpsmith_library CLI11::CLI11)
-  # Optimising CLI11 takes a minute, and gains a millisecond.
-  target_compile_options(warpsmith_flags PRIVATE -O0)
+  # Optimising CLI11 takes a minute. Without it, the linker also gives the rest of the program these
+  # files' slow copies of the standard library's templates.
+  if(WARPSMITH_SANITIZE OR DEFINED ENV{WARPSMITH_QUICK_BUILD})
+    target_compile_options(warpsmith_flags PRIVATE -O0)
+  endif()
   add_executable(warpsmith $<TARGET_OBJECTS:warpsmith_flags> fuzz/libfuzzer/guide_worker.cc)
   add_executable(warpsmith-libfuzzer fuzz/libfuzzer/kernel_fuzzer.cc routes/list.cc)
   foreach(program warpsmith warpsmith-libfuzzer)

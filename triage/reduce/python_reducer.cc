@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -93,24 +92,34 @@ absl::StatusOr<std::string> ReducePython(
   return smallest;
 }
 
-absl::StatusOr<std::string> ReducePythonHelpers(const std::string& source,
-                                                const runtime::Compiler& compiler,
-                                                const ir::Build& build) {
-  const size_t first_kernel = source.rfind("\n\n\n", source.find("def k0("));
-  if (first_kernel == std::string::npos) return source;
-  const std::string rest = source.substr(first_kernel + 1);
-  const auto outcome = [&](const std::string& helpers) -> absl::StatusOr<std::string> {
-    ASSIGN_OR_RETURN(const runtime::Compiled compiled,
-                     compiler.CompileSource(helpers + rest, build));
-    return Cat(compiled.outcome,
-               compiled.ok() ? compiled.output : runtime::MessageOf(compiled.log));
-  };
-  const std::string all = source.substr(0, first_kernel + 1);
-  ASSIGN_OR_RETURN(const std::string wanted, outcome(all));
-  ASSIGN_OR_RETURN(const std::string needed, ReducePython(all, [&](const std::string& smaller) {
-                     return outcome(smaller).value_or("") == wanted;
-                   }));
-  return (needed == all ? all : absl::StrReplaceAll(needed, {{"\ndef ", "\n\n\ndef "}})) + rest;
+absl::StatusOr<std::string> WithoutIdleHelpers(const std::string& source,
+                                               const runtime::Compiler& compiler,
+                                               const ir::Build& build) {
+  constexpr std::string_view kTracer = R"(
+def trace(frame, *_):
+    return frame.f_code.co_filename == __file__ and (print(f"<ran {frame.f_lineno}>") or trace) or None
+__import__("sys").settrace(trace)
+)";
+  ASSIGN_OR_RETURN(const runtime::Compiled traced,
+                   compiler.CompileSource(Cat(source, kTracer), build));
+  // A mended compiler would run what comes after the line at which this one gave up.
+  if (!Contains(traced.log, "<ran ") || Contains(traced.log, "assertion in ")) return source;
+  const Lines lines = Split(source, '\n');
+  // What has a decorator is compiled, and not run.
+  size_t end =
+      std::ranges::find_if(lines, [](const std::string& line) { return line.starts_with('@'); }) -
+      lines.begin();
+  if (end + 1 >= lines.size()) return source;
+  Lines kept(lines.begin() + static_cast<ptrdiff_t>(end), lines.end());
+  while (end-- > 0) {
+    const std::string& line = lines[end];
+    const bool has_body = !kept[0].empty() && IndentOf(kept[0]) > IndentOf(line);
+    bool stays = IndentOf(line) == 0 || Contains(traced.log, Cat("<ran ", end + 1, ">"));
+    if (line.ends_with(':')) stays = has_body;
+    if (line.empty()) stays = !kept[0].empty() || !kept[1].empty();
+    if (stays) kept.insert(kept.begin(), line);
+  }
+  return absl::StrJoin(kept, "\n");
 }
 
 }  // namespace warpsmith::triage

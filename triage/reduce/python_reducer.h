@@ -15,10 +15,11 @@ absl::StatusOr<std::string> ReducePython(
     const std::string& source,
     const std::function<absl::StatusOr<bool>(const std::string&)>& still_fails);
 
-// A generated module starts with helpers that serve every type and release. This keeps only the
-// statements of those without which the compiler would make other PTX, or fail in another way.
-absl::StatusOr<std::string> ReducePythonHelpers(const std::string& source,
-                                                const runtime::Compiler& compiler,
-                                                const ir::Build& build);
+// A generated module starts with helpers that serve every type, one statement to a line. This
+// leaves out the lines of those that do not run. To drop all that leaves the PTX alone would also
+// drop what the compiler wrongly ignores.
+absl::StatusOr<std::string> WithoutIdleHelpers(const std::string& source,
+                                               const runtime::Compiler& compiler,
+                                               const ir::Build& build);
 
 }  // namespace warpsmith::triage

@@ -13,7 +13,7 @@ namespace {
 // The good build may need those that the bad one does not.
 absl::Status ShrinkHelpers(const runtime::Compiler& compiler, triage::Exhibit& exhibit) {
   std::string& source = exhibit.subject.Source(exhibit.bad);
-  ASSIGN_OR_RETURN(std::string smaller, triage::ReducePythonHelpers(source, compiler, exhibit.bad));
+  ASSIGN_OR_RETURN(std::string smaller, triage::WithoutIdleHelpers(source, compiler, exhibit.bad));
   if (exhibit.good && exhibit.good->source.empty()) exhibit.good->source = source;
   source = std::move(smaller);
   return absl::OkStatus();

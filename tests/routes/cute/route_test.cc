@@ -45,7 +45,17 @@ TEST_F(CuteCommands, AnExportedCrashNeedsOnlyTheDsl) {
   EXPECT_THAT(Shell(python + "bug/repro.py", 1), HasSubstr("NVVM"));
   EXPECT_THAT(Shell(python + "bug/good.py"), HasSubstr("PASS"));
   // Nothing in it is a float.
-  EXPECT_THAT(Shell("cat bug/repro.py"), ::testing::Not(HasSubstr("arith")));
+  EXPECT_THAT(Shell("cat bug/repro.py"), ::testing::Not(HasSubstr("arith.bitcast")));
+}
+
+TEST_F(CuteCommands, AnExportKeepsWhatTheDslWronglyIgnores) {
+  Write(
+      "case.ws",
+      CaseText("var a: u32[2] var c: f32[4] mov.b32<2> a[0:1], 0x3c003c00 mma.m16n8k8.f32.f16.f16 "
+               "c[0:1], a[0:1], a[0:1], c[0:1] style 10 store out[0], c[0]"));
+  Shell("warpsmith export case.ws --build cute --on cpu -o bug");
+  EXPECT_THAT(Shell("cat bug/repro.py"), HasSubstr("cute.gemm("));
+  EXPECT_THAT(Shell(python + "bug/repro.py", 2), HasSubstr("needs a GPU"));
 }
 
 TEST_F(CuteCommands, AUsersScriptIsCheckedReducedAndExported) {
