@@ -4,6 +4,7 @@
 #include <cmath>
 #include <thread>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
 #include "fuzz/campaign/status_text.h"
 #include "support/status_macros.h"
@@ -50,6 +51,8 @@ absl::Status Campaign::Run(const std::function<void()>& tick) {
   ASSIGN_OR_RETURN(schedule_, BatchSchedule::Make(options_.plan));
   ASSIGN_OR_RETURN(const int64_t unfinished, store_.progress().FirstUnfinishedBatch(kBatchSize));
   next_round_ = unfinished / options_.shard.count;
+  ASSIGN_OR_RETURN(const triage::CampaignState state, store_.Read());
+  next_mutant_ = state.total("kernel_mutants");
   RETURN_IF_ERROR(triage_.Load());
   start_ = last_news_ = counted_ = recorded_ = absl::Now();
   working_ = slots_.threads();
@@ -109,6 +112,7 @@ void Campaign::Work() {
   slots_.Take();
   while (!stop_) {
     absl::StatusOr<bool> worked = DoTriage(!is_swamped_);
+    if (worked.ok() && !*worked) worked = TryOwnKernel();
     if (worked.ok() && !*worked) worked = RunNextBatch();
     // With all cases run, what is still unfamiliar gets all the time.
     if (worked.ok() && !*worked && options_.finishes_triage) worked = DoTriage(false);
@@ -155,18 +159,43 @@ absl::StatusOr<bool> Campaign::DoTriage(bool within_share) {
   absl::StatusOr<bool> worked;
   // A batch between two quick steps would leave the share unused.
   do {
-    worked = triage_.Step(filter, [&](const triage::Finding& finding) {
-      if (finding.verdict.is_bug()) found_new_ = true;
-      options_.notify(NewsLine(finding));
-      const std::lock_guard for_news(mutex_);
-      if (finding.is_finding()) last_news_ = absl::Now();
-    });
+    worked = triage_.Step(filter, [&](const triage::Finding& finding) { Announce(finding); });
   } while (worked.value_or(false) && !stop_ && absl::Now() - start < kMostCredit);
   lock.lock();
   CountTriageTime();
   --in_triage_;
   reducing_ -= reduces ? 1 : 0;
   return worked;
+}
+
+void Campaign::Announce(const triage::Finding& finding) {
+  if (finding.verdict.is_bug()) found_new_ = true;
+  options_.notify(NewsLine(finding));
+  const std::lock_guard lock(mutex_);
+  if (finding.is_finding()) last_news_ = absl::Now();
+}
+
+absl::StatusOr<bool> Campaign::TryOwnKernel() {
+  std::unique_lock lock(mutex_);
+  if (options_.own_kernels == nullptr || out_of_time_ || in_own_kernels_ > in_batches_ ||
+      !options_.own_kernels->has_any())
+    return false;
+  lock.unlock();
+  const absl::Time start = absl::Now();
+  const absl::Cleanup count = [&] {
+    const std::lock_guard for_time(mutex_);
+    in_own_kernels_ += absl::Now() - start;
+  };
+  const uint64_t seed =
+      DeriveSeed(DeriveSeed(~options_.plan.seed, options_.shard.index), next_mutant_++);
+  ASSIGN_OR_RETURN(const OwnKernels::Outcome outcome,
+                   options_.own_kernels->Try(options_.triage.configs[0], seed));
+  RETURN_IF_ERROR(store_.progress().AddTotals(outcome.totals));
+  if (outcome.failure) {
+    RETURN_IF_ERROR(triage_.FileKernel(outcome.queued, *outcome.failure,
+                                       [&](const triage::Finding& finding) { Announce(finding); }));
+  }
+  return true;
 }
 
 void Campaign::Report(const absl::Status& status) {

@@ -10,6 +10,7 @@
 #include "absl/time/time.h"
 #include "fuzz/campaign/batch.h"
 #include "fuzz/campaign/job_slots.h"
+#include "fuzz/campaign/own_kernels.h"
 #include "triage/triage.h"
 
 namespace warpsmith::fuzz {
@@ -37,6 +38,7 @@ class Campaign {
     Shard shard = {};
     Guide* guide = nullptr;
     double guided_share = 0;  // Of the cases, those that are mutants of the guide's picks.
+    OwnKernels* own_kernels = nullptr;  // Their mutants get as much time as the batches.
 
     // Told of new findings and of errors that the campaign survives.
     std::function<void(const std::string&)> notify = [](const std::string&) {};
@@ -56,7 +58,9 @@ class Campaign {
   void Work();
   // Each says whether it found something to do.
   absl::StatusOr<bool> RunNextBatch();
+  absl::StatusOr<bool> TryOwnKernel();
   absl::StatusOr<bool> DoTriage(bool within_share);
+  void Announce(const triage::Finding& finding);
   absl::Status RunAndRecord(BatchOrder order);
   // Those that no batch before has had.
   runtime::Signals Unseen(const std::vector<runtime::Signals>& signals) const;
@@ -76,6 +80,7 @@ class Campaign {
   std::atomic<bool>& stop_;
   absl::Time start_;
   std::atomic<int64_t> next_round_ = 0;
+  std::atomic<int64_t> next_mutant_ = 0;
   std::atomic<bool> is_swamped_ = false;
   std::atomic<int> working_ = 0;
   std::atomic<bool> out_of_time_ = false;
@@ -88,6 +93,7 @@ class Campaign {
   absl::Duration triage_credit_;
   absl::Duration last_batch_time_;
   absl::Duration in_batches_;
+  absl::Duration in_own_kernels_;
   absl::Duration in_finished_batches_;
   absl::Duration unrecorded_triage_;
   absl::Time recorded_;

@@ -55,10 +55,14 @@ double CheckedShare(const triage::CampaignState& state) {
 
 std::string SignalsText(const triage::CampaignState& state) {
   const int64_t mutants = state.total("mutants");
-  return Cat("reached:   ", state.signals[runtime::kSassOpcode], " SASS opcodes, ",
-             state.signals[runtime::kSassPair], " pairs of them, ",
-             state.signals[runtime::kPtxForm], " PTX forms",
-             mutants > 0 ? Cat("; ", mutants, " cases were mutants") : "", "\n");
+  return Cat(
+      "reached:   ", state.signals[runtime::kSassOpcode], " SASS opcodes, ",
+      state.signals[runtime::kSassPair], " pairs of them, ", state.signals[runtime::kPtxForm],
+      " PTX forms", mutants > 0 ? Cat("; ", mutants, " cases were mutants") : "", "\n",
+      state.total("kernel_mutants") == 0
+          ? ""
+          : Cat("kernels:   ", state.total("kernel_mutants"), " mutants of your own, of which ",
+                state.total("kernel_mutants_judged"), " were well defined and judged\n"));
 }
 
 std::string TriageText(const triage::CampaignState& state) {
@@ -237,10 +241,10 @@ std::string StatusJson(const triage::CampaignState& state) {
                {"features", Prefixed(state, "feature_")},
                {"verdicts", Prefixed(state, "verdict_")},
                {"settings", state.settings}};
-  for (const char* name :
-       {"failures_reduced", "failures_attributed", "audits", "audits_wrong", "cases_steered",
-        "failures_not_kept", "milliseconds_reducing", "baseline_cases", "compiled_only",
-        "not_judged", "tool_errors", "mutants", "digest"}) {
+  for (const char* name : {"failures_reduced", "failures_attributed", "audits", "audits_wrong",
+                           "cases_steered", "failures_not_kept", "milliseconds_reducing",
+                           "baseline_cases", "compiled_only", "not_judged", "tool_errors",
+                           "mutants", "kernel_mutants", "kernel_mutants_judged", "digest"}) {
     json[name] = state.total(name);
   }
   for (size_t kind = 0; kind < runtime::kSignalNames.size(); ++kind)

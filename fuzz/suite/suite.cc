@@ -62,7 +62,10 @@ class Suite {
     workers.reserve(jobs_);
     for (int i = 0; i < jobs_; ++i) workers.emplace_back([this] { Work(); });
     for (const InputFile& file : files) {
-      const absl::Status read = AddFile(file);
+      const absl::Status read =
+          ForEachKernel(file, kernel_, toolset_, [&](KernelOptions options, std::string key) {
+            return Add({std::move(options), std::move(key)});
+          });
       const std::lock_guard lock(mutex_);
       ++files_read_;
       const bool is_fatal = absl::IsAborted(read) || absl::IsNotFound(read) ||
@@ -82,32 +85,6 @@ class Suite {
   }
 
  private:
-  absl::Status AddFile(const InputFile& file) {
-    KernelOptions options = kernel_;
-    options.file = file.path;
-    options.command = file.command;
-    const std::string extension = absl::AsciiStrToLower(file.path.extension().string());
-    if (extension == ".ws")
-      return kernel_.launch.kernel.empty() ? Add({options}) : absl::OkStatus();
-    if (!HasFrontEnd(file.path)) {
-      return ForEachPtxKernel(
-          file.path, {kernel_.launch.kernel, toolset_.targets, toolset_.toolchains},
-          [&](PtxKernel one) {
-            Task task{options,
-                      KeyOf(one, file.path) + (one.ptx.empty() ? one.target + one.obstacle : "")};
-            task.options.found = std::move(one);
-            return Add(std::move(task));
-          });
-    }
-    ASSIGN_OR_RETURN(const KernelFile::Contents contents,
-                     KernelFile::ContentsOf(options, toolset_));
-    for (const std::string& kernel : contents.kernels) {
-      options.launch.kernel = kernel;
-      RETURN_IF_ERROR(Add({options, contents.hash ? Cat(kernel, " ", *contents.hash) : ""}));
-    }
-    return absl::OkStatus();
-  }
-
   absl::Status Add(Task task) {
     std::unique_lock lock(mutex_);
     // An object and the library that it went into have the same kernels.
@@ -196,6 +173,32 @@ class Suite {
 };
 
 }  // namespace
+
+absl::Status ForEachKernel(
+    const InputFile& file, KernelOptions options, const ToolsetOptions& toolset,
+    const std::function<absl::Status(KernelOptions, std::string key)>& visit) {
+  options.file = file.path;
+  options.command = file.command;
+  const std::string extension = absl::AsciiStrToLower(file.path.extension().string());
+  if (extension == ".ws")
+    return options.launch.kernel.empty() ? visit(options, "") : absl::OkStatus();
+  if (!HasFrontEnd(file.path)) {
+    return ForEachPtxKernel(file.path, {options.launch.kernel, toolset.targets, toolset.toolchains},
+                            [&](PtxKernel one) {
+                              std::string key = KeyOf(one, file.path) +
+                                                (one.ptx.empty() ? one.target + one.obstacle : "");
+                              KernelOptions own = options;
+                              own.found = std::move(one);
+                              return visit(std::move(own), std::move(key));
+                            });
+  }
+  ASSIGN_OR_RETURN(const KernelFile::Contents contents, KernelFile::ContentsOf(options, toolset));
+  for (const std::string& kernel : contents.kernels) {
+    options.launch.kernel = kernel;
+    RETURN_IF_ERROR(visit(options, contents.hash ? Cat(kernel, " ", *contents.hash) : ""));
+  }
+  return absl::OkStatus();
+}
 
 absl::StatusOr<std::vector<Json>> CheckSuite(const SuiteOptions& suite, const KernelOptions& kernel,
                                              ToolsetOptions toolset) {

@@ -16,9 +16,10 @@ int Builder::NewVariable(ir::Type type, int size, bool tainted, ir::Variable::Ro
 
 std::optional<int> Builder::Choose(const std::function<bool(const Candidate&)>& filter) {
   std::vector<int> candidates;
+  const bool is_far = swarm_.far_percent > 0 && random_.Percent(swarm_.far_percent);
   for (int variable = static_cast<int>(facts_.size()) - 1; variable >= 0; --variable) {
     if (!facts_[variable].visible || !filter(Describe(variable))) continue;
-    if (random_.Percent(facts_[variable].used ? 20 : 60)) return variable;
+    if (!is_far && random_.Percent(facts_[variable].used ? 20 : 60)) return variable;
     candidates.push_back(variable);
   }
   if (candidates.empty()) return std::nullopt;
@@ -45,7 +46,11 @@ bool Builder::MayUse(const ir::Statement& statement) const {
 
 void Builder::Add(ir::Action action, std::optional<ir::Guard> guard) {
   ir::Statement statement{std::move(action), std::move(guard)};
-  const auto* apply = statement.As<ir::ApplyStmt>();
+  auto* apply = statement.As<ir::ApplyStmt>();
+  // Its last operand is a guard, so it must not be open.
+  if (apply != nullptr && apply->op->ptx.find('@') != std::string::npos &&
+      Taints(apply->sources.back(), ir::Type::kPred))
+    apply->sources.back() = ir::Operand::Constant(1);
   // A kernel without the feature gets the same work one element at a time.
   if (apply != nullptr && apply->elements() > 1 &&
       !Has(apply->op->group == ir::Group::kCast ? ir::kCasts : ir::kTensors)) {

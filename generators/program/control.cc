@@ -7,11 +7,11 @@
 #include "generators/program/memory.h"
 #include "generators/program/operands.h"
 #include "ir/ops/op_table.h"
+#include "ir/program/verify.h"
 
 namespace warpsmith::generators {
 namespace {
 
-constexpr int kDeepest = 3;
 constexpr int kMostRepeats = 40;
 
 // A value that the block made and never read flows into an older variable, is stored, or stays
@@ -93,7 +93,7 @@ void AddLoop(Builder& builder, Scope scope) {
   const int trips =
       std::min(random.Pick({1, 1, 2, 3, 4, 4, 5, 8, 9, 17}), kMostRepeats / scope.repeats);
   ir::LoopStmt loop{{trips}, {}};
-  if (trips > 1 && random.Percent(65)) {
+  if (trips > 1 && !random.Percent(builder.swarm().literal_loop_percent)) {
     loop.trips = ControlIndex(builder, trips);
     loop.trips.offset = random.Below(2);
   }
@@ -104,14 +104,15 @@ void AddLoop(Builder& builder, Scope scope) {
   if (scope.loops > 0 && loop.trips.dynamic() && random.Percent(20)) loop.side_entry = true;
   const std::optional<ir::ApplyStmt> step =
       trips > 2 && random.Percent(45) ? Recurrence(builder) : std::nullopt;
-  const int operations = step && random.Percent(60) ? 0 : random.Between(1, 7);
+  const int operations = random.Percent(step ? 60 : 8) ? 0 : random.Between(1, 7);
   loop.body = BlockOf(builder, {loop}, scope, [&] {
     if (step) builder.Add(*step);
     AddStatements(builder, scope, operations);
   });
   const std::optional<ir::Operand> counter = loop.counter;
   builder.Add(std::move(loop));
-  if (counter) builder.facts(counter->variable).used = true;
+  // The last count is a constant only to a compiler that follows the loop.
+  if (counter) builder.facts(counter->variable).used = random.Percent(70);
 }
 
 void AddJump(Builder& builder, const Scope& scope) {
@@ -143,6 +144,12 @@ void AddLadder(Builder& builder, const Scope& scope, const ir::ApplyStmt& compar
     });
   }
   builder.Add(std::move(branch));
+}
+
+// The rest is for what is still to be stored.
+bool HasRoomInRecords(Builder& builder) {
+  return std::max(builder.program().input_bytes, builder.program().output_bytes) <
+         ir::kMaxRecordBytes / 2;
 }
 
 }  // namespace
@@ -205,24 +212,29 @@ void AddCall(Builder& builder, const Scope& scope) {
 
 void AddStatements(Builder& builder, const Scope& scope, int operations) {
   Random& random = builder.random();
-  for (const int goal = builder.operations() + operations; builder.operations() < goal;) {
-    if (builder.Has(ir::kBranches) && builder.depth() < kDeepest && random.Percent(16)) {
+  const Swarm& swarm = builder.swarm();
+  const bool may_nest = builder.depth() < swarm.deepest;
+  for (const int goal = builder.operations() + operations;
+       builder.operations() < goal && HasRoomInRecords(builder);) {
+    if (builder.Has(ir::kBranches) && may_nest && random.Percent(swarm.control_percent)) {
       AddControl(builder, scope);
     } else if (builder.Has(ir::kBranches) &&
                random.Percent(scope.loops > 0 ? 8 + (8 * scope.loops) : 4)) {
       AddJump(builder, scope);
-    } else if (builder.Has(ir::kCalls) && builder.depth() < kDeepest && random.Percent(7)) {
+    } else if (builder.Has(ir::kCalls) && may_nest && random.Percent(7)) {
       AddCall(builder, scope);
     } else if (builder.Has(ir::kCooperation) && !builder.in_call && random.Percent(25)) {
       AddCooperation(builder, scope);
     } else if (builder.Has(ir::kTma) && builder.company == ir::Company::kBlock &&
                HasRoom(builder) && random.Percent(builder.depth() > 0 ? 12 : 3)) {
       AddAnyCopy(builder, scope);
-    } else if (random.Percent(builder.swarm().lane_percent)) {
+    } else if (random.Percent(swarm.lane_percent)) {
       AddLaneOp(builder);
-    } else if (random.Percent(builder.swarm().echo_percent)) {
+    } else if (random.Percent(swarm.folded_percent)) {
+      AddFoldedChain(builder);
+    } else if (random.Percent(swarm.echo_percent)) {
       AddEcho(builder);
-    } else if (random.Percent(builder.swarm().predicate_percent)) {
+    } else if (random.Percent(swarm.predicate_percent)) {
       AddPredicateLogic(builder);
     } else if (builder.Has(ir::kTensors) && random.Percent(13)) {
       AddTensorOp(builder);
@@ -234,7 +246,7 @@ void AddStatements(Builder& builder, const Scope& scope, int operations) {
       AddBlockScaling(builder);
     } else if ((builder.Has(ir::kCasts) || builder.Has(ir::kTensors)) && random.Percent(6)) {
       AddRecast(builder);
-    } else if (random.Percent(builder.swarm().idiom_percent)) {
+    } else if (random.Percent(swarm.idiom_percent)) {
       AddIdiom(builder);
     } else if (builder.depth() == 0 && random.Percent(5)) {
       StoreUnused(builder);  // Ends the chains, so that one that collapses hides little.

@@ -48,14 +48,20 @@ void DrawGeometry(Builder& builder) {
 
 ir::Program GenerateProgram(const ir::FeatureRequest& request, const ir::Build& build,
                             Random& random) {
-  const ir::Features features = DrawFeatures(request, build, random);
+  constexpr int kDeepPercent = 40;
+  ir::Features features = DrawFeatures(request, build, random);
   // Those have no inline PTX, which is how a result stays exact whatever the options.
   const bool headers =
       request.header_conversions && !build.Allows(ir::BuildOption::kFtz) && random.Percent(50);
   ir::Build target = build;
   target.language = headers ? &ir::kCudaLanguage : &ir::kPtxLanguage;
-  Builder builder(random, Swarm::Draw(target, request.narrow_types, *build.language, random),
-                  features);
+  Swarm swarm = Swarm::Draw(target, request.narrow_types, *build.language, random);
+  if (!request.required[ir::kCasts] && !request.required[ir::kTensors] && !features[ir::kTma] &&
+      random.Percent(kDeepPercent)) {
+    swarm.Deepen(random);
+    features.reset(ir::kCasts).reset(ir::kTensors);
+  }
+  Builder builder(random, std::move(swarm), features);
   builder.build = build;
   ir::Program& program = builder.program();
   DrawGeometry(builder);
@@ -64,7 +70,8 @@ ir::Program GenerateProgram(const ir::FeatureRequest& request, const ir::Build& 
 
   // Each feature gets one sure statement, between stretches of random ones.
   const bool together = features[ir::kTma] || features[ir::kCooperation];
-  const int stretch = random.Between(2, together ? 5 : 8);
+  const int stretch = random.Between(2, together ? 5 : 8) *
+                      (together ? std::min(builder.swarm().size, 2) : builder.swarm().size);
   Scope scope{.may_exit = !together};
   if (!together) builder.company = ir::Company::kUnknown;
   const int held =

@@ -198,6 +198,9 @@ ir::Operand ScalarOperand(Builder& builder, ir::Type type, bool untainted) {
   if (type == ir::Type::kPred)
     return chosen && random.Percent(45) ? RandomElement(builder, *chosen)
                                         : AddComparison(builder).target;
+  if (IsInteger(type) && Lanes(type) == 1 && Bits(type) >= 16 &&
+      random.Percent(builder.swarm().known_percent))
+    return KnownValue(builder, Bits(type));
   if (random.Percent(std::min(builder.swarm().uniform_percent / 2, 25)))
     return UniformOperand(builder, type);
   if (chosen && random.Percent(82)) return RandomElement(builder, *chosen);
@@ -205,7 +208,15 @@ ir::Operand ScalarOperand(Builder& builder, ir::Type type, bool untainted) {
   return FreshOperand(builder, type);
 }
 
-ir::Operand OperandFor(Builder& builder, const ir::Op& op, int position) {
+ir::Operand ConstantOperand(Builder& builder, ir::Type type) {
+  Random& random = builder.random();
+  return ir::Operand::Constant(random.Percent(builder.swarm().plain_percent)
+                                   ? PlainConstant(builder, type)
+                                   : EdgeValue(type, random));
+}
+
+ir::Operand OperandFor(Builder& builder, const ir::Op& op, int position,
+                       std::optional<int> constant_percent) {
   Random& random = builder.random();
   const ir::Type type = op.operands[position];
   if (position == op.literal_operand) return ir::Operand::Constant(random.Below(256));
@@ -215,11 +226,9 @@ ir::Operand OperandFor(Builder& builder, const ir::Op& op, int position) {
                                      ? random.Below(bits + 2)
                                      : random.Pick({1, 8, 16, 24, bits / 2, bits - 1}));
   }
-  if (random.Percent(type == ir::Type::kPred ? 2 : builder.swarm().constant_percent)) {
-    return ir::Operand::Constant(random.Percent(builder.swarm().plain_percent)
-                                     ? PlainConstant(builder, type)
-                                     : EdgeValue(type, random));
-  }
+  if (random.Percent(constant_percent.value_or(
+          type == ir::Type::kPred ? 2 : builder.swarm().constant_percent)))
+    return ConstantOperand(builder, type);
   return ScalarOperand(builder, type);
 }
 

@@ -36,7 +36,9 @@ ir::ApplyStmt AddNearComparison(Builder& builder, const ir::ApplyStmt& earlier);
 ir::Operand ScalarOperand(Builder& builder, ir::Type type, bool untainted = false);
 
 // Operand number `position` of `op`, which may be a constant.
-ir::Operand OperandFor(Builder& builder, const ir::Op& op, int position);
+ir::Operand OperandFor(Builder& builder, const ir::Op& op, int position,
+                       std::optional<int> constant_percent = {});
+ir::Operand ConstantOperand(Builder& builder, ir::Type type);
 
 ir::Index RunTimeIndex(Builder& builder, int count, int step);
 

@@ -14,6 +14,71 @@ constexpr std::array kGlue = {"add.s32",      "sub.s32",          "and.b32",    
                               "selp.b32",     "setp.eq.s32",      "cvt.u32.u16", "cvt.u32.u16",
                               "pack.b32.b16", "unpack.hi.b16.b32"};
 
+// One of each row.
+constexpr std::array kIntegerOps = {"add.s32",
+                                    "add.s32",
+                                    "sub.s32",
+                                    "sub.s32",
+                                    "mul.lo.s32",
+                                    "mad.lo.s32",
+                                    "mul.hi.s32",
+                                    "mad.hi.s32",
+                                    "mul.wide.s32",
+                                    "mad.wide.s32",
+                                    "mul24.lo.s32",
+                                    "mad24.lo.s32",
+                                    "sad.s32",
+                                    "neg.s32",
+                                    "abs.s32",
+                                    "min.s32",
+                                    "max.s32",
+                                    "div.s32",
+                                    "rem.s32",
+                                    "add.sat.s32",
+                                    "sub.sat.s32",
+                                    "dp4a.s32.s32",
+                                    "dp2a.lo.s32.s32",
+                                    "and.b32",
+                                    "and.b32",
+                                    "or.b32",
+                                    "or.b32",
+                                    "xor.b32",
+                                    "xor.b32",
+                                    "not.b32",
+                                    "cnot.b32",
+                                    "lop3.b32",
+                                    "shl.b32",
+                                    "shl.b32",
+                                    "shr.u32",
+                                    "shr.u32",
+                                    "shf.l.wrap.b32",
+                                    "prmt.b32",
+                                    "prmt.b32.f4e",
+                                    "byteperm.b32",
+                                    "popc.b32",
+                                    "clz.b32",
+                                    "brev.b32",
+                                    "bfind.s32",
+                                    "extract.s32",
+                                    "insert.b32",
+                                    "szext.wrap.s32",
+                                    "bmsk.wrap.b32",
+                                    "setp.eq.s32",
+                                    "setp.eq.and.s32",
+                                    "set.eq.u32.s32",
+                                    "set.eq.and.u32.s32",
+                                    "selp.b32",
+                                    "slct.b32.s32",
+                                    "cvt.u32.u16",
+                                    "cvt.sat.u16.s32",
+                                    "carry.add.upper.u32",
+                                    "carry.add.third.u32",
+                                    "carry.add.alone.u32",
+                                    "carry.add.guarded_first.u32",
+                                    "carry.add.guarded_second.u32",
+                                    "carry.lo.from_product.u32",
+                                    "constant.s8"};
+
 constexpr std::array kPalette = {
     ir::Type::kU32,   ir::Type::kS32,    ir::Type::kU32,    ir::Type::kS32,   ir::Type::kU16,
     ir::Type::kS16,   ir::Type::kU16,    ir::Type::kS16,    ir::Type::kU64,   ir::Type::kS64,
@@ -89,7 +154,31 @@ Swarm Swarm::Draw(const ir::Build& target, bool narrow_types, const ir::Language
   swarm.predicate_percent = random.Pick({0, 0, 0, 3, 12});
   swarm.ladder_percent = random.Pick({0, 10, 40});
   swarm.longest_arm = random.Pick({5, 5, 5, 12, 24});
+  swarm.known_percent = random.Pick({0, 0, 5, 20});
+  swarm.folded_percent = random.Pick({0, 0, 0, 8});
+  swarm.size = random.Pick({1, 1, 1, 1, 1, 1, 1, 1, 2, 4});
   return swarm;
+}
+
+void Swarm::Deepen(Random& random) {
+  types = {ir::Type::kU32};
+  if (random.Percent(35))
+    types.push_back(random.Pick({ir::Type::kU64, ir::Type::kS64, ir::Type::kU16, ir::Type::kS16}));
+  rows.clear();
+  for (const int count = random.Between(3, 16); std::ssize(rows) < count;) {
+    const ir::Op& op = *ir::OpTable::Get().Find(random.Pick(kIntegerOps));
+    if (Allows(op) && (!IsSlowToCompile(op) || random.Percent(30))) rows.push_back(op.row);
+  }
+  constant_percent = random.Pick({25, 40, 55, 70});
+  lane_percent = 0;
+  known_percent = random.Pick({5, 15, 30, 45});
+  folded_percent = random.Pick({0, 4, 15});
+  repeat_percent = random.Pick({7, 7, 25});
+  far_percent = random.Pick({0, 10, 40});
+  control_percent = random.Pick({4, 16, 30});
+  literal_loop_percent = random.Pick({35, 90});
+  deepest = random.Pick({3, 5});
+  size = random.Percent(3) ? random.Between(16, 64) : random.Pick({1, 2, 2, 3, 4, 8});
 }
 
 }  // namespace warpsmith::generators

@@ -26,6 +26,8 @@ struct Swarm {
   // Its ops are those that `target` builds.
   static Swarm Draw(const ir::Build& target, bool narrow_types, const ir::Language& language,
                     Random& random);
+  // Keeps it to the integer ops that all programs have, in long and dense chains.
+  void Deepen(Random& random);
 
   bool Allows(const ir::Op& op) const;
   bool CanWrite(const ir::Op& op) const;
@@ -46,6 +48,14 @@ struct Swarm {
   int lane_percent = 0;
   int predicate_percent = 0;
   int ladder_percent = 0;  // Of the branches.
+  int known_percent = 0;   // Of the integer operands: those of which a compiler knows some bits.
+  int folded_percent = 0;  // Of the statements: those that compute only from constants.
+  int repeat_percent = 7;  // Of the operands: those that are the op's first again.
+  int far_percent = 0;     // Of the operands: those that may be old, and so take up registers.
+  int control_percent = 16;
+  int literal_loop_percent = 35;
+  int deepest = 3;
+  int size = 1;         // As a multiple of the usual.
   int longest_arm = 5;  // In operations. Compilers predicate a short arm, and jump over a long one.
 };
 

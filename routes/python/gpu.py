@@ -41,7 +41,9 @@ class Gpu:
         made = ctypes.c_void_p(-ctypes.addressof(room) // 128 * -128)
         wide = [(ctypes.c_uint64 * 5)(*numbers) for numbers in (extents, pitches)]
         narrow = [(ctypes.c_uint32 * 5)(*numbers) for numbers in (box, steps)]
-        self.call("cuTensorMapEncodeTiled", made, element, len(box), address, *wide, *narrow, *codes)
+        self.call(
+            "cuTensorMapEncodeTiled", made, element, len(box), address, *wide, *narrow, *codes
+        )
         return ctypes.string_at(made, 128)
 
     # Needed by: Gpu(

@@ -102,8 +102,8 @@ __import__("sys").settrace(trace)
 )";
   ASSIGN_OR_RETURN(const runtime::Compiled traced,
                    compiler.CompileSource(Cat(source, kTracer), build));
-  // A mended compiler would run what comes after the line at which this one gave up.
-  if (!Contains(traced.log, "<ran ") || Contains(traced.log, "assertion in ")) return source;
+  // A mended compiler may run more than one that fails, whose log is also cut short.
+  if (!traced.ok() || !Contains(traced.log, "<ran ")) return source;
   const Lines lines = Split(source, '\n');
   // What has a decorator is compiled, and not run.
   size_t end =

@@ -50,7 +50,8 @@ struct FuzzOptions {
   std::string shard;
   bool guided = false;
   std::optional<double> guided_share;
-  std::string corpus;  // That guidance starts from.
+  std::string corpus;                // That guidance starts from.
+  std::vector<std::string> kernels;  // The user's own, to be mutated.
 };
 
 struct GenOptions {

@@ -50,6 +50,11 @@ absl::Status RunCampaign(const FuzzOptions& options, const ToolsetOptions& tools
   ASSIGN_OR_RETURN(const absl::Duration total, ParseDuration(options.total, "--total"));
   CampaignSetup setup(options);
   RETURN_IF_ERROR(setup.Open(toolset_options, stop));
+  const auto notify = [&](const std::string& message) { progress.Notify(message); };
+  std::unique_ptr<OwnKernels> own_kernels;
+  if (!options.kernels.empty()) {
+    ASSIGN_OR_RETURN(own_kernels, OwnKernels::Load(options.kernels, setup.toolset(), notify));
+  }
   triage::Settings given = setup.settings();
   const bool is_shard = !given["shard"].empty() || !StateOf(options.out).settings["shard"].empty();
   const auto access = is_shard ? triage::Store::kRunShard : triage::Store::kRun;
@@ -69,7 +74,8 @@ absl::Status RunCampaign(const FuzzOptions& options, const ToolsetOptions& tools
   campaign.duration = std::min(duration, total - absl::Milliseconds(before.total("milliseconds")));
   if (campaign.duration <= absl::ZeroDuration()) return absl::OkStatus();
   if (options.fail_on_new) campaign.overtime = absl::Minutes(1);
-  campaign.notify = [&](const std::string& message) { progress.Notify(message); };
+  campaign.notify = notify;
+  campaign.own_kernels = own_kernels.get();
   progress.Notify(Cat(before.settings.empty() ? "starting" : "resuming", " the campaign in ",
                       options.out, ": seed ", campaign.plan.seed, ", ",
                       ToolchainsText(setup.settings().at("toolchain")), ", ",

@@ -33,6 +33,8 @@ void Cli::AddFuzzAndStatus() {
       ->check(CLI::Range(0.0, 1.0));
   command->add_option("--corpus", fuzz_.corpus,
                       "The regression corpus that guidance starts from, or none");
+  command->add_option("--kernels", fuzz_.kernels,
+                      "Your own files or folders of kernels, whose mutants get half of the time");
   AddCaseOptions(command);
   AddNumber(command, "--reduce-share", fuzz_.reduce_share, {0.0, 1.0},
             "The most of the time that goes to triage; doubled while it finds new bugs");

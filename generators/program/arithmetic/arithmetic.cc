@@ -142,12 +142,29 @@ void AddEcho(Builder& builder) {
   AddWithTarget(builder, std::move(echo));
 }
 
+void AddFoldedChain(Builder& builder) {
+  Random& random = builder.random();
+  const ir::Type start = random.Pick(builder.swarm().types);
+  ir::Operand value = AddWithNewTarget(builder, MoveOf(start, {}, ConstantOperand(builder, start)));
+  for (int steps = random.Between(1, 3); steps > 0; --steps) {
+    const OpChoice choice = ChooseOp(builder, builder.TypeOf(value));
+    if (choice.op == nullptr) return;
+    ir::ApplyStmt apply{.op = choice.op};
+    for (int i = 0; i < choice.op->arity(); ++i)
+      apply.sources.push_back(i == choice.position ? value
+                                                   : OperandFor(builder, *choice.op, i, 100));
+    value = AddWithNewTarget(builder, std::move(apply));
+  }
+}
+
 void AddScalarOp(Builder& builder) {
   Random& random = builder.random();
   auto variable =
       builder.Choose([](const Candidate& one) { return one.type != ir::Type::kPred || !one.used; });
   if (!variable || random.Percent(8))
     variable = FreshOperand(builder, random.Pick(builder.swarm().types)).variable;
+  if (random.Percent(builder.swarm().known_percent / 2))
+    variable = KnownValue(builder, 32).variable;
   const ir::Operand seed = RandomElement(builder, *variable);
   const ir::Type held = builder.TypeOf(seed);
   const bool bit_cast = held != ir::Type::kPred && random.Percent(IsFloat(held) ? 8 : 3);
@@ -160,7 +177,7 @@ void AddScalarOp(Builder& builder) {
   ir::ApplyStmt apply{.op = choice.op};
   for (int i = 0; i < choice.op->arity(); ++i) {
     const bool repeats = i != choice.op->literal_operand && Accepts(choice.op->operands[i], held) &&
-                         random.Percent(7);
+                         random.Percent(builder.swarm().repeat_percent);
     apply.sources.push_back(i == choice.position || repeats ? seed
                                                             : OperandFor(builder, *choice.op, i));
   }

@@ -47,6 +47,10 @@ void AddScalarOp(Builder& builder);
 // apart when they look for common work.
 void AddEcho(Builder& builder);
 void AddIdiom(Builder& builder);
+// An untainted integer of 16 bits or more, of which a compiler can tell some bits or the range.
+ir::Operand KnownValue(Builder& builder, int bits);
+// A few ops whose operands are all constants, or the results of those before.
+void AddFoldedChain(Builder& builder);
 void AddPredicateLogic(Builder& builder);
 void AddTensorOp(Builder& builder);
 void AddLaneOp(Builder& builder);

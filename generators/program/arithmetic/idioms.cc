@@ -1,4 +1,5 @@
-// Sequences that compilers match and rewrite, and near misses of them.
+// Sequences that compilers match and rewrite, near misses of them, and sequences whose
+// results compilers partly know.
 
 #include <array>
 
@@ -46,6 +47,72 @@ constexpr std::array kIntegerIdioms = {
     "rem.?# ap;setp.eq.?# 0z;selp.b# bc1",                // test for a multiple
     "sub.?# ao;and.b# a0",                                // clearing the lowest bit
     "xor.b# ab;shr.?# 0o;and.b# ab;add.?# 12",            // mean
+    "and.b# bw;neg.s# b;and.b# 1w;cvt.u32.u# 0;cvt.u32.u# 2;shl.b# a3;shr.u# a4;or.b# "
+    "56",                                            // rotate by a variable
+    "add.u# ab;setp.lt.u# 0a;not.b# z;selp.b# 201",  // unsigned saturation
+    "setp.~.u# ab;sub.u# ab;selp.b# 1z0",
+    "add.?# ab;min.?# 0m;max.?# 1z",               // saturation to a few bits
+    "shr.?# an;and.b# 0m;sub.s# 1p;mul.lo.s# 2b",  // a packed weight, less its zero
+                                                   // point
+    "mad.lo.?# abc;mad.lo.?# 0ka",                 // an index of several dimensions
+    "div.?# ak;rem.?# ak;mad.lo.?# 0l1",
+    "add.?# am;not.b# m;and.b# 01",  // rounding up
+};
+
+// Here t is the thread's number, and x and y are a byte and a short from memory.
+constexpr std::array kKnownValues = {
+    // Constants, some of them only after folding.
+    "mov.u# k",
+    "mov.u# k",
+    "mov.u# k",
+    "mov.u# p",
+    "sub.u# aa",
+    "xor.b# aa;add.u# 0k",
+    "not.b# a;or.b# a0",
+    "and.b# am;shr.u# 0n;add.u# 1k",
+    // Some bits.
+    "and.b# am",
+    "and.b# ak",
+    "and.b# ao",
+    "and.b# ap",
+    "or.b# ak",
+    "or.b# ap",
+    "shl.b# an",
+    "shr.?# an",
+    "shr.?# an",
+    "and.b# am;or.b# 0k",
+    "and.b# ak;xor.b# 0l",
+    "mul.lo.u# ap",
+    // A range.
+    "min.?# ak",
+    "max.?# ak",
+    "max.?# ak;min.?# 0l",
+    "abs.s# a",
+    "and.b# am;add.u# 0k",
+    "and.b# am;sub.u# k0",
+    "cvt.?#.?8 x",
+    "cvt.?#.?8 x",
+    "cvt.?#.?16 y",
+    "cvt.?#.?16 y",
+    "cvt.?8.u# a;cvt.?#.?8 0",
+    "popc.b# a;cvt.u#.u32 0",
+    "clz.b# a;cvt.u#.u32 0",
+    // Two values.
+    "shr.?# aw",
+    "setp.~.?# ab;selp.b# oz0",
+    "setp.~.?# ak;selp.b# kl0",
+    "setp.~.?# ab;selp.b# kz0",
+    "setp.eq.?# az;selp.b# oz0;neg.s# 1",
+    "set.~.u#.?# ak",
+    "cnot.b# a",
+    // The thread's number.
+    "cvt.u#.u32 t",
+    "cvt.u#.u32 t;and.b# 0m",
+    "cvt.u#.u32 t;add.u# 0k",
+    "cvt.u#.u32 t;sub.u# k0",
+    "cvt.u#.u32 t;shl.b# 0n",
+    "cvt.u#.u32 t;xor.b# 0k",
+    "cvt.u#.u32 t;mad.lo.u# 0kl",
 };
 
 // The same for a float type, which stands for !. Here h is 1/2 or 2, and g is -1.
@@ -105,6 +172,63 @@ Letters FloatLetters(ir::Type type, Random& random) {
   return operands;
 }
 
+// A sequence, and what its letters stand for.
+class Sequence {
+ public:
+  Sequence(Builder& builder, ir::Type type, bool untainted)
+      : builder_(builder),
+        type_(type),
+        untainted_(untainted),
+        sign_(builder.random().Pick({"s", "u"})) {
+    Random& random = builder.random();
+    operands_ = IsFloat(type) ? FloatLetters(type, random) : IntegerLetters(Bits(type), random);
+    operands_['k'] = ConstantOperand(builder, type);
+    operands_['l'] = ConstantOperand(builder, type);
+    operands_['z'] = ir::Operand::Constant(0);
+  }
+
+  // Adds all steps but the last, which it gives with no target. Nothing if the type or the target
+  // lacks one.
+  std::optional<ir::ApplyStmt> UpToLast(const std::string& text, int near_miss_percent) {
+    Random& random = builder_.random();
+    const std::vector<std::string> steps = Split(text, ';');
+    for (size_t step = 0;; ++step) {
+      const std::vector<std::string> words = Split(steps[step], ' ');
+      const char* ordering = random.Pick({"lt", "le", "gt", "ge"});
+      ir::ApplyStmt apply{
+          .op = ir::OpTable::Get().Find(absl::StrReplaceAll(
+              words[0],
+              {{"#", Cat(Bits(type_))}, {"?", sign_}, {"~", ordering}, {"!", Cat(Name(type_))}}))};
+      if (apply.op == nullptr || !builder_.swarm().Allows(*apply.op)) return std::nullopt;
+      if (random.Percent(near_miss_percent)) apply.op = NearMiss(builder_, *apply.op);
+      for (const char letter : words[1]) apply.sources.push_back(OperandOf(letter));
+      if (step + 1 == steps.size()) return apply;
+      operands_['0' + step] = AddWithNewTarget(builder_, std::move(apply));
+    }
+  }
+
+ private:
+  ir::Operand OperandOf(char letter) {
+    std::optional<ir::Operand>& operand = operands_[static_cast<uint8_t>(letter)];
+    if (operand) return *operand;
+    switch (letter) {
+      case 't':
+        operand = {builder_.NewVariable(ir::Type::kU32, 1, false, ir::Variable::kThreadId)};
+        break;
+      case 'x': operand = FreshOperand(builder_, ir::Type::kU8); break;
+      case 'y': operand = FreshOperand(builder_, ir::Type::kU16); break;
+      default: operand = ScalarOperand(builder_, type_, untainted_);
+    }
+    return *operand;
+  }
+
+  Builder& builder_;
+  ir::Type type_;
+  bool untainted_;
+  const char* sign_;
+  Letters operands_;
+};
+
 }  // namespace
 
 void AddIdiom(Builder& builder) {
@@ -112,33 +236,17 @@ void AddIdiom(Builder& builder) {
   const ir::Type liked = random.Pick(builder.swarm().types);
   const bool floats = IsFloat(liked) && LaneBits(liked) >= 16;
   const int bits = IsInteger(liked) && Bits(liked) >= 16 ? Bits(liked) : 32;
-  const ir::Type type = floats ? liked : ir::UnsignedType(bits);
-  const char* sign = random.Pick({"s", "u"});
-  Letters operands = floats ? FloatLetters(type, random) : IntegerLetters(bits, random);
-  operands['k'] = ir::Operand::Constant(EdgeValue(type, random));
-  operands['l'] = ir::Operand::Constant(EdgeValue(type, random));
-  operands['z'] = ir::Operand::Constant(0);
-  const std::vector<std::string> steps =
-      Split(floats ? random.Pick(kFloatIdioms) : random.Pick(kIntegerIdioms), ';');
-  for (size_t step = 0; step < steps.size(); ++step) {
-    const std::vector<std::string> words = Split(steps[step], ' ');
-    const char* ordering = random.Pick({"lt", "le", "gt", "ge"});
-    ir::ApplyStmt apply{
-        .op = ir::OpTable::Get().Find(absl::StrReplaceAll(
-            words[0], {{"#", Cat(bits)}, {"?", sign}, {"~", ordering}, {"!", Cat(Name(type))}}))};
-    if (apply.op == nullptr || !builder.swarm().Allows(*apply.op))
-      return;  // The type or the target lacks it.
-    if (random.Percent(20)) apply.op = NearMiss(builder, *apply.op);
-    for (const char letter : words[1]) {
-      std::optional<ir::Operand>& operand = operands[static_cast<uint8_t>(letter)];
-      if (!operand) operand = ScalarOperand(builder, type);
-      apply.sources.push_back(*operand);
-    }
-    if (step + 1 == steps.size()) {
-      AddWithTarget(builder, std::move(apply));
-    } else {
-      operands['0' + step] = AddWithNewTarget(builder, std::move(apply));
-    }
+  Sequence idiom(builder, floats ? liked : ir::UnsignedType(bits), false);
+  if (auto last =
+          idiom.UpToLast(floats ? random.Pick(kFloatIdioms) : random.Pick(kIntegerIdioms), 20))
+    AddWithTarget(builder, *std::move(last));
+}
+
+ir::Operand KnownValue(Builder& builder, int bits) {
+  for (;;) {
+    Sequence known(builder, ir::UnsignedType(bits), true);
+    if (auto last = known.UpToLast(builder.random().Pick(kKnownValues), 0))
+      return AddWithNewTarget(builder, *std::move(last));
   }
 }
 

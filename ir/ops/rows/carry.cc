@@ -19,6 +19,13 @@ std::vector<Row> CarryRows() {
        "mad.$X.cc.$G $W0, $0, $1, $2; madc.hi.$G $W1, $0, $1, $3; xor.b$B $d, $W0, $W1"},
       {"carry.{lo,hi}.into_product.{s,u}{32,64}", "T=T,T,T,T", nullptr, {},
        "add.cc.$G $W0, $2, $3; madc.$X.cc.$G $W1, $0, $1, $2; addc.$G $d, $W0, $W1"},
+      {"carry.{add,sub}.guarded_first.{s,u}{32,64}", "T=T,T,T,pred", nullptr, {},
+       "$X.cc.$G $W0, $2, $1; @$3 $X.cc.$G $W0, $0, $1; $Xc.$G $d, $W0, $2"},
+      {"carry.{add,sub}.guarded_second.{s,u}{32,64}", "T=T,T,T,pred", nullptr, {},
+       "$X.cc.$G $W0, $0, $1; @$3 $Xc.cc.$G $W0, $2, $1; $Xc.$G $d, $W0, $2"},
+      {"carry.{add,sub}.alone.{s,u}{32,64}", "T=T,T", nullptr,
+       {{"*.add.*", "$T($U($0) + $U($1) < $U($0))"}, {"*.sub.*", "$T(0 - $U($U($0) < $U($1)))"}, {"*", ""}},
+       "$X.cc.$G $W0, $0, $1; $Xc.$G $d, 0, 0"},
   };
 }
 // clang-format on

@@ -42,6 +42,24 @@ TEST(Generate, TheEmulatorFollowsEveryProgramAndKnowsMostOfItsOutput) {
   EXPECT_LT(total.checked, total.written);
 }
 
+TEST(Generate, SomeKernelsAreLongChainsOfIntegersAndAFewAreLarge) {
+  int deep = 0;
+  int64_t largest = 0;
+  for (uint64_t seed = 0; seed < 600; ++seed) {
+    const ir::Program program = GenerateCase(seed, {}, {}).program;
+    int64_t ops = 0;
+    bool has_floats = false;
+    ir::ForEach<ir::ApplyStmt>(program.body, [&](const ir::ApplyStmt& apply) {
+      ++ops;
+      has_floats = has_floats || IsFloat(apply.op->type);
+    });
+    if (ops >= 100 && !has_floats) ++deep;
+    largest = std::max(largest, ops);
+  }
+  EXPECT_GT(deep, 20);
+  EXPECT_GT(largest, 700);
+}
+
 class Compiles : public ::testing::TestWithParam<const char*> {};
 
 // On the cuda route this also emulates what NVRTC made of them.

@@ -1,3 +1,5 @@
+#include "generators/program/inputs.h"
+#include "ir/ws/ws_format.h"
 #include "tests/testing/command_line.h"
 
 namespace warpsmith::routes {
@@ -44,17 +46,19 @@ TEST_F(CuteCommands, AnExportedCrashNeedsOnlyTheDsl) {
               HasSubstr("bad:  python3 repro.py"));
   EXPECT_THAT(Shell(python + "bug/repro.py", 1), HasSubstr("NVVM"));
   EXPECT_THAT(Shell(python + "bug/good.py"), HasSubstr("PASS"));
-  // Nothing in it is a float.
-  EXPECT_THAT(Shell("cat bug/repro.py"), ::testing::Not(HasSubstr("arith.bitcast")));
 }
 
 TEST_F(CuteCommands, AnExportKeepsWhatTheDslWronglyIgnores) {
-  Write(
-      "case.ws",
-      CaseText("var a: u32[2] var c: f32[4] mov.b32<2> a[0:1], 0x3c003c00 mma.m16n8k8.f32.f16.f16 "
-               "c[0:1], a[0:1], a[0:1], c[0:1] style 10 store out[0], c[0]"));
+  ir::Case test =
+      Must(ParseKernel(R"(warpsmith 3 kernel threads 32 in 16 out 16 { var a: u32[2] var c: f32[4]
+      mov.b32<2> a[0:1], 0x3c003c00  mma.m16n8k8.f32.f16.f16 c[0:1], a[0:1], a[0:1], c[0:1] style 10
+      store out[0], c[0] })"));
+  Random random(1);
+  Write("case.ws", PrintCase(generators::WithInputs(std::move(test), random)));
   Shell("warpsmith export case.ws --build cute --on cpu -o bug");
-  EXPECT_THAT(Shell("cat bug/repro.py"), HasSubstr("cute.gemm("));
+  EXPECT_THAT(
+      Shell("cat bug/repro.py"),
+      ::testing::AllOf(HasSubstr("cute.gemm("), ::testing::Not(HasSubstr("arith.bitcast"))));
   EXPECT_THAT(Shell(python + "bug/repro.py", 2), HasSubstr("needs a GPU"));
 }
 

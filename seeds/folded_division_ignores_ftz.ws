@@ -1,0 +1,24 @@
+// warpsmith corpus entry: 2
+// title: ptxas -O1: div.approx.ftz.f32 of constants does not flush a subnormal dividend
+// build: ptx sm_90a -O3
+// verdict: ptxas wrong code
+// fails: 12.9.86, 13.0.88, 13.2.51, 13.5.79
+// fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88, 13.5.79
+// needs: div.approx.ftz.f32+constant
+// levels: -O1 -O2 -O3
+// expected: ????????a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 3
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: f32
+  div.approx.ftz.f32 v0, 1, 0
+  store out[0], v0
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+}
+// Written by warpsmith reduce, checksum c47696b36ce5d4e8

@@ -1,0 +1,27 @@
+// warpsmith corpus entry: 2
+// title: Triton: a cast of u64 to f64 and then to f32 rounds only once
+// id: 815c5cfbbc
+// verdict: front end wrong code
+// fails: triton-3.6.0, triton-3.9.0
+// passes: triton-3.1.0, triton-3.3.1
+// needs: cvt.rn.f64.u64 cvt.rn.f32.f64
+// levels: -G -O3
+// expected: 00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000805f00000000000000000000000000000000
+// expected: unchanged
+
+warpsmith 3
+build triton sm_90a -O3
+
+kernel threads 1 in 128 out 64 {
+  var v0: u64[16]
+  var v1: f64[16]
+  var v2: f32[16]
+  load<16> v0[0:1], in[0] by 8
+  cvt.rn.f64.u64<16> v1[0:1], v0[0:1]
+  cvt.rn.f32.f64<16> v2[0:1], v1[0:1]
+  store<16> out[0], v2[0:1] by 4
+}
+
+inputs {
+  thread 00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000ffffffff7fffffff0000000000000000000000000000000000000000000000000000000000000000
+}

@@ -1,0 +1,74 @@
+// warpsmith corpus entry: 2
+// title: ptxas -O1: vote.uni of a predicate is taken to be true in the branch on that predicate
+// id: 9c2aa0a132
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51
+// passes: 13.5.79
+// passes on sm_80 sm_86 sm_89 sm_120a sm_121a by interpreter: 13.0.88
+// fails on sm_90 sm_90a sm_100a sm_103a by interpreter: 13.0.88
+// needs: setp.eq.s32+result vote.sync.uni.pred+source+result st.global.b32+source
+// levels: -O1 -O2 -O3
+// expected: unchanged
+// expected: unchanged
+
+warpsmith 3
+build ptx sm_90a -O3
+
+kernel threads 32 in 16 out 16 {
+  var v0: u32
+  param v1: u32
+  var v2: pred
+  var v3: pred
+  var v4: f32
+  var v5: f32
+  var v6: pred
+  var v7: u32
+  load v0, in[0]
+  setp.lt.u32 v2, v0, v1
+  vote.uni v3, v2
+  if v2 {
+    load v4, in[4]
+    mad24.hi.sat.s32 v5, v4, 1, 1
+    @v3 store out[0], v5
+  }
+  if v2 {
+    vote.all v6, v2
+  }
+  @!v6 mov.b32 v7, 0
+}
+
+inputs {
+  param 0x80000000
+  thread 3d6b1c85000000000000000000000000
+  thread ffffff7e000000000000000000000000
+  thread 0180fffe000000000000000000000000
+  thread ffffff7e000000000000000000000000
+  thread 7f0000ff000000000000000000000000
+  thread 0100007f000000000000000000000000
+  thread fbfffffe000000000000000000000000
+  thread 000000ff000000000000000000000000
+  thread f9fffffe000000000000000000000000
+  thread 010000ff000000000000000000000000
+  thread 070000ff000000000000000000000000
+  thread 010100ff000000000000000000000000
+  thread 8fac6fa8000000000000000000000000
+  thread 300000ff000000000000000000000000
+  thread 0100007f000000000000000000000000
+  thread 00808c96000000000000000000000000
+  thread 0e0000ff000000000000000000000000
+  thread fffffffe000000000000000000000000
+  thread bf703317000000000000000000000000
+  thread ff7f00ff000000000000000000000000
+  thread 020000ff000000000000000000000000
+  thread ffffff7e000000000000000000000000
+  thread 0100007f000000000000000000000000
+  thread bffffffe000000000000000000000000
+  thread 7f6842fc000000000000000000000000
+  thread 807d6c5d000000000000000000000000
+  thread e0fffffe000000000000000000000000
+  thread 0000007f000000000000000000000000
+  thread c8ff9217000000000000000000000000
+  thread 0100007f000000000000000000000000
+  thread 010000ff000000000000000000000000
+  thread 81fffffe000000000000000000000000
+}
