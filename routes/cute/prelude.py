@@ -245,7 +245,7 @@ def bitcode(source):
     if not clang or not hasattr(cute, "BitCode"):
         raise NotImplementedError("an extern function needs clang, and CuTe DSL 4.5 or later")
     path = os.path.join(tempfile.mkdtemp(), "library.bc")
-    options = "--target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx70 -O1 -c -emit-llvm -xc - -o".split()
+    options = ["--target=nvptx64-nvidia-cuda", "-march=sm_80", "--cuda-feature=+ptx70", "-O1", "-c", "-emit-llvm", "-xc", "-", "-o"]
     types = "typedef unsigned short u16; typedef unsigned u32; typedef unsigned long long u64;"
     if subprocess.run([clang, *options, path], input=types + source, text=True).returncode != 0:
         raise NotImplementedError("this clang does not take the extern functions")
