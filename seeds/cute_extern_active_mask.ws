@@ -16,7 +16,7 @@ build cute sm_90a -O3 --fmad=true
 
 kernel threads 1 in 16 out 16 {
   var v0: s16
-  call extern style 11 {
+  call extern style 47 {
     mov.b16 v0, 0
   }
 }

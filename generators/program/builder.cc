@@ -61,6 +61,8 @@ void Builder::Add(ir::Action action, std::optional<ir::Guard> guard) {
   if (build.language->has_layouts && statement.Is<ir::ApplyStmt, ir::AccessStmt>() &&
       random_.Percent(25))
     statement.style += ir::kCommonStyles * random_.Between(1, ir::LayoutStyle::kWays);
+  if (build.language->always_links && statement.Is<ir::CallStmt>())
+    statement.style += ir::kCommonStyles * random_.Below(4);
   // The build's options do not reach into inline PTX.
   if (apply != nullptr && !facts_[apply->target.variable].tainted &&
       LeewayOf(*apply->op, build).any())

@@ -105,7 +105,8 @@ struct CallStyle {
   bool constants_by_pointer = number % 4 == 3;  // C++ reads them from a table in constant memory.
   // Where each op of an extern call is a function of its own, how that gets them.
   Operands operands = static_cast<Operands>(number % 3);
-  int assertion = number / 3 % 4;  // Which one such a function starts with. 0 is none.
+  // Which one such a function starts with. The common styles have none.
+  int assertion = number / kCommonStyles % 4;
 
   // The first six styles pass all types in one way.
   Passing PassingOf(Type type) const {

@@ -167,7 +167,7 @@ TEST_F(WithDsl, TheReasonForWhichItsPtxIsRefusedTellsBugsApart) {
         .message();
   };
   EXPECT_THAT(message(2), HasSubstr("cannot be applied"));
-  EXPECT_THAT(message(9), HasSubstr("syntax error"));
+  EXPECT_THAT(message(36), HasSubstr("syntax error"));
 }
 
 TEST_F(WithDsl, JumpsBecomeFlags) {
