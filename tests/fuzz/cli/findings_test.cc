@@ -19,9 +19,10 @@ class Findings : public CommandLine {
     return list.at(0).at("id");
   }
 
+  // Kernels with casts are never deep. Many deep ones would crash it, and take long to reduce.
   static constexpr const char* kFuzz =
       "warpsmith fuzz --on cpu --toolchain ./ptxas --route ptx --arch sm_90a --build -O3 --seed 1 "
-      "--features branches,no-tma,no-cooperation --cases 64 --out ";
+      "--features branches,casts,no-tma,no-cooperation --cases 64 --out ";
 };
 
 TEST_F(Findings, AreListedShownMarkedAndExported) {
