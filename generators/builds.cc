@@ -141,6 +141,8 @@ ir::Build BuildSchedule::DrawUsual(int64_t turn) const {
   for (size_t i = 0; i < ir::kBuildOptions.size(); ++i) {
     if (random.Percent(5)) build.Set(static_cast<ir::BuildOption>(i));
   }
+  // It is the default of ptxas, where it costs only the ops that name no rounding their exactness.
+  if (!build.has_front_end() && random.Percent(25)) build.Set(ir::BuildOption::kFmad);
   build.options = build.At(build.level).options;
   if (!supported_(build)) build = plain_;
   // Most kernels stay fit for older toolchains.

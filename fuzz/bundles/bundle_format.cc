@@ -107,7 +107,7 @@ absl::Status WriteBatch(const Path& bundle, const BundledBatch& batch) {
                {"totals", batch.totals},
                {"failures", Json::array()},
                {"modules", Json::array()}};
-  for (const auto& [test, verdict, toolchain] : batch.failures) {
+  for (const auto& [test, verdict, toolchain, traits] : batch.failures) {
     json["failures"].push_back({{"case", PrintCase(test)},
                                 {"verdict", verdict.name()},
                                 {"detail", Binary(verdict.detail)},

@@ -1,7 +1,9 @@
 #include "fuzz/campaign/batch.h"
 
 #include <algorithm>
+#include <numeric>
 
+#include "absl/strings/str_join.h"
 #include "fuzz/campaign/coverage.h"
 #include "fuzz/campaign/judged.h"
 #include "fuzz/guidance/unit.h"
@@ -93,6 +95,23 @@ std::vector<runtime::Signals> SignalsOfEach(const Screening& screening) {
   return signals;
 }
 
+// A module is compiled as a whole, so its kernels share the batch's time by their lengths.
+void CountTraits(const Trials& trials, const Screening& screening, triage::Totals& totals) {
+  int64_t microseconds = 0;
+  for (const auto& [name, value] : totals)
+    microseconds += name.starts_with("microseconds_") ? value : 0;
+  std::vector<int64_t> lengths(trials.all.size());
+  for (const auto& [first, count, seen, is_superseded] : screening.modules)
+    std::ranges::copy(runtime::CountInstructions(seen.ptx, count), &lengths[first]);
+  const int64_t length = std::max<int64_t>(std::reduce(lengths.begin(), lengths.end()), 1);
+  for (size_t i = 0; i < lengths.size(); ++i) {
+    for (const std::string& trait : trials.traits[i]) {
+      ++totals[kKernelsOfTrait + trait];
+      totals[kTimeOfTrait + trait] += microseconds * lengths[i] / length;
+    }
+  }
+}
+
 // The numbers of the trials that failed, each with the first build that it failed in.
 std::map<size_t, const Screening*> SuspectsOf(std::span<const Screening> screenings) {
   std::map<size_t, const Screening*> suspects;
@@ -157,6 +176,7 @@ absl::StatusOr<BatchResult> RunBatch(const oracles::Testbed& testbed, BatchOrder
   for (const auto& [number, screening] : suspects) {
     if (!order.confirms) break;
     ASSIGN_OR_RETURN(triage::Failure failure, Confirm(testbed, trials.all, number, *screening));
+    failure.traits = absl::StrJoin(trials.traits[number], " ");
     result.Add(std::move(failure));
   }
 
@@ -166,6 +186,7 @@ absl::StatusOr<BatchResult> RunBatch(const oracles::Testbed& testbed, BatchOrder
     CountJudged(trials.all, builds[0], screenings[0].modules, screenings[0].screened,
                 result.totals);
   result.signals = SignalsOfEach(screenings[0]);
+  CountTraits(trials, screenings[0], result.totals);
   clock.Charge("signals");
   for (size_t i = 0; i < trials.all.size() && order.guided; ++i) {
     if (!suspects.contains(i))

@@ -66,6 +66,7 @@ absl::Status Campaign::Run(const std::function<void()>& tick) {
       is_swamped_ = store_.queue().CountBacklog().value_or(0) >= kMostBacklog;
       if (absl::Now() >= next_moment) {
         recorded.Update(store_.progress().AddMoment());
+        if (options_.shifts_budget) recorded.Update(UpdateBudget());
         // A long campaign needs fewer of them.
         next_moment = absl::Now() + std::max(kBetweenMoments, (absl::Now() - start_) / 200);
       }
@@ -95,6 +96,19 @@ absl::Status Campaign::RecordTime() {
   return store_.progress().AddTotals({{"milliseconds", elapsed},
                                       {"milliseconds_of_jobs", elapsed * options_.jobs},
                                       {"milliseconds_reducing", in_triage}});
+}
+
+absl::Status Campaign::UpdateBudget() {
+  ASSIGN_OR_RETURN(const triage::CampaignProgress progress, store_.progress().Read());
+  const std::lock_guard lock(mutex_);
+  budget_ = Budget(progress.totals);
+  return absl::OkStatus();
+}
+
+double Campaign::GuidedShare(const Budget& budget) const {
+  if (!options_.shifts_guided_share) return options_.guided_share;
+  const double mutants = options_.guided_share * budget.Weight({kMutantTrait});
+  return mutants / (mutants + ((1 - options_.guided_share) * budget.Weight({kFreshTrait})));
 }
 
 absl::Duration Campaign::BusyTime() const {
@@ -223,7 +237,10 @@ absl::StatusOr<bool> Campaign::RunNextBatch() {
     if (order.end <= 0 || out_of_time_ || stop_) return false;
     ASSIGN_OR_RETURN(order.first, store_.progress().CasesDone(batch));
   }
-  order.assignment = schedule_.At(batch);
+  std::unique_lock lock(mutex_);
+  order.budget = budget_;
+  lock.unlock();
+  order.assignment = schedule_.At(batch, order.budget);
   order.avoided = triage_.Avoided();
   order.confirms = options_.confirms;
   const absl::Time start = absl::Now();
@@ -242,7 +259,7 @@ absl::StatusOr<bool> Campaign::RunNextBatch() {
     }
   }
   const absl::Duration time = absl::Now() - start;
-  const std::lock_guard lock(mutex_);
+  lock.lock();
   in_batches_ += time;
   RETURN_IF_ERROR(status);
   in_finished_batches_ += time;
@@ -254,7 +271,7 @@ absl::Status Campaign::RunAndRecord(BatchOrder order) {
   const Assignment& assignment = order.assignment;
   order.guided = options_.guide != nullptr;
   if (order.guided) {
-    const double mutants = options_.guided_share * static_cast<double>(order.end - order.first);
+    const double mutants = GuidedShare(order.budget) * static_cast<double>(order.end - order.first);
     ASSIGN_OR_RETURN(order.picks, options_.guide->Picks(static_cast<int>(std::lround(mutants))));
   }
   ASSIGN_OR_RETURN(BatchResult result,

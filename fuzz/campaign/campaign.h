@@ -38,6 +38,10 @@ class Campaign {
     Shard shard = {};
     Guide* guide = nullptr;
     double guided_share = 0;  // Of the cases, those that are mutants of the guide's picks.
+    // Whether routes, builds and fresh kernels lean to what has found most, and the guided share
+    // too.
+    bool shifts_budget = false;
+    bool shifts_guided_share = false;
     OwnKernels* own_kernels = nullptr;  // Their mutants get as much time as the batches.
 
     // Told of new findings and of errors that the campaign survives.
@@ -70,6 +74,8 @@ class Campaign {
   absl::Duration MostCredit() const;
   void CountTriageTime();
   absl::Status RecordTime();
+  absl::Status UpdateBudget();
+  double GuidedShare(const Budget& budget) const;
   void Report(const absl::Status& status);
 
   JobSlots slots_;
@@ -98,6 +104,7 @@ class Campaign {
   absl::Duration unrecorded_triage_;
   absl::Time recorded_;
   absl::Time last_news_;  // The start, or the latest new finding.
+  Budget budget_;
   absl::flat_hash_set<runtime::Signal> seen_;
   std::vector<absl::Duration> finished_after_;  // For each thread, in order.
   int errors_in_a_row_ = 0;

@@ -122,6 +122,27 @@ Assignment BatchSchedule::At(int64_t batch) const {
   return assignment;
 }
 
+Assignment BatchSchedule::At(int64_t batch, const Budget& budget) const {
+  constexpr uint64_t kBatchesToDrawFrom = 1 << 30;
+  const Assignment own = At(batch);
+  const uint64_t own_seed = DeriveSeed(plan_.seed, batch);
+  const auto draw = [&](uint64_t seed) {
+    if (seed == own_seed) return own;
+    const Assignment other = At(static_cast<int64_t>(seed % kBatchesToDrawFrom));
+    return other.toolchain == own.toolchain ? other : own;
+  };
+  Assignment chosen =
+      draw(budget.Choose(own_seed, [&](uint64_t seed) { return draw(seed).traits(); }));
+  chosen.batch = batch;
+  return chosen;
+}
+
+Traits Assignment::traits() const {
+  const ir::Build& build = builds[0];
+  return {Cat("route=", build.language->name), Cat("target=", build.arch.name()),
+          Cat("level=", Name(build.level))};
+}
+
 int64_t Shard::Batch(int64_t round) const {
   // Routes and builds go by the batch's number, so a fixed place would get the same ones each time.
   return (round * count) + ((index + Random(round).Below(count)) % count);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "fuzz/campaign/budget.h"
 #include "generators/builds.h"
 #include "ir/program/features.h"
 #include "routes/routes.h"
@@ -24,6 +25,9 @@ struct Plan {
 };
 
 struct Assignment {
+  // Its route, target and level.
+  Traits traits() const;
+
   uint64_t seed = 0;
   int64_t batch = 0;
   size_t toolchain = 0;
@@ -38,6 +42,8 @@ class BatchSchedule {
   static absl::StatusOr<BatchSchedule> Make(const Plan& plan);
 
   Assignment At(int64_t batch) const;
+  // The same, or the route and build of another batch of its toolchain if `budget` favours those.
+  Assignment At(int64_t batch, const Budget& budget) const;
 
  private:
   // One toolchain on one route, and for one target if they are shared evenly.

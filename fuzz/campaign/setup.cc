@@ -262,6 +262,8 @@ absl::StatusOr<Campaign::Options> CampaignSetup::Prepare(const triage::Settings&
   campaign.reduce_share = options_.reduce_share;
   ASSIGN_OR_RETURN(campaign.shard, ParseShard(settings_.at("shard")));
   campaign.guided_share = GuidedShare(options_);
+  campaign.shifts_budget = options_.avoid == "frequent";
+  campaign.shifts_guided_share = !options_.guided_share;
   if (campaign.guided_share > 0) {
     guide_ = std::make_unique<Guide>(toolset_.options.worker, Path(options_.out) / kUnitsFolder,
                                      DeriveSeed(plan.seed, campaign.shard.index), seeds_);

@@ -189,6 +189,16 @@ std::string CoverageText(const triage::CampaignState& state) {
   return Cat(text, "\n", missing, " of ", CoverageItems().size(), " items never ran\n");
 }
 
+std::string YieldText(const triage::CampaignState& state) {
+  std::string text = absl::StrFormat("%-24s %9s %9s %9s %9s\n", "kernels with", "kernels", "CPU s",
+                                     "findings", "expected");
+  const Budget budget(state.totals);
+  for (const auto& [trait, yield] : budget.yields())
+    absl::StrAppendFormat(&text, "%-24s %9d %9.0f %9d %9.1f\n", trait, yield.kernels, yield.seconds,
+                          yield.findings, yield.expected);
+  return text;
+}
+
 std::string NewsLine(const triage::Finding& finding) {
   return Cat("new: ", finding.folder, "  ", TitleWithName(finding));
 }
@@ -260,6 +270,14 @@ std::string StatusJson(const triage::CampaignState& state) {
                                {"judged", state.total(kJudgedOfTarget + target)},
                                {"judged_share", JudgedShare(state, target)},
                                {"unjudged", ReasonsOf(state, target)}};
+  }
+  json["yield"] = Json::object();
+  const Budget budget(state.totals);
+  for (const auto& [trait, yield] : budget.yields()) {
+    json["yield"][trait] = {{"cases", yield.kernels},
+                            {"cpu_seconds", yield.seconds},
+                            {"findings", yield.findings},
+                            {"expected", yield.expected}};
   }
   json["known"] = Json::array();
   for (const auto& [id, title, origin, hits] : state.known)

@@ -13,6 +13,8 @@ std::string ProgressLine(const triage::CampaignState& state);
 std::string LiveText(const triage::CampaignState& state);
 std::string StatusText(const triage::CampaignState& state);
 std::string CoverageText(const triage::CampaignState& state);
+// What each sort of kernel has cost and found.
+std::string YieldText(const triage::CampaignState& state);
 // For one that has just been filed.
 std::string NewsLine(const triage::Finding& finding);
 // With the bug that it is known as, if any.

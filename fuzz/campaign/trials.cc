@@ -59,15 +59,23 @@ absl::StatusOr<Trials> MakeTrials(const BatchOrder& order, triage::Totals& total
   const Assignment& assignment = order.assignment;
   CpuClock clock(totals);
   Trials trials;
+  const auto traits_of = [&](uint64_t seed) {
+    return generators::TraitsOf(seed, assignment.features, assignment.builds[0]);
+  };
   for (int64_t i = 0; i < order.end - order.first; ++i) {
     const int64_t number = (assignment.batch * kBatchSize) + order.first + i;
-    const uint64_t seed = DeriveSeed(assignment.seed, number);
+    uint64_t seed = DeriveSeed(assignment.seed, number);
+    Traits& traits = trials.traits.emplace_back(assignment.traits());
     std::optional<ir::Case> mutant =
         i < std::ssize(order.picks) ? MutantOf(order.picks[i], seed, assignment) : std::nullopt;
     if (mutant && AddTrial(*std::move(mutant), true, order, clock, totals, trials).ok()) {
       ++totals["mutants"];
+      traits.emplace_back(kMutantTrait);
       continue;
     }
+    seed = order.budget.Choose(seed, traits_of);
+    traits.emplace_back(kFreshTrait);
+    std::ranges::move(traits_of(seed), std::back_inserter(traits));
     const absl::Status added =
         AddTrial(generators::GenerateCase(seed, assignment.features, assignment.builds[0]), false,
                  order, clock, totals, trials);

@@ -5,6 +5,7 @@
 #include <ctime>
 #include <vector>
 
+#include "fuzz/campaign/budget.h"
 #include "fuzz/campaign/plan.h"
 #include "fuzz/guidance/guide.h"
 #include "oracles/judge/screen.h"
@@ -29,6 +30,7 @@ struct BatchOrder {
   std::vector<Pick> picks = {};  // The first cases are mutants of these.
   bool keeps_modules = false;    // For another machine to run.
   bool confirms = true;          // If not, suspects are only counted.
+  Budget budget = {};            // Fresh cases lean to the traits that it favours.
 };
 
 // Adds this thread's CPU time to totals.
@@ -58,8 +60,12 @@ class CpuClock {
 
 struct Trials {
   std::vector<oracles::Trial> all;
+  std::vector<Traits> traits;
   std::vector<std::string> units;  // If it is guided: each as it was before anything was avoided.
 };
+
+inline constexpr const char* kMutantTrait = "mutant=yes";
+inline constexpr const char* kFreshTrait = "mutant=no";
 
 // Nothing if the parent does not parse, or no mutation of it fits the assignment.
 std::optional<ir::Case> MutantOf(const Pick& pick, uint64_t seed, const Assignment& assignment);

@@ -4,6 +4,7 @@
 
 #include "generators/mutate/taint.h"
 #include "generators/mutate/workbench.h"
+#include "generators/program/builder.h"
 #include "generators/program/inputs.h"
 #include "ir/ops/leeway.h"
 #include "ir/program/style.h"
@@ -60,7 +61,7 @@ void Adapt(ir::Program& program, const ir::Build& old, const ir::Build& build,
       if (statement.style >= ir::kInlinePtxStyle || random.Percent(10))
         statement.style = random.Below(ir::kCommonStyles);
     } else if (build != old) {
-      statement.style = ir::kInlinePtxStyle;
+      TakeLeewayAway(statement);
     }
   });
   for (ir::Tensor& tensor : program.tensors) {

@@ -23,8 +23,10 @@ absl::flat_hash_set<int> TaintedVariables(const ir::Program& program, const ir::
     const ir::Op* op = statement.op();
     bool taints = statement.tile() != nullptr && tiles.contains(*statement.tile());
     if (op != nullptr) {
-      taints = op->certainty == ir::Certainty::kMayBeOpen ||
-               (statement.style != ir::kInlinePtxStyle && LeewayOf(*op, build).any());
+      taints =
+          op->certainty == ir::Certainty::kMayBeOpen ||
+          (statement.style == ir::kInlinePtxStyle ? LeewayOf(*op, build, "") : LeewayOf(*op, build))
+              .any();
     }
     for (size_t i = 0; i < statement.sources().size() && !taints; ++i)
       taints = is_tainted(statement.sources()[i], op != nullptr ? op->operands[i] : ir::Type::kB32);

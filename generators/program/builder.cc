@@ -8,6 +8,12 @@
 
 namespace warpsmith::generators {
 
+void TakeLeewayAway(ir::Statement& statement) {
+  statement.style = ir::kInlinePtxStyle;
+  const ir::Op*& op = statement.As<ir::ApplyStmt>()->op;
+  op = &Rounded(*op);
+}
+
 int Builder::NewVariable(ir::Type type, int size, bool tainted, ir::Variable::Role role) {
   if (size > 1 && type != ir::Type::kPred && random_.Percent(8)) role = ir::Variable::kLocal;
   facts_.push_back({.tainted = tainted, .depth = depth()});
@@ -63,10 +69,11 @@ void Builder::Add(ir::Action action, std::optional<ir::Guard> guard) {
     statement.style += ir::kCommonStyles * random_.Between(1, ir::LayoutStyle::kWays);
   if (build.language->always_links && statement.Is<ir::CallStmt>())
     statement.style += ir::kCommonStyles * random_.Below(4);
-  // The build's options do not reach into inline PTX.
+  if (build.language == &ir::kCudaLanguage && statement.Is<ir::LoadStmt>() && random_.Percent(20))
+    statement.style += ir::kCommonStyles;
   if (apply != nullptr && !facts_[apply->target.variable].tainted &&
       LeewayOf(*apply->op, build).any())
-    statement.style = ir::kInlinePtxStyle;
+    TakeLeewayAway(statement);
   std::ranges::copy(OwnUses(program_, statement), std::back_inserter(since_barrier_));
   if (company == ir::Company::kBlock) since_barrier_.clear();
   ForEachSource(statement, [&](const ir::Operand& source) {

@@ -25,6 +25,10 @@ struct Facts {
 };
 struct Candidate : ir::Variable, Facts {};
 
+// Makes an op exact whatever the build's options. They reach neither into inline PTX nor to an
+// instruction that names its rounding.
+void TakeLeewayAway(ir::Statement& statement);
+
 class Builder {
  public:
   Builder(Random& random, Swarm swarm, ir::Features features)

@@ -11,6 +11,7 @@
 #include "generators/program/memory.h"
 #include "generators/program/tiles/generate_tiles.h"
 #include "ir/program/sharing.h"
+#include "support/text.h"
 
 namespace warpsmith::generators {
 namespace {
@@ -46,8 +47,8 @@ void DrawGeometry(Builder& builder) {
     program.cluster = program.blocks == 4 ? random.Pick({2, 4}) : program.blocks;
 }
 
-ir::Program GenerateProgram(const ir::FeatureRequest& request, const ir::Build& build,
-                            Random& random) {
+std::pair<ir::Features, Swarm> DrawOutline(const ir::FeatureRequest& request,
+                                           const ir::Build& build, Random& random) {
   constexpr int kDeepPercent = 40;
   ir::Features features = DrawFeatures(request, build, random);
   // Those have no inline PTX, which is how a result stays exact whatever the options.
@@ -61,6 +62,12 @@ ir::Program GenerateProgram(const ir::FeatureRequest& request, const ir::Build& 
     swarm.Deepen(random);
     features.reset(ir::kCasts).reset(ir::kTensors);
   }
+  return {features, std::move(swarm)};
+}
+
+ir::Program GenerateProgram(const ir::FeatureRequest& request, const ir::Build& build,
+                            Random& random) {
+  auto [features, swarm] = DrawOutline(request, build, random);
   Builder builder(random, std::move(swarm), features);
   builder.build = build;
   ir::Program& program = builder.program();
@@ -114,6 +121,17 @@ ir::Case GenerateCase(uint64_t seed, const ir::FeatureRequest& request, const ir
   Random random(seed);
   if (build.language->threads_of_tiles != nullptr) return GenerateTileCase(request, build, random);
   return WithInputs({build, GenerateProgram(request, build, random)}, random);
+}
+
+std::vector<std::string> TraitsOf(uint64_t seed, const ir::FeatureRequest& request,
+                                  const ir::Build& build) {
+  if (build.language->threads_of_tiles != nullptr) return {};
+  Random random(seed);
+  const auto [features, swarm] = DrawOutline(request, build, random);
+  std::vector<std::string> traits = swarm.Traits();
+  for (size_t i = 0; i < features.size(); ++i)
+    traits.push_back(Cat(ir::kFeatureNames[i], features[i] ? "=yes" : "=no"));
+  return traits;
 }
 
 }  // namespace warpsmith::generators

@@ -190,7 +190,7 @@ ir::Operand RandomView(Builder& builder, int variable, const std::vector<int>& s
 
 ir::Operand ScalarOperand(Builder& builder, ir::Type type, bool untainted) {
   Random& random = builder.random();
-  const bool bit_cast = !untainted && random.Percent(6);
+  const bool bit_cast = !untainted && random.Percent(builder.swarm().pun_percent);
   const auto chosen = builder.Choose([&](const Candidate& one) {
     if (untainted && one.tainted) return false;
     return bit_cast ? Bits(one.type) == Bits(type) : Accepts(type, one.type);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "ir/ops/op_table.h"
+#include "support/text.h"
 
 namespace warpsmith::generators {
 namespace {
@@ -155,12 +156,14 @@ Swarm Swarm::Draw(const ir::Build& target, bool narrow_types, const ir::Language
   swarm.ladder_percent = random.Pick({0, 10, 40});
   swarm.longest_arm = random.Pick({5, 5, 5, 12, 24});
   swarm.known_percent = random.Pick({0, 0, 5, 20});
-  swarm.folded_percent = random.Pick({0, 0, 0, 8});
+  swarm.folded_percent = random.Pick({0, 0, 0, 0, 8, 8, 40});
+  swarm.pun_percent = random.Pick({6, 6, 6, 35});
   swarm.size = random.Pick({1, 1, 1, 1, 1, 1, 1, 1, 2, 4});
   return swarm;
 }
 
 void Swarm::Deepen(Random& random) {
+  is_deep = true;
   types = {ir::Type::kU32};
   if (random.Percent(35))
     types.push_back(random.Pick({ir::Type::kU64, ir::Type::kS64, ir::Type::kU16, ir::Type::kS16}));
@@ -179,6 +182,26 @@ void Swarm::Deepen(Random& random) {
   literal_loop_percent = random.Pick({35, 90});
   deepest = random.Pick({3, 5});
   size = random.Percent(3) ? random.Between(16, 64) : random.Pick({1, 2, 2, 3, 4, 8});
+}
+
+std::vector<std::string> Swarm::Traits() const {
+  constexpr std::array kSizes = {"size=small", "size=medium", "size=large"};
+  std::vector<std::string> traits = {kSizes[(size > 1 ? 1 : 0) + (size > 4 ? 1 : 0)]};
+  for (const auto& [name, has] : {std::pair("deep", is_deep),
+                                  {"many_ops", rows.size() > 10},
+                                  {"many_constants", constant_percent >= 40},
+                                  {"uniform", uniform_percent >= 50},
+                                  {"guards", guard_percent > 0},
+                                  {"idioms", idiom_percent > 0},
+                                  {"echoes", echo_percent > 0},
+                                  {"lanes", lane_percent > 0},
+                                  {"predicates", predicate_percent > 0},
+                                  {"ladders", ladder_percent > 0},
+                                  {"known_values", known_percent > 0},
+                                  {"folding", folded_percent > 0},
+                                  {"puns", pun_percent > Swarm{}.pun_percent}})
+    traits.push_back(Cat(name, has ? "=yes" : "=no"));
+  return traits;
 }
 
 }  // namespace warpsmith::generators

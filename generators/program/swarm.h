@@ -2,6 +2,7 @@
 // that rare pairs meet often in the kernels that have them.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "ir/ops/op.h"
@@ -29,12 +30,16 @@ struct Swarm {
   // Keeps it to the integer ops that all programs have, in long and dense chains.
   void Deepen(Random& random);
 
+  // Its size, and which mechanisms it has, as echoes=yes.
+  std::vector<std::string> Traits() const;
+
   bool Allows(const ir::Op& op) const;
   bool CanWrite(const ir::Op& op) const;
   bool Likes(ir::Type type) const;
 
   ir::Build target;
   bool narrow_types = true;
+  bool is_deep = false;
   const ir::Language* language = &ir::kCudaLanguage;  // That the kernel is for.
   std::vector<int> rows;
   std::vector<ir::Type> types;
@@ -52,6 +57,7 @@ struct Swarm {
   int folded_percent = 0;  // Of the statements: those that compute only from constants.
   int repeat_percent = 7;  // Of the operands: those that are the op's first again.
   int far_percent = 0;     // Of the operands: those that may be old, and so take up registers.
+  int pun_percent = 6;     // Of the operands: those that hold another type of the same width.
   int control_percent = 16;
   int literal_loop_percent = 35;
   int deepest = 3;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ir/ops/op_table.h"
 #include "support/text.h"
 
 namespace warpsmith::ir {
@@ -25,8 +26,20 @@ bool CanFlush(const Op& op) {
   return std::ranges::any_of(op.operands, reaches_f32);
 }
 
+bool IsUnrounded(const Op& op) {
+  return IsFloat(op.type) && IsOneOf(op.mnemonic, {"add", "sub", "mul"}) &&
+         !op.name.substr(op.mnemonic.size()).starts_with(".r");
+}
+
+const Op& Rounded(const Op& op) {
+  if (!IsUnrounded(op)) return op;
+  return *OpTable::Get().Find(Cat(op.mnemonic, ".rn", op.name.substr(op.mnemonic.size())));
+}
+
 Leeway LeewayOf(const Op& op, const Build& build, std::string_view spelling) {
-  if (!build.has_front_end() || build.options == 0 || spelling.empty()) return {};
+  if (build.options == 0) return {};
+  if (!build.has_front_end() || spelling.empty())
+    return {.fuse = build.Allows(BuildOption::kFmad) && IsUnrounded(op)};
   // CUDA never fuses or approximates an intrinsic that names its rounding.
   const bool plain =
       std::ranges::none_of(std::array{"_rn(", "_rz(", "_rd(", "_ru("},
@@ -39,7 +52,7 @@ Leeway LeewayOf(const Op& op, const Build& build, std::string_view spelling) {
 }
 
 Leeway LeewayOf(const Op& op, const Build& build) {
-  Leeway most;
+  Leeway most = LeewayOf(op, build, "");
   for (const std::string& spelling : op.SpellingsIn(*build.language)) {
     const Leeway one = LeewayOf(op, build, spelling);
     most = {most.fuse || one.fuse, most.flush || one.flush, most.approximate || one.approximate};

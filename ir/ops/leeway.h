@@ -1,4 +1,4 @@
-// What options such as --use_fast_math let a compiler do to an op that is written in C++.
+// What options such as --use_fast_math let a compiler do to an op.
 #pragma once
 
 #include <span>
@@ -23,6 +23,11 @@ inline constexpr std::string_view kMayFlush = ".may_flush";
 // Whether the option could reach such an op at all.
 bool CanFuse(const Op& op);
 bool CanFlush(const Op& op);
+
+// Whether it is a sum or a product that names no rounding, which ptxas itself may fuse.
+bool IsUnrounded(const Op& op);
+// The form of such an op that rounds to nearest, and any other op as it is.
+const Op& Rounded(const Op& op);
 
 // The result of an approximate op that is `skew` times its error bound away from the true one.
 Value SkewedResult(const Op& op, std::span<const Value> in, double skew);

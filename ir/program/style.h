@@ -43,6 +43,7 @@ struct AccessStyle {
   bool by_memcpy = number % 6 == 5;           // In C++, and not through a cast pointer.
   bool built_in_vector = number % 2 == 0;     // C++ uses CUDA's own types, such as uint2.
   bool other_space = number % 4 == 1;  // LLVM IR casts the pointer from or to the generic space.
+  bool by_ldg = number / kCommonStyles == 1;  // C++ loads from global memory with __ldg.
   bool is_volatile = number == 6;
   bool by_descriptor = number == 7;  // In Triton, where it is aligned for that.
   // How a language of tensors moves a vector, and one element.

@@ -42,10 +42,11 @@ std::string PointerText(const CudaWriter& writer, const ir::AccessStmt& access, 
   return Cat(base, " + ", writer.IndexText(index));
 }
 
-std::string MoveByCast(bool load, const std::string& value, const std::string& type,
+std::string MoveByCast(bool load, bool by_ldg, const std::string& value, const std::string& type,
                        const std::string& pointer) {
-  const std::string memory =
-      Cat("*reinterpret_cast<", load ? "const " : "", type, "*>(", pointer, ")");
+  const std::string cast =
+      Cat("reinterpret_cast<", load ? "const " : "", type, "*>(", pointer, ")");
+  const std::string memory = by_ldg ? Cat("__ldg(", cast, ")") : "*" + cast;
   return Cat(load ? value : memory, " = ", load ? memory : value, ";");
 }
 
@@ -69,15 +70,19 @@ void EmitCudaAccess(CudaWriter& writer, const ir::Statement& statement) {
   const std::string built_in = style.built_in_vector ? BuiltInVector(lane, count) : "";
   const std::string vector =
       built_in.empty() ? Cat("Vector<", CudaType(lane), ", ", count, ">") : built_in;
+  // It has overloads only for CUDA's own types.
+  const bool by_ldg = style.by_ldg && load && !by_memcpy &&
+                      access.address.space != ir::Space::kTile &&
+                      !(count == 1 ? BuiltInVector(type, 1) : built_in).empty();
   const auto element = [&](int step) { return writer.ElementText(access.registers, {Cat(step)}); };
   for (int first = 0; first < access.elements(); first += count) {
     const std::string pointer = PointerText(writer, access, first * SizeOf(type));
     if (count == 1 && !by_memcpy) {
-      writer.Line(MoveByCast(load, element(first), CudaType(type), pointer));
+      writer.Line(MoveByCast(load, by_ldg, element(first), CudaType(type), pointer));
       continue;
     }
     const std::string move = by_memcpy ? MoveByMemcpy(load, pointer, access.width)
-                                       : MoveByCast(load, "x", vector, pointer);
+                                       : MoveByCast(load, by_ldg, "x", vector, pointer);
     writer.Open();
     writer.Line(vector, " x;");
     if (load) writer.Line(move);

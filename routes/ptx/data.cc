@@ -37,9 +37,9 @@ std::string SourceText(PtxWriter& writer, const ir::ApplyStmt& apply, int positi
 // The op's template, which in a reference also says what leeway its spelling has.
 std::string CodeOf(const PtxModule& module, const ir::Op& op, int style) {
   const std::string_view spelling = op.SpellingFor(*module.build.language, style);
-  if (!module.is_reference || spelling.empty()) return PtxOf(op, style);
+  if (!module.is_reference) return PtxOf(op, style);
   const ir::Leeway leeway = LeewayOf(op, module.build, spelling);
-  if (!leeway.any()) return op.ptx;
+  if (!leeway.any()) return spelling.empty() ? PtxOf(op, style) : op.ptx;
   std::string code = op.ptx;
   if (leeway.approximate) {
     code = op.mnemonic == "rcp" ? "div.approx.f32 $d, 0f3F800000, $0"

@@ -49,10 +49,8 @@ uint64_t HashWithTypes(std::string_view instruction) {
   return StableHash(kept);
 }
 
-}  // namespace
-
-std::vector<Signals> SignalsOf(std::string_view ptx, std::string_view cubin, size_t kernels) {
-  std::vector<absl::flat_hash_set<Signal>> sets(kernels);
+template <typename Visit>
+void ForEachInstruction(std::string_view ptx, size_t kernels, const Visit& visit) {
   size_t kernel = SIZE_MAX;
   while (!ptx.empty()) {
     const std::string_view line = ptx.substr(0, ptx.find('\n'));
@@ -60,11 +58,25 @@ std::vector<Signals> SignalsOf(std::string_view ptx, std::string_view cubin, siz
     if (line.starts_with(".visible") || line.starts_with(".func") || line.starts_with(".weak"))
       kernel = KernelNumberIn(line);
     const std::string_view instruction = line.ends_with(';') ? InstructionOf(line) : "";
-    if (kernel < kernels && !instruction.empty())
-      sets[kernel].insert(MakeSignal(kPtxForm, StableHash(instruction)));
+    if (kernel < kernels && !instruction.empty()) visit(kernel, instruction);
   }
+}
+
+}  // namespace
+
+std::vector<int64_t> CountInstructions(std::string_view ptx, size_t kernels) {
+  std::vector<int64_t> counts(kernels);
+  ForEachInstruction(ptx, kernels, [&](size_t kernel, std::string_view) { ++counts[kernel]; });
+  return counts;
+}
+
+std::vector<Signals> SignalsOf(std::string_view ptx, std::string_view cubin, size_t kernels) {
+  std::vector<absl::flat_hash_set<Signal>> sets(kernels);
+  ForEachInstruction(ptx, kernels, [&](size_t kernel, std::string_view instruction) {
+    sets[kernel].insert(MakeSignal(kPtxForm, StableHash(instruction)));
+  });
   for (const CubinFunction& function : ReadCubin(cubin)) {
-    kernel = KernelNumberIn(function.name);
+    const size_t kernel = KernelNumberIn(function.name);
     if (kernel >= kernels) continue;
     const std::vector<SassInstruction> code = DecodeSass(function.code);
     for (size_t i = 0; i < code.size(); ++i) {

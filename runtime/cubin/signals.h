@@ -24,5 +24,7 @@ inline SignalKind KindOf(Signal signal) { return static_cast<SignalKind>(signal 
 
 // For each of a module's generated kernels, with those of the functions that it calls.
 std::vector<Signals> SignalsOf(std::string_view ptx, std::string_view cubin, size_t kernels);
+// Likewise, how many instructions of PTX each has.
+std::vector<int64_t> CountInstructions(std::string_view ptx, size_t kernels);
 
 }  // namespace warpsmith::runtime

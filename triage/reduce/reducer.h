@@ -41,6 +41,7 @@ struct Failure {
   ir::Case test;
   oracles::Verdict verdict;
   std::string toolchain = {};  // Its name.
+  std::string traits = {};     // Words that say what sort of kernel a campaign drew it as.
 };
 
 // A failure of any kind of kernel.

@@ -211,12 +211,15 @@ absl::StatusOr<std::optional<Finding>> BugTracker::RecordReduced(const QueuedFai
     if (!filing.cpp_source.empty())
       RETURN_IF_ERROR(findings.PutCppCase(id, {{kCppFiles[1], filing.cpp_source}}));
     const int64_t audits = queued.audit_of.empty() ? 0 : 1;
-    RETURN_IF_ERROR(store_.progress().AddTotals(
-        {{"failures_reduced", 1}, {"failures_attributed", -audits}, {"audits", audits}}));
     RETURN_IF_ERROR(UpdateFindings());
     if (is_new) {
       ASSIGN_OR_RETURN(fresh, findings.Get(id));
     }
+    Totals more = {{"failures_reduced", 1}, {"failures_attributed", -audits}, {"audits", audits}};
+    if (fresh && fresh->is_finding() && !queued.traits.empty()) {
+      for (const std::string& trait : Split(queued.traits, ' ')) more[kFindingsOfTrait + trait] = 1;
+    }
+    RETURN_IF_ERROR(store_.progress().AddTotals(more));
     return store_.queue().Remove(queued.id);
   }));
   return fresh;

@@ -10,6 +10,9 @@
 
 namespace warpsmith::triage {
 
+// With one of a failure's traits after it, the total of the findings that such failures began.
+inline constexpr const char* kFindingsOfTrait = "trait_findings_";
+
 // What came of reducing a failure.
 struct Filing {
   std::string id;            // The IdOf this case.

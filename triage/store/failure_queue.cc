@@ -13,7 +13,7 @@ namespace warpsmith::triage {
 
 absl::Status FailureQueue::Add(const Failure& failure) {
   return Insert({0, failure.verdict.name(), absl::StrJoin(FormOf(failure.test.program), " "),
-                 failure.toolchain, ""},
+                 failure.toolchain, "", failure.traits},
                 PrintCase(failure.test));
 }
 
@@ -21,15 +21,17 @@ absl::Status FailureQueue::AddAudit(const Failure& failure, const std::string& i
   ASSIGN_OR_RETURN(const int64_t waiting,
                    storage_.Number("SELECT count(*) FROM queue WHERE audit_of = ?", {id}));
   if (waiting > 0) return absl::OkStatus();
-  return Insert({0, failure.verdict.name(), "", failure.toolchain, id}, PrintCase(failure.test));
+  return Insert({0, failure.verdict.name(), "", failure.toolchain, id, ""},
+                PrintCase(failure.test));
 }
 
 absl::Status FailureQueue::Insert(const Database::Parameters& columns, const std::string& text) {
   ASSIGN_OR_RETURN(
       const int64_t id,
-      storage_.Number("INSERT INTO queue (familiar, verdict, form, toolchain, audit_of, tried)"
-                      " VALUES (?, ?, ?, ?, ?5, ?5 != '') RETURNING id",
-                      columns));
+      storage_.Number(
+          "INSERT INTO queue (familiar, verdict, form, toolchain, audit_of, traits, tried)"
+          " VALUES (?, ?, ?, ?, ?5, ?6, ?5 != '') RETURNING id",
+          columns));
   RETURN_IF_ERROR(storage_.Execute("INSERT INTO queued_cases VALUES (?, ?)", {id, text}));
   return storage_.Save(Backup::OfFailure(storage_.folder(), id));
 }
@@ -52,11 +54,12 @@ absl::Status FailureQueue::Adopt(FailureQueue& other,
                                  const std::map<std::string, std::string>& ids) {
   // Another campaign may have found its cause, so attribution is tried again.
   return other.storage_.ForEach(
-      "SELECT familiar, verdict, form, toolchain, audit_of, ws FROM queue JOIN queued_cases "
+      "SELECT familiar, verdict, form, toolchain, audit_of, ws, traits FROM queue JOIN "
+      "queued_cases "
       "USING (id)",
       [&](const Database::Row& row) {
         const std::string audit_of = ids.contains(row[4].text) ? ids.at(row[4].text) : "";
-        return Insert({row[0].number, row[1].text, row[2].text, row[3].text, audit_of},
+        return Insert({row[0].number, row[1].text, row[2].text, row[3].text, audit_of, row[6].text},
                       row[5].text);
       });
 }
@@ -93,7 +96,7 @@ absl::StatusOr<std::optional<QueuedFailure>> FailureQueue::Take(const QueueFilte
     ASSIGN_OR_RETURN(
         const auto rows,
         storage_.Query(
-            "SELECT id, toolchain, tried, familiar, audit_of FROM queue WHERE verdict = ?"
+            "SELECT id, toolchain, tried, familiar, audit_of, traits FROM queue WHERE verdict = ?"
             " AND (NOT tried OR (? AND familiar <= ?)) ORDER BY tried, familiar, length(form) "
             "LIMIT ?",
             {group[0].text, filter.reductions ? 1 : 0, filter.familiar ? 1 : 0, most}));
@@ -108,6 +111,7 @@ absl::StatusOr<std::optional<QueuedFailure>> FailureQueue::Take(const QueueFilte
     if (best && rank >= best_rank) continue;
     best = {row[0].number,      verdict,    {}, row[1].text, row[2].number != 0,
             row[3].number != 0, row[4].text};
+    best->traits = row[5].text;
     best_rank = rank;
   }
   if (!best) return best;

@@ -23,6 +23,7 @@ struct QueuedFailure {
   // Of a user's file, which is filed at once and is never in the queue: as in Evidence.
   std::string source = {};
   int64_t source_hash = 0;
+  std::string traits = {};  // As in Failure.
 };
 
 // Which failures a job may take. One that attribution has not tried always.
@@ -66,7 +67,7 @@ class FailureQueue {
     absl::Time since;
   };
 
-  // `columns` are its familiar, verdict, form, toolchain and audit_of.
+  // `columns` are its familiar, verdict, form, toolchain, audit_of and traits.
   absl::Status Insert(const Database::Parameters& columns, const std::string& text);
   void Release(int64_t id);
   absl::Duration TimeOn(oracles::VerdictClass verdict);

@@ -41,7 +41,7 @@ absl::Status CompileBatch(const Campaign::Options& campaign, BatchOrder order, c
 // Gives the folder that it went to, which is another if a person's files are in the way.
 absl::StatusOr<Path> WriteFailure(const Path& campaign, const std::string& name,
                                   const triage::Failure& failure) {
-  const auto& [test, verdict, toolchain] = failure;
+  const auto& [test, verdict, toolchain, traits] = failure;
   const std::string agrees =
       verdict.agrees.empty() ? "" : Cat("right in: ", absl::StrJoin(verdict.agrees, "; "), "\n");
   const Files files = {
@@ -141,7 +141,7 @@ CommandResult RunBundleCommand(const std::string& bundle, const FuzzOptions& opt
               << '\n';
     for (const std::string& notice : NoticesOfUnrunTargets(toolset)) std::cerr << notice << '\n';
   }
-  return StatusCommand(options.out, json, false);
+  return StatusCommand(options.out, json);
 }
 
 }  // namespace warpsmith::fuzz

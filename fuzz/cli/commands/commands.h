@@ -150,7 +150,8 @@ CommandResult MergeCommand(const std::vector<std::string>& folders, const std::s
 // With no files, it works off the queue of `options.out`.
 CommandResult TriageCommand(const std::vector<std::string>& files, const FuzzOptions& options,
                             const KernelOptions& kernel, ToolsetOptions toolset_options, bool json);
-CommandResult StatusCommand(const std::string& folder, bool json, bool coverage);
+CommandResult StatusCommand(const std::string& folder, bool json, bool coverage = false,
+                            bool yield = false);
 CommandResult GenCommand(const GenOptions& options);
 CommandResult DoctorCommand(const ToolsetOptions& toolset_options, bool json);
 CommandResult SassDoctorCommand(const SassDoctorOptions& doctor, FuzzOptions options,

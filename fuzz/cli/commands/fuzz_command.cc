@@ -133,13 +133,14 @@ CommandResult MergeCommand(const std::vector<std::string>& folders, const std::s
                    triage::Merge({folders.begin(), folders.end()}, output));
   for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
   RETURN_IF_ERROR(ConfirmCampaign(output, toolset_options));
-  return StatusCommand(output, json, false);
+  return StatusCommand(output, json);
 }
 
-CommandResult StatusCommand(const std::string& folder, bool json, bool coverage) {
+CommandResult StatusCommand(const std::string& folder, bool json, bool coverage, bool yield) {
   ASSIGN_OR_RETURN(const auto store, triage::Store::Open(folder, triage::Store::kRead));
   ASSIGN_OR_RETURN(const triage::CampaignState state, store->Read());
-  const auto text_of = coverage ? CoverageText : StatusText;
+  const auto table_of = coverage ? CoverageText : YieldText;
+  const auto text_of = coverage || yield ? table_of : StatusText;
   std::cout << (json ? StatusJson(state) : text_of(state));
   return kExitOk;
 }

@@ -51,10 +51,12 @@ void Cli::AddFuzzAndStatus() {
   AllowSeveralTargets(command);
 
   CLI::App* status = Add("status", "Print a campaign's totals and findings", "warpsmith-out --json",
-                         [this] { return StatusCommand(folder_, json_, coverage_); });
+                         [this] { return StatusCommand(folder_, json_, coverage_, yield_); });
   status->add_option("DIR", folder_, "The campaign's folder")->required();
   status->add_flag("--coverage", coverage_,
                    "Print how many cases ran each form of copy and cooperation");
+  status->add_flag("--yield", yield_, "Print what each sort of kernel has cost and found")
+      ->excludes("--coverage");
   status->add_flag("--json", json_, "Print JSON");
 }
 

@@ -89,6 +89,7 @@ class Cli {
   size_t input_set_ = 1;
   bool json_ = false;
   bool coverage_ = false;
+  bool yield_ = false;
 };
 
 }  // namespace warpsmith::fuzz

@@ -167,7 +167,7 @@ void AddScalarOp(Builder& builder) {
     variable = KnownValue(builder, 32).variable;
   const ir::Operand seed = RandomElement(builder, *variable);
   const ir::Type held = builder.TypeOf(seed);
-  const bool bit_cast = held != ir::Type::kPred && random.Percent(IsFloat(held) ? 8 : 3);
+  const bool bit_cast = held != ir::Type::kPred && random.Percent(builder.swarm().pun_percent);
   ir::Type type = held;
   if (bit_cast)
     type = IsFloat(held) ? ir::UnsignedType(Bits(held)) : random.Pick(builder.swarm().types);

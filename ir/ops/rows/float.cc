@@ -1,4 +1,4 @@
-// Floating-point arithmetic. Generated forms name their rounding, so no compiler may fuse them.
+// Floating-point arithmetic. With --fmad=true, ptxas may fuse the forms that name no rounding.
 
 #include <algorithm>
 
@@ -97,14 +97,14 @@ Value CopySign(const Op& op, const Value* in) {
 // clang-format off
 std::vector<Row> FloatRows() {
   return {
-      {"add.{rn,rz,rm,rp}{,.ftz}{,.sat}.f32 add.{rn,rz,rm,rp}.f64", "T=T,T", kRounded<Sum>,
-       {{"add.rn.f{32,64}", "($0 + $1)"}, {"add.r?.f32", "__fadd_$R($0, $1)"}, {"*.f64", "__dadd_$R($0, $1)"},
+      {"add{.rn,.rz,.rm,.rp,}{,.ftz}{,.sat}.f32 add{.rn,.rz,.rm,.rp,}.f64", "T=T,T", kRounded<Sum>,
+       {{"add{.rn,}.f{32,64}", "($0 + $1)"}, {"add.r?.f32", "__fadd_$R($0, $1)"}, {"*.r?.f64", "__dadd_$R($0, $1)"},
         {"add.r?.sat.f32", "__saturatef(__fadd_$R($0, $1))"}}, {}, kOrNan},
-      {"sub.{rn,rz,rm,rp}{,.ftz}{,.sat}.f32 sub.{rn,rz,rm,rp}.f64", "T=T,T", kRounded<Difference>,
-       {{"sub.rn.f{32,64}", "($0 - $1)"}, {"sub.r?.f32", "__fsub_$R($0, $1)"}, {"*.f64", "__dsub_$R($0, $1)"},
+      {"sub{.rn,.rz,.rm,.rp,}{,.ftz}{,.sat}.f32 sub{.rn,.rz,.rm,.rp,}.f64", "T=T,T", kRounded<Difference>,
+       {{"sub{.rn,}.f{32,64}", "($0 - $1)"}, {"sub.r?.f32", "__fsub_$R($0, $1)"}, {"*.r?.f64", "__dsub_$R($0, $1)"},
         {"sub.r?.sat.f32", "__saturatef(__fsub_$R($0, $1))"}}, {}, kOrNan},
-      {"mul.{rn,rz,rm,rp}{,.ftz}{,.sat}.f32 mul.{rn,rz,rm,rp}.f64", "T=T,T", kRounded<Product>,
-       {{"mul.rn.f{32,64}", "($0 * $1)"}, {"mul.r?.f32", "__fmul_$R($0, $1)"}, {"*.f64", "__dmul_$R($0, $1)"},
+      {"mul{.rn,.rz,.rm,.rp,}{,.ftz}{,.sat}.f32 mul{.rn,.rz,.rm,.rp,}.f64", "T=T,T", kRounded<Product>,
+       {{"mul{.rn,}.f{32,64}", "($0 * $1)"}, {"mul.r?.f32", "__fmul_$R($0, $1)"}, {"*.r?.f64", "__dmul_$R($0, $1)"},
         {"mul.r?.sat.f32", "__saturatef(__fmul_$R($0, $1))"}}, {}, kOrNan},
       {"fma.{rn,rz,rm,rp}{,.ftz}{,.sat}.f32 fma.{rn,rz,rm,rp}.f64", "T=T,T,T", kRounded<Fused>,
        {{"fma.rn.f32", "fmaf($0, $1, $2)"}, {"fma.r?.f32", "__fmaf_$R($0, $1, $2)"},
@@ -132,14 +132,6 @@ std::vector<Row> FloatRows() {
       {"copysign.f{32,64}", "T=T,T", CopySign, {{"*32", "copysignf($1, $0)"}, {"*64", "copysign($1, $0)"}}, {},
        Certainty::kMayBeOpen},
       {"mad.{rn,rz,rm,rp}{,.ftz}{,.sat}.f32 mad.{rn,rz,rm,rp}.f64", "T=T,T,T", kRounded<Fused>, {}, {}, kOrNan},
-
-      // With no rounding modifier a compiler may fuse these. Every build forbids it to.
-      {.forms = "add{,.ftz}{,.sat}.{f32,f16,f16x2} add.{f64,bf16,bf16x2}", .signature = "T=T,T",
-       .meaning = kRounded<Sum>, .generated = false},
-      {.forms = "sub{,.ftz}{,.sat}.{f32,f16,f16x2} sub.{f64,bf16,bf16x2}", .signature = "T=T,T",
-       .meaning = kRounded<Difference>, .generated = false},
-      {.forms = "mul{,.ftz}{,.sat}.{f32,f16,f16x2} mul.{f64,bf16,bf16x2}", .signature = "T=T,T",
-       .meaning = kRounded<Product>, .generated = false},
   };
 }
 
@@ -164,16 +156,16 @@ std::vector<Row> BlackwellFloatRows() {
 
 std::vector<Row> HalfRows() {
   return {
-      {"add.rn{,.ftz}{,.sat}.f16{,x2} add.rn.bf16{,x2}", "T=T,T", kRounded<Sum>,
-       {{"add.rn.{f16,bf16}{,x2}", "($0 + $1)"}, {"add.rn.{f16,bf16}", "__hadd_rn($0, $1)"},
+      {"add{.rn,}{,.ftz}{,.sat}.f16{,x2} add{.rn,}.bf16{,x2}", "T=T,T", kRounded<Sum>,
+       {{"add{.rn,}.{f16,bf16}{,x2}", "($0 + $1)"}, {"add.rn.{f16,bf16}", "__hadd_rn($0, $1)"},
         {"add.rn.{f16,bf16}x2", "__hadd2_rn($0, $1)"}, {"add.rn.sat.f16", "__hadd_sat($0, $1)"},
         {"add.rn.sat.f16x2", "__hadd2_sat($0, $1)"}}, {}, kOrNan, kSm90},
-      {"sub.rn{,.ftz}{,.sat}.f16{,x2} sub.rn.bf16{,x2}", "T=T,T", kRounded<Difference>,
-       {{"sub.rn.{f16,bf16}{,x2}", "($0 - $1)"}, {"sub.rn.{f16,bf16}", "__hsub_rn($0, $1)"},
+      {"sub{.rn,}{,.ftz}{,.sat}.f16{,x2} sub{.rn,}.bf16{,x2}", "T=T,T", kRounded<Difference>,
+       {{"sub{.rn,}.{f16,bf16}{,x2}", "($0 - $1)"}, {"sub.rn.{f16,bf16}", "__hsub_rn($0, $1)"},
         {"sub.rn.{f16,bf16}x2", "__hsub2_rn($0, $1)"}, {"sub.rn.sat.f16", "__hsub_sat($0, $1)"},
         {"sub.rn.sat.f16x2", "__hsub2_sat($0, $1)"}}, {}, kOrNan, kSm90},
-      {"mul.rn{,.ftz}{,.sat}.f16{,x2} mul.rn.bf16{,x2}", "T=T,T", kRounded<Product>,
-       {{"mul.rn.{f16,bf16}{,x2}", "($0 * $1)"}, {"mul.rn.{f16,bf16}", "__hmul_rn($0, $1)"},
+      {"mul{.rn,}{,.ftz}{,.sat}.f16{,x2} mul{.rn,}.bf16{,x2}", "T=T,T", kRounded<Product>,
+       {{"mul{.rn,}.{f16,bf16}{,x2}", "($0 * $1)"}, {"mul.rn.{f16,bf16}", "__hmul_rn($0, $1)"},
         {"mul.rn.{f16,bf16}x2", "__hmul2_rn($0, $1)"}, {"mul.rn.sat.f16", "__hmul_sat($0, $1)"},
         {"mul.rn.sat.f16x2", "__hmul2_sat($0, $1)"}}, {}, kOrNan, kSm90},
       {"fma.rn{,.ftz}{,.sat,.relu}.f16{,x2} fma.rn{,.relu}.bf16{,x2}", "T=T,T,T", kRounded<Fused>,

@@ -26,11 +26,10 @@ absl::StatusOr<Step::Action> StepDecoder::Decode() {
 
 Step::Compute StepDecoder::WithLeeway(Step::Compute compute) const {
   const ir::Op& op = *compute.op;
-  const bool unnamed = op.name.find(".r") == std::string::npos &&
-                       (op.mnemonic == "add" || op.mnemonic == "sub" || op.mnemonic == "mul");
   compute.may_fuse =
-      may_fuse_ || (CanFuse(op) && (options_.fusing == DecodeOptions::kAllFusing ||
-                                    (options_.fusing == DecodeOptions::kUnnamed && unnamed)));
+      may_fuse_ ||
+      (CanFuse(op) && (options_.fusing == DecodeOptions::kAllFusing ||
+                       (options_.fusing == DecodeOptions::kUnnamed && IsUnrounded(op))));
   compute.may_flush = may_flush_ || (options_.may_flush && CanFlush(op));
   return compute;
 }

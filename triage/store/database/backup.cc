@@ -31,10 +31,11 @@ Backup Backup::OfFinding(const Path& folder, const std::string& id) {
 }
 
 Backup Backup::OfFailure(const Path& campaign, int64_t id) {
-  return {campaign / kQueueBackups / Cat(id),
-          {id},
-          {{"queue", "id, familiar, verdict, form, toolchain, tried, audit_of", "WHERE id = ?"},
-           {"queued_cases", "id, ws", "WHERE id = ?"}}};
+  return {
+      campaign / kQueueBackups / Cat(id),
+      {id},
+      {{"queue", "id, familiar, verdict, form, toolchain, tried, audit_of, traits", "WHERE id = ?"},
+       {"queued_cases", "id, ws", "WHERE id = ?"}}};
 }
 
 Backup Backup::OfEvidence(const Path& campaign, int64_t page) {

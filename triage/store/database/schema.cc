@@ -56,6 +56,7 @@ CREATE TABLE known_bugs (id TEXT PRIMARY KEY, title TEXT NOT NULL, origin TEXT N
 INSERT INTO known_bugs SELECT id, title, origin, hits FROM causes WHERE origin != '';
 DROP TABLE causes;
 DROP TABLE reductions;
+ALTER TABLE queue ADD COLUMN traits TEXT NOT NULL DEFAULT '';
 ALTER TABLE findings DROP COLUMN is_finding;
 ALTER TABLE findings ADD COLUMN shown_by TEXT NOT NULL DEFAULT '';
 ALTER TABLE findings ADD COLUMN confirmation TEXT NOT NULL DEFAULT 'untried';
