@@ -15,8 +15,8 @@
 namespace warpsmith::fuzz {
 namespace {
 
-// It found more pairs of opcodes than a blind campaign, and no fewer bugs. See docs/benchmarks.md.
-constexpr double kUsualGuidedShare = 0.75;
+// Mutants reach more pairs of opcodes than fresh kernels, and no more bugs. See docs/benchmarks.md.
+constexpr double kUsualGuidedShare = 0.25;
 constexpr const char* kUnitsFolder = "corpus";
 
 constexpr const char* kCorpusName = "seeds";

@@ -16,7 +16,7 @@ namespace {
 
 // A parent is first pruned to about this, as compiling what is old again finds little.
 constexpr int kUsualOperations = 15;
-constexpr int kUsualThreads = 64;
+constexpr int kUsualThreads = 32;
 // Likewise for the emulator, as loops come to nest.
 constexpr int64_t kMostMutantWork = 1500;
 

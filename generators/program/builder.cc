@@ -64,6 +64,9 @@ void Builder::Add(ir::Action action, std::optional<ir::Guard> guard) {
     return;
   }
   statement.style = random_.Below(CountStyles(statement));
+  if (!build.has_front_end() && statement.Is<ir::AccessStmt>() &&
+      random_.Percent(swarm_.ordered_percent))
+    statement.style += ir::AccessStyle::kFirstOrdered + (ir::kCommonStyles * random_.Below(3));
   if (build.language->has_layouts && statement.Is<ir::ApplyStmt, ir::AccessStmt>() &&
       random_.Percent(25))
     statement.style += ir::kCommonStyles * random_.Between(1, ir::LayoutStyle::kWays);

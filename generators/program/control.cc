@@ -228,6 +228,8 @@ void AddStatements(Builder& builder, const Scope& scope, int operations) {
     } else if (builder.Has(ir::kTma) && builder.company == ir::Company::kBlock &&
                HasRoom(builder) && random.Percent(builder.depth() > 0 ? 12 : 3)) {
       AddAnyCopy(builder, scope);
+    } else if (swarm.shape == Swarm::kBroad && random.Percent(90)) {
+      AddChain(builder);
     } else if (random.Percent(swarm.lane_percent)) {
       AddLaneOp(builder);
     } else if (random.Percent(swarm.folded_percent)) {

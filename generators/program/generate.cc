@@ -33,8 +33,9 @@ ir::Features DrawFeatures(const ir::FeatureRequest& request, const ir::Build& bu
 void DrawGeometry(Builder& builder) {
   Random& random = builder.random();
   ir::Program& program = builder.program();
-  program.threads = random.Pick({64, 64, 64, 80, 96});
+  program.threads = random.Pick({32, 32, 32, 40, 64});
   if (!builder.Has(ir::kTma) && !builder.Has(ir::kCooperation)) return;
+  program.threads = random.Pick({64, 64, 64, 80, 96});
   if (builder.build.language->has_tma_atom != nullptr)
     program.threads = RoundUp(program.threads, ir::kWarpSize);
   if (builder.Has(ir::kCooperation)) program.threads = random.Pick({32, 64, 64, 96});
@@ -49,7 +50,8 @@ void DrawGeometry(Builder& builder) {
 
 std::pair<ir::Features, Swarm> DrawOutline(const ir::FeatureRequest& request,
                                            const ir::Build& build, Random& random) {
-  constexpr int kDeepPercent = 40;
+  constexpr int kDeepPercent = 30;
+  constexpr int kBroadPercent = 40;
   ir::Features features = DrawFeatures(request, build, random);
   // Those have no inline PTX, which is how a result stays exact whatever the options.
   const bool headers =
@@ -57,11 +59,15 @@ std::pair<ir::Features, Swarm> DrawOutline(const ir::FeatureRequest& request,
   ir::Build target = build;
   target.language = headers ? &ir::kCudaLanguage : &ir::kPtxLanguage;
   Swarm swarm = Swarm::Draw(target, request.narrow_types, *build.language, random);
-  if (!request.required[ir::kCasts] && !request.required[ir::kTensors] && !features[ir::kTma] &&
-      random.Percent(kDeepPercent)) {
+  if (request.required[ir::kCasts] || request.required[ir::kTensors] || features[ir::kTma])
+    return {features, std::move(swarm)};
+  const int shape = random.Below(100);
+  if (shape < kDeepPercent) {
     swarm.Deepen(random);
-    features.reset(ir::kCasts).reset(ir::kTensors);
+  } else if (shape < kDeepPercent + kBroadPercent && !build.language->keeps_to_spelled_ops) {
+    swarm.Broaden(random);
   }
+  if (swarm.shape != Swarm::kMixed) features.reset(ir::kCasts).reset(ir::kTensors);
   return {features, std::move(swarm)};
 }
 

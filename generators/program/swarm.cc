@@ -87,6 +87,26 @@ constexpr std::array kPalette = {
     ir::Type::kF16,   ir::Type::kBf16,   ir::Type::kF64,    ir::Type::kE4m3,  ir::Type::kE5m2,
     ir::Type::kF16x2, ir::Type::kBf16x2, ir::Type::kE4m3x2, ir::Type::kE5m2x2};
 
+// Each row as often as it is to be drawn. Machine code has modifiers and operand forms for signs,
+// bounds, tests, conversions and lanes, so those ops are the ones that compilers merge with others.
+const std::vector<int>& BroadRows() {
+  static const std::vector<int> rows = [] {
+    const ir::OpTable& table = ir::OpTable::Get();
+    std::vector<int> all;
+    for (int row = 0; row < table.usual_rows(); ++row) {
+      const ir::Op& op = table.InRow(row)[0];
+      const bool is_short = std::ranges::count(op.ptx, ';') < 2 && !IsSlowToCompile(op) &&
+                            !IsOneOf(op.mnemonic, {"cast", "past", "mov", "testp"});
+      const bool merges = IsOneOf(op.mnemonic, {"abs", "neg", "min", "max", "shl", "shr", "selp",
+                                                "pack", "unpack"}) ||
+                          (is_short && IsOneOf(op.mnemonic, {"cvt", "set", "setp"}));
+      all.insert(all.end(), merges ? 7 : (is_short ? 4 : 1), row);
+    }
+    return all;
+  }();
+  return rows;
+}
+
 }  // namespace
 
 bool IsSlowToCompile(const ir::Op& op) {
@@ -157,13 +177,14 @@ Swarm Swarm::Draw(const ir::Build& target, bool narrow_types, const ir::Language
   swarm.longest_arm = random.Pick({5, 5, 5, 12, 24});
   swarm.known_percent = random.Pick({0, 0, 5, 20});
   swarm.folded_percent = random.Pick({0, 0, 0, 0, 8, 8, 40});
+  swarm.ordered_percent = random.Percent(10) ? 25 : 0;
   swarm.pun_percent = random.Pick({6, 6, 6, 35});
   swarm.size = random.Pick({1, 1, 1, 1, 1, 1, 1, 1, 2, 4});
   return swarm;
 }
 
 void Swarm::Deepen(Random& random) {
-  is_deep = true;
+  shape = kDeep;
   types = {ir::Type::kU32};
   if (random.Percent(35))
     types.push_back(random.Pick({ir::Type::kU64, ir::Type::kS64, ir::Type::kU16, ir::Type::kS16}));
@@ -184,11 +205,31 @@ void Swarm::Deepen(Random& random) {
   size = random.Percent(3) ? random.Between(16, 64) : random.Pick({1, 2, 2, 3, 4, 8});
 }
 
+void Swarm::Broaden(Random& random) {
+  shape = kBroad;
+  rows = BroadRows();
+  constant_percent = random.Pick({30, 50});
+  plain_percent = random.Pick({15, 50, 70});
+  uniform_percent = random.Pick({0, 10, 10, 40});
+  guard_percent = random.Pick({0, 0, 8});
+  known_percent = random.Pick({0, 5, 15});
+  folded_percent = random.Pick({10, 25, 50});
+  pun_percent = random.Pick({6, 20, 40});
+  repeat_percent = 25;
+  lane_percent = 0;
+  control_percent = random.Pick({3, 15});
+  deepest = 2;
+  size = random.Pick({3, 4});
+}
+
 std::vector<std::string> Swarm::Traits() const {
   constexpr std::array kSizes = {"size=small", "size=medium", "size=large"};
-  std::vector<std::string> traits = {kSizes[(size > 1 ? 1 : 0) + (size > 4 ? 1 : 0)]};
-  for (const auto& [name, has] : {std::pair("deep", is_deep),
-                                  {"many_ops", rows.size() > 10},
+  constexpr std::array kShapes = {"shape=mixed", "shape=deep", "shape=broad"};
+  std::vector<std::string> traits = {kShapes[shape]};
+  // Those all have much the same, and would only repeat what their shape says.
+  if (shape == kBroad) return traits;
+  traits.emplace_back(kSizes[(size > 1 ? 1 : 0) + (size > 4 ? 1 : 0)]);
+  for (const auto& [name, has] : {std::pair("many_ops", rows.size() > 10),
                                   {"many_constants", constant_percent >= 40},
                                   {"uniform", uniform_percent >= 50},
                                   {"guards", guard_percent > 0},

@@ -24,11 +24,15 @@ enum class Cooperation : uint8_t {
 };
 
 struct Swarm {
+  enum Shape : uint8_t { kMixed, kDeep, kBroad };
+
   // Its ops are those that `target` builds.
   static Swarm Draw(const ir::Build& target, bool narrow_types, const ir::Language& language,
                     Random& random);
   // Keeps it to the integer ops that all programs have, in long and dense chains.
   void Deepen(Random& random);
+  // Gives it all ops, in many short chains.
+  void Broaden(Random& random);
 
   // Its size, and which mechanisms it has, as echoes=yes.
   std::vector<std::string> Traits() const;
@@ -39,7 +43,7 @@ struct Swarm {
 
   ir::Build target;
   bool narrow_types = true;
-  bool is_deep = false;
+  Shape shape = kMixed;
   const ir::Language* language = &ir::kCudaLanguage;  // That the kernel is for.
   std::vector<int> rows;
   std::vector<ir::Type> types;
@@ -52,12 +56,13 @@ struct Swarm {
   int echo_percent = 0;
   int lane_percent = 0;
   int predicate_percent = 0;
-  int ladder_percent = 0;  // Of the branches.
-  int known_percent = 0;   // Of the integer operands: those of which a compiler knows some bits.
-  int folded_percent = 0;  // Of the statements: those that compute only from constants.
-  int repeat_percent = 7;  // Of the operands: those that are the op's first again.
-  int far_percent = 0;     // Of the operands: those that may be old, and so take up registers.
-  int pun_percent = 6;     // Of the operands: those that hold another type of the same width.
+  int ladder_percent = 0;   // Of the branches.
+  int known_percent = 0;    // Of the integer operands: those of which a compiler knows some bits.
+  int folded_percent = 0;   // Of the statements: those that compute only from constants.
+  int repeat_percent = 7;   // Of the operands: those that are the op's first again.
+  int far_percent = 0;      // Of the operands: those that may be old, and so take up registers.
+  int pun_percent = 6;      // Of the operands: those that hold another type of the same width.
+  int ordered_percent = 0;  // Of the accesses: those that are volatile or have a memory order.
   int control_percent = 16;
   int literal_loop_percent = 35;
   int deepest = 3;

@@ -34,6 +34,9 @@ struct RecastStyle {
 };
 
 struct AccessStyle {
+  static constexpr int kFirstOrdered = 5 * kCommonStyles;  // Past those of LayoutStyle.
+  static constexpr int kPastOrdered = 8 * kCommonStyles;
+  enum Order : uint8_t { kWeak, kVolatile, kRelaxed, kSynchronising };
   enum Copy : uint8_t { kByAtom, kByPredicatedAtom, kByAutovec, kByVector, kByElements };
 
   int number;
@@ -44,6 +47,10 @@ struct AccessStyle {
   bool built_in_vector = number % 2 == 0;     // C++ uses CUDA's own types, such as uint2.
   bool other_space = number % 4 == 1;  // LLVM IR casts the pointer from or to the generic space.
   bool by_ldg = number / kCommonStyles == 1;  // C++ loads from global memory with __ldg.
+  // Of an access to global memory in PTX.
+  Order order = number < kFirstOrdered || number >= kPastOrdered
+                    ? kWeak
+                    : static_cast<Order>(1 + (number / kCommonStyles % 3));
   bool is_volatile = number == 6;
   bool by_descriptor = number == 7;  // In Triton, where it is aligned for that.
   // How a language of tensors moves a vector, and one element.

@@ -175,8 +175,12 @@ Words WordsOf(const ir::AccessStmt& access, ir::AccessStyle style, int element_b
 }
 
 // What follows ld or st.
-std::string Modifiers(const ir::AccessStmt& access, Words words, bool read_only, bool is_signed) {
-  const char* space = read_only ? ".global.nc" : ".global";
+std::string Modifiers(const ir::AccessStmt& access, Words words, ir::AccessStyle style,
+                      bool is_load, bool is_signed) {
+  const std::array orders = {"", ".volatile", ".relaxed.gpu",
+                             is_load ? ".acquire.gpu" : ".release.gpu"};
+  std::string space = Cat(access.width <= 16 ? orders[style.order] : "", ".global");
+  if (is_load && style.read_only && style.order == ir::AccessStyle::kWeak) space += ".nc";
   if (access.address.space == ir::Space::kTile)
     space = access.rank_variable != ir::kNoVariable ? ".shared::cluster" : ".shared";
   return Cat(space, words.count > 1 ? Cat(".v", words.count) : "", is_signed ? ".s" : ".b",
@@ -216,8 +220,8 @@ void EmitLoad(PtxWriter& writer, const ir::AccessStmt& load, int style, const st
                                : writer.Temporary(words.bits));
   }
   const std::string instruction =
-      Cat("ld", Modifiers(load, words, ir::AccessStyle{style}.read_only, direct && IsSigned(type)),
-          " ", List(registers), ", ", address);
+      Cat("ld", Modifiers(load, words, {style}, true, direct && IsSigned(type)), " ",
+          List(registers), ", ", address);
   if (!direct) {
     writer.Line(instruction);
     WriteAll(writer, load.registers, load.shape, first,
@@ -242,7 +246,7 @@ void EmitAccess(PtxWriter& writer, const ir::AccessStmt& access, bool is_load, i
     if (is_load) {
       EmitLoad(writer, access, style, address, done / SizeOf(type), words);
     } else {
-      writer.Guarded("st", Modifiers(access, words, false, false), " ", address, ", ",
+      writer.Guarded("st", Modifiers(access, words, {style}, false, false), " ", address, ", ",
                      List(std::span(stored).subspan(8 * done / words.bits, words.count)));
     }
   }

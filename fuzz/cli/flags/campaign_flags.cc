@@ -28,7 +28,7 @@ void Cli::AddFuzzAndStatus() {
                     "Start libFuzzer's guidance from the regression corpus");
   command
       ->add_option("--guided-share", fuzz_.guided_share,
-                   "The share of cases that are mutants; 0 is blind. By default 0.75, and 0 with "
+                   "The share of cases that are mutants; 0 is blind. By default 0.25, and 0 with "
                    "--avoid known or none")
       ->check(CLI::Range(0.0, 1.0));
   command->add_option("--corpus", fuzz_.corpus,

@@ -46,6 +46,8 @@ void AddScalarOp(Builder& builder);
 // A recent op again on the same operands, mostly with other modifiers. Compilers must tell the two
 // apart when they look for common work.
 void AddEcho(Builder& builder);
+// A few ops that each take the result of the one before, and whose last result is stored.
+void AddChain(Builder& builder);
 void AddIdiom(Builder& builder);
 // An untainted integer of 16 bits or more, of which a compiler can tell some bits or the range.
 ir::Operand KnownValue(Builder& builder, int bits);

@@ -67,6 +67,15 @@ ir::Operand FewValues(Builder& builder, ir::Type type) {
                  {value, ir::Operand::Constant(mask)});
 }
 
+// A step of a reduction or a scan within a warp.
+void Combine(Builder& builder, const ir::Operand& own, const ir::Operand& other) {
+  const ir::Type type = builder.TypeOf(other);
+  const OpChoice choice = ChooseOp(builder, type, [&](const ir::Op& op) {
+    return op.arity() == 2 && op.literal_operand < 0 && op.operands[0] == op.operands[1];
+  });
+  if (choice.op != nullptr) AddWithTarget(builder, {.op = choice.op, .sources = {own, other}});
+}
+
 void AddScalarCollective(Builder& builder, ir::Collective::Kind kind) {
   Random& random = builder.random();
   const ir::Collective* drawn = DrawCollective(builder, kind);
@@ -92,7 +101,11 @@ void AddScalarCollective(Builder& builder, ir::Collective::Kind kind) {
   }
   statement.target = {builder.NewVariable(
       result, 1, tainted || (kind == ir::Collective::kRedux && IsFloat(result)))};
+  const ir::Operand own = statement.sources[0];
+  const ir::Operand other = statement.target;
   builder.Add(std::move(statement));
+  if (kind == ir::Collective::kShuffle && result != ir::Type::kPred && random.Percent(50))
+    Combine(builder, own, other);
 }
 
 // ptxas refuses an instruction whose operands leave it too few registers under a cap.

@@ -41,6 +41,7 @@ std::vector<Row> DetourRows() {
       row("past.applypriority.u32", "T=T",
           "{ .global .align 128 .b8 line[128]; applypriority.global.L2::evict_normal [line], 128; } mov.b32 $r0, $0; mov.b32 $d, $r0"),
       row("past.griddepcontrol.u32", "T=T", "griddepcontrol.wait; mov.b32 $d, $0", kSm90),
+      row("past.launch_dependents.u32", "T=T", "griddepcontrol.launch_dependents; mov.b32 $d, $0", kSm90),
       row("past.getctarank.u32", "T=T",
           "{ .shared .b32 word; mov.u32 $r0, word; } getctarank.shared::cluster.u32 $r1, $r0; add.u32 $d, $r1, $0",
           Capability::kClusters),

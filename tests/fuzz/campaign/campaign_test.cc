@@ -1,5 +1,6 @@
 #include "fuzz/campaign/campaign.h"
 
+#include "fuzz/campaign/budget.h"
 #include "ir/ws/ws_format.h"
 #include "oracles/judge/screen.h"
 #include "tests/testing/fakes.h"
@@ -106,6 +107,10 @@ TEST_F(CampaignTest, ACrashIsAFindingAndTheCampaignGoesOn) {
   EXPECT_LT(state.totals["failing_cases"], 96);
   ASSERT_EQ(state.findings.size(), 1);
   EXPECT_EQ(state.findings[0].title, "ptxas, any level: brx.idx crashes it");
+  const Budget budget(state.totals);
+  EXPECT_EQ(budget.yields().at("route=ptx").kernels, 128);
+  EXPECT_EQ(budget.yields().at("branches=yes").findings, 1);
+  EXPECT_EQ(budget.yields().at("branches=no").findings, 0);
 }
 
 TEST_F(CampaignTest, ABatchThatFailsOnlyTogetherIsKept) {

@@ -1,5 +1,9 @@
 #include "generators/program/generate.h"
 
+#include <map>
+#include <numeric>
+#include <set>
+
 #include "generators/builds.h"
 #include "ir/ops/op_table.h"
 #include "ir/program/verify.h"
@@ -58,6 +62,53 @@ TEST(Generate, SomeKernelsAreLongChainsOfIntegersAndAFewAreLarge) {
   }
   EXPECT_GT(deep, 20);
   EXPECT_GT(largest, 700);
+}
+
+bool HasTrait(uint64_t seed, const ir::Build& build, const std::string& trait) {
+  return std::ranges::count(TraitsOf(seed, {}, build), trait) > 0;
+}
+
+TEST(Generate, TheTraitsOfASeedAreThoseOfItsKernel) {
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    EXPECT_EQ(HasTrait(seed, {}, "tma=yes"),
+              FeaturesOf(GenerateCase(seed, {}, {}).program)[ir::kTma])
+        << "seed " << seed;
+  }
+}
+
+TEST(Generate, BroadKernelsHaveMoreKindsOfOpThanDeepOnes) {
+  std::map<bool, std::vector<size_t>> kinds;
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    const bool is_broad = HasTrait(seed, {}, "shape=broad");
+    if (!is_broad && !HasTrait(seed, {}, "shape=deep")) continue;
+    std::set<std::string_view> mnemonics;
+    const ir::Program program = GenerateCase(seed, {}, {}).program;
+    ir::ForEach<ir::ApplyStmt>(
+        program.body, [&](const ir::ApplyStmt& apply) { mnemonics.insert(apply.op->mnemonic); });
+    kinds[is_broad].push_back(mnemonics.size());
+  }
+  const auto mean = [](const std::vector<size_t>& all) {
+    return std::reduce(all.begin(), all.end()) / all.size();
+  };
+  ASSERT_GE(kinds[true].size(), 10);
+  ASSERT_GE(kinds[false].size(), 10);
+  EXPECT_GT(mean(kinds[true]), mean(kinds[false]));
+}
+
+TEST(Generate, WritesWhatPeopleWrite) {
+  const auto text_of = [](const std::string& route) {
+    const ir::Build build = Must(routes::ParseBuild({route, "--fmad=true"}));
+    std::string text;
+    for (uint64_t seed = 0; seed < 150; ++seed) {
+      const ir::Program program = GenerateCase(seed, {}, build).program;
+      text += routes::EmitModule(std::array{&program}, build);
+    }
+    return text;
+  };
+  const std::string ptx = text_of("ptx");
+  for (const char* form : {"mul.f16", "ld.volatile.global", "ld.acquire.gpu", "st.relaxed.gpu"})
+    EXPECT_TRUE(Contains(ptx, form)) << form;
+  EXPECT_TRUE(Contains(text_of("cuda"), "__ldg("));
 }
 
 class Compiles : public ::testing::TestWithParam<const char*> {};

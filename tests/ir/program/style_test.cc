@@ -36,6 +36,11 @@ TEST(Style, OfStatementsOnData) {
   EXPECT_EQ(Choices(&AccessStyle::read_only), kEveryThird);
   EXPECT_EQ(Choices(&AccessStyle::by_memcpy), kEverySixth);
   EXPECT_EQ(Choices(&AccessStyle::built_in_vector), kEven);
+  EXPECT_EQ(Choices(&AccessStyle::by_ldg), "00000000000011 000");
+  EXPECT_EQ(Choices(&AccessStyle::order), "00000000000000 000");
+  EXPECT_EQ(AccessStyle{60}.order, AccessStyle::kSynchronising);
+  EXPECT_EQ(AccessStyle{72}.order, AccessStyle::kVolatile);
+  EXPECT_EQ(AccessStyle{95}.order, AccessStyle::kRelaxed);
   EXPECT_EQ(Choices(&AccessStyle::vector_copy), "01234012340123 444");
   EXPECT_EQ(Choices(&AccessStyle::scalar_copy), "41234012340123 444");
   EXPECT_EQ(Choices(&AtomicStyle::returns), kOdd);
