@@ -5,6 +5,7 @@
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // needs: add.s32+constant+result mov.b32+constant+result setp.lt.s32+source+result bra+source mov.b32+source+result add.s32+source+constant and.b32+source+constant+result add.s32+source+constant+result mov.b32+constant+result setp.lt.s32+source+result bra+source add.s32+result mov.b32+result setp.lt.s32+source+result bra+source add.s32+source+constant add.s32+source+constant
+// also needs: add.s32+constant+result mov.b32+constant+result setp.lt.s32+source+result bra+source add.s32+result mov.b32+result setp.lt.s32+source+result bra+source add.s32+source+constant add.s32+source+constant
 // levels: -O1 -O2 -O3
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a501000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -6,6 +6,7 @@
 // passes on sm_120a by interpreter: 13.2.51
 // fails on sm_121a by interpreter: 13.5.79
 // needs: mov.b32+constant+result sub.s8x4+source+result sub.s8x4+source
+// also needs: neg.s8x4+result add.sat.s8x4+source
 // levels: -O1 -O2 -O3
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: div.approx.ftz.f32 of constants does not flush a subnormal dividend
+// title: ptxas -O1: div.approx.ftz.f32 of a subnormal constant by zero gives infinity, where 0 / 0 is a NaN
 // build: ptx sm_90a -O3
 // verdict: ptxas wrong code
 // fails: 12.9.86, 13.0.88, 13.2.51, 13.5.79

@@ -1,10 +1,12 @@
 // warpsmith corpus entry: 2
-// title: ptxas, any level: guarded testp.finite.f32 goes wrong under its guard
+// title: ptxas, any level: a guarded testp, set or video instruction writes its result under a false guard
 // id: c922f85ac3
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // needs: testp.finite.f32+guard
+// also needs: set.eq.f32.s32+guard
+// also needs: vsub4.u32.u32.u32.add+guard
 // levels: -O0 -O1 -O2 -O3
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

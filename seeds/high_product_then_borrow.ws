@@ -5,6 +5,7 @@
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // needs: mul.hi.s32+result sub.cc.s32+source
+// also needs: ld.param.u32+result add.s32+constant+result mov.b32+constant+result mov.b32+source add.s32+source+constant+result setp.lt.s32+source+result bra+source shr.s32+source+constant+result sub.cc.s32+source
 // levels: -O1 -O2 -O3
 // expected: 0000000000000000a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: front end -dlto: a load in a loop with two entries makes it refuse its own code
+// title: front end: a load in a loop with two entries makes it refuse its own code
 // id: 4e17451be3
 // verdict: front end reject
 // fails: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.37, 13.5.79
@@ -8,6 +8,7 @@
 // message: ERROR in nvvmCompileProgram NVVMERRORCOMPILATION
 // message: error Broken function found compilation aborted
 // needs: ld.b8+result mov.b16+source+result st.b16+source
+// also needs: ld.b8+result cvt.s16.s8+source
 // levels: -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: LLVM: after opt, the low half of two f32 cast to a pair of f16 is the high one
+// title: LLVM: after opt, an f32 that is narrowed to half and bitcast to bfloat is narrowed to bfloat
 // id: f756d68a04
 // verdict: front end wrong code
 // fails: llvm-17.0.6

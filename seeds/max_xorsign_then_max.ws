@@ -18,7 +18,7 @@ kernel threads 1 in 16 out 16 {
   var v0: f16x2
   var v1: u16
   var v2: f16
-  max.xorsign.abs.f16x2 v0, 0x7fffffff, 1
+  max.xorsign.abs.f16x2 v0, 0xbc00, 1
   unpack.lo.b16.b32 v1, v0
   max.f16 v2, v1, 0
   store out[0], v2

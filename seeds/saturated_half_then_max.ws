@@ -1,10 +1,11 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: sub.rn.sat.f16 then max.NaN.f16 with a constant loses .sat
+// title: ptxas -O1: a sum of halves and a max with zero become one instruction with the wrong .sat or .ftz
 // id: f72bb96fd4
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // needs: sub.rn.sat.f16+result mov.b16+constant+result max.NaN.f16+source
+// also needs: add.rn.f16+result mov.b16+constant+result max.ftz.NaN.f16+source
 // levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 003ca5a5a5a5a5a5a5a5a5a5a5a5a5a5

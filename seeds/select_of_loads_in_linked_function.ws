@@ -9,6 +9,7 @@
 // passes on sm_120a by interpreter: 13.0.88
 // needs: ld.param.b64 ld.param.b64 ld.param.b32 ld.param.b32 ld.param.b32 mov.u32 mul.wide.u32 add.s64 add.s64 mov.u32 mov.u32 mad.lo.s32 mul.wide.u32 mov.b64 cvta.global.u64 add.s64 st.global.b32 mov.b64 cvta.global.u64 add.s64 st.global.b32 mov.b64 cvta.global.u64 add.s64 st.global.b32 mov.b64 cvta.global.u64 add.s64 st.global.b32 st.param.b64 st.param.b64 st.param.b64 st.param.b64 st.param.b64 st.param.b64 st.param.b64 st.param.b32 call.uni ld.param.b32 ld.b32 st.b32 st.b32
 // levels: -O1 -O2 -O3
+// note: The front end may be the one at fault. It reads the selected address of a parameter with ld.param, and ISA 9.1 asks for ld.local.
 // expected: 1f7e9133a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: a select by setp.eq.ftz.f32 in a branch takes the wrong operand
+// title: ptxas -O1: setp.eq.ftz.f32 that decides a select in a branch loses .ftz
 // id: f13e346319
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51

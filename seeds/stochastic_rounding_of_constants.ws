@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: cvt.rs.f16x2.f32 of constants lets bits of an address into its result
+// title: ptxas -O1: cvt.rs.f16x2.f32 of uniform values is dropped
 // id: 2630e0345c
 // verdict: ptxas wrong code
 // fails on sm_100a by interpreter: 12.9.86, 13.0.88
@@ -7,6 +7,7 @@
 // fails on sm_103a by interpreter: 12.9.86, 13.0.88
 // passes on sm_103a by interpreter: 13.5.79
 // needs: mov.b32+constant+result mov.b32+constant+result mov.b32+constant+result and.b32+source+result cvt.rs.f16x2.f32+source
+// also needs: ld.param.f32+result mov.b32+constant+result mov.b32+constant+result and.b32+source+result cvt.rs.f16x2.f32+source
 // levels: -O1 -O2 -O3
 // expected: 00000080a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -1,5 +1,5 @@
 // warpsmith corpus entry: 2
-// title: ptxas -O1: szext.clamp.s32 of a constant by a parameter reads a register that nothing wrote, before sm_90
+// title: ptxas -O1: szext.clamp.s32 by a parameter reads the wrong constant bank, before sm_90
 // id: d85961b066
 // verdict: ptxas wrong code
 // fails on sm_80 sm_86 by interpreter: 13.0.88, 13.5.79

@@ -6,7 +6,7 @@
 // passes: triton-3.6.0, triton-3.9.0
 // needs: cvt.f32.bf16 cvt.rn.satfinite.e5m2x2.f32
 // levels: -G -O3
-// expected: fb670000a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: 7b670000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 
 warpsmith 3
@@ -21,5 +21,5 @@ kernel threads 1 in 16 out 16 {
 }
 
 inputs {
-  thread 80ffec44000000000000000000000000
+  thread 007fec44000000000000000000000000
 }

@@ -23,6 +23,33 @@ struct Screening {
   std::vector<oracles::Screened> screened;  // One for each trial.
 };
 
+// A hang would cost a module the whole time limit, and then each kernel that has it again.
+class HastyPtxas : public runtime::Compiler {
+ public:
+  explicit HastyPtxas(const runtime::Compiler& compiler) : compiler_(compiler) {}
+
+  absl::StatusOr<runtime::Compiled> CompileSource(const std::string& source,
+                                                  const ir::Build& build) const override {
+    return compiler_.CompileSource(source, build);
+  }
+  absl::StatusOr<runtime::Compiled> Assemble(const std::string& ptx,
+                                             const ir::Build& build) const override {
+    return compiler_.Hasty().Assemble(ptx, build);
+  }
+
+ private:
+  const runtime::Compiler& compiler_;
+};
+
+// Whether ptxas ran out of that shorter time on the trial alone.
+bool IsSlow(const Screening& screening, size_t trial) {
+  return std::ranges::any_of(screening.modules, [&](const oracles::TrialModule& module) {
+    return module.first == trial && module.count == 1 &&
+           module.seen.failed_stage == oracles::Stage::kPtxas &&
+           module.seen.compiled.outcome == runtime::Compiled::kHang;
+  });
+}
+
 uint64_t DigestOf(const oracles::Trial& trial) {
   const ir::Case& test = trial.test;
   return StableHash(
@@ -131,7 +158,7 @@ absl::StatusOr<triage::Failure> Confirm(const oracles::Testbed& testbed,
   triage::Failure failure{trials[suspect].test, {}};
   failure.test.build = screening.build;
   ASSIGN_OR_RETURN(failure.verdict, triage::ExamineCase(testbed, failure.test));
-  if (failure.verdict.is_failure()) return failure;
+  if (failure.verdict.is_failure() || IsSlow(screening, suspect)) return failure;
   for (size_t i = screened.first; i < screened.first + screened.count; ++i) {
     if (i != suspect) failure.test.neighbours.push_back(trials[i].test.program);
   }
@@ -165,17 +192,22 @@ absl::StatusOr<BatchResult> RunBatch(const oracles::Testbed& testbed, BatchOrder
   CpuClock clock(result.totals);
   std::vector<Screening> screenings;
   for (const ir::Build& build : builds) {
-    ASSIGN_OR_RETURN(auto built, oracles::CompileTrials(*testbed.compiler, trials.all, build));
+    ASSIGN_OR_RETURN(auto built, oracles::CompileTrials(HastyPtxas(*testbed.compiler), trials.all, build));
     clock.Charge("screening");
     ASSIGN_OR_RETURN(auto run, RunTrials(testbed, trials.all, build, std::move(built)));
     clock.Charge(is_interpreted ? "interpreting" : "screening");
     std::vector<oracles::Screened> screened = oracles::CompareTrials(trials.all, run);
     screenings.push_back({build, std::move(run), std::move(screened)});
+    Screening& screening = screenings.back();
+    for (size_t i = 0; i < trials.all.size() && !order.waits_for_hangs; ++i) {
+      if (IsSlow(screening, i)) screening.screened[i].symptom = oracles::Symptom::kNotJudged;
+    }
   }
   const std::map<size_t, const Screening*> suspects = SuspectsOf(screenings);
   for (const auto& [number, screening] : suspects) {
     if (!order.confirms) break;
     ASSIGN_OR_RETURN(triage::Failure failure, Confirm(testbed, trials.all, number, *screening));
+    if (!failure.verdict.is_failure() && IsSlow(*screening, number)) continue;
     failure.traits = absl::StrJoin(trials.traits[number], " ");
     result.Add(std::move(failure));
   }

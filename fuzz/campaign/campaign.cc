@@ -19,6 +19,8 @@ constexpr int64_t kStartingBatches = 32;  // If those take longer.
 constexpr absl::Duration kMostCredit = absl::Milliseconds(500);
 // Of the GPU's time after the start, what reducing its faults may take.
 constexpr double kFaultShare = 0.1;
+// Of the jobs' time. A hang takes minutes to confirm and reduce, and few can be steered around.
+constexpr absl::Duration kBetweenHangs = absl::Minutes(30);
 constexpr absl::Duration kBetweenMoments = absl::Seconds(5);
 constexpr absl::Duration kBetweenRecords = absl::Seconds(1);
 constexpr int kTriesOfABatch = 3;
@@ -244,6 +246,8 @@ absl::StatusOr<bool> Campaign::RunNextBatch() {
   order.avoided = triage_.Avoided();
   order.confirms = options_.confirms;
   const absl::Time start = absl::Now();
+  order.waits_for_hangs =
+      !options_.shifts_budget || hangs_.load() * kBetweenHangs <= (start - start_) * options_.jobs;
   // Slow kernels are recorded a few at a time, so that the end of a short run loses little.
   constexpr int64_t kSlowCases = 8;
   const bool is_slow =
@@ -278,7 +282,10 @@ absl::Status Campaign::RunAndRecord(BatchOrder order) {
                    RunBatch(options_.triage.configs[assignment.toolchain].testbed, order));
   const std::string toolchain = options_.plan.toolchains[assignment.toolchain].name();
   result.totals["toolchain_" + toolchain] = order.end - order.first;
-  for (triage::Failure& failure : result.failures) failure.toolchain = toolchain;
+  for (triage::Failure& failure : result.failures) {
+    failure.toolchain = toolchain;
+    hangs_ += failure.verdict.kind == oracles::Verdict::kHang ? 1 : 0;
+  }
   if (order.guided) RETURN_IF_ERROR(options_.guide->Report(std::move(result.units)));
   const runtime::Signals unseen = Unseen(result.signals);
   RETURN_IF_ERROR(

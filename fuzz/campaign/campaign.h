@@ -87,6 +87,7 @@ class Campaign {
   absl::Time start_;
   std::atomic<int64_t> next_round_ = 0;
   std::atomic<int64_t> next_mutant_ = 0;
+  std::atomic<int64_t> hangs_ = 0;
   std::atomic<bool> is_swamped_ = false;
   std::atomic<int> working_ = 0;
   std::atomic<bool> out_of_time_ = false;

@@ -30,6 +30,7 @@ struct BatchOrder {
   std::vector<Pick> picks = {};  // The first cases are mutants of these.
   bool keeps_modules = false;    // For another machine to run.
   bool confirms = true;          // If not, suspects are only counted.
+  bool waits_for_hangs = true;   // If not, a kernel that is slow in ptxas is not judged.
   Budget budget = {};            // Fresh cases lean to the traits that it favours.
 };
 

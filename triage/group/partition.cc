@@ -12,6 +12,8 @@ namespace {
 // A common instruction has several bugs of its own. It is blamed alone only once it has failed in
 // so many chains.
 constexpr size_t kChainsOfOneSuspect = 8;
+// A hang that needs more instructions goes with almost any edit, so they say nothing of its cause.
+constexpr size_t kLongestTellingHang = 24;
 
 using Profiles = std::span<const Profile* const>;
 using Places = std::vector<size_t>;
@@ -110,6 +112,8 @@ Profile::Profile(const Cause& cause) : fault_sites(cause.fault_sites) {
   const Levels levels = TellingLevelsOf(cause);
   if (!levels.empty()) fails["-O0"] = IsMistranslated(cause.signature, levels);
   suspect = SuspectOf(cause.signature, levels);
+  if (cause.verdict.kind == oracles::Verdict::kHang && cause.signature.size() > kLongestTellingHang)
+    suspect = {"a long kernel", suspect.chain, true};
   if (suspect.turns_on_registers) DropLuckyPasses(fails);
   // A refusal names its reason, where a crash's message is that of many.
   const bool is_named = !cause.message.empty() && cause.verdict.kind != oracles::Verdict::kCrash;

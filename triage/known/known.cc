@@ -178,8 +178,13 @@ std::vector<Cause> ReadNames(const Path& corpus, std::span<const Configuration> 
   std::vector<Cause> causes;
   for (const CorpusEntry& entry : ReadEntries(corpus).value_or(std::vector<CorpusEntry>{})) {
     if (!HasCause(entry)) continue;
-    Cause& cause = causes.emplace_back(CauseOf(entry, configs));
+    Cause cause = CauseOf(entry, configs);
     cause.name = NameIn(corpus, cause.name);
+    causes.push_back(cause);
+    for (const std::string& form : entry.also_needs) {
+      cause.signature = ParseSignature(form).value_or(Signature{});
+      causes.push_back(cause);
+    }
   }
   return causes;
 }

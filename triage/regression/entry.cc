@@ -111,6 +111,9 @@ absl::Status SetField(const std::string& key, const std::string& value, CorpusEn
   } else if (key == "needs") {
     entry.needs = value;
     return ParseSignature(value).status();
+  } else if (key == "also needs") {
+    entry.also_needs.push_back(value);
+    return ParseSignature(value).status();
   } else if (key == "levels") {
     entry.levels = value;
     return ParseLevels(value).status();
@@ -256,6 +259,7 @@ std::string PrintEntry(const CorpusEntry& entry) {
   }
   for (const std::string& message : entry.messages) line("message", message);
   line("needs", entry.needs);
+  for (const std::string& form : entry.also_needs) line("also needs", form);
   line("levels", entry.levels);
   for (const std::string& site : entry.fault_sites) line("crashes at", site);
   for (const std::string& note : entry.notes) line("note", note);

@@ -48,6 +48,7 @@ struct CorpusEntry {
 
   // What triage names a finding by: as in the Cause of its kernel. Empty if it was not studied.
   std::string needs = {};
+  std::vector<std::string> also_needs = {};  // The same, for other forms of the bug.
   std::string levels = {};
   std::vector<std::string> fault_sites = {};
 

@@ -97,8 +97,9 @@ Value Approximated(const Op& op, const Value* in, std::optional<double> skew) {
   const uint64_t bits = flushed(FromDouble(type, value));
   if (IsUncertain(in[0], type) || IsUncertain(second, type) || error == kUnbounded)
     return {bits, LowMask(Bits(type))};
-  // These read only the upper word, where such a NaN looks like an infinity.
-  if (type == Type::kF64 && op.Has(Flag::kFtz) && std::isnan(a) && (in[0].bits << 12 >> 44) == 0)
+  // These read only the upper word, where a NaN may look like an infinity.
+  const uint64_t upper_payload = (in[0].bits & ~in[0].open) << 12 >> 44;
+  if (type == Type::kF64 && op.Has(Flag::kFtz) && std::isnan(a) && upper_payload == 0)
     return {bits, LowMask(64)};
   if (std::isnan(value)) return SomeNan(type);
   const double magnitude = std::abs(value);

@@ -1,6 +1,7 @@
 #include "fuzz/campaign/campaign.h"
 
 #include "fuzz/campaign/budget.h"
+#include "fuzz/campaign/judged.h"
 #include "ir/ws/ws_format.h"
 #include "oracles/judge/screen.h"
 #include "tests/testing/fakes.h"
@@ -62,13 +63,27 @@ TEST(TriageShare, IsDoubledUpToAHalfWhileBugsAreNew) {
   EXPECT_EQ(TriageShare(0, 0, absl::ZeroDuration()), 0);
 }
 
-FakePtxas CrashingOn(const std::string& text) {
-  return FakePtxas([text](const std::string& ptx, const ir::Build&) {
-    return runtime::Compiled{
-        ptx.find(text) == std::string::npos ? runtime::Compiled::kOk : runtime::Compiled::kCrash,
-        ptx, "died"};
-  });
+FakePtxas::Behaviour FailingOn(const std::string& text, runtime::Compiled::Outcome outcome) {
+  return [text, outcome](const std::string& ptx, const ir::Build&) {
+    return runtime::Compiled{ptx.find(text) == std::string::npos ? runtime::Compiled::kOk : outcome,
+                             ptx, "died"};
+  };
 }
+
+FakePtxas CrashingOn(const std::string& text) {
+  return FakePtxas(FailingOn(text, runtime::Compiled::kCrash));
+}
+
+// It needs more than a tenth of the time limit for a kernel with the text, and then ends so.
+class SlowPtxas : public FakePtxas {
+ public:
+  SlowPtxas(const std::string& text, runtime::Compiled::Outcome outcome)
+      : FakePtxas(FailingOn(text, outcome)), hasty_(FailingOn(text, runtime::Compiled::kHang)) {}
+  const Compiler& Hasty() const override { return hasty_; }
+
+ private:
+  FakePtxas hasty_;
+};
 
 // A kernel that applies `ops` to its input, among others that a reducer can drop.
 ir::Case CaseWith(const std::string& ops) {
@@ -111,6 +126,25 @@ TEST_F(CampaignTest, ACrashIsAFindingAndTheCampaignGoesOn) {
   EXPECT_EQ(budget.yields().at("route=ptx").kernels, 128);
   EXPECT_EQ(budget.yields().at("branches=yes").findings, 1);
   EXPECT_EQ(budget.yields().at("branches=no").findings, 0);
+}
+
+TEST_F(CampaignTest, AKernelThatIsOnlySlowToCompileIsNoFailure) {
+  ASSERT_EQ(Fuzz(SlowPtxas("brx.idx", runtime::Compiled::kOk), 64), absl::OkStatus());
+  EXPECT_EQ(State().totals["cases"], 64);
+  EXPECT_EQ(State().totals["failing_cases"], 0);
+}
+
+TEST_F(CampaignTest, AfterAHangSlowKernelsAreNotJudgedForAWhile) {
+  const SlowPtxas ptxas("brx.idx", runtime::Compiled::kHang);
+  Campaign::Options options = OptionsFor(ptxas, 192, 1);
+  options.shifts_budget = true;
+  options.reduce_share = 0;
+  options.finishes_triage = false;
+  std::atomic<bool> stop = false;
+  ASSERT_EQ(Campaign(options, *store_, stop).Run([] {}), absl::OkStatus());
+  const triage::CampaignState state = State();
+  EXPECT_GT(state.total("verdict_ptxas hang"), 0);
+  EXPECT_GT(state.total(Cat(kUnjudgedOfTarget, "sm_90a a compiler met a limit")), 0);
 }
 
 TEST_F(CampaignTest, ABatchThatFailsOnlyTogetherIsKept) {

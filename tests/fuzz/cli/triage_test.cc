@@ -71,6 +71,16 @@ TEST_F(TriageOfFiles, WrongCodeIsNamedByAnEntryThatCrashesAnotherToolchain) {
   EXPECT_EQ(StateOf("night").findings.at(0).known_as, "seeds/low_word_of_guarded_min64.ws");
 }
 
+// Every release so far has this bug, and the entry's own kernel has it in another instruction.
+TEST_F(TriageOfFiles, WrongCodeIsNamedByAnEntrysOtherForm) {
+  Write("set.ptx", "// launch: --arg zeros:4 --arg hex:07000000\n" +
+                       PtxKernel("ld.global.b32 %r0, [%in]; mov.b32 %r1, %r0;\n"
+                                 "setp.eq.s32 %p0, %r0, 0; @%p0 set.eq.f32.s32 %r1, %r0, 0;\n"
+                                 "st.global.b32 [%out], %r1;"));
+  Shell("warpsmith triage --on cpu set.ptx --out night");
+  EXPECT_EQ(StateOf("night").findings.at(0).known_as, "seeds/guarded_testp.ws");
+}
+
 // Every release so far has this bug.
 TEST_F(TriageOfFiles, CppMeetsThePtxOfItsBugAndIsNamedByTheShippedCorpus) {
   const std::string launch = "// launch: --arg zeros:4 --arg hex:ffffff7f\n";

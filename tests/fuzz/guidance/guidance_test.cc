@@ -31,7 +31,7 @@ TEST_F(CommandLine, AGuidedCampaignMutatesItsSeedsAndKeepsACorpus) {
       "warpsmith corpus add $i.ws --corpus mine --on cpu --build 'ptx -O0' || exit; done");
   const std::string fuzz =
       "warpsmith fuzz --on cpu --route ptx --seed 1 --jobs 1 --out night --guided --corpus mine "
-      "--cases ";
+      "--guided-share 0.75 --cases ";
   Shell(fuzz + "8");
   EXPECT_THAT(StateOf("night").total("mutants"), ::testing::AnyOf(1, 2, 3, 4));
   EXPECT_GE(EntriesOf(folder_.path() / "night/corpus").size(), 4);

@@ -17,7 +17,7 @@ TEST(Verify, RefusesWhatIsUnsafe) {
       {"add.u32 x, h, 1", "line 4: a variable of type u16 has the wrong width"},
       {"add.u16 h, h, 0x10000", "wider than 16 bits"},
       {"add.u32 x, x", "takes 2 operands"},
-      {"add.f32 x, x, x", "no exact meaning"},
+      {"bfe.u32 x, x, x, x", "no exact meaning"},
       {"mov.u32 id, 1", "read-only"},
       {"mov.u32<4> t[1:1], 0", "reaches past its variable"},
       {"mov.u32 t[2+x%3], 0", "reaches past its variable"},

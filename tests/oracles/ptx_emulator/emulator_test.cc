@@ -170,8 +170,9 @@ TEST(Emulator, TheShortcutsChangeNothing) {
   for (uint64_t seed = 0; seed < 400; ++seed) {
     const ir::Case test = generators::GenerateCase(seed, {}, {&ir::kPtxLanguage});
     const std::vector<Buffers> quick = Must(ExpectedResults(test));
-    Kernel kernel = Must(DecodeKernel(
-        Must(ptx::ReadModule(routes::EmitReferencePtx(test.program, test.build, 0))), ""));
+    Kernel kernel = Must(
+        DecodeKernel(Must(ptx::ReadModule(routes::EmitReferencePtx(test.program, test.build, 0))),
+                     "", {.has_records = true}));
     ASSERT_TRUE(std::exchange(kernel.takes_shortcuts, false));
     std::vector<Buffers> checked;
     for (const ir::Launch& launch : routes::LaunchesOf(test, 0))

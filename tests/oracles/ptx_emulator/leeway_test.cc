@@ -25,6 +25,13 @@ TEST(Leeway, AnApproximateResultIsOpenWithinItsBound) {
   EXPECT_EQ(Result("sin.approx.f32 %r0, 1e6;").substr(8), "/ffffffff");
 }
 
+// An open payload may have no bit in the upper word, which is then that of an infinity.
+TEST(Leeway, AnApproximationThatReadsHalfOfAnOpenNanIsOpen) {
+  const std::string rest =
+      "copysign.f64 d, d, d; rsqrt.approx.ftz.f64 d, d; mov.b64 {%r1, %r0}, d;";
+  EXPECT_EQ(Result(".reg .b64 d; mov.b64 d, 0x7ff8000000000001;" + rest).substr(8), "/ffffffff");
+}
+
 TEST(Leeway, ARangeThatRoundsToOneValueIsKnownAgain) {
   EXPECT_EQ(Result("div.full.f32 %r1, 1.0, 3.0; cvt.rn.f16x2.f32 %r0, %r1, %r1;"), "35553555/0");
   EXPECT_EQ(

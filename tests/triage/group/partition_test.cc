@@ -107,6 +107,17 @@ TEST(Partition, AGuardedInstructionThatIsRightUnoptimisedByLuckIsOneBugWithTheRe
   EXPECT_FALSE(AreOneBug(always, cause("neg.s32+result set.eq.f16.s32+source+guard", "-O1")));
 }
 
+TEST(Partition, LongHangsAreOneBugUnlessAToolchainSeparatesThem) {
+  const auto hang = [](const std::string& op, size_t count, bool is_fixed = false) {
+    return Cause{.verdict = Must(oracles::VerdictClass::Parse("ptxas hang")),
+                 .signature = Signature(count, Must(ParseSignature(op))[0]),
+                 .toolchains = {{"13.0.88", true}, {"13.5.79", !is_fixed}}};
+  };
+  EXPECT_TRUE(AreOneBug(hang("and.b32", 30), hang("popc.b32", 40)));
+  EXPECT_FALSE(AreOneBug(hang("and.b32", 30), hang("popc.b32", 40, true)));
+  EXPECT_FALSE(AreOneBug(hang("and.b32", 3), hang("popc.b32", 4)));
+}
+
 TEST(Partition, WhatOnlyMakesOrUsesAPredicateIsLeftAside) {
   EXPECT_TRUE(
       AreOne("testp.number.f64 vote.sync.any.pred selp.b16", "setp.eq.s32 vote.sync.any.pred"));
