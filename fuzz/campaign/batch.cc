@@ -192,7 +192,8 @@ absl::StatusOr<BatchResult> RunBatch(const oracles::Testbed& testbed, BatchOrder
   CpuClock clock(result.totals);
   std::vector<Screening> screenings;
   for (const ir::Build& build : builds) {
-    ASSIGN_OR_RETURN(auto built, oracles::CompileTrials(HastyPtxas(*testbed.compiler), trials.all, build));
+    ASSIGN_OR_RETURN(auto built,
+                     oracles::CompileTrials(HastyPtxas(*testbed.compiler), trials.all, build));
     clock.Charge("screening");
     ASSIGN_OR_RETURN(auto run, RunTrials(testbed, trials.all, build, std::move(built)));
     clock.Charge(is_interpreted ? "interpreting" : "screening");
