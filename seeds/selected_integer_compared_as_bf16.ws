@@ -4,9 +4,8 @@
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.79
 // fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88, 13.5.79
-// needs: setp.equ.f64+constant setp.eq.f64+constant
-// levels: -O2 -O3
-// note: CUDA C++ with no inline PTX reaches it.
+// needs: mov.b16+constant mov.b16+constant+result mov.b16+constant+result setp.eq.bf16+source
+// levels: -O1 -O2 -O3
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
 

@@ -4,7 +4,8 @@
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.79
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88, 13.5.79
-// needs: selp.u32+constant+result setp.ne.s32+source+constant selp.u16+constant+result cvt.rni.s16.bf16+source
+// needs: set.eq.and.u32.u32+result setp.ne.f32+source+constant
+// also needs: selp.u32+constant+result setp.ne.s32+source+constant selp.u16+constant+result cvt.rni.s16.bf16+source
 // levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: unchanged
