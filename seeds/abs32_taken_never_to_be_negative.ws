@@ -6,6 +6,7 @@
 // passes: 13.2.51, 13.5.37
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88
 // needs: abs.s32+result setp.lt.s32+source+constant
+// also needs: abs.s32+result set.lt.u32.s32+source+constant
 // levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: unchanged

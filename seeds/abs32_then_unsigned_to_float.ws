@@ -5,6 +5,7 @@
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.79
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88, 13.5.79
 // needs: abs.s32+result cvt.rn.f32.u32+source
+// also needs: abs.s16+result cvt.rn.f32.u16+source
 // levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 0000004fa5a5a5a5a5a5a5a5a5a5a5a5

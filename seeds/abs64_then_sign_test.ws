@@ -27,4 +27,3 @@ kernel threads 1 in 16 out 16 {
 inputs {
   thread 01000000000000800000000000000000
 }
-// Written by warpsmith reduce, checksum 4e03fa95e0e5516d

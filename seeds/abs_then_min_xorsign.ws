@@ -7,6 +7,7 @@
 // fails on sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
 // passes on sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.5.79
 // needs: abs.f16x2+result min.xorsign.abs.f16x2+source
+// also needs: abs.f16x2+result max.xorsign.abs.f16x2+source
 // levels: -O1 -O2 -O3
 // expected: e937aa47a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -7,6 +7,7 @@
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
 // passes on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.5.79
 // needs: ld.global.b32+result add.s32+source+result sub.sat.s32+source
+// also needs: add.s32+constant+result sub.sat.s32+source+constant
 // levels: -O1 -O2 -O3
 // expected: ffffff7fa5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -21,4 +21,3 @@ kernel threads 1 in 16 out 16 {
 inputs {
   thread 00000000000000000000000000000000
 }
-// Written by warpsmith reduce, checksum 1f46bfb50657db52

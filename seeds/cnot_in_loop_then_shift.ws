@@ -7,6 +7,8 @@
 // fails on sm_80 sm_86 sm_89 by interpreter: 12.9.86 as ptxas wrong code, 13.0.88 as ptxas wrong code, 13.1.115 as ptxas wrong code, 13.2.51 as ptxas wrong code, 13.5.79 as ptxas wrong code
 // message: SIGSEGV
 // needs: mov.b32+result ld.param.u32+result add.s32+constant+result mov.b32+constant+result setp.lt.s32+source+result bra+source sub.s32+source+result cnot.b32+source+result add.s32+source+constant shr.u16+source
+// also needs: sub.u32+negates+constant+result shr.u16+source+result st.global.b16+source
+// also needs: cnot.b32+result shl.b16+source
 // also needs: cnot.b32+result shl.b16+source
 // levels: -O1 -O2 -O3
 // crashes at: 12.9.86 ptxas+0x30b024

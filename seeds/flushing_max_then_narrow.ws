@@ -25,4 +25,3 @@ kernel threads 1 in 16 out 16 {
 inputs {
   thread ffff7f00000000000000000000000000
 }
-// Written by warpsmith reduce, checksum 9029d097f557d3a8

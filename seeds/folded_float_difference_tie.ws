@@ -23,4 +23,3 @@ kernel threads 1 in 16 out 16 {
 inputs {
   thread 00000000000000000000000000000000
 }
-// Written by warpsmith reduce, checksum c47a1ead82489f43

@@ -5,6 +5,7 @@
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // needs: mul.rn.f16+result mov.b16+constant+result max.NaN.xorsign.abs.f16+source
+// also needs: sub.rn.f16x2+result mov.b32+constant+result max.NaN.xorsign.abs.f16x2+source
 // levels: -O1 -O2 -O3
 // expected: 0080a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

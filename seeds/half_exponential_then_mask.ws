@@ -5,6 +5,7 @@
 // fails: 12.9.86, 13.0.88, 13.2.51, 13.5.79
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88, 13.5.79
 // needs: ex2.approx.f16+result and.b16+source+constant
+// also needs: tanh.approx.f32+result setp.ge.f32+source+constant
 // levels: -O1 -O2 -O3
 // expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged
@@ -23,4 +24,3 @@ kernel threads 1 in 16 out 16 {
 inputs {
   thread 00000000000000000000000000000000
 }
-// Written by warpsmith reduce, checksum cc2fc477743c2bb2

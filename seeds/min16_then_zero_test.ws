@@ -6,6 +6,7 @@
 // fails on sm_90a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, llvm-22.1.2
 // passes on sm_90a by interpreter: 13.5.37, 13.5.79
 // needs: min.s16+constant+result setp.eq.b16+source+constant
+// also needs: max.s16+constant+result setp.eq.s16+source+constant
 // levels: -O1 -O2 -O3
 // expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

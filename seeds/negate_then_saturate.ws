@@ -5,6 +5,9 @@
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // needs: neg.s32+result cvt.sat.s8.s32+source
+// also needs: abs.s16+result cvt.sat.s8.s16+source
+// also needs: mul.lo.s32+constant+result cvt.sat.u64.s32+source
+// also needs: cnot.b32+result cvt.sat.s16.u32+source
 // levels: -O1 -O2 -O3
 // expected: 80a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -5,6 +5,8 @@
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // needs: mul.lo.s64+constant+result shl.b64+source+constant
+// also needs: mad.lo.s64+constant+result shl.b64+source+constant
+// also needs: selp.b64+constant+result shl.b64+source+constant
 // levels: -O1 -O2 -O3
 // expected: 0000000000000000a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -25,4 +25,3 @@ kernel threads 1 in 16 out 16 {
 inputs {
   thread ffff7f7f000000000000000000000000
 }
-// Written by warpsmith reduce, checksum 2eebd68f8adc08c5

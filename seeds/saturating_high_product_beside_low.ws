@@ -6,6 +6,7 @@
 // fails on sm_80 sm_86 sm_89 sm_90 sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88, 13.5.79
 // fails on sm_90a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // needs: ld.global.b32+result mad.hi.sat.s32+source+constant mul.lo.s32+source+constant
+// also needs: ld.param.s32+result mad.hi.sat.s32+source mad.wide.s32+source
 // levels: -O1 -O2 -O3
 // expected: ffffff7fa5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -36,4 +36,3 @@ inputs {
   param 0x0
   thread 00000000000000000000000000000000
 }
-// Written by warpsmith reduce, checksum 3972c0c6c03dbb1b

@@ -7,6 +7,7 @@
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51
 // passes on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.5.79
 // needs: set.eq.u32.s32+result set.eq.u32.s32+source+constant
+// also needs: set.eq.u32.s32+result not.b32+source+result setp.le.u32+source+constant
 // levels: -O1 -O2 -O3
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

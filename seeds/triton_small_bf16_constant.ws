@@ -20,4 +20,3 @@ kernel threads 1 in 16 out 16 {
 inputs {
   thread 00000000000000000000000000000000
 }
-// Written by warpsmith reduce, checksum 4accf3902957c8ea

@@ -9,6 +9,7 @@
 // fails on sm_90a by interpreter: 12.8.93, 12.9.86, 13.0.88, 13.2.51
 // passes on sm_90a by interpreter: 13.5.79
 // needs: ld.param.u16+result cvt.s32.u16+source+result max.f16x2+source
+// also needs: ld.param.u16+result cvt.s32.u16+source+result add.s16x2+source
 // levels: -O1 -O2 -O3
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -78,6 +78,15 @@ bool MayEscapeInterpreter(const CorpusEntry& entry, const Venue& venue) {
          !entry.OutcomesAt({venue.target, venue.is_own, false}).fails.empty();
 }
 
+// A register that nothing wrote may hold the right value on a GPU, however often the kernel runs.
+absl::StatusOr<oracles::Verdict> UnlessByLuck(const oracles::Verdict& pass,
+                                              const oracles::Testbed& testbed,
+                                              const oracles::Subject& subject,
+                                              const ir::Build& build) {
+  ASSIGN_OR_RETURN(oracles::Verdict seen, Examine(testbed.WithoutHardware(), subject, build));
+  return seen.is_bug() && seen.hazard() != oracles::Hazard::kNone ? seen : pass;
+}
+
 // A toolchain that cannot even copy a word is broken, and its failure says nothing of an entry.
 absl::Status CheckThatItCompiles(const Configuration& config, const ir::Build& like) {
   ASSIGN_OR_RETURN(ir::Case test, oracles::TrivialCase());
@@ -137,6 +146,10 @@ absl::StatusOr<EntryResult> Judge(const CorpusEntry& entry, const Configuration&
   oracles::Verdict verdict;
   for (int i = 0; i < tries && verdict.kind == oracles::Verdict::kPass; ++i) {
     ASSIGN_OR_RETURN(verdict, Examine(config.testbed, subject, build));
+  }
+  if (verdict.kind == oracles::Verdict::kPass && expected.should_fail() &&
+      runner == ShownBy::kHardware) {
+    ASSIGN_OR_RETURN(verdict, UnlessByLuck(verdict, config.testbed, subject, build));
   }
   if (!verdict.built) RETURN_IF_ERROR(CheckThatItCompiles(config, build));
   const bool is_known = std::ranges::any_of(

@@ -64,6 +64,8 @@ template <Type Usual, Operation Kind>
 void Arithmetic(Step& step) {
   const Instruction& in = step.in;
   const Type type = TypeOf<Usual>(in);
+  if (Kind == kFused && type == Type::kBf16x2 && in.Has("FTZ"))
+    step.Fault("bf16 cannot be flushed, so .FTZ makes the instruction illegal");
   const ir::FloatFormat& format = Format(type);
   const int scale = ScaleOf(in);
   constexpr int kCount = Kind == kFused ? 3 : 2;

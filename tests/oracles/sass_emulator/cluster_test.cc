@@ -96,6 +96,7 @@ TEST(SassCluster, AFaultNamesItsInstruction) {
       {"STS [0x500], RZ", "out of bounds"},
       {"STL [0x0], RZ", "out of bounds"},
       {"RET.ABS.NODEC R2 0x0", "holds no code"},
+      {"HFMA2.BF16_V2.FTZ.RELU R0, RZ, RZ, RZ", ".FTZ makes the instruction illegal"},
       {"LDS.128 R32, [0x400]", "R35 makes the instruction illegal"},
       {"LDS.64 R7, [0x400]", "starts at R7, which is odd"},
       {"BPT.TRAP 0x1", "traps"}};

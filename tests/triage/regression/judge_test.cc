@@ -1,7 +1,9 @@
 #include "triage/regression/judge.h"
 
 #include "absl/strings/str_replace.h"
+#include "oracles/sass_emulator/sass_emulator.h"
 #include "tests/testing/command_line.h"
+#include "tests/testing/fakes.h"
 
 namespace warpsmith::triage {
 namespace {
@@ -46,6 +48,33 @@ TEST_F(CorpusVerdicts, OnlyWhatWasRunAndComparedIsFixed) {
   };
   EXPECT_EQ(outcome("store out[0], x"), EntryResult::kNewlyFixed);
   EXPECT_EQ(outcome(""), EntryResult::kSkipped);
+}
+
+// Its registers always happen to hold what the PTX means.
+class LuckyGpu : public EmulatedGpu {
+ public:
+  absl::StatusOr<std::vector<runtime::RunResult>> Run(const runtime::Job& job) override {
+    return oracles::EmulateCompiled(std::string(job.ptx), job.launches);
+  }
+};
+
+// Every release so far reads a register here that nothing wrote.
+TEST_F(CorpusVerdicts, WhatAGpuPassesByLuckIsNotFixed) {
+  ir::Case test = CaseOf(
+      "var x: u32\nvar y: u32\nadd.s16x2 x, 0, 0x5d0000e\ncvt.rn.tf32.f32 y, x\nstore out[0], y");
+  test.build = Must(routes::ParseBuild({"ptx", "sm_90a", "-O3"}));
+  const oracles::Subject subject = Must(oracles::MakeSubject(test));
+  const routes::ToolchainCompiler compiler({toolchain_, WarpsmithBinary()});
+  const CorpusEntry entry{.verdict = {oracles::Verdict::kWrongCode, oracles::Stage::kPtxas},
+                          .fails = {"12.0.."},
+                          .expected = AnswerOf(subject)};
+  LuckyGpu gpu;
+  oracles::SassEmulator interpreter(runtime::FindNvdisasm());
+  const auto outcome_on = [&](const std::vector<runtime::Executor*>& executors) {
+    return Must(Judge(entry, {toolchain_, {&compiler, executors}}, subject, test.build)).outcome;
+  };
+  EXPECT_EQ(outcome_on({&gpu}), EntryResult::kNewlyFixed);
+  EXPECT_EQ(outcome_on({&gpu, &interpreter}), EntryResult::kKnownFailure);
 }
 
 TEST(VerdictNames, AnUnknownOneIsAnError) {

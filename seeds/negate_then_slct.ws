@@ -1,0 +1,27 @@
+// warpsmith corpus entry: 2
+// title: ptxas -O1: slct takes neg.s32 of the least value to be positive
+// id: 7cc4092c8c
+// verdict: ptxas wrong code
+// fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.79
+// fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88, 13.5.79
+// needs: neg.s32+result slct.s32.s32+source
+// levels: -O1 -O2 -O3
+// expected: 01000000a5a5a5a5a5a5a5a5a5a5a5a5
+// expected: unchanged
+
+warpsmith 3
+build ptx sm_90a -O3
+
+kernel threads 1 in 16 out 16 {
+  var v0: u32
+  var v1: s32
+  var v2: s32
+  load v0, in[0]
+  neg.s32 v1, v0
+  slct.s32.s32 v2, 0, 1, v1
+  store out[0], v2
+}
+
+inputs {
+  thread 00000080000000000000000000000000
+}
