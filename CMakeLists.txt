@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(warpsmith VERSION 1.0.0 LANGUAGES CXX
+project(warpsmith VERSION 2.0.0 LANGUAGES CXX
   DESCRIPTION "A fuzzer for GPU code generation and number conversion")
 
 set(CMAKE_CXX_STANDARD 20)

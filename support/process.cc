@@ -1,6 +1,7 @@
 #include "support/process.h"
 
 #include <fcntl.h>
+#include <gperftools/malloc_extension_c.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/resource.h>
@@ -18,6 +19,9 @@
 #include "support/bits.h"
 #include "support/status_macros.h"
 #include "support/text.h"
+
+// The tests and the sanitizers' builds have another malloc.
+#pragma weak MallocExtension_ReleaseFreeMemory
 
 namespace warpsmith::inline support {
 namespace {
@@ -217,6 +221,10 @@ absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
   result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   if (result.exit_code != 0) result.memory = memory.Use();
   return result;
+}
+
+void ReturnFreeMemory() {
+  if (&MallocExtension_ReleaseFreeMemory != nullptr) MallocExtension_ReleaseFreeMemory();
 }
 
 }  // namespace warpsmith::inline support

@@ -95,4 +95,8 @@ struct ProcessResult {
 absl::StatusOr<ProcessResult> RunProcess(const Process::Options& options,
                                          const std::atomic<bool>* stop = nullptr);
 
+// Gives the system the pages that this process has freed. tcmalloc would keep those of its highest
+// peak for good.
+void ReturnFreeMemory();
+
 }  // namespace warpsmith::inline support

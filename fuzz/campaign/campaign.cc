@@ -7,6 +7,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
 #include "fuzz/campaign/status_text.h"
+#include "support/process.h"
 #include "support/status_macros.h"
 #include "support/text.h"
 
@@ -69,6 +70,7 @@ absl::Status Campaign::Run(const std::function<void()>& tick) {
       if (absl::Now() >= next_moment) {
         recorded.Update(store_.progress().AddMoment());
         if (options_.shifts_budget) recorded.Update(UpdateBudget());
+        ReturnFreeMemory();
         // A long campaign needs fewer of them.
         next_moment = absl::Now() + std::max(kBetweenMoments, (absl::Now() - start_) / 200);
       }

@@ -17,6 +17,12 @@ struct Step {
 };
 using Steps = std::vector<Step>;
 
+// As "setp.lt.s64" for "set.lt.u32.s64".
+std::string AsSetp(const std::string& set) {
+  const std::vector<std::string> words = Split(set, '.');
+  return Cat("setp.", words[1], ".", words.back());
+}
+
 Steps StepsOf(const Signature& signature) {
   Steps steps;
   for (const Need& need : signature) {
@@ -34,6 +40,9 @@ Steps StepsOf(const Signature& signature) {
     // It compares with zero, and a front end writes it so.
     if (need.source && family.name == "slct")
       family = FamilyOfOpcode(need.opcode.ends_with(".f32") ? "setp.ge.f32" : "setp.ge.s32");
+    // Unless its mask matters, it is only a comparison.
+    if (need.source && !need.result && !need.guard && family.name == "set.int")
+      family = FamilyOfOpcode(AsSetp(need.opcode));
     steps.push_back({need, std::move(family)});
   }
   // Taking a part of a value is only a move, unless that is what goes wrong.
@@ -168,6 +177,21 @@ Suspect InTranslation(const Steps& steps, const std::string& chain) {
       guarded->family.kind >= Family::kRare ? std::optional(Workaround::kBranch) : std::nullopt};
 }
 
+// The rules by which an instruction takes in the one before it, whichever that is.
+std::optional<std::string> FoldingOf(const Step& producer, const Step& consumer) {
+  const auto adds = [](const Step& step) {
+    return step.need.opcode.starts_with("mad") || step.family.name.starts_with("add.");
+  };
+  if (!producer.need.result || !consumer.need.source) return std::nullopt;
+  if (consumer.family.saturates && adds(consumer) && !producer.family.saturates && adds(producer))
+    return "a sum that is added with saturation";
+  if (consumer.family.name == "shift.64" && consumer.need.constant && producer.need.constant)
+    return "constants that are shifted by a constant";
+  if (Contains(consumer.family.name, ".xorsign") && producer.family.kind == Family::kCommon)
+    return "an operand of xorsign";
+  return std::nullopt;
+}
+
 // What an optimiser wrongly knows of a value flows from its producer to all that use it. Among
 // common instructions, the last two meet the faulty rule, and those before only bring the value.
 Suspect InOptimiser(const Steps& work, const std::string& chain) {
@@ -177,6 +201,8 @@ Suspect InOptimiser(const Steps& work, const std::string& chain) {
     return OfRegisters(format->family.name, chain);
   if (std::ranges::none_of(work, is_format) && MisreadsAMask(work))
     return {"a mask read as another kind", chain, true};
+  if (const auto folding = pair.size() == 2 ? FoldingOf(pair[0], pair[1]) : std::nullopt)
+    return {*folding, chain, true};
   for (size_t i = 0; i < work.size(); ++i) {
     const auto& [need, family] = work[i];
     if (family.kind == Family::kFormat) return OfRegisters(family.name, chain);
@@ -229,6 +255,9 @@ Suspect SuspectOf(const Signature& signature, const Levels& levels) {
   const Steps steps = StepsOf(signature);
   const Steps work = WorkOf(UpToSecondBranch(steps));
   const std::string chain = ChainOf(work.empty() ? steps : work);
+  // It moves the frame, and so spoils whatever else is in it.
+  if (std::ranges::count(signature, "stacksave.u64", &Need::opcode) > 0)
+    return OfRegisters("stacksave", chain);
   if (std::ranges::none_of(signature, &Need::has_workaround))
     return work.empty() ? Suspect{chain, chain} : ByItself(work);
   if (IsMistranslated(signature, levels)) return InTranslation(steps, chain);

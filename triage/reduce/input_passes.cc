@@ -122,17 +122,18 @@ Candidates PackRecords(const ir::Case& test) {
   return candidates;
 }
 
-Candidates SimplifyInputs(const ir::Case& test) {
-  Candidates candidates;
+LazyCandidates SimplifyInputs(const ir::Case& test) {
+  LazyCandidates candidates;
   const auto change = [&](const auto& simplify) {
-    for (ir::InputSet& inputs : candidates.emplace_back(test).inputs) simplify(inputs);
+    candidates.push_back(
+        Editing(test, [simplify](ir::Case& one) { std::ranges::for_each(one.inputs, simplify); }));
   };
   for (size_t i = 0; i < test.program.tensors.size(); ++i)
-    change([&](ir::InputSet& inputs) { std::ranges::fill(inputs.tensors[i], 0); });
+    change([i](ir::InputSet& inputs) { std::ranges::fill(inputs.tensors[i], 0); });
   for (size_t i = 0; i < test.inputs[0].parameters.size(); ++i)
-    change([&](ir::InputSet& inputs) { inputs.parameters[i] = 0; });
+    change([i](ir::InputSet& inputs) { inputs.parameters[i] = 0; });
   for (int at = 0; at < test.program.input_bytes; at += 4) {
-    change([&](ir::InputSet& inputs) {
+    change([at](ir::InputSet& inputs) {
       for (Bytes& record : inputs.records) std::fill_n(record.begin() + at, 4, 0);
     });
   }

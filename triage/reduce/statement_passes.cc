@@ -1,6 +1,7 @@
 // Passes over statements, control flow and shapes.
 
 #include <algorithm>
+#include <memory>
 
 #include "ir/program/edit.h"
 #include "ir/program/tidy.h"
@@ -117,72 +118,83 @@ std::vector<ir::Block> SmallerShapes(const ir::Program& program, const ir::State
 
 }  // namespace
 
-Candidates KeepOneOutput(const ir::Case& test) {
+LazyCandidates KeepOneOutput(const ir::Case& test) {
   const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   const auto outputs = static_cast<int>(
       std::ranges::count_if(statements, [](const ir::Statement* s) { return IsOutput(*s); }));
-  Candidates candidates;
+  LazyCandidates candidates;
   for (int kept = 0; kept < outputs; ++kept) {
-    int seen = 0;
-    ir::Rewrite(candidates.emplace_back(test).program.body, [&](ir::Statement statement) {
-      return IsOutput(statement) && seen++ != kept ? ir::Block{} : ir::Block{std::move(statement)};
-    });
+    candidates.push_back(Editing(test, [kept](ir::Case& one) {
+      int seen = 0;
+      ir::Rewrite(one.program.body, [&](ir::Statement statement) {
+        return IsOutput(statement) && seen++ != kept ? ir::Block{}
+                                                     : ir::Block{std::move(statement)};
+      });
+    }));
   }
   return candidates;
 }
 
 // Runs of statements at the top level, and then each statement at any level.
-Candidates DropStatements(const ir::Case& test) {
-  Candidates candidates;
+LazyCandidates DropStatements(const ir::Case& test) {
+  LazyCandidates candidates;
   const auto total = std::ssize(test.program.body);
   for (auto count = total / 2; count > 2; count /= 2) {
     for (auto end = total; end >= count; end -= count) {
-      ir::Block& body = candidates.emplace_back(test).program.body;
-      body.erase(body.begin() + end - count, body.begin() + end);
+      candidates.push_back(Editing(test, [end, count](ir::Case& one) {
+        ir::Block& body = one.program.body;
+        body.erase(body.begin() + end - count, body.begin() + end);
+      }));
     }
   }
   for (size_t number = AllStatements(test.program).size(); number-- > 0;)
-    candidates.push_back(Replaced(test, number, {}));
+    candidates.push_back(Replacing(test, number, {}));
   return candidates;
 }
 
-Candidates FlattenControl(const ir::Case& test) {
-  Candidates candidates;
+LazyCandidates FlattenControl(const ir::Case& test) {
+  LazyCandidates candidates;
   const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
     for (ir::Block& simpler : SimplerControl(*statements[number]))
-      candidates.push_back(Replaced(test, number, std::move(simpler)));
+      candidates.push_back(Replacing(test, number, std::move(simpler)));
   }
   return candidates;
 }
 
-Candidates ShrinkShapes(const ir::Case& test) {
-  Candidates candidates = {test};
-  ir::Rewrite(candidates[0].program.body, [&](const ir::Statement& statement) {
-    return statement.shape().empty() ? ir::Block{statement}
-                                     : SmallerShapes(test.program, statement)[0];
-  });
+LazyCandidates ShrinkShapes(const ir::Case& test) {
+  LazyCandidates candidates = {Editing(test, [&test](ir::Case& one) {
+    ir::Rewrite(one.program.body, [&](const ir::Statement& statement) {
+      return statement.shape().empty() ? ir::Block{statement}
+                                       : SmallerShapes(test.program, statement)[0];
+    });
+  })};
   const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = statements.size(); number-- > 0;) {
     if (statements[number]->shape().empty()) continue;
     for (ir::Block& smaller : SmallerShapes(test.program, *statements[number]))
-      candidates.push_back(Replaced(test, number, std::move(smaller)));
+      candidates.push_back(Replacing(test, number, std::move(smaller)));
   }
   for (size_t i = 0; i < test.program.variables.size(); ++i) {
-    if (test.program.variables[i].role == ir::Variable::kLocal)
-      candidates.emplace_back(test).program.variables[i].role = ir::Variable::kRegister;
+    if (test.program.variables[i].role != ir::Variable::kLocal) continue;
+    candidates.push_back(Editing(
+        test, [i](ir::Case& one) { one.program.variables[i].role = ir::Variable::kRegister; }));
   }
   return candidates;
 }
 
-Candidates ShrinkNeighbours(const ir::Case& test) {
-  Candidates candidates;
+LazyCandidates ShrinkNeighbours(const ir::Case& test) {
+  LazyCandidates candidates;
   for (size_t i = 0; i < test.neighbours.size(); ++i) {
-    const ir::Case alone{.build = test.build, .program = test.neighbours[i]};
-    for (const Pass pass : {DropStatements, FlattenControl, ShrinkShapes}) {
-      for (ir::Case& smaller : pass(alone)) {
-        Compact(smaller);
-        candidates.emplace_back(test).neighbours[i] = std::move(smaller.program);
+    const auto alone =
+        std::make_shared<ir::Case>(ir::Case{.build = test.build, .program = test.neighbours[i]});
+    for (const auto pass : {DropStatements, FlattenControl, ShrinkShapes}) {
+      for (LazyCandidate& make : pass(*alone)) {
+        candidates.push_back(Editing(test, [i, alone, make = std::move(make)](ir::Case& one) {
+          ir::Case smaller = make().value_or(*alone);
+          Compact(smaller);
+          one.neighbours[i] = std::move(smaller.program);
+        }));
       }
     }
     // A module that needs many kernels needs no particular code in them.
@@ -191,17 +203,17 @@ Candidates ShrinkNeighbours(const ir::Case& test) {
   return candidates;
 }
 
-Candidates PlainStyles(const ir::Case& test) {
-  Candidates candidates = {test};
-  ir::ForEachStatement(candidates[0].program.body,
-                       [](ir::Statement& statement) { statement.style = 0; });
+LazyCandidates PlainStyles(const ir::Case& test) {
+  LazyCandidates candidates = {Editing(test, [](ir::Case& one) {
+    ir::ForEachStatement(one.program.body, [](ir::Statement& statement) { statement.style = 0; });
+  })};
   const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
     ir::Statement plain = *statements[number];
-    if (std::exchange(plain.style, 0) != 0) candidates.push_back(Replaced(test, number, {plain}));
+    if (std::exchange(plain.style, 0) != 0) candidates.push_back(Replacing(test, number, {plain}));
     if (!plain.Addresses(ir::Space::kUniform)) continue;
     plain.address()->space = ir::Space::kInput;
-    candidates.push_back(Replaced(test, number, {plain}));
+    candidates.push_back(Replacing(test, number, {plain}));
   }
   return candidates;
 }

@@ -115,7 +115,7 @@ void Merge(ir::Program& program, int from, int to) {
 }
 
 void AddOperandVariants(const ir::Case& test, size_t number, const ir::Statement& apply,
-                        Candidates& candidates) {
+                        LazyCandidates& candidates) {
   for (int i = 0; i < apply.op()->arity(); ++i) {
     const ir::Operand& source = apply.sources()[i];
     std::vector<ir::Operand> simpler = {ir::Operand::Constant(0), ir::Operand::Constant(1)};
@@ -126,19 +126,19 @@ void AddOperandVariants(const ir::Case& test, size_t number, const ir::Statement
     for (const ir::Operand& operand : simpler) {
       ir::Statement changed = apply;
       changed.sources()[i] = operand;
-      candidates.push_back(Replaced(test, number, {changed}));
+      candidates.push_back(Replacing(test, number, {changed}));
     }
   }
 }
 
 void AddIndexVariants(const ir::Case& test, size_t number, const ir::Statement& statement,
-                      Candidates& candidates) {
+                      LazyCandidates& candidates) {
   ir::Statement changed = statement;
   ForEachIndex(changed, [&](ir::Index& index) {
     const ir::Index dynamic = index;
     for (int choice = 0; dynamic.dynamic() && choice < std::min(dynamic.count, 8); ++choice) {
       index = {dynamic.offset + (choice * dynamic.step)};
-      candidates.push_back(Replaced(test, number, {changed}));
+      candidates.push_back(Replacing(test, number, {changed}));
     }
     index = dynamic;
   });
@@ -177,8 +177,8 @@ std::optional<ir::Case> WithLoad(const ir::Case& test, size_t number) {
   return loaded;
 }
 
-Candidates StoreEarlierValue(const ir::Case& test) {
-  Candidates candidates;
+LazyCandidates StoreEarlierValue(const ir::Case& test) {
+  LazyCandidates candidates;
   const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
     const ir::Statement& statement = *statements[number];
@@ -186,9 +186,11 @@ Candidates StoreEarlierValue(const ir::Case& test) {
     const ir::StoreStmt store{AccessOfTarget(test.program, statement, ir::Space::kOutput)};
     // Right after the statement, and then at the end, past any join.
     for (const bool at_end : {false, true}) {
-      ir::Case shorter = at_end ? test : Replaced(test, number, {statement, {store}});
-      if (at_end) shorter.program.body.push_back({store});
-      candidates.push_back(StoringOnly(std::move(shorter), store));
+      candidates.emplace_back([=, &test, &statement] {
+        ir::Case shorter = at_end ? test : Replaced(test, number, {statement, {store}});
+        if (at_end) shorter.program.body.push_back({store});
+        return StoringOnly(std::move(shorter), store);
+      });
       if (std::ranges::any_of(test.program.body,
                               [&](const ir::Statement& top) { return &top == &statement; }))
         break;
@@ -198,24 +200,26 @@ Candidates StoreEarlierValue(const ir::Case& test) {
 }
 
 // Through a selp, so that all that used the predicate can go.
-Candidates StoreEarlierPredicate(const ir::Case& test) {
-  Candidates candidates;
+LazyCandidates StoreEarlierPredicate(const ir::Case& test) {
+  LazyCandidates candidates;
   const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
     const ir::Statement& statement = *statements[number];
     if (!ComputesPredicate(test.program, statement)) continue;
-    ir::Case wider = test;
-    const ir::Statement select = SelectionOf(statement, wider.program);
-    const ir::StoreStmt store{AccessOfTarget(wider.program, select, ir::Space::kOutput)};
-    candidates.push_back(StoringOnly(Replaced(wider, number, {statement, select, {store}}), store));
+    candidates.emplace_back([number, &test, &statement] {
+      ir::Case wider = test;
+      const ir::Statement select = SelectionOf(statement, wider.program);
+      const ir::StoreStmt store{AccessOfTarget(wider.program, select, ir::Space::kOutput)};
+      return StoringOnly(Replaced(wider, number, {statement, select, {store}}), store);
+    });
   }
   return candidates;
 }
 
 // Feeds in the very value that a statement had, as an input or a constant, so that all that led
 // to it can go.
-std::vector<LazyCandidate> LoadInsteadOfComputing(const ir::Case& test) {
-  std::vector<LazyCandidate> candidates;
+LazyCandidates LoadInsteadOfComputing(const ir::Case& test) {
+  LazyCandidates candidates;
   const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = statements.size(); number-- > 0;) {
     const ir::Statement* statement = statements[number];
@@ -227,8 +231,8 @@ std::vector<LazyCandidate> LoadInsteadOfComputing(const ir::Case& test) {
   return candidates;
 }
 
-Candidates BypassOps(const ir::Case& test) {
-  Candidates candidates;
+LazyCandidates BypassOps(const ir::Case& test) {
+  LazyCandidates candidates;
   const ir::Program& program = test.program;
   const std::vector<const ir::Statement*> statements = AllStatements(program);
   for (size_t number = statements.size(); number-- > 0;) {
@@ -241,23 +245,29 @@ Candidates BypassOps(const ir::Case& test) {
                                : Bits(program.Of(source).type) != Bits(target.type))
         continue;
       if (target.size == 1 && statement.elements() == 1) {
-        Substitute(candidates.emplace_back(Replaced(test, number, {})).program, written->variable,
-                   ElementOf(source, statement.shape(), 0));
+        candidates.emplace_back([=, &test, &statement] {
+          ir::Case without = Replaced(test, number, {});
+          Substitute(without.program, written->variable, ElementOf(source, statement.shape(), 0));
+          return without;
+        });
         if (!source.is_constant() && program.Of(source).size == 1) {
-          Merge(candidates.emplace_back(Replaced(test, number, {})).program, source.variable,
-                written->variable);
+          candidates.emplace_back([=, &test] {
+            ir::Case without = Replaced(test, number, {});
+            Merge(without.program, source.variable, written->variable);
+            return without;
+          });
         }
       }
       const ir::ApplyStmt copy{
           statement.shape(), &ir::OpTable::Get().Move(target.type), *written, {source}};
-      candidates.push_back(Replaced(test, number, {ir::Statement{copy, statement.guard}}));
+      candidates.push_back(Replacing(test, number, {ir::Statement{copy, statement.guard}}));
     }
   }
   return candidates;
 }
 
-Candidates SimplifyOperands(const ir::Case& test) {
-  Candidates candidates;
+LazyCandidates SimplifyOperands(const ir::Case& test) {
+  LazyCandidates candidates;
   const ir::Program& program = test.program;
   const std::vector<const ir::Statement*> statements = AllStatements(program);
   for (size_t number = statements.size(); number-- > 0;) {
@@ -270,18 +280,19 @@ Candidates SimplifyOperands(const ir::Case& test) {
     for (int earlier = 0; earlier < later; ++earlier) {
       const ir::Variable& a = program.variables[earlier];
       const ir::Variable& b = program.variables[later];
-      if (a.size == 1 && b.size == 1 && Bits(a.type) == Bits(b.type))
-        Substitute(candidates.emplace_back(test).program, later, {earlier});
+      if (a.size > 1 || b.size > 1 || Bits(a.type) != Bits(b.type)) continue;
+      candidates.push_back(
+          Editing(test, [=](ir::Case& one) { Substitute(one.program, later, {earlier}); }));
     }
   }
   return candidates;
 }
 
 // Tries the earlier forms of each op's row, so that variants of one bug reduce to one form.
-Candidates SimplifyOps(const ir::Case& test) {
+LazyCandidates SimplifyOps(const ir::Case& test) {
   constexpr int kMostForms = 6;
   const auto same_width = [](ir::Type a, ir::Type b) { return Bits(a) == Bits(b); };
-  Candidates candidates;
+  LazyCandidates candidates;
   const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
     ir::Statement changed = *statements[number];
@@ -295,7 +306,7 @@ Candidates SimplifyOps(const ir::Case& test) {
           !std::ranges::equal(op.operands, other.operands, same_width))
         continue;
       apply->op = &other;
-      candidates.push_back(Replaced(test, number, {changed}));
+      candidates.push_back(Replacing(test, number, {changed}));
       ++tried;
     }
   }

@@ -1,7 +1,5 @@
 #include "triage/reduce/ws_case.h"
 
-#include <array>
-
 #include "ir/program/tidy.h"
 #include "ir/program/verify.h"
 #include "ir/ws/ws_format.h"
@@ -9,16 +7,6 @@
 
 namespace warpsmith::triage {
 namespace {
-
-// These shrink the program. Those that make candidates cheap to try come first.
-constexpr auto kCoarsePasses = std::to_array<Pass>(
-    {DropNeighbours, ShrinkNeighbours, DropInputSets, KeepOneOutput, DropBlocks, DropThreads,
-     SimplifyBuild, StoreEarlierValue, FlattenControl, DropStatements});
-constexpr auto kFinePasses =
-    std::to_array<Pass>({ShrinkShapes, StoreEarlierPredicate, BypassOps, SimplifyOperands,
-                         SimplifySharing, SimplifyTensors,
-                         // These make it canonical.
-                         PlainStyles, SimplifyOps, PackRecords, SimplifyInputs});
 
 // A compiler takes as long to start as to compile many small kernels, so candidates share a module.
 constexpr size_t kCandidatesInModule = 16;
@@ -35,12 +23,17 @@ std::vector<ReductionPass> WsCase::Passes() const {
   // A crash may need dead code. If this one does not, every candidate loses its own.
   std::vector<ReductionPass> passes = {
       {[this] { return HasDeadCode() ? Propose(Candidates{test_}, true) : Proposals(); }}};
-  const auto add = [&](auto pass) {
+  const auto add_one = [&](auto pass) {
     passes.push_back({[this, pass] { return Propose(pass(test_), !HasDeadCode()); }});
   };
-  for (const Pass pass : kCoarsePasses) add(pass);
-  add(LoadInsteadOfComputing);
-  for (const Pass pass : kFinePasses) add(pass);
+  const auto add = [&](auto... some) { (add_one(some), ...); };
+  // These shrink the program. Those that make candidates cheap to try come first.
+  add(DropNeighbours, ShrinkNeighbours, DropInputSets, KeepOneOutput, DropBlocks, DropThreads,
+      SimplifyBuild, StoreEarlierValue, FlattenControl, DropStatements, LoadInsteadOfComputing);
+  add(ShrinkShapes, StoreEarlierPredicate, BypassOps, SimplifyOperands, SimplifySharing,
+      SimplifyTensors);
+  // These make it canonical.
+  add(PlainStyles, SimplifyOps, PackRecords, SimplifyInputs);
   // Dropping one statement may make another dead that the failure still needs.
   passes.push_back({[this] { return Propose(DropStatements(test_), false); }});
   return passes;
@@ -78,12 +71,12 @@ bool WsCase::HasDeadCode() const {
 }
 
 Proposals WsCase::Propose(Candidates candidates, bool remove_dead_code) const {
-  std::vector<LazyCandidate> ready;
+  LazyCandidates ready;
   for (ir::Case& one : candidates) ready.emplace_back([given = std::move(one)] { return given; });
   return Propose(std::move(ready), remove_dead_code);
 }
 
-Proposals WsCase::Propose(std::vector<LazyCandidate> candidates, bool remove_dead_code) const {
+Proposals WsCase::Propose(LazyCandidates candidates, bool remove_dead_code) const {
   Proposals proposals;
   for (LazyCandidate& one : candidates) {
     proposals.emplace_back([this, remove_dead_code, make = std::move(one)]() -> TestCasePtr {

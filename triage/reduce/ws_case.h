@@ -29,7 +29,7 @@ class WsCase : public TestCase {
  private:
   bool HasDeadCode() const;
   Proposals Propose(Candidates candidates, bool remove_dead_code) const;
-  Proposals Propose(std::vector<LazyCandidate> candidates, bool remove_dead_code) const;
+  Proposals Propose(LazyCandidates candidates, bool remove_dead_code) const;
 
   ir::Case test_;
   std::function<bool(const ir::Program&)> forbidden_;

@@ -161,6 +161,16 @@ bool IsExtreme(const ir::Value& lane, ir::Type type) {
   return size < format.min_normal() + kMargin || size > format.max_finite() - kMargin;
 }
 
+// A scaling is exact, so ptxas folds even one that names its rounding into a product that names
+// none. That product then overflows or underflows only after it.
+bool ScalesAnExtremeProduct(const ir::Op& op, std::span<const ir::Value> in) {
+  if (op.mnemonic != "mul" || op.type != ir::Type::kF32) return false;
+  const auto scales = [&](const ir::Value& product, const ir::Value& factor) {
+    return product.unrounded && IsExtreme(product, op.type) && MayBePowerOfTwo(factor, op.type);
+  };
+  return scales(in[0], in[1]) || scales(in[1], in[0]);
+}
+
 // Moves each product that may be fused by some units of its last place, which is more than fusing
 // does. Gives false if one has open bits, as an extreme one is given. An extreme value without
 // them only came the way of a product, as the other side of a select does.
@@ -196,6 +206,7 @@ ir::Value ApplyWithLeeway(const PtxThread& thread, const Step::Compute& step, Va
   if (step.may_fuse && std::ranges::any_of(operands, &ir::Value::unrounded) &&
       CanTakeUnrounded(op, operands) && !(is_sampled && SkewProducts(thread, op, in)))
     lost = true;
+  lost = lost || ScalesAnExtremeProduct(op, operands);
   const bool is_skewed = is_sampled && op.group == ir::Group::kApproximate;
   ir::Value result =
       is_skewed ? SkewedResult(op, operands, SkewAt(thread, in, 0, op.type)) : OverRanges(op, in);

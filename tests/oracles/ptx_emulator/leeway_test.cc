@@ -69,6 +69,14 @@ TEST(Leeway, AFlushedProductMayBeScaledFirst) {
   EXPECT_EQ(Result(scaled, "ptx --fmad=true"), "00000000/ffffffff");
 }
 
+TEST(Leeway, AProductThatOverflowsMayBeScaledFirstWhateverTheScalingNames) {
+  const std::string halved = " %r1, 0f7F000000, 3.0; mul.rn.f32 %r0, %r1, 0.5;";
+  EXPECT_EQ(Result("mul.f32" + halved, "ptx --fmad=true"), "7f800000/ffffffff");
+  EXPECT_EQ(Result("mul.rn.f32" + halved, "ptx --fmad=true"), "7f800000/0");
+  EXPECT_EQ(Result("mul.f32 %r1, 0f3EAAAAAB, 3.0; mul.rn.f32 %r0, %r1, 0.5;", "ptx --fmad=true"),
+            "3f000000/0");
+}
+
 TEST(Leeway, OptionsReachOnlyWhatIsWrittenInCpp) {
   const auto open_bits = [](const std::string& statement) {
     ir::Case test =

@@ -107,6 +107,26 @@ TEST(Partition, AGuardedInstructionThatIsRightUnoptimisedByLuckIsOneBugWithTheRe
   EXPECT_FALSE(AreOneBug(always, cause("neg.s32+result set.eq.f16.s32+source+guard", "-O1")));
 }
 
+TEST(Partition, ASetWhoseMaskDoesNotMatterIsAComparison) {
+  EXPECT_TRUE(AreOne("abs.s32+result set.lt.u32.s32+source+constant",
+                     "abs.s32+result setp.lt.s32+source+constant"));
+}
+
+TEST(Partition, AFoldingIsOneBugWhateverItTakesIn) {
+  EXPECT_TRUE(AreOne("mad.hi.s32+result add.sat.s32+source+constant",
+                     "add.s32+constant+result mad24.hi.sat.s32+source"));
+  const std::string shift = " shl.b64+source+constant";
+  EXPECT_TRUE(AreOne("selp.b64+constant+result" + shift, "mad.lo.s64+constant+result" + shift));
+  EXPECT_FALSE(AreOne("selp.b64+constant+result" + shift, "cvt.s64.u32+result" + shift));
+  const std::string xorsign = " max.NaN.xorsign.abs.f16x2+source";
+  EXPECT_TRUE(AreOne("mul.rn.f16x2+result" + xorsign, "sub.rn.f16x2+result" + xorsign));
+}
+
+TEST(Partition, WhateverAStacksaveSpoilsIsOneBug) {
+  EXPECT_TRUE(AreOne("stacksave.u64 stackrestore.u64 shf.l.wrap.b32+source",
+                     "mov.b32+constant stacksave.u64 stackrestore.u64 xor.b32"));
+}
+
 TEST(Partition, LongHangsAreOneBugUnlessAToolchainSeparatesThem) {
   const auto hang = [](const std::string& op, size_t count, bool is_fixed = false) {
     return Cause{.verdict = Must(oracles::VerdictClass::Parse("ptxas hang")),
