@@ -5,6 +5,9 @@
 // fails on sm_120a by interpreter: 13.2.51, 13.5.37, 13.5.79
 // fails on sm_121a by interpreter: 13.5.79
 // needs: neg.s32+result neg.s8x4+source
+// also needs: mul.lo.s32+constant+result add.s8x4+source
+// also needs: neg.s8x4+result max.s8x4+source
+// also needs: neg.s32+result mov.b32+constant+result sub.s8x4+source
 // levels: -O1 -O2 -O3
 // expected: 00004f24a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

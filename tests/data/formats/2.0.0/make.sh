@@ -39,7 +39,9 @@ END
 plant popc.b32 "exec $real \"\$@\""
 fuzz --cases 24
 "$warpsmith" triage shift.ws --on cpu --toolchain ./ptxas --out campaign
-fuzz --cases 48 --reduce-share 0.001
+# The time runs out while failures wait.
+plant bfind.s64 "exec $real \"\$@\""
+fuzz --reduce-share 0 --duration 4s
 "$warpsmith" mark campaign "$(id_of shl)" reported https://example.com/bugs/2
 echo 'A note of my own.' >"campaign/findings/$(id_of shl)/notes.txt"
 "$warpsmith" corpus add campaign "$(id_of shl)" --name shift

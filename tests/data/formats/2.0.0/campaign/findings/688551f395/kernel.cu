@@ -1,0 +1,24 @@
+
+namespace warpsmith {
+
+using int8_t = signed char;
+using uint8_t = unsigned char;
+using int16_t = short;
+using uint16_t = unsigned short;
+using int32_t = int;
+using uint32_t = unsigned;
+using int64_t = long long;
+using uint64_t = unsigned long long;
+
+extern "C" __global__ void k0(uint8_t* out, const uint8_t* uniform) {
+  const uint8_t* in = uniform + threadIdx.x * 16;
+  out += threadIdx.x * 16;
+  uint32_t v0 = {};
+  int64_t v1 = {};
+  v0 = *reinterpret_cast<const uint32_t*>(in + 0);
+  v1 = int64_t(v0);
+  v1 = int64_t((0u < 64 ? uint64_t(uint64_t(uint64_t(v1)) << 0u) : uint64_t(0)));
+  *reinterpret_cast<int64_t*>(out + 0) = v1;
+}
+
+}  // namespace warpsmith
