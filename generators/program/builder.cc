@@ -11,7 +11,7 @@ namespace warpsmith::generators {
 void TakeLeewayAway(ir::Statement& statement) {
   statement.style = ir::kInlinePtxStyle;
   const ir::Op*& op = statement.As<ir::ApplyStmt>()->op;
-  op = &Rounded(*op);
+  op = Rounded(*op);
 }
 
 int Builder::NewVariable(ir::Type type, int size, bool tainted, ir::Variable::Role role) {

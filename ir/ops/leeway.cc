@@ -31,9 +31,9 @@ bool IsUnrounded(const Op& op) {
          !op.name.substr(op.mnemonic.size()).starts_with(".r");
 }
 
-const Op& Rounded(const Op& op) {
-  if (!IsUnrounded(op)) return op;
-  return *OpTable::Get().Find(Cat(op.mnemonic, ".rn", op.name.substr(op.mnemonic.size())));
+const Op* Rounded(const Op& op) {
+  if (!IsUnrounded(op)) return &op;
+  return OpTable::Get().Find(Cat(op.mnemonic, ".rn", op.name.substr(op.mnemonic.size())));
 }
 
 Leeway LeewayOf(const Op& op, const Build& build, std::string_view spelling) {

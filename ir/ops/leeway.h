@@ -27,7 +27,7 @@ bool CanFlush(const Op& op);
 // Whether it is a sum or a product that names no rounding, which ptxas itself may fuse.
 bool IsUnrounded(const Op& op);
 // The form of such an op that rounds to nearest, and any other op as it is.
-const Op& Rounded(const Op& op);
+const Op* Rounded(const Op& op);
 
 // The result of an approximate op that is `skew` times its error bound away from the true one.
 Value SkewedResult(const Op& op, std::span<const Value> in, double skew);

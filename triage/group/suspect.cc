@@ -179,12 +179,7 @@ Suspect InTranslation(const Steps& steps, const std::string& chain) {
 
 // The rules by which an instruction takes in the one before it, whichever that is.
 std::optional<std::string> FoldingOf(const Step& producer, const Step& consumer) {
-  const auto adds = [](const Step& step) {
-    return step.need.opcode.starts_with("mad") || step.family.name.starts_with("add.");
-  };
   if (!producer.need.result || !consumer.need.source) return std::nullopt;
-  if (consumer.family.saturates && adds(consumer) && !producer.family.saturates && adds(producer))
-    return "a sum that is added with saturation";
   if (consumer.family.name == "shift.64" && consumer.need.constant && producer.need.constant)
     return "constants that are shifted by a constant";
   if (Contains(consumer.family.name, ".xorsign") && producer.family.kind == Family::kCommon)

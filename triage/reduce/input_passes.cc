@@ -125,8 +125,8 @@ Candidates PackRecords(const ir::Case& test) {
 LazyCandidates SimplifyInputs(const ir::Case& test) {
   LazyCandidates candidates;
   const auto change = [&](const auto& simplify) {
-    candidates.push_back(
-        Editing(test, [simplify](ir::Case& one) { std::ranges::for_each(one.inputs, simplify); }));
+    candidates.push_back(LazilyEdited(
+        test, [simplify](ir::Case& one) { std::ranges::for_each(one.inputs, simplify); }));
   };
   for (size_t i = 0; i < test.program.tensors.size(); ++i)
     change([i](ir::InputSet& inputs) { std::ranges::fill(inputs.tensors[i], 0); });

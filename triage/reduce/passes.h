@@ -17,7 +17,7 @@ using Candidates = std::vector<ir::Case>;
 using LazyCandidate = std::function<std::optional<ir::Case>()>;
 using LazyCandidates = std::vector<LazyCandidate>;
 
-inline LazyCandidate Editing(const ir::Case& test, std::function<void(ir::Case&)> edit) {
+inline LazyCandidate LazilyEdited(const ir::Case& test, std::function<void(ir::Case&)> edit) {
   return [&test, edit = std::move(edit)] {
     ir::Case edited = test;
     edit(edited);
@@ -25,7 +25,7 @@ inline LazyCandidate Editing(const ir::Case& test, std::function<void(ir::Case&)
   };
 }
 
-inline LazyCandidate Replacing(const ir::Case& test, size_t number, ir::Block block) {
+inline LazyCandidate LazilyReplaced(const ir::Case& test, size_t number, ir::Block block) {
   return [&test, number, block = std::move(block)] { return Replaced(test, number, block); };
 }
 

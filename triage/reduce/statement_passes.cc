@@ -124,7 +124,7 @@ LazyCandidates KeepOneOutput(const ir::Case& test) {
       std::ranges::count_if(statements, [](const ir::Statement* s) { return IsOutput(*s); }));
   LazyCandidates candidates;
   for (int kept = 0; kept < outputs; ++kept) {
-    candidates.push_back(Editing(test, [kept](ir::Case& one) {
+    candidates.push_back(LazilyEdited(test, [kept](ir::Case& one) {
       int seen = 0;
       ir::Rewrite(one.program.body, [&](ir::Statement statement) {
         return IsOutput(statement) && seen++ != kept ? ir::Block{}
@@ -141,14 +141,14 @@ LazyCandidates DropStatements(const ir::Case& test) {
   const auto total = std::ssize(test.program.body);
   for (auto count = total / 2; count > 2; count /= 2) {
     for (auto end = total; end >= count; end -= count) {
-      candidates.push_back(Editing(test, [end, count](ir::Case& one) {
+      candidates.push_back(LazilyEdited(test, [end, count](ir::Case& one) {
         ir::Block& body = one.program.body;
         body.erase(body.begin() + end - count, body.begin() + end);
       }));
     }
   }
   for (size_t number = AllStatements(test.program).size(); number-- > 0;)
-    candidates.push_back(Replacing(test, number, {}));
+    candidates.push_back(LazilyReplaced(test, number, {}));
   return candidates;
 }
 
@@ -157,13 +157,13 @@ LazyCandidates FlattenControl(const ir::Case& test) {
   const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
     for (ir::Block& simpler : SimplerControl(*statements[number]))
-      candidates.push_back(Replacing(test, number, std::move(simpler)));
+      candidates.push_back(LazilyReplaced(test, number, std::move(simpler)));
   }
   return candidates;
 }
 
 LazyCandidates ShrinkShapes(const ir::Case& test) {
-  LazyCandidates candidates = {Editing(test, [&test](ir::Case& one) {
+  LazyCandidates candidates = {LazilyEdited(test, [&test](ir::Case& one) {
     ir::Rewrite(one.program.body, [&](const ir::Statement& statement) {
       return statement.shape().empty() ? ir::Block{statement}
                                        : SmallerShapes(test.program, statement)[0];
@@ -173,11 +173,11 @@ LazyCandidates ShrinkShapes(const ir::Case& test) {
   for (size_t number = statements.size(); number-- > 0;) {
     if (statements[number]->shape().empty()) continue;
     for (ir::Block& smaller : SmallerShapes(test.program, *statements[number]))
-      candidates.push_back(Replacing(test, number, std::move(smaller)));
+      candidates.push_back(LazilyReplaced(test, number, std::move(smaller)));
   }
   for (size_t i = 0; i < test.program.variables.size(); ++i) {
     if (test.program.variables[i].role != ir::Variable::kLocal) continue;
-    candidates.push_back(Editing(
+    candidates.push_back(LazilyEdited(
         test, [i](ir::Case& one) { one.program.variables[i].role = ir::Variable::kRegister; }));
   }
   return candidates;
@@ -190,7 +190,7 @@ LazyCandidates ShrinkNeighbours(const ir::Case& test) {
         std::make_shared<ir::Case>(ir::Case{.build = test.build, .program = test.neighbours[i]});
     for (const auto pass : {DropStatements, FlattenControl, ShrinkShapes}) {
       for (LazyCandidate& make : pass(*alone)) {
-        candidates.push_back(Editing(test, [i, alone, make = std::move(make)](ir::Case& one) {
+        candidates.push_back(LazilyEdited(test, [i, alone, make = std::move(make)](ir::Case& one) {
           ir::Case smaller = make().value_or(*alone);
           Compact(smaller);
           one.neighbours[i] = std::move(smaller.program);
@@ -204,16 +204,17 @@ LazyCandidates ShrinkNeighbours(const ir::Case& test) {
 }
 
 LazyCandidates PlainStyles(const ir::Case& test) {
-  LazyCandidates candidates = {Editing(test, [](ir::Case& one) {
+  LazyCandidates candidates = {LazilyEdited(test, [](ir::Case& one) {
     ir::ForEachStatement(one.program.body, [](ir::Statement& statement) { statement.style = 0; });
   })};
   const std::vector<const ir::Statement*> statements = AllStatements(test.program);
   for (size_t number = 0; number < statements.size(); ++number) {
     ir::Statement plain = *statements[number];
-    if (std::exchange(plain.style, 0) != 0) candidates.push_back(Replacing(test, number, {plain}));
+    if (std::exchange(plain.style, 0) != 0)
+      candidates.push_back(LazilyReplaced(test, number, {plain}));
     if (!plain.Addresses(ir::Space::kUniform)) continue;
     plain.address()->space = ir::Space::kInput;
-    candidates.push_back(Replacing(test, number, {plain}));
+    candidates.push_back(LazilyReplaced(test, number, {plain}));
   }
   return candidates;
 }

@@ -126,7 +126,7 @@ void AddOperandVariants(const ir::Case& test, size_t number, const ir::Statement
     for (const ir::Operand& operand : simpler) {
       ir::Statement changed = apply;
       changed.sources()[i] = operand;
-      candidates.push_back(Replacing(test, number, {changed}));
+      candidates.push_back(LazilyReplaced(test, number, {changed}));
     }
   }
 }
@@ -138,7 +138,7 @@ void AddIndexVariants(const ir::Case& test, size_t number, const ir::Statement& 
     const ir::Index dynamic = index;
     for (int choice = 0; dynamic.dynamic() && choice < std::min(dynamic.count, 8); ++choice) {
       index = {dynamic.offset + (choice * dynamic.step)};
-      candidates.push_back(Replacing(test, number, {changed}));
+      candidates.push_back(LazilyReplaced(test, number, {changed}));
     }
     index = dynamic;
   });
@@ -260,7 +260,7 @@ LazyCandidates BypassOps(const ir::Case& test) {
       }
       const ir::ApplyStmt copy{
           statement.shape(), &ir::OpTable::Get().Move(target.type), *written, {source}};
-      candidates.push_back(Replacing(test, number, {ir::Statement{copy, statement.guard}}));
+      candidates.push_back(LazilyReplaced(test, number, {ir::Statement{copy, statement.guard}}));
     }
   }
   return candidates;
@@ -282,7 +282,7 @@ LazyCandidates SimplifyOperands(const ir::Case& test) {
       const ir::Variable& b = program.variables[later];
       if (a.size > 1 || b.size > 1 || Bits(a.type) != Bits(b.type)) continue;
       candidates.push_back(
-          Editing(test, [=](ir::Case& one) { Substitute(one.program, later, {earlier}); }));
+          LazilyEdited(test, [=](ir::Case& one) { Substitute(one.program, later, {earlier}); }));
     }
   }
   return candidates;
@@ -306,7 +306,7 @@ LazyCandidates SimplifyOps(const ir::Case& test) {
           !std::ranges::equal(op.operands, other.operands, same_width))
         continue;
       apply->op = &other;
-      candidates.push_back(Replacing(test, number, {changed}));
+      candidates.push_back(LazilyReplaced(test, number, {changed}));
       ++tried;
     }
   }

@@ -113,8 +113,6 @@ TEST(Partition, ASetWhoseMaskDoesNotMatterIsAComparison) {
 }
 
 TEST(Partition, AFoldingIsOneBugWhateverItTakesIn) {
-  EXPECT_TRUE(AreOne("mad.hi.s32+result add.sat.s32+source+constant",
-                     "add.s32+constant+result mad24.hi.sat.s32+source"));
   const std::string shift = " shl.b64+source+constant";
   EXPECT_TRUE(AreOne("selp.b64+constant+result" + shift, "mad.lo.s64+constant+result" + shift));
   EXPECT_FALSE(AreOne("selp.b64+constant+result" + shift, "cvt.s64.u32+result" + shift));
