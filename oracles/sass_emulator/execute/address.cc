@@ -106,8 +106,8 @@ Machine::Place Locate(const Step& step, int lane, uint64_t address, Space space,
   return {};
 }
 
-ir::Value Load(const Step& step, const Machine::Place& place, size_t offset, int size) {
-  const size_t at = place.at + offset;
+ir::Value LoadWithGarbage(const Step& step, Machine::Place place, int size) {
+  const size_t at = place.at;
   const bool is_parameter = place.memory.data() == step.cluster.machine.regions[0].cells.data();
   const bool is_shared = place.block >= 0 || place.global;
   const int source = is_parameter ? kPaddingSource : is_shared ? kSharedSource : kLocalSource;
@@ -121,14 +121,6 @@ ir::Value Load(const Step& step, const Machine::Place& place, size_t offset, int
   }
   if (value.open != 0) value.open = LowMask(8 * size);
   return value;
-}
-
-void Store(const Machine::Place& place, size_t offset, int size, uint32_t bits, bool is_open) {
-  for (int i = 0; i < size && !place.memory.empty(); ++i) {
-    Cell cell = KnownCell(static_cast<uint8_t>(bits >> (8 * i)), true);
-    cell.open = is_open ? 0xff : 0;
-    place.memory[place.at + offset + i] = cell;
-  }
 }
 
 ir::Value LoadConstant(const Step& step, size_t bank, uint64_t at, int size) {

@@ -23,8 +23,29 @@ Machine::Place Locate(const Step& step, int lane, uint64_t address, Space space,
                       bool write);
 
 // Of at most 4 bytes. `open` is all or none of them.
-ir::Value Load(const Step& step, const Machine::Place& place, size_t offset, int size);
-void Store(const Machine::Place& place, size_t offset, int size, uint32_t bits, bool is_open);
+ir::Value LoadWithGarbage(const Step& step, Machine::Place place, int size);
+inline ir::Value Load(const Step& step, const Machine::Place& place, size_t offset, int size) {
+  const size_t at = place.at + offset;
+  if (at < place.memory.size() && at + size <= place.memory.size()) {
+    uint64_t bits = 0;
+    bool is_plain = true;
+    for (int i = 0; i < size; ++i) {
+      const Cell& cell = place.memory[at + i];
+      bits |= uint64_t{cell.bits} << (8 * i);
+      is_plain &= cell.open == 0 && !cell.unwritten;
+    }
+    if (is_plain) return {bits};
+  }
+  return LoadWithGarbage(step, place.After(offset), size);
+}
+inline void Store(const Machine::Place& place, size_t offset, int size, uint32_t bits,
+                  bool is_open) {
+  for (int i = 0; i < size && !place.memory.empty(); ++i) {
+    Cell cell = KnownCell(static_cast<uint8_t>(bits >> (8 * i)), true);
+    cell.open = is_open ? 0xff : 0;
+    place.memory[place.at + offset + i] = cell;
+  }
+}
 ir::Value LoadConstant(const Step& step, size_t bank, uint64_t at, int size);
 
 }  // namespace warpsmith::oracles::sass

@@ -43,19 +43,51 @@ void LoadRegisters(Step& step, const Function& load) {
   }
 }
 
-PerLane<Machine::Place> LocateLanes(Step& step, int number, Space space, bool write) {
-  const Pairs addresses = AddressesOf(step, number, space);
-  const int bytes = BytesOf(step.in);
-  PerLane<Machine::Place> places;
-  for (const int lane : LanesOf{step.active}) {
-    if (!step.failed()) places[lane] = Locate(step, lane, addresses[lane], space, bytes, write);
+// Where an access leads in each active lane. Mostly all reach one buffer, or each its own stack, so
+// only the first is looked up.
+class LanePlaces {
+ public:
+  LanePlaces(Step& step, int number, Space space, bool write)
+      : addresses_(AddressesOf(step, number, space)), first_lane_(step.first_lane()) {
+    const int bytes = BytesOf(step.in);
+    const auto locate = [&](int lane) {
+      return step.failed() ? Machine::Place{}
+                           : Locate(step, lane, addresses_[lane], space, bytes, write);
+    };
+    first_ = locate(first_lane_);
+    stride_ = first_.global || first_.block >= 0 ? 0 : first_.memory.size();
+    const size_t size = first_.memory.size();
+    const LaneMask inside = LanesWhere([&](int lane) {
+      return At(lane) < size && At(lane) + bytes <= size && (addresses_[lane] & (bytes - 1)) == 0;
+    });
+    if ((step.active & ~inside) == 0 && step.cluster.choices.observer == nullptr) return;
+    each_.resize(ir::kWarpSize);
+    for (const int lane : LanesOf{step.active})
+      each_[lane] = lane == first_lane_ ? first_ : locate(lane);
   }
-  return places;
-}
+
+  Machine::Place operator[](int lane) const {
+    if (!each_.empty()) return each_[lane];
+    return {
+        .memory = {first_.memory.data() + ((lane - first_lane_) * stride_), first_.memory.size()},
+        .at = At(lane),
+        .global = first_.global,
+        .block = first_.block};
+  }
+
+ private:
+  uint64_t At(int lane) const { return first_.at + addresses_[lane] - addresses_[first_lane_]; }
+
+  Pairs addresses_;
+  int first_lane_;
+  Machine::Place first_;
+  size_t stride_ = 0;                 // Between the memories of two lanes.
+  std::vector<Machine::Place> each_;  // Only where they do not follow from the first.
+};
 
 template <Space Where>
 void LoadFrom(Step& step) {
-  const auto places = LocateLanes(step, step.in.Has("256") ? 2 : 1, Where, false);
+  const LanePlaces places(step, step.in.Has("256") ? 2 : 1, Where, false);
   for (const int lane : LanesOf{Where == Space::kGeneric ? step.active : 0}) {
     if (!IsOneOf(places[lane].block, {-1, step.warp.block}))
       step.cluster.AwaitAnotherBlock(step.warp);
@@ -68,15 +100,20 @@ void LoadFrom(Step& step) {
 void LoadFromBank(Step& step) {
   const Operand& constant = step.operand(1);
   const Words indices = step.ReadSlot(constant.slot);
+  // Mostly all lanes read the same word.
+  std::optional<uint32_t> last_address;
+  ir::Value last;
   LoadRegisters(step, [&](int lane, int at, int size) {
-    return LoadConstant(step, constant.bank,
-                        static_cast<uint32_t>(indices[lane] + constant.value + at), size);
+    const auto address = static_cast<uint32_t>(indices[lane] + constant.value + at);
+    if (std::exchange(last_address, address) != address)
+      last = LoadConstant(step, constant.bank, address, size);
+    return last;
   });
 }
 
 template <Space Where>
 void StoreTo(Step& step) {
-  const auto places = LocateLanes(step, 0, Where, true);
+  const LanePlaces places(step, 0, Where, true);
   const int bytes = BytesOf(step.in);
   // Of lanes that store to one place, any may come last.
   const int order = step.cluster.Draw(ir::kWarpSize);
@@ -87,7 +124,8 @@ void StoreTo(Step& step) {
     const Words words = step.Read(1 + (at / 16), *number);
     for (int i = 0; i < ir::kWarpSize; ++i) {
       const int lane = i ^ order;
-      Store(places[lane], at, std::min(bytes, 4), words[lane], HasLane(step.open, lane));
+      if (HasLane(step.active, lane))
+        Store(places[lane], at, std::min(bytes, 4), words[lane], HasLane(step.open, lane));
     }
   }
 }

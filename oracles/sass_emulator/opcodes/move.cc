@@ -44,9 +44,8 @@ void MoveToUniform(Step& step) {
 }
 
 uint64_t SpecialValue(const Step& step, int lane) {
-  const auto is = [&](PlaceIn<kSpecialRegisters> name) {
-    return step.operand(1).value == name.place;
-  };
+  const auto is = [which = step.operand(1).value](PlaceIn<kSpecialRegisters> name)
+                      __attribute__((always_inline)) { return which == name.place; };
   const Machine& machine = step.cluster.machine;
   const ir::Dim3& block = machine.launch.block;
   const uint32_t thread = (step.warp.first_thread % machine.block_threads) + lane;

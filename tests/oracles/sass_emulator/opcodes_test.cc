@@ -54,6 +54,19 @@ TEST(SassOpcodes, ComputeWhatCompiledCodeCountsOn) {
   }
 }
 
+TEST(SassOpcodes, EachLaneOfAnAccessIsCheckedByItself) {
+  using ::testing::HasSubstr;
+  // Only the first lane stays in the buffer, or on a word's boundary.
+  EXPECT_THAT(RunSass("IMAD.WIDE R6, R0, 0x4, R2; STG.E [R6.64], RZ", 2).message,
+              HasSubstr("thread 1 writes 4 bytes"));
+  EXPECT_THAT(RunSass("IADD3 R5, R0, 0x400, RZ; STS [R5], RZ", 2).message, HasSubstr("misaligned"));
+  // Later lanes may lie before the first.
+  EXPECT_THAT(
+      WordsOf(RunSass(
+          "IMAD R5, R0, -0x4, 0x408; STS [R5], R0; IMAD R5, R0, 0x4, 0x400; LDS R4, [R5]", 3)),
+      ::testing::ElementsAre(2, 1, 0));
+}
+
 TEST(SassOpcodes, AnMbarrierEndsItsPhaseWithItsLastArrivalAndByte) {
   const std::string one_arrival =
       "UMOV UR4, 0x1ffffe; UMOV UR5, 0x7ffff800; SYNCS.EXCH.64 URZ, [URZ+0x400], UR4;"
