@@ -88,7 +88,7 @@ class CoveringArray {
 };
 
 // Of each eight turns, three are rows on the first target and one a row on any. A GPU runs few
-// targets, and what it does not run shows few bugs.
+// targets, and the others cost the time of the interpreter.
 constexpr int64_t kRound = 8;
 
 }  // namespace
@@ -113,7 +113,7 @@ Choices BuildChoices(const ir::Language& language, const std::vector<ir::Arch>& 
 }
 
 BuildSchedule::BuildSchedule(const ir::Language& language, const std::vector<ir::Arch>& targets,
-                             uint64_t seed, Filter supported)
+                             uint64_t seed, Filter supported, bool roams)
     : plain_(ir::Build{.arch = targets[0]}.At(ir::Level::kO3, language)),
       seed_(seed),
       supported_(std::move(supported)) {
@@ -121,6 +121,9 @@ BuildSchedule::BuildSchedule(const ir::Language& language, const std::vector<ir:
   on_first_target_ =
       CoveringArray(BuildChoices(language, {targets[0]}), plain_, supported_).Rows(random);
   on_all_targets_ = CoveringArray(BuildChoices(language, targets), plain_, supported_).Rows(random);
+  std::ranges::copy_if(targets, std::back_inserter(other_chips_), [&](const ir::Arch& one) {
+    return roams && one.number != targets[0].number;
+  });
 }
 
 int64_t BuildSchedule::period() const { return kRound * std::ssize(on_all_targets_); }
@@ -144,6 +147,7 @@ ir::Build BuildSchedule::DrawUsual(int64_t turn) const {
   // It is the default of ptxas, where it costs only the ops that name no rounding their exactness.
   if (!build.has_front_end() && random.Percent(25)) build.Set(ir::BuildOption::kFmad);
   build.options = build.At(build.level).options;
+  if (!other_chips_.empty() && random.Percent(45)) build.arch = random.Pick(other_chips_);
   if (!supported_(build)) build = plain_;
   // Most kernels stay fit for older toolchains.
   for (const int isa : {ir::kNewestIsa, 92, 88}) {

@@ -21,9 +21,10 @@ class BuildSchedule {
  public:
   using Filter = std::function<bool(const ir::Build&)>;
 
-  // Most builds are for the first of `targets`, which `supported` must allow with no options.
+  // Most builds are for the first of `targets`, which `supported` must allow with no options. If it
+  // `roams`, two in three are.
   BuildSchedule(const ir::Language& language, const std::vector<ir::Arch>& targets, uint64_t seed,
-                Filter supported);
+                Filter supported, bool roams = false);
 
   ir::Build At(int64_t turn) const;
   // The turns after which every pair has come up.
@@ -35,6 +36,7 @@ class BuildSchedule {
   ir::Build plain_;
   uint64_t seed_;
   Filter supported_;
+  std::vector<ir::Arch> other_chips_;  // Those that a usual build may be for.
   std::vector<ir::Build> on_first_target_;
   std::vector<ir::Build> on_all_targets_;
 };

@@ -61,7 +61,7 @@ absl::StatusOr<BatchSchedule::Lane> BatchSchedule::MakeLane(const routes::Route&
   const auto supported = [tools](const ir::Build& build) {
     return routes::Supports(tools, routes::Fitted(tools, build)).ok();
   };
-  return Lane{toolchain, plain, {language, targets, seed, supported}};
+  return Lane{toolchain, plain, {language, targets, seed, supported, plan_.roams}};
 }
 
 absl::StatusOr<BatchSchedule> BatchSchedule::Make(const Plan& plan) {

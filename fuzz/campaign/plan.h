@@ -22,6 +22,7 @@ struct Plan {
   std::vector<std::string> pinned = {};  // Words that every build has.
   double baseline_share = 0;             // Of batches, those that are also built at -O0 and -G.
   bool shares_targets_evenly = false;
+  bool roams = false;  // No GPU makes the first target cheaper, so the others get more batches.
 };
 
 struct Assignment {

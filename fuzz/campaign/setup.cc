@@ -263,6 +263,11 @@ absl::StatusOr<Campaign::Options> CampaignSetup::Prepare(const triage::Settings&
   ASSIGN_OR_RETURN(campaign.shard, ParseShard(settings_.at("shard")));
   campaign.guided_share = GuidedShare(options_);
   campaign.shifts_budget = options_.avoid == "frequent";
+  const oracles::Testbed& testbed = triage_.configs[0].testbed;
+  const ir::Build usual{.arch = toolset_.arch};
+  campaign.plan.roams = campaign.shifts_budget &&
+                        testbed.Reaches(runtime::Executor::kMachineCode, usual) &&
+                        !testbed.Reaches(runtime::Executor::kHardware, usual);
   campaign.shifts_guided_share = !options_.guided_share;
   if (campaign.guided_share > 0) {
     guide_ = std::make_unique<Guide>(toolset_.options.worker, Path(options_.out) / kUnitsFolder,

@@ -45,6 +45,20 @@ TEST(BuildSchedule, CoversEveryPairThatTheToolchainHas) {
   }
 }
 
+TEST(BuildSchedule, OneThatRoamsGivesOtherChipsAThirdOfItsTurns) {
+  std::vector<ir::Arch> targets = ir::AllTargets();
+  std::swap(targets[0], targets[4]);
+  const auto turns_elsewhere = [&](bool roams) {
+    const BuildSchedule schedule(
+        ir::kPtxLanguage, targets, 7, [](const ir::Build&) { return true; }, roams);
+    int count = 0;
+    for (int turn = 0; turn < 1000; ++turn) count += schedule.At(turn).arch.number != 90 ? 1 : 0;
+    return count;
+  };
+  EXPECT_LT(turns_elsewhere(false), 125);
+  EXPECT_NEAR(turns_elsewhere(true), 320, 50);
+}
+
 TEST(BuildSchedule, EveryBuildSurvivesPrintingAndParsing) {
   const BuildSchedule schedule(ir::kCudaLanguage, ir::AllTargets(), 1,
                                [](const ir::Build&) { return true; });
