@@ -23,25 +23,7 @@ struct Screening {
   std::vector<oracles::Screened> screened;  // One for each trial.
 };
 
-// A hang would cost a module the whole time limit, and then each kernel that has it again.
-class HastyPtxas : public runtime::Compiler {
- public:
-  explicit HastyPtxas(const runtime::Compiler& compiler) : compiler_(compiler) {}
-
-  absl::StatusOr<runtime::Compiled> CompileSource(const std::string& source,
-                                                  const ir::Build& build) const override {
-    return compiler_.CompileSource(source, build);
-  }
-  absl::StatusOr<runtime::Compiled> Assemble(const std::string& ptx,
-                                             const ir::Build& build) const override {
-    return compiler_.Hasty().Assemble(ptx, build);
-  }
-
- private:
-  const runtime::Compiler& compiler_;
-};
-
-// Whether ptxas ran out of that shorter time on the trial alone.
+// Whether a hasty ptxas ran out of time on the trial alone.
 bool IsSlow(const Screening& screening, size_t trial) {
   return std::ranges::any_of(screening.modules, [&](const oracles::TrialModule& module) {
     return module.first == trial && module.count == 1 &&
@@ -192,16 +174,17 @@ absl::StatusOr<BatchResult> RunBatch(const oracles::Testbed& testbed, BatchOrder
   CpuClock clock(result.totals);
   std::vector<Screening> screenings;
   for (const ir::Build& build : builds) {
-    ASSIGN_OR_RETURN(auto built,
-                     oracles::CompileTrials(HastyPtxas(*testbed.compiler), trials.all, build));
+    ASSIGN_OR_RETURN(auto built, oracles::CompileTrials(runtime::HastyPtxas(*testbed.compiler),
+                                                        trials.all, build));
     clock.Charge("screening");
     ASSIGN_OR_RETURN(auto run, RunTrials(testbed, trials.all, build, std::move(built)));
     clock.Charge(is_interpreted ? "interpreting" : "screening");
     std::vector<oracles::Screened> screened = oracles::CompareTrials(trials.all, run);
     screenings.push_back({build, std::move(run), std::move(screened)});
     Screening& screening = screenings.back();
-    for (size_t i = 0; i < trials.all.size() && !order.waits_for_hangs; ++i) {
-      if (IsSlow(screening, i)) screening.screened[i].symptom = oracles::Symptom::kNotJudged;
+    for (size_t i = 0; i < trials.all.size(); ++i) {
+      if (IsSlow(screening, i) && order.hangs_to_follow-- <= 0)
+        screening.screened[i].symptom = oracles::Symptom::kNotJudged;
     }
   }
   const std::map<size_t, const Screening*> suspects = SuspectsOf(screenings);

@@ -248,8 +248,9 @@ absl::StatusOr<bool> Campaign::RunNextBatch() {
   order.avoided = triage_.Avoided();
   order.confirms = options_.confirms;
   const absl::Time start = absl::Now();
-  order.waits_for_hangs =
-      !options_.shifts_budget || hangs_.load() * kBetweenHangs <= (start - start_) * options_.jobs;
+  if (options_.shifts_budget)
+    order.hangs_to_follow =
+        hangs_.load() * kBetweenHangs <= (start - start_) * options_.jobs ? 1 : 0;
   // Slow kernels are recorded a few at a time, so that the end of a short run loses little.
   constexpr int64_t kSlowCases = 8;
   const bool is_slow =

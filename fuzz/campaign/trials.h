@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <climits>
 #include <ctime>
 #include <vector>
 
@@ -27,11 +28,11 @@ struct BatchOrder {
   triage::Causes avoided = {};  // Their patterns are taken out.
   bool is_run = true;           // False if its kernels are only compiled.
   bool guided = false;
-  std::vector<Pick> picks = {};  // The first cases are mutants of these.
-  bool keeps_modules = false;    // For another machine to run.
-  bool confirms = true;          // If not, suspects are only counted.
-  bool waits_for_hangs = true;   // If not, a kernel that is slow in ptxas is not judged.
-  Budget budget = {};            // Fresh cases lean to the traits that it favours.
+  std::vector<Pick> picks = {};   // The first cases are mutants of these.
+  bool keeps_modules = false;     // For another machine to run.
+  bool confirms = true;           // If not, suspects are only counted.
+  int hangs_to_follow = INT_MAX;  // Further kernels that are slow in ptxas are not judged.
+  Budget budget = {};             // Fresh cases lean to the traits that it favours.
 };
 
 // Adds this thread's CPU time to totals.

@@ -20,12 +20,11 @@ absl::Status CompilePart(const runtime::Compiler& compiler, std::span<const Tria
   const runtime::Compiled& compiled = module.seen.compiled;
   if (!compiled.ok() && module.count > 1) {
     const size_t before = modules.size();
-    // Each half with a hang in it would cost the whole time limit again.
+    // Each half with a hang in it would cost the whole time limit again, or all the memory.
     // So few kernels are also quicker one by one than by halves.
     constexpr size_t kFew = 8;
-    const size_t part = compiled.outcome == runtime::Compiled::kHang || module.count <= kFew
-                            ? 1
-                            : (module.count + 1) / 2;
+    const bool ran_away = compiled.outcome == runtime::Compiled::kHang || compiled.out_of_memory;
+    const size_t part = ran_away || module.count <= kFew ? 1 : (module.count + 1) / 2;
     for (size_t at = 0; at < module.count; at += part)
       RETURN_IF_ERROR(CompilePart(compiler, trials, build,
                                   {module.first + at, std::min(part, module.count - at)}, modules));
@@ -91,7 +90,8 @@ std::vector<Screened> CompareTrials(std::span<const Trial> trials,
 
 absl::StatusOr<std::vector<Screened>> Screen(const Testbed& testbed, std::span<const Trial> trials,
                                              const ir::Build& build) {
-  ASSIGN_OR_RETURN(std::vector<TrialModule> built, CompileTrials(*testbed.compiler, trials, build));
+  ASSIGN_OR_RETURN(std::vector<TrialModule> built,
+                   CompileTrials(runtime::HastyPtxas(*testbed.compiler), trials, build));
   ASSIGN_OR_RETURN(const std::vector<TrialModule> run,
                    RunTrials(testbed, trials, build, std::move(built)));
   return CompareTrials(trials, run);

@@ -47,7 +47,7 @@ absl::StatusOr<std::vector<TrialModule>> RunTrials(const Testbed& testbed,
 std::vector<Screened> CompareTrials(std::span<const Trial> trials,
                                     std::span<const TrialModule> modules);
 
-// All three in turn. There is one result for each trial.
+// All three in turn, with a hasty ptxas. There is one result for each trial.
 absl::StatusOr<std::vector<Screened>> Screen(const Testbed& testbed, std::span<const Trial> trials,
                                              const ir::Build& build);
 

@@ -51,4 +51,22 @@ class Compiler {
   virtual const Compiler& Hasty() const { return *this; }
 };
 
+// For kernels of which a few may hang ptxas, where that is not what is asked. A front end keeps its
+// whole time, as some need seconds for any kernel.
+class HastyPtxas : public Compiler {
+ public:
+  explicit HastyPtxas(const Compiler& compiler) : compiler_(compiler) {}
+
+  absl::StatusOr<Compiled> CompileSource(const std::string& source,
+                                         const ir::Build& build) const override {
+    return compiler_.CompileSource(source, build);
+  }
+  absl::StatusOr<Compiled> Assemble(const std::string& ptx, const ir::Build& build) const override {
+    return compiler_.Hasty().Assemble(ptx, build);
+  }
+
+ private:
+  const Compiler& compiler_;
+};
+
 }  // namespace warpsmith::runtime

@@ -60,9 +60,11 @@ std::vector<ptx::Hiding> HidingsOfIdleUses(const ptx::PtxText& ptx,
   return all;
 }
 
-absl::StatusOr<bool> PassesWith(const oracles::Testbed& testbed, const FailingSubject& failure,
+absl::StatusOr<bool> PassesWith(oracles::Testbed testbed, const FailingSubject& failure,
                                 const std::string& ptx) {
   const auto& [subject, build, verdict] = failure;
+  const runtime::HastyPtxas hasty(*testbed.compiler);
+  testbed.compiler = &hasty;
   // A result that changes between runs may be right by luck.
   for (int run = 0; run < (verdict.kind == oracles::Verdict::kFlaky ? 3 : 1); ++run) {
     ASSIGN_OR_RETURN(

@@ -1,5 +1,6 @@
 #include "fuzz/campaign/campaign.h"
 
+#include "absl/strings/str_replace.h"
 #include "fuzz/campaign/budget.h"
 #include "fuzz/campaign/judged.h"
 #include "ir/ws/ws_format.h"
@@ -74,9 +75,11 @@ FakePtxas CrashingOn(const std::string& text) {
   return FakePtxas(FailingOn(text, runtime::Compiled::kCrash));
 }
 
-// It needs more than a tenth of the time limit for a kernel with the text, and then ends so.
 class SlowPtxas : public FakePtxas {
  public:
+  template <typename Behaviour>
+  SlowPtxas(const Behaviour& patient, const Behaviour& hasty) : FakePtxas(patient), hasty_(hasty) {}
+  // It needs more than a tenth of the time limit for a kernel with the text, and then ends so.
   SlowPtxas(const std::string& text, runtime::Compiled::Outcome outcome)
       : FakePtxas(FailingOn(text, outcome)), hasty_(FailingOn(text, runtime::Compiled::kHang)) {}
   const Compiler& Hasty() const override { return hasty_; }
@@ -143,8 +146,29 @@ TEST_F(CampaignTest, AfterAHangSlowKernelsAreNotJudgedForAWhile) {
   std::atomic<bool> stop = false;
   ASSERT_EQ(Campaign(options, *store_, stop).Run([] {}), absl::OkStatus());
   const triage::CampaignState state = State();
-  EXPECT_GT(state.total("verdict_ptxas hang"), 0);
+  EXPECT_EQ(state.total("verdict_ptxas hang"), 1);
   EXPECT_GT(state.total(Cat(kUnjudgedOfTarget, "sm_90a a compiler met a limit")), 0);
+}
+
+TEST_F(CampaignTest, VariantsOfWrongCodeDoNotWaitForAHang) {
+  std::atomic<int> long_waits = 0;
+  // Dropping the popc, or hiding a value with an xor, hangs it.
+  const auto assemble = [&](bool is_hasty) {
+    return [&long_waits, is_hasty](const std::string& ptx, const ir::Build& build) {
+      const bool is_optimised = build.level != ir::Level::kO0;
+      if (!is_optimised || (Contains(ptx, "popc.b32") && !Contains(ptx, "xor.b32")))
+        return runtime::Compiled{
+            .output = is_optimised ? absl::StrReplaceAll(ptx, {{"popc.b32", "clz.b32"}}) : ptx};
+      long_waits += is_hasty ? 0 : 1;
+      return runtime::Compiled{runtime::Compiled::kHang};
+    };
+  };
+  const SlowPtxas ptxas(assemble(false), assemble(true));
+  Queue(ptxas, {CaseWith("popc.b32 x, x")});
+  ASSERT_EQ(Fuzz(ptxas, 0), absl::OkStatus());
+  ASSERT_EQ(State().findings.size(), 1);
+  EXPECT_THAT(State().findings[0].title, HasSubstr("popc.b32"));
+  EXPECT_EQ(long_waits, 0);
 }
 
 TEST_F(CampaignTest, ABatchThatFailsOnlyTogetherIsKept) {
