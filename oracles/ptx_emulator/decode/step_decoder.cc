@@ -224,6 +224,7 @@ Step::Action StepDecoder::DecodeFamily(const std::string& mnemonic) {
   const auto is = [&](Words names) { return std::ranges::find(names, mnemonic) != names.end(); };
   if (is({"mov"})) return DecodePacking();
   if (is({"add", "addc", "sub", "subc", "mad", "madc"})) return DecodeCarry(mnemonic);
+  if (is({"set", "setp"})) return DecodeComparison(mnemonic == "setp");
   if (is({"cvta"})) return DecodeCvta();
   if (is({"mapa", "getctarank", "isspacep"})) return DecodeAddressQuery(mnemonic);
   if (is({"st", "red"}) && Take("async") && Take("mbarrier::complete_tx::bytes"))

@@ -79,6 +79,9 @@ class StepDecoder {
   // Adds a step before that of the instruction, under its guard.
   void AddStep(Action action) { layout_.AddStep({std::move(action), guard_, instruction_.line}); }
 
+  // decode_comparisons.cc
+  Action DecodeComparison(bool gives_predicates);
+
   // decode_floats.cc
   Action DecodePairs();
   Action DecodeMixedPrecision();

@@ -52,9 +52,9 @@ TEST_F(Verdicts, AnInstructionThatTheEmulatorLacksDoesNotShiftTheBlameToTheFront
   std::string& source = subject_.source;
   source.insert(
       source.find('{', source.find(" k0(")) + 1,
-      R"(asm volatile("{ .reg .b32 t;\n set.equ.ftz.f32.f32 t, 0f00000000, 0f00000000;\n }");)");
+      R"(asm volatile("{ .reg .b32 t;\n set.eq.future.f32.f32 t, 0f00000000, 0f00000000;\n }");)");
   const FakePtxas ptxas([&](const std::string& ptx, const ir::Build& build) {
-    const std::string known = Replacing("set.equ.ftz", "set.eq")(ptx);
+    const std::string known = Replacing("set.eq.future", "set.eq")(ptx);
     return runtime::Compiled{.output = build.level == ir::Level::kDebug ? known : wrong_op_(known)};
   });
   EXPECT_EQ(Of(ptxas, {&ir::kCudaLanguage}).name(), "ptxas wrong code");
@@ -63,7 +63,7 @@ TEST_F(Verdicts, AnInstructionThatTheEmulatorLacksDoesNotShiftTheBlameToTheFront
 TEST_F(Verdicts, PtxThatTheEmulatorCannotFollowIsRespelledBeforeTheFrontEndIsBlamed) {
   subject_.source = R"(extern "C" __global__ void k0(unsigned* out, const unsigned* in) {
     unsigned one;
-    asm("set.equ.ftz.f32.f32 %0, 0f00000000, 0f00000000;" : "=r"(one));
+    asm("set.eq.future.f32.f32 %0, 0f00000000, 0f00000000;" : "=r"(one));
     out[0] = __brev(one);
   })";
   subject_.launches.resize(1);
@@ -73,7 +73,7 @@ TEST_F(Verdicts, PtxThatTheEmulatorCannotFollowIsRespelledBeforeTheFrontEndIsBla
   subject_.launches[0].arguments[0].bytes.resize(4);
   subject_.launches[0].block = {1, 1, 1};
   const FakePtxas ptxas([&](const std::string& ptx, const ir::Build& build) {
-    const std::string known = Replacing("set.equ.ftz", "set.eq")(ptx);
+    const std::string known = Replacing("set.eq.future", "set.eq")(ptx);
     const bool is_right = build.level == ir::Level::kDebug || Contains(ptx, "respelled");
     return runtime::Compiled{.output = is_right ? known : Replacing("brev", "not")(known)};
   });

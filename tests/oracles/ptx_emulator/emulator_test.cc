@@ -55,6 +55,25 @@ TEST(Emulator, AComparisonMayWriteTwoPredicates) {
       "03000000");
 }
 
+TEST(Emulator, ComparesInFormsThatNoOpHas) {
+  const std::vector<std::pair<std::string, std::string>> examples = {
+      {"set.equ.ftz.f32.f32 %r1, 0f00000001, 0f80000000", "0000803f"},
+      {"set.hi.s32.u32 %r1, -1, 1", "ffffffff"},
+      {"set.ne.xor.u32.b32 %r1, 1, 2, %p0", "00000000"},
+      {"set.ne.xor.u32.b32 %r1, 1, 2, !%p0", "ffffffff"},
+      // The lower lane is subnormal, and the upper is 1.
+      {"set.gt.ftz.f16x2.f16x2 %r1, %r0, %r2", "0000003c"},
+      {"set.le.and.ftz.s32.f16x2 %r1, %r0, %r2, %p0", "ffff0000"},
+      {"mov.b32 %r1, 7; @!%p0 set.hi.s32.u32 %r1, -1, 1", "07000000"},
+      {"setp.lo.and.u32 %p0, 1, -1, %p0; selp.b32 %r1, 5, 6, %p0", "05000000"}};
+  for (const auto& [instruction, output] : examples) {
+    EXPECT_EQ(Output("mov.b32 %r0, 0x3c000001; mov.b32 %r2, 0; setp.eq.s32 %p0, 0, 0;" +
+                     instruction + "; st.global.b32 [%out], %r1;"),
+              output)
+        << instruction;
+  }
+}
+
 TEST(Emulator, PassesRegistersToFunctions) {
   EXPECT_EQ(Output("call (%r0), twice, (21); st.global.b32 [%out], %r0;", 4, 1,
                    ".func (.reg .b32 %y) twice(.reg .b32 %x) { add.s32 %y, %x, %x; ret; }"),
