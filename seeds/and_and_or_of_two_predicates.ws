@@ -5,6 +5,7 @@
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.79
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88, 13.5.79
 // needs: set.le.s32.u16+result setp.ne.s32+source+constant+result setp.ne.s32+result setp.ge.s32+result selp.b32+source+constant+result selp.b32+source+constant+result or.b32+source and.pred+source or.pred+source
+// also needs: setp.ne.s32+result setp.eq.s32+result or.pred+source and.pred+source mov.b64+constant+result mov.b64+result mov.b64+constant+result add.cc.s64+source add.cc.s64+source
 // levels: -O1 -O2 -O3
 // expected: 010000000100a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

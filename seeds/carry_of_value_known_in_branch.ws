@@ -8,6 +8,7 @@
 // passes on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.5.79
 // needs: ld.global.s32+result setp.ne.s32+source+constant+result bra+source not.b32+source+result add.cc.s32+source
 // also needs: ld.global.s64+result setp.ne.s64+source+constant+result bra+source not.b64+source
+// also needs: ld.global.b32+result setp.ne.s32+source+constant+result ret+source not.b32+source not.b16+result st.global.b16+source
 // levels: -O1 -O2 -O3
 // expected: ffffffffa5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

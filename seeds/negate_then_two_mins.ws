@@ -9,6 +9,8 @@
 // passes on sm_90 sm_90a sm_100a sm_103a by interpreter: 13.5.79
 // needs: neg.s32+result min.s32+source+result min.s32+source
 // also needs: neg.s32+result max.s32+source+result max.relu.s32+source
+// also needs: ld.param.u32+result neg.s32+source+result max.s32+source+result max.s32+source
+// also needs: neg.s32+result min.s32+source+result min.relu.s32+source
 // levels: -O1 -O2 -O3
 // note: CUDA C++ with no inline PTX reaches it.
 // expected: 80a0ffffa5a5a5a5a5a5a5a5a5a5a5a5

@@ -6,6 +6,7 @@
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a by interpreter: 13.0.88, 13.5.79
 // passes on sm_120a sm_121a by interpreter: 13.0.88, 13.5.79
 // needs: abs.s64+result neg.s64+source+result max.s64+source+constant
+// also needs: abs.s64+result neg.s64+source+result set.ge.bf16.s64+source+constant
 // levels: -O1 -O2 -O3
 // expected: 0000000000000000a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -7,6 +7,7 @@
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88
 // passes on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.5.79
 // needs: mul.wide.s16+constant+result mov.b32+constant+result mov.pred+result sub.cc.s32+source sub.cc.s32+source
+// also needs: shl.b32+constant+result mov.b32+constant+result mov.b32+result mov.b32+result sub.cc.s32+source+result subc.cc.s32+source+result subc.s32+source mov.b32+constant+result add.cc.s32+source
 // levels: -O1 -O2 -O3
 // expected: 00000000a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

@@ -5,6 +5,7 @@
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // needs: set.eq.u32.s32+result cvt.rn.bf16.s32+source+result cvt.rni.u16.bf16+source
+// also needs: setp.ne.f32+result selp.f32+source+constant+result cvt.rni.u8.f32+source
 // levels: -O1 -O2 -O3
 // expected: 0000a5a5a5a5a5a5a5a5a5a5a5a5a5a5
 // expected: unchanged

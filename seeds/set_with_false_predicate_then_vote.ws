@@ -5,6 +5,7 @@
 // fails: 12.8.93, 12.9.86, 13.0.88, 13.2.51, 13.5.37
 // fails on sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.1.115, 13.2.51, 13.5.79
 // needs: set.eq.and.u32.u32+result setp.lt.s32+source+constant+result vote.sync.any.pred+source
+// also needs: set.eq.u32.s64+result set.eq.and.u32.u32+source+constant+result st.global.b32+source
 // levels: -O1 -O2 -O3
 // expected: unchanged
 // expected: unchanged

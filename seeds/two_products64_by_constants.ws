@@ -7,6 +7,7 @@
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88
 // passes on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.5.79
 // needs: mad.lo.s64+constant+result mad.lo.s64+source+constant
+// also needs: ld.global.s64+result add.s64+source+result mad.lo.s64+source+constant
 // levels: -O1 -O2 -O3
 // expected: 72ea282c8e15d753a5a5a5a5a5a5a5a5
 // expected: unchanged

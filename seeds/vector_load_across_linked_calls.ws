@@ -5,6 +5,7 @@
 // fails: 13.0.88
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 13.0.88, 13.5.79
 // needs: mad.wide.u32 mad.wide.u32 ld.global.v4.b16+result setp.ne.s16 st.param.b16+source st.param.b16+source st.param.b16+source st.param.b16+source ld.param.b16+result ld.param.b16+result ld.param.b16+result ld.param.b16+result st.global.b16+source st.global.b16+source st.global.b16+source st.global.b16+source
+// also needs: setp.eq.s32 mad.wide.u32 mad.wide.u32 cvt.rni.s32.f16 ld.global.v2.b16+result mov.b16+source+result mov.b16+result setp.ne.bf16 st.b16+source st.b16+source ld.b16+result ld.b16+result st.volatile.b16+source st.volatile.b16+source st.global.b16+source
 // levels: -O1 -O2 -O3
 // expected: 0f000000000000000000000000000000
 // expected: unchanged
