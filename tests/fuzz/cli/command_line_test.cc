@@ -69,7 +69,7 @@ TEST_F(CommandLine, ACrashingPtxasIsFoundReducedAndReplayed) {
   const std::string flags = " --on cpu --toolchain ./ptxas";
   EXPECT_THAT(
       Shell("warpsmith fuzz --route ptx --seed 1 --cases 96 --features branches --fail-on-new "
-            "--out 'a b'" +
+            "--arch sm_90a --out 'a b'" +
                 flags,
             1),
       HasSubstr("ptxas, any level: brx.idx crashes it"));
