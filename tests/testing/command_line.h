@@ -62,9 +62,10 @@ class CommandLine : public ::testing::Test {
         "popc*) kill -SEGV $$;; brev*) kill -ABRT $$;; brx*) kill -FPE $$;; esac");
   }
   static constexpr const char* kCrashOnSwitch = "grep -q brx.idx kernel.ptx && kill -SEGV $$";
+  // Kernels with casts are never deep or broad, and so are quick to reduce.
   static constexpr const char* kQuickFuzz =
       "warpsmith fuzz --on cpu --toolchain ./ptxas --route ptx --seed 3 --avoid none --features "
-      "no-tma,no-cooperation,no-calls --arch sm_90a --baseline-share 0";
+      "casts,no-tma,no-cooperation,no-calls --arch sm_90a --baseline-share 0";
 
   triage::CampaignState StateOf(const std::string& name) {
     return Must(Must(triage::Store::Open(folder_.path() / name, triage::Store::kRead))->Read());
