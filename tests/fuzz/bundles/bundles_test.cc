@@ -38,7 +38,8 @@ TEST(Bundles, APlantedPtxasFaultIsJudgedWithNoCompiler) {
 TEST_F(CommandLine, ABundleBecomesACampaignThatResumes) {
   WriteQuickPtxas();
   const std::string cases =
-      " --toolchain ./ptxas --route ptx --seed 3 --features no-tma,no-cooperation,no-calls --arch "
+      " --toolchain ./ptxas --route ptx --seed 3 --features casts,no-tma,no-cooperation,no-calls "
+      "--arch "
       "sm_90a --cases 128";
   Shell("warpsmith bundle write 'my bundle'" + cases);
   EXPECT_THAT(Shell("warpsmith bundle write 'my bundle'" + cases), Not(HasSubstr("batch 0")));
