@@ -37,7 +37,7 @@ struct Assignment {
 };
 
 // Shares the batches out among the routes, and those of a route among the toolchains that can take
-// it. Nothing in it depends on what runs them, so a seed gives the same cases on any machine.
+// it. Only `roams` depends on what runs them, so without it a seed gives the same cases anywhere.
 class BatchSchedule {
  public:
   static absl::StatusOr<BatchSchedule> Make(const Plan& plan);

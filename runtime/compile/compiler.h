@@ -51,8 +51,8 @@ class Compiler {
   virtual const Compiler& Hasty() const { return *this; }
 };
 
-// For kernels of which a few may hang ptxas, where that is not what is asked. A front end keeps its
-// whole time, as some need seconds for any kernel.
+// Gives ptxas a tenth of its time, for many kernels of which a few may hang it. A front end keeps
+// its whole time, as some need seconds for any kernel.
 class HastyPtxas : public Compiler {
  public:
   explicit HastyPtxas(const Compiler& compiler) : compiler_(compiler) {}

@@ -22,8 +22,9 @@ uint64_t MachineAddress(const Step& step, uint64_t address, Space space);
 Machine::Place Locate(const Step& step, int lane, uint64_t address, Space space, int size,
                       bool write);
 
-// Of at most 4 bytes. `open` is all or none of them.
+// The slow part of Load, for bytes that are open, unwritten or out of bounds.
 ir::Value LoadWithGarbage(const Step& step, Machine::Place place, int size);
+// Of at most 4 bytes. `open` is all or none of them. Each lane calls these, so they are inline.
 inline ir::Value Load(const Step& step, const Machine::Place& place, size_t offset, int size) {
   const size_t at = place.at + offset;
   if (at < place.memory.size() && at + size <= place.memory.size()) {
