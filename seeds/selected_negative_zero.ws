@@ -2,6 +2,7 @@
 // title: ptxas -O1: a select between -0 and 1 or -1 gives +0
 // id: 91354d5ac9
 // verdict: ptxas wrong code
+// fails: 12.9.86, 13.0.88, 13.2.51, 13.5.79
 // fails on sm_80 sm_86 sm_89 sm_90 sm_90a sm_100a sm_103a sm_120a sm_121a by interpreter: 12.9.86, 13.0.88, 13.2.51, 13.5.79
 // needs: setp.ne.f32+result selp.f32+source+constant
 // levels: -O1 -O2 -O3

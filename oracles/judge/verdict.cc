@@ -282,6 +282,14 @@ class Examiner {
            (launch()[0].samples > 0 || RightWhereWrong(allowed[0], result().buffers));
   }
 
+  // A bug that needs the module's other kernels may be in every level and spelling.
+  absl::StatusOr<bool> KernelAloneAgrees() {
+    if (!RanMachineCode() || route_.traits.has_own_ptxas) return false;
+    const absl::StatusOr<std::string> alone = ptx::KernelAlone(seen_.ptx, launch()[0].kernel);
+    if (!alone.ok() || *alone == seen_.ptx) return false;
+    return Agrees(testbed_, *alone, build_.PtxasPart(), "ptxas without the module's other kernels");
+  }
+
   absl::StatusOr<bool> OtherPtxasLevelAgrees() {
     // A front end's own ptxas takes only what that front end gives it.
     const bool from_source = route_.traits.has_own_ptxas;
@@ -335,7 +343,11 @@ class Examiner {
 
   absl::Status JudgeWrongRun() {
     ASSIGN_OR_RETURN(const bool flaky, IsFlaky());
-    ASSIGN_OR_RETURN(bool ptxas_agrees, OtherPtxasLevelAgrees());
+    // This comes first, as each other build of a large module is slow.
+    ASSIGN_OR_RETURN(bool ptxas_agrees, KernelAloneAgrees());
+    if (!ptxas_agrees) {
+      ASSIGN_OR_RETURN(ptxas_agrees, OtherPtxasLevelAgrees());
+    }
     const std::optional<bool> front_end_explains = FrontEndExplains();
     // Those builds are the slowest, and say nothing more once ptxas is shown to be at fault.
     bool front_end_agrees = false;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/substitute.h"
 #include "ir/ops/op_table.h"
 #include "ir/ops/rows/video.h"
 #include "ptx/module.h"
+#include "ptx/rewrite/edit.h"
 #include "ptx/template.h"
 #include "support/status_macros.h"
 #include "support/text.h"
@@ -198,6 +200,19 @@ absl::StatusOr<std::string> Respell(const std::string& ptx, const Respelling& ho
     }
   }
   return result + ptx.substr(copied);
+}
+
+absl::StatusOr<std::string> KernelAlone(const std::string& ptx, const std::string& kernel) {
+  ASSIGN_OR_RETURN(const PtxText text, PtxText::Read(ptx));
+  absl::flat_hash_set<std::string_view> others;
+  for (const Function& function : text.module().functions) {
+    if (function.is_kernel && function.name != kernel) others.insert(function.name);
+  }
+  Edit edit;
+  for (const Piece& piece : text.module().pieces) {
+    if (!piece.names.empty() && others.contains(piece.names[0])) edit.push_back({piece.text});
+  }
+  return text.With(std::move(edit));
 }
 
 }  // namespace warpsmith::ptx

@@ -47,4 +47,8 @@ inline constexpr auto kRespellings = std::to_array<Respelling>({
 // Gives `ptx` itself if it has nothing to respell.
 absl::StatusOr<std::string> Respell(const std::string& ptx, const Respelling& how);
 
+// The module without its other kernels, for bugs that need those. Gives `ptx` itself if it has
+// none.
+absl::StatusOr<std::string> KernelAlone(const std::string& ptx, const std::string& kernel);
+
 }  // namespace warpsmith::ptx

@@ -54,6 +54,12 @@ absl::StatusOr<std::optional<routes::GoodBuild>> FindGoodBuild(
   if (!workaround.source.empty()) candidates.push_back(workaround);
   if (subject.rewrite)
     candidates.push_back({bad, subject.rewrite->source, subject.rewrite->change});
+  if (!front_end && verdict.built && !subject.launches.empty()) {
+    const absl::StatusOr<std::string> alone =
+        ptx::KernelAlone(verdict.ptx, subject.launches[0].kernel);
+    if (alone.ok() && *alone != verdict.ptx)
+      candidates.push_back({bad.PtxasPart(), *alone, "the module's other kernels left out"});
+  }
   for (const ptx::Respelling& how : ptx::kRespellings) respell(how);
   for (routes::GoodBuild& good : candidates) {
     ASSIGN_OR_RETURN(const oracles::Observation seen,

@@ -44,8 +44,10 @@ absl::StatusOr<Study> StudyFailure(const oracles::Testbed& testbed,
   ASSIGN_OR_RETURN(Study study, StudyFailure(testbed, configs, subject, nvdisasm));
   ASSIGN_OR_RETURN(study.diagnosis, Diagnose(testbed, reduced));
   study.cause.patterns = {study.diagnosis.pattern};
-  // What a front end has made of the program says little of what it needed.
-  if (reduced.verdict.stage == oracles::Stage::kFrontEnd || study.cause.signature.empty())
+  // What a front end has made of the program says little of what it needed, and so does the code of
+  // kernels that never ran.
+  if (reduced.verdict.stage == oracles::Stage::kFrontEnd || study.cause.signature.empty() ||
+      (reduced.verdict.built && !reduced.test.neighbours.empty()))
     study.cause.signature = SignatureOf(study.diagnosis.pattern);
   return study;
 }

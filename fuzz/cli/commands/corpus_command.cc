@@ -94,11 +94,17 @@ absl::StatusOr<triage::CorpusEntry> EntryOfFile(const Target& target) {
   if (verdict.kind == oracles::Verdict::kDisputed || verdict.kind == oracles::Verdict::kNotJudged)
     return absl::FailedPreconditionError(Cat(
         file.name, " is ", verdict.name(), ", so its right answer is not known: ", verdict.detail));
+  ir::Build build = worst.build;
+  // With no failure to keep, it is for the build that it names.
+  if (file.test && !verdict.is_bug()) {
+    build = file.test->build = file.build;
+    ASSIGN_OR_RETURN(subject, oracles::MakeSubject(*file.test));
+  }
   const Path name = Path(file.name).filename();
   constexpr std::array kExtensions = {".ws", ".ptx", ".cu"};
   triage::CorpusEntry entry{.file = Cat("entry", kExtensions[file.language]),
                             .title = name.stem(),
-                            .build = ToString(worst.build),
+                            .build = ToString(build),
                             .kernel = file.text};
   if (const absl::StatusOr<triage::CorpusEntry> old = triage::ReadEntry(file.name); old.ok())
     entry.kernel = old->kernel;

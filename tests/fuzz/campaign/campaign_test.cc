@@ -5,8 +5,10 @@
 #include "fuzz/campaign/judged.h"
 #include "ir/ws/ws_format.h"
 #include "oracles/judge/screen.h"
+#include "support/text.h"
 #include "tests/testing/fakes.h"
 #include "tests/testing/support.h"
+#include "triage/known/attribute.h"
 
 namespace warpsmith::fuzz {
 namespace {
@@ -245,6 +247,27 @@ TEST_F(CampaignTest, OpsThatCrashTogetherAreOneBugInOneKernelOrInTwo) {
   EXPECT_THAT(State().findings[0].title,
               ::testing::AllOf(HasSubstr("popc.b"), HasSubstr("brev.b")));
   EXPECT_LE(State().findings[0].operations, 4);
+}
+
+TEST_F(CampaignTest, AWrongResultThatNeedsAnyOfSeveralNeighboursIsOneBugAndIsAvoided) {
+  const FakePtxas ptxas([](const std::string& ptx, const ir::Build&) {
+    const bool meets = Contains(ptx, "brev.b32") || Contains(ptx, "bfind.u32");
+    return runtime::Compiled{.output = meets ? Replacing("popc.b32", "clz.b32")(ptx) : ptx};
+  });
+  std::vector<ir::Case> cases;
+  for (const char* ops : {"brev.b32 x, x", "bfind.u32 x, x", "not.b32 y, y brev.b32 y, y"})
+    cases.emplace_back(CaseWith("popc.b32 x, x")).neighbours = {CaseWith(ops).program};
+  Queue(ptxas, cases);
+  TriageAll(ptxas);
+  ASSERT_EQ(State().findings.size(), 1);
+  EXPECT_THAT(State().findings[0].title, HasSubstr(": popc.b32, in a module of 2 kernels,"));
+  EXPECT_TRUE(Exists(folder_.path() / State().findings[0].folder / "good.ptx"));
+
+  triage::Triage triage(OptionsFor(ptxas, 0).triage, *store_);
+  ASSERT_EQ(triage.Load(), absl::OkStatus());
+  const ir::Case steered =
+      triage::Avoiding(CaseWith("popc.b32 x, x"), triage.Avoided()).value_or(cases[0]);
+  EXPECT_THAT(PrintCase(steered), Not(HasSubstr("popc")));
 }
 
 TEST_F(CampaignTest, WithOvertimeAFailureThatWaitsOutlastsTheDuration) {

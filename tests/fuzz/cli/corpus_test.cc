@@ -56,6 +56,12 @@ TEST_F(Corpus, ARefusalIsARegressionUnlessTheToolchainIsOlderThanAllThatWereTrie
               HasSubstr("1 skipped"));
 }
 
+TEST_F(Corpus, AKernelThatPassesKeepsItsOwnBuild) {
+  Shell("sed '1a build ptx sm_90a -O2' plain.ws >own.ws");
+  EXPECT_THAT(Shell("warpsmith corpus add own.ws --on cpu && cat seeds/own.ws"),
+              HasSubstr("// build: ptx sm_90a -O2\n// expected: f0ffffff"));
+}
+
 TEST_F(Corpus, AToolchainWithNoFrontEndSkipsCuda) {
   Write("seven.cu", "extern \"C\" __global__ void k(int* out) { *out = 7; }");
   Shell("warpsmith corpus add seven.cu --on cpu --arg zeros:4 --build -O3");

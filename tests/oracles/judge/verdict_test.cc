@@ -147,6 +147,18 @@ TEST_F(Verdicts, AnotherSpellingSettlesABugOfEveryLevel) {
   EXPECT_THAT(verdict.agrees, ::testing::ElementsAre(HasSubstr("guards written as branches")));
 }
 
+TEST_F(Verdicts, TheKernelAloneSettlesABugThatNeedsItsNeighbours) {
+  ir::Case test = CaseOf("var x: u32\nload x, in[0]\npopc.b32 x, x\nstore out[0], x", "07");
+  test.neighbours = {CaseOf("var x: u32\nload x, in[0]\nbrev.b32 x, x\nstore out[0], x").program};
+  subject_ = Must(MakeSubject(test));
+  const FakePtxas ptxas = WrongAtEveryLevel(
+      [&](const std::string& ptx) { return Contains(ptx, "brev") ? wrong_op_(ptx) : ptx; });
+  const Verdict verdict = Of(ptxas, {&ir::kPtxLanguage});
+  EXPECT_EQ(verdict.name(), "ptxas wrong code");
+  EXPECT_THAT(verdict.agrees, ::testing::ElementsAre(HasSubstr("other kernels")));
+  EXPECT_EQ(Of(WrongAtEveryLevel(wrong_op_), {&ir::kPtxLanguage}).name(), "disputed");
+}
+
 TEST_F(Verdicts, AFaultOfOneBuildIsARuntimeFault) {
   EXPECT_EQ(Of(FakePtxas::Miscompiling(Replacing("ret;", "trap;")), {&ir::kPtxLanguage}).name(),
             "runtime fault");
