@@ -176,8 +176,9 @@ absl::Status Triage::Advance(QueuedFailure& queued, bool may_fault_gpu, const No
     const bool audits = Random(queued.id).Below(10'000) < options_.audit_share * 10'000;
     if (!found.cause.empty()) return bugs_.RecordAttributed(queued, found.cause, audits);
     cleared = std::move(found.cleared);
-    const bool familiar =
-        HasPattern(queued.test.program, CausesOf(queued.verdict, bugs_.All()), false);
+    // What needs neighbours is never attributed, so only reductions make its bug frequent.
+    const Causes met = queued.test.neighbours.empty() ? bugs_.All() : bugs_.KnownOrFrequent();
+    const bool familiar = HasPattern(queued.test.program, CausesOf(queued.verdict, met), false);
     if (!queued.tried || (familiar && !queued.familiar)) {
       queued.familiar = familiar;
       return queue_.PutBack(queued);

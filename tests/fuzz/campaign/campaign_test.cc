@@ -258,7 +258,7 @@ TEST_F(CampaignTest, AWrongResultThatNeedsAnyOfSeveralNeighboursIsOneBugAndIsAvo
   for (const char* ops : {"brev.b32 x, x", "bfind.u32 x, x", "not.b32 y, y brev.b32 y, y"})
     cases.emplace_back(CaseWith("popc.b32 x, x")).neighbours = {CaseWith(ops).program};
   Queue(ptxas, cases);
-  TriageAll(ptxas);
+  ASSERT_EQ(Fuzz(ptxas, 0, 1), absl::OkStatus());
   ASSERT_EQ(State().findings.size(), 1);
   EXPECT_THAT(State().findings[0].title, HasSubstr(": popc.b32, in a module of 2 kernels,"));
   EXPECT_TRUE(Exists(folder_.path() / State().findings[0].folder / "good.ptx"));
