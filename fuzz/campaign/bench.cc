@@ -31,7 +31,7 @@ class DroppingCompiler : public runtime::Compiler {
   }
   absl::StatusOr<runtime::Compiled> Assemble(const std::string& ptx,
                                              const ir::Build& build) const override {
-    return OrDrop(compiler_.Assemble(ptx, build));
+    return OrDrop(compiler_.Hasty().Assemble(ptx, build));
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "oracles/ptx_emulator/samples.h"
+#include "support/text.h"
 
 namespace warpsmith::oracles {
 namespace {

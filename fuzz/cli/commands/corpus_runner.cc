@@ -9,6 +9,7 @@
 #include "ir/program/verify.h"
 #include "support/parallel.h"
 #include "support/status_macros.h"
+#include "support/text.h"
 
 namespace warpsmith::fuzz {
 namespace {
