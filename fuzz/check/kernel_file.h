@@ -84,14 +84,14 @@ class KernelFile {
   std::string text;
   std::optional<ir::Case> test;  // For a .ws file.
   ir::Build build;
-  bool build_was_given = false;
   std::vector<ir::Arch> targets;  // To try. The first is that of `build`.
   bool guesses_targets = false;   // Nobody asked for those after the first.
+  bool build_was_given = false;
+  bool guessed = false;  // The launches.
   std::string kernel;
   std::vector<ir::Launch> launches;  // Of a .ptx or .cu file. None if `unlaunchable` says why.
   std::vector<Bytes> unused_ends;    // What was cut off each buffer of a launch that was given.
   oracles::Declared declared;
-  bool guessed = false;
   absl::Status unlaunchable;
   std::shared_ptr<const std::string>
       shipped;  // The cubin that was made from the PTX, for `shipped_for`.

@@ -173,7 +173,7 @@ std::string TableOf(const std::vector<IsaRow>& rows) {
   }
   return Cat("## The table\n\nOf ", rows.size(), " instructions, ", whole,
              " are in all three columns. That is ", 100 * whole / std::ssize(rows),
-             "% of all, and ", 100 * whole / counted, "% of the ", counted,
+             "% of all, and ", 100 * whole / std::max<int64_t>(counted, 1), "% of the ", counted,
              " that are not\nfor textures, surfaces or several GPUs.\n", table);
 }
 

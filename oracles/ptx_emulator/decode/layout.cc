@@ -90,6 +90,15 @@ uint64_t Layout::AddressOf(const ptx::Function& function) const {
   return kFirstFunction + (uint64_t{16} * (&function - module_.functions.data()));
 }
 
+bool Layout::LeavesItsVariable(const ptx::Operand& operand, int64_t bytes) const {
+  if (operand.kind != ptx::Operand::kSymbol || !operand.items.empty() ||
+      AddressOf(operand.index) >= kFirstRegion)
+    return false;
+  const int64_t size = module_.symbols[operand.index].bytes;  // Dynamic shared memory has none.
+  const auto offset = static_cast<int64_t>(operand.bits);
+  return size > 0 && (offset < 0 || offset > size - bytes);
+}
+
 Slot Layout::StackPointer() {
   if (!stack_pointer_.exists()) {
     stack_pointer_ = Special(Kernel::Special::kStack, 0);

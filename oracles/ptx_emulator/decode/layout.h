@@ -26,6 +26,9 @@ class Layout {
   // A value whose bits are all open.
   Slot Unknown() { return Special(Kernel::Special::kUnknown, 0); }
   ptx::StateSpace SpaceOf(int symbol) const { return module_.symbols[symbol].space; }
+  // Whether so many bytes at an operand such as `a+8` leave the variable that it names. Only for
+  // those that lie side by side here, where no access would notice.
+  bool LeavesItsVariable(const ptx::Operand& operand, int64_t bytes) const;
   // In the symbol's own state space.
   uint64_t AddressOf(int symbol) const { return addresses_.at(symbol); }
 

@@ -55,9 +55,7 @@ std::optional<Step::Fill> StepDecoder::DecodeUnknown(Slot value) {
 Step::Action StepDecoder::DecodeKnown() {
   const bool has_list =
       std::ranges::any_of(operands_, [](const auto& o) { return o.kind == ptx::Operand::kList; });
-  const auto runs = [&](const ir::Op* op) {
-    return op != nullptr && op->meaning != nullptr && !has_list;
-  };
+  const auto runs = [&](const ir::Op& op) { return op.meaning != nullptr && !has_list; };
   const ir::Op* op = ir::OpTable::Get().Find(instruction_.opcode);
   if (instruction_.opcode.ends_with(".f32x2")) return DecodePairs();
   if (IsOneOf(instruction_.mnemonic(), {"add", "sub", "fma"}) &&
@@ -66,12 +64,12 @@ Step::Action StepDecoder::DecodeKnown() {
   if (operands_.size() == 4 && IsOneOf(instruction_.mnemonic(), {"min", "max"}))
     return DecodeExtremeOfThree();
   if (op != nullptr && op->Says("rs") && has_list) return DecodeStochasticQuad();
-  if (runs(op)) return DecodeOp(*op);
+  if (op != nullptr && runs(*op)) return DecodeOp(*op);
   words_ = Split(instruction_.opcode, '.');
   may_fuse_ = Take(ir::kMayFuse.substr(1));
   may_flush_ = Take(ir::kMayFlush.substr(1));
   if (may_fuse_ || may_flush_) op = ir::OpTable::Get().Find(absl::StrJoin(words_, "."));
-  if (runs(op)) return DecodeOp(*op);
+  if (op != nullptr && runs(*op)) return DecodeOp(*op);
   if (words_[0] == "setp" && operands_.size() >= 3 && Items(operands_[0]).size() == 2) {
     const bool packed = words_.back().ends_with("x2");
     const std::string name = absl::StrJoin(words_, ".");
@@ -315,6 +313,11 @@ Step::Action StepDecoder::DecodeAccess(bool load) {
   Ignore({"unified", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "v2", "v4", "v8"});
   if (operands_.size() < 2 || Items(operands_[load ? 0 : 1]).empty()) return Lacks();
   const Address address = AddressOf(operands_[load ? 1 : 0], space);
+  // Compilers widen a load past the bytes that it uses.
+  const int64_t bytes = load ? 1 : SizeOf(type) * std::ssize(Items(operands_[1]));
+  if (status_.ok() && layout_.LeavesItsVariable(operands_[load ? 1 : 0].items[0], bytes))
+    return Step::Fail{absl::FailedPreconditionError(
+        "undefined behaviour: an access outside the variable or parameter that it names")};
   if (load)
     return Step::Load{address, Results(operands_[0]), type, is_strong, instruction_.unused_bytes};
   return Step::Store{address, Sources(operands_.subspan(1, 1), type), type, is_strong, releases};

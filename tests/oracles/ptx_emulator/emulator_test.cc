@@ -5,6 +5,7 @@
 #include "oracles/judge/subject.h"
 #include "routes/print/launches.h"
 #include "routes/ptx/print.h"
+#include "support/text.h"
 #include "tests/testing/support.h"
 
 namespace warpsmith::oracles {
@@ -117,6 +118,28 @@ TEST(Emulator, CallsFunctionsAndReadsTables) {
                    "ld.param.b32 %i, [x]; mov.u64 %a, table; mad.wide.u32 %a, %i, 1, %a; "
                    "ld.const.u8 %i, [%a]; st.param.b32 [y], %i; ret; }\n"),
             "06000000");
+}
+
+TEST(Emulator, AnAccessOutsideTheVariableThatItNamesIsUndefined) {
+  const auto with = [](const std::string& store, const std::string& load) {
+    return Output(
+        "{ .param .align 16 .b8 a[2]; .param .b32 r; " + store +
+            "; call.uni (r), take, (a); ld.param.b32 %r0, [r]; } st.global.b32 [%out], %r0;",
+        4, 1,
+        ".func (.param .b32 y) take(.param .align 16 .b8 x[2]) { .reg .b32 %i; " + load +
+            "; st.param.b32 [y], %i; ret; }\n");
+  };
+  EXPECT_EQ(with("st.param.v2.b8 [a], {1, 2}", "ld.param.u8 %i, [x+1]"), "02000000");
+  for (const char* store : {"st.param.b32 [a], 1", "st.param.v4.b8 [a], {1, 2, 3, 4}",
+                            "st.param.b8 [a+2], 1", "st.param.b8 [a+-1], 1"})
+    EXPECT_THAT(with(store, "ld.param.u8 %i, [x]"), HasSubstr("that it names")) << store;
+  EXPECT_THAT(with("st.param.b16 [a], 1", "ld.param.u8 %i, [x+2]"), HasSubstr("that it names"));
+  for (const std::string space : {"local", "shared"}) {
+    const std::string two = Cat(".", space, " .b32 a; .", space, " .b32 b; st.", space,
+                                ".b32 [a], 1; st.", space, ".b32 [b], 1; setp.ne.u32 %p0, 0, 0; ");
+    EXPECT_THAT(Output(Cat(two, "st.", space, ".b32 [a+4], 2;")), HasSubstr("that it names"));
+    EXPECT_EQ(Output(Cat(two, "@%p0 st.", space, ".b32 [a+4], 2;")), "00000000");
+  }
 }
 
 TEST(Emulator, CallsAFunctionByItsAlias) {
