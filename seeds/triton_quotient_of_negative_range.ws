@@ -1,0 +1,44 @@
+// warpsmith corpus entry: 2
+// title: Triton: the quotient of a range of negative numbers is taken to change only at multiples of the divisor
+// id: 586324e462
+// verdict: front end wrong code
+// fails: triton-3.9.0
+// needs: add.s32+constant bfe.s32+constant add.s32+constant setp.le.u32+constant selp.s32+constant div.s32+constant
+// levels: -G -O3
+// note: It is publicly reported: https://github.com/triton-lang/triton/issues/7749
+// expected: feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000feffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00000000000000000000000000000000000000000000000000000000
+// expected: unchanged
+
+warpsmith 3
+build triton sm_90a -O3
+
+kernel threads 16 in 16 out 64 {
+  var v0: s32[16]
+  var v1: s32[16]
+  var v2: s32[16]
+  var v3: s32[16]
+  tile.column.x16 v0[0:1]
+  mov.b32<16> v1[0:1], v0[0:1]
+  add.s32<16> v2[0:1], v1[0:1], 0xfffffff0
+  low.div.32.s32<16> v3[0:1], v2[0:1], 8
+  store<16> out[0], v3[0:1] by 4
+}
+
+inputs {
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+  thread 00000000000000000000000000000000
+}
