@@ -10,9 +10,24 @@
 #include "support/text.h"
 #include "triage/known/attribute.h"
 #include "triage/lift/lift.h"
+#include "triage/reduce/passes.h"
 
 namespace warpsmith::triage {
 namespace {
+
+// A dispute over an instruction whose model nothing has confirmed keeps that instruction when it is
+// reduced, even if it fails without it.
+absl::StatusOr<std::optional<Failure>> BugWithin(const oracles::Testbed& testbed,
+                                                 const Failure& reduced) {
+  if (reduced.verdict.is_bug() || reduced.verdict.agrees.empty()) return std::nullopt;
+  for (const LazyCandidate& make : DropStatements(reduced.test)) {
+    const std::optional<ir::Case> test = make();
+    if (!test || !Verify(*test).ok() || !oracles::ExpectedResults(*test).ok()) continue;
+    ASSIGN_OR_RETURN(const oracles::Verdict verdict, ExamineCase(testbed, *test));
+    if (verdict.is_bug()) return Failure{*test, verdict, reduced.toolchain};
+  }
+  return std::nullopt;
+}
 
 constexpr absl::Duration kLongestReduction = absl::Seconds(120);
 constexpr absl::Duration kLongestForAHang = absl::Seconds(40);
@@ -301,6 +316,11 @@ absl::StatusOr<Triage::Reduced> Triage::ReduceFailure(const Configuration& confi
   };
   RETURN_IF_ERROR(leave_cuda().status());
   RETURN_IF_ERROR(shrink());
+  ASSIGN_OR_RETURN(std::optional<Failure> bug, BugWithin(testbed, reduced.failure));
+  if (bug) {
+    reduced.failure = *std::move(bug);
+    RETURN_IF_ERROR(shrink());
+  }
   ASSIGN_OR_RETURN(const bool left_late, leave_cuda());
   ir::Build at_home = reduced.failure.test.build;
   at_home.arch = options_.home;

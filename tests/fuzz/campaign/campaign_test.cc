@@ -270,6 +270,38 @@ TEST_F(CampaignTest, AWrongResultThatNeedsAnyOfSeveralNeighboursIsOneBugAndIsAvo
   EXPECT_THAT(PrintCase(steered), Not(HasSubstr("popc")));
 }
 
+TEST_F(CampaignTest, AnUnconfirmedInstructionMakesADisputeOnlyOfAFailureThatNeedsIt) {
+  class UnsureOfBrev : public EmulatedGpu {
+    absl::StatusOr<std::vector<runtime::RunResult>> Run(const runtime::Job& job) override {
+      std::vector<runtime::RunResult> results = Must(EmulatedGpu::Run(job));
+      for (runtime::RunResult& one : results)
+        one.untried = Contains(job.cubin, "brev") ? "BREV" : "";
+      return results;
+    }
+  } executor;
+  const FakePtxas ptxas = FakePtxas::Miscompiling([](const std::string& ptx) {
+    return absl::StrReplaceAll(ptx, {{"popc.b32", "clz.b32"}, {"brev.b64", "/*brev*/ not.b64"}});
+  });
+  std::vector<triage::Failure> failures;
+  for (const char* ops :
+       {"popc.b32 x, x brev.b32 y, y", "brev.b64 wide, wide store out[8], wide"}) {
+    const ir::Case test = CaseWith(ops);
+    failures.push_back({test, Must(triage::ExamineCase({&ptxas, {&executor}}, test))});
+    ASSERT_EQ(failures.back().verdict.name(), "disputed");
+  }
+  ASSERT_EQ(store_->RecordBatch(0, 0, {}, failures), absl::OkStatus());
+  Campaign::Options options = OptionsFor(ptxas, 0);
+  options.triage.configs[0].testbed.executors = {&executor};
+  std::atomic<bool> stop = false;
+  ASSERT_EQ(Campaign(options, *store_, stop).Run([] {}), absl::OkStatus());
+  std::vector<std::string> filed;
+  const triage::CampaignState state = State();
+  for (const triage::Finding& one : state.findings)
+    filed.push_back(Cat(one.verdict.name(), ": ", one.form));
+  EXPECT_THAT(filed, ::testing::UnorderedElementsAre("ptxas wrong code: popc.b32",
+                                                     HasSubstr("disputed: brev.b64")));
+}
+
 TEST_F(CampaignTest, WithOvertimeAFailureThatWaitsOutlastsTheDuration) {
   Queue(CrashingOn("popc.b32"), {CaseWith("popc.b32 x, x")});
   // Triage is held up until the campaign has seen that its time is over.
