@@ -1,5 +1,7 @@
 #include "fuzz/campaign/campaign.h"
 
+#include <set>
+
 #include "absl/strings/str_replace.h"
 #include "fuzz/campaign/budget.h"
 #include "fuzz/campaign/judged.h"
@@ -294,10 +296,10 @@ TEST_F(CampaignTest, AnUnconfirmedInstructionMakesADisputeOnlyOfAFailureThatNeed
   options.triage.configs[0].testbed.executors = {&executor};
   std::atomic<bool> stop = false;
   ASSERT_EQ(Campaign(options, *store_, stop).Run([] {}), absl::OkStatus());
-  std::vector<std::string> filed;
+  std::multiset<std::string> filed;
   const triage::CampaignState state = State();
   for (const triage::Finding& one : state.findings)
-    filed.push_back(Cat(one.verdict.name(), ": ", one.form));
+    filed.insert(Cat(one.verdict.name(), ": ", one.form));
   EXPECT_THAT(filed, ::testing::UnorderedElementsAre("ptxas wrong code: popc.b32",
                                                      HasSubstr("disputed: brev.b64")));
 }
