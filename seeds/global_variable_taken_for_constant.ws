@@ -4,7 +4,7 @@
 // verdict: ptxas wrong code
 // fails: 12.8.93, 12.9.86
 // passes: 13.0.88, 13.2.51, 13.5.79
-// needs: mov.b32 mov.u64 cvta.global.u64 prefetchu.L1 ldu.global.u32 isspacep.global selp.b32 xor.b32 st.global.b32
+// needs: cvta.global.u64 prefetchu.L1 ldu.global.u32 isspacep.global selp.b32 xor.b32
 // levels: -O0 -O1 -O2 -O3
 // note: The module has 128 bytes of constants, and the code rules out 384 bytes from their start. The driver puts the variable there.
 // expected: 0000807fa5a5a5a5a5a5a5a5a5a5a5a5

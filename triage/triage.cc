@@ -15,6 +15,10 @@
 namespace warpsmith::triage {
 namespace {
 
+constexpr absl::Duration kLongestReduction = absl::Seconds(120);
+constexpr absl::Duration kLongestForAHang = absl::Seconds(40);
+constexpr const char* kUnrepeatable = "flaky: failed once, and never again";
+
 // A dispute over an instruction whose model nothing has confirmed keeps that instruction when it is
 // reduced, even if it fails without it.
 absl::StatusOr<std::optional<Failure>> BugWithin(const oracles::Testbed& testbed,
@@ -28,10 +32,6 @@ absl::StatusOr<std::optional<Failure>> BugWithin(const oracles::Testbed& testbed
   }
   return std::nullopt;
 }
-
-constexpr absl::Duration kLongestReduction = absl::Seconds(120);
-constexpr absl::Duration kLongestForAHang = absl::Seconds(40);
-constexpr const char* kUnrepeatable = "flaky: failed once, and never again";
 
 runtime::Executor::Reach ReachFor(const Configuration& config, const ir::Case& test) {
   const runtime::Executor* executor = config.testbed.ExecutorFor(test.build);

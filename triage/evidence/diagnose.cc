@@ -135,11 +135,12 @@ absl::StatusOr<Diagnosis> Diagnose(const oracles::Testbed& testbed, const Failur
     pattern.nodes.push_back({node.label, constants, node.traits});
   }
   // A compiler fails on a whole module, but a wrong result comes from the kernel that ran.
-  for (const ir::Program& neighbour : reduced.test.neighbours) {
-    if (reduced.verdict.built) break;
-    const Flow other = FlowOf(neighbour);
-    for (const int statement : WorkingStatements(other))
-      pattern.nodes.push_back({other[statement].label, {}, other[statement].traits});
+  if (!reduced.verdict.built) {
+    for (const ir::Program& neighbour : reduced.test.neighbours) {
+      const Flow other = FlowOf(neighbour);
+      for (const int statement : WorkingStatements(other))
+        pattern.nodes.push_back({other[statement].label, {}, other[statement].traits});
+    }
   }
   for (const auto& [from, to] : edges) pattern.edges.insert({node_of(from), node_of(to)});
   if (!workarounds.empty()) {
