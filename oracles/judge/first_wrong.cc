@@ -116,7 +116,8 @@ LineValues ValuesOfLines(const std::string& ptx, const ir::Launch& launch) {
   LineValues values;
   const absl::StatusOr<ptx::Module> module = ptx::ReadModule(ptx);
   absl::StatusOr<Kernel> kernel =
-      module.ok() ? DecodeKernel(*module, launch.kernel) : module.status();
+      module.ok() ? DecodeKernel(*module, launch.kernel, {.tags_shared_variables = false})
+                  : module.status();
   if (!kernel.ok()) return values;
   kernel->takes_shortcuts = false;
   Rehearsal rehearsal{.steps = kMostKeptSteps, .values = &values};

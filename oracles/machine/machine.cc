@@ -36,6 +36,33 @@ void NoteWrite(Machine& machine, const Machine::Place& place) {
                   Visit::kKeptWrites] = {place.region - machine.regions.data(), place.at};
 }
 
+constexpr Machine::Place kNowhere = {.memory = {}, .at = 1};
+
+// Of a variable, only its own cells.
+std::optional<Machine::Place> InLocal(Machine& machine, int thread, uint64_t address, int64_t size,
+                                      bool write) {
+  const auto cells =
+      std::span(machine.local).subspan(thread * machine.local_bytes, machine.local_bytes);
+  const uint64_t tag = address >> kLocalTagShift;
+  if (tag == 0 || machine.local_variables == nullptr)
+    return Machine::Place{cells, address - machine.first_local};
+  const Variables& variables =
+      tag > kLocalTags ? machine.stack_variables[thread] : *machine.local_variables;
+  const std::optional<Variables::Reach> reach = variables.Find(address, size, write);
+  if (!reach) return std::nullopt;
+  return Machine::Place{cells.subspan(reach->start - kFirstOffset, reach->bytes), reach->at};
+}
+
+std::optional<Machine::Place> InShared(Machine& machine, int block, uint64_t address, int64_t size,
+                                       bool write) {
+  if (address >> kSharedTagShift == 0 || machine.shared_variables == nullptr)
+    return machine.InShared(block, address - kFirstOffset);
+  const std::optional<Variables::Reach> reach =
+      machine.shared_variables->Find(address, size, write);
+  if (!reach) return std::nullopt;
+  return machine.InShared(block, reach->start + reach->at - kFirstOffset);
+}
+
 }  // namespace
 
 absl::Status UndefinedAt(int line, const std::string& what) {
@@ -111,16 +138,18 @@ Machine::Place MachineThread::Locate(uint64_t address, int64_t size, int64_t ali
         Undefined("a store to read-only memory");
     }
   } else if (address >= kLocalWindow && !only_global) {
-    place = {std::span(machine.local).subspan(id * machine.local_bytes, machine.local_bytes),
-             address - kLocalWindow - machine.first_local};
-    name = "local memory";
+    const auto found = InLocal(machine, id, address - kLocalWindow, size, write);
+    place = found.value_or(kNowhere);
+    name = found ? "local memory" : "its variable or parameter in local memory";
   } else if (address >= kSharedWindow && !only_global) {
     const int owner = BlockOfAddress(address);
-    if (owner < machine.blocks && address - kSharedWindow <= LowMask(32)) {
-      place = machine.InShared(owner, (address & LowMask(kRankShift)) - kFirstOffset);
-      reached = &machine.shared[owner];
-    }
     name = "shared memory";
+    if (owner < machine.blocks && address - kSharedWindow <= LowMask(32)) {
+      const auto found = InShared(machine, owner, address & LowMask(kRankShift), size, write);
+      place = found.value_or(kNowhere);
+      reached = &machine.shared[owner];
+      if (!found) name = "its variable in shared memory";
+    }
   }
   const auto access = [&] {
     return Cat("thread ", id, write ? " writes " : " reads ", size, " bytes ");

@@ -16,6 +16,7 @@
 #include "oracles/machine/memory.h"
 #include "oracles/machine/rehearsal.h"
 #include "oracles/machine/shadow.h"
+#include "oracles/machine/variables.h"
 
 namespace warpsmith::oracles {
 
@@ -99,6 +100,10 @@ struct Machine {
   int64_t local_bytes;  // Of each thread.
   Cells local;
   uint64_t first_local = kFirstOffset;  // The local address of the first of those bytes.
+  // Machine code has no variables, and no tags in its addresses.
+  const Variables* shared_variables = nullptr;
+  const Variables* local_variables = nullptr;
+  absl::flat_hash_map<int, Variables> stack_variables;  // By thread.
   Order order;
   absl::flat_hash_map<std::pair<int, size_t>, Mbarrier> mbarriers;  // By block and place.
   // What each block last saw in a tensor map that the kernel wrote.

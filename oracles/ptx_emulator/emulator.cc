@@ -232,9 +232,11 @@ absl::StatusOr<Buffers> Emulate(const Kernel& kernel, const ir::Launch& launch,
   for (const ptx::Symbol& symbol : kernel.regions)
     variable_bytes += symbol.bytes * int64_t{sizeof(Cell)};
   if ((block_bytes * blocks) + variable_bytes > kMostBlockBytes ||
-      kernel.shared_bytes + launch.shared_bytes > kMostSharedBytes)
+      kernel.shared_bytes + launch.shared_bytes > kMostSharedBytes ||
+      kernel.local_bytes > kMostLocalBytes)
     return absl::UnimplementedError(
-        "the emulator's limits are 2 GiB for a cluster and 1 MiB of shared memory for a block");
+        "the emulator's limits are 2 GiB for a cluster, 1 MiB of shared memory for a block and "
+        "8 MiB of local memory for a thread");
   std::vector<Region> regions = MakeRegions(kernel, launch);
   Rehearsal unasked{kMostSteps};
   Rehearsal& report = rehearsal != nullptr ? *rehearsal : unasked;

@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "oracles/machine/variables.h"
 #include "oracles/ptx_emulator/step.h"
 #include "ptx/module.h"
 
@@ -52,6 +53,8 @@ struct Kernel {
   std::map<uint64_t, uint64_t> object_ends;
   int64_t shared_bytes = 0;  // Static, up to where dynamic shared memory starts.
   int64_t local_bytes = 0;
+  Variables shared_variables;  // None if their addresses have no tags.
+  Variables local_variables;
   std::vector<int> required_cluster;
   std::vector<int> required_threads;
   std::vector<int> most_threads;
@@ -77,6 +80,8 @@ struct DecodeOptions {
   // It is the unoptimised build of C++, and is watched for what C++ leaves undefined.
   bool is_cpp = false;
   std::vector<LocalObject> local_objects = {};
+  // Without tags, the shared variables have addresses as in machine code, and may overrun.
+  bool tags_shared_variables = true;
 };
 
 absl::StatusOr<Kernel> DecodeKernel(const ptx::Module& module, std::string_view name,

@@ -12,16 +12,28 @@
 namespace warpsmith::oracles {
 namespace {
 
+int64_t Padded(int64_t bytes, int alignment) {
+  return (bytes + alignment - 1) / alignment * alignment;
+}
+
 uint64_t Take(int64_t& used, int64_t bytes, int alignment) {
-  const int64_t start = (used + alignment - 1) / alignment * alignment;
+  const int64_t start = Padded(used, alignment);
   used = start + bytes;
   return kFirstOffset + start;
+}
+
+uint64_t TakeTagged(int64_t& used, const ptx::Symbol& variable, uint64_t tag_bits,
+                    Variables& variables) {
+  const int64_t padded = Padded(variable.bytes, variable.alignment);
+  const uint64_t start = Take(used, padded, variable.alignment);
+  variables.Add(start + tag_bits, start, variable.bytes, padded);
+  return start + tag_bits;
 }
 
 }  // namespace
 
 Layout::Layout(const ptx::Module& module, const std::vector<const ptx::Function*>& functions,
-               Kernel& kernel)
+               const DecodeOptions& options, Kernel& kernel)
     : module_(module), kernel_(kernel) {
   for (const int parameter : functions[0]->parameters) {
     addresses_[parameter] = RegionAddress(kernel.regions.size());
@@ -42,11 +54,32 @@ Layout::Layout(const ptx::Module& module, const std::vector<const ptx::Function*
     }
   }
   FillInAddresses();
+  PlaceSharedVariables(options.tags_shared_variables);
+}
+
+void Layout::PlaceSharedVariables(bool may_tag) {
+  uint64_t end = kFirstOffset;
+  for (const int symbol : static_shared_)
+    end += module_.symbols[symbol].bytes + (int64_t{2} * module_.symbols[symbol].alignment);
+  size_t left = static_shared_.size() + (dynamic_shared_.empty() ? 0 : 1);
+  // No chip has so much shared memory that it would reach the tags.
+  const bool tags = may_tag && left > 1 && end >> kSharedTagShift == 0;
+  // The last has the highest tag, as dynamic shared memory has no end yet.
+  const auto next_tag = [&] { return (kSharedTags - (--left % kSharedTags)) << kSharedTagShift; };
+  for (const int symbol : static_shared_) {
+    const ptx::Symbol& variable = module_.symbols[symbol];
+    addresses_[symbol] =
+        tags ? TakeTagged(kernel_.shared_bytes, variable, next_tag(), kernel_.shared_variables)
+             : Take(kernel_.shared_bytes, variable.bytes, variable.alignment);
+  }
+  if (dynamic_shared_.empty()) return;
   int alignment = 1;
   for (const int symbol : dynamic_shared_)
-    alignment = std::max(alignment, module.symbols[symbol].alignment);
-  const uint64_t dynamic = Take(kernel.shared_bytes, 0, alignment);
-  for (const int symbol : dynamic_shared_) addresses_[symbol] = dynamic;
+    alignment = std::max(alignment, module_.symbols[symbol].alignment);
+  const uint64_t start = Take(kernel_.shared_bytes, 0, alignment);
+  const uint64_t address = tags ? start + next_tag() : start;
+  if (tags) kernel_.shared_variables.Add(address, start, kMostSharedBytes, kMostSharedBytes);
+  for (const int symbol : dynamic_shared_) addresses_[symbol] = address;
 }
 
 void Layout::Allocate(int symbol) {
@@ -58,11 +91,11 @@ void Layout::Allocate(int symbol) {
     kernel_.regions.push_back(variable);
   } else if (variable.space != ptx::StateSpace::kShared) {
     // A function's parameters are locals too.
-    entry->second = Take(kernel_.local_bytes, variable.bytes, variable.alignment);
-  } else if (variable.bytes == 0) {
-    dynamic_shared_.push_back(symbol);
+    const uint64_t tag = 1 + (kernel_.local_variables.size() % kLocalTags);
+    entry->second =
+        TakeTagged(kernel_.local_bytes, variable, tag << kLocalTagShift, kernel_.local_variables);
   } else {
-    entry->second = Take(kernel_.shared_bytes, variable.bytes, variable.alignment);
+    (variable.bytes == 0 ? dynamic_shared_ : static_shared_).push_back(symbol);
   }
 }
 
@@ -88,15 +121,6 @@ void Layout::FillInAddresses() {
 
 uint64_t Layout::AddressOf(const ptx::Function& function) const {
   return kFirstFunction + (uint64_t{16} * (&function - module_.functions.data()));
-}
-
-bool Layout::LeavesItsVariable(const ptx::Operand& operand, int64_t bytes) const {
-  if (operand.kind != ptx::Operand::kSymbol || !operand.items.empty() ||
-      AddressOf(operand.index) >= kFirstRegion)
-    return false;
-  const int64_t size = module_.symbols[operand.index].bytes;  // Dynamic shared memory has none.
-  const auto offset = static_cast<int64_t>(operand.bits);
-  return size > 0 && (offset < 0 || offset > size - bytes);
 }
 
 Slot Layout::StackPointer() {

@@ -10,7 +10,7 @@ class Layout {
  public:
   // Lays out the memory of `functions`, of which the first is the kernel.
   Layout(const ptx::Module& module, const std::vector<const ptx::Function*>& functions,
-         Kernel& kernel);
+         const DecodeOptions& options, Kernel& kernel);
 
   // Registers that follow are this function's.
   void Enter(const ptx::Function& function) { function_ = &function; }
@@ -26,9 +26,6 @@ class Layout {
   // A value whose bits are all open.
   Slot Unknown() { return Special(Kernel::Special::kUnknown, 0); }
   ptx::StateSpace SpaceOf(int symbol) const { return module_.symbols[symbol].space; }
-  // Whether so many bytes at an operand such as `a+8` leave the variable that it names. Only for
-  // those that lie side by side here, where no access would notice.
-  bool LeavesItsVariable(const ptx::Operand& operand, int64_t bytes) const;
   // In the symbol's own state space.
   uint64_t AddressOf(int symbol) const { return addresses_.at(symbol); }
 
@@ -54,6 +51,7 @@ class Layout {
  private:
   Slot Special(Kernel::Special what, int axis);
   void Allocate(int symbol);
+  void PlaceSharedVariables(bool may_tag);
   void FillInAddresses();
   absl::StatusOr<Slot> Named(std::string_view name);
   absl::StatusOr<Slot> Literal(const ptx::Operand& operand, ir::Type type);
@@ -67,6 +65,7 @@ class Layout {
   Slot stack_pointer_;
   absl::flat_hash_map<int, Slot> on_stack_;
   absl::flat_hash_map<int, uint64_t> addresses_;
+  std::vector<int> static_shared_;
   std::vector<int> dynamic_shared_;
 };
 

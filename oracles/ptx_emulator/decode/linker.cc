@@ -23,7 +23,7 @@ class Linker {
         options_(options),
         graph_(graph),
         functions_(graph.functions()),
-        layout_(module, functions_, kernel_) {
+        layout_(module, functions_, options, kernel_) {
     for (const ptx::Function* function : functions_) frames_[function].way_back = layout_.NewSlot();
   }
 

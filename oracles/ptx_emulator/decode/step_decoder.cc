@@ -313,11 +313,6 @@ Step::Action StepDecoder::DecodeAccess(bool load) {
   Ignore({"unified", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "v2", "v4", "v8"});
   if (operands_.size() < 2 || Items(operands_[load ? 0 : 1]).empty()) return Lacks();
   const Address address = AddressOf(operands_[load ? 1 : 0], space);
-  // Compilers widen a load past the bytes that it uses.
-  const int64_t bytes = load ? 1 : SizeOf(type) * std::ssize(Items(operands_[1]));
-  if (status_.ok() && layout_.LeavesItsVariable(operands_[load ? 1 : 0].items[0], bytes))
-    return Step::Fail{absl::FailedPreconditionError(
-        "undefined behaviour: an access outside the variable or parameter that it names")};
   if (load)
     return Step::Load{address, Results(operands_[0]), type, is_strong, instruction_.unused_bytes};
   return Step::Store{address, Sources(operands_.subspan(1, 1), type), type, is_strong, releases};

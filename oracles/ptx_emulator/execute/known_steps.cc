@@ -88,7 +88,7 @@ void ForEachPlace(PtxMachine& machine, const Step& step, const Address address,
           PtxThread(machine, step, thread)
               .LocateIn(address.space, where, bytes, bytes, step.Is<Step::Store>());
       is_watched = place.shadow != nullptr || place.memory.empty();
-      thread_stride = place.global || is_watched ? 0 : place.memory.size();
+      thread_stride = place.global || is_watched ? 0 : machine.local_bytes;
       memory = place.memory.data() - (thread * thread_stride);
       start = where - place.at;
       last = place.memory.size() - bytes;

@@ -55,6 +55,8 @@ PtxMachine::PtxMachine(const Kernel& decoded, const ir::Launch& launched, Strict
       registers(kernel.slots, threads),
       left_threads(threads) {
   may_store_unwritten = !kernel.has_records;  // A verified program has no such value.
+  if (kernel.shared_variables.size() > 0) shared_variables = &kernel.shared_variables;
+  local_variables = &kernel.local_variables;
   for (const auto& [bits, slot] : kernel.constants) {
     std::fill_n(registers.Column(slot.index), threads, bits);
     registers.MarkAllPlain(slot.index);
@@ -66,9 +68,12 @@ PtxMachine::PtxMachine(const Kernel& decoded, const ir::Launch& launched, Strict
 }
 
 bool IsAddress(uint64_t value, const Kernel& kernel, const std::vector<Region>& regions) {
-  const uint64_t offset = (value & LowMask(32)) - kFirstOffset;
-  if (value >> 32 == kSharedWindow >> 32) return std::cmp_less_equal(offset, kMostSharedBytes);
-  if (value >> 32 == kLocalWindow >> 32) return std::cmp_less_equal(offset, kernel.local_bytes);
+  if (value >> 32 == kSharedWindow >> 32)
+    return (value & LowMask(32)) - kFirstOffset <=
+           kMostSharedBytes + (kSharedTags << kSharedTagShift);
+  if (value >> 32 == kLocalWindow >> 32)
+    return std::cmp_less_equal((value & LowMask(kLocalTagShift)) - kFirstOffset,
+                               kernel.local_bytes);
   if (value - kFirstFunction < (1 << 24)) return true;
   if (value < kFirstRegion) return false;
   const uint64_t number = RegionAt(value);

@@ -12,8 +12,8 @@ constexpr int64_t kBytesOfAFrame = 64;
 
 std::span<Cell> ParameterCells(const PtxThread& thread, const std::pair<uint64_t, int64_t>& place) {
   Machine& machine = thread.machine;
-  return std::span(machine.local)
-      .subspan((thread.id * machine.local_bytes) + place.first - kFirstOffset, place.second);
+  const uint64_t at = (place.first & LowMask(kLocalTagShift)) - kFirstOffset;
+  return std::span(machine.local).subspan((thread.id * machine.local_bytes) + at, place.second);
 }
 
 }  // namespace
@@ -24,16 +24,22 @@ void RunStep(const PtxThread& thread, const Step::Alloca& alloca) {
   const uint64_t end = kFirstOffset + machine.local_bytes;
   const uint64_t top = thread.Steering(alloca.stack_pointer, "the stack pointer");
   const uint64_t start = (top + alloca.alignment - 1) / alloca.alignment * alloca.alignment;
-  if (start < end - kStackBytes || start > end || bytes > end - start) {
+  const uint64_t padded = (bytes + alloca.alignment - 1) / alloca.alignment * alloca.alignment;
+  if (start < end - kStackBytes || start > end || std::max(bytes, padded) > end - start) {
     thread.Fail(absl::UnimplementedError(
         Cat("a thread's stack grows past the emulator's limit of ", kStackBytes, " bytes")));
     return;
   }
-  std::ranges::fill(ParameterCells(thread, {start, bytes}), Cell{});
-  thread.Write(alloca.result, {start}, ir::Type::kB64);
-  thread.registers.Set(alloca.stack_pointer.index, thread.id, {start + bytes});
-  machine.report.stack_bytes =
-      std::max(machine.report.stack_bytes, kStackBytes - static_cast<int64_t>(end - start - bytes));
+  std::ranges::fill(ParameterCells(thread, {start, padded}), Cell{});
+  Variables& variables = machine.stack_variables[thread.id];
+  variables.EndFrom(top);
+  const uint64_t tag = kLocalTags + 1 + (variables.size() % kLocalTags);
+  const uint64_t address = start + (tag << kLocalTagShift);
+  variables.Add(address, start, bytes, padded);
+  thread.Write(alloca.result, {address}, ir::Type::kB64);
+  thread.registers.Set(alloca.stack_pointer.index, thread.id, {start + padded});
+  machine.report.stack_bytes = std::max(machine.report.stack_bytes,
+                                        kStackBytes - static_cast<int64_t>(end - start - padded));
 }
 
 void RunStep(const PtxThread& thread, const Step::SaveFrame& save) {

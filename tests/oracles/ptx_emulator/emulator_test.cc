@@ -1,5 +1,6 @@
 #include "oracles/ptx_emulator/emulator.h"
 
+#include "absl/strings/str_replace.h"
 #include "generators/program/generate.h"
 #include "oracles/judge/compare.h"
 #include "oracles/judge/subject.h"
@@ -120,7 +121,7 @@ TEST(Emulator, CallsFunctionsAndReadsTables) {
             "06000000");
 }
 
-TEST(Emulator, AnAccessOutsideTheVariableThatItNamesIsUndefined) {
+TEST(Emulator, AnAccessOutsideAParameterIsUndefined) {
   const auto with = [](const std::string& store, const std::string& load) {
     return Output(
         "{ .param .align 16 .b8 a[2]; .param .b32 r; " + store +
@@ -132,14 +133,60 @@ TEST(Emulator, AnAccessOutsideTheVariableThatItNamesIsUndefined) {
   EXPECT_EQ(with("st.param.v2.b8 [a], {1, 2}", "ld.param.u8 %i, [x+1]"), "02000000");
   for (const char* store : {"st.param.b32 [a], 1", "st.param.v4.b8 [a], {1, 2, 3, 4}",
                             "st.param.b8 [a+2], 1", "st.param.b8 [a+-1], 1"})
-    EXPECT_THAT(with(store, "ld.param.u8 %i, [x]"), HasSubstr("that it names")) << store;
-  EXPECT_THAT(with("st.param.b16 [a], 1", "ld.param.u8 %i, [x+2]"), HasSubstr("that it names"));
+    EXPECT_THAT(with(store, "ld.param.u8 %i, [x]"), HasSubstr("outside its variable")) << store;
+  EXPECT_THAT(with("st.param.b16 [a], 1", "ld.param.u8 %i, [x+16]"),
+              HasSubstr("outside its variable"));
+  // A widened load finds nothing written in the padding.
+  EXPECT_EQ(with("st.param.b16 [a], 1", "ld.param.b32 %i, [x]"), "0100????");
+}
+
+TEST(Emulator, NoAccessRunsFromOneVariableIntoTheNext) {
   for (const std::string space : {"local", "shared"}) {
-    const std::string two = Cat(".", space, " .b32 a; .", space, " .b32 b; st.", space,
-                                ".b32 [a], 1; st.", space, ".b32 [b], 1; setp.ne.u32 %p0, 0, 0; ");
-    EXPECT_THAT(Output(Cat(two, "st.", space, ".b32 [a+4], 2;")), HasSubstr("that it names"));
-    EXPECT_EQ(Output(Cat(two, "@%p0 st.", space, ".b32 [a+4], 2;")), "00000000");
+    // The pointer to the middle one of three goes through memory.
+    const auto with = [&](const std::string& access) {
+      return Output(absl::StrReplaceAll(
+          Cat(".SPACE .b64 a; .SPACE .b32 b[2]; .SPACE .b32 c[8]; st.SPACE.b64 [a], 0;"
+              "st.SPACE.b32 [b], 1; st.SPACE.b32 [b+4], 2; st.SPACE.b32 [c], 3; mov.b32 %r0, 0;"
+              "cvta.SPACE.u64 %q0, b; st.SPACE.b64 [a], %q0; ld.SPACE.b64 %q1, [a];"
+              "setp.ne.u32 %p0, 0, 0;",
+              access, "; st.global.b32 [%out], %r0;"),
+          {{"SPACE", space}}));
+    };
+    EXPECT_EQ(with("ld.b32 %r0, [%q1+4]"), "02000000");
+    EXPECT_EQ(with("add.u64 %q1, %q1, -64; ld.b32 %r0, [%q1+64]"), "01000000");
+    EXPECT_EQ(with("@%p0 st.SPACE.b32 [b+8], 2"), "00000000");
+    for (const char* access :
+         {"st.SPACE.b32 [b+8], 2", "ld.b32 %r0, [%q1+8]", "st.b32 [%q1+-4], 0",
+          "atom.add.u32 %r0, [%q1+8], 1", "mov.u32 %r1, a; ld.SPACE.b32 %r0, [%r1+16]",
+          "mov.u32 %r1, b; st.SPACE.v4.b32 [%r1+8], {0, 0, 0, 0}"})
+      EXPECT_THAT(with(access), HasSubstr(Cat("in ", space, " memory"))) << access;
   }
+}
+
+TEST(Emulator, NoAccessRunsFromOneAllocaIntoTheNext) {
+  const auto at = [](int offset) {
+    return Output(Cat("alloca.u64 %q0, 8; alloca.u64 %q1, 8; st.local.b32 [%q0+", offset,
+                      "], 5; ld.local.b32 %r0, [%q0+", offset, "]; st.global.b32 [%out], %r0;"));
+  };
+  EXPECT_EQ(at(4), "05000000");
+  EXPECT_THAT(at(8), HasSubstr("outside its variable"));
+}
+
+TEST(Emulator, NoAccessRunsBetweenStaticAndDynamicSharedMemory) {
+  const auto with = [](const char* access) {
+    std::string ptx = PtxKernel(
+        Cat(".shared .b32 a; st.shared.b32 [a], 0; st.shared.b32 [more], 0; ", access, ", 1;"));
+    ptx.insert(ptx.find(".visible"), ".extern .shared .b32 more[];\n");
+    const ir::Launch launch{
+        .kernel = "k",
+        .shared_bytes = 1 << 19,
+        .arguments = {{ir::Argument::kBuffer, Bytes(4)}, {ir::Argument::kBuffer, Bytes(4)}}};
+    return ErrorOf(ExpectedResults(ptx, {&launch, 1}));
+  };
+  EXPECT_THAT(with("st.shared.b32 [more+524284]"), ::testing::Not(HasSubstr("outside")));
+  EXPECT_THAT(with("st.shared.b32 [more+524288]"), HasSubstr("outside shared memory"));
+  EXPECT_THAT(with("st.shared.b32 [more+-4]"), HasSubstr("outside its variable"));
+  EXPECT_THAT(with("st.shared.b32 [a+4]"), HasSubstr("outside its variable"));
 }
 
 TEST(Emulator, CallsAFunctionByItsAlias) {
