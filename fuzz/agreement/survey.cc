@@ -42,13 +42,12 @@ Survey::Survey(Options options, std::atomic<bool>& stop)
 
 absl::Status Survey::Run(const std::function<void()>& tick) {
   ASSIGN_OR_RETURN(schedule_, BatchSchedule::Make(options_.plan));
-  const absl::Time end = absl::Now() + options_.duration;
+  end_ = absl::Now() + options_.duration;
   working_ = slots_.threads();
   std::vector<std::jthread> jobs(slots_.threads());
   for (std::jthread& job : jobs) job = std::jthread([this] { Work(); });
   while (working_ > 0) {
     absl::SleepFor(absl::Milliseconds(100));
-    if (absl::Now() >= end) stop_ = true;
     tick();
   }
   jobs.clear();
@@ -69,7 +68,8 @@ std::string Survey::records() const {
 
 void Survey::Work() {
   slots_.Take();
-  for (int failures = 0; !stop_;) {
+  // A batch that has begun is finished, so that each disagreement that it counts is written out.
+  for (int failures = 0; !stop_ && absl::Now() < end_;) {
     const int64_t batch = next_batch_++;
     if (CasesIn(batch, options_.cases) <= 0) break;
     const absl::Status status = RunBatch(batch);

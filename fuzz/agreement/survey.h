@@ -59,6 +59,7 @@ class Survey {
   JobSlots slots_;
   BatchSchedule schedule_;
   std::atomic<bool>& stop_;
+  absl::Time end_;
   std::atomic<int64_t> next_batch_ = 0;
   std::atomic<int> working_ = 0;
 

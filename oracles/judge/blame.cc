@@ -90,7 +90,7 @@ class Blamer {
     if (found == values_.end()) return words;
     for (const auto& [bits, open, width, outcomes] : found->second) {
       const uint64_t known = LowMask(width) & ~open;
-      for (int at = 0; at < std::min(width, 64) && width > 1; at += 32)
+      for (int at = 0; at < width && at < 64 && width > 1; at += 32)
         words.push_back({static_cast<uint32_t>(bits >> at), static_cast<uint32_t>(known >> at),
                          width <= 16, width > 32});
     }

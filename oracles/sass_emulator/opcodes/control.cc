@@ -182,6 +182,9 @@ void BlockBarrier(Step& step) {
   if (threads != 0) barrier.expected = threads;
   if (barrier.arrived != 0 && barrier.reduces != in.Has("RED"))
     step.Fault("only some warps at this barrier reduce, which makes the instruction illegal");
+  if (barrier.arrived != 0 && barrier.reduces &&
+      (barrier.question == Tally::kCount) != in.Has("POPC"))
+    step.Fault("only some warps at this barrier count votes, which makes the instruction illegal");
   barrier.reduces = in.Has("RED");
   if (in.Has("RED")) {
     const LaneMask votes = step.Predicate(2);
@@ -209,9 +212,13 @@ void TakeRegisters(Step& step) {
   step.WritePredicate(0, kAllLanes);
 }
 
+// As at a block's barrier, any part of a warp counts for all of it, unless it is in a collective.
 void ArriveAtCluster(Step& step) {
-  step.warp.at_cluster |= step.active;
-  step.cluster.Settle(step.warp);
+  Warp& warp = step.warp;
+  const bool is_collective = (step.active & warp.in_collective) != 0;
+  warp.at_cluster |= is_collective || step.active == 0 ? step.active : warp.alive;
+  if (!is_collective && warp.running.lanes != warp.alive) step.cluster.trace.may_race = true;
+  step.cluster.Settle(warp);
 }
 
 void AwaitCluster(Step& step) {

@@ -79,6 +79,27 @@ TEST(SassCluster, WarpsMayNotMixAReductionWithAPlainBarrier) {
   EXPECT_THAT(result.message, HasSubstr("only some warps at this barrier reduce"));
 }
 
+TEST(SassCluster, WarpsMayNotMixACountWithAnotherReduction) {
+  const auto beside_a_count = [](const std::string& other) {
+    return RunSass("ISETP.LT.AND P0, PT, R0, 0x20, PT; @P0 BAR.RED.POPC 0x0, PT; @!P0 BAR.RED." +
+                       other + " 0x0, PT; MOV R4, RZ",
+                   64);
+  };
+  EXPECT_EQ(beside_a_count("POPC").outcome, RunResult::kOk);
+  EXPECT_THAT(beside_a_count("OR").message, HasSubstr("only some warps at this barrier count"));
+}
+
+TEST(SassCluster, PartOfAWarpPassesTheClustersBarrier) {
+  // The first lane is past the barrier before the others have stored.
+  const RunResult result =
+      RunSass(Diverging("STS [0x400], RZ; @!P0 BRA #4; BRA #8; UCGABAR_ARV; UCGABAR_WAIT; "
+                        "LDS R4, [0x400]; BRA #12; MOV R4, 0x1; STS [0x400], R4; UCGABAR_ARV; "
+                        "UCGABAR_WAIT; NOP"),
+              2);
+  EXPECT_EQ(result.outcome, RunResult::kOk);
+  EXPECT_FALSE(result.others.empty());
+}
+
 TEST(SassCluster, LanesThatAwaitEachOtherAtTwoBarriersAreNotJudged) {
   const RunResult result = RunSass(
       "ISETP.NE.AND P0, PT, R0, RZ, PT; BSSY B0, #6; BSSY B1, #5; @P0 BRA #5; BSYNC B1; BSYNC B0; "
