@@ -139,8 +139,7 @@ std::string ProgressLine(const triage::CampaignState& state) {
   return absl::StrFormat(
       "%.0f s: %d cases (%.0f/s), %d failing, %d findings, %d disputed, %d to reduce",
       Seconds(state), state.total("cases"), Ratio(state.total("cases"), Seconds(state)),
-      state.total("failing_cases"), CountFindings(state), state.total("verdict_disputed"),
-      state.waiting);
+      state.total("failing_cases"), CountFindings(state), state.disputed(), state.waiting);
 }
 
 std::string LiveText(const triage::CampaignState& state) {
@@ -237,7 +236,7 @@ std::string StatusJson(const triage::CampaignState& state) {
                {"seconds", Seconds(state)},
                {"failing_cases", state.total("failing_cases")},
                {"findings", CountFindings(state)},
-               {"disputed", state.total("verdict_disputed")},
+               {"disputed", state.disputed()},
                {"flaky", state.total("verdict_flaky")},
                {"waiting_to_reduce", state.waiting},
                {"median_reduction_seconds", MedianReduction(state)},

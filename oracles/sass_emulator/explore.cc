@@ -17,6 +17,7 @@ constexpr int kErrorPatterns = 5;
 constexpr int kGarbagePatterns = 4;
 constexpr int kPatternsForOneValue = 24;
 constexpr int kPatternsOnceItShows = 12;
+constexpr int kPatternsForAHang = 4;
 
 // The steps of all threads when the PTX runs, if it runs to its end.
 std::optional<int64_t> StepsOfPtx(std::string_view ptx, const ir::Launch& launch) {
@@ -49,6 +50,7 @@ bool AreSame(const RunResult& a, const RunResult& b) {
 }
 
 constexpr const char* kOrderCause = "it depends on which lanes or warps run first";
+constexpr const char* kGarbageCause = "it reads registers or memory that nothing has written";
 
 class Explorer {
  public:
@@ -72,6 +74,7 @@ class Explorer {
     result_ = ResultOf(first);
     result_.local_bytes = static_cast<int>(kernel_.frame_bytes);
     if (trace_.untried) result_.untried = MnemonicOf(program_.code[*trace_.untried]->text);
+    if (result_.outcome == RunResult::kTimeout) FindExecutionThatEnds();
     if (IsOneOf(result_.outcome, {RunResult::kRefused, RunResult::kTimeout}))
       return std::move(result_);
     most_steps_ = kUsualSteps + (4 * trace_.steps);
@@ -155,8 +158,7 @@ class Explorer {
       for (const int garbage : std::span(telling).first(std::min<size_t>(telling.size(), 2)))
         Keep(With({.garbage = garbage, .only_source = source}), cause);
     }
-    for (RunResult& other : all_at_once)
-      Keep(std::move(other), "it reads registers or memory that nothing has written");
+    for (RunResult& other : all_at_once) Keep(std::move(other), kGarbageCause);
   }
 
   // A fault that only some orders have is a hazard, which a GPU may pass by luck. Another fault
@@ -170,6 +172,20 @@ class Explorer {
       result_.others.clear();
       Keep(std::exchange(result_, std::move(other)), kOrderCause);
       return;
+    }
+  }
+
+  // A hang that only some executions have is a hazard too. Each try is costly, so they are few.
+  void FindExecutionThatEnds() {
+    const auto ends = [&](const Choices& choices, const char* cause) {
+      RunResult other = With(choices);
+      return other.outcome == RunResult::kOk && Keep(std::move(other), cause);
+    };
+    most_steps_ = kUsualSteps;
+    for (int pattern = 1; pattern < kPatternsForAHang; ++pattern) {
+      if ((trace_.may_race && ends({.order = pattern}, kOrderCause)) ||
+          (!trace_.unwritten_reads.empty() && ends({.garbage = pattern}, kGarbageCause)))
+        return;
     }
   }
 

@@ -118,6 +118,7 @@ TEST_F(BesideAGpu, WhatAGpuGetsRightBecomesADisputeAndStaysOne) {
   EXPECT_EQ(after.verdict.name(), "disputed");
   EXPECT_EQ(after.folder, "disputed/" + before.id);
   EXPECT_FALSE(Exists(campaign() / before.folder));
+  EXPECT_EQ(Must(Must(Store::Open(campaign(), Store::kRead))->Read()).disputed(), 1);
   EXPECT_THAT(TextOf(after, "summary.txt"), HasSubstr("the fault is Warpsmith's"));
   EXPECT_FALSE(IsBetterExample(before, after));
   std::filesystem::remove(campaign() / "campaign.db");

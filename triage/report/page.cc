@@ -267,7 +267,7 @@ std::string Figures(const CampaignState& state) {
         {state.total("failures_attributed"), "attributed"},
         {state.total("failures_reduced"), "reduced"},
         {state.waiting, "queued"},
-        {state.total("verdict_disputed"), "disputed"}})
+        {state.disputed(), "disputed"}})
     figures += Tag("div", Text("b", Cat(count)) + Text("span class=dim", name));
   return figures;
 }

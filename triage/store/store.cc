@@ -45,6 +45,13 @@ std::set<int64_t> NumbersIn(const Path& folder) {
 
 }  // namespace
 
+int64_t CampaignState::disputed() const {
+  int64_t filed = 0;
+  for (const Finding& one : findings)
+    filed += one.verdict.kind == oracles::Verdict::kDisputed ? one.hits : 0;
+  return std::max(filed, total("verdict_disputed"));
+}
+
 std::string WaitingNotice(const CampaignState& state) {
   return Cat(state.waiting, state.waiting == 1 ? " failure waits" : " failures wait",
              " in the queue, and may be bugs that are not listed yet; `warpsmith triage --out` "

@@ -19,6 +19,9 @@ struct KnownHits {
 };
 
 struct CampaignState : CampaignProgress {
+  // In cases. Triage may dispute one that first looked like a bug.
+  int64_t disputed() const;
+
   std::vector<Finding> findings = {};  // Ranked. Disputes and flaky results too.
   std::vector<KnownHits> known = {};
   int64_t waiting = 0;          // Failures that are neither attributed nor reduced.

@@ -64,6 +64,21 @@ TEST(SassExplore, AFaultThatOnlyTheFirstOrderHasIsAHazard) {
   EXPECT_THAT(check.cause, HasSubstr("which lanes or warps run first"));
 }
 
+TEST(SassExplore, AHangThatAnotherExecutionLacksIsAHazard) {
+  const auto cause_of = [](const char* code) {
+    const RunCheck check = CheckAgainst(RunSass(code, 2), 0, 8);
+    EXPECT_EQ(check.symptom, Symptom::kRunFailure) << code;
+    return check.cause;
+  };
+  // The lane that stays spoils the bound of the other's loop.
+  EXPECT_THAT(cause_of("UMOV UR4, URZ; MOV R4, RZ; ISETP.NE.AND P0, PT, R0, RZ, PT; @P0 BRA #6; "
+                       "UMOV UR4, 0x1; BRA #8; ISETP.NE.AND P1, PT, RZ, UR4, PT; @P1 BRA #6; NOP"),
+              HasSubstr("which lanes or warps run first"));
+  EXPECT_THAT(cause_of("MOV R4, RZ; ISETP.EQ.AND P1, PT, R9, RZ, PT; @P1 BRA #1; NOP"),
+              HasSubstr("nothing has written"));
+  EXPECT_EQ(cause_of("MOV R4, R9; NOP; BRA #1"), "");
+}
+
 TEST(SassExplore, TheBytesBetweenParametersAreUnwritten) {
   const runtime::RunResult result = RunSass("LDC R4, c[0x0][0x218]");
   EXPECT_THAT(CheckAgainst(result, WordsOf(result)[0]).cause, HasSubstr("between parameters"));
