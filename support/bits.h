@@ -22,7 +22,8 @@ constexpr int64_t SignExtend(uint64_t value, int bits) {
   return static_cast<int64_t>(value << (64 - bits)) >> (64 - bits);
 }
 
-constexpr int RoundUp(int value, int multiple) {
+template <typename Integer>
+constexpr Integer RoundUp(Integer value, int multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 

@@ -12,19 +12,15 @@
 namespace warpsmith::oracles {
 namespace {
 
-int64_t Padded(int64_t bytes, int alignment) {
-  return (bytes + alignment - 1) / alignment * alignment;
-}
-
 uint64_t Take(int64_t& used, int64_t bytes, int alignment) {
-  const int64_t start = Padded(used, alignment);
+  const int64_t start = RoundUp(used, alignment);
   used = start + bytes;
   return kFirstOffset + start;
 }
 
 uint64_t TakeTagged(int64_t& used, const ptx::Symbol& variable, uint64_t tag_bits,
                     Variables& variables) {
-  const int64_t padded = Padded(variable.bytes, variable.alignment);
+  const int64_t padded = RoundUp(variable.bytes, variable.alignment);
   const uint64_t start = Take(used, padded, variable.alignment);
   variables.Add(start + tag_bits, start, variable.bytes, padded);
   return start + tag_bits;

@@ -23,8 +23,8 @@ void RunStep(const PtxThread& thread, const Step::Alloca& alloca) {
   const uint64_t bytes = thread.Steering(alloca.bytes, "the size of an alloca");
   const uint64_t end = kFirstOffset + machine.local_bytes;
   const uint64_t top = thread.Steering(alloca.stack_pointer, "the stack pointer");
-  const uint64_t start = (top + alloca.alignment - 1) / alloca.alignment * alloca.alignment;
-  const uint64_t padded = (bytes + alloca.alignment - 1) / alloca.alignment * alloca.alignment;
+  const uint64_t start = RoundUp(top, alloca.alignment);
+  const uint64_t padded = RoundUp(bytes, alloca.alignment);
   if (start < end - kStackBytes || start > end || std::max(bytes, padded) > end - start) {
     thread.Fail(absl::UnimplementedError(
         Cat("a thread's stack grows past the emulator's limit of ", kStackBytes, " bytes")));
