@@ -11,10 +11,11 @@
 
 namespace warpsmith::oracles {
 
-// Only two bits of a shared address are free: a matrix descriptor takes the 18 below them, and
-// kernels shift the rest into it unmasked.
 inline constexpr int kSharedTagShift = 18;
-inline constexpr uint64_t kSharedTags = 3;
+// As many as leave room for dynamic shared memory below a block's rank.
+inline constexpr uint64_t kSharedTags = 59;
+// Kernels shift an address into a matrix descriptor unmasked, and it has only two bits to spare.
+inline constexpr uint64_t kSharedTagsBesideDescriptors = 3;
 // The stack has as many again, which come after these.
 inline constexpr int kLocalTagShift = 24;
 inline constexpr uint64_t kLocalTags = 31;

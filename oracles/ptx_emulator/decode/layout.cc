@@ -39,29 +39,32 @@ Layout::Layout(const ptx::Module& module, const std::vector<const ptx::Function*
   const auto allocate = [&](const ptx::Operand& operand) {
     if (operand.kind == ptx::Operand::kSymbol) Allocate(operand.index);
   };
+  uint64_t shared_tags = options.tags_shared_variables ? kSharedTags : 0;
   for (const ptx::Function* function : functions) {
     first_registers_[function] = kernel.slots;
     kernel.slots += static_cast<int>(function->register_bits.size());
     for (const int symbol : function->parameters) Allocate(symbol);
     for (const int symbol : function->results) Allocate(symbol);
     for (const ptx::Instruction& instruction : function->instructions) {
+      if (instruction.mnemonic() == "wgmma" || instruction.mnemonic() == "tcgen05")
+        shared_tags = std::min(shared_tags, kSharedTagsBesideDescriptors);
       for (const ptx::Operand& operand : instruction.operands)
         ptx::ForEachOperand(operand, allocate);
     }
   }
   FillInAddresses();
-  PlaceSharedVariables(options.tags_shared_variables);
+  PlaceSharedVariables(shared_tags);
 }
 
-void Layout::PlaceSharedVariables(bool may_tag) {
+void Layout::PlaceSharedVariables(uint64_t tag_count) {
   uint64_t end = kFirstOffset;
   for (const int symbol : static_shared_)
     end += module_.symbols[symbol].bytes + (int64_t{2} * module_.symbols[symbol].alignment);
   size_t left = static_shared_.size() + (dynamic_shared_.empty() ? 0 : 1);
   // No chip has so much shared memory that it would reach the tags.
-  const bool tags = may_tag && left > 1 && end >> kSharedTagShift == 0;
+  const bool tags = tag_count > 0 && left > 1 && end >> kSharedTagShift == 0;
   // The last has the highest tag, as dynamic shared memory has no end yet.
-  const auto next_tag = [&] { return (kSharedTags - (--left % kSharedTags)) << kSharedTagShift; };
+  const auto next_tag = [&] { return (tag_count - (--left % tag_count)) << kSharedTagShift; };
   for (const int symbol : static_shared_) {
     const ptx::Symbol& variable = module_.symbols[symbol];
     addresses_[symbol] =

@@ -51,7 +51,8 @@ class Layout {
  private:
   Slot Special(Kernel::Special what, int axis);
   void Allocate(int symbol);
-  void PlaceSharedVariables(bool may_tag);
+  // With so many tags, which may be none.
+  void PlaceSharedVariables(uint64_t tag_count);
   void FillInAddresses();
   absl::StatusOr<Slot> Named(std::string_view name);
   absl::StatusOr<Slot> Literal(const ptx::Operand& operand, ir::Type type);

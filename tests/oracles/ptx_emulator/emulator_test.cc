@@ -163,6 +163,17 @@ TEST(Emulator, NoAccessRunsFromOneVariableIntoTheNext) {
   }
 }
 
+TEST(Emulator, NoAccessSkipsSharedVariablesToLandInAnother) {
+  constexpr int kVariables = 40;
+  std::string all;
+  for (int i = 0; i < kVariables; ++i)
+    Append(all, ".shared .b32 v", i, "; st.shared.b32 [v", i, "], 0; ");
+  EXPECT_EQ(Output(all), "00000000");
+  for (int i = 1; i < kVariables; ++i)
+    EXPECT_THAT(Output(Cat(all, "st.shared.b32 [v0+", 4 * i, "], 1;")),
+                HasSubstr("outside its variable"));
+}
+
 TEST(Emulator, NoAccessRunsFromOneAllocaIntoTheNext) {
   const auto at = [](int offset) {
     return Output(Cat("alloca.u64 %q0, 8; alloca.u64 %q1, 8; st.local.b32 [%q0+", offset,
